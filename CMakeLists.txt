@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(Tickwire VERSION 0.1.0 LANGUAGES C)
+
+option(TICKWIRE_TESTS "Build the tests" OFF)
+option(TICKWIRE_WERROR "Treat warnings as errors" OFF)
+set(TICKWIRE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(tools/cmake/Targets.cmake)
+
+add_subdirectory(protocol)
+
+if(TICKWIRE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,1 @@
+tickwire_layer(schema SOURCES description.c USES tickwire_base)

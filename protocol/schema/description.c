@@ -1,0 +1,157 @@
+#include "protocol/schema/description.h"
+
+#include <math.h>
+#include <string.h>
+
+void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size)
+{
+    memset(current, 0, current_size);
+    memcpy(current, given, given_size < current_size ? given_size : current_size);
+}
+
+tw_field description_field(const tw_component *component, uint32_t index)
+{
+    tw_field field;
+    const char *given = (const char *)component->fields + (size_t)index * component->field_stride;
+    description_upgrade(&field, sizeof field, given, component->field_stride);
+    return field;
+}
+
+uint32_t description_element_size(const tw_field *field)
+{
+    static const uint8_t sizes[] = {
+        [TW_BOOL] = 1, [TW_I8] = 1,  [TW_I16] = 2, [TW_I32] = 4, [TW_I64] = 8, [TW_U8] = 1,
+        [TW_U16] = 2,  [TW_U32] = 4, [TW_U64] = 8, [TW_F32] = 4, [TW_F64] = 8, [TW_QUAT] = 16,
+    };
+    if (field->type == TW_STRUCT)
+        return field->of->size;
+    return field->type == TW_STRING ? field->size : sizes[field->type];
+}
+
+static bool is_name(const char *name)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    size_t length = name ? strspn(name, allowed) : 0;
+    return length > 0 && length <= TW_MAX_NAME && name[length] == '\0';
+}
+
+static bool range_fits_integer(const tw_field *field)
+{
+    bool is_signed = field->type <= TW_I64;
+    double limit = ldexp(1, 8 * (int)description_element_size(field) - is_signed);
+    return field->min == floor(field->min) && field->max == floor(field->max) &&
+           field->min >= (is_signed ? -limit : 0) && field->max < limit;
+}
+
+/* What is wrong with the options of a field, or NULL. */
+static const char *option_fault(const tw_field *field)
+{
+    bool real = field->type == TW_F32 || field->type == TW_F64;
+    bool integer = field->type >= TW_I8 && field->type <= TW_U64;
+    bool ranged = field->min != 0 || field->max != 0;
+
+    if (field->as > TW_ENTITY || field->motion > TW_LINEAR || field->sync > TW_SYNC_NONE)
+        return "has an unknown .as, .motion or .sync";
+    if (field->as == TW_ANGLE && !real)
+        return "must be a float or a double to be an angle";
+    if (field->as == TW_ENTITY && field->type != TW_U64)
+        return "must be a tw_entity to refer to one";
+    if (field->precision != 0 && !real && field->type != TW_QUAT)
+        return "has a precision, which only floats, doubles and quaternions take";
+    if (field->precision != 0 && !(field->precision >= 1e-9 && field->precision <= 1e9))
+        return "needs a precision from 1e-9 to 1e9";
+    if (field->motion == TW_LINEAR && (!real || field->precision == 0))
+        return "must be a float or a double with a precision to be TW_LINEAR";
+    if (ranged && (!(real || integer) || field->as))
+        return "has a range, which only plain numbers take";
+    if (ranged && !(isfinite(field->min) && isfinite(field->max) && field->min < field->max))
+        return "needs a finite .min below its .max";
+    if (ranged && integer && !range_fits_integer(field))
+        return "has a range that its type cannot hold";
+    return NULL;
+}
+
+static const char *placement_fault(const tw_component *component, const tw_field *field)
+{
+    uint32_t element_size = description_element_size(field);
+    if (field->size == 0 || element_size == 0 || field->size % element_size != 0)
+        return "has a size that does not match its type";
+    if ((uint64_t)field->offset + field->size > component->size)
+        return "lies outside its struct";
+    return NULL;
+}
+
+/* Overlap is refused, which also bounds the work of walking a description by its size. */
+static const char *clash_fault(const tw_component *component, const tw_field *field, uint32_t index)
+{
+    for (uint32_t i = 0; i < index; i++) {
+        tw_field other = description_field(component, i);
+        if (strcmp(other.name, field->name) == 0)
+            return "is described twice";
+        if (field->offset < other.offset + other.size && other.offset < field->offset + field->size)
+            return "overlaps another field";
+    }
+    return NULL;
+}
+
+static bool check_struct(const tw_component *component, uint32_t depth, error *problem);
+
+static bool check_field(const tw_component *component, uint32_t index, uint32_t depth,
+                        error *problem)
+{
+    tw_field field = description_field(component, index);
+    if (!is_name(field.name))
+        return error_fail(problem, "field %u of %s needs a name of 1 to %d letters, digits or '_'",
+                          index, component->name, TW_MAX_NAME);
+    if (field.type < TW_BOOL || field.type > TW_STRUCT || (field.type == TW_STRUCT) != !!field.of)
+        return error_fail(problem, "%s.%s has no type: describe it with TW_FIELD or TW_FIELD_OF",
+                          component->name, field.name);
+    if (field.of && !check_struct(field.of, depth + 1, problem))
+        return false;
+
+    const char *fault = placement_fault(component, &field);
+    if (!fault)
+        fault = option_fault(&field);
+    if (!fault)
+        fault = clash_fault(component, &field, index);
+    return !fault || error_fail(problem, "%s.%s %s", component->name, field.name, fault);
+}
+
+static bool check_struct(const tw_component *component, uint32_t depth, error *problem)
+{
+    /* The layouts of the first release: later ones only append. */
+    const size_t first_component_size = offsetof(tw_component, reserved) + sizeof(uint32_t);
+    const size_t first_field_size = offsetof(tw_field, sync) + sizeof(uint32_t);
+
+    if (!is_name(component->name))
+        return error_fail(problem, "a component needs a name of 1 to %d letters, digits or '_'",
+                          TW_MAX_NAME);
+    const char *name = component->name;
+    uint32_t alignment = component->alignment;
+    if (component->description_size < first_component_size ||
+        component->field_stride < first_field_size ||
+        (component->field_count && !component->fields))
+        return error_fail(problem, "describe %s with TW_COMPONENT, TW_OPAQUE or TW_TAG", name);
+    if (depth > TW_MAX_NESTING)
+        return error_fail(problem, "%s is nested more than %d deep", name, TW_MAX_NESTING);
+    if (component->size > DESCRIPTION_MAX_SIZE)
+        return error_fail(problem, "%s is larger than %d bytes", name, DESCRIPTION_MAX_SIZE);
+    if (component->field_count > DESCRIPTION_MAX_FIELDS)
+        return error_fail(problem, "%s has more than %d fields", name, DESCRIPTION_MAX_FIELDS);
+    if (alignment == 0 || alignment > DESCRIPTION_MAX_ALIGNMENT || (alignment & (alignment - 1)) ||
+        component->size % alignment != 0)
+        return error_fail(problem, "%s needs an alignment that is a power of two up to %d", name,
+                          DESCRIPTION_MAX_ALIGNMENT);
+    if (component->sync > TW_SYNC_NONE || component->storage > TW_SPARSE)
+        return error_fail(problem, "%s has an unknown .sync or .storage", name);
+
+    for (uint32_t i = 0; i < component->field_count; i++)
+        if (!check_field(component, i, depth, problem))
+            return false;
+    return true;
+}
+
+bool description_check(const tw_component *component, error *problem)
+{
+    return check_struct(component, 0, problem);
+}

@@ -1,0 +1,27 @@
+/* Reads and checks the descriptions that games and clients compile in. They may come from an older
+ * or newer header, so nothing else indexes `fields` or reads past `description_size`. */
+#ifndef PROTOCOL_SCHEMA_DESCRIPTION_H
+#define PROTOCOL_SCHEMA_DESCRIPTION_H
+
+#include "protocol/base/error.h"
+
+#include <tickwire/schema.h>
+
+enum {
+    DESCRIPTION_MAX_SIZE = 1 << 20, /* bytes in a component */
+    DESCRIPTION_MAX_ALIGNMENT = 64,
+    DESCRIPTION_MAX_FIELDS = 1024, /* in one struct; an array is one field */
+};
+
+/* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero. */
+void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
+
+tw_field description_field(const tw_component *component, uint32_t index);
+
+/* Bytes in one element of the field: all of it, unless it is an array. */
+uint32_t description_element_size(const tw_field *field);
+
+/* Whether the description makes sense. The other functions rely on it. */
+bool description_check(const tw_component *component, error *problem);
+
+#endif

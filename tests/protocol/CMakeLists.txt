@@ -1,0 +1,1 @@
+tickwire_test(base SOURCES text_test.c USES tickwire_base)

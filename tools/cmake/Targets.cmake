@@ -1,0 +1,38 @@
+# How every target of Tickwire is compiled and where it lands.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    # Both ends must round a value alike, so no fused multiply-add.
+    -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+if(TICKWIRE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(TICKWIRE_SANITIZE)
+    add_compile_options(-fsanitize=${TICKWIRE_SANITIZE} -fno-sanitize-recover=all
+        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TICKWIRE_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+
+# tickwire_layer(NAME SOURCES ... USES ...): the folder as a static library, tickwire_NAME.
+# Private headers are included by their path from the root, public ones from its include/.
+function(tickwire_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_library(tickwire_${name} STATIC ${arg_SOURCES})
+    target_include_directories(tickwire_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+        target_include_directories(tickwire_${name} PUBLIC include)
+    endif()
+    target_link_libraries(tickwire_${name} PUBLIC ${arg_USES})
+endfunction()
