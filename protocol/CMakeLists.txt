@@ -3,3 +3,4 @@ pkg_search_module(msgpack REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 
 add_subdirectory(base)
 add_subdirectory(schema)
+add_subdirectory(wire)

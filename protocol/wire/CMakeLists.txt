@@ -1,0 +1,1 @@
+tickwire_layer(wire SOURCES handshake.c mailbag.c message.c USES tickwire_schema PkgConfig::msgpack)

@@ -1,0 +1,43 @@
+/* An ordered batch of messages: how the parts that have no socket hear and speak. The zero bag is
+ * empty, and a cleared one keeps its memory. */
+#ifndef PROTOCOL_WIRE_MAILBAG_H
+#define PROTOCOL_WIRE_MAILBAG_H
+
+#include "protocol/base/array.h"
+
+typedef enum letter_kind {
+    LETTER_OPEN,
+    LETTER_RELIABLE,
+    LETTER_UNRELIABLE,
+    LETTER_CLOSE, /* its payload, if any, is the reason, with a final NUL */
+} letter_kind;
+
+/* A connection's low 16 bits are a slot, which no two open connections share. The rest tell it
+ * from the slot's earlier holders. */
+#define CONNECTION_SLOT(connection) ((connection)&0xffffU)
+
+typedef struct letter {
+    letter_kind kind;
+    uint32_t connection;
+    uint64_t time_us;
+    const void *data; /* not aligned */
+    size_t size;
+} letter;
+
+typedef struct mailbag {
+    ARRAY(uint8_t) bytes;
+} mailbag;
+
+/* Copies the letter and its payload. False when memory runs out. */
+bool mailbag_post(mailbag *bag, const letter *item);
+
+/* Moves every letter of `from` to the end of `to`. False when memory runs out. */
+bool mailbag_pour(mailbag *to, mailbag *from);
+
+/* Start `cursor` at zero. The payload stays valid until the bag changes. */
+bool mailbag_next(const mailbag *bag, size_t *cursor, letter *item);
+
+void mailbag_clear(mailbag *bag);
+void mailbag_free(mailbag *bag);
+
+#endif
