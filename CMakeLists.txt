@@ -6,8 +6,11 @@ option(TICKWIRE_WERROR "Treat warnings as errors" OFF)
 set(TICKWIRE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(tools/cmake/Targets.cmake)
+include(tools/cmake/Games.cmake)
 
 add_subdirectory(protocol)
+add_subdirectory(server)
+add_subdirectory(tools/bench)
 
 if(TICKWIRE_TESTS)
     enable_testing()

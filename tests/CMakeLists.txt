@@ -13,3 +13,4 @@ function(tickwire_test name)
 endfunction()
 
 add_subdirectory(protocol)
+add_subdirectory(cli)

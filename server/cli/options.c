@@ -1,0 +1,130 @@
+#include "server/cli/options.h"
+
+#include "protocol/base/text.h"
+
+#include <assert.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What getopt_long returns for our options, clear of every character. */
+enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_OPTION };
+
+enum { HELP_COLUMN = 26 };
+
+void options_refuse(const program_spec *self, const char *format, ...)
+{
+    char raw[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+
+    char printable[sizeof raw];
+    text_copy_printable(printable, sizeof printable, raw, strlen(raw));
+    fprintf(stderr, "%s: %s (see --help)\n", self->name, printable);
+    exit(EXIT_USAGE);
+}
+
+static void print_option(const option_spec *item)
+{
+    int width = item->positional
+                    ? printf("  %s", item->placeholder)
+                    : printf("  --%s %s", item->name, item->placeholder ? item->placeholder : "");
+    printf("%*s %s", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", item->help);
+    for (size_t i = 0; item->choices && item->choices[i]; i++)
+        printf("%s %s", i ? "," : ":", item->choices[i]);
+    if (item->preset)
+        printf(" (default: %s)", item->preset);
+    putchar('\n');
+}
+
+static void print_help(const program_spec *self)
+{
+    printf("Usage: %s [OPTION]...", self->name);
+    for (const option_spec *item = self->options; item->name; item++)
+        if (item->positional)
+            printf(item->preset ? " [%s]" : " %s", item->placeholder);
+    printf("\n%s\n\n", self->summary);
+
+    for (const option_spec *item = self->options; item->name; item++)
+        print_option(item);
+    print_option(&(option_spec){ "help", .help = "Show this help" });
+    print_option(&(option_spec){ "version", .help = "Show the version" });
+}
+
+static void assign(const program_spec *self, const option_spec *item, const char *value)
+{
+    error problem;
+    if (option_assign(item, value, &problem))
+        return;
+    options_refuse(self, "bad %s%s '%.100s': %s", item->positional ? "" : "--", item->name, value,
+                   problem.text);
+}
+
+static void describe_to_getopt(const program_spec *self, struct option *table)
+{
+    *table++ = (struct option){ "help", no_argument, NULL, CODE_HELP };
+    *table++ = (struct option){ "version", no_argument, NULL, CODE_VERSION };
+    for (int i = 0; self->options[i].name; i++) {
+        assert(i < OPTIONS_MAX);
+        const option_spec *item = &self->options[i];
+        if (!item->positional)
+            *table++ = (struct option){ item->name, item->flag ? no_argument : required_argument,
+                                        NULL, CODE_FIRST_OPTION + i };
+    }
+    *table = (struct option){ 0 };
+}
+
+static _Noreturn void refuse_argument(const program_spec *self, int code, const char *argument)
+{
+    if (code == ':')
+        options_refuse(self, "%.100s needs a value", argument);
+    if (optopt >= CODE_HELP)
+        options_refuse(self, "%.*s takes no value", (int)strcspn(argument, "="), argument);
+    if (optopt)
+        options_refuse(self, "unknown option -%c", optopt);
+    options_refuse(self, "unknown option %.100s", argument);
+}
+
+/* Returns the index of the first positional argument. */
+static int read_named(const program_spec *self, int argc, char **argv)
+{
+    struct option table[OPTIONS_MAX + 3];
+    describe_to_getopt(self, table);
+
+    optind = 0; /* starts afresh, for a subcommand */
+    for (int code; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
+        if (code >= CODE_FIRST_OPTION) {
+            assign(self, &self->options[code - CODE_FIRST_OPTION], optarg);
+            continue;
+        }
+        if (code == CODE_HELP || code == 'h')
+            print_help(self);
+        else if (code == CODE_VERSION)
+            printf("%s %s\n", self->name, TICKWIRE_VERSION);
+        else
+            refuse_argument(self, code, argv[optind - 1]);
+        exit(EXIT_SUCCESS);
+    }
+    return optind;
+}
+
+void options_parse(const program_spec *self, int argc, char **argv)
+{
+    for (const option_spec *item = self->options; item->name; item++)
+        if (item->preset)
+            assign(self, item, item->preset);
+
+    int next = read_named(self, argc, argv);
+    for (const option_spec *item = self->options; item->name; item++) {
+        if (item->positional && next < argc)
+            assign(self, item, argv[next++]);
+        else if (item->positional && !item->preset)
+            options_refuse(self, "%s is missing", item->placeholder);
+    }
+    if (next < argc)
+        options_refuse(self, "unexpected argument '%.100s'", argv[next]);
+}

@@ -1,0 +1,37 @@
+#include "server/cli/log.h"
+
+#include <criterion/criterion.h>
+#include <criterion/redirect.h>
+#include <string.h>
+
+TestSuite(log, .init = cr_redirect_stderr);
+
+static const char *logged(void)
+{
+    static char text[4096];
+    fclose(stderr);
+    text[fread(text, 1, sizeof text - 1, cr_get_redirected_stderr())] = '\0';
+    return text;
+}
+
+Test(log, a_users_text_stays_one_printable_line)
+{
+    log_warning("%s joined", "eve\nerror \x1b[2J");
+    cr_assert_str_eq(strchr(logged(), 'Z'), "Z warning eve?error ?[2J joined\n");
+}
+
+Test(log, a_long_message_is_cut_and_still_ends_its_line)
+{
+    log_info("%3000d", 1);
+    const char *text = logged();
+    cr_assert_leq(strlen(text), 1024);
+    cr_assert_str_eq(strchr(text, '\n'), "\n");
+}
+
+Test(log, what_is_below_the_level_is_dropped)
+{
+    log_set_level(LOG_ERROR);
+    log_warning("quiet");
+    log_error("loud");
+    cr_assert_str_eq(strchr(logged(), 'Z'), "Z error   loud\n");
+}

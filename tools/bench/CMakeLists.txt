@@ -1,0 +1,2 @@
+add_executable(tickwire-bench main.c)
+target_link_libraries(tickwire-bench PRIVATE tickwire_cli)

@@ -1,0 +1,7 @@
+/* The subcommands of tickwire-bench. Each is a `main` whose argv[0] is the subcommand's name. */
+#ifndef TOOLS_BENCH_BENCHMARKS_H
+#define TOOLS_BENCH_BENCHMARKS_H
+
+typedef int benchmark_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,31 @@
+/* tickwire-bench: hands the command line to the benchmark that its first word names. */
+#include "protocol/base/array.h"
+#include "server/cli/options.h"
+#include "tools/bench/benchmarks.h"
+
+static const struct {
+    const char *name;
+    benchmark_main *run;
+} benchmarks[] = {
+    { NULL, NULL },
+};
+
+int main(int argc, char **argv)
+{
+    const char *names[COUNT_OF(benchmarks)];
+    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
+        names[i] = benchmarks[i].name;
+
+    uint32_t chosen = 0;
+    const option_spec options[] = {
+        { "benchmark", "BENCHMARK", "What to measure", .positional = true, .choice = &chosen,
+          .choices = names },
+        { 0 },
+    };
+    const program_spec bench = {
+        "tickwire-bench", "Measures a part of Tickwire. Each benchmark has a --help of its own.",
+        options
+    };
+    options_parse(&bench, argc < 2 ? argc : 2, argv);
+    return benchmarks[chosen].run(argc - 1, argv + 1);
+}

@@ -1,0 +1,26 @@
+# Games, and the programs that load them.
+
+# tickwire_game(NAME SOURCES ...): target game_NAME, built as lib/tickwire/games/NAME.so, where
+# `--game NAME` finds it. It sees the public headers alone and links none of Tickwire.
+function(tickwire_game name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
+    add_library(game_${name} MODULE ${arg_SOURCES})
+    foreach(owner protocol server/ecs server/spatial server/replication server/session)
+        target_include_directories(game_${name} PRIVATE ${PROJECT_SOURCE_DIR}/${owner}/include)
+    endforeach()
+    target_link_libraries(game_${name} PRIVATE m)
+    set_target_properties(game_${name} PROPERTIES
+        PREFIX ""
+        OUTPUT_NAME ${name}
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tickwire/games)
+endfunction()
+
+# tickwire_host_games(EXECUTABLE): offers every tw_ symbol of the server to the games that it loads.
+# The layers go in as objects, since a linker takes from an archive only what the program uses.
+function(tickwire_host_games executable)
+    foreach(layer schema ecs spatial replication session)
+        target_sources(${executable} PRIVATE $<TARGET_OBJECTS:tickwire_${layer}>)
+    endforeach()
+    target_link_libraries(${executable} PRIVATE tickwire_session)
+    set_target_properties(${executable} PROPERTIES ENABLE_EXPORTS ON)
+endfunction()
