@@ -1,0 +1,100 @@
+/* A table holds the entities that have the same components, a row each, in one array a component.
+ * A sparse set keeps its values in a table of one column. */
+#ifndef SERVER_ECS_TABLE_H
+#define SERVER_ECS_TABLE_H
+
+#include <tickwire/ecs.h>
+
+#include <string.h>
+
+typedef struct ecs_store ecs_store;
+typedef struct ecs_table ecs_table;
+
+/* One part of what tells tables apart: a component's number, or a fragmenting pair. */
+typedef uint64_t ecs_key;
+
+typedef struct ecs_column {
+    char *values; /* not NULL in a table with rows, even for a tag */
+    uint32_t size;
+    uint32_t number;
+} ecs_column;
+
+/* A table's place among those that share one of its pairs. Tables go by id, and 0 is none. */
+typedef struct ecs_neighbours {
+    uint32_t previous, next;
+} ecs_neighbours;
+
+struct ecs_table {
+    tw_entity *entities; /* the start of the one block that holds the columns too */
+    uint16_t *slots;     /* by component number: 1 + its column, or 0 */
+    uint32_t count, capacity;
+    uint32_t id;
+    uint32_t column_count;
+    uint32_t sized_count; /* columns with values come first, then the tags */
+    uint32_t key_count;
+    uint64_t hash;
+    ecs_key *keys;              /* rising, so pairs follow components */
+    ecs_neighbours *neighbours; /* one for each pair */
+    ecs_table *next_in_bucket;
+    bool used; /* since the last sweep */
+    ecs_column columns[];
+};
+
+static inline ecs_key ecs_pair_key(uint32_t relation, uint32_t target_index)
+{
+    return (ecs_key)(relation + 1) << 32 | target_index;
+}
+
+static inline void *ecs_cell(const ecs_column *column, uint32_t row)
+{
+    return column->values + (size_t)row * column->size;
+}
+
+/* NULL stands for zeros. The common sizes are spelt out so that they need no call. */
+static inline void ecs_copy(void *to, const void *from, size_t size)
+{
+    if (!from)
+        memset(to, 0, size);
+    else if (size == 8)
+        memmove(to, from, 8);
+    else if (size == 4)
+        memmove(to, from, 4);
+    else if (size == 12)
+        memmove(to, from, 12);
+    else if (size == 16)
+        memmove(to, from, 16);
+    else if (size)
+        memmove(to, from, size);
+}
+
+/* `keys` rise. NULL when memory runs out. */
+ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_t key_count);
+void ecs_table_destroy(ecs_table *table);
+
+size_t ecs_table_bytes(const ecs_table *table, uint32_t capacity);
+bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra);
+
+/* Makes room for `extra` more rows. A caller's value may lie in the old block, so that stays
+ * readable until ecs_table_free_retired. */
+static inline bool ecs_table_reserve(ecs_store *store, ecs_table *table, uint32_t extra)
+{
+    return extra <= table->capacity - table->count || ecs_table_grow(store, table, extra);
+}
+
+void ecs_table_free_retired(ecs_store *store);
+
+/* Fills the row with the last one, and returns the entity that was last. */
+static inline tw_entity ecs_table_remove_row(ecs_table *table, uint32_t row)
+{
+    uint32_t last = --table->count;
+    table->used = true;
+    if (row == last)
+        return table->entities[row];
+    for (uint32_t i = 0; i < table->sized_count; i++) {
+        const ecs_column *column = &table->columns[i];
+        ecs_copy(ecs_cell(column, row), ecs_cell(column, last), column->size);
+    }
+    return table->entities[row] = table->entities[last];
+}
+
+#endif

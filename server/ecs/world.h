@@ -1,0 +1,182 @@
+/* The inside of a world, shared by the files of the ECS. Other layers include host.h. */
+#ifndef SERVER_ECS_WORLD_H
+#define SERVER_ECS_WORLD_H
+
+#include "protocol/base/array.h"
+#include "protocol/base/error.h"
+#include "server/ecs/executor.h"
+#include "server/ecs/index_map.h"
+#include "server/ecs/table.h"
+
+typedef struct ecs_journal ecs_journal;
+typedef struct ecs_lane ecs_lane;
+typedef struct ecs_names ecs_names;
+typedef struct ecs_query ecs_query;
+typedef struct ecs_relation ecs_relation;
+typedef struct ecs_system ecs_system;
+typedef struct ecs_watcher ecs_watcher;
+
+/* Ids of the tables that every world has. The first two never hold a row. */
+enum {
+    ECS_FREE,    /* the index has no entity */
+    ECS_PENDING, /* its spawn is deferred */
+    ECS_BARE     /* entities with no table component */
+};
+
+#define ECS_NO_INDEX UINT32_MAX
+
+typedef struct ecs_record {
+    uint32_t generation; /* of the entity, or of the next one to take a free index */
+    uint32_t table;
+    uint32_t row; /* or the next free index */
+} ecs_record;
+
+typedef ARRAY(tw_observer) ecs_observers;
+
+typedef struct ecs_component {
+    const tw_component *description;
+    uint32_t number, size;
+    uint64_t hash;
+    uint32_t holders;     /* how many entities have it */
+    uint32_t holders_xor; /* of their indices: with one holder, its index */
+    ecs_table *set;       /* NULL unless it is sparse */
+    index_map set_rows;   /* 1 + an entity's row in the set */
+    ARRAY(ecs_watcher *) watchers;
+    ecs_observers observers;
+} ecs_component;
+
+typedef struct ecs_registration {
+    const tw_component *description;
+    ecs_component *component;
+} ecs_registration;
+
+/* An index kept beside the ECS, which the world owns but knows nothing of. */
+typedef struct ecs_attachment {
+    void *self;
+    const ecs_component *component;
+    /* Its remove observer. It comes after the game's, since those may still search. */
+    void (*on_remove)(void *self, tw_entity entity);
+    void (*update)(void *self); /* before parallel systems, which may only read it */
+    void (*destroy)(void *self);
+} ecs_attachment;
+
+typedef ARRAY(uint64_t) ecs_commands;
+
+/* A way into a store. The owning thread has one, and so has each job of a parallel system. */
+struct tw_world {
+    ecs_store *store;
+    ecs_lane *lane; /* NULL for the owner */
+    uint32_t depth; /* of queries and observers under way; changes wait while it is not zero */
+    ecs_commands commands;
+    uint64_t random;
+    bool failed;
+    error problem;
+};
+
+struct ecs_store {
+    ARRAY(ecs_record) records; /* by entity index */
+    uint32_t first_free;
+    uint32_t entity_count, max_entities;
+
+    ecs_component *components;
+    uint32_t component_count;
+    uint32_t registry_mask;
+    ecs_registration *registry; /* open addressing, by the description's address */
+    ecs_component **by_name;    /* sorted */
+    ARRAY(ecs_component *) sparse;
+    ecs_relation *relations;
+    uint32_t relation_count;
+    uint32_t pair_count;
+    ecs_names *names;
+
+    ARRAY(ecs_table *) tables;  /* by id */
+    ARRAY(ecs_table *) buckets; /* by hash */
+    void *retired;              /* a chain of outgrown blocks */
+
+    ARRAY(ecs_query *) queries; /* every one that caches tables */
+    ecs_query **query_buckets;
+    ARRAY(ecs_watcher *) watchers;
+    ARRAY(ecs_journal *) journals;
+    ecs_watcher *losing;    /* entities with a deferred removal */
+    ecs_commands replaying; /* the buffer that alternates with the owner's */
+    uint32_t observer_depth;
+    ecs_attachment attachment;
+
+    ARRAY(ecs_system *) systems;
+    ARRAY(ecs_system *) schedule; /* empty until they are put in order */
+    ARRAY(ecs_lane *) lanes;
+    ecs_system *_Atomic running;
+    uint64_t tick;
+    uint64_t epoch; /* rises whenever pointers lent to the game have expired */
+    double dt;
+
+    void *host;
+    const executor *runner;
+    uint64_t (*now_ns)(void);
+    void (*sink)(void *context, const char *message);
+    void *sink_context;
+
+    tw_world owner;
+};
+
+/* Raises an error. */
+void ecs_raise(tw_world *world, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));
+
+/* Raises an error and is false. */
+#define ecs_fail(world, ...) (ecs_raise(world, __VA_ARGS__), false)
+#define ecs_out_of_memory(world) ecs_fail(world, "out of memory")
+
+static inline uint32_t ecs_index(tw_entity entity)
+{
+    return (uint32_t)entity;
+}
+
+static inline uint32_t ecs_generation(tw_entity entity)
+{
+    return (uint32_t)(entity >> 32);
+}
+
+static inline tw_entity ecs_id(const ecs_store *store, uint32_t index)
+{
+    return (tw_entity)store->records.items[index].generation << 32 | index;
+}
+
+/* NULL unless the entity is alive. It moves when another is spawned. */
+static inline ecs_record *ecs_record_of(const ecs_store *store, tw_entity entity)
+{
+    if (ecs_index(entity) >= store->records.count)
+        return NULL;
+    ecs_record *record = &store->records.items[ecs_index(entity)];
+    return record->generation == ecs_generation(entity) && record->table != ECS_FREE ? record
+                                                                                     : NULL;
+}
+
+static inline bool ecs_alive(const tw_world *world, tw_entity entity)
+{
+    return ecs_record_of(world->store, entity) != NULL;
+}
+
+/* The value that the entity with this index has, or NULL. */
+static inline void *ecs_value(const ecs_store *store, uint32_t index,
+                              const ecs_component *component)
+{
+    if (component->set) {
+        uint32_t row = index_map_get(&component->set_rows, index);
+        return row ? ecs_cell(component->set->columns, row - 1) : NULL;
+    }
+    const ecs_record *record = &store->records.items[index];
+    const ecs_table *table = store->tables.items[record->table];
+    uint32_t slot = table->slots[component->number];
+    return slot ? ecs_cell(&table->columns[slot - 1], record->row) : NULL;
+}
+
+/* NULL if the entity is dead or lacks the component; not NULL for a tag that it has. */
+static inline const void *ecs_get(const tw_world *world, tw_entity entity, uint32_t number)
+{
+    const ecs_store *store = world->store;
+    if (!ecs_record_of(store, entity))
+        return NULL;
+    return ecs_value(store, ecs_index(entity), &store->components[number]);
+}
+
+#endif

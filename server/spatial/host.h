@@ -1,0 +1,32 @@
+/* The spatial index as the host uses it. Between updates any number of threads may read it. */
+#ifndef SERVER_SPATIAL_HOST_H
+#define SERVER_SPATIAL_HOST_H
+
+#include <tickwire/spatial.h>
+
+typedef struct spatial_index spatial_index;
+
+typedef struct spatial_neighbour {
+    tw_entity entity;
+    double distance_squared;
+} spatial_neighbour;
+
+/* The world's index, which the world owns, or NULL if none is attached. */
+spatial_index *spatial_of(const tw_world *world);
+
+const tw_component *spatial_component(const spatial_index *index);
+uint32_t spatial_dimensions(const spatial_index *index);
+
+/* Takes in what was written since the last update. The functions below answer as of then, except
+ * that an entity leaves at once when it loses its position. */
+void spatial_update(spatial_index *index);
+
+/* False if the entity is not in the index. In two dimensions the third coordinate is zero. */
+bool spatial_position(const spatial_index *index, tw_entity entity, double position[3]);
+
+/* Fills `found`, up to `capacity`, and returns how many are within `radius` in all. Entries past
+ * that count may be overwritten. */
+uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,
+                        spatial_neighbour *found, uint32_t capacity);
+
+#endif
