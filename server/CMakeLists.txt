@@ -1,1 +1,4 @@
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
+
 add_subdirectory(cli)
+add_subdirectory(net)

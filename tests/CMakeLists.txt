@@ -14,3 +14,5 @@ endfunction()
 
 add_subdirectory(protocol)
 add_subdirectory(cli)
+add_subdirectory(support)
+add_subdirectory(net)

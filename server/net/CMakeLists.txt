@@ -1,0 +1,1 @@
+tickwire_layer(net SOURCES connections.c net.c USES tickwire_carrier tickwire_cli PkgConfig::uv)

@@ -1,0 +1,41 @@
+/* The life of each connection, from ENet's first event to its goodbye, and its limits. */
+#ifndef SERVER_NET_CONNECTIONS_H
+#define SERVER_NET_CONNECTIONS_H
+
+#include "protocol/carrier/carrier.h"
+#include "server/net/net.h"
+
+/* ENet allocates what a message's first fragment claims, and ignores a message larger than this.
+ * It is above our own limit so that whoever is just past that one can be told. */
+enum { CONNECTION_MAX_REASSEMBLY = ENET_PROTOCOL_MAXIMUM_MTU };
+
+typedef struct connection connection;
+
+typedef struct connections {
+    net_config config;
+    ENetHost *host;
+    connection *slots; /* one for each of ENet's peers */
+    uint32_t admitted;
+    uint32_t open; /* admitted, greeting or parting */
+    bool closed;   /* to newcomers, who are given closed_reason */
+    error closed_reason;
+    bool unsent;     /* letters were queued since the caller last cleared this */
+    uint64_t now_us; /* the caller sets it before each call */
+    message_writer writer;
+} connections;
+
+/* The host is borrowed, and must be destroyed first, as its packets point at the slots. */
+bool connections_init(connections *self, const net_config *config, ENetHost *host);
+void connections_free(connections *self);
+
+/* A carrier_handler, whose context is the connections. */
+void connections_handle(void *context, const ENetEvent *event);
+
+void connections_send(connections *self, const letter *item);
+void connections_dismiss(connections *self, const void *owner, const char *reason);
+void connections_close_all(connections *self, const char *reason);
+
+/* Enforces the deadlines and rates. Call it several times a second. */
+void connections_sweep(connections *self);
+
+#endif

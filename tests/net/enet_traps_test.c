@@ -1,0 +1,191 @@
+/* Ways in which plain ENet would fail a server. */
+#include "tests/net/fixture.h"
+
+#include <stdio.h>
+
+static raw_client *const client = &fixture.clients[0];
+
+static void start(void)
+{
+    fixture_start((net_config){ 0 });
+}
+
+TestSuite(enet, .init = start, .fini = fixture_stop);
+
+static void expect_one_batch_of(uint32_t count)
+{
+    AWAIT(fixture.letters[LETTER_UNRELIABLE], run_server());
+    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], count);
+}
+
+Test(enet, a_batch_reads_past_256_datagrams)
+{
+    join(client);
+    for (int i = 0; i < 300; i++)
+        raw_send_unreliable(client, NULL, 8);
+    expect_one_batch_of(300);
+}
+
+Test(enet, a_batch_reads_past_empty_and_oversize_datagrams)
+{
+    join(client);
+    for (int i = 0; i < 10; i++) {
+        raw_send_unreliable(client, NULL, 8);
+        raw_send_datagram(client, 0);
+        raw_send_datagram(client, ENET_PROTOCOL_MAXIMUM_MTU + 1);
+    }
+    expect_one_batch_of(10);
+}
+
+Test(enet, a_hello_in_the_same_batch_as_its_connect_needs_no_resend)
+{
+    raw_connect(client, fixture.port);
+    AWAIT(client->connected, (run_server(), raw_poll(client)));
+    raw_send_hello(client, WIRE_VERSION, "");
+    AWAIT(fixture.admitted, run_server());
+}
+
+Test(enet, the_receive_buffer_is_as_large_as_the_system_allows)
+{
+    char cap[32];
+    FILE *file = fopen("/proc/sys/net/core/rmem_max", "r");
+    cr_assert(file && fgets(cap, sizeof cap, file));
+    fclose(file);
+    unsigned long allowed = strtoul(cap, NULL, 10);
+    cr_assert_eq(net_statistics(fixture.server).receive_buffer_bytes,
+                 allowed < NET_SOCKET_BUFFER_BYTES ? allowed : NET_SOCKET_BUFFER_BYTES);
+}
+
+static uint32_t streamed;
+
+static void stream(uint32_t connection)
+{
+    server_send(connection, LETTER_UNRELIABLE, 500);
+    streamed++;
+    run_all();
+}
+
+Test(enet, a_rising_round_trip_drops_no_snapshot)
+{
+    uint32_t connection = join(client);
+    enet_peer_throttle_configure(client->peer, 1, 0, ENET_PEER_PACKET_THROTTLE_SCALE);
+    for (int i = 0; i < 60; i++)
+        expect_alive(client, connection);
+    for (int i = 0; i < 3; i++) {
+        server_send(connection, LETTER_RELIABLE, 1);
+        REPEAT_FOR(0.1, (void)0);
+        REPEAT_FOR(0.02, stream(connection));
+    }
+    AWAIT(client->unsequenced_count == streamed, run_all());
+}
+
+Test(enet, a_declared_bandwidth_drops_no_snapshot)
+{
+    client->bandwidth = 1000;
+    uint32_t connection = join(client);
+    mailbag outbox = { 0 };
+    mailbag_post(&outbox, &(letter){ LETTER_UNRELIABLE, connection, 0, &(char[500]){ 0 }, 500 });
+    /* Never flushed, so that some are waiting whenever ENet's bandwidth throttle is due. */
+    REPEAT_FOR(2.2, (net_send(fixture.server, &outbox), streamed++, run_all()));
+    mailbag_free(&outbox);
+    AWAIT(client->unsequenced_count == streamed, run_all());
+}
+
+Test(enet, the_clients_mtu_may_lower_the_packet_size_but_not_raise_it)
+{
+    fixture.clients[1].mtu = ENET_PROTOCOL_MAXIMUM_MTU;
+    join(&fixture.clients[1]);
+    cr_assert_eq(fixture.last_admitted.max_packet_size, WIRE_MAX_PACKET);
+    client->mtu = ENET_PROTOCOL_MINIMUM_MTU;
+    join(client);
+    cr_assert_geq(fixture.last_admitted.max_packet_size, WIRE_MIN_PACKET);
+    cr_assert_lt(fixture.last_admitted.max_packet_size, ENET_PROTOCOL_MINIMUM_MTU);
+}
+
+Test(enet, an_unreliable_letter_never_turns_reliable)
+{
+    uint32_t connection = join(client);
+    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.max_packet_size + 1);
+    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.max_packet_size);
+    AWAIT(client->unsequenced_count == 1, run_all());
+    cr_assert_eq(client->reliable_count, 0);
+}
+
+static int lose_large_datagrams(ENetHost *host, ENetEvent *event)
+{
+    (void)event;
+    return host->receivedDataLength > 500;
+}
+
+Test(enet, a_lost_reliable_letter_holds_back_no_snapshot)
+{
+    uint32_t connection = join(client);
+    client->host->intercept = lose_large_datagrams;
+    server_send(connection, LETTER_RELIABLE, 600);
+    server_send(connection, LETTER_UNRELIABLE, 10);
+    AWAIT(client->unsequenced_count == 1, run_all());
+    cr_assert_eq(client->reliable_count, 0);
+    client->host->intercept = NULL;
+}
+
+static size_t largest_allocation;
+
+static void *measuring_malloc(size_t size)
+{
+    largest_allocation = size > largest_allocation ? size : largest_allocation;
+    return malloc(size);
+}
+
+Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
+{
+    server_send(join(client), LETTER_RELIABLE, 1); /* which raises the limit for a moment */
+    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
+    uint64_t before = net_statistics(fixture.server).datagrams_received;
+    raw_send_reliable(client, NULL, WIRE_MAX_FROM_SERVER);
+    AWAIT(net_statistics(fixture.server).datagrams_received > before + 10, run_server());
+    cr_assert_leq(largest_allocation, ENET_PROTOCOL_MAXIMUM_MTU);
+}
+
+Test(enet, runs_on_the_monotonic_clock)
+{
+    raw_connect(client, fixture.port);
+    uint32_t before_ms = (uint32_t)(clock_now_us() / 1000);
+    raw_poll(client);
+    cr_assert_leq(client->host->serviceTime - before_ms, AWAIT_LIMIT_SECONDS * 1000);
+}
+
+TestSuite(enet_crowd, .fini = fixture_stop);
+
+static ENetHost *send_connects(size_t count)
+{
+    ENetAddress server = { .port = fixture.port };
+    enet_address_set_host_ip(&server, "127.0.0.1");
+    ENetHost *crowd = enet_host_create(NULL, count, 0, 0, 0);
+    for (size_t i = 0; i < count; i++)
+        enet_host_connect(crowd, &server, WIRE_CHANNELS, 0);
+    enet_host_flush(crowd);
+    return crowd;
+}
+
+Test(enet_crowd, connects_that_are_never_completed_give_their_peers_back)
+{
+    fixture_start((net_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
+    enet_host_destroy(send_connects(1 + NET_SPARE_PEERS));
+    expect_alive(client, join(client));
+}
+
+static void greet_on_connect(ENetHost *crowd)
+{
+    for (ENetEvent event; enet_host_service(crowd, &event, 0) > 0;)
+        if (event.type == ENET_EVENT_TYPE_CONNECT)
+            raw_send_hello(&(raw_client){ .host = crowd, .peer = event.peer }, WIRE_VERSION, "");
+    run_server();
+}
+
+Test(enet_crowd, a_burst_of_connects_is_admitted_whole)
+{
+    fixture_start((net_config){ .max_clients = 500 });
+    ENetHost *crowd = send_connects(500);
+    AWAIT(fixture.admitted == 500, greet_on_connect(crowd));
+    enet_host_destroy(crowd);
+}

@@ -1,0 +1,106 @@
+#include "tests/net/fixture.h"
+
+#include "server/cli/log.h"
+
+net_fixture fixture;
+
+static void *admit(void *context, const net_applicant *applicant, error *refusal)
+{
+    if (fixture.refusal) {
+        error_set(refusal, "%s", fixture.refusal);
+        return NULL;
+    }
+    fixture.last_admitted = *applicant;
+    fixture.admitted++;
+    return context;
+}
+
+static bool deliver(void *owner, const letter *item)
+{
+    net_fixture *self = owner;
+    self->letters[item->kind]++;
+    return true;
+}
+
+void fixture_start(net_config config)
+{
+    log_set_level(LOG_WARNING);
+    config.listen = (host_port){ "127.0.0.1", 0 };
+    config.admit = admit;
+    config.deliver = deliver;
+    config.context = &fixture;
+    config.max_clients = config.max_clients ? config.max_clients : 8;
+    config.handshake_timeout_ms = config.handshake_timeout_ms ? config.handshake_timeout_ms : 60000;
+    config.idle_timeout_ms = config.idle_timeout_ms ? config.idle_timeout_ms : 60000;
+
+    error problem;
+    cr_assert_eq(uv_loop_init(&fixture.loop), 0);
+    fixture.server = net_open(&fixture.loop, &config, &problem);
+    cr_assert_not_null(fixture.server, "%s", problem.text);
+    fixture.port = net_statistics(fixture.server).port;
+}
+
+void fixture_stop(void)
+{
+    if (fixture.server)
+        net_close(fixture.server, "the test is over");
+    AWAIT(!uv_loop_alive(&fixture.loop), run_all());
+    cr_assert_eq(uv_loop_close(&fixture.loop), 0);
+    cr_assert_eq(fixture.letters[LETTER_CLOSE], fixture.admitted, "one CLOSE for each admission");
+    for (size_t i = 0; i < COUNT_OF(fixture.clients); i++)
+        raw_free(&fixture.clients[i]);
+}
+
+void run_server(void)
+{
+    uv_run(&fixture.loop, UV_RUN_NOWAIT);
+}
+
+void run_all(void)
+{
+    for (size_t i = 0; i < COUNT_OF(fixture.clients); i++)
+        if (fixture.clients[i].host)
+            raw_poll(&fixture.clients[i]);
+    run_server();
+}
+
+void dial(raw_client *client)
+{
+    raw_connect(client, fixture.port);
+    AWAIT(client->connected, run_all());
+}
+
+uint32_t join(raw_client *client)
+{
+    uint32_t before = fixture.admitted;
+    dial(client);
+    raw_send_hello(client, WIRE_VERSION, "");
+    AWAIT(fixture.admitted > before, run_all());
+    return fixture.last_admitted.connection;
+}
+
+void server_send(uint32_t connection, letter_kind kind, size_t size)
+{
+    static char zeros[WIRE_MAX_FROM_SERVER];
+    mailbag outbox = { 0 };
+    cr_assert(mailbag_post(&outbox, &(letter){ kind, connection, 0, zeros, size }));
+    net_send(fixture.server, &outbox);
+    net_flush(fixture.server);
+    mailbag_free(&outbox);
+}
+
+void expect_goodbye(raw_client *client, const char *reason)
+{
+    AWAIT(client->disconnected, run_all());
+    assert_contains(client->goodbye.text, reason);
+}
+
+void expect_alive(raw_client *client, uint32_t connection)
+{
+    uint32_t up = fixture.letters[LETTER_RELIABLE];
+    uint32_t down = client->reliable_count;
+    raw_send_reliable(client, NULL, 1);
+    server_send(connection, LETTER_RELIABLE, 1);
+    AWAIT(fixture.letters[LETTER_RELIABLE] > up && client->reliable_count > down, run_all());
+    cr_assert_str_empty(client->goodbye.text);
+}

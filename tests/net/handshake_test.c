@@ -1,0 +1,97 @@
+/* How connections begin and end. */
+#include "tests/net/fixture.h"
+
+static raw_client *const alice = &fixture.clients[0];
+static raw_client *const bob = &fixture.clients[1];
+
+static void start(void)
+{
+    fixture_start((net_config){ .max_clients = 1 });
+}
+
+TestSuite(handshake, .init = start, .fini = fixture_stop);
+
+Test(handshake, a_hello_reaches_whoever_admits)
+{
+    dial(alice);
+    raw_send_hello(alice, WIRE_VERSION, "lobby");
+    AWAIT(fixture.admitted, run_all());
+    cr_assert_str_eq(fixture.last_admitted.greeting.session, "lobby");
+    expect_alive(alice, fixture.last_admitted.connection);
+}
+
+Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
+{
+    join(alice);
+    dial(bob);
+    raw_send_hello(bob, WIRE_VERSION, "");
+    expect_goodbye(bob, "the server is full");
+
+    enet_peer_disconnect_now(alice->peer, 0);
+    AWAIT(fixture.letters[LETTER_CLOSE] == 1, run_all());
+    raw_free(bob);
+    expect_alive(bob, join(bob));
+}
+
+Test(handshake, a_refusal_reaches_the_client)
+{
+    fixture.refusal = "not today";
+    dial(alice);
+    raw_send_hello(alice, WIRE_VERSION, "");
+    expect_goodbye(alice, "not today");
+}
+
+Test(handshake, a_first_message_that_is_no_hello_is_refused)
+{
+    dial(alice);
+    raw_send_reliable(alice, "\xdd\xff\xff\xff\xff", 5);
+    expect_goodbye(alice, "MessagePack");
+    dial(bob);
+    raw_send_unreliable(bob, NULL, 8);
+    expect_goodbye(bob, "must be a hello");
+}
+
+Test(handshake, a_client_with_one_channel_is_refused)
+{
+    alice->channels = 1;
+    dial(alice);
+    raw_send_hello(alice, WIRE_VERSION, "");
+    expect_goodbye(alice, "2 channels");
+}
+
+Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
+{
+    uint32_t connection = join(alice);
+    server_send(connection, LETTER_RELIABLE, 200000);
+    mailbag outbox = { 0 };
+    mailbag_post(&outbox, &(letter){ LETTER_CLOSE, connection, 0, "kicked", sizeof "kicked" });
+    net_send(fixture.server, &outbox);
+    mailbag_free(&outbox);
+
+    expect_goodbye(alice, "kicked");
+    cr_assert_eq(alice->reliable_count, 2);
+}
+
+Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
+{
+    uint32_t former = join(alice);
+    enet_peer_disconnect_now(alice->peer, 0);
+    AWAIT(fixture.letters[LETTER_CLOSE] == 1, run_all());
+    uint32_t present = join(bob);
+    cr_assert_eq(CONNECTION_SLOT(present), CONNECTION_SLOT(former));
+
+    server_send(former, LETTER_UNRELIABLE, 10);
+    server_send(former, LETTER_CLOSE, 0);
+    expect_alive(bob, present);
+    cr_assert_eq(bob->unsequenced_count, 0);
+}
+
+Test(handshake, a_client_too_slow_for_the_shutdown_still_finds_the_reason)
+{
+    join(alice);
+    net_close(fixture.server, "closing time");
+    fixture.server = NULL;
+    AWAIT(!uv_loop_alive(&fixture.loop), run_server());
+    raw_poll(alice);
+    cr_assert_str_eq(alice->goodbye.text, "closing time");
+}

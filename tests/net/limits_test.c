@@ -1,0 +1,113 @@
+/* What a connection may do, just within each limit and just past it. A bystander must not notice.
+ */
+#include "tests/net/fixture.h"
+
+static raw_client *const offender = &fixture.clients[0];
+static raw_client *const bystander = &fixture.clients[1];
+static uint32_t offender_id, bystander_id;
+
+static void start(void)
+{
+    fixture_start((net_config){ 0 });
+    offender_id = join(offender);
+    bystander_id = join(bystander);
+}
+
+static void expect_dropped_alone(const char *reason)
+{
+    expect_goodbye(offender, reason);
+    cr_assert_eq(fixture.letters[LETTER_CLOSE], 1);
+    expect_alive(bystander, bystander_id);
+}
+
+TestSuite(limits, .init = start, .fini = fixture_stop);
+
+Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
+{
+    raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT);
+    AWAIT(fixture.letters[LETTER_RELIABLE] == 1, run_all());
+    raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT + 1);
+    expect_dropped_alone("1025 bytes is over the limit");
+}
+
+static void send_messages(uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        enet_peer_send(offender->peer, WIRE_CHANNEL_UNRELIABLE,
+                       enet_packet_create("x", 1, ENET_PACKET_FLAG_UNSEQUENCED));
+    offender->peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    enet_host_flush(offender->host);
+}
+
+Test(limits, the_allowance_of_messages_is_renewed_each_second)
+{
+    send_messages(NET_MAX_MESSAGES_PER_SECOND - 1); /* the hello was one */
+    REPEAT_FOR(1.3, run_all());
+    send_messages(NET_MAX_MESSAGES_PER_SECOND - 1);
+    expect_alive(offender, offender_id);
+    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 1));
+}
+
+Test(limits, a_flood_of_messages_costs_the_connection)
+{
+    send_messages(NET_MAX_MESSAGES_PER_SECOND + 1);
+    expect_dropped_alone("more than 1000 messages");
+    cr_assert_leq(fixture.letters[LETTER_UNRELIABLE], NET_MAX_MESSAGES_PER_SECOND);
+}
+
+/* ENet ignores these by itself, so only their bytes can be counted. */
+static void send_oversize_fragments(void)
+{
+    raw_send(offender, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT, NULL, 50000);
+    run_all();
+}
+
+Test(limits, a_flood_that_never_makes_a_message_costs_the_connection)
+{
+    AWAIT(fixture.letters[LETTER_CLOSE], send_oversize_fragments());
+    expect_dropped_alone("more than 512 KiB");
+}
+
+Test(limits, a_reliable_packet_on_the_unreliable_channel_costs_the_connection)
+{
+    raw_send(offender, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 8);
+    expect_dropped_alone("wrong channel");
+}
+
+Test(limits, a_client_that_stops_acknowledging_is_dropped_at_the_queues_cap)
+{
+    enum { SIZE = 100000, FITTING = NET_MAX_QUEUED_BYTES / SIZE };
+    for (int i = 0; i < FITTING; i++)
+        server_send(offender_id, LETTER_RELIABLE, SIZE);
+    cr_assert_eq(fixture.letters[LETTER_CLOSE], 0);
+    server_send(offender_id, LETTER_RELIABLE, SIZE);
+    cr_assert_eq(fixture.letters[LETTER_CLOSE], 1);
+    expect_alive(bystander, bystander_id);
+}
+
+Test(limits, acknowledged_bytes_leave_the_queue)
+{
+    for (uint32_t sent = 1; sent <= NET_MAX_QUEUED_BYTES / WIRE_MAX_FROM_SERVER + 1; sent++) {
+        server_send(offender_id, LETTER_RELIABLE, WIRE_MAX_FROM_SERVER);
+        AWAIT(offender->reliable_count == sent, run_all());
+    }
+    expect_alive(offender, offender_id);
+}
+
+TestSuite(deadlines, .fini = fixture_stop);
+
+Test(deadlines, a_client_that_never_says_hello_is_refused)
+{
+    fixture_start((net_config){ .handshake_timeout_ms = 500 });
+    dial(offender);
+    expect_goodbye(offender, "no hello came in 0.5 s");
+}
+
+Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
+{
+    fixture_start((net_config){ .idle_timeout_ms = 2000 });
+    bystander_id = join(bystander);
+    join(offender);
+    AWAIT(fixture.letters[LETTER_CLOSE], (raw_poll(bystander), run_server()));
+    expect_dropped_alone("silent for 2 s");
+}

@@ -1,0 +1,32 @@
+/* Waiting for something that real sockets and processes do in their own time. */
+#ifndef TESTS_SUPPORT_AWAIT_H
+#define TESTS_SUPPORT_AWAIT_H
+
+#include "server/cli/clock.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+#include <time.h>
+
+/* Long, since only a failing test waits this long. */
+#define AWAIT_LIMIT_SECONDS 30
+
+static inline void nap(void)
+{
+    nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+}
+
+/* Repeats `step` until `condition` holds, and fails the test if it never does. */
+#define AWAIT(condition, step)                                                                   \
+    for (double limit_ = clock_now_seconds() + AWAIT_LIMIT_SECONDS; (step), !(condition); nap()) \
+        if (clock_now_seconds() > limit_)                                                        \
+    cr_assert_fail("never happened: %s", #condition)
+
+#define REPEAT_FOR(seconds, step)                                                            \
+    for (double end_ = clock_now_seconds() + (seconds); (step), clock_now_seconds() < end_;) \
+    nap()
+
+#define assert_contains(text, part) \
+    cr_assert_not_null(strstr(text, part), "'%s' is not in: %s", part, text)
+
+#endif
