@@ -16,11 +16,9 @@ function(tickwire_game name)
 endfunction()
 
 # tickwire_host_games(EXECUTABLE): offers every tw_ symbol of the server to the games that it loads.
-# The layers go in as objects, since a linker takes from an archive only what the program uses.
 function(tickwire_host_games executable)
-    foreach(layer schema ecs spatial replication session)
-        target_sources(${executable} PRIVATE $<TARGET_OBJECTS:tickwire_${layer}>)
-    endforeach()
+    tickwire_objects_of(objects session)
+    target_sources(${executable} PRIVATE ${objects})
     target_link_libraries(${executable} PRIVATE tickwire_session)
     set_target_properties(${executable} PROPERTIES ENABLE_EXPORTS ON)
 endfunction()

@@ -36,3 +36,20 @@ function(tickwire_layer name)
     endif()
     target_link_libraries(tickwire_${name} PUBLIC ${arg_USES})
 endfunction()
+
+# tickwire_objects_of(VARIABLE NAME): the object files of a layer and of every layer beneath it.
+# For a library or program that must hold them whole: from an archive, a linker takes only what
+# is used.
+function(tickwire_objects_of variable name)
+    set(objects "")
+    set(pending tickwire_${name})
+    while(pending)
+        list(POP_FRONT pending layer)
+        list(APPEND objects $<TARGET_OBJECTS:${layer}>)
+        get_target_property(beneath ${layer} LINK_LIBRARIES)
+        list(FILTER beneath INCLUDE REGEX ^tickwire_)
+        list(APPEND pending ${beneath})
+    endwhile()
+    list(REMOVE_DUPLICATES objects)
+    set(${variable} ${objects} PARENT_SCOPE)
+endfunction()

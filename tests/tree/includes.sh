@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Checks that dependencies point one way: includes.sh ROOT
+set -euo pipefail
+cd "$1"
+
+# What each folder may include directly. It may also include whatever those may.
+declare -rA BENEATH=(
+    [protocol]=''
+    [client_lib]='protocol'
+    [server/cli]='protocol'
+    [server/ecs]='protocol'
+    [server/workers]='server/ecs'
+    [server/spatial]='server/ecs'
+    [server/replication]='server/spatial'
+    [server/session]='server/replication'
+    [server/loader]='server/session'
+    [server/net]='server/session server/cli'
+    [server/daemon]='server/loader server/net server/workers'
+)
+
+reaches() {
+    local next
+    [[ $1 == "$2" ]] && return
+    for next in ${BENEATH[$1]}; do
+        reaches "$next" "$2" && return
+    done
+    return 1
+}
+
+# Sets $folder to the part of the tree that holds the path.
+find_folder() {
+    [[ $1 =~ ^(server/)?[^/]+ ]]
+    folder=${BASH_REMATCH[0]}
+}
+
+declare -A public_headers
+for path in {protocol,client_lib,server/*}/include/tickwire/*.h; do
+    public_headers[${path#*/include/}]=$path
+done
+
+checked=0 status=0
+while IFS=: read -r file directive; do
+    header=${directive#*[\"<]}
+    header=${header%%[\">]*}
+    find_folder "$file" && from=$folder
+    find_folder "${public_headers[$header]-$header}" && to=$folder
+    if [[ ! -v BENEATH[$from] ]]; then
+        echo "$from has no place in the order; give it one in $0"
+        status=1
+    elif ! reaches "$from" "$to"; then
+        echo "$file includes $header, but $from may not depend on $to"
+        status=1
+    fi
+    checked=$((checked + 1))
+done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' protocol client_lib server)
+
+echo "$checked includes checked"
+((checked > 0)) && exit "$status"
