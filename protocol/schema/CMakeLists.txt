@@ -1,1 +1,1 @@
-tickwire_layer(schema SOURCES description.c USES tickwire_base)
+tickwire_layer(schema SOURCES description.c field.c USES tickwire_base)

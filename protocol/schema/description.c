@@ -28,7 +28,7 @@ uint32_t description_element_size(const tw_field *field)
     return field->type == TW_STRING ? field->size : sizes[field->type];
 }
 
-static bool is_name(const char *name)
+bool description_is_name(const char *name)
 {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     size_t length = name ? strspn(name, allowed) : 0;
@@ -100,7 +100,7 @@ static bool check_field(const tw_component *component, uint32_t index, uint32_t 
                         error *problem)
 {
     tw_field field = description_field(component, index);
-    if (!is_name(field.name))
+    if (!description_is_name(field.name))
         return error_fail(problem, "field %u of %s needs a name of 1 to %d letters, digits or '_'",
                           index, component->name, TW_MAX_NAME);
     if (field.type < TW_BOOL || field.type > TW_STRUCT || (field.type == TW_STRUCT) != !!field.of)
@@ -123,7 +123,7 @@ static bool check_struct(const tw_component *component, uint32_t depth, error *p
     const size_t first_component_size = offsetof(tw_component, reserved) + sizeof(uint32_t);
     const size_t first_field_size = offsetof(tw_field, sync) + sizeof(uint32_t);
 
-    if (!is_name(component->name))
+    if (!description_is_name(component->name))
         return error_fail(problem, "a component needs a name of 1 to %d letters, digits or '_'",
                           TW_MAX_NAME);
     const char *name = component->name;

@@ -16,6 +16,9 @@ enum {
 /* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero. */
 void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
 
+/* 1 to TW_MAX_NAME letters, digits and underscores. NULL is no name. */
+bool description_is_name(const char *name);
+
 tw_field description_field(const tw_component *component, uint32_t index);
 
 /* Bytes in one element of the field: all of it, unless it is an array. */

@@ -104,9 +104,9 @@ typedef struct ecs_system_report {
     uint64_t total_ns;
 } ecs_system_report;
 
-/* Each is false past the last. Systems are listed as they were added. */
-bool ecs_report_table(const tw_world *world, uint32_t position, ecs_table_report *report);
-bool ecs_report_system(const tw_world *world, uint32_t position, ecs_system_report *report);
+/* Each reports the next one, from a cursor that starts at 0, and is false past the last. */
+bool ecs_report_table(const tw_world *world, uint32_t *cursor, ecs_table_report *report);
+bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_report *report);
 
 /* The name of the system that is running, or NULL. Any thread, even during a step. */
 const char *ecs_running_system(const tw_world *world);

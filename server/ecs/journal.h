@@ -23,4 +23,7 @@ ecs_journal *ecs_journal_open_loans(tw_world *world, uint32_t number);
  * rising entity index. */
 void ecs_journal_read(ecs_journal *journal, ecs_journal_visit *visit, void *context);
 
+/* Forgets what was written, unread. */
+void ecs_journal_skip(ecs_journal *journal);
+
 #endif

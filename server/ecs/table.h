@@ -36,7 +36,8 @@ struct ecs_table {
     ecs_key *keys;              /* rising, so pairs follow components */
     ecs_neighbours *neighbours; /* one for each pair */
     ecs_table *next_in_bucket;
-    bool used; /* since the last sweep */
+    bool used; /* lost a row since the last sweep */
+    bool idle; /* about to be swept away */
     ecs_column columns[];
 };
 

@@ -58,6 +58,9 @@ typedef struct ecs_attachment {
     void (*on_remove)(void *self, tw_entity entity);
     void (*update)(void *self); /* before parallel systems, which may only read it */
     void (*destroy)(void *self);
+    /* The game may have written through a pointer after the index last read it. It is updated when
+     * such pointers expire. */
+    bool behind;
 } ecs_attachment;
 
 typedef ARRAY(uint64_t) ecs_commands;
@@ -77,6 +80,7 @@ struct ecs_store {
     ARRAY(ecs_record) records; /* by entity index */
     uint32_t first_free;
     uint32_t entity_count, max_entities;
+    uint32_t spent_count; /* indices that have run out of generations */
 
     ecs_component *components;
     uint32_t component_count;
@@ -92,12 +96,15 @@ struct ecs_store {
     ARRAY(ecs_table *) tables;  /* by id */
     ARRAY(ecs_table *) buckets; /* by hash */
     void *retired;              /* a chain of outgrown blocks */
+    uint32_t first_hole;        /* no id below it is vacant */
+    ARRAY(ecs_key) scratch_keys;
 
     ARRAY(ecs_query *) queries; /* every one that caches tables */
     ecs_query **query_buckets;
     ARRAY(ecs_watcher *) watchers;
     ARRAY(ecs_journal *) journals;
-    ecs_watcher *losing;    /* entities with a deferred removal */
+    ecs_watcher *losing; /* entities with a deferred removal */
+    bool any_losing;
     ecs_commands replaying; /* the buffer that alternates with the owner's */
     uint32_t observer_depth;
     ecs_attachment attachment;
@@ -107,7 +114,6 @@ struct ecs_store {
     ARRAY(ecs_lane *) lanes;
     ecs_system *_Atomic running;
     uint64_t tick;
-    uint64_t epoch; /* rises whenever pointers lent to the game have expired */
     double dt;
 
     void *host;

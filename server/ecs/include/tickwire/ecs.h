@@ -21,10 +21,11 @@ enum {
     TW_MAX_COMPONENTS = 4096, /* in a world */
     TW_MAX_RELATIONS = 256,
     TW_MAX_SYSTEMS = 1024,
-    TW_MAX_TERMS = 32,   /* in a query */
-    TW_MAX_PARTS = 512,  /* in one spawn */
-    TW_MAX_CHUNK = 1024, /* entities in a chunk */
-    TW_MAX_DEPTH = 64    /* ancestors of an entity; also observers that set each other off */
+    TW_MAX_FRAGMENTING = 64, /* fragmenting pairs from one source */
+    TW_MAX_TERMS = 32,       /* in a query */
+    TW_MAX_PARTS = 512,      /* in one spawn */
+    TW_MAX_CHUNK = 1024,     /* entities in a chunk */
+    TW_MAX_DEPTH = 64        /* ancestors of an entity; also observers that set each other off */
 };
 
 typedef struct tw_world tw_world;

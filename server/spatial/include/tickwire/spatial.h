@@ -49,8 +49,8 @@ typedef struct tw_search {
 
 /* Fills the caller's `hits`, up to `capacity`. A system sees what it wrote through tw_write once
  * that chunk is done; a parallel system sees the positions from before it began. */
-TW_API uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *search,
-                                        size_t search_size, tw_hit *hits, uint32_t capacity);
+TW_API uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *given, size_t given_size,
+                                        tw_hit *hits, uint32_t capacity);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,70 @@
+/* The digest of a world. It goes by names and sums, so neither the order in which things were
+ * registered or added, nor how they are stored, plays a part. */
+#include "protocol/base/random.h"
+#include "protocol/schema/description.h"
+#include "server/ecs/host.h"
+#include "server/ecs/names.h"
+#include "server/ecs/relation.h"
+
+static uint64_t hash_name(const char *name)
+{
+    return ecs_text_hash(name, strlen(name));
+}
+
+static uint64_t combine(uint64_t hash, uint64_t value)
+{
+    return random_mix(random_mix(hash) + value);
+}
+
+/* Only described fields count: padding and the bytes past a string's end may hold anything. */
+static uint64_t hash_struct(uint64_t hash, const tw_component *description, const char *data)
+{
+    for (uint32_t i = 0; i < description->field_count; i++) {
+        tw_field field = description_field(description, i);
+        const char *bytes = data + field.offset;
+        if (field.type == TW_STRUCT) {
+            for (uint32_t at = 0; at < field.size; at += field.of->size)
+                hash = hash_struct(hash, field.of, bytes + at);
+        } else {
+            const char *end = field.type == TW_STRING ? memchr(bytes, '\0', field.size) : NULL;
+            hash = combine(hash, ecs_text_hash(bytes, end ? (size_t)(end - bytes) : field.size));
+        }
+    }
+    return hash;
+}
+
+static uint64_t hash_entity(const tw_world *world, tw_entity entity)
+{
+    const ecs_store *store = world->store;
+    const char *name = ecs_names_get(store->names, ecs_index(entity));
+    uint64_t sum = name ? hash_name(name) : 0;
+
+    uint32_t numbers[TW_MAX_COMPONENTS];
+    uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS);
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_component *description = ecs_component_at(world, numbers[i]);
+        sum += hash_struct(hash_name(description->name), description,
+                           ecs_get(world, entity, numbers[i]));
+    }
+    for (uint32_t i = 0; i < store->relation_count; i++) {
+        const ecs_relation *relation = &store->relations[i];
+        for (uint32_t link = ecs_link_first(relation, ECS_SOURCE, ecs_index(entity)); link;
+             link = ecs_link_next(relation, ECS_SOURCE, link))
+            sum += combine(hash_name(relation->description->name),
+                           ecs_link_end(relation, ECS_TARGET, link));
+    }
+    return combine(entity, sum);
+}
+
+uint64_t tw_world_hash(tw_world *world)
+{
+    if (world->lane)
+        return ecs_fail(world, "cannot hash the world in a parallel system");
+    uint64_t hash = combine(tw_world_tick(world), world->random);
+    for (uint32_t index = 0; index < ecs_index_bound(world); index++) {
+        tw_entity entity = ecs_entity_at(world, index);
+        if (entity)
+            hash = combine(hash, hash_entity(world, entity));
+    }
+    return hash;
+}

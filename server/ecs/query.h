@@ -1,0 +1,57 @@
+/* A list of terms made ready to run, with the tables that match it. */
+#ifndef SERVER_ECS_QUERY_H
+#define SERVER_ECS_QUERY_H
+
+#include "server/ecs/world.h"
+
+/* What a kind of term asks for. */
+enum {
+    ECS_REQUIRES = 1,
+    ECS_EXCLUDES = 2,
+    ECS_READS = 4, /* through its chunks */
+    ECS_WRITES = 8,
+    ECS_LOOKS_UP = 16
+};
+
+typedef struct ecs_term {
+    const void *subject;
+    ecs_component *component; /* either this */
+    ecs_relation *relation;   /* or this */
+    uint32_t kind;
+    uint32_t asks;
+} ecs_term;
+
+struct ecs_query {
+    ecs_term *terms;
+    uint32_t term_count;
+    uint32_t row_terms;     /* a bit for each term that tables alone cannot settle */
+    uint32_t changed_terms; /* a bit for each TW_CHANGED */
+    const ecs_term *pair;   /* the first TW_PAIR */
+    bool matches_entities;  /* false with no terms but TW_LOOKUP */
+    bool cached;            /* if so, the store owns it and keeps `tables` up to date */
+    ARRAY(ecs_table *) tables;
+    ecs_watcher *changes;
+    void (*run)(tw_chunk *chunk); /* whose changes they are, for tw_each */
+    ecs_query *next_in_bucket;
+};
+
+/* Fills a query that is not cached, with `storage` for its terms. */
+bool ecs_query_compile(tw_world *world, const tw_term *terms, ecs_query *query,
+                       ecs_term storage[TW_MAX_TERMS]);
+
+/* A cached copy of a compiled query, or NULL and an error. */
+ecs_query *ecs_query_cache(tw_world *world, const ecs_query *compiled);
+
+bool ecs_query_matches(const ecs_query *query, const ecs_table *table);
+
+/* What all its terms on this component ask for. */
+uint32_t ecs_query_asks(const ecs_query *query, const ecs_component *component);
+
+/* Whether the lane's system may read this component of any entity. If not, an error. */
+bool ecs_check_lookup(tw_world *world, const ecs_component *component);
+
+bool ecs_queries_add_table(ecs_store *store, ecs_table *table);
+void ecs_queries_drop_idle_tables(ecs_store *store);
+void ecs_queries_free(ecs_store *store);
+
+#endif

@@ -1,0 +1,103 @@
+#include "server/ecs/table.h"
+
+#include "protocol/schema/description.h"
+#include "server/ecs/world.h"
+
+static size_t aligned(size_t bytes)
+{
+    return (bytes + DESCRIPTION_MAX_ALIGNMENT - 1) & ~(size_t)(DESCRIPTION_MAX_ALIGNMENT - 1);
+}
+
+static void add_columns(ecs_table *table, const ecs_store *store, uint32_t count, bool tags)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const ecs_component *component = &store->components[table->keys[i]];
+        if ((component->size == 0) != tags)
+            continue;
+        table->columns[table->column_count++] =
+            (ecs_column){ .size = component->size, .number = component->number };
+        table->slots[component->number] = (uint16_t)table->column_count;
+    }
+}
+
+ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_t key_count)
+{
+    uint32_t columns = 0;
+    while (columns < key_count && keys[columns] < ecs_pair_key(0, 0))
+        columns++;
+    uint32_t pairs = key_count - columns;
+
+    ecs_table *table =
+        calloc(1, sizeof *table + columns * sizeof(ecs_column) + key_count * sizeof(ecs_key) +
+                      pairs * sizeof(ecs_neighbours) + store->component_count * sizeof(uint16_t));
+    if (!table)
+        return NULL;
+    table->keys = (ecs_key *)(table->columns + columns);
+    table->neighbours = (ecs_neighbours *)(table->keys + key_count);
+    table->slots = (uint16_t *)(table->neighbours + pairs);
+    table->key_count = key_count;
+    table->used = true;
+    for (uint32_t i = 0; i < key_count; i++)
+        table->keys[i] = keys[i];
+
+    add_columns(table, store, columns, false);
+    table->sized_count = table->column_count;
+    add_columns(table, store, columns, true);
+    return table;
+}
+
+void ecs_table_destroy(ecs_table *table)
+{
+    if (table)
+        free(table->entities);
+    free(table);
+}
+
+size_t ecs_table_bytes(const ecs_table *table, uint32_t capacity)
+{
+    size_t bytes = aligned(capacity * sizeof(tw_entity));
+    for (uint32_t i = 0; i < table->sized_count; i++)
+        bytes += aligned((size_t)capacity * table->columns[i].size);
+    return bytes;
+}
+
+static void retire(ecs_store *store, void *block)
+{
+    memcpy(block, &store->retired, sizeof store->retired);
+    store->retired = block;
+}
+
+void ecs_table_free_retired(ecs_store *store)
+{
+    while (store->retired) {
+        void *block = store->retired;
+        memcpy(&store->retired, block, sizeof store->retired);
+        free(block);
+    }
+}
+
+bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra)
+{
+    uint32_t capacity = table->capacity * 2;
+    if (capacity < table->count + extra)
+        capacity = table->count + extra;
+    tw_entity *entities =
+        aligned_alloc(DESCRIPTION_MAX_ALIGNMENT, ecs_table_bytes(table, capacity));
+    if (!entities)
+        return false;
+
+    char *next = (char *)entities + aligned(capacity * sizeof(tw_entity));
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        ecs_column *column = &table->columns[i];
+        ecs_copy(next, column->values, (size_t)table->count * column->size);
+        column->values = next;
+        next += aligned((size_t)capacity * column->size);
+    }
+    if (table->entities) {
+        memcpy(entities, table->entities, table->count * sizeof(tw_entity));
+        retire(store, table->entities);
+    }
+    table->entities = entities;
+    table->capacity = capacity;
+    return true;
+}

@@ -1,0 +1,1 @@
+tickwire_layer(spatial SOURCES grid.c index.c search.c USES tickwire_ecs)

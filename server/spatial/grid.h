@@ -1,0 +1,127 @@
+/* Points in a hash grid. Only cells that hold something exist, each as a chain of small blocks, of
+ * which only the first may have room. Blocks are pooled, so a steady world allocates nothing. */
+#ifndef SERVER_SPATIAL_GRID_H
+#define SERVER_SPATIAL_GRID_H
+
+#include "protocol/base/array.h"
+#include "server/ecs/index_map.h"
+
+#include <tickwire/schema.h>
+
+enum {
+    GRID_BLOCK = 8,     /* points in a block */
+    GRID_PAGE = 16,     /* blocks allocated at a time */
+    GRID_EDGE = 1 << 30 /* the outermost cells also hold all that lies beyond */
+};
+
+typedef struct grid_key {
+    int32_t axes[3];
+} grid_key;
+
+typedef struct grid_block {
+    grid_key key;
+    uint32_t count;
+    uint32_t next; /* blocks go by number, and 0 is none */
+    tw_entity entities[GRID_BLOCK];
+    double axes[][GRID_BLOCK]; /* past `count` the first is NaN, so a scan needs no count */
+} grid_block;
+
+typedef struct grid_cell {
+    grid_key key;
+    uint32_t first; /* 0 in a vacant slot */
+} grid_cell;
+
+typedef struct grid {
+    double cell_size;
+    uint32_t dimensions;
+    uint32_t block_size; /* in bytes */
+    grid_cell *cells;    /* open addressing */
+    uint32_t cell_mask, cell_count;
+    ARRAY(char *) pages;
+    uint32_t first_free;
+    index_map places; /* by entity index: block * GRID_BLOCK + slot */
+} grid;
+
+/* Both corners belong to it. */
+typedef struct grid_range {
+    grid_key low, high;
+} grid_range;
+
+bool grid_init(grid *points, uint32_t dimensions, double cell_size);
+void grid_free(grid *points);
+
+/* Adds the entity or moves it. `position` is finite. False, and left out, when memory runs out. */
+bool grid_put(grid *points, tw_entity entity, const double position[3]);
+void grid_remove(grid *points, tw_entity entity);
+bool grid_get(const grid *points, tw_entity entity, double position[3]);
+
+grid_key grid_key_of(const grid *points, const double position[3]);
+
+/* The cells that hold the box from `low` to `high` and `margin` around it, rounding included. */
+grid_range grid_range_of(const grid *points, const double low[3], const double high[3],
+                         double margin);
+
+/* Whether it is quicker to go through every cell that exists than through those of the range. */
+bool grid_range_is_vast(const grid *points, const grid_range *range);
+
+static inline grid_block *grid_block_at(const grid *points, uint32_t number)
+{
+    char *page = points->pages.items[number / GRID_PAGE];
+    return (grid_block *)(page + (size_t)(number % GRID_PAGE) * points->block_size);
+}
+
+static inline bool grid_same_key(const grid_key *a, const grid_key *b)
+{
+    return a->axes[0] == b->axes[0] && a->axes[1] == b->axes[1] && a->axes[2] == b->axes[2];
+}
+
+static inline uint32_t grid_hash(const grid_key *key)
+{
+    return (uint32_t)(((uint32_t)key->axes[0] * 0x9e3779b97f4a7c15U +
+                       (uint32_t)key->axes[1] * 0xc2b2ae3d27d4eb4fU +
+                       (uint32_t)key->axes[2] * 0xd6e8feb86659fd93U) >>
+                      32);
+}
+
+/* The cell's slot, or the vacant one where it would be. */
+static inline grid_cell *grid_slot(const grid *points, const grid_key *key)
+{
+    for (uint32_t at = grid_hash(key);; at++) {
+        grid_cell *cell = &points->cells[at & points->cell_mask];
+        if (!cell->first || grid_same_key(&cell->key, key))
+            return cell;
+    }
+}
+
+typedef void grid_visitor(void *context, const grid_block *block);
+
+/* These are inlined so that the visitor is too. */
+#define GRID_INLINE static inline __attribute__((always_inline))
+
+GRID_INLINE void grid_visit_cell(const grid *points, const grid_cell *cell, grid_visitor *visit,
+                                 void *context)
+{
+    for (uint32_t number = cell->first; number;) {
+        const grid_block *block = grid_block_at(points, number);
+        number = block->next;
+        visit(context, block);
+    }
+}
+
+/* Visits the blocks of the range, and if that is vast all others too. */
+GRID_INLINE void grid_visit(const grid *points, const grid_range *range, grid_visitor *visit,
+                            void *context)
+{
+    if (grid_range_is_vast(points, range)) {
+        for (uint32_t at = 0; at <= points->cell_mask; at++)
+            grid_visit_cell(points, &points->cells[at], visit, context);
+        return;
+    }
+    for (int32_t z = range->low.axes[2]; z <= range->high.axes[2]; z++)
+        for (int32_t y = range->low.axes[1]; y <= range->high.axes[1]; y++)
+            for (int32_t x = range->low.axes[0]; x <= range->high.axes[0]; x++)
+                grid_visit_cell(points, grid_slot(points, &(grid_key){ { x, y, z } }), visit,
+                                context);
+}
+
+#endif

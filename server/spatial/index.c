@@ -1,0 +1,198 @@
+#include "server/spatial/index.h"
+
+#include "protocol/schema/description.h"
+#include "server/ecs/registry.h"
+
+#include <math.h>
+
+static inline double coordinate(const spatial_index *index, const char *value, uint32_t axis)
+{
+    const char *field = value + index->axes[axis].offset;
+    double wide;
+    float narrow;
+    if (index->axes[axis].is_double) {
+        memcpy(&wide, field, sizeof wide);
+        return wide;
+    }
+    memcpy(&narrow, field, sizeof narrow);
+    return narrow;
+}
+
+static void follow(void *context, uint32_t number, const tw_entity *entities, const void *values,
+                   uint32_t count)
+{
+    (void)number;
+    spatial_index *index = context;
+    const char *value = values;
+    for (uint32_t i = 0; i < count; i++, value += index->component->size) {
+        double position[3] = { coordinate(index, value, 0), coordinate(index, value, 1),
+                               index->points.dimensions == 3 ? coordinate(index, value, 2) : 0 };
+        if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
+            grid_remove(&index->points, entities[i]);
+        else if (!grid_put(&index->points, entities[i], position))
+            ecs_raise(index->world, "out of memory: entity %u is missing from the spatial index",
+                      ecs_index(entities[i]));
+    }
+}
+
+void spatial_catch_up(spatial_index *index)
+{
+    ecs_journal_read(index->writes, follow, index);
+    index->world->store->attachment.behind = true;
+}
+
+void spatial_update(spatial_index *index)
+{
+    ecs_attachment *attachment = &index->world->store->attachment;
+    ecs_journal_read(index->writes, follow, index);
+    if (attachment->behind)
+        ecs_journal_read(index->loans, follow, index);
+    else
+        ecs_journal_skip(index->loans);
+    attachment->behind = false;
+}
+
+static void update(void *self)
+{
+    spatial_update(self);
+}
+
+static void forget(void *self, tw_entity entity)
+{
+    spatial_index *index = self;
+    grid_remove(&index->points, entity);
+}
+
+static void destroy(void *self)
+{
+    spatial_index *index = self;
+    grid_free(&index->points);
+    free(index);
+}
+
+/* Returns how many of the first three fields are coordinates. */
+static uint32_t find_axes(spatial_index *index)
+{
+    uint32_t count = 0;
+    for (; count < 3 && count < index->component->field_count; count++) {
+        tw_field field = description_field(index->component, count);
+        bool real = field.type == TW_F32 || field.type == TW_F64;
+        if (!real || field.as || field.size != description_element_size(&field))
+            break;
+        index->axes[count].offset = field.offset;
+        index->axes[count].is_double = field.type == TW_F64;
+    }
+    return count;
+}
+
+static bool attach(const spatial_index *plan, const ecs_component *component, uint32_t dimensions,
+                   double cell_size)
+{
+    tw_world *world = plan->world;
+    spatial_index *index = malloc(sizeof *index);
+    if (!index)
+        return ecs_out_of_memory(world);
+    *index = *plan;
+    index->writes = ecs_journal_open(world, &component->number, 1);
+    index->loans = ecs_journal_open_loans(world, component->number);
+    if (!grid_init(&index->points, dimensions, cell_size) || !index->writes || !index->loans) {
+        destroy(index);
+        return ecs_out_of_memory(world);
+    }
+    world->store->attachment = (ecs_attachment){
+        .self = index,
+        .component = component,
+        .on_remove = forget,
+        .update = update,
+        .destroy = destroy,
+    };
+    return true;
+}
+
+bool tw_spatial_attach(tw_world *world, const tw_component *position, double cell_size)
+{
+    const ecs_component *component = ecs_check_component(world, "index", position);
+    if (!component || !ecs_check_outside(world, "attach the spatial index"))
+        return false;
+    if (spatial_of(world))
+        return ecs_fail(world, "cannot index %s: the world has a spatial index", position->name);
+    if (!(cell_size > 0 && isfinite(cell_size)))
+        return ecs_fail(world, "cannot index %s: the cell size must be positive", position->name);
+
+    spatial_index plan = { .world = world, .component = position };
+    uint32_t dimensions = find_axes(&plan);
+    if (dimensions < 2)
+        return ecs_fail(world, "cannot index %s: its first two fields must be floats or doubles",
+                        position->name);
+    return attach(&plan, component, dimensions, cell_size);
+}
+
+spatial_index *spatial_of(const tw_world *world)
+{
+    return world->store->attachment.self;
+}
+
+const tw_component *spatial_component(const spatial_index *index)
+{
+    return index->component;
+}
+
+uint32_t spatial_dimensions(const spatial_index *index)
+{
+    return index->points.dimensions;
+}
+
+bool spatial_position(const spatial_index *index, tw_entity entity, double position[3])
+{
+    return grid_get(&index->points, entity, position);
+}
+
+typedef struct sweep {
+    double centre[3];
+    double radius_squared;
+    bool solid; /* in three dimensions */
+    spatial_neighbour *found;
+    uint32_t count, capacity;
+} sweep;
+
+/* About half of the points are hits, so a branch on that would be a guess. */
+GRID_INLINE void sweep_block(void *context, const grid_block *block)
+{
+    sweep *state = context;
+    double squared[GRID_BLOCK];
+    for (uint32_t i = 0; i < GRID_BLOCK; i++) {
+        double x = block->axes[0][i] - state->centre[0];
+        double y = block->axes[1][i] - state->centre[1];
+        squared[i] = x * x + y * y;
+    }
+    for (uint32_t i = 0; state->solid && i < GRID_BLOCK; i++) {
+        double z = block->axes[2][i] - state->centre[2];
+        squared[i] += z * z;
+    }
+
+    size_t count = state->count;
+    bool room = count + GRID_BLOCK <= state->capacity;
+    for (uint32_t i = 0; i < GRID_BLOCK; i++) {
+        if (room || count < state->capacity)
+            state->found[count] = (spatial_neighbour){ block->entities[i], squared[i] };
+        count += squared[i] <= state->radius_squared;
+    }
+    state->count = (uint32_t)count;
+}
+
+uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,
+                        spatial_neighbour *found, uint32_t capacity)
+{
+    if (!(radius >= 0))
+        return 0;
+    sweep state = {
+        .centre = { centre[0], centre[1], centre[2] },
+        .radius_squared = radius * radius,
+        .solid = index->points.dimensions == 3,
+        .found = found,
+        .capacity = capacity,
+    };
+    grid_range range = grid_range_of(&index->points, centre, centre, radius);
+    grid_visit(&index->points, &range, sweep_block, &state);
+    return state.count;
+}

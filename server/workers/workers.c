@@ -1,0 +1,189 @@
+#include "server/workers/workers.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <uv.h>
+
+/* The jobs of one call to the executor. It lives on the caller's stack. */
+typedef struct batch {
+    executor_job *job;
+    void *context;
+    uint32_t count;
+    atomic_uint_fast64_t taken;
+    uint32_t joined;  /* threads that ever worked on it, so the next one's number */
+    uint32_t helping; /* threads still on it, besides the caller */
+    struct batch *next;
+} batch;
+
+struct workers {
+    executor runner;
+    uv_mutex_t lock; /* guards what follows, and each batch but for `taken` */
+    uv_cond_t work_arrived;
+    uv_cond_t helper_left;
+    workers_task *first_task;
+    workers_task **task_end;
+    batch *batches;
+    atomic_bool task_waits; /* whether there is a first task, for reading without the lock */
+    bool stopping;
+    uint32_t started;
+    uv_thread_t threads[];
+};
+
+static bool run_next_job(batch *work, uint32_t worker)
+{
+    uint64_t index = atomic_fetch_add_explicit(&work->taken, 1, memory_order_relaxed);
+    if (index >= work->count)
+        return false;
+    work->job(work->context, (uint32_t)index, worker);
+    return true;
+}
+
+static batch *batch_in_need(const workers *pool)
+{
+    batch *work = pool->batches;
+    while (work && (work->joined == pool->runner.workers ||
+                    atomic_load_explicit(&work->taken, memory_order_relaxed) >= work->count))
+        work = work->next;
+    return work;
+}
+
+/* A helper leaves as soon as a task waits, so that one slow task holds up no other. */
+static void help(workers *pool, batch *work)
+{
+    uint32_t worker = work->joined++;
+    work->helping++;
+    uv_mutex_unlock(&pool->lock);
+    while (run_next_job(work, worker) &&
+           !atomic_load_explicit(&pool->task_waits, memory_order_relaxed))
+        continue;
+    uv_mutex_lock(&pool->lock);
+    if (--work->helping == 0)
+        uv_cond_broadcast(&pool->helper_left);
+}
+
+static void run_first_task(workers *pool)
+{
+    workers_task task = *pool->first_task;
+    pool->first_task = task.next;
+    if (!task.next) {
+        pool->task_end = &pool->first_task;
+        atomic_store_explicit(&pool->task_waits, false, memory_order_relaxed);
+    }
+    uv_mutex_unlock(&pool->lock);
+    task.run(task.context);
+    uv_mutex_lock(&pool->lock);
+}
+
+static void serve(void *argument)
+{
+    workers *pool = argument;
+    uv_mutex_lock(&pool->lock);
+    for (;;) {
+        batch *work = batch_in_need(pool);
+        if (pool->first_task)
+            run_first_task(pool);
+        else if (work)
+            help(pool, work);
+        else if (pool->stopping)
+            break;
+        else
+            uv_cond_wait(&pool->work_arrived, &pool->lock);
+    }
+    uv_mutex_unlock(&pool->lock);
+}
+
+static void run_batch(void *self, executor_job *job, void *context, uint32_t count)
+{
+    workers *pool = self;
+    batch work = { .job = job, .context = context, .count = count, .joined = 1 };
+    uv_mutex_lock(&pool->lock);
+    work.next = pool->batches;
+    pool->batches = &work;
+    uv_mutex_unlock(&pool->lock);
+    for (uint32_t i = 1; i < count && i < pool->runner.workers; i++)
+        uv_cond_signal(&pool->work_arrived);
+
+    while (run_next_job(&work, 0))
+        continue;
+
+    uv_mutex_lock(&pool->lock);
+    batch **link = &pool->batches;
+    while (*link != &work)
+        link = &(*link)->next;
+    *link = work.next;
+    while (work.helping)
+        uv_cond_wait(&pool->helper_left, &pool->lock);
+    uv_mutex_unlock(&pool->lock);
+}
+
+static bool init_locks(workers *pool)
+{
+    if (uv_mutex_init(&pool->lock) != 0)
+        return false;
+    if (uv_cond_init(&pool->work_arrived) == 0) {
+        if (uv_cond_init(&pool->helper_left) == 0)
+            return true;
+        uv_cond_destroy(&pool->work_arrived);
+    }
+    uv_mutex_destroy(&pool->lock);
+    return false;
+}
+
+workers *workers_create(uint32_t count, error *problem)
+{
+    if (count < 1 || count > WORKERS_MAX) {
+        error_set(problem, "the number of workers must be from 1 to %d", WORKERS_MAX);
+        return NULL;
+    }
+    workers *pool = calloc(1, sizeof *pool + count * sizeof(uv_thread_t));
+    if (!pool || !init_locks(pool)) {
+        free(pool);
+        error_set(problem, "out of memory");
+        return NULL;
+    }
+    pool->runner = (executor){ run_batch, pool, count };
+    pool->task_end = &pool->first_task;
+
+    for (; pool->started < count; pool->started++) {
+        int status = uv_thread_create(&pool->threads[pool->started], serve, pool);
+        if (status != 0) {
+            error_set(problem, "cannot start a worker thread: %s", uv_strerror(status));
+            workers_destroy(pool);
+            return NULL;
+        }
+    }
+    return pool;
+}
+
+void workers_destroy(workers *pool)
+{
+    if (!pool)
+        return;
+    uv_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    uv_cond_broadcast(&pool->work_arrived);
+    uv_mutex_unlock(&pool->lock);
+    for (uint32_t i = 0; i < pool->started; i++)
+        uv_thread_join(&pool->threads[i]);
+
+    uv_cond_destroy(&pool->helper_left);
+    uv_cond_destroy(&pool->work_arrived);
+    uv_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+void workers_submit(workers *pool, workers_task *task)
+{
+    task->next = NULL;
+    uv_mutex_lock(&pool->lock);
+    *pool->task_end = task;
+    pool->task_end = &task->next;
+    atomic_store_explicit(&pool->task_waits, true, memory_order_relaxed);
+    uv_cond_signal(&pool->work_arrived);
+    uv_mutex_unlock(&pool->lock);
+}
+
+const executor *workers_executor(const workers *pool)
+{
+    return &pool->runner;
+}
