@@ -1,9 +1,11 @@
 #include "server/net/connections.h"
 
+#include "protocol/wire/handshake.h"
 #include "protocol/wire/wire.h"
 #include "server/cli/log.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     PARTING_TIMEOUT_US = 2000000,
@@ -141,17 +143,31 @@ static void begin(connections *self, connection *client)
         part(self, client, self->closed_reason.text);
 }
 
-static bool greet(connections *self, connection *client, const letter *item, error *refusal)
+static bool read_applicant(const connection *client, const letter *item, net_applicant *applicant,
+                           error *refusal)
 {
-    net_applicant applicant = { .connection = client->id,
-                                .time_us = self->now_us,
-                                .max_packet_size = carrier_max_unreliable(client->peer) };
+    hello greeting;
     if (item->kind != LETTER_RELIABLE)
         return error_fail(refusal, "the first message must be a hello, sent reliably");
-    if (!hello_read(item->data, item->size, &applicant.greeting, refusal))
+    if (!hello_read(item->data, item->size, &greeting, refusal))
         return false;
     if (client->peer->channelCount < WIRE_CHANNELS)
         return error_fail(refusal, "a connection needs %d channels", WIRE_CHANNELS);
+
+    *applicant = (net_applicant){ .connection = client->id,
+                                  .time_us = item->time_us,
+                                  .verify = greeting.verify,
+                                  .max_packet_size = carrier_max_unreliable(client->peer) };
+    memcpy(applicant->session, greeting.session, sizeof applicant->session);
+    memcpy(applicant->name, greeting.name, sizeof applicant->name);
+    return true;
+}
+
+static bool greet(connections *self, connection *client, const letter *item, error *refusal)
+{
+    net_applicant applicant;
+    if (!read_applicant(client, item, &applicant, refusal))
+        return false;
     if (self->admitted == self->config.max_clients)
         return error_fail(refusal, "the server is full (its limit is %u)", self->admitted);
 
@@ -161,8 +177,8 @@ static bool greet(connections *self, connection *client, const letter *item, err
     client->stage = ADMITTED;
     client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
     self->admitted++;
-    log_info("%s joined as '%s'%s%s", address_of(client).text, applicant.greeting.name,
-             *applicant.greeting.session ? " in session " : "", applicant.greeting.session);
+    log_info("%s joined as '%s'%s%s", address_of(client).text, applicant.name,
+             *applicant.session ? " in session " : "", applicant.session);
     return true;
 }
 

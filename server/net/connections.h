@@ -3,6 +3,7 @@
 #define SERVER_NET_CONNECTIONS_H
 
 #include "protocol/carrier/carrier.h"
+#include "protocol/wire/message.h"
 #include "server/net/net.h"
 
 /* ENet allocates what a message's first fragment claims, and ignores a message larger than this.

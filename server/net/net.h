@@ -4,9 +4,9 @@
 #define SERVER_NET_NET_H
 
 #include "protocol/base/address.h"
-#include "protocol/wire/handshake.h"
 #include "protocol/wire/mailbag.h"
 
+#include <tickwire/schema.h>
 #include <uv.h>
 
 enum {
@@ -28,7 +28,9 @@ typedef struct net net;
 typedef struct net_applicant {
     uint32_t connection;
     uint64_t time_us;
-    hello greeting;
+    char session[TW_MAX_NAME + 1]; /* empty for the default */
+    char name[TW_MAX_NAME + 1];
+    bool verify;
     uint32_t max_packet_size; /* of an unreliable payload */
 } net_applicant;
 

@@ -45,8 +45,11 @@ void fixture_stop(void)
     if (fixture.server)
         net_close(fixture.server, "the test is over");
     AWAIT(!uv_loop_alive(&fixture.loop), run_all());
-    cr_assert_eq(uv_loop_close(&fixture.loop), 0);
-    cr_assert_eq(fixture.letters[LETTER_CLOSE], fixture.admitted, "one CLOSE for each admission");
+    /* Criterion ignores its own assertions once the test's body has ended, but not an abort. */
+    if (uv_loop_close(&fixture.loop) != 0 || fixture.letters[LETTER_CLOSE] != fixture.admitted) {
+        log_error("the net left a handle open, or gave an owner no CLOSE or two");
+        abort();
+    }
     for (size_t i = 0; i < COUNT_OF(fixture.clients); i++)
         raw_free(&fixture.clients[i]);
 }

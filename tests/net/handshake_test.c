@@ -16,7 +16,7 @@ Test(handshake, a_hello_reaches_whoever_admits)
     dial(alice);
     raw_send_hello(alice, WIRE_VERSION, "lobby");
     AWAIT(fixture.admitted, run_all());
-    cr_assert_str_eq(fixture.last_admitted.greeting.session, "lobby");
+    cr_assert_str_eq(fixture.last_admitted.session, "lobby");
     expect_alive(alice, fixture.last_admitted.connection);
 }
 
