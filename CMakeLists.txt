@@ -10,7 +10,8 @@ include(tools/cmake/Games.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(server)
-add_subdirectory(tools/bench)
+add_subdirectory(examples)
+add_subdirectory(tools)
 
 if(TICKWIRE_TESTS)
     enable_testing()

@@ -4,4 +4,6 @@
 
 typedef int benchmark_main(int argc, char **argv);
 
+benchmark_main floor_benchmark;
+
 #endif

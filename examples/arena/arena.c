@@ -1,0 +1,94 @@
+/* Arena, a top-down shooter: steer, shoot the enemies and each other, and collect coins. This file
+ * puts the game together; the rules are in movement.c, combat.c and pickups.c. */
+#include "arena.h"
+
+#include <string.h>
+
+enum { VIEW_RADIUS = 60, ENEMY_HEALTH = 50 };
+
+const tw_component Velocity_component = { TW_OPAQUE(Velocity) };
+const tw_component Gun_component = { TW_OPAQUE(Gun) };
+const tw_component Shot_component = { TW_OPAQUE(Shot) };
+const tw_component Stock_component = { TW_OPAQUE(Stock) };
+const tw_component Collectable_component = { TW_TAG(Collectable) };
+
+Position random_place(tw_world *world)
+{
+    float x = (float)tw_random_between(world, 0, ARENA_SIDE);
+    float y = (float)tw_random_between(world, 0, ARENA_SIDE);
+    return (Position){ x, y };
+}
+
+tw_entity nearest_player(tw_world *world, Position place, double radius)
+{
+    tw_hit nearest = { 0 };
+    tw_spatial_search(world, &nearest, 1, .shape = TW_NEAREST, .at = { place.x, place.y },
+                      .radius = radius, .with = &Player_component, .without = &Dead_component);
+    return nearest.entity;
+}
+
+static void spawn_enemy(tw_world *world, Position place)
+{
+    tw_spawn(world, TW_WITH_TAG(Enemy), TW_WITH(Position, place.x, place.y), TW_WITH(Velocity, 0),
+             TW_WITH(Heading, 0), TW_WITH(Health, ENEMY_HEALTH),
+             TW_WITH(Gun, .reload_ticks = TICK_RATE));
+}
+
+/* Replaces whatever was killed or picked up. */
+static void restock(tw_chunk *chunk)
+{
+    tw_world *world = chunk->world;
+    const Stock *wanted = tw_read(chunk, Stock);
+    for (uint32_t count = tw_count(world, Enemy); count < wanted->enemies; count++)
+        spawn_enemy(world, random_place(world));
+    for (uint32_t count = tw_count(world, Coin); count < wanted->coins; count++)
+        spawn_pickup(world, &Coin_component, random_place(world));
+    for (uint32_t count = tw_count(world, Magnet); count < wanted->magnets; count++)
+        spawn_pickup(world, &Magnet_component, random_place(world));
+}
+
+static void setup(tw_world *world)
+{
+    tw_session_configure(world, &(tw_session_options){ .tick_rate = TICK_RATE,
+                                                       .view_radius = VIEW_RADIUS,
+                                                       .cell_size = 8 });
+    add_movement(world);
+    add_combat(world);
+    add_pickups(world);
+    tw_system_add(world, restock, .terms = TW_TERMS(TW_READ(Stock)));
+}
+
+static void start(tw_world *world)
+{
+    const Stock stock = {
+        .enemies = (uint32_t)tw_setting_number(world, "enemies", 0, 10000),
+        .coins = (uint32_t)tw_setting_number(world, "coins", 0, 10000),
+        .magnets = (uint32_t)tw_setting_number(world, "magnets", 0, 10000),
+    };
+    tw_spawn(world, { &Stock_component, &stock });
+}
+
+/* The player's own entity is its avatar. The view follows it, and it goes when the player does. */
+static void join(tw_world *world, tw_entity player)
+{
+    Player profile = { 0 };
+    memcpy(profile.name, tw_get(world, player, tw_player)->name, sizeof profile.name);
+    tw_component_set(world, player, &Player_component, &profile);
+
+    Position place = random_place(world);
+    tw_set(world, player, Position, place.x, place.y);
+    tw_add(world, player, Velocity);
+    tw_add(world, player, Heading);
+    tw_set(world, player, Health, FULL_HEALTH);
+    tw_set(world, player, Gun, .reload_ticks = TICK_RATE / 10);
+}
+
+static const tw_component *const components[] = {
+    ARENA_SHARED_COMPONENTS, &Velocity_component,    &Gun_component, &Shot_component,
+    &Stock_component,        &Collectable_component, NULL,
+};
+static const char *const settings[] = { "enemies=150", "coins=200", "magnets=10", NULL };
+
+TW_GAME(.name = "arena", .components = components, .position = &Position_component,
+        .input = &Controls_component, .settings = settings, .setup = setup, .start = start,
+        .join = join);

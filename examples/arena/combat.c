@@ -1,0 +1,122 @@
+/* Guns fire, bullets hit, enemies die for good, and players come back. */
+#include "arena.h"
+
+#include <math.h>
+
+#define BODY_RADIUS 0.75
+
+enum {
+    MAX_BULLETS = 2000,
+    BULLET_SPEED = 30,
+    BULLET_TICKS = 2 * TICK_RATE,
+    BULLET_DAMAGE = 25,
+    RESPAWN_TICKS = 2 * TICK_RATE,
+    MAX_COINS = 1000, /* past this, enemies drop none */
+};
+
+static void fire_guns(tw_chunk *chunk)
+{
+    uint32_t *bullets = chunk->context;
+    uint64_t now = tw_world_tick(chunk->world);
+    const Position *position = tw_read(chunk, Position);
+    const Heading *heading = tw_read(chunk, Heading);
+    Gun *gun = tw_write(chunk, Gun);
+    for (uint32_t i = 0; i < chunk->count && *bullets < MAX_BULLETS; i++) {
+        if (!gun[i].trigger || now < gun[i].ready_tick)
+            continue;
+        gun[i].ready_tick = now + gun[i].reload_ticks;
+        float angle = heading[i].angle;
+        tw_spawn(chunk->world, TW_WITH_TAG(Bullet), TW_WITH(Position, position[i].x, position[i].y),
+                 TW_WITH(Velocity, BULLET_SPEED * cosf(angle), BULLET_SPEED * sinf(angle)),
+                 TW_WITH(Shot, .shooter = chunk->entities[i], .until_tick = now + BULLET_TICKS));
+        ++*bullets;
+    }
+}
+
+/* What a system spawns appears only once it ends, so this one keeps its own count meanwhile. */
+static void fire(tw_chunk *chunk)
+{
+    uint32_t bullets = tw_count(chunk->world, Bullet);
+    tw_each(chunk->world, .run = fire_guns, .context = &bullets,
+            .terms =
+                TW_TERMS(TW_WRITE(Gun), TW_READ(Position), TW_READ(Heading), TW_WITHOUT(Dead)));
+}
+
+static void wound(tw_world *world, tw_entity victim, tw_entity shooter)
+{
+    Health *health = tw_get_mut(world, victim, Health);
+    if (health->points == 0)
+        return; /* another bullet got there first, on this very tick */
+    health->points = health->points > BULLET_DAMAGE ? health->points - BULLET_DAMAGE : 0;
+    if (health->points == 0 && tw_has(world, shooter, Player))
+        tw_get_mut(world, shooter, Player)->kills++;
+}
+
+/* Looks along the stretch that each bullet has just flown, so that it can't skip over anyone. */
+static void hit(tw_chunk *chunk)
+{
+    tw_world *world = chunk->world;
+    const Position *position = tw_read(chunk, Position);
+    const Velocity *velocity = tw_read(chunk, Velocity);
+    const Shot *shot = tw_read(chunk, Shot);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        Position to = position[i];
+        Position from = { to.x - velocity[i].x * chunk->dt, to.y - velocity[i].y * chunk->dt };
+        tw_hit first;
+        bool struck = tw_spatial_search(world, &first, 1, .shape = TW_RAY, .radius = BODY_RADIUS,
+                                        .at = { from.x, from.y }, .to = { to.x, to.y },
+                                        .with = &Health_component, .except = shot[i].shooter);
+        if (struck)
+            wound(world, first.entity, shot[i].shooter);
+
+        bool outside = to.x < 0 || to.x > ARENA_SIDE || to.y < 0 || to.y > ARENA_SIDE;
+        if (struck || outside || tw_world_tick(world) >= shot[i].until_tick)
+            tw_despawn(world, chunk->entities[i]);
+    }
+}
+
+static void die(tw_chunk *chunk)
+{
+    tw_world *world = chunk->world;
+    const Health *health = tw_read(chunk, Health);
+    const Position *position = tw_read(chunk, Position);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        tw_entity entity = chunk->entities[i];
+        if (health[i].points > 0)
+            continue;
+        if (tw_has(world, entity, Player)) {
+            tw_remove(world, entity, Health);
+            tw_remove(world, entity, Magnetic);
+            tw_set(world, entity, Dead, .until_tick = tw_world_tick(world) + RESPAWN_TICKS);
+        } else {
+            tw_despawn(world, entity);
+            if (tw_count(world, Coin) < MAX_COINS)
+                spawn_pickup(world, &Coin_component, position[i]);
+        }
+    }
+}
+
+static void respawn(tw_chunk *chunk)
+{
+    tw_world *world = chunk->world;
+    const Dead *dead = tw_read(chunk, Dead);
+    Position *position = tw_write(chunk, Position);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        tw_entity player = chunk->entities[i];
+        if (tw_world_tick(world) < dead[i].until_tick)
+            continue;
+        position[i] = random_place(world);
+        tw_teleport(world, player);
+        tw_remove(world, player, Dead);
+        tw_set(world, player, Health, FULL_HEALTH);
+    }
+}
+
+void add_combat(tw_world *world)
+{
+    tw_system_add(world, hit,
+                  .terms = TW_TERMS(TW_READ(Shot), TW_READ(Position), TW_READ(Velocity)));
+    tw_system_add(world, die, .terms = TW_TERMS(TW_READ(Health), TW_READ(Position)));
+    tw_system_add(world, fire);
+    tw_system_add(world, respawn, .terms = TW_TERMS(TW_READ(Dead), TW_WRITE(Position)));
+}

@@ -1,0 +1,51 @@
+/* How each shared struct travels. Nothing else in the game knows about the network. */
+#include "components.h"
+
+/* With TW_LINEAR, whatever keeps its course costs no bytes at all. */
+static const tw_field position[] = {
+    { TW_FIELD(Position, x), .precision = 0.01, .motion = TW_LINEAR },
+    { TW_FIELD(Position, y), .precision = 0.01, .motion = TW_LINEAR },
+};
+const tw_component Position_component = { TW_COMPONENT(Position, position), .sync = TW_SYNC_ALL };
+
+static const tw_field heading[] = {
+    { TW_FIELD(Heading, angle), .as = TW_ANGLE, .precision = 0.01 },
+};
+const tw_component Heading_component = { TW_COMPONENT(Heading, heading), .sync = TW_SYNC_ALL };
+
+static const tw_field health[] = {
+    { TW_FIELD(Health, points), .max = FULL_HEALTH },
+};
+const tw_component Health_component = { TW_COMPONENT(Health, health), .sync = TW_SYNC_ALL };
+
+static const tw_field player[] = {
+    { TW_FIELD(Player, name) },
+    { TW_FIELD(Player, coins) },
+    { TW_FIELD(Player, kills) },
+};
+const tw_component Player_component = { TW_COMPONENT(Player, player), .sync = TW_SYNC_ALL };
+
+/* A deadline is sent once, where a countdown would be sent on every tick. */
+static const tw_field dead[] = {
+    { TW_FIELD(Dead, until_tick) },
+};
+const tw_component Dead_component = { TW_COMPONENT(Dead, dead), .sync = TW_SYNC_ALL };
+
+static const tw_field magnetic[] = {
+    { TW_FIELD(Magnetic, until_tick) },
+};
+const tw_component Magnetic_component = { TW_COMPONENT(Magnetic, magnetic), .sync = TW_SYNC_ALL };
+
+/* The server holds every client to these ranges before the game sees its input. */
+static const tw_field controls[] = {
+    { TW_FIELD(Controls, move_x), .min = -1, .max = 1, .precision = 1.0 / 64 },
+    { TW_FIELD(Controls, move_y), .min = -1, .max = 1, .precision = 1.0 / 64 },
+    { TW_FIELD(Controls, aim), .as = TW_ANGLE, .precision = 0.001 },
+    { TW_FIELD(Controls, fire) },
+};
+const tw_component Controls_component = { TW_COMPONENT(Controls, controls) };
+
+const tw_component Enemy_component = { TW_TAG(Enemy), .sync = TW_SYNC_ALL };
+const tw_component Bullet_component = { TW_TAG(Bullet), .sync = TW_SYNC_ALL };
+const tw_component Coin_component = { TW_TAG(Coin), .sync = TW_SYNC_ALL };
+const tw_component Magnet_component = { TW_TAG(Magnet), .sync = TW_SYNC_ALL };

@@ -1,0 +1,59 @@
+/* What arena's server and its clients share: compile components.c into both. Lengths are metres,
+ * and angles are radians from the x axis. */
+#ifndef ARENA_COMPONENTS_H
+#define ARENA_COMPONENTS_H
+
+#include <tickwire/schema.h>
+
+enum {
+    ARENA_SIDE = 200, /* the arena is a square with a corner at (0, 0) */
+    FULL_HEALTH = 100,
+};
+
+typedef struct Position {
+    float x, y;
+} Position;
+
+typedef struct Heading {
+    float angle;
+} Heading;
+
+/* On whatever can be hit. A player loses it on dying. */
+typedef struct Health {
+    uint8_t points;
+} Health;
+
+typedef struct Player {
+    char name[TW_MAX_NAME + 1];
+    uint32_t coins, kills;
+} Player;
+
+/* On a player who is waiting to come back. */
+typedef struct Dead {
+    uint64_t until_tick;
+} Dead;
+
+/* On a player who has picked up a magnet. */
+typedef struct Magnetic {
+    uint64_t until_tick;
+} Magnetic;
+
+/* What a client sends. */
+typedef struct Controls {
+    float move_x, move_y; /* from -1 to 1 */
+    float aim;
+    bool fire;
+} Controls;
+
+extern const tw_component Position_component, Heading_component, Health_component;
+extern const tw_component Player_component, Dead_component, Magnetic_component, Controls_component;
+
+/* Tags, which say what an entity is. */
+extern const tw_component Enemy_component, Bullet_component, Coin_component, Magnet_component;
+
+#define ARENA_SHARED_COMPONENTS                                                      \
+    &Position_component, &Heading_component, &Health_component, &Player_component,   \
+        &Dead_component, &Magnetic_component, &Controls_component, &Enemy_component, \
+        &Bullet_component, &Coin_component, &Magnet_component
+
+#endif

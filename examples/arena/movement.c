@@ -1,0 +1,76 @@
+/* Players follow their controls, enemies roam and give chase, and everything moves. */
+#include "arena.h"
+
+#include <math.h>
+
+#define TURN 6.2831853
+
+enum { PLAYER_SPEED = 10, ENEMY_SPEED = 4, ENEMY_SIGHT = 12 };
+
+static void obey_controls(tw_chunk *chunk)
+{
+    const Controls *controls = tw_read(chunk, Controls);
+    Velocity *velocity = tw_write(chunk, Velocity);
+    Heading *heading = tw_write(chunk, Heading);
+    Gun *gun = tw_write(chunk, Gun);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        /* A diagonal is no quicker. */
+        float speed = PLAYER_SPEED / fmaxf(1, hypotf(controls[i].move_x, controls[i].move_y));
+        velocity[i] = (Velocity){ controls[i].move_x * speed, controls[i].move_y * speed };
+        heading[i].angle = controls[i].aim;
+        gun[i].trigger = controls[i].fire;
+    }
+}
+
+static void roam(tw_chunk *chunk)
+{
+    tw_world *world = chunk->world;
+    const Position *position = tw_read(chunk, Position);
+    Velocity *velocity = tw_write(chunk, Velocity);
+    Heading *heading = tw_write(chunk, Heading);
+    Gun *gun = tw_write(chunk, Gun);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        tw_entity prey = nearest_player(world, position[i], ENEMY_SIGHT);
+        if (prey) {
+            const Position *target = tw_get(world, prey, Position);
+            heading[i].angle = atan2f(target->y - position[i].y, target->x - position[i].x);
+        } else if (tw_random_below(world, 4) == 0) {
+            heading[i].angle = (float)tw_random_between(world, 0, TURN);
+        }
+        velocity[i] = (Velocity){ ENEMY_SPEED * cosf(heading[i].angle),
+                                  ENEMY_SPEED * sinf(heading[i].angle) };
+        gun[i].trigger = prey != 0;
+    }
+}
+
+static void move(tw_chunk *chunk)
+{
+    const Velocity *velocity = tw_read(chunk, Velocity);
+    Position *position = tw_write(chunk, Position);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        position[i].x += velocity[i].x * chunk->dt;
+        position[i].y += velocity[i].y * chunk->dt;
+    }
+}
+
+static void stop_at_walls(tw_chunk *chunk)
+{
+    Position *position = tw_write(chunk, Position);
+    for (uint32_t i = 0; i < chunk->count; i++) {
+        position[i].x = fminf(fmaxf(position[i].x, 0), ARENA_SIDE);
+        position[i].y = fminf(fmaxf(position[i].y, 0), ARENA_SIDE);
+    }
+}
+
+void add_movement(tw_world *world)
+{
+    tw_system_add(world, obey_controls,
+                  .terms = TW_TERMS(TW_READ(Controls), TW_WRITE(Velocity), TW_WRITE(Heading),
+                                    TW_WRITE(Gun), TW_WITHOUT(Dead)));
+    tw_system_add(world, roam, .every = TICK_RATE / 2,
+                  .terms = TW_TERMS(TW_HAS(Enemy), TW_READ(Position), TW_WRITE(Velocity),
+                                    TW_WRITE(Heading), TW_WRITE(Gun)));
+    tw_system_add(world, move,
+                  .terms = TW_TERMS(TW_READ(Velocity), TW_WRITE(Position), TW_WITHOUT(Dead)));
+    tw_system_add(world, stop_at_walls, .terms = TW_TERMS(TW_WRITE(Position), TW_HAS(Health)));
+}

@@ -1,0 +1,4 @@
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+add_subdirectory(bot)
+add_subdirectory(bench)

@@ -1,0 +1,69 @@
+/* Like tickwire-bot's, these clients sleep on their sockets, and their sends are spread over the
+ * tick. Both change what the kernel charges the server. */
+#include "tools/bench/floor/floor.h"
+
+#include "protocol/base/array.h"
+#include "protocol/wire/wire.h"
+#include "server/cli/clock.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+static bool watch(int poller, int descriptor, ENetHost *host)
+{
+    struct epoll_event event = { .events = EPOLLIN, .data.ptr = host };
+    return epoll_ctl(poller, EPOLL_CTL_ADD, descriptor, &event) == 0;
+}
+
+static bool dial(ENetHost **hosts, uint32_t count, const ENetAddress *server, int poller)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        hosts[i] = enet_host_create(NULL, 1, WIRE_CHANNELS, 0, 0);
+        if (!hosts[i] || !enet_host_connect(hosts[i], server, WIRE_CHANNELS, 0) ||
+            !watch(poller, hosts[i]->socket, hosts[i]))
+            return false;
+    }
+    return true;
+}
+
+static void play(ENetHost **hosts, const traffic *load, int poller)
+{
+    double start_seconds = clock_now_seconds();
+    for (uint64_t sent = 0;;) {
+        struct epoll_event events[256];
+        int ready = epoll_wait(poller, events, COUNT_OF(events), 1);
+        for (int i = 0; i < ready; i++) {
+            if (!events[i].data.ptr)
+                return;
+            floor_drain(events[i].data.ptr);
+        }
+
+        double due = (clock_now_seconds() - start_seconds) * load->tick_rate * load->clients;
+        for (uint32_t burst = 0; (double)sent < due && burst < load->clients; burst++) {
+            ENetHost *host = hosts[sent++ % load->clients];
+            if (floor_send(host->peers, load->up_bytes))
+                enet_host_flush(host);
+            else
+                floor_drain(host); /* still connecting */
+        }
+    }
+}
+
+bool floor_load(const ENetAddress *server, const traffic *load, int stop, error *problem)
+{
+    ENetHost **hosts = calloc(load->clients, sizeof *hosts);
+    int poller = epoll_create1(0);
+    bool ready = hosts && watch(poller, stop, NULL) && dial(hosts, load->clients, server, poller);
+    if (ready)
+        play(hosts, load, poller);
+    else
+        error_set(problem, "cannot open the clients' sockets: %s", strerror(errno));
+
+    for (uint32_t i = 0; hosts && i < load->clients; i++)
+        enet_host_destroy(hosts[i]);
+    free(hosts);
+    close(poller);
+    return ready;
+}

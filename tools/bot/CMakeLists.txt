@@ -1,0 +1,1 @@
+tickwire_layer(descriptors SOURCES descriptors.c USES tickwire_cli)

@@ -1,0 +1,21 @@
+#include "tools/bot/descriptors.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum { SPARE_DESCRIPTORS = 32 }; /* the standard streams, the loop's own and the resolver's */
+
+bool descriptors_allow(uint32_t sockets, error *problem)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return error_fail(problem, "cannot read the limit on open files: %s", strerror(errno));
+    rlim_t needed = (rlim_t)sockets + SPARE_DESCRIPTORS;
+    if (limit.rlim_max < needed)
+        return error_fail(problem, "%u clients need %ju open files, but `ulimit -Hn` allows %ju",
+                          sockets, (uintmax_t)needed, (uintmax_t)limit.rlim_max);
+    limit.rlim_cur = limit.rlim_max;
+    return setrlimit(RLIMIT_NOFILE, &limit) == 0 ||
+           error_fail(problem, "cannot raise the limit on open files: %s", strerror(errno));
+}
