@@ -65,7 +65,7 @@ enum tw_type {
 
 /* What a field means, where its C type cannot say. */
 enum tw_meaning {
-    TW_ANGLE = 1, /* a float or double in radians; clients see it from 0 up to one turn */
+    TW_ANGLE = 1, /* radians; with a precision, clients see it from 0 up to one turn */
     TW_ENTITY     /* a tw_entity */
 };
 

@@ -1,0 +1,23 @@
+/* Keeps freed blocks by size for reuse, so that a steady tick need not call malloc. The zero pool
+ * is empty. Blocks are aligned for any type. */
+#ifndef PROTOCOL_BASE_POOL_H
+#define PROTOCOL_BASE_POOL_H
+
+#include <stddef.h>
+
+enum { POOL_MAX_SIZE = 1 << 20, POOL_CLASSES = 28 };
+
+typedef struct pool {
+    void *spare[POOL_CLASSES];
+} pool;
+
+/* NULL when memory runs out, or for more than POOL_MAX_SIZE bytes. */
+void *pool_take(pool *blocks, size_t size);
+
+/* `size` is the one that the block was taken with. */
+void pool_give(pool *blocks, void *block, size_t size);
+
+/* Frees the blocks that were given back. */
+void pool_free(pool *blocks);
+
+#endif

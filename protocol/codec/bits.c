@@ -1,0 +1,80 @@
+#include "protocol/codec/bits.h"
+
+void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width)
+{
+    if (width > BITS_AT_ONCE) {
+        bits_put(writer, value, 32);
+        value >>= 32;
+        width -= 32;
+    }
+    bits_put(writer, value, width);
+}
+
+/* At least the next BITS_AT_ONCE bits. */
+static uint64_t peek(const bit_reader *reader)
+{
+    size_t first = reader->count / 8;
+    uint64_t word = 0;
+    if (first + 8 <= reader->size)
+        word = bits_load_word(reader->bytes + first);
+    else
+        for (size_t i = first; i < reader->size; i++)
+            word |= (uint64_t)reader->bytes[i] << 8 * (i - first);
+    return word >> reader->count % 8;
+}
+
+static uint64_t take(bit_reader *reader, unsigned width)
+{
+    uint64_t value = bits_low(peek(reader), width);
+    reader->count += width;
+    reader->failed |= reader->count > reader->size * 8;
+    return value;
+}
+
+uint64_t bits_get(bit_reader *reader, unsigned width)
+{
+    if (width <= BITS_AT_ONCE)
+        return take(reader, width);
+    uint64_t low = take(reader, 32);
+    return low | take(reader, width - 32) << 32;
+}
+
+void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
+{
+    unsigned excess = bit_length(value >> order);
+    unsigned width = order + excess - (excess > 0);
+    if (excess + 1 + width <= BITS_AT_ONCE) {
+        bits_put(writer, (value << 1 | 1) << excess, excess + 1 + width);
+        return;
+    }
+    bits_put_wide(writer, 0, excess);
+    bits_put(writer, 1, 1);
+    bits_put_wide(writer, value, width);
+}
+
+uint64_t bits_get_number(bit_reader *reader, unsigned order)
+{
+    unsigned excess = 0;
+    uint64_t ahead = bits_low(peek(reader), BITS_AT_ONCE);
+    if (!ahead) {
+        excess = BITS_AT_ONCE;
+        take(reader, BITS_AT_ONCE);
+        ahead = peek(reader) | 1 << 16;
+    }
+    unsigned zeros = bit_lowest(ahead);
+    take(reader, zeros + 1);
+    excess += zeros;
+    if (order + excess > 64) {
+        reader->failed = true;
+        return 0;
+    }
+    if (!excess)
+        return bits_get(reader, order);
+    unsigned width = order + excess - 1;
+    return (uint64_t)1 << width | bits_get(reader, width);
+}
+
+bool bits_at_end(const bit_reader *reader)
+{
+    return reader->count + 8 > reader->size * 8 && peek(reader) == 0;
+}

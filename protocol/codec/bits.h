@@ -1,0 +1,108 @@
+/* Bit streams, lowest bit first, and the variable-length code that every number here uses. */
+#ifndef PROTOCOL_CODEC_BITS_H
+#define PROTOCOL_CODEC_BITS_H
+
+#include "protocol/base/bit_ops.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+    BITS_SLACK = 8,   /* bytes that a writer may touch past what it has written */
+    BITS_AT_ONCE = 56 /* the most that fit a word beside a partial byte */
+};
+
+/* It checks no bounds: whoever makes one knows the most that will be written. */
+typedef struct bit_writer {
+    uint8_t *bytes;
+    size_t count; /* bits written */
+    uint64_t partial;
+} bit_writer;
+
+/* Past the end it reads zeros and fails, so callers need check only once. */
+typedef struct bit_reader {
+    const uint8_t *bytes;
+    size_t size;
+    size_t count; /* bits read */
+    bool failed;
+} bit_reader;
+
+static inline size_t bits_to_bytes(size_t count)
+{
+    return (count + 7) / 8;
+}
+
+/* Spelt out, which compilers turn into one move. */
+static inline uint64_t bits_load_word(const uint8_t *at)
+{
+    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
+           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
+           (uint64_t)at[7] << 56;
+}
+
+static inline void bits_store_word(uint8_t *at, uint64_t word)
+{
+    at[0] = (uint8_t)word;
+    at[1] = (uint8_t)(word >> 8);
+    at[2] = (uint8_t)(word >> 16);
+    at[3] = (uint8_t)(word >> 24);
+    at[4] = (uint8_t)(word >> 32);
+    at[5] = (uint8_t)(word >> 40);
+    at[6] = (uint8_t)(word >> 48);
+    at[7] = (uint8_t)(word >> 56);
+}
+
+static inline uint64_t bits_low(uint64_t value, unsigned width)
+{
+    return value & (((uint64_t)1 << width) - 1);
+}
+
+/* The low `width` bits of `value`, up to BITS_AT_ONCE. */
+static inline void bits_put(bit_writer *writer, uint64_t value, unsigned width)
+{
+    size_t count = writer->count;
+    unsigned used = count % 8;
+    uint64_t word = writer->partial | bits_low(value, width) << used;
+    bits_store_word(writer->bytes + count / 8, word);
+    writer->partial = word >> ((used + width) & ~7U);
+    writer->count = count + width;
+}
+
+/* Up to 64 bits. */
+void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width);
+uint64_t bits_get(bit_reader *reader, unsigned width);
+
+/* Appends the first `count` bits of what another writer wrote. */
+static inline void bits_append(bit_writer *writer, const uint8_t *bytes, size_t count)
+{
+    for (; count > BITS_AT_ONCE; count -= BITS_AT_ONCE, bytes += BITS_AT_ONCE / 8)
+        bits_put(writer, bits_load_word(bytes), BITS_AT_ONCE);
+    bits_put(writer, bits_load_word(bytes), (unsigned)count);
+}
+
+/* A number of which `order` bits are expected: as many zeros as it has bits beyond those, a one,
+ * and then the number without its leading one. */
+void bits_put_number(bit_writer *writer, uint64_t value, unsigned order);
+uint64_t bits_get_number(bit_reader *reader, unsigned order);
+
+static inline unsigned bits_number_length(uint64_t value, unsigned order)
+{
+    unsigned excess = bit_length(value >> order);
+    return order + (excess ? 2 * excess : 1);
+}
+
+/* Two's complement to and from 0, -1, 1, -2, ..., so that small differences are small numbers. */
+static inline uint64_t bits_zigzag(uint64_t value)
+{
+    return value << 1 ^ (0 - (value >> 63));
+}
+
+static inline uint64_t bits_unzigzag(uint64_t value)
+{
+    return value >> 1 ^ (0 - (value & 1));
+}
+
+/* Whether only the zeros that fill the last byte are left. */
+bool bits_at_end(const bit_reader *reader);
+
+#endif

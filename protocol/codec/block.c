@@ -1,0 +1,231 @@
+#include "protocol/codec/block.h"
+
+#include "protocol/codec/trajectory_code.h"
+
+enum {
+    FAN_OUT = 8,
+    MAX_PLAIN_WIDTH = 10, /* a narrower integer is cheaper whole than as a difference */
+    ORDER_INTEGER = 4,
+    ORDER_STEPS = 5,
+    ORDER_FRESH_STEPS = 13,
+    ORDER_INDEX = 10,
+    ORDER_GENERATION = 2,
+    ORDER_LENGTH = 3,
+};
+
+void block_put_entity(bit_writer *writer, tw_entity entity)
+{
+    bits_put_number(writer, entity & UINT32_MAX, ORDER_INDEX);
+    bits_put_number(writer, entity >> 32, ORDER_GENERATION);
+}
+
+tw_entity block_get_entity(bit_reader *reader)
+{
+    uint64_t index = bits_get_number(reader, ORDER_INDEX);
+    uint64_t generation = bits_get_number(reader, ORDER_GENERATION);
+    reader->failed |= (index | generation) > UINT32_MAX;
+    return generation << 32 | index;
+}
+
+/* The bits to expect in a count of steps that has no baseline. */
+static unsigned fresh_order(const leaf *self)
+{
+    return self->width < 64 ? self->width : ORDER_FRESH_STEPS;
+}
+
+static unsigned difference_order(const leaf *self, bool fresh)
+{
+    if (self->kind == LEAF_INTEGER)
+        return ORDER_INTEGER;
+    return fresh ? fresh_order(self) : ORDER_STEPS;
+}
+
+static bool is_plain(const leaf *self)
+{
+    return self->kind == LEAF_INTEGER && self->width <= MAX_PLAIN_WIDTH;
+}
+
+static trajectory_context context_of(const leaf *self, baseline base)
+{
+    if (!base.block)
+        return (trajectory_context){ .fresh = true, .fresh_order = fresh_order(self) };
+    const uint64_t *old = base.block + self->word;
+    return (trajectory_context){ .value = trajectory_at(old, base.elapsed),
+                                 .rate = old[TRAJECTORY_RATE] };
+}
+
+static void put_string(bit_writer *writer, const char *text)
+{
+    size_t length = strlen(text);
+    bits_put_number(writer, length, ORDER_LENGTH);
+    for (size_t i = 0; i < length; i++)
+        bits_put(writer, (uint8_t)text[i], 8);
+}
+
+static void get_string(bit_reader *reader, const leaf *self, uint64_t *words)
+{
+    uint64_t length = bits_get_number(reader, ORDER_LENGTH);
+    reader->failed |= length >= self->size;
+    memset(words, 0, leaf_word_count(self) * sizeof *words);
+    for (size_t i = 0; i < length && !reader->failed; i++)
+        ((uint8_t *)words)[i] = (uint8_t)bits_get(reader, 8);
+}
+
+static void put_leaf(bit_writer *writer, const leaf *self, const uint64_t *block, baseline base)
+{
+    const uint64_t *words = block + self->word;
+    switch (self->kind) {
+    case LEAF_TRAJECTORY:
+        trajectory_encode(writer, words, context_of(self, base));
+        break;
+    case LEAF_ENTITY:
+        block_put_entity(writer, words[0]);
+        break;
+    case LEAF_EXACT:
+        bits_put_wide(writer, words[0], 8 * self->size);
+        break;
+    case LEAF_QUAT:
+        bits_put_wide(writer, words[0], 2 + 3U * self->width);
+        break;
+    case LEAF_EXACT_QUAT:
+        bits_put_wide(writer, words[0], 64);
+        bits_put_wide(writer, words[1], 64);
+        break;
+    case LEAF_STRING:
+        put_string(writer, (const char *)words);
+        break;
+    default:
+        if (is_plain(self))
+            bits_put(writer, words[0] - self->range.integer.low, self->width);
+        else
+            bits_put_number(writer,
+                            bits_zigzag(words[0] - (base.block ? base.block[self->word] : 0)),
+                            difference_order(self, !base.block));
+    }
+}
+
+/* The block already holds what the baseline predicts. */
+static void get_leaf(bit_reader *reader, const leaf *self, uint64_t *block, baseline base)
+{
+    uint64_t *words = block + self->word;
+    switch (self->kind) {
+    case LEAF_TRAJECTORY:
+        trajectory_decode(reader, words, context_of(self, base));
+        break;
+    case LEAF_ENTITY:
+        words[0] = block_get_entity(reader);
+        break;
+    case LEAF_EXACT:
+        words[0] = bits_get(reader, 8 * self->size);
+        break;
+    case LEAF_QUAT:
+        words[0] = bits_get(reader, 2 + 3U * self->width);
+        break;
+    case LEAF_EXACT_QUAT:
+        words[0] = bits_get(reader, 64);
+        words[1] = bits_get(reader, 64);
+        break;
+    case LEAF_STRING:
+        get_string(reader, self, words);
+        break;
+    default:
+        if (is_plain(self))
+            words[0] = self->range.integer.low + bits_get(reader, self->width);
+        else
+            words[0] += bits_unzigzag(bits_get_number(reader, difference_order(self, !base.block)));
+    }
+}
+
+static bool leaf_differs(const leaf *self, const uint64_t *block, baseline base)
+{
+    const uint64_t *words = block + self->word;
+    const uint64_t *old = base.block ? base.block + self->word : NULL;
+    if (old && self->kind == LEAF_TRAJECTORY)
+        return words[TRAJECTORY_RATE] != old[TRAJECTORY_RATE] ||
+               words[TRAJECTORY_VALUE] != trajectory_at(old, base.elapsed);
+    for (uint32_t i = 0; i < leaf_word_count(self); i++)
+        if (words[i] != (old ? old[i] : 0))
+            return true;
+    return false;
+}
+
+/* A run of leaves. */
+typedef struct group {
+    const leaf *leaves;
+    uint32_t count;
+} group;
+
+static bool group_differs(group run, const uint64_t *block, baseline base)
+{
+    for (uint32_t i = 0; i < run.count; i++)
+        if (leaf_differs(&run.leaves[i], block, base))
+            return true;
+    return false;
+}
+
+/* The subgroup that starts at `first`. Each but the last holds a power of FAN_OUT leaves. */
+static group subgroup(group run, uint32_t first)
+{
+    uint32_t span = 1;
+    while (span * FAN_OUT < run.count)
+        span *= FAN_OUT;
+    return (group){ run.leaves + first, span < run.count - first ? span : run.count - first };
+}
+
+static void put_group(bit_writer *writer, group run, const uint64_t *block, baseline base)
+{
+    bool differs = group_differs(run, block, base);
+    bits_put(writer, differs, 1);
+    if (!differs)
+        return;
+    if (run.count == 1) {
+        put_leaf(writer, run.leaves, block, base);
+        return;
+    }
+    for (uint32_t first = 0; first < run.count;) {
+        group part = subgroup(run, first);
+        put_group(writer, part, block, base);
+        first += part.count;
+    }
+}
+
+static void get_group(bit_reader *reader, group run, uint64_t *block, baseline base)
+{
+    if (!bits_get(reader, 1))
+        return;
+    if (run.count == 1) {
+        get_leaf(reader, run.leaves, block, base);
+        return;
+    }
+    for (uint32_t first = 0; first < run.count;) {
+        group part = subgroup(run, first);
+        get_group(reader, part, block, base);
+        first += part.count;
+    }
+}
+
+static group whole(const layout *shape)
+{
+    return (group){ shape->leaves.items, shape->leaves.count };
+}
+
+bool block_differs(const layout *shape, const uint64_t *block, baseline base)
+{
+    return group_differs(whole(shape), block, base);
+}
+
+void block_encode(bit_writer *writer, const layout *shape, const uint64_t *block, baseline base)
+{
+    if (shape->leaves.count)
+        put_group(writer, whole(shape), block, base);
+}
+
+void block_decode(bit_reader *reader, const layout *shape, uint64_t *block, baseline base)
+{
+    if (base.block)
+        layout_advance(shape, base.block, base.elapsed, block);
+    else
+        memset(block, 0, shape->word_count * sizeof *block);
+    if (shape->leaves.count)
+        get_group(reader, whole(shape), block, base);
+}

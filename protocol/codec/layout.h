@@ -1,0 +1,41 @@
+/* A component as one audience receives it: a flat table of leaves, which drives all capturing,
+ * coding and storing. Their words, end to end, are the component's block. */
+#ifndef PROTOCOL_CODEC_LAYOUT_H
+#define PROTOCOL_CODEC_LAYOUT_H
+
+#include "protocol/base/array.h"
+#include "protocol/base/error.h"
+#include "protocol/codec/leaf.h"
+
+typedef enum audience { AUDIENCE_EVERYONE, AUDIENCE_OWNER, AUDIENCE_COUNT } audience;
+
+typedef struct layout {
+    ARRAY(leaf) leaves;
+    uint32_t word_count;
+    uint32_t byte_count; /* of the fields, as they count towards TW_MAX_SYNCED_BYTES */
+    uint32_t trajectory_count;
+} layout;
+
+/* Whether a component or a field with this `sync`, within one that does, reaches the audience. */
+static inline bool layout_reaches(uint32_t sync, audience to)
+{
+    return sync != TW_SYNC_NONE && (sync != TW_SYNC_OWNER || to == AUDIENCE_OWNER);
+}
+
+/* The words follow `sent`; the offsets follow `held`, which on the server is the same description.
+ * A client's may lack fields, which then have words but no leaf. Both are checked already. The
+ * caller frees the layout, whether this fails or not. */
+bool layout_build(layout *built, const tw_component *sent, const tw_component *held, audience to,
+                  error *problem);
+void layout_free(layout *self);
+
+/* Writes every leaf into the struct, as of `elapsed` ticks after the block. */
+void layout_store(const layout *self, const uint64_t *block, uint64_t elapsed, void *data);
+
+/* Copies a block, moving its trajectories on by `elapsed` ticks. */
+void layout_advance(const layout *self, const uint64_t *from, uint64_t elapsed, uint64_t *to);
+
+/* Names the leaf at `offset`, as in "Inventory.items[3].count". */
+void layout_name_leaf(const tw_component *component, uint32_t offset, char *name, size_t capacity);
+
+#endif

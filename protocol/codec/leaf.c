@@ -1,0 +1,272 @@
+#include "protocol/codec/leaf.h"
+
+#include "protocol/base/text.h"
+#include "protocol/codec/bits.h"
+#include "protocol/codec/quat.h"
+#include "protocol/schema/description.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Steps either side of zero. With a trajectory's fraction they still fit a double exactly. */
+#define MAX_STEPS 0x1p40
+#define MAX_RADIANS 1e9
+
+static bool is_signed(const leaf *self)
+{
+    return self->type >= TW_I8 && self->type <= TW_I64;
+}
+
+static double clamp(double value, double low, double high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+static void set_integer_range(leaf *self, const tw_field *field)
+{
+    uint64_t all = field->type == TW_BOOL ? 1 : UINT64_MAX >> (64 - 8 * self->size);
+    uint64_t low = is_signed(self) ? ~(all >> 1) : 0;
+    uint64_t high = is_signed(self) ? all >> 1 : all;
+    if (field->min < field->max) {
+        low = is_signed(self) ? (uint64_t)(int64_t)field->min : (uint64_t)field->min;
+        high = is_signed(self) ? (uint64_t)(int64_t)field->max : (uint64_t)field->max;
+    }
+    self->range.integer.low = low;
+    self->range.integer.high = high;
+    self->width = (uint8_t)bit_length(high - low);
+}
+
+static void set_real_range(leaf *self, const tw_field *field)
+{
+    double step = field->precision;
+    double limit = field->type == TW_F32 ? FLT_MAX : DBL_MAX;
+    double reach = field->min < field->max ? fmax(-field->min, field->max) : INFINITY;
+    if (self->is_angle) {
+        /* A whole number of steps to the turn, forgiving a precision that was itself rounded. */
+        step = LEAF_TURN / ceil(LEAF_TURN / step * (1 - 1e-6));
+        limit = MAX_RADIANS;
+        reach = LEAF_TURN - step;
+    } else if (step > 0) {
+        limit = step * MAX_STEPS;
+    }
+
+    double low = field->min < field->max ? clamp(field->min, -limit, limit) : -limit;
+    double high = field->min < field->max ? clamp(field->max, -limit, limit) : limit;
+    /* A float that was set to its own bound must count as within it. */
+    self->range.real.low = field->type == TW_F32 ? (float)low : low;
+    self->range.real.high = field->type == TW_F32 ? (float)high : high;
+    self->range.real.step = step;
+    self->range.real.steps_per_unit = step > 0 ? 1 / step : 0;
+    if (step > 0 && reach <= limit)
+        self->width = (uint8_t)bit_length((uint64_t)leaf_round(reach / step));
+}
+
+leaf leaf_make(const tw_field *field)
+{
+    leaf made = { .type = (uint8_t)field->type,
+                  .size = description_element_size(field),
+                  .width = 64 };
+    if (field->type == TW_STRING) {
+        made.kind = LEAF_STRING;
+    } else if (field->type == TW_QUAT) {
+        made.width = (uint8_t)quat_component_width(field->precision);
+        made.kind = made.width ? LEAF_QUAT : LEAF_EXACT_QUAT;
+        made.range.real.step = made.width ? field->precision : 0;
+    } else if (field->type == TW_F32 || field->type == TW_F64) {
+        made.kind = field->motion == TW_LINEAR ? LEAF_TRAJECTORY
+                    : field->precision > 0     ? LEAF_QUANTISED
+                                               : LEAF_EXACT;
+        made.is_angle = field->as == TW_ANGLE && field->precision > 0;
+        set_real_range(&made, field);
+    } else {
+        made.kind = field->as == TW_ENTITY ? LEAF_ENTITY : LEAF_INTEGER;
+        set_integer_range(&made, field);
+    }
+    return made;
+}
+
+double leaf_mend_real(const leaf *self, double value)
+{
+    return clamp(isnan(value) ? 0 : value, self->range.real.low, self->range.real.high);
+}
+
+static uint64_t clamp_integer(const leaf *self, uint64_t value)
+{
+    /* Flipping the sign bit makes unsigned order the signed one. */
+    uint64_t flip = is_signed(self) ? (uint64_t)1 << 63 : 0;
+    if ((value ^ flip) < (self->range.integer.low ^ flip))
+        return self->range.integer.low;
+    return (value ^ flip) > (self->range.integer.high ^ flip) ? self->range.integer.high : value;
+}
+
+typedef union scalar {
+    uint8_t u8;
+    uint16_t u16;
+    uint32_t u32;
+    uint64_t u64;
+    float f32;
+    double f64;
+} scalar;
+
+static uint64_t load_bits(const void *at, uint32_t size)
+{
+    scalar value;
+    switch (size) {
+    case 1:
+        return *(const uint8_t *)at;
+    case 2:
+        memcpy(&value, at, 2);
+        return value.u16;
+    case 4:
+        memcpy(&value, at, 4);
+        return value.u32;
+    default:
+        memcpy(&value, at, 8);
+        return value.u64;
+    }
+}
+
+static void store_bits(void *at, uint32_t size, uint64_t bits)
+{
+    scalar value = size == 1   ? (scalar){ .u8 = (uint8_t)bits }
+                   : size == 2 ? (scalar){ .u16 = (uint16_t)bits }
+                   : size == 4 ? (scalar){ .u32 = (uint32_t)bits }
+                               : (scalar){ .u64 = bits };
+    memcpy(at, &value, size);
+}
+
+static uint64_t bits_of_real(const leaf *self, double value)
+{
+    return self->type == TW_F32 ? (scalar){ .f32 = (float)value }.u32
+                                : (scalar){ .f64 = value }.u64;
+}
+
+static double real_of_bits(const leaf *self, uint64_t bits)
+{
+    return self->type == TW_F32 ? (scalar){ .u32 = (uint32_t)bits }.f32
+                                : (scalar){ .u64 = bits }.f64;
+}
+
+static bool read_integer(const leaf *self, const void *data, uint64_t *value)
+{
+    uint64_t given = load_bits((const char *)data + self->offset, self->size);
+    uint64_t sign = is_signed(self) ? (uint64_t)1 << (8 * self->size - 1) : 0;
+    given = (given ^ sign) - sign;
+    *value = clamp_integer(self, given);
+    return *value == given;
+}
+
+bool leaf_read(const leaf *self, const void *data, tw_value *value)
+{
+    const char *at = (const char *)data + self->offset;
+    switch (self->type) {
+    case TW_F32:
+    case TW_F64:
+        value->type = TW_F64;
+        return leaf_read_real(self, data, &value->as.number);
+    case TW_QUAT:
+        value->type = TW_QUAT;
+        memcpy(&value->as.quat, at, sizeof(tw_quat));
+        return quat_mend(&value->as.quat, self->kind == LEAF_QUAT);
+    case TW_STRING:
+        value->type = TW_STRING;
+        value->as.natural = text_valid_length(at, self->size - 1);
+        return at[value->as.natural] == '\0';
+    default:
+        value->type = TW_U64;
+        return read_integer(self, data, &value->as.natural);
+    }
+}
+
+static uint64_t quantise(const leaf *self, double value)
+{
+    int64_t steps = leaf_round(value * self->range.real.steps_per_unit);
+    if (self->is_angle) {
+        int64_t turn = leaf_round(LEAF_TURN * self->range.real.steps_per_unit);
+        steps = (steps % turn + turn) % turn;
+    }
+    return (uint64_t)steps;
+}
+
+static double dequantise(const leaf *self, uint64_t word, int64_t parts_per_step)
+{
+    int64_t parts = (int64_t)word;
+    if (self->is_angle) {
+        int64_t turn = leaf_round(LEAF_TURN * self->range.real.steps_per_unit) * parts_per_step;
+        parts = (parts % turn + turn) % turn;
+    }
+    return (double)parts / (double)parts_per_step * self->range.real.step;
+}
+
+bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
+{
+    uint64_t *words = block + self->word;
+    if (self->kind == LEAF_INTEGER || self->kind == LEAF_ENTITY)
+        return read_integer(self, data, words);
+
+    tw_value value;
+    bool sound = leaf_read(self, data, &value);
+    switch (self->kind) {
+    case LEAF_EXACT:
+        words[0] = bits_of_real(self, value.as.number);
+        break;
+    case LEAF_QUANTISED:
+        words[0] = quantise(self, value.as.number);
+        break;
+    case LEAF_TRAJECTORY:
+        words[TRAJECTORY_VALUE] = quantise(self, value.as.number) << TRAJECTORY_STEP_BITS;
+        words[TRAJECTORY_RATE] = 0;
+        break;
+    case LEAF_QUAT:
+        words[0] = quat_pack(value.as.quat, self->width);
+        break;
+    case LEAF_EXACT_QUAT:
+        quat_to_words(value.as.quat, words);
+        break;
+    default:
+        memset(words, 0, leaf_word_count(self) * sizeof *words);
+        memcpy(words, (const char *)data + self->offset, value.as.natural);
+    }
+    return sound;
+}
+
+static void store_real(const leaf *self, double value, void *at)
+{
+    store_bits(at, self->size, bits_of_real(self, leaf_mend_real(self, value)));
+}
+
+static void store_quat(tw_quat value, void *at)
+{
+    quat_mend(&value, false);
+    memcpy(at, &value, sizeof value);
+}
+
+void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void *data)
+{
+    const uint64_t *words = block + self->word;
+    char *at = (char *)data + self->offset;
+    switch (self->kind) {
+    case LEAF_EXACT:
+        store_real(self, real_of_bits(self, words[0]), at);
+        break;
+    case LEAF_QUANTISED:
+        store_real(self, dequantise(self, words[0], 1), at);
+        break;
+    case LEAF_TRAJECTORY:
+        store_real(self, dequantise(self, trajectory_at(words, elapsed), 1 << TRAJECTORY_STEP_BITS),
+                   at);
+        break;
+    case LEAF_QUAT:
+        store_quat(quat_unpack(words[0], self->width), at);
+        break;
+    case LEAF_EXACT_QUAT:
+        store_quat(quat_from_words(words), at);
+        break;
+    case LEAF_STRING:
+        memset(at, 0, self->size);
+        memcpy(at, words, text_valid_length((const char *)words, self->size - 1));
+        break;
+    default:
+        store_bits(at, self->size, clamp_integer(self, words[0]));
+    }
+}

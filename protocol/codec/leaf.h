@@ -1,0 +1,107 @@
+/* A leaf is one value of a struct: a plain field, or one element of an array, however nested.
+ * It knows how that value becomes the words that are replicated, and how they become it again. */
+#ifndef PROTOCOL_CODEC_LEAF_H
+#define PROTOCOL_CODEC_LEAF_H
+
+#include <tickwire/schema.h>
+
+#include <string.h>
+
+#define LEAF_TURN 6.283185307179586
+
+/* A trajectory is two words, a value and a rate per tick, in 256ths of a step. A coarse rate is
+ * in whole eighths of a step, and is cheaper to send. */
+enum {
+    TRAJECTORY_VALUE,
+    TRAJECTORY_RATE,
+    TRAJECTORY_STEP_BITS = 8,
+    TRAJECTORY_COARSE_BITS = 5,
+};
+
+typedef enum leaf_kind {
+    LEAF_INTEGER,    /* bools too */
+    LEAF_ENTITY,     /* its id */
+    LEAF_EXACT,      /* the bits of a float or a double */
+    LEAF_QUANTISED,  /* a count of steps */
+    LEAF_TRAJECTORY, /* two words */
+    LEAF_QUAT,       /* which component is largest, and the other three in steps */
+    LEAF_EXACT_QUAT, /* two words of two floats */
+    LEAF_STRING,     /* eight bytes a word, padded with zeros */
+} leaf_kind;
+
+typedef struct leaf {
+    uint8_t kind;    /* leaf_kind */
+    uint8_t type;    /* enum tw_type */
+    uint8_t width;   /* bits that hold its range; 64 if it has none to speak of */
+    bool is_angle;   /* and quantised, so it wraps */
+    uint32_t offset; /* in the struct */
+    uint32_t size;
+    uint32_t word; /* its first, in the component's block */
+    union {
+        struct {
+            uint64_t low, high; /* two's complement for signed types */
+        } integer;
+        struct {
+            double low, high;
+            double step, steps_per_unit;
+        } real;
+    } range;
+} leaf;
+
+/* For one element of a checked field. The caller places it by `offset` and `word`. */
+leaf leaf_make(const tw_field *field);
+
+static inline uint32_t leaf_word_count(const leaf *self)
+{
+    if (self->kind == LEAF_STRING)
+        return (self->size + 7) / 8;
+    return self->kind == LEAF_TRAJECTORY || self->kind == LEAF_EXACT_QUAT ? 2 : 1;
+}
+
+/* In the functions below `data` is the whole struct and `block` all of its words.
+ *
+ * A value that a client must not be given is replaced, and the function returns false: NaN by zero,
+ * a number out of range by the nearest in range, a quaternion that is not of unit length by one
+ * that is, and a string by as much of it as is UTF-8 and leaves room for its NUL. */
+
+double leaf_mend_real(const leaf *self, double value);
+
+static inline bool leaf_read_real(const leaf *self, const void *data, double *value)
+{
+    const char *at = (const char *)data + self->offset;
+    if (self->type == TW_F32) {
+        float narrow;
+        memcpy(&narrow, at, sizeof narrow);
+        *value = narrow;
+    } else {
+        memcpy(value, at, sizeof *value);
+    }
+    if (*value >= self->range.real.low && *value <= self->range.real.high)
+        return true;
+    *value = leaf_mend_real(self, *value);
+    return false;
+}
+
+/* The value, not quantised. For a string, `as.natural` is its length. */
+bool leaf_read(const leaf *self, const void *data, tw_value *value);
+
+/* Quantises the value into its words. A trajectory is left at rest. */
+bool leaf_capture(const leaf *self, const void *data, uint64_t *block);
+
+/* Writes the value that the words stand for, `elapsed` ticks later. Any words give a value that is
+ * in range. */
+void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void *data);
+
+/* To the nearest whole number, which must fit. Unlike llround it is inlined. */
+static inline int64_t leaf_round(double value)
+{
+    return (int64_t)(value + (value < 0 ? -0.5 : 0.5));
+}
+
+/* Wraps rather than overflows, whatever the words are. */
+static inline uint64_t trajectory_at(const uint64_t *words, uint64_t elapsed)
+{
+    return words[TRAJECTORY_VALUE] + words[TRAJECTORY_RATE] * elapsed;
+}
+
+#endif

@@ -1,0 +1,123 @@
+#include "protocol/codec/packet.h"
+
+enum { TICK_BITS = 16, SEQUENCE_BITS = 10, SIZE_BITS = 18, PIECE_BITS = 9, ORDER_WINDOW = 2 };
+
+/* The number nearest to `near` that has the next `width` bits as its lowest. */
+static uint64_t get_near(bit_reader *reader, uint64_t near, unsigned width)
+{
+    uint64_t half = (uint64_t)1 << (width - 1);
+    return near + bits_low(bits_get(reader, width) - near + half, width) - half;
+}
+
+static uint32_t get_window_count(bit_reader *reader)
+{
+    uint64_t count = bits_get_number(reader, ORDER_WINDOW);
+    reader->failed |= count > PACKET_WINDOW;
+    return reader->failed ? 0 : (uint32_t)count;
+}
+
+static void put_identity(bit_writer *writer, bool is_piece, uint64_t tick, uint32_t sequence)
+{
+    bits_put(writer, is_piece, 1);
+    bits_put(writer, tick, TICK_BITS);
+    bits_put(writer, sequence, SEQUENCE_BITS);
+}
+
+static void get_identity(bit_reader *reader, bool is_piece, uint64_t *tick, uint32_t *sequence)
+{
+    reader->failed |= bits_get(reader, 1) != is_piece;
+    *tick = get_near(reader, *tick, TICK_BITS);
+    *sequence = (uint32_t)get_near(reader, *sequence, SEQUENCE_BITS);
+}
+
+void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
+{
+    put_identity(writer, false, header->tick, header->sequence);
+    bits_put_number(writer, header->unsettled, ORDER_WINDOW);
+    bits_put(writer, header->skip_order, 4);
+
+    bool usual =
+        header->last && !header->held_back && !header->bare && !header->audited && !header->echoes;
+    bits_put(writer, usual, 1);
+    if (usual)
+        return;
+    bits_put(writer, header->last, 1);
+    bits_put(writer, header->held_back, 1);
+    bits_put(writer, header->bare, 1);
+    bits_put(writer, header->audited, 1);
+    bits_put(writer, header->echoes, 1);
+    if (header->echoes) {
+        bits_put(writer, header->ping_ms, 16);
+        bits_put(writer, header->held_ms, 8);
+    }
+}
+
+void snapshot_get_header(bit_reader *reader, snapshot_header *header)
+{
+    get_identity(reader, false, &header->tick, &header->sequence);
+    header->unsettled = get_window_count(reader);
+    header->skip_order = (unsigned)bits_get(reader, 4);
+
+    bool usual = bits_get(reader, 1);
+    header->last = usual || bits_get(reader, 1);
+    header->held_back = !usual && bits_get(reader, 1);
+    header->bare = !usual && bits_get(reader, 1);
+    header->audited = !usual && bits_get(reader, 1);
+    header->echoes = !usual && bits_get(reader, 1);
+    if (header->echoes) {
+        header->ping_ms = (uint16_t)bits_get(reader, 16);
+        header->held_ms = (uint8_t)bits_get(reader, 8);
+    }
+}
+
+void piece_put_header(bit_writer *writer, const piece_header *header)
+{
+    put_identity(writer, true, header->tick, header->sequence);
+    bits_put(writer, header->total_size, SIZE_BITS);
+    bits_put(writer, header->count, PIECE_BITS);
+    bits_put(writer, header->index, PIECE_BITS);
+    bits_put(writer, 0, 1);
+}
+
+void piece_get_header(bit_reader *reader, piece_header *header)
+{
+    get_identity(reader, true, &header->tick, &header->sequence);
+    header->total_size = (uint32_t)bits_get(reader, SIZE_BITS);
+    header->count = (uint32_t)bits_get(reader, PIECE_BITS);
+    header->index = (uint32_t)bits_get(reader, PIECE_BITS);
+    bits_get(reader, 1);
+    if (header->index >= header->count || header->count > header->total_size ||
+        reader->size != PACKET_PIECE_HEADER + piece_size(header))
+        reader->failed = true;
+}
+
+static unsigned bits_in_word(uint32_t count, uint32_t word)
+{
+    return count - 64 * word < 64 ? count - 64 * word : 64;
+}
+
+void report_put(bit_writer *writer, const report *self)
+{
+    bits_put(writer, self->tick, TICK_BITS);
+    bits_put(writer, self->first, SEQUENCE_BITS);
+    bits_put_number(writer, self->count, ORDER_WINDOW);
+    for (uint32_t word = 0; 64 * word < self->count; word++)
+        bits_put_wide(writer, self->received[word], bits_in_word(self->count, word));
+    bits_put(writer, self->pings, 1);
+    if (self->pings)
+        bits_put(writer, self->ping_ms, 16);
+    bits_put(writer, self->has_input, 1);
+}
+
+void report_get(bit_reader *reader, report *self)
+{
+    self->tick = get_near(reader, self->tick, TICK_BITS);
+    self->first = (uint32_t)get_near(reader, self->first, SEQUENCE_BITS);
+    self->count = get_window_count(reader);
+    for (uint32_t word = 0; 64 * word < self->count; word++)
+        self->received[word] = bits_get(reader, bits_in_word(self->count, word));
+    self->pings = bits_get(reader, 1);
+    if (self->pings)
+        self->ping_ms = (uint16_t)bits_get(reader, 16);
+    self->has_input = bits_get(reader, 1);
+}

@@ -1,0 +1,90 @@
+/* The unreliable packets: snapshots and their pieces from the server, reports from the client.
+ * Ticks and sequence numbers travel as their low bits, and the reader supplies the rest. */
+#ifndef PROTOCOL_CODEC_PACKET_H
+#define PROTOCOL_CODEC_PACKET_H
+
+#include "protocol/codec/bits.h"
+
+enum {
+    PACKET_WINDOW = 128, /* snapshots in flight */
+    PACKET_MAX_HANDLES = 1 << 21,
+    PACKET_MAX_HEADER = 13, /* bytes */
+    PACKET_MAX_SNAPSHOT = (1 << 18) - 1,
+    PACKET_PIECE_HEADER = 8,
+    PACKET_MAX_PIECES = 511,
+};
+
+/* A snapshot is this header, then records in the order of their handles, each after the count of
+ * handles skipped, then zeros to the end of the byte. */
+typedef struct snapshot_header {
+    uint64_t tick;
+    uint32_t sequence;
+
+    uint32_t unsettled;  /* how many earlier snapshots the server does not know the fate of */
+    unsigned skip_order; /* the bits to expect in a count of skipped handles: up to 15 */
+    bool last;           /* of its tick */
+    bool held_back;      /* something is waiting for the budget or the window */
+    bool bare;           /* it has no records, and does not use up its sequence number */
+    bool audited;        /* an audit of this tick follows on the reliable channel */
+
+    bool echoes; /* a report's ping, and for how long the server held it */
+    uint16_t ping_ms;
+    uint8_t held_ms;
+} snapshot_header;
+
+void snapshot_put_header(bit_writer *writer, const snapshot_header *header);
+
+/* `header` comes in with a recent tick and sequence number, near which the new ones are taken. */
+void snapshot_get_header(bit_reader *reader, snapshot_header *header);
+
+/* A snapshot too large for a packet travels as pieces of equal size, but for a shorter last one. */
+typedef struct piece_header {
+    uint64_t tick;
+    uint32_t sequence;
+    uint32_t total_size;
+    uint32_t count, index;
+} piece_header;
+
+static inline bool packet_is_piece(const uint8_t *bytes, size_t size)
+{
+    return size > 0 && (bytes[0] & 1);
+}
+
+static inline uint32_t piece_offset(const piece_header *header, uint32_t index)
+{
+    uint32_t offset = (header->total_size + header->count - 1) / header->count * index;
+    return offset < header->total_size ? offset : header->total_size;
+}
+
+static inline uint32_t piece_size(const piece_header *header)
+{
+    return piece_offset(header, header->index + 1) - piece_offset(header, header->index);
+}
+
+void piece_put_header(bit_writer *writer, const piece_header *header);
+
+/* Like snapshot_get_header. Fails unless the rest of the packet is the piece's size. */
+void piece_get_header(bit_reader *reader, piece_header *header);
+
+/* A client's answer to each tick that it hears. The input's block follows, if it has one. */
+typedef struct report {
+    uint64_t tick; /* the newest heard: snapshots of earlier ticks that are missing stay so */
+    uint32_t first, count;
+    uint64_t received[PACKET_WINDOW / 64]; /* a bit for each of `count` snapshots from `first` */
+    bool pings;
+    uint16_t ping_ms;
+    bool has_input;
+} report;
+
+void report_put(bit_writer *writer, const report *self);
+
+/* `self` comes in with a recent `tick` and `first`, near which the new ones are taken. */
+void report_get(bit_reader *reader, report *self);
+
+static inline bool report_has(const report *self, uint32_t sequence)
+{
+    uint32_t index = sequence - self->first;
+    return index < self->count && (self->received[index / 64] >> index % 64 & 1);
+}
+
+#endif

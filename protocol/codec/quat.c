@@ -1,0 +1,93 @@
+#include "protocol/codec/quat.h"
+
+#include "protocol/codec/bits.h"
+#include "protocol/codec/leaf.h"
+
+#include <math.h>
+
+/* No component but the largest can exceed this. */
+#define REACH 0.7071067811865476
+
+enum { MAX_WIDTH = 20 };
+
+static double steps_per_unit(unsigned width)
+{
+    return (double)((1U << (width - 1)) - 1) / REACH;
+}
+
+unsigned quat_component_width(double precision)
+{
+    /* The implied component is off by up to three half-steps. */
+    for (unsigned width = 4; width <= MAX_WIDTH; width++)
+        if (2 / steps_per_unit(width) <= precision)
+            return width;
+    return 0;
+}
+
+static double length_of(tw_quat q)
+{
+    return sqrt((double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w);
+}
+
+bool quat_mend(tw_quat *value, bool always)
+{
+    double length = length_of(*value);
+    bool sound = fabs(length - 1) <= 1e-3;
+    if (sound && !always)
+        return true;
+    if (length == 0 || !isfinite(length))
+        *value = (tw_quat){ 0, 0, 0, 1 };
+    else
+        *value = (tw_quat){ (float)(value->x / length), (float)(value->y / length),
+                            (float)(value->z / length), (float)(value->w / length) };
+    return sound || length == 0;
+}
+
+uint64_t quat_pack(tw_quat value, unsigned width)
+{
+    const float parts[] = { value.w, value.x, value.y, value.z };
+    unsigned largest = 0;
+    for (unsigned i = 1; i < 4; i++)
+        if (fabsf(parts[i]) > fabsf(parts[largest]))
+            largest = i;
+
+    double scale = copysign(steps_per_unit(width), parts[largest]);
+    uint64_t packed = largest;
+    for (unsigned i = 1; i < 4; i++) {
+        int64_t steps = leaf_round(parts[(largest + i) % 4] * scale);
+        packed |= bits_zigzag((uint64_t)steps) << (2 + (i - 1) * width);
+    }
+    return packed;
+}
+
+tw_quat quat_unpack(uint64_t packed, unsigned width)
+{
+    float parts[4];
+    unsigned largest = packed & 3;
+    double rest = 1;
+    for (unsigned i = 1; i < 4; i++) {
+        uint64_t steps = bits_unzigzag(bits_low(packed >> (2 + (i - 1) * width), width));
+        double part = (double)(int64_t)steps / steps_per_unit(width);
+        parts[(largest + i) % 4] = (float)part;
+        rest -= part * part;
+    }
+    parts[largest] = (float)sqrt(fmax(rest, 0));
+    return (tw_quat){ .w = parts[0], .x = parts[1], .y = parts[2], .z = parts[3] };
+}
+
+void quat_to_words(tw_quat value, uint64_t words[2])
+{
+    uint32_t parts[4];
+    memcpy(parts, &value, sizeof parts);
+    words[0] = parts[0] | (uint64_t)parts[1] << 32;
+    words[1] = parts[2] | (uint64_t)parts[3] << 32;
+}
+
+tw_quat quat_from_words(const uint64_t words[2])
+{
+    const uint32_t parts[] = { (uint32_t)words[0], (uint32_t)(words[0] >> 32), (uint32_t)words[1],
+                               (uint32_t)(words[1] >> 32) };
+    tw_quat value;
+    memcpy(&value, parts, sizeof value);
+    return value;
+}

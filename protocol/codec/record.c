@@ -1,0 +1,230 @@
+#include "protocol/codec/record.h"
+
+#include "protocol/codec/block.h"
+
+enum { ORDER_GAP = 2, ORDER_AGE = 0, ORDER_COUNT = 1, ORDER_NUMBER = 0 };
+
+size_t record_max_size(const version *self)
+{
+    return 96 + (size_t)self->word_count * BLOCK_MAX_BYTES_PER_WORD + BITS_SLACK;
+}
+
+static void put_kind(bit_writer *writer, record_kind kind)
+{
+    bits_put(writer, (uint64_t)kind << 1, 3);
+}
+
+void record_put_removal(bit_writer *writer, record_kind kind)
+{
+    put_kind(writer, kind);
+}
+
+static bool same_components(const catalog *components, const version *a, const version *b)
+{
+    if (a->word_count != b->word_count)
+        return false;
+    for (part at = part_first(components, a); at.number != PART_END;
+         at = part_next(components, a, at))
+        if (b->words[at.word - 1] != at.number)
+            return false;
+    return true;
+}
+
+static void put_components(bit_writer *writer, const catalog *components, const version *self)
+{
+    bits_put_number(writer, part_count(components, self), ORDER_COUNT);
+
+    uint32_t least = 0;
+    for (part at = part_first(components, self); at.number != PART_END;
+         at = part_next(components, self, at)) {
+        bits_put_number(writer, at.number - least, ORDER_NUMBER);
+        least = at.number + 1;
+    }
+}
+
+static void put_outline(bit_writer *writer, const catalog *components, const version *self,
+                        const version *base)
+{
+    bool reparented = self->parent != (base ? base->parent : 0);
+    bits_put(writer, reparented, 1);
+    if (reparented)
+        block_put_entity(writer, self->parent);
+
+    bool teleported = self->teleports != (base ? base->teleports : 0);
+    bits_put(writer, teleported, 1);
+    if (teleported)
+        bits_put(writer, self->teleports, 8);
+
+    bool reshaped = !base || !same_components(components, self, base);
+    if (base)
+        bits_put(writer, reshaped, 1);
+    if (reshaped)
+        put_components(writer, components, self);
+}
+
+static void put_head(bit_writer *writer, const record_source *source)
+{
+    const version *self = source->newest;
+    const version *base = source->base;
+    if (base && self->tick == source->tick && self->parent == base->parent &&
+        self->teleports == base->teleports && same_components(source->components, self, base)) {
+        bits_put(writer, 1, 1);
+        bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
+        return;
+    }
+
+    put_kind(writer, base ? RECORD_DELTA : RECORD_FULL);
+    if (base) {
+        bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
+    } else {
+        bits_put(writer, source->owned, 1);
+        block_put_entity(writer, source->entity);
+    }
+    bits_put_number(writer, source->tick - self->tick, ORDER_AGE);
+    put_outline(writer, source->components, self, base);
+}
+
+uint32_t record_put_state(bit_writer *writer, const record_source *source, uint32_t *block_bits)
+{
+    const catalog *components = source->components;
+    const version *self = source->newest;
+    const version *base = source->base;
+    put_head(writer, source);
+
+uint32_t count = 0;
+part old = part_first(components, base);
+    for (part at = part_first(components, self); at.number != PART_END;
+         at = part_next(components, self, at)) {
+        baseline from = { part_seek(components, base, &old, at.number),
+                          base ? self->tick - base->tick : 0 };
+        size_t before = writer->count;
+        block_encode(writer, at.shape, self->words + at.word, from);
+        block_bits[count++] = (uint32_t)(writer->count - before);
+}
+return count;
+}
+
+/* What comes before the blocks. */
+typedef struct head {
+    uint64_t tick;
+    tw_entity parent;
+    uint8_t teleports;
+    audience to;
+    uint32_t count;
+    uint16_t numbers[CATALOG_MAX_COMPONENTS];
+} head;
+
+static void copy_outline(head *read, const catalog *components, const version *base)
+{
+    read->parent = base ? base->parent : 0;
+    read->teleports = base ? base->teleports : 0;
+    read->count = 0;
+    for (part at = part_first(components, base); at.number != PART_END;
+         at = part_next(components, base, at))
+        read->numbers[read->count++] = (uint16_t)at.number;
+}
+
+static void get_components(bit_reader *reader, const catalog *components, head *read)
+{
+    uint64_t count = bits_get_number(reader, ORDER_COUNT);
+    uint64_t least = 0;
+    uint32_t bytes = 0;
+    for (read->count = 0; read->count < count && !reader->failed;) {
+        uint64_t skipped = bits_get_number(reader, ORDER_NUMBER);
+        if (skipped >= components->components.count - least) {
+            reader->failed = true;
+            return;
+        }
+        const catalog_entry *entry = &components->components.items[least + skipped];
+        bytes += entry->layouts[read->to].byte_count;
+        reader->failed |=
+            bytes > TW_MAX_SYNCED_BYTES || !layout_reaches(entry->description->sync, read->to);
+        read->numbers[read->count++] = (uint16_t)(least + skipped);
+        least += skipped + 1;
+    }
+}
+
+static void get_outline(bit_reader *reader, const catalog *components, bool has_base, head *read)
+{
+    if (bits_get(reader, 1))
+        read->parent = block_get_entity(reader);
+    if (bits_get(reader, 1))
+        read->teleports = (uint8_t)bits_get(reader, 8);
+    if (!has_base || bits_get(reader, 1))
+        get_components(reader, components, read);
+}
+
+static version *get_blocks(bit_reader *reader, const record_sink *sink, const head *read,
+                           const version *base)
+{
+    const catalog *components = sink->components;
+    uint32_t word_count = read->count;
+    for (uint32_t i = 0; i < read->count; i++)
+        word_count += components->components.items[read->numbers[i]].layouts[read->to].word_count;
+    version *self = version_create(sink->blocks, word_count);
+    if (!self)
+        return NULL;
+    self->tick = read->tick;
+    self->parent = read->parent;
+    self->teleports = read->teleports;
+    self->audience = (uint8_t)read->to;
+
+    uint64_t *words = self->words;
+    part old = part_first(components, base);
+    for (uint32_t i = 0; i < read->count; i++) {
+        uint32_t number = read->numbers[i];
+        const layout *shape = &components->components.items[number].layouts[read->to];
+        baseline from = { part_seek(components, base, &old, number),
+                          base ? self->tick - base->tick : 0 };
+        *words++ = number;
+        size_t before = reader->count;
+        block_decode(reader, shape, words, from);
+        sink->component_bits[number] += reader->count - before;
+        words += shape->word_count;
+    }
+    return self;
+}
+
+bool record_get(bit_reader *reader, const record_sink *sink, record *read, error *problem)
+{
+    bool plain = bits_get(reader, 1);
+    *read = (record){ .kind = plain ? RECORD_DELTA : (record_kind)bits_get(reader, 2) };
+    if (read->kind == RECORD_DESPAWNED || read->kind == RECORD_LEFT)
+        return !reader->failed || error_fail(problem, "a record is cut short");
+
+    head first;
+    uint64_t gap = 0;
+    if (read->kind == RECORD_DELTA) {
+        gap = bits_get_number(reader, ORDER_GAP) + 1;
+    } else {
+        first.to = bits_get(reader, 1) ? AUDIENCE_OWNER : AUDIENCE_EVERYONE;
+        read->entity = block_get_entity(reader);
+        reader->failed |= read->entity == 0;
+    }
+    uint64_t age = plain ? 0 : bits_get_number(reader, ORDER_AGE);
+    reader->failed |= age > sink->tick;
+    first.tick = sink->tick - age;
+
+    if (read->kind == RECORD_DELTA) {
+        version *held = sink->held;
+        while (held && held->tick != first.tick - gap)
+            held = held->older;
+        if (!held || held->tick >= first.tick)
+            return error_fail(problem, "a delta names a version that was never received");
+        read->base = held;
+        first.to = held->audience;
+    }
+    copy_outline(&first, sink->components, read->base);
+    if (!plain)
+        get_outline(reader, sink->components, read->base != NULL, &first);
+
+    if (!reader->failed) {
+        read->state = get_blocks(reader, sink, &first, read->base);
+        if (!read->state)
+            return error_fail(problem, "out of memory");
+    }
+    if (!reader->failed)
+        return true;
+    version_destroy_chain(sink->blocks, read->state);
+    return error_fail(problem, "a record is malformed");
+}

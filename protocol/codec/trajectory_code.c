@@ -1,0 +1,135 @@
+/* A trajectory takes one of three forms:
+ *
+ *     1   rate               A bend: from where the baseline was a tick ago, at a coarse rate.
+ *     01  steps              At rest, on a whole step.
+ *     00  grain rate  grain miss
+ *                            Any rate, and by how much a bend at that rate would miss the value.
+ *
+ * Without a baseline nothing bends, so the first bit is left out.
+ */
+#include "protocol/codec/trajectory_code.h"
+
+#include "protocol/codec/leaf.h"
+
+enum { STEP = TRAJECTORY_STEP_BITS, COARSE = TRAJECTORY_COARSE_BITS };
+
+/* The bits to expect in each number, counted in the finest unit. */
+enum { ORDER_RATE = 10, ORDER_FRESH_RATE = 13, ORDER_REST = 13, ORDER_MISS = 11 };
+
+enum miss_grain { MISS_NONE, MISS_COARSE, MISS_TO_STEP, MISS_FINE };
+
+static bool is_multiple(uint64_t value, unsigned grain_bits)
+{
+    return bits_low(value, grain_bits) == 0;
+}
+
+static uint64_t round_to(uint64_t value, unsigned grain_bits)
+{
+    uint64_t half = ((uint64_t)1 << grain_bits) / 2;
+    return (value + half) >> grain_bits << grain_bits;
+}
+
+/* `difference` is a multiple of the grain. */
+static void put_difference(bit_writer *writer, uint64_t difference, unsigned grain_bits,
+                           unsigned order)
+{
+    bits_put_number(writer, bits_zigzag(difference) >> grain_bits, order - grain_bits);
+}
+
+static uint64_t get_difference(bit_reader *reader, unsigned grain_bits, unsigned order)
+{
+    return bits_unzigzag(bits_get_number(reader, order - grain_bits)) << grain_bits;
+}
+
+static unsigned rate_order(trajectory_context context)
+{
+    return context.fresh ? ORDER_FRESH_RATE : ORDER_RATE;
+}
+
+static unsigned value_order(trajectory_context context, unsigned usual)
+{
+    return context.fresh ? context.fresh_order + STEP : usual;
+}
+
+static uint64_t bend(trajectory_context context, uint64_t rate)
+{
+    return context.value - context.rate + rate;
+}
+
+static void put_general(bit_writer *writer, uint64_t value, uint64_t rate,
+                        trajectory_context context)
+{
+    unsigned grain = is_multiple(rate, COARSE) ? COARSE : 0;
+    bits_put(writer, grain == COARSE, 1);
+    put_difference(writer, rate - round_to(context.rate, grain), grain, rate_order(context));
+
+    uint64_t guess = bend(context, rate);
+    unsigned order = value_order(context, ORDER_MISS);
+    if (value == guess) {
+        bits_put(writer, MISS_NONE, 2);
+    } else if (is_multiple(value, STEP)) {
+        bits_put(writer, MISS_TO_STEP, 2);
+        put_difference(writer, value - round_to(guess, STEP), STEP, order);
+    } else if (is_multiple(value - guess, COARSE)) {
+        bits_put(writer, MISS_COARSE, 2);
+        put_difference(writer, value - guess, COARSE, order);
+    } else {
+        bits_put(writer, MISS_FINE, 2);
+        put_difference(writer, value - guess, 0, order);
+    }
+}
+
+static void get_general(bit_reader *reader, uint64_t *words, trajectory_context context)
+{
+    unsigned grain = bits_get(reader, 1) ? COARSE : 0;
+    uint64_t rate =
+        round_to(context.rate, grain) + get_difference(reader, grain, rate_order(context));
+
+    uint64_t value = bend(context, rate);
+    unsigned order = value_order(context, ORDER_MISS);
+    uint64_t miss = bits_get(reader, 2);
+    if (miss == MISS_TO_STEP)
+        value = round_to(value, STEP) + get_difference(reader, STEP, order);
+    else if (miss != MISS_NONE)
+        value += get_difference(reader, miss == MISS_COARSE ? COARSE : 0, order);
+
+    words[TRAJECTORY_VALUE] = value;
+    words[TRAJECTORY_RATE] = rate;
+}
+
+void trajectory_encode(bit_writer *writer, const uint64_t *words, trajectory_context context)
+{
+    uint64_t value = words[TRAJECTORY_VALUE];
+    uint64_t rate = words[TRAJECTORY_RATE];
+    if (!context.fresh) {
+        bool bends = is_multiple(rate, COARSE) && value == bend(context, rate);
+        bits_put(writer, bends, 1);
+        if (bends) {
+            put_difference(writer, rate - round_to(context.rate, COARSE), COARSE, ORDER_RATE);
+            return;
+        }
+    }
+
+    bool rests = rate == 0 && is_multiple(value, STEP);
+    bits_put(writer, rests, 1);
+    if (rests)
+        put_difference(writer, value - round_to(context.value, STEP), STEP,
+                       value_order(context, ORDER_REST));
+    else
+        put_general(writer, value, rate, context);
+}
+
+void trajectory_decode(bit_reader *reader, uint64_t *words, trajectory_context context)
+{
+    if (!context.fresh && bits_get(reader, 1)) {
+        uint64_t rate = round_to(context.rate, COARSE) + get_difference(reader, COARSE, ORDER_RATE);
+        words[TRAJECTORY_VALUE] = bend(context, rate);
+        words[TRAJECTORY_RATE] = rate;
+    } else if (bits_get(reader, 1)) {
+        words[TRAJECTORY_VALUE] = round_to(context.value, STEP) +
+                                  get_difference(reader, STEP, value_order(context, ORDER_REST));
+        words[TRAJECTORY_RATE] = 0;
+    } else {
+        get_general(reader, words, context);
+    }
+}

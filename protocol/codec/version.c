@@ -1,0 +1,56 @@
+#include "protocol/codec/version.h"
+
+static size_t size_for(uint32_t word_count)
+{
+    return sizeof(version) + word_count * sizeof(uint64_t);
+}
+
+version *version_create(pool *blocks, uint32_t word_count)
+{
+    version *made = pool_take(blocks, size_for(word_count));
+    if (made)
+        *made = (version){ .word_count = word_count };
+    return made;
+}
+
+version *version_copy(pool *blocks, const version *original)
+{
+    version *copy = pool_take(blocks, size_for(original->word_count));
+    if (copy) {
+        memcpy(copy, original, size_for(original->word_count));
+        copy->older = NULL;
+    }
+    return copy;
+}
+
+void version_destroy(pool *blocks, version *self)
+{
+    pool_give(blocks, self, size_for(self->word_count));
+}
+
+void version_destroy_chain(pool *blocks, version *newest)
+{
+    while (newest) {
+        version *older = newest->older;
+        version_destroy(blocks, newest);
+        newest = older;
+    }
+}
+
+uint32_t part_count(const catalog *components, const version *self)
+{
+    uint32_t count = 0;
+    for (part at = part_first(components, self); at.number != PART_END; at = part_next(components, self, at))
+        count++;
+    return count;
+}
+
+bool part_moves(const layout *shape, const uint64_t *block)
+{
+    for (uint32_t i = 0; shape->trajectory_count && i < shape->leaves.count; i++) {
+        const leaf *each = &shape->leaves.items[i];
+        if (each->kind == LEAF_TRAJECTORY && block[each->word + TRAJECTORY_RATE])
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,75 @@
+/* One entity as one audience sees it from one tick on. Both ends keep short chains of versions, and
+ * a tick is what names one. */
+#ifndef PROTOCOL_CODEC_VERSION_H
+#define PROTOCOL_CODEC_VERSION_H
+
+#include "protocol/base/pool.h"
+#include "protocol/codec/catalog.h"
+
+/* A version serves as a baseline for this many ticks after the next one replaced it. */
+enum { VERSION_GRACE_TICKS = 64 };
+
+typedef struct version {
+    struct version *older;
+    uint64_t tick;
+    tw_entity parent;
+    uint32_t word_count;
+    uint8_t audience;
+    uint8_t teleports; /* a count that wraps */
+    uint64_t words[];  /* for each component, in order: its number, then its block */
+} version;
+
+/* Its words are not initialised. NULL when memory runs out. */
+version *version_create(pool *blocks, uint32_t word_count);
+version *version_copy(pool *blocks, const version *original);
+
+void version_destroy(pool *blocks, version *self);
+
+/* Destroys the version and all older ones. NULL is ignored. */
+void version_destroy_chain(pool *blocks, version *newest);
+
+/* One component of a version. Past the last, `number` is PART_END. */
+typedef struct part {
+    uint32_t number;
+    uint32_t word; /* where its block starts */
+    const layout *shape;
+} part;
+
+#define PART_END UINT32_MAX
+
+static inline part part_at(const catalog *components, const version *self, uint32_t word)
+{
+    if (!self || word == self->word_count)
+        return (part){ .number = PART_END };
+    uint32_t number = (uint32_t)self->words[word];
+    return (part){ number, word + 1,
+                   &components->components.items[number].layouts[self->audience] };
+}
+
+/* A NULL version has no parts. */
+static inline part part_first(const catalog *components, const version *self)
+{
+    return part_at(components, self, 0);
+}
+
+static inline part part_next(const catalog *components, const version *self, part previous)
+{
+    return part_at(components, self, previous.word + previous.shape->word_count);
+}
+
+/* Moves `cursor` on to the component, for walking two versions side by side. The component's
+ * block, or NULL if this version lacks it. */
+static inline const uint64_t *part_seek(const catalog *components, const version *self,
+                                        part *cursor, uint32_t number)
+{
+    while (cursor->number < number)
+        *cursor = part_next(components, self, *cursor);
+    return cursor->number == number ? self->words + cursor->word : NULL;
+}
+
+uint32_t part_count(const catalog *components, const version *self);
+
+/* Whether any trajectory of the block has a rate. */
+bool part_moves(const layout *shape, const uint64_t *block);
+
+#endif
