@@ -9,6 +9,7 @@ include(tools/cmake/Targets.cmake)
 include(tools/cmake/Games.cmake)
 
 add_subdirectory(protocol)
+add_subdirectory(client_lib)
 add_subdirectory(server)
 add_subdirectory(examples)
 add_subdirectory(tools)

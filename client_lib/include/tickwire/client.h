@@ -82,7 +82,7 @@ typedef struct tw_column {
 
 /* Every entity that has the component, in no lasting order. NULL lists all entities, without
  * values. On failure the column is empty. */
-TW_API bool tw_client_column(tw_client *client, const tw_component *component, tw_column *column);
+TW_API bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found);
 
 /* The entity's parent, which may be absent from the mirror, or zero. */
 TW_API tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
@@ -139,6 +139,9 @@ typedef struct tw_client_status {
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);
+
+/* How many of the bytes received were the values of the synced component with this name. */
+TW_API uint64_t tw_client_bytes_of(const tw_client *client, const char *name);
 
 /* For a program that would rather sleep than poll every frame: poll when this socket is readable
  * (it is -1 if there is none), or when the time comes, on the clock given to the last poll. */

@@ -1,0 +1,41 @@
+/* One component of the mirror as a packed array of a struct: a sparse set, keyed by handle.
+ * Values are written only when they are read, so what a program ignores costs it nothing. */
+#ifndef CLIENT_LIB_CORE_COLUMN_H
+#define CLIENT_LIB_CORE_COLUMN_H
+
+#include "protocol/codec/catalog.h"
+
+#include <tickwire/client.h>
+
+typedef struct column_row {
+    uint64_t stale_from; /* the first tick for which the value does not hold; 0 after a change */
+    uint32_t handle;
+} column_row;
+
+typedef struct column {
+    const tw_component *held; /* NULL for no column */
+    layout layouts[AUDIENCE_COUNT];
+    uint32_t number;
+    bool in_use;
+    ARRAY(uint32_t) row_after; /* by handle: its row plus one, or zero */
+    ARRAY(column_row) rows;
+    ARRAY(tw_entity) entities;
+    ARRAY(char) values;
+} column;
+
+bool column_init(column *self, const catalog *components, uint32_t number, const tw_component *held,
+                 error *problem);
+void column_free(column *self);
+
+/* Takes the column out of use. */
+void column_empty(column *self);
+
+/* For TW_ADDED, TW_CHANGED and TW_REMOVED. False when memory runs out. */
+bool column_follow(column *self, uint32_t handle, tw_entity entity, enum tw_change_kind kind);
+
+static inline void *column_value(const column *self, uint32_t row)
+{
+    return self->values.items + (size_t)row * self->held->size;
+}
+
+#endif
