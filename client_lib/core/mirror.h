@@ -22,10 +22,10 @@ typedef struct mirror {
     catalog components;
     ARRAY(column_pair) columns;     /* by component number */
     ARRAY(uint64_t) component_bits; /* received, by component number */
-    map column_places; /* from a description's address: twice the number, plus 1 if bound */
+    hash_map column_places; /* from a description's address: twice the number, plus 1 if bound */
     ARRAY(mirrored) by_handle;
     ARRAY(tw_entity) ids;
-    map handles; /* by id */
+    hash_map handles; /* by id */
     ARRAY(tw_change) changes;
     pool blocks;
     uint64_t tick;

@@ -9,7 +9,7 @@
 /* The zero value has nothing to compare. */
 typedef struct verifier {
     ARRAY(version *) frozen; /* the mirror at the end of `frozen_tick` */
-    map frozen_places;       /* by id */
+    hash_map frozen_places;  /* by id */
     uint64_t frozen_tick;
     bool is_frozen, frozen_complete;
 

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-static bool grow(map *table)
+static bool grow(hash_map *table)
 {
-    map grown = { .count = table->count, .capacity = table->capacity ? table->capacity * 2 : 16 };
+    hash_map grown = { .count = table->count,
+                       .capacity = table->capacity ? table->capacity * 2 : 16 };
     grown.cells = grown.capacity ? calloc(grown.capacity, sizeof *grown.cells) : NULL;
     if (!grown.cells)
         return false;
@@ -16,7 +17,7 @@ static bool grow(map *table)
     return true;
 }
 
-bool map_put(map *table, uint64_t key, uint32_t value)
+bool map_put(hash_map *table, uint64_t key, uint32_t value)
 {
     if (table->count >= table->capacity / 8 * 5 && !grow(table))
         return false;
@@ -26,7 +27,7 @@ bool map_put(map *table, uint64_t key, uint32_t value)
     return true;
 }
 
-void map_remove(map *table, uint64_t key)
+void map_remove(hash_map *table, uint64_t key)
 {
     if (map_get(table, key) == MAP_ABSENT)
         return;
@@ -45,8 +46,8 @@ void map_remove(map *table, uint64_t key)
     table->count--;
 }
 
-void map_free(map *table)
+void map_free(hash_map *table)
 {
     free(table->cells);
-    *table = (map){ 0 };
+    *table = (hash_map){ 0 };
 }

@@ -12,20 +12,20 @@ typedef struct map_cell {
     uint32_t value;
 } map_cell;
 
-typedef struct map {
+typedef struct hash_map {
     map_cell *cells;
     uint32_t count;
     uint32_t capacity; /* zero or a power of two */
-} map;
+} hash_map;
 
-static inline uint32_t map_home(const map *table, uint64_t key)
+static inline uint32_t map_home(const hash_map *table, uint64_t key)
 {
     uint64_t folded = key ^ key >> 29;
     return (uint32_t)((folded * 0x9e3779b97f4a7c15U >> 32) * table->capacity >> 32);
 }
 
 /* The cell that holds the key, or the empty one where it would go. */
-static inline map_cell *map_probe(const map *table, uint64_t key)
+static inline map_cell *map_probe(const hash_map *table, uint64_t key)
 {
     uint32_t at = map_home(table, key);
     while (table->cells[at].key && table->cells[at].key != key)
@@ -33,7 +33,7 @@ static inline map_cell *map_probe(const map *table, uint64_t key)
     return &table->cells[at];
 }
 
-static inline uint32_t map_get(const map *table, uint64_t key)
+static inline uint32_t map_get(const hash_map *table, uint64_t key)
 {
     if (!table->count)
         return MAP_ABSENT;
@@ -42,8 +42,8 @@ static inline uint32_t map_get(const map *table, uint64_t key)
 }
 
 /* Adds or replaces. False when memory runs out. */
-bool map_put(map *table, uint64_t key, uint32_t value);
-void map_remove(map *table, uint64_t key);
-void map_free(map *table);
+bool map_put(hash_map *table, uint64_t key, uint32_t value);
+void map_remove(hash_map *table, uint64_t key);
+void map_free(hash_map *table);
 
 #endif

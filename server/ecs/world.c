@@ -52,8 +52,8 @@ static void destroy(ecs_store *store)
     free(store);
 }
 
-tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_size, char *message,
-                                size_t message_size)
+tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_size, char *reason,
+                                size_t reason_size)
 {
     tw_world_options current = { 0 };
     if (options)
@@ -64,8 +64,8 @@ tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_
         return &store->owner;
     if (store)
         destroy(store);
-    if (message && message_size)
-        text_copy_printable(message, message_size, problem.text, strlen(problem.text));
+    if (reason && reason_size)
+        text_copy_printable(reason, reason_size, problem.text, strlen(problem.text));
     return NULL;
 }
 

@@ -57,13 +57,13 @@ typedef struct tw_world_options {
 } tw_world_options;
 
 TW_API tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_size,
-                                       char *message, size_t message_size);
+                                       char *reason, size_t reason_size);
 
-/* The caller owns the world. On failure NULL, with the reason in `message` if that is given. */
-static inline tw_world *tw_world_create(const tw_world_options *options, char *message,
-                                        size_t message_size)
+/* The caller owns the world. On failure NULL, with the cause in `reason` if that is given. */
+static inline tw_world *tw_world_create(const tw_world_options *options, char *reason,
+                                        size_t reason_size)
 {
-    return tw_world_create_sized(options, sizeof *options, message, message_size);
+    return tw_world_create_sized(options, sizeof *options, reason, reason_size);
 }
 
 /* Frees the world without calling observers. NULL is allowed. */
