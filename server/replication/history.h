@@ -1,0 +1,59 @@
+/* Captures entities as versions, once for all clients, and keeps each version for as long as it may
+ * serve as a baseline. */
+#ifndef SERVER_REPLICATION_HISTORY_H
+#define SERVER_REPLICATION_HISTORY_H
+
+#include "protocol/base/map.h"
+#include "protocol/codec/version.h"
+#include "server/replication/fit.h"
+#include "server/replication/schema.h"
+
+/* One entity as one audience sees it. */
+typedef struct replica {
+    tw_entity entity;
+    version *newest;
+    uint64_t observed_tick;
+    uint32_t fit_count;
+    uint8_t teleports;
+    bool moving; /* a trajectory has a rate, so it must be captured even if nothing is written */
+    fit fits[];  /* one for each trajectory of the newest version, in order */
+} replica;
+
+typedef struct history {
+    const schema *types;
+    uint64_t tick;
+    pool blocks;
+    ARRAY(version *) replaced[VERSION_GRACE_TICKS]; /* by the tick on which they were, wrapped */
+    ARRAY(uint64_t) block;                          /* room for any component's */
+    ARRAY(uint32_t) numbers;                        /* room for every component's */
+    hash_map warned; /* from a leaf to the tick of its last warning */
+    void (*warn)(void *context, const char *line);
+    void *context;
+} history;
+
+/* What may have happened to an entity since the last tick, as bits. Components share theirs. */
+enum { WRITTEN_OUTLINE = 1, WRITTEN_NOTHING = 2 };
+
+static inline uint32_t written_component(uint32_t wire_number)
+{
+    return 4U << wire_number % 30;
+}
+
+/* Only `types`, `warn` and `context` are set beforehand. False when memory runs out. */
+bool history_init(history *self);
+void history_free(history *self);
+
+void history_begin_tick(history *self, uint64_t tick);
+
+/* NULL when memory runs out. */
+replica *history_start(history *self, tw_entity entity, audience to, uint8_t teleports);
+void history_drop(history *self, replica *dropped);
+
+/* Gives the replica a version of this tick if it changed; that may move it. False when memory runs
+ * out. */
+bool history_capture(history *self, replica **captured, uint32_t written);
+
+/* The version with these low bits as its tick, if it is older than the newest and still kept. */
+const version *history_baseline(const history *self, const replica *of, uint32_t tick);
+
+#endif

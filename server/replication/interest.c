@@ -1,0 +1,346 @@
+#include "server/replication/interest.h"
+
+#include "protocol/base/random.h"
+#include "server/replication/placement.h"
+
+#include <math.h>
+
+static double margin_of(const interest_pass *pass)
+{
+    return pass->entities->creep * INTEREST_CREEP_TICKS;
+}
+
+static double entering_radius(const interest_pass *pass)
+{
+    return pass->eye->radius + margin_of(pass);
+}
+
+/* Further than the way in, so that an entity on the edge does not flicker. */
+static double leaving_radius(const interest_pass *pass)
+{
+    return pass->eye->radius + 1.5 * margin_of(pass);
+}
+
+static bool is_within(const interest_pass *pass, const double position[3], double radius)
+{
+    return roster_distance_squared(position, pass->eye->centre) <= radius * radius;
+}
+
+static uint32_t tick_of(const interest_pass *pass)
+{
+    return (uint32_t)pass->entities->versions.tick;
+}
+
+/* MAP_ABSENT unless it is shown. */
+static uint32_t shown_handle(const view *shown, uint32_t number)
+{
+    uint32_t handle = map_get(&shown->handles, number);
+    return handle != MAP_ABSENT && shown->entries.items[handle].state == ENTRY_SHOWN ? handle
+                                                                                     : MAP_ABSENT;
+}
+
+static bool admits(const tw_visibility *rules, const viewer *eye)
+{
+    return (!rules->player || rules->player == eye->player) &&
+           (!rules->teams || (rules->teams & eye->teams)) &&
+           (!rules->room || rules->room == eye->room);
+}
+
+static bool may_see(const interest_pass *pass, tw_entity entity)
+{
+    const schema *types = pass->entities->types;
+    bool own = false;
+    bool anywhere = isinf(pass->eye->radius);
+    uint32_t anchor = 0;
+    for (tw_entity at = entity; at; at = ecs_parent(types->world, at)) {
+        const tw_visibility *rules = schema_visibility(types, at);
+        own |= schema_owner(types, at) == pass->eye->player;
+        if (rules->scope == TW_HIDDEN || !(own || admits(rules, pass->eye)))
+            return false;
+        anywhere |= rules->scope == TW_ALWAYS;
+        if (pass->entities->slots.items[roster_slot_of(at)].positioned)
+            anchor = roster_slot_of(at);
+    }
+    if (own || anywhere || !anchor)
+        return true;
+
+    const double *position = pass->entities->slots.items[anchor].position;
+    return is_within(pass, position, entering_radius(pass)) ||
+           (is_within(pass, position, leaving_radius(pass)) &&
+            (shown_handle(pass->shown, anchor) != MAP_ABSENT ||
+             shown_handle(pass->shown, roster_slot_of(entity)) != MAP_ABSENT));
+}
+
+static void consider(interest_pass *pass, uint32_t number, tw_entity entity)
+{
+    const schema *types = pass->entities->types;
+    const slot *at = &pass->entities->slots.items[number];
+    bool owned = entity && schema_owner(types, entity) == pass->eye->player;
+    audience to = schema_audience(types, owned);
+    if (!at->synced[to] || !may_see(pass, entity)) {
+        uint32_t handle = shown_handle(pass->shown, number);
+        if (handle != MAP_ABSENT)
+            view_remove(pass->shown, handle, ENTRY_LEAVING, tick_of(pass));
+        return;
+    }
+
+    uint32_t handle = view_show(pass->shown, number, owned, tick_of(pass));
+    if (handle == MAP_ABSENT ||
+        (!at->replicas[to] && !array_push(pass->uncaptured, 2 * number + to)))
+        pass->out_of_memory = true;
+    else
+        pass->shown->entries.items[handle].has_parent = ecs_parent(types->world, entity) != 0;
+}
+
+static void reconsider(interest_pass *pass, uint32_t handle)
+{
+    uint32_t number = pass->shown->slots.items[handle];
+    consider(pass, number, roster_entity_in(pass->entities, number));
+}
+
+static void take_news_of(interest_pass *pass, uint32_t handle)
+{
+    view *shown = pass->shown;
+    uint32_t number = shown->slots.items[handle];
+    unsigned news = pass->entities->news.items[number];
+    const entry *held = &shown->entries.items[handle];
+    if (news & NEWS_GONE) {
+        view_remove(shown, handle, ENTRY_DESPAWNED, tick_of(pass));
+        return;
+    }
+    if (held->state != ENTRY_SHOWN)
+        return;
+
+    if (news & NEWS_CHANGED << schema_audience(pass->entities->types, held->owned))
+        view_mark_pending(shown, handle, tick_of(pass));
+    if ((news & NEWS_REVIEW) ||
+        ((news & NEWS_JUMPED) && !isinf(pass->eye->radius) &&
+         (held->has_parent ||
+          !is_within(pass, pass->entities->slots.items[number].position, leaving_radius(pass)))))
+        reconsider(pass, handle);
+}
+
+/* Goes through the view or through the news, whichever is less work. */
+static void take_news(interest_pass *pass)
+{
+    enum { PROBE_COST = 8 };
+    const roster *entities = pass->entities;
+    const view *shown = pass->shown;
+    if (!array_reserve(&pass->scratch->handles, shown->slots.count + 1)) {
+        pass->out_of_memory = true;
+        return;
+    }
+
+    uint32_t *handles = pass->scratch->handles.items;
+    uint32_t count = 0;
+    if (entities->noted.count < shown->slots.count / PROBE_COST) {
+        for (uint32_t i = 0; i < entities->noted.count; i++) {
+            handles[count] = map_get(&shown->handles, entities->noted.items[i]);
+            count += handles[count] != MAP_ABSENT;
+        }
+    } else {
+        const uint8_t *news = entities->news.items;
+        const uint32_t *slots = shown->slots.items;
+        unsigned wanted = isinf(pass->eye->radius) ? ~(unsigned)(NEWS_JUMPED | NEWS_SPREAD) : ~0U;
+        for (uint32_t handle = 0, end = shown->slots.count; handle < end; handle++) {
+            handles[count] = handle;
+            count += (news[slots[handle]] & wanted) != 0;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(&shown->entries.items[handles[i]]);
+    for (uint32_t i = 0; i < count; i++)
+        take_news_of(pass, handles[i]);
+}
+
+static void nominate(interest_pass *pass, uint32_t number)
+{
+    pass->out_of_memory |= !array_push(&pass->scratch->candidates, number);
+}
+
+/* One that is shown has had its news already. */
+static void nominate_unless_shown(interest_pass *pass, uint32_t number)
+{
+    if (shown_handle(pass->shown, number) == MAP_ABSENT)
+        nominate(pass, number);
+}
+
+static uint32_t search(interest_pass *pass, double radius)
+{
+    interest_scratch *scratch = pass->scratch;
+    for (;;) {
+        uint32_t count = spatial_within(pass->entities->index, pass->eye->centre, radius,
+                                        scratch->neighbours.items, scratch->neighbours.capacity);
+        if (count <= scratch->neighbours.capacity)
+            return count;
+        if (!array_reserve(&scratch->neighbours, count)) {
+            pass->out_of_memory = true;
+            return 0;
+        }
+    }
+}
+
+/* A search is cheaper than a long list of arrivals, and finds just the same ones. */
+static void find_arrivals(interest_pass *pass)
+{
+    const roster *entities = pass->entities;
+    double radius = entering_radius(pass);
+    if (entities->arrivals.count <= 4 * pass->shown->slots.count + 256) {
+        for (uint32_t i = 0; i < entities->arrivals.count; i++)
+            if (is_within(pass, entities->arrivals.items[i].position, radius))
+                nominate_unless_shown(pass, entities->arrivals.items[i].slot);
+        return;
+    }
+    for (uint32_t i = 0, count = search(pass, radius); i < count; i++) {
+        uint32_t number = roster_slot_of(pass->scratch->neighbours.items[i].entity);
+        if (entities->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW))
+            nominate_unless_shown(pass, number);
+    }
+}
+
+/* Nominates all that is near and not shown, and all that is shown and not simply near. */
+static void rescan(interest_pass *pass)
+{
+    const view *shown = pass->shown;
+    interest_scratch *scratch = pass->scratch;
+    scratch->near.count = 0;
+    if (!array_extend(&scratch->near, shown->entries.count)) {
+        pass->out_of_memory = true;
+        return;
+    }
+
+    double entering = entering_radius(pass);
+    for (uint32_t i = 0, count = search(pass, leaving_radius(pass)); i < count; i++) {
+        const spatial_neighbour *found = &scratch->neighbours.items[i];
+        uint32_t handle = shown_handle(shown, roster_slot_of(found->entity));
+        if (handle != MAP_ABSENT)
+            scratch->near.items[handle] = !shown->entries.items[handle].has_parent;
+        else if (found->distance_squared <= entering * entering)
+            nominate(pass, roster_slot_of(found->entity));
+    }
+    for (uint32_t handle = 0; handle < shown->entries.count; handle++)
+        if (!scratch->near.items[handle] && shown->entries.items[handle].state == ENTRY_SHOWN)
+            nominate(pass, shown->slots.items[handle]);
+}
+
+/* For a new viewer, or one with new rules. */
+static void nominate_all(interest_pass *pass)
+{
+    const roster *entities = pass->entities;
+    if (isinf(pass->eye->radius)) {
+        for (uint32_t number = 1; number < entities->slots.count; number++)
+            if (entities->slots.items[number].synced[AUDIENCE_OWNER])
+                nominate(pass, number);
+        return;
+    }
+    for (uint32_t i = 0; i < entities->unbounded.count; i++)
+        nominate(pass, entities->unbounded.items[i]);
+    for (uint32_t handle = 0; handle < pass->shown->entries.count; handle++)
+        if (pass->shown->entries.items[handle].state == ENTRY_SHOWN)
+            nominate(pass, pass->shown->slots.items[handle]);
+}
+
+static void nominate_announced(interest_pass *pass)
+{
+    const roster *entities = pass->entities;
+    if (isinf(pass->eye->radius)) {
+        for (uint32_t i = 0; i < entities->reviewed.count; i++)
+            nominate(pass, entities->reviewed.items[i]);
+        return;
+    }
+    for (uint32_t i = 0; i < entities->summoned.count; i++) {
+        const summons *each = &entities->summoned.items[i];
+        if (!each->player || each->player == pass->eye->player)
+            nominate(pass, each->slot);
+    }
+}
+
+static void consider_family(interest_pass *pass, uint32_t number, tw_entity entity)
+{
+    const tw_world *world = pass->entities->types->world;
+    consider(pass, number, entity);
+    for (tw_entity child = ecs_first_child(world, entity); child;
+         child = ecs_next_sibling(world, child))
+        consider_family(pass, roster_slot_of(child), child);
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+/* In the order of their slots: the grid's order depends on entities that the client may not see,
+ * and would show in its handles. */
+static void consider_candidates(interest_pass *pass)
+{
+    slot_list *candidates = &pass->scratch->candidates;
+    if (candidates->count > 1)
+        qsort(candidates->items, candidates->count, sizeof *candidates->items, compare_slots);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        uint32_t number = candidates->items[i];
+        tw_entity entity = roster_entity_in(pass->entities, number);
+        if (entity && (i == 0 || number != candidates->items[i - 1]))
+            consider_family(pass, number, entity);
+    }
+    candidates->count = 0;
+}
+
+static void move_centre(interest_pass *pass)
+{
+    const tw_view *rules = pass->rules;
+    viewer *eye = pass->eye;
+    const double given[] = { rules->x, rules->y,
+                             spatial_dimensions(pass->entities->index) == 3 ? rules->z : 0 };
+    const double *centre = rules->focus ? eye->centre : given;
+    tw_entity focus = rules->focus ? rules->focus : eye->player;
+    uint32_t anchor = ecs_alive(pass->entities->types->world, focus)
+                          ? placement_anchor(pass->entities, focus)
+                          : 0;
+    if (anchor)
+        centre = pass->entities->slots.items[anchor].position;
+
+    if (isfinite(centre[0]) && isfinite(centre[1]) && isfinite(centre[2])) {
+        eye->slack -= sqrt(roster_distance_squared(centre, eye->centre));
+        memmove(eye->centre, centre, sizeof eye->centre);
+    }
+    eye->slack -= pass->entities->creep;
+}
+
+void interest_update(interest_pass *pass)
+{
+    viewer *eye = pass->eye;
+    double radius = pass->entities->index ? pass->rules->radius : INFINITY;
+    bool new_rules = eye->radius == 0 || eye->teams != pass->rules->teams ||
+                     eye->room != pass->rules->room || !isinf(eye->radius) != !isinf(radius);
+    bool new_reach = new_rules || eye->radius != radius;
+    eye->teams = pass->rules->teams;
+    eye->room = pass->rules->room;
+    eye->radius = radius;
+    if (pass->entities->index)
+        move_centre(pass);
+
+    take_news(pass);
+    if (new_rules)
+        nominate_all(pass);
+    else
+        nominate_announced(pass);
+
+    if (!isinf(radius) && (new_reach || eye->slack < 0)) {
+        rescan(pass);
+        /* Players who join together should not go on to search together. */
+        eye->slack =
+            margin_of(pass) * (new_rules ? (double)(random_mix(eye->player) % 256) / 256 : 1);
+    } else if (!isinf(radius)) {
+        find_arrivals(pass);
+    }
+    consider_candidates(pass);
+}
+
+void interest_scratch_free(interest_scratch *scratch)
+{
+    array_free(&scratch->handles);
+    array_free(&scratch->candidates);
+    array_free(&scratch->neighbours);
+    array_free(&scratch->near);
+}

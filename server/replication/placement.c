@@ -1,0 +1,93 @@
+#include "server/replication/placement.h"
+
+uint32_t placement_anchor(const roster *self, tw_entity entity)
+{
+    uint32_t anchor = 0;
+    for (; entity; entity = ecs_parent(self->types->world, entity))
+        if (self->slots.items[roster_slot_of(entity)].positioned)
+            anchor = roster_slot_of(entity);
+    return anchor;
+}
+
+static void spread(roster *self, tw_entity entity, unsigned news)
+{
+    const tw_world *world = self->types->world;
+    uint32_t number = roster_slot_of(entity);
+    news |= NEWS_SPREAD;
+    if ((self->news.items[number] & news) == news)
+        return;
+    /* What it had before must reach its descendants too, now that it is marked as spread. */
+    news |= self->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW);
+    roster_note(self, number, news);
+    for (tw_entity child = ecs_first_child(world, entity); child;
+         child = ecs_next_sibling(world, child))
+        spread(self, child, news);
+}
+
+static void summon(roster *self, uint32_t number, tw_entity player)
+{
+    slot *at = &self->slots.items[number];
+    self->out_of_memory |= !array_push(&self->summoned, (summons){ player, number });
+    if (!at->listed_unbounded)
+        self->out_of_memory |= !array_push(&self->unbounded, number);
+    at->unbounded = at->listed_unbounded = true;
+}
+
+static void review(roster *self, uint32_t number, tw_entity entity)
+{
+    slot *at = &self->slots.items[number];
+    at->unbounded = false;
+    if (!entity || !at->synced[AUDIENCE_OWNER])
+        return;
+    self->out_of_memory |= !array_push(&self->reviewed, number);
+
+    bool everywhere = !placement_anchor(self, entity);
+    for (; entity && !everywhere; entity = ecs_parent(self->types->world, entity)) {
+        everywhere = schema_visibility(self->types, entity)->scope == TW_ALWAYS;
+        tw_entity owner = schema_owner(self->types, entity);
+        if (owner)
+            summon(self, number, owner);
+    }
+    if (everywhere)
+        summon(self, number, 0);
+}
+
+void placement_announce(roster *self)
+{
+    /* Spreading lengthens the list, with slots that need no more of it. */
+    for (uint32_t i = 0, count = self->noted.count; i < count; i++) {
+        uint32_t number = self->noted.items[i];
+        unsigned news = self->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW);
+        tw_entity entity = news ? roster_entity_in(self, number) : 0;
+        if (!entity)
+            continue;
+        spread(self, entity, news);
+        uint32_t anchor = news & NEWS_REVIEW ? placement_anchor(self, entity) : 0;
+        if (anchor && anchor != number)
+            spread(self, roster_entity_in(self, anchor), NEWS_JUMPED);
+    }
+
+    for (uint32_t i = 0; i < self->noted.count; i++) {
+        uint32_t number = self->noted.items[i];
+        unsigned news = self->news.items[number];
+        const slot *at = &self->slots.items[number];
+        if (news & NEWS_REVIEW)
+            review(self, number, roster_entity_in(self, number));
+        if ((news & (NEWS_JUMPED | NEWS_REVIEW)) && at->positioned) {
+            arrival near = { { at->position[0], at->position[1], at->position[2] }, number };
+            self->out_of_memory |= !array_push(&self->arrivals, near);
+        }
+    }
+}
+
+void placement_tidy(roster *self)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->unbounded.count; i++) {
+        slot *at = &self->slots.items[self->unbounded.items[i]];
+        at->listed_unbounded = at->unbounded;
+        if (at->unbounded)
+            self->unbounded.items[kept++] = self->unbounded.items[i];
+    }
+    self->unbounded.count = kept;
+}

@@ -1,0 +1,18 @@
+/* Turns the news of single entities into lists that each view can check cheaply: who may have come
+ * near, and who may now be seen from afar. A family is placed by its anchor, the topmost ancestor
+ * that has a position, and always gets its news together. */
+#ifndef SERVER_REPLICATION_PLACEMENT_H
+#define SERVER_REPLICATION_PLACEMENT_H
+
+#include "server/replication/roster.h"
+
+/* Fills the roster's `reviewed`, `arrivals` and `summoned`, and adds to `unbounded`. */
+void placement_announce(roster *self);
+
+/* Takes out of `unbounded` what no longer belongs there. */
+void placement_tidy(roster *self);
+
+/* The anchor's slot, which may be the entity's own, or zero if none of them has a position. */
+uint32_t placement_anchor(const roster *self, tw_entity entity);
+
+#endif

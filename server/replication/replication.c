@@ -1,0 +1,287 @@
+#include "server/replication/replication.h"
+
+#include "protocol/base/random.h"
+#include "protocol/codec/block.h"
+#include "protocol/wire/wire.h"
+#include "server/replication/audit.h"
+#include "server/replication/placement.h"
+#include "server/replication/snapshots.h"
+
+#define MARGIN_IN_CELLS 0.1
+
+enum {
+    STALL_SECONDS = 10,
+    SUBSCRIBERS_PER_JOB = 64,
+    SPARE_HANDLES = 1 << 16, /* for removals in flight, beyond two for each entity */
+};
+
+struct replication {
+    schema types;
+    roster entities;
+    replication_rules rules;
+    const executor *runner;
+    ARRAY(workbench) benches; /* by worker */
+    ARRAY(subscriber *) subscribers;
+    ARRAY(uint64_t) component_bits;
+    uint64_t now_us;
+};
+
+replication *replication_create(const replication_config *config, error *problem)
+{
+    replication *self = calloc(1, sizeof *self);
+    if (!self) {
+        error_set(problem, "out of memory");
+        return NULL;
+    }
+    self->runner = config->runner;
+    self->entities.types = &self->types;
+    self->entities.versions =
+        (history){ .types = &self->types, .warn = config->warn, .context = config->context };
+    if (schema_init(&self->types, config->world, config->position, config->input, problem)) {
+        if (roster_watch(&self->entities) &&
+            array_extend(&self->benches, executor_workers(self->runner)) &&
+            array_extend(&self->component_bits, self->types.ecs_numbers.count))
+            return self;
+        error_set(problem, "out of memory");
+    }
+    replication_destroy(self);
+    return NULL;
+}
+
+void replication_destroy(replication *self)
+{
+    if (!self)
+        return;
+    while (self->subscribers.count)
+        replication_unsubscribe(self, self->subscribers.items[0]);
+    for (uint32_t i = 0; i < self->benches.count; i++) {
+        workbench *bench = &self->benches.items[i];
+        interest_scratch_free(&bench->interest);
+        array_free(&bench->uncaptured);
+        encoder_free(&bench->records);
+        selection_free(&bench->picks);
+        array_free(&bench->snapshot);
+        message_writer_free(&bench->audit);
+        mailbag_free(&bench->outbox);
+    }
+    array_free(&self->benches);
+    array_free(&self->subscribers);
+    array_free(&self->component_bits);
+    roster_free(&self->entities);
+    schema_free(&self->types);
+    free(self);
+}
+
+bool replication_configure(replication *self, const replication_rules *rules)
+{
+    tw_world *world = self->types.world;
+    self->rules = *rules;
+    self->entities.creep = rules->cell_size * MARGIN_IN_CELLS / INTEREST_CREEP_TICKS;
+    if (self->types.position == ECS_NO_NUMBER)
+        return true;
+    if (!tw_spatial_attach(world, ecs_component_at(world, self->types.position), rules->cell_size))
+        return false;
+    self->entities.index = spatial_of(world);
+    return true;
+}
+
+const catalog *replication_catalog(const replication *self)
+{
+    return &self->types.components;
+}
+
+subscriber *replication_subscribe(replication *self, const subscription *wanted)
+{
+    subscriber *made = calloc(1, sizeof *made);
+    if (!made || !array_push(&self->subscribers, made)) {
+        free(made);
+        return NULL;
+    }
+    uint64_t tick = tw_world_tick(self->types.world);
+    made->place = self->subscribers.count - 1;
+    made->connection = wanted->connection;
+    made->max_packet_size =
+        wanted->max_packet_size < WIRE_MAX_PACKET ? wanted->max_packet_size : WIRE_MAX_PACKET;
+    made->heard_tick = made->delivered_tick = tick;
+    made->eye.player = wanted->player;
+    if (wanted->verify)
+        made->audit_tick = tick + 1 + self->rules.tick_rate / 2 +
+                           random_mix(wanted->player) % self->rules.tick_rate;
+    budget_spend(&made->allowance, wanted->welcome_size);
+    placement_tidy(&self->entities);
+    return made;
+}
+
+void replication_unsubscribe(replication *self, subscriber *leaving)
+{
+    subscriber *moved = self->subscribers.items[--self->subscribers.count];
+    moved->place = leaving->place;
+    self->subscribers.items[moved->place] = moved;
+    view_free(&leaving->shown);
+    array_free(&leaving->in_flight.records);
+    free(leaving);
+}
+
+static bool refuse(subscriber *from, const char *reason)
+{
+    from->failure = reason;
+    return false;
+}
+
+bool replication_receive(replication *self, subscriber *from, const letter *item, uint64_t *input)
+{
+    const catalog *components = &self->types.components;
+    uint64_t tick = tw_world_tick(self->types.world);
+    bit_reader reader = { .bytes = item->data, .size = item->size };
+    report heard = { .tick = tick, .first = from->in_flight.oldest };
+    uint64_t block[CATALOG_MAX_INPUT_BYTES];
+    report_get(&reader, &heard);
+    if (heard.has_input)
+        block_decode(&reader, &components->input_layout, block, (baseline){ 0 });
+    if (reader.failed || !bits_at_end(&reader))
+        return refuse(from, "the client sent a malformed packet");
+
+    /* A report says all that earlier ones did, so one that is overtaken is of no use. */
+    if ((int64_t)(heard.tick - from->heard_tick) <= 0)
+        return false;
+    if (heard.tick > tick || !flight_expects(&from->in_flight, &heard))
+        return refuse(from, "the client acknowledged what was never sent");
+
+    from->heard_tick = heard.tick;
+    if (flight_settle(&from->in_flight, &heard, &from->shown, &from->allowance))
+        from->delivered_tick = tick;
+    if (heard.pings) {
+        from->owes_echo = true;
+        from->ping_ms = heard.ping_ms;
+        from->ping_arrived_us = item->time_us;
+    }
+    if (heard.has_input)
+        memcpy(input, block, components->input_layout.word_count * sizeof *input);
+    return heard.has_input;
+}
+
+void replication_teleport(replication *self, tw_entity entity)
+{
+    roster_teleport(&self->entities, entity);
+}
+
+static tw_view view_rules(const replication *self, tw_entity player)
+{
+    const tw_view *given = ecs_get(self->types.world, player, self->types.view);
+    tw_view rules = given ? *given : (tw_view){ 0 };
+    if (!(rules.radius > 0))
+        rules.radius = self->rules.view_radius;
+    if (!rules.bytes_per_second)
+        rules.bytes_per_second = self->rules.bytes_per_second;
+    return rules;
+}
+
+static void update_view(replication *self, subscriber *to, workbench *bench)
+{
+    tw_view rules = view_rules(self, to->eye.player);
+    budget_begin_tick(&to->allowance, rules.bytes_per_second, self->rules.tick_rate);
+
+    uint32_t uncaptured = bench->uncaptured.count;
+    interest_pass pass = { &self->entities,    &rules, &to->eye, &to->shown, &bench->interest,
+                           &bench->uncaptured, false };
+    interest_update(&pass);
+    to->deferred = bench->uncaptured.count > uncaptured;
+
+    uint32_t handles = to->shown.entries.count;
+    if (pass.out_of_memory)
+        to->failure = "the server ran out of memory";
+    else if (handles > PACKET_MAX_HANDLES)
+        to->failure = "the view holds more than 2,097,152 entities";
+    else if (handles > 2 * self->entities.slots.count + SPARE_HANDLES)
+        to->failure = "the client is too far behind";
+    else if (self->entities.versions.tick - to->delivered_tick >
+             (uint64_t)STALL_SECONDS * self->rules.tick_rate)
+        to->failure = "the client acknowledged nothing for 10 seconds";
+}
+
+static void send_view(replication *self, subscriber *to, workbench *bench)
+{
+    bool audited = to->audit_tick == self->entities.versions.tick;
+    if (!snapshots_send(to, &self->entities, bench, self->now_us) ||
+        (audited && !audit_send(to, &self->entities, bench, self->rules.tick_rate)))
+        to->failure = "the server ran out of memory";
+}
+
+static uint32_t end_of_job(const replication *self, uint32_t job)
+{
+    uint32_t end = (job + 1) * SUBSCRIBERS_PER_JOB;
+    return end < self->subscribers.count ? end : self->subscribers.count;
+}
+
+static void serve(void *context, uint32_t job, uint32_t worker)
+{
+    replication *self = context;
+    for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
+        subscriber *to = self->subscribers.items[i];
+        if (!to->failure)
+            update_view(self, to, &self->benches.items[worker]);
+        if (!to->failure && !to->deferred)
+            send_view(self, to, &self->benches.items[worker]);
+    }
+}
+
+static void serve_deferred(void *context, uint32_t job, uint32_t worker)
+{
+    replication *self = context;
+    for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
+        subscriber *to = self->subscribers.items[i];
+        if (!to->failure && to->deferred)
+            send_view(self, to, &self->benches.items[worker]);
+    }
+}
+
+/* Workers only read what is shared, so an entity's first capture is made between two rounds. */
+static bool capture_newly_seen(replication *self)
+{
+    bool any = false;
+    for (uint32_t worker = 0; worker < self->benches.count; worker++) {
+        slot_list *wanted = &self->benches.items[worker].uncaptured;
+        for (uint32_t i = 0; i < wanted->count; i++)
+            roster_require(&self->entities, wanted->items[i] / 2, wanted->items[i] % 2);
+        any |= wanted->count > 0;
+        wanted->count = 0;
+    }
+    return any;
+}
+
+bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
+{
+    self->now_us = now_us;
+    roster_update(&self->entities, tw_world_tick(self->types.world));
+    if (self->entities.out_of_memory)
+        return false;
+
+    uint32_t jobs = (self->subscribers.count + SUBSCRIBERS_PER_JOB - 1) / SUBSCRIBERS_PER_JOB;
+    executor_run(self->runner, serve, self, jobs);
+    if (capture_newly_seen(self))
+        executor_run(self->runner, serve_deferred, self, jobs);
+
+    bool posted = true;
+    for (uint32_t worker = 0; worker < self->benches.count; worker++) {
+        workbench *bench = &self->benches.items[worker];
+        encoder_end_tick(&bench->records, &self->types.components, self->component_bits.items);
+        posted &= mailbag_pour(outbox, &bench->outbox);
+    }
+    roster_end_tick(&self->entities);
+    return posted && !self->entities.out_of_memory;
+}
+
+const char *subscriber_failure(const subscriber *self)
+{
+    return self->failure;
+}
+
+uint64_t subscriber_bytes(const subscriber *self)
+{
+    return self->bytes_sent;
+}
+
+uint64_t replication_component_bytes(const replication *self, uint32_t wire_number)
+{
+    return self->component_bits.items[wire_number] / 8;
+}

@@ -1,0 +1,295 @@
+#include "server/replication/roster.h"
+
+#include "server/replication/placement.h"
+
+#include <math.h>
+
+enum { PREFETCH_AHEAD = 6 };
+
+static bool cover_every_entity(roster *self)
+{
+    size_t count = (size_t)ecs_index_bound(self->types->world) + 1;
+    self->out_of_memory |= !array_extend(&self->slots, count) || !array_extend(&self->news, count);
+    return !self->out_of_memory;
+}
+
+void roster_note(roster *self, uint32_t number, unsigned news)
+{
+    if (!self->news.items[number] && !array_push(&self->noted, number))
+        self->out_of_memory = true;
+    else
+        self->news.items[number] |= (uint8_t)news;
+}
+
+static void note_written(roster *self, uint32_t number, uint32_t written)
+{
+    slot *at = &self->slots.items[number];
+    if (!at->replicas[AUDIENCE_EVERYONE] && !at->replicas[AUDIENCE_OWNER])
+        return;
+    if (!at->written && !array_push(&self->to_capture, number))
+        self->out_of_memory = true;
+    at->written |= written;
+}
+
+static void count_synced(const tw_notice *notice, int change)
+{
+    roster *self = notice->context;
+    if (!cover_every_entity(self))
+        return;
+    uint32_t number = roster_slot_of(notice->entity);
+    unsigned news = NEWS_RESHAPED;
+    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
+        if (!layout_reaches(notice->component->sync, to))
+            continue;
+        uint16_t *count = &self->slots.items[number].synced[to];
+        if (*count == 0 || *count + change == 0)
+            news |= NEWS_REVIEW;
+        *count = (uint16_t)(*count + change);
+    }
+    roster_note(self, number, news);
+}
+
+static void on_synced_added(const tw_notice *notice)
+{
+    count_synced(notice, 1);
+}
+
+static void on_synced_removed(const tw_notice *notice)
+{
+    count_synced(notice, -1);
+}
+
+static void on_rules_changed(const tw_notice *notice)
+{
+    roster *self = notice->context;
+    if (cover_every_entity(self))
+        roster_note(self, roster_slot_of(notice->entity),
+                    NEWS_REVIEW | (notice->component ? 0 : NEWS_RESHAPED));
+}
+
+static void on_position_removed(const tw_notice *notice)
+{
+    roster *self = notice->context;
+    on_rules_changed(notice);
+    if (!self->out_of_memory)
+        self->slots.items[roster_slot_of(notice->entity)].positioned = false;
+}
+
+static bool watch_component(roster *self, uint32_t number, slot_list *journaled)
+{
+    const schema *types = self->types;
+    tw_world *world = types->world;
+    const tw_component *component = ecs_component_at(world, number);
+    bool synced = catalog_is_synced(component);
+    bool steers =
+        number == types->owner || number == types->visibility || number == types->position;
+
+    /* The journal tells of the ones that steer when they are added. */
+    if (steers && !tw_observe(world, .component = component, .context = self,
+                              .on_remove = number == types->position ? on_position_removed
+                                                                     : on_rules_changed))
+        return false;
+    if (synced && !tw_observe(world, .component = component, .context = self,
+                              .on_add = on_synced_added, .on_remove = on_synced_removed))
+        return false;
+    return !(steers || synced) || array_push(journaled, number);
+}
+
+bool roster_watch(roster *self)
+{
+    tw_world *world = self->types->world;
+    slot_list journaled = { 0 };
+    bool watching = history_init(&self->versions) &&
+                    tw_observe(world, .relation = &tw_child_of, .context = self,
+                               .on_add = on_rules_changed, .on_remove = on_rules_changed);
+    for (uint32_t number = 0; watching && number < ecs_component_count(world); number++)
+        watching = watch_component(self, number, &journaled);
+    if (watching)
+        self->journal = ecs_journal_open(world, journaled.items, journaled.count);
+    array_free(&journaled);
+    return self->journal != NULL;
+}
+
+static void drop_replica(roster *self, slot *at, audience to)
+{
+    if (at->replicas[to])
+        history_drop(&self->versions, at->replicas[to]);
+    at->replicas[to] = NULL;
+}
+
+void roster_free(roster *self)
+{
+    for (uint32_t i = 0; i < self->slots.count; i++)
+        for (audience to = 0; to < AUDIENCE_COUNT; to++)
+            drop_replica(self, &self->slots.items[i], to);
+    history_free(&self->versions);
+    array_free(&self->slots);
+    array_free(&self->news);
+    array_free(&self->to_capture);
+    array_free(&self->unbounded);
+    array_free(&self->noted);
+    array_free(&self->reviewed);
+    array_free(&self->arrivals);
+    array_free(&self->summoned);
+    array_free(&self->misplaced);
+}
+
+void roster_teleport(roster *self, tw_entity entity)
+{
+    if (!cover_every_entity(self))
+        return;
+    uint32_t number = roster_slot_of(entity);
+    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
+        replica *of = self->slots.items[number].replicas[to];
+        if (of && of->entity == entity)
+            of->teleports = (uint8_t)(of->newest->teleports + 1);
+    }
+    roster_note(self, number, NEWS_RESHAPED);
+}
+
+static void take_reshaping(roster *self, uint32_t number)
+{
+    slot *at = &self->slots.items[number];
+    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
+        bool gone = at->replicas[to] && !ecs_alive(self->types->world, at->replicas[to]->entity);
+        if (gone)
+            roster_note(self, number, NEWS_GONE);
+        if (gone || !at->synced[to])
+            drop_replica(self, at, to);
+    }
+    note_written(self, number, WRITTEN_OUTLINE);
+}
+
+static void take_move(roster *self, tw_entity entity)
+{
+    uint32_t number = roster_slot_of(entity);
+    slot *at = &self->slots.items[number];
+    double now[3];
+    if (!spatial_position(self->index, entity, now)) {
+        now[0] = now[1] = now[2] = NAN;
+        self->out_of_memory |= !array_push(&self->misplaced, number);
+    }
+    if (!at->positioned)
+        roster_note(self, number, NEWS_REVIEW);
+    else if (!(roster_distance_squared(now, at->position) <= self->creep * self->creep))
+        roster_note(self, number, NEWS_JUMPED);
+    at->positioned = true;
+    memcpy(at->position, now, sizeof now);
+}
+
+static void take_writes(void *context, uint32_t component, const tw_entity *entities,
+                        const void *values, uint32_t count)
+{
+    (void)values;
+    roster *self = context;
+    const schema *types = self->types;
+    uint32_t wire_number = types->wire_numbers.items[component];
+    if (wire_number != SCHEMA_NOT_SYNCED) {
+        uint32_t written = written_component(wire_number);
+        for (uint32_t i = 0; i < count; i++)
+            note_written(self, roster_slot_of(entities[i]), written);
+    }
+    if (component == types->position)
+        for (uint32_t i = 0; i < count; i++)
+            take_move(self, entities[i]);
+    if (component == types->owner || component == types->visibility)
+        for (uint32_t i = 0; i < count; i++)
+            roster_note(self, roster_slot_of(entities[i]), NEWS_REVIEW);
+}
+
+/* True if it must be captured on the next tick too. */
+static bool capture(roster *self, uint32_t number)
+{
+    slot *at = &self->slots.items[number];
+    bool moving = false;
+    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
+        if (!at->replicas[to])
+            continue;
+        self->out_of_memory |= !history_capture(&self->versions, &at->replicas[to], at->written);
+        if (at->replicas[to]->newest->tick == self->versions.tick)
+            roster_note(self, number, NEWS_CHANGED << to);
+        moving |= at->replicas[to]->moving;
+    }
+    at->written = moving ? WRITTEN_NOTHING : 0;
+    return moving;
+}
+
+static const replica *replica_in_turn(const roster *self, uint32_t turn)
+{
+    if (turn >= self->to_capture.count)
+        return NULL;
+    return self->slots.items[self->to_capture.items[turn]].replicas[AUDIENCE_EVERYONE];
+}
+
+static void prefetch_two_lines(const void *address)
+{
+    if (address) {
+        __builtin_prefetch(address);
+        __builtin_prefetch((const char *)address + 64);
+    }
+}
+
+static void capture_all(roster *self)
+{
+    uint32_t kept = 0;
+    for (uint32_t turn = 0; turn < self->to_capture.count; turn++) {
+        prefetch_two_lines(replica_in_turn(self, turn + 2 * PREFETCH_AHEAD));
+        const replica *soon = replica_in_turn(self, turn + PREFETCH_AHEAD);
+        prefetch_two_lines(soon ? soon->newest : NULL);
+
+        uint32_t number = self->to_capture.items[turn];
+        if (capture(self, number))
+            self->to_capture.items[kept++] = number;
+    }
+    self->to_capture.count = kept;
+}
+
+void roster_update(roster *self, uint64_t tick)
+{
+    if (!cover_every_entity(self))
+        return;
+    history_begin_tick(&self->versions, tick);
+    for (uint32_t i = 0; i < self->noted.count; i++)
+        if (self->news.items[self->noted.items[i]] & NEWS_RESHAPED)
+            take_reshaping(self, self->noted.items[i]);
+    if (self->index)
+        spatial_update(self->index);
+    ecs_journal_read(self->journal, take_writes, self);
+    placement_announce(self);
+    capture_all(self);
+
+    /* Nobody is near these, so only capturing them brings the warning that they deserve. */
+    for (uint32_t i = 0; i < self->misplaced.count; i++)
+        if (self->slots.items[self->misplaced.items[i]].synced[AUDIENCE_EVERYONE])
+            roster_require(self, self->misplaced.items[i], AUDIENCE_EVERYONE);
+}
+
+void roster_require(roster *self, uint32_t number, audience to)
+{
+    replica **replicas = self->slots.items[number].replicas;
+    if (replicas[to])
+        return;
+    const replica *other = replicas[to == AUDIENCE_OWNER ? AUDIENCE_EVERYONE : AUDIENCE_OWNER];
+    replicas[to] = history_start(&self->versions, roster_entity_in(self, number), to,
+                                 other ? other->teleports : 0);
+    self->out_of_memory |= !replicas[to];
+}
+
+void roster_end_tick(roster *self)
+{
+    /* The tick that fills a large world leaves lists far longer than any other needs. */
+    enum { LONG_LIST = 1 << 16 };
+    bool oversized =
+        self->noted.capacity > LONG_LIST && self->noted.count < self->noted.capacity / 16;
+
+    for (uint32_t i = 0; i < self->noted.count; i++)
+        self->news.items[self->noted.items[i]] = 0;
+    self->noted.count = self->reviewed.count = self->arrivals.count = 0;
+    self->summoned.count = self->misplaced.count = 0;
+    if (oversized) {
+        array_free(&self->noted);
+        array_free(&self->reviewed);
+        array_free(&self->arrivals);
+        array_free(&self->summoned);
+    }
+}

@@ -1,0 +1,51 @@
+/* What replication knows of a world's components: which travel, and the numbers of the few that
+ * steer it. */
+#ifndef SERVER_REPLICATION_SCHEMA_H
+#define SERVER_REPLICATION_SCHEMA_H
+
+#include "protocol/codec/catalog.h"
+#include "server/ecs/host.h"
+
+#include <tickwire/interest.h>
+
+#define SCHEMA_NOT_SYNCED UINT32_MAX
+
+typedef struct schema {
+    tw_world *world;
+    catalog components;
+    ARRAY(uint32_t) ecs_numbers;  /* by wire number */
+    ARRAY(uint32_t) wire_numbers; /* by ECS number; SCHEMA_NOT_SYNCED for the rest */
+    uint32_t owner, visibility, view;
+    uint32_t position; /* ECS_NO_NUMBER if the game has none */
+} schema;
+
+/* `position` and `input` are optional. The caller frees the schema, whether this fails or not. */
+bool schema_init(schema *self, tw_world *world, const tw_component *position,
+                 const tw_component *input, error *problem);
+void schema_free(schema *self);
+
+static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)
+{
+    return ecs_get(self->world, entity, self->ecs_numbers.items[wire_number]);
+}
+
+static inline tw_entity schema_owner(const schema *self, tw_entity entity)
+{
+    const tw_owner *owner = ecs_get(self->world, entity, self->owner);
+    return owner ? owner->player : 0;
+}
+
+static inline const tw_visibility *schema_visibility(const schema *self, tw_entity entity)
+{
+    static const tw_visibility usual = { 0 };
+    const tw_visibility *rules = ecs_get(self->world, entity, self->visibility);
+    return rules ? rules : &usual;
+}
+
+/* Where nothing is private, owners share the versions and the encoding of everyone else. */
+static inline audience schema_audience(const schema *self, bool owned)
+{
+    return owned && self->components.has_private ? AUDIENCE_OWNER : AUDIENCE_EVERYONE;
+}
+
+#endif

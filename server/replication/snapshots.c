@@ -1,0 +1,149 @@
+#include "server/replication/snapshots.h"
+
+#include "protocol/wire/wire.h"
+
+/* The sending of one tick's choices. */
+typedef struct sending {
+    subscriber *to;
+    workbench *bench;
+    snapshot_header header;
+    uint32_t done; /* how many choices have gone */
+} sending;
+
+static bool post(sending *self, const uint8_t *bytes, size_t size)
+{
+    budget_spend(&self->to->allowance, size);
+    self->to->bytes_sent += size;
+    letter item = {
+        .kind = LETTER_UNRELIABLE, .connection = self->to->connection, .data = bytes, .size = size
+    };
+    return mailbag_post(&self->bench->outbox, &item);
+}
+
+static bool post_in_pieces(sending *self, const uint8_t *bytes, uint32_t size)
+{
+    uint32_t room = self->to->max_packet_size - PACKET_PIECE_HEADER;
+    piece_header header = { self->header.tick, self->header.sequence, size,
+                            (size + room - 1) / room, 0 };
+    for (; header.index < header.count; header.index++) {
+        uint8_t packet[WIRE_MAX_PACKET];
+        piece_put_header(&(bit_writer){ .bytes = packet }, &header);
+        memcpy(packet + PACKET_PIECE_HEADER, bytes + piece_offset(&header, header.index),
+               piece_size(&header));
+        if (!post(self, packet, PACKET_PIECE_HEADER + piece_size(&header)))
+            return false;
+    }
+    return true;
+}
+
+/* How many of the remaining choices the next snapshot takes: at least one, if any remain. */
+static uint32_t count_that_fit(const sending *self, size_t *size)
+{
+    const workbench *bench = self->bench;
+    size_t bits = 8 * PACKET_MAX_HEADER;
+    uint32_t end = self->done;
+    for (uint32_t least = 0; end < bench->picks.chosen.count; end++) {
+        choice next = bench->picks.chosen.items[end];
+        size_t more = bits_number_length(next.handle - least, self->header.skip_order) +
+                      bench->records.encodings.items[next.encoding].bit_count;
+        if (end > self->done && bits + more > 8 * (size_t)self->to->max_packet_size)
+            break;
+        bits += more;
+        least = next.handle + 1;
+    }
+    *size = bits_to_bytes(bits);
+    return end - self->done;
+}
+
+static void put_records(sending *self, bit_writer *writer, uint32_t count)
+{
+    subscriber *to = self->to;
+    encoder *records = &self->bench->records;
+    bit_writer out = *writer; /* A local, which the bytes that it writes cannot alias. */
+    for (uint32_t least = 0; count > 0; count--) {
+        choice next = self->bench->picks.chosen.items[self->done++];
+        encoding *encoded = &records->encodings.items[next.encoding];
+        bits_put_number(&out, next.handle - least, self->header.skip_order);
+        bits_append(&out, records->bytes.items + encoded->offset, encoded->bit_count);
+        least = next.handle + 1;
+
+        encoded->copies++;
+        view_mark_sent(&to->shown, next.handle, self->header.sequence);
+        to->in_flight.records.items[to->in_flight.records.count++] =
+            (flown_record){ next.handle, encoded->version_tick,
+                            to->shown.entries.items[next.handle].epoch };
+    }
+    *writer = out;
+}
+
+static bool send_snapshot(sending *self)
+{
+    flight *in_flight = &self->to->in_flight;
+    const selection *picks = &self->bench->picks;
+    snapshot_header *header = &self->header;
+    header->sequence = in_flight->next;
+    header->unsettled = flight_unsettled(in_flight);
+
+    size_t size = PACKET_MAX_HEADER;
+    uint32_t count = header->unsettled < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
+    if (!array_reserve(&self->bench->snapshot, size + BITS_SLACK) ||
+        !array_reserve(&in_flight->records, in_flight->records.count + count))
+        return false;
+
+    /* A tick ends on a single packet, so that it is heard of even where pieces seldom all arrive.
+     * Empty snapshots are numbered to measure loss, but never so as to crowd out the others. */
+    bool all_sent = self->done + count == picks->chosen.count;
+    header->last = count == 0 || (all_sent && size <= self->to->max_packet_size);
+    header->held_back = header->last && (picks->held_back || !all_sent);
+    header->bare = count == 0 && header->unsettled >= PACKET_WINDOW / 2;
+
+    bit_writer writer = { .bytes = self->bench->snapshot.items };
+    snapshot_put_header(&writer, header);
+    put_records(self, &writer, count);
+    header->echoes = false;
+
+    uint32_t written = (uint32_t)bits_to_bytes(writer.count);
+    if (!header->bare)
+        flight_add(in_flight, (flown_snapshot){ (uint32_t)header->tick, written, count });
+    return written <= self->to->max_packet_size ? post(self, writer.bytes, written)
+                                                : post_in_pieces(self, writer.bytes, written);
+}
+
+static bool select_records(subscriber *to, const roster *entities, workbench *bench)
+{
+    uint32_t window = PACKET_WINDOW - flight_unsettled(&to->in_flight);
+    double window_bytes = (double)window * to->max_packet_size / 2;
+    selection_request request = {
+        .entities = entities,
+        .eye = &to->eye,
+        .shown = &to->shown,
+        .records = &bench->records,
+        .bytes = to->allowance.tokens < window_bytes ? to->allowance.tokens : window_bytes,
+        .max_packet_size = to->max_packet_size,
+        .at_least_one = budget_is_full(&to->allowance),
+    };
+    return selection_make(&bench->picks, &request);
+}
+
+bool snapshots_send(subscriber *to, const roster *entities, workbench *bench, uint64_t now_us)
+{
+    if (!select_records(to, entities, bench))
+        return false;
+
+    uint64_t held_ms = now_us > to->ping_arrived_us ? (now_us - to->ping_arrived_us) / 1000 : 0;
+    snapshot_header header = {
+        .tick = entities->versions.tick,
+        .skip_order = selection_skip_order(&to->shown, bench->picks.chosen.count),
+        .audited = to->audit_tick == entities->versions.tick,
+        .echoes = to->owes_echo && held_ms <= UINT8_MAX,
+        .ping_ms = to->ping_ms,
+        .held_ms = (uint8_t)held_ms,
+    };
+    to->owes_echo = false;
+
+    sending self = { to, bench, header, 0 };
+    while (!self.header.last)
+        if (!send_snapshot(&self))
+            return false;
+    return true;
+}

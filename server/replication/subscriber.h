@@ -1,0 +1,44 @@
+/* All that replication keeps for one client, and all that one worker needs to serve it. */
+#ifndef SERVER_REPLICATION_SUBSCRIBER_H
+#define SERVER_REPLICATION_SUBSCRIBER_H
+
+#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
+#include "server/replication/flight.h"
+#include "server/replication/replication.h"
+#include "server/replication/selection.h"
+
+struct subscriber {
+    uint32_t connection;
+    uint32_t max_packet_size;
+    uint32_t place;      /* among the subscribers */
+    const char *failure; /* why it must be dropped, or NULL */
+    bool deferred;       /* its snapshots wait for an entity's first capture */
+    uint64_t bytes_sent;
+
+    uint64_t heard_tick;     /* the newest that it has reported */
+    uint64_t delivered_tick; /* when a snapshot was last known to have arrived */
+    bool owes_echo;
+    uint16_t ping_ms;
+    uint64_t ping_arrived_us;
+
+    uint64_t audit_tick; /* zero if it wants none */
+    uint32_t audit_handle;
+
+    viewer eye;
+    view shown;
+    budget allowance;
+    flight in_flight;
+};
+
+typedef struct workbench {
+    interest_scratch interest;
+    slot_list uncaptured;
+    encoder records;
+    selection picks;
+    ARRAY(uint8_t) snapshot;
+    message_writer audit;
+    mailbag outbox;
+} workbench;
+
+#endif
