@@ -58,4 +58,8 @@ bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag 
 session_stats session_statistics(const session *self);
 tw_world *session_world(session *self);
 
+/* Snapshot bytes so far: all that went to one player, and one component's values to all. */
+uint64_t session_bytes_to(const session *self, tw_entity player);
+uint64_t session_bytes_of(const session *self, const char *component);
+
 #endif

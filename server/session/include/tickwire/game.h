@@ -34,6 +34,7 @@ typedef struct tw_game {
 
     /* Every component that the game uses, the two below included; ended by NULL. */
     const tw_component *const *components;
+    const tw_relation *const *relations; /* likewise; optional */
 
     /* Its first two or three fields place an entity, for views and spatial queries. Optional. */
     const tw_component *position;
