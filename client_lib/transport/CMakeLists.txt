@@ -1,0 +1,1 @@
+tickwire_layer(client_transport SOURCES transport.c USES tickwire_client_core tickwire_carrier)

@@ -1,0 +1,40 @@
+/* One of our real programs, run as a user would run it. It never outlives the test. */
+#ifndef TESTS_SUPPORT_PROCESS_H
+#define TESTS_SUPPORT_PROCESS_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct process {
+    pid_t pid; /* zero once it has been waited for */
+    FILE *out, *err;
+    char text[1 << 17]; /* what was last read of either */
+    char address[32];   /* a daemon's */
+    uint16_t port;
+} process;
+
+/* The first argument names a program in the build's bin/; the last is NULL. */
+void process_start(process *self, const char *const *arguments);
+#define START(self, ...) process_start(self, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Starts tickwired on a free port, and returns once it is listening. */
+#define START_DAEMON(self, ...)                                        \
+    (START(self, "tickwired", "--listen", "127.0.0.1:0", __VA_ARGS__), \
+     process_await_listening(self))
+void process_await_listening(process *self);
+
+/* All that it has written so far, valid until the next of these calls. */
+const char *process_output(process *self);
+const char *process_log(process *self);
+
+/* Its exit status. Fails the test if it dies of a signal. */
+int process_wait(process *self);
+
+/* Sends SIGTERM, and fails the test unless the exit is clean, sanitizers included. */
+void process_stop(process *self);
+
+/* Checks the exit status, and that standard error is one line that names the cause. */
+void process_expect_failure(process *self, int status, const char *cause);
+
+#endif
