@@ -15,7 +15,10 @@ set_target_properties(tickwire_client_shared PROPERTIES
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
     set(prelinked ${CMAKE_CURRENT_BINARY_DIR}/tickwire_client.o)
     if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
-        set(to_machine_code -flto $<$<C_COMPILER_ID:GNU>:-flinker-output=nolto-rel>)
+        set(to_machine_code -flto)
+        if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+            list(APPEND to_machine_code -flinker-output=nolto-rel)
+        endif()
     endif()
     add_custom_command(OUTPUT ${prelinked}
         COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${to_machine_code} ${objects} -o ${prelinked}
