@@ -1,0 +1,1 @@
+tickwire_test(spatial SOURCES brute_force_test.c index_test.c USES ecs_suite)

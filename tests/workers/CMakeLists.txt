@@ -1,0 +1,2 @@
+tickwire_test(workers SOURCES workers_test.c USES tickwire_workers)
+target_compile_definitions(test_workers PRIVATE _POSIX_C_SOURCE=200809L)
