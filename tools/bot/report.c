@@ -1,0 +1,96 @@
+#include "tools/bot/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Traffic comes in bursts, a tick at a time, so it queues up well before the loop is never idle. */
+#define BOTTLENECK_BUSY_PERCENT 90
+
+static int compare_numbers(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* By nearest rank, so it is always a value that some client had. */
+static double percentile(const double *sorted, uint32_t count, uint32_t percent)
+{
+    return sorted[((uint64_t)count * percent + 99) / 100 - 1];
+}
+
+spread spread_of(double *values, uint32_t count)
+{
+    if (count == 0)
+        return (spread){ 0 };
+    qsort(values, count, sizeof *values, compare_numbers);
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += values[i];
+    return (spread){
+        .count = count,
+        .mean = total / count,
+        .min = values[0],
+        .p50 = percentile(values, count, 50),
+        .p90 = percentile(values, count, 90),
+        .p99 = percentile(values, count, 99),
+        .max = values[count - 1],
+    };
+}
+
+void report_add_failure(report *self, const char *reason)
+{
+    uint32_t row = 0;
+    while (row < self->failure_count && strcmp(self->failures[row].reason.text, reason) != 0)
+        row++;
+    if (row >= REPORT_MAX_FAILURES - 1) {
+        row = REPORT_MAX_FAILURES - 1;
+        reason = "other reasons";
+    }
+    if (row == self->failure_count)
+        error_set(&self->failures[self->failure_count++].reason, "%s", reason);
+    self->failures[row].clients++;
+}
+
+static void count_bot(report *self, const bot *player)
+{
+    self->in_state[player->state]++;
+    if (player->state == BOT_FAILED || player->state == BOT_DROPPED)
+        report_add_failure(self, player->failure.text);
+    if (!player->client)
+        return;
+
+    const tw_client_status *status = tw_client_get_status(player->client);
+    if (status->mismatches && !self->mismatches)
+        error_set(&self->mismatch, "%s", status->mismatch);
+    self->verified += status->verified;
+    self->mismatches += status->mismatches;
+}
+
+void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
+                   double *scratch)
+{
+    *self = (report){ .clients = count };
+    uint32_t measured[FIGURES] = { 0 };
+    for (uint32_t i = 0; i < count; i++) {
+        count_bot(self, &bots[i]);
+        double figures[FIGURES];
+        bot_figures(&bots[i], now_seconds, figures);
+        for (size_t figure = 0; figure < FIGURES; figure++)
+            if (!isnan(figures[figure]))
+                scratch[figure * count + measured[figure]++] = figures[figure];
+    }
+    for (size_t figure = 0; figure < FIGURES; figure++)
+        self->figures[figure] = spread_of(scratch + figure * count, measured[figure]);
+}
+
+bool report_is_bottleneck(const report *self)
+{
+    return self->busy_percent >= BOTTLENECK_BUSY_PERCENT;
+}
+
+bool report_passed(const report *self)
+{
+    return self->failure_count == 0 && self->mismatches == 0 &&
+           (!self->verifying || self->verified > 0);
+}
