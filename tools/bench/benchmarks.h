@@ -4,6 +4,7 @@
 
 typedef int benchmark_main(int argc, char **argv);
 
+benchmark_main replication_benchmark;
 benchmark_main floor_benchmark;
 
 #endif

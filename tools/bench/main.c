@@ -7,6 +7,7 @@ static const struct {
     const char *name;
     benchmark_main *run;
 } benchmarks[] = {
+    { "replication", replication_benchmark },
     { "floor", floor_benchmark },
     { NULL, NULL },
 };

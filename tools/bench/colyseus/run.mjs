@@ -12,7 +12,10 @@ import { parseArgs } from "node:util";
 import { createPool, Decoder, Encoder, schema, StateView, t } from "@colyseus/schema";
 import { ANGLE, HP, NEW, SCENES, seededRandom, walks, World, X, Y } from "./scene.mjs";
 
-const { values: options, positionals: [name] } = parseArgs({
+const {
+  values: options,
+  positionals: [name],
+} = parseArgs({
   allowPositionals: true,
   options: {
     seed: { type: "string", default: "1" },
@@ -85,7 +88,8 @@ class Room {
       }
       writePose(entity.synced, entity);
       if (entity.changed & HP) entity.synced.hp = entity.hp;
-      if (entity.changed & NEW) map.set((entity.key = (this.nextKey++).toString(36)), entity.synced);
+      if (entity.changed & NEW)
+        map.set((entity.key = (this.nextKey++).toString(36)), entity.synced);
     }
     return gone;
   }
@@ -127,8 +131,10 @@ class Room {
 }
 
 const random = seededRandom(Number(options.seed));
-const rooms = Array.from({ length: scene.rooms },
-  (_, index) => new Room(new World(scene, random), options.check && index < 2));
+const rooms = Array.from(
+  { length: scene.rooms },
+  (_, index) => new Room(new World(scene, random), options.check && index < 2),
+);
 const ticks = Number(options.ticks);
 const firstTick = -2 * scene.rate; // the first two seconds are not counted
 const total = { updates: 0, bytes: 0, ns: 0 };
@@ -146,10 +152,12 @@ for (let tick = firstTick; tick < ticks; tick++) {
   total.ns += (user + system) * 1000;
 }
 
-console.log(JSON.stringify({
-  ticks,
-  updates: total.updates,
-  bytes_per_update: total.bytes / total.updates,
-  ns_per_update: total.ns / total.updates,
-  ms_per_tick: total.ns / ticks / 1e6,
-}));
+console.log(
+  JSON.stringify({
+    ticks,
+    updates: total.updates,
+    bytes_per_update: total.bytes / total.updates,
+    ns_per_update: total.ns / total.updates,
+    ms_per_tick: total.ns / ticks / 1e6,
+  }),
+);

@@ -4,12 +4,39 @@
 const TURN = 2 * Math.PI;
 
 export const SCENES = {
-  plaza: { rooms: 1, clients: 1000, wanderers: 4000, props: 5000, bullets: 0,
-           side: 2000, rate: 30, radius: 160, churn: 10 },
-  shooter: { rooms: 1, clients: 32, wanderers: 150, props: 0, bullets: 2000,
-             side: 200, rate: 60, radius: 0, churn: 0 },
-  rooms: { rooms: 200, clients: 8, wanderers: 42, props: 50, bullets: 0,
-           side: 100, rate: 30, radius: 0, churn: 0 },
+  plaza: {
+    rooms: 1,
+    clients: 1000,
+    wanderers: 4000,
+    props: 5000,
+    bullets: 0,
+    side: 2000,
+    rate: 30,
+    radius: 160,
+    churn: 10,
+  },
+  shooter: {
+    rooms: 1,
+    clients: 32,
+    wanderers: 150,
+    props: 0,
+    bullets: 2000,
+    side: 200,
+    rate: 60,
+    radius: 0,
+    churn: 0,
+  },
+  rooms: {
+    rooms: 200,
+    clients: 8,
+    wanderers: 42,
+    props: 50,
+    bullets: 0,
+    side: 100,
+    rate: 30,
+    radius: 0,
+    churn: 0,
+  },
 };
 
 const [AVATAR, WANDERER, PROP, BULLET] = [0, 1, 2, 3];
@@ -35,7 +62,8 @@ export class World {
     Object.assign(this, { scene, random });
     const counts = [scene.clients, scene.wanderers, scene.props, scene.bullets];
     this.entities = counts.flatMap((count, kind) =>
-      Array.from({ length: count }, () => this.spawn({ synced: null, key: "" }, kind)));
+      Array.from({ length: count }, () => this.spawn({ synced: null, key: "" }, kind)),
+    );
     this.views = Array.from({ length: scene.clients }, () => ({
       seen: new Uint8Array(this.entities.length).fill(scene.radius ? 0 : 1),
       entered: [],
@@ -47,9 +75,18 @@ export class World {
     const { random, scene } = this;
     const walker = walks({ kind });
     return Object.assign(entity, {
-      kind, x: random(0, scene.side), y: random(0, scene.side), angle: random(0, TURN),
-      turnRate: 0, age: 0, speed: walker ? random(2, 8) : random(20, 40), hp: 100,
-      stepsX: 0, stepsY: 0, stepsAngle: 0, changed: NEW | X | Y | (walker ? ANGLE | HP : 0),
+      kind,
+      x: random(0, scene.side),
+      y: random(0, scene.side),
+      angle: random(0, TURN),
+      turnRate: 0,
+      age: 0,
+      speed: walker ? random(2, 8) : random(20, 40),
+      hp: 100,
+      stepsX: 0,
+      stepsY: 0,
+      stepsAngle: 0,
+      changed: NEW | X | Y | (walker ? ANGLE | HP : 0),
     });
   }
 
@@ -73,7 +110,8 @@ export class World {
     }
     this.advance(entity);
     const bounced = (coordinate) => (coordinate < 0 ? 0 : 2 * scene.side) - coordinate;
-    if (this.outside(entity.x)) [entity.x, entity.angle] = [bounced(entity.x), TURN / 2 - entity.angle];
+    if (this.outside(entity.x))
+      [entity.x, entity.angle] = [bounced(entity.x), TURN / 2 - entity.angle];
     if (this.outside(entity.y)) [entity.y, entity.angle] = [bounced(entity.y), -entity.angle];
     entity.angle -= TURN * Math.floor(entity.angle / TURN);
   }

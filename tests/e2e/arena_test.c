@@ -1,0 +1,144 @@
+/* The real daemon hosting arena for the real bot, over UDP on loopback. */
+#include "protocol/base/random.h"
+#include "protocol/wire/wire.h"
+#include "tests/support/await.h"
+#include "tests/support/players.h"
+#include "tests/support/process.h"
+#include "tests/support/raw_client.h"
+
+#include <jansson.h>
+#include <signal.h>
+
+static process server, bot;
+
+static double reported(const char *key)
+{
+    json_t *report = json_loads(process_output(&bot), 0, NULL);
+    json_t *value = json_object_get(report, key);
+    cr_assert(json_is_number(value), "no %s in: %s", key, process_output(&bot));
+    double number = json_number_value(value);
+    json_decref(report);
+    return number;
+}
+
+static void expect_faultless_play(int clients)
+{
+    int status = process_wait(&bot);
+    cr_assert_eq(status, 0, "%s", process_log(&bot));
+    cr_assert_eq(reported("connected"), clients);
+    cr_assert_eq(reported("dropped"), 0);
+    cr_assert_eq(reported("mismatches"), 0);
+    cr_assert_geq(reported("verified"), clients);
+    cr_assert_gt(reported("entities_mean"), 1);
+}
+
+static void await_log(const char *part)
+{
+    AWAIT(strstr(process_log(&server), part), players_poll());
+}
+
+Test(arena, a_hundred_clients_on_a_bad_network_all_keep_true_mirrors)
+{
+    START_DAEMON(&server, "--seed", "1");
+    START(&bot, "tickwire-bot", server.address, "--clients", "100", "--latency", "30-150", "--loss",
+          "5", "--verify", "--duration", "4", "--json");
+    expect_faultless_play(100);
+    process_stop(&server);
+}
+
+Test(arena, clients_spread_over_sessions_all_keep_true_mirrors)
+{
+    START_DAEMON(&server, "--seed", "1");
+    START(&bot, "tickwire-bot", server.address, "--clients", "12", "--sessions", "4", "--verify",
+          "--duration", "2.5", "--json");
+    expect_faultless_play(12);
+    process_stop(&server);
+    assert_contains(process_log(&server), "session bots-4 ended");
+}
+
+Test(arena, an_unreachable_server_is_named)
+{
+    /* Stopped rather than gone, so that nothing else can take its port meanwhile. */
+    START_DAEMON(&server, "--seed", "1");
+    kill(server.pid, SIGSTOP);
+    START(&bot, "tickwire-bot", server.address, "--clients", "3", "--timeout", "0.3");
+    process_expect_failure(&bot, 1, "cannot reach a server at 127.0.0.1:");
+    kill(server.pid, SIGCONT);
+    process_stop(&server);
+}
+
+Test(arena, a_full_server_is_named)
+{
+    START_DAEMON(&server, "--max-players", "1");
+    player_join(server.address, NULL, "first");
+    START(&bot, "tickwire-bot", server.address, "--clients", "3", "--duration", "0.1");
+    process_expect_failure(&bot, 1, "the server is full");
+    players_leave();
+    process_stop(&server);
+}
+
+Test(arena, a_shutdown_is_named)
+{
+    START_DAEMON(&server, "--seed", "1");
+    START(&bot, "tickwire-bot", server.address, "--clients", "1", "--duration", "20");
+    await_log("joined");
+    process_stop(&server);
+    process_expect_failure(&bot, 1, "the server is shutting down");
+}
+
+static void greet(raw_client *client, uint32_t version)
+{
+    raw_connect(client, server.port);
+    AWAIT(client->connected, (raw_poll(client), players_poll()));
+    raw_send_hello(client, version, "");
+}
+
+Test(arena, a_wrong_protocol_version_is_named_to_both_ends)
+{
+    START_DAEMON(&server, "--seed", "1");
+    raw_client stranger = { 0 };
+    greet(&stranger, 999);
+    AWAIT(stranger.disconnected, raw_poll(&stranger));
+    assert_contains(stranger.goodbye.text, "the client speaks protocol version 999");
+    assert_contains(process_log(&server), stranger.goodbye.text);
+    raw_free(&stranger);
+    process_stop(&server);
+}
+
+static void send_noise(raw_client *client, bool reliably, uint64_t *random)
+{
+    uint8_t noise[200];
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = (uint8_t)random_next(random);
+    (reliably ? raw_send_reliable : raw_send_unreliable)(client, noise,
+                                                         random_below(random, sizeof noise));
+}
+
+Test(arena, malformed_packets_cost_only_their_sender)
+{
+    START_DAEMON(&server, "--seed", "1");
+    tw_client *honest =
+        player_connect(&(tw_client_options){ .address = server.address, .verify = 1 });
+    expect_ticks(honest, 1);
+
+    uint64_t random = 1;
+    for (int round = 0; round < 8; round++) {
+        raw_client vandal = { 0 };
+        greet(&vandal, WIRE_VERSION);
+        AWAIT(vandal.unsequenced_count, (raw_poll(&vandal), players_poll()));
+        raw_send_datagram(&vandal, random_below(&random, 8000));
+        for (int i = 0; i < 20; i++)
+            send_noise(&vandal, round % 2, &random);
+        AWAIT(vandal.disconnected, (raw_poll(&vandal), players_poll()));
+        cr_assert_str_not_empty(vandal.goodbye.text);
+        raw_free(&vandal);
+    }
+
+    const tw_client_status *status = tw_client_get_status(honest);
+    uint64_t verified = status->verified;
+    AWAIT(status->verified > verified, (players_poll(), status = tw_client_get_status(honest)));
+    expect_ticks(honest, 1);
+    cr_assert_eq(tw_client_get_status(honest)->mismatches, 0);
+    players_leave();
+    process_stop(&server);
+}

@@ -1,0 +1,228 @@
+// Runs Tickwire and its peers in turn, and prints a Markdown table of figures and targets.
+import { writeFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { chart } from "./chart.mjs";
+import { colyseus, Programs } from "./programs.mjs";
+
+const show = (value) =>
+  value.toLocaleString(
+    "en",
+    value >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
+  );
+
+function line(figure, measured, target, verdict) {
+  console.log(
+    `| ${figure.padEnd(62)} | ${measured.padEnd(28)} | ${target.padEnd(14)} | ${verdict.padEnd(6)} |`,
+  );
+}
+
+const atMost = (limit) => ({ words: `at most ${show(limit)}`, met: (value) => value <= limit });
+const atLeast = (limit) => ({ words: `at least ${show(limit)}`, met: (value) => value >= limit });
+
+function row(figure, value, target, detail = "") {
+  line(
+    figure,
+    show(value) + detail,
+    target?.words ?? "",
+    !target || target.met(value) ? "" : "missed",
+  );
+}
+
+function ratioRow(figure, [above, below], unit, target) {
+  row(figure, above / below, target, ` (${show(above)} / ${show(below)} ${unit})`);
+}
+
+// Runs the two in turn, so that both meet the same machine, and keeps the round of the median ratio.
+async function inTurn(runs, time) {
+  const rounds = [];
+  while (rounds.length < options.rounds) rounds.push([await runs[0](), await runs[1]()]);
+  const ratio = ([above, below]) => time(above) / time(below);
+  return rounds.sort((a, b) => ratio(a) - ratio(b))[(rounds.length - 1) >> 1];
+}
+
+const replication =
+  (...words) =>
+  () =>
+    programs.bench("replication", ...words, "--seed", options.seed);
+const perUpdate = (result) => result.ns_per_update;
+const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
+
+async function peers() {
+  const scenes = [
+    { scene: "plaza", bytes: 2, ticks: 120, peerTicks: 30, speedUp: 50 },
+    { scene: "shooter", bytes: 0.5, ticks: 600, peerTicks: 600, speedUp: 1 },
+    { scene: "rooms", bytes: 2, ticks: 300, peerTicks: 300, speedUp: 1 },
+  ];
+  const sizes = { title: "Bytes per update", pairs: [] };
+  const times = { title: "Nanoseconds per update", pairs: [] };
+  for (const { scene, bytes, ticks, peerTicks, speedUp } of scenes) {
+    const peer = (...words) =>
+      colyseus(scene, "--ticks", peerTicks, "--seed", options.seed, ...words);
+    const [theirs, ours] = await inTurn([peer, replication(scene, "--ticks", ticks)], perUpdate);
+    const packed = await peer("--packed", "--check");
+    ratioRow(
+      `${scene}: time per update, Colyseus over Tickwire`,
+      [theirs, ours].map(perUpdate),
+      "ns",
+      atLeast(speedUp),
+    );
+    row(
+      `${scene}: bytes per update`,
+      ours.bytes_per_update,
+      atMost(bytes),
+      ` (Colyseus ${show(packed.bytes_per_update)})`,
+    );
+    row(`${scene}: p99 staleness in ticks`, ours.staleness_p99_ticks, atMost(1));
+    row(`${scene}: mismatches`, ours.mismatches, atMost(0));
+    sizes.pairs.push({ scene, ours: ours.bytes_per_update, peer: packed.bytes_per_update });
+    times.pairs.push({ scene, ours: perUpdate(ours), peer: perUpdate(theirs) });
+  }
+  if (options.chart) writeFileSync(options.chart, chart([sizes, times], show));
+}
+
+// Verifying costs both ends work that no player causes, so it has a run of its own.
+async function bots() {
+  const [clients, tickRate] = [1000, 30];
+  const played = await programs.play("plaza", clients, options.seconds);
+  const floor = await programs.floor(played, tickRate, Math.min(options.seconds, 15));
+  const verified = await programs.play("plaza", clients, options.seconds, "--verify");
+  const lost = (run) => run.clients - run.connected + run.dropped;
+  row(
+    `plaza, 1,000 bots for ${options.seconds} s: ticks a second`,
+    played.ticks_per_second,
+    atLeast(tickRate - 0.1),
+  );
+  row("The same: clients that failed or dropped", lost(played) + lost(verified), atMost(0));
+  row("The same: mismatches", verified.mismatches, atMost(0), ` of ${show(verified.verified)}`);
+  ratioRow(
+    "The same: CPU, daemon over transport floor",
+    [played.daemon_cpu_percent, floor.cpu_percent],
+    "%",
+    atMost(1.5),
+  );
+  row(
+    "The same: KiB for each client in the daemon",
+    played.daemon_bytes_per_client / 1024,
+    atMost(64),
+  );
+  row("The same: KiB for each client in the bot", played.bot_bytes_per_client / 1024, atMost(256));
+}
+
+async function sleepy() {
+  const [large, plaza] = await inTurn([replication("sleepy"), replication("plaza")], wholeTick);
+  const idleBytes = (large.server_bytes - plaza.server_bytes) / (large.entities - plaza.entities);
+  ratioRow(
+    "sleepy: time for a whole tick, over plaza's",
+    [large, plaza].map(wholeTick),
+    "ms",
+    atMost(1.2),
+  );
+  row("sleepy: bytes for each idle entity", idleBytes, atMost(200));
+  row(
+    "plaza: KiB for each client in the session",
+    plaza.server_bytes_per_client / 1024,
+    atMost(64),
+  );
+  row("plaza: allocations in a steady tick", plaza.server_allocations_per_tick, atMost(0));
+}
+
+async function crowd() {
+  const result = await replication("crowd", "--ticks", 300)();
+  row(
+    "crowd: most bytes to a client in any second",
+    result.peak_bytes_per_second,
+    atMost(result.budget_bytes_per_second),
+  );
+  row("crowd: longest wait for an entity, in seconds", result.longest_wait_seconds, atMost(2));
+  row("crowd: p99 position error within 20 m, in metres", result.position_error_near_p99);
+  row("crowd: p99 position error beyond 50 m, in metres", result.position_error_far_p99);
+}
+
+async function scale() {
+  const runs = [replication("plaza", "--scale", 10, "--ticks", 30), replication("plaza")];
+  ratioRow(
+    "plaza at ten times the size: time per update, over plaza's",
+    (await inTurn(runs, perUpdate)).map(perUpdate),
+    "ns",
+    atMost(1.5),
+  );
+}
+
+async function jitter() {
+  const both = await inTurn([replication("jitter"), replication("jitter", "--stepped")], perUpdate);
+  ratioRow(
+    "jitter: bytes per update, TW_LINEAR over TW_STEP",
+    both.map((run) => run.bytes_per_update),
+    "B",
+    atMost(1.2),
+  );
+  ratioRow(
+    "jitter: time per update, TW_LINEAR over TW_STEP",
+    both.map(perUpdate),
+    "ns",
+    atMost(1.2),
+  );
+}
+
+const GROUPS = { peers, bots, sleepy, crowd, scale, jitter };
+
+const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
+
+Groups, of which all run by default: ${Object.keys(GROUPS).join(", ")}
+
+  --rounds N    Times to run each timed pair (3)
+  --seconds S   How long real bots play, from 5 to 600 (60)
+  --seed N      For the scenes (1)
+  --chart FILE  Write the peers group as an SVG
+  --bin DIR     Where the programs are (build/bin)`;
+
+function readCommand() {
+  const text = (preset) => ({ type: "string", default: preset });
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      rounds: text("3"),
+      seconds: text("60"),
+      seed: text("1"),
+      chart: text(""),
+      bin: text(fileURLToPath(new URL("../../../build/bin", import.meta.url))),
+      help: { type: "boolean" },
+    },
+  });
+  const whole = (name, min, max) => {
+    const value = Number(values[name]);
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw new Error(`--${name} must be a whole number from ${min} to ${max}`);
+  };
+  const unknown = positionals.find((name) => !Object.hasOwn(GROUPS, name));
+  if (unknown) throw new Error(`there is no group "${unknown}"`);
+  return {
+    ...values,
+    rounds: whole("rounds", 1, 99),
+    seconds: whole("seconds", 5, 600),
+    seed: whole("seed", 0, 2 ** 31 - 1),
+    groups: positionals.length ? positionals : Object.keys(GROUPS),
+  };
+}
+
+function fail(problem, status) {
+  console.error(`compare: ${problem.message}`);
+  process.exit(status);
+}
+
+let options;
+try {
+  options = readCommand();
+} catch (problem) {
+  fail(problem, 2);
+}
+const programs = new Programs(options.bin);
+
+if (options.help) {
+  console.log(USAGE);
+} else {
+  line("Figure", "Measured", "Target", "");
+  line("---", "---", "---", "---");
+  for (const name of options.groups) await GROUPS[name]().catch((problem) => fail(problem, 1));
+}

@@ -1,0 +1,19 @@
+# The scenes game is linked in, once for each kind of motion.
+foreach(variant IN ITEMS "linear;TW_LINEAR" "stepped;TW_STEP")
+    list(POP_FRONT variant name motion)
+    add_library(scenes_${name} OBJECT ../scenes/game.c)
+    target_link_libraries(scenes_${name} PRIVATE tickwire_session)
+    target_compile_definitions(scenes_${name}
+        PRIVATE tw_game_description=scenes_${name} SCENES_MOTION=${motion})
+endforeach()
+
+tickwire_layer(trial
+    SOURCES audit.c frame.c heap.c histogram.c model.c room.c seat.c trial.c ../scenes/scene.c
+            $<TARGET_OBJECTS:scenes_linear> $<TARGET_OBJECTS:scenes_stepped>
+    USES tickwire_session tickwire_client_core tickwire_cli)
+# So that heap.c can count allocations.
+target_link_options(tickwire_trial
+    INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+
+target_sources(tickwire-bench PRIVATE command.c)
+target_link_libraries(tickwire-bench PRIVATE tickwire_trial tickwire_workers)

@@ -1,0 +1,174 @@
+#include "tools/bench/replication/audit.h"
+
+#include "tools/bench/replication/heap.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* An entity may linger out to this many view radii. */
+#define VIEW_HYSTERESIS 1.15
+
+/* A mirror that shows a state older than this is taken to show none, which can only overstate. */
+enum { LOOKBACK_TICKS = 8 };
+
+findings findings_create(void)
+{
+    const histogram metres = { .step = POSITION_PRECISION / 100 };
+    return (findings){ .first_tick = UINT64_MAX,
+                       .staleness_ticks.step = 1,
+                       .error = metres,
+                       .near_error = metres,
+                       .far_error = metres };
+}
+
+void findings_free(findings *self)
+{
+    histogram_free(&self->staleness_ticks);
+    histogram_free(&self->error);
+    histogram_free(&self->near_error);
+    histogram_free(&self->far_error);
+}
+
+static bool counts(const audit *self, uint64_t tick)
+{
+    return tick >= self->found->first_tick && tick <= self->found->last_tick;
+}
+
+static void mismatch(audit *self, tw_entity entity, const char *fault, const char *detail)
+{
+    if (self->found->mismatches++ == 0)
+        error_set(&self->found->first_mismatch,
+                  "at tick %" PRIu64 ", in the mirror of player %#" PRIx64 ", entity %#" PRIx64
+                  " %s%s",
+                  self->due_tick, self->avatar, entity, fault, detail);
+}
+
+static void verify_body(audit *self, const viewpoint *view, const body *shown, const body *truth)
+{
+    self->found->verified++;
+    const char *difference = truth ? body_difference(shown, truth) : NULL;
+    if (!truth)
+        mismatch(self, shown->entity, "does not exist", "");
+    else if (difference)
+        mismatch(self, shown->entity, "has the wrong ", difference);
+    else if (viewpoint_distance(view, truth) > view->radius * VIEW_HYSTERESIS)
+        mismatch(self, shown->entity, "is far out of view", "");
+}
+
+static void measure_error(findings *found, double distance, Position shown, Position truth)
+{
+    double metres = hypot((double)shown.x - truth.x, (double)shown.y - truth.y);
+    histogram_add(&found->error, metres);
+    if (distance <= AUDIT_NEAR_METRES)
+        histogram_add(&found->near_error, metres);
+    else if (distance >= AUDIT_FAR_METRES)
+        histogram_add(&found->far_error, metres);
+}
+
+/* What has just arrived must be right. In a complete mirror, so must all the rest. */
+static void check_contents(audit *self, const viewpoint *view, const frame *mirror, bool complete)
+{
+    for (uint32_t i = 0; i < mirror->bodies.count; i++) {
+        const body *shown = &mirror->bodies.items[i];
+        const body *truth = frame_find(view->truth, shown->entity);
+        if (complete || shown->changed)
+            verify_body(self, view, shown, truth);
+        if (truth && counts(self, mirror->tick))
+            measure_error(self->found, viewpoint_distance(view, truth), shown->position,
+                          truth->position);
+    }
+}
+
+static void check_nothing_is_missing(audit *self, viewpoint view, const frame *mirror)
+{
+    view.radius -= POSITION_PRECISION; /* at the very edge, rounding may decide either way */
+    for (uint32_t i = 0; i < view.truth->bodies.count; i++) {
+        const body *truth = &view.truth->bodies.items[i];
+        if (viewpoint_sees(&view, truth) && !frame_find(mirror, truth->entity))
+            mismatch(self, truth->entity, "is in view but missing", "");
+    }
+}
+
+/* The newest tick from `oldest` on whose state of the entity the mirror shows, or zero. Absence
+ * shows a tick on which the entity was gone or out of view. */
+static uint64_t newest_tick_shown(const audit *self, const frame *mirror, tw_entity entity,
+                                  uint64_t oldest)
+{
+    const body *shown = frame_find(mirror, entity);
+    for (uint64_t tick = self->due_tick; tick >= oldest && tick + LOOKBACK_TICKS > self->due_tick;
+         tick--) {
+        const frame *then = model_frame(self->truth, tick);
+        if (!then)
+            break;
+        const body *truth = frame_find(then, entity);
+        if (shown && truth && !body_difference(shown, truth))
+            return tick;
+        if (!shown) {
+            viewpoint view = model_viewpoint(self->truth, tick, self->avatar);
+            if (!viewpoint_sees(&view, truth))
+                return tick;
+        }
+    }
+    return 0;
+}
+
+/* Merges this tick's updates into those that are waiting. */
+static void add_updates(audit *self, const viewpoint *now)
+{
+    viewpoint before = model_viewpoint(self->truth, self->due_tick - 1, self->avatar);
+    uint32_t fresh = now->avatar && counts(self, self->due_tick) ? now->truth->bodies.count : 0;
+    const overdue *old = self->still_waiting.items;
+    uint32_t merged = 0, old_count = self->still_waiting.count;
+
+    self->waiting.count = 0;
+    for (uint32_t i = 0; i < fresh; i++) {
+        const body *subject = &now->truth->bodies.items[i];
+        if (!viewpoint_has_update(now, &before, subject))
+            continue;
+        for (; merged < old_count && old[merged].entity <= subject->entity; merged++)
+            heap_require(array_push(&self->waiting, old[merged]));
+        heap_require(array_push(&self->waiting, (overdue){ subject->entity, self->due_tick }));
+    }
+    for (; merged < old_count; merged++)
+        heap_require(array_push(&self->waiting, old[merged]));
+}
+
+static void settle_updates(audit *self, const frame *mirror)
+{
+    self->still_waiting.count = 0;
+    uint64_t shown_tick = 0;
+    for (uint32_t i = 0; i < self->waiting.count; i++) {
+        overdue update = self->waiting.items[i];
+        if (i == 0 || update.entity != self->waiting.items[i - 1].entity)
+            shown_tick = newest_tick_shown(self, mirror, update.entity, update.tick);
+        if (update.tick <= shown_tick)
+            histogram_add(&self->found->staleness_ticks, (double)(self->due_tick - update.tick));
+        else
+            heap_require(array_push(&self->still_waiting, update));
+    }
+}
+
+void audit_observe(audit *self, uint64_t due_tick, const frame *mirror, bool complete)
+{
+    self->due_tick = due_tick;
+    viewpoint view = model_viewpoint(self->truth, due_tick, self->avatar);
+    bool heard = view.avatar && mirror->tick == due_tick;
+    if (heard)
+        check_contents(self, &view, mirror, complete);
+    if (heard && complete)
+        check_nothing_is_missing(self, view, mirror);
+    self->found->mirrors += counts(self, due_tick);
+    self->found->complete_mirrors += counts(self, due_tick) && heard && complete;
+
+    add_updates(self, &view);
+    settle_updates(self, mirror);
+}
+
+void audit_finish(audit *self)
+{
+    for (uint32_t i = 0; i < self->still_waiting.count; i++)
+        histogram_add(&self->found->staleness_ticks,
+                      (double)(self->due_tick + 1 - self->still_waiting.items[i].tick));
+    array_free(&self->waiting);
+    array_free(&self->still_waiting);
+}

@@ -1,0 +1,47 @@
+/* Holds one client's mirror against the truth, tick by tick: is it right, and how late is it? */
+#ifndef TOOLS_BENCH_REPLICATION_AUDIT_H
+#define TOOLS_BENCH_REPLICATION_AUDIT_H
+
+#include "protocol/base/error.h"
+#include "tools/bench/replication/histogram.h"
+#include "tools/bench/replication/model.h"
+
+enum { AUDIT_NEAR_METRES = 20, AUDIT_FAR_METRES = 50 };
+
+/* What any number of audits have found. Mismatches count on every tick, the rest on those from
+ * `first_tick` to `last_tick`. */
+typedef struct findings {
+    uint64_t first_tick, last_tick;
+    histogram staleness_ticks;
+    histogram error, near_error, far_error; /* of positions */
+    uint64_t mirrors, complete_mirrors;
+    uint64_t verified, mismatches;
+    error first_mismatch;
+} findings;
+
+findings findings_create(void);
+void findings_free(findings *self);
+
+/* An update that the mirror has not shown yet. */
+typedef struct overdue {
+    tw_entity entity;
+    uint64_t tick;
+} overdue;
+
+/* Set the pointers and the avatar, and leave the rest zero. */
+typedef struct audit {
+    const model *truth;
+    findings *found;
+    tw_entity avatar;
+    uint64_t due_tick;
+    ARRAY(overdue) still_waiting; /* in order of entity, then tick */
+    ARRAY(overdue) waiting;       /* the same and the due tick's, during an observation */
+} audit;
+
+/* Call it for every tick in turn, at the moment when that tick's packets arrive or would have. */
+void audit_observe(audit *self, uint64_t due_tick, const frame *mirror, bool complete);
+
+/* Counts what is still waiting as if it came on the next tick, and frees the audit. */
+void audit_finish(audit *self);
+
+#endif

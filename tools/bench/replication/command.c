@@ -1,0 +1,130 @@
+/* tickwire-bench replication: its command line and its report. */
+#include "server/cli/options.h"
+#include "server/workers/workers.h"
+#include "tools/bench/benchmarks.h"
+#include "tools/bench/figures.h"
+#include "tools/bench/replication/trial.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct command {
+    trial_plan plan;
+    uint32_t workers;
+    bool json;
+} command;
+
+static void read_command(command *self, int argc, char **argv)
+{
+    trial_plan *plan = &self->plan;
+    uint32_t chosen = 0;
+    const option_spec options[] = {
+        { "scene", "SCENE", "What to run", .positional = true, .choice = &chosen,
+          .choices = scene_names },
+        { "seed", "N", "Decides the scene, the round trips and the losses", "1",
+          .wide = &plan->seed },
+        { "ticks", "N", "Ticks to measure, if not those of four seconds", .count = &plan->ticks,
+          .min = 1, .max = 1e6 },
+        { "loss", "PERCENT", "Datagrams lost in each direction", "1", .number = &plan->loss_percent,
+          .max = 90 },
+        { "scale", "N", "Times the entities and clients, at the same density", "1",
+          .number = &plan->scale, .min = SCENE_MIN_SCALE, .max = SCENE_MAX_SCALE },
+        { "sessions", "N", "Sessions, if not the scene's own number", .count = &plan->sessions,
+          .min = 1, .max = 10000 },
+        { "watch", "N", "Clients whose mirrors are audited, if not a sample that is quick",
+          .count = &plan->watched, .min = 1, .max = 1e9 },
+        { "workers", "N", "Threads; with more than one, the times are by the wall clock", "1",
+          .count = &self->workers, .min = 1, .max = WORKERS_MAX },
+        { "stepped", .help = "Sync positions and headings without TW_LINEAR",
+          .flag = &plan->stepped },
+        { "json", .help = "Print one JSON object", .flag = &self->json },
+        { 0 },
+    };
+    options_parse(&(program_spec){ "tickwire-bench replication",
+                                   "Runs a scene's server and clients over a simulated network.",
+                                   options },
+                  argc, argv);
+    plan->scene_name = scene_names[chosen];
+}
+
+static double per(double amount, double count)
+{
+    return count > 0 ? amount / count : 0;
+}
+
+static bool print_result(const command *given, const trial_result *result, error *problem)
+{
+    const scene *stage = &result->stage;
+    const tally *totals = &result->totals;
+    const findings *found = &result->found;
+    const histogram *staleness = &found->staleness_ticks;
+    double updates = (double)result->updates, ticks = result->ticks, clients = result->clients;
+    double entities = stage->wanderers + stage->props + stage->bullets + stage->sleepers;
+    const figure figures[] = {
+        { "ticks", ticks },
+        { "clients", clients },
+        { "clients_watched", result->watched },
+        { "entities", (entities + stage->clients) * stage->sessions },
+        { "updates", updates },
+        { "bytes_per_update", per((double)totals->snapshot_bytes, updates) },
+        { "ns_per_update", per((double)totals->replication_ns, updates) },
+        { "ms_per_tick", (double)totals->replication_ns / 1e6 / ticks },
+        { "median_ms_per_tick", histogram_percentile(&result->tick_ms, 50) },
+        { "game_ms_per_tick", (double)totals->game_ns / 1e6 / ticks },
+        { "client_ns_per_update", per((double)result->client_ns, updates) },
+        { "staleness_p99_ticks", histogram_percentile(staleness, 99) },
+        { "stale_over_1_tick_percent", histogram_percent_over(staleness, 1) },
+        { "longest_wait_seconds", staleness->max / stage->tick_rate },
+        { "position_error_p99", histogram_percentile(&found->error, 99) },
+        { "position_error_near_p99", histogram_percentile(&found->near_error, 99) },
+        { "position_error_far_p99", histogram_percentile(&found->far_error, 99) },
+        { "position_error_max", found->error.max },
+        { "snapshots_per_client_per_tick", (double)totals->snapshots / clients / ticks },
+        { "down_bytes_per_client_per_tick", (double)totals->snapshot_bytes / clients / ticks },
+        { "up_bytes_per_client_per_tick", (double)totals->report_bytes / clients / ticks },
+        { "peak_bytes_per_second", result->peak_second_bytes },
+        { "budget_bytes_per_second", stage->bytes_per_second },
+        { "server_bytes", result->server_bytes },
+        { "server_bytes_per_entity", result->empty_server_bytes / entities / stage->sessions },
+        { "server_bytes_per_client",
+          (result->server_bytes - result->empty_server_bytes) / clients },
+        { "mirror_bytes_per_client", result->client_bytes / clients },
+        { "server_allocations_per_tick", (double)totals->server_allocations / ticks },
+        { "client_allocations_per_tick", (double)totals->client_allocations / clients / ticks },
+        { "complete_percent", per(100 * (double)found->complete_mirrors, (double)found->mirrors) },
+        { "verified", (double)found->verified },
+        { "mismatches", (double)found->mismatches },
+        { 0 },
+    };
+    return figures_print(figures, given->json, problem);
+}
+
+static bool run(const command *given, error *problem)
+{
+    trial_result result;
+    bool passed =
+        trial_run(&given->plan, &result, problem) && print_result(given, &result, problem);
+    if (passed && result.found.mismatches)
+        passed = error_fail(problem, "%" PRIu64 " mismatches, the first %s",
+                            result.found.mismatches, result.found.first_mismatch.text);
+    else if (passed && result.found.verified == 0)
+        passed = error_fail(problem, "no mirror could be compared with the truth");
+    trial_result_free(&result);
+    return passed;
+}
+
+int replication_benchmark(int argc, char **argv)
+{
+    command given = { 0 };
+    read_command(&given, argc, argv);
+
+    error problem;
+    workers *pool = given.workers > 1 ? workers_create(given.workers, &problem) : NULL;
+    if (pool)
+        given.plan.executor = workers_executor(pool);
+    bool passed = (pool || given.workers == 1) && run(&given, &problem);
+    workers_destroy(pool);
+    if (!passed)
+        fprintf(stderr, "tickwire-bench: %s\n", problem.text);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,136 @@
+#include "tools/bench/replication/frame.h"
+
+#include "tools/bench/replication/heap.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t offset, size;
+} layouts[PARTS] = {
+    [PART_POSITION] = { "Position", offsetof(body, position), sizeof(Position) },
+    [PART_KIND] = { "Kind", offsetof(body, kind), sizeof(Kind) },
+    [PART_HEADING] = { "Heading", offsetof(body, heading), sizeof(Heading) },
+    [PART_HEALTH] = { "Health", offsetof(body, health), sizeof(Health) },
+};
+
+void frame_find_components(const tw_world *world, const tw_component *components[PARTS + 1])
+{
+    for (part i = 0; i < PARTS; i++)
+        components[i] = tw_component_find(world, layouts[i].name);
+    components[PARTS] = NULL;
+}
+
+static void copy_part(body *self, part which, const void *values, uint32_t row)
+{
+    if (!values)
+        return;
+    size_t size = layouts[which].size;
+    memcpy((char *)self + layouts[which].offset, (const char *)values + row * size, size);
+    self->parts |= (uint8_t)(1U << which);
+}
+
+static int compare_entities(const void *left, const void *right)
+{
+    tw_entity a = ((const body *)left)->entity, b = ((const body *)right)->entity;
+    return (a > b) - (a < b);
+}
+
+static void sort_bodies(frame *self)
+{
+    if (self->bodies.count)
+        qsort(self->bodies.items, self->bodies.count, sizeof(body), compare_entities);
+}
+
+const body *frame_find(const frame *self, tw_entity entity)
+{
+    if (self->bodies.count == 0)
+        return NULL;
+    const body key = { .entity = entity };
+    return bsearch(&key, self->bodies.items, self->bodies.count, sizeof key, compare_entities);
+}
+
+typedef struct reading {
+    frame *into;
+    const tw_component *components[PARTS + 1];
+    float east_limit;
+} reading;
+
+static void read_chunk(tw_chunk *chunk)
+{
+    const reading *self = chunk->context;
+    const void *columns[PARTS];
+    for (part i = 0; i < PARTS; i++)
+        columns[i] = tw_chunk_read(chunk, self->components[i]);
+
+    const Position *position = columns[PART_POSITION];
+    for (uint32_t row = 0; row < chunk->count; row++) {
+        if (position[row].x > self->east_limit)
+            continue;
+        body found = { .entity = chunk->entities[row] };
+        for (part i = 0; i < PARTS; i++)
+            copy_part(&found, i, columns[i], row);
+        heap_require(array_push(&self->into->bodies, found));
+    }
+}
+
+void frame_read_world(frame *self, tw_world *world, float east_limit)
+{
+    reading job = { .into = self, .east_limit = east_limit };
+    frame_find_components(world, job.components);
+    tw_term terms[PARTS + 1] = { 0 };
+    for (part i = 0; i < PARTS; i++)
+        terms[i] =
+            (tw_term){ job.components[i], i == PART_POSITION ? TW_TERM_READ : TW_TERM_MAY_READ };
+
+    self->tick = tw_world_tick(world);
+    self->bodies.count = 0;
+    tw_each(world, .terms = terms, .run = read_chunk, .context = &job);
+    sort_bodies(self);
+}
+
+void frame_read_mirror(frame *self, tw_client *client, const tw_component *const *components)
+{
+    tw_column all;
+    tw_client_column(client, NULL, &all);
+    self->tick = tw_client_get_status(client)->tick;
+    self->bodies.count = 0;
+    for (uint32_t row = 0; row < all.count; row++) {
+        body found = { .entity = all.entities[row] };
+        for (part i = 0; i < PARTS; i++)
+            copy_part(&found, i, tw_client_get_component(client, found.entity, components[i]), 0);
+        heap_require(array_push(&self->bodies, found));
+    }
+    sort_bodies(self);
+
+    for (const tw_change *change; (change = tw_client_next_change(client));) {
+        body *subject = (body *)frame_find(self, change->entity);
+        if (subject && (change->kind == TW_ADDED || change->kind == TW_CHANGED))
+            subject->changed = true;
+    }
+}
+
+/* The mirror rounds once more, to a float of the size of `magnitude`. */
+static bool within(double difference, double precision, double magnitude)
+{
+    return fabs(difference) <= precision + fabs(magnitude) * FLT_EPSILON;
+}
+
+const char *body_difference(const body *shown, const body *truth)
+{
+    Position a = shown->position, b = truth->position;
+    double turned = (double)shown->heading.angle - truth->heading.angle;
+    if (shown->parts != truth->parts)
+        return "set of components";
+    if (!within((double)a.x - b.x, POSITION_PRECISION, b.x))
+        return "Position.x";
+    if (!within((double)a.y - b.y, POSITION_PRECISION, b.y))
+        return "Position.y";
+    if (!within(remainder(turned, TURN), HEADING_PRECISION, TURN))
+        return "Heading.angle";
+    if (shown->health.hp != truth->health.hp)
+        return "Health.hp";
+    return shown->kind.kind != truth->kind.kind ? "Kind.kind" : NULL;
+}

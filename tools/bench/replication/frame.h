@@ -1,0 +1,43 @@
+/* A scene at one tick as plain data: either the server's truth or one client's mirror of it. */
+#ifndef TOOLS_BENCH_REPLICATION_FRAME_H
+#define TOOLS_BENCH_REPLICATION_FRAME_H
+
+#include "protocol/base/array.h"
+#include "tools/bench/scenes/scene.h"
+
+#include <tickwire/client.h>
+#include <tickwire/ecs.h>
+
+typedef enum part { PART_POSITION, PART_KIND, PART_HEADING, PART_HEALTH, PARTS } part;
+
+typedef struct body {
+    tw_entity entity;
+    Position position;
+    Heading heading;
+    Kind kind;
+    Health health;
+    uint8_t parts; /* a bit for each that it has; the others are zero */
+    bool changed;  /* in the truth, since the tick before; in a mirror, by the last poll */
+} body;
+
+typedef struct frame {
+    uint64_t tick;
+    ARRAY(body) bodies; /* in order of entity */
+} frame;
+
+/* The scene's synced components as `world` describes them, by part and ended by NULL. */
+void frame_find_components(const tw_world *world, const tw_component *components[PARTS + 1]);
+
+/* Leaves out what lies east of `east_limit`, and marks nothing as changed. */
+void frame_read_world(frame *self, tw_world *world, float east_limit);
+
+/* Takes the client's changes. */
+void frame_read_mirror(frame *self, tw_client *client, const tw_component *const *components);
+
+/* NULL if it is absent. */
+const body *frame_find(const frame *self, tw_entity entity);
+
+/* The first thing in which `shown` is further from `truth` than its precision, or NULL. */
+const char *body_difference(const body *shown, const body *truth);
+
+#endif

@@ -1,0 +1,23 @@
+/* The benchmark's view of memory. */
+#ifndef TOOLS_BENCH_REPLICATION_HEAP_H
+#define TOOLS_BENCH_REPLICATION_HEAP_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In use now, with the allocator's own overhead. Zero under a sanitizer, which has its own heap. */
+double heap_bytes(void);
+
+/* Allocations so far by the code in this program, on any thread; not those of shared libraries. */
+uint64_t heap_allocations(void);
+
+_Noreturn void heap_exhausted(void);
+
+/* Without the memory for its own bookkeeping, a benchmark has nothing to report. */
+static inline void heap_require(bool allocated)
+{
+    if (!allocated)
+        heap_exhausted();
+}
+
+#endif

@@ -1,0 +1,63 @@
+#include "tools/bench/replication/seat.h"
+
+#include "protocol/wire/wire.h"
+#include "server/session/session.h"
+#include "tools/bench/replication/heap.h"
+
+void seat_open(seat *self, uint32_t connection, const tw_client_options *options,
+               const link_conditions *conditions, uint64_t seed)
+{
+    *self = (seat){
+        .connection = connection,
+        .client = client_create(options, NULL),
+        .up = link_create(conditions, seed),
+        .down = link_create(conditions, ~seed),
+    };
+    heap_require(self->client && self->up && self->down);
+}
+
+void seat_fill_inbox(seat *self, uint64_t now_us, mailbag *inbox)
+{
+    static const session_join join = { .max_packet_size = WIRE_MAX_PACKET };
+    for (letter item; link_receive(self->up, now_us, &item);) {
+        if (!self->greeted) /* the hello */
+            item = (letter){ LETTER_OPEN, 0, item.time_us, &join, sizeof join };
+        self->greeted = true;
+        item.connection = self->connection;
+        heap_require(mailbag_post(inbox, &item));
+    }
+}
+
+void seat_send_down(seat *self, letter item, uint64_t now_us)
+{
+    item.time_us = now_us;
+    heap_require(link_send(self->down, &item));
+}
+
+void seat_poll(seat *self, uint64_t now_us)
+{
+    uint64_t allocations = heap_allocations();
+    client_begin_poll(self->client);
+    for (letter item; link_receive(self->down, now_us, &item);) {
+        if (item.kind == LETTER_CLOSE)
+            client_close(self->client, item.size ? item.data : "the session closed the connection");
+        else
+            client_receive(self->client, &item);
+    }
+    mailbag_clear(&self->outbox);
+    client_send(self->client, now_us, &self->outbox);
+    self->client_allocations += heap_allocations() - allocations;
+
+    letter item;
+    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+        item.time_us = now_us;
+        heap_require(link_send(self->up, &item));
+    }
+}
+
+void seat_unplug(seat *self)
+{
+    link_destroy(self->up);
+    link_destroy(self->down);
+    mailbag_free(&self->outbox);
+}

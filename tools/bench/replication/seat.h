@@ -1,0 +1,33 @@
+/* A client core joined to a session by a simulated link each way. It does for both what the daemon
+ * and the transport would, on a clock that the caller keeps. */
+#ifndef TOOLS_BENCH_REPLICATION_SEAT_H
+#define TOOLS_BENCH_REPLICATION_SEAT_H
+
+#include "client_lib/core/client.h"
+#include "protocol/wire/link.h"
+
+typedef struct seat {
+    uint32_t connection;
+    bool greeted;
+    tw_client *client;
+    simulated_link *up, *down;
+    mailbag outbox;
+    uint64_t client_allocations;
+} seat;
+
+void seat_open(seat *self, uint32_t connection, const tw_client_options *options,
+               const link_conditions *conditions, uint64_t seed);
+
+/* Posts what has reached the server by now. */
+void seat_fill_inbox(seat *self, uint64_t now_us, mailbag *inbox);
+
+/* Takes a letter from the session's outbox. */
+void seat_send_down(seat *self, letter item, uint64_t now_us);
+
+/* The client reads what has reached it by now, and answers. */
+void seat_poll(seat *self, uint64_t now_us);
+
+/* Frees all but the client. */
+void seat_unplug(seat *self);
+
+#endif

@@ -1,0 +1,210 @@
+#include "tools/bench/replication/trial.h"
+
+#include "protocol/base/random.h"
+#include "server/cli/clock.h"
+#include "tools/bench/replication/heap.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    MIN_ROUND_TRIP_US = 30000,
+    MAX_ROUND_TRIP_US = 150000,
+
+    EMPTY_SECONDS = 1, /* before anyone joins, to see what the world alone takes */
+    JOIN_LIMIT_SECONDS = 30,
+    WARM_UP_SECONDS = 2,
+    DEFAULT_SECONDS = 4,
+    SETTLE_LIMIT_SECONDS = 5, /* for the last measured updates to show */
+
+    DEFAULT_WATCHED_ENTITIES = 32000, /* in all watched mirrors, which keeps auditing quick */
+};
+
+typedef struct trial {
+    const trial_plan *plan;
+    trial_result *result;
+    room *rooms;
+    uint32_t room_count;
+    uint64_t random;
+    error *problem;
+} trial;
+
+static uint64_t thread_cpu_ns(void *unused)
+{
+    (void)unused;
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t wall_ns(void *unused)
+{
+    (void)unused;
+    return clock_now_ns();
+}
+
+static void log_warnings(void *unused, session_log_level level, const char *line)
+{
+    (void)unused;
+    if (level == SESSION_WARNING)
+        fprintf(stderr, "tickwire-bench: %s\n", line);
+}
+
+static uint32_t default_watched(const scene *stage)
+{
+    double entities = stage->clients + stage->wanderers + stage->props + stage->bullets;
+    double share_in_view = TURN / 2 * pow(stage->view_radius / stage->side, 2);
+    if (stage->view_radius > 0 && share_in_view < 1)
+        entities *= share_in_view;
+    return (uint32_t)ceil(DEFAULT_WATCHED_ENTITIES / entities);
+}
+
+static bool open_rooms(trial *self, double scale)
+{
+    char scene_setting[64], scale_setting[64];
+    snprintf(scene_setting, sizeof scene_setting, "scene=%s", self->plan->scene_name);
+    snprintf(scale_setting, sizeof scale_setting, "scale=%.17g", scale);
+    session_config config = {
+        .game = self->plan->stepped ? &scenes_stepped : &scenes_linear,
+        .settings = (const char *const[]){ scene_setting, scale_setting, NULL },
+        .executor = self->plan->executor,
+        .log = log_warnings,
+        /* One thread's CPU time would leave out the workers'. */
+        .stopwatch_ns = self->plan->executor ? wall_ns : thread_cpu_ns,
+    };
+
+    const scene *stage = &self->result->stage;
+    double heap_before = heap_bytes();
+    tally ignored = { 0 };
+    while (self->room_count < stage->sessions) {
+        room *next = &self->rooms[self->room_count++];
+        config.seed = random_next(&self->random);
+        if (!room_open(next, &config, stage, self->problem))
+            return false;
+        for (uint32_t tick = 0; tick < EMPTY_SECONDS * stage->tick_rate; tick++)
+            if (!room_serve(next, &ignored, self->problem))
+                return false;
+    }
+    self->result->empty_server_bytes = heap_bytes() - heap_before;
+    return true;
+}
+
+static void add_guests(trial *self)
+{
+    trial_result *result = self->result;
+    for (uint64_t i = 0; i < result->clients; i++) {
+        double round_trip_us = random_between(&self->random, MIN_ROUND_TRIP_US, MAX_ROUND_TRIP_US);
+        link_conditions conditions = { .delay_us = (uint32_t)(round_trip_us / 2),
+                                       .loss = self->plan->loss_percent / 100 };
+        bool watched = i * result->watched % result->clients < result->watched; /* evenly spaced */
+        room_add_guest(&self->rooms[i / result->stage.clients], &conditions,
+                       random_next(&self->random), watched ? &result->found : NULL);
+    }
+}
+
+static bool run_tick(trial *self, bool measured)
+{
+    trial_result *result = self->result;
+    tally ignored = { 0 }, *totals = measured ? &result->totals : &ignored;
+    uint64_t replication_before_ns = totals->replication_ns;
+    for (uint32_t i = 0; i < self->room_count; i++)
+        if (!room_serve(&self->rooms[i], totals, self->problem))
+            return false;
+
+    uint64_t clients_start_ns = thread_cpu_ns(NULL);
+    for (uint32_t i = 0; i < self->room_count; i++)
+        if (!room_poll_clients(&self->rooms[i], totals, self->problem))
+            return false;
+    uint64_t clients_ns = thread_cpu_ns(NULL) - clients_start_ns;
+
+    for (uint32_t i = 0; i < self->room_count; i++)
+        room_audit(&self->rooms[i]);
+    if (!measured)
+        return true;
+
+    for (uint32_t i = 0; i < self->room_count; i++)
+        result->updates += model_count_updates(&self->rooms[i].truth, room_tick(&self->rooms[i]));
+    result->client_ns += clients_ns;
+    histogram_add(&result->tick_ms, (double)(totals->replication_ns - replication_before_ns) / 1e6);
+    return true;
+}
+
+static bool run_ticks(trial *self, uint32_t ticks, bool measured)
+{
+    for (uint32_t i = 0; i < ticks; i++)
+        if (!run_tick(self, measured))
+            return false;
+    return true;
+}
+
+static bool run_until_all_have_joined(trial *self)
+{
+    uint32_t ticks_left = JOIN_LIMIT_SECONDS * self->result->stage.tick_rate;
+    for (uint32_t i = 0; i < self->room_count; i++) {
+        while (!room_all_connected(&self->rooms[i])) {
+            if (ticks_left-- == 0)
+                return error_fail(self->problem, "not every client joined within %d s",
+                                  JOIN_LIMIT_SECONDS);
+            if (!run_tick(self, false))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool run_until_settled(trial *self)
+{
+    uint32_t ticks_left = SETTLE_LIMIT_SECONDS * self->result->stage.tick_rate;
+    for (uint32_t i = 0; i < self->room_count; i++)
+        for (; ticks_left && !room_settled(&self->rooms[i], self->result->found.last_tick);
+             ticks_left--)
+            if (!run_tick(self, false))
+                return false;
+    return true;
+}
+
+static bool play(trial *self)
+{
+    trial_result *result = self->result;
+    add_guests(self);
+    if (!run_until_all_have_joined(self) ||
+        !run_ticks(self, WARM_UP_SECONDS * result->stage.tick_rate, false))
+        return false;
+    result->found.first_tick = room_tick(&self->rooms[0]) + 1;
+    result->found.last_tick = room_tick(&self->rooms[0]) + result->ticks;
+    return run_ticks(self, result->ticks, true) && run_until_settled(self);
+}
+
+bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
+{
+    *result = (trial_result){ .tick_ms.step = 0.001, .found = findings_create() };
+    scene *stage = &result->stage;
+    double scale = plan->scale > 0 ? plan->scale : 1;
+    if (!scene_find(plan->scene_name, scale, stage))
+        return error_fail(problem, "there is no scene %s", plan->scene_name);
+    if (plan->sessions)
+        stage->sessions = plan->sessions;
+    result->ticks = plan->ticks ? plan->ticks : DEFAULT_SECONDS * stage->tick_rate;
+    result->clients = stage->sessions * stage->clients;
+    result->watched = plan->watched ? plan->watched : default_watched(stage);
+    if (result->watched > result->clients)
+        result->watched = result->clients;
+
+    trial self = { plan, result, calloc(stage->sessions, sizeof(room)), 0, plan->seed, problem };
+    heap_require(self.rooms);
+    bool ran = open_rooms(&self, scale) && play(&self);
+    for (uint32_t i = 0; i < self.room_count; i++) {
+        if (self.rooms[i].peak_second_bytes > result->peak_second_bytes)
+            result->peak_second_bytes = self.rooms[i].peak_second_bytes;
+        room_close(&self.rooms[i], &result->server_bytes, &result->client_bytes);
+    }
+    free(self.rooms);
+    return ran;
+}
+
+void trial_result_free(trial_result *result)
+{
+    histogram_free(&result->tick_ms);
+    findings_free(&result->found);
+}
