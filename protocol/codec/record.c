@@ -91,8 +91,8 @@ uint32_t record_put_state(bit_writer *writer, const record_source *source, uint3
     const version *base = source->base;
     put_head(writer, source);
 
-uint32_t count = 0;
-part old = part_first(components, base);
+    uint32_t count = 0;
+    part old = part_first(components, base);
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at)) {
         baseline from = { part_seek(components, base, &old, at.number),
@@ -100,8 +100,8 @@ part old = part_first(components, base);
         size_t before = writer->count;
         block_encode(writer, at.shape, self->words + at.word, from);
         block_bits[count++] = (uint32_t)(writer->count - before);
-}
-return count;
+    }
+    return count;
 }
 
 /* What comes before the blocks. */

@@ -40,7 +40,8 @@ void version_destroy_chain(pool *blocks, version *newest)
 uint32_t part_count(const catalog *components, const version *self)
 {
     uint32_t count = 0;
-    for (part at = part_first(components, self); at.number != PART_END; at = part_next(components, self, at))
+    for (part at = part_first(components, self); at.number != PART_END;
+         at = part_next(components, self, at))
         count++;
     return count;
 }
