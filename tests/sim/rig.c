@@ -1,0 +1,330 @@
+#include "tests/sim/rig.h"
+
+#include "client_lib/core/client.h"
+#include "protocol/base/random.h"
+#include "protocol/wire/handshake.h"
+#include "protocol/wire/wire.h"
+#include "server/session/session.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { SECOND_US = 1000000, WELCOME_LIMIT_US = 60 * SECOND_US };
+
+/* One direction of a client's connection. */
+typedef struct lane {
+    simulated_link *link;
+    bool out;
+    mailbag held; /* until the outage ends */
+} lane;
+
+struct rig_client {
+    rig *owner;
+    rig_client_options options;
+    uint32_t connection;
+    tw_client *core;
+    lane lanes[RIG_DIRECTIONS];
+    uint64_t next_frame_us;
+    bool admitted, stalled, gone;
+};
+
+struct rig {
+    tw_game game;
+    session *server;
+    ARRAY(rig_client *) clients; /* a client's connection is its place, plus one */
+    mailbag inbox, outbox;
+    ARRAY(char) log;
+    uint64_t random;
+    uint64_t now_us;
+    uint64_t paused_us; /* in all */
+};
+
+static void require(bool holds, const char *otherwise)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "rig: %s\n", otherwise);
+    abort();
+}
+
+static void require_memory(bool allocated)
+{
+    require(allocated, "out of memory");
+}
+
+static void keep_line(void *context, session_log_level level, const char *line)
+{
+    (void)level;
+    rig *self = context;
+    size_t size = strlen(line) + sizeof "\n";
+    require_memory(array_reserve(&self->log, self->log.count + size));
+    self->log.count += (uint32_t)snprintf(self->log.items + self->log.count, size, "%s\n", line);
+}
+
+/* A game's `setup` takes no context. */
+static _Thread_local const rig_options *being_created;
+
+static void set_up(tw_world *world)
+{
+    tw_session_configure(world, &being_created->session);
+    if (being_created->game.setup)
+        being_created->game.setup(world);
+}
+
+rig *rig_create(const rig_options *options, error *problem)
+{
+    rig *self = malloc(sizeof *self);
+    require_memory(self);
+    *self = (rig){ .game = options->game, .random = options->seed };
+    self->game.description_size = sizeof self->game;
+    self->game.setup = set_up;
+    if (!self->game.name)
+        self->game.name = "rig";
+
+    session_config config = { .game = &self->game,
+                              .settings = options->settings,
+                              .seed = options->seed,
+                              .executor = options->executor,
+                              .log = keep_line,
+                              .context = self };
+    being_created = options;
+    self->server = session_create(&config, problem);
+    being_created = NULL;
+    if (self->server)
+        return self;
+    rig_destroy(self);
+    return NULL;
+}
+
+void rig_destroy(rig *self)
+{
+    session_destroy(self->server);
+    for (uint32_t i = 0; i < self->clients.count; i++) {
+        rig_client *each = self->clients.items[i];
+        client_free(each->core);
+        for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
+            link_destroy(each->lanes[direction].link);
+            mailbag_free(&each->lanes[direction].held);
+        }
+        free(each);
+    }
+    array_free(&self->clients);
+    mailbag_free(&self->inbox);
+    mailbag_free(&self->outbox);
+    array_free(&self->log);
+    free(self);
+}
+
+void rig_inject(rig_client *self, rig_direction direction, letter_kind kind, const void *data,
+                size_t size)
+{
+    lane *way = &self->lanes[direction];
+    letter item = { kind, self->connection, self->owner->now_us, data, size };
+    if (!way->out)
+        require_memory(link_send(way->link, &item));
+    else if (kind != LETTER_UNRELIABLE)
+        require_memory(mailbag_post(&way->held, &item));
+}
+
+static void transmit(rig_client *self, rig_direction direction, letter item)
+{
+    item.time_us = self->owner->now_us;
+    if (!self->options.tap || self->options.tap(self->options.context, direction, &item))
+        rig_inject(self, direction, item.kind, item.data, item.size);
+}
+
+/* Turns the client's hello into the request for a seat. */
+static void admit(rig_client *self, const letter *item)
+{
+    error problem;
+    hello greeting;
+    require(hello_read(item->data, item->size, &greeting, &problem), problem.text);
+
+    session_join join = { .max_packet_size = self->options.max_packet_size,
+                          .verify = greeting.verify };
+    memcpy(join.name, greeting.name, sizeof join.name);
+    letter open = { LETTER_OPEN, self->connection, item->time_us, &join, sizeof join };
+    require_memory(mailbag_post(&self->owner->inbox, &open));
+    self->admitted = true;
+}
+
+static void run_tick(rig *self)
+{
+    letter item;
+    mailbag_clear(&self->inbox);
+    for (uint32_t i = 0; i < self->clients.count; i++) {
+        rig_client *from = self->clients.items[i];
+        while (link_receive(from->lanes[RIG_UP].link, self->now_us, &item)) {
+            if (from->admitted)
+                require_memory(mailbag_post(&self->inbox, &item));
+            else if (item.kind == LETTER_RELIABLE)
+                admit(from, &item);
+        }
+    }
+
+    error problem;
+    mailbag_clear(&self->outbox);
+    require(session_tick(self->server, self->now_us, &self->inbox, &self->outbox, &problem),
+            problem.text);
+    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);)
+        transmit(self->clients.items[item.connection - 1], RIG_DOWN, item);
+}
+
+static void run_frame(rig_client *self, uint64_t now_us)
+{
+    if (self->stalled || self->gone)
+        return;
+    rig *owner = self->owner;
+    owner->now_us = now_us;
+
+    letter item;
+    client_begin_poll(self->core);
+    while (link_receive(self->lanes[RIG_DOWN].link, now_us, &item)) {
+        if (item.kind == LETTER_CLOSE)
+            client_close(self->core, item.size ? item.data : "the session closed the connection");
+        else
+            client_receive(self->core, &item);
+    }
+    mailbag_clear(&owner->outbox);
+    client_send(self->core, now_us, &owner->outbox);
+    for (size_t cursor = 0; mailbag_next(&owner->outbox, &cursor, &item);)
+        transmit(self, RIG_UP, item);
+
+    if (self->options.frame)
+        self->options.frame(self->options.context, self->core);
+    if (client_state(self->core) == TW_CLOSED)
+        rig_leave(self);
+}
+
+/* Clients hear only the server, so each can run to the end by itself. */
+static void run_frames_until(rig *self, uint64_t end_us)
+{
+    for (uint32_t i = 0; i < self->clients.count; i++) {
+        rig_client *each = self->clients.items[i];
+        uint32_t rate = each->options.frame_rate;
+        if (!rate)
+            run_frame(each, end_us);
+        for (; rate && each->next_frame_us <= end_us; each->next_frame_us += SECOND_US / rate)
+            run_frame(each, each->next_frame_us);
+    }
+    self->now_us = end_us;
+}
+
+void rig_step(rig *self)
+{
+    run_tick(self);
+    session_stats stats = session_statistics(self->server);
+    run_frames_until(self, self->paused_us + stats.tick * SECOND_US / stats.tick_rate);
+}
+
+void rig_run(rig *self, uint32_t ticks)
+{
+    while (ticks--)
+        rig_step(self);
+}
+
+void rig_pause_server(rig *self, uint64_t duration_us)
+{
+    self->paused_us += duration_us;
+    run_frames_until(self, self->now_us + duration_us);
+}
+
+tw_world *rig_world(rig *self)
+{
+    return session_world(self->server);
+}
+
+uint64_t rig_now_us(const rig *self)
+{
+    return self->now_us;
+}
+
+const char *rig_log(const rig *self)
+{
+    return self->log.count ? self->log.items : "";
+}
+
+uint64_t rig_bytes_of(const rig *self, const char *component)
+{
+    return session_bytes_of(self->server, component);
+}
+
+uint64_t rig_bytes_to(const rig_client *self)
+{
+    return session_bytes_to(self->owner->server, rig_player(self));
+}
+
+rig_client *rig_join(rig *self, const rig_client_options *options)
+{
+    rig_client *added = malloc(sizeof *added);
+    require_memory(added && array_push(&self->clients, added));
+    *added = (rig_client){ .owner = self,
+                           .options = *options,
+                           .connection = self->clients.count,
+                           .core = client_create(&options->client, NULL),
+                           .next_frame_us = self->now_us };
+    require_memory(added->core);
+    if (!options->max_packet_size)
+        added->options.max_packet_size = WIRE_MAX_PACKET;
+    if (options->frame_rate)
+        added->next_frame_us += random_below(&self->random, SECOND_US / options->frame_rate);
+    for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
+        added->lanes[direction].link = link_create(&options->link, random_next(&self->random));
+        require_memory(added->lanes[direction].link);
+    }
+    return added;
+}
+
+bool rig_await_welcome(rig_client *self)
+{
+    uint64_t limit_us = self->owner->now_us + WELCOME_LIMIT_US;
+    while (rig_state(self) == TW_CONNECTING && self->owner->now_us < limit_us)
+        rig_step(self->owner);
+    return rig_state(self) == TW_CONNECTED;
+}
+
+void rig_leave(rig_client *self)
+{
+    if (self->gone)
+        return;
+    self->gone = true;
+    client_close(self->core, "the client left");
+    transmit(self, RIG_UP, (letter){ .kind = LETTER_CLOSE });
+}
+
+tw_client *rig_mirror(rig_client *self)
+{
+    return self->core;
+}
+
+enum tw_client_state rig_state(const rig_client *self)
+{
+    return client_state(self->core);
+}
+
+tw_entity rig_player(const rig_client *self)
+{
+    return tw_client_get_status(self->core)->player;
+}
+
+void rig_set_link(rig_client *self, rig_direction direction, const link_conditions *conditions)
+{
+    link_set_conditions(self->lanes[direction].link, conditions);
+}
+
+void rig_set_outage(rig_client *self, rig_direction direction, bool out)
+{
+    lane *way = &self->lanes[direction];
+    way->out = out;
+    if (out)
+        return;
+    letter item;
+    for (size_t cursor = 0; mailbag_next(&way->held, &cursor, &item);)
+        rig_inject(self, direction, item.kind, item.data, item.size);
+    mailbag_clear(&way->held);
+}
+
+void rig_set_stalled(rig_client *self, bool stalled)
+{
+    self->stalled = stalled;
+}

@@ -1,0 +1,94 @@
+/* The session and the client cores that ship, joined by simulated links, on a virtual clock. The
+ * rig does for both ends what the daemon and the transport would. Everything follows from the seed.
+ *
+ * It aborts with a message if memory runs out or the session cannot go on. */
+#ifndef TESTS_SIM_RIG_H
+#define TESTS_SIM_RIG_H
+
+#include "protocol/base/error.h"
+#include "protocol/wire/link.h"
+
+#include <tickwire/client.h>
+#include <tickwire/game.h>
+
+typedef struct rig rig;
+typedef struct rig_client rig_client;
+struct executor;
+
+typedef struct rig_options {
+    tw_game game;                /* its name and description_size may be left out */
+    tw_session_options session;  /* applied before the game's own `setup` */
+    const char *const *settings; /* "key=value", ended by NULL */
+    uint64_t seed;
+    const struct executor *executor;
+} rig_options;
+
+/* NULL if the game is wrong. */
+rig *rig_create(const rig_options *options, error *problem);
+
+/* Frees its clients too. */
+void rig_destroy(rig *self);
+
+/* Runs one tick, and then the clients' frames until the next is due. */
+void rig_step(rig *self);
+void rig_run(rig *self, uint32_t ticks);
+
+/* The clients go on for this long while the server stands still. It does not catch up. */
+void rig_pause_server(rig *self, uint64_t duration_us);
+
+/* The world may be changed between steps. */
+tw_world *rig_world(rig *self);
+uint64_t rig_now_us(const rig *self);
+
+/* All that the session has logged, a line each. */
+const char *rig_log(const rig *self);
+
+/* By the server's count: one component's values to all clients, and all snapshots to one. */
+uint64_t rig_bytes_of(const rig *self, const char *component);
+uint64_t rig_bytes_to(const rig_client *self);
+
+typedef enum rig_direction { RIG_DOWN, RIG_UP, RIG_DIRECTIONS } rig_direction;
+
+typedef struct rig_client_options {
+    tw_client_options client; /* its name, components and `verify` count */
+    link_conditions link;     /* in each direction */
+    uint32_t frame_rate;      /* polls a second; by default one, just before each tick */
+    uint32_t max_packet_size; /* WIRE_MAX_PACKET by default */
+
+    /* After each poll, as a game's frame. Optional. */
+    void (*frame)(void *context, tw_client *client);
+    /* Sees each plain letter as it is sent, and loses it by returning false. Optional. */
+    bool (*tap)(void *context, rig_direction direction, const letter *item);
+    void *context;
+} rig_client_options;
+
+/* A client that starts to connect. It lasts as long as the rig. */
+rig_client *rig_join(rig *self, const rig_client_options *options);
+
+/* Steps until the client is no longer connecting, and says whether it is connected. */
+bool rig_await_welcome(rig_client *self);
+
+/* The client hangs up, and is polled no more. */
+void rig_leave(rig_client *self);
+
+/* For all of <tickwire/client.h> but connecting, polling and destroying. */
+tw_client *rig_mirror(rig_client *self);
+enum tw_client_state rig_state(const rig_client *self);
+
+/* Zero until the welcome arrives. */
+tw_entity rig_player(const rig_client *self);
+
+/* Applies to letters sent from now on. */
+void rig_set_link(rig_client *self, rig_direction direction, const link_conditions *conditions);
+
+/* In an outage, unreliable letters are lost and the others wait for its end. */
+void rig_set_outage(rig_client *self, rig_direction direction, bool out);
+
+/* A stalled client is not polled, and its letters pile up. */
+void rig_set_stalled(rig_client *self, bool stalled);
+
+/* Sends a letter of the caller's making, now, past the tap. */
+void rig_inject(rig_client *self, rig_direction direction, letter_kind kind, const void *data,
+                size_t size);
+
+#endif
