@@ -4,24 +4,9 @@
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 
-static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,
-                      error *problem)
-{
-    size_t length = name ? strlen(name) : 0;
-    if (length > TW_MAX_NAME || text_valid_length(name, length) != length)
-        return error_fail(problem, "the %s name must be UTF-8 of at most %d bytes", whose,
-                          TW_MAX_NAME);
-    if (name)
-        memcpy(copy, name, length + 1);
-    return true;
-}
-
 static bool take_options(tw_client *self, const tw_client_options *options, error *problem)
 {
-    self->greeting = (hello){ .version = WIRE_VERSION, .verify = options->verify != 0 };
-    if (!copy_name(self->greeting.session, options->session, "session's", problem) ||
-        !copy_name(self->greeting.name, options->name, "player's", problem))
-        return false;
+    self->verifies = options->verify != 0;
     for (const tw_component *const *each = options->components; each && *each; each++) {
         if (!description_check(*each, problem))
             return false;
@@ -168,27 +153,19 @@ void client_receive(tw_client *self, const letter *item)
     status->mismatches = self->checks.mismatches;
 }
 
-static bool post_hello(tw_client *self, uint64_t now_us, mailbag *outbox)
-{
-    message_writer writer = { 0 };
-    hello_write(&writer, &self->greeting);
-    letter item = { .kind = LETTER_RELIABLE,
-                    .time_us = now_us,
-                    .data = writer.bytes.items,
-                    .size = writer.bytes.count };
-    bool posted = !writer.out_of_memory && mailbag_post(outbox, &item);
-    message_writer_free(&writer);
-    self->status.bytes_sent += item.size;
-    self->greeted = true;
-    return posted;
-}
-
 void client_send(tw_client *self, uint64_t now_us, mailbag *outbox)
 {
-    if (self->state == TW_CLOSED)
-        return;
-    bool posted = !self->greeted ? post_hello(self, now_us, outbox)
-                                 : !self->report_due || client_post_report(self, now_us, outbox);
-    if (!posted)
+    if (self->state != TW_CLOSED && self->report_due && !client_post_report(self, now_us, outbox))
         client_close(self, "out of memory");
+}
+
+void client_lose(tw_client *self)
+{
+    if (self->state == TW_CONNECTED)
+        self->state = TW_RESUMING;
+}
+
+uint32_t client_grace_ms(const tw_client *self)
+{
+    return self->answer.grace_ms;
 }

@@ -7,7 +7,7 @@ enum { PING_INTERVAL_US = 500000 };
 
 static bool begin_tick(tw_client *self, uint64_t tick, error *problem)
 {
-    if (self->tick_audited && self->greeting.verify &&
+    if (self->tick_audited && self->verifies &&
         !verifier_freeze(&self->checks, &self->held, receipts_complete(&self->arrivals), problem))
         return false;
     self->tick_audited = false;

@@ -16,8 +16,6 @@ struct tw_client {
     error problem;
     tw_client_status status;
 
-    hello greeting;
-    bool greeted;
     ARRAY(const tw_component *) wanted; /* the components in the options */
     welcome answer;
     msgpack_zone descriptions; /* the server's */
@@ -26,6 +24,7 @@ struct tw_client {
     uint32_t changes_taken;
     receipts arrivals;
     pieces partial;
+    bool verifies;
     verifier checks;
     bool tick_audited;
     bool report_due;

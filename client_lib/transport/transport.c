@@ -3,6 +3,7 @@
 #include "client_lib/core/client.h"
 #include "protocol/base/text.h"
 #include "protocol/carrier/carrier.h"
+#include "protocol/wire/handshake.h"
 #include "protocol/wire/link.h"
 #include "protocol/wire/wire.h"
 
@@ -22,6 +23,8 @@ typedef struct transport {
     ENetHost *host; /* kept until the end, so that the socket never closes under a sleeper */
     ENetPeer *peer; /* NULL once the connection is over */
     host_port server;
+    hello greeting;
+    bool greeted;
     bool answered; /* ENet's handshake is done */
 
     simulated_link *up, *down; /* both NULL on the real network alone */
@@ -46,6 +49,18 @@ static bool copy_options(tw_client_options *copy, const void *options, size_t si
     for (size_t i = sizeof *copy; i < size; i++)
         if (((const char *)options)[i])
             return error_fail(problem, "an option is set that this library is too old to know");
+    return true;
+}
+
+static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,
+                      error *problem)
+{
+    size_t length = name ? strlen(name) : 0;
+    if (length > TW_MAX_NAME || text_valid_length(name, length) != length)
+        return error_fail(problem, "the %s name must be UTF-8 of at most %d bytes", whose,
+                          TW_MAX_NAME);
+    if (name)
+        memcpy(copy, name, length + 1);
     return true;
 }
 
@@ -131,9 +146,11 @@ tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size
     if (client_state(client) == TW_CLOSED)
         return client;
 
-    if (!understood || !read_address(self, known.address, &problem) ||
-        !simulate_network(self, &known, &problem) || !open_socket(self, &problem) ||
-        !dial(self, &problem))
+    self->greeting = (hello){ .version = WIRE_VERSION, .verify = known.verify != 0 };
+    if (!understood || !copy_name(self->greeting.session, known.session, "session's", &problem) ||
+        !copy_name(self->greeting.name, known.name, "player's", &problem) ||
+        !read_address(self, known.address, &problem) || !simulate_network(self, &known, &problem) ||
+        !open_socket(self, &problem) || !dial(self, &problem))
         client_close(client, problem.text);
     return client;
 }
@@ -219,9 +236,24 @@ static void transmit(transport *self, const letter *item)
         client_close(self->client, "cannot send to the server: out of memory");
 }
 
+static void post_hello(transport *self)
+{
+    message_writer writer = { 0 };
+    hello_write(&writer, &self->greeting);
+    letter item = { .kind = LETTER_RELIABLE,
+                    .data = writer.bytes.items,
+                    .size = writer.bytes.count };
+    if (writer.out_of_memory || !mailbag_post(&self->outbox, &item))
+        client_close(self->client, "out of memory");
+    message_writer_free(&writer);
+    self->greeted = true;
+}
+
 static void send_letters(transport *self)
 {
     mailbag_clear(&self->outbox);
+    if (!self->greeted)
+        post_hello(self);
     client_send(self->client, self->now_us, &self->outbox);
 
     letter item;

@@ -12,6 +12,7 @@ typedef struct welcome {
     tw_entity player;
     uint64_t tick; /* no snapshot is earlier */
     uint32_t tick_rate;
+    uint32_t grace_ms; /* for which the seat of a lost client is held */
 } welcome;
 
 void welcome_write(message_writer *writer, const welcome *greeting, const catalog *components);

@@ -120,8 +120,8 @@ static bool check_field(const tw_component *component, uint32_t index, uint32_t 
 static bool check_struct(const tw_component *component, uint32_t depth, error *problem)
 {
     /* The layouts of the first release: later ones only append. */
-    const size_t first_component_size = offsetof(tw_component, reserved) + sizeof(uint32_t);
-    const size_t first_field_size = offsetof(tw_field, sync) + sizeof(uint32_t);
+    const size_t first_component_size = offsetof(tw_component, was) + sizeof(char *);
+    const size_t first_field_size = offsetof(tw_field, was) + sizeof(char *);
 
     if (!description_is_name(component->name))
         return error_fail(problem, "a component needs a name of 1 to %d letters, digits or '_'",

@@ -10,6 +10,8 @@ typedef enum letter_kind {
     LETTER_RELIABLE,
     LETTER_UNRELIABLE,
     LETTER_CLOSE, /* its payload, if any, is the reason, with a final NUL */
+    LETTER_LOST,  /* to a session, in place of a CLOSE: the client did not choose to go, and may
+                     resume */
 } letter_kind;
 
 /* A connection's low 16 bits are a slot, which no two open connections share. The rest tell it

@@ -79,10 +79,9 @@ static bool is_backed_up(const room *self)
 
 bool room_admit(room *self, const net_applicant *applicant, error *refusal)
 {
-    session_join join = { .max_packet_size = applicant->max_packet_size,
-                          .verify = applicant->verify };
-    memcpy(join.name, applicant->name, sizeof join.name);
-    letter open = { LETTER_OPEN, applicant->connection, applicant->time_us, &join, sizeof join };
+
+    letter open = { LETTER_OPEN, applicant->connection, applicant->time_us, &applicant->join,
+                    sizeof applicant->join };
     if (is_backed_up(self) || !mailbag_post(&self->arrivals, &open))
         return error_fail(refusal, "the session is too far behind to take a player");
     self->clients++;
@@ -92,7 +91,7 @@ bool room_admit(room *self, const net_applicant *applicant, error *refusal)
 bool room_deliver(void *owner, const letter *item)
 {
     room *self = owner;
-    if (item->kind == LETTER_CLOSE) {
+    if (item->kind == LETTER_CLOSE || item->kind == LETTER_LOST) {
         self->clients--;
         self->occupied_us = item->time_us;
         self->mail_lost |= !mailbag_post(&self->arrivals, item);

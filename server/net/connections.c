@@ -156,10 +156,10 @@ static bool read_applicant(const connection *client, const letter *item, net_app
 
     *applicant = (net_applicant){ .connection = client->id,
                                   .time_us = item->time_us,
-                                  .verify = greeting.verify,
-                                  .max_packet_size = carrier_max_unreliable(client->peer) };
+                                  .join.verify = greeting.verify,
+                                  .join.max_packet_size = carrier_max_unreliable(client->peer) };
     memcpy(applicant->session, greeting.session, sizeof applicant->session);
-    memcpy(applicant->name, greeting.name, sizeof applicant->name);
+    memcpy(applicant->join.name, greeting.name, sizeof applicant->join.name);
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool greet(connections *self, connection *client, const letter *item, err
     client->stage = ADMITTED;
     client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
     self->admitted++;
-    log_info("%s joined as '%s'%s%s", address_of(client).text, applicant.name,
+    log_info("%s joined as '%s'%s%s", address_of(client).text, applicant.join.name,
              *applicant.session ? " in session " : "", applicant.session);
     return true;
 }

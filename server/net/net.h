@@ -4,6 +4,7 @@
 #define SERVER_NET_NET_H
 
 #include "protocol/base/address.h"
+#include "protocol/wire/join.h"
 #include "protocol/wire/mailbag.h"
 
 #include <tickwire/schema.h>
@@ -29,9 +30,7 @@ typedef struct net_applicant {
     uint32_t connection;
     uint64_t time_us;
     char session[TW_MAX_NAME + 1]; /* empty for the default */
-    char name[TW_MAX_NAME + 1];
-    bool verify;
-    uint32_t max_packet_size; /* of an unreliable payload */
+    join_request join;
 } net_applicant;
 
 typedef struct net_config {
@@ -39,12 +38,19 @@ typedef struct net_config {
     uint32_t max_clients;
     uint32_t handshake_timeout_ms; /* from the first datagram to the hello */
     uint32_t idle_timeout_ms;
+    uint32_t max_pending;     /* handshakes under way */
+    uint32_t max_per_address; /* connections from one address, unless it is loopback */
+
+    /* With a secret, every client needs a ticket for this audience. Both are copied. */
+    const char *audience;
+    const uint8_t *secret;
+    size_t secret_size;
 
     /* Returns the connection's owner, or NULL with the reason to give the client. */
     void *(*admit)(void *context, const net_applicant *applicant, error *refusal);
     void *context;
 
-    /* Takes an admitted connection's letters, of which the last is always one CLOSE, whoever
+    /* Takes an admitted connection's letters, of which the last is one CLOSE or LOST, whoever
      * closed it. False says that there is no room for the letter, and costs the connection.
      * Neither callback may call the net. */
     bool (*deliver)(void *owner, const letter *item);

@@ -80,7 +80,7 @@ static void leave(session *self, seat *taken)
         tw_despawn(self->world, player);
 }
 
-static tw_entity spawn_player(session *self, const session_join *request)
+static tw_entity spawn_player(session *self, const join_request *request)
 {
     tw_player named = { 0 };
     memcpy(named.name, request->name, text_valid_length(request->name, TW_MAX_NAME));
@@ -120,7 +120,7 @@ static bool join(session *self, const letter *item, mailbag *outbox)
         return post_close(outbox, item->connection, reason.text);
     }
 
-    session_join request;
+    join_request request;
     memcpy(&request, item->data, sizeof request);
     tw_entity player = spawn_player(self, &request);
     if (!player)

@@ -4,6 +4,7 @@
 #define SERVER_SESSION_SESSION_H
 
 #include "protocol/base/error.h"
+#include "protocol/wire/join.h"
 #include "protocol/wire/mailbag.h"
 
 #include <tickwire/game.h>
@@ -16,9 +17,19 @@ typedef enum session_log_level { SESSION_INFO, SESSION_WARNING } session_log_lev
 typedef struct session_config {
     const tw_game *game;         /* as the library exports it; must outlive the session */
     const char *const *settings; /* "key=value", ended by NULL; copied; optional */
+    const char *name;            /* must outlive the session; optional */
     uint64_t seed;
     uint32_t max_players;            /* a cap on the game's own; zero for none */
+    uint32_t max_entities;           /* zero for the ECS's limit */
     const struct executor *executor; /* optional */
+
+    /* Fills the world, which has no entity, system or game observer yet, from a save. It stands in
+     * for the game's `start`, and the players in it are away until they return. Optional. */
+    bool (*restore)(void *context, tw_world *world, error *problem);
+
+    /* For a reload, with `restore`: the session that was saved, since its last tick. If creation
+     * succeeds its clients have moved over, and it is only fit to be destroyed. Optional. */
+    session *predecessor;
 
     /* The line may hold any bytes that a game or a player chose. Optional. */
     void (*log)(void *context, session_log_level level, const char *line);
@@ -27,18 +38,15 @@ typedef struct session_config {
     void *context;
 } session_config;
 
-/* The payload of a LETTER_OPEN: a client that has passed the handshake. */
-typedef struct session_join {
-    char name[TW_MAX_NAME + 1];
-    uint32_t max_packet_size; /* of an unreliable payload; at least WIRE_MIN_PACKET */
-    bool verify;
-} session_join;
-
 typedef struct session_stats {
     uint64_t tick;
     uint32_t tick_rate;
-    uint32_t players;
-    uint64_t game_ns;        /* in all, in joins, leaves, inputs and systems */
+    uint32_t players;     /* connected */
+    uint32_t away;        /* whose seats are held */
+    uint64_t saves_asked; /* by the game, in all */
+    bool kept;            /* the game wants it to run on while empty */
+    bool ended;       /* by the game: every client has been sent a CLOSE, and its saves are spent */
+    uint64_t game_ns; /* in all, in joins, leaves, inputs and systems */
     uint64_t replication_ns; /* in all, in acknowledgements and all that follows the systems */
 } session_stats;
 
@@ -48,10 +56,10 @@ void session_destroy(session *self);
 
 /* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.
  *
- * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE. Letters for a
- * connection that the session does not know, or has closed, are ignored.
- * Out: RELIABLE, UNRELIABLE, and CLOSE with the reason to give the client: the session is full, or
- * the client sent nonsense or stalled. Nothing follows a CLOSE. */
+ * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST. Letters
+ * for a connection that the session does not know, or has closed, are ignored. Out: RELIABLE,
+ * UNRELIABLE, and CLOSE with the reason to give the client: the session is full, or the client sent
+ * nonsense or stalled. Nothing follows a CLOSE. */
 bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag *outbox,
                   error *problem);
 

@@ -95,18 +95,18 @@ Test(enet, the_clients_mtu_may_lower_the_packet_size_but_not_raise_it)
 {
     fixture.clients[1].mtu = ENET_PROTOCOL_MAXIMUM_MTU;
     join(&fixture.clients[1]);
-    cr_assert_eq(fixture.last_admitted.max_packet_size, WIRE_MAX_PACKET);
+    cr_assert_eq(fixture.last_admitted.join.max_packet_size, WIRE_MAX_PACKET);
     client->mtu = ENET_PROTOCOL_MINIMUM_MTU;
     join(client);
-    cr_assert_geq(fixture.last_admitted.max_packet_size, WIRE_MIN_PACKET);
-    cr_assert_lt(fixture.last_admitted.max_packet_size, ENET_PROTOCOL_MINIMUM_MTU);
+    cr_assert_geq(fixture.last_admitted.join.max_packet_size, WIRE_MIN_PACKET);
+    cr_assert_lt(fixture.last_admitted.join.max_packet_size, ENET_PROTOCOL_MINIMUM_MTU);
 }
 
 Test(enet, an_unreliable_letter_never_turns_reliable)
 {
     uint32_t connection = join(client);
-    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.max_packet_size + 1);
-    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.max_packet_size);
+    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.join.max_packet_size + 1);
+    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.join.max_packet_size);
     AWAIT(client->unsequenced_count == 1, run_all());
     cr_assert_eq(client->reliable_count, 0);
 }

@@ -20,6 +20,11 @@ typedef struct tw_client_options {
     const char *session; /* the default session if NULL */
     const char *name;    /* the player's: UTF-8, at most TW_MAX_NAME bytes */
 
+    /* Who the player is. A server with a secret needs a ticket, whose session then counts. An open
+     * one knows a player again by a guest key: any text that nobody else can guess. */
+    const char *ticket;
+    const char *guest_key;
+
     /* The structs that this client reads or sends, ended by NULL. They are matched to the server's
      * by name and may leave fields out; a missing or incompatible one fails the join. */
     const tw_component *const *components;
@@ -37,7 +42,8 @@ typedef struct tw_client_options {
 enum tw_client_state {
     TW_CONNECTING,
     TW_CONNECTED,
-    TW_CLOSED /* for good; tw_client_error says why, and the mirror stays as it was */
+    TW_RESUMING, /* the connection is lost, and the library is getting it back; the mirror waits */
+    TW_CLOSED    /* for good; tw_client_error says why, and the mirror stays as it was */
 };
 
 TW_API tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);

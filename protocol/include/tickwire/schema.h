@@ -40,9 +40,11 @@ typedef struct tw_quat {
 } tw_quat;
 
 enum {
-    TW_MAX_NAME = 63,           /* bytes in the name of a component or a field */
-    TW_MAX_NESTING = 8,         /* structs within structs */
-    TW_MAX_SYNCED_BYTES = 16384 /* of synced fields on one entity */
+    TW_MAX_NAME = 63,            /* bytes in the name of a component or a field */
+    TW_MAX_NESTING = 8,          /* structs within structs */
+    TW_MAX_SYNCED_BYTES = 16384, /* of synced fields on one entity */
+    TW_MAX_PLAYER_ID = 127,      /* bytes */
+    TW_MAX_TICKET_DATA = 1023    /* bytes of JSON */
 };
 
 /* What a field holds, or each element of an array. TW_FIELD works it out. */
@@ -96,6 +98,7 @@ typedef struct tw_field {
     double min, max;  /* the range of a number, unless both are zero */
     uint32_t motion;  /* enum tw_motion; TW_LINEAR needs a precision */
     uint32_t sync;    /* enum tw_sync */
+    const char *was;  /* earlier names, between spaces, under which saves may hold it */
 } tw_field;
 
 struct tw_component {
@@ -106,9 +109,12 @@ struct tw_component {
     uint32_t description_size; /* sizeof(tw_component) where it was compiled */
     uint32_t size;             /* zero for a tag */
     uint32_t alignment;
-    uint32_t sync;     /* enum tw_sync */
-    uint32_t storage;  /* enum tw_storage */
-    uint32_t reserved; /* zero */
+    uint32_t sync;      /* enum tw_sync */
+    uint32_t storage;   /* enum tw_storage */
+    uint32_t transient; /* left out of saves */
+    uint32_t predicted; /* its owner is sent it exactly, to predict it; see tw_client_next_step */
+    uint32_t rewound;   /* its recent past is kept, for lag compensation; see tw_rewind_get */
+    const char *was;    /* earlier names, between spaces, under which saves may hold it */
 };
 
 /* A number, bool, tw_quat or string member, or an array of numbers, bools or tw_quat. */

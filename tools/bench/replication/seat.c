@@ -18,11 +18,12 @@ void seat_open(seat *self, uint32_t connection, const tw_client_options *options
 
 void seat_fill_inbox(seat *self, uint64_t now_us, mailbag *inbox)
 {
-    static const session_join join = { .max_packet_size = WIRE_MAX_PACKET };
+    static const join_request join = { .max_packet_size = WIRE_MAX_PACKET };
+    if (!self->greeted)
+        heap_require(mailbag_post(
+            inbox, &(letter){ LETTER_OPEN, self->connection, now_us, &join, sizeof join }));
+    self->greeted = true;
     for (letter item; link_receive(self->up, now_us, &item);) {
-        if (!self->greeted) /* the hello */
-            item = (letter){ LETTER_OPEN, 0, item.time_us, &join, sizeof join };
-        self->greeted = true;
         item.connection = self->connection;
         heap_require(mailbag_post(inbox, &item));
     }
