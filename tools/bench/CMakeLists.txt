@@ -1,6 +1,14 @@
+# A peer for the ECS benchmark, which goes without it where it is missing.
+find_package(EnTT 3.16 CONFIG QUIET)
+if(EnTT_FOUND)
+    enable_language(CXX)
+endif()
+
 add_executable(tickwire-bench figures.c main.c)
 target_link_libraries(tickwire-bench PRIVATE tickwire_cli PkgConfig::jansson)
 
+add_subdirectory(ecs)
 add_subdirectory(floor)
 add_subdirectory(replication)
 add_subdirectory(scenes)
+add_subdirectory(spatial)

@@ -6,5 +6,7 @@ typedef int benchmark_main(int argc, char **argv);
 
 benchmark_main replication_benchmark;
 benchmark_main floor_benchmark;
+benchmark_main ecs_benchmark;
+benchmark_main spatial_benchmark;
 
 #endif

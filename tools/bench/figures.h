@@ -12,4 +12,15 @@ typedef struct figure {
 /* Writes a list that ends with a zeroed figure to standard output, as lines or as one object. */
 bool figures_print(const figure *figures, bool json, error *problem);
 
+enum { FIGURE_COLUMNS = 4 };
+
+typedef struct figure_row {
+    const char *key;
+    double values[FIGURE_COLUMNS]; /* zero where nothing was measured */
+} figure_row;
+
+/* Likewise for a list of rows: as a table, or as an object of objects. */
+bool figures_print_table(const char *const columns[FIGURE_COLUMNS], const figure_row *rows,
+                         bool json, error *problem);
+
 #endif

@@ -9,6 +9,8 @@ static const struct {
 } benchmarks[] = {
     { "replication", replication_benchmark },
     { "floor", floor_benchmark },
+    { "ecs", ecs_benchmark },
+    { "spatial", spatial_benchmark },
     { NULL, NULL },
 };
 

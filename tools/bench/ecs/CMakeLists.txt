@@ -1,0 +1,14 @@
+add_library(ecs_contenders STATIC array.c components.c tickwire.c)
+target_link_libraries(ecs_contenders PRIVATE tickwire_ecs)
+# A game is a shared library, so none of the ECS is inlined into it. Nor may it be here.
+set_target_properties(ecs_contenders PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+target_sources(tickwire-bench PRIVATE command.c speedup.c)
+target_link_libraries(tickwire-bench PRIVATE ecs_contenders tickwire_trial tickwire_workers)
+
+if(EnTT_FOUND)
+    target_sources(ecs_contenders PRIVATE entt.cpp)
+    target_link_libraries(ecs_contenders PRIVATE EnTT::EnTT)
+    set_target_properties(ecs_contenders PROPERTIES CXX_VISIBILITY_PRESET hidden)
+    target_compile_definitions(ecs_contenders INTERFACE WITH_ENTT)
+endif()
