@@ -68,10 +68,27 @@ static bool make_room(ecs_store *store, const ecs_table *table)
             return false;
         refill_buckets(store);
     }
+    for (uint32_t i = 0; i < table->column_count; i++)
+        if (!array_extend(&table->columns[i].component->by_table, store->first_hole + 1))
+            return false;
     for (uint32_t i = table->column_count; i < table->key_count; i++)
         if (!index_map_reserve(first_tables(store, table->keys[i]), (uint32_t)table->keys[i]))
             return false;
     return true;
+}
+
+/* The table has an id, and its components learn of it. */
+static void show_columns(const ecs_table *table)
+{
+    for (uint32_t i = 0; i < table->column_count; i++)
+        table->columns[i].component->by_table.items[table->id] = table->columns[i].values;
+}
+
+static void discard(ecs_table *table)
+{
+    for (uint32_t i = 0; i < table->column_count; i++)
+        table->columns[i].component->by_table.items[table->id] = NULL;
+    ecs_table_destroy(table);
 }
 
 /* Makes the table whose keys are in the scratch array. */
@@ -79,12 +96,17 @@ static ecs_table *create(ecs_store *store, uint64_t hash)
 {
     ecs_table *table =
         ecs_table_create(store, store->scratch_keys.items, store->scratch_keys.count);
-    if (!table || !make_room(store, table) || !ecs_queries_add_table(store, table)) {
+    if (!table || !make_room(store, table)) {
         ecs_table_destroy(table);
         return NULL;
     }
     table->hash = hash;
     table->id = store->first_hole;
+    show_columns(table);
+    if (!ecs_queries_add_table(store, table)) {
+        discard(table);
+        return NULL;
+    }
     store->tables.items[table->id] = table;
     add_to_bucket(store, table);
     for (uint32_t i = table->column_count; i < table->key_count; i++)
@@ -132,7 +154,7 @@ static bool is_for_parts(const ecs_table *table, const ecs_part *parts, uint32_t
     for (uint32_t i = 0; i < count; i++) {
         if (parts[i].component->set)
             continue;
-        if (!table->slots[parts[i].component->number])
+        if (!ecs_values_in(parts[i].component, table->id))
             return false;
         keys++;
     }
@@ -200,23 +222,15 @@ ecs_table *ecs_catalog_neighbour(ecs_store *store, const ecs_table *table, ecs_k
     return other && ecs_table_reserve(store, other, 1) ? other : NULL;
 }
 
-void ecs_catalog_move(ecs_store *store, uint32_t index, ecs_table *to)
+ecs_table *ecs_catalog_learn_edge(ecs_store *store, ecs_table *table,
+                                  const ecs_component *component)
 {
-    ecs_record *record = &store->records.items[index];
-    const ecs_table *from = store->tables.items[record->table];
-    uint32_t old_row = record->row;
-    uint32_t row = to->count++;
-    to->entities[row] = from->entities[old_row];
-    for (uint32_t i = 0; i < from->sized_count; i++) {
-        const ecs_column *column = &from->columns[i];
-        uint32_t slot = to->slots[column->number];
-        if (slot)
-            ecs_copy(ecs_cell(&to->columns[slot - 1], row), ecs_cell(column, old_row),
-                     column->size);
-    }
-    ecs_catalog_evict(store, record);
-    record->table = to->id;
-    record->row = row;
+    ecs_table *other = ecs_values_in(component, table->id)
+                           ? ecs_catalog_neighbour(store, table, component->number, ECS_NO_KEY)
+                           : ecs_catalog_neighbour(store, table, ECS_NO_KEY, component->number);
+    if (other)
+        table->edges[component->number % ECS_EDGES] = (ecs_edge){ component->number, other->id };
+    return other;
 }
 
 void ecs_catalog_sweep(ecs_store *store)
@@ -234,13 +248,15 @@ void ecs_catalog_sweep(ecs_store *store)
         return;
 
     ecs_queries_drop_idle_tables(store);
-    for (uint32_t id = ECS_BARE + 1; id < store->tables.count; id++) {
+    for (uint32_t id = ECS_BARE; id < store->tables.count; id++) {
         ecs_table *table = store->tables.items[id];
+        if (table)
+            memset(table->edges, 0, sizeof table->edges);
         if (!table || !table->idle)
             continue;
         for (uint32_t i = table->column_count; i < table->key_count; i++)
             leave_neighbours(store, table, table->keys[i]);
-        ecs_table_destroy(table);
+        discard(table);
         store->tables.items[id] = NULL;
     }
     store->first_hole = 0;

@@ -30,7 +30,7 @@ static void append(ecs_commands *commands, enum ecs_command_kind kind, tw_entity
 {
     command *added = (command *)(commands->items + commands->count);
     *added = (command){ entity, (uint16_t)kind, (uint16_t)number, size };
-    ecs_copy(added + 1, payload, size);
+    ecs_fill(added + 1, payload, size);
     commands->count += (uint32_t)words_for(size);
 }
 

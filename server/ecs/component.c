@@ -19,13 +19,11 @@ static bool add_to_set(ecs_store *store, tw_entity entity, ecs_component *compon
 static bool add_to_table(ecs_store *store, uint32_t index, const ecs_component *component,
                          const void *value)
 {
-    const ecs_table *from = ecs_catalog_table_of(store, index);
-    ecs_table *to = ecs_catalog_neighbour(store, from, ECS_NO_KEY, component->number);
+    ecs_table *to = ecs_catalog_across(store, ecs_catalog_table_of(store, index), component);
     if (!to)
         return false;
     /* First, since the value may lie in the row that the move overwrites. */
-    const ecs_column *column = &to->columns[to->slots[component->number] - 1];
-    ecs_copy(ecs_cell(column, to->count), value, column->size);
+    ecs_fill(ecs_value_in(component, to->id, to->count), value, component->size);
     ecs_catalog_move(store, index, to);
     return true;
 }
@@ -70,8 +68,7 @@ bool ecs_component_remove(tw_world *world, tw_entity entity, ecs_component *comp
 
     ecs_table *to = NULL;
     if (!component->set) {
-        const ecs_table *from = ecs_catalog_table_of(store, index);
-        to = ecs_catalog_neighbour(store, from, component->number, ECS_NO_KEY);
+        to = ecs_catalog_across(store, ecs_catalog_table_of(store, index), component);
         if (!to)
             return ecs_out_of_memory(world);
     }
@@ -106,12 +103,22 @@ bool tw_component_has(tw_world *world, tw_entity entity, const tw_component *com
     return known && value_of(world, entity, known);
 }
 
-const void *tw_component_get(tw_world *world, tw_entity entity, const tw_component *component)
+static __attribute__((noinline)) const void *get_with_care(tw_world *world, tw_entity entity,
+                                                           const tw_component *component)
 {
     const ecs_component *known = check(world, "get", entity, component);
     if (!known || (world->lane && !ecs_check_lookup(world, known)))
         return NULL;
     return value_of(world, entity, known);
+}
+
+/* The usual case makes no call, so that the cache misses of successive lookups overlap. */
+const void *tw_component_get(tw_world *world, tw_entity entity, const tw_component *component)
+{
+    const ecs_component *known = ecs_registration_of(world->store, component)->component;
+    if (known && !world->lane && ecs_alive(world, entity))
+        return ecs_value(world->store, ecs_index(entity), known);
+    return get_with_care(world, entity, component);
 }
 
 void *tw_component_get_mut(tw_world *world, tw_entity entity, const tw_component *component)

@@ -35,7 +35,7 @@ static inline void ecs_set_insert(ecs_component *component, tw_entity entity, co
     uint32_t row = set->count++;
     set->entities[row] = entity;
     *index_map_at(&component->set_rows, ecs_index(entity)) = row + 1;
-    ecs_copy(ecs_cell(set->columns, row), value, component->size);
+    ecs_fill(ecs_cell(set->columns, row), value, component->size);
 }
 
 static inline void ecs_set_erase(ecs_component *component, uint32_t index)

@@ -20,7 +20,7 @@ static void notify_removals(tw_world *world, tw_entity entity, const ecs_table *
 {
     const ecs_store *store = world->store;
     for (uint32_t i = 0; i < table->column_count; i++)
-        ecs_notify(world, ECS_ON_REMOVE, entity, &store->components[table->columns[i].number]);
+        ecs_notify(world, ECS_ON_REMOVE, entity, table->columns[i].component);
     for (uint32_t i = 0; i < store->sparse.count; i++) {
         const ecs_component *component = store->sparse.items[i];
         if (component->observers.count && index_map_get(&component->set_rows, ecs_index(entity)))
@@ -40,7 +40,7 @@ bool ecs_despawn(tw_world *world, tw_entity entity)
         ecs_pairs_release_targets(world, index);
 
     for (uint32_t i = 0; i < table->column_count; i++)
-        ecs_holder_leaves(store, &store->components[table->columns[i].number], entity);
+        ecs_holder_leaves(store, table->columns[i].component, entity);
     for (uint32_t i = 0; i < store->sparse.count; i++) {
         ecs_component *component = store->sparse.items[i];
         if (component->holders && index_map_get(&component->set_rows, index)) {

@@ -65,7 +65,7 @@ bool ecs_query_matches(const ecs_query *query, const ecs_table *table)
     for (const ecs_term *term = query->terms; term < query->terms + query->term_count; term++) {
         if (!term->component || term->component->set)
             continue;
-        if (term->asks & (table->slots[term->component->number] ? ECS_EXCLUDES : ECS_REQUIRES))
+        if (term->asks & (ecs_values_in(term->component, table->id) ? ECS_EXCLUDES : ECS_REQUIRES))
             return false;
     }
     return true;

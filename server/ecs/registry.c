@@ -74,6 +74,7 @@ void ecs_registry_free(ecs_store *store)
         ecs_component *component = &store->components[i];
         ecs_table_destroy(component->set);
         index_map_free(&component->set_rows);
+        array_free(&component->by_table);
         array_free(&component->watchers);
         array_free(&component->observers);
     }

@@ -20,7 +20,7 @@ static inline ecs_registration *ecs_registration_of(const ecs_store *store,
     uint32_t at = (uint32_t)((uint64_t)(uintptr_t)description * 0x9e3779b97f4a7c15U >> 40);
     for (;; at++) {
         ecs_registration *slot = &store->registry[at & store->registry_mask];
-        if (slot->description == description || !slot->description)
+        if (__builtin_expect(slot->description == description, 1) || !slot->description)
             return slot;
     }
 }

@@ -53,8 +53,8 @@ static inline void fill(tw_world *world, const ecs_table *table, const ecs_part 
         for (uint32_t i = 0; i < count; i++)
             ecs_set_insert(component, entities[i], value_at(part, i));
     } else {
-        const ecs_column *column = &table->columns[table->slots[component->number] - 1];
-        ecs_copy(ecs_cell(column, table->count), part->value, (size_t)count * column->size);
+        ecs_fill(ecs_value_in(component, table->id, table->count), part->value,
+                 (size_t)count * component->size);
     }
     if (component->watchers.count)
         ecs_mark_many(world, component, entities, count);

@@ -11,12 +11,12 @@ static size_t aligned(size_t bytes)
 static void add_columns(ecs_table *table, const ecs_store *store, uint32_t count, bool tags)
 {
     for (uint32_t i = 0; i < count; i++) {
-        const ecs_component *component = &store->components[table->keys[i]];
+        ecs_component *component = &store->components[table->keys[i]];
         if ((component->size == 0) != tags)
             continue;
+        /* Until there are rows, any address will do. */
         table->columns[table->column_count++] =
-            (ecs_column){ .size = component->size, .number = component->number };
-        table->slots[component->number] = (uint16_t)table->column_count;
+            (ecs_column){ (char *)table, component, component->size, component->number };
     }
 }
 
@@ -27,14 +27,12 @@ ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_
         columns++;
     uint32_t pairs = key_count - columns;
 
-    ecs_table *table =
-        calloc(1, sizeof *table + columns * sizeof(ecs_column) + key_count * sizeof(ecs_key) +
-                      pairs * sizeof(ecs_neighbours) + store->component_count * sizeof(uint16_t));
+    ecs_table *table = calloc(1, sizeof *table + columns * sizeof(ecs_column) +
+                                     key_count * sizeof(ecs_key) + pairs * sizeof(ecs_neighbours));
     if (!table)
         return NULL;
     table->keys = (ecs_key *)(table->columns + columns);
     table->neighbours = (ecs_neighbours *)(table->keys + key_count);
-    table->slots = (uint16_t *)(table->neighbours + pairs);
     table->key_count = key_count;
     table->used = true;
     for (uint32_t i = 0; i < key_count; i++)
@@ -91,6 +89,8 @@ bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra)
         ecs_column *column = &table->columns[i];
         ecs_copy(next, column->values, (size_t)table->count * column->size);
         column->values = next;
+        if (table->id)
+            column->component->by_table.items[table->id] = next;
         next += aligned((size_t)capacity * column->size);
     }
     if (table->entities) {

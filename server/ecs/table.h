@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+typedef struct ecs_component ecs_component;
 typedef struct ecs_store ecs_store;
 typedef struct ecs_table ecs_table;
 
@@ -14,7 +15,8 @@ typedef struct ecs_table ecs_table;
 typedef uint64_t ecs_key;
 
 typedef struct ecs_column {
-    char *values; /* not NULL in a table with rows, even for a tag */
+    char *values; /* never NULL, even for a tag */
+    ecs_component *component;
     uint32_t size;
     uint32_t number;
 } ecs_column;
@@ -24,20 +26,28 @@ typedef struct ecs_neighbours {
     uint32_t previous, next;
 } ecs_neighbours;
 
+/* Where an entity goes when it gains a component that it lacks, or loses one that it has. */
+typedef struct ecs_edge {
+    uint32_t number;
+    uint32_t table; /* 0 while unknown */
+} ecs_edge;
+
+enum { ECS_EDGES = 8 };
+
 struct ecs_table {
     tw_entity *entities; /* the start of the one block that holds the columns too */
-    uint16_t *slots;     /* by component number: 1 + its column, or 0 */
     uint32_t count, capacity;
-    uint32_t id;
+    uint32_t id; /* 0 for that of a sparse set */
     uint32_t column_count;
     uint32_t sized_count; /* columns with values come first, then the tags */
     uint32_t key_count;
+    bool used; /* lost a row since the last sweep */
+    bool idle; /* about to be swept away */
     uint64_t hash;
     ecs_key *keys;              /* rising, so pairs follow components */
     ecs_neighbours *neighbours; /* one for each pair */
     ecs_table *next_in_bucket;
-    bool used; /* lost a row since the last sweep */
-    bool idle; /* about to be swept away */
+    ecs_edge edges[ECS_EDGES]; /* the last ones taken, by the component's number */
     ecs_column columns[];
 };
 
@@ -51,12 +61,10 @@ static inline void *ecs_cell(const ecs_column *column, uint32_t row)
     return column->values + (size_t)row * column->size;
 }
 
-/* NULL stands for zeros. The common sizes are spelt out so that they need no call. */
+/* The common sizes are spelt out so that they need no call. */
 static inline void ecs_copy(void *to, const void *from, size_t size)
 {
-    if (!from)
-        memset(to, 0, size);
-    else if (size == 8)
+    if (size == 8)
         memmove(to, from, 8);
     else if (size == 4)
         memmove(to, from, 4);
@@ -66,6 +74,15 @@ static inline void ecs_copy(void *to, const void *from, size_t size)
         memmove(to, from, 16);
     else if (size)
         memmove(to, from, size);
+}
+
+/* NULL stands for zeros. */
+static inline void ecs_fill(void *to, const void *from, size_t size)
+{
+    if (from)
+        ecs_copy(to, from, size);
+    else if (size)
+        memset(to, 0, size);
 }
 
 /* `keys` rise. NULL when memory runs out. */
@@ -91,10 +108,9 @@ static inline tw_entity ecs_table_remove_row(ecs_table *table, uint32_t row)
     table->used = true;
     if (row == last)
         return table->entities[row];
-    for (uint32_t i = 0; i < table->sized_count; i++) {
-        const ecs_column *column = &table->columns[i];
+    const ecs_column *end = table->columns + table->sized_count;
+    for (const ecs_column *column = table->columns; column < end; column++)
         ecs_copy(ecs_cell(column, row), ecs_cell(column, last), column->size);
-    }
     return table->entities[row] = table->entities[last];
 }
 

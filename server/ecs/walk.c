@@ -184,8 +184,8 @@ static inline void *values_of(const ecs_walk *walk, const ecs_component *compone
 {
     if (component->set)
         return ecs_value(walk->chunk.world->store, ecs_index(walk->chunk.entities[0]), component);
-    uint32_t slot = walk->table->slots[component->number];
-    return slot ? ecs_cell(&walk->table->columns[slot - 1], walk->row) : NULL;
+    uint32_t table = walk->table->id;
+    return ecs_values_in(component, table) ? ecs_value_in(component, table, walk->row) : NULL;
 }
 
 static __attribute__((cold, noinline)) void *refuse(tw_chunk *chunk, const tw_component *component,

@@ -33,17 +33,18 @@ typedef struct ecs_record {
 
 typedef ARRAY(tw_observer) ecs_observers;
 
-typedef struct ecs_component {
+struct ecs_component {
     const tw_component *description;
     uint32_t number, size;
+    ARRAY(char *) by_table; /* the start of its values in each table, or NULL */
+    ecs_table *set;         /* NULL unless it is sparse */
     uint64_t hash;
     uint32_t holders;     /* how many entities have it */
     uint32_t holders_xor; /* of their indices: with one holder, its index */
-    ecs_table *set;       /* NULL unless it is sparse */
     index_map set_rows;   /* 1 + an entity's row in the set */
     ARRAY(ecs_watcher *) watchers;
     ecs_observers observers;
-} ecs_component;
+};
 
 typedef struct ecs_registration {
     const tw_component *description;
@@ -162,6 +163,18 @@ static inline bool ecs_alive(const tw_world *world, tw_entity entity)
     return ecs_record_of(world->store, entity) != NULL;
 }
 
+/* Where the component's values start in the table with this id, or NULL if that has none. */
+static inline char *ecs_values_in(const ecs_component *component, uint32_t table)
+{
+    return table < component->by_table.count ? component->by_table.items[table] : NULL;
+}
+
+/* The table has the component. */
+static inline void *ecs_value_in(const ecs_component *component, uint32_t table, uint32_t row)
+{
+    return component->by_table.items[table] + (size_t)row * component->size;
+}
+
 /* The value that the entity with this index has, or NULL. */
 static inline void *ecs_value(const ecs_store *store, uint32_t index,
                               const ecs_component *component)
@@ -171,9 +184,9 @@ static inline void *ecs_value(const ecs_store *store, uint32_t index,
         return row ? ecs_cell(component->set->columns, row - 1) : NULL;
     }
     const ecs_record *record = &store->records.items[index];
-    const ecs_table *table = store->tables.items[record->table];
-    uint32_t slot = table->slots[component->number];
-    return slot ? ecs_cell(&table->columns[slot - 1], record->row) : NULL;
+    return ecs_values_in(component, record->table)
+               ? ecs_value_in(component, record->table, record->row)
+               : NULL;
 }
 
 /* NULL if the entity is dead or lacks the component; not NULL for a tag that it has. */

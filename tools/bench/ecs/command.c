@@ -26,7 +26,7 @@ typedef struct event {
 
 static const event events[] = {
     { "iterate", USUAL_COUNT, { SPAWN_BULK }, ITERATE, 40 },
-    { "iterate_2500", 2500, { SPAWN_BULK }, ITERATE, 400 },
+    { "iterate_2500", 2500, { SPAWN_BULK }, ITERATE, 40 },
     { "iterate_1000000", LARGEST_COUNT, { SPAWN_BULK }, ITERATE, 8 },
     { "iterate_fragmented", USUAL_COUNT, { SPAWN_BULK, FRAGMENT }, ITERATE, 40 },
     { "spawn", USUAL_COUNT, { NO_OPERATION }, SPAWN, 1 },
@@ -92,10 +92,12 @@ static double take_turn(const contender *who, const event *game, const workload 
             who->operations[game->before[i]](self);
 
     double cost = game->timed ? INFINITY : heap_bytes() - bytes_before;
+    uint32_t repeats = (USUAL_COUNT + load->count - 1) / load->count; /* to outweigh the clock */
     for (uint32_t pass = 0; pass < game->passes; pass++) {
         uint64_t start = clock_now_ns();
-        who->operations[game->timed](self);
-        cost = fmin(cost, (double)(clock_now_ns() - start));
+        for (uint32_t i = 0; i < repeats; i++)
+            who->operations[game->timed](self);
+        cost = fmin(cost, (double)(clock_now_ns() - start) / repeats);
     }
     *outcome = who->sum_locations(self) + self->looked_up;
     who->close(self);
