@@ -141,6 +141,44 @@ tw_entity ecs_id_at(const tw_world *world, uint32_t index)
     return ecs_id(world->store, index);
 }
 
+/* Counts for each link the links that come just before it, in its two lists. A free link waits for
+ * ever. */
+static void count_elders(const ecs_relation *relation, uint8_t *elders)
+{
+    const ecs_link *links = relation->links.items;
+    for (uint32_t link = 1; link < relation->links.count; link++)
+        for (enum ecs_end end = ECS_SOURCE; end <= ECS_TARGET; end++)
+            elders[link] += links[links[link].previous[end]].next[end] == link;
+    for (uint32_t link = relation->first_free; link; link = links[link].next[0])
+        elders[link] = UINT8_MAX;
+}
+
+bool ecs_list_pairs(const tw_world *world, uint32_t relation_number, ecs_pairs *pairs)
+{
+    const ecs_relation *relation = &world->store->relations[relation_number];
+    uint32_t bound = relation->links.count;
+    uint8_t *elders = calloc(bound + 1, sizeof *elders);
+    uint32_t *ready = malloc((bound + 1) * sizeof *ready);
+    bool has_room = elders && ready && array_reserve(pairs, (size_t)pairs->count + bound);
+    if (has_room)
+        count_elders(relation, elders);
+
+    uint32_t ready_count = 0;
+    for (uint32_t link = 1; has_room && link < bound; link++)
+        if (!elders[link])
+            ready[ready_count++] = link;
+    for (uint32_t i = 0; i < ready_count; i++) {
+        const ecs_link *link = &relation->links.items[ready[i]];
+        pairs->items[pairs->count++] = (ecs_pair){ link->ends[ECS_SOURCE], link->ends[ECS_TARGET] };
+        for (enum ecs_end end = ECS_SOURCE; end <= ECS_TARGET; end++)
+            if (link->next[end] && --elders[link->next[end]] == 0)
+                ready[ready_count++] = link->next[end];
+    }
+    free(elders);
+    free(ready);
+    return has_room;
+}
+
 uint64_t ecs_random_state(const tw_world *world)
 {
     return world->random;

@@ -84,6 +84,17 @@ tw_entity ecs_id_at(const tw_world *world, uint32_t index);
 /* Brings back the next index, ecs_index_bound(), as ecs_id_at gave it: bare if alive, else free. */
 bool ecs_restore_id(tw_world *world, tw_entity id, bool alive);
 
+/* The indices of a pair's two entities. */
+typedef struct ecs_pair {
+    uint32_t source, target;
+} ecs_pair;
+
+typedef ARRAY(ecs_pair) ecs_pairs;
+
+/* Appends a relation's pairs, so that adding them in that order keeps every entity's targets and
+ * sources oldest first. False when memory runs out. */
+bool ecs_list_pairs(const tw_world *world, uint32_t relation_number, ecs_pairs *pairs);
+
 uint64_t ecs_random_state(const tw_world *world);
 void ecs_restore_progress(tw_world *world, uint64_t tick, uint64_t random_state);
 

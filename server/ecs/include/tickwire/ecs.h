@@ -38,6 +38,7 @@ typedef struct tw_relation {
     uint32_t exclusive;   /* a source has one target: a new one replaces the old */
     uint32_t fragmenting; /* sources with the same targets get tables of their own */
     uint32_t reserved;    /* zero */
+    const char *was;      /* earlier names, between spaces, under which saves may hold it */
 } tw_relation;
 
 #define TW_RELATION(Name) .name = #Name, .description_size = sizeof(tw_relation)
