@@ -4,7 +4,7 @@ add_subdirectory(transport)
 # libtickwire_client, static (tickwire_client) and shared (tickwire_client_shared). Each holds all
 # the layers that it needs, and offers only the tw_ symbols.
 tickwire_objects_of(objects client_transport)
-set(libraries PkgConfig::enet PkgConfig::msgpack m)
+set(libraries PkgConfig::enet PkgConfig::msgpack PkgConfig::sodium m)
 
 add_library(tickwire_client_shared SHARED ${objects})
 set_target_properties(tickwire_client_shared PROPERTIES

@@ -17,7 +17,7 @@ enum {
 
     /* Bytes in any one message. */
     WIRE_MAX_FROM_SERVER = 1 << 20,
-    WIRE_MAX_FROM_CLIENT = 1024,
+    WIRE_MAX_FROM_CLIENT = 8192,
 
     WIRE_MAX_TICK_RATE = 240,
 };

@@ -1,1 +1,4 @@
-tickwire_layer(net SOURCES connections.c net.c USES tickwire_carrier tickwire_cli PkgConfig::uv)
+add_subdirectory(tickets)
+
+tickwire_layer(net SOURCES connections.c net.c
+    USES tickwire_carrier tickwire_cli tickwire_tickets PkgConfig::uv)

@@ -4,11 +4,12 @@
 
 #include "protocol/carrier/carrier.h"
 #include "protocol/wire/message.h"
+#include "protocol/wire/wire.h"
 #include "server/net/net.h"
 
 /* ENet allocates what a message's first fragment claims, and ignores a message larger than this.
  * It is above our own limit so that whoever is just past that one can be told. */
-enum { CONNECTION_MAX_REASSEMBLY = ENET_PROTOCOL_MAXIMUM_MTU };
+enum { CONNECTION_MAX_REASSEMBLY = 2 * WIRE_MAX_FROM_CLIENT };
 
 typedef struct connection connection;
 

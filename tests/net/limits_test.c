@@ -27,7 +27,7 @@ Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT);
     AWAIT(fixture.letters[LETTER_RELIABLE] == 1, run_all());
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT + 1);
-    expect_dropped_alone("1025 bytes is over the limit");
+    expect_dropped_alone("8193 bytes is over the limit");
 }
 
 static void send_messages(uint32_t count)

@@ -1,0 +1,3 @@
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+tickwire_layer(tickets SOURCES secret.c spent.c ticket.c USES tickwire_secure PkgConfig::jansson)

@@ -1,0 +1,21 @@
+/* The secret that a daemon shares with whoever issues its tickets. */
+#ifndef SERVER_NET_TICKETS_SECRET_H
+#define SERVER_NET_TICKETS_SECRET_H
+
+#include "protocol/base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TICKET_MIN_SECRET = 32, TICKET_MAX_SECRET = 1024 };
+
+typedef struct ticket_secret {
+    size_t size;
+    uint8_t bytes[TICKET_MAX_SECRET];
+} ticket_secret;
+
+/* The file's bytes, less a UTF-8 byte order mark and any line ends at its end. A message names the
+ * file, and never quotes it. */
+bool ticket_secret_read(ticket_secret *self, const char *path, error *problem);
+
+#endif
