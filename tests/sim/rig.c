@@ -2,7 +2,6 @@
 
 #include "client_lib/core/client.h"
 #include "protocol/base/random.h"
-#include "protocol/wire/handshake.h"
 #include "protocol/wire/wire.h"
 #include "server/session/session.h"
 
@@ -21,17 +20,19 @@ typedef struct lane {
 struct rig_client {
     rig *owner;
     rig_client_options options;
+    join_request request;
     uint32_t connection;
     tw_client *core;
     lane lanes[RIG_DIRECTIONS];
     uint64_t next_frame_us;
-    bool admitted, stalled, gone;
+    bool stalled, cut_off, gone;
 };
 
 struct rig {
     tw_game game;
     session *server;
-    ARRAY(rig_client *) clients; /* a client's connection is its place, plus one */
+    ARRAY(rig_client *) clients;
+    ARRAY(rig_client *) connections; /* a connection is its place, plus one */
     mailbag inbox, outbox;
     ARRAY(char) log;
     uint64_t random;
@@ -109,6 +110,7 @@ void rig_destroy(rig *self)
         free(each);
     }
     array_free(&self->clients);
+    array_free(&self->connections);
     mailbag_free(&self->inbox);
     mailbag_free(&self->outbox);
     array_free(&self->log);
@@ -133,41 +135,31 @@ static void transmit(rig_client *self, rig_direction direction, letter item)
         rig_inject(self, direction, item.kind, item.data, item.size);
 }
 
-/* Turns the client's hello into the request for a seat. */
-static void admit(rig_client *self, const letter *item)
+static bool is_open(const rig_client *self, uint32_t connection)
 {
-    error problem;
-    hello greeting;
-    require(hello_read(item->data, item->size, &greeting, &problem), problem.text);
-
-    session_join join = { .max_packet_size = self->options.max_packet_size,
-                          .verify = greeting.verify };
-    memcpy(join.name, greeting.name, sizeof join.name);
-    letter open = { LETTER_OPEN, self->connection, item->time_us, &join, sizeof join };
-    require_memory(mailbag_post(&self->owner->inbox, &open));
-    self->admitted = true;
+    return connection == self->connection && !self->cut_off;
 }
 
 static void run_tick(rig *self)
 {
     letter item;
-    mailbag_clear(&self->inbox);
     for (uint32_t i = 0; i < self->clients.count; i++) {
         rig_client *from = self->clients.items[i];
-        while (link_receive(from->lanes[RIG_UP].link, self->now_us, &item)) {
-            if (from->admitted)
+        while (link_receive(from->lanes[RIG_UP].link, self->now_us, &item))
+            if (is_open(from, item.connection))
                 require_memory(mailbag_post(&self->inbox, &item));
-            else if (item.kind == LETTER_RELIABLE)
-                admit(from, &item);
-        }
     }
 
     error problem;
     mailbag_clear(&self->outbox);
     require(session_tick(self->server, self->now_us, &self->inbox, &self->outbox, &problem),
             problem.text);
-    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);)
-        transmit(self->clients.items[item.connection - 1], RIG_DOWN, item);
+    mailbag_clear(&self->inbox);
+    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+        rig_client *to = self->connections.items[item.connection - 1];
+        if (is_open(to, item.connection))
+            transmit(to, RIG_DOWN, item);
+    }
 }
 
 static void run_frame(rig_client *self, uint64_t now_us)
@@ -180,6 +172,8 @@ static void run_frame(rig_client *self, uint64_t now_us)
     letter item;
     client_begin_poll(self->core);
     while (link_receive(self->lanes[RIG_DOWN].link, now_us, &item)) {
+        if (!is_open(self, item.connection))
+            continue;
         if (item.kind == LETTER_CLOSE)
             client_close(self->core, item.size ? item.data : "the session closed the connection");
         else
@@ -234,6 +228,11 @@ tw_world *rig_world(rig *self)
     return session_world(self->server);
 }
 
+session *rig_session(rig *self)
+{
+    return self->server;
+}
+
 uint64_t rig_now_us(const rig *self)
 {
     return self->now_us;
@@ -254,31 +253,54 @@ uint64_t rig_bytes_to(const rig_client *self)
     return session_bytes_to(self->owner->server, rig_player(self));
 }
 
+static void open_connection(rig_client *self)
+{
+    require_memory(array_push(&self->owner->connections, self));
+    self->connection = self->owner->connections.count;
+    self->cut_off = false;
+    rig_inject(self, RIG_UP, LETTER_OPEN, &self->request, sizeof self->request);
+}
+
+static join_request request_for(rig *self, const rig_client_options *options)
+{
+    join_request request = {
+        .login = options->login ? options->login : random_next(&self->random),
+        .resuming = options->resuming,
+        .verify = options->client.verify != 0,
+        .max_packet_size = options->max_packet_size ? options->max_packet_size : WIRE_MAX_PACKET,
+    };
+    snprintf(request.id, sizeof request.id, "%s", options->id ? options->id : "");
+    snprintf(request.data, sizeof request.data, "%s", options->data ? options->data : "");
+    snprintf(request.name, sizeof request.name, "%s",
+             options->client.name ? options->client.name : "");
+    return request;
+}
+
 rig_client *rig_join(rig *self, const rig_client_options *options)
 {
     rig_client *added = malloc(sizeof *added);
     require_memory(added && array_push(&self->clients, added));
     *added = (rig_client){ .owner = self,
                            .options = *options,
-                           .connection = self->clients.count,
+                           .request = request_for(self, options),
                            .core = client_create(&options->client, NULL),
                            .next_frame_us = self->now_us };
     require_memory(added->core);
-    if (!options->max_packet_size)
-        added->options.max_packet_size = WIRE_MAX_PACKET;
     if (options->frame_rate)
         added->next_frame_us += random_below(&self->random, SECOND_US / options->frame_rate);
     for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
         added->lanes[direction].link = link_create(&options->link, random_next(&self->random));
         require_memory(added->lanes[direction].link);
     }
+    open_connection(added);
     return added;
 }
 
 bool rig_await_welcome(rig_client *self)
 {
     uint64_t limit_us = self->owner->now_us + WELCOME_LIMIT_US;
-    while (rig_state(self) == TW_CONNECTING && self->owner->now_us < limit_us)
+    while ((rig_state(self) == TW_CONNECTING || rig_state(self) == TW_RESUMING) &&
+           self->owner->now_us < limit_us)
         rig_step(self->owner);
     return rig_state(self) == TW_CONNECTED;
 }
@@ -290,6 +312,21 @@ void rig_leave(rig_client *self)
     self->gone = true;
     client_close(self->core, "the client left");
     transmit(self, RIG_UP, (letter){ .kind = LETTER_CLOSE });
+}
+
+void rig_lose(rig_client *self)
+{
+    letter lost = { LETTER_LOST, self->connection, self->owner->now_us, NULL, 0 };
+    require_memory(mailbag_post(&self->owner->inbox, &lost));
+    self->cut_off = true;
+    client_lose(self->core);
+}
+
+void rig_resume(rig_client *self)
+{
+    client_lose(self->core);
+    self->request.resuming = true;
+    open_connection(self);
 }
 
 tw_client *rig_mirror(rig_client *self)

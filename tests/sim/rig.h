@@ -14,6 +14,7 @@
 typedef struct rig rig;
 typedef struct rig_client rig_client;
 struct executor;
+struct session;
 
 typedef struct rig_options {
     tw_game game;                /* its name and description_size may be left out */
@@ -38,6 +39,7 @@ void rig_pause_server(rig *self, uint64_t duration_us);
 
 /* The world may be changed between steps. */
 tw_world *rig_world(rig *self);
+struct session *rig_session(rig *self);
 uint64_t rig_now_us(const rig *self);
 
 /* All that the session has logged, a line each. */
@@ -55,6 +57,11 @@ typedef struct rig_client_options {
     uint32_t frame_rate;      /* polls a second; by default one, just before each tick */
     uint32_t max_packet_size; /* WIRE_MAX_PACKET by default */
 
+    /* As in a join_request. Each is optional. */
+    const char *id, *data;
+    uint64_t login; /* random by default */
+    bool resuming;  /* from the start, as one who claims another's seat */
+
     /* After each poll, as a game's frame. Optional. */
     void (*frame)(void *context, tw_client *client);
     /* Sees each plain letter as it is sent, and loses it by returning false. Optional. */
@@ -65,11 +72,18 @@ typedef struct rig_client_options {
 /* A client that starts to connect. It lasts as long as the rig. */
 rig_client *rig_join(rig *self, const rig_client_options *options);
 
-/* Steps until the client is no longer connecting, and says whether it is connected. */
+/* Steps until the client is no longer connecting or resuming, and says whether it is connected. */
 bool rig_await_welcome(rig_client *self);
 
 /* The client hangs up, and is polled no more. */
 void rig_leave(rig_client *self);
+
+/* The connection dies with all that is on its way, and both ends know at once. */
+void rig_lose(rig_client *self);
+
+/* The client asks for its seat over a new connection. Without rig_lose first, the server has not
+ * noticed the loss: to it the old connection is open, and silent. */
+void rig_resume(rig_client *self);
 
 /* For all of <tickwire/client.h> but connecting, polling and destroying. */
 tw_client *rig_mirror(rig_client *self);
