@@ -148,7 +148,8 @@ static void count_elders(const ecs_relation *relation, uint8_t *elders)
     const ecs_link *links = relation->links.items;
     for (uint32_t link = 1; link < relation->links.count; link++)
         for (enum ecs_end end = ECS_SOURCE; end <= ECS_TARGET; end++)
-            elders[link] += links[links[link].previous[end]].next[end] == link;
+            if (links[links[link].previous[end]].next[end] == link)
+                elders[link]++;
     for (uint32_t link = relation->first_free; link; link = links[link].next[0])
         elders[link] = UINT8_MAX;
 }
