@@ -1,4 +1,4 @@
-tickwire_layer(test_support SOURCES players.c process.c raw_client.c
+tickwire_layer(test_support SOURCES players.c process.c raw_client.c scratch.c
     USES tickwire_carrier tickwire_cli tickwire_client PkgConfig::criterion)
 target_compile_definitions(tickwire_test_support PUBLIC
     PROGRAMS_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"

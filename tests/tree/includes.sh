@@ -11,6 +11,7 @@ declare -rA BENEATH=(
     [server/ecs]='protocol'
     [server/workers]='server/ecs'
     [server/spatial]='server/ecs'
+    [server/saves]='server/ecs'
     [server/replication]='server/spatial'
     [server/session]='server/replication'
     [server/loader]='server/session'

@@ -8,5 +8,6 @@ benchmark_main replication_benchmark;
 benchmark_main floor_benchmark;
 benchmark_main ecs_benchmark;
 benchmark_main spatial_benchmark;
+benchmark_main saves_benchmark;
 
 #endif

@@ -11,6 +11,7 @@ static const struct {
     { "floor", floor_benchmark },
     { "ecs", ecs_benchmark },
     { "spatial", spatial_benchmark },
+    { "saves", saves_benchmark },
     { NULL, NULL },
 };
 

@@ -1,0 +1,178 @@
+/* A save holds a component's values as they lie in memory, beside a layout that names the fields.
+ * So capturing is a run of block copies, and leaves nothing to encode but the checksum. */
+#include "server/ecs/host.h"
+#include "server/saves/checksum.h"
+#include "server/saves/layout.h"
+
+/* Starts an entry whose value is `size` bytes, and returns where they are to go. */
+static size_t put_blank(message_writer *writer, const char *key, size_t size)
+{
+    message_put_text(writer, key);
+    msgpack_pack_bin(&writer->packer, size);
+    size_t start = writer->bytes.count;
+    if (size > SAVE_MAX_BYTES || !array_reserve(&writer->bytes, start + size))
+        writer->out_of_memory = true;
+    else
+        writer->bytes.count += (uint32_t)size;
+    return start;
+}
+
+static void put_label(message_writer *writer, const save_label *label)
+{
+    size_t count = 0;
+    while (label->settings && label->settings[count])
+        count++;
+    message_put_text_entry(writer, "game", label->game);
+    message_put_text(writer, "settings");
+    msgpack_pack_array(&writer->packer, count);
+    for (size_t i = 0; i < count; i++)
+        message_put_text(writer, label->settings[i]);
+    message_put_text(writer, "kept");
+    (label->kept ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
+}
+
+static void put_names(message_writer *writer, tw_world *world, const tw_entity *named,
+                      uint32_t count)
+{
+    message_put_text(writer, "names");
+    msgpack_pack_map(&writer->packer, count);
+    for (uint32_t i = 0; i < count; i++) {
+        message_put_text(writer, tw_entity_name(world, named[i]));
+        msgpack_pack_uint32(&writer->packer, ecs_index(named[i]));
+    }
+}
+
+static void put_entities(message_writer *writer, tw_world *world)
+{
+    uint32_t bound = ecs_index_bound(world);
+    size_t generations_at = put_blank(writer, "generations", bound * sizeof(uint32_t));
+    size_t alive_at = put_blank(writer, "alive", (bound + 7) / 8);
+    if (writer->out_of_memory)
+        return;
+    uint8_t *generations = writer->bytes.items + generations_at;
+    uint8_t *alive = memset(writer->bytes.items + alive_at, 0, (bound + 7) / 8);
+
+    ARRAY(tw_entity) named = { 0 };
+    for (uint32_t index = 0; index < bound; index++) {
+        tw_entity id = ecs_id_at(world, index);
+        uint32_t generation = ecs_generation(id);
+        memcpy(generations + index * sizeof generation, &generation, sizeof generation);
+        if (!ecs_alive(world, id))
+            continue;
+        alive[index / 8] |= (uint8_t)(1 << index % 8);
+        if (tw_entity_name(world, id) && !array_push(&named, id))
+            writer->out_of_memory = true;
+    }
+    put_names(writer, world, named.items, named.count);
+    array_free(&named);
+}
+
+typedef struct column_copy {
+    const tw_component *component;
+    uint8_t *holders, *values;
+} column_copy;
+
+static void copy_chunk(tw_chunk *chunk)
+{
+    column_copy *copy = chunk->context;
+    uint8_t *holders = copy->holders;
+    for (uint32_t i = 0; i < chunk->count; i++, holders += sizeof(uint32_t))
+        memcpy(holders, &(uint32_t){ ecs_index(chunk->entities[i]) }, sizeof(uint32_t));
+    copy->holders = holders;
+
+    size_t size = (size_t)chunk->count * copy->component->size;
+    if (size)
+        memcpy(copy->values, tw_chunk_read(chunk, copy->component), size);
+    copy->values += size;
+}
+
+static void put_component(message_writer *writer, tw_world *world, const tw_component *component)
+{
+    size_t count = tw_component_count(world, component);
+    msgpack_pack_map(&writer->packer, 3);
+    message_put_text(writer, "layout");
+    layout_write(writer, component);
+    size_t holders_at = put_blank(writer, "entities", count * sizeof(uint32_t));
+    size_t values_at = put_blank(writer, "values", count * component->size);
+    if (writer->out_of_memory)
+        return;
+
+    column_copy copy = { component, writer->bytes.items + holders_at,
+                         writer->bytes.items + values_at };
+    uint64_t kind = component->size ? TW_TERM_READ : TW_TERM_HAS;
+    if (!tw_each(world, .run = copy_chunk, .terms = TW_TERMS({ component, kind }),
+                 .context = &copy))
+        writer->out_of_memory = true;
+}
+
+static bool is_saved(tw_world *world, const tw_component *component)
+{
+    return !component->transient && tw_component_count(world, component);
+}
+
+static void put_components(message_writer *writer, tw_world *world)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < ecs_component_count(world); i++)
+        count += is_saved(world, ecs_component_at(world, i));
+    message_put_text(writer, "components");
+    msgpack_pack_array(&writer->packer, count);
+    for (uint32_t i = 0; i < ecs_component_count(world); i++)
+        if (is_saved(world, ecs_component_at(world, i)))
+            put_component(writer, world, ecs_component_at(world, i));
+}
+
+static void put_pairs(message_writer *writer, const tw_world *world)
+{
+    ecs_pairs pairs = { 0 };
+    message_put_text(writer, "pairs");
+    msgpack_pack_map(&writer->packer, ecs_relation_count(world));
+    for (uint32_t i = 0; i < ecs_relation_count(world); i++) {
+        pairs.count = 0;
+        writer->out_of_memory |= !ecs_list_pairs(world, i, &pairs);
+        message_put_text(writer, ecs_relation_at(world, i)->name);
+        msgpack_pack_bin_with_body(&writer->packer, pairs.items, pairs.count * sizeof(ecs_pair));
+    }
+    array_free(&pairs);
+}
+
+/* The ids and the values, which is all but a little of most worlds. */
+static size_t bulk_of(tw_world *world)
+{
+    size_t size = (size_t)ecs_index_bound(world) * 33 / 8;
+    for (uint32_t i = 0; i < ecs_component_count(world); i++) {
+        const tw_component *component = ecs_component_at(world, i);
+        if (!component->transient)
+            size += tw_component_count(world, component) * (sizeof(uint32_t) + component->size);
+    }
+    return size;
+}
+
+static void put_world(message_writer *writer, tw_world *world, const save_label *label)
+{
+    message_begin(writer, SAVE_TYPE, 12);
+    message_put_number_entry(writer, "version", SAVE_VERSION);
+    put_label(writer, label);
+    message_put_number_entry(writer, "tick", tw_world_tick(world));
+    message_put_number_entry(writer, "random", ecs_random_state(world));
+    put_entities(writer, world);
+    put_components(writer, world);
+    put_pairs(writer, world);
+    put_blank(writer, "checksum", CHECKSUM_BYTES);
+}
+
+bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem)
+{
+    message_writer writer = { 0 };
+    size_t bulk = bulk_of(world);
+    if (bulk <= SAVE_MAX_BYTES && array_reserve(&writer.bytes, bulk + bulk / 4))
+        put_world(&writer, world, label);
+
+    bool fits = bulk <= SAVE_MAX_BYTES && writer.bytes.count <= SAVE_MAX_BYTES;
+    if (fits && writer.bytes.count && !writer.out_of_memory) {
+        *bytes = (save_bytes){ writer.bytes.items, writer.bytes.count, writer.bytes.capacity };
+        return true;
+    }
+    message_writer_free(&writer);
+    return error_fail(problem, "%s", fits ? "out of memory" : "the world is larger than 2 GiB");
+}

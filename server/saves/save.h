@@ -1,0 +1,104 @@
+/* A world as bytes, and back again by name. docs/saves.md gives the format. */
+#ifndef SERVER_SAVES_SAVE_H
+#define SERVER_SAVES_SAVE_H
+
+#include "protocol/wire/message.h"
+
+#include <tickwire/ecs.h>
+
+#include <string.h>
+
+#define SAVE_TYPE "tickwire-save"
+
+enum { SAVE_VERSION = 1, SAVE_MAX_BYTES = INT32_MAX };
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a save holds values as memory does");
+
+/* What a save says of its session, beside the world. */
+typedef struct save_label {
+    const char *game;
+    const char *const *settings; /* the session's own "key=value", ended by NULL; optional */
+    bool kept;
+} save_label;
+
+typedef ARRAY(uint8_t) save_bytes;
+
+/* ---- Writing ---- */
+
+/* Copies the world, between two steps, into bytes that owe nothing to it or to the game's code.
+ * The caller frees them. They are a save once they are sealed. */
+bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem);
+
+/* Fills in the checksum. This is the slow part, and any thread may do it. */
+void save_seal(save_bytes *bytes);
+
+/* ---- Reading ---- */
+
+/* Little-endian 32-bit numbers, not aligned. */
+typedef struct save_numbers {
+    const char *bytes;
+    uint32_t count;
+} save_numbers;
+
+static inline uint32_t save_number(save_numbers numbers, uint32_t at)
+{
+    uint32_t number;
+    memcpy(&number, numbers.bytes + (size_t)at * sizeof number, sizeof number);
+    return number;
+}
+
+/* Entities go by index in all of these. */
+typedef struct saved_component {
+    const tw_component *layout;
+    save_numbers holders;
+    const char *values;
+} saved_component;
+
+typedef struct saved_relation {
+    const char *name;
+    save_numbers ends; /* a source, its target, the next source... */
+} saved_relation;
+
+typedef struct saved_name {
+    const char *text;
+    uint32_t entity;
+} saved_name;
+
+typedef struct save {
+    save_bytes bytes;
+    message parsed; /* its zone holds the layouts and all text */
+
+    save_label label;
+    uint64_t tick, random_state;
+    save_numbers generations;
+    const uint8_t *alive; /* a bit for each index */
+    ARRAY(saved_component) components;
+    ARRAY(saved_relation) relations;
+    ARRAY(saved_name) names;
+} save;
+
+static inline bool save_is_alive(const save *self, uint32_t index)
+{
+    return index < self->generations.count && self->alive[index / 8] >> index % 8 & 1;
+}
+
+typedef enum save_verdict { SAVE_SOUND, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY } save_verdict;
+
+/* Checks all that can be checked without the game, and takes the bytes whatever the verdict. Only
+ * a sound save needs closing, and it must not move until then. */
+save_verdict save_open(save *self, save_bytes *bytes, error *problem);
+void save_close(save *self);
+
+/* Hears, a line at a time, what a save holds that could not be brought back. */
+typedef struct save_listener {
+    void (*hear)(void *context, const char *line); /* optional */
+    void *context;
+} save_listener;
+
+void save_tell(save_listener listener, const char *format, ...) PRINTF_LIKE(2);
+
+/* Fills a world that has never had an entity. False if the save does not suit the world's
+ * components, and then the world is only fit to be destroyed. */
+bool save_restore(const save *self, tw_world *world, save_listener listener, error *problem);
+
+#endif

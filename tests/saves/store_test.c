@@ -1,0 +1,134 @@
+#include "server/saves/store.h"
+#include "tests/saves/sample.h"
+#include "tests/support/await.h"
+#include "tests/support/scratch.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static store *saves;
+static error problem;
+
+static void begin(void)
+{
+    scratch_enter();
+    saves = store_open("state", &problem);
+    cr_assert_not_null(saves, "%s", problem.text);
+}
+
+static void finish(void)
+{
+    store_close(saves);
+    scratch_remove();
+}
+
+TestSuite(store, .init = begin, .fini = finish);
+
+static save_bytes bytes_at(int tick)
+{
+    tw_world *world = sample_empty();
+    while (tick--)
+        tw_world_step(world);
+    save_bytes bytes = sample_capture(world);
+    tw_world_destroy(world);
+    return bytes;
+}
+
+static bool put(const char *name, save_bytes bytes, bool dormant)
+{
+    bool written = store_write(saves, name, &bytes, dormant, &problem);
+    array_free(&bytes);
+    return written;
+}
+
+/* Zero if there is no save. */
+static uint64_t loaded_tick(const char *name)
+{
+    save found;
+    store_result result = store_load(saves, name, &found, listener, &problem);
+    cr_assert_neq(result, STORE_FAILED, "%s", problem.text);
+    if (result == STORE_NOTHING)
+        return 0;
+    uint64_t tick = found.tick;
+    save_close(&found);
+    return tick;
+}
+
+static const char *listed(void)
+{
+    heard[0] = '\0';
+    cr_assert(store_list(saves, listener.hear, NULL, &problem));
+    return heard;
+}
+
+Test(store, a_damaged_save_is_set_aside_for_good_and_the_previous_one_is_used)
+{
+    for (int tick = 1; tick <= 3; tick++)
+        cr_assert(put("red", bytes_at(tick), false));
+    cr_assert_eq(loaded_tick("red"), 3);
+    cr_assert_eq(truncate("state/red.save", 50), 0);
+    cr_assert_eq(loaded_tick("red"), 2);
+    assert_contains(heard, "red.save is set aside as red.damaged-1: it is cut short");
+    cr_assert_str_eq(listed(), "red\n");
+
+    file_write("state/red.previous", "");
+    cr_assert_eq(loaded_tick("red"), 0);
+    cr_assert(put("red", bytes_at(4), false) && store_erase(saves, "red", &problem));
+    cr_assert(file_exists("state/red.damaged-1") && file_exists("state/red.damaged-2"));
+    cr_assert(!*listed() && store_count(saves) == 0);
+}
+
+Test(store, a_newer_save_is_set_aside)
+{
+    save_bytes newer = bytes_at(2);
+    strstr((char *)newer.items, "version")[strlen("version")] = SAVE_VERSION + 1;
+    cr_assert(put("red", bytes_at(1), false) && put("red", newer, false));
+    cr_assert_eq(loaded_tick("red"), 1);
+    assert_contains(heard, "red.save is set aside as red.newer-1: it is of version 2");
+}
+
+Test(store, a_full_disk_costs_no_earlier_save)
+{
+    cr_assert(put("red", bytes_at(1), false) && put("red", bytes_at(2), false));
+    cr_assert_eq(symlink("/dev/full", "state/red.partial"), 0);
+    cr_assert_not(put("red", bytes_at(3), false));
+    assert_contains(problem.text, "No space left on device");
+    cr_assert(loaded_tick("red") == 2 && file_exists("state/red.previous"));
+    cr_assert(put("red", bytes_at(4), false) && loaded_tick("red") == 4);
+}
+
+Test(store, a_file_that_cannot_be_read_is_a_failure_and_stays)
+{
+    save found;
+    cr_assert_eq(mkdir("state/red.save", 0700), 0);
+    cr_assert_eq(store_load(saves, "red", &found, listener, &problem), STORE_FAILED);
+    assert_contains(problem.text, "cannot read red.save");
+    cr_assert(file_exists("state/red.save"));
+}
+
+Test(store, a_dormant_session_is_listed_only_once_it_is_loaded)
+{
+    cr_assert(put("red", bytes_at(1), true) && put("red.save", bytes_at(2), false));
+    cr_assert_str_eq(listed(), "red.save\n");
+    cr_assert(store_count(saves) == 2 && loaded_tick("red") == 1);
+    assert_contains(listed(), "red\n");
+}
+
+Test(store, no_name_leads_out_of_the_directory)
+{
+    static const char *const names[] = { "../out", "a/b", "..", ".", "", "-rf", "a b", "\xc3\xa9" };
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        cr_expect_not(put(names[i], bytes_at(1), false), "%s", names[i]);
+    cr_assert_not(file_exists("out.save"));
+}
+
+Test(store, a_directory_has_one_user_at_a_time)
+{
+    cr_assert(put("red", bytes_at(1), false));
+    cr_assert_null(store_open("state", &problem));
+    assert_contains(problem.text, "another daemon is using the state directory state");
+    store_close(saves);
+    saves = store_open("state", &problem);
+    cr_assert(saves && store_count(saves) == 1);
+}

@@ -1,0 +1,18 @@
+/* A directory for one test's files, which is its working directory meanwhile. */
+#ifndef TESTS_SUPPORT_SCRATCH_H
+#define TESTS_SUPPORT_SCRATCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* For a suite's .init and .fini. */
+void scratch_enter(void);
+void scratch_remove(void);
+
+bool file_exists(const char *path);
+void file_write(const char *path, const char *text);
+
+/* Overwrites `to` in place, as cp does. */
+void file_copy(const char *from, const char *to);
+
+#endif

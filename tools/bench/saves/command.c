@@ -1,0 +1,164 @@
+/* tickwire-bench saves: how long a save holds up a tick, beside a plain copy of as many bytes. */
+#include "server/cli/clock.h"
+#include "server/cli/options.h"
+#include "server/saves/save.h"
+#include "tools/bench/benchmarks.h"
+#include "tools/bench/figures.h"
+#include "tools/bench/replication/heap.h"
+
+#include <stdio.h>
+
+enum { ROUNDS = 21, TICK_RATE = 30 };
+
+typedef struct Body {
+    float position[3], velocity[3];
+    tw_quat facing;
+} Body;
+
+typedef struct Vitals {
+    int32_t health, mana;
+    tw_entity target;
+} Vitals;
+
+typedef struct Purse {
+    uint32_t coins[8];
+} Purse;
+
+static const tw_field body[] = { { TW_FIELD(Body, position) },
+                                 { TW_FIELD(Body, velocity) },
+                                 { TW_FIELD(Body, facing) } };
+static const tw_field vitals[] = { { TW_FIELD(Vitals, health) },
+                                   { TW_FIELD(Vitals, mana) },
+                                   { TW_FIELD(Vitals, target), .as = TW_ENTITY } };
+static const tw_field purse[] = { { TW_FIELD(Purse, coins) } };
+
+static const tw_component Body_component = { TW_COMPONENT(Body, body) };
+static const tw_component Vitals_component = { TW_COMPONENT(Vitals, vitals) };
+static const tw_component Purse_component = { TW_COMPONENT(Purse, purse) };
+static const tw_component Burning_component = { TW_TAG(Burning), .storage = TW_SPARSE };
+
+static tw_world *empty_world(void)
+{
+    static const tw_component *const components[] = { &Body_component, &Vitals_component,
+                                                      &Purse_component, &Burning_component, NULL };
+    tw_world *world = tw_world_create(&(tw_world_options){ .components = components }, NULL, 0);
+    heap_require(world);
+    return world;
+}
+
+static tw_world *full_world(uint32_t count)
+{
+    tw_world *world = empty_world();
+    tw_entity last = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        float x = (float)tw_random_between(world, 0, 1000);
+        tw_entity entity = tw_spawn(world, TW_WITH(Body, .position = { x }, .facing = { .w = 1 }),
+                                    TW_WITH(Vitals, .health = 100, .target = last));
+        char name[16];
+        snprintf(name, sizeof name, "npc%u", i);
+        if (i % 2)
+            tw_set(world, entity, Purse, { i });
+        if (i % 4 == 1)
+            tw_set_parent(world, entity, last);
+        if (i % 10 == 0)
+            tw_add(world, entity, Burning);
+        if (i % 100 == 0)
+            tw_entity_set_name(world, entity, name);
+        last = entity;
+    }
+    heap_require(!tw_world_error(world));
+    return world;
+}
+
+enum part { CAPTURE, COPY, SEAL, RESTORE, PARTS };
+
+static double lap_ms(uint64_t *mark_ns)
+{
+    uint64_t start_ns = *mark_ns;
+    *mark_ns = clock_now_ns();
+    return (double)(*mark_ns - start_ns) / 1e6;
+}
+
+/* Returns the size of the save, or 0. */
+static uint32_t play_round(tw_world *world, double ms[PARTS][ROUNDS], int round, error *problem)
+{
+    save_bytes bytes, copy = { 0 };
+    uint64_t mark_ns = clock_now_ns();
+    if (!save_capture(world, &(save_label){ .game = "bench" }, &bytes, problem))
+        return 0;
+    ms[CAPTURE][round] = lap_ms(&mark_ns);
+    uint32_t size = bytes.count;
+    heap_require(array_reserve(&copy, size));
+    memcpy(copy.items, bytes.items, copy.count = size);
+    ms[COPY][round] = lap_ms(&mark_ns);
+    save_seal(&copy);
+    ms[SEAL][round] = lap_ms(&mark_ns);
+    array_free(&bytes);
+
+    save opened;
+    if (save_open(&opened, &copy, problem) != SAVE_SOUND)
+        return 0;
+    tw_world *restored = empty_world();
+    bool done = save_restore(&opened, restored, (save_listener){ 0 }, problem);
+    ms[RESTORE][round] = lap_ms(&mark_ns);
+    done = done && (tw_world_hash(restored) == tw_world_hash(world) ||
+                    error_fail(problem, "the restored world differs"));
+    tw_world_destroy(restored);
+    save_close(&opened);
+    return done ? size : 0;
+}
+
+static int compare_ms(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool run(uint32_t entities, bool json, error *problem)
+{
+    tw_world *world = full_world(entities);
+    double ms[PARTS][ROUNDS];
+    uint32_t size = 1;
+    for (int round = 0; size && round < ROUNDS; round++)
+        size = play_round(world, ms, round, problem);
+    tw_world_destroy(world);
+    if (!size)
+        return false;
+
+    for (int part = 0; part < PARTS; part++)
+        qsort(ms[part], ROUNDS, sizeof(double), compare_ms);
+    const figure figures[] = {
+        { "entities", entities },
+        { "bytes", size },
+        { "capture_ms", ms[CAPTURE][ROUNDS / 2] },
+        { "capture_worst_ms", ms[CAPTURE][ROUNDS - 1] },
+        { "worst_share_of_tick", ms[CAPTURE][ROUNDS - 1] * TICK_RATE / 1000 },
+        { "plain_copy_ms", ms[COPY][ROUNDS / 2] },
+        { "capture_over_plain_copy", ms[CAPTURE][ROUNDS / 2] / ms[COPY][ROUNDS / 2] },
+        { "checksum_ms", ms[SEAL][ROUNDS / 2] },
+        { "restore_ms", ms[RESTORE][ROUNDS / 2] },
+        { 0 },
+    };
+    return figures_print(figures, json, problem);
+}
+
+int saves_benchmark(int argc, char **argv)
+{
+    uint32_t entities = 0;
+    bool json = false;
+    const option_spec options[] = {
+        { "entities", "N", "In the world", "100000", .count = &entities, .min = 1, .max = 1e7 },
+        { "json", .help = "Print one JSON object", .flag = &json },
+        { 0 },
+    };
+    options_parse(&(program_spec){ .name = "tickwire-bench saves",
+                                   .summary = "Times saving and restoring a world.",
+                                   .options = options },
+                  argc, argv);
+
+    error problem;
+    if (run(entities, json, &problem))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "tickwire-bench: %s\n", problem.text);
+    return EXIT_FAILURE;
+}
