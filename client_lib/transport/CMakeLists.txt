@@ -1,1 +1,2 @@
-tickwire_layer(client_transport SOURCES transport.c USES tickwire_client_core tickwire_carrier)
+tickwire_layer(client_transport SOURCES connections.c options.c transport.c
+    USES tickwire_client_core tickwire_carrier)

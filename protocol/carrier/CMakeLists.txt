@@ -1,3 +1,3 @@
 pkg_check_modules(enet REQUIRED IMPORTED_TARGET GLOBAL libenet)
 
-tickwire_layer(carrier SOURCES carrier.c USES tickwire_wire PkgConfig::enet)
+tickwire_layer(carrier SOURCES carrier.c USES tickwire_secure PkgConfig::enet)

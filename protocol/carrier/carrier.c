@@ -5,7 +5,7 @@
 enum {
     /* ENet sends an unreliable payload reliably, in fragments, unless the MTU has this to spare. */
     ENET_OVERHEAD = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
-    MAX_MTU = WIRE_MAX_PACKET + ENET_OVERHEAD,
+    MAX_MTU = WIRE_MAX_PACKET + SEAL_MAX_OVERHEAD + ENET_OVERHEAD,
 
     DATAGRAMS_PER_PASS = 256, /* ENet reads no more in one call */
     MAX_PASSES = 32,          /* so that a flood cannot hold the thread */
@@ -37,19 +37,21 @@ void carrier_outwait(ENetPeer *peer, uint32_t timeout_ms)
 
 uint32_t carrier_max_unreliable(const ENetPeer *peer)
 {
-    return peer->mtu - ENET_OVERHEAD;
+    return peer->mtu - ENET_OVERHEAD - SEAL_MAX_OVERHEAD;
 }
 
-ENetPacket *carrier_send(ENetPeer *peer, const letter *item)
+ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item)
 {
     bool reliable = item->kind == LETTER_RELIABLE;
     if (!reliable && item->size > carrier_max_unreliable(peer))
         return NULL;
-    ENetPacket *packet =
-        enet_packet_create(item->data, item->size,
-                           reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+    ENetPacket *packet = enet_packet_create(
+        keys ? NULL : item->data, item->size + (keys ? seal_overhead(item->kind) : 0),
+        reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
     if (!packet)
         return NULL;
+    if (keys)
+        seal_close(keys, item, packet->data);
 
     /* The throttle drops unreliable packets whenever the round trip rises. Budgets are our job. */
     peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
@@ -81,7 +83,7 @@ static bool service_once(ENetHost *host, carrier_handler *handle, void *context,
     host->totalReceivedPackets = 0;
 
     /* Given an event, ENet returns at each connect. Without one it would read on, but drop what
-     * the new peer has sent since, which costs every hello half a second. */
+     * the new peer has sent since, which costs every offer half a second. */
     ENetEvent event;
     int result = enet_host_service(host, &event, 0);
     bool stopped_early = result < 0 || host->totalReceivedPackets >= DATAGRAMS_PER_PASS ||

@@ -4,7 +4,7 @@
 #define PROTOCOL_CARRIER_CARRIER_H
 
 #include "protocol/base/address.h"
-#include "protocol/wire/mailbag.h"
+#include "protocol/secure/seal.h"
 
 #include <enet/enet.h>
 
@@ -17,12 +17,13 @@ void carrier_tune(ENetPeer *peer);
 /* Keeps ENet's timeouts, which vary with the round trip, from ending before the caller's own. */
 void carrier_outwait(ENetPeer *peer, uint32_t timeout_ms);
 
-/* The largest unreliable payload that the peer can be sent. */
+/* The largest unreliable payload that the peer can be sent, before it is sealed. */
 uint32_t carrier_max_unreliable(const ENetPeer *peer);
 
-/* Queues a RELIABLE or UNRELIABLE letter. The packet is ENet's, and lives at least until the host
- * is next used. NULL if the letter is too large, the peer is gone or memory runs out. */
-ENetPacket *carrier_send(ENetPeer *peer, const letter *item);
+/* Queues a RELIABLE or UNRELIABLE letter, sealed unless `keys` is NULL. The packet is ENet's, and
+ * lives at least until the host is next used. NULL if the letter is too large, the peer is gone or
+ * memory runs out. */
+ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item);
 
 /* Sets the kind and payload from a received packet. False if carrier_send would not send it so. */
 bool carrier_read(const ENetEvent *event, letter *item);

@@ -1,37 +1,51 @@
 #include "protocol/wire/handshake.h"
 
 #include "protocol/base/text.h"
-#include "protocol/wire/wire.h"
 
-#include <inttypes.h>
+#include <string.h>
+
+void handshake_put_bytes(message_writer *writer, const char *key, const void *bytes, size_t size)
+{
+    message_put_text(writer, key);
+    msgpack_pack_bin_with_body(&writer->packer, bytes, size);
+}
+
+size_t handshake_get_bytes(const message *parsed, const char *key, void *bytes, size_t capacity)
+{
+    const msgpack_object *value = message_find(&parsed->root, key, MSGPACK_OBJECT_BIN);
+    size_t size = value ? value->via.bin.size : 0;
+    if (size && size <= capacity)
+        memcpy(bytes, value->via.bin.ptr, size);
+    return size;
+}
 
 void hello_write(message_writer *writer, const hello *greeting)
 {
-    message_begin(writer, "hello", 4);
-    message_put_number_entry(writer, "version", greeting->version);
+    message_begin(writer, "hello", greeting->has_guest ? 4 : 3);
     message_put_text_entry(writer, "session", greeting->session);
     message_put_text_entry(writer, "name", greeting->name);
     message_put_number_entry(writer, "verify", greeting->verify);
+    if (greeting->has_guest)
+        handshake_put_bytes(writer, "guest", greeting->guest, sizeof greeting->guest);
 }
 
 static bool read_hello_entries(const message *parsed, hello *greeting, error *problem)
 {
     const msgpack_object *map = &parsed->root;
-    uint64_t version;
-    uint64_t verify;
-    if (!message_is(parsed, "hello") || !message_get_number(map, "version", UINT32_MAX, &version))
-        return error_fail(problem, "the first message must be a hello with a protocol version");
-    if (version != WIRE_VERSION)
-        return error_fail(problem, "the client speaks protocol version %" PRIu64 ", the server %d",
-                          version, WIRE_VERSION);
+    if (!message_is(parsed, "hello"))
+        return error_fail(problem, "the first sealed message must be a hello");
     if (!message_get_text(map, "session", greeting->session, sizeof greeting->session) ||
         !message_get_text(map, "name", greeting->name, sizeof greeting->name))
         return error_fail(
             problem, "the names of the session and the player must be UTF-8 of at most %d bytes",
             TW_MAX_NAME);
-    greeting->version = (uint32_t)version;
+
+    uint64_t verify;
     greeting->verify = message_get_number(map, "verify", 1, &verify) && verify;
-    return true;
+    size_t guest_size = handshake_get_bytes(parsed, "guest", greeting->guest, HELLO_GUEST_BYTES);
+    greeting->has_guest = guest_size == HELLO_GUEST_BYTES;
+    return greeting->has_guest || !guest_size ||
+           error_fail(problem, "a hello's guest must be %d bytes", HELLO_GUEST_BYTES);
 }
 
 bool hello_read(const void *data, size_t size, hello *greeting, error *problem)
@@ -48,6 +62,12 @@ bool hello_read(const void *data, size_t size, hello *greeting, error *problem)
 void goodbye_write(message_writer *writer, const char *reason)
 {
     message_begin(writer, "goodbye", 1);
+    message_put_text_entry(writer, "reason", reason);
+}
+
+void busy_write(message_writer *writer, const char *reason)
+{
+    message_begin(writer, "busy", 1);
     message_put_text_entry(writer, "reason", reason);
 }
 

@@ -1,28 +1,48 @@
-/* The control messages that open and end a connection. The client says hello; the server answers
- * with a welcome (see welcome.h) or a goodbye. These two keep their form in every version, so that
- * any two ends can tell each other that they differ. */
+/* The control messages that open and end a connection. After the key exchange (protocol/secure) the
+ * client says hello. The server answers with a pass and a welcome (see welcome.h), or a goodbye. A
+ * goodbye keeps its form in every version, so that any two ends can tell that they differ. */
 #ifndef PROTOCOL_WIRE_HANDSHAKE_H
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
+#include "protocol/wire/mailbag.h"
 #include "protocol/wire/message.h"
 
 #include <tickwire/schema.h>
 
+enum { HELLO_GUEST_BYTES = 32 };
+
 typedef struct hello {
-    uint32_t version;
     char session[TW_MAX_NAME + 1]; /* empty for the default */
     char name[TW_MAX_NAME + 1];
     bool verify;
+    bool has_guest;
+    uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
 } hello;
 
 void hello_write(message_writer *writer, const hello *greeting);
 
-/* On failure, a wrong version included, `problem` is the reason to give the client. */
+/* On failure, `problem` is the reason to give the client. */
 bool hello_read(const void *data, size_t size, hello *greeting, error *problem);
 
 void goodbye_write(message_writer *writer, const char *reason);
 
-/* The reason, safe to print. */
+/* A goodbye before the key exchange, after which the client may try again. */
+void busy_write(message_writer *writer, const char *reason);
+
+/* The reason for either, safe to print. */
 void goodbye_read(const message *parsed, error *reason);
+
+void handshake_put_bytes(message_writer *writer, const char *key, const void *bytes, size_t size);
+
+/* The size of the binary under `key`, or zero if there is none. It is copied only if it fits. */
+size_t handshake_get_bytes(const message *parsed, const char *key, void *bytes, size_t capacity);
+
+/* What was written, as a reliable letter that borrows the writer's bytes. */
+static inline letter handshake_letter(const message_writer *writer)
+{
+    return (letter){ .kind = LETTER_RELIABLE,
+                     .data = writer->bytes.items,
+                     .size = writer->bytes.count };
+}
 
 #endif

@@ -4,11 +4,15 @@
 #include "protocol/wire/wire.h"
 #include "server/cli/log.h"
 
+#include <arpa/inet.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     PARTING_TIMEOUT_US = 2000000,
+    KEEPALIVE_US = 400000, /* well within the silence that makes a client dial again */
     RATE_WINDOW_US = 1000000,
     PACKET_BOOKKEEPING_BYTES = 192, /* about what ENet allocates to queue a packet */
 };
@@ -16,7 +20,8 @@ enum {
 typedef enum stage {
     VACANT,
     HALF_OPEN, /* ENet has answered a connect, and heard no more */
-    GREETING,  /* connected, and owes us a hello */
+    OFFERING,  /* connected, and owes us an offer */
+    GREETING,  /* has our answer, and owes us a hello */
     ADMITTED,
     PARTING, /* its goodbye is on the way */
 } stage;
@@ -27,10 +32,17 @@ struct connection {
     uint32_t id;
     void *owner;
     uint64_t deadline_us; /* for leaving its stage or, once admitted, for its next sign of life */
-    uint32_t attempt;     /* ENet's connectID, which tells one half-open peer from the next */
-    uint32_t acknowledged_at; /* ENet's lastReceiveTime at the last sweep */
+    uint64_t spoken_us;   /* when it was last sent something */
     uint64_t window_start_us;
     uint32_t window_messages;
+    bool proven; /* it holds the keys, so all that it is sent is sealed */
+    seal keys;
+
+    visitor *newcomer; /* while greeting */
+    uint64_t login;
+    uint32_t ip;              /* in network order */
+    uint32_t attempt;         /* ENet's connectID, which tells one half-open peer from the next */
+    uint32_t acknowledged_at; /* ENet's lastReceiveTime at the last sweep */
     size_t queued_bytes;
 };
 
@@ -47,18 +59,21 @@ static address_text address_of(const connection *client)
     return shown;
 }
 
-bool connections_init(connections *self, const net_config *config, ENetHost *host)
+bool connections_init(connections *self, const net_config *config, ENetHost *host, error *problem)
 {
     *self = (connections){ .config = *config, .host = host };
     self->slots = calloc(host->peerCount, sizeof *self->slots);
-    for (uint32_t i = 0; self->slots && i < host->peerCount; i++)
+    if (!self->slots)
+        return error_fail(problem, "out of memory");
+    for (uint32_t i = 0; i < host->peerCount; i++)
         self->slots[i] = (connection){ .peer = &host->peers[i], .id = i };
-    return self->slots;
+    return gate_init(&self->gate, config, problem);
 }
 
 void connections_free(connections *self)
 {
     free(self->slots);
+    gate_free(&self->gate);
     message_writer_free(&self->writer);
 }
 
@@ -67,47 +82,81 @@ static uint64_t after_ms(const connections *self, uint32_t delay_ms)
     return self->now_us + (uint64_t)delay_ms * 1000;
 }
 
-/* Ending. */
-
-static void tell_owner_closed(connections *self, connection *client)
+static bool is_pending(stage now)
 {
-    letter last = { .kind = LETTER_CLOSE, .connection = client->id, .time_us = self->now_us };
-    self->config.deliver(client->owner, &last);
-    self->admitted--;
-    client->owner = NULL;
+    return now == OFFERING || now == GREETING;
 }
 
-/* For a connection whose peer is already reset. */
-static void vacate(connections *self, connection *client)
+/* Keeps the counts, and frees what only the stage before needed. */
+static void enter(connections *self, connection *client, stage next)
 {
-    if (client->stage == ADMITTED) {
-        log_info("%s left", address_of(client).text);
-        tell_owner_closed(self, client);
+    stage last = client->stage;
+    self->open += (uint32_t)((next >= OFFERING) - (last >= OFFERING));
+    self->pending += (uint32_t)(is_pending(next) - is_pending(last));
+    self->admitted += (uint32_t)((next == ADMITTED) - (last == ADMITTED));
+    client->stage = next;
+
+    if (next != GREETING && client->newcomer) {
+        sodium_memzero(client->newcomer, sizeof *client->newcomer);
+        free(client->newcomer);
+        client->newcomer = NULL;
     }
-    self->open -= client->stage >= GREETING;
-    client->stage = VACANT;
+    if (next == VACANT)
+        sodium_memzero(&client->keys, sizeof client->keys);
+}
+
+static ENetPacket *transmit(connections *self, connection *client, const letter *item)
+{
+    self->unsent = true;
+    client->spoken_us = self->now_us;
+    return carrier_send(client->peer, client->proven ? &client->keys : NULL, item);
+}
+
+static bool transmit_written(connections *self, connection *client)
+{
+    letter item = handshake_letter(&self->writer);
+    return !self->writer.out_of_memory && transmit(self, client, &item);
+}
+
+/* Ending. */
+
+static void tell_owner(connections *self, const connection *client, letter_kind last)
+{
+    if (client->stage == ADMITTED)
+        self->config.deliver(client->owner, &(letter){ last, client->id, .time_us = self->now_us });
+}
+
+/* Ends it at once and without a goodbye, which leaves the client free to resume. */
+static void cut(connections *self, connection *client, letter_kind last, const char *news)
+{
+    if (client->stage == ADMITTED)
+        log_info("%s %s", address_of(client).text, news);
+    tell_owner(self, client, last);
+    if (last == LETTER_CLOSE)
+        enet_peer_reset(client->peer); /* nobody is left to tell, and telling walks every peer */
+    else
+        enet_peer_disconnect_now(client->peer, 0);
+    enter(self, client, VACANT);
+}
+
+static void part_with_written(connections *self, connection *client, const char *reason)
+{
+    log_write(self->closed ? LOG_DEBUG : LOG_INFO, "%s %s: %s", address_of(client).text,
+              client->stage == ADMITTED ? "dropped" : "refused", reason);
+    tell_owner(self, client, LETTER_LOST);
+    enter(self, client, PARTING);
+    client->deadline_us = self->now_us + PARTING_TIMEOUT_US;
+
+    transmit_written(self, client);
+    /* A plain disconnect would drop the goodbye. A peer that is leaving by itself needs neither. */
+    if (client->peer->state == ENET_PEER_STATE_CONNECTED)
+        enet_peer_disconnect_later(client->peer, 0);
 }
 
 static void part(connections *self, connection *client, const char *reason)
 {
-    bool admitted = client->stage == ADMITTED;
-    log_write(self->closed ? LOG_DEBUG : LOG_INFO, "%s %s: %s", address_of(client).text,
-              admitted ? "dropped" : "refused", reason);
-    if (admitted)
-        tell_owner_closed(self, client);
-    self->unsent = true;
-    client->stage = PARTING;
-    client->deadline_us = self->now_us + PARTING_TIMEOUT_US;
-
     goodbye_write(&self->writer, reason);
-    letter goodbye = { .kind = LETTER_RELIABLE,
-                       .data = self->writer.bytes.items,
-                       .size = self->writer.bytes.count };
-    if (!self->writer.out_of_memory)
-        carrier_send(client->peer, &goodbye);
-    /* A plain disconnect would drop the goodbye. A peer that is leaving by itself needs neither. */
-    if (client->peer->state == ENET_PEER_STATE_CONNECTED)
-        enet_peer_disconnect_later(client->peer, 0);
+    part_with_written(self, client, reason);
 }
 
 void connections_dismiss(connections *self, const void *owner, const char *reason)
@@ -122,64 +171,165 @@ void connections_close_all(connections *self, const char *reason)
     self->closed = true;
     error_set(&self->closed_reason, "%s", reason);
     for (size_t i = 0; i < self->host->peerCount; i++)
-        if (self->slots[i].stage == GREETING || self->slots[i].stage == ADMITTED)
+        if (is_pending(self->slots[i].stage) || self->slots[i].stage == ADMITTED)
             part(self, &self->slots[i], reason);
+}
+
+/* Beginning. */
+
+/* Whether more than `shares` times the limit share the client's address, among those in the stages
+ * from `first` to `last`. */
+static bool is_crowded(const connections *self, const connection *client, uint32_t shares,
+                       stage first, stage last)
+{
+    if (!self->config.max_per_address || client->ip == htonl(INADDR_LOOPBACK))
+        return false;
+    uint64_t count = 0;
+    for (size_t i = 0; i < self->host->peerCount; i++) {
+        const connection *other = &self->slots[i];
+        count += other->ip == client->ip && other->stage >= first && other->stage <= last;
+    }
+    return count > (uint64_t)shares * self->config.max_per_address;
+}
+
+/* Refusing takes a peer too, so an address far past its limit is not told why. */
+static bool is_hoarding_peers(const connections *self, const connection *client)
+{
+    return is_crowded(self, client, 2, HALF_OPEN, PARTING);
+}
+
+static bool has_room(const connections *self, const connection *client, error *refusal)
+{
+    if (is_crowded(self, client, 1, OFFERING, ADMITTED))
+        return error_fail(refusal, "this address has too many connections (the limit is %u)",
+                          self->config.max_per_address);
+    if (self->config.max_pending && self->pending > self->config.max_pending)
+        return error_fail(refusal, "the server is busy with other handshakes (its limit is %u)",
+                          self->config.max_pending);
+    return true;
+}
+
+static void begin(connections *self, connection *client)
+{
+    tell_owner(self, client, LETTER_LOST);
+    enter(self, client, VACANT);
+    *client = (connection){ .peer = client->peer,
+                            .id = client->id + CONNECTION_SLOT(UINT32_MAX) + 1,
+                            .ip = client->peer->address.host,
+                            .deadline_us = after_ms(self, self->config.handshake_timeout_ms),
+                            .window_start_us = self->now_us };
+    enter(self, client, OFFERING);
+    carrier_tune(client->peer);
+    carrier_outwait(client->peer, self->config.idle_timeout_ms);
+
+    error refusal;
+    if (self->closed) {
+        part(self, client, self->closed_reason.text);
+    } else if (is_hoarding_peers(self, client)) {
+        cut(self, client, LETTER_LOST, "");
+    } else if (!has_room(self, client, &refusal)) {
+        busy_write(&self->writer, refusal.text);
+        part_with_written(self, client, refusal.text);
+    }
+}
+
+/* The handshake. */
+
+static bool answer(connections *self, connection *client, const letter *offer, error *refusal)
+{
+    if (client->peer->channelCount < WIRE_CHANNELS)
+        return error_fail(refusal, "a connection needs %d channels", WIRE_CHANNELS);
+    enter(self, client, GREETING);
+    client->newcomer = malloc(sizeof *client->newcomer);
+    if (client->newcomer && !gate_answer(&self->gate, offer, time(NULL), client->newcomer,
+                                         &client->keys, &self->writer, refusal))
+        return false;
+    return (client->newcomer && transmit_written(self, client)) ||
+           error_fail(refusal, "the server is out of memory");
+}
+
+/* A client may resume before we have noticed that its last connection is dead. */
+static connection *find_predecessor(const connections *self, const join_request *join)
+{
+    for (size_t i = 0; join->resuming && i < self->host->peerCount; i++)
+        if (self->slots[i].stage == ADMITTED && self->slots[i].login == join->login)
+            return &self->slots[i];
+    return NULL;
+}
+
+static bool admit(connections *self, connection *client, const net_applicant *applicant,
+                  error *refusal)
+{
+    connection *predecessor = find_predecessor(self, &applicant->join);
+    if (!predecessor && self->admitted == self->config.max_clients)
+        return error_fail(refusal, "the server is full (its limit is %u)", self->admitted);
+    client->owner = self->config.admit(self->config.context, applicant, refusal);
+    if (!client->owner)
+        return false;
+
+    log_info("%s %s as '%s'%s%s", address_of(client).text,
+             applicant->join.resuming ? "resumed" : "joined", applicant->join.name,
+             *applicant->session ? " in session " : "", applicant->session);
+    /* Only now, so that the session never sees the seat empty. */
+    if (predecessor)
+        cut(self, predecessor, LETTER_LOST, "has moved");
+    return true;
+}
+
+static bool greet(connections *self, connection *client, const letter *greeting, error *refusal)
+{
+    net_applicant applicant = { .connection = client->id,
+                                .time_us = greeting->time_us,
+                                .join.max_packet_size = carrier_max_unreliable(client->peer) };
+    if (!gate_identify(&self->gate, client->newcomer, greeting, time(NULL), &applicant, refusal))
+        return false;
+    if (!admit(self, client, &applicant, refusal)) {
+        gate_refund(&self->gate, client->newcomer);
+        return false;
+    }
+    gate_write_pass(&self->gate, client->newcomer, &self->writer);
+    enter(self, client, ADMITTED);
+    client->login = applicant.join.login;
+    client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
+    return transmit_written(self, client) || error_fail(refusal, "the server is out of memory");
 }
 
 /* Receiving. */
 
-static void begin(connections *self, connection *client)
+/* A window outlasts its second when the server was held up, and what piled up is no flood. */
+static bool exceeds_rate(const connections *self, const connection *client, uint64_t count,
+                         uint64_t per_second)
 {
-    vacate(self, client);
-    *client = (connection){ .peer = client->peer,
-                            .stage = GREETING,
-                            .id = client->id + CONNECTION_SLOT(UINT32_MAX) + 1,
-                            .deadline_us = after_ms(self, self->config.handshake_timeout_ms),
-                            .window_start_us = self->now_us };
-    self->open++;
-    carrier_tune(client->peer);
-    carrier_outwait(client->peer, self->config.idle_timeout_ms);
-    if (self->closed)
-        part(self, client, self->closed_reason.text);
+    return count > per_second &&
+           count * RATE_WINDOW_US > per_second * (self->now_us - client->window_start_us);
 }
 
-static bool read_applicant(const connection *client, const letter *item, net_applicant *applicant,
-                           error *refusal)
+/* Anyone on the path can make one, so it is not held against an admitted client. */
+static bool take_forgery(connections *self, connection *client, const letter *item, error *fault)
 {
-    hello greeting;
-    if (item->kind != LETTER_RELIABLE)
-        return error_fail(refusal, "the first message must be a hello, sent reliably");
-    if (!hello_read(item->data, item->size, &greeting, refusal))
-        return false;
-    if (client->peer->channelCount < WIRE_CHANNELS)
-        return error_fail(refusal, "a connection needs %d channels", WIRE_CHANNELS);
-
-    *applicant = (net_applicant){ .connection = client->id,
-                                  .time_us = item->time_us,
-                                  .join.verify = greeting.verify,
-                                  .join.max_packet_size = carrier_max_unreliable(client->peer) };
-    memcpy(applicant->session, greeting.session, sizeof applicant->session);
-    memcpy(applicant->join.name, greeting.name, sizeof applicant->join.name);
+    if (item->kind == LETTER_UNRELIABLE)
+        return true;
+    if (client->stage == GREETING)
+        return error_fail(fault, "%s", gate_explain_wrong_key(client->newcomer));
+    cut(self, client, LETTER_LOST, "was lost: a reliable message failed its check");
     return true;
 }
 
-static bool greet(connections *self, connection *client, const letter *item, error *refusal)
+static bool take_sealed(connections *self, connection *client, letter *item, error *fault)
 {
-    net_applicant applicant;
-    if (!read_applicant(client, item, &applicant, refusal))
-        return false;
-    if (self->admitted == self->config.max_clients)
-        return error_fail(refusal, "the server is full (its limit is %u)", self->admitted);
+    if (!seal_open(&client->keys, item, self->plain))
+        return take_forgery(self, client, item, fault);
+    client->proven = true;
 
-    client->owner = self->config.admit(self->config.context, &applicant, refusal);
-    if (!client->owner)
-        return false;
-    client->stage = ADMITTED;
+    if (item->kind == LETTER_UNRELIABLE && !item->size) {
+        cut(self, client, LETTER_CLOSE, "left");
+        return true;
+    }
+    if (client->stage == GREETING)
+        return item->kind == LETTER_UNRELIABLE || greet(self, client, item, fault);
     client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
-    self->admitted++;
-    log_info("%s joined as '%s'%s%s", address_of(client).text, applicant.join.name,
-             *applicant.session ? " in session " : "", applicant.session);
-    return true;
+    return self->config.deliver(client->owner, item) ||
+           error_fail(fault, "the session cannot keep up with its messages");
 }
 
 static bool receive(connections *self, connection *client, const ENetEvent *event, error *fault)
@@ -187,18 +337,15 @@ static bool receive(connections *self, connection *client, const ENetEvent *even
     letter item = { .connection = client->id, .time_us = self->now_us };
     if (!carrier_read(event, &item))
         return error_fail(fault, "a packet came on the wrong channel");
-    if (item.size > WIRE_MAX_FROM_CLIENT)
-        return error_fail(fault, "a message of %zu bytes is over the limit of %d", item.size,
-                          WIRE_MAX_FROM_CLIENT);
-    if (++client->window_messages > NET_MAX_MESSAGES_PER_SECOND)
+    size_t overhead = client->stage == OFFERING ? 0 : seal_overhead(item.kind);
+    if (item.size > WIRE_MAX_FROM_CLIENT + overhead)
+        return error_fail(fault, "a message of %zu bytes is over the limit of %d",
+                          item.size - overhead, WIRE_MAX_FROM_CLIENT);
+    if (exceeds_rate(self, client, ++client->window_messages, NET_MAX_MESSAGES_PER_SECOND))
         return error_fail(fault, "more than %d messages came in a second",
                           NET_MAX_MESSAGES_PER_SECOND);
-    if (client->stage == GREETING)
-        return greet(self, client, &item, fault);
-
-    client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
-    return self->config.deliver(client->owner, &item) ||
-           error_fail(fault, "the session cannot keep up with its messages");
+    return client->stage == OFFERING ? answer(self, client, &item, fault)
+                                     : take_sealed(self, client, &item, fault);
 }
 
 void connections_handle(void *context, const ENetEvent *event)
@@ -209,7 +356,7 @@ void connections_handle(void *context, const ENetEvent *event)
     if (event->type == ENET_EVENT_TYPE_CONNECT)
         begin(self, client);
     else if (event->type == ENET_EVENT_TYPE_DISCONNECT)
-        vacate(self, client);
+        cut(self, client, LETTER_LOST, "was lost: it hung up without quitting");
     else if (client->stage != PARTING && !receive(self, client, event, &fault))
         part(self, client, fault.text);
 }
@@ -224,14 +371,15 @@ static void uncount_packet(ENetPacket *packet)
 
 static bool send_reliably(connections *self, connection *client, const letter *item, error *fault)
 {
-    size_t queued_bytes = client->queued_bytes + item->size + PACKET_BOOKKEEPING_BYTES;
+    size_t queued_bytes =
+        client->queued_bytes + item->size + SEAL_TAG_BYTES + PACKET_BOOKKEEPING_BYTES;
     if (queued_bytes > NET_MAX_QUEUED_BYTES)
         return error_fail(fault, "the client is more than %d MiB behind",
                           NET_MAX_QUEUED_BYTES >> 20);
 
     /* ENet has one size limit for both directions. */
-    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER;
-    ENetPacket *packet = carrier_send(client->peer, item);
+    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER + SEAL_TAG_BYTES;
+    ENetPacket *packet = transmit(self, client, item);
     self->host->maximumPacketSize = CONNECTION_MAX_REASSEMBLY;
     if (!packet)
         return error_fail(fault, "the server could not send a message of %zu bytes", item->size);
@@ -250,10 +398,9 @@ void connections_send(connections *self, const letter *item)
     if (client->stage != ADMITTED || client->id != item->connection)
         return;
 
-    self->unsent = true;
     error fault;
     if (item->kind == LETTER_UNRELIABLE)
-        carrier_send(client->peer, item);
+        transmit(self, client, item);
     else if (item->kind == LETTER_CLOSE)
         part(self, client, item->size ? item->data : "the session closed the connection");
     else if (!send_reliably(self, client, item, &fault))
@@ -267,11 +414,16 @@ static void sweep_unconnected(connections *self, connection *client)
 {
     if (client->peer->state != ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
         client->stage = VACANT;
-    } else if (client->stage == VACANT || client->attempt != client->peer->connectID) {
+        return;
+    }
+    bool is_new = client->stage == VACANT || client->attempt != client->peer->connectID;
+    if (is_new) {
         client->stage = HALF_OPEN;
+        client->ip = client->peer->address.host;
         client->attempt = client->peer->connectID;
         client->deadline_us = after_ms(self, self->config.handshake_timeout_ms);
-    } else if (self->now_us >= client->deadline_us) {
+    }
+    if (is_new ? is_hoarding_peers(self, client) : self->now_us >= client->deadline_us) {
         enet_peer_reset(client->peer);
         client->stage = VACANT;
     }
@@ -280,7 +432,7 @@ static void sweep_unconnected(connections *self, connection *client)
 static bool is_within_limits(connections *self, connection *client, error *fault)
 {
     ENetPeer *peer = client->peer;
-    if (peer->incomingDataTotal > NET_MAX_BYTES_PER_SECOND)
+    if (exceeds_rate(self, client, peer->incomingDataTotal, NET_MAX_BYTES_PER_SECOND))
         return error_fail(fault, "more than %d KiB came in a second",
                           NET_MAX_BYTES_PER_SECOND / 1024);
     if (self->now_us - client->window_start_us >= RATE_WINDOW_US) {
@@ -288,27 +440,31 @@ static bool is_within_limits(connections *self, connection *client, error *fault
         client->window_messages = 0;
         peer->incomingDataTotal = 0;
     }
-
-    /* A client with nothing to say still answers ENet's pings. */
-    if (client->stage == ADMITTED && client->acknowledged_at != peer->lastReceiveTime)
-        client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
-    client->acknowledged_at = peer->lastReceiveTime;
-
-    if (self->now_us < client->deadline_us)
-        return true;
-    if (client->stage == GREETING)
-        return error_fail(fault, "no hello came in %g s", self->config.handshake_timeout_ms / 1e3);
-    return error_fail(fault, "the client was silent for %g s", self->config.idle_timeout_ms / 1e3);
+    return client->stage == ADMITTED || self->now_us < client->deadline_us ||
+           error_fail(fault, "no hello came in %g s", self->config.handshake_timeout_ms / 1e3);
 }
 
-/* The reset is silent. If a slow client read a disconnect along with its goodbye, ENet would throw
- * the goodbye away. */
+static void sweep_admitted(connections *self, connection *client)
+{
+    /* A client with nothing to say still answers ENet's pings. */
+    if (client->acknowledged_at != client->peer->lastReceiveTime)
+        client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
+    client->acknowledged_at = client->peer->lastReceiveTime;
+
+    if (self->now_us >= client->deadline_us)
+        cut(self, client, LETTER_LOST, "was lost: it fell silent");
+    else if (self->now_us - client->spoken_us >= KEEPALIVE_US)
+        transmit(self, client, &(letter){ .kind = LETTER_UNRELIABLE });
+}
+
+/* ENet begins to disconnect once the goodbye is acknowledged. The reset is silent: if a slow client
+ * read a disconnect along with its goodbye, ENet would throw the goodbye away. */
 static void sweep_parting(connections *self, connection *client)
 {
-    if (self->now_us < client->deadline_us)
+    if (self->now_us < client->deadline_us && client->peer->state != ENET_PEER_STATE_DISCONNECTING)
         return;
     enet_peer_reset(client->peer);
-    vacate(self, client);
+    enter(self, client, VACANT);
 }
 
 void connections_sweep(connections *self)
@@ -316,11 +472,13 @@ void connections_sweep(connections *self)
     for (size_t i = 0; i < self->host->peerCount; i++) {
         connection *client = &self->slots[i];
         error fault;
-        if (client->stage < GREETING)
+        if (client->stage < OFFERING)
             sweep_unconnected(self, client);
         else if (client->stage == PARTING)
             sweep_parting(self, client);
         else if (!is_within_limits(self, client, &fault))
             part(self, client, fault.text);
+        else if (client->stage == ADMITTED)
+            sweep_admitted(self, client);
     }
 }

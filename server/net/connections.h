@@ -3,9 +3,8 @@
 #define SERVER_NET_CONNECTIONS_H
 
 #include "protocol/carrier/carrier.h"
-#include "protocol/wire/message.h"
 #include "protocol/wire/wire.h"
-#include "server/net/net.h"
+#include "server/net/gate.h"
 
 /* ENet allocates what a message's first fragment claims, and ignores a message larger than this.
  * It is above our own limit so that whoever is just past that one can be told. */
@@ -17,17 +16,20 @@ typedef struct connections {
     net_config config;
     ENetHost *host;
     connection *slots; /* one for each of ENet's peers */
+    gate gate;
     uint32_t admitted;
-    uint32_t open; /* admitted, greeting or parting */
-    bool closed;   /* to newcomers, who are given closed_reason */
+    uint32_t pending; /* in the handshake */
+    uint32_t open;    /* admitted, pending or parting */
+    bool closed;      /* to newcomers, who are given closed_reason */
     error closed_reason;
     bool unsent;     /* letters were queued since the caller last cleared this */
     uint64_t now_us; /* the caller sets it before each call */
     message_writer writer;
+    uint8_t plain[WIRE_MAX_FROM_CLIENT]; /* the payload that is being handled */
 } connections;
 
 /* The host is borrowed, and must be destroyed first, as its packets point at the slots. */
-bool connections_init(connections *self, const net_config *config, ENetHost *host);
+bool connections_init(connections *self, const net_config *config, ENetHost *host, error *problem);
 void connections_free(connections *self);
 
 /* A carrier_handler, whose context is the connections. */

@@ -155,8 +155,7 @@ static bool open_host(net *self, const net_config *config, error *problem)
     self->host->maximumWaitingData = MAX_WAITING_BYTES;
     self->stats.port = local.port;
     self->stats.receive_buffer_bytes = enlarge_buffers(self->host->socket);
-    return connections_init(&self->clients, config, self->host) ||
-           error_fail(problem, "out of memory");
+    return connections_init(&self->clients, config, self->host, problem);
 }
 
 static bool join_loop(net *self, uv_loop_t *loop, error *problem)

@@ -38,8 +38,8 @@ typedef struct net_config {
     uint32_t max_clients;
     uint32_t handshake_timeout_ms; /* from the first datagram to the hello */
     uint32_t idle_timeout_ms;
-    uint32_t max_pending;     /* handshakes under way */
-    uint32_t max_per_address; /* connections from one address, unless it is loopback */
+    uint32_t max_pending;     /* handshakes under way; zero for no limit but the peers */
+    uint32_t max_per_address; /* connections from one address but 127.0.0.1; zero for no limit */
 
     /* With a secret, every client needs a ticket for this audience. Both are copied. */
     const char *audience;
@@ -50,8 +50,8 @@ typedef struct net_config {
     void *(*admit)(void *context, const net_applicant *applicant, error *refusal);
     void *context;
 
-    /* Takes an admitted connection's letters, of which the last is one CLOSE or LOST, whoever
-     * closed it. False says that there is no room for the letter, and costs the connection.
+    /* Takes an admitted connection's letters, of which the last is one CLOSE, if the client quit,
+     * or else one LOST. False says that there is no room for the letter, and costs the connection.
      * Neither callback may call the net. */
     bool (*deliver)(void *owner, const letter *item);
 } net_config;

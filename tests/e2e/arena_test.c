@@ -1,6 +1,5 @@
 /* The real daemon hosting arena for the real bot, over UDP on loopback. */
 #include "protocol/base/random.h"
-#include "protocol/wire/wire.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
@@ -86,18 +85,18 @@ Test(arena, a_shutdown_is_named)
     process_expect_failure(&bot, 1, "the server is shutting down");
 }
 
-static void greet(raw_client *client, uint32_t version)
+static void dial(raw_client *client)
 {
     raw_connect(client, server.port);
     AWAIT(client->connected, (raw_poll(client), players_poll()));
-    raw_send_hello(client, version, "");
 }
 
 Test(arena, a_wrong_protocol_version_is_named_to_both_ends)
 {
     START_DAEMON(&server, "--seed", "1");
     raw_client stranger = { 0 };
-    greet(&stranger, 999);
+    dial(&stranger);
+    raw_send_version(&stranger, 999);
     AWAIT(stranger.disconnected, raw_poll(&stranger));
     assert_contains(stranger.goodbye.text, "the client speaks protocol version 999");
     assert_contains(process_log(&server), stranger.goodbye.text);
@@ -111,7 +110,7 @@ static void send_noise(raw_client *client, bool reliably, uint64_t *random)
     for (size_t i = 0; i < sizeof noise; i++)
         noise[i] = (uint8_t)random_next(random);
     (reliably ? raw_send_reliable : raw_send_unreliable)(client, noise,
-                                                         random_below(random, sizeof noise));
+                                                         1 + random_below(random, sizeof noise));
 }
 
 Test(arena, malformed_packets_cost_only_their_sender)
@@ -124,7 +123,8 @@ Test(arena, malformed_packets_cost_only_their_sender)
     uint64_t random = 1;
     for (int round = 0; round < 8; round++) {
         raw_client vandal = { 0 };
-        greet(&vandal, WIRE_VERSION);
+        dial(&vandal);
+        raw_begin_handshake(&vandal, "");
         AWAIT(vandal.unsequenced_count, (raw_poll(&vandal), players_poll()));
         raw_send_datagram(&vandal, random_below(&random, 8000));
         for (int i = 0; i < 20; i++)

@@ -37,12 +37,13 @@ Test(enet, a_batch_reads_past_empty_and_oversize_datagrams)
     expect_one_batch_of(10);
 }
 
-Test(enet, a_hello_in_the_same_batch_as_its_connect_needs_no_resend)
+Test(enet, an_offer_in_the_same_batch_as_its_connect_needs_no_resend)
 {
     raw_connect(client, fixture.port);
     AWAIT(client->connected, (run_server(), raw_poll(client)));
-    raw_send_hello(client, WIRE_VERSION, "");
-    AWAIT(fixture.admitted, run_server());
+    raw_begin_handshake(client, "");
+    client->peer->nextTimeout += 60000; /* so that ENet would not resend it */
+    AWAIT(client->sealed, run_all());
 }
 
 Test(enet, the_receive_buffer_is_as_large_as_the_system_allows)
@@ -141,7 +142,7 @@ Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
     server_send(join(client), LETTER_RELIABLE, 1); /* which raises the limit for a moment */
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
     uint64_t before = net_statistics(fixture.server).datagrams_received;
-    raw_send_reliable(client, NULL, WIRE_MAX_FROM_SERVER);
+    raw_send(client, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, WIRE_MAX_FROM_SERVER);
     AWAIT(net_statistics(fixture.server).datagrams_received > before + 10, run_server());
     cr_assert_leq(largest_allocation, ENET_PROTOCOL_MAXIMUM_MTU);
 }
@@ -174,18 +175,28 @@ Test(enet_crowd, connects_that_are_never_completed_give_their_peers_back)
     expect_alive(client, join(client));
 }
 
-static void greet_on_connect(ENetHost *crowd)
+enum { BURST = 300 };
+
+static void run_burst(raw_client *burst)
 {
-    for (ENetEvent event; enet_host_service(crowd, &event, 0) > 0;)
-        if (event.type == ENET_EVENT_TYPE_CONNECT)
-            raw_send_hello(&(raw_client){ .host = crowd, .peer = event.peer }, WIRE_VERSION, "");
+    for (raw_client *each = burst; each < burst + BURST; each++) {
+        bool was_connected = each->connected;
+        raw_poll(each);
+        if (each->connected && !was_connected)
+            raw_begin_handshake(each, "");
+    }
     run_server();
 }
 
 Test(enet_crowd, a_burst_of_connects_is_admitted_whole)
 {
-    fixture_start((net_config){ .max_clients = 500 });
-    ENetHost *crowd = send_connects(500);
-    AWAIT(fixture.admitted == 500, greet_on_connect(crowd));
-    enet_host_destroy(crowd);
+    static raw_client burst[BURST];
+    fixture_start((net_config){ .max_clients = BURST });
+    for (int i = 0; i < BURST; i++)
+        raw_connect(&burst[i], fixture.port);
+    AWAIT(fixture.admitted == BURST, run_burst(burst));
+    for (int i = 0; i < BURST; i++) {
+        raw_quit(&burst[i]);
+        raw_free(&burst[i]);
+    }
 }

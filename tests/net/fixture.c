@@ -46,8 +46,9 @@ void fixture_stop(void)
         net_close(fixture.server, "the test is over");
     AWAIT(!uv_loop_alive(&fixture.loop), run_all());
     /* Criterion ignores its own assertions once the test's body has ended, but not an abort. */
-    if (uv_loop_close(&fixture.loop) != 0 || fixture.letters[LETTER_CLOSE] != fixture.admitted) {
-        log_error("the net left a handle open, or gave an owner no CLOSE or two");
+    uint32_t ended = fixture.letters[LETTER_CLOSE] + fixture.letters[LETTER_LOST];
+    if (uv_loop_close(&fixture.loop) != 0 || ended != fixture.admitted) {
+        log_error("the net left a handle open, or gave an owner no last letter or two");
         abort();
     }
     for (size_t i = 0; i < COUNT_OF(fixture.clients); i++)
@@ -75,10 +76,10 @@ void dial(raw_client *client)
 
 uint32_t join(raw_client *client)
 {
-    uint32_t before = fixture.admitted;
     dial(client);
-    raw_send_hello(client, WIRE_VERSION, "");
-    AWAIT(fixture.admitted > before, run_all());
+    raw_begin_handshake(client, "");
+    AWAIT(client->passed || client->disconnected, run_all());
+    cr_assert(client->passed, "%s", client->goodbye.text);
     return fixture.last_admitted.connection;
 }
 

@@ -15,8 +15,8 @@ typedef struct net_fixture {
 
     net_applicant last_admitted;
     uint32_t admitted;
-    uint32_t letters[LETTER_CLOSE + 1]; /* delivered, by kind */
-    const char *refusal;                /* if set, nobody is admitted */
+    uint32_t letters[LETTER_LOST + 1]; /* delivered, by kind */
+    const char *refusal;               /* if set, nobody is admitted */
 
     raw_client clients[4];
 } net_fixture;

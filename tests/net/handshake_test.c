@@ -14,7 +14,7 @@ TestSuite(handshake, .init = start, .fini = fixture_stop);
 Test(handshake, a_hello_reaches_whoever_admits)
 {
     dial(alice);
-    raw_send_hello(alice, WIRE_VERSION, "lobby");
+    raw_begin_handshake(alice, "lobby");
     AWAIT(fixture.admitted, run_all());
     cr_assert_str_eq(fixture.last_admitted.session, "lobby");
     expect_alive(alice, fixture.last_admitted.connection);
@@ -24,11 +24,11 @@ Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
 {
     join(alice);
     dial(bob);
-    raw_send_hello(bob, WIRE_VERSION, "");
+    raw_begin_handshake(bob, "");
     expect_goodbye(bob, "the server is full");
 
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[LETTER_CLOSE] == 1, run_all());
+    AWAIT(fixture.letters[LETTER_LOST] == 1, run_all());
     raw_free(bob);
     expect_alive(bob, join(bob));
 }
@@ -37,25 +37,25 @@ Test(handshake, a_refusal_reaches_the_client)
 {
     fixture.refusal = "not today";
     dial(alice);
-    raw_send_hello(alice, WIRE_VERSION, "");
+    raw_begin_handshake(alice, "");
     expect_goodbye(alice, "not today");
 }
 
-Test(handshake, a_first_message_that_is_no_hello_is_refused)
+Test(handshake, a_first_message_that_is_no_offer_is_refused)
 {
     dial(alice);
     raw_send_reliable(alice, "\xdd\xff\xff\xff\xff", 5);
     expect_goodbye(alice, "MessagePack");
     dial(bob);
     raw_send_unreliable(bob, NULL, 8);
-    expect_goodbye(bob, "must be a hello");
+    expect_goodbye(bob, "must be an offer");
 }
 
 Test(handshake, a_client_with_one_channel_is_refused)
 {
     alice->channels = 1;
     dial(alice);
-    raw_send_hello(alice, WIRE_VERSION, "");
+    raw_begin_handshake(alice, "");
     expect_goodbye(alice, "2 channels");
 }
 
@@ -69,14 +69,14 @@ Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
     mailbag_free(&outbox);
 
     expect_goodbye(alice, "kicked");
-    cr_assert_eq(alice->reliable_count, 2);
+    cr_assert_eq(alice->reliable_count, 1);
 }
 
 Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
 {
     uint32_t former = join(alice);
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[LETTER_CLOSE] == 1, run_all());
+    AWAIT(fixture.letters[LETTER_LOST] == 1, run_all());
     uint32_t present = join(bob);
     cr_assert_eq(CONNECTION_SLOT(present), CONNECTION_SLOT(former));
 

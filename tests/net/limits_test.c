@@ -1,5 +1,6 @@
 /* What a connection may do, just within each limit and just past it. A bystander must not notice.
  */
+#include "protocol/carrier/carrier.h"
 #include "tests/net/fixture.h"
 
 static raw_client *const offender = &fixture.clients[0];
@@ -16,7 +17,7 @@ static void start(void)
 static void expect_dropped_alone(const char *reason)
 {
     expect_goodbye(offender, reason);
-    cr_assert_eq(fixture.letters[LETTER_CLOSE], 1);
+    cr_assert_eq(fixture.letters[LETTER_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
@@ -33,19 +34,18 @@ Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
 static void send_messages(uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        enet_peer_send(offender->peer, WIRE_CHANNEL_UNRELIABLE,
-                       enet_packet_create("x", 1, ENET_PACKET_FLAG_UNSEQUENCED));
-    offender->peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+        carrier_send(offender->peer, &offender->keys.seal,
+                     &(letter){ LETTER_UNRELIABLE, .data = "x", .size = 1 });
     enet_host_flush(offender->host);
 }
 
 Test(limits, the_allowance_of_messages_is_renewed_each_second)
 {
-    send_messages(NET_MAX_MESSAGES_PER_SECOND - 1); /* the hello was one */
+    send_messages(NET_MAX_MESSAGES_PER_SECOND - 2); /* the handshake was two */
     REPEAT_FOR(1.3, run_all());
-    send_messages(NET_MAX_MESSAGES_PER_SECOND - 1);
+    send_messages(NET_MAX_MESSAGES_PER_SECOND - 2);
     expect_alive(offender, offender_id);
-    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 1));
+    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 2));
 }
 
 Test(limits, a_flood_of_messages_costs_the_connection)
@@ -64,7 +64,7 @@ static void send_oversize_fragments(void)
 
 Test(limits, a_flood_that_never_makes_a_message_costs_the_connection)
 {
-    AWAIT(fixture.letters[LETTER_CLOSE], send_oversize_fragments());
+    AWAIT(fixture.letters[LETTER_LOST], send_oversize_fragments());
     expect_dropped_alone("more than 512 KiB");
 }
 
@@ -79,9 +79,9 @@ Test(limits, a_client_that_stops_acknowledging_is_dropped_at_the_queues_cap)
     enum { SIZE = 100000, FITTING = NET_MAX_QUEUED_BYTES / SIZE };
     for (int i = 0; i < FITTING; i++)
         server_send(offender_id, LETTER_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[LETTER_CLOSE], 0);
+    cr_assert_eq(fixture.letters[LETTER_LOST], 0);
     server_send(offender_id, LETTER_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[LETTER_CLOSE], 1);
+    cr_assert_eq(fixture.letters[LETTER_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
@@ -108,6 +108,9 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
     fixture_start((net_config){ .idle_timeout_ms = 2000 });
     bystander_id = join(bystander);
     join(offender);
-    AWAIT(fixture.letters[LETTER_CLOSE], (raw_poll(bystander), run_server()));
-    expect_dropped_alone("silent for 2 s");
+    AWAIT(fixture.letters[LETTER_LOST], (raw_poll(bystander), run_server()));
+    AWAIT(offender->disconnected, run_all());
+    cr_assert_str_empty(offender->goodbye.text, "a goodbye would keep it from resuming");
+    cr_assert_gt(bystander->keepalives, 1);
+    expect_alive(bystander, bystander_id);
 }

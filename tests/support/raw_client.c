@@ -1,10 +1,12 @@
 #include "tests/support/raw_client.h"
 
-#include "protocol/wire/handshake.h"
+#include "protocol/carrier/carrier.h"
 #include "protocol/wire/wire.h"
 
 #include <criterion/criterion.h>
+#include <sodium.h>
 #include <stdio.h>
+#include <string.h>
 
 static char zeros[WIRE_MAX_FROM_SERVER];
 
@@ -12,7 +14,9 @@ void raw_connect(raw_client *self, uint16_t port)
 {
     ENetAddress server = { .port = port };
     enet_address_set_host_ip(&server, "127.0.0.1");
-    self->host = enet_host_create(NULL, 1, 0, self->bandwidth, 0);
+    ENetAddress local = { 0 };
+    enet_address_set_host_ip(&local, self->from ? self->from : "127.0.0.1");
+    self->host = enet_host_create(&local, 1, 0, self->bandwidth, 0);
     cr_assert_not_null(self->host);
     if (self->mtu)
         self->host->mtu = self->host->peers[0].mtu = self->mtu;
@@ -21,19 +25,45 @@ void raw_connect(raw_client *self, uint16_t port)
     cr_assert_not_null(self->peer);
 }
 
-static void note_packet(raw_client *self, const ENetPacket *packet)
+static void note_message(raw_client *self, const message *parsed, const letter *item)
 {
-    self->unsequenced_count += (packet->flags & ENET_PACKET_FLAG_UNSEQUENCED) != 0;
-    if (!(packet->flags & ENET_PACKET_FLAG_RELIABLE))
-        return;
-    self->reliable_count++;
+    if (message_is(parsed, "goodbye") || message_is(parsed, "busy")) {
+        goodbye_read(parsed, &self->goodbye);
+    } else if (message_is(parsed, "answer")) {
+        error problem;
+        self->sealed =
+            exchange_read_answer(&self->offered, &self->held, item, &self->keys, &problem);
+        cr_assert(self->sealed, "%s", problem.text);
+        if (!self->mute)
+            raw_send_hello(self);
+    } else if (message_is(parsed, "pass")) {
+        credential *pass = &self->held;
+        pass->kind = CREDENTIAL_PASS;
+        pass->size = handshake_get_bytes(parsed, "pass", pass->shown, sizeof pass->shown);
+        memcpy(pass->key, self->keys.resume, sizeof pass->key);
+        self->passed = true;
+    } else {
+        self->reliable_count++;
+    }
+}
+
+static void note_packet(raw_client *self, const ENetEvent *event)
+{
+    static uint8_t plain[WIRE_MAX_FROM_SERVER];
+    letter item;
+    cr_assert(carrier_read(event, &item), "a packet came on the wrong channel");
+    bool opened = self->sealed && seal_open(&self->keys.seal, &item, plain);
+    cr_assert(opened || !self->passed, "a packet came unsealed");
 
     message parsed;
-    if (!message_parse(&parsed, packet->data, packet->dataLength, &(error){ 0 }))
-        return;
-    if (message_is(&parsed, "goodbye"))
-        goodbye_read(&parsed, &self->goodbye);
-    message_free(&parsed);
+    if (item.kind == LETTER_UNRELIABLE) {
+        ++*(item.size ? &self->unsequenced_count : &self->keepalives);
+    } else if (message_parse(&parsed, item.data, item.size, &(error){ 0 })) {
+        note_message(self, &parsed, &item);
+        message_free(&parsed);
+    } else {
+        self->reliable_count++;
+    }
 }
 
 void raw_poll(raw_client *self)
@@ -42,7 +72,7 @@ void raw_poll(raw_client *self)
         self->connected |= event.type == ENET_EVENT_TYPE_CONNECT;
         self->disconnected |= event.type == ENET_EVENT_TYPE_DISCONNECT;
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            note_packet(self, event.packet);
+            note_packet(self, &event);
             enet_packet_destroy(event.packet);
         }
     }
@@ -65,24 +95,58 @@ void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *dat
     enet_host_flush(self->host);
 }
 
+static void send_letter(raw_client *self, letter_kind kind, const void *data, size_t size)
+{
+    letter item = { .kind = kind, .data = data ? data : zeros, .size = size };
+    carrier_send(self->peer, self->sealed ? &self->keys.seal : NULL, &item);
+    enet_host_flush(self->host);
+}
+
 void raw_send_reliable(raw_client *self, const void *data, size_t size)
 {
-    raw_send(self, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, data, size);
+    send_letter(self, LETTER_RELIABLE, data, size);
 }
 
 void raw_send_unreliable(raw_client *self, const void *data, size_t size)
 {
-    raw_send(self, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_UNSEQUENCED, data, size);
+    send_letter(self, LETTER_UNRELIABLE, data, size);
 }
 
-void raw_send_hello(raw_client *self, uint32_t version, const char *session)
+static void send_and_free(raw_client *self, message_writer *writer)
 {
-    hello greeting = { .version = version, .name = "raw" };
-    snprintf(greeting.session, sizeof greeting.session, "%s", session);
+    raw_send_reliable(self, writer->bytes.items, writer->bytes.count);
+    message_writer_free(writer);
+}
+
+void raw_begin_handshake(raw_client *self, const char *session)
+{
+    cr_assert_geq(sodium_init(), 0);
+    snprintf(self->greeting.name, sizeof self->greeting.name, "raw");
+    snprintf(self->greeting.session, sizeof self->greeting.session, "%s", session);
+    randombytes_buf(self->offered.secret, sizeof self->offered.secret);
     message_writer writer = { 0 };
-    hello_write(&writer, &greeting);
-    raw_send_reliable(self, writer.bytes.items, writer.bytes.count);
-    message_writer_free(&writer);
+    exchange_write_offer(&self->offered, &self->held, &writer);
+    send_and_free(self, &writer);
+}
+
+void raw_send_hello(raw_client *self)
+{
+    message_writer writer = { 0 };
+    hello_write(&writer, &self->greeting);
+    send_and_free(self, &writer);
+}
+
+void raw_send_version(raw_client *self, uint32_t version)
+{
+    message_writer writer = { 0 };
+    message_begin(&writer, "offer", 1);
+    message_put_number_entry(&writer, "version", version);
+    send_and_free(self, &writer);
+}
+
+void raw_quit(raw_client *self)
+{
+    raw_send_unreliable(self, NULL, 0);
 }
 
 void raw_send_datagram(raw_client *self, size_t size)

@@ -2,7 +2,8 @@
 #ifndef TESTS_SUPPORT_RAW_CLIENT_H
 #define TESTS_SUPPORT_RAW_CLIENT_H
 
-#include "protocol/base/error.h"
+#include "protocol/secure/exchange.h"
+#include "protocol/wire/handshake.h"
 
 #include <enet/enet.h>
 #include <stdint.h>
@@ -10,12 +11,22 @@
 typedef struct raw_client {
     /* Set before raw_connect, or leave zero. */
     uint32_t mtu, bandwidth, channels;
+    const char *from; /* an address on loopback */
+    credential held;  /* replaced by the pass, once one comes */
 
     ENetHost *host;
     ENetPeer *peer;
     bool connected, disconnected;
-    uint32_t reliable_count, unsequenced_count;
+    uint32_t reliable_count, unsequenced_count; /* of what a session sent */
+    uint32_t keepalives;
     error goodbye; /* empty until one comes */
+
+    hello greeting;
+    exchange offered;
+    exchange_keys keys;
+    bool mute;   /* it does not follow the answer with its hello */
+    bool sealed; /* it has the keys, and seals what it sends */
+    bool passed; /* it has been given a pass */
 } raw_client;
 
 /* To a port on loopback. Nothing is sent until the first raw_poll. */
@@ -25,11 +36,17 @@ void raw_poll(raw_client *self);
 /* Closes the socket without a word. */
 void raw_free(raw_client *self);
 
-/* Each sends at once. The bytes are those of `data`, or zeros if it is NULL. */
+/* Each sends at once. The bytes are those of `data`, or zeros if it is NULL. The first never seals
+ * them. */
 void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *data, size_t size);
 void raw_send_reliable(raw_client *self, const void *data, size_t size);
 void raw_send_unreliable(raw_client *self, const void *data, size_t size);
-void raw_send_hello(raw_client *self, uint32_t version, const char *session);
+
+/* Sends an offer. The hello follows by itself, in the poll that reads the answer. */
+void raw_begin_handshake(raw_client *self, const char *session);
+void raw_send_hello(raw_client *self);
+void raw_send_version(raw_client *self, uint32_t version); /* in an offer with nothing else */
+void raw_quit(raw_client *self);
 
 /* A UDP datagram of zeros, beneath ENet. */
 void raw_send_datagram(raw_client *self, size_t size);

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-static uint64_t key_of(const credential *ticket)
+static uint64_t key_of(const uint8_t *signature)
 {
     uint64_t key;
-    memcpy(&key, ticket->key, sizeof key);
+    memcpy(&key, signature, sizeof key);
     return key | 1;
 }
 
@@ -21,11 +21,14 @@ static void purge(spent_tickets *self, int64_t now)
     self->purge_seconds = now;
 }
 
-bool spent_add(spent_tickets *self, const credential *ticket, double expires, int64_t now,
+bool spent_add(spent_tickets *self, const uint8_t *signature, double expires, int64_t now,
                error *refusal)
 {
     hash_map *expiries = &self->expiries;
-    if (map_get(expiries, key_of(ticket)) != MAP_ABSENT)
+    /* It may have expired during the handshake, and its first use been forgotten. */
+    if ((double)now >= expires)
+        return error_fail(refusal, "the ticket has expired");
+    if (map_get(expiries, key_of(signature)) != MAP_ABSENT)
         return error_fail(refusal, "the ticket has been used already: each is good for one login");
 
     bool full = expiries->count == SPENT_MAX_TICKETS;
@@ -36,13 +39,13 @@ bool spent_add(spent_tickets *self, const credential *ticket, double expires, in
                           "the server remembers %d used tickets, and takes no more until "
                           "some expire",
                           SPENT_MAX_TICKETS);
-    return map_put(expiries, key_of(ticket), (uint32_t)fmin(ceil(expires), MAP_ABSENT - 1)) ||
+    return map_put(expiries, key_of(signature), (uint32_t)fmin(ceil(expires), MAP_ABSENT - 1)) ||
            error_fail(refusal, "the server is out of memory");
 }
 
-void spent_refund(spent_tickets *self, const credential *ticket)
+void spent_refund(spent_tickets *self, const uint8_t *signature)
 {
-    map_remove(&self->expiries, key_of(ticket));
+    map_remove(&self->expiries, key_of(signature));
 }
 
 void spent_free(spent_tickets *self)

@@ -2,8 +2,8 @@
 #ifndef SERVER_NET_TICKETS_SPENT_H
 #define SERVER_NET_TICKETS_SPENT_H
 
+#include "protocol/base/error.h"
 #include "protocol/base/map.h"
-#include "protocol/secure/credential.h"
 
 enum { SPENT_MAX_TICKETS = 300000 }; /* which take 8 MiB */
 
@@ -13,13 +13,13 @@ typedef struct spent_tickets {
     int64_t purge_seconds; /* when that was */
 } spent_tickets;
 
-/* False for a ticket that is spent, and for any while the set is full: it never forgets early.
- * Times are in seconds since 1970. */
-bool spent_add(spent_tickets *self, const credential *ticket, double expires, int64_t now,
+/* False for a ticket that is spent or expired, and for any while the set is full: it never forgets
+ * early. Times are in seconds since 1970. */
+bool spent_add(spent_tickets *self, const uint8_t *signature, double expires, int64_t now,
                error *refusal);
 
 /* For a ticket that bought nothing. */
-void spent_refund(spent_tickets *self, const credential *ticket);
+void spent_refund(spent_tickets *self, const uint8_t *signature);
 
 void spent_free(spent_tickets *self);
 

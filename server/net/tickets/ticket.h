@@ -29,10 +29,10 @@ bool ticket_issue(const ticket_order *order, const ticket_secret *secret,
 void ticket_sign(credential *ticket, const ticket_secret *secret);
 
 typedef struct ticket_claims {
+    double expires;
     char player[TW_MAX_PLAYER_ID + 1];
     char session[TW_MAX_NAME + 1];     /* empty for the default */
-    char data[TW_MAX_TICKET_DATA + 1]; /* JSON, or empty */
-    double expires;
+    char data[TW_MAX_TICKET_DATA + 1]; /* JSON, or empty; last, as a pass holds only its text */
 } ticket_claims;
 
 /* Checks all but the signature, which the handshake proves. `now` is in seconds since 1970. */

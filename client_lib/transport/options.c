@@ -1,0 +1,83 @@
+#include "client_lib/transport/options.h"
+
+#include "protocol/base/text.h"
+#include "protocol/wire/wire.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { DEFAULT_TIMEOUT_MS = 10000, MAX_SIMULATED_MS = 60000 };
+
+bool transport_upgrade_options(tw_client_options *known, const void *given, size_t size,
+                               error *problem)
+{
+    if (!given)
+        return error_fail(problem, "no options were given");
+    memcpy(known, given, size < sizeof *known ? size : sizeof *known);
+    for (size_t i = sizeof *known; i < size; i++)
+        if (((const char *)given)[i])
+            return error_fail(problem, "an option is set that this library is too old to know");
+    return true;
+}
+
+static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,
+                      error *problem)
+{
+    size_t length = name ? strlen(name) : 0;
+    if (length > TW_MAX_NAME || text_valid_length(name, length) != length)
+        return error_fail(problem, "the %s name must be UTF-8 of at most %d bytes", whose,
+                          TW_MAX_NAME);
+    if (name)
+        memcpy(copy, name, length + 1);
+    return true;
+}
+
+static bool read_address(transport_options *self, const char *text, error *problem)
+{
+    if (!text)
+        return error_fail(problem, "no address was given");
+    if (address_parse(text, WIRE_DEFAULT_PORT, &self->server, problem)) {
+        if (self->server.port)
+            return true;
+        error_set(problem, "no server listens on port 0");
+    }
+    char shown[100];
+    text_copy_printable(shown, sizeof shown, text, strlen(text));
+    return error_fail(problem, "bad address '%s': %s", shown, problem->text);
+}
+
+static bool read_conditions(link_conditions *each_way, const tw_client_options *known,
+                            error *problem)
+{
+    if (!(known->loss_percent >= 0 && known->loss_percent <= 100))
+        return error_fail(problem, "loss_percent must be from 0 to 100");
+    if (known->latency_ms > MAX_SIMULATED_MS || known->jitter_ms > MAX_SIMULATED_MS)
+        return error_fail(problem, "latency_ms and jitter_ms must be at most %d", MAX_SIMULATED_MS);
+    *each_way = (link_conditions){ .delay_us = known->latency_ms * 1000 / 2,
+                                   .jitter_us = known->jitter_ms * 1000 / 2,
+                                   .loss = known->loss_percent / 100 };
+    return true;
+}
+
+static bool read_identity(transport_options *self, const tw_client_options *known, error *problem)
+{
+    if (sodium_init() < 0)
+        return error_fail(problem, "cannot start libsodium");
+    hello *greeting = &self->greeting;
+    greeting->has_guest = known->guest_key && *known->guest_key;
+    if (greeting->has_guest)
+        crypto_generichash(greeting->guest, sizeof greeting->guest,
+                           (const uint8_t *)known->guest_key, strlen(known->guest_key), NULL, 0);
+    return !known->ticket || !*known->ticket ||
+           credential_from_ticket(&self->held, known->ticket, problem);
+}
+
+bool transport_take_options(transport_options *self, const tw_client_options *known, error *problem)
+{
+    self->timeout_ms = known->timeout_ms ? known->timeout_ms : DEFAULT_TIMEOUT_MS;
+    self->greeting.verify = known->verify != 0;
+    return copy_name(self->greeting.session, known->session, "session's", problem) &&
+           copy_name(self->greeting.name, known->name, "player's", problem) &&
+           read_address(self, known->address, problem) &&
+           read_conditions(&self->each_way, known, problem) && read_identity(self, known, problem);
+}

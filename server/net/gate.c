@@ -1,0 +1,143 @@
+#include "server/net/gate.h"
+
+#include "protocol/wire/handshake.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { GUEST_ID_BYTES = 16 };
+
+bool gate_init(gate *self, const net_config *config, error *problem)
+{
+    if (sodium_init() < 0)
+        return error_fail(problem, "cannot start libsodium");
+    randombytes_buf(self->pass_key, sizeof self->pass_key);
+    if (!config->secret_size)
+        return true;
+
+    if (config->secret_size < TICKET_MIN_SECRET || config->secret_size > TICKET_MAX_SECRET ||
+        !config->audience)
+        return error_fail(problem, "tickets need an audience, and a secret of %d to %d bytes",
+                          TICKET_MIN_SECRET, TICKET_MAX_SECRET);
+    self->secret.size = config->secret_size;
+    memcpy(self->secret.bytes, config->secret, config->secret_size);
+    self->audience = strdup(config->audience);
+    return self->audience || error_fail(problem, "out of memory");
+}
+
+void gate_free(gate *self)
+{
+    free(self->audience);
+    spent_free(&self->spent);
+    sodium_memzero(self, sizeof *self);
+}
+
+/* The offer. */
+
+/* Learns what the credential claims, and the key that its true holder has. */
+static bool look_up(const gate *self, credential *shown, int64_t now, visitor *newcomer,
+                    error *refusal)
+{
+    *newcomer = (visitor){ .shown = shown->kind };
+    if (shown->kind == CREDENTIAL_PASS) {
+        if (!pass_read(shown, self->pass_key, &newcomer->identity))
+            return error_fail(refusal, "the server does not know this client's pass: it may have "
+                                       "restarted");
+        memcpy(shown->key, newcomer->identity.key, sizeof shown->key);
+        return true;
+    }
+
+    randombytes_buf(&newcomer->identity.login, sizeof newcomer->identity.login);
+    if (shown->kind == CREDENTIAL_NONE)
+        return !self->secret.size || error_fail(refusal, "the server needs a ticket");
+    if (!self->secret.size)
+        return error_fail(refusal, "the server is open to anyone, and cannot check a ticket");
+    ticket_sign(shown, &self->secret);
+    memcpy(newcomer->signature, shown->key, sizeof shown->key);
+    return ticket_read(shown, self->audience, now, &newcomer->identity.claims, refusal);
+}
+
+bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *newcomer, seal *keys,
+                 message_writer *writer, error *refusal)
+{
+    if (offer->kind != LETTER_RELIABLE)
+        return error_fail(refusal, "the first message must be an offer, sent reliably");
+    exchange ours;
+    credential shown;
+    exchange_keys agreed;
+    randombytes_buf(ours.secret, sizeof ours.secret);
+    if (!exchange_read_offer(&ours, offer, &shown, refusal) ||
+        !look_up(self, &shown, now, newcomer, refusal) ||
+        !exchange_write_answer(&ours, &shown, writer, &agreed, refusal))
+        return false;
+
+    *keys = agreed.seal;
+    memcpy(newcomer->identity.key, agreed.resume, sizeof agreed.resume);
+    sodium_memzero(&agreed, sizeof agreed);
+    return true;
+}
+
+/* The hello. */
+
+const char *gate_explain_wrong_key(const visitor *newcomer)
+{
+    static const char *const causes[] = {
+        [CREDENTIAL_NONE] = "the handshake was damaged on its way",
+        [CREDENTIAL_TICKET] = "the ticket's signature is wrong: it was altered, or made with "
+                              "another secret",
+        [CREDENTIAL_PASS] = "the key of the client's pass is wrong",
+    };
+    return causes[newcomer->shown];
+}
+
+/* Hashed again, since a game may show ids to other players. */
+static void name_guest(const hello *greeting, ticket_claims *claims)
+{
+    uint8_t id[GUEST_ID_BYTES];
+    if (greeting->has_guest)
+        crypto_generichash(id, sizeof id, greeting->guest, sizeof greeting->guest, NULL, 0);
+    else
+        randombytes_buf(id, sizeof id);
+    size_t prefix = sizeof GUEST_ID_PREFIX - 1;
+    memcpy(claims->player, GUEST_ID_PREFIX, prefix);
+    sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
+    memcpy(claims->session, greeting->session, sizeof claims->session);
+}
+
+bool gate_identify(gate *self, visitor *newcomer, const letter *greeting, int64_t now,
+                   net_applicant *applicant, error *refusal)
+{
+    hello said;
+    ticket_claims *claims = &newcomer->identity.claims;
+    if (!hello_read(greeting->data, greeting->size, &said, refusal))
+        return false;
+    if (newcomer->shown == CREDENTIAL_NONE)
+        name_guest(&said, claims);
+    if (newcomer->shown == CREDENTIAL_TICKET &&
+        !spent_add(&self->spent, newcomer->signature, claims->expires, now, refusal))
+        return false;
+
+    join_request *join = &applicant->join;
+    memcpy(applicant->session, claims->session, sizeof applicant->session);
+    memcpy(join->id, claims->player, sizeof join->id);
+    memcpy(join->data, claims->data, sizeof join->data);
+    memcpy(join->name, said.name, sizeof join->name);
+    join->login = newcomer->identity.login;
+    join->resuming = newcomer->shown == CREDENTIAL_PASS;
+    join->verify = said.verify;
+    return true;
+}
+
+void gate_write_pass(const gate *self, const visitor *newcomer, message_writer *writer)
+{
+    credential pass;
+    pass_issue(&newcomer->identity, self->pass_key, &pass);
+    message_begin(writer, "pass", 1);
+    handshake_put_bytes(writer, "pass", pass.shown, pass.size);
+}
+
+void gate_refund(gate *self, const visitor *newcomer)
+{
+    if (newcomer->shown == CREDENTIAL_TICKET)
+        spent_refund(&self->spent, newcomer->signature);
+}
