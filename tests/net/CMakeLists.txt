@@ -1,2 +1,2 @@
-tickwire_test(net SOURCES enet_traps_test.c fixture.c handshake_test.c limits_test.c
-    USES tickwire_net tickwire_test_support)
+tickwire_test(net SOURCES enet_traps_test.c fixture.c handshake_test.c identity_test.c
+    limits_test.c tickets_test.c USES tickwire_net tickwire_test_support)

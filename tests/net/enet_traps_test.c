@@ -157,21 +157,10 @@ Test(enet, runs_on_the_monotonic_clock)
 
 TestSuite(enet_crowd, .fini = fixture_stop);
 
-static ENetHost *send_connects(size_t count)
-{
-    ENetAddress server = { .port = fixture.port };
-    enet_address_set_host_ip(&server, "127.0.0.1");
-    ENetHost *crowd = enet_host_create(NULL, count, 0, 0, 0);
-    for (size_t i = 0; i < count; i++)
-        enet_host_connect(crowd, &server, WIRE_CHANNELS, 0);
-    enet_host_flush(crowd);
-    return crowd;
-}
-
 Test(enet_crowd, connects_that_are_never_completed_give_their_peers_back)
 {
     fixture_start((net_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
-    enet_host_destroy(send_connects(1 + NET_SPARE_PEERS));
+    send_connects("127.0.0.1", 1 + NET_SPARE_PEERS);
     expect_alive(client, join(client));
 }
 

@@ -83,6 +83,18 @@ uint32_t join(raw_client *client)
     return fixture.last_admitted.connection;
 }
 
+void send_connects(const char *from, size_t count)
+{
+    ENetAddress local = { 0 }, server = { .port = fixture.port };
+    enet_address_set_host_ip(&local, from);
+    enet_address_set_host_ip(&server, "127.0.0.1");
+    ENetHost *crowd = enet_host_create(&local, count, 0, 0, 0);
+    for (size_t i = 0; i < count; i++)
+        enet_host_connect(crowd, &server, WIRE_CHANNELS, 0);
+    enet_host_flush(crowd);
+    enet_host_destroy(crowd);
+}
+
 void server_send(uint32_t connection, letter_kind kind, size_t size)
 {
     static char zeros[WIRE_MAX_FROM_SERVER];

@@ -34,6 +34,9 @@ void run_all(void); /* the server and every client in use */
 void dial(raw_client *client);
 uint32_t join(raw_client *client);
 
+/* From an address on loopback, and never completed. */
+void send_connects(const char *from, size_t count);
+
 /* Sends `size` zeros, and flushes. */
 void server_send(uint32_t connection, letter_kind kind, size_t size);
 

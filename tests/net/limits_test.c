@@ -114,3 +114,50 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
     cr_assert_gt(bystander->keepalives, 1);
     expect_alive(bystander, bystander_id);
 }
+
+Test(deadlines, what_piles_up_while_the_server_is_paused_is_no_flood)
+{
+    fixture_start((net_config){ 0 });
+    offender_id = join(offender);
+    send_messages(NET_MAX_MESSAGES_PER_SECOND + 200);
+    REPEAT_FOR(1.3, (void)0);
+    expect_alive(offender, offender_id);
+}
+
+TestSuite(crowds, .fini = fixture_stop);
+
+Test(crowds, handshakes_past_the_limit_are_refused_until_one_ends)
+{
+    fixture_start((net_config){ .max_pending = 1 });
+    dial(offender);
+    dial(bystander);
+    expect_goodbye(bystander, "busy with other handshakes");
+    raw_free(bystander);
+
+    raw_begin_handshake(offender, "");
+    AWAIT(offender->passed, run_all());
+    join(bystander);
+}
+
+Test(crowds, each_address_has_its_own_limit_and_the_servers_own_has_none)
+{
+    raw_client *more = &fixture.clients[2];
+    fixture_start((net_config){ .max_per_address = 1 });
+    offender->from = more->from = "127.0.0.2";
+    join(offender);
+    dial(more);
+    expect_goodbye(more, "too many connections (the limit is 1)");
+    raw_free(more);
+
+    bystander->from = "127.0.0.3";
+    join(bystander);
+    join(more);
+    join(&fixture.clients[3]);
+}
+
+Test(crowds, one_address_cannot_hold_every_peer_half_open)
+{
+    fixture_start((net_config){ .max_clients = 1, .max_per_address = 2 });
+    send_connects("127.0.0.2", 1 + NET_SPARE_PEERS);
+    expect_alive(bystander, join(bystander));
+}

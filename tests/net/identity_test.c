@@ -1,0 +1,203 @@
+/* Who the net says that a client is: guests, tickets and passes. */
+#include "server/net/tickets/ticket.h"
+#include "tests/net/fixture.h"
+
+static raw_client *const first = &fixture.clients[0];
+static raw_client *const second = &fixture.clients[1];
+static raw_client *const third = &fixture.clients[2];
+static const join_request *const joined = &fixture.last_admitted.join;
+
+static const ticket_secret secret = { 32, "0123456789abcdef0123456789abcdef" };
+
+static credential ticket_for(const char *player)
+{
+    ticket_order order = { player, "eu", "finals", "{\"team\":2}", time(NULL) + 600 };
+    char text[TICKET_CAPACITY];
+    credential ticket;
+    error problem;
+    cr_assert(ticket_issue(&order, &secret, text, &problem) &&
+                  credential_from_ticket(&ticket, text, &problem),
+              "%s", problem.text);
+    return ticket;
+}
+
+static void expect_refused(credential held, const char *reason)
+{
+    uint32_t admitted = fixture.admitted;
+    third->held = held;
+    dial(third);
+    raw_begin_handshake(third, "");
+    expect_goodbye(third, reason);
+    cr_assert_eq(fixture.admitted, admitted);
+    raw_free(third);
+}
+
+static void start_open(void)
+{
+    fixture_start((net_config){ 0 });
+}
+
+TestSuite(guests, .init = start_open, .fini = fixture_stop);
+
+Test(guests, a_guest_key_gives_the_same_id_under_a_new_login)
+{
+    first->greeting = second->greeting = (hello){ .has_guest = true, .guest = "mine" };
+    third->greeting = (hello){ .has_guest = true, .guest = "hers" };
+    join(first);
+    join_request before = *joined;
+    join(second);
+    cr_assert_str_eq(joined->id, before.id);
+    cr_assert(joined->login != before.login && !joined->resuming);
+    join(third);
+    cr_assert_str_neq(joined->id, before.id);
+}
+
+Test(guests, without_a_key_each_is_somebody_new)
+{
+    join(first);
+    join_request before = *joined;
+    join(second);
+    cr_assert_str_neq(joined->id, before.id);
+    cr_assert_eq(strncmp(joined->id, "guest:", 6), 0);
+}
+
+Test(guests, an_open_server_turns_a_ticket_away)
+{
+    expect_refused(ticket_for("ann"), "open to anyone");
+}
+
+static void start_with_secret(void)
+{
+    fixture_start((net_config){
+        .max_clients = 1, .audience = "eu", .secret = secret.bytes, .secret_size = secret.size });
+    first->held = ticket_for("ann");
+}
+
+TestSuite(tickets, .init = start_with_secret, .fini = fixture_stop);
+
+Test(tickets, name_the_player_and_overrule_the_hello)
+{
+    first->greeting.has_guest = true;
+    dial(first);
+    raw_begin_handshake(first, "lobby");
+    AWAIT(fixture.admitted, run_all());
+    cr_assert_str_eq(fixture.last_admitted.session, "finals");
+    cr_assert_str_eq(joined->id, "ann");
+    cr_assert_str_eq(joined->data, "{\"team\":2}");
+}
+
+Test(tickets, are_needed)
+{
+    expect_refused((credential){ 0 }, "needs a ticket");
+}
+
+Test(tickets, what_an_eavesdropper_sees_neither_admits_nor_spends)
+{
+    credential overheard = first->held;
+    memset(overheard.key, 0, sizeof overheard.key);
+    expect_refused(overheard, "signature is wrong");
+    join(first);
+}
+
+Test(tickets, claims_under_anothers_signature_are_refused)
+{
+    credential altered = ticket_for("boss");
+    memcpy(altered.key, first->held.key, sizeof altered.key);
+    expect_refused(altered, "signature is wrong");
+}
+
+Test(tickets, serve_once_even_after_the_player_has_left)
+{
+    credential ticket = first->held;
+    join(first);
+    raw_quit(first);
+    AWAIT(fixture.letters[LETTER_CLOSE], run_all());
+    expect_refused(ticket, "used already");
+}
+
+Test(tickets, one_that_was_turned_away_is_still_good)
+{
+    fixture.refusal = "not yet";
+    expect_refused(first->held, "not yet");
+    fixture.refusal = NULL;
+    join(first);
+}
+
+Test(tickets, no_seat_is_given_before_the_hello)
+{
+    first->mute = true;
+    dial(first);
+    raw_begin_handshake(first, "");
+    AWAIT(first->sealed, run_all());
+    cr_assert_eq(fixture.admitted, 0);
+    raw_send_hello(first);
+    AWAIT(fixture.admitted, run_all());
+}
+
+TestSuite(passes, .init = start_with_secret, .fini = fixture_stop);
+
+Test(passes, take_over_from_a_connection_that_is_still_open_even_on_a_full_server)
+{
+    join(first);
+    join_request before = *joined;
+    second->held = first->held;
+    expect_alive(second, join(second));
+
+    cr_assert(joined->resuming && joined->login == before.login);
+    cr_assert_str_eq(joined->id, "ann");
+    cr_assert_str_eq(joined->data, before.data);
+    cr_assert_str_eq(fixture.last_admitted.session, "finals");
+    cr_assert(fixture.letters[LETTER_LOST] == 1 && net_statistics(fixture.server).clients == 1);
+    cr_assert_arr_neq(second->held.key, first->held.key, sizeof first->held.key);
+}
+
+Test(passes, a_wrong_one_is_refused_and_leaves_the_real_player_alone)
+{
+    uint32_t connection = join(first);
+    credential overheard = first->held, altered = first->held, cut = first->held;
+    overheard.key[0] ^= 1;
+    altered.shown[altered.size - 1] ^= 1;
+    cut.size = 5;
+    expect_refused(overheard, "key of the client's pass is wrong");
+    expect_refused(altered, "does not know");
+    expect_refused(cut, "does not know");
+    expect_alive(first, connection);
+}
+
+TestSuite(endings, .init = start_open, .fini = fixture_stop);
+
+Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
+{
+    join(first);
+    join(second);
+    enet_peer_disconnect_now(first->peer, 0);
+    AWAIT(fixture.letters[LETTER_LOST], run_all());
+    cr_assert_eq(fixture.letters[LETTER_CLOSE], 0);
+
+    raw_send_reliable(second, NULL, 3);
+    raw_quit(second);
+    AWAIT(fixture.letters[LETTER_CLOSE], run_all());
+    cr_assert(fixture.letters[LETTER_RELIABLE] == 1 && fixture.letters[LETTER_LOST] == 1);
+}
+
+Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
+{
+    uint32_t connection = join(first);
+    for (size_t size = 0; size < 40; size++)
+        raw_send(first, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_UNSEQUENCED, NULL, size);
+    for (int copy = 0; copy < 3; copy++) {
+        first->keys.seal.out.next_unreliable = 0;
+        raw_send_unreliable(first, "same", 4);
+    }
+    expect_alive(first, connection);
+    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 1);
+}
+
+Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
+{
+    join(first);
+    raw_send(first, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 40);
+    AWAIT(first->disconnected, run_all());
+    cr_assert(fixture.letters[LETTER_LOST] == 1 && fixture.letters[LETTER_RELIABLE] == 0);
+    cr_assert_str_empty(first->goodbye.text);
+}

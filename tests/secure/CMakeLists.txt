@@ -1,0 +1,1 @@
+tickwire_test(secure SOURCES exchange_test.c seal_test.c USES tickwire_secure)
