@@ -1,4 +1,5 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 add_subdirectory(cli)
 add_subdirectory(net)
@@ -9,4 +10,5 @@ add_subdirectory(replication)
 add_subdirectory(session)
 add_subdirectory(saves)
 add_subdirectory(loader)
+add_subdirectory(rooms)
 add_subdirectory(daemon)

@@ -1,5 +1,5 @@
 /* Levelled logging to standard error, from any thread. Whatever bytes a message holds, it becomes
- * one printable line of at most 1 KiB, written whole. */
+ * one printable line, written whole. A message is cut short of 1 KiB. */
 #ifndef SERVER_CLI_LOG_H
 #define SERVER_CLI_LOG_H
 
@@ -13,7 +13,16 @@ extern const char *const log_level_names[];
 /* Drops what is less grave than `level`, which is LOG_INFO until this is called. */
 void log_set_level(log_level level);
 
-void log_write(log_level level, const char *format, ...) PRINTF_LIKE(2);
+typedef enum log_format { LOG_TEXT, LOG_JSON } log_format;
+extern const char *const log_format_names[];
+
+/* Text until this is called. A JSON line has "time", "level", "message" and maybe "session". */
+void log_set_format(log_format format);
+
+/* `session` is the name of the one that the message is about, or NULL. */
+void log_about(const char *session, log_level level, const char *format, ...) PRINTF_LIKE(3);
+
+#define log_write(...) log_about(NULL, __VA_ARGS__)
 
 #define log_debug(...) log_write(LOG_DEBUG, __VA_ARGS__)
 #define log_info(...) log_write(LOG_INFO, __VA_ARGS__)

@@ -1,12 +1,13 @@
 /* From an option's text to its typed value. */
 #include "server/cli/options.h"
 
+#include "protocol/base/array.h"
 #include "protocol/wire/wire.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
+#include <strings.h>
 
 static bool read_whole(const char *text, uint64_t *value)
 {
@@ -59,13 +60,25 @@ static bool assign_choice(const option_spec *self, const char *text, error *prob
 {
     error_set(problem, "expected one of");
     for (uint32_t i = 0; self->choices[i]; i++) {
-        if (strcmp(text, self->choices[i]) == 0) {
+        if (strcasecmp(text, self->choices[i]) == 0) {
             *self->choice = i;
             return true;
         }
         error_set(problem, "%s%s %s", problem->text, i ? "," : "", self->choices[i]);
     }
     return false;
+}
+
+static bool assign_flag(const option_spec *self, const char *text, error *problem)
+{
+    static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (strcasecmp(text ? text : "true", words[i]) == 0) {
+            *self->flag = i % 2;
+            return true;
+        }
+    }
+    return error_fail(problem, "expected true or false");
 }
 
 static bool append_to_list(option_list *list, const char *text, error *problem)
@@ -94,9 +107,8 @@ bool option_assign(const option_spec *self, const char *value, error *problem)
     if (self->choice)
         return assign_choice(self, value, problem);
 
-    if (self->text)
-        *self->text = value;
-    else
-        *self->flag = true;
+    if (self->flag)
+        return assign_flag(self, value, problem);
+    *self->text = value;
     return true;
 }

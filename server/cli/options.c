@@ -1,6 +1,7 @@
 #include "server/cli/options.h"
 
 #include "protocol/base/text.h"
+#include "server/cli/option_sources.h"
 
 #include <assert.h>
 #include <getopt.h>
@@ -12,7 +13,7 @@
 /* What getopt_long returns for our options, clear of every character. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_OPTION };
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 28 };
 
 void options_refuse(const program_spec *self, const char *format, ...)
 {
@@ -89,8 +90,8 @@ static _Noreturn void refuse_argument(const program_spec *self, int code, const 
     options_refuse(self, "unknown option %.100s", argument);
 }
 
-/* Returns the index of the first positional argument. */
-static int read_named(const program_spec *self, int argc, char **argv)
+/* Assigns every option, or just `only`. Returns the index of the first positional argument. */
+static int read_named(const program_spec *self, const option_spec *only, int argc, char **argv)
 {
     struct option table[OPTIONS_MAX + 3];
     describe_to_getopt(self, table);
@@ -98,7 +99,9 @@ static int read_named(const program_spec *self, int argc, char **argv)
     optind = 0; /* starts afresh, for a subcommand */
     for (int code; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
         if (code >= CODE_FIRST_OPTION) {
-            assign(self, &self->options[code - CODE_FIRST_OPTION], optarg);
+            const option_spec *item = &self->options[code - CODE_FIRST_OPTION];
+            if (!only || item == only)
+                assign(self, item, optarg);
             continue;
         }
         if (code == CODE_HELP || code == 'h')
@@ -112,13 +115,30 @@ static int read_named(const program_spec *self, int argc, char **argv)
     return optind;
 }
 
-void options_parse(const program_spec *self, int argc, char **argv)
+static void read_file_and_variables(const program_spec *self, int argc, char **argv)
+{
+    const option_spec *config = option_named(self, "config");
+    if (config) {
+        option_read_variables(self, config);
+        read_named(self, config, argc, argv);
+        if (*config->text && **config->text)
+            option_read_file(self, *config->text);
+    }
+    for (const option_spec *item = self->options; item->name; item++)
+        if (!item->positional)
+            option_read_variables(self, item);
+}
+
+static void assign_presets(const program_spec *self)
 {
     for (const option_spec *item = self->options; item->name; item++)
         if (item->preset)
             assign(self, item, item->preset);
+}
 
-    int next = read_named(self, argc, argv);
+static void read_command_line(const program_spec *self, int argc, char **argv)
+{
+    int next = read_named(self, NULL, argc, argv);
     for (const option_spec *item = self->options; item->name; item++) {
         if (item->positional && next < argc)
             assign(self, item, argv[next++]);
@@ -127,4 +147,18 @@ void options_parse(const program_spec *self, int argc, char **argv)
     }
     if (next < argc)
         options_refuse(self, "unexpected argument '%.100s'", argv[next]);
+}
+
+void options_parse(const program_spec *self, int argc, char **argv)
+{
+    assign_presets(self);
+    read_command_line(self, argc, argv);
+}
+
+/* The weakest source comes first, so that each overrides the one before. */
+void options_gather(const program_spec *self, int argc, char **argv)
+{
+    assign_presets(self);
+    read_file_and_variables(self, argc, argv);
+    read_command_line(self, argc, argv);
 }

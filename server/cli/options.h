@@ -56,10 +56,18 @@ typedef struct program_spec {
 /* Fills the targets. Exits with 0 after --help or --version, and as options_refuse does. */
 void options_parse(const program_spec *self, int argc, char **argv);
 
+/* Likewise, but an option that no flag gives is read from the variable TICKWIRE_ITS_NAME. Failing
+ * that it is read from an INI file, if there is a text option "config" and it names one. */
+void options_gather(const program_spec *self, int argc, char **argv);
+
 /* Says what is wrong with the command line, on one line, and exits with EXIT_USAGE. */
 _Noreturn void options_refuse(const program_spec *self, const char *format, ...) PRINTF_LIKE(2);
 
-/* Checks one value, wherever it came from, and stores it. A flag takes NULL. */
+/* Logs each TICKWIRE_ variable that is no option's. It may be a slip, or another program's. */
+void options_warn_of_strays(const program_spec *self);
+
+/* Checks one value, wherever it came from, and stores it. A flag takes NULL, or a word for true or
+ * false. */
 bool option_assign(const option_spec *self, const char *value, error *problem);
 
 #endif

@@ -1,6 +1,3 @@
-tickwire_layer(daemon SOURCES pacer.c room.c rooms.c settings.c
-    USES tickwire_loader tickwire_net tickwire_session tickwire_workers)
-
-add_executable(tickwired main.c)
-target_link_libraries(tickwired PRIVATE tickwire_daemon)
+add_executable(tickwired main.c settings.c triggers.c)
+target_link_libraries(tickwired PRIVATE tickwire_rooms tickwire_tickets)
 tickwire_host_games(tickwired)

@@ -1,96 +1,63 @@
-/* tickwired: loads a game and hosts it until a signal says to stop. */
-#include "protocol/base/array.h"
+/* tickwired: loads a game and hosts it until it is told to stop. */
 #include "server/cli/log.h"
-#include "server/daemon/rooms.h"
-#include "server/loader/loader.h"
+#include "server/daemon/triggers.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-enum { SHUTDOWN_TIMEOUT_S = 10 };
-
-static const int stop_signals[] = { SIGINT, SIGTERM };
-
-/* None of its handles keeps the loop alive, so the loop ends when the sessions and port have. */
-typedef struct stopper {
-    rooms *sessions; /* NULL once they have been told to stop */
-    uv_signal_t signals[COUNT_OF(stop_signals)];
-    uv_timer_t patience;
-} stopper;
-
-static void on_patience_spent(uv_timer_t *timer)
+static void announce(const rooms_report *state)
 {
-    (void)timer;
-    log_error("a session has not ended after %d s; exiting without it", SHUTDOWN_TIMEOUT_S);
-    _Exit(EXIT_FAILURE);
-}
-
-static void on_stop_signal(uv_signal_t *handle, int number)
-{
-    stopper *self = handle->data;
-    if (!self->sessions)
-        return;
-    log_info("shutting down on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    rooms_close(self->sessions, "the server is shutting down");
-    self->sessions = NULL;
-    uv_timer_start(&self->patience, on_patience_spent, SHUTDOWN_TIMEOUT_S * 1000, 0);
-}
-
-static void stop_on_signals(stopper *self, uv_loop_t *loop)
-{
-    uv_timer_init(loop, &self->patience);
-    uv_unref((uv_handle_t *)&self->patience);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
-        uv_signal_t *handle = &self->signals[i];
-        uv_signal_init(loop, handle);
-        handle->data = self;
-        uv_signal_start(handle, on_stop_signal, stop_signals[i]);
-        uv_unref((uv_handle_t *)handle);
-    }
-}
-
-static void announce(const daemon_settings *settings, net_stats port)
-{
-    if (port.receive_buffer_bytes < NET_SOCKET_BUFFER_BYTES)
+    const rooms_config *config = state->config;
+    if (state->port.receive_buffer_bytes < NET_SOCKET_BUFFER_BYTES)
         log_warning("the system caps the receive buffer at %u bytes; for more than a few hundred "
                     "players, raise net.core.rmem_max to %d",
-                    port.receive_buffer_bytes, NET_SOCKET_BUFFER_BYTES);
-    log_info("hosting %s with seed %" PRIu64 ", open to anyone and unencrypted", settings->game,
-             settings->seed);
-    log_info("listening on %s:%u", settings->listen.host, port.port);
+                    state->port.receive_buffer_bytes, NET_SOCKET_BUFFER_BYTES);
+    log_info("hosting %s with seed %" PRIu64 ", %s", config->game, config->seed,
+             config->port.secret ? "for players with tickets" : "open to anyone");
+    log_info("listening on %s:%u", config->port.listen.host, state->port.port);
 }
 
-static bool host(const daemon_settings *settings, const tw_game *game, error *problem)
+static bool host(const daemon_settings *settings, error *problem)
 {
-    /* Static, so that a late signal still finds its handler's data while the process exits. */
-    static stopper stop;
+    static triggers outside;
     uv_loop_t *loop = uv_default_loop();
     if (!loop)
         return error_fail(problem, "cannot start the event loop");
+    rooms *sessions = rooms_open(loop, &settings->sessions, problem);
 
-    stop.sessions = rooms_open(loop, settings, game, problem);
-    bool opened = stop.sessions;
-    if (opened) {
-        stop_on_signals(&stop, loop);
-        announce(settings, rooms_net_statistics(stop.sessions));
+    bool started = sessions && rooms_start(sessions, problem);
+    if (started) {
+        triggers_start(&outside, loop, sessions, settings);
+        rooms_report state = rooms_describe(sessions);
+        announce(&state);
+    } else if (sessions) {
+        rooms_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
-    return opened;
+    bool kept_all = !sessions || rooms_free(sessions);
+    return started && (kept_all || error_fail(problem, "not every session was saved"));
+}
+
+static bool check(const daemon_settings *settings, error *problem)
+{
+    if (!rooms_check(&settings->sessions, problem))
+        return false;
+    puts("The configuration is sound.");
+    return true;
 }
 
 int main(int argc, char **argv)
 {
     daemon_settings settings;
     settings_read(&settings, argc, argv);
-    log_set_level(settings.log_level);
-    signal(SIGPIPE, SIG_IGN); /* play goes on if the log's reader goes away */
+    /* Play goes on if the log's reader goes away, or a save passes the limit on a file's size. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     error problem;
-    loaded_game game;
-    bool hosted =
-        loader_open(&game, settings.game, &problem) && host(&settings, game.description, &problem);
-    if (!hosted)
-        log_error("%s", problem.text);
-    loader_close(&game);
-    return hosted ? EXIT_SUCCESS : EXIT_FAILURE;
+    if (settings_read_secrets(&settings, &problem) &&
+        (settings.check_only ? check : host)(&settings, &problem))
+        return EXIT_SUCCESS;
+    log_error("%s", problem.text);
+    return EXIT_FAILURE;
 }

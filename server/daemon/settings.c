@@ -3,49 +3,120 @@
 #include "protocol/base/random.h"
 #include "server/cli/clock.h"
 #include "server/cli/log.h"
-#include "server/net/net.h"
 #include "server/workers/workers.h"
 
 #include <string.h>
 
-enum { MAX_SESSIONS = 4096, DAY_S = 24 * 60 * 60 };
+enum { MAX_SESSIONS = 4096, DAY_S = 24 * 60 * 60, HANDSHAKE_TIMEOUT_MS = 5000 };
 
-static void check_game_settings(const program_spec *program, const option_list *settings)
+static const char summary[] =
+    "Hosts a multiplayer game.\n\n"
+    "An option may also come from a variable, as TICKWIRE_STATE_DIR=/srv/game, or from the\n"
+    "--config file, as state-dir = /srv/game. A flag overrides a variable, and that the file.\n"
+    "SIGTERM and SIGINT save and stop, SIGUSR1 drains, and SIGHUP reloads the game's code.";
+
+/* What is read from the options and then put in another form. */
+typedef struct raw_settings {
+    const char *config;
+    double client_timeout_s;
+    uint32_t log_level, log_format;
+} raw_settings;
+
+/* An empty value takes back what a weaker source gave. */
+static void forget_if_empty(const char **text)
 {
-    for (const char *const *setting = settings->items; *setting; setting++)
+    if (*text && !**text)
+        *text = NULL;
+}
+
+static void digest(daemon_settings *self, const raw_settings *raw, const program_spec *program)
+{
+    for (const char *const *setting = self->game_settings.items; *setting; setting++)
         if (**setting == '=' || !strchr(*setting, '='))
             options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *setting);
+    forget_if_empty(&self->sessions.state_dir);
+    self->sessions.settings = self->game_settings.items;
+    self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
+    self->sessions.port.idle_timeout_ms = (uint32_t)(raw->client_timeout_s * 1000);
+
+    log_set_level(raw->log_level);
+    log_set_format(raw->log_format);
+    options_warn_of_strays(program);
 }
 
 void settings_read(daemon_settings *self, int argc, char **argv)
 {
     uint32_t cores = uv_available_parallelism();
-    *self = (daemon_settings){ .workers = cores < WORKERS_MAX ? cores : WORKERS_MAX,
-                               .seed = random_mix(clock_now_ns()) };
+    *self = (daemon_settings){ .sessions = { .workers = cores < WORKERS_MAX ? cores : WORKERS_MAX,
+                                             .seed = random_mix(clock_now_ns()) } };
+    raw_settings raw = { 0 };
+    rooms_config *sessions = &self->sessions;
+    net_config *port = &sessions->port;
 
     const option_spec options[] = {
-        { "game", "NAME|PATH", "The game to host", "arena", .text = &self->game },
+        { "config", "FILE", "An INI file of options", .text = &raw.config },
+        { "check-config", .help = "Check the options, the secrets and the game, and exit",
+          .flag = &self->check_only },
+        { "game", "NAME|PATH", "The game to host", "arena", .text = &sessions->game },
         { "set", "KEY=VALUE", "One of the game's settings; may be repeated",
           .list = &self->game_settings },
-        { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
-          .address = &self->listen },
-        { "workers", "N", "Threads that run ticks (default: one for each core)",
-          .count = &self->workers, .min = 1, .max = WORKERS_MAX },
-        { "max-players", "N", "Players in all sessions together", "1024",
-          .count = &self->max_players, .min = 1, .max = NET_MAX_CLIENTS },
-        { "max-sessions", "N", "Sessions, the default one included", "256",
-          .count = &self->max_sessions, .min = 1, .max = MAX_SESSIONS },
-        { "client-timeout", "S", "Drop a client after this long a silence", "10",
-          .number = &self->client_timeout_s, .min = 2, .max = 3600 },
-        { "empty-timeout", "S", "End a named session that stands empty this long", "30",
-          .number = &self->empty_timeout_s, .max = DAY_S },
         { "seed", "N", "For the game's random numbers (default: a new one each run)",
-          .wide = &self->seed },
-        { "log-level", "LEVEL", "The least that is logged", "info", .choice = &self->log_level,
+          .wide = &sessions->seed },
+        { "watch", .help = "Reload the game whenever its file changes", .flag = &self->watch },
+        { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
+          .address = &port->listen },
+        { "name", "NAME", "The audience that tickets must name", "tickwire",
+          .text = &port->audience },
+        { "ticket-secret-file", "FILE", "Admit only players with a ticket under this secret",
+          .text = &self->ticket_secret_file },
+        { "state-dir", "DIR", "Save sessions here, and restore them at start",
+          .text = &sessions->state_dir },
+        { "autosave", "S", "Save each session this often; 0 for never", "60",
+          .number = &sessions->autosave_s, .max = DAY_S },
+        { "workers", "N", "Threads that run ticks (default: one for each core)",
+          .count = &sessions->workers, .min = 1, .max = WORKERS_MAX },
+        { "max-players", "N", "Players in all sessions together", "1024",
+          .count = &port->max_clients, .min = 1, .max = NET_MAX_CLIENTS },
+        { "max-sessions", "N", "Sessions, the default one included", "256",
+          .count = &sessions->max_sessions, .min = 1, .max = MAX_SESSIONS },
+        { "max-entities", "N", "Entities in each session", "4194304",
+          .count = &sessions->max_entities, .min = 1, .max = TW_MAX_ENTITIES },
+        { "max-saves", "N", "Sessions in the state directory", "100000",
+          .count = &sessions->max_saves, .min = 1, .max = 1e8 },
+        { "max-pending", "N", "Handshakes under way", "512", .count = &port->max_pending, .min = 1,
+          .max = NET_MAX_CLIENTS },
+        { "max-per-address", "N", "Connections from one address other than loopback", "64",
+          .count = &port->max_per_address, .min = 1, .max = NET_MAX_CLIENTS },
+        { "client-timeout", "S", "Drop a client after this long a silence", "10",
+          .number = &raw.client_timeout_s, .min = 2, .max = 3600 },
+        { "empty-timeout", "S", "Stop a named session that stands empty this long", "30",
+          .number = &sessions->empty_timeout_s, .max = DAY_S },
+        { "stuck-timeout", "S", "Report a session whose tick takes this long", "5",
+          .number = &sessions->stuck_timeout_s, .min = 0.1, .max = DAY_S },
+        { "drain-timeout", "S", "How long a drain waits for players to leave", "300",
+          .number = &sessions->drain_timeout_s, .max = DAY_S },
+        { "exit-when-empty", .help = "Exit once the last player has left",
+          .flag = &sessions->exit_when_empty },
+        { "join-timeout", "S", "With --exit-when-empty, how long to wait for the first", "300",
+          .number = &sessions->join_timeout_s, .max = DAY_S },
+        { "log-level", "LEVEL", "The least that is logged", "info", .choice = &raw.log_level,
           .choices = log_level_names },
+        { "log-format", "FORMAT", "Of each line", "text", .choice = &raw.log_format,
+          .choices = log_format_names },
         { 0 },
     };
-    const program_spec program = { "tickwired", "Hosts a multiplayer game.", options };
-    options_parse(&program, argc, argv);
-    check_game_settings(&program, &self->game_settings);
+    const program_spec program = { "tickwired", summary, options };
+    options_gather(&program, argc, argv);
+    digest(self, &raw, &program);
+}
+
+bool settings_read_secrets(daemon_settings *self, error *problem)
+{
+    if (!self->ticket_secret_file)
+        return true;
+    if (!ticket_secret_read(&self->secret, self->ticket_secret_file, problem))
+        return false;
+    self->sessions.port.secret = self->secret.bytes;
+    self->sessions.port.secret_size = self->secret.size;
+    return true;
 }

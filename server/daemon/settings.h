@@ -3,21 +3,22 @@
 #define SERVER_DAEMON_SETTINGS_H
 
 #include "server/cli/options.h"
+#include "server/net/tickets/secret.h"
+#include "server/rooms/rooms.h"
 
 typedef struct daemon_settings {
-    const char *game;
+    rooms_config sessions; /* points into this struct */
     option_list game_settings;
-    host_port listen;
-    uint32_t workers;
-    uint32_t max_players;
-    uint32_t max_sessions;
-    double client_timeout_s;
-    double empty_timeout_s;
-    uint64_t seed;
-    uint32_t log_level;
+    const char *ticket_secret_file;
+    ticket_secret secret;
+    bool watch;
+    bool check_only;
 } daemon_settings;
 
-/* Exits after --help or --version, and on wrong usage. */
+/* Sets up the log too. Exits after --help or --version, and on wrong usage. */
 void settings_read(daemon_settings *self, int argc, char **argv);
+
+/* Reads the files that hold secrets. */
+bool settings_read_secrets(daemon_settings *self, error *problem);
 
 #endif

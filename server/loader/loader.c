@@ -2,10 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -15,7 +18,7 @@ static bool is_library_file(const char *game)
     return extension && strcmp(extension, ".so") == 0;
 }
 
-static bool locate(const char *game, char path[PATH_MAX], error *problem)
+bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
 {
     int length;
     if (strchr(game, '/')) {
@@ -35,20 +38,73 @@ static bool locate(const char *game, char path[PATH_MAX], error *problem)
     return length < PATH_MAX || error_fail(problem, "the game's path is too long");
 }
 
+/* dlopen maps a library without a look at its length, and a short one ends the process. */
+static bool is_cut_short(int file)
+{
+    ElfW(Ehdr) header;
+    off_t size = lseek(file, 0, SEEK_END);
+    return pread(file, &header, sizeof header, 0) == sizeof header &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+           header.e_shoff + (size_t)header.e_shnum * header.e_shentsize > (size_t)size;
+}
+
+/* The descriptor of a copy in memory, or -1. */
+static int copy_file(int original)
+{
+    int copy = memfd_create("game", MFD_CLOEXEC);
+    ssize_t sent = copy < 0 ? -1 : 1;
+    while (sent > 0)
+        sent = sendfile(copy, original, NULL, INT_MAX);
+    if (sent < 0 && copy >= 0)
+        close(copy);
+    return sent < 0 ? -1 : copy;
+}
+
+/* By process id and not "self", so that a debugger finds the symbols too. */
+static void name_copy(int copy, char name[PATH_MAX])
+{
+    char process[32] = "";
+    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
+    snprintf(name, PATH_MAX, "/proc/%s/fd/%d", length > 0 ? process : "self", copy);
+}
+
+static bool load_copy(loaded_game *loaded, const char *path, error *problem)
+{
+    if (is_cut_short(loaded->copy))
+        return error_fail(problem, "cannot load the game: the file is cut short: %s", path);
+    char name[PATH_MAX];
+    name_copy(loaded->copy, name);
+
+    /* Not uv_dlopen, which binds lazily: a missing function would end the process in mid-game. */
+    loaded->library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    if (loaded->library)
+        return true;
+    const char *cause = dlerror();
+    if (strncmp(cause, name, strlen(name)) == 0)
+        cause += strlen(name) + strlen(": ");
+    return error_fail(problem, "cannot load the game: %s: %s", cause, path);
+}
+
 bool loader_open(loaded_game *loaded, const char *game, error *problem)
 {
     *loaded = (loaded_game){ 0 };
     char path[PATH_MAX];
-    if (!locate(game, path, problem))
+    if (!loader_locate(game, path, problem))
         return false;
-    if (access(path, R_OK) != 0)
+    int original = open(path, O_RDONLY | O_CLOEXEC);
+    if (original < 0)
         return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(errno),
                           path);
-
-    /* Not uv_dlopen, which binds lazily: a missing function would end the process in mid-game. */
-    loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!loaded->library)
-        return error_fail(problem, "cannot load the game: %s", dlerror());
+    loaded->copy = copy_file(original);
+    if (loaded->copy < 0)
+        error_set(problem, "cannot read the game as a file: %s: %s", strerror(errno), path);
+    close(original);
+    if (loaded->copy < 0)
+        return false;
+    if (!load_copy(loaded, path, problem)) {
+        close(loaded->copy);
+        return false;
+    }
 
     loaded->description = dlsym(loaded->library, "tw_game_description");
     if (!loaded->description) {
@@ -60,7 +116,15 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem)
 
 void loader_close(loaded_game *loaded)
 {
-    if (loaded->library)
-        dlclose(loaded->library);
+    if (!loaded->library)
+        return;
+    dlclose(loaded->library);
+
+    /* Some libraries never unload. Such a one keeps its name, or a later game would be taken for
+     * it. */
+    char name[PATH_MAX];
+    name_copy(loaded->copy, name);
+    if (!dlopen(name, RTLD_NOW | RTLD_NOLOAD))
+        close(loaded->copy);
     *loaded = (loaded_game){ 0 };
 }

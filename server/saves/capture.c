@@ -161,18 +161,26 @@ static void put_world(message_writer *writer, tw_world *world, const save_label 
     put_blank(writer, "checksum", CHECKSUM_BYTES);
 }
 
+size_t save_size_guess(tw_world *world)
+{
+    size_t bulk = bulk_of(world);
+    return bulk + bulk / 4;
+}
+
+void save_prepare(save_bytes *bytes, size_t size)
+{
+    if (size && size <= SAVE_MAX_BYTES && array_reserve(bytes, size))
+        memset(bytes->items, 0xff, size); /* not zeros, which a compiler may leave to calloc */
+}
+
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem)
 {
-    message_writer writer = { 0 };
-    size_t bulk = bulk_of(world);
-    if (bulk <= SAVE_MAX_BYTES && array_reserve(&writer.bytes, bulk + bulk / 4))
+    message_writer writer = { .bytes = { bytes->items, 0, bytes->capacity } };
+    bool fits = bulk_of(world) <= SAVE_MAX_BYTES;
+    if (fits)
         put_world(&writer, world, label);
-
-    bool fits = bulk <= SAVE_MAX_BYTES && writer.bytes.count <= SAVE_MAX_BYTES;
-    if (fits && writer.bytes.count && !writer.out_of_memory) {
-        *bytes = (save_bytes){ writer.bytes.items, writer.bytes.count, writer.bytes.capacity };
-        return true;
-    }
-    message_writer_free(&writer);
-    return error_fail(problem, "%s", fits ? "out of memory" : "the world is larger than 2 GiB");
+    *bytes = (save_bytes){ writer.bytes.items, writer.bytes.count, writer.bytes.capacity };
+    if (!fits || bytes->count > SAVE_MAX_BYTES)
+        return error_fail(problem, "the world is larger than 2 GiB");
+    return !writer.out_of_memory || error_fail(problem, "out of memory");
 }

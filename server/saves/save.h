@@ -25,8 +25,15 @@ typedef ARRAY(uint8_t) save_bytes;
 
 /* ---- Writing ---- */
 
-/* Copies the world, between two steps, into bytes that owe nothing to it or to the game's code.
- * The caller frees them. They are a save once they are sealed. */
+/* A little more than a capture of the world would take. Quick, whatever its size. */
+size_t save_size_guess(tw_world *world);
+
+/* Gets memory ready for a capture, on any thread. The first write to a fresh page costs more than
+ * all else that a capture does with it. */
+void save_prepare(save_bytes *bytes, size_t size);
+
+/* Copies the world, between two steps, into bytes that are empty or prepared. They then owe nothing
+ * to it or to the game's code, and are a save once they are sealed. The caller frees them. */
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem);
 
 /* Fills in the checksum. This is the slow part, and any thread may do it. */

@@ -35,3 +35,12 @@ Test(log, what_is_below_the_level_is_dropped)
     log_error("loud");
     cr_assert_str_eq(strchr(logged(), 'Z'), "Z error   loud\n");
 }
+
+Test(log, a_json_line_keeps_a_users_text_within_its_message)
+{
+    log_set_format(LOG_JSON);
+    log_about("red", LOG_INFO, "%s", "\",\"level\":\"error\xff");
+    cr_assert_str_eq(strchr(logged(), 'Z'),
+                     "Z\",\"level\":\"info\",\"session\":\"red\",\"message\":"
+                     "\"\\\",\\\"level\\\":\\\"error?\"}\n");
+}

@@ -2,7 +2,7 @@ tickwire_game(probe SOURCES probe_game.c)
 tickwire_game(too_new SOURCES too_new_game.c)
 
 tickwire_test(daemon SOURCES pacer_test.c sessions_test.c startup_test.c
-    USES tickwire_daemon tickwire_test_support)
+    USES tickwire_rooms tickwire_test_support)
 add_dependencies(test_daemon tickwired game_probe game_too_new tickwire_client_shared)
 
 file(GLOB game_headers CONFIGURE_DEPENDS

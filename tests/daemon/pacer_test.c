@@ -1,4 +1,4 @@
-#include "server/daemon/pacer.h"
+#include "server/rooms/pacer.h"
 
 #include <criterion/criterion.h>
 

@@ -56,7 +56,7 @@ tw_world *sample_world(void)
 save_bytes sample_capture(tw_world *world)
 {
     static const char *const settings[] = { "map=dunes", NULL };
-    save_bytes bytes;
+    save_bytes bytes = { 0 };
     error problem;
     cr_assert(save_capture(world, &(save_label){ "sample", settings, true }, &bytes, &problem));
     save_seal(&bytes);

@@ -16,7 +16,9 @@ declare -rA BENEATH=(
     [server/session]='server/replication'
     [server/loader]='server/session'
     [server/net]='server/session server/cli'
-    [server/daemon]='server/loader server/net server/workers'
+    [server/rooms]='server/loader server/net server/saves server/workers'
+    [server/admin]='server/rooms'
+    [server/daemon]='server/admin'
 )
 
 reaches() {

@@ -70,7 +70,8 @@ static tw_world *full_world(uint32_t count)
     return world;
 }
 
-enum part { CAPTURE, COPY, SEAL, RESTORE, PARTS };
+/* Of a save, only the capture is on the tick thread. */
+enum part { PREPARE, CAPTURE, COPY, SEAL, RESTORE, PARTS };
 
 static double lap_ms(uint64_t *mark_ns)
 {
@@ -82,8 +83,11 @@ static double lap_ms(uint64_t *mark_ns)
 /* Returns the size of the save, or 0. */
 static uint32_t play_round(tw_world *world, double ms[PARTS][ROUNDS], int round, error *problem)
 {
-    save_bytes bytes, copy = { 0 };
+    save_bytes bytes = { 0 }, copy = { 0 };
+    save_prepare(&copy, save_size_guess(world));
     uint64_t mark_ns = clock_now_ns();
+    save_prepare(&bytes, save_size_guess(world));
+    ms[PREPARE][round] = lap_ms(&mark_ns);
     if (!save_capture(world, &(save_label){ .game = "bench" }, &bytes, problem))
         return 0;
     ms[CAPTURE][round] = lap_ms(&mark_ns);
@@ -135,6 +139,7 @@ static bool run(uint32_t entities, bool json, error *problem)
         { "worst_share_of_tick", ms[CAPTURE][ROUNDS - 1] * TICK_RATE / 1000 },
         { "plain_copy_ms", ms[COPY][ROUNDS / 2] },
         { "capture_over_plain_copy", ms[CAPTURE][ROUNDS / 2] / ms[COPY][ROUNDS / 2] },
+        { "prepare_ms", ms[PREPARE][ROUNDS / 2] },
         { "checksum_ms", ms[SEAL][ROUNDS / 2] },
         { "restore_ms", ms[RESTORE][ROUNDS / 2] },
         { 0 },

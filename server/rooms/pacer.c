@@ -1,4 +1,4 @@
-#include "server/daemon/pacer.h"
+#include "server/rooms/pacer.h"
 
 enum { SECOND_US = 1000000 };
 

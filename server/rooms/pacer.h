@@ -1,6 +1,6 @@
 /* When a session's ticks are due. Deadlines are absolute, so lateness never adds up. */
-#ifndef SERVER_DAEMON_PACER_H
-#define SERVER_DAEMON_PACER_H
+#ifndef SERVER_ROOMS_PACER_H
+#define SERVER_ROOMS_PACER_H
 
 #include <stdint.h>
 

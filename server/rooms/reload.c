@@ -1,0 +1,206 @@
+/* A reload goes round the sessions twice. First each restores its world into a session of the new
+ * code and throws that away. If all could, each does it again for good, and hands its clients over.
+ */
+#include "server/rooms/table.h"
+
+game_code *code_load(const char *game, error *problem)
+{
+    game_code *code = calloc(1, sizeof *code);
+    if (!code)
+        error_set(problem, "out of memory");
+    else if (loader_open(&code->loaded, game, problem))
+        return code_share(code);
+    free(code);
+    return NULL;
+}
+
+game_code *code_share(game_code *code)
+{
+    code->users++;
+    return code;
+}
+
+void code_release(game_code *code)
+{
+    if (!code || --code->users)
+        return;
+    loader_close(&code->loaded);
+    free(code);
+}
+
+/* Loads the game, and sees that it can start a new world. Any thread. */
+static game_code *load_and_try(const rooms_config *config, error *problem)
+{
+    game_code *code = code_load(config->game, problem);
+    if (!code)
+        return NULL;
+    room stage = { .name = ROOMS_DEFAULT_NAME, .config = config };
+    room_recipe recipe = { .game = code->loaded.description, .rehearsal = true };
+    session *trial = room_make_session(&stage, &recipe, problem);
+    session_destroy(trial);
+    if (trial)
+        return code;
+    error_set(problem, "cannot start the game: %s", problem->text);
+    code_release(code);
+    return NULL;
+}
+
+bool rooms_check(const rooms_config *config, error *problem)
+{
+    game_code *code = load_and_try(config, problem);
+    bool sound = code;
+    code_release(code);
+    return sound;
+}
+
+/* One session's part. */
+
+typedef struct move {
+    errand visit;
+    room *item;
+    room_recipe recipe;
+    bool done;
+    error problem;
+} move;
+
+static session *make_successor(room *item, room_recipe recipe, error *problem)
+{
+    save_bytes bytes = { 0 };
+    save source;
+    session *successor = NULL;
+    if (room_capture(item, &bytes, problem)) {
+        save_seal(&bytes);
+        if (save_open(&source, &bytes, problem) == SAVE_SOUND) {
+            recipe.source = &source;
+            recipe.predecessor = recipe.rehearsal ? NULL : item->session;
+            successor = room_make_session(item, &recipe, problem);
+            save_close(&source);
+        }
+    }
+    array_free(&bytes);
+    return successor;
+}
+
+static bool run_move(void *context, room *item)
+{
+    move *self = context;
+    session *successor = make_successor(item, self->recipe, &self->problem);
+    self->done = successor;
+    if (!successor || self->recipe.rehearsal) {
+        session_destroy(successor);
+        return true;
+    }
+    session_destroy(item->session);
+    item->session = successor;
+    item->game = self->recipe.game;
+    return true;
+}
+
+static void count_move_in(rooms *table);
+
+static void on_move_done(void *context, const char *failure)
+{
+    move *self = context;
+    room *item = self->item;
+    rooms *table = item->table;
+    reloading *reload = &table->reload;
+    if (self->done && !self->recipe.rehearsal) {
+        code_release(item->code);
+        item->code = code_share(reload->code);
+    } else if (!self->done && item->fate == ROOM_LIVES) {
+        reload->failed = true;
+        error_set(&reload->problem, "session %s: %s", item->name,
+                  failure ? failure : self->problem.text);
+        if (reload->rehearsed)
+            room_log(item, LOG_ERROR, " stays on the old code");
+    }
+    free(self);
+    count_move_in(table);
+}
+
+/* The rounds. */
+
+static void go_round(rooms *table)
+{
+    reloading *self = &table->reload;
+    self->moves_out = 1;
+    for (uint32_t i = table->listed.count; i-- > 0;) {
+        move *part = malloc(sizeof *part);
+        if (!part) {
+            self->failed = true;
+            error_set(&self->problem, "out of memory");
+            break;
+        }
+        *part = (move){ .visit = { run_move, on_move_done, part, NULL },
+                        .item = table->listed.items[i],
+                        .recipe = { .game = self->code->loaded.description,
+                                    .rehearsal = !self->rehearsed } };
+        self->moves_out++;
+        room_visit(part->item, &part->visit);
+    }
+    count_move_in(table);
+}
+
+static void finish(rooms *table)
+{
+    reloading *self = &table->reload;
+    if (self->failed)
+        error_set(&self->problem, "%s: %s",
+                  self->rehearsed ? "not every session was reloaded"
+                                  : "the reload failed, and the old code runs on",
+                  self->problem.text);
+    log_write(self->failed ? LOG_ERROR : LOG_INFO, "%s",
+              self->failed ? self->problem.text : "reloaded the game");
+    ++*(self->failed ? &table->totals.failed_reloads : &table->totals.reloads);
+    code_release(self->code);
+    errands_finish(&self->served, self->failed ? self->problem.text : NULL);
+    self->under_way = false;
+    if (self->wanted)
+        rooms_reload(table, NULL);
+}
+
+static void count_move_in(rooms *table)
+{
+    reloading *self = &table->reload;
+    if (--self->moves_out)
+        return;
+    if (self->failed || self->rehearsed) {
+        finish(table);
+        return;
+    }
+    self->rehearsed = true;
+    code_release(table->code);
+    table->code = code_share(self->code);
+    go_round(table);
+}
+
+static void load(uv_work_t *work)
+{
+    rooms *table = work->data;
+    table->reload.code = load_and_try(table->config, &table->reload.problem);
+}
+
+static void after_load(uv_work_t *work, int status)
+{
+    (void)status;
+    rooms *table = work->data;
+    table->reload.failed = !table->reload.code;
+    if (table->reload.failed)
+        finish(table);
+    else
+        go_round(table);
+}
+
+void rooms_reload(rooms *self, errand *request)
+{
+    reloading *reload = &self->reload;
+    if (request)
+        errands_push(&reload->waiting, request);
+    reload->wanted = true;
+    if (!self->net) {
+        errands_finish(&reload->waiting, "the server is shutting down");
+    } else if (!reload->under_way) {
+        *reload = (reloading){ .under_way = true, .served = reload->waiting, .work.data = self };
+        uv_queue_work(self->loop, &reload->work, load, after_load);
+    }
+}

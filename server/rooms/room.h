@@ -1,0 +1,128 @@
+/* A session as the daemon holds it: with a name, mail and the job that a worker does for it. */
+#ifndef SERVER_ROOMS_ROOM_H
+#define SERVER_ROOMS_ROOM_H
+
+#include "server/cli/log.h"
+#include "server/rooms/pacer.h"
+#include "server/rooms/rooms.h"
+#include "server/saves/store.h"
+#include "server/workers/workers.h"
+
+typedef enum room_job { ROOM_CREATE, ROOM_TICK, ROOM_CAPTURE, ROOM_VISIT, ROOM_DESTROY } room_job;
+
+/* Each overrules those before it. */
+typedef enum room_fate {
+    ROOM_LIVES,
+    ROOM_SLEEPS, /* it stood empty: saved as dormant, unless someone comes meanwhile */
+    ROOM_STOPS,  /* with the daemon: saved */
+    ROOM_FAILS,  /* its saves stay as they are */
+    ROOM_ENDS,   /* its saves are deleted */
+} room_fate;
+
+typedef enum saving_stage {
+    SAVING_IDLE,
+    SAVING_PREPARES, /* on libuv's pool */
+    SAVING_AWAITS_CAPTURE,
+    SAVING_WRITES, /* on libuv's pool */
+    SAVING_ERASES, /* on libuv's pool */
+} saving_stage;
+
+/* A room has one save under way at a time. */
+typedef struct room_saving {
+    saving_stage stage;
+    bool wanted;
+    bool settled; /* the disk has been told, or is being told, what the room's fate needs */
+    uint64_t next_autosave_us;
+    errand_queue waiting, served; /* for the next capture; for the one that is being written */
+
+    /* The pool's or the worker's while either is at it. */
+    uv_work_t work;
+    size_t size_guess;
+    save_bytes bytes;
+    uint64_t tick;
+    bool dormant, failed;
+    error problem;
+} room_saving;
+
+typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
+
+/* What a session is made from. */
+typedef struct room_recipe {
+    const tw_game *game;
+    const save *source;   /* optional */
+    session *predecessor; /* optional */
+    bool rehearsal;       /* it will be thrown away, so it is not heard from */
+} room_recipe;
+
+struct room {
+    char name[TW_MAX_NAME + 1];
+    rooms *table;
+    const rooms_config *config;
+    const executor *runner;
+    store *saves; /* NULL without a state directory */
+
+    /* The loop thread's. */
+    room_report report;
+    room_fate fate;
+    struct game_code *code;
+    mailbag arrivals; /* the next tick's inbox */
+    uint32_t clients;
+    uint64_t occupied_us; /* when it last had a client */
+    bool deserted;        /* it has no client, and the game knows */
+    bool mail_lost;       /* a CLOSE could not be posted, so the session would keep a ghost */
+    bool busy;            /* with a worker */
+    bool due;             /* its deadline has come */
+    bool owes_turn;       /* no other job has run since the last deadline */
+    uint32_t steps;       /* ticks to run though it is paused */
+    uv_timer_t timer;
+    pacer pacer;
+    uint64_t reported_dropped, reported_us;
+    errand_queue visits, after_steps, after_end;
+    room_saving saving;
+
+    _Atomic uint64_t working_since_ns; /* zero unless a worker is at it */
+
+    /* The worker's while the room is busy, and otherwise the loop thread's. */
+    room_job job;
+    workers_task task;
+    const tw_game *game;
+    session *session;
+    setting_list settings; /* its own, which override the daemon's */
+    bool kept;
+    const room_recipe *recipe; /* while a session is being made */
+    mailbag inbox, outbox;
+    errand *visit;
+    bool visit_is_over;
+    uint64_t job_ns;
+    bool failed;
+    error problem;
+    room *next_done;
+};
+
+/* The format follows "session NAME", so it starts with a space or a colon. */
+void room_log(const room *self, log_level level, const char *format, ...) PRINTF_LIKE(3);
+
+/* A room without its session yet. NULL when memory runs out. */
+room *room_create(const char *name, const rooms_config *config, const char *const *settings);
+void room_free(room *self);
+
+/* ---- For whichever thread has the room ---- */
+
+/* Does the job, and sets `failed`. */
+void room_work(room *self);
+
+session *room_make_session(room *self, const room_recipe *recipe, error *problem);
+bool room_capture(room *self, save_bytes *bytes, error *problem);
+
+/* ---- For the loop thread ---- */
+
+/* Posts the client's OPEN. */
+bool room_admit(room *self, const net_applicant *applicant, error *refusal);
+
+/* False if there is no room for the letter. */
+bool room_deliver(room *self, const letter *item);
+
+/* Turns what has arrived into the inbox of the next tick. */
+void room_take_arrivals(room *self);
+
+#endif

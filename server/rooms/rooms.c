@@ -1,0 +1,247 @@
+#include "server/cli/clock.h"
+#include "server/rooms/table.h"
+
+#include <stdio.h>
+
+/* Finding and adding rooms. */
+
+room *rooms_find(const rooms *self, const char *name)
+{
+    for (uint32_t i = 0; i < self->listed.count; i++)
+        if (strcmp(self->listed.items[i]->name, name) == 0)
+            return self->listed.items[i];
+    return NULL;
+}
+
+room *rooms_at(const rooms *self, uint32_t index)
+{
+    return index < self->listed.count ? self->listed.items[index] : NULL;
+}
+
+static bool may_add(const rooms *self, const char *name, error *refusal)
+{
+    if (!store_name_is_valid(name))
+        return error_fail(refusal,
+                          "a session's name is a letter or digit, then up to %d of those and . _ -",
+                          TW_MAX_NAME - 1);
+    if (!self->net || self->drain_deadline_us)
+        return error_fail(refusal, "the server is draining");
+    return self->alive < self->config->max_sessions ||
+           error_fail(refusal, "the server has no room for another session (its limit is %u)",
+                      self->config->max_sessions);
+}
+
+static room *add_room(rooms *self, const char *name, const char *const *settings, error *refusal)
+{
+    if (!may_add(self, name, refusal))
+        return NULL;
+    bool has_place = array_reserve(&self->listed, self->listed.count + 1);
+    room *item = has_place ? room_create(name, self->config, settings) : NULL;
+    if (!item) {
+        error_set(refusal, "the server is out of memory");
+        return NULL;
+    }
+    item->table = self;
+    item->runner = workers_executor(self->pool);
+    item->saves = self->saves;
+    item->code = code_share(self->code);
+    item->game = self->code->loaded.description;
+    uv_timer_init(self->loop, &item->timer);
+    item->timer.data = item;
+    self->listed.items[self->listed.count++] = item;
+    self->alive++;
+    return item;
+}
+
+room *rooms_create(rooms *self, const char *name, const char *const *settings, bool kept,
+                   error *refusal)
+{
+    room *item = add_room(self, name, settings, refusal);
+    if (item) {
+        item->kept = kept;
+        course_begin(item);
+    }
+    return item;
+}
+
+void rooms_unlist(rooms *self, const room *item)
+{
+    uint32_t at = 0;
+    while (self->listed.items[at] != item)
+        at++;
+    self->listed.items[at] = self->listed.items[--self->listed.count];
+}
+
+/* The port. */
+
+static room *room_for(rooms *self, const net_applicant *applicant, error *refusal)
+{
+    const char *name = *applicant->session ? applicant->session : ROOMS_DEFAULT_NAME;
+    if (self->drain_deadline_us && !applicant->join.resuming) {
+        error_set(refusal, "the server is draining");
+        return NULL;
+    }
+    room *item = rooms_find(self, name);
+    return item ? item : rooms_create(self, name, NULL, false, refusal);
+}
+
+static void *admit(void *context, const net_applicant *applicant, error *refusal)
+{
+    rooms *self = context;
+    room *item = room_for(self, applicant, refusal);
+    bool admitted = item && room_admit(item, applicant, refusal);
+    ++*(admitted ? &self->totals.joins : &self->totals.refusals);
+    return admitted ? item : NULL;
+}
+
+static bool deliver(void *owner, const letter *item)
+{
+    room *recipient = owner;
+    recipient->table->totals.bytes_received += item->size;
+    return room_deliver(recipient, item);
+}
+
+/* Opening. */
+
+static bool take_resources(rooms *self, error *problem)
+{
+    const rooms_config *config = self->config;
+    self->code = code_load(config->game, problem);
+    if (!self->code)
+        return false;
+    self->saves = config->state_dir ? store_open(config->state_dir, problem) : NULL;
+    if (config->state_dir && !self->saves)
+        return false;
+    self->pool = workers_create(config->workers, problem);
+    if (!self->pool)
+        return false;
+
+    net_config port = config->port;
+    port.admit = admit;
+    port.context = self;
+    port.deliver = deliver;
+    self->net = net_open(self->loop, &port, problem);
+    return self->net;
+}
+
+rooms *rooms_open(uv_loop_t *loop, const rooms_config *config, error *problem)
+{
+    rooms *self = calloc(1, sizeof *self);
+    if (!self) {
+        error_set(problem, "out of memory");
+        return NULL;
+    }
+    self->loop = loop;
+    self->config = config;
+    self->opened_us = clock_now_us();
+    if (!take_resources(self, problem)) {
+        rooms_free(self);
+        return NULL;
+    }
+    /* It cannot fail: the loop made the descriptor that all such handles share. */
+    uv_async_init(loop, &self->done_signal, course_on_done_signal);
+    self->done_signal.data = self;
+    watchdog_start(self);
+    return self;
+}
+
+/* On this thread and before any client comes, so that a wrong game or setting shows at once. */
+static bool begin_now(rooms *self, const char *name, error *problem)
+{
+    room *item = add_room(self, name, NULL, problem);
+    if (!item || course_begin_now(item))
+        return item;
+    *problem = item->problem;
+    course_set_fate(item, ROOM_FAILS);
+    return false;
+}
+
+static void bring_back(void *context, const char *name)
+{
+    error problem;
+    if (strcmp(name, ROOMS_DEFAULT_NAME) != 0 && !begin_now(context, name, &problem))
+        log_about(name, LOG_ERROR, "session %s was not restored: %s", name, problem.text);
+}
+
+bool rooms_start(rooms *self, error *problem)
+{
+    if (!begin_now(self, ROOMS_DEFAULT_NAME, problem))
+        return error_fail(problem, "cannot start the default session: %s", problem->text);
+    return !self->saves || store_list(self->saves, bring_back, self, problem);
+}
+
+/* Closing. */
+
+void rooms_drain(rooms *self, double timeout_s)
+{
+    uint64_t deadline_us = clock_now_us() + microseconds(timeout_s);
+    if (self->drain_deadline_us && self->drain_deadline_us <= deadline_us)
+        return;
+    self->drain_deadline_us = deadline_us;
+    log_info("draining, for up to %g s", timeout_s);
+}
+
+static void finish_if_closed(rooms *self)
+{
+    if (self->net || self->alive)
+        return;
+    /* First, since a worker may still be raising the signal. */
+    workers_destroy(self->pool);
+    self->pool = NULL;
+    uv_close((uv_handle_t *)&self->done_signal, NULL);
+    uv_close((uv_handle_t *)&self->watchdog, NULL);
+}
+
+void rooms_forget(rooms *self, room *item)
+{
+    code_release(item->code);
+    room_free(item);
+    self->alive--;
+    finish_if_closed(self);
+}
+
+void rooms_close(rooms *self, const char *reason)
+{
+    if (!self->net)
+        return;
+    /* No session ticks again, so none hears that its players have gone, and they are saved. */
+    net_close(self->net, reason);
+    self->net = NULL;
+    self->closed_us = clock_now_us();
+
+    /* Backwards, since a room that goes is replaced by the last. */
+    for (uint32_t i = self->listed.count; i-- > 0;)
+        course_set_fate(self->listed.items[i], ROOM_STOPS);
+    finish_if_closed(self);
+}
+
+bool rooms_free(rooms *self)
+{
+    bool kept_all = !self->lost_progress;
+    workers_destroy(self->pool);
+    store_close(self->saves);
+    code_release(self->code);
+    array_free(&self->listed);
+    free(self);
+    return kept_all;
+}
+
+rooms_report rooms_describe(const rooms *self)
+{
+    rooms_report report = { .config = self->config,
+                            .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
+                            .draining = self->drain_deadline_us || !self->net,
+                            .sessions = self->listed.count,
+                            .totals = self->totals };
+    snprintf(report.game, sizeof report.game, "%s", self->code->loaded.description->name);
+    if (self->net)
+        report.port = net_statistics(self->net);
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const room_report *each = &self->listed.items[i]->report;
+        report.stuck += each->stuck;
+        report.players += each->stats.players;
+        report.away += each->stats.away;
+        report.entities += each->entities;
+    }
+    return report;
+}

@@ -1,0 +1,99 @@
+/* Looks over the table a few times a second, for sessions that are stuck and for the time to go. */
+#include "server/cli/clock.h"
+#include "server/ecs/host.h"
+#include "server/rooms/table.h"
+
+enum { PERIOD_MS = 100, SHUTDOWN_PATIENCE_S = 10 };
+
+static void report_stuck(room *item, double seconds)
+{
+    /* Any other job may be replacing the session. */
+    bool is_tick = item->job == ROOM_TICK;
+    const char *system = is_tick ? ecs_running_system(session_world(item->session)) : NULL;
+    if (system)
+        room_log(item, LOG_ERROR, " has been stuck for %.1f s, in the system %s", seconds, system);
+    else
+        room_log(item, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
+                 is_tick ? "in a tick but in no system" : "outside a tick");
+    item->report.stuck = true;
+}
+
+static void check_progress(room *item)
+{
+    uint64_t since_ns = item->working_since_ns;
+    double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
+    if (seconds > item->config->stuck_timeout_s && !item->report.stuck)
+        report_stuck(item, seconds);
+    if (!item->report.stuck)
+        return;
+    errands_finish(&item->visits, "the session is stuck");
+    errands_finish(&item->after_steps, "the session is stuck");
+    errands_finish(&item->saving.waiting, "the session is stuck");
+    errands_finish(&item->after_end, "the session is stuck, and ends when its tick does");
+}
+
+/* Why the daemon should go now, or NULL. */
+static const char *cause_to_close(const rooms *self, uint64_t now_us)
+{
+    const rooms_config *config = self->config;
+    bool deserted = true, holds_seats = false;
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const room *item = self->listed.items[i];
+        deserted &= item->deserted || (item->report.stuck && !item->clients);
+        holds_seats |= item->report.stats.away &&
+                       now_us < item->occupied_us + microseconds(config->empty_timeout_s);
+    }
+    if (self->drain_deadline_us && deserted)
+        return "drained";
+    if (self->drain_deadline_us && now_us >= self->drain_deadline_us)
+        return "the time to drain is up";
+    if (!config->exit_when_empty || !deserted || holds_seats)
+        return NULL;
+    if (self->totals.joins)
+        return "the last player has left";
+    return now_us >= self->opened_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
+}
+
+/* A slow disk is waited for, and a game is not. */
+static void give_up_on_stuck(const rooms *self, uint64_t now_us)
+{
+    if (now_us < self->closed_us + microseconds(SHUTDOWN_PATIENCE_S))
+        return;
+    /* A job that waits for a worker may be behind a stuck one, and so counts as stuck too. */
+    bool any_stuck = false;
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const room *item = self->listed.items[i];
+        uint64_t since_us = item->working_since_ns / 1000;
+        bool is_stuck = since_us && now_us >= since_us + microseconds(SHUTDOWN_PATIENCE_S);
+        if (!item->busy || (since_us && !is_stuck))
+            return;
+        any_stuck |= is_stuck;
+    }
+    if (!any_stuck)
+        return;
+    log_error("a session has not ended after %d s; exiting without it", SHUTDOWN_PATIENCE_S);
+    _Exit(EXIT_FAILURE);
+}
+
+static void on_period(uv_timer_t *timer)
+{
+    rooms *self = timer->data;
+    for (uint32_t i = 0; i < self->listed.count; i++)
+        check_progress(self->listed.items[i]);
+
+    uint64_t now_us = clock_now_us();
+    const char *cause = self->net ? cause_to_close(self, now_us) : NULL;
+    if (cause) {
+        log_info("shutting down: %s", cause);
+        rooms_close(self, "the server is shutting down");
+    } else if (!self->net) {
+        give_up_on_stuck(self, now_us);
+    }
+}
+
+void watchdog_start(rooms *self)
+{
+    uv_timer_init(self->loop, &self->watchdog);
+    self->watchdog.data = self;
+    uv_timer_start(&self->watchdog, on_period, PERIOD_MS, PERIOD_MS);
+}
