@@ -1,34 +1,24 @@
 /* The real daemon hosting arena for the real bot, over UDP on loopback. */
 #include "protocol/base/random.h"
+#include "tests/e2e/reported.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
 #include "tests/support/raw_client.h"
 
-#include <jansson.h>
 #include <signal.h>
 
 static process server, bot;
-
-static double reported(const char *key)
-{
-    json_t *report = json_loads(process_output(&bot), 0, NULL);
-    json_t *value = json_object_get(report, key);
-    cr_assert(json_is_number(value), "no %s in: %s", key, process_output(&bot));
-    double number = json_number_value(value);
-    json_decref(report);
-    return number;
-}
 
 static void expect_faultless_play(int clients)
 {
     int status = process_wait(&bot);
     cr_assert_eq(status, 0, "%s", process_log(&bot));
-    cr_assert_eq(reported("connected"), clients);
-    cr_assert_eq(reported("dropped"), 0);
-    cr_assert_eq(reported("mismatches"), 0);
-    cr_assert_geq(reported("verified"), clients);
-    cr_assert_gt(reported("entities_mean"), 1);
+    cr_assert_eq(reported(&bot, "connected"), clients);
+    cr_assert_eq(reported(&bot, "dropped"), 0);
+    cr_assert_eq(reported(&bot, "mismatches"), 0);
+    cr_assert_geq(reported(&bot, "verified"), clients);
+    cr_assert_gt(reported(&bot, "entities_mean"), 1);
 }
 
 static void await_log(const char *part)

@@ -16,7 +16,7 @@ static void close_handle(uv_handle_t *handle)
         uv_close(handle, NULL);
 }
 
-void bot_stop(bot *self)
+static void leave_loop(bot *self)
 {
     close_handle((uv_handle_t *)&self->readable);
     close_handle((uv_handle_t *)&self->alarm);
@@ -28,17 +28,33 @@ void bot_free(bot *self)
     free(self->input);
 }
 
+void bot_leave(bot *self)
+{
+    leave_loop(self);
+    self->past = bot_history(self, clock_now_seconds());
+    bot_free(self);
+    self->state = BOT_WAITING;
+    self->client = NULL;
+    self->input = NULL;
+    self->first_tick_seconds = 0;
+}
+
 static void give_up(bot *self, const char *reason)
 {
     self->state = self->state == BOT_PLAYING ? BOT_DROPPED : BOT_FAILED;
     self->closed_seconds = clock_now_seconds();
     error_set(&self->failure, "%s", reason);
-    bot_stop(self);
+    leave_loop(self);
+}
+
+void bot_stop_resuming(bot *self)
+{
+    if (self->state == BOT_PLAYING && self->resuming)
+        give_up(self, "the connection was lost, and had not come back when the time was up");
 }
 
 static void steer(bot *self, const tw_client_status *status, double seconds)
 {
-    self->steered_tick = status->tick;
     if (pilot_steer(&self->pilot, status->input, self->input, seconds))
         tw_client_send_input(self->client, status->input, self->input);
 }
@@ -53,10 +69,11 @@ static tw_entity pick_target(void *context, uint64_t *random)
 static void begin_play(bot *self, double now_seconds)
 {
     self->state = BOT_PLAYING;
-    self->connected_seconds = now_seconds;
-    bot_restart_window(self, now_seconds);
+    self->past.logins++;
+    self->past.connect_total_ms += (now_seconds - self->started_seconds) * 1000;
 
     const tw_client_status *status = tw_client_get_status(self->client);
+    self->tick = status->tick;
     if (!status->input)
         return;
     self->input = calloc(1, status->input->size + 1);
@@ -66,11 +83,22 @@ static void begin_play(bot *self, double now_seconds)
         give_up(self, "the bot ran out of memory");
 }
 
-static void play(bot *self)
+static void play(bot *self, bool resuming, double now_seconds)
 {
+    self->past.resumes += self->resuming && !resuming;
+    self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
-    if (self->input && status->tick != self->steered_tick)
-        steer(self, status, (double)(status->tick - self->steered_tick) / status->tick_rate);
+    if (status->tick == self->tick)
+        return;
+
+    /* Time begins here, since the welcome's tick may be long past by the time it arrives. */
+    if (self->first_tick_seconds == 0) {
+        self->first_tick_seconds = now_seconds;
+        self->first_tick = status->tick;
+    }
+    if (self->input)
+        steer(self, status, (double)(status->tick - self->tick) / status->tick_rate);
+    self->tick = status->tick;
 }
 
 static void wake(bot *self)
@@ -87,7 +115,7 @@ static void wake(bot *self)
     uv_timer_start(&self->alarm, on_alarm, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
 
     if (self->state == BOT_PLAYING)
-        play(self);
+        play(self, state == TW_RESUMING, now_seconds);
     else if (state == TW_CONNECTED)
         begin_play(self, now_seconds);
 }
@@ -131,11 +159,42 @@ void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options)
         wake(self);
 }
 
-void bot_restart_window(bot *self, double now_seconds)
+tally bot_tally(const bot *self, double now_seconds)
 {
-    if (self->state == BOT_PLAYING)
-        self->window = (bot_window){ .start_seconds = now_seconds,
-                                     .start = *tw_client_get_status(self->client) };
+    if (!self->client)
+        return self->past.total;
+    const tw_client_status *status = tw_client_get_status(self->client);
+    tally login = { {
+        [TALLY_DOWN_BYTES] = (double)status->bytes_received,
+        [TALLY_UP_BYTES] = (double)status->bytes_sent,
+        [TALLY_SNAPSHOTS] = (double)status->snapshots_received,
+        [TALLY_LOST_SNAPSHOTS] = (double)status->snapshots_lost,
+    } };
+    if (self->first_tick_seconds > 0) {
+        double end_seconds = self->state == BOT_PLAYING ? now_seconds : self->closed_seconds;
+        login.of[TALLY_SECONDS] = end_seconds - self->first_tick_seconds;
+        login.of[TALLY_TICKS] = (double)(status->tick - self->first_tick);
+    }
+    return tally_plus(self->past.total, login);
+}
+
+bot_past bot_history(const bot *self, double now_seconds)
+{
+    bot_past all = self->past;
+    if (!self->client)
+        return all;
+    const tw_client_status *status = tw_client_get_status(self->client);
+    all.total = bot_tally(self, now_seconds);
+    all.verified += status->verified;
+    all.mismatches += status->mismatches;
+    if (status->mismatches)
+        error_set(&all.mismatch, "%s", status->mismatch);
+    return all;
+}
+
+void bot_restart_window(bot *self)
+{
+    self->window = (bot_window){ .start = bot_tally(self, clock_now_seconds()) };
 }
 
 void bot_sample(bot *self)
@@ -144,9 +203,6 @@ void bot_sample(bot *self)
         return;
     const tw_client_status *status = tw_client_get_status(self->client);
     bot_window *window = &self->window;
-    if (window->start.tick == 0) /* the first snapshot had not come, so there was no tick yet */
-        bot_restart_window(self, clock_now_seconds());
-
     tw_column all;
     tw_client_column(self->client, NULL, &all);
     window->entity_total += all.count;
@@ -155,34 +211,20 @@ void bot_sample(bot *self)
     window->round_trip_samples += status->round_trip_ms > 0;
 }
 
-static double ratio(double amount, double whole)
-{
-    return whole > 0 ? amount / whole : NAN;
-}
-
 void bot_figures(const bot *self, double now_seconds, double figures[FIGURES])
 {
-    for (int i = 0; i < FIGURES; i++)
-        figures[i] = NAN;
-    if (self->state != BOT_PLAYING && self->state != BOT_DROPPED)
-        return;
-
     const bot_window *window = &self->window;
-    const tw_client_status *start = &window->start, *end = tw_client_get_status(self->client);
-    double end_seconds = self->state == BOT_PLAYING ? now_seconds : self->closed_seconds;
-    double seconds = end_seconds - window->start_seconds;
-    double received = (double)(end->snapshots_received - start->snapshots_received);
-    double lost = (double)end->snapshots_lost - (double)start->snapshots_lost;
+    tally played = tally_since(bot_tally(self, now_seconds), window->start);
+    if (played.of[TALLY_SECONDS] < MIN_WINDOW_SECONDS)
+        played.of[TALLY_SECONDS] = 0;
 
-    figures[FIGURE_CONNECT_MS] = (self->connected_seconds - self->started_seconds) * 1000;
+    figures[FIGURE_CONNECT_MS] = ratio(self->past.connect_total_ms, self->past.logins);
     figures[FIGURE_ROUND_TRIP_MS] = ratio(window->round_trip_total_ms, window->round_trip_samples);
     figures[FIGURE_ENTITIES] = ratio(window->entity_total, window->entity_samples);
-    figures[FIGURE_LOSS_PERCENT] = ratio(100 * fmax(lost, 0), lost + received);
-    if (start->tick == 0 || seconds < MIN_WINDOW_SECONDS)
-        return;
-    figures[FIGURE_TICKS_PER_SECOND] = (double)(end->tick - start->tick) / seconds;
-    figures[FIGURE_SNAPSHOTS_PER_SECOND] = received / seconds;
-    figures[FIGURE_DOWN_BYTES_PER_SECOND] =
-        (double)(end->bytes_received - start->bytes_received) / seconds;
-    figures[FIGURE_UP_BYTES_PER_SECOND] = (double)(end->bytes_sent - start->bytes_sent) / seconds;
+    figures[FIGURE_LOSS_PERCENT] = tally_loss_percent(&played);
+    figures[FIGURE_LATE_INPUTS_PERCENT] = tally_late_percent(&played);
+    figures[FIGURE_TICKS_PER_SECOND] = tally_rate(&played, TALLY_TICKS);
+    figures[FIGURE_SNAPSHOTS_PER_SECOND] = tally_rate(&played, TALLY_SNAPSHOTS);
+    figures[FIGURE_DOWN_BYTES_PER_SECOND] = tally_rate(&played, TALLY_DOWN_BYTES);
+    figures[FIGURE_UP_BYTES_PER_SECOND] = tally_rate(&played, TALLY_UP_BYTES);
 }

@@ -1,5 +1,7 @@
 #include "tools/bot/report.h"
 
+#include "protocol/base/text.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,19 +54,27 @@ void report_add_failure(report *self, const char *reason)
     self->failures[row].clients++;
 }
 
-static void count_bot(report *self, const bot *player)
+static void count_bot(report *self, const bot *player, double now_seconds)
 {
     self->in_state[player->state]++;
     if (player->state == BOT_FAILED || player->state == BOT_DROPPED)
         report_add_failure(self, player->failure.text);
-    if (!player->client)
-        return;
 
-    const tw_client_status *status = tw_client_get_status(player->client);
-    if (status->mismatches && !self->mismatches)
-        error_set(&self->mismatch, "%s", status->mismatch);
-    self->verified += status->verified;
-    self->mismatches += status->mismatches;
+    bot_past all = bot_history(player, now_seconds);
+    self->connected += all.logins > 0;
+    self->rejoins += all.logins - (all.logins > 0);
+    self->resumes += all.resumes;
+    self->total = tally_plus(self->total, all.total);
+    self->verified += all.verified;
+    self->mismatches += all.mismatches;
+    if (all.mismatches)
+        self->mismatch = all.mismatch;
+
+    if (!self->tick_rate && player->state == BOT_PLAYING) {
+        const tw_client_status *status = tw_client_get_status(player->client);
+        text_copy_printable(self->game, sizeof self->game, status->game, strlen(status->game));
+        self->tick_rate = status->tick_rate;
+    }
 }
 
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
@@ -73,7 +83,7 @@ void report_gather(report *self, const bot *bots, uint32_t count, double now_sec
     *self = (report){ .clients = count };
     uint32_t measured[FIGURES] = { 0 };
     for (uint32_t i = 0; i < count; i++) {
-        count_bot(self, &bots[i]);
+        count_bot(self, &bots[i], now_seconds);
         double figures[FIGURES];
         bot_figures(&bots[i], now_seconds, figures);
         for (size_t figure = 0; figure < FIGURES; figure++)

@@ -18,8 +18,13 @@ typedef struct failure {
 } failure;
 
 typedef struct report {
+    char game[TW_MAX_NAME + 1]; /* empty, and the rate zero, until a client is in */
+    uint32_t tick_rate;
     uint32_t clients;
+    uint32_t connected; /* at some time */
     uint32_t in_state[BOT_STATES];
+    uint64_t rejoins, resumes;
+    tally total; /* of all clients, from the start */
     spread figures[FIGURES];
     uint64_t verified, mismatches;
     error mismatch; /* one of them */

@@ -1,0 +1,68 @@
+/* The bot as a CI job and a capacity planner use it, against the real daemon. */
+#include "tests/e2e/reported.h"
+#include "tests/support/await.h"
+
+#include <unistd.h>
+
+static process server, bot;
+
+static void expect_success(void)
+{
+    int status = process_wait(&bot);
+    cr_assert_eq(status, 0, "%s", process_log(&bot));
+}
+
+Test(bot, a_broken_threshold_fails_the_run_and_is_named)
+{
+    START_DAEMON(&server, "--seed", "1");
+    START(&bot, "tickwire-bot", server.address, "--clients", "2", "--duration", "1", "--max-down",
+          "1", "--max-connect", "60000");
+    process_expect_failure(&bot, 1, "--max-down 1 was broken: 2 clients measured");
+    process_stop(&server);
+}
+
+Test(bot, stepping_names_the_most_clients_that_held_and_draws_the_page)
+{
+    char path[] = "/tmp/tickwire-page-XXXXXX";
+    int page = mkstemp(path);
+    START_DAEMON(&server, "--max-players", "5");
+    START(&bot, "tickwire-bot", server.address, "--clients", "20", "--step", "2", "--duration",
+          "0.8", "--min-ticks", "1", "--json", "--html", path);
+    expect_success();
+    unlink(path);
+    cr_assert_eq(reported(&bot, "capacity"), 4);
+    cr_assert_eq(reported(&bot, "clients"), 6);
+
+    static char html[1 << 16];
+    cr_assert_gt(read(page, html, sizeof html - 1), 0);
+    close(page);
+    assert_contains(html, "<b>4</b><span class=dim>clients held");
+    assert_contains(html, "is full");
+    process_stop(&server);
+}
+
+Test(bot, churn_gives_each_seat_back_and_keeps_the_figures)
+{
+    START_DAEMON(&server, "--max-players", "8");
+    START(&bot, "tickwire-bot", server.address, "--clients", "6", "--churn", "5", "--duration",
+          "2.5", "--json");
+    expect_success();
+    cr_assert_eq(reported(&bot, "connected"), 6);
+    cr_assert_geq(reported(&bot, "rejoins"), 3);
+    cr_assert_gt(reported(&bot, "components.Position"), 0);
+    cr_assert_lt(reported(&bot, "components.Position"),
+                 reported(&bot, "down_bytes_per_client_per_second"));
+    process_stop(&server);
+}
+
+Test(bot, what_would_spoil_a_run_is_refused_before_it)
+{
+    START(&bot, "tickwire-bot", "127.0.0.1:0", "--ticket", "a.b.c", "--clients", "2");
+    process_expect_failure(&bot, 2, "good for one login");
+    START(&bot, "tickwire-bot", "127.0.0.1:0", "--step", "50");
+    process_expect_failure(&bot, 2, "--step 50 needs at least as many --clients");
+    START(&bot, "tickwire-bot", "127.0.0.1:0", "--html", "/dev/null/page.html");
+    process_expect_failure(&bot, 1, "cannot write /dev/null/page.html");
+    START(&bot, "tickwire-bot", "127.0.0.1:0", "--ticket-secret-file", "/dev/null");
+    process_expect_failure(&bot, 1, "it has 0 bytes");
+}

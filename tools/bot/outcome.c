@@ -1,0 +1,62 @@
+#include "tools/bot/outcome.h"
+
+const char *const threshold_options[THRESHOLD_KINDS] = {
+    [MIN_TICKS] = "min-ticks", [MAX_ROUND_TRIP] = "max-round-trip",   [MAX_CONNECT] = "max-connect",
+    [MAX_LOSS] = "max-loss",   [MAX_LATE_INPUTS] = "max-late-inputs", [MAX_DOWN] = "max-down",
+};
+
+static double measure(const report *result, threshold_kind kind)
+{
+    static const bot_figure figures[THRESHOLD_KINDS] = {
+        [MIN_TICKS] = FIGURE_TICKS_PER_SECOND,
+        [MAX_ROUND_TRIP] = FIGURE_ROUND_TRIP_MS,
+        [MAX_CONNECT] = FIGURE_CONNECT_MS,
+        [MAX_LOSS] = FIGURE_LOSS_PERCENT,
+        [MAX_LATE_INPUTS] = FIGURE_LATE_INPUTS_PERCENT,
+        [MAX_DOWN] = FIGURE_DOWN_BYTES_PER_SECOND,
+    };
+    const spread *row = &result->figures[figures[kind]];
+    if (!row->count)
+        return NAN;
+    return kind == MAX_ROUND_TRIP || kind == MAX_CONNECT ? row->p99 : row->mean;
+}
+
+static bool last_held(const outcome *self)
+{
+    bool held = report_passed(&self->last);
+    for (uint32_t i = 0; i < self->threshold_count; i++)
+        held &= self->thresholds[i].held;
+    return held;
+}
+
+bool outcome_judge(outcome *self, const double limits[THRESHOLD_KINDS])
+{
+    self->threshold_count = 0;
+    for (threshold_kind kind = 0; kind < THRESHOLD_KINDS; kind++) {
+        double limit = limits[kind], measured = measure(&self->last, kind);
+        bool held = kind == MIN_TICKS ? measured >= limit : measured <= limit;
+        if (!isnan(limit))
+            self->thresholds[self->threshold_count++] =
+                (threshold){ threshold_options[kind], limit, measured, held };
+    }
+    return last_held(self);
+}
+
+uint32_t outcome_capacity(const outcome *self)
+{
+    uint32_t capacity = 0;
+    for (uint32_t i = 0; i < self->steps.count && self->steps.items[i].held; i++)
+        capacity = self->steps.items[i].clients;
+    return capacity;
+}
+
+bool outcome_passed(const outcome *self)
+{
+    return self->stepped ? outcome_capacity(self) && !self->last.mismatches : last_held(self);
+}
+
+void outcome_free(outcome *self)
+{
+    array_free(&self->components);
+    array_free(&self->steps);
+}

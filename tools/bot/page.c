@@ -1,0 +1,267 @@
+#include "tools/bot/page.h"
+
+#include "tools/bot/chart.h"
+#include "tools/bot/print.h"
+
+#include <inttypes.h>
+
+static const char head[] =
+    "<!doctype html><html lang=en><meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
+    "<title>Tickwire load test</title><style>\n"
+    ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2230;--dim:#626c7e;"
+    "--rule:#e2e5eb;--one:#2563eb;--two:#d97706;--good:#15803d;--bad:#c81e1e}\n"
+    "@media(prefers-color-scheme:dark){:root{--page:#11151c;--card:#1a202b;--ink:#e6e9ef;"
+    "--dim:#97a1b3;--rule:#2c3442;--one:#6ea3ff;--two:#f2b04b;--good:#58cf86;--bad:#ff7b7b}}\n"
+    "body{max-width:1040px;margin:32px auto;padding:0 16px;background:var(--page);"
+    "color:var(--ink);font:15px/1.45 system-ui,sans-serif;overflow-wrap:break-word}\n"
+    "h1{margin:0;font-size:26px}h2,figcaption{margin:0 0 8px;font-size:15px;font-weight:600}\n"
+    "p{margin:4px 0}.dim,th{color:var(--dim)}.good{color:var(--good)}.bad{color:var(--bad)}\n"
+    ".tiles,.charts{display:grid;gap:12px;margin:12px 0}\n"
+    ".tiles{margin-top:20px;grid-template-columns:repeat(auto-fit,minmax(150px,1fr))}\n"
+    ".charts{grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr))}\n"
+    ".tiles div,figure,section{margin:0;padding:14px 16px;background:var(--card);"
+    "border:1px solid var(--rule);border-radius:8px}section{margin:12px 0;overflow-x:auto}\n"
+    ".tiles b{display:block;font-size:26px}\n"
+    "table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+    "td,th{padding:5px 8px;text-align:right;font-weight:400}td{border-top:1px solid var(--rule)}\n"
+    "td:first-child,th:first-child{padding-left:0;text-align:left}\n"
+    ".bar{width:55%}.bar div{height:10px;min-width:2px;border-radius:2px;background:var(--one)}\n"
+    "svg{display:block}text{font-size:11px;fill:var(--dim)}.y{text-anchor:end}"
+    ".x{text-anchor:middle}.grid{stroke:var(--rule)}\n"
+    ".plot{fill:none;stroke:currentColor;stroke-width:1.8;stroke-linejoin:round;"
+    "stroke-linecap:round}.line0{color:var(--one)}.line1{color:var(--two)}\n"
+    ".key{margin-left:10px;font-weight:400}.key:before{content:'\\2014\\a0';font-weight:700}\n"
+    "</style>\n";
+
+/* For whatever a server or a user chose. */
+static void write_text(FILE *page, const char *text)
+{
+    for (; *text; text++)
+        if (*text == '<' || *text == '>' || *text == '&')
+            fprintf(page, "&#%d;", *text);
+        else
+            fputc(*text, page);
+}
+
+static void write_number(FILE *page, double value, int decimals)
+{
+    if (isnan(value))
+        fputs("&ndash;", page);
+    else
+        fprintf(page, "%.*f", decimals, value);
+}
+
+static void write_cell(FILE *page, double value, int decimals)
+{
+    fputs("<td>", page);
+    write_number(page, value, decimals);
+}
+
+static void write_held_cell(FILE *page, bool held)
+{
+    fputs(held ? "<td class=good>held" : "<td class=bad>broke", page);
+}
+
+/* The top. */
+
+static void write_heading(FILE *page, const swarm_plan *plan, const outcome *result)
+{
+    const report *last = &result->last;
+    bool passed = outcome_passed(result);
+    fprintf(page, "<h1>Load test <span class=%s>%s</span></h1><p class=dim>",
+            passed ? "good" : "bad", passed ? "passed" : "failed");
+    write_text(page, *last->game ? last->game : "A server");
+    fputs(" at ", page);
+    write_text(page, plan->client.address);
+    fprintf(page, ", %.1f s of play in %u session%s.", last->seconds, plan->sessions,
+            plan->sessions == 1 ? "" : "s");
+    if (plan->max_latency_ms > 0 || plan->client.jitter_ms || plan->client.loss_percent > 0)
+        fprintf(page, " Simulated: %g to %g ms of latency, %u ms of jitter, %g%% loss.",
+                plan->min_latency_ms, plan->max_latency_ms, plan->client.jitter_ms,
+                plan->client.loss_percent);
+    if (last->rejoins)
+        fprintf(page, " Clients left and joined anew %" PRIu64 " times.", last->rejoins);
+    if (last->verifying)
+        fprintf(page, " Compared %" PRIu64 " entities with the server's: %" PRIu64 " wrong.",
+                last->verified, last->mismatches);
+    fputs("</p>\n", page);
+}
+
+static void write_problem(void *page, const char *line)
+{
+    fputs("<p class=bad>", page);
+    write_text(page, line);
+    fputs("</p>\n", page);
+}
+
+static void write_tile(FILE *page, const char *label, double value, int decimals)
+{
+    fputs("<div><b>", page);
+    write_number(page, value, decimals);
+    fprintf(page, "</b><span class=dim>%s</span></div>", label);
+}
+
+static void write_tiles(FILE *page, const outcome *result)
+{
+    const report *last = &result->last;
+    const spread *ticks = &last->figures[FIGURE_TICKS_PER_SECOND];
+    const spread *trip = &last->figures[FIGURE_ROUND_TRIP_MS];
+    const spread *down = &last->figures[FIGURE_DOWN_BYTES_PER_SECOND];
+    fputs("<div class=tiles>", page);
+    if (result->stepped)
+        write_tile(page, "clients held", outcome_capacity(result), 0);
+    write_tile(page, "clients connected", last->connected, 0);
+    write_tile(page, "failed or dropped", last->in_state[BOT_FAILED] + last->in_state[BOT_DROPPED],
+               0);
+    write_tile(page, "ticks a second", ticks->count ? ticks->mean : NAN, 1);
+    write_tile(page, "ms round trip, p99", trip->count ? trip->p99 : NAN, 1);
+    write_tile(page, "kB/s to each client", down->count ? down->mean / 1000 : NAN, 2);
+    fputs("</div>\n", page);
+}
+
+/* Charts. */
+
+static double playing(const moment *now, const tally *stretch)
+{
+    (void)stretch;
+    return now->playing;
+}
+
+static double round_trip_p50(const moment *now, const tally *stretch)
+{
+    (void)stretch;
+    return now->round_trip_p50_ms;
+}
+
+static double round_trip_p99(const moment *now, const tally *stretch)
+{
+    (void)stretch;
+    return now->round_trip_p99_ms;
+}
+
+static double ticks(const moment *now, const tally *stretch)
+{
+    (void)now;
+    return tally_rate(stretch, TALLY_TICKS);
+}
+
+static double down(const moment *now, const tally *stretch)
+{
+    (void)now;
+    return tally_rate(stretch, TALLY_DOWN_BYTES) / 1000;
+}
+
+static double up(const moment *now, const tally *stretch)
+{
+    (void)now;
+    return tally_rate(stretch, TALLY_UP_BYTES) / 1000;
+}
+
+static double lost(const moment *now, const tally *stretch)
+{
+    (void)now;
+    return tally_loss_percent(stretch);
+}
+
+static double late(const moment *now, const tally *stretch)
+{
+    (void)now;
+    return tally_late_percent(stretch);
+}
+
+static void write_charts(FILE *page, const timeline *history)
+{
+    static const chart charts[] = {
+        { "Clients playing", { { NULL, playing } } },
+        { "Ticks a second", { { NULL, ticks } } },
+        { "Round trip (ms)", { { "median", round_trip_p50 }, { "p99", round_trip_p99 } } },
+        { "Each client (kB/s)", { { "down", down }, { "up", up } } },
+        { "Snapshots lost (%)", { { NULL, lost } } },
+        { "Inputs late (%)", { { NULL, late } } },
+    };
+    fputs("<div class=charts>\n", page);
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        chart_write(page, &charts[i], history);
+    fputs("</div>\n", page);
+}
+
+/* Tables. */
+
+static const char table_end[] = "</table></section>\n";
+
+static void begin_table(FILE *page, const char *title, const char *headings)
+{
+    fprintf(page, "<section><h2>%s</h2><table><tr>%s\n", title, headings);
+}
+
+static void write_steps(FILE *page, const outcome *result)
+{
+    begin_table(page, "Steps",
+                "<th>Clients<th>Ticks a second<th>Round trip, p99 (ms)<th>Down (bytes/s)<th>");
+    for (uint32_t i = 0; i < result->steps.count; i++) {
+        const load_step *step = &result->steps.items[i];
+        fprintf(page, "<tr><td>%u", step->clients);
+        write_cell(page, step->ticks_per_second, 1);
+        write_cell(page, step->round_trip_p99_ms, 1);
+        write_cell(page, step->down_bytes_per_second, 0);
+        write_held_cell(page, step->held);
+    }
+    fputs(table_end, page);
+}
+
+static void write_thresholds(FILE *page, const outcome *result)
+{
+    begin_table(page, "Thresholds", "<th>Option<th>Limit<th>Measured<th>");
+    for (uint32_t i = 0; i < result->threshold_count; i++) {
+        const threshold *row = &result->thresholds[i];
+        fprintf(page, "<tr><td>--%s<td>%g", row->option, row->limit);
+        write_cell(page, row->measured, 2);
+        write_held_cell(page, row->held);
+    }
+    fputs(table_end, page);
+}
+
+static void write_spreads(FILE *page, const report *last)
+{
+    begin_table(page, "For each client", "<th><th>mean<th>min<th>p50<th>p90<th>p99<th>max");
+    for (int i = 0; i < FIGURES; i++) {
+        const spread *row = &last->figures[i];
+        const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
+        fprintf(page, "<tr><td>%s", figure_names[i].label);
+        for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
+            write_cell(page, row->count ? cells[cell] : NAN, figure_names[i].decimals);
+    }
+    fputs(table_end, page);
+}
+
+static void write_components(FILE *page, const shares *components)
+{
+    begin_table(page, "Bytes by component", "<th>Component<th>To each client (bytes/s)<th>");
+    for (uint32_t i = 0; i < components->count; i++) {
+        const share *row = &components->items[i];
+        fputs("<tr><td>", page);
+        write_text(page, row->name);
+        fprintf(page, "<td>%.1f<td class=bar><div style='width:%.1f%%'></div>\n", row->bytes,
+                100 * row->bytes / components->items[0].bytes);
+    }
+    fputs(table_end, page);
+}
+
+void page_write(FILE *page, const swarm_plan *plan, const outcome *result)
+{
+    fputs(head, page);
+    write_heading(page, plan, result);
+    list_problems(result, write_problem, page);
+    write_tiles(page, result);
+    if (result->steps.count)
+        write_steps(page, result);
+    if (result->threshold_count)
+        write_thresholds(page, result);
+    write_charts(page, &result->history);
+    write_spreads(page, &result->last);
+    if (result->components.count)
+        write_components(page, &result->components);
+    fprintf(page, "<p class=dim>The bot took %.0f%% of a core.</p></html>\n",
+            result->last.cpu_percent);
+}
