@@ -8,7 +8,7 @@
 
 #include <tickwire/client.h>
 
-/* Uses the components and the settings for drawing. NULL when memory runs out; wrong options give a
+/* Uses the components and `verify`. NULL when memory runs out; wrong options give a
  * client that is closed. The transport is only kept for client_transport. */
 tw_client *client_create(const tw_client_options *options, void *transport);
 void client_free(tw_client *self);
@@ -19,6 +19,9 @@ void *client_transport(const tw_client *self);
 void client_begin_poll(tw_client *self);
 void client_receive(tw_client *self, const letter *item);
 void client_send(tw_client *self, uint64_t now_us, mailbag *outbox);
+
+/* When the next input is due, on the clock given to client_send, or UINT64_MAX. */
+uint64_t client_next_send_us(const tw_client *self);
 
 enum tw_client_state client_state(const tw_client *self);
 

@@ -2,13 +2,14 @@
 
 void receipts_begin_tick(receipts *self)
 {
-    self->nothing_follows = false;
+    self->ended = self->held_back = false;
 }
 
-bool receipts_note(receipts *self, const snapshot_header *header)
-{
+bool receipts_note(receipts *self, const snapshot_header *header, uint32_t *skipped, bool *filled) {
     uint32_t next = header->sequence + !header->bare;
-    for (; (int32_t)(next - self->next) > 0; self->next++, self->sent_count++)
+    *filled = !header->bare && (int32_t)(header->sequence - self->next) < 0;
+*skipped = (int32_t)(header->sequence - self->next) > 0 ? header->sequence - self->next : 0;
+for (; (int32_t)(next - self->next) > 0; self->next++)
         self->received[self->next % RECEIPTS_KEPT] = false;
 
     if (!header->bare) {
@@ -16,10 +17,11 @@ bool receipts_note(receipts *self, const snapshot_header *header)
         if (*received)
             return false;
         *received = true;
-        self->received_count++;
+        
     }
     self->first = header->sequence - header->unsettled;
-    self->nothing_follows |= header->last && !header->held_back;
+    self->ended |= header->last;
+self->held_back |= header->held_back;
     return true;
 }
 
@@ -29,12 +31,12 @@ static uint32_t unsettled_count(const receipts *self)
     return count < PACKET_WINDOW ? count : PACKET_WINDOW;
 }
 
-bool receipts_complete(const receipts *self)
+bool receipts_whole(const receipts *self)
 {
     for (uint32_t i = 0; i < unsettled_count(self); i++)
         if (!self->received[(self->first + i) % RECEIPTS_KEPT])
             return false;
-    return self->nothing_follows;
+    return self->ended;
 }
 
 void receipts_report(const receipts *self, report *answer)

@@ -11,18 +11,24 @@ typedef struct receipts {
     bool received[RECEIPTS_KEPT]; /* by sequence number, wrapped */
     uint32_t first;               /* the oldest that the server is waiting to hear of */
     uint32_t next;                /* one past the newest known to have been sent */
-    uint64_t sent_count, received_count;
-    bool nothing_follows; /* the newest tick's last snapshot is in, and held nothing back */
+    bool ended; /* the newest tick's last snapshot is in */
+bool held_back; /* and says that something waits */
 } receipts;
 
 void receipts_begin_tick(receipts *self);
 
-/* For a snapshot of the newest tick. False if it is a duplicate. */
-bool receipts_note(receipts *self, const snapshot_header *header);
+/* For a snapshot of the newest tick. False if it is a duplicate. `skipped` is the count of those
+ * before it that were not known of, and `filled` says that it was itself skipped earlier. */
+bool receipts_note(receipts *self, const snapshot_header *header, uint32_t *skipped, bool *filled);
 
-/* Whether the mirror has everything up to the newest tick. What the server had settled by then was
+/* Whether the mirror has all that was sent up to the newest tick. What the server had settled by then was
  * either received or sent again, so only the unsettled snapshots can be missing. */
-bool receipts_complete(const receipts *self);
+bool receipts_whole(const receipts *self);
+
+static inline bool receipts_complete(const receipts *self)
+{
+return !self->held_back && receipts_whole(self);
+}
 
 void receipts_report(const receipts *self, report *answer);
 

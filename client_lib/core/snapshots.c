@@ -1,29 +1,58 @@
-/* Takes in snapshots, and answers them with reports. */
+/* Takes in snapshots. */
 #include "client_lib/core/state.h"
 
-#include "protocol/codec/block.h"
-
-enum { PING_INTERVAL_US = 500000 };
-
-static bool begin_tick(tw_client *self, uint64_t tick, error *problem)
+static bool begin_tick(tw_client *self, uint64_t tick, uint64_t now_us, error *problem)
 {
-    if (self->tick_audited && self->verifies &&
-        !verifier_freeze(&self->checks, &self->held, receipts_complete(&self->arrivals), problem))
+    spell *current = &self->current;
+    if (current->tick_audited && self->verifies &&
+        !verifier_freeze(&self->checks, &self->held, receipts_complete(&current->arrivals), problem))
         return false;
-    self->tick_audited = false;
+    if (!client_hears_ticks(self))
+        clock_guess_round_trip(&self->time, (double)(now_us - current->ready_us) / 1e6);
+    if (current->arrivals.ended && !current->arrivals.held_back)
+        current->whole_tick = self->held.tick;
+    current->tick_audited = current->tick_has_records = false;
     self->held.tick = tick;
-    receipts_begin_tick(&self->arrivals);
-    self->report_due = true;
+    self->tick_arrived_us = now_us;
+    receipts_begin_tick(&current->arrivals);
     return true;
 }
 
-static void measure_round_trip(tw_client *self, const snapshot_header *header, uint64_t now_us)
+static void take_echo(tw_client *self, const snapshot_header *header, uint64_t now_us)
 {
     uint16_t away_ms = (uint16_t)(now_us / 1000 - header->ping_ms);
+    uint64_t late = bits_low((uint64_t)header->late_inputs - self->late_inputs, PACKET_COUNT_BITS);
+    self->late_inputs = header->late_inputs;
+    self->status.late_inputs += late;
     /* Both are whole milliseconds, and zero stands for not measured. */
-    double sample = away_ms > header->held_ms ? away_ms - header->held_ms : 0.5;
-    double *smoothed = &self->status.round_trip_ms;
-    *smoothed += (sample - *smoothed) / (*smoothed > 0 ? 4 : 1);
+    double sample_ms = away_ms > header->held_ms ? away_ms - header->held_ms : 0.5;
+    clock_take_echo(&self->time, sample_ms / 1000, late > 0);
+    self->status.round_trip_ms = 1000 * self->time.round_trip;
+}
+
+/* False for a duplicate. A loss is reported at once, since its resend waits for that. */
+static bool count_snapshot(tw_client *self, const snapshot_header *header)
+{
+    uint32_t skipped;
+    bool filled;
+    if (!receipts_note(&self->current.arrivals, header, &skipped, &filled))
+        return false;
+    self->status.snapshots_received += !header->bare;
+    self->status.snapshots_lost += (uint64_t)skipped - (filled && self->status.snapshots_lost);
+    self->current.report_urgent |= skipped > 0;
+    clock_count_snapshots(&self->time, !header->bare, skipped);
+    return true;
+}
+
+static bool pass_on(tw_client *self, const record *read)
+{
+    cue news = { .entity = read->entity,
+                 .state = read->state,
+                 .tick = self->held.tick,
+                 .from = (double)self->current.whole_tick,
+                 .exit = read->kind == RECORD_LEFT ? TW_LEFT_VIEW : TW_DESPAWNED };
+    self->current.tick_has_records = true;
+    return predictor_hear(&self->ahead, &self->held, read->entity, read->state) && stage_cue(&self->shown, news);
 }
 
 static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_order, error *problem)
@@ -33,36 +62,36 @@ static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_ord
         if (reader->failed || skipped >= PACKET_MAX_HANDLES - handle)
             return error_fail(problem, "a snapshot names an impossible handle");
         handle += (uint32_t)skipped;
-        if (!mirror_apply(&self->held, handle, reader, problem))
-            return false;
+        record read;
+if (!mirror_apply(&self->held, handle, reader, &read, problem)) return false;
+if (read.entity && !pass_on(self, &read)) return error_fail(problem, "out of memory");
     }
     return true;
 }
 
-/* Gaps are final: a snapshot from before the newest tick is dropped, and so counts as lost. */
-static bool is_past(const tw_client *self, uint64_t tick)
-{
-    return (int64_t)(tick - self->held.tick) < 0;
+/* Gaps are final: a snapshot from before the newest tick is dropped, and so counts as lost.
+ * So is one from before the welcome. */
+static bool is_past(const tw_client *self, uint64_t tick) { return (int64_t)(tick - self->held.tick) < 0 || tick == self->answer.tick;
 }
 
 static bool take_snapshot(tw_client *self, const uint8_t *bytes, size_t size, uint64_t now_us,
                           error *problem)
 {
     bit_reader reader = { .bytes = bytes, .size = size };
-    snapshot_header header = { .tick = self->held.tick, .sequence = self->arrivals.next };
+    snapshot_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
     snapshot_get_header(&reader, &header);
     if (reader.failed)
         return error_fail(problem, "a snapshot's header is malformed");
     if (is_past(self, header.tick))
         return true;
-    if (header.tick != self->held.tick && !begin_tick(self, header.tick, problem))
+    if (header.tick != self->held.tick && !begin_tick(self, header.tick, now_us, problem))
         return false;
-    if (!receipts_note(&self->arrivals, &header))
-        return true;
+    if (!count_snapshot(self, &header)) return true;
 
-    self->tick_audited |= header.audited;
+if (self->state == TW_RESUMING) self->state = TW_CONNECTED;
+self->current.tick_audited |= header.audited;
     if (header.echoes)
-        measure_round_trip(self, &header, now_us);
+        take_echo(self, &header, now_us);
     return apply_records(self, &reader, header.skip_order, problem);
 }
 
@@ -73,7 +102,7 @@ bool client_take_packet(tw_client *self, const letter *item, error *problem)
         return take_snapshot(self, bytes, item->size, item->time_us, problem);
 
     bit_reader reader = { .bytes = bytes, .size = item->size };
-    piece_header header = { .tick = self->held.tick, .sequence = self->arrivals.next };
+    piece_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
     piece_get_header(&reader, &header);
     if (reader.failed)
         return error_fail(problem, "a piece of a snapshot is malformed");
@@ -87,29 +116,3 @@ bool client_take_packet(tw_client *self, const letter *item, error *problem)
     return !whole || take_snapshot(self, whole, header.total_size, item->time_us, problem);
 }
 
-bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
-{
-    report answer = {
-        .tick = self->held.tick,
-        .pings = now_us >= self->next_ping_us,
-        .ping_ms = (uint16_t)(now_us / 1000),
-        .has_input = self->has_input,
-    };
-    receipts_report(&self->arrivals, &answer);
-    if (answer.pings)
-        self->next_ping_us = now_us + PING_INTERVAL_US;
-
-    uint8_t bytes[sizeof answer + CATALOG_MAX_INPUT_BYTES * BLOCK_MAX_BYTES_PER_WORD + BITS_SLACK];
-    bit_writer writer = { .bytes = bytes };
-    report_put(&writer, &answer);
-    if (self->has_input)
-        block_encode(&writer, &self->held.components.input_layout, self->input, (baseline){ 0 });
-
-    letter item = { .kind = LETTER_UNRELIABLE,
-                    .time_us = now_us,
-                    .data = bytes,
-                    .size = bits_to_bytes(writer.count) };
-    self->status.bytes_sent += item.size;
-    self->report_due = false;
-    return mailbag_post(outbox, &item);
-}

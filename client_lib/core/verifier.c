@@ -13,6 +13,12 @@ static void thaw(verifier *self, mirror *held)
     self->is_frozen = false;
 }
 
+void verifier_forget(verifier *self, mirror *held)
+{
+thaw(self, held);
+array_free(&self->audit);
+}
+
 static bool is_number(const msgpack_object *object, uint64_t number)
 {
     return object->type == MSGPACK_OBJECT_POSITIVE_INTEGER && object->via.u64 == number;
@@ -114,20 +120,21 @@ static bool compare_if_ready(verifier *self, mirror *held, error *problem)
         return false;
     bool compared = compare_audit(self, &held->components, &parsed.root, problem);
     message_free(&parsed);
-    array_free(&self->audit);
-    thaw(self, held);
-    return compared;
+    verifier_forget(self, held);
+return compared;
 }
 
 bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem)
 {
     thaw(self, held);
-    if (!array_reserve(&self->frozen, held->ids.count))
+    if (!array_reserve(&self->frozen, held->handles.count))
         return error_fail(problem, "out of memory");
-    for (uint32_t i = 0; i < held->ids.count; i++) {
-        version *copy = version_copy(&held->blocks, mirror_find(held, held->ids.items[i]));
-        self->frozen.items[self->frozen.count++] = copy;
-        if (!copy || !map_put(&self->frozen_places, held->ids.items[i], i))
+    for (uint32_t handle = 0; handle < held->by_handle.count; handle++) {
+const mirrored *each = &held->by_handle.items[handle];
+if (!each->newest) continue;
+version *copy = version_copy(&held->blocks, each->newest);
+self->frozen.items[self->frozen.count++] = copy;
+if (!copy || !map_put(&self->frozen_places, each->entity, self->frozen.count - 1))
             return error_fail(problem, "out of memory");
     }
     self->is_frozen = true;
@@ -148,10 +155,6 @@ bool verifier_take_audit(verifier *self, mirror *held, const message *parsed, co
     return compare_if_ready(self, held, problem);
 }
 
-void verifier_free(verifier *self, mirror *held)
-{
-    thaw(self, held);
-    array_free(&self->frozen);
-    array_free(&self->audit);
+void verifier_free(verifier *self, mirror *held) { verifier_forget(self, held); array_free(&self->frozen);
     array_free(&self->shown);
 }

@@ -27,6 +27,9 @@ bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem
 bool verifier_take_audit(verifier *self, mirror *held, const message *parsed, const void *data,
                          size_t size, error *problem);
 
+/* For a mirror that starts afresh. */
+void verifier_forget(verifier *self, mirror *held);
+
 void verifier_free(verifier *self, mirror *held);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PROTOCOL_BASE_RANDOM_H
 #define PROTOCOL_BASE_RANDOM_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Spreads every bit of `value` over the result, so it also serves as a hash. */
@@ -10,6 +11,13 @@ static inline uint64_t random_mix(uint64_t value)
     value = (value ^ (value >> 30)) * 0xbf58476d1ce4e5b9U;
     value = (value ^ (value >> 27)) * 0x94d049bb133111ebU;
     return value ^ (value >> 31);
+}
+
+static inline uint64_t random_hash(uint64_t seed, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        seed = random_mix(seed + 1 + ((const uint8_t *)bytes)[i]);
+    return seed;
 }
 
 static inline uint64_t random_next(uint64_t *state)

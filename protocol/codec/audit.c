@@ -37,7 +37,7 @@ static double real_of(const msgpack_object *object)
 
 static bool real_agrees(double truth, const leaf *self, double shown)
 {
-    if (self->is_angle)
+    if (self->is_angle && self->kind != LEAF_EXACT)
         return fabs(remainder(shown - truth, LEAF_TURN)) <= self->range.real.step + 4 * FLT_EPSILON;
     return fabs(shown - truth) <= self->range.real.step;
 }

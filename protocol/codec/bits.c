@@ -39,6 +39,12 @@ uint64_t bits_get(bit_reader *reader, unsigned width)
     return low | take(reader, width - 32) << 32;
 }
 
+uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width)
+{
+    uint64_t half = (uint64_t)1 << (width - 1);
+    return near + bits_low(bits_get(reader, width) - near + half, width) - half;
+}
+
 void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
 {
     unsigned excess = bit_length(value >> order);

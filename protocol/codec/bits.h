@@ -72,6 +72,9 @@ static inline void bits_put(bit_writer *writer, uint64_t value, unsigned width)
 void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width);
 uint64_t bits_get(bit_reader *reader, unsigned width);
 
+/* The number nearest to `near` that has the next `width` bits as its lowest. */
+uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width);
+
 /* Appends the first `count` bits of what another writer wrote. */
 static inline void bits_append(bit_writer *writer, const uint8_t *bytes, size_t count)
 {

@@ -14,6 +14,7 @@ typedef struct builder {
     layout *built;
     const char *component_name;
     audience to;
+    bool exact;
     error *problem;
 } builder;
 
@@ -86,6 +87,10 @@ static bool add_struct(builder *self, const tw_component *sent, place at)
     }
     for (uint32_t i = 0; i < sent->field_count; i++) {
         tw_field field = description_field(sent, i);
+        if (self->exact) {
+            field.precision = 0;
+            field.motion = TW_STEP;
+        }
         if (layout_reaches(field.sync, self->to) && !add_field(self, &field, at))
             return false;
     }
@@ -96,12 +101,31 @@ bool layout_build(layout *built, const tw_component *sent, const tw_component *h
                   error *problem)
 {
     *built = (layout){ 0 };
-    return add_struct(&(builder){ built, sent->name, to, problem }, sent, (place){ held, 0 });
+    bool exact = sent->predicted && to == AUDIENCE_OWNER;
+    return add_struct(&(builder){ built, sent->name, to, exact, problem }, sent,
+                      (place){ held, 0 });
+}
+
+bool layout_build_exact(layout *built, const tw_component *sent, const tw_component *held,
+                        error *problem)
+{
+    *built = (layout){ 0 };
+    return add_struct(&(builder){ built, sent->name, AUDIENCE_OWNER, true, problem }, sent,
+                      (place){ held, 0 });
 }
 
 void layout_free(layout *self)
 {
     array_free(&self->leaves);
+}
+
+bool layout_capture(const layout *self, const void *data, uint64_t *block)
+{
+    bool sound = true;
+    memset(block, 0, self->word_count * sizeof *block);
+    for (uint32_t i = 0; i < self->leaves.count; i++)
+        sound &= leaf_capture(&self->leaves.items[i], data, block);
+    return sound;
 }
 
 void layout_store(const layout *self, const uint64_t *block, uint64_t elapsed, void *data)

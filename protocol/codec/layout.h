@@ -27,7 +27,14 @@ static inline bool layout_reaches(uint32_t sync, audience to)
  * caller frees the layout, whether this fails or not. */
 bool layout_build(layout *built, const tw_component *sent, const tw_component *held, audience to,
                   error *problem);
+/* The same with all that an owner receives, and no regard for precisions. */
+bool layout_build_exact(layout *built, const tw_component *sent, const tw_component *held,
+                        error *problem);
 void layout_free(layout *self);
+
+/* Fills the block from the struct, with zeros for words that have no leaf. False if a value had to
+ * be replaced. */
+bool layout_capture(const layout *self, const void *data, uint64_t *block);
 
 /* Writes every leaf into the struct, as of `elapsed` ticks after the block. */
 void layout_store(const layout *self, const uint64_t *block, uint64_t elapsed, void *data);

@@ -41,7 +41,7 @@ static void set_real_range(leaf *self, const tw_field *field)
     double step = field->precision;
     double limit = field->type == TW_F32 ? FLT_MAX : DBL_MAX;
     double reach = field->min < field->max ? fmax(-field->min, field->max) : INFINITY;
-    if (self->is_angle) {
+    if (self->is_angle && step > 0) {
         /* A whole number of steps to the turn, forgiving a precision that was itself rounded. */
         step = LEAF_TURN / ceil(LEAF_TURN / step * (1 - 1e-6));
         limit = MAX_RADIANS;
@@ -76,7 +76,7 @@ leaf leaf_make(const tw_field *field)
         made.kind = field->motion == TW_LINEAR ? LEAF_TRAJECTORY
                     : field->precision > 0     ? LEAF_QUANTISED
                                                : LEAF_EXACT;
-        made.is_angle = field->as == TW_ANGLE && field->precision > 0;
+        made.is_angle = field->as == TW_ANGLE;
         set_real_range(&made, field);
     } else {
         made.kind = field->as == TW_ENTITY ? LEAF_ENTITY : LEAF_INTEGER;
@@ -135,13 +135,13 @@ static void store_bits(void *at, uint32_t size, uint64_t bits)
     memcpy(at, &value, size);
 }
 
-static uint64_t bits_of_real(const leaf *self, double value)
+uint64_t leaf_bits_of_real(const leaf *self, double value)
 {
     return self->type == TW_F32 ? (scalar){ .f32 = (float)value }.u32
                                 : (scalar){ .f64 = value }.u64;
 }
 
-static double real_of_bits(const leaf *self, uint64_t bits)
+double leaf_real_of_bits(const leaf *self, uint64_t bits)
 {
     return self->type == TW_F32 ? (scalar){ .u32 = (uint32_t)bits }.f32
                                 : (scalar){ .u64 = bits }.f64;
@@ -208,7 +208,7 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
     bool sound = leaf_read(self, data, &value);
     switch (self->kind) {
     case LEAF_EXACT:
-        words[0] = bits_of_real(self, value.as.number);
+        words[0] = leaf_bits_of_real(self, value.as.number);
         break;
     case LEAF_QUANTISED:
         words[0] = quantise(self, value.as.number);
@@ -230,9 +230,10 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
     return sound;
 }
 
-static void store_real(const leaf *self, double value, void *at)
+void leaf_write_real(const leaf *self, double value, void *data)
 {
-    store_bits(at, self->size, bits_of_real(self, leaf_mend_real(self, value)));
+    store_bits((char *)data + self->offset, self->size,
+               leaf_bits_of_real(self, leaf_mend_real(self, value)));
 }
 
 static void store_quat(tw_quat value, void *at)
@@ -247,14 +248,14 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
     char *at = (char *)data + self->offset;
     switch (self->kind) {
     case LEAF_EXACT:
-        store_real(self, real_of_bits(self, words[0]), at);
+        leaf_write_real(self, leaf_real_of_bits(self, words[0]), data);
         break;
     case LEAF_QUANTISED:
-        store_real(self, dequantise(self, words[0], 1), at);
+        leaf_write_real(self, dequantise(self, words[0], 1), data);
         break;
     case LEAF_TRAJECTORY:
-        store_real(self, dequantise(self, trajectory_at(words, elapsed), 1 << TRAJECTORY_STEP_BITS),
-                   at);
+        leaf_write_real(
+            self, dequantise(self, trajectory_at(words, elapsed), 1 << TRAJECTORY_STEP_BITS), data);
         break;
     case LEAF_QUAT:
         store_quat(quat_unpack(words[0], self->width), at);

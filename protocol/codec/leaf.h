@@ -33,7 +33,7 @@ typedef struct leaf {
     uint8_t kind;    /* leaf_kind */
     uint8_t type;    /* enum tw_type */
     uint8_t width;   /* bits that hold its range; 64 if it has none to speak of */
-    bool is_angle;   /* and quantised, so it wraps */
+    bool is_angle;   /* if it is quantised, it wraps */
     uint32_t offset; /* in the struct */
     uint32_t size;
     uint32_t word; /* its first, in the component's block */
@@ -81,6 +81,12 @@ static inline bool leaf_read_real(const leaf *self, const void *data, double *va
     *value = leaf_mend_real(self, *value);
     return false;
 }
+
+void leaf_write_real(const leaf *self, double value, void *data);
+
+/* Between a number that the type can hold and the word of a LEAF_EXACT. */
+uint64_t leaf_bits_of_real(const leaf *self, double value);
+double leaf_real_of_bits(const leaf *self, uint64_t bits);
 
 /* The value, not quantised. For a string, `as.natural` is its length. */
 bool leaf_read(const leaf *self, const void *data, tw_value *value);

@@ -1,13 +1,6 @@
 #include "protocol/codec/packet.h"
 
-enum { TICK_BITS = 16, SEQUENCE_BITS = 10, SIZE_BITS = 18, PIECE_BITS = 9, ORDER_WINDOW = 2 };
-
-/* The number nearest to `near` that has the next `width` bits as its lowest. */
-static uint64_t get_near(bit_reader *reader, uint64_t near, unsigned width)
-{
-    uint64_t half = (uint64_t)1 << (width - 1);
-    return near + bits_low(bits_get(reader, width) - near + half, width) - half;
-}
+enum { SEQUENCE_BITS = 10, SIZE_BITS = 18, PIECE_BITS = 9, ORDER_WINDOW = 2 };
 
 static uint32_t get_window_count(bit_reader *reader)
 {
@@ -19,15 +12,15 @@ static uint32_t get_window_count(bit_reader *reader)
 static void put_identity(bit_writer *writer, bool is_piece, uint64_t tick, uint32_t sequence)
 {
     bits_put(writer, is_piece, 1);
-    bits_put(writer, tick, TICK_BITS);
+    bits_put(writer, tick, PACKET_TICK_BITS);
     bits_put(writer, sequence, SEQUENCE_BITS);
 }
 
 static void get_identity(bit_reader *reader, bool is_piece, uint64_t *tick, uint32_t *sequence)
 {
     reader->failed |= bits_get(reader, 1) != is_piece;
-    *tick = get_near(reader, *tick, TICK_BITS);
-    *sequence = (uint32_t)get_near(reader, *sequence, SEQUENCE_BITS);
+    *tick = bits_get_near(reader, *tick, PACKET_TICK_BITS);
+    *sequence = (uint32_t)bits_get_near(reader, *sequence, SEQUENCE_BITS);
 }
 
 void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
@@ -48,7 +41,8 @@ void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
     bits_put(writer, header->echoes, 1);
     if (header->echoes) {
         bits_put(writer, header->ping_ms, 16);
-        bits_put(writer, header->held_ms, 8);
+        bits_put(writer, header->held_ms, PACKET_COUNT_BITS);
+        bits_put(writer, header->late_inputs, PACKET_COUNT_BITS);
     }
 }
 
@@ -66,7 +60,8 @@ void snapshot_get_header(bit_reader *reader, snapshot_header *header)
     header->echoes = !usual && bits_get(reader, 1);
     if (header->echoes) {
         header->ping_ms = (uint16_t)bits_get(reader, 16);
-        header->held_ms = (uint8_t)bits_get(reader, 8);
+        header->held_ms = (uint16_t)bits_get(reader, PACKET_COUNT_BITS);
+        header->late_inputs = (uint16_t)bits_get(reader, PACKET_COUNT_BITS);
     }
 }
 
@@ -98,26 +93,30 @@ static unsigned bits_in_word(uint32_t count, uint32_t word)
 
 void report_put(bit_writer *writer, const report *self)
 {
-    bits_put(writer, self->tick, TICK_BITS);
+    bits_put(writer, self->tick, PACKET_TICK_BITS);
     bits_put(writer, self->first, SEQUENCE_BITS);
     bits_put_number(writer, self->count, ORDER_WINDOW);
     for (uint32_t word = 0; 64 * word < self->count; word++)
         bits_put_wide(writer, self->received[word], bits_in_word(self->count, word));
     bits_put(writer, self->pings, 1);
-    if (self->pings)
+    if (self->pings) {
         bits_put(writer, self->ping_ms, 16);
+        bits_put(writer, self->round_trip_ms, 16);
+    }
     bits_put(writer, self->has_input, 1);
 }
 
 void report_get(bit_reader *reader, report *self)
 {
-    self->tick = get_near(reader, self->tick, TICK_BITS);
-    self->first = (uint32_t)get_near(reader, self->first, SEQUENCE_BITS);
+    self->tick = bits_get_near(reader, self->tick, PACKET_TICK_BITS);
+    self->first = (uint32_t)bits_get_near(reader, self->first, SEQUENCE_BITS);
     self->count = get_window_count(reader);
     for (uint32_t word = 0; 64 * word < self->count; word++)
         self->received[word] = bits_get(reader, bits_in_word(self->count, word));
     self->pings = bits_get(reader, 1);
-    if (self->pings)
+    if (self->pings) {
         self->ping_ms = (uint16_t)bits_get(reader, 16);
+        self->round_trip_ms = (uint16_t)bits_get(reader, 16);
+    }
     self->has_input = bits_get(reader, 1);
 }

@@ -6,7 +6,9 @@
 #include "protocol/codec/bits.h"
 
 enum {
-    PACKET_WINDOW = 128, /* snapshots in flight */
+    PACKET_TICK_BITS = 16,
+    PACKET_COUNT_BITS = 10, /* of the two counts in an echo */
+    PACKET_WINDOW = 128,    /* snapshots in flight */
     PACKET_MAX_HANDLES = 1 << 21,
     PACKET_MAX_HEADER = 13, /* bytes */
     PACKET_MAX_SNAPSHOT = (1 << 18) - 1,
@@ -29,7 +31,8 @@ typedef struct snapshot_header {
 
     bool echoes; /* a report's ping, and for how long the server held it */
     uint16_t ping_ms;
-    uint8_t held_ms;
+    uint16_t held_ms;
+    uint16_t late_inputs; /* the ticks so far that found no input of this client's; it wraps */
 } snapshot_header;
 
 void snapshot_put_header(bit_writer *writer, const snapshot_header *header);
@@ -66,13 +69,14 @@ void piece_put_header(bit_writer *writer, const piece_header *header);
 /* Like snapshot_get_header. Fails unless the rest of the packet is the piece's size. */
 void piece_get_header(bit_reader *reader, piece_header *header);
 
-/* A client's answer to each tick that it hears. The input's block follows, if it has one. */
+/* What a client sends about once a tick. Its inputs follow, if it has any. */
 typedef struct report {
     uint64_t tick; /* the newest heard: snapshots of earlier ticks that are missing stay so */
     uint32_t first, count;
     uint64_t received[PACKET_WINDOW / 64]; /* a bit for each of `count` snapshots from `first` */
     bool pings;
     uint16_t ping_ms;
+    uint16_t round_trip_ms; /* as the client has measured it; sent with a ping */
     bool has_input;
 } report;
 

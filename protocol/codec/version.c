@@ -19,13 +19,17 @@ version *version_copy(pool *blocks, const version *original)
     if (copy) {
         memcpy(copy, original, size_for(original->word_count));
         copy->older = NULL;
+        copy->sharers = 0;
     }
     return copy;
 }
 
 void version_destroy(pool *blocks, version *self)
 {
-    pool_give(blocks, self, size_for(self->word_count));
+    if (self->sharers)
+        self->sharers--;
+    else
+        pool_give(blocks, self, size_for(self->word_count));
 }
 
 void version_destroy_chain(pool *blocks, version *newest)
@@ -44,6 +48,17 @@ uint32_t part_count(const catalog *components, const version *self)
          at = part_next(components, self, at))
         count++;
     return count;
+}
+
+bool version_is_predicted(const catalog *components, const version *self)
+{
+    if (!components->predicted_count || self->audience != AUDIENCE_OWNER)
+        return false;
+    for (part at = part_first(components, self); at.number != PART_END;
+         at = part_next(components, self, at))
+        if (components->components.items[at.number].description->predicted)
+            return true;
+    return false;
 }
 
 bool part_moves(const layout *shape, const uint64_t *block)

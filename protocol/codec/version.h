@@ -16,12 +16,20 @@ typedef struct version {
     uint32_t word_count;
     uint8_t audience;
     uint8_t teleports; /* a count that wraps */
+    uint16_t sharers;  /* holders beside the first; each destroys it once */
     uint64_t words[];  /* for each component, in order: its number, then its block */
 } version;
 
 /* Its words are not initialised. NULL when memory runs out. */
 version *version_create(pool *blocks, uint32_t word_count);
 version *version_copy(pool *blocks, const version *original);
+
+/* For a holder that never follows `older`. */
+static inline version *version_share(version *self)
+{
+    self->sharers++;
+    return self;
+}
 
 void version_destroy(pool *blocks, version *self);
 
@@ -67,7 +75,17 @@ static inline const uint64_t *part_seek(const catalog *components, const version
     return cursor->number == number ? self->words + cursor->word : NULL;
 }
 
+/* NULL if the version is, or lacks the component. */
+static inline const uint64_t *version_block(const catalog *components, const version *self, uint32_t number)
+{
+    part cursor = part_first(components, self);
+    return part_seek(components, self, &cursor, number);
+}
+
 uint32_t part_count(const catalog *components, const version *self);
+
+/* Whether it is an owner's, and has a predicted component. */
+bool version_is_predicted(const catalog *components, const version *self);
 
 /* Whether any trajectory of the block has a rate. */
 bool part_moves(const layout *shape, const uint64_t *block);

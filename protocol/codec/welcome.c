@@ -1,9 +1,15 @@
 #include "protocol/codec/welcome.h"
 
+#include "protocol/base/random.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 
 #include <inttypes.h>
+
+/* Millennia of play, and a double still tells the fractions of a tick apart. */
+#define MAX_TICK ((uint64_t)1 << 44)
+
+static const char *const event_keys[SENDER_COUNT] = { "server_events", "client_events" };
 
 static void put_number_if_set(message_writer *writer, const char *key, uint32_t number)
 {
@@ -49,8 +55,9 @@ static void put_struct(message_writer *writer, const tw_component *component)
     for (uint32_t i = 0; i < component->field_count; i++)
         count += description_field(component, i).sync != TW_SYNC_NONE;
 
-    msgpack_pack_map(&writer->packer, 3);
+    msgpack_pack_map(&writer->packer, component->predicted ? 4 : 3);
     message_put_text_entry(writer, "name", component->name);
+    put_number_if_set(writer, "predicted", component->predicted != 0);
     message_put_number_entry(writer, "sync", component->sync);
     message_put_text(writer, "fields");
     msgpack_pack_array(&writer->packer, count);
@@ -61,23 +68,42 @@ static void put_struct(message_writer *writer, const tw_component *component)
     }
 }
 
-void welcome_write(message_writer *writer, const welcome *greeting, const catalog *components)
+uint64_t welcome_write_schema(message_writer *schema, const welcome_game *game,
+                              const catalog *components)
 {
-    message_begin(writer, "welcome", components->input ? 8 : 7);
+    message_restart(schema);
+    msgpack_pack_map(&schema->packer, components->input ? 7 : 6);
+    message_put_text_entry(schema, "game", game->name);
+    message_put_text_entry(schema, "position", game->position);
+    message_put_number_entry(schema, "tick_rate", game->tick_rate);
+    message_put_text(schema, "components");
+    msgpack_pack_array(&schema->packer, components->components.count);
+    for (uint32_t i = 0; i < components->components.count; i++)
+        put_struct(schema, components->components.items[i].description);
+    for (sender from = 0; from < SENDER_COUNT; from++) {
+        message_put_text(schema, event_keys[from]);
+        msgpack_pack_array(&schema->packer, components->events[from].count);
+        for (uint32_t i = 0; i < components->events[from].count; i++)
+            put_struct(schema, components->events[from].items[i].description);
+    }
+    if (components->input) {
+        message_put_text(schema, "input");
+        put_struct(schema, components->input);
+    }
+    return random_hash(0, schema->bytes.items, schema->bytes.count);
+}
+
+void welcome_write(message_writer *writer, const welcome *greeting, const message_writer *schema)
+{
+    message_begin(writer, "welcome", 7);
     message_put_number_entry(writer, "version", WIRE_VERSION);
-    message_put_text_entry(writer, "game", greeting->game);
-    message_put_text_entry(writer, "position", greeting->position);
     message_put_number_entry(writer, "player", greeting->player);
     message_put_number_entry(writer, "tick", greeting->tick);
-    message_put_number_entry(writer, "tick_rate", greeting->tick_rate);
-    message_put_text(writer, "components");
-    msgpack_pack_array(&writer->packer, components->components.count);
-    for (uint32_t i = 0; i < components->components.count; i++)
-        put_struct(writer, components->components.items[i].description);
-    if (components->input) {
-        message_put_text(writer, "input");
-        put_struct(writer, components->input);
-    }
+    message_put_number_entry(writer, "grace_ms", greeting->grace_ms);
+    message_put_number_entry(writer, "epoch", greeting->epoch);
+    message_put_number_entry(writer, "schema_id", greeting->schema_id);
+    message_put_text(writer, "schema");
+    message_put_encoded(writer, schema->bytes.items, schema->bytes.count);
 }
 
 static uint32_t get_number_or_zero(const msgpack_object *map, const char *key)
@@ -164,7 +190,8 @@ static tw_component *get_struct(const msgpack_object *map, msgpack_zone *zone)
         return NULL;
 
     *made = (tw_component){ TW_DESCRIBE_(get_name(map, zone), fields, count, 0, 1),
-                            .sync = get_number_or_zero(map, "sync") };
+                            .sync = get_number_or_zero(map, "sync"),
+                            .predicted = get_number_or_zero(map, "predicted") };
     for (uint32_t i = 0; i < count; i++)
         if (!get_field(&list->via.array.ptr[i], zone, made, &fields[i]))
             return NULL;
@@ -181,6 +208,18 @@ static const tw_component *get_component(const msgpack_object *map, msgpack_zone
     return component && description_check(component, problem) ? component : NULL;
 }
 
+static bool get_events(const msgpack_object *map, sender from, catalog *components,
+                       msgpack_zone *zone, error *problem)
+{
+    const msgpack_object *list = message_find(map, event_keys[from], MSGPACK_OBJECT_ARRAY);
+    for (uint32_t i = 0; list && i < list->via.array.size; i++) {
+        const tw_component *kind = get_component(&list->via.array.ptr[i], zone, problem);
+        if (!kind || !catalog_add_event(components, from, kind, problem))
+            return false;
+    }
+    return true;
+}
+
 static bool get_catalog(const msgpack_object *map, catalog *components, msgpack_zone *zone,
                         error *problem)
 {
@@ -193,6 +232,10 @@ static bool get_catalog(const msgpack_object *map, catalog *components, msgpack_
             return false;
     }
 
+    for (sender from = 0; from < SENDER_COUNT; from++)
+        if (!get_events(map, from, components, zone, problem))
+            return false;
+
     const msgpack_object *described = message_find(map, "input", MSGPACK_OBJECT_MAP);
     if (!described)
         return true;
@@ -200,8 +243,7 @@ static bool get_catalog(const msgpack_object *map, catalog *components, msgpack_
     return input && catalog_set_input(components, input, problem);
 }
 
-bool welcome_read(const message *parsed, welcome *greeting, catalog *components, msgpack_zone *zone,
-                  error *problem)
+bool welcome_read(const message *parsed, welcome *greeting, error *problem)
 {
     const msgpack_object *map = &parsed->root;
     uint64_t spoken = 0;
@@ -209,12 +251,26 @@ bool welcome_read(const message *parsed, welcome *greeting, catalog *components,
         return error_fail(problem, "the server speaks protocol version %" PRIu64 ", the client %d",
                           spoken, WIRE_VERSION);
 
-    greeting->tick_rate = get_number_or_zero(map, "tick_rate");
-    if (!message_get_text(map, "game", greeting->game, sizeof greeting->game) ||
-        !message_get_text(map, "position", greeting->position, sizeof greeting->position) ||
-        !message_get_number(map, "player", UINT64_MAX, &greeting->player) ||
-        !message_get_number(map, "tick", INT64_MAX, &greeting->tick) || greeting->tick_rate == 0 ||
-        greeting->tick_rate > WIRE_MAX_TICK_RATE)
+    uint64_t grace_ms;
+    if (!message_get_number(map, "player", UINT64_MAX, &greeting->player) ||
+        !message_get_number(map, "tick", MAX_TICK, &greeting->tick) ||
+        !message_get_number(map, "schema_id", UINT64_MAX, &greeting->schema_id) ||
+        !message_get_number(map, "epoch", UINT64_MAX, &greeting->epoch) ||
+!message_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
+        return error_fail(problem, "the server's welcome is malformed");
+    greeting->grace_ms = (uint32_t)grace_ms;
+    
+    return true;
+}
+
+bool welcome_read_schema(const message *parsed, welcome_game *game, catalog *components,
+                         msgpack_zone *zone, error *problem)
+{
+    const msgpack_object *map = message_find(&parsed->root, "schema", MSGPACK_OBJECT_MAP);
+    game->tick_rate = map ? get_number_or_zero(map, "tick_rate") : 0;
+    if (game->tick_rate == 0 || game->tick_rate > WIRE_MAX_TICK_RATE ||
+        !message_get_text(map, "game", game->name, sizeof game->name) ||
+        !message_get_text(map, "position", game->position, sizeof game->position))
         return error_fail(problem, "the server's welcome is malformed");
     return get_catalog(map, components, zone, problem) ||
            error_fail(problem, "the server's schema is wrong: %s", problem->text);

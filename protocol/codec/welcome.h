@@ -1,24 +1,41 @@
-/* The server's answer to a hello: who the player is, and the game's schema. Only fields that are
- * synced are in it, without their offsets: the client lays out structs of its own for them. */
+/* The server's first message, and its first again after a client resumes or the game is reloaded:
+ * who the player is, and the game's schema. Only fields that are synced are in the schema, without
+ * their offsets: the client lays out structs of its own for them.
+ *
+ * The client answers {"type": "ready", "tick": the welcome's}. Only then do snapshots start, so
+ * none of them can overtake it, and any of an earlier tick belongs to what came before. */
 #ifndef PROTOCOL_CODEC_WELCOME_H
 #define PROTOCOL_CODEC_WELCOME_H
 
 #include "protocol/codec/catalog.h"
 #include "protocol/wire/message.h"
 
-typedef struct welcome {
-    char game[TW_MAX_NAME + 1];
+enum { WELCOME_MAX_OVERHEAD = 160 }; /* bytes, beside the schema */
+
+/* What a schema holds beside the catalog. */
+typedef struct welcome_game {
+    char name[TW_MAX_NAME + 1];
     char position[TW_MAX_NAME + 1]; /* the name of that component, or empty */
-    tw_entity player;
-    uint64_t tick; /* no snapshot is earlier */
     uint32_t tick_rate;
-    uint32_t grace_ms; /* for which the seat of a lost client is held */
+} welcome_game;
+
+typedef struct welcome {
+    tw_entity player;
+    uint64_t tick;      /* every snapshot is later */
+    uint64_t schema_id; /* the same for the same schema */
+    uint32_t grace_ms;  /* for which the seat of a lost client is held */
+    uint64_t epoch; /* when it changes, events and late inputs are counted from zero again */
 } welcome;
 
-void welcome_write(message_writer *writer, const welcome *greeting, const catalog *components);
+/* Writes the schema alone, for any number of welcomes, and returns its id. */
+uint64_t welcome_write_schema(message_writer *schema, const welcome_game *game,
+                              const catalog *components);
+void welcome_write(message_writer *writer, const welcome *greeting, const message_writer *schema);
+
+bool welcome_read(const message *parsed, welcome *greeting, error *problem);
 
 /* Fills an empty catalog, with descriptions that live in `zone`. */
-bool welcome_read(const message *parsed, welcome *greeting, catalog *components, msgpack_zone *zone,
-                  error *problem);
+bool welcome_read_schema(const message *parsed, welcome_game *game, catalog *components,
+                         msgpack_zone *zone, error *problem);
 
 #endif

@@ -17,11 +17,21 @@ static int append(void *context, const char *data, size_t size)
     return 0;
 }
 
-void message_begin(message_writer *writer, const char *type, uint32_t keys)
+void message_restart(message_writer *writer)
 {
     writer->bytes.count = 0;
     writer->out_of_memory = false;
     msgpack_packer_init(&writer->packer, writer, append);
+}
+
+void message_put_encoded(message_writer *writer, const void *value, size_t size)
+{
+    append(writer, value, size);
+}
+
+void message_begin(message_writer *writer, const char *type, uint32_t keys)
+{
+    message_restart(writer);
     msgpack_pack_map(&writer->packer, keys + 1);
     message_put_text_entry(writer, "type", type);
 }

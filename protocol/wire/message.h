@@ -14,6 +14,10 @@ typedef struct message_writer {
     msgpack_packer packer; /* points at the writer, which therefore must not move */
 } message_writer;
 
+/* Empties the writer, for a value that is to become part of messages. */
+void message_restart(message_writer *writer);
+void message_put_encoded(message_writer *writer, const void *value, size_t size);
+
 /* Starts a message whose map has "type" and then `keys` more entries. */
 void message_begin(message_writer *writer, const char *type, uint32_t keys);
 void message_put_text(message_writer *writer, const char *text);

@@ -8,6 +8,7 @@ enum {
     LEAST_BACKED_OFF = 4000,
     BURST_SHARE = 16,
     LOSSES_TO_JUDGE = 4,
+    RECENT_SNAPSHOTS = 128,
 };
 
 static double larger(double a, double b)
@@ -40,7 +41,7 @@ void budget_begin_tick(budget *self, uint32_t bytes_per_second, uint32_t tick_ra
         judge_second(self, rate);
     if (self->backed_off > 0 && self->backed_off < rate)
         rate = self->backed_off;
-    rate = larger(rate, (double)LEAST_PER_TICK * tick_rate);
+    self->rate = rate = larger(rate, (double)LEAST_PER_TICK * tick_rate);
 
     /* What can be saved up for a burst comes out of the refill, so the two never pass the rate. */
     double burst = rate / BURST_SHARE;
@@ -55,5 +56,6 @@ void budget_note_fate(budget *self, size_t bytes, bool delivered)
 {
     self->delivered += delivered;
     self->lost += !delivered;
+    self->recent_loss += (!delivered - self->recent_loss) / RECENT_SNAPSHOTS;
     self->delivered_bytes += delivered ? bytes : 0;
 }

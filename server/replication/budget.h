@@ -11,6 +11,8 @@
 typedef struct budget {
     double tokens; /* negative after a message larger than the bucket */
     double capacity;
+    double rate; /* bytes a second, now */
+    double recent_loss;
     double backed_off; /* bytes a second that the link seems to carry; zero for no such limit */
     double usual_loss; /* what backing off did not cure, so is not congestion */
     bool just_backed_off;

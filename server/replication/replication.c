@@ -1,7 +1,7 @@
 #include "server/replication/replication.h"
 
 #include "protocol/base/random.h"
-#include "protocol/codec/block.h"
+
 #include "protocol/wire/wire.h"
 #include "server/replication/audit.h"
 #include "server/replication/placement.h"
@@ -37,7 +37,7 @@ replication *replication_create(const replication_config *config, error *problem
     self->entities.types = &self->types;
     self->entities.versions =
         (history){ .types = &self->types, .warn = config->warn, .context = config->context };
-    if (schema_init(&self->types, config->world, config->position, config->input, problem)) {
+    if (schema_init(&self->types, config, problem)) {
         if (roster_watch(&self->entities) &&
             array_extend(&self->benches, executor_workers(self->runner)) &&
             array_extend(&self->component_bits, self->types.ecs_numbers.count))
@@ -102,7 +102,8 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     made->connection = wanted->connection;
     made->max_packet_size =
         wanted->max_packet_size < WIRE_MAX_PACKET ? wanted->max_packet_size : WIRE_MAX_PACKET;
-    made->heard_tick = made->delivered_tick = tick;
+    made->welcome_tick = made->heard_tick = wanted->welcome_tick;
+    made->delivered_tick = tick;
     made->eye.player = wanted->player;
     if (wanted->verify)
         made->audit_tick = tick + 1 + self->rules.tick_rate / 2 +
@@ -128,22 +129,20 @@ static bool refuse(subscriber *from, const char *reason)
     return false;
 }
 
-bool replication_receive(replication *self, subscriber *from, const letter *item, uint64_t *input)
+bool replication_receive(replication *self, subscriber *from, bit_reader *reader,
+                         uint64_t arrived_us, uint64_t late_inputs)
 {
-    const catalog *components = &self->types.components;
     uint64_t tick = tw_world_tick(self->types.world);
-    bit_reader reader = { .bytes = item->data, .size = item->size };
     report heard = { .tick = tick, .first = from->in_flight.oldest };
-    uint64_t block[CATALOG_MAX_INPUT_BYTES];
-    report_get(&reader, &heard);
-    if (heard.has_input)
-        block_decode(&reader, &components->input_layout, block, (baseline){ 0 });
-    if (reader.failed || !bits_at_end(&reader))
-        return refuse(from, "the client sent a malformed packet");
-
-    /* A report says all that earlier ones did, so one that is overtaken is of no use. */
-    if ((int64_t)(heard.tick - from->heard_tick) <= 0)
+    report_get(reader, &heard);
+    if (reader->failed || !(heard.has_input || bits_at_end(reader)))
+        return refuse(from, REPLICATION_MALFORMED);
+    if ((int64_t)(heard.tick - from->welcome_tick) <= 0)
         return false;
+
+    /* A report acknowledges all that earlier ones did, so one that is overtaken adds nothing. */
+    if (heard.tick < from->heard_tick)
+        return heard.has_input;
     if (heard.tick > tick || !flight_expects(&from->in_flight, &heard))
         return refuse(from, "the client acknowledged what was never sent");
 
@@ -153,11 +152,22 @@ bool replication_receive(replication *self, subscriber *from, const letter *item
     if (heard.pings) {
         from->owes_echo = true;
         from->ping_ms = heard.ping_ms;
-        from->ping_arrived_us = item->time_us;
+        from->round_trip_ms = heard.round_trip_ms;
+        from->ping_arrived_us = arrived_us;
+        from->late_inputs = (uint16_t)late_inputs;
     }
-    if (heard.has_input)
-        memcpy(input, block, components->input_layout.word_count * sizeof *input);
     return heard.has_input;
+}
+
+bool replication_shows(const replication *self, const subscriber *to, tw_entity entity)
+{
+    uint32_t number = roster_slot_of(entity);
+    uint32_t handle = map_get(&to->shown.handles, number);
+    if (handle == MAP_ABSENT || to->shown.entries.items[handle].state != ENTRY_SHOWN)
+        return false;
+    audience seen_as = schema_audience(&self->types, to->shown.entries.items[handle].owned);
+    const replica *of = self->entities.slots.items[number].replicas[seen_as];
+    return of && of->entity == entity;
 }
 
 void replication_teleport(replication *self, tw_entity entity)
@@ -269,16 +279,6 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
     }
     roster_end_tick(&self->entities);
     return posted && !self->entities.out_of_memory;
-}
-
-const char *subscriber_failure(const subscriber *self)
-{
-    return self->failure;
-}
-
-uint64_t subscriber_bytes(const subscriber *self)
-{
-    return self->bytes_sent;
 }
 
 uint64_t replication_component_bytes(const replication *self, uint32_t wire_number)

@@ -4,19 +4,23 @@
 #define SERVER_REPLICATION_REPLICATION_H
 
 #include "protocol/codec/catalog.h"
+#include "protocol/codec/packet.h"
 #include "protocol/wire/mailbag.h"
 #include "server/ecs/executor.h"
 
 #include <tickwire/ecs.h>
+
+#define REPLICATION_MALFORMED "the client sent a malformed packet"
 
 typedef struct replication replication;
 typedef struct subscriber subscriber;
 
 typedef struct replication_config {
     tw_world *world; /* with the components of <tickwire/interest.h>, and no entities yet */
-    const tw_component *position; /* optional */
-    const tw_component *input;    /* optional */
-    const executor *runner;       /* optional */
+    const tw_component *position;                    /* optional */
+    const tw_component *input;                       /* optional */
+    const tw_component *const *events[SENDER_COUNT]; /* each ended by NULL; optional */
+    const executor *runner;                          /* optional */
     void (*warn)(void *context, const char *line);
     void *context;
 } replication_config;
@@ -41,6 +45,7 @@ typedef struct subscription {
     uint32_t connection;
     tw_entity player;
     uint32_t max_packet_size;
+    uint64_t welcome_tick;
     size_t welcome_size; /* it counts towards the budget */
     bool verify;
 } subscription;
@@ -49,9 +54,13 @@ typedef struct subscription {
 subscriber *replication_subscribe(replication *self, const subscription *wanted);
 void replication_unsubscribe(replication *self, subscriber *leaving);
 
-/* Takes a client's report. True if it is the newest yet and has an input, which is left in
- * `input` as a block of the catalog's input layout. */
-bool replication_receive(replication *self, subscriber *from, const letter *item, uint64_t *input);
+/* Reads a client's report as far as its inputs, and says whether they follow. A ping is answered
+ * with `late_inputs`. */
+bool replication_receive(replication *self, subscriber *from, bit_reader *reader,
+                         uint64_t arrived_us, uint64_t late_inputs);
+
+/* Whether the entity was in the client's view on the last tick. */
+bool replication_shows(const replication *self, const subscriber *to, tw_entity entity);
 
 void replication_teleport(replication *self, tw_entity entity);
 
@@ -61,8 +70,23 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox);
 /* Why the client must be dropped, or NULL. */
 const char *subscriber_failure(const subscriber *self);
 
-/* Snapshot bytes so far: all that went to one client, and one component's values to all. */
-uint64_t subscriber_bytes(const subscriber *self);
+/* Events share the budget. Before a tick, this sets aside `wanted` bytes if that is no more than
+ * half of it, and `needed` in any case. After the tick, `subscriber_room` bytes may be spent. */
+void subscriber_reserve(subscriber *self, size_t wanted, size_t needed);
+size_t subscriber_room(const subscriber *self);
+void subscriber_spend(subscriber *self, size_t bytes);
+
+typedef struct subscriber_stats {
+    uint64_t bytes_sent;       /* in snapshots */
+    uint32_t bytes_per_second; /* the budget, as far as the link allows it */
+    uint32_t round_trip_ms;    /* as the client says */
+    double loss;               /* of recent snapshots, from 0 to 1 */
+    double centre[3], radius;  /* of its view */
+} subscriber_stats;
+
+subscriber_stats subscriber_statistics(const subscriber *self);
+
+/* Snapshot bytes so far of one component's values, to all clients. */
 uint64_t replication_component_bytes(const replication *self, uint32_t wire_number);
 
 #endif

@@ -1,14 +1,27 @@
 #include "server/replication/schema.h"
 
+#include "protocol/schema/description.h"
+
 static bool is_registered(const tw_world *world, const tw_component *optional, error *problem)
 {
     return !optional || ecs_number(world, optional) != ECS_NO_NUMBER ||
            error_fail(problem, "%s is not among the game's components", optional->name);
 }
 
-bool schema_init(schema *self, tw_world *world, const tw_component *position,
-                 const tw_component *input, error *problem)
+static bool add_events(schema *self, sender from, const tw_component *const *kinds, error *problem)
 {
+    for (; kinds && *kinds; kinds++)
+        if (!description_check(*kinds, problem) ||
+            !catalog_add_event(&self->components, from, *kinds, problem))
+            return false;
+    return true;
+}
+
+bool schema_init(schema *self, const replication_config *config, error *problem)
+{
+    tw_world *world = config->world;
+    const tw_component *position = config->position;
+    const tw_component *input = config->input;
     *self = (schema){
         .world = world,
         .owner = ecs_number(world, &tw_owner_component),
@@ -26,10 +39,14 @@ bool schema_init(schema *self, tw_world *world, const tw_component *position,
                         synced ? self->ecs_numbers.count : SCHEMA_NOT_SYNCED) ||
             (synced && !array_push(&self->ecs_numbers, number)))
             return error_fail(problem, "out of memory");
+        if (component->predicted && !synced)
+            return error_fail(problem, "%s is predicted, so it needs a .sync", component->name);
         if (synced && !catalog_add(&self->components, component, problem))
             return false;
     }
-    return !input || catalog_set_input(&self->components, input, problem);
+    return (!input || catalog_set_input(&self->components, input, problem)) &&
+           add_events(self, FROM_SERVER, config->events[FROM_SERVER], problem) &&
+           add_events(self, FROM_CLIENT, config->events[FROM_CLIENT], problem);
 }
 
 void schema_free(schema *self)

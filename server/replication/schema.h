@@ -3,8 +3,8 @@
 #ifndef SERVER_REPLICATION_SCHEMA_H
 #define SERVER_REPLICATION_SCHEMA_H
 
-#include "protocol/codec/catalog.h"
 #include "server/ecs/host.h"
+#include "server/replication/replication.h"
 
 #include <tickwire/interest.h>
 
@@ -19,9 +19,8 @@ typedef struct schema {
     uint32_t position; /* ECS_NO_NUMBER if the game has none */
 } schema;
 
-/* `position` and `input` are optional. The caller frees the schema, whether this fails or not. */
-bool schema_init(schema *self, tw_world *world, const tw_component *position,
-                 const tw_component *input, error *problem);
+/* The caller frees the schema, whether this fails or not. */
+bool schema_init(schema *self, const replication_config *config, error *problem);
 void schema_free(schema *self);
 
 static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)

@@ -6,9 +6,10 @@
 #include <math.h>
 
 #define OWNED_WEIGHT 1000.0F
-#define REMOVAL_WEIGHT 8.0F /* it costs a byte or two, and ends a ghost */
-#define NEAREST_BONUS 5.0   /* over the farthest */
-#define MISSED_BONUS 0.5F   /* for each version that the mirror is behind, up to MAX_MISSED */
+#define PREDICTED_WEIGHT 1e5F /* its owner takes silence to mean that it has not changed */
+#define REMOVAL_WEIGHT 8.0F   /* it costs a byte or two, and ends a ghost */
+#define NEAREST_BONUS 5.0     /* over the farthest */
+#define MISSED_BONUS 0.5F     /* for each version that the mirror is behind, up to MAX_MISSED */
 #define MAX_IMPORTANCE 16.0F
 
 enum {
@@ -38,16 +39,21 @@ static double bits_with_handles(const view *shown, uint64_t record_bits, uint32_
                     (uint64_t)count * (bit_length(shown->entries.count / count / 2) + 4));
 }
 
+static bool is_predicted(const roster *entities, uint32_t number)
+{
+    const replica *of = entities->slots.items[number].replicas[AUDIENCE_OWNER];
+    return of && version_is_predicted(&entities->types->components, of->newest);
+}
+
 static float weight_of(const selection_request *request, uint32_t handle)
 {
     const roster *entities = request->entities;
     const entry *waiting = &request->shown->entries.items[handle];
     if (waiting->state != ENTRY_SHOWN)
         return REMOVAL_WEIGHT;
-    if (waiting->owned)
-        return OWNED_WEIGHT;
-
     uint32_t number = request->shown->slots.items[handle];
+    if (waiting->owned)
+        return is_predicted(entities, number) ? PREDICTED_WEIGHT : OWNED_WEIGHT;
     tw_entity entity = roster_entity_in(entities, number);
     float importance = schema_visibility(entities->types, entity)->importance;
     importance = importance > 0 ? fminf(fmaxf(importance, 1 / MAX_IMPORTANCE), MAX_IMPORTANCE) : 1;

@@ -2,6 +2,8 @@
 
 #include "protocol/wire/wire.h"
 
+#include <math.h>
+
 /* The sending of one tick's choices. */
 typedef struct sending {
     subscriber *to;
@@ -113,14 +115,17 @@ static bool select_records(subscriber *to, const roster *entities, workbench *be
 {
     uint32_t window = PACKET_WINDOW - flight_unsettled(&to->in_flight);
     double window_bytes = (double)window * to->max_packet_size / 2;
+    double tokens = to->allowance.tokens;
+    tokens -= fmax(fmin((double)to->wanted, tokens / 2), (double)to->needed);
+    to->may_borrow = budget_is_full(&to->allowance);
     selection_request request = {
         .entities = entities,
         .eye = &to->eye,
         .shown = &to->shown,
         .records = &bench->records,
-        .bytes = to->allowance.tokens < window_bytes ? to->allowance.tokens : window_bytes,
+        .bytes = fmin(tokens, window_bytes),
         .max_packet_size = to->max_packet_size,
-        .at_least_one = budget_is_full(&to->allowance),
+        .at_least_one = to->may_borrow && !to->needed,
     };
     return selection_make(&bench->picks, &request);
 }
@@ -135,9 +140,10 @@ bool snapshots_send(subscriber *to, const roster *entities, workbench *bench, ui
         .tick = entities->versions.tick,
         .skip_order = selection_skip_order(&to->shown, bench->picks.chosen.count),
         .audited = to->audit_tick == entities->versions.tick,
-        .echoes = to->owes_echo && held_ms <= UINT8_MAX,
+        .echoes = to->owes_echo && held_ms < 1 << PACKET_COUNT_BITS,
         .ping_ms = to->ping_ms,
-        .held_ms = (uint8_t)held_ms,
+        .held_ms = (uint16_t)held_ms,
+        .late_inputs = to->late_inputs,
     };
     to->owes_echo = false;
 

@@ -16,14 +16,18 @@ struct subscriber {
     bool deferred;       /* its snapshots wait for an entity's first capture */
     uint64_t bytes_sent;
 
+    uint64_t welcome_tick;
     uint64_t heard_tick;     /* the newest that it has reported */
     uint64_t delivered_tick; /* when a snapshot was last known to have arrived */
     bool owes_echo;
-    uint16_t ping_ms;
+    uint16_t ping_ms, round_trip_ms, late_inputs;
     uint64_t ping_arrived_us;
 
     uint64_t audit_tick; /* zero if it wants none */
     uint32_t audit_handle;
+
+    size_t wanted, needed; /* bytes for events */
+    bool may_borrow;       /* for those that are needed, since the budget can save up no more */
 
     viewer eye;
     view shown;

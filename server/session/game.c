@@ -1,4 +1,4 @@
-/* The functions of <tickwire/game.h>. */
+/* The functions of <tickwire/game.h>, but for those on events and rewinding. */
 #include "server/session/state.h"
 
 #include "protocol/schema/description.h"
@@ -7,12 +7,9 @@
 
 #include <math.h>
 
-static const tw_field player_fields[] = {
-    { TW_FIELD(tw_player, name) },
-};
-const tw_component tw_player_component = { TW_COMPONENT(tw_player, player_fields) };
+enum { MAX_GRACE_SECONDS = 3600, MAX_REWIND_SECONDS = 2 };
 
-static session *session_of(tw_world *world, const char *function)
+session *session_of(tw_world *world, const char *function)
 {
     if (ecs_in_parallel(world))
         ecs_raise(world, "%s cannot be called from a parallel system", function);
@@ -39,7 +36,68 @@ bool tw_session_configure_sized(tw_world *world, const tw_session_options *optio
         return ecs_fail(world, "view_radius cannot be negative or NaN");
     if (!(wanted.cell_size >= 0) || isinf(wanted.cell_size))
         return ecs_fail(world, "cell_size must be finite, and not negative");
+    if (!(wanted.grace_seconds >= 0 && wanted.grace_seconds <= MAX_GRACE_SECONDS))
+        return ecs_fail(world, "grace_seconds must be from 0 to %d", MAX_GRACE_SECONDS);
+    if (!(wanted.rewind_seconds >= 0 && wanted.rewind_seconds <= MAX_REWIND_SECONDS))
+        return ecs_fail(world, "rewind_seconds must be from 0 to %d", MAX_REWIND_SECONDS);
     session_take_options(self, &wanted);
+    return true;
+}
+
+const char *tw_session_name(tw_world *world)
+{
+    const session *self = session_of(world, __func__);
+    return self && self->config.name ? self->config.name : "";
+}
+
+bool tw_session_save(tw_world *world)
+{
+    session *self = session_of(world, __func__);
+    if (self)
+        self->saves_asked++;
+    return self != NULL;
+}
+
+bool tw_session_end(tw_world *world, const char *reason)
+{
+    session *self = session_of(world, __func__);
+    if (self && self->stage < STAGE_RUNNING)
+        return ecs_fail(world, "tw_session_end cannot be called in setup or start");
+    if (self && self->stage == STAGE_RUNNING) {
+        self->stage = STAGE_ENDING;
+        error_set(&self->ending, "%s", reason ? reason : "the session has ended");
+    }
+    return self != NULL;
+}
+
+const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
+{
+    session *self = session_of(world, __func__);
+    const seat *taken = self ? seats_of_player(&self->seats, player) : NULL;
+    if (!taken || taken->state == SEAT_HELD)
+        return NULL;
+    subscriber_stats link =
+        taken->mirror ? subscriber_statistics(taken->mirror) : (subscriber_stats){ 0 };
+    self->connection = (tw_connection){
+        .round_trip_ms = link.round_trip_ms,
+        .loss_percent = 100 * link.loss,
+        .late_inputs = taken->late_inputs,
+        .input_missing = !taken->in_force || taken->in_force->tick != tw_world_tick(world),
+        .bytes_per_second = link.bytes_per_second,
+    };
+    return &self->connection;
+}
+
+bool tw_kick(tw_world *world, tw_entity player, const char *reason)
+{
+    session *self = session_of(world, __func__);
+    if (!self)
+        return false;
+    if (!tw_has(world, player, tw_player))
+        return ecs_fail(world, "tw_kick was given an entity that is not a player");
+    seat *taken = seats_of_player(&self->seats, player);
+    if (taken)
+        seat_condemn(taken, FATE_EXPELLED, reason ? reason : "the player was kicked");
     return true;
 }
 
@@ -72,6 +130,7 @@ bool tw_teleport(tw_world *world, tw_entity entity)
     if (!ecs_alive(world, entity))
         return ecs_fail(world, "tw_teleport was given an entity that is not alive");
     replication_teleport(self->mirrors, entity);
+    rewind_cut(self, entity);
     return true;
 }
 
@@ -80,4 +139,19 @@ void tw_log(tw_world *world, const char *text)
     session *self = session_of(world, "tw_log");
     if (self && text)
         session_log(self, SESSION_INFO, text);
+}
+
+void *session_game_context(tw_world *world)
+{
+    const session *self = session_of(world, "a script");
+    return self ? self->config.game_context : NULL;
+}
+
+void session_break(tw_world *world, const char *reason)
+{
+    session *self = session_of(world, "a script");
+    if (!self || self->stage == STAGE_BROKEN)
+        return;
+    self->stage = STAGE_BROKEN;
+    error_set(&self->ending, "%s", reason);
 }

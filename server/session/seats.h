@@ -1,24 +1,80 @@
-/* A session's players: seating them, passing on their inputs, and seeing them out. */
+/* The places at a session's table. A seat belongs to a player, and outlasts a lost connection. */
 #ifndef SERVER_SESSION_SEATS_H
 #define SERVER_SESSION_SEATS_H
 
-#include "server/session/state.h"
+#include "protocol/base/map.h"
+#include "protocol/codec/event_queue.h"
+#include "protocol/codec/inputs.h"
+#include "server/replication/replication.h"
 
-/* Acts on all but the UNRELIABLE letters. False if the outbox cannot grow. */
-bool seats_take_control(session *self, const mailbag *inbox, mailbag *outbox);
+typedef enum seat_state {
+    SEAT_HELD,     /* it has no connection */
+    SEAT_TAKEN,    /* it is owed a welcome */
+    SEAT_WELCOMED, /* and the client has yet to say that it is ready */
+    SEAT_PLAYING,
+} seat_state;
 
-/* Acts on the UNRELIABLE ones. */
-void seats_take_reports(session *self, const mailbag *inbox);
+/* What is to happen before the next tick. */
+typedef enum seat_fate {
+    FATE_NONE,
+    FATE_DROPPED,  /* the connection is closed, and the seat held */
+    FATE_EXPELLED, /* the seat is given up too */
+} seat_fate;
 
-void seats_apply_inputs(session *self);
+typedef struct seat {
+    tw_entity player;
+    seat_state state;
+    uint64_t deadline_tick; /* for being held, or for being ready */
+    seat_fate fate;
+    error reason; /* for that */
 
-/* Drops the clients that failed, and those whose player the game despawned. False if the outbox
- * cannot grow. */
-bool seats_drop_failed(session *self, mailbag *outbox);
+    uint32_t connection;
+    uint64_t login;
+    bool resumable;      /* that login has missed no event */
+    uint64_t epoch; /* counts the times that its exchanges were forgotten */
+    subscription wanted; /* what it gets once it is ready */
+    subscriber *mirror;  /* while it plays */
 
-/* Writes the welcome into `self->welcome`. False when memory runs out. */
-bool seats_write_welcome(session *self, tw_entity player);
+    inputs recent;
+    const input *in_force; /* on this tick; optional */
+    uint64_t late_inputs;
 
-void seats_free(session *self);
+    event_queue outgoing;
+    bool starved; /* the last tick had no room for its next event */
+    uint64_t events_received, events_heard;
+    double events_earned; /* how many more it may be told were heard */
+} seat;
+
+/* The zero value has no seats. */
+typedef struct seating {
+    ARRAY(seat *) all;
+    hash_map by_connection, by_player;
+    uint32_t connected;
+} seating;
+
+/* Each is NULL if there is none. */
+seat *seats_of_connection(const seating *self, uint32_t connection);
+seat *seats_of_player(const seating *self, tw_entity player);
+
+/* A held seat. NULL when memory runs out. */
+seat *seats_add(seating *self, tw_entity player);
+
+/* For a held seat. False when memory runs out. */
+bool seats_connect(seating *self, seat *held, uint32_t connection);
+
+/* Makes any seat a held one. */
+void seats_disconnect(seating *self, seat *taken, replication *mirrors);
+
+/* Frees a held seat, and moves the last one to its place. */
+void seats_remove(seating *self, seat *held);
+
+/* Their subscribers go with the replication. */
+void seats_free(seating *self);
+
+/* The first reason for the worst fate stays. */
+void seat_condemn(seat *self, seat_fate fate, const char *reason);
+
+/* For a client that starts from nothing. */
+void seat_forget_exchanges(seat *self);
 
 #endif

@@ -1,18 +1,23 @@
-#include "server/session/seats.h"
-
+#include "protocol/base/text.h"
+#include "protocol/codec/welcome.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
+#include "server/session/controls.h"
+#include "server/session/doors.h"
+#include "server/session/players.h"
 
 #include <math.h>
+
+#define DEFAULT_REWIND_SECONDS 0.5F
 
 enum {
     DEFAULT_TICK_RATE = 30,
     DEFAULT_MAX_PLAYERS = 1024,
     DEFAULT_BYTES_PER_SECOND = 256000,
     DEFAULT_CELL_SIZE = 16,
+    DEFAULT_GRACE_SECONDS = 30,
     MAX_LINES_PER_SECOND = 100,
-    WELCOME_GROWTH = 16, /* bytes, as the tick and the player's id get longer */
 };
 
 void session_log(session *self, session_log_level level, const char *line)
@@ -40,7 +45,7 @@ static void take_error(void *context, const char *line)
 {
     session *self = context;
     uint64_t tick = tw_world_tick(self->world);
-    if (self->stage != STAGE_RUNNING) {
+    if (self->stage < STAGE_RUNNING) {
         if (!self->last_error.text[0])
             error_set(&self->last_error, "%s", line);
     } else if (tick >= self->quiet_until_tick ||
@@ -49,6 +54,26 @@ static void take_error(void *context, const char *line)
         self->quiet_until_tick = tick + self->options.tick_rate;
         session_log(self, SESSION_WARNING, line);
     }
+}
+
+static void post(session *self, letter_kind kind, uint32_t connection, const void *data,
+                 size_t size)
+{
+    letter item = { .kind = kind, .connection = connection, .data = data, .size = size };
+    self->out_of_memory |= !mailbag_post(self->outbox, &item);
+}
+
+void session_post_message(session *self, uint32_t connection)
+{
+    self->out_of_memory |= self->message.out_of_memory;
+    if (!self->out_of_memory)
+        post(self, LETTER_RELIABLE, connection, self->message.bytes.items,
+             self->message.bytes.count);
+}
+
+void session_post_close(session *self, uint32_t connection, const char *reason)
+{
+    post(self, LETTER_CLOSE, connection, reason, strlen(reason) + 1);
 }
 
 void session_take_options(session *self, const tw_session_options *wanted)
@@ -67,14 +92,20 @@ void session_take_options(session *self, const tw_session_options *wanted)
     if (options.cell_size == 0)
         options.cell_size =
             isinf(options.view_radius) ? DEFAULT_CELL_SIZE : options.view_radius / 2;
+    if (options.grace_seconds == 0)
+        options.grace_seconds = DEFAULT_GRACE_SECONDS;
+    if (options.rewind_seconds == 0)
+        options.rewind_seconds = DEFAULT_REWIND_SECONDS;
     self->options = options;
     ecs_set_dt(self->world, 1.0 / options.tick_rate);
 }
 
 static bool create_world(session *self, error *problem)
 {
-    static const tw_component *const built_in[] = { &tw_player_component, &tw_view_component,
-                                                    &tw_owner_component, &tw_visibility_component };
+    static const tw_component *const built_in[] = {
+        &tw_player_component, &tw_away_component,  &tw_keep_component,
+        &tw_view_component,   &tw_owner_component, &tw_visibility_component
+    };
     ARRAY(const tw_component *) components = { 0 };
     bool listed = true;
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
@@ -85,7 +116,8 @@ static bool create_world(session *self, error *problem)
     if (listed && array_push(&components, NULL)) {
         tw_world_options options = { .components = components.items,
                                      .relations = self->game.relations,
-                                     .seed = self->config.seed };
+                                     .seed = self->config.seed,
+                                     .max_entities = self->config.max_entities };
         self->world = tw_world_create(&options, problem->text, sizeof problem->text);
     } else {
         error_set(problem, "out of memory");
@@ -107,36 +139,76 @@ static bool create_replication(session *self, error *problem)
         .world = self->world,
         .position = self->game.position,
         .input = self->game.input,
+        .events = { self->game.server_events, self->game.client_events },
         .runner = self->config.executor,
         .warn = log_warning,
         .context = self,
     };
     self->mirrors = replication_create(&config, problem);
-    if (!self->mirrors)
-        return false;
-    if (!seats_write_welcome(self, 0))
+    return self->mirrors && (players_watch(self) || error_fail(problem, "out of memory"));
+}
+
+static bool write_schema(session *self, error *problem)
+{
+    welcome_game game = { .tick_rate = self->options.tick_rate };
+    text_copy_printable(game.name, sizeof game.name, self->game.name, strlen(self->game.name));
+    const tw_component *position = self->game.position;
+    if (position && catalog_is_synced(position))
+        memcpy(game.position, position->name, strlen(position->name) + 1);
+    self->schema_id = welcome_write_schema(&self->schema, &game, session_catalog(self));
+    if (self->schema.out_of_memory)
         return error_fail(problem, "out of memory");
-    return self->welcome.bytes.count + WELCOME_GROWTH <= WIRE_MAX_FROM_SERVER ||
+    return self->schema.bytes.count + WELCOME_MAX_OVERHEAD <= WIRE_MAX_FROM_SERVER ||
            error_fail(problem, "the schema of the synced components is larger than %d bytes",
                       WIRE_MAX_FROM_SERVER);
 }
 
-static bool start_game(session *self, error *problem)
+static bool game_is_sound(const session *self, error *problem)
 {
+    if (self->stage == STAGE_BROKEN)
+        return error_fail(problem, "%s", self->ending.text);
+    return !self->last_error.text[0] || error_fail(problem, "%s", self->last_error.text);
+}
+
+/* Before `setup`, so that the game's observers do not take the old for new. */
+static bool restore_world(session *self, error *problem)
+{
+    if (self->config.restore && !self->config.restore(self->config.context, self->world, problem))
+        return false;
+    self->tick = tw_world_tick(self->world) + 1;
+    return true;
+}
+
+static bool set_up_game(session *self, error *problem)
+{
+    uint32_t restored = ecs_entity_count(self->world);
     if (self->game.setup)
         self->game.setup(self->world);
-    self->stage = STAGE_START;
+    if (!game_is_sound(self, problem))
+        return false;
+    if (ecs_entity_count(self->world) > restored)
+        return error_fail(
+            problem, "setup also runs for a saved world, so it cannot spawn: do that in start");
 
+    self->stage = STAGE_START;
     const tw_session_options *options = &self->options;
-    replication_rules rules = { options->tick_rate, options->bytes_per_second, options->view_radius,
-                                options->cell_size };
-    if (!self->last_error.text[0] && replication_configure(self->mirrors, &rules) &&
-        self->game.start)
+    replication_configure(self->mirrors,
+                          &(replication_rules){ options->tick_rate, options->bytes_per_second,
+                                                options->view_radius, options->cell_size });
+    return game_is_sound(self, problem) && write_schema(self, problem) &&
+           rewind_init(self, problem);
+}
+
+static bool start_game(session *self, error *problem)
+{
+    if (self->game.start && !self->config.restore)
         self->game.start(self->world);
-    if (!self->last_error.text[0])
-        ecs_schedule(self->world);
+    ecs_schedule(self->world);
+    if (!game_is_sound(self, problem))
+        return false;
     self->stage = STAGE_RUNNING;
-    return !self->last_error.text[0] || error_fail(problem, "%s", self->last_error.text);
+    return !self->config.restore || players_inherit(self, self->config.predecessor) ||
+           error_fail(problem, "out of memory");
 }
 
 session *session_create(const session_config *config, error *problem)
@@ -153,6 +225,7 @@ session *session_create(const session_config *config, error *problem)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (settings_init(&self->chosen, self->game.settings, config->settings, problem) &&
              create_world(self, problem) && create_replication(self, problem) &&
+             restore_world(self, problem) && set_up_game(self, problem) &&
              start_game(self, problem))
         return self;
     session_destroy(self);
@@ -163,10 +236,15 @@ void session_destroy(session *self)
 {
     if (!self)
         return;
-    seats_free(self);
+    seats_free(&self->seats);
     replication_destroy(self->mirrors);
     tw_world_destroy(self->world);
-    message_writer_free(&self->welcome);
+    map_free(&self->player_indices);
+    map_free(&self->departed);
+    events_free(&self->unsorted);
+    rewind_free(&self->history);
+    message_writer_free(&self->schema);
+    message_writer_free(&self->message);
     settings_free(&self->chosen);
     free(self);
 }
@@ -181,52 +259,42 @@ static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
     return now_ns;
 }
 
+static bool run_tick(session *self, uint64_t now_us, const mailbag *inbox, error *problem)
+{
+    uint64_t mark_ns = lap(self, 0, NULL);
+    doors_take_reports(self, inbox);
+    mark_ns = lap(self, mark_ns, &self->replication_ns);
+
+    doors_take_control(self, inbox);
+    players_clear_up(self);
+    controls_apply(self);
+    if (!tw_world_step(self->world))
+        return error_fail(problem, "%s", self->last_error.text);
+    players_clear_up(self);
+    rewind_record(self);
+    mark_ns = lap(self, mark_ns, &self->game_ns);
+    if (self->stage == STAGE_BROKEN)
+        return game_is_sound(self, problem);
+
+    events_prepare(self);
+    self->out_of_memory |= !replication_tick(self->mirrors, now_us, self->outbox);
+    events_send(self);
+    lap(self, mark_ns, &self->replication_ns);
+    self->tick++;
+    return true;
+}
+
 bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag *outbox,
                   error *problem)
 {
-    uint64_t mark_ns = lap(self, 0, NULL);
-    seats_take_reports(self, inbox);
-    mark_ns = lap(self, mark_ns, &self->replication_ns);
-
-    if (!seats_take_control(self, inbox, outbox) || !seats_drop_failed(self, outbox))
-        return error_fail(problem, "out of memory");
-    seats_apply_inputs(self);
-    if (!tw_world_step(self->world))
-        return error_fail(problem, "%s", self->last_error.text);
-    mark_ns = lap(self, mark_ns, &self->game_ns);
-
-    bool replicated = replication_tick(self->mirrors, now_us, outbox);
-    lap(self, mark_ns, &self->replication_ns);
-    return replicated || error_fail(problem, "out of memory");
-}
-
-session_stats session_statistics(const session *self)
-{
-    return (session_stats){
-        .tick = tw_world_tick(self->world),
-        .tick_rate = self->options.tick_rate,
-        .players = self->seats.count,
-        .game_ns = self->game_ns,
-        .replication_ns = self->replication_ns,
-    };
-}
-
-tw_world *session_world(session *self)
-{
-    return self->world;
-}
-
-uint64_t session_bytes_to(const session *self, tw_entity player)
-{
-    uint32_t place = map_get(&self->seat_by_player, player);
-    return place == MAP_ABSENT ? 0 : subscriber_bytes(self->seats.items[place]->mirror);
-}
-
-uint64_t session_bytes_of(const session *self, const char *component)
-{
-    const catalog *components = replication_catalog(self->mirrors);
-    uint32_t number = catalog_find(components, component);
-    return number < components->components.count
-               ? replication_component_bytes(self->mirrors, number)
-               : 0;
+    self->outbox = outbox;
+    if (self->stage == STAGE_ENDED) {
+        doors_shut(self, inbox);
+    } else if (!run_tick(self, now_us, inbox, problem)) {
+        return false;
+    } else if (self->stage == STAGE_ENDING) {
+        doors_shut(self, &(mailbag){ 0 });
+        self->stage = STAGE_ENDED;
+    }
+    return !self->out_of_memory || error_fail(problem, "out of memory");
 }

@@ -6,12 +6,11 @@
 #include "protocol/base/error.h"
 #include "protocol/wire/join.h"
 #include "protocol/wire/mailbag.h"
+#include "server/replication/replication.h"
 
 #include <tickwire/game.h>
 
 typedef struct session session;
-struct executor;
-
 typedef enum session_log_level { SESSION_INFO, SESSION_WARNING } session_log_level;
 
 typedef struct session_config {
@@ -36,11 +35,14 @@ typedef struct session_config {
     /* Times the parts of a tick for the statistics, and decides nothing. Optional. */
     uint64_t (*stopwatch_ns)(void *context);
     void *context;
+
+    void *game_context; /* for a game that is not C, as session_game_context gives it back */
 } session_config;
 
 typedef struct session_stats {
     uint64_t tick;
     uint32_t tick_rate;
+    uint32_t max_players;
     uint32_t players;     /* connected */
     uint32_t away;        /* whose seats are held */
     uint64_t saves_asked; /* by the game, in all */
@@ -65,6 +67,29 @@ bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag 
 
 session_stats session_statistics(const session *self);
 tw_world *session_world(session *self);
+const tw_game *session_game(const session *self);
+
+typedef struct session_player {
+    tw_entity entity;
+    bool connected;
+    uint64_t late_inputs;
+    subscriber_stats link; /* zero until its snapshots start */
+} session_player;
+
+/* The players who have a seat. False past the last. */
+bool session_player_at(const session *self, uint32_t index, session_player *found);
+
+/* Whether the entity was in the player's view on the last tick. */
+bool session_shows(const session *self, tw_entity player, tw_entity entity);
+
+/* Between ticks, gives the game one of its `client_events` from no player. False if it has none
+ * such. */
+bool session_raise_event(session *self, const tw_component *kind, const void *data);
+
+/* For a game that is not C. Breaking a session fails its creation or its tick with the reason; its
+ * world is then not fit to be saved. */
+void *session_game_context(tw_world *world);
+void session_break(tw_world *world, const char *reason);
 
 /* Snapshot bytes so far: all that went to one player, and one component's values to all. */
 uint64_t session_bytes_to(const session *self, tw_entity player);

@@ -25,8 +25,8 @@ typedef struct tw_client_options {
     const char *ticket;
     const char *guest_key;
 
-    /* The structs that this client reads or sends, ended by NULL. They are matched to the server's
-     * by name and may leave fields out; a missing or incompatible one fails the join. */
+    /* The structs that this client reads or sends, events too, ended by NULL. They are matched to the
+ * server's by name and may leave fields out; a missing or incompatible one fails the join. */
     const tw_component *const *components;
 
     uint32_t timeout_ms; /* of silence, before giving up; 10,000 by default */
@@ -65,11 +65,16 @@ TW_API uint32_t tw_client_poll(tw_client *client, double now_seconds);
 /* One printable line: why the client closed, or else why a call last failed, or else "". */
 TW_API const char *tw_client_error(const tw_client *client);
 
-/* Sets what the player is doing until the next call; it goes to the server with every tick.
- * Numbers are clamped to the ranges that the game declares. False if not connected, or if
- * `component` is not the game's input. */
-TW_API bool tw_client_send_input(tw_client *client, const tw_component *component,
-                                 const void *data);
+/* Sets what the player is doing until the next call; it goes to the server with every tick. A bool
+ * that is true in any call counts for the next tick, so no click is lost. Numbers are clamped to
+ * the game's ranges. False if not connected, or if `component` is not the game's input. */
+TW_API bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data);
+
+/* Queues one of the game's client events, which arrives once and in order. The server takes 100 a
+ * second. False if not connected, if `kind` is none of them, or if 256 are waiting already. */
+TW_API bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data);
+#define tw_client_send(client, Type, ...) \
+    tw_client_send_event(client, &Type##_component, &(const Type){ __VA_ARGS__ })
 
 /* The mirror. A `component` is one of those in the options, or one that the server describes. */
 
@@ -90,16 +95,21 @@ typedef struct tw_column {
  * values. On failure the column is empty. */
 TW_API bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found);
 
+/* Copies the component as of the newest tick heard, whatever the mode. False if it is absent. */
+TW_API bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component, void *value);
+
 /* The entity's parent, which may be absent from the mirror, or zero. */
 TW_API tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
 
 /* Whether the entity is in the mirror and belongs to this player. */
 TW_API bool tw_client_owns(const tw_client *client, tw_entity entity);
 
-/* The server's own descriptions, for reading a game by name (see tw_field_get). They are valid
- * from the join until the client is destroyed. Each is NULL if there is no such component. */
+/* The server's own descriptions, for reading a game by name (see tw_field_get), and for sending
+ * its client events. Each is NULL if there is no such thing. They last as long as the client, but
+ * name nothing once `schemas` in the status has moved on. */
 TW_API const tw_component *tw_client_component_named(const tw_client *client, const char *name);
 TW_API const tw_component *tw_client_component_at(const tw_client *client, uint32_t index);
+TW_API const tw_component *tw_client_event_named(const tw_client *client, const char *name);
 
 /* An entity's life: SPAWNED, an ADDED for each component, any of the next five, a REMOVED for
  * each component, and then DESPAWNED or LEFT_VIEW. Later versions may add kinds: skip those. */
@@ -111,7 +121,8 @@ enum tw_change_kind {
     TW_REPARENTED,
     TW_TELEPORTED,
     TW_DESPAWNED,
-    TW_LEFT_VIEW /* it may come back, under the same id */
+    TW_LEFT_VIEW, /* it may come back, under the same id */
+TW_EVENT /* from the game, and of no entity */
 };
 
 typedef struct tw_change {
@@ -119,12 +130,46 @@ typedef struct tw_change {
     uint64_t tick;
     uint32_t kind; /* enum tw_change_kind */
     uint32_t reserved;
-    /* For ADDED, CHANGED and REMOVED: the description in the options, or else the server's. */
-    const tw_component *component;
+    /* For ADDED, CHANGED, REMOVED and EVENT: the description in the options, or else the server's. */
+const tw_component *component;
+const void *data; /* an EVENT's struct */
 } tw_change;
+
+/* Its data if the change is an event of this type, and otherwise NULL. */
+#define tw_change_as(change, Type) \
+    ((change)->component == &Type##_component ? (const Type *)(change)->data : NULL)
 
 /* The next change that the last poll made, or NULL. The next poll drops those not taken. */
 TW_API const tw_change *tw_client_next_change(tw_client *client);
+
+/* With neither, the mirror jumps from one newest tick to the next. */
+enum tw_mode {
+    /* Values, changes and events run a little behind, and move smoothly between ticks. */
+    TW_INTERPOLATE = 1,
+    /* The `predicted` components, among those in the options, of entities that the player owns run
+     * ahead by the steps below. They read as smoothly, and corrections are glided over. */
+    TW_PREDICT = 2
+};
+
+/* Takes any sum of enum tw_mode, at any time. */
+TW_API void tw_client_set_mode(tw_client *client, uint32_t mode);
+
+/* One tick of one predicted entity, for the program to run as the server will. */
+typedef struct tw_step {
+    tw_entity entity;
+    uint64_t tick;
+    const void *input; /* the game's, as the server will have it; NULL if it takes none */
+    float dt;
+    uint32_t replay; /* not zero if it was run before, so its sounds and effects have been played */
+} tw_step;
+
+/* After each poll, take steps until this is NULL. A step lasts until the next call. */
+TW_API const tw_step *tw_client_next_step(tw_client *client);
+
+/* The predicted value for a step to change, or NULL if the entity has no such component. */
+TW_API void *tw_client_predicted_component(tw_client *client, tw_entity entity, const tw_component *component);
+#define tw_client_predicted(client, entity, Type) \
+    ((Type *)tw_client_predicted_component(client, entity, &Type##_component))
 
 /* Later versions may append to this. */
 typedef struct tw_client_status {
@@ -133,15 +178,25 @@ typedef struct tw_client_status {
     const tw_component *position; /* likewise, or NULL if it has none that is synced */
     const char *mismatch;         /* the last that verifying found, or "" */
     tw_entity player;
-    uint64_t tick; /* the newest heard of, at which the mirror is read */
+    uint64_t tick; /* the newest heard of */
+double drawn_tick; /* at which the mirror is read */
+uint64_t input_tick; /* the newest that an input has gone out for */
     uint32_t tick_rate;
     uint32_t complete;    /* not zero if nothing of that tick is missing from the mirror */
-    double round_trip_ms; /* smoothed; zero until it is measured */
+    uint32_t welcomes; /* one for the join, and one more for each resume or reload */
+uint32_t schemas; /* one for the join, and one more for each reload that changed what is sent */
+
+double round_trip_ms; /* smoothed; zero until it is measured */
+double jitter_ms; /* how far snapshots arrive from when they are due, on average */
+double delay_ms; /* by which interpolation aims to run behind them */
+double lead_ms; /* by which inputs aim to run ahead of them */
 
     /* Payloads since connecting, without ENet's and UDP's headers or verifying's own traffic. */
     uint64_t bytes_received, bytes_sent;
     uint64_t snapshots_received, snapshots_lost;
-    uint64_t verified, mismatches; /* entities compared, and those found wrong */
+    uint64_t inputs_sent, late_inputs; /* ticks, and those that the server ran without theirs */
+uint64_t predicted, corrections; /* steps run for the first time, and times gone back */
+uint64_t verified, mismatches; /* entities compared, and those found wrong */
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);

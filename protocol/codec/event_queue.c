@@ -1,0 +1,105 @@
+#include "protocol/codec/event_queue.h"
+
+#include <string.h>
+
+enum { PREFIX = sizeof(uint32_t) };
+
+void event_queue_free(event_queue *self)
+{
+    array_free(&self->bytes);
+    *self = (event_queue){ 0 };
+}
+
+bool event_queue_push(event_queue *self, const void *encoded, uint32_t size)
+{
+    if (!array_reserve(&self->bytes, (size_t)self->bytes.count + PREFIX + size))
+        return false;
+    uint8_t *end = self->bytes.items + self->bytes.count;
+    memcpy(end, &size, PREFIX);
+    memcpy(end + PREFIX, encoded, size);
+    self->bytes.count += PREFIX + size;
+    self->count++;
+    return true;
+}
+
+static uint32_t size_at(const event_queue *self, event_mark at)
+{
+    uint32_t size;
+    memcpy(&size, self->bytes.items + at.offset, PREFIX);
+    return size;
+}
+
+static event_mark after(const event_queue *self, event_mark at)
+{
+    return (event_mark){ at.count + 1, at.offset + PREFIX + size_at(self, at) };
+}
+
+size_t event_queue_least_size(const event_queue *self)
+{
+    return self->sent.count < self->count ? EVENT_MESSAGE_OVERHEAD + size_at(self, self->sent) : 0;
+}
+
+size_t event_queue_most_size(const event_queue *self)
+{
+    size_t unsent = self->bytes.count - self->sent.offset;
+    return unsent ? EVENT_MESSAGE_OVERHEAD + unsent : 0;
+}
+
+bool event_queue_write(event_queue *self, message_writer *writer, size_t max_size)
+{
+    event_mark end = self->sent;
+    for (size_t size = EVENT_MESSAGE_OVERHEAD;
+         end.count < self->count && (size += size_at(self, end)) <= max_size;)
+        end = after(self, end);
+    if (end.count == self->sent.count)
+        return false;
+
+    message_begin(writer, "events", 2);
+    message_put_number_entry(writer, "first", self->sent.count);
+    message_put_text(writer, "list");
+    msgpack_pack_array(&writer->packer, end.count - self->sent.count);
+    for (; self->sent.count < end.count; self->sent = after(self, self->sent))
+        message_put_encoded(writer, self->bytes.items + self->sent.offset + PREFIX,
+                            size_at(self, self->sent));
+    return true;
+}
+
+void event_queue_write_heard(message_writer *writer, uint64_t count)
+{
+    message_begin(writer, "heard", 1);
+    message_put_number_entry(writer, "events", count);
+}
+
+bool event_queue_take_heard(event_queue *self, const message *parsed)
+{
+    uint64_t count;
+    if (!message_get_number(&parsed->root, "events", self->count, &count))
+        return false;
+    while (self->heard.count < count)
+        self->heard = after(self, self->heard);
+    if (self->sent.count < self->heard.count)
+        event_queue_rewind(self);
+
+    /* Only once half is spent, so that each byte moves about once. */
+    uint32_t spent = self->heard.offset;
+    if (spent > self->bytes.count / 2) {
+        self->bytes.count -= spent;
+        memmove(self->bytes.items, self->bytes.items + spent, self->bytes.count);
+        self->sent.offset -= spent;
+        self->heard.offset = 0;
+    }
+    return true;
+}
+
+bool event_queue_read(const message *parsed, uint64_t received, msgpack_object_array *fresh)
+{
+    const msgpack_object *list = message_find(&parsed->root, "list", MSGPACK_OBJECT_ARRAY);
+    uint64_t first;
+    if (!list || !message_get_number(&parsed->root, "first", received, &first))
+        return false;
+    *fresh = (msgpack_object_array){ 0 };
+    if (received - first < list->via.array.size)
+        *fresh = (msgpack_object_array){ list->via.array.size - (uint32_t)(received - first),
+                                         list->via.array.ptr + (received - first) };
+    return true;
+}

@@ -1,0 +1,57 @@
+/* Events that arrive once and in order, even across connections. Each direction counts them from
+ * zero. The sender keeps each until the other end says that it has heard that many:
+ *
+ *     {"type": "events", "first": N, "list": [event, ...]}
+ *     {"type": "heard", "events": N}
+ */
+#ifndef PROTOCOL_CODEC_EVENT_QUEUE_H
+#define PROTOCOL_CODEC_EVENT_QUEUE_H
+
+#include "protocol/wire/message.h"
+
+enum {
+    EVENT_CLIENT_WINDOW = 256, /* the events that a client may have sent and not had heard */
+    EVENT_MESSAGE_OVERHEAD = 40,
+};
+
+/* A count of events, and where the next one lies. */
+typedef struct event_mark {
+    uint64_t count;
+    uint32_t offset;
+} event_mark;
+
+/* The zero queue is empty. */
+typedef struct event_queue {
+    ARRAY(uint8_t) bytes; /* each event after its size */
+    event_mark heard, sent;
+    uint64_t count;
+} event_queue;
+
+void event_queue_free(event_queue *self);
+
+/* Takes what event_put wrote. False when memory runs out. */
+bool event_queue_push(event_queue *self, const void *encoded, uint32_t size);
+
+/* The size of a message with the next unsent event, and at most that of one with all of them.
+ * Both are zero if there is none. */
+size_t event_queue_least_size(const event_queue *self);
+size_t event_queue_most_size(const event_queue *self);
+
+/* Writes a message of as many unsent events as fit `max_size`. False if none does. */
+bool event_queue_write(event_queue *self, message_writer *writer, size_t max_size);
+
+/* For a new connection: all that was not heard is unsent again. */
+static inline void event_queue_rewind(event_queue *self)
+{
+    self->sent = self->heard;
+}
+
+void event_queue_write_heard(message_writer *writer, uint64_t count);
+
+/* Takes a "heard". False if it counts events that there never were. */
+bool event_queue_take_heard(event_queue *self, const message *parsed);
+
+/* The events of a message that follow the `received` so far. False if it leaves a gap. */
+bool event_queue_read(const message *parsed, uint64_t received, msgpack_object_array *fresh);
+
+#endif

@@ -1,0 +1,36 @@
+#include "server/replication/subscriber.h"
+
+const char *subscriber_failure(const subscriber *self)
+{
+    return self->failure;
+}
+
+void subscriber_reserve(subscriber *self, size_t wanted, size_t needed)
+{
+    self->wanted = wanted;
+    self->needed = needed;
+}
+
+size_t subscriber_room(const subscriber *self)
+{
+    size_t room = self->allowance.tokens > 0 ? (size_t)self->allowance.tokens : 0;
+    return self->may_borrow && room < self->needed ? self->needed : room;
+}
+
+void subscriber_spend(subscriber *self, size_t bytes)
+{
+    budget_spend(&self->allowance, bytes);
+}
+
+subscriber_stats subscriber_statistics(const subscriber *self)
+{
+    const double *centre = self->eye.centre;
+    return (subscriber_stats){
+        .bytes_sent = self->bytes_sent,
+        .bytes_per_second = (uint32_t)self->allowance.rate,
+        .round_trip_ms = self->round_trip_ms,
+        .loss = self->allowance.recent_loss,
+        .centre = { centre[0], centre[1], centre[2] },
+        .radius = self->eye.radius,
+    };
+}
