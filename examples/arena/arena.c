@@ -1,7 +1,8 @@
 /* Arena, a top-down shooter: steer, shoot the enemies and each other, and collect coins. This file
- * puts the game together; the rules are in movement.c, combat.c and pickups.c. */
+ * puts the game together; the rules are in movement.c, combat.c, beam.c and pickups.c. */
 #include "arena.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { VIEW_RADIUS = 60, ENEMY_HEALTH = 50 };
@@ -10,6 +11,7 @@ const tw_component Velocity_component = { TW_OPAQUE(Velocity) };
 const tw_component Gun_component = { TW_OPAQUE(Gun) };
 const tw_component Shot_component = { TW_OPAQUE(Shot) };
 const tw_component Stock_component = { TW_OPAQUE(Stock) };
+const tw_component Voice_component = { TW_OPAQUE(Voice) };
 const tw_component Collectable_component = { TW_TAG(Collectable) };
 
 Position random_place(tw_world *world)
@@ -52,6 +54,7 @@ static void setup(tw_world *world)
     tw_session_configure(world, &(tw_session_options){ .tick_rate = TICK_RATE,
                                                        .view_radius = VIEW_RADIUS,
                                                        .cell_size = 8 });
+    add_beams(world); /* first, so that a beam leaves from where its player was drawn */
     add_movement(world);
     add_combat(world);
     add_pickups(world);
@@ -72,23 +75,46 @@ static void start(tw_world *world)
 static void join(tw_world *world, tw_entity player)
 {
     Player profile = { 0 };
-    memcpy(profile.name, tw_get(world, player, tw_player)->name, sizeof profile.name);
+    const char *name = tw_get(world, player, tw_player)->name;
+    snprintf(profile.name, sizeof profile.name, "%s", name[0] ? name : "someone");
     tw_component_set(world, player, &Player_component, &profile);
 
     Position place = random_place(world);
     tw_set(world, player, Position, place.x, place.y);
-    tw_add(world, player, Velocity);
+    tw_add(world, player, Voice);
     tw_add(world, player, Heading);
     tw_set(world, player, Health, FULL_HEALTH);
+    tw_set(world, player, Inventory, .cells = FIRST_CELLS);
     tw_set(world, player, Gun, .reload_ticks = TICK_RATE / 10);
 }
 
+/* All hear what one says, so nobody may say much. The host speaks as no player. */
+static void event(tw_world *world, const tw_event *received)
+{
+    const Say *said = tw_event_as(received, Say);
+    if (!said)
+        return;
+    Chat line = { 0 };
+    memcpy(line.text, said->text, sizeof line.text);
+    if (received->player) {
+        Voice *voice = tw_get_mut(world, received->player, Voice);
+        if (tw_world_tick(world) < voice->ready_tick)
+            return;
+        voice->ready_tick = tw_world_tick(world) + TICK_RATE / 4;
+        memcpy(line.name, tw_get(world, received->player, Player)->name, sizeof line.name);
+    }
+    tw_event_send_all(world, &Chat_component, &line);
+}
+
 static const tw_component *const components[] = {
-    ARENA_SHARED_COMPONENTS, &Velocity_component,    &Gun_component, &Shot_component,
-    &Stock_component,        &Collectable_component, NULL,
+    ARENA_SHARED_COMPONENTS, &Velocity_component, &Gun_component,         &Shot_component,
+    &Stock_component,        &Voice_component,    &Collectable_component, NULL,
 };
+static const tw_component *const server_events[] = { ARENA_SERVER_EVENTS, NULL };
+static const tw_component *const client_events[] = { ARENA_CLIENT_EVENTS, NULL };
 static const char *const settings[] = { "enemies=150", "coins=200", "magnets=10", NULL };
 
 TW_GAME(.name = "arena", .components = components, .position = &Position_component,
-        .input = &Controls_component, .settings = settings, .setup = setup, .start = start,
-        .join = join);
+        .input = &Controls_component, .server_events = server_events,
+        .client_events = client_events, .settings = settings, .setup = setup, .start = start,
+        .join = join, .event = event);

@@ -2,8 +2,7 @@
 #include "arena.h"
 
 #include <math.h>
-
-#define BODY_RADIUS 0.75
+#include <string.h>
 
 enum {
     MAX_BULLETS = 2000,
@@ -42,14 +41,28 @@ static void fire(tw_chunk *chunk)
                 TW_TERMS(TW_WRITE(Gun), TW_READ(Position), TW_READ(Heading), TW_WITHOUT(Dead)));
 }
 
-static void wound(tw_world *world, tw_entity victim, tw_entity shooter)
+static void announce_death(tw_world *world, const Player *victim, const Player *killer)
+{
+    Kill news = { 0 };
+    memcpy(news.victim, victim->name, sizeof news.victim);
+    if (killer)
+        memcpy(news.killer, killer->name, sizeof news.killer);
+    tw_event_send_all(world, &Kill_component, &news);
+}
+
+void wound(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage)
 {
     Health *health = tw_get_mut(world, victim, Health);
     if (health->points == 0)
-        return; /* another bullet got there first, on this very tick */
-    health->points = health->points > BULLET_DAMAGE ? health->points - BULLET_DAMAGE : 0;
-    if (health->points == 0 && tw_has(world, shooter, Player))
-        tw_get_mut(world, shooter, Player)->kills++;
+        return; /* another shot got there first, on this very tick */
+    health->points = health->points > damage ? health->points - damage : 0;
+    if (health->points > 0)
+        return;
+    Player *killer = tw_has(world, shooter, Player) ? tw_get_mut(world, shooter, Player) : NULL;
+    if (killer)
+        killer->kills++;
+    if (tw_has(world, victim, Player))
+        announce_death(world, tw_get(world, victim, Player), killer);
 }
 
 /* Looks along the stretch that each bullet has just flown, so that it can't skip over anyone. */
@@ -67,7 +80,7 @@ static void hit(tw_chunk *chunk)
                                         .at = { from.x, from.y }, .to = { to.x, to.y },
                                         .with = &Health_component, .except = shot[i].shooter);
         if (struck)
-            wound(world, first.entity, shot[i].shooter);
+            wound(world, first.entity, shot[i].shooter, BULLET_DAMAGE);
 
         bool outside = to.x < 0 || to.x > ARENA_SIDE || to.y < 0 || to.y > ARENA_SIDE;
         if (struck || outside || tw_world_tick(world) >= shot[i].until_tick)
@@ -109,6 +122,7 @@ static void respawn(tw_chunk *chunk)
         tw_teleport(world, player);
         tw_remove(world, player, Dead);
         tw_set(world, player, Health, FULL_HEALTH);
+        tw_set(world, player, Inventory, .cells = FIRST_CELLS);
     }
 }
 

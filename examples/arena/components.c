@@ -1,22 +1,27 @@
 /* How each shared struct travels. Nothing else in the game knows about the network. */
 #include "components.h"
 
-/* With TW_LINEAR, whatever keeps its course costs no bytes at all. */
+/* With TW_LINEAR, whatever keeps its course costs no bytes at all. A player gets their own
+ * position exactly, to predict it. */
 static const tw_field position[] = {
     { TW_FIELD(Position, x), .precision = 0.01, .motion = TW_LINEAR },
     { TW_FIELD(Position, y), .precision = 0.01, .motion = TW_LINEAR },
 };
-const tw_component Position_component = { TW_COMPONENT(Position, position), .sync = TW_SYNC_ALL };
+const tw_component Position_component = { TW_COMPONENT(Position, position), .sync = TW_SYNC_ALL,
+                                          .predicted = true };
 
 static const tw_field heading[] = {
     { TW_FIELD(Heading, angle), .as = TW_ANGLE, .precision = 0.01 },
 };
-const tw_component Heading_component = { TW_COMPONENT(Heading, heading), .sync = TW_SYNC_ALL };
+const tw_component Heading_component = { TW_COMPONENT(Heading, heading), .sync = TW_SYNC_ALL,
+                                         .predicted = true };
 
+/* The server remembers where everything with Health has just been, for the beam. */
 static const tw_field health[] = {
     { TW_FIELD(Health, points), .max = FULL_HEALTH },
 };
-const tw_component Health_component = { TW_COMPONENT(Health, health), .sync = TW_SYNC_ALL };
+const tw_component Health_component = { TW_COMPONENT(Health, health), .sync = TW_SYNC_ALL,
+                                        .rewound = true };
 
 static const tw_field player[] = {
     { TW_FIELD(Player, name) },
@@ -24,6 +29,13 @@ static const tw_field player[] = {
     { TW_FIELD(Player, kills) },
 };
 const tw_component Player_component = { TW_COMPONENT(Player, player), .sync = TW_SYNC_ALL };
+
+static const tw_field inventory[] = {
+    { TW_FIELD(Inventory, cells), .max = MAX_CELLS },
+    { TW_FIELD(Inventory, beam_ready_tick) },
+};
+const tw_component Inventory_component = { TW_COMPONENT(Inventory, inventory),
+                                           .sync = TW_SYNC_OWNER };
 
 /* A deadline is sent once, where a countdown would be sent on every tick. */
 static const tw_field dead[] = {
@@ -42,6 +54,7 @@ static const tw_field controls[] = {
     { TW_FIELD(Controls, move_y), .min = -1, .max = 1, .precision = 1.0 / 64 },
     { TW_FIELD(Controls, aim), .as = TW_ANGLE, .precision = 0.001 },
     { TW_FIELD(Controls, fire) },
+    { TW_FIELD(Controls, beam) },
 };
 const tw_component Controls_component = { TW_COMPONENT(Controls, controls) };
 
@@ -49,3 +62,20 @@ const tw_component Enemy_component = { TW_TAG(Enemy), .sync = TW_SYNC_ALL };
 const tw_component Bullet_component = { TW_TAG(Bullet), .sync = TW_SYNC_ALL };
 const tw_component Coin_component = { TW_TAG(Coin), .sync = TW_SYNC_ALL };
 const tw_component Magnet_component = { TW_TAG(Magnet), .sync = TW_SYNC_ALL };
+
+static const tw_field say[] = { { TW_FIELD(Say, text) } };
+const tw_component Say_component = { TW_COMPONENT(Say, say) };
+
+static const tw_field chat[] = { { TW_FIELD(Chat, name) }, { TW_FIELD(Chat, text) } };
+const tw_component Chat_component = { TW_COMPONENT(Chat, chat) };
+
+static const tw_field kill[] = { { TW_FIELD(Kill, killer) }, { TW_FIELD(Kill, victim) } };
+const tw_component Kill_component = { TW_COMPONENT(Kill, kill) };
+
+static const tw_field beam[] = {
+    { TW_FIELD(Beam, shooter), .as = TW_ENTITY },
+    { TW_FIELD(Beam, victim), .as = TW_ENTITY },
+    { TW_FIELD_OF(Beam, from, Position) },
+    { TW_FIELD_OF(Beam, to, Position) },
+};
+const tw_component Beam_component = { TW_COMPONENT(Beam, beam) };

@@ -1,5 +1,5 @@
-/* What arena's server and its clients share: compile components.c into both. Lengths are metres,
- * and angles are radians from the x axis. */
+/* What arena's server and its clients share: compile components.c and walk.c into both. Lengths
+ * are metres, and angles are radians from the x axis. */
 #ifndef ARENA_COMPONENTS_H
 #define ARENA_COMPONENTS_H
 
@@ -8,7 +8,11 @@
 enum {
     ARENA_SIDE = 200, /* the arena is a square with a corner at (0, 0) */
     FULL_HEALTH = 100,
+    MAX_CELLS = 10,
+    BEAM_RANGE = 40,
 };
+
+#define BODY_RADIUS 0.75
 
 typedef struct Position {
     float x, y;
@@ -28,6 +32,12 @@ typedef struct Player {
     uint32_t coins, kills;
 } Player;
 
+/* What only its owner knows of a player. A beam takes one cell, and a coin brings one. */
+typedef struct Inventory {
+    uint8_t cells;
+    uint64_t beam_ready_tick;
+} Inventory;
+
 /* On a player who is waiting to come back. */
 typedef struct Dead {
     uint64_t until_tick;
@@ -42,11 +52,34 @@ typedef struct Magnetic {
 typedef struct Controls {
     float move_x, move_y; /* from -1 to 1 */
     float aim;
-    bool fire;
+    bool fire, beam;
 } Controls;
+
+/* Events. A client sends a Say, and the server the others. */
+
+typedef struct Say {
+    char text[200];
+} Say;
+
+typedef struct Chat {
+    char name[TW_MAX_NAME + 1]; /* empty if it is from the host */
+    char text[200];
+} Chat;
+
+typedef struct Kill {
+    char killer[TW_MAX_NAME + 1]; /* empty if it is no player */
+    char victim[TW_MAX_NAME + 1];
+} Kill;
+
+typedef struct Beam {
+    tw_entity shooter, victim;
+    Position from, to;
+} Beam;
 
 extern const tw_component Position_component, Heading_component, Health_component;
 extern const tw_component Player_component, Dead_component, Magnetic_component, Controls_component;
+extern const tw_component Inventory_component;
+extern const tw_component Say_component, Chat_component, Kill_component, Beam_component;
 
 /* Tags, which say what an entity is. */
 extern const tw_component Enemy_component, Bullet_component, Coin_component, Magnet_component;
@@ -54,6 +87,11 @@ extern const tw_component Enemy_component, Bullet_component, Coin_component, Mag
 #define ARENA_SHARED_COMPONENTS                                                      \
     &Position_component, &Heading_component, &Health_component, &Player_component,   \
         &Dead_component, &Magnetic_component, &Controls_component, &Enemy_component, \
-        &Bullet_component, &Coin_component, &Magnet_component
+        &Bullet_component, &Coin_component, &Magnet_component, &Inventory_component
+#define ARENA_SERVER_EVENTS &Chat_component, &Kill_component, &Beam_component
+#define ARENA_CLIENT_EVENTS &Say_component
+
+/* One tick of a living player's movement. */
+void walk(Position *position, Heading *heading, const Controls *controls, float dt);
 
 #endif

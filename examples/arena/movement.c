@@ -5,19 +5,16 @@
 
 #define TURN 6.2831853
 
-enum { PLAYER_SPEED = 10, ENEMY_SPEED = 4, ENEMY_SIGHT = 12 };
+enum { ENEMY_SPEED = 4, ENEMY_SIGHT = 12 };
 
 static void obey_controls(tw_chunk *chunk)
 {
     const Controls *controls = tw_read(chunk, Controls);
-    Velocity *velocity = tw_write(chunk, Velocity);
+    Position *position = tw_write(chunk, Position);
     Heading *heading = tw_write(chunk, Heading);
     Gun *gun = tw_write(chunk, Gun);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        /* A diagonal is no quicker. */
-        float speed = PLAYER_SPEED / fmaxf(1, hypotf(controls[i].move_x, controls[i].move_y));
-        velocity[i] = (Velocity){ controls[i].move_x * speed, controls[i].move_y * speed };
-        heading[i].angle = controls[i].aim;
+        walk(&position[i], &heading[i], &controls[i], chunk->dt);
         gun[i].trigger = controls[i].fire;
     }
 }
@@ -65,12 +62,11 @@ static void stop_at_walls(tw_chunk *chunk)
 void add_movement(tw_world *world)
 {
     tw_system_add(world, obey_controls,
-                  .terms = TW_TERMS(TW_READ(Controls), TW_WRITE(Velocity), TW_WRITE(Heading),
+                  .terms = TW_TERMS(TW_READ(Controls), TW_WRITE(Position), TW_WRITE(Heading),
                                     TW_WRITE(Gun), TW_WITHOUT(Dead)));
     tw_system_add(world, roam, .every = TICK_RATE / 2,
                   .terms = TW_TERMS(TW_HAS(Enemy), TW_READ(Position), TW_WRITE(Velocity),
                                     TW_WRITE(Heading), TW_WRITE(Gun)));
-    tw_system_add(world, move,
-                  .terms = TW_TERMS(TW_READ(Velocity), TW_WRITE(Position), TW_WITHOUT(Dead)));
-    tw_system_add(world, stop_at_walls, .terms = TW_TERMS(TW_WRITE(Position), TW_HAS(Health)));
+    tw_system_add(world, move, .terms = TW_TERMS(TW_READ(Velocity), TW_WRITE(Position)));
+    tw_system_add(world, stop_at_walls, .terms = TW_TERMS(TW_WRITE(Position), TW_HAS(Enemy)));
 }

@@ -47,8 +47,12 @@ static void collect(tw_chunk *chunk)
         tw_entity player = nearest_player(world, position[i], PICKUP_REACH);
         if (!player)
             continue;
-        if (tw_has(world, item, Coin))
+        if (tw_has(world, item, Coin)) {
             tw_get_mut(world, player, Player)->coins++;
+            Inventory *inventory = tw_get_mut(world, player, Inventory);
+            if (inventory->cells < MAX_CELLS)
+                inventory->cells++;
+        }
         if (tw_has(world, item, Magnet))
             tw_set(world, player, Magnetic, .until_tick = tw_world_tick(world) + MAGNET_TICKS);
         tw_despawn(world, item);
