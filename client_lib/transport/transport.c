@@ -130,8 +130,7 @@ static void receive(transport *self)
 static void send_letters(transport *self)
 {
     mailbag_clear(&self->outbox);
-    if (self->welcomed)
-        client_send(self->client, self->now_us, &self->outbox);
+    client_send(self->client, self->now_us, &self->outbox);
 
     letter item;
     for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
@@ -238,6 +237,7 @@ static uint64_t next_poll_us(const transport *self)
         return self->now_us + PLAYING_POLL_US;
 
     uint64_t due_us = self->now_us + (state == TW_CONNECTED ? PLAYING_POLL_US : JOINING_POLL_US);
+    due_us = earlier(due_us, client_next_send_us(self->client));
     if (self->up)
         due_us = earlier(due_us, earlier(link_next_due_us(self->up), link_next_due_us(self->down)));
     return earlier(due_us, earlier(next_dial_us(self), self->heard_us + patience_us(self)));

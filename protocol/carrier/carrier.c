@@ -9,8 +9,6 @@ enum {
 
     DATAGRAMS_PER_PASS = 256, /* ENet reads no more in one call */
     MAX_PASSES = 32,          /* so that a flood cannot hold the thread */
-
-    PING_INTERVAL_MS = 1000,
 };
 
 bool carrier_resolve(const host_port *where, ENetAddress *resolved, error *problem)
@@ -26,7 +24,7 @@ void carrier_tune(ENetPeer *peer)
     /* Before 1.3.18 the other end picks the MTU, up to 4,096. */
     if (peer->mtu > MAX_MTU)
         peer->mtu = MAX_MTU;
-    enet_peer_ping_interval(peer, PING_INTERVAL_MS);
+    enet_peer_ping_interval(peer, CARRIER_PING_INTERVAL_MS);
 }
 
 void carrier_outwait(ENetPeer *peer, uint32_t timeout_ms)

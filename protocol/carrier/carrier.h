@@ -8,6 +8,9 @@
 
 #include <enet/enet.h>
 
+/* Pings keep ENet's round trip, and so its resends, up to date. Each costs a datagram more. */
+enum { CARRIER_PING_INTERVAL_MS = 5000 };
+
 /* May block, to look up a name. */
 bool carrier_resolve(const host_port *where, ENetAddress *resolved, error *problem);
 

@@ -13,6 +13,7 @@
 enum {
     PARTING_TIMEOUT_US = 2000000,
     KEEPALIVE_US = 400000, /* well within the silence that makes a client dial again */
+    QUIET_US = 400000,
     RATE_WINDOW_US = 1000000,
     PACKET_BOOKKEEPING_BYTES = 192, /* about what ENet allocates to queue a packet */
 };
@@ -63,7 +64,8 @@ bool connections_init(connections *self, const net_config *config, ENetHost *hos
 {
     *self = (connections){ .config = *config, .host = host };
     self->slots = calloc(host->peerCount, sizeof *self->slots);
-    if (!self->slots)
+    self->express = express_create(host->socket);
+    if (!self->slots || !self->express)
         return error_fail(problem, "out of memory");
     for (uint32_t i = 0; i < host->peerCount; i++)
         self->slots[i] = (connection){ .peer = &host->peers[i], .id = i };
@@ -73,6 +75,7 @@ bool connections_init(connections *self, const net_config *config, ENetHost *hos
 void connections_free(connections *self)
 {
     free(self->slots);
+    free(self->express);
     gate_free(&self->gate);
     message_writer_free(&self->writer);
 }
@@ -390,6 +393,17 @@ static bool send_reliably(connections *self, connection *client, const letter *i
     return true;
 }
 
+/* While ENet has reliable packets for the client, this one goes with them: it may then share their
+ * datagram, and does not overtake them. */
+static void send_unreliably(connections *self, connection *client, const letter *item)
+{
+    client->spoken_us = self->now_us;
+    if (client->queued_bytes)
+        transmit(self, client, item);
+    else
+        express_add(self->express, client->peer, &client->keys, item);
+}
+
 void connections_send(connections *self, const letter *item)
 {
     if (CONNECTION_SLOT(item->connection) >= self->host->peerCount)
@@ -400,9 +414,11 @@ void connections_send(connections *self, const letter *item)
 
     error fault;
     if (item->kind == LETTER_UNRELIABLE)
-        transmit(self, client, item);
+        send_unreliably(self, client, item);
     else if (item->kind == LETTER_CLOSE)
         part(self, client, item->size ? item->data : "the session closed the connection");
+    else if (item->kind == LETTER_LOST)
+        cut(self, client, LETTER_LOST, "was lost: its session gave up on the connection");
     else if (!send_reliably(self, client, item, &fault))
         part(self, client, fault.text);
 }
@@ -446,7 +462,9 @@ static bool is_within_limits(connections *self, connection *client, error *fault
 
 static void sweep_admitted(connections *self, connection *client)
 {
-    /* A client with nothing to say still answers ENet's pings. */
+    /* Only a client with nothing to say needs ENet's pings to show that it is there. */
+    bool quiet = client->deadline_us + QUIET_US < after_ms(self, self->config.idle_timeout_ms);
+    enet_peer_ping_interval(client->peer, quiet ? QUIET_US / 1000 : CARRIER_PING_INTERVAL_MS);
     if (client->acknowledged_at != client->peer->lastReceiveTime)
         client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
     client->acknowledged_at = client->peer->lastReceiveTime;

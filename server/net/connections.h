@@ -4,6 +4,7 @@
 
 #include "protocol/carrier/carrier.h"
 #include "protocol/wire/wire.h"
+#include "server/net/express.h"
 #include "server/net/gate.h"
 
 /* ENet allocates what a message's first fragment claims, and ignores a message larger than this.
@@ -17,12 +18,13 @@ typedef struct connections {
     ENetHost *host;
     connection *slots; /* one for each of ENet's peers */
     gate gate;
+    express *express; /* the caller flushes it after sending */
     uint32_t admitted;
     uint32_t pending; /* in the handshake */
     uint32_t open;    /* admitted, pending or parting */
     bool closed;      /* to newcomers, who are given closed_reason */
     error closed_reason;
-    bool unsent;     /* letters were queued since the caller last cleared this */
+    bool unsent;     /* ENet was given packets since the caller last cleared this */
     uint64_t now_us; /* the caller sets it before each call */
     message_writer writer;
     uint8_t plain[WIRE_MAX_FROM_CLIENT]; /* the payload that is being handled */

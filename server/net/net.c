@@ -199,6 +199,7 @@ void net_send(net *self, const mailbag *outbox)
     letter item;
     for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);)
         connections_send(&self->clients, &item);
+    express_flush(self->clients.express);
     if (self->clients.unsent)
         ensure_batch(self);
 }

@@ -1,5 +1,12 @@
-tickwire_test(e2e SOURCES arena_test.c bot_test.c reported.c
-    USES tickwire_test_support PkgConfig::jansson)
-add_dependencies(test_e2e tickwired tickwire-bot game_arena)
+tickwire_game(parrot SOURCES parrot_game.c)
+tickwire_test(e2e SOURCES arena_test.c bot_test.c connection_test.c relay.c reported.c
+    USES tickwire_test_support tickwire_tickets PkgConfig::jansson)
+add_dependencies(test_e2e tickwired tickwire-bot game_arena game_parrot)
 # A hundred clients and their server, all under sanitizers, need the cores to themselves.
 set_tests_properties(e2e PROPERTIES RUN_SERIAL ON)
+
+# Debian's Python, which is the one that sees Debian's packages.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+add_test(NAME outsider
+    COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outsider.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+set_tests_properties(outsider PROPERTIES TIMEOUT 300)

@@ -32,6 +32,7 @@ Test(arena, a_hundred_clients_on_a_bad_network_all_keep_true_mirrors)
     START(&bot, "tickwire-bot", server.address, "--clients", "100", "--latency", "30-150", "--loss",
           "5", "--verify", "--duration", "4", "--json");
     expect_faultless_play(100);
+    cr_assert_lt(reported(&bot, "late_inputs_percent"), 100);
     process_stop(&server);
 }
 

@@ -36,7 +36,7 @@ Test(bot, stepping_names_the_most_clients_that_held_and_draws_the_page)
     static char html[1 << 16];
     cr_assert_gt(read(page, html, sizeof html - 1), 0);
     close(page);
-    assert_contains(html, "<b>4</b><span class=dim>clients held");
+    assert_contains(html, "held 4 clients");
     assert_contains(html, "is full");
     process_stop(&server);
 }

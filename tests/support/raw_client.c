@@ -25,6 +25,22 @@ void raw_connect(raw_client *self, uint16_t port)
     cr_assert_not_null(self->peer);
 }
 
+static void send_and_free(raw_client *self, message_writer *writer)
+{
+    raw_send_reliable(self, writer->bytes.items, writer->bytes.count);
+    message_writer_free(writer);
+}
+
+static void answer_welcome(raw_client *self, const message *parsed)
+{
+    uint64_t tick;
+    cr_assert(message_get_number(&parsed->root, "tick", UINT64_MAX, &tick));
+    message_writer writer = { 0 };
+    message_begin(&writer, "ready", 1);
+    message_put_number_entry(&writer, "tick", tick);
+    send_and_free(self, &writer);
+}
+
 static void note_message(raw_client *self, const message *parsed, const letter *item)
 {
     if (message_is(parsed, "goodbye") || message_is(parsed, "busy")) {
@@ -44,6 +60,8 @@ static void note_message(raw_client *self, const message *parsed, const letter *
         self->passed = true;
     } else {
         self->reliable_count++;
+        if (message_is(parsed, "welcome"))
+            answer_welcome(self, parsed);
     }
 }
 
@@ -110,12 +128,6 @@ void raw_send_reliable(raw_client *self, const void *data, size_t size)
 void raw_send_unreliable(raw_client *self, const void *data, size_t size)
 {
     send_letter(self, LETTER_UNRELIABLE, data, size);
-}
-
-static void send_and_free(raw_client *self, message_writer *writer)
-{
-    raw_send_reliable(self, writer->bytes.items, writer->bytes.count);
-    message_writer_free(writer);
 }
 
 void raw_begin_handshake(raw_client *self, const char *session)

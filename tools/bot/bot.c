@@ -66,6 +66,18 @@ static tw_entity pick_target(void *context, uint64_t *random)
     return all.count ? all.entities[random_below(random, all.count)] : 0;
 }
 
+/* Again whenever a reload changes the schema. */
+static void take_controls(bot *self, const tw_client_status *status)
+{
+    self->schemas = status->schemas;
+    free(self->input);
+    self->input = status->input ? calloc(1, status->input->size + 1) : NULL;
+    if (self->input)
+        steer(self, status, 1);
+    else if (status->input)
+        give_up(self, "the bot ran out of memory");
+}
+
 static void begin_play(bot *self, double now_seconds)
 {
     self->state = BOT_PLAYING;
@@ -74,13 +86,7 @@ static void begin_play(bot *self, double now_seconds)
 
     const tw_client_status *status = tw_client_get_status(self->client);
     self->tick = status->tick;
-    if (!status->input)
-        return;
-    self->input = calloc(1, status->input->size + 1);
-    if (self->input)
-        steer(self, status, 1);
-    else
-        give_up(self, "the bot ran out of memory");
+    take_controls(self, status);
 }
 
 static void play(bot *self, bool resuming, double now_seconds)
@@ -88,7 +94,9 @@ static void play(bot *self, bool resuming, double now_seconds)
     self->past.resumes += self->resuming && !resuming;
     self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
-    if (status->tick == self->tick)
+    if (status->schemas != self->schemas)
+        take_controls(self, status);
+    if (status->tick <= self->tick)
         return;
 
     /* Time begins here, since the welcome's tick may be long past by the time it arrives. */
@@ -169,6 +177,8 @@ tally bot_tally(const bot *self, double now_seconds)
         [TALLY_UP_BYTES] = (double)status->bytes_sent,
         [TALLY_SNAPSHOTS] = (double)status->snapshots_received,
         [TALLY_LOST_SNAPSHOTS] = (double)status->snapshots_lost,
+        [TALLY_INPUTS] = (double)status->inputs_sent,
+        [TALLY_LATE_INPUTS] = (double)status->late_inputs,
     } };
     if (self->first_tick_seconds > 0) {
         double end_seconds = self->state == BOT_PLAYING ? now_seconds : self->closed_seconds;

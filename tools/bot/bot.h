@@ -58,6 +58,7 @@ typedef struct bot {
 
     pilot pilot;
     void *input;
+    uint32_t schemas; /* the count at which the input was made */
     uint64_t tick;
 
     bool resuming;

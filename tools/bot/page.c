@@ -69,13 +69,18 @@ static void write_heading(FILE *page, const swarm_plan *plan, const outcome *res
 {
     const report *last = &result->last;
     bool passed = outcome_passed(result);
-    fprintf(page, "<h1>Load test <span class=%s>%s</span></h1><p class=dim>",
-            passed ? "good" : "bad", passed ? "passed" : "failed");
+    if (result->stepped && passed)
+        fprintf(page, "<h1>Load test <span class=good>held %u clients", outcome_capacity(result));
+    else
+        fputs(passed ? "<h1>Load test <span class=good>passed"
+                     : "<h1>Load test <span class=bad>failed",
+              page);
+    fputs("</span></h1><p class=dim>", page);
     write_text(page, *last->game ? last->game : "A server");
     fputs(" at ", page);
     write_text(page, plan->client.address);
-    fprintf(page, ", %.1f s of play in %u session%s.", last->seconds, plan->sessions,
-            plan->sessions == 1 ? "" : "s");
+    fprintf(page, ", %.1f s of play in %u session%s%s.", last->seconds, plan->sessions,
+            plan->sessions == 1 ? "" : "s", result->stepped ? " for the last step" : "");
     if (plan->max_latency_ms > 0 || plan->client.jitter_ms || plan->client.loss_percent > 0)
         fprintf(page, " Simulated: %g to %g ms of latency, %u ms of jitter, %g%% loss.",
                 plan->min_latency_ms, plan->max_latency_ms, plan->client.jitter_ms,
@@ -109,8 +114,6 @@ static void write_tiles(FILE *page, const outcome *result)
     const spread *trip = &last->figures[FIGURE_ROUND_TRIP_MS];
     const spread *down = &last->figures[FIGURE_DOWN_BYTES_PER_SECOND];
     fputs("<div class=tiles>", page);
-    if (result->stepped)
-        write_tile(page, "clients held", outcome_capacity(result), 0);
     write_tile(page, "clients connected", last->connected, 0);
     write_tile(page, "failed or dropped", last->in_state[BOT_FAILED] + last->in_state[BOT_DROPPED],
                0);

@@ -1,0 +1,17 @@
+/* Sends unreliable letters past ENet's queues, as datagrams in ENet's own format. ENet would spend
+ * two allocations and a system call on each, and a walk over every peer on each flush. */
+#ifndef SERVER_NET_EXPRESS_H
+#define SERVER_NET_EXPRESS_H
+
+#include "protocol/carrier/carrier.h"
+
+typedef struct express express;
+
+/* NULL when memory runs out. Release it with free. */
+express *express_create(ENetSocket socket);
+
+/* Seals the letter, which leaves by the next flush. One that is too large for the peer is lost. */
+void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item);
+void express_flush(express *self);
+
+#endif

@@ -1,0 +1,216 @@
+/* The client library and the real daemon, with a relay for the network between them. */
+#include "server/net/tickets/ticket.h"
+#include "tests/e2e/parrot.h"
+#include "tests/e2e/relay.h"
+#include "tests/support/await.h"
+#include "tests/support/players.h"
+#include "tests/support/process.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+static const ticket_secret secret = { 32, "0123456789abcdef0123456789abcdef" };
+
+static process server;
+static relay network;
+static char ticket[TICKET_CAPACITY];
+
+static tw_client *client;
+static uint32_t state;
+static double skipped_seconds; /* by which the client's clock is ahead */
+static uint32_t echoes;
+static Chat last_echo;
+
+static void run(void)
+{
+    relay_run(&network);
+    state = tw_client_poll(client, clock_now_seconds() + skipped_seconds);
+    for (const tw_change *change; (change = tw_client_next_change(client));)
+        if (tw_change_as(change, Chat)) {
+            last_echo = *tw_change_as(change, Chat);
+            echoes++;
+        }
+}
+
+static const char *new_ticket(void)
+{
+    ticket_order order = { .player = "ann", .audience = "tickwire", .expires = time(NULL) + 600 };
+    cr_assert(ticket_issue(&order, &secret, ticket, &(error){ 0 }));
+    return ticket;
+}
+
+static void start_with(const char *grace, const char *client_timeout)
+{
+    char path[] = "/tmp/tickwire-secret-XXXXXX";
+    int file = mkstemp(path);
+    cr_assert_eq(write(file, secret.bytes, secret.size), (ssize_t)secret.size);
+    close(file);
+    START_DAEMON(&server, "--game", "parrot", "--ticket-secret-file", path, "--set", grace,
+                 "--client-timeout", client_timeout);
+    unlink(path);
+
+    relay_open(&network, server.port);
+    static const tw_component *const components[] = { &Chat_component, NULL };
+    client = tw_client_connect(&(tw_client_options){ .address = network.address,
+                                                     .name = "Ann of Green Gables",
+                                                     .ticket = new_ticket(),
+                                                     .components = components });
+    AWAIT(state != TW_CONNECTING, run());
+    cr_assert_eq(state, TW_CONNECTED, "%s", tw_client_error(client));
+}
+
+static void stop(void)
+{
+    players_leave();
+    tw_client_destroy(client);
+    relay_run(&network);
+    relay_close(&network);
+    process_stop(&server);
+}
+
+static void say(void)
+{
+    cr_assert(tw_client_send(client, Chat, .text = "meet at the mill"), "%s",
+              tw_client_error(client));
+}
+
+static void expect_echoes(uint32_t count)
+{
+    AWAIT(echoes >= count || state == TW_CLOSED, run());
+    cr_assert(echoes == count && state == TW_CONNECTED, "%s", tw_client_error(client));
+    cr_assert_str_eq(last_echo.text, "meet at the mill");
+}
+
+static void await_log(const char *part)
+{
+    AWAIT(strstr(process_log(&server), part), run());
+}
+
+/* Spares the test from waiting for the client to notice. */
+static void break_network(void)
+{
+    network.broken = true;
+    AWAIT(state == TW_RESUMING, (skipped_seconds += 0.1, run()));
+}
+
+static void expect_closed_for(const char *reason)
+{
+    AWAIT(state == TW_CLOSED, run());
+    assert_contains(tw_client_error(client), reason);
+}
+
+static bool captured(const char *text)
+{
+    return relay_saw(&network, text, strlen(text));
+}
+
+Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
+{
+    start_with("grace=60", "60");
+    say();
+    expect_echoes(1);
+
+    credential split;
+    cr_assert(credential_from_ticket(&split, ticket, &(error){ 0 }));
+    cr_assert(relay_saw(&network, split.shown, split.size), "the claims do travel in the clear");
+    cr_assert_not(relay_saw(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
+    cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("parrot"));
+    cr_assert_null(strstr(process_log(&server), strrchr(ticket, '.') + 1));
+    stop();
+}
+
+Test(connection, a_client_whose_port_changes_resumes_by_itself_and_loses_no_event)
+{
+    start_with("grace=60", "60");
+    tw_entity player = tw_client_get_status(client)->player;
+    for (uint32_t round = 1; round <= 2; round++) {
+        relay_change_port(&network);
+        say();
+        break_network();
+        network.broken = false;
+        expect_echoes(round);
+        cr_assert_eq(tw_client_get_status(client)->welcomes, 1 + round);
+    }
+    cr_assert_eq(tw_client_get_status(client)->player, player);
+    stop();
+}
+
+Test(connection, a_paused_server_costs_the_client_nothing)
+{
+    start_with("grace=60", "60");
+    kill(server.pid, SIGSTOP);
+    REPEAT_FOR(0.2, run());
+    for (int second = 0; second < 15; second++) {
+        skipped_seconds++;
+        run();
+    }
+    cr_assert_eq(state, TW_RESUMING);
+    say();
+    kill(server.pid, SIGCONT);
+    expect_echoes(1);
+    cr_assert_null(strstr(process_log(&server), "is gone"));
+    stop();
+}
+
+Test(connection, a_wrong_token_for_a_held_seat_is_refused_and_the_player_still_returns)
+{
+    start_with("grace=60", "2");
+    tw_entity player = tw_client_get_status(client)->player;
+    break_network();
+    await_log("ann is away");
+
+    /* Her ticket again, and then one in her name under a signature that is not its own. */
+    tw_client_options claim = { .address = server.address, .ticket = ticket };
+    expect_closed(player_connect(&claim), "used already");
+    char *signature = strrchr(new_ticket(), '.') + 1;
+    *signature = *signature == 'A' ? 'B' : 'A';
+    expect_closed(player_connect(&claim), "signature is wrong");
+
+    network.broken = false;
+    say();
+    expect_echoes(1);
+    cr_assert_eq(tw_client_get_status(client)->player, player);
+    stop();
+}
+
+Test(connection, a_seat_that_nobody_claims_expires_and_its_pass_with_it)
+{
+    start_with("grace=1", "2");
+    break_network();
+    await_log("ann is gone");
+    network.broken = false;
+    expect_closed_for("no longer held");
+    stop();
+}
+
+Test(connection, a_client_keeps_trying_for_the_grace_time_and_no_longer)
+{
+    start_with("grace=600", "60");
+    break_network();
+    skipped_seconds += 550;
+    run();
+    cr_assert_eq(state, TW_RESUMING);
+    skipped_seconds += 51;
+    expect_closed_for("silent for 602 s");
+    stop();
+}
+
+Test(connection, a_second_login_takes_the_seat_and_the_first_cannot_take_it_back)
+{
+    start_with("grace=60", "60");
+    break_network();
+    tw_client *second =
+        player_connect(&(tw_client_options){ .address = server.address, .ticket = new_ticket() });
+    expect_ticks(second, 1);
+    cr_assert_eq(tw_client_get_status(second)->player, tw_client_get_status(client)->player);
+
+    relay_change_port(&network);
+    network.broken = false;
+    AWAIT(state == TW_CLOSED, (run(), players_poll()));
+    assert_contains(tw_client_error(client), "logged in from somewhere else");
+    expect_ticks(second, 2);
+
+    player_leave(second);
+    await_log("ann is gone");
+    stop();
+}
