@@ -162,6 +162,12 @@ static void run_tick(rig *self)
     }
 }
 
+static uint64_t client_time_us(const rig_client *self, uint64_t true_us)
+{
+    double speed = self->options.clock_speed;
+    return speed > 0 ? (uint64_t)((double)true_us * speed) : true_us;
+}
+
 static void run_frame(rig_client *self, uint64_t now_us)
 {
     if (self->stalled || self->gone)
@@ -174,13 +180,14 @@ static void run_frame(rig_client *self, uint64_t now_us)
     while (link_receive(self->lanes[RIG_DOWN].link, now_us, &item)) {
         if (!is_open(self, item.connection))
             continue;
+        item.time_us = client_time_us(self, item.time_us);
         if (item.kind == LETTER_CLOSE)
             client_close(self->core, item.size ? item.data : "the session closed the connection");
         else
             client_receive(self->core, &item);
     }
     mailbag_clear(&owner->outbox);
-    client_send(self->core, now_us, &owner->outbox);
+    client_send(self->core, client_time_us(self, now_us), &owner->outbox);
     for (size_t cursor = 0; mailbag_next(&owner->outbox, &cursor, &item);)
         transmit(self, RIG_UP, item);
 

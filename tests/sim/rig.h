@@ -55,6 +55,7 @@ typedef struct rig_client_options {
     tw_client_options client; /* its name, components and `verify` count */
     link_conditions link;     /* in each direction */
     uint32_t frame_rate;      /* polls a second; by default one, just before each tick */
+    double clock_speed;       /* the client's seconds in one of the server's; 1 by default */
     uint32_t max_packet_size; /* WIRE_MAX_PACKET by default */
 
     /* As in a join_request. Each is optional. */
