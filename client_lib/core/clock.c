@@ -14,17 +14,21 @@
 #define MAX_CAUTION 0.2
 #define CALMING_TIME 10.0
 
-#define JITTER_MARGIN 2.5 /* in mean deviations */
-#define FIRST_LOSS 0.02   /* assumed until it is measured */
-#define BRIDGED_LOSS 0.005 /* above this, drawing waits out one lost snapshot */
+#define JITTER_MARGIN 2.5   /* in mean deviations */
+#define FIRST_LOSS 0.02     /* assumed until it is measured */
+#define BRIDGED_LOSS 0.005  /* above this, drawing waits out one lost snapshot */
 #define MISSED_INPUTS 0.002 /* the share that loss alone may cost */
 
 enum { OUTLIERS_TO_BELIEVE = 3, LOSS_SAMPLES = 200, MAX_REPEATS = 4 };
 
 tick_clock clock_start(uint32_t tick_rate, uint64_t tick)
 {
-    return (tick_clock){ .rate = tick_rate, .speed = 1, .newest_tick = tick, .loss = FIRST_LOSS,
-                         .drawn = (double)tick, .input = (double)tick };
+    return (tick_clock){ .rate = tick_rate,
+                         .speed = 1,
+                         .newest_tick = tick,
+                         .loss = FIRST_LOSS,
+                         .drawn = (double)tick,
+                         .input = (double)tick };
 }
 
 void clock_doubt(tick_clock *self)
@@ -97,10 +101,12 @@ void clock_count_snapshots(tick_clock *self, uint64_t received, uint64_t lost)
         self->loss += ((double)lost / count - self->loss) * count / (count + LOSS_SAMPLES);
 }
 
+/* A program that polls by its frames, not when it is asked to, may next be a whole frame late. */
 void clock_note_sent(tick_clock *self, uint64_t tick)
 {
     double late = (self->input - (double)tick) / ticks_in(self, 1);
-    self->lateness = fmax(self->lateness, fmin(late, MAX_LATENESS));
+    self->lateness =
+        fmax(self->lateness, fmin(late > LEAST_MARGIN ? self->frame : late, MAX_LATENESS));
 }
 
 double clock_delay(const tick_clock *self)
@@ -117,7 +123,8 @@ double clock_lead(const tick_clock *self)
         missed *= self->loss;
     double jitter = fmax(self->jitter, self->round_trip_jitter);
     return fmin(self->round_trip + JITTER_MARGIN * jitter + repeats / ticks_in(self, 1) +
-                    self->lateness + self->caution + LEAST_MARGIN, MAX_LEAD);
+                    self->lateness + self->caution + LEAST_MARGIN,
+                MAX_LEAD);
 }
 
 static double slew(const tick_clock *self, double time, double target, double limit, double elapsed)
@@ -132,6 +139,7 @@ void clock_advance(tick_clock *self, double now)
 {
     double elapsed = fmax(now - self->now, 0);
     self->now = now;
+    self->frame = elapsed;
     if (!self->samples)
         return;
     self->lateness *= exp(-elapsed / (4 * FILTER_TIME));
@@ -145,9 +153,13 @@ void clock_advance(tick_clock *self, double now)
 
     /* Inputs that trail their target are of no use, so after a jump that clock does not slew. */
     double before = self->input;
-    self->input = slew(self, self->samples == 1 ? fmax(before, fmin(heard, newest + 1) + lead - ticks_in(self, elapsed)) : before,
+    self->input = slew(self,
+                       self->samples == 1
+                           ? fmax(before, fmin(heard, newest + 1) + lead - ticks_in(self, elapsed))
+                           : before,
                        heard + lead, newest + 1 + lead + MAX_INPUT_OVERRUN * self->rate, elapsed);
-    self->input_waits = elapsed > 0 ? self->input - before < ticks_in(self, elapsed) / 2 : self->input_waits;
+    self->input_waits =
+        elapsed > 0 ? self->input - before < ticks_in(self, elapsed) / 2 : self->input_waits;
 }
 
 double clock_input_due(const tick_clock *self, uint64_t tick)

@@ -23,6 +23,7 @@ typedef struct tick_clock {
     double hurry_until; /* until then, every report pings */
 
     double loss;
+    double frame;    /* since the poll before */
     double lateness; /* of the polls that send inputs */
     double caution;  /* further lead, for inputs that were late in spite of the rest */
 

@@ -45,7 +45,7 @@ void budget_begin_tick(budget *self, uint32_t bytes_per_second, uint32_t tick_ra
 
     /* What can be saved up for a burst comes out of the refill, so the two never pass the rate. */
     double burst = rate / BURST_SHARE;
-    double refill = (rate - burst) / tick_rate;
+    double refill = self->refill = (rate - burst) / tick_rate;
     self->tokens += self->capacity > 0 ? refill : burst + refill;
     self->capacity = burst + refill;
     if (self->tokens > self->capacity)

@@ -10,7 +10,7 @@
 /* The zero budget is that of a new client. */
 typedef struct budget {
     double tokens; /* negative after a message larger than the bucket */
-    double capacity;
+    double capacity, refill;
     double rate; /* bytes a second, now */
     double recent_loss;
     double backed_off; /* bytes a second that the link seems to carry; zero for no such limit */

@@ -71,7 +71,8 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox);
 const char *subscriber_failure(const subscriber *self);
 
 /* Events share the budget. Before a tick, this sets aside `wanted` bytes if that is no more than
- * half of it, and `needed` in any case. After the tick, `subscriber_room` bytes may be spent. */
+ * half of it, and `needed` once half of it has come to that. After the tick, `subscriber_room`
+ * bytes may be spent. */
 void subscriber_reserve(subscriber *self, size_t wanted, size_t needed);
 size_t subscriber_room(const subscriber *self);
 void subscriber_spend(subscriber *self, size_t bytes);

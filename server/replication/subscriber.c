@@ -8,7 +8,8 @@ const char *subscriber_failure(const subscriber *self)
 void subscriber_reserve(subscriber *self, size_t wanted, size_t needed)
 {
     self->wanted = wanted;
-    self->needed = needed;
+    self->earned = wanted ? self->earned + self->allowance.refill / 2 : 0;
+    self->needed = self->earned >= (double)needed ? needed : 0;
 }
 
 size_t subscriber_room(const subscriber *self)
@@ -20,6 +21,7 @@ size_t subscriber_room(const subscriber *self)
 void subscriber_spend(subscriber *self, size_t bytes)
 {
     budget_spend(&self->allowance, bytes);
+    self->earned = self->earned > (double)bytes ? self->earned - (double)bytes : 0;
 }
 
 subscriber_stats subscriber_statistics(const subscriber *self)

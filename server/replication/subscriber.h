@@ -27,6 +27,7 @@ struct subscriber {
     uint32_t audit_handle;
 
     size_t wanted, needed; /* bytes for events */
+    double earned;         /* towards those that are needed, at half the budget's rate */
     bool may_borrow;       /* for those that are needed, since the budget can save up no more */
 
     viewer eye;

@@ -14,7 +14,7 @@ typedef struct session session;
 typedef enum session_log_level { SESSION_INFO, SESSION_WARNING } session_log_level;
 
 typedef struct session_config {
-    const tw_game *game;         /* as the library exports it; must outlive the session */
+    const tw_game *game; /* as the library exports it; what it points to must outlive the session */
     const char *const *settings; /* "key=value", ended by NULL; copied; optional */
     const char *name;            /* must outlive the session; optional */
     uint64_t seed;

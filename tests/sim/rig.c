@@ -29,7 +29,7 @@ struct rig_client {
 };
 
 struct rig {
-    tw_game game;
+    bool (*restore)(tw_world *old, tw_world *fresh, error *problem);
     session *server;
     ARRAY(rig_client *) clients;
     ARRAY(rig_client *) connections; /* a connection is its place, plus one */
@@ -72,29 +72,56 @@ static void set_up(tw_world *world)
         being_created->game.setup(world);
 }
 
+static bool restore_world(void *context, tw_world *world, error *problem)
+{
+    rig *self = context;
+    return self->restore(rig_world(self), world, problem);
+}
+
+static session *create_session(rig *self, const rig_options *options, error *problem)
+{
+    tw_game game = options->game;
+    game.description_size = sizeof game;
+    game.setup = set_up;
+    if (!game.name)
+        game.name = "rig";
+
+    session_config config = { .game = &game,
+                              .settings = options->settings,
+                              .seed = options->seed,
+                              .executor = options->executor,
+                              .restore = self->server ? restore_world : NULL,
+                              .predecessor = self->server,
+                              .log = keep_line,
+                              .context = self };
+    being_created = options;
+    session *made = session_create(&config, problem);
+    being_created = NULL;
+    return made;
+}
+
 rig *rig_create(const rig_options *options, error *problem)
 {
     rig *self = malloc(sizeof *self);
     require_memory(self);
-    *self = (rig){ .game = options->game, .random = options->seed };
-    self->game.description_size = sizeof self->game;
-    self->game.setup = set_up;
-    if (!self->game.name)
-        self->game.name = "rig";
-
-    session_config config = { .game = &self->game,
-                              .settings = options->settings,
-                              .seed = options->seed,
-                              .executor = options->executor,
-                              .log = keep_line,
-                              .context = self };
-    being_created = options;
-    self->server = session_create(&config, problem);
-    being_created = NULL;
+    *self = (rig){ .random = options->seed };
+    self->server = create_session(self, options, problem);
     if (self->server)
         return self;
     rig_destroy(self);
     return NULL;
+}
+
+bool rig_reload(rig *self, const rig_options *options,
+                bool (*restore)(tw_world *old, tw_world *fresh, error *problem), error *problem)
+{
+    self->restore = restore;
+    session *successor = create_session(self, options, problem);
+    if (!successor)
+        return false;
+    session_destroy(self->server);
+    self->server = successor;
+    return true;
 }
 
 void rig_destroy(rig *self)

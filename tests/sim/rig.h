@@ -27,6 +27,11 @@ typedef struct rig_options {
 /* NULL if the game is wrong. */
 rig *rig_create(const rig_options *options, error *problem);
 
+/* Moves the clients to a new session of another game, whose world `restore` fills. On failure the
+ * old session goes on. */
+bool rig_reload(rig *self, const rig_options *options,
+                bool (*restore)(tw_world *old, tw_world *fresh, error *problem), error *problem);
+
 /* Frees its clients too. */
 void rig_destroy(rig *self);
 

@@ -1,0 +1,116 @@
+/* A new session takes over the world and the clients of an old one. */
+#include "tests/play/yard.h"
+
+#include "server/saves/save.h"
+
+TestSuite(reload, .fini = yard_close);
+
+static guest *ann;
+static tw_entity rock;
+
+static void play(void)
+{
+    yard_open((tw_session_options){ 0 });
+    rock = tw_spawn(yard.world, TW_WITH(Position, 3, 4));
+    ann = yard_join((rig_client_options){ .link = BAD_LINK, .id = "ann", .client.verify = true },
+                    TW_INTERPOLATE | TW_PREDICT);
+    yard_run(2);
+    memset(ann->changes, 0, sizeof ann->changes);
+}
+
+static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
+{
+    save_bytes bytes = { 0 };
+    save saved;
+    cr_assert(save_capture(old, &(save_label){ .game = "yard" }, &bytes, problem));
+    save_seal(&bytes);
+    cr_assert_eq(save_open(&saved, &bytes, problem), SAVE_SOUND);
+    bool restored = save_restore(&saved, fresh, (save_listener){ 0 }, problem);
+    save_close(&saved);
+    return restored;
+}
+
+static bool reload(tw_game game, error *problem)
+{
+    bool done = rig_reload(yard.host, &(rig_options){ .game = game }, carry_over, problem);
+    yard.world = rig_world(yard.host);
+    return done;
+}
+
+Test(reload, with_the_same_schema_clients_notice_nothing_and_lose_no_event)
+{
+    play();
+    ann->stick.x = 1;
+    error problem;
+    for (uint32_t i = 0; i < 300; i++) {
+        cr_assert(tw_send_all(yard.world, Note, .number = i) &&
+                  tw_client_send(ann->client, Note, .number = i));
+        rig_step(yard.host);
+        if (i % 50 < 2)
+            cr_assert(reload(yard_game, &problem), "%s", problem.text);
+    }
+    yard_run(3);
+    cr_assert_str_eq(yard.calls, "J");
+    cr_assert(status_of(ann)->welcomes == 13 && status_of(ann)->schemas == 1);
+    cr_assert(ann->changes[TW_SPAWNED] == 0 && ann->changes[TW_LEFT_VIEW] == 0);
+    cr_assert(ann->notes.count == 300 && yard.notes.count == 300);
+    cr_assert(status_of(ann)->verified && !status_of(ann)->mismatches);
+    cr_assert_gt(tw_get(yard.world, ann->player, Position)->x, 12 * YARD_SPEED);
+}
+
+static const tw_component Extra_component = { TW_TAG(Extra), .sync = TW_SYNC_ALL };
+
+Test(reload, with_another_schema_clients_bind_again)
+{
+    play();
+    tw_game changed = yard_game;
+    changed.components = (const tw_component *const[]){ &Extra_component,
+                                                        &Look_component,
+                                                        &Position_component,
+                                                        &Drift_component,
+                                                        &Stick_component,
+                                                        &Target_component,
+                                                        NULL };
+    error problem;
+    cr_assert(reload(changed, &problem), "%s", problem.text);
+    tw_add(yard.world, rock, Extra);
+    tw_send_all(yard.world, Note, .number = 5);
+    ann->stick.x = 1;
+    yard_run(3);
+
+    cr_assert(status_of(ann)->schemas == 2 && status_of(ann)->player == ann->player);
+    cr_assert(ann->changes[TW_SPAWNED] == 2 && ann->changes[TW_LEFT_VIEW] == 2);
+    cr_assert(tw_client_get_component(ann->client, rock,
+                                      tw_client_component_named(ann->client, "Extra")));
+    cr_assert_float_eq(tw_client_get(ann->client, rock, Position)->y, 4, 0.01);
+    cr_assert(ann->notes.count == 1 && tw_get(yard.world, ann->player, Position)->x > YARD_SPEED);
+}
+
+Test(reload, a_client_that_needs_what_is_gone_is_told_what)
+{
+    play();
+    tw_game changed = yard_game;
+    changed.components = (const tw_component *const[]){ &Position_component, &Drift_component,
+                                                        &Stick_component, &Target_component, NULL };
+    error problem;
+    cr_assert(reload(changed, &problem), "%s", problem.text);
+    yard_run(2);
+    cr_assert_str_eq(tw_client_error(ann->client), "the server syncs no component Look");
+}
+
+static void spawn_too_soon(tw_world *world)
+{
+    tw_entity_spawn(world, NULL);
+}
+
+Test(reload, one_that_fails_leaves_the_old_session_as_it_was)
+{
+    play();
+    tw_game broken = yard_game;
+    broken.setup = spawn_too_soon;
+    error problem;
+    cr_assert_not(reload(broken, &problem));
+    cr_assert(strstr(problem.text, "cannot spawn"), "%s", problem.text);
+    yard_run(1);
+    cr_assert(rig_state(ann->line) == TW_CONNECTED && status_of(ann)->welcomes == 1);
+}
