@@ -59,7 +59,7 @@ static bool learn_schema(tw_client *self, const message *parsed, error *problem)
         if (!bind_component(self, self->wanted.items[i], problem))
             return false;
     if (!hands_prepare(&self->controls, components, self->game.tick_rate) ||
-        !predictor_init(&self->ahead, &self->shown, self->controls.recent.capacity))
+        !predictor_init(&self->ahead, &self->shown, self->controls.recent.capacity, !self->wanted.count))
         return error_fail(problem, "out of memory");
 
     self->time = clock_start(self->game.tick_rate, self->answer.tick);

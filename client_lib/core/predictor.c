@@ -9,18 +9,19 @@ static const layout *shape_of(const limb *self)
     return &self->values->layouts[AUDIENCE_OWNER];
 }
 
-bool predictor_init(predictor *self, const stage *shown, uint32_t capacity)
+bool predictor_init(predictor *self, const stage *shown, uint32_t capacity, bool by_name)
 {
     enum { ALIGNMENT = alignof(max_align_t) };
     self->capacity = capacity;
     for (uint32_t number = 0; number < shown->columns.count; number++) {
         const column_pair *pair = &shown->columns.items[number];
-        if (!pair->bound.held || !pair->described.held->predicted)
+        const column *values = by_name ? &pair->described : &pair->bound;
+        if (!values->held || !pair->described.held->predicted)
             continue;
-        limb added = { &pair->bound, self->state_size, self->leaf_count };
+        limb added = { values, self->state_size, self->leaf_count };
         if (!array_push(&self->limbs, added))
             return false;
-        self->state_size += (pair->bound.held->size / ALIGNMENT + 1) * ALIGNMENT;
+        self->state_size += (values->held->size / ALIGNMENT + 1) * ALIGNMENT;
         self->leaf_count += shape_of(&added)->leaves.count;
     }
     return array_reserve(&self->truth, self->state_size);

@@ -41,8 +41,9 @@ typedef struct predictor {
     uint64_t predicted, corrections;
 } predictor;
 
-/* Keeps states for `capacity` ticks. False when memory runs out. */
-bool predictor_init(predictor *self, const stage *shown, uint32_t capacity);
+/* Keeps states for `capacity` ticks, in the server's layouts if `by_name`. False when memory runs
+ * out. */
+bool predictor_init(predictor *self, const stage *shown, uint32_t capacity, bool by_name);
 void predictor_free(predictor *self);
 
 /* Forgets every puppet. */

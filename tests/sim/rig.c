@@ -92,6 +92,7 @@ static session *create_session(rig *self, const rig_options *options, error *pro
                               .executor = options->executor,
                               .restore = self->server ? restore_world : NULL,
                               .predecessor = self->server,
+                              .game_context = options->game_context,
                               .log = keep_line,
                               .context = self };
     being_created = options;

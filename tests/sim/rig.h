@@ -22,6 +22,7 @@ typedef struct rig_options {
     const char *const *settings; /* "key=value", ended by NULL */
     uint64_t seed;
     const struct executor *executor;
+    void *game_context;
 } rig_options;
 
 /* NULL if the game is wrong. */

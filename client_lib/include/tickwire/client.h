@@ -146,8 +146,8 @@ TW_API const tw_change *tw_client_next_change(tw_client *client);
 enum tw_mode {
     /* Values, changes and events run a little behind, and move smoothly between ticks. */
     TW_INTERPOLATE = 1,
-    /* The `predicted` components, among those in the options, of entities that the player owns run
-     * ahead by the steps below. They read as smoothly, and corrections are glided over. */
+    /* The `predicted` components of entities that the player owns run ahead by the steps below:
+     * those in the options, or if they list none, all. Corrections are glided over. */
     TW_PREDICT = 2
 };
 
