@@ -1,2 +1,3 @@
 tickwire_layer(loader SOURCES loader.c USES tickwire_session PkgConfig::uv ${CMAKE_DL_LIBS})
 target_compile_definitions(tickwire_loader PRIVATE _GNU_SOURCE)
+add_subdirectory(lua)

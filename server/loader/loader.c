@@ -1,5 +1,7 @@
 #include "server/loader/loader.h"
 
+#include "server/loader/lua/script.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -7,15 +9,16 @@
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 #include <uv.h>
 
-static bool is_library_file(const char *game)
+static bool has_extension(const char *game, const char *wanted)
 {
     const char *extension = strrchr(game, '.');
-    return extension && strcmp(extension, ".so") == 0;
+    return extension && strcasecmp(extension, wanted) == 0;
 }
 
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
@@ -23,7 +26,7 @@ bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
     int length;
     if (strchr(game, '/')) {
         length = snprintf(path, PATH_MAX, "%s", game);
-    } else if (is_library_file(game)) {
+    } else if (has_extension(game, ".so") || has_extension(game, ".lua")) {
         /* Given a bare file name, dlopen would search the system's directories. */
         length = snprintf(path, PATH_MAX, "./%s", game);
     } else {
@@ -91,6 +94,11 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem)
     char path[PATH_MAX];
     if (!loader_locate(game, path, problem))
         return false;
+    if (has_extension(path, ".lua")) {
+        loaded->script = script_open(path, problem);
+        loaded->description = loaded->script ? script_game(loaded->script) : NULL;
+        return loaded->script;
+    }
     int original = open(path, O_RDONLY | O_CLOEXEC);
     if (original < 0)
         return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(errno),
@@ -116,6 +124,8 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem)
 
 void loader_close(loaded_game *loaded)
 {
+    script_close(loaded->script);
+    loaded->script = NULL;
     if (!loaded->library)
         return;
     dlclose(loaded->library);
@@ -127,4 +137,24 @@ void loader_close(loaded_game *loaded)
     if (!dlopen(name, RTLD_NOW | RTLD_NOLOAD))
         close(loaded->copy);
     *loaded = (loaded_game){ 0 };
+}
+
+session *loader_create_session(const loaded_game *loaded, const session_config *config,
+                               error *problem)
+{
+    session_config completed = *config;
+    completed.game = loaded->description;
+    if (loaded->script && !machine_open(loaded->script, &completed, problem))
+        return NULL;
+    session *made = session_create(&completed, problem);
+    if (!made)
+        machine_close(completed.game_context);
+    return made;
+}
+
+void loader_destroy_session(session *made)
+{
+    machine *lua = made ? session_game_context(session_world(made)) : NULL;
+    session_destroy(made);
+    machine_close(lua);
 }

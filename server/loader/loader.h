@@ -1,5 +1,5 @@
-/* Finds a game's shared library and loads it. The program must offer the tw_ functions to it: see
- * tickwire_host_games in tools/cmake/Games.cmake. */
+/* Finds a game's shared library or script and loads it. The program must offer the tw_ functions
+ * to it: see tickwire_host_games in tools/cmake/Games.cmake. */
 #ifndef SERVER_LOADER_LOADER_H
 #define SERVER_LOADER_LOADER_H
 
@@ -8,14 +8,18 @@
 #include <limits.h>
 #include <tickwire/game.h>
 
+struct session;
+struct session_config;
+
 typedef struct loaded_game {
-    const tw_game *description;
+    const tw_game *description; /* for its name and settings; a session may have its own */
+    struct script *script;
     void *library;
     int copy; /* the descriptor of the file that was loaded */
 } loaded_game;
 
-/* `game` is a path if it holds a '/' or ends in ".so". Anything else is the name of a game in
- * lib/tickwire/games, beside the program's own directory. */
+/* `game` is a path if it holds a '/' or ends in ".so" or ".lua". Anything else is the name of a
+ * game in lib/tickwire/games, beside the program's own directory. */
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem);
 
 /* Loads a private copy, so the file may be overwritten meanwhile and loaded again. Any thread. */
@@ -23,5 +27,11 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem);
 
 /* After the last session of the game is destroyed. A game that failed to load is ignored. */
 void loader_close(loaded_game *loaded);
+
+/* As session_create and session_destroy, with the config's `game` filled in, and for a script a
+ * Lua state of the session's own. */
+struct session *loader_create_session(const loaded_game *loaded,
+                                      const struct session_config *config, error *problem);
+void loader_destroy_session(struct session *made);
 
 #endif

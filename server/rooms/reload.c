@@ -35,9 +35,9 @@ static game_code *load_and_try(const rooms_config *config, error *problem)
     if (!code)
         return NULL;
     room stage = { .name = ROOMS_DEFAULT_NAME, .config = config };
-    room_recipe recipe = { .game = code->loaded.description, .rehearsal = true };
+    room_recipe recipe = { .game = &code->loaded, .rehearsal = true };
     session *trial = room_make_session(&stage, &recipe, problem);
-    session_destroy(trial);
+    loader_destroy_session(trial);
     if (trial)
         return code;
     error_set(problem, "cannot start the game: %s", problem->text);
@@ -87,10 +87,10 @@ static bool run_move(void *context, room *item)
     session *successor = make_successor(item, self->recipe, &self->problem);
     self->done = successor;
     if (!successor || self->recipe.rehearsal) {
-        session_destroy(successor);
+        loader_destroy_session(successor);
         return true;
     }
-    session_destroy(item->session);
+    loader_destroy_session(item->session);
     item->session = successor;
     item->game = self->recipe.game;
     return true;
@@ -133,8 +133,7 @@ static void go_round(rooms *table)
         }
         *part = (move){ .visit = { run_move, on_move_done, part, NULL },
                         .item = table->listed.items[i],
-                        .recipe = { .game = self->code->loaded.description,
-                                    .rehearsal = !self->rehearsed } };
+                        .recipe = { .game = &self->code->loaded, .rehearsal = !self->rehearsed } };
         self->moves_out++;
         room_visit(part->item, &part->visit);
     }

@@ -65,7 +65,7 @@ session *room_session(const room *self)
 
 const tw_game *room_game(const room *self)
 {
-    return self->game;
+    return session_game(self->session);
 }
 
 /* Making the session. */
@@ -96,9 +96,9 @@ static bool restore(void *context, tw_world *world, error *problem)
     room *self = context;
     const room_recipe *recipe = self->recipe;
     const char *saved_game = recipe->source->label.game;
-    if (strcmp(saved_game, recipe->game->name) != 0)
+    if (strcmp(saved_game, recipe->game->description->name) != 0)
         return error_fail(problem, "its world is of the game '%.63s', not '%.63s'", saved_game,
-                          recipe->game->name);
+                          recipe->game->description->name);
     save_listener listener = { recipe->rehearsal ? NULL : warn, self };
     return save_restore(recipe->source, world, listener, problem) ||
            error_fail(problem, "its world does not suit the game: %s", problem->text);
@@ -129,7 +129,7 @@ static bool list_settings(const room *self, const room_recipe *recipe, text_list
             return false;
     /* A world outlives a setting that the game has since dropped. */
     for (uint32_t i = 0; i < self->settings.count; i++)
-        if ((!recipe->source || declares(recipe->game, self->settings.items[i])) &&
+        if ((!recipe->source || declares(recipe->game->description, self->settings.items[i])) &&
             !array_push(list, self->settings.items[i]))
             return false;
     return array_push(list, NULL);
@@ -141,19 +141,20 @@ session *room_make_session(room *self, const room_recipe *recipe, error *problem
     session *made = NULL;
     self->recipe = recipe;
     if (list_settings(self, recipe, &settings))
-        made = session_create(&(session_config){ .game = recipe->game,
-                                                 .settings = settings.items,
-                                                 .name = self->name,
-                                                 .seed = seed_for(self->config->seed, self->name),
-                                                 .max_players = self->config->port.max_clients,
-                                                 .max_entities = self->config->max_entities,
-                                                 .executor = self->runner,
-                                                 .restore = recipe->source ? restore : NULL,
-                                                 .predecessor = recipe->predecessor,
-                                                 .log = recipe->rehearsal ? NULL : log_for_session,
-                                                 .stopwatch_ns = read_stopwatch_ns,
-                                                 .context = self },
-                              problem);
+        made = loader_create_session(
+            recipe->game,
+            &(session_config){ .settings = settings.items,
+                               .name = self->name,
+                               .seed = seed_for(self->config->seed, self->name),
+                               .max_players = self->config->port.max_clients,
+                               .max_entities = self->config->max_entities,
+                               .executor = self->runner,
+                               .restore = recipe->source ? restore : NULL,
+                               .predecessor = recipe->predecessor,
+                               .log = recipe->rehearsal ? NULL : log_for_session,
+                               .stopwatch_ns = read_stopwatch_ns,
+                               .context = self },
+            problem);
     else
         error_set(problem, "out of memory");
     self->recipe = NULL;
@@ -199,7 +200,8 @@ static bool create(room *self)
 
 bool room_capture(room *self, save_bytes *bytes, error *problem)
 {
-    save_label label = { self->game->name, (const char *const *)self->settings.items, self->kept };
+    save_label label = { self->game->description->name, (const char *const *)self->settings.items,
+                         self->kept };
     return save_capture(session_world(self->session), &label, bytes, problem);
 }
 
@@ -224,7 +226,7 @@ void room_work(room *self)
         self->visit_is_over = self->visit->run(self->visit->context, self);
         break;
     case ROOM_DESTROY:
-        session_destroy(self->session);
+        loader_destroy_session(self->session);
         self->session = NULL;
         break;
     }

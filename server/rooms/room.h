@@ -3,6 +3,7 @@
 #define SERVER_ROOMS_ROOM_H
 
 #include "server/cli/log.h"
+#include "server/loader/loader.h"
 #include "server/rooms/pacer.h"
 #include "server/rooms/rooms.h"
 #include "server/saves/store.h"
@@ -48,7 +49,7 @@ typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
 
 /* What a session is made from. */
 typedef struct room_recipe {
-    const tw_game *game;
+    const loaded_game *game;
     const save *source;   /* optional */
     session *predecessor; /* optional */
     bool rehearsal;       /* it will be thrown away, so it is not heard from */
@@ -85,7 +86,7 @@ struct room {
     /* The worker's while the room is busy, and otherwise the loop thread's. */
     room_job job;
     workers_task task;
-    const tw_game *game;
+    const loaded_game *game;
     session *session;
     setting_list settings; /* its own, which override the daemon's */
     bool kept;

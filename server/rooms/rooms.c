@@ -45,7 +45,7 @@ static room *add_room(rooms *self, const char *name, const char *const *settings
     item->runner = workers_executor(self->pool);
     item->saves = self->saves;
     item->code = code_share(self->code);
-    item->game = self->code->loaded.description;
+    item->game = &self->code->loaded;
     uv_timer_init(self->loop, &item->timer);
     item->timer.data = item;
     self->listed.items[self->listed.count++] = item;

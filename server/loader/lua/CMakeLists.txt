@@ -1,0 +1,1 @@
+target_sources(tickwire_loader PRIVATE absent.c)

@@ -1,0 +1,31 @@
+/* Stands in for the rest of this folder in a build without LuaJIT. */
+#include "server/loader/lua/script.h"
+
+script *script_open(const char *path, error *problem)
+{
+    error_set(problem, "this program was built without LuaJIT, so it cannot run %s", path);
+    return NULL;
+}
+
+void script_close(script *self)
+{
+    (void)self;
+}
+
+const tw_game *script_game(const script *self)
+{
+    (void)self;
+    return NULL;
+}
+
+machine *machine_open(script *source, session_config *config, error *problem)
+{
+    (void)source, (void)config;
+    error_set(problem, "this program was built without LuaJIT");
+    return NULL;
+}
+
+void machine_close(machine *self)
+{
+    (void)self;
+}
