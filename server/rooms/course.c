@@ -225,10 +225,8 @@ static void report_lateness(room *item, uint64_t now_us)
 
 static bool has_stood_empty(const room *item, uint64_t now_us)
 {
-    /* A save keeps the seats that are held. Without one they are waited for. */
     const session_stats *stats = &item->report.stats;
-    return item->deserted && !stats->kept && !item->report.paused &&
-           (item->saves || !stats->away) &&
+    return item->deserted && !stats->kept && !item->report.paused && !stats->away &&
            now_us >= item->occupied_us + microseconds(item->config->empty_timeout_s);
 }
 

@@ -2,6 +2,7 @@
 
 #include "protocol/base/random.h"
 #include "server/cli/clock.h"
+#include "server/ecs/host.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -61,11 +62,6 @@ void room_free(room *self)
 session *room_session(const room *self)
 {
     return self->session;
-}
-
-const tw_game *room_game(const room *self)
-{
-    return session_game(self->session);
 }
 
 /* Making the session. */
@@ -157,6 +153,8 @@ session *room_make_session(room *self, const room_recipe *recipe, error *problem
             problem);
     else
         error_set(problem, "out of memory");
+    if (made)
+        ecs_set_clock(session_world(made), clock_now_ns);
     self->recipe = NULL;
     array_free(&settings);
     return made;

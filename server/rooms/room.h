@@ -60,7 +60,7 @@ struct room {
     rooms *table;
     const rooms_config *config;
     const executor *runner;
-    store *saves; /* NULL without a state directory */
+    save_store *saves; /* NULL without a state directory */
 
     /* The loop thread's. */
     room_report report;

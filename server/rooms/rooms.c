@@ -18,12 +18,18 @@ room *rooms_at(const rooms *self, uint32_t index)
     return index < self->listed.count ? self->listed.items[index] : NULL;
 }
 
+bool rooms_check_name(const char *name, error *refusal)
+{
+    return store_name_is_valid(name) ||
+           error_fail(refusal,
+                      "a session's name is a letter or digit, then up to %d of those and . _ -",
+                      TW_MAX_NAME - 1);
+}
+
 static bool may_add(const rooms *self, const char *name, error *refusal)
 {
-    if (!store_name_is_valid(name))
-        return error_fail(refusal,
-                          "a session's name is a letter or digit, then up to %d of those and . _ -",
-                          TW_MAX_NAME - 1);
+    if (!rooms_check_name(name, refusal))
+        return false;
     if (!self->net || self->drain_deadline_us)
         return error_fail(refusal, "the server is draining");
     return self->alive < self->config->max_sessions ||
@@ -82,7 +88,11 @@ static room *room_for(rooms *self, const net_applicant *applicant, error *refusa
         return NULL;
     }
     room *item = rooms_find(self, name);
-    return item ? item : rooms_create(self, name, NULL, false, refusal);
+    if (!item && applicant->join.resuming)
+        error_set(refusal, "the session has ended");
+    else if (!item)
+        item = rooms_create(self, name, NULL, false, refusal);
+    return item;
 }
 
 static void *admit(void *context, const net_applicant *applicant, error *refusal)
@@ -228,20 +238,20 @@ bool rooms_free(rooms *self)
 
 rooms_report rooms_describe(const rooms *self)
 {
-    rooms_report report = { .config = self->config,
-                            .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
-                            .draining = self->drain_deadline_us || !self->net,
-                            .sessions = self->listed.count,
-                            .totals = self->totals };
-    snprintf(report.game, sizeof report.game, "%s", self->code->loaded.description->name);
+    rooms_report state = { .config = self->config,
+                           .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
+                           .draining = self->drain_deadline_us || !self->net,
+                           .sessions = self->listed.count,
+                           .totals = self->totals };
+    snprintf(state.game, sizeof state.game, "%s", self->code->loaded.description->name);
     if (self->net)
-        report.port = net_statistics(self->net);
+        state.port = net_statistics(self->net);
     for (uint32_t i = 0; i < self->listed.count; i++) {
         const room_report *each = &self->listed.items[i]->report;
-        report.stuck += each->stuck;
-        report.players += each->stats.players;
-        report.away += each->stats.away;
-        report.entities += each->entities;
+        state.stuck += each->stuck;
+        state.players += each->stats.players;
+        state.away += each->stats.away;
+        state.entities += each->entities;
     }
-    return report;
+    return state;
 }

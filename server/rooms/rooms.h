@@ -83,6 +83,8 @@ rooms_report rooms_describe(const rooms *self);
 room *rooms_find(const rooms *self, const char *name);
 room *rooms_at(const rooms *self, uint32_t index);
 
+bool rooms_check_name(const char *name, error *refusal);
+
 /* Begins to create a session whose name is free, from its save if it has one. The settings are
  * copied and optional. A visit hears how it went. */
 room *rooms_create(rooms *self, const char *name, const char *const *settings, bool kept,
@@ -105,7 +107,6 @@ void room_visit(room *self, errand *visit);
 
 /* For a visit's `run`. */
 session *room_session(const room *self);
-const tw_game *room_game(const room *self);
 
 /* Done when a save that was captured after this call is on the disk. */
 void room_save(room *self, errand *request);

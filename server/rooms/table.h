@@ -27,7 +27,7 @@ struct rooms {
     uv_loop_t *loop;
     const rooms_config *config;
     game_code *code; /* for new sessions */
-    store *saves;
+    save_store *saves;
     net *net; /* NULL once closing */
     workers *pool;
 

@@ -40,8 +40,7 @@ static const char *cause_to_close(const rooms *self, uint64_t now_us)
     for (uint32_t i = 0; i < self->listed.count; i++) {
         const room *item = self->listed.items[i];
         deserted &= item->deserted || (item->report.stuck && !item->clients);
-        holds_seats |= item->report.stats.away &&
-                       now_us < item->occupied_us + microseconds(config->empty_timeout_s);
+        holds_seats |= item->report.stats.away > 0;
     }
     if (self->drain_deadline_us && deserted)
         return "drained";

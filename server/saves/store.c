@@ -16,7 +16,7 @@
 #define PARTIAL ".partial"
 #define DORMANT ".dormant"
 
-struct store {
+struct save_store {
     int directory, lock;
     atomic_uint count;
 };
@@ -37,35 +37,35 @@ static bool fail_to(error *problem, const char *action, const char *file)
     return error_fail(problem, "cannot %s %.150s: %s", action, file, strerror(errno));
 }
 
-static bool exists(const store *self, file_name file)
+static bool exists(const save_store *self, file_name file)
 {
     return faccessat(self->directory, file.text, F_OK, 0) == 0;
 }
 
-static bool has_save(const store *self, const char *name)
+static bool has_save(const save_store *self, const char *name)
 {
     return exists(self, file_of(name, CURRENT)) || exists(self, file_of(name, PREVIOUS));
 }
 
 /* Follows a change to a session's files. */
-static void recount(store *self, const char *name, bool had_save)
+static void recount(save_store *self, const char *name, bool had_save)
 {
     self->count += (unsigned)(has_save(self, name) - had_save);
 }
 
-static bool delete_file(const store *self, file_name file, error *problem)
+static bool delete_file(const save_store *self, file_name file, error *problem)
 {
     return unlinkat(self->directory, file.text, 0) == 0 || errno == ENOENT ||
            fail_to(problem, "delete", file.text);
 }
 
-static bool rename_file(const store *self, file_name from, file_name to, error *problem)
+static bool rename_file(const save_store *self, file_name from, file_name to, error *problem)
 {
     return renameat(self->directory, from.text, self->directory, to.text) == 0 ||
            fail_to(problem, "rename", from.text);
 }
 
-static bool flush_directory(const store *self, error *problem)
+static bool flush_directory(const save_store *self, error *problem)
 {
     return fsync(self->directory) == 0 || fail_to(problem, "flush", "the state directory");
 }
@@ -86,7 +86,7 @@ static bool check_name(const char *name, error *problem)
 /* Listing. */
 
 /* Whether the file is the newest save of a session, whose name is then left in `name`. */
-static bool stands_for_session(const store *self, const char *file, char name[TW_MAX_NAME + 1])
+static bool stands_for_session(const save_store *self, const char *file, char name[TW_MAX_NAME + 1])
 {
     const char *suffix = strrchr(file, '.');
     if (!suffix || suffix - file > TW_MAX_NAME)
@@ -99,7 +99,7 @@ static bool stands_for_session(const store *self, const char *file, char name[TW
 
 typedef ARRAY(file_name) name_list;
 
-static bool list_all(const store *self, name_list *names, error *problem)
+static bool list_all(const save_store *self, name_list *names, error *problem)
 {
     int descriptor = openat(self->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
@@ -114,7 +114,7 @@ static bool list_all(const store *self, name_list *names, error *problem)
     return listed;
 }
 
-bool store_list(store *self, void (*visit)(void *context, const char *name), void *context,
+bool store_list(save_store *self, void (*visit)(void *context, const char *name), void *context,
                 error *problem)
 {
     /* All first, since a visit may set off changes to the directory. */
@@ -127,14 +127,14 @@ bool store_list(store *self, void (*visit)(void *context, const char *name), voi
     return listed;
 }
 
-uint32_t store_count(const store *self)
+uint32_t store_count(const save_store *self)
 {
     return self->count;
 }
 
 /* Opening. */
 
-static bool take_directory(store *self, const char *path, error *problem)
+static bool take_directory(save_store *self, const char *path, error *problem)
 {
     if (mkdir(path, 0700) != 0 && errno != EEXIST)
         return fail_to(problem, "make the state directory", path);
@@ -151,9 +151,9 @@ static bool take_directory(store *self, const char *path, error *problem)
     return fail_to(problem, "lock the state directory", path);
 }
 
-store *store_open(const char *path, error *problem)
+save_store *store_open(const char *path, error *problem)
 {
-    store *self = malloc(sizeof *self);
+    save_store *self = malloc(sizeof *self);
     if (!self) {
         error_set(problem, "out of memory");
         return NULL;
@@ -169,7 +169,7 @@ store *store_open(const char *path, error *problem)
     return NULL;
 }
 
-void store_close(store *self)
+void store_close(save_store *self)
 {
     if (self && self->lock >= 0)
         close(self->lock);
@@ -180,7 +180,7 @@ void store_close(store *self)
 
 /* Writing. */
 
-static bool write_durably(const store *self, file_name file, const save_bytes *bytes,
+static bool write_durably(const save_store *self, file_name file, const save_bytes *bytes,
                           error *problem)
 {
     int descriptor =
@@ -198,7 +198,7 @@ static bool write_durably(const store *self, file_name file, const save_bytes *b
     return done;
 }
 
-bool store_write(store *self, const char *name, const save_bytes *bytes, bool dormant,
+bool store_write(save_store *self, const char *name, const save_bytes *bytes, bool dormant,
                  error *problem)
 {
     if (!check_name(name, problem))
@@ -221,7 +221,7 @@ bool store_write(store *self, const char *name, const save_bytes *bytes, bool do
     return done;
 }
 
-bool store_erase(store *self, const char *name, error *problem)
+bool store_erase(save_store *self, const char *name, error *problem)
 {
     if (!check_name(name, problem))
         return false;
@@ -253,7 +253,8 @@ static bool read_whole(int descriptor, save_bytes *bytes)
     }
 }
 
-static store_result read_file(const store *self, file_name file, save_bytes *bytes, error *problem)
+static store_result read_file(const save_store *self, file_name file, save_bytes *bytes,
+                              error *problem)
 {
     int descriptor = openat(self->directory, file.text, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
@@ -267,7 +268,7 @@ static store_result read_file(const store *self, file_name file, save_bytes *byt
     return done ? STORE_FOUND : STORE_FAILED;
 }
 
-static file_name vacant_name(const store *self, const char *name, const char *reason)
+static file_name vacant_name(const save_store *self, const char *name, const char *reason)
 {
     for (unsigned serial = 1;; serial++) {
         char suffix[32];
@@ -277,8 +278,8 @@ static file_name vacant_name(const store *self, const char *name, const char *re
     }
 }
 
-static store_result load_file(const store *self, const char *name, const char *suffix, save *found,
-                              save_listener listener, error *problem)
+static store_result load_file(const save_store *self, const char *name, const char *suffix,
+                              save *found, save_listener listener, error *problem)
 {
     file_name file = file_of(name, suffix);
     save_bytes bytes = { 0 };
@@ -296,7 +297,7 @@ static store_result load_file(const store *self, const char *name, const char *s
     return STORE_NOTHING;
 }
 
-store_result store_load(store *self, const char *name, save *found, save_listener listener,
+store_result store_load(save_store *self, const char *name, save *found, save_listener listener,
                         error *problem)
 {
     if (!check_name(name, problem))

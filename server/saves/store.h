@@ -5,34 +5,34 @@
 
 #include "server/saves/save.h"
 
-typedef struct store store;
+typedef struct save_store save_store;
 
 /* Makes the directory if its parent exists, and locks it for as long as it is open. */
-store *store_open(const char *path, error *problem);
-void store_close(store *self); /* NULL is allowed */
+save_store *store_open(const char *path, error *problem);
+void store_close(save_store *self); /* NULL is allowed */
 
 /* Names are kept to what is safe in a file name, a log and a URL. No other reaches the disk. */
 bool store_name_is_valid(const char *name);
 
 /* How many sessions have a save. */
-uint32_t store_count(const store *self);
+uint32_t store_count(const save_store *self);
 
 /* Visits each session that has a save and was not dormant when that was written. */
-bool store_list(store *self, void (*visit)(void *context, const char *name), void *context,
+bool store_list(save_store *self, void (*visit)(void *context, const char *name), void *context,
                 error *problem);
 
 /* Takes sealed bytes. After a crash at any moment, the store holds this save or the one before. */
-bool store_write(store *self, const char *name, const save_bytes *bytes, bool dormant,
+bool store_write(save_store *self, const char *name, const save_bytes *bytes, bool dormant,
                  error *problem);
 
 typedef enum store_result { STORE_FOUND, STORE_NOTHING, STORE_FAILED } store_result;
 
 /* Opens the newest sound save, and the session is dormant no more. A file that is damaged or of a
  * newer version gets a name that is never written to, and the listener hears of it. */
-store_result store_load(store *self, const char *name, save *found, save_listener listener,
+store_result store_load(save_store *self, const char *name, save *found, save_listener listener,
                         error *problem);
 
 /* Deletes the session's saves, but none that were set aside. */
-bool store_erase(store *self, const char *name, error *problem);
+bool store_erase(save_store *self, const char *name, error *problem);
 
 #endif

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static store *saves;
+static save_store *saves;
 static error problem;
 
 static void begin(void)
