@@ -247,6 +247,7 @@ void ecs_catalog_sweep(ecs_store *store)
     if (!any_idle)
         return;
 
+    store->mould.table = 0;
     ecs_queries_drop_idle_tables(store);
     for (uint32_t id = ECS_BARE; id < store->tables.count; id++) {
         ecs_table *table = store->tables.items[id];

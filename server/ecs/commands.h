@@ -25,7 +25,7 @@ tw_entity ecs_defer_spawn(tw_world *world, const ecs_part *parts, uint32_t count
 /* Carries out the commands and empties the buffer, between ecs_enter and ecs_leave. */
 void ecs_replay(tw_world *world, ecs_commands *commands);
 
-void ecs_sync(tw_world *world);
+void ecs_sync(tw_world *world) ECS_NOINLINE;
 
 static inline void ecs_enter(tw_world *world)
 {

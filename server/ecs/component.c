@@ -6,8 +6,8 @@
 #include "server/ecs/query.h"
 #include "server/ecs/watcher.h"
 
-static bool add_to_set(ecs_store *store, tw_entity entity, ecs_component *component,
-                       const void *value)
+ECS_INLINE bool add_to_set(ecs_store *store, tw_entity entity, ecs_component *component,
+                           const void *value)
 {
     if (!ecs_table_reserve(store, component->set, 1) ||
         !index_map_reserve(&component->set_rows, ecs_index(entity)))
@@ -16,8 +16,8 @@ static bool add_to_set(ecs_store *store, tw_entity entity, ecs_component *compon
     return true;
 }
 
-static bool add_to_table(ecs_store *store, uint32_t index, const ecs_component *component,
-                         const void *value)
+ECS_INLINE bool add_to_table(ecs_store *store, uint32_t index, const ecs_component *component,
+                             const void *value)
 {
     ecs_table *to = ecs_catalog_across(store, ecs_catalog_table_of(store, index), component);
     if (!to)
@@ -34,8 +34,7 @@ void ecs_component_announce(tw_world *world, tw_entity entity, const ecs_compone
     ecs_notify(world, ECS_ON_SET, entity, component);
 }
 
-bool ecs_component_put(tw_world *world, tw_entity entity, ecs_component *component,
-                       const void *value)
+ECS_INLINE bool put(tw_world *world, tw_entity entity, ecs_component *component, const void *value)
 {
     ecs_store *store = world->store;
     uint32_t index = ecs_index(entity);
@@ -59,7 +58,7 @@ bool ecs_component_put(tw_world *world, tw_entity entity, ecs_component *compone
     return true;
 }
 
-bool ecs_component_remove(tw_world *world, tw_entity entity, ecs_component *component)
+ECS_INLINE bool take_away(tw_world *world, tw_entity entity, ecs_component *component)
 {
     ecs_store *store = world->store;
     uint32_t index = ecs_index(entity);
@@ -79,6 +78,17 @@ bool ecs_component_remove(tw_world *world, tw_entity entity, ecs_component *comp
     else
         ecs_set_erase(component, index);
     return true;
+}
+
+bool ecs_component_put(tw_world *world, tw_entity entity, ecs_component *component,
+                       const void *value)
+{
+    return put(world, entity, component, value);
+}
+
+bool ecs_component_remove(tw_world *world, tw_entity entity, ecs_component *component)
+{
+    return take_away(world, entity, component);
 }
 
 /* The component, if both it and the entity are good. */
@@ -103,21 +113,29 @@ bool tw_component_has(tw_world *world, tw_entity entity, const tw_component *com
     return known && value_of(world, entity, known);
 }
 
-static __attribute__((noinline)) const void *get_with_care(tw_world *world, tw_entity entity,
-                                                           const tw_component *component)
+static ECS_NOINLINE const void *get_with_care(tw_world *world, tw_entity entity,
+                                              const tw_component *component)
 {
-    const ecs_component *known = check(world, "get", entity, component);
+    ecs_component *known = check(world, "get", entity, component);
     if (!known || (world->lane && !ecs_check_lookup(world, known)))
         return NULL;
+    *ecs_shortcut(world, component) = known;
     return value_of(world, entity, known);
 }
 
-/* The usual case makes no call, so that the cache misses of successive lookups overlap. */
+/* The usual case takes few instructions, so that the cache misses of successive lookups overlap.
+ * A free index needs no test, since its table has no components. */
 const void *tw_component_get(tw_world *world, tw_entity entity, const tw_component *component)
 {
-    const ecs_component *known = ecs_registration_of(world->store, component)->component;
-    if (known && !world->lane && ecs_alive(world, entity))
-        return ecs_value(world->store, ecs_index(entity), known);
+    const ecs_store *store = world->store;
+    const ecs_component *guess = *ecs_shortcut(world, component);
+    if (ECS_LIKELY(guess && guess->description == component &&
+                   ecs_index(entity) < store->records.count)) {
+        const ecs_record *record = &store->records.items[ecs_index(entity)];
+        if (ECS_LIKELY(record->generation == ecs_generation(entity) &&
+                       ecs_values_in(guess, record->table)))
+            return ecs_value_in(guess, record->table, record->row);
+    }
     return get_with_care(world, entity, component);
 }
 
@@ -169,7 +187,7 @@ bool tw_component_set(tw_world *world, tw_entity entity, const tw_component *com
     if (world->depth && set_must_wait(world, ecs_index(entity), known))
         return ecs_defer(world, ECS_SET, entity, known->number, value, known->size);
     ecs_enter(world);
-    bool done = ecs_component_put(world, entity, known, value);
+    bool done = put(world, entity, known, value);
     ecs_leave(world);
     return done;
 }
@@ -191,7 +209,7 @@ bool tw_component_remove(tw_world *world, tw_entity entity, const tw_component *
     if (world->depth)
         return defer_removal(world, entity, known);
     ecs_enter(world);
-    bool done = ecs_component_remove(world, entity, known);
+    bool done = take_away(world, entity, known);
     ecs_leave(world);
     return done;
 }

@@ -55,7 +55,7 @@ const tw_component *ecs_component_at(const tw_world *world, uint32_t number)
 
 uint32_t ecs_number(const tw_world *world, const tw_component *component)
 {
-    const ecs_component *known = ecs_registration_of(world->store, component)->component;
+    const ecs_component *known = ecs_component_of(world->store, component);
     return known ? known->number : ECS_NO_NUMBER;
 }
 

@@ -15,26 +15,31 @@ static inline bool ecs_ids_reserve(tw_world *world, uint32_t count)
            ecs_ids_make_room(world, count);
 }
 
-/* Takes `count` reserved ids, for entities in the rows of a table from `row` on. */
-static inline void ecs_ids_take(ecs_store *store, uint32_t table, uint32_t row, uint32_t count,
-                                tw_entity *ids)
+/* Takes `count` reserved ids, for entities in the rows of a table from `row` on. Returns the
+ * exclusive or of their indices. */
+static inline uint32_t ecs_ids_take(ecs_store *store, uint32_t table, uint32_t row, uint32_t count,
+                                    tw_entity *ids)
 {
     ecs_record *records = store->records.items;
     uint32_t taken = 0;
+    uint32_t indices_xor = 0;
     for (; taken < count && store->first_free != ECS_NO_INDEX; taken++) {
         uint32_t index = store->first_free;
         store->first_free = records[index].row;
         records[index].table = table;
         records[index].row = row + taken;
         ids[taken] = ecs_id(store, index);
+        indices_xor ^= index;
     }
     uint32_t index = store->records.count;
     for (; taken < count; taken++, index++) {
         records[index] = (ecs_record){ 1, table, row + taken };
         ids[taken] = (tw_entity)1 << 32 | index;
+        indices_xor ^= index;
     }
     store->records.count = index;
     store->entity_count += count;
+    return indices_xor;
 }
 
 /* An index whose generations are spent is never used again. */

@@ -27,7 +27,7 @@ static inline uint32_t index_map_get(const index_map *map, uint32_t index)
     return index_map_covers(map, index) ? *index_map_at(map, index) : 0;
 }
 
-bool index_map_add_page(index_map *map, uint32_t index);
+bool index_map_add_page(index_map *map, uint32_t index) __attribute__((cold));
 
 static inline bool index_map_reserve(index_map *map, uint32_t index)
 {

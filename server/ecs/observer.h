@@ -8,7 +8,7 @@
 enum ecs_event { ECS_ON_ADD, ECS_ON_SET, ECS_ON_REMOVE };
 
 void ecs_notify_component(tw_world *world, enum ecs_event event, tw_entity entity,
-                          const ecs_component *component);
+                          const ecs_component *component) ECS_NOINLINE;
 void ecs_notify_pair(tw_world *world, enum ecs_event event, const ecs_relation *relation,
                      uint32_t source, uint32_t target);
 

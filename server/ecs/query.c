@@ -52,6 +52,8 @@ bool ecs_query_compile(tw_world *world, const tw_term *terms, ecs_query *query,
         query->matches_entities = true;
         if (!term->component || term->component->set)
             query->row_terms |= 1U << i;
+        else if (term->asks & ECS_READS)
+            query->column_terms |= 1U << i;
         if (term->kind == TW_TERM_CHANGED)
             query->changed_terms |= 1U << i;
         if (term->kind == TW_TERM_PAIR && !query->pair)

@@ -25,6 +25,7 @@ struct ecs_query {
     ecs_term *terms;
     uint32_t term_count;
     uint32_t row_terms;     /* a bit for each term that tables alone cannot settle */
+    uint32_t column_terms;  /* a bit for each that reads a table's column */
     uint32_t changed_terms; /* a bit for each TW_CHANGED */
     const ecs_term *pair;   /* the first TW_PAIR */
     bool matches_entities;  /* false with no terms but TW_LOOKUP */

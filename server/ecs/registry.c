@@ -11,6 +11,17 @@ static int compare_names(const void *left, const void *right)
     return strcmp((*a)->description->name, (*b)->description->name);
 }
 
+/* Where the description is registered, or else the empty slot where it would be. */
+static ecs_registration *slot_for(const ecs_store *store, const tw_component *description)
+{
+    uint32_t at = (uint32_t)((uint64_t)(uintptr_t)description * 0x9e3779b97f4a7c15U >> 40);
+    for (;; at++) {
+        ecs_registration *slot = &store->registry[at & store->registry_mask];
+        if (slot->description == description || !slot->description)
+            return slot;
+    }
+}
+
 static bool allocate(ecs_store *store, uint32_t count)
 {
     uint32_t slots = 16;
@@ -35,7 +46,7 @@ static bool enter(ecs_store *store, uint32_t number, const tw_component *descrip
         .size = description->size,
     };
     store->by_name[number] = component;
-    *ecs_registration_of(store, description) = (ecs_registration){ description, component };
+    *slot_for(store, description) = (ecs_registration){ description, component };
 
     if (description->storage == TW_TABLE) {
         component->hash = ecs_key_hash(number);
@@ -84,6 +95,11 @@ void ecs_registry_free(ecs_store *store)
     free(store->registry);
 }
 
+ecs_component *ecs_component_of(const ecs_store *store, const tw_component *description)
+{
+    return slot_for(store, description)->component;
+}
+
 ecs_component *ecs_component_named(const ecs_store *store, const char *name, size_t length)
 {
     uint32_t low = 0;
@@ -102,13 +118,20 @@ ecs_component *ecs_component_named(const ecs_store *store, const char *name, siz
     return NULL;
 }
 
-void ecs_raise_unknown(tw_world *world, const char *action, const tw_component *description)
+ecs_component *ecs_check_registry(tw_world *world, const char *action,
+                                  const tw_component *description)
 {
-    if (description && description->name)
+    ecs_component *component = ecs_component_of(world->store, description);
+    if (component) {
+        if (!world->lane)
+            *ecs_shortcut(world, description) = component;
+    } else if (description && description->name) {
         ecs_raise(world, "cannot %s %s: it is not among the world's components", action,
                   description->name);
-    else
+    } else {
         ecs_raise(world, "cannot %s a component without its description", action);
+    }
+    return component;
 }
 
 bool ecs_check_unrecorded(tw_world *world, const char *action, const char *subject,

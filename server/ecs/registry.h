@@ -13,32 +13,29 @@ typedef struct ecs_part {
 bool ecs_registry_init(ecs_store *store, const tw_component *const *descriptions, error *problem);
 void ecs_registry_free(ecs_store *store);
 
-/* Where the description is registered, or else the empty slot where it would be. */
-static inline ecs_registration *ecs_registration_of(const ecs_store *store,
-                                                    const tw_component *description)
-{
-    uint32_t at = (uint32_t)((uint64_t)(uintptr_t)description * 0x9e3779b97f4a7c15U >> 40);
-    for (;; at++) {
-        ecs_registration *slot = &store->registry[at & store->registry_mask];
-        if (__builtin_expect(slot->description == description, 1) || !slot->description)
-            return slot;
-    }
-}
+/* NULL unless it is registered. */
+ecs_component *ecs_component_of(const ecs_store *store, const tw_component *description);
 
 /* The component whose name is the first `length` bytes of `name`, or NULL. */
 ecs_component *ecs_component_named(const ecs_store *store, const char *name, size_t length);
 
-/* `action` completes the error "cannot ...". */
-void ecs_raise_unknown(tw_world *world, const char *action, const tw_component *description)
-    __attribute__((cold));
+/* Descriptions tend to lie side by side, so their addresses need no mixing. */
+static inline ecs_component **ecs_shortcut(tw_world *world, const tw_component *description)
+{
+    return &world->shortcuts[(uintptr_t)description / sizeof *description % ECS_SHORTCUTS];
+}
 
+ecs_component *ecs_check_registry(tw_world *world, const char *action,
+                                  const tw_component *description) ECS_NOINLINE;
+
+/* NULL and an error, "cannot `action` ...", unless it is registered. */
 static inline ecs_component *ecs_check_component(tw_world *world, const char *action,
                                                  const tw_component *description)
 {
-    ecs_component *component = ecs_registration_of(world->store, description)->component;
-    if (!component)
-        ecs_raise_unknown(world, action, description);
-    return component;
+    ecs_component *guess = *ecs_shortcut(world, description);
+    if (ECS_LIKELY(guess && guess->description == description))
+        return guess;
+    return ecs_check_registry(world, action, description);
 }
 
 /* For an entity without a record: true if this parallel job has just spawned it, else an error. */

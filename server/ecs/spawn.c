@@ -72,9 +72,8 @@ static void announce(tw_world *world, const ecs_part *part, const tw_entity *ent
 
 /* The ids stand in the `count` rows past the table's end, and their records point there. Gives
  * them their parts, or when memory runs out ends them. */
-static inline __attribute__((always_inline)) bool furnish(tw_world *world, ecs_table *table,
-                                                          const ecs_part *parts,
-                                                          uint32_t part_count, uint32_t count)
+ECS_INLINE bool furnish(tw_world *world, ecs_table *table, const ecs_part *parts,
+                        uint32_t part_count, uint32_t count, uint32_t indices_xor)
 {
     const tw_entity *entities = table->entities + table->count;
     const ecs_part *end = parts + part_count;
@@ -86,9 +85,6 @@ static inline __attribute__((always_inline)) bool furnish(tw_world *world, ecs_t
         }
     }
 
-    uint32_t indices_xor = 0;
-    for (uint32_t i = 0; i < count; i++)
-        indices_xor ^= ecs_index(entities[i]);
     for (const ecs_part *part = parts; part < end; part++) {
         fill(world, table, part, entities, count);
         part->component->holders += count;
@@ -122,30 +118,93 @@ void ecs_spawn_pending(tw_world *world, tw_entity entity, const ecs_part *parts,
     world->store->records.items[ecs_index(entity)] =
         (ecs_record){ ecs_generation(entity), table->id, table->count };
     table->entities[table->count] = entity;
-    furnish(world, table, parts, count, 1);
+    furnish(world, table, parts, count, 1, ecs_index(entity));
+}
+
+static void make_mould(ecs_store *store, const ecs_table *table, const bundle *given)
+{
+    if (given->count > ECS_MOULD_PARTS || given->count != table->column_count)
+        return;
+    store->mould.table = table->id;
+    store->mould.count = given->count;
+    for (uint32_t i = 0; i < given->count; i++)
+        store->mould.parts[i] = given->parts[i].component;
+}
+
+/* A slice at a time, so that the ids are still in the cache when they are copied. */
+static inline uint32_t take_ids(ecs_store *store, const ecs_table *table, uint32_t count,
+                                tw_entity *spawned)
+{
+    uint32_t indices_xor = 0;
+    for (uint32_t done = 0; done < count; done += TW_MAX_CHUNK) {
+        uint32_t row = table->count + done;
+        uint32_t slice = count - done < TW_MAX_CHUNK ? count - done : TW_MAX_CHUNK;
+        indices_xor ^= ecs_ids_take(store, table->id, row, slice, table->entities + row);
+        if (spawned)
+            memcpy(spawned + done, table->entities + row, slice * sizeof *spawned);
+    }
+    return indices_xor;
 }
 
 /* Inlined, so that a single spawn is rid of the loops. */
-static inline __attribute__((always_inline)) bool spawn_now(tw_world *world, const bundle *given,
-                                                            uint32_t count, tw_entity *spawned)
+ECS_INLINE bool spawn_now(tw_world *world, const bundle *given, uint32_t count, tw_entity *spawned)
 {
     if (!ecs_ids_reserve(world, count))
         return false;
     ecs_table *table = table_with_room(world, given->parts, given->count, count);
     if (!table)
         return false;
+    make_mould(world->store, table, given);
 
-    tw_entity *entities = table->entities + table->count;
-    ecs_ids_take(world->store, table->id, table->count, count, entities);
+    uint32_t indices_xor = take_ids(world->store, table, count, spawned);
     ecs_enter(world);
-    bool done = furnish(world, table, given->parts, given->count, count);
-    if (done && spawned)
-        memcpy(spawned, entities, count * sizeof *entities);
+    bool done = furnish(world, table, given->parts, given->count, count, indices_xor);
     ecs_leave(world);
     return done;
 }
 
-tw_entity tw_entity_spawn(tw_world *world, const tw_part *parts)
+static inline bool fits_mould(const ecs_mould *mould, const tw_part *parts)
+{
+    for (uint32_t i = 0; i < mould->count; i++)
+        if (parts[i].component != mould->parts[i]->description)
+            return false;
+    return !parts[mould->count].component;
+}
+
+static ECS_NOINLINE void announce_cast(tw_world *world, const tw_part *parts, tw_entity entity)
+{
+    ecs_component *const *known = world->store->mould.parts;
+    ecs_enter(world);
+    for (uint32_t i = 0; parts[i].component; i++)
+        if (known[i]->observers.count)
+            announce(world, &(ecs_part){ known[i], parts[i].value }, &entity, 1);
+    ecs_leave(world);
+}
+
+/* The parts fit the mould, whose table has room, and an id is reserved. */
+static inline tw_entity cast(tw_world *world, ecs_table *table, const tw_part *parts)
+{
+    ecs_component *const *known = world->store->mould.parts;
+    uint32_t id = table->id;
+    uint32_t row = table->count++;
+    tw_entity entity;
+    ecs_ids_take(world->store, id, row, 1, &entity);
+    table->entities[row] = entity;
+
+    uint32_t observers = 0;
+    for (const tw_part *part = parts; part->component; part++, known++) {
+        ecs_component *component = *known;
+        observers |= component->observers.count;
+        ecs_holder_joins(component, ecs_index(entity));
+        ecs_mark(component, ecs_index(entity), ECS_WRITE);
+        ecs_fill(ecs_value_in(component, id, row), part->value, component->size);
+    }
+    if (observers)
+        announce_cast(world, parts, entity);
+    return entity;
+}
+
+static ECS_NOINLINE tw_entity spawn_afresh(tw_world *world, const tw_part *parts)
 {
     bundle given;
     if (!resolve(world, parts, &given))
@@ -155,6 +214,16 @@ tw_entity tw_entity_spawn(tw_world *world, const tw_part *parts)
     tw_entity entity = 0;
     spawn_now(world, &given, 1, &entity);
     return entity;
+}
+
+tw_entity tw_entity_spawn(tw_world *world, const tw_part *parts)
+{
+    const ecs_store *store = world->store;
+    ecs_table *table = store->tables.items[store->mould.table]; /* table 0 never has room */
+    if (world->depth || !parts || table->count == table->capacity ||
+        !fits_mould(&store->mould, parts))
+        return spawn_afresh(world, parts);
+    return ecs_ids_reserve(world, 1) ? cast(world, table, parts) : 0;
 }
 
 static bool spawn_later(tw_world *world, bundle *given, uint32_t count, tw_entity *spawned)

@@ -95,6 +95,7 @@ static uint32_t deal_lanes(tw_world *world, ecs_system *system, uint32_t first)
         lane->end = (uint32_t)(extent * (i + 1) / count);
         lane->place = first + i;
         lane->claimed.count = 0;
+        memset(lane->world.shortcuts, 0, sizeof lane->world.shortcuts);
         lane->world.random = random_next(&world->random);
     }
     return count;

@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+#define ECS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define ECS_INLINE static inline __attribute__((always_inline))
+#define ECS_NOINLINE __attribute__((noinline)) /* keeps a rare case out of its caller's frame */
+
 typedef struct ecs_component ecs_component;
 typedef struct ecs_store ecs_store;
 typedef struct ecs_table ecs_table;
@@ -61,17 +65,23 @@ static inline void *ecs_cell(const ecs_column *column, uint32_t row)
     return column->values + (size_t)row * column->size;
 }
 
-/* The common sizes are spelt out so that they need no call. */
+/* Copies from `width` up to twice as many bytes, as a first and a last piece that may overlap. */
+static inline void ecs_copy_ends(char *to, const char *from, size_t size, size_t width)
+{
+    uint64_t first, last;
+    memcpy(&first, from, width);
+    memcpy(&last, from + size - width, width);
+    memcpy(to, &first, width);
+    memcpy(to + size - width, &last, width);
+}
+
+/* As memmove, but the common sizes need no call. */
 static inline void ecs_copy(void *to, const void *from, size_t size)
 {
-    if (size == 8)
-        memmove(to, from, 8);
-    else if (size == 4)
-        memmove(to, from, 4);
-    else if (size == 12)
-        memmove(to, from, 12);
-    else if (size == 16)
-        memmove(to, from, 16);
+    if (ECS_LIKELY(size >= 8 && size <= 16))
+        ecs_copy_ends(to, from, size, 8);
+    else if (size >= 4 && size < 8)
+        ecs_copy_ends(to, from, size, 4);
     else if (size)
         memmove(to, from, size);
 }
@@ -90,7 +100,7 @@ ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_
 void ecs_table_destroy(ecs_table *table);
 
 size_t ecs_table_bytes(const ecs_table *table, uint32_t capacity);
-bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra);
+bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra) ECS_NOINLINE;
 
 /* Makes room for `extra` more rows. A caller's value may lie in the old block, so that stays
  * readable until ecs_table_free_retired. */

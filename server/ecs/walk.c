@@ -3,6 +3,8 @@
 #include "server/ecs/catalog.h"
 #include "server/ecs/relation.h"
 
+enum { CACHE_LINE = 64, SHORT_PREFETCH = 2 * CACHE_LINE, LONG_PREFETCH = 12 * CACHE_LINE };
+
 static const ecs_term *lowest_term(const ecs_query *query, uint32_t bits)
 {
     return &query->terms[__builtin_ctz(bits)];
@@ -64,6 +66,7 @@ static inline void offer_row(ecs_walk *walk, const ecs_table *table, uint32_t ro
         deliver(walk);
     if (!walk->chunk.count++) {
         walk->table = table;
+        walk->table_id = table->id;
         walk->row = row;
     }
 }
@@ -91,6 +94,7 @@ static inline void walk_rows(ecs_walk *walk, const ecs_table *table, uint32_t be
         return;
     }
     walk->table = table;
+    walk->table_id = table->id;
     for (uint32_t row = begin; row < end; row += TW_MAX_CHUNK) {
         walk->row = row;
         walk->chunk.count = end - row < TW_MAX_CHUNK ? end - row : TW_MAX_CHUNK;
@@ -98,20 +102,56 @@ static inline void walk_rows(ecs_walk *walk, const ecs_table *table, uint32_t be
     }
 }
 
-static void walk_tables(ecs_walk *walk, uint32_t begin, uint32_t end)
+/* `bytes` is a constant, so that no loop is left to be mispredicted. */
+ECS_INLINE void prefetch(const char *start, size_t bytes)
 {
-    const ecs_store *store = walk->chunk.world->store;
+    for (size_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch(start + at);
+}
+
+/* The processor fetches ahead by itself within an array, but cannot know where the next begins.
+ * Unless this is inlined, GCC finds that it has no effect and drops the call. */
+ECS_INLINE void prefetch_values(const ecs_query *query, const ecs_table *table)
+{
+    for (uint32_t bits = query->column_terms; bits; bits &= bits - 1) {
+        const ecs_component *component = lowest_term(query, bits)->component;
+        const char *values = ecs_values_in(component, table->id);
+        size_t bytes = values ? (size_t)table->count * component->size : 0;
+        if (bytes >= LONG_PREFETCH / 2)
+            prefetch(values, LONG_PREFETCH);
+        else if (bytes)
+            prefetch(values, SHORT_PREFETCH);
+    }
+}
+
+static void walk_cached_tables(ecs_walk *walk, uint32_t begin, uint32_t end)
+{
     const ecs_query *query = walk->query;
-    ecs_table *const *tables = query->cached ? query->tables.items : store->tables.items;
-    uint32_t count = query->cached ? query->tables.count : store->tables.count;
+    ecs_table *const *tables = query->tables.items;
+    uint32_t count = query->tables.count;
     for (uint32_t i = 0, passed = 0; i < count && passed < end; i++) {
         const ecs_table *table = tables[i];
-        if (!query->cached && !(table && ecs_query_matches(query, table)))
-            continue;
         uint32_t first = begin > passed ? begin - passed : 0;
         uint32_t last = end - passed < table->count ? end - passed : table->count;
-        walk_rows(walk, table, first, last);
         passed += table->count;
+        if (first >= last)
+            continue;
+        if (i + 2 < count) {
+            __builtin_prefetch(tables[i + 2]);
+            prefetch_values(query, tables[i + 1]);
+        }
+        walk_rows(walk, table, first, last);
+    }
+}
+
+/* Only systems are shared out, and theirs are cached, so this is always the whole range. */
+static void walk_all_tables(ecs_walk *walk)
+{
+    const ecs_store *store = walk->chunk.world->store;
+    for (uint32_t id = ECS_BARE; id < store->tables.count; id++) {
+        const ecs_table *table = store->tables.items[id];
+        if (table && ecs_query_matches(walk->query, table))
+            walk_rows(walk, table, 0, table->count);
     }
 }
 
@@ -153,8 +193,10 @@ void ecs_walk_range(ecs_walk *walk, uint32_t begin, uint32_t end)
     } else if (set) {
         for (uint32_t row = begin; row < end && row < set->count; row++)
             offer_entity(walk, ecs_index(set->entities[row]));
+    } else if (query->cached) {
+        walk_cached_tables(walk, begin, end);
     } else {
-        walk_tables(walk, begin, end);
+        walk_all_tables(walk);
     }
     finish(walk);
 }
@@ -182,10 +224,12 @@ void ecs_walk_sources(ecs_walk *walk, uint32_t target)
 
 static inline void *values_of(const ecs_walk *walk, const ecs_component *component)
 {
-    if (component->set)
-        return ecs_value(walk->chunk.world->store, ecs_index(walk->chunk.entities[0]), component);
-    uint32_t table = walk->table->id;
-    return ecs_values_in(component, table) ? ecs_value_in(component, table, walk->row) : NULL;
+    uint32_t table = walk->table_id;
+    if (ECS_LIKELY(ecs_values_in(component, table)))
+        return ecs_value_in(component, table, walk->row);
+    return component->set
+               ? ecs_value(walk->chunk.world->store, ecs_index(walk->chunk.entities[0]), component)
+               : NULL;
 }
 
 static __attribute__((cold, noinline)) void *refuse(tw_chunk *chunk, const tw_component *component,
@@ -200,8 +244,8 @@ static __attribute__((cold, noinline)) void *refuse(tw_chunk *chunk, const tw_co
 const void *tw_chunk_read(tw_chunk *chunk, const tw_component *component)
 {
     const ecs_walk *walk = (const ecs_walk *)chunk;
-    const ecs_term *terms = walk->query->terms;
-    for (uint32_t i = 0; i < walk->query->term_count; i++)
+    const ecs_term *terms = walk->terms;
+    for (uint32_t i = 0; i < walk->term_count; i++)
         if (terms[i].subject == component && terms[i].asks & ECS_READS)
             return values_of(walk, terms[i].component);
     return refuse(chunk, component, "read", "TW_READ");
@@ -210,8 +254,8 @@ const void *tw_chunk_read(tw_chunk *chunk, const tw_component *component)
 void *tw_chunk_write(tw_chunk *chunk, const tw_component *component)
 {
     ecs_walk *walk = (ecs_walk *)chunk;
-    const ecs_term *terms = walk->query->terms;
-    for (uint32_t i = 0; i < walk->query->term_count; i++) {
+    const ecs_term *terms = walk->terms;
+    for (uint32_t i = 0; i < walk->term_count; i++) {
         if (terms[i].subject == component && terms[i].asks & ECS_WRITES) {
             void *values = values_of(walk, terms[i].component);
             if (values && terms[i].component->watchers.count)

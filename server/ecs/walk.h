@@ -17,6 +17,11 @@ typedef struct ecs_walk {
     uint32_t row;
     uint32_t row_terms; /* those of the query that are left to test */
     uint32_t written;   /* a bit for each term that the chunk was written through */
+
+    /* Copies from the query and the table, for which each chunk's loop would otherwise wait. */
+    const ecs_term *terms;
+    uint32_t term_count;
+    uint32_t table_id;
 } ecs_walk;
 
 static inline ecs_walk ecs_walk_of(tw_world *world, const ecs_query *query,
@@ -27,6 +32,8 @@ static inline ecs_walk ecs_walk_of(tw_world *world, const ecs_query *query,
         .query = query,
         .run = run,
         .row_terms = query->row_terms,
+        .terms = query->terms,
+        .term_count = query->term_count,
     };
 }
 

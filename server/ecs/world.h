@@ -51,6 +51,15 @@ typedef struct ecs_registration {
     ecs_component *component;
 } ecs_registration;
 
+enum { ECS_MOULD_PARTS = 16, ECS_SHORTCUTS = 64 };
+
+/* What the last spawn looked up, since the next is likely to be of the same kind. */
+typedef struct ecs_mould {
+    uint32_t table; /* 0 if there is none */
+    uint32_t count;
+    ecs_component *parts[ECS_MOULD_PARTS]; /* none is sparse */
+} ecs_mould;
+
 /* An index kept beside the ECS, which the world owns but knows nothing of. */
 typedef struct ecs_attachment {
     void *self;
@@ -73,6 +82,8 @@ struct tw_world {
     uint32_t depth; /* of queries and observers under way; changes wait while it is not zero */
     ecs_commands commands;
     uint64_t random;
+    /* Components used of late, or NULL. A lane has only those that its system may look up. */
+    ecs_component *shortcuts[ECS_SHORTCUTS];
     bool failed;
     error problem;
 };
@@ -99,6 +110,7 @@ struct ecs_store {
     void *retired;              /* a chain of outgrown blocks */
     uint32_t first_hole;        /* no id below it is vacant */
     ARRAY(ecs_key) scratch_keys;
+    ecs_mould mould;
 
     ARRAY(ecs_query *) queries; /* every one that caches tables */
     ecs_query **query_buckets;

@@ -2,7 +2,8 @@ add_library(ecs_suite STATIC colony.c fixture.c suite.c)
 target_link_libraries(ecs_suite PUBLIC tickwire_spatial PkgConfig::criterion)
 
 tickwire_test(ecs
-    SOURCES entity_test.c model_test.c observer_test.c pair_test.c system_test.c
+    SOURCES entity_test.c model_test.c observer_test.c pair_test.c reflection_test.c
+        system_test.c
     USES ecs_suite)
 
 tickwire_test(ecs_memory SOURCES memory_test.c USES ecs_suite)

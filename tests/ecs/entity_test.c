@@ -73,6 +73,106 @@ Test(entity, bulk_spawn_gives_each_its_own_values_and_reuses_free_ids)
     }
 }
 
+Test(entity, last_survivor_of_a_bulk_spawn_is_the_single_holder)
+{
+    enum { COUNT = 2 * TW_MAX_CHUNK + 3, SURVIVOR = 1500 };
+    static tw_entity spawned[COUNT];
+    tw_entity early = tw_entity_spawn(world, NULL);
+    tw_despawn(world, tw_entity_spawn(world, NULL));
+    tw_spawn_many(world, TW_PARTS(TW_WITH_TAG(Enemy)), COUNT, spawned);
+    tw_despawn(world, early);
+    for (uint32_t i = 0; i < COUNT; i++)
+        if (i != SURVIVOR)
+            tw_despawn(world, spawned[i]);
+    cr_assert_eq(tw_single(world, Enemy), spawned[SURVIVOR]);
+}
+
+static void count_notice(const tw_notice *notice)
+{
+    ++*(int *)notice->context;
+}
+
+/* Leaves room in the table, so that the next such spawn takes the short way. */
+static void spawn_and_despawn_a_pair(void)
+{
+    tw_entity spawned[2];
+    tw_spawn_many(world, TW_PARTS(TW_WITH_TAG(Health), TW_WITH_TAG(Enemy)), 2, spawned);
+    tw_despawn(world, spawned[0]);
+    tw_despawn(world, spawned[1]);
+}
+
+Test(entity, spawn_like_the_last_is_observed_and_counts_as_a_change)
+{
+    int adds = 0;
+    int sets = 0;
+    const tw_term *changed = TW_TERMS(TW_CHANGED(Health));
+    spawn_and_despawn_a_pair();
+    count_matches(changed, 0);
+    tw_observe(world, .component = &Enemy_component, .on_add = count_notice, .context = &adds);
+    tw_observe(world, .component = &Health_component, .on_set = count_notice, .context = &sets);
+
+    tw_entity given = tw_spawn(world, TW_WITH(Health, 5), TW_WITH_TAG(Enemy));
+    cr_assert_eq(tw_single(world, Enemy), given);
+    tw_entity zeroed = tw_spawn(world, TW_WITH_TAG(Health), TW_WITH_TAG(Enemy));
+    cr_assert(adds == 2 && sets == 1 && count_matches(changed, 0) == 2);
+    cr_assert_eq(tw_get(world, given, Health)->points, 5);
+    cr_assert_eq(tw_get(world, zeroed, Health)->points, 0);
+}
+
+Test(entity, spawn_nearly_like_the_last_gets_its_own_components)
+{
+    spawn_and_despawn_a_pair();
+    cr_assert_not(tw_has(world, tw_spawn(world, TW_WITH(Health, 1)), Enemy));
+    spawn_and_despawn_a_pair();
+    tw_entity more = tw_spawn(world, TW_WITH(Health, 1), TW_WITH_TAG(Enemy), TW_WITH(Poison, 2));
+    cr_assert_eq(tw_get(world, more, Poison)->points, 2);
+}
+
+Test(entity, spawn_like_the_last_works_after_its_table_is_reclaimed)
+{
+    spawn_and_despawn_a_pair();
+    for (int tick = 0; tick < 512; tick++)
+        tw_world_step(world);
+    tw_entity entity = tw_spawn(world, TW_WITH(Health, 3), TW_WITH_TAG(Enemy));
+    cr_assert_eq(tw_get(world, entity, Health)->points, 3);
+}
+
+Test(entity, values_of_every_small_size_survive_a_move)
+{
+    for (uint32_t size = 1; size <= 40; size++) {
+        tw_component blob = { TW_TAG(Blob) };
+        blob.size = size;
+        const tw_component *const components[] = { &blob, &Enemy_component, NULL };
+        tw_world *own = tw_world_create(&(tw_world_options){ .components = components }, NULL, 0);
+        const char *text = "Each of the three takes its own stretch of these bytes";
+        tw_entity entities[3];
+        for (int i = 0; i < 3; i++)
+            entities[i] = tw_spawn(own, { &blob, text + i });
+        tw_add(own, entities[0], Enemy);
+        for (int i = 0; i < 3; i++)
+            cr_assert_arr_eq(tw_component_get(own, entities[i], &blob), text + i, size);
+        tw_world_destroy(own);
+    }
+}
+
+static size_t bytes_of_last_table(void)
+{
+    ecs_table_report report;
+    size_t bytes = 0;
+    for (uint32_t cursor = 0; ecs_report_table(world, &cursor, &report);)
+        bytes = report.bytes;
+    return bytes;
+}
+
+Test(entity, tags_take_no_room)
+{
+    tw_spawn_many(world, TW_PARTS(TW_WITH_TAG(Health)), 1000, NULL);
+    size_t untagged = bytes_of_last_table();
+    tw_spawn_many(world, TW_PARTS(TW_WITH_TAG(Health), TW_WITH_TAG(Enemy)), 1000, NULL);
+    cr_assert_geq(untagged, 1000 * sizeof(Health));
+    cr_assert_eq(bytes_of_last_table(), untagged);
+}
+
 Test(entity, value_may_come_from_the_storage_that_grows_to_take_it)
 {
     tw_entity first = tw_spawn(world, TW_WITH(Health, 7), TW_WITH(Poison, 8));
@@ -133,11 +233,6 @@ Test(entity, names_are_unique_and_end_with_their_entity)
     cr_assert_str_eq(tw_entity_name(world, entities[199]), "boss");
     cr_assert(tw_entity_set_name(world, entities[199], NULL));
     cr_assert_not(tw_entity_find(world, "boss"));
-}
-
-static void count_notice(const tw_notice *notice)
-{
-    ++*(int *)notice->context;
 }
 
 Test(entity, reflection_reaches_fields_by_name_and_counts_as_a_set)

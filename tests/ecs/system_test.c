@@ -165,6 +165,41 @@ Test(system, parallel_system_touches_only_what_it_declares)
     expect_error("parallel system overreach needs TW_LOOKUP(Position)");
 }
 
+static void peek(tw_chunk *chunk)
+{
+    cr_assert(tw_has(chunk->world, chunk->entities[0], Health));
+    for (int i = 0; i < 2; i++)
+        append(tw_get(chunk->world, chunk->entities[0], Health) ? 'y' : 'n');
+}
+
+Test(system, right_to_look_up_does_not_pass_to_the_next_parallel_system)
+{
+    tw_spawn(world, TW_WITH(Health, 1), TW_WITH(Position, 1, 1));
+    tw_system_add(world, peek, .parallel = 1,
+                  .terms = TW_TERMS(TW_WRITE(Position), TW_LOOKUP(Health)));
+    const tw_system blind = { "blind", peek, TW_TERMS(TW_WRITE(Position)), .parallel = 1 };
+    tw_system_add_sized(world, &blind, sizeof blind);
+    tw_world_step(world);
+    cr_assert_str_eq(trace, "yynn");
+    expect_error("blind needs TW_LOOKUP(Health)");
+}
+
+Test(system, queries_past_the_cache_still_match)
+{
+    tw_spawn(world, TW_WITH(Health, 1));
+    tw_spawn(world, TW_WITH(Health, 1), TW_WITH_TAG(Enemy));
+    tw_spawn(world, TW_WITH_TAG(Enemy));
+    for (uint32_t variant = 0; variant < 4200; variant++) {
+        tw_term terms[14] = { { 0 } };
+        for (uint32_t i = 0; i < 13; i++)
+            terms[i] =
+                (tw_term){ &Health_component, variant >> i & 1 ? TW_TERM_READ : TW_TERM_HAS };
+        cr_assert_eq(count_matches(terms, 0), 2);
+    }
+    cr_assert_not(tw_each(world, .run = note, .terms = TW_TERMS(TW_CHANGED(Health))));
+    expect_error("the world has 4096 queries");
+}
+
 static void run_in_brackets(void *self, executor_job *job, void *context, uint32_t count)
 {
     (void)self;

@@ -158,7 +158,7 @@ int ecs_benchmark(int argc, char **argv)
     options_parse(&program, argc, argv);
 #ifndef WITH_ENTT
     fputs("tickwire-bench: skipping EnTT, as CMake did not find version 3.16 when this was built "
-          "(see docs/ecs.md)\n",
+          "(tools/dev bench gets it)\n",
           stderr);
 #endif
 

@@ -96,9 +96,12 @@ void add_remove(attempt *self)
 
 void get_random(attempt *self)
 {
+    const entt::entity *ids = ids_of(self);
+    const workload load = self->load;
+    entt::registry &registry = registry_of(self);
     double sum = 0;
-    for (uint32_t i = 0; i < self->load.count; i++)
-        sum += registry_of(self).get<Location>(ids_of(self)[self->load.shuffled[i]]).x;
+    for (uint32_t i = 0; i < load.count; i++)
+        sum += registry.get<Location>(ids[load.shuffled[i]]).x;
     self->looked_up = sum;
 }
 

@@ -107,9 +107,11 @@ static void add_remove_sparse(attempt *self)
 static void get_random(attempt *self)
 {
     const tw_entity *ids = self->ids;
+    const workload load = self->load;
+    tw_world *world = world_of(self);
     double sum = 0;
-    for (uint32_t i = 0; i < self->load.count; i++)
-        sum += tw_get(world_of(self), ids[self->load.shuffled[i]], Location)->x;
+    for (uint32_t i = 0; i < load.count; i++)
+        sum += tw_get(world, ids[load.shuffled[i]], Location)->x;
     self->looked_up = sum;
 }
 
