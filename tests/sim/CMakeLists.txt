@@ -1,3 +1,5 @@
 tickwire_layer(rig SOURCES rig.c USES tickwire_session tickwire_client_core)
 
 tickwire_test(rig SOURCES rig_test.c USES tickwire_rig)
+
+add_subdirectory(random)
