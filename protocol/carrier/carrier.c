@@ -41,11 +41,13 @@ uint32_t carrier_max_unreliable(const ENetPeer *peer)
 ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item)
 {
     bool reliable = item->kind == LETTER_RELIABLE;
-    if (!reliable && item->size > carrier_max_unreliable(peer))
+    size_t size = item->size + (keys ? seal_overhead(item->kind) : 0);
+    /* Before sealing, which uses up a number that the other end would wait for. */
+    if (reliable ? size > peer->host->maximumPacketSize : item->size > carrier_max_unreliable(peer))
         return NULL;
-    ENetPacket *packet = enet_packet_create(
-        keys ? NULL : item->data, item->size + (keys ? seal_overhead(item->kind) : 0),
-        reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
+    ENetPacket *packet =
+        enet_packet_create(keys ? NULL : item->data, size,
+                           reliable ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED);
     if (!packet)
         return NULL;
     if (keys)

@@ -81,13 +81,10 @@ bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *ne
 
 const char *gate_explain_wrong_key(const visitor *newcomer)
 {
-    static const char *const causes[] = {
-        [CREDENTIAL_NONE] = "the handshake was damaged on its way",
-        [CREDENTIAL_TICKET] = "the ticket's signature is wrong: it was altered, or made with "
-                              "another secret",
-        [CREDENTIAL_PASS] = "the key of the client's pass is wrong",
-    };
-    return causes[newcomer->shown];
+    if (newcomer->shown == CREDENTIAL_TICKET)
+        return "the ticket's signature is wrong: it was altered, or made with another secret";
+    return newcomer->shown == CREDENTIAL_PASS ? "the key of the client's pass is wrong"
+                                              : "the handshake was damaged on its way";
 }
 
 /* Hashed again, since a game may show ids to other players. */

@@ -25,7 +25,9 @@ Test(outcome, a_threshold_holds_up_to_its_limit_and_never_unmeasured)
 
 Test(outcome, a_search_passes_if_any_step_held_and_no_mirror_was_wrong)
 {
-    load_step steps[] = { { 10, .held = true }, { 20, .held = true }, { 30, .held = false } };
+    static load_step steps[] = { { 10, .held = true },
+                                 { 20, .held = true },
+                                 { 30, .held = false } };
     result.stepped = true;
     result.steps.items = steps;
     result.steps.count = 3;
@@ -52,7 +54,8 @@ Test(page, a_servers_text_stays_text_and_no_missing_figure_shows_as_nan)
 {
     snprintf(result.last.game, sizeof result.last.game, "<script>game");
     report_add_failure(&result.last, "<script>reason");
-    result.components.items = &(share){ "<script>component", 5 };
+    static share component = { "<script>component", 5 };
+    result.components.items = &component;
     result.components.count = 1;
     timeline_offer(&result.history, &(moment){ 0.5, 0, NAN, NAN, { { 0 } } });
 

@@ -4,6 +4,8 @@ tickwire_test(e2e SOURCES arena_test.c bot_test.c connection_test.c relay.c repo
 add_dependencies(test_e2e tickwired tickwire-bot game_arena game_parrot)
 # A hundred clients and their server, all under sanitizers, need the cores to themselves.
 set_tests_properties(e2e PROPERTIES RUN_SERIAL ON)
+# Most of the others only wait.
+set_property(TEST e2e APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=5)
 
 # Debian's Python, which is the one that sees Debian's packages.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -26,8 +26,8 @@ static void run(void)
     relay_run(&network);
     state = tw_client_poll(client, clock_now_seconds() + skipped_seconds);
     for (const tw_change *change; (change = tw_client_next_change(client));)
-        if (tw_change_as(change, Chat)) {
-            last_echo = *tw_change_as(change, Chat);
+        if (change->kind == TW_EVENT) {
+            last_echo = *(const Chat *)change->data;
             echoes++;
         }
 }
@@ -149,6 +149,19 @@ Test(connection, a_paused_server_costs_the_client_nothing)
     kill(server.pid, SIGCONT);
     expect_echoes(1);
     cr_assert_null(strstr(process_log(&server), "is gone"));
+    stop();
+}
+
+Test(connection, a_restarted_server_ends_the_game_at_once_and_says_why)
+{
+    start_with("grace=60", "60");
+    break_network();
+    process_stop(&server);
+    relay_run(&network); /* which loses its goodbye */
+    START_DAEMON(&server, "--game", "parrot");
+    network.server.port = server.port;
+    network.broken = false;
+    expect_closed_for("it may have restarted");
     stop();
 }
 

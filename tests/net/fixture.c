@@ -97,7 +97,7 @@ void send_connects(const char *from, size_t count)
 
 void server_send(uint32_t connection, letter_kind kind, size_t size)
 {
-    static char zeros[WIRE_MAX_FROM_SERVER];
+    static char zeros[WIRE_MAX_FROM_SERVER + 1];
     mailbag outbox = { 0 };
     cr_assert(mailbag_post(&outbox, &(letter){ kind, connection, 0, zeros, size }));
     net_send(fixture.server, &outbox);

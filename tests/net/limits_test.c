@@ -31,6 +31,12 @@ Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
     expect_dropped_alone("8193 bytes is over the limit");
 }
 
+Test(limits, a_message_too_large_to_send_costs_the_connection_but_not_the_goodbye)
+{
+    server_send(offender_id, LETTER_RELIABLE, WIRE_MAX_FROM_SERVER + 1);
+    expect_dropped_alone("could not send a message of 1048577 bytes");
+}
+
 static void send_messages(uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -10,8 +10,8 @@ static seal receiver = { .out.key = "down", .in.key = "up" };
 static const char text[] = "meet at the mill";
 
 typedef struct parcel {
-    letter_kind kind;
     size_t size;
+    letter_kind kind;
     uint8_t bytes[sizeof text + SEAL_MAX_OVERHEAD];
 } parcel;
 

@@ -10,23 +10,23 @@
 
 typedef struct raw_client {
     /* Set before raw_connect, or leave zero. */
-    uint32_t mtu, bandwidth, channels;
     const char *from; /* an address on loopback */
     credential held;  /* replaced by the pass, once one comes */
+    uint32_t mtu, bandwidth, channels;
+    hello greeting;
+    bool mute; /* it does not follow the answer with its hello */
 
-    ENetHost *host;
-    ENetPeer *peer;
     bool connected, disconnected;
+    bool sealed;                                /* it has the keys, and seals what it sends */
+    bool passed;                                /* it has been given a pass */
     uint32_t reliable_count, unsequenced_count; /* of what a session sent */
     uint32_t keepalives;
     error goodbye; /* empty until one comes */
 
-    hello greeting;
+    ENetHost *host;
+    ENetPeer *peer;
     exchange offered;
     exchange_keys keys;
-    bool mute;   /* it does not follow the answer with its hello */
-    bool sealed; /* it has the keys, and seals what it sends */
-    bool passed; /* it has been given a pass */
 } raw_client;
 
 /* To a port on loopback. Nothing is sent until the first raw_poll. */

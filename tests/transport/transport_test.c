@@ -1,9 +1,9 @@
 /* The client library against a server of bare ENet, on a clock that the test turns. */
-#include "protocol/wire/handshake.h"
+#include "protocol/carrier/carrier.h"
 #include "protocol/wire/wire.h"
 #include "tests/support/await.h"
+#include "tests/support/raw_client.h"
 
-#include <enet/enet.h>
 #include <math.h>
 #include <poll.h>
 #include <tickwire/client.h>
@@ -12,6 +12,8 @@ static ENetHost *server;
 static char server_address[32];
 static ENetPeer *visitor;
 static uint32_t packets_heard;
+static uint8_t last_packet[WIRE_MAX_FROM_CLIENT];
+static size_t last_size;
 static bool visitor_left;
 
 static tw_client *client;
@@ -42,6 +44,8 @@ static void run_server(void)
         visitor_left |= event.type == ENET_EVENT_TYPE_DISCONNECT;
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
             packets_heard++;
+            last_size = event.packet->dataLength;
+            memcpy(last_packet, event.packet->data, last_size);
             enet_packet_destroy(event.packet);
         }
     }
@@ -91,6 +95,8 @@ Test(transport, wrong_options_give_a_closed_client_that_names_the_cause)
     EXPECT_REFUSED("at most 65535", .address = "127.0.0.1:70000");
     EXPECT_REFUSED("port 0", .address = "127.0.0.1:0");
     EXPECT_REFUSED("loss_percent", .address = server_address, .loss_percent = NAN);
+    EXPECT_REFUSED("not a JWT", .address = server_address, .ticket = "secret");
+    EXPECT_REFUSED("no HS256 signature", .address = server_address, .ticket = "e30.e30.");
     EXPECT_REFUSED("latency_ms", .address = server_address, .latency_ms = UINT32_MAX);
 }
 
@@ -200,4 +206,48 @@ Test(transport, the_socket_wakes_a_sleeper_and_a_poll_quiets_it_even_when_closed
     AWAIT(is_readable(), (void)0);
     tw_client_poll(client, now);
     cr_assert_not(is_readable());
+}
+
+static void run_stranger(raw_client *stranger)
+{
+    raw_poll(stranger);
+    run_both();
+}
+
+Test(transport, a_stranger_cannot_connect_to_the_client)
+{
+    connect_with((tw_client_options){ 0 });
+    raw_client stranger = { 0 };
+    raw_connect(&stranger, visitor->address.port);
+    REPEAT_FOR(0.1, run_stranger(&stranger));
+    cr_assert_not(stranger.connected);
+    raw_free(&stranger);
+}
+
+static void send_written(message_writer *writer, seal *keys)
+{
+    letter item = handshake_letter(writer);
+    cr_assert(carrier_send(visitor, keys, &item));
+}
+
+Test(transport, a_client_with_a_ticket_believes_no_server_that_lacks_its_signature)
+{
+    connect_with(
+        (tw_client_options){ .ticket = "e30.e30.c2lnbmF0dXJlIHNpZ25hdHVyZSBzaWduYXR1cmUgMzI" });
+    AWAIT(packets_heard, run_both());
+
+    exchange theirs = { .secret = "anything" };
+    credential shown;
+    exchange_keys keys;
+    message_writer writer = { 0 };
+    letter offer = { .data = last_packet, .size = last_size };
+    cr_assert(exchange_read_offer(&theirs, &offer, &shown, &(error){ 0 }) &&
+              exchange_write_answer(&theirs, &shown, &writer, &keys, &(error){ 0 }));
+    send_written(&writer, NULL);
+    goodbye_write(&writer, "sealed as an open server would");
+    send_written(&writer, &keys.seal);
+    message_writer_free(&writer);
+
+    AWAIT(state == TW_CLOSED, run_both());
+    assert_contains(tw_client_error(client), "does not hold the keys");
 }

@@ -51,6 +51,7 @@ typedef struct bot_past {
 /* The zero bot is waiting. Once started it must not move. */
 typedef struct bot {
     bot_state state;
+    bool resuming;
     error failure; /* why it failed or was dropped */
     tw_client *client;
     uv_poll_t readable;
@@ -61,7 +62,6 @@ typedef struct bot {
     uint32_t schemas; /* the count at which the input was made */
     uint64_t tick;
 
-    bool resuming;
     double started_seconds;
     double closed_seconds;
     uint64_t first_tick;       /* of this login */

@@ -55,7 +55,8 @@ static inline double tally_loss_percent(const tally *self)
 
 static inline double tally_late_percent(const tally *self)
 {
-    return ratio(100 * self->of[TALLY_LATE_INPUTS], self->of[TALLY_INPUTS]);
+    double late = self->of[TALLY_LATE_INPUTS]; /* with those that a starved client never sent */
+    return ratio(100 * late, fmax(late, self->of[TALLY_INPUTS]));
 }
 
 #endif
