@@ -158,10 +158,17 @@ static void nominate(interest_pass *pass, uint32_t number)
     pass->out_of_memory |= !array_push(&pass->scratch->candidates, number);
 }
 
-/* One that is shown has had its news already. */
-static void nominate_unless_shown(interest_pass *pass, uint32_t number)
+static bool has_children(const interest_pass *pass, uint32_t number)
 {
-    if (shown_handle(pass->shown, number) == MAP_ABSENT)
+    const roster *entities = pass->entities;
+    return entities->child_count &&
+           ecs_first_child(entities->types->world, roster_entity_in(entities, number));
+}
+
+/* One that is shown has had its news already, but its children may not be shown yet. */
+static void nominate_arrival(interest_pass *pass, uint32_t number)
+{
+    if (shown_handle(pass->shown, number) == MAP_ABSENT || has_children(pass, number))
         nominate(pass, number);
 }
 
@@ -185,16 +192,20 @@ static void find_arrivals(interest_pass *pass)
 {
     const roster *entities = pass->entities;
     double radius = entering_radius(pass);
+    for (uint32_t i = 0; i < entities->followers.count; i++)
+        if (is_within(pass, entities->followers.items[i].position, radius))
+            nominate(pass, entities->followers.items[i].slot);
+
     if (entities->arrivals.count <= 4 * pass->shown->slots.count + 256) {
         for (uint32_t i = 0; i < entities->arrivals.count; i++)
             if (is_within(pass, entities->arrivals.items[i].position, radius))
-                nominate_unless_shown(pass, entities->arrivals.items[i].slot);
+                nominate_arrival(pass, entities->arrivals.items[i].slot);
         return;
     }
     for (uint32_t i = 0, count = search(pass, radius); i < count; i++) {
         uint32_t number = roster_slot_of(pass->scratch->neighbours.items[i].entity);
         if (entities->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW))
-            nominate_unless_shown(pass, number);
+            nominate_arrival(pass, number);
     }
 }
 
@@ -214,7 +225,8 @@ static void rescan(interest_pass *pass)
         const spatial_neighbour *found = &scratch->neighbours.items[i];
         uint32_t handle = shown_handle(shown, roster_slot_of(found->entity));
         if (handle != MAP_ABSENT)
-            scratch->near.items[handle] = !shown->entries.items[handle].has_parent;
+            scratch->near.items[handle] = !shown->entries.items[handle].has_parent &&
+                                          !has_children(pass, roster_slot_of(found->entity));
         else if (found->distance_squared <= entering * entering)
             nominate(pass, roster_slot_of(found->entity));
     }

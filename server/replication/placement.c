@@ -33,6 +33,12 @@ static void summon(roster *self, uint32_t number, tw_entity player)
     at->unbounded = at->listed_unbounded = true;
 }
 
+static arrival arrival_at(const roster *self, uint32_t place, uint32_t number)
+{
+    const double *position = self->slots.items[place].position;
+    return (arrival){ { position[0], position[1], position[2] }, number };
+}
+
 static void review(roster *self, uint32_t number, tw_entity entity)
 {
     slot *at = &self->slots.items[number];
@@ -41,7 +47,12 @@ static void review(roster *self, uint32_t number, tw_entity entity)
         return;
     self->out_of_memory |= !array_push(&self->reviewed, number);
 
-    bool everywhere = !placement_anchor(self, entity);
+    /* The anchor gets no news by this, or a hidden child would show in when its parent is seen. */
+    uint32_t anchor = placement_anchor(self, entity);
+    if (anchor && anchor != number)
+        self->out_of_memory |= !array_push(&self->followers, arrival_at(self, anchor, number));
+
+    bool everywhere = !anchor;
     for (; entity && !everywhere; entity = ecs_parent(self->types->world, entity)) {
         everywhere = schema_visibility(self->types, entity)->scope == TW_ALWAYS;
         tw_entity owner = schema_owner(self->types, entity);
@@ -59,12 +70,8 @@ void placement_announce(roster *self)
         uint32_t number = self->noted.items[i];
         unsigned news = self->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW);
         tw_entity entity = news ? roster_entity_in(self, number) : 0;
-        if (!entity)
-            continue;
-        spread(self, entity, news);
-        uint32_t anchor = news & NEWS_REVIEW ? placement_anchor(self, entity) : 0;
-        if (anchor && anchor != number)
-            spread(self, roster_entity_in(self, anchor), NEWS_JUMPED);
+        if (entity)
+            spread(self, entity, news);
     }
 
     for (uint32_t i = 0; i < self->noted.count; i++) {
@@ -73,10 +80,8 @@ void placement_announce(roster *self)
         const slot *at = &self->slots.items[number];
         if (news & NEWS_REVIEW)
             review(self, number, roster_entity_in(self, number));
-        if ((news & (NEWS_JUMPED | NEWS_REVIEW)) && at->positioned) {
-            arrival near = { { at->position[0], at->position[1], at->position[2] }, number };
-            self->out_of_memory |= !array_push(&self->arrivals, near);
-        }
+        if ((news & (NEWS_JUMPED | NEWS_REVIEW)) && at->positioned)
+            self->out_of_memory |= !array_push(&self->arrivals, arrival_at(self, number, number));
     }
 }
 

@@ -6,7 +6,8 @@
 
 #include "server/replication/roster.h"
 
-/* Fills the roster's `reviewed`, `arrivals` and `summoned`, and adds to `unbounded`. */
+/* Fills the roster's `reviewed`, `arrivals`, `followers` and `summoned`, and adds to `unbounded`.
+ */
 void placement_announce(roster *self);
 
 /* Takes out of `unbounded` what no longer belongs there. */

@@ -67,6 +67,18 @@ static void on_rules_changed(const tw_notice *notice)
                     NEWS_REVIEW | (notice->component ? 0 : NEWS_RESHAPED));
 }
 
+static void on_adopted(const tw_notice *notice)
+{
+    ((roster *)notice->context)->child_count++;
+    on_rules_changed(notice);
+}
+
+static void on_orphaned(const tw_notice *notice)
+{
+    ((roster *)notice->context)->child_count--;
+    on_rules_changed(notice);
+}
+
 static void on_position_removed(const tw_notice *notice)
 {
     roster *self = notice->context;
@@ -101,7 +113,7 @@ bool roster_watch(roster *self)
     slot_list journaled = { 0 };
     bool watching = history_init(&self->versions) &&
                     tw_observe(world, .relation = &tw_child_of, .context = self,
-                               .on_add = on_rules_changed, .on_remove = on_rules_changed);
+                               .on_add = on_adopted, .on_remove = on_orphaned);
     for (uint32_t number = 0; watching && number < ecs_component_count(world); number++)
         watching = watch_component(self, number, &journaled);
     if (watching)
@@ -130,6 +142,7 @@ void roster_free(roster *self)
     array_free(&self->noted);
     array_free(&self->reviewed);
     array_free(&self->arrivals);
+    array_free(&self->followers);
     array_free(&self->summoned);
     array_free(&self->misplaced);
 }
@@ -150,13 +163,15 @@ void roster_teleport(roster *self, tw_entity entity)
 static void take_reshaping(roster *self, uint32_t number)
 {
     slot *at = &self->slots.items[number];
-    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
-        bool gone = at->replicas[to] && !ecs_alive(self->types->world, at->replicas[to]->entity);
-        if (gone)
-            roster_note(self, number, NEWS_GONE);
+    /* A view may hold on to a slot that has no versions left, until its removal is acknowledged. */
+    bool gone = at->generation && at->generation != ecs_generation(roster_entity_in(self, number));
+    if (gone) {
+        roster_note(self, number, NEWS_GONE);
+        at->generation = 0;
+    }
+    for (audience to = 0; to < AUDIENCE_COUNT; to++)
         if (gone || !at->synced[to])
             drop_replica(self, at, to);
-    }
     note_written(self, number, WRITTEN_OUTLINE);
 }
 
@@ -270,8 +285,9 @@ void roster_require(roster *self, uint32_t number, audience to)
     if (replicas[to])
         return;
     const replica *other = replicas[to == AUDIENCE_OWNER ? AUDIENCE_EVERYONE : AUDIENCE_OWNER];
-    replicas[to] = history_start(&self->versions, roster_entity_in(self, number), to,
-                                 other ? other->teleports : 0);
+    tw_entity entity = roster_entity_in(self, number);
+    self->slots.items[number].generation = ecs_generation(entity);
+    replicas[to] = history_start(&self->versions, entity, to, other ? other->teleports : 0);
     self->out_of_memory |= !replicas[to];
 }
 
@@ -285,11 +301,12 @@ void roster_end_tick(roster *self)
     for (uint32_t i = 0; i < self->noted.count; i++)
         self->news.items[self->noted.items[i]] = 0;
     self->noted.count = self->reviewed.count = self->arrivals.count = 0;
-    self->summoned.count = self->misplaced.count = 0;
+    self->followers.count = self->summoned.count = self->misplaced.count = 0;
     if (oversized) {
         array_free(&self->noted);
         array_free(&self->reviewed);
         array_free(&self->arrivals);
+        array_free(&self->followers);
         array_free(&self->summoned);
     }
 }

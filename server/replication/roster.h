@@ -20,6 +20,7 @@ typedef struct slot {
     replica *replicas[AUDIENCE_COUNT];
     double position[3]; /* NaN if it has one that is not finite */
     uint32_t written;
+    uint32_t generation; /* of the last entity that had versions here; zero once that is gone */
     uint16_t synced[AUDIENCE_COUNT]; /* how many of its components each audience receives */
     bool positioned;
     bool unbounded;        /* someone may see it from any distance */
@@ -50,12 +51,14 @@ typedef struct roster {
     ARRAY(uint8_t) news; /* by slot, and apart from them because every view reads it */
     slot_list to_capture;
     slot_list unbounded;
+    uint32_t child_count; /* in the whole world */
 
-    slot_list noted;         /* every slot with news */
-    slot_list reviewed;      /* those with NEWS_REVIEW */
-    ARRAY(arrival) arrivals; /* those that may have come near someone */
-    ARRAY(summons) summoned; /* those that may now be seen from afar */
-    slot_list misplaced;     /* those with a position that is not finite */
+    slot_list noted;          /* every slot with news */
+    slot_list reviewed;       /* those with NEWS_REVIEW */
+    ARRAY(arrival) arrivals;  /* those that may have come near someone */
+    ARRAY(arrival) followers; /* those reviewed that an ancestor places, each at that place */
+    ARRAY(summons) summoned;  /* those that may now be seen from afar */
+    slot_list misplaced;      /* those with a position that is not finite */
 } roster;
 
 /* Slot zero is no entity's, and never has news. */
