@@ -15,7 +15,8 @@ static bool take_options(tw_client *self, const tw_client_options *options, erro
         if (!description_check(*each, problem))
             return false;
         if ((*each)->alignment > alignof(max_align_t))
-            return error_fail(problem, "%s needs an alignment of at most %zu in a client", (*each)->name, alignof(max_align_t));
+            return error_fail(problem, "%s needs an alignment of at most %zu in a client",
+                              (*each)->name, alignof(max_align_t));
         for (uint32_t i = 0; i < self->wanted.count; i++)
             if (strcmp(self->wanted.items[i]->name, (*each)->name) == 0)
                 return error_fail(problem, "the client's options list %s twice", (*each)->name);
@@ -77,7 +78,7 @@ void client_close(tw_client *self, const char *reason)
         return;
     self->state = TW_CLOSED;
     text_copy_printable(self->problem.text, sizeof self->problem.text, reason, strlen(reason));
-    stage_play_all(&self->shown);
+    stage_advance(&self->shown, (double)self->held.tick);
     exchange_deliver(&self->events, &self->shown, INFINITY);
 }
 
@@ -98,9 +99,11 @@ uint32_t client_grace_ms(const tw_client *self)
 static bool take_news(tw_client *self, const message *parsed, const letter *item, error *problem)
 {
     if (message_is(parsed, "audit"))
-        return verifier_take_audit(&self->checks, &self->held, parsed, item->data, item->size, problem);
+        return verifier_take_audit(&self->checks, &self->held, parsed, item->data, item->size,
+                                   problem);
     if (message_is(parsed, "events"))
-        return exchange_take(&self->events, &self->held.components, parsed, self->held.tick + 1, problem);
+        return exchange_take(&self->events, &self->held.components, parsed, self->held.tick + 1,
+                             problem);
     return !message_is(parsed, "heard") || event_queue_take_heard(&self->events.outgoing, parsed) ||
            error_fail(problem, "it heard events that were never sent");
 }
@@ -138,9 +141,9 @@ void client_begin_poll(tw_client *self)
     self->shown.changes.count = 0;
     self->changes_taken = 0;
     exchange_begin_poll(&self->events);
-self->shown.delayed = self->mode & TW_INTERPOLATE;
-if (!self->shown.delayed && !stage_advance(&self->shown, (double)self->held.tick))
-client_close(self, "out of memory");
+    self->shown.delayed = self->mode & TW_INTERPOLATE;
+    if (!self->shown.delayed && !stage_advance(&self->shown, (double)self->held.tick))
+        client_close(self, "out of memory");
 }
 
 void client_receive(tw_client *self, const letter *item)
@@ -170,20 +173,28 @@ static bool advance(tw_client *self, uint64_t now_us)
         clock_hear(time, self->held.tick, (double)self->tick_arrived_us / 1e6);
     clock_advance(time, now);
 
-    if (receipts_whole(&self->current.arrivals) && (self->status.complete || self->current.tick_has_records))
+    if (receipts_whole(&self->current.arrivals) &&
+        (self->status.complete || self->current.tick_has_records))
         predictor_confirm_all(&self->ahead, &self->held);
     predictor_check(&self->ahead, &self->held, elapsed);
 
-    bool waited = self->held.tick > self->answer.tick + (uint64_t)ORPHANS_LAST_SECONDS * self->game.tick_rate;
-    if (self->current.has_orphans && (self->status.complete || waited) && !client_dismiss_orphans(self))
+    bool waited =
+        self->held.tick > self->answer.tick + (uint64_t)ORPHANS_LAST_SECONDS * self->game.tick_rate;
+    if (self->current.has_orphans && (self->status.complete || waited) &&
+        !client_dismiss_orphans(self))
         return false;
-    return stage_advance(&self->shown, self->shown.delayed ? time->drawn : (double)self->held.tick) &&
-           exchange_deliver(&self->events, &self->shown, self->shown.delayed ? self->shown.time : INFINITY);
+    return stage_advance(&self->shown,
+                         self->shown.delayed ? time->drawn : (double)self->held.tick) &&
+           exchange_deliver(&self->events, &self->shown,
+                            self->shown.delayed ? self->shown.time : INFINITY);
 }
 
 static bool post_message(tw_client *self, uint64_t now_us, mailbag *outbox)
 {
-    letter item = { .kind = LETTER_RELIABLE, .time_us = now_us, .data = self->message.bytes.items, .size = self->message.bytes.count };
+    letter item = { .kind = LETTER_RELIABLE,
+                    .time_us = now_us,
+                    .data = self->message.bytes.items,
+                    .size = self->message.bytes.count };
     self->status.bytes_sent += item.size;
     return !self->message.out_of_memory && mailbag_post(outbox, &item);
 }
