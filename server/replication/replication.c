@@ -204,9 +204,8 @@ static void update_view(replication *self, subscriber *to, workbench *bench)
         to->failure = "the view holds more than 2,097,152 entities";
     else if (handles > 2 * self->entities.slots.count + SPARE_HANDLES)
         to->failure = "the client is too far behind";
-    else if (self->entities.versions.tick - to->delivered_tick >
-             (uint64_t)STALL_SECONDS * self->rules.tick_rate)
-        to->failure = "the client acknowledged nothing for 10 seconds";
+    to->stalled = self->entities.versions.tick - to->delivered_tick >
+                  (uint64_t)STALL_SECONDS * self->rules.tick_rate;
 }
 
 static void send_view(replication *self, subscriber *to, workbench *bench)

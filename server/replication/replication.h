@@ -70,6 +70,9 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox);
 /* Why the client must be dropped, or NULL. */
 const char *subscriber_failure(const subscriber *self);
 
+/* Whether it has acknowledged nothing for ten seconds. */
+bool subscriber_is_stalled(const subscriber *self);
+
 /* Events share the budget. Before a tick, this sets aside `wanted` bytes if that is no more than
  * half of it, and `needed` once half of it has come to that. After the tick, `subscriber_room`
  * bytes may be spent. */

@@ -5,6 +5,11 @@ const char *subscriber_failure(const subscriber *self)
     return self->failure;
 }
 
+bool subscriber_is_stalled(const subscriber *self)
+{
+    return self->stalled;
+}
+
 void subscriber_reserve(subscriber *self, size_t wanted, size_t needed)
 {
     self->wanted = wanted;

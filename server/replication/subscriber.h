@@ -13,7 +13,8 @@ struct subscriber {
     uint32_t max_packet_size;
     uint32_t place;      /* among the subscribers */
     const char *failure; /* why it must be dropped, or NULL */
-    bool deferred;       /* its snapshots wait for an entity's first capture */
+    bool stalled;
+    bool deferred; /* its snapshots wait for an entity's first capture */
     uint64_t bytes_sent;
 
     uint64_t welcome_tick;

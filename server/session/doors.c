@@ -52,7 +52,7 @@ static void sit_down(session *self, seat *taken, uint32_t connection, const join
     self->out_of_memory |= !seats_connect(&self->seats, taken, connection);
     if (!request->resuming)
         seat_forget_exchanges(taken);
-    if (taken->fate == FATE_DROPPED)
+    if (taken->fate != FATE_EXPELLED)
         taken->fate = FATE_NONE;
     taken->login = request->login;
     taken->resumable = true;
@@ -130,7 +130,7 @@ static bool take_ready(session *self, seat *taken, const message *parsed)
         return true;
     }
     taken->state = SEAT_PLAYING;
-    
+
     event_queue_rewind(&taken->outgoing);
     events_restate_heard(self, taken);
     return true;
@@ -190,8 +190,9 @@ static void judge(session *self, seat *taken)
         seat_condemn(taken, FATE_EXPELLED, "the game removed the player");
     else if (taken->mirror && subscriber_failure(taken->mirror))
         seat_condemn(taken, FATE_DROPPED, subscriber_failure(taken->mirror));
-    else if (taken->state == SEAT_WELCOMED && overdue)
-        seat_condemn(taken, FATE_DROPPED, "the client acknowledged nothing for 10 seconds");
+    else if (taken->mirror ? subscriber_is_stalled(taken->mirror)
+                           : taken->state == SEAT_WELCOMED && overdue)
+        seat_condemn(taken, FATE_STALLED, "the client acknowledged nothing for 10 seconds");
     else if (taken->state == SEAT_HELD && overdue)
         taken->fate = FATE_EXPELLED;
 }
@@ -200,7 +201,9 @@ static void carry_out(session *self, seat *taken)
 {
     seat_fate fate = taken->fate;
     taken->fate = FATE_NONE;
-    if (taken->state != SEAT_HELD)
+    if (fate == FATE_STALLED && players_can_return(self, taken->player))
+        session_post_lost(self, taken->connection, taken->reason.text);
+    else if (taken->state != SEAT_HELD)
         session_post_close(self, taken->connection, taken->reason.text);
     if (fate == FATE_EXPELLED)
         players_give_up(self, taken);

@@ -80,7 +80,7 @@ void players_come_back(session *self, tw_entity player)
     tell(self, self->game.back, player);
 }
 
-static bool can_return(const session *self, tw_entity player)
+bool players_can_return(const session *self, tw_entity player)
 {
     return tw_has(self->world, player, tw_player) && tw_get(self->world, player, tw_player)->id[0];
 }
@@ -90,7 +90,7 @@ void players_give_up(session *self, seat *taken)
     tw_entity player = taken->player;
     seats_disconnect(&self->seats, taken, self->mirrors);
     seats_remove(&self->seats, taken);
-    if (tw_has(self->world, player, tw_keep) && can_return(self, player)) {
+    if (tw_has(self->world, player, tw_keep) && players_can_return(self, player)) {
         players_go_away(self, player);
         return;
     }
@@ -106,7 +106,7 @@ static uint64_t end_of_grace(const session *self)
 
 void players_hold(session *self, seat *taken)
 {
-    if (!can_return(self, taken->player)) {
+    if (!players_can_return(self, taken->player)) {
         players_give_up(self, taken);
         return;
     }

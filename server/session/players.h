@@ -17,6 +17,9 @@ tw_entity players_spawn(session *self, const tw_player *who);
 void players_go_away(session *self, tw_entity player);
 void players_come_back(session *self, tw_entity player);
 
+/* Whether the player has an id by which to claim it. */
+bool players_can_return(const session *self, tw_entity player);
+
 /* Holds a seat for the grace time, or gives it up at once if nobody could claim it. */
 void players_hold(session *self, seat *taken);
 

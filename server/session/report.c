@@ -12,6 +12,7 @@ session_stats session_statistics(const session *self)
         .saves_asked = self->saves_asked,
         .kept = self->options.keep != 0,
         .ended = self->stage == STAGE_ENDED,
+        .broken = self->stage == STAGE_BROKEN,
         .game_ns = self->game_ns,
         .replication_ns = self->replication_ns,
     };

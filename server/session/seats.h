@@ -17,6 +17,7 @@ typedef enum seat_state {
 /* What is to happen before the next tick. */
 typedef enum seat_fate {
     FATE_NONE,
+    FATE_STALLED,  /* the connection is cut, and the client may resume */
     FATE_DROPPED,  /* the connection is closed, and the seat held */
     FATE_EXPELLED, /* the seat is given up too */
 } seat_fate;
@@ -31,7 +32,7 @@ typedef struct seat {
     uint32_t connection;
     uint64_t login;
     bool resumable;      /* that login has missed no event */
-    uint64_t epoch; /* counts the times that its exchanges were forgotten */
+    uint64_t epoch;      /* counts the times that its exchanges were forgotten */
     subscription wanted; /* what it gets once it is ready */
     subscriber *mirror;  /* while it plays */
 

@@ -76,6 +76,11 @@ void session_post_close(session *self, uint32_t connection, const char *reason)
     post(self, LETTER_CLOSE, connection, reason, strlen(reason) + 1);
 }
 
+void session_post_lost(session *self, uint32_t connection, const char *reason)
+{
+    post(self, LETTER_LOST, connection, reason, strlen(reason) + 1);
+}
+
 void session_take_options(session *self, const tw_session_options *wanted)
 {
     tw_session_options options = *wanted;

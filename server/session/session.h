@@ -48,6 +48,7 @@ typedef struct session_stats {
     uint64_t saves_asked; /* by the game, in all */
     bool kept;            /* the game wants it to run on while empty */
     bool ended;       /* by the game: every client has been sent a CLOSE, and its saves are spent */
+    bool broken;      /* by session_break */
     uint64_t game_ns; /* in all, in joins, leaves, inputs and systems */
     uint64_t replication_ns; /* in all, in acknowledgements and all that follows the systems */
 } session_stats;
@@ -60,8 +61,8 @@ void session_destroy(session *self);
  *
  * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST. Letters
  * for a connection that the session does not know, or has closed, are ignored. Out: RELIABLE,
- * UNRELIABLE, and CLOSE with the reason to give the client: the session is full, or the client sent
- * nonsense or stalled. Nothing follows a CLOSE. */
+ * UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it if the client stalled
+ * and may resume. Nothing follows either. */
 bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag *outbox,
                   error *problem);
 

@@ -84,6 +84,20 @@ Test(seat, a_wrong_claim_is_refused_the_real_player_returns_and_an_unclaimed_sea
     cr_assert_str_eq(tw_client_error(ann->client), "the player's seat is no longer held");
 }
 
+Test(seat, one_who_froze_for_long_is_cut_off_and_can_resume)
+{
+    play(0);
+    rig_set_stalled(ann->line, true);
+    yard_run(12);
+    cr_assert_str_eq(yard.calls, "JA");
+    rig_set_stalled(ann->line, false);
+    rig_step(yard.host);
+    cr_assert_eq(rig_state(ann->line), TW_RESUMING);
+    rig_resume(ann->line);
+    cr_assert(rig_await_welcome(ann->line));
+    cr_assert_str_eq(yard.calls, "JAB");
+}
+
 Test(seat, a_held_seat_counts_towards_the_cap_but_not_against_its_player)
 {
     play(1);

@@ -211,6 +211,8 @@ static void run_frame(rig_client *self, uint64_t now_us)
         item.time_us = client_time_us(self, item.time_us);
         if (item.kind == LETTER_CLOSE)
             client_close(self->core, item.size ? item.data : "the session closed the connection");
+        else if (item.kind == LETTER_LOST)
+            client_lose(self->core);
         else
             client_receive(self->core, &item);
     }
