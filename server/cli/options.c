@@ -37,7 +37,7 @@ static void print_option(const option_spec *item)
     printf("%*s %s", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", item->help);
     for (size_t i = 0; item->choices && item->choices[i]; i++)
         printf("%s %s", i ? "," : ":", item->choices[i]);
-    if (item->preset)
+    if (item->preset && *item->preset)
         printf(" (default: %s)", item->preset);
     putchar('\n');
 }

@@ -17,6 +17,14 @@ static void announce(const rooms_report *state)
     log_info("listening on %s:%u", config->port.listen.host, state->port.port);
 }
 
+static void announce_admin(const admin_config *config, uint16_t port)
+{
+    if (config->listen.port && port != config->listen.port)
+        log_warning("the admin port %u is taken, so this daemon's is %u", config->listen.port,
+                    port);
+    log_info("explorer and admin API at http://%s:%u/", config->listen.host, port);
+}
+
 static bool host(const daemon_settings *settings, error *problem)
 {
     static triggers outside;
@@ -25,15 +33,22 @@ static bool host(const daemon_settings *settings, error *problem)
         return error_fail(problem, "cannot start the event loop");
     rooms *sessions = rooms_open(loop, &settings->sessions, problem);
 
-    bool started = sessions && rooms_start(sessions, problem);
+    admin *control = sessions && settings->has_admin
+                         ? admin_open(loop, &settings->admin_port, sessions, problem)
+                         : NULL;
+
+    bool started = sessions && (control || !settings->has_admin) && rooms_start(sessions, problem);
     if (started) {
         triggers_start(&outside, loop, sessions, settings);
+        if (control)
+            announce_admin(&settings->admin_port, admin_port(control));
         rooms_report state = rooms_describe(sessions);
         announce(&state);
     } else if (sessions) {
         rooms_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
+    admin_close(control);
     bool kept_all = !sessions || rooms_free(sessions);
     return started && (kept_all || error_fail(problem, "not every session was saved"));
 }
@@ -56,6 +71,7 @@ int main(int argc, char **argv)
 
     error problem;
     if (settings_read_secrets(&settings, &problem) &&
+        (!settings.has_admin || admin_check(&settings.admin_port, &problem)) &&
         (settings.check_only ? check : host)(&settings, &problem))
         return EXIT_SUCCESS;
     log_error("%s", problem.text);

@@ -17,7 +17,7 @@ static const char summary[] =
 
 /* What is read from the options and then put in another form. */
 typedef struct raw_settings {
-    const char *config;
+    const char *config, *admin_address;
     double client_timeout_s;
     uint32_t log_level, log_format;
 } raw_settings;
@@ -29,11 +29,23 @@ static void forget_if_empty(const char **text)
         *text = NULL;
 }
 
+/* Several daemons on one machine should start without each being given an admin port. */
+static void digest_admin(daemon_settings *self, const char *address, const program_spec *program)
+{
+    error problem;
+    self->has_admin = !address || strcmp(address, "off") != 0;
+    self->admin_port.may_move = !address;
+    if (!address_parse(address ? address : "127.0.0.1", ADMIN_DEFAULT_PORT,
+                       &self->admin_port.listen, &problem))
+        options_refuse(program, "bad --admin '%.100s': %s", address, problem.text);
+}
+
 static void digest(daemon_settings *self, const raw_settings *raw, const program_spec *program)
 {
     for (const char *const *setting = self->game_settings.items; *setting; setting++)
         if (**setting == '=' || !strchr(*setting, '='))
             options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *setting);
+    digest_admin(self, raw->admin_address, program);
     forget_if_empty(&self->sessions.state_dir);
     self->sessions.settings = self->game_settings.items;
     self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
@@ -69,6 +81,11 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .text = &port->audience },
         { "ticket-secret-file", "FILE", "Admit only players with a ticket under this secret",
           .text = &self->ticket_secret_file },
+        { "admin", "HOST:PORT",
+          "The HTTP address of the admin port, or off (default: 127.0.0.1:7780)",
+          .text = &raw.admin_address },
+        { "admin-token-file", "FILE", "The admin port's bearer token; needed off loopback",
+          .text = &self->admin_token_file },
         { "state-dir", "DIR", "Save sessions here, and restore them at start",
           .text = &sessions->state_dir },
         { "autosave", "S", "Save each session this often; 0 for never", "60",
@@ -112,11 +129,17 @@ void settings_read(daemon_settings *self, int argc, char **argv)
 
 bool settings_read_secrets(daemon_settings *self, error *problem)
 {
-    if (!self->ticket_secret_file)
-        return true;
-    if (!ticket_secret_read(&self->secret, self->ticket_secret_file, problem))
-        return false;
-    self->sessions.port.secret = self->secret.bytes;
-    self->sessions.port.secret_size = self->secret.size;
+    if (self->ticket_secret_file) {
+        if (!ticket_secret_read(&self->secret, self->ticket_secret_file, problem))
+            return false;
+        self->sessions.port.secret = self->secret.bytes;
+        self->sessions.port.secret_size = self->secret.size;
+    }
+    if (self->admin_token_file) {
+        if (!ticket_secret_read(&self->admin_token, self->admin_token_file, problem))
+            return error_fail(problem, "bad --admin-token-file: %s", problem->text);
+        self->admin_port.token = self->admin_token.bytes;
+        self->admin_port.token_size = self->admin_token.size;
+    }
     return true;
 }

@@ -2,15 +2,17 @@
 #ifndef SERVER_DAEMON_SETTINGS_H
 #define SERVER_DAEMON_SETTINGS_H
 
+#include "server/admin/admin.h"
 #include "server/cli/options.h"
 #include "server/net/tickets/secret.h"
-#include "server/rooms/rooms.h"
 
 typedef struct daemon_settings {
-    rooms_config sessions; /* points into this struct */
     option_list game_settings;
-    const char *ticket_secret_file;
-    ticket_secret secret;
+    rooms_config sessions; /* points into this struct */
+    bool has_admin;
+    admin_config admin_port; /* likewise */
+    const char *ticket_secret_file, *admin_token_file;
+    ticket_secret secret, admin_token;
     bool watch;
     bool check_only;
 } daemon_settings;

@@ -91,7 +91,7 @@ static void put_component(message_writer *writer, tw_world *world, const tw_comp
     size_t count = tw_component_count(world, component);
     msgpack_pack_map(&writer->packer, 3);
     message_put_text(writer, "layout");
-    layout_write(writer, component);
+    save_layout_write(writer, component);
     size_t holders_at = put_blank(writer, "entities", count * sizeof(uint32_t));
     size_t values_at = put_blank(writer, "values", count * component->size);
     if (writer->out_of_memory)

@@ -1,7 +1,7 @@
 #include "server/saves/migration.h"
 
 #include "protocol/schema/description.h"
-#include "server/saves/layout.h"
+#include "server/saves/element.h"
 
 #define WAY_OUT "give the field a new name to start it afresh"
 
@@ -76,7 +76,7 @@ static bool plan_field(planner *self, const char *owner, tw_field from, tw_field
 {
     if (from.type != to.type && !(is_number(from.type) && is_number(to.type)))
         return error_fail(self->problem, "%s.%s was saved as %s and is now %s; " WAY_OUT, owner,
-                          to.name, layout_type_name(from.type), layout_type_name(to.type));
+                          to.name, element_type_name(from.type), element_type_name(to.type));
     uint32_t saved_count = from.size / description_element_size(&from);
     uint32_t count = to.size / description_element_size(&to);
     if (saved_count > count)
@@ -149,19 +149,16 @@ bool migration_plan(migration *plan, const tw_component *saved, const tw_compone
     return plan_struct(&(planner){ plan, listener, problem }, saved, 0, current, 0);
 }
 
-/* Lets tw_field_get and tw_field_set, which know every conversion, reach one element. */
-#define ALONE(field) (&(const tw_component){ TW_DESCRIBE_("", field, 1, 0, 1) })
-
 static bool convert(const migration_step *step, const char *from, char *to)
 {
     tw_value value;
-    if (!tw_field_get(ALONE(&step->from), from, step->from.name, &value))
+    if (!element_get(&step->from, from + step->from.offset, &value))
         return false;
     if (value.type == TW_BOOL)
         value = (tw_value){ TW_U64, .as.natural = value.as.boolean };
     else if (step->to.type == TW_BOOL && value.type != TW_F64 && value.as.natural <= 1)
         value = (tw_value){ TW_BOOL, .as.boolean = value.as.natural };
-    return tw_field_set(ALONE(&step->to), to, step->to.name, &value);
+    return element_set(&step->to, to + step->to.offset, &value);
 }
 
 bool migration_apply(const migration *plan, const char *from, char *to, error *problem)

@@ -11,7 +11,7 @@
 typedef struct reader {
     save *into;
     const msgpack_object *root;
-    layout_reader memory;
+    save_memory memory;
 } reader;
 
 static bool got_memory(reader *self, bool got)
@@ -46,14 +46,14 @@ static bool read_label(reader *self)
     if (!kept || !list)
         return false;
     size_t count = list->via.array.size;
-    const char **settings = layout_allocate(&self->memory, (count + 1) * sizeof *settings);
+    const char **settings = save_allocate(&self->memory, (count + 1) * sizeof *settings);
     for (size_t i = 0; settings && i < count; i++) {
-        settings[i] = layout_read_text(&self->memory, &list->via.array.ptr[i]);
+        settings[i] = save_copy_text(&self->memory, &list->via.array.ptr[i]);
         if (!settings[i])
             return false;
     }
     self->into->label =
-        (save_label){ layout_read_text(&self->memory, game), settings, kept->via.boolean };
+        (save_label){ save_copy_text(&self->memory, game), settings, kept->via.boolean };
     return settings && self->into->label.game &&
            message_get_number(self->root, "tick", UINT64_MAX, &self->into->tick) &&
            message_get_number(self->root, "random", UINT64_MAX, &self->into->random_state);
@@ -77,7 +77,7 @@ static bool read_names(reader *self)
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
         if (entry->val.type != MSGPACK_OBJECT_POSITIVE_INTEGER || entry->val.via.u64 > UINT32_MAX)
             return false;
-        saved_name name = { layout_read_text(&self->memory, &entry->key),
+        saved_name name = { save_copy_text(&self->memory, &entry->key),
                             (uint32_t)entry->val.via.u64 };
         if (!name.text || !save_is_alive(self->into, name.entity) ||
             !got_memory(self, array_push(&self->into->names, name)))
@@ -89,7 +89,7 @@ static bool read_names(reader *self)
 static bool read_component(reader *self, const msgpack_object *map)
 {
     const msgpack_object *values = message_find(map, "values", MSGPACK_OBJECT_BIN);
-    saved_component found = { .layout = layout_read(
+    saved_component found = { .layout = save_layout_read(
                                   &self->memory, message_find(map, "layout", MSGPACK_OBJECT_MAP)) };
     if (!found.layout || !values ||
         !read_indices(self, message_find(map, "entities", MSGPACK_OBJECT_BIN), &found.holders))
@@ -113,7 +113,7 @@ static bool read_pairs(reader *self)
     const msgpack_object *map = message_find(self->root, "pairs", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
-        saved_relation found = { .name = layout_read_text(&self->memory, &entry->key) };
+        saved_relation found = { .name = save_copy_text(&self->memory, &entry->key) };
         if (!found.name || !read_indices(self, &entry->val, &found.ends) || found.ends.count % 2 ||
             !got_memory(self, array_push(&self->into->relations, found)))
             return false;

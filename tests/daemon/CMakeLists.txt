@@ -1,9 +1,19 @@
 tickwire_game(probe SOURCES probe_game.c)
 tickwire_game(too_new SOURCES too_new_game.c)
+tickwire_game(ledger SOURCES ledger_game.c)
+foreach(edition 2 3)
+    tickwire_game(ledger_${edition} SOURCES ledger_game.c)
+    target_compile_definitions(game_ledger_${edition} PRIVATE EDITION=${edition})
+endforeach()
 
-tickwire_test(daemon SOURCES pacer_test.c sessions_test.c startup_test.c
-    USES tickwire_rooms tickwire_test_support)
-add_dependencies(test_daemon tickwired game_probe game_too_new tickwire_client_shared)
+tickwire_layer(test_books SOURCES books.c USES tickwire_test_support)
+add_dependencies(tickwire_test_books tickwired game_ledger)
+
+tickwire_test(daemon
+    SOURCES operating_test.c pacer_test.c saving_test.c sessions_test.c startup_test.c
+    USES tickwire_rooms tickwire_test_books)
+add_dependencies(test_daemon game_ledger_2 game_ledger_3 game_probe game_too_new
+    tickwire_client_shared)
 
 file(GLOB game_headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/*.h

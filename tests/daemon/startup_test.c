@@ -11,8 +11,8 @@ static const char probe_path[] = GAMES_FOLDER "/probe.so";
 
 static process server, second;
 
-#define EXPECT_FAILURE(status, cause, ...)                                \
-    (START(&server, "tickwired", "--listen", "127.0.0.1:0", __VA_ARGS__), \
+#define EXPECT_FAILURE(status, cause, ...)                                                  \
+    (START(&server, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", __VA_ARGS__), \
      process_expect_failure(&server, status, cause))
 
 Test(startup, help_and_version_go_to_standard_output)

@@ -11,6 +11,10 @@ void process_start(process *self, const char *const *arguments)
 {
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", PROGRAMS_FOLDER, arguments[0]);
+    if (self->out && !self->pid) {
+        fclose(self->out);
+        fclose(self->err);
+    }
     self->out = tmpfile();
     self->err = tmpfile();
     cr_assert(self->out && self->err);
@@ -52,6 +56,17 @@ void process_await_listening(process *self)
     cr_assert_not_null(line, "the daemon exited: %s", process_log(self));
     self->port = (uint16_t)strtoul(line + strlen(lead), NULL, 10);
     snprintf(self->address, sizeof self->address, "127.0.0.1:%hu", self->port);
+    line = strstr(self->text, "http://");
+    if (line)
+        sscanf(line, "http://%31[^/]", self->admin);
+}
+
+void process_kill(process *self)
+{
+    cr_assert_gt(self->pid, 0);
+    kill(self->pid, SIGKILL);
+    cr_assert_eq(waitpid(self->pid, NULL, 0), self->pid);
+    self->pid = 0;
 }
 
 int process_wait(process *self)

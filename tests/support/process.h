@@ -12,21 +12,25 @@ typedef struct process {
     char text[1 << 17]; /* what was last read of either */
     char address[32];   /* a daemon's */
     uint16_t port;
+    char admin[32]; /* its admin port's address, if it has one */
 } process;
 
 /* The first argument names a program in the build's bin/; the last is NULL. */
 void process_start(process *self, const char *const *arguments);
 #define START(self, ...) process_start(self, (const char *const[]){ __VA_ARGS__, NULL })
 
-/* Starts tickwired on a free port, and returns once it is listening. */
-#define START_DAEMON(self, ...)                                        \
-    (START(self, "tickwired", "--listen", "127.0.0.1:0", __VA_ARGS__), \
+/* Starts tickwired on free ports, and returns once it is listening. */
+#define START_DAEMON(self, ...)                                                                  \
+    (START(self, "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", __VA_ARGS__), \
      process_await_listening(self))
 void process_await_listening(process *self);
 
 /* All that it has written so far, valid until the next of these calls. */
 const char *process_output(process *self);
 const char *process_log(process *self);
+
+/* Ends it with SIGKILL, as a crash would. */
+void process_kill(process *self);
 
 /* Its exit status. Fails the test if it dies of a signal. */
 int process_wait(process *self);

@@ -1,0 +1,31 @@
+/* The admin port: HTTP on a libuv loop, for the API, the metrics and the explorer. */
+#ifndef SERVER_ADMIN_ADMIN_H
+#define SERVER_ADMIN_ADMIN_H
+
+#include "server/rooms/rooms.h"
+
+enum { ADMIN_DEFAULT_PORT = 7780, ADMIN_MAX_BODY = 64 * 1024, ADMIN_MAX_CONNECTIONS = 256 };
+
+typedef struct admin admin;
+
+typedef struct admin_config {
+    host_port listen;
+    bool may_move; /* to a free port, if that one is taken */
+
+    /* Needed unless the address is loopback. It must outlive the port. */
+    const uint8_t *token;
+    size_t token_size;
+} admin_config;
+
+/* Whether admin_open would accept the config. It opens nothing. */
+bool admin_check(const admin_config *config, error *problem);
+
+/* The port does not keep the loop alive. */
+admin *admin_open(uv_loop_t *loop, const admin_config *config, rooms *sessions, error *problem);
+uint16_t admin_port(const admin *self);
+
+/* Once the loop has ended, and before the table is freed. It runs the loop to send the last
+ * answers. NULL is allowed. */
+void admin_close(admin *self);
+
+#endif

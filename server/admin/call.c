@@ -1,0 +1,218 @@
+#include "server/admin/call.h"
+
+#include "protocol/base/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Running. */
+
+static bool is_refused(const call *self)
+{
+    return self->status >= HTTP_BAD_REQUEST;
+}
+
+static void write_answer(call *self)
+{
+    static const char no_memory[] = "{\"error\":\"out of memory\"}";
+    size_t digits = self->has_doubles ? 17 : 9;
+    self->text = json_dumps(self->answer, JSON_COMPACT | JSON_REAL_PRECISION(digits));
+    json_decref(self->answer);
+    self->answer = NULL;
+    self->status = self->text ? self->status : HTTP_FAILED;
+    self->content_type = "application/json";
+    self->bytes = self->text ? self->text : no_memory;
+    self->size = strlen(self->bytes);
+}
+
+void call_finish_now(call *self)
+{
+    if (!self->content_type)
+        write_answer(self);
+    self->on_answer(self);
+}
+
+static void render(uv_work_t *work)
+{
+    call *self = work->data;
+    if (self->route->render && !is_refused(self))
+        self->route->render(self);
+    write_answer(self);
+}
+
+static void after_render(uv_work_t *work, int status)
+{
+    (void)status;
+    call_finish_now(work->data);
+}
+
+static void finish(call *self)
+{
+    self->work.data = self;
+    if (self->content_type)
+        call_finish_now(self);
+    else
+        uv_queue_work(self->work.loop, &self->work, render, after_render);
+}
+
+static bool run_visit(void *context, room *item)
+{
+    call *self = context;
+    return !self->route->visit || self->route->visit(self, item) || is_refused(self);
+}
+
+static void on_errand_done(void *context, const char *failure)
+{
+    call *self = context;
+    if (failure)
+        call_set_refusal(self, self->failure_status, "%s", failure);
+    else if (self->route->conclude && !is_refused(self))
+        self->route->conclude(self);
+    finish(self);
+}
+
+errand *call_await(call *self, unsigned failure_status)
+{
+    self->awaits = true;
+    self->failure_status = failure_status;
+    self->errand = (errand){ .run = run_visit, .done = on_errand_done, .context = self };
+    return &self->errand;
+}
+
+void call_run(call *self)
+{
+    room *item = *self->session ? rooms_find(self->sessions, self->session) : NULL;
+    self->status = HTTP_OK;
+    if (*self->session && !item)
+        call_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
+    else if (self->route->begin)
+        self->route->begin(self, item);
+
+    if (self->awaits)
+        return;
+    if (self->route->visit && !is_refused(self))
+        room_visit(item, call_await(self, HTTP_UNAVAILABLE));
+    else
+        on_errand_done(self, NULL);
+}
+
+void call_free(call *self)
+{
+    json_decref(self->arguments);
+    json_decref(self->answer);
+    free(self->state);
+    free(self->text);
+}
+
+void call_set_refusal(call *self, unsigned status, const char *format, ...)
+{
+    char raw[512], printable[sizeof raw];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    text_copy_printable(printable, sizeof printable, raw, strlen(raw));
+
+    json_decref(self->answer);
+    self->answer = json_pack("{ss}", "error", printable);
+    self->status = status;
+}
+
+void *call_state(call *self, size_t size)
+{
+    if (!self->state)
+        self->state = calloc(1, size);
+    if (!self->state)
+        call_set_refusal(self, HTTP_FAILED, "out of memory");
+    return self->state;
+}
+
+/* Arguments. */
+
+static const json_t *argument(const call *self, const char *key)
+{
+    const json_t *value = json_object_get(self->arguments, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+bool call_text(call *self, const char *key, const char **text)
+{
+    const json_t *value = argument(self, key);
+    if (value && !json_is_string(value))
+        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a string", key);
+    *text = value ? json_string_value(value) : *text;
+    return true;
+}
+
+bool call_flag(call *self, const char *key, bool *flag)
+{
+    const json_t *value = argument(self, key);
+    const char *word = json_is_string(value) ? json_string_value(value) : "";
+    if (json_is_true(value) || strcmp(word, "true") == 0)
+        *flag = true;
+    else if (json_is_false(value) || strcmp(word, "false") == 0)
+        *flag = false;
+    else if (value)
+        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be true or false", key);
+    return true;
+}
+
+static double number_in(const json_t *value)
+{
+    if (!json_is_string(value))
+        return json_is_number(value) ? json_number_value(value) : NAN;
+    char *end;
+    double number = strtod(json_string_value(value), &end);
+    return *end || !json_string_length(value) ? NAN : number;
+}
+
+bool call_number(call *self, const char *key, double min, double max, double *number)
+{
+    const json_t *value = argument(self, key);
+    if (!value)
+        return true;
+    *number = number_in(value);
+    return (*number >= min && *number <= max) ||
+           call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a number from %.10g to %.10g", key,
+                       min, max);
+}
+
+bool call_count(call *self, const char *key, uint32_t min, uint32_t max, uint32_t *count)
+{
+    double number = *count;
+    if (!call_number(self, key, min, max, &number) || number != floor(number))
+        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a whole number from %u to %u", key,
+                           min, max);
+    *count = (uint32_t)number;
+    return true;
+}
+
+bool call_entity(call *self, const char *key, tw_entity *entity)
+{
+    const json_t *value = argument(self, key);
+    return !value || (json_is_string(value) && entity_parse(json_string_value(value), entity)) ||
+           call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be an entity's id, as a string of digits",
+                       key);
+}
+
+bool entity_parse(const char *text, tw_entity *entity)
+{
+    errno = 0;
+    *entity = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && !errno;
+}
+
+json_t *entity_to_json(tw_entity entity)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRIu64, entity);
+    return entity ? json_string_nocheck(digits) : json_null();
+}
+
+json_t *text_to_json(const char *text, size_t capacity)
+{
+    return text ? json_stringn(text, text_valid_length(text, strnlen(text, capacity)))
+                : json_null();
+}

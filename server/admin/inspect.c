@@ -1,0 +1,90 @@
+/* What a world is made of, and where its time and bytes go. */
+#include "server/admin/routes.h"
+#include "server/admin/values.h"
+#include "server/ecs/host.h"
+
+enum { MAX_TABLES = 1000 };
+
+static json_t *describe_component(tw_world *world, const tw_component *component)
+{
+    static const char *const audiences[] = { "none", [TW_SYNC_ALL] = "all", "owner", "none" };
+    return json_pack("{ss si si ss ss sb so}", "name", component->name, "entities",
+                     tw_component_count(world, component), "size", component->size, "sync",
+                     audiences[component->sync], "storage",
+                     component->storage == TW_SPARSE ? "sparse" : "table", "transient",
+                     component->transient, "fields", values_describe(component));
+}
+
+bool schema_get(call *self, room *item)
+{
+    tw_world *world = session_world(room_session(item));
+    const tw_game *game = session_game(room_session(item));
+    json_t *components = json_array(), *relations = json_array(), *events = json_array();
+    for (uint32_t i = 0; i < ecs_component_count(world); i++)
+        json_array_append_new(components, describe_component(world, ecs_component_at(world, i)));
+    for (uint32_t i = 1; i < ecs_relation_count(world); i++)
+        json_array_append_new(relations, json_string(ecs_relation_at(world, i)->name));
+    for (const tw_component *const *kind = game->client_events; kind && *kind; kind++)
+        json_array_append_new(
+            events, json_pack("{ss so}", "name", (*kind)->name, "fields", values_describe(*kind)));
+
+    self->has_doubles = true;
+    self->answer = json_pack("{so ss? ss? so so so}", "game", text_to_json(game->name, SIZE_MAX),
+                             "position", game->position ? game->position->name : NULL, "input",
+                             game->input ? game->input->name : NULL, "components", components,
+                             "relations", relations, "events", events);
+    return true;
+}
+
+static json_t *describe_table(const tw_world *world, const ecs_table_report *table)
+{
+    json_t *names = json_array();
+    for (uint32_t i = 0; i < table->column_count; i++)
+        json_array_append_new(names,
+                              json_string(ecs_component_at(world, table->columns[i].number)->name));
+    return json_pack("{so si si sI}", "components", names, "pairs", table->pair_count, "entities",
+                     table->entities, "bytes", (json_int_t)table->bytes);
+}
+
+bool tables_list(call *self, room *item)
+{
+    const tw_world *world = session_world(room_session(item));
+    uint32_t cursor = 0, limit = MAX_TABLES;
+    if (!call_count(self, "cursor", 0, INT32_MAX, &cursor) ||
+        !call_count(self, "limit", 1, MAX_TABLES, &limit))
+        return true;
+    json_t *tables = json_array();
+    ecs_table_report table;
+    for (uint32_t i = 0; i < limit && ecs_report_table(world, &cursor, &table); i++)
+        json_array_append_new(tables, describe_table(world, &table));
+    bool has_more = ecs_report_table(world, &(uint32_t){ cursor }, &table);
+    self->answer = json_pack("{so so}", "tables", tables, "next",
+                             has_more ? json_integer(cursor) : json_null());
+    return true;
+}
+
+bool profile_get(call *self, room *item)
+{
+    session *game = room_session(item);
+    const tw_world *world = session_world(game);
+    json_t *systems = json_array(), *components = json_array();
+    ecs_system_report system;
+    for (uint32_t cursor = 0; ecs_report_system(world, &cursor, &system);)
+        json_array_append_new(systems, json_pack("{ss sI sI sI}", "name", system.name, "runs",
+                                                 (json_int_t)system.runs, "last_ns",
+                                                 (json_int_t)system.last_ns, "total_ns",
+                                                 (json_int_t)system.total_ns));
+    for (uint32_t i = 0; i < ecs_component_count(world); i++) {
+        const tw_component *component = ecs_component_at(world, i);
+        if (component->sync == TW_SYNC_ALL || component->sync == TW_SYNC_OWNER)
+            json_array_append_new(components,
+                                  json_pack("{ss sI}", "name", component->name, "bytes",
+                                            (json_int_t)session_bytes_of(game, component->name)));
+    }
+    session_stats stats = session_statistics(game);
+    self->answer =
+        json_pack("{sI si sI sI so so}", "tick", (json_int_t)stats.tick, "tick_rate",
+                  stats.tick_rate, "game_ns", (json_int_t)stats.game_ns, "replication_ns",
+                  (json_int_t)stats.replication_ns, "systems", systems, "components", components);
+    return true;
+}

@@ -1,0 +1,271 @@
+/* Where entities are, in an answer whose size does not grow with the world: each one in a box while
+ * they are few, and else how many there are in each cell of a grid. */
+#include "protocol/base/random.h"
+#include "protocol/schema/description.h"
+#include "server/admin/routes.h"
+#include "server/ecs/host.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { DEFAULT_POINTS = 5000, MAX_POINTS = 20000, DEFAULT_CELLS = 128, MAX_CELLS = 256 };
+enum { MAX_KINDS = 255 };
+
+typedef struct box {
+    double min[2], max[2];
+} box;
+
+static const box nowhere = { { DBL_MAX, DBL_MAX }, { -DBL_MAX, -DBL_MAX } };
+
+typedef struct point {
+    tw_entity entity;
+    double at[2];
+    uint8_t kind; /* MAX_KINDS for any past the others */
+    bool seen, is_player;
+} point;
+
+typedef struct survey {
+    uint32_t axes[2], limit, cells;
+    tw_entity player;
+    bool has_box; /* until it has, a first pass finds the bounds */
+    box area, bounds;
+
+    uint32_t index, count;
+    uint32_t point_count, kind_count;
+    uint64_t kinds[MAX_KINDS]; /* a hash of each set of components */
+    uint32_t *density;         /* follows the points */
+    point points[];
+} survey;
+
+/* Reading the request. */
+
+static bool read_box(call *self, survey *wanted)
+{
+    static const char *const keys[] = { "min_x", "min_y", "max_x", "max_y" };
+    box *area = &wanted->area;
+    double *sides[] = { &area->min[0], &area->min[1], &area->max[0], &area->max[1] };
+    size_t given = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        given += json_object_get(self->arguments, keys[i]) != NULL;
+        if (!call_number(self, keys[i], -FLT_MAX, FLT_MAX, sides[i]))
+            return false;
+    }
+    wanted->has_box = given;
+    return !given ||
+           (given == COUNT_OF(keys) && area->min[0] < area->max[0] &&
+            area->min[1] < area->max[1]) ||
+           call_refuse(self, HTTP_BAD_REQUEST,
+                       "a box needs min_x below max_x, and min_y below max_y");
+}
+
+static bool read_axes(call *self, survey *wanted)
+{
+    const char *axes = "xy";
+    call_text(self, "axes", &axes);
+    if (strlen(axes) != 2 || strspn(axes, "xyz") != 2 || axes[0] == axes[1])
+        return call_refuse(self, HTTP_BAD_REQUEST, "'axes' must be two of x, y and z, such as xz");
+    for (int i = 0; i < 2; i++)
+        wanted->axes[i] = (uint32_t)(axes[i] - 'x');
+    return true;
+}
+
+void map_begin(call *self, room *item)
+{
+    (void)item;
+    survey wanted = { .limit = DEFAULT_POINTS, .cells = DEFAULT_CELLS, .bounds = nowhere };
+    if (!read_box(self, &wanted) || !read_axes(self, &wanted) ||
+        !call_count(self, "limit", 0, MAX_POINTS, &wanted.limit) ||
+        !call_count(self, "cells", 1, MAX_CELLS, &wanted.cells) ||
+        !call_entity(self, "player", &wanted.player))
+        return;
+    survey *made = call_state(self, sizeof *made + wanted.limit * sizeof(point) +
+                                        (size_t)wanted.cells * wanted.cells * sizeof(uint32_t));
+    if (!made)
+        return;
+    *made = wanted;
+    made->density = (uint32_t *)(made->points + made->limit);
+    self->answer = json_pack("{s[]}", "kinds");
+}
+
+/* Scanning the world. */
+
+static bool is_real(const tw_component *position, uint32_t axis)
+{
+    uint32_t type = axis < position->field_count ? description_field(position, axis).type : 0;
+    return type == TW_F32 || type == TW_F64;
+}
+
+static double coordinate(const tw_field *field, const char *value)
+{
+    float narrow;
+    double wide;
+    if (field->type == TW_F64)
+        return memcpy(&wide, value + field->offset, sizeof wide), wide;
+    return memcpy(&narrow, value + field->offset, sizeof narrow), narrow;
+}
+
+static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
+{
+    survey *map = self->state;
+    uint32_t numbers[TW_MAX_COMPONENTS], kind = 0;
+    uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS);
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < count; i++)
+        hash += random_mix(numbers[i] + 1);
+    while (kind < map->kind_count && map->kinds[kind] != hash)
+        kind++;
+    if (kind == map->kind_count && kind < MAX_KINDS) {
+        json_t *names = json_array();
+        for (uint32_t i = 0; i < count; i++)
+            json_array_append_new(names, json_string(ecs_component_at(world, numbers[i])->name));
+        json_array_append_new(json_object_get(self->answer, "kinds"), names);
+        map->kinds[map->kind_count++] = hash;
+    }
+    return (uint8_t)kind;
+}
+
+static void keep_only_players(survey *map)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < map->point_count; i++)
+        if (map->points[i].is_player)
+            map->points[kept++] = map->points[i];
+    map->point_count = kept;
+}
+
+/* Counts the point in its cell, if it is in the box. */
+static bool tally(survey *map, const double at[2])
+{
+    uint32_t cell[2];
+    for (int i = 0; i < 2; i++) {
+        double share = (at[i] - map->area.min[i]) / (map->area.max[i] - map->area.min[i]);
+        if (!(share >= 0 && share <= 1))
+            return false;
+        cell[i] = (uint32_t)(share * map->cells) - (share == 1);
+    }
+    map->density[cell[1] * map->cells + cell[0]]++;
+    if (map->count++ == map->limit)
+        keep_only_players(map);
+    return true;
+}
+
+static void stretch(box *bounds, const double at[2])
+{
+    for (int i = 0; i < 2; i++) {
+        bounds->min[i] = at[i] < bounds->min[i] ? at[i] : bounds->min[i];
+        bounds->max[i] = at[i] > bounds->max[i] ? at[i] : bounds->max[i];
+    }
+}
+
+static void scan_slice(call *self, session *game, const tw_component *position)
+{
+    survey *map = self->state;
+    const tw_world *world = session_world(game);
+    uint32_t number = ecs_number(world, position);
+    uint32_t player_number = ecs_number(world, &tw_player_component);
+    tw_field x = description_field(position, map->axes[0]);
+    tw_field y = description_field(position, map->axes[1]);
+
+    for (uint32_t end = map->index + CALL_SLICE; map->index < end; map->index++) {
+        if (map->index >= ecs_index_bound(world))
+            return;
+        tw_entity entity = ecs_entity_at(world, map->index);
+        const char *value = entity ? ecs_get(world, entity, number) : NULL;
+        if (!value)
+            continue;
+        point found = { entity, .at = { coordinate(&x, value), coordinate(&y, value) } };
+        if (!(fabs(found.at[0]) <= FLT_MAX && fabs(found.at[1]) <= FLT_MAX))
+            continue;
+        stretch(&map->bounds, found.at);
+        if (!map->has_box || !tally(map, found.at))
+            continue;
+        found.is_player = ecs_get(world, entity, player_number);
+        if ((map->count > map->limit && !found.is_player) || map->point_count == map->limit)
+            continue;
+        found.kind = kind_of(self, world, entity);
+        found.seen = map->player && session_shows(game, map->player, entity);
+        map->points[map->point_count++] = found;
+    }
+}
+
+/* A little more than the bounds: things move between the two passes, and one point has no size. */
+static box box_around(box bounds)
+{
+    if (bounds.min[0] > bounds.max[0])
+        bounds = (box){ { 0, 0 }, { 0, 0 } };
+    for (int i = 0; i < 2; i++) {
+        double margin = 1 + (bounds.max[i] - bounds.min[i]) / 50 + fabs(bounds.max[i]) * 1e-6;
+        bounds.min[i] -= margin;
+        bounds.max[i] += margin;
+    }
+    return bounds;
+}
+
+static json_t *view_of(const survey *map, session *game)
+{
+    session_player player;
+    for (uint32_t i = 0; map->player && session_player_at(game, i, &player); i++)
+        if (player.entity == map->player && player.connected)
+            return json_pack("{so? so? so?}", "x", json_real(player.link.centre[map->axes[0]]), "y",
+                             json_real(player.link.centre[map->axes[1]]), "radius",
+                             json_real(player.link.radius));
+    return json_null();
+}
+
+bool map_scan(call *self, room *item)
+{
+    survey *map = self->state;
+    session *game = room_session(item);
+    const tw_component *position = session_game(room_session(item))->position;
+    if (!position)
+        return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");
+    if (!is_real(position, map->axes[0]) || !is_real(position, map->axes[1]))
+        return call_refuse(self, HTTP_BAD_REQUEST, "the game's positions have no z");
+
+    scan_slice(self, game, position);
+    if (map->index < ecs_index_bound(session_world(game)))
+        return false;
+    if (!map->has_box) {
+        map->area = box_around(map->bounds);
+        map->has_box = true;
+        map->index = 0;
+        return false;
+    }
+    json_object_update_new(self->answer,
+                           json_pack("{sI si so}", "tick",
+                                     (json_int_t)tw_world_tick(session_world(game)), "dimensions",
+                                     2 + is_real(position, 2), "view", view_of(map, game)));
+    return true;
+}
+
+/* Writing the answer. */
+
+static json_t *box_to_json(const box *area)
+{
+    if (area->min[0] > area->max[0])
+        return json_null();
+    return json_pack("{sf sf sf sf}", "min_x", area->min[0], "min_y", area->min[1], "max_x",
+                     area->max[0], "max_y", area->max[1]);
+}
+
+void map_render(call *self)
+{
+    const survey *map = self->state;
+    json_t *ids = json_array(), *xs = json_array(), *ys = json_array(), *kinds = json_array();
+    json_t *seen = map->player ? json_array() : NULL;
+    json_t *density = map->count > map->limit ? json_array() : NULL;
+    for (const point *each = map->points; each < map->points + map->point_count; each++) {
+        json_array_append_new(ids, entity_to_json(each->entity));
+        json_array_append_new(xs, json_real(each->at[0]));
+        json_array_append_new(ys, json_real(each->at[1]));
+        json_array_append_new(kinds, json_integer(each->kind == MAX_KINDS ? -1 : each->kind));
+        json_array_append_new(seen, json_boolean(each->seen));
+    }
+    for (uint32_t i = 0; density && i < map->cells * map->cells; i++)
+        json_array_append_new(density, json_integer(map->density[i]));
+    json_object_update_new(
+        self->answer, json_pack("{so so si s{so so so so so?} si so?}", "bounds",
+                                box_to_json(&map->bounds), "box", box_to_json(&map->area), "count",
+                                map->count, "entities", "id", ids, "x", xs, "y", ys, "kind", kinds,
+                                "seen", seen, "cells", map->cells, "density", density));
+}

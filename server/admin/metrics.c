@@ -1,0 +1,137 @@
+/* What monitoring reads. Sessions come and go, so no label names one: each figure is a total. */
+#include "server/admin/routes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define HISTOGRAM "tickwire_tick_duration_seconds"
+
+typedef struct metric {
+    const char *name; /* a counter's ends in _total */
+    const char *help;
+    double value;
+} metric;
+
+static void print_metric(FILE *page, const metric *item)
+{
+    fprintf(page, "# HELP %s %s.\n", item->name, item->help);
+    fprintf(page, "# TYPE %s %s\n", item->name, strstr(item->name, "_total") ? "counter" : "gauge");
+    fprintf(page, "%s %.15g\n", item->name, item->value);
+}
+
+static void print_histogram(FILE *page, const rooms_totals *totals)
+{
+    static const double bounds_s[ROOMS_TICK_BUCKET_COUNT] = { ROOMS_TICK_BUCKETS };
+    fputs("# HELP " HISTOGRAM " How long ticks took.\n# TYPE " HISTOGRAM " histogram\n", page);
+    for (size_t i = 0; i < COUNT_OF(bounds_s); i++)
+        fprintf(page, HISTOGRAM "_bucket{le=\"%g\"} %" PRIu64 "\n", bounds_s[i],
+                totals->ticks_by_duration[i]);
+    fprintf(page, HISTOGRAM "_bucket{le=\"+Inf\"} %" PRIu64 "\n", totals->ticks);
+    fprintf(page, HISTOGRAM "_sum %.6f\n", (double)totals->tick_ns / 1e9);
+    fprintf(page, HISTOGRAM "_count %" PRIu64 "\n", totals->ticks);
+}
+
+static void print_gauges(FILE *page, const rooms_report *state)
+{
+    const metric gauges[] = {
+        { "tickwire_uptime_seconds", "Time since the start", state->uptime_s },
+        { "tickwire_draining", "1 if no new player is taken", state->draining },
+        { "tickwire_workers", "Threads that run ticks", state->config->workers },
+        { "tickwire_sessions", "Sessions in memory", state->sessions },
+        { "tickwire_sessions_limit", "The most sessions", state->config->max_sessions },
+        { "tickwire_sessions_stuck", "Sessions whose tick does not end", state->stuck },
+        { "tickwire_players", "Players who are connected", state->players },
+        { "tickwire_players_limit", "The most players", state->config->port.max_clients },
+        { "tickwire_players_away", "Players whose seats are held", state->away },
+        { "tickwire_entities", "Entities in all sessions", (double)state->entities },
+    };
+    for (size_t i = 0; i < COUNT_OF(gauges); i++)
+        print_metric(page, &gauges[i]);
+}
+
+static void print_counters(FILE *page, const rooms_report *state)
+{
+    const rooms_totals *totals = &state->totals;
+    const struct {
+        const char *name, *help;
+        uint64_t value;
+    } counters[] = {
+        { "tickwire_dropped_ticks_total", "Ticks that late sessions left out",
+          totals->dropped_ticks },
+        { "tickwire_joins_total", "Clients handed to a session", totals->joins },
+        { "tickwire_refusals_total", "Clients that passed the handshake and got no session",
+          totals->refusals },
+        { "tickwire_sent_bytes_total", "Payload to clients", totals->bytes_sent },
+        { "tickwire_received_bytes_total", "Payload from clients", totals->bytes_received },
+        { "tickwire_received_datagrams_total", "From anyone", state->port.datagrams_received },
+        { "tickwire_socket_errors_total", "On the game's port", state->port.socket_errors },
+        { "tickwire_session_failures_total", "Sessions that failed", totals->failed_sessions },
+        { "tickwire_saves_total", "Saves that reached the disk", totals->saves },
+        { "tickwire_save_failures_total", "Saves that did not", totals->failed_saves },
+        { "tickwire_reloads_total", "Reloads that moved every session", totals->reloads },
+        { "tickwire_reload_failures_total", "Reloads that did not", totals->failed_reloads },
+    };
+    for (size_t i = 0; i < COUNT_OF(counters); i++)
+        print_metric(page,
+                     &(metric){ counters[i].name, counters[i].help, (double)counters[i].value });
+}
+
+static void print_process(FILE *page)
+{
+    size_t resident;
+    uv_rusage_t usage;
+    if (uv_resident_set_memory(&resident) != 0 || uv_getrusage(&usage) != 0)
+        return;
+    double seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    print_metric(page, &(metric){ "process_cpu_seconds_total", "User and system time", seconds });
+    print_metric(page,
+                 &(metric){ "process_resident_memory_bytes", "Resident memory", (double)resident });
+}
+
+void metrics_get(call *self, room *item)
+{
+    (void)item;
+    rooms_report state = rooms_describe(self->sessions);
+    FILE *page = open_memstream(&self->text, &self->size);
+    if (page) {
+        print_gauges(page, &state);
+        print_counters(page, &state);
+        print_histogram(page, &state.totals);
+        print_process(page);
+    }
+    if (!page || fclose(page) != 0) {
+        call_set_refusal(self, HTTP_FAILED, "out of memory");
+        return;
+    }
+    self->bytes = self->text;
+    self->content_type = "text/plain; version=0.0.4; charset=utf-8";
+}
+
+/* `trouble` is a line of text, or NULL. */
+static void answer_probe(call *self, const char *trouble)
+{
+    self->status = trouble ? HTTP_UNAVAILABLE : HTTP_OK;
+    self->content_type = "text/plain; charset=utf-8";
+    self->bytes = trouble ? trouble : "ok\n";
+    self->size = strlen(self->bytes);
+}
+
+static const char *sickness(const rooms_report *state)
+{
+    return state->stuck >= state->config->workers ? "every worker is stuck\n" : NULL;
+}
+
+void health_get(call *self, room *item)
+{
+    (void)item;
+    rooms_report state = rooms_describe(self->sessions);
+    answer_probe(self, sickness(&state));
+}
+
+void readiness_get(call *self, room *item)
+{
+    (void)item;
+    rooms_report state = rooms_describe(self->sessions);
+    answer_probe(self, state.draining ? "draining\n" : sickness(&state));
+}

@@ -1,0 +1,180 @@
+/* The routes that act on the daemon, or on a session as a whole. */
+#include "server/admin/routes.h"
+
+#include <string.h>
+
+enum { MAX_DRAIN_S = 24 * 60 * 60, MAX_STEPS = 1000, MAX_SETTINGS = 256 };
+
+void answer_with_nothing(call *self)
+{
+    self->answer = json_object();
+}
+
+void status_get(call *self, room *item)
+{
+    (void)item;
+    rooms_report state = rooms_describe(self->sessions);
+    const rooms_config *config = state.config;
+    self->answer =
+        json_pack("{so ss so so sf sb sb sb si si si si sI}", "name",
+                  text_to_json(config->port.audience, SIZE_MAX), "version", TICKWIRE_VERSION,
+                  "game", text_to_json(state.game, sizeof state.game), "address",
+                  json_sprintf("%s:%u", config->port.listen.host, state.port.port), "uptime_s",
+                  state.uptime_s, "draining", state.draining, "tickets",
+                  config->port.secret != NULL, "saves", config->state_dir != NULL, "sessions",
+                  state.sessions, "max_sessions", config->max_sessions, "players", state.players,
+                  "max_players", config->port.max_clients, "entities", (json_int_t)state.entities);
+}
+
+void reload_begin(call *self, room *item)
+{
+    (void)item;
+    rooms_reload(self->sessions, call_await(self, HTTP_CONFLICT));
+}
+
+void drain_begin(call *self, room *item)
+{
+    (void)item;
+    double timeout_s = rooms_describe(self->sessions).config->drain_timeout_s;
+    if (call_number(self, "timeout", 0, MAX_DRAIN_S, &timeout_s))
+        rooms_drain(self->sessions, timeout_s);
+}
+
+/* Reporting sessions. */
+
+static json_t *report_to_json(const room_report *seen)
+{
+    const session_stats *stats = &seen->stats;
+    json_t *saved = seen->saved ? json_integer((json_int_t)seen->saved_tick) : json_null();
+    return json_pack("{ss sI si si si si si sb sb sb sf sI so}", "name", seen->name, "tick",
+                     (json_int_t)stats->tick, "players", stats->players, "entities", seen->entities,
+                     "away", stats->away, "max_players", stats->max_players, "tick_rate",
+                     stats->tick_rate, "kept", stats->kept, "paused", seen->paused, "stuck",
+                     seen->stuck, "tick_ms", (double)seen->last_tick_ns / 1e6, "dropped_ticks",
+                     (json_int_t)seen->dropped_ticks, "saved_tick", saved);
+}
+
+void answer_with_session(call *self)
+{
+    const room *item = rooms_find(self->sessions, self->session);
+    if (!item) {
+        call_set_refusal(self, HTTP_NOT_FOUND, "the session has ended");
+        return;
+    }
+    room_report seen = room_describe(item);
+    self->answer = report_to_json(&seen);
+}
+
+typedef struct report_list {
+    uint32_t count;
+    room_report items[];
+} report_list;
+
+void sessions_copy(call *self, room *item)
+{
+    uint32_t count = rooms_describe(self->sessions).sessions;
+    report_list *list = call_state(self, sizeof *list + count * sizeof *list->items);
+    while (list && (item = rooms_at(self->sessions, list->count)))
+        list->items[list->count++] = room_describe(item);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const room_report *)left)->name, ((const room_report *)right)->name);
+}
+
+void sessions_render(call *self)
+{
+    report_list *list = self->state;
+    qsort(list->items, list->count, sizeof *list->items, compare_names);
+    json_t *sessions = json_array();
+    for (uint32_t i = 0; i < list->count; i++)
+        json_array_append_new(sessions, report_to_json(&list->items[i]));
+    self->answer = json_pack("{so}", "sessions", sessions);
+}
+
+/* Creating one. */
+
+/* Each "key=value" is held by `holder`. */
+static bool list_settings(call *self, json_t *holder, const char *settings[MAX_SETTINGS + 1])
+{
+    json_t *given = json_object_get(self->arguments, "settings"), *value;
+    if (given && (!json_is_object(given) || json_object_size(given) > MAX_SETTINGS))
+        return call_refuse(self, HTTP_BAD_REQUEST, "'settings' must be an object of up to %d",
+                           MAX_SETTINGS);
+    const char *key;
+    json_object_foreach (given, key, value) {
+        json_t *pair = json_is_string(value)
+                           ? json_sprintf("%s=%s", key, json_string_value(value))
+                           : json_sprintf("%s=%.15g", key, json_number_value(value));
+        if (json_array_append_new(holder, pair) != 0)
+            return call_out_of_memory(self);
+        if (!json_is_string(value) && !json_is_number(value))
+            return call_refuse(self, HTTP_BAD_REQUEST,
+                               "the setting '%.64s' must be a string or a number", key);
+        *settings++ = json_string_value(pair);
+    }
+    *settings = NULL;
+    return true;
+}
+
+static bool check_name(call *self, const char *name)
+{
+    error refusal;
+    if (!rooms_check_name(name, &refusal))
+        return call_refuse(self, HTTP_BAD_REQUEST, "%s", refusal.text);
+    return !rooms_find(self->sessions, name) ||
+           call_refuse(self, HTTP_CONFLICT, "a session named '%s' is running already", name);
+}
+
+void creation_begin(call *self, room *item)
+{
+    const char *name = "", *settings[MAX_SETTINGS + 1];
+    bool kept = false;
+    json_t *holder = json_array();
+    if (call_text(self, "name", &name) && call_flag(self, "kept", &kept) &&
+        check_name(self, name) && list_settings(self, holder, settings)) {
+        error refusal;
+        snprintf(self->session, sizeof self->session, "%s", name);
+        self->status = HTTP_CREATED;
+        item = rooms_create(self->sessions, name, settings, kept, &refusal);
+        if (item)
+            room_visit(item, call_await(self, HTTP_BAD_REQUEST));
+        else
+            call_set_refusal(self, HTTP_UNAVAILABLE, "%s", refusal.text);
+    }
+    json_decref(holder);
+}
+
+/* Acting on one. */
+
+void ending_begin(call *self, room *item)
+{
+    room_end(item, call_await(self, HTTP_UNAVAILABLE));
+}
+
+void saving_begin(call *self, room *item)
+{
+    bool has_directory = rooms_describe(self->sessions).config->state_dir;
+    room_save(item, call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
+}
+
+/* The visit waits out a tick that is running, so that the answer names the last. */
+void pause_begin(call *self, room *item)
+{
+    room_pause(item, true);
+    room_visit(item, call_await(self, HTTP_UNAVAILABLE));
+}
+
+void resume_begin(call *self, room *item)
+{
+    (void)self;
+    room_pause(item, false);
+}
+
+void step_begin(call *self, room *item)
+{
+    uint32_t ticks = 1;
+    if (call_count(self, "ticks", 1, MAX_STEPS, &ticks))
+        room_step(item, ticks, call_await(self, HTTP_UNAVAILABLE));
+}

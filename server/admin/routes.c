@@ -1,0 +1,132 @@
+#include "server/admin/routes.h"
+
+#include "server/admin/embedded.h"
+
+#include <string.h>
+
+#define SESSION "/v1/sessions/{session}"
+#define ENTITY SESSION "/entities/{entity}"
+
+const route routes[] = {
+    { "GET", "/healthz", "", .begin = health_get, .is_open = true },
+    { "GET", "/readyz", "", .begin = readiness_get, .is_open = true },
+    { "GET", "/metrics", "", .begin = metrics_get },
+    { "GET", "/v1/status", "", .begin = status_get },
+    { "POST", "/v1/reload", "", .begin = reload_begin, .conclude = answer_with_nothing },
+    { "POST", "/v1/drain", "timeout", .begin = drain_begin, .conclude = answer_with_nothing },
+
+    { "GET", "/v1/sessions", "", .begin = sessions_copy, .render = sessions_render },
+    { "POST", "/v1/sessions", "name settings kept", .begin = creation_begin,
+      .conclude = answer_with_session },
+    { "GET", SESSION, "", .conclude = answer_with_session },
+    { "DELETE", SESSION, "", .begin = ending_begin, .conclude = answer_with_nothing },
+    { "POST", SESSION "/save", "", .begin = saving_begin, .conclude = answer_with_session },
+    { "POST", SESSION "/pause", "", .begin = pause_begin, .conclude = answer_with_session },
+    { "POST", SESSION "/resume", "", .begin = resume_begin, .conclude = answer_with_session },
+    { "POST", SESSION "/step", "ticks", .begin = step_begin, .conclude = answer_with_session },
+
+    { "GET", SESSION "/players", "", .visit = players_copy, .render = players_render },
+    { "POST", SESSION "/kick", "player reason", .visit = players_kick,
+      .conclude = answer_with_nothing },
+    { "POST", SESSION "/events", "name value", .visit = event_post,
+      .conclude = answer_with_nothing },
+
+    { "GET", SESSION "/schema", "", .visit = schema_get },
+    { "GET", SESSION "/tables", "cursor limit", .visit = tables_list },
+    { "GET", SESSION "/profile", "", .visit = profile_get },
+    { "GET", SESSION "/map", "min_x min_y max_x max_y axes limit cells player", .begin = map_begin,
+      .visit = map_scan, .render = map_render },
+
+    { "GET", SESSION "/entities", "with without parent name player values cursor limit",
+      .visit = entities_list },
+    { "POST", SESSION "/entities", "components name parent", .visit = entity_spawn },
+    { "GET", ENTITY, "", .visit = entity_get },
+    { "PATCH", ENTITY, "components name parent", .visit = entity_edit },
+    { "DELETE", ENTITY, "", .visit = entity_despawn, .conclude = answer_with_nothing },
+    { 0 },
+};
+
+/* The explorer's files hold no secret, and a browser cannot send a token for them. */
+static const route file_route = { "GET", .is_open = true };
+
+static bool match_file(call *self, const char *path)
+{
+    for (const embedded_file *file = embedded_files; file->path; file++) {
+        if (strcmp(file->path, strcmp(path, "/") == 0 ? "/index.html" : path) != 0)
+            continue;
+        self->route = &file_route;
+        self->content_type = file->content_type;
+        self->bytes = file->bytes;
+        self->size = file->size;
+        return true;
+    }
+    return false;
+}
+
+static bool match_path(call *self, const char *pattern, const char *path)
+{
+    self->session[0] = '\0';
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++)
+                return false;
+            continue;
+        }
+        char part[sizeof self->session];
+        size_t length = strcspn(path, "/");
+        if (!length || length >= sizeof part)
+            return false;
+        snprintf(part, sizeof part, "%.*s", (int)length, path);
+        if (strncmp(pattern, "{session}", strlen("{session}")) == 0)
+            memcpy(self->session, part, sizeof part);
+        else if (!entity_parse(part, &self->entity))
+            return false;
+        pattern += strcspn(pattern, "/");
+        path += length;
+    }
+    return !*path;
+}
+
+bool routes_match(call *self, const char *method, const char *path)
+{
+    if (strcmp(method, "HEAD") == 0)
+        method = "GET";
+    if (strcmp(method, "GET") == 0 && match_file(self, path))
+        return true;
+    for (const route *each = routes; each->path; each++) {
+        if (!match_path(self, each->path, path))
+            continue;
+        if (strcmp(method, each->method) == 0) {
+            self->route = each;
+            return true;
+        }
+        size_t used = strlen(self->allow);
+        snprintf(self->allow + used, sizeof self->allow - used, "%s%s", used ? ", " : "",
+                 each->method);
+    }
+    if (*self->allow)
+        return call_refuse(self, HTTP_BAD_METHOD, "%.200s takes %s", path, self->allow);
+    return call_refuse(self, HTTP_NOT_FOUND, "there is no route %.200s; see /v1/openapi.json",
+                       path);
+}
+
+static bool is_among(const char *word, const char *words)
+{
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == strlen(word) && memcmp(word, words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool routes_check_keys(call *self)
+{
+    const char *keys = self->route->keys, *key;
+    json_t *value;
+    json_object_foreach (self->arguments, key, value)
+        if (keys && !is_among(key, keys))
+            return call_refuse(self, HTTP_BAD_REQUEST, "unknown argument '%.64s'; this takes %s%s",
+                               key, *keys ? "these: " : "none", keys);
+    return true;
+}

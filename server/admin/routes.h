@@ -1,0 +1,64 @@
+/* Every route of the admin port. openapi.json describes them, and a test holds the two together. */
+#ifndef SERVER_ADMIN_ROUTES_H
+#define SERVER_ADMIN_ROUTES_H
+
+#include "server/admin/call.h"
+
+/* Ended by one without a path. */
+extern const route routes[];
+
+/* Sets the call's route and what its path names, or refuses it. */
+bool routes_match(call *self, const char *method, const char *path);
+
+/* Refuses arguments that the route does not take. */
+bool routes_check_keys(call *self);
+
+/* metrics.c */
+void metrics_get(call *self, room *item);
+void health_get(call *self, room *item);
+void readiness_get(call *self, room *item);
+
+/* operations.c */
+void status_get(call *self, room *item);
+void reload_begin(call *self, room *item);
+void drain_begin(call *self, room *item);
+void sessions_copy(call *self, room *item);
+void sessions_render(call *self);
+void creation_begin(call *self, room *item);
+void ending_begin(call *self, room *item);
+void saving_begin(call *self, room *item);
+void pause_begin(call *self, room *item);
+void resume_begin(call *self, room *item);
+void step_begin(call *self, room *item);
+void answer_with_session(call *self);
+void answer_with_nothing(call *self);
+
+/* players.c */
+bool players_copy(call *self, room *item);
+void players_render(call *self);
+bool players_kick(call *self, room *item);
+bool event_post(call *self, room *item);
+
+/* inspect.c */
+bool schema_get(call *self, room *item);
+bool tables_list(call *self, room *item);
+bool profile_get(call *self, room *item);
+
+/* map.c */
+void map_begin(call *self, room *item);
+bool map_scan(call *self, room *item);
+void map_render(call *self);
+
+/* entities.c */
+bool entities_list(call *self, room *item);
+bool entity_get(call *self, room *item);
+
+/* Refuses the call unless the entity is alive. */
+bool entity_check(call *self, const tw_world *world, tw_entity entity);
+
+/* edit.c */
+bool entity_spawn(call *self, room *item);
+bool entity_edit(call *self, room *item);
+bool entity_despawn(call *self, room *item);
+
+#endif

@@ -1,0 +1,18 @@
+/* A described struct as JSON, and back. docs/admin.md says how each type is written. */
+#ifndef SERVER_ADMIN_VALUES_H
+#define SERVER_ADMIN_VALUES_H
+
+#include "server/admin/call.h"
+
+/* How many numbers, strings and the like the struct has. */
+uint32_t values_count(const tw_component *description);
+
+json_t *values_to_json(call *self, const tw_component *description, const void *data);
+
+/* Overwrites the fields that the object has. If it refuses the call, `data` is half written. */
+bool values_from_json(call *self, const tw_component *description, void *data, json_t *object);
+
+/* The struct's fields, for a client that builds a form from them. */
+json_t *values_describe(const tw_component *description);
+
+#endif

@@ -1,0 +1,3 @@
+tickwire_test(admin SOURCES access_test.c api.c ctl_test.c operations_test.c world_test.c
+    USES tickwire_client tickwire_admin tickwire_remote tickwire_test_books)
+add_dependencies(test_admin tickwire-ctl)

@@ -1,0 +1,171 @@
+/* The admin port itself: who may use it, what it makes of bad requests, and its description. */
+#include "server/admin/admin.h"
+#include "server/admin/routes.h"
+#include "tests/admin/api.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <unistd.h>
+
+#define TOKEN "0123456789abcdef0123456789abcdef"
+
+TestSuite(access, .init = scratch_enter, .fini = scratch_remove);
+
+/* The names of the operation's parameters or of its body's keys, between spaces. */
+static const char *keys_of(json_t *operation)
+{
+    static char keys[256];
+    FILE *list = fmemopen(memset(keys, 0, sizeof keys), sizeof keys, "w");
+    json_t *each, *body = NULL;
+    const char *key;
+    size_t at;
+    json_array_foreach (json_object_get(operation, "parameters"), at, each) {
+        fprintf(list, " %s", json_string_value(json_object_get(each, "name")));
+    }
+    json_unpack(operation, "{s{s{s{s{so}}}}}", "requestBody", "content", "application/json",
+                "schema", "properties", &body);
+    json_object_foreach (body, key, each) {
+        fprintf(list, " %s", key);
+    }
+    fclose(list);
+    return keys + 1;
+}
+
+Test(access, the_description_has_the_routes_and_no_others)
+{
+    json_t *paths = json_object_get(api_description(), "paths"), *item;
+    size_t count = 0, described = 0;
+    for (const route *each = routes; each->path; each++, count++) {
+        char method[8] = "";
+        for (size_t i = 0; each->method[i]; i++)
+            method[i] = (char)tolower(each->method[i]);
+        json_t *operation = json_object_get(json_object_get(paths, each->path), method);
+        cr_assert_not_null(operation, "%s %s is not described", method, each->path);
+        cr_assert_str_eq(keys_of(operation), each->keys);
+        cr_assert_eq(json_object_get(operation, "security") != NULL, each->is_open);
+    }
+    const char *path;
+    json_object_foreach (paths, path, item) {
+        described += json_object_size(item) - (json_object_get(item, "parameters") != NULL);
+    }
+    cr_assert_eq(described, count);
+}
+
+Test(access, without_a_token_a_foreign_host_or_origin_is_refused)
+{
+    static const struct {
+        long status;
+        const char *host, *origin;
+    } cases[] = {
+        { 200, "Host: localhost:1234", NULL },
+        { 200, "Host: 127.0.0.1:9", "Origin: http://127.0.0.1:9" },
+        { 403, "Host: example.test", NULL },
+        { 403, "Host: 127.0.0.1.example.test", NULL },
+        { 403, "Host: localhost:9", "Origin: http://example.test" },
+        { 403, "Host: localhost:9", "Origin: http://localhost:10" },
+        { 403, "Host: localhost:9", "Origin: null" },
+    };
+    OPEN_BOOKS("--seed", "1");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        api_headers[0] = cases[i].host;
+        api_headers[1] = cases[i].origin;
+        api(cases[i].status, "POST " DEFAULT "/resume");
+    }
+    books_close();
+}
+
+Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
+{
+    file_write("token", TOKEN "\r\n");
+    OPEN_BOOKS("--admin-token-file", "token", "--log-level", "debug");
+    api(200, "GET /healthz");
+    api(200, "GET /");
+    assert_contains(api_text, "<title>");
+    api(401, "GET /metrics");
+    api(401, "POST /v1/drain");
+    api_headers[0] = "Authorization: Bearer 0123456789abcdef0123456789abcdeX";
+    api(401, "GET /v1/sessions");
+    api_headers[0] = "Authorization: bearer " TOKEN;
+    api_headers[1] = "Host: game.example.test";
+    api(200, "GET /v1/status");
+    expect_got("draining", "false");
+    cr_assert_null(strstr(process_log(&books), TOKEN));
+    books_close();
+}
+
+Test(access, an_address_off_loopback_needs_a_token_and_a_taken_one_is_named)
+{
+    static process second;
+    file_write("token", TOKEN);
+    START(&second, "tickwired", "--check-config", "--game", "ledger", "--admin", "0.0.0.0:0");
+    process_expect_failure(&second, 1, "is not loopback, so it needs --admin-token-file");
+    START(&second, "tickwired", "--check-config", "--game", "ledger", "--admin", "0.0.0.0:0",
+          "--admin-token-file", "token");
+    cr_assert_eq(process_wait(&second), 0);
+
+    OPEN_BOOKS("--seed", "1");
+    START(&second, "tickwired", "--game", "ledger", "--listen", "127.0.0.1:0", "--admin",
+          books.admin);
+    process_expect_failure(&second, 1, "cannot open the admin port");
+    books_close();
+}
+
+Test(access, a_bad_request_is_told_what_is_wrong)
+{
+    static const struct {
+        long status;
+        const char *request, *cause;
+    } cases[] = {
+        { 404, "GET /v1/nothing", "there is no route" },
+        { 404, "GET /../openapi.json", "there is no route" },
+        { 404, "GET /v1/sessions/red", "no session named 'red'" },
+        { 404, "GET /v1/sessions/%ff%0a", "no session named '?\?'" },
+        { 405, "PUT /v1/sessions", "takes GET, POST" },
+        { 400, "POST /v1/sessions {", "not JSON" },
+        { 400, "POST /v1/sessions []", "must be a JSON object" },
+        { 400, "POST /v1/sessions {'nmae':'red'}", "unknown argument 'nmae'" },
+        { 400, "POST /v1/drain?timeout=5", "as a JSON body" },
+        { 400, "POST /v1/drain {'timeout':-1}", "from 0 to 86400" },
+        { 400, "GET " DEFAULT "/entities?limit=1.5", "a whole number from 1 to 1000" },
+        { 400, "GET " DEFAULT "/entities?limit=1&limit=2", "given twice" },
+        { 400, "GET " DEFAULT "/entities?with=Nothing", "no component 'Nothing'" },
+        { 400, "GET " DEFAULT "/map?min_x=1", "a box needs" },
+        { 400, "GET " DEFAULT "/map?axes=xz", "have no z" },
+        { 409, "POST " DEFAULT "/save", "no --state-dir" },
+    };
+    OPEN_BOOKS("--seed", "1");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        api(cases[i].status, "%s", cases[i].request);
+        assert_contains(got_text("error"), cases[i].cause);
+    }
+    api(413, "POST /v1/sessions {'name':'%*s'}", ADMIN_MAX_BODY, "");
+    books_close();
+}
+
+static int send_raw(const char *text)
+{
+    struct sockaddr_in address = { .sin_family = AF_INET,
+                                   .sin_addr = { htonl(INADDR_LOOPBACK) },
+                                   .sin_port = htons(
+                                       (uint16_t)strtoul(strchr(books.admin, ':') + 1, NULL, 10)) };
+    int descriptor = socket(AF_INET, SOCK_STREAM, 0);
+    cr_assert_eq(connect(descriptor, (struct sockaddr *)&address, sizeof address), 0);
+    cr_assert_gt(write(descriptor, text, strlen(text)), 0);
+    return descriptor;
+}
+
+Test(access, requests_that_stall_or_are_abandoned_hold_up_nothing)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join(NULL, "ann");
+    send_raw("GET /v1/sessions HTTP/1.1\r\nHo");
+    send_raw("POST /v1/sessions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{");
+    close(send_raw("GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    expect_ticks(ann, 10);
+
+    /* This one is still under way at shutdown. */
+    send_raw("POST " DEFAULT
+             "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
+    AWAIT(json_is_true(got("paused")), api(200, "GET " DEFAULT));
+    books_close();
+}

@@ -1,0 +1,143 @@
+#include "tests/admin/api.h"
+
+#include "server/admin/embedded.h"
+#include "server/admin/routes.h"
+
+#include <ctype.h>
+
+const char *api_headers[3];
+const char *api_text;
+static json_t *last;
+
+static json_t *follow(json_t *value, const char *path, const char *separator)
+{
+    for (size_t length; *path; path += length + (path[length] != '\0')) {
+        length = strcspn(path, separator);
+        value = json_is_array(value) ? json_array_get(value, strtoul(path, NULL, 10))
+                                     : json_object_getn(value, path, length);
+    }
+    return value;
+}
+
+json_t *got(const char *path)
+{
+    json_t *value = follow(last, path, ".");
+    cr_assert_not_null(value, "no %s in %.500s", path, api_text);
+    return value;
+}
+
+static void requote(char *text)
+{
+    while ((text = strchr(text, '\'')))
+        *text = '"';
+}
+
+void expect_got(const char *path, const char *expected)
+{
+    char *text = strdup(expected);
+    requote(text);
+    json_t *wanted = json_loads(text, JSON_DECODE_ANY, NULL);
+    cr_assert(json_equal(got(path), wanted), "%s is not %s in %.900s", path, text, api_text);
+    json_decref(wanted);
+    free(text);
+}
+
+json_t *api_description(void)
+{
+    static json_t *description;
+    const embedded_file *file = embedded_files;
+    cr_assert_str_eq(file->path, "/v1/openapi.json");
+    if (!description)
+        description =
+            json_loadb((const char *)file->bytes, file->size, JSON_REJECT_DUPLICATES, NULL);
+    cr_assert_not_null(description);
+    return description;
+}
+
+json_t *api_resolve(json_t *object)
+{
+    const char *reference = json_string_value(json_object_get(object, "$ref"));
+    return reference ? follow(api_description(), reference + strlen("#/"), "/") : object;
+}
+
+static bool is_of_type(const json_t *value, const json_t *type)
+{
+    static const char *const names[] = {
+        [JSON_OBJECT] = "object",   [JSON_ARRAY] = "array", [JSON_STRING] = "string",
+        [JSON_INTEGER] = "integer", [JSON_REAL] = "number", [JSON_TRUE] = "boolean",
+        [JSON_FALSE] = "boolean",   [JSON_NULL] = "null",
+    };
+    if (json_is_array(type))
+        return is_of_type(value, json_array_get(type, 0)) ||
+               is_of_type(value, json_array_get(type, 1));
+    return type && strcmp(json_string_value(type), names[json_typeof(value)]) == 0;
+}
+
+/* Returns the key of what departs from the schema, or NULL. */
+static const char *fault_in(json_t *value, json_t *schema, const char *name)
+{
+    schema = api_resolve(schema);
+    if (!is_of_type(value, json_object_get(schema, "type")))
+        return name;
+    json_t *properties = json_object_get(schema, "properties"), *each;
+    json_t *others = json_object_get(schema, "additionalProperties");
+    const char *key, *fault = NULL;
+    size_t at;
+    json_array_foreach (json_object_get(schema, "required"), at, each) {
+        if (json_is_object(value) && !json_object_get(value, json_string_value(each)))
+            return json_string_value(each);
+    }
+    json_array_foreach (value, at, each) {
+        fault = fault ? fault : fault_in(each, json_object_get(schema, "items"), name);
+    }
+    json_object_foreach (value, key, each) {
+        if (!fault && (properties || others))
+            fault = fault_in(each, others ? others : json_object_get(properties, key), key);
+    }
+    return fault;
+}
+
+static void hold_against_description(char *method, char *path, long status)
+{
+    call matched = { 0 };
+    path[strcspn(path, "?")] = '\0';
+    bool is_route = routes_match(&matched, method, path) && matched.route->path;
+    call_free(&matched);
+    if (!is_route)
+        return;
+    char code[24];
+    snprintf(code, sizeof code, "%ld", status);
+    for (char *at = method; *at; at++)
+        *at = (char)tolower(*at);
+    json_t *item = json_object_get(follow(api_description(), "paths", "."), matched.route->path);
+    json_t *responses = json_object_get(json_object_get(item, method), "responses");
+    json_t *response = json_object_get(responses, status < HTTP_BAD_REQUEST ? code : "default");
+    json_t *schema = follow(api_resolve(response), "content.application/json.schema", ".");
+    const char *fault = fault_in(last, schema, "the answer");
+    cr_assert_null(fault, "%s is not as described in %.900s", fault, api_text);
+}
+
+json_t *api(long status, const char *request, ...)
+{
+    static char line[1 << 18];
+    static remote_answer answer;
+    va_list arguments;
+    va_start(arguments, request);
+    vsnprintf(line, sizeof line, request, arguments);
+    va_end(arguments);
+    requote(line);
+    char *rest, *method = strtok_r(line, " ", &rest), *path = strtok_r(NULL, " ", &rest);
+
+    error problem;
+    array_free(&answer.text);
+    remote_request made = { books.admin, method, path, *rest ? rest : NULL, api_headers };
+    cr_assert(remote_send(&made, &answer, &problem), "%s: %s", problem.text, process_log(&books));
+    api_text = answer.text.items;
+    cr_assert_eq(answer.status, status, "%s %s gave %ld: %.500s", method, path, answer.status,
+                 api_text);
+    json_decref(last);
+    last = json_loads(api_text, 0, NULL);
+    if (last)
+        hold_against_description(method, path, status);
+    return last;
+}

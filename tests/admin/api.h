@@ -1,0 +1,34 @@
+/* Calls to the admin port of the daemon in `books`. Every JSON answer is held against openapi.json,
+ * so the tests of what routes do also test how they are described. */
+#ifndef TESTS_ADMIN_API_H
+#define TESTS_ADMIN_API_H
+
+#include "tests/daemon/books.h"
+#include "tools/ctl/remote.h"
+
+#define DEFAULT "/v1/sessions/default"
+
+/* Sent with every call; ended by NULL. */
+extern const char *api_headers[3];
+
+/* The last answer's body. */
+extern const char *api_text;
+
+/* Fails the test unless the status is this. `request` is "METHOD PATH", maybe then a space and a
+ * body, in which ' stands for ". The answer, NULL if it is not JSON, lasts until the next call. */
+json_t *api(long status, const char *request, ...) PRINTF_LIKE(2);
+
+/* From the last answer, by a path such as "sessions.0.name". */
+json_t *got(const char *path);
+#define got_text(path) json_string_value(got(path))
+#define got_number(path) json_number_value(got(path))
+
+/* Compares with JSON in which ' stands for ". */
+void expect_got(const char *path, const char *expected);
+
+json_t *api_description(void);
+
+/* Follows a "$ref" of the description, if the object is one. */
+json_t *api_resolve(json_t *object);
+
+#endif

@@ -1,0 +1,71 @@
+/* The real tickwire-ctl against the real daemon. */
+#include "tests/admin/api.h"
+
+static process tool;
+
+#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", books.admin, __VA_ARGS__)
+#define CTL(...) (START_CTL(__VA_ARGS__), output_of_success())
+
+TestSuite(ctl, .init = scratch_enter, .fini = scratch_remove);
+
+static const char *output_of_success(void)
+{
+    cr_assert_eq(process_wait(&tool), 0, "%s", process_log(&tool));
+    return process_output(&tool);
+}
+
+static void expect_output(const char *output, const char *part)
+{
+    assert_contains(output, part);
+}
+
+Test(ctl, sessions_and_entities_are_made_shown_and_ended)
+{
+    OPEN_BOOKS("--state-dir", "state");
+    CTL("create", "red", "--set", "entries=2", "--kept");
+    json_t *listed = json_loads(CTL("sessions", "--json"), 0, NULL);
+    cr_assert_eq(json_array_size(json_object_get(listed, "sessions")), 2);
+    json_decref(listed);
+    CTL("save");
+    cr_assert(file_exists("state/default.save") && file_exists("state/red.save"));
+
+    char id[32];
+    cr_assert_eq(sscanf(CTL("spawn", "red", "{\"Relic\": {}}", "--name", "a&b c"), "id %31s", id),
+                 1);
+    expect_output(CTL("edit", "red", id, "{\"Relic\": {\"age\": 5}}"),
+                  "\nRelic.age                5\n");
+    expect_output(CTL("entities", "red", "--name", "&b c"), id);
+    expect_output(CTL("entities", "red", "--limit", "1"), "There are more: add --cursor 1\n");
+    CTL("end", "red");
+    START_CTL("entity", "red", id);
+    process_expect_failure(&tool, 1, "no session named 'red'");
+    books_close();
+}
+
+Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
+{
+    file_write("secret", "0123456789abcdef0123456789abcdef\n");
+    OPEN_BOOKS("--ticket-secret-file", "secret", "--admin-token-file", "secret");
+    char ticket[2048];
+    sscanf(CTL("ticket", "ann", "--ticket-secret-file", "secret", "--session", "red"), "%2047s",
+           ticket);
+    tw_client *ann = player_connect(
+        &(tw_client_options){ .address = books.address, .ticket = ticket, .name = "\x1b[2J" });
+    expect_ticks(ann, 1);
+
+    START_CTL("players", "red");
+    process_expect_failure(&tool, 1, "needs the admin token");
+    setenv("TICKWIRE_ADMIN_TOKEN_FILE", "secret", true);
+    expect_output(CTL("players", "red"), "  ann  ?[2J  yes");
+    CTL("kick", "red", "ann", "--reason", "bedtime");
+    expect_closed(ann, "bedtime");
+    books_close();
+}
+
+Test(ctl, wrong_usage_is_named)
+{
+    START(&tool, "tickwire-ctl", "dance");
+    process_expect_failure(&tool, 2, "unknown command 'dance'");
+    START(&tool, "tickwire-ctl");
+    process_expect_failure(&tool, 2, "COMMAND is missing");
+}

@@ -1,0 +1,125 @@
+/* The routes that run the daemon, its sessions and its players. */
+#include "tests/admin/api.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+TestSuite(operations, .init = scratch_enter, .fini = scratch_remove);
+
+Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
+{
+    OPEN_BOOKS("--state-dir", "state", "--empty-timeout", "0", "--max-sessions", "2");
+    api(400, "POST /v1/sessions {'name':'../up'}");
+    api(400, "POST /v1/sessions {'name':'red','settings':{'colour':'red'}}");
+    assert_contains(got_text("error"), "colour");
+    AWAIT(got_number("sessions") == 1, (nap(), api(200, "GET /v1/status")));
+    api(201, "POST /v1/sessions {'name':'red','settings':{'entries':3},'kept':true}");
+    api(409, "POST /v1/sessions {'name':'red'}");
+    api(503, "POST /v1/sessions {'name':'blue'}");
+    books_await("session red: edition 1 finds 3 whole");
+    api(200, "POST /v1/sessions/red/save");
+    cr_assert_gt(got_number("saved_tick"), 0);
+    process_kill(&books);
+
+    OPEN_BOOKS("--state-dir", "state", "--empty-timeout", "0");
+    books_await("session red: edition 1 finds 3 whole");
+    api(200, "GET /v1/sessions");
+    expect_got("sessions.1.name", "'red'");
+    expect_got("sessions.1.kept", "true");
+
+    tw_client *ann = books_join("red", "ann");
+    api(200, "DELETE /v1/sessions/red");
+    cr_assert_not(file_exists("state/red.save"));
+    expect_closed(ann, "the session has ended");
+    api(404, "GET /v1/sessions/red");
+    books_close();
+}
+
+Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join(NULL, "ann");
+    api(200, "POST " DEFAULT "/pause");
+    double tick = got_number("tick");
+    REPEAT_FOR(0.2, players_poll());
+    api(200, "POST " DEFAULT "/step {'ticks':3}");
+    cr_assert_eq(got_number("tick"), tick + 3);
+    REPEAT_FOR(0.1, players_poll());
+    api(200, "GET " DEFAULT);
+    cr_assert(got_number("tick") == tick + 3 && got_number("dropped_ticks") == 0);
+    api(200, "POST " DEFAULT "/resume");
+    expect_ticks(ann, 10);
+    books_close();
+}
+
+Test(operations, players_are_listed_and_kicked_by_id_or_entity)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join(NULL, "<script>\"\n"), *bob = books_join(NULL, "bob");
+    api(200, "GET " DEFAULT "/players");
+    cr_assert_str_eq(got_text("players.0.name"), "<script>\"\n");
+    cr_assert(got_number("players.0.bytes_sent") > 0 &&
+              got_number("players.0.budget_bytes_per_second") > 0);
+    api(200, "POST " DEFAULT "/kick {'player':'%s','reason':'manners'}", got_text("players.0.id"));
+    expect_closed(ann, "manners");
+
+    api(404, "POST " DEFAULT "/kick {'player':'bob'}");
+    api(200, "POST " DEFAULT "/kick {'player':'%" PRIu64 "'}", entity_of(bob));
+    expect_closed(bob, "kicked");
+    books_close();
+}
+
+Test(operations, the_game_is_sent_an_event)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join("red", "ann");
+    api(400, "POST /v1/sessions/red/events {'name':'Purse'}");
+    api(200, "POST /v1/sessions/red/events {'name':'Order','value':{'what':'end'}}");
+    expect_closed(ann, "the books are closed");
+    books_close();
+}
+
+Test(operations, a_reload_answers_with_its_outcome)
+{
+    file_copy(LIBRARIES_FOLDER "/tickwire/games/ledger.so", "game.so");
+    OPEN_BOOKS("--game", "game.so");
+    api(200, "POST /v1/reload");
+    file_write("game.so", "not a library");
+    api(409, "POST /v1/reload");
+    assert_contains(got_text("error"), "the old code runs on");
+    api(200, "GET /metrics");
+    assert_contains(api_text, "\ntickwire_reloads_total 1\n");
+    assert_contains(api_text, "\ntickwire_reload_failures_total 1\n");
+    books_close();
+}
+
+Test(operations, a_draining_daemon_is_healthy_but_not_ready)
+{
+    OPEN_BOOKS("--seed", "1");
+    books_join(NULL, "ann");
+    api(200, "GET /readyz");
+    api(200, "POST /v1/drain");
+    api(503, "GET /readyz");
+    api(200, "GET /healthz");
+    api(503, "POST /v1/sessions {'name':'red'}");
+    api(200, "GET /metrics");
+    assert_contains(api_text, "\ntickwire_draining 1\n");
+    assert_contains(api_text, "\ntickwire_players 1\n");
+    api(200, "POST /v1/drain {'timeout':0}");
+    cr_assert_eq(books_await_exit(), 0);
+}
+
+Test(operations, a_stuck_session_answers_that_it_is_stuck)
+{
+    file_write("jam", "");
+    OPEN_BOOKS("--workers", "1", "--stuck-timeout", "0.3");
+    books_knock(NULL, "jam");
+    books_await("has been stuck");
+    api(503, "GET " DEFAULT "/entities");
+    assert_contains(got_text("error"), "stuck");
+    api(503, "GET /healthz");
+    unlink("jam");
+    books_await("no longer stuck");
+    api(200, "GET /healthz");
+    books_close();
+}

@@ -1,0 +1,174 @@
+/* The routes that read and change a world. */
+#include "server/admin/call.h"
+#include "tests/admin/api.h"
+
+#include <inttypes.h>
+
+#define ENTITY DEFAULT "/entities/%" PRIu64
+
+static tw_entity got_entity(const char *path)
+{
+    return strtoull(got_text(path), NULL, 10);
+}
+
+static tw_entity spawn(const char *body)
+{
+    api(201, "POST " DEFAULT "/entities %s", body);
+    return got_entity("id");
+}
+
+Test(world, every_kind_of_field_comes_back_as_it_was_written)
+{
+#define RELIC                                                                    \
+    "{'cursed':true,'age':'-9223372036854775807','mask':'18446744073709551615'," \
+    "'weight':0.30000000000000004,'motto':'h\\u00e9','maker':'4294967297',"      \
+    "'turn':{'x':0.0,'y':0.6,'z':0.0,'w':0.8},'runes':[1,2,255],"                \
+    "'trail':[{'x':0.1,'y':'-Infinity'},{'x':16777216.0,'y':1.0000001}]}"
+    OPEN_BOOKS("--seed", "1");
+    tw_entity relic = spawn("{'name':'urn','components':{'Relic':" RELIC "}}");
+    api(200, "GET " ENTITY, relic);
+    expect_got("components.Relic", RELIC);
+
+    api(200, "PATCH " ENTITY " {'components':{'Relic':{'runes':{'1':9},'maker':null}}}", relic);
+    expect_got("components.Relic.runes", "[1,9,255]");
+    expect_got("components.Relic.maker", "null");
+    expect_got("name", "'urn'");
+    api(200, "PATCH " ENTITY " {'name':null,'components':{'Relic':null,'Place':{'y':2}}}", relic);
+    expect_got("components", "{'Place':{'x':0.0,'y':2.0}}");
+    books_close();
+}
+
+Test(world, an_edit_with_any_fault_changes_nothing)
+{
+    static const char *const faults[][2] = {
+        { "'Relic':{'runes':[1,2,256]}", "Relic.runes is of the type u8" },
+        { "'Relic':{'runes':[1,2]}", "an array of 3" },
+        { "'Relic':{'runes':{'-1':2}}", "no element '-1'" },
+        { "'Relic':{'motto':'12345678'}", "up to 7 bytes" },
+        { "'Relic':{'mask':'-1'}", "Relic.mask" },
+        { "'Relic':{'cursed':1}", "Relic.cursed" },
+        { "'Relic':{'weight':null}", "Relic.weight" },
+        { "'Relic':{'turn':{'x':0,'y':0,'z':0,'w':0}}", "Relic.turn" },
+        { "'Relic':{'colour':1}", "no field 'colour'" },
+        { "'Purse':{'luck':101}", "from -100 to 100" },
+        { "'tw_player':{}", "only the session" },
+    };
+    OPEN_BOOKS("--seed", "1");
+    tw_entity bare = spawn("{}");
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        api(400, "PATCH " ENTITY " {'name':'a','components':{'Place':{},%s}}", bare, faults[i][0]);
+        assert_contains(got_text("error"), faults[i][1]);
+    }
+    api(409, "PATCH " ENTITY " {'name':'a','parent':'%" PRIu64 "'}", bare, bare);
+    api(200, "GET " ENTITY, bare);
+    expect_got("components", "{}");
+    expect_got("name", "null");
+    books_close();
+}
+
+Test(world, an_edit_reaches_the_clients_mirror)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join(NULL, "ann");
+    api(200, "PATCH " ENTITY " {'components':{'Purse':{'luck':-7}}}", entity_of(ann));
+    AWAIT(purse_of(ann).luck == -7, players_poll());
+    books_close();
+}
+
+Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_entity house = spawn("{'name':'house'}"), door = spawn("{'name':'front door'}");
+    api(200, "PATCH " ENTITY " {'parent':'%" PRIu64 "'}", door, house);
+    api(200, "GET " DEFAULT "/entities?parent=%" PRIu64, house);
+    cr_assert(json_array_size(got("entities")) == 1 && got_entity("entities.0.id") == door);
+    api(200, "GET " DEFAULT "/entities?parent=0&name=o");
+    cr_assert(json_array_size(got("entities")) == 1 &&
+              json_is_true(got("entities.0.has_children")));
+
+    api(200, "DELETE " ENTITY, house);
+    api(404, "GET " ENTITY, door);
+    books_close();
+}
+
+Test(world, pages_hold_each_entity_once)
+{
+    OPEN_BOOKS("--set", "entries=2500");
+    tw_entity last = 0;
+    size_t count = 0;
+    for (double cursor = 0; !count || !json_is_null(got("next")); cursor = got_number("next")) {
+        api(200, "GET " DEFAULT "/entities?with=Entry,Place&without=Purse&limit=1000&cursor=%.0f",
+            cursor);
+        cr_assert_gt(got_entity("entities.0.id"), last);
+        cr_assert_eq(got_number("entities.0.components.Place.x"), (double)count);
+        last = got_entity("entities.0.id");
+        count += json_array_size(got("entities"));
+    }
+    cr_assert_eq(count, 2500);
+    books_close();
+}
+
+Test(world, the_map_has_each_entity_while_they_are_few_and_else_their_density)
+{
+    enum { ENTRIES = CALL_SLICE + 1000 };
+    OPEN_BOOKS("--set", "entries=66536");
+    tw_client *ann = books_join(NULL, "ann");
+    api(200, "GET " DEFAULT "/map?cells=4");
+    cr_assert(got_number("count") == ENTRIES + 1 && got_number("bounds.max_x") == ENTRIES - 1);
+    cr_assert(json_array_size(got("entities.id")) == 1 &&
+              got_entity("entities.id.0") == entity_of(ann));
+
+    api(200, "GET " DEFAULT "/map?min_x=0.5&max_x=20.5&min_y=-3&max_y=1&cells=2&limit=19");
+    expect_got("density", "[0,0,10,10]");
+
+    api(200, "GET " DEFAULT "/map?min_x=0.5&max_x=4.5&min_y=-1&max_y=1&player=%" PRIu64,
+        entity_of(ann));
+    expect_got("entities.x", "[1.0,2.0,3.0,4.0]");
+    expect_got("entities.seen", "[true,true,false,false]");
+    expect_got("view", "{'x':0.0,'y':0.0,'radius':2.5}");
+    expect_got("kinds", "[['Entry','Place']]");
+
+    api(200, "GET " DEFAULT "/entities?with=Purse&values=false");
+    cr_assert(got_entity("entities.0.id") == entity_of(ann) &&
+              json_is_null(got("entities.0.components.Purse")));
+    books_close();
+}
+
+/* The element of the last answer's array that has this name. */
+static json_t *named(const char *path, const char *name)
+{
+    size_t at;
+    json_t *each;
+    json_array_foreach (got(path), at, each) {
+        if (strcmp(json_string_value(json_object_get(each, "name")), name) == 0)
+            return each;
+    }
+    return NULL;
+}
+
+static double number_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+Test(world, the_schema_the_tables_and_the_profile_describe_the_game)
+{
+    OPEN_BOOKS("--seed", "1");
+    expect_ticks(books_join(NULL, "ann"), 3);
+    api(200, "GET " DEFAULT "/schema");
+    cr_assert_eq(number_of(named("components", "Entry"), "entities"), 10);
+    expect_got(
+        "events",
+        "[{'name':'Order','fields':[{'name':'what','type':'string','length':1,'max_bytes':15}]}]");
+
+    api(200, "GET " DEFAULT "/tables?limit=1");
+    api(200, "GET " DEFAULT "/tables?limit=1&cursor=%.0f", got_number("next"));
+    expect_got("tables.0.components", "['Entry','Place']");
+    expect_got("tables.0.entities", "10");
+
+    api(200, "GET " DEFAULT "/profile");
+    cr_assert_eq(number_of(named("systems", "count"), "runs"), got_number("tick"));
+    cr_assert_gt(number_of(named("systems", "count"), "total_ns"), 0);
+    cr_assert_gt(number_of(named("components", "Purse"), "bytes"), 0);
+    books_close();
+}

@@ -1,0 +1,152 @@
+/* tickwire-ctl: a daemon's admin API from the command line. */
+#include "protocol/base/text.h"
+#include "tools/ctl/request.h"
+#include "tools/ctl/ticket.h"
+
+#include <string.h>
+
+enum { MAX_ARGUMENTS = COMMAND_MAX_WORDS + COMMAND_MAX_FLAGS, COMMON_OPTIONS = 3 };
+
+/* What the command line gave for one argument. */
+typedef struct slot {
+    const argument *of;
+    const char *text;
+    bool flag;
+    option_list list;
+} slot;
+
+/* They may come before the command or after it. Ends the table. */
+static void add_common_options(option_spec *table, common_options *common)
+{
+    table[0] =
+        (option_spec){ "admin", "HOST:PORT",
+                       "The daemon's admin port (default: $TICKWIRE_ADMIN, or 127.0.0.1:7780)",
+                       .text = &common->address };
+    table[1] = (option_spec){ "admin-token-file", "FILE",
+                              "Its token (default: $TICKWIRE_ADMIN_TOKEN_FILE)",
+                              .text = &common->token_file };
+    table[2] = (option_spec){ "json", .help = "Print one JSON object", .flag = &common->json };
+    table[COMMON_OPTIONS] = (option_spec){ 0 };
+}
+
+/* The command is the first word that is neither an option nor an option's value. */
+static int find_command_word(int argc, char **argv)
+{
+    int at = 1;
+    while (at < argc && argv[at][0] == '-')
+        at +=
+            strncmp(argv[at], "--admin", strlen("--admin")) == 0 && !strchr(argv[at], '=') ? 2 : 1;
+    return at < argc ? at : argc - 1;
+}
+
+static const command *choose_command(int argc, char **argv, common_options *common)
+{
+    char summary[4096] =
+        "Looks into a running tickwired and steers it. Each command has a --help.\n";
+    for (const command *each = commands; each->name; each++)
+        snprintf(summary + strlen(summary), sizeof summary - strlen(summary), "\n  %-10s %s",
+                 each->name, each->help);
+    const char *name = "";
+    option_spec options[COMMON_OPTIONS + 2] = {
+        { "command", "COMMAND", "One of those", .positional = true, .text = &name },
+    };
+    add_common_options(options + 1, common);
+    const program_spec program = { "tickwire-ctl", summary, options };
+    options_parse(&program, argc, argv);
+
+    for (const command *each = commands; each->name; each++)
+        if (strcmp(each->name, name) == 0)
+            return each;
+    options_refuse(&program, "unknown command '%.100s'", name);
+}
+
+static option_spec option_for(slot *into, bool positional)
+{
+    const argument *of = into->of;
+    option_spec option = { of->flag ? of->flag : of->key, of->placeholder, of->help, of->preset,
+                           .positional = positional };
+    if (of->kind == ARGUMENT_FLAG)
+        option.flag = &into->flag;
+    else if (of->kind == ARGUMENT_SETTINGS)
+        option.list = &into->list;
+    else
+        option.text = &into->text;
+    return option;
+}
+
+static json_t *read_settings(const program_spec *program, const option_list *list)
+{
+    json_t *settings = json_object();
+    for (const char *const *pair = list->items; *pair; pair++) {
+        const char *equals = strchr(*pair, '=');
+        if (!equals || json_object_setn_new(settings, *pair, (size_t)(equals - *pair),
+                                            json_string(equals + 1)))
+            options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *pair);
+    }
+    return settings;
+}
+
+/* NULL if it was not given. */
+static json_t *value_of(const program_spec *program, const slot *given)
+{
+    if (given->of->kind == ARGUMENT_FLAG)
+        return json_boolean(given->flag);
+    if (given->of->kind == ARGUMENT_SETTINGS)
+        return read_settings(program, &given->list);
+    if (!given->text)
+        return NULL;
+    json_error_t fault = { .text = "it is not UTF-8" };
+    json_t *value = given->of->kind == ARGUMENT_JSON ? json_loads(given->text, 0, &fault)
+                                                     : json_string(given->text);
+    if (!value)
+        options_refuse(program, "bad %s '%.100s': %s", given->of->placeholder, given->text,
+                       fault.text);
+    return value;
+}
+
+static json_t *read_arguments(const command *chosen, int argc, char **argv, common_options *common)
+{
+    slot slots[MAX_ARGUMENTS];
+    option_spec options[MAX_ARGUMENTS + COMMON_OPTIONS + 1];
+    int count = 0;
+    for (int i = 0; i < MAX_ARGUMENTS; i++) {
+        bool is_word = i < COMMAND_MAX_WORDS;
+        slots[count] =
+            (slot){ .of = is_word ? &chosen->words[i] : &chosen->flags[i - COMMAND_MAX_WORDS] };
+        options[count] = option_for(&slots[count], is_word);
+        count += slots[count].of->key != NULL;
+    }
+    add_common_options(options + count, common);
+    char name[64];
+    snprintf(name, sizeof name, "tickwire-ctl %s", chosen->name);
+    const program_spec program = { name, chosen->help, options };
+    options_parse(&program, argc, argv);
+
+    json_t *values = json_object();
+    for (int i = 0; i < count; i++)
+        json_object_set_new(values, slots[i].of->key, value_of(&program, &slots[i]));
+    return values;
+}
+
+int main(int argc, char **argv)
+{
+    const char *address = getenv("TICKWIRE_ADMIN");
+    common_options common = { address ? address : "127.0.0.1", getenv("TICKWIRE_ADMIN_TOKEN_FILE"),
+                              .json = false };
+    int word = find_command_word(argc, argv);
+    const command *chosen = choose_command(word + 1, argv, &common);
+    argc -= word;
+    argv += word;
+
+    error problem;
+    json_t *values = chosen->path ? read_arguments(chosen, argc, argv, &common) : NULL;
+    bool done = chosen->path ? request_run(chosen, values, &common, &problem)
+                             : ticket_command(argc, argv, common.json, &problem);
+    json_decref(values);
+    if (done)
+        return EXIT_SUCCESS;
+    char line[sizeof problem.text];
+    text_copy_printable(line, sizeof line, problem.text, strlen(problem.text));
+    fprintf(stderr, "tickwire-ctl: %s\n", line);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,46 @@
+#include "tools/ctl/ticket.h"
+
+#include "server/net/tickets/ticket.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { YEAR_S = 366 * 24 * 60 * 60 };
+
+bool ticket_command(int argc, char **argv, bool json, error *problem)
+{
+    ticket_order order = { 0 };
+    const char *secret_file = getenv("TICKWIRE_TICKET_SECRET_FILE");
+    uint32_t lifetime_s = 0;
+    const option_spec options[] = {
+        { "player", "PLAYER", "The player's id", .positional = true, .text = &order.player },
+        { "ticket-secret-file", "FILE", "The daemon's (default: $TICKWIRE_TICKET_SECRET_FILE)",
+          .text = &secret_file },
+        { "name", "NAME", "The daemon's", "tickwire", .text = &order.audience },
+        { "session", "SESSION", "Where it admits the player", .text = &order.session },
+        { "data", "JSON", "For the game", .text = &order.data },
+        { "expires-in", "S", "How long it is good for", "300", .count = &lifetime_s, .min = 1,
+          .max = YEAR_S },
+        { "json", .help = "Print one JSON object", .flag = &json },
+        { 0 },
+    };
+    const program_spec program = { "tickwire-ctl ticket", "Issues a ticket for one login.",
+                                   options };
+    options_parse(&program, argc, argv);
+    if (!secret_file)
+        options_refuse(&program, "--ticket-secret-file is missing");
+
+    ticket_secret secret;
+    char ticket[TICKET_CAPACITY];
+    order.expires = time(NULL) + lifetime_s;
+    if (!ticket_secret_read(&secret, secret_file, problem) ||
+        !ticket_issue(&order, &secret, ticket, problem))
+        return false;
+    if (json)
+        printf("{\"ticket\": \"%s\", \"expires\": %" PRId64 "}\n", ticket, order.expires);
+    else
+        puts(ticket);
+    return true;
+}
