@@ -1,0 +1,3 @@
+tickwire_test(replication
+    SOURCES budget_test.c damage_test.c interest_test.c lifetime_test.c park.c value_test.c
+    USES tickwire_rig tickwire_workers m)
