@@ -198,6 +198,8 @@ static bool create(room *self)
 
 bool room_capture(room *self, save_bytes *bytes, error *problem)
 {
+    if (session_statistics(self->session).broken)
+        return error_fail(problem, "the game has failed, so its world may be half changed");
     save_label label = { self->game->description->name, (const char *const *)self->settings.items,
                          self->kept };
     return save_capture(session_world(self->session), &label, bytes, problem);
