@@ -3,7 +3,7 @@
 #include "server/ecs/catalog.h"
 #include "server/ecs/relation.h"
 
-enum { CACHE_LINE = 64, SHORT_PREFETCH = 2 * CACHE_LINE, LONG_PREFETCH = 12 * CACHE_LINE };
+enum { CACHE_LINE = 64, SHORT_PREFETCH = 2 * CACHE_LINE, LONG_PREFETCH = 10 * CACHE_LINE };
 
 static const ecs_term *lowest_term(const ecs_query *query, uint32_t bits)
 {

@@ -100,7 +100,7 @@ static verdict judge(const tw_search *search, tw_entity entity)
     const double at[3] = { point->x, point->y, point->z };
     long double offset[3] = { 0 };
     bool inside = true;
-    for (uint32_t axis = 0; axis < Point_component.field_count; axis++) {
+    for (uint32_t axis = 0; axis < (is_solid() ? 3U : 2U); axis++) {
         if (!isfinite(at[axis]))
             return (verdict){ 0 };
         offset[axis] = (long double)at[axis] - search->at[axis];

@@ -92,7 +92,7 @@ static double take_turn(const contender *who, const event *game, const workload 
             who->operations[game->before[i]](self);
 
     double cost = game->timed ? INFINITY : heap_bytes() - bytes_before;
-    uint32_t repeats = (USUAL_COUNT + load->count - 1) / load->count; /* to outweigh the clock */
+    uint32_t repeats = (uint32_t)ceil((double)USUAL_COUNT / load->count); /* outweighs the clock */
     for (uint32_t pass = 0; pass < game->passes; pass++) {
         uint64_t start = clock_now_ns();
         for (uint32_t i = 0; i < repeats; i++)
