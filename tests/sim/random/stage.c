@@ -31,7 +31,8 @@ actor *stage_spawn(stage *self)
     return model_add(self->truth, tw_entity_spawn(self->world, NULL));
 }
 
-/* Follows what the server does by itself when `who` is despawned. */
+/* Children go by themselves. What a player owns would too, but in the order of its tables, which
+ * secrets change and later ids would show. */
 static void bury(stage *self, actor *who)
 {
     model *truth = self->truth;
@@ -41,13 +42,17 @@ static void bury(stage *self, actor *who)
             continue;
         if (each->now->parent == who && is_player(each))
             stage_set_parent(self, each, NULL);
-        else if (each->now->parent == who || each->now->owner == who->id)
+        else if (each->now->parent == who)
             bury(self, each);
+        else if (each->now->owner == who->id)
+            stage_despawn(self, each);
     }
 }
 
 void stage_despawn(stage *self, actor *who)
 {
+    if (is_player(who)) /* It may own its parent. */
+        stage_set_parent(self, who, NULL);
     bury(self, who);
     must(tw_despawn(self->world, who->id));
 }

@@ -1,0 +1,276 @@
+/* The codec at its edges: numbers, words and headers that no game's server would make. */
+#include "protocol/base/random.h"
+#include "protocol/codec/block.h"
+#include "protocol/codec/packet.h"
+#include "protocol/codec/quat.h"
+#include "protocol/codec/trajectory_code.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+
+static uint8_t bytes[1024];
+static uint64_t dice;
+
+static bit_writer start_writing(void)
+{
+    return (bit_writer){ .bytes = bytes };
+}
+
+static bit_reader read_back(const bit_writer *writer)
+{
+    return (bit_reader){ .bytes = bytes, .size = bits_to_bytes(writer->count) };
+}
+
+static bool took_all(const bit_reader *reader, const bit_writer *writer)
+{
+    return !reader->failed && reader->count == writer->count && bits_at_end(reader);
+}
+
+/* Of any length and sign, and often with zeros at its low end. */
+static uint64_t any_word(void)
+{
+    uint64_t word = random_next(&dice);
+    word >>= random_below(&dice, 64);
+    word <<= random_below(&dice, 2) ? 0 : random_below(&dice, 64);
+    return random_below(&dice, 2) ? word : 0 - word;
+}
+
+static bool number_survives(uint64_t value, unsigned order, unsigned offset)
+{
+    bit_writer writer = start_writing();
+    bits_put(&writer, UINT64_MAX, offset);
+    bits_put_number(&writer, value, order);
+    bit_reader reader = read_back(&writer);
+    bits_get(&reader, offset);
+    return bits_get_number(&reader, order) == value && took_all(&reader, &writer) &&
+           writer.count == offset + bits_number_length(value, order);
+}
+
+Test(bits, a_number_of_any_length_survives_at_any_order_and_offset)
+{
+    for (unsigned order = 0; order <= 48; order++) {
+        for (unsigned length = 0; length < 64; length++) {
+            uint64_t power = (uint64_t)1 << length;
+            bool survive = true;
+            for (unsigned offset = 0; offset < 8; offset++)
+                survive &= number_survives(power, order, offset) &&
+                           number_survives(power - 1, order, offset) &&
+                           number_survives(0 - power, order, offset);
+            if (!survive)
+                cr_assert_fail("order %u, length %u", order, length);
+        }
+    }
+}
+
+Test(bits, the_lowest_bit_comes_first)
+{
+    bit_writer writer = start_writing();
+    bits_put(&writer, 5, 3);
+    bits_put_wide(&writer, 0x8000000000000001U, 64);
+    cr_assert_arr_eq(bytes, "\x0d\0\0\0\0\0\0\0\x04", 9);
+}
+
+Test(bits, a_reader_fails_for_good_past_its_end_and_on_a_number_too_long)
+{
+    bit_reader reader = { .bytes = (const uint8_t *)"\xff", .size = 1 };
+    cr_assert(bits_get(&reader, 8) == 0xff && !reader.failed);
+    cr_assert(bits_get(&reader, 1) == 0 && reader.failed);
+
+    memset(bytes, 0, 9);
+    memset(bytes + 9, 0xff, 30);
+    reader = (bit_reader){ .bytes = bytes, .size = 39 };
+    bits_get_number(&reader, 0);
+    cr_assert(reader.failed);
+}
+
+Test(trajectory, any_pair_of_words_survives_against_any_baseline)
+{
+    for (int round = 0; round < 100000; round++) {
+        trajectory_context context = { .fresh = true, .fresh_order = random_below(&dice, 42) };
+        if (round % 4) {
+            context = (trajectory_context){ .value = any_word() };
+            context.rate = any_word();
+        }
+        uint64_t words[2] = { any_word() };
+        words[TRAJECTORY_RATE] = round % 5 ? any_word() : 0;
+        if (round % 3 == 0)
+            words[TRAJECTORY_VALUE] = context.value - context.rate + words[TRAJECTORY_RATE];
+
+        bit_writer writer = start_writing();
+        trajectory_encode(&writer, words, context);
+        bit_reader reader = read_back(&writer);
+        uint64_t read[2];
+        trajectory_decode(&reader, read, context);
+        if (!took_all(&reader, &writer) || memcmp(read, words, sizeof read) != 0 ||
+            reader.size > 2 * BLOCK_MAX_BYTES_PER_WORD)
+            cr_assert_fail("round %d", round);
+    }
+}
+
+Test(quat, every_width_keeps_its_precision_even_where_components_tie)
+{
+    for (int halvings = 1; halvings < 19; halvings++) {
+        double precision = ldexp(1, -halvings);
+        unsigned width = quat_component_width(precision);
+        double worst = 0;
+        for (int round = 0; round < 2000; round++) {
+            double spread = round % 2 ? 0.5 : precision;
+            float parts[4];
+            for (int i = 0; i < 4; i++)
+                parts[i] = (float)(0.5 + random_between(&dice, -spread, spread));
+            tw_quat given = { parts[0], parts[1], parts[2], parts[3] };
+            quat_mend(&given, true);
+            tw_quat got = quat_unpack(quat_pack(given, width), width);
+            worst = fmax(worst, fmaxf(fmaxf(fabsf(got.x - given.x), fabsf(got.y - given.y)),
+                                      fmaxf(fabsf(got.z - given.z), fabsf(got.w - given.w))));
+        }
+        cr_assert(width > 0 && worst <= precision, "%g at %g", worst, precision);
+    }
+}
+
+typedef struct Sample {
+    bool flag;
+    int8_t level;
+    uint64_t wide;
+    float exact, ranged, heading;
+    double moving;
+    tw_quat packed, plain;
+    char text[7];
+} Sample;
+
+static const tw_field sample_fields[] = {
+    { TW_FIELD(Sample, flag) },
+    { TW_FIELD(Sample, level), .min = -2, .max = 3 },
+    { TW_FIELD(Sample, wide) },
+    { TW_FIELD(Sample, exact) },
+    { TW_FIELD(Sample, ranged), .precision = 0.1, .min = 1, .max = 2 },
+    { TW_FIELD(Sample, heading), .precision = 0.01, .as = TW_ANGLE, .motion = TW_LINEAR },
+    { TW_FIELD(Sample, moving), .precision = 1, .motion = TW_LINEAR },
+    { TW_FIELD(Sample, packed), .precision = 0.01 },
+    { TW_FIELD(Sample, plain) },
+    { TW_FIELD(Sample, text) },
+};
+static const tw_component Sample_component = { TW_COMPONENT(Sample, sample_fields) };
+
+static bool is_unit(tw_quat q)
+{
+    return fabsf(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w - 1) < 0.003F;
+}
+
+static bool is_in_range(const Sample *got)
+{
+    return got->level >= -2 && got->level <= 3 && isfinite(got->exact) && got->ranged >= 1 &&
+           got->ranged <= 2 && got->heading >= 0 && got->heading <= 6.2832F &&
+           fabs(got->moving) <= 0x1p40 && is_unit(got->packed) && is_unit(got->plain) &&
+           got->text[6] == '\0' && !strchr(got->text, '\xff') && *(const uint8_t *)&got->flag <= 1;
+}
+
+Test(layout, any_words_at_any_time_give_values_in_range)
+{
+    layout shape;
+    error problem;
+    cr_assert(layout_build(&shape, &Sample_component, &Sample_component, AUDIENCE_OWNER, &problem));
+    uint64_t block[sizeof(Sample)];
+    for (int round = 0; round < 20000; round++) {
+        for (uint32_t i = 0; i < shape.word_count; i++)
+            block[i] = any_word();
+        Sample got;
+        layout_store(&shape, block, any_word(), &got);
+        if (!is_in_range(&got))
+            cr_assert_fail("round %d", round);
+    }
+    layout_free(&shape);
+}
+
+/* Gives the reason why a client cannot hold a Sample in this struct, or "". */
+static const char *refusal_of(const tw_field *fields, uint32_t count)
+{
+    static error problem;
+    tw_component held = Sample_component;
+    held.fields = fields;
+    held.field_count = count;
+    layout shape;
+    bool built = layout_build(&shape, &Sample_component, &held, AUDIENCE_OWNER, &problem);
+    layout_free(&shape);
+    return built ? "" : problem.text;
+}
+
+Test(layout, a_client_may_leave_fields_out_but_not_invent_or_retype_one)
+{
+    typedef struct Other {
+        char text[6];
+        double exact;
+        uint64_t wide[2];
+        int extra;
+    } Other;
+    cr_assert_str_empty(refusal_of(sample_fields + 2, 3));
+    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, extra) }, 1),
+                     "the server sends no field Sample.extra");
+    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, exact) }, 1),
+                     "Sample.exact has another type or length on the server");
+    cr_assert_str_not_empty(refusal_of(&(tw_field){ TW_FIELD(Other, wide) }, 1));
+    cr_assert_str_not_empty(refusal_of(&(tw_field){ TW_FIELD(Other, text) }, 1));
+}
+
+Test(packet, a_tick_and_a_sequence_number_are_found_across_every_wrap)
+{
+    static const uint64_t edges[] = { 1 << 10, 1 << 16, (uint64_t)1 << 32, (uint64_t)1 << 40 };
+    for (size_t i = 0; i < COUNT_OF(edges); i++) {
+        for (int64_t ahead = -500; ahead <= 500; ahead += 125) {
+            snapshot_header sent = { .tick = edges[i] + (uint64_t)ahead,
+                                     .sequence = (uint32_t)(edges[i] + (uint64_t)ahead) };
+            bit_writer writer = start_writing();
+            snapshot_put_header(&writer, &sent);
+            bit_reader reader = read_back(&writer);
+            snapshot_header read = { .tick = edges[i] - 1, .sequence = (uint32_t)(edges[i] - 1) };
+            snapshot_get_header(&reader, &read);
+            cr_assert(took_all(&reader, &writer) && read.tick == sent.tick &&
+                      read.sequence == sent.sequence);
+        }
+    }
+}
+
+Test(packet, the_fullest_header_fits_the_room_kept_for_it)
+{
+    bit_writer writer = start_writing();
+    snapshot_put_header(&writer, &(snapshot_header){ .unsettled = PACKET_WINDOW,
+                                                     .skip_order = 15,
+                                                     .audited = true,
+                                                     .echoes = true });
+    cr_assert_leq(bits_to_bytes(writer.count), PACKET_MAX_HEADER);
+}
+
+Test(packet, a_report_holds_a_whole_window_across_the_wrap)
+{
+    report sent = { .first = UINT32_MAX - 9,
+                    .count = PACKET_WINDOW,
+                    .received = { 1, (uint64_t)1 << 63 } };
+    bit_writer writer = start_writing();
+    report_put(&writer, &sent);
+    bit_reader reader = read_back(&writer);
+    report read = { 0 };
+    report_get(&reader, &read);
+    cr_assert(took_all(&reader, &writer));
+    for (uint32_t i = 0; i < 2 * PACKET_WINDOW; i++)
+        cr_assert_eq(report_has(&read, sent.first + i), i == 0 || i == PACKET_WINDOW - 1);
+}
+
+static bool piece_is_taken(piece_header header, size_t size)
+{
+    bit_writer writer = start_writing();
+    piece_put_header(&writer, &header);
+    bit_reader reader = { .bytes = bytes, .size = PACKET_PIECE_HEADER + size };
+    piece_get_header(&reader, &header);
+    return !reader.failed;
+}
+
+Test(packet, a_piece_must_be_just_its_share_of_the_whole)
+{
+    cr_assert(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 1 }, 334));
+    cr_assert(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 2 }, 332));
+    cr_assert_not(
+        piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 2 }, 334));
+    cr_assert_not(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 3 }, 0));
+    cr_assert_not(piece_is_taken((piece_header){ .total_size = 1000, .count = 0 }, 0));
+    cr_assert_not(piece_is_taken((piece_header){ .total_size = 2, .count = 3 }, 1));
+}
