@@ -8,7 +8,8 @@ foreach(variant IN ITEMS "linear;TW_LINEAR" "stepped;TW_STEP")
 endforeach()
 
 tickwire_layer(trial
-    SOURCES audit.c frame.c heap.c histogram.c model.c room.c seat.c trial.c ../scenes/scene.c
+    SOURCES audit.c frame.c heap.c histogram.c model.c room.c seat.c tape.c trial.c
+            ../scenes/scene.c
             $<TARGET_OBJECTS:scenes_linear> $<TARGET_OBJECTS:scenes_stepped>
     USES tickwire_session tickwire_client_core tickwire_cli)
 # So that heap.c can count allocations.

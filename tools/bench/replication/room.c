@@ -51,7 +51,7 @@ static void collect_inbox(room *self, uint64_t now_us, tally *totals)
         totals->report_bytes += item.kind == LETTER_UNRELIABLE ? item.size : 0;
 }
 
-static void deliver_outbox(room *self, uint64_t now_us, tally *totals)
+static void deliver_outbox(room *self, uint64_t now_us)
 {
     size_t slot = room_tick(self) % self->tick_rate;
     for (uint32_t i = 0; i < self->guests.count; i++) {
@@ -68,29 +68,38 @@ static void deliver_outbox(room *self, uint64_t now_us, tally *totals)
         to->second_bytes += (uint32_t)item.size;
         if (to->second_bytes > self->peak_second_bytes)
             self->peak_second_bytes = to->second_bytes;
-        if (item.kind == LETTER_UNRELIABLE) {
-            totals->snapshot_bytes += item.size;
-            totals->snapshots++;
-        }
+        
     }
     mailbag_clear(&self->outbox);
 }
 
-bool room_serve(room *self, tally *totals, error *problem)
+bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals, error *problem)
 {
-    session_stats before = session_statistics(self->game);
-    uint64_t now_us = (before.tick + 1) * period_us(self);
-    collect_inbox(self, now_us, totals);
-
+    session_stats before = session_statistics(game);
+    uint64_t now_us = (before.tick + 1) * (1000000 / before.tick_rate);
     uint64_t allocations = heap_allocations();
-    if (!session_tick(self->game, now_us, &self->inbox, &self->outbox, problem))
+    if (!session_tick(game, now_us, inbox, outbox, problem))
         return false;
     totals->server_allocations += heap_allocations() - allocations;
 
-    session_stats after = session_statistics(self->game);
+    session_stats after = session_statistics(game);
     totals->game_ns += after.game_ns - before.game_ns;
     totals->replication_ns += after.replication_ns - before.replication_ns;
-    deliver_outbox(self, now_us, totals);
+    letter item;
+    for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);) {
+        totals->snapshot_bytes += item.kind == LETTER_UNRELIABLE ? item.size : 0;
+        totals->snapshots += item.kind == LETTER_UNRELIABLE;
+    }
+    return true;
+}
+
+bool room_serve(room *self, tally *totals, error *problem)
+{
+    uint64_t now_us = (room_tick(self) + 1) * period_us(self);
+    collect_inbox(self, now_us, totals);
+    if (!room_run_tick(self->game, &self->inbox, &self->outbox, totals, problem))
+        return false;
+    deliver_outbox(self, now_us);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "protocol/base/random.h"
 #include "server/cli/clock.h"
 #include "tools/bench/replication/heap.h"
+#include "tools/bench/replication/tape.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -28,6 +29,9 @@ typedef struct trial {
     uint32_t room_count;
     uint64_t random;
     error *problem;
+tape received;
+char scene_setting[64], scale_setting[64];
+const char *settings[3];
 } trial;
 
 static uint64_t thread_cpu_ns(void *unused)
@@ -62,12 +66,12 @@ static uint32_t default_watched(const scene *stage)
 
 static bool open_rooms(trial *self, double scale)
 {
-    char scene_setting[64], scale_setting[64];
-    snprintf(scene_setting, sizeof scene_setting, "scene=%s", self->plan->scene_name);
-    snprintf(scale_setting, sizeof scale_setting, "scale=%.17g", scale);
+    snprintf(self->scene_setting, sizeof self->scene_setting, "scene=%s", self->plan->scene_name); snprintf(self->scale_setting, sizeof self->scale_setting, "scale=%.17g", scale);
+self->settings[0] = self->scene_setting;
+self->settings[1] = self->scale_setting;
     session_config config = {
         .game = self->plan->stepped ? &scenes_stepped : &scenes_linear,
-        .settings = (const char *const[]){ scene_setting, scale_setting, NULL },
+        .settings = self->settings,
         .executor = self->plan->executor,
         .log = log_warnings,
         /* One thread's CPU time would leave out the workers'. */
@@ -80,6 +84,7 @@ static bool open_rooms(trial *self, double scale)
     while (self->room_count < stage->sessions) {
         room *next = &self->rooms[self->room_count++];
         config.seed = random_next(&self->random);
+heap_require(array_push(&self->received.rooms, config));
         if (!room_open(next, &config, stage, self->problem))
             return false;
         for (uint32_t tick = 0; tick < EMPTY_SECONDS * stage->tick_rate; tick++)
@@ -87,6 +92,9 @@ static bool open_rooms(trial *self, double scale)
                 return false;
     }
     self->result->empty_server_bytes = heap_bytes() - heap_before;
+
+for (uint32_t i = 0; i < self->room_count * EMPTY_SECONDS * stage->tick_rate; i++)
+tape_record(&self->received, i % self->room_count, false, &(mailbag){ 0 });
     return true;
 }
 
@@ -107,10 +115,8 @@ static bool run_tick(trial *self, bool measured)
 {
     trial_result *result = self->result;
     tally ignored = { 0 }, *totals = measured ? &result->totals : &ignored;
-    uint64_t replication_before_ns = totals->replication_ns;
-    for (uint32_t i = 0; i < self->room_count; i++)
-        if (!room_serve(&self->rooms[i], totals, self->problem))
-            return false;
+    for (uint32_t i = 0; i < self->room_count; i++) { if (!room_serve(&self->rooms[i], totals, self->problem)) return false;
+tape_record(&self->received, i, measured, &self->rooms[i].inbox);}
 
     uint64_t clients_start_ns = thread_cpu_ns(NULL);
     for (uint32_t i = 0; i < self->room_count; i++)
@@ -126,7 +132,7 @@ static bool run_tick(trial *self, bool measured)
     for (uint32_t i = 0; i < self->room_count; i++)
         result->updates += model_count_updates(&self->rooms[i].truth, room_tick(&self->rooms[i]));
     result->client_ns += clients_ns;
-    histogram_add(&result->tick_ms, (double)(totals->replication_ns - replication_before_ns) / 1e6);
+    
     return true;
 }
 
@@ -191,7 +197,7 @@ bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
     if (result->watched > result->clients)
         result->watched = result->clients;
 
-    trial self = { plan, result, calloc(stage->sessions, sizeof(room)), 0, plan->seed, problem };
+    trial self = { .plan = plan, .result = result, .rooms = calloc(stage->sessions, sizeof(room)), .random = plan->seed, .problem = problem };
     heap_require(self.rooms);
     bool ran = open_rooms(&self, scale) && play(&self);
     for (uint32_t i = 0; i < self.room_count; i++) {
@@ -200,7 +206,10 @@ bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
         room_close(&self.rooms[i], &result->server_bytes, &result->client_bytes);
     }
     free(self.rooms);
-    return ran;
+
+ran = ran && tape_play(&self.received, &result->alone, &result->tick_ms, problem);
+tape_free(&self.received);
+return ran && (result->alone.snapshot_bytes == result->totals.snapshot_bytes || error_fail(problem, "given the same packets again, the sessions sent other bytes"));
 }
 
 void trial_result_free(trial_result *result)

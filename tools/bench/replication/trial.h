@@ -26,8 +26,9 @@ typedef struct trial_result {
     uint32_t ticks, clients, watched;
     uint64_t updates;
     tally totals;
+tally alone; /* of the sessions given the same packets again, with no clients beside them */
     uint64_t client_ns;
-    histogram tick_ms; /* of replication */
+    histogram tick_ms; /* of replication, alone */
     findings found;
     uint32_t peak_second_bytes;
     double empty_server_bytes, server_bytes, client_bytes;

@@ -1,0 +1,29 @@
+/* All that a trial's sessions received, to be played to them again with nothing else running.
+ *
+ * Between two ticks of a trial the thread runs every client and the model, which leaves nothing of
+ * the server in the caches. No server has its clients in its process, and no peer is timed so. */
+#ifndef TOOLS_BENCH_REPLICATION_TAPE_H
+#define TOOLS_BENCH_REPLICATION_TAPE_H
+
+#include "tools/bench/replication/room.h"
+
+typedef struct tape_tick {
+    uint32_t room;
+    bool measured;
+    mailbag inbox;
+} tape_tick;
+
+typedef struct tape {
+    ARRAY(session_config) rooms;
+    ARRAY(tape_tick) ticks;
+} tape;
+
+void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag *inbox);
+
+/* Adds the measured ticks' times and snapshot bytes to `totals`, and the replication time of each
+ * round of all rooms to `round_ms`. */
+bool tape_play(const tape *self, tally *totals, histogram *round_ms, error *problem);
+
+void tape_free(tape *self);
+
+#endif
