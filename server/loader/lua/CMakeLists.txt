@@ -1,1 +1,27 @@
-target_sources(tickwire_loader PRIVATE absent.c)
+pkg_check_modules(luajit IMPORTED_TARGET GLOBAL luajit)
+if(NOT luajit_FOUND)
+    message(STATUS "LuaJIT was not found, so games in Lua are left out")
+    target_sources(tickwire_loader PRIVATE absent.c)
+    return()
+endif()
+
+# The FFI is given the real headers, preprocessed, so it cannot disagree with them. Its parser
+# stumbles over `inline bool`.
+file(GLOB headers CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/*.h
+    ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
+list(TRANSFORM headers REPLACE "(.*)/tickwire/[^/]*$" "-I\\1" OUTPUT_VARIABLE include_flags)
+file(GLOB modules CONFIGURE_DEPENDS runtime/*.lua)
+add_custom_command(OUTPUT embedded.c
+    COMMAND ${CMAKE_C_COMPILER} -std=c11 -E -P -ffreestanding -Dinline= ${include_flags}
+        ${CMAKE_CURRENT_SOURCE_DIR}/bridge.h -o declarations.txt
+    COMMAND ${CMAKE_COMMAND} -D "MODULES=${modules}" -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
+    DEPENDS Embed.cmake bridge.h ${headers} ${modules}
+    VERBATIM)
+
+# A script may load a library, so this and the loader are one layer.
+add_library(tickwire_lua OBJECT calls.c embedded.c machine.c script.c)
+target_compile_definitions(tickwire_lua PRIVATE _GNU_SOURCE)
+target_link_libraries(tickwire_lua PRIVATE tickwire_session PkgConfig::luajit)
+target_sources(tickwire_loader PRIVATE $<TARGET_OBJECTS:tickwire_lua>)
+target_link_libraries(tickwire_loader PRIVATE PkgConfig::luajit)

@@ -1,0 +1,549 @@
+-- Tickwire's client for LuaJIT and LÖVE, over libtickwire_client. See docs/lua.md.
+local ffi = require "ffi"
+
+-- From <tickwire/schema.h> and <tickwire/client.h>, word for word.
+ffi.cdef [[
+typedef uint64_t tw_entity;
+typedef struct tw_quat { float x, y, z, w; } tw_quat;
+enum tw_type {
+    TW_BOOL = 1, TW_I8, TW_I16, TW_I32, TW_I64, TW_U8, TW_U16, TW_U32, TW_U64, TW_F32, TW_F64,
+    TW_QUAT, TW_STRING, TW_STRUCT
+};
+enum tw_meaning { TW_ANGLE = 1, TW_ENTITY };
+typedef struct tw_component tw_component;
+typedef struct tw_field {
+    const char *name; const tw_component *of; uint32_t type; uint32_t offset; uint32_t size;
+    uint32_t as; double precision; double min, max; uint32_t motion; uint32_t sync; const char *was;
+} tw_field;
+struct tw_component {
+    const char *name; const tw_field *fields; uint32_t field_count; uint32_t field_stride;
+    uint32_t description_size; uint32_t size; uint32_t alignment; uint32_t sync; uint32_t storage;
+    uint32_t transient; uint32_t predicted; uint32_t rewound; const char *was;
+};
+typedef struct tw_value {
+    uint32_t type; uint32_t reserved;
+    union {
+        bool boolean; int64_t integer; uint64_t natural; double number; tw_quat quat;
+        const char *text;
+    } as;
+} tw_value;
+bool tw_field_get(const tw_component *component, const void *data, const char *path,
+                  tw_value *value);
+bool tw_field_set(const tw_component *component, void *data, const char *path,
+                  const tw_value *value);
+
+typedef struct tw_client tw_client;
+typedef struct tw_client_options {
+    const char *address; const char *session; const char *name; const char *ticket;
+    const char *guest_key; const tw_component *const *components; uint32_t timeout_ms;
+    uint32_t verify; uint32_t latency_ms; uint32_t jitter_ms; double loss_percent; uint64_t seed;
+} tw_client_options;
+enum tw_client_state { TW_CONNECTING, TW_CONNECTED, TW_RESUMING, TW_CLOSED };
+tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
+void tw_client_destroy(tw_client *client);
+uint32_t tw_client_poll(tw_client *client, double now_seconds);
+const char *tw_client_error(const tw_client *client);
+bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data);
+bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data);
+const void *tw_client_get_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component);
+typedef struct tw_column {
+    const tw_entity *entities; const void *values; uint32_t count; uint32_t reserved;
+} tw_column;
+bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found);
+bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component,
+                           void *value);
+tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
+bool tw_client_owns(const tw_client *client, tw_entity entity);
+const tw_component *tw_client_component_named(const tw_client *client, const char *name);
+const tw_component *tw_client_event_named(const tw_client *client, const char *name);
+enum tw_change_kind {
+    TW_SPAWNED = 1, TW_ADDED, TW_CHANGED, TW_REMOVED, TW_REPARENTED, TW_TELEPORTED, TW_DESPAWNED,
+    TW_LEFT_VIEW, TW_EVENT
+};
+typedef struct tw_change {
+    tw_entity entity; uint64_t tick; uint32_t kind; uint32_t reserved;
+    const tw_component *component; const void *data;
+} tw_change;
+const tw_change *tw_client_next_change(tw_client *client);
+enum tw_mode { TW_INTERPOLATE = 1, TW_PREDICT = 2 };
+void tw_client_set_mode(tw_client *client, uint32_t mode);
+typedef struct tw_step {
+    tw_entity entity; uint64_t tick; const void *input; float dt; uint32_t replay;
+} tw_step;
+const tw_step *tw_client_next_step(tw_client *client);
+void *tw_client_predicted_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component);
+typedef struct tw_client_status {
+    const char *game; const tw_component *input; const tw_component *position;
+    const char *mismatch; tw_entity player; uint64_t tick; double drawn_tick; uint64_t input_tick;
+    uint32_t tick_rate; uint32_t complete; uint32_t welcomes; uint32_t schemas;
+    double round_trip_ms; double jitter_ms; double delay_ms; double lead_ms;
+    uint64_t bytes_received, bytes_sent; uint64_t snapshots_received, snapshots_lost;
+    uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
+    uint64_t verified, mismatches;
+} tw_client_status;
+const tw_client_status *tw_client_get_status(const tw_client *client);
+]]
+
+local TW = ffi.C -- the constants
+local library -- the functions, from the first connection on
+
+local STATES = {
+    [TW.TW_CONNECTING] = "connecting", [TW.TW_CONNECTED] = "connected",
+    [TW.TW_RESUMING] = "resuming", [TW.TW_CLOSED] = "closed",
+}
+local CHANGES = {
+    [TW.TW_SPAWNED] = "spawned", [TW.TW_ADDED] = "added", [TW.TW_CHANGED] = "changed",
+    [TW.TW_REMOVED] = "removed", [TW.TW_REPARENTED] = "reparented",
+    [TW.TW_TELEPORTED] = "teleported", [TW.TW_DESPAWNED] = "despawned",
+    [TW.TW_LEFT_VIEW] = "left_view", [TW.TW_EVENT] = "event",
+}
+local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
+local OPTIONS = {
+    address = "string", session = "string", name = "string", ticket = "string",
+    guest_key = "string", timeout_ms = "number", verify = "boolean", latency_ms = "number",
+    jitter_ms = "number", loss_percent = "number", seed = "number",
+    interpolate = "boolean", predict = "function", library = "string",
+}
+local FIGURES = [[
+    tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
+    bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
+    corrections verified mismatches
+]]
+
+local Bytes = ffi.typeof("char[?]")
+local value = ffi.new("tw_value")
+
+-- Blames the first caller outside this file.
+local function fail(format, ...)
+    local level, here = 2, debug.getinfo(1, "S").source
+    while (debug.getinfo(level, "S") or {}).source == here do
+        level = level + 1
+    end
+    error(format:format(...), level)
+end
+
+local function handle_of(client)
+    return client.handle or fail("the client has been closed")
+end
+
+-- Entities. There is one object for each id, so they compare and serve as keys.
+
+local ID, CLIENT = {}, {} -- keys that no program has
+local Entity = {}
+
+local function wrap(client, id)
+    if id == 0 then
+        return nil
+    end
+    local key = id < 2 ^ 53 and tonumber(id) or tostring(id)
+    local entity = client.entities[key] or setmetatable({ [ID] = id, [CLIENT] = client }, Entity)
+    client.entities[key] = entity
+    return entity
+end
+
+-- Shapes. A leaf has the `path` of its value, and any other shape has `members`.
+
+local function group(label)
+    local members = {}
+    local function check_member(_, key)
+        return not members[key] and fail("%s has no field %s", label, tostring(key)) or nil
+    end
+    return { members = members, strict = { __index = check_member } }
+end
+
+local struct_shape
+
+local function element_shape(root, field, path)
+    local label = ffi.string(root.name) .. "." .. path
+    if field.type == TW.TW_STRUCT then
+        return struct_shape(root, field.of, path .. ".", label)
+    elseif field.type ~= TW.TW_QUAT then
+        local is_entity = field.as == TW.TW_ENTITY
+        return { root = root, path = path, label = label, size = field.size, is_entity = is_entity }
+    end
+    local quat = group(label)
+    for part in ("xyzw"):gmatch(".") do
+        quat.members[part] = { root = root, path = path, label = label, part = part }
+    end
+    return quat
+end
+
+function struct_shape(root, description, prefix, label)
+    local struct, fields = group(label), ffi.cast("const char *", description.fields)
+    for i = 0, description.field_count - 1 do
+        local field = ffi.cast("const tw_field *", fields + i * description.field_stride)
+        local name = ffi.string(field.name)
+        local element_size = field.of ~= nil and field.of.size or SIZES[field.type] or field.size
+        local count = field.size / element_size
+        local shape = count > 1 and { members = {} } or element_shape(root, field, prefix .. name)
+        for k = 1, count > 1 and count or 0 do
+            shape.members[k] = element_shape(root, field, ("%s%s[%d]"):format(prefix, name, k - 1))
+        end
+        struct.members[name] = shape
+    end
+    return struct
+end
+
+local function shape_of(client, description)
+    local key = tonumber(ffi.cast("uintptr_t", description))
+    client.shapes[key] = client.shapes[key]
+        or struct_shape(description, description, "", ffi.string(description.name))
+    return client.shapes[key]
+end
+
+local function member_of(shape, key)
+    return shape.members[key] or shape.strict and shape.strict.__index(shape, key)
+        or fail("an array of %d has no element %s", #shape.members, tostring(key))
+end
+
+local function read_leaf(client, leaf, data)
+    library.tw_field_get(leaf.root, data, leaf.path, value)
+    local kind, as = value.type, value.as
+    if kind == TW.TW_F64 then
+        return as.number
+    elseif kind == TW.TW_BOOL then
+        return as.boolean
+    elseif kind == TW.TW_STRING then
+        return ffi.string(as.text)
+    elseif kind == TW.TW_QUAT then
+        return as.quat[leaf.part]
+    elseif leaf.is_entity then
+        return wrap(client, as.natural)
+    end
+    local whole = kind == TW.TW_I64 and as.integer or as.natural
+    return math.abs(tonumber(whole)) < 2 ^ 53 and tonumber(whole) or whole
+end
+
+local function read(client, shape, data)
+    if shape.path then
+        return read_leaf(client, shape, data)
+    end
+    local copy = {}
+    for key, member in pairs(shape.members) do
+        copy[key] = read(client, member, data)
+    end
+    return setmetatable(copy, shape.strict)
+end
+
+-- Cut to the longest prefix that fits and is UTF-8, as on the server.
+local function write_text(leaf, data, text)
+    for length = math.min(#text, leaf.size - 1), 0, -1 do
+        local prefix = text:sub(1, length)
+        value.type, value.as.text = TW.TW_STRING, prefix
+        if library.tw_field_set(leaf.root, data, leaf.path, value) then
+            return prefix -- used after the call, so it is not collected before
+        end
+    end
+end
+
+local function write_leaf(leaf, data, given)
+    if leaf.is_entity then
+        if given ~= nil and getmetatable(given) ~= Entity then
+            return false
+        end
+        value.type, value.as.natural = TW.TW_U64, given and given[ID] or 0
+    elseif type(given) == "number" and leaf.part then
+        library.tw_field_get(leaf.root, data, leaf.path, value)
+        value.as.quat[leaf.part] = given
+    elseif type(given) == "number" then
+        value.type, value.as.number = TW.TW_F64, given
+    elseif type(given) == "boolean" then
+        value.type, value.as.boolean = TW.TW_BOOL, given
+    elseif type(given) == "string" and not leaf.part then
+        return write_text(leaf, data, given)
+    elseif ffi.istype("int64_t", given) or ffi.istype("uint64_t", given) then
+        value.type, value.as.natural = given < 0 and TW.TW_I64 or TW.TW_U64, given
+    else
+        return false
+    end
+    return library.tw_field_set(leaf.root, data, leaf.path, value)
+end
+
+local function write(shape, data, given)
+    if shape.path then
+        return write_leaf(shape, data, given)
+            or fail("%s cannot hold %s", shape.label, tostring(given))
+    elseif type(given) ~= "table" then
+        fail("expected a table of fields, not %s", tostring(given))
+    end
+    for key, member in pairs(given) do
+        write(member_of(shape, key), data, member)
+    end
+end
+
+local function encode(client, description, given)
+    local data = Bytes(description.size + 1)
+    write(shape_of(client, description), data, given or {})
+    return data
+end
+
+-- Prediction. Every read and write goes to the library's struct, so that a float is rounded just
+-- where the server rounds it.
+
+local SHAPE, LOCATE = {}, {}
+local Predicted = {}
+
+local function predicted(shape, client, locate)
+    return setmetatable({ [SHAPE] = shape, [CLIENT] = client, [LOCATE] = locate }, Predicted)
+end
+
+function Predicted:__index(key)
+    local member = member_of(self[SHAPE], key)
+    if member.path then
+        return read_leaf(self[CLIENT], member, self[LOCATE]())
+    end
+    return predicted(member, self[CLIENT], self[LOCATE])
+end
+
+local function as_plain(given)
+    if getmetatable(given) == Predicted then
+        return read(given[CLIENT], given[SHAPE], given[LOCATE]())
+    end
+    return given
+end
+
+-- What a table leaves out becomes zero, as on the server.
+local function overwrite(client, shape, data, given)
+    local function clear(part)
+        for _, member in pairs(part.members or {}) do
+            clear(member)
+        end
+        return part.path and write_leaf(part, data, read_leaf(client, part, Bytes(part.root.size)))
+    end
+    clear(shape)
+    write(shape, data, given)
+end
+
+function Predicted:__newindex(key, given)
+    local member = member_of(self[SHAPE], key)
+    if member.path then
+        write(member, self[LOCATE](), given)
+    else
+        overwrite(self[CLIENT], member, self[LOCATE](), as_plain(given))
+    end
+end
+
+-- Nil unless this is the entity of the step that is running, and the component is predicted.
+local function find_predicted(entity, description)
+    local client, step = entity[CLIENT], entity[CLIENT].step
+    local data = step and step.entity == entity
+        and library.tw_client_predicted_component(handle_of(client), entity[ID], description) or nil
+    return data ~= nil and predicted(shape_of(client, description), client, function()
+        return client.step == step and data or fail("a predicted value lasts only for its step")
+    end) or nil
+end
+
+local function run_steps(client)
+    while client.handle do
+        local step = library.tw_client_next_step(client.handle)
+        if step == nil then
+            break
+        end
+        local input = client.figures.input
+        client.step = { entity = wrap(client, step.entity) }
+        if input ~= nil then
+            client.step.input_name = ffi.string(input.name)
+            client.step.input = read(client, shape_of(client, input), step.input)
+        end
+        client.predict(client.step.entity, step.dt, step.replay ~= 0)
+        client.step = nil
+    end
+end
+
+-- Reading the mirror.
+
+-- Nil until the server has described its game.
+local function component_named(client, name)
+    local handle = handle_of(client)
+    local description = library.tw_client_component_named(handle, tostring(name))
+    if description ~= nil then
+        return description
+    end
+    return client.figures.tick_rate > 0 and fail("the server syncs no component %s", name) or nil
+end
+
+local function copy_of(client, description, data)
+    if data == nil then
+        return nil
+    end
+    return description.size == 0 or read(client, shape_of(client, description), data)
+end
+
+local methods = {}
+
+function methods:owned()
+    return library.tw_client_owns(handle_of(self[CLIENT]), self[ID])
+end
+
+function methods:parent()
+    return wrap(self[CLIENT], library.tw_client_parent(handle_of(self[CLIENT]), self[ID]))
+end
+
+function methods:newest(name)
+    local client = self[CLIENT]
+    local description = component_named(client, name)
+    local data = description and Bytes(description.size + 1)
+    if data and library.tw_client_read_newest(client.handle, self[ID], description, data) then
+        return copy_of(client, description, data)
+    end
+    return nil
+end
+
+function Entity:__index(name)
+    local client = self[CLIENT]
+    local step = client.step
+    if methods[name] then
+        return methods[name]
+    elseif step and step.entity == self and name == step.input_name then
+        return step.input
+    end
+    local description = component_named(client, name)
+    if description and step then
+        return find_predicted(self, description) or self:newest(name)
+    end
+    return description and copy_of(client, description,
+        library.tw_client_get_component(client.handle, self[ID], description))
+end
+
+function Entity:__newindex(name, given)
+    local description = component_named(self[CLIENT], name)
+    local target = description and given and find_predicted(self, description)
+        or fail("a client can only set a predicted component, and only while predicting")
+    overwrite(self[CLIENT], target[SHAPE], target[LOCATE](), as_plain(given))
+end
+
+function Entity:__tostring()
+    return "entity " .. tonumber(ffi.cast("uint32_t", self[ID]))
+end
+
+-- The client.
+
+local Client = {}
+Client.__index = Client
+
+function Client:poll(now_seconds)
+    self.step = nil
+    local state = STATES[library.tw_client_poll(handle_of(self), now_seconds)]
+    self.figures = library.tw_client_get_status(self.handle)
+    if self.predict then
+        run_steps(self)
+    end
+    return state
+end
+
+function Client:error()
+    return ffi.string(library.tw_client_error(handle_of(self)))
+end
+
+function Client:close()
+    if self.handle then
+        library.tw_client_destroy(ffi.gc(self.handle, nil))
+    end
+    self.handle, self.figures, self.step = nil, nil, nil
+end
+
+function Client:player()
+    return wrap(self, library.tw_client_get_status(handle_of(self)).player)
+end
+
+function Client:status()
+    local status = library.tw_client_get_status(handle_of(self))
+    local copy = {
+        game = status.game ~= nil and ffi.string(status.game) or nil,
+        mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
+        complete = status.complete ~= 0,
+    }
+    for name in FIGURES:gmatch("%S+") do
+        copy[name] = tonumber(status[name])
+    end
+    return copy
+end
+
+local function send(client, sender, description, given, misuse)
+    if description ~= nil then
+        local sent = sender(client.handle, description, encode(client, description, given))
+        return sent, not sent and client:error() or nil
+    elseif client.figures.tick_rate > 0 then
+        fail("%s", misuse)
+    end
+    return false, "the client is not connected"
+end
+
+function Client:input(given)
+    local input = library.tw_client_get_status(handle_of(self)).input
+    return send(self, library.tw_client_send_input, input, given, "the game takes no input")
+end
+
+function Client:send(name, given)
+    local event = library.tw_client_event_named(handle_of(self), name)
+    return send(self, library.tw_client_send_event, event, given, "clients cannot send " .. name)
+end
+
+function Client:each(...)
+    local names, column, entities = { ... }, ffi.new("tw_column"), {}
+    local descriptions = {}
+    for i, name in ipairs(names) do
+        descriptions[i] = component_named(self, name)
+    end
+    library.tw_client_column(handle_of(self), descriptions[1], column)
+    for i = 1, column.count do
+        entities[i] = wrap(self, column.entities[i - 1])
+    end
+    return coroutine.wrap(function()
+        for _, entity in ipairs(entities) do
+            local values = {}
+            for i, name in ipairs(names) do
+                values[i] = #values == i - 1 and entity[name] or nil
+            end
+            if #values == #names then
+                coroutine.yield(entity, unpack(values))
+            end
+        end
+    end)
+end
+
+function Client:changes()
+    return function()
+        local change
+        repeat
+            change = library.tw_client_next_change(handle_of(self))
+        until change == nil or CHANGES[change.kind]
+        if change == nil then
+            return nil
+        end
+        local description, is_event = change.component, change.kind == TW.TW_EVENT
+        return {
+            kind = CHANGES[change.kind], tick = tonumber(change.tick),
+            entity = wrap(self, change.entity),
+            name = description ~= nil and ffi.string(description.name) or nil,
+            data = is_event and read(self, shape_of(self, description), change.data) or nil,
+        }
+    end
+end
+
+local function connect(options)
+    for key, option in pairs(options) do
+        if type(option) ~= OPTIONS[key] then
+            fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])
+        end
+    end
+    library = library or ffi.load(options.library or "tickwire_client")
+    local made = ffi.new("tw_client_options", options)
+    local handle = library.tw_client_connect_sized(made, ffi.sizeof(made))
+    if handle == nil then
+        fail("out of memory")
+    end
+    library.tw_client_set_mode(handle, (options.interpolate ~= false and TW.TW_INTERPOLATE or 0)
+        + (options.predict and TW.TW_PREDICT or 0))
+    return setmetatable({
+        handle = ffi.gc(handle, library.tw_client_destroy),
+        figures = library.tw_client_get_status(handle),
+        predict = options.predict,
+        entities = setmetatable({}, { __mode = "v" }),
+        shapes = {},
+    }, Client)
+end
+
+return { connect = connect }

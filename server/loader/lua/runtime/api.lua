@@ -1,0 +1,68 @@
+-- The module that scripts require as "tickwire".
+local catalog = require "tickwire.catalog"
+local entities = require "tickwire.entities"
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local game = require "tickwire.game"
+local handles = require "tickwire.handles"
+local native = require "tickwire.native"
+local systems = require "tickwire.systems"
+
+local C, world, check = ffi.C, native.world, native.check
+
+local tw = { spawn = entities.spawn, each = systems.each, search = require "tickwire.search" }
+
+for name, declare in pairs(game.declare) do
+    tw[name] = declare
+end
+
+function tw.count(name)
+    return C.tw_component_count(world(), catalog.component(name).description)
+end
+
+function tw.single(name)
+    local id = C.tw_component_single(world(), catalog.component(name).description)
+    return handles.wrap_if_alive(id)
+end
+
+function tw.entity(key)
+    if ffi.istype("tw_entity", key) then
+        return handles.wrap_if_alive(key)
+    end
+    return handles.wrap_if_alive(C.tw_entity_find(world(), errors.expect(key, "string", "a name")))
+end
+
+function tw.send_all(event, data)
+    check(C.tw_event_send_all(world(), catalog.pack_event(event, data)))
+end
+
+function tw.tick()
+    return tonumber(C.tw_world_tick(world()))
+end
+
+function tw.setting(key, min, max)
+    local value
+    if min or type(game.default_of(errors.expect(key, "string", "a setting"))) == "number" then
+        value = C.tw_setting_number(world(), key, min or -math.huge, max or math.huge)
+    else
+        value = ffi.string(C.tw_setting_text(world(), key))
+    end
+    native.check_world()
+    return value
+end
+
+function tw.session_name()
+    return ffi.string(C.tw_session_name(world()))
+end
+
+function tw.save()
+    check(C.tw_session_save(world()))
+end
+
+function tw.end_session(reason)
+    check(C.tw_session_end(world(), reason))
+end
+
+return setmetatable(tw, {
+    __index = function(_, key) errors.fail("tickwire has no function %s", errors.show(key)) end,
+})

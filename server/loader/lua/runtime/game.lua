@@ -1,0 +1,299 @@
+-- Gathers what a script declares into a tw_game, and answers the session's calls to that.
+local catalog = require "tickwire.catalog"
+local describe = require "tickwire.describe"
+local entities = require "tickwire.entities"
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local handles = require "tickwire.handles"
+local host = require "tickwire.host"
+local native = require "tickwire.native"
+local options = require "tickwire.options"
+local reflect = require "tickwire.reflect"
+local systems = require "tickwire.systems"
+
+local C, bridge, handlers, fail = ffi.C, native.bridge, native.handlers, errors.fail
+local char_pointer = ffi.typeof("const char *")
+
+local SESSION_RULES = {
+    tick_rate = options.whole(1, 2 ^ 31), max_players = options.whole(1, 2 ^ 31),
+    bytes_per_second = options.whole(1, 2 ^ 31), keep = options.flag,
+    view_radius = options.number, cell_size = options.number,
+    grace_seconds = options.number, rewind_seconds = options.number,
+}
+local RULES = {
+    name = options.text, library = options.text, position = options.text,
+    settings = options.of_type("table"),
+}
+for key, rule in pairs(SESSION_RULES) do
+    RULES[key] = rule
+end
+for callback in ("setup start admit join away back leave"):gmatch("%l+") do
+    RULES[callback] = options.callback
+end
+
+local game = { declare = {} }
+local declare = game.declare
+
+local chosen -- what tw.game was given, and what was assigned to its result
+local describe_game, input
+local components, relations, server_events, client_events = {}, {}, {}, {}
+local names = {} -- of components and relations, which queries do not tell apart
+local listeners = {}
+local installations = {} -- what waits for the world; nil once it has been done
+local described = false
+
+-- Declaring.
+
+local function check_top_level(name)
+    if described then
+        fail("%s must be declared at the script's top level", name)
+    end
+end
+
+local function claim(name)
+    check_top_level(errors.expect(name, "string", "a name"))
+    if names[name] or entities.methods[name] then
+        fail("the name %s is taken", name)
+    end
+    names[name] = true
+end
+
+local function install(name, add, ...)
+    if not installations then
+        fail("%s must be added at the script's top level or in game.setup", name)
+    end
+    local arguments = { errors.expect(name, "string", "a name"), ... }
+    installations[#installations + 1] = errors.blaming_here(function() add(unpack(arguments)) end)
+end
+
+function declare.component(name, fields, given)
+    claim(name)
+    components[#components + 1] = describe.component(name, fields, given)
+end
+
+function declare.input(name, fields, given)
+    if input then
+        fail("a game has one input")
+    end
+    declare.component(name, fields, given)
+    input = components[#components]
+end
+
+function declare.behaviour(name, fields, given)
+    declare.component(name, fields, given)
+    catalog.behaviours[name] = {}
+    install(name, systems.add_behaviour, catalog.behaviours[name])
+    return catalog.behaviours[name]
+end
+
+function declare.relation(name, given)
+    claim(name)
+    relations[#relations + 1] = describe.relation(name, given)
+end
+
+function declare.event(name, fields)
+    check_top_level(errors.expect(name, "string", "a name"))
+    if catalog.events[name] then
+        fail("the event %s is declared twice", name)
+    end
+    catalog.events[name] = describe.component(name, fields)
+    server_events[#server_events + 1] = catalog.events[name]
+end
+
+function declare.on(name, listener)
+    check_top_level("the handler of " .. errors.expect(name, "string", "the name of an event"))
+    if listeners[name] then
+        fail("the event %s has a handler already", name)
+    end
+    listeners[name] = options.callback(listener, "the handler of " .. name)
+    install(name, catalog.event)
+end
+
+local function system_declarer(add)
+    return function(name, query, run)
+        errors.expect(query, "table", "a query")
+        install(name, add, query, options.callback(run, "a system"))
+    end
+end
+
+declare.system = system_declarer(systems.add_by_row)
+declare.column_system = system_declarer(systems.add_by_column)
+
+function declare.observe(name, reactions)
+    install(name, systems.add_observer, reactions)
+end
+
+-- Describing.
+
+-- The items of a C list that ends with NULL, and then those of a Lua list.
+local function join(c_list, list)
+    local joined = {}
+    while c_list ~= nil and c_list[#joined] ~= nil do
+        joined[#joined + 1] = c_list[#joined]
+    end
+    return table.move(list, 1, #list, #joined + 1, joined)
+end
+
+local function to_c_list(c_type, list)
+    local array = native.keep(ffi.new("const " .. c_type .. " *[?]", #list + 1))
+    for i = 0, #list do
+        array[i] = list[i + 1]
+    end
+    return array
+end
+
+local function by_name(descriptions, found)
+    for _, description in ipairs(descriptions) do
+        found[ffi.string(description.name)] = description
+    end
+    return found
+end
+
+local function load_library(name)
+    if name:lower():find("%.lua$") then
+        fail("the library must be one in C; other Lua files are loaded with require")
+    end
+    local is_file = name:find("/") or name:lower():find("%.so$")
+    local problem = host.load_library(
+        is_file and not name:find("^/") and host.path:match("^.*/") .. name or name)
+    return problem and fail("%s", problem)
+end
+
+local function find_position(name, all)
+    local position = by_name(all, {})[name] or fail("the position, %s, is no component", name)
+    local fields = reflect.fields(position)
+    local third = fields[3] or {}
+    local false_z = third.name ~= "z" and (third.type == C.TW_F32 or third.type == C.TW_F64)
+    if names[name] and (#fields < 2 or fields[2].name ~= "y" or false_z) then
+        fail("the position, %s, needs fields x and y, and without a z no other real number", name)
+    end
+    return position
+end
+
+local function list_settings(defaults)
+    local settings = {}
+    for i, key in ipairs(options.names_in(defaults)) do
+        if type(defaults[key]) ~= "number" and type(defaults[key]) ~= "string" then
+            fail("the default of the setting %s must be a number or a string", key)
+        end
+        settings[i] = native.keep(key .. "=" .. defaults[key])
+    end
+    return settings
+end
+
+local function describe_events(library, made)
+    local from_clients = join(library.client_events, {})
+    local accepted = by_name(from_clients, {})
+    by_name(join(library.server_events, from_clients), catalog.events)
+    for _, name in ipairs(options.names_in(listeners)) do
+        client_events[#client_events + 1] = not accepted[name] and catalog.events[name] or nil
+    end
+    made.server_events = to_c_list("tw_component", join(library.server_events, server_events))
+    made.client_events = to_c_list("tw_component", join(library.client_events, client_events))
+end
+
+local function fill_description()
+    if chosen.library then
+        load_library(chosen.library)
+    end
+    local library, made = bridge.library, bridge.game
+    local all = join(library.components, components)
+    made.name = native.keep(chosen.name or fail("the game needs a name"))
+    made.components = to_c_list("tw_component", all)
+    made.relations = to_c_list("tw_relation", join(library.relations, relations))
+    made.settings = to_c_list("char", join(library.settings, list_settings(chosen.settings or {})))
+    made.position = chosen.position and find_position(chosen.position, all) or library.position
+    made.input = input or library.input
+    describe_events(library, made)
+end
+
+function declare.game(given)
+    if chosen then
+        fail("tw.game may be called only once")
+    end
+    chosen = options.read(given, RULES, "the game")
+    describe_game = errors.blaming_here(fill_description)
+    return setmetatable({}, {
+        __index = chosen,
+        __newindex = function(_, key, value)
+            chosen[key] = options.check(RULES, key, value, "the game")
+        end,
+    })
+end
+
+-- After the script's top level has run.
+function game.describe()
+    if not describe_game then
+        fail("%s is not a game: it never calls tw.game", host.path)
+    end
+    described = true
+    describe_game()
+end
+
+function game.default_of(setting)
+    return chosen.settings and chosen.settings[setting]
+end
+
+-- The session's calls.
+
+local function tell(callback, ...)
+    if chosen[callback] then
+        return chosen[callback](...)
+    end
+end
+
+local function configure()
+    local asked = {}
+    for key in pairs(SESSION_RULES) do
+        asked[key] = chosen[key]
+    end
+    if next(asked) then
+        local made = ffi.new("tw_session_options", asked)
+        native.check(C.tw_session_configure_sized(native.world(), made, ffi.sizeof(made)))
+    end
+end
+
+handlers[C.TW_ON_SETUP] = function()
+    tell("setup")
+    configure()
+    local waiting = installations
+    installations = nil
+    for _, installation in ipairs(waiting) do
+        installation()
+    end
+end
+
+handlers[C.TW_ON_START] = function()
+    tell("start")
+end
+
+for callback, handler in pairs {
+    join = C.TW_ON_JOIN, away = C.TW_ON_AWAY, back = C.TW_ON_BACK, leave = C.TW_ON_LEAVE,
+} do
+    handlers[handler] = function()
+        tell(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
+    end
+end
+
+local answer = {} -- keeps the refusal from the collector while C reads it
+
+handlers[C.TW_ON_ADMIT] = function()
+    local who = catalog.component("tw_player").shape.read(ffi.cast(char_pointer, bridge.argument))
+    answer.refusal = tell("admit", who)
+    if answer.refusal ~= nil and type(answer.refusal) ~= "string" then
+        fail("game.admit must return nothing or the reason to refuse, not %s",
+            errors.show(answer.refusal))
+    end
+    bridge.refusal = answer.refusal
+end
+
+handlers[C.TW_ON_EVENT] = function()
+    local event = ffi.cast("const tw_event *", bridge.argument)
+    local name = ffi.string(event.kind.name)
+    if listeners[name] then
+        local data = catalog.event(name).shape.read(ffi.cast(char_pointer, event.data))
+        listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick))
+    end
+end
+
+return game

@@ -1,0 +1,62 @@
+-- Fits the standard library to a session, and runs the script.
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local host = require "tickwire.host"
+local native = require "tickwire.native"
+local game = require "tickwire.game"
+
+local folder, file_name = host.path:match("^(.*/)(.*)$")
+
+package.loaded.tickwire = require "tickwire.api"
+
+function _G.print(...)
+    local words = {}
+    for i = 1, select("#", ...) do
+        words[i] = tostring((select(i, ...)))
+    end
+    host.log(table.concat(words, " "))
+end
+
+function _G.os.exit() -- luacheck: ignore 122
+    errors.fail("os.exit would end every session: use tw.end_session")
+end
+
+-- The world's source follows from the seed, and is saved with the world.
+local random_without_world = math.random
+
+function _G.math.random(low, high) -- luacheck: ignore 122
+    local world = native.bridge.world
+    local fraction = world ~= nil and ffi.C.tw_random_between(world, 0, 1) or random_without_world()
+    if not low then
+        return fraction
+    elseif not high then
+        low, high = 1, low
+    end
+    return math.floor(fraction * (high - low + 1)) + low
+end
+
+-- The chunk of a file beside the script, or nil.
+local function compile(name)
+    local source, problem = host.read(folder .. name)
+    if problem then
+        errors.fail("%s", problem)
+    elseif source then
+        local chunk, fault = load(source, "@" .. name, "t")
+        return chunk or error(fault, 0)
+    end
+end
+
+table.insert(package.loaders, 2, function(module)
+    local stem = module:gsub("%.", "/")
+    return compile(stem .. ".lua") or compile(stem .. "/init.lua")
+end)
+package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
+
+return {
+    handlers = native.handlers,
+    describe = errors.describe,
+    run_script = function()
+        compile(file_name)()
+        game.describe()
+    end,
+}

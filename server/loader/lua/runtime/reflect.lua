@@ -1,0 +1,56 @@
+-- Reads descriptions, whether a script made them or C did.
+local ffi = require "ffi"
+
+local C = ffi.C
+
+local reflect = {}
+
+local C_TYPES = {
+    [C.TW_BOOL] = "bool", [C.TW_F32] = "float", [C.TW_F64] = "double",
+    [C.TW_I8] = "int8_t", [C.TW_I16] = "int16_t", [C.TW_I32] = "int32_t", [C.TW_I64] = "int64_t",
+    [C.TW_U8] = "uint8_t", [C.TW_U16] = "uint16_t", [C.TW_U32] = "uint32_t",
+    [C.TW_U64] = "uint64_t", [C.TW_QUAT] = "tw_quat", [C.TW_STRING] = "char",
+}
+
+-- In the order of their description.
+function reflect.fields(description)
+    local fields, bytes = {}, ffi.cast("const char *", description.fields)
+    for i = 1, description.field_count do
+        local field = ffi.cast("const tw_field *", bytes + (i - 1) * description.field_stride)
+        local c_type = C_TYPES[field.type]
+        fields[i] = {
+            name = ffi.string(field.name), type = field.type, as = field.as, of = field.of,
+            offset = field.offset, c_type = c_type, size = field.size,
+            count = field.size / (c_type and ffi.sizeof(c_type) or field.of.size),
+        }
+    end
+    return fields
+end
+
+-- The FFI's type for the struct. What the description leaves out is padding.
+function reflect.struct_type(description)
+    local fields = reflect.fields(description)
+    table.sort(fields, function(a, b) return a.offset < b.offset end)
+    local members, parameters, size = {}, {}, 0
+    local function add(element, name, count)
+        members[#members + 1] = count and ("$ $[%d];"):format(count) or "$ $;"
+        parameters[#parameters + 1] = ffi.typeof(element)
+        parameters[#parameters + 1] = name
+    end
+    local function pad_to(offset)
+        if offset > size then
+            add("char", "@" .. size, offset - size)
+        end
+    end
+    for _, field in ipairs(fields) do
+        pad_to(field.offset)
+        add(field.c_type or reflect.struct_type(field.of), field.name,
+            field.count > 1 and field.count)
+        size = field.offset + field.size
+    end
+    pad_to(description.size)
+    local source = "struct __attribute__((packed)) { " .. table.concat(members) .. " }"
+    return ffi.typeof(source, unpack(parameters))
+end
+
+return reflect

@@ -1,0 +1,213 @@
+-- Queries, and what runs over them: systems by row and by column, behaviours and observers.
+local catalog = require "tickwire.catalog"
+local entities = require "tickwire.entities"
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local handles = require "tickwire.handles"
+local native = require "tickwire.native"
+local options = require "tickwire.options"
+local reflect = require "tickwire.reflect"
+
+local C, bridge, world = ffi.C, native.bridge, native.world
+local chunk_pointer, notice_pointer = ffi.typeof("tw_chunk *"), ffi.typeof("const tw_notice *")
+
+local systems = {}
+
+-- Queries.
+
+local function extend(base, more)
+    for key, rule in pairs(base) do
+        more[key] = rule
+    end
+    return more
+end
+
+local QUERY_RULES = { with = options.names, without = options.names }
+local ROW_RULES = extend(QUERY_RULES, {
+    changed = options.names, after = options.joined_names, before = options.joined_names,
+    phase = options.whole(-2 ^ 31, 2 ^ 31 - 1), every = options.whole(1, 2 ^ 31 - 1),
+})
+local COLUMN_RULES = extend(ROW_RULES, { write = options.names, optional = options.names })
+
+local FILTERS = {
+    { "with", C.TW_TERM_HAS, C.TW_TERM_PAIR },
+    { "without", C.TW_TERM_WITHOUT, C.TW_TERM_NO_PAIR },
+    { "changed", C.TW_TERM_CHANGED },
+}
+
+-- `kind_for` gives the kind of term for a listed component, and without it they are only required.
+local function make_terms(listed, asked, kind_for)
+    local terms = {}
+    for i, name in ipairs(listed) do
+        local kind = kind_for and kind_for(name) or C.TW_TERM_HAS
+        terms[i] = { catalog.component(name).description, kind }
+    end
+    for _, filter in ipairs(FILTERS) do
+        local key, component_kind, relation_kind = unpack(filter)
+        for _, name in ipairs(asked[key] or {}) do
+            local relation = relation_kind and catalog.find_relation(name)
+            terms[#terms + 1] = relation and { relation, relation_kind }
+                or { catalog.component(name).description, component_kind }
+        end
+    end
+    terms[#terms + 1] = { nil, 0 }
+    return ffi.new("tw_term[?]", #terms, terms)
+end
+
+-- The entity and its components, or nothing if it has lost one.
+local function row_of(entity, listed)
+    local row = { entity }
+    for i, name in ipairs(listed) do
+        row[i + 1] = entity[name]
+        if not row[i + 1] then
+            return nil
+        end
+    end
+    return row
+end
+
+-- The matches are listed first, so the loop's body may change anything.
+function systems.each(...)
+    local query = type(...) == "table" and ... or { ... }
+    local terms = make_terms(query, options.read(query, QUERY_RULES, "a query", #query))
+    local matches, i = entities.list(function(ids, capacity)
+        return bridge.list_matches(world(), terms, ids, capacity)
+    end), 0
+    return function()
+        while i < #matches do
+            i = i + 1
+            local row = matches[i]:alive() and row_of(matches[i], query)
+            if row then
+                return unpack(row)
+            end
+        end
+    end
+end
+
+-- Systems.
+
+local function add(name, asked, terms, run_chunk)
+    asked.name, asked.terms, asked.run = name, terms, bridge.run_system
+    asked.context = native.add_handler(function()
+        run_chunk(ffi.cast(chunk_pointer, bridge.argument))
+    end)
+    local system = ffi.new("tw_system", asked)
+    native.check(C.tw_system_add_sized(world(), system, ffi.sizeof(system)))
+end
+
+-- Each system has a loop of its own, or the JIT would compile one for whichever ran first.
+local ROW_LOOP = [[
+    local run, wrap, views = ...
+    return function(chunk)
+        local ids, dt = chunk.entities, chunk.dt
+        for row = 0, chunk.count - 1 do
+            local id = ids[row]
+            run(%s dt)
+        end
+    end
+]]
+
+local function row_loop(run, listed, arguments)
+    local views = {}
+    for i, name in ipairs(listed) do
+        views[i] = catalog.component(name).view
+        arguments = arguments .. ("views[%d](id, 0), "):format(i)
+    end
+    return loadstring(ROW_LOOP:format(arguments), "=tickwire.rows")(run, handles.wrap, views)
+end
+
+function systems.add_by_row(name, query, run)
+    local asked = options.read(query, ROW_RULES, "system " .. name, #query)
+    local terms = make_terms(query, asked)
+    add(name, asked, terms, terms[0].kind ~= 0 and row_loop(run, query, "wrap(id), ")
+        or function(chunk) run(chunk.dt) end)
+end
+
+local function set_of_columns(names, query, what)
+    local listed, set = {}, {}
+    for _, name in ipairs(query) do
+        listed[name] = true
+    end
+    for _, name in ipairs(names or {}) do
+        set[name] = listed[name] or errors.fail("%s is in %s, but is not listed", name, what)
+    end
+    return set
+end
+
+local function column_getter(name, written)
+    local description = catalog.component(name).description
+    if description.size == 0 then
+        errors.fail("%s is a tag, and has no column: put it in with", name)
+    end
+    local pointer = ffi.typeof(written and "$ *" or "const $ *", reflect.struct_type(description))
+    local get = written and C.tw_chunk_write or C.tw_chunk_read
+    return function(chunk)
+        local values = get(chunk, description)
+        return values ~= nil and ffi.cast(pointer, values) or nil
+    end
+end
+
+function systems.add_by_column(name, query, run)
+    local asked = options.read(query, COLUMN_RULES, "system " .. name, #query)
+    local written = set_of_columns(asked.write, query, "write")
+    local optional = set_of_columns(asked.optional, query, "optional")
+    local terms = make_terms(query, asked, function(column)
+        if optional[column] then
+            return written[column] and C.TW_TERM_MAY_WRITE or C.TW_TERM_MAY_READ
+        end
+        return written[column] and C.TW_TERM_WRITE or C.TW_TERM_READ
+    end)
+    local getters, arguments = {}, {}
+    for i, column in ipairs(query) do
+        getters[i] = column_getter(column, written[column])
+    end
+    add(name, asked, terms, function(chunk)
+        for i, get in ipairs(getters) do
+            arguments[i] = get(chunk)
+        end
+        arguments[#getters + 1], arguments[#getters + 2] = chunk.dt, chunk.entities
+        run(chunk.count, unpack(arguments, 1, #getters + 2))
+    end)
+end
+
+-- Observers.
+
+local OBSERVER_RULES = { add = options.callback, set = options.callback, remove = options.callback }
+
+local function observe(observer, moment, react)
+    observer["on_" .. moment] = bridge.notify
+    observer.context = native.add_handler(function()
+        react(ffi.cast(notice_pointer, bridge.argument))
+    end)
+    local made = ffi.new("tw_observer", observer)
+    native.check(C.tw_observer_add_sized(world(), made, ffi.sizeof(made)))
+end
+
+function systems.add_observer(name, given)
+    local relation = catalog.find_relation(name)
+    local component = not relation and catalog.component(name) or {}
+    for moment, react in pairs(options.read(given, OBSERVER_RULES, "the observer of " .. name)) do
+        observe({ relation = relation, component = component.description }, moment, function(notice)
+            local id = notice.entity
+            local subject = relation and handles.wrap(notice.target) or component.view(id, 0)
+            react(handles.wrap(id), subject)
+        end)
+    end
+end
+
+function systems.add_behaviour(name, methods)
+    for _, field in ipairs(catalog.component(name).shape.keys) do
+        if field == "entity" or methods[field] then
+            errors.fail("%s cannot have a field %s, which is taken", name, field)
+        end
+    end
+    local function calling(method)
+        return method and function(_, self) method(self) end
+    end
+    systems.add_observer(name, { add = calling(methods.start), remove = calling(methods.destroy) })
+    if methods.update then
+        add(name, {}, make_terms({ name }, {}), row_loop(methods.update, { name }, ""))
+    end
+end
+
+return systems
