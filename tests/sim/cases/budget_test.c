@@ -129,7 +129,7 @@ Test(budget, it_backs_off_on_a_congested_link_and_recovers_afterwards)
     ada->filter = pass_narrow_link;
     rig_run(park, 13 * PARK_RATE);
     uint64_t squeezed = bytes_in_last(ada, 10 * PARK_RATE) / 10;
-    cr_assert(squeezed > NARROW_LINK * 0.7 && squeezed < NARROW_LINK * 1.4, "%u",
+    cr_assert(squeezed > NARROW_LINK * 7 / 10 && squeezed < NARROW_LINK * 14 / 10, "%u",
               (unsigned)squeezed);
 
     ada->filter = NULL;

@@ -254,6 +254,17 @@ Test(lifetime, an_idle_player_who_respawns_far_away_snaps_there)
     cr_assert_str_eq(story(ada, ada->player), "spawned +Position ~Position teleported");
 }
 
+Test(lifetime, a_teleport_counts_on_the_tick_of_becoming_private_to_a_new_owner)
+{
+    tw_entity loot = spawn_seen();
+    tw_remove(world, loot, Health);
+    tw_add(world, loot, Wallet);
+    tw_set(world, loot, tw_owner, ada->player);
+    tw_teleport(world, loot);
+    park_settle(ada);
+    cr_assert_str_eq(story(ada, loot), "spawned +Health -Health +Wallet teleported");
+}
+
 Test(lifetime, straight_motion_is_sent_twice_however_long_it_lasts)
 {
     tw_entity bullet = tw_spawn(world, TW_WITH(Position, 0, 0));

@@ -52,6 +52,7 @@ bool ledger_ran_into_debt(const ledger *self, uint64_t tick)
 bool ledger_kept_budget(const ledger *self, error *problem)
 {
     uint32_t rate = self->options.tick_rate;
+    must(rate > 0);
     uint64_t total = 0;
     uint64_t debt_tick = 0;
     for (uint64_t tick = 0; tick < self->lines.count; tick++) {

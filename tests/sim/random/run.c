@@ -131,7 +131,7 @@ static run *set_up(uint64_t seed, uint64_t secrets, tally *counts)
                                 .sent.options = options,
                                 .counts = counts };
     }
-    self->game = (random_game){ .set = { rig_world(self->server), &self->truth },
+    self->game = (random_game){ .set = { .world = rig_world(self->server), .truth = &self->truth },
                                 .dice = random_next(dice),
                                 .secret_dice = random_mix(seed ^ random_mix(secrets)) };
     stage_open(&self->game.set);
