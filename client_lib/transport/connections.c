@@ -6,8 +6,10 @@
 #include <sodium.h>
 #include <string.h>
 
-/* Nobody waits to resend a quit. */
-enum { QUIT_COPIES = 3 };
+enum {
+    QUIT_COPIES = 3,         /* since nobody waits to resend one */
+    MAX_REFUSAL_BYTES = 512, /* which spares larger messages a second parsing */
+};
 
 /* Sending. */
 
@@ -75,6 +77,13 @@ void transport_quit(transport *self)
     hang_up(&self->call);
 }
 
+void transport_close(transport *self, const char *reason)
+{
+    error both;
+    error_set(&both, "%s (before that: %s)", reason, self->setback.text);
+    client_close(self->client, *self->setback.text ? both.text : reason);
+}
+
 void transport_lose(transport *self)
 {
     if (!self->lost)
@@ -114,22 +123,24 @@ static void send_offer(transport *self)
     post_and_free(self, &self->call, &writer);
 }
 
-/* Returns whether the letter was a refusal in the clear, which is all that a server can give to a
- * client with whom it shares no key. */
+/* Returns whether the letter was a goodbye or a retry. */
 static bool take_refusal(transport *self, connection *route, const letter *item)
 {
     error reason;
     message parsed;
-    if (!message_parse(&parsed, item->data, item->size, &reason))
+    if (item->kind != LETTER_RELIABLE || item->size > MAX_REFUSAL_BYTES ||
+        !message_parse(&parsed, item->data, item->size, &reason))
         return false;
-    bool final = message_is(&parsed, "goodbye"), busy = message_is(&parsed, "busy");
+    bool final = message_is(&parsed, "goodbye"), retry = message_is(&parsed, "retry");
     goodbye_read(&parsed, &reason);
     message_free(&parsed);
     if (final)
-        client_close(self->client, reason.text);
-    if (final || busy)
+        transport_close(self, reason.text);
+    if (retry)
+        self->setback = reason;
+    if (final || retry)
         fail(self, route, reason.text);
-    return final || busy;
+    return final || retry;
 }
 
 static void take_answer(transport *self, const letter *item)
@@ -207,6 +218,7 @@ static void take_on_line(transport *self, letter item)
         client_close(self->client, "out of memory");
         return;
     }
+    /* A server that shares no key with us can only refuse in the clear. */
     if (!seal_open(&self->keys.seal, &item, self->plain.items)) {
         if (item.kind == LETTER_RELIABLE &&
             (self->proven || !take_refusal(self, &self->line, &item)))
@@ -214,6 +226,8 @@ static void take_on_line(transport *self, letter item)
         return;
     }
     self->proven = true;
+    if (take_refusal(self, &self->line, &item))
+        return;
 
     if (!self->welcomed)
         take_before_welcome(self, &item);
@@ -223,6 +237,7 @@ static void take_on_line(transport *self, letter item)
     if (self->welcomed) {
         self->heard_us = self->now_us;
         self->lost = false;
+        self->setback.text[0] = '\0';
         hang_up(&self->call);
     }
 }

@@ -30,6 +30,7 @@ typedef struct transport {
     bool proven;   /* the server has sealed something on this line */
     bool welcomed; /* on this line, so the core and the session understand each other */
     bool lost;     /* the game was joined, and the core has been told that it is out of reach */
+    error setback; /* why the server last put the client off, until the game is back */
 
     simulated_link *up, *down; /* both NULL on the real network alone */
     mailbag outbox;
@@ -58,6 +59,9 @@ void transport_transmit(transport *self, const letter *item);
 
 /* Tells the core that the game is out of reach. */
 void transport_lose(transport *self);
+
+/* Closes the client, and adds any setback to the reason. */
+void transport_close(transport *self, const char *reason);
 
 /* Ends both connections, and gives up the seat. */
 void transport_quit(transport *self);

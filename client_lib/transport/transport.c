@@ -190,7 +190,7 @@ static void give_up(transport *self)
                             : "cannot reach a server at %.100s:%u: no answer in %g s",
               self->options.server.host, self->options.server.port,
               (double)patience_us(self) / 1e6);
-    client_close(self->client, reason.text);
+    transport_close(self, reason.text);
 }
 
 static void keep_deadlines(transport *self)

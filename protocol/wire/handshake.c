@@ -65,9 +65,9 @@ void goodbye_write(message_writer *writer, const char *reason)
     message_put_text_entry(writer, "reason", reason);
 }
 
-void busy_write(message_writer *writer, const char *reason)
+void retry_write(message_writer *writer, const char *reason)
 {
-    message_begin(writer, "busy", 1);
+    message_begin(writer, "retry", 1);
     message_put_text_entry(writer, "reason", reason);
 }
 

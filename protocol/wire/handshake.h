@@ -26,8 +26,8 @@ bool hello_read(const void *data, size_t size, hello *greeting, error *problem);
 
 void goodbye_write(message_writer *writer, const char *reason);
 
-/* A goodbye before the key exchange, after which the client may try again. */
-void busy_write(message_writer *writer, const char *reason);
+/* A goodbye that is not final: a client that has a pass may resume. */
+void retry_write(message_writer *writer, const char *reason);
 
 /* The reason for either, safe to print. */
 void goodbye_read(const message *parsed, error *reason);

@@ -162,6 +162,13 @@ static void part(connections *self, connection *client, const char *reason)
     part_with_written(self, client, reason);
 }
 
+/* Unlike part, this leaves the client free to resume. */
+static void suspend(connections *self, connection *client, const char *reason)
+{
+    retry_write(&self->writer, reason);
+    part_with_written(self, client, reason);
+}
+
 void connections_dismiss(connections *self, const void *owner, const char *reason)
 {
     for (size_t i = 0; i < self->host->peerCount; i++)
@@ -231,8 +238,7 @@ static void begin(connections *self, connection *client)
     } else if (is_hoarding_peers(self, client)) {
         cut(self, client, LETTER_LOST, "");
     } else if (!has_room(self, client, &refusal)) {
-        busy_write(&self->writer, refusal.text);
-        part_with_written(self, client, refusal.text);
+        suspend(self, client, refusal.text);
     }
 }
 
@@ -418,7 +424,7 @@ void connections_send(connections *self, const letter *item)
     else if (item->kind == LETTER_CLOSE)
         part(self, client, item->size ? item->data : "the session closed the connection");
     else if (item->kind == LETTER_LOST)
-        cut(self, client, LETTER_LOST, "was lost: its session gave up on the connection");
+        suspend(self, client, item->size ? item->data : "the session gave up on the connection");
     else if (!send_reliably(self, client, item, &fault))
         part(self, client, fault.text);
 }
@@ -470,7 +476,7 @@ static void sweep_admitted(connections *self, connection *client)
     client->acknowledged_at = client->peer->lastReceiveTime;
 
     if (self->now_us >= client->deadline_us)
-        cut(self, client, LETTER_LOST, "was lost: it fell silent");
+        suspend(self, client, "the client was silent for too long");
     else if (self->now_us - client->spoken_us >= KEEPALIVE_US)
         transmit(self, client, &(letter){ .kind = LETTER_UNRELIABLE });
 }

@@ -70,9 +70,9 @@ net *net_open(uv_loop_t *loop, const net_config *config, error *problem);
  * made after this returns. The net frees itself as the loop runs on. */
 void net_close(net *self, const char *reason);
 
-/* Queues letters, ignoring those for connections that have ended. A CLOSE is final for the client;
- * a LOST ends the connection without a word, so that it may resume. All leave within a few
- * milliseconds, with whatever else is queued by then, or at net_flush. */
+/* Queues letters, ignoring those for connections that have ended. A CLOSE and a LOST both give the
+ * client their reason, but after a LOST it may resume. All leave within a few milliseconds, with
+ * whatever else is queued by then, or at net_flush. */
 void net_send(net *self, const mailbag *outbox);
 void net_flush(net *self);
 

@@ -196,6 +196,30 @@ Test(connection, a_seat_that_nobody_claims_expires_and_its_pass_with_it)
     stop();
 }
 
+/* The relay runs on, so the server's last word waits in the client's socket. */
+static void freeze_until(const char *logged)
+{
+    AWAIT(strstr(process_log(&server), logged), relay_run(&network));
+}
+
+Test(connection, a_frozen_client_that_was_dropped_resumes_when_it_wakes)
+{
+    start_with("grace=60", "2");
+    freeze_until("ann is away");
+    say();
+    expect_echoes(1);
+    cr_assert_eq(tw_client_get_status(client)->welcomes, 2);
+    stop();
+}
+
+Test(connection, a_frozen_client_that_wakes_too_late_learns_why_it_was_dropped)
+{
+    start_with("grace=1", "2");
+    freeze_until("ann is gone");
+    expect_closed_for("no longer held (before that: the client was silent for too long)");
+    stop();
+}
+
 Test(connection, a_client_keeps_trying_for_the_grace_time_and_no_longer)
 {
     start_with("grace=600", "60");

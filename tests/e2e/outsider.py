@@ -6,7 +6,6 @@ Usage: outsider.py FOLDER_OF_PROGRAMS
 import base64
 import ctypes
 import ctypes.util
-import os
 import re
 import socket
 import struct
@@ -139,9 +138,9 @@ class Tickets(unittest.TestCase):
         print(SECRET, file=secret_file, flush=True)
         self.secret_path = secret_file.name
         self.daemon = self.enterContext(subprocess.Popen(
-            [f"{PROGRAMS}/tickwired", "--listen", "127.0.0.1:0",
+            [f"{PROGRAMS}/tickwired", "--listen", "127.0.0.1:0", "--admin", "off",
              "--name", "eu-1", "--ticket-secret-file", self.secret_path],
-            env={**os.environ, "TICKWIRE_ADMIN": "127.0.0.1:0"}, stderr=subprocess.PIPE, text=True))
+            stderr=subprocess.PIPE, text=True))
         self.addCleanup(self.daemon.kill)
         self.port = int(self.await_log(r"listening on 127.0.0.1:(\d+)")[1])
 

@@ -183,9 +183,8 @@ Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
 Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
 {
     server_send(join(first), LETTER_LOST, 0);
-    AWAIT(first->disconnected, run_all());
-    cr_assert(fixture.letters[LETTER_LOST] == 1 && first->reliable_count == 0);
-    cr_assert_str_empty(first->goodbye.text);
+    expect_goodbye(first, "gave up on the connection");
+    cr_assert(fixture.letters[LETTER_LOST] == 1 && first->may_retry);
 }
 
 Test(endings, forged_and_replayed_unreliable_packets_are_ignored)

@@ -115,8 +115,8 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
     bystander_id = join(bystander);
     join(offender);
     AWAIT(fixture.letters[LETTER_LOST], (raw_poll(bystander), run_server()));
-    AWAIT(offender->disconnected, run_all());
-    cr_assert_str_empty(offender->goodbye.text, "a goodbye would keep it from resuming");
+    expect_goodbye(offender, "silent for too long");
+    cr_assert(offender->may_retry);
     cr_assert_gt(bystander->keepalives, 1);
     expect_alive(bystander, bystander_id);
 }

@@ -43,8 +43,9 @@ static void answer_welcome(raw_client *self, const message *parsed)
 
 static void note_message(raw_client *self, const message *parsed, const letter *item)
 {
-    if (message_is(parsed, "goodbye") || message_is(parsed, "busy")) {
+    if (message_is(parsed, "goodbye") || message_is(parsed, "retry")) {
         goodbye_read(parsed, &self->goodbye);
+        self->may_retry = message_is(parsed, "retry");
     } else if (message_is(parsed, "answer")) {
         error problem;
         self->sealed =

@@ -18,6 +18,7 @@ typedef struct raw_client {
 
     bool connected, disconnected;
     bool sealed;                                /* it has the keys, and seals what it sends */
+    bool may_retry;                             /* its goodbye was not final */
     bool passed;                                /* it has been given a pass */
     uint32_t reliable_count, unsequenced_count; /* of what a session sent */
     uint32_t keepalives;

@@ -49,6 +49,5 @@ bool ticket_secret_read(ticket_secret *self, const char *path, error *problem)
     size_t size;
     bool read = read_file(path, bytes, &size, problem) && take_secret(self, bytes, size, problem);
     sodium_memzero(bytes, sizeof bytes);
-    return read ||
-           error_fail(problem, "cannot use the ticket secret in %.150s: %s", path, problem->text);
+    return read || error_fail(problem, "cannot use the secret in %.150s: %s", path, problem->text);
 }
