@@ -87,6 +87,8 @@ static void write_heading(FILE *page, const swarm_plan *plan, const outcome *res
                 plan->client.loss_percent);
     if (last->rejoins)
         fprintf(page, " Clients left and joined anew %" PRIu64 " times.", last->rejoins);
+    if (last->resumes)
+        fprintf(page, " Connections were lost and resumed %" PRIu64 " times.", last->resumes);
     if (last->verifying)
         fprintf(page, " Compared %" PRIu64 " entities with the server's: %" PRIu64 " wrong.",
                 last->verified, last->mismatches);
