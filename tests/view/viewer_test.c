@@ -1,0 +1,172 @@
+/* The viewer on SDL's dummy display, with scripted keys, against a real daemon. */
+#include "tests/support/await.h"
+#include "tests/support/players.h"
+#include "tests/support/process.h"
+#include "tools/view/viewer.h"
+
+#include <math.h>
+
+static process server;
+static viewer view;
+static tw_client *witness;
+
+static void frame(void)
+{
+    error problem;
+    cr_assert(viewer_frame(&view, clock_now_seconds(), &problem), "%s", problem.text);
+    players_poll();
+}
+
+static const tw_client_status *status(void)
+{
+    return tw_client_get_status(view.shown.client);
+}
+
+static void open_viewer(uint32_t latency_ms)
+{
+    setenv("SDL_VIDEODRIVER", "dummy", 1);
+    viewer_options options = { { server.address, .name = "ada", .latency_ms = latency_ms },
+                               .width = CANVAS_MIN_WIDTH,
+                               .height = CANVAS_MIN_HEIGHT };
+    error problem;
+    cr_assert(viewer_open(&view, &options, &problem), "%s", problem.text);
+    AWAIT(status()->position &&
+              tw_client_get_component(view.shown.client, status()->player, status()->position),
+          frame());
+}
+
+static void start_arena(uint32_t latency_ms)
+{
+    START_DAEMON(&server, "--seed=1", "--set=enemies=0", "--set=coins=0", "--set=magnets=0");
+    open_viewer(latency_ms);
+}
+
+static void finish(void)
+{
+    viewer_close(&view);
+    players_leave();
+    process_stop(&server);
+}
+
+TestSuite(viewer, .fini = finish);
+
+static void key(uint32_t type, SDL_Keycode code)
+{
+    SDL_PushEvent(
+        &(SDL_Event){ .key = { type, .keysym = { SDL_GetScancodeFromKey(code), code } } });
+}
+
+static void tap(SDL_Keycode code)
+{
+    key(SDL_KEYDOWN, code);
+    key(SDL_KEYUP, code);
+}
+
+static void type_text(const char *text)
+{
+    SDL_Event event = { .type = SDL_TEXTINPUT };
+    SDL_strlcpy(event.text.text, text, sizeof event.text.text);
+    SDL_PushEvent(&event);
+}
+
+static void point_at(int x, int y)
+{
+    SDL_PushEvent(&(SDL_Event){ .motion = { SDL_MOUSEMOTION, .x = x, .y = y } });
+}
+
+static float drawn_x(void)
+{
+    return tw_client_get(view.shown.client, status()->player, Position)->x;
+}
+
+static float servers_x(void)
+{
+    Position newest;
+    cr_assert(
+        tw_client_read_newest(view.shown.client, status()->player, &Position_component, &newest));
+    return newest.x;
+}
+
+Test(viewer, the_player_runs_ahead_of_the_server_until_prediction_is_switched_off)
+{
+    start_arena(300);
+    float way = drawn_x() < ARENA_SIDE / 2.0f ? 1 : -1;
+    key(SDL_KEYDOWN, way > 0 ? SDLK_d : SDLK_LEFT);
+    AWAIT(way * (drawn_x() - servers_x()) > 2, frame());
+    tap(SDLK_p);
+    AWAIT(way * (drawn_x() - servers_x()) < -0.05f, frame());
+    tap(SDLK_i);
+    frame();
+    cr_assert_eq(drawn_x(), servers_x());
+}
+
+Test(viewer, a_click_within_one_frame_fires_the_beam_towards_the_mouse)
+{
+    start_arena(0);
+    AWAIT(status()->inputs_sent > 10, frame());
+    point_at(CANVAS_MIN_WIDTH / 2, CANVAS_MIN_HEIGHT - 1);
+    SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONDOWN, .button = SDL_BUTTON_RIGHT } });
+    SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONUP, .button = SDL_BUTTON_RIGHT } });
+    AWAIT(tw_client_get(view.shown.client, status()->player, Inventory)->beam_ready_tick, frame());
+
+    cr_assert_eq(view.game.flashes.added, 1, "drawn once, though predicted and then reported");
+    const effect *beam = view.game.flashes.items;
+    cr_assert_float_eq(beam->to.x, beam->at.x, 0.1);
+    cr_assert_float_eq(beam->to.y, beam->at.y + BEAM_RANGE, 0.1);
+}
+
+static const Chat *chat_heard(void)
+{
+    for (const tw_change *change; (change = tw_client_next_change(witness));)
+        if (tw_change_as(change, Chat))
+            return change->data;
+    return NULL;
+}
+
+Test(viewer, chat_reaches_another_player_and_its_letters_switch_nothing)
+{
+    start_arena(0);
+    witness =
+        player_connect(&(tw_client_options){ server.address, .components = arena_components });
+    AWAIT(player_tick(witness), frame());
+    tap(SDLK_RETURN);
+    tap(SDLK_p);
+    type_text("pâté 100%s é");
+    tap(SDLK_BACKSPACE);
+    type_text("!");
+    tap(SDLK_RETURN);
+
+    const Chat *heard;
+    AWAIT(heard, (frame(), heard = chat_heard()));
+    cr_assert_str_eq(heard->name, "ada");
+    cr_assert_str_eq(heard->text, "pâté 100%s !");
+    cr_assert_eq(view.mode, TW_INTERPOLATE | TW_PREDICT);
+    AWAIT(strcmp(view.game.chat.lines[0].what, "pâté 100%s !") == 0, frame());
+}
+
+Test(viewer, a_long_line_of_chat_ends_at_a_whole_character)
+{
+    start_arena(0);
+    tap(SDLK_RETURN);
+    for (int i = 0; i < 30; i++)
+        type_text("éééé");
+    tap(SDLK_RETURN);
+    AWAIT(view.game.chat.lines[0].what[0], frame());
+    cr_assert_eq(strlen(view.game.chat.lines[0].what), sizeof(Say) - 2);
+}
+
+Test(viewer, another_game_is_spectated_and_its_entities_can_be_pointed_at)
+{
+    START_DAEMON(&server, "--game=scenes", "--set=scene=plaza");
+    open_viewer(0);
+    cr_assert(view.options.spectate);
+    cr_assert_eq(status()->inputs_sent, 0);
+
+    tap(SDLK_g);
+    const float *own =
+        tw_client_get_component(view.shown.client, status()->player, status()->position);
+    point at = scene_project(&view.shown, own[0], own[1]);
+    cr_assert(at.x > 0 && at.x < CANVAS_MIN_WIDTH && at.y > 0 && at.y < CANVAS_MIN_HEIGHT);
+    point_at((int)at.x, (int)at.y);
+    AWAIT(view.watcher.pointed_at, frame());
+}

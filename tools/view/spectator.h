@@ -1,0 +1,19 @@
+/* Shows any game from the server's descriptions alone: a dot for each entity that has a position,
+ * coloured by the components that it has. It sends no input. */
+#ifndef TOOLS_VIEW_SPECTATOR_H
+#define TOOLS_VIEW_SPECTATOR_H
+
+#include "tools/view/scene.h"
+
+typedef struct spectator {
+    bool steered;   /* by hand; until then the window fits itself to the entities */
+    bool fitted;    /* at least once */
+    uint32_t plane; /* which two of three axes are shown */
+    tw_entity pointed_at;
+} spectator;
+
+void spectator_take_event(spectator *self, scene *on, const SDL_Event *event);
+void spectator_draw_world(spectator *self, scene *on);
+void spectator_draw_hud(const spectator *self, scene *on);
+
+#endif

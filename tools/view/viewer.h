@@ -1,0 +1,36 @@
+/* A window on one connection. It plays the game if that is arena, and otherwise spectates. */
+#ifndef TOOLS_VIEW_VIEWER_H
+#define TOOLS_VIEW_VIEWER_H
+
+#include "tools/view/arena.h"
+#include "tools/view/netgraph.h"
+#include "tools/view/spectator.h"
+
+typedef struct viewer_options {
+    tw_client_options client; /* its strings must outlive the viewer */
+    uint32_t width, height;
+    bool spectate;
+} viewer_options;
+
+typedef struct viewer {
+    viewer_options options;
+    scene shown;
+    uint32_t state; /* enum tw_client_state */
+    uint32_t mode;  /* enum tw_mode */
+    bool hides_graph, wants_screenshot, wants_to_quit;
+
+    arena game;
+    spectator watcher;
+    netgraph graph;
+    feed notices;
+} viewer;
+
+/* Close it even if this fails. */
+bool viewer_open(viewer *self, const viewer_options *options, error *problem);
+void viewer_close(viewer *self);
+
+/* Takes the window's events, polls the client and draws, without presenting. False if the client
+ * has closed without ever joining. */
+bool viewer_frame(viewer *self, double now, error *problem);
+
+#endif
