@@ -86,6 +86,18 @@ static void warn(history *self, tw_entity entity, uint32_t number, const leaf *f
     self->warn(self->context, line.text);
 }
 
+void history_inspect(history *self, tw_entity entity, uint32_t ecs_number)
+{
+    uint32_t number = self->types->wire_numbers.items[ecs_number];
+    if (number == SCHEMA_NOT_SYNCED)
+        return;
+    const layout *shape = &self->types->components.components.items[number].layouts[AUDIENCE_OWNER];
+    const void *data = schema_value(self->types, entity, number);
+    for (uint32_t i = 0; i < shape->leaves.count; i++)
+        if (!leaf_capture(&shape->leaves.items[i], data, self->block.items))
+            warn(self, entity, number, &shape->leaves.items[i]);
+}
+
 static bool plain_leaf_changed(history *self, const leaf *each, const void *data,
                                const uint64_t *block, bool *sound)
 {

@@ -53,6 +53,9 @@ void history_drop(history *self, replica *dropped);
  * out. */
 bool history_capture(history *self, replica **captured, uint32_t written);
 
+/* Warns of the component's bad values, if it is synced, without making a version. */
+void history_inspect(history *self, tw_entity entity, uint32_t ecs_number);
+
 /* The version with these low bits as its tick, if it is older than the newest and still kept. */
 const version *history_baseline(const history *self, const replica *of, uint32_t tick);
 

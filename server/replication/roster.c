@@ -144,7 +144,6 @@ void roster_free(roster *self)
     array_free(&self->arrivals);
     array_free(&self->followers);
     array_free(&self->summoned);
-    array_free(&self->misplaced);
 }
 
 void roster_teleport(roster *self, tw_entity entity)
@@ -182,7 +181,8 @@ static void take_move(roster *self, tw_entity entity)
     double now[3];
     if (!spatial_position(self->index, entity, now)) {
         now[0] = now[1] = now[2] = NAN;
-        self->out_of_memory |= !array_push(&self->misplaced, number);
+        /* Nobody is near it, so no capture would bring the warning that it deserves. */
+        history_inspect(&self->versions, entity, self->types->position);
     }
     if (!at->positioned)
         roster_note(self, number, NEWS_REVIEW);
@@ -272,11 +272,6 @@ void roster_update(roster *self, uint64_t tick)
     ecs_journal_read(self->journal, take_writes, self);
     placement_announce(self);
     capture_all(self);
-
-    /* Nobody is near these, so only capturing them brings the warning that they deserve. */
-    for (uint32_t i = 0; i < self->misplaced.count; i++)
-        if (self->slots.items[self->misplaced.items[i]].synced[AUDIENCE_EVERYONE])
-            roster_require(self, self->misplaced.items[i], AUDIENCE_EVERYONE);
 }
 
 void roster_require(roster *self, uint32_t number, audience to)
@@ -301,7 +296,7 @@ void roster_end_tick(roster *self)
     for (uint32_t i = 0; i < self->noted.count; i++)
         self->news.items[self->noted.items[i]] = 0;
     self->noted.count = self->reviewed.count = self->arrivals.count = 0;
-    self->followers.count = self->summoned.count = self->misplaced.count = 0;
+    self->followers.count = self->summoned.count = 0;
     if (oversized) {
         array_free(&self->noted);
         array_free(&self->reviewed);

@@ -58,7 +58,6 @@ typedef struct roster {
     ARRAY(arrival) arrivals;  /* those that may have come near someone */
     ARRAY(arrival) followers; /* those reviewed that an ancestor places, each at that place */
     ARRAY(summons) summoned;  /* those that may now be seen from afar */
-    slot_list misplaced;      /* those with a position that is not finite */
 } roster;
 
 /* Slot zero is no entity's, and never has news. */
