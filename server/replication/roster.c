@@ -151,12 +151,14 @@ void roster_teleport(roster *self, tw_entity entity)
     if (!cover_every_entity(self))
         return;
     uint32_t number = roster_slot_of(entity);
-    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
-        replica *of = self->slots.items[number].replicas[to];
-        if (of && of->entity == entity)
-            of->teleports = (uint8_t)(of->newest->teleports + 1);
-    }
-    roster_note(self, number, NEWS_RESHAPED);
+    slot *at = &self->slots.items[number];
+    if (at->generation != ecs_generation(entity) || (self->news.items[number] & NEWS_TELEPORTED))
+        return;
+    at->teleports++;
+    for (audience to = 0; to < AUDIENCE_COUNT; to++)
+        if (at->replicas[to])
+            at->replicas[to]->teleports = at->teleports;
+    roster_note(self, number, NEWS_RESHAPED | NEWS_TELEPORTED);
 }
 
 static void take_reshaping(roster *self, uint32_t number)
@@ -166,7 +168,7 @@ static void take_reshaping(roster *self, uint32_t number)
     bool gone = at->generation && at->generation != ecs_generation(roster_entity_in(self, number));
     if (gone) {
         roster_note(self, number, NEWS_GONE);
-        at->generation = 0;
+        at->generation = at->teleports = 0;
     }
     for (audience to = 0; to < AUDIENCE_COUNT; to++)
         if (gone || !at->synced[to])
@@ -276,14 +278,13 @@ void roster_update(roster *self, uint64_t tick)
 
 void roster_require(roster *self, uint32_t number, audience to)
 {
-    replica **replicas = self->slots.items[number].replicas;
-    if (replicas[to])
+    slot *at = &self->slots.items[number];
+    if (at->replicas[to])
         return;
-    const replica *other = replicas[to == AUDIENCE_OWNER ? AUDIENCE_EVERYONE : AUDIENCE_OWNER];
     tw_entity entity = roster_entity_in(self, number);
-    self->slots.items[number].generation = ecs_generation(entity);
-    replicas[to] = history_start(&self->versions, entity, to, other ? other->teleports : 0);
-    self->out_of_memory |= !replicas[to];
+    at->generation = ecs_generation(entity);
+    at->replicas[to] = history_start(&self->versions, entity, to, at->teleports);
+    self->out_of_memory |= !at->replicas[to];
 }
 
 void roster_end_tick(roster *self)

@@ -8,12 +8,13 @@
 #include "server/spatial/host.h"
 
 enum news {
-    NEWS_CHANGED = 1,       /* shifted left by the audience that has a new version */
-    NEWS_GONE = 1 << 2,     /* the entity that had this slot is despawned */
-    NEWS_JUMPED = 1 << 3,   /* it, or what it follows, moved further than `creep` */
-    NEWS_REVIEW = 1 << 4,   /* the rules for who sees it may have changed */
-    NEWS_RESHAPED = 1 << 5, /* the roster's own: a synced component or its parent came or went */
-    NEWS_SPREAD = 1 << 6,   /* the roster's own: its descendants have its news too */
+    NEWS_CHANGED = 1,         /* shifted left by the audience that has a new version */
+    NEWS_GONE = 1 << 2,       /* the entity that had this slot is despawned */
+    NEWS_JUMPED = 1 << 3,     /* it, or what it follows, moved further than `creep` */
+    NEWS_REVIEW = 1 << 4,     /* the rules for who sees it may have changed */
+    NEWS_RESHAPED = 1 << 5,   /* the roster's own: a synced component or its parent came or went */
+    NEWS_SPREAD = 1 << 6,     /* the roster's own: its descendants have its news too */
+    NEWS_TELEPORTED = 1 << 7, /* the roster's own: this tick's teleport is counted */
 };
 
 typedef struct slot {
@@ -22,6 +23,7 @@ typedef struct slot {
     uint32_t written;
     uint32_t generation; /* of the last entity that had versions here; zero once that is gone */
     uint16_t synced[AUDIENCE_COUNT]; /* how many of its components each audience receives */
+    uint8_t teleports; /* of that generation; it outlasts the versions, as a mirror's count may */
     bool positioned;
     bool unbounded;        /* someone may see it from any distance */
     bool listed_unbounded; /* it is in that list, maybe from an earlier life */
