@@ -1,7 +1,9 @@
 #include "protocol/base/pool.h"
 
 #include "protocol/base/bit_ops.h"
+#include "protocol/base/prefetch.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -12,7 +14,7 @@
 #endif
 
 /* Classes go by steps up to a point, and then by powers of two. */
-enum { STEP = 16, STEPS = 16 };
+enum { STEP = 16, STEPS = 16, FIRST_SLAB = 2048 };
 
 static unsigned class_of(size_t size)
 {
@@ -27,16 +29,44 @@ static size_t size_of(unsigned size_class)
     return (size_t)STEP * STEPS << (size_class - STEPS + 1);
 }
 
+/* Each is a share of what there is, so that little goes unused and few are needed. */
+static bool add_slab(pool *blocks, size_t least)
+{
+    size_t size = blocks->total_size / 4 + FIRST_SLAB;
+    size = size < least ? least : size;
+    void **slab = malloc(sizeof *slab + CACHE_LINE + size);
+    if (!slab)
+        return false;
+    *slab = blocks->slabs;
+    blocks->slabs = slab;
+    blocks->uncut = (char *)(slab + 1) + (0 - (uintptr_t)(slab + 1)) % CACHE_LINE;
+    blocks->uncut_size = size;
+    blocks->total_size += size;
+    ASAN_POISON_MEMORY_REGION(blocks->uncut, size);
+    return true;
+}
+
+static void *cut(pool *blocks, size_t size)
+{
+    if (blocks->uncut_size < size && !add_slab(blocks, size))
+        return NULL;
+    blocks->uncut += size;
+    blocks->uncut_size -= size;
+    return blocks->uncut - size;
+}
+
 void *pool_take(pool *blocks, size_t size)
 {
     if (size > POOL_MAX_SIZE)
         return NULL;
     unsigned size_class = class_of(size);
     void **block = blocks->spare[size_class];
-    if (!block)
-        return malloc(size_of(size_class));
-    blocks->spare[size_class] = *block;
-    ASAN_UNPOISON_MEMORY_REGION(block, size);
+    if (block)
+        blocks->spare[size_class] = *block;
+    else
+        block = cut(blocks, size_of(size_class));
+    if (block)
+        ASAN_UNPOISON_MEMORY_REGION(block, size < sizeof *block ? sizeof *block : size);
     return block;
 }
 
@@ -51,11 +81,10 @@ void pool_give(pool *blocks, void *block, size_t size)
 
 void pool_free(pool *blocks)
 {
-    for (unsigned i = 0; i < POOL_CLASSES; i++) {
-        while (blocks->spare[i]) {
-            void **block = blocks->spare[i];
-            blocks->spare[i] = *block;
-            free(block);
-        }
+    while (blocks->slabs) {
+        void **slab = blocks->slabs;
+        blocks->slabs = *slab;
+        free(slab);
     }
+    *blocks = (pool){ 0 };
 }

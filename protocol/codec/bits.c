@@ -11,7 +11,7 @@ void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width)
 }
 
 /* At least the next BITS_AT_ONCE bits. */
-static uint64_t peek(const bit_reader *reader)
+static inline uint64_t peek(const bit_reader *reader)
 {
     size_t first = reader->count / 8;
     uint64_t word = 0;
@@ -23,11 +23,16 @@ static uint64_t peek(const bit_reader *reader)
     return word >> reader->count % 8;
 }
 
+static void skip(bit_reader *reader, unsigned width)
+{
+    reader->count += width;
+    reader->failed |= reader->count > reader->size * 8;
+}
+
 static uint64_t take(bit_reader *reader, unsigned width)
 {
     uint64_t value = bits_low(peek(reader), width);
-    reader->count += width;
-    reader->failed |= reader->count > reader->size * 8;
+    skip(reader, width);
     return value;
 }
 
@@ -45,14 +50,11 @@ uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width)
     return near + bits_low(bits_get(reader, width) - near + half, width) - half;
 }
 
-void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
+void bits_put_long_number(bit_writer *writer, uint64_t value, unsigned order)
 {
     unsigned excess = bit_length(value >> order);
     unsigned width = order + excess - (excess > 0);
-    if (excess + 1 + width <= BITS_AT_ONCE) {
-        bits_put(writer, (value << 1 | 1) << excess, excess + 1 + width);
-        return;
-    }
+
     bits_put_wide(writer, 0, excess);
     bits_put(writer, 1, 1);
     bits_put_wide(writer, value, width);
@@ -62,6 +64,12 @@ uint64_t bits_get_number(bit_reader *reader, unsigned order)
 {
     unsigned excess = 0;
     uint64_t ahead = bits_low(peek(reader), BITS_AT_ONCE);
+    if (ahead && order + 2 * bit_lowest(ahead) < BITS_AT_ONCE) {
+        excess = bit_lowest(ahead);
+        unsigned width = order + excess - (excess > 0);
+        skip(reader, excess + 1 + width);
+        return (uint64_t)(excess > 0) << width | bits_low(ahead >> (excess + 1), width);
+    }
     if (!ahead) {
         excess = BITS_AT_ONCE;
         take(reader, BITS_AT_ONCE);

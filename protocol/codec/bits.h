@@ -85,14 +85,32 @@ static inline void bits_append(bit_writer *writer, const uint8_t *bytes, size_t 
 
 /* A number of which `order` bits are expected: as many zeros as it has bits beyond those, a one,
  * and then the number without its leading one. */
-void bits_put_number(bit_writer *writer, uint64_t value, unsigned order);
-uint64_t bits_get_number(bit_reader *reader, unsigned order);
 
 static inline unsigned bits_number_length(uint64_t value, unsigned order)
 {
     unsigned excess = bit_length(value >> order);
-    return order + (excess ? 2 * excess : 1);
+    return order + 2 * excess + (excess == 0);
 }
+
+/* The bits of that code, if they are no more than BITS_AT_ONCE, and others to be cut off above
+ * them. */
+static inline uint64_t bits_number_code(uint64_t value, unsigned order)
+{
+    return (value << 1 | 1) << bit_length(value >> order);
+}
+
+void bits_put_long_number(bit_writer *writer, uint64_t value, unsigned order);
+
+static inline void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
+{
+    unsigned length = bits_number_length(value, order);
+    if (length <= BITS_AT_ONCE)
+        bits_put(writer, bits_number_code(value, order), length);
+    else
+        bits_put_long_number(writer, value, order);
+}
+
+uint64_t bits_get_number(bit_reader *reader, unsigned order);
 
 /* Two's complement to and from 0, -1, 1, -2, ..., so that small differences are small numbers. */
 static inline uint64_t bits_zigzag(uint64_t value)

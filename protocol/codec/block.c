@@ -136,13 +136,13 @@ static void get_leaf(bit_reader *reader, const leaf *self, uint64_t *block, base
     }
 }
 
-static bool leaf_differs(const leaf *self, const uint64_t *block, baseline base)
+static inline bool leaf_differs(const leaf *self, const uint64_t *block, baseline base)
 {
     const uint64_t *words = block + self->word;
     const uint64_t *old = base.block ? base.block + self->word : NULL;
     if (old && self->kind == LEAF_TRAJECTORY)
-        return words[TRAJECTORY_RATE] != old[TRAJECTORY_RATE] ||
-               words[TRAJECTORY_VALUE] != trajectory_at(old, base.elapsed);
+        return (words[TRAJECTORY_RATE] != old[TRAJECTORY_RATE]) |
+               (words[TRAJECTORY_VALUE] != trajectory_at(old, base.elapsed));
     for (uint32_t i = 0; i < leaf_word_count(self); i++)
         if (words[i] != (old ? old[i] : 0))
             return true;
@@ -172,16 +172,31 @@ static group subgroup(group run, uint32_t first)
     return (group){ run.leaves + first, span < run.count - first ? span : run.count - first };
 }
 
+/* The lowest level, where nearly all the time goes: each leaf is compared only once. */
+static void put_leaves(bit_writer *writer, group run, const uint64_t *block, baseline base)
+{
+    unsigned differing = 0;
+    for (uint32_t i = 0; i < run.count; i++)
+        differing |= (unsigned)leaf_differs(&run.leaves[i], block, base) << i;
+    bits_put(writer, differing != 0, 1);
+    for (uint32_t i = 0; differing && i < run.count; i++) {
+        if (run.count > 1)
+            bits_put(writer, differing >> i, 1);
+        if (differing >> i & 1)
+            put_leaf(writer, &run.leaves[i], block, base);
+    }
+}
+
 static void put_group(bit_writer *writer, group run, const uint64_t *block, baseline base)
 {
+    if (run.count <= FAN_OUT) {
+        put_leaves(writer, run, block, base);
+        return;
+    }
     bool differs = group_differs(run, block, base);
     bits_put(writer, differs, 1);
     if (!differs)
         return;
-    if (run.count == 1) {
-        put_leaf(writer, run.leaves, block, base);
-        return;
-    }
     for (uint32_t first = 0; first < run.count;) {
         group part = subgroup(run, first);
         put_group(writer, part, block, base);

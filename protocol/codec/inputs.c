@@ -35,13 +35,15 @@ void inputs_keep(inputs *self, uint64_t tick, uint64_t lag, const uint64_t *bloc
 {
     input *kept = place_of(self, tick);
     *kept = (input){ tick, lag };
+    self->newest = tick > self->newest ? tick : self->newest;
     memcpy(kept->block, block, self->word_count * sizeof *block);
 }
 
 const input *inputs_recall(const inputs *self, uint64_t tick)
 {
     const input *found = NULL;
-    for (uint32_t age = 0; self->words && !found && age <= self->lasts; age++)
+    bool any_recent = self->newest && self->newest + self->lasts >= tick;
+    for (uint32_t age = 0; any_recent && !found && age <= self->lasts; age++)
         found = find(self, tick - age);
     return found;
 }

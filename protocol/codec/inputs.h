@@ -28,6 +28,7 @@ typedef struct input {
 
 typedef struct inputs {
     uint64_t *words;
+    uint64_t newest;     /* the latest tick that was ever kept */
     uint32_t capacity;   /* in ticks: two seconds, at least */
     uint32_t word_count; /* of a block */
     uint32_t lasts;      /* the ticks for which one stands in for those that are missing */

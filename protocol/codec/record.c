@@ -84,7 +84,7 @@ static void put_head(bit_writer *writer, const record_source *source)
     put_outline(writer, source->components, self, base);
 }
 
-uint32_t record_put_state(bit_writer *writer, const record_source *source, uint32_t *block_bits)
+uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks)
 {
     const catalog *components = source->components;
     const version *self = source->newest;
@@ -99,7 +99,7 @@ uint32_t record_put_state(bit_writer *writer, const record_source *source, uint3
                           base ? self->tick - base->tick : 0 };
         size_t before = writer->count;
         block_encode(writer, at.shape, self->words + at.word, from);
-        block_bits[count++] = (uint32_t)(writer->count - before);
+        blocks[count++] = (record_block){ at.number, (uint32_t)(writer->count - before) };
     }
     return count;
 }

@@ -29,8 +29,12 @@ typedef struct record_source {
     const version *base; /* NULL for full state */
 } record_source;
 
-/* Leaves in `block_bits` the bits that each of the version's components took, and counts them. */
-uint32_t record_put_state(bit_writer *writer, const record_source *source, uint32_t *block_bits);
+typedef struct record_block {
+    uint32_t number, bit_count;
+} record_block;
+
+/* Lists in `blocks` the bits that each component took, and counts them. */
+uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks);
 void record_put_removal(bit_writer *writer, record_kind kind);
 
 typedef struct record {

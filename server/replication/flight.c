@@ -15,7 +15,7 @@ static void settle_record(const flown_record *sent, uint32_t sequence, uint32_t 
     if (held->epoch != sent->epoch)
         return;
     if (!delivered) {
-        if (held->sent_in == sequence)
+        if (held->sent_in == (uint16_t)sequence)
             view_mark_pending(shown, sent->handle, tick);
     } else if (held->state == ENTRY_SHOWN) {
         held->baseline = sent->version_tick;

@@ -1,5 +1,7 @@
 #include "server/replication/history.h"
 
+#include "protocol/base/prefetch.h"
+
 #include <inttypes.h>
 
 enum { TICKS_BETWEEN_WARNINGS = 1800 };
@@ -16,9 +18,13 @@ bool history_init(history *self)
 
 static void release_replaced(history *self, uint64_t tick)
 {
-    for (uint32_t i = 0; i < self->replaced[tick % VERSION_GRACE_TICKS].count; i++)
-        version_destroy(&self->blocks, self->replaced[tick % VERSION_GRACE_TICKS].items[i]);
-    self->replaced[tick % VERSION_GRACE_TICKS].count = 0;
+    version_list *spent = &self->replaced[tick % VERSION_GRACE_TICKS];
+    /* They are about to hold this tick's versions. */
+    for (uint32_t i = 0; i < spent->count; i++)
+        prefetch(spent->items[i], 3 * CACHE_LINE);
+    for (uint32_t i = 0; i < spent->count; i++)
+        version_destroy(&self->blocks, spent->items[i]);
+    spent->count = 0;
 }
 
 void history_free(history *self)

@@ -1,6 +1,7 @@
 #include "server/replication/interest.h"
 
 #include "protocol/base/random.h"
+#include "protocol/codec/bits.h"
 #include "server/replication/placement.h"
 
 #include <math.h>
@@ -120,10 +121,38 @@ static void take_news_of(interest_pass *pass, uint32_t handle)
         reconsider(pass, handle);
 }
 
+/* Nearly all news is that a plain entity changed, which needs no look at its entry. Returns the
+ * handles of the word that have other news. */
+static uint64_t take_plain_changes(interest_pass *pass, uint32_t word)
+{
+    view *shown = pass->shown;
+    const uint8_t *news = pass->entities->news.items;
+    const uint32_t *slots = shown->slots.items + 64 * word;
+    uint32_t count = shown->slots.count - 64 * word < 64 ? shown->slots.count - 64 * word : 64;
+    uint8_t gathered[64] = { 0 };
+    for (uint32_t i = 0; i < count; i++)
+        gathered[i] = news[slots[i]];
+
+    uint8_t other_news = NEWS_GONE | NEWS_REVIEW | (isinf(pass->eye->radius) ? 0 : NEWS_JUMPED);
+    handle_bits *bits = &shown->bits.items[word];
+    uint64_t changed = 0, other = 0;
+    for (uint32_t i = 0; i < count; i += 8) {
+        uint64_t eight = bits_load_word(gathered + i);
+        changed |= (uint64_t)bit_for_each_byte(eight, NEWS_CHANGED) << i;
+        other |= (uint64_t)bit_for_each_byte(eight, other_news) << i;
+    }
+    other |= bits->taken & ~bits->plain;
+    changed &= ~other;
+    for (uint64_t again = changed & bits->pending; again;)
+        view_note_missed(&shown->entries.items[view_take_handle(&again, word)]);
+    bits->pending |= changed;
+    return other;
+}
+
 /* Goes through the view or through the news, whichever is less work. */
 static void take_news(interest_pass *pass)
 {
-    enum { PROBE_COST = 8 };
+    enum { PROBE_COST = 16 };
     const roster *entities = pass->entities;
     const view *shown = pass->shown;
     if (!array_reserve(&pass->scratch->handles, shown->slots.count + 1)) {
@@ -139,16 +168,10 @@ static void take_news(interest_pass *pass)
             count += handles[count] != MAP_ABSENT;
         }
     } else {
-        const uint8_t *news = entities->news.items;
-        const uint32_t *slots = shown->slots.items;
-        unsigned wanted = isinf(pass->eye->radius) ? ~(unsigned)(NEWS_JUMPED | NEWS_SPREAD) : ~0U;
-        for (uint32_t handle = 0, end = shown->slots.count; handle < end; handle++) {
-            handles[count] = handle;
-            count += (news[slots[handle]] & wanted) != 0;
-        }
+        for (uint32_t word = 0; word < shown->bits.count; word++)
+            for (uint64_t other = take_plain_changes(pass, word); other;)
+                handles[count++] = view_take_handle(&other, word);
     }
-    for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(&shown->entries.items[handles[i]]);
     for (uint32_t i = 0; i < count; i++)
         take_news_of(pass, handles[i]);
 }
@@ -212,27 +235,33 @@ static void find_arrivals(interest_pass *pass)
 /* Nominates all that is near and not shown, and all that is shown and not simply near. */
 static void rescan(interest_pass *pass)
 {
+    enum { SHOWN = 1, NEAR = 2 };
     const view *shown = pass->shown;
     interest_scratch *scratch = pass->scratch;
-    scratch->near.count = 0;
-    if (!array_extend(&scratch->near, shown->entries.count)) {
+    if (!array_extend(&scratch->marks, pass->entities->slots.count)) {
         pass->out_of_memory = true;
         return;
     }
+    uint8_t *marks = scratch->marks.items;
+    for (uint32_t handle = 0; handle < shown->slots.count; handle++)
+        marks[shown->slots.items[handle]] =
+            shown->entries.items[handle].state == ENTRY_SHOWN ? SHOWN : 0;
 
     double entering = entering_radius(pass);
     for (uint32_t i = 0, count = search(pass, leaving_radius(pass)); i < count; i++) {
         const spatial_neighbour *found = &scratch->neighbours.items[i];
-        uint32_t handle = shown_handle(shown, roster_slot_of(found->entity));
-        if (handle != MAP_ABSENT)
-            scratch->near.items[handle] = !shown->entries.items[handle].has_parent &&
-                                          !has_children(pass, roster_slot_of(found->entity));
+        uint32_t number = roster_slot_of(found->entity);
+        if (marks[number])
+            marks[number] = has_children(pass, number) ? SHOWN : NEAR;
         else if (found->distance_squared <= entering * entering)
-            nominate(pass, roster_slot_of(found->entity));
+            nominate(pass, number);
     }
-    for (uint32_t handle = 0; handle < shown->entries.count; handle++)
-        if (!scratch->near.items[handle] && shown->entries.items[handle].state == ENTRY_SHOWN)
-            nominate(pass, shown->slots.items[handle]);
+    for (uint32_t handle = 0; handle < shown->slots.count; handle++) {
+        uint32_t number = shown->slots.items[handle];
+        if (marks[number] == SHOWN || (marks[number] && shown->entries.items[handle].has_parent))
+            nominate(pass, number);
+        marks[number] = 0;
+    }
 }
 
 /* For a new viewer, or one with new rules. */
@@ -354,5 +383,5 @@ void interest_scratch_free(interest_scratch *scratch)
     array_free(&scratch->handles);
     array_free(&scratch->candidates);
     array_free(&scratch->neighbours);
-    array_free(&scratch->near);
+    array_free(&scratch->marks);
 }

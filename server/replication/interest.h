@@ -10,7 +10,7 @@
 #include "server/replication/view.h"
 
 /* An entity that moves less than the margin in this many ticks is no news. */
-#define INTEREST_CREEP_TICKS 12
+#define INTEREST_CREEP_TICKS 24
 
 /* Only `player` is set beforehand. */
 typedef struct viewer {
@@ -27,7 +27,7 @@ typedef struct interest_scratch {
     ARRAY(uint32_t) handles;
     slot_list candidates;
     ARRAY(spatial_neighbour) neighbours;
-    ARRAY(bool) near; /* by handle */
+    ARRAY(uint8_t) marks; /* by slot; all zero between uses */
 } interest_scratch;
 
 typedef struct interest_pass {

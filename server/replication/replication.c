@@ -1,5 +1,6 @@
 #include "server/replication/replication.h"
 
+#include "protocol/base/prefetch.h"
 #include "protocol/base/random.h"
 
 #include "protocol/wire/wire.h"
@@ -7,11 +8,14 @@
 #include "server/replication/placement.h"
 #include "server/replication/snapshots.h"
 
+#include <math.h>
+
 #define MARGIN_IN_CELLS 0.1
 
 enum {
     STALL_SECONDS = 10,
     SUBSCRIBERS_PER_JOB = 64,
+    TICKS_BETWEEN_ORDERINGS = 64,
     SPARE_HANDLES = 1 << 16, /* for removals in flight, beyond two for each entity */
 };
 
@@ -102,7 +106,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     made->connection = wanted->connection;
     made->max_packet_size =
         wanted->max_packet_size < WIRE_MAX_PACKET ? wanted->max_packet_size : WIRE_MAX_PACKET;
-    made->welcome_tick = made->heard_tick = wanted->welcome_tick;
+    made->welcome_tick = made->heard.tick = wanted->welcome_tick;
     made->delivered_tick = tick;
     made->eye.player = wanted->player;
     if (wanted->verify)
@@ -141,14 +145,13 @@ bool replication_receive(replication *self, subscriber *from, bit_reader *reader
         return false;
 
     /* A report acknowledges all that earlier ones did, so one that is overtaken adds nothing. */
-    if (heard.tick < from->heard_tick)
+    if (heard.tick < from->heard.tick)
         return heard.has_input;
     if (heard.tick > tick || !flight_expects(&from->in_flight, &heard))
         return refuse(from, "the client acknowledged what was never sent");
 
-    from->heard_tick = heard.tick;
-    if (flight_settle(&from->in_flight, &heard, &from->shown, &from->allowance))
-        from->delivered_tick = tick;
+    from->heard = heard;
+    from->unsettled = true;
     if (heard.pings) {
         from->owes_echo = true;
         from->ping_ms = heard.ping_ms;
@@ -186,8 +189,26 @@ static tw_view view_rules(const replication *self, tw_entity player)
     return rules;
 }
 
+/* Nothing of a client is left in the caches from the last tick. A large view is read in order. */
+static void fetch(const subscriber *to)
+{
+    enum { MOST = 512 };
+    const flight *in_flight = &to->in_flight;
+    size_t handles = to->shown.entries.count < MOST ? to->shown.entries.count : MOST;
+    size_t records = in_flight->records.count < MOST ? in_flight->records.count : MOST;
+    prefetch(&in_flight->snapshots[in_flight->oldest % PACKET_WINDOW], 2 * CACHE_LINE);
+    prefetch(in_flight->records.items, (records + 32) * sizeof(flown_record));
+    prefetch(to->shown.bits.items, (handles / 64 + 1) * sizeof(handle_bits));
+    prefetch(to->shown.slots.items, handles * sizeof(uint32_t));
+    prefetch(to->shown.entries.items, handles * sizeof(entry));
+}
+
 static void update_view(replication *self, subscriber *to, workbench *bench)
 {
+    /* Here, not when the report came, so that the view is fetched once, and on any worker. */
+    if (to->unsettled && flight_settle(&to->in_flight, &to->heard, &to->shown, &to->allowance))
+        to->delivered_tick = self->entities.versions.tick - 1;
+    to->unsettled = false;
     tw_view rules = view_rules(self, to->eye.player);
     budget_begin_tick(&to->allowance, rules.bytes_per_second, self->rules.tick_rate);
 
@@ -227,6 +248,10 @@ static void serve(void *context, uint32_t job, uint32_t worker)
     replication *self = context;
     for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
         subscriber *to = self->subscribers.items[i];
+        if (i + 2 < self->subscribers.count)
+            prefetch(self->subscribers.items[i + 2], offsetof(subscriber, in_flight.snapshots));
+        if (i + 1 < self->subscribers.count)
+            fetch(self->subscribers.items[i + 1]);
         if (!to->failure)
             update_view(self, to, &self->benches.items[worker]);
         if (!to->failure && !to->deferred)
@@ -258,10 +283,45 @@ static bool capture_newly_seen(replication *self)
     return any;
 }
 
+static double row_of(const subscriber *self)
+{
+    return self->eye.radius > 0 ? floor(self->eye.centre[1] / self->eye.radius / 2) : 0;
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const subscriber *one = *(subscriber *const *)a, *other = *(subscriber *const *)b;
+    double lead = row_of(one) != row_of(other) ? row_of(one) - row_of(other)
+                                               : one->eye.centre[0] - other->eye.centre[0];
+    return (lead > 0) - (lead < 0);
+}
+
+/* Neighbours are served in turn, so that what one needed is still in the caches for the next. */
+static void order_subscribers(replication *self)
+{
+    qsort(self->subscribers.items, self->subscribers.count, sizeof(subscriber *), compare_places);
+    for (uint32_t i = 0; i < self->subscribers.count; i++)
+        self->subscribers.items[i]->place = i;
+}
+
+/* The index is otherwise brought up to date by whichever system searches it. */
+static bool any_view_searches(const replication *self)
+{
+    bool any = self->subscribers.count && !isinf(self->rules.view_radius);
+    for (uint32_t i = 0; !any && i < self->subscribers.count; i++)
+        any = !isinf(view_rules(self, self->subscribers.items[i]->eye.player).radius);
+    return any;
+}
+
 bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
 {
     self->now_us = now_us;
-    roster_update(&self->entities, tw_world_tick(self->types.world));
+    uint64_t tick = tw_world_tick(self->types.world);
+    if (self->entities.index && any_view_searches(self))
+        spatial_update(self->entities.index);
+    if (self->subscribers.count > SUBSCRIBERS_PER_JOB && tick % TICKS_BETWEEN_ORDERINGS == 0)
+        order_subscribers(self);
+    roster_update(&self->entities, tick);
     if (self->entities.out_of_memory)
         return false;
 
@@ -273,7 +333,7 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
     bool posted = true;
     for (uint32_t worker = 0; worker < self->benches.count; worker++) {
         workbench *bench = &self->benches.items[worker];
-        encoder_end_tick(&bench->records, &self->types.components, self->component_bits.items);
+        encoder_end_tick(&bench->records, self->component_bits.items);
         posted &= mailbag_pour(outbox, &bench->outbox);
     }
     roster_end_tick(&self->entities);

@@ -1,5 +1,6 @@
 #include "server/replication/roster.h"
 
+#include "protocol/base/prefetch.h"
 #include "server/replication/placement.h"
 
 #include <math.h>
@@ -176,12 +177,12 @@ static void take_reshaping(roster *self, uint32_t number)
     note_written(self, number, WRITTEN_OUTLINE);
 }
 
-static void take_move(roster *self, tw_entity entity)
+static void take_move(roster *self, tw_entity entity, const void *value)
 {
     uint32_t number = roster_slot_of(entity);
     slot *at = &self->slots.items[number];
     double now[3];
-    if (!spatial_position(self->index, entity, now)) {
+    if (!spatial_read(self->index, value, now)) {
         now[0] = now[1] = now[2] = NAN;
         /* Nobody is near it, so no capture would bring the warning that it deserves. */
         history_inspect(&self->versions, entity, self->types->position);
@@ -197,7 +198,7 @@ static void take_move(roster *self, tw_entity entity)
 static void take_writes(void *context, uint32_t component, const tw_entity *entities,
                         const void *values, uint32_t count)
 {
-    (void)values;
+
     roster *self = context;
     const schema *types = self->types;
     uint32_t wire_number = types->wire_numbers.items[component];
@@ -208,7 +209,8 @@ static void take_writes(void *context, uint32_t component, const tw_entity *enti
     }
     if (component == types->position)
         for (uint32_t i = 0; i < count; i++)
-            take_move(self, entities[i]);
+            take_move(self, entities[i],
+                      (const char *)values + (size_t)i * spatial_component(self->index)->size);
     if (component == types->owner || component == types->visibility)
         for (uint32_t i = 0; i < count; i++)
             roster_note(self, roster_slot_of(entities[i]), NEWS_REVIEW);
@@ -238,21 +240,17 @@ static const replica *replica_in_turn(const roster *self, uint32_t turn)
     return self->slots.items[self->to_capture.items[turn]].replicas[AUDIENCE_EVERYONE];
 }
 
-static void prefetch_two_lines(const void *address)
-{
-    if (address) {
-        __builtin_prefetch(address);
-        __builtin_prefetch((const char *)address + 64);
-    }
-}
-
 static void capture_all(roster *self)
 {
+    for (uint32_t turn = 0; turn < 2 * PREFETCH_AHEAD; turn++)
+        prefetch(replica_in_turn(self, turn), 3 * CACHE_LINE);
+
     uint32_t kept = 0;
     for (uint32_t turn = 0; turn < self->to_capture.count; turn++) {
-        prefetch_two_lines(replica_in_turn(self, turn + 2 * PREFETCH_AHEAD));
+        prefetch(replica_in_turn(self, turn + 2 * PREFETCH_AHEAD), 3 * CACHE_LINE);
         const replica *soon = replica_in_turn(self, turn + PREFETCH_AHEAD);
-        prefetch_two_lines(soon ? soon->newest : NULL);
+        if (soon)
+            prefetch(soon->newest, 3 * CACHE_LINE);
 
         uint32_t number = self->to_capture.items[turn];
         if (capture(self, number))
@@ -269,8 +267,7 @@ void roster_update(roster *self, uint64_t tick)
     for (uint32_t i = 0; i < self->noted.count; i++)
         if (self->news.items[self->noted.items[i]] & NEWS_RESHAPED)
             take_reshaping(self, self->noted.items[i]);
-    if (self->index)
-        spatial_update(self->index);
+
     ecs_journal_read(self->journal, take_writes, self);
     placement_announce(self);
     capture_all(self);

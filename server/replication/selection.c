@@ -87,16 +87,23 @@ static void sift_down(contender *heap, uint32_t count, uint32_t at)
 static bool rank_pending(selection *self, const selection_request *request)
 {
     view *shown = request->shown;
-    if (!array_reserve(&self->heap, shown->entries.count))
+    if (!array_reserve(&self->heap, shown->entries.count) ||
+        !array_extend(&shown->weights, shown->entries.count))
         return false;
-    uint32_t tick = (uint32_t)request->entities->versions.tick;
+    uint16_t tick = (uint16_t)request->entities->versions.tick;
     uint32_t count = 0;
-    for (uint32_t handle = 0; (handle = view_next_pending(shown, handle)) != MAP_ABSENT; handle++) {
-        entry *waiting = &shown->entries.items[handle];
-        if (waiting->weight == 0)
-            waiting->weight = weight_of(request, handle);
-        self->heap.items[count++] =
-            (contender){ waiting->weight * (float)(tick - waiting->waiting_since + 1), handle };
+    for (uint32_t word = 0; word < shown->bits.count; word++) {
+        for (uint64_t pending = shown->bits.items[word].pending; pending;) {
+            uint32_t handle = view_take_handle(&pending, word);
+            entry *waiting = &shown->entries.items[handle];
+            if (!waiting->dated)
+                waiting->waiting_since = tick;
+            if (!waiting->weighed)
+                shown->weights.items[handle] = weight_of(request, handle);
+            waiting->dated = waiting->weighed = true;
+            float ticks = (float)(uint16_t)(tick - waiting->waiting_since) + 1;
+            self->heap.items[count++] = (contender){ shown->weights.items[handle] * ticks, handle };
+        }
     }
     for (uint32_t at = count / 2; at-- > 0;)
         sift_down(self->heap.items, count, at);
@@ -104,21 +111,24 @@ static bool rank_pending(selection *self, const selection_request *request)
     return true;
 }
 
-typedef enum verdict { FITS, TOO_MUCH, NO_MEMORY } verdict;
-
-/* Chooses the record either way, and says whether all that are chosen fit. */
-static verdict choose(selection *self, const selection_request *request, uint32_t handle,
-                      uint64_t *bits, double room)
+/* Adds the record to those chosen, for which there is room. False when memory runs out. */
+static inline bool choose(selection *self, const selection_request *request, uint32_t handle)
 {
     const view *shown = request->shown;
     uint32_t place = encoder_find(request->records, request->entities,
                                   &shown->entries.items[handle], shown->slots.items[handle]);
-    if (place == MAP_ABSENT || !array_push(&self->chosen, (choice){ handle, place }))
-        return NO_MEMORY;
-    *bits += request->records->encodings.items[place].bit_count;
+    if (place == MAP_ABSENT)
+        return false;
+    self->chosen.items[self->chosen.count++] = (choice){ handle, place };
+    self->record_bits += request->records->encodings.items[place].bit_count;
+    return true;
+}
 
-    bool surely = (double)(*bits + 32 * (uint64_t)self->chosen.count) <= room;
-    return surely || bits_with_handles(shown, *bits, self->chosen.count) <= room ? FITS : TOO_MUCH;
+static bool chosen_fit(const selection *self, const view *shown, double room)
+{
+    return !self->chosen.count ||
+           (double)(self->record_bits + 32 * (uint64_t)self->chosen.count) <= room ||
+           bits_with_handles(shown, self->record_bits, self->chosen.count) <= room;
 }
 
 static int compare_handles(const void *a, const void *b)
@@ -132,32 +142,36 @@ static bool choose_by_priority(selection *self, const selection_request *request
     if (!rank_pending(self, request))
         return false;
     uint32_t pending = self->heap.count;
-    uint64_t bits = 0;
-    verdict outcome = FITS;
-    self->chosen.count = 0;
-    while (outcome == FITS && self->heap.count) {
-        outcome = choose(self, request, self->heap.items[0].handle, &bits, room);
+    self->record_bits = self->chosen.count = 0;
+    bool fitting = true;
+    while (fitting && self->heap.count) {
+        if (!choose(self, request, self->heap.items[0].handle))
+            return false;
+        fitting = chosen_fit(self, request->shown, room);
         self->heap.items[0] = self->heap.items[--self->heap.count];
         sift_down(self->heap.items, self->heap.count, 0);
     }
-    if (outcome == TOO_MUCH && !(request->at_least_one && self->chosen.count == 1))
+    if (!fitting && !(request->at_least_one && self->chosen.count == 1))
         self->chosen.count--;
     self->held_back = self->chosen.count < pending;
     qsort(self->chosen.items, self->chosen.count, sizeof(choice), compare_handles);
-    return outcome != NO_MEMORY;
+    return true;
 }
 
 bool selection_make(selection *self, const selection_request *request)
 {
+    const view *shown = request->shown;
     double room = room_in_bits(request);
-    uint64_t bits = 0;
-    self->chosen.count = 0;
+    self->record_bits = self->chosen.count = 0;
     self->held_back = false;
-    for (uint32_t handle = 0; (handle = view_next_pending(request->shown, handle)) != MAP_ABSENT;
-         handle++) {
-        verdict outcome = choose(self, request, handle, &bits, room);
-        if (outcome != FITS)
-            return outcome == TOO_MUCH && choose_by_priority(self, request, room);
+    if (!array_reserve(&self->chosen, shown->entries.count))
+        return false;
+    for (uint32_t word = 0; word < shown->bits.count; word++) {
+        for (uint64_t pending = shown->bits.items[word].pending; pending;)
+            if (!choose(self, request, view_take_handle(&pending, word)))
+                return false;
+        if (!chosen_fit(self, shown, room))
+            return choose_by_priority(self, request, room);
     }
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct contender {
 /* One worker's, for one client at a time. */
 typedef struct selection {
     ARRAY(choice) chosen; /* in the order of their handles */
+    uint64_t record_bits; /* that they take, at most */
     bool held_back;
     ARRAY(contender) heap;
 } selection;

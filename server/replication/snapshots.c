@@ -43,6 +43,14 @@ static uint32_t count_that_fit(const sending *self, size_t *size)
 {
     const workbench *bench = self->bench;
     size_t bits = 8 * PACKET_MAX_HEADER;
+    size_t most = bits + bench->picks.record_bits +
+                  (size_t)bench->picks.chosen.count *
+                      bits_number_length(self->to->shown.entries.count, self->header.skip_order);
+    if (most <= 8 * (size_t)self->to->max_packet_size) {
+        *size = bits_to_bytes(most);
+        return bench->picks.chosen.count - self->done;
+    }
+
     uint32_t end = self->done;
     for (uint32_t least = 0; end < bench->picks.chosen.count; end++) {
         choice next = bench->picks.chosen.items[end];
@@ -57,24 +65,46 @@ static uint32_t count_that_fit(const sending *self, size_t *size)
     return end - self->done;
 }
 
+static inline void put_record(bit_writer *out, const encoder *records, const encoding *encoded,
+                              uint32_t skipped, unsigned order)
+{
+    unsigned length = bits_number_length(skipped, order);
+    uint64_t code = bits_low(bits_number_code(skipped, order), length);
+    if (length + encoded->bit_count <= BITS_AT_ONCE) {
+        bits_put(out, code | encoded->bits << length, length + encoded->bit_count);
+        return;
+    }
+    bits_put(out, code, length);
+    if (encoded->bit_count <= ENCODING_INLINE_BITS)
+        bits_put(out, encoded->bits, encoded->bit_count);
+    else
+        bits_append(out, records->bytes.items + encoded->bits, encoded->bit_count);
+}
+
 static void put_records(sending *self, bit_writer *writer, uint32_t count)
 {
-    subscriber *to = self->to;
-    encoder *records = &self->bench->records;
-    bit_writer out = *writer; /* A local, which the bytes that it writes cannot alias. */
-    for (uint32_t least = 0; count > 0; count--) {
-        choice next = self->bench->picks.chosen.items[self->done++];
-        encoding *encoded = &records->encodings.items[next.encoding];
-        bits_put_number(&out, next.handle - least, self->header.skip_order);
-        bits_append(&out, records->bytes.items + encoded->offset, encoded->bit_count);
-        least = next.handle + 1;
+    if (!count)
+        return;
+    /* Locals, which the bytes that are written cannot alias. */
+    bit_writer out = *writer;
+    view shown = self->to->shown;
+    const encoder records = self->bench->records;
+    const snapshot_header header = self->header;
+    const choice *chosen = self->bench->picks.chosen.items + self->done;
+    flown_record *flown = self->to->in_flight.records.items + self->to->in_flight.records.count;
+    for (uint32_t i = 0, least = 0; i < count; i++) {
+        uint32_t handle = chosen[i].handle;
+        encoding *encoded = &records.encodings.items[chosen[i].encoding];
+        put_record(&out, &records, encoded, handle - least, header.skip_order);
+        least = handle + 1;
 
         encoded->copies++;
-        view_mark_sent(&to->shown, next.handle, self->header.sequence);
-        to->in_flight.records.items[to->in_flight.records.count++] =
-            (flown_record){ next.handle, encoded->version_tick,
-                            to->shown.entries.items[next.handle].epoch };
+        view_mark_sent(&shown, handle, header.sequence);
+        flown[i] =
+            (flown_record){ handle, encoded->version_tick, shown.entries.items[handle].epoch };
     }
+    self->done += count;
+    self->to->in_flight.records.count += count;
     *writer = out;
 }
 

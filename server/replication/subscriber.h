@@ -18,7 +18,8 @@ struct subscriber {
     uint64_t bytes_sent;
 
     uint64_t welcome_tick;
-    uint64_t heard_tick;     /* the newest that it has reported */
+    report heard;            /* the newest */
+    bool unsettled;          /* by that report, so far */
     uint64_t delivered_tick; /* when a snapshot was last known to have arrived */
     bool owes_echo;
     uint16_t ping_ms, round_trip_ms, late_inputs;

@@ -4,25 +4,25 @@ void view_free(view *self)
 {
     array_free(&self->entries);
     array_free(&self->slots);
-    array_free(&self->pending);
-    array_free(&self->taken);
+    array_free(&self->bits);
+    array_free(&self->weights);
     map_free(&self->handles);
 }
 
 static uint32_t take_handle(view *self, uint32_t slot)
 {
     uint32_t word = self->first_untaken_word;
-    while (word < self->taken.count && self->taken.items[word] == UINT64_MAX)
+    while (word < self->bits.count && self->bits.items[word].taken == UINT64_MAX)
         word++;
     self->first_untaken_word = word;
-    if (!array_extend(&self->taken, word + 1) || !array_extend(&self->pending, word + 1))
+    if (!array_extend(&self->bits, word + 1))
         return MAP_ABSENT;
 
-    uint32_t handle = word * 64 + bit_lowest(~self->taken.items[word]);
+    uint32_t handle = word * 64 + bit_lowest(~self->bits.items[word].taken);
     if (!array_extend(&self->entries, handle + 1) || !array_extend(&self->slots, handle + 1) ||
         !map_put(&self->handles, slot, handle))
         return MAP_ABSENT;
-    self->taken.items[word] |= view_bit(handle);
+    self->bits.items[word].taken |= view_bit(handle);
     self->slots.items[handle] = slot;
     return handle;
 }
@@ -31,9 +31,11 @@ static uint32_t take_handle(view *self, uint32_t slot)
 static void start_over(view *self, uint32_t handle, entry_state state, uint32_t tick)
 {
     entry *changed = &self->entries.items[handle];
-    changed->state = (uint8_t)state;
+    changed->state = state & 3;
     changed->epoch++;
     changed->has_baseline = false;
+    changed->baseline = 0;
+    self->bits.items[handle / 64].plain &= ~view_bit(handle);
     view_mark_pending(self, handle, tick);
 }
 
@@ -49,6 +51,7 @@ uint32_t view_show(view *self, uint32_t slot, bool owned, uint32_t tick)
     if (shown->state != ENTRY_SHOWN || shown->owned != owned)
         start_over(self, handle, ENTRY_SHOWN, tick);
     shown->owned = owned;
+    self->bits.items[handle / 64].plain |= owned ? 0 : view_bit(handle);
     return handle;
 }
 
@@ -76,12 +79,13 @@ void view_release(view *self, uint32_t handle)
 {
     forget_slot(self, handle);
     self->entries.items[handle] = (entry){ 0 };
-    self->pending.items[handle / 64] &= ~view_bit(handle);
-    self->taken.items[handle / 64] &= ~view_bit(handle);
+    self->bits.items[handle / 64].pending &= ~view_bit(handle);
+    self->bits.items[handle / 64].plain &= ~view_bit(handle);
+    self->bits.items[handle / 64].taken &= ~view_bit(handle);
     if (self->first_untaken_word > handle / 64)
         self->first_untaken_word = handle / 64;
 
     while (self->entries.count && self->entries.items[self->entries.count - 1].state == ENTRY_FREE)
         self->slots.count = --self->entries.count;
-    self->pending.count = self->taken.count = (self->entries.count + 63) / 64;
+    self->bits.count = (self->entries.count + 63) / 64;
 }

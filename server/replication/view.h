@@ -13,26 +13,35 @@ typedef enum entry_state {
     ENTRY_DESPAWNED, /* likewise, but for good */
 } entry_state;
 
+/* Small, because serving a client is mostly waiting for these to come from memory. */
 typedef struct entry {
-    uint32_t baseline;      /* the low bits of the tick of the version last acknowledged */
-    uint32_t sent_in;       /* the sequence number of its last record */
-    uint32_t waiting_since; /* the low bits of the tick on which it became pending */
-    float weight;           /* its priority for each tick waited; zero until that is needed */
+    uint32_t baseline;      /* the low bits of the tick of the version last acknowledged, or zero */
+    uint16_t sent_in;       /* those of the sequence number of its last record */
     uint16_t epoch;         /* changes when all records in flight stop mattering */
-    uint8_t state;          /* entry_state */
+    uint16_t waiting_since; /* those of the tick on which it became pending, if `dated` */
     uint8_t missed;         /* versions made while it was pending */
-    bool has_baseline;
-    bool ever_sent;
-    bool owned;
-    bool has_parent;
+    unsigned state : 2;     /* entry_state */
+    bool has_baseline : 1;
+    bool ever_sent : 1;
+    bool owned : 1;
+    bool has_parent : 1;
+    bool dated : 1;
+    bool weighed : 1;
 } entry;
+
+/* A bit for each of 64 handles. */
+typedef struct handle_bits {
+    uint64_t taken;   /* it is not free */
+    uint64_t plain;   /* it is shown, and not owned */
+    uint64_t pending; /* it has something to be sent */
+} handle_bits;
 
 /* The zero view is empty. Handles are kept low, which makes them cheap to send and to scan. */
 typedef struct view {
     ARRAY(entry) entries;
-    ARRAY(uint32_t) slots;   /* zero where there is no living entity */
-    ARRAY(uint64_t) pending; /* a bit for each handle that has something to be sent */
-    ARRAY(uint64_t) taken;   /* a bit for each that is not free */
+    ARRAY(uint32_t) slots; /* zero where there is no living entity */
+    ARRAY(handle_bits) bits;
+    ARRAY(float) weights; /* the priority for each tick waited, of those that are `weighed` */
     uint32_t first_untaken_word;
     hash_map handles; /* by slot */
 } view;
@@ -54,35 +63,42 @@ static inline uint64_t view_bit(uint32_t handle)
     return (uint64_t)1 << handle % 64;
 }
 
+/* For one that is pending already. */
+static inline void view_note_missed(entry *waiting)
+{
+    waiting->weighed = false;
+    waiting->missed = (uint8_t)(waiting->missed + (waiting->missed < UINT8_MAX));
+}
+
 static inline void view_mark_pending(view *self, uint32_t handle, uint32_t tick)
 {
     entry *marked = &self->entries.items[handle];
-    marked->weight = 0;
-    if (self->pending.items[handle / 64] & view_bit(handle)) {
-        if (marked->missed < UINT8_MAX)
-            marked->missed++;
+    uint64_t *pending = &self->bits.items[handle / 64].pending;
+    if (*pending & view_bit(handle)) {
+        view_note_missed(marked);
         return;
     }
-    self->pending.items[handle / 64] |= view_bit(handle);
-    marked->waiting_since = tick;
-    marked->missed = 0;
+    *pending |= view_bit(handle);
+    marked->waiting_since = (uint16_t)tick;
+    marked->dated = true;
 }
 
 static inline void view_mark_sent(view *self, uint32_t handle, uint32_t sequence)
 {
-    self->pending.items[handle / 64] &= ~view_bit(handle);
-    self->entries.items[handle].sent_in = sequence;
-    self->entries.items[handle].ever_sent = true;
+    entry *sent = &self->entries.items[handle];
+    self->bits.items[handle / 64].pending &= ~view_bit(handle);
+    sent->sent_in = (uint16_t)sequence;
+    sent->missed = 0;
+    sent->ever_sent = true;
+    sent->dated = sent->weighed = false;
 }
 
-/* The first pending handle from `handle` on, or MAP_ABSENT. */
-static inline uint32_t view_next_pending(const view *self, uint32_t handle)
+/* Takes the lowest of a word's bits, and gives its handle. */
+static inline uint32_t view_take_handle(uint64_t *bits, uint32_t word)
 {
-    uint64_t wanted = ~(view_bit(handle) - 1);
-    for (uint32_t word = handle / 64; word < self->pending.count; word++, wanted = UINT64_MAX)
-        if (self->pending.items[word] & wanted)
-            return word * 64 + bit_lowest(self->pending.items[word] & wanted);
-    return MAP_ABSENT;
+    uint32_t handle = word * 64 + bit_lowest(*bits);
+    *bits &= *bits - 1;
+    return handle;
 }
 
 #endif

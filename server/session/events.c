@@ -113,7 +113,7 @@ void events_prepare(session *self)
     }
 
     /* Only what is queued already is counted: the budget must not tell of events for others. */
-    for (uint32_t i = 0; i < self->seats.all.count; i++) {
+    for (uint32_t i = 0; unsorted->stirring && i < self->seats.all.count; i++) {
         const seat *taken = self->seats.all.items[i];
         if (taken->mirror)
             subscriber_reserve(taken->mirror, event_queue_most_size(&taken->outgoing),
@@ -176,6 +176,7 @@ static void send_queued(session *self, seat *to)
 
 void events_restate_heard(session *self, seat *to)
 {
+    self->unsorted.stirring = true;
     if (!to->events_heard)
         return;
     event_queue_write_heard(&self->message, to->events_heard);
@@ -197,11 +198,16 @@ static void acknowledge(session *self, seat *from)
 
 void events_send(session *self)
 {
+    if (!self->unsorted.stirring && !self->unsorted.all.count)
+        return;
     sort_postings(self);
+    self->unsorted.stirring = false;
     for (uint32_t i = 0; i < self->seats.all.count; i++) {
         seat *taken = self->seats.all.items[i];
         if (taken->state != SEAT_PLAYING)
             continue;
+        self->unsorted.stirring |=
+            event_queue_most_size(&taken->outgoing) || taken->events_heard < taken->events_received;
         send_queued(self, taken);
         acknowledge(self, taken);
     }
@@ -233,6 +239,7 @@ bool events_take(session *self, seat *from, const message *parsed)
         seat_condemn(from, FATE_EXPELLED, "the client sent events too quickly");
         return true;
     }
+    self->unsorted.stirring = true;
     event received = { .block = room_for_block(self) };
     for (uint32_t i = 0;
          i < fresh.size && received.block && !from->fate && tw_alive(self->world, from->player);

@@ -25,6 +25,7 @@ typedef struct postings {
     ARRAY(posting) all;
     ARRAY(uint8_t) bytes;
     ARRAY(seat *) witnesses; /* for each posting in turn */
+    bool stirring;           /* some seat may have something to send or acknowledge */
     ARRAY(uint64_t) block;   /* room for any event's */
 } postings;
 

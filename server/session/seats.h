@@ -27,15 +27,13 @@ typedef struct seat {
     seat_state state;
     uint64_t deadline_tick; /* for being held, or for being ready */
     seat_fate fate;
-    error reason; /* for that */
 
+    subscriber *mirror; /* while it plays */
     uint32_t connection;
     uint64_t login;
     bool resumable;      /* that login has missed no event */
     uint64_t epoch;      /* counts the times that its exchanges were forgotten */
     subscription wanted; /* what it gets once it is ready */
-    subscriber *mirror;  /* while it plays */
-
     inputs recent;
     const input *in_force; /* on this tick; optional */
     uint64_t late_inputs;
@@ -44,6 +42,8 @@ typedef struct seat {
     bool starved; /* the last tick had no room for its next event */
     uint64_t events_received, events_heard;
     double events_earned; /* how many more it may be told were heard */
+
+    error reason; /* for its fate */
 } seat;
 
 /* The zero value has no seats. */

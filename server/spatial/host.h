@@ -17,6 +17,9 @@ spatial_index *spatial_of(const tw_world *world);
 const tw_component *spatial_component(const spatial_index *index);
 uint32_t spatial_dimensions(const spatial_index *index);
 
+/* The coordinates in a value of the component. False unless they are finite. */
+bool spatial_read(const spatial_index *index, const void *value, double position[3]);
+
 /* Takes in what was written since the last update. The functions below answer as of then, except
  * that an entity leaves at once when it loses its position. */
 void spatial_update(spatial_index *index);

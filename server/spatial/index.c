@@ -18,6 +18,14 @@ static inline double coordinate(const spatial_index *index, const char *value, u
     return narrow;
 }
 
+bool spatial_read(const spatial_index *index, const void *value, double position[3])
+{
+    position[0] = coordinate(index, value, 0);
+    position[1] = coordinate(index, value, 1);
+    position[2] = index->points.dimensions == 3 ? coordinate(index, value, 2) : 0;
+    return isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
+}
+
 static void follow(void *context, uint32_t number, const tw_entity *entities, const void *values,
                    uint32_t count)
 {
@@ -25,9 +33,8 @@ static void follow(void *context, uint32_t number, const tw_entity *entities, co
     spatial_index *index = context;
     const char *value = values;
     for (uint32_t i = 0; i < count; i++, value += index->component->size) {
-        double position[3] = { coordinate(index, value, 0), coordinate(index, value, 1),
-                               index->points.dimensions == 3 ? coordinate(index, value, 2) : 0 };
-        if (!isfinite(position[0]) || !isfinite(position[1]) || !isfinite(position[2]))
+        double position[3];
+        if (!spatial_read(index, value, position))
             grid_remove(&index->points, entities[i]);
         else if (!grid_put(&index->points, entities[i], position))
             ecs_raise(index->world, "out of memory: entity %u is missing from the spatial index",
