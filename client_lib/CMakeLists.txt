@@ -4,7 +4,6 @@ add_subdirectory(transport)
 # libtickwire_client, static (tickwire_client) and shared (tickwire_client_shared). Each holds all
 # the layers that it needs, and offers only the tw_ symbols.
 tickwire_objects_of(objects client_transport)
-set(libraries PkgConfig::enet PkgConfig::msgpack PkgConfig::sodium m)
 
 add_library(tickwire_client_shared SHARED ${objects})
 set_target_properties(tickwire_client_shared PROPERTIES
@@ -29,8 +28,11 @@ if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
 endif()
 add_library(tickwire_client STATIC ${objects})
 
+tickwire_offer(tickwire_client_shared AS client HEADERS_OF protocol client_lib)
+tickwire_offer(tickwire_client AS client_static HEADERS_OF protocol client_lib)
+
 foreach(library tickwire_client tickwire_client_shared)
     set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tickwire_client)
-    target_include_directories(${library} PUBLIC include ${PROJECT_SOURCE_DIR}/protocol/include)
-    target_link_libraries(${library} PRIVATE ${libraries})
+    target_link_libraries(${library}
+        PRIVATE "$<BUILD_INTERFACE:PkgConfig::enet;PkgConfig::msgpack;PkgConfig::sodium;m>")
 endforeach()

@@ -1,4 +1,6 @@
 add_subdirectory(bot)
-add_subdirectory(bench)
 add_subdirectory(ctl)
 add_subdirectory(view)
+if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(bench)
+endif()

@@ -1,14 +1,17 @@
 # Games, and the programs that load them.
 
+if(NOT TICKWIRE_CLIENT_ONLY)
+    add_library(tickwire_game_headers INTERFACE)
+    tickwire_offer(tickwire_game_headers AS game
+        HEADERS_OF protocol server/ecs server/spatial server/replication server/session)
+endif()
+
 # tickwire_game(NAME SOURCES ...): target game_NAME, built as lib/tickwire/games/NAME.so, where
 # `--game NAME` finds it. It sees the public headers alone and links none of Tickwire.
 function(tickwire_game name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES")
     add_library(game_${name} MODULE ${arg_SOURCES})
-    foreach(owner protocol server/ecs server/spatial server/replication server/session)
-        target_include_directories(game_${name} PRIVATE ${PROJECT_SOURCE_DIR}/${owner}/include)
-    endforeach()
-    target_link_libraries(game_${name} PRIVATE m)
+    target_link_libraries(game_${name} PRIVATE Tickwire::game m)
     set_target_properties(game_${name} PROPERTIES
         PREFIX ""
         OUTPUT_NAME ${name}

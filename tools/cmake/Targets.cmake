@@ -37,6 +37,17 @@ function(tickwire_layer name)
     target_link_libraries(tickwire_${name} PUBLIC ${arg_USES})
 endfunction()
 
+# tickwire_offer(TARGET AS NAME HEADERS_OF FOLDER...): for other projects, as Tickwire::NAME, whether
+# they install this one or add it to their own.
+function(tickwire_offer target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "AS" "HEADERS_OF")
+    add_library(Tickwire::${arg_AS} ALIAS ${target})
+    list(TRANSFORM arg_HEADERS_OF REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/include")
+    target_include_directories(${target} INTERFACE "$<BUILD_INTERFACE:${arg_HEADERS_OF}>")
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${arg_AS} TICKWIRE_HEADERS "${arg_HEADERS_OF}")
+endfunction()
+
 # tickwire_objects_of(VARIABLE NAME): the object files of a layer and of every layer beneath it.
 # For a library or program that must hold them whole: from an archive, a linker takes only what
 # is used.

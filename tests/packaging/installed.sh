@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs a build, moves the installation, and uses it: installed.sh BUILD
+# CC and CFLAGS are the build's. tools/packaging/check.sh has the slow checks.
+set -euo pipefail
+# shellcheck source=tests/packaging/common.sh
+source "$(dirname "$0")/common.sh"
+
+quietly cmake --install "$1" --prefix "$PWD/first"
+mv first moved
+prefix=$PWD/moved
+! grep -rIlF -e "$1" -e "$PWD/first" "$prefix" || fail "those files name another place"
+
+hosts_for_bot "$prefix/bin" --config "$prefix/share/doc/tickwire/examples/tickwired.conf"
+
+pc_file=$(find "$prefix" -name tickwire-client.pc)
+export PKG_CONFIG_PATH=${pc_file%/*}
+libraries=$(pkg-config --variable=libdir tickwire-client)
+example=$prefix/share/doc/tickwire/examples/minimal
+
+# compile 'QUESTION FOR PKG-CONFIG' ARGUMENT...
+compile() {
+    # shellcheck disable=SC2046,SC2086 # all three are lists of flags
+    quietly "$CC" $CFLAGS "${@:2}" $(pkg-config $1) -lm
+}
+
+compile '--cflags tickwire-game' -shared -fPIC "$example/game.c" -o dots.so
+compile '--cflags --libs tickwire-client' "$example/client.c" -o shared-client
+LD_LIBRARY_PATH=$libraries plays_dots "$prefix/bin/tickwired" dots.so ./shared-client
+
+rm "$libraries"/libtickwire_client.so*
+compile '--cflags --libs --static tickwire-client' "$example/client.c" -o static-client
+plays_dots "$prefix/bin/tickwired" dots.so ./static-client
+
+for program in "$prefix"/bin/*; do
+    zcat "$prefix/share/man/man1/${program##*/}.1.gz" | sed 's/\\-/-/g' >page
+    for option in $("$program" --help | grep -oP '^  \K--[a-z-]+'); do
+        grep -qF -- "$option" page || fail "the man page of ${program##*/} lacks $option"
+    done
+done

@@ -1,0 +1,14 @@
+# What `cmake --install` and CPack take. The viewer is a component of its own, so that a server
+# needs none of SDL.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc)
+
+include(Libraries.cmake)
+if(NOT TICKWIRE_CLIENT_ONLY)
+    include(Programs.cmake)
+    include(Debian.cmake)
+endif()
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents}/tickwire RENAME copyright)

@@ -1,0 +1,34 @@
+# `cpack` makes tickwire.deb and, if the viewer was built, tickwire-view.deb.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "authoritative multiplayer game server")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION games)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_PACKAGE_CONTACT "The Tickwire authors" CACHE STRING "The packages' maintainer")
+
+set(CPACK_COMPONENTS_ALL main config)
+set(CPACK_COMPONENT_MAIN_GROUP server)
+set(CPACK_COMPONENT_CONFIG_GROUP server)
+set(CPACK_DEBIAN_SERVER_PACKAGE_NAME tickwire)
+set(CPACK_DEBIAN_SERVER_DESCRIPTION "The daemon, which runs a game on a fixed tick and replicates it to its
+players, with a load-testing bot, an admin tool and an example game. Also
+the headers for writing games, and the client library.")
+set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS tickwire-view)
+set(CPACK_DEBIAN_SERVER_PACKAGE_GENERATE_SHLIBS ON)
+file(GLOB CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA debian/*)
+
+if(TARGET tickwire-view)
+    list(APPEND CPACK_COMPONENTS_ALL view)
+    set(CPACK_DEBIAN_VIEW_PACKAGE_NAME tickwire-view)
+    set(CPACK_DEBIAN_VIEW_DESCRIPTION "A window that plays the example game, and spectates any other.")
+    set(CPACK_DEBIAN_VIEW_PACKAGE_RECOMMENDS fonts-dejavu-core)
+endif()
+
+include(CPack)

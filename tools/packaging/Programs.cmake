@@ -1,0 +1,43 @@
+# The programs with their man pages, arena, the manual, and what systemd needs.
+
+find_program(TICKWIRE_HELP2MAN help2man)
+if(NOT TICKWIRE_HELP2MAN)
+    message(STATUS "Leaving out the man pages: they need help2man")
+endif()
+
+# The daemon finds its games at ../lib/tickwire/games, so those two folders are not for choosing.
+function(tickwire_install_program program component summary)
+    install(TARGETS ${program} DESTINATION bin COMPONENT ${component})
+    if(NOT TICKWIRE_HELP2MAN OR CMAKE_CROSSCOMPILING)
+        return()
+    endif()
+    add_custom_command(OUTPUT ${program}.1.gz
+        COMMAND ${TICKWIRE_HELP2MAN} --no-info --source "Tickwire ${PROJECT_VERSION}"
+            --name ${summary} --include ${CMAKE_CURRENT_SOURCE_DIR}/see-also.h2m
+            --output ${program}.1 $<TARGET_FILE:${program}>
+        COMMAND gzip --best --no-name --force ${program}.1
+        DEPENDS ${program} see-also.h2m
+        VERBATIM)
+    add_custom_target(man_${program} ALL DEPENDS ${program}.1.gz)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${program}.1.gz
+        DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT ${component})
+endfunction()
+
+tickwire_install_program(tickwired main "host a multiplayer game")
+tickwire_install_program(tickwire-bot main "test a game server under load")
+tickwire_install_program(tickwire-ctl main "look into a running tickwired and steer it")
+if(TARGET tickwire-view)
+    tickwire_install_program(tickwire-view view "play arena, or spectate any game")
+    install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+        DESTINATION ${documents}/tickwire-view RENAME copyright COMPONENT view)
+endif()
+install(TARGETS game_arena DESTINATION lib/tickwire/games)
+
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
+install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal
+    DESTINATION ${documents}/tickwire/examples PATTERN build EXCLUDE)
+
+install(FILES tickwired.service DESTINATION lib/systemd/system)
+# Only when it is asked for, since it lies outside the prefix and would replace a host's own.
+install(FILES tickwired.conf DESTINATION /etc/tickwire COMPONENT config EXCLUDE_FROM_ALL)
