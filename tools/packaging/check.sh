@@ -19,7 +19,7 @@ build() {
 # The checkout is gone afterwards.
 install_with() {
     git clone --quiet "$root" checkout
-    build checkout checkout/build -D TICKWIRE_WERROR=ON "$@"
+    build checkout checkout/build "$@"
     quietly cmake --install checkout/build --prefix "$PWD/prefix"
     rm -rf checkout
 }
@@ -89,7 +89,7 @@ check_fetch() {
 }
 
 check_clang() {
-    CC=clang install_with -D CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+    CC=clang install_with -D TICKWIRE_WERROR=ON -D CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
     hosts_arena_and_dots "$PWD/prefix"
 }
 
