@@ -1,10 +1,15 @@
 #include "client_lib/core/mirror.h"
 
+#include "protocol/base/prefetch.h"
+
+enum { MAX_LIVELY = 128, FETCHED_HANDLES = 512, FETCHED_DEPTH = 4 };
+
 void mirror_clear(mirror *self)
 {
     for (uint32_t i = 0; i < self->by_handle.count; i++)
         version_destroy_chain(&self->blocks, self->by_handle.items[i].newest);
     array_free(&self->by_handle);
+    array_free(&self->lively);
     map_free(&self->handles);
 }
 
@@ -14,6 +19,27 @@ void mirror_free(mirror *self)
     array_free(&self->component_bits);
     pool_free(&self->blocks);
     catalog_free(&self->components);
+}
+
+void mirror_begin_tick(mirror *self, uint64_t tick)
+{
+    self->tick = tick;
+    uint32_t handles =
+        self->by_handle.count < FETCHED_HANDLES ? self->by_handle.count : FETCHED_HANDLES;
+    prefetch(self->by_handle.items, handles * sizeof(mirrored));
+
+    /* Level by level, so that no fetch waits for another. */
+    const version *chains[MAX_LIVELY];
+    for (uint32_t i = 0; i < self->lively.count; i++)
+        chains[i] = self->by_handle.items[self->lively.items[i]].newest;
+    for (uint32_t depth = 0; depth < FETCHED_DEPTH; depth++)
+        for (uint32_t i = 0; i < self->lively.count; i++) {
+            if (depth && chains[i])
+                chains[i] = chains[i]->older;
+            if (chains[i])
+                prefetch(chains[i], 3 * CACHE_LINE);
+        }
+    self->lively.count = 0;
 }
 
 /* Keeps the versions that the server may yet name: those that are older than the newest, of the
@@ -36,10 +62,12 @@ static void forget_versions(mirror *self, version *newest, const version *named)
 
 bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *read, error *problem)
 {
-    if (!array_extend(&self->by_handle, handle + 1))
+    if (!array_extend(&self->by_handle, handle + 1) ||
+        (self->lively.count < MAX_LIVELY && !array_push(&self->lively, handle)))
         return error_fail(problem, "out of memory");
     mirrored *held = &self->by_handle.items[handle];
-    record_sink sink = { &self->components, self->tick, held->newest, &self->blocks, self->component_bits.items };
+    record_sink sink = { &self->components, self->tick, held->newest, &self->blocks,
+                         self->component_bits.items };
     if (!record_get(reader, &sink, read, problem))
         return false;
     if (read->kind != RECORD_FULL) {
@@ -59,7 +87,8 @@ bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *rea
     read->state->older = held->newest;
     *held = (mirrored){ read->entity, read->state };
     forget_versions(self, read->state, read->base);
-    return !is_new || map_put(&self->handles, read->entity, handle) || error_fail(problem, "out of memory");
+    return !is_new || map_put(&self->handles, read->entity, handle) ||
+           error_fail(problem, "out of memory");
 }
 
 const version *mirror_find(const mirror *self, tw_entity entity)

@@ -16,7 +16,8 @@ typedef struct mirror {
     catalog components;
     ARRAY(uint64_t) component_bits; /* received, by component number */
     ARRAY(mirrored) by_handle;
-    hash_map handles; /* by id */
+    hash_map handles;       /* by id */
+    ARRAY(uint32_t) lively; /* handles that had a record on the last tick */
     pool blocks;
     uint64_t tick;
 } mirror;
@@ -24,6 +25,9 @@ typedef struct mirror {
 /* Forgets every entity. */
 void mirror_clear(mirror *self);
 void mirror_free(mirror *self);
+
+/* What changed on one tick is likely to on the next, so that is fetched from memory all at once. */
+void mirror_begin_tick(mirror *self, uint64_t tick);
 
 /* Reads one record of the mirror's tick and applies it whole. The record's `state` stays the
  * mirror's, and its `entity` is zero for the removal of one that never arrived. */

@@ -5,14 +5,16 @@ static bool begin_tick(tw_client *self, uint64_t tick, uint64_t now_us, error *p
 {
     spell *current = &self->current;
     if (current->tick_audited && self->verifies &&
-        !verifier_freeze(&self->checks, &self->held, receipts_complete(&current->arrivals), problem))
+        !verifier_freeze(&self->checks, &self->held, receipts_complete(&current->arrivals),
+                         problem))
         return false;
     if (!client_hears_ticks(self))
         clock_guess_round_trip(&self->time, (double)(now_us - current->ready_us) / 1e6);
     if (current->arrivals.ended && !current->arrivals.held_back)
         current->whole_tick = self->held.tick;
     current->tick_audited = current->tick_has_records = false;
-    self->held.tick = tick;
+    stage_expect(&self->shown);
+    mirror_begin_tick(&self->held, tick);
     self->tick_arrived_us = now_us;
     receipts_begin_tick(&current->arrivals);
     return true;
@@ -52,7 +54,8 @@ static bool pass_on(tw_client *self, const record *read)
                  .from = (double)self->current.whole_tick,
                  .exit = read->kind == RECORD_LEFT ? TW_LEFT_VIEW : TW_DESPAWNED };
     self->current.tick_has_records = true;
-    return predictor_hear(&self->ahead, &self->held, read->entity, read->state) && stage_cue(&self->shown, news);
+    return predictor_hear(&self->ahead, &self->held, read->entity, read->state) &&
+           stage_cue(&self->shown, news);
 }
 
 static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_order, error *problem)
@@ -63,15 +66,19 @@ static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_ord
             return error_fail(problem, "a snapshot names an impossible handle");
         handle += (uint32_t)skipped;
         record read;
-if (!mirror_apply(&self->held, handle, reader, &read, problem)) return false;
-if (read.entity && !pass_on(self, &read)) return error_fail(problem, "out of memory");
+        if (!mirror_apply(&self->held, handle, reader, &read, problem))
+            return false;
+        if (read.entity && !pass_on(self, &read))
+            return error_fail(problem, "out of memory");
     }
     return true;
 }
 
 /* Gaps are final: a snapshot from before the newest tick is dropped, and so counts as lost.
  * So is one from before the welcome. */
-static bool is_past(const tw_client *self, uint64_t tick) { return (int64_t)(tick - self->held.tick) < 0 || tick == self->answer.tick;
+static bool is_past(const tw_client *self, uint64_t tick)
+{
+    return (int64_t)(tick - self->held.tick) < 0 || tick == self->answer.tick;
 }
 
 static bool take_snapshot(tw_client *self, const uint8_t *bytes, size_t size, uint64_t now_us,
@@ -86,10 +93,12 @@ static bool take_snapshot(tw_client *self, const uint8_t *bytes, size_t size, ui
         return true;
     if (header.tick != self->held.tick && !begin_tick(self, header.tick, now_us, problem))
         return false;
-    if (!count_snapshot(self, &header)) return true;
+    if (!count_snapshot(self, &header))
+        return true;
 
-if (self->state == TW_RESUMING) self->state = TW_CONNECTED;
-self->current.tick_audited |= header.audited;
+    if (self->state == TW_RESUMING)
+        self->state = TW_CONNECTED;
+    self->current.tick_audited |= header.audited;
     if (header.echoes)
         take_echo(self, &header, now_us);
     return apply_records(self, &reader, header.skip_order, problem);
@@ -115,4 +124,3 @@ bool client_take_packet(tw_client *self, const letter *item, error *problem)
         return false;
     return !whole || take_snapshot(self, whole, header.total_size, item->time_us, problem);
 }
-

@@ -1,5 +1,6 @@
 #include "client_lib/core/stage.h"
 
+#include "protocol/base/prefetch.h"
 #include "protocol/codec/block.h"
 
 #include <math.h>
@@ -13,7 +14,10 @@ typedef struct playing {
 
 static bool queue(const playing *self, enum tw_change_kind kind, const tw_component *component)
 {
-    tw_change change = { .entity = self->given->entity, .tick = self->given->tick, .kind = kind, .component = component };
+    tw_change change = { .entity = self->given->entity,
+                         .tick = self->given->tick,
+                         .kind = kind,
+                         .component = component };
     return array_push(&self->on->changes, change);
 }
 
@@ -36,8 +40,9 @@ static bool change_components(const playing *self, const version *before, const 
         enum tw_change_kind kind = old.number != number   ? TW_ADDED
                                    : new.number != number ? TW_REMOVED
                                                           : TW_CHANGED;
-        bool same = before && after &&
-            kind == TW_CHANGED && old.shape->word_count == new.shape->word_count &&
+        bool same =
+            before && after && kind == TW_CHANGED &&
+            old.shape->word_count == new.shape->word_count &&
             !block_differs(new.shape, after->words + new.word,
                            (baseline){ before->words + old.word, after->tick - before->tick });
         if (!same && !change_component(self, number, kind))
@@ -97,7 +102,8 @@ static uint32_t cast(stage *self, tw_entity entity)
     uint32_t number = map_get(&self->actor_numbers, entity);
     if (number != MAP_ABSENT)
         return number;
-    number = self->spare_actors.count ? self->spare_actors.items[--self->spare_actors.count] : self->actors.count;
+    number = self->spare_actors.count ? self->spare_actors.items[--self->spare_actors.count]
+                                      : self->actors.count;
     bool has_room = array_extend(&self->actors, number + 1) &&
                     array_reserve(&self->spare_actors, self->actors.count) &&
                     map_put(&self->actor_numbers, entity, number);
@@ -107,7 +113,8 @@ static uint32_t cast(stage *self, tw_entity entity)
 bool stage_cue(stage *self, cue given)
 {
     uint32_t number = cast(self, given.entity);
-    cue *kept = self->delayed && number != MAP_ABSENT ? pool_take(self->blocks, sizeof *kept) : NULL;
+    cue *kept =
+        self->delayed && number != MAP_ABSENT ? pool_take(self->blocks, sizeof *kept) : NULL;
     if (number == MAP_ABSENT || (self->delayed && !kept))
         return false;
     if (given.state)
@@ -144,10 +151,20 @@ bool stage_play_all(stage *self)
     return !self->first_cue || stage_advance(self, (double)self->last_cue->tick);
 }
 
+void stage_expect(const stage *self)
+{
+    enum { SMALL = 512 };
+    if (self->actor_numbers.capacity > SMALL)
+        return;
+    prefetch(self->actor_numbers.cells, self->actor_numbers.capacity * sizeof(map_cell));
+    prefetch(self->actors.items, self->actors.count * sizeof(actor));
+}
+
 const actor *stage_find(const stage *self, tw_entity entity)
 {
     uint32_t number = map_get(&self->actor_numbers, entity);
-    return number != MAP_ABSENT && self->actors.items[number].shown ? &self->actors.items[number] : NULL;
+    return number != MAP_ABSENT && self->actors.items[number].shown ? &self->actors.items[number]
+                                                                    : NULL;
 }
 
 void stage_free(stage *self)

@@ -60,6 +60,9 @@ bool stage_cue(stage *self, cue given);
 bool stage_advance(stage *self, double time);
 bool stage_play_all(stage *self);
 
+/* Fetches a small stage from memory ahead of a tick's cues. */
+void stage_expect(const stage *self);
+
 /* NULL if the entity is not shown. */
 const actor *stage_find(const stage *self, tw_entity entity);
 

@@ -1,5 +1,6 @@
 #include "server/replication/encoder.h"
 
+#include "protocol/base/prefetch.h"
 #include "protocol/codec/record.h"
 
 enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 4 };
@@ -80,6 +81,15 @@ uint32_t encoder_add(encoder *self, const roster *entities, const entry *owed, u
     self->encodings.items[self->encodings.count++] = made;
     enter(self, place);
     return place;
+}
+
+void encoder_fetch(const encoder *self)
+{
+    enum { MOST = 64 };
+    uint32_t count = self->encodings.capacity < MOST ? self->encodings.capacity : MOST;
+    prefetch(self->cells.items, 2 * count * CELLS_PER_ENCODING * sizeof *self->cells.items);
+    prefetch(self->encodings.items, count * sizeof(encoding));
+    prefetch(self->shares.items, 2 * count * sizeof(encoding_share));
 }
 
 void encoder_end_tick(encoder *self, uint64_t *component_bits)

@@ -63,6 +63,9 @@ static inline uint32_t encoder_find(encoder *self, const roster *entities, const
     return after ? after - 1 : encoder_add(self, entities, owed, number);
 }
 
+/* Fetches the start of its memory ahead of use. */
+void encoder_fetch(const encoder *self);
+
 /* Adds the bits that were sent to each component's count, and forgets the tick's records. */
 void encoder_end_tick(encoder *self, uint64_t *component_bits);
 void encoder_free(encoder *self);

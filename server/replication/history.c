@@ -18,21 +18,28 @@ bool history_init(history *self)
 
 static void release_replaced(history *self, uint64_t tick)
 {
-    version_list *spent = &self->replaced[tick % VERSION_GRACE_TICKS];
+    uint32_t count = self->replaced_on[tick % VERSION_GRACE_TICKS];
+    if (!count)
+        return;
+    version **spent = self->replaced.items + self->first_replaced;
     /* They are about to hold this tick's versions. */
-    for (uint32_t i = 0; i < spent->count; i++)
-        prefetch(spent->items[i], 3 * CACHE_LINE);
-    for (uint32_t i = 0; i < spent->count; i++)
-        version_destroy(&self->blocks, spent->items[i]);
-    spent->count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        prefetch(spent[i], 3 * CACHE_LINE);
+    for (uint32_t i = 0; i < count; i++)
+        version_destroy(&self->blocks, spent[i]);
+    self->replaced_on[tick % VERSION_GRACE_TICKS] = 0;
+
+    self->first_replaced += count;
+    if (self->first_replaced > self->replaced.count / 2) {
+        self->replaced.count -= self->first_replaced;
+        memmove(self->replaced.items, spent + count, self->replaced.count * sizeof *spent);
+        self->first_replaced = 0;
+    }
 }
 
 void history_free(history *self)
 {
-    for (uint64_t tick = 0; tick < VERSION_GRACE_TICKS; tick++) {
-        release_replaced(self, tick);
-        array_free(&self->replaced[tick]);
-    }
+    array_free(&self->replaced);
     pool_free(&self->blocks);
     array_free(&self->block);
     array_free(&self->numbers);
@@ -299,8 +306,7 @@ static bool add_version(history *self, replica **captured, bool reshaped)
 {
     replica *from = *captured;
     version *old = from->newest;
-    uint64_t bucket = self->tick % VERSION_GRACE_TICKS;
-    if (!array_reserve(&self->replaced[bucket], self->replaced[bucket].count + 1))
+    if (!array_reserve(&self->replaced, self->replaced.count + 1))
         return false;
 
     replica *to = from;
@@ -317,7 +323,8 @@ static bool add_version(history *self, replica **captured, bool reshaped)
 
     fill_version(self, to, from, to->teleports == old->teleports ? old : NULL);
     to->newest->older = old;
-    self->replaced[bucket].items[self->replaced[bucket].count++] = old;
+    self->replaced.items[self->replaced.count++] = old;
+    self->replaced_on[self->tick % VERSION_GRACE_TICKS]++;
     if (reshaped)
         pool_give(&self->blocks, from, replica_size(from->fit_count));
     *captured = to;

@@ -19,16 +19,16 @@ typedef struct replica {
     fit fits[];  /* one for each trajectory of the newest version, in order */
 } replica;
 
-typedef ARRAY(version *) version_list;
-
 typedef struct history {
     const schema *types;
     uint64_t tick;
     pool blocks;
-    version_list replaced[VERSION_GRACE_TICKS]; /* by the tick on which they were, wrapped */
-    ARRAY(uint64_t) block;                      /* room for any component's */
-    ARRAY(uint32_t) numbers;                    /* room for every component's */
-    hash_map warned;                            /* from a leaf to the tick of its last warning */
+    ARRAY(version *) replaced; /* in that order, from `first_replaced` on */
+    uint32_t first_replaced;
+    uint32_t replaced_on[VERSION_GRACE_TICKS]; /* how many, by tick, wrapped */
+    ARRAY(uint64_t) block;                     /* room for any component's */
+    ARRAY(uint32_t) numbers;                   /* room for every component's */
+    hash_map warned;                           /* from a leaf to the tick of its last warning */
     void (*warn)(void *context, const char *line);
     void *context;
 } history;

@@ -173,6 +173,15 @@ bool replication_shows(const replication *self, const subscriber *to, tw_entity 
     return of && of->entity == entity;
 }
 
+void replication_expect(const replication *self)
+{
+    enum { MOST = 32 };
+    prefetch(self, sizeof *self);
+    prefetch(self->benches.items, sizeof(workbench));
+    for (uint32_t i = 0; i < self->subscribers.count && i < MOST; i++)
+        prefetch(self->subscribers.items[i], offsetof(subscriber, in_flight.snapshots));
+}
+
 void replication_teleport(replication *self, tw_entity entity)
 {
     roster_teleport(&self->entities, entity);
@@ -187,6 +196,11 @@ static tw_view view_rules(const replication *self, tw_entity player)
     if (!rules.bytes_per_second)
         rules.bytes_per_second = self->rules.bytes_per_second;
     return rules;
+}
+
+static void fetch_head(const subscriber *to)
+{
+    prefetch(to, offsetof(subscriber, in_flight.snapshots));
 }
 
 /* Nothing of a client is left in the caches from the last tick. A large view is read in order. */
@@ -249,7 +263,7 @@ static void serve(void *context, uint32_t job, uint32_t worker)
     for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
         subscriber *to = self->subscribers.items[i];
         if (i + 2 < self->subscribers.count)
-            prefetch(self->subscribers.items[i + 2], offsetof(subscriber, in_flight.snapshots));
+            fetch_head(self->subscribers.items[i + 2]);
         if (i + 1 < self->subscribers.count)
             fetch(self->subscribers.items[i + 1]);
         if (!to->failure)
@@ -304,8 +318,7 @@ static void order_subscribers(replication *self)
         self->subscribers.items[i]->place = i;
 }
 
-/* The index is otherwise brought up to date by whichever system searches it. */
-static bool any_view_searches(const replication *self)
+static bool any_view_is_bounded(const replication *self)
 {
     bool any = self->subscribers.count && !isinf(self->rules.view_radius);
     for (uint32_t i = 0; !any && i < self->subscribers.count; i++)
@@ -317,10 +330,12 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
 {
     self->now_us = now_us;
     uint64_t tick = tw_world_tick(self->types.world);
-    if (self->entities.index && any_view_searches(self))
-        spatial_update(self->entities.index);
+    self->entities.bounded_views = self->entities.index && any_view_is_bounded(self);
     if (self->subscribers.count > SUBSCRIBERS_PER_JOB && tick % TICKS_BETWEEN_ORDERINGS == 0)
         order_subscribers(self);
+    if (self->subscribers.count)
+        fetch(self->subscribers.items[0]);
+    encoder_fetch(&self->benches.items[0].records);
     roster_update(&self->entities, tick);
     if (self->entities.out_of_memory)
         return false;

@@ -54,6 +54,9 @@ typedef struct subscription {
 subscriber *replication_subscribe(replication *self, const subscription *wanted);
 void replication_unsubscribe(replication *self, subscriber *leaving);
 
+/* Fetches what a tick starts with. With many sessions, none of it is in the caches. */
+void replication_expect(const replication *self);
+
 /* Reads a client's report as far as its inputs, and says whether they follow. A ping is answered
  * with `late_inputs`. */
 bool replication_receive(replication *self, subscriber *from, bit_reader *reader,

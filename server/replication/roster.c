@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 6 };
+enum { PREFETCH_AHEAD = 6, SMALL_WORLD = 256 };
 
 static bool cover_every_entity(roster *self)
 {
@@ -189,7 +189,8 @@ static void take_move(roster *self, tw_entity entity, const void *value)
     }
     if (!at->positioned)
         roster_note(self, number, NEWS_REVIEW);
-    else if (!(roster_distance_squared(now, at->position) <= self->creep * self->creep))
+    else if (self->bounded_views &&
+             !(roster_distance_squared(now, at->position) <= self->creep * self->creep))
         roster_note(self, number, NEWS_JUMPED);
     at->positioned = true;
     memcpy(at->position, now, sizeof now);
@@ -263,7 +264,12 @@ void roster_update(roster *self, uint64_t tick)
 {
     if (!cover_every_entity(self))
         return;
+    /* A small world is fetched whole, which is quicker than bit by bit. */
+    if (self->slots.count <= SMALL_WORLD)
+        prefetch(self->slots.items, self->slots.count * sizeof(slot));
     history_begin_tick(&self->versions, tick);
+    if (self->bounded_views)
+        spatial_update(self->index);
     for (uint32_t i = 0; i < self->noted.count; i++)
         if (self->news.items[self->noted.items[i]] & NEWS_RESHAPED)
             take_reshaping(self, self->noted.items[i]);

@@ -47,6 +47,7 @@ typedef struct roster {
     ecs_journal *journal;
     spatial_index *index; /* NULL if the game has no position */
     double creep;         /* the most that an entity moves in a tick without being news */
+    bool bounded_views;   /* without any, where an entity is makes no news */
     bool out_of_memory;
 
     ARRAY(slot) slots;

@@ -1,10 +1,11 @@
 #include "server/session/doors.h"
 
+#include "protocol/base/prefetch.h"
 #include "protocol/base/text.h"
 #include "protocol/codec/welcome.h"
 #include "server/session/players.h"
 
-enum { READY_SECONDS = 10 };
+enum { READY_SECONDS = 10, FETCHED_BYTES = 1024 };
 
 /* Letting in. */
 
@@ -165,6 +166,12 @@ static void take_reliable(session *self, seat *taken, const letter *item)
 void doors_take_reports(session *self, const mailbag *inbox)
 {
     const layout *shape = &session_catalog(self)->input_layout;
+    replication_expect(self->mirrors);
+    prefetch(inbox->bytes.items,
+             inbox->bytes.count < FETCHED_BYTES ? inbox->bytes.count : FETCHED_BYTES);
+    for (uint32_t i = 0; i < self->seats.all.count; i++)
+        prefetch(self->seats.all.items[i], offsetof(seat, outgoing));
+
     letter item;
     for (size_t cursor = 0; mailbag_next(inbox, &cursor, &item);) {
         seat *taken = item.kind == LETTER_UNRELIABLE

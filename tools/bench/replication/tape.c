@@ -2,7 +2,38 @@
 
 #include "tools/bench/replication/heap.h"
 
+#include "server/cli/clock.h"
+
 #include <string.h>
+#include <time.h>
+
+uint64_t tape_cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+tape_round tape_begin_round(const tally *totals)
+{
+    uint64_t cpu_ns = tape_cpu_ns();
+    return (tape_round){ clock_now_ns(), cpu_ns, *totals };
+}
+
+static void scale_since(uint64_t *total, uint64_t before, double share)
+{
+    *total = before + (uint64_t)((double)(*total - before) * share);
+}
+
+void tape_end_round(const tape *self, tape_round round, tally *totals)
+{
+    double wall_ns = (double)(clock_now_ns() - round.wall_ns);
+    double cpu_ns = (double)(tape_cpu_ns() - round.cpu_ns);
+    if (self->rooms.items[0].executor || cpu_ns >= wall_ns)
+        return;
+    scale_since(&totals->game_ns, round.before.game_ns, cpu_ns / wall_ns);
+    scale_since(&totals->replication_ns, round.before.replication_ns, cpu_ns / wall_ns);
+}
 
 void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag *inbox)
 {
@@ -13,19 +44,24 @@ void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag 
     heap_require(array_push(&self->ticks, added));
 }
 
-static bool play_ticks(const tape *self, session **games, tally *totals, histogram *round_ms, error *problem)
+static bool play_ticks(const tape *self, session **games, tally *totals, histogram *round_ms,
+                       error *problem)
 {
     mailbag outbox = { 0 };
     tally ignored = { 0 };
-    uint64_t round_start_ns = 0;
+    tape_round round = { 0 };
     bool played = true;
     for (uint32_t i = 0; played && i < self->ticks.count; i++) {
         const tape_tick *each = &self->ticks.items[i];
         mailbag_clear(&outbox);
-        played = room_run_tick(games[each->room], &each->inbox, &outbox, each->measured ? totals : &ignored, problem);
+        if (each->room == 0)
+            round = tape_begin_round(totals);
+        played = room_run_tick(games[each->room], &each->inbox, &outbox,
+                               each->measured ? totals : &ignored, problem);
         if (each->measured && each->room + 1 == self->rooms.count) {
-            histogram_add(round_ms, (double)(totals->replication_ns - round_start_ns) / 1e6);
-            round_start_ns = totals->replication_ns;
+            tape_end_round(self, round, totals);
+            histogram_add(round_ms,
+                          (double)(totals->replication_ns - round.before.replication_ns) / 1e6);
         }
     }
     mailbag_free(&outbox);

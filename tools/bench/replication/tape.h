@@ -18,6 +18,20 @@ typedef struct tape {
     ARRAY(tape_tick) ticks;
 } tape;
 
+/* The thread's CPU time. */
+uint64_t tape_cpu_ns(void);
+
+/* Sessions are timed by the wall clock, since reading the CPU clock costs as much as a twentieth of
+ * a small session's tick. Over each round of all rooms, the times are then scaled by the share of
+ * the wall time for which the thread ran, unless there are workers. */
+typedef struct tape_round {
+    uint64_t wall_ns, cpu_ns;
+    tally before;
+} tape_round;
+
+tape_round tape_begin_round(const tally *totals);
+void tape_end_round(const tape *self, tape_round round, tally *totals);
+
 void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag *inbox);
 
 /* Adds the measured ticks' times and snapshot bytes to `totals`, and the replication time of each

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 enum {
     MIN_ROUND_TRIP_US = 30000,
@@ -29,18 +28,10 @@ typedef struct trial {
     uint32_t room_count;
     uint64_t random;
     error *problem;
-tape received;
-char scene_setting[64], scale_setting[64];
-const char *settings[3];
+    tape received;
+    char scene_setting[64], scale_setting[64];
+    const char *settings[3];
 } trial;
-
-static uint64_t thread_cpu_ns(void *unused)
-{
-    (void)unused;
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 static uint64_t wall_ns(void *unused)
 {
@@ -66,16 +57,16 @@ static uint32_t default_watched(const scene *stage)
 
 static bool open_rooms(trial *self, double scale)
 {
-    snprintf(self->scene_setting, sizeof self->scene_setting, "scene=%s", self->plan->scene_name); snprintf(self->scale_setting, sizeof self->scale_setting, "scale=%.17g", scale);
-self->settings[0] = self->scene_setting;
-self->settings[1] = self->scale_setting;
+    snprintf(self->scene_setting, sizeof self->scene_setting, "scene=%s", self->plan->scene_name);
+    snprintf(self->scale_setting, sizeof self->scale_setting, "scale=%.17g", scale);
+    self->settings[0] = self->scene_setting;
+    self->settings[1] = self->scale_setting;
     session_config config = {
         .game = self->plan->stepped ? &scenes_stepped : &scenes_linear,
         .settings = self->settings,
         .executor = self->plan->executor,
         .log = log_warnings,
-        /* One thread's CPU time would leave out the workers'. */
-        .stopwatch_ns = self->plan->executor ? wall_ns : thread_cpu_ns,
+        .stopwatch_ns = wall_ns,
     };
 
     const scene *stage = &self->result->stage;
@@ -84,7 +75,7 @@ self->settings[1] = self->scale_setting;
     while (self->room_count < stage->sessions) {
         room *next = &self->rooms[self->room_count++];
         config.seed = random_next(&self->random);
-heap_require(array_push(&self->received.rooms, config));
+        heap_require(array_push(&self->received.rooms, config));
         if (!room_open(next, &config, stage, self->problem))
             return false;
         for (uint32_t tick = 0; tick < EMPTY_SECONDS * stage->tick_rate; tick++)
@@ -93,8 +84,8 @@ heap_require(array_push(&self->received.rooms, config));
     }
     self->result->empty_server_bytes = heap_bytes() - heap_before;
 
-for (uint32_t i = 0; i < self->room_count * EMPTY_SECONDS * stage->tick_rate; i++)
-tape_record(&self->received, i % self->room_count, false, &(mailbag){ 0 });
+    for (uint32_t i = 0; i < self->room_count * EMPTY_SECONDS * stage->tick_rate; i++)
+        tape_record(&self->received, i % self->room_count, false, &(mailbag){ 0 });
     return true;
 }
 
@@ -115,14 +106,19 @@ static bool run_tick(trial *self, bool measured)
 {
     trial_result *result = self->result;
     tally ignored = { 0 }, *totals = measured ? &result->totals : &ignored;
-    for (uint32_t i = 0; i < self->room_count; i++) { if (!room_serve(&self->rooms[i], totals, self->problem)) return false;
-tape_record(&self->received, i, measured, &self->rooms[i].inbox);}
+    tape_round round = tape_begin_round(totals);
+    for (uint32_t i = 0; i < self->room_count; i++) {
+        if (!room_serve(&self->rooms[i], totals, self->problem))
+            return false;
+        tape_record(&self->received, i, measured, &self->rooms[i].inbox);
+    }
+    tape_end_round(&self->received, round, totals);
 
-    uint64_t clients_start_ns = thread_cpu_ns(NULL);
+    uint64_t clients_start_ns = tape_cpu_ns();
     for (uint32_t i = 0; i < self->room_count; i++)
         if (!room_poll_clients(&self->rooms[i], totals, self->problem))
             return false;
-    uint64_t clients_ns = thread_cpu_ns(NULL) - clients_start_ns;
+    uint64_t clients_ns = tape_cpu_ns() - clients_start_ns;
 
     for (uint32_t i = 0; i < self->room_count; i++)
         room_audit(&self->rooms[i]);
@@ -132,7 +128,7 @@ tape_record(&self->received, i, measured, &self->rooms[i].inbox);}
     for (uint32_t i = 0; i < self->room_count; i++)
         result->updates += model_count_updates(&self->rooms[i].truth, room_tick(&self->rooms[i]));
     result->client_ns += clients_ns;
-    
+
     return true;
 }
 
@@ -197,7 +193,11 @@ bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
     if (result->watched > result->clients)
         result->watched = result->clients;
 
-    trial self = { .plan = plan, .result = result, .rooms = calloc(stage->sessions, sizeof(room)), .random = plan->seed, .problem = problem };
+    trial self = { .plan = plan,
+                   .result = result,
+                   .rooms = calloc(stage->sessions, sizeof(room)),
+                   .random = plan->seed,
+                   .problem = problem };
     heap_require(self.rooms);
     bool ran = open_rooms(&self, scale) && play(&self);
     for (uint32_t i = 0; i < self.room_count; i++) {
@@ -207,9 +207,11 @@ bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
     }
     free(self.rooms);
 
-ran = ran && tape_play(&self.received, &result->alone, &result->tick_ms, problem);
-tape_free(&self.received);
-return ran && (result->alone.snapshot_bytes == result->totals.snapshot_bytes || error_fail(problem, "given the same packets again, the sessions sent other bytes"));
+    ran = ran && tape_play(&self.received, &result->alone, &result->tick_ms, problem);
+    tape_free(&self.received);
+    return ran &&
+           (result->alone.snapshot_bytes == result->totals.snapshot_bytes ||
+            error_fail(problem, "given the same packets again, the sessions sent other bytes"));
 }
 
 void trial_result_free(trial_result *result)
