@@ -53,7 +53,7 @@ TestSuite(viewer, .fini = finish);
 static void key(uint32_t type, SDL_Keycode code)
 {
     SDL_PushEvent(
-        &(SDL_Event){ .key = { type, .keysym = { SDL_GetScancodeFromKey(code), code } } });
+        &(SDL_Event){ .key = { type, .keysym = { SDL_GetScancodeFromKey(code), .sym = code } } });
 }
 
 static void tap(SDL_Keycode code)

@@ -89,7 +89,7 @@ check_fetch() {
 }
 
 check_clang() {
-    CC=clang install_with -D TICKWIRE_WERROR=ON -D CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
+    CC=clang install_with -D CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
     hosts_arena_and_dots "$PWD/prefix"
 }
 

@@ -51,7 +51,7 @@ static float draw_scores(scene *on, const Player *own)
         y += ROW_PITCH;
         pen name = { { name_x, y },
                      arena_colour_of(on, best[i]->name),
-                     best[i] == own ? BOLD : PLAIN,
+                     own && best[i] == own ? BOLD : PLAIN,
                      .room = 125 };
         draw_text(screen, name, "%s", best[i]->name);
         draw_text(screen, (pen){ { kills_x, y }, WHITE, .align = RIGHT }, "%u", best[i]->kills);

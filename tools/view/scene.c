@@ -29,12 +29,12 @@ static void draw_rules(scene *self, box area, double spacing, colour ink)
     float cell = (float)(spacing * self->scale);
     point anchor = scene_project(self, self->centre_x - fmod(self->centre_x, spacing),
                                  self->centre_y - fmod(self->centre_y, spacing));
-    for (float x = anchor.x + ceilf((area.x - anchor.x) / cell) * cell; x < area.x + area.w;
-         x += cell)
-        draw_box(screen, (box){ x, area.y, 1, area.h }, ink);
-    for (float y = anchor.y + ceilf((area.y - anchor.y) / cell) * cell; y < area.y + area.h;
-         y += cell)
-        draw_box(screen, (box){ area.x, y, area.w, 1 }, ink);
+    for (int i = (int)ceilf((area.x - anchor.x) / cell);
+         anchor.x + (float)i * cell < area.x + area.w; i++)
+        draw_box(screen, (box){ anchor.x + (float)i * cell, area.y, 1, area.h }, ink);
+    for (int i = (int)ceilf((area.y - anchor.y) / cell);
+         anchor.y + (float)i * cell < area.y + area.h; i++)
+        draw_box(screen, (box){ area.x, anchor.y + (float)i * cell, area.w, 1 }, ink);
 }
 
 void scene_draw_grid(scene *self, box area)

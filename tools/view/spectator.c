@@ -219,6 +219,16 @@ static void list_components(table *self, tw_client *client)
     }
 }
 
+/* Drawn in no ink first, for its width. */
+static void draw_hint(canvas *screen, const char *hint)
+{
+    pen style = { { MARGIN + 12, screen->height - MARGIN - 15 }, .face = SMALL };
+    draw_panel(screen,
+               (box){ MARGIN, style.at.y - 15, draw_text(screen, style, "%s", hint) + 24, 30 });
+    style.ink = GREY;
+    draw_text(screen, style, "%s", hint);
+}
+
 void spectator_draw_hud(const spectator *self, scene *on)
 {
     canvas *screen = &on->screen;
@@ -245,6 +255,5 @@ void spectator_draw_hud(const spectator *self, scene *on)
         tw_client_get_status(on->client)->position
             ? "drag to pan · wheel to zoom · F fit · V other axes · point at an entity to read it"
             : "this game syncs no position, so there is nothing to draw";
-    draw_text(screen, (pen){ { MARGIN + 10, screen->height - MARGIN - 15 }, GREY, .face = SMALL },
-              "%s", hint);
+    draw_hint(screen, hint);
 }
