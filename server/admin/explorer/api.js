@@ -1,0 +1,91 @@
+// The admin API. Its paths are relative, so the page also works behind a proxy's prefix.
+import { askForToken, savedToken } from "./login.js";
+
+const PATIENCE_MS = 15000;
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Query */
+
+/** The daemon answered, and said no. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error @param {number} status */
+export const isRefusal = (error, status) => error instanceof Refusal && error.status === status;
+
+/** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
+async function request(method, path, body) {
+  const token = savedToken();
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const response = await fetch(`v1/${path}`, {
+    method,
+    headers: token ? { Authorization: `Bearer ${token}` } : {},
+    body: JSON.stringify(body),
+    signal: patience.signal,
+  }).catch(() => {
+    throw new Error("The daemon does not answer.");
+  });
+  clearTimeout(timer);
+  if (response.status === 401) {
+    if (token === savedToken()) await askForToken();
+    return request(method, path, body);
+  }
+  if (response.ok) return response.json();
+  const { error } = await response.json().catch(() => ({ error: `HTTP ${response.status}` }));
+  throw new Refusal(response.status, error);
+}
+
+/** @template {"status" | "sessions"} T @param {T} topic @returns {Promise<Answers[T]>} */
+export const getOfDaemon = (topic) => request("GET", topic);
+
+export class SessionApi {
+  /** @param {string} name */
+  constructor(name) {
+    this.path = `sessions/${encodeURIComponent(name)}`;
+  }
+
+  /**
+   * @template {keyof Answers} T
+   * @param {T} topic
+   * @param {Query} query Of which what is undefined or empty is left out.
+   * @returns {Promise<Answers[T]>}
+   */
+  get(topic, query = {}) {
+    const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+    const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
+    return request("GET", `${this.path}/${topic}?${search}`);
+  }
+
+  /** @param {"pause" | "resume" | "step" | "kick"} action @param {object} body */
+  post(action, body = {}) {
+    return request("POST", `${this.path}/${action}`, body);
+  }
+
+  /** @param {Id} id @returns {Promise<Entity | null>} Null if there is none. */
+  entity(id) {
+    return request("GET", this.entityPath(id)).catch((error) => {
+      if (isRefusal(error, 404)) return null;
+      throw error;
+    });
+  }
+
+  /** @param {Id} id @param {object} changes */
+  edit(id, changes) {
+    return request("PATCH", this.entityPath(id), changes);
+  }
+
+  /** @param {Id} id */
+  despawn(id) {
+    return request("DELETE", this.entityPath(id));
+  }
+
+  /** @private @param {Id} id */
+  entityPath(id) {
+    return `${this.path}/entities/${encodeURIComponent(id)}`;
+  }
+}

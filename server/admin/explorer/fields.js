@@ -1,0 +1,208 @@
+// An editor for each type of field, made from the schema.
+import { button, el, setText } from "./dom.js";
+import { go } from "./place.js";
+import { messageOf } from "./poll.js";
+
+/** Longer arrays start folded, and cost nothing until they are opened. */
+const MAX_OPEN_LENGTH = 8;
+
+/**
+ * @typedef {{ node: HTMLElement, show: (value: any) => void }} Editor
+ * @typedef {(value: unknown) => Promise<unknown>} Commit Rejects with the reason for a refusal.
+ * @typedef {{ print: (value: any) => string, parse: (text: string) => unknown }} Notation
+ */
+
+/** @param {string} text */
+function parseReal(text) {
+  const value = Number(text);
+  if (!text.trim() || isNaN(value)) throw new Error(`“${text}” is not a number`);
+  return isFinite(value) ? value : String(value);
+}
+
+/** @param {string} text */
+function parseQuaternion(text) {
+  const [x, y, z, w, ...rest] = text
+    .trim()
+    .split(/[\s,]+/)
+    .map(parseReal);
+  if (w === undefined || rest.length) throw new Error("a quaternion is four numbers: x, y, z, w");
+  return { x, y, z, w };
+}
+
+/**
+ * A name or an entity, of which there may be none.
+ * @type {Notation}
+ */
+const OPTIONAL = { print: (value) => value ?? "", parse: (text) => text.trim() || null };
+
+/**
+ * Integers travel as their digits, which keeps all 64 bits.
+ * @type {Notation}
+ */
+const INTEGER = { print: String, parse: (text) => text.trim() };
+
+/** @type {Record<string, Notation>} */
+const NOTATIONS = {
+  string: { print: String, parse: String },
+  f32: { print: String, parse: parseReal },
+  f64: { print: String, parse: parseReal },
+  quat: { print: ({ x, y, z, w }) => [x, y, z, w].join(", "), parse: parseQuaternion },
+};
+
+/**
+ * @param {string} label
+ * @param {string} hint
+ * @param {HTMLInputElement} input
+ * @param {Node[]} extras
+ */
+function row(label, hint, input, ...extras) {
+  const problem = el("p", "problem");
+  const node = el(
+    "div",
+    "field",
+    el("label", { title: hint }, el("span", {}, label), input),
+    ...extras,
+    problem,
+  );
+  return {
+    node,
+    /** @param {unknown} [error] */
+    blame(error) {
+      setText(problem, error ? messageOf(error) : "");
+      input.setAttribute("aria-invalid", String(Boolean(error)));
+    },
+  };
+}
+
+/**
+ * Follows the live value, except while it is being edited. Enter or leaving it commits, and Escape
+ * gives up. A refused text stays, with the reason beneath it.
+ * @param {string} label @param {string} hint @param {Notation} notation @param {Commit} commit
+ * @param {Node[]} extras
+ * @returns {Editor}
+ */
+function textEditor(label, hint, { print, parse }, commit, ...extras) {
+  let live = "";
+  let isEdited = false;
+  const input = el("input", { spellcheck: false, autocomplete: "off" });
+  const { node, blame } = row(label, hint, input, ...extras);
+
+  async function finish() {
+    if (!isEdited) return;
+    const text = input.value;
+    isEdited = false;
+    try {
+      await commit(parse(text));
+      blame();
+    } catch (error) {
+      [input.value, isEdited] = [text, true];
+      blame(error);
+    }
+  }
+
+  input.oninput = () => (isEdited = true);
+  input.onblur = () => document.hasFocus() && finish();
+  input.onkeydown = ({ key, isComposing }) => {
+    if (isComposing || (key !== "Enter" && key !== "Escape")) return;
+    if (key === "Escape") {
+      [input.value, isEdited] = [live, false];
+      blame();
+    }
+    finish();
+    input.blur();
+  };
+  return {
+    node,
+    show(value) {
+      live = print(value);
+      if (!isEdited && document.activeElement !== input) input.value = live;
+    },
+  };
+}
+
+/** @param {string} label @param {Commit} commit */
+export const nameEditor = (label, commit) =>
+  textEditor(label, "Unique, or empty", OPTIONAL, commit);
+
+/** @param {string} label @param {Commit} commit @returns {Editor} */
+export function entityEditor(label, commit) {
+  const visit = button("→", "Inspect it", () => go({ entity: visit.value }));
+  const { node, show } = textEditor(label, "An entity's id, or empty", OPTIONAL, commit, visit);
+  return {
+    node,
+    show(id) {
+      show(id);
+      visit.value = id ?? "";
+      visit.hidden = !id;
+    },
+  };
+}
+
+/** @param {string} label @param {Commit} commit @returns {Editor} */
+function boolEditor(label, commit) {
+  const input = el("input", { type: "checkbox" });
+  const { node, blame } = row(label, "bool", input);
+  input.onchange = () => commit(input.checked).then(() => blame(), blame);
+  return { node, show: (value) => (input.checked = value) };
+}
+
+/** @param {Field} field */
+function hintOf({ type, as, min, max, precision, max_bytes }) {
+  const facts = [
+    as === "angle" && "radians",
+    min !== undefined && `from ${min} to ${max}`,
+    precision && `sent to within ${precision}`,
+    max_bytes && `up to ${max_bytes} bytes`,
+  ];
+  return [type, ...facts.filter(Boolean)].join(", ");
+}
+
+/** @param {string} label @param {boolean} open @param {() => Editor} create @returns {Editor} */
+function folded(label, open, create) {
+  /** @type {Editor | undefined} */
+  let inner;
+  /** @type {unknown} */
+  let live;
+  const node = el("details", { open, ontoggle: () => show(live) }, el("summary", {}, label));
+  /** @param {unknown} value */
+  function show(value) {
+    live = value;
+    if (!node.open || value === undefined) return;
+    if (!inner) node.append((inner = create()).node);
+    inner.show(value);
+  }
+  return { node, show };
+}
+
+/** @param {Field} field @param {Commit} commit @returns {Editor} */
+function fieldEditor(field, commit) {
+  const { name, type, length, fields } = field;
+  if (length > 1) {
+    // The API takes some of an array's elements as it takes some of a struct's fields.
+    const elements = () =>
+      Array.from({ length }, (_, i) => ({ ...field, name: String(i), length: 1 }));
+    return folded(`${name} [${length}]`, length <= MAX_OPEN_LENGTH, () =>
+      structEditor(elements(), commit),
+    );
+  }
+  if (fields) return folded(name, true, () => structEditor(fields, commit));
+  if (field.as === "entity") return entityEditor(name, commit);
+  if (type === "bool") return boolEditor(name, commit);
+  return textEditor(name, hintOf(field), NOTATIONS[type] ?? INTEGER, commit);
+}
+
+/**
+ * Commits the one field that was edited, so the game's changes to the others stand.
+ * @param {Field[]} fields
+ * @param {Commit} commit
+ * @returns {Editor}
+ */
+export function structEditor(fields, commit) {
+  const editors = fields.map((field) =>
+    fieldEditor(field, (value) => commit({ [field.name]: value })),
+  );
+  return {
+    node: el("div", "fields", ...editors.map(({ node }) => node)),
+    show: (values) => editors.forEach(({ show }, i) => show(values[fields[i].name])),
+  };
+}

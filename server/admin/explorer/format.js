@@ -1,0 +1,46 @@
+// Numbers as people read them.
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** @param {number} value */
+export const count = (value) => whole.format(value);
+
+/** @param {number} value @param {string} one @param {string} many */
+export const counted = (value, one, many = `${one}s`) =>
+  `${count(value)} ${value === 1 ? one : many}`;
+
+/** @param {number} value @param {string[]} units Each a thousand of the one before. */
+function scaled(value, units) {
+  let step = 0;
+  for (; value >= 999.5 && step < units.length - 1; step++) value /= 1000;
+  return `${step ? brief.format(value) : count(value)} ${units[step]}`;
+}
+
+/** @param {number} value */
+export const bytes = (value) => scaled(value, ["B", "kB", "MB", "GB", "TB"]);
+
+/** @param {number} value */
+export const byteRate = (value) => `${bytes(value)}/s`;
+
+/** @param {number} value */
+export const nanoseconds = (value) => scaled(value, ["ns", "µs", "ms", "s"]);
+
+/** @param {number} share From 0 to 1. */
+export const percent = (share) => `${(share * 100).toFixed(1)}%`;
+
+/** @param {number} seconds */
+export function age(seconds) {
+  if (seconds < 120) return `${count(seconds)} s`;
+  if (seconds < 7200) return `${count(seconds / 60)} min`;
+  return seconds < 172800 ? `${count(seconds / 3600)} h` : `${count(seconds / 86400)} days`;
+}
+
+/**
+ * The least of 1, 2, 5, 10, 20 and so on, at any power of ten, that reaches the value.
+ * @param {number} value
+ */
+export function roundUp(value) {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((step) => step * power >= value) ?? 10);
+}

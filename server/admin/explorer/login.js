@@ -1,0 +1,26 @@
+// The admin token: asked for when the daemon wants one, and kept for as long as the tab.
+import { byId } from "./dom.js";
+
+const KEY = "tickwire-token";
+
+/** @type {Promise<void> | null} */
+let asking = null;
+
+export const savedToken = () => sessionStorage.getItem(KEY);
+
+/** All the requests that were refused wait for one answer. */
+export function askForToken() {
+  asking ??= new Promise((resolve) => {
+    const dialog = byId("login", HTMLDialogElement);
+    const input = byId("token", HTMLInputElement);
+    byId("login-problem", HTMLElement).textContent = savedToken() && "That is not its token.";
+    dialog.onclose = () => {
+      if (input.validity.valid) sessionStorage.setItem(KEY, input.value.trim());
+      input.value = "";
+      asking = null;
+      resolve();
+    };
+    dialog.showModal();
+  });
+  return asking;
+}

@@ -1,0 +1,158 @@
+// Drawing the map.
+import { colour, freshContext } from "./dom.js";
+import { roundUp } from "./format.js";
+
+const TURN = 2 * Math.PI;
+const GRID_PIXELS = 70;
+const MAX_ROUND_DOTS = 1500;
+const MAX_NAMES = 60;
+const MAX_NAME_PIXELS = 140;
+const UNSEEN_ALPHA = 0.28;
+
+/**
+ * @typedef {import("./camera.js").Camera} Camera
+ * @typedef {import("./scene.js").Scene} Scene
+ * @typedef {import("./scene.js").Dot} Dot
+ * @typedef {CanvasRenderingContext2D} Context
+ */
+
+/** @param {number} from @param {number} to @param {number} step */
+function multiples(from, to, step) {
+  const first = Math.ceil(from / step);
+  const length = Math.floor(to / step) - first + 1;
+  return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(14)));
+}
+
+/** @param {Context} context @param {Camera} camera */
+function drawGrid(context, camera) {
+  const box = camera.box();
+  const step = roundUp(GRID_PIXELS / camera.scale);
+  const xs = multiples(box.min_x, box.max_x, step);
+  const ys = multiples(box.min_y, box.max_y, step);
+  context.fillStyle = colour("grid");
+  for (const x of xs) context.fillRect(Math.round(camera.screenX(x)), 0, 1, camera.height);
+  for (const y of ys) context.fillRect(0, Math.round(camera.screenY(y)), camera.width, 1);
+  context.fillStyle = colour("faint");
+  for (const x of xs) context.fillText(String(x), camera.screenX(x) + 4, 13);
+  for (const y of ys)
+    if (camera.screenY(y) > 30) context.fillText(String(y), 4, camera.screenY(y) - 4);
+}
+
+/** @param {Context} context @param {Camera} camera @param {Scene} scene */
+function drawDensity(context, camera, { shading, survey: { box } }) {
+  if (!shading) return;
+  const [x, y] = [camera.screenX(box.min_x), camera.screenY(box.min_y)];
+  context.imageSmoothingEnabled = false;
+  context.drawImage(shading, x, y, camera.screenX(box.max_x) - x, camera.screenY(box.max_y) - y);
+}
+
+/** @param {Context} context @param {Camera} camera @param {Scene} scene */
+function drawView(context, camera, { eye, survey: { view } }) {
+  if (!eye || !view?.radius) return;
+  context.save();
+  context.beginPath();
+  context.arc(camera.screenX(eye.x), camera.screenY(eye.y), view.radius * camera.scale, 0, TURN);
+  context.fillStyle = context.strokeStyle = colour("accent");
+  context.globalAlpha = 0.07;
+  context.fill();
+  context.globalAlpha = 0.7;
+  context.stroke();
+  context.restore();
+}
+
+/** @param {Context} context @param {Camera} camera @param {Dot[]} dots
+ * @param {number} radius @param {boolean} isRound Squares are much quicker. */
+function drawDots(context, camera, dots, radius, isRound) {
+  for (const dot of dots) {
+    const [x, y] = [camera.screenX(dot.x), camera.screenY(dot.y)];
+    context.globalAlpha = dot.isSeen ? 1 : UNSEEN_ALPHA;
+    if (isRound) {
+      context.beginPath();
+      context.arc(x, y, radius, 0, TURN);
+      context.fill();
+    } else {
+      context.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+/**
+ * Leaves out a name that would cover one drawn before.
+ * @param {Context} context
+ * @param {Camera} camera
+ * @param {[Dot, string][]} names
+ */
+function drawNames(context, camera, names) {
+  /** @type {{ x: number, y: number, width: number }[]} */
+  const taken = [];
+  context.save();
+  context.textAlign = "center";
+  context.lineJoin = "round";
+  context.lineWidth = 3;
+  context.strokeStyle = colour("ground");
+  context.fillStyle = colour("text");
+  for (const [dot, name] of names) {
+    const [x, y] = [camera.screenX(dot.x), camera.screenY(dot.y) - 14];
+    const width = Math.min(context.measureText(name).width, MAX_NAME_PIXELS);
+    if (
+      taken.some((at) => Math.abs(at.y - y) < 13 && Math.abs(at.x - x) < (at.width + width) / 2 + 4)
+    )
+      continue;
+    taken.push({ x, y, width });
+    context.globalAlpha = dot.isSeen ? 1 : 0.45;
+    context.strokeText(name, x, y, MAX_NAME_PIXELS);
+    context.fillText(name, x, y, MAX_NAME_PIXELS);
+  }
+  context.restore();
+}
+
+/** @param {Context} context @param {Camera} camera @param {Dot} dot @param {string} style */
+function drawRing(context, camera, { x, y }, style) {
+  context.beginPath();
+  context.arc(camera.screenX(x), camera.screenY(y), 9, 0, TURN);
+  context.lineWidth = 1.5;
+  context.strokeStyle = style;
+  context.stroke();
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Camera} camera
+ * @param {Scene} scene
+ * @param {{ hidden: Set<string>, players: Map<Id, string>, selected?: Dot, hovered?: Dot }} marks
+ */
+export function paint(canvas, camera, scene, { hidden, players, selected, hovered }) {
+  const context = freshContext(canvas);
+  drawGrid(context, camera);
+  drawDensity(context, camera, scene);
+  drawView(context, camera, scene);
+
+  // The rarest kinds go on top.
+  const groups = [...scene.groups.values()].filter(({ name }) => !hidden.has(name));
+  const isRound = scene.survey.count <= MAX_ROUND_DOTS;
+  /** @type {Dot[]} */
+  let named = [];
+  for (const { dots, colour: style } of groups.sort((a, b) => b.dots.length - a.dots.length)) {
+    const arePlayers = dots.some(({ id }) => players.has(id));
+    if (arePlayers && dots.length <= MAX_NAMES && !scene.shading) named = dots;
+    context.fillStyle = style;
+    drawDots(
+      context,
+      camera,
+      dots,
+      isRound ? (arePlayers ? 5 : 3) : arePlayers ? 1.75 : 1.25,
+      isRound,
+    );
+  }
+
+  if (hovered) drawRing(context, camera, hovered, colour("dim"));
+  if (selected) drawRing(context, camera, selected, colour("text"));
+  drawNames(
+    context,
+    camera,
+    [hovered, selected, ...named].flatMap((dot) =>
+      dot ? [/** @type {[Dot, string]} */ ([dot, players.get(dot.id) ?? dot.group.name])] : [],
+    ),
+  );
+}

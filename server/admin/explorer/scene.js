@@ -1,0 +1,111 @@
+// One answer of the map, ready to draw. Answers come a few times a second, so each dot glides from
+// where the one before had it.
+
+const MAX_GLIDE_MS = 400;
+const PICK_PIXELS = 12;
+
+/** A longer move is a teleport. */
+const MAX_GLIDE_PIXELS = 120;
+
+/**
+ * @typedef {{ x: number, y: number }} Point
+ * @typedef {Point & { from: Point, to: Point }} Glider
+ * @typedef {Glider & { id: Id, group: Group, isSeen: boolean }} Dot
+ * @typedef {import("./kinds.js").Kind & { dots: Dot[] }} Group
+ */
+
+/** @param {Point} to @param {Point | undefined} from @param {number} scale @returns {Glider} */
+function glider(to, from, scale) {
+  const isNear = from && Math.hypot(to.x - from.x, to.y - from.y) * scale < MAX_GLIDE_PIXELS;
+  const { x, y } = isNear ? from : to;
+  return { x, y, from: { x, y }, to };
+}
+
+/**
+ * One pixel for each cell, the fuller the brighter.
+ * @param {number[]} density
+ * @param {number} cells
+ */
+function shade(density, cells) {
+  const image = new ImageData(cells, cells);
+  const fullest = density.reduce((a, b) => Math.max(a, b), 1);
+  density.forEach((entities, i) => {
+    const heat = Math.sqrt(entities / fullest);
+    if (entities) image.data.set([50 + 60 * heat, 100 + 80 * heat, 255, 50 + 150 * heat], i * 4);
+  });
+  const canvas = Object.assign(document.createElement("canvas"), { width: cells, height: cells });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
+  return canvas;
+}
+
+export class Scene {
+  /**
+   * @param {Survey} survey
+   * @param {(components: string[]) => import("./kinds.js").Kind} kindOf
+   * @param {Scene | null} before
+   * @param {number} scale The camera's.
+   */
+  constructor(survey, kindOf, before, scale) {
+    const { entities, density, view } = survey;
+    this.survey = survey;
+    /** @type {number} */
+    this.arrival = performance.now();
+    /** @type {number} */
+    this.glideMs = Math.min(this.arrival - (before?.arrival ?? 0), MAX_GLIDE_MS);
+    this.shading = density && shade(density, survey.cells);
+    /** @type {Glider | null} */
+    this.eye = view && glider(view, before?.eye ?? undefined, scale);
+    /** @type {Map<string, Group>} */
+    this.groups = new Map();
+    /** @type {Map<Id, Dot>} */
+    this.dots = new Map();
+
+    const groupOfKind = survey.kinds.map((components) => this.groupFor(kindOf(components)));
+    entities.id.forEach((id, i) => {
+      const group = groupOfKind[entities.kind[i]] ?? this.groupFor(kindOf([]));
+      const { x, y, from, to } = glider(
+        { x: entities.x[i], y: entities.y[i] },
+        before?.dots.get(id),
+        scale,
+      );
+      const dot = { x, y, from, to, id, group, isSeen: !view || (entities.seen?.[i] ?? true) };
+      this.dots.set(id, dot);
+      group.dots.push(dot);
+    });
+    this.moving = [...this.dots.values(), ...(this.eye ? [this.eye] : [])].filter(
+      ({ from, to }) => from.x !== to.x || from.y !== to.y,
+    );
+  }
+
+  /** @private @param {import("./kinds.js").Kind} kind */
+  groupFor(kind) {
+    const group = this.groups.get(kind.name) ?? { ...kind, dots: [] };
+    this.groups.set(kind.name, group);
+    return group;
+  }
+
+  /** Moves the dots on, and returns whether they have further to go. */
+  glide() {
+    const share = Math.min((performance.now() - this.arrival) / this.glideMs, 1);
+    for (const each of this.moving) {
+      each.x = each.from.x + (each.to.x - each.from.x) * share;
+      each.y = each.from.y + (each.to.y - each.from.y) * share;
+    }
+    return share < 1 && this.moving.length > 0;
+  }
+
+  /**
+   * The dot nearest to a pixel, if any is close.
+   * @param {import("./camera.js").Camera} camera
+   * @param {Point} at
+   * @param {Set<string>} hidden
+   */
+  pick(camera, at, hidden) {
+    let [nearest, least] = [/** @type {Dot | undefined} */ (undefined), PICK_PIXELS];
+    for (const dot of this.dots.values()) {
+      const distance = Math.hypot(camera.screenX(dot.x) - at.x, camera.screenY(dot.y) - at.y);
+      if (distance < least && !hidden.has(dot.group.name)) [nearest, least] = [dot, distance];
+    }
+    return nearest;
+  }
+}

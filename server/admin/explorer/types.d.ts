@@ -1,0 +1,128 @@
+// What the explorer reads of the admin API, whose full description is ../openapi.json.
+
+/** An entity, in digits: a number cannot hold its 64 bits. */
+type Id = string;
+
+interface Status {
+  name: string;
+  version: string;
+  game: string;
+  address: string;
+  uptime_s: number;
+  draining: boolean;
+  tickets: boolean;
+  sessions: number;
+  max_sessions: number;
+  players: number;
+  max_players: number;
+  entities: number;
+}
+
+interface Session {
+  name: string;
+  tick: number;
+  players: number;
+  entities: number;
+  away: number;
+  tick_rate: number;
+  kept: boolean;
+  paused: boolean;
+  stuck: boolean;
+  tick_ms: number;
+  dropped_ticks: number;
+}
+
+interface Player {
+  entity: Id;
+  id: string;
+  name: string;
+  connected: boolean;
+  round_trip_ms: number;
+  loss_percent: number;
+  budget_bytes_per_second: number;
+  bytes_sent: number;
+  late_inputs: number;
+}
+
+interface Field {
+  name: string;
+  type: string;
+  length: number;
+  max_bytes?: number;
+  as?: "angle" | "entity";
+  min?: number;
+  max?: number;
+  precision?: number;
+  fields?: Field[];
+}
+
+interface Component {
+  name: string;
+  entities: number;
+  size: number;
+  sync: "all" | "owner" | "none";
+  storage: "table" | "sparse";
+  fields: Field[];
+}
+
+interface Schema {
+  position: string | null;
+  components: Component[];
+}
+
+interface Table {
+  components: string[];
+  pairs: number;
+  entities: number;
+  bytes: number;
+}
+
+interface Profile {
+  tick: number;
+  tick_rate: number;
+  game_ns: number;
+  replication_ns: number;
+  systems: { name: string; last_ns: number; total_ns: number }[];
+  components: { name: string; bytes: number }[];
+}
+
+interface Box {
+  min_x: number;
+  min_y: number;
+  max_x: number;
+  max_y: number;
+}
+
+/** The answer of /map. */
+interface Survey {
+  dimensions: number;
+  bounds: Box | null;
+  box: Box;
+  count: number;
+  entities: { id: Id[]; x: number[]; y: number[]; kind: number[]; seen: boolean[] | null };
+  kinds: string[][];
+  cells: number;
+  density: number[] | null;
+  view: { x: number; y: number; radius: number | null } | null;
+}
+
+interface Entity {
+  id: Id;
+  name: string | null;
+  parent: Id | null;
+  has_children: boolean;
+  /** Null where the values were not asked for, or are too many. */
+  components: Record<string, Record<string, unknown> | null>;
+  pairs?: Record<string, Id[]>;
+}
+
+interface Answers {
+  status: Status;
+  sessions: { sessions: Session[] };
+  schema: Schema;
+  players: { players: Player[] };
+  tables: { tables: Table[]; next: number | null };
+  profile: Profile;
+  map: Survey;
+  entities: { entities: Entity[]; next: number | null };
+}
