@@ -64,17 +64,17 @@ struct room {
 
     /* The loop thread's. */
     room_report report;
-    room_fate fate;
     struct game_code *code;
-    mailbag arrivals; /* the next tick's inbox */
-    uint32_t clients;
+    mailbag arrivals;     /* the next tick's inbox */
     uint64_t occupied_us; /* when it last had a client */
-    bool deserted;        /* it has no client, and the game knows */
-    bool mail_lost;       /* a CLOSE could not be posted, so the session would keep a ghost */
-    bool busy;            /* with a worker */
-    bool due;             /* its deadline has come */
-    bool owes_turn;       /* no other job has run since the last deadline */
-    uint32_t steps;       /* ticks to run though it is paused */
+    uint32_t clients;
+    uint32_t steps; /* ticks to run though it is paused */
+    room_fate fate;
+    bool deserted;  /* it has no client, and the game knows */
+    bool mail_lost; /* a CLOSE could not be posted, so the session would keep a ghost */
+    bool busy;      /* with a worker */
+    bool due;       /* its deadline has come */
+    bool owes_turn; /* no other job has run since the last deadline */
     uv_timer_t timer;
     pacer pacer;
     uint64_t reported_dropped, reported_us;
@@ -85,17 +85,15 @@ struct room {
 
     /* The worker's while the room is busy, and otherwise the loop thread's. */
     room_job job;
+    bool failed, visit_is_over, kept;
     workers_task task;
     const loaded_game *game;
     session *session;
-    setting_list settings; /* its own, which override the daemon's */
-    bool kept;
+    setting_list settings;     /* its own, which override the daemon's */
     const room_recipe *recipe; /* while a session is being made */
     mailbag inbox, outbox;
     errand *visit;
-    bool visit_is_over;
     uint64_t job_ns;
-    bool failed;
     error problem;
     room *next_done;
 };

@@ -162,7 +162,8 @@ static void join(tw_world *world, tw_entity player)
 
 static void take_event(tw_world *world, const tw_event *event)
 {
-    obey(world, tw_event_as(event, Order)->what);
+    const Order *order = event->data;
+    obey(world, order->what);
 }
 
 static const tw_component *const components[] = { &Entry_component,
