@@ -4,6 +4,7 @@
 #include "server/cli/clock.h"
 #include "server/cli/options.h"
 #include "tools/bench/benchmarks.h"
+#include "tools/bench/ecs/scripted.h"
 #include "tools/bench/ecs/speedup.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/replication/heap.h"
@@ -130,14 +131,20 @@ static bool hold(const event *game, material *stock, uint32_t rounds, figure_row
 
 static bool run(material *stock, uint32_t rounds, bool json, error *problem)
 {
-    figure_row rows[COUNT_OF(events) + 2] = { [COUNT_OF(events)] = {
-                                                  .key = "speedup_on_two_workers" } };
+    enum { SPEEDUP = COUNT_OF(events), LUA_COLUMNS, LUA_ROWS, ROWS };
+    figure_row rows[ROWS + 1] = { [SPEEDUP].key = "speedup_on_two_workers",
+                                  [LUA_COLUMNS].key = "lua_columns_over_c",
+                                  [LUA_ROWS].key = "lua_rows_over_c" };
     for (size_t i = 0; i < COUNT_OF(events); i++)
         if (!hold(&events[i], stock, rounds, &rows[i], problem))
             return false;
     workload load = prepare(stock, USUAL_COUNT);
     const char *const columns[FIGURE_COLUMNS] = { "tickwire", "entt", "array" };
-    return speedup_measure(&load, rounds, &rows[COUNT_OF(events)].values[TICKWIRE], problem) &&
+    return speedup_measure(&load, rounds, &rows[SPEEDUP].values[TICKWIRE], problem) &&
+           scripted_measure(&load, SCRIPTED_COLUMNS, rounds, &rows[LUA_COLUMNS].values[TICKWIRE],
+                            problem) &&
+           scripted_measure(&load, SCRIPTED_ROWS, rounds, &rows[LUA_ROWS].values[TICKWIRE],
+                            problem) &&
            figures_print_table(columns, rows, json, problem);
 }
 
