@@ -40,6 +40,9 @@ typedef struct tw_bridge {
     void (*run_system)(tw_chunk *chunk);
     void (*notify)(const tw_notice *notice);
 
+    /* Where the entity's value is. NULL, and no error, if it has none or is dead. */
+    char *(*find_value)(const struct tw_bridge *self, tw_entity entity,
+                        const tw_component *component, bool to_write);
     /* Lists the entities that match, as the public functions list. */
     uint32_t (*list_matches)(tw_world *world, const tw_term *terms, tw_entity *entities,
                              uint32_t capacity);

@@ -158,6 +158,15 @@ bool calls_change(tw_bridge *bridge)
     }
 }
 
+static char *find_value(const tw_bridge *self, tw_entity entity, const tw_component *component,
+                        bool to_write)
+{
+    if (!self->world || !tw_alive(self->world, entity))
+        return NULL;
+    return to_write ? tw_component_get_mut(self->world, entity, component)
+                    : (char *)tw_component_get(self->world, entity, component);
+}
+
 typedef struct listing {
     tw_entity *entities;
     uint32_t capacity, count;
@@ -198,6 +207,7 @@ void calls_connect(tw_bridge *bridge)
                               .event = on_event };
     bridge->run_system = run_system;
     bridge->notify = notify;
+    bridge->find_value = find_value;
     bridge->list_matches = list_matches;
     bridge->find_fault = find_fault;
     bridge->valid_length = text_valid_length;

@@ -6,30 +6,20 @@ local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local shapes = require "tickwire.shapes"
 
-local C, world, check_alive = ffi.C, native.world, handles.check_alive
-local char_pointer = ffi.typeof("char *")
+local bridge, find_value, check_alive = native.bridge, native.bridge.find_value, handles.check_alive
 
 local ID, OFFSET = "@id", "@offset" -- no field can have these names
+local READ, WRITE = false, true
 
 local references = {}
 
-local function present(address, id, description)
+local function address_of(reference, description, purpose)
+    local address = find_value(bridge, reference[ID], description, purpose)
     if address == nil then
-        errors.fail("%s has no %s", handles.wrap(id), ffi.string(description.name))
+        local entity = handles.wrap(check_alive(reference[ID]))
+        errors.fail("%s has no %s", entity, ffi.string(description.name))
     end
-    return ffi.cast(char_pointer, address)
-end
-
-local function readable(reference, description)
-    local id = check_alive(reference[ID])
-    return present(C.tw_component_get(world(), id, description), id, description)
-        + reference[OFFSET]
-end
-
-local function writable(reference, description)
-    local id = check_alive(reference[ID])
-    return present(C.tw_component_get_mut(world(), id, description), id, description)
-        + reference[OFFSET]
+    return address + reference[OFFSET]
 end
 
 local function make_metatable(shape, description, methods)
@@ -47,7 +37,7 @@ local function make_metatable(shape, description, methods)
             local Member = references.type_of(member, description)
             return Member(reference[ID], reference[OFFSET] + offset)
         end
-        return member.read(readable(reference, description) + offset)
+        return member.read(address_of(reference, description, READ) + offset)
     end
 
     function metatable.__newindex(reference, key, value)
@@ -56,9 +46,9 @@ local function make_metatable(shape, description, methods)
             shape.refuse_key(key)
         elseif member.locate then
             local bytes = shapes.encode(member, value)
-            ffi.copy(writable(reference, description) + offset, bytes, member.size)
+            ffi.copy(address_of(reference, description, WRITE) + offset, bytes, member.size)
         else
-            member.write(writable(reference, description) + offset, value)
+            member.write(address_of(reference, description, WRITE) + offset, value)
         end
     end
 
@@ -82,7 +72,7 @@ function references.type_of(shape, description, methods)
         local struct = ffi.typeof("struct { tw_entity $; int32_t $; }", ID, OFFSET)
         shape.Reference = ffi.metatype(struct, make_metatable(shape, description, methods))
         shapes.copiers[tonumber(struct)] = function(reference)
-            return shape.read(readable(reference, description))
+            return shape.read(address_of(reference, description, READ))
         end
     end
     return shape.Reference

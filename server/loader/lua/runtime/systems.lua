@@ -95,9 +95,24 @@ local function add(name, asked, terms, run_chunk)
     native.check(C.tw_system_add_sized(world(), system, ffi.sizeof(system)))
 end
 
--- Each system has a loop of its own, or the JIT would compile one for whichever ran first.
+-- Each system gets code of its own, with its arguments written out. The JIT would compile shared
+-- code for whichever system ran first, and cannot compile `unpack`.
+local function generate(template, argument, run, getters)
+    local arguments = {}
+    for i = 1, #getters do
+        arguments[i] = ("get[%d](%s), "):format(i, argument)
+    end
+    local source = "local run, get = ...\n" .. template:format(table.concat(arguments))
+    return loadstring(source, "=tickwire.generated")(run, getters)
+end
+
+local COLUMN_CALL = [[
+    return function(chunk)
+        run(chunk.count, %s chunk.dt, chunk.entities)
+    end
+]]
+
 local ROW_LOOP = [[
-    local run, wrap, views = ...
     return function(chunk)
         local ids, dt = chunk.entities, chunk.dt
         for row = 0, chunk.count - 1 do
@@ -107,19 +122,17 @@ local ROW_LOOP = [[
     end
 ]]
 
-local function row_loop(run, listed, arguments)
-    local views = {}
-    for i, name in ipairs(listed) do
-        views[i] = catalog.component(name).view
-        arguments = arguments .. ("views[%d](id, 0), "):format(i)
+local function row_loop(run, listed, getters)
+    for _, name in ipairs(listed) do
+        getters[#getters + 1] = catalog.component(name).view
     end
-    return loadstring(ROW_LOOP:format(arguments), "=tickwire.rows")(run, handles.wrap, views)
+    return generate(ROW_LOOP, "id, 0", run, getters)
 end
 
 function systems.add_by_row(name, query, run)
     local asked = options.read(query, ROW_RULES, "system " .. name, #query)
     local terms = make_terms(query, asked)
-    add(name, asked, terms, terms[0].kind ~= 0 and row_loop(run, query, "wrap(id), ")
+    add(name, asked, terms, terms[0].kind ~= 0 and row_loop(run, query, { handles.wrap })
         or function(chunk) run(chunk.dt) end)
 end
 
@@ -157,17 +170,11 @@ function systems.add_by_column(name, query, run)
         end
         return written[column] and C.TW_TERM_WRITE or C.TW_TERM_READ
     end)
-    local getters, arguments = {}, {}
+    local getters = {}
     for i, column in ipairs(query) do
         getters[i] = column_getter(column, written[column])
     end
-    add(name, asked, terms, function(chunk)
-        for i, get in ipairs(getters) do
-            arguments[i] = get(chunk)
-        end
-        arguments[#getters + 1], arguments[#getters + 2] = chunk.dt, chunk.entities
-        run(chunk.count, unpack(arguments, 1, #getters + 2))
-    end)
+    add(name, asked, terms, generate(COLUMN_CALL, "chunk", run, getters))
 end
 
 -- Observers.
@@ -206,7 +213,7 @@ function systems.add_behaviour(name, methods)
     end
     systems.add_observer(name, { add = calling(methods.start), remove = calling(methods.destroy) })
     if methods.update then
-        add(name, {}, make_terms({ name }, {}), row_loop(methods.update, { name }, ""))
+        add(name, {}, make_terms({ name }, {}), row_loop(methods.update, { name }, {}))
     end
 end
 

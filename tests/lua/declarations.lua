@@ -1,0 +1,35 @@
+-- Checks the binding's declarations against the headers. Returns how many it compared.
+local LEFT_OUT = {
+    tw_client_component_at = true, tw_client_bytes_of = true, tw_client_socket = true,
+    tw_client_next_poll_seconds = true,
+}
+
+local function read(path)
+    local file = assert(io.open(path))
+    local text = file:read("*a")
+    file:close()
+    return text
+end
+
+local function squeeze(code)
+    return (code:gsub("/%*.-%*/", ""):gsub("%s+", " "):gsub(" ?([^%w_ ]) ?", "%1"))
+end
+
+return function(root)
+    local headers = squeeze(read(root .. "/protocol/include/tickwire/schema.h")
+        .. read(root .. "/client_lib/include/tickwire/client.h"))
+    local binding = read(root .. "/client_lib/bindings/lua/tickwire_client.lua")
+    local declared = squeeze(binding:match("ffi.cdef %[%[%s*(.-)%]%]"))
+
+    local count = 0
+    local without_inner_ends = declared:gsub("%b{}", function(body) return body:gsub(";", "\1") end)
+    for statement in without_inner_ends:gmatch(".-;") do
+        statement = statement:gsub("\1", ";")
+        assert(headers:find(statement, 1, true), "not in the headers: " .. statement)
+        count = count + 1
+    end
+    for name in headers:gmatch("TW_API [%w_ *]-(tw_[%w_]+)%(") do
+        assert(LEFT_OUT[name] or declared:find(name .. "(", 1, true), "not bound: " .. name)
+    end
+    return count
+end

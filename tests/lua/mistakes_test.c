@@ -1,0 +1,178 @@
+/* Scripts as people save them, and as they get them wrong. */
+#include "server/loader/loader.h"
+#include "server/session/session.h"
+#include "tests/support/await.h"
+#include "tests/support/scratch.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* What follows it is on line 2. */
+#define PREAMBLE "local tw = require 'tickwire' local game = tw.game { name = 'g' }\n"
+
+static loaded_game game;
+static error problem;
+static char logged[8192];
+
+TestSuite(mistakes, .init = scratch_enter, .fini = scratch_remove);
+
+static void keep_line(void *context, session_log_level level, const char *line)
+{
+    (void)context, (void)level;
+    size_t used = strlen(logged);
+    snprintf(logged + used, sizeof logged - used, "%s\n", line);
+}
+
+static session *create(uint64_t seed)
+{
+    return loader_create_session(&game, &(session_config){ .seed = seed, .log = keep_line },
+                                 &problem);
+}
+
+static bool tick(session *running)
+{
+    mailbag outbox = { 0 };
+    bool survived = session_tick(running, 0, &(mailbag){ 0 }, &outbox, &problem);
+    mailbag_free(&outbox);
+    return survived;
+}
+
+/* Whether the game loads, starts and gets through a tick. */
+static bool runs(const char *path)
+{
+    logged[0] = '\0';
+    session *running = loader_open(&game, path, &problem) ? create(1) : NULL;
+    bool survived = running && tick(running);
+    loader_destroy_session(running);
+    loader_close(&game);
+    return survived;
+}
+
+static void expect_refusal(const char *source, const char *message)
+{
+    file_write("game.lua", source);
+    cr_assert_not(runs("game.lua"), "%s", source);
+    assert_contains(problem.text, message);
+}
+
+Test(mistakes, a_wrong_declaration_is_named_with_its_line)
+{
+    static const char *const cases[][2] = {
+        { "local x = = 1", "unexpected symbol" },
+        { "tw.component('A', { x = 'flaot' })", "the type of A.x must be one of angle, bool," },
+        { "tw.component('A', { x = { 'float', precison = 1 } })", "A.x takes no \"precison\"" },
+        { "tw.component('A', { x = { 'u8', precision = 1 } })", "A.x has a precision" },
+        { "tw.component('A', { x = { 'u8', count = 2^30 } })", "count of A.x must be a whole" },
+        { "tw.component('A', { x = { 'double', count = 2^20 } })", "A is larger than 1048576" },
+        { "tw.component('A', { x = { 'string', count = 2 } })", "A.x: a string takes bytes" },
+        { "tw.component('A', { 'x', 'y' })", "the name of a field of A must be a string" },
+        { "local t = {} t.t = { t } tw.component('A', t)", "A.t.t.t.t.t.t.t.t.t is nested more" },
+        { "tw.component('A', {}, { sync = true })", "sync of A must be one of all, none, owner" },
+        { "tw.component('A') tw.relation('A')", "the name A is taken" },
+        { "tw.component('despawn')", "the name despawn is taken" },
+        { "tw.behaviour('A', { entity = 'u8' })", "A cannot have a field entity" },
+        { "tw.system('s', { 'Nope' }, print)", "there is no component \"Nope\"" },
+        { "tw.system('s', { evry = 2 }, print)", "system s takes no \"evry\"" },
+        { "tw.system('s', {}, print) tw.system('s', {}, print)", "two systems are named s" },
+        { "tw.column_system('s', { 'tw_away' }, print)", "tw_away is a tag" },
+        { "tw.on('Nope', print)", "there is no event \"Nope\"" },
+        { "function game.jion() end", "the game takes no \"jion\"" },
+        { "tw.spawn()", "there is no world yet" },
+        { "require 'absent'", "module 'absent' not found" },
+        { "function game.start() tw.setting('nope') end", "the game declares no setting" },
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char source[256], message[256];
+        snprintf(source, sizeof source, PREAMBLE "%s", cases[i][0]);
+        snprintf(message, sizeof message, "game.lua:2: %s", cases[i][1]);
+        expect_refusal(source, message);
+    }
+    expect_refusal("", "never calls tw.game");
+    expect_refusal(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");
+    expect_refusal(
+        PREAMBLE "game.position = 'P' tw.component('P', { x = 'float', y = 'float', a = 'angle' })",
+        "the position, P, needs fields x and y");
+}
+
+Test(mistakes, a_script_runs_however_it_was_saved)
+{
+    file_write("module.lua", "\xEF\xBB\xBFreturn [[a\r\nb]]\r\n");
+    file_write("GAME.LUA", "\xEF\xBB\xBF" PREAMBLE "\r\n\r\nassert(require 'module' == 'a\\nb')\r\n"
+                           "function game.start() print(debug.getinfo(1).currentline) end");
+    cr_assert(runs("GAME.LUA"), "%s", problem.text);
+    cr_assert_str_eq(logged, "5\n");
+}
+
+Test(mistakes, a_file_that_is_no_script_is_named)
+{
+    FILE *wide = fopen("wide.lua", "wb");
+    fwrite("\xFF\xFEx\0", 1, 4, wide);
+    fclose(wide);
+    cr_assert_not(runs("wide.lua"));
+    assert_contains(problem.text, "UTF-16");
+    mkdir("folder.lua", 0700);
+    cr_assert_not(runs("folder.lua"));
+    assert_contains(problem.text, "Is a directory");
+    cr_assert_not(runs("absent.lua"));
+    assert_contains(problem.text, "No such file or directory: ./absent.lua");
+}
+
+Test(mistakes, an_error_is_logged_with_its_traceback)
+{
+    file_write("rules.lua",
+               "local rules = {}\nfunction rules.hurt(it)\nit.A.pionts = 1\nend\nreturn rules");
+    expect_refusal(
+        PREAMBLE
+        "tw.component('A', { points = 'u8' })\n"
+        "local rules = require 'rules' tw.observe('A', { add = function(it) rules.hurt(it) end })\n"
+        "tw.system('s', {}, function() tw.spawn { A = true } end)\n"
+        "tw.system('t', {}, function() print('later') end)",
+        "rules.lua:3: A has no field \"pionts\"");
+    cr_assert_str_eq(
+        logged,
+        "rules.lua:3: A has no field \"pionts\"\n  at rules.lua:3 in hurt\n  at game.lua:3\n");
+}
+
+Test(mistakes, any_runaway_but_a_loop_stops_the_session)
+{
+    expect_refusal(PREAMBLE "local function f() return 1 + f() end game.start = f",
+                   "stack overflow");
+    expect_refusal(PREAMBLE "function game.start() error {} end", "game.lua:2: table");
+    expect_refusal(
+        PREAMBLE "tw.component('A') tw.observe('A', { add = function() tw.spawn { A = true } end })"
+                 "function game.start() tw.spawn { A = true } end",
+        "observers set each other off");
+    expect_refusal(PREAMBLE "function game.start() hoard = require('ffi').new('char[?]', 2^29) end",
+                   "the script holds more than 512 MiB");
+}
+
+Test(mistakes, a_finalizer_cannot_reach_a_world_that_is_gone)
+{
+    file_write("game.lua",
+               PREAMBLE "function game.start() local view = tw.spawn { tw_view = true }.tw_view\n"
+                        "kept = newproxy(true) getmetatable(kept).__gc = function()\n"
+                        "print(pcall(function() view.x = 1 end)) end end");
+    cr_assert(runs("game.lua"), "%s", problem.text);
+    assert_contains(logged, "false game.lua:4: there is no world");
+}
+
+Test(mistakes, sessions_share_nothing_but_the_code_that_was_loaded)
+{
+    file_write("module.lua", "return 7");
+    file_write("game.lua",
+               PREAMBLE "count = require 'module' tw.system('s', {}, function()\n"
+                        "count = count + 1 assert(count < 9) print(math.random(1e9)) end)");
+    cr_assert(loader_open(&game, "game.lua", &problem), "%s", problem.text);
+    file_write("module.lua", "a syntax error");
+    session *sessions[] = { create(1), create(1), create(2) };
+    long drawn[COUNT_OF(sessions)];
+    for (size_t i = 0; i < COUNT_OF(sessions); i++) {
+        logged[0] = '\0';
+        cr_assert(sessions[i] && tick(sessions[i]), "%s", problem.text);
+        drawn[i] = strtol(logged, NULL, 10);
+        cr_assert_not(tick(sessions[i]));
+        loader_destroy_session(sessions[i]);
+    }
+    cr_assert(drawn[0] == drawn[1] && drawn[0] != drawn[2]);
+    loader_close(&game);
+}
