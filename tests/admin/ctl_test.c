@@ -37,7 +37,7 @@ Test(ctl, sessions_and_entities_are_made_shown_and_ended)
     expect_output(CTL("entities", "red", "--name", "&b c"), id);
     expect_output(CTL("entities", "red", "--limit", "1"), "There are more: add --cursor 1\n");
     CTL("end", "red");
-    START_CTL("entity", "red", id);
+    START_CTL("save", "red");
     process_expect_failure(&tool, 1, "no session named 'red'");
     books_close();
 }

@@ -95,10 +95,8 @@ Test(format, a_transient_component_is_left_out_and_its_entity_stays)
 
 static save_bytes first_of(const save_bytes *bytes, uint32_t count)
 {
-    save_bytes copy = { 0 };
-    for (uint32_t i = 0; i < count; i++)
-        if (!array_push(&copy, bytes->items[i]))
-            abort();
+    save_bytes copy = { malloc(count + 1), count, count + 1 };
+    memcpy(copy.items, bytes->items, count);
     return copy;
 }
 

@@ -7,11 +7,12 @@
 
 #include <string.h>
 
-enum { DEFAULT_PORT = 7780, FIRST_FAILURE_STATUS = 400 };
+enum { DEFAULT_PORT = 7780, FIRST_FAILURE_STATUS = 400, NOT_FOUND = 404 };
 
 typedef struct target {
     char address[300];
     char authorization[TICKET_MAX_SECRET + 32]; /* a header, or empty */
+    long status;                                /* of its last answer */
 } target;
 
 static bool aim(target *self, const common_options *common, error *problem)
@@ -83,7 +84,7 @@ static json_t *read_answer(const target *to, const remote_answer *answer, error 
     return NULL;
 }
 
-static json_t *ask(const target *to, const char *method, const char *pattern, json_t *values,
+static json_t *ask(target *to, const char *method, const char *pattern, json_t *values,
                    error *problem)
 {
     bool is_get = strcmp(method, "GET") == 0;
@@ -97,6 +98,7 @@ static json_t *ask(const target *to, const char *method, const char *pattern, js
     else if (remote_send(&(remote_request){ to->address, method, path, body, headers }, &answer,
                          problem))
         object = read_answer(to, &answer, problem);
+    to->status = answer.status;
     array_free(&answer.text);
     free(path);
     free(body);
@@ -104,23 +106,27 @@ static json_t *ask(const target *to, const char *method, const char *pattern, js
 }
 
 /* Asks it of the session that is named, or else of each. One failure does not stop the rest. */
-static json_t *ask_each(const target *to, const command *chosen, json_t *values, error *problem)
+static json_t *ask_each(target *to, const command *chosen, json_t *values, error *problem)
 {
     json_t *named = json_object_get(values, "session"), *row;
-    json_t *all = json_string_length(named) ? json_pack("{s[{sO}]}", "sessions", "name", named)
-                                            : ask(to, "GET", "/v1/sessions", NULL, problem);
+    bool is_named = json_string_length(named);
+    json_t *all = is_named ? json_pack("{s[{sO}]}", "sessions", "name", named)
+                           : ask(to, "GET", "/v1/sessions", NULL, problem);
     json_t *rows = json_object_get(all, "sessions");
     bool failed = !all;
     size_t at;
     json_array_foreach (rows, at, row) {
         json_t *name = json_object_get(row, "name");
         json_object_set(values, "session", name);
-        json_t *answer = ask(to, chosen->method, chosen->path, values, problem);
-        failed |= !answer;
-        if (answer)
+        error cause;
+        json_t *answer = ask(to, chosen->method, chosen->path, values, &cause);
+        bool ended_meanwhile = to->status == NOT_FOUND && !is_named;
+        if (answer) {
             json_array_set_new(rows, at, answer);
-        else
-            error_set(problem, "session %s: %s", json_string_value(name), problem->text);
+        } else if (!ended_meanwhile) {
+            failed = true;
+            error_set(problem, "session %s: %s", json_string_value(name), cause.text);
+        }
     }
     if (failed)
         json_decref(all);
