@@ -3,6 +3,7 @@
 #include "server/cli/log.h"
 #include "server/loader/loader.h"
 
+#include <libgen.h>
 #include <signal.h>
 
 /* A linker writes its file over some time, so a change counts once the file has stood still. */
@@ -40,6 +41,15 @@ static void on_change(uv_fs_poll_t *watcher, int status, const uv_stat_t *before
         uv_timer_stop(&self->settling);
 }
 
+/* Editors keep their locks and drafts under names that start with a dot. */
+static void on_module_change(uv_fs_event_t *watcher, const char *name, int events, int status)
+{
+    (void)events;
+    triggers *self = watcher->data;
+    if (status == 0 && name && name[0] != '.' && loader_is_script(name))
+        uv_timer_start(&self->settling, on_settled, SETTLING_MS, 0);
+}
+
 static void adopt(triggers *self, void *handle)
 {
     uv_handle_set_data(handle, self);
@@ -54,11 +64,18 @@ static void watch(triggers *self, uv_loop_t *loop, const char *game)
     uv_fs_poll_init(loop, &self->watcher);
     adopt(self, &self->settling);
     adopt(self, &self->watcher);
-    if (loader_locate(game, path, &problem) &&
-        uv_fs_poll_start(&self->watcher, on_change, path, WATCH_PERIOD_MS) == 0)
-        log_info("watching %s", path);
-    else
+    if (!loader_locate(game, path, &problem) ||
+        uv_fs_poll_start(&self->watcher, on_change, path, WATCH_PERIOD_MS) != 0) {
         log_error("cannot watch the game's file");
+        return;
+    }
+    log_info("watching %s", path);
+    if (!loader_is_script(path))
+        return;
+    uv_fs_event_init(loop, &self->modules);
+    adopt(self, &self->modules);
+    if (uv_fs_event_start(&self->modules, on_module_change, dirname(path), 0) != 0)
+        log_error("cannot watch the script's folder");
 }
 
 void triggers_start(triggers *self, uv_loop_t *loop, rooms *sessions,

@@ -9,6 +9,7 @@ typedef struct triggers {
     double drain_timeout_s;
     uv_signal_t signals[4];
     uv_fs_poll_t watcher;
+    uv_fs_event_t modules; /* the folder of a script */
     uv_timer_t settling;
 } triggers;
 

@@ -21,12 +21,17 @@ static bool has_extension(const char *game, const char *wanted)
     return extension && strcasecmp(extension, wanted) == 0;
 }
 
+bool loader_is_script(const char *path)
+{
+    return has_extension(path, ".lua");
+}
+
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
 {
     int length;
     if (strchr(game, '/')) {
         length = snprintf(path, PATH_MAX, "%s", game);
-    } else if (has_extension(game, ".so") || has_extension(game, ".lua")) {
+    } else if (has_extension(game, ".so") || loader_is_script(game)) {
         /* Given a bare file name, dlopen would search the system's directories. */
         length = snprintf(path, PATH_MAX, "./%s", game);
     } else {
@@ -94,7 +99,7 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem)
     char path[PATH_MAX];
     if (!loader_locate(game, path, problem))
         return false;
-    if (has_extension(path, ".lua")) {
+    if (loader_is_script(path)) {
         loaded->script = script_open(path, problem);
         loaded->description = loaded->script ? script_game(loaded->script) : NULL;
         return loaded->script;

@@ -22,6 +22,8 @@ typedef struct loaded_game {
  * game in lib/tickwire/games, beside the program's own directory. */
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem);
 
+bool loader_is_script(const char *path);
+
 /* Loads a private copy, so the file may be overwritten meanwhile and loaded again. Any thread. */
 bool loader_open(loaded_game *loaded, const char *game, error *problem);
 

@@ -115,6 +115,19 @@ Test(lua_daemon, saving_the_file_reloads_it_under_the_players)
     process_stop(&server);
 }
 
+Test(lua_daemon, saving_a_module_reloads_the_game_too)
+{
+    file_write("rules.lua", "return 7");
+    write_counter("self.n = require 'rules'");
+    START_DAEMON(&server, "--game", "game.lua", "--watch");
+    tw_client *ada = player_join(server.address, NULL, "Ada");
+    AWAIT(count_seen_by(ada) == 7, players_poll());
+    file_write("rules.lua", "return 8");
+    AWAIT(count_seen_by(ada) == 8, players_poll());
+    players_leave();
+    process_stop(&server);
+}
+
 Test(lua_daemon, an_error_stops_one_session_and_spares_its_save)
 {
     write_counter("self.n = 7");
