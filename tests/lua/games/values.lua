@@ -128,6 +128,7 @@ local function names_and_settings_are_found()
     equal(tw.setting("mode"), "wild")
     fails("top level", function() tw.component("Late") end)
     fails("top level", function() tw.system("late", {}, print) end)
+    fails("empty range", function() math.random(0) end)
     fails("tw.end_session", function() os.exit() end)
 end
 

@@ -5,13 +5,19 @@ local MAX_FRAMES = 20
 
 local blamed -- where the declaration that is being carried out was made
 
+local function is_scripts(frame)
+    return frame and frame.what ~= "C" and not frame.source:find("^=tickwire%.")
+end
+
 local function script_frames(limit)
     local frames = {}
     for level = 2, math.huge do
         local frame = debug.getinfo(level, "Sln")
         if not frame or #frames == limit then
             return frames
-        elseif frame.what ~= "C" and not frame.source:find("^=tickwire%.") then
+        elseif is_scripts(frame) then
+            -- A function goes by its caller's name for it, and the runtime's would mean nothing.
+            frame.name = is_scripts(debug.getinfo(level + 1, "S")) and frame.name
             frames[#frames + 1] = frame
         end
     end
@@ -60,8 +66,8 @@ function errors.describe(problem)
     local message = tostring(problem):gsub("^tickwire%.%l+:%d+: ", "")
     local lines = { message:find("^.-:%d+: ") and message or where() .. message }
     for _, frame in ipairs(script_frames(MAX_FRAMES)) do
-        local name = frame.namewhat ~= "upvalue" and frame.name
-        lines[#lines + 1] = "  at " .. place_of(frame) .. (name and " in " .. name or "")
+        local name = frame.name and " in " .. frame.name or ""
+        lines[#lines + 1] = "  at " .. place_of(frame) .. name
     end
     return table.concat(lines, "\n")
 end

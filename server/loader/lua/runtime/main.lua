@@ -32,6 +32,9 @@ function _G.math.random(low, high) -- luacheck: ignore 122
     elseif not high then
         low, high = 1, low
     end
+    if low > high then
+        errors.fail("math.random was given an empty range")
+    end
     return math.floor(fraction * (high - low + 1)) + low
 end
 
