@@ -85,6 +85,12 @@ void clock_guess_round_trip(tick_clock *self, double round_trip)
 void clock_take_echo(tick_clock *self, double round_trip, bool inputs_were_late)
 {
     double miss = round_trip - self->round_trip;
+    /* One ping that sat out a pause of the server's says nothing of the link. */
+    self->slow_echoes = self->echoes && miss > OUTLIER ? self->slow_echoes + 1 : 0;
+    if (self->slow_echoes && self->slow_echoes < OUTLIERS_TO_BELIEVE) {
+        hurry(self);
+        return;
+    }
     if (inputs_were_late || fabs(miss) > 0.02 + 2 * JITTER_MARGIN * self->round_trip_jitter)
         hurry(self);
     if (self->echoes++)

@@ -19,7 +19,7 @@ typedef struct tick_clock {
     uint32_t samples, outliers;
 
     double round_trip, round_trip_jitter;
-    uint32_t echoes;
+    uint32_t echoes, slow_echoes;
     double hurry_until; /* until then, every report pings */
 
     double loss;

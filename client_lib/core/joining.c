@@ -1,6 +1,39 @@
 /* Takes a welcome: the first, or a later one after resuming or after the game was reloaded. */
 #include "client_lib/core/state.h"
 
+static bool suits(const tw_component *sent, const tw_component *wanted)
+{
+    layout trial = { 0 };
+    error ignored;
+    bool suitable = !sent || layout_build(&trial, sent, wanted, AUDIENCE_OWNER, &ignored);
+    layout_free(&trial);
+    return suitable;
+}
+
+static bool can_bind(const tw_client *self, const tw_component *wanted)
+{
+    const catalog *components = &self->held.components;
+    uint32_t number = catalog_find(components, wanted->name);
+    const tw_component *namesakes[2 + SENDER_COUNT] = {
+        number < components->components.count ? components->components.items[number].description
+                                              : NULL,
+        components->input && strcmp(wanted->name, components->input->name) == 0 ? components->input
+                                                                                : NULL,
+    };
+    for (sender from = 0; from < SENDER_COUNT; from++) {
+        number = catalog_find_event(&components->events[from], wanted->name);
+        if (number < components->events[from].count)
+            namesakes[2 + from] = components->events[from].items[number].description;
+    }
+    bool any = false;
+    for (size_t i = 0; i < COUNT_OF(namesakes); i++) {
+        if (!suits(namesakes[i], wanted))
+            return false;
+        any |= namesakes[i] != NULL;
+    }
+    return any;
+}
+
 /* One struct may be the game's input, a synced component and an event all at once. */
 static bool bind_component(tw_client *self, const tw_component *wanted, error *problem)
 {
@@ -56,10 +89,12 @@ static bool learn_schema(tw_client *self, const message *parsed, error *problem)
         !exchange_prepare(&self->events, components))
         return error_fail(problem, "out of memory");
     for (uint32_t i = 0; i < self->wanted.count; i++)
-        if (!bind_component(self, self->wanted.items[i], problem))
+        if ((!self->lenient || can_bind(self, self->wanted.items[i])) &&
+            !bind_component(self, self->wanted.items[i], problem))
             return false;
     if (!hands_prepare(&self->controls, components, self->game.tick_rate) ||
-        !predictor_init(&self->ahead, &self->shown, self->controls.recent.capacity, !self->wanted.count))
+        !predictor_init(&self->ahead, &self->shown, self->controls.recent.capacity,
+                        !self->wanted.count))
         return error_fail(problem, "out of memory");
 
     self->time = clock_start(self->game.tick_rate, self->answer.tick);
@@ -88,7 +123,8 @@ bool client_take_welcome(tw_client *self, const message *parsed, error *problem)
     pieces_free(&self->partial);
     mirror_clear(&self->held);
     self->held.tick = self->answer.tick;
-    if ((first || self->answer.schema_id != before.schema_id) && !learn_schema(self, parsed, problem))
+    if ((first || self->answer.schema_id != before.schema_id) &&
+        !learn_schema(self, parsed, problem))
         return false;
     if (self->answer.epoch != before.epoch) {
         exchange_start_over(&self->events);

@@ -8,6 +8,7 @@
 
 typedef struct mirrored {
     tw_entity entity;
+    version *oldest; /* the chain starts here, since that is near what a delta names */
     version *newest; /* NULL while the handle is free */
 } mirrored;
 

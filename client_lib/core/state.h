@@ -19,8 +19,10 @@ typedef struct spell {
     uint64_t ready_us;
     bool tick_audited;
     bool tick_has_records;
-    uint64_t whole_tick; /* the last before the newest of which the end arrived, with nothing held back */
-    bool has_orphans; /* the stage may show entities from before, which the mirror will never have */
+    uint64_t whole_tick; /* the last before the newest of which the end arrived, with nothing held
+                            back */
+    bool
+        has_orphans; /* the stage may show entities from before, which the mirror will never have */
 
     uint64_t reported_tick;
     bool report_urgent;
@@ -42,7 +44,7 @@ struct tw_client {
     spell current;
     pieces partial;
     mirror held;
-    bool verifies;
+    bool verifies, lenient;
     verifier checks;
 
     tick_clock time;
@@ -51,6 +53,7 @@ struct tw_client {
     uint32_t mode;            /* enum tw_mode */
     stage shown;
     uint32_t changes_taken;
+    uint32_t quiet_polls; /* in a row, that used little of the room for changes */
     exchange events;
     hands controls;
     predictor ahead;

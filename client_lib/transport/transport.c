@@ -18,7 +18,10 @@ enum {
 
 static bool simulate_network(transport *self, uint64_t seed, error *problem)
 {
-    const link_conditions *each_way = &self->options.each_way;
+    /* A poll finds packets that came ticks apart, and cannot tell: jitter must not shuffle those.
+     */
+    link_conditions *each_way = &self->options.each_way;
+    each_way->bunched = true;
     if (!each_way->delay_us && !each_way->jitter_us && each_way->loss == 0)
         return true;
     self->up = link_create(each_way, seed);

@@ -36,17 +36,20 @@ static void spawn_enemy(tw_world *world, Position place)
              TW_WITH(Gun, .reload_ticks = TICK_RATE));
 }
 
-/* Replaces whatever was killed or picked up. */
-static void restock(tw_chunk *chunk)
+static void fill(tw_world *world, const Stock *wanted)
 {
-    tw_world *world = chunk->world;
-    const Stock *wanted = tw_read(chunk, Stock);
     for (uint32_t count = tw_count(world, Enemy); count < wanted->enemies; count++)
         spawn_enemy(world, random_place(world));
     for (uint32_t count = tw_count(world, Coin); count < wanted->coins; count++)
         spawn_pickup(world, &Coin_component, random_place(world));
     for (uint32_t count = tw_count(world, Magnet); count < wanted->magnets; count++)
         spawn_pickup(world, &Magnet_component, random_place(world));
+}
+
+/* Replaces whatever was killed or picked up. */
+static void restock(tw_chunk *chunk)
+{
+    fill(chunk->world, tw_read(chunk, Stock));
 }
 
 static void setup(tw_world *world)
@@ -69,6 +72,7 @@ static void start(tw_world *world)
         .magnets = (uint32_t)tw_setting_number(world, "magnets", 0, 10000),
     };
     tw_spawn(world, { &Stock_component, &stock });
+    fill(world, &stock);
 }
 
 /* The player's own entity is its avatar. The view follows it, and it goes when the player does. */

@@ -208,7 +208,7 @@ bool record_get(bit_reader *reader, const record_sink *sink, record *read, error
     if (read->kind == RECORD_DELTA) {
         version *held = sink->held;
         while (held && held->tick != first.tick - gap)
-            held = held->older;
+            held = held->next;
         if (!held || held->tick >= first.tick)
             return error_fail(problem, "a delta names a version that was never received");
         read->base = held;

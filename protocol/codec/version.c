@@ -18,7 +18,7 @@ version *version_copy(pool *blocks, const version *original)
     version *copy = pool_take(blocks, size_for(original->word_count));
     if (copy) {
         memcpy(copy, original, size_for(original->word_count));
-        copy->older = NULL;
+        copy->next = NULL;
         copy->sharers = 0;
     }
     return copy;
@@ -32,12 +32,11 @@ void version_destroy(pool *blocks, version *self)
         pool_give(blocks, self, size_for(self->word_count));
 }
 
-void version_destroy_chain(pool *blocks, version *newest)
+void version_destroy_chain(pool *blocks, version *first)
 {
-    while (newest) {
-        version *older = newest->older;
-        version_destroy(blocks, newest);
-        newest = older;
+    for (version *next; first; first = next) {
+        next = first->next;
+        version_destroy(blocks, first);
     }
 }
 

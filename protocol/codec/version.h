@@ -10,7 +10,7 @@
 enum { VERSION_GRACE_TICKS = 64 };
 
 typedef struct version {
-    struct version *older;
+    struct version *next; /* on the server the one before it, and on a client the one after */
     uint64_t tick;
     tw_entity parent;
     uint32_t word_count;
@@ -24,7 +24,7 @@ typedef struct version {
 version *version_create(pool *blocks, uint32_t word_count);
 version *version_copy(pool *blocks, const version *original);
 
-/* For a holder that never follows `older`. */
+/* For a holder that never follows `next`. */
 static inline version *version_share(version *self)
 {
     self->sharers++;
@@ -33,8 +33,8 @@ static inline version *version_share(version *self)
 
 void version_destroy(pool *blocks, version *self);
 
-/* Destroys the version and all older ones. NULL is ignored. */
-void version_destroy_chain(pool *blocks, version *newest);
+/* Destroys the version and all that it leads to. NULL is ignored. */
+void version_destroy_chain(pool *blocks, version *first);
 
 /* One component of a version. Past the last, `number` is PART_END. */
 typedef struct part {
@@ -76,7 +76,8 @@ static inline const uint64_t *part_seek(const catalog *components, const version
 }
 
 /* NULL if the version is, or lacks the component. */
-static inline const uint64_t *version_block(const catalog *components, const version *self, uint32_t number)
+static inline const uint64_t *version_block(const catalog *components, const version *self,
+                                            uint32_t number)
 {
     part cursor = part_first(components, self);
     return part_seek(components, self, &cursor, number);

@@ -20,9 +20,10 @@ struct simulated_link {
     link_conditions conditions;
     uint64_t random;
     uint64_t sent;
-    uint64_t last_ordered_us; /* when the newest letter that keeps its order arrives */
-    ARRAY(parcel) heap;       /* the earliest arrival is first */
-    void *delivered;          /* the payload that the receiver may still be reading */
+    uint64_t bunch_us, bunch_delay_us; /* when the last letter left, and how long it takes */
+    uint64_t last_ordered_us;          /* when the newest letter that keeps its order arrives */
+    ARRAY(parcel) heap;                /* the earliest arrival is first */
+    void *delivered;                   /* the payload that the receiver may still be reading */
 };
 
 simulated_link *link_create(const link_conditions *conditions, uint64_t seed)
@@ -110,7 +111,10 @@ static bool send_unreliable(simulated_link *self, const letter *item)
 {
     if (happens(self, self->conditions.loss))
         return true;
-    if (!enqueue(self, item, item->time_us + draw_delay_us(self)))
+    if (!self->conditions.bunched || !self->sent || self->bunch_us != item->time_us)
+        self->bunch_delay_us = draw_delay_us(self);
+    self->bunch_us = item->time_us;
+    if (!enqueue(self, item, item->time_us + self->bunch_delay_us))
         return false;
     return !happens(self, self->conditions.duplication) ||
            enqueue(self, item, item->time_us + draw_delay_us(self));

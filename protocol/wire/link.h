@@ -11,6 +11,7 @@ typedef struct link_conditions {
     uint32_t jitter_us; /* each letter is up to this much earlier or later */
     double loss;        /* from 0 to 1 */
     double duplication; /* from 0 to 1 */
+    bool bunched;       /* letters that leave at one instant take as long as each other */
 } link_conditions;
 
 typedef struct simulated_link simulated_link;

@@ -54,11 +54,11 @@ void history_begin_tick(history *self, uint64_t tick)
 
 const version *history_baseline(const history *self, const replica *of, uint32_t tick)
 {
-    /* Past the grace, `older` points at a version that is gone. */
-    for (const version *at = of->newest; at->older && self->tick - at->tick < VERSION_GRACE_TICKS;
-         at = at->older)
-        if ((uint32_t)at->older->tick == tick)
-            return at->older;
+    /* Past the grace, `next` points at a version that is gone. */
+    for (const version *at = of->newest; at->next && self->tick - at->tick < VERSION_GRACE_TICKS;
+         at = at->next)
+        if ((uint32_t)at->next->tick == tick)
+            return at->next;
     return NULL;
 }
 
@@ -322,7 +322,7 @@ static bool add_version(history *self, replica **captured, bool reshaped)
     }
 
     fill_version(self, to, from, to->teleports == old->teleports ? old : NULL);
-    to->newest->older = old;
+    to->newest->next = old;
     self->replaced.items[self->replaced.count++] = old;
     self->replaced_on[self->tick % VERSION_GRACE_TICKS]++;
     if (reshaped)

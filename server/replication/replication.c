@@ -109,6 +109,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     made->welcome_tick = made->heard.tick = wanted->welcome_tick;
     made->delivered_tick = tick;
     made->eye.player = wanted->player;
+    memcpy(made->eye.centre, wanted->centre, sizeof made->eye.centre);
     if (wanted->verify)
         made->audit_tick = tick + 1 + self->rules.tick_rate / 2 +
                            random_mix(wanted->player) % self->rules.tick_rate;

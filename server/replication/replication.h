@@ -45,6 +45,7 @@ typedef struct subscription {
     uint32_t connection;
     tw_entity player;
     uint32_t max_packet_size;
+    double centre[3]; /* where its view was before, which counts if its focus is gone */
     uint64_t welcome_tick;
     size_t welcome_size; /* it counts towards the budget */
     bool verify;

@@ -57,10 +57,10 @@ static void sit_down(session *self, seat *taken, uint32_t connection, const join
         taken->fate = FATE_NONE;
     taken->login = request->login;
     taken->resumable = true;
-    taken->wanted = (subscription){ .connection = connection,
-                                    .player = taken->player,
-                                    .max_packet_size = request->max_packet_size,
-                                    .verify = request->verify };
+    taken->wanted.connection = connection;
+    taken->wanted.player = taken->player;
+    taken->wanted.max_packet_size = request->max_packet_size;
+    taken->wanted.verify = request->verify;
 }
 
 static bool admit(session *self, const letter *item, error *refusal)

@@ -161,7 +161,7 @@ static void take_over_seats(session *self, session *predecessor)
     predecessor->seats = (seating){ 0 };
     for (uint32_t i = 0; i < self->seats.all.count; i++) {
         seat *moved = self->seats.all.items[i];
-        moved->mirror = NULL;
+        seat_leave_view(moved);
         if (moved->state != SEAT_HELD)
             moved->state = SEAT_TAKEN;
         if (self->schema_id != predecessor->schema_id)

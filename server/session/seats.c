@@ -48,10 +48,12 @@ void seats_disconnect(seating *self, seat *taken, replication *mirrors)
 {
     if (taken->state == SEAT_HELD)
         return;
-    if (taken->mirror)
-        replication_unsubscribe(mirrors, taken->mirror);
+    subscriber *mirror = taken->mirror;
+    seat_leave_view(taken);
+    if (mirror)
+        replication_unsubscribe(mirrors, mirror);
     map_remove(&self->by_connection, connection_key(taken->connection));
-    taken->mirror = NULL;
+
     taken->state = SEAT_HELD;
     self->connected--;
 }
@@ -89,6 +91,15 @@ void seat_condemn(seat *self, seat_fate fate, const char *reason)
         return;
     self->fate = fate;
     error_set(&self->reason, "%s", reason);
+}
+
+void seat_leave_view(seat *self)
+{
+    if (self->mirror) {
+        subscriber_stats last = subscriber_statistics(self->mirror);
+        memcpy(self->wanted.centre, last.centre, sizeof last.centre);
+    }
+    self->mirror = NULL;
 }
 
 void seat_forget_exchanges(seat *self)

@@ -75,6 +75,9 @@ void seats_free(seating *self);
 /* The first reason for the worst fate stays. */
 void seat_condemn(seat *self, seat_fate fate, const char *reason);
 
+/* Lets go of its subscriber, which is the caller's to free. */
+void seat_leave_view(seat *self);
+
 /* For a client that starts from nothing. */
 void seat_forget_exchanges(seat *self);
 

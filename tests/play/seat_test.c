@@ -98,6 +98,34 @@ Test(seat, one_who_froze_for_long_is_cut_off_and_can_resume)
     cr_assert_str_eq(yard.calls, "JAB");
 }
 
+Test(seat, a_view_whose_focus_is_gone_stays_put_across_resuming)
+{
+    play(0);
+    tw_entity camera = tw_spawn(yard.world, TW_WITH(Position, 900, 0));
+    tw_entity rock = tw_spawn(yard.world, TW_WITH(Position, 905, 0));
+    tw_set(yard.world, ann->player, tw_view, .focus = camera, .radius = 20);
+    yard_run(1);
+    tw_despawn(yard.world, camera);
+    rig_resume(ann->line);
+    yard_run(2);
+    cr_assert(tw_client_get(ann->client, rock, Position));
+}
+
+Test(seat, a_lenient_client_joins_without_the_structs_that_do_not_suit)
+{
+    static const tw_field fields[] = { { TW_FIELD(Look, frame) } };
+    static const tw_component wrong = { TW_DESCRIBE_("Position", fields, 1, sizeof(Look), 4) };
+    const tw_component *const known[] = { &wrong, &Drift_component, &Look_component, NULL };
+    play(0);
+    tw_add(yard.world, ann->player, Look);
+    rig_client *line = rig_join(
+        yard.host, &(rig_client_options){ .client = { .components = known, .lenient = true } });
+    cr_assert(rig_await_welcome(line));
+    yard_run(1);
+    cr_assert(tw_client_get(rig_mirror(line), ann->player, Look));
+    cr_assert_null(tw_client_get_component(rig_mirror(line), ann->player, &wrong));
+}
+
 Test(seat, a_held_seat_counts_towards_the_cap_but_not_against_its_player)
 {
     play(1);

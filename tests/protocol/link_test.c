@@ -80,7 +80,7 @@ Test(link, unreliable_letters_are_lost_and_duplicated_at_the_given_rates)
 
 Test(link, jitter_reorders_unreliable_letters_within_its_bounds)
 {
-    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 20000, 5000, 0, 0 }, 1);
+    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 20000, 5000, 0, 0, false }, 1);
     cr_assert_eq(seen.received, LETTERS);
     cr_assert_gt(seen.overtaken, 0);
     cr_assert(seen.least_delay_us >= 15000 && seen.least_delay_us < 15100);
@@ -89,14 +89,14 @@ Test(link, jitter_reorders_unreliable_letters_within_its_bounds)
 
 Test(link, jitter_beyond_the_delay_never_delivers_before_sending)
 {
-    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 100, 5000, 0, 0 }, 1);
+    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 100, 5000, 0, 0, false }, 1);
     cr_assert_eq(seen.least_delay_us, 0);
     cr_assert_leq(seen.most_delay_us, 5100);
 }
 
 Test(link, reliable_letters_arrive_once_and_in_order_but_late)
 {
-    outcome seen = send_many(LETTER_RELIABLE, (link_conditions){ 20000, 5000, 0.3, 0.5 }, 1);
+    outcome seen = send_many(LETTER_RELIABLE, (link_conditions){ 20000, 5000, 0.3, 0.5, false }, 1);
     cr_assert_eq(seen.received, LETTERS);
     cr_assert_eq(seen.overtaken, 0);
     cr_assert_gt(seen.most_delay_us, 3 * 20000);
@@ -104,7 +104,7 @@ Test(link, reliable_letters_arrive_once_and_in_order_but_late)
 
 Test(link, the_seed_decides_everything)
 {
-    link_conditions bad = { 20000, 5000, 0.3, 0.1 };
+    link_conditions bad = { 20000, 5000, 0.3, 0.1, false };
     uint64_t total_us = send_many(LETTER_UNRELIABLE, bad, 1).total_delay_us;
     cr_assert_eq(send_many(LETTER_UNRELIABLE, bad, 1).total_delay_us, total_us);
     cr_assert_neq(send_many(LETTER_UNRELIABLE, bad, 2).total_delay_us, total_us);

@@ -35,7 +35,8 @@ bool tw_field_set(const tw_component *component, void *data, const char *path,
 typedef struct tw_client tw_client;
 typedef struct tw_client_options {
     const char *address; const char *session; const char *name; const char *ticket;
-    const char *guest_key; const tw_component *const *components; uint32_t timeout_ms;
+    const char *guest_key; const tw_component *const *components; uint32_t lenient;
+    uint32_t reserved; uint32_t timeout_ms;
     uint32_t verify; uint32_t latency_ms; uint32_t jitter_ms; double loss_percent; uint64_t seed;
 } tw_client_options;
 enum tw_client_state { TW_CONNECTING, TW_CONNECTED, TW_RESUMING, TW_CLOSED };

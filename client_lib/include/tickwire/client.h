@@ -25,9 +25,13 @@ typedef struct tw_client_options {
     const char *ticket;
     const char *guest_key;
 
-    /* The structs that this client reads or sends, events too, ended by NULL. They are matched to the
- * server's by name and may leave fields out; a missing or incompatible one fails the join. */
+    /* The structs that this client reads or sends, events too, ended by NULL. They are matched to
+     * the server's by name and may leave fields out; a missing or incompatible one fails the join.
+     */
     const tw_component *const *components;
+
+    uint32_t lenient;  /* if not zero, such a struct is left unbound instead, and reads as absent */
+    uint32_t reserved; /* zero */
 
     uint32_t timeout_ms; /* of silence, before giving up; 10,000 by default */
     uint32_t verify;     /* if not zero, compare the mirror with the server's truth now and then */
@@ -68,7 +72,8 @@ TW_API const char *tw_client_error(const tw_client *client);
 /* Sets what the player is doing until the next call; it goes to the server with every tick. A bool
  * that is true in any call counts for the next tick, so no click is lost. Numbers are clamped to
  * the game's ranges. False if not connected, or if `component` is not the game's input. */
-TW_API bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data);
+TW_API bool tw_client_send_input(tw_client *client, const tw_component *component,
+                                 const void *data);
 
 /* Queues one of the game's client events, which arrives once and in order. The server takes 100 a
  * second. False if not connected, if `kind` is none of them, or if 256 are waiting already. */
@@ -96,7 +101,8 @@ typedef struct tw_column {
 TW_API bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found);
 
 /* Copies the component as of the newest tick heard, whatever the mode. False if it is absent. */
-TW_API bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component, void *value);
+TW_API bool tw_client_read_newest(tw_client *client, tw_entity entity,
+                                  const tw_component *component, void *value);
 
 /* The entity's parent, which may be absent from the mirror, or zero. */
 TW_API tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
@@ -122,7 +128,7 @@ enum tw_change_kind {
     TW_TELEPORTED,
     TW_DESPAWNED,
     TW_LEFT_VIEW, /* it may come back, under the same id */
-TW_EVENT /* from the game, and of no entity */
+    TW_EVENT      /* from the game, and of no entity */
 };
 
 typedef struct tw_change {
@@ -130,14 +136,17 @@ typedef struct tw_change {
     uint64_t tick;
     uint32_t kind; /* enum tw_change_kind */
     uint32_t reserved;
-    /* For ADDED, CHANGED, REMOVED and EVENT: the description in the options, or else the server's. */
-const tw_component *component;
-const void *data; /* an EVENT's struct */
+    /* For ADDED, CHANGED, REMOVED and EVENT: the description in the options, or else the server's.
+     */
+    const tw_component *component;
+    const void *data; /* an EVENT's struct */
 } tw_change;
 
 /* Its data if the change is an event of this type, and otherwise NULL. */
-#define tw_change_as(change, Type) \
-    ((change)->component == &Type##_component ? (const Type *)(change)->data : NULL)
+#define tw_change_as(change, Type)                                          \
+    ((change)->kind == TW_EVENT && (change)->component == &Type##_component \
+         ? (const Type *)(change)->data                                     \
+         : NULL)
 
 /* The next change that the last poll made, or NULL. The next poll drops those not taken. */
 TW_API const tw_change *tw_client_next_change(tw_client *client);
@@ -167,7 +176,8 @@ typedef struct tw_step {
 TW_API const tw_step *tw_client_next_step(tw_client *client);
 
 /* The predicted value for a step to change, or NULL if the entity has no such component. */
-TW_API void *tw_client_predicted_component(tw_client *client, tw_entity entity, const tw_component *component);
+TW_API void *tw_client_predicted_component(tw_client *client, tw_entity entity,
+                                           const tw_component *component);
 #define tw_client_predicted(client, entity, Type) \
     ((Type *)tw_client_predicted_component(client, entity, &Type##_component))
 
@@ -178,25 +188,25 @@ typedef struct tw_client_status {
     const tw_component *position; /* likewise, or NULL if it has none that is synced */
     const char *mismatch;         /* the last that verifying found, or "" */
     tw_entity player;
-    uint64_t tick; /* the newest heard of */
-double drawn_tick; /* at which the mirror is read */
-uint64_t input_tick; /* the newest that an input has gone out for */
+    uint64_t tick;       /* the newest heard of */
+    double drawn_tick;   /* at which the mirror is read */
+    uint64_t input_tick; /* the newest that an input has gone out for */
     uint32_t tick_rate;
-    uint32_t complete;    /* not zero if nothing of that tick is missing from the mirror */
+    uint32_t complete; /* not zero if nothing of that tick is missing from the mirror */
     uint32_t welcomes; /* one for the join, and one more for each resume or reload */
-uint32_t schemas; /* one for the join, and one more for each reload that changed what is sent */
+    uint32_t schemas; /* one for the join, and one more for each reload that changed what is sent */
 
-double round_trip_ms; /* smoothed; zero until it is measured */
-double jitter_ms; /* how far snapshots arrive from when they are due, on average */
-double delay_ms; /* by which interpolation aims to run behind them */
-double lead_ms; /* by which inputs aim to run ahead of them */
+    double round_trip_ms; /* smoothed; zero until it is measured */
+    double jitter_ms;     /* how far snapshots arrive from when they are due, on average */
+    double delay_ms;      /* by which interpolation aims to run behind them */
+    double lead_ms;       /* by which inputs aim to run ahead of them */
 
     /* Payloads since connecting, without ENet's and UDP's headers or verifying's own traffic. */
     uint64_t bytes_received, bytes_sent;
     uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; /* ticks, and those that the server ran without theirs */
-uint64_t predicted, corrections; /* steps run for the first time, and times gone back */
-uint64_t verified, mismatches; /* entities compared, and those found wrong */
+    uint64_t predicted, corrections;   /* steps run for the first time, and times gone back */
+    uint64_t verified, mismatches;     /* entities compared, and those found wrong */
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);

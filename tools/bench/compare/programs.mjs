@@ -77,7 +77,7 @@ export class Programs {
     const daemon = adopt(
       spawn(
         `${this.directory}/tickwired`,
-        ["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
+        ["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
         { stdio: ["ignore", "ignore", "pipe"] },
       ),
     );
