@@ -187,9 +187,11 @@ static void take_move(roster *self, tw_entity entity, const void *value)
         /* Nobody is near it, so no capture would bring the warning that it deserves. */
         history_inspect(&self->versions, entity, self->types->position);
     }
+    /* A write that moves nothing must make no news: it may have been of a private field. */
+    bool still_nowhere = isnan(now[0]) && isnan(at->position[0]);
     if (!at->positioned)
         roster_note(self, number, NEWS_REVIEW);
-    else if (self->bounded_views &&
+    else if (self->bounded_views && !still_nowhere &&
              !(roster_distance_squared(now, at->position) <= self->creep * self->creep))
         roster_note(self, number, NEWS_JUMPED);
     at->positioned = true;
