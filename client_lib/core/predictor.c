@@ -36,8 +36,8 @@ static void drop(predictor *self, puppet *dropped)
 
 void predictor_clear(predictor *self)
 {
-    while (self->puppets.count)
-        drop(self, self->puppets.items);
+    for (uint32_t i = self->puppets.count; i-- > 0;)
+        drop(self, &self->puppets.items[i]);
 }
 
 void predictor_free(predictor *self)
@@ -98,7 +98,8 @@ void predictor_confirm_all(predictor *self, const mirror *held)
 }
 
 /* Writes the server's values over a state, and returns the limbs that it has. */
-static uint64_t store_truth(const predictor *self, const mirror *held, const version *truth, char *state)
+static uint64_t store_truth(const predictor *self, const mirror *held, const version *truth,
+                            char *state)
 {
     uint64_t limbs = 0;
     for (uint32_t i = 0; i < self->limbs.count; i++) {
@@ -125,7 +126,8 @@ static void check(predictor *self, const mirror *held, puppet *each)
 
     self->corrections += was_predicted;
     if (!each->replay_until) {
-        memcpy(state_before_replay(self, each), state_at(self, each, each->newest), self->state_size);
+        memcpy(state_before_replay(self, each), state_at(self, each, each->newest),
+               self->state_size);
         each->replay_until = each->newest;
         each->smooths = true;
     }
@@ -158,7 +160,9 @@ static void end_replay(const predictor *self, puppet *of)
         const limb *each = &self->limbs.items[i];
         for (uint32_t n = 0; n < shape_of(each)->leaves.count; n++) {
             blend_way *kept = &of->errors[each->first_error + n];
-            blend_way more = blend_way_between(&shape_of(each)->leaves.items[n], state_at(self, of, of->newest) + each->offset, state_before_replay(self, of) + each->offset);
+            blend_way more = blend_way_between(&shape_of(each)->leaves.items[n],
+                                               state_at(self, of, of->newest) + each->offset,
+                                               state_before_replay(self, of) + each->offset);
             for (size_t k = 0; k < COUNT_OF(kept->parts); k++)
                 kept->parts[k] = kept->parts[k] * of->error_share + more.parts[k];
         }
@@ -179,7 +183,8 @@ const puppet *predictor_step(predictor *self, uint64_t until, bool *replay)
     if (!behind)
         return NULL;
 
-    memcpy(state_at(self, behind, behind->newest + 1), state_at(self, behind, behind->newest), self->state_size);
+    memcpy(state_at(self, behind, behind->newest + 1), state_at(self, behind, behind->newest),
+           self->state_size);
     if (++behind->newest - behind->oldest == self->capacity)
         behind->oldest++;
     *replay = behind->newest <= behind->replay_until;
@@ -203,7 +208,8 @@ void *predictor_value(const predictor *self, tw_entity entity, const column *val
 }
 
 /* From the newest state backwards, so that values which do not blend are the newest. */
-bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time, void *value)
+bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
+                    void *value)
 {
     const puppet *of = find(self, entity);
     const limb *drawn = limb_of(self, of, values);
@@ -212,8 +218,10 @@ bool predictor_draw(const predictor *self, tw_entity entity, const column *value
     const layout *shape = shape_of(drawn);
     memcpy(value, state_at(self, of, of->newest) + drawn->offset, values->held->size);
     if (of->newest > of->oldest && time < (double)of->newest)
-        blend_towards(shape, value, state_at(self, of, of->newest - 1) + drawn->offset, fmin((double)of->newest - time, 1));
+        blend_towards(shape, value, state_at(self, of, of->newest - 1) + drawn->offset,
+                      fmin((double)of->newest - time, 1));
     for (uint32_t i = 0; of->error_share > 1e-6 && i < shape->leaves.count; i++)
-        blend_along(&shape->leaves.items[i], value, &of->errors[drawn->first_error + i], of->error_share);
+        blend_along(&shape->leaves.items[i], value, &of->errors[drawn->first_error + i],
+                    of->error_share);
     return true;
 }

@@ -20,7 +20,7 @@ typedef struct builder {
 
 static bool find_field(const tw_component *component, const char *name, tw_field *field)
 {
-    for (uint32_t i = 0; component && i < component->field_count; i++) {
+    for (uint32_t i = 0; i < component->field_count; i++) {
         *field = description_field(component, i);
         if (strcmp(field->name, name) == 0)
             return true;
@@ -60,7 +60,7 @@ static bool add_struct(builder *self, const tw_component *sent, place at);
 static bool add_field(builder *self, const tw_field *sent, place at)
 {
     tw_field held;
-    bool is_held = find_field(at.held, sent->name, &held);
+    bool is_held = at.held && find_field(at.held, sent->name, &held);
     if (is_held && !can_hold(&held, sent))
         return error_fail(self->problem, "%s.%s has another type or length on the server",
                           at.held->name, sent->name);

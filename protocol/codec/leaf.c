@@ -204,7 +204,7 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
     if (self->kind == LEAF_INTEGER || self->kind == LEAF_ENTITY)
         return read_integer(self, data, words);
 
-    tw_value value;
+    tw_value value = { 0 };
     bool sound = leaf_read(self, data, &value);
     switch (self->kind) {
     case LEAF_EXACT:

@@ -193,6 +193,7 @@ bool record_get(bit_reader *reader, const record_sink *sink, record *read, error
         return !reader->failed || error_fail(problem, "a record is cut short");
 
     head first;
+    first.to = AUDIENCE_EVERYONE;
     uint64_t gap = 0;
     if (read->kind == RECORD_DELTA) {
         gap = bits_get_number(reader, ORDER_GAP) + 1;

@@ -36,7 +36,7 @@ void version_destroy(pool *blocks, version *self);
 /* Destroys the version and all that it leads to. NULL is ignored. */
 void version_destroy_chain(pool *blocks, version *first);
 
-/* One component of a version. Past the last, `number` is PART_END. */
+/* One component of a version. Past the last, `number` is PART_END and the shape is empty. */
 typedef struct part {
     uint32_t number;
     uint32_t word; /* where its block starts */
@@ -47,8 +47,9 @@ typedef struct part {
 
 static inline part part_at(const catalog *components, const version *self, uint32_t word)
 {
+    static const layout nothing;
     if (!self || word == self->word_count)
-        return (part){ .number = PART_END };
+        return (part){ PART_END, word, &nothing };
     uint32_t number = (uint32_t)self->words[word];
     return (part){ number, word + 1,
                    &components->components.items[number].layouts[self->audience] };

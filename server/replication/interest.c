@@ -112,7 +112,7 @@ static void take_news_of(interest_pass *pass, uint32_t handle)
     if (held->state != ENTRY_SHOWN)
         return;
 
-    if (news & NEWS_CHANGED << schema_audience(pass->entities->types, held->owned))
+    if (news & (unsigned)NEWS_CHANGED << schema_audience(pass->entities->types, held->owned))
         view_mark_pending(shown, handle, tick_of(pass));
     if ((news & NEWS_REVIEW) ||
         ((news & NEWS_JUMPED) && !isinf(pass->eye->radius) &&

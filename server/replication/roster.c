@@ -229,7 +229,7 @@ static bool capture(roster *self, uint32_t number)
             continue;
         self->out_of_memory |= !history_capture(&self->versions, &at->replicas[to], at->written);
         if (at->replicas[to]->newest->tick == self->versions.tick)
-            roster_note(self, number, NEWS_CHANGED << to);
+            roster_note(self, number, (unsigned)NEWS_CHANGED << to);
         moving |= at->replicas[to]->moving;
     }
     at->written = moving ? WRITTEN_NOTHING : 0;

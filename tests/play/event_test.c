@@ -166,7 +166,7 @@ static void jostle_all(void)
     tw_each(yard.world, .run = jostle, .terms = TW_TERMS(TW_WRITE(Position)));
 }
 
-static void share_budget(size_t length, double allowance)
+static void share_budget(size_t length, uint32_t allowance)
 {
     enum { BUDGET = 8000, COUNT = 40 };
     play((tw_session_options){ .bytes_per_second = BUDGET }, CLEAN_LINK);

@@ -41,7 +41,7 @@ static void see_that_it_goes_on(guest *self)
                           tw_client_get(self->client, thing, Look)->height };
     for (int i = 0; frames && i < 2; i++) {
         backwards += now[i] < before[i];
-        uneven += fabs((now[i] - before[i]) * 144 / YARD_SPEED - 1) > 0.25;
+        uneven += fabsf((now[i] - before[i]) * 144 / YARD_SPEED - 1) > 0.25;
     }
     memcpy(before, now, sizeof now);
     frames++;
@@ -63,7 +63,7 @@ static void compare_with_the_truth(guest *self)
 {
     double tick = status_of(self)->drawn_tick;
     const Look *look = tw_client_get(self->client, thing, Look);
-    double turned = 2 * atan2(look->turn.z, look->turn.w);
+    double turned = 2 * atan2f(look->turn.z, look->turn.w);
     frames++;
     if (fabs(look->height - tick * YARD_SPEED / YARD_RATE) > 0.001 || look->angle < 0 ||
         look->angle > YARD_TURN + 1e-6 ||
