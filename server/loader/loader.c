@@ -61,7 +61,7 @@ static int copy_file(int original)
 {
     int copy = memfd_create("game", MFD_CLOEXEC);
     ssize_t sent = copy < 0 ? -1 : 1;
-    while (sent > 0)
+    while (sent > 0 || (sent < 0 && copy >= 0 && errno == EINTR))
         sent = sendfile(copy, original, NULL, INT_MAX);
     if (sent < 0 && copy >= 0)
         close(copy);

@@ -1,0 +1,207 @@
+/* Whatever a server sends to the client's core: welcomes, snapshots, pieces, events and audits. All
+ * that a game could read is read after each poll. */
+#include "client_lib/core/client.h"
+#include "protocol/base/text.h"
+#include "server/saves/save.h"
+#include "tests/fuzz/ring.h"
+#include "tests/fuzz/script.h"
+
+enum { HEAR_RELIABLY, HEAR_UNRELIABLY, POLL, SET_MODE, LOSE, READ_PATH, VERBS };
+
+/* Bits of an input's first byte, above those of enum tw_mode. */
+enum { MODES = TW_INTERPOLATE | TW_PREDICT, BINDS = 4, VERIFIES = 8 };
+
+typedef struct scene {
+    tw_client *client;
+    uint64_t now_us;
+    mailbag outbox;
+} scene;
+
+/* Copies, so that ASan checks the whole range. */
+static void touch(const void *bytes, size_t size)
+{
+    static uint8_t sink[1 << 20];
+    REQUIRE(size <= sizeof sink);
+    if (size)
+        memcpy(sink, bytes, size);
+    __asm__ volatile("" : : "r"(sink) : "memory");
+}
+
+static void read_value(const tw_component *kind, const void *data)
+{
+    touch(data, kind->size);
+    for (uint32_t i = 0; i < kind->field_count; i++) {
+        tw_value value;
+        if (tw_field_get(kind, data, kind->fields[i].name, &value) && value.type == TW_STRING)
+            REQUIRE(text_valid_length(value.as.text, kind->fields[i].size - 1) ==
+                    strlen(value.as.text));
+    }
+}
+
+static void read_column(tw_client *client, const tw_component *kind)
+{
+    tw_column all;
+    tw_client_column(client, kind, &all);
+    void *newest = malloc(kind->size + 1);
+    REQUIRE(newest);
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (kind->size)
+            read_value(kind, (const char *)all.values + (size_t)i * kind->size);
+        REQUIRE(tw_client_get_component(client, all.entities[i], kind));
+        tw_client_read_newest(client, all.entities[i], kind, newest);
+    }
+    free(newest);
+    tw_client_bytes_of(client, kind->name);
+}
+
+static void read_everything(tw_client *client)
+{
+    for (const tw_change *change; (change = tw_client_next_change(client));)
+        if (change->kind == TW_EVENT)
+            read_value(change->component, change->data);
+    tw_column all;
+    tw_client_column(client, NULL, &all);
+    for (uint32_t i = 0; i < all.count; i++) {
+        tw_client_parent(client, all.entities[i]);
+        tw_client_owns(client, all.entities[i]);
+    }
+    for (uint32_t i = 0; tw_client_component_at(client, i); i++)
+        read_column(client, tw_client_component_at(client, i));
+    read_column(client, &Spot_component);
+    read_column(client, &Act_component);
+}
+
+/* As a program that knows the game only by the server's descriptions. */
+static void play_by_name(tw_client *client)
+{
+    static const uint8_t zeros[1 << 20];
+    const tw_client_status *status = tw_client_get_status(client);
+    for (const tw_step *step; (step = tw_client_next_step(client));) {
+        if (step->input)
+            touch(step->input, status->input->size);
+        if (status->position)
+            tw_client_predicted_component(client, step->entity, status->position);
+    }
+    if (status->input)
+        tw_client_send_input(client, status->input, zeros);
+    const tw_component *event = tw_client_event_named(client, "Shout");
+    if (event)
+        tw_client_send_event(client, event, zeros);
+}
+
+static void read_path(tw_client *client, const char *path)
+{
+    const tw_component *kind = tw_client_component_named(client, "Act");
+    void *data = kind ? calloc(1, kind->size + 1) : NULL;
+    tw_value value;
+    if (data && tw_field_get(kind, data, path, &value))
+        tw_field_set(kind, data, path, &value);
+    free(data);
+}
+
+static bool binds;
+
+static void finish_poll(scene *self, uint8_t wait)
+{
+    mailbag_clear(&self->outbox);
+    client_send(self->client, self->now_us, &self->outbox);
+    if (binds)
+        ring_play(NULL, self->client);
+    else
+        play_by_name(self->client);
+    read_everything(self->client);
+    client_next_send_us(self->client);
+    self->now_us += 1000 * (uint64_t)(wait < 200 ? wait : (wait - 199) * 200);
+    client_begin_poll(self->client);
+}
+
+static void perform(void *context, const cue *next)
+{
+    scene *self = context;
+    letter_kind kind = next->verb == HEAR_RELIABLY ? LETTER_RELIABLE : LETTER_UNRELIABLE;
+    if (next->verb == POLL)
+        finish_poll(self, cue_byte(next, 0));
+    else if (next->verb == SET_MODE)
+        tw_client_set_mode(self->client, cue_byte(next, 0) & MODES);
+    else if (next->verb == LOSE)
+        client_lose(self->client);
+    else if (next->verb == READ_PATH)
+        read_path(self->client, next->text);
+    else
+        client_receive(self->client, &(letter){ kind, 0, self->now_us, next->data, next->size });
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!size)
+        return 0;
+    binds = data[0] & BINDS;
+    tw_client_options options = { .components = binds ? ring_player("").client.components : NULL,
+                                  .verify = data[0] & VERIFIES };
+    scene self = { .client = client_create(&options, NULL) };
+    REQUIRE(self.client);
+    tw_client_set_mode(self.client, data[0] & MODES);
+    script_play(data + 1, size - 1, VERBS, perform, &self);
+    finish_poll(&self, 0);
+
+    target_accepted += client_state(self.client) == TW_CONNECTED &&
+                       tw_client_get_status(self.client)->snapshots_received;
+    client_free(self.client);
+    mailbag_free(&self.outbox);
+    return 0;
+}
+
+static bool record(void *context, rig_direction direction, const letter *item)
+{
+    if (direction == RIG_DOWN)
+        script_add(context, item->kind == LETTER_RELIABLE ? HEAR_RELIABLY : HEAR_UNRELIABLY,
+                   item->data, item->size);
+    return true;
+}
+
+static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
+{
+    save_bytes bytes = { 0 };
+    save opened;
+    REQUIRE(save_capture(old, &(save_label){ .game = "circus" }, &bytes, problem));
+    save_seal(&bytes);
+    REQUIRE(save_open(&opened, &bytes, problem) == SAVE_SOUND);
+    bool restored = save_restore(&opened, fresh, (save_listener){ 0 }, problem);
+    save_close(&opened);
+    return restored;
+}
+
+typedef enum upset { CALM, RESUMED, RELOADED, UPSETS } upset;
+
+static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midway)
+{
+    script seed = { 0 };
+    REQUIRE(array_push(&seed, flags));
+    rig_options game = ring_options(flags % 5 == 0);
+    rig *host = ring_open(flags % 5 == 0);
+    rig_client_options options = ring_player("ann");
+    options.client.verify = flags & VERIFIES;
+    options.tap = record;
+    options.context = &seed;
+    rig_client *player = rig_join(host, &options);
+    for (uint32_t tick = 1; tick <= ticks; tick++) {
+        rig_step(host);
+        script_add(&seed, POLL, &(uint8_t){ 33 }, 1);
+        if (tick == ticks / 2 && midway == RELOADED)
+            REQUIRE(rig_reload(host, &game, carry_over, &(error){ 0 }));
+        if (tick == ticks / 2 && midway == RESUMED) {
+            script_add(&seed, LOSE, NULL, 0);
+            rig_resume(player);
+        }
+    }
+    script_add_text(&seed, READ_PATH, "marks[1].x");
+    script_add(&seed, SET_MODE, &(uint8_t){ flags + 1 }, 1);
+    rig_destroy(host);
+    script_keep(&seed, keep);
+}
+
+void target_sow(seed_keeper *keep)
+{
+    for (uint8_t flags = 0; flags <= (MODES | BINDS | VERIFIES); flags++)
+        sow_one(keep, flags, flags % 7 ? 14 : 36, flags % UPSETS);
+}

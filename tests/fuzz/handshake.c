@@ -1,0 +1,208 @@
+/* Both ends of the handshake: offers, tickets, passes and hellos into the gate, and tickets,
+ * answers and goodbyes into the client's side. Whoever is admitted can resume, as the same player.
+ */
+#include "protocol/wire/handshake.h"
+#include "protocol/base/text.h"
+#include "server/net/gate.h"
+#include "tests/fuzz/script.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { OFFER, HEADER, CLAIMS, TICKET, GUEST, HELLO, ANSWER, SEALED, GOODBYE, VERBS };
+enum { NOW = 1700000000 };
+
+static const ticket_secret secret = { TICKET_MIN_SECRET, "no secret, as this is only a test" };
+
+typedef struct scene {
+    gate door;
+    char header[256]; /* of the next ticket, in base64 */
+    bool answered;    /* so these two are set */
+    visitor newcomer;
+    seal keys;
+    message_writer written;
+} scene;
+
+static letter letter_of(const cue *from)
+{
+    return (letter){ .kind = LETTER_RELIABLE, .data = from->data, .size = from->size };
+}
+
+static void take_offer(scene *self, letter offer)
+{
+    message_writer answer = { 0 };
+    self->answered =
+        gate_answer(&self->door, &offer, NOW, &self->newcomer, &self->keys, &answer, &(error){ 0 });
+    message_writer_free(&answer);
+}
+
+static void show(scene *self, const credential *held)
+{
+    exchange_write_offer(&(exchange){ .secret = { 1 } }, held, &self->written);
+    take_offer(self, handshake_letter(&self->written));
+}
+
+/* Around the fuzzer's JSON, which it would never find its way to through base64. */
+static void encode(char *text, size_t capacity, const cue *json)
+{
+    size_t most = (capacity - 1) / 4 * 3;
+    sodium_bin2base64(text, capacity, json->data, json->size < most ? json->size : most,
+                      sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+}
+
+static void show_claims(scene *self, const cue *json)
+{
+    credential held = { .kind = CREDENTIAL_TICKET };
+    char *text = (char *)held.shown;
+    size_t used = (size_t)snprintf(text, sizeof held.shown, "%s.", self->header);
+    encode(text + used, sizeof held.shown - used, json);
+    held.size = strlen(text);
+    show(self, &held);
+}
+
+static bool is_text(const char *text, size_t capacity)
+{
+    return text_valid_length(text, capacity - 1) == strnlen(text, capacity);
+}
+
+static void greet(scene *self, letter greeting)
+{
+    net_applicant first = { 0 }, again = { 0 };
+    error refusal;
+    bool answered = self->answered;
+    self->answered = false;
+    if (!answered || !gate_identify(&self->door, &self->newcomer, &greeting, NOW, &first, &refusal))
+        return;
+    const join_request *join = &first.join;
+    REQUIRE(*join->id && is_text(join->id, sizeof join->id));
+    REQUIRE(is_text(join->name, sizeof join->name) && is_text(join->data, sizeof join->data));
+    REQUIRE(is_text(first.session, sizeof first.session));
+
+    credential pass;
+    pass_issue(&self->newcomer.identity, self->door.pass_key, &pass);
+    show(self, &pass);
+    REQUIRE(self->answered &&
+            gate_identify(&self->door, &self->newcomer, &greeting, NOW, &again, &refusal));
+    REQUIRE(again.join.resuming && again.join.login == join->login);
+    REQUIRE(strcmp(again.join.id, join->id) == 0 && strcmp(again.join.data, join->data) == 0);
+    target_accepted++;
+}
+
+static void open_forgeries(scene *self, const cue *next)
+{
+    uint8_t *plain = malloc(next->size + 1);
+    for (letter_kind kind = LETTER_RELIABLE; kind <= LETTER_UNRELIABLE; kind++)
+        REQUIRE(!seal_open(&self->keys, &(letter){ kind, .data = next->data, .size = next->size },
+                           plain));
+    free(plain);
+}
+
+static void read_goodbye(const cue *next)
+{
+    message parsed;
+    error reason;
+    if (!message_parse(&parsed, next->data, next->size, &reason))
+        return;
+    goodbye_read(&parsed, &reason);
+    REQUIRE(is_text(reason.text, sizeof reason.text) && !strpbrk(reason.text, "\n\r\033"));
+    message_free(&parsed);
+}
+
+static void perform(void *context, const cue *next)
+{
+    scene *self = context;
+    credential held = { 0 };
+    letter item = letter_of(next);
+    error problem;
+    if (next->verb == OFFER)
+        take_offer(self, item);
+    else if (next->verb == HEADER)
+        encode(self->header, sizeof self->header, next);
+    else if (next->verb == CLAIMS)
+        show_claims(self, next);
+    else if (next->verb == HELLO)
+        greet(self, item);
+    else if (next->verb == ANSWER)
+        exchange_read_answer(&(exchange){ .secret = { 1 } }, &held, &item, &(exchange_keys){ 0 },
+                             &problem);
+    else if (next->verb == SEALED)
+        open_forgeries(self, next);
+    else if (next->verb == GOODBYE)
+        read_goodbye(next);
+    else if (next->verb == GUEST || credential_from_ticket(&held, next->text, &problem))
+        show(self, &held);
+}
+
+/* The first byte says whether the server needs tickets. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!size)
+        return 0;
+    scene self = { 0 };
+    net_config config = { .audience = "circus",
+                          .secret = secret.bytes,
+                          .secret_size = data[0] % 2 ? secret.size : 0 };
+    REQUIRE(gate_init(&self.door, &config, &(error){ 0 }));
+    script_play(data + 1, size - 1, VERBS, perform, &self);
+    gate_free(&self.door);
+    message_writer_free(&self.written);
+    return 0;
+}
+
+static void add_written(script *seed, uint8_t verb, message_writer *writer)
+{
+    script_add(seed, verb, writer->bytes.items, writer->bytes.count);
+    message_writer_free(writer);
+}
+
+static void finish_seed(script *seed, seed_keeper *keep)
+{
+    message_writer writer = { 0 };
+    hello_write(&writer, &(hello){ "tent", "Zoë", .verify = true, .has_guest = true });
+    add_written(seed, HELLO, &writer);
+    script_keep(seed, keep);
+}
+
+static void sow_exchange(seed_keeper *keep, const credential *held)
+{
+    script seed = { 0 };
+    message_writer writer = { 0 };
+    exchange server = { .secret = { 2 } };
+    credential shown;
+    error problem;
+    REQUIRE(array_push(&seed, held->kind == CREDENTIAL_TICKET));
+    exchange_write_offer(&(exchange){ .secret = { 1 } }, held, &writer);
+    letter offer = handshake_letter(&writer);
+    REQUIRE(exchange_read_offer(&server, &offer, &shown, &problem));
+    add_written(&seed, OFFER, &writer);
+    REQUIRE(exchange_write_answer(&server, held, &writer, &(exchange_keys){ 0 }, &problem));
+    add_written(&seed, ANSWER, &writer);
+    goodbye_write(&writer, "the tent is down");
+    add_written(&seed, GOODBYE, &writer);
+    script_add_text(&seed, SEALED, "longer than a number and a tag");
+    finish_seed(&seed, keep);
+}
+
+void target_sow(seed_keeper *keep)
+{
+    char ticket[TICKET_CAPACITY];
+    credential held;
+    error problem;
+    REQUIRE(ticket_issue(&(ticket_order){ "ann", "circus", "tent", "{\"team\":1}", NOW + 60 },
+                         &secret, ticket, &problem));
+    REQUIRE(credential_from_ticket(&held, ticket, &problem));
+    sow_exchange(keep, &held);
+    sow_exchange(keep, &(credential){ 0 });
+
+    script seed = { 0 };
+    REQUIRE(array_push(&seed, true));
+    script_add_text(&seed, TICKET, ticket);
+    finish_seed(&seed, keep);
+
+    REQUIRE(array_push(&seed, true));
+    script_add_text(&seed, HEADER, "{\"alg\":\"HS256\",\"typ\":\"JWT\"}");
+    script_add_text(&seed, CLAIMS,
+                    "{\"sub\":\"\\u00e5sa\",\"aud\":[\"fair\",\"circus\"],\"exp\":1.8e9,\"nbf\":1,"
+                    "\"session\":null,\"data\":{\"hats\":[1,2.5,true,\"top\"]}}");
+    finish_seed(&seed, keep);
+}

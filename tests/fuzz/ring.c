@@ -1,0 +1,50 @@
+#include "tests/fuzz/ring.h"
+
+#include "protocol/wire/wire.h"
+#include "tests/fuzz/target.h"
+
+rig_options ring_options(bool with_poster)
+{
+    static const char *const poster[] = { "poster=1", NULL };
+    return (rig_options){ .game = tw_game_description,
+                          .settings = with_poster ? poster : NULL,
+                          .seed = 1 };
+}
+
+rig *ring_open(bool with_poster)
+{
+    rig_options options = ring_options(with_poster);
+    rig *made = rig_create(&options, &(error){ 0 });
+    REQUIRE(made);
+    return made;
+}
+
+rig_client_options ring_player(const char *id)
+{
+    static const tw_component *const known[] = { &Spot_component, &Act_component, &Reins_component,
+                                                 &Shout_component, NULL };
+    return (rig_client_options){ .client = { .name = id, .components = known, .verify = true },
+                                 .max_packet_size = WIRE_MIN_PACKET,
+                                 .id = id,
+                                 .frame = ring_play };
+}
+
+void ring_play(void *unused, tw_client *client)
+{
+    (void)unused;
+    for (const tw_step *step; (step = tw_client_next_step(client));) {
+        Spot *place = tw_client_predicted(client, step->entity, Spot);
+        if (place && step->input)
+            circus_walk(place, step->input, step->dt);
+    }
+    uint64_t tick = tw_client_get_status(client)->tick;
+    Reins held = { .x = tick % 8 < 4 ? 1 : -0.5F,
+                   .y = 0.25F,
+                   .gaze = (double)(tick % 3),
+                   .trick = (int16_t)(tick % 9),
+                   .whip = tick % 4 == 0,
+                   .lean.w = 1 };
+    tw_client_send_input(client, &Reins_component, &held);
+    if (tick % 6 == 0)
+        tw_client_send(client, Shout, .words = "olé", .mood = -2, .volume = 0.5F, .twice = true);
+}

@@ -1,0 +1,75 @@
+/* Any bytes as a save, given a true checksum so that they reach the parser. A world that is
+ * restored must then tick, take a player, and give a save that is sound and can be restored in
+ * turn. */
+#include "server/saves/checksum.h"
+#include "tests/fuzz/ring.h"
+#include "tests/fuzz/target.h"
+
+static save opened;
+
+static bool restore(tw_world *old, tw_world *fresh, error *problem)
+{
+    (void)old;
+    return save_restore(&opened, fresh, (save_listener){ 0 }, problem);
+}
+
+/* Takes the bytes. */
+static bool load(rig *host, save_bytes *bytes)
+{
+    error problem;
+    save_seal(bytes);
+    if (save_open(&opened, bytes, &problem) != SAVE_SOUND)
+        return false;
+    rig_options options = ring_options(false);
+    bool loaded = rig_reload(host, &options, restore, &problem);
+    save_close(&opened);
+    return loaded;
+}
+
+static save_bytes capture(rig *host)
+{
+    save_bytes bytes = { 0 };
+    save_label label = { "circus", (const char *const[]){ "acts=2", NULL }, .kept = true };
+    REQUIRE(save_capture(rig_world(host), &label, &bytes, &(error){ 0 }));
+    return bytes;
+}
+
+static void play(rig *host, const char *id, uint32_t ticks)
+{
+    rig_client_options options = ring_player(id);
+    rig_join(host, &options);
+    rig_run(host, ticks);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size < CHECKSUM_BYTES)
+        return 0;
+    save_bytes bytes = { 0 };
+    REQUIRE(array_extend(&bytes, size));
+    memcpy(bytes.items, data, size);
+
+    rig *host = ring_open(false);
+    if (load(host, &bytes)) {
+        play(host, "ann", 5);
+        bytes = capture(host);
+        REQUIRE(load(host, &bytes));
+        rig_step(host);
+        target_accepted++;
+    }
+    rig_destroy(host);
+    return 0;
+}
+
+void target_sow(seed_keeper *keep)
+{
+    rig *host = ring_open(false);
+    const char *const players[] = { "ann", "bob", "ann" };
+    for (size_t i = 0; i < COUNT_OF(players); i++) {
+        save_bytes bytes = capture(host);
+        keep(bytes.items, bytes.count);
+        array_free(&bytes);
+        play(host, players[i], 5);
+    }
+    rig_destroy(host);
+}
