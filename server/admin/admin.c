@@ -33,9 +33,19 @@ typedef struct exchange {
 
 static void on_timer(uv_timer_t *timer);
 
+static bool is_full(admin *self)
+{
+    return MHD_get_daemon_info(self->http, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections >=
+           ADMIN_MAX_CONNECTIONS;
+}
+
 static void serve(admin *self)
 {
+    bool was_full = is_full(self);
     MHD_run(self->http);
+    /* A full library stops listening, and only a run that begins with room starts it again. */
+    if (was_full && !is_full(self))
+        MHD_run(self->http);
     /* Never at once: a timer that restarts itself with no wait starves the loop. */
     MHD_UNSIGNED_LONG_LONG wait_ms;
     if (MHD_get_timeout(self->http, &wait_ms) == MHD_YES)

@@ -1,0 +1,207 @@
+/* The limits on what an operator and a backend give the daemon. */
+#include "server/net/tickets/ticket.h"
+#include "tests/admin/api.h"
+#include "tests/limits/edge.h"
+#include "tests/limits/vandals.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+TestSuite(host, .init = scratch_enter, .fini = scratch_remove);
+
+static bool exits_well(process *program, error *refusal)
+{
+    int status = process_wait(program);
+    error_set(refusal, "%s", process_log(program));
+    return status == 0;
+}
+
+static const char *option;
+
+static bool option_of(uint32_t number, error *refusal)
+{
+    char value[16];
+    snprintf(value, sizeof value, "%u", number);
+    START(&books, "tickwired", "--check-config", "--game", "ledger", option, value);
+    return exits_well(&books, refusal);
+}
+
+static bool settings_of(uint32_t count, error *refusal)
+{
+    const char *arguments[300] = { "tickwired", "--check-config", "--game", "ledger" };
+    for (uint32_t i = 0; i < count; i++)
+        arguments[4 + i] = "--set=entries=1";
+    process_start(&books, arguments);
+    return exits_well(&books, refusal);
+}
+
+static bool config_line_of(uint32_t length, error *refusal)
+{
+    char line[300];
+    snprintf(line, sizeof line, "name = %s\n", letters(length - (uint32_t)strlen("name = ")));
+    file_write("config", line);
+    START(&books, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
+    return exits_well(&books, refusal);
+}
+
+static bool secret_of(uint32_t size, error *refusal)
+{
+    file_write("secret", letters(size));
+    START(&books, "tickwired", "--check-config", "--game", "ledger", option, "secret");
+    return exits_well(&books, refusal);
+}
+
+static bool secret_short_of_64_by(uint32_t lack, error *refusal)
+{
+    return secret_of(64 - lack, refusal);
+}
+
+Test(host, each_option_holds_to_its_limit)
+{
+    static const struct {
+        const char *option;
+        uint32_t most;
+    } cases[] = { { "--workers", 256 },          { "--max-players", 4000 },
+                  { "--max-sessions", 4096 },    { "--max-entities", 67108864 },
+                  { "--max-saves", 100000000 },  { "--max-pending", 4000 },
+                  { "--max-per-address", 4000 }, { "--client-timeout", 3600 },
+                  { "--autosave", 86400 } };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_edge(option_of, cases[i].most, option = cases[i].option);
+    expect_edge(settings_of, 256, "at most 256 times");
+    expect_edge(config_line_of, 199, "the line is longer than 199");
+}
+
+Test(host, each_secret_holds_to_its_limits)
+{
+    const char *const options[] = { "--ticket-secret-file", "--admin-token-file" };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        option = options[i];
+        expect_edge(secret_of, 1024, "more than 1024 bytes");
+        expect_edge(secret_short_of_64_by, 32, "at least 32");
+    }
+}
+
+static bool script_of(uint32_t size, error *refusal)
+{
+    FILE *file = fopen("game.lua", "w");
+    fprintf(file, "%*s", (int)size, "require('tickwire').game { name = 'g' }");
+    fclose(file);
+    START(&books, "tickwired", "--check-config", "--game", "game.lua");
+    return exits_well(&books, refusal);
+}
+
+Test(host, a_script_holds_to_its_limit)
+{
+    expect_edge(script_of, 16 << 20, "larger than 16 MiB");
+}
+
+static bool player_id_of(uint32_t length, error *refusal)
+{
+    char ticket[TICKET_CAPACITY];
+    return ticket_issue(&(ticket_order){ .player = letters(length), .audience = "a" },
+                        &(ticket_secret){ .size = 32 }, ticket, refusal);
+}
+
+static bool ticket_of(uint32_t shown, error *refusal)
+{
+    char ticket[7000], signature[44] = { 0 };
+    memset(signature, 'A', sizeof signature - 1);
+    snprintf(ticket, sizeof ticket, "x.%s.%s", letters(shown - 2), signature);
+    return credential_from_ticket(&(credential){ 0 }, ticket, refusal);
+}
+
+static bool joins(tw_client_options options, error *refusal)
+{
+    options.address = books.address;
+    tw_client *client = player_connect(&options);
+    uint32_t state;
+    AWAIT(state != TW_CONNECTING, state = tw_client_poll(client, clock_now_seconds()));
+    error_set(refusal, "%s", tw_client_error(client));
+    player_leave(client);
+    return state == TW_CONNECTED;
+}
+
+static bool player_name_of(uint32_t length, error *refusal)
+{
+    return joins((tw_client_options){ .name = letters(length) }, refusal);
+}
+
+static bool session_name_of(uint32_t length, error *refusal)
+{
+    return joins((tw_client_options){ .session = letters(length) }, refusal);
+}
+
+Test(host, each_limit_on_a_login_holds_to_the_number)
+{
+    expect_edge(player_id_of, 127, "1 to 127 bytes");
+    expect_edge(ticket_of, 6000, "6000");
+    OPEN_BOOKS("--state-dir", "state");
+    expect_edge(player_name_of, 63, "63 bytes");
+    expect_edge(session_name_of, 63, "63 bytes");
+    books_close();
+}
+
+Test(host, each_limit_on_an_admin_request_holds_to_the_number)
+{
+    static const struct {
+        const char *request;
+        uint32_t most;
+    } cases[] = { { "GET " DEFAULT "/entities?limit=", 1000 },
+                  { "GET " DEFAULT "/tables?limit=", 1000 },
+                  { "GET " DEFAULT "/map?limit=", 20000 },
+                  { "GET " DEFAULT "/map?cells=", 256 } };
+    OPEN_BOOKS("--seed", "1");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        api(200, "%s%u", cases[i].request, cases[i].most);
+        api(400, "%s%u", cases[i].request, cases[i].most + 1);
+    }
+    api(200, "POST " DEFAULT "/pause {%*s}", 65536 - 2, "");
+    api(413, "POST " DEFAULT "/pause {%*s}", 65537 - 2, "");
+    books_close();
+}
+
+static void open_with_values(uint32_t count)
+{
+    char script[200];
+    snprintf(script, sizeof script,
+             "local tw = require 'tickwire' local game = tw.game { name = 'g' }\n"
+             "tw.component('A', { a = { 'u8', count = %u } })\n"
+             "function game.start() for _ = 1, 11 do tw.spawn { A = true } end end",
+             count);
+    file_write("game.lua", script);
+    START_DAEMON(&books, "--game", "game.lua");
+    api(200, "GET " DEFAULT "/entities?values=true");
+}
+
+Test(host, an_entity_and_a_page_show_only_so_many_values)
+{
+    open_with_values(20000);
+    cr_expect_eq(json_array_size(got("entities.0.components.A.a")), 20000);
+    cr_expect_eq(json_array_size(got("entities")), 10);
+    books_close();
+    open_with_values(20001);
+    cr_expect(json_is_null(got("entities.0.components.A")));
+    cr_expect_eq(json_array_size(got("entities")), 11);
+    books_close();
+}
+
+static bool is_answered_within(int line, int milliseconds)
+{
+    return poll(&(struct pollfd){ .fd = line, .events = POLLIN }, 1, milliseconds) == 1;
+}
+
+Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
+{
+    enum { MOST = 256 };
+    static const char request[] = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    OPEN_BOOKS("--seed", "1");
+    int lines[MOST + 1];
+    for (int i = 0; i <= MOST; i++) {
+        lines[i] = stalled_request(books.admin, request);
+        cr_assert_eq(is_answered_within(lines[i], i < MOST ? 5000 : 200), i < MOST, "%d", i);
+    }
+    close(lines[0]);
+    cr_assert(is_answered_within(lines[MOST], 5000));
+    books_close();
+}

@@ -1,0 +1,33 @@
+/* Clients that misbehave, each in one way, against a daemon of the test's own on loopback. */
+#ifndef TESTS_LIMITS_VANDALS_H
+#define TESTS_LIMITS_VANDALS_H
+
+#include "tests/support/raw_client.h"
+
+typedef enum vice {
+    SENDS_GARBAGE,
+    SENDS_OVERSIZE,
+    FLOODS,
+    LEAVES_HALF_OPEN,
+    NEVER_ACKNOWLEDGES,
+    ACKNOWLEDGES_THE_UNSENT,
+    VICES
+} vice;
+
+typedef struct vandal {
+    vice habit;
+    uint16_t port;
+    uint64_t random;
+    uint32_t misdeeds;
+    error goodbye; /* the last that it was given */
+    raw_client line;
+} vandal;
+
+/* Does its next misdeed, and comes back if it has been thrown out. */
+void vandal_act(vandal *self);
+void vandal_leave(vandal *self);
+
+/* Sends the text to the port of "127.0.0.1:PORT", and returns the open socket. */
+int stalled_request(const char *address, const char *text);
+
+#endif
