@@ -11,6 +11,16 @@ enum {
     MAX_PASSES = 32,          /* so that a flood cannot hold the thread */
 };
 
+static void carry_on(void)
+{
+}
+
+bool carrier_start(void)
+{
+    return enet_initialize_with_callbacks(ENET_VERSION,
+                                          &(ENetCallbacks){ .no_memory = carry_on }) == 0;
+}
+
 bool carrier_resolve(const host_port *where, ENetAddress *resolved, error *problem)
 {
     resolved->port = where->port;

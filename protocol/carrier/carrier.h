@@ -11,6 +11,10 @@
 /* Pings keep ENet's round trip, and so its resends, up to date. Each costs a datagram more. */
 enum { CARRIER_PING_INTERVAL_MS = 5000 };
 
+/* Before a host is created. From then on ENet fails a call for want of memory, where it would have
+ * aborted. On Windows each call needs an enet_deinitialize. */
+bool carrier_start(void);
+
 /* May block, to look up a name. */
 bool carrier_resolve(const host_port *where, ENetAddress *resolved, error *problem);
 

@@ -145,7 +145,9 @@ static bool open_host(net *self, const net_config *config, error *problem)
     if (!carrier_resolve(&config->listen, &local, problem))
         return false;
     /* Bound apart from its creation, which would lose the cause of a failure. */
-    self->host = enet_host_create(NULL, config->max_clients + NET_SPARE_PEERS, WIRE_CHANNELS, 0, 0);
+    self->host = carrier_start() ? enet_host_create(NULL, config->max_clients + NET_SPARE_PEERS,
+                                                    WIRE_CHANNELS, 0, 0)
+                                 : NULL;
     if (!self->host || !filter_sizes(self->host->socket) ||
         enet_socket_bind(self->host->socket, &local) != 0 ||
         enet_socket_get_address(self->host->socket, &local) != 0)
