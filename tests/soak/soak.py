@@ -1,0 +1,157 @@
+#!/usr/bin/env python3
+"""Plays against one daemon for a long time, and checks that it holds no more at the end than it did
+early on. Each round has joins, leaves, resumes, sessions that start, sleep and end, saves, a reload
+and admin requests, while some resident bots stay and verify throughout."""
+
+import argparse
+import contextlib
+import http.client
+import json
+import re
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CLIENT_TIMEOUT_S = 2
+ROUND_S = 12
+WEATHER = ["--latency", "20-80", "--loss", "2", "--verify", "--json"]
+
+# How far the last quarter's median may lie above the second quarter's.
+SLACK = {"resident_kib": lambda early: early * 0.05, "descriptors": lambda early: 0,
+         "threads": lambda early: 0, "mappings": lambda early: 4}
+
+
+class Daemon:
+    def __init__(self, programs, folder, cleanup):
+        self.programs, self.cleanup = programs, cleanup
+        self.log = folder / "log"
+        with self.log.open("w") as log:
+            self.process = self.start(
+                "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--workers", 2,
+                "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
+                "--client-timeout", CLIENT_TIMEOUT_S, stderr=log)
+        while not (found := re.search(r"http://(\S+)/.*listening on (\S+)\n", self.said(), re.S)):
+            if self.process.poll() is not None:
+                sys.exit(self.said())
+            time.sleep(0.1)
+        self.admin, self.address = found.groups()
+
+    def start(self, program, *arguments, **streams):
+        process = subprocess.Popen([self.programs / program, *map(str, arguments)], **streams)
+        self.cleanup.callback(process.kill)
+        return process
+
+    def bots(self, *arguments):
+        return self.start("tickwire-bot", self.address, *WEATHER, *arguments, stdout=subprocess.PIPE)
+
+    def said(self):
+        return self.log.read_text(errors="replace")
+
+    def ask(self, method, path, **body):
+        with contextlib.closing(http.client.HTTPConnection(self.admin, timeout=60)) as line:
+            line.request(method, path, json.dumps(body) if body else None)
+            answer = line.getresponse()
+            text = answer.read().decode()
+        if answer.status >= 400:
+            sys.exit(f"{method} {path}: {answer.status} {text}")
+        return text
+
+    def holdings(self):
+        own = Path("/proc") / str(self.process.pid)
+        return {"resident_kib": int(re.search(r"VmRSS:\s*(\d+)", (own / "status").read_text())[1]),
+                "descriptors": len(list((own / "fd").iterdir())),
+                "threads": len(list((own / "task").iterdir())),
+                "mappings": len((own / "maps").read_text().splitlines())}
+
+
+def collect(bots, totals):
+    report = json.loads(bots.communicate()[0])
+    if bots.returncode:
+        sys.exit(f"the bots failed: {report}")
+    for key in "connected", "rejoins", "resumes", "verified", "mismatches":
+        totals[key] = totals.get(key, 0) + report[key]
+
+
+def operate(daemon, name):
+    session = f"/v1/sessions/{name}"
+    daemon.ask("POST", "/v1/sessions", name=name, kept=True)
+    daemon.ask("POST", f"{session}/entities", name="marker")
+    for page in "entities?values=true", "map", "players", "tables":
+        daemon.ask("GET", f"/v1/sessions/default/{page}")
+    daemon.ask("POST", f"{session}/save")
+    daemon.ask("POST", "/v1/reload")
+    daemon.ask("DELETE", session)
+
+
+def play_round(daemon, number, totals):
+    passing = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number)
+    frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 8)
+    time.sleep(2)
+    frozen.send_signal(signal.SIGSTOP)
+    # The reload comes now before the daemon has given them up, and now after.
+    time.sleep(number % 4)
+    operate(daemon, f"brief-{number}")
+    time.sleep(CLIENT_TIMEOUT_S + 1 - number % 4)
+    frozen.send_signal(signal.SIGCONT)
+    collect(passing, totals)
+    collect(frozen, totals)
+
+
+def judge(samples):
+    quarter, flat = len(samples) // 4, True
+    for key, slack in SLACK.items():
+        early = statistics.median(each[key] for each in samples[quarter:2 * quarter])
+        late = statistics.median(each[key] for each in samples[-quarter:])
+        grew = late > early + slack(early)
+        print(f"{key}: {early:g} in the second quarter, {late:g} in the last{': GREW' * grew}")
+        flat &= not grew
+    return flat
+
+
+def soak(daemon, seconds):
+    totals, samples, began = {}, [], time.monotonic()
+    residents = daemon.bots("--clients", 8, "--duration", seconds)
+    while (elapsed := time.monotonic() - began) < seconds:
+        play_round(daemon, len(samples) + 1, totals)
+        time.sleep(max(0, began + elapsed + ROUND_S - time.monotonic()))
+        samples.append(daemon.holdings())
+        print(f"{time.monotonic() - began:.0f} s: {samples[-1]}", flush=True)
+    collect(residents, totals)
+    for name, count in re.findall(r"^tickwire_(\w+)_total (\d+)$", daemon.ask("GET", "/metrics"), re.M):
+        totals[name] = int(count)
+    print(f"{len(samples)} rounds in {time.monotonic() - began:.0f} s: {totals}")
+    if not totals["resumes"] or any(totals[key] for key in totals if "failures" in key):
+        sys.exit("nobody resumed, or a session, a save or a reload failed")
+    return samples
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("programs", type=Path, help="the folder of tickwired and tickwire-bot")
+    parser.add_argument("--minutes", type=float, default=30, help="at least 1; 30 by default")
+    parser.add_argument("--sanitized", action="store_true",
+                        help="do not judge growth, as a sanitizer keeps memory of its own")
+    options = parser.parse_args()
+    if not options.minutes >= 1:
+        parser.error("--minutes is at least 1")
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as cleanup:
+        daemon = Daemon(options.programs, Path(folder), cleanup)
+        try:
+            samples = soak(daemon, options.minutes * 60)
+        finally:
+            daemon.process.terminate()
+            status = daemon.process.wait(60)
+            routine = re.compile(r"\S+ +info ", re.I)
+            print(*(line for line in daemon.said().splitlines() if not routine.match(line)), sep="\n")
+    if status:
+        sys.exit(f"the daemon's exit status was {status}")
+    sys.exit(0 if options.sanitized or judge(samples) else 1)
+
+
+if __name__ == "__main__":
+    main()
