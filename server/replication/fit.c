@@ -54,8 +54,10 @@ static void follow(fit *state, const leaf *self, double value)
     bool steady = fabsf(acceleration - state->acceleration) <= size / 2 + 0.1F;
 
     state->curving = steady & (size > noise);
+    /* Once erratic, it takes more than a lucky tick or two to be trusted again. */
     if (size <= 1 || steady)
-        state->surprises /= 2;
+        state->surprises =
+            state->surprises >= SURPRISES_ERRATIC ? state->surprises - 1 : state->surprises / 2;
     else if (state->surprises < SURPRISES_MAX)
         state->surprises++;
     state->value = value;

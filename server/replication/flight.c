@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { LOST_HEAD_START_TICKS = 32 };
+
 bool flight_expects(const flight *self, const report *heard)
 {
     return (int32_t)(self->oldest - heard->first) >= 0 &&
@@ -15,8 +17,12 @@ static void settle_record(const flown_record *sent, uint32_t sequence, uint32_t 
     if (held->epoch != sent->epoch)
         return;
     if (!delivered) {
-        if (held->sent_in == (uint16_t)sequence)
-            view_mark_pending(shown, sent->handle, tick);
+        if (held->sent_in != (uint16_t)sequence)
+            return;
+        /* It had waited its turn, and should not go to the back of the queue. */
+        view_mark_pending(shown, sent->handle, tick);
+        held->waiting_since = (uint16_t)(tick - LOST_HEAD_START_TICKS);
+        held->dated = true;
     } else if (held->state == ENTRY_SHOWN) {
         held->baseline = sent->version_tick;
         held->has_baseline = true;

@@ -9,11 +9,10 @@
 #define PREDICTED_WEIGHT 1e5F /* its owner takes silence to mean that it has not changed */
 #define REMOVAL_WEIGHT 8.0F   /* it costs a byte or two, and ends a ghost */
 #define NEAREST_BONUS 5.0     /* over the farthest */
-#define MISSED_BONUS 0.5F     /* for each version that the mirror is behind, up to MAX_MISSED */
+#define MISSED_BONUS 0.5F     /* for each version that the mirror is behind */
 #define MAX_IMPORTANCE 16.0F
 
 enum {
-    MAX_MISSED = 2,
     MAX_SKIP_ORDER = 15,
     MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* with its first handle, which is sent whole */
 };
@@ -66,8 +65,9 @@ static float weight_of(const selection_request *request, uint32_t handle)
             roster_distance_squared(entities->slots.items[anchor].position, request->eye->centre));
         nearness = distance >= 0 ? halfway / (halfway + distance) : 0;
     }
-    float behind =
-        1 + MISSED_BONUS * (float)(waiting->missed < MAX_MISSED ? waiting->missed : MAX_MISSED);
+    float behind = 1 + MISSED_BONUS * (float)(waiting->missed < VIEW_MISSES_THAT_COUNT
+                                                  ? waiting->missed
+                                                  : VIEW_MISSES_THAT_COUNT);
     return importance * behind * (float)(1 + NEAREST_BONUS * nearness);
 }
 

@@ -6,6 +6,8 @@
 #include "protocol/base/bit_ops.h"
 #include "protocol/base/map.h"
 
+enum { VIEW_MISSES_THAT_COUNT = 2 };
+
 typedef enum entry_state {
     ENTRY_FREE,
     ENTRY_SHOWN,
@@ -66,8 +68,10 @@ static inline uint64_t view_bit(uint32_t handle)
 /* For one that is pending already. */
 static inline void view_note_missed(entry *waiting)
 {
-    waiting->weighed = false;
     waiting->missed = (uint8_t)(waiting->missed + (waiting->missed < UINT8_MAX));
+    /* Its weight counts only the first few, and after those need only follow its distance. */
+    if (waiting->missed <= VIEW_MISSES_THAT_COUNT || waiting->missed % 16 == 0)
+        waiting->weighed = false;
 }
 
 static inline void view_mark_pending(view *self, uint32_t handle, uint32_t tick)
