@@ -58,8 +58,8 @@ static bool change_components(const playing *self, const version *before, const 
 static bool enter(const playing *self, actor *who)
 {
     who->place = self->on->ids.count;
-    return array_push(&self->on->ids, self->given->entity) && queue(self, TW_SPAWNED, NULL) &&
-           change_components(self, NULL, who->shown);
+    self->on->ids.items[self->on->ids.count++] = self->given->entity;
+    return queue(self, TW_SPAWNED, NULL) && change_components(self, NULL, who->shown);
 }
 
 static bool change(const playing *self, const version *before, const version *after)
@@ -78,6 +78,15 @@ static bool leave(const playing *self, const actor *who, const version *before)
     return change_components(self, before, NULL) && queue(self, self->given->exit, NULL);
 }
 
+/* After half a change. Each is built again from the actors when it is next read. */
+static void empty_columns(stage *self)
+{
+    for (uint32_t i = 0; i < self->columns.count; i++) {
+        column_empty(&self->columns.items[i].described);
+        column_empty(&self->columns.items[i].bound);
+    }
+}
+
 /* The actor takes over the cue's share of its version. */
 static bool play(stage *self, const cue *given, uint32_t number)
 {
@@ -88,6 +97,8 @@ static bool play(stage *self, const cue *given, uint32_t number)
     bool played = before && who->shown ? change(&now, before, who->shown)
                   : before             ? leave(&now, who, before)
                                        : !who->shown || enter(&now, who);
+    if (!played)
+        empty_columns(self);
     if (before)
         version_destroy(self->blocks, before);
     if (!who->shown && !who->first_cue) {
@@ -106,6 +117,7 @@ static uint32_t cast(stage *self, tw_entity entity)
                                       : self->actors.count;
     bool has_room = array_extend(&self->actors, number + 1) &&
                     array_reserve(&self->spare_actors, self->actors.count) &&
+                    array_reserve(&self->ids, self->actors.count) &&
                     map_put(&self->actor_numbers, entity, number);
     return has_room ? number : MAP_ABSENT;
 }

@@ -5,12 +5,15 @@
 
 #include <math.h>
 
-static bool add_column(stage *self, uint32_t number, bool bound, const tw_component *held, error *problem)
+static bool add_column(stage *self, uint32_t number, bool bound, const tw_component *held,
+                       error *problem)
 {
     column_pair *pair = &self->columns.items[number];
-    if (!map_put(&self->column_places, (uintptr_t)held, 2 * number + bound) || !array_reserve(&self->towards, held->size))
+    if (!map_put(&self->column_places, (uintptr_t)held, 2 * number + bound) ||
+        !array_reserve(&self->towards, held->size))
         return error_fail(problem, "out of memory");
-    return column_init(bound ? &pair->bound : &pair->described, self->components, number, held, problem);
+    return column_init(bound ? &pair->bound : &pair->described, self->components, number, held,
+                       problem);
 }
 
 bool stage_describe_columns(stage *self, error *problem)
@@ -43,7 +46,8 @@ column *stage_find_column(stage *self, const tw_component *component, error *pro
 {
     uint32_t place = map_get(&self->column_places, (uintptr_t)component);
     if (place == MAP_ABSENT) {
-        error_set(problem, "%s is not among the synced components in the client's options", component ? component->name : "NULL");
+        error_set(problem, "%s is not among the synced components in the client's options",
+                  component ? component->name : "NULL");
         return NULL;
     }
     column_pair *pair = &self->columns.items[place / 2];
@@ -88,19 +92,19 @@ void *stage_refresh(stage *self, column *values, uint32_t row)
         return value;
 
     const uint64_t *block = version_block(self->components, who->shown, values->number);
-    if (!block) /* Memory ran out halfway through a change. */
-        return value;
     const layout *shape = &values->layouts[who->shown->audience];
     const uint64_t *target = next_block(self, who, values->number);
     if (state->holds_until == COLUMN_CHANGED)
         memset(value, 0, values->held->size);
-    blend_store(shape, block, (target ? who->first_cue->from : self->time) - (double)who->shown->tick, value);
+    blend_store(shape, block,
+                (target ? who->first_cue->from : self->time) - (double)who->shown->tick, value);
     state->holds_until = target ? 0 : part_moves(shape, block) ? self->time : INFINITY;
     if (!target)
         return value;
 
     const cue *next = who->first_cue;
     layout_store(shape, target, next->tick - next->state->tick, self->towards.items);
-    blend_towards(shape, value, self->towards.items, (self->time - next->from) / ((double)next->tick - next->from));
+    blend_towards(shape, value, self->towards.items,
+                  (self->time - next->from) / ((double)next->tick - next->from));
     return value;
 }

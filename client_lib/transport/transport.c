@@ -31,8 +31,7 @@ static bool simulate_network(transport *self, uint64_t seed, error *problem)
 
 static bool open_socket(transport *self, error *problem)
 {
-    /* On Windows this counts its callers, and elsewhere it does nothing. */
-    if (enet_initialize() != 0)
+    if (!carrier_start())
         return error_fail(problem, "cannot start the system's networking");
     self->host = enet_host_create(NULL, 2, WIRE_CHANNELS, 0, 0);
     if (!self->host) {

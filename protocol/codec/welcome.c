@@ -4,6 +4,7 @@
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 /* Millennia of play, and a double still tells the fractions of a tick apart. */
@@ -256,10 +257,10 @@ bool welcome_read(const message *parsed, welcome *greeting, error *problem)
         !message_get_number(map, "tick", MAX_TICK, &greeting->tick) ||
         !message_get_number(map, "schema_id", UINT64_MAX, &greeting->schema_id) ||
         !message_get_number(map, "epoch", UINT64_MAX, &greeting->epoch) ||
-!message_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
+        !message_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
         return error_fail(problem, "the server's welcome is malformed");
     greeting->grace_ms = (uint32_t)grace_ms;
-    
+
     return true;
 }
 
@@ -272,6 +273,10 @@ bool welcome_read_schema(const message *parsed, welcome_game *game, catalog *com
         !message_get_text(map, "game", game->name, sizeof game->name) ||
         !message_get_text(map, "position", game->position, sizeof game->position))
         return error_fail(problem, "the server's welcome is malformed");
-    return get_catalog(map, components, zone, problem) ||
-           error_fail(problem, "the server's schema is wrong: %s", problem->text);
+    errno = 0;
+    if (get_catalog(map, components, zone, problem))
+        return true;
+    if (errno == ENOMEM)
+        return error_fail(problem, "out of memory");
+    return error_fail(problem, "the server's schema is wrong: %s", problem->text);
 }

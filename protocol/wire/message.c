@@ -2,6 +2,7 @@
 
 #include "protocol/base/text.h"
 
+#include <errno.h>
 #include <string.h>
 
 static int append(void *context, const char *data, size_t size)
@@ -106,18 +107,25 @@ static bool is_one_whole_value(const uint8_t *bytes, size_t size)
 
 bool message_parse(message *parsed, const void *data, size_t size, error *problem)
 {
+    parsed->out_of_memory = false;
     if (!is_one_whole_value(data, size))
         return error_fail(problem, "a control message is not one MessagePack value");
-    if (!msgpack_zone_init(&parsed->zone, 1024))
+    parsed->out_of_memory = !msgpack_zone_init(&parsed->zone, 1024);
+    if (parsed->out_of_memory)
         return error_fail(problem, "out of memory");
 
     size_t offset = 0;
+    errno = 0;
     if (msgpack_unpack(data, size, &offset, &parsed->zone, &parsed->root) ==
             MSGPACK_UNPACK_SUCCESS &&
         message_find(&parsed->root, "type", MSGPACK_OBJECT_STR))
         return true;
+    /* msgpack-c's own result says the same of a value that is nested too deeply. */
+    parsed->out_of_memory = errno == ENOMEM;
     message_free(parsed);
-    return error_fail(problem, "a control message is not a map with a type");
+    return error_fail(problem, parsed->out_of_memory
+                                   ? "out of memory"
+                                   : "a control message is not a map with a type");
 }
 
 void message_free(message *parsed)

@@ -28,6 +28,7 @@ void message_writer_free(message_writer *writer);
 typedef struct message {
     msgpack_zone zone;
     msgpack_object root; /* its strings point into the bytes that were parsed */
+    bool out_of_memory;  /* why it was not parsed, if the bytes are not to blame */
 } message;
 
 /* Accepts one map and nothing after it. Only a message that was parsed needs freeing. */

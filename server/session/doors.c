@@ -159,7 +159,9 @@ static void take_reliable(session *self, seat *taken, const letter *item)
         understood = take_message(self, taken, &parsed);
         message_free(&parsed);
     }
-    if (!understood)
+    if (parsed.out_of_memory)
+        seat_condemn(taken, FATE_DROPPED, SESSION_OUT_OF_MEMORY);
+    else if (!understood)
         seat_condemn(taken, FATE_EXPELLED, "the client sent a malformed control message");
 }
 

@@ -1,0 +1,48 @@
+#include "tests/limits/famine.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+static atomic_int_fast64_t remaining;
+
+void famine_begin(uint64_t doomed)
+{
+    remaining = (int64_t)doomed;
+}
+
+bool famine_end(void)
+{
+    return atomic_exchange(&remaining, 0) <= 0;
+}
+
+/* In front of the sanitizer's own, which may call them before it is ready to check them. */
+#define REPLACE(function, parameters, arguments)                                   \
+    __attribute__((visibility("default"),                                          \
+                   no_sanitize("address", "undefined"))) void *function parameters \
+    {                                                                              \
+        static __typeof__(function) *real;                                         \
+        if (!real)                                                                 \
+            *(void **)&real = dlsym(RTLD_NEXT, #function);                         \
+        if (atomic_fetch_sub(&remaining, 1) != 1)                                  \
+            return real arguments;                                                 \
+        errno = ENOMEM;                                                            \
+        return NULL;                                                               \
+    }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+REPLACE(malloc, (size_t size), (size))
+REPLACE(calloc, (size_t count, size_t size), (count, size))
+REPLACE(realloc, (void *block, size_t size), (block, size))
+REPLACE(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+
+/* The sanitizer's does not go through malloc. */
+__attribute__((visibility("default"))) char *strdup(const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = malloc(size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,191 @@
+/* Fails each allocation in turn of a session and two clients that play, resume, save and reload.
+ * Whatever stops must blame the memory, and whatever goes on must be right. The rig would abort. */
+#include "client_lib/core/client.h"
+#include "protocol/wire/wire.h"
+#include "server/saves/save.h"
+#include "server/session/session.h"
+#include "tests/fuzz/ring.h"
+#include "tests/limits/famine.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+
+enum { CLIENTS = 2, TICK_US = 100000, RESUME_TICK = 9, RELOAD_TICK = 14, TICKS = 22 };
+
+static struct run {
+    uint64_t doomed, now_us, verified;
+    session *server;
+    tw_client *clients[CLIENTS];
+    uint32_t connections[CLIENTS];
+    mailbag up, down;
+    save saved;
+    error problem;
+} run;
+
+static void expect_blame(const char *who, const char *reason)
+{
+    cr_expect(strstr(reason, "memory") || strstr(reason, "no room"),
+              "at allocation %" PRIu64 " %s said: %s", run.doomed, who, reason);
+}
+
+static bool restore(void *context, tw_world *world, error *problem)
+{
+    return save_restore(context, world, (save_listener){ 0 }, problem);
+}
+
+static session *create(save *source)
+{
+    session *made = session_create(
+        &(session_config){ .game = &tw_game_description,
+                           .settings = (const char *const[]){ "poster=1", "rate=10", NULL },
+                           .restore = source ? restore : NULL,
+                           .context = source,
+                           .predecessor = run.server },
+        &run.problem);
+    if (!made)
+        expect_blame("a new session", run.problem.text);
+    return made;
+}
+
+/* If any step fails, the old session goes on. */
+static void reload(void)
+{
+    save_bytes bytes = { 0 };
+    if (!save_capture(session_world(run.server), &(save_label){ .game = "circus" }, &bytes,
+                      &run.problem)) {
+        expect_blame("the capture", run.problem.text);
+        array_free(&bytes);
+        return;
+    }
+    save_seal(&bytes);
+    save_verdict verdict = save_open(&run.saved, &bytes, &run.problem);
+    /* Any other verdict would have a good file set aside. */
+    cr_expect(verdict == SAVE_SOUND || verdict == SAVE_NO_MEMORY,
+              "at allocation %" PRIu64 " the save was judged: %s", run.doomed, run.problem.text);
+    if (verdict != SAVE_SOUND)
+        return;
+    session *successor = create(&run.saved);
+    save_close(&run.saved);
+    if (!successor)
+        return;
+    session_destroy(run.server);
+    run.server = successor;
+}
+
+static bool knock(uint32_t number, bool resuming)
+{
+    join_request request = { .id = { (char)('a' + number) },
+                             .login = number + 1,
+                             .resuming = resuming,
+                             .verify = true,
+                             .max_packet_size = WIRE_MIN_PACKET };
+    run.connections[number] = 1 + number + (resuming ? CLIENTS : 0);
+    return mailbag_post(
+        &run.up, &(letter){ LETTER_OPEN, run.connections[number], 0, &request, sizeof request });
+}
+
+static bool poll_client(uint32_t number)
+{
+    tw_client *client = run.clients[number];
+    letter item;
+    client_begin_poll(client);
+    for (size_t cursor = 0; mailbag_next(&run.down, &cursor, &item);) {
+        item.time_us = run.now_us;
+        if (item.connection == run.connections[number] && item.kind >= LETTER_CLOSE)
+            client_close(client, item.data);
+        else if (item.connection == run.connections[number])
+            client_receive(client, &item);
+    }
+    mailbag said = { 0 };
+    client_send(client, run.now_us, &said);
+    ring_play(NULL, client);
+    tw_client_column(client, &Act_component, &(tw_column){ 0 });
+
+    bool posted = true;
+    for (size_t cursor = 0; posted && mailbag_next(&said, &cursor, &item);) {
+        item.connection = run.connections[number];
+        posted = mailbag_post(&run.up, &item);
+    }
+    mailbag_free(&said);
+    return posted;
+}
+
+static bool step(uint32_t tick)
+{
+    mailbag_clear(&run.down);
+    if (!session_tick(run.server, run.now_us, &run.up, &run.down, &run.problem)) {
+        expect_blame("the session", run.problem.text);
+        return false;
+    }
+    mailbag_clear(&run.up);
+    run.now_us += TICK_US;
+    if (tick == RELOAD_TICK)
+        reload();
+    if (!poll_client(0) || !poll_client(1))
+        return false;
+    if (tick != RESUME_TICK || client_state(run.clients[0]) != TW_CONNECTED)
+        return true;
+    client_lose(run.clients[0]);
+    return knock(0, true);
+}
+
+/* False if the session or the test's own plumbing gave out. */
+static bool play(void)
+{
+    run.server = create(NULL);
+    for (uint32_t i = 0; i < CLIENTS; i++) {
+        rig_client_options options = ring_player("");
+        run.clients[i] = client_create(&options.client, NULL);
+        if (!run.server || !run.clients[i] || !knock(i, false))
+            return false;
+        tw_client_set_mode(run.clients[i], i ? TW_INTERPOLATE | TW_PREDICT : 0);
+    }
+    for (uint32_t tick = 1; tick <= TICKS; tick++)
+        if (!step(tick))
+            return false;
+    return true;
+}
+
+/* Returns how many clients are still playing. */
+static uint32_t judge_and_clear(bool finished)
+{
+    uint32_t playing = 0;
+    for (uint32_t i = 0; i < CLIENTS && run.clients[i]; i++) {
+        const tw_client_status *status = tw_client_get_status(run.clients[i]);
+        cr_expect_leq(status->mismatches, 1, "at allocation %" PRIu64, run.doomed);
+        if (status->mismatches)
+            expect_blame("verifying", status->mismatch);
+        if (client_state(run.clients[i]) == TW_CLOSED)
+            expect_blame("a client", tw_client_error(run.clients[i]));
+        else if (finished)
+            cr_expect(status->tick == TICKS,
+                      "at allocation %" PRIu64 " a client stalled at %" PRIu64, run.doomed,
+                      status->tick);
+        run.verified += status->verified;
+        playing += finished && client_state(run.clients[i]) == TW_CONNECTED;
+        client_free(run.clients[i]);
+    }
+    session_destroy(run.server);
+    mailbag_free(&run.up);
+    mailbag_free(&run.down);
+    return playing;
+}
+
+Test(famine, any_failed_allocation_costs_one_session_or_client_and_says_why)
+{
+    uint32_t outcomes[CLIENTS + 1] = { 0 };
+    for (uint64_t doomed = 1;; doomed++) {
+        run = (struct run){ .doomed = doomed };
+        famine_begin(doomed);
+        bool finished = play();
+        bool came = famine_end();
+        uint32_t playing = judge_and_clear(finished);
+        outcomes[playing]++;
+        if (!came) {
+            cr_assert(playing == CLIENTS && run.verified);
+            break;
+        }
+    }
+    cr_log_info("with 0, 1 and 2 clients left: %u, %u, %u", outcomes[0], outcomes[1], outcomes[2]);
+    cr_assert(outcomes[0] > 100 && outcomes[1] > 100);
+}

@@ -1,0 +1,184 @@
+/* Fails one allocation of a whole host, with its port, admin port, workers and saves, and of a real
+ * client beside it. Each trial is a process of its own, which must end by itself, with no crash
+ * and no leak, and leave a save that loads. */
+#include "server/admin/admin.h"
+#include "server/cli/clock.h"
+#include "server/cli/log.h"
+#include "server/cli/options.h"
+#include "server/saves/store.h"
+#include "tests/fuzz/target.h"
+#include "tests/limits/famine.h"
+
+#include <tickwire/client.h>
+
+#include <glob.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { NEVER_CAME = 3, AT_ONCE = 4, HANG_S = 60 };
+
+#define PATIENCE_S 3.0
+
+static uv_loop_t loop;
+static tw_client *client;
+
+static void turn(void)
+{
+    uv_run(&loop, UV_RUN_NOWAIT);
+    if (client)
+        tw_client_poll(client, clock_now_seconds());
+    uv_sleep(1);
+}
+
+static bool hears_ticks(uint64_t count)
+{
+    uint64_t wanted = client ? tw_client_get_status(client)->snapshots_received + count : 0;
+    for (double limit = clock_now_seconds() + PATIENCE_S; client && clock_now_seconds() < limit;) {
+        turn();
+        if (tw_client_get_status(client)->snapshots_received >= wanted)
+            return true;
+        if (tw_client_poll(client, clock_now_seconds()) == TW_CLOSED)
+            break;
+    }
+    return false;
+}
+
+/* Says whether it was granted. Nothing here allocates. */
+static bool ask(const admin *port, const char *request, const char *body)
+{
+    char text[512];
+    struct sockaddr_in address;
+    uv_ip4_addr("127.0.0.1", admin_port(port), &address);
+    int size = snprintf(text, sizeof text, "%s HTTP/1.0\r\nContent-Length: %zu\r\n\r\n%s", request,
+                        strlen(body), body);
+    int line = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(connect(line, (struct sockaddr *)&address, sizeof address) == 0);
+    REQUIRE(write(line, text, (size_t)size) == size);
+    ssize_t got;
+    while ((got = recv(line, text, sizeof text, MSG_DONTWAIT)) < 0 && errno == EAGAIN)
+        turn();
+    close(line);
+    return got > 9 && text[9] == '2';
+}
+
+static bool visit(const rooms *sessions, const admin *port)
+{
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%u", rooms_describe(sessions).port.port);
+    client = tw_client_connect(&(tw_client_options){ .address = address, .timeout_ms = 2000 });
+    bool well = hears_ticks(3);
+    well &= ask(port, "POST /v1/sessions", "{\"name\":\"tent\",\"settings\":{\"acts\":\"1\"}}");
+    well &= ask(port, "POST /v1/sessions/tent/entities", "{\"components\":{\"Spot\":{\"x\":1}}}");
+    well &= ask(port, "GET /v1/sessions/tent/entities?with=Act&values=true", "");
+    well &= ask(port, "GET /v1/sessions/default/map", "");
+    well &= ask(port, "GET /v1/sessions/default/players", "");
+    well &= ask(port, "GET /metrics", "");
+    well &= ask(port, "DELETE /v1/sessions/tent", "");
+    well &= ask(port, "POST /v1/sessions/default/save", "");
+    well &= ask(port, "POST /v1/reload", "");
+    well &= hears_ticks(2);
+    tw_client_destroy(client);
+    client = NULL;
+    turn();
+    return well;
+}
+
+/* As the daemon's main does. Says whether everything worked. */
+static bool host(const char *folder, bool with_visitors)
+{
+    rooms_config config = { .game = "circus",
+                            .settings = (const char *const[]){ "rate=240", NULL },
+                            .port = { .listen.host = "127.0.0.1",
+                                      .max_clients = 2,
+                                      .handshake_timeout_ms = 5000,
+                                      .idle_timeout_ms = 5000 },
+                            .state_dir = folder,
+                            .workers = 1,
+                            .max_sessions = 2,
+                            .max_saves = 2,
+                            .empty_timeout_s = HANG_S,
+                            .stuck_timeout_s = HANG_S };
+    error problem;
+    rooms *sessions = rooms_open(&loop, &config, &problem);
+    admin *port = sessions ? admin_open(&loop, &(admin_config){ .listen.host = "127.0.0.1" },
+                                        sessions, &problem)
+                           : NULL;
+    bool well =
+        port && rooms_start(sessions, &problem) && (!with_visitors || visit(sessions, port));
+    if (sessions)
+        rooms_close(sessions, "the trial is over");
+    uv_run(&loop, UV_RUN_DEFAULT);
+    admin_close(port);
+    return sessions && rooms_free(sessions) && well;
+}
+
+static void expect_save_and_remove(const char *folder)
+{
+    error problem;
+    save found;
+    save_store *saves = store_open(folder, &problem);
+    REQUIRE(saves && store_load(saves, ROOMS_DEFAULT_NAME, &found, (save_listener){ 0 },
+                                &problem) == STORE_FOUND);
+    REQUIRE(found.names.count > 0);
+    save_close(&found);
+    store_close(saves);
+
+    glob_t files;
+    REQUIRE(chdir(folder) == 0 && glob("*", 0, NULL, &files) == 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        REQUIRE(!strstr(files.gl_pathv[i], "damaged") && unlink(files.gl_pathv[i]) == 0);
+    globfree(&files);
+    REQUIRE(rmdir(folder) == 0);
+}
+
+static int try_one(uint32_t doomed)
+{
+    char folder[] = "/tmp/tickwire-famine-XXXXXX";
+    alarm(HANG_S);
+    REQUIRE(mkdtemp(folder) && uv_loop_init(&loop) == 0);
+    REQUIRE(host(folder, false));
+
+    famine_begin(doomed);
+    bool well = host(folder, true);
+    bool came = famine_end();
+    REQUIRE(came || well);
+    expect_save_and_remove(folder);
+    REQUIRE(uv_loop_close(&loop) == 0);
+    return came ? EXIT_SUCCESS : NEVER_CAME;
+}
+
+int main(int argc, char **argv)
+{
+    uint32_t first, every, count, tried = 0, failed = 0;
+    const option_spec options[] = {
+        { "first", "N", "The first allocation to fail", "1", .count = &first, .min = 1,
+          .max = 1e9 },
+        { "every", "N", "Fail one in this many", "1", .count = &every, .min = 1, .max = 1e9 },
+        { "count", "N", "Stop after this many", "100000", .count = &count, .min = 1, .max = 1e9 },
+        { 0 },
+    };
+    options_parse(&(program_spec){ "test_host_famine", "Fails allocations in turn.", options },
+                  argc, argv);
+    signal(SIGPIPE, SIG_IGN);
+    log_set_level(count == 1 ? LOG_INFO : LOG_ERROR + 1);
+
+    for (bool over = false; !over && tried < count;) {
+        pid_t trials[AT_ONCE];
+        uint32_t started = 0;
+        for (; started < AT_ONCE && tried + started < count; started++)
+            if ((trials[started] = fork()) == 0)
+                return try_one(first + (tried + started) * every);
+        for (uint32_t i = 0; i < started; i++, tried++) {
+            int status;
+            REQUIRE(trials[i] > 0 && waitpid(trials[i], &status, 0) == trials[i]);
+            bool never_came = WIFEXITED(status) && WEXITSTATUS(status) == NEVER_CAME;
+            over |= never_came;
+            if (status && !never_came && ++failed)
+                fprintf(stderr, "failed: --first %u --count 1\n", first + tried * every);
+            over |= failed > 100;
+        }
+    }
+    printf("%u trials, %u failed\n", tried, failed);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
