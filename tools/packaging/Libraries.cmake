@@ -2,6 +2,8 @@
 # relative, so an installation can be moved.
 
 set(static_needs ${enet_LDFLAGS} ${msgpack_LDFLAGS} ${sodium_LDFLAGS} -lm)
+list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE searched_anyway)
+list(REMOVE_ITEM static_needs ${searched_anyway})
 list(REMOVE_DUPLICATES static_needs)
 target_link_libraries(tickwire_client INTERFACE "$<INSTALL_INTERFACE:${static_needs}>")
 list(JOIN static_needs " " static_needs)
