@@ -1,0 +1,169 @@
+"""A client written from docs/protocol.md alone. It shares nothing with the C code."""
+
+import os
+import random
+import time
+
+import enet
+import msgpack
+
+from leaves import Layout
+from mirror import Mirror
+from sealing import NO_PSK, RELIABLE, UNSEQUENCED, Sealer, public_key
+
+INPUT_LEAD_TICKS = 4
+
+
+def clock_ms():
+    return int(time.monotonic() * 1000)
+
+
+class Client:
+    """`loss` is the share of channel 1's packets that it drops, each way."""
+
+    def __init__(self, port, name, loss=0, seed=0):
+        self.port = port
+        self.hello = {"type": "hello", "session": "", "name": name, "verify": 1}
+        self.loss, self.dice = loss, random.Random(seed)
+        self.dropped = 0
+        self.welcome = self.mirror = self.farewell = self.pass_ = None
+        self.input = None  # Values by leaf name, held until they are replaced.
+        self.round_trip_ms = None
+        self.events, self.unheard = [], []
+        self.events_in = self.events_out = 0
+        self.audits = []  # Each with the entities that the mirror had at its tick.
+
+    def connect(self, psk=NO_PSK, **shown):
+        self.secret, self.psk, self.sealer = os.urandom(32), psk, None
+        self.offer = msgpack.packb(
+            {"type": "offer", "version": 1, "key": public_key(self.secret), **shown})
+        self.mirror = None
+        self.host = enet.Host(None, 1, 2, 0, 0)
+        self.peer = self.host.connect(enet.Address(b"127.0.0.1", self.port), 2)
+
+    def resume(self):
+        """Walks away from the connection without a word, and makes another."""
+        self.connect(self.sealer.resume_key, **{"pass": self.pass_})
+
+    def quit(self):
+        self.send(UNSEQUENCED, b"")
+        self.host.flush()
+
+    def send(self, channel, payload):
+        packet = self.sealer.seal(channel, payload) if self.sealer else payload
+        flags = enet.PACKET_FLAG_UNSEQUENCED if channel else enet.PACKET_FLAG_RELIABLE
+        self.peer.send(channel, enet.Packet(packet, flags))
+
+    def tell(self, **message):
+        self.send(RELIABLE, msgpack.packb(message))
+
+    def loses(self):
+        lost = self.dice.random() < self.loss
+        self.dropped += lost
+        return lost
+
+    def poll(self):
+        heard_tick = self.mirror and self.mirror.newest
+        event = self.host.service(1)
+        while event.type != enet.EVENT_TYPE_NONE:
+            if event.type == enet.EVENT_TYPE_CONNECT:
+                self.send(RELIABLE, self.offer)
+            elif event.type == enet.EVENT_TYPE_RECEIVE and event.channelID == RELIABLE:
+                self.take_message(event.packet.data)
+            elif event.type == enet.EVENT_TYPE_RECEIVE and not self.loses():
+                self.take_snapshot(event.packet.data)
+            event = self.host.service(0)
+        if self.mirror and self.mirror.newest not in (heard_tick, self.mirror.welcome_tick):
+            self.send_report()
+
+    def take_message(self, packet):
+        payload = self.sealer.open(RELIABLE, packet) if self.sealer else None
+        message = msgpack.unpackb(payload or packet)
+        if not payload and message["type"] not in ("answer", "goodbye", "retry"):
+            raise ValueError(f"{message['type']} came in the clear")
+        if message["type"] == "answer":
+            self.sealer = Sealer(self.secret, message["key"], self.offer, packet, self.psk)
+            self.tell(**self.hello)
+        else:
+            getattr(self, "take_" + message["type"])(message)
+
+    def take_pass(self, message):
+        self.pass_ = message["pass"]
+
+    def take_goodbye(self, message):
+        self.farewell = message
+
+    take_retry = take_goodbye
+
+    def take_welcome(self, welcome):
+        if self.welcome and self.welcome["epoch"] != welcome["epoch"]:
+            self.events_in = self.events_out = 0
+            self.unheard = []
+        self.welcome, self.schema = welcome, welcome["schema"]
+        self.input_layout = "input" in self.schema and Layout(self.schema["input"])
+        self.mirror = Mirror(welcome)
+        self.inputs = {}
+        self.early_audits, self.audited_views = {}, {}
+        self.tell(type="ready", tick=welcome["tick"])
+        if self.unheard:
+            self.tell(type="events", first=self.events_out - len(self.unheard), list=self.unheard)
+
+    def take_snapshot(self, packet):
+        payload = self.sealer and self.sealer.open(UNSEQUENCED, packet)
+        header = payload and self.mirror and self.mirror.take(payload)
+        if not header:
+            return
+        if header.echo:
+            ping, held_ms, _ = header.echo
+            self.round_trip_ms = max((clock_ms() - ping) % 65536 - held_ms, 0)
+        if header.audited:
+            self.audited_views[header.tick] = self.mirror.entities(), self.mirror.is_complete()
+            self.pair_audit(header.tick)
+
+    def take_audit(self, audit):
+        self.early_audits[audit["tick"]] = audit
+        self.pair_audit(audit["tick"])
+
+    def pair_audit(self, tick):
+        if tick in self.early_audits and tick in self.audited_views:
+            self.audits.append((self.early_audits.pop(tick), *self.audited_views.pop(tick)))
+
+    def send_report(self):
+        newest = self.mirror.newest
+        input_tick = newest + INPUT_LEAD_TICKS
+        if self.input is not None:
+            block = self.input_layout.block(self.input)
+            self.inputs = {tick: self.inputs.get(tick, (16 * INPUT_LEAD_TICKS, block))
+                           for tick in range(input_tick, newest, -1)}
+        report = self.mirror.report((clock_ms(), self.round_trip_ms or 0), self.input_layout,
+                                    input_tick, list(self.inputs.values()))
+        if not self.loses():
+            self.send(UNSEQUENCED, report)
+
+    def send_event(self, name, values):
+        layouts = [Layout(each) for each in self.schema["client_events"]]
+        kind = [layout.name for layout in layouts].index(name)
+        event = [kind, self.mirror.newest, *(values[leaf.name] for leaf in layouts[kind].leaves)]
+        self.tell(type="events", first=self.events_out, list=[event])
+        self.events_out += 1
+        self.unheard.append(event)
+
+    def take_heard(self, message):
+        del self.unheard[:len(self.unheard) - (self.events_out - message["events"])]
+
+    def take_events(self, message):
+        for kind, _, *values in message["list"][self.events_in - message["first"]:]:
+            layout = Layout(self.schema["server_events"][kind])
+            names = (leaf.name for leaf in layout.leaves)
+            self.events.append((layout.name, dict(zip(names, values, strict=True))))
+            self.events_in += 1
+        self.tell(type="heard", events=self.events_in)
+
+    def world(self):
+        """Each entity's components, by its id."""
+        entities = self.mirror.entities() if self.mirror else {}
+        return {id: self.mirror.components(version) for id, version in entities.items()}
+
+    def player(self):
+        version = self.mirror and self.mirror.entities().get(self.welcome["player"])
+        return version and self.mirror.components(version)

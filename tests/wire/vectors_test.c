@@ -1,0 +1,239 @@
+/* The test vectors of docs/protocol.md, read from that page, against the C code. */
+#include "protocol/codec/event.h"
+#include "protocol/codec/event_queue.h"
+#include "protocol/codec/inputs.h"
+#include "protocol/codec/packet.h"
+#include "protocol/codec/record.h"
+#include "protocol/codec/welcome.h"
+#include "protocol/secure/exchange.h"
+#include "protocol/wire/handshake.h"
+
+#include <criterion/criterion.h>
+#include <sodium.h>
+#include <stdalign.h>
+#include <stdio.h>
+
+enum { SPOT, CARD };
+
+#define ID(index) (((uint64_t)1 << 32) + (index))
+
+typedef struct vector {
+    uint8_t bytes[1024];
+    size_t size;
+} vector;
+
+static char page[1 << 16];
+static uint8_t written[INPUTS_ROOM];
+static catalog dots;
+static msgpack_zone descriptions;
+static error problem;
+
+static vector find(const char *name)
+{
+    char label[32];
+    snprintf(label, sizeof label, "\n%-16s = ", name);
+    const char *digits = strstr(page, label);
+    cr_assert(digits, "the page has no vector %s", name);
+    digits += strlen(label);
+
+    size_t length = strcspn(digits, "\n");
+    while (digits[length] && digits[length + 1] == ' ')
+        length += 1 + strcspn(digits + length + 1, "\n");
+    vector found;
+    cr_assert_eq(
+        sodium_hex2bin(found.bytes, sizeof found.bytes, digits, length, " \n", &found.size, NULL),
+        0, "%s is not hex", name);
+    return found;
+}
+
+static void expect(const char *name, const void *bytes, size_t size)
+{
+    vector wanted = find(name);
+    cr_expect(size == wanted.size && memcmp(bytes, wanted.bytes, size) == 0, "%s differs", name);
+}
+
+static void read_page(void)
+{
+    FILE *file = fopen(PAGE, "r");
+    cr_assert(file);
+    cr_assert_lt(fread(page, 1, sizeof page - 1, file), sizeof page - 1);
+    fclose(file);
+
+    vector bytes = find("welcome");
+    message parsed;
+    welcome greeting;
+    welcome_game game;
+    cr_assert(sodium_init() >= 0 && msgpack_zone_init(&descriptions, 1024));
+    cr_assert(message_parse(&parsed, bytes.bytes, bytes.size, &problem));
+    cr_assert(welcome_read(&parsed, &greeting, &problem) && greeting.tick == 100);
+    cr_assert(welcome_read_schema(&parsed, &game, &dots, &descriptions, &problem));
+    message_free(&parsed);
+}
+
+static void forget_schema(void)
+{
+    catalog_free(&dots);
+    msgpack_zone_destroy(&descriptions);
+}
+
+TestSuite(vectors, .init = read_page, .fini = forget_schema);
+
+static const layout *shape_of(uint32_t number)
+{
+    return &dots.components.items[number].layouts[AUDIENCE_EVERYONE];
+}
+
+Test(vectors, numbers)
+{
+    static const uint64_t numbers[] = { 0, 3, 4, 100 };
+    bit_writer writer = { .bytes = written };
+    bits_put(&writer, 5, 3);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        bits_put_number(&writer, numbers[i], 2);
+    bits_put_number(&writer, bits_zigzag((uint64_t)-3), 4);
+    block_put_entity(&writer, ID(7));
+    expect("numbers", written, bits_to_bytes(writer.count));
+}
+
+static void expect_block(const char *name, uint32_t number, const uint64_t *block, baseline base)
+{
+    bit_writer writer = { .bytes = written };
+    block_encode(&writer, shape_of(number), block, base);
+    expect(name, written, bits_to_bytes(writer.count));
+}
+
+static void capture_card(int32_t score, uint64_t *block)
+{
+    const leaf *leaves = shape_of(CARD)->leaves.items;
+    alignas(8) char card[32] = { 0 };
+    card[leaves[0].offset] = 7;
+    memcpy(card + leaves[1].offset, &score, sizeof score);
+    memcpy(card + leaves[2].offset, "Ada", sizeof "Ada");
+    cr_assert(layout_capture(shape_of(CARD), card, block));
+}
+
+Test(vectors, blocks)
+{
+    uint64_t first[8], second[8];
+    capture_card(-300, first);
+    capture_card(-299, second);
+    expect_block("block", CARD, first, (baseline){ 0 });
+    expect_block("block_delta", CARD, second, (baseline){ first, 3 });
+}
+
+static const uint64_t first_spot[] = { 38400, 512 }, second_spot[] = { 39168, (uint64_t)-256 };
+
+Test(vectors, trajectories)
+{
+    expect_block("trajectory", SPOT, first_spot, (baseline){ 0 });
+    expect_block("trajectory_delta", SPOT, second_spot, (baseline){ first_spot, 3 });
+}
+
+/* Reads a snapshot of one record. Each has as many unsettled as came before it. */
+static record read_snapshot(const char *name, const record_sink *sink, uint32_t sequence)
+{
+    vector bytes = find(name);
+    bit_reader reader = { .bytes = bytes.bytes, .size = bytes.size };
+    snapshot_header header = { .tick = 100 };
+    snapshot_get_header(&reader, &header);
+    cr_expect(header.tick == sink->tick && header.sequence == sequence);
+    cr_expect(header.unsettled == sequence && header.last);
+    cr_expect_eq(bits_get_number(&reader, header.skip_order), 2);
+    record read;
+    cr_assert(record_get(&reader, sink, &read, &problem) && bits_at_end(&reader));
+    cr_expect(read.state->tick == sink->tick && read.state->parent == ID(7));
+    cr_expect_eq(read.state->audience, AUDIENCE_EVERYONE);
+    return read;
+}
+
+static void expect_state(const version *state, const uint64_t *spot, int32_t score)
+{
+    uint64_t card[8];
+    capture_card(score, card);
+    cr_expect_arr_eq(version_block(&dots, state, SPOT), spot, 2 * sizeof *spot);
+    cr_expect_arr_eq(version_block(&dots, state, CARD), card,
+                     shape_of(CARD)->word_count * sizeof *card);
+}
+
+Test(vectors, snapshots)
+{
+    pool blocks = { 0 };
+    uint64_t bits[2] = { 0 };
+    record full = read_snapshot("snapshot", &(record_sink){ &dots, 101, NULL, &blocks, bits }, 0);
+    cr_expect(full.kind == RECORD_FULL && full.entity == ID(9));
+    expect_state(full.state, first_spot, -300);
+
+    record delta =
+        read_snapshot("snapshot_delta", &(record_sink){ &dots, 104, full.state, &blocks, bits }, 2);
+    expect_state(delta.state, second_spot, -299);
+    version_destroy(&blocks, full.state);
+    version_destroy(&blocks, delta.state);
+    pool_free(&blocks);
+}
+
+Test(vectors, a_report)
+{
+    inputs recent;
+    cr_assert(inputs_init(&recent, &dots.input_layout, 30));
+    inputs_keep(&recent, 107, 60, &(uint64_t){ (uint64_t)-1 });
+    inputs_keep(&recent, 108, 64, &(uint64_t){ 1 });
+    bit_writer writer = { .bytes = written };
+    report_put(&writer, &(report){ .tick = 104,
+                                   .count = 3,
+                                   .received = { 5 },
+                                   .pings = true,
+                                   .ping_ms = 1000,
+                                   .round_trip_ms = 50,
+                                   .has_input = true });
+    inputs_put(&writer, &recent, &dots.input_layout, 108, 106);
+    expect("report", written, bits_to_bytes(writer.count));
+    inputs_free(&recent);
+}
+
+Test(vectors, an_event)
+{
+    const event_kinds *kinds = &dots.events[FROM_CLIENT];
+    uint64_t block[8];
+    cr_assert(layout_capture(&kinds->items[0].shape, (char[16]){ "hi" }, block));
+    message_writer writer = { 0 };
+    event_queue queue = { 0 };
+    event_put(&writer, kinds, &(event){ .tick = 104, .block = block });
+    cr_assert(event_queue_push(&queue, writer.bytes.items, writer.bytes.count));
+    cr_assert(event_queue_write(&queue, &writer, 1000));
+    expect("event", writer.bytes.items, writer.bytes.count);
+    event_queue_free(&queue);
+    message_writer_free(&writer);
+}
+
+static void expect_sealed(const char *name, seal *client, letter_kind kind, vector plain)
+{
+    seal_close(client, &(letter){ .kind = kind, .data = plain.bytes, .size = plain.size }, written);
+    expect(name, written, plain.size + seal_overhead(kind));
+}
+
+Test(vectors, keys_and_sealed_packets)
+{
+    static credential none, shown;
+    exchange client, server;
+    exchange_keys keys;
+    message_writer writer = { 0 };
+    memset(client.secret, 1, sizeof client.secret);
+    memset(server.secret, 2, sizeof server.secret);
+
+    exchange_write_offer(&client, &none, &writer);
+    letter offer = handshake_letter(&writer);
+    expect("offer", offer.data, offer.size);
+    cr_assert(exchange_read_offer(&server, &offer, &shown, &problem));
+    cr_assert(exchange_write_answer(&server, &shown, &writer, &keys, &problem));
+    letter answer = handshake_letter(&writer);
+    expect("answer", answer.data, answer.size);
+    cr_assert(exchange_read_answer(&client, &none, &answer, &keys, &problem));
+    message_writer_free(&writer);
+
+    expect("client_key", keys.seal.out.key, SEAL_KEY_BYTES);
+    expect("server_key", keys.seal.in.key, SEAL_KEY_BYTES);
+    expect("resume_key", keys.resume, sizeof keys.resume);
+    keys.seal.out.next_unreliable = 258;
+    expect_sealed("sealed_event", &keys.seal, LETTER_RELIABLE, find("event"));
+    expect_sealed("sealed_report", &keys.seal, LETTER_UNRELIABLE, find("report"));
+}
