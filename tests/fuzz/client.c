@@ -144,8 +144,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     script_play(data + 1, size - 1, VERBS, perform, &self);
     finish_poll(&self, 0);
 
-    target_accepted += client_state(self.client) == TW_CONNECTED &&
-                       tw_client_get_status(self.client)->snapshots_received;
+    const tw_client_status *status = tw_client_get_status(self.client);
+    target_accepted += client_state(self.client) == TW_CONNECTED && status->snapshots_received &&
+                       (status->verified || !options.verify);
     client_free(self.client);
     mailbag_free(&self.outbox);
     return 0;
@@ -178,6 +179,8 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
     script seed = { 0 };
     REQUIRE(array_push(&seed, flags));
     rig_options game = ring_options(flags % 5 == 0);
+    if (flags % 2)
+        game.settings = NULL; /* another tick rate, and so another schema */
     rig *host = ring_open(flags % 5 == 0);
     rig_client_options options = ring_player("ann");
     options.client.verify = flags & VERIFIES;
@@ -186,10 +189,10 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
     rig_client *player = rig_join(host, &options);
     for (uint32_t tick = 1; tick <= ticks; tick++) {
         rig_step(host);
-        script_add(&seed, POLL, &(uint8_t){ 33 }, 1);
-        if (tick == ticks / 2 && midway == RELOADED)
+        script_add(&seed, POLL, &(uint8_t){ 100 }, 1);
+        if (tick == ticks - 4 && midway == RELOADED)
             REQUIRE(rig_reload(host, &game, carry_over, &(error){ 0 }));
-        if (tick == ticks / 2 && midway == RESUMED) {
+        if (tick == ticks - 4 && midway == RESUMED) {
             script_add(&seed, LOSE, NULL, 0);
             rig_resume(player);
         }
@@ -203,5 +206,5 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
 void target_sow(seed_keeper *keep)
 {
     for (uint8_t flags = 0; flags <= (MODES | BINDS | VERIFIES); flags++)
-        sow_one(keep, flags, flags % 7 ? 14 : 36, flags % UPSETS);
+        sow_one(keep, flags, flags & VERIFIES ? 22 : 14, flags % UPSETS);
 }

@@ -5,10 +5,10 @@
 
 rig_options ring_options(bool with_poster)
 {
-    static const char *const poster[] = { "poster=1", NULL };
-    return (rig_options){ .game = tw_game_description,
-                          .settings = with_poster ? poster : NULL,
-                          .seed = 1 };
+    /* Slow, so that the first audit comes within a few ticks. */
+    static const char *const settings[] = { "poster=1", "rate=10", NULL };
+    return (
+        rig_options){ .game = tw_game_description, .settings = settings + !with_poster, .seed = 1 };
 }
 
 rig *ring_open(bool with_poster)

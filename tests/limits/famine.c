@@ -2,11 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 static atomic_int_fast64_t remaining;
+static _Thread_local bool spared;
 
 void famine_begin(uint64_t doomed)
 {
@@ -26,7 +28,7 @@ bool famine_end(void)
         static __typeof__(function) *real;                                         \
         if (!real)                                                                 \
             *(void **)&real = dlsym(RTLD_NEXT, #function);                         \
-        if (atomic_fetch_sub(&remaining, 1) != 1)                                  \
+        if (spared || atomic_fetch_sub(&remaining, 1) != 1)                        \
             return real arguments;                                                 \
         errno = ENOMEM;                                                            \
         return NULL;                                                               \
@@ -37,6 +39,18 @@ REPLACE(malloc, (size_t size), (size))
 REPLACE(calloc, (size_t count, size_t size), (count, size))
 REPLACE(realloc, (void *block, size_t size), (block, size))
 REPLACE(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
+
+/* The sanitizer calls this as a thread starts, and cannot bear it to fail. */
+__attribute__((visibility("default"), no_sanitize("address", "undefined"))) int
+pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
+{
+    __typeof__(pthread_getattr_np) *real;
+    spared = true;
+    *(void **)&real = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    int failure = real(thread, attributes);
+    spared = false;
+    return failure;
+}
 
 /* The sanitizer's does not go through malloc. */
 __attribute__((visibility("default"))) char *strdup(const char *text)
