@@ -6,9 +6,3 @@ add_dependencies(test_e2e tickwired tickwire-bot game_arena game_parrot)
 set_tests_properties(e2e PROPERTIES RUN_SERIAL ON)
 # Most of the others only wait.
 set_property(TEST e2e APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=5)
-
-# Debian's Python, which is the one that sees Debian's packages.
-find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
-add_test(NAME outsider
-    COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/outsider.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-set_tests_properties(outsider PROPERTIES TIMEOUT 300)

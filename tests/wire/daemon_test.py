@@ -204,7 +204,7 @@ class Tickets(Hosted):
 
     def test_bad_tickets_are_refused_by_name(self):
         used = issue()
-        self.join("Ada", **show(used))
+        self.join("Ada", **show(used)).quit()
         altered = issue(sub="boss").rsplit(".", 1)[0] + "." + issue(sub="bob").rsplit(".", 1)[1]
         for ticket, cause in [
             (used, "used already"),
