@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { VIEW_RADIUS = 60, ENEMY_HEALTH = 50 };
+enum { VIEW_RADIUS = 60 };
 
 const tw_component Velocity_component = { TW_OPAQUE(Velocity) };
 const tw_component Gun_component = { TW_OPAQUE(Gun) };

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { BEAM_DAMAGE = 50, BEAM_RELOAD_TICKS = TICK_RATE / 2 };
+enum { BEAM_DAMAGE = 50, BEAM_RELOAD_TICKS = TICK_RATE / BEAMS_PER_SECOND };
 
 static void fire_beam(tw_world *world, tw_entity player, Position from, float angle)
 {

@@ -8,7 +8,9 @@
 enum {
     ARENA_SIDE = 200, /* the arena is a square with a corner at (0, 0) */
     FULL_HEALTH = 100,
+    ENEMY_HEALTH = 50,
     MAX_CELLS = 10,
+    BEAMS_PER_SECOND = 2,
     BEAM_RANGE = 40,
 };
 

@@ -159,7 +159,8 @@ Test(viewer, another_game_is_spectated_and_its_entities_can_be_pointed_at)
 {
     START_DAEMON(&server, "--game=scenes", "--set=scene=plaza");
     open_viewer(0);
-    cr_assert(view.options.spectate);
+    cr_assert_not(view.plays);
+    cr_assert_null(strstr(strstr(process_log(&server), "joined") + 1, "joined"), "it joined twice");
     cr_assert_eq(status()->inputs_sent, 0);
 
     tap(SDLK_g);

@@ -3,12 +3,18 @@
 #include <math.h>
 #include <string.h>
 
-enum { METRES_ACROSS = 64, MAX_ZOOM = 6, BEAMS_PER_SECOND = 2 };
+enum { METRES_ACROSS = 64, MAX_ZOOM = 6 };
 
 #define BEAM_WIDTH 0.5f
 
 const tw_component *const arena_components[] = { ARENA_SHARED_COMPONENTS, ARENA_SERVER_EVENTS,
                                                  ARENA_CLIENT_EVENTS, NULL };
+
+bool arena_recognise(tw_client *client)
+{
+    return strcmp(tw_client_get_status(client)->game, "arena") == 0 &&
+           tw_client_send_input(client, &Controls_component, &(Controls){ 0 });
+}
 
 /* The keyboard and the mouse. */
 

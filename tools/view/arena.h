@@ -33,6 +33,9 @@ typedef struct arena {
 /* For the client's options. */
 extern const tw_component *const arena_components[];
 
+/* Whether a lenient client has joined an arena that it can steer. */
+bool arena_recognise(tw_client *client);
+
 /* True if the event was typed into the chat, and so is nobody else's. */
 bool arena_take_event(arena *self, scene *on, const SDL_Event *event);
 

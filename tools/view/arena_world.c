@@ -104,7 +104,7 @@ static void draw_body(scene *on, const sprite *it, const figure *shape, float fu
 
 static void draw_enemy(scene *on, const sprite *it)
 {
-    draw_body(on, it, &drone, FULL_HEALTH / 2.0f);
+    draw_body(on, it, &drone, ENEMY_HEALTH);
 }
 
 static void draw_player(scene *on, const sprite *it)

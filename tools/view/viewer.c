@@ -7,45 +7,21 @@ enum { SWITCH_PITCH = 20, HEADER_HEIGHT = 122 };
 
 /* Connecting. */
 
-/* Only a game's own code can predict it. */
-static uint32_t possible_modes(const viewer *self)
-{
-    return self->options.spectate ? TW_INTERPOLATE : TW_INTERPOLATE | TW_PREDICT;
-}
-
-static bool dial(viewer *self, error *problem)
-{
-    tw_client_destroy(self->shown.client);
-    self->options.client.components = self->options.spectate ? NULL : arena_components;
-    self->shown.client = tw_client_connect(&self->options.client);
-    self->state = TW_CONNECTING;
-    self->mode = possible_modes(self);
-    return self->shown.client || error_fail(problem, "out of memory");
-}
-
-/* A client names its structs before it learns the game, so only a failed join shows that the game
- * is another. */
-static bool dial_as_spectator(viewer *self, error *problem)
-{
-    const char *game = tw_client_get_status(self->shown.client)->game;
-    if (self->options.spectate || !*game)
-        return error_fail(problem, "%s", tw_client_error(self->shown.client));
-    if (self->options.client.ticket)
-        return error_fail(
-            problem, "cannot play '%s', and the ticket is spent: give a new one with --spectate",
-            game);
-    self->options.spectate = true;
-    return dial(self, problem);
-}
-
 bool viewer_open(viewer *self, const viewer_options *options, error *problem)
 {
     memset(self, 0, sizeof *self);
     self->options = *options;
     self->shown.scale = 1;
     self->shown.mouse = (point){ (float)options->width * 0.6f, (float)options->height / 2 };
-    return canvas_open(&self->shown.screen, options->width, options->height, problem) &&
-           dial(self, problem);
+    self->mode = TW_INTERPOLATE | TW_PREDICT;
+    if (!canvas_open(&self->shown.screen, options->width, options->height, problem))
+        return false;
+
+    /* Leniently, since the game is not known until the join. */
+    self->options.client.components = arena_components;
+    self->options.client.lenient = true;
+    self->shown.client = tw_client_connect(&self->options.client);
+    return self->shown.client || error_fail(problem, "out of memory");
 }
 
 void viewer_close(viewer *self)
@@ -54,12 +30,17 @@ void viewer_close(viewer *self)
     canvas_close(&self->shown.screen);
 }
 
+/* Only a game's own code can predict it. */
+static uint32_t mode_in_force(const viewer *self)
+{
+    return self->plays ? self->mode : self->mode & TW_INTERPOLATE;
+}
+
 /* Events. */
 
 static void take_key(viewer *self, SDL_Keycode key)
 {
     self->mode ^= key == SDLK_p ? TW_PREDICT : key == SDLK_i ? TW_INTERPOLATE : 0;
-    self->mode &= possible_modes(self);
     self->shown.shows_newest ^= key == SDLK_g;
     self->hides_graph ^= key == SDLK_n;
     self->wants_screenshot |= key == SDLK_F12;
@@ -71,7 +52,7 @@ static void take_event(viewer *self, const SDL_Event *event)
     self->wants_to_quit |= event->type == SDL_QUIT;
     if (event->type == SDL_MOUSEMOTION)
         self->shown.mouse = (point){ (float)event->motion.x, (float)event->motion.y };
-    if (self->options.spectate)
+    if (!self->plays)
         spectator_take_event(&self->watcher, &self->shown, event);
     else if (arena_take_event(&self->game, &self->shown, event))
         return;
@@ -95,7 +76,7 @@ static void draw_header(viewer *self)
         const char *key, *name;
         bool on;
     } switches[] = {
-        { "P", "prediction", self->mode & TW_PREDICT },
+        { "P", "prediction", mode_in_force(self) & TW_PREDICT },
         { "I", "interpolation", self->mode & TW_INTERPOLATE },
         { "G", "server's positions", self->shown.shows_newest },
         { "N", "network graph", !self->hides_graph },
@@ -132,7 +113,7 @@ static void draw_trouble(viewer *self)
 static void draw_game(viewer *self)
 {
     scene *shown = &self->shown;
-    if (self->options.spectate) {
+    if (!self->plays) {
         spectator_draw_world(&self->watcher, shown);
         spectator_draw_hud(&self->watcher, shown);
     } else {
@@ -171,7 +152,7 @@ static void draw(viewer *self, bool joined)
         save_screenshot(self);
     feed_draw(&self->notices, &self->shown,
               (pen){ { 2 * MARGIN + NETGRAPH_WIDTH, MARGIN + 19 }, .ink = WHITE }, SWITCH_PITCH);
-    SDL_ShowCursor(self->options.spectate || self->state != TW_CONNECTED);
+    SDL_ShowCursor(!self->plays || self->state != TW_CONNECTED);
 }
 
 bool viewer_frame(viewer *self, double now, error *problem)
@@ -181,14 +162,18 @@ bool viewer_frame(viewer *self, double now, error *problem)
     shown->now = now;
     for (SDL_Event event; SDL_PollEvent(&event);)
         take_event(self, &event);
-    if (!self->options.spectate)
+    if (self->plays)
         arena_steer(&self->game, shown);
 
-    tw_client_set_mode(shown->client, self->mode);
+    tw_client_set_mode(shown->client, mode_in_force(self));
     self->state = tw_client_poll(shown->client, now);
+    uint32_t schemas = tw_client_get_status(shown->client)->schemas;
     bool joined = tw_client_get_status(shown->client)->welcomes > 0;
-    if (self->state == TW_CLOSED && !joined && !dial_as_spectator(self, problem))
-        return false;
+    if (self->state == TW_CLOSED && !joined)
+        return error_fail(problem, "%s", tw_client_error(shown->client));
+    if (schemas != self->schemas)
+        self->plays = !self->options.spectate && arena_recognise(shown->client);
+    self->schemas = schemas;
     draw(self, joined);
     return true;
 }

@@ -15,8 +15,10 @@ typedef struct viewer_options {
 typedef struct viewer {
     viewer_options options;
     scene shown;
-    uint32_t state; /* enum tw_client_state */
-    uint32_t mode;  /* enum tw_mode */
+    uint32_t state;   /* enum tw_client_state */
+    uint32_t mode;    /* enum tw_mode */
+    uint32_t schemas; /* as of the last look at whether it plays */
+    bool plays;
     bool hides_graph, wants_screenshot, wants_to_quit;
 
     arena game;
