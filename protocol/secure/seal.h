@@ -1,5 +1,5 @@
 /* Encrypts and authenticates the payloads of one connection, with ChaCha20-Poly1305. Each direction
- * has its own key, and each channel its own numbers. docs/security.md has the format. */
+ * has its own key, and each channel its own numbers. docs/protocol.md has the format. */
 #ifndef PROTOCOL_SECURE_SEAL_H
 #define PROTOCOL_SECURE_SEAL_H
 

@@ -33,6 +33,25 @@ static bool synced_bytes_in_all(uint32_t size, error *refusal)
                  refusal);
 }
 
+/* Each field has a byte, and the longest name. */
+static bool schema_of_wide_components(uint32_t count, error *refusal)
+{
+    enum { FIELDS = 100 };
+    static char names[FIELDS][TW_MAX_NAME + 1];
+    static tw_field fields[FIELDS];
+    for (uint32_t i = 0; i < FIELDS; i++) {
+        snprintf(names[i], sizeof names[i], "f%062u", i);
+        fields[i] = (tw_field){ names[i], .type = TW_U8, .offset = i, .size = 1 };
+    }
+    const tw_component **list = slabs(count, FIELDS, FIELDS);
+    for (uint32_t i = 0; i < count; i++) {
+        tw_component *wide = slab(i, FIELDS);
+        wide->fields = fields;
+        wide->field_count = FIELDS;
+    }
+    return plays((rig_options){ .game.components = list }, refusal);
+}
+
 static bool predicted_of(uint32_t count, error *refusal)
 {
     const tw_component **list = slabs(count, 1, 1);
@@ -79,6 +98,7 @@ static bool setting_of(uint32_t length, error *refusal)
 Test(game, each_limit_on_what_it_declares_holds_to_the_number)
 {
     expect_edge(synced_bytes_in_all, 1 << 20, "more than 1048576 bytes of synced fields");
+    expect_edge(schema_of_wide_components, 122, "larger than 1048576 bytes"); /* 8.5 kB each */
     expect_edge(predicted_of, 64, "more than 64 components are predicted");
     expect_edge(input_of, 128, "at most 128 bytes");
     expect_edge(server_kinds_of, 256, "more than 256 kinds");

@@ -156,6 +156,7 @@ Test(host, each_limit_on_an_admin_request_holds_to_the_number)
         api(200, "%s%u", cases[i].request, cases[i].most);
         api(400, "%s%u", cases[i].request, cases[i].most + 1);
     }
+    api(400, "POST " DEFAULT "/step {'ticks':1001}");
     api(200, "POST " DEFAULT "/pause {%*s}", 65536 - 2, "");
     api(413, "POST " DEFAULT "/pause {%*s}", 65537 - 2, "");
     books_close();
@@ -183,6 +184,49 @@ Test(host, an_entity_and_a_page_show_only_so_many_values)
     open_with_values(20001);
     cr_expect(json_is_null(got("entities.0.components.A")));
     cr_expect_eq(json_array_size(got("entities")), 11);
+    books_close();
+}
+
+static size_t targets_shown(uint32_t count)
+{
+    char script[300];
+    snprintf(script, sizeof script,
+             "local tw = require 'tickwire' local game = tw.game { name = 'g' }\n"
+             "tw.relation('R') function game.start() local source = tw.spawn {}\n"
+             "for _ = 1, %u do source:relate('R', tw.spawn {}) end end",
+             count);
+    file_write("game.lua", script);
+    START_DAEMON(&books, "--game", "game.lua");
+    api(200, "GET " DEFAULT "/entities/4294967296");
+    size_t shown = json_array_size(got("pairs.R"));
+    books_close();
+    return shown;
+}
+
+Test(host, an_entity_shows_only_so_many_targets)
+{
+    cr_expect_eq(targets_shown(100), 100);
+    cr_expect_eq(targets_shown(101), 100);
+}
+
+/* The game has none of them, which only a request that is within the limit gets to hear. */
+static const char *refusal_of_settings(uint32_t count)
+{
+    char list[8192] = "";
+    for (uint32_t i = 0; i < count; i++)
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s'%s':''", i ? "," : "",
+                 name_for(i));
+    api(400, "POST /v1/sessions {'name':'s%u','settings':{%s}}", count, list);
+    return got_text("error");
+}
+
+Test(host, a_new_session_takes_only_so_many_settings)
+{
+    OPEN_BOOKS("--seed", "1");
+    const char *refusal = refusal_of_settings(256);
+    assert_contains(refusal, "has no setting");
+    refusal = refusal_of_settings(257);
+    assert_contains(refusal, "up to 256");
     books_close();
 }
 

@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -46,7 +47,8 @@ class Daemon:
         return process
 
     def bots(self, *arguments):
-        return self.start("tickwire-bot", self.address, *WEATHER, *arguments, stdout=subprocess.PIPE)
+        return self.start("tickwire-bot", self.address, *WEATHER, *arguments,
+                          stdout=subprocess.PIPE)
 
     def said(self):
         return self.log.read_text(errors="replace")
@@ -89,14 +91,14 @@ def operate(daemon, name):
 
 def play_round(daemon, number, totals):
     passing = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number)
-    frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 8)
+    frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 11)
     time.sleep(2)
     frozen.send_signal(signal.SIGSTOP)
+    # On time, however long the disk takes meanwhile.
+    threading.Timer(CLIENT_TIMEOUT_S + 1, frozen.send_signal, [signal.SIGCONT]).start()
     # The reload comes now before the daemon has given them up, and now after.
     time.sleep(number % 4)
     operate(daemon, f"brief-{number}")
-    time.sleep(CLIENT_TIMEOUT_S + 1 - number % 4)
-    frozen.send_signal(signal.SIGCONT)
     collect(passing, totals)
     collect(frozen, totals)
 
@@ -121,7 +123,8 @@ def soak(daemon, seconds):
         samples.append(daemon.holdings())
         print(f"{time.monotonic() - began:.0f} s: {samples[-1]}", flush=True)
     collect(residents, totals)
-    for name, count in re.findall(r"^tickwire_(\w+)_total (\d+)$", daemon.ask("GET", "/metrics"), re.M):
+    metrics = daemon.ask("GET", "/metrics")
+    for name, count in re.findall(r"^tickwire_(\w+)_total (\d+)$", metrics, re.M):
         totals[name] = int(count)
     print(f"{len(samples)} rounds in {time.monotonic() - began:.0f} s: {totals}")
     if not totals["resumes"] or any(totals[key] for key in totals if "failures" in key):
@@ -146,8 +149,7 @@ def main():
         finally:
             daemon.process.terminate()
             status = daemon.process.wait(60)
-            routine = re.compile(r"\S+ +info ", re.I)
-            print(*(line for line in daemon.said().splitlines() if not routine.match(line)), sep="\n")
+            print(re.sub(r"(?m)^\S+ info .*\n", "", daemon.said()), end="")
     if status:
         sys.exit(f"the daemon's exit status was {status}")
     sys.exit(0 if options.sanitized or judge(samples) else 1)
