@@ -50,7 +50,8 @@ class Explorer(unittest.TestCase):
         return program
 
     def join(self, name):
-        mirror = self.start(f"{BUILD}/tests/explorer_mirror", self.daemon.address, self.session, name)
+        program = f"{BUILD}/tests/explorer_mirror"
+        mirror = self.start(program, self.daemon.address, self.session, name)
         mirror.expect("luck 0\n")
         return mirror
 
@@ -148,7 +149,7 @@ class Explorer(unittest.TestCase):
         self.page.expect(".tally", "6,000 entities · zoom in to see each")
         first_page = self.page.texts(".tree code")
         self.click_map()
-        self.page.find(".legend button")
+        until(lambda: self.page.texts(".tally")[0], re.compile(r"[\d,]+ entities").fullmatch)
         self.page.press("›")
         until(lambda: self.page.texts(".tree code"),
               lambda ids: len(ids) == 100 and not set(ids) & set(first_page))
@@ -158,7 +159,7 @@ class Explorer(unittest.TestCase):
         ship = self.call("/entities", {"name": "ship"})["id"]
         self.call("/entities", {"name": "turret", "parent": ship})
         self.call("/entities", {"name": "wreck"})
-        self.open("with=")
+        self.open()
 
         def expect_names(*names):
             until(lambda: [name for name in self.page.texts(".tree bdi") if name != "Audited"],

@@ -107,7 +107,8 @@ class Browser(webdriver.Chrome):
         component, *groups, name = labels
         path = f"//fieldset[@name='{component}']"
         path += "".join(f"/div/details[starts-with(summary, '{group}')]" for group in groups)
-        return until(lambda: self.find_element(By.XPATH, f"{path}/div/div/label[span='{name}']/input"))
+        path += f"/div/div/label[span='{name}']/input"
+        return until(lambda: self.find_element(By.XPATH, path))
 
     def enter(self, text, *labels):
         self.field(*labels).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)

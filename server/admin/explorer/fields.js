@@ -60,7 +60,7 @@ function row(label, hint, input, ...extras) {
   const node = el(
     "div",
     "field",
-    el("label", { title: hint }, el("span", {}, label), input),
+    el("label", { title: `${label}: ${hint}` }, el("span", {}, label), input),
     ...extras,
     problem,
   );
@@ -122,12 +122,12 @@ function textEditor(label, hint, { print, parse }, commit, ...extras) {
 
 /** @param {string} label @param {Commit} commit */
 export const nameEditor = (label, commit) =>
-  textEditor(label, "Unique, or empty", OPTIONAL, commit);
+  textEditor(label, "unique, or empty", OPTIONAL, commit);
 
 /** @param {string} label @param {Commit} commit @returns {Editor} */
 export function entityEditor(label, commit) {
   const visit = button("→", "Inspect it", () => go({ entity: visit.value }));
-  const { node, show } = textEditor(label, "An entity's id, or empty", OPTIONAL, commit, visit);
+  const { node, show } = textEditor(label, "an entity's id, or empty", OPTIONAL, commit, visit);
   return {
     node,
     show(id) {

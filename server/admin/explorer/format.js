@@ -1,4 +1,7 @@
-// Numbers as people read them.
+// Numbers and names as people read them.
+
+/** Puts bot-9 before bot-10. */
+export const alphabet = new Intl.Collator("en", { numeric: true });
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });

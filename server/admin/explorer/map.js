@@ -136,26 +136,26 @@ class LiveMap {
       this.needsFit = false;
     }
     this.scene = new Scene(survey, world.kindOf, this.scene, camera.scale);
-    this.axes.hidden = survey.dimensions < 3;
-    this.showChoices(
-      [
-        ["", "Nobody's view"],
-        ...[...world.players].map(
-          ([id, name]) => /** @type {import("./dom.js").Choice} */ ([id, `View of ${name}`]),
-        ),
-      ],
-      player,
-    );
-    this.showLegend([...this.scene.groups.values()].sort((a, b) => a.name.localeCompare(b.name)));
-    const seen = survey.entities.seen?.filter(Boolean).length;
-    const detail = survey.density
-      ? " · zoom in to see each"
-      : survey.view
-        ? ` · ${count(seen ?? 0)} seen`
-        : "";
-    setText(this.tally, counted(survey.count, "entity", "entities") + detail);
+    this.showControls(this.scene, player);
     this.noticeSelection();
     this.redraw();
+  }
+
+  /** @param {Scene} scene @param {Id} player */
+  showControls({ survey, groups }, player) {
+    this.axes.hidden = survey.dimensions < 3;
+    /** @type {import("./dom.js").Choice[]} */
+    const views = [...this.world.players].map(([id, name]) => [id, `View of ${name}`]);
+    this.showChoices([["", "Nobody's view"], ...views], player);
+
+    // A density's answer names kinds of which it lists no entity.
+    const drawn = [...groups.values()].filter(({ dots }) => dots.length);
+    this.showLegend(drawn.sort((a, b) => a.name.localeCompare(b.name)));
+    const seen = survey.view
+      ? ` · ${count(survey.entities.seen?.filter(Boolean).length ?? 0)} seen`
+      : "";
+    const detail = survey.density ? " · zoom in to see each" : seen;
+    setText(this.tally, counted(survey.count, "entity", "entities") + detail);
   }
 
   redraw() {

@@ -137,13 +137,8 @@ export function paint(canvas, camera, scene, { hidden, players, selected, hovere
     const arePlayers = dots.some(({ id }) => players.has(id));
     if (arePlayers && dots.length <= MAX_NAMES && !scene.shading) named = dots;
     context.fillStyle = style;
-    drawDots(
-      context,
-      camera,
-      dots,
-      isRound ? (arePlayers ? 5 : 3) : arePlayers ? 1.75 : 1.25,
-      isRound,
-    );
+    if (arePlayers) drawDots(context, camera, dots, scene.shading ? 2 : 5, true);
+    else drawDots(context, camera, dots, isRound ? 3 : 1.5, isRound);
   }
 
   if (hovered) drawRing(context, camera, hovered, colour("dim"));

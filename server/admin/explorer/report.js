@@ -1,6 +1,6 @@
 // The pieces that the pages of figures are made of.
 import { el, liveList, setText } from "./dom.js";
-import { count } from "./format.js";
+import { alphabet, count } from "./format.js";
 
 const MAX_ROWS = 200;
 
@@ -47,8 +47,6 @@ function cell({ value, format, share, tone, content }, first) {
   };
   return { node, show };
 }
-
-const alphabet = new Intl.Collator("en", { numeric: true });
 
 /**
  * Names ascend and numbers descend.

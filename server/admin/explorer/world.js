@@ -1,5 +1,6 @@
 // The main view: the entities, the map and the inspector, side by side.
 import { el } from "./dom.js";
+import { alphabet } from "./format.js";
 import { inspector } from "./inspector.js";
 import { kindsOf, playerLabel } from "./kinds.js";
 import { liveMap } from "./map.js";
@@ -30,6 +31,7 @@ export class World {
     ]);
     this.schema = schema;
     this.kindOf = kindsOf(schema);
+    players.sort((a, b) => alphabet.compare(playerLabel(a), playerLabel(b)));
     this.players = new Map(players.map((player) => [player.entity, playerLabel(player)]));
   }
 
