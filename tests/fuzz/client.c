@@ -205,6 +205,6 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
 
 void target_sow(seed_keeper *keep)
 {
-    for (uint8_t flags = 0; flags <= (MODES | BINDS | VERIFIES); flags++)
-        sow_one(keep, flags, flags & VERIFIES ? 22 : 14, flags % UPSETS);
+    for (unsigned flags = 0; flags <= (MODES | BINDS | VERIFIES); flags++)
+        sow_one(keep, (uint8_t)flags, flags & VERIFIES ? 22 : 14, flags % UPSETS);
 }

@@ -1,5 +1,6 @@
 /* The limits on what an operator and a backend give the daemon. */
 #include "server/net/tickets/ticket.h"
+#include "server/rooms/room.h"
 #include "tests/admin/api.h"
 #include "tests/limits/edge.h"
 #include "tests/limits/vandals.h"
@@ -228,6 +229,22 @@ Test(host, a_new_session_takes_only_so_many_settings)
     refusal = refusal_of_settings(257);
     assert_contains(refusal, "up to 256");
     books_close();
+}
+
+static bool letter_after(uint32_t waiting_bytes, error *refusal)
+{
+    room *stuck = room_create("stuck", &(rooms_config){ 0 }, NULL);
+    cr_assert(stuck && array_extend(&stuck->arrivals.bytes, waiting_bytes));
+    bool taken = room_admit(stuck, &(net_applicant){ 0 }, refusal);
+    stuck->arrivals.bytes.count = waiting_bytes;
+    cr_expect_eq(room_deliver(stuck, &(letter){ .kind = LETTER_RELIABLE }), taken);
+    room_free(stuck);
+    return taken;
+}
+
+Test(host, only_so_much_mail_waits_for_a_stuck_session)
+{
+    expect_edge(letter_after, 8 << 20, "too far behind");
 }
 
 static bool is_answered_within(int line, int milliseconds)
