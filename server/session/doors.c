@@ -209,6 +209,8 @@ static void judge(session *self, seat *taken)
 static void carry_out(session *self, seat *taken)
 {
     seat_fate fate = taken->fate;
+    if (fate == FATE_EXPELLED)
+        events_send_last(self, taken);
     taken->fate = FATE_NONE;
     if (fate == FATE_STALLED && players_can_return(self, taken->player))
         session_post_lost(self, taken->connection, taken->reason.text);

@@ -159,19 +159,30 @@ static void spend_message(session *self, seat *to)
     session_post_message(self, to->connection);
 }
 
-static void send_queued(session *self, seat *to)
+static void send_queued(session *self, seat *to, bool is_last_chance)
 {
     to->starved = event_queue_least_size(&to->outgoing) > 0;
     if (!to->starved)
         return;
-    /* A session that ends has no later tick to wait for. */
-    size_t room = self->stage == STAGE_ENDING ? SIZE_MAX : subscriber_room(to->mirror);
+    size_t room = is_last_chance ? SIZE_MAX : subscriber_room(to->mirror);
     while (
         event_queue_write(&to->outgoing, &self->message, room < MAX_MESSAGE ? room : MAX_MESSAGE)) {
         room -= self->message.bytes.count;
         spend_message(self, to);
         to->starved = false;
     }
+}
+
+void events_send_last(session *self, seat *to)
+{
+    if (to->state != SEAT_PLAYING)
+        return;
+    for (uint32_t i = 0; i < self->unsorted.all.count; i++) {
+        const posting *each = &self->unsorted.all.items[i];
+        if (each->reach == REACH_ALL || (each->reach == REACH_PLAYER && each->entity == to->player))
+            enqueue(self, to, each);
+    }
+    send_queued(self, to, true);
 }
 
 void events_restate_heard(session *self, seat *to)
@@ -208,7 +219,7 @@ void events_send(session *self)
             continue;
         self->unsorted.stirring |=
             event_queue_most_size(&taken->outgoing) || taken->events_heard < taken->events_received;
-        send_queued(self, taken);
+        send_queued(self, taken, self->stage == STAGE_ENDING);
         acknowledge(self, taken);
     }
 }

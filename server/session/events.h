@@ -37,6 +37,9 @@ bool events_take(session *self, seat *from, const message *parsed);
 /* The connection that last said how many were heard may have died with it. */
 void events_restate_heard(session *self, seat *to);
 
+/* For a seat that is given up before this tick's events are sorted. It ignores the budget. */
+void events_send_last(session *self, seat *to);
+
 /* On either side of the replication's tick. */
 void events_prepare(session *self);
 void events_send(session *self);

@@ -218,6 +218,21 @@ Test(event, the_last_ones_arrive_before_the_session_ends)
     cr_assert_str_eq(tw_client_error(ann->client), "red wins");
 }
 
+Test(event, the_last_ones_arrive_before_a_kick)
+{
+    play((tw_session_options){ 0 }, CLEAN_LINK);
+    guest *bob = yard_join((rig_client_options){ 0 }, 0);
+    yard_run(0.5);
+    tw_send(yard.world, ann->player, Note, .number = 0);
+    tw_send(yard.world, bob->player, Note, .number = 99);
+    tw_send_all(yard.world, Note, .number = 1);
+    cr_assert(tw_kick(yard.world, ann->player, "you lost"));
+    yard_run(1);
+    cr_assert_str_eq(tw_client_error(ann->client), "you lost");
+    assert_counted(ann->notes.items, ann->notes.count, 2);
+    cr_assert_eq(bob->notes.count, 2);
+}
+
 Test(event, misuse_is_named)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK);
