@@ -167,6 +167,16 @@ static void take_over_seats(session *self, session *predecessor)
         if (self->schema_id != predecessor->schema_id)
             seat_forget_exchanges(moved);
     }
+
+    /* What happened since the last tick, as by the admin API, is still to be dealt with. */
+    map_free(&self->departed);
+    self->departed = predecessor->departed;
+    predecessor->departed = (hash_map){ 0 };
+    if (self->schema_id == predecessor->schema_id) {
+        events_free(&self->unsorted);
+        self->unsorted = predecessor->unsorted;
+        predecessor->unsorted = (postings){ 0 };
+    }
 }
 
 bool players_inherit(session *self, session *predecessor)

@@ -58,6 +58,16 @@ Test(reload, with_the_same_schema_clients_notice_nothing_and_lose_no_event)
     cr_assert_gt(tw_get(yard.world, ann->player, Position)->x, 12 * YARD_SPEED);
 }
 
+Test(reload, events_sent_since_the_last_tick_are_carried_over)
+{
+    play();
+    error problem;
+    cr_assert(tw_send_all(yard.world, Note, .number = 1));
+    cr_assert(reload(yard_game, &problem), "%s", problem.text);
+    yard_run(2);
+    cr_assert_eq(ann->notes.count, 1);
+}
+
 static const tw_component Extra_component = { TW_TAG(Extra), .sync = TW_SYNC_ALL };
 
 Test(reload, with_another_schema_clients_bind_again)
