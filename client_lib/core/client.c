@@ -237,4 +237,5 @@ void client_send(tw_client *self, uint64_t now_us, mailbag *outbox)
     status->delay_ms = self->shown.delayed ? 1000 * clock_delay(&self->time) : 0;
     status->lead_ms = 1000 * clock_lead(&self->time);
     status->corrections = self->ahead.corrections;
+    status->events_waiting = self->events.outgoing.count - self->events.outgoing.heard.count;
 }

@@ -69,6 +69,12 @@ static void abandon(connection *route)
     *route = (connection){ 0 };
 }
 
+void transport_hang_up(transport *self)
+{
+    hang_up(&self->line);
+    hang_up(&self->call);
+}
+
 void transport_quit(transport *self)
 {
     for (int i = 0; i < QUIT_COPIES; i++)

@@ -66,4 +66,7 @@ void transport_close(transport *self, const char *reason);
 /* Ends both connections, and gives up the seat. */
 void transport_quit(transport *self);
 
+/* For a client that has failed: its player did not choose to go, so the seat is held. */
+void transport_hang_up(transport *self);
+
 #endif

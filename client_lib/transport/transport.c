@@ -220,7 +220,7 @@ uint32_t tw_client_poll(tw_client *client, double now_seconds)
     if (client_state(client) != TW_CLOSED)
         send_letters(self);
     if (client_state(client) == TW_CLOSED)
-        transport_quit(self);
+        transport_hang_up(self);
     return client_state(client);
 }
 

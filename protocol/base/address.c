@@ -13,6 +13,9 @@ bool address_parse(const char *text, uint16_t default_port, host_port *parsed, e
     if (!host_length || host_length >= sizeof parsed->host || (*rest && *rest != ':'))
         return error_fail(problem, "expected HOST:PORT, with a host name or an IPv4 address");
 
+    if (!text[strspn(text, DIGITS)])
+        return error_fail(problem, "expected HOST:PORT, not a port alone");
+
     unsigned long port = default_port;
     if (*rest) {
         const char *digits = rest + 1;

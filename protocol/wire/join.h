@@ -4,6 +4,9 @@
 
 #include <tickwire/schema.h>
 
+/* How an id begins that no later login can have. */
+#define JOIN_ONCE_PREFIX "guest:once:"
+
 typedef struct join_request {
     char id[TW_MAX_PLAYER_ID + 1]; /* who it is, for good; with none, nobody can claim its seat */
     char name[TW_MAX_NAME + 1];

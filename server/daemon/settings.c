@@ -6,6 +6,7 @@
 #include "server/workers/workers.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_SESSIONS = 4096, DAY_S = 24 * 60 * 60, HANDSHAKE_TIMEOUT_MS = 5000 };
 
@@ -33,7 +34,7 @@ static void forget_if_empty(const char **text)
 static void digest_admin(daemon_settings *self, const char *address, const program_spec *program)
 {
     error problem;
-    self->has_admin = !address || strcmp(address, "off") != 0;
+    self->has_admin = !address || strcasecmp(address, "off") != 0;
     self->admin_port.may_move = !address;
     if (!address_parse(address ? address : "127.0.0.1", ADMIN_DEFAULT_PORT,
                        &self->admin_port.listen, &problem))

@@ -270,15 +270,17 @@ static bool admit(connections *self, connection *client, const net_applicant *ap
                   error *refusal)
 {
     connection *predecessor = find_predecessor(self, &applicant->join);
-    if (!predecessor && self->admitted == self->config.max_clients)
-        return error_fail(refusal, "the server is full (its limit is %u)", self->admitted);
+    /* One whose seat is held must not lose it to a newcomer, so may use a spare peer. */
+    if (!applicant->join.resuming && self->admitted >= self->config.max_clients)
+        return error_fail(refusal, "the server is full (its limit is %u)",
+                          self->config.max_clients);
     client->owner = self->config.admit(self->config.context, applicant, refusal);
     if (!client->owner)
         return false;
 
-    log_info("%s %s as '%s'%s%s", address_of(client).text,
+    log_info("%s %s as '%s'%s%s, with the id %s", address_of(client).text,
              applicant->join.resuming ? "resumed" : "joined", applicant->join.name,
-             *applicant->session ? " in session " : "", applicant->session);
+             *applicant->session ? " in session " : "", applicant->session, applicant->join.id);
     /* Only now, so that the session never sees the seat empty. */
     if (predecessor)
         cut(self, predecessor, LETTER_LOST, "has moved");

@@ -95,8 +95,9 @@ static void name_guest(const hello *greeting, ticket_claims *claims)
         crypto_generichash(id, sizeof id, greeting->guest, sizeof greeting->guest, NULL, 0);
     else
         randombytes_buf(id, sizeof id);
-    size_t prefix = sizeof GUEST_ID_PREFIX - 1;
-    memcpy(claims->player, GUEST_ID_PREFIX, prefix);
+    const char *start = greeting->has_guest ? GUEST_ID_PREFIX : JOIN_ONCE_PREFIX;
+    size_t prefix = strlen(start);
+    memcpy(claims->player, start, prefix);
     sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
     memcpy(claims->session, greeting->session, sizeof claims->session);
 }

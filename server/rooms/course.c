@@ -193,6 +193,7 @@ static void refresh_report(room *item)
 {
     session_stats stats = session_statistics(item->session);
     item->saving.wanted |= stats.saves_asked > item->report.stats.saves_asked;
+    item->table->has_seated |= stats.players > 0;
     item->report.stats = stats;
     item->report.stats.kept |= item->kept || strcmp(item->name, ROOMS_DEFAULT_NAME) == 0;
     item->report.entities = ecs_entity_count(session_world(item->session));

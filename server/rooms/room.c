@@ -147,6 +147,7 @@ session *room_make_session(room *self, const room_recipe *recipe, error *problem
                                .executor = self->runner,
                                .restore = recipe->source ? restore : NULL,
                                .predecessor = recipe->predecessor,
+                               .rehearsal = recipe->rehearsal,
                                .log = recipe->rehearsal ? NULL : log_for_session,
                                .stopwatch_ns = read_stopwatch_ns,
                                .context = self },

@@ -36,6 +36,7 @@ struct rooms {
     uint32_t started;     /* ever */
     uint32_t ticking;     /* right now */
     rooms_totals totals;
+    bool has_seated; /* anyone, which a refusal by the game does not */
     bool lost_progress;
 
     uint64_t opened_us, closed_us;

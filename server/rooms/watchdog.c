@@ -42,13 +42,13 @@ static const char *cause_to_close(const rooms *self, uint64_t now_us)
         deserted &= item->deserted || (item->report.stuck && !item->clients);
         holds_seats |= item->report.stats.away > 0;
     }
-    if (self->drain_deadline_us && deserted)
+    if (self->drain_deadline_us && deserted && !holds_seats)
         return "drained";
     if (self->drain_deadline_us && now_us >= self->drain_deadline_us)
         return "the time to drain is up";
     if (!config->exit_when_empty || !deserted || holds_seats)
         return NULL;
-    if (self->totals.joins)
+    if (self->has_seated)
         return "the last player has left";
     return now_us >= self->opened_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
 }

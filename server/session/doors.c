@@ -139,7 +139,7 @@ static bool take_ready(session *self, seat *taken, const message *parsed)
 
 /* What a client says of events before it is ready was meant for the time before its welcome, and
  * it will say it again. A type that is not known is from a later version. */
-static bool take_message(session *self, seat *taken, const message *parsed)
+static bool take_message(session *self, seat *taken, const message *parsed, size_t size)
 {
     if (message_is(parsed, "ready"))
         return take_ready(self, taken, parsed);
@@ -147,7 +147,7 @@ static bool take_message(session *self, seat *taken, const message *parsed)
         return true;
     if (message_is(parsed, "heard"))
         return event_queue_take_heard(&taken->outgoing, parsed);
-    return !message_is(parsed, "events") || events_take(self, taken, parsed);
+    return !message_is(parsed, "events") || events_take(self, taken, parsed, size);
 }
 
 static void take_reliable(session *self, seat *taken, const letter *item)
@@ -156,7 +156,7 @@ static void take_reliable(session *self, seat *taken, const letter *item)
     error problem;
     bool understood = message_parse(&parsed, item->data, item->size, &problem);
     if (understood) {
-        understood = take_message(self, taken, &parsed);
+        understood = take_message(self, taken, &parsed, item->size);
         message_free(&parsed);
     }
     if (parsed.out_of_memory)

@@ -11,7 +11,10 @@ enum {
     MAX_BYTES_PER_TICK = 16 << 20,
     MAX_BYTES_PER_SEAT = 1 << 20,
     MAX_MESSAGE = 48 << 10, /* which the largest event fits */
-    HEARD_PER_SECOND = 100, /* from each client: its window moves no faster */
+    /* A client's window moves no faster than either of these, so that a game can pass on what one
+     * player sends without burying the others. */
+    HEARD_PER_SECOND = 100,
+    HEARD_SHARE_OF_BUDGET = 8,
 };
 
 void events_free(postings *self)
@@ -199,9 +202,10 @@ static void acknowledge(session *self, seat *from)
     uint64_t owed = from->events_received - from->events_heard;
     if (!owed)
         return;
-    from->events_earned += (double)HEARD_PER_SECOND / self->options.tick_rate;
-    uint64_t granted = (uint64_t)fmin(from->events_earned, (double)owed);
-    from->events_earned = granted < owed ? from->events_earned - (double)granted : 0;
+    double each = from->events_cost / (double)owed;
+    uint64_t granted = (uint64_t)fmin(++from->events_earned / each, (double)owed);
+    from->events_earned = granted < owed ? from->events_earned - (double)granted * each : 0;
+    from->events_cost = (double)(owed - granted) * each;
     from->events_heard += granted;
     if (granted)
         events_restate_heard(self, from);
@@ -241,7 +245,7 @@ static void raise_event(session *self, tw_entity player, const event *received)
     free(data);
 }
 
-bool events_take(session *self, seat *from, const message *parsed)
+bool events_take(session *self, seat *from, const message *parsed, size_t size)
 {
     msgpack_object_array fresh;
     if (!event_queue_read(parsed, from->events_received, &fresh))
@@ -251,6 +255,9 @@ bool events_take(session *self, seat *from, const message *parsed)
         return true;
     }
     self->unsorted.stirring = true;
+    double seconds = fmax((double)fresh.size / HEARD_PER_SECOND,
+                          (double)size * HEARD_SHARE_OF_BUDGET / self->options.bytes_per_second);
+    from->events_cost += fresh.size ? seconds * self->options.tick_rate : 0;
     event received = { .block = room_for_block(self) };
     for (uint32_t i = 0;
          i < fresh.size && received.block && !from->fate && tw_alive(self->world, from->player);

@@ -32,7 +32,7 @@ typedef struct postings {
 void events_free(postings *self);
 
 /* Gives the game those of a message that it has not had. False if the message is malformed. */
-bool events_take(session *self, seat *from, const message *parsed);
+bool events_take(session *self, seat *from, const message *parsed, size_t size);
 
 /* The connection that last said how many were heard may have died with it. */
 void events_restate_heard(session *self, seat *to);

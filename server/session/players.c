@@ -85,12 +85,20 @@ bool players_can_return(const session *self, tw_entity player)
     return tw_has(self->world, player, tw_player) && tw_get(self->world, player, tw_player)->id[0];
 }
 
+/* Not one whose id ends with its login, who would stay for ever. */
+static bool is_kept(const session *self, tw_entity player)
+{
+    return tw_has(self->world, player, tw_keep) && players_can_return(self, player) &&
+           strncmp(tw_get(self->world, player, tw_player)->id, JOIN_ONCE_PREFIX,
+                   strlen(JOIN_ONCE_PREFIX)) != 0;
+}
+
 void players_give_up(session *self, seat *taken)
 {
     tw_entity player = taken->player;
     seats_disconnect(&self->seats, taken, self->mirrors);
     seats_remove(&self->seats, taken);
-    if (tw_has(self->world, player, tw_keep) && players_can_return(self, player)) {
+    if (is_kept(self, player)) {
         players_go_away(self, player);
         return;
     }
@@ -140,8 +148,12 @@ static void inherit_chunk(tw_chunk *chunk)
 {
     session *self = chunk->context;
     const tw_player *who = tw_read(chunk, tw_player);
-    for (uint32_t i = 0; i < chunk->count; i++)
+    for (uint32_t i = 0; i < chunk->count; i++) {
         self->out_of_memory |= !remember(self, chunk->entities[i], who[i].id);
+        /* The save lacks it if it is new, renamed or transient. */
+        if (self->game.input)
+            tw_component_add(self->world, chunk->entities[i], self->game.input);
+    }
 }
 
 static void seat_chunk(tw_chunk *chunk)
@@ -169,6 +181,10 @@ static void take_over_seats(session *self, session *predecessor)
     }
 
     /* What happened since the last tick, as by the admin API, is still to be dealt with. */
+    if (predecessor->stage == STAGE_ENDING) {
+        self->stage = STAGE_ENDING;
+        self->ending = predecessor->ending;
+    }
     map_free(&self->departed);
     self->departed = predecessor->departed;
     predecessor->departed = (hash_map){ 0 };
@@ -183,7 +199,7 @@ bool players_inherit(session *self, session *predecessor)
 {
     const tw_term *players = TW_TERMS(TW_READ(tw_player));
     tw_each(self->world, .run = inherit_chunk, .terms = players, .context = self);
-    if (!predecessor)
+    if (!predecessor && !self->config.rehearsal)
         tw_each(self->world, .run = seat_chunk, .terms = players, .context = self);
     if (self->out_of_memory)
         return false;

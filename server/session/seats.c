@@ -108,5 +108,6 @@ void seat_forget_exchanges(seat *self)
     event_queue_free(&self->outgoing);
     self->in_force = NULL;
     self->late_inputs = self->events_received = self->events_heard = 0;
+    self->events_cost = self->events_earned = 0;
     self->epoch++;
 }

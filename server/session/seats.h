@@ -41,7 +41,8 @@ typedef struct seat {
     event_queue outgoing;
     bool starved; /* the last tick had no room for its next event */
     uint64_t events_received, events_heard;
-    double events_earned; /* how many more it may be told were heard */
+    double events_cost;   /* the ticks that those not yet heard must wait, in all */
+    double events_earned; /* of those ticks */
 
     error reason; /* for its fate */
 } seat;

@@ -30,6 +30,9 @@ typedef struct session_config {
      * succeeds its clients have moved over, and it is only fit to be destroyed. Optional. */
     session *predecessor;
 
+    /* With `restore`: it is made only to see that it can be, so no player is said to be away. */
+    bool rehearsal;
+
     /* The line may hold any bytes that a game or a player chose. Optional. */
     void (*log)(void *context, session_log_level level, const char *line);
     /* Times the parts of a tick for the statistics, and decides nothing. Optional. */

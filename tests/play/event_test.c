@@ -218,6 +218,29 @@ Test(event, the_last_ones_arrive_before_the_session_ends)
     cr_assert_str_eq(tw_client_error(ann->client), "red wins");
 }
 
+static void pass_on_notes(void)
+{
+    for (uint32_t i = 0; i < yard.notes.count; i++)
+        tw_event_send_all(yard.world, &Note_component, &yard.notes.items[i]);
+    yard.notes.count = 0;
+}
+
+Test(event, one_who_sends_all_they_may_does_not_bury_another)
+{
+    play((tw_session_options){ .bytes_per_second = 64000 }, BAD_LINK);
+    guest *bob = yard_join((rig_client_options){ 0 }, 0);
+    yard.each_tick = pass_on_notes;
+    Note long_note = { 0 };
+    memset(long_note.text, 'x', sizeof long_note.text - 1);
+    for (int tick = 0; tick < 30 * YARD_RATE; tick++) {
+        while (tw_client_send_event(bob->client, &Note_component, &long_note))
+            long_note.number++;
+        rig_step(yard.host);
+    }
+    cr_assert_eq(rig_state(ann->line), TW_CONNECTED, "%s", tw_client_error(ann->client));
+    cr_assert(ann->notes.count > 450 && status_of(bob)->events_waiting > 250);
+}
+
 Test(event, the_last_ones_arrive_before_a_kick)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK);

@@ -108,6 +108,17 @@ Test(reload, a_client_that_needs_what_is_gone_is_told_what)
     cr_assert_str_eq(tw_client_error(ann->client), "the server syncs no component Look");
 }
 
+Test(reload, a_player_whose_input_was_not_saved_gets_it_back)
+{
+    play();
+    tw_remove(yard.world, ann->player, Stick);
+    error problem;
+    cr_assert(reload(yard_game, &problem), "%s", problem.text);
+    ann->stick.x = 1;
+    yard_run(3);
+    cr_assert_gt(tw_get(yard.world, ann->player, Position)->x, YARD_SPEED);
+}
+
 static void spawn_too_soon(tw_world *world)
 {
     tw_entity_spawn(world, NULL);

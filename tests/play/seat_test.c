@@ -173,6 +173,16 @@ Test(seat, one_who_is_kept_stays_in_the_world_without_a_seat)
     cr_assert_str_eq(yard.calls, "JAJLB");
 }
 
+Test(seat, a_guest_who_cannot_return_is_not_kept)
+{
+    play(0);
+    guest *passing = log_in(JOIN_ONCE_PREFIX "1");
+    tw_add(yard.world, passing->player, tw_keep);
+    rig_leave(passing->line);
+    yard_run(1);
+    cr_assert_not(tw_alive(yard.world, passing->player));
+}
+
 Test(seat, the_game_refuses_and_kicks_with_its_own_reasons)
 {
     play(0);

@@ -82,7 +82,7 @@ typedef struct tw_client_status {
     double round_trip_ms; double jitter_ms; double delay_ms; double lead_ms;
     uint64_t bytes_received, bytes_sent; uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
-    uint64_t verified, mismatches;
+    uint64_t events_waiting; uint64_t verified, mismatches;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
 ]]

@@ -47,19 +47,21 @@ enum tw_client_state {
     TW_CONNECTING,
     TW_CONNECTED,
     TW_RESUMING, /* the connection is lost, and the library is getting it back; the mirror waits */
-    TW_CLOSED    /* for good; tw_client_error says why, and the mirror stays as it was */
+    TW_CLOSED    /* for good; tw_client_error says why, and the mirror can still be read */
 };
 
 TW_API tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
 
-/* Starts to connect, blocking only to look up a host name. Strings are copied. NULL only when
- * memory runs out: any other failure gives a client that is TW_CLOSED. */
+/* Starts to connect, blocking only to look up a host name. Strings are copied; descriptions must
+ * outlive the client. NULL only when memory runs out: any other failure gives a client that is
+ * TW_CLOSED. */
 static inline tw_client *tw_client_connect(const tw_client_options *options)
 {
     return tw_client_connect_sized(options, sizeof *options);
 }
 
-/* Tells the server, without waiting, and frees the client. NULL is ignored. */
+/* Gives up the seat, without waiting, and frees the client. Events that are still waiting (see the
+ * status) may be lost. NULL is ignored. */
 TW_API void tw_client_destroy(tw_client *client);
 
 /* Receives and sends without blocking, and returns an enum tw_client_state. `now_seconds` is from
@@ -70,13 +72,15 @@ TW_API uint32_t tw_client_poll(tw_client *client, double now_seconds);
 TW_API const char *tw_client_error(const tw_client *client);
 
 /* Sets what the player is doing until the next call; it goes to the server with every tick. A bool
- * that is true in any call counts for the next tick, so no click is lost. Numbers are clamped to
- * the game's ranges. False if not connected, or if `component` is not the game's input. */
+ * that is true in any call counts for the next tick, however short the press. Numbers are clamped
+ * to the game's ranges. False before the join, once closed, or if `component` is not the game's
+ * input. */
 TW_API bool tw_client_send_input(tw_client *client, const tw_component *component,
                                  const void *data);
 
-/* Queues one of the game's client events, which arrives once and in order. The server takes 100 a
- * second. False if not connected, if `kind` is none of them, or if 256 are waiting already. */
+/* Queues one of the game's client events, which arrives once and in order. The server takes up
+ * to 100 a second. False before the join, once closed, if `kind` is none of them, or if 256 are
+ * waiting already. */
 TW_API bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data);
 #define tw_client_send(client, Type, ...) \
     tw_client_send_event(client, &Type##_component, &(const Type){ __VA_ARGS__ })
@@ -155,8 +159,8 @@ TW_API const tw_change *tw_client_next_change(tw_client *client);
 enum tw_mode {
     /* Values, changes and events run a little behind, and move smoothly between ticks. */
     TW_INTERPOLATE = 1,
-    /* The `predicted` components of entities that the player owns run ahead by the steps below:
-     * those in the options, or if they list none, all. Corrections are glided over. */
+    /* The `predicted` components of up to 256 entities that the player owns run ahead by the steps
+     * below: those in the options, or if they list none, all. Corrections are glided over. */
     TW_PREDICT = 2
 };
 
@@ -206,6 +210,7 @@ typedef struct tw_client_status {
     uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; /* ticks, and those that the server ran without theirs */
     uint64_t predicted, corrections;   /* steps run for the first time, and times gone back */
+    uint64_t events_waiting;           /* sent, and not yet heard by the server */
     uint64_t verified, mismatches;     /* entities compared, and those found wrong */
 } tw_client_status;
 

@@ -121,7 +121,8 @@ struct tw_component {
 #define TW_FIELD(Struct, member) TW_MEMBER_(Struct, member, NULL, TW_TYPE_OF_(Struct, member))
 
 /* A member that is an `Inner` struct, or an array of them. */
-#define TW_FIELD_OF(Struct, member, Inner) TW_MEMBER_(Struct, member, &Inner##_component, TW_STRUCT)
+#define TW_FIELD_OF(Struct, member, Inner) \
+    TW_MEMBER_(Struct, member, &Inner##_component, TW_STRUCT_OF_(Struct, member, Inner))
 
 /* A struct with an array of its fields. Members left out of the array stay on the server. */
 #define TW_COMPONENT(Struct, field_array)                                                      \
@@ -189,11 +190,14 @@ template <size_t N> struct tw_type_of_<char[N]> { static const uint32_t value = 
 #define TW_TYPE_CASE_(T, id) template <> struct tw_type_of_<T> { static const uint32_t value = id; };
 TW_EACH_TYPE_(TW_TYPE_CASE_)
 #define TW_TYPE_OF_(Struct, member) tw_type_of_<decltype(Struct::member)>::value
+#define TW_STRUCT_OF_(Struct, member, Inner) TW_STRUCT
 #else
 /* Selecting on the member's address tells an array from a pointer, which cannot be a field. */
 #define TW_TYPE_CASE_(T, id) T *: id, T (*)[]: id,
 #define TW_TYPE_OF_(Struct, member) \
     _Generic(&((Struct *)0)->member, TW_EACH_TYPE_(TW_TYPE_CASE_) char (*)[]: TW_STRING)
+#define TW_STRUCT_OF_(Struct, member, Inner) \
+    _Generic(&((Struct *)0)->member, Inner *: TW_STRUCT, Inner (*)[]: TW_STRUCT)
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */

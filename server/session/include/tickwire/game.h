@@ -32,7 +32,8 @@ typedef struct tw_player {
 TW_API extern const tw_component tw_player_component;
 
 /* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on one who
- * is to stay in the world, away, for however long it takes them to return. */
+ * is to stay in the world, away, for however long it takes them to return; that does nothing for a
+ * guest without a key, who cannot. */
 TW_API extern const tw_component tw_away_component;
 TW_API extern const tw_component tw_keep_component;
 
@@ -73,7 +74,8 @@ typedef struct tw_event {
     tw_event_send_seen(world, entity, &T##_component, &(const T){ __VA_ARGS__ })
 
 /* To one player; to all; to those who see the entity on this tick, or saw it go. Each client gets
- * its events once and in order, those from while it was resuming too. `data` is copied. */
+ * its events once and in order, those from while it was resuming too; but it sees nothing then. A
+ * reload that changes what is sent drops those on their way. `data` is copied. */
 TW_API bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind,
                           const void *data);
 TW_API bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data);
