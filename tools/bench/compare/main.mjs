@@ -107,6 +107,21 @@ async function bots() {
     atMost(64),
   );
   row("The same: KiB for each client in the bot", played.bot_bytes_per_client / 1024, atMost(256));
+  row("The same: bot's CPU, % of a core", played.bot_cpu_percent);
+  row("The same: late inputs, %", played.late_inputs_percent);
+  row("The same: bytes a second to each client", played.down_bytes_per_client_per_second);
+}
+
+async function sessions() {
+  for (const clients of [1000, 2000]) {
+    const count = clients / 8;
+    const played = await programs.play("rooms", clients, 15, "--sessions", count);
+    const name = `rooms, ${show(clients)} bots in ${count} sessions`;
+    row(`${name}: ticks a second`, played.ticks_per_second, atLeast(29.9));
+    row("The same: daemon's CPU, % of a core", played.daemon_cpu_percent);
+    row("The same: KiB for each client in the daemon", played.daemon_bytes_per_client / 1024);
+    row("The same: bot's CPU, % of a core", played.bot_cpu_percent);
+  }
 }
 
 async function sleepy() {
@@ -165,7 +180,7 @@ async function jitter() {
   );
 }
 
-const GROUPS = { peers, bots, sleepy, crowd, scale, jitter };
+const GROUPS = { peers, bots, sessions, sleepy, crowd, scale, jitter };
 
 const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
 

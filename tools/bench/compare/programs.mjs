@@ -77,7 +77,10 @@ export class Programs {
     const daemon = adopt(
       spawn(
         `${this.directory}/tickwired`,
-        ["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"],
+        [
+          ...["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
+          ...["--admin", "off", "--max-players", String(clients), "--max-sessions", "600"],
+        ],
         { stdio: ["ignore", "ignore", "pipe"] },
       ),
     );
