@@ -244,6 +244,9 @@ static void take_on_line(transport *self, letter item)
         self->heard_us = self->now_us;
         self->lost = false;
         self->setback.text[0] = '\0';
+        /* What was heard may be old, with a retry behind it. This call must not delay that one. */
+        if (self->call.peer)
+            self->progress_us = 0;
         hang_up(&self->call);
     }
 }
