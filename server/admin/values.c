@@ -30,7 +30,7 @@ static json_t *real_to_json(double number, bool is_float)
     if (!isfinite(number))
         return json_string(isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
     char text[32];
-    for (int digits = 6; is_float && digits < 9; digits++) {
+    for (int digits = 6; is_float && digits <= 9; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
         if (strtof(text, NULL) == (float)number)
             return json_real(strtod(text, NULL));

@@ -11,7 +11,6 @@ import unittest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.select import Select
 
 from rig import Browser, Daemon, Program, until
 
@@ -111,7 +110,7 @@ class Explorer(unittest.TestCase):
         self.page.enter(entity, "Relic", "maker")
         self.page.enter("0, 2, 0, 0", "Relic", "turn")
         self.page.enter("7", "Relic", "runes", "1")
-        self.page.enter("1.5", "Relic", "trail", "1", "y")
+        self.page.enter("102.128006", "Relic", "trail", "1", "y")
         self.page.field("Relic", "runes", "2").send_keys("9", Keys.ESCAPE)
         relic = {
             "cursed": True,
@@ -122,7 +121,7 @@ class Explorer(unittest.TestCase):
             "maker": entity,
             "turn": {"x": 0, "y": 1, "z": 0, "w": 0},
             "runes": [0, 7, 0],
-            "trail": [{"x": 0, "y": 0}, {"x": 0, "y": 1.5}],
+            "trail": [{"x": 0, "y": 0}, {"x": 0, "y": 102.128006}],
         }
         until(lambda: self.call(f"/entities/{entity}")["components"]["Relic"], relic.__eq__)
 
