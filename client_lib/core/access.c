@@ -34,7 +34,8 @@ bool tw_client_send_input(tw_client *client, const tw_component *component, cons
     if (hands_set(&client->controls, &client->held.components, component, data, client->shown.time))
         return true;
     error problem;
-    error_set(&problem, "%s is not the game's input, or is not in the client's options", component ? component->name : "NULL");
+    error_set(&problem, "%s is not the game's input, or is not in the client's options",
+              component ? component->name : "NULL");
     return refuse(client, &problem);
 }
 
@@ -42,7 +43,8 @@ bool tw_client_send_event(tw_client *client, const tw_component *kind, const voi
 {
     error problem;
     return may_send(client) &&
-           (exchange_queue(&client->events, &client->held.components, kind, data, client->controls.tick + 1, &client->message, &problem) ||
+           (exchange_queue(&client->events, &client->held.components, kind, data,
+                           client->controls.tick + 1, &client->message, &problem) ||
             refuse(client, &problem));
 }
 
@@ -53,7 +55,8 @@ static column *column_of(tw_client *client, const tw_component *component, bool 
     if (!client_has_joined(client))
         return NULL;
     error problem;
-    column *values = (filled ? stage_column : stage_find_column)(&client->shown, component, &problem);
+    column *values =
+        (filled ? stage_column : stage_find_column)(&client->shown, component, &problem);
     if (!values)
         refuse(client, &problem);
     return values;
@@ -63,19 +66,23 @@ static const void *draw_predicted(tw_client *client, column *values, tw_entity e
 {
     uint32_t row = column_row_of(values, map_get(&client->shown.actor_numbers, entity));
     if (row == COLUMN_NO_ROW || !(client->mode & TW_PREDICT) ||
-        !predictor_draw(&client->ahead, entity, values, client->time.input - 1, column_value(values, row)))
+        !predictor_draw(&client->ahead, entity, values, client->time.input - 1,
+                        column_value(values, row)))
         return NULL;
     values->rows.items[row].holds_until = COLUMN_CHANGED;
     return column_value(values, row);
 }
 
-const void *tw_client_get_component(tw_client *client, tw_entity entity, const tw_component *component)
+const void *tw_client_get_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component)
 {
     column *values = column_of(client, component, true);
-    uint32_t row = values ? column_row_of(values, map_get(&client->shown.actor_numbers, entity)) : COLUMN_NO_ROW;
+    uint32_t row = values ? column_row_of(values, map_get(&client->shown.actor_numbers, entity))
+                          : COLUMN_NO_ROW;
     if (row == COLUMN_NO_ROW)
         return NULL;
-    const void *predicted = client->ahead.puppets.count ? draw_predicted(client, values, entity) : NULL;
+    const void *predicted =
+        client->ahead.puppets.count ? draw_predicted(client, values, entity) : NULL;
     return predicted ? predicted : stage_refresh(&client->shown, values, row);
 }
 
@@ -94,18 +101,23 @@ bool tw_client_column(tw_client *client, const tw_component *component, tw_colum
         stage_refresh(&client->shown, values, row);
     for (uint32_t i = 0; i < client->ahead.puppets.count; i++)
         draw_predicted(client, values, client->ahead.puppets.items[i].entity);
-    *found = (tw_column){ .entities = values->entities.items, .values = values->values.items, .count = values->rows.count };
+    *found = (tw_column){ .entities = values->entities.items,
+                          .values = values->values.items,
+                          .count = values->rows.count };
     return true;
 }
 
-bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component, void *value)
+bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component,
+                           void *value)
 {
     const column *values = column_of(client, component, false);
     const version *newest = mirror_find(&client->held, entity);
-    const uint64_t *block = values ? version_block(&client->held.components, newest, values->number) : NULL;
+    const uint64_t *block =
+        values ? version_block(&client->held.components, newest, values->number) : NULL;
     if (!block || !component->size)
         return block != NULL;
-    layout_store(&values->layouts[newest->audience], block, client->held.tick - newest->tick, memset(value, 0, component->size));
+    layout_store(&values->layouts[newest->audience], block, client->held.tick - newest->tick,
+                 memset(value, 0, component->size));
     return true;
 }
 
@@ -124,7 +136,9 @@ bool tw_client_owns(const tw_client *client, tw_entity entity)
 const tw_component *tw_client_component_at(const tw_client *client, uint32_t index)
 {
     const catalog *components = &client->held.components;
-    return client_has_joined(client) && index < components->components.count ? components->components.items[index].description : NULL;
+    return client_has_joined(client) && index < components->components.count
+               ? components->components.items[index].description
+               : NULL;
 }
 
 const tw_component *tw_client_component_named(const tw_client *client, const char *name)
@@ -136,13 +150,16 @@ const tw_component *tw_client_event_named(const tw_client *client, const char *n
 {
     const event_kinds *kinds = &client->held.components.events[FROM_CLIENT];
     uint32_t number = catalog_find_event(kinds, name);
-    return client_has_joined(client) && number < kinds->count ? kinds->items[number].description : NULL;
+    return client_has_joined(client) && number < kinds->count ? kinds->items[number].description
+                                                              : NULL;
 }
 
 uint64_t tw_client_bytes_of(const tw_client *client, const char *name)
 {
     uint32_t number = catalog_find(&client->held.components, name);
-    return number < client->held.component_bits.count ? client->held.component_bits.items[number] / 8 : 0;
+    return number < client->held.component_bits.count
+               ? client->held.component_bits.items[number] / 8
+               : 0;
 }
 
 const tw_change *tw_client_next_change(tw_client *client)
@@ -163,7 +180,9 @@ void tw_client_set_mode(tw_client *client, uint32_t mode)
 const tw_step *tw_client_next_step(tw_client *client)
 {
     bool replay;
-    const puppet *stepped = client->mode & TW_PREDICT ? predictor_step(&client->ahead, client->controls.tick, &replay) : NULL;
+    const puppet *stepped = client->mode & TW_PREDICT
+                                ? predictor_step(&client->ahead, client->controls.tick, &replay)
+                                : NULL;
     client->status.predicted = client->ahead.predicted;
     if (!stepped)
         return NULL;
@@ -177,7 +196,8 @@ const tw_step *tw_client_next_step(tw_client *client)
     return &client->step;
 }
 
-void *tw_client_predicted_component(tw_client *client, tw_entity entity, const tw_component *component)
+void *tw_client_predicted_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component)
 {
     const column *values = column_of(client, component, false);
     return values ? predictor_value(&client->ahead, entity, values) : NULL;

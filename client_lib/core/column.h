@@ -11,7 +11,7 @@
 #define COLUMN_NO_ROW UINT32_MAX
 
 typedef struct column_row {
-double holds_until; /* the last time for which the value holds, or COLUMN_CHANGED */
+    double holds_until; /* the last time for which the value holds, or COLUMN_CHANGED */
     uint32_t actor;
 } column_row;
 

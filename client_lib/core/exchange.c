@@ -14,7 +14,8 @@ bool exchange_prepare(exchange *self, const catalog *components)
            array_reserve(&self->block, components->event_words + 1);
 }
 
-bool exchange_bind(exchange *self, const catalog *components, const tw_component *held, bool *found, error *problem)
+bool exchange_bind(exchange *self, const catalog *components, const tw_component *held, bool *found,
+                   error *problem)
 {
     for (sender from = 0; from < SENDER_COUNT; from++) {
         const event_kinds *kinds = &components->events[from];
@@ -59,27 +60,34 @@ void exchange_start_over(exchange *self)
     self->received = self->acknowledged = 0;
 }
 
-bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind, const void *data, uint64_t tick, message_writer *writer, error *problem)
+bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind,
+                    const void *data, uint64_t tick, message_writer *writer, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_CLIENT];
-    event sent = { kind ? catalog_find_event(kinds, kind->name) : kinds->count, tick, self->block.items };
+    event sent = { kind ? catalog_find_event(kinds, kind->name) : kinds->count, tick,
+                   self->block.items };
     const event_kind *held = sent.kind < kinds->count ? &kinds->items[sent.kind] : NULL;
     if (held && held->description != kind)
         held = &self->bound[FROM_CLIENT].items[sent.kind];
     if (!held || held->description != kind)
-        return error_fail(problem, "%s is not an event that clients send, or is not in the client's options", kind ? kind->name : "NULL");
+        return error_fail(problem,
+                          "%s is not an event that clients send, or is not in the client's options",
+                          kind ? kind->name : "NULL");
     if (!data && held->shape.leaves.count)
         return error_fail(problem, "no data was given for %s", kind->name);
     if (self->outgoing.count - self->outgoing.heard.count == EVENT_CLIENT_WINDOW)
-        return error_fail(problem, "%d events are waiting for the server already", EVENT_CLIENT_WINDOW);
+        return error_fail(problem, "%d events are waiting for the server already",
+                          EVENT_CLIENT_WINDOW);
 
     layout_capture(&held->shape, data, sent.block);
     event_put(writer, kinds, &sent);
-    return (!writer->out_of_memory && event_queue_push(&self->outgoing, writer->bytes.items, writer->bytes.count)) ||
+    return (!writer->out_of_memory &&
+            event_queue_push(&self->outgoing, writer->bytes.items, writer->bytes.count)) ||
            error_fail(problem, "out of memory");
 }
 
-bool exchange_take(exchange *self, const catalog *components, const message *parsed, uint64_t latest_tick, error *problem)
+bool exchange_take(exchange *self, const catalog *components, const message *parsed,
+                   uint64_t latest_tick, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_SERVER];
     msgpack_object_array fresh;
@@ -95,7 +103,8 @@ bool exchange_take(exchange *self, const catalog *components, const message *par
         parcel *made = calloc(1, sizeof *made + held->description->size);
         if (!made)
             return error_fail(problem, "out of memory");
-        *made = (parcel){ NULL, held->description, read.tick, read.tick < latest_tick ? read.tick : latest_tick };
+        *made = (parcel){ NULL, held->description, read.tick,
+                          read.tick < latest_tick ? read.tick : latest_tick };
         layout_store(&held->shape, read.block, 0, made->data);
         *(self->first ? &self->last->next : &self->first) = made;
         self->last = made;
@@ -107,7 +116,9 @@ bool exchange_deliver(exchange *self, stage *shown, double time)
 {
     while (self->first && (double)self->first->due_tick <= time) {
         parcel *due = self->first;
-        tw_change change = { .tick = due->tick, .kind = TW_EVENT, .component = due->kind, .data = due->data };
+        tw_change change = {
+            .tick = due->tick, .kind = TW_EVENT, .component = due->kind, .data = due->data
+        };
         if (!array_push(&shown->changes, change))
             return false;
         self->first = due->next;

@@ -15,8 +15,9 @@ typedef struct parcel {
 
 /* The zero value has nothing to send or deliver. */
 typedef struct exchange {
-    event_kinds bound[SENDER_COUNT]; /* by kind; without a description where the options have none */
-    ARRAY(uint64_t) block;           /* room for any event's */
+    event_kinds
+        bound[SENDER_COUNT]; /* by kind; without a description where the options have none */
+    ARRAY(uint64_t) block;   /* room for any event's */
 
     event_queue outgoing;
     uint64_t received, acknowledged;
@@ -29,7 +30,8 @@ typedef struct exchange {
 bool exchange_prepare(exchange *self, const catalog *components);
 
 /* Binds the struct to the events of its name, if there are any, and then sets `found`. */
-bool exchange_bind(exchange *self, const catalog *components, const tw_component *held, bool *found, error *problem);
+bool exchange_bind(exchange *self, const catalog *components, const tw_component *held, bool *found,
+                   error *problem);
 
 void exchange_unbind(exchange *self);
 void exchange_free(exchange *self);
@@ -37,10 +39,12 @@ void exchange_free(exchange *self);
 /* The server counts from zero again. */
 void exchange_start_over(exchange *self);
 
-bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind, const void *data, uint64_t tick, message_writer *writer, error *problem);
+bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind,
+                    const void *data, uint64_t tick, message_writer *writer, error *problem);
 
 /* Takes an "events" message. None is held back beyond `latest_tick`. */
-bool exchange_take(exchange *self, const catalog *components, const message *parsed, uint64_t latest_tick, error *problem);
+bool exchange_take(exchange *self, const catalog *components, const message *parsed,
+                   uint64_t latest_tick, error *problem);
 
 /* Adds those that are due by `time` to the stage's changes. False when memory runs out. */
 bool exchange_deliver(exchange *self, stage *shown, double time);

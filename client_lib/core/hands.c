@@ -23,7 +23,8 @@ void hands_free(hands *self)
     *self = (hands){ 0 };
 }
 
-bool hands_set(hands *self, const catalog *components, const tw_component *component, const void *data, double seen_time)
+bool hands_set(hands *self, const catalog *components, const tw_component *component,
+               const void *data, double seen_time)
 {
     if (!component || (component != components->input && component != self->bound))
         return false;
@@ -42,7 +43,8 @@ bool hands_set(hands *self, const catalog *components, const tw_component *compo
 uint32_t hands_stamp(hands *self, uint64_t until)
 {
     /* Ticks that went by unnoticed, as at the start, are too late to make up for. */
-    uint64_t first = self->tick && until - self->tick <= self->recent.lasts ? self->tick + 1 : until;
+    uint64_t first =
+        self->tick && until - self->tick <= self->recent.lasts ? self->tick + 1 : until;
     if (until <= self->tick)
         return 0;
     self->tick = until;
@@ -64,6 +66,8 @@ uint32_t hands_stamp(hands *self, uint64_t until)
 const void *hands_recall(hands *self, const catalog *components, uint64_t tick)
 {
     if (components->input)
-        inputs_store(inputs_recall(&self->recent, tick), self->bound ? &self->bound_shape : &components->input_layout, self->value.items);
+        inputs_store(inputs_recall(&self->recent, tick),
+                     self->bound ? &self->bound_shape : &components->input_layout,
+                     self->value.items);
     return self->value.items;
 }

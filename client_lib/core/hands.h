@@ -11,9 +11,9 @@ typedef struct hands {
     ARRAY(char) value; /* room for the struct that a step is given */
 
     bool active;
-    uint64_t current[CATALOG_MAX_INPUT_BYTES]; /* no byte takes more than a word */
+    uint64_t current[CATALOG_MAX_INPUT_BYTES];      /* no byte takes more than a word */
     uint64_t pressed[CATALOG_MAX_INPUT_BYTES / 64]; /* a bit for each bool that was true, by word */
-    double seen_time; /* that the player was looking at */
+    double seen_time;                               /* that the player was looking at */
 
     inputs recent;
     uint64_t tick; /* the newest that was stamped, or would have been */
@@ -26,7 +26,8 @@ bool hands_prepare(hands *self, const catalog *components, uint32_t tick_rate);
 void hands_free(hands *self);
 
 /* False if the component is not the input. */
-bool hands_set(hands *self, const catalog *components, const tw_component *component, const void *data, double seen_time);
+bool hands_set(hands *self, const catalog *components, const tw_component *component,
+               const void *data, double seen_time);
 
 /* Gives the current input to each tick up to `until`, and counts them. */
 uint32_t hands_stamp(hands *self, uint64_t until);

@@ -23,12 +23,12 @@ typedef struct puppet {
     uint64_t confirmed;      /* the last tick for which the mirror is known to be right about it */
     uint64_t checked;        /* the last that was compared */
     uint64_t replay_until;   /* zero unless it went back */
-    bool smooths; /* the end of that replay, which it does not after a jump */
-uint64_t limbs;          /* a bit for each that it has */
+    bool smooths;            /* the end of that replay, which it does not after a jump */
+    uint64_t limbs;          /* a bit for each that it has */
     uint8_t teleports;
     char *states; /* by tick, wrapped; then one for what was drawn before it went back */
 
-    blend_way *errors; /* for each leaf, from the truth to what is drawn */
+    blend_way *errors;  /* for each leaf, from the truth to what is drawn */
     double error_share; /* of those that is left */
 } puppet;
 
@@ -66,6 +66,7 @@ const puppet *predictor_step(predictor *self, uint64_t until, bool *replay);
 void *predictor_value(const predictor *self, tw_entity entity, const column *values);
 
 /* If the component is predicted for this entity, writes it as it is to be drawn at `time`. */
-bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time, void *value);
+bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
+                    void *value);
 
 #endif

@@ -5,11 +5,12 @@ void receipts_begin_tick(receipts *self)
     self->ended = self->held_back = false;
 }
 
-bool receipts_note(receipts *self, const snapshot_header *header, uint32_t *skipped, bool *filled) {
+bool receipts_note(receipts *self, const snapshot_header *header, uint32_t *skipped, bool *filled)
+{
     uint32_t next = header->sequence + !header->bare;
     *filled = !header->bare && (int32_t)(header->sequence - self->next) < 0;
-*skipped = (int32_t)(header->sequence - self->next) > 0 ? header->sequence - self->next : 0;
-for (; (int32_t)(next - self->next) > 0; self->next++)
+    *skipped = (int32_t)(header->sequence - self->next) > 0 ? header->sequence - self->next : 0;
+    for (; (int32_t)(next - self->next) > 0; self->next++)
         self->received[self->next % RECEIPTS_KEPT] = false;
 
     if (!header->bare) {
@@ -17,11 +18,10 @@ for (; (int32_t)(next - self->next) > 0; self->next++)
         if (*received)
             return false;
         *received = true;
-        
     }
     self->first = header->sequence - header->unsettled;
     self->ended |= header->last;
-self->held_back |= header->held_back;
+    self->held_back |= header->held_back;
     return true;
 }
 

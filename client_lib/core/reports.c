@@ -1,4 +1,5 @@
-/* Writes reports: one for each tick's input, or, from a client that gives none, for each tick heard. */
+/* Writes reports: one for each tick's input, or, from a client that gives none, for each tick
+ * heard. */
 #include "client_lib/core/state.h"
 
 #include <math.h>
@@ -8,7 +9,8 @@ enum { PING_INTERVAL_US = 500000, MAX_UNREPORTED_TICKS = 2 };
 static bool is_due(const tw_client *self, bool has_new_input)
 {
     uint64_t unreported = self->held.tick - self->current.reported_tick;
-    return has_new_input || self->current.report_urgent || unreported > (self->controls.active ? MAX_UNREPORTED_TICKS : 0);
+    return has_new_input || self->current.report_urgent ||
+           unreported > (self->controls.active ? MAX_UNREPORTED_TICKS : 0);
 }
 
 bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
@@ -38,9 +40,13 @@ bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
     bit_writer writer = { .bytes = bytes };
     report_put(&writer, &answer);
     if (newest)
-        inputs_put(&writer, &controls->recent, &self->held.components.input_layout, newest->tick, self->held.tick);
+        inputs_put(&writer, &controls->recent, &self->held.components.input_layout, newest->tick,
+                   self->held.tick);
 
-    letter item = { .kind = LETTER_UNRELIABLE, .time_us = now_us, .data = bytes, .size = bits_to_bytes(writer.count) };
+    letter item = { .kind = LETTER_UNRELIABLE,
+                    .time_us = now_us,
+                    .data = bytes,
+                    .size = bits_to_bytes(writer.count) };
     self->status.bytes_sent += item.size;
     self->current.reported_tick = self->held.tick;
     self->current.report_urgent = false;

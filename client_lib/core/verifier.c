@@ -15,8 +15,8 @@ static void thaw(verifier *self, mirror *held)
 
 void verifier_forget(verifier *self, mirror *held)
 {
-thaw(self, held);
-array_free(&self->audit);
+    thaw(self, held);
+    array_free(&self->audit);
 }
 
 static bool is_number(const msgpack_object *object, uint64_t number)
@@ -121,7 +121,7 @@ static bool compare_if_ready(verifier *self, mirror *held, error *problem)
     bool compared = compare_audit(self, &held->components, &parsed.root, problem);
     message_free(&parsed);
     verifier_forget(self, held);
-return compared;
+    return compared;
 }
 
 bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem)
@@ -130,11 +130,12 @@ bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem
     if (!array_reserve(&self->frozen, held->handles.count))
         return error_fail(problem, "out of memory");
     for (uint32_t handle = 0; handle < held->by_handle.count; handle++) {
-const mirrored *each = &held->by_handle.items[handle];
-if (!each->newest) continue;
-version *copy = version_copy(&held->blocks, each->newest);
-self->frozen.items[self->frozen.count++] = copy;
-if (!copy || !map_put(&self->frozen_places, each->entity, self->frozen.count - 1))
+        const mirrored *each = &held->by_handle.items[handle];
+        if (!each->newest)
+            continue;
+        version *copy = version_copy(&held->blocks, each->newest);
+        self->frozen.items[self->frozen.count++] = copy;
+        if (!copy || !map_put(&self->frozen_places, each->entity, self->frozen.count - 1))
             return error_fail(problem, "out of memory");
     }
     self->is_frozen = true;
@@ -155,6 +156,9 @@ bool verifier_take_audit(verifier *self, mirror *held, const message *parsed, co
     return compare_if_ready(self, held, problem);
 }
 
-void verifier_free(verifier *self, mirror *held) { verifier_forget(self, held); array_free(&self->frozen);
+void verifier_free(verifier *self, mirror *held)
+{
+    verifier_forget(self, held);
+    array_free(&self->frozen);
     array_free(&self->shown);
 }

@@ -24,7 +24,7 @@ typedef struct welcome {
     uint64_t tick;      /* every snapshot is later */
     uint64_t schema_id; /* the same for the same schema */
     uint32_t grace_ms;  /* for which the seat of a lost client is held */
-    uint64_t epoch; /* when it changes, events and late inputs are counted from zero again */
+    uint64_t epoch;     /* when it changes, events and late inputs are counted from zero again */
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */

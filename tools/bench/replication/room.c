@@ -68,12 +68,12 @@ static void deliver_outbox(room *self, uint64_t now_us)
         to->second_bytes += (uint32_t)item.size;
         if (to->second_bytes > self->peak_second_bytes)
             self->peak_second_bytes = to->second_bytes;
-        
     }
     mailbag_clear(&self->outbox);
 }
 
-bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals, error *problem)
+bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals,
+                   error *problem)
 {
     session_stats before = session_statistics(game);
     uint64_t now_us = (before.tick + 1) * (1000000 / before.tick_rate);

@@ -41,7 +41,8 @@ bool room_open(room *self, const session_config *config, const scene *stage, err
 void room_add_guest(room *self, const link_conditions *conditions, uint64_t seed, findings *found);
 
 /* The next tick of a scene's session, at its time. */
-bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals, error *problem);
+bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals,
+                   error *problem);
 
 /* The three parts of a tick: the server's, the clients' and the benchmark's own. */
 bool room_serve(room *self, tally *totals, error *problem);

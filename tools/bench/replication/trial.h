@@ -26,7 +26,7 @@ typedef struct trial_result {
     uint32_t ticks, clients, watched;
     uint64_t updates;
     tally totals;
-tally alone; /* of the sessions given the same packets again, with no clients beside them */
+    tally alone; /* of the sessions given the same packets again, with no clients beside them */
     uint64_t client_ns;
     histogram tick_ms; /* of replication, alone */
     findings found;
