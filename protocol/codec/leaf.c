@@ -36,6 +36,13 @@ static void set_integer_range(leaf *self, const tw_field *field)
     self->width = (uint8_t)bit_length(high - low);
 }
 
+/* Through a volatile, because GCC 12 drops a pair of such roundings when it vectorises them. */
+static double as_float(double value)
+{
+    volatile float rounded = (float)value;
+    return rounded;
+}
+
 static void set_real_range(leaf *self, const tw_field *field)
 {
     double step = field->precision;
@@ -53,8 +60,8 @@ static void set_real_range(leaf *self, const tw_field *field)
     double low = field->min < field->max ? clamp(field->min, -limit, limit) : -limit;
     double high = field->min < field->max ? clamp(field->max, -limit, limit) : limit;
     /* A float that was set to its own bound must count as within it. */
-    self->range.real.low = field->type == TW_F32 ? (float)low : low;
-    self->range.real.high = field->type == TW_F32 ? (float)high : high;
+    self->range.real.low = field->type == TW_F32 ? as_float(low) : low;
+    self->range.real.high = field->type == TW_F32 ? as_float(high) : high;
     self->range.real.step = step;
     self->range.real.steps_per_unit = step > 0 ? 1 / step : 0;
     if (step > 0 && reach <= limit)
