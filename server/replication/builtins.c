@@ -6,10 +6,22 @@ static const tw_field owner_fields[] = {
 };
 const tw_component tw_owner_component = { TW_COMPONENT(tw_owner, owner_fields) };
 
+static const tw_field only_player_fields[] = {
+    { TW_FIELD(tw_only_player, player), .as = TW_ENTITY },
+};
+const tw_component tw_only_player_component = { TW_COMPONENT(tw_only_player, only_player_fields) };
+
+static const tw_field only_teams_fields[] = {
+    { TW_FIELD(tw_only_teams, teams) },
+};
+const tw_component tw_only_teams_component = { TW_COMPONENT(tw_only_teams, only_teams_fields) };
+
+static const tw_field only_room_fields[] = {
+    { TW_FIELD(tw_only_room, room) },
+};
+const tw_component tw_only_room_component = { TW_COMPONENT(tw_only_room, only_room_fields) };
+
 static const tw_field visibility_fields[] = {
-    { TW_FIELD(tw_visibility, player), .as = TW_ENTITY },
-    { TW_FIELD(tw_visibility, teams) },
-    { TW_FIELD(tw_visibility, room) },
     { TW_FIELD(tw_visibility, scope) },
     { TW_FIELD(tw_visibility, importance) },
 };

@@ -40,11 +40,13 @@ static uint32_t shown_handle(const view *shown, uint32_t number)
                                                                                      : MAP_ABSENT;
 }
 
-static bool admits(const tw_visibility *rules, const viewer *eye)
+static bool admits(const schema *types, tw_entity entity, const viewer *eye)
 {
-    return (!rules->player || rules->player == eye->player) &&
-           (!rules->teams || (rules->teams & eye->teams)) &&
-           (!rules->room || rules->room == eye->room);
+    const tw_only_player *player = ecs_get(types->world, entity, types->only_player);
+    const tw_only_teams *teams = ecs_get(types->world, entity, types->only_teams);
+    const tw_only_room *room = ecs_get(types->world, entity, types->only_room);
+    return (!player || player->player == eye->player) && (!teams || (teams->teams & eye->teams)) &&
+           (!room || room->room == eye->room);
 }
 
 static bool may_see(const interest_pass *pass, tw_entity entity)
@@ -56,7 +58,7 @@ static bool may_see(const interest_pass *pass, tw_entity entity)
     for (tw_entity at = entity; at; at = ecs_parent(types->world, at)) {
         const tw_visibility *rules = schema_visibility(types, at);
         own |= schema_owner(types, at) == pass->eye->player;
-        if (rules->scope == TW_HIDDEN || !(own || admits(rules, pass->eye)))
+        if (rules->scope == TW_HIDDEN || !(own || admits(types, at, pass->eye)))
             return false;
         anywhere |= rules->scope == TW_ALWAYS;
         if (pass->entities->slots.items[roster_slot_of(at)].positioned)

@@ -94,8 +94,7 @@ static bool watch_component(roster *self, uint32_t number, slot_list *journaled)
     tw_world *world = types->world;
     const tw_component *component = ecs_component_at(world, number);
     bool synced = catalog_is_synced(component);
-    bool steers =
-        number == types->owner || number == types->visibility || number == types->position;
+    bool steers = schema_is_rule(types, number) || number == types->position;
 
     /* The journal tells of the ones that steer when they are added. */
     if (steers && !tw_observe(world, .component = component, .context = self,
@@ -214,7 +213,7 @@ static void take_writes(void *context, uint32_t component, const tw_entity *enti
         for (uint32_t i = 0; i < count; i++)
             take_move(self, entities[i],
                       (const char *)values + (size_t)i * spatial_component(self->index)->size);
-    if (component == types->owner || component == types->visibility)
+    if (schema_is_rule(types, component))
         for (uint32_t i = 0; i < count; i++)
             roster_note(self, roster_slot_of(entities[i]), NEWS_REVIEW);
 }

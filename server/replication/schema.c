@@ -25,6 +25,9 @@ bool schema_init(schema *self, const replication_config *config, error *problem)
     *self = (schema){
         .world = world,
         .owner = ecs_number(world, &tw_owner_component),
+        .only_player = ecs_number(world, &tw_only_player_component),
+        .only_teams = ecs_number(world, &tw_only_teams_component),
+        .only_room = ecs_number(world, &tw_only_room_component),
         .visibility = ecs_number(world, &tw_visibility_component),
         .view = ecs_number(world, &tw_view_component),
         .position = position ? ecs_number(world, position) : ECS_NO_NUMBER,

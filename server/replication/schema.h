@@ -15,7 +15,7 @@ typedef struct schema {
     catalog components;
     ARRAY(uint32_t) ecs_numbers;  /* by wire number */
     ARRAY(uint32_t) wire_numbers; /* by ECS number; SCHEMA_NOT_SYNCED for the rest */
-    uint32_t owner, visibility, view;
+    uint32_t owner, only_player, only_teams, only_room, visibility, view;
     uint32_t position; /* ECS_NO_NUMBER if the game has none */
 } schema;
 
@@ -39,6 +39,13 @@ static inline const tw_visibility *schema_visibility(const schema *self, tw_enti
     static const tw_visibility usual = { 0 };
     const tw_visibility *rules = ecs_get(self->world, entity, self->visibility);
     return rules ? rules : &usual;
+}
+
+/* Whether a component, on an entity, has a say in who sees that entity. */
+static inline bool schema_is_rule(const schema *self, uint32_t number)
+{
+    return number == self->owner || number == self->only_player || number == self->only_teams ||
+           number == self->only_room || number == self->visibility;
 }
 
 /* Where nothing is private, owners share the versions and the encoding of everyone else. */

@@ -108,8 +108,9 @@ void session_take_options(session *self, const tw_session_options *wanted)
 static bool create_world(session *self, error *problem)
 {
     static const tw_component *const built_in[] = {
-        &tw_player_component, &tw_away_component,  &tw_keep_component,
-        &tw_view_component,   &tw_owner_component, &tw_visibility_component
+        &tw_player_component,      &tw_away_component,       &tw_keep_component,
+        &tw_view_component,        &tw_owner_component,      &tw_visibility_component,
+        &tw_only_player_component, &tw_only_teams_component, &tw_only_room_component
     };
     ARRAY(const tw_component *) components = { 0 };
     bool listed = true;

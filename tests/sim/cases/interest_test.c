@@ -107,18 +107,38 @@ Test(interest, a_team_is_any_shared_bit)
     view_of(ada)->teams = 1 | (uint64_t)1 << 63;
     view_of(bob)->teams = 2;
     tw_entity ward = spawn_at(0);
-    tw_set(world, ward, tw_visibility, .teams = (uint64_t)1 << 63 | 4);
+    tw_set(world, ward, tw_only_teams, (uint64_t)1 << 63 | 4);
     ASSERT_SEEN_BY(ward, "ada");
     view_of(ada)->teams = 1;
     view_of(bob)->teams = 6;
     ASSERT_SEEN_BY(ward, "bob");
 }
 
+Test(interest, a_rule_that_names_nobody_leaves_an_entity_to_its_owner)
+{
+    view_of(bob)->teams = UINT64_MAX;
+    tw_entity scout = spawn_at(0);
+    tw_set(world, scout, tw_only_teams, 0);
+    ASSERT_SEEN_BY(scout, "nobody");
+    tw_set(world, scout, tw_owner, ada->player);
+    ASSERT_SEEN_BY(scout, "ada");
+    tw_remove(world, scout, tw_only_teams);
+    ASSERT_SEEN_BY(scout, "both");
+    tw_set(world, scout, tw_only_player, 0);
+    ASSERT_SEEN_BY(scout, "ada");
+}
+
+Test(interest, room_zero_is_a_room_like_any_other)
+{
+    view_of(bob)->room = 1;
+    ASSERT_SEEN_BY(tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_only_room, 0)), "ada");
+}
+
 Test(interest, changing_rooms_swaps_their_contents_and_keeps_what_is_in_none)
 {
     tw_entity sky = spawn_at(0);
-    tw_entity stove = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_visibility, .room = 1));
-    tw_entity bed = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_visibility, .room = 2));
+    tw_entity stove = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_only_room, 1));
+    tw_entity bed = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_only_room, 2));
     view_of(ada)->room = 1;
     ASSERT_SEEN_BY(stove, "ada");
     ASSERT_SEEN_BY(bed, "nobody");
@@ -128,13 +148,14 @@ Test(interest, changing_rooms_swaps_their_contents_and_keeps_what_is_in_none)
     cr_assert_str_eq(story(ada, sky), "spawned +Position");
 }
 
-Test(interest, every_rule_that_is_set_must_hold)
+Test(interest, every_rule_must_hold)
 {
     view_of(ada)->teams = view_of(bob)->teams = 1;
     tw_entity note = spawn_at(0);
-    tw_set(world, note, tw_visibility, .player = bob->player, .teams = 1);
+    tw_set(world, note, tw_only_player, bob->player);
+    tw_set(world, note, tw_only_teams, 1);
     ASSERT_SEEN_BY(note, "bob");
-    tw_get_mut(world, note, tw_visibility)->room = 3;
+    tw_set(world, note, tw_only_room, 3);
     ASSERT_SEEN_BY(note, "nobody");
     view_of(ada)->room = view_of(bob)->room = 3;
     ASSERT_SEEN_BY(note, "bob");
@@ -151,7 +172,7 @@ Test(interest, children_follow_their_topmost_positioned_ancestor_and_its_rules)
     tw_set(world, turret, Position, 9000, 0);
     ASSERT_SEEN_BY(gunner, "both");
     cr_assert_eq(tw_client_parent(ada->mirror, gunner), turret);
-    tw_set(world, ship, tw_visibility, .player = ada->player);
+    tw_set(world, ship, tw_only_player, ada->player);
     ASSERT_SEEN_BY(gunner, "ada");
 }
 
@@ -171,7 +192,7 @@ Test(interest, a_child_appears_under_a_parent_that_is_in_view_already)
 
 Test(interest, above_an_owned_entity_only_hiding_counts)
 {
-    tw_entity vault = tw_spawn(world, TW_WITH(Position, 500, 0), TW_WITH(tw_visibility, .room = 7));
+    tw_entity vault = tw_spawn(world, TW_WITH(Position, 500, 0), TW_WITH(tw_only_room, 7));
     tw_entity box = spawn_child(vault);
     tw_entity coin = spawn_child(box);
     tw_set(world, box, tw_owner, ada->player);

@@ -133,13 +133,16 @@ static void change_owner(random_game *self, actor *who, uint64_t *dice)
 
 static void change_rules(random_game *self, actor *who, uint64_t *dice)
 {
-    const actor *only = one_in(dice, 6) ? any_player(self, dice, 0) : NULL;
-    tw_visibility rules = { .player = only ? only->id : 0 };
-    rules.teams = PICK(dice, uint64_t, 0, 0, 0, 0, 1, 3, (uint64_t)1 << 63);
-    rules.room = PICK(dice, uint32_t, 0, 0, 0, 0, 1, 2);
+    const actor *only = one_in(dice, 6) ? NULL : any_player(self, dice, 0);
+    sight_rules rules = { .player = only ? only->id : 0 };
+    rules.by_player = one_in(dice, 6);
+    rules.by_teams = one_in(dice, 2);
+    rules.by_room = one_in(dice, 3);
+    rules.teams = PICK(dice, uint64_t, 0, 1, 1, 3, 3, (uint64_t)1 << 63);
+    rules.room = PICK(dice, uint32_t, 0, 1, 2);
     rules.scope = PICK(dice, uint32_t, TW_NEARBY, TW_NEARBY, TW_ALWAYS, TW_ALWAYS, TW_HIDDEN);
     rules.importance = PICK(dice, float, 0, 0, 0.01F, 4, 100, -1, NAN);
-    stage_set_rules(&self->set, who, one_in(dice, 3) ? NULL : &rules);
+    stage_set_rules(&self->set, who, one_in(dice, 3) ? (sight_rules){ 0 } : rules);
 }
 
 static void change_view(random_game *self, actor *who, uint64_t *dice)
@@ -167,10 +170,11 @@ static void change_view(random_game *self, actor *who, uint64_t *dice)
 static void conceal(random_game *self, actor *who, uint64_t *dice)
 {
     const actor *other = any_player(self, dice, 1);
-    tw_visibility rules = PICK(
-        dice, tw_visibility, { .scope = TW_HIDDEN }, { .teams = SECRET_TEAM },
-        { .room = SECRET_ROOM, .scope = TW_ALWAYS }, { .player = other ? other->id : who->id });
-    stage_set_rules(&self->set, who, &rules);
+    sight_rules rules =
+        PICK(dice, sight_rules, { .scope = TW_HIDDEN }, { .by_teams = true, .teams = SECRET_TEAM },
+             { .by_teams = true }, { .by_room = true, .room = SECRET_ROOM, .scope = TW_ALWAYS },
+             { .by_player = true, .player = other ? other->id : 0 });
+    stage_set_rules(&self->set, who, rules);
 }
 
 static void spawn(random_game *self, actor *unused, uint64_t *dice)

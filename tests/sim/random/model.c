@@ -113,11 +113,11 @@ static bool has_something_for(const model *self, const actor *who, tw_entity pla
     return false;
 }
 
-static bool admits(const tw_visibility *rules, const viewer *eye)
+static bool admits(const sight_rules *rules, const viewer *eye)
 {
-    return (!rules->player || rules->player == eye->player->id) &&
-           (!rules->teams || (rules->teams & eye->view.teams)) &&
-           (!rules->room || rules->room == eye->view.room);
+    return (!rules->by_player || rules->player == eye->player->id) &&
+           (!rules->by_teams || (rules->teams & eye->view.teams)) &&
+           (!rules->by_room || rules->room == eye->view.room);
 }
 
 static sight sight_of(const model *self, const viewer *eye, const actor *who)

@@ -21,12 +21,22 @@ typedef struct moment {
     void *values[MAX_KINDS]; /* as clients should get them; NULL for a component that it lacks */
 } moment;
 
+/* Who may see an entity. Each of the first three values counts only if its flag is set. */
+typedef struct sight_rules {
+    bool by_player, by_teams, by_room;
+    tw_entity player;
+    uint64_t teams;
+    uint32_t room;
+    uint32_t scope;
+    float importance;
+} sight_rules;
+
 /* An entity, living or not. */
 typedef struct actor {
     tw_entity id;
     moment *now;
     void *given[MAX_KINDS]; /* as the game wrote them */
-    tw_visibility rules;
+    sight_rules rules;
 } actor;
 
 typedef enum sight { UNSEEN, IN_MARGIN, SEEN } sight;

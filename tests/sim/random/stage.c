@@ -135,11 +135,22 @@ void stage_set_owner(stage *self, actor *who, const actor *owner)
                : tw_remove(self->world, who->id, tw_owner));
 }
 
-void stage_set_rules(stage *self, actor *who, const tw_visibility *rules)
+static void set_if(stage *self, const actor *who, bool wanted, const tw_component *component,
+                   const void *value)
 {
-    who->rules = rules ? *rules : (tw_visibility){ 0 };
-    must(rules ? tw_component_set(self->world, who->id, &tw_visibility_component, rules)
-               : tw_remove(self->world, who->id, tw_visibility));
+    must(wanted ? tw_component_set(self->world, who->id, component, value)
+                : tw_component_remove(self->world, who->id, component));
+}
+
+void stage_set_rules(stage *self, actor *who, sight_rules rules)
+{
+    who->rules = rules;
+    set_if(self, who, rules.by_player, &tw_only_player_component,
+           &(tw_only_player){ rules.player });
+    set_if(self, who, rules.by_teams, &tw_only_teams_component, &(tw_only_teams){ rules.teams });
+    set_if(self, who, rules.by_room, &tw_only_room_component, &(tw_only_room){ rules.room });
+    set_if(self, who, rules.scope != TW_NEARBY || rules.importance != 0, &tw_visibility_component,
+           &(tw_visibility){ .scope = rules.scope, .importance = rules.importance });
 }
 
 void stage_set_view(stage *self, viewer *eye, const tw_view *view)

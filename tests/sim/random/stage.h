@@ -33,7 +33,7 @@ void stage_flush(stage *self);
 /* The parent and the owner may be NULL. A cycle is ignored. */
 void stage_set_parent(stage *self, actor *who, actor *parent);
 void stage_set_owner(stage *self, actor *who, const actor *owner);
-void stage_set_rules(stage *self, actor *who, const tw_visibility *rules);
+void stage_set_rules(stage *self, actor *who, sight_rules rules);
 void stage_set_view(stage *self, viewer *eye, const tw_view *view);
 void stage_teleport(stage *self, actor *who);
 

@@ -15,20 +15,31 @@ typedef struct tw_owner {
     tw_entity player;
 } tw_owner;
 
+/* Each of these three keeps an entity and its children from all players but those that it names,
+ * and the owner. Having the component is what turns the rule on, so one that names nobody admits
+ * nobody. A player must pass every rule that the entity has. */
+typedef struct tw_only_player {
+    tw_entity player;
+} tw_only_player;
+
+typedef struct tw_only_teams {
+    uint64_t teams; /* admits players whose view shares one of these bits */
+} tw_only_teams;
+
+typedef struct tw_only_room {
+    uint32_t room; /* admits players whose view is in this room; views start in room zero */
+} tw_only_room;
+
 enum tw_scope {
     TW_NEARBY, /* seen within the view radius; anywhere if the entity has no position */
     TW_ALWAYS, /* seen at any distance */
     TW_HIDDEN  /* seen by nobody, not even its owner */
 };
 
-/* Narrows or widens who sees an entity and its children. Every rule that is set must hold. */
+/* All zeros is the same as not having it. */
 typedef struct tw_visibility {
-    tw_entity player; /* only this player */
-    uint64_t teams;   /* only players whose view shares one of these bits */
-    uint32_t room;    /* only players whose view is in this room */
-    uint32_t scope;   /* enum tw_scope */
+    uint32_t scope;   /* enum tw_scope; it holds for the entity's children too */
     float importance; /* its share of a tight budget, from 1/16 to 16; zero means 1 */
-    uint32_t reserved;
 } tw_visibility;
 
 /* On every player's entity: what that player's client is sent. */
@@ -43,6 +54,9 @@ typedef struct tw_view {
 } tw_view;
 
 TW_API extern const tw_component tw_owner_component;
+TW_API extern const tw_component tw_only_player_component;
+TW_API extern const tw_component tw_only_teams_component;
+TW_API extern const tw_component tw_only_room_component;
 TW_API extern const tw_component tw_visibility_component;
 TW_API extern const tw_component tw_view_component;
 
