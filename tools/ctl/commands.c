@@ -5,8 +5,7 @@
     "name tick players away entities tick_ms dropped_ticks paused stuck saved_tick"
 
 /* clang-format off */
-#define SESSION { "session", "SESSION", .help = "The session's name" }
-#define ANY_SESSION { "session", "SESSION", "The session's name", .preset = "default" }
+#define SESSION { "session", "SESSION", "The session's name", .preset = "default" }
 #define ENTITY { "entity", "ENTITY", .help = "The entity's id" }
 #define COMPONENTS { "components", "JSON", "Such as '{\"Health\": {\"points\": 5}}'", "{}", .kind = ARGUMENT_JSON }
 #define NAME_AND_PARENT { "name", "NAME", .help = "A name for it" }, { "parent", "ENTITY", .help = "Its parent; 0 for none" }
@@ -22,16 +21,17 @@ const command commands[] = {
       .flags = { { "settings", "KEY=VALUE", "One of the game's settings; may be repeated",
                    .kind = ARGUMENT_SETTINGS, .flag = "set" },
                  { "kept", .help = "Let it run on while it is empty", .kind = ARGUMENT_FLAG } } },
-    { "end", "End a session, and delete its saves", "DELETE", IN_SESSION, .words = { SESSION },
+    { "end", "End a session, and delete its saves", "DELETE", IN_SESSION,
+      .words = { { "session", "SESSION", .help = "The session's name" } },
       .done = "The session has ended." },
     { "save", "Save a session, or every one", "POST", IN_SESSION "/save",
       .words = { { "session", "SESSION", "The session's name", .preset = "" } },
       .lists = { { "sessions", "name saved_tick" } }, .for_each_session = true },
-    { "pause", "Stop a session's ticks", "POST", IN_SESSION "/pause", .words = { ANY_SESSION } },
-    { "resume", "Let it tick again", "POST", IN_SESSION "/resume", .words = { ANY_SESSION } },
-    { "step", "Run some ticks and pause", "POST", IN_SESSION "/step", .words = { ANY_SESSION },
+    { "pause", "Stop a session's ticks", "POST", IN_SESSION "/pause", .words = { SESSION } },
+    { "resume", "Let it tick again", "POST", IN_SESSION "/resume", .words = { SESSION } },
+    { "step", "Run some ticks and pause", "POST", IN_SESSION "/step", .words = { SESSION },
       .flags = { { "ticks", "N", "How many", .preset = "1" } } },
-    { "players", "List a session's players", "GET", IN_SESSION "/players", .words = { ANY_SESSION },
+    { "players", "List a session's players", "GET", IN_SESSION "/players", .words = { SESSION },
       .lists = { { "players", "entity id name connected round_trip_ms loss_percent "
                               "budget_bytes_per_second" } } },
     { "kick", "End a player's game", "POST", IN_SESSION "/kick",
@@ -43,7 +43,7 @@ const command commands[] = {
                  { "name", "EVENT", .help = "One of the game's client events" },
                  { "value", "JSON", "Its fields", "{}", .kind = ARGUMENT_JSON } },
       .done = "The game has the event." },
-    { "entities", "List entities", "GET", IN_SESSION "/entities", .words = { ANY_SESSION },
+    { "entities", "List entities", "GET", IN_SESSION "/entities", .words = { SESSION },
       .flags = { { "with", "A,B", .help = "Only those with these components" },
                  { "without", "A,B", .help = "Only those without these" },
                  { "parent", "ENTITY", .help = "Only its children; 0 for those with no parent" },
@@ -59,13 +59,13 @@ const command commands[] = {
       .flags = { NAME_AND_PARENT } },
     { "despawn", "Despawn an entity", "DELETE", IN_SESSION "/entities/{entity}",
       .words = { SESSION, ENTITY }, .done = "The entity is despawned." },
-    { "schema", "List the game's components", "GET", IN_SESSION "/schema", .words = { ANY_SESSION },
+    { "schema", "List the game's components", "GET", IN_SESSION "/schema", .words = { SESSION },
       .lists = { { "components", "name entities size sync storage transient" },
                  { "events", "name fields" } } },
-    { "tables", "List a world's tables", "GET", IN_SESSION "/tables", .words = { ANY_SESSION },
+    { "tables", "List a world's tables", "GET", IN_SESSION "/tables", .words = { SESSION },
       .flags = { PAGING }, .lists = { { "tables", "entities bytes pairs components" } } },
     { "profile", "Show each system's time and each component's bytes", "GET", IN_SESSION "/profile",
-      .words = { ANY_SESSION },
+      .words = { SESSION },
       .lists = { { "systems", "name runs last_ns total_ns" }, { "components", "name bytes" } } },
     { "reload", "Load the game's code again", "POST", "/v1/reload",
       .done = "The game is reloaded." },

@@ -2,10 +2,17 @@
 #include "protocol/base/text.h"
 #include "tools/ctl/request.h"
 #include "tools/ctl/ticket.h"
+#include "tools/ctl/variable.h"
+#include "tools/ctl/words.h"
 
 #include <string.h>
+#include <strings.h>
 
-enum { MAX_ARGUMENTS = COMMAND_MAX_WORDS + COMMAND_MAX_FLAGS, COMMON_OPTIONS = 3 };
+enum {
+    MAX_ARGUMENTS = COMMAND_MAX_WORDS + COMMAND_MAX_FLAGS,
+    COMMON_OPTIONS = 3,
+    ADMIN_PORT = 7780
+};
 
 /* What the command line gave for one argument. */
 typedef struct slot {
@@ -21,22 +28,12 @@ static void add_common_options(option_spec *table, common_options *common)
     table[0] =
         (option_spec){ "admin", "HOST:PORT",
                        "The daemon's admin port (default: $TICKWIRE_ADMIN, or 127.0.0.1:7780)",
-                       .text = &common->address };
+                       .text = &common->admin };
     table[1] = (option_spec){ "admin-token-file", "FILE",
                               "Its token (default: $TICKWIRE_ADMIN_TOKEN_FILE)",
                               .text = &common->token_file };
     table[2] = (option_spec){ "json", .help = "Print one JSON object", .flag = &common->json };
     table[COMMON_OPTIONS] = (option_spec){ 0 };
-}
-
-/* The command is the first word that is neither an option nor an option's value. */
-static int find_command_word(int argc, char **argv)
-{
-    int at = 1;
-    while (at < argc && argv[at][0] == '-')
-        at +=
-            strncmp(argv[at], "--admin", strlen("--admin")) == 0 && !strchr(argv[at], '=') ? 2 : 1;
-    return at < argc ? at : argc - 1;
 }
 
 static const command *choose_command(int argc, char **argv, common_options *common)
@@ -104,6 +101,15 @@ static json_t *value_of(const program_spec *program, const slot *given)
     return value;
 }
 
+static void read_admin(const program_spec *program, common_options *common)
+{
+    error problem;
+    if (strcasecmp(common->admin, "off") == 0)
+        options_refuse(program, "the admin port is off, so there is nothing to ask");
+    if (!address_parse(common->admin, ADMIN_PORT, &common->address, &problem))
+        options_refuse(program, "bad --admin '%.100s': %s", common->admin, problem.text);
+}
+
 static json_t *read_arguments(const command *chosen, int argc, char **argv, common_options *common)
 {
     slot slots[MAX_ARGUMENTS];
@@ -119,8 +125,12 @@ static json_t *read_arguments(const command *chosen, int argc, char **argv, comm
     add_common_options(options + count, common);
     char name[64];
     snprintf(name, sizeof name, "tickwire-ctl %s", chosen->name);
-    const program_spec program = { name, chosen->help, options };
+    bool skips_session = words_skip_session(chosen, argc, argv);
+    if (skips_session)
+        slots[0].text = slots[0].of->preset;
+    const program_spec program = { name, chosen->help, options + skips_session };
     options_parse(&program, argc, argv);
+    read_admin(&program, common);
 
     json_t *values = json_object();
     for (int i = 0; i < count; i++)
@@ -130,10 +140,9 @@ static json_t *read_arguments(const command *chosen, int argc, char **argv, comm
 
 int main(int argc, char **argv)
 {
-    const char *address = getenv("TICKWIRE_ADMIN");
-    common_options common = { address ? address : "127.0.0.1", getenv("TICKWIRE_ADMIN_TOKEN_FILE"),
-                              .json = false };
-    int word = find_command_word(argc, argv);
+    common_options common = { .admin = variable_or("TICKWIRE_ADMIN", "127.0.0.1"),
+                              .token_file = variable_or("TICKWIRE_ADMIN_TOKEN_FILE", NULL) };
+    int word = words_find_first(argc, argv);
     const command *chosen = choose_command(word + 1, argv, &common);
     argc -= word;
     argv += word;

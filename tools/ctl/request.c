@@ -1,13 +1,12 @@
 #include "tools/ctl/request.h"
 
-#include "protocol/base/address.h"
 #include "server/net/tickets/secret.h"
 #include "tools/ctl/print.h"
 #include "tools/ctl/remote.h"
 
 #include <string.h>
 
-enum { DEFAULT_PORT = 7780, FIRST_FAILURE_STATUS = 400, NOT_FOUND = 404 };
+enum { FIRST_FAILURE_STATUS = 400, NOT_FOUND = 404 };
 
 typedef struct target {
     char address[300];
@@ -17,11 +16,9 @@ typedef struct target {
 
 static bool aim(target *self, const common_options *common, error *problem)
 {
-    host_port parsed;
     ticket_secret token;
-    if (!address_parse(common->address, DEFAULT_PORT, &parsed, problem))
-        return error_fail(problem, "bad --admin '%.100s': %s", common->address, problem->text);
-    snprintf(self->address, sizeof self->address, "%s:%u", parsed.host, parsed.port);
+    snprintf(self->address, sizeof self->address, "%s:%u", common->address.host,
+             common->address.port);
     self->authorization[0] = '\0';
     if (!common->token_file)
         return true;

@@ -2,12 +2,13 @@
 #ifndef TOOLS_CTL_REQUEST_H
 #define TOOLS_CTL_REQUEST_H
 
-#include "protocol/base/error.h"
+#include "protocol/base/address.h"
 #include "tools/ctl/commands.h"
 
 /* What every command takes. */
 typedef struct common_options {
-    const char *address;
+    const char *admin; /* as it was written */
+    host_port address;
     const char *token_file; /* optional */
     bool json;
 } common_options;

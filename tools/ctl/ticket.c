@@ -1,25 +1,27 @@
 #include "tools/ctl/ticket.h"
 
 #include "server/net/tickets/ticket.h"
+#include "tools/ctl/variable.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 enum { YEAR_S = 366 * 24 * 60 * 60 };
 
 bool ticket_command(int argc, char **argv, bool json, error *problem)
 {
-    ticket_order order = { 0 };
-    const char *secret_file = getenv("TICKWIRE_TICKET_SECRET_FILE");
+    ticket_order order = { .audience = variable_or("TICKWIRE_NAME", "tickwire") };
+    const char *secret_file = variable_or("TICKWIRE_TICKET_SECRET_FILE", NULL);
     uint32_t lifetime_s = 0;
     const option_spec options[] = {
         { "player", "PLAYER", "The player's id", .positional = true, .text = &order.player },
         { "ticket-secret-file", "FILE", "The daemon's (default: $TICKWIRE_TICKET_SECRET_FILE)",
           .text = &secret_file },
-        { "name", "NAME", "The daemon's", "tickwire", .text = &order.audience },
-        { "session", "SESSION", "Where it admits the player", .text = &order.session },
+        { "audience", "NAME", "The daemon's --name (default: $TICKWIRE_NAME, or tickwire)",
+          .text = &order.audience },
+        { "session", "SESSION", "Admit the player to this session instead of the default",
+          .text = &order.session },
         { "data", "JSON", "For the game", .text = &order.data },
         { "expires-in", "S", "How long it is good for", "300", .count = &lifetime_s, .min = 1,
           .max = YEAR_S },

@@ -66,7 +66,7 @@ is_ready() {
 tickets() {
     local player ticket
     for player in "${players[@]}"; do
-        ticket=$(tickwire-ctl ticket --ticket-secret-file <(printf %s "$secret") --name "$name" -- "$player") ||
+        ticket=$(tickwire-ctl ticket --ticket-secret-file <(printf %s "$secret") --audience "$name" -- "$player") ||
             return
         player=$player ticket=$ticket jq -n '{ (env.player): env.ticket }'
     done
