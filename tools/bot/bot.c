@@ -104,9 +104,14 @@ static void play(bot *self, bool resuming, double now_seconds)
         self->first_tick_seconds = now_seconds;
         self->first_tick = status->tick;
     }
-    if (self->input)
-        steer(self, status, (double)(status->tick - self->tick) / status->tick_rate);
+    double seconds = (double)(status->tick - self->tick) / status->tick_rate;
     self->tick = status->tick;
+    if (self->input)
+        steer(self, status, seconds);
+    error problem;
+    if (!chatter_send(self->events, self->client, &self->pilot, seconds, &self->past.events_sent,
+                      &problem))
+        give_up(self, problem.text);
 }
 
 static void wake(bot *self)
@@ -151,8 +156,9 @@ static int watch_socket(bot *self, uv_loop_t *loop)
     return result ? result : uv_poll_start(&self->readable, UV_READABLE, on_readable);
 }
 
-void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options)
+void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options, const chatter *events)
 {
+    self->events = events;
     self->state = BOT_CONNECTING;
     self->started_seconds = clock_now_seconds();
     self->client = tw_client_connect(options);

@@ -4,7 +4,7 @@
 #define TOOLS_BOT_BOT_H
 
 #include "protocol/base/error.h"
-#include "tools/bot/pilot.h"
+#include "tools/bot/chatter.h"
 #include "tools/bot/tally.h"
 
 #include <tickwire/client.h>
@@ -44,6 +44,7 @@ typedef struct bot_past {
     tally total;
     uint32_t logins, resumes;
     double connect_total_ms;
+    uint64_t events_sent;
     uint64_t verified, mismatches;
     error mismatch;
 } bot_past;
@@ -58,6 +59,7 @@ typedef struct bot {
     uv_timer_t alarm;
 
     pilot pilot;
+    const chatter *events;
     void *input;
     uint32_t schemas; /* the count at which the input was made */
     uint64_t tick;
@@ -70,7 +72,7 @@ typedef struct bot {
     bot_window window;
 } bot;
 
-void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options);
+void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options, const chatter *events);
 
 /* For once its handles have been closed. */
 void bot_free(bot *self);

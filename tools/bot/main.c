@@ -17,6 +17,7 @@ typedef struct command {
     swarm_plan plan;
     host_port server;
     option_span latency;
+    option_list events;
     double timeout_seconds;
     bool verify, json;
     const char *secret_path, *page_path;
@@ -40,9 +41,13 @@ static void check_command(const command *self, const program_spec *program)
                                 "--churn, give --ticket-secret-file");
 }
 
-static void complete_plan(command *self)
+static void complete_plan(command *self, const program_spec *program)
 {
     swarm_plan *plan = &self->plan;
+    error problem;
+    for (const char *const *event = self->events.items; *event; event++)
+        if (!chatter_add(&plan->events, *event, &problem))
+            options_refuse(program, "bad --event '%.100s': %s", *event, problem.text);
     snprintf(self->address, sizeof self->address, "%s:%u", self->server.host, self->server.port);
     if (!plan->clients)
         plan->clients = plan->client.ticket ? 1 : DEFAULT_CLIENTS;
@@ -82,6 +87,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &plan->step, .min = 1, .max = MAX_CLIENTS },
         { "churn", "N", "Clients that quit and join anew each second", "0",
           .number = &plan->churn_per_second, .max = 1e4 },
+        { "event", "NAME=RATE", "Each client sends this event so often a second; may be repeated",
+          .list = &self->events },
         { "latency", "MS[-MS]", "Add to each client's round trip; a range is drawn from", "0",
           .span = &self->latency, .max = 5000 },
         { "jitter", "MS", "Vary the round trip by up to this much", "0",
@@ -113,7 +120,7 @@ static void read_command(command *self, int argc, char **argv)
         options
     };
     options_parse(&program, argc, argv);
-    complete_plan(self);
+    complete_plan(self, &program);
     check_command(self, &program);
 }
 

@@ -89,6 +89,8 @@ static void write_heading(FILE *page, const swarm_plan *plan, const outcome *res
         fprintf(page, " Clients left and joined anew %" PRIu64 " times.", last->rejoins);
     if (last->resumes)
         fprintf(page, " Connections were lost and resumed %" PRIu64 " times.", last->resumes);
+    if (last->events_sent)
+        fprintf(page, " Clients sent %" PRIu64 " events.", last->events_sent);
     if (last->verifying)
         fprintf(page, " Compared %" PRIu64 " entities with the server's: %" PRIu64 " wrong.",
                 last->verified, last->mismatches);

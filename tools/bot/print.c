@@ -96,6 +96,8 @@ void print_table(const outcome *result)
         printf("Clients left and joined anew %" PRIu64 " times.\n", last->rejoins);
     if (last->resumes)
         printf("Connections were lost and resumed %" PRIu64 " times.\n", last->resumes);
+    if (last->events_sent)
+        printf("Clients sent %" PRIu64 " events.\n", last->events_sent);
     print_spreads(last);
     if (result->components.count)
         print_components(&result->components);
@@ -174,7 +176,7 @@ bool print_json(const outcome *result)
     const report *last = &result->last;
     const spread *figures = last->figures, *late = &figures[FIGURE_LATE_INPUTS_PERCENT];
     /* clang-format off */
-    json_t *object = json_pack("{sb si si si si sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
+    json_t *object = json_pack("{sb si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
         "passed", outcome_passed(result),
         "clients", (int)last->clients,
         "connected", (int)last->connected,
@@ -182,6 +184,7 @@ bool print_json(const outcome *result)
         "dropped", (int)last->in_state[BOT_DROPPED],
         "rejoins", (json_int_t)last->rejoins,
         "resumes", (json_int_t)last->resumes,
+        "events_sent", (json_int_t)last->events_sent,
         "seconds", last->seconds,
         "entities_mean", figures[FIGURE_ENTITIES].mean,
         "ticks_per_second", figures[FIGURE_TICKS_PER_SECOND].mean,

@@ -64,6 +64,7 @@ static void count_bot(report *self, const bot *player, double now_seconds)
     self->connected += all.logins > 0;
     self->rejoins += all.logins - (all.logins > 0);
     self->resumes += all.resumes;
+    self->events_sent += all.events_sent;
     self->total = tally_plus(self->total, all.total);
     self->verified += all.verified;
     self->mismatches += all.mismatches;

@@ -23,7 +23,7 @@ typedef struct report {
     uint32_t clients;
     uint32_t connected; /* at some time */
     uint32_t in_state[BOT_STATES];
-    uint64_t rejoins, resumes;
+    uint64_t rejoins, resumes, events_sent;
     tally total; /* of all clients, from the start */
     spread figures[FIGURES];
     uint64_t verified, mismatches;

@@ -180,7 +180,7 @@ static void start_bot(swarm *self, uint32_t index)
     if (plan->secret.size)
         options.ticket = ticket;
     if (!plan->secret.size || issue_ticket(self, &options, ticket))
-        bot_start(&self->bots[index], &self->loop, &options);
+        bot_start(&self->bots[index], &self->loop, &options, &plan->events);
 }
 
 /* Those who left at the last call, whose handles have closed since. */

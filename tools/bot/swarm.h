@@ -11,6 +11,7 @@ typedef struct swarm_plan {
     tw_client_options client; /* each bot gets a name, session, latency and seed of its own */
     ticket_secret secret;     /* unless it is empty, each login gets a ticket of its own too */
     const char *audience;
+    chatter events;
 
     uint32_t clients;
     uint32_t step; /* clients to add at a time; zero for all at once */
