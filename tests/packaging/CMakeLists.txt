@@ -9,3 +9,13 @@ function(tickwire_outside_test name script)
 endfunction()
 
 tickwire_outside_test(installed installed.sh)
+
+list(TRANSFORM TICKWIRE_GAME_FOLDERS REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/include/tickwire/*.h"
+    OUTPUT_VARIABLE patterns)
+file(GLOB game_headers CONFIGURE_DEPENDS ${patterns})
+add_test(NAME exports_of_tickwire_ecs COMMAND ${PROJECT_SOURCE_DIR}/tests/tree/exports.sh
+    $<TARGET_FILE:Tickwire::ecs> ${game_headers})
+
+# As in a project that has Tickwire inside it.
+set(GAME ${PROJECT_SOURCE_DIR}/examples/minimal)
+add_subdirectory(game_tests)

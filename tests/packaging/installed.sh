@@ -2,8 +2,9 @@
 # Installs a build, moves the installation, and uses it: installed.sh BUILD
 # CC and CFLAGS are the build's. tools/packaging/check.sh has the slow checks.
 set -euo pipefail
+here=$(dirname "$(realpath "$0")")
 # shellcheck source=tests/packaging/common.sh
-source "$(dirname "$0")/common.sh"
+source "$here/common.sh"
 
 quietly cmake --install "$1" --prefix "$PWD/first"
 mv first moved
@@ -26,6 +27,18 @@ compile() {
 compile '--cflags tickwire-game' -shared -fPIC "$example/game.c" -o dots.so
 compile '--cflags --libs tickwire-client' "$example/client.c" -o shared-client
 LD_LIBRARY_PATH=$libraries plays_dots "$prefix/bin/tickwired" dots.so ./shared-client
+
+# A game's own tests, by CMake and by pkg-config.
+quietly cmake -S "$here/game_tests" -B game_tests -D CMAKE_PREFIX_PATH="$prefix" -D GAME="$example"
+quietly cmake --build game_tests
+quietly game_tests/systems
+quietly game_tests/stand_in
+compile '--cflags --libs tickwire-ecs' "$here/game_tests/systems.c" "$example/game.c" -o systems
+quietly ./systems
+
+# Data would be copied into a program at the size that it has today.
+! nm --dynamic --defined-only "$libraries/libtickwire_client.so" | grep -E ' [^T] tw_' ||
+    fail "the shared library offers more than functions"
 
 rm "$libraries"/libtickwire_client.so*
 compile '--cflags --libs --static tickwire-client' "$example/client.c" -o static-client

@@ -9,16 +9,16 @@
 #
 # Code between a line "<!--c" and a line "-->" is compiled with the rest, but readers do not see it.
 
-# A program that includes the header of the client is linked to the client, any other to the server.
+# A program that includes the header of the client is linked to the client, any other to the ECS.
 function(tickwire_doc_unit name code run)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
     file(CONFIGURE OUTPUT ${source} CONTENT "@code@" @ONLY)
     if(code MATCHES "\nint main\\(")
         add_executable(${name} ${source})
         if(code MATCHES "<tickwire/client.h>")
-            target_link_libraries(${name} PRIVATE tickwire_client m)
+            target_link_libraries(${name} PRIVATE Tickwire::client_static m)
         else()
-            target_link_libraries(${name} PRIVATE $<LINK_ONLY:tickwire_session> m)
+            target_link_libraries(${name} PRIVATE Tickwire::ecs m)
         endif()
         if(run)
             add_test(NAME ${name} COMMAND ${name})

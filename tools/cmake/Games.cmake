@@ -1,9 +1,10 @@
 # Games, and the programs that load them.
 
+set(TICKWIRE_GAME_FOLDERS protocol server/ecs server/spatial server/replication server/session)
+
 if(NOT TICKWIRE_CLIENT_ONLY)
     add_library(tickwire_game_headers INTERFACE)
-    tickwire_offer(tickwire_game_headers AS game
-        HEADERS_OF protocol server/ecs server/spatial server/replication server/session)
+    tickwire_offer(tickwire_game_headers AS game HEADERS_OF ${TICKWIRE_GAME_FOLDERS})
 endif()
 
 # tickwire_game(NAME SOURCES ...): target game_NAME, built as lib/tickwire/games/NAME.so, where

@@ -64,3 +64,27 @@ function(tickwire_objects_of variable name)
     list(REMOVE_DUPLICATES objects)
     set(${variable} ${objects} PARENT_SCOPE)
 endfunction()
+
+# tickwire_archive(TARGET NAME [OBJCOPY_OPTION]...): a static library of a layer and those beneath
+# it, for other projects. In an archive even a hidden symbol clashes with a program's own of the same
+# name. So the objects are linked into one, after which the hidden symbols can be made local.
+function(tickwire_archive target name)
+    tickwire_objects_of(objects ${name})
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+        set(prelinked ${CMAKE_CURRENT_BINARY_DIR}/${target}.o)
+        if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+            set(to_machine_code -flto)
+            if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+                set(to_machine_code -flto=auto -flinker-output=nolto-rel)
+            endif()
+        endif()
+        add_custom_command(OUTPUT ${prelinked}
+            COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${to_machine_code} ${objects} -o ${prelinked}
+            COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${ARGN} ${prelinked}
+            DEPENDS tickwire_${name} ${objects}
+            COMMAND_EXPAND_LISTS VERBATIM)
+        set(objects ${prelinked})
+    endif()
+    add_library(${target} STATIC ${objects})
+    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+endfunction()

@@ -1,18 +1,25 @@
 # The libraries and headers, and the files by which CMake and pkg-config find them. All paths are
 # relative, so an installation can be moved.
 
-set(static_needs ${enet_LDFLAGS} ${msgpack_LDFLAGS} ${sodium_LDFLAGS} -lm)
-list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE searched_anyway)
-list(REMOVE_ITEM static_needs ${searched_anyway})
-list(REMOVE_DUPLICATES static_needs)
-target_link_libraries(tickwire_client INTERFACE "$<INSTALL_INTERFACE:${static_needs}>")
-list(JOIN static_needs " " static_needs)
+# tickwire_static_needs(VARIABLE TARGET FLAG...): what must be linked after the installed archive.
+function(tickwire_static_needs variable target)
+    set(flags ${ARGN} -lm)
+    list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE searched_anyway)
+    list(REMOVE_ITEM flags ${searched_anyway})
+    list(REMOVE_DUPLICATES flags)
+    target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:${flags}>")
+    list(JOIN flags " " flags)
+    set(${variable} ${flags} PARENT_SCOPE)
+endfunction()
 
 set(libraries tickwire_client tickwire_client_shared)
 set(modules tickwire-client)
+tickwire_static_needs(client_needs tickwire_client
+    ${enet_LDFLAGS} ${msgpack_LDFLAGS} ${sodium_LDFLAGS})
 if(NOT TICKWIRE_CLIENT_ONLY)
-    list(APPEND libraries tickwire_game_headers)
-    list(APPEND modules tickwire-game)
+    list(APPEND libraries tickwire_game_headers tickwire_ecs_whole)
+    list(APPEND modules tickwire-game tickwire-ecs)
+    tickwire_static_needs(ecs_needs tickwire_ecs_whole ${msgpack_LDFLAGS})
 endif()
 
 install(TARGETS ${libraries} EXPORT Tickwire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
