@@ -46,7 +46,8 @@ static bool bind_component(tw_client *self, const tw_component *wanted, error *p
         !exchange_bind(&self->events, components, wanted, &is_event, problem))
         return false;
     return is_input || is_synced || is_event ||
-           error_fail(problem, "the server syncs no component %s", wanted->name);
+           error_fail(problem, "the server has no synced component, input or event %s",
+                      wanted->name);
 }
 
 bool client_dismiss_orphans(tw_client *self)

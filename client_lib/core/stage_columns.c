@@ -2,6 +2,7 @@
 #include "client_lib/core/stage.h"
 
 #include "protocol/codec/blend.h"
+#include "protocol/schema/description.h"
 
 #include <math.h>
 
@@ -42,12 +43,21 @@ void stage_free_columns(stage *self)
     array_free(&self->towards);
 }
 
+static void explain_absence(const stage *self, const tw_component *component, error *problem)
+{
+    const char *name = component ? component->name : "NULL";
+    uint32_t number = catalog_find(self->components, name);
+    if (number < self->columns.count && self->columns.items[number].bound.held)
+        error_set(problem, "cannot read %s: " DESCRIPTION_IS_A_COPY, name);
+    else
+        error_set(problem, "%s is not among the synced components in the client's options", name);
+}
+
 column *stage_find_column(stage *self, const tw_component *component, error *problem)
 {
     uint32_t place = map_get(&self->column_places, (uintptr_t)component);
     if (place == MAP_ABSENT) {
-        error_set(problem, "%s is not among the synced components in the client's options",
-                  component ? component->name : "NULL");
+        explain_absence(self, component, problem);
         return NULL;
     }
     column_pair *pair = &self->columns.items[place / 2];

@@ -110,15 +110,12 @@ static void event(tw_world *world, const tw_event *received)
     tw_event_send_all(world, &Chat_component, &line);
 }
 
-static const tw_component *const components[] = {
-    ARENA_SHARED_COMPONENTS, &Velocity_component, &Gun_component,         &Shot_component,
-    &Stock_component,        &Voice_component,    &Collectable_component, NULL,
-};
-static const tw_component *const server_events[] = { ARENA_SERVER_EVENTS, NULL };
-static const tw_component *const client_events[] = { ARENA_CLIENT_EVENTS, NULL };
-static const char *const settings[] = { "enemies=150", "coins=200", "magnets=10", NULL };
-
-TW_GAME(.name = "arena", .components = components, .position = &Position_component,
-        .input = &Controls_component, .server_events = server_events,
-        .client_events = client_events, .settings = settings, .setup = setup, .start = start,
-        .join = join, .event = event);
+TW_GAME(.name = "arena",
+        .components = TW_COMPONENTS(ARENA_SHARED_COMPONENTS, &Velocity_component, &Gun_component,
+                                    &Shot_component, &Stock_component, &Voice_component,
+                                    &Collectable_component),
+        .position = &Position_component, .input = &Controls_component,
+        .server_events = TW_COMPONENTS(ARENA_SERVER_EVENTS),
+        .client_events = TW_COMPONENTS(ARENA_CLIENT_EVENTS),
+        .settings = TW_SETTINGS("enemies=150", "coins=200", "magnets=10"), .setup = setup,
+        .start = start, .join = join, .event = event);

@@ -54,7 +54,7 @@ int main(int argc, char **argv)
 {
     tw_client *client = tw_client_connect(&(tw_client_options){
         .address = argc > 1 ? argv[1] : "127.0.0.1",
-        .components = components,
+        .components = DOTS_COMPONENTS,
         .latency_ms = argc > 2 ? (uint32_t)atoi(argv[2]) : 0,
     });
     if (!client)

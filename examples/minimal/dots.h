@@ -1,4 +1,4 @@
-/* What the game and its client share. Each includes this from one file. */
+/* What the game and its client share. */
 #ifndef DOTS_H
 #define DOTS_H
 
@@ -19,7 +19,7 @@ static const tw_field position_fields[] = {
     { TW_FIELD(Position, x), .precision = 0.01, .motion = TW_LINEAR },
     { TW_FIELD(Position, y), .precision = 0.01, .motion = TW_LINEAR },
 };
-static const tw_component Position_component = {
+TW_SHARED const tw_component Position_component = {
     TW_COMPONENT(Position, position_fields),
     .sync = TW_SYNC_ALL,
 };
@@ -28,9 +28,9 @@ static const tw_field stick_fields[] = {
     { TW_FIELD(Stick, x), .min = -1, .max = 1 },
     { TW_FIELD(Stick, y), .min = -1, .max = 1 },
 };
-static const tw_component Stick_component = { TW_COMPONENT(Stick, stick_fields) };
+TW_SHARED const tw_component Stick_component = { TW_COMPONENT(Stick, stick_fields) };
 
-static const tw_component *const components[] = { &Position_component, &Stick_component, NULL };
+#define DOTS_COMPONENTS TW_COMPONENTS(&Position_component, &Stick_component)
 
 static inline void walk(Position *at, const Stick *stick, float dt)
 {

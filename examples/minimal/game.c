@@ -21,5 +21,5 @@ static void join(tw_world *world, tw_entity player)
     tw_set(world, player, Position, .x = WIDTH / 2.0f, .y = (float)tw_random_below(world, HEIGHT));
 }
 
-TW_GAME(.name = "dots", .components = components, .position = &Position_component,
+TW_GAME(.name = "dots", .components = DOTS_COMPONENTS, .position = &Position_component,
         .input = &Stick_component, .setup = setup, .join = join);

@@ -33,12 +33,19 @@ static uint32_t element_count(const tw_field *field)
     return field->size / description_element_size(field);
 }
 
-static bool can_hold(const tw_field *held, const tw_field *sent)
+static bool can_hold(const tw_component *component, const tw_field *held, const tw_field *sent,
+                     error *problem)
 {
+    bool is_text = sent->type == TW_STRING;
     if (held->type != sent->type)
-        return false;
-    return held->type == TW_STRING ? held->size >= sent->size
-                                   : element_count(held) == element_count(sent);
+        return error_fail(problem, "%s.%s is %s here and %s on the server", component->name,
+                          sent->name, description_type_name(held->type),
+                          description_type_name(sent->type));
+    if (is_text ? held->size >= sent->size : element_count(held) == element_count(sent))
+        return true;
+    return error_fail(problem, "%s.%s has a length of %u here and %u on the server",
+                      component->name, sent->name, is_text ? held->size : element_count(held),
+                      is_text ? sent->size : element_count(sent));
 }
 
 static bool add_leaf(builder *self, leaf added, bool is_held)
@@ -61,9 +68,8 @@ static bool add_field(builder *self, const tw_field *sent, place at)
 {
     tw_field held;
     bool is_held = at.held && find_field(at.held, sent->name, &held);
-    if (is_held && !can_hold(&held, sent))
-        return error_fail(self->problem, "%s.%s has another type or length on the server",
-                          at.held->name, sent->name);
+    if (is_held && !can_hold(at.held, &held, sent, self->problem))
+        return false;
 
     leaf element = sent->of ? (leaf){ 0 } : leaf_make(sent);
     for (uint32_t i = 0; i < element_count(sent); i++) {

@@ -28,6 +28,17 @@ uint32_t description_element_size(const tw_field *field)
     return field->type == TW_STRING ? field->size : sizes[field->type];
 }
 
+const char *description_type_name(uint32_t type)
+{
+    static const char *const names[] = {
+        [TW_BOOL] = "bool",     [TW_I8] = "i8",         [TW_I16] = "i16", [TW_I32] = "i32",
+        [TW_I64] = "i64",       [TW_U8] = "u8",         [TW_U16] = "u16", [TW_U32] = "u32",
+        [TW_U64] = "u64",       [TW_F32] = "f32",       [TW_F64] = "f64", [TW_QUAT] = "quat",
+        [TW_STRING] = "string", [TW_STRUCT] = "struct",
+    };
+    return names[type];
+}
+
 bool description_is_name(const char *name)
 {
     static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";

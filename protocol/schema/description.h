@@ -13,6 +13,9 @@ enum {
     DESCRIPTION_MAX_FIELDS = 1024, /* in one struct; an array is one field */
 };
 
+/* For one that has the name of a known description, and another address. */
+#define DESCRIPTION_IS_A_COPY "it has two descriptions; one in a header needs TW_SHARED, not static"
+
 /* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero. */
 void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
 
@@ -23,6 +26,9 @@ tw_field description_field(const tw_component *component, uint32_t index);
 
 /* Bytes in one element of the field: all of it, unless it is an array. */
 uint32_t description_element_size(const tw_field *field);
+
+/* "u8", "f32", "string" and so on, for an enum tw_type. Saves and the admin API use these. */
+const char *description_type_name(uint32_t type);
 
 /* Whether the description makes sense. The other functions rely on it. */
 bool description_check(const tw_component *component, error *problem);

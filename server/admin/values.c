@@ -160,7 +160,7 @@ static bool element_from_json(call *self, const char *owner, const tw_field *fie
         return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be a string of up to %u bytes",
                            owner, field->name, field->size - 1);
     return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s is of the type %s, which cannot hold that",
-                       owner, field->name, element_type_name(field->type));
+                       owner, field->name, description_type_name(field->type));
 }
 
 /* An array may be given whole, or as an object of some of its elements by their indices. */
@@ -224,7 +224,7 @@ static json_t *describe_field(const tw_field *field)
     static const char *const meanings[] = { NULL, [TW_ANGLE] = "angle", [TW_ENTITY] = "entity" };
     bool is_ranged = field->min != 0 || field->max != 0;
     return json_pack("{ss ss si so* ss* so* so* so* so*}", "name", field->name, "type",
-                     element_type_name(field->type), "length", length_of(field), "max_bytes",
+                     description_type_name(field->type), "length", length_of(field), "max_bytes",
                      field->type == TW_STRING ? json_integer(field->size - 1) : NULL, "as",
                      meanings[field->as], "min", is_ranged ? json_real(field->min) : NULL, "max",
                      is_ranged ? json_real(field->max) : NULL, "precision",

@@ -72,10 +72,14 @@ bool ecs_registry_init(ecs_store *store, const tw_component *const *descriptions
             return error_fail(problem, "out of memory");
 
     qsort(store->by_name, count, sizeof *store->by_name, compare_names);
-    for (uint32_t i = 1; i < count; i++)
+    for (uint32_t i = 1; i < count; i++) {
+        const tw_component *each = store->by_name[i]->description;
+        if (each == store->by_name[i - 1]->description)
+            return error_fail(problem, "%s is listed twice%s", each->name,
+                              strncmp(each->name, "tw_", 3) == 0 ? ": it is built in" : "");
         if (compare_names(&store->by_name[i - 1], &store->by_name[i]) == 0)
-            return error_fail(problem, "two components are named %s",
-                              store->by_name[i]->description->name);
+            return error_fail(problem, "two components are named %s", each->name);
+    }
     return true;
 }
 
@@ -125,6 +129,9 @@ ecs_component *ecs_check_registry(tw_world *world, const char *action,
     if (component) {
         if (!world->lane)
             *ecs_shortcut(world, description) = component;
+    } else if (description && description->name &&
+               ecs_component_named(world->store, description->name, strlen(description->name))) {
+        ecs_raise(world, "cannot %s %s: " DESCRIPTION_IS_A_COPY, action, description->name);
     } else if (description && description->name) {
         ecs_raise(world, "cannot %s %s: it is not among the world's components", action,
                   description->name);

@@ -4,9 +4,6 @@
 
 #include <tickwire/schema.h>
 
-/* "u8", "f32", "string" and so on, for an enum tw_type. */
-const char *element_type_name(uint32_t type);
-
 /* As tw_field_get and tw_field_set. The field is no struct. */
 bool element_get(const tw_field *field, const void *element, tw_value *value);
 bool element_set(const tw_field *field, void *element, const tw_value *value);

@@ -16,7 +16,7 @@ void save_layout_write(message_writer *writer, const tw_component *description)
         tw_field field = description_field(description, i);
         msgpack_pack_map(&writer->packer, field.of ? 5 : 4);
         message_put_text_entry(writer, "name", field.name);
-        message_put_text_entry(writer, "type", element_type_name(field.type));
+        message_put_text_entry(writer, "type", description_type_name(field.type));
         message_put_number_entry(writer, "offset", field.offset);
         message_put_number_entry(writer, "size", field.size);
         if (field.of) {
@@ -60,7 +60,7 @@ static bool read_field(save_memory *memory, const msgpack_object *map, tw_field 
     if (!message_get_text(map, "type", type, sizeof type))
         return false;
     for (uint32_t known = TW_BOOL; known <= TW_STRUCT; known++)
-        if (strcmp(type, element_type_name(known)) == 0)
+        if (strcmp(type, description_type_name(known)) == 0)
             field->type = known;
     field->name = save_copy_text(memory, message_find(map, "name", MSGPACK_OBJECT_STR));
     field->of = read_struct(memory, message_find(map, "of", MSGPACK_OBJECT_MAP));

@@ -76,7 +76,8 @@ static bool plan_field(planner *self, const char *owner, tw_field from, tw_field
 {
     if (from.type != to.type && !(is_number(from.type) && is_number(to.type)))
         return error_fail(self->problem, "%s.%s was saved as %s and is now %s; " WAY_OUT, owner,
-                          to.name, element_type_name(from.type), element_type_name(to.type));
+                          to.name, description_type_name(from.type),
+                          description_type_name(to.type));
     uint32_t saved_count = from.size / description_element_size(&from);
     uint32_t count = to.size / description_element_size(&to);
     if (saved_count > count)

@@ -62,7 +62,7 @@ bool tw_session_end(tw_world *world, const char *reason)
 {
     session *self = session_of(world, __func__);
     if (self && self->stage < STAGE_RUNNING)
-        return ecs_fail(world, "tw_session_end cannot be called in setup or start");
+        return ecs_fail(world, "tw_session_end cannot be called in setup, start or restore");
     if (self && self->stage == STAGE_RUNNING) {
         self->stage = STAGE_ENDING;
         error_set(&self->ending, "%s", reason ? reason : "the session has ended");

@@ -207,8 +207,9 @@ static bool set_up_game(session *self, error *problem)
 
 static bool start_game(session *self, error *problem)
 {
-    if (self->game.start && !self->config.restore)
-        self->game.start(self->world);
+    void (*begin)(tw_world *) = self->config.restore ? self->game.restore : self->game.start;
+    if (begin)
+        begin(self->world);
     ecs_schedule(self->world);
     if (!game_is_sound(self, problem))
         return false;

@@ -22,8 +22,9 @@ typedef struct session_config {
     uint32_t max_entities;           /* zero for the ECS's limit */
     const struct executor *executor; /* optional */
 
-    /* Fills the world, which has no entity, system or game observer yet, from a save. It stands in
-     * for the game's `start`, and the players in it are away until they return. Optional. */
+    /* Fills the world, which has no entity, system or game observer yet, from a save. The game's
+     * `restore` then stands in for its `start`, and the players are away until they return.
+     * Optional. */
     bool (*restore)(void *context, tw_world *world, error *problem);
 
     /* For a reload, with `restore`: the session that was saved, since its last tick. If creation

@@ -292,6 +292,9 @@ Test(entity, world_takes_the_most_components_and_refuses_one_more_or_a_namesake)
     many[9].name = "c3";
     cr_assert_null(tw_world_create(&options, message, sizeof message));
     cr_assert_str_eq(message, "two components are named c3");
+    options.components = TW_COMPONENTS(&many[0], &many[0]);
+    cr_assert_null(tw_world_create(&options, message, sizeof message));
+    cr_assert_str_eq(message, "c0 is listed twice");
 }
 
 Test(entity, restored_world_has_the_same_hash_and_stale_ids_stay_stale)

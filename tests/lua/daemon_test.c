@@ -79,6 +79,7 @@ static void write_counter(const char *step)
              "local Count = tw.behaviour('Count', { n = 'i32' }, { sync = 'all' })\n"
              "function Count:update() %s end\n"
              "function game.start() tw.spawn { Count = true } end\n"
+             "function game.restore() print('restored', tw.single('Count').Count.n) end\n"
              "function game.join(player)\n"
              "    local count = tw.single('Count').Count\n"
              "    print('found', count.n)\n"
@@ -111,6 +112,7 @@ Test(lua_daemon, saving_the_file_reloads_it_under_the_players)
 
     write_counter("self.n = self.n == 7 and 70 or self.n");
     AWAIT(count_seen_by(ada) == 70, players_poll());
+    await_log("restored 7");
     players_leave();
     process_stop(&server);
 }

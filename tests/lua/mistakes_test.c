@@ -71,6 +71,7 @@ Test(mistakes, a_wrong_declaration_is_named_with_its_line)
         { "tw.component('A') tw.relation('A')", "the name A is taken" },
         { "tw.component('despawn')", "the name despawn is taken" },
         { "tw.behaviour('A', { entity = 'u8' })", "A cannot have a field entity" },
+        { "tw.behaviour('A').Update = print", "A:Update would never be called" },
         { "tw.system('s', { 'Nope' }, print)", "there is no component \"Nope\"" },
         { "tw.system('s', { evry = 2 }, print)", "system s takes no \"evry\"" },
         { "tw.system('s', {}, print) tw.system('s', {}, print)", "two systems are named s" },

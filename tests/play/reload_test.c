@@ -105,7 +105,40 @@ Test(reload, a_client_that_needs_what_is_gone_is_told_what)
     error problem;
     cr_assert(reload(changed, &problem), "%s", problem.text);
     yard_run(2);
-    cr_assert_str_eq(tw_client_error(ann->client), "the server syncs no component Look");
+    cr_assert_str_eq(tw_client_error(ann->client),
+                     "the server has no synced component, input or event Look");
+}
+
+static void rebuild(tw_world *world)
+{
+    tw_set(world, rock, Drift, .x = tw_get(world, rock, Position)->x);
+}
+
+static void demand_rock(tw_world *world)
+{
+    if (!tw_alive(world, rock))
+        tw_fail(world, "the rock is gone");
+}
+
+static void never_start(tw_world *world)
+{
+    tw_fail(world, "a restored world was started again");
+}
+
+Test(reload, the_game_rebuilds_what_was_not_saved_and_does_not_start_again)
+{
+    play();
+    tw_game changed = yard_game;
+    changed.start = never_start;
+    changed.restore = rebuild;
+    error problem;
+    cr_assert(reload(changed, &problem), "%s", problem.text);
+    cr_assert_eq(tw_get(yard.world, rock, Drift)->x, 3);
+
+    tw_despawn(yard.world, rock);
+    changed.restore = demand_rock;
+    cr_assert_not(reload(changed, &problem));
+    cr_assert_str_eq(problem.text, "the rock is gone");
 }
 
 Test(reload, a_player_whose_input_was_not_saved_gets_it_back)

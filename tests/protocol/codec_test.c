@@ -207,8 +207,9 @@ Test(layout, a_client_may_leave_fields_out_but_not_invent_or_retype_one)
     cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, extra) }, 1),
                      "the server sends no field Sample.extra");
     cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, exact) }, 1),
-                     "Sample.exact has another type or length on the server");
-    cr_assert_str_not_empty(refusal_of(&(tw_field){ TW_FIELD(Other, wide) }, 1));
+                     "Sample.exact is f64 here and f32 on the server");
+    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, wide) }, 1),
+                     "Sample.wide has a length of 2 here and 1 on the server");
     cr_assert_str_not_empty(refusal_of(&(tw_field){ TW_FIELD(Other, text) }, 1));
 }
 

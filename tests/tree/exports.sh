@@ -7,8 +7,10 @@ file=$1
 shift
 [[ $file == *.a ]] && table=--extern-only || table=--dynamic
 
+# The game, and not its host, offers tw_game_description.
 declared() {
-    cat "$@" | tr '\n' ' ' | grep -oP '\bTW_API [\w *]*?\Ktw_\w+(?=[(;\[])' | sort -u
+    cat "$@" | tr '\n' ' ' | grep -oP '\bTW_API [\w *]*?\Ktw_\w+(?=[(;\[])' |
+        grep -vx tw_game_description | sort -u
 }
 
 # Names with an underscore first, or a version, belong to the toolchain and the C library.

@@ -83,7 +83,7 @@ TW_API bool tw_client_send_input(tw_client *client, const tw_component *componen
  * waiting already. */
 TW_API bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data);
 #define tw_client_send(client, Type, ...) \
-    tw_client_send_event(client, &Type##_component, &(const Type){ __VA_ARGS__ })
+    tw_client_send_event(client, &Type##_component, TW_VALUE_(Type, __VA_ARGS__))
 
 /* The mirror. A `component` is one of those in the options, or one that the server describes. */
 

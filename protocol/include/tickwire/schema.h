@@ -11,7 +11,8 @@
  *     };
  *
  * Macros that take a type's name find its description as `<name>_component`. A description is
- * never copied: it must outlive every world and client that uses it. Zero is every default.
+ * never copied, and is known by its address: it must outlive every world and client that uses it,
+ * and one in a header needs TW_SHARED. Zero is every default.
  */
 #ifndef TICKWIRE_SCHEMA_H
 #define TICKWIRE_SCHEMA_H
@@ -135,6 +136,17 @@ struct tw_component {
 /* A component with no data. */
 #define TW_TAG(Name) TW_DESCRIBE_(#Name, NULL, 0, 0, 1)
 
+/* Starts a description in a header, so that all the files that include it have the same one:
+ * `TW_SHARED const tw_component Position_component = { ... };` */
+#ifdef _WIN32
+#define TW_SHARED TW_LINKAGE_ __declspec(selectany)
+#else
+#define TW_SHARED TW_LINKAGE_ __attribute__((weak))
+#endif
+
+/* A list with its final NULL: TW_COMPONENTS(&Position_component, &Health_component) */
+#define TW_COMPONENTS(...) TW_LIST_(const tw_component *, __VA_ARGS__)
+
 /* One field's value, for code that knows fields by name alone. */
 typedef struct tw_value {
     uint32_t type;     /* TW_BOOL, TW_I64, TW_U64, TW_F64, TW_QUAT or TW_STRING */
@@ -184,6 +196,14 @@ TW_API bool tw_field_set(const tw_component *component, void *data, const char *
     X(unsigned long, sizeof(long) == 8 ? TW_U64 : TW_U32)
 
 #ifdef __cplusplus
+/* C++ has no compound literals. These temporaries last to the end of the statement. */
+template <typename T> const T *tw_address_(const T &value) { return &value; }
+template <typename T, size_t N> const T *tw_first_(const T (&items)[N]) { return items; }
+#define TW_VALUE_(T, ...) tw_address_(T{ __VA_ARGS__ })
+#define TW_ARRAY_(T, ...) (tw_first_<T>({ __VA_ARGS__ }))
+#define TW_LIST_(T, ...) ([] { static T const items[] = { __VA_ARGS__, NULL }; return items; }())
+#define TW_LINKAGE_ extern "C"
+
 template <typename T> struct tw_type_of_;
 template <typename T, size_t N> struct tw_type_of_<T[N]> : tw_type_of_<T> {};
 template <size_t N> struct tw_type_of_<char[N]> { static const uint32_t value = TW_STRING; };
@@ -192,6 +212,11 @@ TW_EACH_TYPE_(TW_TYPE_CASE_)
 #define TW_TYPE_OF_(Struct, member) tw_type_of_<decltype(Struct::member)>::value
 #define TW_STRUCT_OF_(Struct, member, Inner) TW_STRUCT
 #else
+#define TW_VALUE_(T, ...) (&(const T){ __VA_ARGS__ })
+#define TW_ARRAY_(T, ...) ((const T[]){ __VA_ARGS__ })
+#define TW_LIST_(T, ...) ((T const[]){ __VA_ARGS__, NULL })
+#define TW_LINKAGE_
+
 /* Selecting on the member's address tells an array from a pointer, which cannot be a field. */
 #define TW_TYPE_CASE_(T, id) T *: id, T (*)[]: id,
 #define TW_TYPE_OF_(Struct, member) \

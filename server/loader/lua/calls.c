@@ -93,6 +93,11 @@ static void on_start(tw_world *world)
     tell(world, bridge_of(world)->library->start, TW_ON_START);
 }
 
+static void on_restore(tw_world *world)
+{
+    tell(world, bridge_of(world)->library->restore, TW_ON_RESTORE);
+}
+
 static const char *on_admit(tw_world *world, const tw_player *who)
 {
     tw_bridge *bridge = bridge_of(world);
@@ -199,6 +204,7 @@ void calls_connect(tw_bridge *bridge)
     bridge->game = (tw_game){ .description_size = sizeof(tw_game),
                               .setup = on_setup,
                               .start = on_start,
+                              .restore = on_restore,
                               .admit = on_admit,
                               .join = on_join,
                               .away = on_away,

@@ -43,14 +43,17 @@ typedef struct tw_relation {
 
 #define TW_RELATION(Name) .name = #Name, .description_size = sizeof(tw_relation)
 
+/* A list with its final NULL: TW_RELATIONS(&InCell, &Likes) */
+#define TW_RELATIONS(...) TW_LIST_(const tw_relation *, __VA_ARGS__)
+
 /* In every world. Exclusive, free of cycles, and a parent's despawn takes its children along. */
 TW_API extern const tw_relation tw_child_of;
 
 /* ---- Worlds ---- */
 
 typedef struct tw_world_options {
-    const tw_component *const *components; /* ended by NULL */
-    const tw_relation *const *relations;   /* ended by NULL */
+    const tw_component *const *components; /* TW_COMPONENTS */
+    const tw_relation *const *relations;   /* TW_RELATIONS */
     uint64_t seed;
     double dt;             /* seconds in a tick; by default 1/60 */
     uint32_t max_entities; /* by default TW_MAX_ENTITIES */
@@ -100,9 +103,9 @@ typedef struct tw_part {
 } tw_part;
 
 /* clang-format off */
-#define TW_WITH(T, ...) { &T##_component, &(const T){ __VA_ARGS__ } }
+#define TW_WITH(T, ...) { &T##_component, TW_VALUE_(T, __VA_ARGS__) }
 #define TW_WITH_TAG(T) { &T##_component, NULL }
-#define TW_PARTS(...) ((const tw_part[]){ __VA_ARGS__, { NULL, NULL } })
+#define TW_PARTS(...) TW_ARRAY_(tw_part, __VA_ARGS__, { NULL, NULL })
 /* clang-format on */
 
 /* tw_spawn(world, TW_WITH(Position, .x = 1), TW_WITH_TAG(Enemy)) */
@@ -133,7 +136,7 @@ TW_API tw_entity tw_entity_find(const tw_world *world, const char *name);
 #define tw_add(world, entity, T) tw_component_add(world, entity, &T##_component)
 #define tw_remove(world, entity, T) tw_component_remove(world, entity, &T##_component)
 #define tw_set(world, entity, T, ...) \
-    tw_component_set(world, entity, &T##_component, &(const T){ __VA_ARGS__ })
+    tw_component_set(world, entity, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 #define tw_count(world, T) tw_component_count(world, &T##_component)
 #define tw_single(world, T) tw_component_single(world, &T##_component)
 
@@ -240,7 +243,7 @@ typedef struct tw_term {
 #define TW_LOOKUP(T) { &T##_component, TW_TERM_LOOKUP }
 #define TW_PAIR(relation) { relation, TW_TERM_PAIR }
 #define TW_NO_PAIR(relation) { relation, TW_TERM_NO_PAIR }
-#define TW_TERMS(...) ((const tw_term[]){ __VA_ARGS__, { NULL, 0 } })
+#define TW_TERMS(...) TW_ARRAY_(tw_term, __VA_ARGS__, { NULL, 0 })
 /* clang-format on */
 
 /* Matching entities whose components lie side by side. It lasts for the call that receives it. */
@@ -268,7 +271,7 @@ typedef struct tw_query {
 
 /* tw_each(world, .run = heal, .terms = TW_TERMS(TW_WRITE(Health), TW_HAS(Player))) */
 #define tw_each(world, ...) \
-    tw_query_run_sized(world, &(const tw_query){ __VA_ARGS__ }, sizeof(tw_query))
+    tw_query_run_sized(world, TW_VALUE_(tw_query, __VA_ARGS__), sizeof(tw_query))
 
 /* Calls `run` for each chunk. The world caches the matching tables by the terms, so there is no
  * handle to keep. TW_CHANGED counts from the last run of the same terms and function. */
@@ -296,7 +299,7 @@ typedef struct tw_system {
 #define tw_system_add(world, ...) TW_SYSTEM_ADD_(world, __VA_ARGS__, .reserved = 0)
 #define TW_SYSTEM_ADD_(world, function, ...)                                                     \
     tw_system_add_sized(world,                                                                   \
-                        &(const tw_system){ .name = #function, .run = (function), __VA_ARGS__ }, \
+                        TW_VALUE_(tw_system, .name = #function, .run = (function), __VA_ARGS__), \
                         sizeof(tw_system))
 
 /* Not from within a system, a query or an observer. */
@@ -325,7 +328,7 @@ typedef struct tw_observer {
 
 /* tw_observe(world, .component = &Health_component, .on_set = check_death) */
 #define tw_observe(world, ...) \
-    tw_observer_add_sized(world, &(const tw_observer){ __VA_ARGS__ }, sizeof(tw_observer))
+    tw_observer_add_sized(world, TW_VALUE_(tw_observer, __VA_ARGS__), sizeof(tw_observer))
 
 /* Not from within a system, a query or an observer. It lasts as long as the world. */
 TW_API bool tw_observer_add_sized(tw_world *world, const tw_observer *observer,

@@ -27,7 +27,7 @@ local RULES = {
 for key, rule in pairs(SESSION_RULES) do
     RULES[key] = rule
 end
-for callback in ("setup start admit join away back leave"):gmatch("%l+") do
+for callback in ("setup start restore admit join away back leave"):gmatch("%l+") do
     RULES[callback] = options.callback
 end
 
@@ -265,6 +265,10 @@ end
 
 handlers[C.TW_ON_START] = function()
     tell("start")
+end
+
+handlers[C.TW_ON_RESTORE] = function()
+    tell("restore")
 end
 
 for callback, handler in pairs {

@@ -202,10 +202,18 @@ function systems.add_observer(name, given)
     end
 end
 
+local BEHAVIOUR_METHODS = { start = true, update = true, destroy = true }
+
 function systems.add_behaviour(name, methods)
     for _, field in ipairs(catalog.component(name).shape.keys) do
         if field == "entity" or methods[field] then
             errors.fail("%s cannot have a field %s, which is taken", name, field)
+        end
+    end
+    for key in pairs(methods) do
+        local meant = type(key) == "string" and key:lower()
+        if BEHAVIOUR_METHODS[meant] and key ~= meant then
+            errors.fail("%s:%s would never be called; name it %s", name, key, meant)
         end
     end
     local function calling(method)

@@ -14,9 +14,6 @@
 
 #ifdef __cplusplus
 extern "C" {
-#define TW_GAME_LINKAGE_ extern "C"
-#else
-#define TW_GAME_LINKAGE_
 #endif
 
 /* ---- Players ---- */
@@ -67,11 +64,11 @@ typedef struct tw_event {
 
 /* tw_send(world, player, Chat, .text = "hello") */
 #define tw_send(world, player, T, ...) \
-    tw_event_send(world, player, &T##_component, &(const T){ __VA_ARGS__ })
+    tw_event_send(world, player, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 #define tw_send_all(world, T, ...) \
-    tw_event_send_all(world, &T##_component, &(const T){ __VA_ARGS__ })
+    tw_event_send_all(world, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 #define tw_send_seen(world, entity, T, ...) \
-    tw_event_send_seen(world, entity, &T##_component, &(const T){ __VA_ARGS__ })
+    tw_event_send_seen(world, entity, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 
 /* To one player; to all; to those who see the entity on this tick, or saw it go. Each client gets
  * its events once and in order, those from while it was resuming too; but it sees nothing then. A
@@ -84,7 +81,11 @@ TW_API bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_compo
 
 /* ---- The game ---- */
 
-/* Lists end with NULL. All but the name is optional. */
+/* TW_SETTINGS("enemies=150", "map=desert") */
+#define TW_SETTINGS(...) TW_LIST_(const char *, __VA_ARGS__)
+
+/* Lists end with NULL, which TW_COMPONENTS, TW_RELATIONS and TW_SETTINGS add. All but the name is
+ * optional. */
 typedef struct tw_game {
     uint32_t description_size; /* sizeof(tw_game) where it was compiled */
     uint32_t reserved;         /* zero */
@@ -106,26 +107,27 @@ typedef struct tw_game {
 
     const char *const *settings; /* what the host may set, each as "key=default" */
 
-    /* An error in these two stops the session. A world from a save has the first call alone. */
-    void (*setup)(tw_world *world); /* configures, adds systems and observers; spawns nothing */
-    void (*start)(tw_world *world); /* fills a new world */
+    /* A session begins with `setup` and one of the other two. An error in any stops it. */
+    void (*setup)(tw_world *world);   /* configures, adds systems and observers; spawns nothing */
+    void (*start)(tw_world *world);   /* fills a new world */
+    void (*restore)(tw_world *world); /* rebuilds what is not saved, after a restart or a reload */
 
     /* At each login. Returns NULL to let the player in, or else the reason to give them. */
     const char *(*admit)(tw_world *world, const tw_player *who);
     void (*join)(tw_world *world, tw_entity player); /* a new player */
     void (*away)(tw_world *world, tw_entity player); /* the connection is gone; they may return */
     void (*back)(tw_world *world, tw_entity player);
-    /* Afterwards the player is despawned, with whatever it still owns. */
+    /* One who did not return in time has tw_away; one who quit or was kicked while playing has not.
+     * Afterwards the player is despawned, with whatever it still owns. */
     void (*leave)(tw_world *world, tw_entity player);
 
     void (*event)(tw_world *world, const tw_event *event); /* before the tick's systems */
 } tw_game;
 
-/* TW_GAME(.name = "pong", .components = components, .setup = setup); */
-#define TW_GAME(...)                                                                   \
-    TW_GAME_LINKAGE_ TW_API const tw_game tw_game_description = { .description_size =  \
-                                                                      sizeof(tw_game), \
-                                                                  __VA_ARGS__ }
+/* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */
+#define TW_GAME(...)                                      \
+    TW_LINKAGE_ TW_API const tw_game tw_game_description; \
+    const tw_game tw_game_description = { .description_size = sizeof(tw_game), __VA_ARGS__ }
 
 /* ---- The session ---- */
 
@@ -177,7 +179,7 @@ TW_API bool tw_teleport(tw_world *world, tw_entity entity);
 /* As tw_spatial_search with TW_RADIUS or TW_RAY, among the entities that have a `rewound`
  * component, where the player saw them when giving this tick's input. */
 #define tw_rewind_search(world, player, hits, capacity, ...)                                    \
-    tw_rewind_search_sized(world, player, &(const tw_search){ __VA_ARGS__ }, sizeof(tw_search), \
+    tw_rewind_search_sized(world, player, TW_VALUE_(tw_search, __VA_ARGS__), sizeof(tw_search), \
                            hits, capacity)
 TW_API uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_search *given,
                                        size_t given_size, tw_hit *hits, uint32_t capacity);

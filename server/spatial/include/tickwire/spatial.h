@@ -44,7 +44,7 @@ typedef struct tw_search {
 
 /* tw_spatial_search(world, hits, 16, .at = { x, y }, .radius = 5, .with = &Enemy_component) */
 #define tw_spatial_search(world, hits, capacity, ...)                                          \
-    tw_spatial_search_sized(world, &(const tw_search){ __VA_ARGS__ }, sizeof(tw_search), hits, \
+    tw_spatial_search_sized(world, TW_VALUE_(tw_search, __VA_ARGS__), sizeof(tw_search), hits, \
                             capacity)
 
 /* Fills the caller's `hits`, up to `capacity`. A system sees what it wrote through tw_write once
