@@ -143,7 +143,7 @@ Test(lua_daemon, an_error_stops_one_session_and_spares_its_save)
     tw_client *bystander = player_join(server.address, "other", "Bo");
     expect_closed(player_connect(&(tw_client_options){ .address = server.address, .name = "jinx" }),
                   "the session failed");
-    await_log("session default failed: game.lua:9: Count has no field \"m\"");
+    await_log("session default failed: game.lua:10: Count has no field \"m\"");
     expect_ticks(bystander, 3);
 
     await_log("session default ended");
