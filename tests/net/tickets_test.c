@@ -26,11 +26,21 @@ static bool read_secret(const char *bytes, size_t size)
 
 Test(secret, is_the_same_however_an_editor_saved_it)
 {
-    const char *files[] = { SECRET, SECRET "\n", SECRET "\r\n\r\n", "\xef\xbb\xbf" SECRET "\r\n" };
+    const char *files[] = {
+        SECRET,        SECRET "\n",          SECRET "\r\n\r\n", "\xef\xbb\xbf" SECRET "\r\n",
+        "\r\n" SECRET, "\t " SECRET " \n \n"
+    };
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         cr_assert(read_secret(files[i], strlen(files[i])), "%s", problem.text);
         cr_assert(secret.size == 32 && memcmp(secret.bytes, SECRET, 32) == 0);
     }
+}
+
+Test(secret, a_binary_one_is_taken_whole)
+{
+    static const char bytes[] = " \x01" SECRET "\n";
+    cr_assert(read_secret(bytes, strlen(bytes)), "%s", problem.text);
+    cr_assert(secret.size == strlen(bytes) && memcmp(secret.bytes, bytes, secret.size) == 0);
 }
 
 Test(secret, a_file_that_will_not_do_is_explained_and_not_quoted)
@@ -43,6 +53,10 @@ Test(secret, a_file_that_will_not_do_is_explained_and_not_quoted)
     assert_contains(problem.text, "more than 1024 bytes");
     cr_assert_not(read_secret("\xff\xfex\0" SECRET, 36));
     assert_contains(problem.text, "UTF-16");
+    cr_assert_not(read_secret("\xfe\xff\0x" SECRET, 36));
+    assert_contains(problem.text, "UTF-16");
+    cr_assert_not(read_secret("# ours\n" SECRET, 39));
+    assert_contains(problem.text, "more than one line");
     cr_assert_not(ticket_secret_read(&secret, "/", &problem));
     assert_contains(problem.text, "directory");
 }

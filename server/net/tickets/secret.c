@@ -1,5 +1,8 @@
 #include "server/net/tickets/secret.h"
 
+#include "protocol/base/text.h"
+
+#include <ctype.h>
 #include <errno.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -23,16 +26,41 @@ static bool begins_with(const uint8_t *bytes, size_t size, const char *mark)
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
 }
 
+/* As Windows PowerShell saves text. Two bytes of the mark alone might begin a binary secret. */
+static bool is_utf16(const uint8_t *bytes, size_t size)
+{
+    return size >= 4 && ((begins_with(bytes, size, "\xff\xfe") && bytes[3] == 0) ||
+                         (begins_with(bytes, size, "\xfe\xff") && bytes[2] == 0));
+}
+
+static bool is_text(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (iscntrl(bytes[i]) && !isspace(bytes[i]))
+            return false;
+    return text_valid_length((const char *)bytes, size) == size;
+}
+
+/* Narrows the text to what its writer could see. */
+static void trim(const uint8_t **text, size_t *size)
+{
+    if (begins_with(*text, *size, "\xef\xbb\xbf"))
+        *text += 3, *size -= 3;
+    while (*size && isspace(**text))
+        ++*text, --*size;
+    while (*size && isspace((*text)[*size - 1]))
+        --*size;
+}
+
 static bool take_secret(ticket_secret *self, const uint8_t *bytes, size_t size, error *problem)
 {
-    /* As Windows PowerShell saves text. Two bytes of the mark alone might begin a binary secret. */
-    if (begins_with(bytes, size, "\xff\xfe") && size >= 4 && bytes[3] == 0)
+    if (is_utf16(bytes, size))
         return error_fail(problem, "it is UTF-16; save it as UTF-8");
-    if (begins_with(bytes, size, "\xef\xbb\xbf"))
-        bytes += 3, size -= 3;
-    while (size && (bytes[size - 1] == '\n' || bytes[size - 1] == '\r'))
-        size--;
-
+    if (size < FILE_CAPACITY && is_text(bytes, size)) {
+        trim(&bytes, &size);
+        if (memchr(bytes, '\n', size) || memchr(bytes, '\r', size))
+            return error_fail(problem, "it has more than one line");
+    }
     if (size < TICKET_MIN_SECRET)
         return error_fail(problem, "it has %zu bytes, and needs at least %d", size,
                           TICKET_MIN_SECRET);

@@ -14,8 +14,8 @@ typedef struct ticket_secret {
     uint8_t bytes[TICKET_MAX_SECRET];
 } ticket_secret;
 
-/* The file's bytes, less a UTF-8 byte order mark and any line ends at its end. A message names the
- * file, and never quotes it. */
+/* Of a file of UTF-8 text, its one line without the white space around it. Of any other file, every
+ * byte. A message names the file, and never quotes it. */
 bool ticket_secret_read(ticket_secret *self, const char *path, error *problem);
 
 #endif
