@@ -7,6 +7,8 @@
 
 typedef struct planner {
     migration *plan;
+    const saved_component *source;
+    bool *drops_bytes; /* that no field described, and that were not all zero */
     save_listener listener;
     error *problem;
 } planner;
@@ -101,6 +103,33 @@ static bool plan_field(planner *self, const char *owner, tw_field from, tw_field
     return true;
 }
 
+/* Whether any saved value has more than zeros between `start` and the struct's next field. */
+static bool gap_holds_data(const planner *self, const tw_component *saved, uint32_t from_offset,
+                           uint32_t start)
+{
+    uint32_t end = saved->size;
+    for (uint32_t i = 0; i < saved->field_count; i++)
+        if (saved->fields[i].offset >= start && saved->fields[i].offset < end)
+            end = saved->fields[i].offset;
+    const saved_component *source = self->source;
+    for (size_t row = 0; start < end && row < source->holders.count; row++)
+        for (uint32_t at = start; at < end; at++)
+            if (source->values[row * source->layout->size + from_offset + at])
+                return true;
+    return false;
+}
+
+/* Padding cannot be told from a member without a field, but zeros are no loss in either. */
+static bool has_undescribed_data(const planner *self, const tw_component *saved,
+                                 uint32_t from_offset)
+{
+    for (uint32_t i = 0; i < saved->field_count; i++)
+        if (gap_holds_data(self, saved, from_offset,
+                           saved->fields[i].offset + saved->fields[i].size))
+            return true;
+    return gap_holds_data(self, saved, from_offset, 0);
+}
+
 static void tell_losses(const planner *self, const tw_component *saved, const tw_component *current)
 {
     bool taken[DESCRIPTION_MAX_FIELDS] = { false };
@@ -110,18 +139,10 @@ static void tell_losses(const planner *self, const tw_component *saved, const tw
         if (from)
             taken[from - saved->fields] = true;
     }
-    uint32_t undescribed = saved->size;
-    for (uint32_t i = 0; i < saved->field_count; i++) {
-        undescribed -= saved->fields[i].size;
+    for (uint32_t i = 0; i < saved->field_count; i++)
         if (!taken[i])
             save_tell(self->listener, "%s.%s is no longer in the game, and is left out",
                       current->name, saved->fields[i].name);
-    }
-    if (undescribed)
-        save_tell(self->listener,
-                  "%s has a new layout, so %u bytes that no field described (padding, or "
-                  "members without a TW_FIELD) are left out",
-                  current->name, undescribed);
 }
 
 static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_offset,
@@ -130,6 +151,7 @@ static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_
     if (is_unchanged(saved, current))
         return add_copy(self, from_offset, to_offset, current->size);
     tell_losses(self, saved, current);
+    *self->drops_bytes = *self->drops_bytes || has_undescribed_data(self, saved, from_offset);
     for (uint32_t i = 0; i < current->field_count; i++) {
         tw_field to = description_field(current, i);
         const tw_field *source = source_of(saved, &to);
@@ -144,10 +166,19 @@ static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_
     return true;
 }
 
-bool migration_plan(migration *plan, const tw_component *saved, const tw_component *current,
+bool migration_plan(migration *plan, const saved_component *saved, const tw_component *current,
                     save_listener listener, error *problem)
 {
-    return plan_struct(&(planner){ plan, listener, problem }, saved, 0, current, 0);
+    bool drops_bytes = false;
+    planner planning = { plan, saved, &drops_bytes, listener, problem };
+    if (!plan_struct(&planning, saved->layout, 0, current, 0))
+        return false;
+    if (drops_bytes)
+        save_tell(
+            listener,
+            "%s has a new layout, so its members without a TW_FIELD, if it has any, are left out",
+            current->name);
+    return true;
 }
 
 static bool convert(const migration_step *step, const char *from, char *to)

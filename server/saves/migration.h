@@ -17,7 +17,7 @@ typedef ARRAY(migration_step) migration;
 uint32_t migration_match(const char *saved, const char *name, const char *was);
 
 /* Appends to the plan, which the caller frees. False if a field changed to another kind. */
-bool migration_plan(migration *plan, const tw_component *saved, const tw_component *current,
+bool migration_plan(migration *plan, const saved_component *saved, const tw_component *current,
                     save_listener listener, error *problem);
 
 /* Writes the same bytes of `to` each time, and leaves the rest. False if a value does not fit. */

@@ -38,7 +38,7 @@ static bool restore_values(const restorer *self, const saved_component *saved,
 {
     migration plan = { 0 };
     char *value = calloc(1, (size_t)current->size + 1);
-    bool done = value ? migration_plan(&plan, saved->layout, current, self->listener, self->problem)
+    bool done = value ? migration_plan(&plan, saved, current, self->listener, self->problem)
                       : error_fail(self->problem, "out of memory");
     for (uint32_t i = 0; done && i < saved->holders.count; i++) {
         tw_entity entity = id_of(self, save_number(saved->holders, i));

@@ -6,10 +6,9 @@ static tw_world *world;
 static tw_entity ann;
 static error problem;
 
-static bool restore_into(const tw_component *component, const tw_relation *relation)
+/* Saves the world, and restores it into one that has just these. */
+static bool move_into(const tw_component *component, const tw_relation *relation)
 {
-    tw_world_destroy(world);
-    world = sample_world();
     save_bytes bytes = sample_capture(world);
     tw_world_destroy(world);
 
@@ -23,6 +22,13 @@ static bool restore_into(const tw_component *component, const tw_relation *relat
     save_close(&opened);
     ann = tw_entity_find(world, "ann");
     return restored;
+}
+
+static bool restore_into(const tw_component *component, const tw_relation *relation)
+{
+    tw_world_destroy(world);
+    world = sample_world();
+    return move_into(component, relation);
 }
 
 static void finish(void)
@@ -134,4 +140,19 @@ Test(migration, a_shorter_array_keeps_its_first_elements)
     tw_value kind;
     cr_assert(tw_entity_get_field(world, ann, "Hero.bag[1].kind", &kind) && kind.as.natural == 300);
     assert_contains(heard, "Hero.bag had 3 elements; those past 2 are left out");
+}
+
+Test(migration, a_struct_that_loses_only_its_padding_is_not_warned_of)
+{
+    static const tw_field item_fields[] = { { TW_FIELD(Item, kind) }, { TW_FIELD(Item, count) } };
+    static const tw_component padded = { TW_COMPONENT(Item, item_fields) };
+    static const tw_component wider = { TW_COMPONENT(Stack, stack), .was = "Item" };
+    tw_world_options options = { .components = (const tw_component *[]){ &padded, NULL } };
+    world = tw_world_create(&options, problem.text, sizeof problem.text);
+    tw_entity holder = tw_spawn(world, { &padded, NULL });
+    ((Item *)tw_component_get_mut(world, holder, &padded))->count = 4;
+
+    cr_assert(move_into(&wider, NULL), "%s", problem.text);
+    cr_assert_eq(((const Stack *)tw_component_get(world, holder, &wider))->amount, 4);
+    cr_assert_str_empty(heard);
 }
