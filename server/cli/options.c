@@ -90,6 +90,16 @@ static _Noreturn void refuse_argument(const program_spec *self, int code, const 
     options_refuse(self, "unknown option %.100s", argument);
 }
 
+/* getopt_long takes any start of a name that is unique, which a later option could make ambiguous.
+ */
+static void refuse_abbreviation(const program_spec *self, const char *name, char **argv)
+{
+    const char *given = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    if (strncmp(given + strlen("--"), name, strlen(name)) != 0)
+        options_refuse(self, "unknown option %.*s; did you mean --%s?", (int)strcspn(given, "="),
+                       given, name);
+}
+
 /* Assigns every option, or just `only`. Returns the index of the first positional argument. */
 static int read_named(const program_spec *self, const option_spec *only, int argc, char **argv)
 {
@@ -100,6 +110,7 @@ static int read_named(const program_spec *self, const option_spec *only, int arg
     for (int code; (code = getopt_long(argc, argv, ":h", table, NULL)) != -1;) {
         if (code >= CODE_FIRST_OPTION) {
             const option_spec *item = &self->options[code - CODE_FIRST_OPTION];
+            refuse_abbreviation(self, item->name, argv);
             if (!only || item == only)
                 assign(self, item, optarg);
             continue;

@@ -77,3 +77,8 @@ Test(options, an_extra_argument_is_wrong_usage, .exit_code = 2, .init = cr_redir
 {
     PARSE("one", "two");
 }
+
+Test(options, an_abbreviation_is_wrong_usage, .exit_code = 2, .init = cr_redirect_stderr)
+{
+    PARSE("localhost", "--client", "2");
+}
