@@ -68,7 +68,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
 
     const option_spec options[] = {
         { "config", "FILE", "An INI file of options", .text = &raw.config },
-        { "check-config", .help = "Check the options, the secrets and the game, and exit",
+        { "check-config", .help = "Check the options, the files and the game, and exit",
           .flag = &self->check_only },
         { "game", "NAME|PATH", "The game to host", "arena", .text = &sessions->game },
         { "set", "KEY=VALUE", "One of the game's settings; may be repeated",

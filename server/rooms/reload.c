@@ -47,6 +47,8 @@ static game_code *load_and_try(const rooms_config *config, error *problem)
 
 bool rooms_check(const rooms_config *config, error *problem)
 {
+    if (config->state_dir && !store_check(config->state_dir, problem))
+        return false;
     game_code *code = load_and_try(config, problem);
     bool sound = code;
     code_release(code);

@@ -28,7 +28,7 @@ typedef struct rooms_config {
 
 /* ---- The table ---- */
 
-/* Loads the game, starts a world with its settings, and throws both away. */
+/* Looks at the state directory. Loads the game, starts a world of it, and throws both away. */
 bool rooms_check(const rooms_config *config, error *problem);
 
 /* Takes the state directory, the game and the port. The config must outlive the table. Whatever

@@ -4,6 +4,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -15,6 +17,7 @@
 #define PREVIOUS ".previous"
 #define PARTIAL ".partial"
 #define DORMANT ".dormant"
+#define LOCK "lock"
 
 struct save_store {
     int directory, lock;
@@ -134,14 +137,41 @@ uint32_t store_count(const save_store *self)
 
 /* Opening. */
 
+static bool could_be_made(const char *path, error *problem)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(dirname(copy), W_OK | X_OK) == 0 ||
+           fail_to(problem, "make the state directory", path);
+}
+
+bool store_check(const char *path, error *problem)
+{
+    if (lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT)
+        return could_be_made(path, problem);
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return fail_to(problem, "use the state directory", path);
+    int lock = openat(directory, LOCK, O_RDWR | O_CLOEXEC);
+    bool writable =
+        ((lock >= 0 || errno == ENOENT) && faccessat(directory, ".", W_OK | X_OK, 0) == 0) ||
+        fail_to(problem, "write in the state directory", path);
+    if (lock >= 0)
+        close(lock);
+    close(directory);
+    return writable;
+}
+
 static bool take_directory(save_store *self, const char *path, error *problem)
 {
+    if (!store_check(path, problem))
+        return false;
     if (mkdir(path, 0700) != 0 && errno != EEXIST)
         return fail_to(problem, "make the state directory", path);
     self->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (self->directory < 0)
         return fail_to(problem, "open the state directory", path);
-    self->lock = openat(self->directory, "lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    self->lock = openat(self->directory, LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (self->lock < 0)
         return fail_to(problem, "write in the state directory", path);
     if (flock(self->lock, LOCK_EX | LOCK_NB) == 0)

@@ -7,6 +7,9 @@
 
 typedef struct save_store save_store;
 
+/* Whether store_open could use the directory, if no other daemon had it. It changes nothing. */
+bool store_check(const char *path, error *problem);
+
 /* Makes the directory if its parent exists, and locks it for as long as it is open. */
 save_store *store_open(const char *path, error *problem);
 void store_close(save_store *self); /* NULL is allowed */
