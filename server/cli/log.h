@@ -22,6 +22,10 @@ void log_set_format(log_format format);
 /* `session` is the name of the one that the message is about, or NULL. */
 void log_about(const char *session, log_level level, const char *format, ...) PRINTF_LIKE(3);
 
+/* An error from a signal handler. It takes no lock and allocates nothing, and so escapes nothing:
+ * the parts, ended by NULL, must be printable ASCII without quotes or backslashes. */
+void log_from_signal(const char *session, const char *const *parts);
+
 #define log_write(...) log_about(NULL, __VA_ARGS__)
 
 #define log_debug(...) log_write(LOG_DEBUG, __VA_ARGS__)

@@ -1,6 +1,7 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
 #include "server/cli/log.h"
 #include "server/daemon/triggers.h"
+#include "server/rooms/crash.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -68,6 +69,7 @@ int main(int argc, char **argv)
     /* Play goes on if the log's reader goes away, or a save passes the limit on a file's size. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    crash_watch();
 
     error problem;
     if (settings_read_secrets(&settings, &problem) &&

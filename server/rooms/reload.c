@@ -1,6 +1,8 @@
 /* A reload goes round the sessions twice. First each restores its world into a session of the new
  * code and throws that away. If all could, each does it again for good, and hands its clients over.
  */
+#include "server/cli/clock.h"
+#include "server/rooms/crash.h"
 #include "server/rooms/table.h"
 
 game_code *code_load(const char *game, error *problem)
@@ -36,8 +38,10 @@ static game_code *load_and_try(const rooms_config *config, error *problem)
         return NULL;
     room stage = { .name = ROOMS_DEFAULT_NAME, .config = config };
     room_recipe recipe = { .game = &code->loaded, .rehearsal = true };
+    crash_blame(&stage);
     session *trial = room_make_session(&stage, &recipe, problem);
     loader_destroy_session(trial);
+    crash_blame(NULL);
     if (trial)
         return code;
     error_set(problem, "cannot start the game: %s", problem->text);

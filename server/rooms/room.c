@@ -3,6 +3,7 @@
 #include "protocol/base/random.h"
 #include "server/cli/clock.h"
 #include "server/ecs/host.h"
+#include "server/rooms/crash.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -62,6 +63,16 @@ void room_free(room *self)
 session *room_session(const room *self)
 {
     return self->session;
+}
+
+room_place room_locate(const room *self)
+{
+    /* Any other job may be replacing the session. */
+    if (self->job != ROOM_TICK)
+        return (room_place){ "outside a tick", "" };
+    const char *system = ecs_running_system(session_world(self->session));
+    return system ? (room_place){ "in the system ", system }
+                  : (room_place){ "in a tick but in no system", "" };
 }
 
 /* Making the session. */
@@ -144,7 +155,7 @@ session *room_make_session(room *self, const room_recipe *recipe, error *problem
                                .seed = seed_for(self->config->seed, self->name),
                                .max_players = self->config->port.max_clients,
                                .max_entities = self->config->max_entities,
-                               .executor = self->runner,
+                               .executor = self->workers ? &self->runner : NULL,
                                .restore = recipe->source ? restore : NULL,
                                .predecessor = recipe->predecessor,
                                .rehearsal = recipe->rehearsal,
@@ -210,6 +221,7 @@ void room_work(room *self)
 {
     uint64_t start_ns = clock_now_ns();
     self->working_since_ns = start_ns;
+    crash_blame(self);
     switch (self->job) {
     case ROOM_CREATE:
         self->failed = !create(self);
@@ -231,6 +243,7 @@ void room_work(room *self)
         self->session = NULL;
         break;
     }
+    crash_blame(NULL);
     self->job_ns = clock_now_ns() - start_ns;
     self->working_since_ns = 0;
 }

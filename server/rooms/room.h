@@ -59,8 +59,9 @@ struct room {
     char name[TW_MAX_NAME + 1];
     rooms *table;
     const rooms_config *config;
-    const executor *runner;
-    save_store *saves; /* NULL without a state directory */
+    const executor *workers; /* optional */
+    executor runner;         /* the same, as its sessions are given them */
+    save_store *saves;       /* NULL without a state directory */
 
     /* The loop thread's. */
     room_report report;
@@ -104,6 +105,14 @@ void room_log(const room *self, log_level level, const char *format, ...) PRINTF
 /* A room without its session yet. NULL when memory runs out. */
 room *room_create(const char *name, const rooms_config *config, const char *const *settings);
 void room_free(room *self);
+
+/* Where a busy room is, as the end of a sentence: the words, and then the system's name or "". */
+typedef struct room_place {
+    const char *words, *system;
+} room_place;
+
+/* Any thread, and safe in a signal handler. */
+room_place room_locate(const room *self);
 
 /* ---- For whichever thread has the room ---- */
 

@@ -1,4 +1,5 @@
 #include "server/cli/clock.h"
+#include "server/rooms/crash.h"
 #include "server/rooms/table.h"
 
 #include <stdio.h>
@@ -48,7 +49,8 @@ static room *add_room(rooms *self, const char *name, const char *const *settings
         return NULL;
     }
     item->table = self;
-    item->runner = workers_executor(self->pool);
+    item->workers = workers_executor(self->pool);
+    item->runner = crash_blaming_executor(item);
     item->saves = self->saves;
     item->code = code_share(self->code);
     item->game = &self->code->loaded;

@@ -1,20 +1,14 @@
 /* Looks over the table a few times a second, for sessions that are stuck and for the time to go. */
 #include "server/cli/clock.h"
-#include "server/ecs/host.h"
 #include "server/rooms/table.h"
 
 enum { PERIOD_MS = 100, SHUTDOWN_PATIENCE_S = 10 };
 
 static void report_stuck(room *item, double seconds)
 {
-    /* Any other job may be replacing the session. */
-    bool is_tick = item->job == ROOM_TICK;
-    const char *system = is_tick ? ecs_running_system(session_world(item->session)) : NULL;
-    if (system)
-        room_log(item, LOG_ERROR, " has been stuck for %.1f s, in the system %s", seconds, system);
-    else
-        room_log(item, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
-                 is_tick ? "in a tick but in no system" : "outside a tick");
+    room_place place = room_locate(item);
+    room_log(item, LOG_ERROR, " has been stuck for %.1f s, %s%s", seconds, place.words,
+             place.system);
     item->report.stuck = true;
 }
 

@@ -3,6 +3,7 @@
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>
 #include <string.h>
+#include <time.h>
 
 TestSuite(log, .init = cr_redirect_stderr);
 
@@ -43,4 +44,24 @@ Test(log, a_json_line_keeps_a_users_text_within_its_message)
     cr_assert_str_eq(strchr(logged(), 'Z'),
                      "Z\",\"level\":\"info\",\"session\":\"red\",\"message\":"
                      "\"\\\",\\\"level\\\":\\\"error?\"}\n");
+}
+
+static void stamp_by_libc(char stamp[32])
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    strftime(stamp, 32, "%Y-%m-%dT%H:%M:%S.", gmtime(&now.tv_sec));
+}
+
+Test(log, a_line_from_a_signal_handler_looks_like_any_other)
+{
+    char before[32], after[32];
+    stamp_by_libc(before);
+    log_from_signal(NULL, (const char *const[]){ "last ", "words", NULL });
+    stamp_by_libc(after);
+    const char *line = logged();
+    cr_assert(strncmp(line, before, strlen(before)) >= 0 &&
+                  strncmp(line, after, strlen(after)) <= 0,
+              "%s is not of %s", line, before);
+    cr_assert_str_eq(line + strlen(before) + 3, "Z error   last words\n");
 }
