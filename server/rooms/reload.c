@@ -87,11 +87,23 @@ static session *make_successor(room *item, room_recipe recipe, error *problem)
     return successor;
 }
 
+/* An error in a script stops its session, and most show on the first tick. One in C would end the
+ * process whenever it came, so such a game is spared a tick that does not count. */
+static bool survives_a_tick(session *trial, const loaded_game *game, error *problem)
+{
+    mailbag outbox = { 0 };
+    bool survived =
+        !game->script || session_tick(trial, clock_now_us(), &(mailbag){ 0 }, &outbox, problem);
+    mailbag_free(&outbox);
+    return survived;
+}
+
 static bool run_move(void *context, room *item)
 {
     move *self = context;
     session *successor = make_successor(item, self->recipe, &self->problem);
-    self->done = successor;
+    self->done = successor && (!self->recipe.rehearsal ||
+                               survives_a_tick(successor, self->recipe.game, &self->problem));
     if (!successor || self->recipe.rehearsal) {
         loader_destroy_session(successor);
         return true;
