@@ -174,6 +174,7 @@ static void finish(rooms *table)
     self->under_way = false;
     if (self->wanted)
         rooms_reload(table, NULL);
+    rooms_finish_if_closed(table);
 }
 
 static void count_move_in(rooms *table)

@@ -193,9 +193,9 @@ void rooms_drain(rooms *self, double timeout_s)
     log_info("draining, for up to %g s", timeout_s);
 }
 
-static void finish_if_closed(rooms *self)
+void rooms_finish_if_closed(rooms *self)
 {
-    if (self->net || self->alive)
+    if (self->net || self->alive || self->reload.under_way)
         return;
     /* First, since a worker may still be raising the signal. */
     workers_destroy(self->pool);
@@ -209,7 +209,7 @@ void rooms_forget(rooms *self, room *item)
     code_release(item->code);
     room_free(item);
     self->alive--;
-    finish_if_closed(self);
+    rooms_finish_if_closed(self);
 }
 
 void rooms_close(rooms *self, const char *reason)
@@ -224,7 +224,7 @@ void rooms_close(rooms *self, const char *reason)
     /* Backwards, since a room that goes is replaced by the last. */
     for (uint32_t i = self->listed.count; i-- > 0;)
         course_set_fate(self->listed.items[i], ROOM_STOPS);
-    finish_if_closed(self);
+    rooms_finish_if_closed(self);
 }
 
 bool rooms_free(rooms *self)

@@ -60,6 +60,9 @@ void rooms_unlist(rooms *self, const room *item);
 /* Frees a room whose session and timer are gone. */
 void rooms_forget(rooms *self, room *item);
 
+/* Lets the loop end, once a closed table has no room and no reload left. */
+void rooms_finish_if_closed(rooms *self);
+
 /* ---- course.c: what a room does next ---- */
 
 /* Creates the session on a worker, or here and now. The second is false if that failed. */

@@ -52,8 +52,8 @@ static void give_up_on_stuck(const rooms *self, uint64_t now_us)
 {
     if (now_us < self->closed_us + microseconds(SHUTDOWN_PATIENCE_S))
         return;
-    /* A job that waits for a worker may be behind a stuck one, and so counts as stuck too. */
-    bool any_stuck = false;
+    /* A job that no worker has taken, not even a spare, counts as stuck beside one that is. */
+    bool any_stuck = self->reload.under_way;
     for (uint32_t i = 0; i < self->listed.count; i++) {
         const room *item = self->listed.items[i];
         uint64_t since_us = item->working_since_ns / 1000;
@@ -64,7 +64,7 @@ static void give_up_on_stuck(const rooms *self, uint64_t now_us)
     }
     if (!any_stuck)
         return;
-    log_error("a session has not ended after %d s; exiting without it", SHUTDOWN_PATIENCE_S);
+    log_error("the game is still stuck after %d s; exiting without it", SHUTDOWN_PATIENCE_S);
     _Exit(EXIT_FAILURE);
 }
 
@@ -80,6 +80,7 @@ static void on_period(uv_timer_t *timer)
         log_info("shutting down: %s", cause);
         rooms_close(self, "the server is shutting down");
     } else if (!self->net) {
+        workers_relieve(self->pool);
         give_up_on_stuck(self, now_us);
     }
 }

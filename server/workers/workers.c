@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <uv.h>
 
+enum { MAX_SPARES = 256 };
+
 /* The jobs of one call to the executor. It lives on the caller's stack. */
 typedef struct batch {
     executor_job *job;
@@ -25,8 +27,9 @@ struct workers {
     batch *batches;
     atomic_bool task_waits; /* whether there is a first task, for reading without the lock */
     bool stopping;
+    uint64_t tasks_begun, begun_at_last_look;
     uint32_t started;
-    uv_thread_t threads[];
+    uv_thread_t threads[WORKERS_MAX + MAX_SPARES];
 };
 
 static bool run_next_job(batch *work, uint32_t worker)
@@ -65,6 +68,7 @@ static void run_first_task(workers *pool)
 {
     workers_task task = *pool->first_task;
     pool->first_task = task.next;
+    pool->tasks_begun++;
     if (!task.next) {
         pool->task_end = &pool->first_task;
         atomic_store_explicit(&pool->task_waits, false, memory_order_relaxed);
@@ -135,7 +139,7 @@ workers *workers_create(uint32_t count, error *problem)
         error_set(problem, "the number of workers must be from 1 to %d", WORKERS_MAX);
         return NULL;
     }
-    workers *pool = calloc(1, sizeof *pool + count * sizeof(uv_thread_t));
+    workers *pool = calloc(1, sizeof *pool);
     if (!pool || !init_locks(pool)) {
         free(pool);
         error_set(problem, "out of memory");
@@ -181,6 +185,16 @@ void workers_submit(workers *pool, workers_task *task)
     atomic_store_explicit(&pool->task_waits, true, memory_order_relaxed);
     uv_cond_signal(&pool->work_arrived);
     uv_mutex_unlock(&pool->lock);
+}
+
+void workers_relieve(workers *pool)
+{
+    uv_mutex_lock(&pool->lock);
+    bool is_held_up = pool->first_task && pool->tasks_begun == pool->begun_at_last_look;
+    pool->begun_at_last_look = pool->tasks_begun;
+    uv_mutex_unlock(&pool->lock);
+    if (is_held_up && pool->started < pool->runner.workers + MAX_SPARES)
+        pool->started += uv_thread_create(&pool->threads[pool->started], serve, pool) == 0;
 }
 
 const executor *workers_executor(const workers *pool)

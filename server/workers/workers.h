@@ -27,6 +27,10 @@ void workers_destroy(workers *pool);
 /* Any thread. Never allocates. */
 void workers_submit(workers *pool, workers_task *task);
 
+/* Starts a spare thread if a task waits and none has begun since the last call. So, called now and
+ * then, it gets tasks past those that never end. For the thread that will destroy the pool. */
+void workers_relieve(workers *pool);
+
 /* Lasts as long as the pool. Any thread may run jobs on it, and works on them itself meanwhile;
  * a run never has more threads than the pool's `count`, the caller included. */
 const executor *workers_executor(const workers *pool);
