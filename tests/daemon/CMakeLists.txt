@@ -1,3 +1,4 @@
+tickwire_game(crash SOURCES crash_game.c)
 tickwire_game(probe SOURCES probe_game.c)
 tickwire_game(too_new SOURCES too_new_game.c)
 tickwire_game(ledger SOURCES ledger_game.c)
@@ -10,9 +11,10 @@ tickwire_layer(test_books SOURCES books.c USES tickwire_test_support)
 add_dependencies(tickwire_test_books tickwired game_ledger)
 
 tickwire_test(daemon
-    SOURCES operating_test.c pacer_test.c saving_test.c sessions_test.c startup_test.c
+    SOURCES crash_test.c operating_test.c pacer_test.c reloading_test.c saving_test.c
+        sessions_test.c startup_test.c stopping_test.c
     USES tickwire_rooms tickwire_test_books)
-add_dependencies(test_daemon game_ledger_2 game_ledger_3 game_probe game_too_new
+add_dependencies(test_daemon game_crash game_ledger_2 game_ledger_3 game_probe game_too_new
     tickwire_client_shared)
 
 file(GLOB game_headers CONFIGURE_DEPENDS

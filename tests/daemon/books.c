@@ -45,6 +45,17 @@ tw_client *books_join(const char *session, const char *name)
     return client;
 }
 
+tw_client *books_join_and_vanish(const char *name)
+{
+    tw_client *client =
+        tw_client_connect(&(tw_client_options){ .address = books.address, .name = name });
+    expect_ticks(client, 1);
+    char news[100];
+    snprintf(news, sizeof news, "%s is away", name);
+    books_await(news);
+    return client;
+}
+
 tw_entity entity_of(const tw_client *client)
 {
     return tw_client_get_status(client)->player;

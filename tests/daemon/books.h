@@ -8,6 +8,8 @@
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
+#define GAMES LIBRARIES_FOLDER "/tickwire/games/"
+
 extern process books;
 
 #define OPEN_BOOKS(...) START_DAEMON(&books, "--game", "ledger", "--workers", "2", __VA_ARGS__)
@@ -24,6 +26,10 @@ int books_await_exit(void);
 /* The name is its guest key too, so a second call is the same player's return. */
 tw_client *books_knock(const char *session, const char *name);
 tw_client *books_join(const char *session, const char *name);
+
+/* Joins the default session, and falls silent until its seat is held; give the daemon a short
+ * --client-timeout. Only expect_ticks polls it, which makes it resume. End it with player_leave. */
+tw_client *books_join_and_vanish(const char *name);
 
 tw_entity entity_of(const tw_client *client);
 

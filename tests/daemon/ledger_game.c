@@ -119,10 +119,15 @@ static void audit(tw_chunk *chunk)
     tw_log(world, line);
 }
 
+static void wait_while_there_is(const char *file)
+{
+    while (access(file, F_OK) == 0)
+        usleep(1000);
+}
+
 static void jam(tw_chunk *chunk)
 {
-    while (access("jam", F_OK) == 0)
-        usleep(1000);
+    wait_while_there_is("jam");
     tw_despawn(chunk->world, chunk->entities[0]);
 }
 
@@ -138,6 +143,7 @@ static void obey(tw_world *world, const char *order)
 
 static void setup(tw_world *world)
 {
+    wait_while_there_is("jam-setup");
     tw_session_configure(
         world, &(tw_session_options){ .tick_rate = EDITION == 1 ? 60 : 50, .view_radius = 2.5F });
     tw_system_add(world, count, .terms = TW_TERMS(TW_WRITE(Entry)));
@@ -153,8 +159,22 @@ static void start(tw_world *world)
         tw_spawn(world, TW_WITH(Entry, 0), TW_WITH(Place, (float)i, 0));
 }
 
+static const char *admit(tw_world *world, const tw_player *who)
+{
+    (void)world;
+    return strcmp(who->name, "outlaw") == 0 ? "no outlaws" : NULL;
+}
+
+/* Not through tw_log, which a rehearsal silences. */
+static void away(tw_world *world, tw_entity player)
+{
+    fprintf(stderr, "%s is away\n", tw_get(world, player, tw_player)->name);
+}
+
 static void join(tw_world *world, tw_entity player)
 {
+    if (strcmp(tw_get(world, player, tw_player)->name, "settler") == 0)
+        tw_add(world, player, tw_keep);
     tw_add(world, player, Purse);
     tw_add(world, player, Place);
     obey(world, tw_get(world, player, tw_player)->name);
@@ -177,5 +197,5 @@ static const tw_component *const events[] = { &Order_component, NULL };
 static const char *const settings[] = { "entries=10", NULL };
 
 TW_GAME(.name = "ledger", .components = components, .position = &Place_component,
-        .client_events = events, .settings = settings, .setup = setup, .start = start, .join = join,
-        .event = take_event);
+        .client_events = events, .settings = settings, .setup = setup, .start = start,
+        .admit = admit, .join = join, .away = away, .event = take_event);

@@ -1,46 +1,31 @@
 /* The real daemon's table of sessions, seen through real clients and its log. */
-#include "tests/support/await.h"
-#include "tests/support/players.h"
-#include "tests/support/process.h"
+#include "tests/daemon/books.h"
 
 #include <signal.h>
 
-static process server;
-
-#define START_PROBE(...) START_DAEMON(&server, "--game", "probe", "--workers", "2", __VA_ARGS__)
-
-static void await_log(const char *part)
-{
-    AWAIT(strstr(process_log(&server), part), players_poll());
-}
+#define START_PROBE(...) START_DAEMON(&books, "--game", "probe", "--workers", "2", __VA_ARGS__)
 
 static tw_client *knock(const char *session, const char *name)
 {
     return player_connect(
-        &(tw_client_options){ .address = server.address, .session = session, .name = name });
-}
-
-static void finish(void)
-{
-    players_leave();
-    process_stop(&server);
+        &(tw_client_options){ .address = books.address, .session = session, .name = name });
 }
 
 Test(sessions, a_first_player_creates_a_session_off_the_loop_thread)
 {
     START_PROBE("--seed", "1");
-    player_join(server.address, "blue", "ann");
-    player_join(server.address, "blue", "bob");
-    player_join(server.address, NULL, "cy");
-    await_log("session blue: hello ann on a worker");
-    await_log("session blue: hello bob");
-    await_log("session default: hello cy on a worker");
+    player_join(books.address, "blue", "ann");
+    player_join(books.address, "blue", "bob");
+    player_join(books.address, NULL, "cy");
+    books_await("session blue: hello ann on a worker");
+    books_await("session blue: hello bob");
+    books_await("session default: hello cy on a worker");
 
-    const char *created = strstr(process_log(&server), "session blue: drew ");
+    const char *created = strstr(process_log(&books), "session blue: drew ");
     cr_assert_not_null(created);
     cr_assert_null(strstr(created + 1, "session blue: drew "));
     cr_assert_null(strstr(created, "the main thread"));
-    finish();
+    books_close();
 }
 
 static unsigned long long first_draw(const char *seed, const char *session)
@@ -48,9 +33,9 @@ static unsigned long long first_draw(const char *seed, const char *session)
     char lead[64];
     snprintf(lead, sizeof lead, "session %s: drew ", session);
     START_PROBE("--seed", seed);
-    player_join(server.address, session, NULL);
-    finish();
-    return strtoull(strstr(process_log(&server), lead) + strlen(lead), NULL, 16);
+    player_join(books.address, session, NULL);
+    books_close();
+    return strtoull(strstr(process_log(&books), lead) + strlen(lead), NULL, 16);
 }
 
 Test(sessions, the_seed_and_the_name_decide_the_world)
@@ -67,73 +52,73 @@ Test(sessions, a_name_that_is_unsafe_in_a_path_or_a_log_is_refused)
     expect_closed(knock("../up", NULL), "a session's name");
     expect_closed(knock("a/b", NULL), "a session's name");
     expect_closed(knock("a\nb", NULL), "a session's name");
-    player_join(server.address, "Match_2.b-1", "two\nlines");
-    await_log("joined as 'two?lines'");
-    finish();
+    player_join(books.address, "Match_2.b-1", "two\nlines");
+    books_await("joined as 'two?lines'");
+    books_close();
 }
 
 Test(sessions, an_empty_session_ends_and_makes_room_but_the_default_stays)
 {
     START_PROBE("--max-sessions", "2", "--empty-timeout", "0");
-    tw_client *ann = player_join(server.address, "red", NULL);
+    tw_client *ann = player_join(books.address, "red", NULL);
     expect_closed(knock("blue", NULL), "no room for another session");
     expect_ticks(ann, 5);
 
     player_leave(ann);
-    await_log("session red ended");
-    assert_contains(process_log(&server), "session red: farewell");
-    player_join(server.address, "blue", NULL);
-    cr_assert_null(strstr(process_log(&server), "session default ended"));
-    finish();
+    books_await("session red ended");
+    assert_contains(process_log(&books), "session red: farewell");
+    player_join(books.address, "blue", NULL);
+    cr_assert_null(strstr(process_log(&books), "session default ended"));
+    books_close();
 }
 
 Test(sessions, a_session_that_fails_to_start_costs_only_its_own_players)
 {
     START_PROBE("--set", "worlds=1");
-    tw_client *ann = player_join(server.address, NULL, NULL);
+    tw_client *ann = player_join(books.address, NULL, NULL);
     expect_closed(knock("red", NULL), "the session failed");
-    await_log("no more worlds");
+    books_await("no more worlds");
     expect_ticks(ann, 5);
-    finish();
+    books_close();
 }
 
 Test(sessions, a_stuck_session_holds_up_no_other_and_then_counts_its_lost_time)
 {
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(server.address, NULL, NULL);
+    tw_client *ann = player_join(books.address, NULL, NULL);
     tw_client *blocker = knock("red", "block");
-    await_log("hello block");
+    books_await("hello block");
     expect_ticks(ann, 30);
 
     knock(NULL, "release");
-    await_log("session red cannot keep up: dropped ");
+    books_await("session red cannot keep up: dropped ");
     expect_ticks(blocker, 5);
-    finish();
+    books_close();
 }
 
 Test(sessions, ticks_are_never_early)
 {
     double start = clock_now_seconds();
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(server.address, NULL, NULL);
+    tw_client *ann = player_join(books.address, NULL, NULL);
     expect_ticks(ann, 30);
     cr_assert_leq((double)player_tick(ann), (clock_now_seconds() - start) * 60 + 1);
-    finish();
+    books_close();
 }
 
 static void expect_clean_shutdown(int signal_number)
 {
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(server.address, NULL, NULL);
+    tw_client *ann = player_join(books.address, NULL, NULL);
     tw_client *far_away = player_connect(&(tw_client_options){
-        .address = server.address, .session = "red", .latency_ms = 200, .loss_percent = 20 });
+        .address = books.address, .session = "red", .latency_ms = 200, .loss_percent = 20 });
     expect_ticks(far_away, 1);
 
-    kill(server.pid, signal_number);
+    kill(books.pid, signal_number);
     expect_closed(ann, "the server is shutting down");
     expect_closed(far_away, "the server is shutting down");
-    cr_assert_eq(process_wait(&server), 0, "%s", process_log(&server));
-    assert_contains(process_log(&server), "session red ended");
+    cr_assert_eq(process_wait(&books), 0, "%s", process_log(&books));
+    assert_contains(process_log(&books), "session red ended");
     players_leave();
 }
 
@@ -145,4 +130,18 @@ Test(shutdown, on_sigint_every_client_hears_the_reason)
 Test(shutdown, on_sigterm_every_client_hears_the_reason)
 {
     expect_clean_shutdown(SIGTERM);
+}
+
+Test(sessions, a_player_whose_seat_is_held_resumes_though_others_have_filled_the_daemon)
+{
+    OPEN_BOOKS("--max-players", "1", "--client-timeout", "2");
+    tw_client *ann = books_join_and_vanish("ann");
+    tw_entity entity = entity_of(ann);
+    books_join("red", "bob");
+    expect_closed(books_knock("blue", "cy"), "the server is full");
+    AWAIT(strstr(process_log(&books), "resumed as 'ann'"), expect_ticks(ann, 1));
+    expect_ticks(ann, 3);
+    cr_assert_eq(entity_of(ann), entity);
+    player_leave(ann);
+    books_close();
 }

@@ -1,6 +1,7 @@
 /* Starting tickwired rightly and wrongly. Each mistake must give one line that names it. */
 #include "tests/support/await.h"
 #include "tests/support/process.h"
+#include "tests/support/scratch.h"
 
 #include <unistd.h>
 
@@ -50,10 +51,11 @@ Test(startup, a_port_in_use_is_named)
     process_stop(&server);
 }
 
-Test(startup, a_game_that_cannot_be_loaded_is_named)
+Test(startup, a_game_that_cannot_be_loaded_is_named, .init = scratch_enter, .fini = scratch_remove)
 {
     EXPECT_FAILURE(1, "cannot find the game 'chess'", "--game", "chess");
-    EXPECT_FAILURE(1, "cannot load the game", "--game", __FILE__);
+    file_write("text.so", "not a library");
+    EXPECT_FAILURE(1, "cannot load the game", "--game", "text.so");
     EXPECT_FAILURE(1, "has no TW_GAME", "--game", not_a_game);
     EXPECT_FAILURE(1, "tw_from_the_future", "--game", "too_new");
 }

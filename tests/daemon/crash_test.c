@@ -1,0 +1,44 @@
+/* The last line of a daemon whose game crashes. */
+#include "tests/daemon/books.h"
+
+#include <sys/wait.h>
+
+TestSuite(crash, .init = scratch_enter, .fini = scratch_remove);
+
+static void expect_crash(const char *setting, const char *format, int signal_number,
+                         const char *line)
+{
+    /* ASan would take the signal for itself, and lend each thread a stack to handle it on. */
+    setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
+    START(&books, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers", "2",
+          "--game", "crash", "--set", setting, "--log-format", format);
+    int status;
+    AWAIT(waitpid(books.pid, &status, WNOHANG), (void)0);
+    books.pid = 0;
+    assert_contains(process_log(&books), line);
+    cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
+}
+
+Test(crash, the_signal_the_session_and_the_system_are_named)
+{
+    expect_crash("in=system", "text", SIGSEGV,
+                 "Z error   session default crashed with SIGSEGV, in the system stumble\n");
+}
+
+Test(crash, so_they_are_when_the_stack_has_run_out)
+{
+    expect_crash("in=recursion", "text", SIGSEGV, "SIGSEGV, in the system stumble\n");
+}
+
+Test(crash, so_they_are_on_a_thread_that_helps_with_the_tick)
+{
+    expect_crash("in=helper", "text", SIGSEGV,
+                 "session default crashed with SIGSEGV, in the system spread\n");
+}
+
+Test(crash, one_outside_a_tick_is_named_too_and_in_the_logs_format)
+{
+    expect_crash("in=setup", "json", SIGABRT,
+                 "\"level\":\"error\",\"session\":\"default\",\"message\":\"session default "
+                 "crashed with SIGABRT, outside a tick\"}\n");
+}
