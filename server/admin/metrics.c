@@ -38,10 +38,10 @@ static void print_gauges(FILE *page, const rooms_report *state)
         { "tickwire_draining", "1 if no new player is taken", state->draining },
         { "tickwire_workers", "Threads that run ticks", state->config->workers },
         { "tickwire_sessions", "Sessions in memory", state->sessions },
-        { "tickwire_sessions_limit", "The most sessions", state->config->max_sessions },
+        { "tickwire_max_sessions", "The most sessions", state->config->max_sessions },
         { "tickwire_sessions_stuck", "Sessions whose tick does not end", state->stuck },
         { "tickwire_players", "Players who are connected", state->players },
-        { "tickwire_players_limit", "The most players", state->config->port.max_clients },
+        { "tickwire_max_players", "The most players", state->config->port.max_clients },
         { "tickwire_players_away", "Players whose seats are held", state->away },
         { "tickwire_entities", "Entities in all sessions", (double)state->entities },
     };

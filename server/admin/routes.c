@@ -13,7 +13,7 @@ const route routes[] = {
     { "GET", "/metrics", "", .begin = metrics_get },
     { "GET", "/v1/status", "", .begin = status_get },
     { "POST", "/v1/reload", "", .begin = reload_begin, .conclude = answer_with_nothing },
-    { "POST", "/v1/drain", "timeout", .begin = drain_begin, .conclude = answer_with_nothing },
+    { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .conclude = answer_with_nothing },
 
     { "GET", "/v1/sessions", "", .begin = sessions_copy, .render = sessions_render },
     { "POST", "/v1/sessions", "name settings kept", .begin = creation_begin,
@@ -25,7 +25,8 @@ const route routes[] = {
     { "POST", SESSION "/resume", "", .begin = resume_begin, .conclude = answer_with_session },
     { "POST", SESSION "/step", "ticks", .begin = step_begin, .conclude = answer_with_session },
 
-    { "GET", SESSION "/players", "", .visit = players_copy, .render = players_render },
+    { "GET", SESSION "/players", "connected cursor limit", .begin = players_begin,
+      .visit = players_scan, .render = players_render },
     { "POST", SESSION "/kick", "player reason", .visit = players_kick,
       .conclude = answer_with_nothing },
     { "POST", SESSION "/events", "name value", .visit = event_post,

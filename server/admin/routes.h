@@ -34,7 +34,8 @@ void answer_with_session(call *self);
 void answer_with_nothing(call *self);
 
 /* players.c */
-bool players_copy(call *self, room *item);
+void players_begin(call *self, room *item);
+bool players_scan(call *self, room *item);
 void players_render(call *self);
 bool players_kick(call *self, room *item);
 bool event_post(call *self, room *item);

@@ -4,7 +4,6 @@
 #include "tests/admin/api.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <unistd.h>
 
 #define TOKEN "0123456789abcdef0123456789abcdef"
@@ -36,11 +35,8 @@ Test(access, the_description_has_the_routes_and_no_others)
     json_t *paths = json_object_get(api_description(), "paths"), *item;
     size_t count = 0, described = 0;
     for (const route *each = routes; each->path; each++, count++) {
-        char method[8] = "";
-        for (size_t i = 0; each->method[i]; i++)
-            method[i] = (char)tolower(each->method[i]);
-        json_t *operation = json_object_get(json_object_get(paths, each->path), method);
-        cr_assert_not_null(operation, "%s %s is not described", method, each->path);
+        json_t *operation = api_operation(each);
+        cr_assert_not_null(operation, "%s %s is not described", each->method, each->path);
         cr_assert_str_eq(keys_of(operation), each->keys);
         cr_assert_eq(json_object_get(operation, "security") != NULL, each->is_open);
     }
@@ -124,8 +120,8 @@ Test(access, a_bad_request_is_told_what_is_wrong)
         { 400, "POST /v1/sessions {", "not JSON" },
         { 400, "POST /v1/sessions []", "must be a JSON object" },
         { 400, "POST /v1/sessions {'nmae':'red'}", "unknown argument 'nmae'" },
-        { 400, "POST /v1/drain?timeout=5", "as a JSON body" },
-        { 400, "POST /v1/drain {'timeout':-1}", "from 0 to 86400" },
+        { 400, "POST /v1/drain?timeout_s=5", "as a JSON body" },
+        { 400, "POST /v1/drain {'timeout_s':-1}", "from 0 to 86400" },
         { 400, "GET " DEFAULT "/entities?limit=1.5", "a whole number from 1 to 1000" },
         { 400, "GET " DEFAULT "/entities?limit=1&limit=2", "given twice" },
         { 400, "GET " DEFAULT "/entities?with=Nothing", "no component 'Nothing'" },

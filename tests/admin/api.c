@@ -97,23 +97,32 @@ static const char *fault_in(json_t *value, json_t *schema, const char *name)
     return fault;
 }
 
-static void hold_against_description(char *method, char *path, long status)
+json_t *api_operation(const route *way)
+{
+    char method[8] = "";
+    for (size_t i = 0; way->method[i]; i++)
+        method[i] = (char)tolower(way->method[i]);
+    json_t *paths = json_object_get(api_description(), "paths");
+    return json_object_get(json_object_get(paths, way->path), method);
+}
+
+json_t *api_answer_schema(const route *way, long status)
+{
+    char code[24];
+    snprintf(code, sizeof code, "%ld", status);
+    json_t *responses = json_object_get(api_operation(way), "responses");
+    json_t *response = json_object_get(responses, status < HTTP_BAD_REQUEST ? code : "default");
+    return follow(api_resolve(response), "content.application/json.schema", ".");
+}
+
+static void hold_against_description(const char *method, char *path, long status)
 {
     call matched = { 0 };
     path[strcspn(path, "?")] = '\0';
     bool is_route = routes_match(&matched, method, path) && matched.route->path;
     call_free(&matched);
-    if (!is_route)
-        return;
-    char code[24];
-    snprintf(code, sizeof code, "%ld", status);
-    for (char *at = method; *at; at++)
-        *at = (char)tolower(*at);
-    json_t *item = json_object_get(follow(api_description(), "paths", "."), matched.route->path);
-    json_t *responses = json_object_get(json_object_get(item, method), "responses");
-    json_t *response = json_object_get(responses, status < HTTP_BAD_REQUEST ? code : "default");
-    json_t *schema = follow(api_resolve(response), "content.application/json.schema", ".");
-    const char *fault = fault_in(last, schema, "the answer");
+    const char *fault =
+        is_route ? fault_in(last, api_answer_schema(matched.route, status), "the answer") : NULL;
     cr_assert_null(fault, "%s is not as described in %.900s", fault, api_text);
 }
 

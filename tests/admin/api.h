@@ -3,6 +3,7 @@
 #ifndef TESTS_ADMIN_API_H
 #define TESTS_ADMIN_API_H
 
+#include "server/admin/call.h"
 #include "tests/daemon/books.h"
 #include "tools/ctl/remote.h"
 
@@ -26,7 +27,10 @@ json_t *got(const char *path);
 /* Compares with JSON in which ' stands for ". */
 void expect_got(const char *path, const char *expected);
 
+/* openapi.json, and its parts for one route. The last two are NULL if there is none. */
 json_t *api_description(void);
+json_t *api_operation(const route *way);
+json_t *api_answer_schema(const route *way, long status);
 
 /* Follows a "$ref" of the description, if the object is one. */
 json_t *api_resolve(json_t *object);

@@ -69,6 +69,42 @@ Test(operations, players_are_listed_and_kicked_by_id_or_entity)
     books_close();
 }
 
+static void expect_players(const char *query, const char *names)
+{
+    char listed[100] = "";
+    size_t at;
+    json_t *each;
+    api(200, "GET " DEFAULT "/players?%s", query);
+    json_array_foreach (got("players"), at, each) {
+        snprintf(listed + strlen(listed), sizeof listed - strlen(listed), "%s%s", at ? " " : "",
+                 json_string_value(json_object_get(each, "name")));
+    }
+    cr_assert_str_eq(listed, names);
+}
+
+Test(operations, players_who_are_away_are_listed_with_a_seat_or_without)
+{
+    OPEN_BOOKS("--client-timeout", "2");
+    player_leave(books_join(NULL, "settler"));
+    tw_client *ann = books_join_and_vanish("ann");
+    books_join(NULL, "bob");
+
+    expect_players("", "settler ann bob");
+    cr_assert(json_is_false(got("players.0.connected")) && json_is_false(got("players.0.seated")));
+    cr_assert(json_is_false(got("players.1.connected")) && json_is_true(got("players.1.seated")));
+    cr_assert(json_is_true(got("players.2.connected")) && json_is_true(got("players.2.seated")));
+    api(404, "POST " DEFAULT "/kick {'player':'%s'}", got_text("players.0.entity"));
+
+    expect_players("connected=true", "bob");
+    expect_players("connected=false&limit=1", "settler");
+    char rest[64];
+    snprintf(rest, sizeof rest, "connected=false&cursor=%.0f", got_number("next"));
+    expect_players(rest, "ann");
+    expect_got("next", "null");
+    player_leave(ann);
+    books_close();
+}
+
 Test(operations, the_game_is_sent_an_event)
 {
     OPEN_BOOKS("--seed", "1");
@@ -105,7 +141,7 @@ Test(operations, a_draining_daemon_is_healthy_but_not_ready)
     api(200, "GET /metrics");
     assert_contains(api_text, "\ntickwire_draining 1\n");
     assert_contains(api_text, "\ntickwire_players 1\n");
-    api(200, "POST /v1/drain {'timeout':0}");
+    api(200, "POST /v1/drain {'timeout_s':0}");
     cr_assert_eq(books_await_exit(), 0);
 }
 

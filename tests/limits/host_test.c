@@ -150,6 +150,7 @@ Test(host, each_limit_on_an_admin_request_holds_to_the_number)
         uint32_t most;
     } cases[] = { { "GET " DEFAULT "/entities?limit=", 1000 },
                   { "GET " DEFAULT "/tables?limit=", 1000 },
+                  { "GET " DEFAULT "/players?limit=", 4096 },
                   { "GET " DEFAULT "/map?limit=", 20000 },
                   { "GET " DEFAULT "/map?cells=", 256 } };
     OPEN_BOOKS("--seed", "1");

@@ -61,6 +61,17 @@ export class SessionApi {
     return request("GET", `${this.path}/${topic}?${search}`);
   }
 
+  /** All who are connected, and the first of those who are away, of whom there may be any number. */
+  async players() {
+    const pages = await Promise.all([
+      this.get("players", { connected: true }),
+      this.get("players", { connected: false, limit: 1000 }),
+    ]);
+    // One who came or went between the two answers may be in both.
+    const all = pages.flatMap((page) => page.players);
+    return [...new Map(all.map((player) => [player.entity, player])).values()];
+  }
+
   /** @param {"pause" | "resume" | "step" | "kick"} action @param {object} body */
   post(action, body = {}) {
     return request("POST", `${this.path}/${action}`, body);

@@ -20,7 +20,7 @@ const columns = (kick) => [
   { title: "Id", value: (row) => row.id, tone: () => "dim" },
   {
     title: "State",
-    value: (row) => (row.connected ? "connected" : "away"),
+    value: (row) => (row.connected ? "connected" : row.seated ? "seat held" : "away"),
     tone: (row) => (row.connected ? "running" : "paused"),
   },
   {
@@ -50,7 +50,7 @@ const columns = (kick) => [
       button("View", "Show on the map what this player sees", () =>
         go({ view: "world", player: row.entity, entity: row.entity }),
       ),
-      button("Kick", "Disconnect this player", () => kick(row)),
+      button("Kick", "Take this player's seat away", () => kick(row)),
     ],
   },
 ];
@@ -109,7 +109,7 @@ export function playersView(api, signal) {
   }
 
   poll(1000, signal, async () => {
-    rows = withRates((await api.get("players")).players);
+    rows = withRates(await api.players());
     show();
   });
   return el("div", "report", headline.node, card("Players", search, list.node));

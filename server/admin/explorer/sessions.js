@@ -51,7 +51,7 @@ export function sessionsView(_, signal) {
     );
     const admits = status.draining
       ? "is draining"
-      : status.tickets
+      : status.needs_ticket
         ? "needs tickets"
         : "admits anyone";
     setText(

@@ -10,7 +10,7 @@ interface Status {
   address: string;
   uptime_s: number;
   draining: boolean;
-  tickets: boolean;
+  needs_ticket: boolean;
   sessions: number;
   max_sessions: number;
   players: number;
@@ -37,6 +37,7 @@ interface Player {
   id: string;
   name: string;
   connected: boolean;
+  seated: boolean;
   round_trip_ms: number;
   loss_percent: number;
   budget_bytes_per_second: number;
@@ -120,7 +121,7 @@ interface Answers {
   status: Status;
   sessions: { sessions: Session[] };
   schema: Schema;
-  players: { players: Player[] };
+  players: { players: Player[]; next: number | null };
   tables: { tables: Table[]; next: number | null };
   profile: Profile;
   map: Survey;

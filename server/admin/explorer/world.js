@@ -25,9 +25,9 @@ export class World {
 
   /** The schema too, since a reload may change it. */
   async refresh() {
-    const [schema, { players }] = await Promise.all([
+    const [schema, players] = await Promise.all([
       this.api.get("schema"),
-      this.api.get("players"),
+      this.api.players(),
     ]);
     this.schema = schema;
     this.kindOf = kindsOf(schema);
