@@ -24,7 +24,7 @@ const tw_client_status *tw_client_get_status(const tw_client *client)
 static bool may_send(tw_client *client)
 {
     return (client->state != TW_CLOSED && client_has_joined(client)) ||
-           refuse(client, &(error){ "the client is not connected" });
+           refuse(client, &(error){ .text = "the client is not connected" });
 }
 
 bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data)

@@ -43,7 +43,7 @@ tw_client *client_create(const tw_client_options *options, void *transport)
 
     error problem;
     if (!take_options(self, options, &problem))
-        client_close(self, problem.text);
+        client_close(self, &problem);
     return self;
 }
 
@@ -75,12 +75,14 @@ enum tw_client_state client_state(const tw_client *self)
 }
 
 /* Whatever had arrived is still delivered, such as the event that says who won. */
-void client_close(tw_client *self, const char *reason)
+void client_close(tw_client *self, const error *reason)
 {
     if (self->state == TW_CLOSED)
         return;
     self->state = TW_CLOSED;
-    text_copy_printable(self->problem.text, sizeof self->problem.text, reason, strlen(reason));
+    text_copy_printable(self->problem.text, sizeof self->problem.text, reason->text,
+                        strlen(reason->text));
+    self->status.cause = reason->cause;
     stage_advance(&self->shown, (double)self->held.tick);
     exchange_deliver(&self->events, &self->shown, INFINITY);
 }
@@ -151,14 +153,14 @@ void client_begin_poll(tw_client *self)
     exchange_begin_poll(&self->events);
     self->shown.delayed = self->mode & TW_INTERPOLATE;
     if (!self->shown.delayed && !stage_advance(&self->shown, (double)self->held.tick))
-        client_close(self, "out of memory");
+        client_close(self, ERROR_OUT_OF_MEMORY);
 }
 
 void client_receive(tw_client *self, const letter *item)
 {
     error problem;
     if (self->state != TW_CLOSED && !take_letter(self, item, &problem))
-        client_close(self, problem.text);
+        client_close(self, &problem);
 
     tw_client_status *status = &self->status;
     status->tick = self->held.tick;
@@ -228,7 +230,7 @@ void client_send(tw_client *self, uint64_t now_us, mailbag *outbox)
     if (self->state == TW_CLOSED || !client_has_joined(self))
         return;
     if (!advance(self, now_us) || (self->state == TW_CONNECTED && !post_all(self, now_us, outbox)))
-        client_close(self, "out of memory");
+        client_close(self, ERROR_OUT_OF_MEMORY);
 
     tw_client_status *status = &self->status;
     status->drawn_tick = self->shown.time;

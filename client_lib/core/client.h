@@ -33,6 +33,6 @@ void client_lose(tw_client *self);
 uint32_t client_grace_ms(const tw_client *self);
 
 /* The first reason stays, so a goodbye from the server outlasts the disconnect after it. */
-void client_close(tw_client *self, const char *reason);
+void client_close(tw_client *self, const error *reason);
 
 #endif

@@ -92,7 +92,7 @@ static bool learn_schema(tw_client *self, const message *parsed, error *problem)
     for (uint32_t i = 0; i < self->wanted.count; i++)
         if ((!self->lenient || can_bind(self, self->wanted.items[i])) &&
             !bind_component(self, self->wanted.items[i], problem))
-            return false;
+            return error_blame(problem, TW_CAUSE_INCOMPATIBLE);
     if (!hands_prepare(&self->controls, components, self->game.tick_rate) ||
         !predictor_init(&self->ahead, &self->shown, self->controls.recent.capacity,
                         !self->wanted.count))

@@ -79,7 +79,7 @@ static void compare_entity(verifier *self, const catalog *components, const msgp
     if (!current && !self->frozen_complete)
         return; /* Its newest version is lost or held back, and the client knows. */
 
-    error fault = { "is missing or out of date in a complete mirror" };
+    error fault = { .text = "is missing or out of date in a complete mirror" };
     self->verified++;
     if (current && state_agrees(self, components, shown, truth, &fault))
         return;

@@ -28,7 +28,7 @@ void transport_transmit(transport *self, const letter *item)
     if (carrier_send(peer, sealed ? &self->keys.seal : NULL, item))
         enet_host_flush(self->host);
     else if (item->kind == LETTER_RELIABLE)
-        client_close(self->client, "cannot send to the server: out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
 void transport_post(transport *self, const letter *item)
@@ -36,7 +36,7 @@ void transport_post(transport *self, const letter *item)
     if (!self->up)
         transport_transmit(self, item);
     else if (!link_send(self->up, item))
-        client_close(self->client, "out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
 static void post_and_free(transport *self, const connection *route, message_writer *writer)
@@ -45,7 +45,7 @@ static void post_and_free(transport *self, const connection *route, message_writ
     item.connection = route->id;
     item.time_us = self->now_us;
     if (writer->out_of_memory)
-        client_close(self->client, "out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
     else
         transport_post(self, &item);
     message_writer_free(writer);
@@ -83,11 +83,12 @@ void transport_quit(transport *self)
     hang_up(&self->call);
 }
 
-void transport_close(transport *self, const char *reason)
+void transport_close(transport *self, const error *reason)
 {
     error both;
-    error_set(&both, "%s (before that: %s)", reason, self->setback.text);
-    client_close(self->client, *self->setback.text ? both.text : reason);
+    error_set(&both, "%s (before that: %s)", reason->text, self->setback.text);
+    both.cause = reason->cause;
+    client_close(self->client, *self->setback.text ? &both : reason);
 }
 
 void transport_lose(transport *self)
@@ -98,7 +99,7 @@ void transport_lose(transport *self)
 }
 
 /* A connection that fails ends the first join, but is only one try among many at resuming. */
-static void fail(transport *self, connection *route, const char *reason)
+static void fail(transport *self, connection *route, const error *reason)
 {
     hang_up(route);
     if (client_state(self->client) == TW_CONNECTING)
@@ -118,7 +119,7 @@ void transport_dial(transport *self)
     if (self->call.peer)
         carrier_outwait(self->call.peer, self->options.timeout_ms);
     else
-        client_close(self->client, "out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
 static void send_offer(transport *self)
@@ -141,11 +142,11 @@ static bool take_refusal(transport *self, connection *route, const letter *item)
     goodbye_read(&parsed, &reason);
     message_free(&parsed);
     if (final)
-        transport_close(self, reason.text);
+        transport_close(self, &reason);
     if (retry)
         self->setback = reason;
     if (final || retry)
-        fail(self, route, reason.text);
+        fail(self, route, &reason);
     return final || retry;
 }
 
@@ -154,7 +155,7 @@ static void take_answer(transport *self, const letter *item)
     error problem;
     exchange_keys keys;
     if (!exchange_read_answer(&self->offered, &self->options.held, item, &keys, &problem)) {
-        fail(self, &self->call, problem.text);
+        fail(self, &self->call, &problem);
         return;
     }
     abandon(&self->line);
@@ -221,14 +222,15 @@ static void take_before_welcome(transport *self, const letter *item)
 static void take_on_line(transport *self, letter item)
 {
     if (!array_reserve(&self->plain, item.size + 1)) {
-        client_close(self->client, "out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
         return;
     }
     /* A server that shares no key with us can only refuse in the clear. */
     if (!seal_open(&self->keys.seal, &item, self->plain.items)) {
         if (item.kind == LETTER_RELIABLE &&
             (self->proven || !take_refusal(self, &self->line, &item)))
-            fail(self, &self->line, "the server does not hold the keys of this connection");
+            fail(self, &self->line,
+                 &(error){ .text = "the server does not hold the keys of this connection" });
         return;
     }
     self->proven = true;
@@ -257,7 +259,8 @@ void transport_deliver(transport *self, const letter *item)
     if (item->connection != route->id || client_state(self->client) == TW_CLOSED)
         return;
     if (item->kind == LETTER_CLOSE)
-        fail(self, route, "the server ended the connection without a reason");
+        fail(self, route,
+             &(error){ "the server ended the connection without a reason", TW_CAUSE_UNREACHABLE });
     else if (route == &self->call)
         take_on_call(self, item);
     else

@@ -69,7 +69,8 @@ static bool read_identity(transport_options *self, const tw_client_options *know
         crypto_generichash(greeting->guest, sizeof greeting->guest,
                            (const uint8_t *)known->guest_key, strlen(known->guest_key), NULL, 0);
     return !known->ticket || !*known->ticket ||
-           credential_from_ticket(&self->held, known->ticket, problem);
+           credential_from_ticket(&self->held, known->ticket, problem) ||
+           error_blame(problem, TW_CAUSE_TICKET);
 }
 
 bool transport_take_options(transport_options *self, const tw_client_options *known, error *problem)

@@ -61,7 +61,7 @@ void transport_transmit(transport *self, const letter *item);
 void transport_lose(transport *self);
 
 /* Closes the client, and adds any setback to the reason. */
-void transport_close(transport *self, const char *reason);
+void transport_close(transport *self, const error *reason);
 
 /* Ends both connections, and gives up the seat. */
 void transport_quit(transport *self);

@@ -62,10 +62,11 @@ tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size
 
     if (understood && transport_take_options(&self->options, &known, &problem) &&
         simulate_network(self, known.seed, &problem) && open_socket(self, &problem) &&
-        carrier_resolve(&self->options.server, &self->server, &problem))
+        (carrier_resolve(&self->options.server, &self->server, &problem) ||
+         error_blame(&problem, TW_CAUSE_UNREACHABLE)))
         transport_dial(self);
     else
-        client_close(client, problem.text);
+        client_close(client, &problem);
     return client;
 }
 
@@ -96,7 +97,7 @@ static void arrive(transport *self, const letter *item)
     if (!self->down)
         transport_deliver(self, item);
     else if (!link_send(self->down, item))
-        client_close(self->client, "out of memory");
+        client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
 static void handle_event(void *context, const ENetEvent *event)
@@ -192,7 +193,8 @@ static void give_up(transport *self)
                             : "cannot reach a server at %.100s:%u: no answer in %g s",
               self->options.server.host, self->options.server.port,
               (double)patience_us(self) / 1e6);
-    transport_close(self, reason.text);
+    reason.cause = TW_CAUSE_UNREACHABLE;
+    transport_close(self, &reason);
 }
 
 static void keep_deadlines(transport *self)

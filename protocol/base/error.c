@@ -5,7 +5,7 @@
 
 void error_set(error *problem, const char *format, ...)
 {
-    error message;
+    error message = { .cause = TW_CAUSE_OTHER };
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message.text, sizeof message.text, format, arguments);

@@ -93,8 +93,9 @@ static bool check_version(const message *parsed, error *refusal)
     uint64_t version;
     bool stated = message_get_number(&parsed->root, "version", UINT64_MAX, &version);
     if (stated && version != WIRE_VERSION)
-        return error_fail(refusal, "the client speaks protocol version %" PRIu64 ", the server %d",
-                          version, WIRE_VERSION);
+        return error_fail_as(refusal, TW_CAUSE_INCOMPATIBLE,
+                             "the client speaks protocol version %" PRIu64 ", the server %d",
+                             version, WIRE_VERSION);
     return (stated && message_is(parsed, "offer")) ||
            error_fail(refusal, "the first message must be an offer with a protocol version");
 }

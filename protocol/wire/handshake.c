@@ -59,16 +59,21 @@ bool hello_read(const void *data, size_t size, hello *greeting, error *problem)
     return read;
 }
 
-void goodbye_write(message_writer *writer, const char *reason)
+static void write_parting(message_writer *writer, const char *type, const error *reason)
 {
-    message_begin(writer, "goodbye", 1);
-    message_put_text_entry(writer, "reason", reason);
+    message_begin(writer, type, 2);
+    message_put_text_entry(writer, "reason", reason->text);
+    message_put_number_entry(writer, "cause", reason->cause);
 }
 
-void retry_write(message_writer *writer, const char *reason)
+void goodbye_write(message_writer *writer, const error *reason)
 {
-    message_begin(writer, "retry", 1);
-    message_put_text_entry(writer, "reason", reason);
+    write_parting(writer, "goodbye", reason);
+}
+
+void retry_write(message_writer *writer, const error *reason)
+{
+    write_parting(writer, "retry", reason);
 }
 
 void goodbye_read(const message *parsed, error *reason)
@@ -79,4 +84,7 @@ void goodbye_read(const message *parsed, error *reason)
                             text->via.str.size);
     else
         error_set(reason, "the server gave no reason");
+    uint64_t cause;
+    reason->cause = message_get_number(&parsed->root, "cause", UINT8_MAX, &cause) ? (uint8_t)cause
+                                                                                  : TW_CAUSE_OTHER;
 }

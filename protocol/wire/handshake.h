@@ -24,10 +24,10 @@ void hello_write(message_writer *writer, const hello *greeting);
 /* On failure, `problem` is the reason to give the client. */
 bool hello_read(const void *data, size_t size, hello *greeting, error *problem);
 
-void goodbye_write(message_writer *writer, const char *reason);
+void goodbye_write(message_writer *writer, const error *reason);
 
 /* A goodbye that is not final: a client that has a pass may resume. */
-void retry_write(message_writer *writer, const char *reason);
+void retry_write(message_writer *writer, const error *reason);
 
 /* The reason for either, safe to print. */
 void goodbye_read(const message *parsed, error *reason);

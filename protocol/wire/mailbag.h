@@ -4,12 +4,15 @@
 #define PROTOCOL_WIRE_MAILBAG_H
 
 #include "protocol/base/array.h"
+#include "protocol/base/error.h"
+
+#include <string.h>
 
 typedef enum letter_kind {
     LETTER_OPEN,
     LETTER_RELIABLE,
     LETTER_UNRELIABLE,
-    LETTER_CLOSE, /* its payload, if any, is the reason, with a final NUL */
+    LETTER_CLOSE, /* from a session, its payload is an `error`: see letter_reason */
     LETTER_LOST,  /* to a session, in place of a CLOSE: the client did not choose to go, and may
                      resume */
 } letter_kind;
@@ -25,6 +28,12 @@ typedef struct letter {
     const void *data; /* not aligned */
     size_t size;
 } letter;
+
+/* Copies the payload of a CLOSE or a LOST from a session, and returns the copy. */
+static inline const error *letter_reason(const letter *item, error *copy)
+{
+    return memcpy(copy, item->data, sizeof *copy);
+}
 
 typedef struct mailbag {
     ARRAY(uint8_t) bytes;

@@ -58,7 +58,7 @@ tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_
     tw_world_options current = { 0 };
     if (options)
         description_upgrade(&current, sizeof current, options, options_size);
-    error problem = { "out of memory" };
+    error problem = { .text = "out of memory" };
     ecs_store *store = calloc(1, sizeof *store);
     if (store && set_up(store, &current, &problem))
         return &store->owner;

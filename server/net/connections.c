@@ -142,10 +142,10 @@ static void cut(connections *self, connection *client, letter_kind last, const c
     enter(self, client, VACANT);
 }
 
-static void part_with_written(connections *self, connection *client, const char *reason)
+static void part_with_written(connections *self, connection *client, const error *reason)
 {
     log_write(self->closed ? LOG_DEBUG : LOG_INFO, "%s %s: %s", address_of(client).text,
-              client->stage == ADMITTED ? "dropped" : "refused", reason);
+              client->stage == ADMITTED ? "dropped" : "refused", reason->text);
     tell_owner(self, client, LETTER_LOST);
     enter(self, client, PARTING);
     client->deadline_us = self->now_us + PARTING_TIMEOUT_US;
@@ -156,20 +156,20 @@ static void part_with_written(connections *self, connection *client, const char 
         enet_peer_disconnect_later(client->peer, 0);
 }
 
-static void part(connections *self, connection *client, const char *reason)
+static void part(connections *self, connection *client, const error *reason)
 {
     goodbye_write(&self->writer, reason);
     part_with_written(self, client, reason);
 }
 
 /* Unlike part, this leaves the client free to resume. */
-static void suspend(connections *self, connection *client, const char *reason)
+static void suspend(connections *self, connection *client, const error *reason)
 {
     retry_write(&self->writer, reason);
     part_with_written(self, client, reason);
 }
 
-void connections_dismiss(connections *self, const void *owner, const char *reason)
+void connections_dismiss(connections *self, const void *owner, const error *reason)
 {
     for (size_t i = 0; i < self->host->peerCount; i++)
         if (self->slots[i].stage == ADMITTED && self->slots[i].owner == owner)
@@ -180,9 +180,10 @@ void connections_close_all(connections *self, const char *reason)
 {
     self->closed = true;
     error_set(&self->closed_reason, "%s", reason);
+    self->closed_reason.cause = TW_CAUSE_UNAVAILABLE;
     for (size_t i = 0; i < self->host->peerCount; i++)
         if (is_pending(self->slots[i].stage) || self->slots[i].stage == ADMITTED)
-            part(self, &self->slots[i], reason);
+            part(self, &self->slots[i], &self->closed_reason);
 }
 
 /* Beginning. */
@@ -211,11 +212,13 @@ static bool is_hoarding_peers(const connections *self, const connection *client)
 static bool has_room(const connections *self, const connection *client, error *refusal)
 {
     if (is_crowded(self, client, 1, OFFERING, ADMITTED))
-        return error_fail(refusal, "this address has too many connections (the limit is %u)",
-                          self->config.max_per_address);
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "this address has too many connections (the limit is %u)",
+                             self->config.max_per_address);
     if (self->config.max_pending && self->pending > self->config.max_pending)
-        return error_fail(refusal, "the server is busy with other handshakes (its limit is %u)",
-                          self->config.max_pending);
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the server is busy with other handshakes (its limit is %u)",
+                             self->config.max_pending);
     return true;
 }
 
@@ -234,11 +237,11 @@ static void begin(connections *self, connection *client)
 
     error refusal;
     if (self->closed) {
-        part(self, client, self->closed_reason.text);
+        part(self, client, &self->closed_reason);
     } else if (is_hoarding_peers(self, client)) {
         cut(self, client, LETTER_LOST, "");
     } else if (!has_room(self, client, &refusal)) {
-        suspend(self, client, refusal.text);
+        suspend(self, client, &refusal);
     }
 }
 
@@ -272,8 +275,8 @@ static bool admit(connections *self, connection *client, const net_applicant *ap
     connection *predecessor = find_predecessor(self, &applicant->join);
     /* One whose seat is held must not lose it to a newcomer, so may use a spare peer. */
     if (!applicant->join.resuming && self->admitted >= self->config.max_clients)
-        return error_fail(refusal, "the server is full (its limit is %u)",
-                          self->config.max_clients);
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is full (its limit is %u)",
+                             self->config.max_clients);
     client->owner = self->config.admit(self->config.context, applicant, refusal);
     if (!client->owner)
         return false;
@@ -321,7 +324,7 @@ static bool take_forgery(connections *self, connection *client, const letter *it
     if (item->kind == LETTER_UNRELIABLE)
         return true;
     if (client->stage == GREETING)
-        return error_fail(fault, "%s", gate_explain_wrong_key(client->newcomer));
+        return gate_blame_wrong_key(client->newcomer, fault);
     cut(self, client, LETTER_LOST, "was lost: a reliable message failed its check");
     return true;
 }
@@ -369,7 +372,7 @@ void connections_handle(void *context, const ENetEvent *event)
     else if (event->type == ENET_EVENT_TYPE_DISCONNECT)
         cut(self, client, LETTER_LOST, "was lost: it hung up without quitting");
     else if (client->stage != PARTING && !receive(self, client, event, &fault))
-        part(self, client, fault.text);
+        part(self, client, &fault);
 }
 
 /* Sending. */
@@ -424,11 +427,11 @@ void connections_send(connections *self, const letter *item)
     if (item->kind == LETTER_UNRELIABLE)
         send_unreliably(self, client, item);
     else if (item->kind == LETTER_CLOSE)
-        part(self, client, item->size ? item->data : "the session closed the connection");
+        part(self, client, letter_reason(item, &fault));
     else if (item->kind == LETTER_LOST)
-        suspend(self, client, item->size ? item->data : "the session gave up on the connection");
+        suspend(self, client, letter_reason(item, &fault));
     else if (!send_reliably(self, client, item, &fault))
-        part(self, client, fault.text);
+        part(self, client, &fault);
 }
 
 /* Deadlines and rates. */
@@ -478,7 +481,8 @@ static void sweep_admitted(connections *self, connection *client)
     client->acknowledged_at = client->peer->lastReceiveTime;
 
     if (self->now_us >= client->deadline_us)
-        suspend(self, client, "the client was silent for too long");
+        suspend(self, client,
+                &(error){ "the client was silent for too long", TW_CAUSE_UNREACHABLE });
     else if (self->now_us - client->spoken_us >= KEEPALIVE_US)
         transmit(self, client, &(letter){ .kind = LETTER_UNRELIABLE });
 }
@@ -503,7 +507,7 @@ void connections_sweep(connections *self)
         else if (client->stage == PARTING)
             sweep_parting(self, client);
         else if (!is_within_limits(self, client, &fault))
-            part(self, client, fault.text);
+            part(self, client, &fault);
         else if (client->stage == ADMITTED)
             sweep_admitted(self, client);
     }

@@ -38,7 +38,7 @@ void connections_free(connections *self);
 void connections_handle(void *context, const ENetEvent *event);
 
 void connections_send(connections *self, const letter *item);
-void connections_dismiss(connections *self, const void *owner, const char *reason);
+void connections_dismiss(connections *self, const void *owner, const error *reason);
 void connections_close_all(connections *self, const char *reason);
 
 /* Enforces the deadlines and rates. Call it several times a second. */

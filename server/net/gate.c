@@ -41,20 +41,24 @@ static bool look_up(const gate *self, credential *shown, int64_t now, visitor *n
     *newcomer = (visitor){ .shown = shown->kind };
     if (shown->kind == CREDENTIAL_PASS) {
         if (!pass_read(shown, self->pass_key, &newcomer->identity))
-            return error_fail(refusal, "the server does not know this client's pass: it may have "
-                                       "restarted");
+            return error_fail_as(refusal, TW_CAUSE_UNREACHABLE,
+                                 "the server does not know this client's pass: it may have "
+                                 "restarted");
         memcpy(shown->key, newcomer->identity.key, sizeof shown->key);
         return true;
     }
 
     randombytes_buf(&newcomer->identity.login, sizeof newcomer->identity.login);
     if (shown->kind == CREDENTIAL_NONE)
-        return !self->secret.size || error_fail(refusal, "the server needs a ticket");
+        return !self->secret.size ||
+               error_fail_as(refusal, TW_CAUSE_TICKET, "the server needs a ticket");
     if (!self->secret.size)
-        return error_fail(refusal, "the server is open to anyone, and cannot check a ticket");
+        return error_fail_as(refusal, TW_CAUSE_TICKET,
+                             "the server is open to anyone, and cannot check a ticket");
     ticket_sign(shown, &self->secret);
     memcpy(newcomer->signature, shown->key, sizeof shown->key);
-    return ticket_read(shown, self->audience, now, &newcomer->identity.claims, refusal);
+    return ticket_read(shown, self->audience, now, &newcomer->identity.claims, refusal) ||
+           error_blame(refusal, TW_CAUSE_TICKET);
 }
 
 bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *newcomer, seal *keys,
@@ -79,12 +83,15 @@ bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *ne
 
 /* The hello. */
 
-const char *gate_explain_wrong_key(const visitor *newcomer)
+bool gate_blame_wrong_key(const visitor *newcomer, error *refusal)
 {
     if (newcomer->shown == CREDENTIAL_TICKET)
-        return "the ticket's signature is wrong: it was altered, or made with another secret";
-    return newcomer->shown == CREDENTIAL_PASS ? "the key of the client's pass is wrong"
-                                              : "the handshake was damaged on its way";
+        return error_fail_as(
+            refusal, TW_CAUSE_TICKET,
+            "the ticket's signature is wrong: it was altered, or made with another secret");
+    return error_fail(refusal, newcomer->shown == CREDENTIAL_PASS
+                                   ? "the key of the client's pass is wrong"
+                                   : "the handshake was damaged on its way");
 }
 
 /* Hashed again, since a game may show ids to other players. */

@@ -29,8 +29,8 @@ void gate_free(gate *self);
 bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *newcomer, seal *keys,
                  message_writer *writer, error *refusal);
 
-/* Why a visitor's hello did not open. */
-const char *gate_explain_wrong_key(const visitor *newcomer);
+/* Says why a visitor's hello did not open, and is false. */
+bool gate_blame_wrong_key(const visitor *newcomer, error *refusal);
 
 /* Reads a hello that has opened, fills in who is asking for which session, and spends the ticket.
  */

@@ -214,7 +214,7 @@ void net_flush(net *self)
     self->clients.unsent = false;
 }
 
-void net_dismiss(net *self, const void *owner, const char *reason)
+void net_dismiss(net *self, const void *owner, const error *reason)
 {
     self->clients.now_us = clock_now_us();
     connections_dismiss(&self->clients, owner, reason);

@@ -77,7 +77,7 @@ void net_send(net *self, const mailbag *outbox);
 void net_flush(net *self);
 
 /* Closes every connection of one owner. */
-void net_dismiss(net *self, const void *owner, const char *reason);
+void net_dismiss(net *self, const void *owner, const error *reason);
 
 /* The socket is read in batches. This delivers now what would otherwise wait for the next. */
 void net_collect(net *self);

@@ -93,7 +93,9 @@ static void set_fate(room *item, room_fate fate)
     uv_timer_stop(&item->timer);
 }
 
-static void dismiss(room *item, room_fate fate, const char *reason)
+static const error ENDED = { "the session has ended", TW_CAUSE_ENDED };
+
+static void dismiss(room *item, room_fate fate, const error *reason)
 {
     set_fate(item, fate);
     if (item->table->net && item->clients)
@@ -107,7 +109,7 @@ static void fail(room *item)
         error_set(&item->problem, "out of memory");
     room_log(item, LOG_ERROR, " failed: %s", item->problem.text);
     item->table->totals.failed_sessions++;
-    dismiss(item, ROOM_FAILS, "the session failed; the server's log says why");
+    dismiss(item, ROOM_FAILS, &(error){ .text = "the session failed; the server's log says why" });
 }
 
 static void on_timer_closed(uv_handle_t *timer)
@@ -119,7 +121,7 @@ static void on_timer_closed(uv_handle_t *timer)
 
 static void retire(room *item)
 {
-    error reason = item->fate == ROOM_FAILS ? item->problem : (error){ "the session has ended" };
+    error reason = item->fate == ROOM_FAILS ? item->problem : ENDED;
     rooms_unlist(item->table, item);
     if (item->session)
         room_log(item, LOG_INFO, " ended after %" PRIu64 " ticks, with %" PRIu64 " dropped",
@@ -246,7 +248,7 @@ static void follow_tick(room *item)
     /* Mail that is waiting holds the last player's CLOSE, which the game should still hear. */
     item->deserted = !item->clients && !item->arrivals.bytes.count;
     if (item->report.stats.ended)
-        dismiss(item, ROOM_ENDS, "the session has ended");
+        dismiss(item, ROOM_ENDS, &ENDED);
     else if (has_stood_empty(item, now_us))
         set_fate(item, ROOM_SLEEPS);
     if (item->fate == ROOM_LIVES)
@@ -368,6 +370,6 @@ void room_step(room *self, uint32_t ticks, errand *request)
 void room_end(room *self, errand *request)
 {
     errands_push(&self->after_end, request);
-    dismiss(self, ROOM_ENDS, "the session has ended");
+    dismiss(self, ROOM_ENDS, &ENDED);
     course_advance(self);
 }

@@ -258,11 +258,12 @@ static bool is_backed_up(const room *self)
 bool room_admit(room *self, const net_applicant *applicant, error *refusal)
 {
     if (self->fate > ROOM_SLEEPS)
-        return error_fail(refusal, "the session is ending");
+        return error_fail_as(refusal, TW_CAUSE_ENDED, "the session is ending");
     letter open = { LETTER_OPEN, applicant->connection, applicant->time_us, &applicant->join,
                     sizeof applicant->join };
     if (is_backed_up(self) || !mailbag_post(&self->arrivals, &open))
-        return error_fail(refusal, "the session is too far behind to take a player");
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session is too far behind to take a player");
     self->clients++;
     self->deserted = false;
     return true;

@@ -32,10 +32,11 @@ static bool may_add(const rooms *self, const char *name, error *refusal)
     if (!rooms_check_name(name, refusal))
         return false;
     if (!self->net || self->drain_deadline_us)
-        return error_fail(refusal, "the server is draining");
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is draining");
     return self->alive < self->config->max_sessions ||
-           error_fail(refusal, "the server has no room for another session (its limit is %u)",
-                      self->config->max_sessions);
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                         "the server has no room for another session (its limit is %u)",
+                         self->config->max_sessions);
 }
 
 static room *add_room(rooms *self, const char *name, const char *const *settings, error *refusal)
@@ -86,12 +87,12 @@ static room *room_for(rooms *self, const net_applicant *applicant, error *refusa
 {
     const char *name = *applicant->session ? applicant->session : ROOMS_DEFAULT_NAME;
     if (self->drain_deadline_us && !applicant->join.resuming) {
-        error_set(refusal, "the server is draining");
+        *refusal = (error){ "the server is draining", TW_CAUSE_UNAVAILABLE };
         return NULL;
     }
     room *item = rooms_find(self, name);
     if (!item && applicant->join.resuming)
-        error_set(refusal, "the session has ended");
+        *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
     else if (!item)
         item = rooms_create(self, name, NULL, false, refusal);
     return item;

@@ -7,6 +7,9 @@
 
 enum { READY_SECONDS = 10, FETCHED_BYTES = 1024 };
 
+static const error REPLACED = { "the player has logged in from somewhere else", TW_CAUSE_REPLACED };
+static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
+
 /* Letting in. */
 
 static void copy_valid(char *copy, const char *text, size_t capacity)
@@ -17,11 +20,11 @@ static void copy_valid(char *copy, const char *text, size_t capacity)
 static bool may_resume(const seat *claimed, const join_request *request, error *refusal)
 {
     if (claimed && claimed->fate == FATE_EXPELLED)
-        return error_fail(refusal, "%s", claimed->reason.text);
+        return error_fail_as(refusal, claimed->reason.cause, "%s", claimed->reason.text);
     if (claimed && claimed->login && claimed->login != request->login)
-        return error_fail(refusal, "the player has logged in from somewhere else");
+        return error_fail_as(refusal, REPLACED.cause, "%s", REPLACED.text);
     return (claimed && claimed->resumable) ||
-           error_fail(refusal, "the player's seat is no longer held");
+           error_fail_as(refusal, TW_CAUSE_UNREACHABLE, "the player's seat is no longer held");
 }
 
 static bool may_log_in(session *self, const tw_player *who, error *refusal)
@@ -29,10 +32,11 @@ static bool may_log_in(session *self, const tw_player *who, error *refusal)
     uint32_t most = self->options.max_players;
     if (!seats_of_player(&self->seats, players_find(self, who->id)) &&
         self->seats.all.count >= most)
-        return error_fail(refusal, "the session is full: it takes %u player%s", most,
-                          most == 1 ? "" : "s");
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session is full: it takes %u player%s", most,
+                             most == 1 ? "" : "s");
     const char *reason = self->game.admit ? self->game.admit(self->world, who) : NULL;
-    return !reason || error_fail(refusal, "%s", reason);
+    return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);
 }
 
 /* The newer connection wins, so a player whose old one is dead and unnoticed need not wait. */
@@ -40,9 +44,7 @@ static void displace(session *self, seat *taken, const join_request *request)
 {
     if (taken->state == SEAT_HELD)
         return;
-    session_post_close(self, taken->connection,
-                       request->resuming ? "the client has resumed on another connection"
-                                         : "the player has logged in from somewhere else");
+    session_post_close(self, taken->connection, request->resuming ? &MOVED : &REPLACED);
     seats_disconnect(&self->seats, taken, self->mirrors);
     players_go_away(self, taken->player);
 }
@@ -80,7 +82,8 @@ static bool admit(session *self, const letter *item, error *refusal)
         return false;
     tw_entity player = known ? known : players_spawn(self, &who);
     if (!player)
-        return error_fail(refusal, "the session has no room for another entity");
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session has no room for another entity");
     if (!taken && !(taken = seats_add(&self->seats, player))) {
         self->out_of_memory = true;
         return error_fail(refusal, SESSION_OUT_OF_MEMORY);
@@ -196,7 +199,7 @@ static void judge(session *self, seat *taken)
 {
     bool overdue = self->tick > taken->deadline_tick;
     if (!tw_alive(self->world, taken->player))
-        seat_condemn(taken, FATE_EXPELLED, "the game removed the player");
+        seat_kick(taken, "the game removed the player");
     else if (taken->mirror && subscriber_failure(taken->mirror))
         seat_condemn(taken, FATE_DROPPED, subscriber_failure(taken->mirror));
     else if (taken->mirror ? subscriber_is_stalled(taken->mirror)
@@ -213,9 +216,9 @@ static void carry_out(session *self, seat *taken)
         events_send_last(self, taken);
     taken->fate = FATE_NONE;
     if (fate == FATE_STALLED && players_can_return(self, taken->player))
-        session_post_lost(self, taken->connection, taken->reason.text);
+        session_post_lost(self, taken->connection, &taken->reason);
     else if (taken->state != SEAT_HELD)
-        session_post_close(self, taken->connection, taken->reason.text);
+        session_post_close(self, taken->connection, &taken->reason);
     if (fate == FATE_EXPELLED)
         players_give_up(self, taken);
     else if (taken->state != SEAT_HELD)
@@ -227,7 +230,7 @@ static void take_letter(session *self, const letter *item)
     seat *taken = seats_of_connection(&self->seats, item->connection);
     error refusal;
     if (!taken && item->kind == LETTER_OPEN && !admit(self, item, &refusal))
-        session_post_close(self, item->connection, refusal.text);
+        session_post_close(self, item->connection, &refusal);
     else if (taken && item->kind == LETTER_CLOSE)
         players_give_up(self, taken);
     else if (taken && item->kind == LETTER_LOST)
@@ -258,12 +261,12 @@ void doors_shut(session *self, const mailbag *inbox)
     letter item;
     for (size_t cursor = 0; mailbag_next(inbox, &cursor, &item);)
         if (item.kind == LETTER_OPEN)
-            session_post_close(self, item.connection, self->ending.text);
+            session_post_close(self, item.connection, &self->ending);
 
     while (self->seats.all.count) {
         seat *taken = self->seats.all.items[0];
         if (taken->state != SEAT_HELD)
-            session_post_close(self, taken->connection, self->ending.text);
+            session_post_close(self, taken->connection, &self->ending);
         seats_disconnect(&self->seats, taken, self->mirrors);
         seats_remove(&self->seats, taken);
     }

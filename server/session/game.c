@@ -66,6 +66,7 @@ bool tw_session_end(tw_world *world, const char *reason)
     if (self && self->stage == STAGE_RUNNING) {
         self->stage = STAGE_ENDING;
         error_set(&self->ending, "%s", reason ? reason : "the session has ended");
+        self->ending.cause = TW_CAUSE_ENDED;
     }
     return self != NULL;
 }
@@ -97,7 +98,7 @@ bool tw_kick(tw_world *world, tw_entity player, const char *reason)
         return ecs_fail(world, "tw_kick was given an entity that is not a player");
     seat *taken = seats_of_player(&self->seats, player);
     if (taken)
-        seat_condemn(taken, FATE_EXPELLED, reason ? reason : "the player was kicked");
+        seat_kick(taken, reason ? reason : "the player was kicked");
     return true;
 }
 

@@ -93,6 +93,14 @@ void seat_condemn(seat *self, seat_fate fate, const char *reason)
     error_set(&self->reason, "%s", reason);
 }
 
+void seat_kick(seat *self, const char *reason)
+{
+    if (self->fate == FATE_EXPELLED)
+        return;
+    seat_condemn(self, FATE_EXPELLED, reason);
+    self->reason.cause = TW_CAUSE_KICKED;
+}
+
 void seat_leave_view(seat *self)
 {
     if (self->mirror) {

@@ -76,6 +76,9 @@ void seats_free(seating *self);
 /* The first reason for the worst fate stays. */
 void seat_condemn(seat *self, seat_fate fate, const char *reason);
 
+/* Expels a player who broke no rule of the protocol. */
+void seat_kick(seat *self, const char *reason);
+
 /* Lets go of its subscriber, which is the caller's to free. */
 void seat_leave_view(seat *self);
 

@@ -71,14 +71,14 @@ void session_post_message(session *self, uint32_t connection)
              self->message.bytes.count);
 }
 
-void session_post_close(session *self, uint32_t connection, const char *reason)
+void session_post_close(session *self, uint32_t connection, const error *reason)
 {
-    post(self, LETTER_CLOSE, connection, reason, strlen(reason) + 1);
+    post(self, LETTER_CLOSE, connection, reason, sizeof *reason);
 }
 
-void session_post_lost(session *self, uint32_t connection, const char *reason)
+void session_post_lost(session *self, uint32_t connection, const error *reason)
 {
-    post(self, LETTER_LOST, connection, reason, strlen(reason) + 1);
+    post(self, LETTER_LOST, connection, reason, sizeof *reason);
 }
 
 void session_take_options(session *self, const tw_session_options *wanted)

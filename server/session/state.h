@@ -62,8 +62,8 @@ void session_take_options(session *self, const tw_session_options *wanted);
 
 /* These set `out_of_memory` if they must. The first posts what is in `message`. */
 void session_post_message(session *self, uint32_t connection);
-void session_post_close(session *self, uint32_t connection, const char *reason);
-void session_post_lost(session *self, uint32_t connection, const char *reason);
+void session_post_close(session *self, uint32_t connection, const error *reason);
+void session_post_lost(session *self, uint32_t connection, const error *reason);
 
 static inline const catalog *session_catalog(const session *self)
 {

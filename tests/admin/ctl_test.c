@@ -58,7 +58,7 @@ Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
     setenv("TICKWIRE_ADMIN_TOKEN_FILE", "secret", true);
     expect_output(CTL("players", "red"), "  ann  ?[2J  yes");
     CTL("kick", "red", "ann", "--reason", "bedtime");
-    expect_closed(ann, "bedtime");
+    cr_assert_eq(expect_closed(ann, "bedtime"), TW_CAUSE_KICKED);
     books_close();
 }
 

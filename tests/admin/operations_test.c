@@ -30,7 +30,7 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     tw_client *ann = books_join("red", "ann");
     api(200, "DELETE /v1/sessions/red");
     cr_assert_not(file_exists("state/red.save"));
-    expect_closed(ann, "the session has ended");
+    cr_assert_eq(expect_closed(ann, "the session has ended"), TW_CAUSE_ENDED);
     api(404, "GET /v1/sessions/red");
     books_close();
 }
@@ -111,7 +111,7 @@ Test(operations, the_game_is_sent_an_event)
     tw_client *ann = books_join("red", "ann");
     api(400, "POST /v1/sessions/red/events {'name':'Purse'}");
     api(200, "POST /v1/sessions/red/events {'name':'Order','value':{'what':'end'}}");
-    expect_closed(ann, "the books are closed");
+    cr_assert_eq(expect_closed(ann, "the books are closed"), TW_CAUSE_ENDED);
     books_close();
 }
 

@@ -61,7 +61,8 @@ Test(sessions, an_empty_session_ends_and_makes_room_but_the_default_stays)
 {
     START_PROBE("--max-sessions", "2", "--empty-timeout", "0");
     tw_client *ann = player_join(books.address, "red", NULL);
-    expect_closed(knock("blue", NULL), "no room for another session");
+    cr_assert_eq(expect_closed(knock("blue", NULL), "no room for another session"),
+                 TW_CAUSE_UNAVAILABLE);
     expect_ticks(ann, 5);
 
     player_leave(ann);
@@ -115,8 +116,8 @@ static void expect_clean_shutdown(int signal_number)
     expect_ticks(far_away, 1);
 
     kill(books.pid, signal_number);
-    expect_closed(ann, "the server is shutting down");
-    expect_closed(far_away, "the server is shutting down");
+    cr_assert_eq(expect_closed(ann, "the server is shutting down"), TW_CAUSE_UNAVAILABLE);
+    cr_assert_eq(expect_closed(far_away, "the server is shutting down"), TW_CAUSE_UNAVAILABLE);
     cr_assert_eq(process_wait(&books), 0, "%s", process_log(&books));
     assert_contains(process_log(&books), "session red ended");
     players_leave();

@@ -18,7 +18,8 @@ Test(stopping, a_drain_takes_nobody_new_and_ends_with_the_last_player)
     tw_client *ann = books_join("red", "ann");
     kill(books.pid, SIGUSR1);
     books_await("draining");
-    expect_closed(books_knock("red", "bob"), "the server is draining");
+    cr_assert_eq(expect_closed(books_knock("red", "bob"), "the server is draining"),
+                 TW_CAUSE_UNAVAILABLE);
     expect_ticks(ann, 20);
     player_leave(ann);
     cr_assert_eq(books_await_exit(), 0);
@@ -30,7 +31,7 @@ Test(stopping, a_drain_has_a_deadline)
     OPEN_BOOKS("--drain-timeout", "0.2");
     tw_client *ann = books_join(NULL, "ann");
     kill(books.pid, SIGUSR1);
-    expect_closed(ann, "the server is shutting down");
+    cr_assert_eq(expect_closed(ann, "the server is shutting down"), TW_CAUSE_UNAVAILABLE);
     cr_assert_eq(books_await_exit(), 0);
 }
 

@@ -93,10 +93,11 @@ static void break_network(void)
     AWAIT(state == TW_RESUMING, (skipped_seconds += 0.1, run()));
 }
 
-static void expect_closed_for(const char *reason)
+static void expect_closed_for(enum tw_cause cause, const char *reason)
 {
     AWAIT(state == TW_CLOSED, run());
     assert_contains(tw_client_error(client), reason);
+    cr_assert_eq(tw_client_get_status(client)->cause, cause);
 }
 
 static bool captured(const char *text)
@@ -161,7 +162,7 @@ Test(connection, a_restarted_server_ends_the_game_at_once_and_says_why)
     START_DAEMON(&server, "--game", "parrot");
     network.server.port = server.port;
     network.broken = false;
-    expect_closed_for("it may have restarted");
+    expect_closed_for(TW_CAUSE_UNREACHABLE, "it may have restarted");
     stop();
 }
 
@@ -174,10 +175,10 @@ Test(connection, a_wrong_token_for_a_held_seat_is_refused_and_the_player_still_r
 
     /* Her ticket again, and then one in her name under a signature that is not its own. */
     tw_client_options claim = { .address = server.address, .ticket = ticket };
-    expect_closed(player_connect(&claim), "used already");
+    cr_assert_eq(expect_closed(player_connect(&claim), "used already"), TW_CAUSE_TICKET);
     char *signature = strrchr(new_ticket(), '.') + 1;
     *signature = *signature == 'A' ? 'B' : 'A';
-    expect_closed(player_connect(&claim), "signature is wrong");
+    cr_assert_eq(expect_closed(player_connect(&claim), "signature is wrong"), TW_CAUSE_TICKET);
 
     network.broken = false;
     say();
@@ -192,7 +193,7 @@ Test(connection, a_seat_that_nobody_claims_expires_and_its_pass_with_it)
     break_network();
     await_log("ann is gone");
     network.broken = false;
-    expect_closed_for("no longer held");
+    expect_closed_for(TW_CAUSE_UNREACHABLE, "no longer held");
     stop();
 }
 
@@ -216,7 +217,8 @@ Test(connection, a_frozen_client_that_wakes_too_late_learns_why_it_was_dropped)
 {
     start_with("grace=1", "2");
     freeze_until("ann is gone");
-    expect_closed_for("no longer held (before that: the client was silent for too long)");
+    expect_closed_for(TW_CAUSE_UNREACHABLE,
+                      "no longer held (before that: the client was silent for too long)");
     stop();
 }
 
@@ -228,7 +230,7 @@ Test(connection, a_client_keeps_trying_for_the_grace_time_and_no_longer)
     run();
     cr_assert_eq(state, TW_RESUMING);
     skipped_seconds += 51;
-    expect_closed_for("silent for 602 s");
+    expect_closed_for(TW_CAUSE_UNREACHABLE, "silent for 602 s");
     stop();
 }
 

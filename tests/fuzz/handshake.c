@@ -177,7 +177,7 @@ static void sow_exchange(seed_keeper *keep, const credential *held)
     add_written(&seed, OFFER, &writer);
     REQUIRE(exchange_write_answer(&server, held, &writer, &(exchange_keys){ 0 }, &problem));
     add_written(&seed, ANSWER, &writer);
-    goodbye_write(&writer, "the tent is down");
+    goodbye_write(&writer, &(error){ "the tent is down", TW_CAUSE_ENDED });
     add_written(&seed, GOODBYE, &writer);
     script_add_text(&seed, SEALED, "longer than a number and a tag");
     finish_seed(&seed, keep);

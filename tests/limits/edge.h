@@ -13,7 +13,7 @@ typedef bool attempt(uint32_t size, error *refusal);
 
 static inline void expect_edge(attempt *try_size, uint32_t most, const char *cause)
 {
-    error refusal = { "" };
+    error refusal = { .text = "" };
     cr_expect(try_size(most, &refusal), "%u is refused: %s", most, refusal.text);
     cr_expect_not(try_size(most + 1, &refusal), "%u is allowed", most + 1);
     cr_expect(strstr(refusal.text, cause), "'%s' is not in: %s", cause, refusal.text);

@@ -92,7 +92,7 @@ static bool poll_client(uint32_t number)
     for (size_t cursor = 0; mailbag_next(&run.down, &cursor, &item);) {
         item.time_us = run.now_us;
         if (item.connection == run.connections[number] && item.kind >= LETTER_CLOSE)
-            client_close(client, item.data);
+            client_close(client, letter_reason(&item, &(error){ 0 }));
         else if (item.connection == run.connections[number])
             client_receive(client, &item);
     }

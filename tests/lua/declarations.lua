@@ -17,6 +17,7 @@ end
 
 return function(root)
     local headers = squeeze(read(root .. "/protocol/include/tickwire/schema.h")
+        .. read(root .. "/protocol/include/tickwire/cause.h")
         .. read(root .. "/client_lib/include/tickwire/client.h"))
     local binding = read(root .. "/client_lib/bindings/lua/tickwire_client.lua")
     local declared = squeeze(binding:match("ffi.cdef %[%[%s*(.-)%]%]"))

@@ -64,7 +64,8 @@ Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
     uint32_t connection = join(alice);
     server_send(connection, LETTER_RELIABLE, 200000);
     mailbag outbox = { 0 };
-    mailbag_post(&outbox, &(letter){ LETTER_CLOSE, connection, 0, "kicked", sizeof "kicked" });
+    mailbag_post(&outbox, &(letter){ LETTER_CLOSE, connection, 0, &(error){ .text = "kicked" },
+                                     sizeof(error) });
     net_send(fixture.server, &outbox);
     mailbag_free(&outbox);
 
@@ -81,7 +82,7 @@ Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
     cr_assert_eq(CONNECTION_SLOT(present), CONNECTION_SLOT(former));
 
     server_send(former, LETTER_UNRELIABLE, 10);
-    server_send(former, LETTER_CLOSE, 0);
+    server_send(former, LETTER_CLOSE, sizeof(error));
     expect_alive(bob, present);
     cr_assert_eq(bob->unsequenced_count, 0);
 }

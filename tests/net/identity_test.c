@@ -182,7 +182,11 @@ Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
 
 Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
 {
-    server_send(join(first), LETTER_LOST, 0);
+    mailbag outbox = { 0 };
+    error reason = { .text = "gave up on the connection" };
+    mailbag_post(&outbox, &(letter){ LETTER_LOST, join(first), 0, &reason, sizeof reason });
+    net_send(fixture.server, &outbox);
+    mailbag_free(&outbox);
     expect_goodbye(first, "gave up on the connection");
     cr_assert(fixture.letters[LETTER_LOST] == 1 && first->may_retry);
 }

@@ -107,6 +107,7 @@ Test(reload, a_client_that_needs_what_is_gone_is_told_what)
     yard_run(2);
     cr_assert_str_eq(tw_client_error(ann->client),
                      "the server has no synced component, input or event Look");
+    cr_assert_eq(status_of(ann)->cause, TW_CAUSE_INCOMPATIBLE);
 }
 
 static void rebuild(tw_world *world)

@@ -144,6 +144,7 @@ Test(seat, a_second_login_takes_the_seat_for_good)
     yard_run(1);
     cr_assert(again->player == ann->player && rig_state(again->line) == TW_CONNECTED);
     cr_assert_str_eq(tw_client_error(ann->client), "the player has logged in from somewhere else");
+    cr_assert_eq(status_of(ann)->cause, TW_CAUSE_REPLACED);
     cr_assert_str_eq(tw_get(yard.world, ann->player, tw_player)->data, "{\"rank\":2}");
     cr_assert_str_eq(yard.calls, "JAB");
 }
@@ -187,7 +188,9 @@ Test(seat, the_game_refuses_and_kicks_with_its_own_reasons)
 {
     play(0);
     yard.refusal = "the match has begun";
-    cr_assert_str_eq(tw_client_error(log_in("bob")->client), "the match has begun");
+    guest *bob = log_in("bob");
+    cr_assert_str_eq(tw_client_error(bob->client), "the match has begun");
+    cr_assert_eq(status_of(bob)->cause, TW_CAUSE_REFUSED);
     cr_assert(tw_kick(yard.world, ann->player, "no camping"));
     yard_run(1);
     cr_assert_str_eq(tw_client_error(ann->client), "no camping");
@@ -212,6 +215,7 @@ Test(seat, despawning_a_player_disconnects_them_and_takes_what_they_own)
     tw_despawn(yard.world, ann->player);
     yard_run(1);
     cr_assert_str_eq(tw_client_error(ann->client), "the game removed the player");
+    cr_assert_eq(status_of(ann)->cause, TW_CAUSE_KICKED);
     cr_assert_not(tw_alive(yard.world, pet));
 }
 

@@ -210,7 +210,7 @@ static void run_frame(rig_client *self, uint64_t now_us)
             continue;
         item.time_us = client_time_us(self, item.time_us);
         if (item.kind == LETTER_CLOSE)
-            client_close(self->core, item.size ? item.data : "the session closed the connection");
+            client_close(self->core, letter_reason(&item, &(error){ 0 }));
         else if (item.kind == LETTER_LOST)
             client_lose(self->core);
         else
@@ -347,7 +347,7 @@ void rig_leave(rig_client *self)
     if (self->gone)
         return;
     self->gone = true;
-    client_close(self->core, "the client left");
+    client_close(self->core, &(error){ .text = "the client left" });
     transmit(self, RIG_UP, (letter){ .kind = LETTER_CLOSE });
 }
 

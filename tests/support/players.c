@@ -60,8 +60,9 @@ void expect_ticks(tw_client *client, uint64_t count)
     cr_assert_not(is_closed(client), "%s", tw_client_error(client));
 }
 
-void expect_closed(tw_client *client, const char *reason)
+uint32_t expect_closed(tw_client *client, const char *reason)
 {
     AWAIT(is_closed(client), players_poll());
     assert_contains(tw_client_error(client), reason);
+    return tw_client_get_status(client)->cause;
 }

@@ -19,7 +19,7 @@ uint64_t player_tick(const tw_client *client);
 /* Waits for this many more ticks, and fails the test if the client closes instead. */
 void expect_ticks(tw_client *client, uint64_t count);
 
-/* Waits until the client closes, and checks why. */
-void expect_closed(tw_client *client, const char *reason);
+/* Waits until the client closes, checks why, and returns the cause. */
+uint32_t expect_closed(tw_client *client, const char *reason);
 
 #endif

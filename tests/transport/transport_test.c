@@ -67,7 +67,9 @@ static void connect_with(tw_client_options options)
 static void say_goodbye(const char *reason)
 {
     message_writer writer = { 0 };
-    goodbye_write(&writer, reason);
+    error given;
+    error_set(&given, "%s", reason);
+    goodbye_write(&writer, &given);
     enet_peer_send(
         visitor, WIRE_CHANNEL_RELIABLE,
         enet_packet_create(writer.bytes.items, writer.bytes.count, ENET_PACKET_FLAG_RELIABLE));
@@ -244,7 +246,7 @@ Test(transport, a_client_with_a_ticket_believes_no_server_that_lacks_its_signatu
     cr_assert(exchange_read_offer(&theirs, &offer, &shown, &(error){ 0 }) &&
               exchange_write_answer(&theirs, &shown, &writer, &keys, &(error){ 0 }));
     send_written(&writer, NULL);
-    goodbye_write(&writer, "sealed as an open server would");
+    goodbye_write(&writer, &(error){ .text = "sealed as an open server would" });
     send_written(&writer, &keys.seal);
     message_writer_free(&writer);
 

@@ -1,7 +1,7 @@
 -- Tickwire's client for LuaJIT and LÖVE, over libtickwire_client. See docs/lua.md.
 local ffi = require "ffi"
 
--- From <tickwire/schema.h> and <tickwire/client.h>, word for word.
+-- From <tickwire/client.h> and what it includes, word for word.
 ffi.cdef [[
 typedef uint64_t tw_entity;
 typedef struct tw_quat { float x, y, z, w; } tw_quat;
@@ -31,6 +31,11 @@ bool tw_field_get(const tw_component *component, const void *data, const char *p
                   tw_value *value);
 bool tw_field_set(const tw_component *component, void *data, const char *path,
                   const tw_value *value);
+
+enum tw_cause {
+    TW_CAUSE_OTHER, TW_CAUSE_UNREACHABLE, TW_CAUSE_UNAVAILABLE, TW_CAUSE_INCOMPATIBLE,
+    TW_CAUSE_TICKET, TW_CAUSE_REFUSED, TW_CAUSE_KICKED, TW_CAUSE_REPLACED, TW_CAUSE_ENDED
+};
 
 typedef struct tw_client tw_client;
 typedef struct tw_client_options {
@@ -79,6 +84,7 @@ typedef struct tw_client_status {
     const char *game; const tw_component *input; const tw_component *position;
     const char *mismatch; tw_entity player; uint64_t tick; double drawn_tick; uint64_t input_tick;
     uint32_t tick_rate; uint32_t complete; uint32_t welcomes; uint32_t schemas;
+    uint32_t cause; uint32_t reserved;
     double round_trip_ms; double jitter_ms; double delay_ms; double lead_ms;
     uint64_t bytes_received, bytes_sent; uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
@@ -93,6 +99,12 @@ local library -- the functions, from the first connection on
 local STATES = {
     [TW.TW_CONNECTING] = "connecting", [TW.TW_CONNECTED] = "connected",
     [TW.TW_RESUMING] = "resuming", [TW.TW_CLOSED] = "closed",
+}
+local CAUSES = {
+    [TW.TW_CAUSE_UNREACHABLE] = "unreachable", [TW.TW_CAUSE_UNAVAILABLE] = "unavailable",
+    [TW.TW_CAUSE_INCOMPATIBLE] = "incompatible", [TW.TW_CAUSE_TICKET] = "ticket",
+    [TW.TW_CAUSE_REFUSED] = "refused", [TW.TW_CAUSE_KICKED] = "kicked",
+    [TW.TW_CAUSE_REPLACED] = "replaced", [TW.TW_CAUSE_ENDED] = "ended",
 }
 local CHANGES = {
     [TW.TW_SPAWNED] = "spawned", [TW.TW_ADDED] = "added", [TW.TW_CHANGED] = "changed",
@@ -455,6 +467,7 @@ function Client:status()
         game = status.game ~= nil and ffi.string(status.game) or nil,
         mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
         complete = status.complete ~= 0,
+        cause = CAUSES[status.cause] or "other",
     }
     for name in FIGURES:gmatch("%S+") do
         copy[name] = tonumber(status[name])

@@ -7,6 +7,7 @@
 #ifndef TICKWIRE_CLIENT_H
 #define TICKWIRE_CLIENT_H
 
+#include <tickwire/cause.h>
 #include <tickwire/schema.h>
 
 #ifdef __cplusplus
@@ -47,7 +48,7 @@ enum tw_client_state {
     TW_CONNECTING,
     TW_CONNECTED,
     TW_RESUMING, /* the connection is lost, and the library is getting it back; the mirror waits */
-    TW_CLOSED    /* for good; tw_client_error says why, and the mirror can still be read */
+    TW_CLOSED    /* for good, with an error and a `cause`; the mirror can still be read */
 };
 
 TW_API tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
@@ -199,6 +200,8 @@ typedef struct tw_client_status {
     uint32_t complete; /* not zero if nothing of that tick is missing from the mirror */
     uint32_t welcomes; /* one for the join, and one more for each resume or reload */
     uint32_t schemas; /* one for the join, and one more for each reload that changed what is sent */
+    uint32_t cause;   /* enum tw_cause, once the client is TW_CLOSED */
+    uint32_t reserved;
 
     double round_trip_ms; /* smoothed; zero until it is measured */
     double jitter_ms;     /* how far snapshots arrive from when they are due, on average */

@@ -27,18 +27,19 @@ bool spent_add(spent_tickets *self, const uint8_t *signature, double expires, in
     hash_map *expiries = &self->expiries;
     /* It may have expired during the handshake, and its first use been forgotten. */
     if ((double)now >= expires)
-        return error_fail(refusal, "the ticket has expired");
+        return error_fail_as(refusal, TW_CAUSE_TICKET, "the ticket has expired");
     if (map_get(expiries, key_of(signature)) != MAP_ABSENT)
-        return error_fail(refusal, "the ticket has been used already: each is good for one login");
+        return error_fail_as(refusal, TW_CAUSE_TICKET,
+                             "the ticket has been used already: each is good for one login");
 
     bool full = expiries->count == SPENT_MAX_TICKETS;
     if (now != self->purge_seconds && (full || expiries->count > 2 * self->kept))
         purge(self, now);
     if (expiries->count == SPENT_MAX_TICKETS)
-        return error_fail(refusal,
-                          "the server remembers %d used tickets, and takes no more until "
-                          "some expire",
-                          SPENT_MAX_TICKETS);
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the server remembers %d used tickets, and takes no more until "
+                             "some expire",
+                             SPENT_MAX_TICKETS);
     return map_put(expiries, key_of(signature), (uint32_t)fmin(ceil(expires), MAP_ABSENT - 1)) ||
            error_fail(refusal, "the server is out of memory");
 }

@@ -76,6 +76,7 @@ return function(connect, wait)
     client:send("Quit")
     play(30)
     equal(client:error(), "as you wish")
+    equal(client:status().cause, "kicked")
     client:close()
     fails("has been closed", function() print(me.Secret) end)
 end

@@ -41,7 +41,7 @@ void seat_poll(seat *self, uint64_t now_us)
     client_begin_poll(self->client);
     for (letter item; link_receive(self->down, now_us, &item);) {
         if (item.kind == LETTER_CLOSE)
-            client_close(self->client, item.size ? item.data : "the session closed the connection");
+            client_close(self->client, letter_reason(&item, &(error){ 0 }));
         else
             client_receive(self->client, &item);
     }
