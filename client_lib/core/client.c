@@ -8,8 +8,6 @@
 
 #define ORPHANS_LAST_SECONDS 2 /* where a budget keeps the mirror from being complete */
 
-enum { QUIET_POLLS = 100 };
-
 static bool take_options(tw_client *self, const tw_client_options *options, error *problem)
 {
     self->verifies = options->verify != 0;
@@ -143,12 +141,7 @@ static bool take_letter(tw_client *self, const letter *item, error *problem)
 
 void client_begin_poll(tw_client *self)
 {
-    /* A join needs far more room than play. */
-    self->quiet_polls =
-        self->shown.changes.count < self->shown.changes.capacity / 4 ? self->quiet_polls + 1 : 0;
-    if (self->quiet_polls > QUIET_POLLS)
-        array_free(&self->shown.changes);
-    self->shown.changes.count = 0;
+    stage_drop_changes(&self->shown);
     self->changes_taken = 0;
     exchange_begin_poll(&self->events);
     self->shown.delayed = self->mode & TW_INTERPOLATE;

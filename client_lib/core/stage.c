@@ -1,9 +1,12 @@
 #include "client_lib/core/stage.h"
 
 #include "protocol/base/prefetch.h"
+#include "protocol/codec/blend.h"
 #include "protocol/codec/block.h"
 
 #include <math.h>
+
+enum { QUIET_POLLS = 100 };
 
 /* The playing of one cue. */
 typedef struct playing {
@@ -12,21 +15,41 @@ typedef struct playing {
     uint32_t number; /* the actor's */
 } playing;
 
-static bool queue(const playing *self, enum tw_change_kind kind, const tw_component *component)
+static bool queue(const playing *self, enum tw_change_kind kind, const tw_component *component,
+                  const void *data)
 {
     tw_change change = { .entity = self->given->entity,
                          .tick = self->given->tick,
                          .kind = kind,
-                         .component = component };
+                         .component = component,
+                         .data = data };
     return array_push(&self->on->changes, change);
 }
 
-static bool change_component(const playing *self, uint32_t number, enum tw_change_kind kind)
+/* The component as it was on the tick before the cue's. NULL when memory runs out. */
+static const void *last_value(const playing *self, const column *values, const version *before)
+{
+    void *value = calloc(1, values->held->size + 1);
+    if (!value || !array_push(&self->on->keepsakes, value)) {
+        free(value);
+        return NULL;
+    }
+    blend_store(&values->layouts[before->audience],
+                version_block(self->on->components, before, values->number),
+                fmax((double)self->given->tick - 1 - (double)before->tick, 0), value);
+    return value;
+}
+
+static bool change_component(const playing *self, uint32_t number, enum tw_change_kind kind,
+                             const version *before)
 {
     column_pair *pair = &self->on->columns.items[number];
-    return column_follow(&pair->described, self->number, self->given->entity, kind) &&
+    const column *named = pair->bound.held ? &pair->bound : &pair->described;
+    const void *data = kind == TW_REMOVED ? last_value(self, named, before) : NULL;
+    return (data || kind != TW_REMOVED) &&
+           column_follow(&pair->described, self->number, self->given->entity, kind) &&
            column_follow(&pair->bound, self->number, self->given->entity, kind) &&
-           queue(self, kind, pair->bound.held ? pair->bound.held : pair->described.held);
+           queue(self, kind, named->held, data);
 }
 
 /* Either version may be NULL. */
@@ -45,7 +68,7 @@ static bool change_components(const playing *self, const version *before, const 
             old.shape->word_count == new.shape->word_count &&
             !block_differs(new.shape, after->words + new.word,
                            (baseline){ before->words + old.word, after->tick - before->tick });
-        if (!same && !change_component(self, number, kind))
+        if (!same && !change_component(self, number, kind, before))
             return false;
         if (kind != TW_ADDED)
             old = part_next(components, before, old);
@@ -59,14 +82,14 @@ static bool enter(const playing *self, actor *who)
 {
     who->place = self->on->ids.count;
     self->on->ids.items[self->on->ids.count++] = self->given->entity;
-    return queue(self, TW_SPAWNED, NULL) && change_components(self, NULL, who->shown);
+    return queue(self, TW_SPAWNED, NULL, NULL) && change_components(self, NULL, who->shown);
 }
 
 static bool change(const playing *self, const version *before, const version *after)
 {
     return change_components(self, before, after) &&
-           (before->parent == after->parent || queue(self, TW_REPARENTED, NULL)) &&
-           (before->teleports == after->teleports || queue(self, TW_TELEPORTED, NULL));
+           (before->parent == after->parent || queue(self, TW_REPARENTED, NULL, NULL)) &&
+           (before->teleports == after->teleports || queue(self, TW_TELEPORTED, NULL, NULL));
 }
 
 static bool leave(const playing *self, const actor *who, const version *before)
@@ -75,7 +98,7 @@ static bool leave(const playing *self, const actor *who, const version *before)
     tw_entity moved = on->ids.items[--on->ids.count];
     on->ids.items[who->place] = moved;
     on->actors.items[map_get(&on->actor_numbers, moved)].place = who->place;
-    return change_components(self, before, NULL) && queue(self, self->given->exit, NULL);
+    return change_components(self, before, NULL) && queue(self, self->given->exit, NULL, NULL);
 }
 
 /* After half a change. Each is built again from the actors when it is next read. */
@@ -163,6 +186,18 @@ bool stage_play_all(stage *self)
     return !self->first_cue || stage_advance(self, (double)self->last_cue->tick);
 }
 
+void stage_drop_changes(stage *self)
+{
+    /* A join needs far more room than play. */
+    self->quiet_polls =
+        self->changes.count < self->changes.capacity / 4 ? self->quiet_polls + 1 : 0;
+    if (self->quiet_polls > QUIET_POLLS)
+        array_free(&self->changes);
+    self->changes.count = 0;
+    while (self->keepsakes.count)
+        free(self->keepsakes.items[--self->keepsakes.count]);
+}
+
 void stage_expect(const stage *self)
 {
     enum { SMALL = 512 };
@@ -195,5 +230,7 @@ void stage_free(stage *self)
     array_free(&self->spare_actors);
     map_free(&self->actor_numbers);
     array_free(&self->ids);
+    stage_drop_changes(self);
     array_free(&self->changes);
+    array_free(&self->keepsakes);
 }

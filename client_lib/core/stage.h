@@ -46,9 +46,14 @@ typedef struct stage {
     double time;
     cue *first_cue, *last_cue;
     ARRAY(tw_change) changes;
+    ARRAY(void *) keepsakes; /* the values of the removed components in `changes` */
+    uint32_t quiet_polls;    /* in a row, that used little of the room for changes */
 } stage;
 
 void stage_free(stage *self);
+
+/* At the start of a poll. */
+void stage_drop_changes(stage *self);
 
 /* Each of these is false when memory runs out. */
 

@@ -53,7 +53,6 @@ struct tw_client {
     uint32_t mode;            /* enum tw_mode */
     stage shown;
     uint32_t changes_taken;
-    uint32_t quiet_polls; /* in a row, that used little of the room for changes */
     exchange events;
     hands controls;
     predictor ahead;

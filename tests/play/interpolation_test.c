@@ -144,6 +144,21 @@ Test(interpolation, a_despawn_and_an_event_wait_for_their_tick_to_be_drawn)
     cr_assert_eq(ann->notes.count, 1);
 }
 
+Test(interpolation, a_despawn_says_where_the_entity_had_got_to)
+{
+    play(CLEAN_LINK);
+    for (uint32_t mode = 0; mode <= TW_INTERPOLATE; mode++) {
+        tw_client_set_mode(ann->client, mode);
+        thing = tw_spawn(yard.world, TW_WITH(Position, 0, 5), TW_WITH(Drift, 30, 0));
+        yard_run(1 + mode);
+        Position last = *tw_get(yard.world, thing, Position);
+        tw_despawn(yard.world, thing);
+        yard_run(1);
+        cr_assert_float_eq(ann->last_removed.x, last.x, 0.011);
+        cr_assert_float_eq(ann->last_removed.y, 5, 0.011);
+    }
+}
+
 Test(interpolation, it_can_be_switched_off_and_on_at_any_time)
 {
     play(BAD_LINK);

@@ -203,6 +203,8 @@ static void play_frame(void *context, tw_client *client)
         const Note *heard = tw_change_as(change, Note);
         if (heard && !array_push(&self->notes, *heard))
             abort();
+        if (tw_change_removed(change, Position))
+            self->last_removed = *tw_change_removed(change, Position);
         self->changes[change->kind]++;
     }
     if (self->each_frame)

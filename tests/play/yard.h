@@ -79,6 +79,7 @@ typedef struct guest {
     void (*each_frame)(struct guest *self); /* after the poll and the steps; may move the stick */
     ARRAY(Note) notes;
     uint32_t changes[TW_EVENT + 1]; /* counted by kind */
+    Position last_removed;
     uint32_t replays;
 } guest;
 

@@ -527,12 +527,13 @@ function Client:changes()
         if change == nil then
             return nil
         end
-        local description, is_event = change.component, change.kind == TW.TW_EVENT
+        local description = change.component
         return {
             kind = CHANGES[change.kind], tick = tonumber(change.tick),
             entity = wrap(self, change.entity),
             name = description ~= nil and ffi.string(description.name) or nil,
-            data = is_event and read(self, shape_of(self, description), change.data) or nil,
+            data = change.data ~= nil and read(self, shape_of(self, description), change.data)
+                or nil,
         }
     end
 end

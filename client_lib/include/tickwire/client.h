@@ -144,12 +144,17 @@ typedef struct tw_change {
     /* For ADDED, CHANGED, REMOVED and EVENT: the description in the options, or else the server's.
      */
     const tw_component *component;
-    const void *data; /* an EVENT's struct */
+    const void *data; /* an EVENT's struct, or a REMOVED component's last value */
 } tw_change;
 
 /* Its data if the change is an event of this type, and otherwise NULL. */
-#define tw_change_as(change, Type)                                          \
-    ((change)->kind == TW_EVENT && (change)->component == &Type##_component \
+#define tw_change_as(change, Type) TW_CHANGE_DATA_(change, TW_EVENT, Type)
+
+/* Its last value if the change removes this component, as a despawn does, and otherwise NULL. */
+#define tw_change_removed(change, Type) TW_CHANGE_DATA_(change, TW_REMOVED, Type)
+
+#define TW_CHANGE_DATA_(change, wanted, Type)                               \
+    ((change)->kind == (wanted) && (change)->component == &Type##_component \
          ? (const Type *)(change)->data                                     \
          : NULL)
 
