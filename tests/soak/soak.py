@@ -7,9 +7,11 @@ import argparse
 import contextlib
 import http.client
 import json
+import os
 import re
 import signal
 import statistics
+import struct
 import subprocess
 import sys
 import tempfile
@@ -21,20 +23,42 @@ CLIENT_TIMEOUT_S = 2
 ROUND_S = 12
 WEATHER = ["--latency", "20-80", "--loss", "2", "--verify", "--json"]
 
-# How far the last quarter's median may lie above the second quarter's.
-SLACK = {"resident_kib": lambda early: early * 0.05, "descriptors": lambda early: 0,
-         "threads": lambda early: 0, "mappings": lambda early: 4}
+# Arena's coins pile up until there are this many. So its worlds start as large as they will get.
+MOST_COINS = 1000
+
+# How far the last quarter's median may lie above the second quarter's, as a share and an amount,
+# and what it means if it does. In 30 minutes, one block lost in each round comes to 75.
+SLACK = {
+    "entities": (0.05, 0, "the game's worlds grew, so the rest proves nothing"),
+    "heap_blocks": (0, 30, "a leak"),
+    "heap_kib": (0.03, 0, "a leak, or a buffer that keeps growing"),
+    "resident_kib": (0.05, 0, "if the heap is flat, the allocator keeps ever more for itself"),
+    "descriptors": (0, 0, "a leak"),
+    "threads": (0, 0, "a leak"),
+    "mappings": (0, 4, "a leak, as of old code"),
+}
+
+
+def gauged(gauge):
+    """The environment of a program that is to count its heap in this file."""
+    library = gauge.with_suffix(".so")
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library,
+                    Path(__file__).with_name("heap_gauge.c")], check=True)
+    return {**os.environ, "LD_PRELOAD": str(library), "HEAP_GAUGE": str(gauge)}
 
 
 class Daemon:
-    def __init__(self, programs, folder, cleanup):
-        self.programs, self.cleanup = programs, cleanup
-        self.log = folder / "log"
+    def __init__(self, options, folder, cleanup):
+        self.programs, self.cleanup = options.programs, cleanup
+        self.reloads = not options.no_reloads
+        self.log, self.gauge = folder / "log", folder / "gauge"
+        self.gauge.write_bytes(bytes(16))
         with self.log.open("w") as log:
             self.process = self.start(
                 "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--workers", 2,
                 "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
-                "--client-timeout", CLIENT_TIMEOUT_S, stderr=log)
+                "--client-timeout", CLIENT_TIMEOUT_S, "--set", f"coins={MOST_COINS}", stderr=log,
+                env=None if options.sanitized else gauged(self.gauge))
         while not (found := re.search(r"http://(\S+)/.*listening on (\S+)\n", self.said(), re.S)):
             if self.process.poll() is not None:
                 sys.exit(self.said())
@@ -64,10 +88,14 @@ class Daemon:
 
     def holdings(self):
         own = Path("/proc") / str(self.process.pid)
-        return {"resident_kib": int(re.search(r"VmRSS:\s*(\d+)", (own / "status").read_text())[1]),
+        blocks, size = struct.unpack("qq", self.gauge.read_bytes())
+        return {"heap_blocks": blocks, "heap_kib": size // 1024,
+                "resident_kib": int(re.search(r"VmRSS:\s*(\d+)", (own / "status").read_text())[1]),
                 "descriptors": len(list((own / "fd").iterdir())),
                 "threads": len(list((own / "task").iterdir())),
-                "mappings": len((own / "maps").read_text().splitlines())}
+                "mappings": len((own / "maps").read_text().splitlines()),
+                # Last, so that its connection is not counted.
+                "entities": json.loads(self.ask("GET", "/v1/status"))["entities"]}
 
 
 def collect(bots, totals):
@@ -85,7 +113,8 @@ def operate(daemon, name):
     for page in "entities?values=true", "map", "players", "tables":
         daemon.ask("GET", f"/v1/sessions/default/{page}")
     daemon.ask("POST", f"{session}/save")
-    daemon.ask("POST", "/v1/reload")
+    if daemon.reloads:
+        daemon.ask("POST", "/v1/reload")
     daemon.ask("DELETE", session)
 
 
@@ -105,11 +134,12 @@ def play_round(daemon, number, totals):
 
 def judge(samples):
     quarter, flat = len(samples) // 4, True
-    for key, slack in SLACK.items():
+    for key, (share, amount, meaning) in SLACK.items():
         early = statistics.median(each[key] for each in samples[quarter:2 * quarter])
         late = statistics.median(each[key] for each in samples[-quarter:])
-        grew = late > early + slack(early)
-        print(f"{key}: {early:g} in the second quarter, {late:g} in the last{': GREW' * grew}")
+        grew = late > early * (1 + share) + amount
+        print(f"{key}: {early:g} in the second quarter, {late:g} in the last",
+              f"GREW: {meaning}" * grew)
         flat &= not grew
     return flat
 
@@ -136,6 +166,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of tickwired and tickwire-bot")
     parser.add_argument("--minutes", type=float, default=30, help="at least 1; 30 by default")
+    parser.add_argument("--no-reloads", action="store_true",
+                        help="a reload builds each session afresh, which hides growth within one")
     parser.add_argument("--sanitized", action="store_true",
                         help="do not judge growth, as a sanitizer keeps memory of its own")
     options = parser.parse_args()
@@ -143,7 +175,7 @@ def main():
         parser.error("--minutes is at least 1")
 
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as cleanup:
-        daemon = Daemon(options.programs, Path(folder), cleanup)
+        daemon = Daemon(options, Path(folder), cleanup)
         try:
             samples = soak(daemon, options.minutes * 60)
         finally:
