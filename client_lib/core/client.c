@@ -171,7 +171,8 @@ static bool advance(tw_client *self, uint64_t now_us)
     double elapsed = fmax(now - time->now, 0);
     /* Of the ticks that one poll finds, only the newest says much about when they arrive. */
     bool heard = client_hears_ticks(self) && self->held.tick != time->newest_tick;
-    time->now = time->samples ? time->now : now;
+    if (!time->samples) /* a new clock has yet to learn the time */
+        time->now = now;
     if (heard)
         clock_hear(time, self->held.tick, (double)self->tick_arrived_us / 1e6);
     clock_advance(time, now);

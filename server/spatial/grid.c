@@ -180,16 +180,3 @@ void grid_remove(grid *points, tw_entity entity)
     if (index_map_get(&points->places, (uint32_t)entity))
         erase(points, index_map_at(&points->places, (uint32_t)entity));
 }
-
-bool grid_get(const grid *points, tw_entity entity, double position[3])
-{
-    uint32_t place = index_map_get(&points->places, (uint32_t)entity);
-    if (!place)
-        return false;
-    const grid_block *block = grid_block_at(points, place / GRID_BLOCK);
-    uint32_t slot = place % GRID_BLOCK;
-    position[0] = block->axes[0][slot];
-    position[1] = block->axes[1][slot];
-    position[2] = points->dimensions == 3 ? block->axes[2][slot] : 0;
-    return block->entities[slot] == entity;
-}

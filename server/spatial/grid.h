@@ -53,7 +53,6 @@ void grid_free(grid *points);
 /* Adds the entity or moves it. `position` is finite. False, and left out, when memory runs out. */
 bool grid_put(grid *points, tw_entity entity, const double position[3]);
 void grid_remove(grid *points, tw_entity entity);
-bool grid_get(const grid *points, tw_entity entity, double position[3]);
 
 grid_key grid_key_of(const grid *points, const double position[3]);
 

@@ -24,9 +24,6 @@ bool spatial_read(const spatial_index *index, const void *value, double position
  * that an entity leaves at once when it loses its position. */
 void spatial_update(spatial_index *index);
 
-/* False if the entity is not in the index. In two dimensions the third coordinate is zero. */
-bool spatial_position(const spatial_index *index, tw_entity entity, double position[3]);
-
 /* Fills `found`, up to `capacity`, and returns how many are within `radius` in all. Entries past
  * that count may be overwritten. */
 uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,

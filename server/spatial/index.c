@@ -149,11 +149,6 @@ uint32_t spatial_dimensions(const spatial_index *index)
     return index->points.dimensions;
 }
 
-bool spatial_position(const spatial_index *index, tw_entity entity, double position[3])
-{
-    return grid_get(&index->points, entity, position);
-}
-
 typedef struct sweep {
     double centre[3];
     double radius_squared;

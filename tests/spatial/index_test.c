@@ -58,20 +58,19 @@ Test(index, search_by_a_remove_observer_leaves_no_ghost)
     cr_assert_eq(count_at(7), 0);
 }
 
-Test(index, host_reads_positions_of_live_finite_entities_alone)
+Test(index, host_finds_live_finite_entities_alone)
 {
     spatial_index *index = spatial_of(world);
-    double position[3];
-    tw_entity stale = tw_spawn(world, TW_WITH(Position, 0, 0));
-    tw_despawn(world, stale);
+    const double centre[3] = { 0 };
+    spatial_neighbour found[2];
+    tw_despawn(world, tw_spawn(world, TW_WITH(Position, 0, 0)));
     tw_entity entity = tw_spawn(world, TW_WITH(Position, 1.5F, -2));
     spatial_update(index);
-    cr_assert_not(spatial_position(index, stale, position));
-    cr_assert(spatial_position(index, entity, position));
-    cr_assert(position[0] == 1.5 && position[1] == -2 && position[2] == 0);
+    cr_assert_eq(spatial_within(index, centre, 10, found, 2), 1);
+    cr_assert(found[0].entity == entity && found[0].distance_squared == 6.25);
     tw_set(world, entity, Position, NAN, 0);
     spatial_update(index);
-    cr_assert_not(spatial_position(index, entity, position));
+    cr_assert_eq(spatial_within(index, centre, 10, found, 2), 0);
 }
 
 Test(index, infinite_box_and_radius_hold_everything)

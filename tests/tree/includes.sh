@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks that dependencies point one way: includes.sh ROOT
+# Checks that dependencies point one way, and that the core has no I/O: includes.sh ROOT
 set -euo pipefail
 cd "$1"
 
@@ -56,6 +56,14 @@ while IFS=: read -r file directive; do
     fi
     checked=$((checked + 1))
 done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' protocol client_lib server)
+
+# The parts that the simulation runs get their bytes and their time as arguments.
+if grep -rE --include='*.[ch]' --exclude-dir=carrier \
+    '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"protocol/carrier/)' \
+    protocol client_lib/core server/{ecs,spatial,replication,session}; then
+    echo "these parts may touch no socket, clock or file"
+    status=1
+fi
 
 echo "$checked includes checked"
 ((checked > 0)) && exit "$status"
