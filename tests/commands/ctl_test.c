@@ -67,10 +67,22 @@ Test(ctl, a_ticket_is_for_the_audience_or_else_for_the_daemons_variable)
     expect_ticks(ann, 1);
 
     setenv("TICKWIRE_ADMIN_TOKEN_FILE", "", true);
+    expect_output(CTL("players", "--connected", "true", "--limit", "1"), "{ann}");
+    cr_assert_null(strstr(CTL("players", "--connected", "false"), "{ann}"));
     CTL("kick", "{ann}", "--reason", "bedtime");
     expect_closed(ann, "bedtime");
     players_leave();
     process_stop(&server);
+}
+
+Test(ctl, a_drain_waits_for_its_timeout_and_not_the_daemons)
+{
+    START_DAEMON(&server, "--drain-timeout", "3600");
+    tw_client *ann = player_join(server.address, NULL, NULL);
+    CTL("drain", "--timeout", "0.2");
+    expect_closed(ann, "");
+    players_leave();
+    cr_assert_eq(process_wait(&server), 0);
 }
 
 Test(ctl, a_bad_admin_address_is_wrong_usage)

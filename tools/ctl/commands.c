@@ -32,7 +32,8 @@ const command commands[] = {
     { "step", "Run some ticks and pause", "POST", IN_SESSION "/step", .words = { SESSION },
       .flags = { { "ticks", "N", "How many", .preset = "1" } } },
     { "players", "List a session's players", "GET", IN_SESSION "/players", .words = { SESSION },
-      .lists = { { "players", "entity id name connected round_trip_ms loss_percent "
+      .flags = { { "connected", "true|false", .help = "Only those who are, or are not" }, PAGING },
+      .lists = { { "players", "entity id name connected seated round_trip_ms loss_percent "
                               "budget_bytes_per_second" } } },
     { "kick", "End a player's game", "POST", IN_SESSION "/kick",
       .words = { SESSION, { "player", "PLAYER", .help = "The player's id or entity" } },
@@ -70,7 +71,8 @@ const command commands[] = {
     { "reload", "Load the game's code again", "POST", "/v1/reload",
       .done = "The game is reloaded." },
     { "drain", "Take no new player, then save and exit", "POST", "/v1/drain",
-      .flags = { { "timeout", "S", .help = "How long to wait (default: the daemon's choice)" } },
+      .flags = { { "timeout_s", "S", "How long to wait (default: the daemon's --drain-timeout)",
+                   .flag = "timeout" } },
       .done = "The daemon is draining." },
     { "ticket", .help = "Issue a ticket; this asks no daemon" },
     { 0 },
