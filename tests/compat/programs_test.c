@@ -1,0 +1,39 @@
+/* Programs and scripts that were made for version 1, with today's daemon and library. */
+#include "tests/support/process.h"
+#include "tests/support/scratch.h"
+
+#include <criterion/criterion.h>
+
+static process server, client;
+
+TestSuite(programs, .init = scratch_enter, .fini = scratch_remove);
+
+static void expect_success(void)
+{
+    int status = process_wait(&client);
+    cr_assert_eq(status, 0, "%s", process_log(&client));
+    process_stop(&server);
+}
+
+Test(programs, those_built_on_the_old_headers_run)
+{
+    START_DAEMON(&server, "--game", "v1_built_then");
+    START(&client, "v1_built_then", server.address);
+    expect_success();
+}
+
+Test(programs, their_sources_build_on_todays_headers_and_run)
+{
+    START_DAEMON(&server, "--game", "v1_built_now");
+    START(&client, "v1_built_now", server.address);
+    expect_success();
+}
+
+#ifdef HAS_LUA
+Test(programs, an_old_script_runs)
+{
+    START_DAEMON(&server, "--game", V1_FOLDER "/lua/game.lua");
+    START(&client, "tickwire-bot", server.address, "--clients", "4", "--verify", "--duration", "2");
+    expect_success();
+}
+#endif

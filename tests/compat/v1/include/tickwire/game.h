@@ -1,0 +1,196 @@
+/* What a game needs to run in tickwired. A game is a shared library that holds one TW_GAME and
+ * links nothing: the host provides every tw_ function.
+ *
+ * Many sessions run one game at once, so it keeps its state in its world, never in globals. One
+ * thread runs a session at a time. Call the functions here from the game's callbacks, observers
+ * and serial systems.
+ */
+#ifndef TICKWIRE_GAME_H
+#define TICKWIRE_GAME_H
+
+#include <tickwire/ecs.h>
+#include <tickwire/interest.h>
+#include <tickwire/spatial.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Players ---- */
+
+/* A player is an entity with this component, a tw_view, a tw_owner and the game's input. Give it
+ * a position and it is the avatar too. Despawning it disconnects the client. */
+typedef struct tw_player {
+    char name[TW_MAX_NAME + 1];        /* as the client gave it: UTF-8, not unique, maybe empty */
+    char id[TW_MAX_PLAYER_ID + 1];     /* unique, and the same on every login */
+    char data[TW_MAX_TICKET_DATA + 1]; /* the ticket's, as JSON; or empty */
+} tw_player;
+
+TW_API extern const tw_component tw_player_component;
+
+/* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on one who
+ * is to stay in the world, away, for however long it takes them to return; that does nothing for a
+ * guest without a key, who cannot. */
+TW_API extern const tw_component tw_away_component;
+TW_API extern const tw_component tw_keep_component;
+
+/* Later versions may append to this. */
+typedef struct tw_connection {
+    double round_trip_ms;      /* as the client says */
+    double loss_percent;       /* of recent snapshots */
+    uint64_t late_inputs;      /* the ticks so far for which the one before stood in */
+    uint32_t input_missing;    /* not zero if no input came for this tick */
+    uint32_t bytes_per_second; /* its budget, as far as the link allows it */
+} tw_connection;
+
+/* NULL, and no error, unless the player is connected. It lasts until the next call. */
+TW_API const tw_connection *tw_player_connection(tw_world *world, tw_entity player);
+
+/* Ends the player's game before the next tick, as if they had quit. They are told the reason. */
+TW_API bool tw_kick(tw_world *world, tw_entity player, const char *reason);
+
+/* ---- Events ---- */
+
+/* From a client. It lasts for the call that receives it. */
+typedef struct tw_event {
+    tw_entity player; /* zero if it is from the admin API */
+    uint64_t tick;    /* that the player's inputs were for, or this one if that is earlier */
+    const tw_component *kind;
+    const void *data; /* checked against the fields' ranges */
+} tw_event;
+
+/* Its data if it is a T, and otherwise NULL. */
+#define tw_event_as(event, T) ((event)->kind == &T##_component ? (const T *)(event)->data : NULL)
+
+/* tw_send(world, player, Chat, .text = "hello") */
+#define tw_send(world, player, T, ...) \
+    tw_event_send(world, player, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+#define tw_send_all(world, T, ...) \
+    tw_event_send_all(world, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+#define tw_send_seen(world, entity, T, ...) \
+    tw_event_send_seen(world, entity, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+
+/* To one player; to all; to those who see the entity on this tick, or saw it go. Each client gets
+ * its events once and in order, those from while it was resuming too; but it sees nothing then. A
+ * reload that changes what is sent drops those on their way. `data` is copied. */
+TW_API bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind,
+                          const void *data);
+TW_API bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data);
+TW_API bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_component *kind,
+                               const void *data);
+
+/* ---- The game ---- */
+
+/* TW_SETTINGS("enemies=150", "map=desert") */
+#define TW_SETTINGS(...) TW_LIST_(const char *, __VA_ARGS__)
+
+/* Lists end with NULL, which TW_COMPONENTS, TW_RELATIONS and TW_SETTINGS add. All but the name is
+ * optional. */
+typedef struct tw_game {
+    uint32_t description_size; /* sizeof(tw_game) where it was compiled */
+    uint32_t reserved;         /* zero */
+    const char *name;
+
+    const tw_component *const *components; /* all that it uses, the two below included */
+    const tw_relation *const *relations;
+
+    /* Its first two or three fields place an entity, for views and spatial queries. */
+    const tw_component *position;
+
+    /* What clients send. Each tick, every entity that has this component and a tw_owner gets its
+     * player's input for that tick, checked against the fields' ranges. */
+    const tw_component *input;
+
+    /* What each end may send as events. They are described as components are. */
+    const tw_component *const *server_events;
+    const tw_component *const *client_events;
+
+    const char *const *settings; /* what the host may set, each as "key=default" */
+
+    /* A session begins with `setup` and one of the other two. An error in any stops it. */
+    void (*setup)(tw_world *world);   /* configures, adds systems and observers; spawns nothing */
+    void (*start)(tw_world *world);   /* fills a new world */
+    void (*restore)(tw_world *world); /* rebuilds what is not saved, after a restart or a reload */
+
+    /* At each login. Returns NULL to let the player in, or else the reason to give them. */
+    const char *(*admit)(tw_world *world, const tw_player *who);
+    void (*join)(tw_world *world, tw_entity player); /* a new player */
+    void (*away)(tw_world *world, tw_entity player); /* the connection is gone; they may return */
+    void (*back)(tw_world *world, tw_entity player);
+    /* One who did not return in time has tw_away; one who quit or was kicked while playing has not.
+     * Afterwards the player is despawned, with whatever it still owns. */
+    void (*leave)(tw_world *world, tw_entity player);
+
+    void (*event)(tw_world *world, const tw_event *event); /* before the tick's systems */
+} tw_game;
+
+/* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */
+#define TW_GAME(...)                                      \
+    TW_LINKAGE_ TW_API const tw_game tw_game_description; \
+    const tw_game tw_game_description = { .description_size = sizeof(tw_game), __VA_ARGS__ }
+
+/* ---- The session ---- */
+
+typedef struct tw_session_options {
+    uint32_t tick_rate;        /* ticks a second, up to 240; 30 by default */
+    uint32_t max_players;      /* with those whose seats are held; 1,024 by default */
+    uint32_t bytes_per_second; /* each client's budget; 256,000 by default */
+    uint32_t keep;             /* if not zero, it runs on while it has no players */
+    float view_radius;         /* by default everyone sees everything */
+    float cell_size;           /* of the spatial index; by default half the view radius, or 16 */
+    float grace_seconds;       /* that a lost player's seat is held, up to 3,600; 30 by default */
+    float rewind_seconds;      /* the most that lag is compensated, up to 2; 0.5 by default */
+} tw_session_options;
+
+TW_API bool tw_session_configure_sized(tw_world *world, const tw_session_options *options,
+                                       size_t size);
+
+/* Only in `setup`. The options are copied. */
+static inline bool tw_session_configure(tw_world *world, const tw_session_options *options)
+{
+    return tw_session_configure_sized(world, options, sizeof *options);
+}
+
+/* It lives as long as the world. */
+TW_API const char *tw_session_name(tw_world *world);
+
+/* Asks the host to save the world after this tick, if it keeps saves. */
+TW_API bool tw_session_save(tw_world *world);
+
+/* Ends the session after this tick, for good: its saves go too. Players are told the reason. */
+TW_API bool tw_session_end(tw_world *world, const char *reason);
+
+/* The value of one of the game's settings. It lives as long as the world. A key that the game did
+ * not declare is an error, and gives "". */
+TW_API const char *tw_setting_text(tw_world *world, const char *key);
+
+/* The same as a number. One that is not from `min` to `max` is an error, and gives `min`. */
+TW_API double tw_setting_number(tw_world *world, const char *key, double min, double max);
+
+/* Writes one line to the host's log. */
+TW_API void tw_log(tw_world *world, const char *text);
+
+/* ---- Time as clients see it ---- */
+
+/* Tells clients that the entity jumped on this tick, so that they do not slide it there. Its past
+ * is forgotten too, so nobody hits it where it was. */
+TW_API bool tw_teleport(tw_world *world, tw_entity entity);
+
+/* As tw_spatial_search with TW_RADIUS or TW_RAY, among the entities that have a `rewound`
+ * component, where the player saw them when giving this tick's input. */
+#define tw_rewind_search(world, player, hits, capacity, ...)                                    \
+    tw_rewind_search_sized(world, player, TW_VALUE_(tw_search, __VA_ARGS__), sizeof(tw_search), \
+                           hits, capacity)
+TW_API uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_search *given,
+                                       size_t given_size, tw_hit *hits, uint32_t capacity);
+
+/* Copies a `rewound` component, or the position of an entity that has one, as the player saw it.
+ * False, and no error, if the entity did not have it then, or no longer does. */
+TW_API bool tw_rewind_get(tw_world *world, tw_entity player, tw_entity entity,
+                          const tw_component *component, void *value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
