@@ -102,24 +102,32 @@ bool tw_kick(tw_world *world, tw_entity player, const char *reason)
     return true;
 }
 
-const char *tw_setting_text(tw_world *world, const char *key)
+static const char *setting_of(tw_world *world, const char *function, const char *key)
 {
-    const session *self = session_of(world, "tw_setting_text");
+    const session *self = session_of(world, function);
     const char *value = self && key ? settings_get(&self->chosen, key) : NULL;
     if (self && !value)
         ecs_raise(world, "the game declares no setting \"%s\"", key ? key : "");
-    return value ? value : "";
+    return value;
+}
+
+const char *tw_setting_text(tw_world *world, const char *key)
+{
+    const char *text = setting_of(world, __func__, key);
+    return text ? text : "";
 }
 
 double tw_setting_number(tw_world *world, const char *key, double min, double max)
 {
-    const char *text = tw_setting_text(world, key);
+    const char *text = setting_of(world, __func__, key);
+    if (!text)
+        return min;
     char *end;
     double number = strtod(text, &end);
     if (end != text && *end == '\0' && number >= min && number <= max)
         return number;
     ecs_raise(world, "the setting %s must be a number from %.15g to %.15g, not \"%s\"",
-              key ? key : "", min, max, text);
+              key, min, max, text);
     return min;
 }
 

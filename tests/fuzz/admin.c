@@ -149,7 +149,7 @@ void target_sow(seed_keeper *keep)
 {
     static const char *const seeds[][4] = {
         { "GET /healthz", "GET /readyz", "HEAD /", "GET /metrics" },
-        { "GET /v1/status", "POST /v1/drain\n{\"timeout\":1.5}" },
+        { "GET /v1/status", "POST /v1/drain\n{\"timeout_s\":1.5}" },
         { "POST /v1/sessions\n{\"name\":\"tent\",\"kept\":true,\"settings\":{\"acts\":\"3\"}}",
           "GET /v1/sessions", "DELETE /v1/sessions/tent" },
         { "POST" SESSION "/pause", "POST" SESSION "/step\n{\"ticks\":1}",
