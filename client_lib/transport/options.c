@@ -1,6 +1,7 @@
 #include "client_lib/transport/options.h"
 
 #include "protocol/base/text.h"
+#include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 
 #include <sodium.h>
@@ -13,11 +14,8 @@ bool transport_upgrade_options(tw_client_options *known, const void *given, size
 {
     if (!given)
         return error_fail(problem, "no options were given");
-    memcpy(known, given, size < sizeof *known ? size : sizeof *known);
-    for (size_t i = sizeof *known; i < size; i++)
-        if (((const char *)given)[i])
-            return error_fail(problem, "an option is set that this library is too old to know");
-    return true;
+    return description_upgrade(known, sizeof *known, given, size) ||
+           error_fail(problem, "the client " DESCRIPTION_IS_TOO_NEW);
 }
 
 static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,

@@ -11,7 +11,6 @@ enum {
     PACKET_WINDOW = 128,    /* snapshots in flight */
     PACKET_MAX_HANDLES = 1 << 21,
     PACKET_MAX_HEADER = 13, /* bytes */
-    PACKET_MAX_SNAPSHOT = (1 << 18) - 1,
     PACKET_PIECE_HEADER = 8,
     PACKET_MAX_PIECES = 511,
 };

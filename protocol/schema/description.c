@@ -3,17 +3,26 @@
 #include <math.h>
 #include <string.h>
 
-void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size)
+bool description_upgrade(void *current, size_t current_size, const void *given, size_t given_size)
 {
     memset(current, 0, current_size);
     memcpy(current, given, given_size < current_size ? given_size : current_size);
+    for (size_t i = current_size; i < given_size; i++)
+        if (((const char *)given)[i])
+            return false;
+    return true;
+}
+
+static bool upgrade_field(const tw_component *component, uint32_t index, tw_field *field)
+{
+    const char *given = (const char *)component->fields + (size_t)index * component->field_stride;
+    return description_upgrade(field, sizeof *field, given, component->field_stride);
 }
 
 tw_field description_field(const tw_component *component, uint32_t index)
 {
     tw_field field;
-    const char *given = (const char *)component->fields + (size_t)index * component->field_stride;
-    description_upgrade(&field, sizeof field, given, component->field_stride);
+    upgrade_field(component, index, &field);
     return field;
 }
 
@@ -110,7 +119,9 @@ static bool check_struct(const tw_component *component, uint32_t depth, error *p
 static bool check_field(const tw_component *component, uint32_t index, uint32_t depth,
                         error *problem)
 {
-    tw_field field = description_field(component, index);
+    tw_field field;
+    if (!upgrade_field(component, index, &field))
+        return error_fail(problem, "a field of %s " DESCRIPTION_IS_TOO_NEW, component->name);
     if (!description_is_name(field.name))
         return error_fail(problem, "field %u of %s needs a name of 1 to %d letters, digits or '_'",
                           index, component->name, TW_MAX_NAME);
@@ -143,6 +154,9 @@ static bool check_struct(const tw_component *component, uint32_t depth, error *p
         component->field_stride < first_field_size ||
         (component->field_count && !component->fields))
         return error_fail(problem, "describe %s with TW_COMPONENT, TW_OPAQUE or TW_TAG", name);
+    if (!description_upgrade(&(tw_component){ 0 }, sizeof *component, component,
+                             component->description_size))
+        return error_fail(problem, "%s " DESCRIPTION_IS_TOO_NEW, name);
     if (depth > TW_MAX_NESTING)
         return error_fail(problem, "%s is nested more than %d deep", name, TW_MAX_NESTING);
     if (component->size > DESCRIPTION_MAX_SIZE)

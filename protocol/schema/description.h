@@ -16,8 +16,11 @@ enum {
 /* For one that has the name of a known description, and another address. */
 #define DESCRIPTION_IS_A_COPY "it has two descriptions; one in a header needs TW_SHARED, not static"
 
-/* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero. */
-void description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
+#define DESCRIPTION_IS_TOO_NEW "sets an option that this version of Tickwire is too old to know"
+
+/* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero.
+ * False if it is from a later header, and sets something that today's layout lacks. */
+bool description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
 
 /* 1 to TW_MAX_NAME letters, digits and underscores. NULL is no name. */
 bool description_is_name(const char *name);

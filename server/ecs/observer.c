@@ -64,7 +64,8 @@ static ecs_observers *observers_of(tw_world *world, const tw_observer *observer)
 bool tw_observer_add_sized(tw_world *world, const tw_observer *observer, size_t observer_size)
 {
     tw_observer current;
-    description_upgrade(&current, sizeof current, observer, observer_size);
+    if (!description_upgrade(&current, sizeof current, observer, observer_size))
+        return ecs_fail(world, "an observer " DESCRIPTION_IS_TOO_NEW);
     if (!ecs_check_outside(world, "add an observer"))
         return false;
     if (current.relation && (current.component || current.on_set))

@@ -275,8 +275,9 @@ static bool run_first_time(tw_world *world, const tw_query *given)
 bool tw_query_run_sized(tw_world *world, const tw_query *query, size_t query_size)
 {
     tw_query upgraded;
-    if (query_size < sizeof upgraded) {
-        description_upgrade(&upgraded, sizeof upgraded, query, query_size);
+    if (query_size != sizeof upgraded) {
+        if (!description_upgrade(&upgraded, sizeof upgraded, query, query_size))
+            return ecs_fail(world, "a query " DESCRIPTION_IS_TOO_NEW);
         query = &upgraded;
     }
     if (!query->terms || !query->run)

@@ -7,7 +7,8 @@ const tw_relation tw_child_of = { TW_RELATION(ChildOf), .exclusive = 1 };
 static bool enter(ecs_store *store, const tw_relation *description, error *problem)
 {
     tw_relation current;
-    description_upgrade(&current, sizeof current, description, description->description_size);
+    if (!description_upgrade(&current, sizeof current, description, description->description_size))
+        return error_fail(problem, "a relation " DESCRIPTION_IS_TOO_NEW);
     if (!description_is_name(current.name))
         return error_fail(problem, "describe a relation with TW_RELATION and a short name");
     if (tw_relation_find(&store->owner, current.name))

@@ -91,7 +91,8 @@ bool tw_system_add_sized(tw_world *world, const tw_system *system, size_t system
 {
     ecs_store *store = world->store;
     tw_system given;
-    description_upgrade(&given, sizeof given, system, system_size);
+    if (!description_upgrade(&given, sizeof given, system, system_size))
+        return ecs_fail(world, "a system " DESCRIPTION_IS_TOO_NEW);
     ecs_term storage[TW_MAX_TERMS];
     ecs_query compiled;
     if (!check_system(world, &given) ||

@@ -56,10 +56,11 @@ tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_
                                 size_t reason_size)
 {
     tw_world_options current = { 0 };
-    if (options)
-        description_upgrade(&current, sizeof current, options, options_size);
+    bool known = !options || description_upgrade(&current, sizeof current, options, options_size);
     error problem = { .text = "out of memory" };
-    ecs_store *store = calloc(1, sizeof *store);
+    if (!known)
+        error_set(&problem, "the world " DESCRIPTION_IS_TOO_NEW);
+    ecs_store *store = known ? calloc(1, sizeof *store) : NULL;
     if (store && set_up(store, &current, &problem))
         return &store->owner;
     if (store)

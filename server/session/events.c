@@ -94,11 +94,6 @@ bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_component *k
 
 /* To the clients. */
 
-static bool sees(const session *self, const seat *taken, tw_entity entity)
-{
-    return taken->mirror && replication_shows(self->mirrors, taken->mirror, entity);
-}
-
 void events_prepare(session *self)
 {
     postings *unsorted = &self->unsorted;
@@ -108,7 +103,7 @@ void events_prepare(session *self)
             continue;
         each->reach = REACH_WITNESSES;
         for (uint32_t n = 0; n < self->seats.all.count; n++)
-            if (sees(self, self->seats.all.items[n], each->entity)) {
+            if (seat_sees(self->seats.all.items[n], self->mirrors, each->entity)) {
                 bool listed = array_push(&unsorted->witnesses, self->seats.all.items[n]);
                 each->witness_count += listed;
                 self->out_of_memory |= !listed;
@@ -150,7 +145,8 @@ static void sort_postings(session *self)
                 enqueue(self, unsorted->witnesses.items[witness++], each);
         else
             for (uint32_t n = 0; n < self->seats.all.count; n++)
-                if (each->reach == REACH_ALL || sees(self, self->seats.all.items[n], each->entity))
+                if (each->reach == REACH_ALL ||
+                    seat_sees(self->seats.all.items[n], self->mirrors, each->entity))
                     enqueue(self, self->seats.all.items[n], each);
     }
     unsorted->all.count = unsorted->bytes.count = unsorted->witnesses.count = 0;

@@ -26,7 +26,8 @@ bool tw_session_configure_sized(tw_world *world, const tw_session_options *optio
     if (!self)
         return false;
     tw_session_options wanted;
-    description_upgrade(&wanted, sizeof wanted, options, size);
+    if (!description_upgrade(&wanted, sizeof wanted, options, size))
+        return ecs_fail(world, "tw_session_configure " DESCRIPTION_IS_TOO_NEW);
     if (self->stage != STAGE_SETUP)
         return ecs_fail(world, "tw_session_configure can only be called in setup");
     if (wanted.tick_rate > WIRE_MAX_TICK_RATE)
@@ -126,8 +127,8 @@ double tw_setting_number(tw_world *world, const char *key, double min, double ma
     double number = strtod(text, &end);
     if (end != text && *end == '\0' && number >= min && number <= max)
         return number;
-    ecs_raise(world, "the setting %s must be a number from %.15g to %.15g, not \"%s\"",
-              key, min, max, text);
+    ecs_raise(world, "the setting %s must be a number from %.15g to %.15g, not \"%s\"", key, min,
+              max, text);
     return min;
 }
 

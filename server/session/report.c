@@ -41,22 +41,10 @@ bool session_player_at(const session *self, uint32_t index, session_player *foun
     return true;
 }
 
-static const subscriber *mirror_of(const session *self, tw_entity player)
-{
-    const seat *taken = seats_of_player(&self->seats, player);
-    return taken ? taken->mirror : NULL;
-}
-
 bool session_shows(const session *self, tw_entity player, tw_entity entity)
 {
-    const subscriber *mirror = mirror_of(self, player);
-    return mirror && replication_shows(self->mirrors, mirror, entity);
-}
-
-uint64_t session_bytes_to(const session *self, tw_entity player)
-{
-    const subscriber *mirror = mirror_of(self, player);
-    return mirror ? subscriber_statistics(mirror).bytes_sent : 0;
+    const seat *taken = seats_of_player(&self->seats, player);
+    return taken && seat_sees(taken, self->mirrors, entity);
 }
 
 uint64_t session_bytes_of(const session *self, const char *component)

@@ -177,7 +177,8 @@ uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_sear
     if (!self)
         return 0;
     sweep found = { .hits = hits, .capacity = hits ? capacity : 0 };
-    description_upgrade(&found.given, sizeof found.given, given, given_size);
+    if (!description_upgrade(&found.given, sizeof found.given, given, given_size))
+        return ecs_fail(world, "a search " DESCRIPTION_IS_TOO_NEW);
     if (!self->game.position || !self->history.reels.count)
         return ecs_fail(world, "tw_rewind_search needs a position and a rewound component");
     if ((found.given.shape != TW_RADIUS && found.given.shape != TW_RAY) ||

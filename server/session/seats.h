@@ -73,6 +73,11 @@ void seats_remove(seating *self, seat *held);
 /* Their subscribers go with the replication. */
 void seats_free(seating *self);
 
+static inline bool seat_sees(const seat *self, const replication *mirrors, tw_entity entity)
+{
+    return self->mirror && replication_shows(mirrors, self->mirror, entity);
+}
+
 /* The first reason for the worst fate stays. */
 void seat_condemn(seat *self, seat_fate fate, const char *reason);
 

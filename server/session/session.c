@@ -226,9 +226,10 @@ session *session_create(const session_config *config, error *problem)
         return NULL;
     }
     self->config = *config;
-    description_upgrade(&self->game, sizeof self->game, config->game,
-                        config->game->description_size);
-    if (!self->game.name)
+    if (!description_upgrade(&self->game, sizeof self->game, config->game,
+                             config->game->description_size))
+        error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);
+    else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (settings_init(&self->chosen, self->game.settings, config->settings, problem) &&
              create_world(self, problem) && create_replication(self, problem) &&

@@ -96,8 +96,7 @@ bool session_raise_event(session *self, const tw_component *kind, const void *da
 void *session_game_context(tw_world *world);
 void session_break(tw_world *world, const char *reason);
 
-/* Snapshot bytes so far: all that went to one player, and one component's values to all. */
-uint64_t session_bytes_to(const session *self, tw_entity player);
+/* The bytes so far of one component's values, to all players. */
 uint64_t session_bytes_of(const session *self, const char *component);
 
 #endif

@@ -273,7 +273,8 @@ uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *given, size_t
         .hits = hits,
         .capacity = hits ? capacity : 0,
     };
-    description_upgrade(&state.given, sizeof state.given, given, given_size);
+    if (!description_upgrade(&state.given, sizeof state.given, given, given_size))
+        return ecs_fail(world, "a search " DESCRIPTION_IS_TOO_NEW);
     if (!check(world, &state))
         return 0;
     if (!ecs_in_parallel(world))

@@ -26,6 +26,7 @@ target_link_libraries(record_packets PRIVATE tickwire_tape)
 set_target_properties(record_packets PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 tickwire_test(compat_packets SOURCES packets_test.c USES tickwire_tape)
+tickwire_test(compat_later SOURCES later_test.c USES tickwire_session)
 tickwire_test(compat_programs SOURCES programs_test.c USES tickwire_test_support)
 add_dependencies(test_compat_programs tickwired tickwire-bot
     v1_built_then v1_built_now game_v1_built_then game_v1_built_now)

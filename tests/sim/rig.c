@@ -270,11 +270,6 @@ session *rig_session(rig *self)
     return self->server;
 }
 
-uint64_t rig_now_us(const rig *self)
-{
-    return self->now_us;
-}
-
 const char *rig_log(const rig *self)
 {
     return self->log.count ? self->log.items : "";
@@ -287,7 +282,11 @@ uint64_t rig_bytes_of(const rig *self, const char *component)
 
 uint64_t rig_bytes_to(const rig_client *self)
 {
-    return session_bytes_to(self->owner->server, rig_player(self));
+    session_player each;
+    for (uint32_t i = 0; session_player_at(self->owner->server, i, &each); i++)
+        if (each.entity == rig_player(self))
+            return each.link.bytes_sent;
+    return 0;
 }
 
 static void open_connection(rig_client *self)

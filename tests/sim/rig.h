@@ -46,7 +46,6 @@ void rig_pause_server(rig *self, uint64_t duration_us);
 /* The world may be changed between steps. */
 tw_world *rig_world(rig *self);
 struct session *rig_session(rig *self);
-uint64_t rig_now_us(const rig *self);
 
 /* All that the session has logged, a line each. */
 const char *rig_log(const rig *self);

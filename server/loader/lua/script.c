@@ -66,8 +66,9 @@ bool script_load_library(script *self, const char *name, error *problem)
     if (!loader_open(&self->loaded_library, name, problem))
         return false;
     const tw_game *game = self->loaded_library.description;
-    description_upgrade(&self->library, sizeof self->library, game, game->description_size);
-    return true;
+    return description_upgrade(&self->library, sizeof self->library, game,
+                               game->description_size) ||
+           error_fail(problem, "the library " DESCRIPTION_IS_TOO_NEW);
 }
 
 script *script_open(const char *path, error *problem)
