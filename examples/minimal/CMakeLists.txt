@@ -6,7 +6,7 @@ if(TICKWIRE_GIT_URL)
     FetchContent_Declare(Tickwire GIT_REPOSITORY ${TICKWIRE_GIT_URL} GIT_TAG origin/HEAD)
     FetchContent_MakeAvailable(Tickwire)
 else()
-    find_package(Tickwire 0.1 REQUIRED)
+    find_package(Tickwire 1.0 REQUIRED)
 endif()
 
 # Both ends must round alike for prediction to be exact.
