@@ -1,4 +1,4 @@
-/* The life of each connection, from ENet's first event to its goodbye, and its limits. */
+/* Every connection: what it receives and is sent, and the limits that it is held to. */
 #ifndef SERVER_NET_CONNECTIONS_H
 #define SERVER_NET_CONNECTIONS_H
 
