@@ -1,5 +1,6 @@
 #include "server/net/connections.h"
 
+#include "protocol/base/prefetch.h"
 #include "server/net/connection.h"
 #include "server/net/greeting.h"
 
@@ -12,6 +13,8 @@ enum {
     PACKET_BOOKKEEPING_BYTES = 192, /* about what ENet allocates to queue a packet */
 };
 
+static int take_shortcut(ENetHost *host, ENetEvent *event);
+
 bool connections_init(connections *self, const net_config *config, ENetHost *host, error *problem)
 {
     *self = (connections){ .config = *config, .host = host };
@@ -19,8 +22,11 @@ bool connections_init(connections *self, const net_config *config, ENetHost *hos
     self->express = express_create(host->socket);
     if (!self->slots || !self->express)
         return error_fail(problem, "out of memory");
-    for (uint32_t i = 0; i < host->peerCount; i++)
+    for (uint32_t i = 0; i < host->peerCount; i++) {
         self->slots[i] = (connection){ .peer = &host->peers[i], .id = i };
+        host->peers[i].data = self;
+    }
+    host->intercept = take_shortcut;
     return gate_init(&self->gate, config, problem);
 }
 
@@ -70,6 +76,12 @@ static bool take_forgery(connections *self, connection *client, const letter *it
     return true;
 }
 
+static bool pass_on(connections *self, connection *client, const letter *item)
+{
+    client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
+    return self->config.deliver(client->owner, item) || item->kind == LETTER_UNRELIABLE;
+}
+
 static bool take_sealed(connections *self, connection *client, letter *item, error *fault)
 {
     if (!seal_open(&client->keys, item, self->plain))
@@ -82,8 +94,7 @@ static bool take_sealed(connections *self, connection *client, letter *item, err
     }
     if (client->stage == GREETING)
         return item->kind == LETTER_UNRELIABLE || greeting_take_hello(self, client, item, fault);
-    client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
-    return self->config.deliver(client->owner, item) ||
+    return pass_on(self, client, item) ||
            error_fail(fault, "the session cannot keep up with its messages");
 }
 
@@ -101,6 +112,30 @@ static bool receive(connections *self, connection *client, const ENetEvent *even
                           NET_MAX_MESSAGES_PER_SECOND);
     return client->stage == OFFERING ? greeting_take_offer(self, client, &item, fault)
                                      : take_sealed(self, client, &item, fault);
+}
+
+/* Nearly every datagram is one player's report, which is taken here as ENet reads it. Whatever
+ * could end the connection, as a quit or a flood does, is left to ENet, so that it comes in its
+ * turn. */
+static int take_shortcut(ENetHost *host, ENetEvent *event)
+{
+    (void)event;
+    letter item;
+    ENetPeer *peer = express_read(host, &item);
+    if (!peer || item.size <= seal_overhead(item.kind))
+        return false;
+    connections *self = peer->data;
+    connection *client = &self->slots[peer - host->peers];
+    if (client->stage != ADMITTED || client->window_messages >= NET_MAX_MESSAGES_PER_SECOND)
+        return false;
+
+    client->window_messages++;
+    peer->incomingDataTotal += (uint32_t)host->receivedDataLength;
+    item.connection = client->id;
+    item.time_us = self->now_us;
+    if (seal_open(&client->keys, &item, self->plain))
+        pass_on(self, client, &item);
+    return true;
 }
 
 void connections_handle(void *context, const ENetEvent *event)
@@ -156,7 +191,7 @@ static void send_unreliably(connections *self, connection *client, const letter 
         express_add(self->express, client->peer, &client->keys, item);
 }
 
-void connections_send(connections *self, const letter *item)
+static void send_letter(connections *self, const letter *item)
 {
     if (CONNECTION_SLOT(item->connection) >= self->host->peerCount)
         return;
@@ -173,6 +208,30 @@ void connections_send(connections *self, const letter *item)
         connection_suspend(self, client, letter_reason(item, &fault));
     else if (!send_reliably(self, client, item, &fault))
         connection_part(self, client, &fault);
+}
+
+/* A tick has pushed the connections out of the cache, so each is fetched a letter ahead. */
+static void fetch_next_recipient(const connections *self, const mailbag *outbox, size_t *cursor)
+{
+    letter item;
+    if (!mailbag_next(outbox, cursor, &item) ||
+        CONNECTION_SLOT(item.connection) >= self->host->peerCount)
+        return;
+    prefetch(&self->slots[CONNECTION_SLOT(item.connection)], sizeof(connection));
+    prefetch(&self->host->peers[CONNECTION_SLOT(item.connection)],
+             offsetof(ENetPeer, unsequencedWindow));
+}
+
+void connections_send(connections *self, const mailbag *outbox)
+{
+    size_t ahead = 0;
+    fetch_next_recipient(self, outbox, &ahead);
+    letter item;
+    for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);) {
+        fetch_next_recipient(self, outbox, &ahead);
+        send_letter(self, &item);
+    }
+    express_flush(self->express);
 }
 
 /* Deadlines and rates. */

@@ -18,7 +18,7 @@ typedef struct connections {
     ENetHost *host;
     connection *slots; /* one for each of ENet's peers */
     gate gate;
-    express *express; /* the caller flushes it after sending */
+    express *express;
     uint32_t admitted;
     uint32_t pending; /* in the handshake */
     uint32_t open;    /* admitted, pending or parting */
@@ -37,7 +37,7 @@ void connections_free(connections *self);
 /* A carrier_handler, whose context is the connections. */
 void connections_handle(void *context, const ENetEvent *event);
 
-void connections_send(connections *self, const letter *item);
+void connections_send(connections *self, const mailbag *outbox);
 void connections_dismiss(connections *self, const void *owner, const error *reason);
 void connections_close_all(connections *self, const char *reason);
 

@@ -8,11 +8,18 @@
 
 enum { BATCH = 32 }; /* more would save little, and fall out of the cache */
 
+/* A datagram that needs no acknowledgement has no time in its header. */
+typedef struct header {
+    uint16_t recipient;
+    ENetProtocolSendUnsequenced command;
+} header;
+
+_Static_assert(sizeof(header) == 10, "it travels as it lies in memory");
+
 typedef struct datagram {
     struct sockaddr_in to;
     struct iovec whole;
-    uint8_t bytes[sizeof(uint16_t) + sizeof(ENetProtocolSendUnsequenced) + SEAL_MAX_OVERHEAD +
-                  WIRE_MAX_PACKET];
+    uint8_t bytes[sizeof(header) + SEAL_MAX_OVERHEAD + WIRE_MAX_PACKET];
 } datagram;
 
 struct express {
@@ -40,21 +47,16 @@ express *express_create(ENetSocket socket)
     return self;
 }
 
-/* Returns its size. A datagram that needs no acknowledgement has no time in its header. */
-static size_t write_header(uint8_t *bytes, ENetPeer *peer, size_t payload_size)
+static header header_for(uint16_t peer_id, uint8_t session_id, uint16_t group, size_t payload_size)
 {
-    uint16_t recipient =
-        htons((uint16_t)(peer->outgoingPeerID | peer->outgoingSessionID
-                                                    << ENET_PROTOCOL_HEADER_SESSION_SHIFT));
-    ENetProtocolSendUnsequenced command = {
-        .header = { ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED | ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
-                    WIRE_CHANNEL_UNRELIABLE, 0 },
-        .unsequencedGroup = htons(++peer->outgoingUnsequencedGroup),
-        .dataLength = htons((uint16_t)payload_size),
+    return (header){
+        .recipient = htons((uint16_t)(peer_id | session_id << ENET_PROTOCOL_HEADER_SESSION_SHIFT)),
+        .command = { .header = { ENET_PROTOCOL_COMMAND_SEND_UNSEQUENCED |
+                                     ENET_PROTOCOL_COMMAND_FLAG_UNSEQUENCED,
+                                 WIRE_CHANNEL_UNRELIABLE, 0 },
+                     .unsequencedGroup = htons(group),
+                     .dataLength = htons((uint16_t)payload_size) },
     };
-    memcpy(bytes, &recipient, sizeof recipient);
-    memcpy(bytes + sizeof recipient, &command, sizeof command);
-    return sizeof recipient + sizeof command;
 }
 
 void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item)
@@ -63,9 +65,11 @@ void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item)
         return;
     datagram *next = &self->waiting[self->count++];
     size_t sealed_size = item->size + seal_overhead(item->kind);
-    size_t header_size = write_header(next->bytes, peer, sealed_size);
-    seal_close(keys, item, next->bytes + header_size);
-    next->whole.iov_len = header_size + sealed_size;
+    header lead = header_for(peer->outgoingPeerID, peer->outgoingSessionID,
+                             ++peer->outgoingUnsequencedGroup, sealed_size);
+    memcpy(next->bytes, &lead, sizeof lead);
+    seal_close(keys, item, next->bytes + sizeof lead);
+    next->whole.iov_len = sizeof lead + sealed_size;
     next->to.sin_addr.s_addr = peer->address.host;
     next->to.sin_port = htons(peer->address.port);
     if (self->count == BATCH)
@@ -80,4 +84,29 @@ void express_flush(express *self)
         done += sent > 0 ? (uint32_t)sent : 1;
     }
     self->count = 0;
+}
+
+ENetPeer *express_read(const ENetHost *host, letter *item)
+{
+    header lead;
+    if (host->receivedDataLength < sizeof lead)
+        return NULL;
+    memcpy(&lead, host->receivedData, sizeof lead);
+    *item = (letter){ LETTER_UNRELIABLE, .data = host->receivedData + sizeof lead,
+                      .size = host->receivedDataLength - sizeof lead };
+    uint16_t id = ntohs(lead.recipient) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    uint16_t group = ntohs(lead.command.unsequencedGroup);
+    if (id >= host->peerCount)
+        return NULL;
+
+    ENetPeer *peer = &host->peers[id];
+    header expected = header_for(id, peer->incomingSessionID, group, item->size);
+    bool is_from_peer = peer->state == ENET_PEER_STATE_CONNECTED &&
+                        peer->address.host == host->receivedAddress.host &&
+                        peer->address.port == host->receivedAddress.port;
+    /* ENet must see the first of each window of numbers, or it would lose count and drop the rest.
+     */
+    bool is_in_window =
+        group - group % ENET_PEER_UNSEQUENCED_WINDOW_SIZE == peer->incomingUnsequencedGroup;
+    return is_from_peer && is_in_window && memcmp(&lead, &expected, sizeof lead) == 0 ? peer : NULL;
 }

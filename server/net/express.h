@@ -1,5 +1,5 @@
-/* Sends unreliable letters past ENet's queues, as datagrams in ENet's own format. ENet would spend
- * two allocations and a system call on each, and a walk over every peer on each flush. */
+/* Unreliable letters, sent and received past ENet's queues as datagrams in ENet's own format. ENet
+ * would spend two allocations on each, and to send a system call and a walk over every peer. */
 #ifndef SERVER_NET_EXPRESS_H
 #define SERVER_NET_EXPRESS_H
 
@@ -13,5 +13,9 @@ express *express_create(ENetSocket socket);
 /* Seals the letter, which leaves by the next flush. One that is too large for the peer is lost. */
 void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item);
 void express_flush(express *self);
+
+/* For a host's `intercept`. If the datagram is one unreliable letter from a connected peer and
+ * nothing more, returns the peer and fills in the letter, still sealed. Otherwise NULL. */
+ENetPeer *express_read(const ENetHost *host, letter *item);
 
 #endif

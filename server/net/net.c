@@ -198,10 +198,7 @@ void net_close(net *self, const char *reason)
 void net_send(net *self, const mailbag *outbox)
 {
     self->clients.now_us = clock_now_us();
-    letter item;
-    for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);)
-        connections_send(&self->clients, &item);
-    express_flush(self->clients.express);
+    connections_send(&self->clients, outbox);
     if (self->clients.unsent)
         ensure_batch(self);
 }

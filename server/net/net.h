@@ -51,8 +51,8 @@ typedef struct net_config {
     void *context;
 
     /* Takes an admitted connection's letters, of which the last is one CLOSE, if the client quit,
-     * or else one LOST. False says that there is no room for the letter, and costs the connection.
-     * Neither callback may call the net. */
+     * or else one LOST. False says that there is no room for the letter, which if it is reliable
+     * costs the connection. Neither callback may call the net. */
     bool (*deliver)(void *owner, const letter *item);
 } net_config;
 

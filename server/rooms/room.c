@@ -278,10 +278,10 @@ bool room_deliver(room *self, const letter *item)
         return true;
     }
     /* Inputs and acknowledgements are repeated, so a pause need not keep many. */
-    bool expendable = item->kind == LETTER_UNRELIABLE;
-    if (expendable && self->report.paused && self->arrivals.bytes.count > MAX_ARRIVAL_BYTES / 64)
-        return true;
-    return (!is_backed_up(self) && mailbag_post(&self->arrivals, item)) || expendable;
+    if (item->kind == LETTER_UNRELIABLE && self->report.paused &&
+        self->arrivals.bytes.count > MAX_ARRIVAL_BYTES / 64)
+        return false;
+    return !is_backed_up(self) && mailbag_post(&self->arrivals, item);
 }
 
 void room_take_arrivals(room *self)

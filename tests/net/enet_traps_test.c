@@ -147,6 +147,34 @@ Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
     cr_assert_leq(largest_allocation, ENET_PROTOCOL_MAXIMUM_MTU);
 }
 
+static void send_one_and_measure(void)
+{
+    uint32_t before = fixture.letters[LETTER_UNRELIABLE];
+    raw_send_unreliable(client, NULL, 8);
+    largest_allocation = 0;
+    AWAIT(fixture.letters[LETTER_UNRELIABLE] > before, run_server());
+}
+
+Test(enet, an_unreliable_letter_costs_the_server_no_allocation)
+{
+    expect_alive(client, join(client));
+    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
+    /* One that shares its datagram with an acknowledgement or a ping does cost some. */
+    AWAIT(!largest_allocation, send_one_and_measure());
+}
+
+Test(enet, a_quit_is_heard_after_more_letters_than_enet_can_skip)
+{
+    join(client);
+    for (uint32_t sent = 1; sent <= 2; sent++) {
+        client->peer->outgoingUnsequencedGroup += 20000;
+        raw_send_unreliable(client, NULL, 8);
+        AWAIT(fixture.letters[LETTER_UNRELIABLE] == sent, run_server());
+    }
+    raw_quit(client);
+    AWAIT(fixture.letters[LETTER_CLOSE], run_server());
+}
+
 Test(enet, runs_on_the_monotonic_clock)
 {
     raw_connect(client, fixture.port);
