@@ -33,7 +33,7 @@ static bool may_add(const rooms *self, const char *name, error *refusal)
         return false;
     if (!self->net || self->drain_deadline_us)
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is draining");
-    return self->alive < self->config->max_sessions ||
+    return self->listed.count < self->config->max_sessions ||
            error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                          "the server has no room for another session (its limit is %u)",
                          self->config->max_sessions);

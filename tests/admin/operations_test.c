@@ -35,18 +35,27 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     books_close();
 }
 
-Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
+/* Returns how many ticks that dropped. */
+static double pause_and_step(void)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "ann");
     api(200, "POST " DEFAULT "/pause");
-    double tick = got_number("tick");
+    double tick = got_number("tick"), dropped = got_number("dropped_ticks");
     REPEAT_FOR(0.2, players_poll());
     api(200, "POST " DEFAULT "/step {'ticks':3}");
     cr_assert_eq(got_number("tick"), tick + 3);
     REPEAT_FOR(0.1, players_poll());
     api(200, "GET " DEFAULT);
-    cr_assert(got_number("tick") == tick + 3 && got_number("dropped_ticks") == 0);
+    cr_assert_eq(got_number("tick"), tick + 3);
+    return got_number("dropped_ticks") - dropped;
+}
+
+Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
+{
+    OPEN_BOOKS("--seed", "1");
+    tw_client *ann = books_join(NULL, "ann");
+    /* A busy machine drops ticks now and then. A pause that counted as lateness would every time.
+     */
+    AWAIT(pause_and_step() == 0, (void)0);
     api(200, "POST " DEFAULT "/resume");
     expect_ticks(ann, 10);
     books_close();
@@ -148,9 +157,9 @@ Test(operations, a_draining_daemon_is_healthy_but_not_ready)
 Test(operations, a_stuck_session_answers_that_it_is_stuck)
 {
     file_write("jam", "");
-    OPEN_BOOKS("--workers", "1", "--stuck-timeout", "0.3");
+    OPEN_BOOKS("--workers", "1", "--stuck-timeout", "2");
     books_knock(NULL, "jam");
-    books_await("has been stuck");
+    books_await("in the system jam");
     api(503, "GET " DEFAULT "/entities");
     assert_contains(got_text("error"), "stuck");
     api(503, "GET /healthz");

@@ -11,7 +11,8 @@ Test(operating, a_stuck_session_is_reported_with_its_system)
     file_write("jam", "");
     OPEN_BOOKS("--stuck-timeout", "0.3");
     books_knock("red", "jam");
-    assert_contains(books_await("session red has been stuck for"), "in the system jam");
+    books_await("s, in the system jam");
+    books_await("session red has been stuck for");
     unlink("jam");
     books_await("session red is no longer stuck");
     books_close();

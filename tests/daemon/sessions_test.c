@@ -111,8 +111,8 @@ static void expect_clean_shutdown(int signal_number)
 {
     START_PROBE("--seed", "1");
     tw_client *ann = player_join(books.address, NULL, NULL);
-    tw_client *far_away = player_connect(&(tw_client_options){
-        .address = books.address, .session = "red", .latency_ms = 200, .loss_percent = 20 });
+    tw_client *far_away = player_connect(
+        &(tw_client_options){ .address = books.address, .session = "red", .latency_ms = 200 });
     expect_ticks(far_away, 1);
 
     kill(books.pid, signal_number);

@@ -261,7 +261,8 @@ Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
     int lines[MOST + 1];
     for (int i = 0; i <= MOST; i++) {
         lines[i] = stalled_request(books.admin, request);
-        cr_assert_eq(is_answered_within(lines[i], i < MOST ? 5000 : 200), i < MOST, "%d", i);
+        cr_assert_eq(is_answered_within(lines[i], i < MOST ? AWAIT_LIMIT_SECONDS * 1000 : 200),
+                     i < MOST, "%d", i);
     }
     close(lines[0]);
     cr_assert(is_answered_within(lines[MOST], 5000));

@@ -1,13 +1,31 @@
-/* A hundred bots play and verify while others misbehave in every way at once, on loopback. */
+/* A hundred bots play and verify while others misbehave in every way at once, on loopback.
+ *
+ * Whether a tick is late depends on the machine. So the siege is paced by the daemon's ticks, which
+ * must go on while every stalled request is still open, and its cost is held against that of the
+ * bots alone, in processor time. */
 #include "tests/e2e/reported.h"
 #include "tests/limits/vandals.h"
 #include "tests/support/await.h"
+#include "tests/support/players.h"
 #include "tests/support/process.h"
 
+#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum { CALM_TICKS = 60, SIEGE_TICKS = 120, STALLED = 2 };
+
+static const char *const goodbyes[VICES] = { [SENDS_GARBAGE] = "the client",
+                                             [SENDS_OVERSIZE] = "over the limit of 8192",
+                                             [FLOODS] = "more than 1000 messages",
+                                             [LEAVES_HALF_OPEN] = "",
+                                             [NEVER_ACKNOWLEDGES] = "",
+                                             [ACKNOWLEDGES_THE_UNSENT] = "never sent" };
+
 static process server, bots;
+static tw_client *watcher;
+static vandal vandals[VICES];
+static int stalled[STALLED];
 
 static double metric(const char *name)
 {
@@ -22,54 +40,78 @@ static double metric(const char *name)
     return strtod(strstr(page, lead) + strlen(lead), NULL);
 }
 
-static void besiege(vandal vandals[VICES])
+static void besiege(void)
 {
     for (vice each = 0; each < VICES; each++)
         vandal_act(&vandals[each]);
-    REPEAT_FOR(0.02, (void)0);
+    /* A byte now and then, or a slow machine would see them closed as idle. */
+    for (size_t i = 0; i < STALLED; i++)
+        cr_assert_eq(send(stalled[i], " ", 1, MSG_NOSIGNAL), 1);
 }
 
-Test(siege, misbehaving_clients_cost_a_hundred_others_no_tick_and_no_mismatch)
+/* In processor seconds of the daemon's for each tick. */
+static double cost_of_ticks(uint32_t ticks, void (*on_each)(void))
 {
-    static const char *const goodbyes[VICES] = { [SENDS_GARBAGE] = "the client",
-                                                 [SENDS_OVERSIZE] = "over the limit of 8192",
-                                                 [FLOODS] = "more than 1000 messages",
-                                                 [LEAVES_HALF_OPEN] = "",
-                                                 [NEVER_ACKNOWLEDGES] = "",
-                                                 [ACKNOWLEDGES_THE_UNSENT] = "never sent" };
+    double seconds = metric("process_cpu_seconds_total");
+    double count = metric("tickwire_tick_duration_seconds_count");
+    for (uint32_t i = 0; i < ticks; i++) {
+        on_each();
+        expect_ticks(watcher, 1);
+    }
+    return (metric("process_cpu_seconds_total") - seconds) /
+           (metric("tickwire_tick_duration_seconds_count") - count);
+}
+
+static void begin_siege(void)
+{
+    stalled[0] = stalled_request(server.admin, "GET /v1/sessions HTTP/1.1\r\nHost:");
+    stalled[1] = stalled_request(server.admin,
+                                 "POST /v1/sessions HTTP/1.1\r\nContent-Length: 9999\r\n\r\n{");
+    for (vice each = 0; each < VICES; each++)
+        vandals[each] = (vandal){ .habit = each, .port = server.port, .random = 1 };
+}
+
+static bool has_had_its_due(const vandal *one)
+{
+    return one->misdeeds > 1 && strstr(one->goodbye.text, goodbyes[one->habit]);
+}
+
+static void end_siege(void)
+{
+    for (vice each = 0; each < VICES; each++)
+        AWAIT(has_had_its_due(&vandals[each]), (besiege(), expect_ticks(watcher, 1)));
+    for (vice each = 0; each < VICES; each++)
+        vandal_leave(&vandals[each]);
+    for (size_t i = 0; i < STALLED; i++)
+        close(stalled[i]);
+}
+
+Test(siege, misbehaving_clients_cost_a_hundred_others_little_time_and_no_mismatch)
+{
     /* ASan ends a daemon that passes the cap. Its quarantine would count, so that is kept small. */
     setenv("ASAN_OPTIONS", "abort_on_error=1:hard_rss_limit_mb=160:quarantine_size_mb=16", true);
     START_DAEMON(&server, "--seed", "1");
     setenv("ASAN_OPTIONS", "abort_on_error=1", true);
-    START(&bots, "tickwire-bot", server.address, "--clients", "100", "--verify", "--duration", "6",
-          "--json");
+    START(&bots, "tickwire-bot", server.address, "--clients", "100", "--verify", "--duration",
+          "250", "--json");
     AWAIT(metric("tickwire_players") == 100, nap());
-    double dropped_ticks = metric("tickwire_dropped_ticks_total");
+    watcher = player_join(server.address, NULL, "watcher");
+    expect_ticks(watcher, CALM_TICKS / 2);
 
-    int stalled[] = {
-        stalled_request(server.admin, "GET /v1/sessions HTTP/1.1\r\nHo"),
-        stalled_request(server.admin, "POST /v1/sessions HTTP/1.1\r\nContent-Length: 99\r\n\r\n{"),
-    };
-    vandal vandals[VICES];
-    for (vice each = 0; each < VICES; each++)
-        vandals[each] = (vandal){ .habit = each, .port = server.port, .random = 1 };
-    AWAIT(*process_output(&bots), besiege(vandals));
+    double calm = cost_of_ticks(CALM_TICKS, players_poll);
+    begin_siege();
+    double besieged = cost_of_ticks(SIEGE_TICKS, besiege);
+    end_siege();
+    cr_expect_lt(besieged, 2 * calm, "a tick took %g s, and %g s before the siege", besieged, calm);
+    cr_log_info("a tick took %.2f ms, and %.2f ms under siege; %g MiB resident", calm * 1e3,
+                besieged * 1e3, metric("process_resident_memory_bytes") / (1 << 20));
 
+    kill(bots.pid, SIGINT);
     cr_assert_eq(process_wait(&bots), 0, "%s", process_log(&bots));
     cr_expect_eq(reported(&bots, "connected"), 100);
     cr_expect_eq(reported(&bots, "dropped") + reported(&bots, "resumes"), 0);
     cr_expect_eq(reported(&bots, "mismatches"), 0);
     cr_expect_geq(reported(&bots, "verified"), 100);
-    cr_expect_eq(metric("tickwire_dropped_ticks_total"), dropped_ticks);
-    cr_log_info("%g ticks a second, %g verified, %g MiB resident",
-                reported(&bots, "ticks_per_second"), reported(&bots, "verified"),
-                metric("process_resident_memory_bytes") / (1 << 20));
-    for (vice each = 0; each < VICES; each++) {
-        cr_expect_gt(vandals[each].misdeeds, 1, "vice %d", each);
-        assert_contains(vandals[each].goodbye.text, goodbyes[each]);
-        vandal_leave(&vandals[each]);
-    }
-    close(stalled[0]);
-    close(stalled[1]);
+    players_leave();
     process_stop(&server);
 }

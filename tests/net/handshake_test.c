@@ -87,6 +87,24 @@ Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
     cr_assert_eq(bob->unsequenced_count, 0);
 }
 
+static int lose_the_first_goodbye(ENetHost *host, ENetEvent *event)
+{
+    (void)event;
+    bool is_goodbye = host->receivedDataLength > 50;
+    host->intercept = is_goodbye ? NULL : lose_the_first_goodbye;
+    return is_goodbye;
+}
+
+Test(handshake, a_shutdown_repeats_a_goodbye_that_is_lost)
+{
+    expect_alive(alice, join(alice));
+    alice->host->intercept = lose_the_first_goodbye;
+    net_close(fixture.server, "closing time, and this is said at length");
+    fixture.server = NULL;
+    expect_goodbye(alice, "closing time");
+    cr_assert_null(alice->host->intercept);
+}
+
 Test(handshake, a_client_too_slow_for_the_shutdown_still_finds_the_reason)
 {
     join(alice);
