@@ -45,6 +45,9 @@ static void put_components(bit_writer *writer, const catalog *components, const 
 static void put_outline(bit_writer *writer, const catalog *components, const version *self,
                         const version *base)
 {
+    if (version_tells_steering(components, self->audience))
+        bits_put(writer, self->steered, 1);
+
     bool reparented = self->parent != (base ? base->parent : 0);
     bits_put(writer, reparented, 1);
     if (reparented)
@@ -67,7 +70,8 @@ static void put_head(bit_writer *writer, const record_source *source)
     const version *self = source->newest;
     const version *base = source->base;
     if (base && self->tick == source->tick && self->parent == base->parent &&
-        self->teleports == base->teleports && same_components(source->components, self, base)) {
+        self->teleports == base->teleports && self->steered == base->steered &&
+        same_components(source->components, self, base)) {
         bits_put(writer, 1, 1);
         bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
         return;
@@ -109,6 +113,7 @@ typedef struct head {
     uint64_t tick;
     tw_entity parent;
     uint8_t teleports;
+    bool steered;
     audience to;
     uint32_t count;
     uint16_t numbers[CATALOG_MAX_COMPONENTS];
@@ -118,6 +123,7 @@ static void copy_outline(head *read, const catalog *components, const version *b
 {
     read->parent = base ? base->parent : 0;
     read->teleports = base ? base->teleports : 0;
+    read->steered = base && base->steered;
     read->count = 0;
     for (part at = part_first(components, base); at.number != PART_END;
          at = part_next(components, base, at))
@@ -146,6 +152,8 @@ static void get_components(bit_reader *reader, const catalog *components, head *
 
 static void get_outline(bit_reader *reader, const catalog *components, bool has_base, head *read)
 {
+    if (version_tells_steering(components, read->to))
+        read->steered = bits_get(reader, 1);
     if (bits_get(reader, 1))
         read->parent = block_get_entity(reader);
     if (bits_get(reader, 1))
@@ -167,6 +175,7 @@ static version *get_blocks(bit_reader *reader, const record_sink *sink, const he
     self->tick = read->tick;
     self->parent = read->parent;
     self->teleports = read->teleports;
+    self->steered = read->steered;
     self->audience = (uint8_t)read->to;
 
     uint64_t *words = self->words;

@@ -8,7 +8,8 @@
  *
  * `age` is the ticks from the version to the snapshot, and `gap` those from its baseline to it.
  * The outline is its parent, its count of teleports and its list of components, each behind a bit
- * that says whether it differs from the baseline's. */
+ * that says whether it differs from the baseline's. Where prediction needs to know, a bit before
+ * those says whether it is steered. */
 #ifndef PROTOCOL_CODEC_RECORD_H
 #define PROTOCOL_CODEC_RECORD_H
 

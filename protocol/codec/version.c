@@ -1,5 +1,8 @@
 #include "protocol/codec/version.h"
 
+_Static_assert(TW_MAX_SYNCED_BYTES + CATALOG_MAX_COMPONENTS <= UINT16_MAX,
+               "words must be countable");
+
 static size_t size_for(uint32_t word_count)
 {
     return sizeof(version) + word_count * sizeof(uint64_t);
@@ -9,7 +12,7 @@ version *version_create(pool *blocks, uint32_t word_count)
 {
     version *made = pool_take(blocks, size_for(word_count));
     if (made)
-        *made = (version){ .word_count = word_count };
+        *made = (version){ .word_count = (uint16_t)word_count };
     return made;
 }
 
@@ -51,7 +54,7 @@ uint32_t part_count(const catalog *components, const version *self)
 
 bool version_is_predicted(const catalog *components, const version *self)
 {
-    if (!components->predicted_count || self->audience != AUDIENCE_OWNER)
+    if (!self->steered)
         return false;
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at))

@@ -13,7 +13,8 @@ typedef struct version {
     struct version *next; /* on the server the one before it, and on a client the one after */
     uint64_t tick;
     tw_entity parent;
-    uint32_t word_count;
+    uint16_t word_count;
+    bool steered; /* its owner's inputs reach it; set only where that decides prediction */
     uint8_t audience;
     uint8_t teleports; /* a count that wraps */
     uint16_t sharers;  /* holders beside the first; each destroys it once */
@@ -86,7 +87,13 @@ static inline const uint64_t *version_block(const catalog *components, const ver
 
 uint32_t part_count(const catalog *components, const version *self);
 
-/* Whether it is an owner's, and has a predicted component. */
+/* Whether such versions say if they are steered. */
+static inline bool version_tells_steering(const catalog *components, audience to)
+{
+    return components->predicted_count && to == AUDIENCE_OWNER;
+}
+
+/* Whether it is steered, and has a predicted component. */
 bool version_is_predicted(const catalog *components, const version *self);
 
 /* Whether any trajectory of the block has a rate. */

@@ -197,6 +197,7 @@ static void fill_version(history *self, replica *to, const replica *from, const 
     made->tick = to->observed_tick = self->tick;
     made->parent = ecs_parent(self->types->world, to->entity);
     made->teleports = to->teleports;
+    made->steered = schema_is_steered(self->types, to->entity, made->audience);
     to->moving = false;
 
     fit *fits = to->fits;
@@ -340,6 +341,8 @@ bool history_capture(history *self, replica **captured, uint32_t written)
         list_components(self, of->entity, of->newest->audience);
         reshaped = !has_listed_components(self, of->newest);
         changed |= reshaped || of->teleports != of->newest->teleports ||
+                   of->newest->steered !=
+                       schema_is_steered(self->types, of->entity, of->newest->audience) ||
                    of->newest->parent != ecs_parent(self->types->world, of->entity);
     }
     return !changed || add_version(self, captured, reshaped);

@@ -60,6 +60,13 @@ static void on_synced_removed(const tw_notice *notice)
     count_synced(notice, -1);
 }
 
+static void on_steering_changed(const tw_notice *notice)
+{
+    roster *self = notice->context;
+    if (cover_every_entity(self))
+        roster_note(self, roster_slot_of(notice->entity), NEWS_RESHAPED);
+}
+
 static void on_rules_changed(const tw_notice *notice)
 {
     roster *self = notice->context;
@@ -103,6 +110,10 @@ static bool watch_component(roster *self, uint32_t number, slot_list *journaled)
         return false;
     if (synced && !tw_observe(world, .component = component, .context = self,
                               .on_add = on_synced_added, .on_remove = on_synced_removed))
+        return false;
+    if (number == types->input &&
+        !tw_observe(world, .component = component, .context = self, .on_add = on_steering_changed,
+                    .on_remove = on_steering_changed))
         return false;
     return !(steers || synced) || array_push(journaled, number);
 }

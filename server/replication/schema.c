@@ -31,6 +31,7 @@ bool schema_init(schema *self, const replication_config *config, error *problem)
         .visibility = ecs_number(world, &tw_visibility_component),
         .view = ecs_number(world, &tw_view_component),
         .position = position ? ecs_number(world, position) : ECS_NO_NUMBER,
+        .input = input ? ecs_number(world, input) : ECS_NO_NUMBER,
     };
     if (!is_registered(world, position, problem) || !is_registered(world, input, problem))
         return false;

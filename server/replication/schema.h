@@ -3,6 +3,7 @@
 #ifndef SERVER_REPLICATION_SCHEMA_H
 #define SERVER_REPLICATION_SCHEMA_H
 
+#include "protocol/codec/version.h"
 #include "server/ecs/host.h"
 #include "server/replication/replication.h"
 
@@ -16,7 +17,7 @@ typedef struct schema {
     ARRAY(uint32_t) ecs_numbers;  /* by wire number */
     ARRAY(uint32_t) wire_numbers; /* by ECS number; SCHEMA_NOT_SYNCED for the rest */
     uint32_t owner, only_player, only_teams, only_room, visibility, view;
-    uint32_t position; /* ECS_NO_NUMBER if the game has none */
+    uint32_t position, input; /* ECS_NO_NUMBER if the game has none */
 } schema;
 
 /* The caller frees the schema, whether this fails or not. */
@@ -32,6 +33,13 @@ static inline tw_entity schema_owner(const schema *self, tw_entity entity)
 {
     const tw_owner *owner = ecs_get(self->world, entity, self->owner);
     return owner ? owner->player : 0;
+}
+
+/* An entity that gets no input would not do on the server what its owner's steps foretell. */
+static inline bool schema_is_steered(const schema *self, tw_entity entity, audience to)
+{
+    return version_tells_steering(&self->components, to) &&
+           (self->input == ECS_NO_NUMBER || ecs_get(self->world, entity, self->input));
 }
 
 static inline const tw_visibility *schema_visibility(const schema *self, tw_entity entity)

@@ -133,3 +133,27 @@ Test(prediction, a_tight_budget_causes_no_correction)
     cr_assert(!status_of(ann)->complete && status_of(ann)->predicted > 100);
     cr_assert_eq(status_of(ann)->corrections, 0);
 }
+
+Test(prediction, what_is_owned_but_gets_no_input_is_left_to_the_server)
+{
+    play(CLEAN_LINK);
+    tw_entity cart = tw_spawn(yard.world, TW_WITH_TAG(Position), TW_WITH(Drift, 0, 1),
+                              TW_WITH(tw_owner, ann->player));
+    ann->stick.x = 1;
+    yard_run(2);
+    uint64_t corrections = status_of(ann)->corrections;
+    yard_run(2);
+    cr_assert_eq(status_of(ann)->corrections, corrections);
+    const Position *seen = tw_client_get(ann->client, cart, Position);
+    cr_assert(seen->x == 0 && seen->y > 3);
+
+    tw_remove(yard.world, cart, Drift);
+    for (uint32_t round = 0; round < 2; round++) {
+        tw_add(yard.world, cart, Stick);
+        yard_run(1);
+        cr_assert_not_null(tw_client_predicted(ann->client, cart, Position));
+        tw_remove(yard.world, cart, Stick);
+        yard_run(1);
+        cr_assert_null(tw_client_predicted(ann->client, cart, Position));
+    }
+}

@@ -17,6 +17,7 @@ class Version:
     parent: int = 0
     teleports: int = 0
     blocks: dict = field(default_factory=dict)  # By component number, in order.
+    steered: bool = False
 
 
 @dataclass
@@ -36,6 +37,7 @@ class Mirror:
     def __init__(self, welcome):
         self.layouts = {owned: [Layout(each, owned) for each in welcome["schema"]["components"]]
                         for owned in (False, True)}
+        self.predicts = any(each.get("predicted") for each in welcome["schema"]["components"])
         self.welcome_tick = self.newest = welcome["tick"]
         self.first = self.next = 0
         self.received = set()
@@ -128,8 +130,9 @@ class Mirror:
             del kept[0]
         self.versions[handle] = kept
 
-    @staticmethod
-    def read_outline(bits, version, kind):
+    def read_outline(self, bits, version, kind):
+        if version.owned and self.predicts:
+            version.steered = bool(bits.bit())
         if bits.bit():
             version.parent = bits.id()
         if bits.bit():

@@ -165,8 +165,8 @@ TW_API const tw_change *tw_client_next_change(tw_client *client);
 enum tw_mode {
     /* Values, changes and events run a little behind, and move smoothly between ticks. */
     TW_INTERPOLATE = 1,
-    /* The `predicted` components of up to 256 entities that the player owns run ahead by the steps
-     * below: those in the options, or if they list none, all. Corrections are glided over. */
+    /* The `predicted` components of up to 256 entities that get the player's input run ahead by the
+     * steps below: those in the options, or if they list none, all. Corrections are glided over. */
     TW_PREDICT = 2
 };
 
