@@ -1,3 +1,3 @@
 tickwire_layer(rooms
-    SOURCES course.c crash.c errand.c pacer.c reload.c room.c rooms.c saving.c watchdog.c
+    SOURCES code.c course.c crash.c errand.c pacer.c reload.c room.c rooms.c saving.c watchdog.c
     USES tickwire_loader tickwire_net tickwire_saves tickwire_session tickwire_workers)

@@ -1,63 +1,7 @@
 /* A reload goes round the sessions twice. First each restores its world into a session of the new
- * code and throws that away. If all could, each does it again for good, and hands its clients over.
- */
+ * code, and throws that away. If all could, each does it for good, and hands its clients over. */
 #include "server/cli/clock.h"
-#include "server/rooms/crash.h"
 #include "server/rooms/table.h"
-
-game_code *code_load(const char *game, error *problem)
-{
-    game_code *code = calloc(1, sizeof *code);
-    if (!code)
-        error_set(problem, "out of memory");
-    else if (loader_open(&code->loaded, game, problem))
-        return code_share(code);
-    free(code);
-    return NULL;
-}
-
-game_code *code_share(game_code *code)
-{
-    code->users++;
-    return code;
-}
-
-void code_release(game_code *code)
-{
-    if (!code || --code->users)
-        return;
-    loader_close(&code->loaded);
-    free(code);
-}
-
-/* Loads the game, and sees that it can start a new world. Any thread. */
-static game_code *load_and_try(const rooms_config *config, error *problem)
-{
-    game_code *code = code_load(config->game, problem);
-    if (!code)
-        return NULL;
-    room stage = { .name = ROOMS_DEFAULT_NAME, .config = config };
-    room_recipe recipe = { .game = &code->loaded, .rehearsal = true };
-    crash_blame(&stage);
-    session *trial = room_make_session(&stage, &recipe, problem);
-    loader_destroy_session(trial);
-    crash_blame(NULL);
-    if (trial)
-        return code;
-    error_set(problem, "cannot start the game: %s", problem->text);
-    code_release(code);
-    return NULL;
-}
-
-bool rooms_check(const rooms_config *config, error *problem)
-{
-    if (config->state_dir && !store_check(config->state_dir, problem))
-        return false;
-    game_code *code = load_and_try(config, problem);
-    bool sound = code;
-    code_release(code);
-    return sound;
-}
 
 /* One session's part. */
 
@@ -195,7 +139,7 @@ static void count_move_in(rooms *table)
 static void load(uv_work_t *work)
 {
     rooms *table = work->data;
-    table->reload.code = load_and_try(table->config, &table->reload.problem);
+    table->reload.code = code_load_and_try(table->config, &table->reload.problem);
 }
 
 static void after_load(uv_work_t *work, int status)

@@ -86,10 +86,11 @@ void saving_take_capture(room *item);
 /* Whether the disk holds all that it ever will of a room that does not live on. */
 bool saving_is_over(const room *item);
 
-/* ---- reload.c ---- */
+/* ---- code.c ---- */
 
-/* With one user. */
+/* With one user. The second also sees that it can start a new world. Any thread. */
 game_code *code_load(const char *game, error *problem);
+game_code *code_load_and_try(const rooms_config *config, error *problem);
 game_code *code_share(game_code *code);
 void code_release(game_code *code); /* NULL is allowed */
 
