@@ -216,7 +216,7 @@ bool map_scan(call *self, room *item)
 {
     survey *map = self->state;
     session *game = room_session(item);
-    const tw_component *position = session_game(room_session(item))->position;
+    const tw_component *position = session_game(game)->position;
     if (!position)
         return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");
     if (!is_real(position, map->axes[0]) || !is_real(position, map->axes[1]))

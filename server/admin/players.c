@@ -17,7 +17,8 @@ typedef struct player_row {
 /* Like a list of entities it goes by index, since a world may keep any number of players. */
 typedef struct player_page {
     uint32_t index, limit;
-    bool wants_connected, wants_away, has_more;
+    bool is_filtered, connected; /* the second is what the filter asks for */
+    bool has_more;
     uint32_t count;
     player_row rows[];
 } player_page;
@@ -32,14 +33,12 @@ static const tw_player *identity_of(session *game, tw_entity player)
 void players_begin(call *self, room *item)
 {
     (void)item;
-    player_page wanted = { .limit = MAX_PAGE, .wants_connected = true };
-    bool only_connected = false;
+    player_page wanted = { .limit = MAX_PAGE,
+                           .is_filtered = json_object_get(self->arguments, "connected") };
     if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &wanted.index) ||
         !call_count(self, "limit", 1, MAX_PAGE, &wanted.limit) ||
-        !call_flag(self, "connected", &wanted.wants_connected) ||
-        !call_flag(self, "connected", &only_connected))
+        !call_flag(self, "connected", &wanted.connected))
         return;
-    wanted.wants_away = !only_connected;
     player_page *page = call_state(self, sizeof *page + wanted.limit * sizeof *page->rows);
     if (page)
         *page = wanted;
@@ -54,7 +53,7 @@ static bool scan_slice(player_page *page, tw_world *world)
             return true;
         tw_entity entity = ecs_entity_at(world, page->index);
         const tw_player *who = entity ? ecs_get(world, entity, player_number) : NULL;
-        if (!who || !(tw_has(world, entity, tw_away) ? page->wants_away : page->wants_connected))
+        if (!who || (page->is_filtered && page->connected == tw_has(world, entity, tw_away)))
             continue;
         page->has_more = page->count == page->limit;
         if (page->has_more)

@@ -33,7 +33,6 @@ static bool host(const daemon_settings *settings, error *problem)
     if (!loop)
         return error_fail(problem, "cannot start the event loop");
     rooms *sessions = rooms_open(loop, &settings->sessions, problem);
-
     admin *control = sessions && settings->has_admin
                          ? admin_open(loop, &settings->admin_port, sessions, problem)
                          : NULL;

@@ -32,8 +32,7 @@ bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *ne
 /* Says why a visitor's hello did not open, and is false. */
 bool gate_blame_wrong_key(const visitor *newcomer, error *refusal);
 
-/* Reads a hello that has opened, fills in who is asking for which session, and spends the ticket.
- */
+/* Reads a hello that has opened, fills in who asks for which session, and spends the ticket. */
 bool gate_identify(gate *self, visitor *newcomer, const letter *greeting, int64_t now,
                    net_applicant *applicant, error *refusal);
 

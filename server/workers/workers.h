@@ -10,8 +10,7 @@ enum { WORKERS_MAX = 256 };
 
 typedef struct workers workers;
 
-/* The caller owns it. The pool lets go of it before calling `run`, which may free or resubmit it.
- */
+/* The caller's. The pool lets go of it before calling `run`, which may free or resubmit it. */
 typedef struct workers_task {
     void (*run)(void *context);
     void *context;

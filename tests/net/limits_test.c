@@ -1,5 +1,4 @@
-/* What a connection may do, just within each limit and just past it. A bystander must not notice.
- */
+/* What a connection may do, just within each limit and just past it. A bystander plays on. */
 #include "protocol/carrier/carrier.h"
 #include "tests/net/fixture.h"
 
