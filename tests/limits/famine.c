@@ -15,6 +15,11 @@ void famine_begin(uint64_t doomed)
     remaining = (int64_t)doomed;
 }
 
+bool famine_has_come(void)
+{
+    return remaining <= 0;
+}
+
 bool famine_end(void)
 {
     return atomic_exchange(&remaining, 0) <= 0;

@@ -8,6 +8,8 @@
 /* The allocation with this number, counting from 1 and from now, is to fail. */
 void famine_begin(uint64_t doomed);
 
+bool famine_has_come(void);
+
 /* Says whether it came. */
 bool famine_end(void);
 

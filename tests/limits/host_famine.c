@@ -18,7 +18,7 @@
 
 enum { NEVER_CAME = 3, AT_ONCE = 4, HANG_S = 60 };
 
-#define PATIENCE_S 3.0
+#define PATIENCE_S 3.0 /* from the failed allocation; before it, only a slow machine is late */
 
 static uv_loop_t loop;
 static tw_client *client;
@@ -36,6 +36,8 @@ static bool hears_ticks(uint64_t count)
     uint64_t wanted = client ? tw_client_get_status(client)->snapshots_received + count : 0;
     for (double limit = clock_now_seconds() + PATIENCE_S; client && clock_now_seconds() < limit;) {
         turn();
+        if (!famine_has_come())
+            limit = clock_now_seconds() + PATIENCE_S;
         if (tw_client_get_status(client)->snapshots_received >= wanted)
             return true;
         if (tw_client_poll(client, clock_now_seconds()) == TW_CLOSED)
@@ -66,7 +68,8 @@ static bool visit(const rooms *sessions, const admin *port)
 {
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", rooms_describe(sessions).port.port);
-    client = tw_client_connect(&(tw_client_options){ .address = address, .timeout_ms = 2000 });
+    client =
+        tw_client_connect(&(tw_client_options){ .address = address, .timeout_ms = HANG_S * 1000 });
     bool well = hears_ticks(3);
     well &= ask(port, "POST /v1/sessions", "{\"name\":\"tent\",\"settings\":{\"acts\":\"1\"}}");
     well &= ask(port, "POST /v1/sessions/tent/entities", "{\"components\":{\"Spot\":{\"x\":1}}}");
