@@ -2,8 +2,8 @@
 #include "server/admin/admin.h"
 #include "server/admin/routes.h"
 #include "tests/admin/api.h"
+#include "tests/admin/stalled.h"
 
-#include <arpa/inet.h>
 #include <unistd.h>
 
 #define TOKEN "0123456789abcdef0123456789abcdef"
@@ -138,30 +138,21 @@ Test(access, a_bad_request_is_told_what_is_wrong)
     books_close();
 }
 
-static int send_raw(const char *text)
-{
-    struct sockaddr_in address = { .sin_family = AF_INET,
-                                   .sin_addr = { htonl(INADDR_LOOPBACK) },
-                                   .sin_port = htons(
-                                       (uint16_t)strtoul(strchr(books.admin, ':') + 1, NULL, 10)) };
-    int descriptor = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert_eq(connect(descriptor, (struct sockaddr *)&address, sizeof address), 0);
-    cr_assert_gt(write(descriptor, text, strlen(text)), 0);
-    return descriptor;
-}
-
 Test(access, requests_that_stall_or_are_abandoned_hold_up_nothing)
 {
     OPEN_BOOKS("--seed", "1");
     tw_client *ann = books_join(NULL, "ann");
-    send_raw("GET /v1/sessions HTTP/1.1\r\nHo");
-    send_raw("POST /v1/sessions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{");
-    close(send_raw("GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    stalled_request(books.admin, "GET /v1/sessions HTTP/1.1\r\nHo");
+    stalled_request(books.admin,
+                    "POST /v1/sessions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{");
+    close(stalled_request(books.admin, "GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     expect_ticks(ann, 10);
 
     /* This one is still under way at shutdown. */
-    send_raw("POST " DEFAULT
-             "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
+    stalled_request(
+        books.admin,
+        "POST " DEFAULT
+        "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
     AWAIT(json_is_true(got("paused")), api(200, "GET " DEFAULT));
     books_close();
 }

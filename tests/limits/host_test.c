@@ -2,8 +2,8 @@
 #include "server/net/tickets/ticket.h"
 #include "server/rooms/room.h"
 #include "tests/admin/api.h"
+#include "tests/admin/stalled.h"
 #include "tests/limits/edge.h"
-#include "tests/limits/vandals.h"
 
 #include <poll.h>
 #include <unistd.h>

@@ -3,6 +3,7 @@
  * Whether a tick is late depends on the machine. So the siege is paced by the daemon's ticks, which
  * must go on while every stalled request is still open, and its cost is held against that of the
  * bots alone, in processor time. */
+#include "tests/admin/stalled.h"
 #include "tests/e2e/reported.h"
 #include "tests/limits/vandals.h"
 #include "tests/support/await.h"

@@ -6,8 +6,6 @@
 #include "protocol/wire/wire.h"
 
 #include <criterion/criterion.h>
-#include <string.h>
-#include <unistd.h>
 
 static void send_garbage(vandal *self)
 {
@@ -94,17 +92,4 @@ void vandal_leave(vandal *self)
 {
     if (self->line.host)
         raw_free(&self->line);
-}
-
-int stalled_request(const char *address, const char *text)
-{
-    struct sockaddr_in port = {
-        .sin_family = AF_INET,
-        .sin_addr = { htonl(INADDR_LOOPBACK) },
-        .sin_port = htons((uint16_t)strtoul(strchr(address, ':') + 1, NULL, 10)),
-    };
-    int line = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert_eq(connect(line, (struct sockaddr *)&port, sizeof port), 0);
-    cr_assert_gt(write(line, text, strlen(text)), 0);
-    return line;
 }

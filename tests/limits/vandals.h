@@ -27,7 +27,4 @@ typedef struct vandal {
 void vandal_act(vandal *self);
 void vandal_leave(vandal *self);
 
-/* Sends the text to the port of "127.0.0.1:PORT", and returns the open socket. */
-int stalled_request(const char *address, const char *text);
-
 #endif
