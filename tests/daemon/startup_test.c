@@ -23,7 +23,7 @@ Test(startup, help_and_version_go_to_standard_output)
     assert_contains(process_output(&server), "--listen HOST:PORT");
     START(&server, "tickwired", "--version");
     cr_assert_eq(process_wait(&server), 0);
-    assert_contains(process_output(&server), "tickwired 0.");
+    assert_contains(process_output(&server), "tickwired 1.");
 }
 
 Test(startup, a_bad_option_is_named)
