@@ -44,6 +44,10 @@ void ecs_set_executor(tw_world *world, const executor *runner);
 /* Whether this is the `chunk->world` of a parallel system, where the host's state is off limits. */
 bool ecs_in_parallel(const tw_world *world);
 
+/* As tw_world_step and tw_world_destroy, which refuse a world that has a host. */
+bool ecs_step(tw_world *world);
+void ecs_destroy(tw_world *world);
+
 /* Puts the systems in order now, so that a cycle or an unknown name shows before the first step. */
 bool ecs_schedule(tw_world *world);
 

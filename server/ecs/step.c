@@ -163,7 +163,7 @@ static void expire_pointers(ecs_store *store)
         store->attachment.update(store->attachment.self);
 }
 
-bool tw_world_step(tw_world *world)
+bool ecs_step(tw_world *world)
 {
     ecs_store *store = world->store;
     if (!ecs_check_outside(world, "step the world") || !ecs_schedule(world))
@@ -186,4 +186,10 @@ bool tw_world_step(tw_world *world)
     expire_pointers(store);
     atomic_store_explicit(&store->running, NULL, memory_order_release);
     return true;
+}
+
+bool tw_world_step(tw_world *world)
+{
+    return ecs_host(world) ? ecs_fail(world, "cannot step a world that a session hosts")
+                           : ecs_step(world);
 }

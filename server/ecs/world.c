@@ -3,6 +3,7 @@
 #include "protocol/base/text.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/catalog.h"
+#include "server/ecs/host.h"
 #include "server/ecs/names.h"
 #include "server/ecs/query.h"
 #include "server/ecs/relation.h"
@@ -70,10 +71,18 @@ tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_
     return NULL;
 }
 
-void tw_world_destroy(tw_world *world)
+void ecs_destroy(tw_world *world)
 {
     if (world && ecs_check_outside(world, "destroy the world"))
         destroy(world->store);
+}
+
+void tw_world_destroy(tw_world *world)
+{
+    if (world && ecs_host(world))
+        ecs_raise(world, "cannot destroy a world that a session hosts");
+    else
+        ecs_destroy(world);
 }
 
 uint64_t tw_world_tick(const tw_world *world)

@@ -144,6 +144,22 @@ void players_clear_up(session *self)
     }
 }
 
+/* A new seat is held, and its time is already up. */
+static void release_chunk(tw_chunk *chunk)
+{
+    session *self = chunk->context;
+    for (uint32_t i = 0; i < chunk->count; i++)
+        if (!seats_of_player(&self->seats, chunk->entities[i]))
+            self->out_of_memory |= !seats_add(&self->seats, chunk->entities[i]);
+}
+
+void players_release(session *self)
+{
+    if (tw_count(self->world, tw_away))
+        tw_each(self->world, .run = release_chunk, .context = self,
+                .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
+}
+
 static void inherit_chunk(tw_chunk *chunk)
 {
     session *self = chunk->context;

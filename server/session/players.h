@@ -26,6 +26,9 @@ void players_hold(session *self, seat *taken);
 /* Frees the seat. Unless the game keeps its player, that leaves the world. */
 void players_give_up(session *self, seat *taken);
 
+/* Has those leave, on the next tick, who were kept in the world and no longer are. */
+void players_release(session *self);
+
 /* Despawns what belonged to players who are gone. */
 void players_clear_up(session *self);
 

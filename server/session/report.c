@@ -10,7 +10,7 @@ session_stats session_statistics(const session *self)
         .players = self->seats.connected,
         .away = self->seats.all.count - self->seats.connected,
         .saves_asked = self->saves_asked,
-        .kept = self->options.keep != 0,
+        .kept = self->options.run_while_empty != 0,
         .ended = self->stage == STAGE_ENDED,
         .broken = self->stage == STAGE_BROKEN,
         .game_ns = self->game_ns,

@@ -181,11 +181,11 @@ uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_sear
         return ecs_fail(world, "a search " DESCRIPTION_IS_TOO_NEW);
     if (!self->game.position || !self->history.reels.count)
         return ecs_fail(world, "tw_rewind_search needs a position and a rewound component");
-    if ((found.given.shape != TW_RADIUS && found.given.shape != TW_RAY) ||
-        !(found.given.radius >= 0))
-        return ecs_fail(
-            world,
-            "tw_rewind_search takes TW_RADIUS or TW_RAY, with a radius that is not negative");
+    if (found.given.shape != TW_RADIUS && found.given.shape != TW_RAY)
+        return ecs_fail(world, "tw_rewind_search takes TW_RADIUS or TW_RAY");
+
+    if (!spatial_check_shape(world, &found.given))
+        return 0;
 
     aim(&found, self);
     const reel *positions = &self->history.reels.items[0];

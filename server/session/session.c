@@ -81,9 +81,24 @@ void session_post_lost(session *self, uint32_t connection, const error *reason)
     post(self, LETTER_LOST, connection, reason, sizeof *reason);
 }
 
+static void merge_options(tw_session_options *into, const tw_session_options *wanted)
+{
+#define TAKE(option) into->option = wanted->option != 0 ? wanted->option : into->option
+    TAKE(tick_rate);
+    TAKE(max_players);
+    TAKE(bytes_per_second);
+    TAKE(run_while_empty);
+    TAKE(view_radius);
+    TAKE(cell_size);
+    TAKE(grace_seconds);
+    TAKE(rewind_seconds);
+#undef TAKE
+}
+
 void session_take_options(session *self, const tw_session_options *wanted)
 {
-    tw_session_options options = *wanted;
+    merge_options(&self->asked, wanted);
+    tw_session_options options = self->asked;
     if (!options.tick_rate)
         options.tick_rate = DEFAULT_TICK_RATE;
     if (!options.max_players)
@@ -188,6 +203,7 @@ static bool restore_world(session *self, error *problem)
 static bool set_up_game(session *self, error *problem)
 {
     uint32_t restored = ecs_entity_count(self->world);
+    self->stage = STAGE_SETUP;
     if (self->game.setup)
         self->game.setup(self->world);
     if (!game_is_sound(self, problem))
@@ -240,13 +256,24 @@ session *session_create(const session_config *config, error *problem)
     return NULL;
 }
 
+static void stop_game(session *self)
+{
+    if (self->stage == STAGE_UNBORN || !self->game.stop)
+        return;
+    self->stage = STAGE_ENDED;
+    self->game.stop(self->world);
+    if (self->stage == STAGE_BROKEN)
+        session_log(self, SESSION_WARNING, self->ending.text);
+}
+
 void session_destroy(session *self)
 {
     if (!self)
         return;
+    stop_game(self);
     seats_free(&self->seats);
     replication_destroy(self->mirrors);
-    tw_world_destroy(self->world);
+    ecs_destroy(self->world);
     map_free(&self->player_indices);
     map_free(&self->departed);
     events_free(&self->unsorted);
@@ -276,9 +303,10 @@ static bool run_tick(session *self, uint64_t now_us, const mailbag *inbox, error
     doors_take_control(self, inbox);
     players_clear_up(self);
     controls_apply(self);
-    if (!tw_world_step(self->world))
+    if (!ecs_step(self->world))
         return error_fail(problem, "%s", self->last_error.text);
     players_clear_up(self);
+    players_release(self);
     rewind_record(self);
     mark_ns = lap(self, mark_ns, &self->game_ns);
     if (self->stage == STAGE_BROKEN)

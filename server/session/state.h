@@ -11,6 +11,7 @@
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
 
 typedef enum session_stage {
+    STAGE_UNBORN, /* the game has not seen the world */
     STAGE_SETUP,
     STAGE_START,
     STAGE_RUNNING,
@@ -23,7 +24,8 @@ struct session {
     session_config config;
     tw_game game;
     settings chosen;
-    tw_session_options options;
+    tw_session_options asked;   /* by the game */
+    tw_session_options options; /* with the defaults */
     session_stage stage;
     error ending;              /* why it ended or broke */
     error last_error;          /* before it runs, the first one, which stops it */
@@ -57,7 +59,7 @@ session *session_of(tw_world *world, const char *function);
 /* Within a limit on lines a second, so that one game cannot flood the host's log. */
 void session_log(session *self, session_log_level level, const char *line);
 
-/* Fills in the defaults. */
+/* Adds to those given before, and fills in the defaults. */
 void session_take_options(session *self, const tw_session_options *wanted);
 
 /* These set `out_of_memory` if they must. The first posts what is in `message`. */

@@ -20,6 +20,9 @@ uint32_t spatial_dimensions(const spatial_index *index);
 /* The coordinates in a value of the component. False unless they are finite. */
 bool spatial_read(const spatial_index *index, const void *value, double position[3]);
 
+/* Raises an error unless the search's options suit its shape. */
+bool spatial_check_shape(tw_world *world, const tw_search *given);
+
 /* Takes in what was written since the last update. The functions below answer as of then, except
  * that an entity leaves at once when it loses its position. */
 void spatial_update(spatial_index *index);

@@ -131,6 +131,12 @@ bool tw_spatial_attach(tw_world *world, const tw_component *position, double cel
     if (dimensions < 2)
         return ecs_fail(world, "cannot index %s: its first two fields must be floats or doubles",
                         position->name);
+    const char *third = dimensions == 3 ? description_field(position, 2).name : "z";
+    if (third[1] || !strchr("xyzXYZ", third[0]))
+        return ecs_fail(world,
+                        "cannot index %s: is %s a coordinate? If so name it z, and if not move it "
+                        "to another component",
+                        position->name, third);
     return attach(&plan, component, dimensions, cell_size);
 }
 

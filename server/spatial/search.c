@@ -222,13 +222,20 @@ static bool aim(tw_world *world, search *state)
     return isfinite(state->length) || ecs_fail(world, "cannot search: the ray has no end");
 }
 
+bool spatial_check_shape(tw_world *world, const tw_search *given)
+{
+    if (given->shape > TW_RAY)
+        return ecs_fail(world, "cannot search: the shape is unknown");
+    if (given->shape == TW_RADIUS && (given->to[0] != 0 || given->to[1] != 0 || given->to[2] != 0))
+        return ecs_fail(world, "cannot search: .to needs a .shape of TW_RAY or TW_BOX");
+    return given->radius >= 0 || ecs_fail(world, "cannot search: the radius is negative or NaN");
+}
+
 static bool check(tw_world *world, search *state)
 {
     tw_search *given = &state->given;
-    if (given->shape > TW_RAY)
-        return ecs_fail(world, "cannot search: the shape is unknown");
-    if (!(given->radius >= 0))
-        return ecs_fail(world, "cannot search: the radius is negative or NaN");
+    if (!spatial_check_shape(world, given))
+        return false;
     if (state->points->dimensions == 2)
         given->at[2] = given->to[2] = 0;
     for (uint32_t axis = 0; axis < 3; axis++)

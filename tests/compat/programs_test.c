@@ -1,4 +1,5 @@
 /* Programs and scripts that were made for version 1, with today's daemon and library. */
+#include "tests/support/await.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -20,6 +21,7 @@ Test(programs, those_built_on_the_old_headers_run)
     START_DAEMON(&server, "--game", "v1_built_then");
     START(&client, "v1_built_then", server.address);
     expect_success();
+    assert_contains(process_log(&server), "the mine is shut");
 }
 
 Test(programs, their_sources_build_on_todays_headers_and_run)

@@ -43,6 +43,8 @@ Test(cxx, a_game_and_a_client_in_cxx_share_descriptions_with_c)
     tw_entity ball = tw_pair_target(world, rig_player(line), &Chases);
     cr_assert_eq(tw_get(world, ball, Count)->n, 1);
     const Position *seen = tw_client_get(rig_mirror(line), ball, Position);
+    cr_assert(tw_client_has(rig_mirror(line), ball, Position) &&
+              !tw_client_has(rig_mirror(line), 0, Position));
     cr_assert(seen->x == 7 && seen->y == 2);
 
     cr_assert(ask_from_cxx(rig_mirror(line), 5));

@@ -79,7 +79,8 @@ static void write_counter(const char *step)
              "local Count = tw.behaviour('Count', { n = 'i32' }, { sync = 'all' })\n"
              "function Count:update() %s end\n"
              "function game.start() tw.spawn { Count = true } end\n"
-             "function game.restore() print('restored', tw.single('Count').Count.n) end\n"
+             "function game.restore() print('restored', tw.single('Count').Count.n) end "
+             "function game.stop() print('stopped', tw.single('Count').Count.n) end\n"
              "function game.join(player)\n"
              "    local count = tw.single('Count').Count\n"
              "    print('found', count.n)\n"
@@ -115,6 +116,7 @@ Test(lua_daemon, saving_the_file_reloads_it_under_the_players)
     await_log("restored 7");
     players_leave();
     process_stop(&server);
+    assert_contains(process_log(&server), "stopped 70");
 }
 
 Test(lua_daemon, saving_a_module_reloads_the_game_too)

@@ -174,6 +174,18 @@ Test(seat, one_who_is_kept_stays_in_the_world_without_a_seat)
     cr_assert_str_eq(yard.calls, "JAJLB");
 }
 
+Test(seat, a_kept_player_leaves_once_the_tag_is_taken_away)
+{
+    play(0);
+    tw_add(yard.world, ann->player, tw_keep);
+    rig_leave(ann->line);
+    yard_run(10);
+    tw_remove(yard.world, ann->player, tw_keep);
+    rig_run(yard.host, 2);
+    cr_assert_not(tw_alive(yard.world, ann->player));
+    cr_assert_str_eq(yard.calls, "JAL");
+}
+
 Test(seat, a_guest_who_cannot_return_is_not_kept)
 {
     play(0);

@@ -159,6 +159,8 @@ static void check_search(void)
         .except = entities[random_below(&state, COUNT)],
         .shape = random_below(&state, TW_RAY + 1),
     };
+    if (search.shape == TW_RADIUS)
+        memset(search.to, 0, sizeof search.to);
     tw_hit hits[COUNT];
     uint32_t capacity = search.shape >= TW_NEAREST ? 1 + random_below(&state, 20) : COUNT;
     uint32_t count = tw_spatial_search_sized(world, &search, sizeof search, hits, capacity);

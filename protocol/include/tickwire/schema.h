@@ -201,7 +201,7 @@ template <typename T> const T *tw_address_(const T &value) { return &value; }
 template <typename T, size_t N> const T *tw_first_(const T (&items)[N]) { return items; }
 #define TW_VALUE_(T, ...) tw_address_(T{ __VA_ARGS__ })
 #define TW_ARRAY_(T, ...) (tw_first_<T>({ __VA_ARGS__ }))
-#define TW_LIST_(T, ...) ([] { static T const items[] = { __VA_ARGS__, NULL }; return items; }())
+#define TW_LIST_(T, ...) ([] { static constexpr T items[] = { __VA_ARGS__, NULL }; return items; }())
 #define TW_LINKAGE_ extern "C"
 
 template <typename T> struct tw_type_of_;

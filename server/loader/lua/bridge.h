@@ -10,6 +10,7 @@ enum tw_bridge_handler {
     TW_ON_SETUP = 1,
     TW_ON_START,
     TW_ON_RESTORE,
+    TW_ON_STOP,
     TW_ON_ADMIT,
     TW_ON_JOIN,
     TW_ON_AWAY,

@@ -60,7 +60,7 @@ static void notify(const tw_notice *notice)
     call(notice->world, (uintptr_t)notice->context, notice);
 }
 
-/* The game's callbacks. Each goes to the library first. */
+/* The game's callbacks. Each goes to the library first, but for `stop`. */
 
 static tw_bridge *bridge_of(tw_world *world)
 {
@@ -96,6 +96,13 @@ static void on_start(tw_world *world)
 static void on_restore(tw_world *world)
 {
     tell(world, bridge_of(world)->library->restore, TW_ON_RESTORE);
+}
+
+static void on_stop(tw_world *world)
+{
+    call(world, TW_ON_STOP, NULL);
+    if (bridge_of(world)->library->stop)
+        bridge_of(world)->library->stop(world);
 }
 
 static const char *on_admit(tw_world *world, const tw_player *who)
@@ -205,6 +212,7 @@ void calls_connect(tw_bridge *bridge)
                               .setup = on_setup,
                               .start = on_start,
                               .restore = on_restore,
+                              .stop = on_stop,
                               .admit = on_admit,
                               .join = on_join,
                               .away = on_away,

@@ -60,6 +60,11 @@ static void start(tw_world *world)
              TW_WITH(tw_visibility, .scope = TW_ALWAYS));
 }
 
+static void stop(tw_world *world)
+{
+    tw_log(world, "the mine is shut");
+}
+
 static const char *admit(tw_world *world, const tw_player *who)
 {
     (void)world;
@@ -105,5 +110,5 @@ TW_GAME(.name = "mine", .components = TW_COMPONENTS(MINE_COMPONENTS, &Tally_comp
         .relations = TW_RELATIONS(&Digs), .position = &Place_component, .input = &Stick_component,
         .server_events = TW_COMPONENTS(&Note_component),
         .client_events = TW_COMPONENTS(&Note_component), .settings = TW_SETTINGS("pin=1234"),
-        .setup = setup, .start = start, .restore = restore, .admit = admit, .join = join,
-        .event = event);
+        .setup = setup, .start = start, .restore = restore, .stop = stop, .admit = admit,
+        .join = join, .event = event);

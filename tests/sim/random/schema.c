@@ -36,7 +36,7 @@ static described *begin_struct(random_schema *self)
 /* Every field starts on eight bytes, which suits all types and leaves padding between them. */
 static void append(described *to, tw_field field)
 {
-    static const char *const names[MAX_FIELDS + 1] = { "a", "b", "c", "d", "e", "f",
+    static const char *const names[MAX_FIELDS + 1] = { "x", "y", "z", "d", "e", "f",
                                                        "g", "h", "i", "j", "k" };
     field.name = names[to->component.field_count];
     field.offset = to->component.size;

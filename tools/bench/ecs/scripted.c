@@ -1,6 +1,7 @@
 #include "tools/bench/ecs/scripted.h"
 
 #include "server/cli/clock.h"
+#include "server/ecs/host.h"
 #include "server/loader/loader.h"
 #include "server/loader/lua/script.h"
 #include "tools/bench/replication/heap.h"
@@ -57,7 +58,7 @@ static void pass_in_c(void *context)
 
 static void pass_in_lua(void *context)
 {
-    tw_world_step(context);
+    ecs_step(context);
 }
 
 /* Each turn returns the sum of the locations afterwards. */

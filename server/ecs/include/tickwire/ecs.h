@@ -70,6 +70,8 @@ static inline tw_world *tw_world_create(const tw_world_options *options, char *r
     return tw_world_create_sized(options, sizeof *options, reason, reason_size);
 }
 
+/* These two are not for a world that a session hosts. */
+
 /* Frees the world without calling observers. NULL is allowed. */
 TW_API void tw_world_destroy(tw_world *world);
 

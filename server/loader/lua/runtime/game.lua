@@ -16,7 +16,7 @@ local char_pointer = ffi.typeof("const char *")
 
 local SESSION_RULES = {
     tick_rate = options.whole(1, 2 ^ 31), max_players = options.whole(1, 2 ^ 31),
-    bytes_per_second = options.whole(1, 2 ^ 31), keep = options.flag,
+    bytes_per_second = options.whole(1, 2 ^ 31), run_while_empty = options.flag,
     view_radius = options.number, cell_size = options.number,
     grace_seconds = options.number, rewind_seconds = options.number,
 }
@@ -27,7 +27,7 @@ local RULES = {
 for key, rule in pairs(SESSION_RULES) do
     RULES[key] = rule
 end
-for callback in ("setup start restore admit join away back leave"):gmatch("%l+") do
+for callback in ("setup start restore stop admit join away back leave"):gmatch("%l+") do
     RULES[callback] = options.callback
 end
 
@@ -263,12 +263,12 @@ handlers[C.TW_ON_SETUP] = function()
     end
 end
 
-handlers[C.TW_ON_START] = function()
-    tell("start")
-end
-
-handlers[C.TW_ON_RESTORE] = function()
-    tell("restore")
+for callback, handler in pairs {
+    start = C.TW_ON_START, restore = C.TW_ON_RESTORE, stop = C.TW_ON_STOP,
+} do
+    handlers[handler] = function()
+        tell(callback)
+    end
 end
 
 for callback, handler in pairs {

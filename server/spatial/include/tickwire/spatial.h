@@ -12,8 +12,9 @@
 extern "C" {
 #endif
 
-/* Gives the world its index, once. The coordinates are the first two fields of `position`, and the
- * third if that is a float or a double too. Half the usual search radius is a good `cell_size`. */
+/* Gives the world its index, once. The coordinates are the first two fields of `position`. A third
+ * float or double that is no angle is one too, and must be named x, y or z. Half the usual search
+ * radius is a good `cell_size`. */
 TW_API bool tw_spatial_attach(tw_world *world, const tw_component *position, double cell_size);
 
 typedef struct tw_hit {

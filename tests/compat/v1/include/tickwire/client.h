@@ -94,6 +94,9 @@ TW_API const void *tw_client_get_component(tw_client *client, tw_entity entity,
 #define tw_client_get(client, entity, Type) \
     ((const Type *)tw_client_get_component(client, entity, &Type##_component))
 
+#define tw_client_has(client, entity, Type) \
+    (tw_client_get_component(client, entity, &Type##_component) != NULL)
+
 typedef struct tw_column {
     const tw_entity *entities;
     const void *values; /* a packed array of the component's struct */
@@ -147,7 +150,8 @@ typedef struct tw_change {
     const void *data; /* an EVENT's struct, or a REMOVED component's last value */
 } tw_change;
 
-/* Its data if the change is an event of this type, and otherwise NULL. */
+/* Its data if the change is an event of this type, and otherwise NULL. The type must be in the
+ * options. */
 #define tw_change_as(change, Type) TW_CHANGE_DATA_(change, TW_EVENT, Type)
 
 /* Its last value if the change removes this component, as a despawn does, and otherwise NULL. */

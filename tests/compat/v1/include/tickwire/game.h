@@ -30,7 +30,7 @@ TW_API extern const tw_component tw_player_component;
 
 /* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on one who
  * is to stay in the world, away, for however long it takes them to return; that does nothing for a
- * guest without a key, who cannot. */
+ * guest without a key, who cannot. Taking it from one who is away makes them leave. */
 TW_API extern const tw_component tw_away_component;
 TW_API extern const tw_component tw_keep_component;
 
@@ -94,7 +94,7 @@ typedef struct tw_game {
     const tw_component *const *components; /* all that it uses, the two below included */
     const tw_relation *const *relations;
 
-    /* Its first two or three fields place an entity, for views and spatial queries. */
+    /* It places an entity, for views and spatial queries; see tw_spatial_attach. */
     const tw_component *position;
 
     /* What clients send. Each tick, every entity that has this component and a tw_owner gets its
@@ -111,6 +111,10 @@ typedef struct tw_game {
     void (*setup)(tw_world *world);   /* configures, adds systems and observers; spawns nothing */
     void (*start)(tw_world *world);   /* fills a new world */
     void (*restore)(tw_world *world); /* rebuilds what is not saved, after a restart or a reload */
+
+    /* Frees what the game allocated, as each world that `setup` has seen is destroyed, even after
+     * an error. Nothing that it changes is saved or sent. */
+    void (*stop)(tw_world *world);
 
     /* At each login. Returns NULL to let the player in, or else the reason to give them. */
     const char *(*admit)(tw_world *world, const tw_player *who);
@@ -135,7 +139,7 @@ typedef struct tw_session_options {
     uint32_t tick_rate;        /* ticks a second, up to 240; 30 by default */
     uint32_t max_players;      /* with those whose seats are held; 1,024 by default */
     uint32_t bytes_per_second; /* each client's budget; 256,000 by default */
-    uint32_t keep;             /* if not zero, it runs on while it has no players */
+    uint32_t run_while_empty;  /* if not zero, it does not end for want of players */
     float view_radius;         /* by default everyone sees everything */
     float cell_size;           /* of the spatial index; by default half the view radius, or 16 */
     float grace_seconds;       /* that a lost player's seat is held, up to 3,600; 30 by default */
@@ -145,7 +149,7 @@ typedef struct tw_session_options {
 TW_API bool tw_session_configure_sized(tw_world *world, const tw_session_options *options,
                                        size_t size);
 
-/* Only in `setup`. The options are copied. */
+/* Only in `setup`. The options are copied, and those left zero stay as they were. */
 static inline bool tw_session_configure(tw_world *world, const tw_session_options *options)
 {
     return tw_session_configure_sized(world, options, sizeof *options);
