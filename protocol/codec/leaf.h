@@ -5,6 +5,7 @@
 
 #include <tickwire/schema.h>
 
+#include <math.h>
 #include <string.h>
 
 #define LEAF_TURN 6.283185307179586
@@ -101,7 +102,7 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
 /* To the nearest whole number, which must fit. Unlike llround it is inlined. */
 static inline int64_t leaf_round(double value)
 {
-    return (int64_t)(value + (value < 0 ? -0.5 : 0.5));
+    return (int64_t)(value + copysign(0.5, value));
 }
 
 /* Wraps rather than overflows, whatever the words are. */

@@ -3,14 +3,9 @@
 _Static_assert(TW_MAX_SYNCED_BYTES + CATALOG_MAX_COMPONENTS <= UINT16_MAX,
                "words must be countable");
 
-static size_t size_for(uint32_t word_count)
-{
-    return sizeof(version) + word_count * sizeof(uint64_t);
-}
-
 version *version_create(pool *blocks, uint32_t word_count)
 {
-    version *made = pool_take(blocks, size_for(word_count));
+    version *made = pool_take(blocks, version_size(word_count));
     if (made)
         *made = (version){ .word_count = (uint16_t)word_count };
     return made;
@@ -18,9 +13,9 @@ version *version_create(pool *blocks, uint32_t word_count)
 
 version *version_copy(pool *blocks, const version *original)
 {
-    version *copy = pool_take(blocks, size_for(original->word_count));
+    version *copy = pool_take(blocks, version_size(original->word_count));
     if (copy) {
-        memcpy(copy, original, size_for(original->word_count));
+        memcpy(copy, original, version_size(original->word_count));
         copy->next = NULL;
         copy->sharers = 0;
     }
@@ -32,7 +27,7 @@ void version_destroy(pool *blocks, version *self)
     if (self->sharers)
         self->sharers--;
     else
-        pool_give(blocks, self, size_for(self->word_count));
+        pool_give(blocks, self, version_size(self->word_count));
 }
 
 void version_destroy_chain(pool *blocks, version *first)
@@ -54,7 +49,7 @@ uint32_t part_count(const catalog *components, const version *self)
 
 bool version_is_predicted(const catalog *components, const version *self)
 {
-    if (!self->steered)
+    if (!components->predicted_count || self->audience != AUDIENCE_OWNER)
         return false;
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at))

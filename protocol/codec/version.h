@@ -21,6 +21,11 @@ typedef struct version {
     uint64_t words[];  /* for each component, in order: its number, then its block */
 } version;
 
+static inline size_t version_size(uint32_t word_count)
+{
+    return sizeof(version) + word_count * sizeof(uint64_t);
+}
+
 /* Its words are not initialised. NULL when memory runs out. */
 version *version_create(pool *blocks, uint32_t word_count);
 version *version_copy(pool *blocks, const version *original);

@@ -20,12 +20,12 @@ static void put_entity(msgpack_packer *packer, const schema *types, const replic
     const catalog *components = &types->components;
     msgpack_pack_array(packer, AUDIT_ITEMS);
     msgpack_pack_uint64(packer, of->entity);
-    msgpack_pack_uint64(packer, of->newest->tick);
+    msgpack_pack_uint64(packer, replica_newest(of)->tick);
     msgpack_pack_uint64(packer, ecs_parent(types->world, of->entity));
     msgpack_pack_uint64(packer, owned);
-    msgpack_pack_array(packer, part_count(components, of->newest));
-    for (part at = part_first(components, of->newest); at.number != PART_END;
-         at = part_next(components, of->newest, at)) {
+    msgpack_pack_array(packer, part_count(components, replica_newest(of)));
+    for (part at = part_first(components, replica_newest(of)); at.number != PART_END;
+         at = part_next(components, replica_newest(of), at)) {
         const void *data = schema_value(types, of->entity, at.number);
         msgpack_pack_array(packer, 1 + at.shape->leaves.count);
         msgpack_pack_uint64(packer, at.number);
@@ -42,7 +42,9 @@ static uint32_t measure_sample(const subscriber *to, const roster *entities, uin
     *entity_count = 0;
     for (uint32_t i = 0; i < handles; i++) {
         const replica *of = replica_under(to, entities, (to->audit_handle + i) % handles);
-        size += of ? MAX_BYTES_PER_ENTITY + (size_t)of->newest->word_count * MAX_BYTES_PER_WORD : 0;
+        size +=
+            of ? MAX_BYTES_PER_ENTITY + (size_t)replica_newest(of)->word_count * MAX_BYTES_PER_WORD
+               : 0;
         if (size > WIRE_MAX_FROM_SERVER)
             return i;
         *entity_count += of != NULL;

@@ -11,8 +11,9 @@ static bool put_state(encoder *self, const roster *entities, const entry *owed, 
     const catalog *components = &entities->types->components;
     const replica *of =
         entities->slots.items[number].replicas[schema_audience(entities->types, owed->owned)];
-    if (!of || !array_reserve(&self->bytes, self->bytes.count + record_max_size(of->newest)) ||
-        !array_reserve(&self->shares, self->shares.count + of->newest->word_count))
+    if (!of ||
+        !array_reserve(&self->bytes, self->bytes.count + record_max_size(replica_newest(of))) ||
+        !array_reserve(&self->shares, self->shares.count + replica_newest(of)->word_count))
         return false;
 
     record_source source = {
@@ -20,7 +21,7 @@ static bool put_state(encoder *self, const roster *entities, const entry *owed, 
         .tick = entities->versions.tick,
         .entity = of->entity,
         .owned = owed->owned,
-        .newest = of->newest,
+        .newest = replica_newest(of),
         .base =
             owed->has_baseline ? history_baseline(&entities->versions, of, owed->baseline) : NULL,
     };
@@ -29,7 +30,7 @@ static bool put_state(encoder *self, const roster *entities, const entry *owed, 
     for (uint32_t i = 0, count = record_put_state(&writer, &source, blocks); i < count; i++)
         self->shares.items[self->shares.count++] =
             (encoding_share){ self->encodings.count, blocks[i].number, blocks[i].bit_count };
-    made->version_tick = (uint32_t)of->newest->tick;
+    made->version_tick = (uint32_t)replica_newest(of)->tick;
     made->bit_count = (uint32_t)writer.count;
     return true;
 }

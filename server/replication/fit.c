@@ -19,7 +19,9 @@ static double difference(const leaf *self, double to, double from)
     if (!self->is_angle)
         return plain;
     double turn = LEAF_TURN * self->range.real.steps_per_unit;
-    return fabs(plain) <= turn / 2 ? plain : plain - turn * (double)leaf_round(plain / turn);
+    /* Without a branch: whether a trajectory has run past a whole turn is anyone's guess. */
+    int64_t turns = leaf_round(plain / turn) * (fabs(plain) > turn / 2);
+    return plain - turn * (double)turns;
 }
 
 /* Half the gap between neighbouring values of the field's type, at most. */

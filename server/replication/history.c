@@ -1,7 +1,5 @@
 #include "server/replication/history.h"
 
-#include "protocol/base/prefetch.h"
-
 #include <inttypes.h>
 
 enum { TICKS_BETWEEN_WARNINGS = 1800 };
@@ -16,61 +14,44 @@ bool history_init(history *self)
     return array_reserve(&self->numbers, ecs_component_count(self->types->world));
 }
 
-static void release_replaced(history *self, uint64_t tick)
-{
-    uint32_t count = self->replaced_on[tick % VERSION_GRACE_TICKS];
-    if (!count)
-        return;
-    version **spent = self->replaced.items + self->first_replaced;
-    /* They are about to hold this tick's versions. */
-    for (uint32_t i = 0; i < count; i++)
-        prefetch(spent[i], 3 * CACHE_LINE);
-    for (uint32_t i = 0; i < count; i++)
-        version_destroy(&self->blocks, spent[i]);
-    self->replaced_on[tick % VERSION_GRACE_TICKS] = 0;
-
-    self->first_replaced += count;
-    if (self->first_replaced > self->replaced.count / 2) {
-        self->replaced.count -= self->first_replaced;
-        memmove(self->replaced.items, spent + count, self->replaced.count * sizeof *spent);
-        self->first_replaced = 0;
-    }
-}
-
 void history_free(history *self)
 {
-    array_free(&self->replaced);
-    pool_free(&self->blocks);
+    archive_free(&self->replaced);
+    pool_free(&self->replicas);
     array_free(&self->block);
     array_free(&self->numbers);
     map_free(&self->warned);
 }
 
-void history_begin_tick(history *self, uint64_t tick)
-{
-    self->tick = tick;
-    release_replaced(self, tick);
-}
-
 const version *history_baseline(const history *self, const replica *of, uint32_t tick)
 {
     /* Past the grace, `next` points at a version that is gone. */
-    for (const version *at = of->newest; at->next && self->tick - at->tick < VERSION_GRACE_TICKS;
-         at = at->next)
+    for (const version *at = replica_newest(of);
+         at->next && self->tick - at->tick < VERSION_GRACE_TICKS; at = at->next)
         if ((uint32_t)at->next->tick == tick)
             return at->next;
     return NULL;
 }
 
-static size_t replica_size(uint32_t fit_count)
+static version *newest_of(replica *of)
 {
-    return sizeof(replica) + fit_count * sizeof(fit);
+    return (version *)(of + 1);
+}
+
+static fit *fits_of(replica *of)
+{
+    return (fit *)(newest_of(of)->words + newest_of(of)->word_count);
+}
+
+static size_t replica_size(uint32_t word_count, uint32_t fit_count)
+{
+    return sizeof(replica) + version_size(word_count) + fit_count * sizeof(fit);
 }
 
 void history_drop(history *self, replica *dropped)
 {
-    version_destroy(&self->blocks, dropped->newest);
-    pool_give(&self->blocks, dropped, replica_size(dropped->fit_count));
+    pool_give(&self->replicas, dropped,
+              replica_size(newest_of(dropped)->word_count, dropped->fit_count));
 }
 
 /* `faulty` is NULL for a component that does not fit its entity. */
@@ -126,13 +107,13 @@ static bool plain_leaf_changed(history *self, const leaf *each, const void *data
 static bool observe(history *self, replica *of, uint32_t written)
 {
     const catalog *components = &self->types->components;
-    const version *newest = of->newest;
+    const version *newest = newest_of(of);
     uint64_t elapsed = self->tick - newest->tick;
     uint64_t skipped = self->tick - of->observed_tick - 1;
     of->observed_tick = self->tick;
 
     bool changed = false;
-    fit *fits = of->fits;
+    fit *fits = fits_of(of);
     for (part at = part_first(components, newest); at.number != PART_END;
          at = part_next(components, newest, at)) {
         bool was_written = written & written_component(at.number);
@@ -174,49 +155,68 @@ static void capture_afresh(history *self, tw_entity entity, part at, uint64_t *b
     }
 }
 
-/* The block holds the old version's, moved on to this tick. */
-static void capture_again(history *self, tw_entity entity, part at, uint64_t *block,
-                          const fit *fits)
+/* Brings a block up to this tick from `elapsed` ticks ago. True if a trajectory has a rate. */
+static bool revise_block(history *self, tw_entity entity, part at, uint64_t *block, const fit *fits,
+                         uint64_t elapsed, uint32_t written)
 {
-    const void *data = schema_value(self->types, entity, at.number);
+    const void *data = written & written_component(at.number)
+                           ? schema_value(self->types, entity, at.number)
+                           : NULL;
+    bool moving = false;
     for (uint32_t i = 0; i < at.shape->leaves.count; i++) {
         const leaf *each = &at.shape->leaves.items[i];
-        if (each->kind == LEAF_TRAJECTORY)
-            fit_update(fits++, each, block + each->word);
-        else
+        uint64_t *words = block + each->word;
+        if (each->kind == LEAF_TRAJECTORY) {
+            words[TRAJECTORY_VALUE] = trajectory_at(words, elapsed);
+            fit_update(fits++, each, words);
+            moving |= words[TRAJECTORY_RATE] != 0;
+        } else if (data) {
             leaf_capture(each, data, block);
+        }
     }
+    return moving;
 }
 
-/* Fills the blocks of `to`'s newest version, which has its numbers. `from` is the replica as it
- * was, maybe the same one, and `old` its version; both are NULL for a fresh start. */
-static void fill_version(history *self, replica *to, const replica *from, const version *old)
+/* Turns the newest version into this tick's, where only values have changed. */
+static void revise(history *self, replica *of, uint32_t written)
 {
     const catalog *components = &self->types->components;
-    version *made = to->newest;
-    made->tick = to->observed_tick = self->tick;
-    made->parent = ecs_parent(self->types->world, to->entity);
-    made->teleports = to->teleports;
-    made->steered = schema_is_steered(self->types, to->entity, made->audience);
-    to->moving = false;
+    version *newest = newest_of(of);
+    uint64_t elapsed = self->tick - newest->tick;
+    const fit *fits = fits_of(of);
+    bool moving = false;
+    for (part at = part_first(components, newest); at.number != PART_END;
+         at = part_next(components, newest, at)) {
+        moving |=
+            revise_block(self, of->entity, at, newest->words + at.word, fits, elapsed, written);
+        fits += at.shape->trajectory_count;
+    }
+    newest->tick = self->tick;
+    of->moving = moving;
+}
 
-    fit *fits = to->fits;
+/* Fills the blocks of a new replica. It carries on with those that `from` has too, if not NULL. */
+static void fill(history *self, replica *made, replica *from, uint32_t written)
+{
+    const catalog *components = &self->types->components;
+    version *first = newest_of(made);
+    const version *old = from ? newest_of(from) : NULL;
+    fit *fits = fits_of(made);
     uint32_t old_fit = 0;
     part was = part_first(components, old);
-    for (part at = part_first(components, made); at.number != PART_END;
-         at = part_next(components, made, at)) {
+    for (part at = part_first(components, first); at.number != PART_END;
+         at = part_next(components, first, at)) {
         for (; was.number < at.number; was = part_next(components, old, was))
             old_fit += was.shape->trajectory_count;
-        uint64_t *block = made->words + at.word;
+        uint64_t *block = first->words + at.word;
         if (old && was.number == at.number) {
-            if (to != from)
-                memcpy(fits, from->fits + old_fit, at.shape->trajectory_count * sizeof *fits);
-            layout_advance(at.shape, old->words + was.word, self->tick - old->tick, block);
-            capture_again(self, to->entity, at, block, fits);
+            memcpy(block, old->words + was.word, at.shape->word_count * sizeof *block);
+            memcpy(fits, fits_of(from) + old_fit, at.shape->trajectory_count * sizeof *fits);
+            made->moving |=
+                revise_block(self, made->entity, at, block, fits, self->tick - old->tick, written);
         } else {
-            capture_afresh(self, to->entity, at, block, fits);
+            capture_afresh(self, made->entity, at, block, fits);
         }
-        to->moving |= part_moves(at.shape, block);
         fits += at.shape->trajectory_count;
     }
 }
@@ -267,7 +267,7 @@ static bool has_listed_components(const history *self, const version *state)
     return at.number == PART_END;
 }
 
-/* A replica for the listed components, with a version that has their numbers and no values yet. */
+/* A replica for the listed components, whose version has no values yet. */
 static replica *create_listed(history *self, tw_entity entity, audience to, uint8_t teleports)
 {
     uint32_t word_count = 0;
@@ -276,17 +276,21 @@ static replica *create_listed(history *self, tw_entity entity, audience to, uint
         word_count += 1 + layout_of(self, self->numbers.items[i], to)->word_count;
         fit_count += layout_of(self, self->numbers.items[i], to)->trajectory_count;
     }
-    version *first = version_create(&self->blocks, word_count);
-    replica *made = first ? pool_take(&self->blocks, replica_size(fit_count)) : NULL;
-    if (!made) {
-        version_destroy_chain(&self->blocks, first);
+    replica *made = pool_take(&self->replicas, replica_size(word_count, fit_count));
+    if (!made)
         return NULL;
-    }
 
-    *made = (replica){
-        .entity = entity, .newest = first, .fit_count = fit_count, .teleports = teleports
-    };
-    first->audience = (uint8_t)to;
+    *made = (replica){ .entity = entity,
+                       .observed_tick = self->tick,
+                       .fit_count = fit_count,
+                       .teleports = teleports };
+    version *first = newest_of(made);
+    *first = (version){ .tick = self->tick,
+                        .parent = ecs_parent(self->types->world, entity),
+                        .word_count = (uint16_t)word_count,
+                        .steered = schema_is_steered(self->types, entity, to),
+                        .audience = (uint8_t)to,
+                        .teleports = teleports };
     for (uint32_t i = 0, word = 0; i < self->numbers.count; i++) {
         first->words[word] = self->numbers.items[i];
         word += 1 + layout_of(self, self->numbers.items[i], to)->word_count;
@@ -299,51 +303,46 @@ replica *history_start(history *self, tw_entity entity, audience to, uint8_t tel
     list_components(self, entity, to);
     replica *made = create_listed(self, entity, to, teleports);
     if (made)
-        fill_version(self, made, NULL, NULL);
+        fill(self, made, NULL, 0);
     return made;
 }
 
-static bool add_version(history *self, replica **captured, bool reshaped)
+/* Whether anything of it but values changed. It lists its components. */
+static bool has_new_outline(history *self, const replica *of)
+{
+    const version *newest = replica_newest(of);
+    list_components(self, of->entity, newest->audience);
+    return !has_listed_components(self, newest) || of->teleports != newest->teleports ||
+           newest->steered != schema_is_steered(self->types, of->entity, newest->audience) ||
+           newest->parent != ecs_parent(self->types->world, of->entity);
+}
+
+/* Moves it to a replica with the listed components. No trajectory carries on past a teleport. */
+static bool rebuild(history *self, replica **captured, uint32_t written)
 {
     replica *from = *captured;
-    version *old = from->newest;
-    if (!array_reserve(&self->replaced, self->replaced.count + 1))
+    const version *old = newest_of(from);
+    replica *made = create_listed(self, from->entity, old->audience, from->teleports);
+    if (!made)
         return false;
-
-    replica *to = from;
-    if (reshaped) {
-        to = create_listed(self, from->entity, old->audience, from->teleports);
-        if (!to)
-            return false;
-    } else {
-        version *copy = version_copy(&self->blocks, old);
-        if (!copy)
-            return false;
-        to->newest = copy;
-    }
-
-    fill_version(self, to, from, to->teleports == old->teleports ? old : NULL);
-    to->newest->next = old;
-    self->replaced.items[self->replaced.count++] = old;
-    self->replaced_on[self->tick % VERSION_GRACE_TICKS]++;
-    if (reshaped)
-        pool_give(&self->blocks, from, replica_size(from->fit_count));
-    *captured = to;
+    fill(self, made, from->teleports == old->teleports ? from : NULL, written);
+    history_drop(self, from);
+    *captured = made;
     return true;
 }
 
 bool history_capture(history *self, replica **captured, uint32_t written)
 {
-    replica *of = *captured;
-    bool changed = observe(self, of, written);
-    bool reshaped = false;
-    if (written & WRITTEN_OUTLINE) {
-        list_components(self, of->entity, of->newest->audience);
-        reshaped = !has_listed_components(self, of->newest);
-        changed |= reshaped || of->teleports != of->newest->teleports ||
-                   of->newest->steered !=
-                       schema_is_steered(self->types, of->entity, of->newest->audience) ||
-                   of->newest->parent != ecs_parent(self->types->world, of->entity);
-    }
-    return !changed || add_version(self, captured, reshaped);
+    bool changed = observe(self, *captured, written);
+    bool reshaped = (written & WRITTEN_OUTLINE) && has_new_outline(self, *captured);
+    if (!changed && !reshaped)
+        return true;
+
+    version *old = archive_keep(&self->replaced, newest_of(*captured), self->tick);
+    if (!old || (reshaped && !rebuild(self, captured, written)))
+        return false;
+    if (!reshaped)
+        revise(self, *captured, written);
+    newest_of(*captured)->next = old;
+    return true;
 }

@@ -4,31 +4,33 @@
 #define SERVER_REPLICATION_HISTORY_H
 
 #include "protocol/base/map.h"
-#include "protocol/codec/version.h"
+#include "server/replication/archive.h"
 #include "server/replication/fit.h"
 #include "server/replication/schema.h"
 
-/* One entity as one audience sees it. */
+/* One entity as one audience sees it. All that a tick reads of it is in one block: this, then its
+ * newest version, then a fit for each trajectory of that, in order. */
 typedef struct replica {
     tw_entity entity;
-    version *newest;
     uint64_t observed_tick;
     uint32_t fit_count;
     uint8_t teleports;
     bool moving; /* a trajectory has a rate, so it must be captured even if nothing is written */
-    fit fits[];  /* one for each trajectory of the newest version, in order */
 } replica;
+
+static inline const version *replica_newest(const replica *self)
+{
+    return (const version *)(self + 1);
+}
 
 typedef struct history {
     const schema *types;
     uint64_t tick;
-    pool blocks;
-    ARRAY(version *) replaced; /* in that order, from `first_replaced` on */
-    uint32_t first_replaced;
-    uint32_t replaced_on[VERSION_GRACE_TICKS]; /* how many, by tick, wrapped */
-    ARRAY(uint64_t) block;                     /* room for any component's */
-    ARRAY(uint32_t) numbers;                   /* room for every component's */
-    hash_map warned;                           /* from a leaf to the tick of its last warning */
+    pool replicas;
+    archive replaced;
+    ARRAY(uint64_t) block;   /* room for any component's */
+    ARRAY(uint32_t) numbers; /* room for every component's */
+    hash_map warned;         /* from a leaf to the period of its last warning */
     void (*warn)(void *context, const char *line);
     void *context;
 } history;
@@ -44,8 +46,6 @@ static inline uint32_t written_component(uint32_t wire_number)
 /* Only `types`, `warn` and `context` are set beforehand. False when memory runs out. */
 bool history_init(history *self);
 void history_free(history *self);
-
-void history_begin_tick(history *self, uint64_t tick);
 
 /* NULL when memory runs out. */
 replica *history_start(history *self, tw_entity entity, audience to, uint8_t teleports);

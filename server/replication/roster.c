@@ -238,7 +238,7 @@ static bool capture(roster *self, uint32_t number)
         if (!at->replicas[to])
             continue;
         self->out_of_memory |= !history_capture(&self->versions, &at->replicas[to], at->written);
-        if (at->replicas[to]->newest->tick == self->versions.tick)
+        if (replica_newest(at->replicas[to])->tick == self->versions.tick)
             roster_note(self, number, (unsigned)NEWS_CHANGED << to);
         moving |= at->replicas[to]->moving;
     }
@@ -255,16 +255,12 @@ static const replica *replica_in_turn(const roster *self, uint32_t turn)
 
 static void capture_all(roster *self)
 {
-    for (uint32_t turn = 0; turn < 2 * PREFETCH_AHEAD; turn++)
-        prefetch(replica_in_turn(self, turn), 3 * CACHE_LINE);
+    for (uint32_t turn = 0; turn < PREFETCH_AHEAD; turn++)
+        prefetch(replica_in_turn(self, turn), 4 * CACHE_LINE);
 
     uint32_t kept = 0;
     for (uint32_t turn = 0; turn < self->to_capture.count; turn++) {
-        prefetch(replica_in_turn(self, turn + 2 * PREFETCH_AHEAD), 3 * CACHE_LINE);
-        const replica *soon = replica_in_turn(self, turn + PREFETCH_AHEAD);
-        if (soon)
-            prefetch(soon->newest, 3 * CACHE_LINE);
-
+        prefetch(replica_in_turn(self, turn + PREFETCH_AHEAD), 4 * CACHE_LINE);
         uint32_t number = self->to_capture.items[turn];
         if (capture(self, number))
             self->to_capture.items[kept++] = number;
@@ -279,7 +275,7 @@ void roster_update(roster *self, uint64_t tick)
     /* A small world is fetched whole, which is quicker than bit by bit. */
     if (self->slots.count <= SMALL_WORLD)
         prefetch(self->slots.items, self->slots.count * sizeof(slot));
-    history_begin_tick(&self->versions, tick);
+    self->versions.tick = tick;
     if (self->bounded_views)
         spatial_update(self->index);
     for (uint32_t i = 0; i < self->noted.count; i++)

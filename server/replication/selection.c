@@ -41,7 +41,7 @@ static double bits_with_handles(const view *shown, uint64_t record_bits, uint32_
 static bool is_predicted(const roster *entities, uint32_t number)
 {
     const replica *of = entities->slots.items[number].replicas[AUDIENCE_OWNER];
-    return of && version_is_predicted(&entities->types->components, of->newest);
+    return of && version_is_predicted(&entities->types->components, replica_newest(of));
 }
 
 static float weight_of(const selection_request *request, uint32_t handle)

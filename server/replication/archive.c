@@ -1,0 +1,63 @@
+#include "server/replication/archive.h"
+
+#include "protocol/base/prefetch.h"
+
+enum { PAGE_SIZE = 4096 };
+
+/* Its versions follow, from the next cache line on. */
+struct archive_page {
+    archive_page *newer;
+    uint64_t closed_tick; /* none of its versions was replaced later */
+    size_t size;
+};
+
+static void give_back_expired(archive *self, uint64_t tick)
+{
+    while (self->oldest != self->newest &&
+           tick - self->oldest->closed_tick >= VERSION_GRACE_TICKS) {
+        archive_page *expired = self->oldest;
+        self->oldest = expired->newer;
+        pool_give(&self->pages, expired, expired->size);
+    }
+}
+
+static bool turn_page(archive *self, size_t wanted, uint64_t tick)
+{
+    give_back_expired(self, tick);
+    size_t size = PAGE_SIZE;
+    while (size < CACHE_LINE + wanted)
+        size *= 2;
+    archive_page *page = pool_take(&self->pages, size);
+    if (!page)
+        return false;
+
+    *page = (archive_page){ .size = size };
+    if (self->newest) {
+        self->newest->newer = page;
+        self->newest->closed_tick = tick;
+    } else {
+        self->oldest = page;
+    }
+    self->newest = page;
+    self->unused = (char *)page + CACHE_LINE;
+    self->unused_size = size - CACHE_LINE;
+    return true;
+}
+
+version *archive_keep(archive *self, const version *replaced, uint64_t tick)
+{
+    size_t size = version_size(replaced->word_count);
+    if (size > self->unused_size && !turn_page(self, size, tick))
+        return NULL;
+    version *copy = memcpy(self->unused, replaced, size);
+    self->unused += size;
+    self->unused_size -= size;
+    prefetch(self->unused + size, 2 * CACHE_LINE);
+    return copy;
+}
+
+void archive_free(archive *self)
+{
+    pool_free(&self->pages);
+    *self = (archive){ 0 };
+}
