@@ -9,10 +9,10 @@ enum { BYTES_PER_SECOND = 4096, MAX_BYTES_PER_ENTITY = 40, MAX_BYTES_PER_WORD = 
 /* NULL unless the handle is shown. */
 static const replica *replica_under(const subscriber *to, const roster *entities, uint32_t handle)
 {
-    const entry *held = &to->shown.entries.items[handle];
-    const slot *at = &entities->slots.items[to->shown.slots.items[handle]];
-    return held->state == ENTRY_SHOWN ? at->replicas[schema_audience(entities->types, held->owned)]
-                                      : NULL;
+    const entry *held = view_entry(&to->shown, handle);
+    return held->state == ENTRY_SHOWN
+               ? roster_replica(entities, view_slot(&to->shown, handle), held->owned)
+               : NULL;
 }
 
 static void put_entity(msgpack_packer *packer, const schema *types, const replica *of, bool owned)
@@ -37,7 +37,7 @@ static void put_entity(msgpack_packer *packer, const schema *types, const replic
 /* How many handles from `audit_handle` on surely fit one message, and the entities among them. */
 static uint32_t measure_sample(const subscriber *to, const roster *entities, uint32_t *entity_count)
 {
-    uint32_t handles = to->shown.entries.count;
+    uint32_t handles = to->shown.count;
     size_t size = MAX_BYTES_PER_ENTITY * 2;
     *entity_count = 0;
     for (uint32_t i = 0; i < handles; i++) {
@@ -55,7 +55,7 @@ static uint32_t measure_sample(const subscriber *to, const roster *entities, uin
 bool audit_send(subscriber *to, const roster *entities, workbench *bench, uint32_t tick_rate)
 {
     uint32_t entity_count;
-    uint32_t handles = to->shown.entries.count;
+    uint32_t handles = to->shown.count;
     uint32_t sampled = measure_sample(to, entities, &entity_count);
 
     message_writer *writer = &bench->audit;
@@ -69,7 +69,7 @@ bool audit_send(subscriber *to, const roster *entities, workbench *bench, uint32
         const replica *of = replica_under(to, entities, to->audit_handle);
         if (of)
             put_entity(&writer->packer, entities->types, of,
-                       to->shown.entries.items[to->audit_handle].owned);
+                       view_entry(&to->shown, to->audit_handle)->owned);
     }
 
     to->audit_tick += tick_rate + (uint64_t)writer->bytes.count * tick_rate / BYTES_PER_SECOND;

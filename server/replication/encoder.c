@@ -3,34 +3,56 @@
 #include "protocol/base/prefetch.h"
 #include "protocol/codec/record.h"
 
-enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 4 };
+enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 2 };
 
-static bool put_state(encoder *self, const roster *entities, const entry *owed, uint32_t number,
+static bool resize_table(encoder *self, size_t encodings)
+{
+    size_t count = FIRST_CELLS;
+    while (count < encodings * CELLS_PER_ENCODING)
+        count *= 2;
+    if (!array_reserve(&self->cells, count))
+        return false;
+    self->cells.count = 0;
+    array_zero_tail(self->cells.items, &self->cells.count, count, sizeof *self->cells.items);
+    for (uint32_t place = 0; place < self->encodings.count; place++)
+        *encoder_probe(self, self->encodings.items[place].key) = place + 1;
+    return true;
+}
+
+bool encoder_reserve(encoder *self, uint32_t count)
+{
+    size_t most = (size_t)self->encodings.count + count;
+    return array_reserve(&self->encodings, most) &&
+           array_reserve(&self->requests, self->requests.count + count) &&
+           (most * CELLS_PER_ENCODING <= self->cells.count ||
+            resize_table(self, most > self->expected ? most : self->expected));
+}
+
+static bool put_state(encoder *self, const roster *entities, const encoding_request *wanted,
                       encoding *made)
 {
-    const catalog *components = &entities->types->components;
-    const replica *of =
-        entities->slots.items[number].replicas[schema_audience(entities->types, owed->owned)];
-    if (!of ||
-        !array_reserve(&self->bytes, self->bytes.count + record_max_size(replica_newest(of))) ||
-        !array_reserve(&self->shares, self->shares.count + replica_newest(of)->word_count))
+    if (!wanted->of)
+        return false;
+    const version *newest = replica_newest(wanted->of);
+    if (!array_reserve(&self->bytes, self->bytes.count + record_max_size(newest)) ||
+        !array_reserve(&self->blocks, self->blocks.count + newest->word_count))
         return false;
 
+    const entry *owed = &wanted->owed;
     record_source source = {
-        .components = components,
+        .components = &entities->types->components,
         .tick = entities->versions.tick,
-        .entity = of->entity,
+        .entity = wanted->of->entity,
         .owned = owed->owned,
-        .newest = replica_newest(of),
-        .base =
-            owed->has_baseline ? history_baseline(&entities->versions, of, owed->baseline) : NULL,
+        .newest = newest,
+        .base = owed->has_baseline
+                    ? history_baseline(&entities->versions, wanted->of, owed->baseline)
+                    : NULL,
     };
     bit_writer writer = { .bytes = self->bytes.items + self->bytes.count };
-    record_block blocks[CATALOG_MAX_COMPONENTS];
-    for (uint32_t i = 0, count = record_put_state(&writer, &source, blocks); i < count; i++)
-        self->shares.items[self->shares.count++] =
-            (encoding_share){ self->encodings.count, blocks[i].number, blocks[i].bit_count };
-    made->version_tick = (uint32_t)replica_newest(of)->tick;
+    made->block_count = record_put_state(&writer, &source, self->blocks.items + self->blocks.count);
+    self->blocks.count += made->block_count;
+    made->version_tick = (uint32_t)newest->tick;
     made->bit_count = (uint32_t)writer.count;
     return true;
 }
@@ -45,71 +67,69 @@ static bool put_removal(encoder *self, const entry *owed, encoding *made)
     return true;
 }
 
-static void enter(encoder *self, uint32_t place)
+static bool encode(encoder *self, const roster *entities, const encoding_request *wanted,
+                   encoding *made)
 {
-    encoding *entered = &self->encodings.items[place];
-    entered->cell = encoder_probe(self, entered->key);
-    self->cells.items[entered->cell] = place + 1;
-}
-
-static bool make_room(encoder *self)
-{
-    if (self->encodings.count < self->cells.count / CELLS_PER_ENCODING)
-        return true;
-    size_t count = self->cells.count ? 2 * (size_t)self->cells.count : FIRST_CELLS;
-    if (!array_reserve(&self->cells, count))
+    if (!(wanted->owed.state == ENTRY_SHOWN ? put_state(self, entities, wanted, made)
+                                            : put_removal(self, &wanted->owed, made)))
         return false;
-    self->cells.count = 0;
-    array_zero_tail(self->cells.items, &self->cells.count, count, sizeof *self->cells.items);
-    for (uint32_t place = 0; place < self->encodings.count; place++)
-        enter(self, place);
+    if (made->bit_count <= ENCODING_INLINE_BITS) {
+        made->bits =
+            bits_low(bits_load_word(self->bytes.items + self->bytes.count), made->bit_count);
+    } else {
+        made->bits = self->bytes.count;
+        self->bytes.count += (uint32_t)bits_to_bytes(made->bit_count);
+    }
     return true;
 }
 
-uint32_t encoder_add(encoder *self, const roster *entities, const entry *owed, uint32_t number)
+/* A slot leads to a replica, and that to a baseline. Each step is taken for all requests before the
+ * next, so that their waits for memory overlap. */
+static void fetch_versions(encoding_request *requests, uint32_t count, const roster *entities)
 {
-    uint32_t place = self->encodings.count;
-    encoding made = { .key = encoder_key(owed, number), .bits = self->bytes.count };
-    if (!make_room(self) || !array_reserve(&self->encodings, place + 1) ||
-        !(owed->state == ENTRY_SHOWN ? put_state(self, entities, owed, number, &made)
-                                     : put_removal(self, owed, &made)))
-        return MAP_ABSENT;
-
-    if (made.bit_count <= ENCODING_INLINE_BITS)
-        made.bits = bits_low(bits_load_word(self->bytes.items + self->bytes.count), made.bit_count);
-    else
-        self->bytes.count += (uint32_t)bits_to_bytes(made.bit_count);
-    self->encodings.items[self->encodings.count++] = made;
-    enter(self, place);
-    return place;
+    for (uint32_t i = 0; i < count; i++) {
+        requests[i].of = roster_replica(entities, requests[i].slot, requests[i].owed.owned);
+        prefetch(requests[i].of, 3 * CACHE_LINE);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (requests[i].of)
+            prefetch(replica_newest(requests[i].of)->next, 2 * CACHE_LINE);
 }
 
-void encoder_fetch(const encoder *self)
+bool encoder_fulfil(encoder *self, const roster *entities)
 {
-    enum { MOST = 64 };
-    uint32_t count = self->encodings.capacity < MOST ? self->encodings.capacity : MOST;
-    prefetch(self->cells.items, 2 * count * CELLS_PER_ENCODING * sizeof *self->cells.items);
-    prefetch(self->encodings.items, count * sizeof(encoding));
-    prefetch(self->shares.items, 2 * count * sizeof(encoding_share));
+    uint32_t count = self->requests.count;
+    uint32_t first = self->encodings.count - count;
+    self->requests.count = 0;
+    fetch_versions(self->requests.items, count, entities);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!encode(self, entities, &self->requests.items[i], &self->encodings.items[first + i])) {
+            /* No other client may find the empty ones. A table that need not grow cannot fail. */
+            self->encodings.count = first + i;
+            resize_table(self, self->encodings.count);
+            return false;
+        }
+    }
+    return true;
 }
 
 void encoder_end_tick(encoder *self, uint64_t *component_bits)
 {
-    for (uint32_t i = 0; i < self->shares.count; i++) {
-        encoding_share each = self->shares.items[i];
-        component_bits[each.number] +=
-            (uint64_t)each.bit_count * self->encodings.items[each.encoding].copies;
+    const record_block *block = self->blocks.items;
+    for (uint32_t place = 0; place < self->encodings.count; place++) {
+        const encoding *each = &self->encodings.items[place];
+        for (uint32_t i = 0; i < each->block_count; i++, block++)
+            component_bits[block->number] += (uint64_t)block->bit_count * each->copies;
     }
-    /* One by one, because a single busy tick can leave the table very large. */
-    for (uint32_t i = 0; i < self->encodings.count; i++)
-        self->cells.items[self->encodings.items[i].cell] = 0;
-    self->encodings.count = self->bytes.count = self->shares.count = 0;
+    self->expected = self->encodings.count + self->encodings.count / 2;
+    self->encodings.count = self->bytes.count = self->blocks.count = self->cells.count = 0;
 }
 
 void encoder_free(encoder *self)
 {
     array_free(&self->cells);
     array_free(&self->encodings);
+    array_free(&self->requests);
     array_free(&self->bytes);
-    array_free(&self->shares);
+    array_free(&self->blocks);
 }

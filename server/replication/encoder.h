@@ -15,20 +15,24 @@ typedef struct encoding {
     uint32_t bit_count;
     uint32_t version_tick; /* its low bits */
     uint32_t copies;       /* counted by whoever sends it */
-    uint32_t cell;
+    uint32_t block_count;
 } encoding;
 
-/* What one component's values took of a record. */
-typedef struct encoding_share {
-    uint32_t encoding, number, bit_count;
-} encoding_share;
+/* A record that has its place among the encodings, but no bits yet. */
+typedef struct encoding_request {
+    entry owed;
+    uint32_t slot;
+    const replica *of;
+} encoding_request;
 
 /* The zero encoder is empty. */
 typedef struct encoder {
     ARRAY(uint32_t) cells; /* a hash table, of a power of two: places in `encodings`, plus one */
+    uint32_t expected;     /* encodings in this tick, judging by the last */
     ARRAY(encoding) encodings;
+    ARRAY(encoding_request) requests; /* for the last of the encodings */
     ARRAY(uint8_t) bytes;
-    ARRAY(encoding_share) shares;
+    ARRAY(struct record_block) blocks; /* of each encoding in turn */
 } encoder;
 
 /* Entries with the same key are owed the same bits. A removal's has no slot. */
@@ -41,30 +45,34 @@ static inline uint64_t encoder_key(const entry *owed, uint32_t number)
 }
 
 /* The cell that has the key, or the empty one where it would go. One entity's lie together. */
-static inline uint32_t encoder_probe(const encoder *self, uint64_t key)
+static inline uint32_t *encoder_probe(const encoder *self, uint64_t key)
 {
-    uint32_t at = (uint32_t)((key >> 32) * 0x9e3779b97f4a7c15U >> 32) + (uint32_t)key;
-    for (;; at++) {
-        uint32_t after = self->cells.items[at &= self->cells.count - 1];
-        if (!after || self->encodings.items[after - 1].key == key)
-            return at;
+    for (uint32_t at = (uint32_t)((key >> 32) * 0x9e3779b97f4a7c15U >> 32) + (uint32_t)key;; at++) {
+        uint32_t *cell = &self->cells.items[at & (self->cells.count - 1)];
+        if (!*cell || self->encodings.items[*cell - 1].key == key)
+            return cell;
     }
 }
 
-uint32_t encoder_add(encoder *self, const roster *entities, const entry *owed, uint32_t number);
+/* Makes room for `count` requests. False when memory runs out. */
+bool encoder_reserve(encoder *self, uint32_t count);
 
-/* The place in `encodings` of the record that the entry is owed, or MAP_ABSENT when memory runs
- * out. */
-static inline uint32_t encoder_find(encoder *self, const roster *entities, const entry *owed,
-                                    uint32_t number)
+/* The place in `encodings` that the entry's record will have once the requests are fulfilled. */
+static inline uint32_t encoder_request(encoder *self, const entry *owed, uint32_t number)
 {
-    uint32_t after =
-        self->cells.count ? self->cells.items[encoder_probe(self, encoder_key(owed, number))] : 0;
-    return after ? after - 1 : encoder_add(self, entities, owed, number);
+    uint64_t key = encoder_key(owed, number);
+    uint32_t *cell = encoder_probe(self, key);
+    if (!*cell) {
+        self->requests.items[self->requests.count++] =
+            (encoding_request){ .owed = *owed, .slot = number };
+        self->encodings.items[self->encodings.count++] = (encoding){ .key = key };
+        *cell = self->encodings.count;
+    }
+    return *cell - 1;
 }
 
-/* Fetches the start of its memory ahead of use. */
-void encoder_fetch(const encoder *self);
+/* Encodes the records that were requested. False when memory runs out. */
+bool encoder_fulfil(encoder *self, const roster *entities);
 
 /* Adds the bits that were sent to each component's count, and forgets the tick's records. */
 void encoder_end_tick(encoder *self, uint64_t *component_bits);

@@ -10,7 +10,6 @@
 typedef struct flown_record {
     uint32_t handle;
     uint32_t version_tick; /* its low bits */
-    uint16_t epoch;
 } flown_record;
 
 typedef struct flown_snapshot {
@@ -22,7 +21,8 @@ typedef struct flown_snapshot {
 /* The zero value is the start of a connection. */
 typedef struct flight {
     uint32_t oldest, next;       /* sequence numbers */
-    ARRAY(flown_record) records; /* of those snapshots, in order */
+    uint32_t settled;            /* how many of `records` are done with */
+    ARRAY(flown_record) records; /* the rest are those of the snapshots, in order */
     flown_snapshot snapshots[PACKET_WINDOW];
 } flight;
 
@@ -30,6 +30,9 @@ static inline uint32_t flight_unsettled(const flight *self)
 {
     return self->next - self->oldest;
 }
+
+/* Makes room to append `count` records. False when memory runs out. */
+bool flight_reserve(flight *self, uint32_t count);
 
 /* Its records have been appended already, and the window has room. */
 static inline void flight_add(flight *self, flown_snapshot sent)

@@ -1,7 +1,6 @@
 #include "server/replication/interest.h"
 
 #include "protocol/base/random.h"
-#include "protocol/codec/bits.h"
 #include "server/replication/placement.h"
 
 #include <math.h>
@@ -27,17 +26,9 @@ static bool is_within(const interest_pass *pass, const double position[3], doubl
     return roster_distance_squared(position, pass->eye->centre) <= radius * radius;
 }
 
-static uint32_t tick_of(const interest_pass *pass)
+static bool is_shown(const interest_pass *pass, uint32_t number)
 {
-    return (uint32_t)pass->entities->versions.tick;
-}
-
-/* MAP_ABSENT unless it is shown. */
-static uint32_t shown_handle(const view *shown, uint32_t number)
-{
-    uint32_t handle = map_get(&shown->handles, number);
-    return handle != MAP_ABSENT && shown->entries.items[handle].state == ENTRY_SHOWN ? handle
-                                                                                     : MAP_ABSENT;
+    return view_find_shown(pass->shown, number) != VIEW_NO_HANDLE;
 }
 
 static bool admits(const schema *types, tw_entity entity, const viewer *eye)
@@ -70,8 +61,7 @@ static bool may_see(const interest_pass *pass, tw_entity entity)
     const double *position = pass->entities->slots.items[anchor].position;
     return is_within(pass, position, entering_radius(pass)) ||
            (is_within(pass, position, leaving_radius(pass)) &&
-            (shown_handle(pass->shown, anchor) != MAP_ABSENT ||
-             shown_handle(pass->shown, roster_slot_of(entity)) != MAP_ABSENT));
+            (is_shown(pass, anchor) || is_shown(pass, roster_slot_of(entity))));
 }
 
 static void consider(interest_pass *pass, uint32_t number, tw_entity entity)
@@ -81,41 +71,41 @@ static void consider(interest_pass *pass, uint32_t number, tw_entity entity)
     bool owned = entity && schema_owner(types, entity) == pass->eye->player;
     audience to = schema_audience(types, owned);
     if (!at->synced[to] || !may_see(pass, entity)) {
-        uint32_t handle = shown_handle(pass->shown, number);
-        if (handle != MAP_ABSENT)
-            view_remove(pass->shown, handle, ENTRY_LEAVING, tick_of(pass));
+        uint32_t handle = view_find_shown(pass->shown, number);
+        if (handle != VIEW_NO_HANDLE)
+            view_remove(pass->shown, handle, ENTRY_LEAVING);
         return;
     }
 
-    uint32_t handle = view_show(pass->shown, number, owned, tick_of(pass));
-    if (handle == MAP_ABSENT ||
+    uint32_t handle = view_show(pass->shown, number, owned);
+    if (handle == VIEW_NO_HANDLE ||
         (!at->replicas[to] && !array_push(pass->uncaptured, 2 * number + to)))
         pass->out_of_memory = true;
     else
-        pass->shown->entries.items[handle].has_parent = ecs_parent(types->world, entity) != 0;
+        view_entry(pass->shown, handle)->has_parent = ecs_parent(types->world, entity) != 0;
 }
 
 static void reconsider(interest_pass *pass, uint32_t handle)
 {
-    uint32_t number = pass->shown->slots.items[handle];
+    uint32_t number = view_slot(pass->shown, handle);
     consider(pass, number, roster_entity_in(pass->entities, number));
 }
 
 static void take_news_of(interest_pass *pass, uint32_t handle)
 {
     view *shown = pass->shown;
-    uint32_t number = shown->slots.items[handle];
+    uint32_t number = view_slot(shown, handle);
     unsigned news = pass->entities->news.items[number];
-    const entry *held = &shown->entries.items[handle];
+    const entry *held = view_entry(shown, handle);
     if (news & NEWS_GONE) {
-        view_remove(shown, handle, ENTRY_DESPAWNED, tick_of(pass));
+        view_remove(shown, handle, ENTRY_DESPAWNED);
         return;
     }
     if (held->state != ENTRY_SHOWN)
         return;
 
     if (news & (unsigned)NEWS_CHANGED << schema_audience(pass->entities->types, held->owned))
-        view_mark_pending(shown, handle, tick_of(pass));
+        view_mark_pending(shown, handle);
     if ((news & NEWS_REVIEW) ||
         ((news & NEWS_JUMPED) && !isinf(pass->eye->radius) &&
          (held->has_parent ||
@@ -123,31 +113,29 @@ static void take_news_of(interest_pass *pass, uint32_t handle)
         reconsider(pass, handle);
 }
 
-/* Nearly all news is that a plain entity changed, which needs no look at its entry. Returns the
- * handles of the word that have other news. */
-static uint64_t take_plain_changes(interest_pass *pass, uint32_t word)
+static uint64_t news_of_eight(const uint8_t *news, const uint32_t *slots)
 {
-    view *shown = pass->shown;
-    const uint8_t *news = pass->entities->news.items;
-    const uint32_t *slots = shown->slots.items + 64 * word;
-    uint32_t count = shown->slots.count - 64 * word < 64 ? shown->slots.count - 64 * word : 64;
-    uint8_t gathered[64] = { 0 };
-    for (uint32_t i = 0; i < count; i++)
-        gathered[i] = news[slots[i]];
+    uint64_t eight = 0;
+    for (unsigned i = 0; i < 8; i++)
+        eight |= (uint64_t)news[slots[i]] << 8 * i;
+    return eight;
+}
 
+/* Nearly all news is that a plain entity changed, which needs no look at its entry. Returns the
+ * page's bits for those that have other news, or are not plain. */
+static uint64_t take_plain_changes(const interest_pass *pass, view_page *page)
+{
     uint8_t other_news = NEWS_GONE | NEWS_REVIEW | (isinf(pass->eye->radius) ? 0 : NEWS_JUMPED);
-    handle_bits *bits = &shown->bits.items[word];
-    uint64_t changed = 0, other = 0;
-    for (uint32_t i = 0; i < count; i += 8) {
-        uint64_t eight = bits_load_word(gathered + i);
+    uint64_t changed = 0, other = page->taken & ~page->plain;
+    for (unsigned i = 0, count = bit_length(page->taken); i < count; i += 8) {
+        uint64_t eight = news_of_eight(pass->entities->news.items, page->slots + i);
         changed |= (uint64_t)bit_for_each_byte(eight, NEWS_CHANGED) << i;
         other |= (uint64_t)bit_for_each_byte(eight, other_news) << i;
     }
-    other |= bits->taken & ~bits->plain;
     changed &= ~other;
-    for (uint64_t again = changed & bits->pending; again;)
-        view_note_missed(&shown->entries.items[view_take_handle(&again, word)]);
-    bits->pending |= changed;
+    for (uint64_t again = changed & page->pending; again;)
+        view_note_missed(&page->entries[view_take_bit(&again)]);
+    page->pending |= changed;
     return other;
 }
 
@@ -157,22 +145,22 @@ static void take_news(interest_pass *pass)
     enum { PROBE_COST = 16 };
     const roster *entities = pass->entities;
     const view *shown = pass->shown;
-    if (!array_reserve(&pass->scratch->handles, shown->slots.count + 1)) {
+    if (!array_reserve(&pass->scratch->handles, shown->count + 1)) {
         pass->out_of_memory = true;
         return;
     }
 
     uint32_t *handles = pass->scratch->handles.items;
     uint32_t count = 0;
-    if (entities->noted.count < shown->slots.count / PROBE_COST) {
+    if (entities->noted.count < shown->count / PROBE_COST) {
         for (uint32_t i = 0; i < entities->noted.count; i++) {
-            handles[count] = map_get(&shown->handles, entities->noted.items[i]);
-            count += handles[count] != MAP_ABSENT;
+            handles[count] = view_find(shown, entities->noted.items[i]);
+            count += handles[count] != VIEW_NO_HANDLE;
         }
     } else {
-        for (uint32_t word = 0; word < shown->bits.count; word++)
-            for (uint64_t other = take_plain_changes(pass, word); other;)
-                handles[count++] = view_take_handle(&other, word);
+        for (uint32_t page = 0; page < shown->pages.count; page++)
+            for (uint64_t other = take_plain_changes(pass, &shown->pages.items[page]); other;)
+                handles[count++] = page * VIEW_PAGE + view_take_bit(&other);
     }
     for (uint32_t i = 0; i < count; i++)
         take_news_of(pass, handles[i]);
@@ -193,7 +181,7 @@ static bool has_children(const interest_pass *pass, uint32_t number)
 /* One that is shown has had its news already, but its children may not be shown yet. */
 static void nominate_arrival(interest_pass *pass, uint32_t number)
 {
-    if (shown_handle(pass->shown, number) == MAP_ABSENT || has_children(pass, number))
+    if (!is_shown(pass, number) || has_children(pass, number))
         nominate(pass, number);
 }
 
@@ -221,7 +209,7 @@ static void find_arrivals(interest_pass *pass)
         if (is_within(pass, entities->followers.items[i].position, radius))
             nominate(pass, entities->followers.items[i].slot);
 
-    if (entities->arrivals.count <= 4 * pass->shown->slots.count + 256) {
+    if (entities->arrivals.count <= 4 * pass->shown->count + 256) {
         for (uint32_t i = 0; i < entities->arrivals.count; i++)
             if (is_within(pass, entities->arrivals.items[i].position, radius))
                 nominate_arrival(pass, entities->arrivals.items[i].slot);
@@ -245,9 +233,9 @@ static void rescan(interest_pass *pass)
         return;
     }
     uint8_t *marks = scratch->marks.items;
-    for (uint32_t handle = 0; handle < shown->slots.count; handle++)
-        marks[shown->slots.items[handle]] =
-            shown->entries.items[handle].state == ENTRY_SHOWN ? SHOWN : 0;
+    for (uint32_t handle = 0; handle < shown->count; handle++)
+        marks[view_slot(shown, handle)] =
+            view_entry(shown, handle)->state == ENTRY_SHOWN ? SHOWN : 0;
 
     double entering = entering_radius(pass);
     for (uint32_t i = 0, count = search(pass, leaving_radius(pass)); i < count; i++) {
@@ -258,9 +246,9 @@ static void rescan(interest_pass *pass)
         else if (found->distance_squared <= entering * entering)
             nominate(pass, number);
     }
-    for (uint32_t handle = 0; handle < shown->slots.count; handle++) {
-        uint32_t number = shown->slots.items[handle];
-        if (marks[number] == SHOWN || (marks[number] && shown->entries.items[handle].has_parent))
+    for (uint32_t handle = 0; handle < shown->count; handle++) {
+        uint32_t number = view_slot(shown, handle);
+        if (marks[number] == SHOWN || (marks[number] && view_entry(shown, handle)->has_parent))
             nominate(pass, number);
         marks[number] = 0;
     }
@@ -278,9 +266,9 @@ static void nominate_all(interest_pass *pass)
     }
     for (uint32_t i = 0; i < entities->unbounded.count; i++)
         nominate(pass, entities->unbounded.items[i]);
-    for (uint32_t handle = 0; handle < pass->shown->entries.count; handle++)
-        if (pass->shown->entries.items[handle].state == ENTRY_SHOWN)
-            nominate(pass, pass->shown->slots.items[handle]);
+    for (uint32_t handle = 0; handle < pass->shown->count; handle++)
+        if (view_entry(pass->shown, handle)->state == ENTRY_SHOWN)
+            nominate(pass, view_slot(pass->shown, handle));
 }
 
 static void nominate_announced(interest_pass *pass)

@@ -2,7 +2,6 @@
 
 #include "protocol/base/prefetch.h"
 #include "protocol/base/random.h"
-
 #include "protocol/wire/wire.h"
 #include "server/replication/audit.h"
 #include "server/replication/placement.h"
@@ -166,11 +165,11 @@ bool replication_receive(replication *self, subscriber *from, bit_reader *reader
 bool replication_shows(const replication *self, const subscriber *to, tw_entity entity)
 {
     uint32_t number = roster_slot_of(entity);
-    uint32_t handle = map_get(&to->shown.handles, number);
-    if (handle == MAP_ABSENT || to->shown.entries.items[handle].state != ENTRY_SHOWN)
-        return false;
-    audience seen_as = schema_audience(&self->types, to->shown.entries.items[handle].owned);
-    const replica *of = self->entities.slots.items[number].replicas[seen_as];
+    uint32_t handle = view_find_shown(&to->shown, number);
+    const replica *of =
+        handle == VIEW_NO_HANDLE
+            ? NULL
+            : roster_replica(&self->entities, number, view_entry(&to->shown, handle)->owned);
     return of && of->entity == entity;
 }
 
@@ -207,15 +206,20 @@ static void fetch_head(const subscriber *to)
 /* Nothing of a client is left in the caches from the last tick. A large view is read in order. */
 static void fetch(const subscriber *to)
 {
-    enum { MOST = 512 };
+    enum { MOST_PAGES = 8 };
     const flight *in_flight = &to->in_flight;
-    size_t handles = to->shown.entries.count < MOST ? to->shown.entries.count : MOST;
-    size_t records = in_flight->records.count < MOST ? in_flight->records.count : MOST;
     prefetch(&in_flight->snapshots[in_flight->oldest % PACKET_WINDOW], 2 * CACHE_LINE);
-    prefetch(in_flight->records.items, (records + 32) * sizeof(flown_record));
-    prefetch(to->shown.bits.items, (handles / 64 + 1) * sizeof(handle_bits));
-    prefetch(to->shown.slots.items, handles * sizeof(uint32_t));
-    prefetch(to->shown.entries.items, handles * sizeof(entry));
+    if (in_flight->records.items) {
+        prefetch(in_flight->records.items + in_flight->settled, 4 * CACHE_LINE);
+        prefetch(in_flight->records.items + in_flight->records.count, 4 * CACHE_LINE);
+    }
+    for (uint32_t i = 0; i < to->shown.pages.count && i < MOST_PAGES; i++) {
+        uint32_t rest = to->shown.count - i * VIEW_PAGE;
+        size_t handles = rest < VIEW_PAGE ? rest : VIEW_PAGE;
+        const view_page *page = &to->shown.pages.items[i];
+        prefetch(page, offsetof(view_page, slots) + handles * sizeof *page->slots);
+        prefetch(page->entries, handles * sizeof *page->entries);
+    }
 }
 
 static void update_view(replication *self, subscriber *to, workbench *bench)
@@ -233,7 +237,7 @@ static void update_view(replication *self, subscriber *to, workbench *bench)
     interest_update(&pass);
     to->deferred = bench->uncaptured.count > uncaptured;
 
-    uint32_t handles = to->shown.entries.count;
+    uint32_t handles = to->shown.count;
     if (pass.out_of_memory)
         to->failure = "the server ran out of memory";
     else if (handles > PACKET_MAX_HANDLES)
@@ -336,7 +340,6 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
         order_subscribers(self);
     if (self->subscribers.count)
         fetch(self->subscribers.items[0]);
-    encoder_fetch(&self->benches.items[0].records);
     roster_update(&self->entities, tick);
     if (self->entities.out_of_memory)
         return false;

@@ -74,6 +74,12 @@ static inline tw_entity roster_entity_in(const roster *self, uint32_t number)
     return ecs_entity_at(self->types->world, number - 1);
 }
 
+/* What a player is sent of the slot's entity, or NULL if that has not been captured. */
+static inline const replica *roster_replica(const roster *self, uint32_t number, bool owned)
+{
+    return self->slots.items[number].replicas[schema_audience(self->types, owned)];
+}
+
 static inline double roster_distance_squared(const double a[3], const double b[3])
 {
     return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) +

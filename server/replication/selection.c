@@ -14,12 +14,13 @@
 
 enum {
     MAX_SKIP_ORDER = 15,
+    PAGES_AT_ONCE = 4,                           /* encoded before a look at the budget */
     MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* with its first handle, which is sent whole */
 };
 
 unsigned selection_skip_order(const view *shown, uint32_t count)
 {
-    unsigned order = count ? bit_length(shown->entries.count / count / 2) : 0;
+    unsigned order = count ? bit_length(shown->count / count / 2) : 0;
     return order < MAX_SKIP_ORDER ? order : MAX_SKIP_ORDER;
 }
 
@@ -34,8 +35,7 @@ static double room_in_bits(const selection_request *request)
  * two bits for each doubling. */
 static double bits_with_handles(const view *shown, uint64_t record_bits, uint32_t count)
 {
-    return (double)(record_bits +
-                    (uint64_t)count * (bit_length(shown->entries.count / count / 2) + 4));
+    return (double)(record_bits + (uint64_t)count * (bit_length(shown->count / count / 2) + 4));
 }
 
 static bool is_predicted(const roster *entities, uint32_t number)
@@ -47,10 +47,10 @@ static bool is_predicted(const roster *entities, uint32_t number)
 static float weight_of(const selection_request *request, uint32_t handle)
 {
     const roster *entities = request->entities;
-    const entry *waiting = &request->shown->entries.items[handle];
+    const entry *waiting = view_entry(request->shown, handle);
     if (waiting->state != ENTRY_SHOWN)
         return REMOVAL_WEIGHT;
-    uint32_t number = request->shown->slots.items[handle];
+    uint32_t number = view_slot(request->shown, handle);
     if (waiting->owned)
         return is_predicted(entities, number) ? PREDICTED_WEIGHT : OWNED_WEIGHT;
     tw_entity entity = roster_entity_in(entities, number);
@@ -87,21 +87,21 @@ static void sift_down(contender *heap, uint32_t count, uint32_t at)
 static bool rank_pending(selection *self, const selection_request *request)
 {
     view *shown = request->shown;
-    if (!array_reserve(&self->heap, shown->entries.count) ||
-        !array_extend(&shown->weights, shown->entries.count))
+    if (!array_reserve(&self->heap, shown->count) || !array_extend(&shown->weights, shown->count))
         return false;
     uint16_t tick = (uint16_t)request->entities->versions.tick;
     uint32_t count = 0;
-    for (uint32_t word = 0; word < shown->bits.count; word++) {
-        for (uint64_t pending = shown->bits.items[word].pending; pending;) {
-            uint32_t handle = view_take_handle(&pending, word);
-            entry *waiting = &shown->entries.items[handle];
+    for (uint32_t number = 0; number < shown->pages.count; number++) {
+        view_page *page = &shown->pages.items[number];
+        for (uint64_t pending = page->pending; pending;) {
+            uint32_t place = view_take_bit(&pending), handle = number * VIEW_PAGE + place;
+            entry *waiting = &page->entries[place];
             if (!waiting->dated)
-                waiting->waiting_since = tick;
+                page->waiting_since[place] = tick;
             if (!waiting->weighed)
                 shown->weights.items[handle] = weight_of(request, handle);
             waiting->dated = waiting->weighed = true;
-            float ticks = (float)(uint16_t)(tick - waiting->waiting_since) + 1;
+            float ticks = (float)(uint16_t)(tick - page->waiting_since[place]) + 1;
             self->heap.items[count++] = (contender){ shown->weights.items[handle] * ticks, handle };
         }
     }
@@ -111,17 +111,48 @@ static bool rank_pending(selection *self, const selection_request *request)
     return true;
 }
 
-/* Adds the record to those chosen, for which there is room. False when memory runs out. */
-static inline bool choose(selection *self, const selection_request *request, uint32_t handle)
+/* Encodes the records that were chosen from `first` on, and counts their bits. */
+static bool measure_chosen(selection *self, const selection_request *request, uint32_t first)
+{
+    if (request->records->requests.count && !encoder_fulfil(request->records, request->entities))
+        return false;
+    for (uint32_t i = first; i < self->chosen.count; i++)
+        self->record_bits +=
+            request->records->encodings.items[self->chosen.items[i].encoding].bit_count;
+    return true;
+}
+
+/* This and the next add to those chosen, for which there is room. False when memory runs out. */
+static bool choose_one(selection *self, const selection_request *request, uint32_t handle)
 {
     const view *shown = request->shown;
-    uint32_t place = encoder_find(request->records, request->entities,
-                                  &shown->entries.items[handle], shown->slots.items[handle]);
-    if (place == MAP_ABSENT)
+    if (!encoder_reserve(request->records, 1))
         return false;
-    self->chosen.items[self->chosen.count++] = (choice){ handle, place };
-    self->record_bits += request->records->encodings.items[place].bit_count;
-    return true;
+    self->chosen.items[self->chosen.count++] =
+        (choice){ handle, encoder_request(request->records, view_entry(shown, handle),
+                                          view_slot(shown, handle)) };
+    return measure_chosen(self, request, self->chosen.count - 1);
+}
+
+/* All that is pending in some pages. */
+static bool choose_pages(selection *self, const selection_request *request, uint32_t number,
+                         uint32_t end)
+{
+    uint32_t first = self->chosen.count, count = first;
+    for (; number < end; number++) {
+        const view_page *page = &request->shown->pages.items[number];
+        if (page->pending && !encoder_reserve(request->records, VIEW_PAGE))
+            return false;
+        for (uint64_t pending = page->pending; pending;) {
+            uint32_t place = view_take_bit(&pending);
+            self->chosen.items[count++] =
+                (choice){ number * VIEW_PAGE + place,
+                          encoder_request(request->records, &page->entries[place],
+                                          page->slots[place]) };
+        }
+    }
+    self->chosen.count = count;
+    return measure_chosen(self, request, first);
 }
 
 static bool chosen_fit(const selection *self, const view *shown, double room)
@@ -145,7 +176,7 @@ static bool choose_by_priority(selection *self, const selection_request *request
     self->record_bits = self->chosen.count = 0;
     bool fitting = true;
     while (fitting && self->heap.count) {
-        if (!choose(self, request, self->heap.items[0].handle))
+        if (!choose_one(self, request, self->heap.items[0].handle))
             return false;
         fitting = chosen_fit(self, request->shown, room);
         self->heap.items[0] = self->heap.items[--self->heap.count];
@@ -164,12 +195,12 @@ bool selection_make(selection *self, const selection_request *request)
     double room = room_in_bits(request);
     self->record_bits = self->chosen.count = 0;
     self->held_back = false;
-    if (!array_reserve(&self->chosen, shown->entries.count))
+    if (!array_reserve(&self->chosen, shown->count))
         return false;
-    for (uint32_t word = 0; word < shown->bits.count; word++) {
-        for (uint64_t pending = shown->bits.items[word].pending; pending;)
-            if (!choose(self, request, view_take_handle(&pending, word)))
-                return false;
+    for (uint32_t page = 0; page < shown->pages.count; page += PAGES_AT_ONCE) {
+        uint32_t end = page + PAGES_AT_ONCE;
+        if (!choose_pages(self, request, page, end < shown->pages.count ? end : shown->pages.count))
+            return false;
         if (!chosen_fit(self, shown, room))
             return choose_by_priority(self, request, room);
     }

@@ -45,7 +45,7 @@ static uint32_t count_that_fit(const sending *self, size_t *size)
     size_t bits = 8 * PACKET_MAX_HEADER;
     size_t most = bits + bench->picks.record_bits +
                   (size_t)bench->picks.chosen.count *
-                      bits_number_length(self->to->shown.entries.count, self->header.skip_order);
+                      bits_number_length(self->to->shown.count, self->header.skip_order);
     if (most <= 8 * (size_t)self->to->max_packet_size) {
         *size = bits_to_bytes(most);
         return bench->picks.chosen.count - self->done;
@@ -99,9 +99,8 @@ static void put_records(sending *self, bit_writer *writer, uint32_t count)
         least = handle + 1;
 
         encoded->copies++;
-        view_mark_sent(&shown, handle, header.sequence);
-        flown[i] =
-            (flown_record){ handle, encoded->version_tick, shown.entries.items[handle].epoch };
+        view_mark_sent(&shown, handle);
+        flown[i] = (flown_record){ handle, encoded->version_tick };
     }
     self->done += count;
     self->to->in_flight.records.count += count;
@@ -119,7 +118,7 @@ static bool send_snapshot(sending *self)
     size_t size = PACKET_MAX_HEADER;
     uint32_t count = header->unsettled < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
     if (!array_reserve(&self->bench->snapshot, size + BITS_SLACK) ||
-        !array_reserve(&in_flight->records, in_flight->records.count + count))
+        !flight_reserve(in_flight, count))
         return false;
 
     /* A tick ends on a single packet, so that it is heard of even where pieces seldom all arrive.

@@ -2,68 +2,129 @@
 
 void view_free(view *self)
 {
-    array_free(&self->entries);
-    array_free(&self->slots);
-    array_free(&self->bits);
+    array_free(&self->pages);
+    array_free(&self->index);
     array_free(&self->weights);
-    map_free(&self->handles);
+}
+
+/* The cell of the index that has the slot's handle, or the empty one where it would go. */
+static uint32_t probe(const view *self, uint32_t slot)
+{
+    for (uint32_t at = (uint32_t)(slot * 0x9e3779b97f4a7c15U >> 32);; at++) {
+        uint32_t after = self->index.items[at &= self->index.count - 1];
+        if (!after || view_slot(self, after - 1) == slot)
+            return at;
+    }
+}
+
+static void index_handle(view *self, uint32_t handle)
+{
+    self->index.items[probe(self, view_slot(self, handle))] = handle + 1;
+}
+
+/* The rest of its run is entered again, so that no search stops short at the gap. */
+static void forget_slot(view *self, uint32_t handle)
+{
+    if (!view_slot(self, handle))
+        return;
+    uint32_t at = probe(self, view_slot(self, handle));
+    self->index.items[at] = 0;
+    view_page_of(self, handle)->slots[handle % VIEW_PAGE] = 0;
+    for (uint32_t after; (after = self->index.items[++at & (self->index.count - 1)]);) {
+        self->index.items[at & (self->index.count - 1)] = 0;
+        index_handle(self, after - 1);
+    }
+}
+
+/* The index is sized for all the pages that there is room for, so that both grow at once. */
+static bool add_page(view *self)
+{
+    if (!array_reserve(&self->pages, self->pages.count + 1))
+        return false;
+    size_t cells = (size_t)2 * VIEW_PAGE << bit_length(self->pages.capacity - 1);
+    if (cells > self->index.count) {
+        if (!array_reserve(&self->index, cells))
+            return false;
+        self->index.count = 0;
+        array_zero_tail(self->index.items, &self->index.count, cells, sizeof *self->index.items);
+        for (uint32_t handle = 0; handle < self->count; handle++)
+            if (view_slot(self, handle))
+                index_handle(self, handle);
+    }
+    return array_extend(&self->pages, self->pages.count + 1);
+}
+
+uint32_t view_find(const view *self, uint32_t slot)
+{
+    uint32_t after = self->count ? self->index.items[probe(self, slot)] : 0;
+    return after ? after - 1 : VIEW_NO_HANDLE;
+}
+
+uint32_t view_find_shown(const view *self, uint32_t slot)
+{
+    uint32_t handle = view_find(self, slot);
+    bool shown = handle != VIEW_NO_HANDLE && view_entry(self, handle)->state == ENTRY_SHOWN;
+    return shown ? handle : VIEW_NO_HANDLE;
 }
 
 static uint32_t take_handle(view *self, uint32_t slot)
 {
-    uint32_t word = self->first_untaken_word;
-    while (word < self->bits.count && self->bits.items[word].taken == UINT64_MAX)
-        word++;
-    self->first_untaken_word = word;
-    if (!array_extend(&self->bits, word + 1))
-        return MAP_ABSENT;
+    uint32_t number = self->first_untaken_page;
+    while (number < self->pages.count && self->pages.items[number].taken == UINT64_MAX)
+        number++;
+    self->first_untaken_page = number;
+    if (number == self->pages.count && !add_page(self))
+        return VIEW_NO_HANDLE;
 
-    uint32_t handle = word * 64 + bit_lowest(~self->bits.items[word].taken);
-    if (!array_extend(&self->entries, handle + 1) || !array_extend(&self->slots, handle + 1) ||
-        !map_put(&self->handles, slot, handle))
-        return MAP_ABSENT;
-    self->bits.items[word].taken |= view_bit(handle);
-    self->slots.items[handle] = slot;
+    view_page *page = &self->pages.items[number];
+    uint32_t handle = number * VIEW_PAGE + bit_lowest(~page->taken);
+    page->taken |= view_bit(handle);
+    page->slots[handle % VIEW_PAGE] = slot;
+    index_handle(self, handle);
+    if (self->count <= handle)
+        self->count = handle + 1;
     return handle;
+}
+
+void view_mark_pending(view *self, uint32_t handle)
+{
+    view_page *page = view_page_of(self, handle);
+    if (page->pending & view_bit(handle))
+        view_note_missed(view_entry(self, handle));
+    page->pending |= view_bit(handle);
 }
 
 /* Whatever the client may hold under this handle is no baseline for what comes next. */
-static void start_over(view *self, uint32_t handle, entry_state state, uint32_t tick)
+static void start_over(view *self, uint32_t handle, entry_state state)
 {
-    entry *changed = &self->entries.items[handle];
+    entry *changed = view_entry(self, handle);
     changed->state = state & 3;
-    changed->epoch++;
+    changed->obsolete = changed->in_flight;
     changed->has_baseline = false;
     changed->baseline = 0;
-    self->bits.items[handle / 64].plain &= ~view_bit(handle);
-    view_mark_pending(self, handle, tick);
+    view_page_of(self, handle)->plain &= ~view_bit(handle);
+    view_mark_pending(self, handle);
 }
 
-uint32_t view_show(view *self, uint32_t slot, bool owned, uint32_t tick)
+uint32_t view_show(view *self, uint32_t slot, bool owned)
 {
-    uint32_t handle = map_get(&self->handles, slot);
-    if (handle == MAP_ABSENT)
+    uint32_t handle = view_find(self, slot);
+    if (handle == VIEW_NO_HANDLE)
         handle = take_handle(self, slot);
-    if (handle == MAP_ABSENT)
-        return MAP_ABSENT;
+    if (handle == VIEW_NO_HANDLE)
+        return VIEW_NO_HANDLE;
 
-    entry *shown = &self->entries.items[handle];
+    entry *shown = view_entry(self, handle);
     if (shown->state != ENTRY_SHOWN || shown->owned != owned)
-        start_over(self, handle, ENTRY_SHOWN, tick);
+        start_over(self, handle, ENTRY_SHOWN);
     shown->owned = owned;
-    self->bits.items[handle / 64].plain |= owned ? 0 : view_bit(handle);
+    view_page_of(self, handle)->plain |= owned ? 0 : view_bit(handle);
     return handle;
 }
 
-static void forget_slot(view *self, uint32_t handle)
+void view_remove(view *self, uint32_t handle, entry_state why)
 {
-    map_remove(&self->handles, self->slots.items[handle]);
-    self->slots.items[handle] = 0;
-}
-
-void view_remove(view *self, uint32_t handle, entry_state why, uint32_t tick)
-{
-    const entry *removed = &self->entries.items[handle];
+    const entry *removed = view_entry(self, handle);
     if (!removed->ever_sent) {
         view_release(self, handle);
         return;
@@ -72,20 +133,21 @@ void view_remove(view *self, uint32_t handle, entry_state why, uint32_t tick)
         forget_slot(self, handle);
     /* One that had left keeps that as its reason: its end is none of this client's business. */
     if (removed->state == ENTRY_SHOWN)
-        start_over(self, handle, why, tick);
+        start_over(self, handle, why);
 }
 
 void view_release(view *self, uint32_t handle)
 {
     forget_slot(self, handle);
-    self->entries.items[handle] = (entry){ 0 };
-    self->bits.items[handle / 64].pending &= ~view_bit(handle);
-    self->bits.items[handle / 64].plain &= ~view_bit(handle);
-    self->bits.items[handle / 64].taken &= ~view_bit(handle);
-    if (self->first_untaken_word > handle / 64)
-        self->first_untaken_word = handle / 64;
+    *view_entry(self, handle) = (entry){ 0 };
+    view_page *page = view_page_of(self, handle);
+    page->pending &= ~view_bit(handle);
+    page->plain &= ~view_bit(handle);
+    page->taken &= ~view_bit(handle);
+    if (self->first_untaken_page > handle / VIEW_PAGE)
+        self->first_untaken_page = handle / VIEW_PAGE;
 
-    while (self->entries.count && self->entries.items[self->entries.count - 1].state == ENTRY_FREE)
-        self->slots.count = --self->entries.count;
-    self->bits.count = (self->entries.count + 63) / 64;
+    while (self->count && view_entry(self, self->count - 1)->state == ENTRY_FREE)
+        self->count--;
+    self->pages.count = (self->count + VIEW_PAGE - 1) / VIEW_PAGE;
 }
