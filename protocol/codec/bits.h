@@ -12,6 +12,13 @@ enum {
     BITS_AT_ONCE = 56 /* the most that fit a word beside a partial byte */
 };
 
+/* Most of encoding is these few instructions, and a call would double them. */
+#ifdef __GNUC__
+#define BITS_INLINE static inline __attribute__((always_inline))
+#else
+#define BITS_INLINE static inline
+#endif
+
 /* It checks no bounds: whoever makes one knows the most that will be written. */
 typedef struct bit_writer {
     uint8_t *bytes;
@@ -58,7 +65,7 @@ static inline uint64_t bits_low(uint64_t value, unsigned width)
 }
 
 /* The low `width` bits of `value`, up to BITS_AT_ONCE. */
-static inline void bits_put(bit_writer *writer, uint64_t value, unsigned width)
+BITS_INLINE void bits_put(bit_writer *writer, uint64_t value, unsigned width)
 {
     size_t count = writer->count;
     unsigned used = count % 8;
@@ -101,7 +108,7 @@ static inline uint64_t bits_number_code(uint64_t value, unsigned order)
 
 void bits_put_long_number(bit_writer *writer, uint64_t value, unsigned order);
 
-static inline void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
+BITS_INLINE void bits_put_number(bit_writer *writer, uint64_t value, unsigned order)
 {
     unsigned length = bits_number_length(value, order);
     if (length <= BITS_AT_ONCE)

@@ -173,7 +173,7 @@ static group subgroup(group run, uint32_t first)
 }
 
 /* The lowest level, where nearly all the time goes: each leaf is compared only once. */
-static void put_leaves(bit_writer *writer, group run, const uint64_t *block, baseline base)
+static inline void put_leaves(bit_writer *writer, group run, const uint64_t *block, baseline base)
 {
     unsigned differing = 0;
     for (uint32_t i = 0; i < run.count; i++)
@@ -231,8 +231,10 @@ bool block_differs(const layout *shape, const uint64_t *block, baseline base)
 
 void block_encode(bit_writer *writer, const layout *shape, const uint64_t *block, baseline base)
 {
-    if (shape->leaves.count)
+    if (shape->leaves.count > FAN_OUT)
         put_group(writer, whole(shape), block, base);
+    else if (shape->leaves.count)
+        put_leaves(writer, whole(shape), block, base);
 }
 
 void block_decode(bit_reader *reader, const layout *shape, uint64_t *block, baseline base)

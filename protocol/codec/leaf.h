@@ -54,9 +54,11 @@ leaf leaf_make(const tw_field *field);
 
 static inline uint32_t leaf_word_count(const leaf *self)
 {
+    if (self->kind < LEAF_TRAJECTORY)
+        return 1;
     if (self->kind == LEAF_STRING)
         return (self->size + 7) / 8;
-    return self->kind == LEAF_TRAJECTORY || self->kind == LEAF_EXACT_QUAT ? 2 : 1;
+    return self->kind == LEAF_QUAT ? 1 : 2;
 }
 
 /* In the functions below `data` is the whole struct and `block` all of its words.

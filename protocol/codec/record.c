@@ -43,7 +43,7 @@ static void put_components(bit_writer *writer, const catalog *components, const 
 }
 
 static void put_outline(bit_writer *writer, const catalog *components, const version *self,
-                        const version *base)
+                        const version *base, bool reshaped)
 {
     if (version_tells_steering(components, self->audience))
         bits_put(writer, self->steered, 1);
@@ -58,20 +58,18 @@ static void put_outline(bit_writer *writer, const catalog *components, const ver
     if (teleported)
         bits_put(writer, self->teleports, 8);
 
-    bool reshaped = !base || !same_components(components, self, base);
     if (base)
         bits_put(writer, reshaped, 1);
     if (reshaped)
         put_components(writer, components, self);
 }
 
-static void put_head(bit_writer *writer, const record_source *source)
+static void put_head(bit_writer *writer, const record_source *source, bool reshaped)
 {
     const version *self = source->newest;
     const version *base = source->base;
-    if (base && self->tick == source->tick && self->parent == base->parent &&
-        self->teleports == base->teleports && self->steered == base->steered &&
-        same_components(source->components, self, base)) {
+    if (!reshaped && self->tick == source->tick && self->parent == base->parent &&
+        self->teleports == base->teleports && self->steered == base->steered) {
         bits_put(writer, 1, 1);
         bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
         return;
@@ -85,7 +83,7 @@ static void put_head(bit_writer *writer, const record_source *source)
         block_put_entity(writer, source->entity);
     }
     bits_put_number(writer, source->tick - self->tick, ORDER_AGE);
-    put_outline(writer, source->components, self, base);
+    put_outline(writer, source->components, self, base, reshaped);
 }
 
 uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks)
@@ -93,14 +91,17 @@ uint32_t record_put_state(bit_writer *writer, const record_source *source, recor
     const catalog *components = source->components;
     const version *self = source->newest;
     const version *base = source->base;
-    put_head(writer, source);
+    bool reshaped = !base || !same_components(components, self, base);
+    uint64_t elapsed = base ? self->tick - base->tick : 0;
+    put_head(writer, source, reshaped);
 
     uint32_t count = 0;
     part old = part_first(components, base);
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at)) {
-        baseline from = { part_seek(components, base, &old, at.number),
-                          base ? self->tick - base->tick : 0 };
+        baseline from = { reshaped ? part_seek(components, base, &old, at.number)
+                                   : base->words + at.word,
+                          elapsed };
         size_t before = writer->count;
         block_encode(writer, at.shape, self->words + at.word, from);
         blocks[count++] = (record_block){ at.number, (uint32_t)(writer->count - before) };

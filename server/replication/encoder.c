@@ -113,6 +113,17 @@ bool encoder_fulfil(encoder *self, const roster *entities)
     return true;
 }
 
+void encoder_fetch(const encoder *self)
+{
+    enum { MOST = 64 };
+    size_t count = self->expected < MOST ? self->expected : MOST;
+    prefetch(self->cells.items, 4 * count * CELLS_PER_ENCODING * sizeof *self->cells.items);
+    prefetch(self->encodings.items, count * sizeof(encoding));
+    prefetch(self->requests.items, count / 2 * sizeof(encoding_request));
+    prefetch(self->blocks.items, 4 * count * sizeof(record_block));
+    prefetch(self->bytes.items, count);
+}
+
 void encoder_end_tick(encoder *self, uint64_t *component_bits)
 {
     const record_block *block = self->blocks.items;

@@ -74,6 +74,9 @@ static inline uint32_t encoder_request(encoder *self, const entry *owed, uint32_
 /* Encodes the records that were requested. False when memory runs out. */
 bool encoder_fulfil(encoder *self, const roster *entities);
 
+/* Fetches the start of its memory ahead of use. */
+void encoder_fetch(const encoder *self);
+
 /* Adds the bits that were sent to each component's count, and forgets the tick's records. */
 void encoder_end_tick(encoder *self, uint64_t *component_bits);
 void encoder_free(encoder *self);

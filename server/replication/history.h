@@ -40,7 +40,7 @@ enum { WRITTEN_OUTLINE = 1, WRITTEN_NOTHING = 2 };
 
 static inline uint32_t written_component(uint32_t wire_number)
 {
-    return 4U << wire_number % 30;
+    return 4U << wire_number % 16;
 }
 
 /* Only `types`, `warn` and `context` are set beforehand. False when memory runs out. */

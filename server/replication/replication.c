@@ -43,7 +43,7 @@ replication *replication_create(const replication_config *config, error *problem
     if (schema_init(&self->types, config, problem)) {
         if (roster_watch(&self->entities) &&
             array_extend(&self->benches, executor_workers(self->runner)) &&
-            array_extend(&self->component_bits, self->types.ecs_numbers.count))
+            array_extend(&self->component_bits, self->types.sources.count))
             return self;
         error_set(problem, "out of memory");
     }
@@ -340,14 +340,21 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
         order_subscribers(self);
     if (self->subscribers.count)
         fetch(self->subscribers.items[0]);
+    encoder_fetch(&self->benches.items[0].records);
     roster_update(&self->entities, tick);
     if (self->entities.out_of_memory)
         return false;
 
+    /* The first worker posts straight to the outbox, which saves a copy. */
+    mailbag *first_outbox = &self->benches.items[0].outbox;
+    *first_outbox = *outbox;
     uint32_t jobs = (self->subscribers.count + SUBSCRIBERS_PER_JOB - 1) / SUBSCRIBERS_PER_JOB;
     executor_run(self->runner, serve, self, jobs);
     if (capture_newly_seen(self))
         executor_run(self->runner, serve_deferred, self, jobs);
+
+    *outbox = *first_outbox;
+    *first_outbox = (mailbag){ 0 };
 
     bool posted = true;
     for (uint32_t worker = 0; worker < self->benches.count; worker++) {

@@ -22,14 +22,21 @@ void roster_note(roster *self, uint32_t number, unsigned news)
         self->news.items[number] |= (uint8_t)news;
 }
 
-static void note_written(roster *self, uint32_t number, uint32_t written)
+static void list_for_capture(roster *self, uint32_t number, uint32_t written)
 {
     slot *at = &self->slots.items[number];
     if (!at->replicas[AUDIENCE_EVERYONE] && !at->replicas[AUDIENCE_OWNER])
         return;
-    if (!at->written && !array_push(&self->to_capture, number))
-        self->out_of_memory = true;
-    at->written |= written;
+    self->out_of_memory |= !array_push(&self->to_capture, number);
+    at->written = written;
+}
+
+static inline void note_written(roster *self, uint32_t number, uint32_t written)
+{
+    if (self->slots.items[number].written)
+        self->slots.items[number].written |= written;
+    else
+        list_for_capture(self, number, written);
 }
 
 static void count_synced(const tw_notice *notice, int change)
@@ -211,7 +218,6 @@ static void take_move(roster *self, tw_entity entity, const void *value)
 static void take_writes(void *context, uint32_t component, const tw_entity *entities,
                         const void *values, uint32_t count)
 {
-
     roster *self = context;
     const schema *types = self->types;
     uint32_t wire_number = types->wire_numbers.items[component];

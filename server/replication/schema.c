@@ -39,9 +39,8 @@ bool schema_init(schema *self, const replication_config *config, error *problem)
     for (uint32_t number = 0; number < ecs_component_count(world); number++) {
         const tw_component *component = ecs_component_at(world, number);
         bool synced = catalog_is_synced(component);
-        if (!array_push(&self->wire_numbers,
-                        synced ? self->ecs_numbers.count : SCHEMA_NOT_SYNCED) ||
-            (synced && !array_push(&self->ecs_numbers, number)))
+        if (!array_push(&self->wire_numbers, synced ? self->sources.count : SCHEMA_NOT_SYNCED) ||
+            (synced && !array_push(&self->sources, &world->store->components[number])))
             return error_fail(problem, "out of memory");
         if (component->predicted && !synced)
             return error_fail(problem, "%s is predicted, so it needs a .sync", component->name);
@@ -56,6 +55,6 @@ bool schema_init(schema *self, const replication_config *config, error *problem)
 void schema_free(schema *self)
 {
     catalog_free(&self->components);
-    array_free(&self->ecs_numbers);
+    array_free(&self->sources);
     array_free(&self->wire_numbers);
 }

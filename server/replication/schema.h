@@ -14,8 +14,8 @@
 typedef struct schema {
     tw_world *world;
     catalog components;
-    ARRAY(uint32_t) ecs_numbers;  /* by wire number */
-    ARRAY(uint32_t) wire_numbers; /* by ECS number; SCHEMA_NOT_SYNCED for the rest */
+    ARRAY(const ecs_component *) sources; /* by wire number */
+    ARRAY(uint32_t) wire_numbers;         /* by ECS number; SCHEMA_NOT_SYNCED for the rest */
     uint32_t owner, only_player, only_teams, only_room, visibility, view;
     uint32_t position, input; /* ECS_NO_NUMBER if the game has none */
 } schema;
@@ -24,9 +24,10 @@ typedef struct schema {
 bool schema_init(schema *self, const replication_config *config, error *problem);
 void schema_free(schema *self);
 
+/* Of a living entity. NULL if it lacks the component. */
 static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)
 {
-    return ecs_get(self->world, entity, self->ecs_numbers.items[wire_number]);
+    return ecs_value(self->world->store, ecs_index(entity), self->sources.items[wire_number]);
 }
 
 static inline tw_entity schema_owner(const schema *self, tw_entity entity)
