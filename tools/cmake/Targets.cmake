@@ -14,6 +14,12 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wforma
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     # Both ends must round a value alike, so no fused multiply-add.
     -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    add_link_options(LINKER:-z,relro,-z,now)
+    if(NOT CMAKE_C_FLAGS MATCHES _FORTIFY_SOURCE)
+        add_compile_definitions($<$<CONFIG:Release>:_FORTIFY_SOURCE=2>)
+    endif()
+endif()
 if(TICKWIRE_WERROR)
     add_compile_options(-Werror)
 endif()

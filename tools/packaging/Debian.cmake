@@ -22,14 +22,28 @@ set(CPACK_DEBIAN_SERVER_PACKAGE_NAME tickwire)
 set(CPACK_DEBIAN_SERVER_DESCRIPTION "The daemon, which runs a game on a fixed tick and replicates it to its
 players, with a load-testing bot, an admin tool and an example game. Also
 the headers for writing games, and the client library.")
-set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS tickwire-view)
+set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS "tickwire-view, libenet-dev, libmsgpack-dev, libsodium-dev")
 file(GLOB CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA debian/*)
 
 if(TARGET tickwire-view)
     list(APPEND CPACK_COMPONENTS_ALL view)
     set(CPACK_DEBIAN_VIEW_PACKAGE_NAME tickwire-view)
-    set(CPACK_DEBIAN_VIEW_DESCRIPTION "A window that plays the example game, and spectates any other.")
+    set(CPACK_DEBIAN_VIEW_DESCRIPTION "A window on a Tickwire server. It plays the example game, with a graph
+of the connection, and with prediction and interpolation that can be
+switched off. It spectates any other game that has positions.")
     set(CPACK_DEBIAN_VIEW_PACKAGE_RECOMMENDS fonts-dejavu-core)
+endif()
+
+# Each entry of a changelog ends with an address, and only whoever makes the packages has one.
+if(CPACK_PACKAGE_CONTACT MATCHES "<.+@.+>")
+    configure_file(changelog.in changelog @ONLY)
+    execute_process(COMMAND gzip --best --no-name --force ${CMAKE_CURRENT_BINARY_DIR}/changelog
+        COMMAND_ERROR_IS_FATAL ANY)
+    set(changelog ${CMAKE_CURRENT_BINARY_DIR}/changelog.gz)
+    install(FILES ${changelog} DESTINATION ${documents}/tickwire)
+    if(TARGET tickwire-view)
+        install(FILES ${changelog} DESTINATION ${documents}/tickwire-view COMPONENT view)
+    endif()
 endif()
 
 include(CPack)
