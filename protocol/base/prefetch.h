@@ -11,6 +11,8 @@ enum { CACHE_LINE = 64 };
 static inline void prefetch(const void *address, size_t size)
 {
 #ifdef __GNUC__
+    /* Or a function that only prefetches is taken to do nothing, and its calls are dropped. */
+    __asm__ volatile("");
     for (size_t offset = 0; offset < size; offset += CACHE_LINE)
         __builtin_prefetch(
             (const void *)((uintptr_t)address + offset)); /* NOLINT(performance-no-int-to-ptr) */
