@@ -1,6 +1,7 @@
 #include "tools/bot/pilot.h"
 
 #include "protocol/base/random.h"
+#include "protocol/schema/description.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -59,13 +60,7 @@ static tw_value draw(pilot *self, const tw_field *field)
 
 static uint32_t element_count(const tw_field *field)
 {
-    static const uint8_t sizes[] = {
-        [TW_BOOL] = 1, [TW_I8] = 1,  [TW_I16] = 2, [TW_I32] = 4, [TW_I64] = 8, [TW_U8] = 1,
-        [TW_U16] = 2,  [TW_U32] = 4, [TW_U64] = 8, [TW_F32] = 4, [TW_F64] = 8, [TW_QUAT] = 16,
-    };
-    if (field->type == TW_STRING)
-        return 1;
-    return field->size / (field->type == TW_STRUCT ? field->of->size : sizes[field->type]);
+    return field->size / description_element_size(field);
 }
 
 static bool steer_element(pilot *self, const tw_component *description, void *input,
@@ -88,9 +83,9 @@ bool pilot_steer(pilot *self, const tw_component *description, void *input, doub
 {
     bool changed = false;
     for (uint32_t i = 0; i < description->field_count; i++) {
-        const void *entry = (const char *)description->fields + i * description->field_stride;
-        for (uint32_t index = 0, count = element_count(entry); index < count; index++)
-            changed |= steer_element(self, description, input, entry, index, seconds);
+        tw_field field = description_field(description, i);
+        for (uint32_t index = 0, count = element_count(&field); index < count; index++)
+            changed |= steer_element(self, description, input, &field, index, seconds);
     }
     return changed;
 }
