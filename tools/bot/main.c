@@ -1,8 +1,10 @@
 /* tickwire-bot: plays any game with many clients, and reports how the server held up. */
 #include "server/cli/options.h"
 #include "tools/bot/descriptors.h"
+#include "tools/bot/json.h"
 #include "tools/bot/page.h"
 #include "tools/bot/print.h"
+#include "tools/bot/remarks.h"
 #include "tools/bot/swarm.h"
 
 #include <errno.h>

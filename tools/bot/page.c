@@ -1,7 +1,7 @@
 #include "tools/bot/page.h"
 
 #include "tools/bot/chart.h"
-#include "tools/bot/print.h"
+#include "tools/bot/remarks.h"
 
 #include <inttypes.h>
 
@@ -65,6 +65,11 @@ static void write_held_cell(FILE *page, bool held)
 
 /* The top. */
 
+static void write_sentence(void *page, const char *line)
+{
+    fprintf(page, " %s", line);
+}
+
 static void write_heading(FILE *page, const swarm_plan *plan, const outcome *result)
 {
     const report *last = &result->last;
@@ -85,12 +90,7 @@ static void write_heading(FILE *page, const swarm_plan *plan, const outcome *res
         fprintf(page, " Simulated: %g to %g ms of latency, %u ms of jitter, %g%% loss.",
                 plan->min_latency_ms, plan->max_latency_ms, plan->client.jitter_ms,
                 plan->client.loss_percent);
-    if (last->rejoins)
-        fprintf(page, " Clients left and joined anew %" PRIu64 " times.", last->rejoins);
-    if (last->resumes)
-        fprintf(page, " Connections were lost and resumed %" PRIu64 " times.", last->resumes);
-    if (last->events_sent)
-        fprintf(page, " Clients sent %" PRIu64 " events.", last->events_sent);
+    list_doings(last, write_sentence, page);
     if (last->verifying)
         fprintf(page, " Compared %" PRIu64 " entities with the server's: %" PRIu64 " wrong.",
                 last->verified, last->mismatches);

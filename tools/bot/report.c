@@ -9,6 +9,18 @@
 /* Traffic comes in bursts, a tick at a time, so it queues up well before the loop is never idle. */
 #define BOTTLENECK_BUSY_PERCENT 90
 
+const figure_name figure_names[FIGURES] = {
+    [FIGURE_CONNECT_MS] = { "connect_ms", "Time to connect (ms)", 1 },
+    [FIGURE_ROUND_TRIP_MS] = { "round_trip_ms", "Round trip (ms)", 1 },
+    [FIGURE_TICKS_PER_SECOND] = { "ticks_per_second", "Ticks a second", 1 },
+    [FIGURE_DOWN_BYTES_PER_SECOND] = { "down_bytes_per_second", "Down (bytes/s)", 0 },
+    [FIGURE_UP_BYTES_PER_SECOND] = { "up_bytes_per_second", "Up (bytes/s)", 0 },
+    [FIGURE_SNAPSHOTS_PER_SECOND] = { "snapshots_per_second", "Snapshots a second", 1 },
+    [FIGURE_LOSS_PERCENT] = { "loss_percent", "Snapshots lost (%)", 1 },
+    [FIGURE_LATE_INPUTS_PERCENT] = { "late_inputs_percent", "Inputs late (%)", 1 },
+    [FIGURE_ENTITIES] = { "entities", "Entities mirrored", 0 },
+};
+
 static int compare_numbers(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;

@@ -39,6 +39,13 @@ typedef struct report {
     double bytes_per_client;
 } report;
 
+typedef struct figure_name {
+    const char *key, *label;
+    int decimals;
+} figure_name;
+
+extern const figure_name figure_names[FIGURES];
+
 /* Sorts `values`. */
 spread spread_of(double *values, uint32_t count);
 

@@ -1,0 +1,104 @@
+#include "tools/bot/json.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+static json_t *spreads_json(const report *result)
+{
+    json_t *spreads = json_object();
+    for (int i = 0; i < FIGURES; i++) {
+        const spread *row = &result->figures[i];
+        json_object_set_new(spreads, figure_names[i].key,
+                            row->count ? json_pack("{sf sf sf sf sf sf}", "mean", row->mean, "min",
+                                                   row->min, "p50", row->p50, "p90", row->p90,
+                                                   "p99", row->p99, "max", row->max)
+                                       : json_null());
+    }
+    return spreads;
+}
+
+static json_t *failures_json(const report *result)
+{
+    json_t *failures = json_array();
+    for (uint32_t i = 0; i < result->failure_count; i++)
+        json_array_append_new(failures,
+                              json_pack("{ss si}", "reason", result->failures[i].reason.text,
+                                        "clients", (int)result->failures[i].clients));
+    return failures;
+}
+
+static json_t *components_json(const shares *components)
+{
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < components->count; i++)
+        json_object_set_new(object, components->items[i].name,
+                            json_real(components->items[i].bytes));
+    return object;
+}
+
+/* Jansson makes no real of a NAN, and "o?" then writes null. */
+static json_t *thresholds_json(const outcome *result)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < result->threshold_count; i++) {
+        const threshold *row = &result->thresholds[i];
+        json_array_append_new(list, json_pack("{ss sf so? sb}", "option", row->option, "limit",
+                                              row->limit, "measured", json_real(row->measured),
+                                              "held", row->held));
+    }
+    return list;
+}
+
+static json_t *steps_json(const outcome *result)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < result->steps.count; i++) {
+        const load_step *step = &result->steps.items[i];
+        /* clang-format off */
+        json_array_append_new(list, json_pack("{si sf sf sf sb}",
+            "clients", (int)step->clients,
+            "ticks_per_second", step->ticks_per_second,
+            "round_trip_p99_ms", step->round_trip_p99_ms,
+            "down_bytes_per_client_per_second", step->down_bytes_per_second,
+            "held", step->held));
+        /* clang-format on */
+    }
+    return list;
+}
+
+bool print_json(const outcome *result)
+{
+    const report *last = &result->last;
+    const spread *figures = last->figures, *late = &figures[FIGURE_LATE_INPUTS_PERCENT];
+    /* clang-format off */
+    json_t *object = json_pack("{sb si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
+        "passed", outcome_passed(result),
+        "clients", (int)last->clients,
+        "connected", (int)last->connected,
+        "failed", (int)last->in_state[BOT_FAILED],
+        "dropped", (int)last->in_state[BOT_DROPPED],
+        "rejoins", (json_int_t)last->rejoins,
+        "resumes", (json_int_t)last->resumes,
+        "events_sent", (json_int_t)last->events_sent,
+        "seconds", last->seconds,
+        "entities_mean", figures[FIGURE_ENTITIES].mean,
+        "ticks_per_second", figures[FIGURE_TICKS_PER_SECOND].mean,
+        "down_bytes_per_client_per_second", figures[FIGURE_DOWN_BYTES_PER_SECOND].mean,
+        "up_bytes_per_client_per_second", figures[FIGURE_UP_BYTES_PER_SECOND].mean,
+        "late_inputs_percent", late->count ? json_real(late->mean) : NULL,
+        "verified", (json_int_t)last->verified,
+        "mismatches", (json_int_t)last->mismatches,
+        "per_client", spreads_json(last),
+        "components", components_json(&result->components),
+        "failures", failures_json(last),
+        "thresholds", thresholds_json(result),
+        "capacity", result->stepped ? json_integer(outcome_capacity(result)) : NULL,
+        "steps", steps_json(result),
+        "bot_cpu_percent", last->cpu_percent,
+        "bot_bytes_per_client", last->bytes_per_client,
+        "bot_is_bottleneck", report_is_bottleneck(last));
+    /* clang-format on */
+    bool printed = json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_decref(object);
+    return printed && putchar('\n') != EOF;
+}

@@ -1,0 +1,60 @@
+#include "tools/bot/remarks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void list_doings(const report *last, line_writer *write, void *context)
+{
+    const struct {
+        const char *what;
+        uint64_t count;
+        const char *unit;
+    } doings[] = {
+        { "Clients left and joined anew", last->rejoins, "times" },
+        { "Connections were lost and resumed", last->resumes, "times" },
+        { "Clients sent", last->events_sent, "events" },
+    };
+    for (size_t i = 0; i < COUNT_OF(doings); i++) {
+        char line[80];
+        snprintf(line, sizeof line, "%s %" PRIu64 " %s.", doings[i].what, doings[i].count,
+                 doings[i].unit);
+        if (doings[i].count)
+            write(context, line);
+    }
+}
+
+void list_problems(const outcome *result, line_writer *write, void *context)
+{
+    const report *last = &result->last;
+    char line[2 * sizeof(error)];
+    for (uint32_t i = 0; i < last->failure_count; i++) {
+        const failure *row = &last->failures[i];
+        snprintf(line, sizeof line, "%u client%s: %s", row->clients, row->clients == 1 ? "" : "s",
+                 row->reason.text);
+        write(context, line);
+    }
+    for (uint32_t i = 0; last->connected && i < result->threshold_count; i++) {
+        const threshold *row = &result->thresholds[i];
+        char measured[32] = "nothing";
+        if (!isnan(row->measured))
+            snprintf(measured, sizeof measured, "%g", row->measured);
+        snprintf(line, sizeof line, "--%s %g was broken: %u clients measured %s", row->option,
+                 row->limit, last->clients, measured);
+        if (!row->held)
+            write(context, line);
+    }
+    if (last->mismatches) {
+        snprintf(line, sizeof line, "mirrors were wrong %" PRIu64 " times, such as: %s",
+                 last->mismatches, last->mismatch.text);
+        write(context, line);
+    }
+    if (last->verifying && last->verified == 0 && !last->failure_count)
+        write(context, "--verify compared nothing: play for longer, with entities in view");
+    if (report_is_bottleneck(last)) {
+        snprintf(line, sizeof line,
+                 "the bot itself was busy %.0f%% of the time, so these figures understate the "
+                 "server: spread the clients over more processes or machines",
+                 last->busy_percent);
+        write(context, line);
+    }
+}
