@@ -8,7 +8,8 @@ endif()
 set(arena ${PROJECT_SOURCE_DIR}/examples/arena)
 tickwire_layer(viewer
     SOURCES arena.c arena_hud.c arena_world.c canvas.c effects.c feed.c lettering.c netgraph.c
-        scene.c shapes.c spectator.c viewer.c ${arena}/components.c ${arena}/walk.c
+        scene.c shapes.c spectator.c spectator_hud.c viewer.c
+        ${arena}/components.c ${arena}/walk.c
     USES tickwire_client tickwire_cli PkgConfig::sdl)
 
 add_executable(tickwire-view main.c)

@@ -16,4 +16,12 @@ void spectator_take_event(spectator *self, scene *on, const SDL_Event *event);
 void spectator_draw_world(spectator *self, scene *on);
 void spectator_draw_hud(const spectator *self, scene *on);
 
+/* The same for all entities that have the same components. */
+colour spectator_colour_of(tw_client *client, tw_entity entity);
+
+static inline const tw_field *field_at(const tw_component *component, uint32_t index)
+{
+    return (const void *)((const char *)component->fields + index * component->field_stride);
+}
+
 #endif
