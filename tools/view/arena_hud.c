@@ -101,7 +101,8 @@ static void draw_vitals(scene *on, const tw_client_status *status)
     box bar = { area.x + 60, area.y + 14, 158, 9 };
     draw_box(screen, bar, SLATE);
     float share = health ? (float)health->points / FULL_HEALTH : 0;
-    draw_box(screen, (box){ bar.x, bar.y, bar.w * share, bar.h }, share > 0.3f ? GREEN : RED);
+    if (share > 0) /* SDL draws a box of no width one pixel wide */
+        draw_box(screen, (box){ bar.x, bar.y, bar.w * share, bar.h }, share > 0.3f ? GREEN : RED);
 
     bool ready = inventory && status->input_tick >= inventory->beam_ready_tick;
     for (int cell = 0; cell < MAX_CELLS; cell++) {
