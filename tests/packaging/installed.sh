@@ -24,6 +24,9 @@ compile() {
     quietly "$CC" $CFLAGS "${@:2}" $(pkg-config $1) -lm
 }
 
+compile '--cflags tickwire-game' -shared -fPIC "$example"/../arena/*.c -o arena.so
+quietly "$prefix/bin/tickwired" --game ./arena.so --check-config
+
 compile '--cflags tickwire-game' -shared -fPIC "$example/game.c" -o dots.so
 compile '--cflags --libs tickwire-client' "$example/client.c" -o shared-client
 LD_LIBRARY_PATH=$libraries plays_dots "$prefix/bin/tickwired" dots.so ./shared-client

@@ -37,6 +37,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
 install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal
     DESTINATION ${documents}/tickwire/examples PATTERN build EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/arena
+    DESTINATION ${documents}/tickwire/examples FILES_MATCHING PATTERN *.[ch])
 
 install(FILES tickwired.service DESTINATION lib/systemd/system)
 # Only when it is asked for, since it lies outside the prefix and would replace a host's own.
