@@ -29,8 +29,7 @@ static void session_functions_are_refused(tw_world *world, tw_entity dot, const 
     REFUSED(tw_session_configure, &(tw_session_options){ .tick_rate = 10 });
     REFUSED(tw_session_end, "reason");
     REFUSED(tw_setting_text, "key");
-    tw_setting_number(world, "key", 0, 1);
-    expect_refusal(world, "tw_setting_");
+    REFUSED(tw_setting_number, "key", 0, 1);
     REFUSED(tw_log, "text");
     REFUSED(tw_teleport, dot);
     REFUSED(tw_rewind_search, dot, &hit, 1, .radius = 1);
