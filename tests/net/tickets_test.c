@@ -53,7 +53,7 @@ Test(secret, a_file_that_will_not_do_is_explained_and_not_quoted)
     assert_contains(problem.text, "more than 1024 bytes");
     cr_assert_not(read_secret("\xff\xfex\0" SECRET, 36));
     assert_contains(problem.text, "UTF-16");
-    cr_assert_not(read_secret("\xfe\xff\0x" SECRET, 36));
+    cr_assert_not(read_secret((const char[36]){ '\xfe', '\xff', 0, 'x' }, 36));
     assert_contains(problem.text, "UTF-16");
     cr_assert_not(read_secret("# ours\n" SECRET, 39));
     assert_contains(problem.text, "more than one line");

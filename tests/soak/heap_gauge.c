@@ -39,6 +39,7 @@ static void *count(void *block, int64_t sign)
     return block;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *malloc(size_t size)
 {
     return count(real_malloc(size), 1);
@@ -71,3 +72,4 @@ void free(void *block)
 {
     real_free(count(block, -1));
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
