@@ -53,11 +53,12 @@ class Daemon:
         self.reloads = not options.no_reloads
         self.log, self.gauge = folder / "log", folder / "gauge"
         self.gauge.write_bytes(bytes(16))
+        full_worlds = [] if options.sanitized else ["--set", f"coins={MOST_COINS}"]
         with self.log.open("w") as log:
             self.process = self.start(
                 "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--workers", 2,
                 "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
-                "--client-timeout", CLIENT_TIMEOUT_S, "--set", f"coins={MOST_COINS}", stderr=log,
+                "--client-timeout", CLIENT_TIMEOUT_S, *full_worlds, stderr=log,
                 env=None if options.sanitized else gauged(self.gauge))
         while not (found := re.search(r"http://(\S+)/.*listening on (\S+)\n", self.said(), re.S)):
             if self.process.poll() is not None:
@@ -99,9 +100,10 @@ class Daemon:
 
 
 def collect(bots, totals):
-    report = json.loads(bots.communicate()[0])
+    text = bots.communicate()[0].decode()
     if bots.returncode:
-        sys.exit(f"the bots failed: {report}")
+        sys.exit(f"the bots failed with status {bots.returncode}: {text}")
+    report = json.loads(text)
     for key in "connected", "rejoins", "resumes", "verified", "mismatches":
         totals[key] = totals.get(key, 0) + report[key]
 
