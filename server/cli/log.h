@@ -28,7 +28,6 @@ void log_from_signal(const char *session, const char *const *parts);
 
 #define log_write(...) log_about(NULL, __VA_ARGS__)
 
-#define log_debug(...) log_write(LOG_DEBUG, __VA_ARGS__)
 #define log_info(...) log_write(LOG_INFO, __VA_ARGS__)
 #define log_warning(...) log_write(LOG_WARNING, __VA_ARGS__)
 #define log_error(...) log_write(LOG_ERROR, __VA_ARGS__)
