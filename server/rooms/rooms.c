@@ -79,6 +79,7 @@ void rooms_unlist(rooms *self, const room *item)
     while (self->listed.items[at] != item)
         at++;
     self->listed.items[at] = self->listed.items[--self->listed.count];
+    self->unlisted_us = clock_now_us();
 }
 
 /* The port. */

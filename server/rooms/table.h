@@ -40,6 +40,7 @@ struct rooms {
     bool lost_progress;
 
     uint64_t opened_us, closed_us;
+    uint64_t unlisted_us;       /* when a room last went to be destroyed */
     uint64_t drain_deadline_us; /* zero unless draining */
     uv_timer_t watchdog;
     reloading reload;

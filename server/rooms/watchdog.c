@@ -47,17 +47,23 @@ static const char *cause_to_close(const rooms *self, uint64_t now_us)
     return now_us >= self->opened_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
 }
 
-/* A slow disk is waited for, and a game is not. */
+static bool has_outlasted_patience(uint64_t since_us, uint64_t now_us)
+{
+    return now_us >= since_us + microseconds(SHUTDOWN_PATIENCE_S);
+}
+
+/* A slow disk is waited for, and a game is not: in a job, as it loads, or as it is destroyed. */
 static void give_up_on_stuck(const rooms *self, uint64_t now_us)
 {
-    if (now_us < self->closed_us + microseconds(SHUTDOWN_PATIENCE_S))
+    if (!has_outlasted_patience(self->closed_us, now_us))
         return;
+    bool any_stuck = self->reload.under_way || (self->alive > self->listed.count &&
+                                                has_outlasted_patience(self->unlisted_us, now_us));
     /* A job that no worker has taken, not even a spare, counts as stuck beside one that is. */
-    bool any_stuck = self->reload.under_way;
     for (uint32_t i = 0; i < self->listed.count; i++) {
         const room *item = self->listed.items[i];
         uint64_t since_us = item->working_since_ns / 1000;
-        bool is_stuck = since_us && now_us >= since_us + microseconds(SHUTDOWN_PATIENCE_S);
+        bool is_stuck = since_us && has_outlasted_patience(since_us, now_us);
         if (!item->busy || (since_us && !is_stuck))
             return;
         any_stuck |= is_stuck;

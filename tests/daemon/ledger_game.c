@@ -152,6 +152,12 @@ static void setup(tw_world *world)
     tw_system_add(world, jam, .terms = TW_TERMS(TW_HAS(Jammed)));
 }
 
+static void stop(tw_world *world)
+{
+    (void)world;
+    wait_while_there_is("jam-stop");
+}
+
 /* The entries stand in a row along the x axis, one apart. */
 static void start(tw_world *world)
 {
@@ -197,5 +203,5 @@ static const tw_component *const events[] = { &Order_component, NULL };
 static const char *const settings[] = { "entries=10", NULL };
 
 TW_GAME(.name = "ledger", .components = components, .position = &Place_component,
-        .client_events = events, .settings = settings, .setup = setup, .start = start,
+        .client_events = events, .settings = settings, .setup = setup, .start = start, .stop = stop,
         .admit = admit, .join = join, .away = away, .event = take_event);

@@ -75,6 +75,14 @@ Test(stopping, a_login_that_the_game_refuses_is_not_the_match)
     cr_assert_eq(books_await_exit(), 0);
 }
 
+static void expect_saving_but_impatient_stop(void)
+{
+    kill(books.pid, SIGTERM);
+    cr_assert_eq(books_await_exit(), 1);
+    books_await("exiting without it");
+    cr_assert(file_exists("state/default.save"));
+}
+
 Test(stopping, healthy_sessions_are_saved_though_stuck_ones_hold_every_worker)
 {
     file_write("jam", "");
@@ -82,10 +90,8 @@ Test(stopping, healthy_sessions_are_saved_though_stuck_ones_hold_every_worker)
                "0.3");
     books_knock("red", "jam");
     books_await("in the system jam");
-    kill(books.pid, SIGTERM);
-    cr_assert_eq(books_await_exit(), 1);
-    books_await("exiting without it");
-    cr_assert(file_exists("state/default.save") && !file_exists("state/red.save"));
+    expect_saving_but_impatient_stop();
+    cr_assert_not(file_exists("state/red.save"));
 }
 
 Test(stopping, new_code_that_hangs_as_it_loads_does_not_keep_the_daemon)
@@ -94,8 +100,12 @@ Test(stopping, new_code_that_hangs_as_it_loads_does_not_keep_the_daemon)
     file_write("jam-setup", "");
     kill(books.pid, SIGHUP);
     books_await("reloading on SIGHUP");
-    kill(books.pid, SIGTERM);
-    cr_assert_eq(books_await_exit(), 1);
-    books_await("exiting without it");
-    cr_assert(file_exists("state/default.save"));
+    expect_saving_but_impatient_stop();
+}
+
+Test(stopping, a_game_that_hangs_as_it_stops_does_not_keep_the_daemon)
+{
+    OPEN_BOOKS("--state-dir", "state", "--autosave", "0");
+    file_write("jam-stop", "");
+    expect_saving_but_impatient_stop();
 }
