@@ -25,13 +25,13 @@ typedef enum seat_fate {
 typedef struct seat {
     tw_entity player;
     seat_state state;
-    uint64_t deadline_tick; /* for being held, or for being ready */
     seat_fate fate;
+    uint64_t deadline_tick; /* for being held, or for being ready */
 
     subscriber *mirror; /* while it plays */
     uint32_t connection;
+    bool resumable; /* this login has missed no event */
     uint64_t login;
-    bool resumable;      /* that login has missed no event */
     uint64_t epoch;      /* counts the times that its exchanges were forgotten */
     subscription wanted; /* what it gets once it is ready */
     inputs recent;

@@ -34,7 +34,8 @@ Test(programs, their_sources_build_on_todays_headers_and_run)
 #ifdef HAS_LUA
 Test(programs, an_old_script_runs)
 {
-    START_DAEMON(&server, "--game", V1_FOLDER "/lua/game.lua");
+    const char *script = V1_FOLDER "/lua/game.lua";
+    START_DAEMON(&server, "--game", script);
     START(&client, "tickwire-bot", server.address, "--clients", "4", "--verify", "--duration", "2");
     expect_success();
 }
