@@ -19,9 +19,7 @@ static double difference(const leaf *self, double to, double from)
     if (!self->is_angle)
         return plain;
     double turn = LEAF_TURN * self->range.real.steps_per_unit;
-    /* Without a branch: whether a trajectory has run past a whole turn is anyone's guess. */
-    int64_t turns = leaf_round(plain / turn) * (fabs(plain) > turn / 2);
-    return plain - turn * (double)turns;
+    return fabs(plain) <= turn / 2 ? plain : plain - turn * (double)leaf_round(plain / turn);
 }
 
 /* Half the gap between neighbouring values of the field's type, at most. */

@@ -1,5 +1,7 @@
 #include "server/replication/flight.h"
 
+#include "protocol/base/prefetch.h"
+
 #include <string.h>
 
 enum { LOST_HEAD_START_TICKS = 32, FIRST_RECORDS = 512 };
@@ -8,16 +10,15 @@ _Static_assert(PACKET_WINDOW <= UINT8_MAX, "an entry counts its records in fligh
 
 bool flight_reserve(flight *self, uint32_t count)
 {
-    if (count <= self->records.capacity - self->records.count)
-        return true;
-    if (self->settled) {
-        self->records.count -= self->settled;
-        memmove(self->records.items, self->records.items + self->settled,
-                self->records.count * sizeof(flown_record));
-        self->settled = 0;
-    }
     size_t wanted = (size_t)self->records.count + count;
     return array_reserve(&self->records, wanted > FIRST_RECORDS ? wanted : FIRST_RECORDS);
+}
+
+void flight_fetch(const flight *self)
+{
+    size_t count = self->records.count < FIRST_RECORDS ? self->records.count : FIRST_RECORDS;
+    prefetch(&self->snapshots[self->oldest % PACKET_WINDOW], 2 * CACHE_LINE);
+    prefetch(self->records.items, count * sizeof(flown_record) + CACHE_LINE);
 }
 
 bool flight_expects(const flight *self, const report *heard)
@@ -48,17 +49,23 @@ static void settle_record(flown_record sent, uint32_t tick, bool delivered, view
 bool flight_settle(flight *self, const report *heard, view *shown, budget *allowance)
 {
     bool any_delivered = false;
+    uint32_t settled = 0;
     for (; self->oldest != self->next; self->oldest++) {
         const flown_snapshot *sent = &self->snapshots[self->oldest % PACKET_WINDOW];
         bool delivered = report_has(heard, self->oldest);
         /* Until the client has heard a later tick, it would still take this one. */
         if (!delivered && (int32_t)((uint32_t)heard->tick - sent->tick) <= 0)
             break;
-        for (uint32_t i = self->settled, end = i + sent->record_count; i < end; i++)
-            settle_record(self->records.items[i], sent->tick, delivered, shown);
-        self->settled += sent->record_count;
+        for (uint32_t i = 0; i < sent->record_count; i++)
+            settle_record(self->records.items[settled++], sent->tick, delivered, shown);
         budget_note_fate(allowance, sent->size, delivered);
         any_delivered |= delivered;
+    }
+
+    if (settled) {
+        self->records.count -= settled;
+        memmove(self->records.items, self->records.items + settled,
+                self->records.count * sizeof(flown_record));
     }
     return any_delivered;
 }

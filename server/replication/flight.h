@@ -21,8 +21,7 @@ typedef struct flown_snapshot {
 /* The zero value is the start of a connection. */
 typedef struct flight {
     uint32_t oldest, next;       /* sequence numbers */
-    uint32_t settled;            /* how many of `records` are done with */
-    ARRAY(flown_record) records; /* the rest are those of the snapshots, in order */
+    ARRAY(flown_record) records; /* of those snapshots, in order */
     flown_snapshot snapshots[PACKET_WINDOW];
 } flight;
 
@@ -39,6 +38,9 @@ static inline void flight_add(flight *self, flown_snapshot sent)
 {
     self->snapshots[self->next++ % PACKET_WINDOW] = sent;
 }
+
+/* Fetches what the next tick settles and adds to, ahead of use. */
+void flight_fetch(const flight *self);
 
 /* Whether the report speaks only of snapshots that were sent. */
 bool flight_expects(const flight *self, const report *heard);

@@ -142,7 +142,7 @@ static uint64_t take_plain_changes(const interest_pass *pass, view_page *page)
 /* Goes through the view or through the news, whichever is less work. */
 static void take_news(interest_pass *pass)
 {
-    enum { PROBE_COST = 16 };
+    enum { PROBE_COST = 64 };
     const roster *entities = pass->entities;
     const view *shown = pass->shown;
     if (!array_reserve(&pass->scratch->handles, shown->count + 1)) {
@@ -200,6 +200,23 @@ static uint32_t search(interest_pass *pass, double radius)
     }
 }
 
+static void scan_arrivals(interest_pass *pass, double radius)
+{
+    const roster *entities = pass->entities;
+    if (!entities->arrivals.count)
+        return;
+    uint32_t first = placement_strip(entities, pass->eye->centre[0] - radius);
+    uint32_t last = placement_strip(entities, pass->eye->centre[0] + radius);
+    for (uint32_t strip = first; strip <= last && strip < first + ROSTER_STRIPS; strip++) {
+        for (uint32_t after = entities->first_in_strip[strip % ROSTER_STRIPS]; after;) {
+            const arrival *each = &entities->arrivals.items[after - 1];
+            if (is_within(pass, each->position, radius))
+                nominate_arrival(pass, each->slot);
+            after = each->next_in_strip;
+        }
+    }
+}
+
 /* A search is cheaper than a long list of arrivals, and finds just the same ones. */
 static void find_arrivals(interest_pass *pass)
 {
@@ -210,9 +227,7 @@ static void find_arrivals(interest_pass *pass)
             nominate(pass, entities->followers.items[i].slot);
 
     if (entities->arrivals.count <= 4 * pass->shown->count + 256) {
-        for (uint32_t i = 0; i < entities->arrivals.count; i++)
-            if (is_within(pass, entities->arrivals.items[i].position, radius))
-                nominate_arrival(pass, entities->arrivals.items[i].slot);
+        scan_arrivals(pass, radius);
         return;
     }
     for (uint32_t i = 0, count = search(pass, radius); i < count; i++) {

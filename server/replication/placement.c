@@ -36,7 +36,26 @@ static void summon(roster *self, uint32_t number, tw_entity player)
 static arrival arrival_at(const roster *self, uint32_t place, uint32_t number)
 {
     const double *position = self->slots.items[place].position;
-    return (arrival){ { position[0], position[1], position[2] }, number };
+    return (arrival){ { position[0], position[1], position[2] }, number, 0 };
+}
+
+uint32_t placement_strip(const roster *self, double x)
+{
+    /* The outermost take all beyond them, and the first takes NaN. */
+    double strip = x / self->cell_size + 0x1p30;
+    return strip > 0x1p31 ? 1U << 31 : strip > 0 ? (uint32_t)strip : 0;
+}
+
+static void chain_arrivals(roster *self)
+{
+    memset(self->first_in_strip, 0, sizeof self->first_in_strip);
+    for (uint32_t i = 0; i < self->arrivals.count; i++) {
+        arrival *each = &self->arrivals.items[i];
+        uint32_t *first =
+            &self->first_in_strip[placement_strip(self, each->position[0]) % ROSTER_STRIPS];
+        each->next_in_strip = *first;
+        *first = i + 1;
+    }
 }
 
 static void review(roster *self, uint32_t number, tw_entity entity)
@@ -83,6 +102,8 @@ void placement_announce(roster *self)
         if ((news & (NEWS_JUMPED | NEWS_REVIEW)) && at->positioned)
             self->out_of_memory |= !array_push(&self->arrivals, arrival_at(self, number, number));
     }
+    if (self->arrivals.count)
+        chain_arrivals(self);
 }
 
 void placement_tidy(roster *self)

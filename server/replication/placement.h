@@ -16,4 +16,8 @@ void placement_tidy(roster *self);
 /* The anchor's slot, which may be the entity's own, or zero if none of them has a position. */
 uint32_t placement_anchor(const roster *self, tw_entity entity);
 
+/* Arrivals are chained by strips of the world, a cell wide, so that a view looks only at those that
+ * it overlaps. This numbers the strips; those ROSTER_STRIPS apart share a chain. */
+uint32_t placement_strip(const roster *self, double x);
+
 #endif

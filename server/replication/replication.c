@@ -27,7 +27,28 @@ struct replication {
     ARRAY(subscriber *) subscribers;
     ARRAY(uint64_t) component_bits;
     uint64_t now_us;
+    ecs_journal *view_writes;
+    bool views_changed; /* or the subscribers, since their `rules` were read */
 };
+
+static void on_view_removed(const tw_notice *notice)
+{
+    ((replication *)notice->context)->views_changed = true;
+}
+
+static void on_views_written(void *context, uint32_t number, const tw_entity *entities,
+                             const void *values, uint32_t count)
+{
+    (void)number, (void)entities, (void)values, (void)count;
+    ((replication *)context)->views_changed = true;
+}
+
+static bool watch_views(replication *self)
+{
+    self->view_writes = ecs_journal_open(self->types.world, &self->types.view, 1);
+    return self->view_writes && tw_observe(self->types.world, .component = &tw_view_component,
+                                           .context = self, .on_remove = on_view_removed);
+}
 
 replication *replication_create(const replication_config *config, error *problem)
 {
@@ -41,7 +62,7 @@ replication *replication_create(const replication_config *config, error *problem
     self->entities.versions =
         (history){ .types = &self->types, .warn = config->warn, .context = config->context };
     if (schema_init(&self->types, config, problem)) {
-        if (roster_watch(&self->entities) &&
+        if (roster_watch(&self->entities) && watch_views(self) &&
             array_extend(&self->benches, executor_workers(self->runner)) &&
             array_extend(&self->component_bits, self->types.sources.count))
             return self;
@@ -79,6 +100,7 @@ bool replication_configure(replication *self, const replication_rules *rules)
 {
     tw_world *world = self->types.world;
     self->rules = *rules;
+    self->entities.cell_size = rules->cell_size;
     self->entities.creep = rules->cell_size * MARGIN_IN_CELLS / INTEREST_CREEP_TICKS;
     if (self->types.position == ECS_NO_NUMBER)
         return true;
@@ -114,6 +136,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
                            random_mix(wanted->player) % self->rules.tick_rate;
     budget_spend(&made->allowance, wanted->welcome_size);
     placement_tidy(&self->entities);
+    self->views_changed = true;
     return made;
 }
 
@@ -125,6 +148,7 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
     view_free(&leaving->shown);
     array_free(&leaving->in_flight.records);
     free(leaving);
+    self->views_changed = true;
 }
 
 static bool refuse(subscriber *from, const char *reason)
@@ -175,11 +199,9 @@ bool replication_shows(const replication *self, const subscriber *to, tw_entity 
 
 void replication_expect(const replication *self)
 {
-    enum { MOST = 32 };
     prefetch(self, sizeof *self);
-    prefetch(self->benches.items, sizeof(workbench));
-    for (uint32_t i = 0; i < self->subscribers.count && i < MOST; i++)
-        prefetch(self->subscribers.items[i], offsetof(subscriber, in_flight.snapshots));
+    for (uint32_t i = 0; i < self->subscribers.count; i++)
+        subscriber_fetch_for_report(self->subscribers.items[i]);
 }
 
 void replication_teleport(replication *self, tw_entity entity)
@@ -187,39 +209,29 @@ void replication_teleport(replication *self, tw_entity entity)
     roster_teleport(&self->entities, entity);
 }
 
-static tw_view view_rules(const replication *self, tw_entity player)
+static void read_view(const replication *self, subscriber *of)
 {
-    const tw_view *given = ecs_get(self->types.world, player, self->types.view);
-    tw_view rules = given ? *given : (tw_view){ 0 };
-    if (!(rules.radius > 0))
-        rules.radius = self->rules.view_radius;
-    if (!rules.bytes_per_second)
-        rules.bytes_per_second = self->rules.bytes_per_second;
-    return rules;
+    const tw_view *given = ecs_get(self->types.world, of->eye.player, self->types.view);
+    of->rules = given ? *given : (tw_view){ 0 };
+    if (!(of->rules.radius > 0))
+        of->rules.radius = self->rules.view_radius;
+    if (!of->rules.bytes_per_second)
+        of->rules.bytes_per_second = self->rules.bytes_per_second;
 }
 
-static void fetch_head(const subscriber *to)
+/* Few games write them on every tick, and looking one up is two waits for memory. */
+static void read_views_if_changed(replication *self)
 {
-    prefetch(to, offsetof(subscriber, in_flight.snapshots));
-}
-
-/* Nothing of a client is left in the caches from the last tick. A large view is read in order. */
-static void fetch(const subscriber *to)
-{
-    enum { MOST_PAGES = 8 };
-    const flight *in_flight = &to->in_flight;
-    prefetch(&in_flight->snapshots[in_flight->oldest % PACKET_WINDOW], 2 * CACHE_LINE);
-    if (in_flight->records.items) {
-        prefetch(in_flight->records.items + in_flight->settled, 4 * CACHE_LINE);
-        prefetch(in_flight->records.items + in_flight->records.count, 4 * CACHE_LINE);
+    ecs_journal_read(self->view_writes, on_views_written, self);
+    if (!self->views_changed)
+        return;
+    bool bounded = false;
+    for (uint32_t i = 0; i < self->subscribers.count; i++) {
+        read_view(self, self->subscribers.items[i]);
+        bounded |= !isinf(self->subscribers.items[i]->rules.radius);
     }
-    for (uint32_t i = 0; i < to->shown.pages.count && i < MOST_PAGES; i++) {
-        uint32_t rest = to->shown.count - i * VIEW_PAGE;
-        size_t handles = rest < VIEW_PAGE ? rest : VIEW_PAGE;
-        const view_page *page = &to->shown.pages.items[i];
-        prefetch(page, offsetof(view_page, slots) + handles * sizeof *page->slots);
-        prefetch(page->entries, handles * sizeof *page->entries);
-    }
+    self->entities.bounded_views = self->entities.index && bounded;
+    self->views_changed = false;
 }
 
 static void update_view(replication *self, subscriber *to, workbench *bench)
@@ -228,12 +240,11 @@ static void update_view(replication *self, subscriber *to, workbench *bench)
     if (to->unsettled && flight_settle(&to->in_flight, &to->heard, &to->shown, &to->allowance))
         to->delivered_tick = self->entities.versions.tick - 1;
     to->unsettled = false;
-    tw_view rules = view_rules(self, to->eye.player);
-    budget_begin_tick(&to->allowance, rules.bytes_per_second, self->rules.tick_rate);
+    budget_begin_tick(&to->allowance, to->rules.bytes_per_second, self->rules.tick_rate);
 
     uint32_t uncaptured = bench->uncaptured.count;
-    interest_pass pass = { &self->entities,    &rules, &to->eye, &to->shown, &bench->interest,
-                           &bench->uncaptured, false };
+    interest_pass pass = { &self->entities,  &to->rules,         &to->eye, &to->shown,
+                           &bench->interest, &bench->uncaptured, false };
     interest_update(&pass);
     to->deferred = bench->uncaptured.count > uncaptured;
 
@@ -268,9 +279,9 @@ static void serve(void *context, uint32_t job, uint32_t worker)
     for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
         subscriber *to = self->subscribers.items[i];
         if (i + 2 < self->subscribers.count)
-            fetch_head(self->subscribers.items[i + 2]);
+            subscriber_fetch_head(self->subscribers.items[i + 2]);
         if (i + 1 < self->subscribers.count)
-            fetch(self->subscribers.items[i + 1]);
+            subscriber_fetch(self->subscribers.items[i + 1]);
         if (!to->failure)
             update_view(self, to, &self->benches.items[worker]);
         if (!to->failure && !to->deferred)
@@ -323,25 +334,20 @@ static void order_subscribers(replication *self)
         self->subscribers.items[i]->place = i;
 }
 
-static bool any_view_is_bounded(const replication *self)
-{
-    bool any = self->subscribers.count && !isinf(self->rules.view_radius);
-    for (uint32_t i = 0; !any && i < self->subscribers.count; i++)
-        any = !isinf(view_rules(self, self->subscribers.items[i]->eye.player).radius);
-    return any;
-}
-
 bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
 {
     self->now_us = now_us;
     uint64_t tick = tw_world_tick(self->types.world);
-    self->entities.bounded_views = self->entities.index && any_view_is_bounded(self);
+    prefetch(self->benches.items, sizeof(workbench));
+    for (uint32_t i = 0; i < self->subscribers.count && i < 2; i++)
+        subscriber_fetch_head(self->subscribers.items[i]);
+    read_views_if_changed(self);
     if (self->subscribers.count > SUBSCRIBERS_PER_JOB && tick % TICKS_BETWEEN_ORDERINGS == 0)
         order_subscribers(self);
-    if (self->subscribers.count)
-        fetch(self->subscribers.items[0]);
-    encoder_fetch(&self->benches.items[0].records);
     roster_update(&self->entities, tick);
+    if (self->subscribers.count)
+        subscriber_fetch(self->subscribers.items[0]);
+    encoder_fetch(&self->benches.items[0].records);
     if (self->entities.out_of_memory)
         return false;
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 6, SMALL_WORLD = 256 };
+enum { PREFETCH_AHEAD = 6 };
 
 static bool cover_every_entity(roster *self)
 {
@@ -252,21 +252,26 @@ static bool capture(roster *self, uint32_t number)
     return moving;
 }
 
-static const replica *replica_in_turn(const roster *self, uint32_t turn)
+static const slot *slot_in_turn(const roster *self, uint32_t turn)
 {
-    if (turn >= self->to_capture.count)
-        return NULL;
-    return self->slots.items[self->to_capture.items[turn]].replicas[AUDIENCE_EVERYONE];
+    uint32_t number = turn < self->to_capture.count ? self->to_capture.items[turn] : 0;
+    return &self->slots.items[number];
+}
+
+static void fetch_replica(const slot *of)
+{
+    prefetch(of->replicas[AUDIENCE_EVERYONE], 4 * CACHE_LINE);
 }
 
 static void capture_all(roster *self)
 {
     for (uint32_t turn = 0; turn < PREFETCH_AHEAD; turn++)
-        prefetch(replica_in_turn(self, turn), 4 * CACHE_LINE);
+        fetch_replica(slot_in_turn(self, turn));
 
     uint32_t kept = 0;
     for (uint32_t turn = 0; turn < self->to_capture.count; turn++) {
-        prefetch(replica_in_turn(self, turn + PREFETCH_AHEAD), 4 * CACHE_LINE);
+        prefetch(slot_in_turn(self, turn + 2 * PREFETCH_AHEAD), 1);
+        fetch_replica(slot_in_turn(self, turn + PREFETCH_AHEAD));
         uint32_t number = self->to_capture.items[turn];
         if (capture(self, number))
             self->to_capture.items[kept++] = number;
@@ -278,9 +283,6 @@ void roster_update(roster *self, uint64_t tick)
 {
     if (!cover_every_entity(self))
         return;
-    /* A small world is fetched whole, which is quicker than bit by bit. */
-    if (self->slots.count <= SMALL_WORLD)
-        prefetch(self->slots.items, self->slots.count * sizeof(slot));
     self->versions.tick = tick;
     if (self->bounded_views)
         spatial_update(self->index);

@@ -32,6 +32,7 @@ typedef struct slot {
 typedef struct arrival {
     double position[3];
     uint32_t slot;
+    uint32_t next_in_strip; /* its place in the list, plus one */
 } arrival;
 
 typedef struct summons {
@@ -41,11 +42,14 @@ typedef struct summons {
 
 typedef ARRAY(uint32_t) slot_list;
 
+enum { ROSTER_STRIPS = 64 };
+
 typedef struct roster {
     const schema *types;
     history versions;
     ecs_journal *journal;
     spatial_index *index; /* NULL if the game has no position */
+    double cell_size;     /* of that */
     double creep;         /* the most that an entity moves in a tick without being news */
     bool bounded_views;   /* without any, where an entity is makes no news */
     bool out_of_memory;
@@ -61,6 +65,7 @@ typedef struct roster {
     ARRAY(arrival) arrivals;  /* those that may have come near someone */
     ARRAY(arrival) followers; /* those reviewed that an ancestor places, each at that place */
     ARRAY(summons) summoned;  /* those that may now be seen from afar */
+    uint32_t first_in_strip[ROSTER_STRIPS]; /* of the arrivals, if there are any; see placement.h */
 } roster;
 
 /* Slot zero is no entity's, and never has news. */

@@ -1,5 +1,24 @@
 #include "server/replication/subscriber.h"
 
+#include "protocol/base/prefetch.h"
+
+void subscriber_fetch_for_report(const subscriber *self)
+{
+    prefetch(&self->welcome_tick, 2 * CACHE_LINE);
+    prefetch(&self->in_flight, 1);
+}
+
+void subscriber_fetch_head(const subscriber *self)
+{
+    prefetch(self, offsetof(subscriber, in_flight.snapshots));
+}
+
+void subscriber_fetch(const subscriber *self)
+{
+    flight_fetch(&self->in_flight);
+    view_fetch(&self->shown);
+}
+
 const char *subscriber_failure(const subscriber *self)
 {
     return self->failure;

@@ -1,10 +1,23 @@
 #include "server/replication/view.h"
 
+#include "protocol/base/prefetch.h"
+
 void view_free(view *self)
 {
     array_free(&self->pages);
     array_free(&self->index);
     array_free(&self->weights);
+}
+
+void view_fetch(const view *self)
+{
+    enum { MOST = 8 * VIEW_PAGE };
+    for (uint32_t first = 0; first < self->count && first < MOST; first += VIEW_PAGE) {
+        size_t count = self->count - first < VIEW_PAGE ? self->count - first : VIEW_PAGE;
+        const view_page *page = view_page_of(self, first);
+        prefetch(page, offsetof(view_page, slots) + count * sizeof *page->slots);
+        prefetch(page->entries, count * sizeof *page->entries);
+    }
 }
 
 /* The cell of the index that has the slot's handle, or the empty one where it would go. */

@@ -52,6 +52,9 @@ typedef struct view {
 
 void view_free(view *self);
 
+/* Fetches its first pages ahead of use. The rest are read in order, which needs no help. */
+void view_fetch(const view *self);
+
 /* The handle of the slot's entity, or VIEW_NO_HANDLE. */
 uint32_t view_find(const view *self, uint32_t slot);
 
