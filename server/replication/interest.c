@@ -273,17 +273,17 @@ static void rescan(interest_pass *pass)
 static void nominate_all(interest_pass *pass)
 {
     const roster *entities = pass->entities;
-    if (isinf(pass->eye->radius)) {
-        for (uint32_t number = 1; number < entities->slots.count; number++)
-            if (entities->slots.items[number].synced[AUDIENCE_OWNER])
-                nominate(pass, number);
-        return;
-    }
-    for (uint32_t i = 0; i < entities->unbounded.count; i++)
-        nominate(pass, entities->unbounded.items[i]);
     for (uint32_t handle = 0; handle < pass->shown->count; handle++)
         if (view_entry(pass->shown, handle)->state == ENTRY_SHOWN)
             nominate(pass, view_slot(pass->shown, handle));
+    if (!isinf(pass->eye->radius)) {
+        for (uint32_t i = 0; i < entities->unbounded.count; i++)
+            nominate(pass, entities->unbounded.items[i]);
+        return;
+    }
+    for (uint32_t number = 1; number < entities->slots.count; number++)
+        if (entities->slots.items[number].synced[AUDIENCE_OWNER])
+            nominate(pass, number);
 }
 
 static void nominate_announced(interest_pass *pass)

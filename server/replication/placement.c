@@ -60,10 +60,7 @@ static void chain_arrivals(roster *self)
 
 static void review(roster *self, uint32_t number, tw_entity entity)
 {
-    slot *at = &self->slots.items[number];
-    at->unbounded = false;
-    if (!entity || !at->synced[AUDIENCE_OWNER])
-        return;
+    self->slots.items[number].unbounded = false;
     self->out_of_memory |= !array_push(&self->reviewed, number);
 
     /* The anchor gets no news by this, or a hidden child would show in when its parent is seen. */
@@ -82,6 +79,18 @@ static void review(roster *self, uint32_t number, tw_entity entity)
         summon(self, number, 0);
 }
 
+/* For a slot with nothing for anyone else, who must not notice what it has for its owner. */
+static void review_for_owner(roster *self, uint32_t number)
+{
+    self->slots.items[number].unbounded = false;
+    tw_entity entity = roster_entity_in(self, number);
+    tw_entity owner = entity ? schema_owner(self->types, entity) : 0;
+    if (!owner)
+        return;
+    self->out_of_memory |= !array_push(&self->reviewed, number);
+    summon(self, number, owner);
+}
+
 void placement_announce(roster *self)
 {
     /* Spreading lengthens the list, with slots that need no more of it. */
@@ -97,7 +106,9 @@ void placement_announce(roster *self)
         uint32_t number = self->noted.items[i];
         unsigned news = self->news.items[number];
         const slot *at = &self->slots.items[number];
-        if (news & NEWS_REVIEW)
+        if (!at->synced[AUDIENCE_EVERYONE] && (news & (NEWS_REVIEW | NEWS_RESHAPED)))
+            review_for_owner(self, number);
+        else if (news & NEWS_REVIEW)
             review(self, number, roster_entity_in(self, number));
         if ((news & (NEWS_JUMPED | NEWS_REVIEW)) && at->positioned)
             self->out_of_memory |= !array_push(&self->arrivals, arrival_at(self, number, number));

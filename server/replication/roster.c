@@ -45,16 +45,14 @@ static void count_synced(const tw_notice *notice, int change)
     if (!cover_every_entity(self))
         return;
     uint32_t number = roster_slot_of(notice->entity);
-    unsigned news = NEWS_RESHAPED;
-    for (audience to = 0; to < AUDIENCE_COUNT; to++) {
-        if (!layout_reaches(notice->component->sync, to))
-            continue;
-        uint16_t *count = &self->slots.items[number].synced[to];
-        if (*count == 0 || *count + change == 0)
-            news |= NEWS_REVIEW;
-        *count = (uint16_t)(*count + change);
-    }
-    roster_note(self, number, news);
+    uint16_t *counts = self->slots.items[number].synced;
+    bool was_public = counts[AUDIENCE_EVERYONE] > 0;
+    for (audience to = 0; to < AUDIENCE_COUNT; to++)
+        if (layout_reaches(notice->component->sync, to))
+            counts[to] = (uint16_t)(counts[to] + change);
+    /* A review reaches its children, in everyone's view, so a private component must cause none. */
+    bool is_public = counts[AUDIENCE_EVERYONE] > 0;
+    roster_note(self, number, NEWS_RESHAPED | (is_public != was_public ? NEWS_REVIEW : 0));
 }
 
 static void on_synced_added(const tw_notice *notice)

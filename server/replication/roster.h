@@ -12,7 +12,7 @@ enum news {
     NEWS_GONE = 1 << 2,       /* the entity that had this slot is despawned */
     NEWS_JUMPED = 1 << 3,     /* it, or what it follows, moved further than `creep` */
     NEWS_REVIEW = 1 << 4,     /* the rules for who sees it may have changed */
-    NEWS_RESHAPED = 1 << 5,   /* the roster's own: a synced component or its parent came or went */
+    NEWS_RESHAPED = 1 << 5,   /* the roster's own: more than its values may have changed */
     NEWS_SPREAD = 1 << 6,     /* the roster's own: its descendants have its news too */
     NEWS_TELEPORTED = 1 << 7, /* the roster's own: this tick's teleport is counted */
 };
@@ -61,7 +61,7 @@ typedef struct roster {
     uint32_t child_count; /* in the whole world */
 
     slot_list noted;          /* every slot with news */
-    slot_list reviewed;       /* those with NEWS_REVIEW */
+    slot_list reviewed;       /* those that a view without bounds must consider */
     ARRAY(arrival) arrivals;  /* those that may have come near someone */
     ARRAY(arrival) followers; /* those reviewed that an ancestor places, each at that place */
     ARRAY(summons) summoned;  /* those that may now be seen from afar */

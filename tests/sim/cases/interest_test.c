@@ -250,6 +250,29 @@ Test(interest, a_private_change_costs_others_not_a_bit)
     cr_assert_str_eq(story(bob, hand), "spawned +Card");
 }
 
+/* Twins creep into the margin, where the tick on which each is noticed is the server's choice. */
+Test(interest, a_first_private_component_does_not_hasten_the_children_into_view)
+{
+    tw_entity parents[2], twins[2];
+    for (int i = 0; i < 2; i++) {
+        parents[i] = tw_spawn(world, TW_WITH(tw_owner, ada->player));
+        twins[i] = spawn_at(110);
+        tw_set_parent(world, twins[i], parents[i]);
+    }
+    for (int tick = 0; tick < 110; tick++) {
+        for (int i = 0; i < 2; i++)
+            tw_set(world, twins[i], Position, 110 - (float)tick / 10, 0);
+        if (tick % 2)
+            tw_set(world, parents[0], Wallet, 1);
+        else
+            tw_remove(world, parents[0], Wallet);
+        rig_step(park);
+        cr_assert_eq(sees(ada, parents[0]), tick % 2);
+        cr_assert_eq(sees(bob, twins[0]), sees(bob, twins[1]), "on tick %d", tick);
+    }
+    cr_assert(sees(bob, twins[0]));
+}
+
 Test(interest, losing_the_last_visible_component_is_leaving_the_view)
 {
     tw_entity purse =
