@@ -49,7 +49,7 @@ uint32_t part_count(const catalog *components, const version *self)
 
 bool version_is_predicted(const catalog *components, const version *self)
 {
-    if (!components->predicted_count || self->audience != AUDIENCE_OWNER)
+    if (!self->steered)
         return false;
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at))
