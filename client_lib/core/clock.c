@@ -7,7 +7,6 @@
 #define SLEW_TIME 0.25
 #define OUTLIER 0.25
 #define LEAST_MARGIN 0.002
-#define MAX_EXTRAPOLATION 0.25
 #define MAX_INPUT_OVERRUN 0.4 /* while the server is silent */
 #define MAX_LEAD 1.25         /* with the overrun, under what `inputs` holds */
 #define MAX_LATENESS 0.1
@@ -155,7 +154,7 @@ void clock_advance(tick_clock *self, double now)
     double newest = (double)self->newest_tick;
     double lead = fmin(ticks_in(self, clock_lead(self)), MAX_LEAD * self->rate);
     self->drawn = slew(self, self->drawn, heard - ticks_in(self, clock_delay(self)),
-                       newest + MAX_EXTRAPOLATION * self->rate, elapsed);
+                       newest + CLOCK_MAX_EXTRAPOLATION * self->rate, elapsed);
 
     /* Inputs that trail their target are of no use, so after a jump that clock does not slew. */
     double before = self->input;

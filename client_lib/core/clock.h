@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define CLOCK_MAX_EXTRAPOLATION 0.25 /* seconds past the newest tick */
+
 typedef struct tick_clock {
     double rate;  /* ticks in a second of the server's */
     double speed; /* the server's seconds in one of ours */

@@ -119,6 +119,8 @@ bool client_take_welcome(tw_client *self, const message *parsed, error *problem)
     if (!stage_play_all(&self->shown))
         return error_fail(problem, "out of memory");
 
+    stage_doubt(&self->shown,
+                (double)self->held.tick + CLOCK_MAX_EXTRAPOLATION * self->game.tick_rate);
     verifier_forget(&self->checks, &self->held);
     predictor_clear(&self->ahead);
     pieces_free(&self->partial);

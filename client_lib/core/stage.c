@@ -34,9 +34,10 @@ static const void *last_value(const playing *self, const column *values, const v
         free(value);
         return NULL;
     }
+    const actor *who = &self->on->actors.items[self->number];
     blend_store(&values->layouts[before->audience],
                 version_block(self->on->components, before, values->number),
-                fmax((double)self->given->tick - 1 - (double)before->tick, 0), value);
+                fmax(actor_elapsed(who, before, (double)self->given->tick - 1), 0), value);
     return value;
 }
 
@@ -120,6 +121,7 @@ static bool play(stage *self, const cue *given, uint32_t number)
     bool played = before && who->shown ? change(&now, before, who->shown)
                   : before             ? leave(&now, who, before)
                                        : !who->shown || enter(&now, who);
+    who->vouched_until = INFINITY;
     if (!played)
         empty_columns(self);
     if (before)
@@ -184,6 +186,12 @@ bool stage_advance(stage *self, double time)
 bool stage_play_all(stage *self)
 {
     return !self->first_cue || stage_advance(self, (double)self->last_cue->tick);
+}
+
+void stage_doubt(stage *self, double time)
+{
+    for (uint32_t i = 0; i < self->actors.count; i++)
+        self->actors.items[i].vouched_until = fmin(self->actors.items[i].vouched_until, time);
 }
 
 void stage_drop_changes(stage *self)

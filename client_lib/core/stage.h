@@ -8,6 +8,8 @@
 #include "protocol/base/map.h"
 #include "protocol/codec/version.h"
 
+#include <math.h>
+
 typedef struct cue {
     struct cue *next, *next_of_actor;
     tw_entity entity;
@@ -20,7 +22,8 @@ typedef struct cue {
 typedef struct actor {
     version *shown; /* NULL while it waits for its entrance */
     cue *first_cue, *last_cue;
-    uint32_t place; /* in `ids` */
+    double vouched_until; /* past this time, `shown` stands still */
+    uint32_t place;       /* in `ids` */
 } actor;
 
 /* A component can be read as the server describes it, and as the client's options do. */
@@ -65,11 +68,20 @@ bool stage_cue(stage *self, cue given);
 bool stage_advance(stage *self, double time);
 bool stage_play_all(stage *self);
 
+/* After a break in the news, what is shown moves on no later than this, until its next cue. */
+void stage_doubt(stage *self, double time);
+
 /* Fetches a small stage from memory ahead of a tick's cues. */
 void stage_expect(const stage *self);
 
 /* NULL if the entity is not shown. */
 const actor *stage_find(const stage *self, tw_entity entity);
+
+/* The ticks for which the actor's version has been moving by this time. */
+static inline double actor_elapsed(const actor *self, const version *shown, double time)
+{
+    return fmin(time, self->vouched_until) - (double)shown->tick;
+}
 
 /* The columns, in stage_columns.c. */
 

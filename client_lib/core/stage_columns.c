@@ -107,7 +107,7 @@ void *stage_refresh(stage *self, column *values, uint32_t row)
     if (state->holds_until == COLUMN_CHANGED)
         memset(value, 0, values->held->size);
     blend_store(shape, block,
-                (target ? who->first_cue->from : self->time) - (double)who->shown->tick, value);
+                actor_elapsed(who, who->shown, target ? who->first_cue->from : self->time), value);
     state->holds_until = target ? 0 : part_moves(shape, block) ? self->time : INFINITY;
     if (!target)
         return value;

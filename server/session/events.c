@@ -25,6 +25,24 @@ void events_free(postings *self)
     array_free(&self->block);
 }
 
+static bool append(postings *self, posting made, const uint8_t *bytes)
+{
+    made.offset = self->bytes.count;
+    if (!array_reserve(&self->bytes, made.offset + made.size) || !array_push(&self->all, made))
+        return false;
+    memcpy(self->bytes.items + made.offset, bytes, made.size);
+    self->bytes.count += made.size;
+    return true;
+}
+
+bool events_copy(postings *self, const postings *from)
+{
+    for (uint32_t i = 0; i < from->all.count; i++)
+        if (!append(self, from->all.items[i], from->bytes.items + from->all.items[i].offset))
+            return false;
+    return true;
+}
+
 static uint64_t *room_for_block(session *self)
 {
     postings *unsorted = &self->unsorted;
@@ -57,19 +75,14 @@ static bool post(tw_world *world, const char *function, posting made, const tw_c
                   "that is sound",
                   kind->name);
 
-    postings *unsorted = &self->unsorted;
     event_put(&self->message, kinds, &sent);
-    made.offset = unsorted->bytes.count;
     made.size = self->message.bytes.count;
-    if (made.offset + made.size > MAX_BYTES_PER_TICK)
+    if (self->unsorted.bytes.count + made.size > MAX_BYTES_PER_TICK)
         return ecs_fail(world, "one tick cannot send more than %d bytes of events",
                         MAX_BYTES_PER_TICK);
-    if (self->message.out_of_memory || !array_reserve(&unsorted->bytes, made.offset + made.size) ||
-        !array_push(&unsorted->all, made))
-        return ecs_fail(world, "out of memory");
-    memcpy(unsorted->bytes.items + made.offset, self->message.bytes.items, made.size);
-    unsorted->bytes.count += made.size;
-    return true;
+    return (!self->message.out_of_memory &&
+            append(&self->unsorted, made, self->message.bytes.items)) ||
+           ecs_fail(world, "out of memory");
 }
 
 bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind, const void *data)

@@ -31,6 +31,9 @@ typedef struct postings {
 
 void events_free(postings *self);
 
+/* Appends, between ticks. False when memory runs out. */
+bool events_copy(postings *self, const postings *from);
+
 /* Gives the game those of a message that it has not had. False if the message is malformed. */
 bool events_take(session *self, seat *from, const message *parsed, size_t size);
 

@@ -75,9 +75,12 @@ bool tw_session_end(tw_world *world, const char *reason)
 const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
 {
     session *self = session_of(world, __func__);
-    const seat *taken = self ? seats_of_player(&self->seats, player) : NULL;
-    if (!taken || taken->state == SEAT_HELD)
+    if (!self || !tw_has(world, player, tw_player) || tw_has(world, player, tw_away))
         return NULL;
+    /* In `restore` and in a rehearsal there are no seats, and nothing has been measured. */
+    static const seat unmeasured;
+    const seat *taken = seats_of_player(&self->seats, player);
+    taken = taken ? taken : &unmeasured;
     subscriber_stats link =
         taken->mirror ? subscriber_statistics(taken->mirror) : (subscriber_stats){ 0 };
     self->connection = (tw_connection){
@@ -95,6 +98,8 @@ bool tw_kick(tw_world *world, tw_entity player, const char *reason)
     session *self = session_of(world, __func__);
     if (!self)
         return false;
+    if (self->stage < STAGE_RUNNING)
+        return ecs_fail(world, "tw_kick cannot be called in setup, start or restore");
     if (!tw_has(world, player, tw_player))
         return ecs_fail(world, "tw_kick was given an entity that is not a player");
     seat *taken = seats_of_player(&self->seats, player);

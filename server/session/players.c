@@ -93,18 +93,22 @@ static bool is_kept(const session *self, tw_entity player)
                    strlen(JOIN_ONCE_PREFIX)) != 0;
 }
 
+static void depart(session *self, tw_entity player)
+{
+    tell(self, self->game.leave, player);
+    if (tw_alive(self->world, player))
+        tw_despawn(self->world, player);
+}
+
 void players_give_up(session *self, seat *taken)
 {
     tw_entity player = taken->player;
     seats_disconnect(&self->seats, taken, self->mirrors);
     seats_remove(&self->seats, taken);
-    if (is_kept(self, player)) {
+    if (is_kept(self, player))
         players_go_away(self, player);
-        return;
-    }
-    tell(self, self->game.leave, player);
-    if (tw_alive(self->world, player))
-        tw_despawn(self->world, player);
+    else
+        depart(self, player);
 }
 
 static uint64_t end_of_grace(const session *self)
@@ -144,20 +148,30 @@ void players_clear_up(session *self)
     }
 }
 
-/* A new seat is held, and its time is already up. */
-static void release_chunk(tw_chunk *chunk)
+typedef struct release {
+    session *host;
+    ARRAY(tw_entity) players;
+} release;
+
+static void list_seatless(tw_chunk *chunk)
 {
-    session *self = chunk->context;
+    release *found = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++)
-        if (!seats_of_player(&self->seats, chunk->entities[i]))
-            self->out_of_memory |= !seats_add(&self->seats, chunk->entities[i]);
+        if (!seats_of_player(&found->host->seats, chunk->entities[i]))
+            found->host->out_of_memory |= !array_push(&found->players, chunk->entities[i]);
 }
 
+/* A rehearsal has no seats at all. */
 void players_release(session *self)
 {
-    if (tw_count(self->world, tw_away))
-        tw_each(self->world, .run = release_chunk, .context = self,
-                .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
+    if (!tw_count(self->world, tw_away) || self->config.rehearsal)
+        return;
+    release found = { .host = self };
+    tw_each(self->world, .run = list_seatless, .context = &found,
+            .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
+    for (uint32_t i = 0; i < found.players.count; i++)
+        depart(self, found.players.items[i]);
+    array_free(&found.players);
 }
 
 static void inherit_chunk(tw_chunk *chunk)
@@ -177,7 +191,7 @@ static void seat_chunk(tw_chunk *chunk)
     session *self = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++) {
         tw_entity player = chunk->entities[i];
-        if (tw_has(self->world, player, tw_keep) && tw_has(self->world, player, tw_away))
+        if (is_kept(self, player) && tw_has(self->world, player, tw_away))
             continue;
         self->out_of_memory |= !seats_add(&self->seats, player);
     }
@@ -196,27 +210,37 @@ static void take_over_seats(session *self, session *predecessor)
             seat_forget_exchanges(moved);
     }
 
-    /* What happened since the last tick, as by the admin API, is still to be dealt with. */
     if (predecessor->stage == STAGE_ENDING) {
         self->stage = STAGE_ENDING;
         self->ending = predecessor->ending;
     }
-    map_free(&self->departed);
-    self->departed = predecessor->departed;
-    predecessor->departed = (hash_map){ 0 };
-    if (self->schema_id == predecessor->schema_id) {
-        events_free(&self->unsorted);
-        self->unsorted = predecessor->unsorted;
-        predecessor->unsorted = (postings){ 0 };
-    }
 }
 
-bool players_inherit(session *self, session *predecessor)
+/* What happened since its last tick, as by the admin API, is still to be dealt with. */
+static void copy_unfinished(session *self, const session *predecessor)
 {
-    const tw_term *players = TW_TERMS(TW_READ(tw_player));
-    tw_each(self->world, .run = inherit_chunk, .terms = players, .context = self);
+    const hash_map *departed = &predecessor->departed;
+    for (uint32_t i = 0; i < departed->capacity; i++)
+        if (departed->cells[i].key)
+            self->out_of_memory |= !map_put(&self->departed, departed->cells[i].key, 0);
+    if (self->schema_id == predecessor->schema_id)
+        self->out_of_memory |= !events_copy(&self->unsorted, &predecessor->unsorted);
+}
+
+bool players_inherit(session *self, const session *predecessor)
+{
+    if (predecessor)
+        copy_unfinished(self, predecessor);
+    tw_each(self->world, .run = inherit_chunk, .terms = TW_TERMS(TW_READ(tw_player)),
+            .context = self);
+    return !self->out_of_memory;
+}
+
+bool players_seat(session *self, session *predecessor)
+{
     if (!predecessor && !self->config.rehearsal)
-        tw_each(self->world, .run = seat_chunk, .terms = players, .context = self);
+        tw_each(self->world, .run = seat_chunk, .terms = TW_TERMS(TW_HAS(tw_player)),
+                .context = self);
     if (self->out_of_memory)
         return false;
 

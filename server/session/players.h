@@ -26,14 +26,16 @@ void players_hold(session *self, seat *taken);
 /* Frees the seat. Unless the game keeps its player, that leaves the world. */
 void players_give_up(session *self, seat *taken);
 
-/* Has those leave, on the next tick, who were kept in the world and no longer are. */
+/* Those leave who were kept in the world without a seat, and no longer are. */
 void players_release(session *self);
 
 /* Despawns what belonged to players who are gone. */
 void players_clear_up(session *self);
 
-/* For a restored world: learns its players, who are away unless the predecessor has them
- * connected. False, with the predecessor untouched, when memory runs out. */
-bool players_inherit(session *self, session *predecessor);
+/* For a restored world, these two go around the game's `restore`. The first learns the players.
+ * After the second they are away, unless the predecessor has them connected. Each is false, with
+ * the predecessor untouched, when memory runs out. */
+bool players_inherit(session *self, const session *predecessor);
+bool players_seat(session *self, session *predecessor);
 
 #endif

@@ -223,6 +223,8 @@ static bool set_up_game(session *self, error *problem)
 
 static bool start_game(session *self, error *problem)
 {
+    if (self->config.restore && !players_inherit(self, self->config.predecessor))
+        return error_fail(problem, "out of memory");
     void (*begin)(tw_world *) = self->config.restore ? self->game.restore : self->game.start;
     if (begin)
         begin(self->world);
@@ -230,7 +232,7 @@ static bool start_game(session *self, error *problem)
     if (!game_is_sound(self, problem))
         return false;
     self->stage = STAGE_RUNNING;
-    return !self->config.restore || players_inherit(self, self->config.predecessor) ||
+    return !self->config.restore || players_seat(self, self->config.predecessor) ||
            error_fail(problem, "out of memory");
 }
 
@@ -305,8 +307,8 @@ static bool run_tick(session *self, uint64_t now_us, const mailbag *inbox, error
     controls_apply(self);
     if (!ecs_step(self->world))
         return error_fail(problem, "%s", self->last_error.text);
-    players_clear_up(self);
     players_release(self);
+    players_clear_up(self);
     rewind_record(self);
     mark_ns = lap(self, mark_ns, &self->game_ns);
     if (self->stage == STAGE_BROKEN)

@@ -159,6 +159,23 @@ Test(interpolation, a_despawn_says_where_the_entity_had_got_to)
     }
 }
 
+Test(interpolation, what_went_during_an_outage_does_not_run_on_through_it)
+{
+    yard_open((tw_session_options){ 0 });
+    for (uint32_t mode = 0; mode <= TW_INTERPOLATE; mode++) {
+        ann = yard_join((rig_client_options){ .link = CLEAN_LINK, .id = mode ? "a" : "b" }, mode);
+        thing = tw_spawn(yard.world, TW_WITH(Position, 0, 0), TW_WITH(Drift, 10, 0));
+        yard_run(2);
+        rig_lose(ann->line);
+        float last = tw_get(yard.world, thing, Position)->x;
+        tw_despawn(yard.world, thing);
+        yard_run(10);
+        rig_resume(ann->line);
+        yard_run(3);
+        cr_assert_float_eq(ann->last_removed.x, last, 10 * 0.25);
+    }
+}
+
 Test(interpolation, it_can_be_switched_off_and_on_at_any_time)
 {
     play(BAD_LINK);

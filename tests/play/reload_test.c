@@ -2,6 +2,7 @@
 #include "tests/play/yard.h"
 
 #include "server/saves/save.h"
+#include "server/session/session.h"
 
 TestSuite(reload, .fini = yard_close);
 
@@ -140,6 +141,62 @@ Test(reload, the_game_rebuilds_what_was_not_saved_and_does_not_start_again)
     changed.restore = demand_rock;
     cr_assert_not(reload(changed, &problem));
     cr_assert_str_eq(problem.text, "the rock is gone");
+}
+
+static tw_entity bob;
+
+static void meddle_with_players(tw_world *world)
+{
+    if (!tw_player_connection(world, ann->player))
+        tw_fail(world, "one who is not away has no connection");
+    tw_send_all(world, Note, .number = 2);
+    tw_despawn(world, bob);
+}
+
+static void kick_ann(tw_world *world)
+{
+    tw_kick(world, ann->player, NULL);
+}
+
+Test(reload, what_restore_does_to_players_takes_effect_or_is_refused)
+{
+    play();
+    bob = yard_join((rig_client_options){ 0 }, 0)->player;
+    tw_set(yard.world, rock, tw_owner, bob);
+    tw_send_all(yard.world, Note, .number = 1);
+    tw_game changed = yard_game;
+    changed.restore = kick_ann;
+    error problem;
+    cr_assert_not(reload(changed, &problem));
+    cr_assert(strstr(problem.text, "tw_kick cannot be called"));
+
+    changed.restore = meddle_with_players;
+    cr_assert(reload(changed, &problem), "%s", problem.text);
+    yard_run(3);
+    cr_assert_not(tw_alive(yard.world, rock));
+    cr_assert(ann->notes.count == 2 && ann->notes.items[0].number == 1);
+}
+
+static bool restore_yard(void *context, tw_world *world, error *problem)
+{
+    (void)context;
+    return carry_over(yard.world, world, problem);
+}
+
+Test(reload, a_restart_does_not_keep_a_guest_who_cannot_return)
+{
+    yard_open((tw_session_options){ 0 });
+    guest *passing = yard_join((rig_client_options){ .id = JOIN_ONCE_PREFIX "1" }, 0);
+    tw_add(yard.world, passing->player, tw_keep);
+    rig_lose(passing->line);
+    yard_run(1);
+    tw_game game = yard_game;
+    game.description_size = sizeof game;
+    game.name = "yard";
+    session *again =
+        session_create(&(session_config){ .game = &game, .restore = restore_yard }, &(error){ 0 });
+    cr_assert_eq(session_statistics(again).away, 1, "only a held seat ever expires");
+    session_destroy(again);
 }
 
 Test(reload, a_player_whose_input_was_not_saved_gets_it_back)

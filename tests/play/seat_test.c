@@ -181,7 +181,7 @@ Test(seat, a_kept_player_leaves_once_the_tag_is_taken_away)
     rig_leave(ann->line);
     yard_run(10);
     tw_remove(yard.world, ann->player, tw_keep);
-    rig_run(yard.host, 2);
+    rig_step(yard.host);
     cr_assert_not(tw_alive(yard.world, ann->player));
     cr_assert_str_eq(yard.calls, "JAL");
 }

@@ -30,7 +30,7 @@ TW_API extern const tw_component tw_player_component;
 
 /* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on one who
  * is to stay in the world, away, for however long it takes them to return; that does nothing for a
- * guest without a key, who cannot. Taking it from one who is away makes them leave. */
+ * guest without a key, who cannot. One who is away leaves once they have neither it nor a seat. */
 TW_API extern const tw_component tw_away_component;
 TW_API extern const tw_component tw_keep_component;
 
@@ -43,7 +43,7 @@ typedef struct tw_connection {
     uint32_t bytes_per_second; /* its budget, as far as the link allows it */
 } tw_connection;
 
-/* NULL, and no error, unless the player is connected. It lasts until the next call. */
+/* NULL, and no error, for one who is away or is no player. It lasts until the next call. */
 TW_API const tw_connection *tw_player_connection(tw_world *world, tw_entity player);
 
 /* Ends the player's game before the next tick, as if they had quit. They are told the reason. */
