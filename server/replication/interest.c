@@ -381,6 +381,8 @@ void interest_update(interest_pass *pass)
         find_arrivals(pass);
     }
     consider_candidates(pass);
+    if (new_reach && !isinf(radius))
+        pass->out_of_memory |= !view_leave_room(pass->shown);
 }
 
 void interest_scratch_free(interest_scratch *scratch)

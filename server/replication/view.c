@@ -50,21 +50,26 @@ static void forget_slot(view *self, uint32_t handle)
 }
 
 /* The index is sized for all the pages that there is room for, so that both grow at once. */
-static bool add_page(view *self)
+static bool reserve_pages(view *self, uint32_t count)
 {
-    if (!array_reserve(&self->pages, self->pages.count + 1))
+    if (!array_reserve(&self->pages, count))
         return false;
-    size_t cells = (size_t)2 * VIEW_PAGE << bit_length(self->pages.capacity - 1);
-    if (cells > self->index.count) {
-        if (!array_reserve(&self->index, cells))
-            return false;
-        self->index.count = 0;
-        array_zero_tail(self->index.items, &self->index.count, cells, sizeof *self->index.items);
-        for (uint32_t handle = 0; handle < self->count; handle++)
-            if (view_slot(self, handle))
-                index_handle(self, handle);
-    }
-    return array_extend(&self->pages, self->pages.count + 1);
+    size_t cells = (size_t)1 << bit_length((uint64_t)self->pages.capacity * VIEW_PAGE * 3 / 2);
+    if (cells == self->index.count)
+        return true;
+    if (!array_reserve(&self->index, cells))
+        return false;
+    self->index.count = 0;
+    array_zero_tail(self->index.items, &self->index.count, cells, sizeof *self->index.items);
+    for (uint32_t handle = 0; handle < self->count; handle++)
+        if (view_slot(self, handle))
+            index_handle(self, handle);
+    return true;
+}
+
+bool view_leave_room(view *self)
+{
+    return reserve_pages(self, self->pages.count + self->pages.count / 2 + 1);
 }
 
 uint32_t view_find(const view *self, uint32_t slot)
@@ -86,7 +91,8 @@ static uint32_t take_handle(view *self, uint32_t slot)
     while (number < self->pages.count && self->pages.items[number].taken == UINT64_MAX)
         number++;
     self->first_untaken_page = number;
-    if (number == self->pages.count && !add_page(self))
+    if (number == self->pages.count &&
+        !(reserve_pages(self, number + 1) && array_extend(&self->pages, number + 1)))
         return VIEW_NO_HANDLE;
 
     view_page *page = &self->pages.items[number];

@@ -55,6 +55,10 @@ void view_free(view *self);
 /* Fetches its first pages ahead of use. The rest are read in order, which needs no help. */
 void view_fetch(const view *self);
 
+/* Makes room for half as many again, so that the usual ebb and flow allocates nothing. False when
+ * memory runs out. */
+bool view_leave_room(view *self);
+
 /* The handle of the slot's entity, or VIEW_NO_HANDLE. */
 uint32_t view_find(const view *self, uint32_t slot);
 
