@@ -1,5 +1,7 @@
 #include "server/replication/history.h"
 
+#include "protocol/base/prefetch.h"
+
 #include <inttypes.h>
 
 enum { TICKS_BETWEEN_WARNINGS = 1800 };
@@ -18,6 +20,7 @@ void history_free(history *self)
 {
     archive_free(&self->replaced);
     pool_free(&self->replicas);
+    plan_table_free(&self->plans);
     array_free(&self->block);
     array_free(&self->numbers);
     map_free(&self->warned);
@@ -43,15 +46,16 @@ static fit *fits_of(replica *of)
     return (fit *)(newest_of(of)->words + newest_of(of)->word_count);
 }
 
-static size_t replica_size(uint32_t word_count, uint32_t fit_count)
+static size_t replica_size(const plan *steps)
 {
-    return sizeof(replica) + version_size(word_count) + fit_count * sizeof(fit);
+    return sizeof(replica) + version_size(steps->word_count) + steps->track_count * sizeof(fit);
 }
 
 void history_drop(history *self, replica *dropped)
 {
-    pool_give(&self->replicas, dropped,
-              replica_size(newest_of(dropped)->word_count, dropped->fit_count));
+    plan *steps = dropped->steps;
+    pool_give(&self->replicas, dropped, replica_size(steps));
+    plan_release(&self->plans, steps);
 }
 
 /* `faulty` is NULL for a component that does not fit its entity. */
@@ -85,145 +89,96 @@ void history_inspect(history *self, tw_entity entity, uint32_t ecs_number)
     uint32_t number = self->types->wire_numbers.items[ecs_number];
     if (number == SCHEMA_NOT_SYNCED)
         return;
-    const layout *shape = &self->types->components.components.items[number].layouts[AUDIENCE_OWNER];
+    const layout *shape = schema_layout(self->types, number, AUDIENCE_OWNER);
     const void *data = schema_value(self->types, entity, number);
     for (uint32_t i = 0; i < shape->leaves.count; i++)
         if (!leaf_capture(&shape->leaves.items[i], data, self->block.items))
             warn(self, entity, number, &shape->leaves.items[i]);
 }
 
-static bool plain_leaf_changed(history *self, const leaf *each, const void *data,
-                               const uint64_t *block, bool *sound)
+static const void *value_of(const history *self, const replica *of, const ecs_component *source)
 {
-    *sound = leaf_capture(each, data, self->block.items);
-    const uint64_t *now = self->block.items + each->word;
-    for (uint32_t i = 0; i < leaf_word_count(each); i++)
-        if (now[i] != block[each->word + i])
-            return true;
-    return false;
+    return ecs_value(self->types->world->store, ecs_index(of->entity), source);
 }
 
-/* Shows every fit this tick's truth. True if the newest version no longer stands for it. */
-static bool observe(history *self, replica *of, uint32_t written)
+/* Shows every fit this tick's truth. True if a trajectory has strayed from it. */
+static bool observe_tracks(history *self, replica *of)
 {
-    const catalog *components = &self->types->components;
     const version *newest = newest_of(of);
     uint64_t elapsed = self->tick - newest->tick;
-    uint64_t skipped = self->tick - of->observed_tick - 1;
-    of->observed_tick = self->tick;
+    uint32_t skipped = (uint32_t)self->tick - of->observed_tick - 1;
+    of->observed_tick = (uint32_t)self->tick;
 
-    bool changed = false;
-    fit *fits = fits_of(of);
-    for (part at = part_first(components, newest); at.number != PART_END;
-         at = part_next(components, newest, at)) {
-        bool was_written = written & written_component(at.number);
-        if (!was_written && !at.shape->trajectory_count)
+    bool strayed = false;
+    fit *state = fits_of(of);
+    const plan_track *track = of->steps->tracks, *end = track + of->steps->track_count;
+    for (; track < end; track++, state++) {
+        const void *data = value_of(self, of, track->source);
+        if (!data)
             continue;
-        const void *data = schema_value(self->types, of->entity, at.number);
-        const uint64_t *block = newest->words + at.word;
-        for (uint32_t i = 0; data && i < at.shape->leaves.count; i++) {
-            const leaf *each = &at.shape->leaves.items[i];
-            bool sound = true;
-            if (each->kind == LEAF_TRAJECTORY) {
-                double value;
-                sound = leaf_read_real(each, data, &value);
-                changed |= fit_observe(fits++, each, value, skipped,
-                                       trajectory_at(block + each->word, elapsed));
-            } else if (was_written) {
-                changed |= plain_leaf_changed(self, each, data, block, &sound);
-            }
-            if (!sound)
-                warn(self, of->entity, at.number, each);
-        }
-        fits += data ? 0 : at.shape->trajectory_count;
+        double value;
+        if (!leaf_read_real(track->field, data, &value))
+            warn(self, of->entity, track->number, track->field);
+        strayed |= fit_observe(state, track->field, value, skipped,
+                               trajectory_at(newest->words + track->word, elapsed));
     }
+    return strayed;
+}
+
+/* Captures a component into `block`, but for its trajectories. */
+static void capture_plain(history *self, const replica *of, const plan_part *each, uint64_t *block)
+{
+    const void *data = value_of(self, of, each->source);
+    const leaf *field = each->shape->leaves.items, *end = field + each->shape->leaves.count;
+    for (; data && field < end; field++)
+        if (field->kind != LEAF_TRAJECTORY && !leaf_capture(field, data, block))
+            warn(self, of->entity, each->number, field);
+}
+
+static bool plain_differs(history *self, const replica *of, const plan_part *each)
+{
+    const void *data = value_of(self, of, each->source);
+    const uint64_t *block = replica_newest(of)->words + each->word;
+    const leaf *field = each->shape->leaves.items, *end = field + each->shape->leaves.count;
+    bool differs = false;
+    for (; data && field < end; field++) {
+        if (field->kind == LEAF_TRAJECTORY)
+            continue;
+        if (!leaf_capture(field, data, self->block.items))
+            warn(self, of->entity, each->number, field);
+        for (uint32_t word = field->word; word < field->word + leaf_word_count(field); word++)
+            differs |= self->block.items[word] != block[word];
+    }
+    return differs;
+}
+
+/* True if the newest version no longer stands for the entity's values. */
+static bool observe(history *self, replica *of, uint32_t written)
+{
+    bool changed = observe_tracks(self, of);
+    const plan_part *each = of->steps->parts, *end = each + of->steps->part_count;
+    for (; each < end; each++)
+        if (written & each->plain_write)
+            changed |= plain_differs(self, of, each);
     return changed;
 }
 
-static void capture_afresh(history *self, tw_entity entity, part at, uint64_t *block, fit *fits)
-{
-    const void *data = schema_value(self->types, entity, at.number);
-    for (uint32_t i = 0; i < at.shape->leaves.count; i++) {
-        const leaf *each = &at.shape->leaves.items[i];
-        if (!leaf_capture(each, data, block))
-            warn(self, entity, at.number, each);
-        if (each->kind == LEAF_TRAJECTORY) {
-            double value;
-            leaf_read_real(each, data, &value);
-            *fits++ = fit_start(each, value);
-        }
-    }
-}
-
-/* Brings a block up to this tick from `elapsed` ticks ago. True if a trajectory has a rate. */
-static bool revise_block(history *self, tw_entity entity, part at, uint64_t *block, const fit *fits,
-                         uint64_t elapsed, uint32_t written)
-{
-    const void *data = written & written_component(at.number)
-                           ? schema_value(self->types, entity, at.number)
-                           : NULL;
-    bool moving = false;
-    for (uint32_t i = 0; i < at.shape->leaves.count; i++) {
-        const leaf *each = &at.shape->leaves.items[i];
-        uint64_t *words = block + each->word;
-        if (each->kind == LEAF_TRAJECTORY) {
-            words[TRAJECTORY_VALUE] = trajectory_at(words, elapsed);
-            fit_update(fits++, each, words);
-            moving |= words[TRAJECTORY_RATE] != 0;
-        } else if (data) {
-            leaf_capture(each, data, block);
-        }
-    }
-    return moving;
-}
-
-/* Turns the newest version into this tick's, where only values have changed. */
+/* Turns the newest version into this tick's, as far as its values go. */
 static void revise(history *self, replica *of, uint32_t written)
 {
-    const catalog *components = &self->types->components;
+    const plan *steps = of->steps;
     version *newest = newest_of(of);
-    uint64_t elapsed = self->tick - newest->tick;
-    const fit *fits = fits_of(of);
-    bool moving = false;
-    for (part at = part_first(components, newest); at.number != PART_END;
-         at = part_next(components, newest, at)) {
-        moving |=
-            revise_block(self, of->entity, at, newest->words + at.word, fits, elapsed, written);
-        fits += at.shape->trajectory_count;
+    of->moving = false;
+    for (uint32_t i = 0; i < steps->track_count; i++) {
+        uint64_t *words = newest->words + steps->tracks[i].word;
+        words[TRAJECTORY_VALUE] = trajectory_at(words, self->tick - newest->tick);
+        fit_update(&fits_of(of)[i], steps->tracks[i].field, words);
+        of->moving |= words[TRAJECTORY_RATE] != 0;
     }
+    for (const plan_part *each = steps->parts; each < steps->parts + steps->part_count; each++)
+        if (written & each->plain_write)
+            capture_plain(self, of, each, newest->words + each->word);
     newest->tick = self->tick;
-    of->moving = moving;
-}
-
-/* Fills the blocks of a new replica. It carries on with those that `from` has too, if not NULL. */
-static void fill(history *self, replica *made, replica *from, uint32_t written)
-{
-    const catalog *components = &self->types->components;
-    version *first = newest_of(made);
-    const version *old = from ? newest_of(from) : NULL;
-    fit *fits = fits_of(made);
-    uint32_t old_fit = 0;
-    part was = part_first(components, old);
-    for (part at = part_first(components, first); at.number != PART_END;
-         at = part_next(components, first, at)) {
-        for (; was.number < at.number; was = part_next(components, old, was))
-            old_fit += was.shape->trajectory_count;
-        uint64_t *block = first->words + at.word;
-        if (old && was.number == at.number) {
-            memcpy(block, old->words + was.word, at.shape->word_count * sizeof *block);
-            memcpy(fits, fits_of(from) + old_fit, at.shape->trajectory_count * sizeof *fits);
-            made->moving |=
-                revise_block(self, made->entity, at, block, fits, self->tick - old->tick, written);
-        } else {
-            capture_afresh(self, made->entity, at, block, fits);
-        }
-        fits += at.shape->trajectory_count;
-    }
-}
-
-static const layout *layout_of(const history *self, uint32_t number, audience to)
-{
-    return &self->types->components.components.items[number].layouts[to];
 }
 
 /* Leaves in `numbers`, in order, the components of the entity that the audience receives. */
@@ -247,7 +202,7 @@ static void list_components(history *self, tw_entity entity, audience to)
     uint32_t bytes = 0;
     self->numbers.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t more = layout_of(self, numbers[i], to)->byte_count;
+        uint32_t more = schema_layout(types, numbers[i], to)->byte_count;
         if (bytes + more > TW_MAX_SYNCED_BYTES) {
             warn(self, entity, numbers[i], NULL);
             continue;
@@ -257,75 +212,91 @@ static void list_components(history *self, tw_entity entity, audience to)
     }
 }
 
-static bool has_listed_components(const history *self, const version *state)
+/* Every trajectory starts at rest. */
+static void capture_afresh(history *self, replica *of)
 {
-    const catalog *components = &self->types->components;
-    part at = part_first(components, state);
-    for (uint32_t i = 0; i < self->numbers.count; i++, at = part_next(components, state, at))
-        if (at.number != self->numbers.items[i])
-            return false;
-    return at.number == PART_END;
-}
-
-/* A replica for the listed components, whose version has no values yet. */
-static replica *create_listed(history *self, tw_entity entity, audience to, uint8_t teleports)
-{
-    uint32_t word_count = 0;
-    uint32_t fit_count = 0;
-    for (uint32_t i = 0; i < self->numbers.count; i++) {
-        word_count += 1 + layout_of(self, self->numbers.items[i], to)->word_count;
-        fit_count += layout_of(self, self->numbers.items[i], to)->trajectory_count;
+    const plan *steps = of->steps;
+    uint64_t *words = newest_of(of)->words;
+    for (const plan_part *each = steps->parts; each < steps->parts + steps->part_count; each++) {
+        words[each->word - 1] = each->number;
+        capture_plain(self, of, each, words + each->word);
     }
-    replica *made = pool_take(&self->replicas, replica_size(word_count, fit_count));
-    if (!made)
-        return NULL;
-
-    *made = (replica){ .entity = entity,
-                       .observed_tick = self->tick,
-                       .fit_count = fit_count,
-                       .teleports = teleports };
-    version *first = newest_of(made);
-    *first = (version){ .tick = self->tick,
-                        .parent = ecs_parent(self->types->world, entity),
-                        .word_count = (uint16_t)word_count,
-                        .steered = schema_is_steered(self->types, entity, to),
-                        .audience = (uint8_t)to,
-                        .teleports = teleports };
-    for (uint32_t i = 0, word = 0; i < self->numbers.count; i++) {
-        first->words[word] = self->numbers.items[i];
-        word += 1 + layout_of(self, self->numbers.items[i], to)->word_count;
+    for (uint32_t i = 0; i < steps->track_count; i++) {
+        const plan_track *track = &steps->tracks[i];
+        const void *data = value_of(self, of, track->source);
+        double value;
+        if (!leaf_read_real(track->field, data, &value))
+            warn(self, of->entity, track->number, track->field);
+        leaf_capture(track->field, data, words + track->word - track->field->word);
+        fits_of(of)[i] = fit_start(track->field, value);
     }
-    return made;
 }
 
 replica *history_start(history *self, tw_entity entity, audience to, uint8_t teleports)
 {
     list_components(self, entity, to);
-    replica *made = create_listed(self, entity, to, teleports);
-    if (made)
-        fill(self, made, NULL, 0);
+    plan *steps = plan_take(&self->plans, self->types, &self->numbers, to);
+    if (!steps)
+        return NULL;
+    replica *made = pool_take(&self->replicas, replica_size(steps));
+    if (!made) {
+        plan_release(&self->plans, steps);
+        return NULL;
+    }
+
+    *made = (replica){ .entity = entity,
+                       .steps = steps,
+                       .observed_tick = (uint32_t)self->tick,
+                       .teleports = teleports };
+    *newest_of(made) = (version){ .tick = self->tick,
+                                  .parent = ecs_parent(self->types->world, entity),
+                                  .word_count = (uint16_t)steps->word_count,
+                                  .steered = schema_is_steered(self->types, entity, to),
+                                  .audience = (uint8_t)to,
+                                  .teleports = teleports };
+    capture_afresh(self, made);
     return made;
 }
 
-/* Whether anything of it but values changed. It lists its components. */
+/* Whether anything of it but values changed. */
 static bool has_new_outline(history *self, const replica *of)
 {
     const version *newest = replica_newest(of);
     list_components(self, of->entity, newest->audience);
-    return !has_listed_components(self, newest) || of->teleports != newest->teleports ||
+    return !plan_lists(of->steps, &self->numbers) || of->teleports != newest->teleports ||
            newest->steered != schema_is_steered(self->types, of->entity, newest->audience) ||
            newest->parent != ecs_parent(self->types->world, of->entity);
 }
 
-/* Moves it to a replica with the listed components. No trajectory carries on past a teleport. */
-static bool rebuild(history *self, replica **captured, uint32_t written)
+/* Gives a new replica the trajectories that the old one has too, in place of ones at rest. */
+static void carry_on(history *self, replica *made, replica *from)
+{
+    const version *old = newest_of(from);
+    const plan_track *was = from->steps->tracks, *end = was + from->steps->track_count;
+    for (uint32_t i = 0; i < made->steps->track_count; i++) {
+        const plan_track *track = &made->steps->tracks[i];
+        while (was < end && was->number < track->number)
+            was++;
+        if (was == end || was->field != track->field)
+            continue;
+        uint64_t *words = newest_of(made)->words + track->word;
+        words[TRAJECTORY_VALUE] = trajectory_at(old->words + was->word, self->tick - old->tick);
+        words[TRAJECTORY_RATE] = old->words[was->word + TRAJECTORY_RATE];
+        fits_of(made)[i] = fits_of(from)[was - from->steps->tracks];
+        was++;
+    }
+    revise(self, made, WRITTEN_NOTHING);
+}
+
+/* Moves it to a replica with its new outline. No trajectory carries on past a teleport. */
+static bool rebuild(history *self, replica **captured)
 {
     replica *from = *captured;
-    const version *old = newest_of(from);
-    replica *made = create_listed(self, from->entity, old->audience, from->teleports);
+    replica *made = history_start(self, from->entity, from->steps->to, from->teleports);
     if (!made)
         return false;
-    fill(self, made, from->teleports == old->teleports ? from : NULL, written);
+    if (from->teleports == newest_of(from)->teleports)
+        carry_on(self, made, from);
     history_drop(self, from);
     *captured = made;
     return true;
@@ -338,8 +309,10 @@ bool history_capture(history *self, replica **captured, uint32_t written)
     if (!changed && !reshaped)
         return true;
 
+    /* Clients that are a few ticks behind are about to build on the one before. */
+    prefetch(newest_of(*captured)->next, 2 * CACHE_LINE);
     version *old = archive_keep(&self->replaced, newest_of(*captured), self->tick);
-    if (!old || (reshaped && !rebuild(self, captured, written)))
+    if (!old || (reshaped && !rebuild(self, captured)))
         return false;
     if (!reshaped)
         revise(self, *captured, written);

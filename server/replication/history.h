@@ -6,14 +6,14 @@
 #include "protocol/base/map.h"
 #include "server/replication/archive.h"
 #include "server/replication/fit.h"
-#include "server/replication/schema.h"
+#include "server/replication/plan.h"
 
 /* One entity as one audience sees it. All that a tick reads of it is in one block: this, then its
- * newest version, then a fit for each trajectory of that, in order. */
+ * newest version, then a fit for each track of its plan. */
 typedef struct replica {
     tw_entity entity;
-    uint64_t observed_tick;
-    uint32_t fit_count;
+    plan *steps;
+    uint32_t observed_tick; /* its low bits */
     uint8_t teleports;
     bool moving; /* a trajectory has a rate, so it must be captured even if nothing is written */
 } replica;
@@ -28,20 +28,13 @@ typedef struct history {
     uint64_t tick;
     pool replicas;
     archive replaced;
-    ARRAY(uint64_t) block;   /* room for any component's */
-    ARRAY(uint32_t) numbers; /* room for every component's */
-    hash_map warned;         /* from a leaf to the period of its last warning */
+    ARRAY(uint64_t) block; /* room for any component's */
+    number_list numbers;   /* room for every component's */
+    hash_map warned;       /* from a leaf to the period of its last warning */
     void (*warn)(void *context, const char *line);
     void *context;
+    plan_table plans;
 } history;
-
-/* What may have happened to an entity since the last tick, as bits. Components share theirs. */
-enum { WRITTEN_OUTLINE = 1, WRITTEN_NOTHING = 2 };
-
-static inline uint32_t written_component(uint32_t wire_number)
-{
-    return 4U << wire_number % 16;
-}
 
 /* Only `types`, `warn` and `context` are set beforehand. False when memory runs out. */
 bool history_init(history *self);

@@ -24,6 +24,11 @@ typedef struct schema {
 bool schema_init(schema *self, const replication_config *config, error *problem);
 void schema_free(schema *self);
 
+static inline const layout *schema_layout(const schema *self, uint32_t wire_number, audience to)
+{
+    return &self->components.components.items[wire_number].layouts[to];
+}
+
 /* Of a living entity. NULL if it lacks the component. */
 static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)
 {

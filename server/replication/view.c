@@ -23,7 +23,8 @@ void view_fetch(const view *self)
 /* The cell of the index that has the slot's handle, or the empty one where it would go. */
 static uint32_t probe(const view *self, uint32_t slot)
 {
-    for (uint32_t at = (uint32_t)(slot * 0x9e3779b97f4a7c15U >> 32);; at++) {
+    uint32_t hash = slot * 0x9e3779b9U;
+    for (uint32_t at = (uint32_t)((uint64_t)hash * self->index.count >> 32);; at++) {
         uint32_t after = self->index.items[at &= self->index.count - 1];
         if (!after || view_slot(self, after - 1) == slot)
             return at;
