@@ -79,6 +79,15 @@ Test(interest, each_player_has_a_radius_of_their_own)
     ASSERT_SEEN_BY(near, "both");
 }
 
+Test(interest, a_player_who_loses_the_view_component_gets_the_sessions)
+{
+    tw_entity far = spawn_at(200);
+    view_of(ada)->radius = 300;
+    ASSERT_SEEN_BY(far, "ada");
+    tw_remove(world, ada->player, tw_view);
+    ASSERT_SEEN_BY(far, "nobody");
+}
+
 Test(interest, what_has_no_position_or_is_always_relevant_or_owned_is_seen_from_anywhere)
 {
     ASSERT_SEEN_BY(tw_spawn(world, TW_WITH(Health, 1)), "both");
