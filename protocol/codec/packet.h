@@ -20,7 +20,6 @@ enum {
 typedef struct snapshot_header {
     uint64_t tick;
     uint32_t sequence;
-
     uint32_t unsettled;  /* how many earlier snapshots the server does not know the fate of */
     unsigned skip_order; /* the bits to expect in a count of skipped handles: up to 15 */
     bool last;           /* of its tick */

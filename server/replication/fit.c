@@ -110,12 +110,12 @@ void fit_update(const fit *state, const leaf *self, uint64_t *words)
     if (fabs(error) <= allowed && !(state->curving && fabs(error_soon) > allowed))
         return;
 
-    uint64_t bent[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
     if (state->surprises >= SURPRISES_ERRATIC || fabsf(state->velocity) > MAX_RATE) {
         restart(state, self, 0, words); /* No rate would last, and none is cheapest. */
         return;
     }
     if (state->curving && state->velocity != 0) {
+        uint64_t bent[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
         bend(state, error - gain, allowed, bent);
         if (fabs(error_of(state, self, bent[TRAJECTORY_VALUE])) <= allowed) {
             memcpy(words, bent, sizeof bent);

@@ -8,10 +8,8 @@ enum { TICKS_BETWEEN_WARNINGS = 1800 };
 
 bool history_init(history *self)
 {
-    const catalog *components = &self->types->components;
-    for (uint32_t i = 0; i < components->components.count; i++)
-        if (!array_reserve(&self->block,
-                           components->components.items[i].layouts[AUDIENCE_OWNER].word_count))
+    for (uint32_t i = 0; i < self->types->sources.count; i++)
+        if (!array_reserve(&self->block, schema_layout(self->types, i, AUDIENCE_OWNER)->word_count))
             return false;
     return array_reserve(&self->numbers, ecs_component_count(self->types->world));
 }

@@ -6,8 +6,7 @@
 
 #include "server/replication/roster.h"
 
-/* Fills the roster's `reviewed`, `arrivals`, `followers` and `summoned`, and adds to `unbounded`.
- */
+/* Fills the roster's lists of the tick from its news, and adds to `unbounded`. */
 void placement_announce(roster *self);
 
 /* Takes out of `unbounded` what no longer belongs there. */

@@ -6,7 +6,10 @@
 #include "server/replication/schema.h"
 
 /* What may have happened to an entity since the last tick, as bits. Components share theirs. */
-enum { WRITTEN_OUTLINE = 1, WRITTEN_NOTHING = 2 };
+enum {
+    WRITTEN_OUTLINE = 1,
+    WRITTEN_NOTHING = 2, /* but it is to be captured all the same */
+};
 
 static inline uint32_t written_component(uint32_t wire_number)
 {

@@ -78,16 +78,8 @@ void replication_destroy(replication *self)
         return;
     while (self->subscribers.count)
         replication_unsubscribe(self, self->subscribers.items[0]);
-    for (uint32_t i = 0; i < self->benches.count; i++) {
-        workbench *bench = &self->benches.items[i];
-        interest_scratch_free(&bench->interest);
-        array_free(&bench->uncaptured);
-        encoder_free(&bench->records);
-        selection_free(&bench->picks);
-        array_free(&bench->snapshot);
-        message_writer_free(&bench->audit);
-        mailbag_free(&bench->outbox);
-    }
+    for (uint32_t i = 0; i < self->benches.count; i++)
+        workbench_free(&self->benches.items[i]);
     array_free(&self->benches);
     array_free(&self->subscribers);
     array_free(&self->component_bits);
@@ -145,45 +137,15 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
     subscriber *moved = self->subscribers.items[--self->subscribers.count];
     moved->place = leaving->place;
     self->subscribers.items[moved->place] = moved;
-    view_free(&leaving->shown);
-    array_free(&leaving->in_flight.records);
-    free(leaving);
+    subscriber_destroy(leaving);
     self->views_changed = true;
-}
-
-static bool refuse(subscriber *from, const char *reason)
-{
-    from->failure = reason;
-    return false;
 }
 
 bool replication_receive(replication *self, subscriber *from, bit_reader *reader,
                          uint64_t arrived_us, uint64_t late_inputs)
 {
-    uint64_t tick = tw_world_tick(self->types.world);
-    report heard = { .tick = tick, .first = from->in_flight.oldest };
-    report_get(reader, &heard);
-    if (reader->failed || !(heard.has_input || bits_at_end(reader)))
-        return refuse(from, REPLICATION_MALFORMED);
-    if ((int64_t)(heard.tick - from->welcome_tick) <= 0)
-        return false;
-
-    /* A report acknowledges all that earlier ones did, so one that is overtaken adds nothing. */
-    if (heard.tick < from->heard.tick)
-        return heard.has_input;
-    if (heard.tick > tick || !flight_expects(&from->in_flight, &heard))
-        return refuse(from, "the client acknowledged what was never sent");
-
-    from->heard = heard;
-    from->unsettled = true;
-    if (heard.pings) {
-        from->owes_echo = true;
-        from->ping_ms = heard.ping_ms;
-        from->round_trip_ms = heard.round_trip_ms;
-        from->ping_arrived_us = arrived_us;
-        from->late_inputs = (uint16_t)late_inputs;
-    }
-    return heard.has_input;
+    return subscriber_receive(from, reader, tw_world_tick(self->types.world), arrived_us,
+                              late_inputs);
 }
 
 bool replication_shows(const replication *self, const subscriber *to, tw_entity entity)

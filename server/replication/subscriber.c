@@ -2,6 +2,13 @@
 
 #include "protocol/base/prefetch.h"
 
+void subscriber_destroy(subscriber *self)
+{
+    view_free(&self->shown);
+    array_free(&self->in_flight.records);
+    free(self);
+}
+
 void subscriber_fetch_for_report(const subscriber *self)
 {
     prefetch(&self->welcome_tick, 2 * CACHE_LINE);
@@ -17,6 +24,40 @@ void subscriber_fetch(const subscriber *self)
 {
     flight_fetch(&self->in_flight);
     view_fetch(&self->shown);
+}
+
+static bool refuse(subscriber *self, const char *reason)
+{
+    self->failure = reason;
+    return false;
+}
+
+bool subscriber_receive(subscriber *self, bit_reader *reader, uint64_t tick, uint64_t arrived_us,
+                        uint64_t late_inputs)
+{
+    report heard = { .tick = tick, .first = self->in_flight.oldest };
+    report_get(reader, &heard);
+    if (reader->failed || !(heard.has_input || bits_at_end(reader)))
+        return refuse(self, REPLICATION_MALFORMED);
+    if ((int64_t)(heard.tick - self->welcome_tick) <= 0)
+        return false;
+
+    /* A report acknowledges all that earlier ones did, so one that is overtaken adds nothing. */
+    if (heard.tick < self->heard.tick)
+        return heard.has_input;
+    if (heard.tick > tick || !flight_expects(&self->in_flight, &heard))
+        return refuse(self, "the client acknowledged what was never sent");
+
+    self->heard = heard;
+    self->unsettled = true;
+    if (heard.pings) {
+        self->owes_echo = true;
+        self->ping_ms = heard.ping_ms;
+        self->round_trip_ms = heard.round_trip_ms;
+        self->ping_arrived_us = arrived_us;
+        self->late_inputs = (uint16_t)late_inputs;
+    }
+    return heard.has_input;
 }
 
 const char *subscriber_failure(const subscriber *self)
@@ -59,4 +100,15 @@ subscriber_stats subscriber_statistics(const subscriber *self)
         .centre = { centre[0], centre[1], centre[2] },
         .radius = self->eye.radius,
     };
+}
+
+void workbench_free(workbench *self)
+{
+    interest_scratch_free(&self->interest);
+    array_free(&self->uncaptured);
+    encoder_free(&self->records);
+    selection_free(&self->picks);
+    array_free(&self->snapshot);
+    message_writer_free(&self->audit);
+    mailbag_free(&self->outbox);
 }

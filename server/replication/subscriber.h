@@ -39,6 +39,12 @@ struct subscriber {
     flight in_flight;
 };
 
+void subscriber_destroy(subscriber *self);
+
+/* As replication_receive, on the world's `tick`. */
+bool subscriber_receive(subscriber *self, bit_reader *reader, uint64_t tick, uint64_t arrived_us,
+                        uint64_t late_inputs);
+
 /* Nothing of a client is left in the caches from the last tick, so these fetch it ahead of use:
  * what a report touches; the struct; and, once that has come, what it points to. */
 void subscriber_fetch_for_report(const subscriber *self);
@@ -54,5 +60,7 @@ typedef struct workbench {
     message_writer audit;
     mailbag outbox;
 } workbench;
+
+void workbench_free(workbench *self);
 
 #endif

@@ -1,8 +1,7 @@
 #include "tools/bench/replication/tape.h"
 
-#include "tools/bench/replication/heap.h"
-
 #include "server/cli/clock.h"
+#include "tools/bench/replication/heap.h"
 
 #include <string.h>
 #include <time.h>

@@ -128,7 +128,6 @@ static bool run_tick(trial *self, bool measured)
     for (uint32_t i = 0; i < self->room_count; i++)
         result->updates += model_count_updates(&self->rooms[i].truth, room_tick(&self->rooms[i]));
     result->client_ns += clients_ns;
-
     return true;
 }
 
