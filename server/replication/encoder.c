@@ -133,7 +133,8 @@ void encoder_end_tick(encoder *self, uint64_t *component_bits)
             component_bits[block->number] += (uint64_t)block->bit_count * each->copies;
     }
     self->expected = self->encodings.count + self->encodings.count / 2;
-    self->encodings.count = self->bytes.count = self->blocks.count = self->cells.count = 0;
+    self->cells.count = self->encodings.count = self->requests.count = 0;
+    self->bytes.count = self->blocks.count = 0;
 }
 
 void encoder_free(encoder *self)

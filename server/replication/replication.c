@@ -242,7 +242,8 @@ static void serve(void *context, uint32_t job, uint32_t worker)
         subscriber *to = self->subscribers.items[i];
         if (i + 2 < self->subscribers.count)
             subscriber_fetch_head(self->subscribers.items[i + 2]);
-        if (i + 1 < self->subscribers.count)
+        /* This reads the next one, which past the job's end is another worker's. */
+        if (i + 1 < end_of_job(self, job))
             subscriber_fetch(self->subscribers.items[i + 1]);
         if (!to->failure)
             update_view(self, to, &self->benches.items[worker]);
