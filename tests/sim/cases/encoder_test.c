@@ -6,7 +6,9 @@
 /* They are left when memory runs out between two pages of a tick's last client. */
 Test(encoder, requests_that_were_never_fulfilled_end_with_their_tick)
 {
-    roster entities = { .types = &(schema){ 0 }, .slots = { &(slot){ 0 }, 1, 1 } };
+    static schema types;
+    static slot vacant;
+    roster entities = { .types = &types, .slots = { &vacant, 1, 1 } };
     encoder records = { 0 };
     cr_assert(encoder_reserve(&records, 1));
     encoder_request(&records, &(entry){ .state = ENTRY_SHOWN }, 0);
