@@ -26,13 +26,13 @@ static inline const version *replica_newest(const replica *self)
 typedef struct history {
     const schema *types;
     uint64_t tick;
-    pool replicas;
-    archive replaced;
     ARRAY(uint64_t) block; /* room for any component's */
     number_list numbers;   /* room for every component's */
     hash_map warned;       /* from a leaf to the period of its last warning */
     void (*warn)(void *context, const char *line);
     void *context;
+    archive replaced;
+    pool replicas;
     plan_table plans;
 } history;
 

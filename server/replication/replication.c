@@ -20,7 +20,6 @@ enum {
 
 struct replication {
     schema types;
-    roster entities;
     replication_rules rules;
     const executor *runner;
     ARRAY(workbench) benches; /* by worker */
@@ -29,6 +28,7 @@ struct replication {
     uint64_t now_us;
     ecs_journal *view_writes;
     bool views_changed; /* or the subscribers, since their `rules` were read */
+    roster entities;
 };
 
 static void on_view_removed(const tw_notice *notice)
@@ -161,7 +161,8 @@ bool replication_shows(const replication *self, const subscriber *to, tw_entity 
 
 void replication_expect(const replication *self)
 {
-    prefetch(self, sizeof *self);
+    /* The rest is tables, of which a tick needs little. */
+    prefetch(self, offsetof(replication, entities.versions.replaced.pages));
     for (uint32_t i = 0; i < self->subscribers.count; i++)
         subscriber_fetch_for_report(self->subscribers.items[i]);
 }

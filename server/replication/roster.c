@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 6 };
+enum { PREFETCH_AHEAD = 6, FIRST_SLOTS = 256 };
 
 static bool cover_every_entity(roster *self)
 {
@@ -281,6 +281,9 @@ void roster_update(roster *self, uint64_t tick)
 {
     if (!cover_every_entity(self))
         return;
+    /* What moved on the last tick is about to be written to again. */
+    for (uint32_t turn = 0; turn < self->to_capture.count && turn < FIRST_SLOTS; turn++)
+        prefetch(slot_in_turn(self, turn), CACHE_LINE + 1);
     self->versions.tick = tick;
     if (self->bounded_views)
         spatial_update(self->index);

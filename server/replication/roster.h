@@ -46,7 +46,6 @@ enum { ROSTER_STRIPS = 64 };
 
 typedef struct roster {
     const schema *types;
-    history versions;
     ecs_journal *journal;
     spatial_index *index; /* NULL if the game has no position */
     double cell_size;     /* of that */
@@ -65,6 +64,8 @@ typedef struct roster {
     ARRAY(arrival) arrivals;  /* those that may have come near someone */
     ARRAY(arrival) followers; /* those reviewed that an ancestor places, each at that place */
     ARRAY(summons) summoned;  /* those that may now be seen from afar */
+
+    history versions;
     uint32_t first_in_strip[ROSTER_STRIPS]; /* of the arrivals, if there are any; see placement.h */
 } roster;
 
