@@ -4,6 +4,7 @@
 #define SERVER_SPATIAL_GRID_H
 
 #include "protocol/base/array.h"
+#include "protocol/base/prefetch.h"
 #include "server/ecs/index_map.h"
 
 #include <tickwire/schema.h>
@@ -11,6 +12,7 @@
 enum {
     GRID_BLOCK = 8,     /* points in a block */
     GRID_PAGE = 16,     /* blocks allocated at a time */
+    GRID_CHAINS = 16,   /* cells that a search goes through side by side */
     GRID_EDGE = 1 << 30 /* the outermost cells also hold all that lies beyond */
 };
 
@@ -107,20 +109,61 @@ GRID_INLINE void grid_visit_cell(const grid *points, const grid_cell *cell, grid
     }
 }
 
+/* The next block of each of some cells. Their chains are followed side by side, so that the waits
+ * for memory overlap. */
+typedef struct grid_chains {
+    const grid_block *blocks[GRID_CHAINS];
+    uint32_t count;
+} grid_chains;
+
+static inline void grid_chains_add(grid_chains *chains, const grid *points, uint32_t number)
+{
+    if (!number)
+        return;
+    const grid_block *block = grid_block_at(points, number);
+    prefetch(block, points->block_size);
+    chains->blocks[chains->count++] = block;
+}
+
+GRID_INLINE void grid_chains_follow(grid_chains *chains, const grid *points, grid_visitor *visit,
+                                    void *context)
+{
+    for (uint32_t count; (count = chains->count);) {
+        chains->count = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const grid_block *block = chains->blocks[i];
+            grid_chains_add(chains, points, block->next);
+            visit(context, block);
+        }
+    }
+}
+
+GRID_INLINE void grid_chains_start(grid_chains *chains, const grid *points, const grid_cell *cell,
+                                   grid_visitor *visit, void *context)
+{
+    grid_chains_add(chains, points, cell->first);
+    if (chains->count == GRID_CHAINS)
+        grid_chains_follow(chains, points, visit, context);
+}
+
 /* Visits the blocks of the range, and if that is vast all others too. */
 GRID_INLINE void grid_visit(const grid *points, const grid_range *range, grid_visitor *visit,
                             void *context)
 {
+    grid_chains chains;
+    chains.count = 0;
     if (grid_range_is_vast(points, range)) {
         for (uint32_t at = 0; at <= points->cell_mask; at++)
-            grid_visit_cell(points, &points->cells[at], visit, context);
-        return;
+            grid_chains_start(&chains, points, &points->cells[at], visit, context);
+    } else {
+        for (int32_t z = range->low.axes[2]; z <= range->high.axes[2]; z++)
+            for (int32_t y = range->low.axes[1]; y <= range->high.axes[1]; y++)
+                for (int32_t x = range->low.axes[0]; x <= range->high.axes[0]; x++)
+                    grid_chains_start(&chains, points,
+                                      grid_slot(points, &(grid_key){ { x, y, z } }), visit,
+                                      context);
     }
-    for (int32_t z = range->low.axes[2]; z <= range->high.axes[2]; z++)
-        for (int32_t y = range->low.axes[1]; y <= range->high.axes[1]; y++)
-            for (int32_t x = range->low.axes[0]; x <= range->high.axes[0]; x++)
-                grid_visit_cell(points, grid_slot(points, &(grid_key){ { x, y, z } }), visit,
-                                context);
+    grid_chains_follow(&chains, points, visit, context);
 }
 
 #endif
