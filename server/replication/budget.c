@@ -7,7 +7,7 @@ enum {
     LEAST_PER_TICK = 32, /* a header, and something with it */
     LEAST_BACKED_OFF = 4000,
     BURST_SHARE = 16,
-    LOSSES_TO_JUDGE = 4,
+    LOSSES_TO_JUDGE = 8, /* fewer come by chance: 5 of 30 once a minute, on a link that loses 5% */
     RECENT_SNAPSHOTS = 128,
 };
 

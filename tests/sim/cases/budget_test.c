@@ -149,6 +149,18 @@ Test(budget, loss_that_backing_off_does_not_cure_is_not_taken_for_congestion)
                  bytes_in_last(clean, 10 * PARK_RATE) * 8 / 10);
 }
 
+Test(budget, a_few_chance_losses_in_a_thin_stream_are_not_taken_for_congestion)
+{
+    park_open((tw_session_options){ .bytes_per_second = 100000 });
+    spawn_noisy(5, NULL);
+    visitor *ada = park_join();
+    rig_set_link(ada->client, RIG_DOWN, &(link_conditions){ .loss = 0.05 });
+    for (uint32_t second = 0; second < 200; second++) {
+        rig_run(park, PARK_RATE);
+        cr_assert_eq(tw_player_connection(world, ada->player)->bytes_per_second, 100000);
+    }
+}
+
 Test(budget, a_stalled_client_is_sent_little_and_dropped_after_ten_seconds)
 {
     park_open((tw_session_options){ 0 });
