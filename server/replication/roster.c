@@ -106,12 +106,12 @@ static bool watch_component(roster *self, uint32_t number, slot_list *journaled)
     tw_world *world = types->world;
     const tw_component *component = ecs_component_at(world, number);
     bool synced = catalog_is_synced(component);
-    bool steers = schema_is_rule(types, number) || number == types->position;
+    bool decides_sight = schema_is_rule(types, number) || number == types->position;
 
-    /* The journal tells of the ones that steer when they are added. */
-    if (steers && !tw_observe(world, .component = component, .context = self,
-                              .on_remove = number == types->position ? on_position_removed
-                                                                     : on_rules_changed))
+    /* The journal tells of the ones that decide sight when they are added. */
+    if (decides_sight && !tw_observe(world, .component = component, .context = self,
+                                     .on_remove = number == types->position ? on_position_removed
+                                                                            : on_rules_changed))
         return false;
     if (synced && !tw_observe(world, .component = component, .context = self,
                               .on_add = on_synced_added, .on_remove = on_synced_removed))
@@ -120,7 +120,7 @@ static bool watch_component(roster *self, uint32_t number, slot_list *journaled)
         !tw_observe(world, .component = component, .context = self, .on_add = on_steering_changed,
                     .on_remove = on_steering_changed))
         return false;
-    return !(steers || synced) || array_push(journaled, number);
+    return !(decides_sight || synced) || array_push(journaled, number);
 }
 
 bool roster_watch(roster *self)

@@ -1,5 +1,5 @@
 /* What replication knows of a world's components: which travel, and the numbers of the few that
- * steer it. */
+ * govern it. */
 #ifndef SERVER_REPLICATION_SCHEMA_H
 #define SERVER_REPLICATION_SCHEMA_H
 
