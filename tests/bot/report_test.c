@@ -18,9 +18,9 @@ Test(report, a_spread_has_the_known_percentiles)
 Test(report, each_failure_is_named_once_with_its_count)
 {
     const bot bots[] = {
-        { .state = BOT_FAILED, .failure = { "full" } },
-        { .state = BOT_FAILED, .failure = { "no answer" } },
-        { .state = BOT_FAILED, .failure = { "full" } },
+        { .state = BOT_FAILED, .failure = { .text = "full" } },
+        { .state = BOT_FAILED, .failure = { .text = "no answer" } },
+        { .state = BOT_FAILED, .failure = { .text = "full" } },
         { .state = BOT_WAITING },
     };
     double scratch[4 * FIGURES];
