@@ -45,8 +45,8 @@ ledger_line ledger_at(const ledger *self, uint64_t tick)
 
 bool ledger_ran_into_debt(const ledger *self, uint64_t tick)
 {
-    uint32_t budget = self->options.bytes_per_second;
-    return ledger_at(self, tick).bytes > budget / BURST_SHARE + budget / self->options.tick_rate;
+    double budget = self->options.bytes_per_second, burst = budget / BURST_SHARE;
+    return ledger_at(self, tick).bytes > burst + (budget - burst) / self->options.tick_rate;
 }
 
 bool ledger_kept_budget(const ledger *self, error *problem)
