@@ -127,10 +127,11 @@ static bool observe_tracks(history *self, replica *of)
 static void capture_plain(history *self, const replica *of, const plan_part *each, uint64_t *block)
 {
     const void *data = value_of(self, of, each->source);
-    const leaf *field = each->shape->leaves.items, *end = field + each->shape->leaves.count;
-    for (; data && field < end; field++)
+    for (uint32_t i = 0; data && i < each->shape->leaves.count; i++) {
+        const leaf *field = &each->shape->leaves.items[i];
         if (field->kind != LEAF_TRAJECTORY && !leaf_capture(field, data, block))
             warn(self, of->entity, each->number, field);
+    }
 }
 
 static bool plain_differs(history *self, const replica *of, const plan_part *each)
