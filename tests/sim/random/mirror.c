@@ -16,7 +16,8 @@ typedef struct comparison {
 static bool values_agree(const comparison *self, const kind *of, const void *truth,
                          const void *shown, bool with_linear, error *problem)
 {
-    for (const atom *each = of->atoms.items, *end = each + of->atoms.count; each < end; each++) {
+    for (uint32_t i = 0; i < of->atoms.count; i++) {
+        const atom *each = &of->atoms.items[i];
         const char *fault = NULL;
         if (!reaches(each->sync, self->owned)) {
             self->by->counts->private_values++;
