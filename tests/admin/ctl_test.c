@@ -4,20 +4,9 @@
 static process tool;
 
 #define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", books.admin, __VA_ARGS__)
-#define CTL(...) (START_CTL(__VA_ARGS__), output_of_success())
+#define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 TestSuite(ctl, .init = scratch_enter, .fini = scratch_remove);
-
-static const char *output_of_success(void)
-{
-    cr_assert_eq(process_wait(&tool), 0, "%s", process_log(&tool));
-    return process_output(&tool);
-}
-
-static void expect_output(const char *output, const char *part)
-{
-    assert_contains(output, part);
-}
 
 Test(ctl, sessions_and_entities_are_made_shown_and_ended)
 {

@@ -9,20 +9,9 @@
 static process server, tool;
 
 #define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", server.admin, __VA_ARGS__)
-#define CTL(...) (START_CTL(__VA_ARGS__), output_of_success())
+#define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 TestSuite(ctl, .init = scratch_enter, .fini = scratch_remove);
-
-static const char *output_of_success(void)
-{
-    cr_assert_eq(process_wait(&tool), 0, "%s", process_log(&tool));
-    return process_output(&tool);
-}
-
-static void expect_output(const char *output, const char *part)
-{
-    assert_contains(output, part);
-}
 
 Test(ctl, a_session_that_is_left_out_is_the_default_one)
 {

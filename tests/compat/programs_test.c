@@ -11,8 +11,7 @@ TestSuite(programs, .init = scratch_enter, .fini = scratch_remove);
 
 static void expect_success(void)
 {
-    int status = process_wait(&client);
-    cr_assert_eq(status, 0, "%s", process_log(&client));
+    process_expect_success(&client);
     process_stop(&server);
 }
 

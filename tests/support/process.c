@@ -87,6 +87,18 @@ void process_stop(process *self)
     cr_assert_eq(status, 0, "exit status %d: %s", status, process_log(self));
 }
 
+const char *process_expect_success(process *self)
+{
+    int status = process_wait(self);
+    cr_assert_eq(status, 0, "%s", process_log(self));
+    return process_output(self);
+}
+
+void expect_output(const char *output, const char *part)
+{
+    assert_contains(output, part);
+}
+
 void process_expect_failure(process *self, int status, const char *cause)
 {
     int actual = process_wait(self);

@@ -38,6 +38,10 @@ int process_wait(process *self);
 /* Sends SIGTERM, and fails the test unless the exit is clean, sanitizers included. */
 void process_stop(process *self);
 
+/* Checks that it exits with 0, and returns its output. */
+const char *process_expect_success(process *self);
+void expect_output(const char *output, const char *part);
+
 /* Checks the exit status, and that standard error is one line that names the cause. */
 void process_expect_failure(process *self, int status, const char *cause);
 
