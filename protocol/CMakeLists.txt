@@ -1,7 +1,6 @@
 # The package is msgpack on Debian 12 and msgpack-c from version 6.
 pkg_search_module(msgpack REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 
-add_subdirectory(base)
 add_subdirectory(schema)
 add_subdirectory(wire)
 add_subdirectory(secure)

@@ -1,7 +1,5 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
-add_subdirectory(cli)
 add_subdirectory(net)
 add_subdirectory(ecs)
 add_subdirectory(spatial)

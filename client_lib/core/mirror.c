@@ -1,6 +1,6 @@
 #include "client_lib/core/mirror.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 
 enum { MAX_LIVELY = 128, FETCHED_HANDLES = 512, FETCHED_DEPTH = 2 };
 

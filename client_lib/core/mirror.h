@@ -3,7 +3,7 @@
 #ifndef CLIENT_LIB_CORE_MIRROR_H
 #define CLIENT_LIB_CORE_MIRROR_H
 
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "protocol/codec/record.h"
 
 typedef struct mirrored {

@@ -2,8 +2,8 @@
 #ifndef CLIENT_LIB_CORE_PIECES_H
 #define CLIENT_LIB_CORE_PIECES_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "protocol/codec/packet.h"
 
 typedef struct assembly {

@@ -1,6 +1,6 @@
 #include "client_lib/core/stage.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 #include "protocol/codec/blend.h"
 #include "protocol/codec/block.h"
 

@@ -5,7 +5,7 @@
 #define CLIENT_LIB_CORE_STAGE_H
 
 #include "client_lib/core/column.h"
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "protocol/codec/version.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "client_lib/transport/options.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 

@@ -2,7 +2,7 @@
 #ifndef CLIENT_LIB_TRANSPORT_OPTIONS_H
 #define CLIENT_LIB_TRANSPORT_OPTIONS_H
 
-#include "protocol/base/address.h"
+#include "common/base/address.h"
 #include "protocol/secure/credential.h"
 #include "protocol/wire/handshake.h"
 #include "protocol/wire/link.h"

@@ -3,7 +3,7 @@
 #ifndef PROTOCOL_CARRIER_CARRIER_H
 #define PROTOCOL_CARRIER_CARRIER_H
 
-#include "protocol/base/address.h"
+#include "common/base/address.h"
 #include "protocol/secure/seal.h"
 
 #include <enet/enet.h>

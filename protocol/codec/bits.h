@@ -2,7 +2,7 @@
 #ifndef PROTOCOL_CODEC_BITS_H
 #define PROTOCOL_CODEC_BITS_H
 
-#include "protocol/base/bit_ops.h"
+#include "common/base/bit_ops.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -3,8 +3,8 @@
 #ifndef PROTOCOL_CODEC_LAYOUT_H
 #define PROTOCOL_CODEC_LAYOUT_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "protocol/codec/leaf.h"
 
 typedef enum audience { AUDIENCE_EVERYONE, AUDIENCE_OWNER, AUDIENCE_COUNT } audience;

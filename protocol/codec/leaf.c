@@ -1,6 +1,6 @@
 #include "protocol/codec/leaf.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/codec/bits.h"
 #include "protocol/codec/quat.h"
 #include "protocol/schema/description.h"

@@ -3,7 +3,7 @@
 #ifndef PROTOCOL_CODEC_VERSION_H
 #define PROTOCOL_CODEC_VERSION_H
 
-#include "protocol/base/pool.h"
+#include "common/base/pool.h"
 #include "protocol/codec/catalog.h"
 
 /* A version serves as a baseline for this many ticks after the next one replaced it. */

@@ -1,6 +1,6 @@
 #include "protocol/codec/welcome.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 

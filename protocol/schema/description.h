@@ -3,7 +3,7 @@
 #ifndef PROTOCOL_SCHEMA_DESCRIPTION_H
 #define PROTOCOL_SCHEMA_DESCRIPTION_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <tickwire/schema.h>
 

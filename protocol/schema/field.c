@@ -1,5 +1,5 @@
 /* Reads and writes one field of a described struct by its path. */
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/schema/description.h"
 
 #include <float.h>

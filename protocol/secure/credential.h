@@ -2,7 +2,7 @@
 #ifndef PROTOCOL_SECURE_CREDENTIAL_H
 #define PROTOCOL_SECURE_CREDENTIAL_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "protocol/wire/link.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,10 +3,11 @@
 #ifndef PROTOCOL_WIRE_MAILBAG_H
 #define PROTOCOL_WIRE_MAILBAG_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 #include <string.h>
+#include <tickwire/cause.h>
 
 typedef enum letter_kind {
     LETTER_OPEN,

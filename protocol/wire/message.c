@@ -1,6 +1,6 @@
 #include "protocol/wire/message.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <string.h>

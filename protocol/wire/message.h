@@ -3,8 +3,8 @@
 #ifndef PROTOCOL_WIRE_MESSAGE_H
 #define PROTOCOL_WIRE_MESSAGE_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 #include <msgpack.h>
 

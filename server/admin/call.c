@@ -1,6 +1,6 @@
 #include "server/admin/call.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

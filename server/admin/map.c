@@ -1,6 +1,6 @@
 /* Where entities are, in an answer whose size does not grow with the world: each one in a box while
  * they are few, and else how many there are in each cell of a grid. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "server/admin/routes.h"
 #include "server/ecs/host.h"

@@ -1,5 +1,5 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 #include "server/daemon/triggers.h"
 #include "server/rooms/crash.h"
 

@@ -1,8 +1,8 @@
 #include "server/daemon/settings.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
-#include "server/cli/log.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
+#include "common/cli/log.h"
 #include "server/workers/workers.h"
 
 #include <string.h>

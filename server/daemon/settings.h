@@ -2,9 +2,9 @@
 #ifndef SERVER_DAEMON_SETTINGS_H
 #define SERVER_DAEMON_SETTINGS_H
 
+#include "common/cli/options.h"
+#include "common/tickets/secret.h"
 #include "server/admin/admin.h"
-#include "server/cli/options.h"
-#include "server/net/tickets/secret.h"
 
 typedef struct daemon_settings {
     option_list game_settings;

@@ -1,6 +1,6 @@
 #include "server/daemon/triggers.h"
 
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 #include "server/loader/loader.h"
 
 #include <libgen.h>

@@ -2,7 +2,7 @@
 #ifndef SERVER_ECS_CATALOG_H
 #define SERVER_ECS_CATALOG_H
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "server/ecs/registry.h"
 
 #define ECS_NO_KEY UINT64_MAX

@@ -1,6 +1,6 @@
 /* The digest of a world. It goes by names and sums, so neither the order in which things were
  * registered or added, nor how they are stored, plays a part. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 #include "server/ecs/names.h"

@@ -2,7 +2,7 @@
 #ifndef SERVER_ECS_INDEX_MAP_H
 #define SERVER_ECS_INDEX_MAP_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 
 enum { INDEX_MAP_PAGE = 512 };
 

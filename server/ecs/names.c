@@ -1,7 +1,7 @@
 #include "server/ecs/names.h"
 
-#include "protocol/base/random.h"
-#include "protocol/base/text.h"
+#include "common/base/random.h"
+#include "common/base/text.h"
 #include "server/ecs/registry.h"
 
 /* Entries go by 1 + their position, so that 0 is none. */

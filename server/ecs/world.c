@@ -1,6 +1,6 @@
 #include "server/ecs/world.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/catalog.h"
 #include "server/ecs/host.h"

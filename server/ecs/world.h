@@ -2,8 +2,8 @@
 #ifndef SERVER_ECS_WORLD_H
 #define SERVER_ECS_WORLD_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "server/ecs/executor.h"
 #include "server/ecs/index_map.h"
 #include "server/ecs/table.h"

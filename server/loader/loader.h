@@ -3,7 +3,7 @@
 #ifndef SERVER_LOADER_LOADER_H
 #define SERVER_LOADER_LOADER_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <limits.h>
 #include <tickwire/game.h>

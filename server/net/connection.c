@@ -1,7 +1,7 @@
 #include "server/net/connection.h"
 
+#include "common/cli/log.h"
 #include "protocol/wire/handshake.h"
-#include "server/cli/log.h"
 
 #include <sodium.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "server/net/connections.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 #include "server/net/connection.h"
 #include "server/net/greeting.h"
 

@@ -7,6 +7,14 @@
 
 enum { GUEST_ID_BYTES = 16 };
 
+#define SAME(a, b) \
+    _Static_assert((int)(a) == (int)(b), "tickets and the protocol have the same limits")
+SAME(TICKET_MAX_PLAYER, TW_MAX_PLAYER_ID);
+SAME(TICKET_MAX_SESSION, TW_MAX_NAME);
+SAME(TICKET_MAX_DATA, TW_MAX_TICKET_DATA);
+SAME(TICKET_MAX_BODY, CREDENTIAL_MAX_SHOWN);
+SAME(TICKET_SIGNATURE_BYTES, CREDENTIAL_KEY_BYTES);
+
 bool gate_init(gate *self, const net_config *config, error *problem)
 {
     if (sodium_init() < 0)
@@ -55,9 +63,10 @@ static bool look_up(const gate *self, credential *shown, int64_t now, visitor *n
     if (!self->secret.size)
         return error_fail_as(refusal, TW_CAUSE_TICKET,
                              "the server is open to anyone, and cannot check a ticket");
-    ticket_sign(shown, &self->secret);
+    ticket_sign(shown->shown, shown->size, &self->secret, shown->key);
     memcpy(newcomer->signature, shown->key, sizeof shown->key);
-    return ticket_read(shown, self->audience, now, &newcomer->identity.claims, refusal) ||
+    return ticket_read(shown->shown, shown->size, self->audience, now, &newcomer->identity.claims,
+                       refusal) ||
            error_blame(refusal, TW_CAUSE_TICKET);
 }
 

@@ -5,8 +5,8 @@
 
 #include "protocol/secure/exchange.h"
 #include "server/net/net.h"
-#include "server/net/tickets/pass.h"
-#include "server/net/tickets/spent.h"
+#include "server/net/resume_token.h"
+#include "server/net/used_tickets.h"
 
 typedef struct gate {
     ticket_secret secret; /* empty on an open server */

@@ -1,6 +1,6 @@
 #include "server/net/greeting.h"
 
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 
 #include <arpa/inet.h>
 #include <time.h>

@@ -2,8 +2,8 @@
  * in batches on a timer. A quiet one is watched, and the timer runs only for the sweeps. */
 #include "server/net/net.h"
 
+#include "common/cli/clock.h"
 #include "protocol/wire/wire.h"
-#include "server/cli/clock.h"
 #include "server/net/connections.h"
 
 #include <asm/socket.h>

@@ -3,7 +3,7 @@
 #ifndef SERVER_NET_NET_H
 #define SERVER_NET_NET_H
 
-#include "protocol/base/address.h"
+#include "common/base/address.h"
 #include "protocol/wire/join.h"
 #include "protocol/wire/mailbag.h"
 

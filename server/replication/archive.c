@@ -1,6 +1,6 @@
 #include "server/replication/archive.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 
 enum { PAGE_SIZE = 4096 };
 

@@ -1,6 +1,6 @@
 #include "server/replication/encoder.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 #include "protocol/codec/record.h"
 
 enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 2 };

@@ -1,6 +1,6 @@
 #include "server/replication/flight.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 
 #include <string.h>
 

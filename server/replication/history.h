@@ -3,7 +3,7 @@
 #ifndef SERVER_REPLICATION_HISTORY_H
 #define SERVER_REPLICATION_HISTORY_H
 
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "server/replication/archive.h"
 #include "server/replication/fit.h"
 #include "server/replication/plan.h"

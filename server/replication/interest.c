@@ -1,6 +1,6 @@
 #include "server/replication/interest.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "server/replication/news.h"
 #include "server/replication/placement.h"
 #include "server/replication/sight.h"

@@ -1,6 +1,6 @@
 #include "server/replication/plan.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 
 bool plan_lists(const plan *self, const number_list *numbers)
 {

@@ -1,7 +1,7 @@
 #include "server/replication/replication.h"
 
-#include "protocol/base/prefetch.h"
-#include "protocol/base/random.h"
+#include "common/base/prefetch.h"
+#include "common/base/random.h"
 #include "protocol/wire/wire.h"
 #include "server/replication/audit.h"
 #include "server/replication/placement.h"

@@ -1,6 +1,6 @@
 #include "server/replication/roster.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 #include "server/replication/placement.h"
 
 #include <math.h>

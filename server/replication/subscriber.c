@@ -1,6 +1,6 @@
 #include "server/replication/subscriber.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 
 void subscriber_destroy(subscriber *self)
 {

@@ -1,6 +1,6 @@
 #include "server/replication/view.h"
 
-#include "protocol/base/prefetch.h"
+#include "common/base/prefetch.h"
 
 void view_free(view *self)
 {

@@ -2,8 +2,8 @@
 #ifndef SERVER_REPLICATION_VIEW_H
 #define SERVER_REPLICATION_VIEW_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/bit_ops.h"
+#include "common/base/array.h"
+#include "common/base/bit_ops.h"
 
 #define VIEW_NO_HANDLE UINT32_MAX
 

@@ -1,7 +1,7 @@
 /* A room's life. It has at most one job with the workers. When that is done, or its timer or the
  * disk has news, the loop thread decides the next: a tick if one is due, and else a save's capture
  * or a visit. */
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/ecs/host.h"
 #include "server/rooms/table.h"
 

@@ -1,6 +1,6 @@
 /* A reload goes round the sessions twice. First each restores its world into a session of the new
  * code, and throws that away. If all could, each does it for good, and hands its clients over. */
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/rooms/table.h"
 
 /* One session's part. */

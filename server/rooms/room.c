@@ -1,7 +1,7 @@
 #include "server/rooms/room.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
 #include "server/ecs/host.h"
 #include "server/rooms/crash.h"
 

@@ -2,7 +2,7 @@
 #ifndef SERVER_ROOMS_ROOM_H
 #define SERVER_ROOMS_ROOM_H
 
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 #include "server/loader/loader.h"
 #include "server/rooms/pacer.h"
 #include "server/rooms/rooms.h"

@@ -1,4 +1,4 @@
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/rooms/crash.h"
 #include "server/rooms/table.h"
 

@@ -1,7 +1,7 @@
 /* A save takes three steps: memory is made ready, the world is captured into it, and it is sealed
  * and written. Only the second needs the session. The others run on libuv's pool. */
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
 #include "server/rooms/table.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Looks over the table a few times a second, for sessions that are stuck and for the time to go. */
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/rooms/table.h"
 
 enum { PERIOD_MS = 100, SHUTDOWN_PATIENCE_S = 10 };

@@ -1,7 +1,7 @@
 #include "server/session/doors.h"
 
-#include "protocol/base/prefetch.h"
-#include "protocol/base/text.h"
+#include "common/base/prefetch.h"
+#include "common/base/text.h"
 #include "protocol/codec/welcome.h"
 #include "server/session/players.h"
 

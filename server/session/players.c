@@ -1,6 +1,6 @@
 #include "server/session/players.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "server/ecs/host.h"
 
 static const tw_field player_fields[] = {

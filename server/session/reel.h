@@ -2,7 +2,7 @@
 #ifndef SERVER_SESSION_REEL_H
 #define SERVER_SESSION_REEL_H
 
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "protocol/codec/layout.h"
 
 typedef struct track {

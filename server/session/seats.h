@@ -2,7 +2,7 @@
 #ifndef SERVER_SESSION_SEATS_H
 #define SERVER_SESSION_SEATS_H
 
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "protocol/codec/event_queue.h"
 #include "protocol/codec/inputs.h"
 #include "server/replication/replication.h"

@@ -1,4 +1,4 @@
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"

@@ -3,7 +3,7 @@
 #ifndef SERVER_SESSION_SESSION_H
 #define SERVER_SESSION_SESSION_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "protocol/wire/join.h"
 #include "protocol/wire/mailbag.h"
 #include "server/replication/replication.h"

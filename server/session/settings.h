@@ -2,8 +2,8 @@
 #ifndef SERVER_SESSION_SETTINGS_H
 #define SERVER_SESSION_SETTINGS_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 enum { SETTINGS_MAX_LENGTH = 4096 }; /* of one "key=value" */
 

@@ -3,8 +3,8 @@
 #ifndef SERVER_SPATIAL_GRID_H
 #define SERVER_SPATIAL_GRID_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/prefetch.h"
+#include "common/base/array.h"
+#include "common/base/prefetch.h"
 #include "server/ecs/index_map.h"
 
 #include <tickwire/schema.h>

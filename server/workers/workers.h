@@ -3,7 +3,7 @@
 #ifndef SERVER_WORKERS_WORKERS_H
 #define SERVER_WORKERS_WORKERS_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "server/ecs/executor.h"
 
 enum { WORKERS_MAX = 256 };

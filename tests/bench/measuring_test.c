@@ -1,5 +1,5 @@
 /* The model and the audit, on frames written by hand. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "tools/bench/replication/audit.h"
 
 #include <criterion/criterion.h>

@@ -1,4 +1,4 @@
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>

@@ -1,4 +1,4 @@
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 
 #include <criterion/criterion.h>
 #include <criterion/redirect.h>

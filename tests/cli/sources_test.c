@@ -1,5 +1,5 @@
 /* Options from variables and from an INI file. */
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 #include "tests/support/await.h"
 #include "tests/support/scratch.h"
 

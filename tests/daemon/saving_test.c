@@ -1,6 +1,6 @@
 /* The real daemon with a state directory. */
 #define _GNU_SOURCE
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "tests/daemon/books.h"
 
 #include <signal.h>

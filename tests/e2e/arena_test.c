@@ -1,5 +1,5 @@
 /* The real daemon hosting arena for the real bot, over UDP on loopback. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "tests/e2e/reported.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"

@@ -1,5 +1,5 @@
 /* The client library and the real daemon, with a relay for the network between them. */
-#include "server/net/tickets/ticket.h"
+#include "common/tickets/ticket.h"
 #include "tests/e2e/parrot.h"
 #include "tests/e2e/relay.h"
 #include "tests/support/await.h"

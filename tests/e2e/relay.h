@@ -3,7 +3,7 @@
 #ifndef TESTS_E2E_RELAY_H
 #define TESTS_E2E_RELAY_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 
 #include <enet/enet.h>
 

@@ -1,4 +1,4 @@
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "server/ecs/host.h"
 #include "tests/ecs/suite.h"
 

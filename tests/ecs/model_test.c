@@ -1,5 +1,5 @@
 /* Seeded random operations, immediate and deferred, on a world and on plain arrays side by side. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "server/ecs/host.h"
 #include "tests/ecs/suite.h"
 

@@ -1,5 +1,5 @@
 /* Every type of field, reached by name through an entity and checked against the struct itself. */
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "tests/ecs/suite.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* A player of the ledger game, who prints their luck whenever their mirror shows a new one, and
  * why the connection closed: mirror ADDRESS SESSION NAME */
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "tests/daemon/ledger.h"
 
 #include <tickwire/client.h>

@@ -1,7 +1,7 @@
 /* Requests to the admin port of a host in this process, over loopback. Each answer must be HTTP,
  * must not blame the server, and must be JSON if it says so. */
 #include "server/admin/admin.h"
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 #include "tests/fuzz/script.h"
 
 #include <errno.h>

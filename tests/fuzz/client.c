@@ -1,7 +1,7 @@
 /* Whatever a server sends to the client's core: welcomes, snapshots, pieces, events and audits. All
  * that a game could read is read after each poll. */
 #include "client_lib/core/client.h"
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "server/saves/save.h"
 #include "tests/fuzz/ring.h"
 #include "tests/fuzz/script.h"

@@ -2,7 +2,7 @@
  * answers and goodbyes into the client's side. Whoever is admitted can resume, as the same player.
  */
 #include "protocol/wire/handshake.h"
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "server/net/gate.h"
 #include "tests/fuzz/script.h"
 

@@ -3,7 +3,7 @@
 #ifndef TESTS_FUZZ_SCRIPT_H
 #define TESTS_FUZZ_SCRIPT_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "tests/fuzz/target.h"
 
 typedef ARRAY(uint8_t) script;

@@ -2,7 +2,7 @@
 #ifndef TESTS_LIMITS_EDGE_H
 #define TESTS_LIMITS_EDGE_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <criterion/criterion.h>
 #include <stdint.h>

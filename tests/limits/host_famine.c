@@ -1,10 +1,10 @@
 /* Fails one allocation of a whole host, with its port, admin port, workers and saves, and of a real
  * client beside it. Each trial is a process of its own, which must end by itself, with no crash
  * and no leak, and leave a save that loads. */
+#include "common/cli/clock.h"
+#include "common/cli/log.h"
+#include "common/cli/options.h"
 #include "server/admin/admin.h"
-#include "server/cli/clock.h"
-#include "server/cli/log.h"
-#include "server/cli/options.h"
 #include "server/saves/store.h"
 #include "tests/fuzz/target.h"
 #include "tests/limits/famine.h"

@@ -1,5 +1,5 @@
 /* The limits on what an operator and a backend give the daemon. */
-#include "server/net/tickets/ticket.h"
+#include "common/tickets/ticket.h"
 #include "server/rooms/room.h"
 #include "tests/admin/api.h"
 #include "tests/admin/stalled.h"

@@ -1,6 +1,6 @@
 #include "tests/limits/vandals.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/carrier/carrier.h"
 #include "protocol/codec/packet.h"
 #include "protocol/wire/wire.h"

@@ -1,6 +1,6 @@
 #include "tests/net/fixture.h"
 
-#include "server/cli/log.h"
+#include "common/cli/log.h"
 
 net_fixture fixture;
 

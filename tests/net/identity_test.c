@@ -1,5 +1,5 @@
 /* Who the net says that a client is: guests, tickets and passes. */
-#include "server/net/tickets/ticket.h"
+#include "common/tickets/ticket.h"
 #include "tests/net/fixture.h"
 
 static raw_client *const first = &fixture.clients[0];

@@ -1,10 +1,12 @@
 /* Secrets and tickets, without a connection. */
-#include "server/net/tickets/spent.h"
-#include "server/net/tickets/ticket.h"
+#include "common/tickets/ticket.h"
+#include "protocol/secure/credential.h"
+#include "server/net/used_tickets.h"
 #include "tests/support/await.h"
 
 #include <sodium.h>
 #include <stdio.h>
+#include <tickwire/schema.h>
 #include <unistd.h>
 
 #define SECRET "0123456789abcdef0123456789abcdef"
@@ -77,7 +79,7 @@ static bool accepts(const char *header, const char *json)
     append_encoded(&ticket, header ? header : "{\"alg\":\"HS256\"}");
     ticket.shown[ticket.size++] = '.';
     append_encoded(&ticket, json);
-    return ticket_read(&ticket, "eu", 1000, &claims, &problem);
+    return ticket_read(ticket.shown, ticket.size, "eu", 1000, &claims, &problem);
 }
 
 /* clang-format off */

@@ -3,7 +3,7 @@
 #ifndef TESTS_PLAY_YARD_H
 #define TESTS_PLAY_YARD_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "tests/sim/rig.h"
 
 #include <criterion/criterion.h>

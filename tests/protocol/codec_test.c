@@ -1,5 +1,5 @@
 /* The codec at its edges: numbers, words and headers that no game's server would make. */
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/codec/block.h"
 #include "protocol/codec/packet.h"
 #include "protocol/codec/quat.h"

@@ -1,4 +1,4 @@
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "tests/saves/sample.h"
 #include "tests/support/await.h"
 

@@ -1,4 +1,4 @@
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/secure/seal.h"
 
 #include <criterion/criterion.h>

@@ -1,7 +1,7 @@
 #include "tests/sim/rig.h"
 
 #include "client_lib/core/client.h"
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/wire/wire.h"
 #include "server/session/session.h"
 

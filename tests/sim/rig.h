@@ -5,7 +5,7 @@
 #ifndef TESTS_SIM_RIG_H
 #define TESTS_SIM_RIG_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "protocol/wire/link.h"
 
 #include <tickwire/client.h>

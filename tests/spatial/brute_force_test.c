@@ -1,6 +1,6 @@
 /* Every kind of search against a scan of all entities in long double, while they move and die. */
-#include "protocol/base/array.h"
-#include "protocol/base/random.h"
+#include "common/base/array.h"
+#include "common/base/random.h"
 #include "server/spatial/host.h"
 #include "tests/ecs/suite.h"
 

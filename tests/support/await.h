@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_AWAIT_H
 #define TESTS_SUPPORT_AWAIT_H
 
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -5,9 +5,9 @@ cd "$1"
 
 # What each folder may include directly. It may also include whatever those may.
 declare -rA BENEATH=(
-    [protocol]=''
+    [common]=''
+    [protocol]='common'
     [client_lib]='protocol'
-    [server/cli]='protocol'
     [server/ecs]='protocol'
     [server/workers]='server/ecs'
     [server/spatial]='server/ecs'
@@ -15,7 +15,7 @@ declare -rA BENEATH=(
     [server/replication]='server/spatial'
     [server/session]='server/replication'
     [server/loader]='server/session'
-    [server/net]='server/session server/cli'
+    [server/net]='server/session'
     [server/rooms]='server/loader server/net server/saves server/workers'
     [server/admin]='server/rooms'
     [server/daemon]='server/admin'
@@ -55,12 +55,12 @@ while IFS=: read -r file directive; do
         status=1
     fi
     checked=$((checked + 1))
-done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' protocol client_lib server)
+done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol client_lib server)
 
 # The parts that the simulation runs get their bytes and their time as arguments.
 if grep -rE --include='*.[ch]' --exclude-dir=carrier \
     '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"protocol/carrier/)' \
-    protocol client_lib/core server/{ecs,spatial,replication,session}; then
+    common/base protocol client_lib/core server/{ecs,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"
     status=1
 fi

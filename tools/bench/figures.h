@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_FIGURES_H
 #define TOOLS_BENCH_FIGURES_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 typedef struct figure {
     const char *key;

@@ -1,6 +1,6 @@
 /* tickwire-bench: hands the command line to the benchmark that its first word names. */
-#include "protocol/base/array.h"
-#include "server/cli/options.h"
+#include "common/base/array.h"
+#include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 
 static const struct {

@@ -1,7 +1,7 @@
 #include "tools/bot/bot.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TOOLS_BOT_BOT_H
 #define TOOLS_BOT_BOT_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "tools/bot/chatter.h"
 #include "tools/bot/tally.h"
 

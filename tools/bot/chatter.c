@@ -1,7 +1,7 @@
 #include "tools/bot/chatter.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/options.h"
+#include "common/base/random.h"
+#include "common/cli/options.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_BOT_CHATTER_H
 #define TOOLS_BOT_CHATTER_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "tools/bot/pilot.h"
 
 #include <tickwire/client.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_BOT_DESCRIPTORS_H
 #define TOOLS_BOT_DESCRIPTORS_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <stdint.h>
 

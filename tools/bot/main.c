@@ -1,5 +1,5 @@
 /* tickwire-bot: plays any game with many clients, and reports how the server held up. */
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 #include "tools/bot/descriptors.h"
 #include "tools/bot/json.h"
 #include "tools/bot/page.h"

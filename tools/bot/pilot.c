@@ -1,6 +1,6 @@
 #include "tools/bot/pilot.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/schema/description.h"
 
 #include <math.h>

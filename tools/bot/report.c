@@ -1,6 +1,6 @@
 #include "tools/bot/report.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

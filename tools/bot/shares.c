@@ -1,6 +1,6 @@
 #include "tools/bot/shares.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef TOOLS_BOT_SHARES_H
 #define TOOLS_BOT_SHARES_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 
 #include <tickwire/client.h>
 

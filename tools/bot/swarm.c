@@ -1,8 +1,8 @@
 #include "tools/bot/swarm.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
-#include "server/net/tickets/ticket.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
+#include "common/tickets/ticket.h"
 #include "tools/bot/print.h"
 
 #include <inttypes.h>

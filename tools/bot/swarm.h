@@ -4,7 +4,7 @@
 #ifndef TOOLS_BOT_SWARM_H
 #define TOOLS_BOT_SWARM_H
 
-#include "server/net/tickets/secret.h"
+#include "common/tickets/secret.h"
 #include "tools/bot/outcome.h"
 
 typedef struct swarm_plan {

@@ -1,5 +1,5 @@
 /* tickwire-ctl: a daemon's admin API from the command line. */
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "tools/ctl/request.h"
 #include "tools/ctl/ticket.h"
 #include "tools/ctl/variable.h"

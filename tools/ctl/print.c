@@ -1,6 +1,6 @@
 #include "tools/ctl/print.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <ctype.h>
 #include <stdbool.h>

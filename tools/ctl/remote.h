@@ -2,8 +2,8 @@
 #ifndef TOOLS_CTL_REMOTE_H
 #define TOOLS_CTL_REMOTE_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/error.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_CTL_REQUEST_H
 #define TOOLS_CTL_REQUEST_H
 
-#include "protocol/base/address.h"
+#include "common/base/address.h"
 #include "tools/ctl/commands.h"
 
 /* What every command takes. */

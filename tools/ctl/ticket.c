@@ -1,6 +1,6 @@
 #include "tools/ctl/ticket.h"
 
-#include "server/net/tickets/ticket.h"
+#include "common/tickets/ticket.h"
 #include "tools/ctl/variable.h"
 
 #include <inttypes.h>

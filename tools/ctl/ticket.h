@@ -1,7 +1,7 @@
 #ifndef TOOLS_CTL_TICKET_H
 #define TOOLS_CTL_TICKET_H
 
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 
 /* `tickwire-ctl ticket`. argv[0] is the command's name. */
 bool ticket_command(int argc, char **argv, bool json, error *problem);

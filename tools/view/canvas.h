@@ -2,7 +2,7 @@
 #ifndef TOOLS_VIEW_CANVAS_H
 #define TOOLS_VIEW_CANVAS_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <SDL.h>
 

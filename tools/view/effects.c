@@ -1,6 +1,6 @@
 #include "tools/view/effects.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 
 #define LIFE_SECONDS 0.5
 

@@ -1,7 +1,7 @@
 /* Text in the system's sans-serif font. Recent lines are kept as textures. */
 #include "tools/view/canvas.h"
 
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 
 #include <SDL_ttf.h>
 #include <fontconfig/fontconfig.h>

@@ -1,6 +1,6 @@
 /* tickwire-view: a window that plays arena, and spectates any other game. */
-#include "server/cli/clock.h"
-#include "server/cli/options.h"
+#include "common/cli/clock.h"
+#include "common/cli/options.h"
 #include "tools/view/viewer.h"
 
 #include <stdio.h>

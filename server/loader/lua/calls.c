@@ -1,5 +1,5 @@
 /* Calls across the bridge: the session's into Lua, and Lua's into C. */
-#include "protocol/base/text.h"
+#include "common/base/text.h"
 #include "protocol/schema/description.h"
 #include "server/loader/lua/state.h"
 

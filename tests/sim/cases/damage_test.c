@@ -2,7 +2,7 @@
 #include "tests/sim/cases/park.h"
 
 #include "client_lib/core/client.h"
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "protocol/codec/packet.h"
 #include "protocol/wire/wire.h"
 

@@ -1,6 +1,6 @@
 #include "tests/sim/cases/park.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #ifndef TESTS_SIM_RANDOM_DICE_H
 #define TESTS_SIM_RANDOM_DICE_H
 
-#include "protocol/base/array.h"
-#include "protocol/base/random.h"
+#include "common/base/array.h"
+#include "common/base/random.h"
 
 static inline bool one_in(uint64_t *dice, uint32_t count)
 {

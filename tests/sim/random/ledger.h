@@ -2,7 +2,7 @@
 #ifndef TESTS_SIM_RANDOM_LEDGER_H
 #define TESTS_SIM_RANDOM_LEDGER_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "protocol/wire/mailbag.h"
 
 #include <tickwire/game.h>

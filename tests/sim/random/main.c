@@ -1,7 +1,7 @@
 /* Runs the simulation over a range of seeds. A failure names its seed, which repeats it exactly. */
 #define _POSIX_C_SOURCE 200809L
 
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 #include "tests/sim/random/run.h"
 
 #include <inttypes.h>

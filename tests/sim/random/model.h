@@ -3,7 +3,7 @@
 #ifndef TESTS_SIM_RANDOM_MODEL_H
 #define TESTS_SIM_RANDOM_MODEL_H
 
-#include "protocol/base/map.h"
+#include "common/base/map.h"
 #include "tests/sim/random/schema.h"
 
 #include <tickwire/game.h>

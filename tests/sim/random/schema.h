@@ -2,7 +2,7 @@
 #ifndef TESTS_SIM_RANDOM_SCHEMA_H
 #define TESTS_SIM_RANDOM_SCHEMA_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "tests/sim/random/atom.h"
 
 enum { MAX_KINDS = 8, MAX_FIELDS = 10 };

@@ -1,8 +1,8 @@
 /* tickwire-bench ecs: the everyday operations of an ECS, beside EnTT and plain arrays. */
-#include "protocol/base/array.h"
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
-#include "server/cli/options.h"
+#include "common/base/array.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
+#include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/ecs/scripted.h"
 #include "tools/bench/ecs/speedup.h"

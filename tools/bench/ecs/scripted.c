@@ -1,6 +1,6 @@
 #include "tools/bench/ecs/scripted.h"
 
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/ecs/host.h"
 #include "server/loader/loader.h"
 #include "server/loader/lua/script.h"

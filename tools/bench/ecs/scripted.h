@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_ECS_SCRIPTED_H
 #define TOOLS_BENCH_ECS_SCRIPTED_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "tools/bench/ecs/contender.h"
 
 typedef enum scripted_level { SCRIPTED_COLUMNS, SCRIPTED_ROWS } scripted_level;

@@ -1,6 +1,6 @@
 #include "tools/bench/ecs/speedup.h"
 
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "server/ecs/host.h"
 #include "server/workers/workers.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_ECS_SPEEDUP_H
 #define TOOLS_BENCH_ECS_SPEEDUP_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "tools/bench/ecs/contender.h"
 
 /* Gives the best tick on one worker over the best tick on two. */

@@ -1,6 +1,6 @@
 /* tickwire-bench floor: its command line, its two processes and its report. */
+#include "common/cli/options.h"
 #include "protocol/wire/wire.h"
-#include "server/cli/options.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/floor/floor.h"

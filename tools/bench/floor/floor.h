@@ -3,7 +3,7 @@
 #ifndef TOOLS_BENCH_FLOOR_FLOOR_H
 #define TOOLS_BENCH_FLOOR_FLOOR_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 
 #include <enet/enet.h>
 

@@ -2,9 +2,9 @@
  * tick. Both change what the kernel charges the server. */
 #include "tools/bench/floor/floor.h"
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
+#include "common/cli/clock.h"
 #include "protocol/wire/wire.h"
-#include "server/cli/clock.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tools/bench/floor/floor.h"
 
+#include "common/cli/clock.h"
 #include "protocol/wire/wire.h"
-#include "server/cli/clock.h"
 
 #include <time.h>
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_REPLICATION_AUDIT_H
 #define TOOLS_BENCH_REPLICATION_AUDIT_H
 
-#include "protocol/base/error.h"
+#include "common/base/error.h"
 #include "tools/bench/replication/histogram.h"
 #include "tools/bench/replication/model.h"
 

@@ -1,5 +1,5 @@
 /* tickwire-bench replication: its command line and its report. */
-#include "server/cli/options.h"
+#include "common/cli/options.h"
 #include "server/workers/workers.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"

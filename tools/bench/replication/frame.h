@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_REPLICATION_FRAME_H
 #define TOOLS_BENCH_REPLICATION_FRAME_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 #include "tools/bench/scenes/scene.h"
 
 #include <tickwire/client.h>

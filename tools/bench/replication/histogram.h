@@ -2,7 +2,7 @@
 #ifndef TOOLS_BENCH_REPLICATION_HISTOGRAM_H
 #define TOOLS_BENCH_REPLICATION_HISTOGRAM_H
 
-#include "protocol/base/array.h"
+#include "common/base/array.h"
 
 typedef struct histogram {
     double step; /* samples are rounded to a multiple of it */

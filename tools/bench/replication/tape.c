@@ -1,6 +1,6 @@
 #include "tools/bench/replication/tape.h"
 
-#include "server/cli/clock.h"
+#include "common/cli/clock.h"
 #include "tools/bench/replication/heap.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tools/bench/replication/trial.h"
 
-#include "protocol/base/random.h"
-#include "server/cli/clock.h"
+#include "common/base/random.h"
+#include "common/cli/clock.h"
 #include "tools/bench/replication/heap.h"
 #include "tools/bench/replication/tape.h"
 

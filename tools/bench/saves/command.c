@@ -1,6 +1,6 @@
 /* tickwire-bench saves: how long a save holds up a tick, beside a plain copy of as many bytes. */
-#include "server/cli/clock.h"
-#include "server/cli/options.h"
+#include "common/cli/clock.h"
+#include "common/cli/options.h"
 #include "server/saves/save.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"

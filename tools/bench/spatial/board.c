@@ -1,6 +1,6 @@
 #include "tools/bench/spatial/board.h"
 
-#include "protocol/base/random.h"
+#include "common/base/random.h"
 #include "tools/bench/ecs/components.h"
 
 #include <tickwire/spatial.h>

@@ -1,7 +1,7 @@
 /* tickwire-bench spatial: what each way of keeping entities in cells costs in a frame. */
-#include "protocol/base/array.h"
-#include "server/cli/clock.h"
-#include "server/cli/options.h"
+#include "common/base/array.h"
+#include "common/cli/clock.h"
+#include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/replication/heap.h"

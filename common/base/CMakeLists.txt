@@ -1,0 +1,1 @@
+tickwire_layer(base SOURCES address.c array.c error.c map.c pool.c text.c USES m)

@@ -1,0 +1,29 @@
+#include "common/base/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define HOST_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
+
+bool address_parse(const char *text, uint16_t default_port, host_port *parsed, error *problem)
+{
+    size_t host_length = strspn(text, HOST_CHARACTERS);
+    const char *rest = text + host_length;
+    if (!host_length || host_length >= sizeof parsed->host || (*rest && *rest != ':'))
+        return error_fail(problem, "expected HOST:PORT, with a host name or an IPv4 address");
+
+    if (!text[strspn(text, DIGITS)])
+        return error_fail(problem, "expected HOST:PORT, not a port alone");
+
+    unsigned long port = default_port;
+    if (*rest) {
+        const char *digits = rest + 1;
+        port = strtoul(digits, NULL, 10);
+        if (!*digits || digits[strspn(digits, DIGITS)] || port > UINT16_MAX)
+            return error_fail(problem, "expected HOST:PORT, with a port of at most 65535");
+    }
+    *parsed = (host_port){ .port = (uint16_t)port };
+    memcpy(parsed->host, text, host_length);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* HOST:PORT as people write it. Looking the host up is left to whoever has a socket. */
+#ifndef COMMON_BASE_ADDRESS_H
+#define COMMON_BASE_ADDRESS_H
+
+#include "common/base/error.h"
+
+#include <stdint.h>
+
+typedef struct host_port {
+    char host[254]; /* a name or an IPv4 address, safe to print */
+    uint16_t port;
+} host_port;
+
+/* Reads "host:port", or "host" for `default_port`. Port 0 is accepted. */
+bool address_parse(const char *text, uint16_t default_port, host_port *parsed, error *problem);
+
+#endif

@@ -1,0 +1,44 @@
+/* A typed, growable array whose zero is empty. The macros evaluate `array` more than once. */
+#ifndef COMMON_BASE_ARRAY_H
+#define COMMON_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#define ARRAY(type)        \
+    struct {               \
+        type *items;       \
+        uint32_t count;    \
+        uint32_t capacity; \
+    }
+
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
+
+/* Makes room for `wanted` items in all. False, with the array unchanged, when memory runs out. */
+#define array_reserve(array, wanted)                                                        \
+    ((wanted) <= (array)->capacity ||                                                       \
+     ((array)->items =                                                                      \
+          array_grow((array)->items, &(array)->capacity, (wanted), sizeof *(array)->items), \
+      (wanted) <= (array)->capacity))
+
+/* Appends one item. False when memory runs out. */
+#define array_push(array, ...)                           \
+    (array_reserve(array, (size_t)(array)->count + 1) && \
+     ((array)->items[(array)->count] = (__VA_ARGS__), (array)->count++, true))
+
+/* Lengthens the array to at least `wanted` items; the new ones are zero. */
+#define array_extend(array, wanted)   \
+    ((wanted) <= (array)->count ||    \
+     (array_reserve(array, wanted) && \
+      (array_zero_tail((array)->items, &(array)->count, (wanted), sizeof *(array)->items), true)))
+
+#define array_free(array) \
+    (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+/* Returns the items, moved or not, and raises `capacity` only if it succeeds. */
+void *array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size);
+void array_zero_tail(void *items, uint32_t *count, size_t wanted, size_t item_size);
+
+#endif

@@ -1,0 +1,39 @@
+/* Counting the bits of a word. */
+#ifndef COMMON_BASE_BIT_OPS_H
+#define COMMON_BASE_BIT_OPS_H
+
+#include <stdint.h>
+
+/* The bits needed to write `value`: none for zero. */
+static inline unsigned bit_length(uint64_t value)
+{
+#ifdef __GNUC__
+    /* Without a branch, which would often be guessed wrong. */
+    return 64 - (unsigned)__builtin_clzll(value | 1) - (value == 0);
+#else
+    unsigned length = 0;
+    for (; value; value >>= 1)
+        length++;
+    return length;
+#endif
+}
+
+/* The position of the lowest set bit. `value` is not zero. */
+static inline unsigned bit_lowest(uint64_t value)
+{
+#ifdef __GNUC__
+    return (unsigned)__builtin_ctzll(value);
+#else
+    return bit_length(value & (0 - value)) - 1;
+#endif
+}
+
+/* Eight bits: whether each byte of `bytes` has any bit of `mask`, which is below 128. */
+static inline unsigned bit_for_each_byte(uint64_t bytes, uint8_t mask)
+{
+    const uint64_t each = 0x0101010101010101U;
+    uint64_t found = ((bytes & each * mask) + each * 0x7f) >> 7 & each;
+    return (unsigned)(found * 0x0102040810204080U >> 56);
+}
+
+#endif

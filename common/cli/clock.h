@@ -1,0 +1,12 @@
+/* Time that never steps. A program that reads this clock also puts ENet on it. */
+#ifndef COMMON_CLI_CLOCK_H
+#define COMMON_CLI_CLOCK_H
+
+#include <stdint.h>
+
+/* CLOCK_MONOTONIC, from any thread. */
+uint64_t clock_now_ns(void);
+uint64_t clock_now_us(void);
+double clock_now_seconds(void);
+
+#endif

@@ -1,0 +1,47 @@
+/* Tickets: JSON Web Tokens under HS256. docs/security.md states their claims. */
+#ifndef COMMON_TICKETS_TICKET_H
+#define COMMON_TICKETS_TICKET_H
+
+#include "common/tickets/secret.h"
+
+/* Every guest's id starts with this, so a ticket's player id may not. */
+#define GUEST_ID_PREFIX "guest:"
+
+/* In bytes. */
+enum {
+    TICKET_MAX_PLAYER = 127,
+    TICKET_MAX_SESSION = 63,
+    TICKET_MAX_DATA = 1023,
+    TICKET_MAX_BODY = 6000, /* the header and the claims: all that is signed */
+    TICKET_SIGNATURE_BYTES = 32,
+    TICKET_CAPACITY = TICKET_MAX_BODY + 64,
+};
+
+/* What to put in a ticket. */
+typedef struct ticket_order {
+    const char *player;
+    const char *audience;
+    const char *session; /* optional */
+    const char *data;    /* JSON; optional */
+    int64_t expires;     /* in seconds since 1970 */
+} ticket_order;
+
+/* Every ticket is unique. Fails if no daemon would accept the ticket. */
+bool ticket_issue(const ticket_order *order, const ticket_secret *secret,
+                  char ticket[TICKET_CAPACITY], error *problem);
+
+void ticket_sign(const void *body, size_t size, const ticket_secret *secret,
+                 uint8_t signature[TICKET_SIGNATURE_BYTES]);
+
+typedef struct ticket_claims {
+    double expires;
+    char player[TICKET_MAX_PLAYER + 1];
+    char session[TICKET_MAX_SESSION + 1]; /* empty for the default */
+    char data[TICKET_MAX_DATA + 1]; /* JSON, or empty; last, so that a copy can stop at its end */
+} ticket_claims;
+
+/* Checks all but the signature, which the handshake proves. `now` is in seconds since 1970. */
+bool ticket_read(const void *body, size_t size, const char *audience, int64_t now,
+                 ticket_claims *claims, error *refusal);
+
+#endif

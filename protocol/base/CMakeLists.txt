@@ -1,2 +1,0 @@
-tickwire_layer(base SOURCES address.c array.c error.c map.c pool.c text.c USES m)
-target_include_directories(tickwire_base PUBLIC ../include)

@@ -1,0 +1,26 @@
+/* The tickets that have been used, each remembered until it expires. The zero set is empty. */
+#ifndef SERVER_NET_USED_TICKETS_H
+#define SERVER_NET_USED_TICKETS_H
+
+#include "common/base/error.h"
+#include "common/base/map.h"
+
+enum { SPENT_MAX_TICKETS = 300000 }; /* which take 8 MiB */
+
+typedef struct spent_tickets {
+    hash_map expiries;     /* from the first bytes of a signature */
+    uint32_t kept;         /* by the last purge */
+    int64_t purge_seconds; /* when that was */
+} spent_tickets;
+
+/* False for a ticket that is spent or expired, and for any while the set is full: it never forgets
+ * early. Times are in seconds since 1970. */
+bool spent_add(spent_tickets *self, const uint8_t *signature, double expires, int64_t now,
+               error *refusal);
+
+/* For a ticket that bought nothing. */
+void spent_refund(spent_tickets *self, const uint8_t *signature);
+
+void spent_free(spent_tickets *self);
+
+#endif
