@@ -56,13 +56,13 @@ void client_free(tw_client *self)
     verifier_free(&self->checks, &self->held);
     mirror_free(&self->held);
     pieces_free(&self->partial);
-    message_writer_free(&self->message);
+    control_writer_free(&self->message);
     array_free(&self->wanted);
     msgpack_zone_destroy(&self->descriptions);
     free(self);
 }
 
-void *client_transport(const tw_client *self)
+void *client_context(const tw_client *self)
 {
     return self->transport;
 }
@@ -85,7 +85,7 @@ void client_close(tw_client *self, const error *reason)
     exchange_deliver(&self->events, &self->shown, INFINITY);
 }
 
-void client_lose(tw_client *self)
+void client_set_resuming(tw_client *self)
 {
     if (self->state == TW_CONNECTED)
         self->state = TW_RESUMING;
@@ -99,43 +99,45 @@ uint32_t client_grace_ms(const tw_client *self)
 /* Receiving. */
 
 /* A type that is not known is from a later version, and safe to skip. */
-static bool take_news(tw_client *self, const message *parsed, const letter *item, error *problem)
+static bool take_news(tw_client *self, const control_message *parsed, const message *item,
+                      error *problem)
 {
-    if (message_is(parsed, "audit"))
+    if (control_is(parsed, "audit"))
         return verifier_take_audit(&self->checks, &self->held, parsed, item->data, item->size,
                                    problem);
-    if (message_is(parsed, "events"))
+    if (control_is(parsed, "events"))
         return exchange_take(&self->events, &self->held.components, parsed, self->held.tick + 1,
                              problem);
-    return !message_is(parsed, "heard") || event_queue_take_heard(&self->events.outgoing, parsed) ||
+    return !control_is(parsed, "heard") || event_queue_take_ack(&self->events.outgoing, parsed) ||
            error_fail(problem, "it heard events that were never sent");
 }
 
-static bool take_message(tw_client *self, const message *parsed, const letter *item, error *problem)
+static bool take_message(tw_client *self, const control_message *parsed, const message *item,
+                         error *problem)
 {
-    self->status.bytes_received += message_is(parsed, "audit") ? 0 : item->size;
-    if (message_is(parsed, "goodbye")) {
+    self->status.bytes_received += control_is(parsed, "audit") ? 0 : item->size;
+    if (control_is(parsed, "goodbye")) {
         goodbye_read(parsed, problem);
         return false;
     }
-    if (message_is(parsed, "welcome"))
+    if (control_is(parsed, "welcome"))
         return client_take_welcome(self, parsed, problem);
     return !client_has_joined(self) || take_news(self, parsed, item, problem) ||
            error_fail(problem, "cannot follow the server: %s", problem->text);
 }
 
-static bool take_letter(tw_client *self, const letter *item, error *problem)
+static bool take_letter(tw_client *self, const message *item, error *problem)
 {
-    if (item->kind == LETTER_UNRELIABLE) {
+    if (item->kind == MESSAGE_UNRELIABLE) {
         self->status.bytes_received += item->size;
         return !client_has_joined(self) || client_take_packet(self, item, problem) ||
                error_fail(problem, "cannot follow the server: %s", problem->text);
     }
-    message parsed;
-    if (!message_parse(&parsed, item->data, item->size, problem))
+    control_message parsed;
+    if (!control_parse(&parsed, item->data, item->size, problem))
         return error_fail(problem, "cannot follow the server: %s", problem->text);
     bool taken = take_message(self, &parsed, item, problem);
-    message_free(&parsed);
+    control_free(&parsed);
     return taken;
 }
 
@@ -149,7 +151,7 @@ void client_begin_poll(tw_client *self)
         client_close(self, ERROR_OUT_OF_MEMORY);
 }
 
-void client_receive(tw_client *self, const letter *item)
+void client_receive(tw_client *self, const message *item)
 {
     error problem;
     if (self->state != TW_CLOSED && !take_letter(self, item, &problem))
@@ -193,23 +195,23 @@ static bool advance(tw_client *self, uint64_t now_us)
                             self->shown.delayed ? self->shown.time : INFINITY);
 }
 
-static bool post_message(tw_client *self, uint64_t now_us, mailbag *outbox)
+static bool post_message(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
-    letter item = { .kind = LETTER_RELIABLE,
-                    .time_us = now_us,
-                    .data = self->message.bytes.items,
-                    .size = self->message.bytes.count };
+    message item = { .kind = MESSAGE_RELIABLE,
+                     .time_us = now_us,
+                     .data = self->message.bytes.items,
+                     .size = self->message.bytes.count };
     self->status.bytes_sent += item.size;
-    return !self->message.out_of_memory && mailbag_post(outbox, &item);
+    return !self->message.out_of_memory && message_batch_add(outbox, &item);
 }
 
-static bool post_all(tw_client *self, uint64_t now_us, mailbag *outbox)
+static bool post_all(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
     if (!self->current.ready_sent) {
         self->current.ready_sent = true;
         self->current.ready_us = now_us;
-        message_begin(&self->message, "ready", 1);
-        message_put_number_entry(&self->message, "tick", self->answer.tick);
+        control_begin(&self->message, "ready", 1);
+        control_put_number_entry(&self->message, "tick", self->answer.tick);
         if (!post_message(self, now_us, outbox))
             return false;
     }
@@ -219,7 +221,7 @@ static bool post_all(tw_client *self, uint64_t now_us, mailbag *outbox)
     return !client_hears_ticks(self) || client_post_report(self, now_us, outbox);
 }
 
-void client_send(tw_client *self, uint64_t now_us, mailbag *outbox)
+void client_send(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
     if (self->state == TW_CLOSED || !client_has_joined(self))
         return;

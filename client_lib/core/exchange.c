@@ -61,7 +61,7 @@ void exchange_start_over(exchange *self)
 }
 
 bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind,
-                    const void *data, uint64_t tick, message_writer *writer, error *problem)
+                    const void *data, uint64_t tick, control_writer *writer, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_CLIENT];
     event sent = { kind ? catalog_find_event(kinds, kind->name) : kinds->count, tick,
@@ -86,7 +86,7 @@ bool exchange_queue(exchange *self, const catalog *components, const tw_componen
            error_fail(problem, "out of memory");
 }
 
-bool exchange_take(exchange *self, const catalog *components, const message *parsed,
+bool exchange_take(exchange *self, const catalog *components, const control_message *parsed,
                    uint64_t latest_tick, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_SERVER];
@@ -133,13 +133,13 @@ void exchange_begin_poll(exchange *self)
     free_parcels(&self->delivered);
 }
 
-bool exchange_write(exchange *self, message_writer *writer, uint64_t now_us)
+bool exchange_write(exchange *self, control_writer *writer, uint64_t now_us)
 {
     if (event_queue_write(&self->outgoing, writer, MAX_MESSAGE))
         return true;
     if (self->acknowledged == self->received || now_us < self->acknowledge_at_us)
         return false;
-    event_queue_write_heard(writer, self->acknowledged = self->received);
+    event_queue_write_ack(writer, self->acknowledged = self->received);
     self->acknowledge_at_us = now_us + ACKNOWLEDGE_AFTER_US;
     return true;
 }

@@ -40,10 +40,10 @@ void exchange_free(exchange *self);
 void exchange_start_over(exchange *self);
 
 bool exchange_queue(exchange *self, const catalog *components, const tw_component *kind,
-                    const void *data, uint64_t tick, message_writer *writer, error *problem);
+                    const void *data, uint64_t tick, control_writer *writer, error *problem);
 
 /* Takes an "events" message. None is held back beyond `latest_tick`. */
-bool exchange_take(exchange *self, const catalog *components, const message *parsed,
+bool exchange_take(exchange *self, const catalog *components, const control_message *parsed,
                    uint64_t latest_tick, error *problem);
 
 /* Adds those that are due by `time` to the stage's changes. False when memory runs out. */
@@ -51,6 +51,6 @@ bool exchange_deliver(exchange *self, stage *shown, double time);
 void exchange_begin_poll(exchange *self);
 
 /* Writes the next message that is due, if there is one. */
-bool exchange_write(exchange *self, message_writer *writer, uint64_t now_us);
+bool exchange_write(exchange *self, control_writer *writer, uint64_t now_us);
 
 #endif

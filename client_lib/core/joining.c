@@ -78,7 +78,7 @@ static bool forget_schema(tw_client *self)
     return true;
 }
 
-static bool learn_schema(tw_client *self, const message *parsed, error *problem)
+static bool learn_schema(tw_client *self, const control_message *parsed, error *problem)
 {
     catalog *components = &self->held.components;
     if (!forget_schema(self))
@@ -108,7 +108,7 @@ static bool learn_schema(tw_client *self, const message *parsed, error *problem)
 
 /* The server starts every view from nothing. What is on the stage stays, so that the program sees
  * only what changed meanwhile. */
-bool client_take_welcome(tw_client *self, const message *parsed, error *problem)
+bool client_take_welcome(tw_client *self, const control_message *parsed, error *problem)
 {
     welcome before = self->answer;
     bool first = !client_has_joined(self);

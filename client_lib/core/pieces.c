@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The assembly that the piece belongs to, or else a free one, or NULL. */
-static assembly *find(pieces *self, const piece_header *header, uint64_t oldest_tick)
+static assembly *find(pieces *self, const fragment_header *header, uint64_t oldest_tick)
 {
     assembly *spare = NULL;
     for (uint32_t i = 0; i < self->assemblies.count; i++) {
@@ -21,7 +21,7 @@ static assembly *find(pieces *self, const piece_header *header, uint64_t oldest_
     return &self->assemblies.items[self->assemblies.count - 1];
 }
 
-bool pieces_add(pieces *self, const piece_header *header, const uint8_t *piece,
+bool pieces_add(pieces *self, const fragment_header *header, const uint8_t *piece,
                 uint64_t oldest_tick, const uint8_t **whole, error *problem)
 {
     *whole = NULL;
@@ -42,7 +42,8 @@ bool pieces_add(pieces *self, const piece_header *header, const uint8_t *piece,
     if (under_way->has[header->index / 8] & bit)
         return true;
     under_way->has[header->index / 8] |= bit;
-    memcpy(under_way->bytes.items + piece_offset(header, header->index), piece, piece_size(header));
+    memcpy(under_way->bytes.items + fragment_offset(header, header->index), piece,
+           fragment_size(header));
     if (--under_way->missing == 0)
         *whole = under_way->bytes.items;
     return true;

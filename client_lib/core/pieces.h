@@ -7,9 +7,9 @@
 #include "protocol/codec/packet.h"
 
 typedef struct assembly {
-    piece_header of;
+    fragment_header of;
     uint32_t missing; /* zero when it is free */
-    uint8_t has[(PACKET_MAX_PIECES + 7) / 8];
+    uint8_t has[(PACKET_MAX_FRAGMENTS + 7) / 8];
     ARRAY(uint8_t) bytes;
 } assembly;
 
@@ -20,7 +20,7 @@ typedef struct pieces {
 
 /* Sets `whole` to the snapshot that this piece completes, valid until the next call, or to NULL.
  * Assemblies from before `oldest_tick` are given up. */
-bool pieces_add(pieces *self, const piece_header *header, const uint8_t *piece,
+bool pieces_add(pieces *self, const fragment_header *header, const uint8_t *piece,
                 uint64_t oldest_tick, const uint8_t **whole, error *problem);
 void pieces_free(pieces *self);
 

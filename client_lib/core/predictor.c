@@ -83,7 +83,7 @@ bool predictor_hear(predictor *self, const mirror *held, tw_entity entity, const
     puppet made = { .entity = entity,
                     .confirmed = held->tick,
                     .states = calloc(self->capacity + 1, self->state_size),
-                    .errors = calloc(self->leaf_count + 1, sizeof(blend_way)) };
+                    .errors = calloc(self->leaf_count + 1, sizeof(blend_delta)) };
     if (made.states && made.errors && array_push(&self->puppets, made))
         return true;
     free(made.states);
@@ -159,10 +159,10 @@ static void end_replay(const predictor *self, puppet *of)
     for (uint32_t i = 0; smooths && i < self->limbs.count; i++) {
         const limb *each = &self->limbs.items[i];
         for (uint32_t n = 0; n < shape_of(each)->leaves.count; n++) {
-            blend_way *kept = &of->errors[each->first_error + n];
-            blend_way more = blend_way_between(&shape_of(each)->leaves.items[n],
-                                               state_at(self, of, of->newest) + each->offset,
-                                               state_before_replay(self, of) + each->offset);
+            blend_delta *kept = &of->errors[each->first_error + n];
+            blend_delta more = blend_delta_between(&shape_of(each)->leaves.items[n],
+                                                   state_at(self, of, of->newest) + each->offset,
+                                                   state_before_replay(self, of) + each->offset);
             for (size_t k = 0; k < COUNT_OF(kept->parts); k++)
                 kept->parts[k] = kept->parts[k] * of->error_share + more.parts[k];
         }

@@ -28,8 +28,8 @@ typedef struct puppet {
     uint8_t teleports;
     char *states; /* by tick, wrapped; then one for what was drawn before it went back */
 
-    blend_way *errors;  /* for each leaf, from the truth to what is drawn */
-    double error_share; /* of those that is left */
+    blend_delta *errors; /* for each leaf, from the truth to what is drawn */
+    double error_share;  /* of those that is left */
 } puppet;
 
 /* The zero value predicts nothing. */

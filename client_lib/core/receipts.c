@@ -39,7 +39,7 @@ bool receipts_whole(const receipts *self)
     return self->ended;
 }
 
-void receipts_report(const receipts *self, report *answer)
+void receipts_report(const receipts *self, client_packet *answer)
 {
     answer->first = self->first;
     answer->count = unsettled_count(self);

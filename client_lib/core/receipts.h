@@ -30,6 +30,6 @@ static inline bool receipts_complete(const receipts *self)
     return !self->held_back && receipts_whole(self);
 }
 
-void receipts_report(const receipts *self, report *answer);
+void receipts_report(const receipts *self, client_packet *answer);
 
 #endif

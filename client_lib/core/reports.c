@@ -13,7 +13,7 @@ static bool is_due(const tw_client *self, bool has_new_input)
            unreported > (self->controls.active ? MAX_UNREPORTED_TICKS : 0);
 }
 
-bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
+bool client_post_report(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
     hands *controls = &self->controls;
     uint64_t next_tick = controls->tick + 1;
@@ -24,8 +24,8 @@ bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
     if (!is_due(self, stamped > 0))
         return true;
 
-    const input *newest = inputs_recall(&controls->recent, controls->tick);
-    report answer = {
+    const input *newest = input_history_at(&controls->recent, controls->tick);
+    client_packet answer = {
         .tick = self->held.tick,
         .pings = now_us >= self->current.next_ping_us || self->time.now < self->time.hurry_until,
         .ping_ms = (uint16_t)(now_us / 1000),
@@ -36,21 +36,21 @@ bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox)
     if (answer.pings)
         self->current.next_ping_us = now_us + PING_INTERVAL_US;
 
-    uint8_t bytes[sizeof answer + INPUTS_ROOM + BITS_SLACK];
+    uint8_t bytes[sizeof answer + INPUTS_BUFFER_BYTES + BITS_SLACK];
     bit_writer writer = { .bytes = bytes };
-    report_put(&writer, &answer);
+    client_packet_put(&writer, &answer);
     if (newest)
-        inputs_put(&writer, &controls->recent, &self->held.components.input_layout, newest->tick,
-                   self->held.tick);
+        input_history_put(&writer, &controls->recent, &self->held.components.input_layout,
+                          newest->tick, self->held.tick);
 
-    letter item = { .kind = LETTER_UNRELIABLE,
-                    .time_us = now_us,
-                    .data = bytes,
-                    .size = bits_to_bytes(writer.count) };
+    message item = { .kind = MESSAGE_UNRELIABLE,
+                     .time_us = now_us,
+                     .data = bytes,
+                     .size = bits_to_bytes(writer.count) };
     self->status.bytes_sent += item.size;
     self->current.reported_tick = self->held.tick;
     self->current.report_urgent = false;
-    return mailbag_post(outbox, &item);
+    return message_batch_add(outbox, &item);
 }
 
 uint64_t client_next_send_us(const tw_client *self)

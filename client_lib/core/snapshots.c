@@ -104,23 +104,23 @@ static bool take_snapshot(tw_client *self, const uint8_t *bytes, size_t size, ui
     return apply_records(self, &reader, header.skip_order, problem);
 }
 
-bool client_take_packet(tw_client *self, const letter *item, error *problem)
+bool client_take_packet(tw_client *self, const message *item, error *problem)
 {
     const uint8_t *bytes = item->data;
-    if (!packet_is_piece(bytes, item->size))
+    if (!packet_is_fragment(bytes, item->size))
         return take_snapshot(self, bytes, item->size, item->time_us, problem);
 
     bit_reader reader = { .bytes = bytes, .size = item->size };
-    piece_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
-    piece_get_header(&reader, &header);
+    fragment_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
+    fragment_get_header(&reader, &header);
     if (reader.failed)
         return error_fail(problem, "a piece of a snapshot is malformed");
     if (is_past(self, header.tick))
         return true;
 
     const uint8_t *whole;
-    if (!pieces_add(&self->partial, &header, bytes + PACKET_PIECE_HEADER, self->held.tick, &whole,
-                    problem))
+    if (!pieces_add(&self->partial, &header, bytes + PACKET_FRAGMENT_HEADER, self->held.tick,
+                    &whole, problem))
         return false;
     return !whole || take_snapshot(self, whole, header.total_size, item->time_us, problem);
 }

@@ -5,7 +5,7 @@
 #include "client_lib/core/client.h"
 #include "client_lib/core/clock.h"
 #include "client_lib/core/exchange.h"
-#include "client_lib/core/hands.h"
+#include "client_lib/core/input_buffer.h"
 #include "client_lib/core/pieces.h"
 #include "client_lib/core/predictor.h"
 #include "client_lib/core/receipts.h"
@@ -39,7 +39,7 @@ struct tw_client {
     welcome answer;
     welcome_game game;
     msgpack_zone descriptions; /* the server's */
-    message_writer message;    /* room for whichever is being written */
+    control_writer message;    /* room for whichever is being written */
 
     spell current;
     pieces partial;
@@ -71,13 +71,13 @@ static inline bool client_hears_ticks(const tw_client *self)
 }
 
 /* In joining.c. */
-bool client_take_welcome(tw_client *self, const message *parsed, error *problem);
+bool client_take_welcome(tw_client *self, const control_message *parsed, error *problem);
 bool client_dismiss_orphans(tw_client *self);
 
 /* In snapshots.c. */
-bool client_take_packet(tw_client *self, const letter *item, error *problem);
+bool client_take_packet(tw_client *self, const message *item, error *problem);
 
 /* In reports.c. False when memory runs out. */
-bool client_post_report(tw_client *self, uint64_t now_us, mailbag *outbox);
+bool client_post_report(tw_client *self, uint64_t now_us, message_batch *outbox);
 
 #endif

@@ -91,7 +91,7 @@ static void compare_entity(verifier *self, const catalog *components, const msgp
 static bool compare_audit(verifier *self, const catalog *components, const msgpack_object *audit,
                           error *problem)
 {
-    msgpack_object_array entities = items_of(message_find(audit, "entities", MSGPACK_OBJECT_ARRAY));
+    msgpack_object_array entities = items_of(control_find(audit, "entities", MSGPACK_OBJECT_ARRAY));
     for (uint32_t i = 0; i < entities.size; i++) {
         msgpack_object_array truth = items_of(&entities.ptr[i]);
         if (truth.size < AUDIT_ITEMS || truth.ptr[AUDIT_ID].type != MSGPACK_OBJECT_POSITIVE_INTEGER)
@@ -101,7 +101,7 @@ static bool compare_audit(verifier *self, const catalog *components, const msgpa
 
     uint64_t whole = 0;
     uint32_t ghosts = self->frozen_places.count;
-    if (message_get_number(audit, "whole", 1, &whole) && whole && self->frozen_complete && ghosts) {
+    if (control_get_number(audit, "whole", 1, &whole) && whole && self->frozen_complete && ghosts) {
         self->verified += ghosts;
         self->mismatches += ghosts;
         error_set(&self->mismatch,
@@ -115,11 +115,11 @@ static bool compare_if_ready(verifier *self, mirror *held, error *problem)
 {
     if (!self->is_frozen || !self->audit.count || self->audit_tick != self->frozen_tick)
         return true;
-    message parsed;
-    if (!message_parse(&parsed, self->audit.items, self->audit.count, problem))
+    control_message parsed;
+    if (!control_parse(&parsed, self->audit.items, self->audit.count, problem))
         return false;
     bool compared = compare_audit(self, &held->components, &parsed.root, problem);
-    message_free(&parsed);
+    control_free(&parsed);
     verifier_forget(self, held);
     return compared;
 }
@@ -144,10 +144,10 @@ bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem
     return compare_if_ready(self, held, problem);
 }
 
-bool verifier_take_audit(verifier *self, mirror *held, const message *parsed, const void *data,
-                         size_t size, error *problem)
+bool verifier_take_audit(verifier *self, mirror *held, const control_message *parsed,
+                         const void *data, size_t size, error *problem)
 {
-    if (!message_get_number(&parsed->root, "tick", UINT64_MAX, &self->audit_tick))
+    if (!control_get_number(&parsed->root, "tick", UINT64_MAX, &self->audit_tick))
         return error_fail(problem, "an audit is malformed");
     if (!array_reserve(&self->audit, size))
         return error_fail(problem, "out of memory");

@@ -4,7 +4,7 @@
 #define CLIENT_LIB_CORE_VERIFIER_H
 
 #include "client_lib/core/mirror.h"
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 /* The zero value has nothing to compare. */
 typedef struct verifier {
@@ -24,8 +24,8 @@ typedef struct verifier {
 /* Call when an audited tick is over, before the next one changes the mirror. */
 bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem);
 
-bool verifier_take_audit(verifier *self, mirror *held, const message *parsed, const void *data,
-                         size_t size, error *problem);
+bool verifier_take_audit(verifier *self, mirror *held, const control_message *parsed,
+                         const void *data, size_t size, error *problem);
 
 /* For a mirror that starts afresh. */
 void verifier_forget(verifier *self, mirror *held);

@@ -13,25 +13,25 @@ enum {
 
 /* Sending. */
 
-static bool can_carry(const connection *route, const letter *item)
+static bool can_carry(const connection *route, const message *item)
 {
     return route->id == item->connection && route->peer &&
            route->peer->state == ENET_PEER_STATE_CONNECTED;
 }
 
-void transport_transmit(transport *self, const letter *item)
+void transport_transmit(transport *self, const message *item)
 {
     bool sealed = can_carry(&self->line, item);
     if (!sealed && !can_carry(&self->call, item))
         return;
     ENetPeer *peer = sealed ? self->line.peer : self->call.peer;
-    if (carrier_send(peer, sealed ? &self->keys.seal : NULL, item))
+    if (carrier_send(peer, sealed ? &self->keys.cipher : NULL, item))
         enet_host_flush(self->host);
-    else if (item->kind == LETTER_RELIABLE)
+    else if (item->kind == MESSAGE_RELIABLE)
         client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
-void transport_post(transport *self, const letter *item)
+void transport_post(transport *self, const message *item)
 {
     if (!self->up)
         transport_transmit(self, item);
@@ -39,16 +39,16 @@ void transport_post(transport *self, const letter *item)
         client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
 
-static void post_and_free(transport *self, const connection *route, message_writer *writer)
+static void post_and_free(transport *self, const connection *route, control_writer *writer)
 {
-    letter item = handshake_letter(writer);
+    message item = control_as_message(writer);
     item.connection = route->id;
     item.time_us = self->now_us;
     if (writer->out_of_memory)
         client_close(self->client, ERROR_OUT_OF_MEMORY);
     else
         transport_post(self, &item);
-    message_writer_free(writer);
+    control_writer_free(writer);
 }
 
 /* Ending. */
@@ -78,7 +78,7 @@ void transport_hang_up(transport *self)
 void transport_quit(transport *self)
 {
     for (int i = 0; i < QUIT_COPIES; i++)
-        transport_transmit(self, &(letter){ LETTER_UNRELIABLE, .connection = self->line.id });
+        transport_transmit(self, &(message){ MESSAGE_UNRELIABLE, .connection = self->line.id });
     abandon(&self->line);
     hang_up(&self->call);
 }
@@ -94,7 +94,7 @@ void transport_close(transport *self, const error *reason)
 void transport_lose(transport *self)
 {
     if (!self->lost)
-        client_lose(self->client);
+        client_set_resuming(self->client);
     self->lost = true;
 }
 
@@ -124,23 +124,23 @@ void transport_dial(transport *self)
 
 static void send_offer(transport *self)
 {
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     randombytes_buf(self->offered.secret, sizeof self->offered.secret);
-    exchange_write_offer(&self->offered, &self->options.held, &writer);
+    key_exchange_write_offer(&self->offered, &self->options.held, &writer);
     post_and_free(self, &self->call, &writer);
 }
 
 /* Returns whether the letter was a goodbye or a retry. */
-static bool take_refusal(transport *self, connection *route, const letter *item)
+static bool take_refusal(transport *self, connection *route, const message *item)
 {
     error reason;
-    message parsed;
-    if (item->kind != LETTER_RELIABLE || item->size > MAX_REFUSAL_BYTES ||
-        !message_parse(&parsed, item->data, item->size, &reason))
+    control_message parsed;
+    if (item->kind != MESSAGE_RELIABLE || item->size > MAX_REFUSAL_BYTES ||
+        !control_parse(&parsed, item->data, item->size, &reason))
         return false;
-    bool final = message_is(&parsed, "goodbye"), retry = message_is(&parsed, "retry");
+    bool final = control_is(&parsed, "goodbye"), retry = control_is(&parsed, "retry");
     goodbye_read(&parsed, &reason);
-    message_free(&parsed);
+    control_free(&parsed);
     if (final)
         transport_close(self, &reason);
     if (retry)
@@ -150,11 +150,11 @@ static bool take_refusal(transport *self, connection *route, const letter *item)
     return final || retry;
 }
 
-static void take_answer(transport *self, const letter *item)
+static void take_answer(transport *self, const message *item)
 {
     error problem;
-    exchange_keys keys;
-    if (!exchange_read_answer(&self->offered, &self->options.held, item, &keys, &problem)) {
+    connection_keys keys;
+    if (!key_exchange_read_answer(&self->offered, &self->options.held, item, &keys, &problem)) {
         fail(self, &self->call, &problem);
         return;
     }
@@ -165,7 +165,7 @@ static void take_answer(transport *self, const letter *item)
     self->proven = self->welcomed = false;
     sodium_memzero(&keys, sizeof keys);
 
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     hello_write(&writer, &self->options.greeting);
     post_and_free(self, &self->line, &writer);
 }
@@ -177,12 +177,12 @@ static void note_progress(transport *self)
         self->heard_us = self->now_us;
 }
 
-static void take_on_call(transport *self, const letter *item)
+static void take_on_call(transport *self, const message *item)
 {
-    if (item->kind == LETTER_UNRELIABLE)
+    if (item->kind == MESSAGE_UNRELIABLE)
         return;
     note_progress(self);
-    if (item->kind == LETTER_OPEN)
+    if (item->kind == MESSAGE_OPEN)
         send_offer(self);
     else if (!take_refusal(self, &self->call, item))
         take_answer(self, item);
@@ -190,44 +190,44 @@ static void take_on_call(transport *self, const letter *item)
 
 /* The line. */
 
-static bool take_pass(transport *self, const letter *item)
+static bool take_pass(transport *self, const message *item)
 {
-    message parsed;
-    if (!message_parse(&parsed, item->data, item->size, &(error){ 0 }))
+    control_message parsed;
+    if (!control_parse(&parsed, item->data, item->size, &(error){ 0 }))
         return false;
-    credential pass = { .kind = CREDENTIAL_PASS };
-    pass.size = handshake_get_bytes(&parsed, "pass", pass.shown, sizeof pass.shown);
+    credential pass = { .kind = CREDENTIAL_RESUME_TOKEN };
+    pass.size = control_get_bytes(&parsed, "pass", pass.shown, sizeof pass.shown);
     memcpy(pass.key, self->keys.resume, sizeof pass.key);
-    bool taken = message_is(&parsed, "pass") && pass.size <= sizeof pass.shown;
-    message_free(&parsed);
+    bool taken = control_is(&parsed, "pass") && pass.size <= sizeof pass.shown;
+    control_free(&parsed);
     if (taken)
         self->options.held = pass;
     return taken;
 }
 
 /* The core would read a snapshot that overtakes the welcome as one of the line before. */
-static void take_before_welcome(transport *self, const letter *item)
+static void take_before_welcome(transport *self, const message *item)
 {
     /* That the server is alive does not show that the session will ever seat us. */
     if (item->size)
         note_progress(self);
     else
         self->progress_us = self->now_us;
-    if (item->kind == LETTER_UNRELIABLE || take_pass(self, item))
+    if (item->kind == MESSAGE_UNRELIABLE || take_pass(self, item))
         return;
     client_receive(self->client, item);
     self->welcomed = client_state(self->client) == TW_CONNECTED;
 }
 
-static void take_on_line(transport *self, letter item)
+static void take_on_line(transport *self, message item)
 {
     if (!array_reserve(&self->plain, item.size + 1)) {
         client_close(self->client, ERROR_OUT_OF_MEMORY);
         return;
     }
     /* A server that shares no key with us can only refuse in the clear. */
-    if (!seal_open(&self->keys.seal, &item, self->plain.items)) {
-        if (item.kind == LETTER_RELIABLE &&
+    if (!cipher_decrypt(&self->keys.cipher, &item, self->plain.items)) {
+        if (item.kind == MESSAGE_RELIABLE &&
             (self->proven || !take_refusal(self, &self->line, &item)))
             fail(self, &self->line,
                  &(error){ .text = "the server does not hold the keys of this connection" });
@@ -253,12 +253,12 @@ static void take_on_line(transport *self, letter item)
     }
 }
 
-void transport_deliver(transport *self, const letter *item)
+void transport_deliver(transport *self, const message *item)
 {
     connection *route = item->connection == self->line.id ? &self->line : &self->call;
     if (item->connection != route->id || client_state(self->client) == TW_CLOSED)
         return;
-    if (item->kind == LETTER_CLOSE)
+    if (item->kind == MESSAGE_CLOSE)
         fail(self, route,
              &(error){ "the server ended the connection without a reason", TW_CAUSE_UNREACHABLE });
     else if (route == &self->call)

@@ -7,7 +7,7 @@
 #include "client_lib/core/client.h"
 #include "client_lib/transport/options.h"
 #include "protocol/carrier/carrier.h"
-#include "protocol/secure/exchange.h"
+#include "protocol/secure/key_exchange.h"
 
 typedef struct connection {
     uint32_t id;    /* which its letters carry; zero if there is no connection */
@@ -21,19 +21,19 @@ typedef struct transport {
     ENetHost *host; /* kept until the end, so that the socket never closes under a sleeper */
 
     connection call;
-    exchange offered;
+    key_exchange offered;
     uint32_t calls_made;
     bool reached; /* the server has picked up a call */
 
     connection line;
-    exchange_keys keys;
+    connection_keys keys;
     bool proven;   /* the server has sealed something on this line */
     bool welcomed; /* on this line, so the core and the session understand each other */
     bool lost;     /* the game was joined, and the core has been told that it is out of reach */
     error setback; /* why the server last put the client off, until the game is back */
 
     simulated_link *up, *down; /* both NULL on the real network alone */
-    mailbag outbox;
+    message_batch outbox;
     ARRAY(uint8_t) plain; /* the payload that is being delivered */
 
     /* Time is counted from the first poll. */
@@ -51,11 +51,11 @@ typedef struct transport {
 void transport_dial(transport *self);
 
 /* Takes what a connection received, still sealed: OPEN, RELIABLE, UNRELIABLE or CLOSE. */
-void transport_deliver(transport *self, const letter *item);
+void transport_deliver(transport *self, const message *item);
 
 /* Sends a plain letter by way of the simulated network, or sends it now that it has crossed it. */
-void transport_post(transport *self, const letter *item);
-void transport_transmit(transport *self, const letter *item);
+void transport_post(transport *self, const message *item);
+void transport_transmit(transport *self, const message *item);
 
 /* Tells the core that the game is out of reach. */
 void transport_lose(transport *self);

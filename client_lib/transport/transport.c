@@ -38,7 +38,7 @@ static bool open_socket(transport *self, error *problem)
         enet_deinitialize();
         return error_fail(problem, "cannot open a socket: out of descriptors or memory");
     }
-    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER + SEAL_TAG_BYTES;
+    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES;
     self->host->maximumWaitingData = 4 * WIRE_MAX_FROM_SERVER;
     self->host->duplicatePeers = 0; /* or a stranger could connect, and take the spare peer */
     return true;
@@ -74,7 +74,7 @@ void tw_client_destroy(tw_client *client)
 {
     if (!client)
         return;
-    transport *self = client_transport(client);
+    transport *self = client_context(client);
     transport_quit(self);
     if (self->host) {
         enet_host_destroy(self->host);
@@ -82,7 +82,7 @@ void tw_client_destroy(tw_client *client)
     }
     link_destroy(self->up);
     link_destroy(self->down);
-    mailbag_free(&self->outbox);
+    message_batch_free(&self->outbox);
     array_free(&self->plain);
     sodium_memzero(self, sizeof *self);
     free(self);
@@ -92,7 +92,7 @@ void tw_client_destroy(tw_client *client)
 /* Receiving and sending. */
 
 /* A disconnect also crosses the simulated network, or it would overtake the server's goodbye. */
-static void arrive(transport *self, const letter *item)
+static void arrive(transport *self, const message *item)
 {
     if (!self->down)
         transport_deliver(self, item);
@@ -104,15 +104,15 @@ static void handle_event(void *context, const ENetEvent *event)
 {
     transport *self = context;
     connection *route = event->peer == self->line.peer ? &self->line : &self->call;
-    letter item = { .connection = route->id, .time_us = self->now_us };
+    message item = { .connection = route->id, .time_us = self->now_us };
     if (event->type == ENET_EVENT_TYPE_CONNECT) {
         carrier_tune(event->peer);
         self->reached = true;
-        item.kind = LETTER_OPEN;
+        item.kind = MESSAGE_OPEN;
         transport_deliver(self, &item);
     } else if (event->type == ENET_EVENT_TYPE_DISCONNECT) {
         route->peer = NULL;
-        item.kind = LETTER_CLOSE;
+        item.kind = MESSAGE_CLOSE;
         if (self->reached)
             arrive(self, &item);
     } else if (carrier_read(event, &item)) {
@@ -125,18 +125,18 @@ static void receive(transport *self)
     carrier_round round = carrier_service(self->host, handle_event, self);
     self->more_to_read = round.unfinished && round.datagrams;
 
-    letter item;
+    message item;
     while (self->down && link_receive(self->down, self->now_us, &item))
         transport_deliver(self, &item);
 }
 
 static void send_letters(transport *self)
 {
-    mailbag_clear(&self->outbox);
+    message_batch_clear(&self->outbox);
     client_send(self->client, self->now_us, &self->outbox);
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+    message item;
+    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
         item.connection = self->line.id;
         item.time_us = self->now_us;
         transport_post(self, &item);
@@ -210,7 +210,7 @@ static void keep_deadlines(transport *self)
 
 uint32_t tw_client_poll(tw_client *client, double now_seconds)
 {
-    transport *self = client_transport(client);
+    transport *self = client_context(client);
     advance_clock(self, now_seconds);
     client_begin_poll(client);
 
@@ -228,7 +228,7 @@ uint32_t tw_client_poll(tw_client *client, double now_seconds)
 
 int64_t tw_client_socket(const tw_client *client)
 {
-    const transport *self = client_transport(client);
+    const transport *self = client_context(client);
     return self->host ? (int64_t)self->host->socket : -1;
 }
 
@@ -249,7 +249,7 @@ static uint64_t next_poll_us(const transport *self)
 
 double tw_client_next_poll_seconds(const tw_client *client)
 {
-    const transport *self = client_transport(client);
+    const transport *self = client_context(client);
     if (!self->polled)
         return 0;
     /* A microsecond more, so that rounding never wakes the caller too soon. */

@@ -88,17 +88,17 @@ typedef struct ini_file {
 static char *next_line(char *line, int capacity, void *context)
 {
     ini_file *file = context;
-    int length = 0, letter = getc(file->stream);
-    if (letter == EOF)
+    int length = 0, message = getc(file->stream);
+    if (message == EOF)
         return NULL;
     file->line++;
-    for (; letter != EOF && letter != '\n'; letter = getc(file->stream)) {
+    for (; message != EOF && message != '\n'; message = getc(file->stream)) {
         bool is_comment = length && (*line == ';' || *line == '#');
-        if (is_comment || (!length && isblank(letter)))
+        if (is_comment || (!length && isblank(message)))
             continue;
         if (length == capacity - 1)
             refuse_line(file, "the line is longer than %d bytes", length);
-        line[length++] = (char)letter;
+        line[length++] = (char)message;
         if (length == 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
             length = 0;
     }

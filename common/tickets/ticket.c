@@ -122,7 +122,7 @@ bool ticket_read(const void *body, size_t size, const char *audience, int64_t no
 
 /* Issuing. */
 
-static json_t *claims_of(const ticket_order *order, error *problem)
+static json_t *claims_of(const ticket_request *order, error *problem)
 {
     json_error_t fault;
     json_t *data = order->data ? json_loads(order->data, JSON_DECODE_ANY, &fault) : NULL;
@@ -151,7 +151,7 @@ static void append_part(char ticket[TICKET_CAPACITY], const void *bytes, size_t 
     sodium_bin2base64(ticket + length, TICKET_CAPACITY - length, bytes, size, BASE64);
 }
 
-bool ticket_issue(const ticket_order *order, const ticket_secret *secret,
+bool ticket_issue(const ticket_request *order, const ticket_secret *secret,
                   char ticket[TICKET_CAPACITY], error *problem)
 {
     static const char header[] = "{\"alg\":\"HS256\",\"typ\":\"JWT\"}";

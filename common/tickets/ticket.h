@@ -18,16 +18,16 @@ enum {
 };
 
 /* What to put in a ticket. */
-typedef struct ticket_order {
+typedef struct ticket_request {
     const char *player;
     const char *audience;
     const char *session; /* optional */
     const char *data;    /* JSON; optional */
     int64_t expires;     /* in seconds since 1970 */
-} ticket_order;
+} ticket_request;
 
 /* Every ticket is unique. Fails if no daemon would accept the ticket. */
-bool ticket_issue(const ticket_order *order, const ticket_secret *secret,
+bool ticket_issue(const ticket_request *order, const ticket_secret *secret,
                   char ticket[TICKET_CAPACITY], error *problem);
 
 void ticket_sign(const void *body, size_t size, const ticket_secret *secret,

@@ -5,7 +5,7 @@
 enum {
     /* ENet sends an unreliable payload reliably, in fragments, unless the MTU has this to spare. */
     ENET_OVERHEAD = sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment),
-    MAX_MTU = WIRE_MAX_PACKET + SEAL_MAX_OVERHEAD + ENET_OVERHEAD,
+    MAX_MTU = WIRE_MAX_PACKET + CIPHER_MAX_OVERHEAD + ENET_OVERHEAD,
 
     DATAGRAMS_PER_PASS = 256, /* ENet reads no more in one call */
     MAX_PASSES = 32,          /* so that a flood cannot hold the thread */
@@ -45,13 +45,13 @@ void carrier_outwait(ENetPeer *peer, uint32_t timeout_ms)
 
 uint32_t carrier_max_unreliable(const ENetPeer *peer)
 {
-    return peer->mtu - ENET_OVERHEAD - SEAL_MAX_OVERHEAD;
+    return peer->mtu - ENET_OVERHEAD - CIPHER_MAX_OVERHEAD;
 }
 
-ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item)
+ENetPacket *carrier_send(ENetPeer *peer, cipher *keys, const message *item)
 {
-    bool reliable = item->kind == LETTER_RELIABLE;
-    size_t size = item->size + (keys ? seal_overhead(item->kind) : 0);
+    bool reliable = item->kind == MESSAGE_RELIABLE;
+    size_t size = item->size + (keys ? cipher_overhead(item->kind) : 0);
     /* Before sealing, which uses up a number that the other end would wait for. */
     if (reliable ? size > peer->host->maximumPacketSize : item->size > carrier_max_unreliable(peer))
         return NULL;
@@ -61,7 +61,7 @@ ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item)
     if (!packet)
         return NULL;
     if (keys)
-        seal_close(keys, item, packet->data);
+        cipher_encrypt(keys, item, packet->data);
 
     /* The throttle drops unreliable packets whenever the round trip rises. Budgets are our job. */
     peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
@@ -73,10 +73,10 @@ ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item)
     return packet;
 }
 
-bool carrier_read(const ENetEvent *event, letter *item)
+bool carrier_read(const ENetEvent *event, message *item)
 {
     bool reliable = event->channelID == WIRE_CHANNEL_RELIABLE;
-    item->kind = reliable ? LETTER_RELIABLE : LETTER_UNRELIABLE;
+    item->kind = reliable ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE;
     item->data = event->packet->data;
     item->size = event->packet->dataLength;
     return event->packet->flags &

@@ -4,7 +4,7 @@
 #define PROTOCOL_CARRIER_CARRIER_H
 
 #include "common/base/address.h"
-#include "protocol/secure/seal.h"
+#include "protocol/secure/cipher.h"
 
 #include <enet/enet.h>
 
@@ -30,10 +30,10 @@ uint32_t carrier_max_unreliable(const ENetPeer *peer);
 /* Queues a RELIABLE or UNRELIABLE letter, sealed unless `keys` is NULL. The packet is ENet's, and
  * lives at least until the host is next used. NULL if the letter is too large, the peer is gone or
  * memory runs out. */
-ENetPacket *carrier_send(ENetPeer *peer, seal *keys, const letter *item);
+ENetPacket *carrier_send(ENetPeer *peer, cipher *keys, const message *item);
 
 /* Sets the kind and payload from a received packet. False if carrier_send would not send it so. */
-bool carrier_read(const ENetEvent *event, letter *item);
+bool carrier_read(const ENetEvent *event, message *item);
 
 /* A received packet is destroyed when the handler returns. */
 typedef void carrier_handler(void *context, const ENetEvent *event);

@@ -9,7 +9,7 @@
 #define PROTOCOL_CODEC_AUDIT_H
 
 #include "protocol/codec/leaf.h"
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 enum audit_item { AUDIT_ID, AUDIT_TICK, AUDIT_PARENT, AUDIT_OWNED, AUDIT_COMPONENTS, AUDIT_ITEMS };
 

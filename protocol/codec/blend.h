@@ -6,13 +6,13 @@
 #include "protocol/codec/layout.h"
 
 /* The way from one value of a leaf to another. Only a rotation uses more than one part. */
-typedef struct blend_way {
+typedef struct blend_delta {
     double parts[4];
-} blend_way;
+} blend_delta;
 
 /* `from`, `to` and `data` are whole structs. */
-blend_way blend_way_between(const leaf *self, const void *from, const void *to);
-void blend_along(const leaf *self, void *data, const blend_way *way, double share);
+blend_delta blend_delta_between(const leaf *self, const void *from, const void *to);
+void blend_along(const leaf *self, void *data, const blend_delta *way, double share);
 
 /* Moves every leaf of `data` a share of the way to `to`. */
 void blend_towards(const layout *shape, void *data, const void *to, double share);

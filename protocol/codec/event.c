@@ -27,10 +27,10 @@ static void put_value(msgpack_packer *packer, const leaf *self, const uint64_t *
     }
 }
 
-void event_put(message_writer *writer, const event_kinds *kinds, const event *self)
+void event_put(control_writer *writer, const event_kinds *kinds, const event *self)
 {
     const layout *shape = &kinds->items[self->kind].shape;
-    message_restart(writer);
+    control_restart(writer);
     msgpack_pack_array(&writer->packer, VALUES + shape->leaves.count);
     msgpack_pack_uint32(&writer->packer, self->kind);
     msgpack_pack_uint64(&writer->packer, self->tick);
@@ -81,7 +81,7 @@ static bool get_value(const msgpack_object *value, const leaf *self, uint64_t *w
     case TW_F32:
     case TW_F64:
         words[0] =
-            leaf_bits_of_real(self, leaf_mend_real(self, is_real(value) ? value->via.f64 : 0));
+            leaf_bits_of_real(self, leaf_sanitise_real(self, is_real(value) ? value->via.f64 : 0));
         return is_real(value);
     case TW_BOOL:
         words[0] = value->type == MSGPACK_OBJECT_BOOLEAN && value->via.boolean;

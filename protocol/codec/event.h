@@ -4,7 +4,7 @@
 #define PROTOCOL_CODEC_EVENT_H
 
 #include "protocol/codec/catalog.h"
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 typedef struct event {
     uint32_t kind; /* its place in the catalog's list for the sender */
@@ -13,7 +13,7 @@ typedef struct event {
 } event;
 
 /* Starts the writer afresh. */
-void event_put(message_writer *writer, const event_kinds *kinds, const event *self);
+void event_put(control_writer *writer, const event_kinds *kinds, const event *self);
 
 /* False if it is not one of these kinds, with a value of the right type for each leaf. */
 bool event_get(const msgpack_object *item, const event_kinds *kinds, event *self);

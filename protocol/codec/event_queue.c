@@ -34,18 +34,18 @@ static event_mark after(const event_queue *self, event_mark at)
     return (event_mark){ at.count + 1, at.offset + PREFIX + size_at(self, at) };
 }
 
-size_t event_queue_least_size(const event_queue *self)
+size_t event_queue_min_size(const event_queue *self)
 {
     return self->sent.count < self->count ? EVENT_MESSAGE_OVERHEAD + size_at(self, self->sent) : 0;
 }
 
-size_t event_queue_most_size(const event_queue *self)
+size_t event_queue_max_size(const event_queue *self)
 {
     size_t unsent = self->bytes.count - self->sent.offset;
     return unsent ? EVENT_MESSAGE_OVERHEAD + unsent : 0;
 }
 
-bool event_queue_write(event_queue *self, message_writer *writer, size_t max_size)
+bool event_queue_write(event_queue *self, control_writer *writer, size_t max_size)
 {
     event_mark end = self->sent;
     for (size_t size = EVENT_MESSAGE_OVERHEAD;
@@ -54,26 +54,26 @@ bool event_queue_write(event_queue *self, message_writer *writer, size_t max_siz
     if (end.count == self->sent.count)
         return false;
 
-    message_begin(writer, "events", 2);
-    message_put_number_entry(writer, "first", self->sent.count);
-    message_put_text(writer, "list");
+    control_begin(writer, "events", 2);
+    control_put_number_entry(writer, "first", self->sent.count);
+    control_put_text(writer, "list");
     msgpack_pack_array(&writer->packer, end.count - self->sent.count);
     for (; self->sent.count < end.count; self->sent = after(self, self->sent))
-        message_put_encoded(writer, self->bytes.items + self->sent.offset + PREFIX,
+        control_put_encoded(writer, self->bytes.items + self->sent.offset + PREFIX,
                             size_at(self, self->sent));
     return true;
 }
 
-void event_queue_write_heard(message_writer *writer, uint64_t count)
+void event_queue_write_ack(control_writer *writer, uint64_t count)
 {
-    message_begin(writer, "heard", 1);
-    message_put_number_entry(writer, "events", count);
+    control_begin(writer, "heard", 1);
+    control_put_number_entry(writer, "events", count);
 }
 
-bool event_queue_take_heard(event_queue *self, const message *parsed)
+bool event_queue_take_ack(event_queue *self, const control_message *parsed)
 {
     uint64_t count;
-    if (!message_get_number(&parsed->root, "events", self->count, &count))
+    if (!control_get_number(&parsed->root, "events", self->count, &count))
         return false;
     while (self->heard.count < count)
         self->heard = after(self, self->heard);
@@ -91,11 +91,11 @@ bool event_queue_take_heard(event_queue *self, const message *parsed)
     return true;
 }
 
-bool event_queue_read(const message *parsed, uint64_t received, msgpack_object_array *fresh)
+bool event_queue_read(const control_message *parsed, uint64_t received, msgpack_object_array *fresh)
 {
-    const msgpack_object *list = message_find(&parsed->root, "list", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *list = control_find(&parsed->root, "list", MSGPACK_OBJECT_ARRAY);
     uint64_t first;
-    if (!list || !message_get_number(&parsed->root, "first", received, &first))
+    if (!list || !control_get_number(&parsed->root, "first", received, &first))
         return false;
     *fresh = (msgpack_object_array){ 0 };
     if (received - first < list->via.array.size)

@@ -7,7 +7,7 @@
 #ifndef PROTOCOL_CODEC_EVENT_QUEUE_H
 #define PROTOCOL_CODEC_EVENT_QUEUE_H
 
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 enum {
     EVENT_CLIENT_WINDOW = 256, /* the events that a client may have sent and not had heard */
@@ -34,11 +34,11 @@ bool event_queue_push(event_queue *self, const void *encoded, uint32_t size);
 
 /* The size of a message with the next unsent event, and at most that of one with all of them.
  * Both are zero if there is none. */
-size_t event_queue_least_size(const event_queue *self);
-size_t event_queue_most_size(const event_queue *self);
+size_t event_queue_min_size(const event_queue *self);
+size_t event_queue_max_size(const event_queue *self);
 
 /* Writes a message of as many unsent events as fit `max_size`. False if none does. */
-bool event_queue_write(event_queue *self, message_writer *writer, size_t max_size);
+bool event_queue_write(event_queue *self, control_writer *writer, size_t max_size);
 
 /* For a new connection: all that was not heard is unsent again. */
 static inline void event_queue_rewind(event_queue *self)
@@ -46,12 +46,13 @@ static inline void event_queue_rewind(event_queue *self)
     self->sent = self->heard;
 }
 
-void event_queue_write_heard(message_writer *writer, uint64_t count);
+void event_queue_write_ack(control_writer *writer, uint64_t count);
 
 /* Takes a "heard". False if it counts events that there never were. */
-bool event_queue_take_heard(event_queue *self, const message *parsed);
+bool event_queue_take_ack(event_queue *self, const control_message *parsed);
 
 /* The events of a message that follow the `received` so far. False if it leaves a gap. */
-bool event_queue_read(const message *parsed, uint64_t received, msgpack_object_array *fresh);
+bool event_queue_read(const control_message *parsed, uint64_t received,
+                      msgpack_object_array *fresh);
 
 #endif

@@ -92,7 +92,7 @@ leaf leaf_make(const tw_field *field)
     return made;
 }
 
-double leaf_mend_real(const leaf *self, double value)
+double leaf_sanitise_real(const leaf *self, double value)
 {
     return clamp(isnan(value) ? 0 : value, self->range.real.low, self->range.real.high);
 }
@@ -174,7 +174,7 @@ bool leaf_read(const leaf *self, const void *data, tw_value *value)
     case TW_QUAT:
         value->type = TW_QUAT;
         memcpy(&value->as.quat, at, sizeof(tw_quat));
-        return quat_mend(&value->as.quat, self->kind == LEAF_QUAT);
+        return quat_sanitise(&value->as.quat, self->kind == LEAF_QUAT);
     case TW_STRING:
         value->type = TW_STRING;
         value->as.natural = text_valid_length(at, self->size - 1);
@@ -240,12 +240,12 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
 void leaf_write_real(const leaf *self, double value, void *data)
 {
     store_bits((char *)data + self->offset, self->size,
-               leaf_bits_of_real(self, leaf_mend_real(self, value)));
+               leaf_bits_of_real(self, leaf_sanitise_real(self, value)));
 }
 
 static void store_quat(tw_quat value, void *at)
 {
-    quat_mend(&value, false);
+    quat_sanitise(&value, false);
     memcpy(at, &value, sizeof value);
 }
 

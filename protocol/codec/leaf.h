@@ -67,7 +67,7 @@ static inline uint32_t leaf_word_count(const leaf *self)
  * a number out of range by the nearest in range, a quaternion that is not of unit length by one
  * that is, and a string by as much of it as is UTF-8 and leaves room for its NUL. */
 
-double leaf_mend_real(const leaf *self, double value);
+double leaf_sanitise_real(const leaf *self, double value);
 
 static inline bool leaf_read_real(const leaf *self, const void *data, double *value)
 {
@@ -81,7 +81,7 @@ static inline bool leaf_read_real(const leaf *self, const void *data, double *va
     }
     if (*value >= self->range.real.low && *value <= self->range.real.high)
         return true;
-    *value = leaf_mend_real(self, *value);
+    *value = leaf_sanitise_real(self, *value);
     return false;
 }
 

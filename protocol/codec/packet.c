@@ -65,7 +65,7 @@ void snapshot_get_header(bit_reader *reader, snapshot_header *header)
     }
 }
 
-void piece_put_header(bit_writer *writer, const piece_header *header)
+void fragment_put_header(bit_writer *writer, const fragment_header *header)
 {
     put_identity(writer, true, header->tick, header->sequence);
     bits_put(writer, header->total_size, SIZE_BITS);
@@ -74,7 +74,7 @@ void piece_put_header(bit_writer *writer, const piece_header *header)
     bits_put(writer, 0, 1);
 }
 
-void piece_get_header(bit_reader *reader, piece_header *header)
+void fragment_get_header(bit_reader *reader, fragment_header *header)
 {
     get_identity(reader, true, &header->tick, &header->sequence);
     header->total_size = (uint32_t)bits_get(reader, SIZE_BITS);
@@ -82,7 +82,7 @@ void piece_get_header(bit_reader *reader, piece_header *header)
     header->index = (uint32_t)bits_get(reader, PIECE_BITS);
     bits_get(reader, 1);
     if (header->index >= header->count || header->count > header->total_size ||
-        reader->size != PACKET_PIECE_HEADER + piece_size(header))
+        reader->size != PACKET_FRAGMENT_HEADER + fragment_size(header))
         reader->failed = true;
 }
 
@@ -91,7 +91,7 @@ static unsigned bits_in_word(uint32_t count, uint32_t word)
     return count - 64 * word < 64 ? count - 64 * word : 64;
 }
 
-void report_put(bit_writer *writer, const report *self)
+void client_packet_put(bit_writer *writer, const client_packet *self)
 {
     bits_put(writer, self->tick, PACKET_TICK_BITS);
     bits_put(writer, self->first, SEQUENCE_BITS);
@@ -106,7 +106,7 @@ void report_put(bit_writer *writer, const report *self)
     bits_put(writer, self->has_input, 1);
 }
 
-void report_get(bit_reader *reader, report *self)
+void client_packet_get(bit_reader *reader, client_packet *self)
 {
     self->tick = bits_get_near(reader, self->tick, PACKET_TICK_BITS);
     self->first = (uint32_t)bits_get_near(reader, self->first, SEQUENCE_BITS);

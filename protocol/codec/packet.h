@@ -11,8 +11,8 @@ enum {
     PACKET_WINDOW = 128,    /* snapshots in flight */
     PACKET_MAX_HANDLES = 1 << 21,
     PACKET_MAX_HEADER = 13, /* bytes */
-    PACKET_PIECE_HEADER = 8,
-    PACKET_MAX_PIECES = 511,
+    PACKET_FRAGMENT_HEADER = 8,
+    PACKET_MAX_FRAGMENTS = 511,
 };
 
 /* A snapshot is this header, then records in the order of their handles, each after the count of
@@ -39,36 +39,36 @@ void snapshot_put_header(bit_writer *writer, const snapshot_header *header);
 void snapshot_get_header(bit_reader *reader, snapshot_header *header);
 
 /* A snapshot too large for a packet travels as pieces of equal size, but for a shorter last one. */
-typedef struct piece_header {
+typedef struct fragment_header {
     uint64_t tick;
     uint32_t sequence;
     uint32_t total_size;
     uint32_t count, index;
-} piece_header;
+} fragment_header;
 
-static inline bool packet_is_piece(const uint8_t *bytes, size_t size)
+static inline bool packet_is_fragment(const uint8_t *bytes, size_t size)
 {
     return size > 0 && (bytes[0] & 1);
 }
 
-static inline uint32_t piece_offset(const piece_header *header, uint32_t index)
+static inline uint32_t fragment_offset(const fragment_header *header, uint32_t index)
 {
     uint32_t offset = (header->total_size + header->count - 1) / header->count * index;
     return offset < header->total_size ? offset : header->total_size;
 }
 
-static inline uint32_t piece_size(const piece_header *header)
+static inline uint32_t fragment_size(const fragment_header *header)
 {
-    return piece_offset(header, header->index + 1) - piece_offset(header, header->index);
+    return fragment_offset(header, header->index + 1) - fragment_offset(header, header->index);
 }
 
-void piece_put_header(bit_writer *writer, const piece_header *header);
+void fragment_put_header(bit_writer *writer, const fragment_header *header);
 
 /* Like snapshot_get_header. Fails unless the rest of the packet is the piece's size. */
-void piece_get_header(bit_reader *reader, piece_header *header);
+void fragment_get_header(bit_reader *reader, fragment_header *header);
 
 /* What a client sends about once a tick. Its inputs follow, if it has any. */
-typedef struct report {
+typedef struct client_packet {
     uint64_t tick; /* the newest heard: snapshots of earlier ticks that are missing stay so */
     uint32_t first, count;
     uint64_t received[PACKET_WINDOW / 64]; /* a bit for each of `count` snapshots from `first` */
@@ -76,14 +76,14 @@ typedef struct report {
     uint16_t ping_ms;
     uint16_t round_trip_ms; /* as the client has measured it; sent with a ping */
     bool has_input;
-} report;
+} client_packet;
 
-void report_put(bit_writer *writer, const report *self);
+void client_packet_put(bit_writer *writer, const client_packet *self);
 
 /* `self` comes in with a recent `tick` and `first`, near which the new ones are taken. */
-void report_get(bit_reader *reader, report *self);
+void client_packet_get(bit_reader *reader, client_packet *self);
 
-static inline bool report_has(const report *self, uint32_t sequence)
+static inline bool client_packet_has(const client_packet *self, uint32_t sequence)
 {
     uint32_t index = sequence - self->first;
     return index < self->count && (self->received[index / 64] >> index % 64 & 1);

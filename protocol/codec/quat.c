@@ -29,7 +29,7 @@ static double length_of(tw_quat q)
     return sqrt((double)q.x * q.x + (double)q.y * q.y + (double)q.z * q.z + (double)q.w * q.w);
 }
 
-bool quat_mend(tw_quat *value, bool always)
+bool quat_sanitise(tw_quat *value, bool always)
 {
     double length = length_of(*value);
     bool sound = fabs(length - 1) <= 1e-3;

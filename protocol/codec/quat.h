@@ -11,7 +11,7 @@ unsigned quat_component_width(double precision);
 /* Scales it to unit length, or else makes it the identity. False if that was needed, except for
  * all zeros, which is how a field that was never set looks. A length that is only a little off
  * is no fault, and is left alone unless `always`. */
-bool quat_mend(tw_quat *value, bool always);
+bool quat_sanitise(tw_quat *value, bool always);
 
 /* Into 2 + 3 * `width` bits, of which zero is the identity. The sign of the whole may flip. */
 uint64_t quat_pack(tw_quat value, unsigned width);

@@ -45,7 +45,7 @@ static void put_components(bit_writer *writer, const catalog *components, const 
 static void put_outline(bit_writer *writer, const catalog *components, const version *self,
                         const version *base, bool reshaped)
 {
-    if (version_tells_steering(components, self->audience))
+    if (version_has_input_flag(components, self->audience))
         bits_put(writer, self->steered, 1);
 
     bool reparented = self->parent != (base ? base->parent : 0);
@@ -153,7 +153,7 @@ static void get_components(bit_reader *reader, const catalog *components, head *
 
 static void get_outline(bit_reader *reader, const catalog *components, bool has_base, head *read)
 {
-    if (version_tells_steering(components, read->to))
+    if (version_has_input_flag(components, read->to))
         read->steered = bits_get(reader, 1);
     if (bits_get(reader, 1))
         read->parent = block_get_entity(reader);

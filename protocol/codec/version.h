@@ -93,7 +93,7 @@ static inline const uint64_t *version_block(const catalog *components, const ver
 uint32_t part_count(const catalog *components, const version *self);
 
 /* Whether such versions say if they are steered. */
-static inline bool version_tells_steering(const catalog *components, audience to)
+static inline bool version_has_input_flag(const catalog *components, audience to)
 {
     return components->predicted_count && to == AUDIENCE_OWNER;
 }

@@ -12,30 +12,30 @@
 
 static const char *const event_keys[SENDER_COUNT] = { "server_events", "client_events" };
 
-static void put_number_if_set(message_writer *writer, const char *key, uint32_t number)
+static void put_number_if_set(control_writer *writer, const char *key, uint32_t number)
 {
     if (number)
-        message_put_number_entry(writer, key, number);
+        control_put_number_entry(writer, key, number);
 }
 
-static void put_real_if_set(message_writer *writer, const char *key, double number)
+static void put_real_if_set(control_writer *writer, const char *key, double number)
 {
     if (number != 0) {
-        message_put_text(writer, key);
+        control_put_text(writer, key);
         msgpack_pack_double(&writer->packer, number);
     }
 }
 
-static void put_struct(message_writer *writer, const tw_component *component);
+static void put_struct(control_writer *writer, const tw_component *component);
 
-static void put_field(message_writer *writer, const tw_field *field)
+static void put_field(control_writer *writer, const tw_field *field)
 {
     int optional = !!field->as + !!field->motion + !!field->sync + (field->precision != 0) +
                    (field->min != 0) + (field->max != 0) + !!field->of;
     msgpack_pack_map(&writer->packer, 3 + (size_t)optional);
-    message_put_text_entry(writer, "name", field->name);
-    message_put_number_entry(writer, "type", field->type);
-    message_put_number_entry(
+    control_put_text_entry(writer, "name", field->name);
+    control_put_number_entry(writer, "type", field->type);
+    control_put_number_entry(
         writer, "length",
         field->type == TW_STRING ? field->size : field->size / description_element_size(field));
     put_number_if_set(writer, "as", field->as);
@@ -45,22 +45,22 @@ static void put_field(message_writer *writer, const tw_field *field)
     put_real_if_set(writer, "min", field->min);
     put_real_if_set(writer, "max", field->max);
     if (field->of) {
-        message_put_text(writer, "of");
+        control_put_text(writer, "of");
         put_struct(writer, field->of);
     }
 }
 
-static void put_struct(message_writer *writer, const tw_component *component)
+static void put_struct(control_writer *writer, const tw_component *component)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < component->field_count; i++)
         count += description_field(component, i).sync != TW_SYNC_NONE;
 
     msgpack_pack_map(&writer->packer, component->predicted ? 4 : 3);
-    message_put_text_entry(writer, "name", component->name);
+    control_put_text_entry(writer, "name", component->name);
     put_number_if_set(writer, "predicted", component->predicted != 0);
-    message_put_number_entry(writer, "sync", component->sync);
-    message_put_text(writer, "fields");
+    control_put_number_entry(writer, "sync", component->sync);
+    control_put_text(writer, "fields");
     msgpack_pack_array(&writer->packer, count);
     for (uint32_t i = 0; i < component->field_count; i++) {
         tw_field field = description_field(component, i);
@@ -69,54 +69,54 @@ static void put_struct(message_writer *writer, const tw_component *component)
     }
 }
 
-uint64_t welcome_write_schema(message_writer *schema, const welcome_game *game,
+uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
                               const catalog *components)
 {
-    message_restart(schema);
+    control_restart(schema);
     msgpack_pack_map(&schema->packer, components->input ? 7 : 6);
-    message_put_text_entry(schema, "game", game->name);
-    message_put_text_entry(schema, "position", game->position);
-    message_put_number_entry(schema, "tick_rate", game->tick_rate);
-    message_put_text(schema, "components");
+    control_put_text_entry(schema, "game", game->name);
+    control_put_text_entry(schema, "position", game->position);
+    control_put_number_entry(schema, "tick_rate", game->tick_rate);
+    control_put_text(schema, "components");
     msgpack_pack_array(&schema->packer, components->components.count);
     for (uint32_t i = 0; i < components->components.count; i++)
         put_struct(schema, components->components.items[i].description);
     for (sender from = 0; from < SENDER_COUNT; from++) {
-        message_put_text(schema, event_keys[from]);
+        control_put_text(schema, event_keys[from]);
         msgpack_pack_array(&schema->packer, components->events[from].count);
         for (uint32_t i = 0; i < components->events[from].count; i++)
             put_struct(schema, components->events[from].items[i].description);
     }
     if (components->input) {
-        message_put_text(schema, "input");
+        control_put_text(schema, "input");
         put_struct(schema, components->input);
     }
     return random_hash(0, schema->bytes.items, schema->bytes.count);
 }
 
-void welcome_write(message_writer *writer, const welcome *greeting, const message_writer *schema)
+void welcome_write(control_writer *writer, const welcome *greeting, const control_writer *schema)
 {
-    message_begin(writer, "welcome", 7);
-    message_put_number_entry(writer, "version", WIRE_VERSION);
-    message_put_number_entry(writer, "player", greeting->player);
-    message_put_number_entry(writer, "tick", greeting->tick);
-    message_put_number_entry(writer, "grace_ms", greeting->grace_ms);
-    message_put_number_entry(writer, "epoch", greeting->epoch);
-    message_put_number_entry(writer, "schema_id", greeting->schema_id);
-    message_put_text(writer, "schema");
-    message_put_encoded(writer, schema->bytes.items, schema->bytes.count);
+    control_begin(writer, "welcome", 7);
+    control_put_number_entry(writer, "version", WIRE_VERSION);
+    control_put_number_entry(writer, "player", greeting->player);
+    control_put_number_entry(writer, "tick", greeting->tick);
+    control_put_number_entry(writer, "grace_ms", greeting->grace_ms);
+    control_put_number_entry(writer, "epoch", greeting->epoch);
+    control_put_number_entry(writer, "schema_id", greeting->schema_id);
+    control_put_text(writer, "schema");
+    control_put_encoded(writer, schema->bytes.items, schema->bytes.count);
 }
 
 static uint32_t get_number_or_zero(const msgpack_object *map, const char *key)
 {
     uint64_t number = 0;
-    message_get_number(map, key, DESCRIPTION_MAX_SIZE, &number);
+    control_get_number(map, key, DESCRIPTION_MAX_SIZE, &number);
     return (uint32_t)number;
 }
 
 static double get_real_or_zero(const msgpack_object *map, const char *key)
 {
-    const msgpack_object *value = message_find(map, key, MSGPACK_OBJECT_FLOAT64);
+    const msgpack_object *value = control_find(map, key, MSGPACK_OBJECT_FLOAT64);
     return value ? value->via.f64 : 0;
 }
 
@@ -124,7 +124,7 @@ static double get_real_or_zero(const msgpack_object *map, const char *key)
 static const char *get_name(const msgpack_object *map, msgpack_zone *zone)
 {
     char name[TW_MAX_NAME + 1];
-    if (!message_get_text(map, "name", name, sizeof name))
+    if (!control_get_text(map, "name", name, sizeof name))
         return NULL;
     char *kept = msgpack_zone_malloc(zone, strlen(name) + 1);
     return kept ? memcpy(kept, name, strlen(name) + 1) : NULL;
@@ -155,7 +155,7 @@ static bool get_field(const msgpack_object *map, msgpack_zone *zone, tw_componen
     if (field->type < TW_BOOL || field->type > TW_STRUCT)
         return false;
     if (field->type == TW_STRUCT) {
-        tw_component *inner = get_struct(message_find(map, "of", MSGPACK_OBJECT_MAP), zone);
+        tw_component *inner = get_struct(control_find(map, "of", MSGPACK_OBJECT_MAP), zone);
         if (!inner)
             return false;
         /* One with no synced field still has elements to count. */
@@ -181,7 +181,7 @@ static bool get_field(const msgpack_object *map, msgpack_zone *zone, tw_componen
 /* msgpack-c's own limit on nesting bounds the recursion. */
 static tw_component *get_struct(const msgpack_object *map, msgpack_zone *zone)
 {
-    const msgpack_object *list = map ? message_find(map, "fields", MSGPACK_OBJECT_ARRAY) : NULL;
+    const msgpack_object *list = map ? control_find(map, "fields", MSGPACK_OBJECT_ARRAY) : NULL;
     if (!list || list->via.array.size > DESCRIPTION_MAX_FIELDS)
         return NULL;
     uint32_t count = list->via.array.size;
@@ -212,7 +212,7 @@ static const tw_component *get_component(const msgpack_object *map, msgpack_zone
 static bool get_events(const msgpack_object *map, sender from, catalog *components,
                        msgpack_zone *zone, error *problem)
 {
-    const msgpack_object *list = message_find(map, event_keys[from], MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *list = control_find(map, event_keys[from], MSGPACK_OBJECT_ARRAY);
     for (uint32_t i = 0; list && i < list->via.array.size; i++) {
         const tw_component *kind = get_component(&list->via.array.ptr[i], zone, problem);
         if (!kind || !catalog_add_event(components, from, kind, problem))
@@ -224,7 +224,7 @@ static bool get_events(const msgpack_object *map, sender from, catalog *componen
 static bool get_catalog(const msgpack_object *map, catalog *components, msgpack_zone *zone,
                         error *problem)
 {
-    const msgpack_object *list = message_find(map, "components", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *list = control_find(map, "components", MSGPACK_OBJECT_ARRAY);
     if (!list)
         return error_fail(problem, "it lists no components");
     for (uint32_t i = 0; i < list->via.array.size; i++) {
@@ -237,41 +237,41 @@ static bool get_catalog(const msgpack_object *map, catalog *components, msgpack_
         if (!get_events(map, from, components, zone, problem))
             return false;
 
-    const msgpack_object *described = message_find(map, "input", MSGPACK_OBJECT_MAP);
+    const msgpack_object *described = control_find(map, "input", MSGPACK_OBJECT_MAP);
     if (!described)
         return true;
     const tw_component *input = get_component(described, zone, problem);
     return input && catalog_set_input(components, input, problem);
 }
 
-bool welcome_read(const message *parsed, welcome *greeting, error *problem)
+bool welcome_read(const control_message *parsed, welcome *greeting, error *problem)
 {
     const msgpack_object *map = &parsed->root;
     uint64_t spoken = 0;
-    if (!message_get_number(map, "version", UINT64_MAX, &spoken) || spoken != WIRE_VERSION)
+    if (!control_get_number(map, "version", UINT64_MAX, &spoken) || spoken != WIRE_VERSION)
         return error_fail(problem, "the server speaks protocol version %" PRIu64 ", the client %d",
                           spoken, WIRE_VERSION);
 
     uint64_t grace_ms;
-    if (!message_get_number(map, "player", UINT64_MAX, &greeting->player) ||
-        !message_get_number(map, "tick", MAX_TICK, &greeting->tick) ||
-        !message_get_number(map, "schema_id", UINT64_MAX, &greeting->schema_id) ||
-        !message_get_number(map, "epoch", UINT64_MAX, &greeting->epoch) ||
-        !message_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
+    if (!control_get_number(map, "player", UINT64_MAX, &greeting->player) ||
+        !control_get_number(map, "tick", MAX_TICK, &greeting->tick) ||
+        !control_get_number(map, "schema_id", UINT64_MAX, &greeting->schema_id) ||
+        !control_get_number(map, "epoch", UINT64_MAX, &greeting->epoch) ||
+        !control_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
         return error_fail(problem, "the server's welcome is malformed");
     greeting->grace_ms = (uint32_t)grace_ms;
 
     return true;
 }
 
-bool welcome_read_schema(const message *parsed, welcome_game *game, catalog *components,
+bool welcome_read_schema(const control_message *parsed, welcome_game *game, catalog *components,
                          msgpack_zone *zone, error *problem)
 {
-    const msgpack_object *map = message_find(&parsed->root, "schema", MSGPACK_OBJECT_MAP);
+    const msgpack_object *map = control_find(&parsed->root, "schema", MSGPACK_OBJECT_MAP);
     game->tick_rate = map ? get_number_or_zero(map, "tick_rate") : 0;
     if (game->tick_rate == 0 || game->tick_rate > WIRE_MAX_TICK_RATE ||
-        !message_get_text(map, "game", game->name, sizeof game->name) ||
-        !message_get_text(map, "position", game->position, sizeof game->position))
+        !control_get_text(map, "game", game->name, sizeof game->name) ||
+        !control_get_text(map, "position", game->position, sizeof game->position))
         return error_fail(problem, "the server's welcome is malformed");
     errno = 0;
     if (get_catalog(map, components, zone, problem))

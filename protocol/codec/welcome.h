@@ -8,7 +8,7 @@
 #define PROTOCOL_CODEC_WELCOME_H
 
 #include "protocol/codec/catalog.h"
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 enum { WELCOME_MAX_OVERHEAD = 160 }; /* bytes, beside the schema */
 
@@ -28,14 +28,14 @@ typedef struct welcome {
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */
-uint64_t welcome_write_schema(message_writer *schema, const welcome_game *game,
+uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
                               const catalog *components);
-void welcome_write(message_writer *writer, const welcome *greeting, const message_writer *schema);
+void welcome_write(control_writer *writer, const welcome *greeting, const control_writer *schema);
 
-bool welcome_read(const message *parsed, welcome *greeting, error *problem);
+bool welcome_read(const control_message *parsed, welcome *greeting, error *problem);
 
 /* Fills an empty catalog, with descriptions that live in `zone`. */
-bool welcome_read_schema(const message *parsed, welcome_game *game, catalog *components,
+bool welcome_read_schema(const control_message *parsed, welcome_game *game, catalog *components,
                          msgpack_zone *zone, error *problem);
 
 #endif

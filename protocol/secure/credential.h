@@ -10,9 +10,9 @@
 enum { CREDENTIAL_KEY_BYTES = 32, CREDENTIAL_MAX_SHOWN = 6000 };
 
 typedef enum credential_kind {
-    CREDENTIAL_NONE,   /* shows nothing, and its key is zeros */
-    CREDENTIAL_TICKET, /* shows a JWT's header and claims, and its key is the signature */
-    CREDENTIAL_PASS,   /* from an earlier connection, and readable by that server alone */
+    CREDENTIAL_NONE,         /* shows nothing, and its key is zeros */
+    CREDENTIAL_TICKET,       /* shows a JWT's header and claims, and its key is the signature */
+    CREDENTIAL_RESUME_TOKEN, /* from an earlier connection, and readable by that server alone */
 } credential_kind;
 
 typedef struct credential {

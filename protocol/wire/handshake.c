@@ -4,45 +4,47 @@
 
 #include <string.h>
 
-void handshake_put_bytes(message_writer *writer, const char *key, const void *bytes, size_t size)
+void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
+                             size_t size)
 {
-    message_put_text(writer, key);
+    control_put_text(writer, key);
     msgpack_pack_bin_with_body(&writer->packer, bytes, size);
 }
 
-size_t handshake_get_bytes(const message *parsed, const char *key, void *bytes, size_t capacity)
+size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
+                         size_t capacity)
 {
-    const msgpack_object *value = message_find(&parsed->root, key, MSGPACK_OBJECT_BIN);
+    const msgpack_object *value = control_find(&parsed->root, key, MSGPACK_OBJECT_BIN);
     size_t size = value ? value->via.bin.size : 0;
     if (size && size <= capacity)
         memcpy(bytes, value->via.bin.ptr, size);
     return size;
 }
 
-void hello_write(message_writer *writer, const hello *greeting)
+void hello_write(control_writer *writer, const hello *greeting)
 {
-    message_begin(writer, "hello", greeting->has_guest ? 4 : 3);
-    message_put_text_entry(writer, "session", greeting->session);
-    message_put_text_entry(writer, "name", greeting->name);
-    message_put_number_entry(writer, "verify", greeting->verify);
+    control_begin(writer, "hello", greeting->has_guest ? 4 : 3);
+    control_put_text_entry(writer, "session", greeting->session);
+    control_put_text_entry(writer, "name", greeting->name);
+    control_put_number_entry(writer, "verify", greeting->verify);
     if (greeting->has_guest)
-        handshake_put_bytes(writer, "guest", greeting->guest, sizeof greeting->guest);
+        control_put_bytes_entry(writer, "guest", greeting->guest, sizeof greeting->guest);
 }
 
-static bool read_hello_entries(const message *parsed, hello *greeting, error *problem)
+static bool read_hello_entries(const control_message *parsed, hello *greeting, error *problem)
 {
     const msgpack_object *map = &parsed->root;
-    if (!message_is(parsed, "hello"))
+    if (!control_is(parsed, "hello"))
         return error_fail(problem, "the first sealed message must be a hello");
-    if (!message_get_text(map, "session", greeting->session, sizeof greeting->session) ||
-        !message_get_text(map, "name", greeting->name, sizeof greeting->name))
+    if (!control_get_text(map, "session", greeting->session, sizeof greeting->session) ||
+        !control_get_text(map, "name", greeting->name, sizeof greeting->name))
         return error_fail(
             problem, "the names of the session and the player must be UTF-8 of at most %d bytes",
             TW_MAX_NAME);
 
     uint64_t verify;
-    greeting->verify = message_get_number(map, "verify", 1, &verify) && verify;
-    size_t guest_size = handshake_get_bytes(parsed, "guest", greeting->guest, HELLO_GUEST_BYTES);
+    greeting->verify = control_get_number(map, "verify", 1, &verify) && verify;
+    size_t guest_size = control_get_bytes(parsed, "guest", greeting->guest, HELLO_GUEST_BYTES);
     greeting->has_guest = guest_size == HELLO_GUEST_BYTES;
     return greeting->has_guest || !guest_size ||
            error_fail(problem, "a hello's guest must be %d bytes", HELLO_GUEST_BYTES);
@@ -50,41 +52,41 @@ static bool read_hello_entries(const message *parsed, hello *greeting, error *pr
 
 bool hello_read(const void *data, size_t size, hello *greeting, error *problem)
 {
-    message parsed;
-    if (!message_parse(&parsed, data, size, problem))
+    control_message parsed;
+    if (!control_parse(&parsed, data, size, problem))
         return false;
     *greeting = (hello){ 0 };
     bool read = read_hello_entries(&parsed, greeting, problem);
-    message_free(&parsed);
+    control_free(&parsed);
     return read;
 }
 
-static void write_parting(message_writer *writer, const char *type, const error *reason)
+static void write_parting(control_writer *writer, const char *type, const error *reason)
 {
-    message_begin(writer, type, 2);
-    message_put_text_entry(writer, "reason", reason->text);
-    message_put_number_entry(writer, "cause", reason->cause);
+    control_begin(writer, type, 2);
+    control_put_text_entry(writer, "reason", reason->text);
+    control_put_number_entry(writer, "cause", reason->cause);
 }
 
-void goodbye_write(message_writer *writer, const error *reason)
+void goodbye_write(control_writer *writer, const error *reason)
 {
     write_parting(writer, "goodbye", reason);
 }
 
-void retry_write(message_writer *writer, const error *reason)
+void retry_write(control_writer *writer, const error *reason)
 {
     write_parting(writer, "retry", reason);
 }
 
-void goodbye_read(const message *parsed, error *reason)
+void goodbye_read(const control_message *parsed, error *reason)
 {
-    const msgpack_object *text = message_find(&parsed->root, "reason", MSGPACK_OBJECT_STR);
+    const msgpack_object *text = control_find(&parsed->root, "reason", MSGPACK_OBJECT_STR);
     if (text)
         text_copy_printable(reason->text, sizeof reason->text, text->via.str.ptr,
                             text->via.str.size);
     else
         error_set(reason, "the server gave no reason");
     uint64_t cause;
-    reason->cause = message_get_number(&parsed->root, "cause", UINT8_MAX, &cause) ? (uint8_t)cause
+    reason->cause = control_get_number(&parsed->root, "cause", UINT8_MAX, &cause) ? (uint8_t)cause
                                                                                   : TW_CAUSE_OTHER;
 }

@@ -4,7 +4,7 @@
 #ifndef PROTOCOL_WIRE_HANDSHAKE_H
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/control.h"
 #include "protocol/wire/message.h"
 
 #include <tickwire/schema.h>
@@ -19,30 +19,32 @@ typedef struct hello {
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
 } hello;
 
-void hello_write(message_writer *writer, const hello *greeting);
+void hello_write(control_writer *writer, const hello *greeting);
 
 /* On failure, `problem` is the reason to give the client. */
 bool hello_read(const void *data, size_t size, hello *greeting, error *problem);
 
-void goodbye_write(message_writer *writer, const error *reason);
+void goodbye_write(control_writer *writer, const error *reason);
 
 /* A goodbye that is not final: a client that has a pass may resume. */
-void retry_write(message_writer *writer, const error *reason);
+void retry_write(control_writer *writer, const error *reason);
 
 /* The reason for either, safe to print. */
-void goodbye_read(const message *parsed, error *reason);
+void goodbye_read(const control_message *parsed, error *reason);
 
-void handshake_put_bytes(message_writer *writer, const char *key, const void *bytes, size_t size);
+void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
+                             size_t size);
 
 /* The size of the binary under `key`, or zero if there is none. It is copied only if it fits. */
-size_t handshake_get_bytes(const message *parsed, const char *key, void *bytes, size_t capacity);
+size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
+                         size_t capacity);
 
 /* What was written, as a reliable letter that borrows the writer's bytes. */
-static inline letter handshake_letter(const message_writer *writer)
+static inline message control_as_message(const control_writer *writer)
 {
-    return (letter){ .kind = LETTER_RELIABLE,
-                     .data = writer->bytes.items,
-                     .size = writer->bytes.count };
+    return (message){ .kind = MESSAGE_RELIABLE,
+                      .data = writer->bytes.items,
+                      .size = writer->bytes.count };
 }
 
 #endif

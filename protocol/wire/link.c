@@ -12,7 +12,7 @@ enum {
 
 /* A letter on its way. It owns its payload, and its time is that of its arrival. */
 typedef struct parcel {
-    letter item;
+    message item;
     uint64_t order; /* of sending, which settles a tie */
 } parcel;
 
@@ -56,7 +56,7 @@ static bool arrives_before(const parcel *a, const parcel *b)
                                               : a->order < b->order;
 }
 
-static bool enqueue(simulated_link *self, const letter *item, uint64_t arrival_us)
+static bool enqueue(simulated_link *self, const message *item, uint64_t arrival_us)
 {
     if (!array_reserve(&self->heap, (size_t)self->heap.count + 1))
         return false;
@@ -78,10 +78,10 @@ static bool enqueue(simulated_link *self, const letter *item, uint64_t arrival_u
     return true;
 }
 
-static letter dequeue(simulated_link *self)
+static message dequeue(simulated_link *self)
 {
     parcel *heap = self->heap.items;
-    letter earliest = heap[0].item;
+    message earliest = heap[0].item;
     size_t count = --self->heap.count;
     size_t hole = 0;
     for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
@@ -107,7 +107,7 @@ static uint64_t draw_delay_us(simulated_link *self)
     return (uint64_t)fmax(0, round(self->conditions.delay_us + offset_us));
 }
 
-static bool send_unreliable(simulated_link *self, const letter *item)
+static bool send_unreliable(simulated_link *self, const message *item)
 {
     if (happens(self, self->conditions.loss))
         return true;
@@ -120,7 +120,7 @@ static bool send_unreliable(simulated_link *self, const letter *item)
            enqueue(self, item, item->time_us + draw_delay_us(self));
 }
 
-static bool send_ordered(simulated_link *self, const letter *item)
+static bool send_ordered(simulated_link *self, const message *item)
 {
     uint64_t resend_us = 2 * (uint64_t)self->conditions.delay_us + MIN_RESEND_US;
     uint64_t arrival_us = item->time_us + draw_delay_us(self);
@@ -131,12 +131,13 @@ static bool send_ordered(simulated_link *self, const letter *item)
     return enqueue(self, item, self->last_ordered_us);
 }
 
-bool link_send(simulated_link *self, const letter *item)
+bool link_send(simulated_link *self, const message *item)
 {
-    return item->kind == LETTER_UNRELIABLE ? send_unreliable(self, item) : send_ordered(self, item);
+    return item->kind == MESSAGE_UNRELIABLE ? send_unreliable(self, item)
+                                            : send_ordered(self, item);
 }
 
-bool link_receive(simulated_link *self, uint64_t now_us, letter *item)
+bool link_receive(simulated_link *self, uint64_t now_us, message *item)
 {
     if (self->heap.count == 0 || link_next_due_us(self) > now_us)
         return false;

@@ -4,7 +4,7 @@
 #ifndef PROTOCOL_WIRE_LINK_H
 #define PROTOCOL_WIRE_LINK_H
 
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
 
 typedef struct link_conditions {
     uint32_t delay_us;  /* one way */
@@ -24,11 +24,11 @@ void link_destroy(simulated_link *self);
 void link_set_conditions(simulated_link *self, const link_conditions *conditions);
 
 /* Copies the letter, which leaves at its `time_us`. False when memory runs out. */
-bool link_send(simulated_link *self, const letter *item);
+bool link_send(simulated_link *self, const message *item);
 
 /* The next letter due by `now_us`, stamped with its arrival. Its payload stays valid until the
  * next call on the link. */
-bool link_receive(simulated_link *self, uint64_t now_us, letter *item);
+bool link_receive(simulated_link *self, uint64_t now_us, message *item);
 
 /* When the next letter is due, or UINT64_MAX. */
 uint64_t link_next_due_us(const simulated_link *self);

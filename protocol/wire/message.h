@@ -1,49 +1,55 @@
-/* MessagePack for control messages: each is a map with a "type", and keys that a reader does not
- * know are skipped. Wraps msgpack-c with the checks that it leaves to its caller. */
+/* An ordered batch of messages: how the parts that have no socket hear and speak. The zero bag is
+ * empty, and a cleared one keeps its memory. */
 #ifndef PROTOCOL_WIRE_MESSAGE_H
 #define PROTOCOL_WIRE_MESSAGE_H
 
 #include "common/base/array.h"
 #include "common/base/error.h"
 
-#include <msgpack.h>
+#include <string.h>
+#include <tickwire/cause.h>
 
-typedef struct message_writer {
-    ARRAY(uint8_t) bytes;
-    bool out_of_memory;
-    msgpack_packer packer; /* points at the writer, which therefore must not move */
-} message_writer;
+typedef enum message_kind {
+    MESSAGE_OPEN,
+    MESSAGE_RELIABLE,
+    MESSAGE_UNRELIABLE,
+    MESSAGE_CLOSE, /* from a session, its payload is an `error`: see letter_reason */
+    MESSAGE_LOST,  /* to a session, in place of a CLOSE: the client did not choose to go, and may
+                     resume */
+} message_kind;
 
-/* Empties the writer, for a value that is to become part of messages. */
-void message_restart(message_writer *writer);
-void message_put_encoded(message_writer *writer, const void *value, size_t size);
-
-/* Starts a message whose map has "type" and then `keys` more entries. */
-void message_begin(message_writer *writer, const char *type, uint32_t keys);
-void message_put_text(message_writer *writer, const char *text);
-void message_put_text_entry(message_writer *writer, const char *key, const char *text);
-void message_put_number_entry(message_writer *writer, const char *key, uint64_t number);
-void message_writer_free(message_writer *writer);
+/* A connection's low 16 bits are a slot, which no two open connections share. The rest tell it
+ * from the slot's earlier holders. */
+#define CONNECTION_SLOT(connection) ((connection)&0xffffU)
 
 typedef struct message {
-    msgpack_zone zone;
-    msgpack_object root; /* its strings point into the bytes that were parsed */
-    bool out_of_memory;  /* why it was not parsed, if the bytes are not to blame */
+    message_kind kind;
+    uint32_t connection;
+    uint64_t time_us;
+    const void *data; /* not aligned */
+    size_t size;
 } message;
 
-/* Accepts one map and nothing after it. Only a message that was parsed needs freeing. */
-bool message_parse(message *parsed, const void *data, size_t size, error *problem);
-void message_free(message *parsed);
-bool message_is(const message *parsed, const char *type);
+/* Copies the payload of a CLOSE or a LOST from a session, and returns the copy. */
+static inline const error *message_reason(const message *item, error *copy)
+{
+    return memcpy(copy, item->data, sizeof *copy);
+}
 
-/* The value under `key`, or NULL if `map` is no map, or holds no such value of that type. */
-const msgpack_object *message_find(const msgpack_object *map, const char *key,
-                                   msgpack_object_type type);
+typedef struct message_batch {
+    ARRAY(uint8_t) bytes;
+} message_batch;
 
-/* False unless the value is UTF-8 that fits. */
-bool message_get_text(const msgpack_object *map, const char *key, char *text, size_t capacity);
+/* Copies the letter and its payload. False when memory runs out. */
+bool message_batch_add(message_batch *bag, const message *item);
 
-/* False unless the value is a whole number from 0 to `max`. */
-bool message_get_number(const msgpack_object *map, const char *key, uint64_t max, uint64_t *number);
+/* Moves every letter of `from` to the end of `to`. False when memory runs out. */
+bool message_batch_move(message_batch *to, message_batch *from);
+
+/* Start `cursor` at zero. The payload stays valid until the bag changes. */
+bool message_batch_next(const message_batch *bag, size_t *cursor, message *item);
+
+void message_batch_clear(message_batch *bag);
+void message_batch_free(message_batch *bag);
 
 #endif

@@ -9,5 +9,5 @@ add_custom_command(OUTPUT embedded.c
 tickwire_layer(admin
     SOURCES access.c admin.c call.c edit.c embedded.c entities.c inspect.c map.c metrics.c
         operations.c players.c routes.c values.c
-    USES tickwire_rooms PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
+    USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
 target_compile_definitions(tickwire_admin PRIVATE TICKWIRE_VERSION="${PROJECT_VERSION}")

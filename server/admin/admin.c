@@ -12,7 +12,7 @@ enum { IDLE_TIMEOUT_S = 10, MAX_DISCARDED_BYTES = 16 << 20 };
 struct admin {
     uv_loop_t *loop;
     admin_config config;
-    rooms *sessions;
+    session_manager *sessions;
     uint16_t port;
     struct MHD_Daemon *http;
     uv_poll_t readable;
@@ -291,7 +291,8 @@ static bool start_library(admin *self, error *problem)
     return !failure || error_fail(problem, "cannot poll the admin port: %s", uv_strerror(failure));
 }
 
-admin *admin_open(uv_loop_t *loop, const admin_config *config, rooms *sessions, error *problem)
+admin *admin_open(uv_loop_t *loop, const admin_config *config, session_manager *sessions,
+                  error *problem)
 {
     admin *self = malloc(sizeof *self);
     if (!self) {

@@ -2,7 +2,7 @@
 #ifndef SERVER_ADMIN_ADMIN_H
 #define SERVER_ADMIN_ADMIN_H
 
-#include "server/rooms/rooms.h"
+#include "server/hosting/manager.h"
 
 enum { ADMIN_DEFAULT_PORT = 7780, ADMIN_MAX_BODY = 64 * 1024, ADMIN_MAX_CONNECTIONS = 256 };
 
@@ -21,7 +21,8 @@ typedef struct admin_config {
 bool admin_check(const admin_config *config, error *problem);
 
 /* The port does not keep the loop alive. */
-admin *admin_open(uv_loop_t *loop, const admin_config *config, rooms *sessions, error *problem);
+admin *admin_open(uv_loop_t *loop, const admin_config *config, session_manager *sessions,
+                  error *problem);
 uint16_t admin_port(const admin *self);
 
 /* Once the loop has ended, and before the table is freed. It runs the loop to send the last

@@ -57,7 +57,7 @@ static void finish(call *self)
         uv_queue_work(self->work.loop, &self->work, render, after_render);
 }
 
-static bool run_visit(void *context, room *item)
+static bool run_visit(void *context, session_host *item)
 {
     call *self = context;
     return !self->route->visit || self->route->visit(self, item) || is_refused(self);
@@ -73,17 +73,18 @@ static void on_errand_done(void *context, const char *failure)
     finish(self);
 }
 
-errand *call_await(call *self, unsigned failure_status)
+host_request *call_await(call *self, unsigned failure_status)
 {
     self->awaits = true;
     self->failure_status = failure_status;
-    self->errand = (errand){ .run = run_visit, .done = on_errand_done, .context = self };
-    return &self->errand;
+    self->host_request =
+        (host_request){ .run = run_visit, .done = on_errand_done, .context = self };
+    return &self->host_request;
 }
 
 void call_run(call *self)
 {
-    room *item = *self->session ? rooms_find(self->sessions, self->session) : NULL;
+    session_host *item = *self->session ? manager_find(self->sessions, self->session) : NULL;
     self->status = HTTP_OK;
     if (*self->session && !item)
         call_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
@@ -93,7 +94,7 @@ void call_run(call *self)
     if (self->awaits)
         return;
     if (self->route->visit && !is_refused(self))
-        room_visit(item, call_await(self, HTTP_UNAVAILABLE));
+        host_run_job(item, call_await(self, HTTP_UNAVAILABLE));
     else
         on_errand_done(self, NULL);
 }

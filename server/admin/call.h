@@ -5,7 +5,7 @@
 #ifndef SERVER_ADMIN_CALL_H
 #define SERVER_ADMIN_CALL_H
 
-#include "server/rooms/rooms.h"
+#include "server/hosting/manager.h"
 
 #include <jansson.h>
 
@@ -34,15 +34,16 @@ typedef struct route {
     const char *keys; /* that the query of a GET or the body of another may have, between spaces */
 
     /* Each is optional, and is skipped once the call is refused. */
-    void (*begin)(call *self, room *item); /* on the loop; `item` is the path's session, if any */
-    bool (*visit)(call *self, room *item); /* as an errand's `run`; a refusal ends it too */
-    void (*conclude)(call *self);          /* on the loop, when the call's errand has gone well */
-    void (*render)(call *self);            /* on libuv's pool */
-    bool is_open;                          /* it needs no token */
+    void (*begin)(call *self,
+                  session_host *item); /* on the loop; `item` is the path's session, if any */
+    bool (*visit)(call *self, session_host *item); /* as an errand's `run`; a refusal ends it too */
+    void (*conclude)(call *self); /* on the loop, when the call's errand has gone well */
+    void (*render)(call *self);   /* on libuv's pool */
+    bool is_open;                 /* it needs no token */
 } route;
 
 struct call {
-    rooms *sessions;
+    session_manager *sessions;
     const route *route;
     char session[TW_MAX_NAME + 1];
     tw_entity entity;
@@ -50,7 +51,7 @@ struct call {
 
     void *state; /* the route's own: see call_state */
     bool awaits;
-    errand errand;
+    host_request host_request;
     unsigned failure_status; /* if the errand fails */
 
     /* The answer is JSON, unless there is a content type. */
@@ -85,7 +86,7 @@ void call_set_refusal(call *self, unsigned status, const char *format, ...) PRIN
 #define call_out_of_memory(self) call_refuse(self, HTTP_FAILED, "out of memory")
 
 /* In `begin`: the answer waits for this errand. */
-errand *call_await(call *self, unsigned failure_status);
+host_request *call_await(call *self, unsigned failure_status);
 
 /* Zeroed at the first call, and the same ever after. NULL refuses the call. */
 void *call_state(call *self, size_t size);

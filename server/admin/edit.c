@@ -97,9 +97,10 @@ static void blame_world(call *self, tw_world *world)
     call_set_refusal(self, HTTP_CONFLICT, "%s", cause ? cause : "the world refused it");
 }
 
-static void change(call *self, room *item, bool (*apply)(call *, tw_world *, const changes *))
+static void change(call *self, session_host *item,
+                   bool (*apply)(call *, tw_world *, const changes *))
 {
-    tw_world *world = session_world(room_session(item));
+    tw_world *world = session_world(host_session(item));
     changes wanted = { 0 };
     tw_world_error(world); /* an earlier error of the game's is not this call's */
     if (read_changes(self, world, &wanted)) {
@@ -112,22 +113,22 @@ static void change(call *self, room *item, bool (*apply)(call *, tw_world *, con
         free((void *)wanted.parts[i].value);
 }
 
-bool entity_spawn(call *self, room *item)
+bool entity_spawn(call *self, session_host *item)
 {
     change(self, item, apply_spawn);
     return true;
 }
 
-bool entity_edit(call *self, room *item)
+bool entity_edit(call *self, session_host *item)
 {
-    if (entity_check(self, session_world(room_session(item)), self->entity))
+    if (entity_check(self, session_world(host_session(item)), self->entity))
         change(self, item, apply_edit);
     return true;
 }
 
-bool entity_despawn(call *self, room *item)
+bool entity_despawn(call *self, session_host *item)
 {
-    tw_world *world = session_world(room_session(item));
+    tw_world *world = session_world(host_session(item));
     tw_world_error(world);
     if (entity_check(self, world, self->entity) && !tw_despawn(world, self->entity))
         blame_world(self, world);

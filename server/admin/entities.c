@@ -62,9 +62,9 @@ static json_t *pairs_of(tw_world *world, tw_entity entity)
     return pairs;
 }
 
-bool entity_get(call *self, room *item)
+bool entity_get(call *self, session_host *item)
 {
-    tw_world *world = session_world(room_session(item));
+    tw_world *world = session_world(host_session(item));
     if (entity_check(self, world, self->entity)) {
         self->answer = entity_summary(self, world, self->entity, true, &(uint32_t){ 0 });
         json_object_set_new(self->answer, "pairs", pairs_of(world, self->entity));
@@ -125,7 +125,7 @@ static bool passes(const filter *wanted, session *game, tw_entity entity)
     const char *name = wanted->name ? tw_entity_name(world, entity) : NULL;
     return (!wanted->name || (name && strstr(name, wanted->name))) &&
            (!wanted->by_parent || ecs_parent(world, entity) == wanted->parent) &&
-           (!wanted->player || session_shows(game, wanted->player, entity));
+           (!wanted->player || session_is_visible(game, wanted->player, entity));
 }
 
 typedef struct page {
@@ -151,9 +151,9 @@ static page *page_of(call *self)
     return made;
 }
 
-bool entities_list(call *self, room *item)
+bool entities_list(call *self, session_host *item)
 {
-    tw_world *world = session_world(room_session(item));
+    tw_world *world = session_world(host_session(item));
     filter wanted;
     page *at = page_of(self);
     if (!at || !read_filter(self, world, &wanted))
@@ -164,7 +164,7 @@ bool entities_list(call *self, room *item)
         if (at->index == index_end || at->work >= work_end)
             return false;
         tw_entity entity = ecs_entity_at(world, at->index);
-        if (!entity || !passes(&wanted, room_session(item), entity))
+        if (!entity || !passes(&wanted, host_session(item), entity))
             continue;
         if (json_array_size(at->entities) == at->limit || at->work >= MAX_PAGE_WORK) {
             json_object_set_new(self->answer, "next", json_integer(at->index));

@@ -15,10 +15,10 @@ static json_t *describe_component(tw_world *world, const tw_component *component
                      component->transient, "fields", values_describe(component));
 }
 
-bool schema_get(call *self, room *item)
+bool schema_get(call *self, session_host *item)
 {
-    tw_world *world = session_world(room_session(item));
-    const tw_game *game = session_game(room_session(item));
+    tw_world *world = session_world(host_session(item));
+    const tw_game *game = session_game(host_session(item));
     json_t *components = json_array(), *relations = json_array(), *events = json_array();
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
         json_array_append_new(components, describe_component(world, ecs_component_at(world, i)));
@@ -46,9 +46,9 @@ static json_t *describe_table(const tw_world *world, const ecs_table_report *tab
                      table->entities, "bytes", (json_int_t)table->bytes);
 }
 
-bool tables_list(call *self, room *item)
+bool tables_list(call *self, session_host *item)
 {
-    const tw_world *world = session_world(room_session(item));
+    const tw_world *world = session_world(host_session(item));
     uint32_t cursor = 0, limit = MAX_TABLES;
     if (!call_count(self, "cursor", 0, INT32_MAX, &cursor) ||
         !call_count(self, "limit", 1, MAX_TABLES, &limit))
@@ -63,9 +63,9 @@ bool tables_list(call *self, room *item)
     return true;
 }
 
-bool profile_get(call *self, room *item)
+bool profile_get(call *self, session_host *item)
 {
-    session *game = room_session(item);
+    session *game = host_session(item);
     const tw_world *world = session_world(game);
     json_t *systems = json_array(), *components = json_array();
     ecs_system_report system;

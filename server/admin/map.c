@@ -69,7 +69,7 @@ static bool read_axes(call *self, survey *wanted)
     return true;
 }
 
-void map_begin(call *self, room *item)
+void map_begin(call *self, session_host *item)
 {
     (void)item;
     survey wanted = { .limit = DEFAULT_POINTS, .cells = DEFAULT_CELLS, .bounds = nowhere };
@@ -183,7 +183,7 @@ static void scan_slice(call *self, session *game, const tw_component *position)
         if ((map->count > map->limit && !found.is_player) || map->point_count == map->limit)
             continue;
         found.kind = kind_of(self, world, entity);
-        found.seen = map->player && session_shows(game, map->player, entity);
+        found.seen = map->player && session_is_visible(game, map->player, entity);
         map->points[map->point_count++] = found;
     }
 }
@@ -212,10 +212,10 @@ static json_t *view_of(const survey *map, session *game)
     return json_null();
 }
 
-bool map_scan(call *self, room *item)
+bool map_scan(call *self, session_host *item)
 {
     survey *map = self->state;
-    session *game = room_session(item);
+    session *game = host_session(item);
     const tw_component *position = session_game(game)->position;
     if (!position)
         return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");

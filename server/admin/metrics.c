@@ -19,9 +19,9 @@ static void print_metric(FILE *page, const metric *item)
     fprintf(page, "%s %.15g\n", item->name, item->value);
 }
 
-static void print_histogram(FILE *page, const rooms_totals *totals)
+static void print_histogram(FILE *page, const manager_totals *totals)
 {
-    static const double bounds_s[ROOMS_TICK_BUCKET_COUNT] = { ROOMS_TICK_BUCKETS };
+    static const double bounds_s[MANAGER_TICK_BUCKET_COUNT] = { MANAGER_TICK_BUCKETS };
     fputs("# HELP " HISTOGRAM " How long ticks took.\n# TYPE " HISTOGRAM " histogram\n", page);
     for (size_t i = 0; i < COUNT_OF(bounds_s); i++)
         fprintf(page, HISTOGRAM "_bucket{le=\"%g\"} %" PRIu64 "\n", bounds_s[i],
@@ -31,7 +31,7 @@ static void print_histogram(FILE *page, const rooms_totals *totals)
     fprintf(page, HISTOGRAM "_count %" PRIu64 "\n", totals->ticks);
 }
 
-static void print_gauges(FILE *page, const rooms_report *state)
+static void print_gauges(FILE *page, const manager_report *state)
 {
     const metric gauges[] = {
         { "tickwire_uptime_seconds", "Time since the start", state->uptime_s },
@@ -49,9 +49,9 @@ static void print_gauges(FILE *page, const rooms_report *state)
         print_metric(page, &gauges[i]);
 }
 
-static void print_counters(FILE *page, const rooms_report *state)
+static void print_counters(FILE *page, const manager_report *state)
 {
-    const rooms_totals *totals = &state->totals;
+    const manager_totals *totals = &state->totals;
     const struct {
         const char *name, *help;
         uint64_t value;
@@ -89,10 +89,10 @@ static void print_process(FILE *page)
                  &(metric){ "process_resident_memory_bytes", "Resident memory", (double)resident });
 }
 
-void metrics_get(call *self, room *item)
+void metrics_get(call *self, session_host *item)
 {
     (void)item;
-    rooms_report state = rooms_describe(self->sessions);
+    manager_report state = manager_describe(self->sessions);
     FILE *page = open_memstream(&self->text, &self->size);
     if (page) {
         print_gauges(page, &state);
@@ -117,21 +117,21 @@ static void answer_probe(call *self, const char *trouble)
     self->size = strlen(self->bytes);
 }
 
-static const char *sickness(const rooms_report *state)
+static const char *sickness(const manager_report *state)
 {
     return state->stuck >= state->config->workers ? "every worker is stuck\n" : NULL;
 }
 
-void health_get(call *self, room *item)
+void health_get(call *self, session_host *item)
 {
     (void)item;
-    rooms_report state = rooms_describe(self->sessions);
+    manager_report state = manager_describe(self->sessions);
     answer_probe(self, sickness(&state));
 }
 
-void readiness_get(call *self, room *item)
+void readiness_get(call *self, session_host *item)
 {
     (void)item;
-    rooms_report state = rooms_describe(self->sessions);
+    manager_report state = manager_describe(self->sessions);
     answer_probe(self, state.draining ? "draining\n" : sickness(&state));
 }

@@ -10,11 +10,11 @@ void answer_with_nothing(call *self)
     self->answer = json_object();
 }
 
-void status_get(call *self, room *item)
+void status_get(call *self, session_host *item)
 {
     (void)item;
-    rooms_report state = rooms_describe(self->sessions);
-    const rooms_config *config = state.config;
+    manager_report state = manager_describe(self->sessions);
+    const manager_config *config = state.config;
     self->answer = json_pack(
         "{so ss so so sf sb sb sb si si si si sI}", "name",
         text_to_json(config->port.audience, SIZE_MAX), "version", TICKWIRE_VERSION, "game",
@@ -26,23 +26,23 @@ void status_get(call *self, room *item)
         "entities", (json_int_t)state.entities);
 }
 
-void reload_begin(call *self, room *item)
+void reload_begin(call *self, session_host *item)
 {
     (void)item;
-    rooms_reload(self->sessions, call_await(self, HTTP_CONFLICT));
+    manager_reload(self->sessions, call_await(self, HTTP_CONFLICT));
 }
 
-void drain_begin(call *self, room *item)
+void drain_begin(call *self, session_host *item)
 {
     (void)item;
-    double timeout_s = rooms_describe(self->sessions).config->drain_timeout_s;
+    double timeout_s = manager_describe(self->sessions).config->drain_timeout_s;
     if (call_number(self, "timeout_s", 0, MAX_DRAIN_S, &timeout_s))
-        rooms_drain(self->sessions, timeout_s);
+        manager_drain(self->sessions, timeout_s);
 }
 
 /* Reporting sessions. */
 
-static json_t *report_to_json(const room_report *seen)
+static json_t *report_to_json(const host_report *seen)
 {
     const session_stats *stats = &seen->stats;
     json_t *saved = seen->saved ? json_integer((json_int_t)seen->saved_tick) : json_null();
@@ -56,31 +56,31 @@ static json_t *report_to_json(const room_report *seen)
 
 void answer_with_session(call *self)
 {
-    const room *item = rooms_find(self->sessions, self->session);
+    const session_host *item = manager_find(self->sessions, self->session);
     if (!item) {
         call_set_refusal(self, HTTP_NOT_FOUND, "the session has ended");
         return;
     }
-    room_report seen = room_describe(item);
+    host_report seen = host_describe(item);
     self->answer = report_to_json(&seen);
 }
 
 typedef struct report_list {
     uint32_t count;
-    room_report items[];
+    host_report items[];
 } report_list;
 
-void sessions_copy(call *self, room *item)
+void sessions_copy(call *self, session_host *item)
 {
-    uint32_t count = rooms_describe(self->sessions).sessions;
+    uint32_t count = manager_describe(self->sessions).sessions;
     report_list *list = call_state(self, sizeof *list + count * sizeof *list->items);
-    while (list && (item = rooms_at(self->sessions, list->count)))
-        list->items[list->count++] = room_describe(item);
+    while (list && (item = manager_at(self->sessions, list->count)))
+        list->items[list->count++] = host_describe(item);
 }
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(((const room_report *)left)->name, ((const room_report *)right)->name);
+    return strcmp(((const host_report *)left)->name, ((const host_report *)right)->name);
 }
 
 void sessions_render(call *self)
@@ -121,13 +121,13 @@ static bool list_settings(call *self, json_t *holder, const char *settings[MAX_S
 static bool check_name(call *self, const char *name)
 {
     error refusal;
-    if (!rooms_check_name(name, &refusal))
+    if (!manager_check_name(name, &refusal))
         return call_refuse(self, HTTP_BAD_REQUEST, "%s", refusal.text);
-    return !rooms_find(self->sessions, name) ||
+    return !manager_find(self->sessions, name) ||
            call_refuse(self, HTTP_CONFLICT, "a session named '%s' is running already", name);
 }
 
-void creation_begin(call *self, room *item)
+void creation_begin(call *self, session_host *item)
 {
     const char *name = "", *settings[MAX_SETTINGS + 1];
     bool kept = false;
@@ -137,9 +137,9 @@ void creation_begin(call *self, room *item)
         error refusal;
         snprintf(self->session, sizeof self->session, "%s", name);
         self->status = HTTP_CREATED;
-        item = rooms_create(self->sessions, name, settings, kept, &refusal);
+        item = manager_create(self->sessions, name, settings, kept, &refusal);
         if (item)
-            room_visit(item, call_await(self, HTTP_BAD_REQUEST));
+            host_run_job(item, call_await(self, HTTP_BAD_REQUEST));
         else
             call_set_refusal(self, HTTP_UNAVAILABLE, "%s", refusal.text);
     }
@@ -148,33 +148,33 @@ void creation_begin(call *self, room *item)
 
 /* Acting on one. */
 
-void ending_begin(call *self, room *item)
+void ending_begin(call *self, session_host *item)
 {
-    room_end(item, call_await(self, HTTP_UNAVAILABLE));
+    host_end(item, call_await(self, HTTP_UNAVAILABLE));
 }
 
-void saving_begin(call *self, room *item)
+void saving_begin(call *self, session_host *item)
 {
-    bool has_directory = rooms_describe(self->sessions).config->state_dir;
-    room_save(item, call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
+    bool has_directory = manager_describe(self->sessions).config->state_dir;
+    host_save(item, call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
 }
 
 /* The visit waits out a tick that is running, so that the answer names the last. */
-void pause_begin(call *self, room *item)
+void pause_begin(call *self, session_host *item)
 {
-    room_pause(item, true);
-    room_visit(item, call_await(self, HTTP_UNAVAILABLE));
+    host_pause(item, true);
+    host_run_job(item, call_await(self, HTTP_UNAVAILABLE));
 }
 
-void resume_begin(call *self, room *item)
+void resume_begin(call *self, session_host *item)
 {
     (void)self;
-    room_pause(item, false);
+    host_pause(item, false);
 }
 
-void step_begin(call *self, room *item)
+void step_begin(call *self, session_host *item)
 {
     uint32_t ticks = 1;
     if (call_count(self, "ticks", 1, MAX_STEPS, &ticks))
-        room_step(item, ticks, call_await(self, HTTP_UNAVAILABLE));
+        host_step(item, ticks, call_await(self, HTTP_UNAVAILABLE));
 }

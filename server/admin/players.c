@@ -30,7 +30,7 @@ static const tw_player *identity_of(session *game, tw_entity player)
     return tw_has(world, player, tw_player) ? tw_get(world, player, tw_player) : NULL;
 }
 
-void players_begin(call *self, room *item)
+void players_begin(call *self, session_host *item)
 {
     (void)item;
     player_page wanted = { .limit = MAX_PAGE,
@@ -72,10 +72,10 @@ static int compare_with_row(const void *entity, const void *row)
            (int)ecs_index(((const player_row *)row)->seat.entity);
 }
 
-bool players_scan(call *self, room *item)
+bool players_scan(call *self, session_host *item)
 {
     player_page *page = self->state;
-    session *game = room_session(item);
+    session *game = host_session(item);
     if (!scan_slice(page, session_world(game)))
         return false;
     session_player seat;
@@ -128,27 +128,27 @@ static tw_entity find_seated(session *game, const char *wanted)
     return by_entity;
 }
 
-bool players_kick(call *self, room *item)
+bool players_kick(call *self, session_host *item)
 {
     const char *wanted = NULL, *reason = NULL;
     if (!call_text(self, "player", &wanted) || !call_text(self, "reason", &reason))
         return true;
     if (!wanted)
         return call_refuse(self, HTTP_BAD_REQUEST, "'player' is missing");
-    tw_entity player = find_seated(room_session(item), wanted);
+    tw_entity player = find_seated(host_session(item), wanted);
     if (!player)
         return call_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
                            wanted);
-    tw_kick(session_world(room_session(item)), player, reason);
+    tw_kick(session_world(host_session(item)), player, reason);
     return true;
 }
 
-bool event_post(call *self, room *item)
+bool event_post(call *self, session_host *item)
 {
     const char *name = "";
     if (!call_text(self, "name", &name))
         return true;
-    const tw_component *const *kind = session_game(room_session(item))->client_events;
+    const tw_component *const *kind = session_game(host_session(item))->client_events;
     while (kind && *kind && strcmp((*kind)->name, name) != 0)
         kind++;
     if (!kind || !*kind)
@@ -158,5 +158,5 @@ bool event_post(call *self, room *item)
     void *value = call_state(self, (size_t)(*kind)->size + 1);
     if (!value || (given && !values_from_json(self, *kind, value, given)))
         return true;
-    return session_raise_event(room_session(item), *kind, value) || call_out_of_memory(self);
+    return session_raise_event(host_session(item), *kind, value) || call_out_of_memory(self);
 }

@@ -1,14 +1,14 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
 #include "common/cli/log.h"
 #include "server/daemon/triggers.h"
-#include "server/rooms/crash.h"
+#include "server/hosting/crash.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-static void announce(const rooms_report *state)
+static void announce(const manager_report *state)
 {
-    const rooms_config *config = state->config;
+    const manager_config *config = state->config;
     if (state->port.receive_buffer_bytes < NET_SOCKET_BUFFER_BYTES)
         log_warning("the system caps the receive buffer at %u bytes; for more than a few hundred "
                     "players, raise net.core.rmem_max to %d",
@@ -32,30 +32,31 @@ static bool host(const daemon_settings *settings, error *problem)
     uv_loop_t *loop = uv_default_loop();
     if (!loop)
         return error_fail(problem, "cannot start the event loop");
-    rooms *sessions = rooms_open(loop, &settings->sessions, problem);
+    session_manager *sessions = manager_open(loop, &settings->sessions, problem);
     admin *control = sessions && settings->has_admin
                          ? admin_open(loop, &settings->admin_port, sessions, problem)
                          : NULL;
 
-    bool started = sessions && (control || !settings->has_admin) && rooms_start(sessions, problem);
+    bool started =
+        sessions && (control || !settings->has_admin) && manager_start(sessions, problem);
     if (started) {
         triggers_start(&outside, loop, sessions, settings);
         if (control)
             announce_admin(&settings->admin_port, admin_port(control));
-        rooms_report state = rooms_describe(sessions);
+        manager_report state = manager_describe(sessions);
         announce(&state);
     } else if (sessions) {
-        rooms_close(sessions, "the server failed to start");
+        manager_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
     admin_close(control);
-    bool kept_all = !sessions || rooms_free(sessions);
+    bool kept_all = !sessions || manager_free(sessions);
     return started && (kept_all || error_fail(problem, "not every session was saved"));
 }
 
 static bool check(const daemon_settings *settings, error *problem)
 {
-    if (!rooms_check(&settings->sessions, problem))
+    if (!manager_check(&settings->sessions, problem))
         return false;
     puts("The configuration is sound.");
     return true;

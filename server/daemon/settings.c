@@ -63,7 +63,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
     *self = (daemon_settings){ .sessions = { .workers = cores < WORKERS_MAX ? cores : WORKERS_MAX,
                                              .seed = random_mix(clock_now_ns()) } };
     raw_settings raw = { 0 };
-    rooms_config *sessions = &self->sessions;
+    manager_config *sessions = &self->sessions;
     net_config *port = &sessions->port;
 
     const option_spec options[] = {

@@ -8,7 +8,7 @@
 
 typedef struct daemon_settings {
     option_list game_settings;
-    rooms_config sessions; /* points into this struct */
+    manager_config sessions; /* points into this struct */
     bool has_admin;
     admin_config admin_port; /* likewise */
     const char *ticket_secret_file, *admin_token_file;

@@ -14,12 +14,12 @@ static void on_signal(uv_signal_t *handle, int number)
     triggers *self = handle->data;
     if (number == SIGHUP) {
         log_info("reloading on SIGHUP");
-        rooms_reload(self->sessions, NULL);
+        manager_reload(self->sessions, NULL);
     } else if (number == SIGUSR1) {
-        rooms_drain(self->sessions, self->drain_timeout_s);
+        manager_drain(self->sessions, self->drain_timeout_s);
     } else {
         log_info("shutting down on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-        rooms_close(self->sessions, "the server is shutting down");
+        manager_close(self->sessions, "the server is shutting down");
     }
 }
 
@@ -27,7 +27,7 @@ static void on_settled(uv_timer_t *timer)
 {
     triggers *self = timer->data;
     log_info("reloading, since the game's file has changed");
-    rooms_reload(self->sessions, NULL);
+    manager_reload(self->sessions, NULL);
 }
 
 static void on_change(uv_fs_poll_t *watcher, int status, const uv_stat_t *before,
@@ -78,7 +78,7 @@ static void watch(triggers *self, uv_loop_t *loop, const char *game)
         log_error("cannot watch the script's folder");
 }
 
-void triggers_start(triggers *self, uv_loop_t *loop, rooms *sessions,
+void triggers_start(triggers *self, uv_loop_t *loop, session_manager *sessions,
                     const daemon_settings *settings)
 {
     static const int numbers[COUNT_OF(self->signals)] = { SIGINT, SIGTERM, SIGUSR1, SIGHUP };

@@ -5,7 +5,7 @@
 #include "server/daemon/settings.h"
 
 typedef struct triggers {
-    rooms *sessions;
+    session_manager *sessions;
     double drain_timeout_s;
     uv_signal_t signals[4];
     uv_fs_poll_t watcher;
@@ -15,7 +15,7 @@ typedef struct triggers {
 
 /* None of the handles keeps the loop alive, and none is ever closed, so that a late signal cannot
  * kill the process as it exits. `self` must therefore be static. */
-void triggers_start(triggers *self, uv_loop_t *loop, rooms *sessions,
+void triggers_start(triggers *self, uv_loop_t *loop, session_manager *sessions,
                     const daemon_settings *settings);
 
 #endif

@@ -6,8 +6,8 @@
 #ifndef SERVER_ECS_HOST_H
 #define SERVER_ECS_HOST_H
 
+#include "server/ecs/change_log.h"
 #include "server/ecs/executor.h"
-#include "server/ecs/journal.h"
 #include "server/ecs/world.h"
 
 /* Defined in world.h, inline:

@@ -8,7 +8,7 @@
 #include "server/ecs/index_map.h"
 #include "server/ecs/table.h"
 
-typedef struct ecs_journal ecs_journal;
+typedef struct ecs_change_log ecs_change_log;
 typedef struct ecs_lane ecs_lane;
 typedef struct ecs_names ecs_names;
 typedef struct ecs_query ecs_query;
@@ -115,7 +115,7 @@ struct ecs_store {
     ARRAY(ecs_query *) queries; /* every one that caches tables */
     ecs_query **query_buckets;
     ARRAY(ecs_watcher *) watchers;
-    ARRAY(ecs_journal *) journals;
+    ARRAY(ecs_change_log *) journals;
     ecs_watcher *losing; /* entities with a deferred removal */
     bool any_losing;
     ecs_commands replaying; /* the buffer that alternates with the owner's */

@@ -34,7 +34,7 @@ void connection_enter(connections *self, connection *client, stage next)
         sodium_memzero(&client->keys, sizeof client->keys);
 }
 
-ENetPacket *connection_transmit(connections *self, connection *client, const letter *item)
+ENetPacket *connection_transmit(connections *self, connection *client, const message *item)
 {
     self->unsent = true;
     client->spoken_us = self->now_us;
@@ -43,24 +43,25 @@ ENetPacket *connection_transmit(connections *self, connection *client, const let
 
 bool connection_transmit_written(connections *self, connection *client)
 {
-    letter item = handshake_letter(&self->writer);
+    message item = control_as_message(&self->writer);
     return !self->writer.out_of_memory && connection_transmit(self, client, &item);
 }
 
 /* Ending. */
 
-void connection_tell_owner(connections *self, const connection *client, letter_kind last)
+void connection_tell_owner(connections *self, const connection *client, message_kind last)
 {
     if (client->stage == ADMITTED)
-        self->config.deliver(client->owner, &(letter){ last, client->id, .time_us = self->now_us });
+        self->config.deliver(client->owner,
+                             &(message){ last, client->id, .time_us = self->now_us });
 }
 
-void connection_cut(connections *self, connection *client, letter_kind last, const char *news)
+void connection_cut(connections *self, connection *client, message_kind last, const char *news)
 {
     if (client->stage == ADMITTED)
         log_info("%s %s", connection_address(client).text, news);
     connection_tell_owner(self, client, last);
-    if (last == LETTER_CLOSE)
+    if (last == MESSAGE_CLOSE)
         enet_peer_reset(client->peer); /* nobody is left to tell, and telling walks every peer */
     else
         enet_peer_disconnect_now(client->peer, 0);
@@ -71,7 +72,7 @@ static void part_with_written(connections *self, connection *client, const error
 {
     log_write(self->closed ? LOG_DEBUG : LOG_INFO, "%s %s: %s", connection_address(client).text,
               client->stage == ADMITTED ? "dropped" : "refused", reason->text);
-    connection_tell_owner(self, client, LETTER_LOST);
+    connection_tell_owner(self, client, MESSAGE_LOST);
     connection_enter(self, client, PARTING);
     client->deadline_us = self->now_us + PARTING_TIMEOUT_US;
 

@@ -23,7 +23,7 @@ struct connection {
     uint64_t window_start_us;
     uint32_t window_messages;
     bool proven; /* it holds the keys, so all that it is sent is sealed */
-    seal keys;
+    cipher keys;
 
     visitor *newcomer; /* while greeting */
     uint64_t login;
@@ -53,14 +53,14 @@ address_text connection_address(const connection *client);
 void connection_enter(connections *self, connection *client, stage next);
 
 /* Hands ENet the letter, or the message in the writer. NULL or false if it would not take it. */
-ENetPacket *connection_transmit(connections *self, connection *client, const letter *item);
+ENetPacket *connection_transmit(connections *self, connection *client, const message *item);
 bool connection_transmit_written(connections *self, connection *client);
 
 /* Gives its owner, if it has one, the last letter. */
-void connection_tell_owner(connections *self, const connection *client, letter_kind last);
+void connection_tell_owner(connections *self, const connection *client, message_kind last);
 
 /* Ends it at once and without a goodbye, which leaves the client free to resume. */
-void connection_cut(connections *self, connection *client, letter_kind last, const char *news);
+void connection_cut(connections *self, connection *client, message_kind last, const char *news);
 
 /* Each tells the client the reason, and ends it. After the second the client may resume. */
 void connection_part(connections *self, connection *client, const error *reason);

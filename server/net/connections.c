@@ -35,7 +35,7 @@ void connections_free(connections *self)
     free(self->slots);
     free(self->express);
     gate_free(&self->gate);
-    message_writer_free(&self->writer);
+    control_writer_free(&self->writer);
 }
 
 void connections_dismiss(connections *self, const void *owner, const error *reason)
@@ -66,44 +66,44 @@ static bool exceeds_rate(const connections *self, const connection *client, uint
 }
 
 /* Anyone on the path can make one, so it is not held against an admitted client. */
-static bool take_forgery(connections *self, connection *client, const letter *item, error *fault)
+static bool take_forgery(connections *self, connection *client, const message *item, error *fault)
 {
-    if (item->kind == LETTER_UNRELIABLE)
+    if (item->kind == MESSAGE_UNRELIABLE)
         return true;
     if (client->stage == GREETING)
         return gate_blame_wrong_key(client->newcomer, fault);
-    connection_cut(self, client, LETTER_LOST, "was lost: a reliable message failed its check");
+    connection_cut(self, client, MESSAGE_LOST, "was lost: a reliable message failed its check");
     return true;
 }
 
-static bool pass_on(connections *self, connection *client, const letter *item)
+static bool pass_on(connections *self, connection *client, const message *item)
 {
     client->deadline_us = after_ms(self, self->config.idle_timeout_ms);
-    return self->config.deliver(client->owner, item) || item->kind == LETTER_UNRELIABLE;
+    return self->config.deliver(client->owner, item) || item->kind == MESSAGE_UNRELIABLE;
 }
 
-static bool take_sealed(connections *self, connection *client, letter *item, error *fault)
+static bool take_sealed(connections *self, connection *client, message *item, error *fault)
 {
-    if (!seal_open(&client->keys, item, self->plain))
+    if (!cipher_decrypt(&client->keys, item, self->plain))
         return take_forgery(self, client, item, fault);
     client->proven = true;
 
-    if (item->kind == LETTER_UNRELIABLE && !item->size) {
-        connection_cut(self, client, LETTER_CLOSE, "left");
+    if (item->kind == MESSAGE_UNRELIABLE && !item->size) {
+        connection_cut(self, client, MESSAGE_CLOSE, "left");
         return true;
     }
     if (client->stage == GREETING)
-        return item->kind == LETTER_UNRELIABLE || greeting_take_hello(self, client, item, fault);
+        return item->kind == MESSAGE_UNRELIABLE || greeting_take_hello(self, client, item, fault);
     return pass_on(self, client, item) ||
            error_fail(fault, "the session cannot keep up with its messages");
 }
 
 static bool receive(connections *self, connection *client, const ENetEvent *event, error *fault)
 {
-    letter item = { .connection = client->id, .time_us = self->now_us };
+    message item = { .connection = client->id, .time_us = self->now_us };
     if (!carrier_read(event, &item))
         return error_fail(fault, "a packet came on the wrong channel");
-    size_t overhead = client->stage == OFFERING ? 0 : seal_overhead(item.kind);
+    size_t overhead = client->stage == OFFERING ? 0 : cipher_overhead(item.kind);
     if (item.size > WIRE_MAX_FROM_CLIENT + overhead)
         return error_fail(fault, "a message of %zu bytes is over the limit of %d",
                           item.size - overhead, WIRE_MAX_FROM_CLIENT);
@@ -120,9 +120,9 @@ static bool receive(connections *self, connection *client, const ENetEvent *even
 static int take_shortcut(ENetHost *host, ENetEvent *event)
 {
     (void)event;
-    letter item;
+    message item;
     ENetPeer *peer = express_read(host, &item);
-    if (!peer || item.size <= seal_overhead(item.kind))
+    if (!peer || item.size <= cipher_overhead(item.kind))
         return false;
     connections *self = peer->data;
     connection *client = &self->slots[peer - host->peers];
@@ -133,7 +133,7 @@ static int take_shortcut(ENetHost *host, ENetEvent *event)
     peer->incomingDataTotal += (uint32_t)host->receivedDataLength;
     item.connection = client->id;
     item.time_us = self->now_us;
-    if (seal_open(&client->keys, &item, self->plain))
+    if (cipher_decrypt(&client->keys, &item, self->plain))
         pass_on(self, client, &item);
     return true;
 }
@@ -146,7 +146,7 @@ void connections_handle(void *context, const ENetEvent *event)
     if (event->type == ENET_EVENT_TYPE_CONNECT)
         greeting_begin(self, client);
     else if (event->type == ENET_EVENT_TYPE_DISCONNECT)
-        connection_cut(self, client, LETTER_LOST, "was lost: it hung up without quitting");
+        connection_cut(self, client, MESSAGE_LOST, "was lost: it hung up without quitting");
     else if (client->stage != PARTING && !receive(self, client, event, &fault))
         connection_part(self, client, &fault);
 }
@@ -159,16 +159,16 @@ static void uncount_packet(ENetPacket *packet)
     client->queued_bytes -= packet->dataLength + PACKET_BOOKKEEPING_BYTES;
 }
 
-static bool send_reliably(connections *self, connection *client, const letter *item, error *fault)
+static bool send_reliably(connections *self, connection *client, const message *item, error *fault)
 {
     size_t queued_bytes =
-        client->queued_bytes + item->size + SEAL_TAG_BYTES + PACKET_BOOKKEEPING_BYTES;
+        client->queued_bytes + item->size + CIPHER_TAG_BYTES + PACKET_BOOKKEEPING_BYTES;
     if (queued_bytes > NET_MAX_QUEUED_BYTES)
         return error_fail(fault, "the client is more than %d MiB behind",
                           NET_MAX_QUEUED_BYTES >> 20);
 
     /* ENet has one size limit for both directions. */
-    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER + SEAL_TAG_BYTES;
+    self->host->maximumPacketSize = WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES;
     ENetPacket *packet = connection_transmit(self, client, item);
     self->host->maximumPacketSize = CONNECTION_MAX_REASSEMBLY;
     if (!packet)
@@ -182,7 +182,7 @@ static bool send_reliably(connections *self, connection *client, const letter *i
 
 /* While ENet has reliable packets for the client, this one goes with them: it may then share their
  * datagram, and does not overtake them. */
-static void send_unreliably(connections *self, connection *client, const letter *item)
+static void send_unreliably(connections *self, connection *client, const message *item)
 {
     client->spoken_us = self->now_us;
     if (client->queued_bytes)
@@ -191,7 +191,7 @@ static void send_unreliably(connections *self, connection *client, const letter 
         express_add(self->express, client->peer, &client->keys, item);
 }
 
-static void send_letter(connections *self, const letter *item)
+static void send_letter(connections *self, const message *item)
 {
     if (CONNECTION_SLOT(item->connection) >= self->host->peerCount)
         return;
@@ -200,21 +200,22 @@ static void send_letter(connections *self, const letter *item)
         return;
 
     error fault;
-    if (item->kind == LETTER_UNRELIABLE)
+    if (item->kind == MESSAGE_UNRELIABLE)
         send_unreliably(self, client, item);
-    else if (item->kind == LETTER_CLOSE)
-        connection_part(self, client, letter_reason(item, &fault));
-    else if (item->kind == LETTER_LOST)
-        connection_suspend(self, client, letter_reason(item, &fault));
+    else if (item->kind == MESSAGE_CLOSE)
+        connection_part(self, client, message_reason(item, &fault));
+    else if (item->kind == MESSAGE_LOST)
+        connection_suspend(self, client, message_reason(item, &fault));
     else if (!send_reliably(self, client, item, &fault))
         connection_part(self, client, &fault);
 }
 
 /* A tick has pushed the connections out of the cache, so each is fetched a letter ahead. */
-static void fetch_next_recipient(const connections *self, const mailbag *outbox, size_t *cursor)
+static void fetch_next_recipient(const connections *self, const message_batch *outbox,
+                                 size_t *cursor)
 {
-    letter item;
-    if (!mailbag_next(outbox, cursor, &item) ||
+    message item;
+    if (!message_batch_next(outbox, cursor, &item) ||
         CONNECTION_SLOT(item.connection) >= self->host->peerCount)
         return;
     prefetch(&self->slots[CONNECTION_SLOT(item.connection)], sizeof(connection));
@@ -222,12 +223,12 @@ static void fetch_next_recipient(const connections *self, const mailbag *outbox,
              offsetof(ENetPeer, unsequencedWindow));
 }
 
-void connections_send(connections *self, const mailbag *outbox)
+void connections_send(connections *self, const message_batch *outbox)
 {
     size_t ahead = 0;
     fetch_next_recipient(self, outbox, &ahead);
-    letter item;
-    for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);) {
+    message item;
+    for (size_t cursor = 0; message_batch_next(outbox, &cursor, &item);) {
         fetch_next_recipient(self, outbox, &ahead);
         send_letter(self, &item);
     }
@@ -284,7 +285,7 @@ static void sweep_admitted(connections *self, connection *client)
         connection_suspend(self, client,
                            &(error){ "the client was silent for too long", TW_CAUSE_UNREACHABLE });
     else if (self->now_us - client->spoken_us >= KEEPALIVE_US)
-        connection_transmit(self, client, &(letter){ .kind = LETTER_UNRELIABLE });
+        connection_transmit(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
 }
 
 /* ENet begins to disconnect once the goodbye is acknowledged. The reset is silent: if a slow client

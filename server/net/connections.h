@@ -26,7 +26,7 @@ typedef struct connections {
     error closed_reason;
     bool unsent;     /* ENet was given packets since the caller last cleared this */
     uint64_t now_us; /* the caller sets it before each call */
-    message_writer writer;
+    control_writer writer;
     uint8_t plain[WIRE_MAX_FROM_CLIENT]; /* the payload that is being handled */
 } connections;
 
@@ -37,7 +37,7 @@ void connections_free(connections *self);
 /* A carrier_handler, whose context is the connections. */
 void connections_handle(void *context, const ENetEvent *event);
 
-void connections_send(connections *self, const mailbag *outbox);
+void connections_send(connections *self, const message_batch *outbox);
 void connections_dismiss(connections *self, const void *owner, const error *reason);
 void connections_close_all(connections *self, const char *reason);
 

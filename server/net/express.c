@@ -19,7 +19,7 @@ _Static_assert(sizeof(header) == 10, "it travels as it lies in memory");
 typedef struct datagram {
     struct sockaddr_in to;
     struct iovec whole;
-    uint8_t bytes[sizeof(header) + SEAL_MAX_OVERHEAD + WIRE_MAX_PACKET];
+    uint8_t bytes[sizeof(header) + CIPHER_MAX_OVERHEAD + WIRE_MAX_PACKET];
 } datagram;
 
 struct express {
@@ -59,16 +59,16 @@ static header header_for(uint16_t peer_id, uint8_t session_id, uint16_t group, s
     };
 }
 
-void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item)
+void express_add(express *self, ENetPeer *peer, cipher *keys, const message *item)
 {
     if (item->size > carrier_max_unreliable(peer))
         return;
     datagram *next = &self->waiting[self->count++];
-    size_t sealed_size = item->size + seal_overhead(item->kind);
+    size_t sealed_size = item->size + cipher_overhead(item->kind);
     header lead = header_for(peer->outgoingPeerID, peer->outgoingSessionID,
                              ++peer->outgoingUnsequencedGroup, sealed_size);
     memcpy(next->bytes, &lead, sizeof lead);
-    seal_close(keys, item, next->bytes + sizeof lead);
+    cipher_encrypt(keys, item, next->bytes + sizeof lead);
     next->whole.iov_len = sizeof lead + sealed_size;
     next->to.sin_addr.s_addr = peer->address.host;
     next->to.sin_port = htons(peer->address.port);
@@ -86,14 +86,14 @@ void express_flush(express *self)
     self->count = 0;
 }
 
-ENetPeer *express_read(const ENetHost *host, letter *item)
+ENetPeer *express_read(const ENetHost *host, message *item)
 {
     header lead;
     if (host->receivedDataLength < sizeof lead)
         return NULL;
     memcpy(&lead, host->receivedData, sizeof lead);
-    *item = (letter){ LETTER_UNRELIABLE, .data = host->receivedData + sizeof lead,
-                      .size = host->receivedDataLength - sizeof lead };
+    *item = (message){ MESSAGE_UNRELIABLE, .data = host->receivedData + sizeof lead,
+                       .size = host->receivedDataLength - sizeof lead };
     uint16_t id = ntohs(lead.recipient) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     uint16_t group = ntohs(lead.command.unsequencedGroup);
     if (id >= host->peerCount)

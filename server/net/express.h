@@ -11,11 +11,11 @@ typedef struct express express;
 express *express_create(ENetSocket socket);
 
 /* Seals the letter, which leaves by the next flush. One that is too large for the peer is lost. */
-void express_add(express *self, ENetPeer *peer, seal *keys, const letter *item);
+void express_add(express *self, ENetPeer *peer, cipher *keys, const message *item);
 void express_flush(express *self);
 
 /* For a host's `intercept`. If the datagram is one unreliable letter from a connected peer and
  * nothing more, returns the peer and fills in the letter, still sealed. Otherwise NULL. */
-ENetPeer *express_read(const ENetHost *host, letter *item);
+ENetPeer *express_read(const ENetHost *host, message *item);
 
 #endif

@@ -36,7 +36,7 @@ bool gate_init(gate *self, const net_config *config, error *problem)
 void gate_free(gate *self)
 {
     free(self->audience);
-    spent_free(&self->spent);
+    used_tickets_free(&self->spent);
     sodium_memzero(self, sizeof *self);
 }
 
@@ -47,8 +47,8 @@ static bool look_up(const gate *self, credential *shown, int64_t now, visitor *n
                     error *refusal)
 {
     *newcomer = (visitor){ .shown = shown->kind };
-    if (shown->kind == CREDENTIAL_PASS) {
-        if (!pass_read(shown, self->pass_key, &newcomer->identity))
+    if (shown->kind == CREDENTIAL_RESUME_TOKEN) {
+        if (!resume_token_read(shown, self->pass_key, &newcomer->identity))
             return error_fail_as(refusal, TW_CAUSE_UNREACHABLE,
                                  "the server does not know this client's pass: it may have "
                                  "restarted");
@@ -70,21 +70,21 @@ static bool look_up(const gate *self, credential *shown, int64_t now, visitor *n
            error_blame(refusal, TW_CAUSE_TICKET);
 }
 
-bool gate_answer(const gate *self, const letter *offer, int64_t now, visitor *newcomer, seal *keys,
-                 message_writer *writer, error *refusal)
+bool gate_answer(const gate *self, const message *offer, int64_t now, visitor *newcomer,
+                 cipher *keys, control_writer *writer, error *refusal)
 {
-    if (offer->kind != LETTER_RELIABLE)
+    if (offer->kind != MESSAGE_RELIABLE)
         return error_fail(refusal, "the first message must be an offer, sent reliably");
-    exchange ours;
+    key_exchange ours;
     credential shown;
-    exchange_keys agreed;
+    connection_keys agreed;
     randombytes_buf(ours.secret, sizeof ours.secret);
-    if (!exchange_read_offer(&ours, offer, &shown, refusal) ||
+    if (!key_exchange_read_offer(&ours, offer, &shown, refusal) ||
         !look_up(self, &shown, now, newcomer, refusal) ||
-        !exchange_write_answer(&ours, &shown, writer, &agreed, refusal))
+        !key_exchange_write_answer(&ours, &shown, writer, &agreed, refusal))
         return false;
 
-    *keys = agreed.seal;
+    *keys = agreed.cipher;
     memcpy(newcomer->identity.key, agreed.resume, sizeof agreed.resume);
     sodium_memzero(&agreed, sizeof agreed);
     return true;
@@ -98,7 +98,7 @@ bool gate_blame_wrong_key(const visitor *newcomer, error *refusal)
         return error_fail_as(
             refusal, TW_CAUSE_TICKET,
             "the ticket's signature is wrong: it was altered, or made with another secret");
-    return error_fail(refusal, newcomer->shown == CREDENTIAL_PASS
+    return error_fail(refusal, newcomer->shown == CREDENTIAL_RESUME_TOKEN
                                    ? "the key of the client's pass is wrong"
                                    : "the handshake was damaged on its way");
 }
@@ -118,7 +118,7 @@ static void name_guest(const hello *greeting, ticket_claims *claims)
     memcpy(claims->session, greeting->session, sizeof claims->session);
 }
 
-bool gate_identify(gate *self, visitor *newcomer, const letter *greeting, int64_t now,
+bool gate_identify(gate *self, visitor *newcomer, const message *greeting, int64_t now,
                    net_applicant *applicant, error *refusal)
 {
     hello said;
@@ -128,7 +128,7 @@ bool gate_identify(gate *self, visitor *newcomer, const letter *greeting, int64_
     if (newcomer->shown == CREDENTIAL_NONE)
         name_guest(&said, claims);
     if (newcomer->shown == CREDENTIAL_TICKET &&
-        !spent_add(&self->spent, newcomer->signature, claims->expires, now, refusal))
+        !used_tickets_add(&self->spent, newcomer->signature, claims->expires, now, refusal))
         return false;
 
     join_request *join = &applicant->join;
@@ -137,21 +137,21 @@ bool gate_identify(gate *self, visitor *newcomer, const letter *greeting, int64_
     memcpy(join->data, claims->data, sizeof join->data);
     memcpy(join->name, said.name, sizeof join->name);
     join->login = newcomer->identity.login;
-    join->resuming = newcomer->shown == CREDENTIAL_PASS;
+    join->resuming = newcomer->shown == CREDENTIAL_RESUME_TOKEN;
     join->verify = said.verify;
     return true;
 }
 
-void gate_write_pass(const gate *self, const visitor *newcomer, message_writer *writer)
+void gate_write_pass(const gate *self, const visitor *newcomer, control_writer *writer)
 {
     credential pass;
-    pass_issue(&newcomer->identity, self->pass_key, &pass);
-    message_begin(writer, "pass", 1);
-    handshake_put_bytes(writer, "pass", pass.shown, pass.size);
+    resume_token_issue(&newcomer->identity, self->pass_key, &pass);
+    control_begin(writer, "pass", 1);
+    control_put_bytes_entry(writer, "pass", pass.shown, pass.size);
 }
 
 void gate_refund(gate *self, const visitor *newcomer)
 {
     if (newcomer->shown == CREDENTIAL_TICKET)
-        spent_refund(&self->spent, newcomer->signature);
+        used_tickets_remove(&self->spent, newcomer->signature);
 }

@@ -42,7 +42,7 @@ static bool has_room(const connections *self, const connection *client, error *r
 
 void greeting_begin(connections *self, connection *client)
 {
-    connection_tell_owner(self, client, LETTER_LOST);
+    connection_tell_owner(self, client, MESSAGE_LOST);
     connection_enter(self, client, VACANT);
     *client = (connection){ .peer = client->peer,
                             .id = client->id + CONNECTION_SLOT(UINT32_MAX) + 1,
@@ -57,7 +57,7 @@ void greeting_begin(connections *self, connection *client)
     if (self->closed) {
         connection_part(self, client, &self->closed_reason);
     } else if (greeting_is_hoarding(self, client)) {
-        connection_cut(self, client, LETTER_LOST, "");
+        connection_cut(self, client, MESSAGE_LOST, "");
     } else if (!has_room(self, client, &refusal)) {
         connection_suspend(self, client, &refusal);
     }
@@ -65,7 +65,8 @@ void greeting_begin(connections *self, connection *client)
 
 /* The handshake. */
 
-bool greeting_take_offer(connections *self, connection *client, const letter *offer, error *refusal)
+bool greeting_take_offer(connections *self, connection *client, const message *offer,
+                         error *refusal)
 {
     if (client->peer->channelCount < WIRE_CHANNELS)
         return error_fail(refusal, "a connection needs %d channels", WIRE_CHANNELS);
@@ -104,11 +105,11 @@ static bool admit(connections *self, connection *client, const net_applicant *ap
              *applicant->session ? " in session " : "", applicant->session, applicant->join.id);
     /* Only now, so that the session never sees the seat empty. */
     if (predecessor)
-        connection_cut(self, predecessor, LETTER_LOST, "has moved");
+        connection_cut(self, predecessor, MESSAGE_LOST, "has moved");
     return true;
 }
 
-bool greeting_take_hello(connections *self, connection *client, const letter *greeting,
+bool greeting_take_hello(connections *self, connection *client, const message *greeting,
                          error *refusal)
 {
     net_applicant applicant = { .connection = client->id,

@@ -8,9 +8,9 @@
 /* ENet has connected the peer. */
 void greeting_begin(connections *self, connection *client);
 
-bool greeting_take_offer(connections *self, connection *client, const letter *offer,
+bool greeting_take_offer(connections *self, connection *client, const message *offer,
                          error *refusal);
-bool greeting_take_hello(connections *self, connection *client, const letter *greeting,
+bool greeting_take_hello(connections *self, connection *client, const message *greeting,
                          error *refusal);
 
 /* Refusing takes a peer too, so an address far past its limit is not told why. */

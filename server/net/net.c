@@ -195,7 +195,7 @@ void net_close(net *self, const char *reason)
     service(self);
 }
 
-void net_send(net *self, const mailbag *outbox)
+void net_send(net *self, const message_batch *outbox)
 {
     self->clients.now_us = clock_now_us();
     connections_send(&self->clients, outbox);

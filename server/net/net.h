@@ -5,7 +5,7 @@
 
 #include "common/base/address.h"
 #include "protocol/wire/join.h"
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
 
 #include <tickwire/schema.h>
 #include <uv.h>
@@ -53,7 +53,7 @@ typedef struct net_config {
     /* Takes an admitted connection's letters, of which the last is one CLOSE, if the client quit,
      * or else one LOST. False says that there is no room for the letter, which if it is reliable
      * costs the connection. Neither callback may call the net. */
-    bool (*deliver)(void *owner, const letter *item);
+    bool (*deliver)(void *owner, const message *item);
 } net_config;
 
 typedef struct net_stats {
@@ -73,7 +73,7 @@ void net_close(net *self, const char *reason);
 /* Queues letters, ignoring those for connections that have ended. A CLOSE and a LOST both give the
  * client their reason, but after a LOST it may resume. All leave within a few milliseconds, with
  * whatever else is queued by then, or at net_flush. */
-void net_send(net *self, const mailbag *outbox);
+void net_send(net *self, const message_batch *outbox);
 void net_flush(net *self);
 
 /* Closes every connection of one owner. */

@@ -10,22 +10,22 @@ enum {
     OVERHEAD = NONCE_BYTES + crypto_secretbox_MACBYTES,
 };
 
-_Static_assert(OVERHEAD + sizeof(pass_contents) <= CREDENTIAL_MAX_SHOWN, "a pass must fit");
+_Static_assert(OVERHEAD + sizeof(resume_token) <= CREDENTIAL_MAX_SHOWN, "a pass must fit");
 
-void pass_issue(const pass_contents *contents, const uint8_t server_key[PASS_KEY_BYTES],
-                credential *pass)
+void resume_token_issue(const resume_token *contents,
+                        const uint8_t server_key[RESUME_TOKEN_KEY_BYTES], credential *pass)
 {
-    size_t size = offsetof(pass_contents, claims.data) + strlen(contents->claims.data);
-    *pass = (credential){ .kind = CREDENTIAL_PASS, .size = OVERHEAD + size };
+    size_t size = offsetof(resume_token, claims.data) + strlen(contents->claims.data);
+    *pass = (credential){ .kind = CREDENTIAL_RESUME_TOKEN, .size = OVERHEAD + size };
     randombytes_buf(pass->shown, NONCE_BYTES);
     crypto_secretbox_easy(pass->shown + NONCE_BYTES, (const uint8_t *)contents, size, pass->shown,
                           server_key);
 }
 
-bool pass_read(const credential *pass, const uint8_t server_key[PASS_KEY_BYTES],
-               pass_contents *contents)
+bool resume_token_read(const credential *pass, const uint8_t server_key[RESUME_TOKEN_KEY_BYTES],
+                       resume_token *contents)
 {
-    *contents = (pass_contents){ 0 };
+    *contents = (resume_token){ 0 };
     return pass->size >= OVERHEAD && pass->size - OVERHEAD <= sizeof *contents &&
            crypto_secretbox_open_easy((uint8_t *)contents, pass->shown + NONCE_BYTES,
                                       pass->size - NONCE_BYTES, pass->shown, server_key) == 0;

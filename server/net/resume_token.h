@@ -6,19 +6,19 @@
 #include "common/tickets/ticket.h"
 #include "protocol/secure/credential.h"
 
-enum { PASS_KEY_BYTES = 32 };
+enum { RESUME_TOKEN_KEY_BYTES = 32 };
 
-typedef struct pass_contents {
+typedef struct resume_token {
     uint8_t key[CREDENTIAL_KEY_BYTES];
     uint64_t login;
     ticket_claims claims;
-} pass_contents;
+} resume_token;
 
-void pass_issue(const pass_contents *contents, const uint8_t server_key[PASS_KEY_BYTES],
-                credential *pass);
+void resume_token_issue(const resume_token *contents,
+                        const uint8_t server_key[RESUME_TOKEN_KEY_BYTES], credential *pass);
 
 /* False unless the pass was issued under this key, and is unaltered. */
-bool pass_read(const credential *pass, const uint8_t server_key[PASS_KEY_BYTES],
-               pass_contents *contents);
+bool resume_token_read(const credential *pass, const uint8_t server_key[RESUME_TOKEN_KEY_BYTES],
+                       resume_token *contents);
 
 #endif

@@ -5,22 +5,22 @@
 #include "common/base/error.h"
 #include "common/base/map.h"
 
-enum { SPENT_MAX_TICKETS = 300000 }; /* which take 8 MiB */
+enum { USED_TICKETS_MAX = 300000 }; /* which take 8 MiB */
 
-typedef struct spent_tickets {
+typedef struct used_tickets {
     hash_map expiries;     /* from the first bytes of a signature */
     uint32_t kept;         /* by the last purge */
     int64_t purge_seconds; /* when that was */
-} spent_tickets;
+} used_tickets;
 
 /* False for a ticket that is spent or expired, and for any while the set is full: it never forgets
  * early. Times are in seconds since 1970. */
-bool spent_add(spent_tickets *self, const uint8_t *signature, double expires, int64_t now,
-               error *refusal);
+bool used_tickets_add(used_tickets *self, const uint8_t *signature, double expires, int64_t now,
+                      error *refusal);
 
 /* For a ticket that bought nothing. */
-void spent_refund(spent_tickets *self, const uint8_t *signature);
+void used_tickets_remove(used_tickets *self, const uint8_t *signature);
 
-void spent_free(spent_tickets *self);
+void used_tickets_free(used_tickets *self);
 
 #endif

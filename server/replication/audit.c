@@ -58,11 +58,11 @@ bool audit_send(subscriber *to, const roster *entities, workbench *bench, uint32
     uint32_t handles = to->shown.count;
     uint32_t sampled = measure_sample(to, entities, &entity_count);
 
-    message_writer *writer = &bench->audit;
-    message_begin(writer, "audit", 3);
-    message_put_number_entry(writer, "tick", entities->versions.tick);
-    message_put_number_entry(writer, "whole", sampled == handles);
-    message_put_text(writer, "entities");
+    control_writer *writer = &bench->audit;
+    control_begin(writer, "audit", 3);
+    control_put_number_entry(writer, "tick", entities->versions.tick);
+    control_put_number_entry(writer, "whole", sampled == handles);
+    control_put_text(writer, "entities");
     msgpack_pack_array(&writer->packer, entity_count);
     for (uint32_t i = 0; i < sampled; i++, to->audit_handle++) {
         to->audit_handle %= handles;
@@ -73,9 +73,9 @@ bool audit_send(subscriber *to, const roster *entities, workbench *bench, uint32
     }
 
     to->audit_tick += tick_rate + (uint64_t)writer->bytes.count * tick_rate / BYTES_PER_SECOND;
-    letter item = { .kind = LETTER_RELIABLE,
-                    .connection = to->connection,
-                    .data = writer->bytes.items,
-                    .size = writer->bytes.count };
-    return !writer->out_of_memory && mailbag_post(&bench->outbox, &item);
+    message item = { .kind = MESSAGE_RELIABLE,
+                     .connection = to->connection,
+                     .data = writer->bytes.items,
+                     .size = writer->bytes.count };
+    return !writer->out_of_memory && message_batch_add(&bench->outbox, &item);
 }

@@ -21,7 +21,7 @@ void flight_fetch(const flight *self)
     prefetch(self->records.items, count * sizeof(flown_record) + CACHE_LINE);
 }
 
-bool flight_expects(const flight *self, const report *heard)
+bool flight_expects(const flight *self, const client_packet *heard)
 {
     return (int32_t)(self->oldest - heard->first) >= 0 &&
            (int32_t)(self->next - heard->first - heard->count) >= 0;
@@ -46,13 +46,13 @@ static void settle_record(flown_record sent, uint32_t tick, bool delivered, view
     }
 }
 
-bool flight_settle(flight *self, const report *heard, view *shown, budget *allowance)
+bool flight_settle(flight *self, const client_packet *heard, view *shown, budget *allowance)
 {
     bool any_delivered = false;
     uint32_t settled = 0;
     for (; self->oldest != self->next; self->oldest++) {
         const flown_snapshot *sent = &self->snapshots[self->oldest % PACKET_WINDOW];
-        bool delivered = report_has(heard, self->oldest);
+        bool delivered = client_packet_has(heard, self->oldest);
         /* Until the client has heard a later tick, it would still take this one. */
         if (!delivered && (int32_t)((uint32_t)heard->tick - sent->tick) <= 0)
             break;

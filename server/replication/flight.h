@@ -43,9 +43,9 @@ static inline void flight_add(flight *self, flown_snapshot sent)
 void flight_fetch(const flight *self);
 
 /* Whether the report speaks only of snapshots that were sent. */
-bool flight_expects(const flight *self, const report *heard);
+bool flight_expects(const flight *self, const client_packet *heard);
 
 /* True if anything was delivered. */
-bool flight_settle(flight *self, const report *heard, view *shown, budget *allowance);
+bool flight_settle(flight *self, const client_packet *heard, view *shown, budget *allowance);
 
 #endif

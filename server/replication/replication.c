@@ -26,7 +26,7 @@ struct replication {
     ARRAY(subscriber *) subscribers;
     ARRAY(uint64_t) component_bits;
     uint64_t now_us;
-    ecs_journal *view_writes;
+    ecs_change_log *view_writes;
     bool views_changed; /* or the subscribers, since their `rules` were read */
     roster entities;
 };
@@ -45,7 +45,7 @@ static void on_views_written(void *context, uint32_t number, const tw_entity *en
 
 static bool watch_views(replication *self)
 {
-    self->view_writes = ecs_journal_open(self->types.world, &self->types.view, 1);
+    self->view_writes = ecs_change_log_open(self->types.world, &self->types.view, 1);
     return self->view_writes && tw_observe(self->types.world, .component = &tw_view_component,
                                            .context = self, .on_remove = on_view_removed);
 }
@@ -148,7 +148,7 @@ bool replication_receive(replication *self, subscriber *from, bit_reader *reader
                               late_inputs);
 }
 
-bool replication_shows(const replication *self, const subscriber *to, tw_entity entity)
+bool replication_is_visible(const replication *self, const subscriber *to, tw_entity entity)
 {
     uint32_t number = roster_slot_of(entity);
     uint32_t handle = view_find_shown(&to->shown, number);
@@ -159,7 +159,7 @@ bool replication_shows(const replication *self, const subscriber *to, tw_entity 
     return of && of->entity == entity;
 }
 
-void replication_expect(const replication *self)
+void replication_prefetch(const replication *self)
 {
     /* The rest is tables, of which a tick needs little. */
     prefetch(self, offsetof(replication, entities.versions.replaced.pages));
@@ -185,7 +185,7 @@ static void read_view(const replication *self, subscriber *of)
 /* Few games write them on every tick, and looking one up is two waits for memory. */
 static void read_views_if_changed(replication *self)
 {
-    ecs_journal_read(self->view_writes, on_views_written, self);
+    ecs_change_log_read(self->view_writes, on_views_written, self);
     if (!self->views_changed)
         return;
     bool bounded = false;
@@ -298,7 +298,7 @@ static void order_subscribers(replication *self)
         self->subscribers.items[i]->place = i;
 }
 
-bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
+bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox)
 {
     self->now_us = now_us;
     uint64_t tick = tw_world_tick(self->types.world);
@@ -316,7 +316,7 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
         return false;
 
     /* The first worker posts straight to the outbox, which saves a copy. */
-    mailbag *first_outbox = &self->benches.items[0].outbox;
+    message_batch *first_outbox = &self->benches.items[0].outbox;
     *first_outbox = *outbox;
     uint32_t jobs = (self->subscribers.count + SUBSCRIBERS_PER_JOB - 1) / SUBSCRIBERS_PER_JOB;
     executor_run(self->runner, serve, self, jobs);
@@ -324,13 +324,13 @@ bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox)
         executor_run(self->runner, serve_deferred, self, jobs);
 
     *outbox = *first_outbox;
-    *first_outbox = (mailbag){ 0 };
+    *first_outbox = (message_batch){ 0 };
 
     bool posted = true;
     for (uint32_t worker = 0; worker < self->benches.count; worker++) {
         workbench *bench = &self->benches.items[worker];
         encoder_end_tick(&bench->records, self->component_bits.items);
-        posted &= mailbag_pour(outbox, &bench->outbox);
+        posted &= message_batch_move(outbox, &bench->outbox);
     }
     roster_end_tick(&self->entities);
     return posted && !self->entities.out_of_memory;

@@ -5,7 +5,7 @@
 
 #include "protocol/codec/catalog.h"
 #include "protocol/codec/packet.h"
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
 #include "server/ecs/executor.h"
 
 #include <tickwire/ecs.h>
@@ -56,7 +56,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
 void replication_unsubscribe(replication *self, subscriber *leaving);
 
 /* Fetches what a tick starts with. With many sessions, none of it is in the caches. */
-void replication_expect(const replication *self);
+void replication_prefetch(const replication *self);
 
 /* Reads a client's report as far as its inputs, and says whether they follow. A ping is answered
  * with `late_inputs`. */
@@ -64,12 +64,12 @@ bool replication_receive(replication *self, subscriber *from, bit_reader *reader
                          uint64_t arrived_us, uint64_t late_inputs);
 
 /* Whether the entity was in the client's view on the last tick. */
-bool replication_shows(const replication *self, const subscriber *to, tw_entity entity);
+bool replication_is_visible(const replication *self, const subscriber *to, tw_entity entity);
 
 void replication_teleport(replication *self, tw_entity entity);
 
 /* Call once after each step of the world. False when memory for the world itself runs out. */
-bool replication_tick(replication *self, uint64_t now_us, mailbag *outbox);
+bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox);
 
 /* Why the client must be dropped, or NULL. */
 const char *subscriber_failure(const subscriber *self);
@@ -81,7 +81,7 @@ bool subscriber_is_stalled(const subscriber *self);
  * half of it, and `needed` once half of it has come to that. After the tick, `subscriber_room`
  * bytes may be spent. */
 void subscriber_reserve(subscriber *self, size_t wanted, size_t needed);
-size_t subscriber_room(const subscriber *self);
+size_t subscriber_budget_left(const subscriber *self);
 void subscriber_spend(subscriber *self, size_t bytes);
 
 typedef struct subscriber_stats {

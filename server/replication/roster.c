@@ -133,7 +133,7 @@ bool roster_watch(roster *self)
     for (uint32_t number = 0; watching && number < ecs_component_count(world); number++)
         watching = watch_component(self, number, &journaled);
     if (watching)
-        self->journal = ecs_journal_open(world, journaled.items, journaled.count);
+        self->journal = ecs_change_log_open(world, journaled.items, journaled.count);
     array_free(&journaled);
     return self->journal != NULL;
 }
@@ -291,7 +291,7 @@ void roster_update(roster *self, uint64_t tick)
         if (self->news.items[self->noted.items[i]] & NEWS_RESHAPED)
             take_reshaping(self, self->noted.items[i]);
 
-    ecs_journal_read(self->journal, take_writes, self);
+    ecs_change_log_read(self->journal, take_writes, self);
     placement_announce(self);
     capture_all(self);
 }

@@ -46,7 +46,7 @@ enum { ROSTER_STRIPS = 64 };
 
 typedef struct roster {
     const schema *types;
-    ecs_journal *journal;
+    ecs_change_log *journal;
     spatial_index *index; /* NULL if the game has no position */
     double cell_size;     /* of that */
     double creep;         /* the most that an entity moves in a tick without being news */

@@ -44,7 +44,7 @@ static inline tw_entity schema_owner(const schema *self, tw_entity entity)
 /* An entity that gets no input would not do on the server what its owner's steps foretell. */
 static inline bool schema_is_steered(const schema *self, tw_entity entity, audience to)
 {
-    return version_tells_steering(&self->components, to) &&
+    return version_has_input_flag(&self->components, to) &&
            (self->input == ECS_NO_NUMBER || ecs_get(self->world, entity, self->input));
 }
 

@@ -16,23 +16,23 @@ static bool post(sending *self, const uint8_t *bytes, size_t size)
 {
     budget_spend(&self->to->allowance, size);
     self->to->bytes_sent += size;
-    letter item = {
-        .kind = LETTER_UNRELIABLE, .connection = self->to->connection, .data = bytes, .size = size
+    message item = {
+        .kind = MESSAGE_UNRELIABLE, .connection = self->to->connection, .data = bytes, .size = size
     };
-    return mailbag_post(&self->bench->outbox, &item);
+    return message_batch_add(&self->bench->outbox, &item);
 }
 
 static bool post_in_pieces(sending *self, const uint8_t *bytes, uint32_t size)
 {
-    uint32_t room = self->to->max_packet_size - PACKET_PIECE_HEADER;
-    piece_header header = { self->header.tick, self->header.sequence, size,
-                            (size + room - 1) / room, 0 };
+    uint32_t room = self->to->max_packet_size - PACKET_FRAGMENT_HEADER;
+    fragment_header header = { self->header.tick, self->header.sequence, size,
+                               (size + room - 1) / room, 0 };
     for (; header.index < header.count; header.index++) {
         uint8_t packet[WIRE_MAX_PACKET];
-        piece_put_header(&(bit_writer){ .bytes = packet }, &header);
-        memcpy(packet + PACKET_PIECE_HEADER, bytes + piece_offset(&header, header.index),
-               piece_size(&header));
-        if (!post(self, packet, PACKET_PIECE_HEADER + piece_size(&header)))
+        fragment_put_header(&(bit_writer){ .bytes = packet }, &header);
+        memcpy(packet + PACKET_FRAGMENT_HEADER, bytes + fragment_offset(&header, header.index),
+               fragment_size(&header));
+        if (!post(self, packet, PACKET_FRAGMENT_HEADER + fragment_size(&header)))
             return false;
     }
     return true;

@@ -35,8 +35,8 @@ static bool refuse(subscriber *self, const char *reason)
 bool subscriber_receive(subscriber *self, bit_reader *reader, uint64_t tick, uint64_t arrived_us,
                         uint64_t late_inputs)
 {
-    report heard = { .tick = tick, .first = self->in_flight.oldest };
-    report_get(reader, &heard);
+    client_packet heard = { .tick = tick, .first = self->in_flight.oldest };
+    client_packet_get(reader, &heard);
     if (reader->failed || !(heard.has_input || bits_at_end(reader)))
         return refuse(self, REPLICATION_MALFORMED);
     if ((int64_t)(heard.tick - self->welcome_tick) <= 0)
@@ -77,7 +77,7 @@ void subscriber_reserve(subscriber *self, size_t wanted, size_t needed)
     self->needed = self->earned >= (double)needed ? needed : 0;
 }
 
-size_t subscriber_room(const subscriber *self)
+size_t subscriber_budget_left(const subscriber *self)
 {
     size_t room = self->allowance.tokens > 0 ? (size_t)self->allowance.tokens : 0;
     return self->may_borrow && room < self->needed ? self->needed : room;
@@ -109,6 +109,6 @@ void workbench_free(workbench *self)
     encoder_free(&self->records);
     selection_free(&self->picks);
     array_free(&self->snapshot);
-    message_writer_free(&self->audit);
-    mailbag_free(&self->outbox);
+    control_writer_free(&self->audit);
+    message_batch_free(&self->outbox);
 }

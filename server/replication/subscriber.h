@@ -2,7 +2,7 @@
 #ifndef SERVER_REPLICATION_SUBSCRIBER_H
 #define SERVER_REPLICATION_SUBSCRIBER_H
 
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/control.h"
 #include "protocol/wire/message.h"
 #include "server/replication/flight.h"
 #include "server/replication/replication.h"
@@ -31,8 +31,8 @@ struct subscriber {
 
     /* Taking a report needs only what follows. */
     uint64_t welcome_tick;
-    report heard;   /* the newest */
-    bool unsettled; /* by that report, so far */
+    client_packet heard; /* the newest */
+    bool unsettled;      /* by that report, so far */
     bool owes_echo;
     uint16_t ping_ms, round_trip_ms, late_inputs;
     uint64_t ping_arrived_us;
@@ -57,8 +57,8 @@ typedef struct workbench {
     encoder records;
     selection picks;
     ARRAY(uint8_t) snapshot;
-    message_writer audit;
-    mailbag outbox;
+    control_writer audit;
+    message_batch outbox;
 } workbench;
 
 void workbench_free(workbench *self);

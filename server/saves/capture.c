@@ -5,9 +5,9 @@
 #include "server/saves/layout.h"
 
 /* Starts an entry whose value is `size` bytes, and returns where they are to go. */
-static size_t put_blank(message_writer *writer, const char *key, size_t size)
+static size_t put_blank(control_writer *writer, const char *key, size_t size)
 {
-    message_put_text(writer, key);
+    control_put_text(writer, key);
     msgpack_pack_bin(&writer->packer, size);
     size_t start = writer->bytes.count;
     if (size > SAVE_MAX_BYTES || !array_reserve(&writer->bytes, start + size))
@@ -17,32 +17,32 @@ static size_t put_blank(message_writer *writer, const char *key, size_t size)
     return start;
 }
 
-static void put_label(message_writer *writer, const save_label *label)
+static void put_label(control_writer *writer, const save_label *label)
 {
     size_t count = 0;
     while (label->settings && label->settings[count])
         count++;
-    message_put_text_entry(writer, "game", label->game);
-    message_put_text(writer, "settings");
+    control_put_text_entry(writer, "game", label->game);
+    control_put_text(writer, "settings");
     msgpack_pack_array(&writer->packer, count);
     for (size_t i = 0; i < count; i++)
-        message_put_text(writer, label->settings[i]);
-    message_put_text(writer, "kept");
+        control_put_text(writer, label->settings[i]);
+    control_put_text(writer, "kept");
     (label->kept ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
 }
 
-static void put_names(message_writer *writer, tw_world *world, const tw_entity *named,
+static void put_names(control_writer *writer, tw_world *world, const tw_entity *named,
                       uint32_t count)
 {
-    message_put_text(writer, "names");
+    control_put_text(writer, "names");
     msgpack_pack_map(&writer->packer, count);
     for (uint32_t i = 0; i < count; i++) {
-        message_put_text(writer, tw_entity_name(world, named[i]));
+        control_put_text(writer, tw_entity_name(world, named[i]));
         msgpack_pack_uint32(&writer->packer, ecs_index(named[i]));
     }
 }
 
-static void put_entities(message_writer *writer, tw_world *world)
+static void put_entities(control_writer *writer, tw_world *world)
 {
     uint32_t bound = ecs_index_bound(world);
     size_t generations_at = put_blank(writer, "generations", bound * sizeof(uint32_t));
@@ -86,11 +86,11 @@ static void copy_chunk(tw_chunk *chunk)
     copy->values += size;
 }
 
-static void put_component(message_writer *writer, tw_world *world, const tw_component *component)
+static void put_component(control_writer *writer, tw_world *world, const tw_component *component)
 {
     size_t count = tw_component_count(world, component);
     msgpack_pack_map(&writer->packer, 3);
-    message_put_text(writer, "layout");
+    control_put_text(writer, "layout");
     save_layout_write(writer, component);
     size_t holders_at = put_blank(writer, "entities", count * sizeof(uint32_t));
     size_t values_at = put_blank(writer, "values", count * component->size);
@@ -110,27 +110,27 @@ static bool is_saved(tw_world *world, const tw_component *component)
     return !component->transient && tw_component_count(world, component);
 }
 
-static void put_components(message_writer *writer, tw_world *world)
+static void put_components(control_writer *writer, tw_world *world)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
         count += is_saved(world, ecs_component_at(world, i));
-    message_put_text(writer, "components");
+    control_put_text(writer, "components");
     msgpack_pack_array(&writer->packer, count);
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
         if (is_saved(world, ecs_component_at(world, i)))
             put_component(writer, world, ecs_component_at(world, i));
 }
 
-static void put_pairs(message_writer *writer, const tw_world *world)
+static void put_pairs(control_writer *writer, const tw_world *world)
 {
     ecs_pairs pairs = { 0 };
-    message_put_text(writer, "pairs");
+    control_put_text(writer, "pairs");
     msgpack_pack_map(&writer->packer, ecs_relation_count(world));
     for (uint32_t i = 0; i < ecs_relation_count(world); i++) {
         pairs.count = 0;
         writer->out_of_memory |= !ecs_list_pairs(world, i, &pairs);
-        message_put_text(writer, ecs_relation_at(world, i)->name);
+        control_put_text(writer, ecs_relation_at(world, i)->name);
         msgpack_pack_bin_with_body(&writer->packer, pairs.items, pairs.count * sizeof(ecs_pair));
     }
     array_free(&pairs);
@@ -148,13 +148,13 @@ static size_t bulk_of(tw_world *world)
     return size;
 }
 
-static void put_world(message_writer *writer, tw_world *world, const save_label *label)
+static void put_world(control_writer *writer, tw_world *world, const save_label *label)
 {
-    message_begin(writer, SAVE_TYPE, 12);
-    message_put_number_entry(writer, "version", SAVE_VERSION);
+    control_begin(writer, SAVE_TYPE, 12);
+    control_put_number_entry(writer, "version", SAVE_VERSION);
     put_label(writer, label);
-    message_put_number_entry(writer, "tick", tw_world_tick(world));
-    message_put_number_entry(writer, "random", ecs_random_state(world));
+    control_put_number_entry(writer, "tick", tw_world_tick(world));
+    control_put_number_entry(writer, "random", ecs_random_state(world));
     put_entities(writer, world);
     put_components(writer, world);
     put_pairs(writer, world);
@@ -175,7 +175,7 @@ void save_prepare(save_bytes *bytes, size_t size)
 
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem)
 {
-    message_writer writer = { .bytes = { bytes->items, 0, bytes->capacity } };
+    control_writer writer = { .bytes = { bytes->items, 0, bytes->capacity } };
     bool fits = bulk_of(world) <= SAVE_MAX_BYTES;
     if (fits)
         put_world(&writer, world, label);

@@ -11,7 +11,7 @@ static void digest(const save_bytes *bytes, uint8_t sum[CHECKSUM_BYTES])
                                NULL, 0);
 }
 
-void save_seal(save_bytes *bytes)
+void save_finish(save_bytes *bytes)
 {
     digest(bytes, bytes->items + bytes->count - CHECKSUM_BYTES);
 }

@@ -5,22 +5,22 @@
 
 #include <string.h>
 
-void save_layout_write(message_writer *writer, const tw_component *description)
+void save_layout_write(control_writer *writer, const tw_component *description)
 {
     msgpack_pack_map(&writer->packer, 3);
-    message_put_text_entry(writer, "name", description->name);
-    message_put_number_entry(writer, "size", description->size);
-    message_put_text(writer, "fields");
+    control_put_text_entry(writer, "name", description->name);
+    control_put_number_entry(writer, "size", description->size);
+    control_put_text(writer, "fields");
     msgpack_pack_array(&writer->packer, description->field_count);
     for (uint32_t i = 0; i < description->field_count; i++) {
         tw_field field = description_field(description, i);
         msgpack_pack_map(&writer->packer, field.of ? 5 : 4);
-        message_put_text_entry(writer, "name", field.name);
-        message_put_text_entry(writer, "type", description_type_name(field.type));
-        message_put_number_entry(writer, "offset", field.offset);
-        message_put_number_entry(writer, "size", field.size);
+        control_put_text_entry(writer, "name", field.name);
+        control_put_text_entry(writer, "type", description_type_name(field.type));
+        control_put_number_entry(writer, "offset", field.offset);
+        control_put_number_entry(writer, "size", field.size);
         if (field.of) {
-            message_put_text(writer, "of");
+            control_put_text(writer, "of");
             save_layout_write(writer, field.of);
         }
     }
@@ -47,7 +47,7 @@ const char *save_copy_text(save_memory *memory, const msgpack_object *object)
 static bool read_size(const msgpack_object *map, const char *key, uint32_t *size)
 {
     uint64_t number = 0;
-    bool found = message_get_number(map, key, DESCRIPTION_MAX_SIZE, &number);
+    bool found = control_get_number(map, key, DESCRIPTION_MAX_SIZE, &number);
     *size = (uint32_t)number;
     return found;
 }
@@ -57,20 +57,20 @@ static const tw_component *read_struct(save_memory *memory, const msgpack_object
 static bool read_field(save_memory *memory, const msgpack_object *map, tw_field *field)
 {
     char type[8];
-    if (!message_get_text(map, "type", type, sizeof type))
+    if (!control_get_text(map, "type", type, sizeof type))
         return false;
     for (uint32_t known = TW_BOOL; known <= TW_STRUCT; known++)
         if (strcmp(type, description_type_name(known)) == 0)
             field->type = known;
-    field->name = save_copy_text(memory, message_find(map, "name", MSGPACK_OBJECT_STR));
-    field->of = read_struct(memory, message_find(map, "of", MSGPACK_OBJECT_MAP));
+    field->name = save_copy_text(memory, control_find(map, "name", MSGPACK_OBJECT_STR));
+    field->of = read_struct(memory, control_find(map, "of", MSGPACK_OBJECT_MAP));
     return read_size(map, "offset", &field->offset) && read_size(map, "size", &field->size);
 }
 
 /* The recursion is no deeper than msgpack-c nests. */
 static const tw_component *read_struct(save_memory *memory, const msgpack_object *map)
 {
-    const msgpack_object *list = map ? message_find(map, "fields", MSGPACK_OBJECT_ARRAY) : NULL;
+    const msgpack_object *list = map ? control_find(map, "fields", MSGPACK_OBJECT_ARRAY) : NULL;
     if (!list || list->via.array.size > DESCRIPTION_MAX_FIELDS)
         return NULL;
     uint32_t count = list->via.array.size;
@@ -79,7 +79,7 @@ static const tw_component *read_struct(save_memory *memory, const msgpack_object
     if (!layout || !fields)
         return NULL;
 
-    const char *name = save_copy_text(memory, message_find(map, "name", MSGPACK_OBJECT_STR));
+    const char *name = save_copy_text(memory, control_find(map, "name", MSGPACK_OBJECT_STR));
     *layout = (tw_component){ TW_DESCRIBE_(name, fields, count, 0, 1) };
     for (uint32_t i = 0; i < count; i++)
         if (!read_field(memory, &list->via.array.ptr[i], &fields[i]))

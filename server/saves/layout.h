@@ -2,11 +2,11 @@
 #ifndef SERVER_SAVES_LAYOUT_H
 #define SERVER_SAVES_LAYOUT_H
 
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 #include <tickwire/schema.h>
 
-void save_layout_write(message_writer *writer, const tw_component *description);
+void save_layout_write(control_writer *writer, const tw_component *description);
 
 /* Takes memory from a zone, and remembers if there was none. */
 typedef struct save_memory {

@@ -40,9 +40,9 @@ static bool read_indices(const reader *self, const msgpack_object *object, save_
 
 static bool read_label(reader *self)
 {
-    const msgpack_object *game = message_find(self->root, "game", MSGPACK_OBJECT_STR);
-    const msgpack_object *kept = message_find(self->root, "kept", MSGPACK_OBJECT_BOOLEAN);
-    const msgpack_object *list = message_find(self->root, "settings", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *game = control_find(self->root, "game", MSGPACK_OBJECT_STR);
+    const msgpack_object *kept = control_find(self->root, "kept", MSGPACK_OBJECT_BOOLEAN);
+    const msgpack_object *list = control_find(self->root, "settings", MSGPACK_OBJECT_ARRAY);
     if (!kept || !list)
         return false;
     size_t count = list->via.array.size;
@@ -55,15 +55,15 @@ static bool read_label(reader *self)
     self->into->label =
         (save_label){ save_copy_text(&self->memory, game), settings, kept->via.boolean };
     return settings && self->into->label.game &&
-           message_get_number(self->root, "tick", UINT64_MAX, &self->into->tick) &&
-           message_get_number(self->root, "random", UINT64_MAX, &self->into->random_state);
+           control_get_number(self->root, "tick", UINT64_MAX, &self->into->tick) &&
+           control_get_number(self->root, "random", UINT64_MAX, &self->into->random_state);
 }
 
 static bool read_entities(reader *self)
 {
     save_numbers *generations = &self->into->generations;
-    const msgpack_object *alive = message_find(self->root, "alive", MSGPACK_OBJECT_BIN);
-    if (!read_numbers(message_find(self->root, "generations", MSGPACK_OBJECT_BIN), generations) ||
+    const msgpack_object *alive = control_find(self->root, "alive", MSGPACK_OBJECT_BIN);
+    if (!read_numbers(control_find(self->root, "generations", MSGPACK_OBJECT_BIN), generations) ||
         !alive || alive->via.bin.size != (generations->count + 7) / 8)
         return false;
     self->into->alive = (const uint8_t *)alive->via.bin.ptr;
@@ -72,7 +72,7 @@ static bool read_entities(reader *self)
 
 static bool read_names(reader *self)
 {
-    const msgpack_object *map = message_find(self->root, "names", MSGPACK_OBJECT_MAP);
+    const msgpack_object *map = control_find(self->root, "names", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
         if (entry->val.type != MSGPACK_OBJECT_POSITIVE_INTEGER || entry->val.via.u64 > UINT32_MAX)
@@ -88,11 +88,11 @@ static bool read_names(reader *self)
 
 static bool read_component(reader *self, const msgpack_object *map)
 {
-    const msgpack_object *values = message_find(map, "values", MSGPACK_OBJECT_BIN);
+    const msgpack_object *values = control_find(map, "values", MSGPACK_OBJECT_BIN);
     saved_component found = { .layout = save_layout_read(
-                                  &self->memory, message_find(map, "layout", MSGPACK_OBJECT_MAP)) };
+                                  &self->memory, control_find(map, "layout", MSGPACK_OBJECT_MAP)) };
     if (!found.layout || !values ||
-        !read_indices(self, message_find(map, "entities", MSGPACK_OBJECT_BIN), &found.holders))
+        !read_indices(self, control_find(map, "entities", MSGPACK_OBJECT_BIN), &found.holders))
         return false;
     found.values = values->via.bin.ptr;
     return values->via.bin.size == (uint64_t)found.holders.count * found.layout->size &&
@@ -101,7 +101,7 @@ static bool read_component(reader *self, const msgpack_object *map)
 
 static bool read_components(reader *self)
 {
-    const msgpack_object *list = message_find(self->root, "components", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *list = control_find(self->root, "components", MSGPACK_OBJECT_ARRAY);
     for (uint32_t i = 0; list && i < list->via.array.size; i++)
         if (!read_component(self, &list->via.array.ptr[i]))
             return false;
@@ -110,7 +110,7 @@ static bool read_components(reader *self)
 
 static bool read_pairs(reader *self)
 {
-    const msgpack_object *map = message_find(self->root, "pairs", MSGPACK_OBJECT_MAP);
+    const msgpack_object *map = control_find(self->root, "pairs", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
         saved_relation found = { .name = save_copy_text(&self->memory, &entry->key) };
@@ -121,7 +121,7 @@ static bool read_pairs(reader *self)
     return map && map->via.map.size <= TW_MAX_RELATIONS;
 }
 
-static save_verdict read_parts(save *self, error *problem)
+static save_status read_parts(save *self, error *problem)
 {
     static const struct {
         const char *name;
@@ -141,14 +141,14 @@ static save_verdict read_parts(save *self, error *problem)
         error_set(problem, "the part that holds its %s makes no sense", parts[i].name);
         return SAVE_DAMAGED;
     }
-    return SAVE_SOUND;
+    return SAVE_VALID;
 }
 
-static save_verdict judge(save *self, error *problem)
+static save_status judge(save *self, error *problem)
 {
     uint64_t version = 0;
-    message_get_number(&self->parsed.root, "version", UINT64_MAX, &version);
-    if (!message_is(&self->parsed, SAVE_TYPE) || !version) {
+    control_get_number(&self->parsed.root, "version", UINT64_MAX, &version);
+    if (!control_is(&self->parsed, SAVE_TYPE) || !version) {
         error_set(problem, "it is not a save");
         return SAVE_DAMAGED;
     }
@@ -165,19 +165,19 @@ static save_verdict judge(save *self, error *problem)
     return read_parts(self, problem);
 }
 
-save_verdict save_open(save *self, save_bytes *bytes, error *problem)
+save_status save_open(save *self, save_bytes *bytes, error *problem)
 {
     *self = (save){ .bytes = *bytes };
     *bytes = (save_bytes){ 0 };
-    if (!message_parse(&self->parsed, self->bytes.items, self->bytes.count, problem)) {
+    if (!control_parse(&self->parsed, self->bytes.items, self->bytes.count, problem)) {
         /* Sound bytes fail to parse only for want of memory. */
         bool is_whole = checksum_holds(&self->bytes);
         error_set(problem, is_whole ? "out of memory" : "it is cut short, or is not a save");
         array_free(&self->bytes);
         return is_whole ? SAVE_NO_MEMORY : SAVE_DAMAGED;
     }
-    save_verdict verdict = judge(self, problem);
-    if (verdict != SAVE_SOUND)
+    save_status verdict = judge(self, problem);
+    if (verdict != SAVE_VALID)
         save_close(self);
     return verdict;
 }
@@ -187,7 +187,7 @@ void save_close(save *self)
     array_free(&self->components);
     array_free(&self->relations);
     array_free(&self->names);
-    message_free(&self->parsed);
+    control_free(&self->parsed);
     array_free(&self->bytes);
 }
 

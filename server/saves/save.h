@@ -2,7 +2,7 @@
 #ifndef SERVER_SAVES_SAVE_H
 #define SERVER_SAVES_SAVE_H
 
-#include "protocol/wire/message.h"
+#include "protocol/wire/control.h"
 
 #include <tickwire/ecs.h>
 
@@ -37,7 +37,7 @@ void save_prepare(save_bytes *bytes, size_t size);
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem);
 
 /* Fills in the checksum. This is the slow part, and any thread may do it. */
-void save_seal(save_bytes *bytes);
+void save_finish(save_bytes *bytes);
 
 /* ---- Reading ---- */
 
@@ -73,7 +73,7 @@ typedef struct saved_name {
 
 typedef struct save {
     save_bytes bytes;
-    message parsed; /* its zone holds the layouts and all text */
+    control_message parsed; /* its zone holds the layouts and all text */
 
     save_label label;
     uint64_t tick, random_state;
@@ -89,11 +89,11 @@ static inline bool save_is_alive(const save *self, uint32_t index)
     return index < self->generations.count && self->alive[index / 8] >> index % 8 & 1;
 }
 
-typedef enum save_verdict { SAVE_SOUND, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY } save_verdict;
+typedef enum save_status { SAVE_VALID, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY } save_status;
 
 /* Checks all that can be checked without the game, and takes the bytes whatever the verdict. Only
  * a sound save needs closing, and it must not move until then. */
-save_verdict save_open(save *self, save_bytes *bytes, error *problem);
+save_status save_open(save *self, save_bytes *bytes, error *problem);
 void save_close(save *self);
 
 /* Hears, a line at a time, what a save holds that could not be brought back. */

@@ -10,8 +10,8 @@ static void apply_to_chunk(tw_chunk *chunk)
         /* What no player owns is left for the game to steer. */
         const seat *taken = seats_of_player(&self->seats, owners[i].player);
         if (taken || tw_has(self->world, owners[i].player, tw_player))
-            inputs_store(taken ? taken->in_force : NULL, shape,
-                         values + (size_t)i * self->game.input->size);
+            input_store(taken ? taken->in_force : NULL, shape,
+                        values + (size_t)i * self->game.input->size);
     }
 }
 
@@ -19,7 +19,7 @@ void controls_apply(session *self)
 {
     for (uint32_t i = 0; i < self->seats.all.count; i++) {
         seat *taken = self->seats.all.items[i];
-        taken->in_force = inputs_recall(&taken->recent, self->tick);
+        taken->in_force = input_history_at(&taken->recent, self->tick);
         taken->late_inputs += taken->in_force && taken->in_force->tick != self->tick;
     }
     if (session_catalog(self)->input_layout.leaves.count)

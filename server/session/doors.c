@@ -65,7 +65,7 @@ static void sit_down(session *self, seat *taken, uint32_t connection, const join
     taken->wanted.verify = request->verify;
 }
 
-static bool admit(session *self, const letter *item, error *refusal)
+static bool admit(session *self, const message *item, error *refusal)
 {
     join_request request;
     memcpy(&request, item->data, sizeof request);
@@ -118,18 +118,18 @@ static void send_welcome(session *self, seat *taken)
 /* Listening. */
 
 /* An answer to an earlier welcome is no answer. */
-static bool take_ready(session *self, seat *taken, const message *parsed)
+static bool take_ready(session *self, seat *taken, const control_message *parsed)
 {
     uint64_t tick;
-    if (!message_get_number(&parsed->root, "tick", UINT64_MAX, &tick))
+    if (!control_get_number(&parsed->root, "tick", UINT64_MAX, &tick))
         return false;
     if (taken->state != SEAT_WELCOMED || tick != taken->wanted.welcome_tick)
         return true;
 
     taken->mirror = replication_subscribe(self->mirrors, &taken->wanted);
-    if (!taken->mirror ||
-        (!taken->recent.words && !inputs_init(&taken->recent, &session_catalog(self)->input_layout,
-                                              self->options.tick_rate))) {
+    if (!taken->mirror || (!taken->recent.words &&
+                           !input_history_init(&taken->recent, &session_catalog(self)->input_layout,
+                                               self->options.tick_rate))) {
         seat_condemn(taken, FATE_DROPPED, SESSION_OUT_OF_MEMORY);
         return true;
     }
@@ -142,25 +142,25 @@ static bool take_ready(session *self, seat *taken, const message *parsed)
 
 /* What a client says of events before it is ready was meant for the time before its welcome, and
  * it will say it again. A type that is not known is from a later version. */
-static bool take_message(session *self, seat *taken, const message *parsed, size_t size)
+static bool take_message(session *self, seat *taken, const control_message *parsed, size_t size)
 {
-    if (message_is(parsed, "ready"))
+    if (control_is(parsed, "ready"))
         return take_ready(self, taken, parsed);
     if (taken->state != SEAT_PLAYING)
         return true;
-    if (message_is(parsed, "heard"))
-        return event_queue_take_heard(&taken->outgoing, parsed);
-    return !message_is(parsed, "events") || events_take(self, taken, parsed, size);
+    if (control_is(parsed, "heard"))
+        return event_queue_take_ack(&taken->outgoing, parsed);
+    return !control_is(parsed, "events") || events_take(self, taken, parsed, size);
 }
 
-static void take_reliable(session *self, seat *taken, const letter *item)
+static void take_reliable(session *self, seat *taken, const message *item)
 {
-    message parsed;
+    control_message parsed;
     error problem;
-    bool understood = message_parse(&parsed, item->data, item->size, &problem);
+    bool understood = control_parse(&parsed, item->data, item->size, &problem);
     if (understood) {
         understood = take_message(self, taken, &parsed, item->size);
-        message_free(&parsed);
+        control_free(&parsed);
     }
     if (parsed.out_of_memory)
         seat_condemn(taken, FATE_DROPPED, SESSION_OUT_OF_MEMORY);
@@ -168,18 +168,18 @@ static void take_reliable(session *self, seat *taken, const letter *item)
         seat_condemn(taken, FATE_EXPELLED, "the client sent a malformed control message");
 }
 
-void doors_take_reports(session *self, const mailbag *inbox)
+void doors_take_reports(session *self, const message_batch *inbox)
 {
     const layout *shape = &session_catalog(self)->input_layout;
-    replication_expect(self->mirrors);
+    replication_prefetch(self->mirrors);
     prefetch(inbox->bytes.items,
              inbox->bytes.count < FETCHED_BYTES ? inbox->bytes.count : FETCHED_BYTES);
     for (uint32_t i = 0; i < self->seats.all.count; i++)
         prefetch(self->seats.all.items[i], offsetof(seat, outgoing));
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(inbox, &cursor, &item);) {
-        seat *taken = item.kind == LETTER_UNRELIABLE
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);) {
+        seat *taken = item.kind == MESSAGE_UNRELIABLE
                           ? seats_of_connection(&self->seats, item.connection)
                           : NULL;
         bit_reader reader = { .bytes = item.data, .size = item.size };
@@ -187,7 +187,7 @@ void doors_take_reports(session *self, const mailbag *inbox)
             !replication_receive(self->mirrors, taken->mirror, &reader, item.time_us,
                                  taken->late_inputs))
             continue;
-        inputs_get(&reader, &taken->recent, shape, self->tick);
+        input_history_get(&reader, &taken->recent, shape, self->tick);
         if (reader.failed || !bits_at_end(&reader))
             seat_condemn(taken, FATE_EXPELLED, REPLICATION_MALFORMED);
     }
@@ -225,25 +225,25 @@ static void carry_out(session *self, seat *taken)
         players_hold(self, taken);
 }
 
-static void take_letter(session *self, const letter *item)
+static void take_letter(session *self, const message *item)
 {
     seat *taken = seats_of_connection(&self->seats, item->connection);
     error refusal;
-    if (!taken && item->kind == LETTER_OPEN && !admit(self, item, &refusal))
+    if (!taken && item->kind == MESSAGE_OPEN && !admit(self, item, &refusal))
         session_post_close(self, item->connection, &refusal);
-    else if (taken && item->kind == LETTER_CLOSE)
+    else if (taken && item->kind == MESSAGE_CLOSE)
         players_give_up(self, taken);
-    else if (taken && item->kind == LETTER_LOST)
+    else if (taken && item->kind == MESSAGE_LOST)
         players_hold(self, taken);
-    else if (taken && item->kind == LETTER_RELIABLE && !taken->fate)
+    else if (taken && item->kind == MESSAGE_RELIABLE && !taken->fate)
         take_reliable(self, taken, item);
 }
 
-void doors_take_control(session *self, const mailbag *inbox)
+void doors_take_control(session *self, const message_batch *inbox)
 {
-    letter item;
-    for (size_t cursor = 0; mailbag_next(inbox, &cursor, &item);)
-        if (item.kind != LETTER_UNRELIABLE)
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);)
+        if (item.kind != MESSAGE_UNRELIABLE)
             take_letter(self, &item);
 
     for (uint32_t i = self->seats.all.count; i-- > 0;) {
@@ -256,11 +256,11 @@ void doors_take_control(session *self, const mailbag *inbox)
     }
 }
 
-void doors_shut(session *self, const mailbag *inbox)
+void doors_shut(session *self, const message_batch *inbox)
 {
-    letter item;
-    for (size_t cursor = 0; mailbag_next(inbox, &cursor, &item);)
-        if (item.kind == LETTER_OPEN)
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);)
+        if (item.kind == MESSAGE_OPEN)
             session_post_close(self, item.connection, &self->ending);
 
     while (self->seats.all.count) {

@@ -127,8 +127,8 @@ void events_prepare(session *self)
     for (uint32_t i = 0; unsorted->stirring && i < self->seats.all.count; i++) {
         const seat *taken = self->seats.all.items[i];
         if (taken->mirror)
-            subscriber_reserve(taken->mirror, event_queue_most_size(&taken->outgoing),
-                               taken->starved ? event_queue_least_size(&taken->outgoing) : 0);
+            subscriber_reserve(taken->mirror, event_queue_max_size(&taken->outgoing),
+                               taken->starved ? event_queue_min_size(&taken->outgoing) : 0);
     }
 }
 
@@ -173,10 +173,10 @@ static void spend_message(session *self, seat *to)
 
 static void send_queued(session *self, seat *to, bool is_last_chance)
 {
-    to->starved = event_queue_least_size(&to->outgoing) > 0;
+    to->starved = event_queue_min_size(&to->outgoing) > 0;
     if (!to->starved)
         return;
-    size_t room = is_last_chance ? SIZE_MAX : subscriber_room(to->mirror);
+    size_t room = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->mirror);
     while (
         event_queue_write(&to->outgoing, &self->message, room < MAX_MESSAGE ? room : MAX_MESSAGE)) {
         room -= self->message.bytes.count;
@@ -202,7 +202,7 @@ void events_restate_heard(session *self, seat *to)
     self->unsorted.stirring = true;
     if (!to->events_heard)
         return;
-    event_queue_write_heard(&self->message, to->events_heard);
+    event_queue_write_ack(&self->message, to->events_heard);
     spend_message(self, to);
 }
 
@@ -231,7 +231,7 @@ void events_send(session *self)
         if (taken->state != SEAT_PLAYING)
             continue;
         self->unsorted.stirring |=
-            event_queue_most_size(&taken->outgoing) || taken->events_heard < taken->events_received;
+            event_queue_max_size(&taken->outgoing) || taken->events_heard < taken->events_received;
         send_queued(self, taken, self->stage == STAGE_ENDING);
         acknowledge(self, taken);
     }
@@ -254,7 +254,7 @@ static void raise_event(session *self, tw_entity player, const event *received)
     free(data);
 }
 
-bool events_take(session *self, seat *from, const message *parsed, size_t size)
+bool events_take(session *self, seat *from, const control_message *parsed, size_t size)
 {
     msgpack_object_array fresh;
     if (!event_queue_read(parsed, from->events_received, &fresh))

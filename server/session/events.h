@@ -35,7 +35,7 @@ void events_free(postings *self);
 bool events_copy(postings *self, const postings *from);
 
 /* Gives the game those of a message that it has not had. False if the message is malformed. */
-bool events_take(session *self, seat *from, const message *parsed, size_t size);
+bool events_take(session *self, seat *from, const control_message *parsed, size_t size);
 
 /* The connection that last said how many were heard may have died with it. */
 void events_restate_heard(session *self, seat *to);

@@ -164,7 +164,7 @@ static void list_seatless(tw_chunk *chunk)
 /* A rehearsal has no seats at all. */
 void players_release(session *self)
 {
-    if (!tw_count(self->world, tw_away) || self->config.rehearsal)
+    if (!tw_count(self->world, tw_away) || self->config.dry_run)
         return;
     release found = { .host = self };
     tw_each(self->world, .run = list_seatless, .context = &found,
@@ -238,7 +238,7 @@ bool players_inherit(session *self, const session *predecessor)
 
 bool players_seat(session *self, session *predecessor)
 {
-    if (!predecessor && !self->config.rehearsal)
+    if (!predecessor && !self->config.dry_run)
         tw_each(self->world, .run = seat_chunk, .terms = TW_TERMS(TW_HAS(tw_player)),
                 .context = self);
     if (self->out_of_memory)

@@ -41,7 +41,7 @@ bool session_player_at(const session *self, uint32_t index, session_player *foun
     return true;
 }
 
-bool session_shows(const session *self, tw_entity player, tw_entity entity)
+bool session_is_visible(const session *self, tw_entity player, tw_entity entity)
 {
     const seat *taken = seats_of_player(&self->seats, player);
     return taken && seat_sees(taken, self->mirrors, entity);

@@ -112,7 +112,7 @@ void seat_leave_view(seat *self)
 
 void seat_forget_exchanges(seat *self)
 {
-    inputs_free(&self->recent);
+    input_history_free(&self->recent);
     event_queue_free(&self->outgoing);
     self->in_force = NULL;
     self->late_inputs = self->events_received = self->events_heard = 0;

@@ -4,7 +4,7 @@
 
 #include "common/base/map.h"
 #include "protocol/codec/event_queue.h"
-#include "protocol/codec/inputs.h"
+#include "protocol/codec/input_history.h"
 #include "server/replication/replication.h"
 
 typedef enum seat_state {
@@ -34,7 +34,7 @@ typedef struct seat {
     uint64_t login;
     uint64_t epoch;      /* counts the times that its exchanges were forgotten */
     subscription wanted; /* what it gets once it is ready */
-    inputs recent;
+    input_history recent;
     const input *in_force; /* on this tick; optional */
     uint64_t late_inputs;
 
@@ -75,7 +75,7 @@ void seats_free(seating *self);
 
 static inline bool seat_sees(const seat *self, const replication *mirrors, tw_entity entity)
 {
-    return self->mirror && replication_shows(mirrors, self->mirror, entity);
+    return self->mirror && replication_is_visible(mirrors, self->mirror, entity);
 }
 
 /* The first reason for the worst fate stays. */

@@ -56,29 +56,29 @@ static void take_error(void *context, const char *line)
     }
 }
 
-static void post(session *self, letter_kind kind, uint32_t connection, const void *data,
+static void post(session *self, message_kind kind, uint32_t connection, const void *data,
                  size_t size)
 {
-    letter item = { .kind = kind, .connection = connection, .data = data, .size = size };
-    self->out_of_memory |= !mailbag_post(self->outbox, &item);
+    message item = { .kind = kind, .connection = connection, .data = data, .size = size };
+    self->out_of_memory |= !message_batch_add(self->outbox, &item);
 }
 
 void session_post_message(session *self, uint32_t connection)
 {
     self->out_of_memory |= self->message.out_of_memory;
     if (!self->out_of_memory)
-        post(self, LETTER_RELIABLE, connection, self->message.bytes.items,
+        post(self, MESSAGE_RELIABLE, connection, self->message.bytes.items,
              self->message.bytes.count);
 }
 
 void session_post_close(session *self, uint32_t connection, const error *reason)
 {
-    post(self, LETTER_CLOSE, connection, reason, sizeof *reason);
+    post(self, MESSAGE_CLOSE, connection, reason, sizeof *reason);
 }
 
 void session_post_lost(session *self, uint32_t connection, const error *reason)
 {
-    post(self, LETTER_LOST, connection, reason, sizeof *reason);
+    post(self, MESSAGE_LOST, connection, reason, sizeof *reason);
 }
 
 static void merge_options(tw_session_options *into, const tw_session_options *wanted)
@@ -280,8 +280,8 @@ void session_destroy(session *self)
     map_free(&self->departed);
     events_free(&self->unsorted);
     rewind_free(&self->history);
-    message_writer_free(&self->schema);
-    message_writer_free(&self->message);
+    control_writer_free(&self->schema);
+    control_writer_free(&self->message);
     settings_free(&self->chosen);
     free(self);
 }
@@ -296,7 +296,7 @@ static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
     return now_ns;
 }
 
-static bool run_tick(session *self, uint64_t now_us, const mailbag *inbox, error *problem)
+static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox, error *problem)
 {
     uint64_t mark_ns = lap(self, 0, NULL);
     doors_take_reports(self, inbox);
@@ -322,7 +322,7 @@ static bool run_tick(session *self, uint64_t now_us, const mailbag *inbox, error
     return true;
 }
 
-bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag *outbox,
+bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, message_batch *outbox,
                   error *problem)
 {
     self->outbox = outbox;
@@ -331,7 +331,7 @@ bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag 
     } else if (!run_tick(self, now_us, inbox, problem)) {
         return false;
     } else if (self->stage == STAGE_ENDING) {
-        doors_shut(self, &(mailbag){ 0 });
+        doors_shut(self, &(message_batch){ 0 });
         self->stage = STAGE_ENDED;
     }
     return !self->out_of_memory || error_fail(problem, "out of memory");

@@ -5,7 +5,7 @@
 
 #include "common/base/error.h"
 #include "protocol/wire/join.h"
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
 #include "server/replication/replication.h"
 
 #include <tickwire/game.h>
@@ -32,7 +32,7 @@ typedef struct session_config {
     session *predecessor;
 
     /* With `restore`: it is made only to see that it can be, so no player is said to be away. */
-    bool rehearsal;
+    bool dry_run;
 
     /* The line may hold any bytes that a game or a player chose. Optional. */
     void (*log)(void *context, session_log_level level, const char *line);
@@ -67,7 +67,7 @@ void session_destroy(session *self);
  * for a connection that the session does not know, or has closed, are ignored. Out: RELIABLE,
  * UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it if the client stalled
  * and may resume. Nothing follows either. */
-bool session_tick(session *self, uint64_t now_us, const mailbag *inbox, mailbag *outbox,
+bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, message_batch *outbox,
                   error *problem);
 
 session_stats session_statistics(const session *self);
@@ -85,7 +85,7 @@ typedef struct session_player {
 bool session_player_at(const session *self, uint32_t index, session_player *found);
 
 /* Whether the entity was in the player's view on the last tick. */
-bool session_shows(const session *self, tw_entity player, tw_entity entity);
+bool session_is_visible(const session *self, tw_entity player, tw_entity entity);
 
 /* Between ticks, gives the game one of its `client_events` from no player. False if it has none
  * such. */

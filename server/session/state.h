@@ -34,7 +34,7 @@ struct session {
     tw_world *world;
     uint64_t tick; /* that is running, or else that runs next */
     replication *mirrors;
-    message_writer schema;
+    control_writer schema;
     uint64_t schema_id;
 
     seating seats;
@@ -43,9 +43,9 @@ struct session {
     postings unsorted;       /* this tick's events */
     past history;
 
-    mailbag *outbox; /* during a tick */
+    message_batch *outbox; /* during a tick */
     bool out_of_memory;
-    message_writer message; /* room for whichever is being written */
+    control_writer message; /* room for whichever is being written */
     tw_connection connection;
 
     uint64_t log_second;

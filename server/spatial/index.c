@@ -44,18 +44,18 @@ static void follow(void *context, uint32_t number, const tw_entity *entities, co
 
 void spatial_catch_up(spatial_index *index)
 {
-    ecs_journal_read(index->writes, follow, index);
+    ecs_change_log_read(index->writes, follow, index);
     index->world->store->attachment.behind = true;
 }
 
 void spatial_update(spatial_index *index)
 {
     ecs_attachment *attachment = &index->world->store->attachment;
-    ecs_journal_read(index->writes, follow, index);
+    ecs_change_log_read(index->writes, follow, index);
     if (attachment->behind)
-        ecs_journal_read(index->loans, follow, index);
+        ecs_change_log_read(index->loans, follow, index);
     else
-        ecs_journal_skip(index->loans);
+        ecs_change_log_skip(index->loans);
     attachment->behind = false;
 }
 
@@ -100,8 +100,8 @@ static bool attach(const spatial_index *plan, const ecs_component *component, ui
     if (!index)
         return ecs_out_of_memory(world);
     *index = *plan;
-    index->writes = ecs_journal_open(world, &component->number, 1);
-    index->loans = ecs_journal_open_loans(world, component->number);
+    index->writes = ecs_change_log_open(world, &component->number, 1);
+    index->loans = ecs_change_log_open_borrowed(world, component->number);
     if (!grid_init(&index->points, dimensions, cell_size) || !index->writes || !index->loans) {
         destroy(index);
         return ecs_out_of_memory(world);

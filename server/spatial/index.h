@@ -14,7 +14,7 @@ struct spatial_index {
         uint32_t offset;
         bool is_double;
     } axes[3];
-    ecs_journal *writes, *loans;
+    ecs_change_log *writes, *loans;
 };
 
 /* Like spatial_update, but in the midst of game code, which may still write through pointers. */

@@ -7,7 +7,7 @@
 
 static session *game;
 static frame before, now;
-static mailbag inbox, outbox;
+static message_batch inbox, outbox;
 
 static void step(void)
 {
@@ -34,7 +34,7 @@ static void tear_down(void)
         session_destroy(game);
     array_free(&before.bodies);
     array_free(&now.bodies);
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
 }
 
 TestSuite(scenes, .fini = tear_down);

@@ -10,10 +10,10 @@
         uint64_t option;       \
     } name = { { __VA_ARGS__ }, used }
 
-static void expect(bool used, bool worked, const char *message)
+static void expect(bool used, bool worked, const char *words)
 {
-    cr_assert_neq(used, worked, "%s", message);
-    cr_assert(!used || strstr(message, "too old to know"), "%s", message);
+    cr_assert_neq(used, worked, "%s", words);
+    cr_assert(!used || strstr(words, "too old to know"), "%s", words);
 }
 
 typedef struct Spot {

@@ -8,7 +8,7 @@
 
 static FILE *file;
 static tape_packet packet;
-static seal seals[RIG_DIRECTIONS]; /* the receiver's */
+static cipher seals[RIG_DIRECTIONS]; /* the receiver's */
 static rig *host;
 static rig_client *player;
 static error goodbye; /* from today's server */
@@ -19,17 +19,18 @@ static bool next_packet(rig_direction direction)
     static uint8_t plain[TAPE_MAX_PACKET];
     while (tape_read(file, &packet))
         if (packet.direction == direction) {
-            cr_assert(seal_open(&seals[direction], &packet.item, plain), "step %u", packet.step);
+            cr_assert(cipher_decrypt(&seals[direction], &packet.item, plain), "step %u",
+                      packet.step);
             return true;
         }
     return false;
 }
 
-static bool overhear(void *context, rig_direction direction, const letter *item)
+static bool overhear(void *context, rig_direction direction, const message *item)
 {
     (void)context, (void)direction;
-    if (item->kind == LETTER_CLOSE)
-        letter_reason(item, &goodbye);
+    if (item->kind == MESSAGE_CLOSE)
+        message_reason(item, &goodbye);
     return true;
 }
 
@@ -41,17 +42,17 @@ static void shake_hands(void)
     cr_assert(file && tape_read(file, &packet));
 
     error problem;
-    exchange client = tape_exchange(), server;
+    key_exchange client = tape_exchange(), server;
     credential ticket = tape_ticket(), shown;
-    cr_assert(exchange_read_offer(&server, &packet.item, &shown, &problem), "%s", problem.text);
+    cr_assert(key_exchange_read_offer(&server, &packet.item, &shown, &problem), "%s", problem.text);
     cr_assert(shown.kind == CREDENTIAL_TICKET && shown.size == ticket.size);
     memcpy(client.offer_hash, server.offer_hash, sizeof client.offer_hash);
 
-    exchange_keys keys;
+    connection_keys keys;
     cr_assert(tape_read(file, &packet));
-    cr_assert(exchange_read_answer(&client, &ticket, &packet.item, &keys, &problem));
-    seals[RIG_DOWN] = keys.seal;
-    seals[RIG_UP].in = keys.seal.out;
+    cr_assert(key_exchange_read_answer(&client, &ticket, &packet.item, &keys, &problem));
+    seals[RIG_DOWN] = keys.cipher;
+    seals[RIG_UP].in = keys.cipher.out;
 
     hello said;
     cr_assert(next_packet(RIG_UP) &&
@@ -71,7 +72,7 @@ Test(packets, todays_client_follows_the_old_server)
 {
     tw_client *client = rig_mirror(player);
     miner ada = { 0 };
-    mailbag unheard = { 0 };
+    message_batch unheard = { 0 };
     bool more = next_packet(RIG_DOWN);
     for (uint32_t step = 0; more; step++) {
         uint64_t now_us = (uint64_t)step * 25000;
@@ -83,7 +84,7 @@ Test(packets, todays_client_follows_the_old_server)
         client_send(client, now_us, &unheard);
         miner_play(&ada, client);
     }
-    mailbag_free(&unheard);
+    message_batch_free(&unheard);
     const char *complaint = miner_complain(&ada, client);
     cr_assert_null(complaint, "%s", complaint);
 }

@@ -4,11 +4,11 @@
 
 extern const tw_game tw_game_description;
 
-void tape_write(FILE *file, uint32_t step, rig_direction direction, const letter *item)
+void tape_write(FILE *file, uint32_t step, rig_direction direction, const message *item)
 {
     static char hex[2 * TAPE_MAX_PACKET + 1];
     fprintf(file, "%u %s %d %s\n", step, direction == RIG_UP ? "up" : "down",
-            item->kind == LETTER_UNRELIABLE,
+            item->kind == MESSAGE_UNRELIABLE,
             sodium_bin2hex(hex, sizeof hex, item->data, item->size));
 }
 
@@ -20,14 +20,15 @@ bool tape_read(FILE *file, tape_packet *packet)
     if (fscanf(file, "%u %4s %d %16384s", &packet->step, direction, &channel, hex) != 4)
         return false;
     packet->direction = strcmp(direction, "up") == 0 ? RIG_UP : RIG_DOWN;
-    packet->item = (letter){ channel ? LETTER_UNRELIABLE : LETTER_RELIABLE, .data = packet->bytes };
+    packet->item =
+        (message){ channel ? MESSAGE_UNRELIABLE : MESSAGE_RELIABLE, .data = packet->bytes };
     return sodium_hex2bin(packet->bytes, sizeof packet->bytes, hex, strlen(hex), NULL,
                           &packet->item.size, NULL) == 0;
 }
 
-exchange tape_exchange(void)
+key_exchange tape_exchange(void)
 {
-    return (exchange){ .secret = "the client's ephemeral secret" };
+    return (key_exchange){ .secret = "the client's ephemeral secret" };
 }
 
 credential tape_ticket(void)

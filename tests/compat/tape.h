@@ -3,7 +3,7 @@
 #ifndef TESTS_COMPAT_TAPE_H
 #define TESTS_COMPAT_TAPE_H
 
-#include "protocol/secure/exchange.h"
+#include "protocol/secure/key_exchange.h"
 #include "tests/compat/v1/mine.h"
 #include "tests/sim/rig.h"
 
@@ -14,17 +14,17 @@ enum { TAPE_MAX_PACKET = 8192 };
 typedef struct tape_packet {
     uint32_t step;
     rig_direction direction;
-    letter item; /* which borrows the bytes below */
+    message item; /* which borrows the bytes below */
     uint8_t bytes[TAPE_MAX_PACKET];
 } tape_packet;
 
-void tape_write(FILE *file, uint32_t step, rig_direction direction, const letter *item);
+void tape_write(FILE *file, uint32_t step, rig_direction direction, const message *item);
 
 /* False at the end. */
 bool tape_read(FILE *file, tape_packet *packet);
 
 /* What a recording's client began with, without which its packets could not be opened. */
-exchange tape_exchange(void);
+key_exchange tape_exchange(void);
 credential tape_ticket(void);
 
 /* The mine, with its player joined over a slow link. `options` lacks both. */

@@ -13,7 +13,7 @@ add_dependencies(tickwire_test_books tickwired game_ledger)
 tickwire_test(daemon
     SOURCES crash_test.c operating_test.c pacer_test.c reloading_test.c saving_test.c
         sessions_test.c startup_test.c stopping_test.c
-    USES tickwire_rooms tickwire_test_books)
+    USES tickwire_hosting tickwire_test_books)
 add_dependencies(test_daemon game_crash game_ledger_2 game_ledger_3 game_probe game_too_new
     tickwire_client_shared)
 

@@ -16,8 +16,8 @@ static bool is_due(tw_world *world, const char *place)
 
 static void write_to_a_constant(void)
 {
-    volatile char *volatile letter = (char *)"constant";
-    *letter = 0;
+    volatile char *volatile message = (char *)"constant";
+    *message = 0;
 }
 
 static uint32_t descend(const volatile uint32_t *above)

@@ -1,4 +1,4 @@
-#include "server/rooms/pacer.h"
+#include "server/hosting/pacer.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,6 @@
 /* The client library and the real daemon, with a relay for the network between them. */
 #include "common/tickets/ticket.h"
+#include "protocol/secure/credential.h"
 #include "tests/e2e/parrot.h"
 #include "tests/e2e/relay.h"
 #include "tests/support/await.h"
@@ -34,7 +35,7 @@ static void run(void)
 
 static const char *new_ticket(void)
 {
-    ticket_order order = { .player = "ann", .audience = "tickwire", .expires = time(NULL) + 600 };
+    ticket_request order = { .player = "ann", .audience = "tickwire", .expires = time(NULL) + 600 };
     cr_assert(ticket_issue(&order, &secret, ticket, &(error){ 0 }));
     return ticket;
 }

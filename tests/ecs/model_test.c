@@ -31,7 +31,7 @@ static struct {
     bool deferring, expects_error;
     bool observed[INDICES][COMPONENTS];
     bool observed_pairs[INDICES][RELATIONS][INDICES];
-    ecs_journal *journals[READERS];
+    ecs_change_log *journals[READERS];
 } model;
 
 static const tw_relation *const relations[RELATIONS] = { &tw_child_of, &Follows, &Likes, &InCell,
@@ -285,7 +285,7 @@ static void read_journal(void *context, uint32_t number, const tw_entity *entiti
 
 static void check_journal(uint32_t reader)
 {
-    ecs_journal_read(model.journals[reader], read_journal, &reader);
+    ecs_change_log_read(model.journals[reader], read_journal, &reader);
     for (const being *who = model.beings; who < model.beings + SLOTS; who++)
         for (uint32_t number = 0; number < COMPONENTS; number++)
             REQUIRE(!who->has[number] || !who->unread[reader][number]);
@@ -388,7 +388,8 @@ static void start(uint32_t seed)
         tw_observe(world, .relation = relations[i], .on_add = on_add, .on_remove = on_remove,
                    .context = (void *)&relations[i]);
     for (uint32_t reader = 0; reader < READERS; reader++)
-        model.journals[reader] = ecs_journal_open(world, (uint32_t[]){ 0, 1, 2, 3, 4 }, COMPONENTS);
+        model.journals[reader] =
+            ecs_change_log_open(world, (uint32_t[]){ 0, 1, 2, 3, 4 }, COMPONENTS);
     tw_system_add(world, operate_deferred);
 }
 

@@ -5,9 +5,9 @@ WORLD_SUITE(system);
 
 static char trace[64];
 
-static void append(char letter)
+static void append(char message)
 {
-    trace[strlen(trace)] = letter;
+    trace[strlen(trace)] = message;
 }
 
 static void note(tw_chunk *chunk)

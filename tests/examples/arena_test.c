@@ -16,7 +16,7 @@ static tw_world *world;
 static seat seats[PLAYERS];
 static tw_entity ann, bob;
 static tw_client *mirror; /* Ann's */
-static mailbag inbox, outbox;
+static message_batch inbox, outbox;
 static uint32_t teleports;
 
 static void fail_on_warning(void *context, session_log_level level, const char *line)
@@ -28,15 +28,15 @@ static void fail_on_warning(void *context, session_log_level level, const char *
 static void run_tick(void)
 {
     uint64_t now_us = tw_world_tick(world) * TICK_US;
-    mailbag_clear(&inbox);
-    mailbag_clear(&outbox);
+    message_batch_clear(&inbox);
+    message_batch_clear(&outbox);
     for (int i = 0; i < PLAYERS; i++)
         seat_fill_inbox(&seats[i], now_us, &inbox);
     error problem;
     cr_assert(session_tick(game, now_us, &inbox, &outbox, &problem), "%s", problem.text);
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&outbox, &cursor, &item);)
+    message item;
+    for (size_t cursor = 0; message_batch_next(&outbox, &cursor, &item);)
         seat_send_down(&seats[item.connection - 1], item, now_us);
     for (int i = 0; i < PLAYERS; i++)
         seat_poll(&seats[i], now_us);
@@ -84,8 +84,8 @@ static void close_arena(void)
         client_free(seats[i].client);
     }
     session_destroy(game);
-    mailbag_free(&inbox);
-    mailbag_free(&outbox);
+    message_batch_free(&inbox);
+    message_batch_free(&outbox);
 }
 
 TestSuite(arena, .init = open_empty_arena, .fini = close_arena);

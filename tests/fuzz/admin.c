@@ -106,15 +106,15 @@ static void perform(void *context, const cue *next)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const no_settings[] = { NULL };
-    static const rooms_config config = { .game = "circus",
-                                         .settings = no_settings,
-                                         .port = { .listen.host = "127.0.0.1", .max_clients = 1 },
-                                         .workers = 1,
-                                         .max_sessions = 4,
-                                         .max_entities = 16,
-                                         .empty_timeout_s = 60,
-                                         .stuck_timeout_s = 60,
-                                         .drain_timeout_s = 60 };
+    static const manager_config config = { .game = "circus",
+                                           .settings = no_settings,
+                                           .port = { .listen.host = "127.0.0.1", .max_clients = 1 },
+                                           .workers = 1,
+                                           .max_sessions = 4,
+                                           .max_entities = 16,
+                                           .empty_timeout_s = 60,
+                                           .stuck_timeout_s = 60,
+                                           .drain_timeout_s = 60 };
     static scene self;
     self.headers[0] = '\0';
     self.requests = 0;
@@ -123,8 +123,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     error problem;
     REQUIRE(uv_loop_init(&self.loop) == 0);
-    rooms *sessions = rooms_open(&self.loop, &config, &problem);
-    if (!sessions || !rooms_start(sessions, &problem)) {
+    session_manager *sessions = manager_open(&self.loop, &config, &problem);
+    if (!sessions || !manager_start(sessions, &problem)) {
         log_error("%s", problem.text);
         abort();
     }
@@ -134,10 +134,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     self.port = admin_port(port);
     script_play(data, size, VERBS, perform, &self);
 
-    rooms_close(sessions, "the input has ended");
+    manager_close(sessions, "the input has ended");
     uv_run(&self.loop, UV_RUN_DEFAULT);
     admin_close(port);
-    rooms_free(sessions);
+    manager_free(sessions);
     REQUIRE(uv_loop_close(&self.loop) == 0);
     return 0;
 }

@@ -14,7 +14,7 @@ enum { MODES = TW_INTERPOLATE | TW_PREDICT, BINDS = 4, VERIFIES = 8 };
 typedef struct scene {
     tw_client *client;
     uint64_t now_us;
-    mailbag outbox;
+    message_batch outbox;
 } scene;
 
 /* Copies, so that ASan checks the whole range. */
@@ -103,7 +103,7 @@ static bool binds;
 
 static void finish_poll(scene *self, uint8_t wait)
 {
-    mailbag_clear(&self->outbox);
+    message_batch_clear(&self->outbox);
     client_send(self->client, self->now_us, &self->outbox);
     if (binds)
         ring_play(NULL, self->client);
@@ -118,17 +118,17 @@ static void finish_poll(scene *self, uint8_t wait)
 static void perform(void *context, const cue *next)
 {
     scene *self = context;
-    letter_kind kind = next->verb == HEAR_RELIABLY ? LETTER_RELIABLE : LETTER_UNRELIABLE;
+    message_kind kind = next->verb == HEAR_RELIABLY ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE;
     if (next->verb == POLL)
         finish_poll(self, cue_byte(next, 0));
     else if (next->verb == SET_MODE)
         tw_client_set_mode(self->client, cue_byte(next, 0) & MODES);
     else if (next->verb == LOSE)
-        client_lose(self->client);
+        client_set_resuming(self->client);
     else if (next->verb == READ_PATH)
         read_path(self->client, next->text);
     else
-        client_receive(self->client, &(letter){ kind, 0, self->now_us, next->data, next->size });
+        client_receive(self->client, &(message){ kind, 0, self->now_us, next->data, next->size });
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -148,14 +148,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     target_accepted += client_state(self.client) == TW_CONNECTED && status->snapshots_received &&
                        (status->verified || !options.verify);
     client_free(self.client);
-    mailbag_free(&self.outbox);
+    message_batch_free(&self.outbox);
     return 0;
 }
 
-static bool record(void *context, rig_direction direction, const letter *item)
+static bool record(void *context, rig_direction direction, const message *item)
 {
     if (direction == RIG_DOWN)
-        script_add(context, item->kind == LETTER_RELIABLE ? HEAR_RELIABLY : HEAR_UNRELIABLY,
+        script_add(context, item->kind == MESSAGE_RELIABLE ? HEAR_RELIABLY : HEAR_UNRELIABLY,
                    item->data, item->size);
     return true;
 }
@@ -165,8 +165,8 @@ static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
     save_bytes bytes = { 0 };
     save opened;
     REQUIRE(save_capture(old, &(save_label){ .game = "circus" }, &bytes, problem));
-    save_seal(&bytes);
-    REQUIRE(save_open(&opened, &bytes, problem) == SAVE_SOUND);
+    save_finish(&bytes);
+    REQUIRE(save_open(&opened, &bytes, problem) == SAVE_VALID);
     bool restored = save_restore(&opened, fresh, (save_listener){ 0 }, problem);
     save_close(&opened);
     return restored;

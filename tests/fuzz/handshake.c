@@ -19,27 +19,27 @@ typedef struct scene {
     char header[256]; /* of the next ticket, in base64 */
     bool answered;    /* so these two are set */
     visitor newcomer;
-    seal keys;
-    message_writer written;
+    cipher keys;
+    control_writer written;
 } scene;
 
-static letter letter_of(const cue *from)
+static message letter_of(const cue *from)
 {
-    return (letter){ .kind = LETTER_RELIABLE, .data = from->data, .size = from->size };
+    return (message){ .kind = MESSAGE_RELIABLE, .data = from->data, .size = from->size };
 }
 
-static void take_offer(scene *self, letter offer)
+static void take_offer(scene *self, message offer)
 {
-    message_writer answer = { 0 };
+    control_writer answer = { 0 };
     self->answered =
         gate_answer(&self->door, &offer, NOW, &self->newcomer, &self->keys, &answer, &(error){ 0 });
-    message_writer_free(&answer);
+    control_writer_free(&answer);
 }
 
 static void show(scene *self, const credential *held)
 {
-    exchange_write_offer(&(exchange){ .secret = { 1 } }, held, &self->written);
-    take_offer(self, handshake_letter(&self->written));
+    key_exchange_write_offer(&(key_exchange){ .secret = { 1 } }, held, &self->written);
+    take_offer(self, control_as_message(&self->written));
 }
 
 /* Around the fuzzer's JSON, which it would never find its way to through base64. */
@@ -65,7 +65,7 @@ static bool is_text(const char *text, size_t capacity)
     return text_valid_length(text, capacity - 1) == strnlen(text, capacity);
 }
 
-static void greet(scene *self, letter greeting)
+static void greet(scene *self, message greeting)
 {
     net_applicant first = { 0 }, again = { 0 };
     error refusal;
@@ -79,7 +79,7 @@ static void greet(scene *self, letter greeting)
     REQUIRE(is_text(first.session, sizeof first.session));
 
     credential pass;
-    pass_issue(&self->newcomer.identity, self->door.pass_key, &pass);
+    resume_token_issue(&self->newcomer.identity, self->door.pass_key, &pass);
     show(self, &pass);
     REQUIRE(self->answered &&
             gate_identify(&self->door, &self->newcomer, &greeting, NOW, &again, &refusal));
@@ -91,28 +91,28 @@ static void greet(scene *self, letter greeting)
 static void open_forgeries(scene *self, const cue *next)
 {
     uint8_t *plain = malloc(next->size + 1);
-    for (letter_kind kind = LETTER_RELIABLE; kind <= LETTER_UNRELIABLE; kind++)
-        REQUIRE(!seal_open(&self->keys, &(letter){ kind, .data = next->data, .size = next->size },
-                           plain));
+    for (message_kind kind = MESSAGE_RELIABLE; kind <= MESSAGE_UNRELIABLE; kind++)
+        REQUIRE(!cipher_decrypt(&self->keys,
+                                &(message){ kind, .data = next->data, .size = next->size }, plain));
     free(plain);
 }
 
 static void read_goodbye(const cue *next)
 {
-    message parsed;
+    control_message parsed;
     error reason;
-    if (!message_parse(&parsed, next->data, next->size, &reason))
+    if (!control_parse(&parsed, next->data, next->size, &reason))
         return;
     goodbye_read(&parsed, &reason);
     REQUIRE(is_text(reason.text, sizeof reason.text) && !strpbrk(reason.text, "\n\r\033"));
-    message_free(&parsed);
+    control_free(&parsed);
 }
 
 static void perform(void *context, const cue *next)
 {
     scene *self = context;
     credential held = { 0 };
-    letter item = letter_of(next);
+    message item = letter_of(next);
     error problem;
     if (next->verb == OFFER)
         take_offer(self, item);
@@ -123,8 +123,8 @@ static void perform(void *context, const cue *next)
     else if (next->verb == HELLO)
         greet(self, item);
     else if (next->verb == ANSWER)
-        exchange_read_answer(&(exchange){ .secret = { 1 } }, &held, &item, &(exchange_keys){ 0 },
-                             &problem);
+        key_exchange_read_answer(&(key_exchange){ .secret = { 1 } }, &held, &item,
+                                 &(connection_keys){ 0 }, &problem);
     else if (next->verb == SEALED)
         open_forgeries(self, next);
     else if (next->verb == GOODBYE)
@@ -145,19 +145,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(gate_init(&self.door, &config, &(error){ 0 }));
     script_play(data + 1, size - 1, VERBS, perform, &self);
     gate_free(&self.door);
-    message_writer_free(&self.written);
+    control_writer_free(&self.written);
     return 0;
 }
 
-static void add_written(script *seed, uint8_t verb, message_writer *writer)
+static void add_written(script *seed, uint8_t verb, control_writer *writer)
 {
     script_add(seed, verb, writer->bytes.items, writer->bytes.count);
-    message_writer_free(writer);
+    control_writer_free(writer);
 }
 
 static void finish_seed(script *seed, seed_keeper *keep)
 {
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     hello_write(&writer, &(hello){ "tent", "Zoë", .verify = true, .has_guest = true });
     add_written(seed, HELLO, &writer);
     script_keep(seed, keep);
@@ -166,16 +166,16 @@ static void finish_seed(script *seed, seed_keeper *keep)
 static void sow_exchange(seed_keeper *keep, const credential *held)
 {
     script seed = { 0 };
-    message_writer writer = { 0 };
-    exchange server = { .secret = { 2 } };
+    control_writer writer = { 0 };
+    key_exchange server = { .secret = { 2 } };
     credential shown;
     error problem;
     REQUIRE(array_push(&seed, held->kind == CREDENTIAL_TICKET));
-    exchange_write_offer(&(exchange){ .secret = { 1 } }, held, &writer);
-    letter offer = handshake_letter(&writer);
-    REQUIRE(exchange_read_offer(&server, &offer, &shown, &problem));
+    key_exchange_write_offer(&(key_exchange){ .secret = { 1 } }, held, &writer);
+    message offer = control_as_message(&writer);
+    REQUIRE(key_exchange_read_offer(&server, &offer, &shown, &problem));
     add_written(&seed, OFFER, &writer);
-    REQUIRE(exchange_write_answer(&server, held, &writer, &(exchange_keys){ 0 }, &problem));
+    REQUIRE(key_exchange_write_answer(&server, held, &writer, &(connection_keys){ 0 }, &problem));
     add_written(&seed, ANSWER, &writer);
     goodbye_write(&writer, &(error){ "the tent is down", TW_CAUSE_ENDED });
     add_written(&seed, GOODBYE, &writer);
@@ -188,7 +188,7 @@ void target_sow(seed_keeper *keep)
     char ticket[TICKET_CAPACITY];
     credential held;
     error problem;
-    REQUIRE(ticket_issue(&(ticket_order){ "ann", "circus", "tent", "{\"team\":1}", NOW + 60 },
+    REQUIRE(ticket_issue(&(ticket_request){ "ann", "circus", "tent", "{\"team\":1}", NOW + 60 },
                          &secret, ticket, &problem));
     REQUIRE(credential_from_ticket(&held, ticket, &problem));
     sow_exchange(keep, &held);

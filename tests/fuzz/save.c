@@ -17,8 +17,8 @@ static bool restore(tw_world *old, tw_world *fresh, error *problem)
 static bool load(rig *host, save_bytes *bytes)
 {
     error problem;
-    save_seal(bytes);
-    if (save_open(&opened, bytes, &problem) != SAVE_SOUND)
+    save_finish(bytes);
+    if (save_open(&opened, bytes, &problem) != SAVE_VALID)
         return false;
     rig_options options = ring_options(false);
     bool loaded = rig_reload(host, &options, restore, &problem);

@@ -29,7 +29,7 @@ static void perform(void *context, const cue *next)
         rig_resume(self->suspect);
     else
         rig_inject(self->suspect, RIG_UP,
-                   next->verb == SEND_RELIABLY ? LETTER_RELIABLE : LETTER_UNRELIABLE, next->data,
+                   next->verb == SEND_RELIABLY ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE, next->data,
                    next->size);
 }
 
@@ -48,10 +48,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-static bool record(void *context, rig_direction direction, const letter *item)
+static bool record(void *context, rig_direction direction, const message *item)
 {
     if (direction == RIG_UP)
-        script_add(context, item->kind == LETTER_RELIABLE ? SEND_RELIABLY : SEND_UNRELIABLY,
+        script_add(context, item->kind == MESSAGE_RELIABLE ? SEND_RELIABLY : SEND_UNRELIABLY,
                    item->data, item->size);
     return true;
 }

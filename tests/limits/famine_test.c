@@ -17,7 +17,7 @@ static struct run {
     session *server;
     tw_client *clients[CLIENTS];
     uint32_t connections[CLIENTS];
-    mailbag up, down;
+    message_batch up, down;
     save saved;
     error problem;
 } run;
@@ -57,12 +57,12 @@ static void reload(void)
         array_free(&bytes);
         return;
     }
-    save_seal(&bytes);
-    save_verdict verdict = save_open(&run.saved, &bytes, &run.problem);
+    save_finish(&bytes);
+    save_status verdict = save_open(&run.saved, &bytes, &run.problem);
     /* Any other verdict would have a good file set aside. */
-    cr_expect(verdict == SAVE_SOUND || verdict == SAVE_NO_MEMORY,
+    cr_expect(verdict == SAVE_VALID || verdict == SAVE_NO_MEMORY,
               "at allocation %" PRIu64 " the save was judged: %s", run.doomed, run.problem.text);
-    if (verdict != SAVE_SOUND)
+    if (verdict != SAVE_VALID)
         return;
     session *successor = create(&run.saved);
     save_close(&run.saved);
@@ -80,44 +80,44 @@ static bool knock(uint32_t number, bool resuming)
                              .verify = true,
                              .max_packet_size = WIRE_MIN_PACKET };
     run.connections[number] = 1 + number + (resuming ? CLIENTS : 0);
-    return mailbag_post(
-        &run.up, &(letter){ LETTER_OPEN, run.connections[number], 0, &request, sizeof request });
+    return message_batch_add(
+        &run.up, &(message){ MESSAGE_OPEN, run.connections[number], 0, &request, sizeof request });
 }
 
 static bool poll_client(uint32_t number)
 {
     tw_client *client = run.clients[number];
-    letter item;
+    message item;
     client_begin_poll(client);
-    for (size_t cursor = 0; mailbag_next(&run.down, &cursor, &item);) {
+    for (size_t cursor = 0; message_batch_next(&run.down, &cursor, &item);) {
         item.time_us = run.now_us;
-        if (item.connection == run.connections[number] && item.kind >= LETTER_CLOSE)
-            client_close(client, letter_reason(&item, &(error){ 0 }));
+        if (item.connection == run.connections[number] && item.kind >= MESSAGE_CLOSE)
+            client_close(client, message_reason(&item, &(error){ 0 }));
         else if (item.connection == run.connections[number])
             client_receive(client, &item);
     }
-    mailbag said = { 0 };
+    message_batch said = { 0 };
     client_send(client, run.now_us, &said);
     ring_play(NULL, client);
     tw_client_column(client, &Act_component, &(tw_column){ 0 });
 
     bool posted = true;
-    for (size_t cursor = 0; posted && mailbag_next(&said, &cursor, &item);) {
+    for (size_t cursor = 0; posted && message_batch_next(&said, &cursor, &item);) {
         item.connection = run.connections[number];
-        posted = mailbag_post(&run.up, &item);
+        posted = message_batch_add(&run.up, &item);
     }
-    mailbag_free(&said);
+    message_batch_free(&said);
     return posted;
 }
 
 static bool step(uint32_t tick)
 {
-    mailbag_clear(&run.down);
+    message_batch_clear(&run.down);
     if (!session_tick(run.server, run.now_us, &run.up, &run.down, &run.problem)) {
         expect_blame("the session", run.problem.text);
         return false;
     }
-    mailbag_clear(&run.up);
+    message_batch_clear(&run.up);
     run.now_us += TICK_US;
     if (tick == RELOAD_TICK)
         reload();
@@ -125,7 +125,7 @@ static bool step(uint32_t tick)
         return false;
     if (tick != RESUME_TICK || client_state(run.clients[0]) != TW_CONNECTED)
         return true;
-    client_lose(run.clients[0]);
+    client_set_resuming(run.clients[0]);
     return knock(0, true);
 }
 
@@ -166,8 +166,8 @@ static uint32_t judge_and_clear(bool finished)
         client_free(run.clients[i]);
     }
     session_destroy(run.server);
-    mailbag_free(&run.up);
-    mailbag_free(&run.down);
+    message_batch_free(&run.up);
+    message_batch_free(&run.down);
     return playing;
 }
 

@@ -5,7 +5,7 @@
 #include "common/cli/log.h"
 #include "common/cli/options.h"
 #include "server/admin/admin.h"
-#include "server/saves/store.h"
+#include "server/saves/directory.h"
 #include "tests/fuzz/target.h"
 #include "tests/limits/famine.h"
 
@@ -64,10 +64,10 @@ static bool ask(const admin *port, const char *request, const char *body)
     return got > 9 && text[9] == '2';
 }
 
-static bool visit(const rooms *sessions, const admin *port)
+static bool visit(const session_manager *sessions, const admin *port)
 {
     char address[32];
-    snprintf(address, sizeof address, "127.0.0.1:%u", rooms_describe(sessions).port.port);
+    snprintf(address, sizeof address, "127.0.0.1:%u", manager_describe(sessions).port.port);
     client =
         tw_client_connect(&(tw_client_options){ .address = address, .timeout_ms = HANG_S * 1000 });
     bool well = hears_ticks(3);
@@ -90,42 +90,42 @@ static bool visit(const rooms *sessions, const admin *port)
 /* As the daemon's main does. Says whether everything worked. */
 static bool host(const char *folder, bool with_visitors)
 {
-    rooms_config config = { .game = "circus",
-                            .settings = (const char *const[]){ "rate=240", NULL },
-                            .port = { .listen.host = "127.0.0.1",
-                                      .max_clients = 2,
-                                      .handshake_timeout_ms = 5000,
-                                      .idle_timeout_ms = 5000 },
-                            .state_dir = folder,
-                            .workers = 1,
-                            .max_sessions = 2,
-                            .max_saves = 2,
-                            .empty_timeout_s = HANG_S,
-                            .stuck_timeout_s = HANG_S };
+    manager_config config = { .game = "circus",
+                              .settings = (const char *const[]){ "rate=240", NULL },
+                              .port = { .listen.host = "127.0.0.1",
+                                        .max_clients = 2,
+                                        .handshake_timeout_ms = 5000,
+                                        .idle_timeout_ms = 5000 },
+                              .state_dir = folder,
+                              .workers = 1,
+                              .max_sessions = 2,
+                              .max_saves = 2,
+                              .empty_timeout_s = HANG_S,
+                              .stuck_timeout_s = HANG_S };
     error problem;
-    rooms *sessions = rooms_open(&loop, &config, &problem);
+    session_manager *sessions = manager_open(&loop, &config, &problem);
     admin *port = sessions ? admin_open(&loop, &(admin_config){ .listen.host = "127.0.0.1" },
                                         sessions, &problem)
                            : NULL;
     bool well =
-        port && rooms_start(sessions, &problem) && (!with_visitors || visit(sessions, port));
+        port && manager_start(sessions, &problem) && (!with_visitors || visit(sessions, port));
     if (sessions)
-        rooms_close(sessions, "the trial is over");
+        manager_close(sessions, "the trial is over");
     uv_run(&loop, UV_RUN_DEFAULT);
     admin_close(port);
-    return sessions && rooms_free(sessions) && well;
+    return sessions && manager_free(sessions) && well;
 }
 
 static void expect_save_and_remove(const char *folder)
 {
     error problem;
     save found;
-    save_store *saves = store_open(folder, &problem);
-    REQUIRE(saves && store_load(saves, ROOMS_DEFAULT_NAME, &found, (save_listener){ 0 },
-                                &problem) == STORE_FOUND);
+    save_directory *saves = save_directory_open(folder, &problem);
+    REQUIRE(saves && save_directory_load(saves, DEFAULT_SESSION_NAME, &found, (save_listener){ 0 },
+                                         &problem) == SAVE_DIRECTORY_FOUND);
     REQUIRE(found.names.count > 0);
     save_close(&found);
-    store_close(saves);
+    save_directory_close(saves);
 
     glob_t files;
     REQUIRE(chdir(folder) == 0 && glob("*", 0, NULL, &files) == 0);

@@ -1,6 +1,7 @@
 /* The limits on what an operator and a backend give the daemon. */
 #include "common/tickets/ticket.h"
-#include "server/rooms/room.h"
+#include "protocol/secure/credential.h"
+#include "server/hosting/host.h"
 #include "tests/admin/api.h"
 #include "tests/admin/stalled.h"
 #include "tests/limits/edge.h"
@@ -100,7 +101,7 @@ Test(host, a_script_holds_to_its_limit)
 static bool player_id_of(uint32_t length, error *refusal)
 {
     char ticket[TICKET_CAPACITY];
-    return ticket_issue(&(ticket_order){ .player = letters(length), .audience = "a" },
+    return ticket_issue(&(ticket_request){ .player = letters(length), .audience = "a" },
                         &(ticket_secret){ .size = 32 }, ticket, refusal);
 }
 
@@ -234,12 +235,12 @@ Test(host, a_new_session_takes_only_so_many_settings)
 
 static bool letter_after(uint32_t waiting_bytes, error *refusal)
 {
-    room *stuck = room_create("stuck", &(rooms_config){ 0 }, NULL);
+    session_host *stuck = host_create("stuck", &(manager_config){ 0 }, NULL);
     cr_assert(stuck && array_extend(&stuck->arrivals.bytes, waiting_bytes));
-    bool taken = room_admit(stuck, &(net_applicant){ 0 }, refusal);
+    bool taken = host_admit(stuck, &(net_applicant){ 0 }, refusal);
     stuck->arrivals.bytes.count = waiting_bytes;
-    cr_expect_eq(room_deliver(stuck, &(letter){ .kind = LETTER_RELIABLE }), taken);
-    room_free(stuck);
+    cr_expect_eq(host_deliver(stuck, &(message){ .kind = MESSAGE_RELIABLE }), taken);
+    host_free(stuck);
     return taken;
 }
 

@@ -22,19 +22,19 @@ static void send_garbage(vandal *self)
 /* Of a type that is safe to skip, so only their number is wrong. */
 static void flood(vandal *self)
 {
-    message_writer writer = { 0 };
-    message_begin(&writer, "chatter", 0);
-    letter item = handshake_letter(&writer);
+    control_writer writer = { 0 };
+    control_begin(&writer, "chatter", 0);
+    message item = control_as_message(&writer);
     for (int i = 0; i < 300; i++)
-        carrier_send(self->line.peer, &self->line.keys.seal, &item);
-    message_writer_free(&writer);
+        carrier_send(self->line.peer, &self->line.keys.cipher, &item);
+    control_writer_free(&writer);
 }
 
 static void acknowledge_the_unsent(vandal *self)
 {
     uint8_t bytes[64] = { 0 };
     bit_writer writer = { .bytes = bytes };
-    report_put(&writer, &(report){ .tick = 20000, .count = PACKET_WINDOW });
+    client_packet_put(&writer, &(client_packet){ .tick = 20000, .count = PACKET_WINDOW });
     raw_send_unreliable(&self->line, bytes, bits_to_bytes(writer.count));
 }
 

@@ -31,9 +31,9 @@ static session *create(uint64_t seed)
 
 static bool tick(session *running)
 {
-    mailbag outbox = { 0 };
-    bool survived = session_tick(running, 0, &(mailbag){ 0 }, &outbox, &problem);
-    mailbag_free(&outbox);
+    message_batch outbox = { 0 };
+    bool survived = session_tick(running, 0, &(message_batch){ 0 }, &outbox, &problem);
+    message_batch_free(&outbox);
     return survived;
 }
 
@@ -48,11 +48,11 @@ static bool runs(const char *path)
     return survived;
 }
 
-static void expect_refusal(const char *source, const char *message)
+static void expect_refusal(const char *source, const char *words)
 {
     file_write("game.lua", source);
     cr_assert_not(runs("game.lua"), "%s", source);
-    assert_contains(problem.text, message);
+    assert_contains(problem.text, words);
 }
 
 Test(mistakes, a_wrong_declaration_is_named_with_its_line)
@@ -83,10 +83,10 @@ Test(mistakes, a_wrong_declaration_is_named_with_its_line)
         { "function game.start() tw.setting('nope') end", "the game declares no setting" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char source[256], message[256];
+        char source[256], words[256];
         snprintf(source, sizeof source, PREAMBLE "%s", cases[i][0]);
-        snprintf(message, sizeof message, "game.lua:2: %s", cases[i][1]);
-        expect_refusal(source, message);
+        snprintf(words, sizeof words, "game.lua:2: %s", cases[i][1]);
+        expect_refusal(source, words);
     }
     expect_refusal("", "never calls tw.game");
     expect_refusal(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");

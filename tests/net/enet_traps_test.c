@@ -14,8 +14,8 @@ TestSuite(enet, .init = start, .fini = fixture_stop);
 
 static void expect_one_batch_of(uint32_t count)
 {
-    AWAIT(fixture.letters[LETTER_UNRELIABLE], run_server());
-    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], count);
+    AWAIT(fixture.letters[MESSAGE_UNRELIABLE], run_server());
+    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], count);
 }
 
 Test(enet, a_batch_reads_past_256_datagrams)
@@ -61,7 +61,7 @@ static uint32_t streamed;
 
 static void stream(uint32_t connection)
 {
-    server_send(connection, LETTER_UNRELIABLE, 500);
+    server_send(connection, MESSAGE_UNRELIABLE, 500);
     streamed++;
     run_all();
 }
@@ -73,7 +73,7 @@ Test(enet, a_rising_round_trip_drops_no_snapshot)
     for (int i = 0; i < 60; i++)
         expect_alive(client, connection);
     for (int i = 0; i < 3; i++) {
-        server_send(connection, LETTER_RELIABLE, 1);
+        server_send(connection, MESSAGE_RELIABLE, 1);
         REPEAT_FOR(0.1, (void)0);
         REPEAT_FOR(0.02, stream(connection));
     }
@@ -84,11 +84,12 @@ Test(enet, a_declared_bandwidth_drops_no_snapshot)
 {
     client->bandwidth = 1000;
     uint32_t connection = join(client);
-    mailbag outbox = { 0 };
-    mailbag_post(&outbox, &(letter){ LETTER_UNRELIABLE, connection, 0, &(char[500]){ 0 }, 500 });
+    message_batch outbox = { 0 };
+    message_batch_add(&outbox,
+                      &(message){ MESSAGE_UNRELIABLE, connection, 0, &(char[500]){ 0 }, 500 });
     /* Never flushed, so that some are waiting whenever ENet's bandwidth throttle is due. */
     REPEAT_FOR(2.2, (net_send(fixture.server, &outbox), streamed++, run_all()));
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
     AWAIT(client->unsequenced_count == streamed, run_all());
 }
 
@@ -106,8 +107,8 @@ Test(enet, the_clients_mtu_may_lower_the_packet_size_but_not_raise_it)
 Test(enet, an_unreliable_letter_never_turns_reliable)
 {
     uint32_t connection = join(client);
-    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.join.max_packet_size + 1);
-    server_send(connection, LETTER_UNRELIABLE, fixture.last_admitted.join.max_packet_size);
+    server_send(connection, MESSAGE_UNRELIABLE, fixture.last_admitted.join.max_packet_size + 1);
+    server_send(connection, MESSAGE_UNRELIABLE, fixture.last_admitted.join.max_packet_size);
     AWAIT(client->unsequenced_count == 1, run_all());
     cr_assert_eq(client->reliable_count, 0);
 }
@@ -122,8 +123,8 @@ Test(enet, a_lost_reliable_letter_holds_back_no_snapshot)
 {
     uint32_t connection = join(client);
     client->host->intercept = lose_large_datagrams;
-    server_send(connection, LETTER_RELIABLE, 600);
-    server_send(connection, LETTER_UNRELIABLE, 10);
+    server_send(connection, MESSAGE_RELIABLE, 600);
+    server_send(connection, MESSAGE_UNRELIABLE, 10);
     AWAIT(client->unsequenced_count == 1, run_all());
     cr_assert_eq(client->reliable_count, 0);
     client->host->intercept = NULL;
@@ -139,7 +140,7 @@ static void *measuring_malloc(size_t size)
 
 Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
 {
-    server_send(join(client), LETTER_RELIABLE, 1); /* which raises the limit for a moment */
+    server_send(join(client), MESSAGE_RELIABLE, 1); /* which raises the limit for a moment */
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
     uint64_t before = net_statistics(fixture.server).datagrams_received;
     raw_send(client, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, WIRE_MAX_FROM_SERVER);
@@ -149,10 +150,10 @@ Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
 
 static void send_one_and_measure(void)
 {
-    uint32_t before = fixture.letters[LETTER_UNRELIABLE];
+    uint32_t before = fixture.letters[MESSAGE_UNRELIABLE];
     raw_send_unreliable(client, NULL, 8);
     largest_allocation = 0;
-    AWAIT(fixture.letters[LETTER_UNRELIABLE] > before, run_server());
+    AWAIT(fixture.letters[MESSAGE_UNRELIABLE] > before, run_server());
 }
 
 Test(enet, an_unreliable_letter_costs_the_server_no_allocation)
@@ -169,10 +170,10 @@ Test(enet, a_quit_is_heard_after_more_letters_than_enet_can_skip)
     for (uint32_t sent = 1; sent <= 2; sent++) {
         client->peer->outgoingUnsequencedGroup += 20000;
         raw_send_unreliable(client, NULL, 8);
-        AWAIT(fixture.letters[LETTER_UNRELIABLE] == sent, run_server());
+        AWAIT(fixture.letters[MESSAGE_UNRELIABLE] == sent, run_server());
     }
     raw_quit(client);
-    AWAIT(fixture.letters[LETTER_CLOSE], run_server());
+    AWAIT(fixture.letters[MESSAGE_CLOSE], run_server());
 }
 
 Test(enet, runs_on_the_monotonic_clock)

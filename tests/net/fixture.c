@@ -15,7 +15,7 @@ static void *admit(void *context, const net_applicant *applicant, error *refusal
     return context;
 }
 
-static bool deliver(void *owner, const letter *item)
+static bool deliver(void *owner, const message *item)
 {
     net_fixture *self = owner;
     self->letters[item->kind]++;
@@ -46,7 +46,7 @@ void fixture_stop(void)
         net_close(fixture.server, "the test is over");
     AWAIT(!uv_loop_alive(&fixture.loop), run_all());
     /* Criterion ignores its own assertions once the test's body has ended, but not an abort. */
-    uint32_t ended = fixture.letters[LETTER_CLOSE] + fixture.letters[LETTER_LOST];
+    uint32_t ended = fixture.letters[MESSAGE_CLOSE] + fixture.letters[MESSAGE_LOST];
     if (uv_loop_close(&fixture.loop) != 0 || ended != fixture.admitted) {
         log_error("the net left a handle open, or gave an owner no last letter or two");
         abort();
@@ -95,14 +95,14 @@ void send_connects(const char *from, size_t count)
     enet_host_destroy(crowd);
 }
 
-void server_send(uint32_t connection, letter_kind kind, size_t size)
+void server_send(uint32_t connection, message_kind kind, size_t size)
 {
     static char zeros[WIRE_MAX_FROM_SERVER + 1];
-    mailbag outbox = { 0 };
-    cr_assert(mailbag_post(&outbox, &(letter){ kind, connection, 0, zeros, size }));
+    message_batch outbox = { 0 };
+    cr_assert(message_batch_add(&outbox, &(message){ kind, connection, 0, zeros, size }));
     net_send(fixture.server, &outbox);
     net_flush(fixture.server);
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
 }
 
 void expect_goodbye(raw_client *client, const char *reason)
@@ -113,10 +113,10 @@ void expect_goodbye(raw_client *client, const char *reason)
 
 void expect_alive(raw_client *client, uint32_t connection)
 {
-    uint32_t up = fixture.letters[LETTER_RELIABLE];
+    uint32_t up = fixture.letters[MESSAGE_RELIABLE];
     uint32_t down = client->reliable_count;
     raw_send_reliable(client, NULL, 1);
-    server_send(connection, LETTER_RELIABLE, 1);
-    AWAIT(fixture.letters[LETTER_RELIABLE] > up && client->reliable_count > down, run_all());
+    server_send(connection, MESSAGE_RELIABLE, 1);
+    AWAIT(fixture.letters[MESSAGE_RELIABLE] > up && client->reliable_count > down, run_all());
     cr_assert_str_empty(client->goodbye.text);
 }

@@ -15,8 +15,8 @@ typedef struct net_fixture {
 
     net_applicant last_admitted;
     uint32_t admitted;
-    uint32_t letters[LETTER_LOST + 1]; /* delivered, by kind */
-    const char *refusal;               /* if set, nobody is admitted */
+    uint32_t letters[MESSAGE_LOST + 1]; /* delivered, by kind */
+    const char *refusal;                /* if set, nobody is admitted */
 
     raw_client clients[4];
 } net_fixture;
@@ -38,7 +38,7 @@ uint32_t join(raw_client *client);
 void send_connects(const char *from, size_t count);
 
 /* Sends `size` zeros, and flushes. */
-void server_send(uint32_t connection, letter_kind kind, size_t size);
+void server_send(uint32_t connection, message_kind kind, size_t size);
 
 /* Waits until the client is disconnected, and checks the reason that it was given. */
 void expect_goodbye(raw_client *client, const char *reason);

@@ -28,7 +28,7 @@ Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
     expect_goodbye(bob, "the server is full");
 
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[LETTER_LOST] == 1, run_all());
+    AWAIT(fixture.letters[MESSAGE_LOST] == 1, run_all());
     raw_free(bob);
     expect_alive(bob, join(bob));
 }
@@ -62,12 +62,12 @@ Test(handshake, a_client_with_one_channel_is_refused)
 Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
 {
     uint32_t connection = join(alice);
-    server_send(connection, LETTER_RELIABLE, 200000);
-    mailbag outbox = { 0 };
-    mailbag_post(&outbox, &(letter){ LETTER_CLOSE, connection, 0, &(error){ .text = "kicked" },
-                                     sizeof(error) });
+    server_send(connection, MESSAGE_RELIABLE, 200000);
+    message_batch outbox = { 0 };
+    message_batch_add(&outbox, &(message){ MESSAGE_CLOSE, connection, 0,
+                                           &(error){ .text = "kicked" }, sizeof(error) });
     net_send(fixture.server, &outbox);
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
 
     expect_goodbye(alice, "kicked");
     cr_assert_eq(alice->reliable_count, 1);
@@ -77,12 +77,12 @@ Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
 {
     uint32_t former = join(alice);
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[LETTER_LOST] == 1, run_all());
+    AWAIT(fixture.letters[MESSAGE_LOST] == 1, run_all());
     uint32_t present = join(bob);
     cr_assert_eq(CONNECTION_SLOT(present), CONNECTION_SLOT(former));
 
-    server_send(former, LETTER_UNRELIABLE, 10);
-    server_send(former, LETTER_CLOSE, sizeof(error));
+    server_send(former, MESSAGE_UNRELIABLE, 10);
+    server_send(former, MESSAGE_CLOSE, sizeof(error));
     expect_alive(bob, present);
     cr_assert_eq(bob->unsequenced_count, 0);
 }

@@ -11,7 +11,7 @@ static const ticket_secret secret = { 32, "0123456789abcdef0123456789abcdef" };
 
 static credential ticket_for(const char *player)
 {
-    ticket_order order = { player, "eu", "finals", "{\"team\":2}", time(NULL) + 600 };
+    ticket_request order = { player, "eu", "finals", "{\"team\":2}", time(NULL) + 600 };
     char text[TICKET_CAPACITY];
     credential ticket;
     error problem;
@@ -111,7 +111,7 @@ Test(tickets, serve_once_even_after_the_player_has_left)
     credential ticket = first->held;
     join(first);
     raw_quit(first);
-    AWAIT(fixture.letters[LETTER_CLOSE], run_all());
+    AWAIT(fixture.letters[MESSAGE_CLOSE], run_all());
     expect_refused(ticket, "used already");
 }
 
@@ -147,7 +147,7 @@ Test(passes, take_over_from_a_connection_that_is_still_open_even_on_a_full_serve
     cr_assert_str_eq(joined->id, "ann");
     cr_assert_str_eq(joined->data, before.data);
     cr_assert_str_eq(fixture.last_admitted.session, "finals");
-    cr_assert(fixture.letters[LETTER_LOST] == 1 && net_statistics(fixture.server).clients == 1);
+    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && net_statistics(fixture.server).clients == 1);
     cr_assert_arr_neq(second->held.key, first->held.key, sizeof first->held.key);
 }
 
@@ -171,24 +171,24 @@ Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
     join(first);
     join(second);
     enet_peer_disconnect_now(first->peer, 0);
-    AWAIT(fixture.letters[LETTER_LOST], run_all());
-    cr_assert_eq(fixture.letters[LETTER_CLOSE], 0);
+    AWAIT(fixture.letters[MESSAGE_LOST], run_all());
+    cr_assert_eq(fixture.letters[MESSAGE_CLOSE], 0);
 
     raw_send_reliable(second, NULL, 3);
     raw_quit(second);
-    AWAIT(fixture.letters[LETTER_CLOSE], run_all());
-    cr_assert(fixture.letters[LETTER_RELIABLE] == 1 && fixture.letters[LETTER_LOST] == 1);
+    AWAIT(fixture.letters[MESSAGE_CLOSE], run_all());
+    cr_assert(fixture.letters[MESSAGE_RELIABLE] == 1 && fixture.letters[MESSAGE_LOST] == 1);
 }
 
 Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
 {
-    mailbag outbox = { 0 };
+    message_batch outbox = { 0 };
     error reason = { .text = "gave up on the connection" };
-    mailbag_post(&outbox, &(letter){ LETTER_LOST, join(first), 0, &reason, sizeof reason });
+    message_batch_add(&outbox, &(message){ MESSAGE_LOST, join(first), 0, &reason, sizeof reason });
     net_send(fixture.server, &outbox);
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
     expect_goodbye(first, "gave up on the connection");
-    cr_assert(fixture.letters[LETTER_LOST] == 1 && first->may_retry);
+    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && first->may_retry);
 }
 
 Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
@@ -197,11 +197,11 @@ Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
     for (size_t size = 0; size < 40; size++)
         raw_send(first, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_UNSEQUENCED, NULL, size);
     for (int copy = 0; copy < 3; copy++) {
-        first->keys.seal.out.next_unreliable = 0;
+        first->keys.cipher.out.next_unreliable = 0;
         raw_send_unreliable(first, "same", 4);
     }
     expect_alive(first, connection);
-    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 1);
+    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], 1);
 }
 
 Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
@@ -209,6 +209,6 @@ Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
     join(first);
     raw_send(first, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 40);
     AWAIT(first->disconnected, run_all());
-    cr_assert(fixture.letters[LETTER_LOST] == 1 && fixture.letters[LETTER_RELIABLE] == 0);
+    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && fixture.letters[MESSAGE_RELIABLE] == 0);
     cr_assert_str_empty(first->goodbye.text);
 }

@@ -16,7 +16,7 @@ static void start(void)
 static void expect_dropped_alone(const char *reason)
 {
     expect_goodbye(offender, reason);
-    cr_assert_eq(fixture.letters[LETTER_LOST], 1);
+    cr_assert_eq(fixture.letters[MESSAGE_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
@@ -25,22 +25,22 @@ TestSuite(limits, .init = start, .fini = fixture_stop);
 Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
 {
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT);
-    AWAIT(fixture.letters[LETTER_RELIABLE] == 1, run_all());
+    AWAIT(fixture.letters[MESSAGE_RELIABLE] == 1, run_all());
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT + 1);
     expect_dropped_alone("8193 bytes is over the limit");
 }
 
 Test(limits, a_message_too_large_to_send_costs_the_connection_but_not_the_goodbye)
 {
-    server_send(offender_id, LETTER_RELIABLE, WIRE_MAX_FROM_SERVER + 1);
+    server_send(offender_id, MESSAGE_RELIABLE, WIRE_MAX_FROM_SERVER + 1);
     expect_dropped_alone("could not send a message of 1048577 bytes");
 }
 
 static void send_messages(uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        carrier_send(offender->peer, &offender->keys.seal,
-                     &(letter){ LETTER_UNRELIABLE, .data = "x", .size = 1 });
+        carrier_send(offender->peer, &offender->keys.cipher,
+                     &(message){ MESSAGE_UNRELIABLE, .data = "x", .size = 1 });
     enet_host_flush(offender->host);
 }
 
@@ -50,14 +50,14 @@ Test(limits, the_allowance_of_messages_is_renewed_each_second)
     REPEAT_FOR(1.3, run_all());
     send_messages(NET_MAX_MESSAGES_PER_SECOND - 2);
     expect_alive(offender, offender_id);
-    cr_assert_eq(fixture.letters[LETTER_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 2));
+    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 2));
 }
 
 Test(limits, a_flood_of_messages_costs_the_connection)
 {
     send_messages(NET_MAX_MESSAGES_PER_SECOND + 1);
     expect_dropped_alone("more than 1000 messages");
-    cr_assert_leq(fixture.letters[LETTER_UNRELIABLE], NET_MAX_MESSAGES_PER_SECOND);
+    cr_assert_leq(fixture.letters[MESSAGE_UNRELIABLE], NET_MAX_MESSAGES_PER_SECOND);
 }
 
 /* ENet ignores these by itself, so only their bytes can be counted. */
@@ -69,7 +69,7 @@ static void send_oversize_fragments(void)
 
 Test(limits, a_flood_that_never_makes_a_message_costs_the_connection)
 {
-    AWAIT(fixture.letters[LETTER_LOST], send_oversize_fragments());
+    AWAIT(fixture.letters[MESSAGE_LOST], send_oversize_fragments());
     expect_dropped_alone("more than 512 KiB");
 }
 
@@ -83,17 +83,17 @@ Test(limits, a_client_that_stops_acknowledging_is_dropped_at_the_queues_cap)
 {
     enum { SIZE = 100000, FITTING = NET_MAX_QUEUED_BYTES / SIZE };
     for (int i = 0; i < FITTING; i++)
-        server_send(offender_id, LETTER_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[LETTER_LOST], 0);
-    server_send(offender_id, LETTER_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[LETTER_LOST], 1);
+        server_send(offender_id, MESSAGE_RELIABLE, SIZE);
+    cr_assert_eq(fixture.letters[MESSAGE_LOST], 0);
+    server_send(offender_id, MESSAGE_RELIABLE, SIZE);
+    cr_assert_eq(fixture.letters[MESSAGE_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
 Test(limits, acknowledged_bytes_leave_the_queue)
 {
     for (uint32_t sent = 1; sent <= NET_MAX_QUEUED_BYTES / WIRE_MAX_FROM_SERVER + 1; sent++) {
-        server_send(offender_id, LETTER_RELIABLE, WIRE_MAX_FROM_SERVER);
+        server_send(offender_id, MESSAGE_RELIABLE, WIRE_MAX_FROM_SERVER);
         AWAIT(offender->reliable_count == sent, run_all());
     }
     expect_alive(offender, offender_id);
@@ -113,7 +113,7 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
     fixture_start((net_config){ .idle_timeout_ms = 2000 });
     bystander_id = join(bystander);
     join(offender);
-    AWAIT(fixture.letters[LETTER_LOST], (raw_poll(bystander), run_server()));
+    AWAIT(fixture.letters[MESSAGE_LOST], (raw_poll(bystander), run_server()));
     expect_goodbye(offender, "silent for too long");
     cr_assert(offender->may_retry);
     cr_assert_gt(bystander->keepalives, 1);

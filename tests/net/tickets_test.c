@@ -136,25 +136,25 @@ Test(ticket, data_may_be_as_large_as_the_limit_and_no_larger)
 
 /* clang-format on */
 
-static bool spend(spent_tickets *set, uint64_t number, double expires, int64_t now)
+static bool spend(used_tickets *set, uint64_t number, double expires, int64_t now)
 {
     uint64_t signature[4] = { 2 * number };
-    return spent_add(set, (const uint8_t *)signature, expires, now, &problem);
+    return used_tickets_add(set, (const uint8_t *)signature, expires, now, &problem);
 }
 
 Test(spent, a_full_set_refuses_rather_than_forgets_until_tickets_expire)
 {
-    spent_tickets set = { 0 };
+    used_tickets set = { 0 };
     bool all = true;
-    for (uint64_t i = 0; i < SPENT_MAX_TICKETS; i++)
+    for (uint64_t i = 0; i < USED_TICKETS_MAX; i++)
         all &= spend(&set, i, i % 2 ? 200 : 100, 1);
     cr_assert(all);
-    cr_assert_not(spend(&set, SPENT_MAX_TICKETS, 200, 99));
+    cr_assert_not(spend(&set, USED_TICKETS_MAX, 200, 99));
     assert_contains(problem.text, "takes no more");
-    cr_assert(spend(&set, SPENT_MAX_TICKETS, 200, 100));
+    cr_assert(spend(&set, USED_TICKETS_MAX, 200, 100));
     cr_assert_not(spend(&set, 1, 200, 100));
     assert_contains(problem.text, "used already");
     cr_assert_not(spend(&set, 0, 100, 100));
     assert_contains(problem.text, "expired");
-    spent_free(&set);
+    used_tickets_free(&set);
 }

@@ -120,13 +120,13 @@ static void inject_notes(uint32_t count, bool whole)
                                     0xca, 0, 0, 0, 0, 0xca, 0, 0, 0, 0, 0xca, 0,    0, 0, 0, 0xa0 };
     static const uint8_t stump[] = { 0x92, 0, 0 };
     event_queue queue = { 0 };
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     while (count--)
         cr_assert(
             event_queue_push(&queue, whole ? note : stump, whole ? sizeof note : sizeof stump));
     cr_assert(event_queue_write(&queue, &writer, SIZE_MAX));
-    rig_inject(ann->line, RIG_UP, LETTER_RELIABLE, writer.bytes.items, writer.bytes.count);
-    message_writer_free(&writer);
+    rig_inject(ann->line, RIG_UP, MESSAGE_RELIABLE, writer.bytes.items, writer.bytes.count);
+    control_writer_free(&writer);
     event_queue_free(&queue);
     yard_run(1);
 }

@@ -24,8 +24,8 @@ static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
     save_bytes bytes = { 0 };
     save saved;
     cr_assert(save_capture(old, &(save_label){ .game = "yard" }, &bytes, problem));
-    save_seal(&bytes);
-    cr_assert_eq(save_open(&saved, &bytes, problem), SAVE_SOUND);
+    save_finish(&bytes);
+    cr_assert_eq(save_open(&saved, &bytes, problem), SAVE_VALID);
     bool restored = save_restore(&saved, fresh, (save_listener){ 0 }, problem);
     save_close(&saved);
     return restored;

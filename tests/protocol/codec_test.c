@@ -119,7 +119,7 @@ Test(quat, every_width_keeps_its_precision_even_where_components_tie)
             for (int i = 0; i < 4; i++)
                 parts[i] = (float)(0.5 + random_between(&dice, -spread, spread));
             tw_quat given = { parts[0], parts[1], parts[2], parts[3] };
-            quat_mend(&given, true);
+            quat_sanitise(&given, true);
             tw_quat got = quat_unpack(quat_pack(given, width), width);
             worst = fmax(worst, fmaxf(fmaxf(fabsf(got.x - given.x), fabsf(got.y - given.y)),
                                       fmaxf(fabsf(got.z - given.z), fabsf(got.w - given.w))));
@@ -243,35 +243,36 @@ Test(packet, the_fullest_header_fits_the_room_kept_for_it)
 
 Test(packet, a_report_holds_a_whole_window_across_the_wrap)
 {
-    report sent = { .first = UINT32_MAX - 9,
-                    .count = PACKET_WINDOW,
-                    .received = { 1, (uint64_t)1 << 63 } };
+    client_packet sent = { .first = UINT32_MAX - 9,
+                           .count = PACKET_WINDOW,
+                           .received = { 1, (uint64_t)1 << 63 } };
     bit_writer writer = start_writing();
-    report_put(&writer, &sent);
+    client_packet_put(&writer, &sent);
     bit_reader reader = read_back(&writer);
-    report read = { 0 };
-    report_get(&reader, &read);
+    client_packet read = { 0 };
+    client_packet_get(&reader, &read);
     cr_assert(took_all(&reader, &writer));
     for (uint32_t i = 0; i < 2 * PACKET_WINDOW; i++)
-        cr_assert_eq(report_has(&read, sent.first + i), i == 0 || i == PACKET_WINDOW - 1);
+        cr_assert_eq(client_packet_has(&read, sent.first + i), i == 0 || i == PACKET_WINDOW - 1);
 }
 
-static bool piece_is_taken(piece_header header, size_t size)
+static bool piece_is_taken(fragment_header header, size_t size)
 {
     bit_writer writer = start_writing();
-    piece_put_header(&writer, &header);
-    bit_reader reader = { .bytes = bytes, .size = PACKET_PIECE_HEADER + size };
-    piece_get_header(&reader, &header);
+    fragment_put_header(&writer, &header);
+    bit_reader reader = { .bytes = bytes, .size = PACKET_FRAGMENT_HEADER + size };
+    fragment_get_header(&reader, &header);
     return !reader.failed;
 }
 
 Test(packet, a_piece_must_be_just_its_share_of_the_whole)
 {
-    cr_assert(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 1 }, 334));
-    cr_assert(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 2 }, 332));
+    cr_assert(piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 1 }, 334));
+    cr_assert(piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 332));
     cr_assert_not(
-        piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 2 }, 334));
-    cr_assert_not(piece_is_taken((piece_header){ .total_size = 1000, .count = 3, .index = 3 }, 0));
-    cr_assert_not(piece_is_taken((piece_header){ .total_size = 1000, .count = 0 }, 0));
-    cr_assert_not(piece_is_taken((piece_header){ .total_size = 2, .count = 3 }, 1));
+        piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 334));
+    cr_assert_not(
+        piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 3 }, 0));
+    cr_assert_not(piece_is_taken((fragment_header){ .total_size = 1000, .count = 0 }, 0));
+    cr_assert_not(piece_is_taken((fragment_header){ .total_size = 2, .count = 3 }, 1));
 }

@@ -11,16 +11,16 @@ typedef struct outcome {
     uint64_t least_delay_us, most_delay_us, total_delay_us;
 } outcome;
 
-static outcome send_many(letter_kind kind, link_conditions conditions, uint64_t seed)
+static outcome send_many(message_kind kind, link_conditions conditions, uint64_t seed)
 {
     simulated_link *link = link_create(&conditions, seed);
     for (uint32_t number = 0; number < LETTERS; number++)
-        cr_assert(link_send(link, &(letter){ kind, 7, number * INTERVAL_US, &number, 4 }));
+        cr_assert(link_send(link, &(message){ kind, 7, number * INTERVAL_US, &number, 4 }));
 
     outcome seen = { .least_delay_us = UINT64_MAX };
     uint32_t number, previous = 0;
     uint64_t previous_us = 0;
-    for (letter item; link_receive(link, UINT64_MAX, &item); seen.received++) {
+    for (message item; link_receive(link, UINT64_MAX, &item); seen.received++) {
         cr_assert(item.kind == kind && item.connection == 7 && item.size == 4);
         cr_assert_geq(item.time_us, previous_us);
         memcpy(&number, item.data, 4);
@@ -41,10 +41,10 @@ Test(link, a_letter_arrives_after_the_delay_and_no_sooner)
     simulated_link *link = link_create(&(link_conditions){ .delay_us = 500 }, 1);
     cr_assert_eq(link_next_due_us(link), UINT64_MAX);
     char text[] = "ping";
-    cr_assert(link_send(link, &(letter){ LETTER_UNRELIABLE, 1, 100, text, sizeof text }));
+    cr_assert(link_send(link, &(message){ MESSAGE_UNRELIABLE, 1, 100, text, sizeof text }));
     text[1] = 'o';
 
-    letter item;
+    message item;
     cr_assert_eq(link_next_due_us(link), 600);
     cr_assert_not(link_receive(link, 599, &item));
     cr_assert(link_receive(link, 600, &item));
@@ -57,13 +57,13 @@ Test(link, a_letter_arrives_after_the_delay_and_no_sooner)
 Test(link, new_conditions_leave_letters_in_flight_alone)
 {
     simulated_link *link = link_create(&(link_conditions){ .delay_us = 500 }, 1);
-    cr_assert(link_send(link, &(letter){ .kind = LETTER_OPEN }));
+    cr_assert(link_send(link, &(message){ .kind = MESSAGE_OPEN }));
     link_set_conditions(link, &(link_conditions){ .loss = 1 });
-    cr_assert(link_send(link, &(letter){ .kind = LETTER_UNRELIABLE }));
-    cr_assert(link_send(link, &(letter){ .kind = LETTER_CLOSE }));
+    cr_assert(link_send(link, &(message){ .kind = MESSAGE_UNRELIABLE }));
+    cr_assert(link_send(link, &(message){ .kind = MESSAGE_CLOSE }));
 
-    letter item;
-    cr_assert(link_receive(link, 500, &item) && item.kind == LETTER_OPEN);
+    message item;
+    cr_assert(link_receive(link, 500, &item) && item.kind == MESSAGE_OPEN);
     cr_assert_gt(link_next_due_us(link), 500);
     cr_assert_lt(link_next_due_us(link), UINT64_MAX);
     link_destroy(link);
@@ -71,16 +71,16 @@ Test(link, new_conditions_leave_letters_in_flight_alone)
 
 Test(link, unreliable_letters_are_lost_and_duplicated_at_the_given_rates)
 {
-    outcome lossy = send_many(LETTER_UNRELIABLE, (link_conditions){ .loss = 0.2 }, 1);
+    outcome lossy = send_many(MESSAGE_UNRELIABLE, (link_conditions){ .loss = 0.2 }, 1);
     cr_assert(lossy.received > 7850 && lossy.received < 8150);
-    outcome echoing = send_many(LETTER_UNRELIABLE, (link_conditions){ .duplication = 0.1 }, 1);
+    outcome echoing = send_many(MESSAGE_UNRELIABLE, (link_conditions){ .duplication = 0.1 }, 1);
     cr_assert(echoing.received > 10880 && echoing.received < 11120);
     cr_assert_eq(lossy.overtaken + echoing.overtaken, 0);
 }
 
 Test(link, jitter_reorders_unreliable_letters_within_its_bounds)
 {
-    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 20000, 5000, 0, 0, false }, 1);
+    outcome seen = send_many(MESSAGE_UNRELIABLE, (link_conditions){ 20000, 5000, 0, 0, false }, 1);
     cr_assert_eq(seen.received, LETTERS);
     cr_assert_gt(seen.overtaken, 0);
     cr_assert(seen.least_delay_us >= 15000 && seen.least_delay_us < 15100);
@@ -89,14 +89,15 @@ Test(link, jitter_reorders_unreliable_letters_within_its_bounds)
 
 Test(link, jitter_beyond_the_delay_never_delivers_before_sending)
 {
-    outcome seen = send_many(LETTER_UNRELIABLE, (link_conditions){ 100, 5000, 0, 0, false }, 1);
+    outcome seen = send_many(MESSAGE_UNRELIABLE, (link_conditions){ 100, 5000, 0, 0, false }, 1);
     cr_assert_eq(seen.least_delay_us, 0);
     cr_assert_leq(seen.most_delay_us, 5100);
 }
 
 Test(link, reliable_letters_arrive_once_and_in_order_but_late)
 {
-    outcome seen = send_many(LETTER_RELIABLE, (link_conditions){ 20000, 5000, 0.3, 0.5, false }, 1);
+    outcome seen =
+        send_many(MESSAGE_RELIABLE, (link_conditions){ 20000, 5000, 0.3, 0.5, false }, 1);
     cr_assert_eq(seen.received, LETTERS);
     cr_assert_eq(seen.overtaken, 0);
     cr_assert_gt(seen.most_delay_us, 3 * 20000);
@@ -105,7 +106,7 @@ Test(link, reliable_letters_arrive_once_and_in_order_but_late)
 Test(link, the_seed_decides_everything)
 {
     link_conditions bad = { 20000, 5000, 0.3, 0.1, false };
-    uint64_t total_us = send_many(LETTER_UNRELIABLE, bad, 1).total_delay_us;
-    cr_assert_eq(send_many(LETTER_UNRELIABLE, bad, 1).total_delay_us, total_us);
-    cr_assert_neq(send_many(LETTER_UNRELIABLE, bad, 2).total_delay_us, total_us);
+    uint64_t total_us = send_many(MESSAGE_UNRELIABLE, bad, 1).total_delay_us;
+    cr_assert_eq(send_many(MESSAGE_UNRELIABLE, bad, 1).total_delay_us, total_us);
+    cr_assert_neq(send_many(MESSAGE_UNRELIABLE, bad, 2).total_delay_us, total_us);
 }

@@ -10,7 +10,7 @@ static error problem;
 static tw_world *restored_from(save_bytes bytes)
 {
     tw_world *world = sample_empty();
-    cr_assert_eq(save_open(&opened, &bytes, &problem), SAVE_SOUND, "%s", problem.text);
+    cr_assert_eq(save_open(&opened, &bytes, &problem), SAVE_VALID, "%s", problem.text);
     cr_assert(save_restore(&opened, world, listener, &problem), "%s", problem.text);
     cr_assert(strcmp(opened.label.game, "sample") == 0 && opened.label.kept);
     cr_assert_str_eq(opened.label.settings[0], "map=dunes");
@@ -107,7 +107,7 @@ Test(format, every_cut_and_every_changed_byte_is_noticed)
         save_bytes cut = first_of(&bytes, at), changed = first_of(&bytes, bytes.count);
         changed.items[at] ^= (uint8_t)(1 << at % 8);
         cr_assert_eq(save_open(&opened, &cut, &problem), SAVE_DAMAGED, "cut at %u", at);
-        cr_assert_neq(save_open(&opened, &changed, &problem), SAVE_SOUND, "changed at %u", at);
+        cr_assert_neq(save_open(&opened, &changed, &problem), SAVE_VALID, "changed at %u", at);
     }
     array_free(&bytes);
 }
@@ -120,8 +120,8 @@ Test(format, nonsense_under_a_right_checksum_is_refused_or_loads_safely)
     for (int round = 0; round < 3000; round++) {
         save_bytes changed = first_of(&bytes, bytes.count);
         changed.items[random_below(&random, bytes.count)] = (uint8_t)random_next(&random);
-        save_seal(&changed);
-        if (save_open(&opened, &changed, &problem) != SAVE_SOUND) {
+        save_finish(&changed);
+        if (save_open(&opened, &changed, &problem) != SAVE_VALID) {
             refused++;
             continue;
         }

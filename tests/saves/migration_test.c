@@ -17,7 +17,7 @@ static bool move_into(const tw_component *component, const tw_relation *relation
     world = tw_world_create(&options, problem.text, sizeof problem.text);
     cr_assert_not_null(world, "%s", problem.text);
     save opened;
-    cr_assert_eq(save_open(&opened, &bytes, &problem), SAVE_SOUND);
+    cr_assert_eq(save_open(&opened, &bytes, &problem), SAVE_VALID);
     bool restored = save_restore(&opened, world, listener, &problem);
     save_close(&opened);
     ann = tw_entity_find(world, "ann");

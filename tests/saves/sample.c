@@ -59,7 +59,7 @@ save_bytes sample_capture(tw_world *world)
     save_bytes bytes = { 0 };
     error problem;
     cr_assert(save_capture(world, &(save_label){ "sample", settings, true }, &bytes, &problem));
-    save_seal(&bytes);
+    save_finish(&bytes);
     return bytes;
 }
 

@@ -1,4 +1,4 @@
-#include "server/saves/store.h"
+#include "server/saves/directory.h"
 #include "tests/saves/sample.h"
 #include "tests/support/await.h"
 #include "tests/support/scratch.h"
@@ -7,19 +7,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static save_store *saves;
+static save_directory *saves;
 static error problem;
 
 static void begin(void)
 {
     scratch_enter();
-    saves = store_open("state", &problem);
+    saves = save_directory_open("state", &problem);
     cr_assert_not_null(saves, "%s", problem.text);
 }
 
 static void finish(void)
 {
-    store_close(saves);
+    save_directory_close(saves);
     scratch_remove();
 }
 
@@ -37,7 +37,7 @@ static save_bytes bytes_at(int tick)
 
 static bool put(const char *name, save_bytes bytes, bool dormant)
 {
-    bool written = store_write(saves, name, &bytes, dormant, &problem);
+    bool written = save_directory_write(saves, name, &bytes, dormant, &problem);
     array_free(&bytes);
     return written;
 }
@@ -46,9 +46,9 @@ static bool put(const char *name, save_bytes bytes, bool dormant)
 static uint64_t loaded_tick(const char *name)
 {
     save found;
-    store_result result = store_load(saves, name, &found, listener, &problem);
-    cr_assert_neq(result, STORE_FAILED, "%s", problem.text);
-    if (result == STORE_NOTHING)
+    save_directory_result result = save_directory_load(saves, name, &found, listener, &problem);
+    cr_assert_neq(result, SAVE_DIRECTORY_FAILED, "%s", problem.text);
+    if (result == SAVE_DIRECTORY_NOTHING)
         return 0;
     uint64_t tick = found.tick;
     save_close(&found);
@@ -58,7 +58,7 @@ static uint64_t loaded_tick(const char *name)
 static const char *listed(void)
 {
     heard[0] = '\0';
-    cr_assert(store_list(saves, listener.hear, NULL, &problem));
+    cr_assert(save_directory_list(saves, listener.hear, NULL, &problem));
     return heard;
 }
 
@@ -74,9 +74,9 @@ Test(store, a_damaged_save_is_set_aside_for_good_and_the_previous_one_is_used)
 
     file_write("state/red.previous", "");
     cr_assert_eq(loaded_tick("red"), 0);
-    cr_assert(put("red", bytes_at(4), false) && store_erase(saves, "red", &problem));
+    cr_assert(put("red", bytes_at(4), false) && save_directory_erase(saves, "red", &problem));
     cr_assert(file_exists("state/red.damaged-1") && file_exists("state/red.damaged-2"));
-    cr_assert(!*listed() && store_count(saves) == 0);
+    cr_assert(!*listed() && save_directory_count(saves) == 0);
 }
 
 Test(store, a_newer_save_is_set_aside)
@@ -102,7 +102,8 @@ Test(store, a_file_that_cannot_be_read_is_a_failure_and_stays)
 {
     save found;
     cr_assert_eq(mkdir("state/red.save", 0700), 0);
-    cr_assert_eq(store_load(saves, "red", &found, listener, &problem), STORE_FAILED);
+    cr_assert_eq(save_directory_load(saves, "red", &found, listener, &problem),
+                 SAVE_DIRECTORY_FAILED);
     assert_contains(problem.text, "cannot read red.save");
     cr_assert(file_exists("state/red.save"));
 }
@@ -111,7 +112,7 @@ Test(store, a_dormant_session_is_listed_only_once_it_is_loaded)
 {
     cr_assert(put("red", bytes_at(1), true) && put("red.save", bytes_at(2), false));
     cr_assert_str_eq(listed(), "red.save\n");
-    cr_assert(store_count(saves) == 2 && loaded_tick("red") == 1);
+    cr_assert(save_directory_count(saves) == 2 && loaded_tick("red") == 1);
     assert_contains(listed(), "red\n");
 }
 
@@ -126,9 +127,9 @@ Test(store, no_name_leads_out_of_the_directory)
 Test(store, a_directory_has_one_user_at_a_time)
 {
     cr_assert(put("red", bytes_at(1), false));
-    cr_assert_null(store_open("state", &problem));
+    cr_assert_null(save_directory_open("state", &problem));
     assert_contains(problem.text, "another daemon is using the state directory state");
-    store_close(saves);
-    saves = store_open("state", &problem);
-    cr_assert(saves && store_count(saves) == 1);
+    save_directory_close(saves);
+    saves = save_directory_open("state", &problem);
+    cr_assert(saves && save_directory_count(saves) == 1);
 }

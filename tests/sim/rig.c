@@ -14,7 +14,7 @@ enum { SECOND_US = 1000000, WELCOME_LIMIT_US = 60 * SECOND_US };
 typedef struct lane {
     simulated_link *link;
     bool out;
-    mailbag held; /* until the outage ends */
+    message_batch held; /* until the outage ends */
 } lane;
 
 struct rig_client {
@@ -33,7 +33,7 @@ struct rig {
     session *server;
     ARRAY(rig_client *) clients;
     ARRAY(rig_client *) connections; /* a connection is its place, plus one */
-    mailbag inbox, outbox;
+    message_batch inbox, outbox;
     ARRAY(char) log;
     uint64_t random;
     uint64_t now_us;
@@ -133,30 +133,30 @@ void rig_destroy(rig *self)
         client_free(each->core);
         for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
             link_destroy(each->lanes[direction].link);
-            mailbag_free(&each->lanes[direction].held);
+            message_batch_free(&each->lanes[direction].held);
         }
         free(each);
     }
     array_free(&self->clients);
     array_free(&self->connections);
-    mailbag_free(&self->inbox);
-    mailbag_free(&self->outbox);
+    message_batch_free(&self->inbox);
+    message_batch_free(&self->outbox);
     array_free(&self->log);
     free(self);
 }
 
-void rig_inject(rig_client *self, rig_direction direction, letter_kind kind, const void *data,
+void rig_inject(rig_client *self, rig_direction direction, message_kind kind, const void *data,
                 size_t size)
 {
     lane *way = &self->lanes[direction];
-    letter item = { kind, self->connection, self->owner->now_us, data, size };
+    message item = { kind, self->connection, self->owner->now_us, data, size };
     if (!way->out)
         require_memory(link_send(way->link, &item));
-    else if (kind != LETTER_UNRELIABLE)
-        require_memory(mailbag_post(&way->held, &item));
+    else if (kind != MESSAGE_UNRELIABLE)
+        require_memory(message_batch_add(&way->held, &item));
 }
 
-static void transmit(rig_client *self, rig_direction direction, letter item)
+static void transmit(rig_client *self, rig_direction direction, message item)
 {
     item.time_us = self->owner->now_us;
     if (!self->options.tap || self->options.tap(self->options.context, direction, &item))
@@ -170,20 +170,20 @@ static bool is_open(const rig_client *self, uint32_t connection)
 
 static void run_tick(rig *self)
 {
-    letter item;
+    message item;
     for (uint32_t i = 0; i < self->clients.count; i++) {
         rig_client *from = self->clients.items[i];
         while (link_receive(from->lanes[RIG_UP].link, self->now_us, &item))
             if (is_open(from, item.connection))
-                require_memory(mailbag_post(&self->inbox, &item));
+                require_memory(message_batch_add(&self->inbox, &item));
     }
 
     error problem;
-    mailbag_clear(&self->outbox);
+    message_batch_clear(&self->outbox);
     require(session_tick(self->server, self->now_us, &self->inbox, &self->outbox, &problem),
             problem.text);
-    mailbag_clear(&self->inbox);
-    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+    message_batch_clear(&self->inbox);
+    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
         rig_client *to = self->connections.items[item.connection - 1];
         if (is_open(to, item.connection))
             transmit(to, RIG_DOWN, item);
@@ -203,22 +203,22 @@ static void run_frame(rig_client *self, uint64_t now_us)
     rig *owner = self->owner;
     owner->now_us = now_us;
 
-    letter item;
+    message item;
     client_begin_poll(self->core);
     while (link_receive(self->lanes[RIG_DOWN].link, now_us, &item)) {
         if (!is_open(self, item.connection))
             continue;
         item.time_us = client_time_us(self, item.time_us);
-        if (item.kind == LETTER_CLOSE)
-            client_close(self->core, letter_reason(&item, &(error){ 0 }));
-        else if (item.kind == LETTER_LOST)
-            client_lose(self->core);
+        if (item.kind == MESSAGE_CLOSE)
+            client_close(self->core, message_reason(&item, &(error){ 0 }));
+        else if (item.kind == MESSAGE_LOST)
+            client_set_resuming(self->core);
         else
             client_receive(self->core, &item);
     }
-    mailbag_clear(&owner->outbox);
+    message_batch_clear(&owner->outbox);
     client_send(self->core, client_time_us(self, now_us), &owner->outbox);
-    for (size_t cursor = 0; mailbag_next(&owner->outbox, &cursor, &item);)
+    for (size_t cursor = 0; message_batch_next(&owner->outbox, &cursor, &item);)
         transmit(self, RIG_UP, item);
 
     if (self->options.frame)
@@ -294,7 +294,7 @@ static void open_connection(rig_client *self)
     require_memory(array_push(&self->owner->connections, self));
     self->connection = self->owner->connections.count;
     self->cut_off = false;
-    rig_inject(self, RIG_UP, LETTER_OPEN, &self->request, sizeof self->request);
+    rig_inject(self, RIG_UP, MESSAGE_OPEN, &self->request, sizeof self->request);
 }
 
 static join_request request_for(rig *self, const rig_client_options *options)
@@ -347,20 +347,20 @@ void rig_leave(rig_client *self)
         return;
     self->gone = true;
     client_close(self->core, &(error){ .text = "the client left" });
-    transmit(self, RIG_UP, (letter){ .kind = LETTER_CLOSE });
+    transmit(self, RIG_UP, (message){ .kind = MESSAGE_CLOSE });
 }
 
 void rig_lose(rig_client *self)
 {
-    letter lost = { LETTER_LOST, self->connection, self->owner->now_us, NULL, 0 };
-    require_memory(mailbag_post(&self->owner->inbox, &lost));
+    message lost = { MESSAGE_LOST, self->connection, self->owner->now_us, NULL, 0 };
+    require_memory(message_batch_add(&self->owner->inbox, &lost));
     self->cut_off = true;
-    client_lose(self->core);
+    client_set_resuming(self->core);
 }
 
 void rig_resume(rig_client *self)
 {
-    client_lose(self->core);
+    client_set_resuming(self->core);
     self->request.resuming = true;
     open_connection(self);
 }
@@ -391,10 +391,10 @@ void rig_set_outage(rig_client *self, rig_direction direction, bool out)
     way->out = out;
     if (out)
         return;
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&way->held, &cursor, &item);)
+    message item;
+    for (size_t cursor = 0; message_batch_next(&way->held, &cursor, &item);)
         rig_inject(self, direction, item.kind, item.data, item.size);
-    mailbag_clear(&way->held);
+    message_batch_clear(&way->held);
 }
 
 void rig_set_stalled(rig_client *self, bool stalled)

@@ -71,7 +71,7 @@ typedef struct rig_client_options {
     /* After each poll, as a game's frame. Optional. */
     void (*frame)(void *context, tw_client *client);
     /* Sees each plain letter as it is sent, and loses it by returning false. Optional. */
-    bool (*tap)(void *context, rig_direction direction, const letter *item);
+    bool (*tap)(void *context, rig_direction direction, const message *item);
     void *context;
 } rig_client_options;
 
@@ -108,7 +108,7 @@ void rig_set_outage(rig_client *self, rig_direction direction, bool out);
 void rig_set_stalled(rig_client *self, bool stalled);
 
 /* Sends a letter of the caller's making, now, past the tap. */
-void rig_inject(rig_client *self, rig_direction direction, letter_kind kind, const void *data,
+void rig_inject(rig_client *self, rig_direction direction, message_kind kind, const void *data,
                 size_t size);
 
 #endif

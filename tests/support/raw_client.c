@@ -25,43 +25,43 @@ void raw_connect(raw_client *self, uint16_t port)
     cr_assert_not_null(self->peer);
 }
 
-static void send_and_free(raw_client *self, message_writer *writer)
+static void send_and_free(raw_client *self, control_writer *writer)
 {
     raw_send_reliable(self, writer->bytes.items, writer->bytes.count);
-    message_writer_free(writer);
+    control_writer_free(writer);
 }
 
-static void answer_welcome(raw_client *self, const message *parsed)
+static void answer_welcome(raw_client *self, const control_message *parsed)
 {
     uint64_t tick;
-    cr_assert(message_get_number(&parsed->root, "tick", UINT64_MAX, &tick));
-    message_writer writer = { 0 };
-    message_begin(&writer, "ready", 1);
-    message_put_number_entry(&writer, "tick", tick);
+    cr_assert(control_get_number(&parsed->root, "tick", UINT64_MAX, &tick));
+    control_writer writer = { 0 };
+    control_begin(&writer, "ready", 1);
+    control_put_number_entry(&writer, "tick", tick);
     send_and_free(self, &writer);
 }
 
-static void note_message(raw_client *self, const message *parsed, const letter *item)
+static void note_message(raw_client *self, const control_message *parsed, const message *item)
 {
-    if (message_is(parsed, "goodbye") || message_is(parsed, "retry")) {
+    if (control_is(parsed, "goodbye") || control_is(parsed, "retry")) {
         goodbye_read(parsed, &self->goodbye);
-        self->may_retry = message_is(parsed, "retry");
-    } else if (message_is(parsed, "answer")) {
+        self->may_retry = control_is(parsed, "retry");
+    } else if (control_is(parsed, "answer")) {
         error problem;
         self->sealed =
-            exchange_read_answer(&self->offered, &self->held, item, &self->keys, &problem);
+            key_exchange_read_answer(&self->offered, &self->held, item, &self->keys, &problem);
         cr_assert(self->sealed, "%s", problem.text);
         if (!self->mute)
             raw_send_hello(self);
-    } else if (message_is(parsed, "pass")) {
+    } else if (control_is(parsed, "pass")) {
         credential *pass = &self->held;
-        pass->kind = CREDENTIAL_PASS;
-        pass->size = handshake_get_bytes(parsed, "pass", pass->shown, sizeof pass->shown);
+        pass->kind = CREDENTIAL_RESUME_TOKEN;
+        pass->size = control_get_bytes(parsed, "pass", pass->shown, sizeof pass->shown);
         memcpy(pass->key, self->keys.resume, sizeof pass->key);
         self->passed = true;
     } else {
         self->reliable_count++;
-        if (message_is(parsed, "welcome"))
+        if (control_is(parsed, "welcome"))
             answer_welcome(self, parsed);
     }
 }
@@ -69,17 +69,17 @@ static void note_message(raw_client *self, const message *parsed, const letter *
 static void note_packet(raw_client *self, const ENetEvent *event)
 {
     static uint8_t plain[WIRE_MAX_FROM_SERVER];
-    letter item;
+    message item;
     cr_assert(carrier_read(event, &item), "a packet came on the wrong channel");
-    bool opened = self->sealed && seal_open(&self->keys.seal, &item, plain);
+    bool opened = self->sealed && cipher_decrypt(&self->keys.cipher, &item, plain);
     cr_assert(opened || !self->passed, "a packet came unsealed");
 
-    message parsed;
-    if (item.kind == LETTER_UNRELIABLE) {
+    control_message parsed;
+    if (item.kind == MESSAGE_UNRELIABLE) {
         ++*(item.size ? &self->unsequenced_count : &self->keepalives);
-    } else if (message_parse(&parsed, item.data, item.size, &(error){ 0 })) {
+    } else if (control_parse(&parsed, item.data, item.size, &(error){ 0 })) {
         note_message(self, &parsed, &item);
-        message_free(&parsed);
+        control_free(&parsed);
     } else {
         self->reliable_count++;
     }
@@ -114,21 +114,21 @@ void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *dat
     enet_host_flush(self->host);
 }
 
-static void send_letter(raw_client *self, letter_kind kind, const void *data, size_t size)
+static void send_letter(raw_client *self, message_kind kind, const void *data, size_t size)
 {
-    letter item = { .kind = kind, .data = data ? data : zeros, .size = size };
-    carrier_send(self->peer, self->sealed ? &self->keys.seal : NULL, &item);
+    message item = { .kind = kind, .data = data ? data : zeros, .size = size };
+    carrier_send(self->peer, self->sealed ? &self->keys.cipher : NULL, &item);
     enet_host_flush(self->host);
 }
 
 void raw_send_reliable(raw_client *self, const void *data, size_t size)
 {
-    send_letter(self, LETTER_RELIABLE, data, size);
+    send_letter(self, MESSAGE_RELIABLE, data, size);
 }
 
 void raw_send_unreliable(raw_client *self, const void *data, size_t size)
 {
-    send_letter(self, LETTER_UNRELIABLE, data, size);
+    send_letter(self, MESSAGE_UNRELIABLE, data, size);
 }
 
 void raw_begin_handshake(raw_client *self, const char *session)
@@ -137,23 +137,23 @@ void raw_begin_handshake(raw_client *self, const char *session)
     snprintf(self->greeting.name, sizeof self->greeting.name, "raw");
     snprintf(self->greeting.session, sizeof self->greeting.session, "%s", session);
     randombytes_buf(self->offered.secret, sizeof self->offered.secret);
-    message_writer writer = { 0 };
-    exchange_write_offer(&self->offered, &self->held, &writer);
+    control_writer writer = { 0 };
+    key_exchange_write_offer(&self->offered, &self->held, &writer);
     send_and_free(self, &writer);
 }
 
 void raw_send_hello(raw_client *self)
 {
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     hello_write(&writer, &self->greeting);
     send_and_free(self, &writer);
 }
 
 void raw_send_version(raw_client *self, uint32_t version)
 {
-    message_writer writer = { 0 };
-    message_begin(&writer, "offer", 1);
-    message_put_number_entry(&writer, "version", version);
+    control_writer writer = { 0 };
+    control_begin(&writer, "offer", 1);
+    control_put_number_entry(&writer, "version", version);
     send_and_free(self, &writer);
 }
 

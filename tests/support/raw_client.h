@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_RAW_CLIENT_H
 #define TESTS_SUPPORT_RAW_CLIENT_H
 
-#include "protocol/secure/exchange.h"
+#include "protocol/secure/key_exchange.h"
 #include "protocol/wire/handshake.h"
 
 #include <enet/enet.h>
@@ -26,8 +26,8 @@ typedef struct raw_client {
 
     ENetHost *host;
     ENetPeer *peer;
-    exchange offered;
-    exchange_keys keys;
+    key_exchange offered;
+    connection_keys keys;
 } raw_client;
 
 /* To a port on loopback. Nothing is sent until the first raw_poll. */

@@ -66,7 +66,7 @@ static void connect_with(tw_client_options options)
 
 static void say_goodbye(const char *reason)
 {
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     error given;
     error_set(&given, "%s", reason);
     goodbye_write(&writer, &given);
@@ -74,7 +74,7 @@ static void say_goodbye(const char *reason)
         visitor, WIRE_CHANNEL_RELIABLE,
         enet_packet_create(writer.bytes.items, writer.bytes.count, ENET_PACKET_FLAG_RELIABLE));
     enet_peer_disconnect_later(visitor, 0);
-    message_writer_free(&writer);
+    control_writer_free(&writer);
 }
 
 static void expect_refused(const tw_client_options *options, size_t size, const char *cause)
@@ -226,9 +226,9 @@ Test(transport, a_stranger_cannot_connect_to_the_client)
     raw_free(&stranger);
 }
 
-static void send_written(message_writer *writer, seal *keys)
+static void send_written(control_writer *writer, cipher *keys)
 {
-    letter item = handshake_letter(writer);
+    message item = control_as_message(writer);
     cr_assert(carrier_send(visitor, keys, &item));
 }
 
@@ -238,17 +238,17 @@ Test(transport, a_client_with_a_ticket_believes_no_server_that_lacks_its_signatu
         (tw_client_options){ .ticket = "e30.e30.c2lnbmF0dXJlIHNpZ25hdHVyZSBzaWduYXR1cmUgMzI" });
     AWAIT(packets_heard, run_both());
 
-    exchange theirs = { .secret = "anything" };
+    key_exchange theirs = { .secret = "anything" };
     credential shown;
-    exchange_keys keys;
-    message_writer writer = { 0 };
-    letter offer = { .data = last_packet, .size = last_size };
-    cr_assert(exchange_read_offer(&theirs, &offer, &shown, &(error){ 0 }) &&
-              exchange_write_answer(&theirs, &shown, &writer, &keys, &(error){ 0 }));
+    connection_keys keys;
+    control_writer writer = { 0 };
+    message offer = { .data = last_packet, .size = last_size };
+    cr_assert(key_exchange_read_offer(&theirs, &offer, &shown, &(error){ 0 }) &&
+              key_exchange_write_answer(&theirs, &shown, &writer, &keys, &(error){ 0 }));
     send_written(&writer, NULL);
     goodbye_write(&writer, &(error){ .text = "sealed as an open server would" });
-    send_written(&writer, &keys.seal);
-    message_writer_free(&writer);
+    send_written(&writer, &keys.cipher);
+    control_writer_free(&writer);
 
     AWAIT(state == TW_CLOSED, run_both());
     assert_contains(tw_client_error(client), "does not hold the keys");

@@ -16,8 +16,8 @@ declare -rA BENEATH=(
     [server/session]='server/replication'
     [server/loader]='server/session'
     [server/net]='server/session'
-    [server/rooms]='server/loader server/net server/saves server/workers'
-    [server/admin]='server/rooms'
+    [server/hosting]='server/loader server/net server/saves server/workers'
+    [server/admin]='server/hosting'
     [server/daemon]='server/admin'
 )
 

@@ -1,11 +1,11 @@
 /* The test vectors of docs/protocol.md, read from that page, against the C code. */
 #include "protocol/codec/event.h"
 #include "protocol/codec/event_queue.h"
-#include "protocol/codec/inputs.h"
+#include "protocol/codec/input_history.h"
 #include "protocol/codec/packet.h"
 #include "protocol/codec/record.h"
 #include "protocol/codec/welcome.h"
-#include "protocol/secure/exchange.h"
+#include "protocol/secure/key_exchange.h"
 #include "protocol/wire/handshake.h"
 
 #include <criterion/criterion.h>
@@ -23,7 +23,7 @@ typedef struct vector {
 } vector;
 
 static char page[1 << 16];
-static uint8_t written[INPUTS_ROOM];
+static uint8_t written[INPUTS_BUFFER_BYTES];
 static catalog dots;
 static msgpack_zone descriptions;
 static error problem;
@@ -60,14 +60,14 @@ static void read_page(void)
     fclose(file);
 
     vector bytes = find("welcome");
-    message parsed;
+    control_message parsed;
     welcome greeting;
     welcome_game game;
     cr_assert(sodium_init() >= 0 && msgpack_zone_init(&descriptions, 1024));
-    cr_assert(message_parse(&parsed, bytes.bytes, bytes.size, &problem));
+    cr_assert(control_parse(&parsed, bytes.bytes, bytes.size, &problem));
     cr_assert(welcome_read(&parsed, &greeting, &problem) && greeting.tick == 100);
     cr_assert(welcome_read_schema(&parsed, &game, &dots, &descriptions, &problem));
-    message_free(&parsed);
+    control_free(&parsed);
 }
 
 static void forget_schema(void)
@@ -173,21 +173,21 @@ Test(vectors, snapshots)
 
 Test(vectors, a_report)
 {
-    inputs recent;
-    cr_assert(inputs_init(&recent, &dots.input_layout, 30));
-    inputs_keep(&recent, 107, 60, &(uint64_t){ (uint64_t)-1 });
-    inputs_keep(&recent, 108, 64, &(uint64_t){ 1 });
+    input_history recent;
+    cr_assert(input_history_init(&recent, &dots.input_layout, 30));
+    input_history_add(&recent, 107, 60, &(uint64_t){ (uint64_t)-1 });
+    input_history_add(&recent, 108, 64, &(uint64_t){ 1 });
     bit_writer writer = { .bytes = written };
-    report_put(&writer, &(report){ .tick = 104,
-                                   .count = 3,
-                                   .received = { 5 },
-                                   .pings = true,
-                                   .ping_ms = 1000,
-                                   .round_trip_ms = 50,
-                                   .has_input = true });
-    inputs_put(&writer, &recent, &dots.input_layout, 108, 106);
+    client_packet_put(&writer, &(client_packet){ .tick = 104,
+                                                 .count = 3,
+                                                 .received = { 5 },
+                                                 .pings = true,
+                                                 .ping_ms = 1000,
+                                                 .round_trip_ms = 50,
+                                                 .has_input = true });
+    input_history_put(&writer, &recent, &dots.input_layout, 108, 106);
     expect("report", written, bits_to_bytes(writer.count));
-    inputs_free(&recent);
+    input_history_free(&recent);
 }
 
 Test(vectors, an_event)
@@ -195,45 +195,46 @@ Test(vectors, an_event)
     const event_kinds *kinds = &dots.events[FROM_CLIENT];
     uint64_t block[8];
     cr_assert(layout_capture(&kinds->items[0].shape, (char[16]){ "hi" }, block));
-    message_writer writer = { 0 };
+    control_writer writer = { 0 };
     event_queue queue = { 0 };
     event_put(&writer, kinds, &(event){ .tick = 104, .block = block });
     cr_assert(event_queue_push(&queue, writer.bytes.items, writer.bytes.count));
     cr_assert(event_queue_write(&queue, &writer, 1000));
     expect("event", writer.bytes.items, writer.bytes.count);
     event_queue_free(&queue);
-    message_writer_free(&writer);
+    control_writer_free(&writer);
 }
 
-static void expect_sealed(const char *name, seal *client, letter_kind kind, vector plain)
+static void expect_sealed(const char *name, cipher *client, message_kind kind, vector plain)
 {
-    seal_close(client, &(letter){ .kind = kind, .data = plain.bytes, .size = plain.size }, written);
-    expect(name, written, plain.size + seal_overhead(kind));
+    cipher_encrypt(client, &(message){ .kind = kind, .data = plain.bytes, .size = plain.size },
+                   written);
+    expect(name, written, plain.size + cipher_overhead(kind));
 }
 
 Test(vectors, keys_and_sealed_packets)
 {
     static credential none, shown;
-    exchange client, server;
-    exchange_keys keys;
-    message_writer writer = { 0 };
+    key_exchange client, server;
+    connection_keys keys;
+    control_writer writer = { 0 };
     memset(client.secret, 1, sizeof client.secret);
     memset(server.secret, 2, sizeof server.secret);
 
-    exchange_write_offer(&client, &none, &writer);
-    letter offer = handshake_letter(&writer);
+    key_exchange_write_offer(&client, &none, &writer);
+    message offer = control_as_message(&writer);
     expect("offer", offer.data, offer.size);
-    cr_assert(exchange_read_offer(&server, &offer, &shown, &problem));
-    cr_assert(exchange_write_answer(&server, &shown, &writer, &keys, &problem));
-    letter answer = handshake_letter(&writer);
+    cr_assert(key_exchange_read_offer(&server, &offer, &shown, &problem));
+    cr_assert(key_exchange_write_answer(&server, &shown, &writer, &keys, &problem));
+    message answer = control_as_message(&writer);
     expect("answer", answer.data, answer.size);
-    cr_assert(exchange_read_answer(&client, &none, &answer, &keys, &problem));
-    message_writer_free(&writer);
+    cr_assert(key_exchange_read_answer(&client, &none, &answer, &keys, &problem));
+    control_writer_free(&writer);
 
-    expect("client_key", keys.seal.out.key, SEAL_KEY_BYTES);
-    expect("server_key", keys.seal.in.key, SEAL_KEY_BYTES);
+    expect("client_key", keys.cipher.out.key, CIPHER_KEY_BYTES);
+    expect("server_key", keys.cipher.in.key, CIPHER_KEY_BYTES);
     expect("resume_key", keys.resume, sizeof keys.resume);
-    keys.seal.out.next_unreliable = 258;
-    expect_sealed("sealed_event", &keys.seal, LETTER_RELIABLE, find("event"));
-    expect_sealed("sealed_report", &keys.seal, LETTER_UNRELIABLE, find("report"));
+    keys.cipher.out.next_unreliable = 258;
+    expect_sealed("sealed_event", &keys.cipher, MESSAGE_RELIABLE, find("event"));
+    expect_sealed("sealed_report", &keys.cipher, MESSAGE_UNRELIABLE, find("report"));
 }

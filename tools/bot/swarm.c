@@ -154,10 +154,10 @@ static bool issue_ticket(swarm *self, const tw_client_options *options,
 {
     char player[TW_MAX_PLAYER_ID + 1];
     snprintf(player, sizeof player, "%s-%016" PRIx64, options->name, self->run);
-    ticket_order order = { .player = player,
-                           .audience = self->plan->audience,
-                           .session = options->session,
-                           .expires = time(NULL) + TICKET_LIFE_SECONDS };
+    ticket_request order = { .player = player,
+                             .audience = self->plan->audience,
+                             .session = options->session,
+                             .expires = time(NULL) + TICKET_LIFE_SECONDS };
     self->broken =
         self->broken || !ticket_issue(&order, &self->plan->secret, ticket, self->problem);
     return !self->broken;

@@ -11,7 +11,7 @@ enum { YEAR_S = 366 * 24 * 60 * 60 };
 
 bool ticket_command(int argc, char **argv, bool json, error *problem)
 {
-    ticket_order order = { .audience = variable_or("TICKWIRE_NAME", "tickwire") };
+    ticket_request order = { .audience = variable_or("TICKWIRE_NAME", "tickwire") };
     const char *secret_file = variable_or("TICKWIRE_TICKET_SECRET_FILE", NULL);
     uint32_t lifetime_s = 0;
     const option_spec options[] = {

@@ -104,7 +104,7 @@ Test(budget, a_join_to_100000_entities_streams_nearest_first_and_holds_nobody_el
 
 enum { NARROW_LINK = 30000 }; /* bytes a second */
 
-static bool pass_narrow_link(visitor *self, const letter *item)
+static bool pass_narrow_link(visitor *self, const message *item)
 {
     static double room;
     static uint64_t last_tick;
@@ -232,7 +232,7 @@ Test(budget, both_ends_count_the_same_bytes_by_component_and_by_client)
 static uint64_t digest;
 
 /* A sum, since clients may be served in any order. */
-static bool add_to_digest(visitor *self, const letter *item)
+static bool add_to_digest(visitor *self, const message *item)
 {
     (void)self;
     uint64_t hash = item->connection;

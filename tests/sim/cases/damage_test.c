@@ -26,7 +26,7 @@ static visitor *join_verifying(void)
     return who;
 }
 
-static bool strip_records(visitor *self, const letter *item)
+static bool strip_records(visitor *self, const message *item)
 {
     bit_reader reader = { .bytes = item->data, .size = item->size };
     snapshot_header header = { 0 };
@@ -39,7 +39,7 @@ static bool strip_records(visitor *self, const letter *item)
 }
 
 /* If the snapshot ends with a double, this is in its fraction. */
-static bool flip_a_late_bit(visitor *self, const letter *item)
+static bool flip_a_late_bit(visitor *self, const message *item)
 {
     uint8_t bytes[WIRE_MAX_PACKET];
     memcpy(bytes, item->data, item->size);
@@ -48,7 +48,7 @@ static bool flip_a_late_bit(visitor *self, const letter *item)
     return false;
 }
 
-static void assert_caught(visitor *who, bool (*damage)(visitor *, const letter *),
+static void assert_caught(visitor *who, bool (*damage)(visitor *, const message *),
                           const char *words)
 {
     who->filter = damage;
@@ -94,7 +94,7 @@ Test(damage, verifying_catches_a_ghost)
 
 /* ---- To the server ---- */
 
-static void assert_dropped_for(letter_kind kind, const void *data, size_t size, const char *words)
+static void assert_dropped_for(message_kind kind, const void *data, size_t size, const char *words)
 {
     visitor *bystander = park_join();
     visitor *culprit = park_join();
@@ -107,30 +107,30 @@ static void assert_dropped_for(letter_kind kind, const void *data, size_t size, 
     cr_assert_eq(park_settle(bystander), 1);
 }
 
-static void assert_dropped_for_report(report lie, size_t extra_bytes, const char *words)
+static void assert_dropped_for_report(client_packet lie, size_t extra_bytes, const char *words)
 {
     uint8_t bytes[64] = { 0 };
     bit_writer writer = { .bytes = bytes };
-    report_put(&writer, &lie);
-    assert_dropped_for(LETTER_UNRELIABLE, bytes, bits_to_bytes(writer.count) + extra_bytes, words);
+    client_packet_put(&writer, &lie);
+    assert_dropped_for(MESSAGE_UNRELIABLE, bytes, bits_to_bytes(writer.count) + extra_bytes, words);
 }
 
 Test(damage, a_malformed_report_drops_its_sender_alone)
 {
-    assert_dropped_for(LETTER_UNRELIABLE, "", 0, "malformed");
-    assert_dropped_for(LETTER_UNRELIABLE, "\x01\x02", 2, "malformed");
-    assert_dropped_for_report((report){ 0 }, 1, "malformed");
+    assert_dropped_for(MESSAGE_UNRELIABLE, "", 0, "malformed");
+    assert_dropped_for(MESSAGE_UNRELIABLE, "\x01\x02", 2, "malformed");
+    assert_dropped_for_report((client_packet){ 0 }, 1, "malformed");
 }
 
 Test(damage, acknowledging_what_was_never_sent_drops_the_sender_alone)
 {
-    assert_dropped_for_report((report){ .tick = 4, .count = 100 }, 0, "never sent");
-    assert_dropped_for_report((report){ .tick = 1000 }, 0, "never sent");
+    assert_dropped_for_report((client_packet){ .tick = 4, .count = 100 }, 0, "never sent");
+    assert_dropped_for_report((client_packet){ .tick = 1000 }, 0, "never sent");
 }
 
 Test(damage, a_control_message_that_is_none_drops_its_sender_alone)
 {
-    assert_dropped_for(LETTER_RELIABLE, "\xc1", 1, "message");
+    assert_dropped_for(MESSAGE_RELIABLE, "\xc1", 1, "message");
 }
 
 Test(damage, false_reports_spoil_nobody_elses_mirror)
@@ -142,17 +142,17 @@ Test(damage, false_reports_spoil_nobody_elses_mirror)
     for (int round = 0; round < 600; round++) {
         if (rig_state(liar->client) == TW_CLOSED)
             liar = park_join();
-        report lie = { .tick = tw_world_tick(world) - random_below(&dice, 3) };
+        client_packet lie = { .tick = tw_world_tick(world) - random_below(&dice, 3) };
         lie.first = random_below(&dice, 3);
         lie.count = random_below(&dice, 4);
         lie.received[0] = random_next(&dice);
         uint8_t bytes[64] = { 0 };
         bit_writer writer = { .bytes = bytes };
-        report_put(&writer, &lie);
+        client_packet_put(&writer, &lie);
         if (round % 4 == 0)
             bytes[random_below(&dice, 5)] ^= (uint8_t)random_next(&dice);
         rig_set_outage(liar->client, RIG_UP, false);
-        rig_inject(liar->client, RIG_UP, LETTER_UNRELIABLE, bytes, bits_to_bytes(writer.count));
+        rig_inject(liar->client, RIG_UP, MESSAGE_UNRELIABLE, bytes, bits_to_bytes(writer.count));
         rig_set_outage(liar->client, RIG_UP, true);
         rig_step(park);
     }
@@ -162,7 +162,7 @@ Test(damage, false_reports_spoil_nobody_elses_mirror)
 
 /* ---- To the client ---- */
 
-static void assert_closes_on(letter_kind kind, const void *data, size_t size)
+static void assert_closes_on(message_kind kind, const void *data, size_t size)
 {
     tw_entity entity = tw_spawn(world, TW_WITH(Health, 7));
     visitor *ada = park_join();
@@ -176,20 +176,20 @@ static void assert_closes_on(letter_kind kind, const void *data, size_t size)
 
 Test(damage, a_malformed_packet_closes_the_client_with_a_reason_and_leaves_its_mirror)
 {
-    assert_closes_on(LETTER_UNRELIABLE, "", 0);
-    assert_closes_on(LETTER_UNRELIABLE, "\x02\x00", 2);
-    assert_closes_on(LETTER_UNRELIABLE, "\x01\x00\x00\x00\x00\x00\x00\x00", 8);
-    assert_closes_on(LETTER_RELIABLE, "\xc1", 1);
+    assert_closes_on(MESSAGE_UNRELIABLE, "", 0);
+    assert_closes_on(MESSAGE_UNRELIABLE, "\x02\x00", 2);
+    assert_closes_on(MESSAGE_UNRELIABLE, "\x01\x00\x00\x00\x00\x00\x00\x00", 8);
+    assert_closes_on(MESSAGE_RELIABLE, "\xc1", 1);
 }
 
-static mailbag recording;
+static message_batch recording;
 static uint32_t recorded;
 
-static bool record_letter(visitor *self, const letter *item)
+static bool record_letter(visitor *self, const message *item)
 {
     (void)self;
     recorded++;
-    return mailbag_post(&recording, item);
+    return message_batch_add(&recording, item);
 }
 
 /* A welcome, an audit, pieces, and every kind of record. */
@@ -221,7 +221,7 @@ static void record_a_game(void)
 }
 
 /* In a block of just its size, so that the sanitizer sees any read past it. */
-static void receive_damaged(tw_client *client, letter item, uint64_t *dice)
+static void receive_damaged(tw_client *client, message item, uint64_t *dice)
 {
     item.size = random_below(dice, 4) ? item.size : 1 + random_below(dice, (uint32_t)item.size);
     uint8_t *bytes = memcpy(malloc(item.size), item.data, item.size);
@@ -254,10 +254,10 @@ static bool reads_soundly(tw_client *client)
 static bool replay(uint32_t victim, uint64_t *dice)
 {
     tw_client *client = client_create(&(tw_client_options){ .verify = 1 }, NULL);
-    mailbag answers = { 0 };
-    letter item;
+    message_batch answers = { 0 };
+    message item;
     uint32_t number = 0;
-    for (size_t cursor = 0; mailbag_next(&recording, &cursor, &item); number++) {
+    for (size_t cursor = 0; message_batch_next(&recording, &cursor, &item); number++) {
         client_begin_poll(client);
         if (number == victim)
             receive_damaged(client, item, dice);
@@ -268,7 +268,7 @@ static bool replay(uint32_t victim, uint64_t *dice)
     cr_assert(reads_soundly(client));
     bool closed = client_state(client) == TW_CLOSED;
     client_free(client);
-    mailbag_free(&answers);
+    message_batch_free(&answers);
     return closed;
 }
 
@@ -282,5 +282,5 @@ Test(damage, no_damage_to_any_letter_crashes_a_client)
     for (uint32_t round = 0; round < ROUNDS; round++)
         closed += replay(round % 8 ? random_below(&dice, recorded) : 0, &dice);
     cr_assert(closed > ROUNDS / 4 && closed < ROUNDS, "%u", closed);
-    mailbag_free(&recording);
+    message_batch_free(&recording);
 }

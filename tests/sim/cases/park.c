@@ -86,7 +86,7 @@ static void keep_changes(void *context, tw_client *client)
             abort();
 }
 
-static bool count_bytes(void *context, rig_direction direction, const letter *item)
+static bool count_bytes(void *context, rig_direction direction, const message *item)
 {
     visitor *self = context;
     if (direction == RIG_UP)

@@ -45,7 +45,7 @@ typedef struct visitor {
     ARRAY(uint32_t) bytes;    /* sent to it, by tick */
 
     /* Sees each letter from the server, and loses it by returning false. Optional. */
-    bool (*filter)(struct visitor *self, const letter *item);
+    bool (*filter)(struct visitor *self, const message *item);
 } visitor;
 
 extern rig *park;

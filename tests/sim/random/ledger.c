@@ -7,10 +7,10 @@
 
 enum { BURST_SHARE = 16 };
 
-static void read_header(ledger_line *line, const letter *item)
+static void read_header(ledger_line *line, const message *item)
 {
     line->packets++;
-    if (packet_is_piece(item->data, item->size)) {
+    if (packet_is_fragment(item->data, item->size)) {
         line->has_records = true;
         return;
     }
@@ -21,7 +21,7 @@ static void read_header(ledger_line *line, const letter *item)
     line->has_records |= !bits_at_end(&reader);
 }
 
-void ledger_enter(ledger *self, uint64_t tick, const letter *item)
+void ledger_enter(ledger *self, uint64_t tick, const message *item)
 {
     must(array_extend(&self->lines, tick + 1));
     ledger_line *line = &self->lines.items[tick];
@@ -32,9 +32,9 @@ void ledger_enter(ledger *self, uint64_t tick, const letter *item)
     bool is_welcome = self->welcome_tick == 0;
     if (is_welcome)
         self->welcome_tick = tick;
-    if (is_welcome || item->kind == LETTER_UNRELIABLE)
+    if (is_welcome || item->kind == MESSAGE_UNRELIABLE)
         line->bytes += (uint32_t)item->size;
-    if (item->kind == LETTER_UNRELIABLE)
+    if (item->kind == MESSAGE_UNRELIABLE)
         read_header(line, item);
 }
 

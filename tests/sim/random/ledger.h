@@ -3,7 +3,7 @@
 #define TESTS_SIM_RANDOM_LEDGER_H
 
 #include "common/base/error.h"
-#include "protocol/wire/mailbag.h"
+#include "protocol/wire/message.h"
 
 #include <tickwire/game.h>
 
@@ -20,7 +20,7 @@ typedef struct ledger {
     uint64_t welcome_tick;
 } ledger;
 
-void ledger_enter(ledger *self, uint64_t tick, const letter *item);
+void ledger_enter(ledger *self, uint64_t tick, const message *item);
 ledger_line ledger_at(const ledger *self, uint64_t tick);
 
 /* Whether the tick took more than can be saved up, which only a welcome or a lone record may. */

@@ -64,14 +64,14 @@ static void check_frame(void *context, tw_client *client)
         fail(self, tw_client_error(client));
 }
 
-static bool note_letter(void *context, rig_direction direction, const letter *item)
+static bool note_letter(void *context, rig_direction direction, const message *item)
 {
     guest *self = context;
     if (direction == RIG_UP)
         return true;
     ledger_enter(&self->sees.sent, tick_of(self->owner), item);
     self->owner->truth.viewers[self - self->owner->guests].served |=
-        item->kind == LETTER_UNRELIABLE;
+        item->kind == MESSAGE_UNRELIABLE;
     return true;
 }
 

@@ -42,13 +42,13 @@ static uint32_t period_us(const room *self)
 
 static void collect_inbox(room *self, uint64_t now_us, tally *totals)
 {
-    mailbag_clear(&self->inbox);
+    message_batch_clear(&self->inbox);
     for (uint32_t i = 0; i < self->guests.count; i++)
         seat_fill_inbox(&self->guests.items[i].place, now_us, &self->inbox);
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&self->inbox, &cursor, &item);)
-        totals->report_bytes += item.kind == LETTER_UNRELIABLE ? item.size : 0;
+    message item;
+    for (size_t cursor = 0; message_batch_next(&self->inbox, &cursor, &item);)
+        totals->report_bytes += item.kind == MESSAGE_UNRELIABLE ? item.size : 0;
 }
 
 static void deliver_outbox(room *self, uint64_t now_us)
@@ -60,8 +60,8 @@ static void deliver_outbox(room *self, uint64_t now_us)
         each->recent_bytes[slot] = 0;
     }
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+    message item;
+    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
         guest *to = &self->guests.items[item.connection - 1];
         seat_send_down(&to->place, item, now_us);
         to->recent_bytes[slot] += (uint32_t)item.size;
@@ -69,10 +69,10 @@ static void deliver_outbox(room *self, uint64_t now_us)
         if (to->second_bytes > self->peak_second_bytes)
             self->peak_second_bytes = to->second_bytes;
     }
-    mailbag_clear(&self->outbox);
+    message_batch_clear(&self->outbox);
 }
 
-bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals,
+bool room_run_tick(session *game, const message_batch *inbox, message_batch *outbox, tally *totals,
                    error *problem)
 {
     session_stats before = session_statistics(game);
@@ -85,10 +85,10 @@ bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *
     session_stats after = session_statistics(game);
     totals->game_ns += after.game_ns - before.game_ns;
     totals->replication_ns += after.replication_ns - before.replication_ns;
-    letter item;
-    for (size_t cursor = 0; mailbag_next(outbox, &cursor, &item);) {
-        totals->snapshot_bytes += item.kind == LETTER_UNRELIABLE ? item.size : 0;
-        totals->snapshots += item.kind == LETTER_UNRELIABLE;
+    message item;
+    for (size_t cursor = 0; message_batch_next(outbox, &cursor, &item);) {
+        totals->snapshot_bytes += item.kind == MESSAGE_UNRELIABLE ? item.size : 0;
+        totals->snapshots += item.kind == MESSAGE_UNRELIABLE;
     }
     return true;
 }
@@ -174,7 +174,7 @@ void room_close(room *self, double *server_bytes, double *client_bytes)
 
     array_free(&self->guests);
     array_free(&self->scratch.bodies);
-    mailbag_free(&self->inbox);
-    mailbag_free(&self->outbox);
+    message_batch_free(&self->inbox);
+    message_batch_free(&self->outbox);
     model_free(&self->truth);
 }

@@ -28,7 +28,7 @@ typedef struct room {
     float east_limit;
     const tw_component *components[PARTS + 1];
     ARRAY(guest) guests;
-    mailbag inbox, outbox;
+    message_batch inbox, outbox;
     model truth;
     frame scratch;
     uint32_t peak_second_bytes; /* the most that any client was sent in any one second */
@@ -41,7 +41,7 @@ bool room_open(room *self, const session_config *config, const scene *stage, err
 void room_add_guest(room *self, const link_conditions *conditions, uint64_t seed, findings *found);
 
 /* The next tick of a scene's session, at its time. */
-bool room_run_tick(session *game, const mailbag *inbox, mailbag *outbox, tally *totals,
+bool room_run_tick(session *game, const message_batch *inbox, message_batch *outbox, tally *totals,
                    error *problem);
 
 /* The three parts of a tick: the server's, the clients' and the benchmark's own. */

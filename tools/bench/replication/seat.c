@@ -16,20 +16,20 @@ void seat_open(seat *self, uint32_t connection, const tw_client_options *options
     heap_require(self->client && self->up && self->down);
 }
 
-void seat_fill_inbox(seat *self, uint64_t now_us, mailbag *inbox)
+void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox)
 {
     static const join_request join = { .max_packet_size = WIRE_MAX_PACKET };
     if (!self->greeted)
-        heap_require(mailbag_post(
-            inbox, &(letter){ LETTER_OPEN, self->connection, now_us, &join, sizeof join }));
+        heap_require(message_batch_add(
+            inbox, &(message){ MESSAGE_OPEN, self->connection, now_us, &join, sizeof join }));
     self->greeted = true;
-    for (letter item; link_receive(self->up, now_us, &item);) {
+    for (message item; link_receive(self->up, now_us, &item);) {
         item.connection = self->connection;
-        heap_require(mailbag_post(inbox, &item));
+        heap_require(message_batch_add(inbox, &item));
     }
 }
 
-void seat_send_down(seat *self, letter item, uint64_t now_us)
+void seat_send_down(seat *self, message item, uint64_t now_us)
 {
     item.time_us = now_us;
     heap_require(link_send(self->down, &item));
@@ -39,18 +39,18 @@ void seat_poll(seat *self, uint64_t now_us)
 {
     uint64_t allocations = heap_allocations();
     client_begin_poll(self->client);
-    for (letter item; link_receive(self->down, now_us, &item);) {
-        if (item.kind == LETTER_CLOSE)
-            client_close(self->client, letter_reason(&item, &(error){ 0 }));
+    for (message item; link_receive(self->down, now_us, &item);) {
+        if (item.kind == MESSAGE_CLOSE)
+            client_close(self->client, message_reason(&item, &(error){ 0 }));
         else
             client_receive(self->client, &item);
     }
-    mailbag_clear(&self->outbox);
+    message_batch_clear(&self->outbox);
     client_send(self->client, now_us, &self->outbox);
     self->client_allocations += heap_allocations() - allocations;
 
-    letter item;
-    for (size_t cursor = 0; mailbag_next(&self->outbox, &cursor, &item);) {
+    message item;
+    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
         item.time_us = now_us;
         heap_require(link_send(self->up, &item));
     }
@@ -60,5 +60,5 @@ void seat_unplug(seat *self)
 {
     link_destroy(self->up);
     link_destroy(self->down);
-    mailbag_free(&self->outbox);
+    message_batch_free(&self->outbox);
 }

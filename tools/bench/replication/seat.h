@@ -11,7 +11,7 @@ typedef struct seat {
     bool greeted;
     tw_client *client;
     simulated_link *up, *down;
-    mailbag outbox;
+    message_batch outbox;
     uint64_t client_allocations;
 } seat;
 
@@ -19,10 +19,10 @@ void seat_open(seat *self, uint32_t connection, const tw_client_options *options
                const link_conditions *conditions, uint64_t seed);
 
 /* Posts what has reached the server by now. */
-void seat_fill_inbox(seat *self, uint64_t now_us, mailbag *inbox);
+void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox);
 
 /* Takes a letter from the session's outbox. */
-void seat_send_down(seat *self, letter item, uint64_t now_us);
+void seat_send_down(seat *self, message item, uint64_t now_us);
 
 /* The client reads what has reached it by now, and answers. */
 void seat_poll(seat *self, uint64_t now_us);

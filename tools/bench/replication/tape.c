@@ -34,7 +34,7 @@ void tape_end_round(const tape *self, tape_round round, tally *totals)
     scale_since(&totals->replication_ns, round.before.replication_ns, cpu_ns / wall_ns);
 }
 
-void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag *inbox)
+void tape_record(tape *self, uint32_t room_number, bool measured, const message_batch *inbox)
 {
     tape_tick added = { .room = room_number, .measured = measured };
     heap_require(array_extend(&added.inbox.bytes, inbox->bytes.count));
@@ -46,13 +46,13 @@ void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag 
 static bool play_ticks(const tape *self, session **games, tally *totals, histogram *round_ms,
                        error *problem)
 {
-    mailbag outbox = { 0 };
+    message_batch outbox = { 0 };
     tally ignored = { 0 };
     tape_round round = { 0 };
     bool played = true;
     for (uint32_t i = 0; played && i < self->ticks.count; i++) {
         const tape_tick *each = &self->ticks.items[i];
-        mailbag_clear(&outbox);
+        message_batch_clear(&outbox);
         if (each->room == 0)
             round = tape_begin_round(totals);
         played = room_run_tick(games[each->room], &each->inbox, &outbox,
@@ -63,7 +63,7 @@ static bool play_ticks(const tape *self, session **games, tally *totals, histogr
                           (double)(totals->replication_ns - round.before.replication_ns) / 1e6);
         }
     }
-    mailbag_free(&outbox);
+    message_batch_free(&outbox);
     return played;
 }
 
@@ -84,7 +84,7 @@ bool tape_play(const tape *self, tally *totals, histogram *round_ms, error *prob
 void tape_free(tape *self)
 {
     for (uint32_t i = 0; i < self->ticks.count; i++)
-        mailbag_free(&self->ticks.items[i].inbox);
+        message_batch_free(&self->ticks.items[i].inbox);
     array_free(&self->ticks);
     array_free(&self->rooms);
 }

@@ -10,7 +10,7 @@
 typedef struct tape_tick {
     uint32_t room;
     bool measured;
-    mailbag inbox;
+    message_batch inbox;
 } tape_tick;
 
 typedef struct tape {
@@ -32,7 +32,7 @@ typedef struct tape_round {
 tape_round tape_begin_round(const tally *totals);
 void tape_end_round(const tape *self, tape_round round, tally *totals);
 
-void tape_record(tape *self, uint32_t room_number, bool measured, const mailbag *inbox);
+void tape_record(tape *self, uint32_t room_number, bool measured, const message_batch *inbox);
 
 /* Adds the measured ticks' times and snapshot bytes to `totals`, and the replication time of each
  * round of all rooms to `round_ms`. */

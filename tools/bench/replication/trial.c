@@ -85,7 +85,7 @@ static bool open_rooms(trial *self, double scale)
     self->result->empty_server_bytes = heap_bytes() - heap_before;
 
     for (uint32_t i = 0; i < self->room_count * EMPTY_SECONDS * stage->tick_rate; i++)
-        tape_record(&self->received, i % self->room_count, false, &(mailbag){ 0 });
+        tape_record(&self->received, i % self->room_count, false, &(message_batch){ 0 });
     return true;
 }
 

@@ -95,12 +95,12 @@ static uint32_t play_round(tw_world *world, double ms[PARTS][ROUNDS], int round,
     heap_require(array_reserve(&copy, size));
     memcpy(copy.items, bytes.items, copy.count = size);
     ms[COPY][round] = lap_ms(&mark_ns);
-    save_seal(&copy);
+    save_finish(&copy);
     ms[SEAL][round] = lap_ms(&mark_ns);
     array_free(&bytes);
 
     save opened;
-    if (save_open(&opened, &copy, problem) != SAVE_SOUND)
+    if (save_open(&opened, &copy, problem) != SAVE_VALID)
         return 0;
     tw_world *restored = empty_world();
     bool done = save_restore(&opened, restored, (save_listener){ 0 }, problem);

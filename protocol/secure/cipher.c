@@ -1,0 +1,88 @@
+#include "protocol/secure/cipher.h"
+
+#include "protocol/wire/wire.h"
+
+#include <sodium.h>
+
+typedef struct nonce {
+    uint8_t bytes[crypto_aead_chacha20poly1305_ietf_NPUBBYTES];
+} nonce;
+
+static nonce nonce_of(message_kind kind, uint64_t number)
+{
+    nonce made = { { kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE : WIRE_CHANNEL_UNRELIABLE } };
+    for (int i = 0; i < 8; i++)
+        made.bytes[4 + i] = (uint8_t)(number >> 8 * i);
+    return made;
+}
+
+void cipher_encrypt(cipher *self, const message *item, uint8_t *sealed)
+{
+    bool reliable = item->kind == MESSAGE_RELIABLE;
+    uint64_t number = reliable ? self->out.next_reliable++ : self->out.next_unreliable++;
+    if (!reliable) {
+        *sealed++ = (uint8_t)number;
+        *sealed++ = (uint8_t)(number >> 8);
+    }
+    nonce once = nonce_of(item->kind, number);
+    crypto_aead_chacha20poly1305_ietf_encrypt(sealed, NULL, item->size ? item->data : "",
+                                              item->size, NULL, 0, NULL, once.bytes, self->out.key);
+}
+
+/* The replay window. */
+
+/* The lowest number with these low bits that is not behind the window. A payload from behind it
+ * thus gets a wrong number, and fails like a forgery. */
+static uint64_t widen(const cipher *self, uint16_t low_bits)
+{
+    uint64_t next = self->in.next_unreliable;
+    uint64_t oldest = next > CIPHER_WINDOW ? next - CIPHER_WINDOW : 0;
+    return oldest + (uint16_t)(low_bits - oldest);
+}
+
+static uint64_t *word_of(cipher *self, uint64_t number)
+{
+    return &self->opened[number % CIPHER_WINDOW / 64];
+}
+
+static uint64_t bit_of(uint64_t number)
+{
+    return UINT64_C(1) << number % 64;
+}
+
+static void note_opened(cipher *self, uint64_t number)
+{
+    for (uint64_t *next = &self->in.next_unreliable; *next <= number; ++*next)
+        *word_of(self, *next) &= ~bit_of(*next);
+    *word_of(self, number) |= bit_of(number);
+}
+
+bool cipher_decrypt(cipher *self, message *item, uint8_t *plain)
+{
+    if (item->size < cipher_overhead(item->kind))
+        return false;
+    bool reliable = item->kind == MESSAGE_RELIABLE;
+    const uint8_t *sealed = item->data;
+    uint64_t number = self->in.next_reliable;
+    if (!reliable) {
+        number = widen(self, (uint16_t)(sealed[0] | sealed[1] << 8));
+        sealed += CIPHER_NUMBER_BYTES;
+        if (number < self->in.next_unreliable && (*word_of(self, number) & bit_of(number)))
+            return false;
+    }
+
+    size_t size = item->size - cipher_overhead(item->kind);
+    nonce once = nonce_of(item->kind, number);
+    if (crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, sealed,
+                                                  size + CIPHER_TAG_BYTES, NULL, 0, once.bytes,
+                                                  self->in.key) != 0)
+        return false;
+
+    if (reliable)
+        self->in.next_reliable++;
+    else
+        note_opened(self, number);
+    item->data = plain;
+    item->size = size;
+    return true;
+}

@@ -1,0 +1,122 @@
+/* The table of named sessions. It creates them, ticks them on the workers at their deadlines, saves
+ * them, reloads their code and ends them. Call it from the loop's thread. */
+#ifndef SERVER_HOSTING_MANAGER_H
+#define SERVER_HOSTING_MANAGER_H
+
+#include "server/hosting/request.h"
+#include "server/net/net.h"
+#include "server/session/session.h"
+
+#define DEFAULT_SESSION_NAME "default"
+
+typedef struct session_manager session_manager;
+typedef struct session_host session_host;
+
+/* docs/hosting.md explains each, as an option. */
+typedef struct manager_config {
+    const char *game;
+    const char *const *settings; /* "key=value", ended by NULL */
+    uint64_t seed;
+    net_config port;       /* but for its callbacks */
+    const char *state_dir; /* optional */
+    uint32_t workers;
+    uint32_t max_sessions, max_entities, max_saves;
+    double autosave_s; /* zero for never */
+    double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
+    bool exit_when_empty;
+} manager_config;
+
+/* ---- The table ---- */
+
+/* Looks at the state directory. Loads the game, starts a world of it, and throws both away. */
+bool manager_check(const manager_config *config, error *problem);
+
+/* Takes the state directory, the game and the port. The config must outlive the table. Whatever
+ * happens next, run the loop until it ends and then free the table. */
+session_manager *manager_open(uv_loop_t *loop, const manager_config *config, error *problem);
+
+/* Creates the default session and those that were saved. */
+bool manager_start(session_manager *self, error *problem);
+
+/* Takes no new player, and closes when the last has left or the time is up. A later call can only
+ * bring that forward. */
+void manager_drain(session_manager *self, double timeout_s);
+
+/* Gives every client the reason, and saves and ends every session, whereupon the loop ends. */
+void manager_close(session_manager *self, const char *reason);
+
+/* False if a session's last save failed. */
+bool manager_free(session_manager *self);
+
+/* Loads the game's file again, and moves every session to it with its world and its players. Unless
+ * all of them could be moved in a rehearsal, none is. The errand is optional. */
+void manager_reload(session_manager *self, host_request *request);
+
+/* Upper bounds, in seconds. */
+#define MANAGER_TICK_BUCKETS 0.0001, 0.00025, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.1, 1
+enum { MANAGER_TICK_BUCKET_COUNT = 10 };
+
+/* Since the start, over all sessions. */
+typedef struct manager_totals {
+    uint64_t ticks, dropped_ticks, tick_ns;
+    uint64_t ticks_by_duration[MANAGER_TICK_BUCKET_COUNT];
+    uint64_t joins, refusals, bytes_sent, bytes_received;
+    uint64_t failed_sessions, saves, failed_saves, reloads, failed_reloads;
+} manager_totals;
+
+typedef struct manager_report {
+    const manager_config *config;
+    char game[TW_MAX_NAME + 1];
+    double uptime_s;
+    bool draining; /* or closing */
+    uint32_t sessions, stuck, players, away;
+    uint64_t entities;
+    net_stats port;
+    manager_totals totals;
+} manager_report;
+
+manager_report manager_describe(const session_manager *self);
+
+/* ---- Its sessions ---- */
+
+/* Use a room at once: the pointer lasts until the loop runs on. NULL if there is none. */
+session_host *manager_find(const session_manager *self, const char *name);
+session_host *manager_at(const session_manager *self, uint32_t index);
+
+bool manager_check_name(const char *name, error *refusal);
+
+/* Begins to create a session whose name is free, from its save if it has one. The settings are
+ * copied and optional. A visit hears how it went. */
+session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
+                             bool kept, error *refusal);
+
+/* As of the room's last job. */
+typedef struct host_report {
+    char name[TW_MAX_NAME + 1];
+    session_stats stats;
+    uint32_t entities;
+    uint64_t last_tick_ns, dropped_ticks;
+    uint64_t saved_tick;
+    bool saved, paused, stuck;
+} host_report;
+
+host_report host_describe(const session_host *self);
+
+/* Runs the errand between two ticks, in time that the session can spare. */
+void host_run_job(session_host *self, host_request *visit);
+
+/* For a visit's `run`. */
+session *host_session(const session_host *self);
+
+/* Done when a save that was captured after this call is on the disk. */
+void host_save(session_host *self, host_request *request);
+
+void host_pause(session_host *self, bool paused);
+
+/* Pauses after this many more ticks, and is done then. */
+void host_step(session_host *self, uint32_t ticks, host_request *request);
+
+/* Disconnects its players and deletes its saves. Done when the name is free. */
+void host_end(session_host *self, host_request *request);
+
+#endif

@@ -1,0 +1,345 @@
+#include "server/saves/directory.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* No suffix is the end of another, so no session's file can be taken for another's. */
+#define CURRENT ".save"
+#define PREVIOUS ".previous"
+#define PARTIAL ".partial"
+#define DORMANT ".dormant"
+#define LOCK "lock"
+
+struct save_directory {
+    int directory, lock;
+    atomic_uint count;
+};
+
+typedef struct file_name {
+    char text[TW_MAX_NAME + 40];
+} file_name;
+
+static file_name file_of(const char *name, const char *suffix)
+{
+    file_name file;
+    snprintf(file.text, sizeof file.text, "%.*s%s", TW_MAX_NAME, name, suffix);
+    return file;
+}
+
+static bool fail_to(error *problem, const char *action, const char *file)
+{
+    return error_fail(problem, "cannot %s %.150s: %s", action, file, strerror(errno));
+}
+
+static bool exists(const save_directory *self, file_name file)
+{
+    return faccessat(self->directory, file.text, F_OK, 0) == 0;
+}
+
+static bool has_save(const save_directory *self, const char *name)
+{
+    return exists(self, file_of(name, CURRENT)) || exists(self, file_of(name, PREVIOUS));
+}
+
+/* Follows a change to a session's files. */
+static void recount(save_directory *self, const char *name, bool had_save)
+{
+    self->count += (unsigned)(has_save(self, name) - had_save);
+}
+
+static bool delete_file(const save_directory *self, file_name file, error *problem)
+{
+    return unlinkat(self->directory, file.text, 0) == 0 || errno == ENOENT ||
+           fail_to(problem, "delete", file.text);
+}
+
+static bool rename_file(const save_directory *self, file_name from, file_name to, error *problem)
+{
+    return renameat(self->directory, from.text, self->directory, to.text) == 0 ||
+           fail_to(problem, "rename", from.text);
+}
+
+static bool flush_directory(const save_directory *self, error *problem)
+{
+    return fsync(self->directory) == 0 || fail_to(problem, "flush", "the state directory");
+}
+
+bool save_directory_name_is_valid(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("-_.", *at))
+            return false;
+    return isalnum((unsigned char)*name) && strlen(name) <= TW_MAX_NAME;
+}
+
+static bool check_name(const char *name, error *problem)
+{
+    return save_directory_name_is_valid(name) ||
+           error_fail(problem, "'%.64s' is no session's name", name);
+}
+
+/* Listing. */
+
+/* Whether the file is the newest save of a session, whose name is then left in `name`. */
+static bool stands_for_session(const save_directory *self, const char *file,
+                               char name[TW_MAX_NAME + 1])
+{
+    const char *suffix = strrchr(file, '.');
+    if (!suffix || suffix - file > TW_MAX_NAME)
+        return false;
+    snprintf(name, TW_MAX_NAME + 1, "%.*s", (int)(suffix - file), file);
+    return save_directory_name_is_valid(name) &&
+           (strcmp(suffix, CURRENT) == 0 ||
+            (strcmp(suffix, PREVIOUS) == 0 && !exists(self, file_of(name, CURRENT))));
+}
+
+typedef ARRAY(file_name) name_list;
+
+static bool list_all(const save_directory *self, name_list *names, error *problem)
+{
+    int descriptor = openat(self->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
+    if (!listing)
+        return fail_to(problem, "list", "the state directory");
+    bool listed = true;
+    file_name name;
+    for (const struct dirent *entry; listed && (entry = readdir(listing));)
+        if (stands_for_session(self, entry->d_name, name.text))
+            listed = array_push(names, name) || error_fail(problem, "out of memory");
+    closedir(listing);
+    return listed;
+}
+
+bool save_directory_list(save_directory *self, void (*visit)(void *context, const char *name),
+                         void *context, error *problem)
+{
+    /* All first, since a visit may set off changes to the directory. */
+    name_list names = { 0 };
+    bool listed = list_all(self, &names, problem);
+    for (uint32_t i = 0; listed && i < names.count; i++)
+        if (!exists(self, file_of(names.items[i].text, DORMANT)))
+            visit(context, names.items[i].text);
+    array_free(&names);
+    return listed;
+}
+
+uint32_t save_directory_count(const save_directory *self)
+{
+    return self->count;
+}
+
+/* Opening. */
+
+static bool could_be_made(const char *path, error *problem)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    return access(dirname(copy), W_OK | X_OK) == 0 ||
+           fail_to(problem, "make the state directory", path);
+}
+
+bool save_directory_check(const char *path, error *problem)
+{
+    if (lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT)
+        return could_be_made(path, problem);
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return fail_to(problem, "use the state directory", path);
+    int lock = openat(directory, LOCK, O_RDWR | O_CLOEXEC);
+    bool writable =
+        ((lock >= 0 || errno == ENOENT) && faccessat(directory, ".", W_OK | X_OK, 0) == 0) ||
+        fail_to(problem, "write in the state directory", path);
+    if (lock >= 0)
+        close(lock);
+    close(directory);
+    return writable;
+}
+
+static bool take_directory(save_directory *self, const char *path, error *problem)
+{
+    if (!save_directory_check(path, problem))
+        return false;
+    if (mkdir(path, 0700) != 0 && errno != EEXIST)
+        return fail_to(problem, "make the state directory", path);
+    self->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (self->directory < 0)
+        return fail_to(problem, "open the state directory", path);
+    self->lock = openat(self->directory, LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (self->lock < 0)
+        return fail_to(problem, "write in the state directory", path);
+    if (flock(self->lock, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    if (errno == EWOULDBLOCK)
+        return error_fail(problem, "another daemon is using the state directory %.150s", path);
+    return fail_to(problem, "lock the state directory", path);
+}
+
+save_directory *save_directory_open(const char *path, error *problem)
+{
+    save_directory *self = malloc(sizeof *self);
+    if (!self) {
+        error_set(problem, "out of memory");
+        return NULL;
+    }
+    self->directory = self->lock = -1;
+    name_list names = { 0 };
+    bool opened = take_directory(self, path, problem) && list_all(self, &names, problem);
+    atomic_init(&self->count, names.count);
+    array_free(&names);
+    if (opened)
+        return self;
+    save_directory_close(self);
+    return NULL;
+}
+
+void save_directory_close(save_directory *self)
+{
+    if (self && self->lock >= 0)
+        close(self->lock);
+    if (self && self->directory >= 0)
+        close(self->directory);
+    free(self);
+}
+
+/* Writing. */
+
+static bool write_durably(const save_directory *self, file_name file, const save_bytes *bytes,
+                          error *problem)
+{
+    int descriptor =
+        openat(self->directory, file.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return fail_to(problem, "create", file.text);
+    size_t written = 0;
+    for (ssize_t size = 0; written < bytes->count && (size >= 0 || errno == EINTR);) {
+        size = write(descriptor, bytes->items + written, bytes->count - written);
+        written += size > 0 ? (size_t)size : 0;
+    }
+    bool done =
+        (written == bytes->count && fsync(descriptor) == 0) || fail_to(problem, "write", file.text);
+    close(descriptor);
+    return done;
+}
+
+bool save_directory_write(save_directory *self, const char *name, const save_bytes *bytes,
+                          bool dormant, error *problem)
+{
+    if (!check_name(name, problem))
+        return false;
+    file_name partial = file_of(name, PARTIAL), current = file_of(name, CURRENT);
+    file_name mark = file_of(name, DORMANT);
+    bool had_save = has_save(self, name);
+
+    /* A crash between the renames leaves the last finished save as the previous one. */
+    bool done =
+        write_durably(self, partial, bytes, problem) &&
+        (!exists(self, current) || rename_file(self, current, file_of(name, PREVIOUS), problem)) &&
+        rename_file(self, partial, current, problem) &&
+        (dormant ? write_durably(self, mark, &(save_bytes){ 0 }, problem)
+                 : delete_file(self, mark, problem)) &&
+        flush_directory(self, problem);
+    if (!done)
+        unlinkat(self->directory, partial.text, 0);
+    recount(self, name, had_save);
+    return done;
+}
+
+bool save_directory_erase(save_directory *self, const char *name, error *problem)
+{
+    if (!check_name(name, problem))
+        return false;
+    /* The newest goes last, so that a crash cannot bring back an older world. */
+    static const char *const suffixes[] = { PARTIAL, PREVIOUS, CURRENT, DORMANT };
+    bool had_save = has_save(self, name), done = true;
+    for (size_t i = 0; done && i < COUNT_OF(suffixes); i++)
+        done = delete_file(self, file_of(name, suffixes[i]), problem);
+    recount(self, name, had_save);
+    return done && flush_directory(self, problem);
+}
+
+/* Reading. */
+
+static bool read_whole(int descriptor, save_bytes *bytes)
+{
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return false;
+    errno = status.st_size > SAVE_MAX_BYTES ? EFBIG : ENOMEM;
+    if (status.st_size > SAVE_MAX_BYTES || !array_reserve(bytes, (size_t)status.st_size + 1))
+        return false;
+    for (;;) {
+        ssize_t size =
+            read(descriptor, bytes->items + bytes->count, bytes->capacity - bytes->count);
+        if (size == 0 || (size < 0 && errno != EINTR))
+            return size == 0;
+        bytes->count += size > 0 ? (uint32_t)size : 0;
+    }
+}
+
+static save_directory_result read_file(const save_directory *self, file_name file,
+                                       save_bytes *bytes, error *problem)
+{
+    int descriptor = openat(self->directory, file.text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        return SAVE_DIRECTORY_NOTHING;
+    bool done =
+        (descriptor >= 0 && read_whole(descriptor, bytes)) || fail_to(problem, "read", file.text);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (!done)
+        array_free(bytes);
+    return done ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
+}
+
+static file_name vacant_name(const save_directory *self, const char *name, const char *reason)
+{
+    for (unsigned serial = 1;; serial++) {
+        char suffix[32];
+        snprintf(suffix, sizeof suffix, ".%s-%u", reason, serial);
+        if (!exists(self, file_of(name, suffix)))
+            return file_of(name, suffix);
+    }
+}
+
+static save_directory_result load_file(const save_directory *self, const char *name,
+                                       const char *suffix, save *found, save_listener listener,
+                                       error *problem)
+{
+    file_name file = file_of(name, suffix);
+    save_bytes bytes = { 0 };
+    save_directory_result result = read_file(self, file, &bytes, problem);
+    if (result != SAVE_DIRECTORY_FOUND)
+        return result;
+    save_status verdict = save_open(found, &bytes, problem);
+    if (verdict == SAVE_VALID || verdict == SAVE_NO_MEMORY)
+        return verdict == SAVE_VALID ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
+
+    file_name aside = vacant_name(self, name, verdict == SAVE_NEWER ? "newer" : "damaged");
+    if (!rename_file(self, file, aside, problem))
+        return SAVE_DIRECTORY_FAILED;
+    save_tell(listener, "%s is set aside as %s: %s", file.text, aside.text, problem->text);
+    return SAVE_DIRECTORY_NOTHING;
+}
+
+save_directory_result save_directory_load(save_directory *self, const char *name, save *found,
+                                          save_listener listener, error *problem)
+{
+    if (!check_name(name, problem))
+        return SAVE_DIRECTORY_FAILED;
+    bool had_save = has_save(self, name);
+    save_directory_result result = load_file(self, name, CURRENT, found, listener, problem);
+    if (result == SAVE_DIRECTORY_NOTHING)
+        result = load_file(self, name, PREVIOUS, found, listener, problem);
+    unlinkat(self->directory, file_of(name, DORMANT).text, 0);
+    recount(self, name, had_save);
+    return result;
+}
