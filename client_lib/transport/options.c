@@ -2,7 +2,6 @@
 
 #include "common/base/text.h"
 #include "protocol/schema/description.h"
-#include "protocol/wire/wire.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -34,7 +33,7 @@ static bool read_address(transport_options *self, const char *text, error *probl
 {
     if (!text)
         return error_fail(problem, "no address was given");
-    if (address_parse(text, WIRE_DEFAULT_PORT, &self->server, problem)) {
+    if (address_parse(text, ADDRESS_DEFAULT_PORT, &self->server, problem)) {
         if (self->server.port)
             return true;
         error_set(problem, "no server listens on port 0");

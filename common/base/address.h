@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+enum { ADDRESS_DEFAULT_PORT = 7777 };
+
 typedef struct host_port {
     char host[254]; /* a name or an IPv4 address, safe to print */
     uint16_t port;

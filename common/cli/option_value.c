@@ -2,7 +2,6 @@
 #include "common/cli/options.h"
 
 #include "common/base/array.h"
-#include "protocol/wire/wire.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -103,7 +102,7 @@ bool option_assign(const option_spec *self, const char *value, error *problem)
     if (self->span)
         return assign_span(self, value, problem);
     if (self->address)
-        return address_parse(value, WIRE_DEFAULT_PORT, self->address, problem);
+        return address_parse(value, ADDRESS_DEFAULT_PORT, self->address, problem);
     if (self->choice)
         return assign_choice(self, value, problem);
 

@@ -1,1 +1,2 @@
-tickwire_layer(wire SOURCES handshake.c link.c message.c control.c USES tickwire_schema PkgConfig::msgpack)
+tickwire_layer(wire SOURCES control.c handshake.c join.c link.c message.c
+    USES tickwire_schema PkgConfig::msgpack)

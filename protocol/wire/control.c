@@ -54,6 +54,13 @@ void control_put_number_entry(control_writer *writer, const char *key, uint64_t 
     msgpack_pack_uint64(&writer->packer, number);
 }
 
+void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
+                             size_t size)
+{
+    control_put_text(writer, key);
+    msgpack_pack_bin_with_body(&writer->packer, bytes, size);
+}
+
 void control_writer_free(control_writer *writer)
 {
     array_free(&writer->bytes);
@@ -176,4 +183,20 @@ bool control_get_number(const msgpack_object *map, const char *key, uint64_t max
         return false;
     *number = value->via.u64;
     return true;
+}
+
+bool control_get_flag(const msgpack_object *map, const char *key)
+{
+    uint64_t number;
+    return control_get_number(map, key, 1, &number) && number;
+}
+
+size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
+                         size_t capacity)
+{
+    const msgpack_object *value = control_find(&parsed->root, key, MSGPACK_OBJECT_BIN);
+    size_t size = value ? value->via.bin.size : 0;
+    if (size && size <= capacity)
+        memcpy(bytes, value->via.bin.ptr, size);
+    return size;
 }

@@ -3,8 +3,7 @@
 #ifndef PROTOCOL_WIRE_CONTROL_H
 #define PROTOCOL_WIRE_CONTROL_H
 
-#include "common/base/array.h"
-#include "common/base/error.h"
+#include "protocol/wire/message.h"
 
 #include <msgpack.h>
 
@@ -23,7 +22,15 @@ void control_begin(control_writer *writer, const char *type, uint32_t keys);
 void control_put_text(control_writer *writer, const char *text);
 void control_put_text_entry(control_writer *writer, const char *key, const char *text);
 void control_put_number_entry(control_writer *writer, const char *key, uint64_t number);
+void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
+                             size_t size);
 void control_writer_free(control_writer *writer);
+
+/* What was written, as a reliable message that borrows the writer's bytes. */
+static inline message control_as_message(const control_writer *writer)
+{
+    return (message){ MESSAGE_RELIABLE, .data = writer->bytes.items, .size = writer->bytes.count };
+}
 
 typedef struct control_message {
     msgpack_zone zone;
@@ -45,5 +52,12 @@ bool control_get_text(const msgpack_object *map, const char *key, char *text, si
 
 /* False unless the value is a whole number from 0 to `max`. */
 bool control_get_number(const msgpack_object *map, const char *key, uint64_t max, uint64_t *number);
+
+/* Whether the value is 1. */
+bool control_get_flag(const msgpack_object *map, const char *key);
+
+/* The size of the binary under `key`, or zero if there is none. It is copied only if it fits. */
+size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
+                         size_t capacity);
 
 #endif

@@ -4,23 +4,6 @@
 
 #include <string.h>
 
-void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
-                             size_t size)
-{
-    control_put_text(writer, key);
-    msgpack_pack_bin_with_body(&writer->packer, bytes, size);
-}
-
-size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
-                         size_t capacity)
-{
-    const msgpack_object *value = control_find(&parsed->root, key, MSGPACK_OBJECT_BIN);
-    size_t size = value ? value->via.bin.size : 0;
-    if (size && size <= capacity)
-        memcpy(bytes, value->via.bin.ptr, size);
-    return size;
-}
-
 void hello_write(control_writer *writer, const hello *greeting)
 {
     control_begin(writer, "hello", greeting->has_guest ? 4 : 3);
@@ -42,8 +25,7 @@ static bool read_hello_entries(const control_message *parsed, hello *greeting, e
             problem, "the names of the session and the player must be UTF-8 of at most %d bytes",
             TW_MAX_NAME);
 
-    uint64_t verify;
-    greeting->verify = control_get_number(map, "verify", 1, &verify) && verify;
+    greeting->verify = control_get_flag(map, "verify");
     size_t guest_size = control_get_bytes(parsed, "guest", greeting->guest, HELLO_GUEST_BYTES);
     greeting->has_guest = guest_size == HELLO_GUEST_BYTES;
     return greeting->has_guest || !guest_size ||

@@ -5,7 +5,6 @@
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
 #include "protocol/wire/control.h"
-#include "protocol/wire/message.h"
 
 #include <tickwire/schema.h>
 
@@ -31,20 +30,5 @@ void retry_write(control_writer *writer, const error *reason);
 
 /* The reason for either, safe to print. */
 void goodbye_read(const control_message *parsed, error *reason);
-
-void control_put_bytes_entry(control_writer *writer, const char *key, const void *bytes,
-                             size_t size);
-
-/* The size of the binary under `key`, or zero if there is none. It is copied only if it fits. */
-size_t control_get_bytes(const control_message *parsed, const char *key, void *bytes,
-                         size_t capacity);
-
-/* What was written, as a reliable letter that borrows the writer's bytes. */
-static inline message control_as_message(const control_writer *writer)
-{
-    return (message){ .kind = MESSAGE_RELIABLE,
-                      .data = writer->bytes.items,
-                      .size = writer->bytes.count };
-}
 
 #endif

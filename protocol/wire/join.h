@@ -1,24 +1,33 @@
-/* The payload of a LETTER_OPEN: a client that has passed the handshake. */
+/* A join request: how a session learns of a client that has passed the handshake. It travels in a
+ * MESSAGE_OPEN, as a control message of the type "join" with a key for each member. */
 #ifndef PROTOCOL_WIRE_JOIN_H
 #define PROTOCOL_WIRE_JOIN_H
 
+#include "protocol/wire/control.h"
+
 #include <tickwire/schema.h>
 
-/* How an id begins that no later login can have. */
+/* Starts the id of a guest without a key, who can never log in as the same player again. */
 #define JOIN_ONCE_PREFIX "guest:once:"
 
 typedef struct join_request {
-    char id[TW_MAX_PLAYER_ID + 1]; /* who it is, for good; with none, nobody can claim its seat */
+    char id[TW_MAX_PLAYER_ID + 1]; /* the same on every login; if empty, the player cannot return */
     char name[TW_MAX_NAME + 1];
     char data[TW_MAX_TICKET_DATA + 1]; /* the ticket's, as JSON; or empty */
 
-    /* Random for each login, and kept while resuming: a client that a later login replaced cannot
-     * take the seat back. */
+    /* Random for each login, and kept while resuming, so that a client which a later login has
+     * replaced cannot resume. */
     uint64_t login;
-    bool resuming; /* it wants the seat of this id and login, or none */
+    bool resuming; /* accept it only if this id and login still have a player slot */
 
     bool verify;
     uint32_t max_packet_size; /* of an unreliable payload; at least WIRE_MIN_PACKET */
 } join_request;
+
+/* Appends a MESSAGE_OPEN. False when memory runs out. */
+bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
+                const join_request *request);
+
+bool join_read(const message *open, join_request *request, error *problem);
 
 #endif

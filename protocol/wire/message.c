@@ -1,21 +1,52 @@
 #include "protocol/wire/message.h"
 
-#include <string.h>
+#include "common/base/little_endian.h"
 
-static void append_reserved(message_batch *bag, const void *data, size_t size)
+#include <assert.h>
+
+enum { KIND_AT = 0, CONNECTION_AT = 1, TIME_AT = 5, SIZE_AT = 13, HEADER_BYTES = 17 };
+
+static void append_reserved(message_batch *batch, const void *data, size_t size)
 {
+    assert(batch->bytes.count + size <= batch->bytes.capacity);
     if (size)
-        memcpy(bag->bytes.items + bag->bytes.count, data, size);
-    bag->bytes.count += (uint32_t)size;
+        memcpy(batch->bytes.items + batch->bytes.count, data, size);
+    batch->bytes.count += (uint32_t)size;
 }
 
-bool message_batch_add(message_batch *bag, const message *item)
+bool message_batch_add(message_batch *batch, const message *item)
 {
-    if (!array_reserve(&bag->bytes, bag->bytes.count + sizeof *item + item->size))
+    if (!array_reserve(&batch->bytes, (size_t)batch->bytes.count + HEADER_BYTES + item->size))
         return false;
-    append_reserved(bag, item, sizeof *item);
-    append_reserved(bag, item->data, item->size);
+    uint8_t *header = batch->bytes.items + batch->bytes.count;
+    header[KIND_AT] = (uint8_t)item->kind;
+    le_store_32(header + CONNECTION_AT, item->connection);
+    le_store_64(header + TIME_AT, item->time_us);
+    le_store_32(header + SIZE_AT, (uint32_t)item->size);
+    batch->bytes.count += HEADER_BYTES;
+    append_reserved(batch, item->data, item->size);
     return true;
+}
+
+bool message_batch_add_reason(message_batch *batch, message_kind kind, uint32_t connection,
+                              const error *reason)
+{
+    assert(kind == MESSAGE_CLOSE || kind == MESSAGE_LOST);
+    uint8_t payload[1 + sizeof reason->text] = { reason->cause };
+    size_t length = strlen(reason->text);
+    memcpy(payload + 1, reason->text, length + 1);
+    return message_batch_add(batch, &(message){ kind, connection, 0, payload, 1 + length });
+}
+
+const error *message_reason(const message *item, error *reason)
+{
+    const uint8_t *payload = item->data;
+    *reason = (error){ 0 };
+    if (item->size) {
+        error_set(reason, "%.*s", (int)item->size - 1, (const char *)payload + 1);
+        reason->cause = payload[0];
+    }
+    return reason;
 }
 
 bool message_batch_move(message_batch *to, message_batch *from)
@@ -27,22 +58,27 @@ bool message_batch_move(message_batch *to, message_batch *from)
     return true;
 }
 
-bool message_batch_next(const message_batch *bag, size_t *cursor, message *item)
+bool message_batch_next(const message_batch *batch, size_t *cursor, message *item)
 {
-    if (*cursor >= bag->bytes.count)
+    size_t left = batch->bytes.count - *cursor;
+    if (left < HEADER_BYTES)
         return false;
-    memcpy(item, bag->bytes.items + *cursor, sizeof *item);
-    item->data = bag->bytes.items + *cursor + sizeof *item;
-    *cursor += sizeof *item + item->size;
+    const uint8_t *header = batch->bytes.items + *cursor;
+    *item = (message){ header[KIND_AT], le_load_32(header + CONNECTION_AT),
+                       le_load_64(header + TIME_AT), header + HEADER_BYTES,
+                       le_load_32(header + SIZE_AT) };
+    if (item->size > left - HEADER_BYTES)
+        return false;
+    *cursor += HEADER_BYTES + item->size;
     return true;
 }
 
-void message_batch_clear(message_batch *bag)
+void message_batch_clear(message_batch *batch)
 {
-    bag->bytes.count = 0;
+    batch->bytes.count = 0;
 }
 
-void message_batch_free(message_batch *bag)
+void message_batch_free(message_batch *batch)
 {
-    array_free(&bag->bytes);
+    array_free(&batch->bytes);
 }

@@ -1,5 +1,8 @@
-/* An ordered batch of messages: how the parts that have no socket hear and speak. The zero bag is
- * empty, and a cleared one keeps its memory. */
+/* Messages, and batches of them. The parts that have no socket do all their input and output as
+ * messages. A batch is plain bytes with no pointers, so it means the same in any process:
+ *
+ *     kind: u8   connection: u32   time_us: u64   size: u32   payload   ...   (little-endian)
+ */
 #ifndef PROTOCOL_WIRE_MESSAGE_H
 #define PROTOCOL_WIRE_MESSAGE_H
 
@@ -9,47 +12,43 @@
 #include <string.h>
 #include <tickwire/cause.h>
 
+/* The numbers are part of the encoding. */
 typedef enum message_kind {
-    MESSAGE_OPEN,
-    MESSAGE_RELIABLE,
-    MESSAGE_UNRELIABLE,
-    MESSAGE_CLOSE, /* from a session, its payload is an `error`: see letter_reason */
-    MESSAGE_LOST,  /* to a session, in place of a CLOSE: the client did not choose to go, and may
-                     resume */
+    MESSAGE_OPEN,       /* into a session, its payload is a join request: see join.h */
+    MESSAGE_RELIABLE,   /* a control message */
+    MESSAGE_UNRELIABLE, /* a packet */
+    MESSAGE_CLOSE,      /* out of a session, its payload is a cause (u8) and the reason's text */
+    MESSAGE_LOST,       /* like CLOSE, but the client did not choose to go, and may resume */
 } message_kind;
-
-/* A connection's low 16 bits are a slot, which no two open connections share. The rest tell it
- * from the slot's earlier holders. */
-#define CONNECTION_SLOT(connection) ((connection)&0xffffU)
 
 typedef struct message {
     message_kind kind;
     uint32_t connection;
     uint64_t time_us;
-    const void *data; /* not aligned */
+    const void *data; /* borrowed, and not aligned */
     size_t size;
 } message;
 
-/* Copies the payload of a CLOSE or a LOST from a session, and returns the copy. */
-static inline const error *message_reason(const message *item, error *copy)
-{
-    return memcpy(copy, item->data, sizeof *copy);
-}
-
+/* The zero batch is empty. */
 typedef struct message_batch {
     ARRAY(uint8_t) bytes;
 } message_batch;
 
-/* Copies the letter and its payload. False when memory runs out. */
-bool message_batch_add(message_batch *bag, const message *item);
-
-/* Moves every letter of `from` to the end of `to`. False when memory runs out. */
+/* Each appends to the batch, and is false when memory runs out. The last leaves `from` empty. */
+bool message_batch_add(message_batch *batch, const message *item);
+bool message_batch_add_reason(message_batch *batch, message_kind kind, uint32_t connection,
+                              const error *reason);
 bool message_batch_move(message_batch *to, message_batch *from);
 
-/* Start `cursor` at zero. The payload stays valid until the bag changes. */
-bool message_batch_next(const message_batch *bag, size_t *cursor, message *item);
+/* Start `cursor` at zero. False at the end, or at a message that is cut short. The payload stays
+ * valid until the batch changes. */
+bool message_batch_next(const message_batch *batch, size_t *cursor, message *item);
 
-void message_batch_clear(message_batch *bag);
-void message_batch_free(message_batch *bag);
+/* Clearing keeps the memory. */
+void message_batch_clear(message_batch *batch);
+void message_batch_free(message_batch *batch);
+
+/* Decodes the payload of a CLOSE or a LOST into `reason`, and returns it. */
+const error *message_reason(const message *item, error *reason);
 
 #endif

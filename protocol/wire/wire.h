@@ -4,7 +4,6 @@
 
 enum {
     WIRE_VERSION = 1,
-    WIRE_DEFAULT_PORT = 7777,
 
     /* Apart, so that a lost control message holds back no snapshot. */
     WIRE_CHANNEL_RELIABLE = 0,   /* control messages, in order */

@@ -63,6 +63,19 @@ uint32_t ecs_number(const tw_world *world, const tw_component *component);
 uint32_t ecs_relation_count(const tw_world *world);
 const tw_relation *ecs_relation_at(const tw_world *world, uint32_t number);
 
+/* A component, looked up once for many calls of ecs_value_of. It lasts as long as the world. */
+static inline const ecs_component *ecs_component_handle(const tw_world *world, uint32_t number)
+{
+    return &world->store->components[number];
+}
+
+/* Like ecs_get, but faster: the entity must be alive. */
+static inline const void *ecs_value_of(const tw_world *world, tw_entity entity,
+                                       const ecs_component *component)
+{
+    return ecs_value(world->store, ecs_index(entity), component);
+}
+
 uint32_t ecs_entity_count(const tw_world *world);
 
 /* Every entity's index is below this. It never falls. */

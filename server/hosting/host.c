@@ -260,9 +260,8 @@ bool host_admit(session_host *self, const net_applicant *applicant, error *refus
 {
     if (self->fate > ROOM_SLEEPS)
         return error_fail_as(refusal, TW_CAUSE_ENDED, "the session is ending");
-    message open = { MESSAGE_OPEN, applicant->connection, applicant->time_us, &applicant->join,
-                     sizeof applicant->join };
-    if (is_backed_up(self) || !message_batch_add(&self->arrivals, &open))
+    if (is_backed_up(self) ||
+        !join_write(&self->arrivals, applicant->connection, applicant->time_us, &applicant->join))
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                              "the session is too far behind to take a player");
     self->clients++;

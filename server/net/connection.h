@@ -4,6 +4,8 @@
 
 #include "server/net/connections.h"
 
+#define CONNECTION_SLOT(connection) ((connection)&0xffffU)
+
 typedef enum stage {
     VACANT,
     HALF_OPEN, /* ENet has answered a connect, and heard no more */

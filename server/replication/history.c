@@ -96,7 +96,7 @@ void history_inspect(history *self, tw_entity entity, uint32_t ecs_number)
 
 static const void *value_of(const history *self, const replica *of, const ecs_component *source)
 {
-    return ecs_value(self->types->world->store, ecs_index(of->entity), source);
+    return ecs_value_of(self->types->world, of->entity, source);
 }
 
 /* Shows every fit this tick's truth. True if a trajectory has strayed from it. */

@@ -40,7 +40,7 @@ bool schema_init(schema *self, const replication_config *config, error *problem)
         const tw_component *component = ecs_component_at(world, number);
         bool synced = catalog_is_synced(component);
         if (!array_push(&self->wire_numbers, synced ? self->sources.count : SCHEMA_NOT_SYNCED) ||
-            (synced && !array_push(&self->sources, &world->store->components[number])))
+            (synced && !array_push(&self->sources, ecs_component_handle(world, number))))
             return error_fail(problem, "out of memory");
         if (component->predicted && !synced)
             return error_fail(problem, "%s is predicted, so it needs a .sync", component->name);

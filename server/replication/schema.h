@@ -32,7 +32,7 @@ static inline const layout *schema_layout(const schema *self, uint32_t wire_numb
 /* Of a living entity. NULL if it lacks the component. */
 static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)
 {
-    return ecs_value(self->world->store, ecs_index(entity), self->sources.items[wire_number]);
+    return ecs_value_of(self->world, entity, self->sources.items[wire_number]);
 }
 
 static inline tw_entity schema_owner(const schema *self, tw_entity entity)

@@ -1,7 +1,6 @@
 #include "server/session/doors.h"
 
 #include "common/base/prefetch.h"
-#include "common/base/text.h"
 #include "protocol/codec/welcome.h"
 #include "server/session/players.h"
 
@@ -11,11 +10,6 @@ static const error REPLACED = { "the player has logged in from somewhere else", 
 static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
 
 /* Letting in. */
-
-static void copy_valid(char *copy, const char *text, size_t capacity)
-{
-    memcpy(copy, text, text_valid_length(text, capacity - 1));
-}
 
 static bool may_resume(const seat *claimed, const join_request *request, error *refusal)
 {
@@ -68,11 +62,12 @@ static void sit_down(session *self, seat *taken, uint32_t connection, const join
 static bool admit(session *self, const message *item, error *refusal)
 {
     join_request request;
-    memcpy(&request, item->data, sizeof request);
+    if (!join_read(item, &request, refusal))
+        return false;
     tw_player who = { 0 };
-    copy_valid(who.name, request.name, sizeof who.name);
-    copy_valid(who.id, request.id, sizeof who.id);
-    copy_valid(who.data, request.data, sizeof who.data);
+    memcpy(who.name, request.name, sizeof who.name);
+    memcpy(who.id, request.id, sizeof who.id);
+    memcpy(who.data, request.data, sizeof who.data);
     if (!request.resuming && !may_log_in(self, &who, refusal))
         return false;
 

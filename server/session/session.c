@@ -56,29 +56,23 @@ static void take_error(void *context, const char *line)
     }
 }
 
-static void post(session *self, message_kind kind, uint32_t connection, const void *data,
-                 size_t size)
-{
-    message item = { .kind = kind, .connection = connection, .data = data, .size = size };
-    self->out_of_memory |= !message_batch_add(self->outbox, &item);
-}
-
 void session_post_message(session *self, uint32_t connection)
 {
-    self->out_of_memory |= self->message.out_of_memory;
-    if (!self->out_of_memory)
-        post(self, MESSAGE_RELIABLE, connection, self->message.bytes.items,
-             self->message.bytes.count);
+    message item = control_as_message(&self->message);
+    item.connection = connection;
+    self->out_of_memory |= self->message.out_of_memory || !message_batch_add(self->outbox, &item);
 }
 
 void session_post_close(session *self, uint32_t connection, const error *reason)
 {
-    post(self, MESSAGE_CLOSE, connection, reason, sizeof *reason);
+    self->out_of_memory |=
+        !message_batch_add_reason(self->outbox, MESSAGE_CLOSE, connection, reason);
 }
 
 void session_post_lost(session *self, uint32_t connection, const error *reason)
 {
-    post(self, MESSAGE_LOST, connection, reason, sizeof *reason);
+    self->out_of_memory |=
+        !message_batch_add_reason(self->outbox, MESSAGE_LOST, connection, reason);
 }
 
 static void merge_options(tw_session_options *into, const tw_session_options *wanted)

@@ -80,8 +80,7 @@ static bool knock(uint32_t number, bool resuming)
                              .verify = true,
                              .max_packet_size = WIRE_MIN_PACKET };
     run.connections[number] = 1 + number + (resuming ? CLIENTS : 0);
-    return message_batch_add(
-        &run.up, &(message){ MESSAGE_OPEN, run.connections[number], 0, &request, sizeof request });
+    return join_write(&run.up, run.connections[number], 0, &request);
 }
 
 static bool poll_client(uint32_t number)

@@ -79,7 +79,7 @@ Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
     enet_peer_disconnect_now(alice->peer, 0);
     AWAIT(fixture.letters[MESSAGE_LOST] == 1, run_all());
     uint32_t present = join(bob);
-    cr_assert_eq(CONNECTION_SLOT(present), CONNECTION_SLOT(former));
+    cr_assert_eq(present & 0xffff, former & 0xffff);
 
     server_send(former, MESSAGE_UNRELIABLE, 10);
     server_send(former, MESSAGE_CLOSE, sizeof(error));

@@ -294,7 +294,12 @@ static void open_connection(rig_client *self)
     require_memory(array_push(&self->owner->connections, self));
     self->connection = self->owner->connections.count;
     self->cut_off = false;
-    rig_inject(self, RIG_UP, MESSAGE_OPEN, &self->request, sizeof self->request);
+    message_batch encoded = { 0 };
+    message open;
+    require_memory(join_write(&encoded, 0, 0, &self->request) &&
+                   message_batch_next(&encoded, &(size_t){ 0 }, &open));
+    rig_inject(self, RIG_UP, open.kind, open.data, open.size);
+    message_batch_free(&encoded);
 }
 
 static join_request request_for(rig *self, const rig_client_options *options)

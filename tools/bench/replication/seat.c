@@ -20,8 +20,7 @@ void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox)
 {
     static const join_request join = { .max_packet_size = WIRE_MAX_PACKET };
     if (!self->greeted)
-        heap_require(message_batch_add(
-            inbox, &(message){ MESSAGE_OPEN, self->connection, now_us, &join, sizeof join }));
+        heap_require(join_write(inbox, self->connection, now_us, &join));
     self->greeted = true;
     for (message item; link_receive(self->up, now_us, &item);) {
         item.connection = self->connection;

@@ -1,0 +1,41 @@
+#include "protocol/wire/join.h"
+
+#include "protocol/wire/wire.h"
+
+bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
+                const join_request *request)
+{
+    control_writer writer = { 0 };
+    control_begin(&writer, "join", 7);
+    control_put_text_entry(&writer, "id", request->id);
+    control_put_text_entry(&writer, "name", request->name);
+    control_put_text_entry(&writer, "data", request->data);
+    control_put_number_entry(&writer, "login", request->login);
+    control_put_number_entry(&writer, "resuming", request->resuming);
+    control_put_number_entry(&writer, "verify", request->verify);
+    control_put_number_entry(&writer, "max_packet_size", request->max_packet_size);
+    message open = { MESSAGE_OPEN, connection, time_us, writer.bytes.items, writer.bytes.count };
+    bool added = !writer.out_of_memory && message_batch_add(inbox, &open);
+    control_writer_free(&writer);
+    return added;
+}
+
+bool join_read(const message *open, join_request *request, error *problem)
+{
+    control_message parsed;
+    if (!control_parse(&parsed, open->data, open->size, problem))
+        return false;
+    const msgpack_object *map = &parsed.root;
+    uint64_t size = 0;
+    *request = (join_request){ .resuming = control_get_flag(map, "resuming"),
+                               .verify = control_get_flag(map, "verify") };
+    bool read = control_get_text(map, "id", request->id, sizeof request->id) &&
+                control_get_text(map, "name", request->name, sizeof request->name) &&
+                control_get_text(map, "data", request->data, sizeof request->data) &&
+                control_get_number(map, "login", UINT64_MAX, &request->login) &&
+                control_get_number(map, "max_packet_size", UINT32_MAX, &size);
+    request->max_packet_size = (uint32_t)size;
+    control_free(&parsed);
+    return (read && size >= WIRE_MIN_PACKET) ||
+           error_fail(problem, "the join request is malformed");
+}
