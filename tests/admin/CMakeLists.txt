@@ -1,5 +1,5 @@
 tickwire_layer(test_api SOURCES api.c stalled.c
-    USES tickwire_admin tickwire_remote tickwire_test_books)
+    USES tickwire_admin tickwire_remote tickwire_test_ledger)
 
 tickwire_test(admin
     SOURCES access_test.c ctl_test.c operations_test.c version_1_test.c world_test.c

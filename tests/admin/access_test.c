@@ -61,19 +61,19 @@ Test(access, without_a_token_a_foreign_host_or_origin_is_refused)
         { 403, "Host: localhost:9", "Origin: http://localhost:10" },
         { 403, "Host: localhost:9", "Origin: null" },
     };
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         api_headers[0] = cases[i].host;
         api_headers[1] = cases[i].origin;
         api(cases[i].status, "POST " DEFAULT "/resume");
     }
-    books_close();
+    ledger_stop();
 }
 
 Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
 {
     file_write("token", TOKEN "\r\n");
-    OPEN_BOOKS("--admin-token-file", "token", "--log-level", "debug");
+    START_LEDGER("--admin-token-file", "token", "--log-level", "debug");
     api(200, "GET /healthz");
     api(200, "GET /");
     assert_contains(api_text, "<title>");
@@ -85,8 +85,8 @@ Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
     api_headers[1] = "Host: game.example.test";
     api(200, "GET /v1/status");
     expect_got("draining", "false");
-    cr_assert_null(strstr(process_log(&books), TOKEN));
-    books_close();
+    cr_assert_null(strstr(process_log(&ledger_daemon), TOKEN));
+    ledger_stop();
 }
 
 Test(access, an_address_off_loopback_needs_a_token_and_a_taken_one_is_named)
@@ -99,11 +99,11 @@ Test(access, an_address_off_loopback_needs_a_token_and_a_taken_one_is_named)
           "--admin-token-file", "token");
     cr_assert_eq(process_wait(&second), 0);
 
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     START(&second, "tickwired", "--game", "ledger", "--listen", "127.0.0.1:0", "--admin",
-          books.admin);
+          ledger_daemon.admin);
     process_expect_failure(&second, 1, "cannot open the admin port");
-    books_close();
+    ledger_stop();
 }
 
 Test(access, a_bad_request_is_told_what_is_wrong)
@@ -129,30 +129,31 @@ Test(access, a_bad_request_is_told_what_is_wrong)
         { 400, "GET " DEFAULT "/map?axes=xz", "have no z" },
         { 409, "POST " DEFAULT "/save", "no --state-dir" },
     };
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         api(cases[i].status, "%s", cases[i].request);
         assert_contains(got_text("error"), cases[i].cause);
     }
     api(413, "POST /v1/sessions {'name':'%*s'}", ADMIN_MAX_BODY, "");
-    books_close();
+    ledger_stop();
 }
 
 Test(access, requests_that_stall_or_are_abandoned_hold_up_nothing)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "ann");
-    stalled_request(books.admin, "GET /v1/sessions HTTP/1.1\r\nHo");
-    stalled_request(books.admin,
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join(NULL, "ann");
+    stalled_request(ledger_daemon.admin, "GET /v1/sessions HTTP/1.1\r\nHo");
+    stalled_request(ledger_daemon.admin,
                     "POST /v1/sessions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{");
-    close(stalled_request(books.admin, "GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    close(stalled_request(ledger_daemon.admin,
+                          "GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     expect_ticks(ann, 10);
 
     /* This one is still under way at shutdown. */
     stalled_request(
-        books.admin,
+        ledger_daemon.admin,
         "POST " DEFAULT
         "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
     AWAIT(json_is_true(got("paused")), api(200, "GET " DEFAULT));
-    books_close();
+    ledger_stop();
 }

@@ -139,8 +139,9 @@ json_t *api(long status, const char *request, ...)
 
     error problem;
     array_free(&answer.text);
-    remote_request made = { books.admin, method, path, *rest ? rest : NULL, api_headers };
-    cr_assert(remote_send(&made, &answer, &problem), "%s: %s", problem.text, process_log(&books));
+    remote_request made = { ledger_daemon.admin, method, path, *rest ? rest : NULL, api_headers };
+    cr_assert(remote_send(&made, &answer, &problem), "%s: %s", problem.text,
+              process_log(&ledger_daemon));
     api_text = answer.text.items;
     cr_assert_eq(answer.status, status, "%s %s gave %ld: %.500s", method, path, answer.status,
                  api_text);

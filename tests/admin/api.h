@@ -1,10 +1,10 @@
-/* Calls to the admin port of the daemon in `books`. Every JSON answer is held against openapi.json,
- * so the tests of what routes do also test how they are described. */
+/* Calls to the admin port of the daemon in `ledger_daemon`. Every JSON answer is held against
+ * openapi.json, so the tests of what routes do also test how they are described. */
 #ifndef TESTS_ADMIN_API_H
 #define TESTS_ADMIN_API_H
 
 #include "server/admin/call.h"
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 #include "tools/ctl/remote.h"
 
 #define DEFAULT "/v1/sessions/default"

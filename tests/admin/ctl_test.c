@@ -3,14 +3,14 @@
 
 static process tool;
 
-#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", books.admin, __VA_ARGS__)
+#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", ledger_daemon.admin, __VA_ARGS__)
 #define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 TestSuite(ctl, .init = scratch_enter, .fini = scratch_remove);
 
 Test(ctl, sessions_and_entities_are_made_shown_and_ended)
 {
-    OPEN_BOOKS("--state-dir", "state");
+    START_LEDGER("--state-dir", "state");
     CTL("create", "red", "--set", "entries=2", "--kept");
     json_t *listed = json_loads(CTL("sessions", "--json"), 0, NULL);
     cr_assert_eq(json_array_size(json_object_get(listed, "sessions")), 2);
@@ -28,18 +28,18 @@ Test(ctl, sessions_and_entities_are_made_shown_and_ended)
     CTL("end", "red");
     START_CTL("save", "red");
     process_expect_failure(&tool, 1, "no session named 'red'");
-    books_close();
+    ledger_stop();
 }
 
 Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
 {
     file_write("secret", "0123456789abcdef0123456789abcdef\n");
-    OPEN_BOOKS("--ticket-secret-file", "secret", "--admin-token-file", "secret");
+    START_LEDGER("--ticket-secret-file", "secret", "--admin-token-file", "secret");
     char ticket[2048];
     sscanf(CTL("ticket", "ann", "--ticket-secret-file", "secret", "--session", "red"), "%2047s",
            ticket);
-    tw_client *ann = player_connect(
-        &(tw_client_options){ .address = books.address, .ticket = ticket, .name = "\x1b[2J" });
+    tw_client *ann = player_connect(&(tw_client_options){
+        .address = ledger_daemon.address, .ticket = ticket, .name = "\x1b[2J" });
     expect_ticks(ann, 1);
 
     START_CTL("players", "red");
@@ -48,7 +48,7 @@ Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
     expect_output(CTL("players", "red"), "  ann  ?[2J  yes");
     CTL("kick", "red", "ann", "--reason", "bedtime");
     cr_assert_eq(expect_closed(ann, "bedtime"), TW_CAUSE_KICKED);
-    books_close();
+    ledger_stop();
 }
 
 Test(ctl, wrong_usage_is_named)

@@ -8,7 +8,7 @@ TestSuite(operations, .init = scratch_enter, .fini = scratch_remove);
 
 Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
 {
-    OPEN_BOOKS("--state-dir", "state", "--empty-timeout", "0", "--max-sessions", "2");
+    START_LEDGER("--state-dir", "state", "--empty-timeout", "0", "--max-sessions", "2");
     api(400, "POST /v1/sessions {'name':'../up'}");
     api(400, "POST /v1/sessions {'name':'red','settings':{'colour':'red'}}");
     assert_contains(got_text("error"), "colour");
@@ -16,23 +16,23 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     api(201, "POST /v1/sessions {'name':'red','settings':{'entries':3},'kept':true}");
     api(409, "POST /v1/sessions {'name':'red'}");
     api(503, "POST /v1/sessions {'name':'blue'}");
-    books_await("session red: edition 1 finds 3 whole");
+    ledger_await("session red: edition 1 finds 3 whole");
     api(200, "POST /v1/sessions/red/save");
     cr_assert_gt(got_number("saved_tick"), 0);
-    process_kill(&books);
+    process_kill(&ledger_daemon);
 
-    OPEN_BOOKS("--state-dir", "state", "--empty-timeout", "0");
-    books_await("session red: edition 1 finds 3 whole");
+    START_LEDGER("--state-dir", "state", "--empty-timeout", "0");
+    ledger_await("session red: edition 1 finds 3 whole");
     api(200, "GET /v1/sessions");
     expect_got("sessions.1.name", "'red'");
     expect_got("sessions.1.kept", "true");
 
-    tw_client *ann = books_join("red", "ann");
+    tw_client *ann = ledger_join("red", "ann");
     api(200, "DELETE /v1/sessions/red");
     cr_assert_not(file_exists("state/red.save"));
     cr_assert_eq(expect_closed(ann, "the session has ended"), TW_CAUSE_ENDED);
     api(404, "GET /v1/sessions/red");
-    books_close();
+    ledger_stop();
 }
 
 /* Returns how many ticks that dropped. */
@@ -51,20 +51,20 @@ static double pause_and_step(void)
 
 Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "ann");
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join(NULL, "ann");
     /* A busy machine drops ticks now and then. A pause that counted as lateness would every time.
      */
     AWAIT(pause_and_step() == 0, (void)0);
     api(200, "POST " DEFAULT "/resume");
     expect_ticks(ann, 10);
-    books_close();
+    ledger_stop();
 }
 
 Test(operations, players_are_listed_and_kicked_by_id_or_entity)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "<script>\"\n"), *bob = books_join(NULL, "bob");
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join(NULL, "<script>\"\n"), *bob = ledger_join(NULL, "bob");
     api(200, "GET " DEFAULT "/players");
     cr_assert_str_eq(got_text("players.0.name"), "<script>\"\n");
     cr_assert(got_number("players.0.bytes_sent") > 0 &&
@@ -75,7 +75,7 @@ Test(operations, players_are_listed_and_kicked_by_id_or_entity)
     api(404, "POST " DEFAULT "/kick {'player':'bob'}");
     api(200, "POST " DEFAULT "/kick {'player':'%" PRIu64 "'}", entity_of(bob));
     expect_closed(bob, "kicked");
-    books_close();
+    ledger_stop();
 }
 
 static void expect_players(const char *query, const char *names)
@@ -93,10 +93,10 @@ static void expect_players(const char *query, const char *names)
 
 Test(operations, players_who_are_away_are_listed_with_a_seat_or_without)
 {
-    OPEN_BOOKS("--client-timeout", "2");
-    player_leave(books_join(NULL, "settler"));
-    tw_client *ann = books_join_and_vanish("ann");
-    books_join(NULL, "bob");
+    START_LEDGER("--client-timeout", "2");
+    player_leave(ledger_join(NULL, "settler"));
+    tw_client *ann = ledger_join_and_vanish("ann");
+    ledger_join(NULL, "bob");
 
     expect_players("", "settler ann bob");
     cr_assert(json_is_false(got("players.0.connected")) && json_is_false(got("players.0.seated")));
@@ -111,23 +111,23 @@ Test(operations, players_who_are_away_are_listed_with_a_seat_or_without)
     expect_players(rest, "ann");
     expect_got("next", "null");
     player_leave(ann);
-    books_close();
+    ledger_stop();
 }
 
 Test(operations, the_game_is_sent_an_event)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join("red", "ann");
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join("red", "ann");
     api(400, "POST /v1/sessions/red/events {'name':'Purse'}");
     api(200, "POST /v1/sessions/red/events {'name':'Order','value':{'what':'end'}}");
-    cr_assert_eq(expect_closed(ann, "the books are closed"), TW_CAUSE_ENDED);
-    books_close();
+    cr_assert_eq(expect_closed(ann, "the ledger_daemon are closed"), TW_CAUSE_ENDED);
+    ledger_stop();
 }
 
 Test(operations, a_reload_answers_with_its_outcome)
 {
     file_copy(LIBRARIES_FOLDER "/tickwire/games/ledger.so", "game.so");
-    OPEN_BOOKS("--game", "game.so");
+    START_LEDGER("--game", "game.so");
     api(200, "POST /v1/reload");
     file_write("game.so", "not a library");
     api(409, "POST /v1/reload");
@@ -135,13 +135,13 @@ Test(operations, a_reload_answers_with_its_outcome)
     api(200, "GET /metrics");
     assert_contains(api_text, "\ntickwire_reloads_total 1\n");
     assert_contains(api_text, "\ntickwire_reload_failures_total 1\n");
-    books_close();
+    ledger_stop();
 }
 
 Test(operations, a_draining_daemon_is_healthy_but_not_ready)
 {
-    OPEN_BOOKS("--seed", "1");
-    books_join(NULL, "ann");
+    START_LEDGER("--seed", "1");
+    ledger_join(NULL, "ann");
     api(200, "GET /readyz");
     api(200, "POST /v1/drain");
     api(503, "GET /readyz");
@@ -151,20 +151,20 @@ Test(operations, a_draining_daemon_is_healthy_but_not_ready)
     assert_contains(api_text, "\ntickwire_draining 1\n");
     assert_contains(api_text, "\ntickwire_players 1\n");
     api(200, "POST /v1/drain {'timeout_s':0}");
-    cr_assert_eq(books_await_exit(), 0);
+    cr_assert_eq(ledger_await_exit(), 0);
 }
 
 Test(operations, a_stuck_session_answers_that_it_is_stuck)
 {
     file_write("jam", "");
-    OPEN_BOOKS("--workers", "1", "--stuck-timeout", "2");
-    books_knock(NULL, "jam");
-    books_await("in the system jam");
+    START_LEDGER("--workers", "1", "--stuck-timeout", "2");
+    ledger_connect(NULL, "jam");
+    ledger_await("in the system jam");
     api(503, "GET " DEFAULT "/entities");
     assert_contains(got_text("error"), "stuck");
     api(503, "GET /healthz");
     unlink("jam");
-    books_await("no longer stuck");
+    ledger_await("no longer stuck");
     api(200, "GET /healthz");
-    books_close();
+    ledger_stop();
 }

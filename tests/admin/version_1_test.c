@@ -59,7 +59,7 @@ static void expect_word(const char *subject, char *word)
 
 Test(version_1, all_that_it_offered_is_still_there)
 {
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     api(200, "GET /metrics");
 
     FILE *promises = fopen(VERSION_1_LIST, "r");
@@ -76,5 +76,5 @@ Test(version_1, all_that_it_offered_is_still_there)
     }
     fclose(promises);
     cr_assert_str_not_empty(subject);
-    books_close();
+    ledger_stop();
 }

@@ -24,7 +24,7 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
     "'weight':0.30000000000000004,'motto':'h\\u00e9','maker':'4294967297',"      \
     "'turn':{'x':0.0,'y':0.6,'z':0.0,'w':0.8},'runes':[1,2,255],"                \
     "'trail':[{'x':0.1,'y':'-Infinity'},{'x':16777216.0,'y':1.0000001}]}"
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     tw_entity relic = spawn("{'name':'urn','components':{'Relic':" RELIC "}}");
     api(200, "GET " ENTITY, relic);
     expect_got("components.Relic", RELIC);
@@ -35,7 +35,7 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
     expect_got("name", "'urn'");
     api(200, "PATCH " ENTITY " {'name':null,'components':{'Relic':null,'Place':{'y':2}}}", relic);
     expect_got("components", "{'Place':{'x':0.0,'y':2.0}}");
-    books_close();
+    ledger_stop();
 }
 
 Test(world, an_edit_with_any_fault_changes_nothing)
@@ -53,7 +53,7 @@ Test(world, an_edit_with_any_fault_changes_nothing)
         { "'Purse':{'luck':101}", "from -100 to 100" },
         { "'tw_player':{}", "only the session" },
     };
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     tw_entity bare = spawn("{}");
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         api(400, "PATCH " ENTITY " {'name':'a','components':{'Place':{},%s}}", bare, faults[i][0]);
@@ -63,21 +63,21 @@ Test(world, an_edit_with_any_fault_changes_nothing)
     api(200, "GET " ENTITY, bare);
     expect_got("components", "{}");
     expect_got("name", "null");
-    books_close();
+    ledger_stop();
 }
 
 Test(world, an_edit_reaches_the_clients_mirror)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "ann");
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join(NULL, "ann");
     api(200, "PATCH " ENTITY " {'components':{'Purse':{'luck':-7}}}", entity_of(ann));
     AWAIT(purse_of(ann).luck == -7, players_poll());
-    books_close();
+    ledger_stop();
 }
 
 Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
 {
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     tw_entity house = spawn("{'name':'house'}"), door = spawn("{'name':'front door'}");
     api(200, "PATCH " ENTITY " {'parent':'%" PRIu64 "'}", door, house);
     api(200, "GET " DEFAULT "/entities?parent=%" PRIu64, house);
@@ -88,12 +88,12 @@ Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
 
     api(200, "DELETE " ENTITY, house);
     api(404, "GET " ENTITY, door);
-    books_close();
+    ledger_stop();
 }
 
 Test(world, pages_hold_each_entity_once)
 {
-    OPEN_BOOKS("--set", "entries=2500");
+    START_LEDGER("--set", "entries=2500");
     tw_entity last = 0;
     size_t count = 0;
     for (double cursor = 0; !count || !json_is_null(got("next")); cursor = got_number("next")) {
@@ -105,14 +105,14 @@ Test(world, pages_hold_each_entity_once)
         count += json_array_size(got("entities"));
     }
     cr_assert_eq(count, 2500);
-    books_close();
+    ledger_stop();
 }
 
 Test(world, the_map_has_each_entity_while_they_are_few_and_else_their_density)
 {
     enum { ENTRIES = CALL_SLICE + 1000 };
-    OPEN_BOOKS("--set", "entries=66536");
-    tw_client *ann = books_join(NULL, "ann");
+    START_LEDGER("--set", "entries=66536");
+    tw_client *ann = ledger_join(NULL, "ann");
     api(200, "GET " DEFAULT "/map?cells=4");
     cr_assert(got_number("count") == ENTRIES + 1 && got_number("bounds.max_x") == ENTRIES - 1);
     cr_assert(json_array_size(got("entities.id")) == 1 &&
@@ -131,7 +131,7 @@ Test(world, the_map_has_each_entity_while_they_are_few_and_else_their_density)
     api(200, "GET " DEFAULT "/entities?with=Purse&values=false");
     cr_assert(got_entity("entities.0.id") == entity_of(ann) &&
               json_is_null(got("entities.0.components.Purse")));
-    books_close();
+    ledger_stop();
 }
 
 /* The element of the last answer's array that has this name. */
@@ -153,8 +153,8 @@ static double number_of(const json_t *object, const char *key)
 
 Test(world, the_schema_the_tables_and_the_profile_describe_the_game)
 {
-    OPEN_BOOKS("--seed", "1");
-    expect_ticks(books_join(NULL, "ann"), 3);
+    START_LEDGER("--seed", "1");
+    expect_ticks(ledger_join(NULL, "ann"), 3);
     api(200, "GET " DEFAULT "/schema");
     cr_assert_eq(number_of(named("components", "Entry"), "entities"), 10);
     expect_got(
@@ -170,5 +170,5 @@ Test(world, the_schema_the_tables_and_the_profile_describe_the_game)
     cr_assert_eq(number_of(named("systems", "count"), "runs"), got_number("tick"));
     cr_assert_gt(number_of(named("systems", "count"), "total_ns"), 0);
     cr_assert_gt(number_of(named("components", "Purse"), "bytes"), 0);
-    books_close();
+    ledger_stop();
 }

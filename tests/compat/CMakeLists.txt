@@ -20,12 +20,12 @@ endforeach()
 target_include_directories(v1_built_then BEFORE PRIVATE v1/include)
 target_include_directories(game_v1_built_then BEFORE PRIVATE v1/include)
 
-tickwire_layer(tape SOURCES tape.c v1/game.c v1/miner.c USES tickwire_rig tickwire_secure)
+tickwire_layer(recording SOURCES recording.c v1/game.c v1/miner.c USES tickwire_rig tickwire_secure)
 add_executable(record_packets record.c)
-target_link_libraries(record_packets PRIVATE tickwire_tape)
+target_link_libraries(record_packets PRIVATE tickwire_recording)
 set_target_properties(record_packets PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-tickwire_test(compat_packets SOURCES packets_test.c USES tickwire_tape)
+tickwire_test(compat_packets SOURCES packets_test.c USES tickwire_recording)
 tickwire_test(compat_later SOURCES later_test.c USES tickwire_session)
 tickwire_test(compat_programs SOURCES programs_test.c USES tickwire_test_support)
 add_dependencies(test_compat_programs tickwired tickwire-bot

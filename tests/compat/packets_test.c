@@ -1,13 +1,13 @@
 /* Version 1's packets, played to today's client and to today's server. */
 #include "client_lib/core/client.h"
 #include "protocol/wire/handshake.h"
-#include "tests/compat/tape.h"
+#include "tests/compat/recording.h"
 
 #include <criterion/criterion.h>
 #include <sodium.h>
 
 static FILE *file;
-static tape_packet packet;
+static recording_packet packet;
 static cipher seals[RIG_DIRECTIONS]; /* the receiver's */
 static rig *host;
 static rig_client *player;
@@ -16,8 +16,8 @@ static error goodbye; /* from today's server */
 /* The next packet that went this way, opened. */
 static bool next_packet(rig_direction direction)
 {
-    static uint8_t plain[TAPE_MAX_PACKET];
-    while (tape_read(file, &packet))
+    static uint8_t plain[RECORDING_MAX_PACKET];
+    while (recording_read(file, &packet))
         if (packet.direction == direction) {
             cr_assert(cipher_decrypt(&seals[direction], &packet.item, plain), "step %u",
                       packet.step);
@@ -36,20 +36,20 @@ static bool overhear(void *context, rig_direction direction, const message *item
 
 static void shake_hands(void)
 {
-    host = tape_open_mine((rig_client_options){ .tap = overhear }, &player);
+    host = recording_open_mine((rig_client_options){ .tap = overhear }, &player);
     rig_set_stalled(player, true);
     file = fopen(V1_FOLDER "/packets.txt", "r");
-    cr_assert(file && tape_read(file, &packet));
+    cr_assert(file && recording_read(file, &packet));
 
     error problem;
-    key_exchange client = tape_exchange(), server;
-    credential ticket = tape_ticket(), shown;
+    key_exchange client = recording_exchange(), server;
+    credential ticket = recording_ticket(), shown;
     cr_assert(key_exchange_read_offer(&server, &packet.item, &shown, &problem), "%s", problem.text);
     cr_assert(shown.kind == CREDENTIAL_TICKET && shown.size == ticket.size);
     memcpy(client.offer_hash, server.offer_hash, sizeof client.offer_hash);
 
     connection_keys keys;
-    cr_assert(tape_read(file, &packet));
+    cr_assert(recording_read(file, &packet));
     cr_assert(key_exchange_read_answer(&client, &ticket, &packet.item, &keys, &problem));
     seals[RIG_DOWN] = keys.cipher;
     seals[RIG_UP].in = keys.cipher.out;

@@ -1,6 +1,6 @@
 /* Prints a recording of today's packets, for the folder of a new version. */
 #include "protocol/wire/handshake.h"
-#include "tests/compat/tape.h"
+#include "tests/compat/recording.h"
 
 static connection_keys keys[RIG_DIRECTIONS]; /* the sender's */
 static control_writer writer;
@@ -9,25 +9,26 @@ static miner ada;
 
 static void write_sealed(rig_direction direction, message item)
 {
-    uint8_t sealed[TAPE_MAX_PACKET];
+    uint8_t sealed[RECORDING_MAX_PACKET];
     cipher_encrypt(&keys[direction].cipher, &item, sealed);
     item.data = sealed;
     item.size += cipher_overhead(item.kind);
-    tape_write(stdout, step, direction, &item);
+    recording_write(stdout, step, direction, &item);
 }
 
 static bool shake_hands(error *problem)
 {
-    key_exchange client = tape_exchange(), server = { .secret = "the server's ephemeral secret" };
-    credential ticket = tape_ticket(), shown;
+    key_exchange client = recording_exchange(),
+                 server = { .secret = "the server's ephemeral secret" };
+    credential ticket = recording_ticket(), shown;
     key_exchange_write_offer(&client, &ticket, &writer);
     message offer = control_as_message(&writer);
-    tape_write(stdout, step, RIG_UP, &offer);
+    recording_write(stdout, step, RIG_UP, &offer);
     if (!key_exchange_read_offer(&server, &offer, &shown, problem) ||
         !key_exchange_write_answer(&server, &ticket, &writer, &keys[RIG_DOWN], problem))
         return false;
     message answer = control_as_message(&writer);
-    tape_write(stdout, step, RIG_DOWN, &answer);
+    recording_write(stdout, step, RIG_DOWN, &answer);
     if (!key_exchange_read_answer(&client, &ticket, &answer, &keys[RIG_UP], problem))
         return false;
     hello_write(&writer, &(hello){ .session = "pit", .name = "ada", .verify = true });
@@ -56,7 +57,7 @@ static void play(void *context, tw_client *client)
 int main(void)
 {
     rig_client *player;
-    rig *host = tape_open_mine(
+    rig *host = recording_open_mine(
         (rig_client_options){ .frame = play, .tap = overhear, .context = &ada }, &player);
     error problem;
     const char *complaint = problem.text;

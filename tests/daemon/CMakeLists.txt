@@ -7,13 +7,13 @@ foreach(edition 2 3)
     target_compile_definitions(game_ledger_${edition} PRIVATE EDITION=${edition})
 endforeach()
 
-tickwire_layer(test_books SOURCES books.c USES tickwire_test_support)
-add_dependencies(tickwire_test_books tickwired game_ledger)
+tickwire_layer(test_ledger SOURCES fixture.c USES tickwire_test_support)
+add_dependencies(tickwire_test_ledger tickwired game_ledger)
 
 tickwire_test(daemon
     SOURCES crash_test.c operating_test.c pacer_test.c reloading_test.c saving_test.c
         sessions_test.c startup_test.c stopping_test.c
-    USES tickwire_hosting tickwire_test_books)
+    USES tickwire_hosting tickwire_test_ledger)
 add_dependencies(test_daemon game_crash game_ledger_2 game_ledger_3 game_probe game_too_new
     tickwire_client_shared)
 

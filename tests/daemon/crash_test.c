@@ -1,5 +1,5 @@
 /* The last line of a daemon whose game crashes. */
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <sys/wait.h>
 
@@ -10,12 +10,12 @@ static void expect_crash(const char *setting, const char *format, int signal_num
 {
     /* ASan would take the signal for itself, and lend each thread a stack to handle it on. */
     setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
-    START(&books, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers", "2",
-          "--game", "crash", "--set", setting, "--log-format", format);
+    START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers",
+          "2", "--game", "crash", "--set", setting, "--log-format", format);
     int status;
-    AWAIT(waitpid(books.pid, &status, WNOHANG), (void)0);
-    books.pid = 0;
-    assert_contains(process_log(&books), line);
+    AWAIT(waitpid(ledger_daemon.pid, &status, WNOHANG), (void)0);
+    ledger_daemon.pid = 0;
+    assert_contains(process_log(&ledger_daemon), line);
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
 }
 

@@ -1,5 +1,5 @@
 /* Configuring the real daemon, and what it tells its operator. */
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,39 +9,40 @@ TestSuite(operating, .init = scratch_enter, .fini = scratch_remove);
 Test(operating, a_stuck_session_is_reported_with_its_system)
 {
     file_write("jam", "");
-    OPEN_BOOKS("--stuck-timeout", "0.3");
-    books_knock("red", "jam");
-    books_await("s, in the system jam");
-    books_await("session red has been stuck for");
+    START_LEDGER("--stuck-timeout", "0.3");
+    ledger_connect("red", "jam");
+    ledger_await("s, in the system jam");
+    ledger_await("session red has been stuck for");
     unlink("jam");
-    books_await("session red is no longer stuck");
-    books_close();
+    ledger_await("session red is no longer stuck");
+    ledger_stop();
 }
 
 Test(operating, a_session_is_held_to_its_limit_of_entities)
 {
-    START(&books, "tickwired", "--check-config", "--game", "ledger", "--max-entities", "9");
-    process_expect_failure(&books, 1, "limited to 9 entities");
+    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--max-entities", "9");
+    process_expect_failure(&ledger_daemon, 1, "limited to 9 entities");
 }
 
 Test(operating, a_config_file_is_checked_without_touching_the_state_directory)
 {
     file_write("game.ini",
                "game = ledger\nstate-dir = state\nlog-format = json\n[set]\nentries = 3\n");
-    START(&books, "tickwired", "--config", "game.ini", "--check-config");
-    cr_assert(process_wait(&books) == 0 && !file_exists("state"));
-    START(&books, "tickwired", "--config", "game.ini", "--check-config", "--set", "entries=x");
-    process_expect_failure(&books, 1, "\"level\":\"error\"");
-    START(&books, "tickwired", "--check-config", "--ticket-secret-file", "absent");
-    process_expect_failure(&books, 1, "absent");
+    START(&ledger_daemon, "tickwired", "--config", "game.ini", "--check-config");
+    cr_assert(process_wait(&ledger_daemon) == 0 && !file_exists("state"));
+    START(&ledger_daemon, "tickwired", "--config", "game.ini", "--check-config", "--set",
+          "entries=x");
+    process_expect_failure(&ledger_daemon, 1, "\"level\":\"error\"");
+    START(&ledger_daemon, "tickwired", "--check-config", "--ticket-secret-file", "absent");
+    process_expect_failure(&ledger_daemon, 1, "absent");
 
     setenv("TICKWIRE_CONFIG", "game.ini", true);
     setenv("TICKWIRE_STATEDIR", "hidden", true);
-    START_DAEMON(&books, "--workers", "1");
-    books_await("\"session\":\"default\",\"message\":\"session default: edition 1 finds 3 whole");
-    books_await("the variable TICKWIRE_STATEDIR is no option");
-    cr_assert_null(strstr(books.text, "hidden"));
-    books_close();
+    START_DAEMON(&ledger_daemon, "--workers", "1");
+    ledger_await("\"session\":\"default\",\"message\":\"session default: edition 1 finds 3 whole");
+    ledger_await("the variable TICKWIRE_STATEDIR is no option");
+    cr_assert_null(strstr(ledger_daemon.text, "hidden"));
+    ledger_stop();
 }
 
 #define CHECK_STATE_DIR(self, path) \
@@ -60,16 +61,16 @@ Test(operating, a_check_refuses_a_state_directory_that_could_not_be_used)
         { "odd", "cannot write in the state directory odd: Is a directory" },
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        CHECK_STATE_DIR(&books, cases[i][0]);
-        process_expect_failure(&books, 1, cases[i][1]);
+        CHECK_STATE_DIR(&ledger_daemon, cases[i][0]);
+        process_expect_failure(&ledger_daemon, 1, cases[i][1]);
     }
 }
 
 Test(operating, a_check_passes_beside_the_daemon_that_has_the_directory)
 {
     static process check;
-    OPEN_BOOKS("--state-dir", "state");
+    START_LEDGER("--state-dir", "state");
     CHECK_STATE_DIR(&check, "state/");
     cr_assert_eq(process_wait(&check), 0, "%s", process_log(&check));
-    books_close();
+    ledger_stop();
 }

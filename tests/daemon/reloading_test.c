@@ -1,5 +1,5 @@
 /* Giving the real daemon new code under its players. */
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -15,29 +15,29 @@ static void expect_edition(tw_client *client, uint32_t edition)
 Test(reloading, a_reload_keeps_every_world_and_player)
 {
     file_copy(GAMES "ledger.so", "game.so");
-    OPEN_BOOKS("--game", "game.so");
-    tw_client *ann = books_join(NULL, "ann"), *bob = books_join("red", "bob");
+    START_LEDGER("--game", "game.so");
+    tw_client *ann = ledger_join(NULL, "ann"), *bob = ledger_join("red", "bob");
     tw_entity entity = entity_of(ann);
     file_copy(GAMES "ledger_2.so", "game.so");
     expect_ticks(ann, 10);
     Purse before = purse_of(ann);
     cr_assert_eq(before.edition, 1);
 
-    kill(books.pid, SIGHUP);
+    kill(ledger_daemon.pid, SIGHUP);
     expect_edition(ann, 2);
     expect_edition(bob, 2);
     cr_assert(entity_of(ann) == entity && purse_of(ann).coins > before.coins);
     cr_assert_eq(tw_client_get_status(ann)->tick_rate, 50);
-    books_await("session red: edition 2 finds 10 whole");
-    expect_edition(books_join("blue", "cy"), 2);
-    books_close();
+    ledger_await("session red: edition 2 finds 10 whole");
+    expect_edition(ledger_join("blue", "cy"), 2);
+    ledger_stop();
 }
 
 Test(reloading, a_reload_that_fails_leaves_the_old_code_running)
 {
     file_copy(GAMES "ledger.so", "game.so");
-    OPEN_BOOKS("--game", "game.so");
-    tw_client *ann = books_join(NULL, "ann");
+    START_LEDGER("--game", "game.so");
+    tw_client *ann = ledger_join(NULL, "ann");
 
     static const char *const attempts[][2] = {
         { GAMES "ledger_3.so", "Entry.count was saved as u32" },
@@ -46,36 +46,36 @@ Test(reloading, a_reload_that_fails_leaves_the_old_code_running)
     };
     for (size_t i = 0; i < sizeof attempts / sizeof *attempts; i++) {
         file_copy(attempts[i][0], "game.so");
-        kill(books.pid, SIGHUP);
-        books_await(attempts[i][1]);
+        kill(ledger_daemon.pid, SIGHUP);
+        ledger_await(attempts[i][1]);
     }
     cr_assert_eq(truncate("game.so", 5000), 0);
-    kill(books.pid, SIGHUP);
-    books_await("the old code runs on: cannot load the game: the file is cut short");
+    kill(ledger_daemon.pid, SIGHUP);
+    ledger_await("the old code runs on: cannot load the game: the file is cut short");
     expect_edition(ann, 1);
-    expect_edition(books_join("red", "bob"), 1);
-    books_close();
+    expect_edition(ledger_join("red", "bob"), 1);
+    ledger_stop();
 }
 
 Test(reloading, a_watched_game_is_reloaded_when_its_file_changes)
 {
     file_copy(GAMES "ledger.so", "game.so");
-    OPEN_BOOKS("--game", "game.so", "--watch");
-    tw_client *ann = books_join(NULL, "ann");
+    START_LEDGER("--game", "game.so", "--watch");
+    tw_client *ann = ledger_join(NULL, "ann");
     file_copy(GAMES "ledger_2.so", "game.so");
     expect_edition(ann, 2);
-    books_close();
+    ledger_stop();
 }
 
 Test(reloading, neither_a_reload_nor_its_rehearsal_says_that_a_player_is_away)
 {
-    OPEN_BOOKS("--seed", "1");
-    tw_client *ann = books_join(NULL, "ann");
-    kill(books.pid, SIGHUP);
-    books_await("reloaded the game");
+    START_LEDGER("--seed", "1");
+    tw_client *ann = ledger_join(NULL, "ann");
+    kill(ledger_daemon.pid, SIGHUP);
+    ledger_await("reloaded the game");
     expect_ticks(ann, 3);
-    cr_assert_null(strstr(process_log(&books), "is away"), "%s", books.text);
-    books_close();
+    cr_assert_null(strstr(process_log(&ledger_daemon), "is away"), "%s", ledger_daemon.text);
+    ledger_stop();
 }
 
 static void write_script(const char *update)
@@ -93,11 +93,11 @@ static void write_script(const char *update)
 Test(reloading, a_script_whose_first_tick_would_fail_leaves_the_old_code_running)
 {
     write_script("self.n = 1");
-    START_DAEMON(&books, "--game", "game.lua");
-    tw_client *ann = player_join(books.address, NULL, "ann");
+    START_DAEMON(&ledger_daemon, "--game", "game.lua");
+    tw_client *ann = player_join(ledger_daemon.address, NULL, "ann");
     write_script("self.m = 1");
-    kill(books.pid, SIGHUP);
-    books_await("the old code runs on: session default: game.lua:3: Count has no field \"m\"");
+    kill(ledger_daemon.pid, SIGHUP);
+    ledger_await("the old code runs on: session default: game.lua:3: Count has no field \"m\"");
     expect_ticks(ann, 3);
-    books_close();
+    ledger_stop();
 }

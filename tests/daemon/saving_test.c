@@ -1,95 +1,95 @@
 /* The real daemon with a state directory. */
 #define _GNU_SOURCE
 #include "common/base/random.h"
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define OPEN_SAVING(...) OPEN_BOOKS("--state-dir", "state", "--log-level", "debug", __VA_ARGS__)
+#define OPEN_SAVING(...) START_LEDGER("--state-dir", "state", "--log-level", "debug", __VA_ARGS__)
 
 TestSuite(saving, .init = scratch_enter, .fini = scratch_remove);
 
 Test(saving, a_player_who_was_connected_at_shutdown_gets_their_entity_back)
 {
     OPEN_SAVING("--autosave", "0");
-    tw_client *ann = books_join("red", "ann");
+    tw_client *ann = ledger_join("red", "ann");
     expect_ticks(ann, 10);
     tw_entity entity = entity_of(ann);
     uint32_t coins = purse_of(ann).coins;
-    kill(books.pid, SIGTERM);
-    cr_assert_eq(books_await_exit(), 0);
+    kill(ledger_daemon.pid, SIGTERM);
+    cr_assert_eq(ledger_await_exit(), 0);
 
     OPEN_SAVING("--autosave", "0");
-    books_await("session red: edition 1 finds 10 whole");
-    cr_assert_neq(entity_of(books_join("red", "bob")), entity);
-    ann = books_join("red", "ann");
+    ledger_await("session red: edition 1 finds 10 whole");
+    cr_assert_neq(entity_of(ledger_join("red", "bob")), entity);
+    ann = ledger_join("red", "ann");
     cr_assert(entity_of(ann) == entity && purse_of(ann).coins > coins);
-    books_close();
+    ledger_stop();
 }
 
 Test(saving, the_game_asks_for_a_save_and_its_end_deletes_them)
 {
     OPEN_SAVING("--autosave", "0");
-    tw_client *ann = books_join("red", "ann");
+    tw_client *ann = ledger_join("red", "ann");
     cr_assert_not(file_exists("state/red.save"));
-    books_join("red", "save");
-    books_await("session red saved at tick");
+    ledger_join("red", "save");
+    ledger_await("session red saved at tick");
     cr_assert(file_exists("state/red.save"));
 
-    books_knock("red", "end");
-    expect_closed(ann, "the books are closed");
-    books_await("session red ended");
+    ledger_connect("red", "end");
+    expect_closed(ann, "the ledger_daemon are closed");
+    ledger_await("session red ended");
     cr_assert_not(file_exists("state/red.save"));
-    books_close();
+    ledger_stop();
 }
 
 Test(saving, an_empty_session_sleeps_on_the_disk_until_a_player_names_it)
 {
     OPEN_SAVING("--empty-timeout", "0");
-    player_leave(books_join("red", "ann"));
-    books_await("session red ended");
-    books_close();
+    player_leave(ledger_join("red", "ann"));
+    ledger_await("session red ended");
+    ledger_stop();
 
     OPEN_SAVING("--max-saves", "2");
-    cr_assert_null(strstr(process_log(&books), "session red"));
-    expect_closed(books_knock("blue", "bob"), "the session failed");
-    books_await("2 sessions have saves, and --max-saves is 2");
-    books_join("red", "ann");
-    books_await("session red restored at tick");
-    books_close();
+    cr_assert_null(strstr(process_log(&ledger_daemon), "session red"));
+    expect_closed(ledger_connect("blue", "bob"), "the session failed");
+    ledger_await("2 sessions have saves, and --max-saves is 2");
+    ledger_join("red", "ann");
+    ledger_await("session red restored at tick");
+    ledger_stop();
 }
 
 Test(saving, a_damaged_save_is_named_and_the_one_before_is_used)
 {
     OPEN_SAVING("--autosave", "0.02");
     AWAIT(file_exists("state/default.previous"), nap());
-    books_close();
+    ledger_stop();
     cr_assert_eq(truncate("state/default.save", 100), 0);
 
     OPEN_SAVING("--autosave", "0");
-    books_await("default.save is set aside as default.damaged-1");
-    books_await("session default restored at tick");
-    books_await("finds 10 whole");
-    books_close();
+    ledger_await("default.save is set aside as default.damaged-1");
+    ledger_await("session default restored at tick");
+    ledger_await("finds 10 whole");
+    ledger_stop();
 }
 
 Test(saving, a_changed_game_takes_the_world_or_leaves_its_files_alone)
 {
     OPEN_SAVING("--autosave", "0");
-    books_await("finds 10 whole");
-    books_close();
+    ledger_await("finds 10 whole");
+    ledger_stop();
 
-    START(&books, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--state-dir", "state",
-          "--game", "ledger_3");
-    process_expect_failure(&books, 1, "Entry.count was saved as u32 and is now string");
+    START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--state-dir",
+          "state", "--game", "ledger_3");
+    process_expect_failure(&ledger_daemon, 1, "Entry.count was saved as u32 and is now string");
     cr_assert(file_exists("state/default.save") && !file_exists("state/default.previous"));
 
     OPEN_SAVING("--game", "ledger_2");
-    books_await("session default restored");
-    books_await("edition 2 finds 10 whole");
-    books_close();
+    ledger_await("session default restored");
+    ledger_await("edition 2 finds 10 whole");
+    ledger_stop();
 }
 
 Test(saving, a_second_daemon_cannot_share_the_directory)
@@ -99,37 +99,38 @@ Test(saving, a_second_daemon_cannot_share_the_directory)
     START(&second, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--state-dir", "state",
           "--game", "ledger");
     process_expect_failure(&second, 1, "another daemon is using the state directory");
-    books_close();
+    ledger_stop();
 }
 
 static void limit_file_size(rlim_t bytes)
 {
-    cr_assert_eq(prlimit(books.pid, RLIMIT_FSIZE, &(struct rlimit){ bytes, RLIM_INFINITY }, NULL),
-                 0);
+    cr_assert_eq(
+        prlimit(ledger_daemon.pid, RLIMIT_FSIZE, &(struct rlimit){ bytes, RLIM_INFINITY }, NULL),
+        0);
 }
 
 Test(saving, play_goes_on_while_the_disk_is_full_and_no_world_is_let_go)
 {
     OPEN_SAVING("--set", "entries=5000", "--autosave", "0.1", "--empty-timeout", "0");
     limit_file_size(100000);
-    tw_client *ann = books_join(NULL, "ann");
-    player_leave(books_join("red", "bob"));
-    books_await("error   session red was not saved: cannot write red.partial: File too large");
+    tw_client *ann = ledger_join(NULL, "ann");
+    player_leave(ledger_join("red", "bob"));
+    ledger_await("error   session red was not saved: cannot write red.partial: File too large");
     expect_ticks(ann, 20);
-    cr_assert_null(strstr(process_log(&books), "session red ended"));
+    cr_assert_null(strstr(process_log(&ledger_daemon), "session red ended"));
 
     limit_file_size(RLIM_INFINITY);
-    books_await("session red saved at tick");
+    ledger_await("session red saved at tick");
     limit_file_size(100000);
-    kill(books.pid, SIGTERM);
-    cr_assert_eq(books_await_exit(), 1);
-    books_await("not every session was saved");
+    kill(ledger_daemon.pid, SIGTERM);
+    cr_assert_eq(ledger_await_exit(), 1);
+    ledger_await("not every session was saved");
 }
 
 static uint64_t last_number_after(const char *lead)
 {
     uint64_t number = 0;
-    for (const char *at = process_log(&books); (at = strstr(at, lead));)
+    for (const char *at = process_log(&ledger_daemon); (at = strstr(at, lead));)
         number = strtoull(at += strlen(lead), NULL, 10);
     return number;
 }
@@ -142,13 +143,13 @@ Test(saving, after_kill_9_the_world_is_whole_and_no_older_than_the_last_finished
     long rounds = asked ? strtol(asked, NULL, 10) : 5, in_a_write = 0;
     for (long round = 0; round <= rounds; round++) {
         OPEN_SAVING("--set", "entries=50000", "--autosave", "0.001");
-        books_await("finds 50000 whole");
-        cr_assert_geq(last_number_after("restored at tick "), finished, "%s", books.text);
-        cr_assert_null(strstr(books.text, "set aside"), "%s", books.text);
+        ledger_await("finds 50000 whole");
+        cr_assert_geq(last_number_after("restored at tick "), finished, "%s", ledger_daemon.text);
+        cr_assert_null(strstr(ledger_daemon.text, "set aside"), "%s", ledger_daemon.text);
         if (!round)
-            books_await("saved at tick");
+            ledger_await("saved at tick");
         usleep(random_below(&random, 150000));
-        process_kill(&books);
+        process_kill(&ledger_daemon);
 
         uint64_t saved = last_number_after("saved at tick ");
         finished = saved > finished ? saved : finished;

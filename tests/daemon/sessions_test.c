@@ -1,31 +1,32 @@
 /* The real daemon's table of sessions, seen through real clients and its log. */
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <signal.h>
 
-#define START_PROBE(...) START_DAEMON(&books, "--game", "probe", "--workers", "2", __VA_ARGS__)
+#define START_PROBE(...) \
+    START_DAEMON(&ledger_daemon, "--game", "probe", "--workers", "2", __VA_ARGS__)
 
 static tw_client *knock(const char *session, const char *name)
 {
     return player_connect(
-        &(tw_client_options){ .address = books.address, .session = session, .name = name });
+        &(tw_client_options){ .address = ledger_daemon.address, .session = session, .name = name });
 }
 
 Test(sessions, a_first_player_creates_a_session_off_the_loop_thread)
 {
     START_PROBE("--seed", "1");
-    player_join(books.address, "blue", "ann");
-    player_join(books.address, "blue", "bob");
-    player_join(books.address, NULL, "cy");
-    books_await("session blue: hello ann on a worker");
-    books_await("session blue: hello bob");
-    books_await("session default: hello cy on a worker");
+    player_join(ledger_daemon.address, "blue", "ann");
+    player_join(ledger_daemon.address, "blue", "bob");
+    player_join(ledger_daemon.address, NULL, "cy");
+    ledger_await("session blue: hello ann on a worker");
+    ledger_await("session blue: hello bob");
+    ledger_await("session default: hello cy on a worker");
 
-    const char *created = strstr(process_log(&books), "session blue: drew ");
+    const char *created = strstr(process_log(&ledger_daemon), "session blue: drew ");
     cr_assert_not_null(created);
     cr_assert_null(strstr(created + 1, "session blue: drew "));
     cr_assert_null(strstr(created, "the main thread"));
-    books_close();
+    ledger_stop();
 }
 
 static unsigned long long first_draw(const char *seed, const char *session)
@@ -33,9 +34,9 @@ static unsigned long long first_draw(const char *seed, const char *session)
     char lead[64];
     snprintf(lead, sizeof lead, "session %s: drew ", session);
     START_PROBE("--seed", seed);
-    player_join(books.address, session, NULL);
-    books_close();
-    return strtoull(strstr(process_log(&books), lead) + strlen(lead), NULL, 16);
+    player_join(ledger_daemon.address, session, NULL);
+    ledger_stop();
+    return strtoull(strstr(process_log(&ledger_daemon), lead) + strlen(lead), NULL, 16);
 }
 
 Test(sessions, the_seed_and_the_name_decide_the_world)
@@ -52,74 +53,74 @@ Test(sessions, a_name_that_is_unsafe_in_a_path_or_a_log_is_refused)
     expect_closed(knock("../up", NULL), "a session's name");
     expect_closed(knock("a/b", NULL), "a session's name");
     expect_closed(knock("a\nb", NULL), "a session's name");
-    player_join(books.address, "Match_2.b-1", "two\nlines");
-    books_await("joined as 'two?lines'");
-    books_close();
+    player_join(ledger_daemon.address, "Match_2.b-1", "two\nlines");
+    ledger_await("joined as 'two?lines'");
+    ledger_stop();
 }
 
 Test(sessions, an_empty_session_ends_and_makes_room_but_the_default_stays)
 {
     START_PROBE("--max-sessions", "2", "--empty-timeout", "0");
-    tw_client *ann = player_join(books.address, "red", NULL);
+    tw_client *ann = player_join(ledger_daemon.address, "red", NULL);
     cr_assert_eq(expect_closed(knock("blue", NULL), "no room for another session"),
                  TW_CAUSE_UNAVAILABLE);
     expect_ticks(ann, 5);
 
     player_leave(ann);
-    books_await("session red ended");
-    assert_contains(process_log(&books), "session red: farewell");
-    player_join(books.address, "blue", NULL);
-    cr_assert_null(strstr(process_log(&books), "session default ended"));
-    books_close();
+    ledger_await("session red ended");
+    assert_contains(process_log(&ledger_daemon), "session red: farewell");
+    player_join(ledger_daemon.address, "blue", NULL);
+    cr_assert_null(strstr(process_log(&ledger_daemon), "session default ended"));
+    ledger_stop();
 }
 
 Test(sessions, a_session_that_fails_to_start_costs_only_its_own_players)
 {
     START_PROBE("--set", "worlds=1");
-    tw_client *ann = player_join(books.address, NULL, NULL);
+    tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
     expect_closed(knock("red", NULL), "the session failed");
-    books_await("no more worlds");
+    ledger_await("no more worlds");
     expect_ticks(ann, 5);
-    books_close();
+    ledger_stop();
 }
 
 Test(sessions, a_stuck_session_holds_up_no_other_and_then_counts_its_lost_time)
 {
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(books.address, NULL, NULL);
+    tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
     tw_client *blocker = knock("red", "block");
-    books_await("hello block");
+    ledger_await("hello block");
     expect_ticks(ann, 30);
 
     knock(NULL, "release");
-    books_await("session red cannot keep up: dropped ");
+    ledger_await("session red cannot keep up: dropped ");
     expect_ticks(blocker, 5);
-    books_close();
+    ledger_stop();
 }
 
 Test(sessions, ticks_are_never_early)
 {
     double start = clock_now_seconds();
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(books.address, NULL, NULL);
+    tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
     expect_ticks(ann, 30);
     cr_assert_leq((double)player_tick(ann), (clock_now_seconds() - start) * 60 + 1);
-    books_close();
+    ledger_stop();
 }
 
 static void expect_clean_shutdown(int signal_number)
 {
     START_PROBE("--seed", "1");
-    tw_client *ann = player_join(books.address, NULL, NULL);
-    tw_client *far_away = player_connect(
-        &(tw_client_options){ .address = books.address, .session = "red", .latency_ms = 200 });
+    tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
+    tw_client *far_away = player_connect(&(tw_client_options){
+        .address = ledger_daemon.address, .session = "red", .latency_ms = 200 });
     expect_ticks(far_away, 1);
 
-    kill(books.pid, signal_number);
+    kill(ledger_daemon.pid, signal_number);
     cr_assert_eq(expect_closed(ann, "the server is shutting down"), TW_CAUSE_UNAVAILABLE);
     cr_assert_eq(expect_closed(far_away, "the server is shutting down"), TW_CAUSE_UNAVAILABLE);
-    cr_assert_eq(process_wait(&books), 0, "%s", process_log(&books));
-    assert_contains(process_log(&books), "session red ended");
+    cr_assert_eq(process_wait(&ledger_daemon), 0, "%s", process_log(&ledger_daemon));
+    assert_contains(process_log(&ledger_daemon), "session red ended");
     players_leave();
 }
 
@@ -135,14 +136,14 @@ Test(shutdown, on_sigterm_every_client_hears_the_reason)
 
 Test(sessions, a_player_whose_seat_is_held_resumes_though_others_have_filled_the_daemon)
 {
-    OPEN_BOOKS("--max-players", "1", "--client-timeout", "2");
-    tw_client *ann = books_join_and_vanish("ann");
+    START_LEDGER("--max-players", "1", "--client-timeout", "2");
+    tw_client *ann = ledger_join_and_vanish("ann");
     tw_entity entity = entity_of(ann);
-    books_join("red", "bob");
-    expect_closed(books_knock("blue", "cy"), "the server is full");
-    AWAIT(strstr(process_log(&books), "resumed as 'ann'"), expect_ticks(ann, 1));
+    ledger_join("red", "bob");
+    expect_closed(ledger_connect("blue", "cy"), "the server is full");
+    AWAIT(strstr(process_log(&ledger_daemon), "resumed as 'ann'"), expect_ticks(ann, 1));
     expect_ticks(ann, 3);
     cr_assert_eq(entity_of(ann), entity);
     player_leave(ann);
-    books_close();
+    ledger_stop();
 }

@@ -113,16 +113,16 @@ Test(arena, malformed_packets_cost_only_their_sender)
 
     uint64_t random = 1;
     for (int round = 0; round < 8; round++) {
-        raw_client vandal = { 0 };
-        dial(&vandal);
-        raw_begin_handshake(&vandal, "");
-        AWAIT(vandal.unsequenced_count, (raw_poll(&vandal), players_poll()));
-        raw_send_datagram(&vandal, random_below(&random, 8000));
+        raw_client bad_client = { 0 };
+        dial(&bad_client);
+        raw_begin_handshake(&bad_client, "");
+        AWAIT(bad_client.unsequenced_count, (raw_poll(&bad_client), players_poll()));
+        raw_send_datagram(&bad_client, random_below(&random, 8000));
         for (int i = 0; i < 20; i++)
-            send_noise(&vandal, round % 2, &random);
-        AWAIT(vandal.disconnected, (raw_poll(&vandal), players_poll()));
-        cr_assert_str_not_empty(vandal.goodbye.text);
-        raw_free(&vandal);
+            send_noise(&bad_client, round % 2, &random);
+        AWAIT(bad_client.disconnected, (raw_poll(&bad_client), players_poll()));
+        cr_assert_str_not_empty(bad_client.goodbye.text);
+        raw_free(&bad_client);
     }
 
     const tw_client_status *status = tw_client_get_status(honest);

@@ -1,7 +1,7 @@
 /* The client library and the real daemon, with a relay for the network between them. */
 #include "common/tickets/ticket.h"
 #include "protocol/secure/credential.h"
-#include "tests/e2e/parrot.h"
+#include "tests/e2e/echo_game.h"
 #include "tests/e2e/relay.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
@@ -46,7 +46,7 @@ static void start_with(const char *grace, const char *client_timeout)
     int file = mkstemp(path);
     cr_assert_eq(write(file, secret.bytes, secret.size), (ssize_t)secret.size);
     close(file);
-    START_DAEMON(&server, "--game", "parrot", "--ticket-secret-file", path, "--set", grace,
+    START_DAEMON(&server, "--game", "echo", "--ticket-secret-file", path, "--set", grace,
                  "--client-timeout", client_timeout);
     unlink(path);
 
@@ -116,7 +116,7 @@ Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
     cr_assert(credential_from_ticket(&split, ticket, &(error){ 0 }));
     cr_assert(relay_saw(&network, split.shown, split.size), "the claims do travel in the clear");
     cr_assert_not(relay_saw(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
-    cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("parrot"));
+    cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("echo_game"));
     cr_assert_null(strstr(process_log(&server), strrchr(ticket, '.') + 1));
     stop();
 }
@@ -160,7 +160,7 @@ Test(connection, a_restarted_server_ends_the_game_at_once_and_says_why)
     break_network();
     process_stop(&server);
     relay_run(&network); /* which loses its goodbye */
-    START_DAEMON(&server, "--game", "parrot");
+    START_DAEMON(&server, "--game", "echo");
     network.server.port = server.port;
     network.broken = false;
     expect_closed_for(TW_CAUSE_UNREACHABLE, "it may have restarted");

@@ -106,7 +106,7 @@ static void perform(void *context, const cue *next)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const no_settings[] = { NULL };
-    static const manager_config config = { .game = "circus",
+    static const manager_config config = { .game = "fuzzed",
                                            .settings = no_settings,
                                            .port = { .listen.host = "127.0.0.1", .max_clients = 1 },
                                            .workers = 1,

@@ -3,7 +3,7 @@
 #include "client_lib/core/client.h"
 #include "common/base/text.h"
 #include "server/saves/save.h"
-#include "tests/fuzz/ring.h"
+#include "tests/fuzz/fuzz_rig.h"
 #include "tests/fuzz/script.h"
 
 enum { HEAR_RELIABLY, HEAR_UNRELIABLY, POLL, SET_MODE, LOSE, READ_PATH, VERBS };
@@ -106,7 +106,7 @@ static void finish_poll(scene *self, uint8_t wait)
     message_batch_clear(&self->outbox);
     client_send(self->client, self->now_us, &self->outbox);
     if (binds)
-        ring_play(NULL, self->client);
+        fuzz_rig_play(NULL, self->client);
     else
         play_by_name(self->client);
     read_everything(self->client);
@@ -136,7 +136,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!size)
         return 0;
     binds = data[0] & BINDS;
-    tw_client_options options = { .components = binds ? ring_player("").client.components : NULL,
+    tw_client_options options = { .components =
+                                      binds ? fuzz_rig_player("").client.components : NULL,
                                   .verify = data[0] & VERIFIES };
     scene self = { .client = client_create(&options, NULL) };
     REQUIRE(self.client);
@@ -164,7 +165,7 @@ static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
 {
     save_bytes bytes = { 0 };
     save opened;
-    REQUIRE(save_capture(old, &(save_label){ .game = "circus" }, &bytes, problem));
+    REQUIRE(save_capture(old, &(save_label){ .game = "fuzzed" }, &bytes, problem));
     save_finish(&bytes);
     REQUIRE(save_open(&opened, &bytes, problem) == SAVE_VALID);
     bool restored = save_restore(&opened, fresh, (save_listener){ 0 }, problem);
@@ -178,11 +179,11 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
 {
     script seed = { 0 };
     REQUIRE(array_push(&seed, flags));
-    rig_options game = ring_options(flags % 5 == 0);
+    rig_options game = fuzz_rig_options(flags % 5 == 0);
     if (flags % 2)
         game.settings = NULL; /* another tick rate, and so another schema */
-    rig *host = ring_open(flags % 5 == 0);
-    rig_client_options options = ring_player("ann");
+    rig *host = fuzz_rig_open(flags % 5 == 0);
+    rig_client_options options = fuzz_rig_player("ann");
     options.client.verify = flags & VERIFIES;
     options.tap = record;
     options.context = &seed;

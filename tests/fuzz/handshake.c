@@ -139,7 +139,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!size)
         return 0;
     scene self = { 0 };
-    net_config config = { .audience = "circus",
+    net_config config = { .audience = "fuzzed",
                           .secret = secret.bytes,
                           .secret_size = data[0] % 2 ? secret.size : 0 };
     REQUIRE(gate_init(&self.door, &config, &(error){ 0 }));
@@ -188,7 +188,7 @@ void target_sow(seed_keeper *keep)
     char ticket[TICKET_CAPACITY];
     credential held;
     error problem;
-    REQUIRE(ticket_issue(&(ticket_request){ "ann", "circus", "tent", "{\"team\":1}", NOW + 60 },
+    REQUIRE(ticket_issue(&(ticket_request){ "ann", "fuzzed", "tent", "{\"team\":1}", NOW + 60 },
                          &secret, ticket, &problem));
     REQUIRE(credential_from_ticket(&held, ticket, &problem));
     sow_exchange(keep, &held);
@@ -202,7 +202,7 @@ void target_sow(seed_keeper *keep)
     REQUIRE(array_push(&seed, true));
     script_add_text(&seed, HEADER, "{\"alg\":\"HS256\",\"typ\":\"JWT\"}");
     script_add_text(&seed, CLAIMS,
-                    "{\"sub\":\"\\u00e5sa\",\"aud\":[\"fair\",\"circus\"],\"exp\":1.8e9,\"nbf\":1,"
+                    "{\"sub\":\"\\u00e5sa\",\"aud\":[\"fair\",\"fuzzed\"],\"exp\":1.8e9,\"nbf\":1,"
                     "\"session\":null,\"data\":{\"hats\":[1,2.5,true,\"top\"]}}");
     finish_seed(&seed, keep);
 }

@@ -2,7 +2,7 @@
  * restored must then tick, take a player, and give a save that is sound and can be restored in
  * turn. */
 #include "server/saves/checksum.h"
-#include "tests/fuzz/ring.h"
+#include "tests/fuzz/fuzz_rig.h"
 #include "tests/fuzz/target.h"
 
 static save opened;
@@ -20,7 +20,7 @@ static bool load(rig *host, save_bytes *bytes)
     save_finish(bytes);
     if (save_open(&opened, bytes, &problem) != SAVE_VALID)
         return false;
-    rig_options options = ring_options(false);
+    rig_options options = fuzz_rig_options(false);
     bool loaded = rig_reload(host, &options, restore, &problem);
     save_close(&opened);
     return loaded;
@@ -29,14 +29,14 @@ static bool load(rig *host, save_bytes *bytes)
 static save_bytes capture(rig *host)
 {
     save_bytes bytes = { 0 };
-    save_label label = { "circus", (const char *const[]){ "acts=2", NULL }, .kept = true };
+    save_label label = { "fuzzed", (const char *const[]){ "acts=2", NULL }, .kept = true };
     REQUIRE(save_capture(rig_world(host), &label, &bytes, &(error){ 0 }));
     return bytes;
 }
 
 static void play(rig *host, const char *id, uint32_t ticks)
 {
-    rig_client_options options = ring_player(id);
+    rig_client_options options = fuzz_rig_player(id);
     rig_join(host, &options);
     rig_run(host, ticks);
 }
@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(array_extend(&bytes, size));
     memcpy(bytes.items, data, size);
 
-    rig *host = ring_open(false);
+    rig *host = fuzz_rig_open(false);
     if (load(host, &bytes)) {
         play(host, "ann", 5);
         bytes = capture(host);
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 void target_sow(seed_keeper *keep)
 {
-    rig *host = ring_open(false);
+    rig *host = fuzz_rig_open(false);
     const char *const players[] = { "ann", "bob", "ann" };
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         save_bytes bytes = capture(host);

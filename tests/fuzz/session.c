@@ -1,6 +1,6 @@
 /* Whatever one client sends to a session: reports, inputs, events and control messages. The session
  * must go on, its game must see only values in range, and another client must not suffer. */
-#include "tests/fuzz/ring.h"
+#include "tests/fuzz/fuzz_rig.h"
 #include "tests/fuzz/script.h"
 
 enum { SEND_RELIABLY, SEND_UNRELIABLY, TICK, LOSE, RESUME, VERBS };
@@ -12,8 +12,8 @@ typedef struct scene {
 
 static scene scene_open(const rig_client_options *suspect)
 {
-    rig *host = ring_open(true);
-    rig_client_options honest = ring_player("ann");
+    rig *host = fuzz_rig_open(true);
+    rig_client_options honest = fuzz_rig_player("ann");
     rig_client *bystander = rig_join(host, &honest);
     return (scene){ host, bystander, rig_join(host, suspect) };
 }
@@ -35,7 +35,7 @@ static void perform(void *context, const cue *next)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    rig_client_options options = ring_player("bob");
+    rig_client_options options = fuzz_rig_player("bob");
     scene self = scene_open(&options);
     rig_set_stalled(self.suspect, true);
     script_play(data, size, VERBS, perform, &self);
@@ -59,7 +59,7 @@ static bool record(void *context, rig_direction direction, const message *item)
 static void sow_one(seed_keeper *keep, uint32_t ticks, uint32_t resume_at, double loss)
 {
     script seed = { 0 };
-    rig_client_options options = ring_player("bob");
+    rig_client_options options = fuzz_rig_player("bob");
     options.tap = record;
     options.context = &seed;
     scene self = scene_open(&options);

@@ -24,8 +24,8 @@ static bool option_of(uint32_t number, error *refusal)
 {
     char value[16];
     snprintf(value, sizeof value, "%u", number);
-    START(&books, "tickwired", "--check-config", "--game", "ledger", option, value);
-    return exits_well(&books, refusal);
+    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, value);
+    return exits_well(&ledger_daemon, refusal);
 }
 
 static bool settings_of(uint32_t count, error *refusal)
@@ -33,8 +33,8 @@ static bool settings_of(uint32_t count, error *refusal)
     const char *arguments[300] = { "tickwired", "--check-config", "--game", "ledger" };
     for (uint32_t i = 0; i < count; i++)
         arguments[4 + i] = "--set=entries=1";
-    process_start(&books, arguments);
-    return exits_well(&books, refusal);
+    process_start(&ledger_daemon, arguments);
+    return exits_well(&ledger_daemon, refusal);
 }
 
 static bool config_line_of(uint32_t length, error *refusal)
@@ -42,15 +42,15 @@ static bool config_line_of(uint32_t length, error *refusal)
     char line[300];
     snprintf(line, sizeof line, "name = %s\n", letters(length - (uint32_t)strlen("name = ")));
     file_write("config", line);
-    START(&books, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
-    return exits_well(&books, refusal);
+    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
+    return exits_well(&ledger_daemon, refusal);
 }
 
 static bool secret_of(uint32_t size, error *refusal)
 {
     file_write("secret", letters(size));
-    START(&books, "tickwired", "--check-config", "--game", "ledger", option, "secret");
-    return exits_well(&books, refusal);
+    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, "secret");
+    return exits_well(&ledger_daemon, refusal);
 }
 
 static bool secret_short_of_64_by(uint32_t lack, error *refusal)
@@ -89,8 +89,8 @@ static bool script_of(uint32_t size, error *refusal)
     FILE *file = fopen("game.lua", "w");
     fprintf(file, "%*s", (int)size, "require('tickwire').game { name = 'g' }");
     fclose(file);
-    START(&books, "tickwired", "--check-config", "--game", "game.lua");
-    return exits_well(&books, refusal);
+    START(&ledger_daemon, "tickwired", "--check-config", "--game", "game.lua");
+    return exits_well(&ledger_daemon, refusal);
 }
 
 Test(host, a_script_holds_to_its_limit)
@@ -115,7 +115,7 @@ static bool ticket_of(uint32_t shown, error *refusal)
 
 static bool joins(tw_client_options options, error *refusal)
 {
-    options.address = books.address;
+    options.address = ledger_daemon.address;
     tw_client *client = player_connect(&options);
     uint32_t state;
     AWAIT(state != TW_CONNECTING, state = tw_client_poll(client, clock_now_seconds()));
@@ -138,10 +138,10 @@ Test(host, each_limit_on_a_login_holds_to_the_number)
 {
     expect_edge(player_id_of, 127, "1 to 127 bytes");
     expect_edge(ticket_of, 6000, "6000");
-    OPEN_BOOKS("--state-dir", "state");
+    START_LEDGER("--state-dir", "state");
     expect_edge(player_name_of, 63, "63 bytes");
     expect_edge(session_name_of, 63, "63 bytes");
-    books_close();
+    ledger_stop();
 }
 
 Test(host, each_limit_on_an_admin_request_holds_to_the_number)
@@ -154,7 +154,7 @@ Test(host, each_limit_on_an_admin_request_holds_to_the_number)
                   { "GET " DEFAULT "/players?limit=", 4096 },
                   { "GET " DEFAULT "/map?limit=", 20000 },
                   { "GET " DEFAULT "/map?cells=", 256 } };
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         api(200, "%s%u", cases[i].request, cases[i].most);
         api(400, "%s%u", cases[i].request, cases[i].most + 1);
@@ -162,7 +162,7 @@ Test(host, each_limit_on_an_admin_request_holds_to_the_number)
     api(400, "POST " DEFAULT "/step {'ticks':1001}");
     api(200, "POST " DEFAULT "/pause {%*s}", 65536 - 2, "");
     api(413, "POST " DEFAULT "/pause {%*s}", 65537 - 2, "");
-    books_close();
+    ledger_stop();
 }
 
 static void open_with_values(uint32_t count)
@@ -174,7 +174,7 @@ static void open_with_values(uint32_t count)
              "function game.start() for _ = 1, 11 do tw.spawn { A = true } end end",
              count);
     file_write("game.lua", script);
-    START_DAEMON(&books, "--game", "game.lua");
+    START_DAEMON(&ledger_daemon, "--game", "game.lua");
     api(200, "GET " DEFAULT "/entities?values=true");
 }
 
@@ -183,11 +183,11 @@ Test(host, an_entity_and_a_page_show_only_so_many_values)
     open_with_values(20000);
     cr_expect_eq(json_array_size(got("entities.0.components.A.a")), 20000);
     cr_expect_eq(json_array_size(got("entities")), 10);
-    books_close();
+    ledger_stop();
     open_with_values(20001);
     cr_expect(json_is_null(got("entities.0.components.A")));
     cr_expect_eq(json_array_size(got("entities")), 11);
-    books_close();
+    ledger_stop();
 }
 
 static size_t targets_shown(uint32_t count)
@@ -199,10 +199,10 @@ static size_t targets_shown(uint32_t count)
              "for _ = 1, %u do source:relate('R', tw.spawn {}) end end",
              count);
     file_write("game.lua", script);
-    START_DAEMON(&books, "--game", "game.lua");
+    START_DAEMON(&ledger_daemon, "--game", "game.lua");
     api(200, "GET " DEFAULT "/entities/4294967296");
     size_t shown = json_array_size(got("pairs.R"));
-    books_close();
+    ledger_stop();
     return shown;
 }
 
@@ -225,12 +225,12 @@ static const char *refusal_of_settings(uint32_t count)
 
 Test(host, a_new_session_takes_only_so_many_settings)
 {
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     const char *refusal = refusal_of_settings(256);
     assert_contains(refusal, "has no setting");
     refusal = refusal_of_settings(257);
     assert_contains(refusal, "up to 256");
-    books_close();
+    ledger_stop();
 }
 
 static bool letter_after(uint32_t waiting_bytes, error *refusal)
@@ -258,14 +258,14 @@ Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
 {
     enum { MOST = 256 };
     static const char request[] = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
-    OPEN_BOOKS("--seed", "1");
+    START_LEDGER("--seed", "1");
     int lines[MOST + 1];
     for (int i = 0; i <= MOST; i++) {
-        lines[i] = stalled_request(books.admin, request);
+        lines[i] = stalled_request(ledger_daemon.admin, request);
         cr_assert_eq(is_answered_within(lines[i], i < MOST ? AWAIT_LIMIT_SECONDS * 1000 : 200),
                      i < MOST, "%d", i);
     }
     close(lines[0]);
     cr_assert(is_answered_within(lines[MOST], 5000));
-    books_close();
+    ledger_stop();
 }

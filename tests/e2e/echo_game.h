@@ -1,6 +1,6 @@
-/* The one event of parrot_game.c, for the game and for its test. */
-#ifndef TESTS_E2E_PARROT_H
-#define TESTS_E2E_PARROT_H
+/* The one event of echo_game.c, for the game and for its test. */
+#ifndef TESTS_E2E_ECHO_GAME_H
+#define TESTS_E2E_ECHO_GAME_H
 
 #include <tickwire/schema.h>
 

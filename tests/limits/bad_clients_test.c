@@ -1,11 +1,11 @@
 /* A hundred bots play and verify while others misbehave in every way at once, on loopback.
  *
- * Whether a tick is late depends on the machine. So the siege is paced by the daemon's ticks, which
- * must go on while every stalled request is still open, and its cost is held against that of the
- * bots alone, in processor time. */
+ * Whether a tick is late depends on the machine. So the bad_clients is paced by the daemon's ticks,
+ * which must go on while every stalled request is still open, and its cost is held against that of
+ * the bots alone, in processor time. */
 #include "tests/admin/stalled.h"
 #include "tests/e2e/reported.h"
-#include "tests/limits/vandals.h"
+#include "tests/limits/bad_clients.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
@@ -25,7 +25,7 @@ static const char *const goodbyes[VICES] = { [SENDS_GARBAGE] = "the client",
 
 static process server, bots;
 static tw_client *watcher;
-static vandal vandals[VICES];
+static bad_client bad_clients[VICES];
 static int stalled[STALLED];
 
 static double metric(const char *name)
@@ -41,10 +41,10 @@ static double metric(const char *name)
     return strtod(strstr(page, lead) + strlen(lead), NULL);
 }
 
-static void besiege(void)
+static void bebad_clients(void)
 {
     for (vice each = 0; each < VICES; each++)
-        vandal_act(&vandals[each]);
+        bad_client_act(&bad_clients[each]);
     /* A byte now and then, or a slow machine would see them closed as idle. */
     for (size_t i = 0; i < STALLED; i++)
         cr_assert_eq(send(stalled[i], " ", 1, MSG_NOSIGNAL), 1);
@@ -63,31 +63,31 @@ static double cost_of_ticks(uint32_t ticks, void (*on_each)(void))
            (metric("tickwire_tick_duration_seconds_count") - count);
 }
 
-static void begin_siege(void)
+static void begin_bad_clients(void)
 {
     stalled[0] = stalled_request(server.admin, "GET /v1/sessions HTTP/1.1\r\nHost:");
     stalled[1] = stalled_request(server.admin,
                                  "POST /v1/sessions HTTP/1.1\r\nContent-Length: 9999\r\n\r\n{");
     for (vice each = 0; each < VICES; each++)
-        vandals[each] = (vandal){ .habit = each, .port = server.port, .random = 1 };
+        bad_clients[each] = (bad_client){ .habit = each, .port = server.port, .random = 1 };
 }
 
-static bool has_had_its_due(const vandal *one)
+static bool has_had_its_due(const bad_client *one)
 {
     return one->misdeeds > 1 && strstr(one->goodbye.text, goodbyes[one->habit]);
 }
 
-static void end_siege(void)
+static void end_bad_clients(void)
 {
     for (vice each = 0; each < VICES; each++)
-        AWAIT(has_had_its_due(&vandals[each]), (besiege(), expect_ticks(watcher, 1)));
+        AWAIT(has_had_its_due(&bad_clients[each]), (bebad_clients(), expect_ticks(watcher, 1)));
     for (vice each = 0; each < VICES; each++)
-        vandal_leave(&vandals[each]);
+        bad_client_leave(&bad_clients[each]);
     for (size_t i = 0; i < STALLED; i++)
         close(stalled[i]);
 }
 
-Test(siege, misbehaving_clients_cost_a_hundred_others_little_time_and_no_mismatch)
+Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_mismatch)
 {
     /* ASan ends a daemon that passes the cap. Its quarantine would count, so that is kept small. */
     setenv("ASAN_OPTIONS", "abort_on_error=1:hard_rss_limit_mb=160:quarantine_size_mb=16", true);
@@ -100,12 +100,13 @@ Test(siege, misbehaving_clients_cost_a_hundred_others_little_time_and_no_mismatc
     expect_ticks(watcher, CALM_TICKS / 2);
 
     double calm = cost_of_ticks(CALM_TICKS, players_poll);
-    begin_siege();
-    double besieged = cost_of_ticks(SIEGE_TICKS, besiege);
-    end_siege();
-    cr_expect_lt(besieged, 2 * calm, "a tick took %g s, and %g s before the siege", besieged, calm);
-    cr_log_info("a tick took %.2f ms, and %.2f ms under siege; %g MiB resident", calm * 1e3,
-                besieged * 1e3, metric("process_resident_memory_bytes") / (1 << 20));
+    begin_bad_clients();
+    double bebad_clientsd = cost_of_ticks(SIEGE_TICKS, bebad_clients);
+    end_bad_clients();
+    cr_expect_lt(bebad_clientsd, 2 * calm, "a tick took %g s, and %g s before the bad_clients",
+                 bebad_clientsd, calm);
+    cr_log_info("a tick took %.2f ms, and %.2f ms under bad_clients; %g MiB resident", calm * 1e3,
+                bebad_clientsd * 1e3, metric("process_resident_memory_bytes") / (1 << 20));
 
     kill(bots.pid, SIGINT);
     cr_assert_eq(process_wait(&bots), 0, "%s", process_log(&bots));

@@ -1,5 +1,5 @@
 /* A game that says each chat line back, and logs its players' comings and goings. */
-#include "parrot.h"
+#include "echo_game.h"
 
 #include <stdio.h>
 #include <tickwire/game.h>
@@ -36,6 +36,6 @@ static const tw_component *const components[] = { NULL };
 static const tw_component *const events[] = { &Chat_component, NULL };
 static const char *const settings[] = { "grace=60", NULL };
 
-TW_GAME(.name = "parrot", .components = components, .server_events = events,
+TW_GAME(.name = "echo_game", .components = components, .server_events = events,
         .client_events = events, .settings = settings, .setup = setup, .away = away, .leave = leave,
         .event = repeat);

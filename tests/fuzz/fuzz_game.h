@@ -1,7 +1,7 @@
 /* A small game with one of everything that can be synced, sent or saved, and always something
  * happening. It aborts if it is handed an input or an event that is out of its ranges. */
-#ifndef TESTS_FUZZ_CIRCUS_H
-#define TESTS_FUZZ_CIRCUS_H
+#ifndef TESTS_FUZZ_FUZZ_GAME_H
+#define TESTS_FUZZ_FUZZ_GAME_H
 
 #include <tickwire/game.h>
 
@@ -30,7 +30,7 @@ extern const tw_component Spot_component, Reins_component, Shout_component, Act_
 TW_API extern const tw_game tw_game_description;
 
 /* One tick of a player's walk, on either end. */
-static inline void circus_walk(Spot *place, const Reins *held, float dt)
+static inline void fuzz_game_walk(Spot *place, const Reins *held, float dt)
 {
     place->x += held->x * 10 * dt;
     place->y += held->y * 10 * dt;

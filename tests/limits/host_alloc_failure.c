@@ -7,7 +7,7 @@
 #include "server/admin/admin.h"
 #include "server/saves/directory.h"
 #include "tests/fuzz/target.h"
-#include "tests/limits/famine.h"
+#include "tests/limits/alloc_failure.h"
 
 #include <tickwire/client.h>
 
@@ -36,7 +36,7 @@ static bool hears_ticks(uint64_t count)
     uint64_t wanted = client ? tw_client_get_status(client)->snapshots_received + count : 0;
     for (double limit = clock_now_seconds() + PATIENCE_S; client && clock_now_seconds() < limit;) {
         turn();
-        if (!famine_has_come())
+        if (!alloc_failure_happened())
             limit = clock_now_seconds() + PATIENCE_S;
         if (tw_client_get_status(client)->snapshots_received >= wanted)
             return true;
@@ -90,7 +90,7 @@ static bool visit(const session_manager *sessions, const admin *port)
 /* As the daemon's main does. Says whether everything worked. */
 static bool host(const char *folder, bool with_visitors)
 {
-    manager_config config = { .game = "circus",
+    manager_config config = { .game = "fuzzed",
                               .settings = (const char *const[]){ "rate=240", NULL },
                               .port = { .listen.host = "127.0.0.1",
                                         .max_clients = 2,
@@ -137,14 +137,14 @@ static void expect_save_and_remove(const char *folder)
 
 static int try_one(uint32_t doomed)
 {
-    char folder[] = "/tmp/tickwire-famine-XXXXXX";
+    char folder[] = "/tmp/tickwire-alloc_failure-XXXXXX";
     alarm(HANG_S);
     REQUIRE(mkdtemp(folder) && uv_loop_init(&loop) == 0);
     REQUIRE(host(folder, false));
 
-    famine_begin(doomed);
+    alloc_failure_begin(doomed);
     bool well = host(folder, true);
-    bool came = famine_end();
+    bool came = alloc_failure_end();
     REQUIRE(came || well);
     expect_save_and_remove(folder);
     REQUIRE(uv_loop_close(&loop) == 0);
@@ -161,8 +161,9 @@ int main(int argc, char **argv)
         { "count", "N", "Stop after this many", "100000", .count = &count, .min = 1, .max = 1e9 },
         { 0 },
     };
-    options_parse(&(program_spec){ "test_host_famine", "Fails allocations in turn.", options },
-                  argc, argv);
+    options_parse(
+        &(program_spec){ "test_host_alloc_failure", "Fails allocations in turn.", options }, argc,
+        argv);
     signal(SIGPIPE, SIG_IGN);
     log_set_level(count == 1 ? LOG_INFO : LOG_ERROR + 1);
 

@@ -1,4 +1,4 @@
-#include "tests/limits/famine.h"
+#include "tests/limits/alloc_failure.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -10,17 +10,17 @@
 static atomic_int_fast64_t remaining;
 static _Thread_local bool spared;
 
-void famine_begin(uint64_t doomed)
+void alloc_failure_begin(uint64_t doomed)
 {
     remaining = (int64_t)doomed;
 }
 
-bool famine_has_come(void)
+bool alloc_failure_happened(void)
 {
     return remaining <= 0;
 }
 
-bool famine_end(void)
+bool alloc_failure_end(void)
 {
     return atomic_exchange(&remaining, 0) <= 0;
 }

@@ -1,4 +1,4 @@
-#include "tests/limits/vandals.h"
+#include "tests/limits/bad_clients.h"
 
 #include "common/base/random.h"
 #include "protocol/carrier/carrier.h"
@@ -7,7 +7,7 @@
 
 #include <criterion/criterion.h>
 
-static void send_garbage(vandal *self)
+static void send_garbage(bad_client *self)
 {
     uint8_t noise[1200];
     for (size_t i = 0; i < sizeof noise; i++)
@@ -20,7 +20,7 @@ static void send_garbage(vandal *self)
 }
 
 /* Of a type that is safe to skip, so only their number is wrong. */
-static void flood(vandal *self)
+static void flood(bad_client *self)
 {
     control_writer writer = { 0 };
     control_begin(&writer, "chatter", 0);
@@ -30,7 +30,7 @@ static void flood(vandal *self)
     control_writer_free(&writer);
 }
 
-static void acknowledge_the_unsent(vandal *self)
+static void acknowledge_the_unsent(bad_client *self)
 {
     uint8_t bytes[64] = { 0 };
     bit_writer writer = { .bytes = bytes };
@@ -38,7 +38,7 @@ static void acknowledge_the_unsent(vandal *self)
     raw_send_unreliable(&self->line, bytes, bits_to_bytes(writer.count));
 }
 
-static void leave_half_open(const vandal *self)
+static void leave_half_open(const bad_client *self)
 {
     enum { AT_ONCE = 4 };
     ENetAddress local = { 0 }, server = { .port = self->port };
@@ -53,7 +53,7 @@ static void leave_half_open(const vandal *self)
 }
 
 /* Says whether it has a seat, and is being sent snapshots. */
-static bool get_in(vandal *self)
+static bool get_in(bad_client *self)
 {
     raw_client *line = &self->line;
     if (!line->host) {
@@ -71,7 +71,7 @@ static bool get_in(vandal *self)
     return line->unsequenced_count > 0 && !*line->goodbye.text;
 }
 
-void vandal_act(vandal *self)
+void bad_client_act(bad_client *self)
 {
     if (self->habit != LEAVES_HALF_OPEN && !get_in(self))
         return;
@@ -88,7 +88,7 @@ void vandal_act(vandal *self)
         acknowledge_the_unsent(self);
 }
 
-void vandal_leave(vandal *self)
+void bad_client_leave(bad_client *self)
 {
     if (self->line.host)
         raw_free(&self->line);

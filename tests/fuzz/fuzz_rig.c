@@ -1,9 +1,9 @@
-#include "tests/fuzz/ring.h"
+#include "tests/fuzz/fuzz_rig.h"
 
 #include "protocol/wire/wire.h"
 #include "tests/fuzz/target.h"
 
-rig_options ring_options(bool with_poster)
+rig_options fuzz_rig_options(bool with_poster)
 {
     /* Slow, so that the first audit comes within a few ticks. */
     static const char *const settings[] = { "poster=1", "rate=10", NULL };
@@ -11,31 +11,31 @@ rig_options ring_options(bool with_poster)
         rig_options){ .game = tw_game_description, .settings = settings + !with_poster, .seed = 1 };
 }
 
-rig *ring_open(bool with_poster)
+rig *fuzz_rig_open(bool with_poster)
 {
-    rig_options options = ring_options(with_poster);
+    rig_options options = fuzz_rig_options(with_poster);
     rig *made = rig_create(&options, &(error){ 0 });
     REQUIRE(made);
     return made;
 }
 
-rig_client_options ring_player(const char *id)
+rig_client_options fuzz_rig_player(const char *id)
 {
     static const tw_component *const known[] = { &Spot_component, &Act_component, &Reins_component,
                                                  &Shout_component, NULL };
     return (rig_client_options){ .client = { .name = id, .components = known, .verify = true },
                                  .max_packet_size = WIRE_MIN_PACKET,
                                  .id = id,
-                                 .frame = ring_play };
+                                 .frame = fuzz_rig_play };
 }
 
-void ring_play(void *unused, tw_client *client)
+void fuzz_rig_play(void *unused, tw_client *client)
 {
     (void)unused;
     for (const tw_step *step; (step = tw_client_next_step(client));) {
         Spot *place = tw_client_predicted(client, step->entity, Spot);
         if (place && step->input)
-            circus_walk(place, step->input, step->dt);
+            fuzz_game_walk(place, step->input, step->dt);
     }
     uint64_t tick = tw_client_get_status(client)->tick;
     Reins held = { .x = tick % 8 < 4 ? 1 : -0.5F,

@@ -1,58 +1,58 @@
-#include "tests/daemon/books.h"
+#include "tests/daemon/fixture.h"
 
 #include <sys/wait.h>
 
-process books;
+process ledger_daemon;
 
-void books_close(void)
+void ledger_stop(void)
 {
     players_leave();
-    process_stop(&books);
+    process_stop(&ledger_daemon);
 }
 
-const char *books_await(const char *part)
+const char *ledger_await(const char *part)
 {
     double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS / 2.0;
-    AWAIT(strstr(process_log(&books), part) || clock_now_seconds() > limit, players_poll());
-    assert_contains(process_log(&books), part);
-    return strstr(books.text, part);
+    AWAIT(strstr(process_log(&ledger_daemon), part) || clock_now_seconds() > limit, players_poll());
+    assert_contains(process_log(&ledger_daemon), part);
+    return strstr(ledger_daemon.text, part);
 }
 
-int books_await_exit(void)
+int ledger_await_exit(void)
 {
     siginfo_t ended = { 0 };
-    AWAIT(ended.si_pid,
-          (players_poll(), waitid(P_PID, (id_t)books.pid, &ended, WEXITED | WNOHANG | WNOWAIT)));
+    AWAIT(ended.si_pid, (players_poll(), waitid(P_PID, (id_t)ledger_daemon.pid, &ended,
+                                                WEXITED | WNOHANG | WNOWAIT)));
     players_leave();
-    return process_wait(&books);
+    return process_wait(&ledger_daemon);
 }
 
-tw_client *books_knock(const char *session, const char *name)
+tw_client *ledger_connect(const char *session, const char *name)
 {
     static const tw_component *const components[] = { &Purse_component, NULL };
-    return player_connect(&(tw_client_options){ .address = books.address,
+    return player_connect(&(tw_client_options){ .address = ledger_daemon.address,
                                                 .session = session,
                                                 .name = name,
                                                 .guest_key = name,
                                                 .components = components });
 }
 
-tw_client *books_join(const char *session, const char *name)
+tw_client *ledger_join(const char *session, const char *name)
 {
-    tw_client *client = books_knock(session, name);
+    tw_client *client = ledger_connect(session, name);
     expect_ticks(client, 1);
     AWAIT(purse_of(client).coins, players_poll());
     return client;
 }
 
-tw_client *books_join_and_vanish(const char *name)
+tw_client *ledger_join_and_vanish(const char *name)
 {
     tw_client *client =
-        tw_client_connect(&(tw_client_options){ .address = books.address, .name = name });
+        tw_client_connect(&(tw_client_options){ .address = ledger_daemon.address, .name = name });
     expect_ticks(client, 1);
     char news[100];
     snprintf(news, sizeof news, "%s is away", name);
-    books_await(news);
+    ledger_await(news);
     return client;
 }
 

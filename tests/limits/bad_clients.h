@@ -1,6 +1,6 @@
 /* Clients that misbehave, each in one way, against a daemon of the test's own on loopback. */
-#ifndef TESTS_LIMITS_VANDALS_H
-#define TESTS_LIMITS_VANDALS_H
+#ifndef TESTS_LIMITS_BAD_CLIENTS_H
+#define TESTS_LIMITS_BAD_CLIENTS_H
 
 #include "tests/support/raw_client.h"
 
@@ -14,17 +14,17 @@ typedef enum vice {
     VICES
 } vice;
 
-typedef struct vandal {
+typedef struct bad_client {
     vice habit;
     uint16_t port;
     uint64_t random;
     uint32_t misdeeds;
     error goodbye; /* the last that it was given */
     raw_client line;
-} vandal;
+} bad_client;
 
 /* Does its next misdeed, and comes back if it has been thrown out. */
-void vandal_act(vandal *self);
-void vandal_leave(vandal *self);
+void bad_client_act(bad_client *self);
+void bad_client_leave(bad_client *self);
 
 #endif

@@ -1,20 +1,20 @@
-#include "tests/compat/tape.h"
+#include "tests/compat/recording.h"
 
 #include <sodium.h>
 
 extern const tw_game tw_game_description;
 
-void tape_write(FILE *file, uint32_t step, rig_direction direction, const message *item)
+void recording_write(FILE *file, uint32_t step, rig_direction direction, const message *item)
 {
-    static char hex[2 * TAPE_MAX_PACKET + 1];
+    static char hex[2 * RECORDING_MAX_PACKET + 1];
     fprintf(file, "%u %s %d %s\n", step, direction == RIG_UP ? "up" : "down",
             item->kind == MESSAGE_UNRELIABLE,
             sodium_bin2hex(hex, sizeof hex, item->data, item->size));
 }
 
-bool tape_read(FILE *file, tape_packet *packet)
+bool recording_read(FILE *file, recording_packet *packet)
 {
-    static char hex[2 * TAPE_MAX_PACKET + 1];
+    static char hex[2 * RECORDING_MAX_PACKET + 1];
     char direction[5];
     int channel;
     if (fscanf(file, "%u %4s %d %16384s", &packet->step, direction, &channel, hex) != 4)
@@ -26,17 +26,17 @@ bool tape_read(FILE *file, tape_packet *packet)
                           &packet->item.size, NULL) == 0;
 }
 
-key_exchange tape_exchange(void)
+key_exchange recording_exchange(void)
 {
     return (key_exchange){ .secret = "the client's ephemeral secret" };
 }
 
-credential tape_ticket(void)
+credential recording_ticket(void)
 {
     return (credential){ CREDENTIAL_TICKET, "the signature of the ticket", 13, "header.claims" };
 }
 
-rig *tape_open_mine(rig_client_options options, rig_client **player)
+rig *recording_open_mine(rig_client_options options, rig_client **player)
 {
     error problem;
     rig *host = sodium_init() < 0

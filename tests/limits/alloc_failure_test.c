@@ -4,8 +4,8 @@
 #include "protocol/wire/wire.h"
 #include "server/saves/save.h"
 #include "server/session/session.h"
-#include "tests/fuzz/ring.h"
-#include "tests/limits/famine.h"
+#include "tests/fuzz/fuzz_rig.h"
+#include "tests/limits/alloc_failure.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
@@ -51,7 +51,7 @@ static session *create(save *source)
 static void reload(void)
 {
     save_bytes bytes = { 0 };
-    if (!save_capture(session_world(run.server), &(save_label){ .game = "circus" }, &bytes,
+    if (!save_capture(session_world(run.server), &(save_label){ .game = "fuzzed" }, &bytes,
                       &run.problem)) {
         expect_blame("the capture", run.problem.text);
         array_free(&bytes);
@@ -97,7 +97,7 @@ static bool poll_client(uint32_t number)
     }
     message_batch said = { 0 };
     client_send(client, run.now_us, &said);
-    ring_play(NULL, client);
+    fuzz_rig_play(NULL, client);
     tw_client_column(client, &Act_component, &(tw_column){ 0 });
 
     bool posted = true;
@@ -133,7 +133,7 @@ static bool play(void)
 {
     run.server = create(NULL);
     for (uint32_t i = 0; i < CLIENTS; i++) {
-        rig_client_options options = ring_player("");
+        rig_client_options options = fuzz_rig_player("");
         run.clients[i] = client_create(&options.client, NULL);
         if (!run.server || !run.clients[i] || !knock(i, false))
             return false;
@@ -170,14 +170,14 @@ static uint32_t judge_and_clear(bool finished)
     return playing;
 }
 
-Test(famine, any_failed_allocation_costs_one_session_or_client_and_says_why)
+Test(alloc_failure, any_failed_allocation_costs_one_session_or_client_and_says_why)
 {
     uint32_t outcomes[CLIENTS + 1] = { 0 };
     for (uint64_t doomed = 1;; doomed++) {
         run = (struct run){ .doomed = doomed };
-        famine_begin(doomed);
+        alloc_failure_begin(doomed);
         bool finished = play();
-        bool came = famine_end();
+        bool came = alloc_failure_end();
         uint32_t playing = judge_and_clear(finished);
         outcomes[playing]++;
         if (!came) {

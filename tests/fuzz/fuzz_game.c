@@ -1,4 +1,4 @@
-#include "circus.h"
+#include "fuzz_game.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -99,7 +99,7 @@ static void ride(tw_chunk *chunk)
     for (uint32_t i = 0; i < chunk->count; i++) {
         insist(fabsf(held[i].x) <= 1 && fabsf(held[i].y) <= 1 && isfinite(held[i].gaze));
         insist(held[i].trick >= -3 && held[i].trick <= 9 && fabsf(held[i].lean.w) <= 1.01F);
-        circus_walk(&place[i], &held[i], chunk->dt);
+        fuzz_game_walk(&place[i], &held[i], chunk->dt);
         tw_hit hit;
         if (held[i].whip && tw_rewind_search(chunk->world, chunk->entities[i], &hit, 1,
                                              .shape = TW_RADIUS, .radius = 20))
@@ -207,7 +207,7 @@ static const tw_component *const events[] = { &Shout_component, &Drum_component,
 static const tw_relation *const relations[] = { &Follows, NULL };
 static const char *const settings[] = { "acts=2", "poster=0", "rate=30", NULL };
 
-TW_GAME(.name = "circus", .components = components, .relations = relations,
+TW_GAME(.name = "fuzzed", .components = components, .relations = relations,
         .position = &Spot_component, .input = &Reins_component, .server_events = events,
         .client_events = events, .settings = settings, .setup = setup, .start = start, .join = join,
         .event = take_event);
