@@ -1,4 +1,4 @@
-/* HOST:PORT as people write it. Looking the host up is left to whoever has a socket. */
+/* Parses HOST:PORT. It does not resolve host names. */
 #ifndef COMMON_BASE_ADDRESS_H
 #define COMMON_BASE_ADDRESS_H
 

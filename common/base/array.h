@@ -1,4 +1,4 @@
-/* A typed, growable array whose zero is empty. The macros evaluate `array` more than once. */
+/* A typed, growable array, empty when zeroed. The macros evaluate `array` more than once. */
 #ifndef COMMON_BASE_ARRAY_H
 #define COMMON_BASE_ARRAY_H
 
@@ -16,7 +16,7 @@
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof((fixed_array)[0]))
 
-/* Makes room for `wanted` items in all. False, with the array unchanged, when memory runs out. */
+/* Raises the capacity to `wanted` items. False, with the array unchanged, if memory runs out. */
 #define array_reserve(array, wanted)                                                        \
     ((wanted) <= (array)->capacity ||                                                       \
      ((array)->items =                                                                      \
@@ -37,7 +37,7 @@
 #define array_free(array) \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
-/* Returns the items, moved or not, and raises `capacity` only if it succeeds. */
+/* Returns the items, which may have moved. `capacity` changes only on success. */
 void *array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size);
 void array_zero_tail(void *items, uint32_t *count, size_t wanted, size_t item_size);
 

@@ -8,7 +8,7 @@
 static inline unsigned bit_length(uint64_t value)
 {
 #ifdef __GNUC__
-    /* Without a branch, which would often be guessed wrong. */
+    /* Avoids a branch, which would often be mispredicted. */
     return 64 - (unsigned)__builtin_clzll(value | 1) - (value == 0);
 #else
     unsigned length = 0;
@@ -28,7 +28,7 @@ static inline unsigned bit_lowest(uint64_t value)
 #endif
 }
 
-/* Eight bits: whether each byte of `bytes` has any bit of `mask`, which is below 128. */
+/* Bit N of the result is set if byte N of `bytes` has any bit of `mask`, which is below 128. */
 static inline unsigned bit_for_each_byte(uint64_t bytes, uint8_t mask)
 {
     const uint64_t each = 0x0101010101010101U;

@@ -13,14 +13,13 @@
 
 typedef struct error {
     char text[256];
-    uint8_t cause; /* for a program to act on: a tw_cause, or zero for no particular one */
+    uint8_t cause; /* a tw_cause for programs to act on, or zero if none applies */
 } error;
 
-/* The arguments may include `problem->text` itself, to add context to it. The cause becomes
- * zero. */
+/* Resets the cause to zero. To add context, pass `problem->text` itself as an argument. */
 void error_set(error *problem, const char *format, ...) PRINTF_LIKE(2);
 
-/* Sets the message and is false, so that a function can `return error_fail(...)`. */
+/* Sets the message and evaluates to false, so that a function can `return error_fail(...)`. */
 #define error_fail(problem, ...) (error_set(problem, __VA_ARGS__), false)
 #define error_fail_as(problem, cause, ...) \
     (error_set(problem, __VA_ARGS__), error_blame(problem, cause))

@@ -1,5 +1,5 @@
-/* Numbers as little-endian bytes, at any alignment. There are no loops, so that compilers make each
- * function a single load or store. */
+/* Loads and stores little-endian numbers at any alignment. The functions have no loops, so that
+ * compilers reduce each to a single instruction. */
 #ifndef COMMON_BASE_LITTLE_ENDIAN_H
 #define COMMON_BASE_LITTLE_ENDIAN_H
 

@@ -32,7 +32,7 @@ void map_remove(hash_map *table, uint64_t key)
     if (map_get(table, key) == MAP_ABSENT)
         return;
 
-    /* Later cells of the run move back into the hole, so that no tombstone is needed. */
+    /* Later cells of the probe sequence shift back into the hole, so no tombstone is needed. */
     uint32_t mask = table->capacity - 1;
     uint32_t hole = (uint32_t)(map_probe(table, key) - table->cells);
     for (uint32_t at = (hole + 1) & mask; table->cells[at].key; at = (at + 1) & mask) {

@@ -1,4 +1,4 @@
-/* A hash map from nonzero 64-bit keys to 32-bit values. The zero map is empty. */
+/* A hash map from nonzero 64-bit keys to 32-bit values. A zeroed map is empty. */
 #ifndef COMMON_BASE_MAP_H
 #define COMMON_BASE_MAP_H
 

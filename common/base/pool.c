@@ -13,7 +13,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)(address), (void)(size))
 #endif
 
-/* Classes go by steps up to a point, and then by powers of two. */
+/* The first STEPS size classes are multiples of STEP bytes. Each later class doubles the size. */
 enum { STEP = 16, STEPS = 16, FIRST_SLAB = 2048 };
 
 static unsigned class_of(size_t size)
@@ -29,7 +29,7 @@ static size_t size_of(unsigned size_class)
     return (size_t)STEP * STEPS << (size_class - STEPS + 1);
 }
 
-/* Each is a share of what there is, so that little goes unused and few are needed. */
+/* A slab grows the pool by a quarter, which keeps both unused space and the slab count low. */
 static bool add_slab(pool *blocks, size_t least)
 {
     size_t size = blocks->total_size / 4 + FIRST_SLAB;

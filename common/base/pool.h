@@ -1,6 +1,5 @@
-/* Cuts blocks from slabs, and keeps freed ones by size for reuse, so that they lie close together
- * and a steady tick need not call malloc. The zero pool is empty. Blocks are aligned for any type.
- */
+/* A slab allocator with a free list for each size class. Blocks lie close together, aligned for
+ * any type, and a steady tick need not call malloc. A zeroed pool is empty. */
 #ifndef COMMON_BASE_POOL_H
 #define COMMON_BASE_POOL_H
 
@@ -10,7 +9,7 @@ enum { POOL_MAX_SIZE = 1 << 20, POOL_CLASSES = 28 };
 
 typedef struct pool {
     void *spare[POOL_CLASSES];
-    void *slabs; /* each starts with a link to the one before */
+    void *slabs; /* each slab starts with a pointer to the previous one */
     char *uncut;
     size_t uncut_size, total_size;
 } pool;
@@ -18,10 +17,10 @@ typedef struct pool {
 /* NULL when memory runs out, or for more than POOL_MAX_SIZE bytes. */
 void *pool_take(pool *blocks, size_t size);
 
-/* `size` is the one that the block was taken with. */
+/* Returns a block to its free list. `size` must be what pool_take was given. */
 void pool_give(pool *blocks, void *block, size_t size);
 
-/* Frees every block, given back or not. */
+/* Frees every block, including those still in use. */
 void pool_free(pool *blocks);
 
 #endif

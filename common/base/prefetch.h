@@ -1,4 +1,4 @@
-/* Asks for memory ahead of its use, so that the waits for many cache lines overlap. */
+/* Loads memory into the cache before it is used, so that several cache misses overlap. */
 #ifndef COMMON_BASE_PREFETCH_H
 #define COMMON_BASE_PREFETCH_H
 
@@ -7,11 +7,11 @@
 
 enum { CACHE_LINE = 64 };
 
-/* Any address will do, NULL too. */
+/* Any address is safe, including NULL. */
 static inline void prefetch(const void *address, size_t size)
 {
 #ifdef __GNUC__
-    /* Or a function that only prefetches is taken to do nothing, and its calls are dropped. */
+    /* Without this, GCC sees no effect in a function that only prefetches, and drops its calls. */
     __asm__ volatile("");
     for (size_t offset = 0; offset < size; offset += CACHE_LINE)
         __builtin_prefetch(

@@ -1,4 +1,4 @@
-/* Checks on text that comes from outside. */
+/* Validates and sanitises untrusted UTF-8 text. */
 #ifndef COMMON_BASE_TEXT_H
 #define COMMON_BASE_TEXT_H
 
@@ -7,8 +7,8 @@
 /* The length of the longest prefix of `size` bytes that is well-formed UTF-8 without a NUL. */
 size_t text_valid_length(const char *text, size_t size);
 
-/* Copies what fits, cut at a whole character, with '?' for each control character or bad byte.
- * The copy is safe on one line of a terminal or a log. */
+/* Copies as many whole characters as fit, with '?' for each control character or invalid byte. The
+ * copy is safe to print on one line of a terminal or a log. */
 void text_copy_printable(char *copy, size_t capacity, const char *text, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* Time that never steps. A program that reads this clock also puts ENet on it. */
+/* The monotonic clock. Linking it also makes ENet use this clock. */
 #ifndef COMMON_CLI_CLOCK_H
 #define COMMON_CLI_CLOCK_H
 

@@ -15,11 +15,11 @@ enum { MAX_MESSAGE = 980 };
 const char *const log_level_names[] = { "debug", "info", "warning", "error", NULL };
 const char *const log_format_names[] = { "text", "json", NULL };
 
-static atomic_uint threshold = LOG_INFO, chosen_format = LOG_TEXT;
+static atomic_uint min_level = LOG_INFO, chosen_format = LOG_TEXT;
 
 void log_set_level(log_level level)
 {
-    threshold = level;
+    min_level = level;
 }
 
 void log_set_format(log_format format)
@@ -27,20 +27,60 @@ void log_set_format(log_format format)
     chosen_format = format;
 }
 
-static void write_line(const char *session, log_level level, const char *text)
+/* Builds text without printf or gmtime, which are not safe in a signal handler. */
+typedef struct line_buffer {
+    size_t length;
+    char text[MAX_MESSAGE];
+} line_buffer;
+
+static void append_texts(line_buffer *line, const char *const *texts)
+{
+    for (; *texts; texts++)
+        for (const char *at = *texts; *at && line->length < sizeof line->text; at++)
+            line->text[line->length++] = *at;
+}
+
+#define APPEND(line, ...) append_texts(line, (const char *const[]){ __VA_ARGS__, NULL })
+
+/* Pads with zeros to as many digits as `divisor` has. */
+static void append_number(line_buffer *line, long number, long divisor, const char *after)
+{
+    for (long place = divisor; place; place /= 10)
+        APPEND(line, ((char[]){ (char)('0' + number / place % 10), '\0' }));
+    APPEND(line, after);
+}
+
+static long days_in_month(long year, long month)
+{
+    static const long days[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
+    return days[month] + (month == 1 && year % 4 == 0 && (year % 100 || year % 400 == 0));
+}
+
+static void append_time(line_buffer *line)
 {
     struct timespec now;
-    struct tm calendar;
-    char time[40];
     clock_gettime(CLOCK_REALTIME, &now);
-    size_t length =
-        strftime(time, sizeof time, "%Y-%m-%dT%H:%M:%S", gmtime_r(&now.tv_sec, &calendar));
-    snprintf(time + length, sizeof time - length, ".%03ldZ", now.tv_nsec / 1000000);
+    long day = now.tv_sec / 86400, month = 1970L * 12;
+    for (; day >= days_in_month(month / 12, month % 12); month++)
+        day -= days_in_month(month / 12, month % 12);
+    append_number(line, month / 12, 1000, "-");
+    append_number(line, month % 12 + 1, 10, "-");
+    append_number(line, day + 1, 10, "T");
+    append_number(line, now.tv_sec / 3600 % 24, 10, ":");
+    append_number(line, now.tv_sec / 60 % 60, 10, ":");
+    append_number(line, now.tv_sec % 60, 10, ".");
+    append_number(line, now.tv_nsec / 1000000, 100, "Z");
+}
+
+static void write_line(const char *session, log_level level, const char *text)
+{
+    line_buffer time = { 0 };
+    append_time(&time);
     if (chosen_format == LOG_TEXT) {
-        fprintf(stderr, "%s %-7s %s\n", time, log_level_names[level], text);
+        fprintf(stderr, "%s %-7s %s\n", time.text, log_level_names[level], text);
         return;
     }
-    json_t *entry = json_pack("{ss ss ss* ss}", "time", time, "level", log_level_names[level],
+    json_t *entry = json_pack("{ss ss ss* ss}", "time", time.text, "level", log_level_names[level],
                               "session", session, "message", text);
     char *line = json_dumps(entry, JSON_COMPACT);
     if (line)
@@ -51,77 +91,29 @@ static void write_line(const char *session, log_level level, const char *text)
 
 void log_about(const char *session, log_level level, const char *format, ...)
 {
-    if (level < threshold)
+    if (level < min_level)
         return;
 
-    char raw[MAX_MESSAGE];
+    char raw[MAX_MESSAGE], printable[MAX_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(raw, sizeof raw, format, arguments);
     va_end(arguments);
-
-    char printable[MAX_MESSAGE];
     text_copy_printable(printable, sizeof printable, raw, strlen(raw));
     write_line(session, level, printable);
-}
-
-/* From a signal handler, where neither printf nor gmtime is safe. */
-
-typedef struct plain_line {
-    size_t length;
-    char text[MAX_MESSAGE];
-} plain_line;
-
-static void put_texts(plain_line *line, const char *const *texts)
-{
-    for (; *texts; texts++)
-        for (const char *at = *texts; *at && line->length < sizeof line->text; at++)
-            line->text[line->length++] = *at;
-}
-
-#define PUT(line, ...) put_texts(line, (const char *const[]){ __VA_ARGS__, NULL })
-
-/* With as many digits as `first_place` has. */
-static void put_number(plain_line *line, long number, long first_place, const char *after)
-{
-    for (long place = first_place; place; place /= 10)
-        PUT(line, ((char[]){ (char)('0' + number / place % 10), '\0' }));
-    PUT(line, after);
-}
-
-static long days_in(long year, long month)
-{
-    static const long usual[] = { 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 };
-    return usual[month] + (month == 1 && year % 4 == 0 && (year % 100 || year % 400 == 0));
-}
-
-static void put_time(plain_line *line)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    long day = now.tv_sec / 86400, month = 1970L * 12;
-    for (; day >= days_in(month / 12, month % 12); month++)
-        day -= days_in(month / 12, month % 12);
-    put_number(line, month / 12, 1000, "-");
-    put_number(line, month % 12 + 1, 10, "-");
-    put_number(line, day + 1, 10, "T");
-    put_number(line, now.tv_sec / 3600 % 24, 10, ":");
-    put_number(line, now.tv_sec / 60 % 60, 10, ":");
-    put_number(line, now.tv_sec % 60, 10, ".");
-    put_number(line, now.tv_nsec / 1000000, 100, "Z");
 }
 
 void log_from_signal(const char *session, const char *const *parts)
 {
     bool is_json = chosen_format == LOG_JSON;
-    plain_line line = { 0 };
-    PUT(&line, is_json ? "{\"time\":\"" : "");
-    put_time(&line);
-    PUT(&line, is_json ? "\",\"level\":\"error\"," : " error   ");
+    line_buffer line = { 0 };
+    APPEND(&line, is_json ? "{\"time\":\"" : "");
+    append_time(&line);
+    APPEND(&line, is_json ? "\",\"level\":\"error\"," : " error   ");
     if (is_json && session)
-        PUT(&line, "\"session\":\"", session, "\",");
-    PUT(&line, is_json ? "\"message\":\"" : "");
-    put_texts(&line, parts);
-    PUT(&line, is_json ? "\"}\n" : "\n");
+        APPEND(&line, "\"session\":\"", session, "\",");
+    APPEND(&line, is_json ? "\"message\":\"" : "");
+    append_texts(&line, parts);
+    APPEND(&line, is_json ? "\"}\n" : "\n");
     (void)!write(STDERR_FILENO, line.text, line.length);
 }

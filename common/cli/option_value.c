@@ -1,4 +1,4 @@
-/* From an option's text to its typed value. */
+/* Converts an option's text to its typed value. */
 #include "common/cli/options.h"
 
 #include "common/base/array.h"
@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static bool read_whole(const char *text, uint64_t *value)
+static bool parse_integer(const char *text, uint64_t *value)
 {
     char *end;
     errno = 0;
@@ -17,7 +17,7 @@ static bool read_whole(const char *text, uint64_t *value)
 }
 
 /* Returns what follows the number, or NULL if there is none in the option's range. */
-static const char *read_number(const option_spec *self, const char *text, double *value)
+static const char *parse_number(const option_spec *self, const char *text, double *value)
 {
     char *end;
     *value = strtod(text, &end);
@@ -27,7 +27,7 @@ static const char *read_number(const option_spec *self, const char *text, double
 static bool assign_count(const option_spec *self, const char *text, error *problem)
 {
     uint64_t value;
-    if (!read_whole(text, &value) || (double)value < self->min || (double)value > self->max)
+    if (!parse_integer(text, &value) || (double)value < self->min || (double)value > self->max)
         return error_fail(problem, "expected a whole number from %.0f to %.0f", self->min,
                           self->max);
     *self->count = (uint32_t)value;
@@ -36,7 +36,7 @@ static bool assign_count(const option_spec *self, const char *text, error *probl
 
 static bool assign_number(const option_spec *self, const char *text, error *problem)
 {
-    const char *rest = read_number(self, text, self->number);
+    const char *rest = parse_number(self, text, self->number);
     if (!rest || *rest)
         return error_fail(problem, "expected a number from %.10g to %.10g", self->min, self->max);
     return true;
@@ -45,10 +45,10 @@ static bool assign_number(const option_spec *self, const char *text, error *prob
 static bool assign_span(const option_spec *self, const char *text, error *problem)
 {
     option_span *span = self->span;
-    const char *rest = read_number(self, text, &span->low);
+    const char *rest = parse_number(self, text, &span->low);
     span->high = span->low;
     if (rest && *rest == '-')
-        rest = read_number(self, rest + 1, &span->high);
+        rest = parse_number(self, rest + 1, &span->high);
     if (!rest || *rest || span->high < span->low)
         return error_fail(problem, "expected a number or LOW-HIGH, from %.10g to %.10g", self->min,
                           self->max);
@@ -95,7 +95,7 @@ bool option_assign(const option_spec *self, const char *value, error *problem)
     if (self->count)
         return assign_count(self, value, problem);
     if (self->wide)
-        return read_whole(value, self->wide) ||
+        return parse_integer(value, self->wide) ||
                error_fail(problem, "expected a whole number of at most 64 bits");
     if (self->number)
         return assign_number(self, value, problem);
@@ -105,7 +105,6 @@ bool option_assign(const option_spec *self, const char *value, error *problem)
         return address_parse(value, ADDRESS_DEFAULT_PORT, self->address, problem);
     if (self->choice)
         return assign_choice(self, value, problem);
-
     if (self->flag)
         return assign_flag(self, value, problem);
     *self->text = value;

@@ -1,4 +1,4 @@
-/* A program's command line, its --help and its --version, all from one table:
+/* Parses a program's command line and prints its --help and --version, all from one table:
  *
  *     const option_spec options[] = {
  *         { "server", "HOST:PORT", "Where to connect", .address = &server, .positional = true },
@@ -29,8 +29,8 @@ typedef struct option_spec {
     const char *name;        /* without the dashes */
     const char *placeholder; /* stands for the value in --help */
     const char *help;
-    const char *preset; /* the default, as a user would write it; if NULL the target is left */
-    bool positional;    /* given by its place; required unless it has a preset */
+    const char *preset; /* the default, as a user would write it; NULL leaves the target as is */
+    bool positional;    /* given by position; required unless it has a preset */
 
     /* Where the value goes; set exactly one. Text is not copied. */
     bool *flag;
@@ -53,21 +53,24 @@ typedef struct program_spec {
     const option_spec *options; /* at most OPTIONS_MAX, ended by one without a name */
 } program_spec;
 
-/* Fills the targets. Exits with 0 after --help or --version, and as options_refuse does. */
+/* Fills the targets. Exits with 0 after --help or --version, and with EXIT_USAGE on a mistake. */
 void options_parse(const program_spec *self, int argc, char **argv);
 
-/* Likewise, but an option that no flag gives is read from the variable TICKWIRE_ITS_NAME. Failing
- * that it is read from an INI file, if there is a text option "config" and it names one. */
+/* The two steps of options_parse. Unless `only` is NULL, just that option is assigned. */
+void options_assign_presets(const program_spec *self);
+void options_read_argv(const program_spec *self, const option_spec *only, int argc, char **argv);
+
+/* Like options_parse, with two more sources. A flag overrides the environment variable
+ * TICKWIRE_ITS_NAME, which overrides the INI file that the text option "config" names, if any. */
 void options_gather(const program_spec *self, int argc, char **argv);
 
-/* Says what is wrong with the command line, on one line, and exits with EXIT_USAGE. */
+/* Prints a usage error on one line, and exits with EXIT_USAGE. */
 _Noreturn void options_refuse(const program_spec *self, const char *format, ...) PRINTF_LIKE(2);
 
-/* Logs each TICKWIRE_ variable that is no option's. It may be a slip, or another program's. */
-void options_warn_of_strays(const program_spec *self);
+/* Warns of each TICKWIRE_ variable that matches no option: a typo, or another program's. */
+void options_warn_unknown_variables(const program_spec *self);
 
-/* Checks one value, wherever it came from, and stores it. A flag takes NULL, or a word for true or
- * false. */
+/* Parses one value and stores it. A flag accepts NULL, or a word for true or false. */
 bool option_assign(const option_spec *self, const char *value, error *problem);
 
 #endif

@@ -10,23 +10,12 @@
 
 enum { FILE_CAPACITY = 2 * TICKET_MAX_SECRET };
 
-static bool read_file(const char *path, uint8_t bytes[FILE_CAPACITY], size_t *size, error *problem)
+static bool begins_with(const uint8_t *bytes, size_t size, const char *prefix)
 {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return error_fail(problem, "%s", strerror(errno));
-    *size = fread(bytes, 1, FILE_CAPACITY, file);
-    bool read = !ferror(file) || error_fail(problem, "%s", strerror(errno));
-    fclose(file);
-    return read;
+    return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-static bool begins_with(const uint8_t *bytes, size_t size, const char *mark)
-{
-    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0;
-}
-
-/* As Windows PowerShell saves text. Two bytes of the mark alone might begin a binary secret. */
+/* Windows PowerShell saves UTF-16. A byte order mark alone could also begin a binary secret. */
 static bool is_utf16(const uint8_t *bytes, size_t size)
 {
     return size >= 4 && ((begins_with(bytes, size, "\xff\xfe") && bytes[3] == 0) ||
@@ -41,7 +30,7 @@ static bool is_text(const uint8_t *bytes, size_t size)
     return text_valid_length((const char *)bytes, size) == size;
 }
 
-/* Narrows the text to what its writer could see. */
+/* Removes a UTF-8 byte order mark, and white space at both ends. */
 static void trim(const uint8_t **text, size_t *size)
 {
     if (begins_with(*text, *size, "\xef\xbb\xbf"))
@@ -52,7 +41,7 @@ static void trim(const uint8_t **text, size_t *size)
         --*size;
 }
 
-static bool take_secret(ticket_secret *self, const uint8_t *bytes, size_t size, error *problem)
+static bool parse_secret(ticket_secret *self, const uint8_t *bytes, size_t size, error *problem)
 {
     if (is_utf16(bytes, size))
         return error_fail(problem, "it is UTF-16; save it as UTF-8");
@@ -74,8 +63,12 @@ static bool take_secret(ticket_secret *self, const uint8_t *bytes, size_t size, 
 bool ticket_secret_read(ticket_secret *self, const char *path, error *problem)
 {
     uint8_t bytes[FILE_CAPACITY];
-    size_t size;
-    bool read = read_file(path, bytes, &size, problem) && take_secret(self, bytes, size, problem);
+    FILE *file = fopen(path, "rb");
+    size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+    bool read = file && !ferror(file) ? parse_secret(self, bytes, size, problem)
+                                      : error_fail(problem, "%s", strerror(errno));
+    if (file)
+        fclose(file);
     sodium_memzero(bytes, sizeof bytes);
     return read || error_fail(problem, "cannot use the secret in %.150s: %s", path, problem->text);
 }

@@ -1,4 +1,4 @@
-/* The secret that a daemon shares with whoever issues its tickets. */
+/* Reads the secret that a daemon shares with the backend that issues its tickets. */
 #ifndef COMMON_TICKETS_SECRET_H
 #define COMMON_TICKETS_SECRET_H
 
@@ -14,8 +14,8 @@ typedef struct ticket_secret {
     uint8_t bytes[TICKET_MAX_SECRET];
 } ticket_secret;
 
-/* Of a file of UTF-8 text, its one line without the white space around it. Of any other file, every
- * byte. A message names the file, and never quotes it. */
+/* In a UTF-8 text file, the secret is the only line, trimmed of white space. In any other file it
+ * is every byte. An error message names the file and never quotes its contents. */
 bool ticket_secret_read(ticket_secret *self, const char *path, error *problem);
 
 #endif

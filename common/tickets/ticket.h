@@ -1,4 +1,5 @@
-/* Tickets: JSON Web Tokens under HS256. docs/security.md states their claims. */
+/* Issues and reads tickets: JSON Web Tokens signed with HS256. docs/security.md lists the
+ * claims. */
 #ifndef COMMON_TICKETS_TICKET_H
 #define COMMON_TICKETS_TICKET_H
 
@@ -12,7 +13,7 @@ enum {
     TICKET_MAX_PLAYER = 127,
     TICKET_MAX_SESSION = 63,
     TICKET_MAX_DATA = 1023,
-    TICKET_MAX_BODY = 6000, /* the header and the claims: all that is signed */
+    TICKET_MAX_BODY = 6000, /* the signed part: the header and the claims */
     TICKET_SIGNATURE_BYTES = 32,
     TICKET_CAPACITY = TICKET_MAX_BODY + 64,
 };
@@ -27,7 +28,7 @@ typedef struct ticket_request {
 } ticket_request;
 
 /* Every ticket is unique. Fails if no daemon would accept the ticket. */
-bool ticket_issue(const ticket_request *order, const ticket_secret *secret,
+bool ticket_issue(const ticket_request *request, const ticket_secret *secret,
                   char ticket[TICKET_CAPACITY], error *problem);
 
 void ticket_sign(const void *body, size_t size, const ticket_secret *secret,
@@ -40,7 +41,7 @@ typedef struct ticket_claims {
     char data[TICKET_MAX_DATA + 1]; /* JSON, or empty; last, so that a copy can stop at its end */
 } ticket_claims;
 
-/* Checks all but the signature, which the handshake proves. `now` is in seconds since 1970. */
+/* Checks everything but the signature, which the handshake checks. `now` is seconds since 1970. */
 bool ticket_read(const void *body, size_t size, const char *audience, int64_t now,
                  ticket_claims *claims, error *refusal);
 

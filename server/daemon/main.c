@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <signal.h>
 
-static void announce(const manager_report *state)
+static void log_listening(const manager_report *state)
 {
     const manager_config *config = state->config;
     if (state->port.receive_buffer_bytes < NET_SOCKET_BUFFER_BYTES)
@@ -18,7 +18,7 @@ static void announce(const manager_report *state)
     log_info("listening on %s:%u", config->port.listen.host, state->port.port);
 }
 
-static void announce_admin(const admin_config *config, uint16_t port)
+static void log_admin_address(const admin_config *config, uint16_t port)
 {
     if (config->listen.port && port != config->listen.port)
         log_warning("the admin port %u is taken, so this daemon's is %u", config->listen.port,
@@ -26,35 +26,34 @@ static void announce_admin(const admin_config *config, uint16_t port)
     log_info("explorer and admin API at http://%s:%u/", config->listen.host, port);
 }
 
-static bool host(const daemon_settings *settings, error *problem)
+static bool run_server(const daemon_settings *settings, error *problem)
 {
-    static triggers outside;
     uv_loop_t *loop = uv_default_loop();
     if (!loop)
         return error_fail(problem, "cannot start the event loop");
     session_manager *sessions = manager_open(loop, &settings->sessions, problem);
-    admin *control = sessions && settings->has_admin
-                         ? admin_open(loop, &settings->admin_port, sessions, problem)
-                         : NULL;
+    admin *admin_server = sessions && settings->has_admin
+                              ? admin_open(loop, &settings->admin_port, sessions, problem)
+                              : NULL;
 
     bool started =
-        sessions && (control || !settings->has_admin) && manager_start(sessions, problem);
+        sessions && (admin_server || !settings->has_admin) && manager_start(sessions, problem);
     if (started) {
-        triggers_start(&outside, loop, sessions, settings);
-        if (control)
-            announce_admin(&settings->admin_port, admin_port(control));
+        triggers_start(loop, sessions, settings);
+        if (admin_server)
+            log_admin_address(&settings->admin_port, admin_port(admin_server));
         manager_report state = manager_describe(sessions);
-        announce(&state);
+        log_listening(&state);
     } else if (sessions) {
         manager_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
-    admin_close(control);
-    bool kept_all = !sessions || manager_free(sessions);
-    return started && (kept_all || error_fail(problem, "not every session was saved"));
+    admin_close(admin_server);
+    bool saved_all = !sessions || manager_free(sessions);
+    return started && (saved_all || error_fail(problem, "not every session was saved"));
 }
 
-static bool check(const daemon_settings *settings, error *problem)
+static bool check_config(const daemon_settings *settings, error *problem)
 {
     if (!manager_check(&settings->sessions, problem))
         return false;
@@ -66,15 +65,15 @@ int main(int argc, char **argv)
 {
     daemon_settings settings;
     settings_read(&settings, argc, argv);
-    /* Play goes on if the log's reader goes away, or a save passes the limit on a file's size. */
+    /* Keep running if the log's reader exits, or a save exceeds the file size limit. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     crash_watch();
 
     error problem;
-    if (settings_read_secrets(&settings, &problem) &&
+    if (settings_read_secret_files(&settings, &problem) &&
         (!settings.has_admin || admin_check(&settings.admin_port, &problem)) &&
-        (settings.check_only ? check : host)(&settings, &problem))
+        (settings.check_only ? check_config : run_server)(&settings, &problem))
         return EXIT_SUCCESS;
     log_error("%s", problem.text);
     return EXIT_FAILURE;

@@ -16,22 +16,16 @@ static const char summary[] =
     "--config file, as state-dir = /srv/game. A flag overrides a variable, and that the file.\n"
     "SIGTERM and SIGINT save and stop, SIGUSR1 drains, and SIGHUP reloads the game's code.";
 
-/* What is read from the options and then put in another form. */
+/* Option values that are converted before they go into daemon_settings. */
 typedef struct raw_settings {
     const char *config, *admin_address;
     double client_timeout_s;
     uint32_t log_level, log_format;
 } raw_settings;
 
-/* An empty value takes back what a weaker source gave. */
-static void forget_if_empty(const char **text)
-{
-    if (*text && !**text)
-        *text = NULL;
-}
-
-/* Several daemons on one machine should start without each being given an admin port. */
-static void digest_admin(daemon_settings *self, const char *address, const program_spec *program)
+/* The default admin port may move to a free one, so that several daemons can share a machine. */
+static void apply_admin_option(daemon_settings *self, const char *address,
+                               const program_spec *program)
 {
     error problem;
     self->has_admin = !address || strcasecmp(address, "off") != 0;
@@ -41,20 +35,23 @@ static void digest_admin(daemon_settings *self, const char *address, const progr
         options_refuse(program, "bad --admin '%.100s': %s", address, problem.text);
 }
 
-static void digest(daemon_settings *self, const raw_settings *raw, const program_spec *program)
+static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
+                               const program_spec *program)
 {
     for (const char *const *setting = self->game_settings.items; *setting; setting++)
         if (**setting == '=' || !strchr(*setting, '='))
             options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *setting);
-    digest_admin(self, raw->admin_address, program);
-    forget_if_empty(&self->sessions.state_dir);
+    apply_admin_option(self, raw->admin_address, program);
+    /* An empty --state-dir cancels one that a variable or the config file gave. */
+    if (self->sessions.state_dir && !*self->sessions.state_dir)
+        self->sessions.state_dir = NULL;
     self->sessions.settings = self->game_settings.items;
     self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
     self->sessions.port.idle_timeout_ms = (uint32_t)(raw->client_timeout_s * 1000);
 
     log_set_level(raw->log_level);
     log_set_format(raw->log_format);
-    options_warn_of_strays(program);
+    options_warn_unknown_variables(program);
 }
 
 void settings_read(daemon_settings *self, int argc, char **argv)
@@ -125,10 +122,10 @@ void settings_read(daemon_settings *self, int argc, char **argv)
     };
     const program_spec program = { "tickwired", summary, options };
     options_gather(&program, argc, argv);
-    digest(self, &raw, &program);
+    apply_raw_settings(self, &raw, &program);
 }
 
-bool settings_read_secrets(daemon_settings *self, error *problem)
+bool settings_read_secret_files(daemon_settings *self, error *problem)
 {
     if (self->ticket_secret_file) {
         if (!ticket_secret_read(&self->secret, self->ticket_secret_file, problem))

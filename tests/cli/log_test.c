@@ -15,13 +15,13 @@ static const char *logged(void)
     return text;
 }
 
-Test(log, a_users_text_stays_one_printable_line)
+Test(log, untrusted_text_stays_one_printable_line)
 {
     log_warning("%s joined", "eve\nerror \x1b[2J");
     cr_assert_str_eq(strchr(logged(), 'Z'), "Z warning eve?error ?[2J joined\n");
 }
 
-Test(log, a_long_message_is_cut_and_still_ends_its_line)
+Test(log, a_long_message_is_truncated_and_ends_in_a_newline)
 {
     log_info("%3000d", 1);
     const char *text = logged();
@@ -29,7 +29,7 @@ Test(log, a_long_message_is_cut_and_still_ends_its_line)
     cr_assert_str_eq(strchr(text, '\n'), "\n");
 }
 
-Test(log, what_is_below_the_level_is_dropped)
+Test(log, messages_below_the_level_are_dropped)
 {
     log_set_level(LOG_ERROR);
     log_warning("quiet");
@@ -37,7 +37,7 @@ Test(log, what_is_below_the_level_is_dropped)
     cr_assert_str_eq(strchr(logged(), 'Z'), "Z error   loud\n");
 }
 
-Test(log, a_json_line_keeps_a_users_text_within_its_message)
+Test(log, untrusted_text_is_escaped_in_a_json_line)
 {
     log_set_format(LOG_JSON);
     log_about("red", LOG_INFO, "%s", "\",\"level\":\"error\xff");
@@ -46,7 +46,7 @@ Test(log, a_json_line_keeps_a_users_text_within_its_message)
                      "\"\\\",\\\"level\\\":\\\"error?\"}\n");
 }
 
-static void stamp_by_libc(char stamp[32])
+static void libc_timestamp(char stamp[32])
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -56,9 +56,9 @@ static void stamp_by_libc(char stamp[32])
 Test(log, a_line_from_a_signal_handler_looks_like_any_other)
 {
     char before[32], after[32];
-    stamp_by_libc(before);
+    libc_timestamp(before);
     log_from_signal(NULL, (const char *const[]){ "last ", "words", NULL });
-    stamp_by_libc(after);
+    libc_timestamp(after);
     const char *line = logged();
     cr_assert(strncmp(line, before, strlen(before)) >= 0 &&
                   strncmp(line, after, strlen(after)) <= 0,

@@ -45,7 +45,7 @@ Test(options, values_reach_their_targets)
     cr_assert_null(settings.items[2]);
 }
 
-Test(options, what_is_left_out_takes_its_default)
+Test(options, omitted_options_take_their_defaults)
 {
     PARSE("localhost", "--latency", "40");
     cr_assert(server.port == 7777 && clients == 3 && !json && latency.high == 40);

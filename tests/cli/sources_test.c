@@ -31,7 +31,7 @@ static void gather(const char *file)
 
 TestSuite(sources, .init = scratch_enter, .fini = scratch_remove);
 
-Test(sources, a_flag_overrides_a_variable_and_that_the_file)
+Test(sources, flags_override_variables_which_override_the_file)
 {
     setenv("TICKWIRE_MIDDLE", "2", true);
     setenv("TICKWIRE_HIGH", "2", true);
@@ -44,7 +44,7 @@ Test(sources, a_flag_overrides_a_variable_and_that_the_file)
     cr_assert_str_eq(settings.items[2], "c=3");
 }
 
-Test(sources, a_file_may_be_as_people_save_it)
+Test(sources, a_file_may_have_a_bom_crlf_comments_and_quotes)
 {
     gather("\xef\xbb\xbf# mine\r\n\r\n[Demo]\r\nLOW=1 ; one\r\n\tState_Dir: \"my #1\"\r\n  watch = "
            "Yes");
@@ -54,24 +54,24 @@ Test(sources, a_file_may_be_as_people_save_it)
 
 static void expect_refusal(const char *file, const char *message)
 {
-    int ends[2], status;
-    cr_assert_eq(pipe(ends), 0);
+    int pipe_fds[2], status;
+    cr_assert_eq(pipe(pipe_fds), 0);
     pid_t child = fork();
     if (!child) {
-        dup2(ends[1], STDERR_FILENO);
+        dup2(pipe_fds[1], STDERR_FILENO);
         gather(file);
         _exit(0);
     }
-    close(ends[1]);
-    char said[512] = "";
-    cr_assert_geq(read(ends[0], said, sizeof said - 1), 0);
-    close(ends[0]);
+    close(pipe_fds[1]);
+    char output[512] = "";
+    cr_assert_geq(read(pipe_fds[0], output, sizeof output - 1), 0);
+    close(pipe_fds[0]);
     waitpid(child, &status, 0);
-    assert_contains(said, message);
+    assert_contains(output, message);
     cr_assert_eq(WEXITSTATUS(status), EXIT_USAGE);
 }
 
-Test(sources, a_mistake_is_named_with_its_line)
+Test(sources, an_error_names_its_line)
 {
     char long_line[300] = "state-dir = ";
     memset(long_line + strlen(long_line), 'x', 250);

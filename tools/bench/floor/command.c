@@ -1,4 +1,4 @@
-/* tickwire-bench floor: its command line, its two processes and its report. */
+/* tickwire-bench floor: reads the options, runs the two processes and prints the results. */
 #include "common/cli/options.h"
 #include "protocol/wire/wire.h"
 #include "tools/bench/benchmarks.h"
@@ -45,57 +45,57 @@ static void read_command(command *self, int argc, char **argv)
                   argc, argv);
 }
 
-static int complain(const error *problem)
+static int report_failure(const error *problem)
 {
     fprintf(stderr, "tickwire-bench: %s\n", problem->text);
     return EXIT_FAILURE;
 }
 
-/* The load ends when the pipe closes, so it cannot outlive the server however that ends. */
-static bool serve_beside_load(const command *given, ENetHost *host, floor_result *result,
-                              error *problem)
+/* The clients' process exits when the pipe closes, so it cannot outlive the server. */
+static bool serve_with_load(const command *config, ENetHost *host, floor_result *result,
+                            error *problem)
 {
-    int lifeline[2];
-    pid_t child = pipe(lifeline) == 0 ? fork() : -1;
+    int stop_pipe[2];
+    pid_t child = pipe(stop_pipe) == 0 ? fork() : -1;
     if (child < 0)
         return error_fail(problem, "cannot start the load: %s", strerror(errno));
     if (child == 0) {
-        close(lifeline[1]);
-        bool played = floor_load(&host->address, &given->load, lifeline[0], problem);
-        _exit(played ? EXIT_SUCCESS : complain(problem));
+        close(stop_pipe[1]);
+        bool finished = floor_load(&host->address, &config->load, stop_pipe[0], problem);
+        _exit(finished ? EXIT_SUCCESS : report_failure(problem));
     }
-    close(lifeline[0]);
-    bool served = floor_serve(host, &given->load, given->seconds, result, problem);
-    close(lifeline[1]);
+    close(stop_pipe[0]);
+    bool served = floor_serve(host, &config->load, config->seconds, result, problem);
+    close(stop_pipe[1]);
     waitpid(child, NULL, 0);
     return served;
 }
 
-static bool measure(const command *given, floor_result *result, error *problem)
+static bool measure(const command *config, floor_result *result, error *problem)
 {
     ENetAddress loopback = { .host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK) };
-    ENetHost *host = enet_host_create(&loopback, given->load.clients, WIRE_CHANNELS, 0, 0);
+    ENetHost *host = enet_host_create(&loopback, config->load.clients, WIRE_CHANNELS, 0, 0);
     if (!host)
         return error_fail(problem, "cannot listen on loopback: %s", strerror(errno));
     enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    bool measured = serve_beside_load(given, host, result, problem);
+    bool measured = serve_with_load(config, host, result, problem);
     enet_host_destroy(host);
     return measured;
 }
 
 int floor_benchmark(int argc, char **argv)
 {
-    command given = { 0 };
-    read_command(&given, argc, argv);
+    command config = { 0 };
+    read_command(&config, argc, argv);
 
     error problem;
     floor_result result;
-    if (!descriptors_allow(given.load.clients, &problem) || !measure(&given, &result, &problem))
-        return complain(&problem);
+    if (!descriptors_allow(config.load.clients, &problem) || !measure(&config, &result, &problem))
+        return report_failure(&problem);
 
-    double client_ticks = (double)result.ticks * given.load.clients;
+    double client_ticks = (double)result.ticks * config.load.clients;
     const figure figures[] = {
-        { "clients", given.load.clients },
+        { "clients", config.load.clients },
         { "ticks_per_second", (double)result.ticks / result.seconds },
         { "sent_per_client_per_tick", (double)result.sent / client_ticks },
         { "received_per_client_per_tick", (double)result.received / client_ticks },
@@ -103,5 +103,5 @@ int floor_benchmark(int argc, char **argv)
         { "us_per_client_per_tick", 1e6 * result.cpu_seconds / client_ticks },
         { 0 },
     };
-    return figures_print(figures, given.json, &problem) ? EXIT_SUCCESS : complain(&problem);
+    return figures_print(figures, config.json, &problem) ? EXIT_SUCCESS : report_failure(&problem);
 }

@@ -1,5 +1,5 @@
-/* The transport floor: what ENet and the kernel cost a server that does nothing else. The server
- * and its load run as two processes, over loopback. */
+/* The transport floor: the CPU time that ENet and the kernel cost a server that only receives and
+ * sends. The server and its clients run as two processes, over loopback. */
 #ifndef TOOLS_BENCH_FLOOR_FLOOR_H
 #define TOOLS_BENCH_FLOOR_FLOOR_H
 
@@ -19,14 +19,14 @@ typedef struct floor_result {
     uint64_t ticks, sent, received;
 } floor_result;
 
-/* Waits for every client, lets them settle, and then measures for `seconds`. */
+/* Waits until every client has connected, and then measures for `seconds`. */
 bool floor_serve(ENetHost *host, const traffic *load, double seconds, floor_result *result,
                  error *problem);
 
-/* Plays the clients until the descriptor `stop` is readable or closed. */
+/* Runs the clients until the file descriptor `stop` is readable or closed. */
 bool floor_load(const ENetAddress *server, const traffic *load, int stop, error *problem);
 
-/* Reads all that waits and drops it. Returns the count of packets. */
+/* Receives and discards every waiting packet. Returns how many there were. */
 uint32_t floor_drain(ENetHost *host);
 
 /* Queues one unsequenced packet of zeros, if the peer is connected. */

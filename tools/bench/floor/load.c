@@ -1,5 +1,5 @@
-/* Like tickwire-bot's, these clients sleep on their sockets, and their sends are spread over the
- * tick. Both change what the kernel charges the server. */
+/* The benchmark's clients. As in tickwire-bot, they block on their sockets and spread their sends
+ * over the tick. Both affect how much kernel time the server is charged. */
 #include "tools/bench/floor/floor.h"
 
 #include "common/base/array.h"
@@ -11,24 +11,24 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-static bool watch(int poller, int descriptor, ENetHost *host)
+static bool add_to_poller(int poller, int descriptor, ENetHost *host)
 {
     struct epoll_event event = { .events = EPOLLIN, .data.ptr = host };
     return epoll_ctl(poller, EPOLL_CTL_ADD, descriptor, &event) == 0;
 }
 
-static bool dial(ENetHost **hosts, uint32_t count, const ENetAddress *server, int poller)
+static bool connect_clients(ENetHost **hosts, uint32_t count, const ENetAddress *server, int poller)
 {
     for (uint32_t i = 0; i < count; i++) {
         hosts[i] = enet_host_create(NULL, 1, WIRE_CHANNELS, 0, 0);
         if (!hosts[i] || !enet_host_connect(hosts[i], server, WIRE_CHANNELS, 0) ||
-            !watch(poller, hosts[i]->socket, hosts[i]))
+            !add_to_poller(poller, hosts[i]->socket, hosts[i]))
             return false;
     }
     return true;
 }
 
-static void play(ENetHost **hosts, const traffic *load, int poller)
+static void run_clients(ENetHost **hosts, const traffic *load, int poller)
 {
     double start_seconds = clock_now_seconds();
     for (uint64_t sent = 0;;) {
@@ -55,9 +55,10 @@ bool floor_load(const ENetAddress *server, const traffic *load, int stop, error 
 {
     ENetHost **hosts = calloc(load->clients, sizeof *hosts);
     int poller = epoll_create1(0);
-    bool ready = hosts && watch(poller, stop, NULL) && dial(hosts, load->clients, server, poller);
+    bool ready = hosts && add_to_poller(poller, stop, NULL) &&
+                 connect_clients(hosts, load->clients, server, poller);
     if (ready)
-        play(hosts, load, poller);
+        run_clients(hosts, load, poller);
     else
         error_set(problem, "cannot open the clients' sockets: %s", strerror(errno));
 

@@ -15,7 +15,7 @@ typedef struct server {
     ENetHost *host;
     const traffic *load;
     uint64_t next_batch_ns;
-    double packets_owed;
+    double pending_packets;
     floor_result totals;
 } server;
 
@@ -39,7 +39,7 @@ uint32_t floor_drain(ENetHost *host)
 bool floor_send(ENetPeer *peer, uint32_t size)
 {
     static const char zeros[WIRE_MAX_PACKET];
-    /* Or ENet would save itself work by dropping packets whenever the round trip rises. */
+    /* Turns off ENet's throttle, which would drop packets whenever the round trip rises. */
     peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
     ENetPacket *packet = enet_packet_create(zeros, size, ENET_PACKET_FLAG_UNSEQUENCED);
     if (packet && enet_peer_send(peer, WIRE_CHANNEL_UNRELIABLE, packet) == 0)
@@ -58,9 +58,9 @@ static void run_tick(server *self)
         self->totals.received += floor_drain(self->host);
     }
     for (size_t i = 0; i < self->host->peerCount; i++) {
-        self->packets_owed += self->load->down_packets;
-        while (self->packets_owed >= 1) {
-            self->packets_owed--;
+        self->pending_packets += self->load->down_packets;
+        while (self->pending_packets >= 1) {
+            self->pending_packets--;
             self->totals.sent += floor_send(&self->host->peers[i], self->load->down_bytes);
         }
     }
