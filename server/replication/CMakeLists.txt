@@ -1,5 +1,6 @@
+# From the bottom up: a file calls only files that are listed before it.
 tickwire_layer(replication
-    SOURCES archive.c audit.c budget.c builtins.c encoder.c fit.c flight.c history.c interest.c
-        news.c placement.c plan.c replication.c roster.c schema.c selection.c sight.c snapshots.c
-        subscriber.c view.c
+    SOURCES builtins.c schema.c fit.c capture_plan.c archive.c history.c dirty.c entities.c
+        view.c relevancy.c interest.c budget.c sent_window.c subscriber.c encoder.c selection.c
+        snapshots.c audit.c validate.c replication.c
     USES tickwire_codec tickwire_spatial)

@@ -2,28 +2,27 @@
 
 #include "common/base/prefetch.h"
 
+#include <assert.h>
+
 enum { PAGE_SIZE = 4096 };
 
-/* Its versions follow, from the next cache line on. */
+/* The page's versions follow this header, from the next cache line on. */
 struct archive_page {
     archive_page *newer;
     uint64_t closed_tick; /* none of its versions was replaced later */
     size_t size;
 };
 
-static void give_back_expired(archive *self, uint64_t tick)
+static bool add_page(archive *self, size_t wanted, uint64_t tick)
 {
     while (self->oldest != self->newest &&
            tick - self->oldest->closed_tick >= VERSION_GRACE_TICKS) {
         archive_page *expired = self->oldest;
+        assert(expired->closed_tick <= tick);
         self->oldest = expired->newer;
         pool_give(&self->pages, expired, expired->size);
     }
-}
 
-static bool turn_page(archive *self, size_t wanted, uint64_t tick)
-{
-    give_back_expired(self, tick);
     size_t size = PAGE_SIZE;
     while (size < CACHE_LINE + wanted)
         size *= 2;
@@ -46,8 +45,9 @@ static bool turn_page(archive *self, size_t wanted, uint64_t tick)
 
 version *archive_keep(archive *self, const version *replaced, uint64_t tick)
 {
+    assert(replaced->tick < tick);
     size_t size = version_size(replaced->word_count);
-    if (size > self->unused_size && !turn_page(self, size, tick))
+    if (size > self->unused_size && !add_page(self, size, tick))
         return NULL;
     version *copy = memcpy(self->unused, replaced, size);
     self->unused += size;
@@ -59,5 +59,4 @@ version *archive_keep(archive *self, const version *replaced, uint64_t tick)
 void archive_free(archive *self)
 {
     pool_free(&self->pages);
-    *self = (archive){ 0 };
 }

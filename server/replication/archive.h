@@ -1,6 +1,6 @@
-/* The versions that newer ones have replaced, for as long as they may serve as baselines. They lie
- * in the order of their replacement, so the few that clients still build on lie together, and they
- * expire a page at a time. */
+/* Keeps replaced versions for as long as they may serve as baselines. They are stored in the order
+ * of replacement, so the few that clients still use are close together in memory, and a whole page
+ * expires at once. */
 #ifndef SERVER_REPLICATION_ARCHIVE_H
 #define SERVER_REPLICATION_ARCHIVE_H
 
@@ -16,7 +16,7 @@ typedef struct archive {
     pool pages;
 } archive;
 
-/* A copy that lasts for VERSION_GRACE_TICKS from `tick`, or NULL when memory runs out. */
+/* Returns a copy that is valid for VERSION_GRACE_TICKS from `tick`. NULL when memory runs out. */
 version *archive_keep(archive *self, const version *replaced, uint64_t tick);
 
 void archive_free(archive *self);

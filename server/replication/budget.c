@@ -1,31 +1,29 @@
 #include "server/replication/budget.h"
 
-#define CONGESTED_LOSS 0.15 /* above the usual */
-#define RECOVERY 1.25       /* in a second without it */
+#include <math.h>
+
+#define CONGESTED_LOSS 0.15 /* above `usual_loss` */
+#define RECOVERY 1.25       /* the rate's growth in each second without congestion */
 
 enum {
-    LEAST_PER_TICK = 32, /* a header, and something with it */
-    LEAST_BACKED_OFF = 4000,
+    MIN_PER_TICK = 32, /* bytes: a header and a small record */
+    MIN_BACKED_OFF_RATE = 4000,
     BURST_SHARE = 16,
-    LOSSES_TO_JUDGE = 8, /* fewer come by chance: 5 of 30 once a minute, on a link that loses 5% */
+    MIN_LOSSES = 8, /* fewer happen by chance: at 5% loss, 5 of 30 are lost once a minute */
     RECENT_SNAPSHOTS = 128,
 };
 
-static double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static void judge_second(budget *self, double limit)
+static void adapt_rate(budget *self, double limit)
 {
     double loss = self->lost ? (double)self->lost / (self->lost + self->delivered) : 0;
-    bool lossy = self->lost >= LOSSES_TO_JUDGE && loss > self->usual_loss + CONGESTED_LOSS;
+    bool lossy = self->lost >= MIN_LOSSES && loss > self->usual_loss + CONGESTED_LOSS;
     if (lossy && !self->just_backed_off) {
-        self->backed_off = larger((double)self->delivered_bytes, LEAST_BACKED_OFF);
+        self->backed_off_rate = fmax((double)self->delivered_bytes, MIN_BACKED_OFF_RATE);
     } else if (lossy) {
         self->usual_loss = loss;
     } else {
-        self->backed_off = self->backed_off * RECOVERY < limit ? self->backed_off * RECOVERY : 0;
+        self->backed_off_rate =
+            self->backed_off_rate * RECOVERY < limit ? self->backed_off_rate * RECOVERY : 0;
         if (loss < self->usual_loss)
             self->usual_loss = (self->usual_loss + loss) / 2;
     }
@@ -38,12 +36,12 @@ void budget_begin_tick(budget *self, uint32_t bytes_per_second, uint32_t tick_ra
 {
     double rate = bytes_per_second;
     if (++self->ticks > tick_rate)
-        judge_second(self, rate);
-    if (self->backed_off > 0 && self->backed_off < rate)
-        rate = self->backed_off;
-    self->rate = rate = larger(rate, (double)LEAST_PER_TICK * tick_rate);
+        adapt_rate(self, rate);
+    if (self->backed_off_rate > 0 && self->backed_off_rate < rate)
+        rate = self->backed_off_rate;
+    self->rate = rate = fmax(rate, (double)MIN_PER_TICK * tick_rate);
 
-    /* What can be saved up for a burst comes out of the refill, so the two never pass the rate. */
+    /* The burst is subtracted from the refill, so that their sum never exceeds the rate. */
     double burst = rate / BURST_SHARE;
     double refill = self->refill = (rate - burst) / tick_rate;
     self->tokens += self->capacity > 0 ? refill : burst + refill;
@@ -52,7 +50,7 @@ void budget_begin_tick(budget *self, uint32_t bytes_per_second, uint32_t tick_ra
         self->tokens = self->capacity;
 }
 
-void budget_note_fate(budget *self, size_t bytes, bool delivered)
+void budget_count_snapshot(budget *self, size_t bytes, bool delivered)
 {
     self->delivered += delivered;
     self->lost += !delivered;

@@ -1,5 +1,5 @@
-/* How many bytes a client may be sent: a token bucket that never lets a second's total pass the
- * limit, and slows down while the link drops what it is given. */
+/* Limits the bytes that a client is sent. It is a token bucket that keeps the total of every second
+ * within the limit, and lowers its rate while the link is congested. */
 #ifndef SERVER_REPLICATION_BUDGET_H
 #define SERVER_REPLICATION_BUDGET_H
 
@@ -7,29 +7,29 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The zero budget is that of a new client. */
+/* A new client starts with the zero budget. */
 typedef struct budget {
     double tokens; /* negative after a message larger than the bucket */
     double capacity, refill;
-    double rate; /* bytes a second, now */
+    double rate; /* the current limit, in bytes a second */
     double recent_loss;
-    double backed_off; /* bytes a second that the link seems to carry; zero for no such limit */
-    double usual_loss; /* what backing off did not cure, so is not congestion */
+    double backed_off_rate; /* bytes a second that the link seems to carry; zero if not congested */
+    double usual_loss;      /* the loss that remained after backing off, so is not congestion */
     bool just_backed_off;
 
-    uint32_t ticks, delivered, lost; /* of the second that is under way */
+    uint32_t ticks, delivered, lost; /* in the current second */
     uint64_t delivered_bytes;
 } budget;
 
 void budget_begin_tick(budget *self, uint32_t bytes_per_second, uint32_t tick_rate);
-void budget_note_fate(budget *self, size_t bytes, bool delivered);
+void budget_count_snapshot(budget *self, size_t bytes, bool delivered);
 
 static inline void budget_spend(budget *self, size_t bytes)
 {
     self->tokens -= (double)bytes;
 }
 
-/* Then waiting gains nothing, and one record may go whatever its size. */
+/* A full bucket gains nothing by waiting, so one record of any size may then be sent. */
 static inline bool budget_is_full(const budget *self)
 {
     return self->tokens >= self->capacity;

@@ -1,50 +1,51 @@
-/* Encodes each record once in a tick, however many clients need it. Each worker has its own, so
- * none waits for another. */
+/* Encodes each record once in a tick, however many clients need it. Each worker has its own
+ * encoder, so workers never wait for each other. */
 #ifndef SERVER_REPLICATION_ENCODER_H
 #define SERVER_REPLICATION_ENCODER_H
 
-#include "server/replication/roster.h"
+#include "server/replication/entities.h"
 #include "server/replication/view.h"
 
-/* Most records are no longer, and then go out in one write with their handle. */
+/* Most records fit in this many bits, and are then written in one step with their handle. */
 enum { ENCODING_INLINE_BITS = 56 };
 
 typedef struct encoding {
     uint64_t key;
-    uint64_t bits; /* or for a longer record, its offset in `bytes` */
+    uint64_t bits; /* the record; or, if it is too long, its offset in `bytes` */
     uint32_t bit_count;
-    uint32_t version_tick; /* its low bits */
-    uint32_t copies;       /* counted by whoever sends it */
+    uint32_t version_tick; /* the low 32 bits */
+    uint32_t copies;       /* how many snapshots carry it; the sender counts them */
     uint32_t block_count;
 } encoding;
 
-/* A record that has its place among the encodings, but no bits yet. */
+/* A record that has an index in `encodings`, but is not encoded yet. */
 typedef struct encoding_request {
-    entry owed;
+    entry tracked;
     uint32_t slot;
-    const replica *of;
+    const replica *captured;
 } encoding_request;
 
 /* The zero encoder is empty. */
 typedef struct encoder {
-    ARRAY(uint32_t) cells; /* a hash table, of a power of two: places in `encodings`, plus one */
-    uint32_t expected;     /* encodings in this tick, judging by the last */
+    ARRAY(uint32_t) cells; /* a hash table, a power of two long: indices in `encodings`, plus one */
+    uint32_t expected;     /* encodings in this tick, estimated from the last tick */
     ARRAY(encoding) encodings;
-    ARRAY(encoding_request) requests; /* for the last of the encodings */
+    ARRAY(encoding_request) requests; /* one for each of the last `encodings` */
     ARRAY(uint8_t) bytes;
-    ARRAY(struct record_block) blocks; /* of each encoding in turn */
+    ARRAY(struct record_block) blocks; /* those of every encoding, in order */
 } encoder;
 
-/* Entries with the same key are owed the same bits. A removal's has no slot. */
-static inline uint64_t encoder_key(const entry *owed, uint32_t number)
+/* Entries with the same key need the same bits. The key of a removal does not include the slot. */
+static inline uint64_t encoder_key(const entry *tracked, uint32_t slot)
 {
-    if (owed->state != ENTRY_SHOWN)
-        return owed->state;
-    uint64_t kind = (uint64_t)number << 2 | (uint64_t)owed->owned << 1 | owed->has_baseline;
-    return kind << 32 | owed->baseline;
+    if (tracked->state != ENTRY_VISIBLE)
+        return tracked->state;
+    uint64_t kind = (uint64_t)slot << 2 | (uint64_t)tracked->owned << 1 | tracked->has_baseline;
+    return kind << 32 | tracked->baseline;
 }
 
-/* The cell that has the key, or the empty one where it would go. One entity's lie together. */
+/* Returns the cell that has the key, or the empty cell where it would go. This is faster than a
+ * hash_map: cells are a quarter of the size, and those of one entity are adjacent. */
 static inline uint32_t *encoder_probe(const encoder *self, uint64_t key)
 {
     for (uint32_t at = (uint32_t)((key >> 32) * 0x9e3779b97f4a7c15U >> 32) + (uint32_t)key;; at++) {
@@ -54,17 +55,18 @@ static inline uint32_t *encoder_probe(const encoder *self, uint64_t key)
     }
 }
 
-/* Makes room for `count` requests. False when memory runs out. */
+/* Reserves space for `count` more requests. False when memory runs out. */
 bool encoder_reserve(encoder *self, uint32_t count);
 
-/* The place in `encodings` that the entry's record will have once the requests are fulfilled. */
-static inline uint32_t encoder_request(encoder *self, const entry *owed, uint32_t number)
+/* Returns the index in `encodings` of the entry's record, which encoder_flush then encodes. */
+static inline uint32_t encoder_request(encoder *self, const entry *tracked, uint32_t slot)
 {
-    uint64_t key = encoder_key(owed, number);
+    assert(tracked->state != ENTRY_FREE && self->encodings.count < self->encodings.capacity);
+    uint64_t key = encoder_key(tracked, slot);
     uint32_t *cell = encoder_probe(self, key);
     if (!*cell) {
         self->requests.items[self->requests.count++] =
-            (encoding_request){ .owed = *owed, .slot = number };
+            (encoding_request){ .tracked = *tracked, .slot = slot };
         self->encodings.items[self->encodings.count++] = (encoding){ .key = key };
         *cell = self->encodings.count;
     }
@@ -72,12 +74,12 @@ static inline uint32_t encoder_request(encoder *self, const entry *owed, uint32_
 }
 
 /* Encodes the records that were requested. False when memory runs out. */
-bool encoder_fulfil(encoder *self, const roster *entities);
+bool encoder_flush(encoder *self, const replicated_entities *entities);
 
-/* Fetches the start of its memory ahead of use. */
-void encoder_fetch(const encoder *self);
+/* Prefetches the start of each array. */
+void encoder_prefetch(const encoder *self);
 
-/* Adds the bits that were sent to each component's count, and forgets the tick's records. */
+/* Adds the bits that were sent to each component's total, and discards this tick's records. */
 void encoder_end_tick(encoder *self, uint64_t *component_bits);
 void encoder_free(encoder *self);
 

@@ -6,29 +6,29 @@
 #define COARSE_PER_STEP (1 << (TRAJECTORY_STEP_BITS - TRAJECTORY_COARSE_BITS))
 
 #define TOLERANCE 0.98
-#define BEND_PEAK 0.85  /* the error that a bend aims for, which leaves room for a poor estimate */
-#define SOON_TICKS 3.0  /* a curve that will stray within this is refitted along with another */
+#define CHORD_PEAK 0.85 /* the share of the tolerance that a chord uses; the rest is for safety */
+#define SOON_TICKS 3.0  /* a curve that needs a refit within this time is refitted early */
 #define MAX_RATE 0x1p31 /* faster than this is a jump, not motion */
 
-enum { SURPRISES_ERRATIC = 3, SURPRISES_MAX = 6, TICKS_TO_SETTLE = 8 };
+enum { ERRATIC = 3, MAX_IRREGULARITY = 6, TICKS_TO_SETTLE = 8 };
 
-/* The short way round, for an angle. */
+/* For an angle, the shorter way around the circle. */
 static double difference(const leaf *self, double to, double from)
 {
-    double plain = to - from;
+    double direct = to - from;
     if (!self->is_angle)
-        return plain;
+        return direct;
     double turn = LEAF_TURN * self->range.real.steps_per_unit;
-    return fabs(plain) <= turn / 2 ? plain : plain - turn * (double)leaf_round(plain / turn);
+    return fabs(direct) <= turn / 2 ? direct : direct - turn * (double)leaf_round(direct / turn);
 }
 
-/* Half the gap between neighbouring values of the field's type, at most. */
+/* An upper bound on half the gap between neighbouring values of the field's type. */
 static double rounding(const leaf *self, double value)
 {
     return fabs(value) * (self->type == TW_F32 ? 0x1p-24 : 0x1p-50);
 }
 
-/* The client rounds to the field's type as well. Half a step is safe however coarse that is. */
+/* The client also rounds to the field's type. Half a step is safe however coarse that type is. */
 static double tolerance(const leaf *self, double value)
 {
     double left = TOLERANCE - rounding(self, value);
@@ -45,7 +45,7 @@ fit fit_start(const leaf *self, double value)
     return (fit){ .value = value * self->range.real.steps_per_unit };
 }
 
-static void follow(fit *state, const leaf *self, double value)
+static void update_motion(fit *state, const leaf *self, double value)
 {
     float velocity = (float)difference(self, value, state->value);
     float acceleration = state->has_velocity ? velocity - state->velocity : 0;
@@ -54,12 +54,12 @@ static void follow(fit *state, const leaf *self, double value)
     bool steady = fabsf(acceleration - state->acceleration) <= size / 2 + 0.1F;
 
     state->curving = steady & (size > noise);
-    /* Once erratic, it takes more than a lucky tick or two to be trusted again. */
+    /* An erratic value needs several steady ticks before it gets a rate again. */
     if (size <= 1 || steady)
-        state->surprises =
-            state->surprises >= SURPRISES_ERRATIC ? state->surprises - 1 : state->surprises / 2;
-    else if (state->surprises < SURPRISES_MAX)
-        state->surprises++;
+        state->irregularity =
+            state->irregularity >= ERRATIC ? state->irregularity - 1 : state->irregularity / 2;
+    else if (state->irregularity < MAX_IRREGULARITY)
+        state->irregularity++;
     state->value = value;
     state->velocity = velocity;
     state->acceleration = acceleration;
@@ -68,10 +68,10 @@ static void follow(fit *state, const leaf *self, double value)
 
 bool fit_observe(fit *state, const leaf *self, double value, uint64_t skipped, uint64_t predicted)
 {
-    /* Whether a resting value was looked at may depend on private writes, so it must not show. */
+    /* Private writes can decide which ticks were skipped, so the result must not depend on that. */
     for (uint64_t i = 0; i < skipped && i < TICKS_TO_SETTLE; i++)
-        follow(state, self, state->value);
-    follow(state, self, value * self->range.real.steps_per_unit);
+        update_motion(state, self, state->value);
+    update_motion(state, self, value * self->range.real.steps_per_unit);
     return fabs(error_of(state, self, predicted)) > tolerance(self, state->value);
 }
 
@@ -83,13 +83,13 @@ static void restart(const fit *state, const leaf *self, double rate, uint64_t *w
 }
 
 /* Under steady acceleration the error of a straight line is a parabola. A tangent wastes most of
- * the tolerance; a chord whose error peaks at the far edge lasts up to three times as long. It
- * starts from where the old line was a tick ago, so only its rate needs to be sent. */
-static void bend(const fit *state, double error_before, double allowed, uint64_t *words)
+ * the tolerance. A chord whose error peaks at the tolerance lasts up to three times as long. It
+ * starts where the old line was one tick ago, so only its rate needs to be sent. */
+static void fit_chord(const fit *state, double error_before, double allowed, uint64_t *words)
 {
     double side = state->acceleration > 0 ? 1 : -1;
-    double room = BEND_PEAK * allowed - side * error_before;
-    double lead = room > 0 ? sqrt(2 * fabsf(state->acceleration) * room) : 0;
+    double space = CHORD_PEAK * allowed - side * error_before;
+    double lead = space > 0 ? sqrt(2 * fabsf(state->acceleration) * space) : 0;
     double rate = state->velocity - state->acceleration / 2 + side * lead;
 
     int64_t coarse = leaf_round(rate * COARSE_PER_STEP);
@@ -110,15 +110,15 @@ void fit_update(const fit *state, const leaf *self, uint64_t *words)
     if (fabs(error) <= allowed && !(state->curving && fabs(error_soon) > allowed))
         return;
 
-    if (state->surprises >= SURPRISES_ERRATIC || fabsf(state->velocity) > MAX_RATE) {
-        restart(state, self, 0, words); /* No rate would last, and none is cheapest. */
+    if (state->irregularity >= ERRATIC || fabsf(state->velocity) > MAX_RATE) {
+        restart(state, self, 0, words); /* No rate would last, and zero is the cheapest. */
         return;
     }
     if (state->curving && state->velocity != 0) {
-        uint64_t bent[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
-        bend(state, error - gain, allowed, bent);
-        if (fabs(error_of(state, self, bent[TRAJECTORY_VALUE])) <= allowed) {
-            memcpy(words, bent, sizeof bent);
+        uint64_t chord[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
+        fit_chord(state, error - gain, allowed, chord);
+        if (fabs(error_of(state, self, chord[TRAJECTORY_VALUE])) <= allowed) {
+            memcpy(words, chord, sizeof chord);
             return;
         }
     }

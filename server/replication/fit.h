@@ -1,28 +1,28 @@
-/* Fits straight trajectories to one moving number, so that each lasts as long as it can without
- * straying by more than the precision. Everything here is counted in steps of that precision. */
+/* Fits straight trajectories to one moving number, so that each lasts as long as possible before
+ * its error exceeds the precision. The unit of every value here is one step of that precision. */
 #ifndef SERVER_REPLICATION_FIT_H
 #define SERVER_REPLICATION_FIT_H
 
 #include "protocol/codec/leaf.h"
 
-/* What the last few ticks showed of the truth. */
+/* The true value's motion over the last few ticks. */
 typedef struct fit {
     double value;
     float velocity, acceleration;
-    uint8_t surprises; /* rises while the velocity jumps about */
+    uint8_t irregularity; /* rises while the velocity changes unpredictably */
     bool has_velocity;
-    bool curving; /* the acceleration is steady enough to count on */
+    bool curving; /* the acceleration is steady enough to extrapolate */
 } fit;
 
 /* For a trajectory that is at rest on `value`. */
 fit fit_start(const leaf *self, double value);
 
-/* Takes the value of a new tick, after `skipped` ticks on which it stood still. True if the
- * trajectory, whose value is now `predicted`, has strayed. */
+/* Observes a new tick's value, after `skipped` ticks without a change. Returns true if the
+ * trajectory, whose value is now `predicted`, is outside the tolerance. */
 bool fit_observe(fit *state, const leaf *self, double value, uint64_t skipped, uint64_t predicted);
 
-/* For a new version, whose `words` are the old trajectory moved on to its tick. Replaces one that
- * has strayed or soon will, since sharing a version is cheaper than needing another. */
+/* Refits the trajectory in `words`, which is already advanced to the new version's tick, if it is
+ * outside the tolerance or soon will be: that is cheaper than another version later. */
 void fit_update(const fit *state, const leaf *self, uint64_t *words);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "common/base/prefetch.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { TICKS_BETWEEN_WARNINGS = 1800 };
@@ -24,39 +25,39 @@ void history_free(history *self)
     map_free(&self->warned);
 }
 
-const version *history_baseline(const history *self, const replica *of, uint32_t tick)
+const version *history_baseline(const history *self, const replica *captured, uint32_t tick)
 {
-    /* Past the grace, `next` points at a version that is gone. */
-    for (const version *at = replica_newest(of);
+    /* After the grace period, `next` points to a version that has been freed. */
+    for (const version *at = replica_newest(captured);
          at->next && self->tick - at->tick < VERSION_GRACE_TICKS; at = at->next)
         if ((uint32_t)at->next->tick == tick)
             return at->next;
     return NULL;
 }
 
-static version *newest_of(replica *of)
+static version *newest_of(replica *captured)
 {
-    return (version *)(of + 1);
+    return (version *)(captured + 1);
 }
 
-static fit *fits_of(replica *of)
+static fit *fits_of(replica *captured)
 {
-    return (fit *)(newest_of(of)->words + newest_of(of)->word_count);
+    return (fit *)(newest_of(captured)->words + newest_of(captured)->word_count);
 }
 
-static size_t replica_size(const plan *steps)
+static size_t replica_size(const capture_plan *plan)
 {
-    return sizeof(replica) + version_size(steps->word_count) + steps->track_count * sizeof(fit);
+    return sizeof(replica) + version_size(plan->word_count) + plan->track_count * sizeof(fit);
 }
 
-void history_drop(history *self, replica *dropped)
+void history_destroy_replica(history *self, replica *captured)
 {
-    plan *steps = dropped->steps;
-    pool_give(&self->replicas, dropped, replica_size(steps));
-    plan_release(&self->plans, steps);
+    capture_plan *plan = captured->plan;
+    pool_give(&self->replicas, captured, replica_size(plan));
+    plan_release(&self->plans, plan);
 }
 
-/* `faulty` is NULL for a component that does not fit its entity. */
+/* `faulty` is NULL if the component takes its entity over the size limit. */
 static void warn(history *self, tw_entity entity, uint32_t number, const leaf *faulty)
 {
     uint64_t key = (uint64_t)(number + 1) << 32 | (faulty ? faulty->offset : UINT32_MAX);
@@ -82,112 +83,97 @@ static void warn(history *self, tw_entity entity, uint32_t number, const leaf *f
     self->warn(self->context, line.text);
 }
 
-void history_inspect(history *self, tw_entity entity, uint32_t ecs_number)
+void history_check_values(history *self, tw_entity entity, uint32_t ecs_number)
 {
     uint32_t number = self->types->wire_numbers.items[ecs_number];
     if (number == SCHEMA_NOT_SYNCED)
         return;
-    const layout *shape = schema_layout(self->types, number, AUDIENCE_OWNER);
+    const layout *fields = schema_layout(self->types, number, AUDIENCE_OWNER);
     const void *data = schema_value(self->types, entity, number);
-    for (uint32_t i = 0; i < shape->leaves.count; i++)
-        if (!leaf_capture(&shape->leaves.items[i], data, self->block.items))
-            warn(self, entity, number, &shape->leaves.items[i]);
+    for (uint32_t i = 0; i < fields->leaves.count; i++)
+        if (!leaf_capture(&fields->leaves.items[i], data, self->block.items))
+            warn(self, entity, number, &fields->leaves.items[i]);
 }
 
-static const void *value_of(const history *self, const replica *of, const ecs_component *source)
+/* Gives every fit this tick's value. True if any trajectory is outside its tolerance. */
+static bool observe_tracks(history *self, replica *captured)
 {
-    return ecs_value_of(self->types->world, of->entity, source);
-}
-
-/* Shows every fit this tick's truth. True if a trajectory has strayed from it. */
-static bool observe_tracks(history *self, replica *of)
-{
-    const version *newest = newest_of(of);
+    const version *newest = newest_of(captured);
     uint64_t elapsed = self->tick - newest->tick;
-    uint32_t skipped = (uint32_t)self->tick - of->observed_tick - 1;
-    of->observed_tick = (uint32_t)self->tick;
+    uint32_t skipped = (uint32_t)self->tick - captured->observed_tick - 1;
+    captured->observed_tick = (uint32_t)self->tick;
 
-    bool strayed = false;
-    fit *state = fits_of(of);
-    const plan_track *track = of->steps->tracks, *end = track + of->steps->track_count;
+    bool needs_refit = false;
+    fit *state = fits_of(captured);
+    const plan_track *track = captured->plan->tracks, *end = track + captured->plan->track_count;
     for (; track < end; track++, state++) {
-        const void *data = value_of(self, of, track->source);
+        const void *data = ecs_value_of(self->types->world, captured->entity, track->source);
         if (!data)
             continue;
         double value;
         if (!leaf_read_real(track->field, data, &value))
-            warn(self, of->entity, track->number, track->field);
-        strayed |= fit_observe(state, track->field, value, skipped,
-                               trajectory_at(newest->words + track->word, elapsed));
+            warn(self, captured->entity, track->number, track->field);
+        needs_refit |= fit_observe(state, track->field, value, skipped,
+                                   trajectory_at(newest->words + track->word, elapsed));
     }
-    return strayed;
+    return needs_refit;
 }
 
-/* Captures a component into `block`, but for its trajectories. */
-static void capture_plain(history *self, const replica *of, const plan_part *each, uint64_t *block)
+/* Captures a component into the newest version, except for its trajectories. */
+static void capture_stepped(history *self, replica *captured, const plan_part *planned)
 {
-    const void *data = value_of(self, of, each->source);
-    for (uint32_t i = 0; data && i < each->shape->leaves.count; i++) {
-        const leaf *field = &each->shape->leaves.items[i];
+    uint64_t *block = newest_of(captured)->words + planned->word;
+    const void *data = ecs_value_of(self->types->world, captured->entity, planned->source);
+    for (uint32_t i = 0; data && i < planned->fields->leaves.count; i++) {
+        const leaf *field = &planned->fields->leaves.items[i];
         if (field->kind != LEAF_TRAJECTORY && !leaf_capture(field, data, block))
-            warn(self, of->entity, each->number, field);
+            warn(self, captured->entity, planned->number, field);
     }
 }
 
-static bool plain_differs(history *self, const replica *of, const plan_part *each)
+static bool stepped_differs(history *self, const replica *captured, const plan_part *planned)
 {
-    const void *data = value_of(self, of, each->source);
-    const uint64_t *block = replica_newest(of)->words + each->word;
-    const leaf *field = each->shape->leaves.items, *end = field + each->shape->leaves.count;
+    const void *data = ecs_value_of(self->types->world, captured->entity, planned->source);
+    const uint64_t *block = replica_newest(captured)->words + planned->word;
+    const leaf *field = planned->fields->leaves.items, *end = field + planned->fields->leaves.count;
     bool differs = false;
     for (; data && field < end; field++) {
         if (field->kind == LEAF_TRAJECTORY)
             continue;
         if (!leaf_capture(field, data, self->block.items))
-            warn(self, of->entity, each->number, field);
+            warn(self, captured->entity, planned->number, field);
         for (uint32_t word = field->word; word < field->word + leaf_word_count(field); word++)
             differs |= self->block.items[word] != block[word];
     }
     return differs;
 }
 
-/* True if the newest version no longer stands for the entity's values. */
-static bool observe(history *self, replica *of, uint32_t written)
+/* Updates the newest version's values in place, and makes it this tick's version. */
+static void update_newest(history *self, replica *captured, uint32_t written)
 {
-    bool changed = observe_tracks(self, of);
-    const plan_part *each = of->steps->parts, *end = each + of->steps->part_count;
-    for (; each < end; each++)
-        if (written & each->plain_write)
-            changed |= plain_differs(self, of, each);
-    return changed;
-}
-
-/* Turns the newest version into this tick's, as far as its values go. */
-static void revise(history *self, replica *of, uint32_t written)
-{
-    const plan *steps = of->steps;
-    version *newest = newest_of(of);
-    of->moving = false;
-    for (uint32_t i = 0; i < steps->track_count; i++) {
-        uint64_t *words = newest->words + steps->tracks[i].word;
+    const capture_plan *plan = captured->plan;
+    version *newest = newest_of(captured);
+    captured->moving = false;
+    for (uint32_t i = 0; i < plan->track_count; i++) {
+        uint64_t *words = newest->words + plan->tracks[i].word;
         words[TRAJECTORY_VALUE] = trajectory_at(words, self->tick - newest->tick);
-        fit_update(&fits_of(of)[i], steps->tracks[i].field, words);
-        of->moving |= words[TRAJECTORY_RATE] != 0;
+        fit_update(&fits_of(captured)[i], plan->tracks[i].field, words);
+        captured->moving |= words[TRAJECTORY_RATE] != 0;
     }
-    for (const plan_part *each = steps->parts; each < steps->parts + steps->part_count; each++)
-        if (written & each->plain_write)
-            capture_plain(self, of, each, newest->words + each->word);
+    for (uint32_t i = 0; i < plan->part_count; i++)
+        if (written & plan->parts[i].stepped_bit)
+            capture_stepped(self, captured, &plan->parts[i]);
     newest->tick = self->tick;
 }
 
-/* Leaves in `numbers`, in order, the components of the entity that the audience receives. */
+/* Fills `numbers` with the sorted wire numbers of the components that the audience receives. */
 static void list_components(history *self, tw_entity entity, audience to)
 {
     const schema *types = self->types;
     uint32_t *numbers = self->numbers.items;
-    uint32_t all = ecs_components_of(types->world, entity, numbers, self->numbers.capacity);
+    uint32_t total = ecs_components_of(types->world, entity, numbers, self->numbers.capacity);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < all; i++) {
+    for (uint32_t i = 0; i < total; i++) {
         uint32_t number = types->wire_numbers.items[numbers[i]];
         if (number == SCHEMA_NOT_SYNCED ||
             !layout_reaches(types->components.components.items[number].description->sync, to))
@@ -212,109 +198,114 @@ static void list_components(history *self, tw_entity entity, audience to)
 }
 
 /* Every trajectory starts at rest. */
-static void capture_afresh(history *self, replica *of)
+static void capture_all_fields(history *self, replica *captured)
 {
-    const plan *steps = of->steps;
-    uint64_t *words = newest_of(of)->words;
-    for (const plan_part *each = steps->parts; each < steps->parts + steps->part_count; each++) {
-        words[each->word - 1] = each->number;
-        capture_plain(self, of, each, words + each->word);
+    const capture_plan *plan = captured->plan;
+    uint64_t *words = newest_of(captured)->words;
+    for (uint32_t i = 0; i < plan->part_count; i++) {
+        words[plan->parts[i].word - 1] = plan->parts[i].number;
+        capture_stepped(self, captured, &plan->parts[i]);
     }
-    for (uint32_t i = 0; i < steps->track_count; i++) {
-        const plan_track *track = &steps->tracks[i];
-        const void *data = value_of(self, of, track->source);
+    for (uint32_t i = 0; i < plan->track_count; i++) {
+        const plan_track *track = &plan->tracks[i];
+        const void *data = ecs_value_of(self->types->world, captured->entity, track->source);
         double value;
         if (!leaf_read_real(track->field, data, &value))
-            warn(self, of->entity, track->number, track->field);
+            warn(self, captured->entity, track->number, track->field);
         leaf_capture(track->field, data, words + track->word - track->field->word);
-        fits_of(of)[i] = fit_start(track->field, value);
+        fits_of(captured)[i] = fit_start(track->field, value);
     }
 }
 
-replica *history_start(history *self, tw_entity entity, audience to, uint8_t teleports)
+replica *history_create_replica(history *self, tw_entity entity, audience to, uint8_t teleports)
 {
     list_components(self, entity, to);
-    plan *steps = plan_take(&self->plans, self->types, &self->numbers, to);
-    if (!steps)
+    capture_plan *plan = plan_acquire(&self->plans, self->types, &self->numbers, to);
+    if (!plan)
         return NULL;
-    replica *made = pool_take(&self->replicas, replica_size(steps));
-    if (!made) {
-        plan_release(&self->plans, steps);
+    replica *created = pool_take(&self->replicas, replica_size(plan));
+    if (!created) {
+        plan_release(&self->plans, plan);
         return NULL;
     }
 
-    *made = (replica){ .entity = entity,
-                       .steps = steps,
-                       .observed_tick = (uint32_t)self->tick,
-                       .teleports = teleports };
-    *newest_of(made) = (version){ .tick = self->tick,
-                                  .parent = ecs_parent(self->types->world, entity),
-                                  .word_count = (uint16_t)steps->word_count,
-                                  .steered = schema_is_steered(self->types, entity, to),
-                                  .audience = (uint8_t)to,
-                                  .teleports = teleports };
-    capture_afresh(self, made);
-    return made;
+    *created = (replica){ .entity = entity,
+                          .plan = plan,
+                          .observed_tick = (uint32_t)self->tick,
+                          .teleports = teleports };
+    *newest_of(created) = (version){ .tick = self->tick,
+                                     .parent = ecs_parent(self->types->world, entity),
+                                     .word_count = (uint16_t)plan->word_count,
+                                     .steered = schema_gets_input(self->types, entity, to),
+                                     .audience = (uint8_t)to,
+                                     .teleports = teleports };
+    capture_all_fields(self, created);
+    return created;
 }
 
-/* Whether anything of it but values changed. */
-static bool has_new_outline(history *self, const replica *of)
+/* Whether its components, parent, teleport count or input flag changed. */
+static bool structure_changed(history *self, const replica *captured)
 {
-    const version *newest = replica_newest(of);
-    list_components(self, of->entity, newest->audience);
-    return !plan_lists(of->steps, &self->numbers) || of->teleports != newest->teleports ||
-           newest->steered != schema_is_steered(self->types, of->entity, newest->audience) ||
-           newest->parent != ecs_parent(self->types->world, of->entity);
+    const version *newest = replica_newest(captured);
+    list_components(self, captured->entity, newest->audience);
+    return !plan_has_components(captured->plan, &self->numbers) ||
+           captured->teleports != newest->teleports ||
+           newest->steered != schema_gets_input(self->types, captured->entity, newest->audience) ||
+           newest->parent != ecs_parent(self->types->world, captured->entity);
 }
 
-/* Gives a new replica the trajectories that the old one has too, in place of ones at rest. */
-static void carry_on(history *self, replica *made, replica *from)
+/* Copies to a new replica the trajectories that the old one also has. */
+static void copy_trajectories(history *self, replica *created, replica *from)
 {
     const version *old = newest_of(from);
-    const plan_track *was = from->steps->tracks, *end = was + from->steps->track_count;
-    for (uint32_t i = 0; i < made->steps->track_count; i++) {
-        const plan_track *track = &made->steps->tracks[i];
-        while (was < end && was->number < track->number)
-            was++;
-        if (was == end || was->field != track->field)
+    const plan_track *old_track = from->plan->tracks, *end = old_track + from->plan->track_count;
+    for (uint32_t i = 0; i < created->plan->track_count; i++) {
+        const plan_track *track = &created->plan->tracks[i];
+        while (old_track < end && old_track->number < track->number)
+            old_track++;
+        if (old_track == end || old_track->field != track->field)
             continue;
-        uint64_t *words = newest_of(made)->words + track->word;
-        words[TRAJECTORY_VALUE] = trajectory_at(old->words + was->word, self->tick - old->tick);
-        words[TRAJECTORY_RATE] = old->words[was->word + TRAJECTORY_RATE];
-        fits_of(made)[i] = fits_of(from)[was - from->steps->tracks];
-        was++;
+        uint64_t *words = newest_of(created)->words + track->word;
+        words[TRAJECTORY_VALUE] =
+            trajectory_at(old->words + old_track->word, self->tick - old->tick);
+        words[TRAJECTORY_RATE] = old->words[old_track->word + TRAJECTORY_RATE];
+        fits_of(created)[i] = fits_of(from)[old_track - from->plan->tracks];
+        old_track++;
     }
-    revise(self, made, WRITTEN_NOTHING);
-}
-
-/* Moves it to a replica with its new outline. No trajectory carries on past a teleport. */
-static bool rebuild(history *self, replica **captured)
-{
-    replica *from = *captured;
-    replica *made = history_start(self, from->entity, from->steps->to, from->teleports);
-    if (!made)
-        return false;
-    if (from->teleports == newest_of(from)->teleports)
-        carry_on(self, made, from);
-    history_drop(self, from);
-    *captured = made;
-    return true;
+    update_newest(self, created, WRITTEN_NOTHING);
 }
 
 bool history_capture(history *self, replica **captured, uint32_t written)
 {
-    bool changed = observe(self, *captured, written);
-    bool reshaped = (written & WRITTEN_OUTLINE) && has_new_outline(self, *captured);
-    if (!changed && !reshaped)
+    replica *current = *captured;
+    assert(replica_newest(current)->tick < self->tick);
+    bool changed = observe_tracks(self, current);
+    const plan_part *planned = current->plan->parts, *end = planned + current->plan->part_count;
+    for (; planned < end; planned++)
+        if (written & planned->stepped_bit)
+            changed |= stepped_differs(self, current, planned);
+    bool restructured = (written & WRITTEN_STRUCTURE) && structure_changed(self, current);
+    if (!changed && !restructured)
         return true;
 
-    /* Clients that are a few ticks behind are about to build on the one before. */
-    prefetch(newest_of(*captured)->next, 2 * CACHE_LINE);
-    version *old = archive_keep(&self->replaced, newest_of(*captured), self->tick);
-    if (!old || (reshaped && !rebuild(self, captured)))
+    /* Clients that are a few ticks behind will soon use the previous version as a baseline. */
+    prefetch(newest_of(current)->next, 2 * CACHE_LINE);
+    version *replaced = archive_keep(&self->replaced, newest_of(current), self->tick);
+    if (!replaced)
         return false;
-    if (!reshaped)
-        revise(self, *captured, written);
-    newest_of(*captured)->next = old;
+    if (restructured) {
+        replica *created =
+            history_create_replica(self, current->entity, current->plan->to, current->teleports);
+        if (!created)
+            return false;
+        /* After a teleport, every trajectory starts at rest. */
+        if (current->teleports == replaced->teleports)
+            copy_trajectories(self, created, current);
+        history_destroy_replica(self, current);
+        *captured = current = created;
+    } else {
+        update_newest(self, current, written);
+    }
+    newest_of(current)->next = replaced;
     return true;
 }

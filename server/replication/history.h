@@ -3,17 +3,16 @@
 #ifndef SERVER_REPLICATION_HISTORY_H
 #define SERVER_REPLICATION_HISTORY_H
 
-#include "common/base/map.h"
 #include "server/replication/archive.h"
+#include "server/replication/capture_plan.h"
 #include "server/replication/fit.h"
-#include "server/replication/plan.h"
 
-/* One entity as one audience sees it. All that a tick reads of it is in one block: this, then its
- * newest version, then a fit for each track of its plan. */
+/* One entity as one audience sees it. All that a tick reads is in one block of memory: this struct,
+ * the newest version, and then a fit for each track of the plan. */
 typedef struct replica {
     tw_entity entity;
-    plan *steps;
-    uint32_t observed_tick; /* its low bits */
+    capture_plan *plan;
+    uint32_t observed_tick; /* the low 32 bits */
     uint8_t teleports;
     bool moving; /* a trajectory has a rate, so it must be captured even if nothing is written */
 } replica;
@@ -26,8 +25,8 @@ static inline const version *replica_newest(const replica *self)
 typedef struct history {
     const schema *types;
     uint64_t tick;
-    ARRAY(uint64_t) block; /* room for any component's */
-    number_list numbers;   /* room for every component's */
+    ARRAY(uint64_t) block; /* scratch space for the words of any one component */
+    number_list numbers;   /* scratch space for the numbers of all components */
     hash_map warned;       /* from a leaf to the period of its last warning */
     void (*warn)(void *context, const char *line);
     void *context;
@@ -36,22 +35,22 @@ typedef struct history {
     plan_table plans;
 } history;
 
-/* Only `types`, `warn` and `context` are set beforehand. False when memory runs out. */
+/* The caller first sets `types`, `warn` and `context`. False when memory runs out. */
 bool history_init(history *self);
 void history_free(history *self);
 
-/* NULL when memory runs out. */
-replica *history_start(history *self, tw_entity entity, audience to, uint8_t teleports);
-void history_drop(history *self, replica *dropped);
+/* Captures an entity for the first time. NULL when memory runs out. */
+replica *history_create_replica(history *self, tw_entity entity, audience to, uint8_t teleports);
+void history_destroy_replica(history *self, replica *captured);
 
-/* Gives the replica a version of this tick if it changed; that may move it. False when memory runs
- * out. */
+/* Gives the replica a version of this tick if the entity changed. The replica may move in memory.
+ * False when memory runs out. */
 bool history_capture(history *self, replica **captured, uint32_t written);
 
-/* Warns of the component's bad values, if it is synced, without making a version. */
-void history_inspect(history *self, tw_entity entity, uint32_t ecs_number);
+/* Logs the bad values of a synced component, without making a version. */
+void history_check_values(history *self, tw_entity entity, uint32_t ecs_number);
 
-/* The version with these low bits as its tick, if it is older than the newest and still kept. */
-const version *history_baseline(const history *self, const replica *of, uint32_t tick);
+/* Returns the older version whose tick has these low 32 bits, or NULL if it has expired. */
+const version *history_baseline(const history *self, const replica *captured, uint32_t tick);
 
 #endif

@@ -1,154 +1,216 @@
 #include "server/replication/interest.h"
 
 #include "common/base/random.h"
-#include "server/replication/news.h"
-#include "server/replication/placement.h"
-#include "server/replication/sight.h"
 
 #include <math.h>
 
-static void nominate(interest_pass *pass, uint32_t number)
+static void apply_flags(interest_pass *pass, uint32_t handle)
 {
-    pass->out_of_memory |= !array_push(&pass->scratch->candidates, number);
+    uint32_t slot = view_slot(pass->view, handle);
+    unsigned flags = pass->entities->dirty_flags.items[slot];
+    const entry *tracked = view_entry(pass->view, handle);
+    if (flags & DIRTY_DESPAWNED) {
+        view_remove(pass->view, handle, ENTRY_DESPAWNED);
+        return;
+    }
+    if (tracked->state != ENTRY_VISIBLE)
+        return;
+
+    if (flags & (unsigned)DIRTY_CHANGED << schema_audience(pass->entities->types, tracked->owned))
+        view_mark_pending(pass->view, handle);
+    bool moved = (flags & DIRTY_MOVED) && !isinf(pass->viewer->radius);
+    const double *position = pass->entities->slots.items[slot].position;
+    if ((flags & DIRTY_RELEVANCY) ||
+        (moved &&
+         (tracked->has_parent || !relevancy_is_within(pass, position, pass->leave_radius))))
+        relevancy_evaluate(pass, slot, entities_at(pass->entities, slot));
 }
 
-static bool has_children(const interest_pass *pass, uint32_t number)
+static uint64_t gather_eight_flags(const uint8_t *flags, const uint32_t *slots)
 {
-    const roster *entities = pass->entities;
+    uint64_t eight = 0;
+    for (unsigned i = 0; i < 8; i++)
+        eight |= (uint64_t)flags[slots[i]] << 8 * i;
+    return eight;
+}
+
+/* Usually an entity is visible, is not owned, and has only changed. That case needs only the page's
+ * bit masks. Returns the bits of the handles that need more. */
+static uint64_t apply_simple_changes(const interest_pass *pass, view_page *page)
+{
+    uint8_t other_flags =
+        DIRTY_DESPAWNED | DIRTY_RELEVANCY | (isinf(pass->viewer->radius) ? 0 : DIRTY_MOVED);
+    uint64_t changed = 0, other = page->used & ~page->unowned;
+    for (unsigned i = 0, count = bit_length(page->used); i < count; i += 8) {
+        uint64_t eight = gather_eight_flags(pass->entities->dirty_flags.items, page->slots + i);
+        changed |= (uint64_t)bit_for_each_byte(eight, DIRTY_CHANGED) << i;
+        other |= (uint64_t)bit_for_each_byte(eight, other_flags) << i;
+    }
+    changed &= ~other;
+    for (uint64_t again = changed & page->pending; again;)
+        view_count_missed(&page->entries[view_pop_bit(&again)]);
+    page->pending |= changed;
+    return other;
+}
+
+/* Goes through the view or through the dirty slots, whichever is less work. */
+static void apply_dirty_flags(interest_pass *pass)
+{
+    enum { PROBE_COST = 64 };
+    const slot_list *dirty = &pass->entities->dirty;
+    const view *client_view = pass->view;
+    if (dirty->count < client_view->count / PROBE_COST) {
+        for (uint32_t i = 0; i < dirty->count; i++) {
+            uint32_t handle = view_find(client_view, dirty->items[i]);
+            if (handle != VIEW_NO_HANDLE)
+                apply_flags(pass, handle);
+        }
+        return;
+    }
+    for (uint32_t page = 0; page < client_view->pages.count; page++)
+        for (uint64_t other = apply_simple_changes(pass, &client_view->pages.items[page]); other;)
+            apply_flags(pass, page * VIEW_PAGE + view_pop_bit(&other));
+}
+
+static void add_candidate(interest_pass *pass, uint32_t slot)
+{
+    pass->out_of_memory |= !array_push(&pass->candidates, slot);
+}
+
+static bool has_children(const interest_pass *pass, uint32_t slot)
+{
+    const replicated_entities *entities = pass->entities;
     return entities->child_count &&
-           ecs_first_child(entities->types->world, roster_entity_in(entities, number));
+           ecs_first_child(entities->types->world, entities_at(entities, slot));
 }
 
-/* One that is shown has had its news already, but its children may not be shown yet. */
-static void nominate_arrival(interest_pass *pass, uint32_t number)
+/* A visible entity's flags have been applied already, but its children may not be visible yet. */
+static void add_moved_candidate(interest_pass *pass, uint32_t slot)
 {
-    if (!sight_is_shown(pass, number) || has_children(pass, number))
-        nominate(pass, number);
+    if (!relevancy_is_visible(pass, slot) || has_children(pass, slot))
+        add_candidate(pass, slot);
 }
 
 static uint32_t search(interest_pass *pass, double radius)
 {
-    interest_scratch *scratch = pass->scratch;
     for (;;) {
-        uint32_t count = spatial_within(pass->entities->index, pass->eye->centre, radius,
-                                        scratch->neighbours.items, scratch->neighbours.capacity);
-        if (count <= scratch->neighbours.capacity)
+        uint32_t count = spatial_within(pass->entities->index, pass->viewer->centre, radius,
+                                        pass->neighbours.items, pass->neighbours.capacity);
+        if (count <= pass->neighbours.capacity)
             return count;
-        if (!array_reserve(&scratch->neighbours, count)) {
+        if (!array_reserve(&pass->neighbours, count)) {
             pass->out_of_memory = true;
             return 0;
         }
     }
 }
 
-static void scan_arrivals(interest_pass *pass, double radius)
+static void scan_moved(interest_pass *pass, double radius)
 {
-    const roster *entities = pass->entities;
-    if (!entities->arrivals.count)
-        return;
-    uint32_t first = placement_strip(entities, pass->eye->centre[0] - radius);
-    uint32_t last = placement_strip(entities, pass->eye->centre[0] + radius);
-    for (uint32_t strip = first; strip <= last && strip < first + ROSTER_STRIPS; strip++) {
-        for (uint32_t after = entities->first_in_strip[strip % ROSTER_STRIPS]; after;) {
-            const arrival *each = &entities->arrivals.items[after - 1];
-            if (sight_is_within(pass, each->position, radius))
-                nominate_arrival(pass, each->slot);
-            after = each->next_in_strip;
+    const replicated_entities *entities = pass->entities;
+    uint32_t first = entities_strip(entities, pass->viewer->centre[0] - radius);
+    uint32_t last = entities_strip(entities, pass->viewer->centre[0] + radius);
+    for (uint32_t strip = first; strip <= last && strip < first + STRIP_CHAINS; strip++) {
+        for (uint32_t link = entities->first_in_strip[strip % STRIP_CHAINS]; link;) {
+            const located_slot *moved = &entities->moved.items[link - 1];
+            if (relevancy_is_within(pass, moved->position, radius))
+                add_moved_candidate(pass, moved->slot);
+            link = moved->next_in_strip;
         }
     }
 }
 
-/* A search is cheaper than a long list of arrivals, and finds just the same ones. */
-static void find_arrivals(interest_pass *pass)
+/* When many entities moved, a search of the grid is cheaper than the list, and finds the same. */
+static void find_moved(interest_pass *pass)
 {
-    const roster *entities = pass->entities;
-    double radius = sight_entering_radius(pass);
-    for (uint32_t i = 0; i < entities->followers.count; i++)
-        if (sight_is_within(pass, entities->followers.items[i].position, radius))
-            nominate(pass, entities->followers.items[i].slot);
+    const replicated_entities *entities = pass->entities;
+    double radius = pass->enter_radius;
+    for (uint32_t i = 0; i < entities->anchored.count; i++)
+        if (relevancy_is_within(pass, entities->anchored.items[i].position, radius))
+            add_candidate(pass, entities->anchored.items[i].slot);
 
-    if (entities->arrivals.count <= 4 * pass->shown->count + 256) {
-        scan_arrivals(pass, radius);
+    if (entities->moved.count <= 4 * pass->view->count + 256) {
+        if (entities->moved.count)
+            scan_moved(pass, radius);
         return;
     }
     for (uint32_t i = 0, count = search(pass, radius); i < count; i++) {
-        uint32_t number = roster_slot_of(pass->scratch->neighbours.items[i].entity);
-        if (entities->news.items[number] & (NEWS_JUMPED | NEWS_REVIEW))
-            nominate_arrival(pass, number);
+        uint32_t slot = slot_of(pass->neighbours.items[i].entity);
+        if (entities->dirty_flags.items[slot] & (DIRTY_MOVED | DIRTY_RELEVANCY))
+            add_moved_candidate(pass, slot);
     }
 }
 
-/* Nominates all that is near and not shown, and all that is shown and not simply near. */
+/* Adds as candidates the entities that are near and not visible, and the visible ones that are not
+ * near or have a parent or children. */
 static void rescan(interest_pass *pass)
 {
-    enum { SHOWN = 1, NEAR = 2 };
-    const view *shown = pass->shown;
-    interest_scratch *scratch = pass->scratch;
-    if (!array_extend(&scratch->marks, pass->entities->slots.count)) {
+    enum { VISIBLE = 1, NEAR = 2 };
+    const view *client_view = pass->view;
+    if (!array_extend(&pass->marks, pass->entities->slots.count)) {
         pass->out_of_memory = true;
         return;
     }
-    uint8_t *marks = scratch->marks.items;
-    for (uint32_t handle = 0; handle < shown->count; handle++)
-        marks[view_slot(shown, handle)] =
-            view_entry(shown, handle)->state == ENTRY_SHOWN ? SHOWN : 0;
+    uint8_t *marks = pass->marks.items;
+    for (uint32_t handle = 0; handle < client_view->count; handle++)
+        marks[view_slot(client_view, handle)] =
+            view_entry(client_view, handle)->state == ENTRY_VISIBLE ? VISIBLE : 0;
 
-    double entering = sight_entering_radius(pass);
-    for (uint32_t i = 0, count = search(pass, sight_leaving_radius(pass)); i < count; i++) {
-        const spatial_neighbour *found = &scratch->neighbours.items[i];
-        uint32_t number = roster_slot_of(found->entity);
-        if (marks[number])
-            marks[number] = has_children(pass, number) ? SHOWN : NEAR;
-        else if (found->distance_squared <= entering * entering)
-            nominate(pass, number);
+    for (uint32_t i = 0, count = search(pass, pass->leave_radius); i < count; i++) {
+        const spatial_neighbour *found = &pass->neighbours.items[i];
+        uint32_t slot = slot_of(found->entity);
+        if (marks[slot])
+            marks[slot] = has_children(pass, slot) ? VISIBLE : NEAR;
+        else if (found->distance_squared <= pass->enter_radius * pass->enter_radius)
+            add_candidate(pass, slot);
     }
-    for (uint32_t handle = 0; handle < shown->count; handle++) {
-        uint32_t number = view_slot(shown, handle);
-        if (marks[number] == SHOWN || (marks[number] && view_entry(shown, handle)->has_parent))
-            nominate(pass, number);
-        marks[number] = 0;
+    for (uint32_t handle = 0; handle < client_view->count; handle++) {
+        uint32_t slot = view_slot(client_view, handle);
+        if (marks[slot] == VISIBLE || (marks[slot] && view_entry(client_view, handle)->has_parent))
+            add_candidate(pass, slot);
+        marks[slot] = 0;
     }
 }
 
-/* For a new viewer, or one with new rules. */
-static void nominate_all(interest_pass *pass)
+/* For a new viewer, or one whose teams, room or kind of radius changed. */
+static void add_all_candidates(interest_pass *pass)
 {
-    const roster *entities = pass->entities;
-    for (uint32_t handle = 0; handle < pass->shown->count; handle++)
-        if (view_entry(pass->shown, handle)->state == ENTRY_SHOWN)
-            nominate(pass, view_slot(pass->shown, handle));
-    if (!isinf(pass->eye->radius)) {
-        for (uint32_t i = 0; i < entities->unbounded.count; i++)
-            nominate(pass, entities->unbounded.items[i]);
+    const replicated_entities *entities = pass->entities;
+    for (uint32_t handle = 0; handle < pass->view->count; handle++)
+        if (view_entry(pass->view, handle)->state == ENTRY_VISIBLE)
+            add_candidate(pass, view_slot(pass->view, handle));
+    if (!isinf(pass->viewer->radius)) {
+        for (uint32_t i = 0; i < entities->always_relevant.count; i++)
+            add_candidate(pass, entities->always_relevant.items[i]);
         return;
     }
-    for (uint32_t number = 1; number < entities->slots.count; number++)
-        if (entities->slots.items[number].synced[AUDIENCE_OWNER])
-            nominate(pass, number);
+    for (uint32_t slot = 1; slot < entities->slots.count; slot++)
+        if (entities->slots.items[slot].synced[AUDIENCE_OWNER])
+            add_candidate(pass, slot);
 }
 
-static void nominate_announced(interest_pass *pass)
+static void add_changed_candidates(interest_pass *pass)
 {
-    const roster *entities = pass->entities;
-    if (isinf(pass->eye->radius)) {
-        for (uint32_t i = 0; i < entities->reviewed.count; i++)
-            nominate(pass, entities->reviewed.items[i]);
+    const replicated_entities *entities = pass->entities;
+    if (isinf(pass->viewer->radius)) {
+        for (uint32_t i = 0; i < entities->to_evaluate.count; i++)
+            add_candidate(pass, entities->to_evaluate.items[i]);
         return;
     }
-    for (uint32_t i = 0; i < entities->summoned.count; i++) {
-        const summons *each = &entities->summoned.items[i];
-        if (!each->player || each->player == pass->eye->player)
-            nominate(pass, each->slot);
+    for (uint32_t i = 0; i < entities->newly_relevant.count; i++) {
+        const relevant_slot *each = &entities->newly_relevant.items[i];
+        if (!each->player || each->player == pass->viewer->player)
+            add_candidate(pass, each->slot);
     }
 }
 
-static void consider_family(interest_pass *pass, uint32_t number, tw_entity entity)
+static void evaluate_subtree(interest_pass *pass, uint32_t slot, tw_entity entity)
 {
     const tw_world *world = pass->entities->types->world;
-    sight_consider(pass, number, entity);
+    relevancy_evaluate(pass, slot, entity);
     for (tw_entity child = ecs_first_child(world, entity); child;
          child = ecs_next_sibling(world, child))
-        consider_family(pass, roster_slot_of(child), child);
+        evaluate_subtree(pass, slot_of(child), child);
 }
 
 static int compare_slots(const void *a, const void *b)
@@ -157,79 +219,87 @@ static int compare_slots(const void *a, const void *b)
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* In the order of their slots: the grid's order depends on entities that the client may not see,
- * and would show in its handles. */
-static void consider_candidates(interest_pass *pass)
+/* Sorts by slot first. The grid's order depends on entities that the client may not see, and the
+ * order of its handles would reveal them. */
+static void evaluate_candidates(interest_pass *pass)
 {
-    slot_list *candidates = &pass->scratch->candidates;
+    slot_list *candidates = &pass->candidates;
     if (candidates->count > 1)
         qsort(candidates->items, candidates->count, sizeof *candidates->items, compare_slots);
     for (uint32_t i = 0; i < candidates->count; i++) {
-        uint32_t number = candidates->items[i];
-        tw_entity entity = roster_entity_in(pass->entities, number);
-        if (entity && (i == 0 || number != candidates->items[i - 1]))
-            consider_family(pass, number, entity);
+        uint32_t slot = candidates->items[i];
+        tw_entity entity = entities_at(pass->entities, slot);
+        if (entity && (i == 0 || slot != candidates->items[i - 1]))
+            evaluate_subtree(pass, slot, entity);
     }
     candidates->count = 0;
 }
 
 static void move_centre(interest_pass *pass)
 {
-    const tw_view *rules = pass->rules;
-    viewer *eye = pass->eye;
-    const double given[] = { rules->x, rules->y,
-                             spatial_dimensions(pass->entities->index) == 3 ? rules->z : 0 };
-    const double *centre = rules->focus ? eye->centre : given;
-    tw_entity focus = rules->focus ? rules->focus : eye->player;
-    uint32_t anchor = ecs_alive(pass->entities->types->world, focus)
-                          ? placement_anchor(pass->entities, focus)
-                          : 0;
+    const tw_view *settings = &pass->viewer->settings;
+    viewer *client_viewer = pass->viewer;
+    const double given[] = { settings->x, settings->y,
+                             spatial_dimensions(pass->entities->index) == 3 ? settings->z : 0 };
+    const double *centre = settings->focus ? client_viewer->centre : given;
+    tw_entity focus = settings->focus ? settings->focus : client_viewer->player;
+    uint32_t anchor =
+        ecs_alive(pass->entities->types->world, focus) ? entities_anchor(pass->entities, focus) : 0;
     if (anchor)
         centre = pass->entities->slots.items[anchor].position;
 
     if (isfinite(centre[0]) && isfinite(centre[1]) && isfinite(centre[2])) {
-        eye->slack -= sqrt(roster_distance_squared(centre, eye->centre));
-        memmove(eye->centre, centre, sizeof eye->centre);
+        client_viewer->margin_left -= sqrt(distance_squared(centre, client_viewer->centre));
+        memmove(client_viewer->centre, centre, sizeof client_viewer->centre);
     }
-    eye->slack -= pass->entities->creep;
+    client_viewer->margin_left -= pass->entities->max_drift;
 }
 
-void interest_update(interest_pass *pass)
+bool interest_update(interest_pass *pass, const replicated_entities *entities,
+                     viewer *client_viewer, view *client_view)
 {
-    viewer *eye = pass->eye;
-    double radius = pass->entities->index ? pass->rules->radius : INFINITY;
-    bool new_rules = eye->radius == 0 || eye->teams != pass->rules->teams ||
-                     eye->room != pass->rules->room || !isinf(eye->radius) != !isinf(radius);
-    bool new_reach = new_rules || eye->radius != radius;
-    eye->teams = pass->rules->teams;
-    eye->room = pass->rules->room;
-    eye->radius = radius;
+    pass->entities = entities;
+    pass->viewer = client_viewer;
+    pass->view = client_view;
+    pass->out_of_memory = false;
+
+    const tw_view *settings = &client_viewer->settings;
+    double radius = entities->index ? settings->radius : INFINITY;
+    bool new_rules = client_viewer->radius == 0 || client_viewer->teams != settings->teams ||
+                     client_viewer->room != settings->room ||
+                     !isinf(client_viewer->radius) != !isinf(radius);
+    bool new_range = new_rules || client_viewer->radius != radius;
+    client_viewer->teams = settings->teams;
+    client_viewer->room = settings->room;
+    client_viewer->radius = radius;
+    double margin = pass->entities->max_drift * MARGIN_TICKS;
+    pass->enter_radius = radius + margin;
+    pass->leave_radius = radius + 1.5 * margin;
     if (pass->entities->index)
         move_centre(pass);
 
-    news_take(pass);
+    apply_dirty_flags(pass);
     if (new_rules)
-        nominate_all(pass);
+        add_all_candidates(pass);
     else
-        nominate_announced(pass);
+        add_changed_candidates(pass);
 
-    if (!isinf(radius) && (new_reach || eye->slack < 0)) {
+    if (!isinf(radius) && (new_range || client_viewer->margin_left < 0)) {
         rescan(pass);
-        /* Players who join together should not go on to search together. */
-        eye->slack =
-            sight_margin(pass) * (new_rules ? (double)(random_mix(eye->player) % 256) / 256 : 1);
+        /* Spreads the later searches of players who join on the same tick. */
+        client_viewer->margin_left =
+            margin * (new_rules ? (double)(random_mix(client_viewer->player) % 256) / 256 : 1);
     } else if (!isinf(radius)) {
-        find_arrivals(pass);
+        find_moved(pass);
     }
-    consider_candidates(pass);
-    if (new_reach && !isinf(radius))
-        pass->out_of_memory |= !view_leave_room(pass->shown);
+    evaluate_candidates(pass);
+    return !pass->out_of_memory && (!new_range || isinf(radius) || view_reserve_spare(client_view));
 }
 
-void interest_scratch_free(interest_scratch *scratch)
+void interest_pass_free(interest_pass *pass)
 {
-    array_free(&scratch->handles);
-    array_free(&scratch->candidates);
-    array_free(&scratch->neighbours);
-    array_free(&scratch->marks);
+    array_free(&pass->uncaptured);
+    array_free(&pass->candidates);
+    array_free(&pass->neighbours);
+    array_free(&pass->marks);
 }

@@ -1,5 +1,5 @@
-/* Keeps the mirrors of a world's clients up to date. It touches no socket and no clock.
- * docs/architecture.md walks through a tick. */
+/* Keeps each client's mirror of a world up to date. It uses no socket and no clock.
+ * docs/architecture.md describes a tick step by step. */
 #ifndef SERVER_REPLICATION_REPLICATION_H
 #define SERVER_REPLICATION_REPLICATION_H
 
@@ -28,15 +28,15 @@ typedef struct replication_config {
 typedef struct replication_rules {
     uint32_t tick_rate;
     uint32_t bytes_per_second; /* for a view that sets none */
-    float view_radius;         /* likewise; positive, and maybe infinite */
+    float view_radius;         /* for a view that sets none; positive, and may be infinite */
     double cell_size;          /* of the world's spatial index */
 } replication_rules;
 
-/* The world must not change after this is destroyed, or after creating it fails. */
+/* The world must not change after replication_destroy, or after replication_create fails. */
 replication *replication_create(const replication_config *config, error *problem);
 void replication_destroy(replication *self);
 
-/* Before the first tick. Attaches the spatial index, if there is a position. */
+/* Call before the first tick. Attaches the spatial index if the game has a position. */
 bool replication_configure(replication *self, const replication_rules *rules);
 
 const catalog *replication_catalog(const replication *self);
@@ -45,56 +45,57 @@ typedef struct subscription {
     uint32_t connection;
     tw_entity player;
     uint32_t max_packet_size;
-    double centre[3]; /* where its view was before, which counts if its focus is gone */
+    double centre[3]; /* the view's previous centre, used if its focus has been despawned */
     uint64_t welcome_tick;
-    size_t welcome_size; /* it counts towards the budget */
+    size_t welcome_size; /* charged to the budget */
     bool verify;
 } subscription;
 
-/* NULL when memory runs out. */
+/* A subscriber is the replication state of one client. NULL when memory runs out. */
 subscriber *replication_subscribe(replication *self, const subscription *wanted);
 void replication_unsubscribe(replication *self, subscriber *leaving);
 
-/* Fetches what a tick starts with. With many sessions, none of it is in the caches. */
+/* Prefetches what a tick reads first. With many sessions, none of it is still in the caches. */
 void replication_prefetch(const replication *self);
 
-/* Reads a client's report as far as its inputs, and says whether they follow. A ping is answered
- * with `late_inputs`. */
-bool replication_receive(replication *self, subscriber *from, bit_reader *reader,
+/* Reads a client packet up to its inputs, and returns true if inputs follow. The reply to a ping
+ * will carry `late_inputs`. */
+bool replication_receive(replication *self, subscriber *client, bit_reader *reader,
                          uint64_t arrived_us, uint64_t late_inputs);
 
 /* Whether the entity was in the client's view on the last tick. */
-bool replication_is_visible(const replication *self, const subscriber *to, tw_entity entity);
+bool replication_is_visible(const replication *self, const subscriber *client, tw_entity entity);
 
 void replication_teleport(replication *self, tw_entity entity);
 
-/* Call once after each step of the world. False when memory for the world itself runs out. */
+/* Call once after each step of the world. False when memory for the shared state runs out. If it
+ * runs out for one client, subscriber_failure says so. */
 bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox);
 
 /* Why the client must be dropped, or NULL. */
 const char *subscriber_failure(const subscriber *self);
 
-/* Whether it has acknowledged nothing for ten seconds. */
+/* Whether the client has acknowledged nothing for ten seconds. */
 bool subscriber_is_stalled(const subscriber *self);
 
-/* Events share the budget. Before a tick, this sets aside `wanted` bytes if that is no more than
- * half of it, and `needed` once half of it has come to that. After the tick, `subscriber_room`
- * bytes may be spent. */
+/* Events share the budget with snapshots. Before a tick, subscriber_reserve sets aside `wanted`
+ * bytes, up to half of the budget. It sets aside `needed` bytes once half of each tick's budget has
+ * added up to that. After the tick, events may spend subscriber_budget_left bytes. */
 void subscriber_reserve(subscriber *self, size_t wanted, size_t needed);
 size_t subscriber_budget_left(const subscriber *self);
 void subscriber_spend(subscriber *self, size_t bytes);
 
 typedef struct subscriber_stats {
     uint64_t bytes_sent;       /* in snapshots */
-    uint32_t bytes_per_second; /* the budget, as far as the link allows it */
-    uint32_t round_trip_ms;    /* as the client says */
+    uint32_t bytes_per_second; /* the budget, lowered while the link is congested */
+    uint32_t round_trip_ms;    /* as measured by the client */
     double loss;               /* of recent snapshots, from 0 to 1 */
     double centre[3], radius;  /* of its view */
 } subscriber_stats;
 
 subscriber_stats subscriber_statistics(const subscriber *self);
 
-/* Snapshot bytes so far of one component's values, to all clients. */
+/* The snapshot bytes that one component's values have taken so far, over all clients. */
 uint64_t replication_component_bytes(const replication *self, uint32_t wire_number);
 
 #endif

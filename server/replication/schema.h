@@ -1,5 +1,5 @@
-/* What replication knows of a world's components: which travel, and the numbers of the few that
- * govern it. */
+/* What replication knows about a world's components: which are synced, and the ECS numbers of the
+ * built-in ones that control replication. */
 #ifndef SERVER_REPLICATION_SCHEMA_H
 #define SERVER_REPLICATION_SCHEMA_H
 
@@ -29,7 +29,7 @@ static inline const layout *schema_layout(const schema *self, uint32_t wire_numb
     return &self->components.components.items[wire_number].layouts[to];
 }
 
-/* Of a living entity. NULL if it lacks the component. */
+/* The entity must be alive. NULL if it lacks the component. */
 static inline const void *schema_value(const schema *self, tw_entity entity, uint32_t wire_number)
 {
     return ecs_value_of(self->world, entity, self->sources.items[wire_number]);
@@ -41,8 +41,8 @@ static inline tw_entity schema_owner(const schema *self, tw_entity entity)
     return owner ? owner->player : 0;
 }
 
-/* An entity that gets no input would not do on the server what its owner's steps foretell. */
-static inline bool schema_is_steered(const schema *self, tw_entity entity, audience to)
+/* An entity is predicted only if it gets input: otherwise the prediction would be wrong. */
+static inline bool schema_gets_input(const schema *self, tw_entity entity, audience to)
 {
     return version_has_input_flag(&self->components, to) &&
            (self->input == ECS_NO_NUMBER || ecs_get(self->world, entity, self->input));
@@ -50,19 +50,19 @@ static inline bool schema_is_steered(const schema *self, tw_entity entity, audie
 
 static inline const tw_visibility *schema_visibility(const schema *self, tw_entity entity)
 {
-    static const tw_visibility usual = { 0 };
+    static const tw_visibility defaults = { 0 };
     const tw_visibility *rules = ecs_get(self->world, entity, self->visibility);
-    return rules ? rules : &usual;
+    return rules ? rules : &defaults;
 }
 
-/* Whether a component, on an entity, has a say in who sees that entity. */
+/* Whether the component is one that decides who sees its entity. */
 static inline bool schema_is_rule(const schema *self, uint32_t number)
 {
     return number == self->owner || number == self->only_player || number == self->only_teams ||
            number == self->only_room || number == self->visibility;
 }
 
-/* Where nothing is private, owners share the versions and the encoding of everyone else. */
+/* If no field is private, owners share their versions and encodings with everyone else. */
 static inline audience schema_audience(const schema *self, bool owned)
 {
     return owned && self->components.has_private ? AUDIENCE_OWNER : AUDIENCE_EVERYONE;

@@ -1,108 +1,106 @@
 #include "server/replication/selection.h"
 
-#include "protocol/codec/packet.h"
-#include "server/replication/placement.h"
-
 #include <math.h>
 
 #define OWNED_WEIGHT 1000.0F
-#define PREDICTED_WEIGHT 1e5F /* its owner takes silence to mean that it has not changed */
-#define REMOVAL_WEIGHT 8.0F   /* it costs a byte or two, and ends a ghost */
-#define NEAREST_BONUS 5.0     /* over the farthest */
+#define PREDICTED_WEIGHT 1e5F /* without a record, its owner assumes that it has not changed */
+#define REMOVAL_WEIGHT 8.0F   /* costs a byte or two, and removes a stale entity */
+#define NEAREST_BONUS 5.0     /* added to the factor 1 of the farthest entity */
 #define MISSED_BONUS 0.5F     /* for each version that the mirror is behind */
 #define MAX_IMPORTANCE 16.0F
 
 enum {
     MAX_SKIP_ORDER = 15,
-    PAGES_AT_ONCE = 4,                           /* encoded before a look at the budget */
-    MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* with its first handle, which is sent whole */
+    PAGES_AT_ONCE = 4,                           /* encoded between checks of the budget */
+    MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* the first handle is sent in full */
 };
 
-unsigned selection_skip_order(const view *shown, uint32_t count)
+unsigned selection_skip_order(const view *client_view, uint32_t count)
 {
-    unsigned order = count ? bit_length(shown->count / count / 2) : 0;
+    unsigned order = count ? bit_length(client_view->count / count / 2) : 0;
     return order < MAX_SKIP_ORDER ? order : MAX_SKIP_ORDER;
 }
 
-/* The bits for records and their handles. Any two packets in a row carry more than one full one. */
-static double room_in_bits(const selection_request *request)
+/* The bits available for records and handles. Any two consecutive packets carry more than one full
+ * payload, which bounds the number of headers. */
+static double space_in_bits(const subscriber *client)
 {
-    double payload = request->max_packet_size - MAX_PACKET_OVERHEAD;
-    return 8 * (request->bytes - MAX_PACKET_OVERHEAD) / (1 + 2 * MAX_PACKET_OVERHEAD / payload);
+    uint32_t free_snapshots = PACKET_WINDOW - sent_window_count(&client->window);
+    double window_bytes = (double)free_snapshots * client->max_packet_size / 2;
+    double tokens = client->budget.tokens;
+    double for_events = fmax(fmin((double)client->wanted, tokens / 2), (double)client->needed);
+    double bytes = fmin(tokens - for_events, window_bytes);
+    double payload = client->max_packet_size - MAX_PACKET_OVERHEAD;
+    return 8 * (bytes - MAX_PACKET_OVERHEAD) / (1 + 2 * MAX_PACKET_OVERHEAD / payload);
 }
 
-/* At most, however the handles lie: skips average under twice the expected, and a code grows by
- * two bits for each doubling. */
-static double bits_with_handles(const view *shown, uint64_t record_bits, uint32_t count)
+static bool is_predicted(const replicated_entities *entities, uint32_t slot)
 {
-    return (double)(record_bits + (uint64_t)count * (bit_length(shown->count / count / 2) + 4));
+    const replica *captured = entities->slots.items[slot].replicas[AUDIENCE_OWNER];
+    return captured && version_is_predicted(&entities->types->components, replica_newest(captured));
 }
 
-static bool is_predicted(const roster *entities, uint32_t number)
+static float weight_of(const selection *self, uint32_t handle)
 {
-    const replica *of = entities->slots.items[number].replicas[AUDIENCE_OWNER];
-    return of && version_is_predicted(&entities->types->components, replica_newest(of));
-}
-
-static float weight_of(const selection_request *request, uint32_t handle)
-{
-    const roster *entities = request->entities;
-    const entry *waiting = view_entry(request->shown, handle);
-    if (waiting->state != ENTRY_SHOWN)
+    const replicated_entities *entities = self->entities;
+    const entry *waiting = view_entry(&self->client->view, handle);
+    if (waiting->state != ENTRY_VISIBLE)
         return REMOVAL_WEIGHT;
-    uint32_t number = view_slot(request->shown, handle);
+    uint32_t slot = view_slot(&self->client->view, handle);
     if (waiting->owned)
-        return is_predicted(entities, number) ? PREDICTED_WEIGHT : OWNED_WEIGHT;
-    tw_entity entity = roster_entity_in(entities, number);
+        return is_predicted(entities, slot) ? PREDICTED_WEIGHT : OWNED_WEIGHT;
+    tw_entity entity = entities_at(entities, slot);
     float importance = schema_visibility(entities->types, entity)->importance;
     importance = importance > 0 ? fminf(fmaxf(importance, 1 / MAX_IMPORTANCE), MAX_IMPORTANCE) : 1;
 
     double nearness = 1;
-    uint32_t anchor = placement_anchor(entities, entity);
+    uint32_t anchor = entities_anchor(entities, entity);
     if (anchor) {
-        double halfway = 8 * INTEREST_CREEP_TICKS * entities->creep;
+        double halfway = 8 * MARGIN_TICKS * entities->max_drift;
         double distance = sqrt(
-            roster_distance_squared(entities->slots.items[anchor].position, request->eye->centre));
+            distance_squared(entities->slots.items[anchor].position, self->client->viewer.centre));
         nearness = distance >= 0 ? halfway / (halfway + distance) : 0;
     }
-    float behind = 1 + MISSED_BONUS * (float)(waiting->missed < VIEW_MISSES_THAT_COUNT
+    float behind = 1 + MISSED_BONUS * (float)(waiting->missed < VIEW_MAX_WEIGHTED_MISSES
                                                   ? waiting->missed
-                                                  : VIEW_MISSES_THAT_COUNT);
+                                                  : VIEW_MAX_WEIGHTED_MISSES);
     return importance * behind * (float)(1 + NEAREST_BONUS * nearness);
 }
 
-static void sift_down(contender *heap, uint32_t count, uint32_t at)
+static void sift_down(ranked_entry *heap, uint32_t count, uint32_t at)
 {
-    contender sinking = heap[at];
+    ranked_entry moved_down = heap[at];
     for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
         child += child + 1 < count && heap[child + 1].priority > heap[child].priority;
-        if (heap[child].priority <= sinking.priority)
+        if (heap[child].priority <= moved_down.priority)
             break;
         heap[at] = heap[child];
     }
-    heap[at] = sinking;
+    heap[at] = moved_down;
 }
 
-/* Priority is weight times ticks waited, so whatever waits long enough comes first. */
-static bool rank_pending(selection *self, const selection_request *request)
+/* Priority is weight times ticks waited, so any entry that waits long enough comes first. */
+static bool rank_pending(selection *self)
 {
-    view *shown = request->shown;
-    if (!array_reserve(&self->heap, shown->count) || !array_extend(&shown->weights, shown->count))
+    view *client_view = &self->client->view;
+    if (!array_reserve(&self->heap, client_view->count) ||
+        !array_extend(&client_view->weights, client_view->count))
         return false;
-    uint16_t tick = (uint16_t)request->entities->versions.tick;
+    uint16_t tick = (uint16_t)self->entities->versions.tick;
     uint32_t count = 0;
-    for (uint32_t number = 0; number < shown->pages.count; number++) {
-        view_page *page = &shown->pages.items[number];
+    for (uint32_t page_index = 0; page_index < client_view->pages.count; page_index++) {
+        view_page *page = &client_view->pages.items[page_index];
         for (uint64_t pending = page->pending; pending;) {
-            uint32_t place = view_take_bit(&pending), handle = number * VIEW_PAGE + place;
-            entry *waiting = &page->entries[place];
-            if (!waiting->dated)
-                page->waiting_since[place] = tick;
-            if (!waiting->weighed)
-                shown->weights.items[handle] = weight_of(request, handle);
-            waiting->dated = waiting->weighed = true;
-            float ticks = (float)(uint16_t)(tick - page->waiting_since[place]) + 1;
-            self->heap.items[count++] = (contender){ shown->weights.items[handle] * ticks, handle };
+            uint32_t index = view_pop_bit(&pending), handle = page_index * VIEW_PAGE + index;
+            entry *waiting = &page->entries[index];
+            if (!waiting->has_wait_start)
+                page->waiting_since[index] = tick;
+            if (!waiting->has_weight)
+                client_view->weights.items[handle] = weight_of(self, handle);
+            waiting->has_wait_start = waiting->has_weight = true;
+            float ticks = (float)(uint16_t)(tick - page->waiting_since[index]) + 1;
+            self->heap.items[count++] =
+                (ranked_entry){ client_view->weights.items[handle] * ticks, handle };
         }
     }
     for (uint32_t at = count / 2; at-- > 0;)
@@ -112,103 +110,111 @@ static bool rank_pending(selection *self, const selection_request *request)
 }
 
 /* Encodes the records that were chosen from `first` on, and counts their bits. */
-static bool measure_chosen(selection *self, const selection_request *request, uint32_t first)
+static bool measure_chosen(selection *self, uint32_t first)
 {
-    if (request->records->requests.count && !encoder_fulfil(request->records, request->entities))
+    if (self->records.requests.count && !encoder_flush(&self->records, self->entities))
         return false;
     for (uint32_t i = first; i < self->chosen.count; i++)
         self->record_bits +=
-            request->records->encodings.items[self->chosen.items[i].encoding].bit_count;
+            self->records.encodings.items[self->chosen.items[i].encoding].bit_count;
     return true;
 }
 
-/* This and the next add to those chosen, for which there is room. False when memory runs out. */
-static bool choose_one(selection *self, const selection_request *request, uint32_t handle)
+/* Appends to `chosen`, which has the capacity. False when memory runs out. */
+static bool choose_one(selection *self, uint32_t handle)
 {
-    const view *shown = request->shown;
-    if (!encoder_reserve(request->records, 1))
+    const view *client_view = &self->client->view;
+    if (!encoder_reserve(&self->records, 1))
         return false;
-    self->chosen.items[self->chosen.count++] =
-        (choice){ handle, encoder_request(request->records, view_entry(shown, handle),
-                                          view_slot(shown, handle)) };
-    return measure_chosen(self, request, self->chosen.count - 1);
+    uint32_t encoded = encoder_request(&self->records, view_entry(client_view, handle),
+                                       view_slot(client_view, handle));
+    self->chosen.items[self->chosen.count++] = (chosen_record){ handle, encoded };
+    return measure_chosen(self, self->chosen.count - 1);
 }
 
-/* All that is pending in some pages. */
-static bool choose_pages(selection *self, const selection_request *request, uint32_t number,
-                         uint32_t end)
+/* The same for every pending entry in PAGES_AT_ONCE pages. */
+static bool choose_pages(selection *self, uint32_t page_index)
 {
-    uint32_t first = self->chosen.count, count = first;
-    for (; number < end; number++) {
-        const view_page *page = &request->shown->pages.items[number];
-        if (page->pending && !encoder_reserve(request->records, VIEW_PAGE))
+    const view *client_view = &self->client->view;
+    uint32_t first = self->chosen.count, count = first, end = page_index + PAGES_AT_ONCE;
+    for (; page_index < end && page_index < client_view->pages.count; page_index++) {
+        const view_page *page = &client_view->pages.items[page_index];
+        if (page->pending && !encoder_reserve(&self->records, VIEW_PAGE))
             return false;
         for (uint64_t pending = page->pending; pending;) {
-            uint32_t place = view_take_bit(&pending);
+            uint32_t index = view_pop_bit(&pending);
+            uint32_t encoded =
+                encoder_request(&self->records, &page->entries[index], page->slots[index]);
             self->chosen.items[count++] =
-                (choice){ number * VIEW_PAGE + place,
-                          encoder_request(request->records, &page->entries[place],
-                                          page->slots[place]) };
+                (chosen_record){ page_index * VIEW_PAGE + index, encoded };
         }
     }
     self->chosen.count = count;
-    return measure_chosen(self, request, first);
+    return measure_chosen(self, first);
 }
 
-static bool chosen_fit(const selection *self, const view *shown, double room)
+/* The second bound holds however the handles are spread: on average a skip is under twice the
+ * expected one, and its code grows by two bits for each doubling. */
+static bool chosen_fit(const selection *self, double space)
 {
-    return !self->chosen.count ||
-           (double)(self->record_bits + 32 * (uint64_t)self->chosen.count) <= room ||
-           bits_with_handles(shown, self->record_bits, self->chosen.count) <= room;
+    uint32_t count = self->chosen.count;
+    if (!count || (double)(self->record_bits + 32 * (uint64_t)count) <= space)
+        return true;
+    uint64_t handle_bits = bit_length(self->client->view.count / count / 2) + 4;
+    return (double)(self->record_bits + count * handle_bits) <= space;
 }
 
 static int compare_handles(const void *a, const void *b)
 {
-    return ((const choice *)a)->handle < ((const choice *)b)->handle ? -1 : 1;
+    return ((const chosen_record *)a)->handle < ((const chosen_record *)b)->handle ? -1 : 1;
 }
 
-/* It stops at the first that does not fit: letting smaller ones by would starve a large one. */
-static bool choose_by_priority(selection *self, const selection_request *request, double room)
+/* Stops at the first record that does not fit. If smaller ones could pass it, it would starve. */
+static bool choose_by_priority(selection *self, double space)
 {
-    if (!rank_pending(self, request))
+    if (!rank_pending(self))
         return false;
     uint32_t pending = self->heap.count;
     self->record_bits = self->chosen.count = 0;
     bool fitting = true;
     while (fitting && self->heap.count) {
-        if (!choose_one(self, request, self->heap.items[0].handle))
+        if (!choose_one(self, self->heap.items[0].handle))
             return false;
-        fitting = chosen_fit(self, request->shown, room);
+        fitting = chosen_fit(self, space);
         self->heap.items[0] = self->heap.items[--self->heap.count];
         sift_down(self->heap.items, self->heap.count, 0);
     }
-    if (!fitting && !(request->at_least_one && self->chosen.count == 1))
+    bool at_least_one = self->client->may_overdraw && !self->client->needed;
+    if (!fitting && !(at_least_one && self->chosen.count == 1))
         self->chosen.count--;
     self->held_back = self->chosen.count < pending;
-    qsort(self->chosen.items, self->chosen.count, sizeof(choice), compare_handles);
+    qsort(self->chosen.items, self->chosen.count, sizeof(chosen_record), compare_handles);
     return true;
 }
 
-bool selection_make(selection *self, const selection_request *request)
+bool selection_make(selection *self, const replicated_entities *entities, subscriber *client)
 {
-    const view *shown = request->shown;
-    double room = room_in_bits(request);
+    const view *client_view = &client->view;
+    double space = space_in_bits(client);
+    client->may_overdraw = budget_is_full(&client->budget);
+    self->entities = entities;
+    self->client = client;
     self->record_bits = self->chosen.count = 0;
     self->held_back = false;
-    if (!array_reserve(&self->chosen, shown->count))
+    if (!array_reserve(&self->chosen, client_view->count))
         return false;
-    for (uint32_t page = 0; page < shown->pages.count; page += PAGES_AT_ONCE) {
-        uint32_t end = page + PAGES_AT_ONCE;
-        if (!choose_pages(self, request, page, end < shown->pages.count ? end : shown->pages.count))
+    for (uint32_t page = 0; page < client_view->pages.count; page += PAGES_AT_ONCE) {
+        if (!choose_pages(self, page))
             return false;
-        if (!chosen_fit(self, shown, room))
-            return choose_by_priority(self, request, room);
+        if (!chosen_fit(self, space))
+            return choose_by_priority(self, space);
     }
     return true;
 }
 
 void selection_free(selection *self)
 {
+    encoder_free(&self->records);
     array_free(&self->chosen);
     array_free(&self->heap);
 }

@@ -1,44 +1,37 @@
-/* Chooses which of a client's pending records go out on this tick: all of them if they fit, and
- * otherwise those that matter most. */
+/* Chooses which of a client's pending records are sent on this tick: all of them if they fit the
+ * budget, and otherwise those with the highest priority. */
 #ifndef SERVER_REPLICATION_SELECTION_H
 #define SERVER_REPLICATION_SELECTION_H
 
 #include "server/replication/encoder.h"
-#include "server/replication/interest.h"
+#include "server/replication/subscriber.h"
 
-typedef struct choice {
+typedef struct chosen_record {
     uint32_t handle;
-    uint32_t encoding; /* its place in the encoder */
-} choice;
+    uint32_t encoding; /* an index in the encoder */
+} chosen_record;
 
-typedef struct contender {
+typedef struct ranked_entry {
     float priority;
     uint32_t handle;
-} contender;
+} ranked_entry;
 
-/* One worker's, for one client at a time. */
+/* Each worker has one, and uses it for one client at a time. */
 typedef struct selection {
-    ARRAY(choice) chosen; /* in the order of their handles */
-    uint64_t record_bits; /* that they take, at most */
+    const replicated_entities *entities;
+    subscriber *client;
+    encoder records;
+    ARRAY(chosen_record) chosen; /* in the order of their handles */
+    uint64_t record_bits;        /* an upper bound on the size of the chosen records */
     bool held_back;
-    ARRAY(contender) heap;
+    ARRAY(ranked_entry) heap;
 } selection;
 
-typedef struct selection_request {
-    const roster *entities;
-    const viewer *eye;
-    view *shown;
-    encoder *records;
-    double bytes; /* for the tick's packets, headers and all */
-    uint32_t max_packet_size;
-    bool at_least_one;
-} selection_request;
-
-/* False when memory runs out. */
-bool selection_make(selection *self, const selection_request *request);
+/* Fills `chosen`, and encodes those records. False when memory runs out. */
+bool selection_make(selection *self, const replicated_entities *entities, subscriber *client);
 void selection_free(selection *self);
 
-/* The bits to expect in a count of skipped handles, when `count` of the view's are sent. */
-unsigned selection_skip_order(const view *shown, uint32_t count);
+/* The expected bit length of the gap between handles, when `count` of the view's are sent. */
+unsigned selection_skip_order(const view *client_view, uint32_t count);
 
 #endif

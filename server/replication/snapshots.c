@@ -1,65 +1,61 @@
-#include "server/replication/snapshots.h"
+/* Writes one client's snapshots for one tick. */
+#include "server/replication/worker.h"
 
 #include "protocol/wire/wire.h"
 
-#include <math.h>
-
-/* The sending of one tick's choices. */
-typedef struct sending {
-    subscriber *to;
-    workbench *bench;
+/* The progress of one call of snapshots_send. */
+typedef struct snapshot_writer {
+    subscriber *client;
+    worker_state *worker;
     snapshot_header header;
-    uint32_t done; /* how many choices have gone */
-} sending;
+    uint32_t done; /* how many of the chosen records are written */
+} snapshot_writer;
 
-static bool post(sending *self, const uint8_t *bytes, size_t size)
+static bool send_packet(snapshot_writer *self, const uint8_t *bytes, size_t size)
 {
-    budget_spend(&self->to->allowance, size);
-    self->to->bytes_sent += size;
-    message item = {
-        .kind = MESSAGE_UNRELIABLE, .connection = self->to->connection, .data = bytes, .size = size
-    };
-    return message_batch_add(&self->bench->outbox, &item);
+    budget_spend(&self->client->budget, size);
+    self->client->bytes_sent += size;
+    message packet = { MESSAGE_UNRELIABLE, self->client->connection, .data = bytes, .size = size };
+    return message_batch_add(&self->worker->outbox, &packet);
 }
 
-static bool post_in_pieces(sending *self, const uint8_t *bytes, uint32_t size)
+static bool send_fragments(snapshot_writer *self, const uint8_t *bytes, uint32_t size)
 {
-    uint32_t room = self->to->max_packet_size - PACKET_FRAGMENT_HEADER;
+    uint32_t space = self->client->max_packet_size - PACKET_FRAGMENT_HEADER;
     fragment_header header = { self->header.tick, self->header.sequence, size,
-                               (size + room - 1) / room, 0 };
+                               (size + space - 1) / space, 0 };
     for (; header.index < header.count; header.index++) {
         uint8_t packet[WIRE_MAX_PACKET];
         fragment_put_header(&(bit_writer){ .bytes = packet }, &header);
         memcpy(packet + PACKET_FRAGMENT_HEADER, bytes + fragment_offset(&header, header.index),
                fragment_size(&header));
-        if (!post(self, packet, PACKET_FRAGMENT_HEADER + fragment_size(&header)))
+        if (!send_packet(self, packet, PACKET_FRAGMENT_HEADER + fragment_size(&header)))
             return false;
     }
     return true;
 }
 
-/* How many of the remaining choices the next snapshot takes: at least one, if any remain. */
-static uint32_t count_that_fit(const sending *self, size_t *size)
+/* Counts the remaining records that fit the next snapshot: at least one, if any remain. */
+static uint32_t count_that_fit(const snapshot_writer *self, size_t *size)
 {
-    const workbench *bench = self->bench;
+    const selection *selected = &self->worker->selection;
     size_t bits = 8 * PACKET_MAX_HEADER;
-    size_t most = bits + bench->picks.record_bits +
-                  (size_t)bench->picks.chosen.count *
-                      bits_number_length(self->to->shown.count, self->header.skip_order);
-    if (most <= 8 * (size_t)self->to->max_packet_size) {
-        *size = bits_to_bytes(most);
-        return bench->picks.chosen.count - self->done;
+    size_t handle_bits = bits_number_length(self->client->view.count, self->header.skip_order);
+    size_t bound = bits + selected->record_bits + selected->chosen.count * handle_bits;
+    if (bound <= 8 * (size_t)self->client->max_packet_size) {
+        *size = bits_to_bytes(bound);
+        return selected->chosen.count - self->done;
     }
 
     uint32_t end = self->done;
-    for (uint32_t least = 0; end < bench->picks.chosen.count; end++) {
-        choice next = bench->picks.chosen.items[end];
-        size_t more = bits_number_length(next.handle - least, self->header.skip_order) +
-                      bench->records.encodings.items[next.encoding].bit_count;
-        if (end > self->done && bits + more > 8 * (size_t)self->to->max_packet_size)
+    for (uint32_t next_handle = 0; end < selected->chosen.count; end++) {
+        chosen_record next = selected->chosen.items[end];
+        size_t more = bits_number_length(next.handle - next_handle, self->header.skip_order) +
+                      selected->records.encodings.items[next.encoding].bit_count;
+        if (end > self->done && bits + more > 8 * (size_t)self->client->max_packet_size)
             break;
         bits += more;
-        least = next.handle + 1;
+        next_handle = next.handle + 1;
     }
     *size = bits_to_bytes(bits);
     return end - self->done;
@@ -81,102 +77,86 @@ static inline void put_record(bit_writer *out, const encoder *records, const enc
         bits_append(out, records->bytes.items + encoded->bits, encoded->bit_count);
 }
 
-static void put_records(sending *self, bit_writer *writer, uint32_t count)
+static void put_records(snapshot_writer *self, bit_writer *writer, uint32_t count)
 {
     if (!count)
         return;
-    /* Locals, which the bytes that are written cannot alias. */
+    /* Local copies, so that the compiler knows that the written bytes do not alias them. */
     bit_writer out = *writer;
-    view shown = self->to->shown;
-    const encoder records = self->bench->records;
+    view client_view = self->client->view;
+    const encoder records = self->worker->selection.records;
     const snapshot_header header = self->header;
-    const choice *chosen = self->bench->picks.chosen.items + self->done;
-    flown_record *flown = self->to->in_flight.records.items + self->to->in_flight.records.count;
-    for (uint32_t i = 0, least = 0; i < count; i++) {
+    const chosen_record *chosen = self->worker->selection.chosen.items + self->done;
+    sent_record *sent = self->client->window.records.items + self->client->window.records.count;
+    for (uint32_t i = 0, next_handle = 0; i < count; i++) {
         uint32_t handle = chosen[i].handle;
         encoding *encoded = &records.encodings.items[chosen[i].encoding];
-        put_record(&out, &records, encoded, handle - least, header.skip_order);
-        least = handle + 1;
+        put_record(&out, &records, encoded, handle - next_handle, header.skip_order);
+        next_handle = handle + 1;
 
         encoded->copies++;
-        view_mark_sent(&shown, handle);
-        flown[i] = (flown_record){ handle, encoded->version_tick };
+        view_mark_sent(&client_view, handle);
+        sent[i] = (sent_record){ handle, encoded->version_tick };
     }
     self->done += count;
-    self->to->in_flight.records.count += count;
+    self->client->window.records.count += count;
     *writer = out;
 }
 
-static bool send_snapshot(sending *self)
+static bool send_snapshot(snapshot_writer *self)
 {
-    flight *in_flight = &self->to->in_flight;
-    const selection *picks = &self->bench->picks;
+    sent_window *window = &self->client->window;
+    const selection *selected = &self->worker->selection;
     snapshot_header *header = &self->header;
-    header->sequence = in_flight->next;
-    header->unsettled = flight_unsettled(in_flight);
+    header->sequence = window->next;
+    header->unsettled = sent_window_count(window);
 
     size_t size = PACKET_MAX_HEADER;
     uint32_t count = header->unsettled < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
-    if (!array_reserve(&self->bench->snapshot, size + BITS_SLACK) ||
-        !flight_reserve(in_flight, count))
+    if (!array_reserve(&self->worker->snapshot, size + BITS_SLACK) ||
+        !sent_window_reserve(window, count))
         return false;
 
-    /* A tick ends on a single packet, so that it is heard of even where pieces seldom all arrive.
-     * Empty snapshots are numbered to measure loss, but never so as to crowd out the others. */
-    bool all_sent = self->done + count == picks->chosen.count;
-    header->last = count == 0 || (all_sent && size <= self->to->max_packet_size);
-    header->held_back = header->last && (picks->held_back || !all_sent);
+    /* A tick's last snapshot is never fragmented, so the client learns of the tick even if
+     * fragments are often lost. Empty snapshots are numbered to measure loss, but only while the
+     * window is less than half full. */
+    bool all_sent = self->done + count == selected->chosen.count;
+    header->last = count == 0 || (all_sent && size <= self->client->max_packet_size);
+    header->held_back = header->last && (selected->held_back || !all_sent);
     header->bare = count == 0 && header->unsettled >= PACKET_WINDOW / 2;
 
-    bit_writer writer = { .bytes = self->bench->snapshot.items };
+    bit_writer writer = { .bytes = self->worker->snapshot.items };
     snapshot_put_header(&writer, header);
     put_records(self, &writer, count);
     header->echoes = false;
 
     uint32_t written = (uint32_t)bits_to_bytes(writer.count);
     if (!header->bare)
-        flight_add(in_flight, (flown_snapshot){ (uint32_t)header->tick, written, count });
-    return written <= self->to->max_packet_size ? post(self, writer.bytes, written)
-                                                : post_in_pieces(self, writer.bytes, written);
+        sent_window_add(window, (sent_snapshot){ (uint32_t)header->tick, written, count });
+    return written <= self->client->max_packet_size ? send_packet(self, writer.bytes, written)
+                                                    : send_fragments(self, writer.bytes, written);
 }
 
-static bool select_records(subscriber *to, const roster *entities, workbench *bench)
+bool snapshots_send(subscriber *client, const replicated_entities *entities, worker_state *worker,
+                    uint64_t now_us)
 {
-    uint32_t window = PACKET_WINDOW - flight_unsettled(&to->in_flight);
-    double window_bytes = (double)window * to->max_packet_size / 2;
-    double tokens = to->allowance.tokens;
-    tokens -= fmax(fmin((double)to->wanted, tokens / 2), (double)to->needed);
-    to->may_borrow = budget_is_full(&to->allowance);
-    selection_request request = {
-        .entities = entities,
-        .eye = &to->eye,
-        .shown = &to->shown,
-        .records = &bench->records,
-        .bytes = fmin(tokens, window_bytes),
-        .max_packet_size = to->max_packet_size,
-        .at_least_one = to->may_borrow && !to->needed,
-    };
-    return selection_make(&bench->picks, &request);
-}
-
-bool snapshots_send(subscriber *to, const roster *entities, workbench *bench, uint64_t now_us)
-{
-    if (!select_records(to, entities, bench))
+    if (!selection_make(&worker->selection, entities, client))
         return false;
 
-    uint64_t held_ms = now_us > to->ping_arrived_us ? (now_us - to->ping_arrived_us) / 1000 : 0;
+    uint64_t held_ms =
+        now_us > client->ping_arrived_us ? (now_us - client->ping_arrived_us) / 1000 : 0;
     snapshot_header header = {
         .tick = entities->versions.tick,
-        .skip_order = selection_skip_order(&to->shown, bench->picks.chosen.count),
-        .audited = to->audit_tick == entities->versions.tick,
-        .echoes = to->owes_echo && held_ms < 1 << PACKET_COUNT_BITS,
-        .ping_ms = to->ping_ms,
+        .skip_order = selection_skip_order(&client->view, worker->selection.chosen.count),
+        .audited = client->audit_tick == entities->versions.tick,
+        .echoes = client->echo_pending && held_ms < 1 << PACKET_COUNT_BITS,
+        .ping_ms = client->ping_ms,
         .held_ms = (uint16_t)held_ms,
-        .late_inputs = to->late_inputs,
+        .late_inputs = client->late_inputs,
     };
-    to->owes_echo = false;
+    client->echo_pending = false;
 
-    sending self = { to, bench, header, 0 };
+    snapshot_writer self = { client, worker, header, 0 };
     while (!self.header.last)
         if (!send_snapshot(&self))
             return false;

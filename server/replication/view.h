@@ -1,84 +1,88 @@
-/* What one client holds or is owed, by the short handles that its packets use. */
+/* One client's view: an entry for each entity that the client has or must be sent. Packets name an
+ * entry by its handle, a small number. */
 #ifndef SERVER_REPLICATION_VIEW_H
 #define SERVER_REPLICATION_VIEW_H
 
 #include "common/base/array.h"
 #include "common/base/bit_ops.h"
 
+#include <assert.h>
+
 #define VIEW_NO_HANDLE UINT32_MAX
 
-enum { VIEW_PAGE = 64, VIEW_MISSES_THAT_COUNT = 2 };
+enum { VIEW_PAGE = 64, VIEW_MAX_WEIGHTED_MISSES = 2 };
 
 typedef enum entry_state {
     ENTRY_FREE,
-    ENTRY_SHOWN,
+    ENTRY_VISIBLE,
     ENTRY_LEAVING,   /* until its removal is acknowledged; it may come back under this handle */
-    ENTRY_DESPAWNED, /* likewise, but for good */
+    ENTRY_DESPAWNED, /* until its removal is acknowledged; it never comes back */
 } entry_state;
 
-/* Small, because serving a client is mostly waiting for these to come from memory. */
+/* Kept small, because most of the time to serve a client is cache misses on entries. */
 typedef struct entry {
-    uint32_t baseline;  /* the low bits of the tick of the version last acknowledged, or zero */
-    uint8_t in_flight;  /* how many of its records are unsettled */
-    uint8_t obsolete;   /* how many of those, the oldest, no longer matter */
+    uint32_t baseline;  /* the low 32 bits of the last acknowledged version's tick, or zero */
+    uint8_t in_flight;  /* how many of its records are in the sent window */
+    uint8_t obsolete;   /* how many of those, the oldest, are from before its last reset */
     uint8_t missed;     /* versions made while it was pending */
     unsigned state : 2; /* entry_state */
     bool has_baseline : 1;
     bool ever_sent : 1;
     bool owned : 1;
     bool has_parent : 1;
-    bool dated : 1;   /* its `waiting_since` is set */
-    bool weighed : 1; /* and its weight */
+    bool has_wait_start : 1; /* its `waiting_since` is set */
+    bool has_weight : 1;     /* its weight is up to date */
 } entry;
 
-/* VIEW_PAGE handles in a row. The first three have a bit for each. */
+/* VIEW_PAGE consecutive handles. The three masks have one bit for each. */
 typedef struct view_page {
-    uint64_t taken;            /* it is not free */
-    uint64_t plain;            /* it is shown, and not owned */
-    uint64_t pending;          /* it has something to be sent */
+    uint64_t used;             /* the entry is not free */
+    uint64_t unowned;          /* it is visible, and the player does not own it */
+    uint64_t pending;          /* it has a record to send */
     uint32_t slots[VIEW_PAGE]; /* zero where there is no living entity */
     entry entries[VIEW_PAGE];
     uint16_t waiting_since[VIEW_PAGE]; /* the low bits of the tick on which it became pending */
 } view_page;
 
-/* The zero view is empty. Handles are kept low, which makes them cheap to send and to scan. */
+/* The zero view is empty. The lowest free handle is used first, which makes handles cheap to send
+ * and to scan. `index` is not a hash_map because those cells are four times as large. */
 typedef struct view {
     ARRAY(view_page) pages;
-    uint32_t count; /* every handle that is taken is below it */
-    uint32_t first_untaken_page;
-    ARRAY(uint32_t) index; /* a hash table by slot, of a power of two: handles, plus one */
+    uint32_t count; /* every handle in use is below this */
+    uint32_t first_free_page;
+    ARRAY(uint32_t) index; /* a hash table by slot, a power of two long: handles, plus one */
     ARRAY(float) weights;  /* by handle: the priority for each tick waited */
 } view;
 
 void view_free(view *self);
 
-/* Fetches its first pages ahead of use. The rest are read in order, which needs no help. */
-void view_fetch(const view *self);
+/* Prefetches the first pages. The processor prefetches the rest, which are read in order. */
+void view_prefetch(const view *self);
 
-/* Makes room for half as many again, so that the usual ebb and flow allocates nothing. False when
- * memory runs out. */
-bool view_leave_room(view *self);
+/* Reserves half as many handles again, so that the usual changes in size allocate nothing. False
+ * when memory runs out. */
+bool view_reserve_spare(view *self);
 
 /* The handle of the slot's entity, or VIEW_NO_HANDLE. */
 uint32_t view_find(const view *self, uint32_t slot);
 
-/* The same, but only if it is shown. */
-uint32_t view_find_shown(const view *self, uint32_t slot);
+/* The same, but only if the entity is visible. */
+uint32_t view_find_visible(const view *self, uint32_t slot);
 
-/* Shows an entity, or tells the view that its ownership changed. VIEW_NO_HANDLE when memory runs
- * out. */
-uint32_t view_show(view *self, uint32_t slot, bool owned);
+/* Makes an entity visible, or updates its ownership. VIEW_NO_HANDLE when memory runs out. */
+uint32_t view_add(view *self, uint32_t slot, bool owned);
 
-/* For a shown entry, with ENTRY_LEAVING; for one with a slot, with ENTRY_DESPAWNED. */
+/* ENTRY_LEAVING needs a visible entry. ENTRY_DESPAWNED needs an entry that has a slot. */
 void view_remove(view *self, uint32_t handle, entry_state why);
 
-/* Once the client is known not to hold it. */
+/* Frees a handle that the client is known not to have. */
 void view_release(view *self, uint32_t handle);
 
 void view_mark_pending(view *self, uint32_t handle);
 
 static inline view_page *view_page_of(const view *self, uint32_t handle)
 {
+    assert(handle / VIEW_PAGE < self->pages.count);
     return &self->pages.items[handle / VIEW_PAGE];
 }
 
@@ -97,37 +101,32 @@ static inline uint64_t view_bit(uint32_t handle)
     return (uint64_t)1 << handle % VIEW_PAGE;
 }
 
-/* Takes the lowest of a page's bits, and gives its place in the page. */
-static inline uint32_t view_take_bit(uint64_t *bits)
+/* Clears the lowest bit of a page's mask, and returns its index in the page. */
+static inline uint32_t view_pop_bit(uint64_t *bits)
 {
-    uint32_t place = bit_lowest(*bits);
+    uint32_t index = bit_lowest(*bits);
     *bits &= *bits - 1;
-    return place;
+    return index;
 }
 
-/* For one that is pending already. */
-static inline void view_note_missed(entry *waiting)
+/* Counts a new version of an entry that is already pending. */
+static inline void view_count_missed(entry *waiting)
 {
     waiting->missed = (uint8_t)(waiting->missed + (waiting->missed < UINT8_MAX));
-    /* Its weight counts only the first few, and after those need only follow its distance. */
-    if (waiting->missed <= VIEW_MISSES_THAT_COUNT || waiting->missed % 16 == 0)
-        waiting->weighed = false;
-}
-
-static inline void view_date(view *self, uint32_t handle, uint32_t tick)
-{
-    view_page_of(self, handle)->waiting_since[handle % VIEW_PAGE] = (uint16_t)tick;
-    view_entry(self, handle)->dated = true;
+    /* Only the first misses raise the weight. Later it is refreshed only to follow the distance. */
+    if (waiting->missed <= VIEW_MAX_WEIGHTED_MISSES || waiting->missed % 16 == 0)
+        waiting->has_weight = false;
 }
 
 static inline void view_mark_sent(view *self, uint32_t handle)
 {
     entry *sent = view_entry(self, handle);
+    assert(view_page_of(self, handle)->pending & view_bit(handle));
     view_page_of(self, handle)->pending &= ~view_bit(handle);
     sent->in_flight++;
     sent->missed = 0;
     sent->ever_sent = true;
-    sent->dated = sent->weighed = false;
+    sent->has_wait_start = sent->has_weight = false;
 }
 
 #endif

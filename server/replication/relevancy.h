@@ -1,0 +1,50 @@
+/* Decides whether one entity is relevant to one client, that is, whether the client may see it. */
+#ifndef SERVER_REPLICATION_RELEVANCY_H
+#define SERVER_REPLICATION_RELEVANCY_H
+
+#include "server/replication/entities.h"
+#include "server/replication/view.h"
+
+/* An entity that takes longer than this to cross a view's margin gets no DIRTY_MOVED. */
+#define MARGIN_TICKS 24
+
+/* Where one client looks from. The caller sets `player` and `settings`, and may set `centre`. */
+typedef struct viewer {
+    tw_entity player;
+    tw_view settings; /* with the session's defaults in place of zeros */
+    uint64_t teams;   /* this and the rest are as of the last update */
+    uint32_t room;
+    double centre[3];
+    double radius;      /* zero before the first tick */
+    double margin_left; /* the distance that remains before the next search */
+} viewer;
+
+/* The state of updating one client's view. Each worker has one, and reuses it for every client. */
+typedef struct interest_pass {
+    const replicated_entities *entities;
+    viewer *viewer;
+    view *view;
+    double enter_radius, leave_radius; /* the second is larger, so that nothing flickers */
+    bool out_of_memory;
+    slot_list uncaptured; /* collects 2 * slot + audience for each replica that is missing */
+    slot_list candidates;
+    ARRAY(spatial_neighbour) neighbours;
+    ARRAY(uint8_t) marks; /* by slot; all zero between uses */
+} interest_pass;
+
+static inline bool relevancy_is_within(const interest_pass *pass, const double position[3],
+                                       double radius)
+{
+    return distance_squared(position, pass->viewer->centre) <= radius * radius;
+}
+
+static inline bool relevancy_is_visible(const interest_pass *pass, uint32_t slot)
+{
+    return view_find_visible(pass->view, slot) != VIEW_NO_HANDLE;
+}
+
+/* Adds the slot's entity to the view or removes it, according to its rules and its position.
+ * `entity` is zero if the slot is empty. */
+void relevancy_evaluate(interest_pass *pass, uint32_t slot, tw_entity entity);
+
+#endif

@@ -1,0 +1,75 @@
+#include "server/replication/sent_window.h"
+
+#include "common/base/prefetch.h"
+
+#include <string.h>
+
+enum { LOST_HEAD_START_TICKS = 32, FIRST_RECORDS = 512 };
+
+_Static_assert(PACKET_WINDOW <= UINT8_MAX, "an entry counts its records in flight in a byte");
+
+bool sent_window_reserve(sent_window *self, uint32_t count)
+{
+    size_t wanted = (size_t)self->records.count + count;
+    return array_reserve(&self->records, wanted > FIRST_RECORDS ? wanted : FIRST_RECORDS);
+}
+
+void sent_window_prefetch(const sent_window *self)
+{
+    size_t count = self->records.count < FIRST_RECORDS ? self->records.count : FIRST_RECORDS;
+    prefetch(&self->snapshots[self->oldest % PACKET_WINDOW], 2 * CACHE_LINE);
+    prefetch(self->records.items, count * sizeof(sent_record) + CACHE_LINE);
+}
+
+bool sent_window_covers(const sent_window *self, const client_packet *packet)
+{
+    return (int32_t)(self->oldest - packet->first) >= 0 &&
+           (int32_t)(self->next - packet->first - packet->count) >= 0;
+}
+
+static void resolve_record(sent_record sent, uint32_t tick, bool delivered, view *client_view)
+{
+    entry *tracked = view_entry(client_view, sent.handle);
+    assert(tracked->state != ENTRY_FREE && tracked->in_flight > 0);
+    tracked->in_flight--;
+    if (tracked->obsolete) {
+        tracked->obsolete--;
+    } else if (delivered && tracked->state == ENTRY_VISIBLE) {
+        tracked->baseline = sent.version_tick;
+        tracked->has_baseline = true;
+    } else if (delivered) {
+        /* Snapshots are resolved in order, so no other record of this handle is in flight. */
+        view_release(client_view, sent.handle);
+    } else if (!tracked->in_flight) {
+        /* The entry has already waited once, so it gets a higher priority than a new one. */
+        view_mark_pending(client_view, sent.handle);
+        view_page *page = view_page_of(client_view, sent.handle);
+        page->waiting_since[sent.handle % VIEW_PAGE] = (uint16_t)(tick - LOST_HEAD_START_TICKS);
+        tracked->has_wait_start = true;
+    }
+}
+
+bool sent_window_apply_acks(sent_window *self, const client_packet *packet, view *client_view,
+                            budget *client_budget)
+{
+    bool any_delivered = false;
+    uint32_t resolved = 0;
+    for (; self->oldest != self->next; self->oldest++) {
+        const sent_snapshot *sent = &self->snapshots[self->oldest % PACKET_WINDOW];
+        bool delivered = client_packet_has(packet, self->oldest);
+        /* The client would still accept this snapshot until it has received a later tick. */
+        if (!delivered && (int32_t)((uint32_t)packet->tick - sent->tick) <= 0)
+            break;
+        for (uint32_t i = 0; i < sent->record_count; i++)
+            resolve_record(self->records.items[resolved++], sent->tick, delivered, client_view);
+        budget_count_snapshot(client_budget, sent->size, delivered);
+        any_delivered |= delivered;
+    }
+
+    if (resolved) {
+        self->records.count -= resolved;
+        memmove(self->records.items, self->records.items + resolved,
+                self->records.count * sizeof(sent_record));
+    }
+    return any_delivered;
+}
