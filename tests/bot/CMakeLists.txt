@@ -1,1 +1,1 @@
-tickwire_test(bot SOURCES outcome_test.c pilot_test.c report_test.c USES tickwire_swarm)
+tickwire_test(bot SOURCES input_generator_test.c outcome_test.c report_test.c USES tickwire_load_test)

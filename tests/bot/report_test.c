@@ -3,16 +3,16 @@
 #include <criterion/criterion.h>
 #include <stdio.h>
 
-Test(report, a_spread_has_the_known_percentiles)
+Test(report, a_distribution_has_the_known_percentiles)
 {
     double values[200];
     for (int i = 0; i < 200; i++)
         values[i] = i * 77 % 200 + 1;
-    spread seen = spread_of(values, 200);
-    cr_assert(seen.min == 1 && seen.mean == 100.5 && seen.max == 200);
-    cr_assert(seen.p50 == 100 && seen.p90 == 180 && seen.p99 == 198);
-    cr_assert_eq(spread_of(values, 1).p99, 1);
-    cr_assert_eq(spread_of(values, 0).count, 0);
+    distribution result = distribution_of(values, 200);
+    cr_assert(result.min == 1 && result.mean == 100.5 && result.max == 200);
+    cr_assert(result.p50 == 100 && result.p90 == 180 && result.p99 == 198);
+    cr_assert_eq(distribution_of(values, 1).p99, 1);
+    cr_assert_eq(distribution_of(values, 0).count, 0);
 }
 
 Test(report, each_failure_is_named_once_with_its_count)
@@ -23,13 +23,13 @@ Test(report, each_failure_is_named_once_with_its_count)
         { .state = BOT_FAILED, .failure = { .text = "full" } },
         { .state = BOT_WAITING },
     };
-    double scratch[4 * FIGURES];
+    double scratch[4 * METRIC_COUNT];
     report result;
     report_gather(&result, bots, 4, 0, scratch);
     cr_assert(result.clients == 4 && result.in_state[BOT_FAILED] == 3 && result.failure_count == 2);
     cr_assert_str_eq(result.failures[0].reason.text, "full");
     cr_assert(result.failures[0].clients == 2 && result.failures[1].clients == 1);
-    cr_assert_eq(result.figures[FIGURE_CONNECT_MS].count, 0);
+    cr_assert_eq(result.metrics[METRIC_CONNECT_MS].count, 0);
     cr_assert_not(report_passed(&result));
 }
 
@@ -47,7 +47,7 @@ Test(report, too_many_reasons_share_the_last_row)
                  100 - 2 * (REPORT_MAX_FAILURES - 1));
 }
 
-Test(report, verifying_must_compare_something_and_find_it_right)
+Test(report, verifying_needs_a_comparison_and_no_mismatch)
 {
     cr_assert(report_passed(&(report){ 0 }));
     cr_assert(report_passed(&(report){ .verifying = true, .verified = 9 }));

@@ -1,4 +1,4 @@
-/* The last line of a daemon whose game crashes. */
+/* The last log line of a daemon whose game crashes. */
 #include "tests/daemon/fixture.h"
 
 #include <sys/wait.h>
@@ -8,7 +8,7 @@ TestSuite(crash, .init = scratch_enter, .fini = scratch_remove);
 static void expect_crash(const char *setting, const char *format, int signal_number,
                          const char *line)
 {
-    /* ASan would take the signal for itself, and lend each thread a stack to handle it on. */
+    /* Otherwise ASan handles the signal itself, and installs its own signal stacks. */
     setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
     START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers",
           "2", "--game", "crash", "--set", setting, "--log-format", format);
@@ -22,21 +22,21 @@ static void expect_crash(const char *setting, const char *format, int signal_num
 Test(crash, the_signal_the_session_and_the_system_are_named)
 {
     expect_crash("in=system", "text", SIGSEGV,
-                 "Z error   session default crashed with SIGSEGV, in the system stumble\n");
+                 "Z error   session default crashed with SIGSEGV, in the system crash_on_tick\n");
 }
 
-Test(crash, so_they_are_when_the_stack_has_run_out)
+Test(crash, a_stack_overflow_is_reported)
 {
-    expect_crash("in=recursion", "text", SIGSEGV, "SIGSEGV, in the system stumble\n");
+    expect_crash("in=recursion", "text", SIGSEGV, "SIGSEGV, in the system crash_on_tick\n");
 }
 
-Test(crash, so_they_are_on_a_thread_that_helps_with_the_tick)
+Test(crash, a_crash_on_a_helper_thread_is_reported)
 {
     expect_crash("in=helper", "text", SIGSEGV,
-                 "session default crashed with SIGSEGV, in the system spread\n");
+                 "session default crashed with SIGSEGV, in the system crash_on_helper\n");
 }
 
-Test(crash, one_outside_a_tick_is_named_too_and_in_the_logs_format)
+Test(crash, a_crash_outside_a_tick_is_reported_in_the_log_format)
 {
     expect_crash("in=setup", "json", SIGABRT,
                  "\"level\":\"error\",\"session\":\"default\",\"message\":\"session default "

@@ -50,9 +50,9 @@ tw_client *ledger_join_and_vanish(const char *name)
     tw_client *client =
         tw_client_connect(&(tw_client_options){ .address = ledger_daemon.address, .name = name });
     expect_ticks(client, 1);
-    char news[100];
-    snprintf(news, sizeof news, "%s is away", name);
-    ledger_await(news);
+    char log_line[100];
+    snprintf(log_line, sizeof log_line, "%s is away", name);
+    ledger_await(log_line);
     return client;
 }
 

@@ -15,26 +15,27 @@ extern process ledger_daemon;
 #define START_LEDGER(...) \
     START_DAEMON(&ledger_daemon, "--game", "ledger", "--workers", "2", __VA_ARGS__)
 
-/* Lets every player go, and stops the daemon. */
+/* Disconnects every player, and stops the daemon. */
 void ledger_stop(void);
 
-/* The rest of the log from where `part` first is, once it is there. */
+/* Waits until the log contains `part`, and returns the log from there on. */
 const char *ledger_await(const char *part);
 
 /* Polls the players until the daemon exits, and returns its status. */
 int ledger_await_exit(void);
 
-/* The name is its guest key too, so a second call is the same player's return. */
+/* The name is also the guest key, so a second call with it is the same player returning. */
 tw_client *ledger_connect(const char *session, const char *name);
 tw_client *ledger_join(const char *session, const char *name);
 
-/* Joins the default session, and falls silent until its seat is held; give the daemon a short
- * --client-timeout. Only expect_ticks polls it, which makes it resume. End it with player_leave. */
+/* Joins the default session, then sends nothing until the game reports the player away. Give the
+ * daemon a short --client-timeout. Only expect_ticks polls this client, which makes it resume. End
+ * it with player_leave. */
 tw_client *ledger_join_and_vanish(const char *name);
 
 tw_entity entity_of(const tw_client *client);
 
-/* Zeros while the mirror lacks it. */
+/* All zero until the mirror has the component. */
 Purse purse_of(tw_client *client);
 
 #endif

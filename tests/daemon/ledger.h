@@ -8,7 +8,7 @@
 typedef struct Purse {
     uint32_t coins;   /* one for each tick in the world */
     uint32_t edition; /* of the code that ran last */
-    int16_t luck;     /* which the game never touches */
+    int16_t luck;     /* never changed by the game */
 } Purse;
 
 static const tw_field purse_fields[] = {

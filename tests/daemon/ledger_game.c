@@ -1,6 +1,6 @@
-/* A world that can tell whether it is whole: it has as many entries as it was given, and each has
- * counted every tick. It comes in three editions. The second renames and widens the count and ticks
- * at another rate, and the third cannot hold what the others saved. */
+/* A game that checks its own world: it must have the configured number of entries, and each must
+ * have counted every tick. There are three editions. The second renames and widens the count and
+ * has another tick rate. The third cannot restore the saves of the other two. */
 #define _DEFAULT_SOURCE
 #include "ledger.h"
 
@@ -51,7 +51,7 @@ typedef struct Relic {
     Place trail[2];
 } Relic;
 
-/* An event. It is also what a player's name may say. */
+/* A client event. A player whose name is an order also runs that order on joining. */
 typedef struct Order {
     char what[16];
 } Order;
@@ -97,29 +97,29 @@ static void pay(tw_chunk *chunk)
         purse[i] = (Purse){ purse[i].coins + 1, EDITION, purse[i].luck };
 }
 
-static void tally(tw_chunk *chunk)
+static void count_correct(tw_chunk *chunk)
 {
     const Entry *entry = tw_read(chunk, Entry);
     for (uint32_t i = 0; i < chunk->count; i++)
         *(uint32_t *)chunk->context += entry[i].count == tw_world_tick(chunk->world);
 }
 
-/* Once for each new, restored or reloaded world. */
+/* Runs once in each new, restored or reloaded world. */
 static void audit(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
     if (tw_count(world, Audited))
         return;
     tw_spawn(world, TW_WITH_TAG(Audited));
-    uint32_t right = 0;
-    tw_each(world, .run = tally, .terms = TW_TERMS(TW_READ(Entry)), .context = &right);
+    uint32_t correct = 0;
+    tw_each(world, .run = count_correct, .terms = TW_TERMS(TW_READ(Entry)), .context = &correct);
     char line[100];
-    snprintf(line, sizeof line, "edition %d finds %u %s entries at tick %" PRIu64, EDITION, right,
-             right == entries_of(world) ? "whole" : "TORN", tw_world_tick(world));
+    snprintf(line, sizeof line, "edition %d finds %u %s entries at tick %" PRIu64, EDITION, correct,
+             correct == entries_of(world) ? "whole" : "TORN", tw_world_tick(world));
     tw_log(world, line);
 }
 
-static void wait_while_there_is(const char *file)
+static void block_while_file_exists(const char *file)
 {
     while (access(file, F_OK) == 0)
         usleep(1000);
@@ -127,11 +127,11 @@ static void wait_while_there_is(const char *file)
 
 static void jam(tw_chunk *chunk)
 {
-    wait_while_there_is("jam");
+    block_while_file_exists("jam");
     tw_despawn(chunk->world, chunk->entities[0]);
 }
 
-static void obey(tw_world *world, const char *order)
+static void run_order(tw_world *world, const char *order)
 {
     if (strcmp(order, "save") == 0)
         tw_session_save(world);
@@ -143,7 +143,7 @@ static void obey(tw_world *world, const char *order)
 
 static void setup(tw_world *world)
 {
-    wait_while_there_is("jam-setup");
+    block_while_file_exists("jam-setup");
     tw_session_configure(
         world, &(tw_session_options){ .tick_rate = EDITION == 1 ? 60 : 50, .view_radius = 2.5F });
     tw_system_add(world, count, .terms = TW_TERMS(TW_WRITE(Entry)));
@@ -155,7 +155,7 @@ static void setup(tw_world *world)
 static void stop(tw_world *world)
 {
     (void)world;
-    wait_while_there_is("jam-stop");
+    block_while_file_exists("jam-stop");
 }
 
 /* The entries stand in a row along the x axis, one apart. */
@@ -165,13 +165,13 @@ static void start(tw_world *world)
         tw_spawn(world, TW_WITH(Entry, 0), TW_WITH(Place, (float)i, 0));
 }
 
-static const char *admit(tw_world *world, const tw_player *who)
+static const char *admit(tw_world *world, const tw_player *player)
 {
     (void)world;
-    return strcmp(who->name, "outlaw") == 0 ? "no outlaws" : NULL;
+    return strcmp(player->name, "outlaw") == 0 ? "no outlaws" : NULL;
 }
 
-/* Not through tw_log, which a rehearsal silences. */
+/* Does not use tw_log, which a dry run silences. */
 static void away(tw_world *world, tw_entity player)
 {
     fprintf(stderr, "%s is away\n", tw_get(world, player, tw_player)->name);
@@ -183,13 +183,13 @@ static void join(tw_world *world, tw_entity player)
         tw_add(world, player, tw_keep);
     tw_add(world, player, Purse);
     tw_add(world, player, Place);
-    obey(world, tw_get(world, player, tw_player)->name);
+    run_order(world, tw_get(world, player, tw_player)->name);
 }
 
-static void take_event(tw_world *world, const tw_event *event)
+static void on_event(tw_world *world, const tw_event *event)
 {
     const Order *order = event->data;
-    obey(world, order->what);
+    run_order(world, order->what);
 }
 
 static const tw_component *const components[] = { &Entry_component,
@@ -204,4 +204,4 @@ static const char *const settings[] = { "entries=10", NULL };
 
 TW_GAME(.name = "ledger", .components = components, .position = &Place_component,
         .client_events = events, .settings = settings, .setup = setup, .start = start, .stop = stop,
-        .admit = admit, .join = join, .away = away, .event = take_event);
+        .admit = admit, .join = join, .away = away, .event = on_event);

@@ -1,4 +1,4 @@
-/* Configuring the real daemon, and what it tells its operator. */
+/* The real daemon's configuration, and its warnings to the operator. */
 #include "tests/daemon/fixture.h"
 
 #include <sys/stat.h>
@@ -18,7 +18,7 @@ Test(operating, a_stuck_session_is_reported_with_its_system)
     ledger_stop();
 }
 
-Test(operating, a_session_is_held_to_its_limit_of_entities)
+Test(operating, max_entities_limits_a_session)
 {
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--max-entities", "9");
     process_expect_failure(&ledger_daemon, 1, "limited to 9 entities");
@@ -66,7 +66,7 @@ Test(operating, a_check_refuses_a_state_directory_that_could_not_be_used)
     }
 }
 
-Test(operating, a_check_passes_beside_the_daemon_that_has_the_directory)
+Test(operating, a_check_passes_while_a_daemon_uses_the_directory)
 {
     static process check;
     START_LEDGER("--state-dir", "state");

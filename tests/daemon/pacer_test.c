@@ -4,7 +4,7 @@
 
 enum { START_US = 123456789 };
 
-Test(pacer, lateness_and_rounding_never_add_up)
+Test(pacer, lateness_and_rounding_do_not_accumulate)
 {
     pacer clock = pacer_start(30, 0, START_US);
     uint64_t first_us = pacer_deadline_us(&clock);
@@ -25,7 +25,7 @@ static uint64_t catch_up(uint64_t stall_us, uint64_t *dropped)
     return ticks;
 }
 
-Test(pacer, a_short_stall_is_caught_up_whole)
+Test(pacer, a_short_stall_is_fully_caught_up)
 {
     uint64_t dropped;
     cr_assert_eq(catch_up(PACER_MAX_CATCH_UP * 10000 + 9999, &dropped), PACER_MAX_CATCH_UP);
@@ -41,13 +41,13 @@ Test(pacer, a_long_stall_drops_and_counts_the_rest)
 
 Test(pacer, sessions_are_spread_over_the_tick_whenever_they_start)
 {
-    unsigned phases_taken = 0;
+    unsigned phases_used = 0;
     for (uint32_t serial = 0; serial < PACER_PHASES; serial++) {
         uint64_t now_us = 5000000 + serial * UINT64_C(1000003);
         pacer clock = pacer_start(25, serial, now_us);
         uint64_t first_us = pacer_deadline_us(&clock);
         cr_assert(first_us >= now_us && first_us <= now_us + 40000);
-        phases_taken |= 1U << (first_us % 40000 * PACER_PHASES / 40000);
+        phases_used |= 1U << (first_us % 40000 * PACER_PHASES / 40000);
     }
-    cr_assert_eq(phases_taken, (1U << PACER_PHASES) - 1);
+    cr_assert_eq(phases_used, (1U << PACER_PHASES) - 1);
 }

@@ -1,4 +1,4 @@
-/* Giving the real daemon new code under its players. */
+/* Reloading the game's code in the real daemon while players are connected. */
 #include "tests/daemon/fixture.h"
 
 #include <signal.h>
@@ -67,7 +67,7 @@ Test(reloading, a_watched_game_is_reloaded_when_its_file_changes)
     ledger_stop();
 }
 
-Test(reloading, neither_a_reload_nor_its_rehearsal_says_that_a_player_is_away)
+Test(reloading, neither_a_reload_nor_its_dry_run_calls_away)
 {
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "ann");

@@ -1,4 +1,4 @@
-/* The real daemon's table of sessions, seen through real clients and its log. */
+/* The real daemon's session manager, observed through real clients and the log. */
 #include "tests/daemon/fixture.h"
 
 #include <signal.h>
@@ -6,7 +6,7 @@
 #define START_PROBE(...) \
     START_DAEMON(&ledger_daemon, "--game", "probe", "--workers", "2", __VA_ARGS__)
 
-static tw_client *knock(const char *session, const char *name)
+static tw_client *connect_to(const char *session, const char *name)
 {
     return player_connect(
         &(tw_client_options){ .address = ledger_daemon.address, .session = session, .name = name });
@@ -31,12 +31,12 @@ Test(sessions, a_first_player_creates_a_session_off_the_loop_thread)
 
 static unsigned long long first_draw(const char *seed, const char *session)
 {
-    char lead[64];
-    snprintf(lead, sizeof lead, "session %s: drew ", session);
+    char prefix[64];
+    snprintf(prefix, sizeof prefix, "session %s: drew ", session);
     START_PROBE("--seed", seed);
     player_join(ledger_daemon.address, session, NULL);
     ledger_stop();
-    return strtoull(strstr(process_log(&ledger_daemon), lead) + strlen(lead), NULL, 16);
+    return strtoull(strstr(process_log(&ledger_daemon), prefix) + strlen(prefix), NULL, 16);
 }
 
 Test(sessions, the_seed_and_the_name_decide_the_world)
@@ -50,19 +50,19 @@ Test(sessions, the_seed_and_the_name_decide_the_world)
 Test(sessions, a_name_that_is_unsafe_in_a_path_or_a_log_is_refused)
 {
     START_PROBE("--seed", "1");
-    expect_closed(knock("../up", NULL), "a session's name");
-    expect_closed(knock("a/b", NULL), "a session's name");
-    expect_closed(knock("a\nb", NULL), "a session's name");
+    expect_closed(connect_to("../up", NULL), "a session's name");
+    expect_closed(connect_to("a/b", NULL), "a session's name");
+    expect_closed(connect_to("a\nb", NULL), "a session's name");
     player_join(ledger_daemon.address, "Match_2.b-1", "two\nlines");
     ledger_await("joined as 'two?lines'");
     ledger_stop();
 }
 
-Test(sessions, an_empty_session_ends_and_makes_room_but_the_default_stays)
+Test(sessions, an_empty_session_ends_and_frees_its_place_but_the_default_stays)
 {
     START_PROBE("--max-sessions", "2", "--empty-timeout", "0");
     tw_client *ann = player_join(ledger_daemon.address, "red", NULL);
-    cr_assert_eq(expect_closed(knock("blue", NULL), "no room for another session"),
+    cr_assert_eq(expect_closed(connect_to("blue", NULL), "no room for another session"),
                  TW_CAUSE_UNAVAILABLE);
     expect_ticks(ann, 5);
 
@@ -74,25 +74,25 @@ Test(sessions, an_empty_session_ends_and_makes_room_but_the_default_stays)
     ledger_stop();
 }
 
-Test(sessions, a_session_that_fails_to_start_costs_only_its_own_players)
+Test(sessions, a_session_that_fails_to_start_closes_only_its_own_players)
 {
     START_PROBE("--set", "worlds=1");
     tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
-    expect_closed(knock("red", NULL), "the session failed");
+    expect_closed(connect_to("red", NULL), "the session failed");
     ledger_await("no more worlds");
     expect_ticks(ann, 5);
     ledger_stop();
 }
 
-Test(sessions, a_stuck_session_holds_up_no_other_and_then_counts_its_lost_time)
+Test(sessions, a_stuck_session_delays_no_other_and_then_counts_its_lost_time)
 {
     START_PROBE("--seed", "1");
     tw_client *ann = player_join(ledger_daemon.address, NULL, NULL);
-    tw_client *blocker = knock("red", "block");
+    tw_client *blocker = connect_to("red", "block");
     ledger_await("hello block");
     expect_ticks(ann, 30);
 
-    knock(NULL, "release");
+    connect_to(NULL, "release");
     ledger_await("session red cannot keep up: dropped ");
     expect_ticks(blocker, 5);
     ledger_stop();
@@ -124,17 +124,17 @@ static void expect_clean_shutdown(int signal_number)
     players_leave();
 }
 
-Test(shutdown, on_sigint_every_client_hears_the_reason)
+Test(shutdown, on_sigint_every_client_gets_the_reason)
 {
     expect_clean_shutdown(SIGINT);
 }
 
-Test(shutdown, on_sigterm_every_client_hears_the_reason)
+Test(shutdown, on_sigterm_every_client_gets_the_reason)
 {
     expect_clean_shutdown(SIGTERM);
 }
 
-Test(sessions, a_player_whose_seat_is_held_resumes_though_others_have_filled_the_daemon)
+Test(sessions, a_player_with_a_reserved_slot_resumes_though_the_daemon_is_full)
 {
     START_LEDGER("--max-players", "1", "--client-timeout", "2");
     tw_client *ann = ledger_join_and_vanish("ann");

@@ -1,4 +1,5 @@
-/* Starting tickwired rightly and wrongly. Each mistake must give one line that names it. */
+/* Starting tickwired with good and bad options. Each error must be one line that names its
+ * cause. */
 #include "tests/support/await.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"

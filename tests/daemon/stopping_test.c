@@ -1,4 +1,4 @@
-/* When the real daemon stops, and whom it waits for. */
+/* When the real daemon stops, and which players it waits for. */
 #include "tests/daemon/fixture.h"
 
 #include <signal.h>
@@ -6,13 +6,13 @@
 
 TestSuite(stopping, .init = scratch_enter, .fini = scratch_remove);
 
-/* The daemon looks for a cause to stop ten times a second. */
-static void give_it_time_to_stop(void)
+/* The daemon checks whether it should stop ten times a second. */
+static void wait_for_stop_check(void)
 {
     REPEAT_FOR(0.5, players_poll());
 }
 
-Test(stopping, a_drain_takes_nobody_new_and_ends_with_the_last_player)
+Test(stopping, a_drain_refuses_new_players_and_ends_when_the_last_leaves)
 {
     START_LEDGER("--state-dir", "state");
     tw_client *ann = ledger_join("red", "ann");
@@ -38,7 +38,7 @@ Test(stopping, a_drain_has_a_deadline)
 Test(stopping, a_daemon_for_one_match_exits_after_it_or_if_nobody_comes)
 {
     START_LEDGER("--exit-when-empty");
-    give_it_time_to_stop();
+    wait_for_stop_check();
     tw_client *ann = ledger_join(NULL, "ann");
     player_leave(ledger_join(NULL, "bob"));
     expect_ticks(ann, 20);
@@ -51,13 +51,13 @@ Test(stopping, a_daemon_for_one_match_exits_after_it_or_if_nobody_comes)
     ledger_await("nobody came");
 }
 
-Test(stopping, a_drain_waits_for_a_player_whose_seat_is_held)
+Test(stopping, a_drain_waits_for_a_player_with_a_reserved_slot)
 {
     START_LEDGER("--client-timeout", "2");
     tw_client *ann = ledger_join_and_vanish("ann");
     kill(ledger_daemon.pid, SIGUSR1);
     ledger_await("draining");
-    give_it_time_to_stop();
+    wait_for_stop_check();
     cr_assert_null(strstr(process_log(&ledger_daemon), "shutting down"));
     AWAIT(strstr(process_log(&ledger_daemon), "resumed as 'ann'"), expect_ticks(ann, 1));
     player_leave(ann);
@@ -65,17 +65,17 @@ Test(stopping, a_drain_waits_for_a_player_whose_seat_is_held)
     ledger_await("shutting down: drained");
 }
 
-Test(stopping, a_login_that_the_game_refuses_is_not_the_match)
+Test(stopping, a_refused_login_does_not_trigger_exit_when_empty)
 {
     START_LEDGER("--exit-when-empty");
     expect_closed(ledger_connect(NULL, "outlaw"), "no outlaws");
-    give_it_time_to_stop();
+    wait_for_stop_check();
     cr_assert_null(strstr(process_log(&ledger_daemon), "shutting down"));
     player_leave(ledger_join(NULL, "ann"));
     cr_assert_eq(ledger_await_exit(), 0);
 }
 
-static void expect_saving_but_impatient_stop(void)
+static void expect_save_then_forced_exit(void)
 {
     kill(ledger_daemon.pid, SIGTERM);
     cr_assert_eq(ledger_await_exit(), 1);
@@ -90,22 +90,22 @@ Test(stopping, healthy_sessions_are_saved_though_stuck_ones_hold_every_worker)
                  "0.3");
     ledger_connect("red", "jam");
     ledger_await("in the system jam");
-    expect_saving_but_impatient_stop();
+    expect_save_then_forced_exit();
     cr_assert_not(file_exists("state/red.save"));
 }
 
-Test(stopping, new_code_that_hangs_as_it_loads_does_not_keep_the_daemon)
+Test(stopping, a_reload_that_hangs_does_not_block_shutdown)
 {
     START_LEDGER("--state-dir", "state", "--autosave", "0");
     file_write("jam-setup", "");
     kill(ledger_daemon.pid, SIGHUP);
     ledger_await("reloading on SIGHUP");
-    expect_saving_but_impatient_stop();
+    expect_save_then_forced_exit();
 }
 
-Test(stopping, a_game_that_hangs_as_it_stops_does_not_keep_the_daemon)
+Test(stopping, a_stop_callback_that_hangs_does_not_block_shutdown)
 {
     START_LEDGER("--state-dir", "state", "--autosave", "0");
     file_write("jam-stop", "");
-    expect_saving_but_impatient_stop();
+    expect_save_then_forced_exit();
 }

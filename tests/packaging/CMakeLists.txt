@@ -16,6 +16,6 @@ file(GLOB game_headers CONFIGURE_DEPENDS ${patterns})
 add_test(NAME exports_of_tickwire_ecs COMMAND ${PROJECT_SOURCE_DIR}/tests/tree/exports.sh
     $<TARGET_FILE:Tickwire::ecs> ${game_headers})
 
-# As in a project that has Tickwire inside it.
+# Builds them as a project would that includes Tickwire as a subdirectory.
 set(GAME ${PROJECT_SOURCE_DIR}/examples/minimal)
 add_subdirectory(game_tests)

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# For scripts that use an installation as its users would. Sourcing this enters a scratch folder,
-# which goes at the end, with whatever the script left running.
+# For scripts that use an installation as its users would. Sourcing this enters a scratch folder.
+# On exit, it stops whatever the script left running and deletes the folder.
 
 scratch=$(mktemp -d)
 clean_up() {
@@ -46,18 +46,18 @@ stop_daemon() {
     wait "$daemon" || fail "the daemon did not stop cleanly: $(<daemon.log)"
 }
 
-# hosts_for_bot FOLDER_OF_PROGRAMS [OPTION]...
-hosts_for_bot() {
+# check_with_bots FOLDER_OF_PROGRAMS [OPTION]...
+check_with_bots() {
     start_daemon "$1/tickwired" "${@:2}"
     quietly "$1/tickwire-bot" "$address" --clients 3 --duration 2 --verify
     stop_daemon
 }
 
-# plays_dots TICKWIRED GAME CLIENT: the client of examples/minimal comes to see itself.
-plays_dots() {
+# check_dots_client TICKWIRED GAME CLIENT: waits until examples/minimal's client draws its player.
+check_dots_client() {
     start_daemon "$1" --game "$2"
     : >screen
-    # shellcheck disable=SC2094 # its keyboard closes once its screen shows the player
+    # shellcheck disable=SC2094 # the client's input closes once its output shows the player
     await grep -q @ screen | "$3" "$address" >screen
     stop_daemon
 }

@@ -11,14 +11,14 @@ mv first moved
 prefix=$PWD/moved
 ! grep -rIlF -e "$1" -e "$PWD/first" "$prefix" || fail "those files name another place"
 
-hosts_for_bot "$prefix/bin" --config "$prefix/share/doc/tickwire/examples/tickwired.conf"
+check_with_bots "$prefix/bin" --config "$prefix/share/doc/tickwire/examples/tickwired.conf"
 
 pc_file=$(find "$prefix" -name tickwire-client.pc)
 export PKG_CONFIG_PATH=${pc_file%/*}
 libraries=$(pkg-config --variable=libdir tickwire-client)
 example=$prefix/share/doc/tickwire/examples/minimal
 
-# compile 'QUESTION FOR PKG-CONFIG' ARGUMENT...
+# compile 'PKG-CONFIG ARGUMENTS' ARGUMENT...
 compile() {
     # shellcheck disable=SC2046,SC2086 # all three are lists of flags
     quietly "$CC" $CFLAGS "${@:2}" $(pkg-config $1) -lm
@@ -29,7 +29,7 @@ quietly "$prefix/bin/tickwired" --game ./arena.so --check-config
 
 compile '--cflags tickwire-game' -shared -fPIC "$example/game.c" -o dots.so
 compile '--cflags --libs tickwire-client' "$example/client.c" -o shared-client
-LD_LIBRARY_PATH=$libraries plays_dots "$prefix/bin/tickwired" dots.so ./shared-client
+LD_LIBRARY_PATH=$libraries check_dots_client "$prefix/bin/tickwired" dots.so ./shared-client
 
 # A game's own tests, by CMake and by pkg-config.
 quietly cmake -S "$here/game_tests" -B game_tests -D CMAKE_PREFIX_PATH="$prefix" -D GAME="$example"
@@ -39,13 +39,13 @@ quietly game_tests/stand_in
 compile '--cflags --libs tickwire-ecs' "$here/game_tests/systems.c" "$example/game.c" -o systems
 quietly ./systems
 
-# Data would be copied into a program at the size that it has today.
+# Exported data could never grow: a copy relocation fixes its size in each program that links it.
 ! nm --dynamic --defined-only "$libraries/libtickwire_client.so" | grep -E ' [^T] tw_' ||
     fail "the shared library offers more than functions"
 
 rm "$libraries"/libtickwire_client.so*
 compile '--cflags --libs --static tickwire-client' "$example/client.c" -o static-client
-plays_dots "$prefix/bin/tickwired" dots.so ./static-client
+check_dots_client "$prefix/bin/tickwired" dots.so ./static-client
 
 for program in "$prefix"/bin/*; do
     zcat "$prefix/share/man/man1/${program##*/}.1.gz" | sed 's/\\-/-/g' >page

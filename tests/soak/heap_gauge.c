@@ -1,6 +1,6 @@
-/* Preloaded into a program, this counts the blocks and bytes that it has allocated and not freed.
- * Unlike resident memory, these leave out what the allocator keeps for itself. They are kept in the
- * file that HEAP_GAUGE names, as two signed 64-bit numbers, and start from an arbitrary zero. */
+/* When preloaded into a program, counts the blocks and bytes that it has allocated and not freed.
+ * Unlike resident memory, the counts exclude the allocator's own reserves. They are two signed
+ * 64-bit numbers in the file that HEAP_GAUGE names. Only their differences are meaningful. */
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>

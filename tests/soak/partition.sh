@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Bots play across a real link that loses 5% of datagrams each way, and all of them for 10 seconds.
-# Every bot must come back, with a true mirror. The link joins two network namespaces that this
-# makes, and that end with it. As root: partition.sh PROGRAMS_FOLDER
+# Every bot must resume, with a correct mirror. The link joins two network namespaces that exist
+# only while this script runs. As root: partition.sh PROGRAMS_FOLDER
 set -euo pipefail
 
 readonly CLIENTS=20 SERVER=10.77.0.1 PLAYERS=10.77.0.2
@@ -35,16 +35,16 @@ on_both() {
     "${players[@]}" "$@"
 }
 
-# On the way in, so that the sender is told nothing.
-lose() {
-    on_both nft "flush chain inet weather arriving
-        add rule inet weather arriving meta l4proto udp numgen random mod 100 <= $(($1 - 1)) counter drop"
+# set_loss PERCENT: drops incoming datagrams, so that the sender sees no error.
+set_loss() {
+    on_both nft "flush chain inet lossy_link incoming
+        add rule inet lossy_link incoming meta l4proto udp numgen random mod 100 <= $(($1 - 1)) counter drop"
 }
 
 on_both ip link set wire up
-on_both nft 'add table inet weather
-    add chain inet weather arriving { type filter hook input priority 0; }'
-lose 5
+on_both nft 'add table inet lossy_link
+    add chain inet lossy_link incoming { type filter hook input priority 0; }'
+set_loss 5
 
 "${server[@]}" "$programs/tickwired" --listen "$SERVER:7777" --admin off 2>"$folder/log" &
 daemon=$!
@@ -54,14 +54,14 @@ bots=$!
 started+=("$daemon" "$bots")
 
 sleep 10
-lose 100
+set_loss 100
 sleep 10
-lose 5
+set_loss 5
 wait "$bots" || { cat "$folder/report" && exit 1; }
 kill "$daemon"
 wait "$daemon"
 
-on_both nft list chain inet weather arriving | grep -o 'counter.*'
+on_both nft list chain inet lossy_link incoming | grep -o 'counter.*'
 python3 - "$folder/report" <<'EOF'
 import json, sys
 report = json.load(open(sys.argv[1]))

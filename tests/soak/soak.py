@@ -21,14 +21,14 @@ from pathlib import Path
 
 CLIENT_TIMEOUT_S = 2
 ROUND_S = 12
-WEATHER = ["--latency", "20-80", "--loss", "2", "--verify", "--json"]
+BOT_OPTIONS = ["--latency", "20-80", "--loss", "2", "--verify", "--json"]
 
-# Arena's coins pile up until there are this many. So its worlds start as large as they will get.
-MOST_COINS = 1000
+# Arena adds coins until it has this many. Starting with them all keeps its worlds a constant size.
+MAX_COINS = 1000
 
-# How far the last quarter's median may lie above the second quarter's, as a share and an amount,
-# and what it means if it does. In 30 minutes, one block lost in each round comes to 75.
-SLACK = {
+# How far the last quarter's median may exceed the second quarter's, as a fraction and an amount,
+# and what more growth means. In 30 minutes, a leak of one block a round shows as 75 blocks.
+ALLOWED_GROWTH = {
     "entities": (0.05, 0, "the game's worlds grew, so the rest proves nothing"),
     "heap_blocks": (0, 30, "a leak"),
     "heap_kib": (0.03, 0, "a leak, or a buffer that keeps growing"),
@@ -39,7 +39,7 @@ SLACK = {
 }
 
 
-def gauged(gauge):
+def gauge_environment(gauge):
     """The environment of a program that is to count its heap in this file."""
     library = gauge.with_suffix(".so")
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library,
@@ -53,16 +53,17 @@ class Daemon:
         self.reloads = not options.no_reloads
         self.log, self.gauge = folder / "log", folder / "gauge"
         self.gauge.write_bytes(bytes(16))
-        full_worlds = [] if options.sanitized else ["--set", f"coins={MOST_COINS}"]
+        full_worlds = [] if options.sanitized else ["--set", f"coins={MAX_COINS}"]
         with self.log.open("w") as log:
             self.process = self.start(
                 "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--workers", 2,
                 "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
                 "--client-timeout", CLIENT_TIMEOUT_S, *full_worlds, stderr=log,
-                env=None if options.sanitized else gauged(self.gauge))
-        while not (found := re.search(r"http://(\S+)/.*listening on (\S+)\n", self.said(), re.S)):
+                env=None if options.sanitized else gauge_environment(self.gauge))
+        addresses = re.compile(r"http://(\S+)/.*listening on (\S+)\n", re.S)
+        while not (found := addresses.search(self.read_log())):
             if self.process.poll() is not None:
-                sys.exit(self.said())
+                sys.exit(self.read_log())
             time.sleep(0.1)
         self.admin, self.address = found.groups()
 
@@ -72,31 +73,31 @@ class Daemon:
         return process
 
     def bots(self, *arguments):
-        return self.start("tickwire-bot", self.address, *WEATHER, *arguments,
+        return self.start("tickwire-bot", self.address, *BOT_OPTIONS, *arguments,
                           stdout=subprocess.PIPE)
 
-    def said(self):
+    def read_log(self):
         return self.log.read_text(errors="replace")
 
-    def ask(self, method, path, **body):
-        with contextlib.closing(http.client.HTTPConnection(self.admin, timeout=60)) as line:
-            line.request(method, path, json.dumps(body) if body else None)
-            answer = line.getresponse()
-            text = answer.read().decode()
-        if answer.status >= 400:
-            sys.exit(f"{method} {path}: {answer.status} {text}")
+    def request(self, method, path, **body):
+        with contextlib.closing(http.client.HTTPConnection(self.admin, timeout=60)) as link:
+            link.request(method, path, json.dumps(body) if body else None)
+            response = link.getresponse()
+            text = response.read().decode()
+        if response.status >= 400:
+            sys.exit(f"{method} {path}: {response.status} {text}")
         return text
 
-    def holdings(self):
-        own = Path("/proc") / str(self.process.pid)
+    def resource_usage(self):
+        proc = Path("/proc") / str(self.process.pid)
         blocks, size = struct.unpack("qq", self.gauge.read_bytes())
         return {"heap_blocks": blocks, "heap_kib": size // 1024,
-                "resident_kib": int(re.search(r"VmRSS:\s*(\d+)", (own / "status").read_text())[1]),
-                "descriptors": len(list((own / "fd").iterdir())),
-                "threads": len(list((own / "task").iterdir())),
-                "mappings": len((own / "maps").read_text().splitlines()),
+                "resident_kib": int(re.search(r"VmRSS:\s*(\d+)", (proc / "status").read_text())[1]),
+                "descriptors": len(list((proc / "fd").iterdir())),
+                "threads": len(list((proc / "task").iterdir())),
+                "mappings": len((proc / "maps").read_text().splitlines()),
                 # Last, so that its connection is not counted.
-                "entities": json.loads(self.ask("GET", "/v1/status"))["entities"]}
+                "entities": json.loads(self.request("GET", "/v1/status"))["entities"]}
 
 
 def collect(bots, totals):
@@ -108,35 +109,35 @@ def collect(bots, totals):
         totals[key] = totals.get(key, 0) + report[key]
 
 
-def operate(daemon, name):
+def send_admin_requests(daemon, name):
     session = f"/v1/sessions/{name}"
-    daemon.ask("POST", "/v1/sessions", name=name, kept=True)
-    daemon.ask("POST", f"{session}/entities", name="marker")
+    daemon.request("POST", "/v1/sessions", name=name, kept=True)
+    daemon.request("POST", f"{session}/entities", name="marker")
     for page in "entities?values=true", "map", "players", "tables":
-        daemon.ask("GET", f"/v1/sessions/default/{page}")
-    daemon.ask("POST", f"{session}/save")
+        daemon.request("GET", f"/v1/sessions/default/{page}")
+    daemon.request("POST", f"{session}/save")
     if daemon.reloads:
-        daemon.ask("POST", "/v1/reload")
-    daemon.ask("DELETE", session)
+        daemon.request("POST", "/v1/reload")
+    daemon.request("DELETE", session)
 
 
 def play_round(daemon, number, totals):
-    passing = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number)
+    churning = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number)
     frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 11)
     time.sleep(2)
     frozen.send_signal(signal.SIGSTOP)
-    # On time, however long the disk takes meanwhile.
+    # A timer continues them on time, however long the admin requests below wait for the disk.
     threading.Timer(CLIENT_TIMEOUT_S + 1, frozen.send_signal, [signal.SIGCONT]).start()
-    # The reload comes now before the daemon has given them up, and now after.
+    # In some rounds the reload comes before the frozen bots time out, and in others after.
     time.sleep(number % 4)
-    operate(daemon, f"brief-{number}")
-    collect(passing, totals)
+    send_admin_requests(daemon, f"brief-{number}")
+    collect(churning, totals)
     collect(frozen, totals)
 
 
-def judge(samples):
+def check_growth(samples):
     quarter, flat = len(samples) // 4, True
-    for key, (share, amount, meaning) in SLACK.items():
+    for key, (share, amount, meaning) in ALLOWED_GROWTH.items():
         early = statistics.median(each[key] for each in samples[quarter:2 * quarter])
         late = statistics.median(each[key] for each in samples[-quarter:])
         grew = late > early * (1 + share) + amount
@@ -147,18 +148,18 @@ def judge(samples):
 
 
 def soak(daemon, seconds):
-    totals, samples, began = {}, [], time.monotonic()
+    totals, samples, start = {}, [], time.monotonic()
     residents = daemon.bots("--clients", 8, "--duration", seconds)
-    while (elapsed := time.monotonic() - began) < seconds:
+    while (elapsed := time.monotonic() - start) < seconds:
         play_round(daemon, len(samples) + 1, totals)
-        time.sleep(max(0, began + elapsed + ROUND_S - time.monotonic()))
-        samples.append(daemon.holdings())
-        print(f"{time.monotonic() - began:.0f} s: {samples[-1]}", flush=True)
+        time.sleep(max(0, start + elapsed + ROUND_S - time.monotonic()))
+        samples.append(daemon.resource_usage())
+        print(f"{time.monotonic() - start:.0f} s: {samples[-1]}", flush=True)
     collect(residents, totals)
-    metrics = daemon.ask("GET", "/metrics")
+    metrics = daemon.request("GET", "/metrics")
     for name, count in re.findall(r"^tickwire_(\w+)_total (\d+)$", metrics, re.M):
         totals[name] = int(count)
-    print(f"{len(samples)} rounds in {time.monotonic() - began:.0f} s: {totals}")
+    print(f"{len(samples)} rounds in {time.monotonic() - start:.0f} s: {totals}")
     if not totals["resumes"] or any(totals[key] for key in totals if "failures" in key):
         sys.exit("nobody resumed, or a session, a save or a reload failed")
     return samples
@@ -183,10 +184,10 @@ def main():
         finally:
             daemon.process.terminate()
             status = daemon.process.wait(60)
-            print(re.sub(r"(?m)^\S+ info .*\n", "", daemon.said()), end="")
+            print(re.sub(r"(?m)^\S+ info .*\n", "", daemon.read_log()), end="")
     if status:
         sys.exit(f"the daemon's exit status was {status}")
-    sys.exit(0 if options.sanitized or judge(samples) else 1)
+    sys.exit(0 if options.sanitized or check_growth(samples) else 1)
 
 
 if __name__ == "__main__":

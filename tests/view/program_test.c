@@ -23,9 +23,9 @@ static void finish(void)
 
 TestSuite(program, .init = start, .fini = finish);
 
-static int count_pixels(const SDL_Surface *image, colour ink)
+static int count_pixels(const SDL_Surface *image, colour tint)
 {
-    SDL_Color wanted = colour_parts(ink);
+    SDL_Color wanted = colour_parts(tint);
     int count = 0;
     for (int y = 0; y < image->h; y++)
         for (int x = 0; x < image->w; x++)
@@ -50,13 +50,13 @@ Test(program, a_screenshot_that_cannot_be_written_is_a_failure)
     process_expect_failure(&view, 1, "no/shot.png");
 }
 
-Test(program, it_does_not_run_unseen_for_ever)
+Test(program, without_a_display_it_needs_a_duration)
 {
     START(&view, "tickwire-view", server.address);
     process_expect_failure(&view, 1, "there is no display");
 }
 
-Test(program, a_refusal_is_passed_on)
+Test(program, a_refusal_is_printed)
 {
     START(&view, "tickwire-view", server.address, "--duration=1", "--session=a/b");
     process_expect_failure(&view, 1, "session");

@@ -8,7 +8,7 @@
 
 static process server;
 static viewer view;
-static tw_client *witness;
+static tw_client *other_client;
 
 static void frame(void)
 {
@@ -19,7 +19,7 @@ static void frame(void)
 
 static const tw_client_status *status(void)
 {
-    return tw_client_get_status(view.shown.client);
+    return tw_client_get_status(view.vp.client);
 }
 
 static void open_viewer(uint32_t latency_ms)
@@ -31,7 +31,7 @@ static void open_viewer(uint32_t latency_ms)
     error problem;
     cr_assert(viewer_open(&view, &options, &problem), "%s", problem.text);
     AWAIT(status()->position &&
-              tw_client_get_component(view.shown.client, status()->player, status()->position),
+              tw_client_get_component(view.vp.client, status()->player, status()->position),
           frame());
 }
 
@@ -76,25 +76,25 @@ static void point_at(int x, int y)
 
 static float drawn_x(void)
 {
-    return tw_client_get(view.shown.client, status()->player, Position)->x;
+    return tw_client_get(view.vp.client, status()->player, Position)->x;
 }
 
 static float servers_x(void)
 {
     Position newest;
     cr_assert(
-        tw_client_read_newest(view.shown.client, status()->player, &Position_component, &newest));
+        tw_client_read_newest(view.vp.client, status()->player, &Position_component, &newest));
     return newest.x;
 }
 
 Test(viewer, the_player_runs_ahead_of_the_server_until_prediction_is_switched_off)
 {
     start_arena(300);
-    float way = drawn_x() < ARENA_SIDE / 2.0f ? 1 : -1;
-    key(SDL_KEYDOWN, way > 0 ? SDLK_d : SDLK_LEFT);
-    AWAIT(way * (drawn_x() - servers_x()) > 2, frame());
+    float direction = drawn_x() < ARENA_SIDE / 2.0f ? 1 : -1;
+    key(SDL_KEYDOWN, direction > 0 ? SDLK_d : SDLK_LEFT);
+    AWAIT(direction * (drawn_x() - servers_x()) > 2, frame());
     tap(SDLK_p);
-    AWAIT(way * (drawn_x() - servers_x()) < -0.05f, frame());
+    AWAIT(direction * (drawn_x() - servers_x()) < -0.05f, frame());
     tap(SDLK_i);
     frame();
     cr_assert_eq(drawn_x(), servers_x());
@@ -107,28 +107,28 @@ Test(viewer, a_click_within_one_frame_fires_the_beam_towards_the_mouse)
     point_at(CANVAS_MIN_WIDTH / 2, CANVAS_MIN_HEIGHT - 1);
     SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONDOWN, .button = SDL_BUTTON_RIGHT } });
     SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONUP, .button = SDL_BUTTON_RIGHT } });
-    AWAIT(tw_client_get(view.shown.client, status()->player, Inventory)->beam_ready_tick, frame());
+    AWAIT(tw_client_get(view.vp.client, status()->player, Inventory)->beam_ready_tick, frame());
 
-    cr_assert_eq(view.game.flashes.added, 1, "drawn once, though predicted and then reported");
-    const effect *beam = view.game.flashes.items;
+    cr_assert_eq(view.game.effects.added, 1, "drawn once, though predicted and then reported");
+    const effect *beam = view.game.effects.items;
     cr_assert_float_eq(beam->to.x, beam->at.x, 0.1);
     cr_assert_float_eq(beam->to.y, beam->at.y + BEAM_RANGE, 0.1);
 }
 
-static const Chat *chat_heard(void)
+static const Chat *next_chat(void)
 {
-    for (const tw_change *change; (change = tw_client_next_change(witness));)
+    for (const tw_change *change; (change = tw_client_next_change(other_client));)
         if (tw_change_as(change, Chat))
             return change->data;
     return NULL;
 }
 
-Test(viewer, chat_reaches_another_player_and_its_letters_switch_nothing)
+Test(viewer, chat_reaches_another_player_and_typing_toggles_nothing)
 {
     start_arena(0);
-    witness =
+    other_client =
         player_connect(&(tw_client_options){ server.address, .components = arena_components });
-    AWAIT(player_tick(witness), frame());
+    AWAIT(player_tick(other_client), frame());
     tap(SDLK_RETURN);
     tap(SDLK_p);
     type_text("pâté 100%s é");
@@ -136,12 +136,12 @@ Test(viewer, chat_reaches_another_player_and_its_letters_switch_nothing)
     type_text("!");
     tap(SDLK_RETURN);
 
-    const Chat *heard;
-    AWAIT(heard, (frame(), heard = chat_heard()));
-    cr_assert_str_eq(heard->name, "ada");
-    cr_assert_str_eq(heard->text, "pâté 100%s !");
+    const Chat *received;
+    AWAIT(received, (frame(), received = next_chat()));
+    cr_assert_str_eq(received->name, "ada");
+    cr_assert_str_eq(received->text, "pâté 100%s !");
     cr_assert_eq(view.mode, TW_INTERPOLATE | TW_PREDICT);
-    AWAIT(strcmp(view.game.chat.lines[0].what, "pâté 100%s !") == 0, frame());
+    AWAIT(strcmp(view.game.chat.lines[0].text, "pâté 100%s !") == 0, frame());
 }
 
 Test(viewer, a_long_line_of_chat_ends_at_a_whole_character)
@@ -151,8 +151,8 @@ Test(viewer, a_long_line_of_chat_ends_at_a_whole_character)
     for (int i = 0; i < 30; i++)
         type_text("éééé");
     tap(SDLK_RETURN);
-    AWAIT(view.game.chat.lines[0].what[0], frame());
-    cr_assert_eq(strlen(view.game.chat.lines[0].what), sizeof(Say) - 2);
+    AWAIT(view.game.chat.lines[0].text[0], frame());
+    cr_assert_eq(strlen(view.game.chat.lines[0].text), sizeof(Say) - 2);
 }
 
 Test(viewer, another_game_is_spectated_and_its_entities_can_be_pointed_at)
@@ -165,9 +165,9 @@ Test(viewer, another_game_is_spectated_and_its_entities_can_be_pointed_at)
 
     tap(SDLK_g);
     const float *own =
-        tw_client_get_component(view.shown.client, status()->player, status()->position);
-    point at = scene_project(&view.shown, own[0], own[1]);
+        tw_client_get_component(view.vp.client, status()->player, status()->position);
+    point at = viewport_project(&view.vp, own[0], own[1]);
     cr_assert(at.x > 0 && at.x < CANVAS_MIN_WIDTH && at.y > 0 && at.y < CANVAS_MIN_HEIGHT);
     point_at((int)at.x, (int)at.y);
-    AWAIT(view.watcher.pointed_at, frame());
+    AWAIT(view.spectating.hovered, frame());
 }

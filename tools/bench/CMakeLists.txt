@@ -1,4 +1,4 @@
-# A peer for the ECS benchmark, which goes without it where it is missing.
+# The ECS benchmark compares against EnTT if it is installed.
 find_package(EnTT 3.16 CONFIG QUIET)
 if(EnTT_FOUND)
     enable_language(CXX)

@@ -9,7 +9,7 @@ typedef struct figure {
     double value;
 } figure;
 
-/* Writes a list that ends with a zeroed figure to standard output, as lines or as one object. */
+/* Prints a list that ends with a zeroed figure, as lines of text or as one JSON object. */
 bool figures_print(const figure *figures, bool json, error *problem);
 
 enum { FIGURE_COLUMNS = 4 };
@@ -19,7 +19,7 @@ typedef struct figure_row {
     double values[FIGURE_COLUMNS]; /* zero where nothing was measured */
 } figure_row;
 
-/* Likewise for a list of rows: as a table, or as an object of objects. */
+/* Prints a list that ends with a zeroed row, as a table or as a JSON object of objects. */
 bool figures_print_table(const char *const columns[FIGURE_COLUMNS], const figure_row *rows,
                          bool json, error *problem);
 

@@ -1,4 +1,4 @@
-/* tickwire-bench: hands the command line to the benchmark that its first word names. */
+/* tickwire-bench: runs the benchmark that the first argument names. */
 #include "common/base/array.h"
 #include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"

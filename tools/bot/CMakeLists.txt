@@ -1,8 +1,10 @@
 tickwire_layer(descriptors SOURCES descriptors.c USES tickwire_cli)
-tickwire_layer(swarm
-    SOURCES bot.c chart.c chatter.c json.c outcome.c page.c pilot.c print.c remarks.c report.c
-        shares.c swarm.c timeline.c
+
+# From the bottom up: a file calls only those before it.
+tickwire_layer(load_test
+    SOURCES input_generator.c event_rates.c bot.c report.c component_bytes.c timeline.c outcome.c
+        summary.c print.c load_test.c json.c chart.c html.c
     USES tickwire_client_transport tickwire_cli tickwire_tickets PkgConfig::jansson PkgConfig::uv)
 
 add_executable(tickwire-bot main.c)
-target_link_libraries(tickwire-bot PRIVATE tickwire_swarm tickwire_descriptors)
+target_link_libraries(tickwire-bot PRIVATE tickwire_load_test tickwire_descriptors)

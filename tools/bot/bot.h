@@ -1,11 +1,11 @@
-/* One simulated player: a client that sleeps on the loop until it has something to do, and the
- * figures of its connection. */
+/* One simulated player: a client that the event loop polls when a packet or a timer is due, and
+ * the metrics of its connection. */
 #ifndef TOOLS_BOT_BOT_H
 #define TOOLS_BOT_BOT_H
 
 #include "common/base/error.h"
-#include "tools/bot/chatter.h"
-#include "tools/bot/tally.h"
+#include "tools/bot/counters.h"
+#include "tools/bot/event_rates.h"
 
 #include <tickwire/client.h>
 #include <uv.h>
@@ -14,83 +14,84 @@ typedef enum bot_state {
     BOT_WAITING, /* for its turn to join */
     BOT_CONNECTING,
     BOT_PLAYING,
-    BOT_FAILED, /* did not get in */
+    BOT_FAILED, /* never connected */
     BOT_DROPPED,
     BOT_STATES
 } bot_state;
 
-typedef enum bot_figure {
-    FIGURE_CONNECT_MS,
-    FIGURE_ROUND_TRIP_MS,
-    FIGURE_TICKS_PER_SECOND,
-    FIGURE_DOWN_BYTES_PER_SECOND,
-    FIGURE_UP_BYTES_PER_SECOND,
-    FIGURE_SNAPSHOTS_PER_SECOND,
-    FIGURE_LOSS_PERCENT,
-    FIGURE_LATE_INPUTS_PERCENT,
-    FIGURE_ENTITIES,
-    FIGURES
-} bot_figure;
+typedef enum bot_metric {
+    METRIC_CONNECT_MS,
+    METRIC_ROUND_TRIP_MS,
+    METRIC_TICKS_PER_SECOND,
+    METRIC_DOWN_BYTES_PER_SECOND,
+    METRIC_UP_BYTES_PER_SECOND,
+    METRIC_SNAPSHOTS_PER_SECOND,
+    METRIC_LOSS_PERCENT,
+    METRIC_LATE_INPUTS_PERCENT,
+    METRIC_ENTITIES,
+    METRIC_COUNT
+} bot_metric;
 
-/* The stretch of play over which a bot's figures are taken. */
+/* The period over which a bot's metrics are measured. */
 typedef struct bot_window {
-    tally start;
+    counters start;
     double entity_total, round_trip_total_ms;
     uint32_t entity_samples, round_trip_samples;
 } bot_window;
 
-/* What outlasts a login. */
-typedef struct bot_past {
-    tally total;
+/* Totals that are kept from one login to the next. */
+typedef struct bot_totals {
+    counters total;
     uint32_t logins, resumes;
     double connect_total_ms;
     uint64_t events_sent;
     uint64_t verified, mismatches;
     error mismatch;
-} bot_past;
+} bot_totals;
 
-/* The zero bot is waiting. Once started it must not move. */
+/* A zeroed bot is waiting. Once started, it must not move in memory. */
 typedef struct bot {
     bot_state state;
     bool resuming;
     error failure; /* why it failed or was dropped */
     tw_client *client;
     uv_poll_t readable;
-    uv_timer_t alarm;
+    uv_timer_t timer;
 
-    pilot pilot;
-    const chatter *events;
+    input_generator generator;
+    const event_rates *events;
     void *input;
-    uint32_t schemas; /* the count at which the input was made */
+    uint32_t schemas; /* the client's schema count when `input` was allocated */
     uint64_t tick;
 
     double started_seconds;
     double closed_seconds;
     uint64_t first_tick;       /* of this login */
     double first_tick_seconds; /* zero until there is one */
-    bot_past past;
+    bot_totals totals;
     bot_window window;
 } bot;
 
-void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options, const chatter *events);
+void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
+               const event_rates *events);
 
-/* For once its handles have been closed. */
+/* Call it only after the bot's libuv handles have closed. */
 void bot_free(bot *self);
 
 /* Quits the game. The bot is waiting, and may start again once the loop has run. */
 void bot_leave(bot *self);
 
-/* Drops a bot whose connection is lost and not yet back. */
+/* Counts the bot as dropped if it is still trying to resume. */
 void bot_stop_resuming(bot *self);
 
 void bot_restart_window(bot *self);
 void bot_sample(bot *self); /* ignored unless the bot is playing */
 
-/* Over all its logins. */
-tally bot_tally(const bot *self, double now_seconds);
-bot_past bot_history(const bot *self, double now_seconds);
+/* These two cover all logins, including the current one. */
+counters bot_counters(const bot *self, double now_seconds);
+bot_totals bot_current_totals(const bot *self, double now_seconds);
 
-/* Each is NAN if the bot has not measured it. */
-void bot_figures(const bot *self, double now_seconds, double figures[FIGURES]);
+/* A metric that the bot has not measured is NAN. */
+void bot_metrics(const bot *self, double now_seconds, double metrics[METRIC_COUNT]);
 
 #endif

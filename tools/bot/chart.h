@@ -8,10 +8,22 @@
 
 enum { CHART_MAX_LINES = 2 };
 
+typedef enum chart_series {
+    SERIES_NONE,
+    SERIES_PLAYING,
+    SERIES_TICKS,
+    SERIES_ROUND_TRIP_P50,
+    SERIES_ROUND_TRIP_P99,
+    SERIES_DOWN_KB,
+    SERIES_UP_KB,
+    SERIES_LOSS,
+    SERIES_LATE_INPUTS,
+    SERIES_COUNT
+} chart_series;
+
 typedef struct chart_line {
     const char *label; /* optional */
-    /* The value for the stretch that ends at `now`, or NAN for a gap. */
-    double (*value)(const moment *now, const tally *stretch);
+    chart_series series;
 } chart_line;
 
 typedef struct chart {

@@ -1,4 +1,4 @@
-/* Each client has a socket of its own, and a process may open only 1,024 unless it asks. */
+/* Raises the limit on open files. Each client has its own socket, and the usual limit is 1,024. */
 #ifndef TOOLS_BOT_DESCRIPTORS_H
 #define TOOLS_BOT_DESCRIPTORS_H
 

@@ -3,18 +3,18 @@
 #include <jansson.h>
 #include <stdio.h>
 
-static json_t *spreads_json(const report *result)
+static json_t *metrics_json(const report *result)
 {
-    json_t *spreads = json_object();
-    for (int i = 0; i < FIGURES; i++) {
-        const spread *row = &result->figures[i];
-        json_object_set_new(spreads, figure_names[i].key,
+    json_t *distributions = json_object();
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        const distribution *row = &result->metrics[i];
+        json_object_set_new(distributions, metric_names[i].key,
                             row->count ? json_pack("{sf sf sf sf sf sf}", "mean", row->mean, "min",
                                                    row->min, "p50", row->p50, "p90", row->p90,
                                                    "p99", row->p99, "max", row->max)
                                        : json_null());
     }
-    return spreads;
+    return distributions;
 }
 
 static json_t *failures_json(const report *result)
@@ -27,7 +27,7 @@ static json_t *failures_json(const report *result)
     return failures;
 }
 
-static json_t *components_json(const shares *components)
+static json_t *components_json(const component_totals *components)
 {
     json_t *object = json_object();
     for (uint32_t i = 0; i < components->count; i++)
@@ -36,7 +36,7 @@ static json_t *components_json(const shares *components)
     return object;
 }
 
-/* Jansson makes no real of a NAN, and "o?" then writes null. */
+/* json_real returns NULL for a NAN, which "o?" then writes as null. */
 static json_t *thresholds_json(const outcome *result)
 {
     json_t *list = json_array();
@@ -69,7 +69,7 @@ static json_t *steps_json(const outcome *result)
 bool print_json(const outcome *result)
 {
     const report *last = &result->last;
-    const spread *figures = last->figures, *late = &figures[FIGURE_LATE_INPUTS_PERCENT];
+    const distribution *metrics = last->metrics, *late = &metrics[METRIC_LATE_INPUTS_PERCENT];
     /* clang-format off */
     json_t *object = json_pack("{sb si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
         "passed", outcome_passed(result),
@@ -81,14 +81,14 @@ bool print_json(const outcome *result)
         "resumes", (json_int_t)last->resumes,
         "events_sent", (json_int_t)last->events_sent,
         "seconds", last->seconds,
-        "entities_mean", figures[FIGURE_ENTITIES].mean,
-        "ticks_per_second", figures[FIGURE_TICKS_PER_SECOND].mean,
-        "down_bytes_per_client_per_second", figures[FIGURE_DOWN_BYTES_PER_SECOND].mean,
-        "up_bytes_per_client_per_second", figures[FIGURE_UP_BYTES_PER_SECOND].mean,
+        "entities_mean", metrics[METRIC_ENTITIES].mean,
+        "ticks_per_second", metrics[METRIC_TICKS_PER_SECOND].mean,
+        "down_bytes_per_client_per_second", metrics[METRIC_DOWN_BYTES_PER_SECOND].mean,
+        "up_bytes_per_client_per_second", metrics[METRIC_UP_BYTES_PER_SECOND].mean,
         "late_inputs_percent", late->count ? json_real(late->mean) : NULL,
         "verified", (json_int_t)last->verified,
         "mismatches", (json_int_t)last->mismatches,
-        "per_client", spreads_json(last),
+        "per_client", metrics_json(last),
         "components", components_json(&result->components),
         "failures", failures_json(last),
         "thresholds", thresholds_json(result),

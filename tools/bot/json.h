@@ -1,4 +1,4 @@
-/* An outcome for programs. tests/commands keeps its keys from changing. */
+/* Prints an outcome as JSON. tests/commands checks that the keys never change. */
 #ifndef TOOLS_BOT_JSON_H
 #define TOOLS_BOT_JSON_H
 

@@ -7,21 +7,21 @@ const char *const threshold_options[THRESHOLD_KINDS] = {
 
 static double measure(const report *result, threshold_kind kind)
 {
-    static const bot_figure figures[THRESHOLD_KINDS] = {
-        [MIN_TICKS] = FIGURE_TICKS_PER_SECOND,
-        [MAX_ROUND_TRIP] = FIGURE_ROUND_TRIP_MS,
-        [MAX_CONNECT] = FIGURE_CONNECT_MS,
-        [MAX_LOSS] = FIGURE_LOSS_PERCENT,
-        [MAX_LATE_INPUTS] = FIGURE_LATE_INPUTS_PERCENT,
-        [MAX_DOWN] = FIGURE_DOWN_BYTES_PER_SECOND,
+    static const bot_metric metrics[THRESHOLD_KINDS] = {
+        [MIN_TICKS] = METRIC_TICKS_PER_SECOND,
+        [MAX_ROUND_TRIP] = METRIC_ROUND_TRIP_MS,
+        [MAX_CONNECT] = METRIC_CONNECT_MS,
+        [MAX_LOSS] = METRIC_LOSS_PERCENT,
+        [MAX_LATE_INPUTS] = METRIC_LATE_INPUTS_PERCENT,
+        [MAX_DOWN] = METRIC_DOWN_BYTES_PER_SECOND,
     };
-    const spread *row = &result->figures[figures[kind]];
+    const distribution *row = &result->metrics[metrics[kind]];
     if (!row->count)
         return NAN;
     return kind == MAX_ROUND_TRIP || kind == MAX_CONNECT ? row->p99 : row->mean;
 }
 
-static bool last_held(const outcome *self)
+static bool last_report_passed(const outcome *self)
 {
     bool held = report_passed(&self->last);
     for (uint32_t i = 0; i < self->threshold_count; i++)
@@ -29,7 +29,7 @@ static bool last_held(const outcome *self)
     return held;
 }
 
-bool outcome_judge(outcome *self, const double limits[THRESHOLD_KINDS])
+bool outcome_check_thresholds(outcome *self, const double limits[THRESHOLD_KINDS])
 {
     self->threshold_count = 0;
     for (threshold_kind kind = 0; kind < THRESHOLD_KINDS; kind++) {
@@ -39,7 +39,7 @@ bool outcome_judge(outcome *self, const double limits[THRESHOLD_KINDS])
             self->thresholds[self->threshold_count++] =
                 (threshold){ threshold_options[kind], limit, measured, held };
     }
-    return last_held(self);
+    return last_report_passed(self);
 }
 
 uint32_t outcome_capacity(const outcome *self)
@@ -52,7 +52,8 @@ uint32_t outcome_capacity(const outcome *self)
 
 bool outcome_passed(const outcome *self)
 {
-    return self->stepped ? outcome_capacity(self) && !self->last.mismatches : last_held(self);
+    return self->stepped ? outcome_capacity(self) && !self->last.mismatches
+                         : last_report_passed(self);
 }
 
 void outcome_free(outcome *self)

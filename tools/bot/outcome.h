@@ -1,10 +1,10 @@
-/* All that a run leaves: its last report, how that stands against the thresholds, and the way
- * there. */
+/* The result of a load test: its last report, the thresholds checked against that report, its
+ * steps and its timeline. */
 #ifndef TOOLS_BOT_OUTCOME_H
 #define TOOLS_BOT_OUTCOME_H
 
+#include "tools/bot/component_bytes.h"
 #include "tools/bot/report.h"
-#include "tools/bot/shares.h"
 #include "tools/bot/timeline.h"
 
 typedef enum threshold_kind {
@@ -20,7 +20,7 @@ typedef enum threshold_kind {
 typedef struct threshold {
     const char *option; /* without the dashes */
     double limit;
-    double measured; /* NAN if no client measured it, which counts as breaking it */
+    double measured; /* NAN if no client measured it, which fails the threshold */
     bool held;
 } threshold;
 
@@ -30,12 +30,12 @@ typedef struct load_step {
     bool held;
 } load_step;
 
-/* The zero outcome is empty. */
+/* A zeroed outcome is empty. */
 typedef struct outcome {
     report last;
     threshold thresholds[THRESHOLD_KINDS]; /* those that were set */
     uint32_t threshold_count;
-    shares components; /* in bytes for each client each second */
+    component_totals components; /* in bytes for each client each second */
 
     bool stepped;
     ARRAY(load_step) steps; /* those that ran to their end */
@@ -44,13 +44,13 @@ typedef struct outcome {
 
 extern const char *const threshold_options[THRESHOLD_KINDS];
 
-/* Holds the last report against the limits, of which NAN sets none. Returns whether it passed. */
-bool outcome_judge(outcome *self, const double limits[THRESHOLD_KINDS]);
+/* Checks the last report against the limits, skipping any that is NAN. True if it passed. */
+bool outcome_check_thresholds(outcome *self, const double limits[THRESHOLD_KINDS]);
 
-/* The clients of the last step that held, or zero. */
+/* The number of clients in the last step that passed, or zero. */
 uint32_t outcome_capacity(const outcome *self);
 
-/* A search for the capacity is meant to end in a step that breaks, so that alone is no failure. */
+/* A capacity search normally ends with a step that fails, so that alone does not fail the run. */
 bool outcome_passed(const outcome *self);
 
 void outcome_free(outcome *self);

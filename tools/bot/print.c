@@ -1,6 +1,6 @@
 #include "tools/bot/print.h"
 
-#include "tools/bot/remarks.h"
+#include "tools/bot/summary.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,41 +13,42 @@ void print_progress(const report *so_far, double duration_seconds)
         fputs("\r\033[K", stderr);
         return;
     }
-    char stage[32] = "joining", trouble[64] = "";
+    char stage[32] = "joining", failures[64] = "";
     if (so_far->seconds > 0)
         snprintf(stage, sizeof stage, "%.0f/%.0f s", so_far->seconds, duration_seconds);
     uint32_t lost = so_far->in_state[BOT_FAILED] + so_far->in_state[BOT_DROPPED];
     if (lost || so_far->mismatches)
-        snprintf(trouble, sizeof trouble, "  %u lost, %" PRIu64 " wrong", lost, so_far->mismatches);
+        snprintf(failures, sizeof failures, "  %u lost, %" PRIu64 " wrong", lost,
+                 so_far->mismatches);
 
-    /* Wrapping is off meanwhile, so that a narrow terminal cuts the line instead of scrolling. */
-    const spread *figures = so_far->figures;
+    /* Line wrapping is turned off, so that a narrow terminal cuts the line instead of scrolling. */
+    const distribution *metrics = so_far->metrics;
     fprintf(stderr,
             "\r\033[?7l%s  %u/%u playing%s  %.1f ticks/s  rtt %.0f ms  %.1f kB/s each"
             "  bot %.0f%%\033[K\033[?7h",
-            stage, so_far->in_state[BOT_PLAYING], so_far->clients, trouble,
-            figures[FIGURE_TICKS_PER_SECOND].p50, figures[FIGURE_ROUND_TRIP_MS].p50,
-            figures[FIGURE_DOWN_BYTES_PER_SECOND].mean / 1000, so_far->cpu_percent);
+            stage, so_far->in_state[BOT_PLAYING], so_far->clients, failures,
+            metrics[METRIC_TICKS_PER_SECOND].p50, metrics[METRIC_ROUND_TRIP_MS].p50,
+            metrics[METRIC_DOWN_BYTES_PER_SECOND].mean / 1000, so_far->cpu_percent);
 }
 
-static void print_spreads(const report *result)
+static void print_metrics(const report *result)
 {
     printf("\n%-21s%9s%9s%9s%9s%9s%9s\n", "For each client", "mean", "min", "p50", "p90", "p99",
            "max");
-    for (int i = 0; i < FIGURES; i++) {
-        const spread *row = &result->figures[i];
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        const distribution *row = &result->metrics[i];
         const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
         if (row->count == 0)
             continue;
-        printf("%-21s", figure_names[i].label);
+        printf("%-21s", metric_names[i].label);
         for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
-            printf(" %8.*f", figure_names[i].decimals, cells[cell]);
+            printf(" %8.*f", metric_names[i].decimals, cells[cell]);
         putchar('\n');
     }
     putchar('\n');
 }
 
-static void print_components(const shares *components)
+static void print_components(const component_totals *components)
 {
     printf("%-30s%9s\n", "Down by component", "bytes/s");
     for (uint32_t i = 0; i < components->count && i < MAX_PRINTED_COMPONENTS; i++)
@@ -87,8 +88,8 @@ void print_table(const outcome *result)
            last->clients, last->in_state[BOT_DROPPED], last->seconds);
     if (last->connected == 0)
         return;
-    list_doings(last, print_line, NULL);
-    print_spreads(last);
+    summary_list_activity(last, print_line, NULL);
+    print_metrics(last);
     if (result->components.count)
         print_components(&result->components);
     if (last->verifying)

@@ -1,4 +1,4 @@
-/* A run, as text for a terminal. */
+/* Prints a load test's progress and outcome as text for a terminal. */
 #ifndef TOOLS_BOT_PRINT_H
 #define TOOLS_BOT_PRINT_H
 

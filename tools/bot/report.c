@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Traffic comes in bursts, a tick at a time, so it queues up well before the loop is never idle. */
+/* Traffic comes in one burst a tick, so it starts to queue well before the loop is 100% busy. */
 #define BOTTLENECK_BUSY_PERCENT 90
 
-const figure_name figure_names[FIGURES] = {
-    [FIGURE_CONNECT_MS] = { "connect_ms", "Time to connect (ms)", 1 },
-    [FIGURE_ROUND_TRIP_MS] = { "round_trip_ms", "Round trip (ms)", 1 },
-    [FIGURE_TICKS_PER_SECOND] = { "ticks_per_second", "Ticks a second", 1 },
-    [FIGURE_DOWN_BYTES_PER_SECOND] = { "down_bytes_per_second", "Down (bytes/s)", 0 },
-    [FIGURE_UP_BYTES_PER_SECOND] = { "up_bytes_per_second", "Up (bytes/s)", 0 },
-    [FIGURE_SNAPSHOTS_PER_SECOND] = { "snapshots_per_second", "Snapshots a second", 1 },
-    [FIGURE_LOSS_PERCENT] = { "loss_percent", "Snapshots lost (%)", 1 },
-    [FIGURE_LATE_INPUTS_PERCENT] = { "late_inputs_percent", "Inputs late (%)", 1 },
-    [FIGURE_ENTITIES] = { "entities", "Entities mirrored", 0 },
+const metric_name metric_names[METRIC_COUNT] = {
+    [METRIC_CONNECT_MS] = { "connect_ms", "Time to connect (ms)", 1 },
+    [METRIC_ROUND_TRIP_MS] = { "round_trip_ms", "Round trip (ms)", 1 },
+    [METRIC_TICKS_PER_SECOND] = { "ticks_per_second", "Ticks a second", 1 },
+    [METRIC_DOWN_BYTES_PER_SECOND] = { "down_bytes_per_second", "Down (bytes/s)", 0 },
+    [METRIC_UP_BYTES_PER_SECOND] = { "up_bytes_per_second", "Up (bytes/s)", 0 },
+    [METRIC_SNAPSHOTS_PER_SECOND] = { "snapshots_per_second", "Snapshots a second", 1 },
+    [METRIC_LOSS_PERCENT] = { "loss_percent", "Snapshots lost (%)", 1 },
+    [METRIC_LATE_INPUTS_PERCENT] = { "late_inputs_percent", "Inputs late (%)", 1 },
+    [METRIC_ENTITIES] = { "entities", "Entities mirrored", 0 },
 };
 
 static int compare_numbers(const void *left, const void *right)
@@ -27,21 +27,21 @@ static int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* By nearest rank, so it is always a value that some client had. */
+/* Uses the nearest rank, so the result is always a value that some client measured. */
 static double percentile(const double *sorted, uint32_t count, uint32_t percent)
 {
     return sorted[((uint64_t)count * percent + 99) / 100 - 1];
 }
 
-spread spread_of(double *values, uint32_t count)
+distribution distribution_of(double *values, uint32_t count)
 {
     if (count == 0)
-        return (spread){ 0 };
+        return (distribution){ 0 };
     qsort(values, count, sizeof *values, compare_numbers);
     double total = 0;
     for (uint32_t i = 0; i < count; i++)
         total += values[i];
-    return (spread){
+    return (distribution){
         .count = count,
         .mean = total / count,
         .min = values[0],
@@ -72,12 +72,12 @@ static void count_bot(report *self, const bot *player, double now_seconds)
     if (player->state == BOT_FAILED || player->state == BOT_DROPPED)
         report_add_failure(self, player->failure.text);
 
-    bot_past all = bot_history(player, now_seconds);
+    bot_totals all = bot_current_totals(player, now_seconds);
     self->connected += all.logins > 0;
     self->rejoins += all.logins - (all.logins > 0);
     self->resumes += all.resumes;
     self->events_sent += all.events_sent;
-    self->total = tally_plus(self->total, all.total);
+    self->total = counters_plus(self->total, all.total);
     self->verified += all.verified;
     self->mismatches += all.mismatches;
     if (all.mismatches)
@@ -94,17 +94,17 @@ void report_gather(report *self, const bot *bots, uint32_t count, double now_sec
                    double *scratch)
 {
     *self = (report){ .clients = count };
-    uint32_t measured[FIGURES] = { 0 };
+    uint32_t measured[METRIC_COUNT] = { 0 };
     for (uint32_t i = 0; i < count; i++) {
         count_bot(self, &bots[i], now_seconds);
-        double figures[FIGURES];
-        bot_figures(&bots[i], now_seconds, figures);
-        for (size_t figure = 0; figure < FIGURES; figure++)
-            if (!isnan(figures[figure]))
-                scratch[figure * count + measured[figure]++] = figures[figure];
+        double metrics[METRIC_COUNT];
+        bot_metrics(&bots[i], now_seconds, metrics);
+        for (size_t metric = 0; metric < METRIC_COUNT; metric++)
+            if (!isnan(metrics[metric]))
+                scratch[metric * count + measured[metric]++] = metrics[metric];
     }
-    for (size_t figure = 0; figure < FIGURES; figure++)
-        self->figures[figure] = spread_of(scratch + figure * count, measured[figure]);
+    for (size_t metric = 0; metric < METRIC_COUNT; metric++)
+        self->metrics[metric] = distribution_of(scratch + metric * count, measured[metric]);
 }
 
 bool report_is_bottleneck(const report *self)

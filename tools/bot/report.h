@@ -1,4 +1,4 @@
-/* What a swarm of bots has found so far, summed up and judged. */
+/* The measurements of all bots so far, summed up. */
 #ifndef TOOLS_BOT_REPORT_H
 #define TOOLS_BOT_REPORT_H
 
@@ -6,11 +6,11 @@
 
 enum { REPORT_MAX_FAILURES = 16 };
 
-/* How one figure varies between the clients that measured it. All zero if none did. */
-typedef struct spread {
+/* How one metric varies between the clients that measured it. All zero if none did. */
+typedef struct distribution {
     uint32_t count;
     double mean, min, p50, p90, p99, max;
-} spread;
+} distribution;
 
 typedef struct failure {
     error reason;
@@ -18,20 +18,20 @@ typedef struct failure {
 } failure;
 
 typedef struct report {
-    char game[TW_MAX_NAME + 1]; /* empty, and the rate zero, until a client is in */
+    char game[TW_MAX_NAME + 1]; /* this and tick_rate are unset until a client connects */
     uint32_t tick_rate;
     uint32_t clients;
-    uint32_t connected; /* at some time */
+    uint32_t connected; /* clients that connected at least once */
     uint32_t in_state[BOT_STATES];
     uint64_t rejoins, resumes, events_sent;
-    tally total; /* of all clients, from the start */
-    spread figures[FIGURES];
+    counters total; /* of all clients, from the start */
+    distribution metrics[METRIC_COUNT];
     uint64_t verified, mismatches;
     error mismatch; /* one of them */
     failure failures[REPORT_MAX_FAILURES];
     uint32_t failure_count;
 
-    /* About the run and this process. The swarm fills these. */
+    /* About the run and this process. load_test.c fills these. */
     bool verifying;
     double seconds;      /* of play, after the ramp */
     double cpu_percent;  /* of one core */
@@ -39,21 +39,21 @@ typedef struct report {
     double bytes_per_client;
 } report;
 
-typedef struct figure_name {
+typedef struct metric_name {
     const char *key, *label;
     int decimals;
-} figure_name;
+} metric_name;
 
-extern const figure_name figure_names[FIGURES];
+extern const metric_name metric_names[METRIC_COUNT];
 
 /* Sorts `values`. */
-spread spread_of(double *values, uint32_t count);
+distribution distribution_of(double *values, uint32_t count);
 
-/* `scratch` has room for FIGURES numbers for each bot. */
+/* `scratch` must hold METRIC_COUNT numbers for each bot. */
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
                    double *scratch);
 
-/* Reasons that are equal share a row, and so do all past the last row. */
+/* Equal reasons share a row. The last row collects all reasons that do not fit. */
 void report_add_failure(report *self, const char *reason);
 
 bool report_is_bottleneck(const report *self);

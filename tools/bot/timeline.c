@@ -1,14 +1,14 @@
 #include "tools/bot/timeline.h"
 
-void timeline_offer(timeline *self, const moment *now)
+void timeline_add(timeline *self, const timeline_sample *now)
 {
-    if (self->offered++ % (UINT64_C(1) << self->halvings))
+    if (self->added++ % (UINT64_C(1) << self->halvings))
         return;
     if (self->count == TIMELINE_CAPACITY) {
         self->count /= 2;
         self->halvings++;
         for (uint32_t i = 1; i < self->count; i++)
-            self->moments[i] = self->moments[2 * i];
+            self->samples[i] = self->samples[2 * i];
     }
-    self->moments[self->count++] = *now;
+    self->samples[self->count++] = *now;
 }

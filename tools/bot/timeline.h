@@ -1,29 +1,29 @@
-/* A run over time, in a fixed amount of memory: the longer it is, the coarser. */
+/* Samples of a run over time, in fixed memory. When it is full, every second sample is dropped. */
 #ifndef TOOLS_BOT_TIMELINE_H
 #define TOOLS_BOT_TIMELINE_H
 
-#include "tools/bot/tally.h"
+#include "tools/bot/counters.h"
 
 #include <stdint.h>
 
 enum { TIMELINE_CAPACITY = 400 };
 
-typedef struct moment {
+typedef struct timeline_sample {
     double seconds; /* since the first client began to join */
     uint32_t playing;
-    double round_trip_p50_ms, round_trip_p99_ms; /* NAN if no client knows its own */
-    tally total;                                 /* of all clients, from the start */
-} moment;
+    double round_trip_p50_ms, round_trip_p99_ms; /* NAN if no client has measured one */
+    counters total;                              /* of all clients, from the start */
+} timeline_sample;
 
-/* The zero timeline is empty. */
+/* A zeroed timeline is empty. */
 typedef struct timeline {
-    moment moments[TIMELINE_CAPACITY];
+    timeline_sample samples[TIMELINE_CAPACITY];
     uint32_t count;
     uint32_t halvings;
-    uint64_t offered;
+    uint64_t added;
 } timeline;
 
-/* To be called at a steady rate. */
-void timeline_offer(timeline *self, const moment *now);
+/* Call it at a steady rate. */
+void timeline_add(timeline *self, const timeline_sample *now);
 
 #endif

@@ -1,11 +1,11 @@
-/* What tickwire-ctl can ask of a daemon: a table of commands, each one request to its admin API. */
+/* The table of tickwire-ctl's commands. Each command is one request to the admin API. */
 #ifndef TOOLS_CTL_COMMANDS_H
 #define TOOLS_CTL_COMMANDS_H
 
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { COMMAND_MAX_WORDS = 3, COMMAND_MAX_FLAGS = 8, COMMAND_MAX_LISTS = 2 };
+enum { COMMAND_MAX_POSITIONALS = 3, COMMAND_MAX_FLAGS = 8, COMMAND_MAX_TABLES = 2 };
 
 typedef enum argument_kind {
     ARGUMENT_TEXT,
@@ -14,7 +14,7 @@ typedef enum argument_kind {
     ARGUMENT_SETTINGS, /* KEY=VALUE, repeated */
 } argument_kind;
 
-/* Its value goes into the path, if that has {key}, and else into the query or the body. */
+/* The value goes into the path if that contains {key}, and otherwise into the query or the body. */
 typedef struct argument {
     const char *key;
     const char *placeholder;
@@ -24,21 +24,21 @@ typedef struct argument {
     const char *flag; /* by default the key */
 } argument;
 
-/* One array of an answer, shown as a table. */
-typedef struct listing {
+/* An array in the response, printed as a table. */
+typedef struct table_spec {
     const char *key;
     const char *columns;
-} listing;
+} table_spec;
 
 typedef struct command {
     const char *name;
     const char *help;
-    const char *method, *path;         /* NULL for `ticket`, which asks no daemon */
-    argument words[COMMAND_MAX_WORDS]; /* given by their place */
+    const char *method, *path; /* NULL for `ticket`, which sends no request */
+    argument args[COMMAND_MAX_POSITIONALS];
     argument flags[COMMAND_MAX_FLAGS];
-    listing lists[COMMAND_MAX_LISTS]; /* without any, the answer is shown as a record */
-    const char *done;                 /* said in place of an answer that is empty */
-    bool for_each_session;            /* if none is named */
+    table_spec tables[COMMAND_MAX_TABLES]; /* with none, the response is printed as a record */
+    const char *done;                      /* printed instead of an empty response */
+    bool for_each_session;                 /* if no session is named */
 } command;
 
 /* Ended by one without a name. */

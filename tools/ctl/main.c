@@ -1,28 +1,28 @@
 /* tickwire-ctl: a daemon's admin API from the command line. */
 #include "common/base/text.h"
+#include "tools/ctl/environment.h"
+#include "tools/ctl/positionals.h"
 #include "tools/ctl/request.h"
 #include "tools/ctl/ticket.h"
-#include "tools/ctl/variable.h"
-#include "tools/ctl/words.h"
 
 #include <string.h>
 #include <strings.h>
 
 enum {
-    MAX_ARGUMENTS = COMMAND_MAX_WORDS + COMMAND_MAX_FLAGS,
+    MAX_ARGUMENTS = COMMAND_MAX_POSITIONALS + COMMAND_MAX_FLAGS,
     COMMON_OPTIONS = 3,
     ADMIN_PORT = 7780
 };
 
 /* What the command line gave for one argument. */
-typedef struct slot {
-    const argument *of;
+typedef struct argument_value {
+    const argument *spec;
     const char *text;
     bool flag;
     option_list list;
-} slot;
+} argument_value;
 
-/* They may come before the command or after it. Ends the table. */
+/* These options may come before or after the command. Also terminates the table. */
 static void add_common_options(option_spec *table, common_options *common)
 {
     table[0] =
@@ -57,17 +57,17 @@ static const command *choose_command(int argc, char **argv, common_options *comm
     options_refuse(&program, "unknown command '%.100s'", name);
 }
 
-static option_spec option_for(slot *into, bool positional)
+static option_spec option_for(argument_value *value, bool positional)
 {
-    const argument *of = into->of;
-    option_spec option = { of->flag ? of->flag : of->key, of->placeholder, of->help, of->preset,
-                           .positional = positional };
-    if (of->kind == ARGUMENT_FLAG)
-        option.flag = &into->flag;
-    else if (of->kind == ARGUMENT_SETTINGS)
-        option.list = &into->list;
+    const argument *spec = value->spec;
+    option_spec option = { spec->flag ? spec->flag : spec->key, spec->placeholder, spec->help,
+                           spec->preset, .positional = positional };
+    if (spec->kind == ARGUMENT_FLAG)
+        option.flag = &value->flag;
+    else if (spec->kind == ARGUMENT_SETTINGS)
+        option.list = &value->list;
     else
-        option.text = &into->text;
+        option.text = &value->text;
     return option;
 }
 
@@ -84,20 +84,20 @@ static json_t *read_settings(const program_spec *program, const option_list *lis
 }
 
 /* NULL if it was not given. */
-static json_t *value_of(const program_spec *program, const slot *given)
+static json_t *argument_to_json(const program_spec *program, const argument_value *given)
 {
-    if (given->of->kind == ARGUMENT_FLAG)
+    if (given->spec->kind == ARGUMENT_FLAG)
         return json_boolean(given->flag);
-    if (given->of->kind == ARGUMENT_SETTINGS)
+    if (given->spec->kind == ARGUMENT_SETTINGS)
         return read_settings(program, &given->list);
     if (!given->text)
         return NULL;
-    json_error_t fault = { .text = "it is not UTF-8" };
-    json_t *value = given->of->kind == ARGUMENT_JSON ? json_loads(given->text, 0, &fault)
-                                                     : json_string(given->text);
+    json_error_t detail = { .text = "it is not UTF-8" };
+    json_t *value = given->spec->kind == ARGUMENT_JSON ? json_loads(given->text, 0, &detail)
+                                                       : json_string(given->text);
     if (!value)
-        options_refuse(program, "bad %s '%.100s': %s", given->of->placeholder, given->text,
-                       fault.text);
+        options_refuse(program, "bad %s '%.100s': %s", given->spec->placeholder, given->text,
+                       detail.text);
     return value;
 }
 
@@ -110,47 +110,48 @@ static void read_admin(const program_spec *program, common_options *common)
         options_refuse(program, "bad --admin '%.100s': %s", common->admin, problem.text);
 }
 
-static json_t *read_arguments(const command *chosen, int argc, char **argv, common_options *common)
+static json_t *read_arguments(const command *cmd, int argc, char **argv, common_options *common)
 {
-    slot slots[MAX_ARGUMENTS];
+    argument_value parsed[MAX_ARGUMENTS];
     option_spec options[MAX_ARGUMENTS + COMMON_OPTIONS + 1];
     int count = 0;
     for (int i = 0; i < MAX_ARGUMENTS; i++) {
-        bool is_word = i < COMMAND_MAX_WORDS;
-        slots[count] =
-            (slot){ .of = is_word ? &chosen->words[i] : &chosen->flags[i - COMMAND_MAX_WORDS] };
-        options[count] = option_for(&slots[count], is_word);
-        count += slots[count].of->key != NULL;
+        bool is_positional = i < COMMAND_MAX_POSITIONALS;
+        parsed[count] =
+            (argument_value){ .spec = is_positional ? &cmd->args[i]
+                                                    : &cmd->flags[i - COMMAND_MAX_POSITIONALS] };
+        options[count] = option_for(&parsed[count], is_positional);
+        count += parsed[count].spec->key != NULL;
     }
     add_common_options(options + count, common);
     char name[64];
-    snprintf(name, sizeof name, "tickwire-ctl %s", chosen->name);
-    bool skips_session = words_skip_session(chosen, argc, argv);
-    if (skips_session)
-        slots[0].text = slots[0].of->preset;
-    const program_spec program = { name, chosen->help, options + skips_session };
+    snprintf(name, sizeof name, "tickwire-ctl %s", cmd->name);
+    bool omits_session = positionals_omit_session(cmd, argc, argv);
+    if (omits_session)
+        parsed[0].text = parsed[0].spec->preset;
+    const program_spec program = { name, cmd->help, options + omits_session };
     options_parse(&program, argc, argv);
     read_admin(&program, common);
 
     json_t *values = json_object();
     for (int i = 0; i < count; i++)
-        json_object_set_new(values, slots[i].of->key, value_of(&program, &slots[i]));
+        json_object_set_new(values, parsed[i].spec->key, argument_to_json(&program, &parsed[i]));
     return values;
 }
 
 int main(int argc, char **argv)
 {
-    common_options common = { .admin = variable_or("TICKWIRE_ADMIN", "127.0.0.1"),
-                              .token_file = variable_or("TICKWIRE_ADMIN_TOKEN_FILE", NULL) };
-    int word = words_find_first(argc, argv);
-    const command *chosen = choose_command(word + 1, argv, &common);
+    common_options common = { .admin = getenv_or("TICKWIRE_ADMIN", "127.0.0.1"),
+                              .token_file = getenv_or("TICKWIRE_ADMIN_TOKEN_FILE", NULL) };
+    int word = positionals_find_first(argc, argv);
+    const command *cmd = choose_command(word + 1, argv, &common);
     argc -= word;
     argv += word;
 
     error problem;
-    json_t *values = chosen->path ? read_arguments(chosen, argc, argv, &common) : NULL;
-    bool done = chosen->path ? request_run(chosen, values, &common, &problem)
-                             : ticket_command(argc, argv, common.json, &problem);
+    json_t *values = cmd->path ? read_arguments(cmd, argc, argv, &common) : NULL;
+    bool done = cmd->path ? request_run(cmd, values, &common, &problem)
+                          : ticket_command(argc, argv, common.json, &problem);
     json_decref(values);
     if (done)
         return EXIT_SUCCESS;

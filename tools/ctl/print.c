@@ -15,11 +15,11 @@ typedef struct cell {
 
 static cell cell_of_text(const char *text)
 {
-    cell made = { .width = 0 };
-    text_copy_printable(made.text, sizeof made.text, text, strlen(text));
-    for (const char *at = made.text; *at; at++)
-        made.width += (*at & 0xc0) != 0x80;
-    return made;
+    cell result = { .width = 0 };
+    text_copy_printable(result.text, sizeof result.text, text, strlen(text));
+    for (const char *at = result.text; *at; at++)
+        result.width += (*at & 0xc0) != 0x80;
+    return result;
 }
 
 static cell cell_of(const json_t *value)
@@ -31,9 +31,9 @@ static cell cell_of(const json_t *value)
     if (!value || json_is_null(value))
         return cell_of_text("-");
     char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(9));
-    cell made = cell_of_text(text ? text : "?");
+    cell result = cell_of_text(text ? text : "?");
     free(text);
-    return made;
+    return result;
 }
 
 static void print_members(json_t *object, const char *prefix)
@@ -62,10 +62,10 @@ typedef struct column {
 
 static cell heading_of(const column *self)
 {
-    cell made = cell_of_text(self->key);
-    for (char *at = made.text; *at; at++)
+    cell result = cell_of_text(self->key);
+    for (char *at = result.text; *at; at++)
         *at = (char)toupper(*at);
-    return made;
+    return result;
 }
 
 /* Without a row, prints the headings. */

@@ -6,9 +6,9 @@
 /* A reload or a thousand steps may take minutes. */
 enum { CONNECT_TIMEOUT_S = 10, TIMEOUT_S = 1200 };
 
-static size_t take_bytes(char *bytes, size_t one, size_t size, void *context)
+static size_t append_bytes(char *bytes, size_t item_size, size_t size, void *context)
 {
-    (void)one;
+    (void)item_size;
     remote_answer *answer = context;
     if (!array_reserve(&answer->text, answer->text.count + size + 1))
         return 0;
@@ -33,10 +33,10 @@ static CURLcode perform(CURL *transfer, const remote_request *request, remote_an
     curl_easy_setopt(transfer, CURLOPT_PATH_AS_IS, 1L);
     curl_easy_setopt(transfer, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(transfer, CURLOPT_PROXY, ""); /* the token is for the daemon alone */
+    curl_easy_setopt(transfer, CURLOPT_PROXY, ""); /* never send the token through a proxy */
     curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
     curl_easy_setopt(transfer, CURLOPT_TIMEOUT, (long)TIMEOUT_S);
-    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, take_bytes);
+    curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, append_bytes);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, answer);
     CURLcode code = curl_easy_perform(transfer);
     curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &answer->status);
@@ -48,7 +48,7 @@ static CURLcode perform(CURL *transfer, const remote_request *request, remote_an
 bool remote_send(const remote_request *request, remote_answer *answer, error *problem)
 {
     *answer = (remote_answer){ 0 };
-    take_bytes("", 1, 0, answer);
+    append_bytes("", 1, 0, answer);
     CURL *transfer = answer->text.items ? curl_easy_init() : NULL;
     CURLcode code = transfer ? perform(transfer, request, answer) : CURLE_OUT_OF_MEMORY;
     curl_easy_cleanup(transfer);

@@ -1,4 +1,4 @@
-/* A daemon's admin port, as its client sees it. */
+/* The HTTP client for a daemon's admin port. */
 #ifndef TOOLS_CTL_REMOTE_H
 #define TOOLS_CTL_REMOTE_H
 
@@ -17,7 +17,7 @@ typedef struct remote_request {
 
 typedef struct remote_answer {
     long status;
-    ARRAY(char) text; /* with a NUL past its count */
+    ARRAY(char) text; /* NUL-terminated; the count excludes the NUL */
 } remote_answer;
 
 /* False if no answer came. The caller frees the text either way. */

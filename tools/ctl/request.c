@@ -11,10 +11,10 @@ enum { FIRST_FAILURE_STATUS = 400, NOT_FOUND = 404 };
 typedef struct target {
     char address[300];
     char authorization[TICKET_MAX_SECRET + 32]; /* a header, or empty */
-    long status;                                /* of its last answer */
+    long status;                                /* of the last response */
 } target;
 
-static bool aim(target *self, const common_options *common, error *problem)
+static bool target_init(target *self, const common_options *common, error *problem)
 {
     ticket_secret token;
     snprintf(self->address, sizeof self->address, "%s:%u", common->address.host,
@@ -36,7 +36,7 @@ static void put_escaped(FILE *path, const json_t *value)
     json_decref(escaped);
 }
 
-/* Takes out of `values` what goes into the path or the query. The caller frees the result. */
+/* Builds the path and the query, and removes the path's values from `values`. Free the result. */
 static char *build_path(const char *pattern, json_t *values, bool with_query)
 {
     char *text = NULL;
@@ -66,7 +66,7 @@ static char *build_path(const char *pattern, json_t *values, bool with_query)
     return text;
 }
 
-static json_t *read_answer(const target *to, const remote_answer *answer, error *problem)
+static json_t *read_answer(const target *server, const remote_answer *answer, error *problem)
 {
     json_t *object = json_loads(answer->text.items, 0, NULL);
     const char *refusal = json_string_value(json_object_get(object, "error"));
@@ -75,40 +75,40 @@ static json_t *read_answer(const target *to, const remote_answer *answer, error 
     if (refusal)
         error_set(problem, "%s", refusal);
     else
-        error_set(problem, "%.100s is not a daemon's admin port: it answered %ld", to->address,
+        error_set(problem, "%.100s is not a daemon's admin port: it answered %ld", server->address,
                   answer->status);
     json_decref(object);
     return NULL;
 }
 
-static json_t *ask(target *to, const char *method, const char *pattern, json_t *values,
-                   error *problem)
+static json_t *send_request(target *server, const char *method, const char *pattern, json_t *values,
+                            error *problem)
 {
     bool is_get = strcmp(method, "GET") == 0;
     char *path = build_path(pattern, values, is_get);
     char *body = is_get ? NULL : json_dumps(values, JSON_COMPACT);
-    const char *headers[] = { *to->authorization ? to->authorization : NULL, NULL };
+    const char *headers[] = { *server->authorization ? server->authorization : NULL, NULL };
     remote_answer answer = { 0 };
     json_t *object = NULL;
     if (!path || (!is_get && !body))
         error_set(problem, "out of memory");
-    else if (remote_send(&(remote_request){ to->address, method, path, body, headers }, &answer,
+    else if (remote_send(&(remote_request){ server->address, method, path, body, headers }, &answer,
                          problem))
-        object = read_answer(to, &answer, problem);
-    to->status = answer.status;
+        object = read_answer(server, &answer, problem);
+    server->status = answer.status;
     array_free(&answer.text);
     free(path);
     free(body);
     return object;
 }
 
-/* Asks it of the session that is named, or else of each. One failure does not stop the rest. */
-static json_t *ask_each(target *to, const command *chosen, json_t *values, error *problem)
+/* Sends the command to the named session, or to all. One failure does not stop the others. */
+static json_t *send_to_sessions(target *server, const command *cmd, json_t *values, error *problem)
 {
     json_t *named = json_object_get(values, "session"), *row;
     bool is_named = json_string_length(named);
     json_t *all = is_named ? json_pack("{s[{sO}]}", "sessions", "name", named)
-                           : ask(to, "GET", "/v1/sessions", NULL, problem);
+                           : send_request(server, "GET", "/v1/sessions", NULL, problem);
     json_t *rows = json_object_get(all, "sessions");
     bool failed = !all;
     size_t at;
@@ -116,8 +116,8 @@ static json_t *ask_each(target *to, const command *chosen, json_t *values, error
         json_t *name = json_object_get(row, "name");
         json_object_set(values, "session", name);
         error cause;
-        json_t *answer = ask(to, chosen->method, chosen->path, values, &cause);
-        bool ended_meanwhile = to->status == NOT_FOUND && !is_named;
+        json_t *answer = send_request(server, cmd->method, cmd->path, values, &cause);
+        bool ended_meanwhile = server->status == NOT_FOUND && !is_named;
         if (answer) {
             json_array_set_new(rows, at, answer);
         } else if (!ended_meanwhile) {
@@ -130,38 +130,37 @@ static json_t *ask_each(target *to, const command *chosen, json_t *values, error
     return failed ? NULL : all;
 }
 
-static void show(const command *chosen, json_t *answer)
+static void print_answer(const command *cmd, json_t *answer)
 {
-    if (chosen->done)
-        puts(chosen->done);
-    else if (!chosen->lists[0].key)
+    if (cmd->done)
+        puts(cmd->done);
+    else if (!cmd->tables[0].key)
         print_record(answer);
-    for (int i = 0; i < COMMAND_MAX_LISTS && chosen->lists[i].key; i++) {
+    for (int i = 0; i < COMMAND_MAX_TABLES && cmd->tables[i].key; i++) {
         if (i)
-            printf("\n%s:\n", chosen->lists[i].key);
-        print_table(json_object_get(answer, chosen->lists[i].key), chosen->lists[i].columns);
+            printf("\n%s:\n", cmd->tables[i].key);
+        print_table(json_object_get(answer, cmd->tables[i].key), cmd->tables[i].columns);
     }
     const json_t *next = json_object_get(answer, "next");
     if (json_is_integer(next))
         printf("There are more: add --cursor %lld\n", json_integer_value(next));
 }
 
-bool request_run(const command *chosen, json_t *values, const common_options *common,
-                 error *problem)
+bool request_run(const command *cmd, json_t *values, const common_options *common, error *problem)
 {
-    target to;
-    if (!aim(&to, common, problem))
+    target server;
+    if (!target_init(&server, common, problem))
         return false;
-    json_t *answer = chosen->for_each_session
-                         ? ask_each(&to, chosen, values, problem)
-                         : ask(&to, chosen->method, chosen->path, values, problem);
+    json_t *answer = cmd->for_each_session
+                         ? send_to_sessions(&server, cmd, values, problem)
+                         : send_request(&server, cmd->method, cmd->path, values, problem);
     if (!answer)
         return false;
     if (common->json) {
         json_dumpf(answer, stdout, JSON_INDENT(2));
         putchar('\n');
     } else {
-        show(chosen, answer);
+        print_answer(cmd, answer);
     }
     json_decref(answer);
     return true;

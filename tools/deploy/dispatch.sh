@@ -62,7 +62,7 @@ is_ready() {
             jq -er '.AllocatedResources.Shared.Ports[] | select(.Label == "game") | "\(.HostIP):\(.Value)"')
 }
 
-# The secret goes through a pipe, so that it is in no file and on no command line.
+# The secret goes through a pipe, so that it never appears in a file or on a command line.
 tickets() {
     local player ticket
     for player in "${players[@]}"; do
@@ -77,7 +77,7 @@ secret=$(nomad var get -item ticket_secret "nomad/jobs/$JOB") ||
 job=$(nomad job dispatch -detach -meta "settings=$(jq -cn '$ARGS.positional' --args -- "${settings[@]}")" "$JOB" |
     sed -n 's/^Dispatched Job ID *= //p')
 
-# A match that nobody was told of would only hold its place.
+# Stops the job on any failure, because no player would know where to join it.
 trap 'nomad job stop -detach "$job" >/dev/null' EXIT
 until is_ready; do
     ((SECONDS < timeout)) || fail "$job was not ready in $timeout s; 'nomad job status $job' says why"

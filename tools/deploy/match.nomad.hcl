@@ -50,7 +50,7 @@ job "tickwire-match" {
   }
 
   group "match" {
-    # A match that has failed is over: its world is gone, and its players with it.
+    # A failed match is not restarted, because its world and its connections are lost.
     restart {
       attempts = 0
       mode     = "fail"
@@ -126,7 +126,7 @@ job "tickwire-match" {
         ]
       }
 
-      # A new secret is for new daemons: it must not restart those that have players.
+      # Only new daemons get a changed secret. Running ones have players, so they must not restart.
       dynamic "template" {
         for_each = ["ticket_secret", "admin_token"]
         content {

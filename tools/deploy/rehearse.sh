@@ -25,8 +25,8 @@ await() {
     done
 }
 
-# holds FILTER COMMAND...: whether the filter is true of the JSON that the command prints.
-holds() {
+# json_test FILTER COMMAND...: whether the filter is true of the JSON that the command prints.
+json_test() {
     local answer
     answer=$("${@:2}") && [[ $(jq "$1" <<<"$answer") == true ]]
 }
@@ -44,7 +44,7 @@ start_agent() {
     say "Starting an agent"
     export CHECKPOINT_DISABLE=1 NOMAD_CLI_SHOW_HINTS=false NOMAD_ADDR=http://127.0.0.1:4646
     nomad agent -dev -config "$here/rehearsal-agent.hcl" &>agent.log &
-    await "the node is ready" holds '.[0].Status == "ready"' nomad node status -json
+    await "the node is ready" json_test '.[0].Status == "ready"' nomad node status -json
 
     (umask 077 && head -c 32 /dev/urandom | base64 >secret)
     (umask 077 && head -c 32 /dev/urandom | base64 >token)
@@ -59,8 +59,8 @@ run_job() {
     nomad job run -var "program=$PWD/bin/tickwired" "${@:2}" "$here/$1.nomad.hcl" >>jobs.log
 }
 
-# registered SERVICE ALLOCATION: its address in Nomad's registry.
-registered() {
+# service_address SERVICE ALLOCATION: its address in Nomad's registry.
+service_address() {
     nomad service info -json "$1" |
         jq -er --arg id "$2" '.[] | select(.AllocID == $id) | "\(.Address):\(.Port)"'
 }
@@ -70,11 +70,11 @@ ctl() {
     tickwire-ctl --admin "$1" --admin-token-file token --json "${@:2}"
 }
 
-# refuses REASON ADDRESS [OPTION]...: a bot is turned away, for this reason.
-refuses() {
-    local said
-    said=$(tickwire-bot "${@:2}" --clients 1 --duration 0.1 2>&1) && fail "$2 admitted a bot"
-    [[ $said == *"$1"* ]] || fail "$2 did not say '$1': $said"
+# expect_refusal REASON ADDRESS [OPTION]...: fails unless a bot is refused for this reason.
+expect_refusal() {
+    local output
+    output=$(tickwire-bot "${@:2}" --clients 1 --duration 0.1 2>&1) && fail "$2 admitted a bot"
+    [[ $output == *"$1"* ]] || fail "$2 did not say '$1': $output"
 }
 
 declare -a job name address admin bots
@@ -83,49 +83,49 @@ start_match() {
     "$here/dispatch.sh" --set "enemies=$1" ann bob >"match-$1.json"
     read -r "job[$1]" "name[$1]" "address[$1]" < <(jq -r '"\(.job) \(.name) \(.address)"' "match-$1.json")
     say "${job[$1]} is at ${address[$1]}"
-    [[ $(registered tickwire-match "${name[$1]}") == "${address[$1]}" ]] ||
+    [[ $(service_address tickwire-match "${name[$1]}") == "${address[$1]}" ]] ||
         fail "the registry has another address"
-    admin[$1]=$(registered tickwire-admin "${name[$1]}")
-    await "the game has its setting" holds ".entities | length == $1" \
+    admin[$1]=$(service_address tickwire-admin "${name[$1]}")
+    await "the game has its setting" json_test ".entities | length == $1" \
         ctl "${admin[$1]}" entities --with Enemy
 
     # They play until end_match interrupts them.
     tickwire-bot "${address[$1]}" --clients 8 --ticket-secret-file secret --audience "${name[$1]}" \
         --verify --duration 600 --json >"bots-$1.json" 2>"bots-$1.log" &
     bots[$1]=$!
-    await "the bots have joined" holds '.players == 8' ctl "${admin[$1]}" status
+    await "the bots have joined" json_test '.players == 8' ctl "${admin[$1]}" status
     tickwire-bot "${address[$1]}" --ticket "$(jq -r .tickets.ann "match-$1.json")" --duration 2 >/dev/null
 }
 
 end_match() {
     kill -INT "${bots[$1]}"
     wait "${bots[$1]}" || true
-    holds '.connected == 8 and .dropped == 0 and .verified > 0 and .mismatches == 0' \
+    json_test '.connected == 8 and .dropped == 0 and .verified > 0 and .mismatches == 0' \
         cat "bots-$1.json" || fail "the bots of match $1 had trouble: $(cat "bots-$1.log")"
     await "the daemon has exited cleanly" \
-        holds '[.TaskStates.tickwired.Events[] | select(.Type == "Terminated").ExitCode] == [0]' \
+        json_test '[.TaskStates.tickwired.Events[] | select(.Type == "Terminated").ExitCode] == [0]' \
         nomad alloc status -json "${name[$1]}"
 }
 
-rehearse_matches() {
+test_matches() {
     run_job match
     for match in 1 2 3; do
         start_match "$match"
     done
 
     say "A ticket is good for its own match alone"
-    refuses "ticket" "${address[2]}" --ticket "$(jq -r .tickets.bob match-1.json)"
+    expect_refusal "ticket" "${address[2]}" --ticket "$(jq -r .tickets.bob match-1.json)"
 
     say "Stopping the first: it leaves the registry and admits nobody, while its bots play on"
     nomad job stop -detach "${job[1]}" >>jobs.log
-    await "it drains" holds '.draining and .players == 8' ctl "${admin[1]}" status
-    refuses "drain" "${address[1]}" --ticket "$(jq -r .tickets.bob match-1.json)"
-    await "two matches are listed" holds 'length == 2' nomad service info -json tickwire-match
+    await "it drains" json_test '.draining and .players == 8' ctl "${admin[1]}" status
+    expect_refusal "drain" "${address[1]}" --ticket "$(jq -r .tickets.bob match-1.json)"
+    await "two matches are listed" json_test 'length == 2' nomad service info -json tickwire-match
     end_match 1
 
     say "The others end by themselves once their players leave"
     for match in 2 3; do
-        holds '.players == 8 and (.draining | not)' ctl "${admin[match]}" status ||
+        json_test '.players == 8 and (.draining | not)' ctl "${admin[match]}" status ||
             fail "match $match was disturbed"
         end_match "$match"
     done
@@ -136,10 +136,10 @@ rehearse_matches() {
 }
 
 world_admin() {
-    registered tickwire-admin "$(nomad service info -json tickwire-world | jq -er '.[0].AllocID')"
+    service_address tickwire-admin "$(nomad service info -json tickwire-world | jq -er '.[0].AllocID')"
 }
 
-rehearse_world() {
+test_world() {
     local before after
     say "A long-lived daemon keeps its world through an update"
     run_job world
@@ -147,8 +147,8 @@ rehearse_world() {
     ctl "$before" spawn default --name keepsake >/dev/null
     run_job world -var max_players=500
     after=$(world_admin)
-    holds '.max_players == 500' ctl "$after" status || fail "the daemon was not replaced"
-    holds '.entities | length == 1' ctl "$after" entities --name keepsake || fail "the world was lost"
+    json_test '.max_players == 500' ctl "$after" status || fail "the daemon was not replaced"
+    json_test '.entities | length == 1' ctl "$after" entities --name keepsake || fail "the world was lost"
 }
 
 for program in nomad jq ip unshare "$programs"/tickwire{d,-ctl,-bot}; do
@@ -159,7 +159,7 @@ if [[ ${REHEARSAL_PID-} != "$$" ]]; then
     REHEARSAL_PID=$$ exec unshare --net "$BASH" "$0" "$@"
 fi
 ip link set lo up
-holds 'map(.ifname) == ["lo"]' ip -json link show up || fail "the network is not loopback alone"
+json_test 'map(.ifname) == ["lo"]' ip -json link show up || fail "the network is not loopback alone"
 
 # The daemons run as nobody, who may not be able to read the build.
 cd "$(mktemp -d)"
@@ -172,6 +172,6 @@ chmod a+x .
 PATH=$programs:$PATH
 
 start_agent
-rehearse_matches
-rehearse_world
+test_matches
+test_world
 say "All went as it should"

@@ -138,7 +138,7 @@ job "tickwire-world" {
         ]
       }
 
-      # A new secret is for new daemons: it must not restart those that have players.
+      # Only new daemons get a changed secret. Running ones have players, so they must not restart.
       dynamic "template" {
         for_each = ["ticket_secret", "admin_token"]
         content {

@@ -1,5 +1,5 @@
-# What `cmake --install` and CPack take. The viewer is a component of its own, so that a server
-# needs none of SDL.
+# The rules for `cmake --install` and CPack. The viewer is a separate component, so that a server
+# does not need SDL.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

@@ -34,7 +34,7 @@ switched off. It spectates any other game that has positions.")
     set(CPACK_DEBIAN_VIEW_PACKAGE_RECOMMENDS fonts-dejavu-core)
 endif()
 
-# Each entry of a changelog ends with an address, and only whoever makes the packages has one.
+# A changelog entry needs an email address, so there is no changelog unless the contact has one.
 if(CPACK_PACKAGE_CONTACT MATCHES "<.+@.+>")
     configure_file(changelog.in changelog @ONLY)
     execute_process(COMMAND gzip --best --no-name --force ${CMAKE_CURRENT_BINARY_DIR}/changelog

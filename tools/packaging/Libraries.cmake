@@ -1,11 +1,11 @@
 # The libraries and headers, and the files by which CMake and pkg-config find them. All paths are
 # relative, so an installation can be moved.
 
-# tickwire_static_needs(VARIABLE TARGET FLAG...): what must be linked after the installed archive.
-function(tickwire_static_needs variable target)
+# tickwire_static_link_flags(VARIABLE TARGET FLAG...): what to link after the installed archive.
+function(tickwire_static_link_flags variable target)
     set(flags ${ARGN} -lm)
-    list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE searched_anyway)
-    list(REMOVE_ITEM flags ${searched_anyway})
+    list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE implicit_directories)
+    list(REMOVE_ITEM flags ${implicit_directories})
     list(REMOVE_DUPLICATES flags)
     target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:${flags}>")
     list(JOIN flags " " flags)
@@ -14,12 +14,12 @@ endfunction()
 
 set(libraries tickwire_client tickwire_client_shared)
 set(modules tickwire-client)
-tickwire_static_needs(client_needs tickwire_client
+tickwire_static_link_flags(client_link_flags tickwire_client
     ${enet_LDFLAGS} ${msgpack_LDFLAGS} ${sodium_LDFLAGS})
 if(NOT TICKWIRE_CLIENT_ONLY)
     list(APPEND libraries tickwire_game_headers tickwire_ecs_whole)
     list(APPEND modules tickwire-game tickwire-ecs)
-    tickwire_static_needs(ecs_needs tickwire_ecs_whole ${msgpack_LDFLAGS})
+    tickwire_static_link_flags(ecs_link_flags tickwire_ecs_whole ${msgpack_LDFLAGS})
 endif()
 
 install(TARGETS ${libraries} EXPORT Tickwire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -40,7 +40,7 @@ install(FILES TickwireConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TickwireConfigVer
     DESTINATION ${cmake_folder})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
-    BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE way_to_headers)
+    BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE relative_includedir)
 foreach(module IN LISTS modules)
     configure_file(${module}.pc.in ${module}.pc @ONLY)
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${module}.pc

@@ -5,7 +5,7 @@ if(NOT TICKWIRE_HELP2MAN)
     message(STATUS "Leaving out the man pages: they need help2man")
 endif()
 
-# The daemon finds its games at ../lib/tickwire/games, so those two folders are not for choosing.
+# The daemon finds its games at ../lib/tickwire/games, so bin and lib are not configurable.
 function(tickwire_install_program program component summary)
     install(TARGETS ${program} DESTINATION bin COMPONENT ${component})
     if(NOT TICKWIRE_HELP2MAN OR CMAKE_CROSSCOMPILING)
@@ -41,5 +41,5 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/arena
     DESTINATION ${documents}/tickwire/examples FILES_MATCHING PATTERN *.[ch])
 
 install(FILES tickwired.service DESTINATION lib/systemd/system)
-# Only when it is asked for, since it lies outside the prefix and would replace a host's own.
+# Installed only on request, because it is outside the prefix and would overwrite a local config.
 install(FILES tickwired.conf DESTINATION /etc/tickwire COMPONENT config EXCLUDE_FROM_ALL)

@@ -16,7 +16,7 @@ build() {
     quietly cmake --build "$2"
 }
 
-# The checkout is gone afterwards.
+# Deletes the checkout afterwards, to show that the installation does not depend on it.
 install_with() {
     git clone --quiet "$root" checkout
     build checkout checkout/build "$@"
@@ -24,17 +24,17 @@ install_with() {
     rm -rf checkout
 }
 
-hosts_arena_and_dots() {
-    hosts_for_bot "$1/bin"
+check_installation() {
+    check_with_bots "$1/bin"
     build "$1/share/doc/tickwire/examples/minimal" dots -D CMAKE_PREFIX_PATH="$1"
-    plays_dots "$1/bin/tickwired" dots/libdots.so dots/dots-client
+    check_dots_client "$1/bin/tickwired" dots/libdots.so dots/dots-client
 }
 
 check_unit() {
-    local complaints
+    local warnings
     sed "s|^ExecStart=|&$1/bin/|" "$1/lib/systemd/system/tickwired.service" >tickwired.service
-    complaints=$(MANPATH=$1/share/man systemd-analyze verify ./tickwired.service 2>&1) || fail "$complaints"
-    [[ ! $complaints ]] || fail "$complaints"
+    warnings=$(MANPATH=$1/share/man systemd-analyze verify ./tickwired.service 2>&1) || fail "$warnings"
+    [[ ! $warnings ]] || fail "$warnings"
     quietly systemd-analyze security --offline=true --threshold=20 ./tickwired.service
 }
 
@@ -54,7 +54,7 @@ check_deb() {
     done
     quietly unpacked/usr/bin/tickwired --config unpacked/etc/tickwire/tickwired.conf --check-config
     check_unit "$PWD/unpacked/usr"
-    hosts_arena_and_dots "$PWD/unpacked/usr"
+    check_installation "$PWD/unpacked/usr"
 }
 
 # pkg-config is shown the client's three libraries and no others.
@@ -85,12 +85,12 @@ END
 check_fetch() {
     git clone --quiet --bare "$root" origin.git
     build "$root/examples/minimal" dots -D TICKWIRE_GIT_URL="file://$PWD/origin.git"
-    plays_dots dots/_deps/tickwire-build/bin/tickwired dots/libdots.so dots/dots-client
+    check_dots_client dots/_deps/tickwire-build/bin/tickwired dots/libdots.so dots/dots-client
 }
 
 check_clang() {
     CC=clang install_with -D CMAKE_INTERPROCEDURAL_OPTIMIZATION=ON
-    hosts_arena_and_dots "$PWD/prefix"
+    check_installation "$PWD/prefix"
 }
 
 check_msgpack() {
@@ -98,7 +98,7 @@ check_msgpack() {
     pkg-config --atleast-version 6 msgpack-c || fail "$1 has no msgpack-c 6"
     install_with -D CMAKE_INSTALL_RPATH_USE_LINK_PATH=ON
     [[ $(ldd prefix/bin/tickwired) == *"$1/lib/libmsgpack-c"* ]] || fail "another msgpack was used"
-    hosts_arena_and_dots "$PWD/prefix"
+    check_installation "$PWD/prefix"
 }
 
 (($#)) || set -- deb client fetch clang

@@ -6,10 +6,11 @@ if(NOT sdl_FOUND)
 endif()
 
 set(arena ${PROJECT_SOURCE_DIR}/examples/arena)
+# From the bottom up: a file calls only those before it.
 tickwire_layer(viewer
-    SOURCES arena.c arena_hud.c arena_world.c canvas.c effects.c feed.c lettering.c netgraph.c
-        scene.c shapes.c spectator.c spectator_hud.c viewer.c
-        ${arena}/components.c ${arena}/walk.c
+    SOURCES ${arena}/components.c ${arena}/walk.c
+        fonts.c canvas.c shapes.c viewport.c effects.c text_feed.c netgraph.c
+        arena_world.c arena_hud.c arena.c spectator.c spectator_hud.c viewer.c
     USES tickwire_client tickwire_cli PkgConfig::sdl)
 
 add_executable(tickwire-view main.c)

@@ -24,18 +24,18 @@ static float either_held(const arena *self, SDL_Scancode key, SDL_Scancode other
 }
 
 /* The player is in the middle of the window. */
-void arena_steer(const arena *self, const scene *on)
+void arena_send_input(const arena *self, const viewport *vp)
 {
     const Controls controls = {
         .move_x = either_held(self, SDL_SCANCODE_D, SDL_SCANCODE_RIGHT) -
                   either_held(self, SDL_SCANCODE_A, SDL_SCANCODE_LEFT),
         .move_y = either_held(self, SDL_SCANCODE_S, SDL_SCANCODE_DOWN) -
                   either_held(self, SDL_SCANCODE_W, SDL_SCANCODE_UP),
-        .aim = atan2f(on->mouse.y - on->screen.height / 2, on->mouse.x - on->screen.width / 2),
+        .aim = atan2f(vp->mouse.y - vp->screen.height / 2, vp->mouse.x - vp->screen.width / 2),
         .fire = self->fire,
         .beam = self->beam || self->held[SDL_SCANCODE_SPACE],
     };
-    tw_client_send_input(on->client, &Controls_component, &controls);
+    tw_client_send_input(vp->client, &Controls_component, &controls);
 }
 
 static void set_typing(arena *self, bool typing)
@@ -59,7 +59,7 @@ static void erase_character(char *text)
     text[length] = '\0';
 }
 
-static void edit_draft(arena *self, const scene *on, const SDL_Event *event)
+static void edit_draft(arena *self, const viewport *vp, const SDL_Event *event)
 {
     char *text = self->draft.text;
     if (event->type == SDL_TEXTINPUT) {
@@ -71,16 +71,16 @@ static void edit_draft(arena *self, const scene *on, const SDL_Event *event)
         set_typing(self, false);
     } else if (is_enter(&event->key)) {
         if (*text)
-            tw_client_send_event(on->client, &Say_component, &self->draft);
+            tw_client_send_event(vp->client, &Say_component, &self->draft);
         set_typing(self, false);
     }
 }
 
-bool arena_take_event(arena *self, scene *on, const SDL_Event *event)
+bool arena_handle_event(arena *self, viewport *vp, const SDL_Event *event)
 {
     uint32_t type = event->type;
     if (self->typing && (type == SDL_TEXTINPUT || type == SDL_KEYDOWN)) {
-        edit_draft(self, on, event);
+        edit_draft(self, vp, event);
         return true;
     }
     bool clicked = type == SDL_MOUSEBUTTONDOWN || type == SDL_MOUSEBUTTONUP;
@@ -95,31 +95,31 @@ bool arena_take_event(arena *self, scene *on, const SDL_Event *event)
     else if (type == SDL_MOUSEWHEEL)
         self->zoom = fmin(fmax(self->zoom + event->wheel.y, -MAX_ZOOM), MAX_ZOOM);
 
-    /* At once, so that a click within one frame counts. */
-    arena_steer(self, on);
+    /* Sends the input now, so that a press and release within one frame is not lost. */
+    arena_send_input(self, vp);
     return false;
 }
 
-/* What a poll brought. */
+/* Prediction and events, after each poll. */
 
-/* The server's word of a beam takes a round trip, so the player's own is drawn on trust. */
-static void flash_own_beam(arena *self, const scene *on, const tw_step *step, Position from)
+/* The server's Beam event takes a round trip, so the player's own beam is drawn at once. */
+static void predict_beam(arena *self, const viewport *vp, const tw_step *step, Position from)
 {
     const Controls *controls = step->input;
-    const Inventory *inventory = tw_client_get(on->client, step->entity, Inventory);
+    const Inventory *inventory = tw_client_get(vp->client, step->entity, Inventory);
     if (!controls->beam || !inventory || !inventory->cells || step->tick < self->beam_ready_tick)
         return;
     self->beam_ready_tick =
-        step->tick + tw_client_get_status(on->client)->tick_rate / BEAMS_PER_SECOND;
+        step->tick + tw_client_get_status(vp->client)->tick_rate / BEAMS_PER_SECOND;
     point muzzle = { from.x, from.y };
-    effects_add(&self->flashes,
+    effects_add(&self->effects,
                 (effect){ STREAK, muzzle, point_towards(muzzle, controls->aim, BEAM_RANGE),
-                          BEAM_WIDTH, CYAN, on->now });
+                          BEAM_WIDTH, CYAN, vp->now });
 }
 
-static void predict(arena *self, const scene *on)
+static void predict(arena *self, const viewport *vp)
 {
-    tw_client *client = on->client;
+    tw_client *client = vp->client;
     for (const tw_step *step; (step = tw_client_next_step(client));) {
         Position *position = tw_client_predicted(client, step->entity, Position);
         Heading *heading = tw_client_predicted(client, step->entity, Heading);
@@ -127,66 +127,67 @@ static void predict(arena *self, const scene *on)
         if (!position || !heading || dead)
             continue;
         if (!step->replay)
-            flash_own_beam(self, on, step, *position);
+            predict_beam(self, vp, step, *position);
         walk(position, heading, step->input, step->dt);
     }
 }
 
-static void show_beam(arena *self, const scene *on, const Beam *beam, uint64_t tick)
+static void show_beam(arena *self, const viewport *vp, const Beam *beam, uint64_t tick)
 {
-    const Player *shooter = tw_client_get(on->client, beam->shooter, Player);
-    colour ink = shooter ? arena_colour_of(on, shooter->name) : WHITE;
+    const Player *shooter = tw_client_get(vp->client, beam->shooter, Player);
+    colour tint = shooter ? arena_colour_of(vp, shooter->name) : WHITE;
     point from = { beam->from.x, beam->from.y }, to = { beam->to.x, beam->to.y };
-    bool flashed = tw_client_owns(on->client, beam->shooter) && tick < self->beam_ready_tick;
-    if (!flashed)
-        effects_add(&self->flashes, (effect){ STREAK, from, to, BEAM_WIDTH, ink, on->now });
+    bool predicted = tw_client_owns(vp->client, beam->shooter) && tick < self->beam_ready_tick;
+    if (!predicted)
+        effects_add(&self->effects, (effect){ STREAK, from, to, BEAM_WIDTH, tint, vp->now });
     if (beam->victim)
-        effects_add(&self->flashes, (effect){ BURST, to, .size = 2, .ink = ink, .time = on->now });
+        effects_add(&self->effects,
+                    (effect){ BURST, to, .size = 2, .tint = tint, .time = vp->now });
 }
 
-static void show_event(arena *self, const scene *on, const tw_change *change)
+static void show_event(arena *self, const viewport *vp, const tw_change *change)
 {
     const Chat *chat = tw_change_as(change, Chat);
     const Kill *kill = tw_change_as(change, Kill);
     const Beam *beam = tw_change_as(change, Beam);
     if (chat && *chat->name)
-        feed_add(&self->chat, on->now, arena_colour_of(on, chat->name), chat->name, "%s",
-                 chat->text);
+        text_feed_add(&self->chat, vp->now, arena_colour_of(vp, chat->name), chat->name, "%s",
+                      chat->text);
     else if (chat)
-        feed_add(&self->chat, on->now, GOLD, "[host]", "%s", chat->text);
+        text_feed_add(&self->chat, vp->now, GOLD, "[host]", "%s", chat->text);
     else if (kill && *kill->killer)
-        feed_add(&self->kills, on->now, arena_colour_of(on, kill->killer), kill->killer, "shot %s",
-                 kill->victim);
+        text_feed_add(&self->kills, vp->now, arena_colour_of(vp, kill->killer), kill->killer,
+                      "shot %s", kill->victim);
     else if (kill)
-        feed_add(&self->kills, on->now, RED, "An enemy", "shot %s", kill->victim);
+        text_feed_add(&self->kills, vp->now, RED, "An enemy", "shot %s", kill->victim);
     else if (beam)
-        show_beam(self, on, beam, change->tick);
+        show_beam(self, vp, beam, change->tick);
 }
 
-static void show_end(arena *self, const scene *on, tw_entity entity)
+static void show_explosion(arena *self, const viewport *vp, tw_entity entity)
 {
-    const sighting *seen = &self->sightings[entity % MAX_SIGHTINGS];
-    if (seen->entity == entity)
-        effects_add(&self->flashes, (effect){ BURST, seen->last, .size = seen->burst,
-                                              .ink = seen->ink, .time = on->now });
+    const drawn_entity *drawn = &self->drawn[entity % MAX_DRAWN];
+    if (drawn->entity == entity)
+        effects_add(&self->effects, (effect){ BURST, drawn->last, .size = drawn->burst,
+                                              .tint = drawn->tint, .time = vp->now });
 }
 
-void arena_follow(arena *self, scene *on)
+void arena_update(arena *self, viewport *vp)
 {
-    predict(self, on);
-    for (const tw_change *change; (change = tw_client_next_change(on->client));) {
+    predict(self, vp);
+    for (const tw_change *change; (change = tw_client_next_change(vp->client));) {
         if (change->kind == TW_EVENT)
-            show_event(self, on, change);
+            show_event(self, vp, change);
         else if (change->kind == TW_DESPAWNED ||
                  (change->kind == TW_ADDED && change->component == &Dead_component))
-            show_end(self, on, change->entity);
+            show_explosion(self, vp, change->entity);
     }
 
     const Position *own =
-        tw_client_get(on->client, tw_client_get_status(on->client)->player, Position);
+        tw_client_get(vp->client, tw_client_get_status(vp->client)->player, Position);
     if (own) {
-        on->centre_x = own->x;
-        on->centre_y = own->y;
+        vp->centre_x = own->x;
+        vp->centre_y = own->y;
     }
-    on->scale = on->screen.width / METRES_ACROSS * pow(1.15, self->zoom);
+    vp->scale = vp->screen.width / METRES_ACROSS * pow(1.15, self->zoom);
 }

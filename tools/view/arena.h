@@ -1,52 +1,52 @@
-/* Plays arena: arena.c is all that a client of it must do, and the other two files draw. */
+/* A client of arena. arena.c has the input, prediction and events; the other two files draw. */
 #ifndef TOOLS_VIEW_ARENA_H
 #define TOOLS_VIEW_ARENA_H
 
 #include "examples/arena/components.h"
 #include "tools/view/effects.h"
-#include "tools/view/feed.h"
+#include "tools/view/text_feed.h"
 
-enum { MAX_SIGHTINGS = 4093 };
+enum { MAX_DRAWN = 4093 };
 
 /* Where an entity was first and last drawn, which the mirror does not keep. */
-typedef struct sighting {
+typedef struct drawn_entity {
     tw_entity entity;
     point first, last;
-    colour ink;
-    float burst; /* the size of the flash at its end */
-} sighting;
+    colour tint;
+    float burst; /* the size of its explosion */
+} drawn_entity;
 
 typedef struct arena {
     bool held[SDL_NUM_SCANCODES];
     bool fire, beam;
-    uint64_t beam_ready_tick; /* as far as the player's own flashes go */
-    double zoom;              /* turns of the wheel */
+    uint64_t beam_ready_tick; /* predicted, for drawing the player's own beam */
+    double zoom;              /* in steps of the mouse wheel */
 
     bool typing;
     Say draft;
-    feed chat, kills;
+    text_feed chat, kills;
 
-    effects flashes;
-    sighting sightings[MAX_SIGHTINGS]; /* by id; a clash costs a flash at most */
+    effects effects;
+    drawn_entity drawn[MAX_DRAWN]; /* by id; a collision loses one effect at most */
 } arena;
 
 /* For the client's options. */
 extern const tw_component *const arena_components[];
 
-/* Whether a lenient client has joined an arena that it can steer. */
+/* Whether a lenient client has joined a game of arena that accepts its input. */
 bool arena_recognise(tw_client *client);
 
-/* True if the event was typed into the chat, and so is nobody else's. */
-bool arena_take_event(arena *self, scene *on, const SDL_Event *event);
+/* True if the chat consumed the event. */
+bool arena_handle_event(arena *self, viewport *vp, const SDL_Event *event);
 
-/* Before each poll, and after it. */
-void arena_steer(const arena *self, const scene *on);
-void arena_follow(arena *self, scene *on);
+/* Call the first before each poll, and the second after it. */
+void arena_send_input(const arena *self, const viewport *vp);
+void arena_update(arena *self, viewport *vp);
 
-void arena_draw_world(arena *self, scene *on);
-void arena_draw_hud(const arena *self, scene *on);
+void arena_draw_world(arena *self, viewport *vp);
+void arena_draw_hud(const arena *self, viewport *vp);
 
-/* Another player's is the same in every window. */
-colour arena_colour_of(const scene *on, const char *name);
+/* Other players' colours come from their names, so they are the same in every window. */
+colour arena_colour_of(const viewport *vp, const char *name);
 
 #endif

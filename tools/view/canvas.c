@@ -18,13 +18,13 @@ bool canvas_open(canvas *self, uint32_t width, uint32_t height, error *problem)
     SDL_RenderSetVSync(self->renderer, 1);
     SDL_SetRenderDrawBlendMode(self->renderer, SDL_BLENDMODE_BLEND);
     SDL_StopTextInput();
-    self->letters = lettering_create(problem);
-    return self->letters != NULL;
+    self->fonts = font_cache_create(problem);
+    return self->fonts != NULL;
 }
 
 void canvas_close(canvas *self)
 {
-    lettering_destroy(self->letters);
+    font_cache_destroy(self->fonts);
     if (self->renderer)
         SDL_DestroyRenderer(self->renderer);
     if (self->window)
@@ -44,8 +44,8 @@ void canvas_clear(canvas *self)
     SDL_GetRendererOutputSize(self->renderer, &width, &height);
     self->width = (float)width;
     self->height = (float)height;
-    SDL_Color night = colour_parts(NIGHT);
-    SDL_SetRenderDrawColor(self->renderer, night.r, night.g, night.b, night.a);
+    SDL_Color backdrop = colour_parts(BACKDROP);
+    SDL_SetRenderDrawColor(self->renderer, backdrop.r, backdrop.g, backdrop.b, backdrop.a);
     SDL_RenderClear(self->renderer);
 }
 

@@ -54,17 +54,17 @@ static void read_command(command *self, int argc, char **argv)
     client->address = self->address;
 }
 
-/* For a display that does not hold a frame back until it is shown. */
-static void rest_after(double frame_start)
+/* Needed when the display has no vsync. */
+static void limit_frame_rate(double frame_start)
 {
     double spare = frame_start + 1.0 / MAX_FRAMES_PER_SECOND - clock_now_seconds();
     if (spare > 0)
         SDL_Delay((Uint32)(spare * 1000));
 }
 
-static bool run(viewer *view, const command *given, error *problem)
+static bool run(viewer *view, const command *args, error *problem)
 {
-    bool timed = given->duration_seconds > 0;
+    bool timed = args->duration_seconds > 0;
     if (!timed && !canvas_is_visible())
         return error_fail(problem, "there is no display; to run without one, give --duration");
 
@@ -75,26 +75,24 @@ static bool run(viewer *view, const command *given, error *problem)
         if (view->state == TW_CONNECTING)
             joined_at = now;
         if (view->wants_to_quit ||
-            (timed && (view->state == TW_CLOSED || now - joined_at >= given->duration_seconds)))
+            (timed && (view->state == TW_CLOSED || now - joined_at >= args->duration_seconds)))
             break;
-        SDL_RenderPresent(view->shown.screen.renderer);
-        rest_after(now);
+        SDL_RenderPresent(view->vp.screen.renderer);
+        limit_frame_rate(now);
     }
-    if (given->screenshot_path &&
-        !canvas_save(&view->shown.screen, given->screenshot_path, problem))
+    if (args->screenshot_path && !canvas_save(&view->vp.screen, args->screenshot_path, problem))
         return false;
-    return view->state != TW_CLOSED ||
-           error_fail(problem, "%s", tw_client_error(view->shown.client));
+    return view->state != TW_CLOSED || error_fail(problem, "%s", tw_client_error(view->vp.client));
 }
 
 int main(int argc, char **argv)
 {
-    command given = { 0 };
-    read_command(&given, argc, argv);
+    command args = { 0 };
+    read_command(&args, argc, argv);
 
     static viewer view;
     error problem;
-    bool done = viewer_open(&view, &given.view, &problem) && run(&view, &given, &problem);
+    bool done = viewer_open(&view, &args.view, &problem) && run(&view, &args, &problem);
     viewer_close(&view);
     if (!done)
         fprintf(stderr, "tickwire-view: %s\n", problem.text);

@@ -10,12 +10,12 @@ enum { PADDING = 12, PLOT_HEIGHT = 56, BAR_PITCH = 3, ROW_PITCH = 19 };
 /* By how much a counter grew from one sample to a newer one. */
 #define GROWTH(older, newer, counter) ((double)((newer)->status.counter - (older)->status.counter))
 
-void netgraph_sample(netgraph *self, const scene *from)
+void netgraph_sample(netgraph *self, const viewport *vp)
 {
-    if (self->count && from->now < self->samples[0].time + SAMPLE_SECONDS)
+    if (self->count && vp->now < self->samples[0].time + SAMPLE_SECONDS)
         return;
     memmove(self->samples + 1, self->samples, (NETGRAPH_SAMPLES - 1) * sizeof(net_sample));
-    self->samples[0] = (net_sample){ from->now, *tw_client_get_status(from->client) };
+    self->samples[0] = (net_sample){ vp->now, *tw_client_get_status(vp->client) };
     self->count += self->count < NETGRAPH_SAMPLES;
 }
 
@@ -38,9 +38,9 @@ static void draw_plot(const netgraph *self, canvas *screen, box area)
         const net_sample *sample = &self->samples[i], *older = sample + 1;
         float x = area.x + area.w - (float)(BAR_PITCH * (i + 1));
         float bar = 1 + roundf(area.h * 0.7f * (float)(download_at(sample) / most_bytes));
-        colour ink =
+        colour tint =
             GROWTH(older, sample, snapshots_lost) > 0 ? fade(RED, 0.9f) : fade(CYAN, 0.55f);
-        draw_box(screen, (box){ x, base - bar, BAR_PITCH - 1, bar }, ink);
+        draw_box(screen, (box){ x, base - bar, BAR_PITCH - 1, bar }, tint);
 
         point from = { x,
                        base - area.h * 0.9f * (float)(older->status.round_trip_ms / longest_ms) };
@@ -57,7 +57,7 @@ static double percent(double part, double whole)
     return whole > 0 ? 100 * part / whole : 0;
 }
 
-static void draw_figures(const netgraph *self, canvas *screen, box area)
+static void draw_statistics(const netgraph *self, canvas *screen, box area)
 {
     const net_sample *now = self->samples, *then = &self->samples[self->count - 1];
     double seconds = fmax(now->time - then->time, SAMPLE_SECONDS);
@@ -66,8 +66,8 @@ static void draw_figures(const netgraph *self, canvas *screen, box area)
         const char *name, *unit;
         double value;
         int decimals;
-        colour ink;
-    } figures[] = {
+        colour tint;
+    } statistics[] = {
         { "ping", " ms", now->status.round_trip_ms, 0, GREEN },
         { "jitter", " ms", now->status.jitter_ms, 0, WHITE },
         { "down", " kB/s", GROWTH(then, now, bytes_received) / seconds / 1000, 1, CYAN },
@@ -81,13 +81,14 @@ static void draw_figures(const netgraph *self, canvas *screen, box area)
         { "tick", "", (double)now->status.tick, 0, WHITE },
     };
     float width = (area.w - PADDING) / 2;
-    for (size_t i = 0; i < SDL_arraysize(figures); i++) {
+    for (size_t i = 0; i < SDL_arraysize(statistics); i++) {
         size_t row = i / 2;
         point at = { area.x + (float)(i % 2) * (width + PADDING),
                      area.y + (float)(row * ROW_PITCH) };
-        draw_text(screen, (pen){ at, GREY, .face = SMALL }, "%s", figures[i].name);
-        draw_text(screen, (pen){ { at.x + width, at.y }, figures[i].ink, SMALL, .align = RIGHT },
-                  "%.*f%s", figures[i].decimals, figures[i].value, figures[i].unit);
+        draw_text(screen, (pen){ at, GREY, .face = SMALL }, "%s", statistics[i].name);
+        draw_text(screen,
+                  (pen){ { at.x + width, at.y }, statistics[i].tint, SMALL, .align = RIGHT },
+                  "%.*f%s", statistics[i].decimals, statistics[i].value, statistics[i].unit);
     }
 }
 
@@ -98,5 +99,5 @@ void netgraph_draw(const netgraph *self, canvas *screen, point corner)
                  PLOT_HEIGHT };
     draw_plot(self, screen, area);
     area.y += PLOT_HEIGHT + 22;
-    draw_figures(self, screen, area);
+    draw_statistics(self, screen, area);
 }

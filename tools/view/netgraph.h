@@ -1,8 +1,8 @@
-/* The last seconds of the connection, as a graph and as figures. */
+/* The network graph: a plot and statistics of the connection's last few seconds. */
 #ifndef TOOLS_VIEW_NETGRAPH_H
 #define TOOLS_VIEW_NETGRAPH_H
 
-#include "tools/view/scene.h"
+#include "tools/view/viewport.h"
 
 enum { NETGRAPH_SAMPLES = 81, NETGRAPH_WIDTH = 264, NETGRAPH_HEIGHT = 186 };
 
@@ -17,7 +17,7 @@ typedef struct netgraph {
 } netgraph;
 
 /* Call it on every frame; it keeps ten samples a second. */
-void netgraph_sample(netgraph *self, const scene *from);
+void netgraph_sample(netgraph *self, const viewport *vp);
 
 void netgraph_draw(const netgraph *self, canvas *screen, point corner);
 

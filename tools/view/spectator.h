@@ -3,18 +3,18 @@
 #ifndef TOOLS_VIEW_SPECTATOR_H
 #define TOOLS_VIEW_SPECTATOR_H
 
-#include "tools/view/scene.h"
+#include "tools/view/viewport.h"
 
 typedef struct spectator {
-    bool steered;   /* by hand; until then the window fits itself to the entities */
-    bool fitted;    /* at least once */
-    uint32_t plane; /* which two of three axes are shown */
-    tw_entity pointed_at;
+    bool manual_camera; /* until this is set, the camera fits the entities */
+    bool fitted;        /* at least once */
+    uint32_t plane;     /* which two of three axes are shown */
+    tw_entity hovered;
 } spectator;
 
-void spectator_take_event(spectator *self, scene *on, const SDL_Event *event);
-void spectator_draw_world(spectator *self, scene *on);
-void spectator_draw_hud(const spectator *self, scene *on);
+void spectator_handle_event(spectator *self, viewport *vp, const SDL_Event *event);
+void spectator_draw_world(spectator *self, viewport *vp);
+void spectator_draw_hud(const spectator *self, viewport *vp);
 
 /* The same for all entities that have the same components. */
 colour spectator_colour_of(tw_client *client, tw_entity entity);

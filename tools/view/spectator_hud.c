@@ -10,15 +10,15 @@ typedef struct table {
     struct row {
         const char *name;
         char value[64];
-        colour ink;
-    } rows[MAX_ROWS + 1]; /* the last takes whatever does not fit */
+        colour tint;
+    } rows[MAX_ROWS + 1]; /* the extra row absorbs whatever does not fit */
     int count;
 } table;
 
-static struct row *add_row(table *self, const char *name, colour ink)
+static struct row *add_row(table *self, const char *name, colour tint)
 {
     struct row *added = &self->rows[self->count];
-    *added = (struct row){ .name = name, .ink = ink };
+    *added = (struct row){ .name = name, .tint = tint };
     self->count += self->count < MAX_ROWS;
     return added;
 }
@@ -72,24 +72,24 @@ static void list_components(table *self, tw_client *client)
     }
 }
 
-/* Drawn in no ink first, for its width. */
+/* Draws the text transparent first, to measure its width. */
 static void draw_hint(canvas *screen, const char *hint)
 {
     pen style = { { MARGIN + 12, screen->height - MARGIN - 15 }, .face = SMALL };
     draw_panel(screen,
                (box){ MARGIN, style.at.y - 15, draw_text(screen, style, "%s", hint) + 24, 30 });
-    style.ink = GREY;
+    style.tint = GREY;
     draw_text(screen, style, "%s", hint);
 }
 
-void spectator_draw_hud(const spectator *self, scene *on)
+void spectator_draw_hud(const spectator *self, viewport *vp)
 {
-    canvas *screen = &on->screen;
+    canvas *screen = &vp->screen;
     table shown = { .count = 0 };
-    if (self->pointed_at)
-        list_entity(&shown, on->client, self->pointed_at);
+    if (self->hovered)
+        list_entity(&shown, vp->client, self->hovered);
     else
-        list_components(&shown, on->client);
+        list_components(&shown, vp->client);
 
     box area = { screen->width - MARGIN - LEGEND_WIDTH, MARGIN, LEGEND_WIDTH,
                  (float)(shown.count * ROW_PITCH + 17) };
@@ -100,12 +100,13 @@ void spectator_draw_hud(const spectator *self, scene *on)
         float used =
             draw_text(screen, (pen){ { area.x + area.w - 12, y }, WHITE, SMALL, RIGHT, 140 }, "%s",
                       row->value);
-        draw_text(screen, (pen){ { area.x + 12, y }, row->ink, SMALL, .room = area.w - used - 30 },
+        draw_text(screen,
+                  (pen){ { area.x + 12, y }, row->tint, SMALL, .max_width = area.w - used - 30 },
                   "%s", row->name);
     }
 
     const char *hint =
-        tw_client_get_status(on->client)->position
+        tw_client_get_status(vp->client)->position
             ? "drag to pan · wheel to zoom · F fit · V other axes · point at an entity to read it"
             : "this game syncs no position, so there is nothing to draw";
     draw_hint(screen, hint);

@@ -14,24 +14,24 @@ typedef struct viewer_options {
 
 typedef struct viewer {
     viewer_options options;
-    scene shown;
+    viewport vp;
     uint32_t state;   /* enum tw_client_state */
     uint32_t mode;    /* enum tw_mode */
-    uint32_t schemas; /* as of the last look at whether it plays */
+    uint32_t schemas; /* the client's schema count when `plays` was decided */
     bool plays;
     bool hides_graph, wants_screenshot, wants_to_quit;
 
     arena game;
-    spectator watcher;
+    spectator spectating;
     netgraph graph;
-    feed notices;
+    text_feed notices;
 } viewer;
 
-/* Close it even if this fails. */
+/* Call viewer_close even if this fails. */
 bool viewer_open(viewer *self, const viewer_options *options, error *problem);
 void viewer_close(viewer *self);
 
-/* Takes the window's events, polls the client and draws, without presenting. False if the client
+/* Handles the window's events, polls the client and draws, without presenting. False if the client
  * has closed without ever joining. */
 bool viewer_frame(viewer *self, double now, error *problem);
 

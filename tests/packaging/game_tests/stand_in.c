@@ -1,5 +1,5 @@
-/* One program holds both static libraries, a session function of its own, and names that the
- * libraries use inside. */
+/* Links both static libraries into a program that defines a session function of its own, and
+ * symbols with the same names as the libraries' internal ones. */
 #include "expect.h"
 
 #include <string.h>

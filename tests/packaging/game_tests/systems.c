@@ -1,4 +1,5 @@
-/* The tutorial's game on a plain world: its system runs, and what needs a session says so. */
+/* Runs the tutorial's game in a world without a session. Its system must run, and every function
+ * that needs a session must fail with an error that says so. */
 #include "expect.h"
 
 #include <string.h>

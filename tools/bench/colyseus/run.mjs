@@ -64,8 +64,8 @@ class Room {
 
   constructor(world, checked) {
     this.world = world;
-    this.clients = world.views.map((sight, index) => ({
-      sight,
+    this.clients = world.views.map((visibility, index) => ({
+      visibility,
       view: scene.radius ? new StateView() : null,
       decoder: checked && index % Math.ceil(scene.clients / 3) === 0 && new Decoder(new State()),
       packet: null,
@@ -97,9 +97,9 @@ class Room {
   // All that Colyseus does in a tick. Returns the bytes that it hands to its transport.
   replicate() {
     const gone = this.assignFields();
-    for (const { sight, view } of this.clients) {
-      for (const entity of sight.left) view.remove(entity.synced);
-      for (const entity of sight.entered) view.add(entity.synced);
+    for (const { visibility, view } of this.clients) {
+      for (const entity of visibility.left) view.remove(entity.synced);
+      for (const entity of visibility.entered) view.add(entity.synced);
     }
     const cursor = { offset: AFTER_MESSAGE_CODE };
     const shared = this.encoder.encode(cursor);
@@ -116,9 +116,9 @@ class Room {
   }
 
   check() {
-    for (const { sight, decoder, packet } of this.clients.filter((client) => client.decoder)) {
+    for (const { visibility, decoder, packet } of this.clients.filter((client) => client.decoder)) {
       decoder.decode(packet, { offset: AFTER_MESSAGE_CODE });
-      const visible = this.world.entities.filter((_, index) => sight.seen[index]);
+      const visible = this.world.entities.filter((_, index) => visibility.seen[index]);
       assert.equal(decoder.state.entities.size, visible.length);
       for (const entity of visible) {
         const wanted = { kind: entity.kind, hp: walks(entity) ? entity.hp : undefined };

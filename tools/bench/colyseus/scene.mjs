@@ -118,8 +118,8 @@ export class World {
 
   fly(bullet) {
     this.advance(bullet);
-    const spent = ++bullet.age >= 2 * this.scene.rate;
-    if (spent || this.outside(bullet.x) || this.outside(bullet.y)) this.spawn(bullet, BULLET);
+    const expired = ++bullet.age >= 2 * this.scene.rate;
+    if (expired || this.outside(bullet.x) || this.outside(bullet.y)) this.spawn(bullet, BULLET);
   }
 
   step() {
@@ -143,15 +143,15 @@ export class World {
       ys: Float64Array.from(entities, (entity) => entity.y),
       changed: Uint8Array.from(entities, (entity) => entity.changed),
     };
-    return this.views.reduce((sum, view, avatar) => sum + this.look(view, avatar, columns), 0);
+    return this.views.reduce((sum, view, avatar) => sum + this.scanView(view, avatar, columns), 0);
   }
 
-  look({ seen, entered, left }, avatar, { xs, ys, changed }) {
-    const reach = this.scene.radius ** 2;
+  scanView({ seen, entered, left }, avatar, { xs, ys, changed }) {
+    const radiusSquared = this.scene.radius ** 2;
     let updates = 0;
     entered.length = left.length = 0;
     for (let i = 0; i < xs.length; i++) {
-      const sees = (xs[i] - xs[avatar]) ** 2 + (ys[i] - ys[avatar]) ** 2 <= reach;
+      const sees = (xs[i] - xs[avatar]) ** 2 + (ys[i] - ys[avatar]) ** 2 <= radiusSquared;
       if (!sees && !seen[i]) continue;
       const saw = seen[i] && !(changed[i] & NEW);
       if (sees && !saw) entered.push(this.entities[i]);

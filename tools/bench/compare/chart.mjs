@@ -6,8 +6,8 @@ const SERIES = [
   { key: "peer", name: "Colyseus", colour: "#a9b1bb" },
 ];
 
-const text = (x, y, words, attributes = "") =>
-  `<text x="${x}" y="${y}" ${attributes}>${words}</text>`;
+const text = (x, y, label, attributes = "") =>
+  `<text x="${x}" y="${y}" ${attributes}>${label}</text>`;
 const box = (x, y, width, height, colour) =>
   `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="${colour}"/>`;
 

@@ -17,14 +17,14 @@ function line(figure, measured, target, verdict) {
   );
 }
 
-const atMost = (limit) => ({ words: `at most ${show(limit)}`, met: (value) => value <= limit });
-const atLeast = (limit) => ({ words: `at least ${show(limit)}`, met: (value) => value >= limit });
+const atMost = (limit) => ({ label: `at most ${show(limit)}`, met: (value) => value <= limit });
+const atLeast = (limit) => ({ label: `at least ${show(limit)}`, met: (value) => value >= limit });
 
 function row(figure, value, target, detail = "") {
   line(
     figure,
     show(value) + detail,
-    target?.words ?? "",
+    target?.label ?? "",
     !target || target.met(value) ? "" : "missed",
   );
 }
@@ -33,8 +33,8 @@ function ratioRow(figure, [above, below], unit, target) {
   row(figure, above / below, target, ` (${show(above)} / ${show(below)} ${unit})`);
 }
 
-// Runs the two in turn, so that both meet the same machine, and keeps the round of the median ratio.
-async function inTurn(runs, time) {
+// Alternates the two runs, so that both see the same load. Returns the round with the median ratio.
+async function alternate(runs, time) {
   const rounds = [];
   while (rounds.length < options.rounds) rounds.push([await runs[0](), await runs[1]()]);
   const ratio = ([above, below]) => time(above) / time(below);
@@ -42,9 +42,9 @@ async function inTurn(runs, time) {
 }
 
 const replication =
-  (...words) =>
+  (...args) =>
   () =>
-    programs.bench("replication", ...words, "--seed", options.seed);
+    programs.bench("replication", ...args, "--seed", options.seed);
 const perUpdate = (result) => result.ns_per_update;
 const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
 
@@ -57,9 +57,9 @@ async function peers() {
   const sizes = { title: "Bytes per update", pairs: [] };
   const times = { title: "Nanoseconds per update", pairs: [] };
   for (const { scene, bytes, ticks, peerTicks, speedUp } of scenes) {
-    const peer = (...words) =>
-      colyseus(scene, "--ticks", peerTicks, "--seed", options.seed, ...words);
-    const [theirs, ours] = await inTurn([peer, replication(scene, "--ticks", ticks)], perUpdate);
+    const peer = (...args) =>
+      colyseus(scene, "--ticks", peerTicks, "--seed", options.seed, ...args);
+    const [theirs, ours] = await alternate([peer, replication(scene, "--ticks", ticks)], perUpdate);
     const packed = await peer("--packed", "--check");
     ratioRow(
       `${scene}: time per update, Colyseus over Tickwire`,
@@ -81,7 +81,7 @@ async function peers() {
   if (options.chart) writeFileSync(options.chart, chart([sizes, times], show));
 }
 
-// Verifying costs both ends work that no player causes, so it has a run of its own.
+// --verify adds work that real players do not cause, so it gets a separate run.
 async function bots() {
   const [clients, tickRate] = [1000, 30];
   const played = await programs.play("plaza", clients, options.seconds);
@@ -125,7 +125,7 @@ async function sessions() {
 }
 
 async function sleepy() {
-  const [large, plaza] = await inTurn([replication("sleepy"), replication("plaza")], wholeTick);
+  const [large, plaza] = await alternate([replication("sleepy"), replication("plaza")], wholeTick);
   const idleBytes = (large.server_bytes - plaza.server_bytes) / (large.entities - plaza.entities);
   ratioRow(
     "sleepy: time for a whole tick, over plaza's",
@@ -158,14 +158,15 @@ async function scale() {
   const runs = [replication("plaza", "--scale", 10, "--ticks", 30), replication("plaza")];
   ratioRow(
     "plaza at ten times the size: time per update, over plaza's",
-    (await inTurn(runs, perUpdate)).map(perUpdate),
+    (await alternate(runs, perUpdate)).map(perUpdate),
     "ns",
     atMost(1.5),
   );
 }
 
 async function jitter() {
-  const both = await inTurn([replication("jitter"), replication("jitter", "--stepped")], perUpdate);
+  const runs = [replication("jitter"), replication("jitter", "--stepped")];
+  const both = await alternate(runs, perUpdate);
   ratioRow(
     "jitter: bytes per update, TW_LINEAR over TW_STEP",
     both.map((run) => run.bytes_per_update),

@@ -17,15 +17,15 @@ const children = new Set();
 process.on("exit", () => children.forEach((child) => child.kill()));
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-function adopt(child) {
+function track(child) {
   children.add(child.on("exit", () => children.delete(child)));
   return child;
 }
 
-// A program that finds a fault still reports, and its figures show the fault.
-async function report(program, ...words) {
-  const running = promisify(execFile)(program, words.map(String), { timeout: LIMIT_MS });
-  adopt(running.child);
+// A program that exits with an error may still print its report, which then shows the problem.
+async function report(program, ...args) {
+  const running = promisify(execFile)(program, args.map(String), { timeout: LIMIT_MS });
+  track(running.child);
   const { stdout, stderr, message } = await running.catch((failure) => failure);
   if (!stdout) throw new Error(message);
   if (message) process.exitCode = 1;
@@ -33,13 +33,13 @@ async function report(program, ...words) {
   return JSON.parse(stdout);
 }
 
-export function colyseus(scene, ...words) {
+export function colyseus(scene, ...args) {
   if (!existsSync(`${colyseusDirectory}/node_modules/@colyseus/schema`))
     execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts"], {
       cwd: colyseusDirectory,
       stdio: ["ignore", 2, 2],
     });
-  return report(process.execPath, `${colyseusDirectory}/run.mjs`, scene, ...words);
+  return report(process.execPath, `${colyseusDirectory}/run.mjs`, scene, ...args);
 }
 
 function usage({ pid }) {
@@ -68,13 +68,13 @@ export class Programs {
     this.directory = directory;
   }
 
-  bench(...words) {
-    return report(`${this.directory}/tickwire-bench`, ...words, "--json");
+  bench(...args) {
+    return report(`${this.directory}/tickwire-bench`, ...args, "--json");
   }
 
-  // The bot's report on a scene, with the daemon's CPU and memory once all are in and warm.
-  async play(scene, clients, seconds, ...words) {
-    const daemon = adopt(
+  // The bot's report on a scene, plus the daemon's CPU and memory after the warm-up.
+  async play(scene, clients, seconds, ...args) {
+    const daemon = track(
       spawn(
         `${this.directory}/tickwired`,
         [
@@ -107,7 +107,7 @@ export class Programs {
         "--loss",
         1,
         "--json",
-        ...words,
+        ...args,
       ),
       watch(),
     ]);

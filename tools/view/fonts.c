@@ -1,4 +1,4 @@
-/* Text in the system's sans-serif font. Recent lines are kept as textures. */
+/* Draws text in the system's sans-serif font. Recent lines are cached as textures. */
 #include "tools/view/canvas.h"
 
 #include "common/base/text.h"
@@ -11,18 +11,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINE = 320, KEPT_LINES = 1024 };
+enum { MAX_LINE = 320, CACHED_LINES = 1024 };
 
-typedef struct kept_line {
+typedef struct cached_line {
     char text[MAX_LINE];
     typeface face;
     SDL_Texture *texture;
     int width, height;
-} kept_line;
+} cached_line;
 
-struct lettering {
-    TTF_Font *fonts[TYPEFACE_COUNT];
-    kept_line lines[KEPT_LINES]; /* by hash; a line replaces another that has its place */
+struct font_cache {
+    TTF_Font *faces[TYPEFACE_COUNT];
+    cached_line lines[CACHED_LINES]; /* by hash; a collision replaces the older line */
 };
 
 static TTF_Font *open_font(const char *name, int size)
@@ -46,53 +46,54 @@ static TTF_Font *open_font(const char *name, int size)
     return font;
 }
 
-lettering *lettering_create(error *problem)
+font_cache *font_cache_create(error *problem)
 {
-    lettering *self = calloc(1, sizeof *self);
+    font_cache *self = calloc(1, sizeof *self);
     if (!self || TTF_Init() != 0) {
         free(self);
         error_set(problem, "cannot start SDL2_ttf");
         return NULL;
     }
-    self->fonts[PLAIN] = open_font("sans-serif", 14);
-    self->fonts[SMALL] = open_font("sans-serif", 12);
-    self->fonts[BOLD] = open_font("sans-serif:bold", 14);
-    self->fonts[LARGE] = open_font("sans-serif:bold", 24);
+    self->faces[PLAIN] = open_font("sans-serif", 14);
+    self->faces[SMALL] = open_font("sans-serif", 12);
+    self->faces[BOLD] = open_font("sans-serif:bold", 14);
+    self->faces[LARGE] = open_font("sans-serif:bold", 24);
     FcFini();
-    if (self->fonts[PLAIN] && self->fonts[SMALL] && self->fonts[BOLD] && self->fonts[LARGE])
+    if (self->faces[PLAIN] && self->faces[SMALL] && self->faces[BOLD] && self->faces[LARGE])
         return self;
-    lettering_destroy(self);
+    font_cache_destroy(self);
     error_set(problem, "cannot find a font: install one, such as DejaVu Sans");
     return NULL;
 }
 
-void lettering_destroy(lettering *self)
+void font_cache_destroy(font_cache *self)
 {
     if (!self)
         return;
-    for (int i = 0; i < KEPT_LINES; i++)
+    for (int i = 0; i < CACHED_LINES; i++)
         if (self->lines[i].texture)
             SDL_DestroyTexture(self->lines[i].texture);
     for (int i = 0; i < TYPEFACE_COUNT; i++)
-        TTF_CloseFont(self->fonts[i]);
+        TTF_CloseFont(self->faces[i]);
     TTF_Quit();
     free(self);
 }
 
-/* In white, to be tinted as it is drawn. Text of no width has no texture. */
-static const kept_line *find_line(canvas *on, typeface face, const char *text)
+/* Lines are rendered in white and tinted when drawn. Text of zero width has no texture. */
+static const cached_line *find_line(canvas *screen, typeface face, const char *text)
 {
-    kept_line *line = &on->letters->lines[SDL_crc32(face, text, strlen(text)) % KEPT_LINES];
+    cached_line *line = &screen->fonts->lines[SDL_crc32(face, text, strlen(text)) % CACHED_LINES];
     if (line->face == face && strcmp(line->text, text) == 0)
         return line;
     if (line->texture)
         SDL_DestroyTexture(line->texture);
-    *line = (kept_line){ .face = face };
+    *line = (cached_line){ .face = face };
     snprintf(line->text, sizeof line->text, "%s", text);
 
-    SDL_Surface *image = TTF_RenderUTF8_Blended(on->letters->fonts[face], text, colour_parts(~0u));
+    SDL_Surface *image =
+        TTF_RenderUTF8_Blended(screen->fonts->faces[face], text, colour_parts(~0u));
     if (image) {
-        line->texture = SDL_CreateTextureFromSurface(on->renderer, image);
+        line->texture = SDL_CreateTextureFromSurface(screen->renderer, image);
         line->width = image->w;
         line->height = image->h;
         SDL_FreeSurface(image);
@@ -109,16 +110,17 @@ float draw_text(canvas *self, pen style, const char *format, ...)
     va_end(arguments);
     text_copy_printable(text, sizeof text, raw, strlen(raw));
 
-    const kept_line *line = find_line(self, style.face, text);
+    const cached_line *line = find_line(self, style.face, text);
     if (!line->texture)
         return 0;
-    float width = style.room > 0 ? fminf((float)line->width, style.room) : (float)line->width;
+    float width =
+        style.max_width > 0 ? fminf((float)line->width, style.max_width) : (float)line->width;
     float height = (float)line->height;
     box place = { roundf(style.at.x - width * (float)style.align / 2),
                   roundf(style.at.y - height / 2), width, height };
-    SDL_Color ink = colour_parts(style.ink);
-    SDL_SetTextureColorMod(line->texture, ink.r, ink.g, ink.b);
-    SDL_SetTextureAlphaMod(line->texture, ink.a);
+    SDL_Color tint = colour_parts(style.tint);
+    SDL_SetTextureColorMod(line->texture, tint.r, tint.g, tint.b);
+    SDL_SetTextureAlphaMod(line->texture, tint.a);
     SDL_RenderCopyF(self->renderer, line->texture, &(SDL_Rect){ 0, 0, (int)width, line->height },
                     &place);
     return width;

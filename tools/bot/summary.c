@@ -1,29 +1,29 @@
-#include "tools/bot/remarks.h"
+#include "tools/bot/summary.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-void list_doings(const report *last, line_writer *write, void *context)
+void summary_list_activity(const report *last, line_writer *write, void *context)
 {
     const struct {
         const char *what;
         uint64_t count;
         const char *unit;
-    } doings[] = {
+    } activities[] = {
         { "Clients left and joined anew", last->rejoins, "times" },
         { "Connections were lost and resumed", last->resumes, "times" },
         { "Clients sent", last->events_sent, "events" },
     };
-    for (size_t i = 0; i < COUNT_OF(doings); i++) {
+    for (size_t i = 0; i < COUNT_OF(activities); i++) {
         char line[80];
-        snprintf(line, sizeof line, "%s %" PRIu64 " %s.", doings[i].what, doings[i].count,
-                 doings[i].unit);
-        if (doings[i].count)
+        snprintf(line, sizeof line, "%s %" PRIu64 " %s.", activities[i].what, activities[i].count,
+                 activities[i].unit);
+        if (activities[i].count)
             write(context, line);
     }
 }
 
-void list_problems(const outcome *result, line_writer *write, void *context)
+void summary_list_problems(const outcome *result, line_writer *write, void *context)
 {
     const report *last = &result->last;
     char line[2 * sizeof(error)];

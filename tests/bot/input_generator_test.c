@@ -1,4 +1,4 @@
-#include "tools/bot/pilot.h"
+#include "tools/bot/input_generator.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -32,22 +32,22 @@ static const tw_field pad_fields[] = {
 };
 static const tw_component Pad_component = { TW_COMPONENT(Pad, pad_fields) };
 
-static tw_entity pick_the_context(void *context, uint64_t *random)
+static tw_entity pick_fixed_target(void *context, uint64_t *random)
 {
     (void)random;
     return *(tw_entity *)context;
 }
 
 static tw_entity target = UINT64_MAX - 1;
-static pilot hand = { 1, pick_the_context, &target };
+static input_generator generator = { 1, pick_fixed_target, &target };
 
-Test(pilot, every_field_is_played_across_its_range_and_never_beyond)
+Test(input_generator, every_field_covers_its_range_and_stays_inside)
 {
     Pad pad = { 0 };
     unsigned gears = 0, shots = 0, chats = 0, rests = 0;
     float widest_aim = 0;
     for (int i = 0; i < 1000; i++) {
-        cr_assert(pilot_steer(&hand, &Pad_component, &pad, 1));
+        cr_assert(input_generate(&generator, &Pad_component, &pad, 1));
         cr_assert(pad.throttle >= 10 && pad.throttle <= 20);
         cr_assert(pad.gear >= -1 && pad.gear <= 5);
         cr_assert(pad.aim >= 0 && pad.aim < 6.284);
@@ -66,13 +66,13 @@ Test(pilot, every_field_is_played_across_its_range_and_never_beyond)
     cr_assert(rests > 440 && rests < 560);
 }
 
-Test(pilot, a_value_is_held_for_a_second_on_average)
+Test(input_generator, a_value_is_held_for_a_second_on_average)
 {
     Pad pad = { 0 };
     unsigned changes = 0;
     for (int tick = 0; tick < 1000 * 30; tick++) {
         double throttle = pad.throttle;
-        pilot_steer(&hand, &Pad_component, &pad, 1.0 / 30);
+        input_generate(&generator, &Pad_component, &pad, 1.0 / 30);
         changes += pad.throttle != throttle;
     }
     cr_assert(changes > 900 && changes < 1100);

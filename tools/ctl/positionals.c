@@ -1,20 +1,20 @@
-#include "tools/ctl/words.h"
+#include "tools/ctl/positionals.h"
 
 #include <string.h>
 
-typedef struct word_reader {
+typedef struct argv_reader {
     int argc;
     char **argv;
     int at;
     bool past_options; /* after "--" */
-} word_reader;
+} argv_reader;
 
 static bool takes_value(const char *option)
 {
     return !strchr(option, '=') && strcmp(option, "--json") != 0;
 }
 
-static const char *next_word(word_reader *self)
+static const char *next_positional(argv_reader *self)
 {
     while (++self->at < self->argc) {
         const char *text = self->argv[self->at];
@@ -26,30 +26,30 @@ static const char *next_word(word_reader *self)
     return NULL;
 }
 
-int words_find_first(int argc, char **argv)
+int positionals_find_first(int argc, char **argv)
 {
-    word_reader reader = { .argc = argc, .argv = argv };
-    return next_word(&reader) ? reader.at : argc - 1;
+    argv_reader reader = { .argc = argc, .argv = argv };
+    return next_positional(&reader) ? reader.at : argc - 1;
 }
 
-/* No name of a session or an event, and no entity's id, begins as an object does. */
+/* Session names, event names and entity ids never start with '{'. */
 static bool is_object(const char *word)
 {
     return word[strspn(word, " \t\r\n")] == '{';
 }
 
-bool words_skip_session(const command *chosen, int argc, char **argv)
+bool positionals_omit_session(const command *cmd, int argc, char **argv)
 {
     int required = 0, given = 0;
     bool takes_json = false;
-    for (const argument *each = chosen->words; each < chosen->words + COMMAND_MAX_WORDS; each++) {
+    for (const argument *each = cmd->args; each < cmd->args + COMMAND_MAX_POSITIONALS; each++) {
         required += each->key && !each->preset;
         takes_json |= each->kind == ARGUMENT_JSON;
     }
 
-    word_reader reader = { .argc = argc, .argv = argv };
+    argv_reader reader = { .argc = argc, .argv = argv };
     const char *word;
-    while ((word = next_word(&reader)) && !(takes_json && is_object(word)))
+    while ((word = next_positional(&reader)) && !(takes_json && is_object(word)))
         given++;
-    return chosen->words[0].preset && given == required && (given || word);
+    return cmd->args[0].preset && given == required && (given || word);
 }

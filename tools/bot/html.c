@@ -1,7 +1,7 @@
-#include "tools/bot/page.h"
+#include "tools/bot/html.h"
 
 #include "tools/bot/chart.h"
-#include "tools/bot/remarks.h"
+#include "tools/bot/summary.h"
 
 #include <inttypes.h>
 
@@ -34,7 +34,7 @@ static const char head[] =
     ".key{margin-left:10px;font-weight:400}.key:before{content:'\\2014\\a0';font-weight:700}\n"
     "</style>\n";
 
-/* For whatever a server or a user chose. */
+/* Escapes text that came from a server or a user. */
 static void write_text(FILE *page, const char *text)
 {
     for (; *text; text++)
@@ -63,14 +63,14 @@ static void write_held_cell(FILE *page, bool held)
     fputs(held ? "<td class=good>held" : "<td class=bad>broke", page);
 }
 
-/* The top. */
+/* The heading and the main results. */
 
 static void write_sentence(void *page, const char *line)
 {
     fprintf(page, " %s", line);
 }
 
-static void write_heading(FILE *page, const swarm_plan *plan, const outcome *result)
+static void write_heading(FILE *page, const load_test_config *config, const outcome *result)
 {
     const report *last = &result->last;
     bool passed = outcome_passed(result);
@@ -83,14 +83,14 @@ static void write_heading(FILE *page, const swarm_plan *plan, const outcome *res
     fputs("</span></h1><p class=dim>", page);
     write_text(page, *last->game ? last->game : "A server");
     fputs(" at ", page);
-    write_text(page, plan->client.address);
-    fprintf(page, ", %.1f s of play in %u session%s%s.", last->seconds, plan->sessions,
-            plan->sessions == 1 ? "" : "s", result->stepped ? " for the last step" : "");
-    if (plan->max_latency_ms > 0 || plan->client.jitter_ms || plan->client.loss_percent > 0)
+    write_text(page, config->client.address);
+    fprintf(page, ", %.1f s of play in %u session%s%s.", last->seconds, config->sessions,
+            config->sessions == 1 ? "" : "s", result->stepped ? " for the last step" : "");
+    if (config->max_latency_ms > 0 || config->client.jitter_ms || config->client.loss_percent > 0)
         fprintf(page, " Simulated: %g to %g ms of latency, %u ms of jitter, %g%% loss.",
-                plan->min_latency_ms, plan->max_latency_ms, plan->client.jitter_ms,
-                plan->client.loss_percent);
-    list_doings(last, write_sentence, page);
+                config->min_latency_ms, config->max_latency_ms, config->client.jitter_ms,
+                config->client.loss_percent);
+    summary_list_activity(last, write_sentence, page);
     if (last->verifying)
         fprintf(page, " Compared %" PRIu64 " entities with the server's: %" PRIu64 " wrong.",
                 last->verified, last->mismatches);
@@ -114,9 +114,9 @@ static void write_tile(FILE *page, const char *label, double value, int decimals
 static void write_tiles(FILE *page, const outcome *result)
 {
     const report *last = &result->last;
-    const spread *ticks = &last->figures[FIGURE_TICKS_PER_SECOND];
-    const spread *trip = &last->figures[FIGURE_ROUND_TRIP_MS];
-    const spread *down = &last->figures[FIGURE_DOWN_BYTES_PER_SECOND];
+    const distribution *ticks = &last->metrics[METRIC_TICKS_PER_SECOND];
+    const distribution *trip = &last->metrics[METRIC_ROUND_TRIP_MS];
+    const distribution *down = &last->metrics[METRIC_DOWN_BYTES_PER_SECOND];
     fputs("<div class=tiles>", page);
     write_tile(page, "clients connected", last->connected, 0);
     write_tile(page, "failed or dropped", last->in_state[BOT_FAILED] + last->in_state[BOT_DROPPED],
@@ -129,63 +129,16 @@ static void write_tiles(FILE *page, const outcome *result)
 
 /* Charts. */
 
-static double playing(const moment *now, const tally *stretch)
-{
-    (void)stretch;
-    return now->playing;
-}
-
-static double round_trip_p50(const moment *now, const tally *stretch)
-{
-    (void)stretch;
-    return now->round_trip_p50_ms;
-}
-
-static double round_trip_p99(const moment *now, const tally *stretch)
-{
-    (void)stretch;
-    return now->round_trip_p99_ms;
-}
-
-static double ticks(const moment *now, const tally *stretch)
-{
-    (void)now;
-    return tally_rate(stretch, TALLY_TICKS);
-}
-
-static double down(const moment *now, const tally *stretch)
-{
-    (void)now;
-    return tally_rate(stretch, TALLY_DOWN_BYTES) / 1000;
-}
-
-static double up(const moment *now, const tally *stretch)
-{
-    (void)now;
-    return tally_rate(stretch, TALLY_UP_BYTES) / 1000;
-}
-
-static double lost(const moment *now, const tally *stretch)
-{
-    (void)now;
-    return tally_loss_percent(stretch);
-}
-
-static double late(const moment *now, const tally *stretch)
-{
-    (void)now;
-    return tally_late_percent(stretch);
-}
-
 static void write_charts(FILE *page, const timeline *history)
 {
     static const chart charts[] = {
-        { "Clients playing", { { NULL, playing } } },
-        { "Ticks a second", { { NULL, ticks } } },
-        { "Round trip (ms)", { { "median", round_trip_p50 }, { "p99", round_trip_p99 } } },
-        { "Each client (kB/s)", { { "down", down }, { "up", up } } },
-        { "Snapshots lost (%)", { { NULL, lost } } },
-        { "Inputs late (%)", { { NULL, late } } },
+        { "Clients playing", { { NULL, SERIES_PLAYING } } },
+        { "Ticks a second", { { NULL, SERIES_TICKS } } },
+        { "Round trip (ms)",
+          { { "median", SERIES_ROUND_TRIP_P50 }, { "p99", SERIES_ROUND_TRIP_P99 } } },
+        { "Each client (kB/s)", { { "down", SERIES_DOWN_KB }, { "up", SERIES_UP_KB } } },
+        { "Snapshots lost (%)", { { NULL, SERIES_LOSS } } },
+        { "Inputs late (%)", { { NULL, SERIES_LATE_INPUTS } } },
     };
     fputs("<div class=charts>\n", page);
     for (size_t i = 0; i < COUNT_OF(charts); i++)
@@ -229,24 +182,24 @@ static void write_thresholds(FILE *page, const outcome *result)
     fputs(table_end, page);
 }
 
-static void write_spreads(FILE *page, const report *last)
+static void write_metrics(FILE *page, const report *last)
 {
     begin_table(page, "For each client", "<th><th>mean<th>min<th>p50<th>p90<th>p99<th>max");
-    for (int i = 0; i < FIGURES; i++) {
-        const spread *row = &last->figures[i];
+    for (int i = 0; i < METRIC_COUNT; i++) {
+        const distribution *row = &last->metrics[i];
         const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
-        fprintf(page, "<tr><td>%s", figure_names[i].label);
+        fprintf(page, "<tr><td>%s", metric_names[i].label);
         for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
-            write_cell(page, row->count ? cells[cell] : NAN, figure_names[i].decimals);
+            write_cell(page, row->count ? cells[cell] : NAN, metric_names[i].decimals);
     }
     fputs(table_end, page);
 }
 
-static void write_components(FILE *page, const shares *components)
+static void write_components(FILE *page, const component_totals *components)
 {
     begin_table(page, "Bytes by component", "<th>Component<th>To each client (bytes/s)<th>");
     for (uint32_t i = 0; i < components->count; i++) {
-        const share *row = &components->items[i];
+        const component_total *row = &components->items[i];
         fputs("<tr><td>", page);
         write_text(page, row->name);
         fprintf(page, "<td>%.1f<td class=bar><div style='width:%.1f%%'></div>\n", row->bytes,
@@ -255,18 +208,18 @@ static void write_components(FILE *page, const shares *components)
     fputs(table_end, page);
 }
 
-void page_write(FILE *page, const swarm_plan *plan, const outcome *result)
+void html_write(FILE *page, const load_test_config *config, const outcome *result)
 {
     fputs(head, page);
-    write_heading(page, plan, result);
-    list_problems(result, write_problem, page);
+    write_heading(page, config, result);
+    summary_list_problems(result, write_problem, page);
     write_tiles(page, result);
     if (result->steps.count)
         write_steps(page, result);
     if (result->threshold_count)
         write_thresholds(page, result);
     write_charts(page, &result->history);
-    write_spreads(page, &result->last);
+    write_metrics(page, &result->last);
     if (result->components.count)
         write_components(page, &result->components);
     fprintf(page, "<p class=dim>The bot took %.0f%% of a core.</p></html>\n",
