@@ -1,5 +1,6 @@
 #include "tools/bot/bot.h"
 
+#include "common/base/array.h"
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 
@@ -10,16 +11,12 @@
 
 static void on_timer(uv_timer_t *timer);
 
-static void close_handle(uv_handle_t *handle)
-{
-    if (handle->loop && !uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 static void close_handles(bot *self)
 {
-    close_handle((uv_handle_t *)&self->readable);
-    close_handle((uv_handle_t *)&self->timer);
+    uv_handle_t *handles[] = { (uv_handle_t *)&self->readable, (uv_handle_t *)&self->timer };
+    for (size_t i = 0; i < COUNT_OF(handles); i++)
+        if (handles[i]->loop && !uv_is_closing(handles[i]))
+            uv_close(handles[i], NULL);
 }
 
 void bot_free(bot *self)

@@ -4,8 +4,6 @@
 
 #include "common/base/error.h"
 
-#include <stdint.h>
-
 /* Raises the limit as far as the system allows. False if that is too few for the sockets. */
 bool descriptors_allow(uint32_t sockets, error *problem);
 
