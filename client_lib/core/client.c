@@ -1,47 +1,49 @@
-#include "client_lib/core/state.h"
+#include "client_lib/core/client.h"
 
+#include "client_lib/core/join.h"
+#include "client_lib/core/outgoing.h"
+#include "client_lib/core/snapshots.h"
 #include "common/base/text.h"
+#include "common/base/validate.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/handshake.h"
 
-#include <math.h>
+/* How long stale entities stay after a welcome, if a small budget keeps the mirror incomplete. */
+#define STALE_ENTITY_SECONDS 2
 
-#define ORPHANS_LAST_SECONDS 2 /* where a budget keeps the mirror from being complete */
-
-static bool take_options(tw_client *self, const tw_client_options *options, error *problem)
+static bool add_struct(tw_client *self, const tw_component *description, error *problem)
 {
-    self->verifies = options->verify != 0;
-    self->lenient = options->lenient != 0;
-    for (const tw_component *const *each = options->components; each && *each; each++) {
-        if (!description_check(*each, problem))
-            return false;
-        if ((*each)->alignment > alignof(max_align_t))
-            return error_fail(problem, "%s needs an alignment of at most %zu in a client",
-                              (*each)->name, alignof(max_align_t));
-        for (uint32_t i = 0; i < self->wanted.count; i++)
-            if (strcmp(self->wanted.items[i]->name, (*each)->name) == 0)
-                return error_fail(problem, "the client's options list %s twice", (*each)->name);
-        if (!array_push(&self->wanted, *each))
-            return error_fail(problem, "out of memory");
-    }
-    return true;
+    if (!description_check(description, problem))
+        return false;
+    if (description->alignment > alignof(max_align_t))
+        return error_fail(problem, "%s needs an alignment of at most %zu in a client",
+                          description->name, alignof(max_align_t));
+    for (uint32_t i = 0; i < self->structs.count; i++)
+        if (strcmp(self->structs.items[i]->name, description->name) == 0)
+            return error_fail(problem, "the client's options list %s twice", description->name);
+    return array_push(&self->structs, description) || error_fail(problem, "out of memory");
 }
 
-tw_client *client_create(const tw_client_options *options, void *transport)
+tw_client *client_create(const tw_client_options *options, void *context)
 {
     tw_client *self = calloc(1, sizeof *self);
     if (!self || !msgpack_zone_init(&self->descriptions, 2048)) {
         free(self);
         return NULL;
     }
-    self->transport = transport;
-    self->shown = (stage){ .components = &self->held.components, .blocks = &self->held.blocks };
+    self->context = context;
+    self->verifies = options->verify != 0;
+    self->lenient = options->lenient != 0;
+    self->render.components = &self->mirror.components;
+    self->render.blocks = &self->mirror.blocks;
+    self->verifier.status = &self->status;
     self->status.game = self->game.name;
-    self->status.mismatch = self->checks.mismatch.text;
+    self->status.mismatch = self->verifier.mismatch.text;
 
     error problem;
-    if (!take_options(self, options, &problem))
-        client_close(self, &problem);
+    for (const tw_component *const *each = options->components; each && *each; each++)
+        if (self->state != TW_CLOSED && !add_struct(self, *each, &problem))
+            client_close(self, &problem);
     return self;
 }
 
@@ -49,22 +51,22 @@ void client_free(tw_client *self)
 {
     if (!self)
         return;
-    predictor_free(&self->ahead);
-    hands_free(&self->controls);
-    exchange_free(&self->events);
-    stage_free(&self->shown);
-    verifier_free(&self->checks, &self->held);
-    mirror_free(&self->held);
-    pieces_free(&self->partial);
-    control_writer_free(&self->message);
-    array_free(&self->wanted);
+    predictor_free(&self->predictor);
+    input_buffer_free(&self->inputs);
+    event_channel_free(&self->events);
+    render_state_free(&self->render);
+    verifier_clear(&self->verifier, &self->mirror);
+    mirror_free(&self->mirror);
+    fragments_free(&self->fragments);
+    control_writer_free(&self->writer);
+    array_free(&self->structs);
     msgpack_zone_destroy(&self->descriptions);
     free(self);
 }
 
 void *client_context(const tw_client *self)
 {
-    return self->transport;
+    return self->context;
 }
 
 enum tw_client_state client_state(const tw_client *self)
@@ -72,7 +74,7 @@ enum tw_client_state client_state(const tw_client *self)
     return self->state;
 }
 
-/* Whatever had arrived is still delivered, such as the event that says who won. */
+/* Everything that has arrived is still delivered, such as an event that says who won. */
 void client_close(tw_client *self, const error *reason)
 {
     if (self->state == TW_CLOSED)
@@ -81,8 +83,8 @@ void client_close(tw_client *self, const error *reason)
     text_copy_printable(self->problem.text, sizeof self->problem.text, reason->text,
                         strlen(reason->text));
     self->status.cause = reason->cause;
-    stage_advance(&self->shown, (double)self->held.tick);
-    exchange_deliver(&self->events, &self->shown, INFINITY);
+    render_state_advance(&self->render, (double)self->mirror.tick);
+    event_channel_deliver(&self->events, &self->render, INFINITY);
 }
 
 void client_set_resuming(tw_client *self)
@@ -93,147 +95,125 @@ void client_set_resuming(tw_client *self)
 
 uint32_t client_grace_ms(const tw_client *self)
 {
-    return self->answer.grace_ms;
+    return self->welcome.grace_ms;
 }
 
-/* Receiving. */
+void client_begin_poll(tw_client *self)
+{
+    render_state_clear_changes(&self->render);
+    self->next_change = 0;
+    event_channel_free_delivered(&self->events);
+    self->render.interpolates = self->mode & TW_INTERPOLATE;
+    if (!self->render.interpolates &&
+        !render_state_advance(&self->render, (double)self->mirror.tick))
+        client_close(self, ERROR_OUT_OF_MEMORY);
+}
 
-/* A type that is not known is from a later version, and safe to skip. */
-static bool take_news(tw_client *self, const control_message *parsed, const message *item,
-                      error *problem)
+/* An unknown type comes from a later version of the server, and is safe to skip. */
+static bool receive_game_message(tw_client *self, const control_message *parsed,
+                                 const message *received, error *problem)
 {
     if (control_is(parsed, "audit"))
-        return verifier_take_audit(&self->checks, &self->held, parsed, item->data, item->size,
-                                   problem);
+        return verifier_receive_audit(&self->verifier, &self->mirror, parsed, received->data,
+                                      received->size, problem);
     if (control_is(parsed, "events"))
-        return exchange_take(&self->events, &self->held.components, parsed, self->held.tick + 1,
-                             problem);
+        return event_channel_receive(&self->events, &self->mirror.components, parsed,
+                                     self->mirror.tick + 1, problem);
     return !control_is(parsed, "heard") || event_queue_take_ack(&self->events.outgoing, parsed) ||
            error_fail(problem, "it heard events that were never sent");
 }
 
-static bool take_message(tw_client *self, const control_message *parsed, const message *item,
-                         error *problem)
+static bool receive_control(tw_client *self, const control_message *parsed, const message *received,
+                            error *problem)
 {
-    self->status.bytes_received += control_is(parsed, "audit") ? 0 : item->size;
+    self->status.bytes_received += control_is(parsed, "audit") ? 0 : received->size;
     if (control_is(parsed, "goodbye")) {
         goodbye_read(parsed, problem);
         return false;
     }
     if (control_is(parsed, "welcome"))
-        return client_take_welcome(self, parsed, problem);
-    return !client_has_joined(self) || take_news(self, parsed, item, problem) ||
+        return client_receive_welcome(self, parsed, problem);
+    return !client_has_joined(self) || receive_game_message(self, parsed, received, problem) ||
            error_fail(problem, "cannot follow the server: %s", problem->text);
 }
 
-static bool take_letter(tw_client *self, const message *item, error *problem)
+static bool receive_message(tw_client *self, const message *received, error *problem)
 {
-    if (item->kind == MESSAGE_UNRELIABLE) {
-        self->status.bytes_received += item->size;
-        return !client_has_joined(self) || client_take_packet(self, item, problem) ||
+    if (received->kind == MESSAGE_UNRELIABLE) {
+        self->status.bytes_received += received->size;
+        return !client_has_joined(self) || client_receive_packet(self, received, problem) ||
                error_fail(problem, "cannot follow the server: %s", problem->text);
     }
     control_message parsed;
-    if (!control_parse(&parsed, item->data, item->size, problem))
+    if (!control_parse(&parsed, received->data, received->size, problem))
         return error_fail(problem, "cannot follow the server: %s", problem->text);
-    bool taken = take_message(self, &parsed, item, problem);
+    bool handled = receive_control(self, &parsed, received, problem);
     control_free(&parsed);
-    return taken;
+    return handled;
 }
 
-void client_begin_poll(tw_client *self)
-{
-    stage_drop_changes(&self->shown);
-    self->changes_taken = 0;
-    exchange_begin_poll(&self->events);
-    self->shown.delayed = self->mode & TW_INTERPOLATE;
-    if (!self->shown.delayed && !stage_advance(&self->shown, (double)self->held.tick))
-        client_close(self, ERROR_OUT_OF_MEMORY);
-}
-
-void client_receive(tw_client *self, const message *item)
+void client_receive(tw_client *self, const message *received)
 {
     error problem;
-    if (self->state != TW_CLOSED && !take_letter(self, item, &problem))
+    if (self->state != TW_CLOSED && !receive_message(self, received, &problem))
         client_close(self, &problem);
 
-    tw_client_status *status = &self->status;
-    status->tick = self->held.tick;
-    status->complete = receipts_complete(&self->current.arrivals);
-    status->verified = self->checks.verified;
-    status->mismatches = self->checks.mismatches;
+    self->status.tick = self->mirror.tick;
+    self->status.complete = ack_window_is_complete(&self->sync.acks);
 }
 
-/* The rest of a poll. */
-
+/* Moves the clock, the predictor and the render state to the time of this poll. */
 static bool advance(tw_client *self, uint64_t now_us)
 {
-    tick_clock *time = &self->time;
     double now = (double)now_us / 1e6;
-    double elapsed = fmax(now - time->now, 0);
-    /* Of the ticks that one poll finds, only the newest says much about when they arrive. */
-    bool heard = client_hears_ticks(self) && self->held.tick != time->newest_tick;
-    if (!time->samples) /* a new clock has yet to learn the time */
-        time->now = now;
-    if (heard)
-        clock_hear(time, self->held.tick, (double)self->tick_arrived_us / 1e6);
-    clock_advance(time, now);
+    double elapsed = fmax(now - self->clock.now, 0);
+    if (!self->clock.samples) /* A new clock starts at this poll. */
+        self->clock.now = now;
+    /* If a poll receives several ticks, the older ones waited for it, so they are not sampled. */
+    if (client_has_snapshot(self) && self->mirror.tick != self->clock.newest_tick) {
+        clock_sample_snapshot(&self->clock, self->mirror.tick, (double)self->tick_arrived_us / 1e6);
+        VALIDATE(client_validate(self));
+    }
+    clock_advance(&self->clock, now);
 
-    if (receipts_whole(&self->current.arrivals) &&
-        (self->status.complete || self->current.tick_has_records))
-        predictor_confirm_all(&self->ahead, &self->held);
-    predictor_check(&self->ahead, &self->held, elapsed);
+    bool all_confirmed = ack_window_has_all_sent(&self->sync.acks) &&
+                         (self->status.complete || self->sync.tick_has_records);
+    predictor_reconcile(&self->predictor, &self->mirror, all_confirmed, elapsed);
 
-    bool waited =
-        self->held.tick > self->answer.tick + (uint64_t)ORPHANS_LAST_SECONDS * self->game.tick_rate;
-    if (self->current.has_orphans && (self->status.complete || waited) &&
-        !client_dismiss_orphans(self))
-        return false;
-    return stage_advance(&self->shown,
-                         self->shown.delayed ? time->drawn : (double)self->held.tick) &&
-           exchange_deliver(&self->events, &self->shown,
-                            self->shown.delayed ? self->shown.time : INFINITY);
-}
-
-static bool post_message(tw_client *self, uint64_t now_us, message_batch *outbox)
-{
-    message item = { .kind = MESSAGE_RELIABLE,
-                     .time_us = now_us,
-                     .data = self->message.bytes.items,
-                     .size = self->message.bytes.count };
-    self->status.bytes_sent += item.size;
-    return !self->message.out_of_memory && message_batch_add(outbox, &item);
-}
-
-static bool post_all(tw_client *self, uint64_t now_us, message_batch *outbox)
-{
-    if (!self->current.ready_sent) {
-        self->current.ready_sent = true;
-        self->current.ready_us = now_us;
-        control_begin(&self->message, "ready", 1);
-        control_put_number_entry(&self->message, "tick", self->answer.tick);
-        if (!post_message(self, now_us, outbox))
+    uint64_t deadline = self->welcome.tick + (uint64_t)STALE_ENTITY_SECONDS * self->game.tick_rate;
+    if (self->sync.has_stale_entities && (self->status.complete || self->mirror.tick > deadline)) {
+        self->sync.has_stale_entities = false;
+        if (!render_state_remove_stale(&self->render, &self->mirror))
             return false;
     }
-    while (exchange_write(&self->events, &self->message, now_us))
-        if (!post_message(self, now_us, outbox))
-            return false;
-    return !client_hears_ticks(self) || client_post_report(self, now_us, outbox);
+    render_state *render = &self->render;
+    double time = render->interpolates ? self->clock.render_tick : (double)self->mirror.tick;
+    return render_state_advance(render, time) &&
+           event_channel_deliver(&self->events, render,
+                                 render->interpolates ? render->time : INFINITY);
 }
 
 void client_send(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
     if (self->state == TW_CLOSED || !client_has_joined(self))
         return;
-    if (!advance(self, now_us) || (self->state == TW_CONNECTED && !post_all(self, now_us, outbox)))
+    if (!advance(self, now_us) ||
+        (self->state == TW_CONNECTED && !client_write_outgoing(self, now_us, outbox)))
         client_close(self, ERROR_OUT_OF_MEMORY);
 
     tw_client_status *status = &self->status;
-    status->drawn_tick = self->shown.time;
-    status->input_tick = self->controls.tick;
-    status->jitter_ms = 1000 * self->time.jitter;
-    status->delay_ms = self->shown.delayed ? 1000 * clock_delay(&self->time) : 0;
-    status->lead_ms = 1000 * clock_lead(&self->time);
-    status->corrections = self->ahead.corrections;
-    status->events_waiting = self->events.outgoing.count - self->events.outgoing.heard.count;
+    status->drawn_tick = self->render.time;
+    status->input_tick = self->inputs.tick;
+    status->jitter_ms = 1000 * self->clock.jitter;
+    status->delay_ms = self->render.interpolates ? 1000 * clock_render_delay(&self->clock) : 0;
+    status->lead_ms = 1000 * clock_input_lead(&self->clock);
+    status->corrections = self->predictor.corrections;
+    status->events_waiting = event_channel_unacked(&self->events);
+}
+
+uint64_t client_next_send_us(const tw_client *self)
+{
+    double due = clock_input_due(&self->clock, self->inputs.tick + 1);
+    bool sends = self->state == TW_CONNECTED && self->inputs.active && isfinite(due);
+    return sends ? (uint64_t)(fmax(due, 0) * 1e6) : UINT64_MAX;
 }

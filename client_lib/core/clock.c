@@ -6,136 +6,133 @@
 #define FILTER_TIME 0.5
 #define SLEW_TIME 0.25
 #define OUTLIER 0.25
-#define LEAST_MARGIN 0.002
+#define MIN_MARGIN 0.002
 #define MAX_INPUT_OVERRUN 0.4 /* while the server is silent */
-#define MAX_LEAD 1.25         /* with the overrun, under what `inputs` holds */
-#define MAX_LATENESS 0.1
-#define MAX_CAUTION 0.2
-#define CALMING_TIME 10.0
+#define MAX_LEAD 1.25         /* plus the overrun, less than the input history holds */
+#define MAX_SEND_DELAY 0.1
+#define MAX_EXTRA_LEAD 0.2
+#define EXTRA_LEAD_DECAY_TIME 10.0
 
 #define JITTER_MARGIN 2.5   /* in mean deviations */
-#define FIRST_LOSS 0.02     /* assumed until it is measured */
-#define BRIDGED_LOSS 0.005  /* above this, drawing waits out one lost snapshot */
-#define MISSED_INPUTS 0.002 /* the share that loss alone may cost */
+#define INITIAL_LOSS 0.02   /* assumed until it is measured */
+#define BRIDGED_LOSS 0.005  /* above this, the render delay covers one lost snapshot */
+#define MISSED_INPUTS 0.002 /* the fraction of inputs that packet loss may cost */
 
-enum { OUTLIERS_TO_BELIEVE = 3, LOSS_SAMPLES = 200, MAX_REPEATS = 4 };
+enum { OUTLIERS_TO_ACCEPT = 3, LOSS_SAMPLES = 200, MAX_REPEATS = 4 };
 
 tick_clock clock_start(uint32_t tick_rate, uint64_t tick)
 {
-    return (tick_clock){ .rate = tick_rate,
+    return (tick_clock){ .tick_rate = tick_rate,
                          .speed = 1,
                          .newest_tick = tick,
-                         .loss = FIRST_LOSS,
-                         .drawn = (double)tick,
-                         .input = (double)tick };
+                         .loss = INITIAL_LOSS,
+                         .render_tick = (double)tick,
+                         .input_tick = (double)tick };
 }
 
-void clock_doubt(tick_clock *self)
+void clock_reset_estimates(tick_clock *self)
 {
     self->samples = self->outliers = self->echoes = 0;
 }
 
 static double ticks_in(const tick_clock *self, double seconds)
 {
-    return seconds * self->rate * self->speed;
+    return seconds * self->tick_rate * self->speed;
 }
 
-static double heard_by(const tick_clock *self, double time)
+static double snapshot_tick_at(const tick_clock *self, double time)
 {
-    return self->heard + ticks_in(self, time - self->heard_at);
+    return self->snapshot_tick + ticks_in(self, time - self->sampled_at);
 }
 
-static void hurry(tick_clock *self)
+static void ping_faster(tick_clock *self)
 {
-    self->hurry_until = self->now + FILTER_TIME;
+    self->fast_ping_until = self->now + FILTER_TIME;
 }
 
 /* An alpha-beta filter, critically damped. It starts as a plain mean. */
-void clock_hear(tick_clock *self, uint64_t tick, double at)
+void clock_sample_snapshot(tick_clock *self, uint64_t tick, double arrived_at)
 {
     self->newest_tick = tick;
-    double miss = ((double)tick - heard_by(self, at)) / self->rate;
-    bool outlier = fabs(miss) > OUTLIER + 1 / self->rate;
+    double residual = ((double)tick - snapshot_tick_at(self, arrived_at)) / self->tick_rate;
+    bool outlier = fabs(residual) > OUTLIER + 1 / self->tick_rate;
     self->outliers = outlier ? self->outliers + 1 : 0;
-    if (!self->samples || self->outliers >= OUTLIERS_TO_BELIEVE) {
-        self->heard = (double)tick;
-        self->heard_at = at;
+    if (!self->samples || self->outliers >= OUTLIERS_TO_ACCEPT) {
+        self->snapshot_tick = (double)tick;
+        self->sampled_at = arrived_at;
         self->samples = 1;
         self->outliers = 0;
-        hurry(self);
+        ping_faster(self);
         return;
     }
     if (outlier)
         return;
 
-    double share = fmin((at - self->heard_at) / FILTER_TIME, 0.5);
-    double first_share = 1.0 / ++self->samples;
-    self->heard = heard_by(self, at) + fmax(share, first_share) * miss * self->rate;
-    self->heard_at = at;
-    self->speed = fmin(fmax(self->speed + share * miss / (4 * FILTER_TIME), 0.25), 2);
-    self->jitter += fmax(share / 2, first_share) * (fabs(miss) - self->jitter);
+    double gain = fmin((arrived_at - self->sampled_at) / FILTER_TIME, 0.5);
+    double mean_gain = 1.0 / ++self->samples;
+    self->snapshot_tick =
+        snapshot_tick_at(self, arrived_at) + fmax(gain, mean_gain) * residual * self->tick_rate;
+    self->sampled_at = arrived_at;
+    self->speed = fmin(fmax(self->speed + gain * residual / (4 * FILTER_TIME), 0.25), 2);
+    self->jitter += fmax(gain / 2, mean_gain) * (fabs(residual) - self->jitter);
 }
 
-void clock_guess_round_trip(tick_clock *self, double round_trip)
+void clock_sample_round_trip(tick_clock *self, double round_trip, bool inputs_were_late)
 {
-    self->round_trip = round_trip;
-}
-
-void clock_take_echo(tick_clock *self, double round_trip, bool inputs_were_late)
-{
-    double miss = round_trip - self->round_trip;
-    /* One ping that sat out a pause of the server's says nothing of the link. */
-    self->slow_echoes = self->echoes && miss > OUTLIER ? self->slow_echoes + 1 : 0;
-    if (self->slow_echoes && self->slow_echoes < OUTLIERS_TO_BELIEVE) {
-        hurry(self);
+    double residual = round_trip - self->round_trip;
+    /* A single slow echo may come from a pause of the server, and not from the network. */
+    self->slow_echoes = self->echoes && residual > OUTLIER ? self->slow_echoes + 1 : 0;
+    if (self->slow_echoes && self->slow_echoes < OUTLIERS_TO_ACCEPT) {
+        ping_faster(self);
         return;
     }
-    if (inputs_were_late || fabs(miss) > 0.02 + 2 * JITTER_MARGIN * self->round_trip_jitter)
-        hurry(self);
+    if (inputs_were_late || fabs(residual) > 0.02 + 2 * JITTER_MARGIN * self->round_trip_jitter)
+        ping_faster(self);
     if (self->echoes++)
-        self->round_trip_jitter += (fabs(miss) - self->round_trip_jitter) / 8;
-    self->round_trip += miss / fmin(self->echoes, 4);
+        self->round_trip_jitter += (fabs(residual) - self->round_trip_jitter) / 8;
+    self->round_trip += residual / fmin(self->echoes, 4);
     if (inputs_were_late)
-        self->caution = fmin(self->caution + 0.25 / self->rate, MAX_CAUTION);
+        self->extra_lead = fmin(self->extra_lead + 0.25 / self->tick_rate, MAX_EXTRA_LEAD);
 }
 
-void clock_count_snapshots(tick_clock *self, uint64_t received, uint64_t lost)
+void clock_sample_loss(tick_clock *self, uint64_t received, uint64_t lost)
 {
     double count = (double)(received + lost);
     if (count > 0)
         self->loss += ((double)lost / count - self->loss) * count / (count + LOSS_SAMPLES);
 }
 
-/* A program that polls by its frames, not when it is asked to, may next be a whole frame late. */
-void clock_note_sent(tick_clock *self, uint64_t tick)
+/* A program that polls once a frame, and not when inputs are due, can be a whole frame late. */
+void clock_sample_send_delay(tick_clock *self, uint64_t tick)
 {
-    double late = (self->input - (double)tick) / ticks_in(self, 1);
-    self->lateness =
-        fmax(self->lateness, fmin(late > LEAST_MARGIN ? self->frame : late, MAX_LATENESS));
+    double late = (self->input_tick - (double)tick) / ticks_in(self, 1);
+    self->send_delay = fmax(self->send_delay,
+                            fmin(late > MIN_MARGIN ? self->poll_interval : late, MAX_SEND_DELAY));
 }
 
-double clock_delay(const tick_clock *self)
+double clock_render_delay(const tick_clock *self)
 {
     double ticks = self->loss > BRIDGED_LOSS ? 2 : 1;
-    return ticks / ticks_in(self, 1) + JITTER_MARGIN * self->jitter + LEAST_MARGIN;
+    return ticks / ticks_in(self, 1) + JITTER_MARGIN * self->jitter + MIN_MARGIN;
 }
 
-/* Each report repeats the inputs before it, so each tick of lead is another chance to arrive. */
-double clock_lead(const tick_clock *self)
+/* Each client packet repeats earlier inputs, so each tick of lead is another chance to arrive. */
+double clock_input_lead(const tick_clock *self)
 {
     uint32_t repeats = 0;
     for (double missed = self->loss; missed > MISSED_INPUTS && repeats < MAX_REPEATS; repeats++)
         missed *= self->loss;
     double jitter = fmax(self->jitter, self->round_trip_jitter);
     return fmin(self->round_trip + JITTER_MARGIN * jitter + repeats / ticks_in(self, 1) +
-                    self->lateness + self->caution + LEAST_MARGIN,
+                    self->send_delay + self->extra_lead + MIN_MARGIN,
                 MAX_LEAD);
 }
 
+/* Moves `time` on by `elapsed` and gradually towards `target`, but never back or past `limit`. */
 static double slew(const tick_clock *self, double time, double target, double limit, double elapsed)
 {
     double next = time + ticks_in(self, elapsed);
-    bool far_behind = target - next > OUTLIER * self->rate;
+    bool far_behind = target - next > OUTLIER * self->tick_rate;
     next += (target - next) * (far_behind ? 1 : -expm1(-elapsed / SLEW_TIME));
     return fmax(fmin(next, limit), time);
 }
@@ -144,32 +141,32 @@ void clock_advance(tick_clock *self, double now)
 {
     double elapsed = fmax(now - self->now, 0);
     self->now = now;
-    self->frame = elapsed;
+    self->poll_interval = elapsed;
     if (!self->samples)
         return;
-    self->lateness *= exp(-elapsed / (4 * FILTER_TIME));
-    self->caution *= exp(-elapsed / CALMING_TIME);
+    self->send_delay *= exp(-elapsed / (4 * FILTER_TIME));
+    self->extra_lead *= exp(-elapsed / EXTRA_LEAD_DECAY_TIME);
 
-    double heard = heard_by(self, now);
+    double snapshot_tick = snapshot_tick_at(self, now);
     double newest = (double)self->newest_tick;
-    double lead = fmin(ticks_in(self, clock_lead(self)), MAX_LEAD * self->rate);
-    self->drawn = slew(self, self->drawn, heard - ticks_in(self, clock_delay(self)),
-                       newest + CLOCK_MAX_EXTRAPOLATION * self->rate, elapsed);
+    double lead = fmin(ticks_in(self, clock_input_lead(self)), MAX_LEAD * self->tick_rate);
+    self->render_tick =
+        slew(self, self->render_tick, snapshot_tick - ticks_in(self, clock_render_delay(self)),
+             newest + CLOCK_MAX_EXTRAPOLATION * self->tick_rate, elapsed);
 
-    /* Inputs that trail their target are of no use, so after a jump that clock does not slew. */
-    double before = self->input;
-    self->input = slew(self,
-                       self->samples == 1
-                           ? fmax(before, fmin(heard, newest + 1) + lead - ticks_in(self, elapsed))
-                           : before,
-                       heard + lead, newest + 1 + lead + MAX_INPUT_OVERRUN * self->rate, elapsed);
-    self->input_waits =
-        elapsed > 0 ? self->input - before < ticks_in(self, elapsed) / 2 : self->input_waits;
+    /* Late inputs are useless, so when the snapshot time jumps, the input time jumps with it. */
+    double before = self->input_tick, start = before;
+    if (self->samples == 1)
+        start = fmax(before, fmin(snapshot_tick, newest + 1) + lead - ticks_in(self, elapsed));
+    self->input_tick = slew(self, start, snapshot_tick + lead,
+                            newest + 1 + lead + MAX_INPUT_OVERRUN * self->tick_rate, elapsed);
+    if (elapsed > 0)
+        self->input_stalled = self->input_tick - before < ticks_in(self, elapsed) / 2;
 }
 
 double clock_input_due(const tick_clock *self, uint64_t tick)
 {
-    if (!self->samples || self->input_waits)
+    if (!self->samples || self->input_stalled)
         return INFINITY;
-    return self->now + ((double)tick - self->input) / ticks_in(self, 1) + LEAST_MARGIN / 2;
+    return self->now + ((double)tick - self->input_tick) / ticks_in(self, 1) + MIN_MARGIN / 2;
 }

@@ -1,7 +1,7 @@
-/* The client's three times, in ticks. `heard` is the tick whose snapshot is due now, by a filter
- * that follows drift and changes of latency. Drawing runs behind that, by enough to have the next
- * tick in hand, and inputs ahead of it, by enough to arrive before their tick. Those two never go
- * back: they speed up and slow down. */
+/* The client's three times, in ticks. The snapshot time is the tick whose snapshot is due now; a
+ * filter follows clock drift and changes of latency. The render time runs far enough behind it that
+ * the next tick has arrived. The input time runs far enough ahead that inputs reach the server
+ * before their tick. Those two never go back: they speed up and slow down. */
 #ifndef CLIENT_LIB_CORE_CLOCK_H
 #define CLIENT_LIB_CORE_CLOCK_H
 
@@ -10,53 +10,50 @@
 
 #define CLOCK_MAX_EXTRAPOLATION 0.25 /* seconds past the newest tick */
 
+/* Times and durations are in the client's seconds, unless their name says ticks. */
 typedef struct tick_clock {
-    double rate;  /* ticks in a second of the server's */
-    double speed; /* the server's seconds in one of ours */
-    double now;   /* in our seconds, as are the other times and durations */
+    double tick_rate;
+    double speed; /* the server's seconds in one of the client's */
+    double now;
 
     uint64_t newest_tick;
-    double heard, heard_at;
+    double snapshot_tick, sampled_at; /* the snapshot time, as of the last sample */
     double jitter;
     uint32_t samples, outliers;
 
-    double round_trip, round_trip_jitter;
+    double round_trip, round_trip_jitter; /* the first echo replaces any earlier estimate */
     uint32_t echoes, slow_echoes;
-    double hurry_until; /* until then, every report pings */
+    double fast_ping_until; /* until then, every client packet carries a ping */
 
-    double loss;
-    double frame;    /* since the poll before */
-    double lateness; /* of the polls that send inputs */
-    double caution;  /* further lead, for inputs that were late in spite of the rest */
+    double loss;          /* the fraction of snapshots */
+    double poll_interval; /* between the last two polls */
+    double send_delay;    /* from when an input is due to the poll that sends it */
+    double extra_lead;    /* grows when inputs still arrive late */
 
-    double drawn, input;
-    bool input_waits; /* for the server to catch up */
+    double render_tick, input_tick;
+    bool input_stalled; /* until the server catches up */
 } tick_clock;
 
 tick_clock clock_start(uint32_t tick_rate, uint64_t tick);
 
 /* For a new connection, whose latency may be quite different. */
-void clock_doubt(tick_clock *self);
+void clock_reset_estimates(tick_clock *self);
 
-/* A snapshot of a new tick arrived `at` then. */
-void clock_hear(tick_clock *self, uint64_t tick, double at);
+/* For the first snapshot of each new tick. */
+void clock_sample_snapshot(tick_clock *self, uint64_t tick, double arrived_at);
+void clock_sample_round_trip(tick_clock *self, double round_trip, bool inputs_were_late);
+void clock_sample_loss(tick_clock *self, uint64_t received, uint64_t lost);
 
-/* A first idea of the round trip, which the first echo replaces. */
-void clock_guess_round_trip(tick_clock *self, double round_trip);
-void clock_take_echo(tick_clock *self, double round_trip, bool inputs_were_late);
-
-void clock_count_snapshots(tick_clock *self, uint64_t received, uint64_t lost);
-
-/* The input for this tick is being sent only now. */
-void clock_note_sent(tick_clock *self, uint64_t tick);
+/* Call when the input for `tick` is sent. */
+void clock_sample_send_delay(tick_clock *self, uint64_t tick);
 
 void clock_advance(tick_clock *self, double now);
 
 /* When the input for this tick is due; infinite if that is not known. */
 double clock_input_due(const tick_clock *self, uint64_t tick);
 
-/* In seconds: how far drawing aims to be behind `heard`, and inputs ahead of it. */
-double clock_delay(const tick_clock *self);
-double clock_lead(const tick_clock *self);
+/* How far the render time aims to be behind the snapshot time, and the input time ahead of it. */
+double clock_render_delay(const tick_clock *self);
+double clock_input_lead(const tick_clock *self);
 
 #endif

@@ -1,49 +1,69 @@
-/* One component of the stage as a packed array of a struct: a sparse set, keyed by actor.
- * Values are written only when they are read, so what a program ignores costs it nothing. */
+/* The arrays of component structs that the program reads. A column is a sparse set, keyed by the
+ * entity's slot in the render state. A value is decoded only when it is read, so a component that
+ * the program ignores costs nothing. */
 #ifndef CLIENT_LIB_CORE_COLUMN_H
 #define CLIENT_LIB_CORE_COLUMN_H
 
+#include "common/base/map.h"
 #include "protocol/codec/catalog.h"
 
 #include <tickwire/client.h>
 
-#define COLUMN_CHANGED (-1.0)
+#define COLUMN_STALE (-1.0)
 #define COLUMN_NO_ROW UINT32_MAX
 
 typedef struct column_row {
-    double holds_until; /* the last time for which the value holds, or COLUMN_CHANGED */
-    uint32_t actor;
+    double valid_until; /* the last render time for which the value is right, or COLUMN_STALE */
+    uint32_t slot;
 } column_row;
 
 typedef struct column {
-    const tw_component *held; /* NULL for no column */
+    const tw_component *description; /* NULL if the client's options lack the component */
     layout layouts[AUDIENCE_COUNT];
-    uint32_t number;
-    bool in_use;
-    ARRAY(uint32_t) row_after; /* by actor: its row plus one, or zero */
+    uint32_t number;              /* the component's */
+    bool active;                  /* the program has read it, so its rows are kept up to date */
+    ARRAY(uint32_t) row_plus_one; /* by slot; zero for no row */
     ARRAY(column_row) rows;
     ARRAY(tw_entity) entities;
     ARRAY(char) values;
 } column;
 
-bool column_init(column *self, const catalog *components, uint32_t number, const tw_component *held,
-                 error *problem);
-void column_free(column *self);
+/* A component has two columns: one for the server's struct, and one for the client's own. */
+enum column_side { COLUMN_SERVER, COLUMN_CLIENT, COLUMN_SIDES };
 
-/* Takes the column out of use. */
-void column_empty(column *self);
+/* The zero set is empty. */
+typedef struct column_set {
+    ARRAY(column) all;   /* by component number, and then by side */
+    hash_map indices;    /* into `all`, by a description's address */
+    ARRAY(char) scratch; /* large enough for a value of any column */
+} column_set;
+
+bool column_set_add(column_set *self, const catalog *components, uint32_t number,
+                    enum column_side side, const tw_component *description, error *problem);
+void column_set_free(column_set *self);
+
+/* The column for a description, active or not. */
+column *column_set_find(column_set *self, const catalog *components, const tw_component *component,
+                        error *problem);
+
+void column_deactivate(column *self);
 
 /* For TW_ADDED, TW_CHANGED and TW_REMOVED. False when memory runs out. */
-bool column_follow(column *self, uint32_t actor, tw_entity entity, enum tw_change_kind kind);
+bool column_apply(column *self, uint32_t slot, tw_entity entity, enum tw_change_kind kind);
 
-static inline uint32_t column_row_of(const column *self, uint32_t actor)
+static inline column *column_at(const column_set *set, uint32_t number, enum column_side side)
 {
-    return actor < self->row_after.count ? self->row_after.items[actor] - 1 : COLUMN_NO_ROW;
+    return &set->all.items[number * COLUMN_SIDES + side];
+}
+
+static inline uint32_t column_row_of(const column *self, uint32_t slot)
+{
+    return slot < self->row_plus_one.count ? self->row_plus_one.items[slot] - 1 : COLUMN_NO_ROW;
 }
 
 static inline void *column_value(const column *self, uint32_t row)
 {
-    return self->values.items + (size_t)row * self->held->size;
+    return self->values.items + (size_t)row * self->description->size;
 }
 
 #endif

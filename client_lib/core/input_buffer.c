@@ -2,51 +2,46 @@
 
 #include <math.h>
 
-bool hands_bind(hands *self, const catalog *components, const tw_component *held, error *problem)
+bool input_buffer_init(input_buffer *self, const catalog *components, uint32_t tick_rate)
 {
-    self->bound = held;
-    return layout_build(&self->bound_shape, components->input, held, AUDIENCE_OWNER, problem);
+    const tw_component *description = self->bound ? self->bound : components->input;
+    return input_history_init(&self->history, &components->input_layout, tick_rate) &&
+           array_extend(&self->step_input, description ? description->size + 1 : 0);
 }
 
-bool hands_prepare(hands *self, const catalog *components, uint32_t tick_rate)
+void input_buffer_free(input_buffer *self)
 {
-    const tw_component *held = self->bound ? self->bound : components->input;
-    return input_history_init(&self->recent, &components->input_layout, tick_rate) &&
-           array_extend(&self->value, held ? held->size + 1 : 0);
+    layout_free(&self->bound_layout);
+    array_free(&self->step_input);
+    input_history_free(&self->history);
+    *self = (input_buffer){ 0 };
 }
 
-void hands_free(hands *self)
-{
-    layout_free(&self->bound_shape);
-    array_free(&self->value);
-    input_history_free(&self->recent);
-    *self = (hands){ 0 };
-}
-
-bool hands_set(hands *self, const catalog *components, const tw_component *component,
-               const void *data, double seen_time)
+bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
+                      const void *data, double render_tick)
 {
     if (!component || (component != components->input && component != self->bound))
         return false;
-    const layout *shape = component == self->bound ? &self->bound_shape : &components->input_layout;
-    layout_capture(shape, data, self->current);
-    for (uint32_t i = 0; i < shape->leaves.count; i++) {
-        uint32_t word = shape->leaves.items[i].word;
-        if (shape->leaves.items[i].type == TW_BOOL)
+    const layout *fields =
+        component == self->bound ? &self->bound_layout : &components->input_layout;
+    layout_capture(fields, data, self->current);
+    for (uint32_t i = 0; i < fields->leaves.count; i++) {
+        uint32_t word = fields->leaves.items[i].word;
+        if (fields->leaves.items[i].type == TW_BOOL)
             self->pressed[word / 64] |= self->current[word] << word % 64;
     }
-    self->seen_time = seen_time;
+    self->render_tick = render_tick;
     self->active = true;
     return true;
 }
 
-uint32_t hands_stamp(hands *self, uint64_t until)
+uint32_t input_buffer_stamp(input_buffer *self, uint64_t until)
 {
-    /* Ticks that went by unnoticed, as at the start, are too late to make up for. */
-    uint64_t first =
-        self->tick && until - self->tick <= self->recent.lasts ? self->tick + 1 : until;
     if (until <= self->tick)
         return 0;
+    /* At the start, or after a long pause, it is too late to send inputs for the missed ticks. */
+    bool continues = self->tick && until - self->tick <= self->history.lasts;
+    uint64_t first = continues ? self->tick + 1 : until;
     self->tick = until;
     if (!self->active)
         return 0;
@@ -54,20 +49,19 @@ uint32_t hands_stamp(hands *self, uint64_t until)
     for (uint64_t tick = first; tick <= until; tick++) {
         /* A press that began and ended between two ticks still counts. */
         uint64_t block[CATALOG_MAX_INPUT_BYTES];
-        for (uint32_t word = 0; word < self->recent.word_count; word++)
+        for (uint32_t word = 0; word < self->history.word_count; word++)
             block[word] = self->current[word] | (self->pressed[word / 64] >> word % 64 & 1);
         memset(self->pressed, 0, sizeof self->pressed);
-        double lag = fmax((double)tick - self->seen_time, 0) * INPUTS_LAG_PER_TICK;
-        input_history_add(&self->recent, tick, (uint64_t)(lag + 0.5), block);
+        double lag = fmax((double)tick - self->render_tick, 0) * INPUTS_LAG_PER_TICK;
+        input_history_add(&self->history, tick, (uint64_t)(lag + 0.5), block);
     }
     return (uint32_t)(until - first + 1);
 }
 
-const void *hands_recall(hands *self, const catalog *components, uint64_t tick)
+const void *input_buffer_get(input_buffer *self, const catalog *components, uint64_t tick)
 {
+    const layout *fields = self->bound ? &self->bound_layout : &components->input_layout;
     if (components->input)
-        input_store(input_history_at(&self->recent, tick),
-                    self->bound ? &self->bound_shape : &components->input_layout,
-                    self->value.items);
-    return self->value.items;
+        input_store(input_history_at(&self->history, tick), fields, self->step_input.items);
+    return self->step_input.items;
 }

@@ -2,14 +2,16 @@
 
 #include "common/base/prefetch.h"
 
-enum { MAX_LIVELY = 128, FETCHED_HANDLES = 512, FETCHED_DEPTH = 2 };
+#include <assert.h>
+
+enum { MAX_RECENT_HANDLES = 128, PREFETCHED_ENTRIES = 512 };
 
 void mirror_clear(mirror *self)
 {
-    for (uint32_t i = 0; i < self->by_handle.count; i++)
-        version_destroy_chain(&self->blocks, self->by_handle.items[i].oldest);
-    array_free(&self->by_handle);
-    array_free(&self->lively);
+    for (uint32_t i = 0; i < self->entries.count; i++)
+        version_destroy_chain(&self->blocks, self->entries.items[i].oldest);
+    array_free(&self->entries);
+    array_free(&self->recent_handles);
     map_free(&self->handles);
 }
 
@@ -23,90 +25,93 @@ void mirror_free(mirror *self)
 
 void mirror_begin_tick(mirror *self, uint64_t tick)
 {
+    assert((int64_t)(tick - self->tick) > 0);
     self->tick = tick;
-    uint32_t handles =
-        self->by_handle.count < FETCHED_HANDLES ? self->by_handle.count : FETCHED_HANDLES;
-    prefetch(self->by_handle.items, handles * sizeof(mirrored));
+    uint32_t count = self->entries.count;
+    prefetch(self->entries.items,
+             (count < PREFETCHED_ENTRIES ? count : PREFETCHED_ENTRIES) * sizeof(mirror_entry));
 
-    /* Level by level, so that no fetch waits for another. */
-    const version *chains[MAX_LIVELY];
-    for (uint32_t i = 0; i < self->lively.count; i++) {
-        chains[i] = self->by_handle.items[self->lively.items[i]].oldest;
-        prefetch(self->by_handle.items[self->lively.items[i]].newest, 3 * CACHE_LINE);
+    /* Two passes, so that following one list does not wait for memory before the next starts. */
+    for (uint32_t i = 0; i < self->recent_handles.count; i++) {
+        const mirror_entry *entry = &self->entries.items[self->recent_handles.items[i]];
+        prefetch(entry->newest, 3 * CACHE_LINE);
+        prefetch(entry->oldest, 3 * CACHE_LINE);
     }
-    for (uint32_t depth = 0; depth < FETCHED_DEPTH; depth++)
-        for (uint32_t i = 0; i < self->lively.count; i++) {
-            if (depth && chains[i])
-                chains[i] = chains[i]->next;
-            if (chains[i])
-                prefetch(chains[i], 3 * CACHE_LINE);
-        }
-    self->lively.count = 0;
+    for (uint32_t i = 0; i < self->recent_handles.count; i++) {
+        const mirror_entry *entry = &self->entries.items[self->recent_handles.items[i]];
+        if (entry->oldest != entry->newest)
+            prefetch(entry->oldest->next, 3 * CACHE_LINE);
+    }
+    self->recent_handles.count = 0;
 }
 
-/* The server names no version from before the one that it just named, or past its grace. */
-static void forget_versions(mirror *self, mirrored *held, const version *named)
+/* The server never uses a baseline older than the one that it just used, or one that was replaced
+ * more than VERSION_GRACE_TICKS ago. */
+static void drop_old_versions(mirror *self, mirror_entry *entry, const version *base)
 {
-    while (held->oldest != held->newest &&
-           ((named && held->oldest->tick < named->tick) ||
-            self->tick - held->oldest->next->tick > VERSION_GRACE_TICKS)) {
-        version *spent = held->oldest;
-        held->oldest = spent->next;
-        version_destroy(&self->blocks, spent);
+    while (entry->oldest != entry->newest &&
+           ((base && entry->oldest->tick < base->tick) ||
+            self->tick - entry->oldest->next->tick > VERSION_GRACE_TICKS)) {
+        version *dropped = entry->oldest;
+        entry->oldest = dropped->next;
+        version_destroy(&self->blocks, dropped);
     }
 }
 
-static void keep_version(mirror *self, mirrored *held, record *read)
+static void add_version(mirror *self, mirror_entry *entry, record *applied)
 {
-    version *state = read->state;
-    bool continues = held->newest && held->newest->audience == state->audience &&
-                     held->newest->tick <= state->tick;
+    version *state = applied->state;
+    bool continues = entry->newest && entry->newest->audience == state->audience &&
+                     entry->newest->tick <= state->tick;
     if (!continues) {
-        version_destroy_chain(&self->blocks, held->oldest);
-        *held = (mirrored){ read->entity, state, state };
+        version_destroy_chain(&self->blocks, entry->oldest);
+        *entry = (mirror_entry){ applied->entity, state, state };
         return;
     }
-    if (held->newest->tick == state->tick) {
+    if (entry->newest->tick == state->tick) { /* it was sent again */
         version_destroy(&self->blocks, state);
-        read->state = held->newest;
+        applied->state = entry->newest;
     } else {
-        held->newest->next = state;
-        held->newest = state;
+        entry->newest->next = state;
+        entry->newest = state;
     }
-    forget_versions(self, held, read->base);
+    drop_old_versions(self, entry, applied->base);
 }
 
-bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *read, error *problem)
+bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *applied,
+                  error *problem)
 {
-    if (!array_extend(&self->by_handle, handle + 1) ||
-        (self->lively.count < MAX_LIVELY && !array_push(&self->lively, handle)))
+    if (!array_extend(&self->entries, handle + 1) ||
+        (self->recent_handles.count < MAX_RECENT_HANDLES &&
+         !array_push(&self->recent_handles, handle)))
         return error_fail(problem, "out of memory");
-    mirrored *held = &self->by_handle.items[handle];
-    record_sink sink = { &self->components, self->tick, held->oldest, &self->blocks,
+    mirror_entry *entry = &self->entries.items[handle];
+    record_sink sink = { &self->components, self->tick, entry->oldest, &self->blocks,
                          self->component_bits.items };
-    if (!record_get(reader, &sink, read, problem))
+    if (!record_get(reader, &sink, applied, problem))
         return false;
-    if (read->kind != RECORD_FULL) {
-        read->entity = held->entity;
-    } else if (map_get(&self->handles, read->entity) != (held->newest ? handle : MAP_ABSENT)) {
-        version_destroy(&self->blocks, read->state);
+    bool is_new = !entry->newest;
+    if (applied->kind != RECORD_FULL) {
+        applied->entity = entry->entity;
+    } else if (map_get(&self->handles, applied->entity) != (is_new ? MAP_ABSENT : handle)) {
+        version_destroy(&self->blocks, applied->state);
         return error_fail(problem, "a record gives an entity the wrong handle");
     }
 
-    if (!read->state) {
-        map_remove(&self->handles, held->entity);
-        version_destroy_chain(&self->blocks, held->oldest);
-        *held = (mirrored){ 0 };
+    if (!applied->state) {
+        map_remove(&self->handles, entry->entity);
+        version_destroy_chain(&self->blocks, entry->oldest);
+        *entry = (mirror_entry){ 0 };
         return true;
     }
-    bool is_new = !held->newest;
-    keep_version(self, held, read);
-    return !is_new || map_put(&self->handles, read->entity, handle) ||
+    add_version(self, entry, applied);
+    assert(applied->state == entry->newest && applied->entity == entry->entity);
+    return !is_new || map_put(&self->handles, applied->entity, handle) ||
            error_fail(problem, "out of memory");
 }
 
 const version *mirror_find(const mirror *self, tw_entity entity)
 {
     uint32_t handle = map_get(&self->handles, entity);
-    return handle == MAP_ABSENT ? NULL : self->by_handle.items[handle].newest;
+    return handle == MAP_ABSENT ? NULL : self->entries.items[handle].newest;
 }

@@ -1,38 +1,39 @@
-/* The newest that a client has heard of each entity, by the server's handles, with the older
- * versions that a delta may still name. */
+/* The newest version received of each entity, by the server's handle, with the older versions that
+ * a delta may still use as its baseline. */
 #ifndef CLIENT_LIB_CORE_MIRROR_H
 #define CLIENT_LIB_CORE_MIRROR_H
 
 #include "common/base/map.h"
 #include "protocol/codec/record.h"
 
-typedef struct mirrored {
+typedef struct mirror_entry {
     tw_entity entity;
-    version *oldest; /* the chain starts here, since that is near what a delta names */
-    version *newest; /* NULL while the handle is free */
-} mirrored;
+    version *oldest; /* the list starts here, since a delta's baseline is usually near this end */
+    version *newest; /* NULL while the handle is unused */
+} mirror_entry;
 
 /* The zero mirror is empty. */
 typedef struct mirror {
     catalog components;
     ARRAY(uint64_t) component_bits; /* received, by component number */
-    ARRAY(mirrored) by_handle;
-    hash_map handles;       /* by id */
-    ARRAY(uint32_t) lively; /* handles that had a record on the last tick */
+    ARRAY(mirror_entry) entries;    /* by handle */
+    hash_map handles;               /* by entity id */
+    ARRAY(uint32_t) recent_handles; /* the first that had a record on the last tick */
     pool blocks;
     uint64_t tick;
 } mirror;
 
-/* Forgets every entity. */
+/* Removes every entity, and keeps the catalog. */
 void mirror_clear(mirror *self);
 void mirror_free(mirror *self);
 
-/* What changed on one tick is likely to on the next, so that is fetched from memory all at once. */
+/* Also prefetches the entities that changed on the last tick, which are likely to change again. */
 void mirror_begin_tick(mirror *self, uint64_t tick);
 
-/* Reads one record of the mirror's tick and applies it whole. The record's `state` stays the
- * mirror's, and its `entity` is zero for the removal of one that never arrived. */
-bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *read, error *problem);
+/* Reads one record of the mirror's tick and applies it. The mirror owns `applied->state`.
+ * `applied->entity` is zero for the removal of an entity that never arrived. */
+bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *applied,
+                  error *problem);
 
 /* NULL if the entity is absent. */
 const version *mirror_find(const mirror *self, tw_entity entity);

@@ -1,180 +1,181 @@
 #include "client_lib/core/predictor.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define SMOOTHING_SECONDS 0.1
 
-static const layout *shape_of(const limb *self)
+static const layout *owner_layout(const predicted_component *component)
 {
-    return &self->values->layouts[AUDIENCE_OWNER];
+    return &component->values->layouts[AUDIENCE_OWNER];
 }
 
-bool predictor_init(predictor *self, const stage *shown, uint32_t capacity, bool by_name)
+bool predictor_init(predictor *self, const column_set *columns, enum column_side side,
+                    uint32_t capacity)
 {
     enum { ALIGNMENT = alignof(max_align_t) };
     self->capacity = capacity;
-    for (uint32_t number = 0; number < shown->columns.count; number++) {
-        const column_pair *pair = &shown->columns.items[number];
-        const column *values = by_name ? &pair->described : &pair->bound;
-        if (!values->held || !pair->described.held->predicted)
+    for (uint32_t number = 0; number < columns->all.count / COLUMN_SIDES; number++) {
+        const column *values = column_at(columns, number, side);
+        if (!values->description ||
+            !column_at(columns, number, COLUMN_SERVER)->description->predicted)
             continue;
-        limb added = { values, self->state_size, self->leaf_count };
-        if (!array_push(&self->limbs, added))
+        predicted_component added = { values, self->state_size, self->leaf_count };
+        if (!array_push(&self->components, added))
             return false;
-        self->state_size += (values->held->size / ALIGNMENT + 1) * ALIGNMENT;
-        self->leaf_count += shape_of(&added)->leaves.count;
+        self->state_size += (values->description->size / ALIGNMENT + 1) * ALIGNMENT;
+        self->leaf_count += owner_layout(&added)->leaves.count;
     }
-    return array_reserve(&self->truth, self->state_size);
+    assert(self->components.count <= 64); /* the bits of a component_mask */
+    return array_reserve(&self->server_state, self->state_size);
 }
 
-static void drop(predictor *self, puppet *dropped)
+static void remove_entity(predictor *self, predicted_entity *removed)
 {
-    free(dropped->states);
-    free(dropped->errors);
-    *dropped = self->puppets.items[--self->puppets.count];
+    free(removed->states);
+    free(removed->errors);
+    *removed = self->entities.items[--self->entities.count];
 }
 
 void predictor_clear(predictor *self)
 {
-    for (uint32_t i = self->puppets.count; i-- > 0;)
-        drop(self, &self->puppets.items[i]);
+    for (uint32_t i = self->entities.count; i-- > 0;)
+        remove_entity(self, &self->entities.items[i]);
 }
 
 void predictor_free(predictor *self)
 {
     predictor_clear(self);
-    array_free(&self->puppets);
-    array_free(&self->limbs);
-    array_free(&self->truth);
+    array_free(&self->entities);
+    array_free(&self->components);
+    array_free(&self->server_state);
     self->state_size = self->leaf_count = 0;
 }
 
-static puppet *find(const predictor *self, tw_entity entity)
+static predicted_entity *find_entity(const predictor *self, tw_entity entity)
 {
-    for (uint32_t i = 0; i < self->puppets.count; i++)
-        if (self->puppets.items[i].entity == entity)
-            return &self->puppets.items[i];
+    for (uint32_t i = 0; i < self->entities.count; i++)
+        if (self->entities.items[i].entity == entity)
+            return &self->entities.items[i];
     return NULL;
 }
 
-static char *state_at(const predictor *self, const puppet *of, uint64_t tick)
+static char *state_at(const predictor *self, const predicted_entity *target, uint64_t tick)
 {
-    return of->states + tick % self->capacity * self->state_size;
+    assert(tick >= target->oldest && tick <= target->newest);
+    return target->states + (size_t)(tick % self->capacity) * self->state_size;
 }
 
-static char *state_before_replay(const predictor *self, const puppet *of)
+static char *state_before_rollback(const predictor *self, const predicted_entity *target)
 {
-    return of->states + (size_t)self->capacity * self->state_size;
+    return target->states + (size_t)self->capacity * self->state_size;
 }
 
-bool predictor_hear(predictor *self, const mirror *held, tw_entity entity, const version *state)
+bool predictor_update(predictor *self, const mirror *source, const record *applied)
 {
-    if (!self->limbs.count)
+    if (!self->components.count)
         return true;
-    puppet *known = find(self, entity);
-    bool predicted = state && version_is_predicted(&held->components, state);
+    predicted_entity *known = find_entity(self, applied->entity);
+    bool predicted = applied->state && version_is_predicted(&source->components, applied->state);
     if (known && predicted)
-        known->confirmed = held->tick;
+        known->confirmed = source->tick;
     else if (known)
-        drop(self, known);
-    if (known || !predicted || self->puppets.count == PREDICTOR_MAX_PUPPETS)
+        remove_entity(self, known);
+    if (known || !predicted || self->entities.count == PREDICTOR_MAX_ENTITIES)
         return true;
 
-    puppet made = { .entity = entity,
-                    .confirmed = held->tick,
-                    .states = calloc(self->capacity + 1, self->state_size),
-                    .errors = calloc(self->leaf_count + 1, sizeof(blend_delta)) };
-    if (made.states && made.errors && array_push(&self->puppets, made))
+    predicted_entity added = { .entity = applied->entity,
+                               .confirmed = source->tick,
+                               .states = calloc(self->capacity + 1, self->state_size),
+                               .errors = calloc(self->leaf_count + 1, sizeof(blend_delta)) };
+    if (added.states && added.errors && array_push(&self->entities, added))
         return true;
-    free(made.states);
-    free(made.errors);
+    free(added.states);
+    free(added.errors);
     return false;
 }
 
-void predictor_confirm_all(predictor *self, const mirror *held)
+/* Writes the version's values over `server_state`, and returns its component mask. */
+static uint64_t store_server_state(predictor *self, const mirror *source, const version *received)
 {
-    for (uint32_t i = 0; i < self->puppets.count; i++)
-        self->puppets.items[i].confirmed = held->tick;
-}
-
-/* Writes the server's values over a state, and returns the limbs that it has. */
-static uint64_t store_truth(const predictor *self, const mirror *held, const version *truth,
-                            char *state)
-{
-    uint64_t limbs = 0;
-    for (uint32_t i = 0; i < self->limbs.count; i++) {
-        const limb *each = &self->limbs.items[i];
-        const uint64_t *block = version_block(&held->components, truth, each->values->number);
+    uint64_t mask = 0;
+    for (uint32_t i = 0; i < self->components.count; i++) {
+        const predicted_component *each = &self->components.items[i];
+        const uint64_t *block = version_block(&source->components, received, each->values->number);
         if (block)
-            layout_store(shape_of(each), block, 0, state + each->offset);
-        limbs |= (uint64_t)(block != NULL) << i;
+            layout_store(owner_layout(each), block, 0, self->server_state.items + each->offset);
+        mask |= (uint64_t)(block != NULL) << i;
     }
-    return limbs;
+    return mask;
 }
 
-static void check(predictor *self, const mirror *held, puppet *each)
+/* Rolls the entity back to its confirmed tick, unless the prediction for that tick was right. */
+static void reconcile_entity(predictor *self, const mirror *source, predicted_entity *target)
 {
-    uint64_t tick = each->checked = each->confirmed;
-    const version *truth = mirror_find(held, each->entity);
-    bool was_predicted = tick >= each->oldest && tick <= each->newest;
-    const char *guess = state_at(self, each, was_predicted ? tick : each->newest);
-    memcpy(self->truth.items, guess, self->state_size);
-    uint64_t limbs = store_truth(self, held, truth, self->truth.items);
-    bool jumped = limbs != each->limbs || truth->teleports != each->teleports;
-    if (was_predicted && !jumped && memcmp(self->truth.items, guess, self->state_size) == 0)
+    uint64_t tick = target->checked = target->confirmed;
+    const version *received = mirror_find(source, target->entity);
+    bool was_predicted = tick >= target->oldest && tick <= target->newest;
+    const char *prediction = state_at(self, target, was_predicted ? tick : target->newest);
+    char *actual = memcpy(self->server_state.items, prediction, self->state_size);
+    uint64_t mask = store_server_state(self, source, received);
+    bool jumped = mask != target->component_mask || received->teleports != target->teleports;
+    if (was_predicted && !jumped && memcmp(actual, prediction, self->state_size) == 0)
         return;
 
     self->corrections += was_predicted;
-    if (!each->replay_until) {
-        memcpy(state_before_replay(self, each), state_at(self, each, each->newest),
+    if (!target->replay_until) {
+        memcpy(state_before_rollback(self, target), state_at(self, target, target->newest),
                self->state_size);
-        each->replay_until = each->newest;
-        each->smooths = true;
+        target->replay_until = target->newest;
+        target->smooths = true;
     }
     if (jumped) {
-        each->smooths = false;
-        each->error_share = 0;
+        target->smooths = false;
+        target->error_weight = 0;
     }
-    each->limbs = limbs;
-    each->teleports = truth->teleports;
-    each->oldest = each->newest = tick;
-    memcpy(state_at(self, each, tick), self->truth.items, self->state_size);
+    target->component_mask = mask;
+    target->teleports = received->teleports;
+    target->oldest = target->newest = tick;
+    memcpy(state_at(self, target, tick), actual, self->state_size);
 }
 
-void predictor_check(predictor *self, const mirror *held, double elapsed)
+void predictor_reconcile(predictor *self, const mirror *source, bool all_confirmed, double elapsed)
 {
-    for (uint32_t i = 0; i < self->puppets.count; i++) {
-        puppet *each = &self->puppets.items[i];
-        each->error_share *= exp(-elapsed / SMOOTHING_SECONDS);
+    for (uint32_t i = 0; i < self->entities.count; i++) {
+        predicted_entity *each = &self->entities.items[i];
+        each->error_weight *= exp(-elapsed / SMOOTHING_SECONDS);
+        if (all_confirmed)
+            each->confirmed = source->tick;
         if (each->confirmed > each->checked)
-            check(self, held, each);
+            reconcile_entity(self, source, each);
     }
 }
 
-/* What was drawn stays where it was, and glides to the new prediction from there. */
-static void end_replay(const predictor *self, puppet *of)
+/* Adds the correction to `errors`, so that the drawn value does not jump but converges. */
+static void end_replay(const predictor *self, predicted_entity *target)
 {
-    bool smooths = of->smooths && of->newest == of->replay_until;
-    of->replay_until = 0;
-    for (uint32_t i = 0; smooths && i < self->limbs.count; i++) {
-        const limb *each = &self->limbs.items[i];
-        for (uint32_t n = 0; n < shape_of(each)->leaves.count; n++) {
-            blend_delta *kept = &of->errors[each->first_error + n];
-            blend_delta more = blend_delta_between(&shape_of(each)->leaves.items[n],
-                                                   state_at(self, of, of->newest) + each->offset,
-                                                   state_before_replay(self, of) + each->offset);
-            for (size_t k = 0; k < COUNT_OF(kept->parts); k++)
-                kept->parts[k] = kept->parts[k] * of->error_share + more.parts[k];
+    bool smooths = target->smooths && target->newest == target->replay_until;
+    target->replay_until = 0;
+    const char *corrected = state_at(self, target, target->newest);
+    const char *drawn = state_before_rollback(self, target);
+    for (uint32_t i = 0; smooths && i < self->components.count; i++) {
+        const predicted_component *each = &self->components.items[i];
+        for (uint32_t n = 0; n < owner_layout(each)->leaves.count; n++) {
+            blend_delta *total = &target->errors[each->first_error + n];
+            blend_delta added = blend_delta_between(&owner_layout(each)->leaves.items[n],
+                                                    corrected + each->offset, drawn + each->offset);
+            for (size_t k = 0; k < COUNT_OF(total->parts); k++)
+                total->parts[k] = total->parts[k] * target->error_weight + added.parts[k];
         }
     }
-    of->error_share = smooths ? 1 : of->error_share;
+    target->error_weight = smooths ? 1 : target->error_weight;
 }
 
-const puppet *predictor_step(predictor *self, uint64_t until, bool *replay)
+const predicted_entity *predictor_step(predictor *self, uint64_t until)
 {
-    puppet *behind = NULL;
-    for (uint32_t i = 0; i < self->puppets.count; i++) {
-        puppet *each = &self->puppets.items[i];
+    predicted_entity *behind = NULL;
+    for (uint32_t i = 0; i < self->entities.count; i++) {
+        predicted_entity *each = &self->entities.items[i];
         if (each->replay_until && each->newest >= each->replay_until)
             end_replay(self, each);
         if (each->checked && each->newest < (behind ? behind->newest : until))
@@ -183,45 +184,46 @@ const puppet *predictor_step(predictor *self, uint64_t until, bool *replay)
     if (!behind)
         return NULL;
 
-    memcpy(state_at(self, behind, behind->newest + 1), state_at(self, behind, behind->newest),
-           self->state_size);
+    const char *last = state_at(self, behind, behind->newest);
     if (++behind->newest - behind->oldest == self->capacity)
         behind->oldest++;
-    *replay = behind->newest <= behind->replay_until;
-    self->predicted += !*replay;
+    memcpy(state_at(self, behind, behind->newest), last, self->state_size);
     return behind;
 }
 
-static const limb *limb_of(const predictor *self, const puppet *of, const column *values)
+/* `target` may be NULL. */
+static const predicted_component *
+find_component(const predictor *self, const predicted_entity *target, const column *values)
 {
-    for (uint32_t i = 0; of && i < self->limbs.count; i++)
-        if (self->limbs.items[i].values == values && (of->limbs >> i & 1))
-            return &self->limbs.items[i];
+    for (uint32_t i = 0; target && i < self->components.count; i++)
+        if (self->components.items[i].values == values && (target->component_mask >> i & 1))
+            return &self->components.items[i];
     return NULL;
 }
 
 void *predictor_value(const predictor *self, tw_entity entity, const column *values)
 {
-    const puppet *of = find(self, entity);
-    const limb *wanted = limb_of(self, of, values);
-    return wanted ? state_at(self, of, of->newest) + wanted->offset : NULL;
+    const predicted_entity *target = find_entity(self, entity);
+    const predicted_component *component = find_component(self, target, values);
+    return component ? state_at(self, target, target->newest) + component->offset : NULL;
 }
 
-/* From the newest state backwards, so that values which do not blend are the newest. */
+/* Blends from the newest state backwards, so that fields which do not blend are the newest. */
 bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
                     void *value)
 {
-    const puppet *of = find(self, entity);
-    const limb *drawn = limb_of(self, of, values);
-    if (!drawn)
+    const predicted_entity *target = find_entity(self, entity);
+    const predicted_component *component = find_component(self, target, values);
+    if (!component)
         return false;
-    const layout *shape = shape_of(drawn);
-    memcpy(value, state_at(self, of, of->newest) + drawn->offset, values->held->size);
-    if (of->newest > of->oldest && time < (double)of->newest)
-        blend_towards(shape, value, state_at(self, of, of->newest - 1) + drawn->offset,
-                      fmin((double)of->newest - time, 1));
-    for (uint32_t i = 0; of->error_share > 1e-6 && i < shape->leaves.count; i++)
-        blend_along(&shape->leaves.items[i], value, &of->errors[drawn->first_error + i],
-                    of->error_share);
+    const layout *fields = owner_layout(component);
+    uint64_t newest = target->newest;
+    memcpy(value, state_at(self, target, newest) + component->offset, values->description->size);
+    if (newest > target->oldest && time < (double)newest)
+        blend_towards(fields, value, state_at(self, target, newest - 1) + component->offset,
+                      fmin((double)newest - time, 1));
+    for (uint32_t i = 0; target->error_weight > 1e-6 && i < fields->leaves.count; i++)
+        blend_along(&fields->leaves.items[i], value, &target->errors[component->first_error + i],
+                    target->error_weight);
     return true;
 }

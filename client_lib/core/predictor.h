@@ -1,71 +1,69 @@
-/* Runs the player's own entities ahead of the server. Each is a puppet, with the states that the
- * program's steps gave it on recent ticks. When the server's state for one of those ticks differs,
- * the puppet goes back to it and its steps are run again. */
+/* Runs the player's own entities ahead of the server. It keeps the states that the program's steps
+ * gave each of them on recent ticks. When the server's state for one of those ticks differs, the
+ * entity rolls back to the server's state, and the later steps are replayed. */
 #ifndef CLIENT_LIB_CORE_PREDICTOR_H
 #define CLIENT_LIB_CORE_PREDICTOR_H
 
+#include "client_lib/core/column.h"
 #include "client_lib/core/mirror.h"
-#include "client_lib/core/stage.h"
 #include "protocol/codec/blend.h"
 
-enum { PREDICTOR_MAX_PUPPETS = 256 };
+enum { PREDICTOR_MAX_ENTITIES = 256 };
 
-/* A predicted component that the client has bound, and its place in a state. */
-typedef struct limb {
+/* A state holds the struct of every predicted component, one after another. */
+typedef struct predicted_component {
     const column *values;
-    uint32_t offset;
-    uint32_t first_error;
-} limb;
+    uint32_t offset;      /* in a state */
+    uint32_t first_error; /* in an entity's `errors` */
+} predicted_component;
 
-typedef struct puppet {
+typedef struct predicted_entity {
     tw_entity entity;
     uint64_t oldest, newest; /* the ticks that have states */
-    uint64_t confirmed;      /* the last tick for which the mirror is known to be right about it */
-    uint64_t checked;        /* the last that was compared */
-    uint64_t replay_until;   /* zero unless it went back */
-    bool smooths;            /* the end of that replay, which it does not after a jump */
-    uint64_t limbs;          /* a bit for each that it has */
+    uint64_t confirmed;      /* the last tick on which its version in the mirror is known to hold */
+    uint64_t checked;        /* the last tick that was compared with the prediction */
+    uint64_t replay_until;   /* zero unless it has rolled back */
+    bool smooths;            /* the correction is blended in; false after a jump */
+    uint64_t component_mask; /* a bit for each predicted component that it has */
     uint8_t teleports;
-    char *states; /* by tick, wrapped; then one for what was drawn before it went back */
+    char *states; /* by tick, wrapped; then the newest state from before the rollback */
 
-    blend_delta *errors; /* for each leaf, from the truth to what is drawn */
-    double error_share;  /* of those that is left */
-} puppet;
+    blend_delta *errors; /* for each leaf, from the corrected value to the drawn one */
+    double error_weight; /* of `errors`; it decays from 1 to 0 */
+} predicted_entity;
 
 /* The zero value predicts nothing. */
 typedef struct predictor {
-    ARRAY(limb) limbs;
+    ARRAY(predicted_component) components;
     uint32_t state_size, leaf_count, capacity;
-    ARRAY(puppet) puppets;
-    ARRAY(char) truth; /* room for one state */
-    uint64_t predicted, corrections;
+    ARRAY(predicted_entity) entities;
+    ARRAY(char) server_state; /* scratch for the comparison */
+    uint64_t corrections;
 } predictor;
 
-/* Keeps states for `capacity` ticks, in the server's layouts if `by_name`. False when memory runs
- * out. */
-bool predictor_init(predictor *self, const stage *shown, uint32_t capacity, bool by_name);
+/* Keeps `capacity` ticks of states, in the structs of that side. False when memory runs out. */
+bool predictor_init(predictor *self, const column_set *columns, enum column_side side,
+                    uint32_t capacity);
 void predictor_free(predictor *self);
 
-/* Forgets every puppet. */
+/* Removes every entity. */
 void predictor_clear(predictor *self);
 
-/* For news of an entity on the mirror's tick. False when memory runs out. */
-bool predictor_hear(predictor *self, const mirror *held, tw_entity entity, const version *state);
+/* For each record that the mirror applies. False when memory runs out. */
+bool predictor_update(predictor *self, const mirror *source, const record *applied);
 
-/* Nothing of the mirror's tick is missing. */
-void predictor_confirm_all(predictor *self, const mirror *held);
+/* Compares predictions with the mirror once a poll, `elapsed` seconds after the last. With
+ * `all_confirmed`, entities without a record on the mirror's tick are known to be unchanged. */
+void predictor_reconcile(predictor *self, const mirror *source, bool all_confirmed, double elapsed);
 
-/* Once a poll, `elapsed` seconds after the last. */
-void predictor_check(predictor *self, const mirror *held, double elapsed);
-
-/* Gives the puppet that is furthest behind `until` a state for its next tick, a copy of the last.
+/* Gives the entity that is furthest behind `until` a state for its next tick, copied from the last.
  * NULL if none is behind. */
-const puppet *predictor_step(predictor *self, uint64_t until, bool *replay);
+const predicted_entity *predictor_step(predictor *self, uint64_t until);
 
 /* The newest state of a predicted component, or NULL. */
 void *predictor_value(const predictor *self, tw_entity entity, const column *values);
 
-/* If the component is predicted for this entity, writes it as it is to be drawn at `time`. */
+/* If the component is predicted for this entity, writes the value to draw at `time`. */
 bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
                     void *value);
 

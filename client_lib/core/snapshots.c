@@ -1,61 +1,63 @@
-/* Takes in snapshots. */
-#include "client_lib/core/state.h"
+#include "client_lib/core/snapshots.h"
 
 static bool begin_tick(tw_client *self, uint64_t tick, uint64_t now_us, error *problem)
 {
-    spell *current = &self->current;
-    if (current->tick_audited && self->verifies &&
-        !verifier_freeze(&self->checks, &self->held, receipts_complete(&current->arrivals),
-                         problem))
+    sync_state *sync = &self->sync;
+    if (sync->tick_audited && self->verifies &&
+        !verifier_copy_mirror(&self->verifier, &self->mirror, ack_window_is_complete(&sync->acks),
+                              problem))
         return false;
-    if (!client_hears_ticks(self))
-        clock_guess_round_trip(&self->time, (double)(now_us - current->ready_us) / 1e6);
-    if (current->arrivals.ended && !current->arrivals.held_back)
-        current->whole_tick = self->held.tick;
-    current->tick_audited = current->tick_has_records = false;
-    stage_expect(&self->shown);
-    mirror_begin_tick(&self->held, tick);
+    if (!client_has_snapshot(self)) /* The first snapshot answers the "ready" message. */
+        self->clock.round_trip = (double)(now_us - sync->ready_sent_us) / 1e6;
+    if (sync->acks.tick_ended && !sync->acks.held_back)
+        sync->last_ended_tick = self->mirror.tick;
+    sync->acks.tick_ended = sync->acks.held_back = false;
+    sync->tick_audited = sync->tick_has_records = false;
+    render_state_prefetch(&self->render);
+    mirror_begin_tick(&self->mirror, tick);
     self->tick_arrived_us = now_us;
-    receipts_begin_tick(&current->arrivals);
     return true;
 }
 
-static void take_echo(tw_client *self, const snapshot_header *header, uint64_t now_us)
+static void receive_echo(tw_client *self, const snapshot_header *header, uint64_t now_us)
 {
-    uint16_t away_ms = (uint16_t)(now_us / 1000 - header->ping_ms);
+    uint16_t since_ping_ms = (uint16_t)(now_us / 1000 - header->ping_ms);
     uint64_t late = bits_low((uint64_t)header->late_inputs - self->late_inputs, PACKET_COUNT_BITS);
     self->late_inputs = header->late_inputs;
     self->status.late_inputs += late;
-    /* Both are whole milliseconds, and zero stands for not measured. */
-    double sample_ms = away_ms > header->held_ms ? away_ms - header->held_ms : 0.5;
-    clock_take_echo(&self->time, sample_ms / 1000, late > 0);
-    self->status.round_trip_ms = 1000 * self->time.round_trip;
+    /* Both times are whole milliseconds, and a round trip of zero would mean "not measured". */
+    double sample_ms = since_ping_ms > header->held_ms ? since_ping_ms - header->held_ms : 0.5;
+    clock_sample_round_trip(&self->clock, sample_ms / 1000, late > 0);
+    self->status.round_trip_ms = 1000 * self->clock.round_trip;
 }
 
-/* False for a duplicate. A loss is reported at once, since its resend waits for that. */
+/* False for a duplicate. A loss is reported at once, since the server resends only then. */
 static bool count_snapshot(tw_client *self, const snapshot_header *header)
 {
-    uint32_t skipped;
-    bool filled;
-    if (!receipts_note(&self->current.arrivals, header, &skipped, &filled))
+    int32_t ahead = (int32_t)(header->sequence - self->sync.acks.next);
+    if (!ack_window_add(&self->sync.acks, header))
         return false;
+    uint32_t skipped = ahead > 0 ? (uint32_t)ahead : 0;
+    bool reordered = ahead < 0 && !header->bare; /* so it was counted as lost */
     self->status.snapshots_received += !header->bare;
-    self->status.snapshots_lost += (uint64_t)skipped - (filled && self->status.snapshots_lost);
-    self->current.report_urgent |= skipped > 0;
-    clock_count_snapshots(&self->time, !header->bare, skipped);
+    self->status.snapshots_lost += (uint64_t)skipped - (reordered && self->status.snapshots_lost);
+    self->sync.ack_is_urgent |= skipped > 0;
+    clock_sample_loss(&self->clock, !header->bare, skipped);
     return true;
 }
 
-static bool pass_on(tw_client *self, const record *read)
+static bool forward_record(tw_client *self, const record *applied)
 {
-    cue news = { .entity = read->entity,
-                 .state = read->state,
-                 .tick = self->held.tick,
-                 .from = (double)self->current.whole_tick,
-                 .exit = read->kind == RECORD_LEFT ? TW_LEFT_VIEW : TW_DESPAWNED };
-    self->current.tick_has_records = true;
-    return predictor_hear(&self->ahead, &self->held, read->entity, read->state) &&
-           stage_cue(&self->shown, news);
+    queued_update update = {
+        .entity = applied->entity,
+        .state = applied->state,
+        .tick = self->mirror.tick,
+        .blend_from = (double)self->sync.last_ended_tick,
+        .removal_kind = applied->kind == RECORD_LEFT ? TW_LEFT_VIEW : TW_DESPAWNED,
+    };
+    self->sync.tick_has_records = true;
+    return predictor_update(&self->predictor, &self->mirror, applied) &&
+           render_state_update(&self->render, update);
 }
 
 static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_order, error *problem)
@@ -65,62 +67,61 @@ static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_ord
         if (reader->failed || skipped >= PACKET_MAX_HANDLES - handle)
             return error_fail(problem, "a snapshot names an impossible handle");
         handle += (uint32_t)skipped;
-        record read;
-        if (!mirror_apply(&self->held, handle, reader, &read, problem))
+        record applied;
+        if (!mirror_apply(&self->mirror, handle, reader, &applied, problem))
             return false;
-        if (read.entity && !pass_on(self, &read))
+        if (applied.entity && !forward_record(self, &applied))
             return error_fail(problem, "out of memory");
     }
     return true;
 }
 
-/* Gaps are final: a snapshot from before the newest tick is dropped, and so counts as lost.
- * So is one from before the welcome. */
-static bool is_past(const tw_client *self, uint64_t tick)
+/* A snapshot from before the newest tick or the last welcome is dropped, and counts as lost. So a
+ * loss that the client has reported is final. */
+static bool is_outdated(const tw_client *self, uint64_t tick)
 {
-    return (int64_t)(tick - self->held.tick) < 0 || tick == self->answer.tick;
+    return (int64_t)(tick - self->mirror.tick) < 0 || tick == self->welcome.tick;
 }
 
-static bool take_snapshot(tw_client *self, const uint8_t *bytes, size_t size, uint64_t now_us,
-                          error *problem)
+static bool receive_snapshot(tw_client *self, const uint8_t *bytes, size_t size, uint64_t now_us,
+                             error *problem)
 {
     bit_reader reader = { .bytes = bytes, .size = size };
-    snapshot_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
+    snapshot_header header = { .tick = self->mirror.tick, .sequence = self->sync.acks.next };
     snapshot_get_header(&reader, &header);
     if (reader.failed)
         return error_fail(problem, "a snapshot's header is malformed");
-    if (is_past(self, header.tick))
+    if (is_outdated(self, header.tick))
         return true;
-    if (header.tick != self->held.tick && !begin_tick(self, header.tick, now_us, problem))
+    if (header.tick != self->mirror.tick && !begin_tick(self, header.tick, now_us, problem))
         return false;
     if (!count_snapshot(self, &header))
         return true;
 
     if (self->state == TW_RESUMING)
         self->state = TW_CONNECTED;
-    self->current.tick_audited |= header.audited;
+    self->sync.tick_audited |= header.audited;
     if (header.echoes)
-        take_echo(self, &header, now_us);
+        receive_echo(self, &header, now_us);
     return apply_records(self, &reader, header.skip_order, problem);
 }
 
-bool client_take_packet(tw_client *self, const message *item, error *problem)
+bool client_receive_packet(tw_client *self, const message *packet, error *problem)
 {
-    const uint8_t *bytes = item->data;
-    if (!packet_is_fragment(bytes, item->size))
-        return take_snapshot(self, bytes, item->size, item->time_us, problem);
+    const uint8_t *bytes = packet->data;
+    if (!packet_is_fragment(bytes, packet->size))
+        return receive_snapshot(self, bytes, packet->size, packet->time_us, problem);
 
-    bit_reader reader = { .bytes = bytes, .size = item->size };
-    fragment_header header = { .tick = self->held.tick, .sequence = self->current.arrivals.next };
+    bit_reader reader = { .bytes = bytes, .size = packet->size };
+    fragment_header header = { .tick = self->mirror.tick, .sequence = self->sync.acks.next };
     fragment_get_header(&reader, &header);
     if (reader.failed)
         return error_fail(problem, "a piece of a snapshot is malformed");
-    if (is_past(self, header.tick))
+    if (is_outdated(self, header.tick))
         return true;
 
     const uint8_t *whole;
-    if (!pieces_add(&self->partial, &header, bytes + PACKET_FRAGMENT_HEADER, self->held.tick,
-                    &whole, problem))
-        return false;
-    return !whole || take_snapshot(self, whole, header.total_size, item->time_us, problem);
+    return fragments_add(&self->fragments, &header, bytes + PACKET_FRAGMENT_HEADER,
+                         self->mirror.tick, &whole, problem) &&
+           (!whole || receive_snapshot(self, whole, header.total_size, packet->time_us, problem));
 }

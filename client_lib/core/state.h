@@ -1,83 +1,72 @@
-/* What a client is made of, for the files of the core. */
+/* The members of a client, for the files of the core that use several of them together. */
 #ifndef CLIENT_LIB_CORE_STATE_H
 #define CLIENT_LIB_CORE_STATE_H
 
-#include "client_lib/core/client.h"
+#include "client_lib/core/ack_window.h"
 #include "client_lib/core/clock.h"
-#include "client_lib/core/exchange.h"
+#include "client_lib/core/event_channel.h"
+#include "client_lib/core/fragments.h"
 #include "client_lib/core/input_buffer.h"
-#include "client_lib/core/pieces.h"
 #include "client_lib/core/predictor.h"
-#include "client_lib/core/receipts.h"
 #include "client_lib/core/verifier.h"
 #include "protocol/codec/welcome.h"
+#include "protocol/wire/message.h"
 
-/* What starts afresh with each welcome. */
-typedef struct spell {
-    receipts arrivals;
+/* The state that each welcome resets. */
+typedef struct sync_state {
+    ack_window acks;
     bool ready_sent;
-    uint64_t ready_us;
-    bool tick_audited;
-    bool tick_has_records;
-    uint64_t whole_tick; /* the last before the newest of which the end arrived, with nothing held
-                            back */
-    bool
-        has_orphans; /* the stage may show entities from before, which the mirror will never have */
+    uint64_t ready_sent_us;
+    bool tick_audited, tick_has_records; /* of the newest tick */
+    uint64_t last_ended_tick; /* the last earlier tick that ended with nothing held back */
+    bool has_stale_entities;  /* the render state may hold some that the server will not resend */
 
-    uint64_t reported_tick;
-    bool report_urgent;
+    uint64_t acked_tick; /* in the last client packet */
+    bool ack_is_urgent;
     uint64_t next_ping_us;
-} spell;
+} sync_state;
 
 struct tw_client {
-    void *transport;
+    void *context;
     enum tw_client_state state;
     error problem;
     tw_client_status status;
 
-    ARRAY(const tw_component *) wanted; /* the components in the options */
-    welcome answer;
+    ARRAY(const tw_component *) structs; /* the `components` in the options */
+    welcome welcome;
     welcome_game game;
     msgpack_zone descriptions; /* the server's */
-    control_writer message;    /* room for whichever is being written */
+    control_writer writer;     /* reused for every control message */
 
-    spell current;
-    pieces partial;
-    mirror held;
+    sync_state sync;
+    fragment_buffer fragments;
+    mirror mirror;
     bool verifies, lenient;
-    verifier checks;
+    verifier verifier;
 
-    tick_clock time;
-    uint64_t tick_arrived_us; /* the newest tick's first snapshot */
-    uint16_t late_inputs;     /* as last echoed */
+    tick_clock clock;
+    uint64_t tick_arrived_us; /* the first snapshot of the newest tick */
+    uint16_t late_inputs;     /* the server's count, in its last echo */
     uint32_t mode;            /* enum tw_mode */
-    stage shown;
-    uint32_t changes_taken;
-    exchange events;
-    hands controls;
-    predictor ahead;
+    render_state render;
+    uint32_t next_change;
+    event_channel events;
+    input_buffer inputs;
+    predictor predictor;
     tw_step step;
 };
+
+void client_validate(const tw_client *self);
 
 static inline bool client_has_joined(const tw_client *self)
 {
     return self->status.tick_rate != 0;
 }
 
-/* Whether a snapshot has come since the welcome. */
-static inline bool client_hears_ticks(const tw_client *self)
+/* Whether a snapshot has arrived since the last welcome. */
+static inline bool client_has_snapshot(const tw_client *self)
 {
-    return self->held.tick > self->answer.tick;
+    return self->mirror.tick > self->welcome.tick;
 }
-
-/* In joining.c. */
-bool client_take_welcome(tw_client *self, const control_message *parsed, error *problem);
-bool client_dismiss_orphans(tw_client *self);
-
-/* In snapshots.c. */
-bool client_take_packet(tw_client *self, const message *item, error *problem);
-
-/* In reports.c. False when memory runs out. */
-bool client_post_report(tw_client *self, uint64_t now_us, message_batch *outbox);
 
 #endif

@@ -1,4 +1,4 @@
-/* Holds the mirror against the server's audits. An audit and the snapshots of its tick arrive in
+/* Compares the mirror with the server's audits. An audit and the snapshots of its tick arrive in
  * either order, so the verifier keeps whichever is first: the audit, or a copy of the mirror. */
 #ifndef CLIENT_LIB_CORE_VERIFIER_H
 #define CLIENT_LIB_CORE_VERIFIER_H
@@ -6,30 +6,30 @@
 #include "client_lib/core/mirror.h"
 #include "protocol/wire/control.h"
 
-/* The zero value has nothing to compare. */
+#include <tickwire/client.h>
+
+/* Initialise `status`, and zero the rest. */
 typedef struct verifier {
-    ARRAY(version *) frozen; /* the mirror at the end of `frozen_tick` */
-    hash_map frozen_places;  /* by id */
-    uint64_t frozen_tick;
-    bool is_frozen, frozen_complete;
+    ARRAY(version *) copies; /* the mirror at the end of `copy_tick` */
+    hash_map copy_indices;   /* by entity id */
+    uint64_t copy_tick;      /* zero if there is no copy */
+    bool copy_is_complete;
 
     ARRAY(char) audit; /* the message, or empty */
     uint64_t audit_tick;
 
-    ARRAY(char) shown; /* room for one component's struct */
-    uint64_t verified, mismatches;
+    ARRAY(char) scratch;      /* one component's struct */
+    tw_client_status *status; /* in which `verified` and `mismatches` are counted */
     error mismatch;
 } verifier;
 
 /* Call when an audited tick is over, before the next one changes the mirror. */
-bool verifier_freeze(verifier *self, mirror *held, bool complete, error *problem);
+bool verifier_copy_mirror(verifier *self, mirror *source, bool complete, error *problem);
 
-bool verifier_take_audit(verifier *self, mirror *held, const control_message *parsed,
-                         const void *data, size_t size, error *problem);
+bool verifier_receive_audit(verifier *self, mirror *source, const control_message *parsed,
+                            const void *data, size_t size, error *problem);
 
-/* For a mirror that starts afresh. */
-void verifier_forget(verifier *self, mirror *held);
-
-void verifier_free(verifier *self, mirror *held);
+/* Frees the copy and the audit, and keeps the statistics. */
+void verifier_clear(verifier *self, mirror *source);
 
 #endif

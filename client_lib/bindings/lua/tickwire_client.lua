@@ -94,24 +94,22 @@ const tw_client_status *tw_client_get_status(const tw_client *client);
 ]]
 
 local TW = ffi.C -- the constants
-local library -- the functions, from the first connection on
+local library -- the functions; loaded by the first connect
 
-local STATES = {
-    [TW.TW_CONNECTING] = "connecting", [TW.TW_CONNECTED] = "connected",
-    [TW.TW_RESUMING] = "resuming", [TW.TW_CLOSED] = "closed",
-}
-local CAUSES = {
-    [TW.TW_CAUSE_UNREACHABLE] = "unreachable", [TW.TW_CAUSE_UNAVAILABLE] = "unavailable",
-    [TW.TW_CAUSE_INCOMPATIBLE] = "incompatible", [TW.TW_CAUSE_TICKET] = "ticket",
-    [TW.TW_CAUSE_REFUSED] = "refused", [TW.TW_CAUSE_KICKED] = "kicked",
-    [TW.TW_CAUSE_REPLACED] = "replaced", [TW.TW_CAUSE_ENDED] = "ended",
-}
-local CHANGES = {
-    [TW.TW_SPAWNED] = "spawned", [TW.TW_ADDED] = "added", [TW.TW_CHANGED] = "changed",
-    [TW.TW_REMOVED] = "removed", [TW.TW_REPARENTED] = "reparented",
-    [TW.TW_TELEPORTED] = "teleported", [TW.TW_DESPAWNED] = "despawned",
-    [TW.TW_LEFT_VIEW] = "left_view", [TW.TW_EVENT] = "event",
-}
+-- A table from the value of each constant to its name, which is given in lower case.
+local function enum_names(prefix, names)
+    local by_value = {}
+    for name in names:gmatch("%S+") do
+        by_value[TW[prefix .. name:upper()]] = name
+    end
+    return by_value
+end
+
+local STATES = enum_names("TW_", "connecting connected resuming closed")
+local CAUSES = enum_names("TW_CAUSE_",
+    "unreachable unavailable incompatible ticket refused kicked replaced ended")
+local CHANGES = enum_names("TW_",
+    "spawned added changed removed reparented teleported despawned left_view event")
 local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
 local OPTIONS = {
     address = "string", session = "string", name = "string", ticket = "string",
@@ -119,7 +117,7 @@ local OPTIONS = {
     jitter_ms = "number", loss_percent = "number", seed = "number",
     interpolate = "boolean", predict = "function", library = "string",
 }
-local FIGURES = [[
+local STATUS_NUMBERS = [[
     tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
     bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
     corrections verified mismatches
@@ -128,7 +126,7 @@ local FIGURES = [[
 local Bytes = ffi.typeof("char[?]")
 local value = ffi.new("tw_value")
 
--- Blames the first caller outside this file.
+-- Raises an error at the first caller outside this file.
 local function fail(format, ...)
     local level, here = 2, debug.getinfo(1, "S").source
     while (debug.getinfo(level, "S") or {}).source == here do
@@ -141,12 +139,12 @@ local function handle_of(client)
     return client.handle or fail("the client has been closed")
 end
 
--- Entities. There is one object for each id, so they compare and serve as keys.
+-- Entities. There is one object for each id, so they can be compared and used as keys.
 
-local ID, CLIENT = {}, {} -- keys that no program has
+local ID, CLIENT = {}, {} -- private keys, which cannot clash with a component's name
 local Entity = {}
 
-local function wrap(client, id)
+local function entity_of(client, id)
     if id == 0 then
         return nil
     end
@@ -156,9 +154,9 @@ local function wrap(client, id)
     return entity
 end
 
--- Shapes. A leaf has the `path` of its value, and any other shape has `members`.
+-- Layouts. A leaf has the `path` of its value, and a struct or an array has `members`.
 
-local function group(label)
+local function new_struct(label)
     local members = {}
     local function check_member(_, key)
         return not members[key] and fail("%s has no field %s", label, tostring(key)) or nil
@@ -166,49 +164,50 @@ local function group(label)
     return { members = members, strict = { __index = check_member } }
 end
 
-local struct_shape
+local struct_layout
 
-local function element_shape(root, field, path)
+local function element_layout(root, field, path)
     local label = ffi.string(root.name) .. "." .. path
     if field.type == TW.TW_STRUCT then
-        return struct_shape(root, field.of, path .. ".", label)
+        return struct_layout(root, field.of, path .. ".", label)
     elseif field.type ~= TW.TW_QUAT then
         local is_entity = field.as == TW.TW_ENTITY
         return { root = root, path = path, label = label, size = field.size, is_entity = is_entity }
     end
-    local quat = group(label)
+    local quat = new_struct(label)
     for part in ("xyzw"):gmatch(".") do
         quat.members[part] = { root = root, path = path, label = label, part = part }
     end
     return quat
 end
 
-function struct_shape(root, description, prefix, label)
-    local struct, fields = group(label), ffi.cast("const char *", description.fields)
+function struct_layout(root, description, prefix, label)
+    local struct, fields = new_struct(label), ffi.cast("const char *", description.fields)
     for i = 0, description.field_count - 1 do
         local field = ffi.cast("const tw_field *", fields + i * description.field_stride)
         local name = ffi.string(field.name)
+        local path = prefix .. name
         local element_size = field.of ~= nil and field.of.size or SIZES[field.type] or field.size
         local count = field.size / element_size
-        local shape = count > 1 and { members = {} } or element_shape(root, field, prefix .. name)
+        local layout = count > 1 and { members = {} } or element_layout(root, field, path)
         for k = 1, count > 1 and count or 0 do
-            shape.members[k] = element_shape(root, field, ("%s%s[%d]"):format(prefix, name, k - 1))
+            layout.members[k] = element_layout(root, field, ("%s[%d]"):format(path, k - 1))
         end
-        struct.members[name] = shape
+        struct.members[name] = layout
     end
     return struct
 end
 
-local function shape_of(client, description)
+local function layout_of(client, description)
     local key = tonumber(ffi.cast("uintptr_t", description))
-    client.shapes[key] = client.shapes[key]
-        or struct_shape(description, description, "", ffi.string(description.name))
-    return client.shapes[key]
+    client.layouts[key] = client.layouts[key]
+        or struct_layout(description, description, "", ffi.string(description.name))
+    return client.layouts[key]
 end
 
-local function member_of(shape, key)
-    return shape.members[key] or shape.strict and shape.strict.__index(shape, key)
-        or fail("an array of %d has no element %s", #shape.members, tostring(key))
+local function member_of(layout, key)
+    return layout.members[key] or layout.strict and layout.strict.__index(layout, key)
+        or fail("an array of %d has no element %s", #layout.members, tostring(key))
 end
 
 local function read_leaf(client, leaf, data)
@@ -223,30 +222,30 @@ local function read_leaf(client, leaf, data)
     elseif kind == TW.TW_QUAT then
         return as.quat[leaf.part]
     elseif leaf.is_entity then
-        return wrap(client, as.natural)
+        return entity_of(client, as.natural)
     end
-    local whole = kind == TW.TW_I64 and as.integer or as.natural
-    return math.abs(tonumber(whole)) < 2 ^ 53 and tonumber(whole) or whole
+    local integer = kind == TW.TW_I64 and as.integer or as.natural
+    return math.abs(tonumber(integer)) < 2 ^ 53 and tonumber(integer) or integer
 end
 
-local function read(client, shape, data)
-    if shape.path then
-        return read_leaf(client, shape, data)
+local function read(client, layout, data)
+    if layout.path then
+        return read_leaf(client, layout, data)
     end
     local copy = {}
-    for key, member in pairs(shape.members) do
+    for key, member in pairs(layout.members) do
         copy[key] = read(client, member, data)
     end
-    return setmetatable(copy, shape.strict)
+    return setmetatable(copy, layout.strict)
 end
 
--- Cut to the longest prefix that fits and is UTF-8, as on the server.
+-- Truncates to the longest prefix that fits and is UTF-8, as on the server.
 local function write_text(leaf, data, text)
     for length = math.min(#text, leaf.size - 1), 0, -1 do
         local prefix = text:sub(1, length)
         value.type, value.as.text = TW.TW_STRING, prefix
         if library.tw_field_set(leaf.root, data, leaf.path, value) then
-            return prefix -- used after the call, so it is not collected before
+            return prefix -- this use keeps it from being collected during the call
         end
     end
 end
@@ -274,67 +273,63 @@ local function write_leaf(leaf, data, given)
     return library.tw_field_set(leaf.root, data, leaf.path, value)
 end
 
-local function write(shape, data, given)
-    if shape.path then
-        return write_leaf(shape, data, given)
-            or fail("%s cannot hold %s", shape.label, tostring(given))
+local function write(layout, data, given)
+    if layout.path then
+        return write_leaf(layout, data, given)
+            or fail("%s cannot hold %s", layout.label, tostring(given))
     elseif type(given) ~= "table" then
         fail("expected a table of fields, not %s", tostring(given))
     end
     for key, member in pairs(given) do
-        write(member_of(shape, key), data, member)
+        write(member_of(layout, key), data, member)
     end
 end
 
 local function encode(client, description, given)
     local data = Bytes(description.size + 1)
-    write(shape_of(client, description), data, given or {})
+    write(layout_of(client, description), data, given or {})
     return data
 end
 
 -- Prediction. Every read and write goes to the library's struct, so that a float is rounded just
 -- where the server rounds it.
 
-local SHAPE, LOCATE = {}, {}
+local LAYOUT, GET_DATA = {}, {}
 local Predicted = {}
 
-local function predicted(shape, client, locate)
-    return setmetatable({ [SHAPE] = shape, [CLIENT] = client, [LOCATE] = locate }, Predicted)
+local function predicted(layout, client, get_data)
+    return setmetatable({ [LAYOUT] = layout, [CLIENT] = client, [GET_DATA] = get_data }, Predicted)
 end
 
 function Predicted:__index(key)
-    local member = member_of(self[SHAPE], key)
+    local member = member_of(self[LAYOUT], key)
     if member.path then
-        return read_leaf(self[CLIENT], member, self[LOCATE]())
+        return read_leaf(self[CLIENT], member, self[GET_DATA]())
     end
-    return predicted(member, self[CLIENT], self[LOCATE])
+    return predicted(member, self[CLIENT], self[GET_DATA])
 end
 
-local function as_plain(given)
+-- Fields that the table omits become zero, as on the server.
+local function overwrite(client, layout, data, given)
     if getmetatable(given) == Predicted then
-        return read(given[CLIENT], given[SHAPE], given[LOCATE]())
+        given = read(given[CLIENT], given[LAYOUT], given[GET_DATA]())
     end
-    return given
-end
-
--- What a table leaves out becomes zero, as on the server.
-local function overwrite(client, shape, data, given)
     local function clear(part)
         for _, member in pairs(part.members or {}) do
             clear(member)
         end
         return part.path and write_leaf(part, data, read_leaf(client, part, Bytes(part.root.size)))
     end
-    clear(shape)
-    write(shape, data, given)
+    clear(layout)
+    write(layout, data, given)
 end
 
 function Predicted:__newindex(key, given)
-    local member = member_of(self[SHAPE], key)
+    local member = member_of(self[LAYOUT], key)
     if member.path then
-        write(member, self[LOCATE](), given)
+        write(member, self[GET_DATA](), given)
     else
-        overwrite(self[CLIENT], member, self[LOCATE](), as_plain(given))
+        overwrite(self[CLIENT], member, self[GET_DATA](), given)
     end
 end
 
@@ -343,7 +338,7 @@ local function find_predicted(entity, description)
     local client, step = entity[CLIENT], entity[CLIENT].step
     local data = step and step.entity == entity
         and library.tw_client_predicted_component(handle_of(client), entity[ID], description) or nil
-    return data ~= nil and predicted(shape_of(client, description), client, function()
+    return data ~= nil and predicted(layout_of(client, description), client, function()
         return client.step == step and data or fail("a predicted value lasts only for its step")
     end) or nil
 end
@@ -354,11 +349,11 @@ local function run_steps(client)
         if step == nil then
             break
         end
-        local input = client.figures.input
-        client.step = { entity = wrap(client, step.entity) }
+        local input = client.c_status.input
+        client.step = { entity = entity_of(client, step.entity) }
         if input ~= nil then
             client.step.input_name = ffi.string(input.name)
-            client.step.input = read(client, shape_of(client, input), step.input)
+            client.step.input = read(client, layout_of(client, input), step.input)
         end
         client.predict(client.step.entity, step.dt, step.replay ~= 0)
         client.step = nil
@@ -374,14 +369,14 @@ local function component_named(client, name)
     if description ~= nil then
         return description
     end
-    return client.figures.tick_rate > 0 and fail("the server syncs no component %s", name) or nil
+    return client.c_status.tick_rate > 0 and fail("the server syncs no component %s", name) or nil
 end
 
 local function copy_of(client, description, data)
     if data == nil then
         return nil
     end
-    return description.size == 0 or read(client, shape_of(client, description), data)
+    return description.size == 0 or read(client, layout_of(client, description), data)
 end
 
 local methods = {}
@@ -391,7 +386,7 @@ function methods:owned()
 end
 
 function methods:parent()
-    return wrap(self[CLIENT], library.tw_client_parent(handle_of(self[CLIENT]), self[ID]))
+    return entity_of(self[CLIENT], library.tw_client_parent(handle_of(self[CLIENT]), self[ID]))
 end
 
 function methods:newest(name)
@@ -424,7 +419,7 @@ function Entity:__newindex(name, given)
     local description = component_named(self[CLIENT], name)
     local target = description and given and find_predicted(self, description)
         or fail("a client can only set a predicted component, and only while predicting")
-    overwrite(self[CLIENT], target[SHAPE], target[LOCATE](), as_plain(given))
+    overwrite(self[CLIENT], target[LAYOUT], target[GET_DATA](), given)
 end
 
 function Entity:__tostring()
@@ -439,7 +434,7 @@ Client.__index = Client
 function Client:poll(now_seconds)
     self.step = nil
     local state = STATES[library.tw_client_poll(handle_of(self), now_seconds)]
-    self.figures = library.tw_client_get_status(self.handle)
+    self.c_status = library.tw_client_get_status(self.handle)
     if self.predict then
         run_steps(self)
     end
@@ -454,11 +449,11 @@ function Client:close()
     if self.handle then
         library.tw_client_destroy(ffi.gc(self.handle, nil))
     end
-    self.handle, self.figures, self.step = nil, nil, nil
+    self.handle, self.c_status, self.step = nil, nil, nil
 end
 
 function Client:player()
-    return wrap(self, library.tw_client_get_status(handle_of(self)).player)
+    return entity_of(self, library.tw_client_get_status(handle_of(self)).player)
 end
 
 function Client:status()
@@ -469,7 +464,7 @@ function Client:status()
         complete = status.complete ~= 0,
         cause = CAUSES[status.cause] or "other",
     }
-    for name in FIGURES:gmatch("%S+") do
+    for name in STATUS_NUMBERS:gmatch("%S+") do
         copy[name] = tonumber(status[name])
     end
     return copy
@@ -479,7 +474,7 @@ local function send(client, sender, description, given, misuse)
     if description ~= nil then
         local sent = sender(client.handle, description, encode(client, description, given))
         return sent, not sent and client:error() or nil
-    elseif client.figures.tick_rate > 0 then
+    elseif client.c_status.tick_rate > 0 then
         fail("%s", misuse)
     end
     return false, "the client is not connected"
@@ -503,7 +498,7 @@ function Client:each(...)
     end
     library.tw_client_column(handle_of(self), descriptions[1], column)
     for i = 1, column.count do
-        entities[i] = wrap(self, column.entities[i - 1])
+        entities[i] = entity_of(self, column.entities[i - 1])
     end
     return coroutine.wrap(function()
         for _, entity in ipairs(entities) do
@@ -521,18 +516,18 @@ end
 function Client:changes()
     return function()
         local change
-        repeat
+        repeat -- skips the kinds that a later library adds
             change = library.tw_client_next_change(handle_of(self))
-        until change == nil or CHANGES[change.kind]
-        if change == nil then
-            return nil
-        end
+            if change == nil then
+                return nil
+            end
+        until CHANGES[change.kind]
         local description = change.component
         return {
             kind = CHANGES[change.kind], tick = tonumber(change.tick),
-            entity = wrap(self, change.entity),
+            entity = entity_of(self, change.entity),
             name = description ~= nil and ffi.string(description.name) or nil,
-            data = change.data ~= nil and read(self, shape_of(self, description), change.data)
+            data = change.data ~= nil and read(self, layout_of(self, description), change.data)
                 or nil,
         }
     end
@@ -545,8 +540,8 @@ local function connect(options)
         end
     end
     library = library or ffi.load(options.library or "tickwire_client")
-    local made = ffi.new("tw_client_options", options)
-    local handle = library.tw_client_connect_sized(made, ffi.sizeof(made))
+    local c_options = ffi.new("tw_client_options", options)
+    local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
     if handle == nil then
         fail("out of memory")
     end
@@ -554,10 +549,10 @@ local function connect(options)
         + (options.predict and TW.TW_PREDICT or 0))
     return setmetatable({
         handle = ffi.gc(handle, library.tw_client_destroy),
-        figures = library.tw_client_get_status(handle),
+        c_status = library.tw_client_get_status(handle),
         predict = options.predict,
         entities = setmetatable({}, { __mode = "v" }),
-        shapes = {},
+        layouts = {},
     }, Client)
 end
 

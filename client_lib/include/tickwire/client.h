@@ -21,21 +21,20 @@ typedef struct tw_client_options {
     const char *session; /* the default session if NULL */
     const char *name;    /* the player's: UTF-8, at most TW_MAX_NAME bytes */
 
-    /* Who the player is. A server with a secret needs a ticket, whose session then counts. An open
-     * one knows a player again by a guest key: any text that nobody else can guess. */
+    /* Who the player is. A server that has a secret needs a ticket, and uses the ticket's session.
+     * An open server recognises a player by a guest key: any text that nobody else can guess. */
     const char *ticket;
     const char *guest_key;
 
     /* The structs that this client reads or sends, events too, ended by NULL. They are matched to
-     * the server's by name and may leave fields out; a missing or incompatible one fails the join.
-     */
+     * the server's by name and may omit fields. A missing or incompatible one fails the join. */
     const tw_component *const *components;
 
     uint32_t lenient;  /* if not zero, such a struct is left unbound instead, and reads as absent */
     uint32_t reserved; /* zero */
 
     uint32_t timeout_ms; /* of silence, before giving up; 10,000 by default */
-    uint32_t verify;     /* if not zero, compare the mirror with the server's truth now and then */
+    uint32_t verify;     /* if not zero, regularly compare the mirror with the server's values */
 
     /* A simulated bad network, on top of the real one. */
     uint32_t latency_ms; /* added to the round trip */
@@ -47,8 +46,8 @@ typedef struct tw_client_options {
 enum tw_client_state {
     TW_CONNECTING,
     TW_CONNECTED,
-    TW_RESUMING, /* the connection is lost, and the library is getting it back; the mirror waits */
-    TW_CLOSED    /* for good, with an error and a `cause`; the mirror can still be read */
+    TW_RESUMING, /* the connection is lost, and the library is reconnecting */
+    TW_CLOSED    /* final, with an error and a `cause`; the mirror can still be read */
 };
 
 TW_API tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
@@ -61,8 +60,8 @@ static inline tw_client *tw_client_connect(const tw_client_options *options)
     return tw_client_connect_sized(options, sizeof *options);
 }
 
-/* Gives up the seat, without waiting, and frees the client. Events that are still waiting (see the
- * status) may be lost. NULL is ignored. */
+/* Leaves the session, without waiting, and frees the client. Events that the status counts in
+ * `events_waiting` may be lost. NULL is ignored. */
 TW_API void tw_client_destroy(tw_client *client);
 
 /* Receives and sends without blocking, and returns an enum tw_client_state. `now_seconds` is from
@@ -108,7 +107,7 @@ typedef struct tw_column {
  * values. On failure the column is empty. */
 TW_API bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found);
 
-/* Copies the component as of the newest tick heard, whatever the mode. False if it is absent. */
+/* Copies the component as of the newest tick received, in any mode. False if it is absent. */
 TW_API bool tw_client_read_newest(tw_client *client, tw_entity entity,
                                   const tw_component *component, void *value);
 
@@ -119,8 +118,8 @@ TW_API tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
 TW_API bool tw_client_owns(const tw_client *client, tw_entity entity);
 
 /* The server's own descriptions, for reading a game by name (see tw_field_get), and for sending
- * its client events. Each is NULL if there is no such thing. They last as long as the client, but
- * name nothing once `schemas` in the status has moved on. */
+ * its client events. Each is NULL if there is no such thing. The pointers last as long as the
+ * client, but must be looked up again when `schemas` in the status changes. */
 TW_API const tw_component *tw_client_component_named(const tw_client *client, const char *name);
 TW_API const tw_component *tw_client_component_at(const tw_client *client, uint32_t index);
 TW_API const tw_component *tw_client_event_named(const tw_client *client, const char *name);
@@ -136,7 +135,7 @@ enum tw_change_kind {
     TW_TELEPORTED,
     TW_DESPAWNED,
     TW_LEFT_VIEW, /* it may come back, under the same id */
-    TW_EVENT      /* from the game, and of no entity */
+    TW_EVENT      /* from the game; `entity` is zero */
 };
 
 typedef struct tw_change {
@@ -144,17 +143,15 @@ typedef struct tw_change {
     uint64_t tick;
     uint32_t kind; /* enum tw_change_kind */
     uint32_t reserved;
-    /* For ADDED, CHANGED, REMOVED and EVENT: the description in the options, or else the server's.
-     */
+    /* For ADDED, CHANGED, REMOVED and EVENT: the options' description, or else the server's. */
     const tw_component *component;
     const void *data; /* an EVENT's struct, or a REMOVED component's last value */
 } tw_change;
 
-/* Its data if the change is an event of this type, and otherwise NULL. The type must be in the
- * options. */
+/* The data if the change is an event of this type, which must be in the options; else NULL. */
 #define tw_change_as(change, Type) TW_CHANGE_DATA_(change, TW_EVENT, Type)
 
-/* Its last value if the change removes this component, as a despawn does, and otherwise NULL. */
+/* The last value if the change removes this component, as a despawn does, and otherwise NULL. */
 #define tw_change_removed(change, Type) TW_CHANGE_DATA_(change, TW_REMOVED, Type)
 
 #define TW_CHANGE_DATA_(change, wanted, Type)                               \
@@ -165,16 +162,16 @@ typedef struct tw_change {
 /* The next change that the last poll made, or NULL. The next poll drops those not taken. */
 TW_API const tw_change *tw_client_next_change(tw_client *client);
 
-/* With neither, the mirror jumps from one newest tick to the next. */
+/* With neither mode, the mirror jumps from one newest tick to the next. */
 enum tw_mode {
     /* Values, changes and events run a little behind, and move smoothly between ticks. */
     TW_INTERPOLATE = 1,
     /* The `predicted` components of up to 256 entities that get the player's input run ahead by the
-     * steps below: those in the options, or if they list none, all. Corrections are glided over. */
+     * steps below: those in the options, or if they list none, all. Corrections are smoothed. */
     TW_PREDICT = 2
 };
 
-/* Takes any sum of enum tw_mode, at any time. */
+/* `mode` is any combination of enum tw_mode. It can be changed at any time. */
 TW_API void tw_client_set_mode(tw_client *client, uint32_t mode);
 
 /* One tick of one predicted entity, for the program to run as the server will. */
@@ -200,11 +197,11 @@ typedef struct tw_client_status {
     const char *game;
     const tw_component *input;    /* the server's description, or NULL if the game takes none */
     const tw_component *position; /* likewise, or NULL if it has none that is synced */
-    const char *mismatch;         /* the last that verifying found, or "" */
+    const char *mismatch;         /* the last that `verify` found, or "" */
     tw_entity player;
-    uint64_t tick;       /* the newest heard of */
-    double drawn_tick;   /* at which the mirror is read */
-    uint64_t input_tick; /* the newest that an input has gone out for */
+    uint64_t tick;       /* the newest received */
+    double drawn_tick;   /* the time at which the mirror is read */
+    uint64_t input_tick; /* the newest for which an input was sent */
     uint32_t tick_rate;
     uint32_t complete; /* not zero if nothing of that tick is missing from the mirror */
     uint32_t welcomes; /* one for the join, and one more for each resume or reload */
@@ -214,15 +211,15 @@ typedef struct tw_client_status {
 
     double round_trip_ms; /* smoothed; zero until it is measured */
     double jitter_ms;     /* how far snapshots arrive from when they are due, on average */
-    double delay_ms;      /* by which interpolation aims to run behind them */
-    double lead_ms;       /* by which inputs aim to run ahead of them */
+    double delay_ms;      /* how far interpolation aims to run behind the snapshots */
+    double lead_ms;       /* how far inputs aim to run ahead of the snapshots */
 
-    /* Payloads since connecting, without ENet's and UDP's headers or verifying's own traffic. */
+    /* Payloads since connecting, without ENet's and UDP's headers or the traffic of `verify`. */
     uint64_t bytes_received, bytes_sent;
     uint64_t snapshots_received, snapshots_lost;
-    uint64_t inputs_sent, late_inputs; /* ticks, and those that the server ran without theirs */
-    uint64_t predicted, corrections;   /* steps run for the first time, and times gone back */
-    uint64_t events_waiting;           /* sent, and not yet heard by the server */
+    uint64_t inputs_sent, late_inputs; /* ticks sent, and ticks that the server ran without */
+    uint64_t predicted, corrections;   /* steps run for the first time, and rollbacks */
+    uint64_t events_waiting;           /* sent, and not yet acknowledged by the server */
     uint64_t verified, mismatches;     /* entities compared, and those found wrong */
 } tw_client_status;
 

@@ -1,0 +1,204 @@
+/* The functions of <tickwire/client.h> that need no socket. */
+#include "client_lib/core/render_values.h"
+#include "client_lib/core/state.h"
+
+/* Sets the error and returns false. A closed client keeps the reason why it closed. */
+static bool fail(tw_client *client, const error *problem)
+{
+    if (client->state != TW_CLOSED)
+        client->problem = *problem;
+    return false;
+}
+
+const char *tw_client_error(const tw_client *client)
+{
+    return client->problem.text;
+}
+
+const tw_client_status *tw_client_get_status(const tw_client *client)
+{
+    return &client->status;
+}
+
+static bool can_send(tw_client *client)
+{
+    return (client->state != TW_CLOSED && client_has_joined(client)) ||
+           fail(client, &(error){ .text = "the client is not connected" });
+}
+
+bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data)
+{
+    return can_send(client) &&
+           (input_buffer_set(&client->inputs, &client->mirror.components, component, data,
+                             client->render.time) ||
+            error_fail(&client->problem,
+                       "%s is not the game's input, or is not in the client's options",
+                       component ? component->name : "NULL"));
+}
+
+bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data)
+{
+    return can_send(client) &&
+           event_channel_send(&client->events, &client->mirror.components, kind, data,
+                              client->inputs.tick + 1, &client->writer, &client->problem);
+}
+
+/* NULL on failure, and also before the join, when the mirror is simply empty. */
+static column *find_column(tw_client *client, const tw_component *component)
+{
+    if (!client_has_joined(client))
+        return NULL;
+    error problem;
+    column *values =
+        column_set_find(&client->render.columns, &client->mirror.components, component, &problem);
+    if (!values)
+        fail(client, &problem);
+    return values;
+}
+
+static column *active_column(tw_client *client, const tw_component *component)
+{
+    column *values = find_column(client, component);
+    if (!values || values->active || render_activate_column(&client->render, values))
+        return values;
+    fail(client, ERROR_OUT_OF_MEMORY);
+    return NULL;
+}
+
+/* Overwrites the row with the predicted value, if it has one. */
+static bool draw_predicted(tw_client *client, column *values, uint32_t row)
+{
+    if (!(client->mode & TW_PREDICT) ||
+        !predictor_draw(&client->predictor, values->entities.items[row], values,
+                        client->clock.input_tick - 1, column_value(values, row)))
+        return false;
+    values->rows.items[row].valid_until = COLUMN_STALE;
+    return true;
+}
+
+static uint32_t find_row(const tw_client *client, const column *values, tw_entity entity)
+{
+    return column_row_of(values, map_get(&client->render.slots, entity));
+}
+
+const void *tw_client_get_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component)
+{
+    column *values = active_column(client, component);
+    uint32_t row = values ? find_row(client, values, entity) : COLUMN_NO_ROW;
+    if (row == COLUMN_NO_ROW)
+        return NULL;
+    bool predicted = client->predictor.entities.count && draw_predicted(client, values, row);
+    return predicted ? column_value(values, row) : render_value(&client->render, values, row);
+}
+
+bool tw_client_column(tw_client *client, const tw_component *component, tw_column *found)
+{
+    if (!component || !client_has_joined(client)) {
+        *found = (tw_column){ client->render.ids.items, .count = client->render.ids.count };
+        return true;
+    }
+    *found = (tw_column){ 0 };
+    column *values = active_column(client, component);
+    if (!values)
+        return false;
+    for (uint32_t row = 0; row < values->rows.count; row++)
+        render_value(&client->render, values, row);
+    for (uint32_t i = 0; i < client->predictor.entities.count; i++) {
+        uint32_t row = find_row(client, values, client->predictor.entities.items[i].entity);
+        if (row != COLUMN_NO_ROW)
+            draw_predicted(client, values, row);
+    }
+    *found =
+        (tw_column){ values->entities.items, values->values.items, .count = values->rows.count };
+    return true;
+}
+
+bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_component *component,
+                           void *value)
+{
+    const column *values = find_column(client, component);
+    const version *newest = mirror_find(&client->mirror, entity);
+    const uint64_t *block =
+        values ? version_block(&client->mirror.components, newest, values->number) : NULL;
+    if (block && component->size)
+        layout_store(&values->layouts[newest->audience], block, client->mirror.tick - newest->tick,
+                     memset(value, 0, component->size));
+    return block != NULL;
+}
+
+tw_entity tw_client_parent(const tw_client *client, tw_entity entity)
+{
+    const version *state = render_state_find(&client->render, entity);
+    return state ? state->parent : 0;
+}
+
+bool tw_client_owns(const tw_client *client, tw_entity entity)
+{
+    const version *state = render_state_find(&client->render, entity);
+    return state && state->audience == AUDIENCE_OWNER;
+}
+
+const tw_component *tw_client_component_at(const tw_client *client, uint32_t index)
+{
+    const catalog *components = &client->mirror.components;
+    bool exists = client_has_joined(client) && index < components->components.count;
+    return exists ? components->components.items[index].description : NULL;
+}
+
+const tw_component *tw_client_component_named(const tw_client *client, const char *name)
+{
+    return tw_client_component_at(client, catalog_find(&client->mirror.components, name));
+}
+
+const tw_component *tw_client_event_named(const tw_client *client, const char *name)
+{
+    const event_kinds *kinds = &client->mirror.components.events[FROM_CLIENT];
+    uint32_t number = catalog_find_event(kinds, name);
+    bool exists = client_has_joined(client) && number < kinds->count;
+    return exists ? kinds->items[number].description : NULL;
+}
+
+uint64_t tw_client_bytes_of(const tw_client *client, const char *name)
+{
+    const mirror *source = &client->mirror;
+    uint32_t number = catalog_find(&source->components, name);
+    return number < source->component_bits.count ? source->component_bits.items[number] / 8 : 0;
+}
+
+const tw_change *tw_client_next_change(tw_client *client)
+{
+    if (client->next_change == client->render.changes.count)
+        return NULL;
+    return &client->render.changes.items[client->next_change++];
+}
+
+/* The render state switches at the next poll, so the values that the program holds stay valid. */
+void tw_client_set_mode(tw_client *client, uint32_t mode)
+{
+    client->mode = mode;
+}
+
+const tw_step *tw_client_next_step(tw_client *client)
+{
+    const predicted_entity *stepped =
+        client->mode & TW_PREDICT ? predictor_step(&client->predictor, client->inputs.tick) : NULL;
+    if (!stepped)
+        return NULL;
+    client->step = (tw_step){
+        .entity = stepped->entity,
+        .tick = stepped->newest,
+        .input = input_buffer_get(&client->inputs, &client->mirror.components, stepped->newest),
+        .dt = (float)(1.0 / client->game.tick_rate),
+        .replay = stepped->newest <= stepped->replay_until,
+    };
+    client->status.predicted += !client->step.replay;
+    return &client->step;
+}
+
+void *tw_client_predicted_component(tw_client *client, tw_entity entity,
+                                    const tw_component *component)
+{
+    const column *values = find_column(client, component);
+    return values ? predictor_value(&client->predictor, entity, values) : NULL;
+}

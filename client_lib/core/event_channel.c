@@ -1,0 +1,120 @@
+#include "client_lib/core/event_channel.h"
+
+#include "protocol/codec/event.h"
+
+enum { MAX_MESSAGE_BYTES = 6000 /* the largest event fits */, ACK_INTERVAL_US = 250000 };
+
+bool event_channel_set_catalog(event_channel *self, const catalog *components)
+{
+    for (sender from = 0; from < SENDER_COUNT; from++) {
+        catalog_free_events(&self->bound[from]);
+        if (!array_extend(&self->bound[from], components->events[from].count))
+            return false;
+    }
+    return array_reserve(&self->block, components->event_words + 1);
+}
+
+void event_channel_free_delivered(event_channel *self)
+{
+    for (received_event *next; self->delivered; self->delivered = next) {
+        next = self->delivered->next;
+        free(self->delivered);
+    }
+}
+
+void event_channel_free(event_channel *self)
+{
+    for (sender from = 0; from < SENDER_COUNT; from++)
+        catalog_free_events(&self->bound[from]);
+    array_free(&self->block);
+    event_queue_free(&self->outgoing);
+    event_channel_free_delivered(self);
+    self->delivered = self->first; /* to free the undelivered ones too */
+    event_channel_free_delivered(self);
+}
+
+void event_channel_reconnect(event_channel *self, bool new_epoch)
+{
+    if (new_epoch) {
+        event_queue_free(&self->outgoing);
+        self->received = 0;
+    }
+    event_queue_rewind(&self->outgoing);
+    self->acked = 0;
+}
+
+bool event_channel_send(event_channel *self, const catalog *components, const tw_component *kind,
+                        const void *data, uint64_t tick, control_writer *writer, error *problem)
+{
+    const event_kinds *kinds = &components->events[FROM_CLIENT];
+    uint32_t number = kind ? catalog_find_event(kinds, kind->name) : kinds->count;
+    const event_kind *match = number < kinds->count ? &kinds->items[number] : NULL;
+    if (match && match->description != kind)
+        match = &self->bound[FROM_CLIENT].items[number];
+    if (!match || match->description != kind)
+        return error_fail(problem,
+                          "%s is not an event that clients send, or is not in the client's options",
+                          kind ? kind->name : "NULL");
+    if (!data && match->shape.leaves.count)
+        return error_fail(problem, "no data was given for %s", kind->name);
+    if (event_channel_unacked(self) == EVENT_CLIENT_WINDOW)
+        return error_fail(problem, "%d events are waiting for the server already",
+                          EVENT_CLIENT_WINDOW);
+
+    layout_capture(&match->shape, data, self->block.items);
+    event_put(writer, kinds, &(event){ number, tick, self->block.items });
+    return (!writer->out_of_memory &&
+            event_queue_push(&self->outgoing, writer->bytes.items, writer->bytes.count)) ||
+           error_fail(problem, "out of memory");
+}
+
+bool event_channel_write(event_channel *self, control_writer *writer, uint64_t now_us)
+{
+    if (event_queue_write(&self->outgoing, writer, MAX_MESSAGE_BYTES))
+        return true;
+    if (self->acked == self->received || now_us < self->next_ack_us)
+        return false;
+    event_queue_write_ack(writer, self->acked = self->received);
+    self->next_ack_us = now_us + ACK_INTERVAL_US;
+    return true;
+}
+
+bool event_channel_receive(event_channel *self, const catalog *components,
+                           const control_message *parsed, uint64_t latest_tick, error *problem)
+{
+    const event_kinds *kinds = &components->events[FROM_SERVER];
+    msgpack_object_array new_events;
+    if (!event_queue_read(parsed, self->received, &new_events))
+        return error_fail(problem, "events are missing");
+    for (uint32_t i = 0; i < new_events.size; i++, self->received++) {
+        event decoded = { .block = self->block.items };
+        if (!event_get(&new_events.ptr[i], kinds, &decoded))
+            return error_fail(problem, "an event is malformed");
+        const event_kind *bound = &self->bound[FROM_SERVER].items[decoded.kind];
+        const event_kind *kind = bound->description ? bound : &kinds->items[decoded.kind];
+
+        received_event *added = calloc(1, sizeof *added + kind->description->size);
+        if (!added)
+            return error_fail(problem, "out of memory");
+        *added = (received_event){ NULL, kind->description, decoded.tick,
+                                   decoded.tick < latest_tick ? decoded.tick : latest_tick };
+        layout_store(&kind->shape, decoded.block, 0, added->data);
+        *(self->first ? &self->last->next : &self->first) = added;
+        self->last = added;
+    }
+    return true;
+}
+
+bool event_channel_deliver(event_channel *self, render_state *render, double time)
+{
+    while (self->first && (double)self->first->due_tick <= time) {
+        received_event *due = self->first;
+        tw_change change = { 0, due->tick, TW_EVENT, .component = due->kind, .data = due->data };
+        if (!array_push(&render->changes, change))
+            return false;
+        self->first = due->next;
+        due->next = self->delivered;
+        self->delivered = due;
+    }
+    return true;
+}

@@ -1,0 +1,156 @@
+#include "client_lib/core/join.h"
+
+/* One struct may be the game's input, a synced component and an event, all at once. */
+enum { ROLE_INPUT, ROLE_SYNCED, ROLE_EVENT, ROLE_COUNT = ROLE_EVENT + SENDER_COUNT };
+
+/* The server's description that has this name and role, or NULL. Also gives its number. */
+static const tw_component *find_description(const catalog *components, unsigned role,
+                                            const char *name, uint32_t *number)
+{
+    if (role == ROLE_INPUT)
+        return components->input && !strcmp(name, components->input->name) ? components->input
+                                                                           : NULL;
+    if (role == ROLE_SYNCED) {
+        *number = catalog_find(components, name);
+        return *number < components->components.count
+                   ? components->components.items[*number].description
+                   : NULL;
+    }
+    const event_kinds *kinds = &components->events[role - ROLE_EVENT];
+    *number = catalog_find_event(kinds, name);
+    return *number < kinds->count ? kinds->items[*number].description : NULL;
+}
+
+static bool is_compatible(const catalog *components, const tw_component *own)
+{
+    bool compatible = true;
+    for (uint32_t role = 0, number; compatible && role < ROLE_COUNT; role++) {
+        const tw_component *sent = find_description(components, role, own->name, &number);
+        layout trial = { 0 };
+        compatible = !sent || layout_build(&trial, sent, own, AUDIENCE_OWNER, &(error){ 0 });
+        layout_free(&trial);
+    }
+    return compatible;
+}
+
+static bool bind_role(tw_client *self, unsigned role, uint32_t number, const tw_component *sent,
+                      const tw_component *own, error *problem)
+{
+    if (role == ROLE_INPUT) {
+        self->inputs.bound = own;
+        return layout_build(&self->inputs.bound_layout, sent, own, AUDIENCE_OWNER, problem);
+    }
+    if (role == ROLE_SYNCED)
+        return column_set_add(&self->render.columns, &self->mirror.components, number,
+                              COLUMN_CLIENT, own, problem);
+    event_kind *bound = &self->events.bound[role - ROLE_EVENT].items[number];
+    bound->description = own;
+    return layout_build_exact(&bound->shape, sent, own, problem);
+}
+
+/* Matches one of the structs in the options to the server's descriptions of the same name. */
+static bool bind_struct(tw_client *self, const tw_component *own, error *problem)
+{
+    const catalog *components = &self->mirror.components;
+    if (self->lenient && !is_compatible(components, own))
+        return true;
+    bool found = false;
+    for (uint32_t role = 0, number = 0; role < ROLE_COUNT; role++) {
+        const tw_component *sent = find_description(components, role, own->name, &number);
+        if (sent && !bind_role(self, role, number, sent, own, problem))
+            return false;
+        found |= sent != NULL;
+    }
+    return found || self->lenient ||
+           error_fail(problem, "the server has no synced component, input or event %s", own->name);
+}
+
+static bool apply_queued_updates(render_state *render)
+{
+    return !render->first_update || render_state_advance(render, (double)render->last_update->tick);
+}
+
+/* The mirror is empty by now, so every entity leaves the view. */
+static bool unload_schema(tw_client *self)
+{
+    if (!render_state_remove_stale(&self->render, &self->mirror) ||
+        !apply_queued_updates(&self->render))
+        return false;
+    predictor_free(&self->predictor);
+    input_buffer_free(&self->inputs);
+    column_set_free(&self->render.columns);
+    catalog_free(&self->mirror.components);
+    self->mirror.components = (catalog){ 0 };
+    self->mirror.component_bits.count = 0;
+    self->status.input = self->status.position = NULL;
+    self->status.tick_rate = 0;
+    return true;
+}
+
+static bool load_schema(tw_client *self, const control_message *parsed, error *problem)
+{
+    catalog *components = &self->mirror.components;
+    column_set *columns = &self->render.columns;
+    if (!unload_schema(self))
+        return error_fail(problem, "out of memory");
+    if (!welcome_read_schema(parsed, &self->game, components, &self->descriptions, problem))
+        return false;
+    for (uint32_t i = 0; i < components->components.count; i++)
+        if (!column_set_add(columns, components, i, COLUMN_SERVER,
+                            components->components.items[i].description, problem))
+            return false;
+    if (!array_extend(&self->mirror.component_bits, components->components.count) ||
+        !event_channel_set_catalog(&self->events, components))
+        return error_fail(problem, "out of memory");
+    for (uint32_t i = 0; i < self->structs.count; i++)
+        if (!bind_struct(self, self->structs.items[i], problem))
+            return error_blame(problem, TW_CAUSE_INCOMPATIBLE);
+    if (!input_buffer_init(&self->inputs, components, self->game.tick_rate) ||
+        !predictor_init(&self->predictor, columns,
+                        self->structs.count ? COLUMN_CLIENT : COLUMN_SERVER,
+                        self->inputs.history.capacity))
+        return error_fail(problem, "out of memory");
+
+    uint32_t number;
+    self->clock = clock_start(self->game.tick_rate, self->welcome.tick);
+    self->status.schemas++;
+    self->status.tick_rate = self->game.tick_rate;
+    self->status.input = components->input;
+    self->status.position = find_description(components, ROLE_SYNCED, self->game.position, &number);
+    return true;
+}
+
+/* After a welcome the server sends the whole view again. So this resets the received state, but
+ * keeps the entities being drawn, and the program sees only what changed in the meantime. */
+bool client_receive_welcome(tw_client *self, const control_message *parsed, error *problem)
+{
+    welcome previous = self->welcome;
+    if (!welcome_read(parsed, &self->welcome, problem))
+        return false;
+    if (self->welcome.tick < self->mirror.tick)
+        return error_fail(problem, "the server has gone back in time");
+    if (!apply_queued_updates(&self->render))
+        return error_fail(problem, "out of memory");
+
+    render_state_limit_extrapolation(
+        &self->render, (double)self->mirror.tick + CLOCK_MAX_EXTRAPOLATION * self->game.tick_rate);
+    verifier_clear(&self->verifier, &self->mirror);
+    predictor_clear(&self->predictor);
+    fragments_free(&self->fragments);
+    mirror_clear(&self->mirror);
+    self->mirror.tick = self->welcome.tick;
+    if ((!client_has_joined(self) || self->welcome.schema_id != previous.schema_id) &&
+        !load_schema(self, parsed, problem))
+        return false;
+    if (self->welcome.epoch != previous.epoch)
+        self->late_inputs = 0;
+    event_channel_reconnect(&self->events, self->welcome.epoch != previous.epoch);
+    clock_reset_estimates(&self->clock);
+    self->sync = (sync_state){ .has_stale_entities = self->render.ids.count > 0 };
+
+    self->state = TW_CONNECTED;
+    self->problem.text[0] = '\0';
+    self->status.player = self->welcome.player;
+    self->status.welcomes++;
+    return true;
+}
