@@ -1,18 +1,18 @@
-/* What a game may and may not do with the world that a session lends it. */
-#include "tests/play/yard.h"
+/* What a game may and may not do with the world that its session owns. */
+#include "tests/play/latency_game.h"
 
 #include "server/session/session.h"
 
-TestSuite(game, .fini = yard_close);
+TestSuite(game, .fini = server_close);
 
-Test(game, it_can_neither_step_nor_destroy_the_world)
+Test(game, a_game_can_neither_step_nor_destroy_the_world)
 {
-    yard_open((tw_session_options){ 0 });
-    cr_assert_not(tw_world_step(yard.world));
-    tw_world_destroy(yard.world);
-    cr_assert_eq(tw_world_tick(yard.world), 0);
-    cr_assert_str_eq(rig_log(yard.host), "cannot step a world that a session hosts\n"
-                                         "cannot destroy a world that a session hosts\n");
+    server_open((tw_session_options){ 0 });
+    cr_assert_not(tw_world_step(server.world));
+    tw_world_destroy(server.world);
+    cr_assert_eq(tw_world_tick(server.world), 0);
+    cr_assert_str_eq(rig_log(server.rig), "cannot step a world that a session hosts\n"
+                                          "cannot destroy a world that a session hosts\n");
 }
 
 static session *create(tw_game game, error *problem)
@@ -28,12 +28,12 @@ static void configure_twice(tw_world *world)
     tw_session_configure(world, &(tw_session_options){ .max_players = 4, .run_while_empty = 1 });
 }
 
-Test(game, options_add_up)
+Test(game, later_options_merge_with_earlier_ones)
 {
-    session *made = create((tw_game){ .setup = configure_twice }, &(error){ 0 });
-    session_stats stats = session_statistics(made);
+    session *created = create((tw_game){ .setup = configure_twice }, &(error){ 0 });
+    session_stats stats = session_statistics(created);
     cr_assert(stats.tick_rate == 60 && stats.max_players == 4 && stats.kept);
-    session_destroy(made);
+    session_destroy(created);
 }
 
 static uint32_t stops;
@@ -48,7 +48,7 @@ static void fail(tw_world *world)
     tw_fail(world, "no");
 }
 
-Test(game, it_is_told_to_stop_once_for_each_world_that_it_has_set_up)
+Test(game, stop_is_called_once_for_each_world_that_was_set_up)
 {
     error problem;
     session_destroy(create((tw_game){ .stop = count_stop }, &problem));
@@ -60,7 +60,7 @@ Test(game, it_is_told_to_stop_once_for_each_world_that_it_has_set_up)
     cr_assert_eq(stops, 2);
 }
 
-Test(game, a_radius_is_not_taken_for_a_height)
+Test(game, a_radius_is_not_mistaken_for_a_third_coordinate)
 {
     typedef struct Disc {
         float x, y, radius;
@@ -77,11 +77,11 @@ Test(game, a_radius_is_not_taken_for_a_height)
 
 Test(game, a_search_with_an_end_needs_a_shape)
 {
-    yard_open((tw_session_options){ 0 });
-    tw_entity thing = tw_spawn(yard.world, TW_WITH_TAG(Position), TW_WITH_TAG(Target));
-    yard_run(1);
-    cr_assert_eq(tw_spatial_search(yard.world, NULL, 0, .to = { 5, 0 }, .radius = 1), 0);
-    cr_assert(strstr(tw_world_error(yard.world), ".to needs a .shape"));
-    cr_assert_eq(tw_rewind_search(yard.world, thing, NULL, 0, .to = { 5, 0 }, .radius = 1), 0);
-    cr_assert(strstr(tw_world_error(yard.world), ".to needs a .shape"));
+    server_open((tw_session_options){ 0 });
+    tw_entity target = tw_spawn(server.world, TW_WITH_TAG(Position), TW_WITH_TAG(Target));
+    run_seconds(1);
+    cr_assert_eq(tw_spatial_search(server.world, NULL, 0, .to = { 5, 0 }, .radius = 1), 0);
+    cr_assert(strstr(tw_world_error(server.world), ".to needs a .shape"));
+    cr_assert_eq(tw_rewind_search(server.world, target, NULL, 0, .to = { 5, 0 }, .radius = 1), 0);
+    cr_assert(strstr(tw_world_error(server.world), ".to needs a .shape"));
 }

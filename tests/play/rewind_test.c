@@ -1,18 +1,18 @@
-#include "tests/play/yard.h"
+#include "tests/play/latency_game.h"
 
-TestSuite(rewind, .fini = yard_close);
+TestSuite(rewind, .fini = server_close);
 
-static guest *ann;
+static test_player *ann;
 static tw_entity target;
 
 static void circle(void)
 {
-    double angle = (double)tw_world_tick(yard.world) / YARD_RATE * YARD_SPEED / 20;
-    tw_set(yard.world, target, Position, (float)(20 * cos(angle)), (float)(20 * sin(angle)));
-    tw_set(yard.world, target, Look, .height = (float)tw_world_tick(yard.world));
+    double angle = (double)tw_world_tick(server.world) / TICK_RATE * PLAYER_SPEED / 20;
+    tw_set(server.world, target, Position, (float)(20 * cos(angle)), (float)(20 * sin(angle)));
+    tw_set(server.world, target, Look, .height = (float)tw_world_tick(server.world));
 }
 
-static void aim_and_fire(guest *self)
+static void aim_and_fire(test_player *self)
 {
     static uint32_t frames;
     const Position *seen = tw_client_get(self->client, target, Position);
@@ -21,72 +21,72 @@ static void aim_and_fire(guest *self)
 
 static void play(tw_session_options options, link_conditions link, uint32_t mode)
 {
-    yard_open(options);
-    target = tw_spawn(yard.world, TW_WITH_TAG(Position), TW_WITH_TAG(Look), TW_WITH_TAG(Target));
-    yard.each_tick = circle;
-    ann = yard_join((rig_client_options){ .link = link }, mode);
-    yard_run(2);
+    server_open(options);
+    target = tw_spawn(server.world, TW_WITH_TAG(Position), TW_WITH_TAG(Look), TW_WITH_TAG(Target));
+    server.each_tick = circle;
+    ann = join_player((rig_client_options){ .link = link }, mode);
+    run_seconds(2);
 }
 
-Test(rewind, shots_at_what_is_drawn_hit_and_would_miss_without_it)
+Test(rewind, shots_at_the_drawn_position_hit_only_with_rewinding)
 {
     play((tw_session_options){ 0 }, BAD_LINK, TW_INTERPOLATE | TW_PREDICT);
     ann->each_frame = aim_and_fire;
-    yard_run(240);
-    cr_log_info("of %u shots %u hit, and %u without rewinding", yard.shots, yard.hits,
-                yard.hits_without_rewinding);
-    cr_assert_gt(yard.shots, 1700);
-    cr_assert_geq(yard.hits, 0.99 * yard.shots);
-    cr_assert_lt(yard.hits_without_rewinding, 0.1 * yard.shots);
+    run_seconds(240);
+    cr_log_info("of %u shots %u hit, and %u without rewinding", server.shots, server.hits,
+                server.hits_without_rewinding);
+    cr_assert_gt(server.shots, 1700);
+    cr_assert_geq(server.hits, 0.99 * server.shots);
+    cr_assert_lt(server.hits_without_rewinding, 0.1 * server.shots);
 }
 
-Test(rewind, it_works_for_a_client_that_does_not_interpolate)
+Test(rewind, rewinding_works_for_a_client_that_does_not_interpolate)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK, 0);
     ann->each_frame = aim_and_fire;
-    yard_run(10);
-    cr_assert(yard.shots > 60 && yard.hits == yard.shots);
+    run_seconds(10);
+    cr_assert(server.shots > 60 && server.hits == server.shots);
 }
 
 static double ticks_behind(tw_entity player)
 {
     Look seen;
-    cr_assert(tw_rewind_get(yard.world, player, target, &Look_component, &seen));
-    return (double)tw_world_tick(yard.world) + 1 - seen.height;
+    cr_assert(tw_rewind_get(server.world, player, target, &Look_component, &seen));
+    return (double)tw_world_tick(server.world) + 1 - seen.height;
 }
 
-Test(rewind, it_goes_no_further_back_than_the_game_allows)
+Test(rewind, rewinding_goes_no_further_back_than_the_game_allows)
 {
     play((tw_session_options){ .rewind_seconds = 0.125F }, CLEAN_LINK, TW_INTERPOLATE);
-    cr_assert_float_eq(ticks_behind(ann->player), 0.125 * YARD_RATE, 0.001);
+    cr_assert_float_eq(ticks_behind(ann->player), 0.125 * TICK_RATE, 0.001);
     cr_assert_float_eq(ticks_behind(0), 1, 0.001);
 }
 
-Test(rewind, one_who_has_teleported_or_gone_cannot_be_hit_where_they_were)
+Test(rewind, a_teleported_or_despawned_entity_cannot_be_hit_at_its_old_position)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK, TW_INTERPOLATE);
     tw_hit found;
-    cr_assert_eq(tw_rewind_search(yard.world, ann->player, &found, 1, .radius = 21), 1);
+    cr_assert_eq(tw_rewind_search(server.world, ann->player, &found, 1, .radius = 21), 1);
     cr_assert(found.entity == target && fabs(found.distance - 20) < 0.01);
 
-    tw_teleport(yard.world, target);
-    cr_assert_eq(tw_rewind_search(yard.world, ann->player, &found, 1, .radius = 21), 0);
-    yard_run(1);
-    cr_assert_eq(tw_rewind_search(yard.world, ann->player, &found, 1, .radius = 21), 1);
-    tw_despawn(yard.world, target);
-    cr_assert_eq(tw_rewind_search(yard.world, ann->player, &found, 1, .radius = 21), 0);
+    tw_teleport(server.world, target);
+    cr_assert_eq(tw_rewind_search(server.world, ann->player, &found, 1, .radius = 21), 0);
+    run_seconds(1);
+    cr_assert_eq(tw_rewind_search(server.world, ann->player, &found, 1, .radius = 21), 1);
+    tw_despawn(server.world, target);
+    cr_assert_eq(tw_rewind_search(server.world, ann->player, &found, 1, .radius = 21), 0);
 }
 
 Test(rewind, a_still_world_answers_as_the_spatial_index_does)
 {
-    yard_open((tw_session_options){ 0 });
-    tw_world *world = yard.world;
+    server_open((tw_session_options){ 0 });
+    tw_world *world = server.world;
     for (int i = 0; i < 300; i++) {
         tw_entity added = tw_spawn(world,
                                    TW_WITH(Position, (float)tw_random_between(world, -30, 30),
                                            (float)tw_random_between(world, -30, 30)),
                                    TW_WITH_TAG(Target));
-        rig_step(yard.host);
+        rig_step(server.rig);
         if (i % 3 == 0)
             tw_despawn(world, added);
     }
@@ -103,12 +103,12 @@ Test(rewind, a_still_world_answers_as_the_spatial_index_does)
     }
 }
 
-Test(rewind, misuse_is_named)
+Test(rewind, misuse_gives_a_specific_error)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK, 0);
     Drift drift;
-    cr_assert_not(tw_rewind_get(yard.world, ann->player, target, &Drift_component, &drift));
-    cr_assert(strstr(tw_world_error(yard.world), "which Drift is not"));
-    cr_assert_eq(tw_rewind_search(yard.world, ann->player, NULL, 0, .shape = TW_BOX), 0);
-    cr_assert(strstr(tw_world_error(yard.world), "TW_RADIUS or TW_RAY"));
+    cr_assert_not(tw_rewind_get(server.world, ann->player, target, &Drift_component, &drift));
+    cr_assert(strstr(tw_world_error(server.world), "which Drift is not"));
+    cr_assert_eq(tw_rewind_search(server.world, ann->player, NULL, 0, .shape = TW_BOX), 0);
+    cr_assert(strstr(tw_world_error(server.world), "TW_RADIUS or TW_RAY"));
 }

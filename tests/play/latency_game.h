@@ -1,7 +1,7 @@
-/* A small game that uses every part of playing under latency, and a player for it. Each test runs
- * in a process of its own, so the one yard is global. */
-#ifndef TESTS_PLAY_YARD_H
-#define TESTS_PLAY_YARD_H
+/* A small game that uses every feature for playing under latency, and a client for it. Each test
+ * runs in a process of its own, so the one server is global. */
+#ifndef TESTS_PLAY_LATENCY_GAME_H
+#define TESTS_PLAY_LATENCY_GAME_H
 
 #include "common/base/array.h"
 #include "tests/sim/rig.h"
@@ -9,15 +9,15 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#define YARD_TURN 6.283185307179586
+#define FULL_TURN 6.283185307179586
 
-enum { YARD_RATE = 30, YARD_SPEED = 10 };
+enum { TICK_RATE = 30, PLAYER_SPEED = 10 };
 
 typedef struct Position {
     float x, y;
 } Position;
 
-/* The server adds it to a Position. */
+/* A velocity, which only the server applies. */
 typedef struct Drift {
     float x, y;
 } Drift;
@@ -29,7 +29,7 @@ typedef struct Look {
     uint8_t frame;
 } Look;
 
-/* A shot goes from the player through the point. */
+/* A shot goes from the player through the aim point. */
 typedef struct Stick {
     float x, y;
     float aim_x, aim_y;
@@ -39,7 +39,7 @@ typedef struct Stick {
 
 typedef struct Note {
     uint32_t number;
-    int8_t mood;
+    int8_t level;
     float volume;
     tw_quat turn;
     char text[1000];
@@ -49,44 +49,46 @@ extern const tw_component Position_component, Drift_component, Look_component, S
 extern const tw_component Note_component;
 extern const tw_component Target_component, Bell_component; /* a tag, and an event with no data */
 
-extern const tw_game yard_game;
+extern const tw_game latency_game;
 
-typedef struct yard_state {
-    rig *host;
+typedef struct test_server {
+    rig *rig;
     tw_world *world;
     char calls[256];   /* a letter for each callback: Join, Away, Back, Leave */
     ARRAY(Note) notes; /* from clients */
     uint32_t shots, hits, hits_without_rewinding;
     const char *refusal;
     void (*each_tick)(void); /* after movement */
-} yard_state;
+} test_server;
 
-extern yard_state yard;
+extern test_server server;
 
-void yard_open(tw_session_options options);
-void yard_close(void);
-void yard_run(double seconds);
+void server_open(tw_session_options options);
+void server_close(void);
+void run_seconds(double seconds);
 
 /* 150 ms round trip, 20 ms jitter, 5% loss. */
 extern const link_conditions BAD_LINK;
 extern const link_conditions CLEAN_LINK; /* the same round trip */
 
-typedef struct guest {
-    rig_client *line;
+typedef struct test_player {
+    rig_client *connection;
     tw_client *client;
     tw_entity player;
     Stick stick;
-    void (*each_frame)(struct guest *self); /* after the poll and the steps; may move the stick */
+    void (*each_frame)(
+        struct test_player *self); /* after the poll and the steps; may move the stick */
     ARRAY(Note) notes;
     uint32_t changes[TW_EVENT + 1]; /* counted by kind */
     Position last_removed;
     uint32_t replays;
-} guest;
+} test_player;
 
-/* Joins, and waits to be welcomed. It has 144 frames a second unless the options say otherwise. */
-guest *yard_join(rig_client_options options, uint32_t mode);
+/* Joins, and waits for the welcome. It runs 144 frames a second unless the options say otherwise.
+ */
+test_player *join_player(rig_client_options options, uint32_t mode);
 
-static inline const tw_client_status *status_of(const guest *self)
+static inline const tw_client_status *status_of(const test_player *self)
 {
     return tw_client_get_status(self->client);
 }
