@@ -14,42 +14,42 @@ const tw_component Stock_component = { TW_OPAQUE(Stock) };
 const tw_component Voice_component = { TW_OPAQUE(Voice) };
 const tw_component Collectable_component = { TW_TAG(Collectable) };
 
-Position random_place(tw_world *world)
+Position random_position(tw_world *world)
 {
     float x = (float)tw_random_between(world, 0, ARENA_SIDE);
     float y = (float)tw_random_between(world, 0, ARENA_SIDE);
     return (Position){ x, y };
 }
 
-tw_entity nearest_player(tw_world *world, Position place, double radius)
+tw_entity nearest_player(tw_world *world, Position position, double radius)
 {
     tw_hit nearest = { 0 };
-    tw_spatial_search(world, &nearest, 1, .shape = TW_NEAREST, .at = { place.x, place.y },
+    tw_spatial_search(world, &nearest, 1, .shape = TW_NEAREST, .at = { position.x, position.y },
                       .radius = radius, .with = &Player_component, .without = &Dead_component);
     return nearest.entity;
 }
 
-static void spawn_enemy(tw_world *world, Position place)
+static void spawn_enemy(tw_world *world, Position position)
 {
-    tw_spawn(world, TW_WITH_TAG(Enemy), TW_WITH(Position, place.x, place.y), TW_WITH(Velocity, 0),
-             TW_WITH(Heading, 0), TW_WITH(Health, ENEMY_HEALTH),
+    tw_spawn(world, TW_WITH_TAG(Enemy), TW_WITH(Position, position.x, position.y),
+             TW_WITH(Velocity, 0), TW_WITH(Heading, 0), TW_WITH(Health, ENEMY_HEALTH),
              TW_WITH(Gun, .reload_ticks = TICK_RATE));
 }
 
-static void fill(tw_world *world, const Stock *wanted)
+static void spawn_missing(tw_world *world, const Stock *wanted)
 {
     for (uint32_t count = tw_count(world, Enemy); count < wanted->enemies; count++)
-        spawn_enemy(world, random_place(world));
+        spawn_enemy(world, random_position(world));
     for (uint32_t count = tw_count(world, Coin); count < wanted->coins; count++)
-        spawn_pickup(world, &Coin_component, random_place(world));
+        spawn_pickup(world, &Coin_component, random_position(world));
     for (uint32_t count = tw_count(world, Magnet); count < wanted->magnets; count++)
-        spawn_pickup(world, &Magnet_component, random_place(world));
+        spawn_pickup(world, &Magnet_component, random_position(world));
 }
 
 /* Replaces whatever was killed or picked up. */
 static void restock(tw_chunk *chunk)
 {
-    fill(chunk->world, tw_read(chunk, Stock));
+    spawn_missing(chunk->world, tw_read(chunk, Stock));
 }
 
 static void setup(tw_world *world)
@@ -72,10 +72,10 @@ static void start(tw_world *world)
         .magnets = (uint32_t)tw_setting_number(world, "magnets", 0, 10000),
     };
     tw_spawn(world, { &Stock_component, &stock });
-    fill(world, &stock);
+    spawn_missing(world, &stock);
 }
 
-/* The player's own entity is its avatar. The view follows it, and it goes when the player does. */
+/* The player's own entity is its avatar. The view follows it, and leaving despawns it. */
 static void join(tw_world *world, tw_entity player)
 {
     Player profile = { 0 };
@@ -83,16 +83,16 @@ static void join(tw_world *world, tw_entity player)
     snprintf(profile.name, sizeof profile.name, "%s", name[0] ? name : "someone");
     tw_component_set(world, player, &Player_component, &profile);
 
-    Position place = random_place(world);
-    tw_set(world, player, Position, place.x, place.y);
+    Position position = random_position(world);
+    tw_set(world, player, Position, position.x, position.y);
     tw_add(world, player, Voice);
     tw_add(world, player, Heading);
     tw_set(world, player, Health, FULL_HEALTH);
-    tw_set(world, player, Inventory, .cells = FIRST_CELLS);
+    tw_set(world, player, Inventory, .cells = INITIAL_CELLS);
     tw_set(world, player, Gun, .reload_ticks = TICK_RATE / 10);
 }
 
-/* All hear what one says, so nobody may say much. The host speaks as no player. */
+/* Chat goes to everyone, so each player's rate is limited. The admin API sends as player zero. */
 static void event(tw_world *world, const tw_event *received)
 {
     const Say *said = tw_event_as(received, Say);

@@ -6,7 +6,7 @@
 
 #include <tickwire/game.h>
 
-enum { TICK_RATE = 30, FIRST_CELLS = 5 };
+enum { TICK_RATE = 30, INITIAL_CELLS = 5 };
 
 /* Metres a second. */
 typedef struct Velocity {
@@ -30,7 +30,7 @@ typedef struct Voice {
     uint64_t ready_tick;
 } Voice;
 
-/* How many of each thing the host wants in the arena. One entity has it. */
+/* How many of each thing the settings ask for. Exactly one entity has it. */
 typedef struct Stock {
     uint32_t enemies, coins, magnets;
 } Stock;
@@ -39,18 +39,18 @@ extern const tw_component Velocity_component, Gun_component, Shot_component, Sto
 extern const tw_component Voice_component;
 extern const tw_component Collectable_component; /* a tag on whatever a player can pick up */
 
-/* Each adds its systems, which run in the order of adding. */
+/* Each adds its systems, which run in the order in which they are added. */
 void add_movement(tw_world *world);
 void add_combat(tw_world *world);
 void add_beams(tw_world *world);
 void add_pickups(tw_world *world);
 
-void wound(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage);
+void apply_damage(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage);
 
-Position random_place(tw_world *world);
-void spawn_pickup(tw_world *world, const tw_component *kind, Position place);
+Position random_position(tw_world *world);
+void spawn_pickup(tw_world *world, const tw_component *kind, Position position);
 
 /* Finds the nearest living player within `radius`, or zero. */
-tw_entity nearest_player(tw_world *world, Position place, double radius);
+tw_entity nearest_player(tw_world *world, Position position, double radius);
 
 #endif

@@ -1,5 +1,5 @@
-/* The beam strikes at once, and strikes what the player saw: by the time their input is here, the
- * target has moved on. */
+/* The beam hits at once. It uses lag compensation to hit what the player saw, because the target
+ * has moved by the time their input reaches the server. */
 #include "arena.h"
 
 #include <math.h>
@@ -14,7 +14,7 @@ static void fire_beam(tw_world *world, tw_entity player, Position from, float an
                          .at = { from.x, from.y },
                          .to = { from.x + BEAM_RANGE * x, from.y + BEAM_RANGE * y },
                          .with = &Health_component, .except = player))
-        wound(world, first.entity, player, BEAM_DAMAGE);
+        apply_damage(world, first.entity, player, BEAM_DAMAGE);
 
     float length = (float)first.distance;
     tw_send_seen(world, player, Beam, .shooter = player, .victim = first.entity, .from = from,

@@ -1,4 +1,4 @@
-/* Guns fire, bullets hit, enemies die for good, and players come back. */
+/* Guns fire, bullets hit, dead enemies are despawned, and dead players respawn. */
 #include "arena.h"
 
 #include <math.h>
@@ -32,7 +32,7 @@ static void fire_guns(tw_chunk *chunk)
     }
 }
 
-/* What a system spawns appears only once it ends, so this one keeps its own count meanwhile. */
+/* Spawns take effect only when the system ends, so it counts its new bullets itself. */
 static void fire(tw_chunk *chunk)
 {
     uint32_t bullets = tw_count(chunk->world, Bullet);
@@ -43,18 +43,18 @@ static void fire(tw_chunk *chunk)
 
 static void announce_death(tw_world *world, const Player *victim, const Player *killer)
 {
-    Kill news = { 0 };
-    memcpy(news.victim, victim->name, sizeof news.victim);
+    Kill kill = { 0 };
+    memcpy(kill.victim, victim->name, sizeof kill.victim);
     if (killer)
-        memcpy(news.killer, killer->name, sizeof news.killer);
-    tw_event_send_all(world, &Kill_component, &news);
+        memcpy(kill.killer, killer->name, sizeof kill.killer);
+    tw_event_send_all(world, &Kill_component, &kill);
 }
 
-void wound(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage)
+void apply_damage(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage)
 {
     Health *health = tw_get_mut(world, victim, Health);
     if (health->points == 0)
-        return; /* another shot got there first, on this very tick */
+        return; /* another shot killed it earlier in this tick */
     health->points = health->points > damage ? health->points - damage : 0;
     if (health->points > 0)
         return;
@@ -65,8 +65,8 @@ void wound(tw_world *world, tw_entity victim, tw_entity shooter, uint8_t damage)
         announce_death(world, tw_get(world, victim, Player), killer);
 }
 
-/* Looks along the stretch that each bullet has just flown, so that it can't skip over anyone. */
-static void hit(tw_chunk *chunk)
+/* Casts a ray along each bullet's path in this tick, so that it cannot pass through a target. */
+static void collide_bullets(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
     const Position *position = tw_read(chunk, Position);
@@ -76,19 +76,19 @@ static void hit(tw_chunk *chunk)
         Position to = position[i];
         Position from = { to.x - velocity[i].x * chunk->dt, to.y - velocity[i].y * chunk->dt };
         tw_hit first;
-        bool struck = tw_spatial_search(world, &first, 1, .shape = TW_RAY, .radius = BODY_RADIUS,
-                                        .at = { from.x, from.y }, .to = { to.x, to.y },
-                                        .with = &Health_component, .except = shot[i].shooter);
-        if (struck)
-            wound(world, first.entity, shot[i].shooter, BULLET_DAMAGE);
+        bool has_hit = tw_spatial_search(world, &first, 1, .shape = TW_RAY, .radius = BODY_RADIUS,
+                                         .at = { from.x, from.y }, .to = { to.x, to.y },
+                                         .with = &Health_component, .except = shot[i].shooter);
+        if (has_hit)
+            apply_damage(world, first.entity, shot[i].shooter, BULLET_DAMAGE);
 
         bool outside = to.x < 0 || to.x > ARENA_SIDE || to.y < 0 || to.y > ARENA_SIDE;
-        if (struck || outside || tw_world_tick(world) >= shot[i].until_tick)
+        if (has_hit || outside || tw_world_tick(world) >= shot[i].until_tick)
             tw_despawn(world, chunk->entities[i]);
     }
 }
 
-static void die(tw_chunk *chunk)
+static void handle_deaths(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
     const Health *health = tw_read(chunk, Health);
@@ -118,19 +118,19 @@ static void respawn(tw_chunk *chunk)
         tw_entity player = chunk->entities[i];
         if (tw_world_tick(world) < dead[i].until_tick)
             continue;
-        position[i] = random_place(world);
+        position[i] = random_position(world);
         tw_teleport(world, player);
         tw_remove(world, player, Dead);
         tw_set(world, player, Health, FULL_HEALTH);
-        tw_set(world, player, Inventory, .cells = FIRST_CELLS);
+        tw_set(world, player, Inventory, .cells = INITIAL_CELLS);
     }
 }
 
 void add_combat(tw_world *world)
 {
-    tw_system_add(world, hit,
+    tw_system_add(world, collide_bullets,
                   .terms = TW_TERMS(TW_READ(Shot), TW_READ(Position), TW_READ(Velocity)));
-    tw_system_add(world, die, .terms = TW_TERMS(TW_READ(Health), TW_READ(Position)));
+    tw_system_add(world, handle_deaths, .terms = TW_TERMS(TW_READ(Health), TW_READ(Position)));
     tw_system_add(world, fire);
     tw_system_add(world, respawn, .terms = TW_TERMS(TW_READ(Dead), TW_WRITE(Position)));
 }

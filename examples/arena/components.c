@@ -1,7 +1,7 @@
-/* How each shared struct travels. Nothing else in the game knows about the network. */
+/* How each shared struct is sent. Nothing else in the game knows about the network. */
 #include "components.h"
 
-/* With TW_LINEAR, whatever keeps its course costs no bytes at all. A player gets their own
+/* With TW_LINEAR, an entity at a constant velocity costs no bytes. A player gets their own
  * position exactly, to predict it. */
 static const tw_field position[] = {
     { TW_FIELD(Position, x), .precision = 0.01, .motion = TW_LINEAR },
@@ -16,7 +16,8 @@ static const tw_field heading[] = {
 const tw_component Heading_component = { TW_COMPONENT(Heading, heading), .sync = TW_SYNC_ALL,
                                          .predicted = true };
 
-/* The server remembers where everything with Health has just been, for the beam. */
+/* The server keeps the recent positions of entities with Health, for the beam's lag compensation.
+ */
 static const tw_field health[] = {
     { TW_FIELD(Health, points), .max = FULL_HEALTH },
 };
@@ -48,7 +49,7 @@ static const tw_field magnetic[] = {
 };
 const tw_component Magnetic_component = { TW_COMPONENT(Magnetic, magnetic), .sync = TW_SYNC_ALL };
 
-/* The server holds every client to these ranges before the game sees its input. */
+/* The server clamps every input to these ranges before the game sees it. */
 static const tw_field controls[] = {
     { TW_FIELD(Controls, move_x), .min = -1, .max = 1, .precision = 1.0 / 64 },
     { TW_FIELD(Controls, move_y), .min = -1, .max = 1, .precision = 1.0 / 64 },

@@ -34,13 +34,13 @@ typedef struct Player {
     uint32_t coins, kills;
 } Player;
 
-/* What only its owner knows of a player. A beam takes one cell, and a coin brings one. */
+/* Sent only to its owner. A beam uses one energy cell, and a coin gives one. */
 typedef struct Inventory {
     uint8_t cells;
     uint64_t beam_ready_tick;
 } Inventory;
 
-/* On a player who is waiting to come back. */
+/* On a player who is waiting to respawn. */
 typedef struct Dead {
     uint64_t until_tick;
 } Dead;
@@ -64,12 +64,12 @@ typedef struct Say {
 } Say;
 
 typedef struct Chat {
-    char name[TW_MAX_NAME + 1]; /* empty if it is from the host */
+    char name[TW_MAX_NAME + 1]; /* empty if it is from the admin API */
     char text[200];
 } Chat;
 
 typedef struct Kill {
-    char killer[TW_MAX_NAME + 1]; /* empty if it is no player */
+    char killer[TW_MAX_NAME + 1]; /* empty if the killer is not a player */
     char victim[TW_MAX_NAME + 1];
 } Kill;
 

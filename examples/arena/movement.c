@@ -1,13 +1,13 @@
-/* Players follow their controls, enemies roam and give chase, and everything moves. */
+/* Players follow their controls, enemies wander or chase a player, and velocities are applied. */
 #include "arena.h"
 
 #include <math.h>
 
-#define TURN 6.2831853
+#define FULL_TURN 6.2831853
 
 enum { ENEMY_SPEED = 4, ENEMY_SIGHT = 12 };
 
-static void obey_controls(tw_chunk *chunk)
+static void apply_controls(tw_chunk *chunk)
 {
     const Controls *controls = tw_read(chunk, Controls);
     Position *position = tw_write(chunk, Position);
@@ -19,7 +19,7 @@ static void obey_controls(tw_chunk *chunk)
     }
 }
 
-static void roam(tw_chunk *chunk)
+static void steer_enemies(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
     const Position *position = tw_read(chunk, Position);
@@ -27,16 +27,16 @@ static void roam(tw_chunk *chunk)
     Heading *heading = tw_write(chunk, Heading);
     Gun *gun = tw_write(chunk, Gun);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        tw_entity prey = nearest_player(world, position[i], ENEMY_SIGHT);
-        if (prey) {
-            const Position *target = tw_get(world, prey, Position);
+        tw_entity player = nearest_player(world, position[i], ENEMY_SIGHT);
+        if (player) {
+            const Position *target = tw_get(world, player, Position);
             heading[i].angle = atan2f(target->y - position[i].y, target->x - position[i].x);
         } else if (tw_random_below(world, 4) == 0) {
-            heading[i].angle = (float)tw_random_between(world, 0, TURN);
+            heading[i].angle = (float)tw_random_between(world, 0, FULL_TURN);
         }
         velocity[i] = (Velocity){ ENEMY_SPEED * cosf(heading[i].angle),
                                   ENEMY_SPEED * sinf(heading[i].angle) };
-        gun[i].trigger = prey != 0;
+        gun[i].trigger = player != 0;
     }
 }
 
@@ -61,10 +61,10 @@ static void stop_at_walls(tw_chunk *chunk)
 
 void add_movement(tw_world *world)
 {
-    tw_system_add(world, obey_controls,
+    tw_system_add(world, apply_controls,
                   .terms = TW_TERMS(TW_READ(Controls), TW_WRITE(Position), TW_WRITE(Heading),
                                     TW_WRITE(Gun), TW_WITHOUT(Dead)));
-    tw_system_add(world, roam, .every = TICK_RATE / 2,
+    tw_system_add(world, steer_enemies, .every = TICK_RATE / 2,
                   .terms = TW_TERMS(TW_HAS(Enemy), TW_READ(Position), TW_WRITE(Velocity),
                                     TW_WRITE(Heading), TW_WRITE(Gun)));
     tw_system_add(world, move, .terms = TW_TERMS(TW_READ(Velocity), TW_WRITE(Position)));

@@ -1,4 +1,4 @@
-/* Coins and magnets lie about until a player walks over them. A magnet draws in whatever is
+/* Coins and magnets stay until a player walks over them. A magnet attracts anything that is
  * Collectable, so a new kind of pickup needs no change to it. */
 #include "arena.h"
 
@@ -6,16 +6,17 @@
 
 enum { MAGNET_TICKS = 10 * TICK_RATE, MAGNET_RANGE = 15, PULL_SPEED = 15, MAX_PULLED = 64 };
 
-void spawn_pickup(tw_world *world, const tw_component *kind, Position place)
+void spawn_pickup(tw_world *world, const tw_component *kind, Position position)
 {
-    tw_spawn(world, { kind, NULL }, TW_WITH_TAG(Collectable), TW_WITH(Position, place.x, place.y));
+    tw_spawn(world, { kind, NULL }, TW_WITH_TAG(Collectable),
+             TW_WITH(Position, position.x, position.y));
 }
 
 static void pull(Position *item, Position magnet, double distance, double step)
 {
-    float share = distance > step ? (float)(step / distance) : 1;
-    item->x += (magnet.x - item->x) * share;
-    item->y += (magnet.y - item->y) * share;
+    float fraction = distance > step ? (float)(step / distance) : 1;
+    item->x += (magnet.x - item->x) * fraction;
+    item->y += (magnet.y - item->y) * fraction;
 }
 
 static void attract(tw_chunk *chunk)

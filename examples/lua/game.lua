@@ -23,7 +23,7 @@ tw.input("Controls", { x = stick, y = stick, bomb = "bool" })
 tw.event("Blast", { x = "float", y = "float", radius = "float" })
 tw.event("Victory", { name = "string" })
 
-local function random_place()
+local function random_position()
     return { x = math.random() * movement.WIDTH, y = math.random() * movement.HEIGHT }
 end
 
@@ -38,13 +38,13 @@ end
 local Coin = tw.behaviour("Coin", {}, { sync = "all" })
 
 function Coin:update()
-    local place = self.entity.Position
-    local finder = tw.search { shape = "nearest", at = place, radius = REACH, with = "Player" }[1]
-    if finder then
+    local here = self.entity.Position
+    local collector = tw.search { shape = "nearest", at = here, radius = REACH, with = "Player" }[1]
+    if collector then
         self.entity:despawn()
-        finder.Player.coins = finder.Player.coins + 1
-        if finder.Player.coins >= tw.setting("goal", 1, 1000) then
-            win(finder.Player)
+        collector.Player.coins = collector.Player.coins + 1
+        if collector.Player.coins >= tw.setting("goal", 1, 1000) then
+            win(collector.Player)
         end
     end
 end
@@ -66,9 +66,9 @@ function Bomb:update(dt)
 end
 
 function Bomb:destroy()
-    local place = self.entity.Position
-    tw.send_all("Blast", { x = place.x, y = place.y, radius = BLAST_RADIUS })
-    for _, victim in ipairs(tw.search { at = place, radius = BLAST_RADIUS, with = "Player" }) do
+    local position = self.entity.Position
+    tw.send_all("Blast", { x = position.x, y = position.y, radius = BLAST_RADIUS })
+    for _, victim in ipairs(tw.search { at = position, radius = BLAST_RADIUS, with = "Player" }) do
         victim.Player.coins = math.floor(victim.Player.coins / 2)
     end
     if self.dropper then
@@ -87,12 +87,12 @@ end)
 
 tw.system("scatter_coins", { every = 15 }, function()
     for _ = tw.count("Coin") + 1, tw.setting("coins", 0, 1000) do
-        tw.spawn { Position = random_place(), Coin = true }
+        tw.spawn { Position = random_position(), Coin = true }
     end
 end)
 
 function game.join(player)
     player.Player = { name = player.tw_player.name }
-    player.Position = random_place()
+    player.Position = random_position()
     player.Velocity = true
 end

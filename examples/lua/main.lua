@@ -50,24 +50,25 @@ function love.update()
 end
 
 local function draw_field(scale, now)
-    local function disc(place, radius, ...)
+    local function disc(position, radius, ...)
         graphics.setColor(...)
-        graphics.circle("fill", place.x * scale, place.y * scale, radius * scale)
+        graphics.circle("fill", position.x * scale, position.y * scale, radius * scale)
     end
-    for _, _, place in client:each("Coin", "Position") do
-        disc(place, 0.35, 1, 0.8, 0.2)
+    for _, _, position in client:each("Coin", "Position") do
+        disc(position, 0.35, 1, 0.8, 0.2)
     end
-    for _, _, place in client:each("Bomb", "Position") do
-        disc(place, 0.5 + 0.08 * math.sin(20 * now), 0.9, 0.25, 0.2)
+    for _, _, position in client:each("Bomb", "Position") do
+        disc(position, 0.5 + 0.08 * math.sin(20 * now), 0.9, 0.25, 0.2)
     end
-    for blast, began in pairs(blasts) do
-        local left = 1 - (now - began) / BLAST_SECONDS
-        disc(blast, blast.radius, 1, 0.5, 0.2, 0.6 * left)
-        blasts[blast] = left > 0 and began or nil
+    for blast, start_time in pairs(blasts) do
+        local remaining = 1 - (now - start_time) / BLAST_SECONDS
+        disc(blast, blast.radius, 1, 0.5, 0.2, 0.6 * remaining)
+        blasts[blast] = remaining > 0 and start_time or nil
     end
-    for entity, player, place in client:each("Player", "Position") do
-        disc(place, 0.7, entity == client:player() and { 0.3, 0.9, 0.6 } or { 0.4, 0.6, 1 })
-        graphics.printf(player.name, place.x * scale - 100, (place.y - 1.6) * scale, 200, "center")
+    for entity, player, position in client:each("Player", "Position") do
+        disc(position, 0.7, entity == client:player() and { 0.3, 0.9, 0.6 } or { 0.4, 0.6, 1 })
+        local x, y = position.x * scale, (position.y - 1.6) * scale
+        graphics.printf(player.name, x - 100, y, 200, "center")
     end
 end
 

@@ -4,14 +4,14 @@ local THRUST, DRAG = 60, 5
 
 local movement = { WIDTH = WIDTH, HEIGHT = HEIGHT }
 
-local function advance(place, speed, push, limit, dt)
-    speed = speed + (push * THRUST - speed * DRAG) * dt
-    place = place + speed * dt
-    if place < 0 or place > limit then
-        return math.min(math.max(place, 0), limit), -speed
+local function advance(position, speed, thrust, limit, dt)
+    speed = speed + (thrust * THRUST - speed * DRAG) * dt
+    position = position + speed * dt
+    if position < 0 or position > limit then
+        return math.min(math.max(position, 0), limit), -speed
     end
-    -- Coming to a full stop saves sending ever smaller speeds.
-    return place, (push == 0 and math.abs(speed) < 0.05) and 0 or speed
+    -- Stop completely, or the server would keep sending smaller and smaller speeds.
+    return position, (thrust == 0 and math.abs(speed) < 0.05) and 0 or speed
 end
 
 function movement.step(player, dt)

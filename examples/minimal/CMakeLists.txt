@@ -9,7 +9,7 @@ else()
     find_package(Tickwire 1.0 REQUIRED)
 endif()
 
-# Both ends must round alike for prediction to be exact.
+# Both ends must round in the same way for prediction to be exact.
 add_compile_options(-ffp-contract=off)
 
 add_library(dots MODULE game.c)

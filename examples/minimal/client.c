@@ -16,7 +16,7 @@ static double seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Waits one frame for a key, which holds until the next. False to quit. */
+/* Waits up to one frame for a key. Its direction stays set until the next key. False to quit. */
 static bool read_key(Stick *stick)
 {
     char key = 'q';
@@ -61,13 +61,13 @@ int main(int argc, char **argv)
         return 1;
     tw_client_set_mode(client, TW_INTERPOLATE);
 
-    struct termios usual = { 0 };
-    tcgetattr(STDIN_FILENO, &usual);
-    struct termios raw = usual;
+    struct termios original = { 0 };
+    tcgetattr(STDIN_FILENO, &original);
+    struct termios raw = original;
     raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ISIG);
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
     play(client);
-    tcsetattr(STDIN_FILENO, TCSANOW, &usual);
+    tcsetattr(STDIN_FILENO, TCSANOW, &original);
 
     bool failed = tw_client_poll(client, seconds()) == TW_CLOSED;
     if (failed)

@@ -1,5 +1,5 @@
-/* Arena's rules as its players see them: two clients play in a real session. The tests set a stage
- * in the server's world, and read the outcome from a mirror. */
+/* Arena's rules as its players see them: two clients play in a real session. The tests arrange
+ * the server's world, and read the outcome from a client's mirror. */
 #include "examples/arena/arena.h"
 #include "server/session/session.h"
 #include "tools/bench/replication/seat.h"
@@ -15,7 +15,7 @@ static session *game;
 static tw_world *world;
 static seat seats[PLAYERS];
 static tw_entity ann, bob;
-static tw_client *mirror; /* Ann's */
+static tw_client *client; /* Ann's */
 static message_batch inbox, outbox;
 static uint32_t teleports;
 
@@ -35,12 +35,12 @@ static void run_tick(void)
     error problem;
     cr_assert(session_tick(game, now_us, &inbox, &outbox, &problem), "%s", problem.text);
 
-    message item;
-    for (size_t cursor = 0; message_batch_next(&outbox, &cursor, &item);)
-        seat_send_down(&seats[item.connection - 1], item, now_us);
+    message sent;
+    for (size_t cursor = 0; message_batch_next(&outbox, &cursor, &sent);)
+        seat_send_down(&seats[sent.connection - 1], sent, now_us);
     for (int i = 0; i < PLAYERS; i++)
         seat_poll(&seats[i], now_us);
-    for (const tw_change *change; (change = tw_client_next_change(mirror));)
+    for (const tw_change *change; (change = tw_client_next_change(client));)
         teleports += change->kind == TW_TELEPORTED;
 }
 
@@ -62,10 +62,10 @@ static void open_arena(const char *const *settings)
     for (uint32_t i = 0; i < PLAYERS; i++)
         seat_open(&seats[i], i + 1, &(tw_client_options){ .components = shared },
                   &(link_conditions){ 0 }, i);
-    mirror = seats[ANN].client;
+    client = seats[ANN].client;
     run(0.2);
-    cr_assert_eq(client_state(mirror), TW_CONNECTED, "%s", tw_client_error(mirror));
-    ann = tw_client_get_status(mirror)->player;
+    cr_assert_eq(client_state(client), TW_CONNECTED, "%s", tw_client_error(client));
+    ann = tw_client_get_status(client)->player;
     bob = tw_client_get_status(seats[BOB].client)->player;
     tw_set(world, ann, Position, 100, 100);
     tw_set(world, bob, Position, 100, 130);
@@ -93,76 +93,76 @@ TestSuite(full_arena, .fini = close_arena);
 
 static void play(Controls controls, double seconds)
 {
-    cr_assert(tw_client_send_input(mirror, &Controls_component, &controls));
+    cr_assert(tw_client_send_input(client, &Controls_component, &controls));
     run(seconds);
 }
 
-static uint32_t seen(const tw_component *component)
+static uint32_t count_visible(const tw_component *component)
 {
     tw_column column;
-    cr_assert(tw_client_column(mirror, component, &column));
+    cr_assert(tw_client_column(client, component, &column));
     return column.count;
 }
 
-static Position place_of(tw_entity entity)
+static Position position_of(tw_entity entity)
 {
-    const Position *place = tw_client_get(mirror, entity, Position);
-    cr_assert(place);
-    return *place;
+    const Position *position = tw_client_get(client, entity, Position);
+    cr_assert(position);
+    return *position;
 }
 
 /* Lets the game spawn the enemy, and moves it. */
-static void send_in_enemy(Position place)
+static void spawn_enemy_at(Position position)
 {
     tw_singleton_mut(world, Stock)->enemies = 1;
     run_tick();
     tw_singleton_mut(world, Stock)->enemies = 0;
-    tw_set(world, tw_single(world, Enemy), Position, place.x, place.y);
+    tw_set(world, tw_single(world, Enemy), Position, position.x, position.y);
 }
 
-Test(arena, a_diagonal_is_no_quicker)
+Test(arena, diagonal_movement_is_no_faster)
 {
     play((Controls){ .move_x = 1, .move_y = -1 }, 0.5);
-    Position start = place_of(ann);
+    Position start = position_of(ann);
     run(1);
-    cr_assert_float_eq(place_of(ann).x - start.x, 10 / sqrt(2), 0.03);
-    cr_assert_float_eq(place_of(ann).y - start.y, -10 / sqrt(2), 0.03);
+    cr_assert_float_eq(position_of(ann).x - start.x, 10 / sqrt(2), 0.03);
+    cr_assert_float_eq(position_of(ann).y - start.y, -10 / sqrt(2), 0.03);
 }
 
 Test(arena, a_player_stops_at_the_wall_and_loses_sight_of_the_others)
 {
-    cr_assert_eq(seen(&Player_component), 2);
+    cr_assert_eq(count_visible(&Player_component), 2);
     play((Controls){ .move_x = 1 }, 11);
-    cr_assert_float_eq(place_of(ann).x, ARENA_SIDE, 0.011);
-    cr_assert_eq(seen(&Player_component), 1);
+    cr_assert_float_eq(position_of(ann).x, ARENA_SIDE, 0.011);
+    cr_assert_eq(count_visible(&Player_component), 1);
 }
 
 Test(arena, bullets_that_miss_fly_for_two_seconds)
 {
     play((Controls){ .fire = true }, 3);
     cr_assert_eq(tw_count(world, Bullet), 20);
-    cr_assert_geq(seen(&Bullet_component), 19);
+    cr_assert_geq(count_visible(&Bullet_component), 19);
     play((Controls){ 0 }, 2.2);
-    cr_assert_eq(seen(&Bullet_component), 0);
-    cr_assert_eq(tw_client_get(mirror, ann, Health)->points, FULL_HEALTH);
+    cr_assert_eq(count_visible(&Bullet_component), 0);
+    cr_assert_eq(tw_client_get(client, ann, Health)->points, FULL_HEALTH);
 }
 
-Test(arena, a_player_who_is_shot_dies_and_comes_back_elsewhere)
+Test(arena, a_player_who_is_shot_dies_and_respawns_elsewhere)
 {
     tw_get_mut(world, ann, tw_view)->radius = INFINITY;
     play((Controls){ .aim = atan2f(1, 0), .fire = true }, 1.1);
-    uint8_t points = tw_client_get(mirror, bob, Health)->points;
+    uint8_t points = tw_client_get(client, bob, Health)->points;
     cr_assert(points > 0 && points < FULL_HEALTH, "%d", points);
 
     play((Controls){ 0 }, 1);
-    cr_assert(tw_client_get(mirror, bob, Dead) && !tw_client_get(mirror, bob, Health));
-    cr_assert_eq(tw_client_get(mirror, ann, Player)->kills, 1);
+    cr_assert(tw_client_get(client, bob, Dead) && !tw_client_get(client, bob, Health));
+    cr_assert_eq(tw_client_get(client, ann, Player)->kills, 1);
     cr_assert_eq(teleports, 0);
 
     run(1.5);
-    cr_assert_null(tw_client_get(mirror, bob, Dead));
-    cr_assert_eq(tw_client_get(mirror, bob, Health)->points, FULL_HEALTH);
-    cr_assert_gt(hypotf(place_of(bob).x - 100, place_of(bob).y - 130), 1);
+    cr_assert_null(tw_client_get(client, bob, Dead));
+    cr_assert_eq(tw_client_get(client, bob, Health)->points, FULL_HEALTH);
+    cr_assert_gt(hypotf(position_of(bob).x - 100, position_of(bob).y - 130), 1);
     cr_assert_eq(teleports, 1);
 }
 
@@ -171,27 +171,27 @@ Test(arena, the_dead_neither_move_nor_fire_nor_collect)
     play((Controls){ .move_x = 1, .fire = true }, 0.5);
     tw_set(world, ann, Health, 0);
     run_tick();
-    Position grave = place_of(ann);
+    Position death_position = position_of(ann);
     uint32_t bullets = tw_count(world, Bullet);
-    spawn_pickup(world, &Coin_component, grave);
+    spawn_pickup(world, &Coin_component, death_position);
     run(1);
-    cr_assert_float_eq(place_of(ann).x, grave.x, 0.02);
-    cr_assert(tw_count(world, Bullet) == bullets && seen(&Coin_component) == 1);
+    cr_assert_float_eq(position_of(ann).x, death_position.x, 0.02);
+    cr_assert(tw_count(world, Bullet) == bullets && count_visible(&Coin_component) == 1);
 }
 
 Test(arena, an_enemy_shoots_at_a_player_in_sight)
 {
-    send_in_enemy((Position){ 110, 100 });
+    spawn_enemy_at((Position){ 110, 100 });
     run(1.2);
-    cr_assert_lt(tw_client_get(mirror, ann, Health)->points, FULL_HEALTH);
+    cr_assert_lt(tw_client_get(client, ann, Health)->points, FULL_HEALTH);
 }
 
 Test(arena, a_dead_enemy_leaves_a_coin)
 {
-    send_in_enemy((Position){ 110, 100 });
+    spawn_enemy_at((Position){ 110, 100 });
     play((Controls){ .fire = true }, 1);
-    cr_assert(seen(&Enemy_component) == 0 && seen(&Coin_component) == 1);
-    cr_assert_eq(tw_client_get(mirror, ann, Player)->kills, 1);
+    cr_assert(count_visible(&Enemy_component) == 0 && count_visible(&Coin_component) == 1);
+    cr_assert_eq(tw_client_get(client, ann, Player)->kills, 1);
 }
 
 Test(arena, a_coin_between_two_players_goes_to_the_nearer)
@@ -199,9 +199,9 @@ Test(arena, a_coin_between_two_players_goes_to_the_nearer)
     tw_set(world, bob, Position, 101, 100);
     spawn_pickup(world, &Coin_component, (Position){ 100.7F, 100 });
     run(0.2);
-    cr_assert_eq(seen(&Coin_component), 0);
-    cr_assert_eq(tw_client_get(mirror, ann, Player)->coins, 0);
-    cr_assert_eq(tw_client_get(mirror, bob, Player)->coins, 1);
+    cr_assert_eq(count_visible(&Coin_component), 0);
+    cr_assert_eq(tw_client_get(client, ann, Player)->coins, 0);
+    cr_assert_eq(tw_client_get(client, bob, Player)->coins, 1);
 }
 
 Test(arena, a_magnet_pulls_whatever_is_collectable_until_it_wears_off)
@@ -210,16 +210,16 @@ Test(arena, a_magnet_pulls_whatever_is_collectable_until_it_wears_off)
     spawn_pickup(world, &Coin_component, (Position){ 120, 100 });
     spawn_pickup(world, &Magnet_component, (Position){ 90, 100 });
     run(1);
-    cr_assert_eq(seen(&Coin_component), 2);
+    cr_assert_eq(count_visible(&Coin_component), 2);
 
     spawn_pickup(world, &Magnet_component, (Position){ 100, 100 });
     run(1);
-    cr_assert(tw_client_get(mirror, ann, Magnetic));
-    cr_assert_eq(tw_client_get(mirror, ann, Player)->coins, 1);
-    cr_assert(seen(&Coin_component) == 1 && seen(&Magnet_component) == 0);
+    cr_assert(tw_client_get(client, ann, Magnetic));
+    cr_assert_eq(tw_client_get(client, ann, Player)->coins, 1);
+    cr_assert(count_visible(&Coin_component) == 1 && count_visible(&Magnet_component) == 0);
 
     run(10);
-    cr_assert_null(tw_client_get(mirror, ann, Magnetic));
+    cr_assert_null(tw_client_get(client, ann, Magnetic));
 }
 
 Test(arena, there_are_never_more_than_2000_bullets)
@@ -237,5 +237,5 @@ Test(full_arena, it_stays_stocked_while_players_fight)
     play((Controls){ .move_x = 0.5F, .fire = true }, 5);
     cr_assert(tw_count(world, Enemy) == 150 && tw_count(world, Magnet) == 10);
     cr_assert_geq(tw_count(world, Coin), 200);
-    cr_assert(seen(&Enemy_component) > 10 && seen(&Enemy_component) < 100);
+    cr_assert(count_visible(&Enemy_component) > 10 && count_visible(&Enemy_component) < 100);
 }

@@ -5,7 +5,7 @@ page=$(dirname "$0")/../../docs/tutorial.md
 # shellcheck source=tests/packaging/common.sh
 source "$(dirname "$0")/../packaging/common.sh"
 
-# blocks LANGUAGE: what the page's blocks of that kind hold.
+# blocks LANGUAGE: prints the page's code blocks in that language.
 blocks() {
     sed -n "/^\`\`\`$1\b/,/^\`\`\`\$/{/^\`\`\`/!p}" "$page"
 }
@@ -15,7 +15,8 @@ column() {
     tail -n 3 "$1" | grep -oP "\d+(?=H$2)" | tail -n 1
 }
 
-# Starts two clients. The first is slow, walks right, and draws on `walker`.
+# Starts two clients. The walker has high latency and walks right; the watcher stands still.
+# Each draws into the file of its name.
 start_walk() {
     start_daemon tickwired --game dots/build/libdots.so
     rm -f keys finished && mkfifo keys && : >walker && : >watcher
