@@ -158,6 +158,7 @@ session *room_make_session(session_host *self, const room_recipe *recipe, error 
                                .max_entities = self->config->max_entities,
                                .executor = self->workers ? &self->runner : NULL,
                                .restore = recipe->source ? restore : NULL,
+                               .restore_context = self,
                                .predecessor = recipe->predecessor,
                                .dry_run = recipe->dry_run,
                                .log = recipe->dry_run ? NULL : log_for_session,

@@ -1,4 +1,6 @@
+# From the bottom up: a file calls only those before it.
 tickwire_layer(session
-    SOURCES controls.c doors.c events.c game.c players.c reel.c report.c rewind.c seats.c session.c
-        settings.c
+    SOURCES settings.c player_slots.c validate.c rewind_buffer.c state.c options.c
+        lag_compensation.c events.c inputs.c players.c admission.c client_messages.c eviction.c
+        game.c inspect.c session.c
     USES tickwire_replication)

@@ -9,33 +9,33 @@
 
 enum {
     MAX_BYTES_PER_TICK = 16 << 20,
-    MAX_BYTES_PER_SEAT = 1 << 20,
+    MAX_BYTES_PER_SLOT = 1 << 20,
     MAX_MESSAGE = 48 << 10, /* which the largest event fits */
-    /* A client's window moves no faster than either of these, so that a game can pass on what one
-     * player sends without burying the others. */
-    HEARD_PER_SECOND = 100,
-    HEARD_SHARE_OF_BUDGET = 8,
+    /* A client's events are acknowledged no faster than either of these, so that a game can forward
+     * one player's events without flooding the others. */
+    ACKS_PER_SECOND = 100,
+    ACK_SHARE_OF_BUDGET = 8,
 };
 
-void events_free(postings *self)
+void events_free(event_outbox *self)
 {
     array_free(&self->all);
     array_free(&self->bytes);
-    array_free(&self->witnesses);
+    array_free(&self->last_viewers);
     array_free(&self->block);
 }
 
-static bool append(postings *self, posting made, const uint8_t *bytes)
+static bool append(event_outbox *self, pending_event added, const uint8_t *bytes)
 {
-    made.offset = self->bytes.count;
-    if (!array_reserve(&self->bytes, made.offset + made.size) || !array_push(&self->all, made))
+    added.offset = self->bytes.count;
+    if (!array_reserve(&self->bytes, added.offset + added.size) || !array_push(&self->all, added))
         return false;
-    memcpy(self->bytes.items + made.offset, bytes, made.size);
-    self->bytes.count += made.size;
+    memcpy(self->bytes.items + added.offset, bytes, added.size);
+    self->bytes.count += added.size;
     return true;
 }
 
-bool events_copy(postings *self, const postings *from)
+bool events_copy(event_outbox *self, const event_outbox *from)
 {
     for (uint32_t i = 0; i < from->all.count; i++)
         if (!append(self, from->all.items[i], from->bytes.items + from->all.items[i].offset))
@@ -43,23 +43,23 @@ bool events_copy(postings *self, const postings *from)
     return true;
 }
 
-static uint64_t *room_for_block(session *self)
+static uint64_t *event_block(session *self)
 {
-    postings *unsorted = &self->unsorted;
-    self->out_of_memory |= !array_reserve(&unsorted->block, session_catalog(self)->event_words + 1);
-    return unsorted->block.items;
+    event_outbox *events = &self->events;
+    self->out_of_memory |= !array_reserve(&events->block, session_catalog(self)->event_words + 1);
+    return events->block.items;
 }
 
 /* From the game. */
 
-static bool post(tw_world *world, const char *function, posting made, const tw_component *kind,
-                 const void *data)
+static bool queue_event(tw_world *world, const char *function, pending_event added,
+                        const tw_component *kind, const void *data)
 {
     session *self = session_of(world, function);
     if (!self)
         return false;
     const event_kinds *kinds = &session_catalog(self)->events[FROM_SERVER];
-    event sent = { .tick = self->tick, .block = room_for_block(self) };
+    event sent = { .tick = self->tick, .block = event_block(self) };
     while (sent.kind < kinds->count && kinds->items[sent.kind].description != kind)
         sent.kind++;
     if (sent.kind == kinds->count)
@@ -75,13 +75,13 @@ static bool post(tw_world *world, const char *function, posting made, const tw_c
                   "that is sound",
                   kind->name);
 
-    event_put(&self->message, kinds, &sent);
-    made.size = self->message.bytes.count;
-    if (self->unsorted.bytes.count + made.size > MAX_BYTES_PER_TICK)
+    event_put(&self->writer, kinds, &sent);
+    added.size = self->writer.bytes.count;
+    if (self->events.bytes.count + added.size > MAX_BYTES_PER_TICK)
         return ecs_fail(world, "one tick cannot send more than %d bytes of events",
                         MAX_BYTES_PER_TICK);
-    return (!self->message.out_of_memory &&
-            append(&self->unsorted, made, self->message.bytes.items)) ||
+    return (!self->writer.out_of_memory &&
+            append(&self->events, added, self->writer.bytes.items)) ||
            ecs_fail(world, "out of memory");
 }
 
@@ -91,149 +91,153 @@ bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind, 
         return false;
     if (!tw_has(world, player, tw_player))
         return ecs_fail(world, "tw_event_send was given an entity that is not a player");
-    return post(world, __func__, (posting){ .reach = REACH_PLAYER, .entity = player }, kind, data);
+    return queue_event(world, __func__, (pending_event){ .target = TO_PLAYER, .entity = player },
+                       kind, data);
 }
 
 bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data)
 {
-    return post(world, __func__, (posting){ .reach = REACH_ALL }, kind, data);
+    return queue_event(world, __func__, (pending_event){ .target = TO_ALL }, kind, data);
 }
 
 bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_component *kind,
                         const void *data)
 {
-    return post(world, __func__, (posting){ .reach = REACH_VIEWERS, .entity = entity }, kind, data);
+    return queue_event(world, __func__, (pending_event){ .target = TO_VIEWERS, .entity = entity },
+                       kind, data);
 }
 
 /* To the clients. */
 
 void events_prepare(session *self)
 {
-    postings *unsorted = &self->unsorted;
-    for (uint32_t i = 0; i < unsorted->all.count; i++) {
-        posting *each = &unsorted->all.items[i];
-        if (each->reach != REACH_VIEWERS || tw_alive(self->world, each->entity))
+    event_outbox *events = &self->events;
+    for (uint32_t i = 0; i < events->all.count; i++) {
+        pending_event *each = &events->all.items[i];
+        if (each->target != TO_VIEWERS || tw_alive(self->world, each->entity))
             continue;
-        each->reach = REACH_WITNESSES;
-        for (uint32_t n = 0; n < self->seats.all.count; n++)
-            if (seat_sees(self->seats.all.items[n], self->mirrors, each->entity)) {
-                bool listed = array_push(&unsorted->witnesses, self->seats.all.items[n]);
-                each->witness_count += listed;
+        each->target = TO_LAST_VIEWERS;
+        for (uint32_t n = 0; n < self->slots.all.count; n++)
+            if (slot_sees(self->slots.all.items[n], self->replicator, each->entity)) {
+                bool listed = array_push(&events->last_viewers, self->slots.all.items[n]);
+                each->viewer_count += listed;
                 self->out_of_memory |= !listed;
             }
     }
 
-    /* Only what is queued already is counted: the budget must not tell of events for others. */
-    for (uint32_t i = 0; unsorted->stirring && i < self->seats.all.count; i++) {
-        const seat *taken = self->seats.all.items[i];
-        if (taken->mirror)
-            subscriber_reserve(taken->mirror, event_queue_max_size(&taken->outgoing),
-                               taken->starved ? event_queue_min_size(&taken->outgoing) : 0);
+    /* Only what is queued already is counted: the budget must not reveal events for other players.
+     */
+    for (uint32_t i = 0; events->has_work && i < self->slots.all.count; i++) {
+        const player_slot *slot = self->slots.all.items[i];
+        if (slot->subscriber)
+            subscriber_reserve(slot->subscriber, event_queue_max_size(&slot->outgoing),
+                               slot->events_blocked ? event_queue_min_size(&slot->outgoing) : 0);
     }
 }
 
-static void enqueue(session *self, seat *to, const posting *sent)
+static void enqueue(session *self, player_slot *to, const pending_event *sent)
 {
     event_queue *queue = to ? &to->outgoing : NULL;
     if (!queue || !to->resumable)
         return;
-    bool fits = queue->bytes.count - queue->heard.offset + sent->size <= MAX_BYTES_PER_SEAT;
-    if (fits && event_queue_push(queue, self->unsorted.bytes.items + sent->offset, sent->size))
+    bool fits = queue->bytes.count - queue->heard.offset + sent->size <= MAX_BYTES_PER_SLOT;
+    if (fits && event_queue_push(queue, self->events.bytes.items + sent->offset, sent->size))
         return;
     to->resumable = false;
-    seat_condemn(to, FATE_DROPPED,
-                 fits ? SESSION_OUT_OF_MEMORY : "the client is more than 1 MiB of events behind");
+    slot_close_later(to, CLOSE_DROPPED,
+                     fits ? SESSION_OUT_OF_MEMORY
+                          : "the client is more than 1 MiB of events behind");
 }
 
-static void sort_postings(session *self)
+static void route_events(session *self)
 {
-    postings *unsorted = &self->unsorted;
-    uint32_t witness = 0;
-    for (uint32_t i = 0; i < unsorted->all.count; i++) {
-        const posting *each = &unsorted->all.items[i];
-        if (each->reach == REACH_PLAYER)
-            enqueue(self, seats_of_player(&self->seats, each->entity), each);
-        else if (each->reach == REACH_WITNESSES)
-            for (uint32_t n = 0; n < each->witness_count; n++)
-                enqueue(self, unsorted->witnesses.items[witness++], each);
+    event_outbox *events = &self->events;
+    uint32_t viewer = 0;
+    for (uint32_t i = 0; i < events->all.count; i++) {
+        const pending_event *each = &events->all.items[i];
+        if (each->target == TO_PLAYER)
+            enqueue(self, slots_by_player(&self->slots, each->entity), each);
+        else if (each->target == TO_LAST_VIEWERS)
+            for (uint32_t n = 0; n < each->viewer_count; n++)
+                enqueue(self, events->last_viewers.items[viewer++], each);
         else
-            for (uint32_t n = 0; n < self->seats.all.count; n++)
-                if (each->reach == REACH_ALL ||
-                    seat_sees(self->seats.all.items[n], self->mirrors, each->entity))
-                    enqueue(self, self->seats.all.items[n], each);
+            for (uint32_t n = 0; n < self->slots.all.count; n++)
+                if (each->target == TO_ALL ||
+                    slot_sees(self->slots.all.items[n], self->replicator, each->entity))
+                    enqueue(self, self->slots.all.items[n], each);
     }
-    unsorted->all.count = unsorted->bytes.count = unsorted->witnesses.count = 0;
+    events->all.count = events->bytes.count = events->last_viewers.count = 0;
 }
 
-static void spend_message(session *self, seat *to)
+static void send_written(session *self, player_slot *to)
 {
-    subscriber_spend(to->mirror, self->message.bytes.count);
-    session_post_message(self, to->connection);
+    subscriber_spend(to->subscriber, self->writer.bytes.count);
+    session_send_written(self, to->connection);
 }
 
-static void send_queued(session *self, seat *to, bool is_last_chance)
+static void send_queued(session *self, player_slot *to, bool is_last_chance)
 {
-    to->starved = event_queue_min_size(&to->outgoing) > 0;
-    if (!to->starved)
+    to->events_blocked = event_queue_min_size(&to->outgoing) > 0;
+    if (!to->events_blocked)
         return;
-    size_t room = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->mirror);
-    while (
-        event_queue_write(&to->outgoing, &self->message, room < MAX_MESSAGE ? room : MAX_MESSAGE)) {
-        room -= self->message.bytes.count;
-        spend_message(self, to);
-        to->starved = false;
+    size_t space = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->subscriber);
+    while (event_queue_write(&to->outgoing, &self->writer,
+                             space < MAX_MESSAGE ? space : MAX_MESSAGE)) {
+        space -= self->writer.bytes.count;
+        send_written(self, to);
+        to->events_blocked = false;
     }
 }
 
-void events_send_last(session *self, seat *to)
+void events_send_last(session *self, player_slot *to)
 {
-    if (to->state != SEAT_PLAYING)
+    if (to->state != SLOT_PLAYING)
         return;
-    for (uint32_t i = 0; i < self->unsorted.all.count; i++) {
-        const posting *each = &self->unsorted.all.items[i];
-        if (each->reach == REACH_ALL || (each->reach == REACH_PLAYER && each->entity == to->player))
+    for (uint32_t i = 0; i < self->events.all.count; i++) {
+        const pending_event *each = &self->events.all.items[i];
+        if (each->target == TO_ALL || (each->target == TO_PLAYER && each->entity == to->player))
             enqueue(self, to, each);
     }
     send_queued(self, to, true);
 }
 
-void events_restate_heard(session *self, seat *to)
+void events_send_ack(session *self, player_slot *to)
 {
-    self->unsorted.stirring = true;
-    if (!to->events_heard)
+    self->events.has_work = true;
+    if (!to->events_acked)
         return;
-    event_queue_write_ack(&self->message, to->events_heard);
-    spend_message(self, to);
+    event_queue_write_ack(&self->writer, to->events_acked);
+    send_written(self, to);
 }
 
-static void acknowledge(session *self, seat *from)
+static void acknowledge(session *self, player_slot *from)
 {
-    uint64_t owed = from->events_received - from->events_heard;
-    if (!owed)
+    uint64_t unacked = from->events_received - from->events_acked;
+    if (!unacked)
         return;
-    double each = from->events_cost / (double)owed;
-    uint64_t granted = (uint64_t)fmin(++from->events_earned / each, (double)owed);
-    from->events_earned = granted < owed ? from->events_earned - (double)granted * each : 0;
-    from->events_cost = (double)(owed - granted) * each;
-    from->events_heard += granted;
+    double each = from->events_cost / (double)unacked;
+    uint64_t granted = (uint64_t)fmin(++from->events_credit / each, (double)unacked);
+    from->events_credit = granted < unacked ? from->events_credit - (double)granted * each : 0;
+    from->events_cost = (double)(unacked - granted) * each;
+    from->events_acked += granted;
     if (granted)
-        events_restate_heard(self, from);
+        events_send_ack(self, from);
 }
 
 void events_send(session *self)
 {
-    if (!self->unsorted.stirring && !self->unsorted.all.count)
+    if (!self->events.has_work && !self->events.all.count)
         return;
-    sort_postings(self);
-    self->unsorted.stirring = false;
-    for (uint32_t i = 0; i < self->seats.all.count; i++) {
-        seat *taken = self->seats.all.items[i];
-        if (taken->state != SEAT_PLAYING)
+    route_events(self);
+    self->events.has_work = false;
+    for (uint32_t i = 0; i < self->slots.all.count; i++) {
+        player_slot *slot = self->slots.all.items[i];
+        if (slot->state != SLOT_PLAYING)
             continue;
-        self->unsorted.stirring |=
-            event_queue_max_size(&taken->outgoing) || taken->events_heard < taken->events_received;
-        send_queued(self, taken, self->stage == STAGE_ENDING);
-        acknowledge(self, taken);
+        self->events.has_work |=
+            event_queue_max_size(&slot->outgoing) || slot->events_acked < slot->events_received;
+        send_queued(self, slot, self->stage == STAGE_ENDING);
+        acknowledge(self, slot);
     }
 }
 
@@ -254,22 +258,22 @@ static void raise_event(session *self, tw_entity player, const event *received)
     free(data);
 }
 
-bool events_take(session *self, seat *from, const control_message *parsed, size_t size)
+bool events_receive(session *self, player_slot *from, const control_message *parsed, size_t size)
 {
     msgpack_object_array fresh;
     if (!event_queue_read(parsed, from->events_received, &fresh))
         return false;
-    if (from->events_received + fresh.size - from->events_heard > EVENT_CLIENT_WINDOW) {
-        seat_condemn(from, FATE_EXPELLED, "the client sent events too quickly");
+    if (from->events_received + fresh.size - from->events_acked > EVENT_CLIENT_WINDOW) {
+        slot_close_later(from, CLOSE_EVICTED, "the client sent events too quickly");
         return true;
     }
-    self->unsorted.stirring = true;
-    double seconds = fmax((double)fresh.size / HEARD_PER_SECOND,
-                          (double)size * HEARD_SHARE_OF_BUDGET / self->options.bytes_per_second);
+    self->events.has_work = true;
+    double seconds = fmax((double)fresh.size / ACKS_PER_SECOND,
+                          (double)size * ACK_SHARE_OF_BUDGET / self->options.bytes_per_second);
     from->events_cost += fresh.size ? seconds * self->options.tick_rate : 0;
-    event received = { .block = room_for_block(self) };
+    event received = { .block = event_block(self) };
     for (uint32_t i = 0;
-         i < fresh.size && received.block && !from->fate && tw_alive(self->world, from->player);
+         i < fresh.size && received.block && !from->closing && tw_alive(self->world, from->player);
          i++) {
         if (!event_get(&fresh.ptr[i], &session_catalog(self)->events[FROM_CLIENT], &received))
             return false;
@@ -282,7 +286,7 @@ bool events_take(session *self, seat *from, const control_message *parsed, size_
 bool session_raise_event(session *self, const tw_component *kind, const void *data)
 {
     const event_kinds *kinds = &session_catalog(self)->events[FROM_CLIENT];
-    event raised = { catalog_find_event(kinds, kind->name), self->tick, room_for_block(self) };
+    event raised = { catalog_find_event(kinds, kind->name), self->tick, event_block(self) };
     if (raised.kind == kinds->count || !raised.block)
         return false;
     layout_capture(&kinds->items[raised.kind].shape, data, raised.block);

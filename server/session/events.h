@@ -1,49 +1,44 @@
 /* A session's events. Those that the game sends wait for the end of the tick, when it is known who
- * sees what, and then join the queue of each seat that they are for. */
+ * sees what, and are then added to the queue of each player slot that they are for. */
 #ifndef SERVER_SESSION_EVENTS_H
 #define SERVER_SESSION_EVENTS_H
 
-#include "server/session/seats.h"
+#include "server/session/player_slots.h"
 #include "server/session/session.h"
 
-typedef enum posting_reach {
-    REACH_PLAYER,
-    REACH_ALL,
-    REACH_VIEWERS,
-    REACH_WITNESSES
-} posting_reach;
+typedef enum event_target { TO_PLAYER, TO_ALL, TO_VIEWERS, TO_LAST_VIEWERS } event_target;
 
-typedef struct posting {
-    posting_reach reach;
+typedef struct pending_event {
+    event_target target;
     tw_entity entity;
-    uint32_t offset, size;  /* in `bytes` */
-    uint32_t witness_count; /* of a despawned entity */
-} posting;
+    uint32_t offset, size; /* in `bytes` */
+    uint32_t viewer_count; /* of a despawned entity */
+} pending_event;
 
 /* The zero value is empty. */
-typedef struct postings {
-    ARRAY(posting) all;
+typedef struct event_outbox {
+    ARRAY(pending_event) all;
     ARRAY(uint8_t) bytes;
-    ARRAY(seat *) witnesses; /* for each posting in turn */
-    bool stirring;           /* some seat may have something to send or acknowledge */
-    ARRAY(uint64_t) block;   /* room for any event's */
-} postings;
+    ARRAY(player_slot *) last_viewers; /* of despawned entities, for each event in turn */
+    bool has_work;                     /* some slot may have something to send or acknowledge */
+    ARRAY(uint64_t) block;             /* large enough for any event */
+} event_outbox;
 
-void events_free(postings *self);
+void events_free(event_outbox *self);
 
 /* Appends, between ticks. False when memory runs out. */
-bool events_copy(postings *self, const postings *from);
+bool events_copy(event_outbox *self, const event_outbox *from);
 
-/* Gives the game those of a message that it has not had. False if the message is malformed. */
-bool events_take(session *self, seat *from, const control_message *parsed, size_t size);
+/* Gives the game a message's events, except for repeats. False if the message is malformed. */
+bool events_receive(session *self, player_slot *from, const control_message *parsed, size_t size);
 
-/* The connection that last said how many were heard may have died with it. */
-void events_restate_heard(session *self, seat *to);
+/* Also for a new connection, because the last ack may have been lost with the old one. */
+void events_send_ack(session *self, player_slot *to);
 
-/* For a seat that is given up before this tick's events are sorted. It ignores the budget. */
-void events_send_last(session *self, seat *to);
+/* For a slot that is freed before this tick's events are routed. It ignores the budget. */
+void events_send_last(session *self, player_slot *to);
 
-/* On either side of the replication's tick. */
+/* The first runs before the replication's tick, and the second after it. */
 void events_prepare(session *self);
 void events_send(session *self);
 

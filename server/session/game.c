@@ -1,49 +1,7 @@
-/* The functions of <tickwire/game.h>, but for those on events and rewinding. */
+/* The functions of <tickwire/game.h>, except for those on options, events and rewinding. */
 #include "server/session/state.h"
 
-#include "protocol/schema/description.h"
-#include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
-
-#include <math.h>
-
-enum { MAX_GRACE_SECONDS = 3600, MAX_REWIND_SECONDS = 2 };
-
-session *session_of(tw_world *world, const char *function)
-{
-    if (ecs_in_parallel(world))
-        ecs_raise(world, "%s cannot be called from a parallel system", function);
-    else if (!ecs_host(world))
-        ecs_raise(world, "%s needs a world that a session hosts", function);
-    else
-        return ecs_host(world);
-    return NULL;
-}
-
-bool tw_session_configure_sized(tw_world *world, const tw_session_options *options, size_t size)
-{
-    session *self = session_of(world, "tw_session_configure");
-    if (!self)
-        return false;
-    tw_session_options wanted;
-    if (!description_upgrade(&wanted, sizeof wanted, options, size))
-        return ecs_fail(world, "tw_session_configure " DESCRIPTION_IS_TOO_NEW);
-    if (self->stage != STAGE_SETUP)
-        return ecs_fail(world, "tw_session_configure can only be called in setup");
-    if (wanted.tick_rate > WIRE_MAX_TICK_RATE)
-        return ecs_fail(world, "a tick_rate of %u is over the limit of %d", wanted.tick_rate,
-                        WIRE_MAX_TICK_RATE);
-    if (!(wanted.view_radius >= 0))
-        return ecs_fail(world, "view_radius cannot be negative or NaN");
-    if (!(wanted.cell_size >= 0) || isinf(wanted.cell_size))
-        return ecs_fail(world, "cell_size must be finite, and not negative");
-    if (!(wanted.grace_seconds >= 0 && wanted.grace_seconds <= MAX_GRACE_SECONDS))
-        return ecs_fail(world, "grace_seconds must be from 0 to %d", MAX_GRACE_SECONDS);
-    if (!(wanted.rewind_seconds >= 0 && wanted.rewind_seconds <= MAX_REWIND_SECONDS))
-        return ecs_fail(world, "rewind_seconds must be from 0 to %d", MAX_REWIND_SECONDS);
-    session_take_options(self, &wanted);
-    return true;
-}
 
 const char *tw_session_name(tw_world *world)
 {
@@ -66,8 +24,8 @@ bool tw_session_end(tw_world *world, const char *reason)
         return ecs_fail(world, "tw_session_end cannot be called in setup, start or restore");
     if (self && self->stage == STAGE_RUNNING) {
         self->stage = STAGE_ENDING;
-        error_set(&self->ending, "%s", reason ? reason : "the session has ended");
-        self->ending.cause = TW_CAUSE_ENDED;
+        error_set(&self->end_reason, "%s", reason ? reason : "the session has ended");
+        self->end_reason.cause = TW_CAUSE_ENDED;
     }
     return self != NULL;
 }
@@ -77,17 +35,17 @@ const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
     session *self = session_of(world, __func__);
     if (!self || !tw_has(world, player, tw_player) || tw_has(world, player, tw_away))
         return NULL;
-    /* In `restore` and in a rehearsal there are no seats, and nothing has been measured. */
-    static const seat unmeasured;
-    const seat *taken = seats_of_player(&self->seats, player);
-    taken = taken ? taken : &unmeasured;
+    /* In `restore` and in a dry run there are no slots, and nothing has been measured. */
+    static const player_slot unmeasured;
+    const player_slot *slot = slots_by_player(&self->slots, player);
+    slot = slot ? slot : &unmeasured;
     subscriber_stats link =
-        taken->mirror ? subscriber_statistics(taken->mirror) : (subscriber_stats){ 0 };
+        slot->subscriber ? subscriber_statistics(slot->subscriber) : (subscriber_stats){ 0 };
     self->connection = (tw_connection){
         .round_trip_ms = link.round_trip_ms,
         .loss_percent = 100 * link.loss,
-        .late_inputs = taken->late_inputs,
-        .input_missing = !taken->in_force || taken->in_force->tick != tw_world_tick(world),
+        .late_inputs = slot->late_inputs,
+        .input_missing = !slot->current_input || slot->current_input->tick != tw_world_tick(world),
         .bytes_per_second = link.bytes_per_second,
     };
     return &self->connection;
@@ -102,16 +60,16 @@ bool tw_kick(tw_world *world, tw_entity player, const char *reason)
         return ecs_fail(world, "tw_kick cannot be called in setup, start or restore");
     if (!tw_has(world, player, tw_player))
         return ecs_fail(world, "tw_kick was given an entity that is not a player");
-    seat *taken = seats_of_player(&self->seats, player);
-    if (taken)
-        seat_kick(taken, reason ? reason : "the player was kicked");
+    player_slot *slot = slots_by_player(&self->slots, player);
+    if (slot)
+        slot_kick(slot, reason ? reason : "the player was kicked");
     return true;
 }
 
 static const char *setting_of(tw_world *world, const char *function, const char *key)
 {
     const session *self = session_of(world, function);
-    const char *value = self && key ? settings_get(&self->chosen, key) : NULL;
+    const char *value = self && key ? settings_get(&self->settings, key) : NULL;
     if (self && !value)
         ecs_raise(world, "the game declares no setting \"%s\"", key ? key : "");
     return value;
@@ -144,7 +102,7 @@ bool tw_teleport(tw_world *world, tw_entity entity)
         return false;
     if (!ecs_alive(world, entity))
         return ecs_fail(world, "tw_teleport was given an entity that is not alive");
-    replication_teleport(self->mirrors, entity);
+    replication_teleport(self->replicator, entity);
     rewind_cut(self, entity);
     return true;
 }
@@ -168,5 +126,5 @@ void session_break(tw_world *world, const char *reason)
     if (!self || self->stage == STAGE_BROKEN)
         return;
     self->stage = STAGE_BROKEN;
-    error_set(&self->ending, "%s", reason);
+    error_set(&self->end_reason, "%s", reason);
 }

@@ -19,7 +19,7 @@ static uint64_t key_of(const session *self, const char *id)
     return random_hash(self->config.seed, id, end ? (size_t)(end - id) : TW_MAX_PLAYER_ID) | 1;
 }
 
-static bool remember(session *self, tw_entity player, const char *id)
+static bool index_player(session *self, tw_entity player, const char *id)
 {
     return !id[0] || map_put(&self->player_indices, key_of(self, id), ecs_index(player));
 }
@@ -30,10 +30,10 @@ static void on_player_removed(const tw_notice *notice)
     uint64_t key = key_of(self, ((const tw_player *)notice->value)->id);
     if (map_get(&self->player_indices, key) == ecs_index(notice->entity))
         map_remove(&self->player_indices, key);
-    self->out_of_memory |= !map_put(&self->departed, notice->entity, 0);
+    self->out_of_memory |= !map_put(&self->removed_players, notice->entity, 0);
 }
 
-bool players_watch(session *self)
+bool players_observe(session *self)
 {
     return tw_observe(self->world, .component = &tw_player_component,
                       .on_remove = on_player_removed, .context = self);
@@ -54,30 +54,30 @@ tw_entity players_spawn(session *self, const tw_player *who)
     if (!tw_alive(self->world, player))
         return 0;
     tw_set(self->world, player, tw_owner, player);
-    self->out_of_memory |= !remember(self, player, who->id);
+    self->out_of_memory |= !index_player(self, player, who->id);
     return player;
 }
 
-static void tell(session *self, void (*callback)(tw_world *, tw_entity), tw_entity player)
+static void notify(session *self, void (*callback)(tw_world *, tw_entity), tw_entity player)
 {
     if (callback && tw_alive(self->world, player))
         callback(self->world, player);
 }
 
-void players_go_away(session *self, tw_entity player)
+void players_mark_away(session *self, tw_entity player)
 {
     if (!tw_alive(self->world, player) || tw_has(self->world, player, tw_away))
         return;
     tw_add(self->world, player, tw_away);
-    tell(self, self->game.away, player);
+    notify(self, self->game.away, player);
 }
 
-void players_come_back(session *self, tw_entity player)
+void players_mark_back(session *self, tw_entity player)
 {
     if (!tw_has(self->world, player, tw_away))
         return;
     tw_remove(self->world, player, tw_away);
-    tell(self, self->game.back, player);
+    notify(self, self->game.back, player);
 }
 
 bool players_can_return(const session *self, tw_entity player)
@@ -85,7 +85,7 @@ bool players_can_return(const session *self, tw_entity player)
     return tw_has(self->world, player, tw_player) && tw_get(self->world, player, tw_player)->id[0];
 }
 
-/* Not one whose id ends with its login, who would stay for ever. */
+/* A guest without a key is not kept: it could never return, and would stay for ever. */
 static bool is_kept(const session *self, tw_entity player)
 {
     return tw_has(self->world, player, tw_keep) && players_can_return(self, player) &&
@@ -93,22 +93,22 @@ static bool is_kept(const session *self, tw_entity player)
                    strlen(JOIN_ONCE_PREFIX)) != 0;
 }
 
-static void depart(session *self, tw_entity player)
+static void remove_player(session *self, tw_entity player)
 {
-    tell(self, self->game.leave, player);
+    notify(self, self->game.leave, player);
     if (tw_alive(self->world, player))
         tw_despawn(self->world, player);
 }
 
-void players_give_up(session *self, seat *taken)
+void players_free_slot(session *self, player_slot *slot)
 {
-    tw_entity player = taken->player;
-    seats_disconnect(&self->seats, taken, self->mirrors);
-    seats_remove(&self->seats, taken);
+    tw_entity player = slot->player;
+    slots_disconnect(&self->slots, slot, self->replicator);
+    slots_remove(&self->slots, slot);
     if (is_kept(self, player))
-        players_go_away(self, player);
+        players_mark_away(self, player);
     else
-        depart(self, player);
+        remove_player(self, player);
 }
 
 static uint64_t end_of_grace(const session *self)
@@ -116,138 +116,139 @@ static uint64_t end_of_grace(const session *self)
     return self->tick + (uint64_t)((double)self->options.grace_seconds * self->options.tick_rate);
 }
 
-void players_hold(session *self, seat *taken)
+void players_disconnect(session *self, player_slot *slot)
 {
-    if (!players_can_return(self, taken->player)) {
-        players_give_up(self, taken);
+    if (!players_can_return(self, slot->player)) {
+        players_free_slot(self, slot);
         return;
     }
-    seats_disconnect(&self->seats, taken, self->mirrors);
-    taken->deadline_tick = end_of_grace(self);
-    players_go_away(self, taken->player);
+    slots_disconnect(&self->slots, slot, self->replicator);
+    slot->deadline_tick = end_of_grace(self);
+    players_mark_away(self, slot->player);
 }
 
-static void despawn_orphans(tw_chunk *chunk)
+static void despawn_owned_chunk(tw_chunk *chunk)
 {
-    const hash_map *departed = chunk->context;
+    const hash_map *removed_players = chunk->context;
     const tw_owner *owners = tw_read(chunk, tw_owner);
     for (uint32_t i = 0; i < chunk->count; i++)
-        if (map_get(departed, owners[i].player) != MAP_ABSENT)
+        if (map_get(removed_players, owners[i].player) != MAP_ABSENT)
             tw_despawn(chunk->world, chunk->entities[i]);
 }
 
 /* One pass for all who left together. */
-void players_clear_up(session *self)
+void players_despawn_owned(session *self)
 {
-    while (self->departed.count) {
-        hash_map departed = self->departed;
-        self->departed = (hash_map){ 0 };
-        tw_each(self->world, .run = despawn_orphans, .terms = TW_TERMS(TW_READ(tw_owner)),
-                .context = &departed);
-        map_free(&departed);
+    while (self->removed_players.count) {
+        hash_map removed_players = self->removed_players;
+        self->removed_players = (hash_map){ 0 };
+        tw_each(self->world, .run = despawn_owned_chunk, .terms = TW_TERMS(TW_READ(tw_owner)),
+                .context = &removed_players);
+        map_free(&removed_players);
     }
 }
 
-typedef struct release {
+typedef struct slotless_players {
     session *host;
     ARRAY(tw_entity) players;
-} release;
+} slotless_players;
 
-static void list_seatless(tw_chunk *chunk)
+static void list_slotless(tw_chunk *chunk)
 {
-    release *found = chunk->context;
+    slotless_players *found = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++)
-        if (!seats_of_player(&found->host->seats, chunk->entities[i]))
+        if (!slots_by_player(&found->host->slots, chunk->entities[i]))
             found->host->out_of_memory |= !array_push(&found->players, chunk->entities[i]);
 }
 
-/* A rehearsal has no seats at all. */
-void players_release(session *self)
+/* A dry run has no slots at all. */
+void players_remove_unkept(session *self)
 {
     if (!tw_count(self->world, tw_away) || self->config.dry_run)
         return;
-    release found = { .host = self };
-    tw_each(self->world, .run = list_seatless, .context = &found,
+    slotless_players found = { .host = self };
+    tw_each(self->world, .run = list_slotless, .context = &found,
             .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
     for (uint32_t i = 0; i < found.players.count; i++)
-        depart(self, found.players.items[i]);
+        remove_player(self, found.players.items[i]);
     array_free(&found.players);
 }
 
-static void inherit_chunk(tw_chunk *chunk)
+static void index_chunk(tw_chunk *chunk)
 {
     session *self = chunk->context;
     const tw_player *who = tw_read(chunk, tw_player);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        self->out_of_memory |= !remember(self, chunk->entities[i], who[i].id);
-        /* The save lacks it if it is new, renamed or transient. */
+        self->out_of_memory |= !index_player(self, chunk->entities[i], who[i].id);
+        /* The save lacks the input if it is new, renamed or transient. */
         if (self->game.input)
             tw_component_add(self->world, chunk->entities[i], self->game.input);
     }
 }
 
-static void seat_chunk(tw_chunk *chunk)
+static void add_slots_chunk(tw_chunk *chunk)
 {
     session *self = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++) {
         tw_entity player = chunk->entities[i];
         if (is_kept(self, player) && tw_has(self->world, player, tw_away))
             continue;
-        self->out_of_memory |= !seats_add(&self->seats, player);
+        self->out_of_memory |= !slots_add(&self->slots, player);
     }
 }
 
-static void take_over_seats(session *self, session *predecessor)
+static void take_over_slots(session *self, session *predecessor)
 {
-    self->seats = predecessor->seats;
-    predecessor->seats = (seating){ 0 };
-    for (uint32_t i = 0; i < self->seats.all.count; i++) {
-        seat *moved = self->seats.all.items[i];
-        seat_leave_view(moved);
-        if (moved->state != SEAT_HELD)
-            moved->state = SEAT_TAKEN;
+    self->slots = predecessor->slots;
+    predecessor->slots = (player_slots){ 0 };
+    for (uint32_t i = 0; i < self->slots.all.count; i++) {
+        player_slot *moved = self->slots.all.items[i];
+        slot_forget_subscriber(moved);
+        if (moved->state != SLOT_AWAY)
+            moved->state = SLOT_CONNECTED;
         if (self->schema_id != predecessor->schema_id)
-            seat_forget_exchanges(moved);
+            slot_reset_streams(moved);
     }
 
     if (predecessor->stage == STAGE_ENDING) {
         self->stage = STAGE_ENDING;
-        self->ending = predecessor->ending;
+        self->end_reason = predecessor->end_reason;
     }
 }
 
-/* What happened since its last tick, as by the admin API, is still to be dealt with. */
+/* Changes since the predecessor's last tick, such as the admin API's, have yet to be handled. */
 static void copy_unfinished(session *self, const session *predecessor)
 {
-    const hash_map *departed = &predecessor->departed;
-    for (uint32_t i = 0; i < departed->capacity; i++)
-        if (departed->cells[i].key)
-            self->out_of_memory |= !map_put(&self->departed, departed->cells[i].key, 0);
+    const hash_map *removed_players = &predecessor->removed_players;
+    for (uint32_t i = 0; i < removed_players->capacity; i++)
+        if (removed_players->cells[i].key)
+            self->out_of_memory |=
+                !map_put(&self->removed_players, removed_players->cells[i].key, 0);
     if (self->schema_id == predecessor->schema_id)
-        self->out_of_memory |= !events_copy(&self->unsorted, &predecessor->unsorted);
+        self->out_of_memory |= !events_copy(&self->events, &predecessor->events);
 }
 
-bool players_inherit(session *self, const session *predecessor)
+bool players_index_restored(session *self, const session *predecessor)
 {
     if (predecessor)
         copy_unfinished(self, predecessor);
-    tw_each(self->world, .run = inherit_chunk, .terms = TW_TERMS(TW_READ(tw_player)),
+    tw_each(self->world, .run = index_chunk, .terms = TW_TERMS(TW_READ(tw_player)),
             .context = self);
     return !self->out_of_memory;
 }
 
-bool players_seat(session *self, session *predecessor)
+bool players_restore_slots(session *self, session *predecessor)
 {
     if (!predecessor && !self->config.dry_run)
-        tw_each(self->world, .run = seat_chunk, .terms = TW_TERMS(TW_HAS(tw_player)),
+        tw_each(self->world, .run = add_slots_chunk, .terms = TW_TERMS(TW_HAS(tw_player)),
                 .context = self);
     if (self->out_of_memory)
         return false;
 
     if (predecessor)
-        take_over_seats(self, predecessor);
+        take_over_slots(self, predecessor);
     else
-        for (uint32_t i = self->seats.all.count; i-- > 0;)
-            players_hold(self, self->seats.all.items[i]);
+        for (uint32_t i = self->slots.all.count; i-- > 0;)
+            players_disconnect(self, self->slots.all.items[i]);
     return true;
 }

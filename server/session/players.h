@@ -1,41 +1,41 @@
-/* Players as entities: finding one by its id, and what the game hears as they come and go. */
+/* Players as entities: finding one by its id, and the game's callbacks as they come and go. */
 #ifndef SERVER_SESSION_PLAYERS_H
 #define SERVER_SESSION_PLAYERS_H
 
 #include "server/session/state.h"
 
 /* Before the world has entities. */
-bool players_watch(session *self);
+bool players_observe(session *self);
 
 /* Zero if there is none. */
 tw_entity players_find(const session *self, const char *id);
 
-/* Zero if the world has no room. The game is not told yet. */
+/* Zero if the world is full. The game's `join` is not called yet. */
 tw_entity players_spawn(session *self, const tw_player *who);
 
-/* Neither tells the game what it knows already. */
-void players_go_away(session *self, tw_entity player);
-void players_come_back(session *self, tw_entity player);
+/* The game's callback runs only if the state changes. */
+void players_mark_away(session *self, tw_entity player);
+void players_mark_back(session *self, tw_entity player);
 
-/* Whether the player has an id by which to claim it. */
+/* Whether the player has an id to log in or resume with. */
 bool players_can_return(const session *self, tw_entity player);
 
-/* Holds a seat for the grace time, or gives it up at once if nobody could claim it. */
-void players_hold(session *self, seat *taken);
+/* Keeps the slot for the grace time, or frees it at once if the player cannot return. */
+void players_disconnect(session *self, player_slot *slot);
 
-/* Frees the seat. Unless the game keeps its player, that leaves the world. */
-void players_give_up(session *self, seat *taken);
+/* The player leaves the world too, unless it has tw_keep. */
+void players_free_slot(session *self, player_slot *slot);
 
-/* Those leave who were kept in the world without a seat, and no longer are. */
-void players_release(session *self);
+/* Despawns the offline players whose tw_keep was removed. */
+void players_remove_unkept(session *self);
 
 /* Despawns what belonged to players who are gone. */
-void players_clear_up(session *self);
+void players_despawn_owned(session *self);
 
-/* For a restored world, these two go around the game's `restore`. The first learns the players.
- * After the second they are away, unless the predecessor has them connected. Each is false, with
+/* For a restored world, the first runs before the game's `restore`, and the second after it.
+ * The players are then away, unless the predecessor has them connected. Each is false, with
  * the predecessor untouched, when memory runs out. */
-bool players_inherit(session *self, const session *predecessor);
-bool players_seat(session *self, session *predecessor);
+bool players_index_restored(session *self, const session *predecessor);
+bool players_restore_slots(session *self, session *predecessor);
 
 #endif

@@ -1,39 +1,14 @@
 #include "common/base/text.h"
+#include "common/base/validate.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
-#include "server/session/controls.h"
-#include "server/session/doors.h"
+#include "server/session/admission.h"
+#include "server/session/client_messages.h"
+#include "server/session/eviction.h"
+#include "server/session/inputs.h"
 #include "server/session/players.h"
-
-#include <math.h>
-
-#define DEFAULT_REWIND_SECONDS 0.5F
-
-enum {
-    DEFAULT_TICK_RATE = 30,
-    DEFAULT_MAX_PLAYERS = 1024,
-    DEFAULT_BYTES_PER_SECOND = 256000,
-    DEFAULT_CELL_SIZE = 16,
-    DEFAULT_GRACE_SECONDS = 30,
-    MAX_LINES_PER_SECOND = 100,
-};
-
-void session_log(session *self, session_log_level level, const char *line)
-{
-    uint64_t second = tw_world_tick(self->world) / self->options.tick_rate;
-    if (self->log_second != second)
-        self->lines_logged = 0;
-    self->log_second = second;
-    if (!self->config.log || self->lines_logged > MAX_LINES_PER_SECOND)
-        return;
-    if (self->lines_logged++ < MAX_LINES_PER_SECOND)
-        self->config.log(self->config.context, level, line);
-    else
-        self->config.log(self->config.context, SESSION_WARNING,
-                         "the game logs too much; the rest of this second is left out");
-}
 
 static void log_warning(void *context, const char *line)
 {
@@ -41,7 +16,7 @@ static void log_warning(void *context, const char *line)
 }
 
 /* A mistake in a system repeats for every entity on every tick, so it is logged once a second. */
-static void take_error(void *context, const char *line)
+static void on_world_error(void *context, const char *line)
 {
     session *self = context;
     uint64_t tick = tw_world_tick(self->world);
@@ -54,64 +29,6 @@ static void take_error(void *context, const char *line)
         self->quiet_until_tick = tick + self->options.tick_rate;
         session_log(self, SESSION_WARNING, line);
     }
-}
-
-void session_post_message(session *self, uint32_t connection)
-{
-    message item = control_as_message(&self->message);
-    item.connection = connection;
-    self->out_of_memory |= self->message.out_of_memory || !message_batch_add(self->outbox, &item);
-}
-
-void session_post_close(session *self, uint32_t connection, const error *reason)
-{
-    self->out_of_memory |=
-        !message_batch_add_reason(self->outbox, MESSAGE_CLOSE, connection, reason);
-}
-
-void session_post_lost(session *self, uint32_t connection, const error *reason)
-{
-    self->out_of_memory |=
-        !message_batch_add_reason(self->outbox, MESSAGE_LOST, connection, reason);
-}
-
-static void merge_options(tw_session_options *into, const tw_session_options *wanted)
-{
-#define TAKE(option) into->option = wanted->option != 0 ? wanted->option : into->option
-    TAKE(tick_rate);
-    TAKE(max_players);
-    TAKE(bytes_per_second);
-    TAKE(run_while_empty);
-    TAKE(view_radius);
-    TAKE(cell_size);
-    TAKE(grace_seconds);
-    TAKE(rewind_seconds);
-#undef TAKE
-}
-
-void session_take_options(session *self, const tw_session_options *wanted)
-{
-    merge_options(&self->asked, wanted);
-    tw_session_options options = self->asked;
-    if (!options.tick_rate)
-        options.tick_rate = DEFAULT_TICK_RATE;
-    if (!options.max_players)
-        options.max_players = DEFAULT_MAX_PLAYERS;
-    if (self->config.max_players && options.max_players > self->config.max_players)
-        options.max_players = self->config.max_players;
-    if (!options.bytes_per_second)
-        options.bytes_per_second = DEFAULT_BYTES_PER_SECOND;
-    if (options.view_radius == 0)
-        options.view_radius = INFINITY;
-    if (options.cell_size == 0)
-        options.cell_size =
-            isinf(options.view_radius) ? DEFAULT_CELL_SIZE : options.view_radius / 2;
-    if (options.grace_seconds == 0)
-        options.grace_seconds = DEFAULT_GRACE_SECONDS;
-    if (options.rewind_seconds == 0)
-        options.rewind_seconds = DEFAULT_REWIND_SECONDS;
-    self->options = options;
-    ecs_set_dt(self->world, 1.0 / options.tick_rate);
 }
 
 static bool create_world(session *self, error *problem)
@@ -142,9 +59,9 @@ static bool create_world(session *self, error *problem)
         return false;
 
     ecs_set_host(self->world, self);
-    ecs_set_error_sink(self->world, take_error, self);
+    ecs_set_error_sink(self->world, on_world_error, self);
     ecs_set_executor(self->world, self->config.executor);
-    session_take_options(self, &(tw_session_options){ 0 });
+    session_set_default_options(self);
     return true;
 }
 
@@ -159,8 +76,8 @@ static bool create_replication(session *self, error *problem)
         .warn = log_warning,
         .context = self,
     };
-    self->mirrors = replication_create(&config, problem);
-    return self->mirrors && (players_watch(self) || error_fail(problem, "out of memory"));
+    self->replicator = replication_create(&config, problem);
+    return self->replicator && (players_observe(self) || error_fail(problem, "out of memory"));
 }
 
 static bool write_schema(session *self, error *problem)
@@ -178,17 +95,18 @@ static bool write_schema(session *self, error *problem)
                       WIRE_MAX_FROM_SERVER);
 }
 
-static bool game_is_sound(const session *self, error *problem)
+static bool check_game(const session *self, error *problem)
 {
     if (self->stage == STAGE_BROKEN)
-        return error_fail(problem, "%s", self->ending.text);
+        return error_fail(problem, "%s", self->end_reason.text);
     return !self->last_error.text[0] || error_fail(problem, "%s", self->last_error.text);
 }
 
-/* Before `setup`, so that the game's observers do not take the old for new. */
+/* Before `setup`, so that the game's observers do not see restored entities as new. */
 static bool restore_world(session *self, error *problem)
 {
-    if (self->config.restore && !self->config.restore(self->config.context, self->world, problem))
+    if (self->config.restore &&
+        !self->config.restore(self->config.restore_context, self->world, problem))
         return false;
     self->tick = tw_world_tick(self->world) + 1;
     return true;
@@ -200,7 +118,7 @@ static bool set_up_game(session *self, error *problem)
     self->stage = STAGE_SETUP;
     if (self->game.setup)
         self->game.setup(self->world);
-    if (!game_is_sound(self, problem))
+    if (!check_game(self, problem))
         return false;
     if (ecs_entity_count(self->world) > restored)
         return error_fail(
@@ -208,25 +126,24 @@ static bool set_up_game(session *self, error *problem)
 
     self->stage = STAGE_START;
     const tw_session_options *options = &self->options;
-    replication_configure(self->mirrors,
+    replication_configure(self->replicator,
                           &(replication_rules){ options->tick_rate, options->bytes_per_second,
                                                 options->view_radius, options->cell_size });
-    return game_is_sound(self, problem) && write_schema(self, problem) &&
-           rewind_init(self, problem);
+    return check_game(self, problem) && write_schema(self, problem) && rewind_init(self, problem);
 }
 
 static bool start_game(session *self, error *problem)
 {
-    if (self->config.restore && !players_inherit(self, self->config.predecessor))
+    if (self->config.restore && !players_index_restored(self, self->config.predecessor))
         return error_fail(problem, "out of memory");
     void (*begin)(tw_world *) = self->config.restore ? self->game.restore : self->game.start;
     if (begin)
         begin(self->world);
     ecs_schedule(self->world);
-    if (!game_is_sound(self, problem))
+    if (!check_game(self, problem))
         return false;
     self->stage = STAGE_RUNNING;
-    return !self->config.restore || players_seat(self, self->config.predecessor) ||
+    return !self->config.restore || players_restore_slots(self, self->config.predecessor) ||
            error_fail(problem, "out of memory");
 }
 
@@ -243,7 +160,7 @@ session *session_create(const session_config *config, error *problem)
         error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);
     else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
-    else if (settings_init(&self->chosen, self->game.settings, config->settings, problem) &&
+    else if (settings_init(&self->settings, self->game.settings, config->settings, problem) &&
              create_world(self, problem) && create_replication(self, problem) &&
              restore_world(self, problem) && set_up_game(self, problem) &&
              start_game(self, problem))
@@ -254,12 +171,12 @@ session *session_create(const session_config *config, error *problem)
 
 static void stop_game(session *self)
 {
-    if (self->stage == STAGE_UNBORN || !self->game.stop)
+    if (self->stage == STAGE_CREATED || !self->game.stop)
         return;
     self->stage = STAGE_ENDED;
     self->game.stop(self->world);
     if (self->stage == STAGE_BROKEN)
-        session_log(self, SESSION_WARNING, self->ending.text);
+        session_log(self, SESSION_WARNING, self->end_reason.text);
 }
 
 void session_destroy(session *self)
@@ -267,16 +184,16 @@ void session_destroy(session *self)
     if (!self)
         return;
     stop_game(self);
-    seats_free(&self->seats);
-    replication_destroy(self->mirrors);
+    slots_free(&self->slots);
+    replication_destroy(self->replicator);
     ecs_destroy(self->world);
     map_free(&self->player_indices);
-    map_free(&self->departed);
-    events_free(&self->unsorted);
+    map_free(&self->removed_players);
+    events_free(&self->events);
     rewind_free(&self->history);
     control_writer_free(&self->schema);
-    control_writer_free(&self->message);
-    settings_free(&self->chosen);
+    control_writer_free(&self->writer);
+    settings_free(&self->settings);
     free(self);
 }
 
@@ -290,43 +207,58 @@ static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
     return now_ns;
 }
 
+/* Backwards, because the last slot takes the place of one that is freed. */
+static void update_slots(session *self)
+{
+    for (uint32_t i = self->slots.all.count; i-- > 0;) {
+        player_slot *slot = self->slots.all.items[i];
+        if (!eviction_check(self, slot) && slot->state == SLOT_CONNECTED)
+            admission_send_welcome(self, slot);
+    }
+}
+
 static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox, error *problem)
 {
     uint64_t mark_ns = lap(self, 0, NULL);
-    doors_take_reports(self, inbox);
+    client_messages_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
-    doors_take_control(self, inbox);
-    players_clear_up(self);
-    controls_apply(self);
+    client_messages_read_control(self, inbox);
+    update_slots(self);
+    players_despawn_owned(self);
+    inputs_apply(self);
     if (!ecs_step(self->world))
         return error_fail(problem, "%s", self->last_error.text);
-    players_release(self);
-    players_clear_up(self);
+    players_remove_unkept(self);
+    players_despawn_owned(self);
     rewind_record(self);
     mark_ns = lap(self, mark_ns, &self->game_ns);
     if (self->stage == STAGE_BROKEN)
-        return game_is_sound(self, problem);
+        return check_game(self, problem);
 
     events_prepare(self);
-    self->out_of_memory |= !replication_tick(self->mirrors, now_us, self->outbox);
+    self->out_of_memory |= !replication_tick(self->replicator, now_us, self->outbox);
     events_send(self);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;
+    VALIDATE(slots_validate(&self->slots));
     return true;
 }
 
 bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, message_batch *outbox,
                   error *problem)
 {
+    assert(!self->outbox); /* no other thread is in a tick */
     self->outbox = outbox;
+    bool ticked = true;
     if (self->stage == STAGE_ENDED) {
-        doors_shut(self, inbox);
+        eviction_close_all(self, inbox);
     } else if (!run_tick(self, now_us, inbox, problem)) {
-        return false;
+        ticked = false;
     } else if (self->stage == STAGE_ENDING) {
-        doors_shut(self, &(message_batch){ 0 });
+        eviction_close_all(self, &(message_batch){ 0 });
         self->stage = STAGE_ENDED;
     }
-    return !self->out_of_memory || error_fail(problem, "out of memory");
+    self->outbox = NULL;
+    return ticked && (!self->out_of_memory || error_fail(problem, "out of memory"));
 }

@@ -1,5 +1,5 @@
-/* One running game. A session has no socket and no clock: letters and the time come in, and
- * letters go out. Any thread may run it, one at a time. */
+/* One running game. A session has no socket and no clock: messages and the time come in, and
+ * messages go out. Any thread may run it, one at a time. */
 #ifndef SERVER_SESSION_SESSION_H
 #define SERVER_SESSION_SESSION_H
 
@@ -23,15 +23,16 @@ typedef struct session_config {
     const struct executor *executor; /* optional */
 
     /* Fills the world, which has no entity, system or game observer yet, from a save. The game's
-     * `restore` then stands in for its `start`, and the players are away until they return.
+     * `restore` then runs instead of its `start`, and the players are away until they return.
      * Optional. */
     bool (*restore)(void *context, tw_world *world, error *problem);
+    void *restore_context;
 
     /* For a reload, with `restore`: the session that was saved, since its last tick. If creation
-     * succeeds its clients have moved over, and it is only fit to be destroyed. Optional. */
+     * succeeds its clients have moved over, and it can only be destroyed. Optional. */
     session *predecessor;
 
-    /* With `restore`: it is made only to see that it can be, so no player is said to be away. */
+    /* With `restore`: the session is only a test of the restore, so no player is marked as away. */
     bool dry_run;
 
     /* The line may hold any bytes that a game or a player chose. Optional. */
@@ -48,12 +49,13 @@ typedef struct session_stats {
     uint32_t tick_rate;
     uint32_t max_players;
     uint32_t players;     /* connected */
-    uint32_t away;        /* whose seats are held */
+    uint32_t away;        /* whose player slots are kept */
     uint64_t saves_asked; /* by the game, in all */
     bool kept;            /* the game wants it to run on while empty */
-    bool ended;       /* by the game: every client has been sent a CLOSE, and its saves are spent */
-    bool broken;      /* by session_break */
-    uint64_t game_ns; /* in all, in joins, leaves, inputs and systems */
+    bool ended;  /* by the game: every client has been sent a CLOSE, and its saves should be deleted
+                  */
+    bool broken; /* by session_break */
+    uint64_t game_ns;        /* in all, in joins, leaves, inputs and systems */
     uint64_t replication_ns; /* in all, in acknowledgements and all that follows the systems */
 } session_stats;
 
@@ -63,7 +65,7 @@ void session_destroy(session *self);
 
 /* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.
  *
- * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST. Letters
+ * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST. Messages
  * for a connection that the session does not know, or has closed, are ignored. Out: RELIABLE,
  * UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it if the client stalled
  * and may resume. Nothing follows either. */
@@ -81,18 +83,18 @@ typedef struct session_player {
     subscriber_stats link; /* zero until its snapshots start */
 } session_player;
 
-/* The players who have a seat. False past the last. */
+/* The players who have a player slot. False past the last. */
 bool session_player_at(const session *self, uint32_t index, session_player *found);
 
 /* Whether the entity was in the player's view on the last tick. */
 bool session_is_visible(const session *self, tw_entity player, tw_entity entity);
 
-/* Between ticks, gives the game one of its `client_events` from no player. False if it has none
- * such. */
+/* Between ticks, gives the game one of its `client_events` from no player. False if the game
+ * has no such event. */
 bool session_raise_event(session *self, const tw_component *kind, const void *data);
 
 /* For a game that is not C. Breaking a session fails its creation or its tick with the reason; its
- * world is then not fit to be saved. */
+ * world must then not be saved. */
 void *session_game_context(tw_world *world);
 void session_break(tw_world *world, const char *reason);
 

@@ -33,18 +33,18 @@ static bool put(settings *self, const char *pair, bool declaring, error *problem
         return error_fail(problem, "the setting \"%.64s\" is longer than %d bytes", pair,
                           SETTINGS_MAX_LENGTH);
 
-    char **place = find(self, pair, key_length);
-    if (!place && !declaring)
+    char **index = find(self, pair, key_length);
+    if (!index && !declaring)
         return refuse_unknown(self, pair, problem);
     char *copy = malloc(length + 1);
-    if (!copy || (!place && !array_push(&self->pairs, copy))) {
+    if (!copy || (!index && !array_push(&self->pairs, copy))) {
         free(copy);
         return error_fail(problem, "out of memory");
     }
     memcpy(copy, pair, length + 1);
-    if (place) {
-        free(*place);
-        *place = copy;
+    if (index) {
+        free(*index);
+        *index = copy;
     }
     return true;
 }
@@ -71,6 +71,6 @@ void settings_free(settings *self)
 
 const char *settings_get(const settings *self, const char *key)
 {
-    char **place = find(self, key, strlen(key));
-    return place ? *place + strlen(key) + 1 : NULL;
+    char **index = find(self, key, strlen(key));
+    return index ? *index + strlen(key) + 1 : NULL;
 }

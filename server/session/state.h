@@ -1,17 +1,17 @@
-/* What a session is made of, for the files of this folder. */
+/* A session's state, and the few services that every file of this folder uses. */
 #ifndef SERVER_SESSION_STATE_H
 #define SERVER_SESSION_STATE_H
 
 #include "server/session/events.h"
-#include "server/session/rewind.h"
-#include "server/session/seats.h"
+#include "server/session/lag_compensation.h"
+#include "server/session/player_slots.h"
 #include "server/session/session.h"
 #include "server/session/settings.h"
 
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
 
 typedef enum session_stage {
-    STAGE_UNBORN, /* the game has not seen the world */
+    STAGE_CREATED, /* the game has not seen the world */
     STAGE_SETUP,
     STAGE_START,
     STAGE_RUNNING,
@@ -23,29 +23,29 @@ typedef enum session_stage {
 struct session {
     session_config config;
     tw_game game;
-    settings chosen;
-    tw_session_options asked;   /* by the game */
-    tw_session_options options; /* with the defaults */
+    settings settings;
+    tw_session_options requested; /* by the game */
+    tw_session_options options;   /* with the defaults */
     session_stage stage;
-    error ending;              /* why it ended or broke */
-    error last_error;          /* before it runs, the first one, which stops it */
-    uint64_t quiet_until_tick; /* about that error */
+    error end_reason;          /* why it ended or broke */
+    error last_error;          /* until the session runs, the first error, which stops it */
+    uint64_t quiet_until_tick; /* a repeat of that error is not logged before this */
 
     tw_world *world;
-    uint64_t tick; /* that is running, or else that runs next */
-    replication *mirrors;
+    uint64_t tick; /* the one that is running, or else the next */
+    replication *replicator;
     control_writer schema;
     uint64_t schema_id;
 
-    seating seats;
-    hash_map player_indices; /* by the hash of a player's id */
-    hash_map departed;       /* players who are despawned, and may still own something */
-    postings unsorted;       /* this tick's events */
-    past history;
+    player_slots slots;
+    hash_map player_indices;  /* by the hash of a player's id */
+    hash_map removed_players; /* despawned players who may still own something */
+    event_outbox events;
+    rewind_history history;
 
     message_batch *outbox; /* during a tick */
     bool out_of_memory;
-    control_writer message; /* room for whichever is being written */
+    control_writer writer; /* reused for each control message */
     tw_connection connection;
 
     uint64_t log_second;
@@ -59,17 +59,17 @@ session *session_of(tw_world *world, const char *function);
 /* Within a limit on lines a second, so that one game cannot flood the host's log. */
 void session_log(session *self, session_log_level level, const char *line);
 
-/* Adds to those given before, and fills in the defaults. */
-void session_take_options(session *self, const tw_session_options *wanted);
+/* In options.c. */
+void session_set_default_options(session *self);
 
-/* These set `out_of_memory` if they must. The first posts what is in `message`. */
-void session_post_message(session *self, uint32_t connection);
-void session_post_close(session *self, uint32_t connection, const error *reason);
-void session_post_lost(session *self, uint32_t connection, const error *reason);
+/* Each adds to the outbox, or sets `out_of_memory`. The first sends what is in `writer`, and the
+ * second a CLOSE or a LOST. */
+void session_send_written(session *self, uint32_t connection);
+void session_send_close(session *self, message_kind kind, uint32_t connection, const error *reason);
 
 static inline const catalog *session_catalog(const session *self)
 {
-    return replication_catalog(self->mirrors);
+    return replication_catalog(self->replicator);
 }
 
 #endif

@@ -39,7 +39,7 @@ static session *create(save *source)
         &(session_config){ .game = &tw_game_description,
                            .settings = (const char *const[]){ "poster=1", "rate=10", NULL },
                            .restore = source ? restore : NULL,
-                           .context = source,
+                           .restore_context = source,
                            .predecessor = run.server },
         &run.problem);
     if (!made)

@@ -91,6 +91,7 @@ static session *create_session(rig *self, const rig_options *options, error *pro
                               .seed = options->seed,
                               .executor = options->executor,
                               .restore = self->server ? restore_world : NULL,
+                              .restore_context = self,
                               .predecessor = self->server,
                               .game_context = options->game_context,
                               .log = keep_line,

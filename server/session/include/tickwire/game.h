@@ -28,9 +28,10 @@ typedef struct tw_player {
 
 TW_API extern const tw_component tw_player_component;
 
-/* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on one who
- * is to stay in the world, away, for however long it takes them to return; that does nothing for a
- * guest without a key, who cannot. One who is away leaves once they have neither it nor a seat. */
+/* Tags. The session puts tw_away on a player who is not connected. A game puts tw_keep on a
+ * player who should stay in the world while away, however long that is. It does nothing for a guest
+ * without a key, who cannot return. A player who is away leaves the world when their player slot
+ * has expired and they have no tw_keep. */
 TW_API extern const tw_component tw_away_component;
 TW_API extern const tw_component tw_keep_component;
 
@@ -38,12 +39,13 @@ TW_API extern const tw_component tw_keep_component;
 typedef struct tw_connection {
     double round_trip_ms;      /* as the client says */
     double loss_percent;       /* of recent snapshots */
-    uint64_t late_inputs;      /* the ticks so far for which the one before stood in */
+    uint64_t late_inputs;      /* the ticks so far that had to reuse an earlier input */
     uint32_t input_missing;    /* not zero if no input came for this tick */
     uint32_t bytes_per_second; /* its budget, as far as the link allows it */
 } tw_connection;
 
-/* NULL, and no error, for one who is away or is no player. It lasts until the next call. */
+/* NULL, and no error, for a player who is away, or an entity that is not a player. It lasts until
+ * the next call. */
 TW_API const tw_connection *tw_player_connection(tw_world *world, tw_entity player);
 
 /* Ends the player's game before the next tick, as if they had quit. They are told the reason. */
@@ -71,8 +73,9 @@ typedef struct tw_event {
     tw_event_send_seen(world, entity, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 
 /* To one player; to all; to those who see the entity on this tick, or saw it go. Each client gets
- * its events once and in order, those from while it was resuming too; but it sees nothing then. A
- * reload that changes what is sent drops those on their way. `data` is copied. */
+ * its events once and in order, including those sent while it was resuming; but it sees no entity
+ * during that time. A reload that changes the synced schema drops the events that are still queued.
+ * `data` is copied. */
 TW_API bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind,
                           const void *data);
 TW_API bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data);
@@ -121,8 +124,8 @@ typedef struct tw_game {
     void (*join)(tw_world *world, tw_entity player); /* a new player */
     void (*away)(tw_world *world, tw_entity player); /* the connection is gone; they may return */
     void (*back)(tw_world *world, tw_entity player);
-    /* One who did not return in time has tw_away; one who quit or was kicked while playing has not.
-     * Afterwards the player is despawned, with whatever it still owns. */
+    /* A player who did not return in time has tw_away. One who quit or was kicked while playing
+     * does not. Afterwards the player is despawned, with whatever it still owns. */
     void (*leave)(tw_world *world, tw_entity player);
 
     void (*event)(tw_world *world, const tw_event *event); /* before the tick's systems */
@@ -137,12 +140,12 @@ typedef struct tw_game {
 
 typedef struct tw_session_options {
     uint32_t tick_rate;        /* ticks a second, up to 240; 30 by default */
-    uint32_t max_players;      /* with those whose seats are held; 1,024 by default */
+    uint32_t max_players;      /* counting those who are away; 1,024 by default */
     uint32_t bytes_per_second; /* each client's budget; 256,000 by default */
-    uint32_t run_while_empty;  /* if not zero, it does not end for want of players */
+    uint32_t run_while_empty;  /* if not zero, it keeps running without players */
     float view_radius;         /* by default everyone sees everything */
     float cell_size;           /* of the spatial index; by default half the view radius, or 16 */
-    float grace_seconds;       /* that a lost player's seat is held, up to 3,600; 30 by default */
+    float grace_seconds;       /* that a lost player's slot is kept, up to 3,600; 30 by default */
     float rewind_seconds;      /* the most that lag is compensated, up to 2; 0.5 by default */
 } tw_session_options;
 
@@ -176,8 +179,8 @@ TW_API void tw_log(tw_world *world, const char *text);
 
 /* ---- Time as clients see it ---- */
 
-/* Tells clients that the entity jumped on this tick, so that they do not slide it there. Its past
- * is forgotten too, so nobody hits it where it was. */
+/* Tells clients that the entity jumped on this tick, so that they do not slide it there. Its rewind
+ * history is cleared too, so nobody hits it where it was. */
 TW_API bool tw_teleport(tw_world *world, tw_entity entity);
 
 /* As tw_spatial_search with TW_RADIUS or TW_RAY, among the entities that have a `rewound`

@@ -1,4 +1,4 @@
-#include "server/session/rewind.h"
+#include "server/session/lag_compensation.h"
 
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
@@ -7,114 +7,116 @@
 
 #include <math.h>
 
-static bool add_reel(past *self, const tw_component *component, error *problem)
+static bool add_buffer(rewind_history *self, const tw_component *component, error *problem)
 {
-    if (!array_push(&self->reels, (reel){ 0 }))
+    if (!array_push(&self->buffers, (rewind_buffer){ 0 }))
         return error_fail(problem, "out of memory");
-    return reel_init(&self->reels.items[self->reels.count - 1], component,
-                     (uint32_t)self->longest + 2, problem);
+    return rewind_buffer_init(&self->buffers.items[self->buffers.count - 1], component,
+                              (uint32_t)self->max_lag_ticks + 2, problem);
 }
 
 bool rewind_init(session *self, error *problem)
 {
-    past *history = &self->history;
+    rewind_history *history = &self->history;
     const tw_component *position = self->game.position;
-    history->longest = fmax((double)self->options.rewind_seconds * self->options.tick_rate, 1);
+    history->max_lag_ticks =
+        fmax((double)self->options.rewind_seconds * self->options.tick_rate, 1);
     history->oldest_tick = self->tick;
     for (uint32_t number = 0; number < ecs_component_count(self->world); number++) {
         const tw_component *each = ecs_component_at(self->world, number);
         if (!each->rewound)
             continue;
-        if (position && !history->reels.count && !add_reel(history, position, problem))
+        if (position && !history->buffers.count && !add_buffer(history, position, problem))
             return false;
-        if (each != position && !add_reel(history, each, problem))
+        if (each != position && !add_buffer(history, each, problem))
             return false;
     }
     return true;
 }
 
-void rewind_free(past *self)
+void rewind_free(rewind_history *self)
 {
-    for (uint32_t i = 0; i < self->reels.count; i++)
-        reel_free(&self->reels.items[i]);
-    array_free(&self->reels);
+    for (uint32_t i = 0; i < self->buffers.count; i++)
+        rewind_buffer_free(&self->buffers.items[i]);
+    array_free(&self->buffers);
 }
 
 typedef struct recording {
     session *host;
-    reel *values;
+    rewind_buffer *values;
 } recording;
 
 static void record_chunk(tw_chunk *chunk)
 {
     session *self = ((recording *)chunk->context)->host;
-    reel *values = ((recording *)chunk->context)->values;
+    rewind_buffer *values = ((recording *)chunk->context)->values;
     size_t size = values->component->size;
     const char *own = size ? tw_chunk_read(chunk, values->component) : "";
     for (uint32_t i = 0; i < chunk->count; i++) {
         tw_entity entity = chunk->entities[i];
         const void *position =
             self->game.position ? tw_component_get(self->world, entity, self->game.position) : NULL;
-        self->out_of_memory |=
-            !reel_record(values, self->tick, entity, own + i * size) ||
-            (position && !reel_record(&self->history.reels.items[0], self->tick, entity, position));
+        self->out_of_memory |= !rewind_buffer_record(values, self->tick, entity, own + i * size) ||
+                               (position && !rewind_buffer_record(&self->history.buffers.items[0],
+                                                                  self->tick, entity, position));
     }
 }
 
 void rewind_record(session *self)
 {
-    past *history = &self->history;
-    for (uint32_t i = 0; i < history->reels.count; i++) {
-        const tw_component *each = history->reels.items[i].component;
+    rewind_history *history = &self->history;
+    for (uint32_t i = 0; i < history->buffers.count; i++) {
+        const tw_component *each = history->buffers.items[i].component;
         if (each->rewound)
             tw_each(self->world, .run = record_chunk,
-                    .context = &(recording){ self, &history->reels.items[i] },
+                    .context = &(recording){ self, &history->buffers.items[i] },
                     .terms = TW_TERMS({ each, each->size ? TW_TERM_READ : TW_TERM_HAS }));
     }
-    for (uint32_t i = 0; i < history->reels.count; i++)
-        reel_end_tick(&history->reels.items[i], self->tick);
+    for (uint32_t i = 0; i < history->buffers.count; i++)
+        rewind_buffer_end_tick(&history->buffers.items[i], self->tick);
 }
 
 void rewind_cut(session *self, tw_entity entity)
 {
-    for (uint32_t i = 0; i < self->history.reels.count; i++)
-        reel_cut(&self->history.reels.items[i], entity, self->tick);
+    for (uint32_t i = 0; i < self->history.buffers.count; i++)
+        rewind_buffer_cut(&self->history.buffers.items[i], entity, self->tick);
 }
 
-/* One who is no player, or gave no input, sees the last tick. */
-static reel_time time_seen_by(const session *self, tw_entity player)
+/* An entity that is not a player, or has sent no input, sees the last tick. */
+static rewind_time time_seen_by(const session *self, tw_entity player)
 {
-    const seat *taken = seats_of_player(&self->seats, player);
-    double lag = taken && taken->in_force ? (double)taken->in_force->lag / INPUTS_LAG_PER_TICK : 1;
+    const player_slot *slot = slots_by_player(&self->slots, player);
+    double lag =
+        slot && slot->current_input ? (double)slot->current_input->lag / INPUTS_LAG_PER_TICK : 1;
     double recorded = (double)(self->tick - self->history.oldest_tick);
-    lag = fmax(fmin(lag, fmin(self->history.longest, recorded)), 1);
-    return (reel_time){ self->tick - (uint64_t)ceil(lag), ceil(lag) - lag };
+    lag = fmax(fmin(lag, fmin(self->history.max_lag_ticks, recorded)), 1);
+    return (rewind_time){ self->tick - (uint64_t)ceil(lag), ceil(lag) - lag };
 }
 
 bool tw_rewind_get(tw_world *world, tw_entity player, tw_entity entity,
                    const tw_component *component, void *value)
 {
     const session *self = session_of(world, __func__);
-    for (uint32_t i = 0; self && i < self->history.reels.count; i++)
-        if (self->history.reels.items[i].component == component)
+    for (uint32_t i = 0; self && i < self->history.buffers.count; i++)
+        if (self->history.buffers.items[i].component == component)
             return tw_component_has(world, entity, component) &&
-                   reel_read(&self->history.reels.items[i], entity, time_seen_by(self, player),
-                             value);
+                   rewind_buffer_read(&self->history.buffers.items[i], entity,
+                                      time_seen_by(self, player), value);
     return self && ecs_fail(world, "tw_rewind_get needs a rewound component, which %s is not",
                             component ? component->name : "NULL");
 }
 
 /* A search for what lies within `radius` of a line, which for TW_RADIUS has no length. */
-typedef struct sweep {
+typedef struct rewind_search {
     tw_search given;
     leaf axes[3];
     uint32_t dimensions;
     double direction[3], length;
     tw_hit *hits;
     uint32_t count, capacity;
-} sweep;
+} rewind_search;
 
-static void aim(sweep *self, const session *host)
+static void prepare_search(rewind_search *self, const session *host)
 {
     self->dimensions = spatial_dimensions(spatial_of(host->world));
     for (uint32_t axis = 0; axis < self->dimensions; axis++) {
@@ -130,7 +132,8 @@ static void aim(sweep *self, const session *host)
 }
 
 /* NaN for a miss. */
-static double distance_to(const sweep *self, const void *before, const void *after, double share)
+static double distance_to(const rewind_search *self, const void *before, const void *after,
+                          double fraction)
 {
     double offset[3], along = 0, aside = 0;
     for (uint32_t axis = 0; axis < self->dimensions; axis++) {
@@ -138,7 +141,7 @@ static double distance_to(const sweep *self, const void *before, const void *aft
         if (!leaf_read_real(&self->axes[axis], before, &from) ||
             !leaf_read_real(&self->axes[axis], after, &to))
             return NAN;
-        offset[axis] = from + (to - from) * share - self->given.at[axis];
+        offset[axis] = from + (to - from) * fraction - self->given.at[axis];
         along += offset[axis] * self->direction[axis];
     }
     along = along > self->length ? self->length : along > 0 ? along : 0;
@@ -152,7 +155,7 @@ static double distance_to(const sweep *self, const void *before, const void *aft
 }
 
 /* Keeps the nearest, in order. */
-static void insert(sweep *self, tw_hit hit)
+static void insert(rewind_search *self, tw_hit hit)
 {
     uint32_t at = self->count < self->capacity ? self->count : self->capacity;
     for (; at > 0 && self->hits[at - 1].distance > hit.distance; at--)
@@ -176,10 +179,10 @@ uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_sear
     const session *self = session_of(world, "tw_rewind_search");
     if (!self)
         return 0;
-    sweep found = { .hits = hits, .capacity = hits ? capacity : 0 };
+    rewind_search found = { .hits = hits, .capacity = hits ? capacity : 0 };
     if (!description_upgrade(&found.given, sizeof found.given, given, given_size))
         return ecs_fail(world, "a search " DESCRIPTION_IS_TOO_NEW);
-    if (!self->game.position || !self->history.reels.count)
+    if (!self->game.position || !self->history.buffers.count)
         return ecs_fail(world, "tw_rewind_search needs a position and a rewound component");
     if (found.given.shape != TW_RADIUS && found.given.shape != TW_RAY)
         return ecs_fail(world, "tw_rewind_search takes TW_RADIUS or TW_RAY");
@@ -187,16 +190,16 @@ uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_sear
     if (!spatial_check_shape(world, &found.given))
         return 0;
 
-    aim(&found, self);
-    const reel *positions = &self->history.reels.items[0];
-    reel_time time = time_seen_by(self, player);
-    for (uint32_t place = 0; place < positions->tracks.count; place++) {
-        const track *each = &positions->tracks.items[place];
+    prepare_search(&found, self);
+    const rewind_buffer *positions = &self->history.buffers.items[0];
+    rewind_time time = time_seen_by(self, player);
+    for (uint32_t index = 0; index < positions->tracks.count; index++) {
+        const track *each = &positions->tracks.items[index];
         if (!each->entity || each->since > time.tick)
             continue;
-        double distance =
-            distance_to(&found, reel_value(positions, time.tick, place),
-                        reel_value(positions, time.tick + (time.share > 0), place), time.share);
+        double distance = distance_to(
+            &found, rewind_buffer_value(positions, time.tick, index),
+            rewind_buffer_value(positions, time.tick + (time.fraction > 0), index), time.fraction);
         if (!isnan(distance) && is_wanted(world, &found.given, each->entity))
             insert(&found, (tw_hit){ each->entity, distance });
     }

@@ -7,8 +7,8 @@ session_stats session_statistics(const session *self)
         .tick = tw_world_tick(self->world),
         .tick_rate = self->options.tick_rate,
         .max_players = self->options.max_players,
-        .players = self->seats.connected,
-        .away = self->seats.all.count - self->seats.connected,
+        .players = self->slots.connected,
+        .away = self->slots.all.count - self->slots.connected,
         .saves_asked = self->saves_asked,
         .kept = self->options.run_while_empty != 0,
         .ended = self->stage == STAGE_ENDED,
@@ -30,21 +30,21 @@ const tw_game *session_game(const session *self)
 
 bool session_player_at(const session *self, uint32_t index, session_player *found)
 {
-    if (index >= self->seats.all.count)
+    if (index >= self->slots.all.count)
         return false;
-    const seat *taken = self->seats.all.items[index];
-    *found = (session_player){ .entity = taken->player,
-                               .connected = taken->state != SEAT_HELD,
-                               .late_inputs = taken->late_inputs };
-    if (taken->mirror)
-        found->link = subscriber_statistics(taken->mirror);
+    const player_slot *slot = self->slots.all.items[index];
+    *found = (session_player){ .entity = slot->player,
+                               .connected = slot->state != SLOT_AWAY,
+                               .late_inputs = slot->late_inputs };
+    if (slot->subscriber)
+        found->link = subscriber_statistics(slot->subscriber);
     return true;
 }
 
 bool session_is_visible(const session *self, tw_entity player, tw_entity entity)
 {
-    const seat *taken = seats_of_player(&self->seats, player);
-    return taken && seat_sees(taken, self->mirrors, entity);
+    const player_slot *slot = slots_by_player(&self->slots, player);
+    return slot && slot_sees(slot, self->replicator, entity);
 }
 
 uint64_t session_bytes_of(const session *self, const char *component)
@@ -52,6 +52,6 @@ uint64_t session_bytes_of(const session *self, const char *component)
     const catalog *components = session_catalog(self);
     uint32_t number = catalog_find(components, component);
     return number < components->components.count
-               ? replication_component_bytes(self->mirrors, number)
+               ? replication_component_bytes(self->replicator, number)
                : 0;
 }

@@ -1,0 +1,118 @@
+#include "server/session/admission.h"
+
+#include "protocol/codec/welcome.h"
+#include "server/session/players.h"
+
+enum { READY_SECONDS = 10 };
+
+static const error REPLACED = { "the player has logged in from somewhere else", TW_CAUSE_REPLACED };
+static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
+
+static bool may_resume(const player_slot *slot, const join_request *request, error *refusal)
+{
+    if (slot && slot->closing == CLOSE_EVICTED)
+        return error_fail_as(refusal, slot->reason.cause, "%s", slot->reason.text);
+    if (slot && slot->login && slot->login != request->login)
+        return error_fail_as(refusal, REPLACED.cause, "%s", REPLACED.text);
+    return (slot && slot->resumable) ||
+           error_fail_as(refusal, TW_CAUSE_UNREACHABLE, "the player's seat is no longer held");
+}
+
+static bool may_log_in(session *self, const tw_player *who, error *refusal)
+{
+    uint32_t limit = self->options.max_players;
+    if (!slots_by_player(&self->slots, players_find(self, who->id)) &&
+        self->slots.all.count >= limit)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session is full: it takes %u player%s", limit,
+                             limit == 1 ? "" : "s");
+    const char *reason = self->game.admit ? self->game.admit(self->world, who) : NULL;
+    return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);
+}
+
+/* The newer connection wins, so a player need not wait for the server to notice that the old one is
+ * dead. */
+static void close_previous_connection(session *self, player_slot *slot, const join_request *request)
+{
+    if (slot->state == SLOT_AWAY)
+        return;
+    session_send_close(self, MESSAGE_CLOSE, slot->connection,
+                       request->resuming ? &MOVED : &REPLACED);
+    slots_disconnect(&self->slots, slot, self->replicator);
+    players_mark_away(self, slot->player);
+}
+
+static void connect_slot(session *self, player_slot *slot, uint32_t connection,
+                         const join_request *request)
+{
+    close_previous_connection(self, slot, request);
+    self->out_of_memory |= !slots_connect(&self->slots, slot, connection);
+    if (!request->resuming)
+        slot_reset_streams(slot);
+    if (slot->closing != CLOSE_EVICTED)
+        slot->closing = CLOSE_NONE;
+    slot->login = request->login;
+    slot->resumable = true;
+    slot->subscription.connection = connection;
+    slot->subscription.player = slot->player;
+    slot->subscription.max_packet_size = request->max_packet_size;
+    slot->subscription.verify = request->verify;
+}
+
+static bool admit(session *self, const message *item, error *refusal)
+{
+    join_request request;
+    if (!join_read(item, &request, refusal))
+        return false;
+    tw_player who = { 0 };
+    memcpy(who.name, request.name, sizeof who.name);
+    memcpy(who.id, request.id, sizeof who.id);
+    memcpy(who.data, request.data, sizeof who.data);
+    if (!request.resuming && !may_log_in(self, &who, refusal))
+        return false;
+
+    tw_entity known = players_find(self, who.id);
+    player_slot *slot = slots_by_player(&self->slots, known);
+    if (request.resuming && !may_resume(slot, &request, refusal))
+        return false;
+    tw_entity player = known ? known : players_spawn(self, &who);
+    if (!player)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session has no room for another entity");
+    if (!slot && !(slot = slots_add(&self->slots, player))) {
+        self->out_of_memory = true;
+        return error_fail(refusal, SESSION_OUT_OF_MEMORY);
+    }
+
+    if (known && !request.resuming)
+        tw_component_set(self->world, player, &tw_player_component, &who);
+    connect_slot(self, slot, item->connection, &request);
+    if (known)
+        players_mark_back(self, player);
+    else if (self->game.join)
+        self->game.join(self->world, player);
+    return true;
+}
+
+void admission_handle_open(session *self, const message *open)
+{
+    error refusal;
+    if (!admit(self, open, &refusal))
+        session_send_close(self, MESSAGE_CLOSE, open->connection, &refusal);
+}
+
+void admission_send_welcome(session *self, player_slot *slot)
+{
+    welcome contents = { .player = slot->player,
+                         .tick = tw_world_tick(self->world),
+                         .schema_id = self->schema_id,
+                         .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
+                         .epoch = slot->epoch };
+    welcome_write(&self->writer, &contents, &self->schema);
+    session_send_written(self, slot->connection);
+
+    slot->state = SLOT_WELCOMED;
+    slot->deadline_tick = self->tick + (uint64_t)READY_SECONDS * self->options.tick_rate;
+    slot->subscription.welcome_tick = contents.tick;
+    slot->subscription.welcome_size = self->writer.bytes.count;
+}

@@ -1,0 +1,103 @@
+#include "server/session/client_messages.h"
+
+#include "common/base/prefetch.h"
+#include "server/session/admission.h"
+#include "server/session/players.h"
+
+enum { PREFETCHED_BYTES = 1024 };
+
+/* An answer to an earlier welcome is ignored. */
+static bool handle_ready(session *self, player_slot *slot, const control_message *parsed)
+{
+    uint64_t tick;
+    if (!control_get_number(&parsed->root, "tick", UINT64_MAX, &tick))
+        return false;
+    if (slot->state != SLOT_WELCOMED || tick != slot->subscription.welcome_tick)
+        return true;
+
+    slot->subscriber = replication_subscribe(self->replicator, &slot->subscription);
+    if (!slot->subscriber ||
+        (!slot->inputs.words &&
+         !input_history_init(&slot->inputs, &session_catalog(self)->input_layout,
+                             self->options.tick_rate))) {
+        slot_close_later(slot, CLOSE_DROPPED, SESSION_OUT_OF_MEMORY);
+        return true;
+    }
+    slot->state = SLOT_PLAYING;
+
+    event_queue_rewind(&slot->outgoing);
+    events_send_ack(self, slot);
+    return true;
+}
+
+/* Events and acks from a client that is not ready were sent before its welcome, and it will send
+ * them again. An unknown type is from a later version, and is ignored. */
+static bool handle_control(session *self, player_slot *slot, const control_message *parsed,
+                           size_t size)
+{
+    if (control_is(parsed, "ready"))
+        return handle_ready(self, slot, parsed);
+    if (slot->state != SLOT_PLAYING)
+        return true;
+    if (control_is(parsed, "heard"))
+        return event_queue_take_ack(&slot->outgoing, parsed);
+    return !control_is(parsed, "events") || events_receive(self, slot, parsed, size);
+}
+
+static void handle_reliable(session *self, player_slot *slot, const message *item)
+{
+    control_message parsed;
+    error problem;
+    bool understood = control_parse(&parsed, item->data, item->size, &problem);
+    if (understood) {
+        understood = handle_control(self, slot, &parsed, item->size);
+        control_free(&parsed);
+    }
+    if (parsed.out_of_memory)
+        slot_close_later(slot, CLOSE_DROPPED, SESSION_OUT_OF_MEMORY);
+    else if (!understood)
+        slot_close_later(slot, CLOSE_EVICTED, "the client sent a malformed control message");
+}
+
+void client_messages_read_packets(session *self, const message_batch *inbox)
+{
+    const layout *fields = &session_catalog(self)->input_layout;
+    replication_prefetch(self->replicator);
+    prefetch(inbox->bytes.items,
+             inbox->bytes.count < PREFETCHED_BYTES ? inbox->bytes.count : PREFETCHED_BYTES);
+    for (uint32_t i = 0; i < self->slots.all.count; i++)
+        prefetch(self->slots.all.items[i], offsetof(player_slot, outgoing));
+
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);) {
+        player_slot *slot = item.kind == MESSAGE_UNRELIABLE
+                                ? slots_by_connection(&self->slots, item.connection)
+                                : NULL;
+        bit_reader reader = { .bytes = item.data, .size = item.size };
+        if (!slot || slot->state != SLOT_PLAYING ||
+            !replication_receive(self->replicator, slot->subscriber, &reader, item.time_us,
+                                 slot->late_inputs))
+            continue;
+        input_history_get(&reader, &slot->inputs, fields, self->tick);
+        if (reader.failed || !bits_at_end(&reader))
+            slot_close_later(slot, CLOSE_EVICTED, REPLICATION_MALFORMED);
+    }
+}
+
+void client_messages_read_control(session *self, const message_batch *inbox)
+{
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);) {
+        if (item.kind == MESSAGE_UNRELIABLE)
+            continue;
+        player_slot *slot = slots_by_connection(&self->slots, item.connection);
+        if (!slot && item.kind == MESSAGE_OPEN)
+            admission_handle_open(self, &item);
+        else if (slot && item.kind == MESSAGE_CLOSE)
+            players_free_slot(self, slot);
+        else if (slot && item.kind == MESSAGE_LOST)
+            players_disconnect(self, slot);
+        else if (slot && item.kind == MESSAGE_RELIABLE && !slot->closing)
+            handle_reliable(self, slot, &item);
+    }
+}

@@ -1,0 +1,43 @@
+#include "server/session/state.h"
+
+#include "server/ecs/host.h"
+
+enum { MAX_LINES_PER_SECOND = 100 };
+
+session *session_of(tw_world *world, const char *function)
+{
+    if (ecs_in_parallel(world))
+        ecs_raise(world, "%s cannot be called from a parallel system", function);
+    else if (!ecs_host(world))
+        ecs_raise(world, "%s needs a world that a session hosts", function);
+    else
+        return ecs_host(world);
+    return NULL;
+}
+
+void session_log(session *self, session_log_level level, const char *line)
+{
+    uint64_t second = tw_world_tick(self->world) / self->options.tick_rate;
+    if (self->log_second != second)
+        self->lines_logged = 0;
+    self->log_second = second;
+    if (!self->config.log || self->lines_logged > MAX_LINES_PER_SECOND)
+        return;
+    if (self->lines_logged++ < MAX_LINES_PER_SECOND)
+        self->config.log(self->config.context, level, line);
+    else
+        self->config.log(self->config.context, SESSION_WARNING,
+                         "the game logs too much; the rest of this second is left out");
+}
+
+void session_send_written(session *self, uint32_t connection)
+{
+    message item = control_as_message(&self->writer);
+    item.connection = connection;
+    self->out_of_memory |= self->writer.out_of_memory || !message_batch_add(self->outbox, &item);
+}
+
+void session_send_close(session *self, message_kind kind, uint32_t connection, const error *reason)
+{
+    self->out_of_memory |= !message_batch_add_reason(self->outbox, kind, connection, reason);
+}
