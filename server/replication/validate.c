@@ -8,7 +8,7 @@
 #include <assert.h>
 
 /* A structure is checked on every tick up to this size, and less often in proportion above it. */
-enum { ITEMS_PER_TICK = 256 };
+enum { ITEMS_PER_TICK = 256, ITEMS_PER_CLIENT = 16 };
 
 static bool is_due(const replicated_entities *entities, uint64_t item_count)
 {
@@ -170,7 +170,6 @@ static void entry_validate(const view *self, uint32_t handle)
         assert(!pending && !slot && !tracked->in_flight);
         return;
     }
-    assert(handle < self->count);
     assert(slot ? view_find(self, slot) == handle : !visible);
     assert(!slot || tracked->state != ENTRY_DESPAWNED);
     assert(tracked->obsolete <= tracked->in_flight);
@@ -186,8 +185,13 @@ static void view_validate(const view *self)
     for (uint32_t page = 0; page < self->first_free_page; page++)
         assert(self->pages.items[page].used == UINT64_MAX);
 
+    if (self->count % VIEW_PAGE) {
+        const view_page *last = view_page_of(self, self->count);
+        assert((last->used | last->unowned | last->pending) < view_bit(self->count));
+    }
+
     uint32_t indexed = 0;
-    for (uint32_t handle = 0; handle < self->pages.count * VIEW_PAGE; handle++) {
+    for (uint32_t handle = 0; handle < self->count; handle++) {
         entry_validate(self, handle);
         indexed += view_slot(self, handle) != 0;
     }
@@ -243,7 +247,7 @@ void subscribers_validate(subscriber *const *all, uint32_t count,
         const subscriber *client = all[i];
         assert(client->index == i);
         if (client->failure || entities->out_of_memory ||
-            !is_due(entities, 4 * (uint64_t)count + client->view.count))
+            !is_due(entities, ITEMS_PER_CLIENT * (uint64_t)count + client->view.count))
             continue;
         view_validate(&client->view);
         sent_window_validate(&client->window, &client->view);

@@ -1,18 +1,18 @@
 /* Who sees what. The view radius is 100 and the cell 50, so nothing is seen from beyond 112.5. */
-#include "tests/sim/cases/park.h"
+#include "tests/sim/cases/replication_game.h"
 
 #include <math.h>
 
-static visitor *ada, *bob;
+static test_client *ada, *bob;
 
-static void open_park(void)
+static void open_game(void)
 {
-    park_open((tw_session_options){ .view_radius = 100 });
-    ada = park_join();
-    bob = park_join();
+    game_open((tw_session_options){ .view_radius = 100 });
+    ada = game_join();
+    bob = game_join();
 }
 
-TestSuite(interest, .init = open_park, .fini = park_close);
+TestSuite(interest, .init = open_game, .fini = game_close);
 
 static tw_entity spawn_at(float x)
 {
@@ -29,7 +29,7 @@ static tw_entity spawn_child(tw_entity parent)
 /* After one more tick. */
 static const char *who_sees(tw_entity entity)
 {
-    rig_step(park);
+    rig_step(game_rig);
     return sees(ada, entity)   ? (sees(bob, entity) ? "both" : "ada")
            : sees(bob, entity) ? "bob"
                                : "nobody";
@@ -41,26 +41,26 @@ static const char *who_sees(tw_entity entity)
         cr_assert_str_eq(actual, expected);    \
     } while (0)
 
-Test(interest, a_creeping_entity_is_seen_within_the_radius_and_never_a_quarter_cell_beyond)
+Test(interest, a_slow_entity_is_seen_within_the_radius_and_never_a_quarter_cell_beyond)
 {
-    tw_entity snail = spawn_at(130);
+    tw_entity slow = spawn_at(130);
     for (int step = -400; step <= 400; step++) {
         float x = 90 + fabsf((float)step) / 10;
-        tw_set(world, snail, Position, x, 0);
-        rig_step(park);
-        cr_assert(sees(ada, snail) ? x <= 112.5F : x > 100, "at %g", x);
+        tw_set(world, slow, Position, x, 0);
+        rig_step(game_rig);
+        cr_assert(sees(ada, slow) ? x <= 112.5F : x > 100, "at %g", x);
     }
 }
 
-Test(interest, one_that_wavers_on_the_edge_does_not_flicker)
+Test(interest, an_entity_that_oscillates_on_the_edge_does_not_flicker)
 {
     for (int edge = 100; edge <= 112; edge++) {
-        tw_entity waverer = spawn_at(0);
+        tw_entity oscillating = spawn_at(0);
         for (int tick = 0; tick < 40; tick++) {
-            tw_set(world, waverer, Position, (float)(edge + tick % 2), 0);
-            rig_step(park);
+            tw_set(world, oscillating, Position, (float)(edge + tick % 2), 0);
+            rig_step(game_rig);
         }
-        const char *first = strstr(story(ada, waverer), "spawned");
+        const char *first = strstr(change_history(ada, oscillating), "spawned");
         cr_assert(!first || !strstr(first + 1, "spawned"), "at %d: %s", edge, first);
     }
 }
@@ -106,7 +106,7 @@ Test(interest, a_position_that_is_nan_is_near_nobody)
     ASSERT_SEEN_BY(lost, "both");
     tw_set(world, lost, Position, NAN, 0);
     ASSERT_SEEN_BY(lost, "nobody");
-    cr_assert(strstr(rig_log(park), "Position.x"), "%s", rig_log(park));
+    cr_assert(strstr(rig_log(game_rig), "Position.x"), "%s", rig_log(game_rig));
     tw_set(world, lost, Position, 1, 0);
     ASSERT_SEEN_BY(lost, "both");
 }
@@ -145,7 +145,7 @@ Test(interest, room_zero_is_a_room_like_any_other)
 
 Test(interest, changing_rooms_swaps_their_contents_and_keeps_what_is_in_none)
 {
-    tw_entity sky = spawn_at(0);
+    tw_entity roomless = spawn_at(0);
     tw_entity stove = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_only_room, 1));
     tw_entity bed = tw_spawn(world, TW_WITH(Health, 1), TW_WITH(tw_only_room, 2));
     view_of(ada)->room = 1;
@@ -153,8 +153,8 @@ Test(interest, changing_rooms_swaps_their_contents_and_keeps_what_is_in_none)
     ASSERT_SEEN_BY(bed, "nobody");
     view_of(ada)->room = 2;
     ASSERT_SEEN_BY(bed, "ada");
-    cr_assert_str_eq(story(ada, stove), "spawned +Health -Health left");
-    cr_assert_str_eq(story(ada, sky), "spawned +Position");
+    cr_assert_str_eq(change_history(ada, stove), "spawned +Health -Health left");
+    cr_assert_str_eq(change_history(ada, roomless), "spawned +Position");
 }
 
 Test(interest, every_rule_must_hold)
@@ -191,7 +191,7 @@ Test(interest, a_child_appears_under_a_parent_that_is_in_view_already)
     tw_entity adopted = spawn_child(spawn_at(500));
     tw_entity revealed = spawn_child(near);
     tw_set(world, revealed, tw_visibility, .scope = TW_HIDDEN);
-    rig_run(park, 3);
+    rig_run(game_rig, 3);
     ASSERT_SEEN_BY(spawn_child(near), "both");
     tw_set_parent(world, adopted, near);
     ASSERT_SEEN_BY(adopted, "both");
@@ -223,7 +223,7 @@ Test(interest, a_spectator_looks_from_a_point_or_follows_a_focus_and_stays_where
     tw_set(world, runner, Position, 1010, 0);
     ASSERT_SEEN_BY(statue, "ada");
     tw_despawn(world, runner);
-    rig_run(park, 30);
+    rig_run(game_rig, 30);
     ASSERT_SEEN_BY(statue, "ada");
 }
 
@@ -232,10 +232,10 @@ Test(interest, private_fields_move_with_ownership_though_they_do_not_change)
     tw_entity hand = tw_spawn(world, TW_WITH(Card, 1, 2, 3), TW_WITH(Wallet, 40),
                               TW_WITH(tw_owner, ada->player));
     for (int turn = 0; turn < 3; turn++) {
-        const visitor *owner = turn % 2 ? bob : ada;
-        const visitor *other = turn % 2 ? ada : bob;
+        const test_client *owner = turn % 2 ? bob : ada;
+        const test_client *other = turn % 2 ? ada : bob;
         tw_set(world, hand, tw_owner, owner->player);
-        rig_run(park, 2);
+        rig_run(game_rig, 2);
         cr_assert_arr_eq(tw_client_get(owner->mirror, hand, Card), (&(Card){ 1, 2, 0 }),
                          sizeof(Card));
         cr_assert_arr_eq(tw_client_get(other->mirror, hand, Card), (&(Card){ 1, 0, 0 }),
@@ -249,18 +249,18 @@ Test(interest, private_fields_move_with_ownership_though_they_do_not_change)
 Test(interest, a_private_change_costs_others_not_a_bit)
 {
     tw_entity hand = tw_spawn(world, TW_WITH(Card, 1, 2, 3), TW_WITH(tw_owner, ada->player));
-    rig_run(park, 3);
+    rig_run(game_rig, 3);
     uint64_t idle = bytes_in_last(bob, 1);
     tw_set(world, hand, Card, 1, 9, 9);
     tw_set(world, hand, Wallet, 5);
-    rig_step(park);
+    rig_step(game_rig);
     cr_assert_eq(bytes_in_last(bob, 1), idle);
-    cr_assert_str_eq(story(ada, hand), "spawned +Card +Wallet ~Card");
-    cr_assert_str_eq(story(bob, hand), "spawned +Card");
+    cr_assert_str_eq(change_history(ada, hand), "spawned +Card +Wallet ~Card");
+    cr_assert_str_eq(change_history(bob, hand), "spawned +Card");
 }
 
-/* Twins creep into the margin, where the tick on which each is noticed is the server's choice. */
-Test(interest, a_first_private_component_does_not_hasten_the_children_into_view)
+/* Two entities drift into the margin, where the server chooses when each appears. */
+Test(interest, a_first_private_component_does_not_change_when_children_appear)
 {
     tw_entity parents[2], twins[2];
     for (int i = 0; i < 2; i++) {
@@ -275,7 +275,7 @@ Test(interest, a_first_private_component_does_not_hasten_the_children_into_view)
             tw_set(world, parents[0], Wallet, 1);
         else
             tw_remove(world, parents[0], Wallet);
-        rig_step(park);
+        rig_step(game_rig);
         cr_assert_eq(sees(ada, parents[0]), tick % 2);
         cr_assert_eq(sees(bob, twins[0]), sees(bob, twins[1]), "on tick %d", tick);
     }
@@ -289,14 +289,14 @@ Test(interest, losing_the_last_visible_component_is_leaving_the_view)
     ASSERT_SEEN_BY(purse, "both");
     tw_remove(world, purse, Health);
     ASSERT_SEEN_BY(purse, "ada");
-    cr_assert_str_eq(story(bob, purse), "spawned +Health -Health left");
+    cr_assert_str_eq(change_history(bob, purse), "spawned +Health -Health left");
 }
 
 /* So many that a view searches the grid for them rather than read their list. */
 Test(interest, a_crowd_that_arrives_at_once_is_found_with_its_children)
 {
     tw_entity host = spawn_at(0);
-    rig_step(park);
+    rig_step(game_rig);
     for (int i = 0; i < 1000; i++)
         spawn_child(spawn_at(i % 10 ? 5000 : 50));
     ASSERT_SEEN_BY(spawn_child(host), "both");

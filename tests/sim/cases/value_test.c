@@ -1,20 +1,20 @@
 /* Large schemas, large entities, and values that must not reach a client as they are. */
-#include "tests/sim/cases/park.h"
+#include "tests/sim/cases/replication_game.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 
-TestSuite(value, .fini = park_close);
+TestSuite(value, .fini = game_close);
 
 static void open_with(const tw_component *extra)
 {
-    park_open_with((const tw_component *[]){ extra, NULL }, (rig_options){ 0 });
+    game_open_with((const tw_component *[]){ extra, NULL }, (rig_options){ 0 });
 }
 
 static void assert_logged(const char *text)
 {
-    cr_assert(strstr(rig_log(park), text), "no \"%s\" in: %s", text, rig_log(park));
+    cr_assert(strstr(rig_log(game_rig), text), "no \"%s\" in: %s", text, rig_log(game_rig));
 }
 
 static void assert_refused(const tw_component *const *components, const char *reason)
@@ -24,42 +24,43 @@ static void assert_refused(const tw_component *const *components, const char *re
     cr_assert_str_eq(problem.text, reason);
 }
 
-static tw_entity spawn_book(void)
+static tw_entity spawn_large(void)
 {
-    tw_entity book = tw_spawn(world, TW_WITH_TAG(Recto), TW_WITH_TAG(Verso));
-    fill_page(tw_get_mut(world, book, Recto), 1);
-    fill_page(tw_get_mut(world, book, Verso), 1);
-    return book;
+    tw_entity large = tw_spawn(world, TW_WITH_TAG(BlockA), TW_WITH_TAG(BlockB));
+    fill_randomly(tw_get_mut(world, large, BlockA), 1);
+    fill_randomly(tw_get_mut(world, large, BlockB), 1);
+    return large;
 }
 
-static void assert_book_arrives(const link_conditions *link, uint32_t max_packet_size)
+static void assert_large_arrives(const link_conditions *link, uint32_t max_packet_size)
 {
-    park_open((tw_session_options){ 0 });
-    tw_entity book = spawn_book();
-    visitor *ada =
-        park_invite((rig_client_options){ .link = *link, .max_packet_size = max_packet_size });
-    for (uint64_t edition = 2; edition < 5; edition++) {
-        park_settle(ada);
-        cr_assert_arr_eq(tw_client_get(ada->mirror, book, Recto), tw_get(world, book, Recto),
-                         sizeof(Recto));
-        cr_assert_arr_eq(tw_client_get(ada->mirror, book, Verso), tw_get(world, book, Recto),
-                         sizeof(Recto));
-        fill_page(tw_get_mut(world, book, Recto), edition);
-        fill_page(tw_get_mut(world, book, Verso), edition);
+    game_open((tw_session_options){ 0 });
+    tw_entity large = spawn_large();
+    test_client *ada =
+        game_connect((rig_client_options){ .link = *link, .max_packet_size = max_packet_size });
+    for (uint64_t round = 2; round < 5; round++) {
+        game_run_until_complete(ada);
+        cr_assert_arr_eq(tw_client_get(ada->mirror, large, BlockA), tw_get(world, large, BlockA),
+                         sizeof(BlockA));
+        cr_assert_arr_eq(tw_client_get(ada->mirror, large, BlockB), tw_get(world, large, BlockA),
+                         sizeof(BlockA));
+        fill_randomly(tw_get_mut(world, large, BlockA), round);
+        fill_randomly(tw_get_mut(world, large, BlockB), round);
     }
-    cr_assert_str_eq(story(ada, book), "spawned +Recto +Verso ~Recto ~Verso ~Recto ~Verso");
-    cr_assert_str_empty(rig_log(park));
+    cr_assert_str_eq(change_history(ada, large),
+                     "spawned +BlockA +BlockB ~BlockA ~BlockB ~BlockA ~BlockB");
+    cr_assert_str_empty(rig_log(game_rig));
 }
 
 Test(value, an_entity_of_16_kib_arrives_whole_in_the_smallest_packets)
 {
-    assert_book_arrives(&(link_conditions){ .duplication = 0.2 }, 500);
+    assert_large_arrives(&(link_conditions){ .duplication = 0.2 }, 500);
 }
 
 Test(value, an_entity_of_16_kib_arrives_whole_through_loss_and_reordering)
 {
-    assert_book_arrives(&(link_conditions){ .delay_us = 40000, .jitter_us = 10000, .loss = 0.05 },
-                        0);
+    assert_large_arrives(&(link_conditions){ .delay_us = 40000, .jitter_us = 10000, .loss = 0.05 },
+                         0);
 }
 
 Test(value, a_component_past_16_kib_is_refused_when_declared)
@@ -73,20 +74,20 @@ Test(value, a_component_past_16_kib_is_refused_when_declared)
                    "Tome has more than 16384 bytes of synced fields");
 }
 
-Test(value, a_component_that_takes_its_entity_past_16_kib_waits_for_room_with_a_warning)
+Test(value, a_component_that_takes_its_entity_past_16_kib_waits_for_space_with_a_warning)
 {
-    park_open((tw_session_options){ 0 });
-    tw_entity book = spawn_book();
-    tw_set(world, book, Health, 7);
-    visitor *ada = park_join();
-    cr_assert_str_eq(story(ada, book), "spawned +Health +Recto");
-    assert_logged("Verso of entity");
-    tw_remove(world, book, Health);
-    park_settle(ada);
-    cr_assert_str_eq(story(ada, book), "spawned +Health +Recto -Health +Verso");
+    game_open((tw_session_options){ 0 });
+    tw_entity large = spawn_large();
+    tw_set(world, large, Health, 7);
+    test_client *ada = game_join();
+    cr_assert_str_eq(change_history(ada, large), "spawned +Health +BlockA");
+    assert_logged("BlockB of entity");
+    tw_remove(world, large, Health);
+    game_run_until_complete(ada);
+    cr_assert_str_eq(change_history(ada, large), "spawned +Health +BlockA -Health +BlockB");
 }
 
-enum { MAX_SYNCED = 1024, PARKS_OWN = 8 };
+enum { MAX_SYNCED = 1024, FIXTURE_COMPONENTS = 8 };
 
 /* Each is described as Health is. */
 static const tw_component *const *many_components(uint32_t count)
@@ -106,20 +107,20 @@ static const tw_component *const *many_components(uint32_t count)
 
 Test(value, an_entity_holds_256_of_1024_components_and_each_changes_by_itself)
 {
-    const tw_component *const *stats = many_components(MAX_SYNCED - PARKS_OWN);
-    park_open_with(stats, (rig_options){ 0 });
-    const tw_component *const *held = stats + MAX_SYNCED - PARKS_OWN - 256;
+    const tw_component *const *stats = many_components(MAX_SYNCED - FIXTURE_COMPONENTS);
+    game_open_with(stats, (rig_options){ 0 });
+    const tw_component *const *held = stats + MAX_SYNCED - FIXTURE_COMPONENTS - 256;
     tw_entity hero = tw_entity_spawn(world, NULL);
     for (int32_t i = 0; i < 256; i++)
         tw_component_set(world, hero, held[i], &(Health){ i });
-    visitor *ada = park_join();
+    test_client *ada = game_join();
 
     for (int32_t i = 0; i < 256; i++) {
         const Health *shown = tw_client_get_component(ada->mirror, hero, held[i]);
         cr_assert_eq(shown->points, i);
         ada->changes.count = 0;
         tw_component_set(world, hero, held[i], &(Health){ -1 });
-        rig_step(park);
+        rig_step(game_rig);
         cr_assert(ada->changes.count == 1 && ada->changes.items[0].component == held[i]);
     }
 }
@@ -154,13 +155,13 @@ Test(value, changing_one_item_of_an_inventory_sends_one_item)
     tw_entity bag = tw_spawn(world, TW_WITH_TAG(Inventory));
     for (uint32_t i = 0; i < 200; i++)
         tw_get_mut(world, bag, Inventory)->items[i] = (Item){ 1000 + i, 5, "healing potion" };
-    visitor *ada = park_join();
-    uint64_t whole = rig_bytes_of(park, "Inventory");
+    test_client *ada = game_join();
+    uint64_t whole = rig_bytes_of(game_rig, "Inventory");
     cr_assert_gt(whole, 3000);
 
     tw_get_mut(world, bag, Inventory)->items[137] = (Item){ 7, 1, "sword" };
-    park_settle(ada);
-    cr_assert_leq(rig_bytes_of(park, "Inventory") - whole, 16);
+    game_run_until_complete(ada);
+    cr_assert_leq(rig_bytes_of(game_rig, "Inventory") - whole, 16);
     const Item *shown = tw_client_get(ada->mirror, bag, Inventory)->items;
     cr_assert_str_eq(shown[137].label, "sword");
     cr_assert(shown[137].kind == 7 && shown[136].kind == 1136 && shown[138].count == 5);
@@ -170,9 +171,9 @@ Test(value, a_client_that_knows_no_struct_reads_by_name)
 {
     open_with(&Inventory_component);
     tw_entity bag = tw_spawn(world, TW_WITH(Inventory, .items[199] = { 1, 2, "rope" }));
-    visitor *ada =
-        park_invite((rig_client_options){ .client.components = (const tw_component *[]){ NULL } });
-    park_settle(ada);
+    test_client *ada =
+        game_connect((rig_client_options){ .client.components = (const tw_component *[]){ NULL } });
+    game_run_until_complete(ada);
     const tw_component *described = tw_client_component_named(ada->mirror, "Inventory");
     tw_value label;
     cr_assert(tw_field_get(described, tw_client_get_component(ada->mirror, bag, described),
@@ -184,14 +185,14 @@ Test(value, a_warning_names_the_item_and_is_not_repeated_on_every_tick)
 {
     open_with(&Inventory_component);
     tw_entity bag = tw_spawn(world, TW_WITH_TAG(Inventory));
-    visitor *ada = park_join();
+    test_client *ada = game_join();
     for (uint16_t count = 1000; count < 1100; count++) {
         tw_get_mut(world, bag, Inventory)->items[3].count = count;
-        rig_step(park);
+        rig_step(game_rig);
     }
     cr_assert_eq(tw_client_get(ada->mirror, bag, Inventory)->items[3].count, 999);
     assert_logged("Inventory.items[3].count of entity");
-    cr_assert_str_eq(strchr(rig_log(park), '\n'), "\n", "more than one line");
+    cr_assert_str_eq(strchr(rig_log(game_rig), '\n'), "\n", "more than one line");
 }
 
 typedef struct Gauge {
@@ -215,21 +216,20 @@ static const tw_field gauge_fields[] = {
 static const tw_component Gauge_component = { TW_COMPONENT(Gauge, gauge_fields),
                                               .sync = TW_SYNC_ALL };
 
-/* What a client gets for a sound gauge that is then overwritten. The log names just these fields.
- */
+/* What a client gets when a valid gauge is overwritten. The log must name exactly `warned`. */
 static Gauge shown_for(Gauge given, const char *warned)
 {
-    park_close();
+    game_close();
     open_with(&Gauge_component);
     tw_entity entity = tw_spawn(world, TW_WITH(Gauge, 1, 15, 1, 1, 1, 1, { 1, 0, 0, 0 }, "sound"));
-    visitor *ada = park_join();
+    test_client *ada = game_join();
     tw_component_set(world, entity, &Gauge_component, &given);
-    rig_run(park, 3);
+    rig_run(game_rig, 3);
     for (size_t i = 0; i < COUNT_OF(gauge_fields); i++) {
         char start[64];
         snprintf(start, sizeof start, "Gauge.%s of entity", gauge_fields[i].name);
-        cr_assert_eq(!strstr(rig_log(park), start), !strstr(warned, gauge_fields[i].name),
-                     "%s in: %s", start, rig_log(park));
+        cr_assert_eq(!strstr(rig_log(game_rig), start), !strstr(warned, gauge_fields[i].name),
+                     "%s in: %s", start, rig_log(game_rig));
     }
     return *tw_client_get(ada->mirror, entity, Gauge);
 }
@@ -291,14 +291,14 @@ Test(value, an_angle_is_taken_modulo_a_turn_without_a_warning)
                        0.001);
 }
 
-/* A warning comes of capturing, so its absence shows that an unseen entity costs none. */
+/* Only a capture logs a warning, so no warning means that the entity was not captured. */
 Test(value, an_entity_that_nobody_has_seen_is_not_looked_at)
 {
-    park_open((tw_session_options){ .view_radius = 100 });
+    game_open((tw_session_options){ .view_radius = 100 });
     tw_spawn(world, TW_WITH(Position, 500, 0), TW_WITH(Noise, NAN));
-    visitor *ada = park_join();
-    cr_assert_str_empty(rig_log(park));
+    test_client *ada = game_join();
+    cr_assert_str_empty(rig_log(game_rig));
     view_of(ada)->x = 500;
-    park_settle(ada);
+    game_run_until_complete(ada);
     assert_logged("Noise.value");
 }

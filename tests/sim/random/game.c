@@ -1,304 +1,315 @@
 #include "tests/sim/random/game.h"
 
-#include "tests/sim/random/dice.h"
+#include "tests/sim/random/draw.h"
 
 #include <math.h>
 
-#define FIELD_REACH 30.0 /* either side of the origin */
+#define WORLD_EXTENT 30.0 /* either side of the origin */
 
-enum { SECRET_TEAM = 1 << 30, SECRET_ROOM = 9, MAX_DRIFTING_ATOMS = 4 };
+enum { SECRET_TEAM = 1 << 30, SECRET_ROOM = 9, MAX_DRIFTING_LEAVES = 4 };
 
-static role *role_of(random_game *self, const actor *who)
+static behaviour *behaviour_of(random_game *self, const model_entity *entity)
 {
-    return &self->roles[who - self->set.truth->actors];
+    return &self->behaviours[entity - self->editor.truth->entities];
 }
 
-static secrecy secrecy_of(random_game *self, const actor *who)
+static secrecy secrecy_of(random_game *self, const model_entity *entity)
 {
-    if (is_player(who))
-        return who == self->set.truth->viewers[0].player ? OPEN : NEVER_THE_SPYS;
-    return role_of(self, who)->kept;
+    if (is_player(entity))
+        return entity == self->editor.truth->viewers[0].player ? OPEN : NEVER_OWNED_BY_CLIENT_0;
+    return behaviour_of(self, entity)->level;
 }
 
-/* A living one, or now and then NULL. */
-static actor *any_actor(random_game *self, uint64_t *dice, secrecy at_most)
+/* Returns a living entity, or sometimes NULL. */
+static model_entity *any_entity(random_game *self, uint64_t *rng, secrecy at_most)
 {
-    model *truth = self->set.truth;
+    model *truth = self->editor.truth;
     for (int tries = 0; truth->count && tries < 8; tries++) {
-        actor *who = &truth->actors[random_below(dice, truth->count)];
-        if (who->now->alive && secrecy_of(self, who) <= at_most)
-            return who;
+        model_entity *entity = &truth->entities[random_below(rng, truth->count)];
+        if (entity->now->alive && secrecy_of(self, entity) <= at_most)
+            return entity;
     }
     return NULL;
 }
 
-/* Likewise, from `first` on. */
-static actor *any_player(random_game *self, uint64_t *dice, uint32_t first)
+/* Returns the living player of a viewer from `first` on, or sometimes NULL. */
+static model_entity *any_player(random_game *self, uint64_t *rng, uint32_t first)
 {
-    actor *who = self->set.truth->viewers[first + random_below(dice, MAX_VIEWERS - first)].player;
-    return who && who->now->alive ? who : NULL;
+    const model *truth = self->editor.truth;
+    model_entity *entity =
+        truth->viewers[first + random_below(rng, truth->viewer_count - first)].player;
+    return entity && entity->now->alive ? entity : NULL;
 }
 
-static uint32_t any_kind(random_game *self, uint64_t *dice)
+static uint32_t any_component(random_game *self, uint64_t *rng)
 {
-    return random_below(dice, self->set.truth->schema->count);
+    return random_below(rng, self->editor.truth->schema->count);
 }
 
 static bool is_position(const random_game *self, uint32_t number)
 {
-    return &self->set.truth->schema->kinds[number] == self->set.truth->schema->position;
+    return &self->editor.truth->schema->components[number] == self->editor.truth->schema->position;
 }
 
-static void draw_atom(random_game *self, actor *who, uint32_t number, const atom *drawn,
-                      uint64_t *dice)
+static void draw_leaf(random_game *self, model_entity *entity, uint32_t number,
+                      const model_leaf *drawn, uint64_t *rng)
 {
-    if (is_position(self, number) && !one_in(dice, 16))
-        atom_set_real(drawn, who->given[number], random_between(dice, -FIELD_REACH, FIELD_REACH));
+    if (is_position(self, number) && !one_in(rng, 16))
+        model_leaf_set_real(drawn, entity->given[number],
+                            random_between(rng, -WORLD_EXTENT, WORLD_EXTENT));
     else
-        atom_draw(drawn, dice, self->writes_bad_values, who->given[number]);
-    stage_note(&self->set, who, number, drawn);
+        model_leaf_draw(drawn, rng, self->writes_bad_values, entity->given[number]);
+    editor_update_leaf(&self->editor, entity, number, drawn);
 }
 
-/* Changes one or all of the component's atoms that are synced no wider than `widest`. */
-static void scribble(random_game *self, actor *who, uint32_t number, uint32_t widest, bool all,
-                     uint64_t *dice)
+/* Changes one or all of the component's leaves that are synced no wider than `widest`. */
+static void write_leaves(random_game *self, model_entity *entity, uint32_t number, uint32_t widest,
+                         bool all, uint64_t *rng)
 {
-    const kind *written = &self->set.truth->schema->kinds[number];
-    if (!who->now->values[number] || written->atoms.count == 0)
+    const model_component *written = &self->editor.truth->schema->components[number];
+    if (!entity->now->values[number] || written->leaves.count == 0)
         return;
-    uint32_t first = all ? 0 : random_below(dice, written->atoms.count);
-    for (uint32_t i = first; i < (all ? written->atoms.count : first + 1); i++)
-        if (written->atoms.items[i].sync >= widest)
-            draw_atom(self, who, number, &written->atoms.items[i], dice);
-    stage_write(&self->set, who, number, dice);
+    uint32_t first = all ? 0 : random_below(rng, written->leaves.count);
+    for (uint32_t i = first; i < (all ? written->leaves.count : first + 1); i++)
+        if (written->leaves.items[i].sync >= widest)
+            draw_leaf(self, entity, number, &written->leaves.items[i], rng);
+    editor_write(&self->editor, entity, number, rng);
 }
 
-/* ---- Moves. Each gets a living actor that is not concealed. ---- */
+/* ---- Actions. Each gets a living entity that is not concealed. ---- */
 
-static void write_atom(random_game *self, actor *who, uint64_t *dice)
+static void write_leaf(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    scribble(self, who, any_kind(self, dice), TW_SYNC_ALL, false, dice);
+    write_leaves(self, entity, any_component(self, rng), TW_SYNC_ALL, false, rng);
 }
 
-static void write_entity(random_game *self, actor *who, uint64_t *dice)
+static void write_entity(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    for (uint32_t number = 0; number < self->set.truth->schema->count; number++)
-        scribble(self, who, number, TW_SYNC_ALL, one_in(dice, 4), dice);
+    for (uint32_t number = 0; number < self->editor.truth->schema->count; number++)
+        write_leaves(self, entity, number, TW_SYNC_ALL, one_in(rng, 4), rng);
 }
 
-static void give(random_game *self, actor *who, uint32_t number, uint64_t *dice)
+static void add_with_values(random_game *self, model_entity *entity, uint32_t number, uint64_t *rng)
 {
-    if (self->set.truth->schema->kinds[number].is_large && !one_in(dice, 4))
+    if (self->editor.truth->schema->components[number].is_large && !one_in(rng, 4))
         return;
-    stage_add(&self->set, who, number);
-    if (!one_in(dice, 8))
-        scribble(self, who, number, TW_SYNC_ALL, true, dice);
+    editor_add(&self->editor, entity, number);
+    if (!one_in(rng, 8))
+        write_leaves(self, entity, number, TW_SYNC_ALL, true, rng);
 }
 
-static void add_component(random_game *self, actor *who, uint64_t *dice)
+static void add_component(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    give(self, who, any_kind(self, dice), dice);
+    add_with_values(self, entity, any_component(self, rng), rng);
 }
 
-static void remove_component(random_game *self, actor *who, uint64_t *dice)
+static void remove_component(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    stage_remove(&self->set, who, any_kind(self, dice));
+    editor_remove(&self->editor, entity, any_component(self, rng));
 }
 
-static void change_gait(random_game *self, actor *who, uint64_t *dice)
+static void change_movement(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    role *part = role_of(self, who);
-    part->speed = PICK(dice, double, 0, 0, 0, 0.001, 0.04, 0.04, 0.3, 2);
-    part->heading = random_between(dice, 0, 7);
-    part->turn = PICK(dice, double, 0, 0, 0.01, 0.2, 2.3);
+    behaviour *movement = behaviour_of(self, entity);
+    movement->speed = PICK(rng, double, 0, 0, 0, 0.001, 0.04, 0.04, 0.3, 2);
+    movement->heading = random_between(rng, 0, 7);
+    movement->turn = PICK(rng, double, 0, 0, 0.01, 0.2, 2.3);
 }
 
-static void teleport(random_game *self, actor *who, uint64_t *dice)
+static void teleport(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    scribble(self, who, 0, TW_SYNC_ALL, true, dice);
-    stage_teleport(&self->set, who);
+    write_leaves(self, entity, 0, TW_SYNC_ALL, true, rng);
+    editor_teleport(&self->editor, entity);
 }
 
-static void reparent(random_game *self, actor *who, uint64_t *dice)
+static void reparent(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    stage_set_parent(&self->set, who,
-                     one_in(dice, 3) ? NULL : any_actor(self, dice, NEVER_THE_SPYS));
+    editor_set_parent(&self->editor, entity,
+                      one_in(rng, 3) ? NULL : any_entity(self, rng, NEVER_OWNED_BY_CLIENT_0));
 }
 
-static void change_owner(random_game *self, actor *who, uint64_t *dice)
+static void change_owner(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    if (!is_player(who))
-        stage_set_owner(&self->set, who, any_player(self, dice, secrecy_of(self, who) != OPEN));
+    if (!is_player(entity))
+        editor_set_owner(&self->editor, entity,
+                         any_player(self, rng, secrecy_of(self, entity) != OPEN));
 }
 
-static void change_rules(random_game *self, actor *who, uint64_t *dice)
+static void change_rules(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    const actor *only = one_in(dice, 6) ? NULL : any_player(self, dice, 0);
-    sight_rules rules = { .player = only ? only->id : 0 };
-    rules.by_player = one_in(dice, 6);
-    rules.by_teams = one_in(dice, 2);
-    rules.by_room = one_in(dice, 3);
-    rules.teams = PICK(dice, uint64_t, 0, 1, 1, 3, 3, (uint64_t)1 << 63);
-    rules.room = PICK(dice, uint32_t, 0, 1, 2);
-    rules.scope = PICK(dice, uint32_t, TW_NEARBY, TW_NEARBY, TW_ALWAYS, TW_ALWAYS, TW_HIDDEN);
-    rules.importance = PICK(dice, float, 0, 0, 0.01F, 4, 100, -1, NAN);
-    stage_set_rules(&self->set, who, one_in(dice, 3) ? (sight_rules){ 0 } : rules);
+    const model_entity *only = one_in(rng, 6) ? NULL : any_player(self, rng, 0);
+    visibility_rules rules = { .player = only ? only->id : 0 };
+    rules.by_player = one_in(rng, 6);
+    rules.by_teams = one_in(rng, 2);
+    rules.by_room = one_in(rng, 3);
+    rules.teams = PICK(rng, uint64_t, 0, 1, 1, 3, 3, (uint64_t)1 << 63);
+    rules.room = PICK(rng, uint32_t, 0, 1, 2);
+    rules.scope = PICK(rng, uint32_t, TW_NEARBY, TW_NEARBY, TW_ALWAYS, TW_ALWAYS, TW_HIDDEN);
+    rules.importance = PICK(rng, float, 0, 0, 0.01F, 4, 100, -1, NAN);
+    editor_set_rules(&self->editor, entity, one_in(rng, 3) ? (visibility_rules){ 0 } : rules);
 }
 
-static void change_view(random_game *self, actor *who, uint64_t *dice)
+static void change_view(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    viewer *eye = &self->set.truth->viewers[random_below(dice, MAX_VIEWERS)];
-    if (!eye->player || !eye->player->now->alive)
+    model_viewer *viewer =
+        &self->editor.truth->viewers[random_below(rng, self->editor.truth->viewer_count)];
+    if (!viewer->player || !viewer->player->now->alive)
         return;
-    bool is_spy = eye == self->set.truth->viewers;
-    tw_view view = eye->view;
-    if (one_in(dice, 3))
-        view.focus = one_in(dice, 2) ? who->id : 0;
-    if (one_in(dice, 3))
-        view.teams = PICK(dice, uint64_t, 0, 1, 2, (uint64_t)1 << 63) | (is_spy ? 0 : SECRET_TEAM);
-    if (one_in(dice, 3))
-        view.room = PICK(dice, uint32_t, 0, 1, 2, is_spy ? 1 : SECRET_ROOM);
-    if (one_in(dice, 3))
-        view.radius = PICK(dice, float, 0, 0, 5, 20, 21, 45, INFINITY);
-    double step = PICK(dice, double, 0, 0.3, 10);
-    view.x += random_between(dice, -step, step);
-    view.y += random_between(dice, -step, step);
-    view.z += random_between(dice, -step, step);
-    stage_set_view(&self->set, eye, &view);
+    bool is_client_0 = viewer == self->editor.truth->viewers;
+    tw_view view = viewer->view;
+    if (one_in(rng, 3))
+        view.focus = one_in(rng, 2) ? entity->id : 0;
+    if (one_in(rng, 3))
+        view.teams =
+            PICK(rng, uint64_t, 0, 1, 2, (uint64_t)1 << 63) | (is_client_0 ? 0 : SECRET_TEAM);
+    if (one_in(rng, 3))
+        view.room = PICK(rng, uint32_t, 0, 1, 2, is_client_0 ? 1 : SECRET_ROOM);
+    if (one_in(rng, 3))
+        view.radius = PICK(rng, float, 0, 0, 5, 20, 21, 45, INFINITY);
+    double step = PICK(rng, double, 0, 0.3, 10);
+    view.x += random_between(rng, -step, step);
+    view.y += random_between(rng, -step, step);
+    view.z += random_between(rng, -step, step);
+    editor_set_view(&self->editor, viewer, &view);
 }
 
-static void conceal(random_game *self, actor *who, uint64_t *dice)
+static void conceal(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    const actor *other = any_player(self, dice, 1);
-    sight_rules rules =
-        PICK(dice, sight_rules, { .scope = TW_HIDDEN }, { .by_teams = true, .teams = SECRET_TEAM },
-             { .by_teams = true }, { .by_room = true, .room = SECRET_ROOM, .scope = TW_ALWAYS },
-             { .by_player = true, .player = other ? other->id : 0 });
-    stage_set_rules(&self->set, who, rules);
+    const model_entity *other = any_player(self, rng, 1);
+    visibility_rules rules = PICK(rng, visibility_rules, { .scope = TW_HIDDEN },
+                                  { .by_teams = true, .teams = SECRET_TEAM }, { .by_teams = true },
+                                  { .by_room = true, .room = SECRET_ROOM, .scope = TW_ALWAYS },
+                                  { .by_player = true, .player = other ? other->id : 0 });
+    editor_set_rules(&self->editor, entity, rules);
 }
 
-static void spawn(random_game *self, actor *unused, uint64_t *dice)
+static void spawn(random_game *self, model_entity *unused, uint64_t *rng)
 {
     (void)unused;
-    const model *truth = self->set.truth;
-    if (truth->count >= MAX_ACTORS - MAX_VIEWERS)
+    const model *truth = self->editor.truth;
+    if (self->spawned == MAX_NON_PLAYERS)
         return;
-    actor *who = stage_spawn(&self->set);
-    role_of(self, who)->kept = PICK(dice, secrecy, OPEN, OPEN, OPEN, NEVER_THE_SPYS, CONCEALED);
+    self->spawned++;
+    model_entity *entity = editor_spawn(&self->editor);
+    behaviour_of(self, entity)->level =
+        PICK(rng, secrecy, OPEN, OPEN, OPEN, NEVER_OWNED_BY_CLIENT_0, CONCEALED);
     for (uint32_t number = 0; number < truth->schema->count; number++)
-        if (is_position(self, number) ? !one_in(dice, 6) : one_in(dice, 2))
-            give(self, who, number, dice);
-    change_gait(self, who, dice);
-    if (one_in(dice, 5))
-        reparent(self, who, dice);
-    if (one_in(dice, 4))
-        change_owner(self, who, dice);
-    if (secrecy_of(self, who) == CONCEALED)
-        conceal(self, who, dice);
-    else if (one_in(dice, 6))
-        change_rules(self, who, dice);
+        if (is_position(self, number) ? !one_in(rng, 6) : one_in(rng, 2))
+            add_with_values(self, entity, number, rng);
+    change_movement(self, entity, rng);
+    if (one_in(rng, 5))
+        reparent(self, entity, rng);
+    if (one_in(rng, 4))
+        change_owner(self, entity, rng);
+    if (secrecy_of(self, entity) == CONCEALED)
+        conceal(self, entity, rng);
+    else if (one_in(rng, 6))
+        change_rules(self, entity, rng);
 }
 
-static void despawn(random_game *self, actor *who, uint64_t *dice)
+static void despawn(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    if (!is_player(who) || (secrecy_of(self, who) != OPEN && one_in(dice, 16)))
-        stage_despawn(&self->set, who);
-    if (one_in(dice, 2))
-        spawn(self, NULL, dice);
+    if (!is_player(entity) || (secrecy_of(self, entity) != OPEN && one_in(rng, 16)))
+        editor_despawn(&self->editor, entity);
+    if (one_in(rng, 2))
+        spawn(self, NULL, rng);
 }
 
-static void (*const moves[])(random_game *, actor *, uint64_t *) = {
-    write_atom,  write_atom, write_entity, add_component, remove_component,
-    change_gait, teleport,   reparent,     change_owner,  change_rules,
-    change_view, spawn,      despawn,
+static void (*const actions[])(random_game *, model_entity *, uint64_t *) = {
+    write_leaf,      write_leaf, write_entity, add_component, remove_component,
+    change_movement, teleport,   reparent,     change_owner,  change_rules,
+    change_view,     spawn,      despawn,
 };
 
-/* Its first few numbers each follow a wave: straight, curved or erratic, by how fast it turns. */
-static void drift(random_game *self, actor *who, uint64_t *dice)
+/* Moves the entity's first few real numbers. The path is straight, curved or erratic, depending on
+ * `turn`. */
+static void drift(random_game *self, model_entity *entity, uint64_t *rng)
 {
-    const model *truth = self->set.truth;
-    role *part = role_of(self, who);
-    part->heading += part->turn;
+    const model *truth = self->editor.truth;
+    behaviour *movement = behaviour_of(self, entity);
+    movement->heading += movement->turn;
     uint32_t drifted = 0;
-    for (uint32_t number = 0; part->speed > 0 && number < truth->schema->count; number++) {
-        const kind *each = &truth->schema->kinds[number];
+    for (uint32_t number = 0; movement->speed > 0 && number < truth->schema->count; number++) {
+        const model_component *each = &truth->schema->components[number];
         uint32_t before = drifted;
-        for (uint32_t i = 0; who->now->values[number] && !each->is_large && i < each->atoms.count &&
-                             drifted < MAX_DRIFTING_ATOMS;
+        for (uint32_t i = 0; entity->now->values[number] && !each->is_large &&
+                             i < each->leaves.count && drifted < MAX_DRIFTING_LEAVES;
              i++) {
-            const atom *moved = &each->atoms.items[i];
-            if (!atom_is_real(moved))
+            const model_leaf *moved = &each->leaves.items[i];
+            if (!model_leaf_is_real(moved))
                 continue;
-            double step = part->speed * cos(part->heading + 1.5 * drifted++);
-            atom_set_real(moved, who->given[number], atom_real(moved, who->given[number]) + step);
-            stage_note(&self->set, who, number, moved);
+            double step = movement->speed * cos(movement->heading + 1.5 * drifted++);
+            model_leaf_set_real(moved, entity->given[number],
+                                model_leaf_real(moved, entity->given[number]) + step);
+            editor_update_leaf(&self->editor, entity, number, moved);
         }
         if (drifted > before)
-            stage_write(&self->set, who, number, dice);
+            editor_write(&self->editor, entity, number, rng);
     }
 }
 
-static void change_a_secret(random_game *self, uint64_t *dice)
+static void change_a_secret(random_game *self, uint64_t *rng)
 {
-    actor *who = any_actor(self, dice, CONCEALED);
-    uint32_t number = any_kind(self, dice);
-    if (!who)
+    model_entity *entity = any_entity(self, rng, CONCEALED);
+    uint32_t number = any_component(self, rng);
+    if (!entity)
         return;
-    secrecy kept = secrecy_of(self, who);
-    if (kept == CONCEALED) {
-        typedef void move(random_game *, actor *, uint64_t *);
-        PICK(dice, move *, write_entity, add_component, remove_component, change_gait, teleport,
-             conceal)
-        (self, who, dice);
-    } else if (!is_position(self, number)) { /* Who is near shows, even if no position does. */
-        scribble(self, who, number, kept == OPEN ? TW_SYNC_NONE : TW_SYNC_OWNER, one_in(dice, 2),
-                 dice);
+    secrecy level = secrecy_of(self, entity);
+    if (level == CONCEALED) {
+        typedef void action(random_game *, model_entity *, uint64_t *);
+        PICK(rng, action *, write_entity, add_component, remove_component, change_movement,
+             teleport, conceal)
+        (self, entity, rng);
+    } else if (!is_position(self, number)) { /* A position shows through relevancy. */
+        write_leaves(self, entity, number, level == OPEN ? TW_SYNC_NONE : TW_SYNC_OWNER,
+                     one_in(rng, 2), rng);
     }
 }
 
 void random_game_start(random_game *self)
 {
-    uint64_t *dice = &self->dice;
-    _Static_assert(COUNT_OF(moves) <= MAX_MOVES, "each move needs a weight");
-    for (uint32_t i = 0; i < COUNT_OF(moves); i++) {
-        self->weights[i] = i == 0 ? 4 : PICK(dice, uint32_t, 0, 1, 1, 4);
+    uint64_t *rng = &self->rng;
+    _Static_assert(COUNT_OF(actions) <= MAX_ACTIONS, "each move needs a weight");
+    for (uint32_t i = 0; i < COUNT_OF(actions); i++) {
+        self->weights[i] = i == 0 ? 4 : PICK(rng, uint32_t, 0, 1, 1, 4);
         self->total_weight += self->weights[i];
     }
-    self->moves_per_tick = PICK(dice, uint32_t, 1, 2, 4, 10);
-    self->writes_bad_values = one_in(dice, 3);
-    for (uint32_t count = PICK(dice, uint32_t, 2, 6, 12, 12, 30); count > 0; count--)
-        spawn(self, NULL, dice);
+    self->actions_per_tick = PICK(rng, uint32_t, 1, 2, 4, 10);
+    self->writes_bad_values = one_in(rng, 3);
+    for (uint32_t count = PICK(rng, uint32_t, 2, 6, 12, 12, 30); count > 0; count--)
+        spawn(self, NULL, rng);
 }
 
-static void make_a_move(random_game *self)
+static void run_action(random_game *self)
 {
-    /* Dice of its own: how many throws a move takes may depend on a secret. */
-    uint64_t dice = random_next(&self->dice);
-    uint32_t move = 0;
-    for (uint32_t lot = random_below(&dice, self->total_weight); lot >= self->weights[move]; move++)
-        lot -= self->weights[move];
-    actor *who = any_actor(self, &dice, NEVER_THE_SPYS);
-    (who ? moves[move] : spawn)(self, who, &dice);
+    /* Each action has its own generator, because how much it draws may depend on a secret. */
+    uint64_t rng = random_next(&self->rng);
+    uint32_t action = 0;
+    for (uint32_t roll = random_below(&rng, self->total_weight); roll >= self->weights[action];
+         action++)
+        roll -= self->weights[action];
+    model_entity *entity = any_entity(self, &rng, NEVER_OWNED_BY_CLIENT_0);
+    (entity ? actions[action] : spawn)(self, entity, &rng);
 }
 
 void random_game_play(random_game *self)
 {
-    model *truth = self->set.truth;
-    for (uint32_t count = random_below(&self->dice, self->moves_per_tick + 1); count > 0; count--)
-        make_a_move(self);
-    change_a_secret(self, &self->secret_dice);
+    model *truth = self->editor.truth;
+    for (uint32_t count = random_below(&self->rng, self->actions_per_tick + 1); count > 0; count--)
+        run_action(self);
+    change_a_secret(self, &self->secret_rng);
 
-    /* The route of a write is a secret too. */
-    for (actor *who = truth->actors; who < truth->actors + truth->count; who++)
-        if (who->now->alive)
-            drift(self, who, &self->secret_dice);
-    stage_flush(&self->set);
+    /* Which API call makes a write is also a secret. */
+    for (model_entity *entity = truth->entities; entity < truth->entities + truth->count; entity++)
+        if (entity->now->alive)
+            drift(self, entity, &self->secret_rng);
+    editor_flush(&self->editor);
 }
 
 void random_game_idle(random_game *self)
 {
-    uint32_t number = any_kind(self, &self->secret_dice);
-    if (self->set.truth->schema->all[number]->size)
-        self->set.unwritten = 1U << number;
-    stage_flush(&self->set);
+    uint32_t number = any_component(self, &self->secret_rng);
+    if (self->editor.truth->schema->all[number]->size)
+        self->editor.unwritten = 1U << number;
+    editor_flush(&self->editor);
 }

@@ -1,39 +1,41 @@
-/* A random game. Each has its own mix of moves, since a fault may need some often and others never.
+/* A random game. Each has its own mix of actions, because a bug may need some actions often and
+ * others never.
  *
- * It keeps secrets from the first viewer, the spy: fields that are not synced, the owner's fields
- * of entities that the spy never owns, and all of entities that it never sees. These follow dice of
- * their own, so two games can differ in their secrets alone. */
+ * The game keeps secrets from client 0: fields that are not synced, the owner's fields of entities
+ * that client 0 never owns, and everything about entities that it never sees. Secrets have their
+ * own generator, so two games can differ in their secrets alone. */
 #ifndef TESTS_SIM_RANDOM_GAME_H
 #define TESTS_SIM_RANDOM_GAME_H
 
-#include "tests/sim/random/stage.h"
+#include "tests/sim/random/editor.h"
 
-enum { MAX_MOVES = 16 };
+enum { MAX_ACTIONS = 16 };
 
-typedef enum secrecy { OPEN, NEVER_THE_SPYS, CONCEALED } secrecy;
+typedef enum secrecy { OPEN, NEVER_OWNED_BY_CLIENT_0, CONCEALED } secrecy;
 
-typedef struct role {
-    secrecy kept;
+typedef struct behaviour {
+    secrecy level;
     double speed; /* in a tick */
     double heading, turn;
-} role;
+} behaviour;
 
 typedef struct random_game {
-    stage set;
-    uint64_t dice, secret_dice;
-    uint32_t weights[MAX_MOVES], total_weight;
-    uint32_t moves_per_tick; /* at most */
+    world_editor editor;
+    uint64_t rng, secret_rng;
+    uint32_t weights[MAX_ACTIONS], total_weight;
+    uint32_t actions_per_tick; /* at most */
+    uint32_t spawned;          /* so far, not counting players */
     bool writes_bad_values;
-    role roles[MAX_ACTORS];
+    behaviour behaviours[MAX_ENTITIES];
 } random_game;
 
-/* Only `set`, which is open, and the dice are set beforehand. Spawns the first entities. */
+/* Spawns the first entities. The caller first opens `editor` and seeds both generators. */
 void random_game_start(random_game *self);
 
 /* Makes the next tick's changes. */
 void random_game_play(random_game *self);
 
-/* Writes for the next tick, but only the values that are there already. */
+/* Writes components for the next tick, without changing any value. */
 void random_game_idle(random_game *self);
 
 #endif

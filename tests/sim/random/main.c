@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L
 
 #include "common/cli/options.h"
+#include "server/workers/workers.h"
 #include "tests/sim/random/run.h"
 
 #include <inttypes.h>
@@ -10,17 +11,17 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SEEDS_THAT_TRY_ALL = 100 };
+enum { SEEDS_THAT_TEST_ALL = 100, WORKER_COUNT = 3 };
 
-static char last_words[64];
+static char abort_message[64];
 
-static void name_the_seed(int number)
+static void print_seed(int number)
 {
-    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
+    (void)!write(STDERR_FILENO, abort_message, strlen(abort_message));
     raise(number);
 }
 
-/* False if some promise was never put to the test. */
+/* False if some promise was never tested. */
 static bool print_tally(const tally *counts)
 {
     const struct {
@@ -34,6 +35,8 @@ static bool print_tally(const tally *counts)
         { "ticks held back by the budget", counts->ticks_held_back },
         { "clients that settled to bare headers", counts->quiet_clients },
         { "changes found in order", counts->changes },
+        { "seeds with a crowd of clients", counts->crowds },
+        { "rounds of several jobs run on workers", counts->parallel_rounds },
     };
     bool all_tried = true;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -55,20 +58,27 @@ int main(int argc, char **argv)
     options_parse(&(program_spec){ "test_simulation",
                                    "Checks the promises of replication on random games.", options },
                   argc, argv);
-    struct sigaction on_crash = { .sa_handler = name_the_seed, .sa_flags = (int)SA_RESETHAND };
+    struct sigaction on_crash = { .sa_handler = print_seed, .sa_flags = (int)SA_RESETHAND };
     sigaction(SIGABRT, &on_crash, NULL);
+
+    error problem;
+    workers *threads = workers_create(WORKER_COUNT, &problem);
+    if (!threads) {
+        fprintf(stderr, "test_simulation: %s\n", problem.text);
+        return EXIT_FAILURE;
+    }
 
     tally counts = { 0 };
     uint32_t failures = 0;
     for (uint64_t seed = first; seed - first < count; seed++) {
-        snprintf(last_words, sizeof last_words, "--seed %" PRIu64 ": aborted\n", seed);
-        error problem;
-        if (!run_seed(seed, &counts, &problem)) {
+        snprintf(abort_message, sizeof abort_message, "--seed %" PRIu64 ": aborted\n", seed);
+        if (!run_seed(seed, workers_executor(threads), &counts, &problem)) {
             fprintf(stderr, "--seed %" PRIu64 ": %s\n", seed, problem.text);
             failures++;
         }
     }
+    workers_destroy(threads);
     bool all_tried = print_tally(&counts);
     printf("%u of %u seeds failed\n", failures, count);
-    return failures || (count >= SEEDS_THAT_TRY_ALL && !all_tried);
+    return failures || (count >= SEEDS_THAT_TEST_ALL && !all_tried);
 }

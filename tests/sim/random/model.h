@@ -1,4 +1,4 @@
-/* The plain model: what each entity was on every tick, and who was allowed to see it, by brute
+/* The model: each entity's state on every tick, and who was allowed to see it, computed by brute
  * force. It never reads the world. */
 #ifndef TESTS_SIM_RANDOM_MODEL_H
 #define TESTS_SIM_RANDOM_MODEL_H
@@ -8,78 +8,83 @@
 
 #include <tickwire/game.h>
 
-enum { MAX_ACTORS = 80, MAX_VIEWERS = 3 };
+/* Most seeds have up to FEW_VIEWERS clients. A crowd has enough for two or three parallel jobs. */
+enum { FEW_VIEWERS = 3, MAX_VIEWERS = 132 };
+enum { MAX_NON_PLAYERS = 77, MAX_ENTITIES = MAX_NON_PLAYERS + MAX_VIEWERS };
 
-/* An entity from one tick on. Values that did not change are shared with the older state. */
-typedef struct moment {
-    const struct moment *older;
+/* An entity's state from one tick on. Unchanged values are shared with the older state. */
+typedef struct entity_state {
+    const struct entity_state *older;
     uint64_t tick;
     bool alive;
-    struct actor *parent;
+    struct model_entity *parent;
     tw_entity owner;
     uint64_t teleported_tick;
-    void *values[MAX_KINDS]; /* as clients should get them; NULL for a component that it lacks */
-} moment;
+    void *
+        values[MAX_COMPONENTS]; /* as clients should get them; NULL for a component that it lacks */
+} entity_state;
 
 /* Who may see an entity. Each of the first three values counts only if its flag is set. */
-typedef struct sight_rules {
+typedef struct visibility_rules {
     bool by_player, by_teams, by_room;
     tw_entity player;
     uint64_t teams;
     uint32_t room;
     uint32_t scope;
     float importance;
-} sight_rules;
+} visibility_rules;
 
 /* An entity, living or not. */
-typedef struct actor {
+typedef struct model_entity {
     tw_entity id;
-    moment *now;
-    void *given[MAX_KINDS]; /* as the game wrote them */
-    sight_rules rules;
-} actor;
+    entity_state *now;
+    void *given[MAX_COMPONENTS]; /* as the game wrote them */
+    visibility_rules rules;
+} model_entity;
 
-typedef enum sight { UNSEEN, IN_MARGIN, SEEN } sight;
+typedef enum relevancy { INVISIBLE, IN_MARGIN, VISIBLE } relevancy;
 
-typedef struct sights {
-    uint8_t of[MAX_ACTORS];
-} sights;
+typedef struct relevancy_row {
+    uint8_t of[MAX_ENTITIES];
+} relevancy_row;
 
-typedef struct viewer {
-    actor *player; /* NULL until it joins */
+typedef struct model_viewer {
+    model_entity *player; /* NULL until it joins */
     tw_view view;
-    bool served; /* it has been sent a snapshot; until then its view has no past */
+    bool served; /* it has been sent a snapshot; until then its view has no previous centre */
     double centre[3];
-    ARRAY(sights) by_tick;
-} viewer;
+    ARRAY(relevancy_row) by_tick;
+} model_viewer;
 
 typedef struct model {
     const random_schema *schema;
     tw_session_options options;
-    uint64_t tick; /* the one that is being made */
-    actor actors[MAX_ACTORS];
+    uint64_t tick; /* the tick in progress */
+    model_entity entities[MAX_ENTITIES];
     uint32_t count;
-    hash_map places; /* by id */
-    viewer viewers[MAX_VIEWERS];
+    hash_map index_by_id; /* by id */
+    model_viewer viewers[MAX_VIEWERS];
+    uint32_t viewer_count; /* at least FEW_VIEWERS, though some may never join */
     ARRAY(void *) allocations;
 } model;
 
-/* Only `schema` and `options` are set beforehand. */
+/* The caller sets `schema`, `options` and `viewer_count`, and leaves the rest zero. */
 void model_free(model *self);
 
-actor *model_add(model *self, tw_entity id);
+model_entity *model_add(model *self, tw_entity id);
 
 /* NULL if there never was such an entity. */
-actor *model_find(model *self, tw_entity id);
+model_entity *model_find(model *self, tw_entity id);
 
-/* The actor's state of this tick, and one of its components there, which is added if need be. */
-moment *model_edit(model *self, actor *who);
-void *model_edit_values(model *self, actor *who, uint32_t number);
+/* Return this tick's state of the entity, and a component in it, which is added if missing. */
+entity_state *model_edit(model *self, model_entity *entity);
+void *model_edit_values(model *self, model_entity *entity, uint32_t number);
 
-/* Works out who sees what, and goes on to the next tick. */
+/* Computes who sees what, and advances to the next tick. */
 void model_end_tick(model *self);
 
-const moment *model_moment(const actor *who, uint64_t tick);
-sight model_sight(const model *self, const viewer *eye, const actor *who, uint64_t tick);
+const entity_state *model_state_at(const model_entity *entity, uint64_t tick);
+relevancy model_relevancy(const model *self, const model_viewer *viewer, const model_entity *entity,
+                          uint64_t tick);
 
 #endif

@@ -1,34 +1,37 @@
 #include "tests/sim/random/run.h"
 
-#include "tests/sim/random/dice.h"
+#include "tests/sim/random/bad_link.h"
+#include "tests/sim/random/draw.h"
 #include "tests/sim/random/game.h"
-#include "tests/sim/random/weather.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-enum { QUIET_TICKS = 6, SETTLE_SECONDS = 60 };
+enum { QUIET_TICKS = 6, SETTLE_SECONDS = 60, SEEDS_PER_CROWD = 50 };
 
 typedef struct run run;
 
-typedef struct guest {
+typedef struct run_client {
     run *owner;
-    rig_client *client; /* NULL until it joins */
+    rig_client *connection; /* NULL until it joins */
     uint32_t join_tick;
-    weather sky;
-    witness sees;
-} guest;
+    bad_link link;
+    checker checks;
+} run_client;
 
 struct run {
-    uint64_t dice;
+    uint64_t rng;
     random_schema schema;
     model truth;
     random_game game;
     rig *server;
-    guest guests[MAX_VIEWERS];
-    uint32_t guest_count;
-    uint32_t ticks; /* of play */
-    bool checked;
+    run_client *clients;
+    uint32_t client_count;
+    uint32_t ticks; /* of play, before the mirrors are left to converge */
+    tally *counts;  /* NULL for the second run, which is only compared with the first */
+    const executor *workers;
+    executor counting; /* counts the rounds of jobs that it passes to `workers` */
     bool failed;
     error problem;
 };
@@ -38,103 +41,134 @@ static uint64_t tick_of(run *self)
     return tw_world_tick(rig_world(self->server));
 }
 
-static void fail(guest *at, const char *reason)
+static void fail(run_client *client, const char *reason)
 {
-    run *self = at->owner;
+    run *self = client->owner;
     if (!self->failed)
         error_set(&self->problem, "on tick %" PRIu64 ", client %d at tick %" PRIu64 "%s: %s",
-                  tick_of(self), (int)(at - self->guests), at->sees.tick,
-                  at->sees.complete ? ", complete" : "", reason);
+                  tick_of(self), (int)(client - self->clients), client->checks.tick,
+                  client->checks.complete ? ", complete" : "", reason);
     self->failed = true;
 }
 
-static bool was_dismissed(const guest *self)
+static bool was_despawned(const run_client *self)
 {
-    const actor *player = self->sees.eye->player;
+    const model_entity *player = self->checks.viewer->player;
     return player && !player->now->alive;
 }
 
-static void check_frame(void *context, tw_client *client)
+static void check_frame(void *context, tw_client *mirror)
 {
-    guest *self = context;
+    run_client *self = context;
     error problem;
-    if (!witness_check_poll(&self->sees, client, &problem))
+    if (!checker_check_poll(&self->checks, mirror, &problem))
         fail(self, problem.text);
-    if (rig_state(self->client) == TW_CLOSED && !was_dismissed(self))
-        fail(self, tw_client_error(client));
+    if (rig_state(self->connection) == TW_CLOSED && !was_despawned(self))
+        fail(self, tw_client_error(mirror));
 }
 
-static bool note_letter(void *context, rig_direction direction, const message *item)
+static bool record_message(void *context, rig_direction direction, const message *sent_message)
 {
-    guest *self = context;
+    run_client *self = context;
     if (direction == RIG_UP)
         return true;
-    ledger_enter(&self->sees.sent, tick_of(self->owner), item);
-    self->owner->truth.viewers[self - self->owner->guests].served |=
-        item->kind == MESSAGE_UNRELIABLE;
+    traffic_add(&self->checks.sent, tick_of(self->owner), sent_message);
+    self->owner->truth.viewers[self - self->owner->clients].served |=
+        sent_message->kind == MESSAGE_UNRELIABLE;
     return true;
 }
 
-static void join(run *self, guest *who)
+static void join(run *self, run_client *client)
 {
-    const char name[] = { (char)('0' + (who - self->guests)), '\0' };
+    char name[16];
+    snprintf(name, sizeof name, "%d", (int)(client - self->clients));
     rig_client_options options = {
         .client = { .name = name, .components = self->schema.synced },
-        .link = weather_draw_link(&who->sky),
-        .frame = self->checked ? check_frame : NULL,
-        .tap = note_letter,
-        .context = who,
+        .link = bad_link_draw_conditions(&client->link),
+        .frame = self->counts ? check_frame : NULL,
+        .tap = record_message,
+        .context = client,
     };
-    options.client.verify = one_in(&self->dice, 3);
-    options.frame_rate = PICK(&self->dice, uint32_t, 0, 0, 0, 12, 60, 144);
-    options.max_packet_size = PICK(&self->dice, uint32_t, 0, 0, 500, 777);
-    who->client = rig_join(self->server, &options);
+    options.client.verify = one_in(&self->rng, 3);
+    options.frame_rate = PICK(&self->rng, uint32_t, 0, 0, 0, 12, 60, 144);
+    options.max_packet_size = PICK(&self->rng, uint32_t, 0, 0, 500, 777);
+    client->connection = rig_join(self->server, &options);
 }
 
-static tw_session_options draw_options(uint64_t *dice, bool has_large)
+static tw_session_options draw_options(uint64_t *rng, bool has_large, bool crowd)
 {
-    tw_session_options drawn = { .tick_rate = PICK(dice, uint32_t, 15, 30, 30, 60, 128, 240) };
-    uint32_t per_tick = PICK(dice, uint32_t, 32, 60, 150, 8000, 8000);
+    tw_session_options drawn = { .tick_rate = PICK(rng, uint32_t, 15, 30, 30, 60, 128, 240) };
+    uint32_t per_tick = PICK(rng, uint32_t, 32, 60, 150, 8000, 8000);
     drawn.bytes_per_second = drawn.tick_rate * per_tick * (has_large ? 5 : 1);
-    drawn.view_radius = PICK(dice, float, 12, 25, 25, 40, INFINITY);
-    drawn.cell_size = PICK(dice, float, 2, 12, 12, 50);
+    drawn.bytes_per_second *= crowd ? 8 : 1; /* so that its many mirrors converge soon */
+    drawn.view_radius = PICK(rng, float, 12, 25, 25, 40, INFINITY);
+    drawn.cell_size = PICK(rng, float, 2, 12, 12, 50);
     return drawn;
 }
 
-static run *set_up(uint64_t seed, uint64_t secrets, tally *counts)
+static void run_on_workers(void *context, executor_job *job, void *job_context, uint32_t count)
+{
+    run *self = context;
+    self->counts->parallel_rounds++;
+    executor_run(self->workers, job, job_context, count);
+}
+
+static void add_clients(run *self, bool crowd)
+{
+    uint64_t *rng = &self->rng;
+    const tw_session_options *options = &self->truth.options;
+    self->client_count = crowd ? PICK(rng, uint32_t, 68, 68, 72, 80, MAX_VIEWERS)
+                               : 1 + random_below(rng, FEW_VIEWERS);
+    self->truth.viewer_count = crowd ? self->client_count : FEW_VIEWERS;
+    self->clients = zeroed(self->client_count * sizeof *self->clients);
+    for (uint32_t i = 0; i < self->client_count; i++) {
+        run_client *client = &self->clients[i];
+        client->owner = self;
+        client->link = bad_link_make(random_next(rng), options->tick_rate);
+        client->join_tick = one_in(rng, 3) ? random_below(rng, self->ticks) : 0;
+        client->checks = (checker){ .truth = &self->truth,
+                                    .viewer = &self->truth.viewers[i],
+                                    .sent.options = *options,
+                                    .counts = self->counts };
+    }
+}
+
+/* `runner` and `counts` are NULL for the second run. */
+static run *set_up(uint64_t seed, uint64_t secrets, const executor *runner, tally *counts)
 {
     run *self = zeroed(sizeof *self);
-    uint64_t *dice = &self->dice;
-    *dice = random_mix(seed);
-    self->checked = counts != NULL;
-    random_schema_draw(&self->schema, dice);
-    tw_session_options options = draw_options(dice, self->schema.has_large);
+    uint64_t *rng = &self->rng;
+    *rng = random_mix(seed);
+    self->counts = counts;
+    random_schema_draw(&self->schema, rng);
+    bool crowd = seed % SEEDS_PER_CROWD == 0;
+    tw_session_options options = draw_options(rng, self->schema.has_large, crowd);
     self->truth = (model){ .schema = &self->schema, .options = options };
-    self->ticks = PICK(dice, uint32_t, 20, 50, 50, 90, 90, 90, 250);
+    /* A crowd is slow to check, so it plays fewer ticks. 66 includes a sort of the subscribers. */
+    self->ticks = crowd ? PICK(rng, uint32_t, 8, 12, 12, 20, 20, 66)
+                        : PICK(rng, uint32_t, 20, 50, 50, 90, 90, 90, 250);
 
-    const kind *position = self->schema.position;
+    const model_component *position = self->schema.position;
     tw_game game = { .components = self->schema.all,
                      .position = position ? position->description : NULL };
-    self->server = rig_create(&(rig_options){ .game = game, .session = options, .seed = seed },
-                              &self->problem);
+    rig_options setup = { .game = game, .session = options, .seed = seed };
+    if (crowd && runner) {
+        self->workers = runner;
+        self->counting = (executor){ run_on_workers, self, executor_workers(runner) };
+        setup.executor = &self->counting;
+        counts->crowds++;
+    }
+    self->server = rig_create(&setup, &self->problem);
     self->failed = !self->server;
     if (self->failed)
         return self;
 
-    self->guest_count = 1 + random_below(dice, MAX_VIEWERS);
-    for (uint32_t i = 0; i < self->guest_count; i++) {
-        guest *each = &self->guests[i];
-        *each = (guest){ .owner = self, .sky = weather_make(random_next(dice), options.tick_rate) };
-        each->join_tick = one_in(dice, 3) ? random_below(dice, self->ticks) : 0;
-        each->sees = (witness){ .truth = &self->truth,
-                                .eye = &self->truth.viewers[i],
-                                .sent.options = options,
-                                .counts = counts };
-    }
-    self->game = (random_game){ .set = { .world = rig_world(self->server), .truth = &self->truth },
-                                .dice = random_next(dice),
-                                .secret_dice = random_mix(seed ^ random_mix(secrets)) };
-    stage_open(&self->game.set);
+    add_clients(self, crowd);
+    self->game =
+        (random_game){ .editor = { .world = rig_world(self->server), .truth = &self->truth },
+                       .rng = random_next(rng),
+                       .secret_rng = random_mix(seed ^ random_mix(secrets)) };
+    editor_open(&self->game.editor);
     random_game_start(&self->game);
     return self;
 }
@@ -143,8 +177,9 @@ static void tear_down(run *self)
 {
     if (self->server)
         rig_destroy(self->server);
-    for (uint32_t i = 0; i < self->guest_count; i++)
-        array_free(&self->guests[i].sees.sent.lines);
+    for (uint32_t i = 0; i < self->client_count; i++)
+        array_free(&self->clients[i].checks.sent.by_tick);
+    free(self->clients);
     model_free(&self->truth);
     random_schema_free(&self->schema);
     free(self);
@@ -153,71 +188,73 @@ static void tear_down(run *self)
 static void play(run *self)
 {
     for (uint32_t tick = 0; tick < self->ticks && !self->failed; tick++) {
-        for (guest *each = self->guests; each < self->guests + self->guest_count; each++) {
-            if (tick == each->join_tick)
-                join(self, each);
-            if (each->client)
-                weather_blow(&each->sky, each->client);
+        for (run_client *client = self->clients; client < self->clients + self->client_count;
+             client++) {
+            if (tick == client->join_tick)
+                join(self, client);
+            if (client->connection)
+                bad_link_step(&client->link, client->connection);
         }
         random_game_play(&self->game);
         rig_step(self->server);
     }
 }
 
-/* Its mirror is complete, and so checked in full, and an idle world costs it only headers. */
-static bool is_settled(const guest *self)
+/* The client's mirror is complete, so it was checked in full, and it is sent only headers. */
+static bool is_settled(const run_client *self)
 {
-    return was_dismissed(self) ||
-           (self->sees.complete && self->sees.tick > self->owner->ticks &&
-            ledger_quiet_ticks(&self->sees.sent, self->sees.tick) >= QUIET_TICKS);
+    return was_despawned(self) ||
+           (self->checks.complete && self->checks.tick > self->owner->ticks &&
+            traffic_quiet_ticks(&self->checks.sent, self->checks.tick) >= QUIET_TICKS);
 }
 
 static void settle(run *self)
 {
-    guest *end = self->guests + self->guest_count;
-    for (guest *each = self->guests; each < end; each++)
-        weather_clear(each->client);
+    run_client *end = self->clients + self->client_count;
+    for (run_client *client = self->clients; client < end; client++)
+        bad_link_clear(client->connection);
     uint64_t last_tick = self->ticks + SETTLE_SECONDS * self->truth.options.tick_rate;
-    for (guest *each = self->guests; each < end; each++) {
-        while (!self->failed && !is_settled(each)) {
+    for (run_client *client = self->clients; client < end; client++) {
+        while (!self->failed && !is_settled(client)) {
             if (tick_of(self) == last_tick)
-                fail(each, "it never became complete and quiet");
+                fail(client, "it never became complete and quiet");
             random_game_idle(&self->game);
             rig_step(self->server);
         }
-        each->sees.counts->quiet_clients += !was_dismissed(each);
+        client->checks.counts->quiet_clients += !was_despawned(client);
     }
 
     error problem;
-    for (guest *each = self->guests; each < end; each++)
-        if (!ledger_kept_budget(&each->sees.sent, &problem))
-            fail(each, problem.text);
+    for (run_client *client = self->clients; client < end; client++)
+        if (!traffic_kept_budget(&client->checks.sent, &problem))
+            fail(client, problem.text);
 }
 
-static void compare_with_twin(run *self, uint64_t seed)
+/* The second run uses one thread, so for a crowd this also checks that workers change no byte. */
+static void compare_with_second_run(run *self, uint64_t seed)
 {
-    run *twin = set_up(seed, 2, NULL);
-    play(twin);
-    guest *spy = &self->guests[0];
+    run *second = set_up(seed, 2, NULL, NULL);
+    play(second);
+    run_client *first_client = &self->clients[0];
     for (uint64_t tick = 0; tick <= self->ticks && !self->failed; tick++) {
-        if (ledger_at(&spy->sees.sent, tick).digest !=
-            ledger_at(&twin->guests[0].sees.sent, tick).digest) {
+        if (traffic_at(&first_client->checks.sent, tick).digest !=
+            traffic_at(&second->clients[0].checks.sent, tick).digest) {
             error leak;
             error_set(&leak, "what it was sent on tick %" PRIu64 " depends on a secret", tick);
-            fail(spy, leak.text);
+            fail(first_client, leak.text);
         }
     }
-    tear_down(twin);
+    tear_down(second);
 }
 
-bool run_seed(uint64_t seed, tally *counts, error *problem)
+bool run_seed(uint64_t seed, const executor *runner, tally *counts, error *problem)
 {
-    run *self = set_up(seed, 1, counts);
+    run *self = set_up(seed, 1, runner, counts);
     play(self);
     if (!self->failed)
         settle(self);
     if (!self->failed)
-        compare_with_twin(self, seed);
+        compare_with_second_run(self, seed);
     bool passed = !self->failed;
     *problem = self->problem;
     tear_down(self);

@@ -1,11 +1,13 @@
-/* One seed's trial of the seven promises of docs/replication.md. */
+/* Checks the seven promises of docs/replication.md on one seed. */
 #ifndef TESTS_SIM_RANDOM_RUN_H
 #define TESTS_SIM_RANDOM_RUN_H
 
-#include "tests/sim/random/witness.h"
+#include "server/ecs/executor.h"
+#include "tests/sim/random/checker.h"
 
-/* Plays the seed's game under its weather, and then lets every mirror settle. Plays it again with
- * other secrets, to compare what the spy is sent. Adds to `counts`. */
-bool run_seed(uint64_t seed, tally *counts, error *problem);
+/* Plays the seed's game over bad links, and then lets every mirror converge. Plays it again with
+ * other secrets, and compares what client 0 is sent. A seed with a crowd of clients runs on
+ * `runner`. Adds to `counts`. */
+bool run_seed(uint64_t seed, const executor *runner, tally *counts, error *problem);
 
 #endif

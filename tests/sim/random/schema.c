@@ -1,6 +1,6 @@
 #include "tests/sim/random/schema.h"
 
-#include "tests/sim/random/dice.h"
+#include "tests/sim/random/draw.h"
 
 #include <stdio.h>
 
@@ -26,11 +26,11 @@ static uint32_t element_size(const tw_field *field)
 
 static described *begin_struct(random_schema *self)
 {
-    described *made = zeroed(sizeof *made);
-    snprintf(made->name, sizeof made->name, "S%u", self->structs.count);
-    made->component = (tw_component){ TW_DESCRIBE_(made->name, made->fields, 0, 0, 8) };
-    must(array_push(&self->structs, made));
-    return made;
+    described *created = zeroed(sizeof *created);
+    snprintf(created->name, sizeof created->name, "S%u", self->structs.count);
+    created->component = (tw_component){ TW_DESCRIBE_(created->name, created->fields, 0, 0, 8) };
+    must(array_push(&self->structs, created));
+    return created;
 }
 
 /* Every field starts on eight bytes, which suits all types and leaves padding between them. */
@@ -44,82 +44,82 @@ static void append(described *to, tw_field field)
     to->component.size += (field.size + 7) / 8 * 8;
 }
 
-static void draw_real_options(tw_field *field, uint64_t *dice)
+static void draw_real_options(tw_field *field, uint64_t *rng)
 {
-    field->precision = PICK(dice, double, 0, 0, 1e-4, 0.01, 0.01, 0.3, 1, 50);
-    field->motion = field->precision > 0 && one_in(dice, 2) ? TW_LINEAR : TW_STEP;
-    if (one_in(dice, 4)) {
+    field->precision = PICK(rng, double, 0, 0, 1e-4, 0.01, 0.01, 0.3, 1, 50);
+    field->motion = field->precision > 0 && one_in(rng, 2) ? TW_LINEAR : TW_STEP;
+    if (one_in(rng, 4)) {
         field->as = TW_ANGLE;
-    } else if (one_in(dice, 3)) {
-        field->min = PICK(dice, double, -1000, -0.7, 0, 12.345);
-        field->max = field->min + PICK(dice, double, 0.1, 1, 99.9, 1e5);
+    } else if (one_in(rng, 3)) {
+        field->min = PICK(rng, double, -1000, -0.7, 0, 12.345);
+        field->max = field->min + PICK(rng, double, 0.1, 1, 99.9, 1e5);
     }
 }
 
-static void draw_integer_options(tw_field *field, uint64_t *dice)
+static void draw_integer_options(tw_field *field, uint64_t *rng)
 {
-    if (field->type == TW_U64 && one_in(dice, 2)) {
+    if (field->type == TW_U64 && one_in(rng, 2)) {
         field->as = TW_ENTITY;
-    } else if (one_in(dice, 2)) {
+    } else if (one_in(rng, 2)) {
         field->min =
-            field->type <= TW_I64 ? PICK(dice, double, -100, -1, 0, 5) : PICK(dice, double, 0, 5);
-        field->max =
-            field->min + (sizes[field->type] == 1 ? PICK(dice, double, 1, 7, 8, 120)
-                                                  : PICK(dice, double, 1, 1023, 1024, 3e4));
+            field->type <= TW_I64 ? PICK(rng, double, -100, -1, 0, 5) : PICK(rng, double, 0, 5);
+        field->max = field->min + (sizes[field->type] == 1 ? PICK(rng, double, 1, 7, 8, 120)
+                                                           : PICK(rng, double, 1, 1023, 1024, 3e4));
     }
 }
 
-static described *draw_struct(random_schema *self, uint64_t *dice, uint32_t depth);
+static described *draw_struct(random_schema *self, uint64_t *rng, uint32_t depth);
 
-static tw_field draw_field(random_schema *self, uint64_t *dice, uint32_t depth)
+static tw_field draw_field(random_schema *self, uint64_t *rng, uint32_t depth)
 {
-    tw_field field = { .type = TW_BOOL +
-                               random_below(dice, depth < MAX_DEPTH ? TW_STRUCT : TW_STRING) };
-    if (one_in(dice, 5))
+    tw_field field = { .type =
+                           TW_BOOL + random_below(rng, depth < MAX_DEPTH ? TW_STRUCT : TW_STRING) };
+    if (one_in(rng, 5))
         field.type = TW_F32;
-    field.sync = PICK(dice, uint32_t, 0, 0, 0, 0, 0, TW_SYNC_ALL, TW_SYNC_OWNER, TW_SYNC_NONE);
+    field.sync = PICK(rng, uint32_t, 0, 0, 0, 0, 0, TW_SYNC_ALL, TW_SYNC_OWNER, TW_SYNC_NONE);
 
     if (field.type == TW_STRUCT)
-        field.of = &draw_struct(self, dice, depth + 1)->component;
+        field.of = &draw_struct(self, rng, depth + 1)->component;
     else if (field.type == TW_STRING)
-        field.size = PICK(dice, uint32_t, 1, 2, 8, 9, 17, 40);
+        field.size = PICK(rng, uint32_t, 1, 2, 8, 9, 17, 40);
     else if (field.type == TW_QUAT)
-        field.precision = PICK(dice, double, 0, 1e-7, 1e-5, 1e-3, 0.05, 1);
+        field.precision = PICK(rng, double, 0, 1e-7, 1e-5, 1e-3, 0.05, 1);
     else if (field.type == TW_F32 || field.type == TW_F64)
-        draw_real_options(&field, dice);
+        draw_real_options(&field, rng);
     else if (field.type != TW_BOOL)
-        draw_integer_options(&field, dice);
+        draw_integer_options(&field, rng);
 
     if (field.type != TW_STRING) {
-        uint32_t length = PICK(dice, uint32_t, 1, 1, 1, 1, 1, 1, 2, 3, 9);
+        uint32_t length = PICK(rng, uint32_t, 1, 1, 1, 1, 1, 1, 2, 3, 9);
         field.size = element_size(&field);
         field.size *= field.size * length <= MAX_SMALL_STRUCT ? length : 1;
     }
     return field;
 }
 
-static described *draw_struct(random_schema *self, uint64_t *dice, uint32_t depth)
+static described *draw_struct(random_schema *self, uint64_t *rng, uint32_t depth)
 {
-    described *made = begin_struct(self);
-    uint32_t count = PICK(dice, uint32_t, 1, 1, 2, 2, 3, 4, MAX_FIELDS);
-    while (count-- && made->component.size < MAX_SMALL_STRUCT)
-        append(made, draw_field(self, dice, depth));
-    return made;
+    described *created = begin_struct(self);
+    uint32_t count = PICK(rng, uint32_t, 1, 1, 2, 2, 3, 4, MAX_FIELDS);
+    while (count-- && created->component.size < MAX_SMALL_STRUCT)
+        append(created, draw_field(self, rng, depth));
+    return created;
 }
 
-static described *draw_position(random_schema *self, uint64_t *dice)
+static described *draw_position(random_schema *self, uint64_t *rng)
 {
-    described *made = begin_struct(self);
-    tw_field axis = { .type = one_in(dice, 3) ? TW_F64 : TW_F32 };
+    described *created = begin_struct(self);
+    tw_field axis = { .type = one_in(rng, 3) ? TW_F64 : TW_F32 };
     axis.size = sizes[axis.type];
-    axis.precision = PICK(dice, double, 0, 0.001, 0.01, 0.01, 0.25);
-    axis.motion = axis.precision > 0 && !one_in(dice, 4) ? TW_LINEAR : TW_STEP;
-    for (uint32_t count = 2 + random_below(dice, 2); count > 0; count--)
-        append(made, axis);
-    return made;
+    axis.precision = PICK(rng, double, 0, 0.001, 0.01, 0.01, 0.25);
+    axis.motion = axis.precision > 0 && !one_in(rng, 4) ? TW_LINEAR : TW_STEP;
+    for (uint32_t count = 2 + random_below(rng, 2); count > 0; count--)
+        append(created, axis);
+    return created;
 }
 
-static void list_atoms(kind *self, const tw_component *of, uint32_t offset, uint32_t sync)
+static void list_leaves(model_component *self, const tw_component *of, uint32_t offset,
+                        uint32_t sync)
 {
     for (uint32_t i = 0; i < of->field_count; i++) {
         const tw_field *field = &of->fields[i];
@@ -128,39 +128,39 @@ static void list_atoms(kind *self, const tw_component *of, uint32_t offset, uint
         self->has_linear |= field->motion == TW_LINEAR;
         for (uint32_t at = offset + field->offset, n = field->size / size; n--; at += size) {
             if (field->of)
-                list_atoms(self, field->of, at, narrowest);
+                list_leaves(self, field->of, at, narrowest);
             else
-                must(array_push(&self->atoms, (atom){ field, at, size, narrowest }));
+                must(array_push(&self->leaves, (model_leaf){ field, at, size, narrowest }));
         }
     }
 }
 
-static kind *add_kind(random_schema *self, uint64_t *dice, described *made)
+static model_component *add_component(random_schema *self, uint64_t *rng, described *created)
 {
-    tw_component *component = &made->component;
+    tw_component *component = &created->component;
     component->sync =
-        one_in(dice, 4) ? PICK(dice, uint32_t, 0, TW_SYNC_OWNER, TW_SYNC_OWNER) : TW_SYNC_ALL;
-    component->storage = one_in(dice, 4) ? TW_SPARSE : TW_TABLE;
+        one_in(rng, 4) ? PICK(rng, uint32_t, 0, TW_SYNC_OWNER, TW_SYNC_OWNER) : TW_SYNC_ALL;
+    component->storage = one_in(rng, 4) ? TW_SPARSE : TW_TABLE;
     self->all[self->count] = component;
-    kind *added = &self->kinds[self->count++];
+    model_component *added = &self->components[self->count++];
     added->description = component;
-    list_atoms(added, component, 0, component->sync ? component->sync : TW_SYNC_NONE);
+    list_leaves(added, component, 0, component->sync ? component->sync : TW_SYNC_NONE);
     return added;
 }
 
-void random_schema_draw(random_schema *self, uint64_t *dice)
+void random_schema_draw(random_schema *self, uint64_t *rng)
 {
-    *self = (random_schema){ .has_large = one_in(dice, 6) };
-    if (!one_in(dice, 8))
-        self->position = add_kind(self, dice, draw_position(self, dice));
+    *self = (random_schema){ .has_large = one_in(rng, 6) };
+    if (!one_in(rng, 8))
+        self->position = add_component(self, rng, draw_position(self, rng));
     if (self->has_large) {
-        described *made = draw_struct(self, dice, 0);
-        append(made, (tw_field){ .type = PICK(dice, uint32_t, TW_U64, TW_QUAT, TW_STRING),
-                                 .size = LARGE_BYTES });
-        add_kind(self, dice, made)->is_large = true;
+        described *created = draw_struct(self, rng, 0);
+        append(created, (tw_field){ .type = PICK(rng, uint32_t, TW_U64, TW_QUAT, TW_STRING),
+                                    .size = LARGE_BYTES });
+        add_component(self, rng, created)->is_large = true;
     }
-    for (uint32_t more = 1 + random_below(dice, MAX_KINDS - 2); more > 0; more--)
-        add_kind(self, dice, one_in(dice, 6) ? begin_struct(self) : draw_struct(self, dice, 0));
+    for (uint32_t more = 1 + random_below(rng, MAX_COMPONENTS - 2); more > 0; more--)
+        add_component(self, rng, one_in(rng, 6) ? begin_struct(self) : draw_struct(self, rng, 0));
 
     for (uint32_t i = 0, synced = 0; i < self->count; i++)
         if (reaches(self->all[i]->sync, true))
@@ -170,7 +170,7 @@ void random_schema_draw(random_schema *self, uint64_t *dice)
 void random_schema_free(random_schema *self)
 {
     for (uint32_t i = 0; i < self->count; i++)
-        array_free(&self->kinds[i].atoms);
+        array_free(&self->components[i].leaves);
     for (uint32_t i = 0; i < self->structs.count; i++)
         free(self->structs.items[i]);
     array_free(&self->structs);

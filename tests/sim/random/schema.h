@@ -3,28 +3,28 @@
 #define TESTS_SIM_RANDOM_SCHEMA_H
 
 #include "common/base/array.h"
-#include "tests/sim/random/atom.h"
+#include "tests/sim/random/model_leaf.h"
 
-enum { MAX_KINDS = 8, MAX_FIELDS = 10 };
+enum { MAX_COMPONENTS = 8, MAX_FIELDS = 10 };
 
 /* One component. */
-typedef struct kind {
+typedef struct model_component {
     const tw_component *description;
-    ARRAY(atom) atoms;
+    ARRAY(model_leaf) leaves;
     bool has_linear;
     bool is_large; /* it may not fit a packet */
-} kind;
+} model_component;
 
 typedef struct random_schema {
-    kind kinds[MAX_KINDS];
+    model_component components[MAX_COMPONENTS];
     uint32_t count;
-    const kind *position; /* one of them, or NULL */
+    const model_component *position; /* one of `components`, or NULL */
     bool has_large;
-    const tw_component *all[MAX_KINDS + 1], *synced[MAX_KINDS + 1]; /* ended by NULL */
+    const tw_component *all[MAX_COMPONENTS + 1], *synced[MAX_COMPONENTS + 1]; /* ended by NULL */
     ARRAY(struct described *) structs;
 } random_schema;
 
-void random_schema_draw(random_schema *self, uint64_t *dice);
+void random_schema_draw(random_schema *self, uint64_t *rng);
 void random_schema_free(random_schema *self);
 
 static inline bool reaches(uint32_t sync, bool owner)

@@ -7,9 +7,10 @@ foreach(variant IN ITEMS "linear;TW_LINEAR" "stepped;TW_STEP")
         PRIVATE tw_game_description=scenes_${name} SCENES_MOTION=${motion})
 endforeach()
 
+# From the bottom up: a file calls only files that are listed before it.
 tickwire_layer(trial
-    SOURCES audit.c frame.c heap.c histogram.c model.c room.c seat.c tape.c trial.c
-            ../scenes/scene.c
+    SOURCES ../scenes/scene.c heap.c histogram.c frame.c model.c audit.c seat.c trial_session.c
+            recording.c trial.c
             $<TARGET_OBJECTS:scenes_linear> $<TARGET_OBJECTS:scenes_stepped>
     USES tickwire_session tickwire_client_core tickwire_cli)
 # So that heap.c can count allocations.

@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* An entity may linger out to this many view radii. */
+/* An entity may stay in a mirror out to this many view radii. */
 #define VIEW_HYSTERESIS 1.15
 
-/* A mirror that shows a state older than this is taken to show none, which can only overstate. */
+/* An older state counts as not shown at all, which can only overstate the staleness. */
 enum { LOOKBACK_TICKS = 8 };
 
 findings findings_create(void)
@@ -65,7 +65,7 @@ static void measure_error(findings *found, double distance, Position shown, Posi
         histogram_add(&found->far_error, metres);
 }
 
-/* What has just arrived must be right. In a complete mirror, so must all the rest. */
+/* Entities that have just changed must be right. In a complete mirror, all must be. */
 static void check_contents(audit *self, const viewpoint *view, const frame *mirror, bool complete)
 {
     for (uint32_t i = 0; i < mirror->bodies.count; i++) {
@@ -89,8 +89,8 @@ static void check_nothing_is_missing(audit *self, viewpoint view, const frame *m
     }
 }
 
-/* The newest tick from `oldest` on whose state of the entity the mirror shows, or zero. Absence
- * shows a tick on which the entity was gone or out of view. */
+/* Returns the newest tick from `oldest` on whose state of the entity the mirror shows, or zero. An
+ * absent entity matches a tick on which it was despawned or out of view. */
 static uint64_t newest_tick_shown(const audit *self, const frame *mirror, tw_entity entity,
                                   uint64_t oldest)
 {
@@ -152,13 +152,13 @@ void audit_observe(audit *self, uint64_t due_tick, const frame *mirror, bool com
 {
     self->due_tick = due_tick;
     viewpoint view = model_viewpoint(self->truth, due_tick, self->avatar);
-    bool heard = view.avatar && mirror->tick == due_tick;
-    if (heard)
+    bool received = view.avatar && mirror->tick == due_tick;
+    if (received)
         check_contents(self, &view, mirror, complete);
-    if (heard && complete)
+    if (received && complete)
         check_nothing_is_missing(self, view, mirror);
     self->found->mirrors += counts(self, due_tick);
-    self->found->complete_mirrors += counts(self, due_tick) && heard && complete;
+    self->found->complete_mirrors += counts(self, due_tick) && received && complete;
 
     add_updates(self, &view);
     settle_updates(self, mirror);

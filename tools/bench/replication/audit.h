@@ -1,4 +1,4 @@
-/* Holds one client's mirror against the truth, tick by tick: is it right, and how late is it? */
+/* Compares one client's mirror with the server's state on every tick, for errors and for delay. */
 #ifndef TOOLS_BENCH_REPLICATION_AUDIT_H
 #define TOOLS_BENCH_REPLICATION_AUDIT_H
 
@@ -8,7 +8,7 @@
 
 enum { AUDIT_NEAR_METRES = 20, AUDIT_FAR_METRES = 50 };
 
-/* What any number of audits have found. Mismatches count on every tick, the rest on those from
+/* The results of any number of audits. Mismatches are counted on every tick, and the rest only from
  * `first_tick` to `last_tick`. */
 typedef struct findings {
     uint64_t first_tick, last_tick;
@@ -38,7 +38,7 @@ typedef struct audit {
     ARRAY(overdue) waiting;       /* the same and the due tick's, during an observation */
 } audit;
 
-/* Call it for every tick in turn, at the moment when that tick's packets arrive or would have. */
+/* Call for every tick in order, at the time when that tick's packets are due to arrive. */
 void audit_observe(audit *self, uint64_t due_tick, const frame *mirror, bool complete);
 
 /* Counts what is still waiting as if it came on the next tick, and frees the audit. */

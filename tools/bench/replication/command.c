@@ -54,39 +54,39 @@ static double per(double amount, double count)
 
 static bool print_result(const command *given, const trial_result *result, error *problem)
 {
-    const scene *stage = &result->stage;
+    const scene *params = &result->params;
     const tally *totals = &result->totals;
     const findings *found = &result->found;
     const histogram *staleness = &found->staleness_ticks;
     double updates = (double)result->updates, ticks = result->ticks, clients = result->clients;
-    double entities = stage->wanderers + stage->props + stage->bullets + stage->sleepers;
+    double entities = params->wanderers + params->props + params->bullets + params->sleepers;
     const figure figures[] = {
         { "ticks", ticks },
         { "clients", clients },
         { "clients_watched", result->watched },
-        { "entities", (entities + stage->clients) * stage->sessions },
+        { "entities", (entities + params->clients) * params->sessions },
         { "updates", updates },
         { "bytes_per_update", per((double)totals->snapshot_bytes, updates) },
-        { "ns_per_update", per((double)result->alone.replication_ns, updates) },
+        { "ns_per_update", per((double)result->replayed.replication_ns, updates) },
         { "ns_per_update_among_clients", per((double)totals->replication_ns, updates) },
-        { "ms_per_tick", (double)result->alone.replication_ns / 1e6 / ticks },
+        { "ms_per_tick", (double)result->replayed.replication_ns / 1e6 / ticks },
         { "median_ms_per_tick", histogram_percentile(&result->tick_ms, 50) },
-        { "game_ms_per_tick", (double)result->alone.game_ns / 1e6 / ticks },
+        { "game_ms_per_tick", (double)result->replayed.game_ns / 1e6 / ticks },
         { "client_ns_per_update", per((double)result->client_ns, updates) },
         { "staleness_p99_ticks", histogram_percentile(staleness, 99) },
         { "stale_over_1_tick_percent", histogram_percent_over(staleness, 1) },
-        { "longest_wait_seconds", staleness->max / stage->tick_rate },
+        { "longest_wait_seconds", staleness->max / params->tick_rate },
         { "position_error_p99", histogram_percentile(&found->error, 99) },
         { "position_error_near_p99", histogram_percentile(&found->near_error, 99) },
         { "position_error_far_p99", histogram_percentile(&found->far_error, 99) },
         { "position_error_max", found->error.max },
         { "snapshots_per_client_per_tick", (double)totals->snapshots / clients / ticks },
         { "down_bytes_per_client_per_tick", (double)totals->snapshot_bytes / clients / ticks },
-        { "up_bytes_per_client_per_tick", (double)totals->report_bytes / clients / ticks },
+        { "up_bytes_per_client_per_tick", (double)totals->client_packet_bytes / clients / ticks },
         { "peak_bytes_per_second", result->peak_second_bytes },
-        { "budget_bytes_per_second", stage->bytes_per_second },
+        { "budget_bytes_per_second", params->bytes_per_second },
         { "server_bytes", result->server_bytes },
-        { "server_bytes_per_entity", result->empty_server_bytes / entities / stage->sessions },
+        { "server_bytes_per_entity", result->empty_server_bytes / entities / params->sessions },
         { "server_bytes_per_client",
           (result->server_bytes - result->empty_server_bytes) / clients },
         { "mirror_bytes_per_client", result->client_bytes / clients },

@@ -31,13 +31,13 @@ void frame_find_components(const tw_world *world, const tw_component *components
 /* Leaves out what lies east of `east_limit`, and marks nothing as changed. */
 void frame_read_world(frame *self, tw_world *world, float east_limit);
 
-/* Takes the client's changes. */
+/* Also consumes the client's changes. */
 void frame_read_mirror(frame *self, tw_client *client, const tw_component *const *components);
 
 /* NULL if it is absent. */
 const body *frame_find(const frame *self, tw_entity entity);
 
-/* The first thing in which `shown` is further from `truth` than its precision, or NULL. */
+/* The first field in which `shown` differs from `truth` by more than its precision, or NULL. */
 const char *body_difference(const body *shown, const body *truth);
 
 #endif

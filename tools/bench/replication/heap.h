@@ -1,4 +1,4 @@
-/* The benchmark's view of memory. */
+/* Measures the benchmark's use of the heap. */
 #ifndef TOOLS_BENCH_REPLICATION_HEAP_H
 #define TOOLS_BENCH_REPLICATION_HEAP_H
 
@@ -13,7 +13,7 @@ uint64_t heap_allocations(void);
 
 _Noreturn void heap_exhausted(void);
 
-/* Without the memory for its own bookkeeping, a benchmark has nothing to report. */
+/* Exits if the benchmark's own bookkeeping runs out of memory. */
 static inline void heap_require(bool allocated)
 {
     if (!allocated)

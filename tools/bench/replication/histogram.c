@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LAST_BIN = 1 << 20 }; /* takes all that is larger, and reads as the maximum */
+enum { LAST_BIN = 1 << 20 }; /* counts all larger samples, and reads as the maximum */
 
 static size_t bin_of(const histogram *self, double value)
 {

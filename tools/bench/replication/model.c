@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-typedef struct sighting {
+typedef struct located_body {
     Position position;
     const body *subject;
-} sighting;
+} located_body;
 
 static bool same_step(float a, float b, double precision)
 {
@@ -61,14 +61,14 @@ double viewpoint_distance(const viewpoint *self, const body *subject)
     return sqrt(distance_squared(self->avatar->position, subject->position));
 }
 
-static bool sees_place(const viewpoint *self, Position place)
+static bool sees_position(const viewpoint *self, Position position)
 {
-    return distance_squared(self->avatar->position, place) <= self->radius * self->radius;
+    return distance_squared(self->avatar->position, position) <= self->radius * self->radius;
 }
 
 bool viewpoint_sees(const viewpoint *self, const body *subject)
 {
-    return self->avatar && subject && sees_place(self, subject->position);
+    return self->avatar && subject && sees_position(self, subject->position);
 }
 
 bool viewpoint_has_update(const viewpoint *now, const viewpoint *before, const body *subject)
@@ -81,7 +81,8 @@ bool viewpoint_has_update(const viewpoint *now, const viewpoint *before, const b
 
 static int compare_x(const void *left, const void *right)
 {
-    float a = ((const sighting *)left)->position.x, b = ((const sighting *)right)->position.x;
+    float a = ((const located_body *)left)->position.x,
+          b = ((const located_body *)right)->position.x;
     return (a > b) - (a < b);
 }
 
@@ -107,9 +108,9 @@ static uint64_t count_for_avatar(const model *self, uint64_t tick, const body *a
     uint64_t updates = 0;
     for (uint32_t i = first_east_of(self, avatar->position.x - now.radius);
          i < self->west_to_east.count && self->west_to_east.items[i].position.x <= east; i++) {
-        const sighting *next = &self->west_to_east.items[i];
-        updates +=
-            sees_place(&now, next->position) && viewpoint_has_update(&now, &before, next->subject);
+        const located_body *next = &self->west_to_east.items[i];
+        updates += sees_position(&now, next->position) &&
+                   viewpoint_has_update(&now, &before, next->subject);
     }
     return updates;
 }
@@ -125,8 +126,8 @@ uint64_t model_count_updates(model *self, uint64_t tick)
     heap_require(array_reserve(&self->west_to_east, count));
     self->west_to_east.count = count;
     for (uint32_t i = 0; i < count; i++)
-        self->west_to_east.items[i] = (sighting){ bodies[i].position, &bodies[i] };
-    qsort(self->west_to_east.items, count, sizeof(sighting), compare_x);
+        self->west_to_east.items[i] = (located_body){ bodies[i].position, &bodies[i] };
+    qsort(self->west_to_east.items, count, sizeof(located_body), compare_x);
 
     uint64_t updates = 0;
     for (uint32_t i = 0; i < count; i++)

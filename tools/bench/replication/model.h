@@ -1,5 +1,5 @@
-/* The recent truth of one session, and what that makes an update. It knows the scene's rules and
- * nothing of replication, so the server cannot change the count by what it sends. */
+/* The recent true state of one session, and which changes count as updates. It knows the scene's
+ * rules and nothing about replication, so what the server sends cannot change the count. */
 #ifndef TOOLS_BENCH_REPLICATION_MODEL_H
 #define TOOLS_BENCH_REPLICATION_MODEL_H
 
@@ -11,10 +11,10 @@ enum { MODEL_TICKS = 16 };
 typedef struct model {
     double view_radius; /* INFINITY for everything */
     frame frames[MODEL_TICKS];
-    ARRAY(struct sighting) west_to_east;
+    ARRAY(struct located_body) west_to_east;
 } model;
 
-/* Takes the bodies of `truth`, leaving it spare memory, and marks those that changed. */
+/* Takes over the bodies of `truth` in exchange for spare memory, and marks those that changed. */
 void model_record(model *self, frame *truth);
 
 /* NULL unless the tick is among the last MODEL_TICKS recorded. */
@@ -24,7 +24,7 @@ const frame *model_frame(const model *self, uint64_t tick);
 typedef struct viewpoint {
     double radius;
     const frame *truth;
-    const body *avatar; /* NULL, and it sees nothing, if it or the tick is unknown */
+    const body *avatar; /* NULL if it or the tick is unknown; then nothing is seen */
 } viewpoint;
 
 viewpoint model_viewpoint(const model *self, uint64_t tick, tw_entity avatar);

@@ -19,39 +19,39 @@ void seat_open(seat *self, uint32_t connection, const tw_client_options *options
 void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox)
 {
     static const join_request join = { .max_packet_size = WIRE_MAX_PACKET };
-    if (!self->greeted)
+    if (!self->joined)
         heap_require(join_write(inbox, self->connection, now_us, &join));
-    self->greeted = true;
-    for (message item; link_receive(self->up, now_us, &item);) {
-        item.connection = self->connection;
-        heap_require(message_batch_add(inbox, &item));
+    self->joined = true;
+    for (message next; link_receive(self->up, now_us, &next);) {
+        next.connection = self->connection;
+        heap_require(message_batch_add(inbox, &next));
     }
 }
 
-void seat_send_down(seat *self, message item, uint64_t now_us)
+void seat_send_down(seat *self, message next, uint64_t now_us)
 {
-    item.time_us = now_us;
-    heap_require(link_send(self->down, &item));
+    next.time_us = now_us;
+    heap_require(link_send(self->down, &next));
 }
 
 void seat_poll(seat *self, uint64_t now_us)
 {
     uint64_t allocations = heap_allocations();
     client_begin_poll(self->client);
-    for (message item; link_receive(self->down, now_us, &item);) {
-        if (item.kind == MESSAGE_CLOSE)
-            client_close(self->client, message_reason(&item, &(error){ 0 }));
+    for (message next; link_receive(self->down, now_us, &next);) {
+        if (next.kind == MESSAGE_CLOSE)
+            client_close(self->client, message_reason(&next, &(error){ 0 }));
         else
-            client_receive(self->client, &item);
+            client_receive(self->client, &next);
     }
     message_batch_clear(&self->outbox);
     client_send(self->client, now_us, &self->outbox);
     self->client_allocations += heap_allocations() - allocations;
 
-    message item;
-    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
-        item.time_us = now_us;
-        heap_require(link_send(self->up, &item));
+    message next;
+    for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &next);) {
+        next.time_us = now_us;
+        heap_require(link_send(self->up, &next));
     }
 }
 

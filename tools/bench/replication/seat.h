@@ -1,5 +1,5 @@
-/* A client core joined to a session by a simulated link each way. It does for both what the daemon
- * and the transport would, on a clock that the caller keeps. */
+/* A client core connected to a session by one simulated link in each direction. It replaces the
+ * daemon and the transport, and the caller supplies the time. */
 #ifndef TOOLS_BENCH_REPLICATION_SEAT_H
 #define TOOLS_BENCH_REPLICATION_SEAT_H
 
@@ -8,7 +8,7 @@
 
 typedef struct seat {
     uint32_t connection;
-    bool greeted;
+    bool joined;
     tw_client *client;
     simulated_link *up, *down;
     message_batch outbox;
@@ -18,11 +18,11 @@ typedef struct seat {
 void seat_open(seat *self, uint32_t connection, const tw_client_options *options,
                const link_conditions *conditions, uint64_t seed);
 
-/* Posts what has reached the server by now. */
+/* Adds to `inbox` what has reached the server by now. */
 void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox);
 
-/* Takes a letter from the session's outbox. */
-void seat_send_down(seat *self, message item, uint64_t now_us);
+/* Sends a message from the session's outbox to the client. */
+void seat_send_down(seat *self, message next, uint64_t now_us);
 
 /* The client reads what has reached it by now, and answers. */
 void seat_poll(seat *self, uint64_t now_us);

@@ -3,7 +3,7 @@
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 #include "tools/bench/replication/heap.h"
-#include "tools/bench/replication/tape.h"
+#include "tools/bench/replication/recording.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -12,7 +12,7 @@ enum {
     MIN_ROUND_TRIP_US = 30000,
     MAX_ROUND_TRIP_US = 150000,
 
-    EMPTY_SECONDS = 1, /* before anyone joins, to see what the world alone takes */
+    EMPTY_SECONDS = 1, /* before anyone joins, to measure the memory of the world alone */
     JOIN_LIMIT_SECONDS = 30,
     WARM_UP_SECONDS = 2,
     DEFAULT_SECONDS = 4,
@@ -24,11 +24,11 @@ enum {
 typedef struct trial {
     const trial_plan *plan;
     trial_result *result;
-    room *rooms;
-    uint32_t room_count;
+    trial_session *sessions;
+    uint32_t session_count;
     uint64_t random;
     error *problem;
-    tape received;
+    recording received;
     char scene_setting[64], scale_setting[64];
     const char *settings[3];
 } trial;
@@ -46,16 +46,16 @@ static void log_warnings(void *unused, session_log_level level, const char *line
         fprintf(stderr, "tickwire-bench: %s\n", line);
 }
 
-static uint32_t default_watched(const scene *stage)
+static uint32_t default_watched(const scene *params)
 {
-    double entities = stage->clients + stage->wanderers + stage->props + stage->bullets;
-    double share_in_view = TURN / 2 * pow(stage->view_radius / stage->side, 2);
-    if (stage->view_radius > 0 && share_in_view < 1)
+    double entities = params->clients + params->wanderers + params->props + params->bullets;
+    double share_in_view = TURN / 2 * pow(params->view_radius / params->side, 2);
+    if (params->view_radius > 0 && share_in_view < 1)
         entities *= share_in_view;
     return (uint32_t)ceil(DEFAULT_WATCHED_ENTITIES / entities);
 }
 
-static bool open_rooms(trial *self, double scale)
+static bool open_sessions(trial *self, double scale)
 {
     snprintf(self->scene_setting, sizeof self->scene_setting, "scene=%s", self->plan->scene_name);
     snprintf(self->scale_setting, sizeof self->scale_setting, "scale=%.17g", scale);
@@ -69,27 +69,27 @@ static bool open_rooms(trial *self, double scale)
         .stopwatch_ns = wall_ns,
     };
 
-    const scene *stage = &self->result->stage;
+    const scene *params = &self->result->params;
     double heap_before = heap_bytes();
     tally ignored = { 0 };
-    while (self->room_count < stage->sessions) {
-        room *next = &self->rooms[self->room_count++];
+    while (self->session_count < params->sessions) {
+        trial_session *next = &self->sessions[self->session_count++];
         config.seed = random_next(&self->random);
-        heap_require(array_push(&self->received.rooms, config));
-        if (!room_open(next, &config, stage, self->problem))
+        heap_require(array_push(&self->received.configs, config));
+        if (!trial_session_open(next, &config, params, self->problem))
             return false;
-        for (uint32_t tick = 0; tick < EMPTY_SECONDS * stage->tick_rate; tick++)
-            if (!room_serve(next, &ignored, self->problem))
+        for (uint32_t tick = 0; tick < EMPTY_SECONDS * params->tick_rate; tick++)
+            if (!trial_session_serve(next, &ignored, self->problem))
                 return false;
     }
     self->result->empty_server_bytes = heap_bytes() - heap_before;
 
-    for (uint32_t i = 0; i < self->room_count * EMPTY_SECONDS * stage->tick_rate; i++)
-        tape_record(&self->received, i % self->room_count, false, &(message_batch){ 0 });
+    for (uint32_t i = 0; i < self->session_count * EMPTY_SECONDS * params->tick_rate; i++)
+        recording_add(&self->received, i % self->session_count, false, &(message_batch){ 0 });
     return true;
 }
 
-static void add_guests(trial *self)
+static void add_clients(trial *self)
 {
     trial_result *result = self->result;
     for (uint64_t i = 0; i < result->clients; i++) {
@@ -97,8 +97,8 @@ static void add_guests(trial *self)
         link_conditions conditions = { .delay_us = (uint32_t)(round_trip_us / 2),
                                        .loss = self->plan->loss_percent / 100 };
         bool watched = i * result->watched % result->clients < result->watched; /* evenly spaced */
-        room_add_guest(&self->rooms[i / result->stage.clients], &conditions,
-                       random_next(&self->random), watched ? &result->found : NULL);
+        trial_session_add_client(&self->sessions[i / result->params.clients], &conditions,
+                                 random_next(&self->random), watched ? &result->found : NULL);
     }
 }
 
@@ -106,27 +106,28 @@ static bool run_tick(trial *self, bool measured)
 {
     trial_result *result = self->result;
     tally ignored = { 0 }, *totals = measured ? &result->totals : &ignored;
-    tape_round round = tape_begin_round(totals);
-    for (uint32_t i = 0; i < self->room_count; i++) {
-        if (!room_serve(&self->rooms[i], totals, self->problem))
+    round_timer round = recording_begin_round(totals);
+    for (uint32_t i = 0; i < self->session_count; i++) {
+        if (!trial_session_serve(&self->sessions[i], totals, self->problem))
             return false;
-        tape_record(&self->received, i, measured, &self->rooms[i].inbox);
+        recording_add(&self->received, i, measured, &self->sessions[i].inbox);
     }
-    tape_end_round(&self->received, round, totals);
+    recording_end_round(&self->received, round, totals);
 
-    uint64_t clients_start_ns = tape_cpu_ns();
-    for (uint32_t i = 0; i < self->room_count; i++)
-        if (!room_poll_clients(&self->rooms[i], totals, self->problem))
+    uint64_t clients_start_ns = thread_cpu_ns();
+    for (uint32_t i = 0; i < self->session_count; i++)
+        if (!trial_session_poll_clients(&self->sessions[i], totals, self->problem))
             return false;
-    uint64_t clients_ns = tape_cpu_ns() - clients_start_ns;
+    uint64_t clients_ns = thread_cpu_ns() - clients_start_ns;
 
-    for (uint32_t i = 0; i < self->room_count; i++)
-        room_audit(&self->rooms[i]);
+    for (uint32_t i = 0; i < self->session_count; i++)
+        trial_session_audit(&self->sessions[i]);
     if (!measured)
         return true;
 
-    for (uint32_t i = 0; i < self->room_count; i++)
-        result->updates += model_count_updates(&self->rooms[i].truth, room_tick(&self->rooms[i]));
+    for (uint32_t i = 0; i < self->session_count; i++)
+        result->updates +=
+            model_count_updates(&self->sessions[i].truth, trial_session_tick(&self->sessions[i]));
     result->client_ns += clients_ns;
     return true;
 }
@@ -141,9 +142,9 @@ static bool run_ticks(trial *self, uint32_t ticks, bool measured)
 
 static bool run_until_all_have_joined(trial *self)
 {
-    uint32_t ticks_left = JOIN_LIMIT_SECONDS * self->result->stage.tick_rate;
-    for (uint32_t i = 0; i < self->room_count; i++) {
-        while (!room_all_connected(&self->rooms[i])) {
+    uint32_t ticks_left = JOIN_LIMIT_SECONDS * self->result->params.tick_rate;
+    for (uint32_t i = 0; i < self->session_count; i++) {
+        while (!trial_session_all_connected(&self->sessions[i])) {
             if (ticks_left-- == 0)
                 return error_fail(self->problem, "not every client joined within %d s",
                                   JOIN_LIMIT_SECONDS);
@@ -156,9 +157,10 @@ static bool run_until_all_have_joined(trial *self)
 
 static bool run_until_settled(trial *self)
 {
-    uint32_t ticks_left = SETTLE_LIMIT_SECONDS * self->result->stage.tick_rate;
-    for (uint32_t i = 0; i < self->room_count; i++)
-        for (; ticks_left && !room_settled(&self->rooms[i], self->result->found.last_tick);
+    uint32_t ticks_left = SETTLE_LIMIT_SECONDS * self->result->params.tick_rate;
+    for (uint32_t i = 0; i < self->session_count; i++)
+        for (; ticks_left &&
+               !trial_session_settled(&self->sessions[i], self->result->found.last_tick);
              ticks_left--)
             if (!run_tick(self, false))
                 return false;
@@ -168,48 +170,48 @@ static bool run_until_settled(trial *self)
 static bool play(trial *self)
 {
     trial_result *result = self->result;
-    add_guests(self);
+    add_clients(self);
     if (!run_until_all_have_joined(self) ||
-        !run_ticks(self, WARM_UP_SECONDS * result->stage.tick_rate, false))
+        !run_ticks(self, WARM_UP_SECONDS * result->params.tick_rate, false))
         return false;
-    result->found.first_tick = room_tick(&self->rooms[0]) + 1;
-    result->found.last_tick = room_tick(&self->rooms[0]) + result->ticks;
+    result->found.first_tick = trial_session_tick(&self->sessions[0]) + 1;
+    result->found.last_tick = trial_session_tick(&self->sessions[0]) + result->ticks;
     return run_ticks(self, result->ticks, true) && run_until_settled(self);
 }
 
 bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
 {
     *result = (trial_result){ .tick_ms.step = 0.001, .found = findings_create() };
-    scene *stage = &result->stage;
+    scene *params = &result->params;
     double scale = plan->scale > 0 ? plan->scale : 1;
-    if (!scene_find(plan->scene_name, scale, stage))
+    if (!scene_find(plan->scene_name, scale, params))
         return error_fail(problem, "there is no scene %s", plan->scene_name);
     if (plan->sessions)
-        stage->sessions = plan->sessions;
-    result->ticks = plan->ticks ? plan->ticks : DEFAULT_SECONDS * stage->tick_rate;
-    result->clients = stage->sessions * stage->clients;
-    result->watched = plan->watched ? plan->watched : default_watched(stage);
+        params->sessions = plan->sessions;
+    result->ticks = plan->ticks ? plan->ticks : DEFAULT_SECONDS * params->tick_rate;
+    result->clients = params->sessions * params->clients;
+    result->watched = plan->watched ? plan->watched : default_watched(params);
     if (result->watched > result->clients)
         result->watched = result->clients;
 
     trial self = { .plan = plan,
                    .result = result,
-                   .rooms = calloc(stage->sessions, sizeof(room)),
+                   .sessions = calloc(params->sessions, sizeof(trial_session)),
                    .random = plan->seed,
                    .problem = problem };
-    heap_require(self.rooms);
-    bool ran = open_rooms(&self, scale) && play(&self);
-    for (uint32_t i = 0; i < self.room_count; i++) {
-        if (self.rooms[i].peak_second_bytes > result->peak_second_bytes)
-            result->peak_second_bytes = self.rooms[i].peak_second_bytes;
-        room_close(&self.rooms[i], &result->server_bytes, &result->client_bytes);
+    heap_require(self.sessions);
+    bool ran = open_sessions(&self, scale) && play(&self);
+    for (uint32_t i = 0; i < self.session_count; i++) {
+        if (self.sessions[i].peak_second_bytes > result->peak_second_bytes)
+            result->peak_second_bytes = self.sessions[i].peak_second_bytes;
+        trial_session_close(&self.sessions[i], &result->server_bytes, &result->client_bytes);
     }
-    free(self.rooms);
+    free(self.sessions);
 
-    ran = ran && tape_play(&self.received, &result->alone, &result->tick_ms, problem);
-    tape_free(&self.received);
+    ran = ran && recording_replay(&self.received, &result->replayed, &result->tick_ms, problem);
+    recording_free(&self.received);
     return ran &&
-           (result->alone.snapshot_bytes == result->totals.snapshot_bytes ||
+           (result->replayed.snapshot_bytes == result->totals.snapshot_bytes ||
             error_fail(problem, "given the same packets again, the sessions sent other bytes"));
 }
 

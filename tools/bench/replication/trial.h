@@ -1,9 +1,9 @@
-/* One run of the replication benchmark: the session and the client core that ship, over simulated
- * links, on a virtual clock. All but its times and its memory follow from the seed. */
+/* One run of the replication benchmark: the real session and client core, over simulated links, on
+ * a virtual clock. The seed determines everything except times and memory. */
 #ifndef TOOLS_BENCH_REPLICATION_TRIAL_H
 #define TOOLS_BENCH_REPLICATION_TRIAL_H
 
-#include "tools/bench/replication/room.h"
+#include "tools/bench/replication/trial_session.h"
 
 /* The game of tools/bench/scenes, linked in twice. */
 extern const tw_game scenes_linear, scenes_stepped;
@@ -22,13 +22,13 @@ typedef struct trial_plan {
 } trial_plan;
 
 typedef struct trial_result {
-    scene stage;
+    scene params;
     uint32_t ticks, clients, watched;
     uint64_t updates;
     tally totals;
-    tally alone; /* of the sessions given the same packets again, with no clients beside them */
+    tally replayed; /* of the replay, which runs no clients */
     uint64_t client_ns;
-    histogram tick_ms; /* of replication, alone */
+    histogram tick_ms; /* replication time in the replay */
     findings found;
     uint32_t peak_second_bytes;
     double empty_server_bytes, server_bytes, client_bytes;

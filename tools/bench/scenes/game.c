@@ -64,8 +64,8 @@ static bool happens(tw_world *world, double probability)
     return tw_random_between(world, 0, 1) < probability;
 }
 
-/* One draw to a statement: C leaves the order within an initialiser to the compiler. */
-static Position draw_place(tw_world *world, float west, float side)
+/* One draw in each statement, because C does not define the order within an initialiser. */
+static Position draw_position(tw_world *world, float west, float side)
 {
     float x = draw(world, west, west + side);
     return (Position){ x, draw(world, 0, side) };
@@ -73,24 +73,24 @@ static Position draw_place(tw_world *world, float west, float side)
 
 static void spawn_prop(tw_world *world, float west, float side)
 {
-    Position place = draw_place(world, west, side);
-    tw_spawn(world, { &Position_component, &place }, TW_WITH(Kind, KIND_PROP));
+    Position position = draw_position(world, west, side);
+    tw_spawn(world, { &Position_component, &position }, TW_WITH(Kind, KIND_PROP));
 }
 
-static void spawn_bullet(tw_world *world, const scene *stage)
+static void spawn_bullet(tw_world *world, const scene *params)
 {
-    Position place = draw_place(world, 0, stage->side);
+    Position position = draw_position(world, 0, params->side);
     float angle = draw(world, 0, TURN);
     float speed = draw(world, 20, 40);
-    tw_spawn(world, { &Position_component, &place }, TW_WITH(Kind, KIND_BULLET),
+    tw_spawn(world, { &Position_component, &position }, TW_WITH(Kind, KIND_BULLET),
              TW_WITH(Flight, speed * cosf(angle), speed * sinf(angle),
-                     BULLET_SECONDS * stage->tick_rate));
+                     BULLET_SECONDS * params->tick_rate));
 }
 
 static void make_walker(tw_world *world, tw_entity entity, uint8_t kind, float side)
 {
-    Position place = draw_place(world, 0, side);
-    tw_set(world, entity, Position, place.x, place.y);
+    Position position = draw_position(world, 0, side);
+    tw_set(world, entity, Position, position.x, position.y);
     tw_set(world, entity, Kind, kind);
     tw_set(world, entity, Heading, draw(world, 0, TURN));
     tw_set(world, entity, Health, 100);
@@ -116,7 +116,7 @@ static void steer(tw_chunk *chunk)
     }
 }
 
-static void veer(tw_chunk *chunk)
+static void turn_randomly(tw_chunk *chunk)
 {
     Heading *heading = tw_write(chunk, Heading);
     for (uint32_t i = 0; i < chunk->count; i++)
@@ -159,15 +159,15 @@ static void change_health(tw_chunk *chunk)
 
 static void fly(tw_chunk *chunk)
 {
-    const scene stage = *tw_singleton(chunk->world, scene);
+    const scene params = *tw_singleton(chunk->world, scene);
     Position *position = tw_write(chunk, Position);
     Flight *flight = tw_write(chunk, Flight);
     for (uint32_t i = 0; i < chunk->count; i++) {
         float x = position[i].x += flight[i].x * chunk->dt;
         float y = position[i].y += flight[i].y * chunk->dt;
-        if (--flight[i].ticks_left == 0 || x < 0 || x > stage.side || y < 0 || y > stage.side) {
+        if (--flight[i].ticks_left == 0 || x < 0 || x > params.side || y < 0 || y > params.side) {
             tw_despawn(chunk->world, chunk->entities[i]);
-            spawn_bullet(chunk->world, &stage);
+            spawn_bullet(chunk->world, &params);
         }
     }
 }
@@ -193,11 +193,11 @@ static void churn(tw_chunk *chunk)
             .terms = TW_TERMS(TW_HAS(Gait), TW_WITHOUT(tw_player)));
 }
 
-static bool read_settings(tw_world *world, scene *stage)
+static bool read_settings(tw_world *world, scene *params)
 {
     const char *name = tw_setting_text(world, "scene");
     double scale = tw_setting_number(world, "scale", SCENE_MIN_SCALE, SCENE_MAX_SCALE);
-    if (scene_find(name, scale, stage))
+    if (scene_find(name, scale, params))
         return true;
 
     char message[200];
@@ -210,44 +210,44 @@ static bool read_settings(tw_world *world, scene *stage)
 
 static void setup(tw_world *world)
 {
-    scene stage;
-    if (!read_settings(world, &stage))
+    scene params;
+    if (!read_settings(world, &params))
         return;
     const tw_session_options options = {
-        .tick_rate = stage.tick_rate,
-        .max_players = stage.clients > AMPLE_PLAYERS ? stage.clients : AMPLE_PLAYERS,
+        .tick_rate = params.tick_rate,
+        .max_players = params.clients > AMPLE_PLAYERS ? params.clients : AMPLE_PLAYERS,
         .bytes_per_second =
-            stage.bytes_per_second ? stage.bytes_per_second : AMPLE_BYTES_PER_SECOND,
-        .view_radius = stage.view_radius,
+            params.bytes_per_second ? params.bytes_per_second : AMPLE_BYTES_PER_SECOND,
+        .view_radius = params.view_radius,
     };
     tw_session_configure(world, &options);
 
-    if (stage.erratic)
-        tw_system_add(world, veer, .terms = TW_TERMS(TW_WRITE(Heading)));
+    if (params.erratic)
+        tw_system_add(world, turn_randomly, .terms = TW_TERMS(TW_WRITE(Heading)));
     else
         tw_system_add(world, steer, .terms = TW_TERMS(TW_WRITE(Gait), TW_MAY_READ(Steering)));
     tw_system_add(world, walk,
                   .terms = TW_TERMS(TW_WRITE(Position), TW_WRITE(Heading), TW_READ(Gait)));
     tw_system_add(world, change_health, .terms = TW_TERMS(TW_WRITE(Health)));
     tw_system_add(world, fly, .terms = TW_TERMS(TW_WRITE(Position), TW_WRITE(Flight)));
-    if (stage.churn)
+    if (params.churn)
         tw_system_add(world, churn);
 }
 
 static void start(tw_world *world)
 {
-    scene stage;
-    if (!read_settings(world, &stage))
+    scene params;
+    if (!read_settings(world, &params))
         return;
-    tw_spawn(world, { &scene_component, &stage });
-    for (uint32_t i = 0; i < stage.wanderers; i++)
-        spawn_wanderer(world, stage.side);
-    for (uint32_t i = 0; i < stage.props; i++)
-        spawn_prop(world, 0, stage.side);
-    for (uint32_t i = 0; i < stage.bullets; i++)
-        spawn_bullet(world, &stage);
-    for (uint32_t i = 0; i < stage.sleepers; i++)
-        spawn_prop(world, stage.side + SCENE_SLEEPER_GAP, stage.sleeper_side);
+    tw_spawn(world, { &scene_component, &params });
+    for (uint32_t i = 0; i < params.wanderers; i++)
+        spawn_wanderer(world, params.side);
+    for (uint32_t i = 0; i < params.props; i++)
+        spawn_prop(world, 0, params.side);
+    for (uint32_t i = 0; i < params.bullets; i++)
+        spawn_bullet(world, &params);
+    for (uint32_t i = 0; i < params.sleepers; i++)
+        spawn_prop(world, params.side + SCENE_SLEEPER_GAP, params.sleeper_side);
 }
 
 static void join(tw_world *world, tw_entity player)

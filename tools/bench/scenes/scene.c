@@ -28,7 +28,7 @@ static const scene scenes[SCENES] = {
 };
 /* clang-format on */
 
-/* Whatever a scene has, it keeps at least one of. */
+/* A count that is not zero stays at least one. */
 static uint32_t scaled(uint32_t count, double scale)
 {
     return count ? (uint32_t)fmax(1, round(count * scale)) : 0;

@@ -13,7 +13,7 @@
 #define SCENE_MIN_SCALE 0.01
 #define SCENE_MAX_SCALE 20
 
-/* Sleepers lie in a square of their own, this far east of the world. */
+/* Sleepers are in a separate square, this far east of the world. */
 #define SCENE_SLEEPER_GAP 1000
 
 typedef struct Position {

@@ -1,5 +1,5 @@
-/* The built-in components that decide who sees what. <tickwire/game.h> includes this file.
- * They are set and read like any other component, and none of them reaches a client. */
+/* The built-in components that decide who sees what. <tickwire/game.h> includes this file. Set and
+ * read them like any other component. They are never sent to a client. */
 #ifndef TICKWIRE_INTEREST_H
 #define TICKWIRE_INTEREST_H
 
@@ -15,9 +15,9 @@ typedef struct tw_owner {
     tw_entity player;
 } tw_owner;
 
-/* Each of these three keeps an entity and its children from all players but those that it names,
- * and the owner. Having the component is what turns the rule on, so one that names nobody admits
- * nobody. A player must pass every rule that the entity has. */
+/* Each of these three hides an entity and its children from all players except those that it names
+ * and the owner. The rule applies while the entity has the component, so a rule that names nobody
+ * admits nobody. A player must pass every rule that the entity has. */
 typedef struct tw_only_player {
     tw_entity player;
 } tw_only_player;
@@ -36,15 +36,15 @@ enum tw_scope {
     TW_HIDDEN  /* seen by nobody, not even its owner */
 };
 
-/* All zeros is the same as not having it. */
+/* A value of all zeros has the same effect as not having the component. */
 typedef struct tw_visibility {
-    uint32_t scope;   /* enum tw_scope; it holds for the entity's children too */
+    uint32_t scope;   /* enum tw_scope; it applies to the entity's children too */
     float importance; /* its share of a tight budget, from 1/16 to 16; zero means 1 */
 } tw_visibility;
 
 /* On every player's entity: what that player's client is sent. */
 typedef struct tw_view {
-    tw_entity focus; /* the view follows it, and stays put if it goes; zero means the player */
+    tw_entity focus; /* the view follows it until it is despawned; zero means the player */
     uint64_t teams;
     double x, y, z; /* the centre, for a player with no focus and no position */
     float radius;   /* zero means the session's; INFINITY means everything */

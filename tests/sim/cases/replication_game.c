@@ -1,10 +1,10 @@
-#include "tests/sim/cases/park.h"
+#include "tests/sim/cases/replication_game.h"
 
 #include "common/base/random.h"
 
 #include <stdio.h>
 
-enum { SETTLE_LIMIT = 60 * PARK_RATE };
+enum { SETTLE_LIMIT = 60 * TICK_RATE };
 
 static const tw_field position_fields[] = {
     { TW_FIELD(Position, x), .precision = 0.01, .motion = TW_LINEAR },
@@ -19,7 +19,7 @@ static const tw_field card_fields[] = {
     { TW_FIELD(Card, face), .sync = TW_SYNC_OWNER },
     { TW_FIELD(Card, next), .sync = TW_SYNC_NONE },
 };
-static const tw_field page_fields[] = { { TW_FIELD(Recto, words) } };
+static const tw_field block_fields[] = { { TW_FIELD(BlockA, words) } };
 
 const tw_component Position_component = { TW_COMPONENT(Position, position_fields),
                                           .sync = TW_SYNC_ALL };
@@ -29,20 +29,20 @@ const tw_component Target_component = { TW_COMPONENT(Target, target_fields), .sy
 const tw_component Wallet_component = { TW_COMPONENT(Wallet, wallet_fields),
                                         .sync = TW_SYNC_OWNER };
 const tw_component Card_component = { TW_COMPONENT(Card, card_fields), .sync = TW_SYNC_ALL };
-const tw_component Recto_component = { TW_COMPONENT(Recto, page_fields), .sync = TW_SYNC_ALL };
-const tw_component Verso_component = { TW_COMPONENT(Verso, page_fields), .sync = TW_SYNC_ALL };
+const tw_component BlockA_component = { TW_COMPONENT(BlockA, block_fields), .sync = TW_SYNC_ALL };
+const tw_component BlockB_component = { TW_COMPONENT(BlockB, block_fields), .sync = TW_SYNC_ALL };
 
-rig *park;
+rig *game_rig;
 tw_world *world;
 
 static ARRAY(const tw_component *) components;
-static ARRAY(visitor *) visitors;
+static ARRAY(test_client *) clients;
 
-void park_open_with(const tw_component *const *more, rig_options options)
+void game_open_with(const tw_component *const *more, rig_options options)
 {
     static const tw_component *const own[] = {
-        &Position_component, &Health_component, &Noise_component, &Target_component,
-        &Wallet_component,   &Card_component,   &Recto_component, &Verso_component,
+        &Position_component, &Health_component, &Noise_component,  &Target_component,
+        &Wallet_component,   &Card_component,   &BlockA_component, &BlockB_component,
     };
     for (size_t i = 0; i < COUNT_OF(own); i++)
         cr_assert(array_push(&components, own[i]));
@@ -53,108 +53,108 @@ void park_open_with(const tw_component *const *more, rig_options options)
     error problem;
     options.game.components = components.items;
     options.game.position = &Position_component;
-    park = rig_create(&options, &problem);
-    cr_assert(park, "%s", problem.text);
-    world = rig_world(park);
+    game_rig = rig_create(&options, &problem);
+    cr_assert(game_rig, "%s", problem.text);
+    world = rig_world(game_rig);
 }
 
-void park_open(tw_session_options options)
+void game_open(tw_session_options options)
 {
-    park_open_with(NULL, (rig_options){ .session = options });
+    game_open_with(NULL, (rig_options){ .session = options });
 }
 
-void park_close(void)
+void game_close(void)
 {
-    if (park)
-        rig_destroy(park);
-    park = NULL;
-    for (uint32_t i = 0; i < visitors.count; i++) {
-        array_free(&visitors.items[i]->changes);
-        array_free(&visitors.items[i]->bytes);
-        free(visitors.items[i]);
+    if (game_rig)
+        rig_destroy(game_rig);
+    game_rig = NULL;
+    for (uint32_t i = 0; i < clients.count; i++) {
+        array_free(&clients.items[i]->changes);
+        array_free(&clients.items[i]->bytes);
+        free(clients.items[i]);
     }
-    array_free(&visitors);
+    array_free(&clients);
     array_free(&components);
 }
 
 static void keep_changes(void *context, tw_client *client)
 {
-    visitor *self = context;
+    test_client *self = context;
     self->player = tw_client_get_status(client)->player;
     for (const tw_change *change; (change = tw_client_next_change(client));)
         if (!array_push(&self->changes, *change))
             abort();
 }
 
-static bool count_bytes(void *context, rig_direction direction, const message *item)
+static bool count_bytes(void *context, rig_direction direction, const message *packet)
 {
-    visitor *self = context;
+    test_client *self = context;
     if (direction == RIG_UP)
         return true;
     uint64_t tick = tw_world_tick(world);
     if (!array_extend(&self->bytes, tick + 1))
         abort();
-    self->bytes.items[tick] += (uint32_t)item->size;
-    return !self->filter || self->filter(self, item);
+    self->bytes.items[tick] += (uint32_t)packet->size;
+    return !self->filter || self->filter(self, packet);
 }
 
-visitor *park_invite(rig_client_options options)
+test_client *game_connect(rig_client_options options)
 {
-    visitor *made = calloc(1, sizeof *made);
-    cr_assert(made && array_push(&visitors, made));
+    test_client *created = calloc(1, sizeof *created);
+    cr_assert(created && array_push(&clients, created));
     if (!options.client.components)
         options.client.components = components.items;
     options.frame = keep_changes;
     options.tap = count_bytes;
-    options.context = made;
-    made->client = rig_join(park, &options);
-    made->mirror = rig_mirror(made->client);
-    return made;
+    options.context = created;
+    created->client = rig_join(game_rig, &options);
+    created->mirror = rig_mirror(created->client);
+    return created;
 }
 
-visitor *park_join(void)
+test_client *game_join(void)
 {
-    visitor *made = park_invite((rig_client_options){ 0 });
-    park_settle(made);
-    return made;
+    test_client *created = game_connect((rig_client_options){ 0 });
+    game_run_until_complete(created);
+    return created;
 }
 
-uint32_t park_settle(visitor *who)
+uint32_t game_run_until_complete(test_client *client)
 {
-    const tw_client_status *status = tw_client_get_status(who->mirror);
+    const tw_client_status *status = tw_client_get_status(client->mirror);
     uint64_t start = tw_world_tick(world);
     do
-        rig_step(park);
+        rig_step(game_rig);
     while (!(status->complete && status->tick > start) &&
            tw_world_tick(world) < start + SETTLE_LIMIT);
     cr_assert(status->complete && status->tick > start, "never complete: %s",
-              tw_client_error(who->mirror));
+              tw_client_error(client->mirror));
     return (uint32_t)(tw_world_tick(world) - start);
 }
 
-bool sees(const visitor *who, tw_entity entity)
+bool sees(const test_client *client, tw_entity entity)
 {
     tw_column all;
-    tw_client_column(who->mirror, NULL, &all);
+    tw_client_column(client->mirror, NULL, &all);
     for (uint32_t i = 0; i < all.count; i++)
         if (all.entities[i] == entity)
             return true;
     return false;
 }
 
-uint32_t count_seen(const visitor *who)
+uint32_t count_seen(const test_client *client)
 {
     tw_column all;
-    tw_client_column(who->mirror, NULL, &all);
+    tw_client_column(client->mirror, NULL, &all);
     return all.count;
 }
 
-tw_view *view_of(const visitor *who)
+tw_view *view_of(const test_client *client)
 {
-    return tw_get_mut(world, who->player, tw_view);
+    return tw_get_mut(world, client->player, tw_view);
 }
 
-const char *story(const visitor *who, tw_entity entity)
+const char *change_history(const test_client *client, tw_entity entity)
 {
     static const char *const words[] = {
         [TW_SPAWNED] = "spawned",
@@ -169,8 +169,8 @@ const char *story(const visitor *who, tw_entity entity)
     static char text[1024];
     size_t length = 0;
     text[0] = '\0';
-    for (uint32_t i = 0; i < who->changes.count && length < sizeof text; i++) {
-        const tw_change *change = &who->changes.items[i];
+    for (uint32_t i = 0; i < client->changes.count && length < sizeof text; i++) {
+        const tw_change *change = &client->changes.items[i];
         if (change->entity == entity)
             length += (size_t)snprintf(text + length, sizeof text - length, "%s%s%s",
                                        length ? " " : "", words[change->kind],
@@ -179,24 +179,24 @@ const char *story(const visitor *who, tw_entity entity)
     return text;
 }
 
-static uint64_t bytes_up_to(const visitor *who, uint64_t tick, uint32_t ticks)
+static uint64_t bytes_up_to(const test_client *client, uint64_t tick, uint32_t ticks)
 {
     uint64_t sum = 0;
     for (; ticks > 0 && tick > 0; ticks--, tick--)
-        sum += tick < who->bytes.count ? who->bytes.items[tick] : 0;
+        sum += tick < client->bytes.count ? client->bytes.items[tick] : 0;
     return sum;
 }
 
-uint64_t bytes_in_last(const visitor *who, uint32_t ticks)
+uint64_t bytes_in_last(const test_client *client, uint32_t ticks)
 {
-    return bytes_up_to(who, tw_world_tick(world), ticks);
+    return bytes_up_to(client, tw_world_tick(world), ticks);
 }
 
-uint64_t bytes_in_busiest_second(const visitor *who)
+uint64_t bytes_in_busiest_second(const test_client *client)
 {
     uint64_t most = 0;
-    for (uint64_t tick = 0; tick < who->bytes.count; tick++) {
-        uint64_t bytes = bytes_up_to(who, tick, PARK_RATE);
+    for (uint64_t tick = 0; tick < client->bytes.count; tick++) {
+        uint64_t bytes = bytes_up_to(client, tick, TICK_RATE);
         most = bytes > most ? bytes : most;
     }
     return most;
@@ -215,8 +215,8 @@ void spawn_noisy(uint32_t count, tw_entity *spawned)
     cr_assert(tw_system_add(world, make_noise, .terms = TW_TERMS(TW_WRITE(Noise))));
 }
 
-void fill_page(Recto *page, uint64_t seed)
+void fill_randomly(BlockA *block, uint64_t seed)
 {
-    for (size_t i = 0; i < PAGE_WORDS; i++)
-        page->words[i] = random_next(&seed);
+    for (size_t i = 0; i < BLOCK_WORDS; i++)
+        block->words[i] = random_next(&seed);
 }

@@ -1,6 +1,6 @@
-#include "tests/sim/random/atom.h"
+#include "tests/sim/random/model_leaf.h"
 
-#include "tests/sim/random/dice.h"
+#include "tests/sim/random/draw.h"
 
 #include <float.h>
 #include <math.h>
@@ -10,28 +10,28 @@
 #define QUAT_ROUNDING 1e-6
 #define NOT_UTF8 "\xff"
 
-static bool has_range(const atom *self)
+static bool has_range(const model_leaf *self)
 {
     return self->field->min < self->field->max;
 }
 
-static bool wraps(const atom *self)
+static bool wraps(const model_leaf *self)
 {
     return self->field->as == TW_ANGLE && self->field->precision > 0;
 }
 
-static bool is_signed(const atom *self)
+static bool is_signed(const model_leaf *self)
 {
     return self->field->type >= TW_I8 && self->field->type <= TW_I64;
 }
 
-double atom_real(const atom *self, const void *data)
+double model_leaf_real(const model_leaf *self, const void *data)
 {
     const void *at = (const char *)data + self->offset;
     return self->field->type == TW_F32 ? *(const float *)at : *(const double *)at;
 }
 
-void atom_set_real(const atom *self, void *data, double value)
+void model_leaf_set_real(const model_leaf *self, void *data, double value)
 {
     void *at = (char *)data + self->offset;
     if (self->field->type == TW_F32)
@@ -40,8 +40,8 @@ void atom_set_real(const atom *self, void *data, double value)
         *(double *)at = value;
 }
 
-/* Near enough, for comparing with a range. */
-static double integer_at(const atom *self, const void *at)
+/* Precise enough to compare with a range. */
+static double integer_at(const model_leaf *self, const void *at)
 {
     switch (self->size) {
     case 1:
@@ -55,7 +55,7 @@ static double integer_at(const atom *self, const void *at)
     }
 }
 
-static void set_integer(const atom *self, void *at, uint64_t bits)
+static void set_integer(const model_leaf *self, void *at, uint64_t bits)
 {
     if (self->size == 1)
         *(uint8_t *)at = (uint8_t)bits;
@@ -67,36 +67,36 @@ static void set_integer(const atom *self, void *at, uint64_t bits)
         *(uint64_t *)at = bits;
 }
 
-static uint64_t draw_integer(const atom *self, uint64_t *dice, bool bad)
+static uint64_t draw_integer(const model_leaf *self, uint64_t *rng, bool bad)
 {
     const tw_field *field = self->field;
     if (field->type == TW_BOOL)
-        return random_below(dice, 2);
+        return random_below(rng, 2);
     if (has_range(self) && !bad) {
-        double between = floor(random_between(dice, field->min, field->max));
-        return (uint64_t)(int64_t)PICK(dice, double, field->min, field->max, between, between);
+        double between = floor(random_between(rng, field->min, field->max));
+        return (uint64_t)(int64_t)PICK(rng, double, field->min, field->max, between, between);
     }
     uint64_t sign = (uint64_t)1 << (8 * self->size - 1);
-    uint64_t any = random_next(dice);
-    uint64_t small = any >> random_below(dice, 64);
-    return PICK(dice, uint64_t, 0, 1, UINT64_MAX, sign, sign - 1, any, small, small, 0 - small);
+    uint64_t any = random_next(rng);
+    uint64_t small = any >> random_below(rng, 64);
+    return PICK(rng, uint64_t, 0, 1, UINT64_MAX, sign, sign - 1, any, small, small, 0 - small);
 }
 
-static double draw_real(const atom *self, uint64_t *dice, bool bad)
+static double draw_real(const model_leaf *self, uint64_t *rng, bool bad)
 {
     const tw_field *field = self->field;
-    double unit = random_between(dice, -1, 1);
+    double unit = random_between(rng, -1, 1);
     if (wraps(self))
-        return bad ? NAN : PICK(dice, double, 0, TURN, -1e-9, unit, unit *TURN, unit * 1000);
+        return bad ? NAN : PICK(rng, double, 0, TURN, -1e-9, unit, unit *TURN, unit * 1000);
     if (bad)
-        return PICK(dice, double, NAN, INFINITY, -INFINITY, unit * 1e30, field->max + 1);
+        return PICK(rng, double, NAN, INFINITY, -INFINITY, unit * 1e30, field->max + 1);
     if (has_range(self)) {
         double between = field->min + fabs(unit) * (field->max - field->min);
-        return PICK(dice, double, field->min, field->max, between, between, between);
+        return PICK(rng, double, field->min, field->max, between, between, between);
     }
     if (field->precision > 0)
-        return unit * field->precision * PICK(dice, double, 0, 2, 100, 1e4, 1e4, 1e7, 1e12);
-    return unit * PICK(dice, double, 0, 1e-42, 1, 1000, FLT_MAX);
+        return unit * field->precision * PICK(rng, double, 0, 2, 100, 1e4, 1e4, 1e7, 1e12);
+    return unit * PICK(rng, double, 0, 1e-42, 1, 1000, FLT_MAX);
 }
 
 static double length_of(const float *parts)
@@ -114,29 +114,29 @@ static void normalise(float *parts)
         parts[i] = length > 0 && isfinite(length) ? (float)(parts[i] / length) : (float)(i == 3);
 }
 
-static void draw_quat(uint64_t *dice, bool bad, float *parts)
+static void draw_quat(uint64_t *rng, bool bad, float *parts)
 {
-    bool ties = one_in(dice, 3); /* between components, for the place of the largest */
+    bool ties = one_in(rng, 3); /* several parts are equally large */
     for (int i = 0; i < 4; i++)
-        parts[i] = ties ? PICK(dice, float, -1, 0, 1) : (float)random_between(dice, -1, 1);
+        parts[i] = ties ? PICK(rng, float, -1, 0, 1) : (float)random_between(rng, -1, 1);
     normalise(parts);
-    float scale = bad ? PICK(dice, float, 0, 0.5F, 1e20F, NAN) : 1;
+    float scale = bad ? PICK(rng, float, 0, 0.5F, 1e20F, NAN) : 1;
     for (int i = 0; i < 4; i++)
         parts[i] *= scale;
 }
 
-/* What follows the NUL is left as it was, as strcpy leaves it. */
-static void draw_string(const atom *self, uint64_t *dice, bool bad, char *text)
+/* Like strcpy, this leaves the bytes after the NUL unchanged. */
+static void draw_string(const model_leaf *self, uint64_t *rng, bool bad, char *text)
 {
-    if (bad && one_in(dice, 2)) {
+    if (bad && one_in(rng, 2)) {
         memset(text, 'x', self->size);
         return;
     }
     size_t length = 0;
-    for (size_t room = random_below(dice, self->size);;) {
-        const char *next = PICK(dice, const char *, "a", "Z", "\n", "é", "語", "🎲");
-        next = bad && one_in(dice, 4) ? NOT_UTF8 : next;
-        if (length + strlen(next) > room)
+    for (size_t capacity = random_below(rng, self->size);;) {
+        const char *next = PICK(rng, const char *, "a", "Z", "\n", "é", "語", "🎲");
+        next = bad && one_in(rng, 4) ? NOT_UTF8 : next;
+        if (length + strlen(next) > capacity)
             break;
         while (*next)
             text[length++] = *next++;
@@ -144,18 +144,18 @@ static void draw_string(const atom *self, uint64_t *dice, bool bad, char *text)
     text[length] = '\0';
 }
 
-void atom_draw(const atom *self, uint64_t *dice, bool may_be_bad, void *data)
+void model_leaf_draw(const model_leaf *self, uint64_t *rng, bool may_be_bad, void *data)
 {
     void *at = (char *)data + self->offset;
-    bool bad = may_be_bad && one_in(dice, 8);
-    if (atom_is_real(self))
-        atom_set_real(self, data, draw_real(self, dice, bad));
+    bool bad = may_be_bad && one_in(rng, 8);
+    if (model_leaf_is_real(self))
+        model_leaf_set_real(self, data, draw_real(self, rng, bad));
     else if (self->field->type == TW_QUAT)
-        draw_quat(dice, bad, at);
+        draw_quat(rng, bad, at);
     else if (self->field->type == TW_STRING)
-        draw_string(self, dice, bad, at);
+        draw_string(self, rng, bad, at);
     else
-        set_integer(self, at, draw_integer(self, dice, bad));
+        set_integer(self, at, draw_integer(self, rng, bad));
 }
 
 static double clamp(double value, double low, double high)
@@ -163,7 +163,7 @@ static double clamp(double value, double low, double high)
     return value < low ? low : value > high ? high : value;
 }
 
-static double mend_real(const atom *self, double value)
+static double sanitise_real(const model_leaf *self, double value)
 {
     const tw_field *field = self->field;
     double limit = field->precision > 0    ? field->precision * 0x1p40
@@ -173,13 +173,13 @@ static double mend_real(const atom *self, double value)
     return clamp(has_range(self) ? clamp(value, field->min, field->max) : value, -limit, limit);
 }
 
-void atom_mend(const atom *self, const void *given, void *expected)
+void model_leaf_sanitise(const model_leaf *self, const void *given, void *expected)
 {
     const tw_field *field = self->field;
     char *at =
         memcpy((char *)expected + self->offset, (const char *)given + self->offset, self->size);
-    if (atom_is_real(self)) {
-        atom_set_real(self, expected, mend_real(self, atom_real(self, given)));
+    if (model_leaf_is_real(self)) {
+        model_leaf_set_real(self, expected, sanitise_real(self, model_leaf_real(self, given)));
     } else if (field->type == TW_QUAT) {
         normalise((float *)at);
     } else if (field->type == TW_STRING) {
@@ -204,7 +204,7 @@ static double quat_distance(const float *a, const float *b)
     return isnan(length_of(a) + length_of(b)) ? INFINITY : fmin(same, opposite);
 }
 
-double atom_distance(const atom *self, const void *data, const void *other)
+double model_leaf_distance(const model_leaf *self, const void *data, const void *other)
 {
     const void *a = (const char *)data + self->offset;
     const void *b = (const char *)other + self->offset;
@@ -213,11 +213,11 @@ double atom_distance(const atom *self, const void *data, const void *other)
         return quat_distance(a, b) / fmax(precision, QUAT_ROUNDING);
     if (precision == 0)
         return memcmp(a, b, self->size) == 0 ? 0 : INFINITY;
-    double apart = atom_real(self, data) - atom_real(self, other);
+    double apart = model_leaf_real(self, data) - model_leaf_real(self, other);
     return isnan(apart) ? INFINITY : fabs(wraps(self) ? remainder(apart, TURN) : apart) / precision;
 }
 
-bool atom_is_zero(const atom *self, const void *data)
+bool model_leaf_is_zero(const model_leaf *self, const void *data)
 {
     for (uint32_t i = 0; i < self->size; i++)
         if (((const char *)data)[self->offset + i])
