@@ -1,4 +1,5 @@
+# From the bottom up: a file calls only those before it.
 tickwire_layer(codec
-    SOURCES audit.c bits.c blend.c block.c catalog.c event.c event_queue.c input_history.c layout.c leaf.c
-        packet.c quat.c record.c trajectory_code.c version.c welcome.c
-    USES tickwire_wire)
+    SOURCES bits.c quat.c leaf.c layout.c blend.c catalog.c version.c validate.c trajectory_code.c
+        block.c record.c packet.c input_history.c event.c event_queue.c audit.c attributes.c welcome.c
+    USES tickwire_schema tickwire_wire)

@@ -1,78 +1,66 @@
 #include "protocol/codec/audit.h"
 
+#include "protocol/codec/event.h"
+
 #include <float.h>
-#include <math.h>
 
 void audit_put_value(msgpack_packer *packer, const leaf *self, const void *data)
 {
     tw_value value;
     leaf_read(self, data, &value);
-    switch (self->type) {
-    case TW_F32:
+    if (self->type == TW_F32)
         msgpack_pack_float(packer, (float)value.as.number);
-        break;
-    case TW_F64:
+    else if (self->type == TW_F64)
         msgpack_pack_double(packer, value.as.number);
-        break;
-    case TW_QUAT:
-        msgpack_pack_array(packer, 4);
-        msgpack_pack_float(packer, value.as.quat.x);
-        msgpack_pack_float(packer, value.as.quat.y);
-        msgpack_pack_float(packer, value.as.quat.z);
-        msgpack_pack_float(packer, value.as.quat.w);
-        break;
-    case TW_STRING:
-        msgpack_pack_str_with_body(packer, (const char *)data + self->offset, value.as.natural);
-        break;
-    default:
+    else if (self->type == TW_QUAT)
+        event_put_quat(packer, value.as.quat);
+    else if (self->type == TW_STRING)
+        msgpack_pack_str_with_body(packer, (const char *)data + self->offset,
+                                   (size_t)value.as.natural);
+    else
         msgpack_pack_uint64(packer, value.as.natural);
-    }
 }
 
-static double real_of(const msgpack_object *object)
-{
-    bool real = object->type == MSGPACK_OBJECT_FLOAT32 || object->type == MSGPACK_OBJECT_FLOAT64;
-    return real ? object->via.f64 : NAN;
-}
-
-static bool real_agrees(double truth, const leaf *self, double shown)
+static bool real_agrees(double expected, const leaf *self, double mirrored)
 {
     if (self->is_angle && self->kind != LEAF_EXACT)
-        return fabs(remainder(shown - truth, LEAF_TURN)) <= self->range.real.step + 4 * FLT_EPSILON;
-    return fabs(shown - truth) <= self->range.real.step;
+        return fabs(remainder(mirrored - expected, LEAF_TURN)) <=
+               self->range.real.step + 4 * FLT_EPSILON;
+    return fabs(mirrored - expected) <= self->range.real.step;
 }
 
-static bool quat_agrees(const msgpack_object *truth, const leaf *self, tw_quat shown)
+static bool quat_agrees(const double expected[4], const leaf *self, tw_quat mirrored)
 {
-    if (truth->type != MSGPACK_OBJECT_ARRAY || truth->via.array.size != 4)
-        return false;
-    const double parts[] = { shown.x, shown.y, shown.z, shown.w };
+    const double parts[] = { mirrored.x, mirrored.y, mirrored.z, mirrored.w };
     double dot = 0;
     for (int i = 0; i < 4; i++)
-        dot += parts[i] * real_of(&truth->via.array.ptr[i]);
+        dot += parts[i] * expected[i];
 
-    /* A quaternion and its negative are one rotation. */
+    /* A quaternion and its negative are the same rotation. */
     for (int i = 0; i < 4; i++)
-        if (!(fabs(copysign(1, dot) * parts[i] - real_of(&truth->via.array.ptr[i])) <=
-              self->range.real.step))
+        if (!(fabs(copysign(1, dot) * parts[i] - expected[i]) <= self->range.real.step))
             return false;
     return true;
 }
 
-bool audit_value_agrees(const msgpack_object *truth, const leaf *self, const void *data)
+bool audit_value_agrees(const msgpack_object *expected, const leaf *self, const void *data)
 {
-    tw_value shown;
-    leaf_read(self, data, &shown);
-    switch (shown.type) {
+    double reals[4];
+    tw_value mirrored;
+    leaf_read(self, data, &mirrored);
+    switch (mirrored.type) {
     case TW_F64:
-        return real_agrees(real_of(truth), self, shown.as.number);
+        return event_get_real(expected, reals) && real_agrees(reals[0], self, mirrored.as.number);
     case TW_QUAT:
-        return quat_agrees(truth, self, shown.as.quat);
+        return event_get_quat(expected, reals) && quat_agrees(reals, self, mirrored.as.quat);
     case TW_STRING:
-        return truth->type == MSGPACK_OBJECT_STR && truth->via.str.size == shown.as.natural &&
-               (!shown.as.natural || memcmp(truth->via.str.ptr, (const char *)data + self->offset,
-                                            shown.as.natural) == 0);
+        return expected->type == MSGPACK_OBJECT_STR &&
+               expected->via.str.size == mirrored.as.natural &&
+               (!mirrored.as.natural ||
+                memcmp(expected->via.str.ptr, (const char *)data + self->offset,
+                       expected->via.str.size) == 0);
     default:
-        return truth->type == MSGPACK_OBJECT_POSITIVE_INTEGER && truth->via.u64 == shown.as.natural;
+        return expected->type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+               expected->via.u64 == mirrored.as.natural;
     }
 }

@@ -1,5 +1,5 @@
-/* An audit is the truth of one tick for a client that asked to verify its mirror. It is read
- * straight from the world and sent as plain MessagePack, past everything that it is to check:
+/* An audit holds the world's values at one tick, for a client that asked to verify its mirror. It
+ * is read straight from the world and sent as plain MessagePack, bypassing the code that it checks:
  *
  *     {"type": "audit", "tick": T, "whole": 1, "entities": [
  *         [id, tick of its version, parent, owned, [[component number, value, ...], ...]], ...]}
@@ -15,7 +15,7 @@ enum audit_item { AUDIT_ID, AUDIT_TICK, AUDIT_PARENT, AUDIT_OWNED, AUDIT_COMPONE
 
 void audit_put_value(msgpack_packer *packer, const leaf *self, const void *data);
 
-/* Whether the value in `data` is the true one, within the leaf's precision. */
-bool audit_value_agrees(const msgpack_object *truth, const leaf *self, const void *data);
+/* Whether the value in `data` equals the expected one, within the leaf's precision. */
+bool audit_value_agrees(const msgpack_object *expected, const leaf *self, const void *data);
 
 #endif

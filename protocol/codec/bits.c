@@ -2,6 +2,7 @@
 
 void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width)
 {
+    assert(width <= 64);
     if (width > BITS_AT_ONCE) {
         bits_put(writer, value, 32);
         value >>= 32;
@@ -11,12 +12,13 @@ void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width)
 }
 
 /* At least the next BITS_AT_ONCE bits. */
-static inline uint64_t peek(const bit_reader *reader)
+BITS_INLINE uint64_t peek(const bit_reader *reader)
 {
+    assert(reader->failed || reader->count <= reader->size * 8);
     size_t first = reader->count / 8;
     uint64_t word = 0;
     if (first + 8 <= reader->size)
-        word = bits_load_word(reader->bytes + first);
+        word = le_load_64(reader->bytes + first);
     else
         for (size_t i = first; i < reader->size; i++)
             word |= (uint64_t)reader->bytes[i] << 8 * (i - first);
@@ -29,7 +31,7 @@ static void skip(bit_reader *reader, unsigned width)
     reader->failed |= reader->count > reader->size * 8;
 }
 
-static uint64_t take(bit_reader *reader, unsigned width)
+BITS_INLINE uint64_t read_bits(bit_reader *reader, unsigned width)
 {
     uint64_t value = bits_low(peek(reader), width);
     skip(reader, width);
@@ -38,14 +40,16 @@ static uint64_t take(bit_reader *reader, unsigned width)
 
 uint64_t bits_get(bit_reader *reader, unsigned width)
 {
+    assert(width <= 64);
     if (width <= BITS_AT_ONCE)
-        return take(reader, width);
-    uint64_t low = take(reader, 32);
-    return low | take(reader, width - 32) << 32;
+        return read_bits(reader, width);
+    uint64_t low = read_bits(reader, 32);
+    return low | read_bits(reader, width - 32) << 32;
 }
 
 uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width)
 {
+    assert(width > 0 && width < 64);
     uint64_t half = (uint64_t)1 << (width - 1);
     return near + bits_low(bits_get(reader, width) - near + half, width) - half;
 }
@@ -62,6 +66,7 @@ void bits_put_long_number(bit_writer *writer, uint64_t value, unsigned order)
 
 uint64_t bits_get_number(bit_reader *reader, unsigned order)
 {
+    assert(order < 64);
     unsigned excess = 0;
     uint64_t ahead = bits_low(peek(reader), BITS_AT_ONCE);
     if (ahead && order + 2 * bit_lowest(ahead) < BITS_AT_ONCE) {
@@ -72,11 +77,11 @@ uint64_t bits_get_number(bit_reader *reader, unsigned order)
     }
     if (!ahead) {
         excess = BITS_AT_ONCE;
-        take(reader, BITS_AT_ONCE);
+        read_bits(reader, BITS_AT_ONCE);
         ahead = peek(reader) | 1 << 16;
     }
     unsigned zeros = bit_lowest(ahead);
-    take(reader, zeros + 1);
+    read_bits(reader, zeros + 1);
     excess += zeros;
     if (order + excess > 64) {
         reader->failed = true;

@@ -3,7 +3,9 @@
 #define PROTOCOL_CODEC_BITS_H
 
 #include "common/base/bit_ops.h"
+#include "common/base/little_endian.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,11 +21,12 @@ enum {
 #define BITS_INLINE static inline
 #endif
 
-/* It checks no bounds: whoever makes one knows the most that will be written. */
+/* It checks no bounds. The caller provides the most bytes that can be written, plus BITS_SLACK.
+ * Each encoder states its maximum, and asserts that it stays within it. */
 typedef struct bit_writer {
     uint8_t *bytes;
-    size_t count; /* bits written */
-    uint64_t partial;
+    size_t count;     /* bits written */
+    uint64_t partial; /* the bits of the unfinished last byte, with zeros above them */
 } bit_writer;
 
 /* Past the end it reads zeros and fails, so callers need check only once. */
@@ -39,28 +42,14 @@ static inline size_t bits_to_bytes(size_t count)
     return (count + 7) / 8;
 }
 
-/* Spelt out, which compilers turn into one move. */
 static inline uint64_t bits_load_word(const uint8_t *at)
 {
-    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
-           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
-           (uint64_t)at[7] << 56;
-}
-
-static inline void bits_store_word(uint8_t *at, uint64_t word)
-{
-    at[0] = (uint8_t)word;
-    at[1] = (uint8_t)(word >> 8);
-    at[2] = (uint8_t)(word >> 16);
-    at[3] = (uint8_t)(word >> 24);
-    at[4] = (uint8_t)(word >> 32);
-    at[5] = (uint8_t)(word >> 40);
-    at[6] = (uint8_t)(word >> 48);
-    at[7] = (uint8_t)(word >> 56);
+    return le_load_64(at);
 }
 
 static inline uint64_t bits_low(uint64_t value, unsigned width)
 {
+    assert(width < 64);
     return value & (((uint64_t)1 << width) - 1);
 }
 
@@ -69,8 +58,10 @@ BITS_INLINE void bits_put(bit_writer *writer, uint64_t value, unsigned width)
 {
     size_t count = writer->count;
     unsigned used = count % 8;
+    assert(width <= BITS_AT_ONCE);
+    assert(writer->partial >> used == 0);
     uint64_t word = writer->partial | bits_low(value, width) << used;
-    bits_store_word(writer->bytes + count / 8, word);
+    le_store_64(writer->bytes + count / 8, word);
     writer->partial = word >> ((used + width) & ~7U);
     writer->count = count + width;
 }
@@ -90,17 +81,17 @@ static inline void bits_append(bit_writer *writer, const uint8_t *bytes, size_t 
     bits_put(writer, bits_load_word(bytes), (unsigned)count);
 }
 
-/* A number of which `order` bits are expected: as many zeros as it has bits beyond those, a one,
- * and then the number without its leading one. */
+/* The code of a number that is expected to have `order` bits: a zero for each bit that it has
+ * beyond those, a one, and then the number, without its leading one if there were any zeros. */
 
 static inline unsigned bits_number_length(uint64_t value, unsigned order)
 {
+    assert(order < 64);
     unsigned excess = bit_length(value >> order);
     return order + 2 * excess + (excess == 0);
 }
 
-/* The bits of that code, if they are no more than BITS_AT_ONCE, and others to be cut off above
- * them. */
+/* That code, if it fits BITS_AT_ONCE. The caller must mask off the bits above its length. */
 static inline uint64_t bits_number_code(uint64_t value, unsigned order)
 {
     return (value << 1 | 1) << bit_length(value >> order);

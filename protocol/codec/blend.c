@@ -2,16 +2,14 @@
 
 #include "protocol/codec/quat.h"
 
-#include <math.h>
-
-static tw_quat rotation_in(const leaf *self, const void *data)
+static tw_quat rotation_of(const leaf *self, const void *data)
 {
     tw_value value;
     leaf_read(self, data, &value);
     return value.as.quat;
 }
 
-static double real_in(const leaf *self, const void *data)
+static double real_of(const leaf *self, const void *data)
 {
     double value;
     leaf_read_real(self, data, &value);
@@ -21,51 +19,52 @@ static double real_in(const leaf *self, const void *data)
 blend_delta blend_delta_between(const leaf *self, const void *from, const void *to)
 {
     if (self->type == TW_QUAT) {
-        tw_quat a = rotation_in(self, from);
-        tw_quat b = rotation_in(self, to);
+        tw_quat a = rotation_of(self, from);
+        tw_quat b = rotation_of(self, to);
         /* A quaternion and its negative are one rotation: take the nearer. */
         double side = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -1 : 1;
         return (blend_delta){ { side * b.x - a.x, side * b.y - a.y, side * b.z - a.z,
                                 side * b.w - a.w } };
     }
-    if (self->type != TW_F32 && self->type != TW_F64)
+    if (!scalar_is_real(self->type))
         return (blend_delta){ 0 };
-    double way = real_in(self, to) - real_in(self, from);
-    return (blend_delta){ { self->is_angle ? remainder(way, LEAF_TURN) : way } };
+    double delta = real_of(self, to) - real_of(self, from);
+    return (blend_delta){ { self->is_angle ? remainder(delta, LEAF_TURN) : delta } };
 }
 
-void blend_along(const leaf *self, void *data, const blend_delta *way, double share)
+void blend_along(const leaf *self, void *data, const blend_delta *delta, double fraction)
 {
-    const double *parts = way->parts;
+    const double *parts = delta->parts;
     if (self->type == TW_QUAT) {
-        tw_quat was = rotation_in(self, data);
-        tw_quat now = { (float)(was.x + share * parts[0]), (float)(was.y + share * parts[1]),
-                        (float)(was.z + share * parts[2]), (float)(was.w + share * parts[3]) };
+        tw_quat was = rotation_of(self, data);
+        tw_quat now = { (float)(was.x + fraction * parts[0]), (float)(was.y + fraction * parts[1]),
+                        (float)(was.z + fraction * parts[2]),
+                        (float)(was.w + fraction * parts[3]) };
         quat_sanitise(&now, true);
         memcpy((char *)data + self->offset, &now, sizeof now);
-    } else if (parts[0] != 0 && share != 0) {
-        double value = real_in(self, data) + share * parts[0];
+    } else if (parts[0] != 0 && fraction != 0) {
+        double value = real_of(self, data) + fraction * parts[0];
         if (self->is_angle && self->kind != LEAF_EXACT)
             value -= LEAF_TURN * floor(value / LEAF_TURN);
         leaf_write_real(self, value, data);
     }
 }
 
-void blend_towards(const layout *shape, void *data, const void *to, double share)
+void blend_towards(const layout *fields, void *data, const void *to, double fraction)
 {
-    for (uint32_t i = 0; i < shape->leaves.count; i++) {
-        const leaf *each = &shape->leaves.items[i];
-        blend_delta way = blend_delta_between(each, data, to);
-        blend_along(each, data, &way, share);
+    for (uint32_t i = 0; i < fields->leaves.count; i++) {
+        const leaf *each = &fields->leaves.items[i];
+        blend_delta delta = blend_delta_between(each, data, to);
+        blend_along(each, data, &delta, fraction);
     }
 }
 
-void blend_store(const layout *shape, const uint64_t *block, double elapsed, void *data)
+void blend_store(const layout *fields, const uint64_t *block, double elapsed, void *data)
 {
     double whole = floor(elapsed);
-    layout_store(shape, block, (uint64_t)(int64_t)whole, data);
-    for (uint32_t i = 0; elapsed > whole && i < shape->leaves.count; i++) {
-        const leaf *each = &shape->leaves.items[i];
+    layout_store(fields, block, (uint64_t)(int64_t)whole, data);
+    for (uint32_t i = 0; elapsed > whole && i < fields->leaves.count; i++) {
+        const leaf *each = &fields->leaves.items[i];
         if (each->kind != LEAF_TRAJECTORY)
             continue;
         double steps =

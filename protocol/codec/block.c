@@ -4,7 +4,7 @@
 
 enum {
     FAN_OUT = 8,
-    MAX_PLAIN_WIDTH = 10, /* a narrower integer is cheaper whole than as a difference */
+    MAX_PLAIN_WIDTH = 10, /* a narrower integer is cheaper as its value than as a difference */
     ORDER_INTEGER = 4,
     ORDER_STEPS = 5,
     ORDER_FRESH_STEPS = 13,
@@ -85,6 +85,7 @@ static void put_leaf(bit_writer *writer, const leaf *self, const uint64_t *block
         bits_put_wide(writer, words[0], 8 * self->size);
         break;
     case LEAF_QUAT:
+        assert(words[0] >> (2 + 3U * self->width) == 0);
         bits_put_wide(writer, words[0], 2 + 3U * self->width);
         break;
     case LEAF_EXACT_QUAT:
@@ -149,7 +150,7 @@ static inline bool leaf_differs(const leaf *self, const uint64_t *block, baselin
     return false;
 }
 
-/* A run of leaves. */
+/* Consecutive leaves. */
 typedef struct group {
     const leaf *leaves;
     uint32_t count;
@@ -163,12 +164,17 @@ static bool group_differs(group run, const uint64_t *block, baseline base)
     return false;
 }
 
-/* The subgroup that starts at `first`. Each but the last holds a power of FAN_OUT leaves. */
-static group subgroup(group run, uint32_t first)
+/* The number of leaves in each subgroup but the last: a power of FAN_OUT. */
+static uint32_t span_of(group run)
 {
     uint32_t span = 1;
     while (span * FAN_OUT < run.count)
         span *= FAN_OUT;
+    return span;
+}
+
+static group subgroup(group run, uint32_t first, uint32_t span)
+{
     return (group){ run.leaves + first, span < run.count - first ? span : run.count - first };
 }
 
@@ -195,54 +201,45 @@ static void put_group(bit_writer *writer, group run, const uint64_t *block, base
     }
     bool differs = group_differs(run, block, base);
     bits_put(writer, differs, 1);
-    if (!differs)
-        return;
-    for (uint32_t first = 0; first < run.count;) {
-        group part = subgroup(run, first);
-        put_group(writer, part, block, base);
-        first += part.count;
-    }
+    for (uint32_t first = 0, span = span_of(run); differs && first < run.count; first += span)
+        put_group(writer, subgroup(run, first, span), block, base);
 }
 
 static void get_group(bit_reader *reader, group run, uint64_t *block, baseline base)
 {
     if (!bits_get(reader, 1))
         return;
-    if (run.count == 1) {
+    if (run.count == 1)
         get_leaf(reader, run.leaves, block, base);
-        return;
-    }
-    for (uint32_t first = 0; first < run.count;) {
-        group part = subgroup(run, first);
-        get_group(reader, part, block, base);
-        first += part.count;
-    }
+    else
+        for (uint32_t first = 0, span = span_of(run); first < run.count; first += span)
+            get_group(reader, subgroup(run, first, span), block, base);
 }
 
-static group whole(const layout *shape)
+static group all_leaves(const layout *fields)
 {
-    return (group){ shape->leaves.items, shape->leaves.count };
+    return (group){ fields->leaves.items, fields->leaves.count };
 }
 
-bool block_differs(const layout *shape, const uint64_t *block, baseline base)
+bool block_differs(const layout *fields, const uint64_t *block, baseline base)
 {
-    return group_differs(whole(shape), block, base);
+    return group_differs(all_leaves(fields), block, base);
 }
 
-void block_encode(bit_writer *writer, const layout *shape, const uint64_t *block, baseline base)
+void block_encode(bit_writer *writer, const layout *fields, const uint64_t *block, baseline base)
 {
-    if (shape->leaves.count > FAN_OUT)
-        put_group(writer, whole(shape), block, base);
-    else if (shape->leaves.count)
-        put_leaves(writer, whole(shape), block, base);
+    if (fields->leaves.count > FAN_OUT)
+        put_group(writer, all_leaves(fields), block, base);
+    else if (fields->leaves.count)
+        put_leaves(writer, all_leaves(fields), block, base);
 }
 
-void block_decode(bit_reader *reader, const layout *shape, uint64_t *block, baseline base)
+void block_decode(bit_reader *reader, const layout *fields, uint64_t *block, baseline base)
 {
     if (base.block)
-        layout_advance(shape, base.block, base.elapsed, block);
+        layout_advance(fields, base.block, base.elapsed, block);
     else
-        memset(block, 0, shape->word_count * sizeof *block);
-    if (shape->leaves.count)
-        get_group(reader, whole(shape), block, base);
+        memset(block, 0, fields->word_count * sizeof *block);
+    if (fields->leaves.count)
+        get_group(reader, all_leaves(fields), block, base);
 }

@@ -1,7 +1,7 @@
 /* Codes a component's block as its difference from an older one.
  *
  * One bit says whether any leaf differs. If so, the leaves split into up to eight groups, each
- * coded the same way, down to single leaves. So one changed item of a large array costs a few
+ * coded the same way, down to single leaves. So one changed element of a large array costs a few
  * bytes. */
 #ifndef PROTOCOL_CODEC_BLOCK_H
 #define PROTOCOL_CODEC_BLOCK_H
@@ -9,7 +9,7 @@
 #include "protocol/codec/bits.h"
 #include "protocol/codec/layout.h"
 
-/* No word costs more, with its share of the group bits. */
+/* The most that one word can take, including its share of the group bits. */
 enum { BLOCK_MAX_BYTES_PER_WORD = 18 };
 
 /* What the reader expects: `block` as it will be `elapsed` ticks later, or zeros if it is NULL. */
@@ -18,9 +18,9 @@ typedef struct baseline {
     uint64_t elapsed;
 } baseline;
 
-bool block_differs(const layout *shape, const uint64_t *block, baseline base);
-void block_encode(bit_writer *writer, const layout *shape, const uint64_t *block, baseline base);
-void block_decode(bit_reader *reader, const layout *shape, uint64_t *block, baseline base);
+bool block_differs(const layout *fields, const uint64_t *block, baseline base);
+void block_encode(bit_writer *writer, const layout *fields, const uint64_t *block, baseline base);
+void block_decode(bit_reader *reader, const layout *fields, uint64_t *block, baseline base);
 
 void block_put_entity(bit_writer *writer, tw_entity entity);
 tw_entity block_get_entity(bit_reader *reader);

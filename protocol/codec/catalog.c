@@ -55,15 +55,15 @@ bool catalog_add_event(catalog *self, sender from, const tw_component *descripti
     if (!array_push(kinds, (event_kind){ .description = description }))
         return error_fail(problem, "out of memory");
 
-    layout *shape = &kinds->items[kinds->count - 1].shape;
-    if (!layout_build_exact(shape, description, description, problem))
+    layout *fields = &kinds->items[kinds->count - 1].shape;
+    if (!layout_build_exact(fields, description, description, problem))
         return false;
-    if (from == FROM_CLIENT && shape->byte_count > CATALOG_MAX_CLIENT_EVENT_BYTES)
+    if (from == FROM_CLIENT && fields->byte_count > CATALOG_MAX_CLIENT_EVENT_BYTES)
         return error_fail(problem, "clients send %s, so its fields can take at most %d bytes",
                           description->name, CATALOG_MAX_CLIENT_EVENT_BYTES);
-    if (self->event_words < shape->word_count)
-        self->event_words = shape->word_count;
-    self->byte_count += shape->byte_count;
+    if (self->event_words < fields->word_count)
+        self->event_words = fields->word_count;
+    self->byte_count += fields->byte_count;
     return is_within_limit(self, problem);
 }
 

@@ -1,5 +1,4 @@
-/* What a game sends, numbered as it is on the wire: its synced components, its input, its events.
- */
+/* A game's synced components, input and events, numbered as they are on the wire. */
 #ifndef PROTOCOL_CODEC_CATALOG_H
 #define PROTOCOL_CODEC_CATALOG_H
 
@@ -50,7 +49,7 @@ bool catalog_set_input(catalog *self, const tw_component *input, error *problem)
 bool catalog_add_event(catalog *self, sender from, const tw_component *description, error *problem);
 void catalog_free(catalog *self);
 
-/* Each gives the number that goes with the name, or else the count of them. */
+/* Each returns the number for the name, or the length of the list if the name is not in it. */
 uint32_t catalog_find(const catalog *self, const char *name);
 uint32_t catalog_find_event(const event_kinds *kinds, const char *name);
 

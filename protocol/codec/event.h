@@ -1,5 +1,5 @@
 /* An event on the wire is a MessagePack array: its kind, its tick, and the value of each leaf.
- * Here it is a block of its kind's layout, which is always exact. */
+ * In memory it is a block of its kind's layout, which is always exact. */
 #ifndef PROTOCOL_CODEC_EVENT_H
 #define PROTOCOL_CODEC_EVENT_H
 
@@ -7,15 +7,20 @@
 #include "protocol/wire/control.h"
 
 typedef struct event {
-    uint32_t kind; /* its place in the catalog's list for the sender */
+    uint32_t kind; /* its index in the catalog's list for the sender */
     uint64_t tick;
-    uint64_t *block; /* with room for the catalog's `event_words` */
+    uint64_t *block; /* with space for the catalog's `event_words` */
 } event;
 
-/* Starts the writer afresh. */
+/* Replaces the writer's contents. */
 void event_put(control_writer *writer, const event_kinds *kinds, const event *self);
 
 /* False if it is not one of these kinds, with a value of the right type for each leaf. */
-bool event_get(const msgpack_object *item, const event_kinds *kinds, event *self);
+bool event_get(const msgpack_object *object, const event_kinds *kinds, event *self);
+
+/* Audits use these encodings too. A getter returns false if the object has another type. */
+void event_put_quat(msgpack_packer *packer, tw_quat value);
+bool event_get_quat(const msgpack_object *object, double parts[4]);
+bool event_get_real(const msgpack_object *object, double *value);
 
 #endif

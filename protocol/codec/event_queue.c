@@ -1,6 +1,8 @@
 #include "protocol/codec/event_queue.h"
 
-#include <string.h>
+#include "common/base/little_endian.h"
+
+#include <assert.h>
 
 enum { PREFIX = sizeof(uint32_t) };
 
@@ -15,7 +17,7 @@ bool event_queue_push(event_queue *self, const void *encoded, uint32_t size)
     if (!array_reserve(&self->bytes, (size_t)self->bytes.count + PREFIX + size))
         return false;
     uint8_t *end = self->bytes.items + self->bytes.count;
-    memcpy(end, &size, PREFIX);
+    le_store_32(end, size);
     memcpy(end + PREFIX, encoded, size);
     self->bytes.count += PREFIX + size;
     self->count++;
@@ -24,9 +26,8 @@ bool event_queue_push(event_queue *self, const void *encoded, uint32_t size)
 
 static uint32_t size_at(const event_queue *self, event_mark at)
 {
-    uint32_t size;
-    memcpy(&size, self->bytes.items + at.offset, PREFIX);
-    return size;
+    assert(at.count < self->count && at.offset + PREFIX <= self->bytes.count);
+    return le_load_32(self->bytes.items + at.offset);
 }
 
 static event_mark after(const event_queue *self, event_mark at)
@@ -57,7 +58,7 @@ bool event_queue_write(event_queue *self, control_writer *writer, size_t max_siz
     control_begin(writer, "events", 2);
     control_put_number_entry(writer, "first", self->sent.count);
     control_put_text(writer, "list");
-    msgpack_pack_array(&writer->packer, end.count - self->sent.count);
+    msgpack_pack_array(&writer->packer, (size_t)(end.count - self->sent.count));
     for (; self->sent.count < end.count; self->sent = after(self, self->sent))
         control_put_encoded(writer, self->bytes.items + self->sent.offset + PREFIX,
                             size_at(self, self->sent));
@@ -80,12 +81,12 @@ bool event_queue_take_ack(event_queue *self, const control_message *parsed)
     if (self->sent.count < self->heard.count)
         event_queue_rewind(self);
 
-    /* Only once half is spent, so that each byte moves about once. */
-    uint32_t spent = self->heard.offset;
-    if (spent > self->bytes.count / 2) {
-        self->bytes.count -= spent;
-        memmove(self->bytes.items, self->bytes.items + spent, self->bytes.count);
-        self->sent.offset -= spent;
+    /* Compacts only when half is acknowledged, so that each byte moves about once. */
+    uint32_t acked_bytes = self->heard.offset;
+    if (acked_bytes > self->bytes.count / 2) {
+        self->bytes.count -= acked_bytes;
+        memmove(self->bytes.items, self->bytes.items + acked_bytes, self->bytes.count);
+        self->sent.offset -= acked_bytes;
         self->heard.offset = 0;
     }
     return true;

@@ -4,10 +4,10 @@
 
 enum { HEAD_WORDS = sizeof(input) / sizeof(uint64_t), ORDER_LAG = 3 };
 
-bool input_history_init(input_history *self, const layout *shape, uint32_t tick_rate)
+bool input_history_init(input_history *self, const layout *fields, uint32_t tick_rate)
 {
     *self = (input_history){ .capacity = 2 * tick_rate + 8,
-                             .word_count = shape->word_count,
+                             .word_count = fields->word_count,
                              .lasts = tick_rate / 2 + 1 };
     self->words = calloc(self->capacity, (HEAD_WORDS + self->word_count) * sizeof(uint64_t));
     return self->words != NULL;
@@ -19,21 +19,21 @@ void input_history_free(input_history *self)
     *self = (input_history){ 0 };
 }
 
-static input *place_of(const input_history *self, uint64_t tick)
+static input *slot_of(const input_history *self, uint64_t tick)
 {
     return (input *)(self->words + tick % self->capacity * (HEAD_WORDS + self->word_count));
 }
 
-/* No input is for tick zero, so that marks a place as empty. */
+/* No input is for tick zero, so that marks a slot as empty. */
 static const input *find(const input_history *self, uint64_t tick)
 {
-    const input *held = place_of(self, tick);
+    const input *held = slot_of(self, tick);
     return tick && held->tick == tick ? held : NULL;
 }
 
 void input_history_add(input_history *self, uint64_t tick, uint64_t lag, const uint64_t *block)
 {
-    input *kept = place_of(self, tick);
+    input *kept = slot_of(self, tick);
     *kept = (input){ tick, lag };
     self->newest = tick > self->newest ? tick : self->newest;
     memcpy(kept->block, block, self->word_count * sizeof *block);
@@ -48,31 +48,33 @@ const input *input_history_at(const input_history *self, uint64_t tick)
     return found;
 }
 
-void input_store(const input *recalled, const layout *shape, void *data)
+void input_store(const input *self, const layout *fields, void *data)
 {
-    static const uint64_t released[CATALOG_MAX_INPUT_BYTES];
-    layout_store(shape, recalled ? recalled->block : released, 0, data);
+    static const uint64_t zeros[CATALOG_MAX_INPUT_BYTES];
+    layout_store(fields, self ? self->block : zeros, 0, data);
 }
 
-static void put_one(bit_writer *writer, const layout *shape, const input *self, const input *newer)
+static void put_input(bit_writer *writer, const layout *fields, const input *self,
+                      const input *newer)
 {
     bits_put_number(writer, bits_zigzag(self->lag - (newer ? newer->lag : 0)), ORDER_LAG);
-    block_encode(writer, shape, self->block, (baseline){ newer ? newer->block : NULL, 0 });
+    block_encode(writer, fields, self->block, (baseline){ newer ? newer->block : NULL, 0 });
 }
 
-void input_history_put(bit_writer *writer, const input_history *self, const layout *shape,
+void input_history_put(bit_writer *writer, const input_history *self, const layout *fields,
                        uint64_t newest, uint64_t after)
 {
-    const input *newer = place_of(self, newest);
+    const input *newer = slot_of(self, newest);
     bits_put(writer, newest, PACKET_TICK_BITS);
-    put_one(writer, shape, newer, NULL);
+    put_input(writer, fields, newer, NULL);
     for (uint64_t tick = newest - 1; tick > after && newest - tick < INPUTS_PER_PACKET; tick--) {
         const input *older = find(self, tick);
         if (!older)
             break;
         bit_writer longer = *writer;
         bits_put(&longer, 1, 1);
-        put_one(&longer, shape, older, newer);
+        put_input(&longer, fields, older, newer);
+        assert(bits_to_bytes(longer.count) <= INPUTS_BUFFER_BYTES);
         if (longer.count >= 8 * INPUTS_MAX_BYTES)
             break;
         *writer = longer;
@@ -81,7 +83,7 @@ void input_history_put(bit_writer *writer, const input_history *self, const layo
     bits_put(writer, 0, 1);
 }
 
-void input_history_get(bit_reader *reader, input_history *self, const layout *shape, uint64_t now)
+void input_history_get(bit_reader *reader, input_history *self, const layout *fields, uint64_t now)
 {
     uint64_t blocks[2][CATALOG_MAX_INPUT_BYTES];
     uint64_t tick = bits_get_near(reader, now, PACKET_TICK_BITS);
@@ -91,7 +93,8 @@ void input_history_get(bit_reader *reader, input_history *self, const layout *sh
     do {
         lag += bits_unzigzag(bits_get_number(reader, ORDER_LAG));
         uint64_t *block = blocks[count % 2];
-        block_decode(reader, shape, block, (baseline){ count ? blocks[(count + 1) % 2] : NULL, 0 });
+        block_decode(reader, fields, block,
+                     (baseline){ count ? blocks[(count + 1) % 2] : NULL, 0 });
         reader->failed |= ++count > INPUTS_PER_PACKET;
         if (!reader->failed && tick - oldest < self->capacity && !find(self, tick))
             input_history_add(self, tick, lag, block);

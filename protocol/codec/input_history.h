@@ -1,7 +1,7 @@
-/* A player's recent inputs, by the tick that each is for. Both ends keep them alike, so that the
- * client knows what the server makes of a tick that has none.
+/* A player's recent inputs, by the tick that each is for. Both ends keep them in the same way,
+ * so the client knows which input the server uses for a tick that has none.
  *
- * A report repeats them, newest first, each as its difference from the one before it:
+ * A client packet repeats them, newest first, each as its difference from the one before it:
  *
  *     tick  lag block  1  lag block  1  ...  lag block  0
  */
@@ -13,10 +13,10 @@
 
 enum {
     INPUTS_PER_PACKET = 32,
-    INPUTS_MAX_BYTES = 400, /* of a report that has more than one */
+    INPUTS_MAX_BYTES = 400, /* of a packet that has more than one input */
     INPUTS_LAG_PER_TICK = 16,
 
-    /* What a writer needs, for it learns that an input is one too many by writing it. */
+    /* A writer's buffer. It finds that an input does not fit only after writing it. */
     INPUTS_BUFFER_BYTES =
         INPUTS_MAX_BYTES + CATALOG_MAX_INPUT_BYTES * BLOCK_MAX_BYTES_PER_WORD + 32,
 };
@@ -32,28 +32,27 @@ typedef struct input_history {
     uint64_t newest;     /* the latest tick that was ever kept */
     uint32_t capacity;   /* in ticks: two seconds, at least */
     uint32_t word_count; /* of a block */
-    uint32_t lasts;      /* the ticks for which one stands in for those that are missing */
+    uint32_t lasts;      /* for how many ticks an input is reused when later ones are missing */
 } input_history;
 
 /* False when memory runs out. */
-bool input_history_init(input_history *self, const layout *shape, uint32_t tick_rate);
+bool input_history_init(input_history *self, const layout *fields, uint32_t tick_rate);
 void input_history_free(input_history *self);
 
 void input_history_add(input_history *self, uint64_t tick, uint64_t lag, const uint64_t *block);
 
-/* What counts for a tick: its own input, or else a recent one. NULL if there is none, and then
- * every field is zero. */
+/* The input to use for a tick: its own, or else a recent one. NULL means that every field is zero.
+ */
 const input *input_history_at(const input_history *self, uint64_t tick);
 
-/* Writes the input that counts as its struct. */
-void input_store(const input *recalled, const layout *shape, void *data);
+/* Writes a result of input_history_at, which may be NULL, into the input struct. */
+void input_store(const input *self, const layout *fields, void *data);
 
-/* Writes the one for `newest`, and as many as fit of those before it that are later than `after`.
- */
-void input_history_put(bit_writer *writer, const input_history *self, const layout *shape,
+/* Writes the input for `newest`, and as many as fit of the earlier ones later than `after`. */
+void input_history_put(bit_writer *writer, const input_history *self, const layout *fields,
                        uint64_t newest, uint64_t after);
 
-/* Keeps those that are near `now`. The first to come for a tick is final. */
-void input_history_get(bit_reader *reader, input_history *self, const layout *shape, uint64_t now);
+/* Keeps the inputs for ticks near `now`. The first input to arrive for a tick is final. */
+void input_history_get(bit_reader *reader, input_history *self, const layout *fields, uint64_t now);
 
 #endif

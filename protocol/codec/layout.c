@@ -1,14 +1,8 @@
 #include "protocol/codec/layout.h"
 
-#include "protocol/schema/description.h"
+#include "protocol/schema/walk.h"
 
 #include <stdio.h>
-
-/* Where a struct lies in the held component, or that it has no place there. */
-typedef struct place {
-    const tw_component *held;
-    uint32_t offset;
-} place;
 
 typedef struct builder {
     layout *built;
@@ -18,34 +12,19 @@ typedef struct builder {
     error *problem;
 } builder;
 
-static bool find_field(const tw_component *component, const char *name, tw_field *field)
-{
-    for (uint32_t i = 0; i < component->field_count; i++) {
-        *field = description_field(component, i);
-        if (strcmp(field->name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-static uint32_t element_count(const tw_field *field)
-{
-    return field->size / description_element_size(field);
-}
-
 static bool can_hold(const tw_component *component, const tw_field *held, const tw_field *sent,
                      error *problem)
 {
-    bool is_text = sent->type == TW_STRING;
     if (held->type != sent->type)
         return error_fail(problem, "%s.%s is %s here and %s on the server", component->name,
                           sent->name, description_type_name(held->type),
                           description_type_name(sent->type));
-    if (is_text ? held->size >= sent->size : element_count(held) == element_count(sent))
-        return true;
-    return error_fail(problem, "%s.%s has a length of %u here and %u on the server",
-                      component->name, sent->name, is_text ? held->size : element_count(held),
-                      is_text ? sent->size : element_count(sent));
+    bool is_text = sent->type == TW_STRING;
+    uint32_t here = is_text ? held->size : walk_length(held);
+    uint32_t there = is_text ? sent->size : walk_length(sent);
+    return (is_text ? here >= there : here == there) ||
+           error_fail(problem, "%s.%s has a length of %u here and %u on the server",
+                      component->name, sent->name, here, there);
 }
 
 static bool add_leaf(builder *self, leaf added, bool is_held)
@@ -62,42 +41,38 @@ static bool add_leaf(builder *self, leaf added, bool is_held)
            error_fail(self->problem, "out of memory");
 }
 
-static bool add_struct(builder *self, const tw_component *sent, place at);
+static bool add_struct(builder *self, const tw_component *sent, field_walk held);
 
-static bool add_field(builder *self, const tw_field *sent, place at)
+/* `held` is at the start of the struct that holds the field. Its owner is NULL if none does. */
+static bool add_field(builder *self, const tw_field *sent, field_walk held)
 {
-    tw_field held;
-    bool is_held = at.held && find_field(at.held, sent->name, &held);
-    if (is_held && !can_hold(at.held, &held, sent, self->problem))
+    bool is_held = held.owner && walk_find(&held, sent->name);
+    if (is_held && !can_hold(held.owner, &held.field, sent, self->problem))
         return false;
-
-    leaf element = sent->of ? (leaf){ 0 } : leaf_make(sent);
-    for (uint32_t i = 0; i < element_count(sent); i++) {
-        element.offset =
-            is_held ? at.offset + held.offset + i * description_element_size(&held) : 0;
-        place inner = { is_held ? held.of : NULL, element.offset };
-        if (!(sent->of ? add_struct(self, sent->of, inner) : add_leaf(self, element, is_held)))
+    leaf added = sent->of ? (leaf){ 0 } : leaf_make(sent);
+    for (uint32_t i = 0; i < walk_length(sent); i++) {
+        added.offset = is_held ? walk_element(&held.field, i).offset : 0;
+        field_walk inner = { .owner = is_held ? held.field.of : NULL, .base = added.offset };
+        if (!(sent->of ? add_struct(self, sent->of, inner) : add_leaf(self, added, is_held)))
             return false;
     }
     return true;
 }
 
-static bool add_struct(builder *self, const tw_component *sent, place at)
+static bool add_struct(builder *self, const tw_component *sent, field_walk held)
 {
-    for (uint32_t i = 0; at.held && at.held != sent && i < at.held->field_count; i++) {
-        tw_field held = description_field(at.held, i);
-        tw_field unused;
-        if (held.sync != TW_SYNC_NONE && !find_field(sent, held.name, &unused))
-            return error_fail(self->problem, "the server sends no field %s.%s", at.held->name,
-                              held.name);
+    for (field_walk at = held; at.owner && at.owner != sent && walk_next(&at);) {
+        field_walk server = { .owner = sent };
+        if (at.field.sync != TW_SYNC_NONE && !walk_find(&server, at.field.name))
+            return error_fail(self->problem, "the server sends no field %s.%s", at.owner->name,
+                              at.field.name);
     }
-    for (uint32_t i = 0; i < sent->field_count; i++) {
-        tw_field field = description_field(sent, i);
+    for (field_walk at = { .owner = sent }; walk_next(&at);) {
         if (self->exact) {
-            field.precision = 0;
-            field.motion = TW_STEP;
+            at.field.precision = 0;
+            at.field.motion = TW_STEP;
         }
-        if (layout_reaches(field.sync, self->to) && !add_field(self, &field, at))
+        if (layout_reaches(at.field.sync, self->to) && !add_field(self, &at.field, held))
             return false;
     }
     return true;
@@ -107,17 +82,16 @@ bool layout_build(layout *built, const tw_component *sent, const tw_component *h
                   error *problem)
 {
     *built = (layout){ 0 };
-    bool exact = sent->predicted && to == AUDIENCE_OWNER;
-    return add_struct(&(builder){ built, sent->name, to, exact, problem }, sent,
-                      (place){ held, 0 });
+    builder state = { built, sent->name, to, sent->predicted && to == AUDIENCE_OWNER, problem };
+    return add_struct(&state, sent, (field_walk){ .owner = held });
 }
 
 bool layout_build_exact(layout *built, const tw_component *sent, const tw_component *held,
                         error *problem)
 {
     *built = (layout){ 0 };
-    return add_struct(&(builder){ built, sent->name, AUDIENCE_OWNER, true, problem }, sent,
-                      (place){ held, 0 });
+    builder state = { built, sent->name, AUDIENCE_OWNER, true, problem };
+    return add_struct(&state, sent, (field_walk){ .owner = held });
 }
 
 void layout_free(layout *self)
@@ -127,11 +101,11 @@ void layout_free(layout *self)
 
 bool layout_capture(const layout *self, const void *data, uint64_t *block)
 {
-    bool sound = true;
+    bool is_valid = true;
     memset(block, 0, self->word_count * sizeof *block);
     for (uint32_t i = 0; i < self->leaves.count; i++)
-        sound &= leaf_capture(&self->leaves.items[i], data, block);
-    return sound;
+        is_valid &= leaf_capture(&self->leaves.items[i], data, block);
+    return is_valid;
 }
 
 void layout_store(const layout *self, const uint64_t *block, uint64_t elapsed, void *data)
@@ -150,28 +124,18 @@ void layout_advance(const layout *self, const uint64_t *from, uint64_t elapsed, 
     }
 }
 
-static tw_field field_at_offset(const tw_component *component, uint32_t offset)
-{
-    for (uint32_t i = 0;; i++) {
-        tw_field field = description_field(component, i);
-        if (offset >= field.offset && offset - field.offset < field.size)
-            return field;
-    }
-}
-
 void layout_name_leaf(const tw_component *component, uint32_t offset, char *name, size_t capacity)
 {
     snprintf(name, capacity, "%s", component->name);
-    while (component) {
-        tw_field field = field_at_offset(component, offset);
-        uint32_t element_size = description_element_size(&field);
+    for (field_walk at = { .owner = component }; at.owner && walk_next(&at);) {
+        if (offset < at.field.offset || offset - at.field.offset >= at.field.size)
+            continue;
+        uint32_t index = (offset - at.field.offset) / description_element_size(&at.field);
         size_t used = strlen(name);
-        offset -= field.offset;
-        if (field.size > element_size)
-            snprintf(name + used, capacity - used, ".%s[%u]", field.name, offset / element_size);
+        if (walk_length(&at.field) > 1)
+            snprintf(name + used, capacity - used, ".%s[%u]", at.field.name, index);
         else
-            snprintf(name + used, capacity - used, ".%s", field.name);
-        offset %= element_size;
-        component = field.of;
+            snprintf(name + used, capacity - used, ".%s", at.field.name);
+        at = (field_walk){ .owner = at.field.of, .base = walk_element(&at.field, index).offset };
     }
 }

@@ -16,18 +16,19 @@ typedef struct layout {
     uint32_t trajectory_count;
 } layout;
 
-/* Whether a component or a field with this `sync`, within one that does, reaches the audience. */
+/* Whether the audience receives a component or field with this `sync`, if it receives the
+ * struct around it. */
 static inline bool layout_reaches(uint32_t sync, audience to)
 {
     return sync != TW_SYNC_NONE && (sync != TW_SYNC_OWNER || to == AUDIENCE_OWNER);
 }
 
-/* The words follow `sent`; the offsets follow `held`, which on the server is the same description.
- * A client's may lack fields, which then have words but no leaf. Both are checked already. The
- * caller frees the layout, whether this fails or not. */
+/* The words follow `sent`, the server's description. The offsets follow `held`, the local struct's.
+ * A client's struct may lack fields, which then have words but no leaf. Both descriptions must be
+ * checked. The caller frees the layout, even on failure. */
 bool layout_build(layout *built, const tw_component *sent, const tw_component *held, audience to,
                   error *problem);
-/* The same with all that an owner receives, and no regard for precisions. */
+/* The same for the owner, with every precision ignored. */
 bool layout_build_exact(layout *built, const tw_component *sent, const tw_component *held,
                         error *problem);
 void layout_free(layout *self);

@@ -6,16 +6,10 @@
 #include "protocol/schema/description.h"
 
 #include <float.h>
-#include <math.h>
 
 /* Steps either side of zero. With a trajectory's fraction they still fit a double exactly. */
 #define MAX_STEPS 0x1p40
 #define MAX_RADIANS 1e9
-
-static bool is_signed(const leaf *self)
-{
-    return self->type >= TW_I8 && self->type <= TW_I64;
-}
 
 static double clamp(double value, double low, double high)
 {
@@ -24,12 +18,13 @@ static double clamp(double value, double low, double high)
 
 static void set_integer_range(leaf *self, const tw_field *field)
 {
+    bool is_signed = scalar_is_signed(field->type);
     uint64_t all = field->type == TW_BOOL ? 1 : UINT64_MAX >> (64 - 8 * self->size);
-    uint64_t low = is_signed(self) ? ~(all >> 1) : 0;
-    uint64_t high = is_signed(self) ? all >> 1 : all;
+    uint64_t low = is_signed ? ~(all >> 1) : 0;
+    uint64_t high = is_signed ? all >> 1 : all;
     if (field->min < field->max) {
-        low = is_signed(self) ? (uint64_t)(int64_t)field->min : (uint64_t)field->min;
-        high = is_signed(self) ? (uint64_t)(int64_t)field->max : (uint64_t)field->max;
+        low = is_signed ? (uint64_t)(int64_t)field->min : (uint64_t)field->min;
+        high = is_signed ? (uint64_t)(int64_t)field->max : (uint64_t)field->max;
     }
     self->range.integer.low = low;
     self->range.integer.high = high;
@@ -47,12 +42,12 @@ static void set_real_range(leaf *self, const tw_field *field)
 {
     double step = field->precision;
     double limit = field->type == TW_F32 ? FLT_MAX : DBL_MAX;
-    double reach = field->min < field->max ? fmax(-field->min, field->max) : INFINITY;
+    double magnitude = field->min < field->max ? fmax(-field->min, field->max) : INFINITY;
     if (self->is_angle && step > 0) {
-        /* A whole number of steps to the turn, forgiving a precision that was itself rounded. */
+        /* A turn is a whole number of steps. The 1e-6 allows for a precision that was rounded. */
         step = LEAF_TURN / ceil(LEAF_TURN / step * (1 - 1e-6));
         limit = MAX_RADIANS;
-        reach = LEAF_TURN - step;
+        magnitude = LEAF_TURN - step;
     } else if (step > 0) {
         limit = step * MAX_STEPS;
     }
@@ -64,32 +59,32 @@ static void set_real_range(leaf *self, const tw_field *field)
     self->range.real.high = field->type == TW_F32 ? as_float(high) : high;
     self->range.real.step = step;
     self->range.real.steps_per_unit = step > 0 ? 1 / step : 0;
-    if (step > 0 && reach <= limit)
-        self->width = (uint8_t)bit_length((uint64_t)leaf_round(reach / step));
+    if (step > 0 && magnitude <= limit)
+        self->width = (uint8_t)bit_length((uint64_t)leaf_round(magnitude / step));
 }
 
 leaf leaf_make(const tw_field *field)
 {
-    leaf made = { .type = (uint8_t)field->type,
-                  .size = description_element_size(field),
-                  .width = 64 };
+    leaf result = { .type = (uint8_t)field->type,
+                    .size = description_element_size(field),
+                    .width = 64 };
     if (field->type == TW_STRING) {
-        made.kind = LEAF_STRING;
+        result.kind = LEAF_STRING;
     } else if (field->type == TW_QUAT) {
-        made.width = (uint8_t)quat_component_width(field->precision);
-        made.kind = made.width ? LEAF_QUAT : LEAF_EXACT_QUAT;
-        made.range.real.step = made.width ? field->precision : 0;
-    } else if (field->type == TW_F32 || field->type == TW_F64) {
-        made.kind = field->motion == TW_LINEAR ? LEAF_TRAJECTORY
-                    : field->precision > 0     ? LEAF_QUANTISED
-                                               : LEAF_EXACT;
-        made.is_angle = field->as == TW_ANGLE;
-        set_real_range(&made, field);
+        result.width = (uint8_t)quat_component_width(field->precision);
+        result.kind = result.width ? LEAF_QUAT : LEAF_EXACT_QUAT;
+        result.range.real.step = result.width ? field->precision : 0;
+    } else if (scalar_is_real(field->type)) {
+        result.kind = field->motion == TW_LINEAR ? LEAF_TRAJECTORY
+                      : field->precision > 0     ? LEAF_QUANTISED
+                                                 : LEAF_EXACT;
+        result.is_angle = field->as == TW_ANGLE;
+        set_real_range(&result, field);
     } else {
-        made.kind = field->as == TW_ENTITY ? LEAF_ENTITY : LEAF_INTEGER;
-        set_integer_range(&made, field);
+        result.kind = field->as == TW_ENTITY ? LEAF_ENTITY : LEAF_INTEGER;
+        set_integer_range(&result, field);
     }
-    return made;
+    return result;
 }
 
 double leaf_sanitise_real(const leaf *self, double value)
@@ -100,65 +95,15 @@ double leaf_sanitise_real(const leaf *self, double value)
 static uint64_t clamp_integer(const leaf *self, uint64_t value)
 {
     /* Flipping the sign bit makes unsigned order the signed one. */
-    uint64_t flip = is_signed(self) ? (uint64_t)1 << 63 : 0;
+    uint64_t flip = scalar_is_signed(self->type) ? (uint64_t)1 << 63 : 0;
     if ((value ^ flip) < (self->range.integer.low ^ flip))
         return self->range.integer.low;
     return (value ^ flip) > (self->range.integer.high ^ flip) ? self->range.integer.high : value;
 }
 
-typedef union scalar {
-    uint8_t u8;
-    uint16_t u16;
-    uint32_t u32;
-    uint64_t u64;
-    float f32;
-    double f64;
-} scalar;
-
-static uint64_t load_bits(const void *at, uint32_t size)
-{
-    scalar value;
-    switch (size) {
-    case 1:
-        return *(const uint8_t *)at;
-    case 2:
-        memcpy(&value, at, 2);
-        return value.u16;
-    case 4:
-        memcpy(&value, at, 4);
-        return value.u32;
-    default:
-        memcpy(&value, at, 8);
-        return value.u64;
-    }
-}
-
-static void store_bits(void *at, uint32_t size, uint64_t bits)
-{
-    scalar value = size == 1   ? (scalar){ .u8 = (uint8_t)bits }
-                   : size == 2 ? (scalar){ .u16 = (uint16_t)bits }
-                   : size == 4 ? (scalar){ .u32 = (uint32_t)bits }
-                               : (scalar){ .u64 = bits };
-    memcpy(at, &value, size);
-}
-
-uint64_t leaf_bits_of_real(const leaf *self, double value)
-{
-    return self->type == TW_F32 ? (scalar){ .f32 = (float)value }.u32
-                                : (scalar){ .f64 = value }.u64;
-}
-
-double leaf_real_of_bits(const leaf *self, uint64_t bits)
-{
-    return self->type == TW_F32 ? (scalar){ .u32 = (uint32_t)bits }.f32
-                                : (scalar){ .u64 = bits }.f64;
-}
-
 static bool read_integer(const leaf *self, const void *data, uint64_t *value)
 {
-    uint64_t given = load_bits((const char *)data + self->offset, self->size);
-    uint64_t sign = is_signed(self) ? (uint64_t)1 << (8 * self->size - 1) : 0;
-    given = (given ^ sign) - sign;
+    uint64_t given = scalar_load((const char *)data + self->offset, self->type, self->size);
     *value = clamp_integer(self, given);
     return *value == given;
 }
@@ -185,23 +130,23 @@ bool leaf_read(const leaf *self, const void *data, tw_value *value)
     }
 }
 
+/* Takes an angle modulo one turn, and leaves any other value as it is. */
+static int64_t wrap(const leaf *self, int64_t parts, int64_t parts_per_step)
+{
+    if (!self->is_angle)
+        return parts;
+    int64_t turn = leaf_round(LEAF_TURN * self->range.real.steps_per_unit) * parts_per_step;
+    return (parts % turn + turn) % turn;
+}
+
 static uint64_t quantise(const leaf *self, double value)
 {
-    int64_t steps = leaf_round(value * self->range.real.steps_per_unit);
-    if (self->is_angle) {
-        int64_t turn = leaf_round(LEAF_TURN * self->range.real.steps_per_unit);
-        steps = (steps % turn + turn) % turn;
-    }
-    return (uint64_t)steps;
+    return (uint64_t)wrap(self, leaf_round(value * self->range.real.steps_per_unit), 1);
 }
 
 static double dequantise(const leaf *self, uint64_t word, int64_t parts_per_step)
 {
-    int64_t parts = (int64_t)word;
-    if (self->is_angle) {
-        int64_t turn = leaf_round(LEAF_TURN * self->range.real.steps_per_unit) * parts_per_step;
-        parts = (parts % turn + turn) % turn;
-    }
+    int64_t parts = wrap(self, (int64_t)word, parts_per_step);
     return (double)parts / (double)parts_per_step * self->range.real.step;
 }
 
@@ -212,10 +157,10 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
         return read_integer(self, data, words);
 
     tw_value value = { 0 };
-    bool sound = leaf_read(self, data, &value);
+    bool is_valid = leaf_read(self, data, &value);
     switch (self->kind) {
     case LEAF_EXACT:
-        words[0] = leaf_bits_of_real(self, value.as.number);
+        words[0] = scalar_word_of_real(self->type, value.as.number);
         break;
     case LEAF_QUANTISED:
         words[0] = quantise(self, value.as.number);
@@ -232,15 +177,15 @@ bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
         break;
     default:
         memset(words, 0, leaf_word_count(self) * sizeof *words);
-        memcpy(words, (const char *)data + self->offset, value.as.natural);
+        memcpy(words, (const char *)data + self->offset, (size_t)value.as.natural);
     }
-    return sound;
+    return is_valid;
 }
 
 void leaf_write_real(const leaf *self, double value, void *data)
 {
-    store_bits((char *)data + self->offset, self->size,
-               leaf_bits_of_real(self, leaf_sanitise_real(self, value)));
+    scalar_store((char *)data + self->offset, self->size,
+                 scalar_word_of_real(self->type, leaf_sanitise_real(self, value)));
 }
 
 static void store_quat(tw_quat value, void *at)
@@ -255,7 +200,7 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
     char *at = (char *)data + self->offset;
     switch (self->kind) {
     case LEAF_EXACT:
-        leaf_write_real(self, leaf_real_of_bits(self, words[0]), data);
+        leaf_write_real(self, scalar_real_of_word(self->type, words[0]), data);
         break;
     case LEAF_QUANTISED:
         leaf_write_real(self, dequantise(self, words[0], 1), data);
@@ -275,6 +220,6 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
         memcpy(at, words, text_valid_length((const char *)words, self->size - 1));
         break;
     default:
-        store_bits(at, self->size, clamp_integer(self, words[0]));
+        scalar_store(at, self->size, clamp_integer(self, words[0]));
     }
 }

@@ -1,12 +1,11 @@
 /* A leaf is one value of a struct: a plain field, or one element of an array, however nested.
- * It knows how that value becomes the words that are replicated, and how they become it again. */
+ * These functions convert that value to and from the 64-bit words that are replicated. */
 #ifndef PROTOCOL_CODEC_LEAF_H
 #define PROTOCOL_CODEC_LEAF_H
 
-#include <tickwire/schema.h>
+#include "protocol/schema/scalar.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LEAF_TURN 6.283185307179586
 
@@ -33,11 +32,11 @@ typedef enum leaf_kind {
 typedef struct leaf {
     uint8_t kind;    /* leaf_kind */
     uint8_t type;    /* enum tw_type */
-    uint8_t width;   /* bits that hold its range; 64 if it has none to speak of */
+    uint8_t width;   /* bits needed for its range; 64 if it is unbounded */
     bool is_angle;   /* if it is quantised, it wraps */
     uint32_t offset; /* in the struct */
     uint32_t size;
-    uint32_t word; /* its first, in the component's block */
+    uint32_t word; /* the index of its first word in the component's block */
     union {
         struct {
             uint64_t low, high; /* two's complement for signed types */
@@ -49,7 +48,7 @@ typedef struct leaf {
     } range;
 } leaf;
 
-/* For one element of a checked field. The caller places it by `offset` and `word`. */
+/* The leaf for an element of a checked field. The caller sets `offset` and `word`. */
 leaf leaf_make(const tw_field *field);
 
 static inline uint32_t leaf_word_count(const leaf *self)
@@ -65,20 +64,13 @@ static inline uint32_t leaf_word_count(const leaf *self)
  *
  * A value that a client must not be given is replaced, and the function returns false: NaN by zero,
  * a number out of range by the nearest in range, a quaternion that is not of unit length by one
- * that is, and a string by as much of it as is UTF-8 and leaves room for its NUL. */
+ * that is, and a string by as much of it as is UTF-8 and leaves space for its NUL. */
 
 double leaf_sanitise_real(const leaf *self, double value);
 
 static inline bool leaf_read_real(const leaf *self, const void *data, double *value)
 {
-    const char *at = (const char *)data + self->offset;
-    if (self->type == TW_F32) {
-        float narrow;
-        memcpy(&narrow, at, sizeof narrow);
-        *value = narrow;
-    } else {
-        memcpy(value, at, sizeof *value);
-    }
+    *value = scalar_load_real((const char *)data + self->offset, self->type);
     if (*value >= self->range.real.low && *value <= self->range.real.high)
         return true;
     *value = leaf_sanitise_real(self, *value);
@@ -87,14 +79,10 @@ static inline bool leaf_read_real(const leaf *self, const void *data, double *va
 
 void leaf_write_real(const leaf *self, double value, void *data);
 
-/* Between a number that the type can hold and the word of a LEAF_EXACT. */
-uint64_t leaf_bits_of_real(const leaf *self, double value);
-double leaf_real_of_bits(const leaf *self, uint64_t bits);
-
 /* The value, not quantised. For a string, `as.natural` is its length. */
 bool leaf_read(const leaf *self, const void *data, tw_value *value);
 
-/* Quantises the value into its words. A trajectory is left at rest. */
+/* Quantises the value into its words. A trajectory gets a rate of zero. */
 bool leaf_capture(const leaf *self, const void *data, uint64_t *block);
 
 /* Writes the value that the words stand for, `elapsed` ticks later. Any words give a value that is

@@ -1,6 +1,6 @@
 #include "protocol/codec/packet.h"
 
-enum { SEQUENCE_BITS = 10, SIZE_BITS = 18, PIECE_BITS = 9, ORDER_WINDOW = 2 };
+enum { SEQUENCE_BITS = 10, SIZE_BITS = 18, FRAGMENT_BITS = 9, ORDER_WINDOW = 2 };
 
 static uint32_t get_window_count(bit_reader *reader)
 {
@@ -9,23 +9,24 @@ static uint32_t get_window_count(bit_reader *reader)
     return reader->failed ? 0 : (uint32_t)count;
 }
 
-static void put_identity(bit_writer *writer, bool is_piece, uint64_t tick, uint32_t sequence)
+static void put_prefix(bit_writer *writer, bool is_fragment, uint64_t tick, uint32_t sequence)
 {
-    bits_put(writer, is_piece, 1);
+    bits_put(writer, is_fragment, 1);
     bits_put(writer, tick, PACKET_TICK_BITS);
     bits_put(writer, sequence, SEQUENCE_BITS);
 }
 
-static void get_identity(bit_reader *reader, bool is_piece, uint64_t *tick, uint32_t *sequence)
+static void get_prefix(bit_reader *reader, bool is_fragment, uint64_t *tick, uint32_t *sequence)
 {
-    reader->failed |= bits_get(reader, 1) != is_piece;
+    reader->failed |= bits_get(reader, 1) != is_fragment;
     *tick = bits_get_near(reader, *tick, PACKET_TICK_BITS);
     *sequence = (uint32_t)bits_get_near(reader, *sequence, SEQUENCE_BITS);
 }
 
 void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
 {
-    put_identity(writer, false, header->tick, header->sequence);
+    assert(header->unsettled <= PACKET_WINDOW && header->skip_order < 16);
+    put_prefix(writer, false, header->tick, header->sequence);
     bits_put_number(writer, header->unsettled, ORDER_WINDOW);
     bits_put(writer, header->skip_order, 4);
 
@@ -44,11 +45,12 @@ void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
         bits_put(writer, header->held_ms, PACKET_COUNT_BITS);
         bits_put(writer, header->late_inputs, PACKET_COUNT_BITS);
     }
+    assert(bits_to_bytes(writer->count) <= PACKET_MAX_HEADER);
 }
 
 void snapshot_get_header(bit_reader *reader, snapshot_header *header)
 {
-    get_identity(reader, false, &header->tick, &header->sequence);
+    get_prefix(reader, false, &header->tick, &header->sequence);
     header->unsettled = get_window_count(reader);
     header->skip_order = (unsigned)bits_get(reader, 4);
 
@@ -67,19 +69,21 @@ void snapshot_get_header(bit_reader *reader, snapshot_header *header)
 
 void fragment_put_header(bit_writer *writer, const fragment_header *header)
 {
-    put_identity(writer, true, header->tick, header->sequence);
+    assert(header->total_size >> SIZE_BITS == 0 && header->count <= PACKET_MAX_FRAGMENTS);
+    put_prefix(writer, true, header->tick, header->sequence);
     bits_put(writer, header->total_size, SIZE_BITS);
-    bits_put(writer, header->count, PIECE_BITS);
-    bits_put(writer, header->index, PIECE_BITS);
+    bits_put(writer, header->count, FRAGMENT_BITS);
+    bits_put(writer, header->index, FRAGMENT_BITS);
     bits_put(writer, 0, 1);
+    assert(writer->count == 8 * PACKET_FRAGMENT_HEADER);
 }
 
 void fragment_get_header(bit_reader *reader, fragment_header *header)
 {
-    get_identity(reader, true, &header->tick, &header->sequence);
+    get_prefix(reader, true, &header->tick, &header->sequence);
     header->total_size = (uint32_t)bits_get(reader, SIZE_BITS);
-    header->count = (uint32_t)bits_get(reader, PIECE_BITS);
-    header->index = (uint32_t)bits_get(reader, PIECE_BITS);
+    header->count = (uint32_t)bits_get(reader, FRAGMENT_BITS);
+    header->index = (uint32_t)bits_get(reader, FRAGMENT_BITS);
     bits_get(reader, 1);
     if (header->index >= header->count || header->count > header->total_size ||
         reader->size != PACKET_FRAGMENT_HEADER + fragment_size(header))
@@ -93,6 +97,7 @@ static unsigned bits_in_word(uint32_t count, uint32_t word)
 
 void client_packet_put(bit_writer *writer, const client_packet *self)
 {
+    assert(self->count <= PACKET_WINDOW);
     bits_put(writer, self->tick, PACKET_TICK_BITS);
     bits_put(writer, self->first, SEQUENCE_BITS);
     bits_put_number(writer, self->count, ORDER_WINDOW);

@@ -1,4 +1,4 @@
-/* The unreliable packets: snapshots and their pieces from the server, reports from the client.
+/* The unreliable packets: snapshots and their fragments from the server, and client packets.
  * Ticks and sequence numbers travel as their low bits, and the reader supplies the rest. */
 #ifndef PROTOCOL_CODEC_PACKET_H
 #define PROTOCOL_CODEC_PACKET_H
@@ -20,25 +20,25 @@ enum {
 typedef struct snapshot_header {
     uint64_t tick;
     uint32_t sequence;
-    uint32_t unsettled;  /* how many earlier snapshots the server does not know the fate of */
+    uint32_t unsettled;  /* earlier snapshots that are not yet known as acked or lost */
     unsigned skip_order; /* the bits to expect in a count of skipped handles: up to 15 */
     bool last;           /* of its tick */
     bool held_back;      /* something is waiting for the budget or the window */
     bool bare;           /* it has no records, and does not use up its sequence number */
     bool audited;        /* an audit of this tick follows on the reliable channel */
 
-    bool echoes; /* a report's ping, and for how long the server held it */
+    bool echoes; /* it returns a client's ping, and says how long the server held it */
     uint16_t ping_ms;
     uint16_t held_ms;
-    uint16_t late_inputs; /* the ticks so far that found no input of this client's; it wraps */
+    uint16_t late_inputs; /* ticks so far with no input from this client; it wraps */
 } snapshot_header;
 
 void snapshot_put_header(bit_writer *writer, const snapshot_header *header);
 
-/* `header` comes in with a recent tick and sequence number, near which the new ones are taken. */
+/* Pass a recent tick and sequence number in `header`: they supply the high bits. */
 void snapshot_get_header(bit_reader *reader, snapshot_header *header);
 
-/* A snapshot too large for a packet travels as pieces of equal size, but for a shorter last one. */
+/* A snapshot too large for a packet is split into equal fragments. The last may be shorter. */
 typedef struct fragment_header {
     uint64_t tick;
     uint32_t sequence;
@@ -64,12 +64,12 @@ static inline uint32_t fragment_size(const fragment_header *header)
 
 void fragment_put_header(bit_writer *writer, const fragment_header *header);
 
-/* Like snapshot_get_header. Fails unless the rest of the packet is the piece's size. */
+/* Like snapshot_get_header. Fails unless the rest of the packet is the fragment's size. */
 void fragment_get_header(bit_reader *reader, fragment_header *header);
 
 /* What a client sends about once a tick. Its inputs follow, if it has any. */
 typedef struct client_packet {
-    uint64_t tick; /* the newest heard: snapshots of earlier ticks that are missing stay so */
+    uint64_t tick; /* the newest received; missing snapshots of earlier ticks are lost */
     uint32_t first, count;
     uint64_t received[PACKET_WINDOW / 64]; /* a bit for each of `count` snapshots from `first` */
     bool pings;
@@ -80,7 +80,7 @@ typedef struct client_packet {
 
 void client_packet_put(bit_writer *writer, const client_packet *self);
 
-/* `self` comes in with a recent `tick` and `first`, near which the new ones are taken. */
+/* Pass a recent `tick` and `first` in `self`: they supply the high bits. */
 void client_packet_get(bit_reader *reader, client_packet *self);
 
 static inline bool client_packet_has(const client_packet *self, uint32_t sequence)

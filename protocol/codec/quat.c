@@ -3,16 +3,14 @@
 #include "protocol/codec/bits.h"
 #include "protocol/codec/leaf.h"
 
-#include <math.h>
-
 /* No component but the largest can exceed this. */
-#define REACH 0.7071067811865476
+#define MAX_SMALL_PART 0.7071067811865476
 
 enum { MAX_WIDTH = 20 };
 
 static double steps_per_unit(unsigned width)
 {
-    return (double)((1U << (width - 1)) - 1) / REACH;
+    return (double)((1U << (width - 1)) - 1) / MAX_SMALL_PART;
 }
 
 unsigned quat_component_width(double precision)
@@ -32,15 +30,15 @@ static double length_of(tw_quat q)
 bool quat_sanitise(tw_quat *value, bool always)
 {
     double length = length_of(*value);
-    bool sound = fabs(length - 1) <= 1e-3;
-    if (sound && !always)
+    bool is_unit = fabs(length - 1) <= 1e-3;
+    if (is_unit && !always)
         return true;
     if (length == 0 || !isfinite(length))
         *value = (tw_quat){ 0, 0, 0, 1 };
     else
         *value = (tw_quat){ (float)(value->x / length), (float)(value->y / length),
                             (float)(value->z / length), (float)(value->w / length) };
-    return sound || length == 0;
+    return is_unit || length == 0;
 }
 
 uint64_t quat_pack(tw_quat value, unsigned width)

@@ -8,9 +8,9 @@
  * not fit one word: such a quaternion travels exactly. */
 unsigned quat_component_width(double precision);
 
-/* Scales it to unit length, or else makes it the identity. False if that was needed, except for
- * all zeros, which is how a field that was never set looks. A length that is only a little off
- * is no fault, and is left alone unless `always`. */
+/* Normalises the quaternion, or makes it the identity if that is impossible. False if it was
+ * invalid. All zeros is valid, since a field that was never set looks so. A length within 0.001 of
+ * one is valid too, and is normalised only if `always`. */
 bool quat_sanitise(tw_quat *value, bool always);
 
 /* Into 2 + 3 * `width` bits, of which zero is the identity. The sign of the whole may flip. */

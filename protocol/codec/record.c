@@ -1,5 +1,6 @@
 #include "protocol/codec/record.h"
 
+#include "common/base/validate.h"
 #include "protocol/codec/block.h"
 
 enum { ORDER_GAP = 2, ORDER_AGE = 0, ORDER_COUNT = 1, ORDER_NUMBER = 0 };
@@ -9,14 +10,10 @@ size_t record_max_size(const version *self)
     return 96 + (size_t)self->word_count * BLOCK_MAX_BYTES_PER_WORD + BITS_SLACK;
 }
 
-static void put_kind(bit_writer *writer, record_kind kind)
-{
-    bits_put(writer, (uint64_t)kind << 1, 3);
-}
-
 void record_put_removal(bit_writer *writer, record_kind kind)
 {
-    put_kind(writer, kind);
+    assert(kind == RECORD_DESPAWNED || kind == RECORD_LEFT);
+    bits_put(writer, (uint64_t)kind << 1, 3);
 }
 
 static bool same_components(const catalog *components, const version *a, const version *b)
@@ -43,7 +40,7 @@ static void put_components(bit_writer *writer, const catalog *components, const 
 }
 
 static void put_outline(bit_writer *writer, const catalog *components, const version *self,
-                        const version *base, bool reshaped)
+                        const version *base, bool components_differ)
 {
     if (version_has_input_flag(components, self->audience))
         bits_put(writer, self->steered, 1);
@@ -59,23 +56,23 @@ static void put_outline(bit_writer *writer, const catalog *components, const ver
         bits_put(writer, self->teleports, 8);
 
     if (base)
-        bits_put(writer, reshaped, 1);
-    if (reshaped)
+        bits_put(writer, components_differ, 1);
+    if (components_differ)
         put_components(writer, components, self);
 }
 
-static void put_head(bit_writer *writer, const record_source *source, bool reshaped)
+static void put_head(bit_writer *writer, const record_source *source, bool components_differ)
 {
     const version *self = source->newest;
     const version *base = source->base;
-    if (!reshaped && self->tick == source->tick && self->parent == base->parent &&
+    if (!components_differ && self->tick == source->tick && self->parent == base->parent &&
         self->teleports == base->teleports && self->steered == base->steered) {
         bits_put(writer, 1, 1);
         bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
         return;
     }
 
-    put_kind(writer, base ? RECORD_DELTA : RECORD_FULL);
+    bits_put(writer, (uint64_t)(base ? RECORD_DELTA : RECORD_FULL) << 1, 3);
     if (base) {
         bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
     } else {
@@ -83,7 +80,7 @@ static void put_head(bit_writer *writer, const record_source *source, bool resha
         block_put_entity(writer, source->entity);
     }
     bits_put_number(writer, source->tick - self->tick, ORDER_AGE);
-    put_outline(writer, source->components, self, base, reshaped);
+    put_outline(writer, source->components, self, base, components_differ);
 }
 
 uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks)
@@ -91,107 +88,93 @@ uint32_t record_put_state(bit_writer *writer, const record_source *source, recor
     const catalog *components = source->components;
     const version *self = source->newest;
     const version *base = source->base;
-    bool reshaped = !base || !same_components(components, self, base);
+    VALIDATE(version_validate(components, self));
+    assert(writer->count == 0 && self->tick <= source->tick);
+    assert(!base || (base->tick < self->tick && base->audience == self->audience));
+    bool components_differ = !base || !same_components(components, self, base);
     uint64_t elapsed = base ? self->tick - base->tick : 0;
-    put_head(writer, source, reshaped);
+    put_head(writer, source, components_differ);
 
     uint32_t count = 0;
     part old = part_first(components, base);
     for (part at = part_first(components, self); at.number != PART_END;
          at = part_next(components, self, at)) {
-        baseline from = { reshaped ? part_seek(components, base, &old, at.number)
-                                   : base->words + at.word,
+        baseline from = { components_differ ? part_seek(components, base, &old, at.number)
+                                            : base->words + at.word,
                           elapsed };
         size_t before = writer->count;
         block_encode(writer, at.shape, self->words + at.word, from);
         blocks[count++] = (record_block){ at.number, (uint32_t)(writer->count - before) };
     }
+    assert(bits_to_bytes(writer->count) + BITS_SLACK <= record_max_size(self));
     return count;
 }
 
-/* What comes before the blocks. */
-typedef struct head {
-    uint64_t tick;
-    tw_entity parent;
-    uint8_t teleports;
-    bool steered;
-    audience to;
+/* The numbers of a version's components, in order. */
+typedef struct component_list {
     uint32_t count;
     uint16_t numbers[CATALOG_MAX_COMPONENTS];
-} head;
+} component_list;
 
-static void copy_outline(head *read, const catalog *components, const version *base)
-{
-    read->parent = base ? base->parent : 0;
-    read->teleports = base ? base->teleports : 0;
-    read->steered = base && base->steered;
-    read->count = 0;
-    for (part at = part_first(components, base); at.number != PART_END;
-         at = part_next(components, base, at))
-        read->numbers[read->count++] = (uint16_t)at.number;
-}
-
-static void get_components(bit_reader *reader, const catalog *components, head *read)
+static void get_components(bit_reader *reader, const catalog *components, audience to,
+                           component_list *list)
 {
     uint64_t count = bits_get_number(reader, ORDER_COUNT);
     uint64_t least = 0;
     uint32_t bytes = 0;
-    for (read->count = 0; read->count < count && !reader->failed;) {
+    for (list->count = 0; list->count < count && !reader->failed;) {
         uint64_t skipped = bits_get_number(reader, ORDER_NUMBER);
         if (skipped >= components->components.count - least) {
             reader->failed = true;
             return;
         }
         const catalog_entry *entry = &components->components.items[least + skipped];
-        bytes += entry->layouts[read->to].byte_count;
+        bytes += entry->layouts[to].byte_count;
         reader->failed |=
-            bytes > TW_MAX_SYNCED_BYTES || !layout_reaches(entry->description->sync, read->to);
-        read->numbers[read->count++] = (uint16_t)(least + skipped);
+            bytes > TW_MAX_SYNCED_BYTES || !layout_reaches(entry->description->sync, to);
+        list->numbers[list->count++] = (uint16_t)(least + skipped);
         least += skipped + 1;
     }
 }
 
-static void get_outline(bit_reader *reader, const catalog *components, bool has_base, head *read)
+/* Updates `head`, a version without its words. True if a list of components follows. */
+static bool get_outline(bit_reader *reader, const catalog *components, bool has_base, version *head)
 {
-    if (version_has_input_flag(components, read->to))
-        read->steered = bits_get(reader, 1);
+    if (version_has_input_flag(components, head->audience))
+        head->steered = bits_get(reader, 1);
     if (bits_get(reader, 1))
-        read->parent = block_get_entity(reader);
+        head->parent = block_get_entity(reader);
     if (bits_get(reader, 1))
-        read->teleports = (uint8_t)bits_get(reader, 8);
-    if (!has_base || bits_get(reader, 1))
-        get_components(reader, components, read);
+        head->teleports = (uint8_t)bits_get(reader, 8);
+    return !has_base || bits_get(reader, 1);
 }
 
-static version *get_blocks(bit_reader *reader, const record_sink *sink, const head *read,
-                           const version *base)
+static version *get_blocks(bit_reader *reader, const record_sink *sink, const version *head,
+                           const component_list *list, const version *base)
 {
     const catalog *components = sink->components;
-    uint32_t word_count = read->count;
-    for (uint32_t i = 0; i < read->count; i++)
-        word_count += components->components.items[read->numbers[i]].layouts[read->to].word_count;
-    version *self = version_create(sink->blocks, word_count);
+    uint32_t word_count = list->count;
+    for (uint32_t i = 0; i < list->count; i++)
+        word_count +=
+            components->components.items[list->numbers[i]].layouts[head->audience].word_count;
+    version *self = version_create(sink->blocks, head, word_count);
     if (!self)
         return NULL;
-    self->tick = read->tick;
-    self->parent = read->parent;
-    self->teleports = read->teleports;
-    self->steered = read->steered;
-    self->audience = (uint8_t)read->to;
 
     uint64_t *words = self->words;
     part old = part_first(components, base);
-    for (uint32_t i = 0; i < read->count; i++) {
-        uint32_t number = read->numbers[i];
-        const layout *shape = &components->components.items[number].layouts[read->to];
+    for (uint32_t i = 0; i < list->count; i++) {
+        uint32_t number = list->numbers[i];
+        const layout *fields = &components->components.items[number].layouts[head->audience];
         baseline from = { part_seek(components, base, &old, number),
                           base ? self->tick - base->tick : 0 };
         *words++ = number;
         size_t before = reader->count;
-        block_decode(reader, shape, words, from);
+        block_decode(reader, fields, words, from);
         sink->component_bits[number] += reader->count - before;
-        words += shape->word_count;
+        words += fields->word_count;
     }
+    VALIDATE(version_validate(components, self));
     return self;
 }
 
@@ -202,38 +185,41 @@ bool record_get(bit_reader *reader, const record_sink *sink, record *read, error
     if (read->kind == RECORD_DESPAWNED || read->kind == RECORD_LEFT)
         return !reader->failed || error_fail(problem, "a record is cut short");
 
-    head first;
-    first.to = AUDIENCE_EVERYONE;
+    version head = { 0 };
     uint64_t gap = 0;
     if (read->kind == RECORD_DELTA) {
         gap = bits_get_number(reader, ORDER_GAP) + 1;
     } else {
-        first.to = bits_get(reader, 1) ? AUDIENCE_OWNER : AUDIENCE_EVERYONE;
+        head.audience = bits_get(reader, 1) ? AUDIENCE_OWNER : AUDIENCE_EVERYONE;
         read->entity = block_get_entity(reader);
         reader->failed |= read->entity == 0;
     }
     uint64_t age = plain ? 0 : bits_get_number(reader, ORDER_AGE);
     reader->failed |= age > sink->tick;
-    first.tick = sink->tick - age;
+    uint64_t tick = sink->tick - age;
 
-    if (read->kind == RECORD_DELTA) {
-        version *held = sink->held;
-        while (held && held->tick != first.tick - gap)
-            held = held->next;
-        if (!held || held->tick >= first.tick)
-            return error_fail(problem, "a delta names a version that was never received");
-        read->base = held;
-        first.to = held->audience;
-    }
-    copy_outline(&first, sink->components, read->base);
-    if (!plain)
-        get_outline(reader, sink->components, read->base != NULL, &first);
+    version *base = read->kind == RECORD_DELTA ? sink->held : NULL;
+    while (base && base->tick != tick - gap)
+        base = base->next;
+    if (read->kind == RECORD_DELTA && (!base || base->tick >= tick))
+        return error_fail(problem, "a delta names a version that was never received");
+    if (base)
+        head = *base;
+    head.tick = tick;
+    read->base = base;
 
-    if (!reader->failed) {
-        read->state = get_blocks(reader, sink, &first, read->base);
-        if (!read->state)
-            return error_fail(problem, "out of memory");
-    }
+    const catalog *components = sink->components;
+    component_list list;
+    list.count = 0;
+    if (!plain && get_outline(reader, components, base != NULL, &head))
+        get_components(reader, components, head.audience, &list);
+    else
+        for (part at = part_first(components, base); at.number != PART_END;
+             at = part_next(components, base, at))
+            list.numbers[list.count++] = (uint16_t)at.number;
+
+    if (!reader->failed && !(read->state = get_blocks(reader, sink, &head, &list, base)))
+        return error_fail(problem, "out of memory");
     if (!reader->failed)
         return true;
     version_destroy_chain(sink->blocks, read->state);

@@ -1,4 +1,4 @@
-/* A record is all that one snapshot says of one entity:
+/* A record is the part of a snapshot that is about one entity:
  *
  *     1     gap blocks                     Values changed on the snapshot's tick.
  *     0 00  gap age outline blocks         Any other delta.
@@ -8,8 +8,8 @@
  *
  * `age` is the ticks from the version to the snapshot, and `gap` those from its baseline to it.
  * The outline is its parent, its count of teleports and its list of components, each behind a bit
- * that says whether it differs from the baseline's. Where prediction needs to know, a bit before
- * those says whether it is steered. */
+ * that says whether it differs from the baseline's. If the game predicts, an owner's outline
+ * starts with one more bit: whether the entity takes the owner's inputs. */
 #ifndef PROTOCOL_CODEC_RECORD_H
 #define PROTOCOL_CODEC_RECORD_H
 
@@ -34,14 +34,15 @@ typedef struct record_block {
     uint32_t number, bit_count;
 } record_block;
 
-/* Lists in `blocks` the bits that each component took, and counts them. */
+/* Writes to an empty writer. Lists the bits of each component in `blocks`, and returns their count.
+ */
 uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks);
 void record_put_removal(bit_writer *writer, record_kind kind);
 
 typedef struct record {
     record_kind kind;
     tw_entity entity; /* for full state */
-    version *state;   /* for that or a delta; the caller's to destroy */
+    version *state;   /* for full state or a delta; the caller destroys it */
     version *base;    /* for a delta: the one of `held` that it names */
 } record;
 
@@ -50,7 +51,7 @@ typedef struct record_sink {
     uint64_t tick; /* the snapshot's */
     version *held; /* the chain of versions under the record's handle */
     pool *blocks;
-    uint64_t *component_bits; /* by number; what each takes is added to it */
+    uint64_t *component_bits; /* by component number; the bits read are added to it */
 } record_sink;
 
 bool record_get(bit_reader *reader, const record_sink *sink, record *read, error *problem);

@@ -2,10 +2,10 @@
  *
  *     1   rate               A bend: from where the baseline was a tick ago, at a coarse rate.
  *     01  steps              At rest, on a whole step.
- *     00  grain rate  grain miss
- *                            Any rate, and by how much a bend at that rate would miss the value.
+ *     00  grain rate  grain error
+ *                            Any rate, and the error of a bend at that rate.
  *
- * Without a baseline nothing bends, so the first bit is left out.
+ * A grain is the unit of the number after it. Without a baseline there is no bend and no first bit.
  */
 #include "protocol/codec/trajectory_code.h"
 
@@ -14,9 +14,9 @@
 enum { STEP = TRAJECTORY_STEP_BITS, COARSE = TRAJECTORY_COARSE_BITS };
 
 /* The bits to expect in each number, counted in the finest unit. */
-enum { ORDER_RATE = 10, ORDER_FRESH_RATE = 13, ORDER_REST = 13, ORDER_MISS = 11 };
+enum { ORDER_RATE = 10, ORDER_FRESH_RATE = 13, ORDER_REST = 13, ORDER_ERROR = 11 };
 
-enum miss_grain { MISS_NONE, MISS_COARSE, MISS_TO_STEP, MISS_FINE };
+enum error_grain { GRAIN_NONE, GRAIN_COARSE, GRAIN_STEP, GRAIN_FINE };
 
 static bool is_multiple(uint64_t value, unsigned grain_bits)
 {
@@ -29,10 +29,10 @@ static uint64_t round_to(uint64_t value, unsigned grain_bits)
     return (value + half) >> grain_bits << grain_bits;
 }
 
-/* `difference` is a multiple of the grain. */
 static void put_difference(bit_writer *writer, uint64_t difference, unsigned grain_bits,
                            unsigned order)
 {
+    assert(is_multiple(difference, grain_bits) && order >= grain_bits);
     bits_put_number(writer, bits_zigzag(difference) >> grain_bits, order - grain_bits);
 }
 
@@ -63,19 +63,19 @@ static void put_general(bit_writer *writer, uint64_t value, uint64_t rate,
     bits_put(writer, grain == COARSE, 1);
     put_difference(writer, rate - round_to(context.rate, grain), grain, rate_order(context));
 
-    uint64_t guess = bend(context, rate);
-    unsigned order = value_order(context, ORDER_MISS);
-    if (value == guess) {
-        bits_put(writer, MISS_NONE, 2);
+    uint64_t predicted = bend(context, rate);
+    unsigned order = value_order(context, ORDER_ERROR);
+    if (value == predicted) {
+        bits_put(writer, GRAIN_NONE, 2);
     } else if (is_multiple(value, STEP)) {
-        bits_put(writer, MISS_TO_STEP, 2);
-        put_difference(writer, value - round_to(guess, STEP), STEP, order);
-    } else if (is_multiple(value - guess, COARSE)) {
-        bits_put(writer, MISS_COARSE, 2);
-        put_difference(writer, value - guess, COARSE, order);
+        bits_put(writer, GRAIN_STEP, 2);
+        put_difference(writer, value - round_to(predicted, STEP), STEP, order);
+    } else if (is_multiple(value - predicted, COARSE)) {
+        bits_put(writer, GRAIN_COARSE, 2);
+        put_difference(writer, value - predicted, COARSE, order);
     } else {
-        bits_put(writer, MISS_FINE, 2);
-        put_difference(writer, value - guess, 0, order);
+        bits_put(writer, GRAIN_FINE, 2);
+        put_difference(writer, value - predicted, 0, order);
     }
 }
 
@@ -86,12 +86,12 @@ static void get_general(bit_reader *reader, uint64_t *words, trajectory_context 
         round_to(context.rate, grain) + get_difference(reader, grain, rate_order(context));
 
     uint64_t value = bend(context, rate);
-    unsigned order = value_order(context, ORDER_MISS);
-    uint64_t miss = bits_get(reader, 2);
-    if (miss == MISS_TO_STEP)
+    unsigned order = value_order(context, ORDER_ERROR);
+    uint64_t error_grain = bits_get(reader, 2);
+    if (error_grain == GRAIN_STEP)
         value = round_to(value, STEP) + get_difference(reader, STEP, order);
-    else if (miss != MISS_NONE)
-        value += get_difference(reader, miss == MISS_COARSE ? COARSE : 0, order);
+    else if (error_grain != GRAIN_NONE)
+        value += get_difference(reader, error_grain == GRAIN_COARSE ? COARSE : 0, order);
 
     words[TRAJECTORY_VALUE] = value;
     words[TRAJECTORY_RATE] = rate;

@@ -1,24 +1,26 @@
 #include "protocol/codec/version.h"
 
 _Static_assert(TW_MAX_SYNCED_BYTES + CATALOG_MAX_COMPONENTS <= UINT16_MAX,
-               "words must be countable");
+               "word_count must fit 16 bits");
 
-version *version_create(pool *blocks, uint32_t word_count)
+version *version_create(pool *blocks, const version *head, uint32_t word_count)
 {
-    version *made = pool_take(blocks, version_size(word_count));
-    if (made)
-        *made = (version){ .word_count = (uint16_t)word_count };
-    return made;
+    assert(word_count <= UINT16_MAX);
+    version *self = pool_take(blocks, version_size(word_count));
+    if (self) {
+        *self = *head;
+        self->next = NULL;
+        self->word_count = (uint16_t)word_count;
+        self->sharers = 0;
+    }
+    return self;
 }
 
 version *version_copy(pool *blocks, const version *original)
 {
-    version *copy = pool_take(blocks, version_size(original->word_count));
-    if (copy) {
-        memcpy(copy, original, version_size(original->word_count));
-        copy->next = NULL;
-        copy->sharers = 0;
-    }
+    version *copy = version_create(blocks, original, original->word_count);
+    if (copy)
+        memcpy(copy->words, original->words, original->word_count * sizeof *copy->words);
     return copy;
 }
 
@@ -49,19 +51,17 @@ uint32_t part_count(const catalog *components, const version *self)
 
 bool version_is_predicted(const catalog *components, const version *self)
 {
-    if (!self->steered)
-        return false;
-    for (part at = part_first(components, self); at.number != PART_END;
+    for (part at = part_first(components, self); self->steered && at.number != PART_END;
          at = part_next(components, self, at))
         if (components->components.items[at.number].description->predicted)
             return true;
     return false;
 }
 
-bool part_moves(const layout *shape, const uint64_t *block)
+bool part_moves(const layout *fields, const uint64_t *block)
 {
-    for (uint32_t i = 0; shape->trajectory_count && i < shape->leaves.count; i++) {
-        const leaf *each = &shape->leaves.items[i];
+    for (uint32_t i = 0; fields->trajectory_count && i < fields->leaves.count; i++) {
+        const leaf *each = &fields->leaves.items[i];
         if (each->kind == LEAF_TRAJECTORY && block[each->word + TRAJECTORY_RATE])
             return true;
     }

@@ -1,9 +1,9 @@
-/* The server's first message, and its first again after a client resumes or the game is reloaded:
- * who the player is, and the game's schema. Only fields that are synced are in the schema, without
- * their offsets: the client lays out structs of its own for them.
+/* The welcome tells a client its player's entity and the game's schema. The server sends one when
+ * the client joins or resumes, and when the game is reloaded. The schema has only synced fields,
+ * without offsets: the client lays out its own structs for them.
  *
- * The client answers {"type": "ready", "tick": the welcome's}. Only then do snapshots start, so
- * none of them can overtake it, and any of an earlier tick belongs to what came before. */
+ * The client answers {"type": "ready", "tick": the welcome's}. Snapshots start only then, so none
+ * can overtake the welcome, and any with an earlier tick belongs to an earlier welcome. */
 #ifndef PROTOCOL_CODEC_WELCOME_H
 #define PROTOCOL_CODEC_WELCOME_H
 
@@ -23,16 +23,16 @@ typedef struct welcome {
     tw_entity player;
     uint64_t tick;      /* every snapshot is later */
     uint64_t schema_id; /* the same for the same schema */
-    uint32_t grace_ms;  /* for which the seat of a lost client is held */
+    uint32_t grace_ms;  /* how long a disconnected client's player slot is kept */
     uint64_t epoch;     /* when it changes, events and late inputs are counted from zero again */
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */
 uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
                               const catalog *components);
-void welcome_write(control_writer *writer, const welcome *greeting, const control_writer *schema);
+void welcome_write(control_writer *writer, const welcome *self, const control_writer *schema);
 
-bool welcome_read(const control_message *parsed, welcome *greeting, error *problem);
+bool welcome_read(const control_message *parsed, welcome *self, error *problem);
 
 /* Fills an empty catalog, with descriptions that live in `zone`. */
 bool welcome_read_schema(const control_message *parsed, welcome_game *game, catalog *components,

@@ -1,7 +1,8 @@
 #include "protocol/schema/description.h"
 
+#include "protocol/schema/scalar.h"
+
 #include <math.h>
-#include <string.h>
 
 bool description_upgrade(void *current, size_t current_size, const void *given, size_t given_size)
 {
@@ -57,16 +58,16 @@ bool description_is_name(const char *name)
 
 static bool range_fits_integer(const tw_field *field)
 {
-    bool is_signed = field->type <= TW_I64;
+    bool is_signed = scalar_is_signed(field->type);
     double limit = ldexp(1, 8 * (int)description_element_size(field) - is_signed);
     return field->min == floor(field->min) && field->max == floor(field->max) &&
            field->min >= (is_signed ? -limit : 0) && field->max < limit;
 }
 
 /* What is wrong with the options of a field, or NULL. */
-static const char *option_fault(const tw_field *field)
+static const char *option_error(const tw_field *field)
 {
-    bool real = field->type == TW_F32 || field->type == TW_F64;
+    bool real = scalar_is_real(field->type);
     bool integer = field->type >= TW_I8 && field->type <= TW_U64;
     bool ranged = field->min != 0 || field->max != 0;
 
@@ -91,7 +92,7 @@ static const char *option_fault(const tw_field *field)
     return NULL;
 }
 
-static const char *placement_fault(const tw_component *component, const tw_field *field)
+static const char *placement_error(const tw_component *component, const tw_field *field)
 {
     uint32_t element_size = description_element_size(field);
     if (field->size == 0 || element_size == 0 || field->size % element_size != 0)
@@ -102,7 +103,8 @@ static const char *placement_fault(const tw_component *component, const tw_field
 }
 
 /* Overlap is refused, which also bounds the work of walking a description by its size. */
-static const char *clash_fault(const tw_component *component, const tw_field *field, uint32_t index)
+static const char *conflict_error(const tw_component *component, const tw_field *field,
+                                  uint32_t index)
 {
     for (uint32_t i = 0; i < index; i++) {
         tw_field other = description_field(component, i);
@@ -131,17 +133,17 @@ static bool check_field(const tw_component *component, uint32_t index, uint32_t 
     if (field.of && !check_struct(field.of, depth + 1, problem))
         return false;
 
-    const char *fault = placement_fault(component, &field);
-    if (!fault)
-        fault = option_fault(&field);
-    if (!fault)
-        fault = clash_fault(component, &field, index);
-    return !fault || error_fail(problem, "%s.%s %s", component->name, field.name, fault);
+    const char *reason = placement_error(component, &field);
+    if (!reason)
+        reason = option_error(&field);
+    if (!reason)
+        reason = conflict_error(component, &field, index);
+    return !reason || error_fail(problem, "%s.%s %s", component->name, field.name, reason);
 }
 
 static bool check_struct(const tw_component *component, uint32_t depth, error *problem)
 {
-    /* The layouts of the first release: later ones only append. */
+    /* The struct sizes in version 1. Later versions only append members. */
     const size_t first_component_size = offsetof(tw_component, was) + sizeof(char *);
     const size_t first_field_size = offsetof(tw_field, was) + sizeof(char *);
 

@@ -13,16 +13,16 @@ enum {
     DESCRIPTION_MAX_FIELDS = 1024, /* in one struct; an array is one field */
 };
 
-/* For one that has the name of a known description, and another address. */
+/* The error for a description with a known name and a different address. */
 #define DESCRIPTION_IS_A_COPY "it has two descriptions; one in a header needs TW_SHARED, not static"
 
 #define DESCRIPTION_IS_TOO_NEW "sets an option that this version of Tickwire is too old to know"
 
-/* Copies a public descriptor of `given_size` bytes into today's layout; what it lacks is zero.
- * False if it is from a later header, and sets something that today's layout lacks. */
+/* Copies a public descriptor of `given_size` bytes into the current struct, and zeroes the members
+ * that it lacks. False if it is from a newer header and sets a member that this version lacks. */
 bool description_upgrade(void *current, size_t current_size, const void *given, size_t given_size);
 
-/* 1 to TW_MAX_NAME letters, digits and underscores. NULL is no name. */
+/* 1 to TW_MAX_NAME letters, digits and underscores. False for NULL. */
 bool description_is_name(const char *name);
 
 tw_field description_field(const tw_component *component, uint32_t index);
@@ -33,7 +33,7 @@ uint32_t description_element_size(const tw_field *field);
 /* "u8", "f32", "string" and so on, for an enum tw_type. Saves and the admin API use these. */
 const char *description_type_name(uint32_t type);
 
-/* Whether the description makes sense. The other functions rely on it. */
+/* Whether the description is valid. All code that reads one relies on this check. */
 bool description_check(const tw_component *component, error *problem);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a world is made of, and where its time and bytes go. */
+/* The admin routes that report a session's schema, tables and profile. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
@@ -15,10 +15,10 @@ static json_t *describe_component(tw_world *world, const tw_component *component
                      component->transient, "fields", values_describe(component));
 }
 
-bool schema_get(call *self, session_host *item)
+bool schema_get(call *self, session_host *host)
 {
-    tw_world *world = session_world(host_session(item));
-    const tw_game *game = session_game(host_session(item));
+    tw_world *world = session_world(host_session(host));
+    const tw_game *game = session_game(host_session(host));
     json_t *components = json_array(), *relations = json_array(), *events = json_array();
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
         json_array_append_new(components, describe_component(world, ecs_component_at(world, i)));
@@ -46,9 +46,9 @@ static json_t *describe_table(const tw_world *world, const ecs_table_report *tab
                      table->entities, "bytes", (json_int_t)table->bytes);
 }
 
-bool tables_list(call *self, session_host *item)
+bool tables_list(call *self, session_host *host)
 {
-    const tw_world *world = session_world(host_session(item));
+    const tw_world *world = session_world(host_session(host));
     uint32_t cursor = 0, limit = MAX_TABLES;
     if (!call_count(self, "cursor", 0, INT32_MAX, &cursor) ||
         !call_count(self, "limit", 1, MAX_TABLES, &limit))
@@ -63,10 +63,10 @@ bool tables_list(call *self, session_host *item)
     return true;
 }
 
-bool profile_get(call *self, session_host *item)
+bool profile_get(call *self, session_host *host)
 {
-    session *game = host_session(item);
-    const tw_world *world = session_world(game);
+    session *running = host_session(host);
+    const tw_world *world = session_world(running);
     json_t *systems = json_array(), *components = json_array();
     ecs_system_report system;
     for (uint32_t cursor = 0; ecs_report_system(world, &cursor, &system);)
@@ -77,11 +77,11 @@ bool profile_get(call *self, session_host *item)
     for (uint32_t i = 0; i < ecs_component_count(world); i++) {
         const tw_component *component = ecs_component_at(world, i);
         if (component->sync == TW_SYNC_ALL || component->sync == TW_SYNC_OWNER)
-            json_array_append_new(components,
-                                  json_pack("{ss sI}", "name", component->name, "bytes",
-                                            (json_int_t)session_bytes_of(game, component->name)));
+            json_array_append_new(
+                components, json_pack("{ss sI}", "name", component->name, "bytes",
+                                      (json_int_t)session_bytes_of(running, component->name)));
     }
-    session_stats stats = session_statistics(game);
+    session_stats stats = session_statistics(running);
     self->answer =
         json_pack("{sI si sI sI so so}", "tick", (json_int_t)stats.tick, "tick_rate",
                   stats.tick_rate, "game_ns", (json_int_t)stats.game_ns, "replication_ns",

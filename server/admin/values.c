@@ -1,30 +1,24 @@
 #include "server/admin/values.h"
 
-#include "protocol/schema/description.h"
-#include "server/saves/element.h"
+#include "protocol/codec/attributes.h"
+#include "protocol/schema/scalar.h"
+#include "protocol/schema/walk.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 
-static uint32_t length_of(const tw_field *field)
-{
-    return field->size / description_element_size(field);
-}
-
 uint32_t values_count(const tw_component *description)
 {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < description->field_count; i++) {
-        tw_field field = description_field(description, i);
-        count += length_of(&field) * (field.of ? 1 + values_count(field.of) : 1);
-    }
+    for (field_walk at = { .owner = description }; walk_next(&at);)
+        count += walk_length(&at.field) * (at.field.of ? 1 + values_count(at.field.of) : 1);
     return count;
 }
 
 /* To JSON. */
 
-/* A float gets the fewest digits that tell it from every other. */
+/* A float is written with the fewest digits that read back as the same float. */
 static json_t *real_to_json(double number, bool is_float)
 {
     if (!isfinite(number))
@@ -38,15 +32,16 @@ static json_t *real_to_json(double number, bool is_float)
     return json_real(number);
 }
 
-static json_t *element_to_json(call *self, const tw_field *field, const char *bytes)
+static json_t *element_to_json(call *self, const tw_field *field, uint32_t index, const char *data)
 {
+    tw_field element = walk_element(field, index);
     if (field->of)
-        return values_to_json(self, field->of, bytes);
+        return values_to_json(self, field->of, data + element.offset);
     if (field->type == TW_STRING)
-        return text_to_json(bytes, field->size);
+        return text_to_json(data + element.offset, element.size);
 
     tw_value value = { 0 };
-    element_get(field, bytes, &value);
+    scalar_get(&element, data, &value);
     const tw_quat *quat = &value.as.quat;
     self->has_doubles |= field->type == TW_F64;
     switch (field->type) {
@@ -69,23 +64,15 @@ static json_t *element_to_json(call *self, const tw_field *field, const char *by
     }
 }
 
-static json_t *field_to_json(call *self, const tw_field *field, const char *bytes)
-{
-    if (length_of(field) == 1)
-        return element_to_json(self, field, bytes);
-    json_t *array = json_array();
-    for (uint32_t at = 0; at < field->size; at += description_element_size(field))
-        json_array_append_new(array, element_to_json(self, field, bytes + at));
-    return array;
-}
-
 json_t *values_to_json(call *self, const tw_component *description, const void *data)
 {
     json_t *object = json_object();
-    for (uint32_t i = 0; i < description->field_count; i++) {
-        tw_field field = description_field(description, i);
-        json_object_set_new(object, field.name,
-                            field_to_json(self, &field, (const char *)data + field.offset));
+    for (field_walk at = { .owner = description }; walk_next(&at);) {
+        uint32_t length = walk_length(&at.field);
+        json_t *value = length == 1 ? element_to_json(self, &at.field, 0, data) : json_array();
+        for (uint32_t i = 0; length > 1 && i < length; i++)
+            json_array_append_new(value, element_to_json(self, &at.field, i, data));
+        json_object_set_new(object, at.field.name, value);
     }
     return object;
 }
@@ -136,24 +123,18 @@ static bool read_value(const tw_field *field, json_t *given, tw_value *value)
     return value->type != TW_U64 || (json_is_null(given) && field->as == TW_ENTITY);
 }
 
-static bool is_in_range(const tw_field *field, const tw_value *value)
+static bool element_from_json(call *self, const char *owner, const tw_field *field, size_t index,
+                              char *data, json_t *given)
 {
-    if (field->min == 0 && field->max == 0)
-        return true;
-    double number = value->type == TW_F64   ? value->as.number
-                    : value->type == TW_I64 ? (double)value->as.integer
-                                            : (double)value->as.natural;
-    return number >= field->min && number <= field->max;
-}
-
-static bool element_from_json(call *self, const char *owner, const tw_field *field, char *bytes,
-                              json_t *given)
-{
+    tw_field element = walk_element(field, (uint32_t)index);
     if (field->of)
-        return values_from_json(self, field->of, bytes, given);
+        return values_from_json(self, field->of, data + element.offset, given);
     tw_value value;
-    if (read_value(field, given, &value) && element_set(field, bytes, &value))
-        return is_in_range(field, &value) ||
+    double number;
+    if (read_value(field, given, &value) && scalar_set(&element, data, &value))
+        return field->min == field->max ||
+               (scalar_to_double(&value, &number) && number >= field->min &&
+                number <= field->max) ||
                call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be from %.15g to %.15g", owner,
                            field->name, field->min, field->max);
     if (field->type == TW_STRING)
@@ -164,12 +145,12 @@ static bool element_from_json(call *self, const char *owner, const tw_field *fie
 }
 
 /* An array may be given whole, or as an object of some of its elements by their indices. */
-static bool field_from_json(call *self, const char *owner, const tw_field *field, char *bytes,
+static bool field_from_json(call *self, const char *owner, const tw_field *field, char *data,
                             json_t *given)
 {
-    uint32_t length = length_of(field), size = description_element_size(field);
+    uint32_t length = walk_length(field);
     if (length == 1)
-        return element_from_json(self, owner, field, bytes, given);
+        return element_from_json(self, owner, field, 0, data, given);
     if (!json_is_object(given) && json_array_size(given) != length)
         return call_refuse(self, HTTP_BAD_REQUEST,
                            "%s.%s must be an array of %u, or {\"INDEX\": VALUE}", owner,
@@ -178,27 +159,17 @@ static bool field_from_json(call *self, const char *owner, const tw_field *field
     const char *key;
     json_t *element;
     json_array_foreach (given, at, element)
-        if (!element_from_json(self, owner, field, bytes + at * size, element))
+        if (!element_from_json(self, owner, field, at, data, element))
             return false;
     json_object_foreach (given, key, element) {
         tw_value index;
         if (!read_digits(key, &index) || index.as.natural >= length)
             return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s has no element '%.20s', only 0 to %u",
                                owner, field->name, key, length - 1);
-        if (!element_from_json(self, owner, field, bytes + index.as.natural * size, element))
+        if (!element_from_json(self, owner, field, index.as.natural, data, element))
             return false;
     }
     return true;
-}
-
-static bool find_field(const tw_component *description, const char *name, tw_field *field)
-{
-    for (uint32_t i = 0; i < description->field_count; i++) {
-        *field = description_field(description, i);
-        if (strcmp(field->name, name) == 0)
-            return true;
-    }
-    return false;
 }
 
 bool values_from_json(call *self, const tw_component *description, void *data, json_t *object)
@@ -208,10 +179,10 @@ bool values_from_json(call *self, const tw_component *description, void *data, j
     if (!json_is_object(object))
         return call_refuse(self, HTTP_BAD_REQUEST, "%s must be an object of its fields", owner);
     json_object_foreach (object, key, given) {
-        tw_field field;
-        if (!find_field(description, key, &field))
+        field_walk at = { .owner = description };
+        if (!walk_find(&at, key))
             return call_refuse(self, HTTP_BAD_REQUEST, "%s has no field '%.64s'", owner, key);
-        if (!field_from_json(self, owner, &field, (char *)data + field.offset, given))
+        if (!field_from_json(self, owner, &at.field, data, given))
             return false;
     }
     return true;
@@ -219,25 +190,20 @@ bool values_from_json(call *self, const tw_component *description, void *data, j
 
 /* Descriptions. */
 
-static json_t *describe_field(const tw_field *field)
-{
-    static const char *const meanings[] = { NULL, [TW_ANGLE] = "angle", [TW_ENTITY] = "entity" };
-    bool is_ranged = field->min != 0 || field->max != 0;
-    return json_pack("{ss ss si so* ss* so* so* so* so*}", "name", field->name, "type",
-                     description_type_name(field->type), "length", length_of(field), "max_bytes",
-                     field->type == TW_STRING ? json_integer(field->size - 1) : NULL, "as",
-                     meanings[field->as], "min", is_ranged ? json_real(field->min) : NULL, "max",
-                     is_ranged ? json_real(field->max) : NULL, "precision",
-                     field->precision > 0 ? json_real(field->precision) : NULL, "fields",
-                     field->of ? values_describe(field->of) : NULL);
-}
-
 json_t *values_describe(const tw_component *description)
 {
     json_t *fields = json_array();
-    for (uint32_t i = 0; i < description->field_count; i++) {
-        tw_field field = description_field(description, i);
-        json_array_append_new(fields, describe_field(&field));
+    for (field_walk at = { .owner = description }; walk_next(&at);) {
+        json_t *object = json_object();
+        const char *key;
+        tw_value value;
+        for (size_t cursor = 0; (key = attributes_next(&at.field, FORMAT_ADMIN, &cursor, &value));)
+            json_object_set_new(object, key,
+                                value.type == TW_STRING ? json_string(value.as.text)
+                                : value.type == TW_U64  ? json_integer(value.as.integer)
+                                : value.type == TW_F64  ? json_real(value.as.number)
+                                                        : values_describe(at.field.of));
+        json_array_append_new(fields, object);
     }
     return fields;
 }

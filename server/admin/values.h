@@ -1,10 +1,10 @@
-/* A described struct as JSON, and back. docs/admin.md says how each type is written. */
+/* Converts a described struct to and from JSON. docs/admin.md says how each type is written. */
 #ifndef SERVER_ADMIN_VALUES_H
 #define SERVER_ADMIN_VALUES_H
 
 #include "server/admin/call.h"
 
-/* How many numbers, strings and the like the struct has. */
+/* The number of elements in the struct, including nested structs and their elements. */
 uint32_t values_count(const tw_component *description);
 
 json_t *values_to_json(call *self, const tw_component *description, const void *data);

@@ -1,11 +1,11 @@
-/* A save holds a component's values as they lie in memory, beside a layout that names the fields.
- * So capturing is a run of block copies, and leaves nothing to encode but the checksum. */
+/* Writes a world as a save. Values are stored as they are in memory, beside a layout that names
+ * their fields, so a capture is mostly block copies. */
+#include "protocol/codec/attributes.h"
 #include "server/ecs/host.h"
 #include "server/saves/checksum.h"
-#include "server/saves/layout.h"
 
-/* Starts an entry whose value is `size` bytes, and returns where they are to go. */
-static size_t put_blank(control_writer *writer, const char *key, size_t size)
+/* Writes a key and reserves `size` bytes for its value. Returns their offset. */
+static size_t reserve_entry(control_writer *writer, const char *key, size_t size)
 {
     control_put_text(writer, key);
     msgpack_pack_bin(&writer->packer, size);
@@ -31,22 +31,11 @@ static void put_label(control_writer *writer, const save_label *label)
     (label->kept ? msgpack_pack_true : msgpack_pack_false)(&writer->packer);
 }
 
-static void put_names(control_writer *writer, tw_world *world, const tw_entity *named,
-                      uint32_t count)
-{
-    control_put_text(writer, "names");
-    msgpack_pack_map(&writer->packer, count);
-    for (uint32_t i = 0; i < count; i++) {
-        control_put_text(writer, tw_entity_name(world, named[i]));
-        msgpack_pack_uint32(&writer->packer, ecs_index(named[i]));
-    }
-}
-
 static void put_entities(control_writer *writer, tw_world *world)
 {
     uint32_t bound = ecs_index_bound(world);
-    size_t generations_at = put_blank(writer, "generations", bound * sizeof(uint32_t));
-    size_t alive_at = put_blank(writer, "alive", (bound + 7) / 8);
+    size_t generations_at = reserve_entry(writer, "generations", bound * sizeof(uint32_t));
+    size_t alive_at = reserve_entry(writer, "alive", (bound + 7) / 8);
     if (writer->out_of_memory)
         return;
     uint8_t *generations = writer->bytes.items + generations_at;
@@ -63,22 +52,26 @@ static void put_entities(control_writer *writer, tw_world *world)
         if (tw_entity_name(world, id) && !array_push(&named, id))
             writer->out_of_memory = true;
     }
-    put_names(writer, world, named.items, named.count);
+    control_put_text(writer, "names");
+    msgpack_pack_map(&writer->packer, named.count);
+    for (uint32_t i = 0; i < named.count; i++)
+        control_put_number_entry(writer, tw_entity_name(world, named.items[i]),
+                                 ecs_index(named.items[i]));
     array_free(&named);
 }
 
 typedef struct column_copy {
     const tw_component *component;
-    uint8_t *holders, *values;
+    uint8_t *indices, *values;
 } column_copy;
 
 static void copy_chunk(tw_chunk *chunk)
 {
     column_copy *copy = chunk->context;
-    uint8_t *holders = copy->holders;
-    for (uint32_t i = 0; i < chunk->count; i++, holders += sizeof(uint32_t))
-        memcpy(holders, &(uint32_t){ ecs_index(chunk->entities[i]) }, sizeof(uint32_t));
-    copy->holders = holders;
+    uint8_t *indices = copy->indices;
+    for (uint32_t i = 0; i < chunk->count; i++, indices += sizeof(uint32_t))
+        memcpy(indices, &(uint32_t){ ecs_index(chunk->entities[i]) }, sizeof(uint32_t));
+    copy->indices = indices;
 
     size_t size = (size_t)chunk->count * copy->component->size;
     if (size)
@@ -91,13 +84,13 @@ static void put_component(control_writer *writer, tw_world *world, const tw_comp
     size_t count = tw_component_count(world, component);
     msgpack_pack_map(&writer->packer, 3);
     control_put_text(writer, "layout");
-    save_layout_write(writer, component);
-    size_t holders_at = put_blank(writer, "entities", count * sizeof(uint32_t));
-    size_t values_at = put_blank(writer, "values", count * component->size);
+    attributes_write(writer, component, FORMAT_SAVE);
+    size_t indices_at = reserve_entry(writer, "entities", count * sizeof(uint32_t));
+    size_t values_at = reserve_entry(writer, "values", count * component->size);
     if (writer->out_of_memory)
         return;
 
-    column_copy copy = { component, writer->bytes.items + holders_at,
+    column_copy copy = { component, writer->bytes.items + indices_at,
                          writer->bytes.items + values_at };
     uint64_t kind = component->size ? TW_TERM_READ : TW_TERM_HAS;
     if (!tw_each(world, .run = copy_chunk, .terms = TW_TERMS({ component, kind }),
@@ -136,8 +129,8 @@ static void put_pairs(control_writer *writer, const tw_world *world)
     array_free(&pairs);
 }
 
-/* The ids and the values, which is all but a little of most worlds. */
-static size_t bulk_of(tw_world *world)
+/* The bytes of the ids and values, which are nearly all of a typical save. */
+static size_t bulk_size(tw_world *world)
 {
     size_t size = (size_t)ecs_index_bound(world) * 33 / 8;
     for (uint32_t i = 0; i < ecs_component_count(world); i++) {
@@ -158,12 +151,12 @@ static void put_world(control_writer *writer, tw_world *world, const save_label 
     put_entities(writer, world);
     put_components(writer, world);
     put_pairs(writer, world);
-    put_blank(writer, "checksum", CHECKSUM_BYTES);
+    reserve_entry(writer, "checksum", CHECKSUM_BYTES);
 }
 
 size_t save_size_guess(tw_world *world)
 {
-    size_t bulk = bulk_of(world);
+    size_t bulk = bulk_size(world);
     return bulk + bulk / 4;
 }
 
@@ -176,7 +169,7 @@ void save_prepare(save_bytes *bytes, size_t size)
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem)
 {
     control_writer writer = { .bytes = { bytes->items, 0, bytes->capacity } };
-    bool fits = bulk_of(world) <= SAVE_MAX_BYTES;
+    bool fits = bulk_size(world) <= SAVE_MAX_BYTES;
     if (fits)
         put_world(&writer, world, label);
     *bytes = (save_bytes){ writer.bytes.items, writer.bytes.count, writer.bytes.capacity };

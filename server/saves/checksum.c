@@ -4,7 +4,7 @@
 
 static void digest(const save_bytes *bytes, uint8_t sum[CHECKSUM_BYTES])
 {
-    /* It picks the quickest code for this processor. If it fails, the plain code serves. */
+    /* This selects the fastest code for the processor. If it fails, the portable code is used. */
     int ignored = sodium_init();
     (void)ignored;
     crypto_generichash_blake2b(sum, CHECKSUM_BYTES, bytes->items, bytes->count - CHECKSUM_BYTES,
@@ -16,7 +16,7 @@ void save_finish(save_bytes *bytes)
     digest(bytes, bytes->items + bytes->count - CHECKSUM_BYTES);
 }
 
-bool checksum_holds(const save_bytes *bytes)
+bool checksum_matches(const save_bytes *bytes)
 {
     if (bytes->count < CHECKSUM_BYTES)
         return false;

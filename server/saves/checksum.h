@@ -6,6 +6,6 @@
 
 enum { CHECKSUM_BYTES = 32 };
 
-bool checksum_holds(const save_bytes *bytes);
+bool checksum_matches(const save_bytes *bytes);
 
 #endif

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* No suffix is the end of another, so no session's file can be taken for another's. */
+/* No suffix is the end of another, so no session's file can be mistaken for another's. */
 #define CURRENT ".save"
 #define PREVIOUS ".previous"
 #define PARTIAL ".partial"
@@ -50,7 +50,7 @@ static bool has_save(const save_directory *self, const char *name)
     return exists(self, file_of(name, CURRENT)) || exists(self, file_of(name, PREVIOUS));
 }
 
-/* Follows a change to a session's files. */
+/* Updates the count after a change to a session's files. */
 static void recount(save_directory *self, const char *name, bool had_save)
 {
     self->count += (unsigned)(has_save(self, name) - had_save);
@@ -90,8 +90,7 @@ static bool check_name(const char *name, error *problem)
 /* Listing. */
 
 /* Whether the file is the newest save of a session, whose name is then left in `name`. */
-static bool stands_for_session(const save_directory *self, const char *file,
-                               char name[TW_MAX_NAME + 1])
+static bool is_newest_save(const save_directory *self, const char *file, char name[TW_MAX_NAME + 1])
 {
     const char *suffix = strrchr(file, '.');
     if (!suffix || suffix - file > TW_MAX_NAME)
@@ -113,7 +112,7 @@ static bool list_all(const save_directory *self, name_list *names, error *proble
     bool listed = true;
     file_name name;
     for (const struct dirent *entry; listed && (entry = readdir(listing));)
-        if (stands_for_session(self, entry->d_name, name.text))
+        if (is_newest_save(self, entry->d_name, name.text))
             listed = array_push(names, name) || error_fail(problem, "out of memory");
     closedir(listing);
     return listed;
@@ -122,7 +121,7 @@ static bool list_all(const save_directory *self, name_list *names, error *proble
 bool save_directory_list(save_directory *self, void (*visit)(void *context, const char *name),
                          void *context, error *problem)
 {
-    /* All first, since a visit may set off changes to the directory. */
+    /* The list is read first, because `visit` may change the directory. */
     name_list names = { 0 };
     bool listed = list_all(self, &names, problem);
     for (uint32_t i = 0; listed && i < names.count; i++)
@@ -139,18 +138,14 @@ uint32_t save_directory_count(const save_directory *self)
 
 /* Opening. */
 
-static bool could_be_made(const char *path, error *problem)
-{
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    return access(dirname(copy), W_OK | X_OK) == 0 ||
-           fail_to(problem, "make the state directory", path);
-}
-
 bool save_directory_check(const char *path, error *problem)
 {
-    if (lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT)
-        return could_be_made(path, problem);
+    if (lstat(path, &(struct stat){ 0 }) != 0 && errno == ENOENT) {
+        char copy[PATH_MAX];
+        snprintf(copy, sizeof copy, "%s", path);
+        return access(dirname(copy), W_OK | X_OK) == 0 ||
+               fail_to(problem, "make the state directory", path);
+    }
     int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (directory < 0)
         return fail_to(problem, "use the state directory", path);
@@ -164,7 +159,7 @@ bool save_directory_check(const char *path, error *problem)
     return writable;
 }
 
-static bool take_directory(save_directory *self, const char *path, error *problem)
+static bool open_and_lock(save_directory *self, const char *path, error *problem)
 {
     if (!save_directory_check(path, problem))
         return false;
@@ -192,7 +187,7 @@ save_directory *save_directory_open(const char *path, error *problem)
     }
     self->directory = self->lock = -1;
     name_list names = { 0 };
-    bool opened = take_directory(self, path, problem) && list_all(self, &names, problem);
+    bool opened = open_and_lock(self, path, problem) && list_all(self, &names, problem);
     atomic_init(&self->count, names.count);
     array_free(&names);
     if (opened)
@@ -257,7 +252,7 @@ bool save_directory_erase(save_directory *self, const char *name, error *problem
 {
     if (!check_name(name, problem))
         return false;
-    /* The newest goes last, so that a crash cannot bring back an older world. */
+    /* The newest is deleted last, so that a crash cannot bring back an older world. */
     static const char *const suffixes[] = { PARTIAL, PREVIOUS, CURRENT, DORMANT };
     bool had_save = has_save(self, name), done = true;
     for (size_t i = 0; done && i < COUNT_OF(suffixes); i++)
@@ -285,22 +280,7 @@ static bool read_whole(int descriptor, save_bytes *bytes)
     }
 }
 
-static save_directory_result read_file(const save_directory *self, file_name file,
-                                       save_bytes *bytes, error *problem)
-{
-    int descriptor = openat(self->directory, file.text, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0 && errno == ENOENT)
-        return SAVE_DIRECTORY_NOTHING;
-    bool done =
-        (descriptor >= 0 && read_whole(descriptor, bytes)) || fail_to(problem, "read", file.text);
-    if (descriptor >= 0)
-        close(descriptor);
-    if (!done)
-        array_free(bytes);
-    return done ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
-}
-
-static file_name vacant_name(const save_directory *self, const char *name, const char *reason)
+static file_name unused_name(const save_directory *self, const char *name, const char *reason)
 {
     for (unsigned serial = 1;; serial++) {
         char suffix[32];
@@ -315,18 +295,26 @@ static save_directory_result load_file(const save_directory *self, const char *n
                                        error *problem)
 {
     file_name file = file_of(name, suffix);
+    int descriptor = openat(self->directory, file.text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno == ENOENT)
+        return SAVE_DIRECTORY_NOTHING;
     save_bytes bytes = { 0 };
-    save_directory_result result = read_file(self, file, &bytes, problem);
-    if (result != SAVE_DIRECTORY_FOUND)
-        return result;
-    save_status verdict = save_open(found, &bytes, problem);
-    if (verdict == SAVE_VALID || verdict == SAVE_NO_MEMORY)
-        return verdict == SAVE_VALID ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
+    bool is_read =
+        (descriptor >= 0 && read_whole(descriptor, &bytes)) || fail_to(problem, "read", file.text);
+    if (descriptor >= 0)
+        close(descriptor);
+    if (!is_read) {
+        array_free(&bytes);
+        return SAVE_DIRECTORY_FAILED;
+    }
+    save_status status = save_open(found, &bytes, problem);
+    if (status == SAVE_VALID || status == SAVE_NO_MEMORY)
+        return status == SAVE_VALID ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
 
-    file_name aside = vacant_name(self, name, verdict == SAVE_NEWER ? "newer" : "damaged");
+    file_name aside = unused_name(self, name, status == SAVE_NEWER ? "newer" : "damaged");
     if (!rename_file(self, file, aside, problem))
         return SAVE_DIRECTORY_FAILED;
-    save_tell(listener, "%s is set aside as %s: %s", file.text, aside.text, problem->text);
+    save_warn(listener, "%s is set aside as %s: %s", file.text, aside.text, problem->text);
     return SAVE_DIRECTORY_NOTHING;
 }
 

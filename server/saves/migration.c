@@ -1,16 +1,16 @@
 #include "server/saves/migration.h"
 
-#include "protocol/schema/description.h"
-#include "server/saves/element.h"
+#include "protocol/schema/scalar.h"
+#include "protocol/schema/walk.h"
 
-#define WAY_OUT "give the field a new name to start it afresh"
+#define RENAME_HINT "give the field a new name to start it afresh"
 
 typedef struct planner {
     migration *plan;
     const saved_component *source;
-    bool *drops_bytes; /* that no field described, and that were not all zero */
     save_listener listener;
     error *problem;
+    bool drops_bytes; /* non-zero bytes that no field describes */
 } planner;
 
 uint32_t migration_match(const char *saved, const char *name, const char *was)
@@ -26,7 +26,7 @@ uint32_t migration_match(const char *saved, const char *name, const char *was)
     return 0;
 }
 
-/* The saved field that today's takes its values from, or NULL. */
+/* The saved field that the current one takes its values from, or NULL. */
 static const tw_field *source_of(const tw_component *saved, const tw_field *field)
 {
     const tw_field *best = NULL;
@@ -45,11 +45,10 @@ static bool is_unchanged(const tw_component *saved, const tw_component *current)
 {
     if (saved->size != current->size || saved->field_count != current->field_count)
         return false;
-    for (uint32_t i = 0; i < current->field_count; i++) {
-        tw_field to = description_field(current, i);
-        const tw_field *from = source_of(saved, &to);
-        if (!from || from->type != to.type || from->offset != to.offset || from->size != to.size ||
-            (to.of && !is_unchanged(from->of, to.of)))
+    for (field_walk to = { .owner = current }; walk_next(&to);) {
+        const tw_field *from = source_of(saved, &to.field);
+        if (!from || from->type != to.field.type || from->offset != to.field.offset ||
+            from->size != to.field.size || (from->of && !is_unchanged(from->of, to.field.of)))
             return false;
     }
     return true;
@@ -66,44 +65,40 @@ static bool add_copy(planner *self, uint32_t from_offset, uint32_t to_offset, ui
                                             .to = { .offset = to_offset, .size = size } });
 }
 
-static bool is_number(uint32_t type)
-{
-    return type <= TW_F64;
-}
-
 static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_offset,
                         const tw_component *current, uint32_t to_offset);
 
 static bool plan_field(planner *self, const char *owner, tw_field from, tw_field to)
 {
-    if (from.type != to.type && !(is_number(from.type) && is_number(to.type)))
-        return error_fail(self->problem, "%s.%s was saved as %s and is now %s; " WAY_OUT, owner,
+    bool are_numbers = from.type <= TW_F64 && to.type <= TW_F64;
+    if (from.type != to.type && !are_numbers)
+        return error_fail(self->problem, "%s.%s was saved as %s and is now %s; " RENAME_HINT, owner,
                           to.name, description_type_name(from.type),
                           description_type_name(to.type));
-    uint32_t saved_count = from.size / description_element_size(&from);
-    uint32_t count = to.size / description_element_size(&to);
+    uint32_t saved_count = walk_length(&from), count = walk_length(&to);
     if (saved_count > count)
-        save_tell(self->listener, "%s.%s had %u elements; those past %u are left out", owner,
+        save_warn(self->listener, "%s.%s had %u elements; those past %u are left out", owner,
                   to.name, saved_count, count);
     else
         count = saved_count;
 
-    from.size = description_element_size(&from);
-    to.size = description_element_size(&to);
+    from = walk_element(&from, 0);
+    to = walk_element(&to, 0);
     if (from.type == to.type && from.size == to.size && (!to.of || is_unchanged(from.of, to.of)))
         return add_copy(self, from.offset, to.offset, count * to.size);
 
-    planner element = *self;
+    save_listener listener = self->listener;
     for (uint32_t i = 0; i < count; i++, from.offset += from.size, to.offset += to.size) {
-        if (!(to.of ? plan_struct(&element, from.of, from.offset, to.of, to.offset)
+        if (!(to.of ? plan_struct(self, from.of, from.offset, to.of, to.offset)
                     : add_step(self, (migration_step){ owner, from, to })))
             return false;
-        element.listener.hear = NULL; /* the other elements have the same to tell */
+        self->listener.warn = NULL; /* the other elements would repeat the warnings */
     }
+    self->listener = listener;
     return true;
 }
 
-/* Whether any saved value has more than zeros between `start` and the struct's next field. */
+/* Whether any saved value has a non-zero byte between `start` and the struct's next field. */
 static bool gap_holds_data(const planner *self, const tw_component *saved, uint32_t from_offset,
                            uint32_t start)
 {
@@ -112,14 +107,14 @@ static bool gap_holds_data(const planner *self, const tw_component *saved, uint3
         if (saved->fields[i].offset >= start && saved->fields[i].offset < end)
             end = saved->fields[i].offset;
     const saved_component *source = self->source;
-    for (size_t row = 0; start < end && row < source->holders.count; row++)
+    for (size_t row = 0; start < end && row < source->entities.count; row++)
         for (uint32_t at = start; at < end; at++)
             if (source->values[row * source->layout->size + from_offset + at])
                 return true;
     return false;
 }
 
-/* Padding cannot be told from a member without a field, but zeros are no loss in either. */
+/* Padding looks like a member without a field, so only non-zero bytes count as data. */
 static bool has_undescribed_data(const planner *self, const tw_component *saved,
                                  uint32_t from_offset)
 {
@@ -130,18 +125,18 @@ static bool has_undescribed_data(const planner *self, const tw_component *saved,
     return gap_holds_data(self, saved, from_offset, 0);
 }
 
-static void tell_losses(const planner *self, const tw_component *saved, const tw_component *current)
+static void warn_of_removed(const planner *self, const tw_component *saved,
+                            const tw_component *current)
 {
-    bool taken[DESCRIPTION_MAX_FIELDS] = { false };
-    for (uint32_t i = 0; i < current->field_count; i++) {
-        tw_field to = description_field(current, i);
-        const tw_field *from = source_of(saved, &to);
+    bool is_used[DESCRIPTION_MAX_FIELDS] = { false };
+    for (field_walk to = { .owner = current }; walk_next(&to);) {
+        const tw_field *from = source_of(saved, &to.field);
         if (from)
-            taken[from - saved->fields] = true;
+            is_used[from - saved->fields] = true;
     }
     for (uint32_t i = 0; i < saved->field_count; i++)
-        if (!taken[i])
-            save_tell(self->listener, "%s.%s is no longer in the game, and is left out",
+        if (!is_used[i])
+            save_warn(self->listener, "%s.%s is no longer in the game, and is left out",
                       current->name, saved->fields[i].name);
 }
 
@@ -150,17 +145,15 @@ static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_
 {
     if (is_unchanged(saved, current))
         return add_copy(self, from_offset, to_offset, current->size);
-    tell_losses(self, saved, current);
-    *self->drops_bytes = *self->drops_bytes || has_undescribed_data(self, saved, from_offset);
-    for (uint32_t i = 0; i < current->field_count; i++) {
-        tw_field to = description_field(current, i);
-        const tw_field *source = source_of(saved, &to);
+    warn_of_removed(self, saved, current);
+    self->drops_bytes = self->drops_bytes || has_undescribed_data(self, saved, from_offset);
+    for (field_walk to = { .owner = current, .base = to_offset }; walk_next(&to);) {
+        const tw_field *source = source_of(saved, &to.field);
         if (!source)
             continue;
         tw_field from = *source;
         from.offset += from_offset;
-        to.offset += to_offset;
-        if (!plan_field(self, current->name, from, to))
+        if (!plan_field(self, current->name, from, to.field))
             return false;
     }
     return true;
@@ -169,12 +162,11 @@ static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_
 bool migration_plan(migration *plan, const saved_component *saved, const tw_component *current,
                     save_listener listener, error *problem)
 {
-    bool drops_bytes = false;
-    planner planning = { plan, saved, &drops_bytes, listener, problem };
-    if (!plan_struct(&planning, saved->layout, 0, current, 0))
+    planner state = { plan, saved, listener, problem, false };
+    if (!plan_struct(&state, saved->layout, 0, current, 0))
         return false;
-    if (drops_bytes)
-        save_tell(
+    if (state.drops_bytes)
+        save_warn(
             listener,
             "%s has a new layout, so its members without a TW_FIELD, if it has any, are left out",
             current->name);
@@ -184,13 +176,13 @@ bool migration_plan(migration *plan, const saved_component *saved, const tw_comp
 static bool convert(const migration_step *step, const char *from, char *to)
 {
     tw_value value;
-    if (!element_get(&step->from, from + step->from.offset, &value))
+    if (!scalar_get(&step->from, from, &value))
         return false;
     if (value.type == TW_BOOL)
         value = (tw_value){ TW_U64, .as.natural = value.as.boolean };
     else if (step->to.type == TW_BOOL && value.type != TW_F64 && value.as.natural <= 1)
         value = (tw_value){ TW_BOOL, .as.boolean = value.as.natural };
-    return element_set(&step->to, to + step->to.offset, &value);
+    return scalar_set(&step->to, to, &value);
 }
 
 bool migration_apply(const migration *plan, const char *from, char *to, error *problem)
@@ -201,7 +193,7 @@ bool migration_apply(const migration *plan, const char *from, char *to, error *p
             memcpy(to + step->to.offset, from + step->from.offset, step->to.size);
         else if (!convert(step, from, to))
             return error_fail(
-                problem, "%s.%s cannot hold a %s that was saved; widen it, or " WAY_OUT,
+                problem, "%s.%s cannot hold a %s that was saved; widen it, or " RENAME_HINT,
                 step->owner, step->to.name, step->to.type == TW_STRING ? "string" : "number");
     }
     return true;

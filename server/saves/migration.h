@@ -1,19 +1,18 @@
-/* Turns values of a saved layout into those of today's description, matching fields by name. */
+/* Converts values from a saved layout to the current description, matching fields by name. */
 #ifndef SERVER_SAVES_MIGRATION_H
 #define SERVER_SAVES_MIGRATION_H
 
 #include "server/saves/save.h"
 
-/* Bytes of a saved value, and where they go. They are copied as they are if there are no types. */
+/* Converts one element. If `to.type` is zero, it copies `to.size` bytes unchanged instead. */
 typedef struct migration_step {
-    const char *owner; /* the name of today's struct */
+    const char *owner; /* the name of the current struct */
     tw_field from, to; /* each is one element, with its offset in the whole component */
 } migration_step;
 
 typedef ARRAY(migration_step) migration;
 
-/* How well a saved name suits something that is called `name`, and was called the words of `was`:
- * 0 for not at all, and more for today's name than for an earlier one. */
+/* Scores a saved name: 2 if it is `name`, 1 if it is one of the words of `was`, and otherwise 0. */
 uint32_t migration_match(const char *saved, const char *name, const char *was);
 
 /* Appends to the plan, which the caller frees. False if a field changed to another kind. */

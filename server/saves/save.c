@@ -1,24 +1,13 @@
-/* Opens a save. Once it is found sound, every index and size in it can be trusted. */
+/* Opens and checks a save. After that, every index and size in it can be trusted. */
 #include "server/saves/save.h"
 
+#include "protocol/codec/attributes.h"
 #include "server/saves/checksum.h"
-#include "server/saves/layout.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-typedef struct reader {
-    save *into;
-    const msgpack_object *root;
-    save_memory memory;
-} reader;
-
-static bool got_memory(reader *self, bool got)
-{
-    self->memory.out_of_memory |= !got;
-    return got;
-}
 
 static bool read_numbers(const msgpack_object *object, save_numbers *numbers)
 {
@@ -28,141 +17,134 @@ static bool read_numbers(const msgpack_object *object, save_numbers *numbers)
     return object->via.bin.size % 4 == 0;
 }
 
-static bool read_indices(const reader *self, const msgpack_object *object, save_numbers *indices)
+static bool read_indices(const save *self, const msgpack_object *object, save_numbers *indices)
 {
     if (!read_numbers(object, indices))
         return false;
     for (uint32_t i = 0; i < indices->count; i++)
-        if (!save_is_alive(self->into, save_number(*indices, i)))
+        if (!save_is_alive(self, save_number(*indices, i)))
             return false;
     return true;
 }
 
-static bool read_label(reader *self)
+static bool read_label(save *self)
 {
-    const msgpack_object *game = control_find(self->root, "game", MSGPACK_OBJECT_STR);
-    const msgpack_object *kept = control_find(self->root, "kept", MSGPACK_OBJECT_BOOLEAN);
-    const msgpack_object *list = control_find(self->root, "settings", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *game = control_find(&self->parsed.root, "game", MSGPACK_OBJECT_STR);
+    const msgpack_object *kept = control_find(&self->parsed.root, "kept", MSGPACK_OBJECT_BOOLEAN);
+    const msgpack_object *list = control_find(&self->parsed.root, "settings", MSGPACK_OBJECT_ARRAY);
     if (!kept || !list)
         return false;
     size_t count = list->via.array.size;
-    const char **settings = save_allocate(&self->memory, (count + 1) * sizeof *settings);
+    const char **settings = zone_allocate(&self->parsed.zone, (count + 1) * sizeof *settings);
     for (size_t i = 0; settings && i < count; i++) {
-        settings[i] = save_copy_text(&self->memory, &list->via.array.ptr[i]);
+        settings[i] = zone_copy_text(&self->parsed.zone, &list->via.array.ptr[i]);
         if (!settings[i])
             return false;
     }
-    self->into->label =
-        (save_label){ save_copy_text(&self->memory, game), settings, kept->via.boolean };
-    return settings && self->into->label.game &&
-           control_get_number(self->root, "tick", UINT64_MAX, &self->into->tick) &&
-           control_get_number(self->root, "random", UINT64_MAX, &self->into->random_state);
+    self->label =
+        (save_label){ zone_copy_text(&self->parsed.zone, game), settings, kept->via.boolean };
+    return settings && self->label.game &&
+           control_get_number(&self->parsed.root, "tick", UINT64_MAX, &self->tick) &&
+           control_get_number(&self->parsed.root, "random", UINT64_MAX, &self->random_state);
 }
 
-static bool read_entities(reader *self)
+static bool read_entities(save *self)
 {
-    save_numbers *generations = &self->into->generations;
-    const msgpack_object *alive = control_find(self->root, "alive", MSGPACK_OBJECT_BIN);
-    if (!read_numbers(control_find(self->root, "generations", MSGPACK_OBJECT_BIN), generations) ||
+    save_numbers *generations = &self->generations;
+    const msgpack_object *alive = control_find(&self->parsed.root, "alive", MSGPACK_OBJECT_BIN);
+    if (!read_numbers(control_find(&self->parsed.root, "generations", MSGPACK_OBJECT_BIN),
+                      generations) ||
         !alive || alive->via.bin.size != (generations->count + 7) / 8)
         return false;
-    self->into->alive = (const uint8_t *)alive->via.bin.ptr;
+    self->alive = (const uint8_t *)alive->via.bin.ptr;
     return true;
 }
 
-static bool read_names(reader *self)
+static bool read_names(save *self)
 {
-    const msgpack_object *map = control_find(self->root, "names", MSGPACK_OBJECT_MAP);
+    const msgpack_object *map = control_find(&self->parsed.root, "names", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
         if (entry->val.type != MSGPACK_OBJECT_POSITIVE_INTEGER || entry->val.via.u64 > UINT32_MAX)
             return false;
-        saved_name name = { save_copy_text(&self->memory, &entry->key),
+        saved_name name = { zone_copy_text(&self->parsed.zone, &entry->key),
                             (uint32_t)entry->val.via.u64 };
-        if (!name.text || !save_is_alive(self->into, name.entity) ||
-            !got_memory(self, array_push(&self->into->names, name)))
+        if (!name.text || !save_is_alive(self, name.entity) || !array_push(&self->names, name))
             return false;
     }
     return map;
 }
 
-static bool read_component(reader *self, const msgpack_object *map)
+static bool read_component(save *self, const msgpack_object *map)
 {
     const msgpack_object *values = control_find(map, "values", MSGPACK_OBJECT_BIN);
-    saved_component found = { .layout = save_layout_read(
-                                  &self->memory, control_find(map, "layout", MSGPACK_OBJECT_MAP)) };
+    const msgpack_object *layout = control_find(map, "layout", MSGPACK_OBJECT_MAP);
+    saved_component found = { 0 };
+    found.layout = attributes_read(layout, FORMAT_SAVE, &self->parsed.zone, &(error){ 0 });
     if (!found.layout || !values ||
-        !read_indices(self, control_find(map, "entities", MSGPACK_OBJECT_BIN), &found.holders))
+        !read_indices(self, control_find(map, "entities", MSGPACK_OBJECT_BIN), &found.entities))
         return false;
     found.values = values->via.bin.ptr;
-    return values->via.bin.size == (uint64_t)found.holders.count * found.layout->size &&
-           got_memory(self, array_push(&self->into->components, found));
+    return values->via.bin.size == (uint64_t)found.entities.count * found.layout->size &&
+           array_push(&self->components, found);
 }
 
-static bool read_components(reader *self)
+static bool read_components(save *self)
 {
-    const msgpack_object *list = control_find(self->root, "components", MSGPACK_OBJECT_ARRAY);
+    const msgpack_object *list =
+        control_find(&self->parsed.root, "components", MSGPACK_OBJECT_ARRAY);
     for (uint32_t i = 0; list && i < list->via.array.size; i++)
         if (!read_component(self, &list->via.array.ptr[i]))
             return false;
     return list && list->via.array.size <= TW_MAX_COMPONENTS;
 }
 
-static bool read_pairs(reader *self)
+static bool read_pairs(save *self)
 {
-    const msgpack_object *map = control_find(self->root, "pairs", MSGPACK_OBJECT_MAP);
+    const msgpack_object *map = control_find(&self->parsed.root, "pairs", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
-        saved_relation found = { .name = save_copy_text(&self->memory, &entry->key) };
+        saved_relation found = { .name = zone_copy_text(&self->parsed.zone, &entry->key) };
         if (!found.name || !read_indices(self, &entry->val, &found.ends) || found.ends.count % 2 ||
-            !got_memory(self, array_push(&self->into->relations, found)))
+            !array_push(&self->relations, found))
             return false;
     }
     return map && map->via.map.size <= TW_MAX_RELATIONS;
 }
 
-static save_status read_parts(save *self, error *problem)
+/* Returns the name of the first part that cannot be read, or NULL. */
+static const char *read_parts(save *self)
 {
-    static const struct {
-        const char *name;
-        bool (*read)(reader *self);
-    } parts[] = {
-        { "heading", read_label },         { "entities", read_entities }, { "names", read_names },
-        { "components", read_components }, { "pairs", read_pairs },
-    };
-    reader reading = { self, &self->parsed.root, { .zone = &self->parsed.zone } };
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (parts[i].read(&reading))
-            continue;
-        if (reading.memory.out_of_memory) {
-            error_set(problem, "out of memory");
-            return SAVE_NO_MEMORY;
-        }
-        error_set(problem, "the part that holds its %s makes no sense", parts[i].name);
-        return SAVE_DAMAGED;
-    }
-    return SAVE_VALID;
+    return !read_label(self)        ? "heading"
+           : !read_entities(self)   ? "entities"
+           : !read_names(self)      ? "names"
+           : !read_components(self) ? "components"
+           : !read_pairs(self)      ? "pairs"
+                                    : NULL;
 }
 
-static save_status judge(save *self, error *problem)
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+
+static save_status read_save(save *self, error *problem)
 {
     uint64_t version = 0;
     control_get_number(&self->parsed.root, "version", UINT64_MAX, &version);
-    if (!control_is(&self->parsed, SAVE_TYPE) || !version) {
-        error_set(problem, "it is not a save");
-        return SAVE_DAMAGED;
-    }
-    /* Before the checksum, which a later version may work out in another way. */
-    if (version > SAVE_VERSION) {
-        error_set(problem, "it is of version %" PRIu64 ", and this program reads up to version %d",
-                  version, SAVE_VERSION);
-        return SAVE_NEWER;
-    }
-    if (!checksum_holds(&self->bytes)) {
-        error_set(problem, "its checksum is wrong");
-        return SAVE_DAMAGED;
-    }
-    return read_parts(self, problem);
+    if (!control_is(&self->parsed, SAVE_TYPE) || !version)
+        return FAIL(SAVE_DAMAGED, problem, "it is not a save");
+    /* This comes before the checksum, which a later version may compute differently. */
+    if (version > SAVE_VERSION)
+        return FAIL(SAVE_NEWER, problem,
+                    "it is of version %" PRIu64 ", and this program reads up to version %d",
+                    version, SAVE_VERSION);
+    if (!checksum_matches(&self->bytes))
+        return FAIL(SAVE_DAMAGED, problem, "its checksum is wrong");
+    errno = 0;
+    const char *bad_part = read_parts(self);
+    if (!bad_part)
+        return SAVE_VALID;
+    if (errno == ENOMEM)
+        return FAIL(SAVE_NO_MEMORY, problem, "out of memory");
+    return FAIL(SAVE_DAMAGED, problem, "the part that holds its %s makes no sense", bad_part);
 }
 
 save_status save_open(save *self, save_bytes *bytes, error *problem)
@@ -170,16 +152,16 @@ save_status save_open(save *self, save_bytes *bytes, error *problem)
     *self = (save){ .bytes = *bytes };
     *bytes = (save_bytes){ 0 };
     if (!control_parse(&self->parsed, self->bytes.items, self->bytes.count, problem)) {
-        /* Sound bytes fail to parse only for want of memory. */
-        bool is_whole = checksum_holds(&self->bytes);
-        error_set(problem, is_whole ? "out of memory" : "it is cut short, or is not a save");
+        /* Bytes with the right checksum fail to parse only when memory runs out. */
+        bool is_intact = checksum_matches(&self->bytes);
         array_free(&self->bytes);
-        return is_whole ? SAVE_NO_MEMORY : SAVE_DAMAGED;
+        return is_intact ? FAIL(SAVE_NO_MEMORY, problem, "out of memory")
+                         : FAIL(SAVE_DAMAGED, problem, "it is cut short, or is not a save");
     }
-    save_status verdict = judge(self, problem);
-    if (verdict != SAVE_VALID)
+    save_status status = read_save(self, problem);
+    if (status != SAVE_VALID)
         save_close(self);
-    return verdict;
+    return status;
 }
 
 void save_close(save *self)
@@ -191,13 +173,13 @@ void save_close(save *self)
     array_free(&self->bytes);
 }
 
-void save_tell(save_listener listener, const char *format, ...)
+void save_warn(save_listener listener, const char *format, ...)
 {
     char line[512];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    if (listener.hear)
-        listener.hear(listener.context, line);
+    if (listener.warn)
+        listener.warn(listener.context, line);
 }

@@ -1,12 +1,11 @@
-/* A world as bytes, and back again by name. docs/saves.md gives the format. */
+/* Writes a world as bytes, and restores it by matching names. docs/saves.md gives the format. */
 #ifndef SERVER_SAVES_SAVE_H
 #define SERVER_SAVES_SAVE_H
 
+#include "common/base/little_endian.h"
 #include "protocol/wire/control.h"
 
 #include <tickwire/ecs.h>
-
-#include <string.h>
 
 #define SAVE_TYPE "tickwire-save"
 
@@ -14,26 +13,26 @@ enum { SAVE_VERSION = 1, SAVE_MAX_BYTES = INT32_MAX };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a save holds values as memory does");
 
-/* What a save says of its session, beside the world. */
+/* What a save records about its session, apart from the world. */
 typedef struct save_label {
     const char *game;
     const char *const *settings; /* the session's own "key=value", ended by NULL; optional */
-    bool kept;
+    bool kept;                   /* the session keeps running while it is empty */
 } save_label;
 
 typedef ARRAY(uint8_t) save_bytes;
 
 /* ---- Writing ---- */
 
-/* A little more than a capture of the world would take. Quick, whatever its size. */
+/* A slight overestimate of the size of a capture. Quick for a world of any size. */
 size_t save_size_guess(tw_world *world);
 
-/* Gets memory ready for a capture, on any thread. The first write to a fresh page costs more than
- * all else that a capture does with it. */
+/* Allocates and touches the memory for a capture, on any thread. The first write to a new page
+ * costs more than the rest of the capture. */
 void save_prepare(save_bytes *bytes, size_t size);
 
-/* Copies the world, between two steps, into bytes that are empty or prepared. They then owe nothing
- * to it or to the game's code, and are a save once they are sealed. The caller frees them. */
+/* Copies the world, between two steps, into empty or prepared bytes, which the caller frees. They
+ * refer to neither the world nor the game's code. save_finish turns them into a save. */
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem);
 
 /* Fills in the checksum. This is the slow part, and any thread may do it. */
@@ -49,15 +48,13 @@ typedef struct save_numbers {
 
 static inline uint32_t save_number(save_numbers numbers, uint32_t at)
 {
-    uint32_t number;
-    memcpy(&number, numbers.bytes + (size_t)at * sizeof number, sizeof number);
-    return number;
+    return le_load_32((const uint8_t *)numbers.bytes + (size_t)at * 4);
 }
 
-/* Entities go by index in all of these. */
+/* These three refer to entities by index. */
 typedef struct saved_component {
     const tw_component *layout;
-    save_numbers holders;
+    save_numbers entities;
     const char *values;
 } saved_component;
 
@@ -91,21 +88,21 @@ static inline bool save_is_alive(const save *self, uint32_t index)
 
 typedef enum save_status { SAVE_VALID, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY } save_status;
 
-/* Checks all that can be checked without the game, and takes the bytes whatever the verdict. Only
- * a sound save needs closing, and it must not move until then. */
+/* Checks all that can be checked without the game. Takes ownership of the bytes in every case.
+ * Only a valid save needs closing, and it must not move until then. */
 save_status save_open(save *self, save_bytes *bytes, error *problem);
 void save_close(save *self);
 
-/* Hears, a line at a time, what a save holds that could not be brought back. */
+/* Receives a warning, one line each, for what a save holds that could not be restored. */
 typedef struct save_listener {
-    void (*hear)(void *context, const char *line); /* optional */
+    void (*warn)(void *context, const char *line); /* optional */
     void *context;
 } save_listener;
 
-void save_tell(save_listener listener, const char *format, ...) PRINTF_LIKE(2);
+void save_warn(save_listener listener, const char *format, ...) PRINTF_LIKE(2);
 
-/* Fills a world that has never had an entity. False if the save does not suit the world's
- * components, and then the world is only fit to be destroyed. */
+/* Fills a world that has never had an entity. False if the save does not fit the world's
+ * components, and then the caller must destroy the world. */
 bool save_restore(const save *self, tw_world *world, save_listener listener, error *problem);
 
 #endif

@@ -9,7 +9,7 @@
 #include <math.h>
 
 static uint8_t bytes[1024];
-static uint64_t dice;
+static uint64_t random_state;
 
 static bit_writer start_writing(void)
 {
@@ -21,7 +21,7 @@ static bit_reader read_back(const bit_writer *writer)
     return (bit_reader){ .bytes = bytes, .size = bits_to_bytes(writer->count) };
 }
 
-static bool took_all(const bit_reader *reader, const bit_writer *writer)
+static bool read_all(const bit_reader *reader, const bit_writer *writer)
 {
     return !reader->failed && reader->count == writer->count && bits_at_end(reader);
 }
@@ -29,34 +29,34 @@ static bool took_all(const bit_reader *reader, const bit_writer *writer)
 /* Of any length and sign, and often with zeros at its low end. */
 static uint64_t any_word(void)
 {
-    uint64_t word = random_next(&dice);
-    word >>= random_below(&dice, 64);
-    word <<= random_below(&dice, 2) ? 0 : random_below(&dice, 64);
-    return random_below(&dice, 2) ? word : 0 - word;
+    uint64_t word = random_next(&random_state);
+    word >>= random_below(&random_state, 64);
+    word <<= random_below(&random_state, 2) ? 0 : random_below(&random_state, 64);
+    return random_below(&random_state, 2) ? word : 0 - word;
 }
 
-static bool number_survives(uint64_t value, unsigned order, unsigned offset)
+static bool number_round_trips(uint64_t value, unsigned order, unsigned offset)
 {
     bit_writer writer = start_writing();
     bits_put(&writer, UINT64_MAX, offset);
     bits_put_number(&writer, value, order);
     bit_reader reader = read_back(&writer);
     bits_get(&reader, offset);
-    return bits_get_number(&reader, order) == value && took_all(&reader, &writer) &&
+    return bits_get_number(&reader, order) == value && read_all(&reader, &writer) &&
            writer.count == offset + bits_number_length(value, order);
 }
 
-Test(bits, a_number_of_any_length_survives_at_any_order_and_offset)
+Test(bits, a_number_of_any_length_round_trips_at_any_order_and_offset)
 {
     for (unsigned order = 0; order <= 48; order++) {
         for (unsigned length = 0; length < 64; length++) {
             uint64_t power = (uint64_t)1 << length;
-            bool survive = true;
+            bool passed = true;
             for (unsigned offset = 0; offset < 8; offset++)
-                survive &= number_survives(power, order, offset) &&
-                           number_survives(power - 1, order, offset) &&
-                           number_survives(0 - power, order, offset);
-            if (!survive)
+                passed &= number_round_trips(power, order, offset) &&
+                          number_round_trips(power - 1, order, offset) &&
+                          number_round_trips(0 - power, order, offset);
+            if (!passed)
                 cr_assert_fail("order %u, length %u", order, length);
         }
     }
@@ -70,7 +70,7 @@ Test(bits, the_lowest_bit_comes_first)
     cr_assert_arr_eq(bytes, "\x0d\0\0\0\0\0\0\0\x04", 9);
 }
 
-Test(bits, a_reader_fails_for_good_past_its_end_and_on_a_number_too_long)
+Test(bits, a_reader_fails_permanently_past_its_end_and_on_a_number_too_long)
 {
     bit_reader reader = { .bytes = (const uint8_t *)"\xff", .size = 1 };
     cr_assert(bits_get(&reader, 8) == 0xff && !reader.failed);
@@ -83,10 +83,11 @@ Test(bits, a_reader_fails_for_good_past_its_end_and_on_a_number_too_long)
     cr_assert(reader.failed);
 }
 
-Test(trajectory, any_pair_of_words_survives_against_any_baseline)
+Test(trajectory, any_pair_of_words_round_trips_against_any_baseline)
 {
     for (int round = 0; round < 100000; round++) {
-        trajectory_context context = { .fresh = true, .fresh_order = random_below(&dice, 42) };
+        trajectory_context context = { .fresh = true,
+                                       .fresh_order = random_below(&random_state, 42) };
         if (round % 4) {
             context = (trajectory_context){ .value = any_word() };
             context.rate = any_word();
@@ -101,7 +102,7 @@ Test(trajectory, any_pair_of_words_survives_against_any_baseline)
         bit_reader reader = read_back(&writer);
         uint64_t read[2];
         trajectory_decode(&reader, read, context);
-        if (!took_all(&reader, &writer) || memcmp(read, words, sizeof read) != 0 ||
+        if (!read_all(&reader, &writer) || memcmp(read, words, sizeof read) != 0 ||
             reader.size > 2 * BLOCK_MAX_BYTES_PER_WORD)
             cr_assert_fail("round %d", round);
     }
@@ -117,7 +118,7 @@ Test(quat, every_width_keeps_its_precision_even_where_components_tie)
             double spread = round % 2 ? 0.5 : precision;
             float parts[4];
             for (int i = 0; i < 4; i++)
-                parts[i] = (float)(0.5 + random_between(&dice, -spread, spread));
+                parts[i] = (float)(0.5 + random_between(&random_state, -spread, spread));
             tw_quat given = { parts[0], parts[1], parts[2], parts[3] };
             quat_sanitise(&given, true);
             tw_quat got = quat_unpack(quat_pack(given, width), width);
@@ -167,31 +168,32 @@ static bool is_in_range(const Sample *got)
 
 Test(layout, any_words_at_any_time_give_values_in_range)
 {
-    layout shape;
+    layout fields;
     error problem;
-    cr_assert(layout_build(&shape, &Sample_component, &Sample_component, AUDIENCE_OWNER, &problem));
+    cr_assert(
+        layout_build(&fields, &Sample_component, &Sample_component, AUDIENCE_OWNER, &problem));
     uint64_t block[sizeof(Sample)];
     for (int round = 0; round < 20000; round++) {
-        for (uint32_t i = 0; i < shape.word_count; i++)
+        for (uint32_t i = 0; i < fields.word_count; i++)
             block[i] = any_word();
         Sample got;
-        layout_store(&shape, block, any_word(), &got);
+        layout_store(&fields, block, any_word(), &got);
         if (!is_in_range(&got))
             cr_assert_fail("round %d", round);
     }
-    layout_free(&shape);
+    layout_free(&fields);
 }
 
 /* Gives the reason why a client cannot hold a Sample in this struct, or "". */
-static const char *refusal_of(const tw_field *fields, uint32_t count)
+static const char *layout_error(const tw_field *described, uint32_t count)
 {
     static error problem;
     tw_component held = Sample_component;
-    held.fields = fields;
+    held.fields = described;
     held.field_count = count;
-    layout shape;
-    bool built = layout_build(&shape, &Sample_component, &held, AUDIENCE_OWNER, &problem);
-    layout_free(&shape);
+    layout fields;
+    bool built = layout_build(&fields, &Sample_component, &held, AUDIENCE_OWNER, &problem);
+    layout_free(&fields);
     return built ? "" : problem.text;
 }
 
@@ -203,14 +205,14 @@ Test(layout, a_client_may_leave_fields_out_but_not_invent_or_retype_one)
         uint64_t wide[2];
         int extra;
     } Other;
-    cr_assert_str_empty(refusal_of(sample_fields + 2, 3));
-    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, extra) }, 1),
+    cr_assert_str_empty(layout_error(sample_fields + 2, 3));
+    cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, extra) }, 1),
                      "the server sends no field Sample.extra");
-    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, exact) }, 1),
+    cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, exact) }, 1),
                      "Sample.exact is f64 here and f32 on the server");
-    cr_assert_str_eq(refusal_of(&(tw_field){ TW_FIELD(Other, wide) }, 1),
+    cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, wide) }, 1),
                      "Sample.wide has a length of 2 here and 1 on the server");
-    cr_assert_str_not_empty(refusal_of(&(tw_field){ TW_FIELD(Other, text) }, 1));
+    cr_assert_str_not_empty(layout_error(&(tw_field){ TW_FIELD(Other, text) }, 1));
 }
 
 Test(packet, a_tick_and_a_sequence_number_are_found_across_every_wrap)
@@ -225,13 +227,13 @@ Test(packet, a_tick_and_a_sequence_number_are_found_across_every_wrap)
             bit_reader reader = read_back(&writer);
             snapshot_header read = { .tick = edges[i] - 1, .sequence = (uint32_t)(edges[i] - 1) };
             snapshot_get_header(&reader, &read);
-            cr_assert(took_all(&reader, &writer) && read.tick == sent.tick &&
+            cr_assert(read_all(&reader, &writer) && read.tick == sent.tick &&
                       read.sequence == sent.sequence);
         }
     }
 }
 
-Test(packet, the_fullest_header_fits_the_room_kept_for_it)
+Test(packet, the_largest_header_fits_its_reserved_size)
 {
     bit_writer writer = start_writing();
     snapshot_put_header(&writer, &(snapshot_header){ .unsettled = PACKET_WINDOW,
@@ -241,7 +243,7 @@ Test(packet, the_fullest_header_fits_the_room_kept_for_it)
     cr_assert_leq(bits_to_bytes(writer.count), PACKET_MAX_HEADER);
 }
 
-Test(packet, a_report_holds_a_whole_window_across_the_wrap)
+Test(packet, a_client_packet_holds_a_whole_window_across_the_wrap)
 {
     client_packet sent = { .first = UINT32_MAX - 9,
                            .count = PACKET_WINDOW,
@@ -251,12 +253,12 @@ Test(packet, a_report_holds_a_whole_window_across_the_wrap)
     bit_reader reader = read_back(&writer);
     client_packet read = { 0 };
     client_packet_get(&reader, &read);
-    cr_assert(took_all(&reader, &writer));
+    cr_assert(read_all(&reader, &writer));
     for (uint32_t i = 0; i < 2 * PACKET_WINDOW; i++)
         cr_assert_eq(client_packet_has(&read, sent.first + i), i == 0 || i == PACKET_WINDOW - 1);
 }
 
-static bool piece_is_taken(fragment_header header, size_t size)
+static bool fragment_is_accepted(fragment_header header, size_t size)
 {
     bit_writer writer = start_writing();
     fragment_put_header(&writer, &header);
@@ -265,14 +267,16 @@ static bool piece_is_taken(fragment_header header, size_t size)
     return !reader.failed;
 }
 
-Test(packet, a_piece_must_be_just_its_share_of_the_whole)
+Test(packet, a_fragment_must_have_exactly_its_expected_size)
 {
-    cr_assert(piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 1 }, 334));
-    cr_assert(piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 332));
+    cr_assert(
+        fragment_is_accepted((fragment_header){ .total_size = 1000, .count = 3, .index = 1 }, 334));
+    cr_assert(
+        fragment_is_accepted((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 332));
     cr_assert_not(
-        piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 334));
+        fragment_is_accepted((fragment_header){ .total_size = 1000, .count = 3, .index = 2 }, 334));
     cr_assert_not(
-        piece_is_taken((fragment_header){ .total_size = 1000, .count = 3, .index = 3 }, 0));
-    cr_assert_not(piece_is_taken((fragment_header){ .total_size = 1000, .count = 0 }, 0));
-    cr_assert_not(piece_is_taken((fragment_header){ .total_size = 2, .count = 3 }, 1));
+        fragment_is_accepted((fragment_header){ .total_size = 1000, .count = 3, .index = 3 }, 0));
+    cr_assert_not(fragment_is_accepted((fragment_header){ .total_size = 1000, .count = 0 }, 0));
+    cr_assert_not(fragment_is_accepted((fragment_header){ .total_size = 2, .count = 3 }, 1));
 }

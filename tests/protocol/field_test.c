@@ -105,7 +105,7 @@ Test(field, value_that_does_not_fit_changes_nothing)
     cr_assert_arr_eq(&bag, &untouched, sizeof bag);
 }
 
-Test(field, bad_paths_and_unended_strings_are_refused)
+Test(field, bad_paths_and_unterminated_strings_are_refused)
 {
     static const char *const paths[] = {
         NULL,

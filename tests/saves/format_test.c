@@ -15,7 +15,7 @@ static tw_world *restored_from(save_bytes bytes)
     cr_assert(strcmp(opened.label.game, "sample") == 0 && opened.label.kept);
     cr_assert_str_eq(opened.label.settings[0], "map=dunes");
     cr_assert_null(opened.label.settings[1]);
-    cr_assert_str_empty(heard);
+    cr_assert_str_empty(warnings);
     save_close(&opened);
     return world;
 }
@@ -50,7 +50,7 @@ static save_bytes sample_bytes(void)
     return bytes;
 }
 
-Test(format, a_world_comes_back_whole)
+Test(format, a_world_is_restored_completely)
 {
     expect_sample(restored_from(sample_bytes()));
 }
@@ -65,7 +65,7 @@ Test(format, a_version_1_file_still_loads)
     expect_sample(restored_from(bytes));
 }
 
-Test(format, an_empty_world_and_one_of_many_chunks_come_back)
+Test(format, an_empty_world_and_one_of_many_chunks_are_restored)
 {
     for (int count = 0; count <= 5000; count += 5000) {
         tw_world *world = sample_empty();
@@ -93,18 +93,18 @@ Test(format, a_transient_component_is_left_out_and_its_entity_stays)
     tw_world_destroy(world);
 }
 
-static save_bytes first_of(const save_bytes *bytes, uint32_t count)
+static save_bytes copy_prefix(const save_bytes *bytes, uint32_t count)
 {
     save_bytes copy = { malloc(count + 1), count, count + 1 };
     memcpy(copy.items, bytes->items, count);
     return copy;
 }
 
-Test(format, every_cut_and_every_changed_byte_is_noticed)
+Test(format, every_truncation_and_every_changed_byte_is_noticed)
 {
     save_bytes bytes = sample_bytes();
     for (uint32_t at = 0; at < bytes.count; at++) {
-        save_bytes cut = first_of(&bytes, at), changed = first_of(&bytes, bytes.count);
+        save_bytes cut = copy_prefix(&bytes, at), changed = copy_prefix(&bytes, bytes.count);
         changed.items[at] ^= (uint8_t)(1 << at % 8);
         cr_assert_eq(save_open(&opened, &cut, &problem), SAVE_DAMAGED, "cut at %u", at);
         cr_assert_neq(save_open(&opened, &changed, &problem), SAVE_VALID, "changed at %u", at);
@@ -112,13 +112,13 @@ Test(format, every_cut_and_every_changed_byte_is_noticed)
     array_free(&bytes);
 }
 
-Test(format, nonsense_under_a_right_checksum_is_refused_or_loads_safely)
+Test(format, corrupt_data_with_a_correct_checksum_is_refused_or_loads_safely)
 {
     save_bytes bytes = sample_bytes();
     uint64_t random = 1;
     uint32_t refused = 0, loaded = 0;
     for (int round = 0; round < 3000; round++) {
-        save_bytes changed = first_of(&bytes, bytes.count);
+        save_bytes changed = copy_prefix(&bytes, bytes.count);
         changed.items[random_below(&random, bytes.count)] = (uint8_t)random_next(&random);
         save_finish(&changed);
         if (save_open(&opened, &changed, &problem) != SAVE_VALID) {

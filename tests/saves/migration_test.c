@@ -81,11 +81,11 @@ Test(migration, fields_may_be_added_removed_reordered_widened_and_renamed)
 Test(migration, all_that_is_left_out_is_named)
 {
     cr_assert(restore_into(&Champion_component, NULL));
-    assert_contains(heard, "Champion.rival is no longer in the game");
-    assert_contains(heard, "Champion has a new layout");
-    assert_contains(heard, "Weather is no longer in the game");
-    assert_contains(heard, "Likes is no longer in the game");
-    cr_assert_null(strstr(heard, "health"));
+    assert_contains(warnings, "Champion.rival is no longer in the game");
+    assert_contains(warnings, "Champion has a new layout");
+    assert_contains(warnings, "Weather is no longer in the game");
+    assert_contains(warnings, "Likes is no longer in the game");
+    cr_assert_null(strstr(warnings, "health"));
 }
 
 Test(migration, a_rename_alone_keeps_undescribed_bytes_and_pairs)
@@ -139,7 +139,7 @@ Test(migration, a_shorter_array_keeps_its_first_elements)
         (tw_field){ "bag", .of = &Stack_component, .type = TW_STRUCT, .size = 2 * sizeof(Stack) }));
     tw_value kind;
     cr_assert(tw_entity_get_field(world, ann, "Hero.bag[1].kind", &kind) && kind.as.natural == 300);
-    assert_contains(heard, "Hero.bag had 3 elements; those past 2 are left out");
+    assert_contains(warnings, "Hero.bag had 3 elements; those past 2 are left out");
 }
 
 Test(migration, a_struct_that_loses_only_its_padding_is_not_warned_of)
@@ -154,5 +154,5 @@ Test(migration, a_struct_that_loses_only_its_padding_is_not_warned_of)
 
     cr_assert(move_into(&wider, NULL), "%s", problem.text);
     cr_assert_eq(((const Stack *)tw_component_get(world, holder, &wider))->amount, 4);
-    cr_assert_str_empty(heard);
+    cr_assert_str_empty(warnings);
 }

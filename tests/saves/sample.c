@@ -34,7 +34,7 @@ tw_world *sample_world(void)
 {
     tw_world *world = sample_empty();
     tw_despawn(world, tw_entity_spawn(world, NULL));
-    tw_entity sky = tw_spawn(world, TW_WITH(Weather, .wind = 2.5));
+    tw_entity weather = tw_spawn(world, TW_WITH(Weather, .wind = 2.5));
     tw_entity gone = tw_entity_spawn(world, NULL);
     tw_entity bob = tw_spawn(world, TW_WITH(Hero, .title = "bob", .rival = gone));
     tw_entity ann = tw_spawn(world, TW_WITH_TAG(Cursed),
@@ -45,7 +45,7 @@ tw_world *sample_world(void)
     tw_entity_set_name(world, ann, "ann");
     tw_set_parent(world, bob, ann);
     tw_pair_add(world, ann, &Likes, bob);
-    tw_pair_add(world, ann, &Likes, sky);
+    tw_pair_add(world, ann, &Likes, weather);
     tw_random(world);
     for (int i = 0; i < 3; i++)
         tw_world_step(world);
@@ -63,12 +63,12 @@ save_bytes sample_capture(tw_world *world)
     return bytes;
 }
 
-char heard[2048];
+char warnings[2048];
 
-static void hear(void *context, const char *line)
+static void add_warning(void *context, const char *line)
 {
     (void)context;
-    snprintf(heard + strlen(heard), sizeof heard - strlen(heard), "%s\n", line);
+    snprintf(warnings + strlen(warnings), sizeof warnings - strlen(warnings), "%s\n", line);
 }
 
-const save_listener listener = { .hear = hear };
+const save_listener listener = { .warn = add_warning };

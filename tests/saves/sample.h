@@ -35,11 +35,11 @@ extern const tw_relation Likes;
 tw_world *sample_empty(void);
 tw_world *sample_world(void);
 
-/* Sealed, with the game "sample" and one setting. */
+/* A finished save, with the game "sample" and one setting. */
 save_bytes sample_capture(tw_world *world);
 
-/* Every line that a listener has heard. */
-extern char heard[2048];
+/* Every warning that the listener has received. */
+extern char warnings[2048];
 extern const save_listener listener;
 
 #endif

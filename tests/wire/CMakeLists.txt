@@ -9,7 +9,7 @@ endfunction()
 python_test(wire_arena daemon_test.py $<TARGET_FILE:tickwired> Arena)
 python_test(wire_tickets daemon_test.py $<TARGET_FILE:tickwired> Tickets)
 if(TARGET PkgConfig::luajit)
-    python_test(wire_menagerie daemon_test.py $<TARGET_FILE:tickwired> Menagerie)
+    python_test(wire_all_types daemon_test.py $<TARGET_FILE:tickwired> AllTypes)
 endif()
 
 set(page ${PROJECT_SOURCE_DIR}/docs/protocol.md)

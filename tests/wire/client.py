@@ -9,7 +9,7 @@ import msgpack
 
 from leaves import Layout
 from mirror import Mirror
-from sealing import NO_PSK, RELIABLE, UNSEQUENCED, Sealer, public_key
+from cipher import NO_PSK, RELIABLE, UNSEQUENCED, Cipher, public_key
 
 INPUT_LEAD_TICKS = 4
 
@@ -24,93 +24,94 @@ class Client:
     def __init__(self, port, name, loss=0, seed=0):
         self.port = port
         self.hello = {"type": "hello", "session": "", "name": name, "verify": 1}
-        self.loss, self.dice = loss, random.Random(seed)
+        self.loss, self.random = loss, random.Random(seed)
         self.dropped = 0
-        self.welcome = self.mirror = self.farewell = self.pass_ = None
+        self.welcome = self.mirror = self.goodbye = self.resume_token = None
         self.input = None  # Values by leaf name, held until they are replaced.
         self.round_trip_ms = None
-        self.events, self.unheard = [], []
+        self.events, self.unacked = [], []
         self.events_in = self.events_out = 0
         self.audits = []  # Each with the entities that the mirror had at its tick.
 
-    def connect(self, psk=NO_PSK, **shown):
-        self.secret, self.psk, self.sealer = os.urandom(32), psk, None
+    def connect(self, psk=NO_PSK, **credential):
+        self.secret, self.psk, self.cipher = os.urandom(32), psk, None
         self.offer = msgpack.packb(
-            {"type": "offer", "version": 1, "key": public_key(self.secret), **shown})
+            {"type": "offer", "version": 1, "key": public_key(self.secret), **credential})
         self.mirror = None
         self.host = enet.Host(None, 1, 2, 0, 0)
         self.peer = self.host.connect(enet.Address(b"127.0.0.1", self.port), 2)
 
     def resume(self):
-        """Walks away from the connection without a word, and makes another."""
-        self.connect(self.sealer.resume_key, **{"pass": self.pass_})
+        """Abandons the connection without closing it, and opens another."""
+        self.connect(self.cipher.resume_key, **{"pass": self.resume_token})
 
     def quit(self):
         self.send(UNSEQUENCED, b"")
         self.host.flush()
 
     def send(self, channel, payload):
-        packet = self.sealer.seal(channel, payload) if self.sealer else payload
+        packet = self.cipher.encrypt(channel, payload) if self.cipher else payload
         flags = enet.PACKET_FLAG_UNSEQUENCED if channel else enet.PACKET_FLAG_RELIABLE
         self.peer.send(channel, enet.Packet(packet, flags))
 
-    def tell(self, **message):
+    def send_control(self, **message):
         self.send(RELIABLE, msgpack.packb(message))
 
-    def loses(self):
-        lost = self.dice.random() < self.loss
+    def drops_packet(self):
+        lost = self.random.random() < self.loss
         self.dropped += lost
         return lost
 
     def poll(self):
-        heard_tick = self.mirror and self.mirror.newest
+        previous_tick = self.mirror and self.mirror.newest
         event = self.host.service(1)
         while event.type != enet.EVENT_TYPE_NONE:
             if event.type == enet.EVENT_TYPE_CONNECT:
                 self.send(RELIABLE, self.offer)
             elif event.type == enet.EVENT_TYPE_RECEIVE and event.channelID == RELIABLE:
-                self.take_message(event.packet.data)
-            elif event.type == enet.EVENT_TYPE_RECEIVE and not self.loses():
-                self.take_snapshot(event.packet.data)
+                self.on_message(event.packet.data)
+            elif event.type == enet.EVENT_TYPE_RECEIVE and not self.drops_packet():
+                self.on_snapshot(event.packet.data)
             event = self.host.service(0)
-        if self.mirror and self.mirror.newest not in (heard_tick, self.mirror.welcome_tick):
-            self.send_report()
+        if self.mirror and self.mirror.newest not in (previous_tick, self.mirror.welcome_tick):
+            self.send_client_packet()
 
-    def take_message(self, packet):
-        payload = self.sealer.open(RELIABLE, packet) if self.sealer else None
+    def on_message(self, packet):
+        payload = self.cipher.decrypt(RELIABLE, packet) if self.cipher else None
         message = msgpack.unpackb(payload or packet)
         if not payload and message["type"] not in ("answer", "goodbye", "retry"):
             raise ValueError(f"{message['type']} came in the clear")
         if message["type"] == "answer":
-            self.sealer = Sealer(self.secret, message["key"], self.offer, packet, self.psk)
-            self.tell(**self.hello)
+            self.cipher = Cipher(self.secret, message["key"], self.offer, packet, self.psk)
+            self.send_control(**self.hello)
         else:
-            getattr(self, "take_" + message["type"])(message)
+            getattr(self, "on_" + message["type"])(message)
 
-    def take_pass(self, message):
-        self.pass_ = message["pass"]
+    def on_pass(self, message):
+        self.resume_token = message["pass"]
 
-    def take_goodbye(self, message):
-        self.farewell = message
+    def on_goodbye(self, message):
+        self.goodbye = message
 
-    take_retry = take_goodbye
+    on_retry = on_goodbye
 
-    def take_welcome(self, welcome):
+    def on_welcome(self, welcome):
         if self.welcome and self.welcome["epoch"] != welcome["epoch"]:
             self.events_in = self.events_out = 0
-            self.unheard = []
+            self.unacked = []
         self.welcome, self.schema = welcome, welcome["schema"]
         self.input_layout = "input" in self.schema and Layout(self.schema["input"])
         self.mirror = Mirror(welcome)
         self.inputs = {}
         self.early_audits, self.audited_views = {}, {}
-        self.tell(type="ready", tick=welcome["tick"])
-        if self.unheard:
-            self.tell(type="events", first=self.events_out - len(self.unheard), list=self.unheard)
+        self.send_control(type="ready", tick=welcome["tick"])
+        if self.unacked:
+            first = self.events_out - len(self.unacked)
+            self.send_control(type="events", first=first, list=self.unacked)
 
-    def take_snapshot(self, packet):
-        payload = self.sealer and self.sealer.open(UNSEQUENCED, packet)
-        header = payload and self.mirror and self.mirror.take(payload)
+    def on_snapshot(self, packet):
+        payload = self.cipher and self.cipher.decrypt(UNSEQUENCED, packet)
+        header = payload and self.mirror and self.mirror.receive(payload)
         if not header:
             return
         if header.echo:
@@ -120,7 +121,7 @@ class Client:
             self.audited_views[header.tick] = self.mirror.entities(), self.mirror.is_complete()
             self.pair_audit(header.tick)
 
-    def take_audit(self, audit):
+    def on_audit(self, audit):
         self.early_audits[audit["tick"]] = audit
         self.pair_audit(audit["tick"])
 
@@ -128,36 +129,37 @@ class Client:
         if tick in self.early_audits and tick in self.audited_views:
             self.audits.append((self.early_audits.pop(tick), *self.audited_views.pop(tick)))
 
-    def send_report(self):
+    def send_client_packet(self):
         newest = self.mirror.newest
         input_tick = newest + INPUT_LEAD_TICKS
         if self.input is not None:
             block = self.input_layout.block(self.input)
             self.inputs = {tick: self.inputs.get(tick, (16 * INPUT_LEAD_TICKS, block))
                            for tick in range(input_tick, newest, -1)}
-        report = self.mirror.report((clock_ms(), self.round_trip_ms or 0), self.input_layout,
-                                    input_tick, list(self.inputs.values()))
-        if not self.loses():
-            self.send(UNSEQUENCED, report)
+        ping = clock_ms(), self.round_trip_ms or 0
+        packet = self.mirror.client_packet(ping, self.input_layout, input_tick,
+                                           list(self.inputs.values()))
+        if not self.drops_packet():
+            self.send(UNSEQUENCED, packet)
 
     def send_event(self, name, values):
         layouts = [Layout(each) for each in self.schema["client_events"]]
         kind = [layout.name for layout in layouts].index(name)
         event = [kind, self.mirror.newest, *(values[leaf.name] for leaf in layouts[kind].leaves)]
-        self.tell(type="events", first=self.events_out, list=[event])
+        self.send_control(type="events", first=self.events_out, list=[event])
         self.events_out += 1
-        self.unheard.append(event)
+        self.unacked.append(event)
 
-    def take_heard(self, message):
-        del self.unheard[:len(self.unheard) - (self.events_out - message["events"])]
+    def on_heard(self, message):
+        del self.unacked[:len(self.unacked) - (self.events_out - message["events"])]
 
-    def take_events(self, message):
+    def on_events(self, message):
         for kind, _, *values in message["list"][self.events_in - message["first"]:]:
             layout = Layout(self.schema["server_events"][kind])
             names = (leaf.name for leaf in layout.leaves)
             self.events.append((layout.name, dict(zip(names, values, strict=True))))
             self.events_in += 1
-        self.tell(type="heard", events=self.events_in)
+        self.send_control(type="heard", events=self.events_in)
 
     def world(self):
         """Each entity's components, by its id."""

@@ -51,7 +51,7 @@ class Hosted(unittest.TestCase):
         self.fail(f"the daemon exited before it logged {pattern}:\n{self.log}")
 
     def stop(self, daemon):
-        # The daemon waits for its clients to hear the goodbye.
+        # The daemon waits for its clients to acknowledge the goodbye.
         daemon.terminate()
         try:
             self.until(lambda: daemon.poll() is not None)
@@ -66,25 +66,25 @@ class Hosted(unittest.TestCase):
     def until(self, condition):
         deadline = time.monotonic() + 30
         while not condition():
-            self.assertLess(time.monotonic(), deadline, [each.farewell for each in self.clients])
+            self.assertLess(time.monotonic(), deadline, [each.goodbye for each in self.clients])
             for client in self.clients:
                 client.poll()
 
-    def connect(self, name, loss=0, **shown):
+    def connect(self, name, loss=0, **credential):
         client = Client(self.port, name, loss=loss, seed=len(self.clients))
         self.clients.append(client)
-        client.connect(**shown)
+        client.connect(**credential)
         return client
 
-    def join(self, name, loss=0, **shown):
-        client = self.connect(name, loss, **shown)
+    def join(self, name, loss=0, **credential):
+        client = self.connect(name, loss, **credential)
         self.until(client.player)
         return client
 
-    def refusal(self, **shown):
-        client = self.connect("Eve", **shown)
-        self.until(lambda: client.farewell)
-        return client.farewell["reason"]
+    def refusal(self, **credential):
+        client = self.connect("Eve", **credential)
+        self.until(lambda: client.goodbye)
+        return client.goodbye["reason"]
 
     def check_audits(self, client):
         """Checks an audit taken under loss, and every one up to that of a complete mirror."""
@@ -116,7 +116,7 @@ class Arena(Hosted):
         self.until(lambda: ada.player()["Position"]["x"] < start - 2)
         ada.send_event("Say", {"text": "héllo"})
         chat = ("Chat", {"name": "Ada", "text": "héllo"})
-        self.until(lambda: chat in ada.events and chat in bob.events and not ada.unheard)
+        self.until(lambda: chat in ada.events and chat in bob.events and not ada.unacked)
         self.check_audits(ada)
         self.assertGreater(ada.dropped, 0)
         self.assertIsNotNone(ada.round_trip_ms)
@@ -127,14 +127,14 @@ class Arena(Hosted):
                          "the client speaks protocol version 2, the server 1")
 
 
-class Menagerie(Hosted):
+class AllTypes(Hosted):
     def setUp(self):
-        self.host("--game", Path(__file__).with_name("menagerie.lua"))
+        self.host("--game", Path(__file__).with_name("all_types.lua"))
 
     def test_every_kind_of_leaf_and_record_is_mirrored_under_loss(self):
         ada = self.join("Ada", loss=0.2)
-        kinds = {"plain delta", "delta", "full", "despawned", "left", "joined from pieces"}
-        self.until(lambda: kinds <= set(ada.mirror.met))
+        kinds = {"plain delta", "delta", "full", "despawned", "left", "joined from fragments"}
+        self.until(lambda: kinds <= set(ada.mirror.seen))
         self.check_audits(ada)
         self.assertTrue(any(version.parent for _, view, _ in ada.audits
                             for version in view.values()))
@@ -158,7 +158,7 @@ class Menagerie(Hosted):
                          "narrow": 499 * sign, "float": 0.1, "ranged": 9.9 * sign,
                          "angle": sign, "text": f"é{sign}"}
             expected = layout.values(layout.block(ada.input))
-            self.until(lambda: ada.player()["Obeyed"] == expected)
+            self.until(lambda: ada.player()["Applied"] == expected)
         parcel = {**ada.player()["Sample"], "flag": True, "i64": -2**63, "u64": 2**64 - 1,
                   "stepped": math.pi, "who": ada.welcome["player"], "rough": [0.5] * 4}
         ada.send_event("Parcel", parcel)
@@ -171,10 +171,10 @@ def issue(secret=SECRET, algorithm="HS256", **claims):
     return jwt.encode(claims, secret, algorithm=algorithm)
 
 
-def show(ticket):
-    shown, signature = ticket.rsplit(".", 1)
+def credential_of(ticket):
+    credential, signature = ticket.rsplit(".", 1)
     psk = base64.urlsafe_b64decode(signature + "==").ljust(32, b"\0")[:32]
-    return {"ticket": shown.encode(), "psk": psk}
+    return {"ticket": credential.encode(), "psk": psk}
 
 
 class Tickets(Hosted):
@@ -191,9 +191,9 @@ class Tickets(Hosted):
              *options], capture_output=True, text=True, check=False)
 
     def test_a_player_joins_resumes_and_quits(self):
-        ada = self.join("Ada", **show(issue(session="finals")))
+        ada = self.join("Ada", **credential_of(issue(session="finals")))
         self.await_log("joined as 'Ada' in session finals")
-        self.assertIn("pass is wrong", self.refusal(**{"pass": ada.pass_}))
+        self.assertIn("pass is wrong", self.refusal(**{"pass": ada.resume_token}))
         before = ada.welcome
         ada.resume()
         self.until(ada.player)
@@ -204,7 +204,7 @@ class Tickets(Hosted):
 
     def test_bad_tickets_are_refused_by_name(self):
         used = issue()
-        self.join("Ada", **show(used)).quit()
+        self.join("Ada", **credential_of(used)).quit()
         altered = issue(sub="boss").rsplit(".", 1)[0] + "." + issue(sub="bob").rsplit(".", 1)[1]
         for ticket, cause in [
             (used, "used already"),
@@ -216,7 +216,7 @@ class Tickets(Hosted):
             (issue(algorithm="HS512"), "alg is not HS256"),
         ]:
             with self.subTest(cause):
-                self.assertIn(cause, self.refusal(**show(ticket)))
+                self.assertIn(cause, self.refusal(**credential_of(ticket)))
 
     def test_the_client_library_joins_with_a_ticket_and_not_without(self):
         self.assertEqual(self.run_bot("--ticket", issue() + "\r\n").returncode, 0)

@@ -1,4 +1,4 @@
-"""The page's "Snapshots" and "Reports": all that a client knows since its last welcome."""
+"""The page's "Snapshots" and "Client packets": all that a client knows since its last welcome."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ class Version:
     parent: int = 0
     teleports: int = 0
     blocks: dict = field(default_factory=dict)  # By component number, in order.
-    steered: bool = False
+    takes_input: bool = False
 
 
 @dataclass
@@ -43,17 +43,17 @@ class Mirror:
         self.received = set()
         self.finished_tick = None
         self.versions = {}  # For each handle, oldest first.
-        self.pieces = {}
-        self.met = Counter()  # What the wire has held, so that a test can tell what it proved.
+        self.fragments = {}
+        self.seen = Counter()  # The kinds of data received, so that a test can check coverage.
 
-    def take(self, payload):
+    def receive(self, payload):
         """Returns the header of the snapshot that this applied, if any."""
         bits = Reader(payload)
         if bits.bit():
-            return self.take_piece(bits, payload[8:])
+            return self.on_fragment(bits, payload[8:])
         header = self.read_header(bits)
         if self.ignores(header.tick, header.sequence):
-            self.met["ignored"] += 1
+            self.seen["ignored"] += 1
             return None
         self.newest = header.tick
         self.first = header.sequence - header.unsettled
@@ -75,19 +75,19 @@ class Mirror:
         return (self.finished_tick == self.newest
                 and self.received.issuperset(range(self.first, self.next)))
 
-    def take_piece(self, bits, data):
+    def on_fragment(self, bits, data):
         tick, sequence = bits.near(16, self.newest), bits.near(10, self.next)
         size, count, index = bits.u(18), bits.u(9), bits.u(9)
-        pieces = self.pieces.setdefault((tick, sequence), {})
-        pieces[index] = data
-        if len(pieces) < count:
+        fragments = self.fragments.setdefault((tick, sequence), {})
+        fragments[index] = data
+        if len(fragments) < count:
             return None
-        del self.pieces[tick, sequence]
-        whole = b"".join(pieces[i] for i in range(count))
-        if len(whole) != size or len(pieces[0]) != -(-size // count):
-            raise ValueError("the pieces are not of the sizes that the page gives")
-        self.met["joined from pieces"] += 1
-        return self.take(whole)
+        del self.fragments[tick, sequence]
+        whole = b"".join(fragments[i] for i in range(count))
+        if len(whole) != size or len(fragments[0]) != -(-size // count):
+            raise ValueError("the fragments are not of the sizes that the page gives")
+        self.seen["joined from fragments"] += 1
+        return self.receive(whole)
 
     def read_header(self, bits):
         header = Header(bits.near(16, self.newest), bits.near(10, self.next), bits.num(2),
@@ -102,7 +102,7 @@ class Mirror:
     def read_record(self, bits, handle):
         plain = bits.bit()
         kind = OTHER_DELTA if plain else bits.u(2)
-        self.met["plain delta" if plain else ("delta", "full", "despawned", "left")[kind]] += 1
+        self.seen["plain delta" if plain else ("delta", "full", "despawned", "left")[kind]] += 1
         if kind in (DESPAWNED, LEFT_VIEW):
             self.versions.pop(handle, None)
             return
@@ -132,7 +132,7 @@ class Mirror:
 
     def read_outline(self, bits, version, kind):
         if version.owned and self.predicts:
-            version.steered = bool(bits.bit())
+            version.takes_input = bool(bits.bit())
         if bits.bit():
             version.parent = bits.id()
         if bits.bit():
@@ -153,7 +153,7 @@ class Mirror:
         return {layouts[n].name: layouts[n].values(block, self.newest - version.tick)
                 for n, block in version.blocks.items()}
 
-    def report(self, ping=None, layout=None, input_tick=0, inputs=()):
+    def client_packet(self, ping=None, layout=None, input_tick=0, inputs=()):
         """`ping` is a clock and a round trip. `inputs` are lags and blocks, the newest first."""
         bits = Writer()
         count = min(self.next - self.first, 128)

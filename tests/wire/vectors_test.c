@@ -61,26 +61,37 @@ static void read_page(void)
 
     vector bytes = find("welcome");
     control_message parsed;
-    welcome greeting;
+    welcome first;
     welcome_game game;
     cr_assert(sodium_init() >= 0 && msgpack_zone_init(&descriptions, 1024));
     cr_assert(control_parse(&parsed, bytes.bytes, bytes.size, &problem));
-    cr_assert(welcome_read(&parsed, &greeting, &problem) && greeting.tick == 100);
+    cr_assert(welcome_read(&parsed, &first, &problem) && first.tick == 100);
     cr_assert(welcome_read_schema(&parsed, &game, &dots, &descriptions, &problem));
     control_free(&parsed);
 }
 
-static void forget_schema(void)
+static void free_schema(void)
 {
     catalog_free(&dots);
     msgpack_zone_destroy(&descriptions);
 }
 
-TestSuite(vectors, .init = read_page, .fini = forget_schema);
+TestSuite(vectors, .init = read_page, .fini = free_schema);
 
-static const layout *shape_of(uint32_t number)
+static const layout *layout_of(uint32_t number)
 {
     return &dots.components.items[number].layouts[AUDIENCE_EVERYONE];
+}
+
+Test(vectors, a_welcome_that_was_read_is_written_back_the_same)
+{
+    control_writer schema = { 0 }, writer = { 0 };
+    welcome_write_schema(&schema, &(welcome_game){ .name = "dots", .tick_rate = 30 }, &dots);
+    welcome sent = { .player = ID(7), .tick = 100, .schema_id = 1, .grace_ms = 30000, .epoch = 1 };
+    welcome_write(&writer, &sent, &schema);
+    expect("welcome", writer.bytes.items, writer.bytes.count);
+    control_writer_free(&schema);
+    control_writer_free(&writer);
 }
 
 Test(vectors, numbers)
@@ -98,18 +109,18 @@ Test(vectors, numbers)
 static void expect_block(const char *name, uint32_t number, const uint64_t *block, baseline base)
 {
     bit_writer writer = { .bytes = written };
-    block_encode(&writer, shape_of(number), block, base);
+    block_encode(&writer, layout_of(number), block, base);
     expect(name, written, bits_to_bytes(writer.count));
 }
 
 static void capture_card(int32_t score, uint64_t *block)
 {
-    const leaf *leaves = shape_of(CARD)->leaves.items;
+    const leaf *leaves = layout_of(CARD)->leaves.items;
     alignas(8) char card[32] = { 0 };
     card[leaves[0].offset] = 7;
     memcpy(card + leaves[1].offset, &score, sizeof score);
     memcpy(card + leaves[2].offset, "Ada", sizeof "Ada");
-    cr_assert(layout_capture(shape_of(CARD), card, block));
+    cr_assert(layout_capture(layout_of(CARD), card, block));
 }
 
 Test(vectors, blocks)
@@ -129,7 +140,7 @@ Test(vectors, trajectories)
     expect_block("trajectory_delta", SPOT, second_spot, (baseline){ first_spot, 3 });
 }
 
-/* Reads a snapshot of one record. Each has as many unsettled as came before it. */
+/* Reads a snapshot of one record. In these, no earlier snapshot is acknowledged. */
 static record read_snapshot(const char *name, const record_sink *sink, uint32_t sequence)
 {
     vector bytes = find(name);
@@ -152,7 +163,7 @@ static void expect_state(const version *state, const uint64_t *spot, int32_t sco
     capture_card(score, card);
     cr_expect_arr_eq(version_block(&dots, state, SPOT), spot, 2 * sizeof *spot);
     cr_expect_arr_eq(version_block(&dots, state, CARD), card,
-                     shape_of(CARD)->word_count * sizeof *card);
+                     layout_of(CARD)->word_count * sizeof *card);
 }
 
 Test(vectors, snapshots)
@@ -171,7 +182,7 @@ Test(vectors, snapshots)
     pool_free(&blocks);
 }
 
-Test(vectors, a_report)
+Test(vectors, a_client_packet)
 {
     input_history recent;
     cr_assert(input_history_init(&recent, &dots.input_layout, 30));
@@ -186,7 +197,7 @@ Test(vectors, a_report)
                                                  .round_trip_ms = 50,
                                                  .has_input = true });
     input_history_put(&writer, &recent, &dots.input_layout, 108, 106);
-    expect("report", written, bits_to_bytes(writer.count));
+    expect("client_packet", written, bits_to_bytes(writer.count));
     input_history_free(&recent);
 }
 
@@ -205,14 +216,14 @@ Test(vectors, an_event)
     control_writer_free(&writer);
 }
 
-static void expect_sealed(const char *name, cipher *client, message_kind kind, vector plain)
+static void expect_encrypted(const char *name, cipher *client, message_kind kind, vector plain)
 {
     cipher_encrypt(client, &(message){ .kind = kind, .data = plain.bytes, .size = plain.size },
                    written);
     expect(name, written, plain.size + cipher_overhead(kind));
 }
 
-Test(vectors, keys_and_sealed_packets)
+Test(vectors, keys_and_encrypted_packets)
 {
     static credential none, shown;
     key_exchange client, server;
@@ -235,6 +246,6 @@ Test(vectors, keys_and_sealed_packets)
     expect("server_key", keys.cipher.in.key, CIPHER_KEY_BYTES);
     expect("resume_key", keys.resume, sizeof keys.resume);
     keys.cipher.out.next_unreliable = 258;
-    expect_sealed("sealed_event", &keys.cipher, MESSAGE_RELIABLE, find("event"));
-    expect_sealed("sealed_report", &keys.cipher, MESSAGE_UNRELIABLE, find("report"));
+    expect_encrypted("encrypted_event", &keys.cipher, MESSAGE_RELIABLE, find("event"));
+    expect_encrypted("encrypted_packet", &keys.cipher, MESSAGE_UNRELIABLE, find("client_packet"));
 }

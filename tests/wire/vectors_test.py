@@ -10,7 +10,7 @@ import msgpack
 from bits import Reader, Writer
 from leaves import Layout
 from mirror import Mirror, Version
-from sealing import RELIABLE, UNSEQUENCED, Sealer, public_key
+from cipher import RELIABLE, UNSEQUENCED, Cipher, public_key
 
 PAGE = Path(sys.argv.pop(1)).read_text(encoding="utf-8").split("\n## Test vectors\n")[1]
 VECTORS = {name: bytes.fromhex(digits)
@@ -46,30 +46,31 @@ class Vectors(unittest.TestCase):
         self.assertAlmostEqual(SPOT.values(first, 1)["x"], 1.52)
         self.assertEqual(self.read("trajectory_delta", SPOT, first, 3), [(39168, -256)])
 
-    def test_snapshots_and_their_report(self):
+    def test_snapshots_and_their_client_packet(self):
         mirror, id, parent = Mirror(WELCOME), 2**32 + 9, 2**32 + 7
         for name, tick, spot, score in [("snapshot", 101, (38400, 512), -300),
                                         ("snapshot_delta", 104, (39168, -256), -299)]:
-            mirror.take(VECTORS[name])
+            mirror.receive(VECTORS[name])
             self.assertEqual(mirror.versions[2][-1],
                              Version(id, False, tick, parent, 0, {0: [spot], 1: [7, score, "Ada"]}))
         stick = Layout(WELCOME["schema"]["input"])
-        self.assertEqual(mirror.report((1000, 50), stick, 108, [(64, [1]), (60, [-1])]),
-                         VECTORS["report"])
+        self.assertEqual(mirror.client_packet((1000, 50), stick, 108, [(64, [1]), (60, [-1])]),
+                         VECTORS["client_packet"])
 
     def test_an_event(self):
         self.assertEqual(msgpack.unpackb(VECTORS["event"]),
                          {"type": "events", "first": 0, "list": [[0, 104, "hi"]]})
 
-    def test_keys_and_sealed_packets(self):
+    def test_keys_and_encrypted_packets(self):
         secret, offer, answer = b"\1" * 32, VECTORS["offer"], VECTORS["answer"]
         self.assertEqual(msgpack.unpackb(offer)["key"], public_key(secret))
-        sealer = Sealer(secret, msgpack.unpackb(answer)["key"], offer, answer)
+        cipher = Cipher(secret, msgpack.unpackb(answer)["key"], offer, answer)
         for name in "client_key", "server_key", "resume_key":
-            self.assertEqual(getattr(sealer, name), VECTORS[name])
-        sealer.sent[UNSEQUENCED] = 258
-        self.assertEqual(sealer.seal(RELIABLE, VECTORS["event"]), VECTORS["sealed_event"])
-        self.assertEqual(sealer.seal(UNSEQUENCED, VECTORS["report"]), VECTORS["sealed_report"])
+            self.assertEqual(getattr(cipher, name), VECTORS[name])
+        cipher.sent[UNSEQUENCED] = 258
+        self.assertEqual(cipher.encrypt(RELIABLE, VECTORS["event"]), VECTORS["encrypted_event"])
+        self.assertEqual(cipher.encrypt(UNSEQUENCED, VECTORS["client_packet"]),
+                         VECTORS["encrypted_packet"])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@
 /* Later versions may add causes: treat those as TW_CAUSE_OTHER. */
 enum tw_cause {
     TW_CAUSE_OTHER,        /* wrong options, or a fault at either end */
-    TW_CAUSE_UNREACHABLE,  /* no answer, or lost for longer than the seat was held: log in again */
+    TW_CAUSE_UNREACHABLE,  /* no answer, or the player slot expired: log in again */
     TW_CAUSE_UNAVAILABLE,  /* full, draining or shutting down: try later, or another server */
     TW_CAUSE_INCOMPATIBLE, /* the protocol or the game's structs differ: update the client */
     TW_CAUSE_TICKET,       /* missing, wrong, expired or used: get another */

@@ -11,8 +11,8 @@
  *     };
  *
  * Macros that take a type's name find its description as `<name>_component`. A description is
- * never copied, and is known by its address: it must outlive every world and client that uses it,
- * and one in a header needs TW_SHARED. Zero is every default.
+ * never copied, and is identified by its address: it must outlive every world and client that uses
+ * it, and one in a header needs TW_SHARED. Zero is the default for every option.
  */
 #ifndef TICKWIRE_SCHEMA_H
 #define TICKWIRE_SCHEMA_H
@@ -48,7 +48,7 @@ enum {
     TW_MAX_TICKET_DATA = 1023    /* bytes of JSON */
 };
 
-/* What a field holds, or each element of an array. TW_FIELD works it out. */
+/* What a field holds, or each element of an array. TW_FIELD deduces it. */
 enum tw_type {
     TW_BOOL = 1,
     TW_I8,
@@ -78,7 +78,7 @@ enum tw_sync { TW_SYNC_ALL = 1, TW_SYNC_OWNER, TW_SYNC_NONE };
 
 enum tw_motion {
     TW_STEP,  /* each change is sent */
-    TW_LINEAR /* a value and its rate are sent, and again only when they stray by the precision */
+    TW_LINEAR /* a value and a rate are sent, and sent again when they are off by the precision */
 };
 
 enum tw_storage {
@@ -99,11 +99,11 @@ typedef struct tw_field {
     double min, max;  /* the range of a number, unless both are zero */
     uint32_t motion;  /* enum tw_motion; TW_LINEAR needs a precision */
     uint32_t sync;    /* enum tw_sync */
-    const char *was;  /* earlier names, between spaces, under which saves may hold it */
+    const char *was;  /* earlier names that saves may use, separated by spaces */
 } tw_field;
 
 struct tw_component {
-    const char *name; /* its lasting identity: letters, digits and underscores */
+    const char *name; /* its permanent name: letters, digits and underscores */
     const tw_field *fields;
     uint32_t field_count;
     uint32_t field_stride;     /* sizeof(tw_field) where it was compiled */
@@ -113,9 +113,9 @@ struct tw_component {
     uint32_t sync;      /* enum tw_sync */
     uint32_t storage;   /* enum tw_storage */
     uint32_t transient; /* left out of saves */
-    uint32_t predicted; /* its owner is sent it exactly, to predict it; see tw_client_next_step */
-    uint32_t rewound;   /* its recent past is kept, for lag compensation; see tw_rewind_get */
-    const char *was;    /* earlier names, between spaces, under which saves may hold it */
+    uint32_t predicted; /* sent exactly to its owner, for prediction; see tw_client_next_step */
+    uint32_t rewound;   /* recent values are kept, for lag compensation; see tw_rewind_get */
+    const char *was;    /* earlier names that saves may use, separated by spaces */
 };
 
 /* A number, bool, tw_quat or string member, or an array of numbers, bools or tw_quat. */
@@ -130,7 +130,7 @@ struct tw_component {
     TW_DESCRIBE_(#Struct, field_array, sizeof(field_array) / sizeof(tw_field), sizeof(Struct), \
                  alignof(Struct))
 
-/* A struct that only the game's own code looks into. */
+/* A struct that only the game's own code reads. */
 #define TW_OPAQUE(Struct) TW_DESCRIBE_(#Struct, NULL, 0, sizeof(Struct), alignof(Struct))
 
 /* A component with no data. */
@@ -175,7 +175,7 @@ TW_API bool tw_field_set(const tw_component *component, void *data, const char *
 }
 #endif
 
-/* The rest serves the macros above. */
+/* The rest is private: it implements the macros above. */
 
 #define TW_MEMBER_(Struct, member, inner, member_type)                                         \
     .name = #member, .of = (inner), .type = (member_type), .offset = offsetof(Struct, member), \

@@ -1,4 +1,4 @@
-/* tickwire-bench saves: how long a save holds up a tick, beside a plain copy of as many bytes. */
+/* tickwire-bench saves: how long a save delays a tick, compared with a plain copy of its bytes. */
 #include "common/cli/clock.h"
 #include "common/cli/options.h"
 #include "server/saves/save.h"
@@ -70,8 +70,8 @@ static tw_world *full_world(uint32_t count)
     return world;
 }
 
-/* Of a save, only the capture is on the tick thread. */
-enum part { PREPARE, CAPTURE, COPY, SEAL, RESTORE, PARTS };
+/* Only the capture runs on the tick thread. */
+enum phase { PREPARE, CAPTURE, COPY, CHECKSUM, RESTORE, PHASES };
 
 static double lap_ms(uint64_t *mark_ns)
 {
@@ -81,7 +81,7 @@ static double lap_ms(uint64_t *mark_ns)
 }
 
 /* Returns the size of the save, or 0. */
-static uint32_t play_round(tw_world *world, double ms[PARTS][ROUNDS], int round, error *problem)
+static uint32_t run_round(tw_world *world, double ms[PHASES][ROUNDS], int round, error *problem)
 {
     save_bytes bytes = { 0 }, copy = { 0 };
     save_prepare(&copy, save_size_guess(world));
@@ -96,7 +96,7 @@ static uint32_t play_round(tw_world *world, double ms[PARTS][ROUNDS], int round,
     memcpy(copy.items, bytes.items, copy.count = size);
     ms[COPY][round] = lap_ms(&mark_ns);
     save_finish(&copy);
-    ms[SEAL][round] = lap_ms(&mark_ns);
+    ms[CHECKSUM][round] = lap_ms(&mark_ns);
     array_free(&bytes);
 
     save opened;
@@ -121,16 +121,16 @@ static int compare_ms(const void *left, const void *right)
 static bool run(uint32_t entities, bool json, error *problem)
 {
     tw_world *world = full_world(entities);
-    double ms[PARTS][ROUNDS];
+    double ms[PHASES][ROUNDS];
     uint32_t size = 1;
     for (int round = 0; size && round < ROUNDS; round++)
-        size = play_round(world, ms, round, problem);
+        size = run_round(world, ms, round, problem);
     tw_world_destroy(world);
     if (!size)
         return false;
 
-    for (int part = 0; part < PARTS; part++)
-        qsort(ms[part], ROUNDS, sizeof(double), compare_ms);
+    for (int phase = 0; phase < PHASES; phase++)
+        qsort(ms[phase], ROUNDS, sizeof(double), compare_ms);
     const figure figures[] = {
         { "entities", entities },
         { "bytes", size },
@@ -140,7 +140,7 @@ static bool run(uint32_t entities, bool json, error *problem)
         { "plain_copy_ms", ms[COPY][ROUNDS / 2] },
         { "capture_over_plain_copy", ms[CAPTURE][ROUNDS / 2] / ms[COPY][ROUNDS / 2] },
         { "prepare_ms", ms[PREPARE][ROUNDS / 2] },
-        { "checksum_ms", ms[SEAL][ROUNDS / 2] },
+        { "checksum_ms", ms[CHECKSUM][ROUNDS / 2] },
         { "restore_ms", ms[RESTORE][ROUNDS / 2] },
         { 0 },
     };

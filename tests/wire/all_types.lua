@@ -1,7 +1,7 @@
 -- A game that puts everything on the wire that the wire can carry.
 local tw = require "tickwire"
 
-local game = tw.game { name = "menagerie", position = "Position", tick_rate = 120, view_radius = 50,
+local game = tw.game { name = "all_types", position = "Position", tick_rate = 120, view_radius = 50,
     bytes_per_second = 1000000 }
 
 local axis = { "float", precision = 0.01, motion = "linear" }
@@ -38,7 +38,7 @@ for name in ("flag i8 i64 narrow wide float ranged angle text"):gmatch("%S+") do
     controls[name] = every_type[name]
 end
 tw.input("Controls", controls)
-tw.component("Obeyed", controls, { sync = "owner" })
+tw.component("Applied", controls, { sync = "owner" })
 tw.event("Parcel", every_type)
 
 local function between(low, high)
@@ -73,7 +73,7 @@ local draws = {
     { "rough", rotation }, { "fine", rotation },
 }
 
-local function hatch(parent)
+local function spawn_critter(parent)
     local critter = tw.spawn {
         Position = { x = between(-20, 20), y = between(-20, 20) },
         Sample = { who = parent, wide = 1000 }, Course = true, Purse = { coins = 1 },
@@ -91,7 +91,7 @@ function game.start()
         mural.Mural.cells[i] = math.random()
     end
     for _ = 1, 10 do
-        hatch(mural)
+        spawn_critter(mural)
     end
 end
 
@@ -99,16 +99,16 @@ function game.join(player)
     player.Position = { x = 1 / 3 }
     player.Sample = { wide = 1000, slots = { { kind = 1, worth = -7 } } }
     player.Purse = { coins = 12 }
-    player.Obeyed = true
+    player.Applied = true
 end
 
 tw.on("Parcel", function(player, parcel)
     player:send("Parcel", parcel)
 end)
 
-tw.system("obey", { "Controls" }, function(player, input)
+tw.system("apply_input", { "Controls" }, function(player, input)
     for name in pairs(controls) do
-        player.Obeyed[name] = input[name]
+        player.Applied[name] = input[name]
     end
 end)
 
@@ -120,7 +120,7 @@ tw.system("shuffle", { "Sample", with = "Critter" }, function(_, sample)
     sample.slots[math.random(3)] = { kind = math.random(255), worth = math.random(255) }
 end)
 
--- Steady, curved, jumping and still, to call for each form of a trajectory.
+-- Steady, curved, jumping and still, to produce each form of a trajectory.
 tw.system("roam", { "Position", "Course", "Critter" }, function(critter, position, course, life)
     local age = tw.tick() - life.born
     course.spin = course.spin + 0.3
@@ -129,15 +129,15 @@ tw.system("roam", { "Position", "Course", "Critter" }, function(critter, positio
         position.x = position.x + 0.2 * math.sin(age / 5)
         position.y = position.y + (age % 20 < 10 and 0.0137 or -0.31 * math.random())
     end
-    local luck = math.random(100)
-    if luck <= 3 then
-        position.x = math.abs(position.x) < 100 and luck == 1 and 500 or between(-20, 20)
+    local roll = math.random(100)
+    if roll <= 3 then
+        position.x = math.abs(position.x) < 100 and roll == 1 and 500 or between(-20, 20)
         position.y = between(-20, 20)
         critter:teleport()
-    elseif luck <= 8 then
+    elseif roll <= 8 then
         critter.Blink = not critter.Blink or nil
-    elseif luck == 9 then
-        hatch(tw.single("Mural"))
+    elseif roll == 9 then
+        spawn_critter(tw.single("Mural"))
         critter:despawn()
     end
 end)

@@ -23,7 +23,7 @@ static void finish(void)
     scratch_remove();
 }
 
-TestSuite(store, .init = begin, .fini = finish);
+TestSuite(directory, .init = begin, .fini = finish);
 
 static save_bytes bytes_at(int tick)
 {
@@ -57,19 +57,19 @@ static uint64_t loaded_tick(const char *name)
 
 static const char *listed(void)
 {
-    heard[0] = '\0';
-    cr_assert(save_directory_list(saves, listener.hear, NULL, &problem));
-    return heard;
+    warnings[0] = '\0';
+    cr_assert(save_directory_list(saves, listener.warn, NULL, &problem));
+    return warnings;
 }
 
-Test(store, a_damaged_save_is_set_aside_for_good_and_the_previous_one_is_used)
+Test(directory, a_damaged_save_is_set_aside_permanently_and_the_previous_one_is_used)
 {
     for (int tick = 1; tick <= 3; tick++)
         cr_assert(put("red", bytes_at(tick), false));
     cr_assert_eq(loaded_tick("red"), 3);
     cr_assert_eq(truncate("state/red.save", 50), 0);
     cr_assert_eq(loaded_tick("red"), 2);
-    assert_contains(heard, "red.save is set aside as red.damaged-1: it is cut short");
+    assert_contains(warnings, "red.save is set aside as red.damaged-1: it is cut short");
     cr_assert_str_eq(listed(), "red\n");
 
     file_write("state/red.previous", "");
@@ -79,16 +79,16 @@ Test(store, a_damaged_save_is_set_aside_for_good_and_the_previous_one_is_used)
     cr_assert(!*listed() && save_directory_count(saves) == 0);
 }
 
-Test(store, a_newer_save_is_set_aside)
+Test(directory, a_newer_save_is_set_aside)
 {
     save_bytes newer = bytes_at(2);
     strstr((char *)newer.items, "version")[strlen("version")] = SAVE_VERSION + 1;
     cr_assert(put("red", bytes_at(1), false) && put("red", newer, false));
     cr_assert_eq(loaded_tick("red"), 1);
-    assert_contains(heard, "red.save is set aside as red.newer-1: it is of version 2");
+    assert_contains(warnings, "red.save is set aside as red.newer-1: it is of version 2");
 }
 
-Test(store, a_full_disk_costs_no_earlier_save)
+Test(directory, a_full_disk_loses_no_earlier_save)
 {
     cr_assert(put("red", bytes_at(1), false) && put("red", bytes_at(2), false));
     cr_assert_eq(symlink("/dev/full", "state/red.partial"), 0);
@@ -98,7 +98,7 @@ Test(store, a_full_disk_costs_no_earlier_save)
     cr_assert(put("red", bytes_at(4), false) && loaded_tick("red") == 4);
 }
 
-Test(store, a_file_that_cannot_be_read_is_a_failure_and_stays)
+Test(directory, a_file_that_cannot_be_read_is_a_failure_and_stays)
 {
     save found;
     cr_assert_eq(mkdir("state/red.save", 0700), 0);
@@ -108,7 +108,7 @@ Test(store, a_file_that_cannot_be_read_is_a_failure_and_stays)
     cr_assert(file_exists("state/red.save"));
 }
 
-Test(store, a_dormant_session_is_listed_only_once_it_is_loaded)
+Test(directory, a_dormant_session_is_listed_only_once_it_is_loaded)
 {
     cr_assert(put("red", bytes_at(1), true) && put("red.save", bytes_at(2), false));
     cr_assert_str_eq(listed(), "red.save\n");
@@ -116,7 +116,7 @@ Test(store, a_dormant_session_is_listed_only_once_it_is_loaded)
     assert_contains(listed(), "red\n");
 }
 
-Test(store, no_name_leads_out_of_the_directory)
+Test(directory, no_name_leads_out_of_the_directory)
 {
     static const char *const names[] = { "../out", "a/b", "..", ".", "", "-rf", "a b", "\xc3\xa9" };
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -124,7 +124,7 @@ Test(store, no_name_leads_out_of_the_directory)
     cr_assert_not(file_exists("out.save"));
 }
 
-Test(store, a_directory_has_one_user_at_a_time)
+Test(directory, a_directory_has_one_user_at_a_time)
 {
     cr_assert(put("red", bytes_at(1), false));
     cr_assert_null(save_directory_open("state", &problem));

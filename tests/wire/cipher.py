@@ -1,4 +1,4 @@
-"""The page's "Keys" and "Sealing", as a client sees them."""
+"""The page's "Keys" and "Encryption", as a client sees them."""
 
 import struct
 from hashlib import blake2b
@@ -18,7 +18,7 @@ def public_key(secret):
     return sodium.crypto_scalarmult_base(secret)
 
 
-class Sealer:
+class Cipher:
     def __init__(self, secret, server_public, offer, answer, psk=NO_PSK):
         shared = sodium.crypto_scalarmult(secret, server_public)
         self.root = digest(shared + digest(offer) + digest(answer), psk)
@@ -26,29 +26,29 @@ class Sealer:
         self.server_key = digest(b"tickwire server", self.root)
         self.resume_key = digest(b"tickwire resume", self.root)
         self.sent = [0, 0]
-        self.opened = [set(), set()]
+        self.seen = [set(), set()]
 
-    def seal(self, channel, payload):
+    def encrypt(self, channel, payload):
         number = self.sent[channel]
         self.sent[channel] += 1
-        sealed = sodium.crypto_aead_chacha20poly1305_ietf_encrypt(
+        encrypted = sodium.crypto_aead_chacha20poly1305_ietf_encrypt(
             payload, None, struct.pack("<IQ", channel, number), self.client_key)
-        return sealed if channel == RELIABLE else struct.pack("<H", number % 65536) + sealed
+        return encrypted if channel == RELIABLE else struct.pack("<H", number % 65536) + encrypted
 
-    def open(self, channel, packet):
-        """Returns None if the packet does not open."""
-        opened = self.opened[channel]
-        number = len(opened)
+    def decrypt(self, channel, packet):
+        """Returns None if the packet fails to decrypt."""
+        seen = self.seen[channel]
+        number = len(seen)
         if channel == UNSEQUENCED:
-            least = max(max(opened, default=0) - 255, 0)
+            least = max(max(seen, default=0) - 255, 0)
             number = least + (int.from_bytes(packet[:2], "little") - least) % 65536
             packet = packet[2:]
-        if number in opened:
+        if number in seen:
             return None
         try:
             payload = sodium.crypto_aead_chacha20poly1305_ietf_decrypt(
                 packet, None, struct.pack("<IQ", channel, number), self.server_key)
         except CryptoError:
             return None
-        opened.add(number)
+        seen.add(number)
         return payload
