@@ -116,7 +116,7 @@ static void steer(tw_chunk *chunk)
     }
 }
 
-static void turn_randomly(tw_chunk *chunk)
+static void veer(tw_chunk *chunk)
 {
     Heading *heading = tw_write(chunk, Heading);
     for (uint32_t i = 0; i < chunk->count; i++)
@@ -223,7 +223,7 @@ static void setup(tw_world *world)
     tw_session_configure(world, &options);
 
     if (params.erratic)
-        tw_system_add(world, turn_randomly, .terms = TW_TERMS(TW_WRITE(Heading)));
+        tw_system_add(world, veer, .terms = TW_TERMS(TW_WRITE(Heading)));
     else
         tw_system_add(world, steer, .terms = TW_TERMS(TW_WRITE(Gait), TW_MAY_READ(Steering)));
     tw_system_add(world, walk,
