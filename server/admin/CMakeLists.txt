@@ -6,8 +6,9 @@ add_custom_command(OUTPUT embedded.c
         -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
     DEPENDS Embed.cmake openapi.json ${pages})
 
+# From the bottom up: a file calls only those before it.
 tickwire_layer(admin
-    SOURCES access.c admin.c call.c edit.c embedded.c entities.c inspect.c map.c metrics.c
-        operations.c players.c routes.c values.c
+    SOURCES embedded.c call.c values.c entities.c edit.c inspect.c map.c players.c operations.c
+        metrics.c routes.c access.c admin.c
     USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
 target_compile_definitions(tickwire_admin PRIVATE TICKWIRE_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,4 @@
-# Writes the table of embedded.h: cmake -D FOLDER=server/admin -D OUTPUT=embedded.c -P Embed.cmake
+# Generates embedded_files: cmake -D FOLDER=server/admin -D OUTPUT=embedded.c -P Embed.cmake
 
 set(type_of.css "text/css; charset=utf-8")
 set(type_of.html "text/html; charset=utf-8")

@@ -19,8 +19,8 @@ bool access_resolve(const admin_config *config, struct sockaddr_in *address, err
             return error_fail(problem, "the admin token must be printable ASCII without spaces");
 
     const char *host = config->listen.host;
-    struct addrinfo wanted = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
-    int failure = getaddrinfo(host, NULL, &wanted, &found);
+    struct addrinfo hints = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
+    int failure = getaddrinfo(host, NULL, &hints, &found);
     if (failure)
         return error_fail(problem, "cannot find the admin address %.100s: %s", host,
                           gai_strerror(failure));
@@ -39,14 +39,14 @@ bool access_has_token(const admin_config *config, const char *authorization)
     static const char scheme[] = "Bearer ";
     if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
         return false;
-    const char *given = authorization + strlen(scheme);
-    return strlen(given) == config->token_size &&
-           sodium_memcmp(given, config->token, config->token_size) == 0;
+    const char *token = authorization + strlen(scheme);
+    return strlen(token) == config->token_size &&
+           sodium_memcmp(token, config->token, config->token_size) == 0;
 }
 
-/* With any port, since a tunnel may end on another. No other name will do: its owner could point
- * it here after a page of theirs has loaded. */
-static bool names_loopback(const char *host)
+/* Any port is accepted, because a tunnel may use a different one. Other host names are refused to
+ * prevent DNS rebinding: their owner could point them here after a page has loaded. */
+static bool is_loopback_host(const char *host)
 {
     host_port parsed;
     struct in_addr address;
@@ -61,7 +61,7 @@ static bool names_loopback(const char *host)
 bool access_is_local(const char *host, const char *origin, error *refusal)
 {
     static const char scheme[] = "http://";
-    if (host && !names_loopback(host))
+    if (host && !is_loopback_host(host))
         return error_fail(refusal, "without a token, the Host must be localhost or 127.0.0.1");
     if (origin && (!host || strncmp(origin, scheme, strlen(scheme)) != 0 ||
                    strcasecmp(origin + strlen(scheme), host) != 0))

@@ -1,4 +1,4 @@
-/* Who may use the admin port. */
+/* Access control for the admin port. A header argument is NULL if the request lacks it. */
 #ifndef SERVER_ADMIN_ACCESS_H
 #define SERVER_ADMIN_ACCESS_H
 
@@ -6,13 +6,12 @@
 
 #include <netinet/in.h>
 
-/* Looks the address up, and refuses one that would leave the port open to a network. */
+/* Resolves the listening address. Fails if it is not loopback and there is no token. */
 bool access_resolve(const admin_config *config, struct sockaddr_in *address, error *problem);
 
-/* Each header is NULL if the request lacks it. */
 bool access_has_token(const admin_config *config, const char *authorization);
 
-/* Without a token, what keeps a web page from using its visitor's browser to reach the port. */
+/* For a port without a token: stops a web page from reaching it through a visitor's browser. */
 bool access_is_local(const char *host, const char *origin, error *refusal);
 
 #endif

@@ -1,7 +1,9 @@
-/* libmicrohttpd on the loop. A connection is suspended while its call is under way. */
+/* The HTTP server: libmicrohttpd, driven by the libuv loop. It turns each request into a call, and
+ * suspends the connection until the call has a response. */
 #include "server/admin/access.h"
 #include "server/admin/routes.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <microhttpd.h>
 #include <string.h>
@@ -15,21 +17,21 @@ struct admin {
     session_manager *sessions;
     uint16_t port;
     struct MHD_Daemon *http;
-    uv_poll_t readable;
+    uv_poll_t poll;
     uv_timer_t timer;
     bool closing;
 };
 
-typedef struct exchange {
-    call call; /* first, so that one leads to the other */
+typedef struct http_request {
+    call call; /* first, so that a pointer to it is also a pointer to the request */
     admin *server;
     struct MHD_Connection *connection;
     ARRAY(char) body;
-    size_t received;
-    bool suspended, answered;
-} exchange;
+    size_t received_bytes;
+    bool suspended, has_response;
+} http_request;
 
-/* Driving the library. */
+/* Driving libmicrohttpd. */
 
 static void on_timer(uv_timer_t *timer);
 
@@ -43,10 +45,10 @@ static void serve(admin *self)
 {
     bool was_full = is_full(self);
     MHD_run(self->http);
-    /* A full library stops listening, and only a run that begins with room starts it again. */
+    /* At its connection limit it stops listening, until a run starts below the limit. */
     if (was_full && !is_full(self))
         MHD_run(self->http);
-    /* Never at once: a timer that restarts itself with no wait starves the loop. */
+    /* Wait at least 1 ms: a timer that restarts itself with no delay starves the loop. */
     MHD_UNSIGNED_LONG_LONG wait_ms;
     if (MHD_get_timeout(self->http, &wait_ms) == MHD_YES)
         uv_timer_start(&self->timer, on_timer, wait_ms ? wait_ms : 1, 0);
@@ -63,48 +65,49 @@ static void on_readable(uv_poll_t *handle, int status, int events)
     serve(handle->data);
 }
 
-/* One exchange. */
+/* Handling one request. */
 
-static void on_answer(call *answered)
+static void on_response(call *finished)
 {
-    exchange *self = (exchange *)answered;
-    self->answered = true;
+    http_request *self = (http_request *)finished;
+    assert(!self->has_response && finished->content_type);
+    self->has_response = true;
     if (!self->suspended)
         return;
     MHD_resume_connection(self->connection);
     uv_timer_start(&self->server->timer, on_timer, 0, 0);
 }
 
-static enum MHD_Result send_answer(const exchange *self)
+static enum MHD_Result send_response(const http_request *self)
 {
-    const call *made = &self->call;
+    const call *api_call = &self->call;
     const char *const headers[][2] = {
-        { "Content-Type", made->content_type },
+        { "Content-Type", api_call->content_type },
         { "Cache-Control", "no-store" },
         { "X-Content-Type-Options", "nosniff" },
         { "Content-Security-Policy",
           "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'" },
-        { "Allow", made->status == HTTP_BAD_METHOD ? made->allow : NULL },
-        { "WWW-Authenticate", made->status == HTTP_UNAUTHORIZED ? "Bearer" : NULL },
+        { "Allow", api_call->status == HTTP_METHOD_NOT_ALLOWED ? api_call->allow : NULL },
+        { "WWW-Authenticate", api_call->status == HTTP_UNAUTHORIZED ? "Bearer" : NULL },
     };
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(made->size, (void *)made->bytes, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response = MHD_create_response_from_buffer(
+        api_call->size, (void *)api_call->bytes, MHD_RESPMEM_PERSISTENT);
     if (!response)
         return MHD_NO;
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i][1])
             MHD_add_response_header(response, headers[i][0], headers[i][1]);
-    enum MHD_Result queued = MHD_queue_response(self->connection, made->status, response);
+    enum MHD_Result queued = MHD_queue_response(self->connection, api_call->status, response);
     MHD_destroy_response(response);
     return queued;
 }
 
-static const char *header(const exchange *self, const char *name)
+static const char *header(const http_request *self, const char *name)
 {
     return MHD_lookup_connection_value(self->connection, MHD_HEADER_KIND, name);
 }
 
-static bool route_and_admit(exchange *self, const char *method, const char *path)
+static bool route_and_authorize(http_request *self, const char *method, const char *path)
 {
     const admin_config *config = &self->server->config;
     error refusal;
@@ -112,129 +115,134 @@ static bool route_and_admit(exchange *self, const char *method, const char *path
         return call_refuse(&self->call, HTTP_FORBIDDEN, "%s", refusal.text);
     if (!routes_match(&self->call, method, path))
         return false;
-    return !config->token || self->call.route->is_open ||
+    return !config->token || self->call.route->is_public ||
            access_has_token(config, header(self, "Authorization")) ||
            call_refuse(&self->call, HTTP_UNAUTHORIZED,
                        "this needs the admin token, as 'Authorization: Bearer TOKEN'");
 }
 
-static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, const char *key,
-                                      const char *value)
+static enum MHD_Result add_query_argument(void *context, enum MHD_ValueKind kind, const char *key,
+                                          const char *value)
 {
     (void)kind;
-    call *made = context;
-    if (!*key || (!json_object_get(made->arguments, key) &&
-                  json_object_set_new(made->arguments, key, json_string(value ? value : "")) == 0))
+    call *api_call = context;
+    if (!*key ||
+        (!json_object_get(api_call->arguments, key) &&
+         json_object_set_new(api_call->arguments, key, json_string(value ? value : "")) == 0))
         return MHD_YES;
-    call_set_refusal(made, HTTP_BAD_REQUEST, "'%.64s' is given twice, or is not UTF-8", key);
+    call_set_refusal(api_call, HTTP_BAD_REQUEST, "'%.64s' is given twice, or is not UTF-8", key);
     return MHD_NO;
 }
 
-static bool read_arguments(exchange *self)
+static bool read_arguments(http_request *self)
 {
-    call *made = &self->call;
-    if (self->received > ADMIN_MAX_BODY)
-        return call_refuse(made, HTTP_TOO_LARGE, "a body is at most %d bytes", ADMIN_MAX_BODY);
+    call *api_call = &self->call;
+    if (self->received_bytes > ADMIN_MAX_BODY)
+        return call_refuse(api_call, HTTP_TOO_LARGE, "a body is at most %d bytes", ADMIN_MAX_BODY);
 
-    bool is_get = strcmp(made->route->method, "GET") == 0;
+    bool is_get = strcmp(api_call->route->method, "GET") == 0;
     if (!is_get && MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL))
-        return call_refuse(made, HTTP_BAD_REQUEST, "a %s takes its arguments as a JSON body",
-                           made->route->method);
+        return call_refuse(api_call, HTTP_BAD_REQUEST, "a %s takes its arguments as a JSON body",
+                           api_call->route->method);
     if (is_get || !self->body.count) {
-        made->arguments = json_object();
-        MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, take_parameter, made);
-        return !made->status;
+        api_call->arguments = json_object();
+        MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, add_query_argument,
+                                  api_call);
+        return !api_call->status;
     }
-    json_error_t fault;
-    made->arguments =
-        json_loadb(self->body.items, self->body.count, JSON_REJECT_DUPLICATES, &fault);
-    if (!made->arguments)
-        return call_refuse(made, HTTP_BAD_REQUEST, "the body is not JSON: line %d: %s", fault.line,
-                           fault.text);
-    return json_is_object(made->arguments) ||
-           call_refuse(made, HTTP_BAD_REQUEST, "the body must be a JSON object");
+    json_error_t parse_error;
+    api_call->arguments =
+        json_loadb(self->body.items, self->body.count, JSON_REJECT_DUPLICATES, &parse_error);
+    if (!api_call->arguments)
+        return call_refuse(api_call, HTTP_BAD_REQUEST, "the body is not JSON: line %d: %s",
+                           parse_error.line, parse_error.text);
+    return json_is_object(api_call->arguments) ||
+           call_refuse(api_call, HTTP_BAD_REQUEST, "the body must be a JSON object");
 }
 
-/* A body that is too long is read and dropped, up to a point, so that its sender hears why. */
-static bool take_upload(exchange *self, const char *data, size_t size)
+/* An oversized body is read and discarded, up to a limit, so that its sender receives the error. */
+static bool append_body(http_request *self, const char *data, size_t size)
 {
-    self->received += size;
-    if (self->received > ADMIN_MAX_BODY)
-        return self->received <= MAX_DISCARDED_BYTES;
-    if (!array_reserve(&self->body, self->received))
+    self->received_bytes += size;
+    if (self->received_bytes > ADMIN_MAX_BODY)
+        return self->received_bytes <= MAX_DISCARDED_BYTES;
+    if (!array_reserve(&self->body, self->received_bytes))
         return false;
     memcpy(self->body.items + self->body.count, data, size);
     self->body.count += (uint32_t)size;
     return true;
 }
 
-static exchange *exchange_create(admin *server, struct MHD_Connection *connection)
+static http_request *request_create(admin *server, struct MHD_Connection *connection)
 {
-    exchange *self = server->closing ? NULL : calloc(1, sizeof *self);
-    if (!self)
-        return NULL;
-    self->server = server;
-    self->connection = connection;
-    self->call.sessions = server->sessions;
-    self->call.work.loop = server->loop;
-    self->call.on_answer = on_answer;
+    http_request *self = server->closing ? NULL : malloc(sizeof *self);
+    if (self)
+        *self = (http_request){
+            .call = { .sessions = server->sessions,
+                      .work.loop = server->loop,
+                      .on_response = on_response },
+            .server = server,
+            .connection = connection,
+        };
     return self;
 }
 
-static bool claims_too_much(exchange *self)
+/* Whether to refuse an oversized body without reading it. */
+static bool must_refuse_early(http_request *self)
 {
     const char *length = header(self, "Content-Length");
     return length && strtoull(length, NULL, 10) > ADMIN_MAX_BODY &&
            (header(self, "Expect") || strtoull(length, NULL, 10) > MAX_DISCARDED_BYTES);
 }
 
-/* Called for the headers, for each part of the body, at the body's end and after a resumption. */
+/* Called for the headers, for each part of the body, at the end of the body, and on resuming. */
 static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
                                   const char *path, const char *method, const char *version,
-                                  const char *upload, size_t *upload_size, void **slot)
+                                  const char *upload, size_t *upload_size, void **request_context)
 {
     (void)version;
-    exchange *self = *slot;
+    http_request *self = *request_context;
     if (!self) {
-        *slot = self = exchange_create(context, connection);
-        if (!self || !claims_too_much(self))
+        *request_context = self = request_create(context, connection);
+        if (!self || !must_refuse_early(self))
             return self ? MHD_YES : MHD_NO;
-        self->received = SIZE_MAX;
+        self->received_bytes = SIZE_MAX;
     } else if (*upload_size) {
-        bool taken = take_upload(self, upload, *upload_size);
+        bool accepted = append_body(self, upload, *upload_size);
         *upload_size = 0;
-        return taken ? MHD_YES : MHD_NO;
+        return accepted ? MHD_YES : MHD_NO;
     }
-    if (self->answered)
-        return send_answer(self);
+    if (self->has_response)
+        return send_response(self);
     if (self->server->closing)
         return MHD_NO;
 
-    if (route_and_admit(self, method, path) && read_arguments(self) &&
+    if (route_and_authorize(self, method, path) && read_arguments(self) &&
         routes_check_keys(&self->call))
         call_run(&self->call);
     else
-        call_finish_now(&self->call);
-    if (self->answered)
-        return send_answer(self);
+        call_respond(&self->call);
+    if (self->has_response)
+        return send_response(self);
     self->suspended = true;
     MHD_suspend_connection(connection);
     return MHD_YES;
 }
 
-static void on_completed(void *context, struct MHD_Connection *connection, void **slot,
+static void on_completed(void *context, struct MHD_Connection *connection, void **request_context,
                          enum MHD_RequestTerminationCode code)
 {
     (void)context, (void)connection, (void)code;
-    exchange *self = *slot;
+    http_request *self = *request_context;
     if (!self)
         return;
+    assert(self->has_response || !self->suspended); /* no other thread still uses the call */
     call_free(&self->call);
     array_free(&self->body);
     free(self);
 }
 
-/* The port. */
+/* Opening and closing the port. */
 
 bool admin_check(const admin_config *config, error *problem)
 {
@@ -242,50 +250,49 @@ bool admin_check(const admin_config *config, error *problem)
     return access_resolve(config, &address, problem);
 }
 
-static bool bind_to(int descriptor, struct sockaddr_in address)
+static bool bind_to(int listener, struct sockaddr_in address)
 {
-    return bind(descriptor, (struct sockaddr *)&address, sizeof address) == 0;
+    return bind(listener, (struct sockaddr *)&address, sizeof address) == 0;
 }
 
-/* Our own socket, since the library would not say why it failed. Returns it, or -1. */
+/* Returns the socket, or -1. libmicrohttpd could create it, but would not say why that failed. */
 static int listen_on(admin *self, error *problem)
 {
     struct sockaddr_in address;
     if (!access_resolve(&self->config, &address, problem))
         return -1;
     struct sockaddr_in any_port = { .sin_family = AF_INET, .sin_addr = address.sin_addr };
-    int descriptor = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (descriptor >= 0 &&
-        setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) == 0 &&
-        (bind_to(descriptor, address) ||
-         (self->config.may_move && bind_to(descriptor, any_port))) &&
-        listen(descriptor, ADMIN_MAX_CONNECTIONS) == 0 &&
-        getsockname(descriptor, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) == 0) {
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (listener >= 0 &&
+        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) == 0 &&
+        (bind_to(listener, address) || (self->config.may_move && bind_to(listener, any_port))) &&
+        listen(listener, ADMIN_MAX_CONNECTIONS) == 0 &&
+        getsockname(listener, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) == 0) {
         self->port = ntohs(address.sin_port);
-        return descriptor;
+        return listener;
     }
     error_set(problem, "cannot open the admin port %.100s:%u: %s", self->config.listen.host,
               self->config.listen.port, strerror(errno));
-    if (descriptor >= 0)
-        close(descriptor);
+    if (listener >= 0)
+        close(listener);
     return -1;
 }
 
-static bool start_library(admin *self, error *problem)
+static bool start_server(admin *self, error *problem)
 {
-    int descriptor = listen_on(self, problem);
-    if (descriptor < 0)
+    int listener = listen_on(self, problem);
+    if (listener < 0)
         return false;
     self->http = MHD_start_daemon(
         MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, on_request, self,
-        MHD_OPTION_LISTEN_SOCKET, descriptor, MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)ADMIN_MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)IDLE_TIMEOUT_S, MHD_OPTION_END);
     if (!self->http)
         return error_fail(problem, "cannot start the admin port's server");
 
-    int events = MHD_get_daemon_info(self->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-    int failure = uv_poll_init(self->loop, &self->readable, events);
+    int epoll_fd = MHD_get_daemon_info(self->http, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    int failure = uv_poll_init(self->loop, &self->poll, epoll_fd);
     if (failure)
         MHD_stop_daemon(self->http);
     return !failure || error_fail(problem, "cannot poll the admin port: %s", uv_strerror(failure));
@@ -300,14 +307,14 @@ admin *admin_open(uv_loop_t *loop, const admin_config *config, session_manager *
         return NULL;
     }
     *self = (admin){ .loop = loop, .config = *config, .sessions = sessions };
-    if (!start_library(self, problem)) {
+    if (!start_server(self, problem)) {
         free(self);
         return NULL;
     }
     uv_timer_init(loop, &self->timer);
-    self->timer.data = self->readable.data = self;
-    uv_poll_start(&self->readable, UV_READABLE, on_readable);
-    uv_unref((uv_handle_t *)&self->readable);
+    self->timer.data = self->poll.data = self;
+    uv_poll_start(&self->poll, UV_READABLE, on_readable);
+    uv_unref((uv_handle_t *)&self->poll);
     uv_unref((uv_handle_t *)&self->timer);
     return self;
 }
@@ -321,11 +328,11 @@ void admin_close(admin *self)
 {
     if (!self)
         return;
-    /* A call that is under way keeps the loop alive, so by now each has its answer. */
+    /* A call in progress keeps the loop alive, so by now every call has its response. */
     self->closing = true;
     MHD_run(self->http);
     MHD_run(self->http);
-    uv_close((uv_handle_t *)&self->readable, NULL);
+    uv_close((uv_handle_t *)&self->poll, NULL);
     uv_close((uv_handle_t *)&self->timer, NULL);
     uv_run(self->loop, UV_RUN_DEFAULT);
     MHD_stop_daemon(self->http);

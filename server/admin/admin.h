@@ -10,9 +10,9 @@ typedef struct admin admin;
 
 typedef struct admin_config {
     host_port listen;
-    bool may_move; /* to a free port, if that one is taken */
+    bool may_move; /* use any free port if that one is taken */
 
-    /* Needed unless the address is loopback. It must outlive the port. */
+    /* Required unless the address is loopback. It must stay valid until admin_close. */
     const uint8_t *token;
     size_t token_size;
 } admin_config;
@@ -25,8 +25,8 @@ admin *admin_open(uv_loop_t *loop, const admin_config *config, session_manager *
                   error *problem);
 uint16_t admin_port(const admin *self);
 
-/* Once the loop has ended, and before the table is freed. It runs the loop to send the last
- * answers. NULL is allowed. */
+/* Call this after the loop has ended and before manager_free. It runs the loop again to send the
+ * last responses. NULL is ignored. */
 void admin_close(admin *self);
 
 #endif

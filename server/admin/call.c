@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -14,24 +15,24 @@ static bool is_refused(const call *self)
     return self->status >= HTTP_BAD_REQUEST;
 }
 
-static void write_answer(call *self)
+static void serialize_answer(call *self)
 {
     static const char no_memory[] = "{\"error\":\"out of memory\"}";
     size_t digits = self->has_doubles ? 17 : 9;
     self->text = json_dumps(self->answer, JSON_COMPACT | JSON_REAL_PRECISION(digits));
     json_decref(self->answer);
     self->answer = NULL;
-    self->status = self->text ? self->status : HTTP_FAILED;
+    self->status = self->text ? self->status : HTTP_INTERNAL_ERROR;
     self->content_type = "application/json";
     self->bytes = self->text ? self->text : no_memory;
     self->size = strlen(self->bytes);
 }
 
-void call_finish_now(call *self)
+void call_respond(call *self)
 {
     if (!self->content_type)
-        write_answer(self);
-    self->on_answer(self);
+        serialize_answer(self);
+    self->on_response(self);
 }
 
 static void render(uv_work_t *work)
@@ -39,64 +40,58 @@ static void render(uv_work_t *work)
     call *self = work->data;
     if (self->route->render && !is_refused(self))
         self->route->render(self);
-    write_answer(self);
+    serialize_answer(self);
 }
 
 static void after_render(uv_work_t *work, int status)
 {
     (void)status;
-    call_finish_now(work->data);
+    call_respond(work->data);
 }
 
-static void finish(call *self)
-{
-    self->work.data = self;
-    if (self->content_type)
-        call_finish_now(self);
-    else
-        uv_queue_work(self->work.loop, &self->work, render, after_render);
-}
-
-static bool run_visit(void *context, session_host *item)
+static bool run_job(void *context, session_host *host)
 {
     call *self = context;
-    return !self->route->visit || self->route->visit(self, item) || is_refused(self);
+    return !self->route->job || self->route->job(self, host) || is_refused(self);
 }
 
-static void on_errand_done(void *context, const char *failure)
+static void finish(void *context, const char *failure)
 {
     call *self = context;
     if (failure)
         call_set_refusal(self, self->failure_status, "%s", failure);
-    else if (self->route->conclude && !is_refused(self))
-        self->route->conclude(self);
-    finish(self);
+    else if (self->route->end && !is_refused(self))
+        self->route->end(self);
+
+    self->work.data = self;
+    if (self->content_type)
+        call_respond(self);
+    else
+        uv_queue_work(self->work.loop, &self->work, render, after_render);
 }
 
 host_request *call_await(call *self, unsigned failure_status)
 {
-    self->awaits = true;
+    assert(!self->request.done); /* a call waits for at most one request */
     self->failure_status = failure_status;
-    self->host_request =
-        (host_request){ .run = run_visit, .done = on_errand_done, .context = self };
-    return &self->host_request;
+    self->request = (host_request){ .run = run_job, .done = finish, .context = self };
+    return &self->request;
 }
 
 void call_run(call *self)
 {
-    session_host *item = *self->session ? manager_find(self->sessions, self->session) : NULL;
     self->status = HTTP_OK;
-    if (*self->session && !item)
+    if (*self->session && !call_host(self))
         call_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
     else if (self->route->begin)
-        self->route->begin(self, item);
+        self->route->begin(self);
 
-    if (self->awaits)
+    if (self->request.done)
         return;
-    if (self->route->visit && !is_refused(self))
-        host_run_job(item, call_await(self, HTTP_UNAVAILABLE));
+    if (self->route->job && !is_refused(self))
+        host_run_job(call_host(self), call_await(self, HTTP_UNAVAILABLE));
     else
-        on_errand_done(self, NULL);
+        finish(self, NULL);
 }
 
 void call_free(call *self)
@@ -109,6 +104,7 @@ void call_free(call *self)
 
 void call_set_refusal(call *self, unsigned status, const char *format, ...)
 {
+    assert(status >= HTTP_BAD_REQUEST);
     char raw[512], printable[sizeof raw];
     va_list arguments;
     va_start(arguments, format);
@@ -126,7 +122,7 @@ void *call_state(call *self, size_t size)
     if (!self->state)
         self->state = calloc(1, size);
     if (!self->state)
-        call_set_refusal(self, HTTP_FAILED, "out of memory");
+        call_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
     return self->state;
 }
 
@@ -160,7 +156,7 @@ bool call_flag(call *self, const char *key, bool *flag)
     return true;
 }
 
-static double number_in(const json_t *value)
+static double to_number(const json_t *value)
 {
     if (!json_is_string(value))
         return json_is_number(value) ? json_number_value(value) : NAN;
@@ -174,7 +170,7 @@ bool call_number(call *self, const char *key, double min, double max, double *nu
     const json_t *value = argument(self, key);
     if (!value)
         return true;
-    *number = number_in(value);
+    *number = to_number(value);
     return (*number >= min && *number <= max) ||
            call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a number from %.10g to %.10g", key,
                        min, max);

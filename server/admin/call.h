@@ -1,7 +1,8 @@
-/* One request to the admin port, from its route to its answer. It knows nothing of connections.
+/* A call is one request to the admin API, from its matched route to its response. It does not
+ * depend on the HTTP server.
  *
- * The loop thread carries the players' packets, and a worker has a tick to be on time for. So a
- * route does on those only what needs them, and its answer is turned into text on libuv's pool. */
+ * The loop thread carries the players' packets, and the workers must run ticks on time. So a route
+ * does as little as it can on those threads, and its JSON is serialised on libuv's thread pool. */
 #ifndef SERVER_ADMIN_CALL_H
 #define SERVER_ADMIN_CALL_H
 
@@ -18,28 +19,27 @@ enum http_status {
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
     HTTP_NOT_FOUND = 404,
-    HTTP_BAD_METHOD = 405,
+    HTTP_METHOD_NOT_ALLOWED = 405,
     HTTP_CONFLICT = 409,
     HTTP_TOO_LARGE = 413,
-    HTTP_FAILED = 500,
+    HTTP_INTERNAL_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
 };
 
-/* How many entity indices a visit looks at before it lets a tick have its turn. */
-enum { CALL_SLICE = 1 << 16 };
+/* Long world jobs run in slices, with ticks in between. A slice scans this many entity indices. */
+enum { CALL_SLICE_INDICES = 1 << 16 };
 
 typedef struct route {
     const char *method;
-    const char *path; /* with {session} and {entity} for what varies */
-    const char *keys; /* that the query of a GET or the body of another may have, between spaces */
+    const char *path; /* may contain the placeholders {session} and {entity} */
+    const char *keys; /* the allowed arguments, separated by spaces */
 
-    /* Each is optional, and is skipped once the call is refused. */
-    void (*begin)(call *self,
-                  session_host *item); /* on the loop; `item` is the path's session, if any */
-    bool (*visit)(call *self, session_host *item); /* as an errand's `run`; a refusal ends it too */
-    void (*conclude)(call *self); /* on the loop, when the call's errand has gone well */
-    void (*render)(call *self);   /* on libuv's pool */
-    bool is_open;                 /* it needs no token */
+    /* The stages, in order. Each is optional, and is skipped once the call is refused. */
+    void (*begin)(call *self);                   /* on the loop thread */
+    bool (*job)(call *self, session_host *host); /* on a worker, until it is true or refuses */
+    void (*end)(call *self);    /* on the loop thread, after the job or the awaited request */
+    void (*render)(call *self); /* on libuv's thread pool */
+    bool is_public;             /* needs no token */
 } route;
 
 struct call {
@@ -47,62 +47,65 @@ struct call {
     const route *route;
     char session[TW_MAX_NAME + 1];
     tw_entity entity;
-    json_t *arguments; /* an object: the query, all strings, or the body */
+    json_t *arguments; /* an object: the body, or the query of a GET with strings as values */
 
-    void *state; /* the route's own: see call_state */
-    bool awaits;
-    host_request host_request;
-    unsigned failure_status; /* if the errand fails */
+    void *state;             /* shared by the route's stages: see call_state */
+    host_request request;    /* zero until call_await */
+    unsigned failure_status; /* the status if that request fails */
 
-    /* The answer is JSON, unless there is a content type. */
+    /* The response. Its body is `answer`, unless the route sets `content_type` and `bytes`. */
     unsigned status;
     json_t *answer;
-    bool has_doubles; /* the answer's numbers need every digit */
+    bool has_doubles; /* `answer` needs 17 digits for each number, not a float's 9 */
     const char *content_type;
     const void *bytes;
     size_t size;
-    char *text;     /* freed with the call, if `bytes` need that */
-    char allow[32]; /* with HTTP_BAD_METHOD, the methods that would do */
+    char *text;     /* the allocation behind `bytes`, if any; freed with the call */
+    char allow[32]; /* with HTTP_METHOD_NOT_ALLOWED, the methods that the path takes */
 
-    uv_work_t work; /* its `loop` is set from the start */
-    void (*on_answer)(call *self);
+    uv_work_t work; /* the server sets its `loop` */
+    void (*on_response)(call *self);
 };
 
 /* ---- For the server ---- */
 
-/* Runs the route. `on_answer` is called once, maybe before this returns. */
+/* Runs the route. `on_response` is called exactly once, possibly before this returns. */
 void call_run(call *self);
 
-/* For a call that was refused before it ran. */
-void call_finish_now(call *self);
+/* Responds at once. Use it instead of call_run for a call that is already refused. */
+void call_respond(call *self);
 void call_free(call *self);
 
 /* ---- For routes ---- */
 
 void call_set_refusal(call *self, unsigned status, const char *format, ...) PRINTF_LIKE(3);
 
-/* Answers with an error, and is false. */
+/* Sets an error as the response, and evaluates to false. */
 #define call_refuse(...) (call_set_refusal(__VA_ARGS__), false)
-#define call_out_of_memory(self) call_refuse(self, HTTP_FAILED, "out of memory")
+#define call_out_of_memory(self) call_refuse(self, HTTP_INTERNAL_ERROR, "out of memory")
 
-/* In `begin`: the answer waits for this errand. */
+/* On the loop thread: the host of the session that the path names, or NULL. */
+#define call_host(self) manager_find((self)->sessions, (self)->session)
+
+/* In `begin`: returns a request to give to the session manager. The call waits until it is done. */
 host_request *call_await(call *self, unsigned failure_status);
 
-/* Zeroed at the first call, and the same ever after. NULL refuses the call. */
+/* Allocates zeroed memory once, and then returns the same. If it is NULL, the call is refused. */
 void *call_state(call *self, size_t size);
 
-/* Each leaves the value if the argument is absent or null, and refuses the call if it is wrong. */
+/* Each reads one argument. If that is absent or null, the output is unchanged. If it is invalid,
+ * the call is refused. */
 bool call_text(call *self, const char *key, const char **text);
 bool call_flag(call *self, const char *key, bool *flag);
 bool call_number(call *self, const char *key, double min, double max, double *number);
 bool call_count(call *self, const char *key, uint32_t min, uint32_t max, uint32_t *count);
 bool call_entity(call *self, const char *key, tw_entity *entity);
 
-/* Ids travel as strings of digits, since JavaScript would round them. No entity is null. */
+/* Entity ids are strings of digits, because JavaScript would round a number. Zero becomes null. */
 bool entity_parse(const char *text, tw_entity *entity);
 json_t *entity_to_json(tw_entity entity);
 
-/* As much of it as is UTF-8. NULL gives null. */
+/* The longest prefix that is valid UTF-8. NULL becomes null. */
 json_t *text_to_json(const char *text, size_t capacity);
 
 #endif

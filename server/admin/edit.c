@@ -1,19 +1,18 @@
-/* Changing entities. The whole request is checked before anything is changed, and the changes go
- * through the public API, so observers and clients hear of them as of the game's own. */
+/* The routes that change entities. The whole request is validated before anything changes. Changes
+ * use the public API, so observers and clients see them like the game's own changes. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
 
-/* NULL values stand for removals. */
-typedef struct changes {
-    tw_part parts[TW_MAX_PARTS + 1];
+typedef struct entity_changes {
+    tw_part parts[TW_MAX_PARTS + 1]; /* a NULL value removes the component */
     uint32_t count;
     bool has_name, has_parent;
     const char *name;
     tw_entity parent;
-} changes;
+} entity_changes;
 
-static bool read_part(call *self, tw_world *world, const char *name, json_t *given, tw_part *part)
+static bool read_part(call *self, tw_world *world, const char *name, json_t *fields, tw_part *part)
 {
     const tw_component *component = tw_component_find(world, name);
     if (!component)
@@ -21,116 +20,105 @@ static bool read_part(call *self, tw_world *world, const char *name, json_t *giv
     if (component == &tw_player_component || component == &tw_away_component)
         return call_refuse(self, HTTP_BAD_REQUEST, "only the session changes %s", name);
     *part = (tw_part){ component, NULL };
-    if (json_is_null(given) && self->entity)
+    if (json_is_null(fields) && self->entity)
         return true;
 
     void *value = calloc(1, (size_t)component->size + 1);
     part->value = value;
     if (!value)
         return call_out_of_memory(self);
-    const void *present = ecs_get(world, self->entity, ecs_number(world, component));
-    if (present)
-        memcpy(value, present, component->size);
-    return values_from_json(self, component, value, given);
+    const void *current = ecs_get(world, self->entity, ecs_number(world, component));
+    if (current)
+        memcpy(value, current, component->size);
+    return values_from_json(self, component, value, fields);
 }
 
-static bool read_parts(call *self, tw_world *world, changes *wanted)
+static bool read_parts(call *self, tw_world *world, entity_changes *edit)
 {
-    json_t *components = json_object_get(self->arguments, "components"), *given;
+    json_t *components = json_object_get(self->arguments, "components"), *fields;
     if (components && (!json_is_object(components) || json_object_size(components) > TW_MAX_PARTS))
         return call_refuse(self, HTTP_BAD_REQUEST, "'components' must be an object of up to %d",
                            TW_MAX_PARTS);
     const char *name;
-    json_object_foreach (components, name, given)
-        if (!read_part(self, world, name, given, &wanted->parts[wanted->count++]))
+    json_object_foreach (components, name, fields)
+        if (!read_part(self, world, name, fields, &edit->parts[edit->count++]))
             return false;
     return true;
 }
 
-static bool read_changes(call *self, tw_world *world, changes *wanted)
+static bool read_changes(call *self, tw_world *world, entity_changes *edit)
 {
-    wanted->has_name = json_object_get(self->arguments, "name");
-    wanted->has_parent = json_object_get(self->arguments, "parent");
-    if (!call_text(self, "name", &wanted->name) || !call_entity(self, "parent", &wanted->parent) ||
-        (wanted->parent && !entity_check(self, world, wanted->parent)))
+    edit->has_name = json_object_get(self->arguments, "name");
+    edit->has_parent = json_object_get(self->arguments, "parent");
+    if (!call_text(self, "name", &edit->name) || !call_entity(self, "parent", &edit->parent) ||
+        (edit->parent && !entity_check(self, world, edit->parent)))
         return false;
-    if (wanted->name && (!*wanted->name || strlen(wanted->name) > TW_MAX_NAME))
+    if (edit->name && (!*edit->name || strlen(edit->name) > TW_MAX_NAME))
         return call_refuse(self, HTTP_BAD_REQUEST, "a name is 1 to %d bytes", TW_MAX_NAME);
-    tw_entity holder = tw_entity_find(world, wanted->name);
-    if (holder && holder != self->entity)
-        return call_refuse(self, HTTP_CONFLICT, "another entity is named '%s'", wanted->name);
-    return read_parts(self, world, wanted);
+    tw_entity named = tw_entity_find(world, edit->name);
+    if (named && named != self->entity)
+        return call_refuse(self, HTTP_CONFLICT, "another entity is named '%s'", edit->name);
+    return read_parts(self, world, edit);
 }
 
-static bool set_parent_and_name(tw_world *world, tw_entity entity, const changes *wanted)
+static bool set_parent_and_name(tw_world *world, tw_entity entity, const entity_changes *edit)
 {
-    if (wanted->parent ? !tw_set_parent(world, entity, wanted->parent)
-                       : wanted->has_parent && !tw_pair_remove(world, entity, &tw_child_of, 0))
+    if (edit->parent ? !tw_set_parent(world, entity, edit->parent)
+                     : edit->has_parent && !tw_pair_remove(world, entity, &tw_child_of, 0))
         return false;
-    return !wanted->has_name || tw_entity_set_name(world, entity, wanted->name);
+    return !edit->has_name || tw_entity_set_name(world, entity, edit->name);
 }
 
-/* The parent comes first: a cycle is the one thing that is left to refuse. */
-static bool apply_edit(call *self, tw_world *world, const changes *wanted)
+/* The parent is set first, because a cycle is the only error that read_changes cannot find. */
+static bool apply_edit(call *self, tw_world *world, const entity_changes *edit)
 {
-    bool done = set_parent_and_name(world, self->entity, wanted);
-    for (const tw_part *part = wanted->parts; done && part->component; part++)
+    bool done = set_parent_and_name(world, self->entity, edit);
+    for (const tw_part *part = edit->parts; done && part->component; part++)
         done = part->value ? tw_component_set(world, self->entity, part->component, part->value)
                            : tw_component_remove(world, self->entity, part->component);
     return done;
 }
 
-static bool apply_spawn(call *self, tw_world *world, const changes *wanted)
+static bool apply_spawn(call *self, tw_world *world, const entity_changes *edit)
 {
     self->status = HTTP_CREATED;
-    self->entity = tw_entity_spawn(world, wanted->parts);
-    if (self->entity && set_parent_and_name(world, self->entity, wanted))
+    self->entity = tw_entity_spawn(world, edit->parts);
+    if (self->entity && set_parent_and_name(world, self->entity, edit))
         return true;
     if (tw_alive(world, self->entity))
         tw_despawn(world, self->entity);
     return false;
 }
 
-static void blame_world(call *self, tw_world *world)
+static void refuse_with_world_error(call *self, tw_world *world)
 {
     const char *cause = tw_world_error(world);
     call_set_refusal(self, HTTP_CONFLICT, "%s", cause ? cause : "the world refused it");
 }
 
-static void change(call *self, session_host *item,
-                   bool (*apply)(call *, tw_world *, const changes *))
+/* A POST spawns an entity, and a PATCH edits one. */
+bool entity_write(call *self, session_host *host)
 {
-    tw_world *world = session_world(host_session(item));
-    changes wanted = { 0 };
-    tw_world_error(world); /* an earlier error of the game's is not this call's */
-    if (read_changes(self, world, &wanted)) {
-        if (apply(self, world, &wanted))
-            entity_get(self, item);
+    tw_world *world = session_world(host_session(host));
+    bool is_spawn = strcmp(self->route->method, "POST") == 0;
+    entity_changes edit = { 0 };
+    tw_world_error(world); /* clears any earlier error of the game's */
+    if ((is_spawn || entity_check(self, world, self->entity)) && read_changes(self, world, &edit)) {
+        if (is_spawn ? apply_spawn(self, world, &edit) : apply_edit(self, world, &edit))
+            entity_get(self, host);
         else
-            blame_world(self, world);
+            refuse_with_world_error(self, world);
     }
-    for (uint32_t i = 0; i < wanted.count; i++)
-        free((void *)wanted.parts[i].value);
-}
-
-bool entity_spawn(call *self, session_host *item)
-{
-    change(self, item, apply_spawn);
+    for (uint32_t i = 0; i < edit.count; i++)
+        free((void *)edit.parts[i].value);
     return true;
 }
 
-bool entity_edit(call *self, session_host *item)
+bool entity_despawn(call *self, session_host *host)
 {
-    if (entity_check(self, session_world(host_session(item)), self->entity))
-        change(self, item, apply_edit);
-    return true;
-}
-
-bool entity_despawn(call *self, session_host *item)
-{
-    tw_world *world = session_world(host_session(item));
+    tw_world *world = session_world(host_session(host));
     tw_world_error(world);
     if (entity_check(self, world, self->entity) && !tw_despawn(world, self->entity))
-        blame_world(self, world);
+        refuse_with_world_error(self, world);
     return true;
 }

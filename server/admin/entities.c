@@ -1,4 +1,5 @@
-/* Reading entities. A list goes by index, so a cursor stays good however the world changes. */
+/* The routes that read entities. A cursor is an entity index, so it stays valid when the world
+ * changes. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
@@ -10,7 +11,7 @@ enum {
     MAX_PAGE = 1000,
     MAX_TARGETS = 100, /* of each relation */
 
-    /* In values, which take about as long each. */
+    /* Work is counted in field values, which each take about the same time to convert. */
     MAX_ENTITY_WORK = 20000,
     SLICE_WORK = 2000,
     MAX_PAGE_WORK = 200000,
@@ -22,31 +23,31 @@ bool entity_check(call *self, const tw_world *world, tw_entity entity)
            call_refuse(self, HTTP_NOT_FOUND, "there is no entity %" PRIu64, entity);
 }
 
-/* Adds what it took to `work`. */
-static json_t *entity_summary(call *self, tw_world *world, tw_entity entity, bool with_values,
-                              uint32_t *work)
+/* Adds its cost to `work`. */
+static json_t *describe_entity(call *self, tw_world *world, tw_entity entity, bool with_values,
+                               uint32_t *work)
 {
     uint32_t numbers[TW_MAX_COMPONENTS];
-    uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS), shown = 0;
+    uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS), included = 0;
     json_t *components = json_object();
     for (uint32_t i = 0; i < count; i++) {
         const tw_component *description = ecs_component_at(world, numbers[i]);
         uint32_t values = with_values ? values_count(description) : 0;
-        bool fits = with_values && shown + values <= MAX_ENTITY_WORK;
-        shown += fits ? values : 0;
+        bool fits = with_values && included + values <= MAX_ENTITY_WORK;
+        included += fits ? values : 0;
         json_object_set_new(
             components, description->name,
             fits ? values_to_json(self, description, ecs_get(world, entity, numbers[i]))
                  : json_null());
     }
-    *work += 5 + count + shown;
+    *work += 5 + count + included;
     return json_pack("{so so so sb so}", "id", entity_to_json(entity), "name",
                      text_to_json(tw_entity_name(world, entity), TW_MAX_NAME), "parent",
                      entity_to_json(ecs_parent(world, entity)), "has_children",
                      ecs_first_child(world, entity) != 0, "components", components);
 }
 
-static json_t *pairs_of(tw_world *world, tw_entity entity)
+static json_t *pairs_to_json(tw_world *world, tw_entity entity)
 {
     json_t *pairs = json_object();
     for (uint32_t number = 1; number < ecs_relation_count(world); number++) {
@@ -62,12 +63,12 @@ static json_t *pairs_of(tw_world *world, tw_entity entity)
     return pairs;
 }
 
-bool entity_get(call *self, session_host *item)
+bool entity_get(call *self, session_host *host)
 {
-    tw_world *world = session_world(host_session(item));
+    tw_world *world = session_world(host_session(host));
     if (entity_check(self, world, self->entity)) {
-        self->answer = entity_summary(self, world, self->entity, true, &(uint32_t){ 0 });
-        json_object_set_new(self->answer, "pairs", pairs_of(world, self->entity));
+        self->answer = describe_entity(self, world, self->entity, true, &(uint32_t){ 0 });
+        json_object_set_new(self->answer, "pairs", pairs_to_json(world, self->entity));
     }
     return true;
 }
@@ -78,13 +79,13 @@ typedef struct number_list {
     uint32_t count, items[TW_MAX_TERMS];
 } number_list;
 
-/* Read afresh for each slice, since a reload may come between two. */
-typedef struct filter {
+/* Parsed again for each slice, because a reload between slices may renumber the components. */
+typedef struct entity_filter {
     number_list with, without;
     bool by_parent;
     tw_entity parent, player;
     const char *name;
-} filter;
+} entity_filter;
 
 static bool read_components(call *self, const tw_world *world, const char *key, number_list *list)
 {
@@ -104,74 +105,74 @@ static bool read_components(call *self, const tw_world *world, const char *key, 
     return true;
 }
 
-static bool read_filter(call *self, const tw_world *world, filter *wanted)
+static bool read_filter(call *self, const tw_world *world, entity_filter *filter)
 {
-    *wanted = (filter){ .by_parent = json_object_get(self->arguments, "parent") };
-    return read_components(self, world, "with", &wanted->with) &&
-           read_components(self, world, "without", &wanted->without) &&
-           call_entity(self, "parent", &wanted->parent) &&
-           call_entity(self, "player", &wanted->player) && call_text(self, "name", &wanted->name);
+    *filter = (entity_filter){ .by_parent = json_object_get(self->arguments, "parent") };
+    return read_components(self, world, "with", &filter->with) &&
+           read_components(self, world, "without", &filter->without) &&
+           call_entity(self, "parent", &filter->parent) &&
+           call_entity(self, "player", &filter->player) && call_text(self, "name", &filter->name);
 }
 
-static bool passes(const filter *wanted, session *game, tw_entity entity)
+static bool matches(const entity_filter *filter, session *game, tw_entity entity)
 {
     tw_world *world = session_world(game);
-    for (uint32_t i = 0; i < wanted->with.count; i++)
-        if (!ecs_get(world, entity, wanted->with.items[i]))
+    for (uint32_t i = 0; i < filter->with.count; i++)
+        if (!ecs_get(world, entity, filter->with.items[i]))
             return false;
-    for (uint32_t i = 0; i < wanted->without.count; i++)
-        if (ecs_get(world, entity, wanted->without.items[i]))
+    for (uint32_t i = 0; i < filter->without.count; i++)
+        if (ecs_get(world, entity, filter->without.items[i]))
             return false;
-    const char *name = wanted->name ? tw_entity_name(world, entity) : NULL;
-    return (!wanted->name || (name && strstr(name, wanted->name))) &&
-           (!wanted->by_parent || ecs_parent(world, entity) == wanted->parent) &&
-           (!wanted->player || session_is_visible(game, wanted->player, entity));
+    const char *name = filter->name ? tw_entity_name(world, entity) : NULL;
+    return (!filter->name || (name && strstr(name, filter->name))) &&
+           (!filter->by_parent || ecs_parent(world, entity) == filter->parent) &&
+           (!filter->player || session_is_visible(game, filter->player, entity));
 }
 
-typedef struct page {
+typedef struct entity_page {
     uint32_t index, limit, work;
     bool with_values;
-    json_t *entities; /* the answer owns it */
-} page;
+    json_t *entities; /* owned by the call's answer */
+} entity_page;
 
-static page *page_of(call *self)
+static entity_page *get_page(call *self)
 {
     if (self->state)
         return self->state;
-    page *made = call_state(self, sizeof *made);
-    if (!made)
+    entity_page *page = call_state(self, sizeof *page);
+    if (!page)
         return NULL;
-    *made = (page){ .limit = DEFAULT_PAGE, .with_values = true };
-    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &made->index) ||
-        !call_count(self, "limit", 1, MAX_PAGE, &made->limit) ||
-        !call_flag(self, "values", &made->with_values))
+    *page = (entity_page){ .limit = DEFAULT_PAGE, .with_values = true };
+    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &page->index) ||
+        !call_count(self, "limit", 1, MAX_PAGE, &page->limit) ||
+        !call_flag(self, "values", &page->with_values))
         return NULL;
     self->answer = json_pack("{s[] sn}", "entities", "next");
-    made->entities = json_object_get(self->answer, "entities");
-    return made;
+    page->entities = json_object_get(self->answer, "entities");
+    return page;
 }
 
-bool entities_list(call *self, session_host *item)
+bool entities_list(call *self, session_host *host)
 {
-    tw_world *world = session_world(host_session(item));
-    filter wanted;
-    page *at = page_of(self);
-    if (!at || !read_filter(self, world, &wanted))
+    tw_world *world = session_world(host_session(host));
+    entity_filter filter;
+    entity_page *page = get_page(self);
+    if (!page || !read_filter(self, world, &filter))
         return true;
 
-    uint32_t index_end = at->index + CALL_SLICE, work_end = at->work + SLICE_WORK;
-    for (; at->index < ecs_index_bound(world); at->index++) {
-        if (at->index == index_end || at->work >= work_end)
+    uint32_t index_end = page->index + CALL_SLICE_INDICES, work_end = page->work + SLICE_WORK;
+    for (; page->index < ecs_index_bound(world); page->index++) {
+        if (page->index == index_end || page->work >= work_end)
             return false;
-        tw_entity entity = ecs_entity_at(world, at->index);
-        if (!entity || !passes(&wanted, host_session(item), entity))
+        tw_entity entity = ecs_entity_at(world, page->index);
+        if (!entity || !matches(&filter, host_session(host), entity))
             continue;
-        if (json_array_size(at->entities) == at->limit || at->work >= MAX_PAGE_WORK) {
-            json_object_set_new(self->answer, "next", json_integer(at->index));
+        if (json_array_size(page->entities) == page->limit || page->work >= MAX_PAGE_WORK) {
+            json_object_set_new(self->answer, "next", json_integer(page->index));
             break;
         }
-        json_array_append_new(at->entities,
-                              entity_summary(self, world, entity, at->with_values, &at->work));
+        json_array_append_new(page->entities,
+                              describe_entity(self, world, entity, page->with_values, &page->work));
     }
     return true;
 }

@@ -1,10 +1,11 @@
-/* Where entities are, in an answer whose size does not grow with the world: each one in a box while
- * they are few, and else how many there are in each cell of a grid. */
+/* The map route: the positions of the entities in a box. If there are more than the limit, it gives
+ * a count for each cell of a grid instead, so the response does not grow with the world. */
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "server/admin/routes.h"
 #include "server/ecs/host.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 
@@ -15,81 +16,80 @@ typedef struct box {
     double min[2], max[2];
 } box;
 
-static const box nowhere = { { DBL_MAX, DBL_MAX }, { -DBL_MAX, -DBL_MAX } };
+static const box empty_box = { { DBL_MAX, DBL_MAX }, { -DBL_MAX, -DBL_MAX } };
 
 typedef struct point {
     tw_entity entity;
-    double at[2];
-    uint8_t kind; /* MAX_KINDS for any past the others */
+    double position[2];
+    uint8_t kind; /* an index into `kinds`, or MAX_KINDS if that is full */
     bool seen, is_player;
 } point;
 
-typedef struct survey {
+typedef struct map_state {
     uint32_t axes[2], limit, cells;
     tw_entity player;
-    bool has_box; /* until it has, a first pass finds the bounds */
-    box area, bounds;
+    bool has_box;     /* if the request has none, a first pass over the world chooses it */
+    box area, bounds; /* the box to report on, and the box around all entities */
 
-    uint32_t index, count;
+    uint32_t index, count; /* the next entity index to scan, and the entities found in `area` */
     uint32_t point_count, kind_count;
     uint64_t kinds[MAX_KINDS]; /* a hash of each set of components */
-    uint32_t *density;         /* follows the points */
+    uint32_t *density;         /* cells * cells counts, allocated after `points` */
     point points[];
-} survey;
+} map_state;
 
 /* Reading the request. */
 
-static bool read_box(call *self, survey *wanted)
+static bool read_box(call *self, map_state *map)
 {
     static const char *const keys[] = { "min_x", "min_y", "max_x", "max_y" };
-    box *area = &wanted->area;
+    box *area = &map->area;
     double *sides[] = { &area->min[0], &area->min[1], &area->max[0], &area->max[1] };
-    size_t given = 0;
+    size_t side_count = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        given += json_object_get(self->arguments, keys[i]) != NULL;
+        side_count += json_object_get(self->arguments, keys[i]) != NULL;
         if (!call_number(self, keys[i], -FLT_MAX, FLT_MAX, sides[i]))
             return false;
     }
-    wanted->has_box = given;
-    return !given ||
-           (given == COUNT_OF(keys) && area->min[0] < area->max[0] &&
+    map->has_box = side_count;
+    return !side_count ||
+           (side_count == COUNT_OF(keys) && area->min[0] < area->max[0] &&
             area->min[1] < area->max[1]) ||
            call_refuse(self, HTTP_BAD_REQUEST,
                        "a box needs min_x below max_x, and min_y below max_y");
 }
 
-static bool read_axes(call *self, survey *wanted)
+static bool read_axes(call *self, map_state *map)
 {
     const char *axes = "xy";
     call_text(self, "axes", &axes);
     if (strlen(axes) != 2 || strspn(axes, "xyz") != 2 || axes[0] == axes[1])
         return call_refuse(self, HTTP_BAD_REQUEST, "'axes' must be two of x, y and z, such as xz");
     for (int i = 0; i < 2; i++)
-        wanted->axes[i] = (uint32_t)(axes[i] - 'x');
+        map->axes[i] = (uint32_t)(axes[i] - 'x');
     return true;
 }
 
-void map_begin(call *self, session_host *item)
+void map_begin(call *self)
 {
-    (void)item;
-    survey wanted = { .limit = DEFAULT_POINTS, .cells = DEFAULT_CELLS, .bounds = nowhere };
-    if (!read_box(self, &wanted) || !read_axes(self, &wanted) ||
-        !call_count(self, "limit", 0, MAX_POINTS, &wanted.limit) ||
-        !call_count(self, "cells", 1, MAX_CELLS, &wanted.cells) ||
-        !call_entity(self, "player", &wanted.player))
+    map_state query = { .limit = DEFAULT_POINTS, .cells = DEFAULT_CELLS, .bounds = empty_box };
+    if (!read_box(self, &query) || !read_axes(self, &query) ||
+        !call_count(self, "limit", 0, MAX_POINTS, &query.limit) ||
+        !call_count(self, "cells", 1, MAX_CELLS, &query.cells) ||
+        !call_entity(self, "player", &query.player))
         return;
-    survey *made = call_state(self, sizeof *made + wanted.limit * sizeof(point) +
-                                        (size_t)wanted.cells * wanted.cells * sizeof(uint32_t));
-    if (!made)
+    map_state *map = call_state(self, sizeof *map + query.limit * sizeof(point) +
+                                          (size_t)query.cells * query.cells * sizeof(uint32_t));
+    if (!map)
         return;
-    *made = wanted;
-    made->density = (uint32_t *)(made->points + made->limit);
+    *map = query;
+    map->density = (uint32_t *)(map->points + map->limit);
     self->answer = json_pack("{s[]}", "kinds");
 }
 
 /* Scanning the world. */
 
-static bool is_real(const tw_component *position, uint32_t axis)
+static bool has_axis(const tw_component *position, uint32_t axis)
 {
     uint32_t type = axis < position->field_count ? description_field(position, axis).type : 0;
     return type == TW_F32 || type == TW_F64;
@@ -106,7 +106,7 @@ static double coordinate(const tw_field *field, const char *value)
 
 static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
 {
-    survey *map = self->state;
+    map_state *map = self->state;
     uint32_t numbers[TW_MAX_COMPONENTS], kind = 0;
     uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS);
     uint64_t hash = 0;
@@ -124,7 +124,7 @@ static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
     return (uint8_t)kind;
 }
 
-static void keep_only_players(survey *map)
+static void keep_only_players(map_state *map)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < map->point_count; i++)
@@ -133,62 +133,64 @@ static void keep_only_players(survey *map)
     map->point_count = kept;
 }
 
-/* Counts the point in its cell, if it is in the box. */
-static bool tally(survey *map, const double at[2])
+/* Returns false if the position is outside the box. */
+static bool count_in_cell(map_state *map, const double position[2])
 {
     uint32_t cell[2];
     for (int i = 0; i < 2; i++) {
-        double share = (at[i] - map->area.min[i]) / (map->area.max[i] - map->area.min[i]);
-        if (!(share >= 0 && share <= 1))
+        double fraction = (position[i] - map->area.min[i]) / (map->area.max[i] - map->area.min[i]);
+        if (!(fraction >= 0 && fraction <= 1))
             return false;
-        cell[i] = (uint32_t)(share * map->cells) - (share == 1);
+        cell[i] = (uint32_t)(fraction * map->cells) - (fraction == 1);
     }
+    assert(cell[0] < map->cells && cell[1] < map->cells);
     map->density[cell[1] * map->cells + cell[0]]++;
     if (map->count++ == map->limit)
         keep_only_players(map);
     return true;
 }
 
-static void stretch(box *bounds, const double at[2])
+static void extend_box(box *bounds, const double position[2])
 {
     for (int i = 0; i < 2; i++) {
-        bounds->min[i] = at[i] < bounds->min[i] ? at[i] : bounds->min[i];
-        bounds->max[i] = at[i] > bounds->max[i] ? at[i] : bounds->max[i];
+        bounds->min[i] = position[i] < bounds->min[i] ? position[i] : bounds->min[i];
+        bounds->max[i] = position[i] > bounds->max[i] ? position[i] : bounds->max[i];
     }
 }
 
 static void scan_slice(call *self, session *game, const tw_component *position)
 {
-    survey *map = self->state;
+    map_state *map = self->state;
     const tw_world *world = session_world(game);
     uint32_t number = ecs_number(world, position);
     uint32_t player_number = ecs_number(world, &tw_player_component);
     tw_field x = description_field(position, map->axes[0]);
     tw_field y = description_field(position, map->axes[1]);
 
-    for (uint32_t end = map->index + CALL_SLICE; map->index < end; map->index++) {
+    for (uint32_t end = map->index + CALL_SLICE_INDICES; map->index < end; map->index++) {
         if (map->index >= ecs_index_bound(world))
             return;
         tw_entity entity = ecs_entity_at(world, map->index);
         const char *value = entity ? ecs_get(world, entity, number) : NULL;
         if (!value)
             continue;
-        point found = { entity, .at = { coordinate(&x, value), coordinate(&y, value) } };
-        if (!(fabs(found.at[0]) <= FLT_MAX && fabs(found.at[1]) <= FLT_MAX))
+        point found = { entity, .position = { coordinate(&x, value), coordinate(&y, value) } };
+        if (!(fabs(found.position[0]) <= FLT_MAX && fabs(found.position[1]) <= FLT_MAX))
             continue;
-        stretch(&map->bounds, found.at);
-        if (!map->has_box || !tally(map, found.at))
+        extend_box(&map->bounds, found.position);
+        if (!map->has_box || !count_in_cell(map, found.position))
             continue;
         found.is_player = ecs_get(world, entity, player_number);
         if ((map->count > map->limit && !found.is_player) || map->point_count == map->limit)
             continue;
+        assert(map->point_count < map->limit);
         found.kind = kind_of(self, world, entity);
         found.seen = map->player && session_is_visible(game, map->player, entity);
         map->points[map->point_count++] = found;
     }
 }
 
-/* A little more than the bounds: things move between the two passes, and one point has no size. */
+/* Adds a margin, because entities move between the two passes, and a single point has no size. */
 static box box_around(box bounds)
 {
     if (bounds.min[0] > bounds.max[0])
@@ -201,7 +203,7 @@ static box box_around(box bounds)
     return bounds;
 }
 
-static json_t *view_of(const survey *map, session *game)
+static json_t *view_to_json(const map_state *map, session *game)
 {
     session_player player;
     for (uint32_t i = 0; map->player && session_player_at(game, i, &player); i++)
@@ -212,14 +214,14 @@ static json_t *view_of(const survey *map, session *game)
     return json_null();
 }
 
-bool map_scan(call *self, session_host *item)
+bool map_scan(call *self, session_host *host)
 {
-    survey *map = self->state;
-    session *game = host_session(item);
+    map_state *map = self->state;
+    session *game = host_session(host);
     const tw_component *position = session_game(game)->position;
     if (!position)
         return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");
-    if (!is_real(position, map->axes[0]) || !is_real(position, map->axes[1]))
+    if (!has_axis(position, map->axes[0]) || !has_axis(position, map->axes[1]))
         return call_refuse(self, HTTP_BAD_REQUEST, "the game's positions have no z");
 
     scan_slice(self, game, position);
@@ -234,11 +236,11 @@ bool map_scan(call *self, session_host *item)
     json_object_update_new(self->answer,
                            json_pack("{sI si so}", "tick",
                                      (json_int_t)tw_world_tick(session_world(game)), "dimensions",
-                                     2 + is_real(position, 2), "view", view_of(map, game)));
+                                     2 + has_axis(position, 2), "view", view_to_json(map, game)));
     return true;
 }
 
-/* Writing the answer. */
+/* Writing the response. */
 
 static json_t *box_to_json(const box *area)
 {
@@ -250,16 +252,16 @@ static json_t *box_to_json(const box *area)
 
 void map_render(call *self)
 {
-    const survey *map = self->state;
+    const map_state *map = self->state;
     json_t *ids = json_array(), *xs = json_array(), *ys = json_array(), *kinds = json_array();
     json_t *seen = map->player ? json_array() : NULL;
     json_t *density = map->count > map->limit ? json_array() : NULL;
-    for (const point *each = map->points; each < map->points + map->point_count; each++) {
-        json_array_append_new(ids, entity_to_json(each->entity));
-        json_array_append_new(xs, json_real(each->at[0]));
-        json_array_append_new(ys, json_real(each->at[1]));
-        json_array_append_new(kinds, json_integer(each->kind == MAX_KINDS ? -1 : each->kind));
-        json_array_append_new(seen, json_boolean(each->seen));
+    for (const point *entry = map->points; entry < map->points + map->point_count; entry++) {
+        json_array_append_new(ids, entity_to_json(entry->entity));
+        json_array_append_new(xs, json_real(entry->position[0]));
+        json_array_append_new(ys, json_real(entry->position[1]));
+        json_array_append_new(kinds, json_integer(entry->kind == MAX_KINDS ? -1 : entry->kind));
+        json_array_append_new(seen, json_boolean(entry->seen));
     }
     for (uint32_t i = 0; density && i < map->cells * map->cells; i++)
         json_array_append_new(density, json_integer(map->density[i]));

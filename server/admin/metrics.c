@@ -1,4 +1,5 @@
-/* What monitoring reads. Sessions come and go, so no label names one: each figure is a total. */
+/* The routes for monitoring. Sessions are short-lived, so metrics are totals, without a label for
+ * each session. */
 #include "server/admin/routes.h"
 
 #include <inttypes.h>
@@ -6,17 +7,11 @@
 
 #define HISTOGRAM "tickwire_tick_duration_seconds"
 
-typedef struct metric {
-    const char *name; /* a counter's ends in _total */
-    const char *help;
-    double value;
-} metric;
-
-static void print_metric(FILE *page, const metric *item)
+static void print_metric(FILE *page, const char *name, const char *help, double value)
 {
-    fprintf(page, "# HELP %s %s.\n", item->name, item->help);
-    fprintf(page, "# TYPE %s %s\n", item->name, strstr(item->name, "_total") ? "counter" : "gauge");
-    fprintf(page, "%s %.15g\n", item->name, item->value);
+    fprintf(page, "# HELP %s %s.\n", name, help);
+    fprintf(page, "# TYPE %s %s\n", name, strstr(name, "_total") ? "counter" : "gauge");
+    fprintf(page, "%s %.15g\n", name, value);
 }
 
 static void print_histogram(FILE *page, const manager_totals *totals)
@@ -31,10 +26,13 @@ static void print_histogram(FILE *page, const manager_totals *totals)
     fprintf(page, HISTOGRAM "_count %" PRIu64 "\n", totals->ticks);
 }
 
-static void print_gauges(FILE *page, const manager_report *state)
+static void print_counts(FILE *page, const manager_report *state)
 {
-    const metric gauges[] = {
-        { "tickwire_uptime_seconds", "Time since the start", state->uptime_s },
+    const manager_totals *totals = &state->totals;
+    const struct {
+        const char *name, *help;
+        uint64_t value;
+    } counts[] = {
         { "tickwire_draining", "1 if no new player is taken", state->draining },
         { "tickwire_workers", "Threads that run ticks", state->config->workers },
         { "tickwire_sessions", "Sessions in memory", state->sessions },
@@ -43,19 +41,7 @@ static void print_gauges(FILE *page, const manager_report *state)
         { "tickwire_players", "Players who are connected", state->players },
         { "tickwire_max_players", "The most players", state->config->port.max_clients },
         { "tickwire_players_away", "Players whose seats are held", state->away },
-        { "tickwire_entities", "Entities in all sessions", (double)state->entities },
-    };
-    for (size_t i = 0; i < COUNT_OF(gauges); i++)
-        print_metric(page, &gauges[i]);
-}
-
-static void print_counters(FILE *page, const manager_report *state)
-{
-    const manager_totals *totals = &state->totals;
-    const struct {
-        const char *name, *help;
-        uint64_t value;
-    } counters[] = {
+        { "tickwire_entities", "Entities in all sessions", state->entities },
         { "tickwire_dropped_ticks_total", "Ticks that late sessions left out",
           totals->dropped_ticks },
         { "tickwire_joins_total", "Clients handed to a session", totals->joins },
@@ -71,9 +57,8 @@ static void print_counters(FILE *page, const manager_report *state)
         { "tickwire_reloads_total", "Reloads that moved every session", totals->reloads },
         { "tickwire_reload_failures_total", "Reloads that did not", totals->failed_reloads },
     };
-    for (size_t i = 0; i < COUNT_OF(counters); i++)
-        print_metric(page,
-                     &(metric){ counters[i].name, counters[i].help, (double)counters[i].value });
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        print_metric(page, counts[i].name, counts[i].help, (double)counts[i].value);
 }
 
 static void print_process(FILE *page)
@@ -84,54 +69,46 @@ static void print_process(FILE *page)
         return;
     double seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                      (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    print_metric(page, &(metric){ "process_cpu_seconds_total", "User and system time", seconds });
-    print_metric(page,
-                 &(metric){ "process_resident_memory_bytes", "Resident memory", (double)resident });
+    print_metric(page, "process_cpu_seconds_total", "User and system time", seconds);
+    print_metric(page, "process_resident_memory_bytes", "Resident memory", (double)resident);
 }
 
-void metrics_get(call *self, session_host *item)
+void metrics_get(call *self)
 {
-    (void)item;
     manager_report state = manager_describe(self->sessions);
     FILE *page = open_memstream(&self->text, &self->size);
     if (page) {
-        print_gauges(page, &state);
-        print_counters(page, &state);
+        print_metric(page, "tickwire_uptime_seconds", "Time since the start", state.uptime_s);
+        print_counts(page, &state);
         print_histogram(page, &state.totals);
         print_process(page);
     }
     if (!page || fclose(page) != 0) {
-        call_set_refusal(self, HTTP_FAILED, "out of memory");
+        call_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
         return;
     }
     self->bytes = self->text;
     self->content_type = "text/plain; version=0.0.4; charset=utf-8";
 }
 
-/* `trouble` is a line of text, or NULL. */
-static void answer_probe(call *self, const char *trouble)
+static void answer_probe(call *self, bool fails_while_draining)
 {
-    self->status = trouble ? HTTP_UNAVAILABLE : HTTP_OK;
+    manager_report state = manager_describe(self->sessions);
+    const char *failure = state.stuck >= state.config->workers ? "every worker is stuck\n" : NULL;
+    if (fails_while_draining && state.draining)
+        failure = "draining\n";
+    self->status = failure ? HTTP_UNAVAILABLE : HTTP_OK;
     self->content_type = "text/plain; charset=utf-8";
-    self->bytes = trouble ? trouble : "ok\n";
+    self->bytes = failure ? failure : "ok\n";
     self->size = strlen(self->bytes);
 }
 
-static const char *sickness(const manager_report *state)
+void health_get(call *self)
 {
-    return state->stuck >= state->config->workers ? "every worker is stuck\n" : NULL;
+    answer_probe(self, false);
 }
 
-void health_get(call *self, session_host *item)
+void readiness_get(call *self)
 {
-    (void)item;
-    manager_report state = manager_describe(self->sessions);
-    answer_probe(self, sickness(&state));
-}
-
-void readiness_get(call *self, session_host *item)
-{
-    (void)item;
-    manager_report state = manager_describe(self->sessions);
-    answer_probe(self, state.draining ? "draining\n" : sickness(&state));
+    answer_probe(self, true);
 }

@@ -5,14 +5,13 @@
 
 enum { MAX_DRAIN_S = 24 * 60 * 60, MAX_STEPS = 1000, MAX_SETTINGS = 256 };
 
-void answer_with_nothing(call *self)
+void answer_empty(call *self)
 {
     self->answer = json_object();
 }
 
-void status_get(call *self, session_host *item)
+void status_get(call *self)
 {
-    (void)item;
     manager_report state = manager_describe(self->sessions);
     const manager_config *config = state.config;
     self->answer = json_pack(
@@ -26,15 +25,13 @@ void status_get(call *self, session_host *item)
         "entities", (json_int_t)state.entities);
 }
 
-void reload_begin(call *self, session_host *item)
+void reload_begin(call *self)
 {
-    (void)item;
     manager_reload(self->sessions, call_await(self, HTTP_CONFLICT));
 }
 
-void drain_begin(call *self, session_host *item)
+void drain_begin(call *self)
 {
-    (void)item;
     double timeout_s = manager_describe(self->sessions).config->drain_timeout_s;
     if (call_number(self, "timeout_s", 0, MAX_DRAIN_S, &timeout_s))
         manager_drain(self->sessions, timeout_s);
@@ -42,27 +39,25 @@ void drain_begin(call *self, session_host *item)
 
 /* Reporting sessions. */
 
-static json_t *report_to_json(const host_report *seen)
+static json_t *report_to_json(host_report report)
 {
-    const session_stats *stats = &seen->stats;
-    json_t *saved = seen->saved ? json_integer((json_int_t)seen->saved_tick) : json_null();
-    return json_pack("{ss sI si si si si si sb sb sb sf sI so}", "name", seen->name, "tick",
-                     (json_int_t)stats->tick, "players", stats->players, "entities", seen->entities,
-                     "away", stats->away, "max_players", stats->max_players, "tick_rate",
-                     stats->tick_rate, "kept", stats->kept, "paused", seen->paused, "stuck",
-                     seen->stuck, "tick_ms", (double)seen->last_tick_ns / 1e6, "dropped_ticks",
-                     (json_int_t)seen->dropped_ticks, "saved_tick", saved);
+    const session_stats *stats = &report.stats;
+    json_t *saved = report.saved ? json_integer((json_int_t)report.saved_tick) : json_null();
+    return json_pack("{ss sI si si si si si sb sb sb sf sI so}", "name", report.name, "tick",
+                     (json_int_t)stats->tick, "players", stats->players, "entities",
+                     report.entities, "away", stats->away, "max_players", stats->max_players,
+                     "tick_rate", stats->tick_rate, "kept", stats->kept, "paused", report.paused,
+                     "stuck", report.stuck, "tick_ms", (double)report.last_tick_ns / 1e6,
+                     "dropped_ticks", (json_int_t)report.dropped_ticks, "saved_tick", saved);
 }
 
-void answer_with_session(call *self)
+void answer_session(call *self)
 {
-    const session_host *item = manager_find(self->sessions, self->session);
-    if (!item) {
+    const session_host *host = call_host(self);
+    if (host)
+        self->answer = report_to_json(host_describe(host));
+    else
         call_set_refusal(self, HTTP_NOT_FOUND, "the session has ended");
-        return;
-    }
-    host_report seen = host_describe(item);
-    self->answer = report_to_json(&seen);
 }
 
 typedef struct report_list {
@@ -70,12 +65,12 @@ typedef struct report_list {
     host_report items[];
 } report_list;
 
-void sessions_copy(call *self, session_host *item)
+void sessions_begin(call *self)
 {
     uint32_t count = manager_describe(self->sessions).sessions;
     report_list *list = call_state(self, sizeof *list + count * sizeof *list->items);
-    while (list && (item = manager_at(self->sessions, list->count)))
-        list->items[list->count++] = host_describe(item);
+    for (session_host *host; list && (host = manager_at(self->sessions, list->count));)
+        list->items[list->count++] = host_describe(host);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -89,25 +84,25 @@ void sessions_render(call *self)
     qsort(list->items, list->count, sizeof *list->items, compare_names);
     json_t *sessions = json_array();
     for (uint32_t i = 0; i < list->count; i++)
-        json_array_append_new(sessions, report_to_json(&list->items[i]));
+        json_array_append_new(sessions, report_to_json(list->items[i]));
     self->answer = json_pack("{so}", "sessions", sessions);
 }
 
-/* Creating one. */
+/* Creating a session. */
 
-/* Each "key=value" is held by `holder`. */
-static bool list_settings(call *self, json_t *holder, const char *settings[MAX_SETTINGS + 1])
+/* Fills `settings` with "key=value" strings, which the JSON array `strings` owns. */
+static bool read_settings(call *self, json_t *strings, const char *settings[MAX_SETTINGS + 1])
 {
-    json_t *given = json_object_get(self->arguments, "settings"), *value;
-    if (given && (!json_is_object(given) || json_object_size(given) > MAX_SETTINGS))
+    json_t *object = json_object_get(self->arguments, "settings"), *value;
+    if (object && (!json_is_object(object) || json_object_size(object) > MAX_SETTINGS))
         return call_refuse(self, HTTP_BAD_REQUEST, "'settings' must be an object of up to %d",
                            MAX_SETTINGS);
     const char *key;
-    json_object_foreach (given, key, value) {
+    json_object_foreach (object, key, value) {
         json_t *pair = json_is_string(value)
                            ? json_sprintf("%s=%s", key, json_string_value(value))
                            : json_sprintf("%s=%.15g", key, json_number_value(value));
-        if (json_array_append_new(holder, pair) != 0)
+        if (json_array_append_new(strings, pair) != 0)
             return call_out_of_memory(self);
         if (!json_is_string(value) && !json_is_number(value))
             return call_refuse(self, HTTP_BAD_REQUEST,
@@ -127,54 +122,53 @@ static bool check_name(call *self, const char *name)
            call_refuse(self, HTTP_CONFLICT, "a session named '%s' is running already", name);
 }
 
-void creation_begin(call *self, session_host *item)
+void create_begin(call *self)
 {
     const char *name = "", *settings[MAX_SETTINGS + 1];
     bool kept = false;
-    json_t *holder = json_array();
+    json_t *strings = json_array();
     if (call_text(self, "name", &name) && call_flag(self, "kept", &kept) &&
-        check_name(self, name) && list_settings(self, holder, settings)) {
+        check_name(self, name) && read_settings(self, strings, settings)) {
         error refusal;
         snprintf(self->session, sizeof self->session, "%s", name);
         self->status = HTTP_CREATED;
-        item = manager_create(self->sessions, name, settings, kept, &refusal);
-        if (item)
-            host_run_job(item, call_await(self, HTTP_BAD_REQUEST));
+        session_host *host = manager_create(self->sessions, name, settings, kept, &refusal);
+        if (host)
+            host_run_job(host, call_await(self, HTTP_BAD_REQUEST));
         else
             call_set_refusal(self, HTTP_UNAVAILABLE, "%s", refusal.text);
     }
-    json_decref(holder);
+    json_decref(strings);
 }
 
-/* Acting on one. */
+/* Controlling a session. */
 
-void ending_begin(call *self, session_host *item)
+void delete_begin(call *self)
 {
-    host_end(item, call_await(self, HTTP_UNAVAILABLE));
+    host_end(call_host(self), call_await(self, HTTP_UNAVAILABLE));
 }
 
-void saving_begin(call *self, session_host *item)
+void save_begin(call *self)
 {
     bool has_directory = manager_describe(self->sessions).config->state_dir;
-    host_save(item, call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
+    host_save(call_host(self), call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
 }
 
-/* The visit waits out a tick that is running, so that the answer names the last. */
-void pause_begin(call *self, session_host *item)
+/* The empty job waits for any running tick, so that the response has the final tick number. */
+void pause_begin(call *self)
 {
-    host_pause(item, true);
-    host_run_job(item, call_await(self, HTTP_UNAVAILABLE));
+    host_pause(call_host(self), true);
+    host_run_job(call_host(self), call_await(self, HTTP_UNAVAILABLE));
 }
 
-void resume_begin(call *self, session_host *item)
+void resume_begin(call *self)
 {
-    (void)self;
-    host_pause(item, false);
+    host_pause(call_host(self), false);
 }
 
-void step_begin(call *self, session_host *item)
+void step_begin(call *self)
 {
     uint32_t ticks = 1;
     if (call_count(self, "ticks", 1, MAX_STEPS, &ticks))
-        host_step(item, ticks, call_await(self, HTTP_UNAVAILABLE));
+        host_step(call_host(self), ticks, call_await(self, HTTP_UNAVAILABLE));
 }

@@ -1,4 +1,4 @@
-/* A session's players, and what the operator can tell its game. */
+/* The routes that list and kick a session's players, and send events to its game. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
@@ -9,59 +9,51 @@ enum { MAX_PAGE = 4096 }; /* so that one page holds all who are connected */
 _Static_assert(MAX_PAGE >= NET_MAX_CLIENTS + NET_SPARE_PEERS, "a page is too small");
 
 typedef struct player_row {
-    session_player seat;
-    bool seated;
+    session_player slot;
+    bool has_slot;
     char name[TW_MAX_NAME + 1], id[TW_MAX_PLAYER_ID + 1];
 } player_row;
 
-/* Like a list of entities it goes by index, since a world may keep any number of players. */
+/* Paged by entity index, because a world may keep any number of offline players. */
 typedef struct player_page {
     uint32_t index, limit;
-    bool is_filtered, connected; /* the second is what the filter asks for */
+    bool is_filtered, connected; /* if filtered, only players with this connection state */
     bool has_more;
     uint32_t count;
     player_row rows[];
 } player_page;
 
-/* A game may have despawned a player whose seat is not yet given up. */
-static const tw_player *identity_of(session *game, tw_entity player)
+void players_begin(call *self)
 {
-    tw_world *world = session_world(game);
-    return tw_has(world, player, tw_player) ? tw_get(world, player, tw_player) : NULL;
-}
-
-void players_begin(call *self, session_host *item)
-{
-    (void)item;
-    player_page wanted = { .limit = MAX_PAGE,
-                           .is_filtered = json_object_get(self->arguments, "connected") };
-    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &wanted.index) ||
-        !call_count(self, "limit", 1, MAX_PAGE, &wanted.limit) ||
-        !call_flag(self, "connected", &wanted.connected))
+    player_page query = { .limit = MAX_PAGE,
+                          .is_filtered = json_object_get(self->arguments, "connected") };
+    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &query.index) ||
+        !call_count(self, "limit", 1, MAX_PAGE, &query.limit) ||
+        !call_flag(self, "connected", &query.connected))
         return;
-    player_page *page = call_state(self, sizeof *page + wanted.limit * sizeof *page->rows);
+    player_page *page = call_state(self, sizeof *page + query.limit * sizeof *page->rows);
     if (page)
-        *page = wanted;
+        *page = query;
 }
 
 /* True when the page is complete. */
 static bool scan_slice(player_page *page, tw_world *world)
 {
     uint32_t player_number = ecs_number(world, &tw_player_component);
-    for (uint32_t end = page->index + CALL_SLICE; page->index < end; page->index++) {
+    for (uint32_t end = page->index + CALL_SLICE_INDICES; page->index < end; page->index++) {
         if (page->index >= ecs_index_bound(world))
             return true;
         tw_entity entity = ecs_entity_at(world, page->index);
-        const tw_player *who = entity ? ecs_get(world, entity, player_number) : NULL;
-        if (!who || (page->is_filtered && page->connected == tw_has(world, entity, tw_away)))
+        const tw_player *identity = entity ? ecs_get(world, entity, player_number) : NULL;
+        if (!identity || (page->is_filtered && page->connected == tw_has(world, entity, tw_away)))
             continue;
         page->has_more = page->count == page->limit;
         if (page->has_more)
             return true;
         player_row *row = &page->rows[page->count++];
-        row->seat.entity = entity;
-        memcpy(row->name, who->name, sizeof row->name);
-        memcpy(row->id, who->id, sizeof row->id);
+        row->slot.entity = entity;
+        memcpy(row->name, identity->name, sizeof row->name);
+        memcpy(row->id, identity->id, sizeof row->id);
     }
     return false;
 }
@@ -69,22 +61,22 @@ static bool scan_slice(player_page *page, tw_world *world)
 static int compare_with_row(const void *entity, const void *row)
 {
     return (int)ecs_index(*(const tw_entity *)entity) -
-           (int)ecs_index(((const player_row *)row)->seat.entity);
+           (int)ecs_index(((const player_row *)row)->slot.entity);
 }
 
-bool players_scan(call *self, session_host *item)
+bool players_scan(call *self, session_host *host)
 {
     player_page *page = self->state;
-    session *game = host_session(item);
+    session *game = host_session(host);
     if (!scan_slice(page, session_world(game)))
         return false;
-    session_player seat;
-    for (uint32_t i = 0; session_player_at(game, i, &seat); i++) {
+    session_player slot;
+    for (uint32_t i = 0; session_player_at(game, i, &slot); i++) {
         player_row *row =
-            bsearch(&seat.entity, page->rows, page->count, sizeof *row, compare_with_row);
-        if (row && row->seat.entity == seat.entity) {
-            row->seat = seat;
-            row->seated = true;
+            bsearch(&slot.entity, page->rows, page->count, sizeof *row, compare_with_row);
+        if (row && row->slot.entity == slot.entity) {
+            row->slot = slot;
+            row->has_slot = true;
         }
     }
     return true;
@@ -92,14 +84,14 @@ bool players_scan(call *self, session_host *item)
 
 static json_t *row_to_json(const player_row *row)
 {
-    const subscriber_stats *link = &row->seat.link;
-    return json_pack("{so so so sb sb si sf si sI sI}", "entity", entity_to_json(row->seat.entity),
+    const subscriber_stats *link = &row->slot.link;
+    return json_pack("{so so so sb sb si sf si sI sI}", "entity", entity_to_json(row->slot.entity),
                      "id", text_to_json(row->id, sizeof row->id), "name",
-                     text_to_json(row->name, sizeof row->name), "connected", row->seat.connected,
-                     "seated", row->seated, "round_trip_ms", link->round_trip_ms, "loss_percent",
+                     text_to_json(row->name, sizeof row->name), "connected", row->slot.connected,
+                     "seated", row->has_slot, "round_trip_ms", link->round_trip_ms, "loss_percent",
                      link->loss * 100, "budget_bytes_per_second", link->bytes_per_second,
                      "bytes_sent", (json_int_t)link->bytes_sent, "late_inputs",
-                     (json_int_t)row->seat.late_inputs);
+                     (json_int_t)row->slot.late_inputs);
 }
 
 void players_render(call *self)
@@ -112,51 +104,54 @@ void players_render(call *self)
                              page->has_more ? json_integer(page->index) : json_null());
 }
 
-/* By id, and failing that by entity. Never by name, which anyone may take. */
-static tw_entity find_seated(session *game, const char *wanted)
+/* Matches a player id, or else an entity. Never a name, because players choose their own names. */
+static tw_entity find_player_with_slot(session *game, const char *id_or_entity)
 {
+    tw_world *world = session_world(game);
     tw_entity entity, by_entity = 0;
-    bool is_number = entity_parse(wanted, &entity);
-    session_player seat;
-    for (uint32_t i = 0; *wanted && session_player_at(game, i, &seat); i++) {
-        const tw_player *who = identity_of(game, seat.entity);
-        if (who && strncmp(who->id, wanted, sizeof who->id) == 0)
-            return seat.entity;
-        if (who && is_number && seat.entity == entity)
+    bool is_number = entity_parse(id_or_entity, &entity);
+    session_player slot;
+    for (uint32_t i = 0; *id_or_entity && session_player_at(game, i, &slot); i++) {
+        /* The game may have despawned a player who still has a slot. */
+        const tw_player *identity =
+            tw_has(world, slot.entity, tw_player) ? tw_get(world, slot.entity, tw_player) : NULL;
+        if (identity && strncmp(identity->id, id_or_entity, sizeof identity->id) == 0)
+            return slot.entity;
+        if (identity && is_number && slot.entity == entity)
             by_entity = entity;
     }
     return by_entity;
 }
 
-bool players_kick(call *self, session_host *item)
+bool players_kick(call *self, session_host *host)
 {
-    const char *wanted = NULL, *reason = NULL;
-    if (!call_text(self, "player", &wanted) || !call_text(self, "reason", &reason))
+    const char *id_or_entity = NULL, *reason = NULL;
+    if (!call_text(self, "player", &id_or_entity) || !call_text(self, "reason", &reason))
         return true;
-    if (!wanted)
+    if (!id_or_entity)
         return call_refuse(self, HTTP_BAD_REQUEST, "'player' is missing");
-    tw_entity player = find_seated(host_session(item), wanted);
+    tw_entity player = find_player_with_slot(host_session(host), id_or_entity);
     if (!player)
         return call_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
-                           wanted);
-    tw_kick(session_world(host_session(item)), player, reason);
+                           id_or_entity);
+    tw_kick(session_world(host_session(host)), player, reason);
     return true;
 }
 
-bool event_post(call *self, session_host *item)
+bool event_post(call *self, session_host *host)
 {
     const char *name = "";
     if (!call_text(self, "name", &name))
         return true;
-    const tw_component *const *kind = session_game(host_session(item))->client_events;
+    const tw_component *const *kind = session_game(host_session(host))->client_events;
     while (kind && *kind && strcmp((*kind)->name, name) != 0)
         kind++;
     if (!kind || !*kind)
         return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no event '%.64s'", name);
 
-    json_t *given = json_object_get(self->arguments, "value");
+    json_t *fields = json_object_get(self->arguments, "value");
     void *value = call_state(self, (size_t)(*kind)->size + 1);
-    if (!value || (given && !values_from_json(self, *kind, value, given)))
+    if (!value || (fields && !values_from_json(self, *kind, value, fields)))
         return true;
-    return session_raise_event(host_session(item), *kind, value) || call_out_of_memory(self);
+    return session_raise_event(host_session(host), *kind, value) || call_out_of_memory(self);
 }

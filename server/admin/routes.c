@@ -8,47 +8,44 @@
 #define ENTITY SESSION "/entities/{entity}"
 
 const route routes[] = {
-    { "GET", "/healthz", "", .begin = health_get, .is_open = true },
-    { "GET", "/readyz", "", .begin = readiness_get, .is_open = true },
+    { "GET", "/healthz", "", .begin = health_get, .is_public = true },
+    { "GET", "/readyz", "", .begin = readiness_get, .is_public = true },
     { "GET", "/metrics", "", .begin = metrics_get },
     { "GET", "/v1/status", "", .begin = status_get },
-    { "POST", "/v1/reload", "", .begin = reload_begin, .conclude = answer_with_nothing },
-    { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .conclude = answer_with_nothing },
+    { "POST", "/v1/reload", "", .begin = reload_begin, .end = answer_empty },
+    { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .end = answer_empty },
 
-    { "GET", "/v1/sessions", "", .begin = sessions_copy, .render = sessions_render },
-    { "POST", "/v1/sessions", "name settings kept", .begin = creation_begin,
-      .conclude = answer_with_session },
-    { "GET", SESSION, "", .conclude = answer_with_session },
-    { "DELETE", SESSION, "", .begin = ending_begin, .conclude = answer_with_nothing },
-    { "POST", SESSION "/save", "", .begin = saving_begin, .conclude = answer_with_session },
-    { "POST", SESSION "/pause", "", .begin = pause_begin, .conclude = answer_with_session },
-    { "POST", SESSION "/resume", "", .begin = resume_begin, .conclude = answer_with_session },
-    { "POST", SESSION "/step", "ticks", .begin = step_begin, .conclude = answer_with_session },
+    { "GET", "/v1/sessions", "", .begin = sessions_begin, .render = sessions_render },
+    { "POST", "/v1/sessions", "name settings kept", .begin = create_begin, .end = answer_session },
+    { "GET", SESSION, "", .end = answer_session },
+    { "DELETE", SESSION, "", .begin = delete_begin, .end = answer_empty },
+    { "POST", SESSION "/save", "", .begin = save_begin, .end = answer_session },
+    { "POST", SESSION "/pause", "", .begin = pause_begin, .end = answer_session },
+    { "POST", SESSION "/resume", "", .begin = resume_begin, .end = answer_session },
+    { "POST", SESSION "/step", "ticks", .begin = step_begin, .end = answer_session },
 
     { "GET", SESSION "/players", "connected cursor limit", .begin = players_begin,
-      .visit = players_scan, .render = players_render },
-    { "POST", SESSION "/kick", "player reason", .visit = players_kick,
-      .conclude = answer_with_nothing },
-    { "POST", SESSION "/events", "name value", .visit = event_post,
-      .conclude = answer_with_nothing },
+      .job = players_scan, .render = players_render },
+    { "POST", SESSION "/kick", "player reason", .job = players_kick, .end = answer_empty },
+    { "POST", SESSION "/events", "name value", .job = event_post, .end = answer_empty },
 
-    { "GET", SESSION "/schema", "", .visit = schema_get },
-    { "GET", SESSION "/tables", "cursor limit", .visit = tables_list },
-    { "GET", SESSION "/profile", "", .visit = profile_get },
+    { "GET", SESSION "/schema", "", .job = schema_get },
+    { "GET", SESSION "/tables", "cursor limit", .job = tables_list },
+    { "GET", SESSION "/profile", "", .job = profile_get },
     { "GET", SESSION "/map", "min_x min_y max_x max_y axes limit cells player", .begin = map_begin,
-      .visit = map_scan, .render = map_render },
+      .job = map_scan, .render = map_render },
 
     { "GET", SESSION "/entities", "with without parent name player values cursor limit",
-      .visit = entities_list },
-    { "POST", SESSION "/entities", "components name parent", .visit = entity_spawn },
-    { "GET", ENTITY, "", .visit = entity_get },
-    { "PATCH", ENTITY, "components name parent", .visit = entity_edit },
-    { "DELETE", ENTITY, "", .visit = entity_despawn, .conclude = answer_with_nothing },
+      .job = entities_list },
+    { "POST", SESSION "/entities", "components name parent", .job = entity_write },
+    { "GET", ENTITY, "", .job = entity_get },
+    { "PATCH", ENTITY, "components name parent", .job = entity_write },
+    { "DELETE", ENTITY, "", .job = entity_despawn, .end = answer_empty },
     { 0 },
 };
 
-/* The explorer's files hold no secret, and a browser cannot send a token for them. */
-static const route file_route = { "GET", .is_open = true };
+/* The explorer's files hold no secrets, and a browser cannot send a token when it loads them. */
+static const route file_route = { "GET", .is_public = true };
 
 static bool match_file(call *self, const char *path)
 {
@@ -73,14 +70,14 @@ static bool match_path(call *self, const char *pattern, const char *path)
                 return false;
             continue;
         }
-        char part[sizeof self->session];
+        char segment[sizeof self->session];
         size_t length = strcspn(path, "/");
-        if (!length || length >= sizeof part)
+        if (!length || length >= sizeof segment)
             return false;
-        snprintf(part, sizeof part, "%.*s", (int)length, path);
+        snprintf(segment, sizeof segment, "%.*s", (int)length, path);
         if (strncmp(pattern, "{session}", strlen("{session}")) == 0)
-            memcpy(self->session, part, sizeof part);
-        else if (!entity_parse(part, &self->entity))
+            memcpy(self->session, segment, sizeof segment);
+        else if (!entity_parse(segment, &self->entity))
             return false;
         pattern += strcspn(pattern, "/");
         path += length;
@@ -94,24 +91,24 @@ bool routes_match(call *self, const char *method, const char *path)
         method = "GET";
     if (strcmp(method, "GET") == 0 && match_file(self, path))
         return true;
-    for (const route *each = routes; each->path; each++) {
-        if (!match_path(self, each->path, path))
+    for (const route *candidate = routes; candidate->path; candidate++) {
+        if (!match_path(self, candidate->path, path))
             continue;
-        if (strcmp(method, each->method) == 0) {
-            self->route = each;
+        if (strcmp(method, candidate->method) == 0) {
+            self->route = candidate;
             return true;
         }
         size_t used = strlen(self->allow);
         snprintf(self->allow + used, sizeof self->allow - used, "%s%s", used ? ", " : "",
-                 each->method);
+                 candidate->method);
     }
     if (*self->allow)
-        return call_refuse(self, HTTP_BAD_METHOD, "%.200s takes %s", path, self->allow);
+        return call_refuse(self, HTTP_METHOD_NOT_ALLOWED, "%.200s takes %s", path, self->allow);
     return call_refuse(self, HTTP_NOT_FOUND, "there is no route %.200s; see /v1/openapi.json",
                        path);
 }
 
-static bool is_among(const char *word, const char *words)
+static bool has_word(const char *word, const char *words)
 {
     for (size_t length; *words; words += length + (words[length] == ' ')) {
         length = strcspn(words, " ");
@@ -126,7 +123,7 @@ bool routes_check_keys(call *self)
     const char *keys = self->route->keys, *key;
     json_t *value;
     json_object_foreach (self->arguments, key, value)
-        if (keys && !is_among(key, keys))
+        if (keys && !has_word(key, keys))
             return call_refuse(self, HTTP_BAD_REQUEST, "unknown argument '%.64s'; this takes %s%s",
                                key, *keys ? "these: " : "none", keys);
     return true;

@@ -1,4 +1,4 @@
-/* The admin port itself: who may use it, what it makes of bad requests, and its description. */
+/* The admin port itself: access control, bad requests, and openapi.json. */
 #include "server/admin/admin.h"
 #include "server/admin/routes.h"
 #include "tests/admin/api.h"
@@ -10,7 +10,7 @@
 
 TestSuite(access, .init = scratch_enter, .fini = scratch_remove);
 
-/* The names of the operation's parameters or of its body's keys, between spaces. */
+/* The names of the operation's parameters or of its body's keys, separated by spaces. */
 static const char *keys_of(json_t *operation)
 {
     static char keys[256];
@@ -32,17 +32,18 @@ static const char *keys_of(json_t *operation)
 
 Test(access, the_description_has_the_routes_and_no_others)
 {
-    json_t *paths = json_object_get(api_description(), "paths"), *item;
+    json_t *paths = json_object_get(api_description(), "paths"), *operations;
     size_t count = 0, described = 0;
     for (const route *each = routes; each->path; each++, count++) {
         json_t *operation = api_operation(each);
         cr_assert_not_null(operation, "%s %s is not described", each->method, each->path);
         cr_assert_str_eq(keys_of(operation), each->keys);
-        cr_assert_eq(json_object_get(operation, "security") != NULL, each->is_open);
+        cr_assert_eq(json_object_get(operation, "security") != NULL, each->is_public);
     }
     const char *path;
-    json_object_foreach (paths, path, item) {
-        described += json_object_size(item) - (json_object_get(item, "parameters") != NULL);
+    json_object_foreach (paths, path, operations) {
+        described +=
+            json_object_size(operations) - (json_object_get(operations, "parameters") != NULL);
     }
     cr_assert_eq(described, count);
 }
@@ -89,7 +90,7 @@ Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
     ledger_stop();
 }
 
-Test(access, an_address_off_loopback_needs_a_token_and_a_taken_one_is_named)
+Test(access, a_non_loopback_address_needs_a_token_and_a_busy_port_is_reported)
 {
     static process second;
     file_write("token", TOKEN);
@@ -106,7 +107,7 @@ Test(access, an_address_off_loopback_needs_a_token_and_a_taken_one_is_named)
     ledger_stop();
 }
 
-Test(access, a_bad_request_is_told_what_is_wrong)
+Test(access, a_bad_request_gets_an_error_that_names_the_cause)
 {
     static const struct {
         long status;
@@ -138,7 +139,7 @@ Test(access, a_bad_request_is_told_what_is_wrong)
     ledger_stop();
 }
 
-Test(access, requests_that_stall_or_are_abandoned_hold_up_nothing)
+Test(access, stalled_or_abandoned_requests_do_not_block_the_daemon)
 {
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "ann");
@@ -149,7 +150,7 @@ Test(access, requests_that_stall_or_are_abandoned_hold_up_nothing)
                           "GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     expect_ticks(ann, 10);
 
-    /* This one is still under way at shutdown. */
+    /* This request is still in progress at shutdown. */
     stalled_request(
         ledger_daemon.admin,
         "POST " DEFAULT

@@ -7,7 +7,7 @@
 
 const char *api_headers[3];
 const char *api_text;
-static json_t *last;
+static json_t *last_answer;
 
 static json_t *follow(json_t *value, const char *path, const char *separator)
 {
@@ -21,7 +21,7 @@ static json_t *follow(json_t *value, const char *path, const char *separator)
 
 json_t *got(const char *path)
 {
-    json_t *value = follow(last, path, ".");
+    json_t *value = follow(last_answer, path, ".");
     cr_assert_not_null(value, "no %s in %.500s", path, api_text);
     return value;
 }
@@ -36,9 +36,9 @@ void expect_got(const char *path, const char *expected)
 {
     char *text = strdup(expected);
     requote(text);
-    json_t *wanted = json_loads(text, JSON_DECODE_ANY, NULL);
-    cr_assert(json_equal(got(path), wanted), "%s is not %s in %.900s", path, text, api_text);
-    json_decref(wanted);
+    json_t *expected_json = json_loads(text, JSON_DECODE_ANY, NULL);
+    cr_assert(json_equal(got(path), expected_json), "%s is not %s in %.900s", path, text, api_text);
+    json_decref(expected_json);
     free(text);
 }
 
@@ -73,57 +73,60 @@ static bool is_of_type(const json_t *value, const json_t *type)
     return type && strcmp(json_string_value(type), names[json_typeof(value)]) == 0;
 }
 
-/* Returns the key of what departs from the schema, or NULL. */
-static const char *fault_in(json_t *value, json_t *schema, const char *name)
+/* Returns the key of the first value that does not match the schema, or NULL. */
+static const char *find_mismatch(json_t *value, json_t *schema, const char *name)
 {
     schema = api_resolve(schema);
     if (!is_of_type(value, json_object_get(schema, "type")))
         return name;
     json_t *properties = json_object_get(schema, "properties"), *each;
     json_t *others = json_object_get(schema, "additionalProperties");
-    const char *key, *fault = NULL;
+    const char *key, *mismatch = NULL;
     size_t at;
     json_array_foreach (json_object_get(schema, "required"), at, each) {
         if (json_is_object(value) && !json_object_get(value, json_string_value(each)))
             return json_string_value(each);
     }
     json_array_foreach (value, at, each) {
-        fault = fault ? fault : fault_in(each, json_object_get(schema, "items"), name);
+        mismatch =
+            mismatch ? mismatch : find_mismatch(each, json_object_get(schema, "items"), name);
     }
     json_object_foreach (value, key, each) {
-        if (!fault && (properties || others))
-            fault = fault_in(each, others ? others : json_object_get(properties, key), key);
+        if (!mismatch && (properties || others))
+            mismatch = find_mismatch(each, others ? others : json_object_get(properties, key), key);
     }
-    return fault;
+    return mismatch;
 }
 
-json_t *api_operation(const route *way)
+json_t *api_operation(const route *api_route)
 {
     char method[8] = "";
-    for (size_t i = 0; way->method[i]; i++)
-        method[i] = (char)tolower(way->method[i]);
+    for (size_t i = 0; api_route->method[i]; i++)
+        method[i] = (char)tolower(api_route->method[i]);
     json_t *paths = json_object_get(api_description(), "paths");
-    return json_object_get(json_object_get(paths, way->path), method);
+    return json_object_get(json_object_get(paths, api_route->path), method);
 }
 
-json_t *api_answer_schema(const route *way, long status)
+json_t *api_answer_schema(const route *api_route, long status)
 {
     char code[24];
     snprintf(code, sizeof code, "%ld", status);
-    json_t *responses = json_object_get(api_operation(way), "responses");
+    json_t *responses = json_object_get(api_operation(api_route), "responses");
     json_t *response = json_object_get(responses, status < HTTP_BAD_REQUEST ? code : "default");
     return follow(api_resolve(response), "content.application/json.schema", ".");
 }
 
-static void hold_against_description(const char *method, char *path, long status)
+static void check_against_description(const char *method, char *path, long status)
 {
     call matched = { 0 };
     path[strcspn(path, "?")] = '\0';
     bool is_route = routes_match(&matched, method, path) && matched.route->path;
     call_free(&matched);
-    const char *fault =
-        is_route ? fault_in(last, api_answer_schema(matched.route, status), "the answer") : NULL;
-    cr_assert_null(fault, "%s is not as described in %.900s", fault, api_text);
+    const char *mismatch =
+        is_route
+            ? find_mismatch(last_answer, api_answer_schema(matched.route, status), "the answer")
+            : NULL;
+    cr_assert_null(mismatch, "%s is not as described in %.900s", mismatch, api_text);
 }
 
 json_t *api(long status, const char *request, ...)
@@ -139,15 +142,15 @@ json_t *api(long status, const char *request, ...)
 
     error problem;
     array_free(&answer.text);
-    remote_request made = { ledger_daemon.admin, method, path, *rest ? rest : NULL, api_headers };
-    cr_assert(remote_send(&made, &answer, &problem), "%s: %s", problem.text,
+    remote_request http = { ledger_daemon.admin, method, path, *rest ? rest : NULL, api_headers };
+    cr_assert(remote_send(&http, &answer, &problem), "%s: %s", problem.text,
               process_log(&ledger_daemon));
     api_text = answer.text.items;
     cr_assert_eq(answer.status, status, "%s %s gave %ld: %.500s", method, path, answer.status,
                  api_text);
-    json_decref(last);
-    last = json_loads(api_text, 0, NULL);
-    if (last)
-        hold_against_description(method, path, status);
-    return last;
+    json_decref(last_answer);
+    last_answer = json_loads(api_text, 0, NULL);
+    if (last_answer)
+        check_against_description(method, path, status);
+    return last_answer;
 }

@@ -1,4 +1,4 @@
-/* Calls to the admin port of the daemon in `ledger_daemon`. Every JSON answer is held against
+/* Calls to the admin port of the daemon in `ledger_daemon`. Every JSON answer is checked against
  * openapi.json, so the tests of what routes do also test how they are described. */
 #ifndef TESTS_ADMIN_API_H
 #define TESTS_ADMIN_API_H
@@ -15,11 +15,11 @@ extern const char *api_headers[3];
 /* The last answer's body. */
 extern const char *api_text;
 
-/* Fails the test unless the status is this. `request` is "METHOD PATH", maybe then a space and a
- * body, in which ' stands for ". The answer, NULL if it is not JSON, lasts until the next call. */
+/* Fails the test on any other status. `request` is "METHOD PATH", optionally followed by a
+ * body in which ' stands for ". The result, NULL if it is not JSON, lasts until the next call. */
 json_t *api(long status, const char *request, ...) PRINTF_LIKE(2);
 
-/* From the last answer, by a path such as "sessions.0.name". */
+/* Returns a value of the last answer, by a path such as "sessions.0.name". */
 json_t *got(const char *path);
 #define got_text(path) json_string_value(got(path))
 #define got_number(path) json_number_value(got(path))
@@ -29,8 +29,8 @@ void expect_got(const char *path, const char *expected);
 
 /* openapi.json, and its parts for one route. The last two are NULL if there is none. */
 json_t *api_description(void);
-json_t *api_operation(const route *way);
-json_t *api_answer_schema(const route *way, long status);
+json_t *api_operation(const route *api_route);
+json_t *api_answer_schema(const route *api_route, long status);
 
 /* Follows a "$ref" of the description, if the object is one. */
 json_t *api_resolve(json_t *object);

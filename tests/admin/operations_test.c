@@ -35,7 +35,7 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     ledger_stop();
 }
 
-/* Returns how many ticks that dropped. */
+/* Returns the number of ticks that were dropped meanwhile. */
 static double pause_and_step(void)
 {
     api(200, "POST " DEFAULT "/pause");
@@ -53,8 +53,8 @@ Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
 {
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "ann");
-    /* A busy machine drops ticks now and then. A pause that counted as lateness would every time.
-     */
+    /* Retries, because a busy machine sometimes drops ticks. If a pause counted as lateness, every
+     * attempt would drop some. */
     AWAIT(pause_and_step() == 0, (void)0);
     api(200, "POST " DEFAULT "/resume");
     expect_ticks(ann, 10);
@@ -91,7 +91,7 @@ static void expect_players(const char *query, const char *names)
     cr_assert_str_eq(listed, names);
 }
 
-Test(operations, players_who_are_away_are_listed_with_a_seat_or_without)
+Test(operations, away_players_are_listed_with_or_without_a_slot)
 {
     START_LEDGER("--client-timeout", "2");
     player_leave(ledger_join(NULL, "settler"));

@@ -12,8 +12,8 @@ int stalled_request(const char *address, const char *text)
         .sin_addr = { htonl(INADDR_LOOPBACK) },
         .sin_port = htons((uint16_t)strtoul(strchr(address, ':') + 1, NULL, 10)),
     };
-    int line = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert_eq(connect(line, (struct sockaddr *)&port, sizeof port), 0);
-    cr_assert_gt(write(line, text, strlen(text)), 0);
-    return line;
+    int connection = socket(AF_INET, SOCK_STREAM, 0);
+    cr_assert_eq(connect(connection, (struct sockaddr *)&port, sizeof port), 0);
+    cr_assert_gt(write(connection, text, strlen(text)), 0);
+    return connection;
 }

@@ -1,5 +1,5 @@
 /* Every metric, route, argument and key in version_1.txt is still there. Keys are looked up
- * in openapi.json, which the other tests hold every answer against. */
+ * in openapi.json, against which the other tests check every answer. */
 #include "server/admin/routes.h"
 #include "tests/admin/api.h"
 
@@ -22,17 +22,17 @@ static const route *expect_route(const char *line)
     return NULL;
 }
 
-static void expect_argument(const route *way, const char *key)
+static void expect_argument(const route *api_route, const char *key)
 {
-    call made = { .route = way, .arguments = json_pack("{sn}", key) };
-    cr_expect(routes_check_keys(&made), "%s %s lost ?%s", way->method, way->path, key);
-    call_free(&made);
+    call probe = { .route = api_route, .arguments = json_pack("{sn}", key) };
+    cr_expect(routes_check_keys(&probe), "%s %s lost ?%s", api_route->method, api_route->path, key);
+    call_free(&probe);
 }
 
-static void expect_key(const route *way, const char *path, const char *type)
+static void expect_key(const route *api_route, const char *path, const char *type)
 {
-    json_t *schema = api_answer_schema(way, HTTP_OK);
-    schema = schema ? schema : api_answer_schema(way, HTTP_CREATED);
+    json_t *schema = api_answer_schema(api_route, HTTP_OK);
+    schema = schema ? schema : api_answer_schema(api_route, HTTP_CREATED);
     for (const char *key = path; *key; key += *key == '.') {
         json_t *items = json_object_get(api_resolve(schema), "items");
         json_t *keys = json_object_get(api_resolve(items ? items : schema), "properties");
@@ -40,9 +40,10 @@ static void expect_key(const route *way, const char *path, const char *type)
         key += strcspn(key, ".");
     }
     json_t *types = json_object_get(api_resolve(schema), "type");
-    const char *now = json_string_value(json_is_array(types) ? json_array_get(types, 0) : types);
-    cr_expect(now && strcmp(now, type) == 0, "%s %s lost the %s %s", way->method, way->path, type,
-              path);
+    const char *current_type =
+        json_string_value(json_is_array(types) ? json_array_get(types, 0) : types);
+    cr_expect(current_type && strcmp(current_type, type) == 0, "%s %s lost the %s %s",
+              api_route->method, api_route->path, type, path);
 }
 
 static void expect_word(const char *subject, char *word)
@@ -57,15 +58,15 @@ static void expect_word(const char *subject, char *word)
         expect_key(expect_route(subject), word, type);
 }
 
-Test(version_1, all_that_it_offered_is_still_there)
+Test(version_1, every_metric_route_argument_and_key_still_exists)
 {
     START_LEDGER("--seed", "1");
     api(200, "GET /metrics");
 
-    FILE *promises = fopen(VERSION_1_LIST, "r");
-    cr_assert_not_null(promises);
+    FILE *list = fopen(VERSION_1_LIST, "r");
+    cr_assert_not_null(list);
     char line[200], subject[sizeof line] = "", *rest;
-    while (fgets(line, sizeof line, promises)) {
+    while (fgets(line, sizeof line, list)) {
         if (*line == ' ')
             for (char *at = line, *word; (word = strtok_r(at, " \n", &rest)); at = NULL)
                 expect_word(subject, word);
@@ -74,7 +75,7 @@ Test(version_1, all_that_it_offered_is_still_there)
         if (*line >= 'A' && *line <= 'Z')
             expect_route(line);
     }
-    fclose(promises);
+    fclose(list);
     cr_assert_str_not_empty(subject);
     ledger_stop();
 }

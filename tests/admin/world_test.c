@@ -38,9 +38,9 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
     ledger_stop();
 }
 
-Test(world, an_edit_with_any_fault_changes_nothing)
+Test(world, an_edit_with_any_error_changes_nothing)
 {
-    static const char *const faults[][2] = {
+    static const char *const bad_edits[][2] = {
         { "'Relic':{'runes':[1,2,256]}", "Relic.runes is of the type u8" },
         { "'Relic':{'runes':[1,2]}", "an array of 3" },
         { "'Relic':{'runes':{'-1':2}}", "no element '-1'" },
@@ -55,9 +55,10 @@ Test(world, an_edit_with_any_fault_changes_nothing)
     };
     START_LEDGER("--seed", "1");
     tw_entity bare = spawn("{}");
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        api(400, "PATCH " ENTITY " {'name':'a','components':{'Place':{},%s}}", bare, faults[i][0]);
-        assert_contains(got_text("error"), faults[i][1]);
+    for (size_t i = 0; i < COUNT_OF(bad_edits); i++) {
+        api(400, "PATCH " ENTITY " {'name':'a','components':{'Place':{},%s}}", bare,
+            bad_edits[i][0]);
+        assert_contains(got_text("error"), bad_edits[i][1]);
     }
     api(409, "PATCH " ENTITY " {'name':'a','parent':'%" PRIu64 "'}", bare, bare);
     api(200, "GET " ENTITY, bare);
@@ -108,9 +109,9 @@ Test(world, pages_hold_each_entity_once)
     ledger_stop();
 }
 
-Test(world, the_map_has_each_entity_while_they_are_few_and_else_their_density)
+Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
 {
-    enum { ENTRIES = CALL_SLICE + 1000 };
+    enum { ENTRIES = CALL_SLICE_INDICES + 1000 };
     START_LEDGER("--set", "entries=66536");
     tw_client *ann = ledger_join(NULL, "ann");
     api(200, "GET " DEFAULT "/map?cells=4");

@@ -12,7 +12,7 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
 
-from rig import Browser, Daemon, Program, until
+from harness import Browser, Daemon, Program, until
 
 BUILD = sys.argv.pop(1)
 BOTS = 3
@@ -29,7 +29,7 @@ class Explorer(unittest.TestCase):
         cls.addClassCleanup(cls.page.quit)
 
     def tearDown(self):
-        self.assertEqual(self.page.faults(), [])
+        self.assertEqual(self.page.console_errors(), [])
 
     def create(self, entries=11):
         self.session = self._testMethodName[:60]
@@ -59,7 +59,7 @@ class Explorer(unittest.TestCase):
                    "--clients", str(BOTS), "--latency", "100", "--duration", "120")
 
     def click_map(self, x=0):
-        """At so many pixels right of its middle."""
+        """Clicks x pixels to the right of the centre."""
         pointer = ActionChains(self.page, duration=0)
         pointer.move_to_element_with_offset(self.page.find(".map canvas"), x, 0).click().perform()
 

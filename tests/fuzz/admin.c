@@ -1,5 +1,5 @@
-/* Requests to the admin port of a host in this process, over loopback. Each answer must be HTTP,
- * must not blame the server, and must be JSON if it says so. */
+/* Requests to the admin port of a host in this process, over loopback. Each response must be HTTP,
+ * must not be an internal error, and must be valid JSON if its content type says so. */
 #include "server/admin/admin.h"
 #include "common/cli/log.h"
 #include "tests/fuzz/script.h"
@@ -13,94 +13,96 @@
 /* A request is "METHOD PATH", and then maybe a line end and a body. */
 enum { REQUEST, HEADERS, VERBS };
 
-/* After this the caller hangs up, as on a step of many ticks. */
-enum { PATIENCE_MS = 250, MAX_REQUESTS = 12 };
+/* The client disconnects after the timeout, which a step of many ticks can reach. */
+enum { TIMEOUT_MS = 250, MAX_REQUESTS = 12 };
 
-typedef struct scene {
+typedef struct http_client {
     uv_loop_t loop;
     uint16_t port;
     char headers[512]; /* for the requests that follow */
     uint32_t requests;
-    bool over;
-    char answer[1 << 20];
+    bool done;
+    char response[1 << 20];
     size_t size;
-} scene;
+} http_client;
 
-static int dial(const scene *self)
+static int connect_to_admin(const http_client *self)
 {
     struct sockaddr_in address;
     uv_ip4_addr("127.0.0.1", self->port, &address);
-    int line = socket(AF_INET, SOCK_STREAM, 0);
+    int connection = socket(AF_INET, SOCK_STREAM, 0);
     /* Ends with a reset, or the ports would all be left waiting. */
-    setsockopt(line, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
-    REQUIRE(connect(line, (struct sockaddr *)&address, sizeof address) == 0 || errno == EINTR);
-    return line;
+    setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
+    REQUIRE(connect(connection, (struct sockaddr *)&address, sizeof address) == 0 ||
+            errno == EINTR);
+    return connection;
 }
 
 static void on_readable(uv_poll_t *handle, int status, int events)
 {
     (void)status, (void)events;
-    scene *self = handle->data;
-    uv_os_fd_t line;
-    uv_fileno((uv_handle_t *)handle, &line);
-    ssize_t size = read(line, self->answer + self->size, sizeof self->answer - 1 - self->size);
+    http_client *self = handle->data;
+    uv_os_fd_t connection;
+    uv_fileno((uv_handle_t *)handle, &connection);
+    ssize_t size =
+        read(connection, self->response + self->size, sizeof self->response - 1 - self->size);
     self->size += size > 0 ? (size_t)size : 0;
-    self->over = size <= 0;
+    self->done = size <= 0;
 }
 
-static void on_patience_lost(uv_timer_t *timer)
+static void on_timeout(uv_timer_t *timer)
 {
-    scene *self = timer->data;
-    self->over = true;
+    http_client *self = timer->data;
+    self->done = true;
     self->size = 0;
     uv_stop(timer->loop);
 }
 
-static void await_answer(scene *self, int line)
+static void await_response(http_client *self, int connection)
 {
     uv_poll_t readable = { .data = self };
-    uv_timer_t patience = { .data = self };
-    uv_poll_init(&self->loop, &readable, line);
+    uv_timer_t timeout = { .data = self };
+    uv_poll_init(&self->loop, &readable, connection);
     uv_poll_start(&readable, UV_READABLE, on_readable);
-    uv_timer_init(&self->loop, &patience);
-    uv_timer_start(&patience, on_patience_lost, PATIENCE_MS, 0);
-    for (self->over = false, self->size = 0; !self->over;)
+    uv_timer_init(&self->loop, &timeout);
+    uv_timer_start(&timeout, on_timeout, TIMEOUT_MS, 0);
+    for (self->done = false, self->size = 0; !self->done;)
         uv_run(&self->loop, UV_RUN_ONCE);
     uv_close((uv_handle_t *)&readable, NULL);
-    uv_close((uv_handle_t *)&patience, NULL);
+    uv_close((uv_handle_t *)&timeout, NULL);
     uv_run(&self->loop, UV_RUN_NOWAIT);
-    self->answer[self->size] = '\0';
+    self->response[self->size] = '\0';
 }
 
-/* Says whether the request was granted. */
-static bool check_answer(const char *answer)
+/* Returns whether the request succeeded. */
+static bool check_response(const char *response)
 {
-    const char *body = strstr(answer, "\r\n\r\n"), *type = strstr(answer, "application/json");
-    REQUIRE(strncmp(answer, "HTTP/1.", 7) == 0 && body);
+    const char *body = strstr(response, "\r\n\r\n"), *type = strstr(response, "application/json");
+    REQUIRE(strncmp(response, "HTTP/1.", 7) == 0 && body);
     if (type && type < body && body[4]) {
-        REQUIRE(strncmp(answer + 9, "500", 3) != 0);
+        REQUIRE(strncmp(response + 9, "500", 3) != 0);
         json_t *parsed = json_loads(body, JSON_DISABLE_EOF_CHECK, NULL);
         REQUIRE(parsed);
         json_decref(parsed);
     }
-    return answer[9] == '2';
+    return response[9] == '2';
 }
 
 static void perform(void *context, const cue *next)
 {
-    scene *self = context;
+    http_client *self = context;
     if (next->verb == HEADERS)
         snprintf(self->headers, sizeof self->headers, "%.500s\r\n", next->text);
     if (next->verb == HEADERS || self->requests++ >= MAX_REQUESTS)
         return;
     int first_line = (int)strcspn(next->text, "\n");
     const char *body = next->text + first_line + (next->text[first_line] != '\0');
-    int line = dial(self);
-    dprintf(line, "%.*s HTTP/1.0\r\nContent-Length: %zu\r\n%s\r\n%s", first_line, next->text,
+    int connection = connect_to_admin(self);
+    dprintf(connection, "%.*s HTTP/1.0\r\nContent-Length: %zu\r\n%s\r\n%s", first_line, next->text,
             strlen(body), self->headers, body);
-    await_answer(self, line);
-    close(line);
-    target_accepted += !self->size || check_answer(self->answer);
+    await_response(self, connection);
+    close(connection);
+    target_accepted += !self->size || check_response(self->response);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -115,7 +117,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                            .empty_timeout_s = 60,
                                            .stuck_timeout_s = 60,
                                            .drain_timeout_s = 60 };
-    static scene self;
+    static http_client self;
     self.headers[0] = '\0';
     self.requests = 0;
     signal(SIGPIPE, SIG_IGN);

@@ -1,4 +1,4 @@
-"""A headless Chromium, and the programs that it looks at."""
+"""A headless Chromium, and the programs that the tests run beside it."""
 
 import json
 import os
@@ -15,19 +15,19 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-PATIENCE_SECONDS = 30  # long, since only a failing test waits this long
+TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long
 
 
 def until(probe, passes=bool):
     """Returns the probe's first result that passes."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while True:
         try:
             last = probe()
             if passes(last):
                 return last
-        except (NoSuchElementException, StaleElementReferenceException) as absence:
-            last = absence.msg
+        except (NoSuchElementException, StaleElementReferenceException) as error:
+            last = error.msg
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting; the last result was {last!r}")
         time.sleep(0.02)
@@ -113,6 +113,6 @@ class Browser(webdriver.Chrome):
     def enter(self, text, *labels):
         self.field(*labels).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
 
-    def faults(self):
+    def console_errors(self):
         """Exceptions, and whatever the page's policy blocked, since the last call."""
         return [line["message"] for line in self.get_log("browser") if line["source"] != "network"]
