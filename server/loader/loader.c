@@ -15,10 +15,10 @@
 #include <unistd.h>
 #include <uv.h>
 
-static bool has_extension(const char *game, const char *wanted)
+static bool has_extension(const char *game, const char *expected)
 {
     const char *extension = strrchr(game, '.');
-    return extension && strcasecmp(extension, wanted) == 0;
+    return extension && strcasecmp(extension, expected) == 0;
 }
 
 bool loader_is_script(const char *path)
@@ -46,8 +46,8 @@ bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
     return length < PATH_MAX || error_fail(problem, "the game's path is too long");
 }
 
-/* dlopen maps a library without a look at its length, and a short one ends the process. */
-static bool is_cut_short(int file)
+/* dlopen does not check the file's length, so a truncated library would crash the process. */
+static bool is_truncated(int file)
 {
     ElfW(Ehdr) header;
     off_t size = lseek(file, 0, SEEK_END);
@@ -56,7 +56,7 @@ static bool is_cut_short(int file)
            header.e_shoff + (size_t)header.e_shnum * header.e_shentsize > (size_t)size;
 }
 
-/* The descriptor of a copy in memory, or -1. */
+/* Returns the descriptor of an in-memory copy, or -1. */
 static int copy_file(int original)
 {
     int copy = memfd_create("game", MFD_CLOEXEC);
@@ -68,22 +68,22 @@ static int copy_file(int original)
     return sent < 0 ? -1 : copy;
 }
 
-/* By process id and not "self", so that a debugger finds the symbols too. */
-static void name_copy(int copy, char name[PATH_MAX])
+/* Uses the process id instead of "self", so that a debugger can open the path to read symbols. */
+static void descriptor_path(int descriptor, char name[PATH_MAX])
 {
     char process[32] = "";
     ssize_t length = readlink("/proc/self", process, sizeof process - 1);
-    snprintf(name, PATH_MAX, "/proc/%s/fd/%d", length > 0 ? process : "self", copy);
+    snprintf(name, PATH_MAX, "/proc/%s/fd/%d", length > 0 ? process : "self", descriptor);
 }
 
 static bool load_copy(loaded_game *loaded, const char *path, error *problem)
 {
-    if (is_cut_short(loaded->copy))
+    if (is_truncated(loaded->copy))
         return error_fail(problem, "cannot load the game: the file is cut short: %s", path);
     char name[PATH_MAX];
-    name_copy(loaded->copy, name);
+    descriptor_path(loaded->copy, name);
 
-    /* Not uv_dlopen, which binds lazily: a missing function would end the process in mid-game. */
+    /* Not uv_dlopen, which binds lazily: a missing function would crash a running game. */
     loaded->library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     if (loaded->library)
         return true;
@@ -135,10 +135,10 @@ void loader_close(loaded_game *loaded)
         return;
     dlclose(loaded->library);
 
-    /* Some libraries never unload. Such a one keeps its name, or a later game would be taken for
-     * it. */
+    /* Some libraries cannot be unloaded. Their descriptor stays open, because dlopen would return
+     * the old library for a later game with the same path. */
     char name[PATH_MAX];
-    name_copy(loaded->copy, name);
+    descriptor_path(loaded->copy, name);
     if (!dlopen(name, RTLD_NOW | RTLD_NOLOAD))
         close(loaded->copy);
     *loaded = (loaded_game){ 0 };
@@ -149,17 +149,17 @@ session *loader_create_session(const loaded_game *loaded, const session_config *
 {
     session_config completed = *config;
     completed.game = loaded->description;
-    if (loaded->script && !machine_open(loaded->script, &completed, problem))
+    if (loaded->script && !vm_open(loaded->script, &completed, problem))
         return NULL;
-    session *made = session_create(&completed, problem);
-    if (!made)
-        machine_close(completed.game_context);
-    return made;
+    session *game_session = session_create(&completed, problem);
+    if (!game_session)
+        vm_close(completed.game_context);
+    return game_session;
 }
 
-void loader_destroy_session(session *made)
+void loader_destroy_session(session *game_session)
 {
-    machine *lua = made ? session_game_context(session_world(made)) : NULL;
-    session_destroy(made);
-    machine_close(lua);
+    script_vm *lua = game_session ? session_game_context(session_world(game_session)) : NULL;
+    session_destroy(game_session);
+    vm_close(lua);
 }

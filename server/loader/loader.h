@@ -1,5 +1,5 @@
-/* Finds a game's shared library or script and loads it. The program must offer the tw_ functions
- * to it: see tickwire_host_games in tools/cmake/Games.cmake. */
+/* Finds a game's shared library or script and loads it. The program must export the tw_ functions
+ * to the game: see tickwire_host_games in tools/cmake/Games.cmake. */
 #ifndef SERVER_LOADER_LOADER_H
 #define SERVER_LOADER_LOADER_H
 
@@ -12,10 +12,10 @@ struct session;
 struct session_config;
 
 typedef struct loaded_game {
-    const tw_game *description; /* for its name and settings; a session may have its own */
+    const tw_game *description; /* for the name and settings; each Lua session has its own */
     struct script *script;
     void *library;
-    int copy; /* the descriptor of the file that was loaded */
+    int copy; /* the file descriptor of the library's private copy */
 } loaded_game;
 
 /* `game` is a path if it holds a '/' or ends in ".so" or ".lua". Anything else is the name of a
@@ -24,16 +24,16 @@ bool loader_locate(const char *game, char path[PATH_MAX], error *problem);
 
 bool loader_is_script(const char *path);
 
-/* Loads a private copy, so the file may be overwritten meanwhile and loaded again. Any thread. */
+/* Loads a private copy, so the file may be overwritten and loaded again. Safe on any thread. */
 bool loader_open(loaded_game *loaded, const char *game, error *problem);
 
-/* After the last session of the game is destroyed. A game that failed to load is ignored. */
+/* Call this after the game's last session is destroyed. A game that failed to load is ignored. */
 void loader_close(loaded_game *loaded);
 
-/* As session_create and session_destroy, with the config's `game` filled in, and for a script a
- * Lua state of the session's own. */
+/* Like session_create and session_destroy, but they fill in the config's `game`, and give each
+ * session of a script its own Lua state. */
 struct session *loader_create_session(const loaded_game *loaded,
                                       const struct session_config *config, error *problem);
-void loader_destroy_session(struct session *made);
+void loader_destroy_session(struct session *game_session);
 
 #endif

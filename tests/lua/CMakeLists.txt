@@ -6,14 +6,14 @@ tickwire_layer(test_interpreter SOURCES interpreter.c USES PkgConfig::criterion 
 target_compile_definitions(tickwire_test_interpreter PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 
 # The loader finds a library by its name in ../lib/tickwire/games, as seen from the test.
-tickwire_game(native_half SOURCES native_half.c)
+tickwire_game(counter_library SOURCES counter_library.c)
 
 # On a virtual clock. The binding finds the client's functions in the test itself.
-tickwire_test(lua SOURCES binding_test.c hosted.c mistakes_test.c script_test.c
+tickwire_test(lua SOURCES binding_test.c errors_test.c hosted.c script_test.c
     $<TARGET_OBJECTS:tickwire_client_core>
     USES tickwire_loader tickwire_rig tickwire_test_interpreter tickwire_test_support)
 tickwire_host_games(test_lua)
-add_dependencies(test_lua game_native_half)
+add_dependencies(test_lua game_counter_library)
 
 tickwire_test(lua_daemon SOURCES daemon_test.c
     USES tickwire_client tickwire_test_interpreter tickwire_test_support)

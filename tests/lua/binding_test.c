@@ -30,11 +30,11 @@ static void play(rig *game, const char *name)
                                                                .context = &client });
     lua_pushstring(client.lua, name);
     lua_pushlightuserdata(client.lua, rig_mirror(joined));
-    interpreter_run(client.lua, "frame = require('rigged')(...)");
+    interpreter_run(client.lua, "frame = require('run_client')(...)");
     lua_pop(client.lua, 1);
     for (int tick = 0; tick < 1000 && !client.done; tick++) {
         rig_step(game);
-        if (rig_state(joined) == TW_CLOSED) /* and so has no frames of the rig's */
+        if (rig_state(joined) == TW_CLOSED) /* the rig runs no more frames for it */
             run_frame(&client, NULL);
     }
     cr_assert(client.done);

@@ -100,7 +100,7 @@ static int64_t count_seen_by(tw_client *client)
     return value.as.integer;
 }
 
-Test(lua_daemon, saving_the_file_reloads_it_under_the_players)
+Test(lua_daemon, saving_the_file_reloads_it_with_players_connected)
 {
     write_counter("self.n = 7");
     START_DAEMON(&server, "--game", "game.lua", "--watch");
@@ -132,7 +132,7 @@ Test(lua_daemon, saving_a_module_reloads_the_game_too)
     process_stop(&server);
 }
 
-Test(lua_daemon, an_error_stops_one_session_and_spares_its_save)
+Test(lua_daemon, an_error_stops_one_session_and_keeps_its_save)
 {
     write_counter("self.n = 7");
     START_DAEMON(&server, "--game", "game.lua", "--state-dir", "state");

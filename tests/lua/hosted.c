@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 static script *source;
-static machine *lua;
+static script_vm *vm;
 static rig *game;
 
-static void show(void *context, session_log_level level, const char *line)
+static void print_line(void *context, session_log_level level, const char *line)
 {
     (void)context, (void)level;
     fprintf(stderr, "%s\n", line);
@@ -21,13 +21,12 @@ rig *hosted_open(const char *path, const char *const *settings)
     char full_path[PATH_MAX];
     snprintf(full_path, sizeof full_path, "%s/%s", SOURCE_FOLDER, path);
     error problem;
-    session_config config = { .log = show };
+    session_config config = { .log = print_line };
     source = script_open(full_path, &problem);
-    lua = source ? machine_open(source, &config, &problem) : NULL;
-    cr_assert_not_null(lua, "%s", problem.text);
+    vm = source ? vm_open(source, &config, &problem) : NULL;
+    cr_assert_not_null(vm, "%s", problem.text);
     game = rig_create(
-        &(rig_options){
-            .game = *config.game, .game_context = lua, .settings = settings, .seed = 1 },
+        &(rig_options){ .game = *config.game, .game_context = vm, .settings = settings, .seed = 1 },
         &problem);
     cr_assert_not_null(game, "%s", problem.text);
     return game;
@@ -37,6 +36,6 @@ void hosted_close(void)
 {
     if (game)
         rig_destroy(game);
-    machine_close(lua);
+    vm_close(vm);
     script_close(source);
 }

@@ -1,10 +1,10 @@
-/* A script in the rig. */
+/* Runs a Lua game in the simulation's test rig. */
 #ifndef TESTS_LUA_HOSTED_H
 #define TESTS_LUA_HOSTED_H
 
 #include "tests/sim/rig.h"
 
-/* The path is from the root of the source. A Lua error aborts the test, and shows its traceback. */
+/* The path is relative to the source root. A Lua error prints its traceback and aborts the test. */
 rig *hosted_open(const char *path, const char *const *settings);
 void hosted_close(void);
 

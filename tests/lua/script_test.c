@@ -16,7 +16,7 @@ Test(script, values_are_checked_and_references_stay_safe)
                    0);
 }
 
-Test(script, the_three_levels_agree_and_run_in_order)
+Test(script, behaviours_and_row_and_column_systems_agree_and_run_in_order)
 {
     expect_to_pass(hosted_open("tests/lua/games/systems.lua", NULL), 4);
 }
@@ -31,7 +31,7 @@ Test(script, a_library_in_c_shares_its_components)
     expect_to_pass(hosted_open("tests/lua/games/mixed.lua", NULL), 2);
 }
 
-Test(script, the_game_hears_of_its_players)
+Test(script, player_callbacks_run_in_order)
 {
     rig *game = hosted_open("tests/lua/games/lobby.lua", NULL);
     rig_client *refused = rig_join(game, &(rig_client_options){ .client.name = "Mallory" });

@@ -5,8 +5,8 @@ if(NOT luajit_FOUND)
     return()
 endif()
 
-# The FFI is given the real headers, preprocessed, so it cannot disagree with them. Its parser
-# stumbles over `inline bool`.
+# The FFI reads the real headers, preprocessed, so its declarations always match them. `inline` is
+# removed because its parser rejects `inline bool`.
 file(GLOB headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/*.h
     ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
@@ -19,8 +19,9 @@ add_custom_command(OUTPUT embedded.c
     DEPENDS Embed.cmake bridge.h ${headers} ${modules}
     VERBATIM)
 
-# A script may load a library, so this and the loader are one layer.
-add_library(tickwire_lua OBJECT calls.c embedded.c machine.c script.c)
+# From the bottom up: a file calls only those before it. A script may load a C library with
+# loader_open, so this folder and the loader are one layer.
+add_library(tickwire_lua OBJECT embedded.c files.c callbacks.c host.c script.c)
 target_compile_definitions(tickwire_lua PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwire_lua PRIVATE tickwire_session PkgConfig::luajit)
 target_sources(tickwire_loader PRIVATE $<TARGET_OBJECTS:tickwire_lua>)

@@ -1,4 +1,4 @@
-/* Stands in for the rest of this folder in a build without LuaJIT. */
+/* Replaces the rest of this folder in a build without LuaJIT. */
 #include "server/loader/lua/script.h"
 
 script *script_open(const char *path, error *problem)
@@ -18,14 +18,14 @@ const tw_game *script_game(const script *self)
     return NULL;
 }
 
-machine *machine_open(script *source, session_config *config, error *problem)
+script_vm *vm_open(script *source, session_config *config, error *problem)
 {
     (void)source, (void)config;
     error_set(problem, "this program was built without LuaJIT");
     return NULL;
 }
 
-void machine_close(machine *self)
+void vm_close(script_vm *self)
 {
     (void)self;
 }

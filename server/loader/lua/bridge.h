@@ -1,13 +1,16 @@
-/* The memory that a machine's C and Lua halves share. The FFI reads this file too. */
+/* The memory that a VM's C code and Lua runtime share. LuaJIT's FFI also reads this file. */
 #ifndef SERVER_LOADER_LUA_BRIDGE_H
 #define SERVER_LOADER_LUA_BRIDGE_H
 
 #include <tickwire/game.h>
 
-/* C calls Lua's handlers by number. Systems and observers take theirs from the last one on, and
- * have it as their context. */
+/* C calls Lua handlers by number. Systems and observers are numbered from TW_FIRST_FREE_HANDLER,
+ * and store the number as their context. */
 enum tw_bridge_handler {
-    TW_ON_SETUP = 1,
+    TW_ON_ERROR = 1, /* the message handler of every protected call */
+    TW_ON_LOAD,      /* runs the script's top level */
+    TW_ON_COLLECT,   /* runs a full garbage collection */
+    TW_ON_SETUP,
     TW_ON_START,
     TW_ON_RESTORE,
     TW_ON_STOP,
@@ -20,36 +23,36 @@ enum tw_bridge_handler {
     TW_FIRST_FREE_HANDLER
 };
 
-/* These can set off observers, and LuaJIT cannot be re-entered from within an FFI call. So Lua
- * describes them here, and has a classic C function carry them out. */
+/* These actions can trigger observers, and LuaJIT cannot be re-entered during an FFI call. So Lua
+ * fills in a tw_bridge_change, and applies it with host.change, which is a lua_CFunction. */
 enum tw_bridge_action { TW_SPAWN, TW_DESPAWN, TW_ADD, TW_SET, TW_REMOVE, TW_RELATE, TW_UNRELATE };
 
 typedef struct tw_bridge_change {
     uint32_t action; /* enum tw_bridge_action */
     tw_entity entity, target;
     const void *subject; /* the component or the relation */
-    const void *value;   /* or the parts of a spawn */
+    const void *value;   /* the component's value, or the tw_part list of a spawn */
 } tw_bridge_change;
 
 typedef struct tw_bridge {
     tw_game game;           /* C fills in the callbacks, and Lua the rest */
-    const tw_game *library; /* all zero without one */
-    tw_world *world;        /* NULL until `setup`, and once the session is gone */
+    const tw_game *library; /* all zero if the script has no C library */
+    tw_world *world;        /* NULL until `setup`, and after the session is destroyed */
     const void *argument;   /* of the handler that is being called */
-    const char *refusal;    /* from the handler of `admit` */
+    const char *refusal;    /* the result of TW_ON_ADMIT */
     tw_bridge_change change;
 
     void (*run_system)(tw_chunk *chunk);
     void (*notify)(const tw_notice *notice);
 
-    /* Where the entity's value is. NULL, and no error, if it has none or is dead. */
+    /* The component's address. NULL, with no world error, if the entity lacks it or is dead. */
     char *(*find_value)(const struct tw_bridge *self, tw_entity entity,
                         const tw_component *component, bool to_write);
-    /* Lists the entities that match, as the public functions list. */
+    /* Stores up to `capacity` matching entities, and returns the number of all matches. */
     uint32_t (*list_matches)(tw_world *world, const tw_term *terms, tw_entity *entities,
                              uint32_t capacity);
-    /* What is wrong with the description, or NULL. */
-    const char *(*find_fault)(const tw_component *component);
+    /* Returns an error message, or NULL if the description is valid. */
+    const char *(*check_description)(const tw_component *component);
     size_t (*valid_length)(const char *text, size_t size);
 } tw_bridge;
 

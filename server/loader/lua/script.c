@@ -1,74 +1,81 @@
-#include "protocol/schema/description.h"
-#include "server/loader/lua/state.h"
+/* Opens and closes scripts and their VMs. */
+#include "server/loader/lua/embedded.h"
+#include "server/loader/lua/internal.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <lauxlib.h>
+#include <lualib.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_FILE_BYTES = 16 << 20 };
-
-static bool read_whole(FILE *stream, script_file *file, error *problem)
+static void preload_runtime(lua_State *lua)
 {
-    char *text = malloc(MAX_FILE_BYTES + 1);
-    if (!text)
+    luaL_findtable(lua, LUA_GLOBALSINDEX, "package.preload", 0);
+    for (const runtime_module *module = runtime_modules; module->name; module++) {
+        const char *chunk_name = lua_pushfstring(lua, "=%s", module->name);
+        if (luaL_loadbuffer(lua, module->source, strlen(module->source), chunk_name) != 0)
+            lua_error(lua);
+        lua_setfield(lua, -3, module->name);
+        lua_pop(lua, 1);
+    }
+}
+
+/* Runs as a protected call, because it raises a Lua error when memory runs out. */
+static int start_runtime(lua_State *lua)
+{
+    script_vm *self = lua_touserdata(lua, 1);
+    luaL_openlibs(lua);
+    vm_install_host(self);
+    preload_runtime(lua);
+    lua_getglobal(lua, "require");
+    lua_pushliteral(lua, "tickwire.main");
+    lua_call(lua, 1, 1);
+    self->handlers = luaL_ref(lua, LUA_REGISTRYINDEX);
+    return 0;
+}
+
+static bool start_vm(script_vm *self, error *problem)
+{
+    if (!self->main)
         return error_fail(problem, "out of memory");
-    file->size = fread(text, 1, MAX_FILE_BYTES + 1, stream);
-    if (ferror(stream))
-        error_set(problem, "%s", strerror(errno));
-    else if (file->size > MAX_FILE_BYTES)
-        error_set(problem, "it is larger than %d MiB", MAX_FILE_BYTES >> 20);
-    else if (memchr(text, '\0', file->size))
-        error_set(problem, "it is not Lua source in UTF-8; it may be UTF-16 or bytecode");
-    else if (!(file->text = strndup(text, file->size)))
+    if (lua_cpcall(self->main, start_runtime, self) != 0)
+        return error_fail(problem, "cannot start Lua: %s", lua_tostring(self->main, -1));
+    return vm_call(self, TW_ON_LOAD, problem);
+}
+
+script_vm *vm_open(script *source, session_config *config, error *problem)
+{
+    script_vm *self = malloc(sizeof *self);
+    if (!self) {
         error_set(problem, "out of memory");
-    free(text);
-    return file->text;
-}
-
-static bool add_file(script *self, const char *path, FILE *stream, error *problem)
-{
-    script_file file = { .path = strdup(path) };
-    if (read_whole(stream, &file, problem) &&
-        ((file.path && array_push(&self->files, file)) || error_fail(problem, "out of memory")))
-        return true;
-    free(file.path);
-    free(file.text);
-    return false;
-}
-
-const script_file *script_read(script *self, const char *path, error *problem)
-{
-    problem->text[0] = '\0';
-    for (uint32_t i = 0; i < self->files.count; i++)
-        if (strcmp(self->files.items[i].path, path) == 0)
-            return &self->files.items[i];
-    if (self->first)
         return NULL;
-
-    FILE *stream = fopen(path, "rbe");
-    if (!stream && errno == ENOENT)
+    }
+    lua_State *lua = luaL_newstate();
+    *self = (script_vm){ .bridge.library = &source->library,
+                         .source = source,
+                         .main = lua,
+                         .running = lua,
+                         .log = config->log,
+                         .log_context = config->context };
+    callbacks_install(&self->bridge);
+    if (!start_vm(self, problem)) {
+        vm_close(self);
         return NULL;
-    bool added =
-        stream ? add_file(self, path, stream, problem) : error_fail(problem, "%s", strerror(errno));
-    if (stream)
-        fclose(stream);
-    if (added)
-        return &self->files.items[self->files.count - 1];
-    error_set(problem, "cannot read the script: %s: %s", problem->text, path);
-    return NULL;
+    }
+    config->game = &self->bridge.game;
+    config->game_context = self;
+    return self;
 }
 
-bool script_load_library(script *self, const char *name, error *problem)
+void vm_close(script_vm *self)
 {
-    if (self->first || self->loaded_library.description)
-        return self->loaded_library.description ||
-               error_fail(problem, "the script named no library when it was loaded");
-    if (!loader_open(&self->loaded_library, name, problem))
-        return false;
-    const tw_game *game = self->loaded_library.description;
-    return description_upgrade(&self->library, sizeof self->library, game,
-                               game->description_size) ||
-           error_fail(problem, "the library " DESCRIPTION_IS_TOO_NEW);
+    if (self && self->main) {
+        assert(!self->depth && self->running == self->main);
+        self->bridge.world = NULL; /* so that finalizers cannot use the destroyed world */
+        lua_close(self->main);
+    }
+    free(self);
 }
 
 script *script_open(const char *path, error *problem)
@@ -80,7 +87,7 @@ script *script_open(const char *path, error *problem)
     }
     snprintf(self->path, sizeof self->path, "%s", path);
     if (script_read(self, path, problem))
-        self->first = machine_open(self, &(session_config){ 0 }, problem);
+        self->first = vm_open(self, &(session_config){ 0 }, problem);
     else if (!problem->text[0])
         error_set(problem, "cannot find the game: %s: %s", strerror(ENOENT), path);
     if (self->first)
@@ -93,7 +100,7 @@ void script_close(script *self)
 {
     if (!self)
         return;
-    machine_close(self->first);
+    vm_close(self->first);
     loader_close(&self->loaded_library);
     for (uint32_t i = 0; i < self->files.count; i++) {
         free(self->files.items[i].path);

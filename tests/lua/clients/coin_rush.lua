@@ -1,4 +1,4 @@
--- Runs about, into the walls too, with the example's own movement.
+-- Moves around and into the walls, predicted with the example's own movement code.
 local check = require "check"
 local movement = require "movement"
 
@@ -15,9 +15,9 @@ return function(connect, wait)
         -- Until the clocks agree, inputs may be late.
         settled = settled or frame == 200 and client:status()
         if settled then
-            local drawn, heard = client:player().Position, client:player():newest("Position")
-            lead = math.max(lead, math.abs(drawn.x - heard.x))
-            walls = walls + ((heard.x == 0 or heard.x == movement.WIDTH) and 1 or 0)
+            local drawn, newest = client:player().Position, client:player():newest("Position")
+            lead = math.max(lead, math.abs(drawn.x - newest.x))
+            walls = walls + ((newest.x == 0 or newest.x == movement.WIDTH) and 1 or 0)
         end
     end
     local status = client:status()

@@ -1,4 +1,4 @@
--- Each client in this folder is a function. It gets `connect`, and `wait`, which passes a frame.
+-- Each client in this folder is a function. It gets `connect`, and `wait`, which waits for one frame.
 local check = require "check"
 
 local equal, fails = check.equal, check.fails
@@ -14,7 +14,7 @@ local function check_parcel(parcel, me)
     fails("Echo has no field txet", function() print(parcel.txet) end)
 end
 
-local function check_mistakes(client, me)
+local function check_errors(client, me)
     fails("syncs no component Plcae", function() print(me.Plcae) end)
     fails("Keys has no field jmup", function() client:input { jmup = true } end)
     fails("Keys.jump cannot hold 1", function() client:input { jump = 1 } end)
@@ -59,7 +59,7 @@ return function(connect, wait)
     equal(me:owned() and not runner:owned(), true)
     equal(runner:newest("Place").x > runner.Place.x, true)
     fails("lasts only for its step", function() kept.low = 1 end)
-    check_mistakes(client, me)
+    check_errors(client, me)
 
     assert(client:send("Echo", {
         text = "grüße über", huge = 0xfffffffffffffffeULL, low = -5, who = me, spin = { w = 1 },

@@ -1,7 +1,7 @@
 local check = require "check"
 local tw = require "tickwire"
 
-local game = tw.game { name = "mixed", library = "native_half" }
+local game = tw.game { name = "mixed", library = "counter_library" }
 
 function game.start()
     check.equal(tw.setting("hidden"), "100")
@@ -16,7 +16,7 @@ tw.column_system("double", { "Counter", write = "Counter", after = "count" }, fu
     end
 end)
 
-tw.system("verdict", { every = 2 }, function()
+tw.system("verify", { every = 2 }, function()
     local sum = 0
     for _, counter in tw.each("Counter") do
         sum = sum + counter.total

@@ -9,9 +9,9 @@ tw.component("Odd")
 tw.component("Chief")
 tw.relation("Likes")
 
-local row, endings = {}, {}
+local row, removed_pairs = {}, {}
 
-tw.observe("Likes", { remove = function(source, target) endings[source] = target end })
+tw.observe("Likes", { remove = function(source, target) removed_pairs[source] = target end })
 
 local function xs(entities)
     local found = {}
@@ -42,7 +42,7 @@ local function pairs_join_entities()
         row[1]:relate("Likes", row[i])
     end
     row[1]:unrelate("Likes", row[2])
-    equal(endings[row[1]], row[2])
+    equal(removed_pairs[row[1]], row[2])
     equal(row[1]:target("Likes"), row[3])
     equal(row[3]:target("Likes"), nil)
     equal(#row[1]:targets("Likes"), 38)
@@ -53,7 +53,7 @@ local function pairs_join_entities()
     equal(row[99]:alive(), false)
 end
 
-local function a_loop_may_change_what_it_goes_over()
+local function a_loop_may_change_the_entities_it_visits()
     local visits = 0
     for _, place in tw.each { "Place", without = "Odd" } do
         visits = visits + 1
@@ -73,6 +73,6 @@ function game.start()
     equal(tw.single("Odd"), nil)
     searches_find_what_is_there()
     pairs_join_entities()
-    a_loop_may_change_what_it_goes_over()
+    a_loop_may_change_the_entities_it_visits()
     print("passed")
 end

@@ -13,10 +13,10 @@ tw.component("Boost", { factor = "u8" }, { storage = "sparse" })
 tw.component("Frozen")
 tw.component("Watched", { value = "i32" })
 
-local diary, births = {}, {}
+local log, spawn_order = {}, {}
 
 local function note(...)
-    diary[#diary + 1] = table.concat({ tw.tick(), ... }, " ")
+    log[#log + 1] = table.concat({ tw.tick(), ... }, " ")
 end
 
 tw.system("rows", { "ByRow", "Speed", without = "Frozen" }, function(entity, place, speed, dt)
@@ -29,7 +29,7 @@ tw.column_system("columns",
         for i = 0, count - 1 do
             places[i].y = places[i].y + speeds[i].y * dt * (boosts and boosts[i].factor or 1)
         end
-        equal(births[tw.entity(ids[0])], speeds[0].y)
+        equal(spawn_order[tw.entity(ids[0])], speeds[0].y)
         check.fails("constant", function() speeds[0].y = 0 end)
     end)
 
@@ -67,22 +67,22 @@ tw.observe("Watched", {
 
 function game.start()
     for i = 1, COUNT do
-        births[tw.spawn {
+        spawn_order[tw.spawn {
             ByRow = true, ByColumn = true, Speed = { y = i }, Frozen = i % 7 == 0,
             Boost = i % 100 == 0 and { factor = 3 },
         }] = i
     end
-    -- Observers call back into Lua, whichever coroutine set them off.
+    -- Observers call back into Lua, whichever coroutine triggered them.
     coroutine.wrap(function() tw.spawn { Watched = { value = 10 } } end)()
 end
 
-tw.system("verdict", { every = 4, phase = 2 }, function()
-    for entity, i in pairs(births) do
-        local wanted = i % 7 == 0 and 0 or i % 100 == 0 and 3 * i or i
-        equal(entity.ByRow.y, wanted)
-        equal(entity.ByColumn.y, wanted)
+tw.system("verify", { every = 4, phase = 2 }, function()
+    for entity, i in pairs(spawn_order) do
+        local expected = i % 7 == 0 and 0 or i % 100 == 0 and 3 * i or i
+        equal(entity.ByRow.y, expected)
+        equal(entity.ByColumn.y, expected)
     end
-    equal(table.concat(diary, ", "), "0 set 10, 0 start 0.5, 1 changed 10, 2 destroy 0, 2 first, "
+    equal(table.concat(log, ", "), "0 set 10, 0 start 0.5, 1 changed 10, 2 destroy 0, 2 first, "
         .. "2 second 0.5, 3 changed 11, 4 first, 4 second 0.5")
     print("passed")
 end)

@@ -102,20 +102,20 @@ local function a_reference_follows_its_entity()
     fails("has no Spot", function() spot.x = 1 end)
 end
 
-local function the_dead_stay_dead_when_their_slot_is_reused()
+local function a_dead_entity_stays_dead_when_its_index_is_reused()
     local old = tw.spawn { Spot = true }
     local spot, name = old.Spot, tostring(old)
     old:despawn()
-    local heir = tw.spawn { Spot = { x = 4 } }
-    equal(tostring(heir), name)
-    equal(heir == old, false)
+    local successor = tw.spawn { Spot = { x = 4 } }
+    equal(tostring(successor), name)
+    equal(successor == old, false)
     equal(old:alive(), false)
     fails(name .. " is dead", function() spot.x = 1 end)
     fails("is dead", function() print(old.Spot) end)
     fails("is dead", function() old.Spot = true end)
     fails("is dead", function() old:despawn() end)
-    fails("is dead", function() heir.Spot = spot end)
-    equal(heir.Spot.x, 4)
+    fails("is dead", function() successor.Spot = spot end)
+    equal(successor.Spot.x, 4)
 end
 
 local function names_and_settings_are_found()
@@ -139,7 +139,7 @@ function game.start()
     arrays_count_from_one_and_have_bounds()
     misspelt_names_are_errors()
     a_reference_follows_its_entity()
-    the_dead_stay_dead_when_their_slot_is_reused()
+    a_dead_entity_stays_dead_when_its_index_is_reused()
     names_and_settings_are_found()
     print("passed")
 end

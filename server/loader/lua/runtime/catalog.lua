@@ -3,38 +3,38 @@ local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local native = require "tickwire.native"
 local references = require "tickwire.references"
-local shapes = require "tickwire.shapes"
+local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
 
 local catalog = {
-    behaviours = {}, -- their methods, by name
-    events = {}, -- their descriptions, by name
+    behaviours = {}, -- each behaviour's methods, by name
+    events = {}, -- each event's description, by name
 }
 
 local components, events = {}, {}
 
-local function tag_view()
+local function tag_reference()
     return true
 end
 
--- Its `view` takes an id and 0, and gives what a script sees of that entity's component.
-local function learn_component(name)
+-- The result's reference(id, 0) returns what a script gets for that entity's component.
+local function cache_component(name)
     local description = type(name) == "string" and C.tw_component_find(world(), name) or nil
     if description == nil then
         errors.fail("there is no component %s", errors.show(name))
     end
-    local shape, methods = shapes.of(description, name), catalog.behaviours[name]
-    local is_tag = shape.size == 0 and not methods
+    local converter, methods = converters.of(description, name), catalog.behaviours[name]
+    local is_tag = converter.size == 0 and not methods
     components[name] = {
-        description = description, shape = shape,
-        view = is_tag and tag_view or references.type_of(shape, description, methods),
+        description = description, converter = converter,
+        reference = is_tag and tag_reference or references.type_of(converter, description, methods),
     }
     return components[name]
 end
 
 function catalog.component(name)
-    return components[name] or learn_component(name)
+    return components[name] or cache_component(name)
 end
 
 function catalog.find_relation(name)
@@ -50,15 +50,15 @@ function catalog.event(name)
     if not events[name] then
         local description = catalog.events[name]
             or errors.fail("there is no event %s", errors.show(name))
-        events[name] = { description = description, shape = shapes.of(description, name) }
+        events[name] = { description = description, converter = converters.of(description, name) }
     end
     return events[name]
 end
 
--- Returns the arguments with which C sends the event: its description and its data.
+-- Returns the event's description and its encoded data, which the C functions take.
 function catalog.pack_event(name, data)
     local event = catalog.event(name)
-    return event.description, shapes.encode(event.shape, data or {})
+    return event.description, converters.encode(event.converter, data or {})
 end
 
 return catalog

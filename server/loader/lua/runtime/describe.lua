@@ -47,12 +47,12 @@ local RELATION_RULES = {
 
 local describe = {}
 
--- A table has no order, and the first fields of a position are its coordinates.
+-- Sorts by name, because a table has no order. x, y and z come first, as a position requires.
 local function field_names(fields, label)
     for key in pairs(errors.expect(fields, "table", "the fields of " .. label)) do
         errors.expect(key, "string", "the name of a field of " .. label)
     end
-    local names = options.names_in(fields)
+    local names = options.sorted_keys(fields)
     if #names > MAX_FIELDS then
         errors.fail("%s has more than %d fields", label, MAX_FIELDS)
     end
@@ -70,17 +70,17 @@ end
 local describe_struct
 
 -- Returns an initialiser for the tw_field, and the field's alignment.
-local function describe_field(name, given, label, depth)
-    if type(given) ~= "table" then
-        given = { given }
+local function describe_field(name, declared, label, depth)
+    if type(declared) ~= "table" then
+        declared = { declared }
     end
-    local field = options.read(given, FIELD_RULES, label, 1)
+    local field = options.read(declared, FIELD_RULES, label, 1)
     local element
-    if type(given[1]) == "table" then
-        field.of = describe_struct(name, given[1], {}, label, depth + 1)
+    if type(declared[1]) == "table" then
+        field.of = describe_struct(name, declared[1], {}, label, depth + 1)
         element = { type = C.TW_STRUCT, size = field.of.size, alignment = field.of.alignment }
     else
-        element = type_named(given[1], "the type of " .. label)
+        element = type_named(declared[1], "the type of " .. label)
     end
 
     local count = field.count or 1
@@ -95,41 +95,41 @@ local function describe_field(name, given, label, depth)
     return field, element.alignment
 end
 
-function describe_struct(name, fields, made, label, depth)
+function describe_struct(name, fields, info, label, depth)
     if depth > C.TW_MAX_NESTING then
         errors.fail("%s is nested more than %d deep", label, C.TW_MAX_NESTING)
     end
     local described, size, alignment = {}, 0, 1
     for i, key in ipairs(field_names(fields, label)) do
-        local field, needs = describe_field(key, fields[key], label .. "." .. key, depth)
-        field.offset = round_up(size, needs)
+        local field, field_alignment = describe_field(key, fields[key], label .. "." .. key, depth)
+        field.offset = round_up(size, field_alignment)
         described[i], size = field, field.offset + field.size
-        alignment = math.max(alignment, needs)
+        alignment = math.max(alignment, field_alignment)
     end
     if size > MAX_BYTES then
         errors.fail("%s is larger than %d bytes", label, MAX_BYTES)
     end
-    made.name, made.size, made.alignment = native.keep(name), round_up(size, alignment), alignment
-    made.fields = native.keep(ffi.new("tw_field[?]", #described))
+    info.name, info.size, info.alignment = native.keep(name), round_up(size, alignment), alignment
+    info.fields = native.keep(ffi.new("tw_field[?]", #described))
     for i, field in ipairs(described) do
-        made.fields[i - 1] = field
+        info.fields[i - 1] = field
     end
-    made.field_count, made.field_stride = #described, ffi.sizeof("tw_field")
-    made.description_size = ffi.sizeof("tw_component")
-    return native.keep(ffi.new("tw_component", made))
+    info.field_count, info.field_stride = #described, ffi.sizeof("tw_field")
+    info.description_size = ffi.sizeof("tw_component")
+    return native.keep(ffi.new("tw_component", info))
 end
 
-function describe.component(name, fields, given)
-    local made = options.read(given, COMPONENT_RULES, name)
-    local description = describe_struct(name, fields or {}, made, name, 0)
-    local fault = native.text(native.bridge.find_fault(description))
-    return fault and errors.fail("%s", fault) or description
+function describe.component(name, fields, declared)
+    local info = options.read(declared, COMPONENT_RULES, name)
+    local description = describe_struct(name, fields or {}, info, name, 0)
+    local problem = native.text(native.bridge.check_description(description))
+    return problem and errors.fail("%s", problem) or description
 end
 
-function describe.relation(name, given)
-    local made = options.read(given, RELATION_RULES, name)
-    made.name, made.description_size = native.keep(name), ffi.sizeof("tw_relation")
-    return native.keep(ffi.new("tw_relation", made))
+function describe.relation(name, declared)
+    local info = options.read(declared, RELATION_RULES, name)
+    info.name, info.description_size = native.keep(name), ffi.sizeof("tw_relation")
+    return native.keep(ffi.new("tw_relation", info))
 end
 
 return describe

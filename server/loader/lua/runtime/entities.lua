@@ -1,11 +1,11 @@
--- What can be done with an entity: its components, by their names, and its methods.
+-- An entity's methods, and access to its components by name.
 local catalog = require "tickwire.catalog"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
-local shapes = require "tickwire.shapes"
+local converters = require "tickwire.converters"
 
 local C, world, check, change = ffi.C, native.world, native.check, native.change
 local Entity, live_id = handles.Entity, handles.live_id
@@ -19,7 +19,8 @@ function Entity:__index(name)
         return methods[name]
     end
     local component, id = catalog.component(name), live_id(self)
-    return C.tw_component_has(world(), id, component.description) and component.view(id, 0) or nil
+    local has = C.tw_component_has(world(), id, component.description)
+    return has and component.reference(id, 0) or nil
 end
 
 function Entity:__newindex(name, value)
@@ -29,21 +30,22 @@ function Entity:__newindex(name, value)
     elseif value == true then
         change(C.TW_ADD, id, component.description, 0)
     else
-        change(C.TW_SET, id, component.description, 0, shapes.encode(component.shape, value))
+        local bytes = converters.encode(component.converter, value)
+        change(C.TW_SET, id, component.description, 0, bytes)
     end
 end
 
-function entities.spawn(given)
-    given = errors.expect(given or {}, "table", "what an entity is spawned with")
-    if given[1] ~= nil then
+function entities.spawn(components)
+    components = errors.expect(components or {}, "table", "what an entity is spawned with")
+    if components[1] ~= nil then
         errors.fail("spawn takes components by name, as in { Coin = true }")
     end
-    local names = options.names_in(given)
+    local names = options.sorted_keys(components)
     local parts, values, count = Parts(#names + 1), {}, 0
     for _, name in ipairs(names) do
-        local component, value = catalog.component(name), given[name]
+        local component, value = catalog.component(name), components[name]
         if value then
-            values[name] = value ~= true and shapes.encode(component.shape, value) or nil
+            values[name] = value ~= true and converters.encode(component.converter, value) or nil
             parts[count].component, parts[count].value = component.description, values[name]
             count = count + 1
         end
@@ -89,26 +91,26 @@ function methods:target(relation)
     return handles.wrap_if_alive(id)
 end
 
--- A list of the entities that `fill` lists.
+-- Returns a list of entities. `fill` is as for native.list.
 function entities.list(fill)
     local ids, count = native.list(Ids, fill)
-    local listed = {}
+    local list = {}
     for i = 1, count do
-        listed[i] = handles.wrap(ids[i - 1])
+        list[i] = handles.wrap(ids[i - 1])
     end
-    return listed
+    return list
 end
 
 function methods:targets(relation)
-    return (entities.list(function(ids, capacity)
+    return entities.list(function(ids, capacity)
         return C.tw_pair_targets(world(), live_id(self), catalog.relation(relation), ids, capacity)
-    end))
+    end)
 end
 
 function methods:sources(relation)
-    return (entities.list(function(ids, capacity)
+    return entities.list(function(ids, capacity)
         return C.tw_pair_sources(world(), catalog.relation(relation), live_id(self), ids, capacity)
-    end))
+    end)
 end
 
 -- Players and events.
@@ -136,9 +138,9 @@ end
 
 function methods:saw(entity, name)
     local component = catalog.component(name)
-    local bytes = shapes.zeros(component.shape)
+    local bytes = converters.zeros(component.converter)
     if C.tw_rewind_get(world(), live_id(self), live_id(entity), component.description, bytes) then
-        return component.shape.read(bytes)
+        return component.converter.read(bytes)
     end
     native.check_world()
     return nil

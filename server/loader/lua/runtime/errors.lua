@@ -1,11 +1,11 @@
--- Errors that point at the script's own line, however deep in the runtime they are found.
+-- Raises errors that name the line in the script, and not the line in the runtime.
 local errors = {}
 
 local MAX_FRAMES = 20
 
-local blamed -- where the declaration that is being carried out was made
+local declaration_location -- of the deferred declaration that is running now
 
-local function is_scripts(frame)
+local function is_script_frame(frame)
     return frame and frame.what ~= "C" and not frame.source:find("^=tickwire%.")
 end
 
@@ -15,38 +15,38 @@ local function script_frames(limit)
         local frame = debug.getinfo(level, "Sln")
         if not frame or #frames == limit then
             return frames
-        elseif is_scripts(frame) then
-            -- A function goes by its caller's name for it, and the runtime's would mean nothing.
-            frame.name = is_scripts(debug.getinfo(level + 1, "S")) and frame.name
+        elseif is_script_frame(frame) then
+            -- Lua takes a function's name from its caller. Hide names that come from the runtime.
+            frame.name = is_script_frame(debug.getinfo(level + 1, "S")) and frame.name
             frames[#frames + 1] = frame
         end
     end
 end
 
-local function place_of(frame)
+local function location_of(frame)
     return frame.short_src .. ":" .. frame.currentline
 end
 
 local function where()
     local frame = script_frames(1)[1]
-    return frame and place_of(frame) .. ": " or blamed or ""
+    return frame and location_of(frame) .. ": " or declaration_location or ""
 end
 
 function errors.fail(format, ...)
     error(where() .. format:format(...), 0)
 end
 
--- Returns `action`, made to blame the line that is running now for whatever it does wrong later.
-function errors.blaming_here(action)
+-- Wraps `action` so that its errors, when it runs later, name the script line that is running now.
+function errors.bind_location(action)
     local here = where()
     return function()
-        blamed = here
+        declaration_location = here
         action()
-        blamed = nil
+        declaration_location = nil
     end
 end
 
--- A value, as a message shows it.
+-- Formats a value for an error message.
 function errors.show(value)
     if type(value) == "string" then
         return '"' .. value:sub(1, 80) .. '"'
@@ -54,20 +54,20 @@ function errors.show(value)
     return (tostring(value):gsub("^(%l+): 0x%x+$", "a %1"))
 end
 
-function errors.expect(value, wanted, what)
-    if type(value) ~= wanted then
-        errors.fail("%s must be a %s, not %s", what, wanted, errors.show(value))
+function errors.expect(value, expected, what)
+    if type(value) ~= expected then
+        errors.fail("%s must be a %s, not %s", what, expected, errors.show(value))
     end
     return value
 end
 
--- The message handler: the error, and then a line for each of the script's calls.
-function errors.describe(problem)
+-- The message handler. Returns the error, followed by a line for each stack frame of the script.
+function errors.traceback(problem)
     local message = tostring(problem):gsub("^tickwire%.%l+:%d+: ", "")
     local lines = { message:find("^.-:%d+: ") and message or where() .. message }
     for _, frame in ipairs(script_frames(MAX_FRAMES)) do
         local name = frame.name and " in " .. frame.name or ""
-        lines[#lines + 1] = "  at " .. place_of(frame) .. name
+        lines[#lines + 1] = "  at " .. location_of(frame) .. name
     end
     return table.concat(lines, "\n")
 end

@@ -1,4 +1,4 @@
--- Gathers what a script declares into a tw_game, and answers the session's calls to that.
+-- Builds a tw_game from a script's declarations, and handles that game's callbacks.
 local catalog = require "tickwire.catalog"
 local describe = require "tickwire.describe"
 local entities = require "tickwire.entities"
@@ -20,13 +20,10 @@ local SESSION_RULES = {
     view_radius = options.number, cell_size = options.number,
     grace_seconds = options.number, rewind_seconds = options.number,
 }
-local RULES = {
+local RULES = options.extend(SESSION_RULES, {
     name = options.text, library = options.text, position = options.text,
     settings = options.of_type("table"),
-}
-for key, rule in pairs(SESSION_RULES) do
-    RULES[key] = rule
-end
+})
 for callback in ("setup start restore stop admit join away back leave"):gmatch("%l+") do
     RULES[callback] = options.callback
 end
@@ -34,12 +31,12 @@ end
 local game = { declare = {} }
 local declare = game.declare
 
-local chosen -- what tw.game was given, and what was assigned to its result
+local config -- passed to tw.game, or assigned to its result
 local describe_game, input
 local components, relations, server_events, client_events = {}, {}, {}, {}
-local names = {} -- of components and relations, which queries do not tell apart
+local names = {} -- components and relations share one namespace, because queries take both
 local listeners = {}
-local installations = {} -- what waits for the world; nil once it has been done
+local deferred = {} -- actions that need the world; nil after setup has run them
 local described = false
 
 -- Declaring.
@@ -50,7 +47,7 @@ local function check_top_level(name)
     end
 end
 
-local function claim(name)
+local function reserve_name(name)
     check_top_level(errors.expect(name, "string", "a name"))
     if names[name] or entities.methods[name] then
         fail("the name %s is taken", name)
@@ -58,37 +55,37 @@ local function claim(name)
     names[name] = true
 end
 
-local function install(name, add, ...)
-    if not installations then
+local function defer(name, add, ...)
+    if not deferred then
         fail("%s must be added at the script's top level or in game.setup", name)
     end
     local arguments = { errors.expect(name, "string", "a name"), ... }
-    installations[#installations + 1] = errors.blaming_here(function() add(unpack(arguments)) end)
+    deferred[#deferred + 1] = errors.bind_location(function() add(unpack(arguments)) end)
 end
 
-function declare.component(name, fields, given)
-    claim(name)
-    components[#components + 1] = describe.component(name, fields, given)
+function declare.component(name, fields, declared)
+    reserve_name(name)
+    components[#components + 1] = describe.component(name, fields, declared)
 end
 
-function declare.input(name, fields, given)
+function declare.input(name, fields, declared)
     if input then
         fail("a game has one input")
     end
-    declare.component(name, fields, given)
+    declare.component(name, fields, declared)
     input = components[#components]
 end
 
-function declare.behaviour(name, fields, given)
-    declare.component(name, fields, given)
+function declare.behaviour(name, fields, declared)
+    declare.component(name, fields, declared)
     catalog.behaviours[name] = {}
-    install(name, systems.add_behaviour, catalog.behaviours[name])
+    defer(name, systems.add_behaviour, catalog.behaviours[name])
     return catalog.behaviours[name]
 end
 
-function declare.relation(name, given)
-    claim(name)
-    relations[#relations + 1] = describe.relation(name, given)
+function declare.relation(name, declared)
+    reserve_name(name)
+    relations[#relations + 1] = describe.relation(name, declared)
 end
 
 function declare.event(name, fields)
@@ -106,26 +103,26 @@ function declare.on(name, listener)
         fail("the event %s has a handler already", name)
     end
     listeners[name] = options.callback(listener, "the handler of " .. name)
-    install(name, catalog.event)
+    defer(name, catalog.event)
 end
 
 local function system_declarer(add)
     return function(name, query, run)
         errors.expect(query, "table", "a query")
-        install(name, add, query, options.callback(run, "a system"))
+        defer(name, add, query, options.callback(run, "a system"))
     end
 end
 
 declare.system = system_declarer(systems.add_by_row)
 declare.column_system = system_declarer(systems.add_by_column)
 
-function declare.observe(name, reactions)
-    install(name, systems.add_observer, reactions)
+function declare.observe(name, callbacks)
+    defer(name, systems.add_observer, callbacks)
 end
 
 -- Describing.
 
--- The items of a C list that ends with NULL, and then those of a Lua list.
+-- Concatenates a NULL-terminated C list and a Lua list.
 local function join(c_list, list)
     local joined = {}
     while c_list ~= nil and c_list[#joined] ~= nil do
@@ -142,11 +139,11 @@ local function to_c_list(c_type, list)
     return array
 end
 
-local function by_name(descriptions, found)
+local function by_name(descriptions, index)
     for _, description in ipairs(descriptions) do
-        found[ffi.string(description.name)] = description
+        index[ffi.string(description.name)] = description
     end
-    return found
+    return index
 end
 
 local function load_library(name)
@@ -163,8 +160,8 @@ local function find_position(name, all)
     local position = by_name(all, {})[name] or fail("the position, %s, is no component", name)
     local fields = reflect.fields(position)
     local third = fields[3] or {}
-    local false_z = third.name ~= "z" and (third.type == C.TW_F32 or third.type == C.TW_F64)
-    if names[name] and (#fields < 2 or fields[2].name ~= "y" or false_z) then
+    local read_as_z = third.name ~= "z" and (third.type == C.TW_F32 or third.type == C.TW_F64)
+    if names[name] and (#fields < 2 or fields[2].name ~= "y" or read_as_z) then
         fail("the position, %s, needs fields x and y, and without a z no other real number", name)
     end
     return position
@@ -172,7 +169,7 @@ end
 
 local function list_settings(defaults)
     local settings = {}
-    for i, key in ipairs(options.names_in(defaults)) do
+    for i, key in ipairs(options.sorted_keys(defaults)) do
         if type(defaults[key]) ~= "number" and type(defaults[key]) ~= "string" then
             fail("the default of the setting %s must be a number or a string", key)
         end
@@ -181,47 +178,47 @@ local function list_settings(defaults)
     return settings
 end
 
-local function describe_events(library, made)
+local function describe_events(library, built)
     local from_clients = join(library.client_events, {})
     local accepted = by_name(from_clients, {})
     by_name(join(library.server_events, from_clients), catalog.events)
-    for _, name in ipairs(options.names_in(listeners)) do
+    for _, name in ipairs(options.sorted_keys(listeners)) do
         client_events[#client_events + 1] = not accepted[name] and catalog.events[name] or nil
     end
-    made.server_events = to_c_list("tw_component", join(library.server_events, server_events))
-    made.client_events = to_c_list("tw_component", join(library.client_events, client_events))
+    built.server_events = to_c_list("tw_component", join(library.server_events, server_events))
+    built.client_events = to_c_list("tw_component", join(library.client_events, client_events))
 end
 
 local function fill_description()
-    if chosen.library then
-        load_library(chosen.library)
+    if config.library then
+        load_library(config.library)
     end
-    local library, made = bridge.library, bridge.game
+    local library, built = bridge.library, bridge.game
     local all = join(library.components, components)
-    made.name = native.keep(chosen.name or fail("the game needs a name"))
-    made.components = to_c_list("tw_component", all)
-    made.relations = to_c_list("tw_relation", join(library.relations, relations))
-    made.settings = to_c_list("char", join(library.settings, list_settings(chosen.settings or {})))
-    made.position = chosen.position and find_position(chosen.position, all) or library.position
-    made.input = input or library.input
-    describe_events(library, made)
+    built.name = native.keep(config.name or fail("the game needs a name"))
+    built.components = to_c_list("tw_component", all)
+    built.relations = to_c_list("tw_relation", join(library.relations, relations))
+    built.settings = to_c_list("char", join(library.settings, list_settings(config.settings or {})))
+    built.position = config.position and find_position(config.position, all) or library.position
+    built.input = input or library.input
+    describe_events(library, built)
 end
 
-function declare.game(given)
-    if chosen then
+function declare.game(declared)
+    if config then
         fail("tw.game may be called only once")
     end
-    chosen = options.read(given, RULES, "the game")
-    describe_game = errors.blaming_here(fill_description)
+    config = options.read(declared, RULES, "the game")
+    describe_game = errors.bind_location(fill_description)
     return setmetatable({}, {
-        __index = chosen,
+        __index = config,
         __newindex = function(_, key, value)
-            chosen[key] = options.check(RULES, key, value, "the game")
+            config[key] = options.check(RULES, key, value, "the game")
         end,
     })
 end
 
--- After the script's top level has run.
+-- Called after the script's top level has run.
 function game.describe()
     if not describe_game then
         fail("%s is not a game: it never calls tw.game", host.path)
@@ -231,35 +228,34 @@ function game.describe()
 end
 
 function game.default_of(setting)
-    return chosen.settings and chosen.settings[setting]
+    return config.settings and config.settings[setting]
 end
 
--- The session's calls.
+-- Callbacks.
 
-local function tell(callback, ...)
-    if chosen[callback] then
-        return chosen[callback](...)
+local function run_callback(callback, ...)
+    if config[callback] then
+        return config[callback](...)
     end
 end
 
 local function configure()
-    local asked = {}
+    local values = {}
     for key in pairs(SESSION_RULES) do
-        asked[key] = chosen[key]
+        values[key] = config[key]
     end
-    if next(asked) then
-        local made = ffi.new("tw_session_options", asked)
-        native.check(C.tw_session_configure_sized(native.world(), made, ffi.sizeof(made)))
+    if next(values) then
+        native.call_sized(C.tw_session_configure_sized, "tw_session_options", values)
     end
 end
 
 handlers[C.TW_ON_SETUP] = function()
-    tell("setup")
+    run_callback("setup")
     configure()
-    local waiting = installations
-    installations = nil
-    for _, installation in ipairs(waiting) do
-        installation()
+    local actions = deferred
+    deferred = nil
+    for _, action in ipairs(actions) do
+        action()
     end
 end
 
@@ -267,7 +263,7 @@ for callback, handler in pairs {
     start = C.TW_ON_START, restore = C.TW_ON_RESTORE, stop = C.TW_ON_STOP,
 } do
     handlers[handler] = function()
-        tell(callback)
+        run_callback(callback)
     end
 end
 
@@ -275,27 +271,27 @@ for callback, handler in pairs {
     join = C.TW_ON_JOIN, away = C.TW_ON_AWAY, back = C.TW_ON_BACK, leave = C.TW_ON_LEAVE,
 } do
     handlers[handler] = function()
-        tell(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
+        run_callback(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
     end
 end
 
-local answer = {} -- keeps the refusal from the collector while C reads it
+local anchor = {} -- protects the refusal from the garbage collector while C reads it
 
 handlers[C.TW_ON_ADMIT] = function()
-    local who = catalog.component("tw_player").shape.read(ffi.cast(char_pointer, bridge.argument))
-    answer.refusal = tell("admit", who)
-    if answer.refusal ~= nil and type(answer.refusal) ~= "string" then
+    local read_player = catalog.component("tw_player").converter.read
+    anchor.refusal = run_callback("admit", read_player(ffi.cast(char_pointer, bridge.argument)))
+    if anchor.refusal ~= nil and type(anchor.refusal) ~= "string" then
         fail("game.admit must return nothing or the reason to refuse, not %s",
-            errors.show(answer.refusal))
+            errors.show(anchor.refusal))
     end
-    bridge.refusal = answer.refusal
+    bridge.refusal = anchor.refusal
 end
 
 handlers[C.TW_ON_EVENT] = function()
     local event = ffi.cast("const tw_event *", bridge.argument)
     local name = ffi.string(event.kind.name)
     if listeners[name] then
-        local data = catalog.event(name).shape.read(ffi.cast(char_pointer, event.data))
+        local data = catalog.event(name).converter.read(ffi.cast(char_pointer, event.data))
         listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick))
     end
 end

@@ -1,4 +1,4 @@
--- Entities as Lua sees them: one object for each id, so that they compare and serve as keys.
+-- Entity handles. Each id has one Lua object, so handles compare with == and work as table keys.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local native = require "tickwire.native"
@@ -6,8 +6,8 @@ local native = require "tickwire.native"
 local C, world = ffi.C, native.world
 local uint32 = ffi.typeof("uint32_t")
 
-local ID = {} -- a key that no script has
-local Entity = {} -- entities.lua gives it its behaviour
+local ID = {} -- a private key
+local Entity = {} -- the metatable, which entities.lua completes
 local by_index = {}
 
 local handles = { Entity = Entity }

@@ -1,4 +1,4 @@
--- Fits the standard library to a session, and runs the script.
+-- The entry point: adapts the standard library to a session, and returns the handlers for C.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local host = require "tickwire.host"
@@ -21,7 +21,7 @@ function _G.os.exit() -- luacheck: ignore 122
     errors.fail("os.exit would end every session: use tw.end_session")
 end
 
--- The world's source follows from the seed, and is saved with the world.
+-- math.random uses the world's generator, which is seeded and is saved with the world.
 local random_without_world = math.random
 
 function _G.math.random(low, high) -- luacheck: ignore 122
@@ -38,14 +38,14 @@ function _G.math.random(low, high) -- luacheck: ignore 122
     return math.floor(fraction * (high - low + 1)) + low
 end
 
--- The chunk of a file beside the script, or nil.
+-- Compiles a file in the script's folder. Returns nil if there is no such file.
 local function compile(name)
     local source, problem = host.read(folder .. name)
     if problem then
         errors.fail("%s", problem)
     elseif source then
-        local chunk, fault = load(source, "@" .. name, "t")
-        return chunk or error(fault, 0)
+        local chunk, syntax_error = load(source, "@" .. name, "t")
+        return chunk or error(syntax_error, 0)
     end
 end
 
@@ -55,11 +55,11 @@ table.insert(package.loaders, 2, function(module)
 end)
 package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
 
-return {
-    handlers = native.handlers,
-    describe = errors.describe,
-    run_script = function()
-        compile(file_name)()
-        game.describe()
-    end,
-}
+native.handlers[ffi.C.TW_ON_ERROR] = errors.traceback
+native.handlers[ffi.C.TW_ON_COLLECT] = collectgarbage
+native.handlers[ffi.C.TW_ON_LOAD] = function()
+    compile(file_name)()
+    game.describe()
+end
+
+return native.handlers

@@ -1,4 +1,4 @@
--- The way into C: the bridge, the world, and the conventions of the public API.
+-- Access to C: the bridge, the world, and helpers for the conventions of the public API.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local host = require "tickwire.host"
@@ -37,7 +37,13 @@ function native.check(succeeded)
     end
 end
 
--- `owner` is whatever keeps the memory behind `value` from the collector.
+-- Calls a tw_*_sized function with the world, a new struct and the struct's size.
+function native.call_sized(c_function, c_type, fields)
+    local struct = ffi.new(c_type, fields)
+    native.check(c_function(native.world(), struct, ffi.sizeof(struct)))
+end
+
+-- `owner` protects the memory that `value` points to from the garbage collector.
 function native.change(action, id, subject, target, value, owner)
     local change = bridge.change
     change.action, change.entity, change.target = action, id, target
@@ -46,7 +52,8 @@ function native.change(action, id, subject, target, value, owner)
     return change.entity
 end
 
--- Calls a function that lists, with room for all that it has. Returns the array and its length.
+-- Calls fill(array, capacity), which returns the total count, until the array is large enough.
+-- Returns the array and the count.
 function native.list(array_type, fill)
     local count = 16
     local capacity, items
@@ -60,7 +67,7 @@ end
 
 local kept = {}
 
--- For what C goes on pointing to.
+-- Keeps a value alive as long as the VM, because C holds a pointer to it.
 function native.keep(value)
     kept[#kept + 1] = value
     return value

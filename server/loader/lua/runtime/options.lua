@@ -1,11 +1,11 @@
--- Checks tables of options, in which a misspelt key must not pass for a default.
+-- Validates tables of options against rules, so that a misspelt key is an error.
 local errors = require "tickwire.errors"
 local native = require "tickwire.native"
 
 local options = {}
 
--- Sorted, since nothing may hang on the order of `pairs`, which differs from run to run.
-function options.names_in(map)
+-- The string keys, sorted, because the order of `pairs` differs from run to run.
+function options.sorted_keys(map)
     local names = {}
     for key in pairs(map) do
         if type(key) == "string" then
@@ -19,29 +19,36 @@ end
 function options.check(rules, key, value, owner)
     if not rules[key] then
         errors.fail("%s takes no %s, only %s", owner, errors.show(key),
-            table.concat(options.names_in(rules), ", "))
+            table.concat(options.sorted_keys(rules), ", "))
     end
     if value ~= nil then
         return rules[key](value, key .. " of " .. owner)
     end
 end
 
--- Returns each option as its rule converts it. `listed` entries at the front are passed over.
-function options.read(given, rules, owner, listed)
-    local read = {}
-    for key, value in pairs(errors.expect(given or {}, "table", "the options of " .. owner)) do
-        if type(key) ~= "number" or key > (listed or 0) then
-            read[key] = options.check(rules, key, value, owner)
+-- Returns the options, each converted by its rule. Skips the first `positional` list entries.
+function options.read(values, rules, owner, positional)
+    local result = {}
+    for key, value in pairs(errors.expect(values or {}, "table", "the options of " .. owner)) do
+        if type(key) ~= "number" or key > (positional or 0) then
+            result[key] = options.check(rules, key, value, owner)
         end
     end
-    return read
+    return result
 end
 
--- The rules.
+-- The rules. Each takes a value and its name for messages, and returns the converted value.
 
-function options.of_type(wanted)
+function options.extend(base, rules)
+    for key, rule in pairs(base) do
+        rules[key] = rule
+    end
+    return rules
+end
+
+function options.of_type(expected)
     return function(value, what)
-        return errors.expect(value, wanted, what)
+        return errors.expect(value, expected, what)
     end
 end
 
@@ -63,7 +70,7 @@ end
 function options.one_of(choices)
     return function(value, what)
         return choices[value] or errors.fail("%s must be one of %s, not %s", what,
-            table.concat(options.names_in(choices), ", "), errors.show(value))
+            table.concat(options.sorted_keys(choices), ", "), errors.show(value))
     end
 end
 
@@ -76,7 +83,7 @@ function options.names(value, what)
     return names
 end
 
--- The same as C takes them: between spaces.
+-- Like options.names, but joined with spaces, as C takes them.
 function options.joined_names(value, what)
     return native.keep(table.concat(options.names(value, what), " "))
 end

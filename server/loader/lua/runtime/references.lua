@@ -1,10 +1,10 @@
--- A reference is what a script holds of a component, or of a struct or an array within one. It
--- has an id and an offset, never an address, so it is safe to keep whatever becomes of the entity.
+-- A reference is a script's handle to a component, or to a struct or an array inside one. It stores
+-- an entity id and an offset, not an address, so it stays safe when the entity moves or dies.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
-local shapes = require "tickwire.shapes"
+local converters = require "tickwire.converters"
 
 local bridge, find_value, check_alive = native.bridge, native.bridge.find_value, handles.check_alive
 
@@ -13,8 +13,8 @@ local READ, WRITE = false, true
 
 local references = {}
 
-local function address_of(reference, description, purpose)
-    local address = find_value(bridge, reference[ID], description, purpose)
+local function address_of(reference, description, access)
+    local address = find_value(bridge, reference[ID], description, access)
     if address == nil then
         local entity = handles.wrap(check_alive(reference[ID]))
         errors.fail("%s has no %s", entity, ffi.string(description.name))
@@ -22,8 +22,8 @@ local function address_of(reference, description, purpose)
     return address + reference[OFFSET]
 end
 
-local function make_metatable(shape, description, methods)
-    local locate, keys = shape.locate, shape.keys
+local function make_metatable(converter, description, methods)
+    local locate, keys = converter.locate, converter.keys
     local metatable = {}
 
     function metatable.__index(reference, key)
@@ -32,7 +32,7 @@ local function make_metatable(shape, description, methods)
             if methods and key == "entity" then
                 return handles.wrap(check_alive(reference[ID]))
             end
-            return methods and methods[key] or shape.refuse_key(key)
+            return methods and methods[key] or converter.fail_on_key(key)
         elseif member.locate then
             local Member = references.type_of(member, description)
             return Member(reference[ID], reference[OFFSET] + offset)
@@ -43,9 +43,9 @@ local function make_metatable(shape, description, methods)
     function metatable.__newindex(reference, key, value)
         local member, offset = locate(key)
         if not member then
-            shape.refuse_key(key)
+            converter.fail_on_key(key)
         elseif member.locate then
-            local bytes = shapes.encode(member, value)
+            local bytes = converters.encode(member, value)
             ffi.copy(address_of(reference, description, WRITE) + offset, bytes, member.size)
         else
             member.write(address_of(reference, description, WRITE) + offset, value)
@@ -62,20 +62,20 @@ local function make_metatable(shape, description, methods)
 
     metatable.__ipairs = metatable.__pairs
     metatable.__len = function() return #keys end
-    metatable.__tostring = function() return shape.label end
+    metatable.__tostring = function() return converter.label end
     return metatable
 end
 
--- The type whose constructor takes an id and an offset. A behaviour has `methods`.
-function references.type_of(shape, description, methods)
-    if not shape.Reference then
+-- Returns the FFI type, whose constructor takes an id and an offset. Behaviours pass `methods`.
+function references.type_of(converter, description, methods)
+    if not converter.Reference then
         local struct = ffi.typeof("struct { tw_entity $; int32_t $; }", ID, OFFSET)
-        shape.Reference = ffi.metatype(struct, make_metatable(shape, description, methods))
-        shapes.copiers[tonumber(struct)] = function(reference)
-            return shape.read(address_of(reference, description, READ))
+        converter.Reference = ffi.metatype(struct, make_metatable(converter, description, methods))
+        converters.copiers[tonumber(struct)] = function(reference)
+            return converter.read(address_of(reference, description, READ))
         end
     end
-    return shape.Reference
+    return converter.Reference
 end
 
 return references

@@ -1,4 +1,4 @@
--- Reads descriptions, whether a script made them or C did.
+-- Reads component descriptions, from a script or from a C library.
 local ffi = require "ffi"
 
 local C = ffi.C
@@ -12,7 +12,7 @@ local C_TYPES = {
     [C.TW_U64] = "uint64_t", [C.TW_QUAT] = "tw_quat", [C.TW_STRING] = "char",
 }
 
--- In the order of their description.
+-- Returns the fields in the order of the description.
 function reflect.fields(description)
     local fields, bytes = {}, ffi.cast("const char *", description.fields)
     for i = 1, description.field_count do
@@ -27,7 +27,7 @@ function reflect.fields(description)
     return fields
 end
 
--- The FFI's type for the struct. What the description leaves out is padding.
+-- Returns the FFI type of the struct. Bytes that no field describes become padding.
 function reflect.struct_type(description)
     local fields = reflect.fields(description)
     table.sort(fields, function(a, b) return a.offset < b.offset end)

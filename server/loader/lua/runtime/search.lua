@@ -5,16 +5,16 @@ local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
-local shapes = require "tickwire.shapes"
+local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
 local Search, Hits = ffi.typeof("tw_search"), ffi.typeof("tw_hit[?]")
 
 local function point(value, what)
-    local given = shapes.as_table(value) or errors.expect(value, "table", what)
+    local vector = converters.as_table(value) or errors.expect(value, "table", what)
     local coordinates = {}
     for i, name in ipairs { "x", "y", "z" } do
-        local coordinate = rawget(given, name) or rawget(given, i) or i == 3 and 0 or nil
+        local coordinate = rawget(vector, name) or rawget(vector, i) or i == 3 and 0 or nil
         coordinates[i] = options.number(coordinate, name .. " in " .. what)
     end
     return coordinates
@@ -33,20 +33,20 @@ local RULES = {
     except = handles.id, seen_by = handles.live_id, limit = options.whole(1, 2 ^ 16),
 }
 
-return function(given)
-    local asked = options.read(given, RULES, "a search")
-    if not asked.at then
+return function(arguments)
+    local query = options.read(arguments, RULES, "a search")
+    if not query.at then
         errors.fail("a search needs a place, as in at = { x = 1, y = 2 }")
     end
-    local search, size = Search(asked), ffi.sizeof(Search)
+    local search, size = Search(query), ffi.sizeof(Search)
     local function fill(hits, capacity)
-        if asked.seen_by then
-            return C.tw_rewind_search_sized(world(), asked.seen_by, search, size, hits, capacity)
+        if query.seen_by then
+            return C.tw_rewind_search_sized(world(), query.seen_by, search, size, hits, capacity)
         end
         return C.tw_spatial_search_sized(world(), search, size, hits, capacity)
     end
 
-    local limit = asked.limit or (asked.shape == C.TW_NEAREST or asked.shape == C.TW_RAY) and 1
+    local limit = query.limit or (query.shape == C.TW_NEAREST or query.shape == C.TW_RAY) and 1
     local hits, count
     if limit then
         hits = Hits(limit)

@@ -1,4 +1,4 @@
--- Queries, and what runs over them: systems by row and by column, behaviours and observers.
+-- Queries, row systems, column systems, observers and behaviours.
 local catalog = require "tickwire.catalog"
 local entities = require "tickwire.entities"
 local errors = require "tickwire.errors"
@@ -15,19 +15,12 @@ local systems = {}
 
 -- Queries.
 
-local function extend(base, more)
-    for key, rule in pairs(base) do
-        more[key] = rule
-    end
-    return more
-end
-
 local QUERY_RULES = { with = options.names, without = options.names }
-local ROW_RULES = extend(QUERY_RULES, {
+local ROW_RULES = options.extend(QUERY_RULES, {
     changed = options.names, after = options.joined_names, before = options.joined_names,
     phase = options.whole(-2 ^ 31, 2 ^ 31 - 1), every = options.whole(1, 2 ^ 31 - 1),
 })
-local COLUMN_RULES = extend(ROW_RULES, { write = options.names, optional = options.names })
+local COLUMN_RULES = options.extend(ROW_RULES, { write = options.names, optional = options.names })
 
 local FILTERS = {
     { "with", C.TW_TERM_HAS, C.TW_TERM_PAIR },
@@ -35,8 +28,8 @@ local FILTERS = {
     { "changed", C.TW_TERM_CHANGED },
 }
 
--- `kind_for` gives the kind of term for a listed component, and without it they are only required.
-local function make_terms(listed, asked, kind_for)
+-- `kind_for` returns the kind of term for a listed component. The default is TW_TERM_HAS.
+local function make_terms(listed, spec, kind_for)
     local terms = {}
     for i, name in ipairs(listed) do
         local kind = kind_for and kind_for(name) or C.TW_TERM_HAS
@@ -44,7 +37,7 @@ local function make_terms(listed, asked, kind_for)
     end
     for _, filter in ipairs(FILTERS) do
         local key, component_kind, relation_kind = unpack(filter)
-        for _, name in ipairs(asked[key] or {}) do
+        for _, name in ipairs(spec[key] or {}) do
             local relation = relation_kind and catalog.find_relation(name)
             terms[#terms + 1] = relation and { relation, relation_kind }
                 or { catalog.component(name).description, component_kind }
@@ -54,7 +47,7 @@ local function make_terms(listed, asked, kind_for)
     return ffi.new("tw_term[?]", #terms, terms)
 end
 
--- The entity and its components, or nothing if it has lost one.
+-- Returns a list of the entity and its components, or nil if one has been removed.
 local function row_of(entity, listed)
     local row = { entity }
     for i, name in ipairs(listed) do
@@ -66,7 +59,7 @@ local function row_of(entity, listed)
     return row
 end
 
--- The matches are listed first, so the loop's body may change anything.
+-- Collects the matches first, so that the loop's body may change the world.
 function systems.each(...)
     local query = type(...) == "table" and ... or { ... }
     local terms = make_terms(query, options.read(query, QUERY_RULES, "a query", #query))
@@ -86,17 +79,16 @@ end
 
 -- Systems.
 
-local function add(name, asked, terms, run_chunk)
-    asked.name, asked.terms, asked.run = name, terms, bridge.run_system
-    asked.context = native.add_handler(function()
+local function add(name, spec, terms, run_chunk)
+    spec.name, spec.terms, spec.run = name, terms, bridge.run_system
+    spec.context = native.add_handler(function()
         run_chunk(ffi.cast(chunk_pointer, bridge.argument))
     end)
-    local system = ffi.new("tw_system", asked)
-    native.check(C.tw_system_add_sized(world(), system, ffi.sizeof(system)))
+    native.call_sized(C.tw_system_add_sized, "tw_system", spec)
 end
 
--- Each system gets code of its own, with its arguments written out. The JIT would compile shared
--- code for whichever system ran first, and cannot compile `unpack`.
+-- Generates separate code for each system, with its arguments written out. The JIT would specialise
+-- shared code for the first system that ran, and it cannot compile `unpack`.
 local function generate(template, argument, run, getters)
     local arguments = {}
     for i = 1, #getters do
@@ -124,15 +116,15 @@ local ROW_LOOP = [[
 
 local function row_loop(run, listed, getters)
     for _, name in ipairs(listed) do
-        getters[#getters + 1] = catalog.component(name).view
+        getters[#getters + 1] = catalog.component(name).reference
     end
     return generate(ROW_LOOP, "id, 0", run, getters)
 end
 
 function systems.add_by_row(name, query, run)
-    local asked = options.read(query, ROW_RULES, "system " .. name, #query)
-    local terms = make_terms(query, asked)
-    add(name, asked, terms, terms[0].kind ~= 0 and row_loop(run, query, { handles.wrap })
+    local spec = options.read(query, ROW_RULES, "system " .. name, #query)
+    local terms = make_terms(query, spec)
+    add(name, spec, terms, terms[0].kind ~= 0 and row_loop(run, query, { handles.wrap })
         or function(chunk) run(chunk.dt) end)
 end
 
@@ -161,10 +153,10 @@ local function column_getter(name, written)
 end
 
 function systems.add_by_column(name, query, run)
-    local asked = options.read(query, COLUMN_RULES, "system " .. name, #query)
-    local written = set_of_columns(asked.write, query, "write")
-    local optional = set_of_columns(asked.optional, query, "optional")
-    local terms = make_terms(query, asked, function(column)
+    local spec = options.read(query, COLUMN_RULES, "system " .. name, #query)
+    local written = set_of_columns(spec.write, query, "write")
+    local optional = set_of_columns(spec.optional, query, "optional")
+    local terms = make_terms(query, spec, function(column)
         if optional[column] then
             return written[column] and C.TW_TERM_MAY_WRITE or C.TW_TERM_MAY_READ
         end
@@ -174,30 +166,31 @@ function systems.add_by_column(name, query, run)
     for i, column in ipairs(query) do
         getters[i] = column_getter(column, written[column])
     end
-    add(name, asked, terms, generate(COLUMN_CALL, "chunk", run, getters))
+    add(name, spec, terms, generate(COLUMN_CALL, "chunk", run, getters))
 end
 
 -- Observers.
 
 local OBSERVER_RULES = { add = options.callback, set = options.callback, remove = options.callback }
 
-local function observe(observer, moment, react)
-    observer["on_" .. moment] = bridge.notify
+local function observe(relation, component, trigger, callback)
+    local observer = { relation = relation, component = component }
+    observer["on_" .. trigger] = bridge.notify
     observer.context = native.add_handler(function()
-        react(ffi.cast(notice_pointer, bridge.argument))
+        callback(ffi.cast(notice_pointer, bridge.argument))
     end)
-    local made = ffi.new("tw_observer", observer)
-    native.check(C.tw_observer_add_sized(world(), made, ffi.sizeof(made)))
+    native.call_sized(C.tw_observer_add_sized, "tw_observer", observer)
 end
 
-function systems.add_observer(name, given)
+function systems.add_observer(name, callbacks)
     local relation = catalog.find_relation(name)
     local component = not relation and catalog.component(name) or {}
-    for moment, react in pairs(options.read(given, OBSERVER_RULES, "the observer of " .. name)) do
-        observe({ relation = relation, component = component.description }, moment, function(notice)
+    callbacks = options.read(callbacks, OBSERVER_RULES, "the observer of " .. name)
+    for trigger, callback in pairs(callbacks) do
+        observe(relation, component.description, trigger, function(notice)
             local id = notice.entity
-            local subject = relation and handles.wrap(notice.target) or component.view(id, 0)
-            react(handles.wrap(id), subject)
+            local subject = relation and handles.wrap(notice.target) or component.reference(id, 0)
+            callback(handles.wrap(id), subject)
         end)
     end
 end
@@ -205,21 +198,21 @@ end
 local BEHAVIOUR_METHODS = { start = true, update = true, destroy = true }
 
 function systems.add_behaviour(name, methods)
-    for _, field in ipairs(catalog.component(name).shape.keys) do
+    for _, field in ipairs(catalog.component(name).converter.keys) do
         if field == "entity" or methods[field] then
             errors.fail("%s cannot have a field %s, which is taken", name, field)
         end
     end
     for key in pairs(methods) do
-        local meant = type(key) == "string" and key:lower()
-        if BEHAVIOUR_METHODS[meant] and key ~= meant then
-            errors.fail("%s:%s would never be called; name it %s", name, key, meant)
+        local lowercase = type(key) == "string" and key:lower()
+        if BEHAVIOUR_METHODS[lowercase] and key ~= lowercase then
+            errors.fail("%s:%s would never be called; name it %s", name, key, lowercase)
         end
     end
-    local function calling(method)
+    local function adapt(method)
         return method and function(_, self) method(self) end
     end
-    systems.add_observer(name, { add = calling(methods.start), remove = calling(methods.destroy) })
+    systems.add_observer(name, { add = adapt(methods.start), remove = adapt(methods.destroy) })
     if methods.update then
         add(name, {}, make_terms({ name }, {}), row_loop(methods.update, { name }, {}))
     end

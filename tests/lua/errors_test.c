@@ -1,4 +1,4 @@
-/* Scripts as people save them, and as they get them wrong. */
+/* Errors in scripts, and the encodings and line endings that editors save them with. */
 #include "server/loader/loader.h"
 #include "server/session/session.h"
 #include "tests/support/await.h"
@@ -7,14 +7,14 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* What follows it is on line 2. */
+/* The code after this is on line 2. */
 #define PREAMBLE "local tw = require 'tickwire' local game = tw.game { name = 'g' }\n"
 
 static loaded_game game;
 static error problem;
 static char logged[8192];
 
-TestSuite(mistakes, .init = scratch_enter, .fini = scratch_remove);
+TestSuite(errors, .init = scratch_enter, .fini = scratch_remove);
 
 static void keep_line(void *context, session_log_level level, const char *line)
 {
@@ -48,14 +48,14 @@ static bool runs(const char *path)
     return survived;
 }
 
-static void expect_refusal(const char *source, const char *words)
+static void expect_error(const char *source, const char *message)
 {
     file_write("game.lua", source);
     cr_assert_not(runs("game.lua"), "%s", source);
-    assert_contains(problem.text, words);
+    assert_contains(problem.text, message);
 }
 
-Test(mistakes, a_wrong_declaration_is_named_with_its_line)
+Test(errors, a_wrong_declaration_is_named_with_its_line)
 {
     static const char *const cases[][2] = {
         { "local x = = 1", "unexpected symbol" },
@@ -83,19 +83,19 @@ Test(mistakes, a_wrong_declaration_is_named_with_its_line)
         { "function game.start() tw.setting('nope') end", "the game declares no setting" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char source[256], words[256];
+        char source[256], message[256];
         snprintf(source, sizeof source, PREAMBLE "%s", cases[i][0]);
-        snprintf(words, sizeof words, "game.lua:2: %s", cases[i][1]);
-        expect_refusal(source, words);
+        snprintf(message, sizeof message, "game.lua:2: %s", cases[i][1]);
+        expect_error(source, message);
     }
-    expect_refusal("", "never calls tw.game");
-    expect_refusal(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");
-    expect_refusal(
-        PREAMBLE "game.position = 'P' tw.component('P', { x = 'float', y = 'float', a = 'angle' })",
-        "the position, P, needs fields x and y");
+    expect_error("", "never calls tw.game");
+    expect_error(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");
+    expect_error(PREAMBLE
+                 "game.position = 'P' tw.component('P', { x = 'float', y = 'float', a = 'angle' })",
+                 "the position, P, needs fields x and y");
 }
 
-Test(mistakes, a_script_runs_however_it_was_saved)
+Test(errors, a_script_may_have_a_byte_order_mark_and_crlf)
 {
     file_write("module.lua", "\xEF\xBB\xBFreturn [[a\r\nb]]\r\n");
     file_write("GAME.LUA", "\xEF\xBB\xBF" PREAMBLE "\r\n\r\nassert(require 'module' == 'a\\nb')\r\n"
@@ -104,7 +104,7 @@ Test(mistakes, a_script_runs_however_it_was_saved)
     cr_assert_str_eq(logged, "5\n");
 }
 
-Test(mistakes, a_file_that_is_no_script_is_named)
+Test(errors, a_file_that_is_not_a_script_is_reported)
 {
     FILE *wide = fopen("wide.lua", "wb");
     fwrite("\xFF\xFEx\0", 1, 4, wide);
@@ -118,11 +118,11 @@ Test(mistakes, a_file_that_is_no_script_is_named)
     assert_contains(problem.text, "No such file or directory: ./absent.lua");
 }
 
-Test(mistakes, an_error_is_logged_with_its_traceback)
+Test(errors, an_error_is_logged_with_its_traceback)
 {
     file_write("rules.lua",
                "local rules = {}\nfunction rules.hurt(it)\nit.A.pionts = 1\nend\nreturn rules");
-    expect_refusal(
+    expect_error(
         PREAMBLE
         "tw.component('A', { points = 'u8' })\n"
         "local rules = require 'rules' tw.observe('A', { add = function(it) rules.hurt(it) end })\n"
@@ -134,20 +134,19 @@ Test(mistakes, an_error_is_logged_with_its_traceback)
         "rules.lua:3: A has no field \"pionts\"\n  at rules.lua:3 in hurt\n  at game.lua:3\n");
 }
 
-Test(mistakes, any_runaway_but_a_loop_stops_the_session)
+Test(errors, endless_recursion_or_allocation_stops_the_session)
 {
-    expect_refusal(PREAMBLE "local function f() return 1 + f() end game.start = f",
-                   "stack overflow");
-    expect_refusal(PREAMBLE "function game.start() error {} end", "game.lua:2: table");
-    expect_refusal(
-        PREAMBLE "tw.component('A') tw.observe('A', { add = function() tw.spawn { A = true } end })"
+    expect_error(PREAMBLE "local function f() return 1 + f() end game.start = f", "stack overflow");
+    expect_error(PREAMBLE "function game.start() error {} end", "game.lua:2: table");
+    expect_error(PREAMBLE
+                 "tw.component('A') tw.observe('A', { add = function() tw.spawn { A = true } end })"
                  "function game.start() tw.spawn { A = true } end",
-        "observers set each other off");
-    expect_refusal(PREAMBLE "function game.start() hoard = require('ffi').new('char[?]', 2^29) end",
-                   "the script holds more than 512 MiB");
+                 "observers set each other off");
+    expect_error(PREAMBLE "function game.start() hoard = require('ffi').new('char[?]', 2^29) end",
+                 "the script holds more than 512 MiB");
 }
 
-Test(mistakes, a_finalizer_cannot_reach_a_world_that_is_gone)
+Test(errors, a_finalizer_cannot_reach_a_world_that_is_gone)
 {
     file_write("game.lua",
                PREAMBLE "function game.start() local view = tw.spawn { tw_view = true }.tw_view\n"
@@ -157,7 +156,7 @@ Test(mistakes, a_finalizer_cannot_reach_a_world_that_is_gone)
     assert_contains(logged, "false game.lua:4: there is no world");
 }
 
-Test(mistakes, sessions_share_nothing_but_the_code_that_was_loaded)
+Test(errors, sessions_share_nothing_but_the_code_that_was_loaded)
 {
     file_write("module.lua", "return 7");
     file_write("game.lua",

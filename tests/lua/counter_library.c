@@ -1,9 +1,9 @@
-/* The C half of games/mixed.lua. */
+/* The C library that games/mixed.lua builds on. */
 #include <tickwire/game.h>
 
 typedef struct Counter {
     uint8_t step;
-    double hidden; /* not described, so a script must step over it */
+    double hidden; /* not described, so a script must skip it */
     uint32_t total;
 } Counter;
 
@@ -31,5 +31,5 @@ static void start(tw_world *world)
 static const tw_component *const components[] = { &Counter_component, NULL };
 static const char *const settings[] = { "hidden=100", NULL };
 
-TW_GAME(.name = "native_half", .components = components, .settings = settings, .setup = setup,
+TW_GAME(.name = "counter_library", .components = components, .settings = settings, .setup = setup,
         .start = start);

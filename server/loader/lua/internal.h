@@ -1,0 +1,53 @@
+/* The structs behind script.h, and the functions that the files of this folder share. */
+#ifndef SERVER_LOADER_LUA_INTERNAL_H
+#define SERVER_LOADER_LUA_INTERNAL_H
+
+#include "server/loader/loader.h"
+#include "server/loader/lua/bridge.h"
+#include "server/loader/lua/script.h"
+
+#include <lua.h>
+
+typedef struct script_file {
+    char *path;
+    char *text;
+} script_file;
+
+/* The first VM reads the files and loads the library. Later VMs use these copies, so they run the
+ * same code even if the files on disk have changed. */
+struct script {
+    char path[PATH_MAX];
+    ARRAY(script_file) files;
+    loaded_game loaded_library;
+    tw_game library;  /* upgraded to the current struct layout */
+    script_vm *first; /* has no session; holds the script's description */
+};
+
+struct script_vm {
+    tw_bridge bridge;
+    script *source;
+    lua_State *main;
+    lua_State *running; /* the coroutine that is making a change, or else `main` */
+    int handlers;       /* the registry reference of the table of handlers */
+    uint32_t depth;     /* of nested calls into Lua */
+    bool failed;        /* after an error, no more handlers run */
+    void (*log)(void *context, session_log_level level, const char *line);
+    void *log_context;
+};
+
+/* Returns a file of the script, which is read from disk only while the first VM starts. NULL with
+ * an empty `problem` means that the file does not exist, or that the first VM did not read it. */
+const script_file *script_read(script *self, const char *path, error *problem);
+
+bool script_load_library(script *self, const char *name, error *problem);
+
+/* Calls a handler in protected mode. An error is logged with its traceback. */
+bool vm_call(script_vm *self, uintptr_t handler, error *problem);
+
+/* Fills in the bridge's pointers to the functions that call Lua. */
+void callbacks_install(tw_bridge *bridge);
+
+/* Registers the module tickwire.host, and fills in the bridge's pointers to C helpers. */
+void vm_install_host(script_vm *self);
+
+#endif
