@@ -48,11 +48,11 @@ static bool runs(const char *path)
     return survived;
 }
 
-static void expect_error(const char *source, const char *message)
+static void expect_error(const char *source, const char *expected)
 {
     file_write("game.lua", source);
     cr_assert_not(runs("game.lua"), "%s", source);
-    assert_contains(problem.text, message);
+    assert_contains(problem.text, expected);
 }
 
 Test(errors, a_wrong_declaration_is_named_with_its_line)
@@ -83,10 +83,10 @@ Test(errors, a_wrong_declaration_is_named_with_its_line)
         { "function game.start() tw.setting('nope') end", "the game declares no setting" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char source[256], message[256];
+        char source[256], expected[256];
         snprintf(source, sizeof source, PREAMBLE "%s", cases[i][0]);
-        snprintf(message, sizeof message, "game.lua:2: %s", cases[i][1]);
-        expect_error(source, message);
+        snprintf(expected, sizeof expected, "game.lua:2: %s", cases[i][1]);
+        expect_error(source, expected);
     }
     expect_error("", "never calls tw.game");
     expect_error(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");

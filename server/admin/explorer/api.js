@@ -1,12 +1,12 @@
 // The admin API. Its paths are relative, so the page also works behind a proxy's prefix.
 import { askForToken, savedToken } from "./login.js";
 
-const PATIENCE_MS = 15000;
+const TIMEOUT_MS = 15000;
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Query */
 
-/** The daemon answered, and said no. */
-export class Refusal extends Error {
+/** An error response from the daemon. */
+export class ApiError extends Error {
   /** @param {number} status @param {string} message */
   constructor(status, message) {
     super(message);
@@ -15,18 +15,18 @@ export class Refusal extends Error {
 }
 
 /** @param {unknown} error @param {number} status */
-export const isRefusal = (error, status) => error instanceof Refusal && error.status === status;
+export const hasStatus = (error, status) => error instanceof ApiError && error.status === status;
 
 /** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
 async function request(method, path, body) {
   const token = savedToken();
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
   const response = await fetch(`v1/${path}`, {
     method,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: JSON.stringify(body),
-    signal: patience.signal,
+    signal: timeout.signal,
   }).catch(() => {
     throw new Error("The daemon does not answer.");
   });
@@ -37,11 +37,11 @@ async function request(method, path, body) {
   }
   if (response.ok) return response.json();
   const { error } = await response.json().catch(() => ({ error: `HTTP ${response.status}` }));
-  throw new Refusal(response.status, error);
+  throw new ApiError(response.status, error);
 }
 
 /** @template {"status" | "sessions"} T @param {T} topic @returns {Promise<Answers[T]>} */
-export const getOfDaemon = (topic) => request("GET", topic);
+export const getFromDaemon = (topic) => request("GET", topic);
 
 export class SessionApi {
   /** @param {string} name */
@@ -52,7 +52,7 @@ export class SessionApi {
   /**
    * @template {keyof Answers} T
    * @param {T} topic
-   * @param {Query} query Of which what is undefined or empty is left out.
+   * @param {Query} query Undefined and empty values are left out.
    * @returns {Promise<Answers[T]>}
    */
   get(topic, query = {}) {
@@ -61,13 +61,13 @@ export class SessionApi {
     return request("GET", `${this.path}/${topic}?${search}`);
   }
 
-  /** All who are connected, and the first of those who are away, of whom there may be any number. */
+  /** All connected players, and the first page of away players, whose number has no limit. */
   async players() {
     const pages = await Promise.all([
       this.get("players", { connected: true }),
       this.get("players", { connected: false, limit: 1000 }),
     ]);
-    // One who came or went between the two answers may be in both.
+    // A player who connected or disconnected between the two requests may be in both pages.
     const all = pages.flatMap((page) => page.players);
     return [...new Map(all.map((player) => [player.entity, player])).values()];
   }
@@ -80,7 +80,7 @@ export class SessionApi {
   /** @param {Id} id @returns {Promise<Entity | null>} Null if there is none. */
   entity(id) {
     return request("GET", this.entityPath(id)).catch((error) => {
-      if (isRefusal(error, 404)) return null;
+      if (hasStatus(error, 404)) return null;
       throw error;
     });
   }

@@ -26,7 +26,7 @@ export class Camera {
     return (y - this.y) * this.scale + this.height / 2;
   }
 
-  /** @param {number} times As wide and high as the canvas. @returns {Box} */
+  /** @param {number} times Its size, as a multiple of the canvas's. @returns {Box} */
   box(times = 1) {
     const [dx, dy] = [this.width, this.height].map((side) => (side * times) / 2 / this.scale);
     return { min_x: this.x - dx, min_y: this.y - dy, max_x: this.x + dx, max_y: this.y + dy };
@@ -47,11 +47,11 @@ export class Camera {
   }
 
   /**
-   * Keeps what is under the pixel in its place.
+   * Zooms around a pixel, which keeps showing the same point.
    * @param {number} factor
    */
   zoom(factor, x = this.width / 2, y = this.height / 2) {
-    // Far from the origin, numbers lie too far apart for a very small box.
+    // Far from the origin, floating point is too coarse for a very small box.
     const maxScale = Math.min(1e5, 1e12 / Math.max(Math.abs(this.x), Math.abs(this.y)));
     this.pan(this.width / 2 - x, this.height / 2 - y);
     this.scale = Math.max(MIN_SCALE, Math.min(this.scale * factor, maxScale));
@@ -91,7 +91,7 @@ export function listenForGestures(canvas, on) {
   canvas.onpointerleave = () => on.hover(null);
   canvas.onwheel = (event) => {
     event.preventDefault();
-    // A pinch on a touchpad comes as a wheel with Ctrl, in small steps.
+    // A pinch on a touchpad arrives as a wheel event with Ctrl, in small steps.
     on.zoom(Math.exp(-event.deltaY / (event.ctrlKey ? 100 : 400)), event.offsetX, event.offsetY);
   };
   canvas.onkeydown = ({ key, ctrlKey, metaKey, altKey }) => {

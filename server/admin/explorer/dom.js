@@ -1,4 +1,4 @@
-// Building the page. Text only ever becomes text nodes, so a player's name cannot become markup.
+// DOM helpers. Strings always become text nodes, so a player's name cannot become markup.
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -24,7 +24,7 @@ export function byId(id, type) {
 export const button = (label, title, onclick) => el("button", { title, onclick }, label);
 
 /**
- * Leaves text that is right alone, so that it can be selected while the page refreshes.
+ * Does not touch unchanged text, so that the user's selection survives a refresh.
  * @param {Node} node
  * @param {string} text
  */
@@ -32,18 +32,16 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-/** @template T @typedef {{ node: Element, show: (item: T) => void }} Part */
-
 /**
- * Returns a function that makes the parent's children match a list. An item keeps its node for as
- * long as its key lasts, and so its focus, and a click that is under way.
+ * Returns a function that makes the parent's children match a list. An item keeps its node while
+ * its key is in the list, so a refresh does not lose the focus or a click in progress.
  * @template T
  * @param {Element} parent
  * @param {(item: T) => string} keyOf
- * @param {(item: T) => Part<T>} create
+ * @param {(item: T) => ListItem<T>} create
  */
 export function liveList(parent, keyOf, create) {
-  /** @type {Map<string, Part<T>>} */
+  /** @type {Map<string, ListItem<T>>} */
   const parts = new Map();
   return (/** @type {T[]} */ items) => {
     const wanted = new Map(items.map((item) => [keyOf(item), item]));
@@ -63,32 +61,30 @@ export function liveList(parent, keyOf, create) {
   };
 }
 
-/** @typedef {[value: string, label: string]} Choice */
-
 /**
- * Returns a function that sets the choices of a <select>, and which is chosen.
+ * Returns a function that sets the options of a <select> and its value.
  * @param {HTMLSelectElement} select
  */
-export function liveChoices(select) {
+export function liveOptions(select) {
   const showAll = liveList(
     select,
-    (/** @type {Choice} */ [value]) => value,
+    (/** @type {SelectOption} */ [value]) => value,
     ([value]) => {
       const node = el("option", { value });
       return { node, show: ([, label]) => setText(node, label) };
     },
   );
-  return (/** @type {Choice[]} */ choices, /** @type {string} */ chosen) => {
+  return (/** @type {SelectOption[]} */ choices, /** @type {string} */ chosen) => {
     showAll(choices);
     if (select.value !== chosen) select.value = chosen;
   };
 }
 
 /**
- * Gives a canvas the pixels of its box, and returns a clean context that draws in CSS pixels.
+ * Resizes a canvas to its CSS box and clears it. Returns a context that draws in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  */
-export function freshContext(canvas) {
+export function resetCanvas(canvas) {
   const width = Math.round(canvas.clientWidth * devicePixelRatio);
   const height = Math.round(canvas.clientHeight * devicePixelRatio);
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

@@ -1,6 +1,6 @@
 // An editor for each type of field, made from the schema.
 import { button, el, setText } from "./dom.js";
-import { go } from "./place.js";
+import { navigate } from "./navigation.js";
 import { messageOf } from "./poll.js";
 
 /** Longer arrays start folded, and cost nothing until they are opened. */
@@ -9,7 +9,7 @@ const MAX_OPEN_LENGTH = 8;
 /**
  * @typedef {{ node: HTMLElement, show: (value: any) => void }} Editor
  * @typedef {(value: unknown) => Promise<unknown>} Commit Rejects with the reason for a refusal.
- * @typedef {{ print: (value: any) => string, parse: (text: string) => unknown }} Notation
+ * @typedef {{ print: (value: any) => string, parse: (text: string) => unknown }} TextFormat
  */
 
 /** @param {string} text */
@@ -30,19 +30,19 @@ function parseQuaternion(text) {
 }
 
 /**
- * A name or an entity, of which there may be none.
- * @type {Notation}
+ * A name or an entity id. Empty text means null.
+ * @type {TextFormat}
  */
 const OPTIONAL = { print: (value) => value ?? "", parse: (text) => text.trim() || null };
 
 /**
- * Integers travel as their digits, which keeps all 64 bits.
- * @type {Notation}
+ * Integers are sent as strings of digits, which keeps all 64 bits.
+ * @type {TextFormat}
  */
 const INTEGER = { print: String, parse: (text) => text.trim() };
 
-/** @type {Record<string, Notation>} */
-const NOTATIONS = {
+/** @type {Record<string, TextFormat>} */
+const TEXT_FORMATS = {
   string: { print: String, parse: String },
   f32: { print: String, parse: parseReal },
   f64: { print: String, parse: parseReal },
@@ -67,7 +67,7 @@ function row(label, hint, input, ...extras) {
   return {
     node,
     /** @param {unknown} [error] */
-    blame(error) {
+    setError(error) {
       setText(problem, error ? messageOf(error) : "");
       input.setAttribute("aria-invalid", String(Boolean(error)));
     },
@@ -75,9 +75,9 @@ function row(label, hint, input, ...extras) {
 }
 
 /**
- * Follows the live value, except while it is being edited. Enter or leaving it commits, and Escape
- * gives up. A refused text stays, with the reason beneath it.
- * @param {string} label @param {string} hint @param {Notation} notation @param {Commit} commit
+ * Follows the live value, except while it is being edited. Enter or losing the focus commits,
+ * and Escape cancels. Text that the daemon refuses stays, with the error beneath it.
+ * @param {string} label @param {string} hint @param {TextFormat} format @param {Commit} commit
  * @param {Node[]} extras
  * @returns {Editor}
  */
@@ -85,7 +85,7 @@ function textEditor(label, hint, { print, parse }, commit, ...extras) {
   let live = "";
   let isEdited = false;
   const input = el("input", { spellcheck: false, autocomplete: "off" });
-  const { node, blame } = row(label, hint, input, ...extras);
+  const { node, setError } = row(label, hint, input, ...extras);
 
   async function finish() {
     if (!isEdited) return;
@@ -93,10 +93,10 @@ function textEditor(label, hint, { print, parse }, commit, ...extras) {
     isEdited = false;
     try {
       await commit(parse(text));
-      blame();
+      setError();
     } catch (error) {
       [input.value, isEdited] = [text, true];
-      blame(error);
+      setError(error);
     }
   }
 
@@ -106,7 +106,7 @@ function textEditor(label, hint, { print, parse }, commit, ...extras) {
     if (isComposing || (key !== "Enter" && key !== "Escape")) return;
     if (key === "Escape") {
       [input.value, isEdited] = [live, false];
-      blame();
+      setError();
     }
     finish();
     input.blur();
@@ -126,7 +126,7 @@ export const nameEditor = (label, commit) =>
 
 /** @param {string} label @param {Commit} commit @returns {Editor} */
 export function entityEditor(label, commit) {
-  const visit = button("→", "Inspect it", () => go({ entity: visit.value }));
+  const visit = button("→", "Inspect it", () => navigate({ entity: visit.value }));
   const { node, show } = textEditor(label, "an entity's id, or empty", OPTIONAL, commit, visit);
   return {
     node,
@@ -141,8 +141,8 @@ export function entityEditor(label, commit) {
 /** @param {string} label @param {Commit} commit @returns {Editor} */
 function boolEditor(label, commit) {
   const input = el("input", { type: "checkbox" });
-  const { node, blame } = row(label, "bool", input);
-  input.onchange = () => commit(input.checked).then(() => blame(), blame);
+  const { node, setError } = row(label, "bool", input);
+  input.onchange = () => commit(input.checked).then(() => setError(), setError);
   return { node, show: (value) => (input.checked = value) };
 }
 
@@ -178,7 +178,7 @@ function folded(label, open, create) {
 function fieldEditor(field, commit) {
   const { name, type, length, fields } = field;
   if (length > 1) {
-    // The API takes some of an array's elements as it takes some of a struct's fields.
+    // The API edits single elements with an object keyed by index, just like a struct.
     const elements = () =>
       Array.from({ length }, (_, i) => ({ ...field, name: String(i), length: 1 }));
     return folded(`${name} [${length}]`, length <= MAX_OPEN_LENGTH, () =>
@@ -188,11 +188,11 @@ function fieldEditor(field, commit) {
   if (fields) return folded(name, true, () => structEditor(fields, commit));
   if (field.as === "entity") return entityEditor(name, commit);
   if (type === "bool") return boolEditor(name, commit);
-  return textEditor(name, hintOf(field), NOTATIONS[type] ?? INTEGER, commit);
+  return textEditor(name, hintOf(field), TEXT_FORMATS[type] ?? INTEGER, commit);
 }
 
 /**
- * Commits the one field that was edited, so the game's changes to the others stand.
+ * Commits only the edited field, so that the game's changes to other fields are kept.
  * @param {Field[]} fields
  * @param {Commit} commit
  * @returns {Editor}

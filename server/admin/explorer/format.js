@@ -1,7 +1,7 @@
-// Numbers and names as people read them.
+// Formats numbers and sorts names for display.
 
 /** Puts bot-9 before bot-10. */
-export const alphabet = new Intl.Collator("en", { numeric: true });
+export const naturalOrder = new Intl.Collator("en", { numeric: true });
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const brief = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -13,7 +13,7 @@ export const count = (value) => whole.format(value);
 export const counted = (value, one, many = `${one}s`) =>
   `${count(value)} ${value === 1 ? one : many}`;
 
-/** @param {number} value @param {string[]} units Each a thousand of the one before. */
+/** @param {number} value @param {string[]} units Each is 1,000 times the one before. */
 function scaled(value, units) {
   let step = 0;
   for (; value >= 999.5 && step < units.length - 1; step++) value /= 1000;
@@ -40,7 +40,7 @@ export function age(seconds) {
 }
 
 /**
- * The least of 1, 2, 5, 10, 20 and so on, at any power of ten, that reaches the value.
+ * Rounds up to 1, 2 or 5 times a power of ten.
  * @param {number} value
  */
 export function roundUp(value) {

@@ -1,10 +1,10 @@
 // The selected entity, live and editable.
-import { button, el, liveChoices, liveList, setText } from "./dom.js";
+import { button, el, liveOptions, liveList, setText } from "./dom.js";
 import { entityEditor, nameEditor, structEditor } from "./fields.js";
 import { bytes } from "./format.js";
 import { PLAYER } from "./kinds.js";
-import { go, onMove, place } from "./place.js";
-import { complain, poll } from "./poll.js";
+import { nav, navigate, onNavigate } from "./navigation.js";
+import { showError, poll } from "./poll.js";
 
 /** Only the session changes these. */
 const READ_ONLY = [PLAYER, "tw_away"];
@@ -14,16 +14,16 @@ const AUDIENCES = { all: "synced", owner: "owner only", none: "server only" };
 /**
  * @typedef {import("./world.js").World} World
  * @typedef {(changes: object) => Promise<unknown>} Edit
- * @typedef {{ component: Component, values: object | null }} Holding
+ * @typedef {{ component: Component, values: object | null }} ComponentValues
  */
 
-/** @param {Component} component @param {Edit} edit @returns {import("./dom.js").Part<Holding>} */
+/** @param {Component} component @param {Edit} edit @returns {ListItem<ComponentValues>} */
 function componentSection({ name, sync, size, fields }, edit) {
   const commit = (/** @type {unknown} */ values) => edit({ components: { [name]: values } });
   const editor = structEditor(fields, commit);
   const note = el("p", "note");
   const remove = button("×", `Remove ${name}`, () => {
-    if (!size || confirm(`Remove ${name}, and lose its values?`)) commit(null).catch(complain);
+    if (!size || confirm(`Remove ${name}, and lose its values?`)) commit(null).catch(showError);
   });
   const node = el(
     "fieldset",
@@ -48,30 +48,30 @@ function componentList(world, edit) {
   const list = el("div");
   const showSections = liveList(
     list,
-    (/** @type {Holding} */ { component: { name, sync, fields } }) =>
+    (/** @type {ComponentValues} */ { component: { name, sync, fields } }) =>
       JSON.stringify([name, sync, fields]),
     ({ component }) => componentSection(component, edit),
   );
   const adder = el("select", { ariaLabel: "Add a component" });
-  adder.onchange = () => edit({ components: { [adder.value]: {} } }).catch(complain);
-  const showChoices = liveChoices(adder);
+  adder.onchange = () => edit({ components: { [adder.value]: {} } }).catch(showError);
+  const showOptions = liveOptions(adder);
 
   /** @param {Entity} entity */
   function show({ components }) {
     const held = new Map(Object.entries(components));
     const all = world.schema.components;
-    const isOurs = (/** @type {Component} */ { name }) => Number(name.startsWith("tw_"));
+    const isBuiltIn = (/** @type {Component} */ { name }) => Number(name.startsWith("tw_"));
     showSections(
       all
         .filter(({ name }) => held.has(name))
-        .sort((a, b) => isOurs(a) - isOurs(b))
+        .sort((a, b) => isBuiltIn(a) - isBuiltIn(b))
         .map((component) => ({ component, values: held.get(component.name) ?? null })),
     );
-    /** @type {import("./dom.js").Choice[]} */
+    /** @type {SelectOption[]} */
     const missing = all
       .filter(({ name }) => !held.has(name) && !READ_ONLY.includes(name))
       .map(({ name }) => [name, name]);
-    showChoices([["", "Add a component…"], ...missing], "");
+    showOptions([["", "Add a component…"], ...missing], "");
   }
   return { list, adder, show };
 }
@@ -89,7 +89,7 @@ function pairList() {
         el(
           "p",
           "targets",
-          ...targets.map((entity) => button(entity, "Inspect it", () => go({ entity }))),
+          ...targets.map((entity) => button(entity, "Inspect it", () => navigate({ entity }))),
         ),
       ),
       show() {},
@@ -109,7 +109,7 @@ function sheet(world, id, refresh) {
   const pairs = pairList();
   const despawn = button("Despawn", "Despawn it, with its children", () => {
     if (confirm(`Despawn ${title.textContent}, with its children?`))
-      world.api.despawn(id).then(() => go({ entity: "" }), complain);
+      world.api.despawn(id).then(() => navigate({ entity: "" }), showError);
   });
   const gone = el("p", "problem");
   const body = el(
@@ -122,7 +122,7 @@ function sheet(world, id, refresh) {
   );
 
   /**
-   * The last values of an entity that is gone stay to be read.
+   * After the entity is despawned, its last values stay visible.
    * @param {Entity | null} entity
    */
   function show(entity) {
@@ -157,12 +157,12 @@ export function inspector(world) {
   });
 
   function select() {
-    if (open?.id === place.entity) return;
-    open = place.entity ? sheet(world, place.entity, refresh) : null;
+    if (open?.id === nav.entity) return;
+    open = nav.entity ? sheet(world, nav.entity, refresh) : null;
     node.replaceChildren(...(open?.nodes ?? [hint]));
     refresh();
   }
-  onMove(select, world.signal);
+  onNavigate(select, world.signal);
   select();
   return node;
 }

@@ -1,4 +1,4 @@
-// A name and a colour for each sort of entity, with no help from the game.
+// Chooses a name and a colour for each kind of entity, from the schema alone.
 
 export const PLAYER = "tw_player";
 
@@ -18,20 +18,20 @@ const COLOURS = [
 /** @typedef {{ name: string, colour: string }} Kind */
 
 /**
- * Returns a function from an entity's components to its kind, which is named after the one that
- * says most: a tag if it has any, and otherwise the one declared last.
+ * Returns a function from an entity's components to its kind, which is named after its first
+ * tag, or else after the component that the game declared last.
  * @param {Schema} schema
  * @returns {(components: string[]) => Kind}
  */
 export function kindsOf({ components, position }) {
   const own = components.filter(({ name }) => !name.startsWith("tw_") && name !== position);
-  const telling = [...own.filter(({ size }) => !size), ...own.filter(({ size }) => size).reverse()];
-  const ranks = new Map(telling.map(({ name }, rank) => [name, rank]));
+  const ranked = [...own.filter(({ size }) => !size), ...own.filter(({ size }) => size).reverse()];
+  const ranks = new Map(ranked.map(({ name }, rank) => [name, rank]));
   return (names) => {
     if (names.includes(PLAYER)) return { name: "Player", colour: PLAYER_COLOUR };
     const rank = Math.min(...names.map((name) => ranks.get(name) ?? Infinity));
     if (rank === Infinity) return { name: names[0] ?? "Entity", colour: PLAIN_COLOUR };
-    return { name: telling[rank].name, colour: COLOURS[rank % COLOURS.length] };
+    return { name: ranked[rank].name, colour: COLOURS[rank % COLOURS.length] };
   };
 }
 

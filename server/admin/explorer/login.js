@@ -1,4 +1,4 @@
-// The admin token: asked for when the daemon wants one, and kept for as long as the tab.
+// The admin token: asked for when the daemon needs it, and kept until the tab closes.
 import { byId } from "./dom.js";
 
 const KEY = "tickwire-token";
@@ -8,7 +8,7 @@ let asking = null;
 
 export const savedToken = () => sessionStorage.getItem(KEY);
 
-/** All the requests that were refused wait for one answer. */
+/** All refused requests share one dialog. */
 export function askForToken() {
   asking ??= new Promise((resolve) => {
     const dialog = byId("login", HTMLDialogElement);

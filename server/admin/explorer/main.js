@@ -1,19 +1,14 @@
 // The bar at the top, and the view beneath it.
-import { getOfDaemon, SessionApi } from "./api.js";
-import { byId, el, liveChoices, setText } from "./dom.js";
+import { getFromDaemon, SessionApi } from "./api.js";
+import { byId, el, liveOptions, setText } from "./dom.js";
 import { count } from "./format.js";
-import { go, linkTo, onMove, place } from "./place.js";
+import { linkTo, nav, navigate, onNavigate } from "./navigation.js";
 import { playersView } from "./players.js";
-import { complain, poll } from "./poll.js";
+import { showError, poll } from "./poll.js";
 import { profilerView } from "./profiler.js";
-import { sessionsView } from "./sessions.js";
+import { sessionsView, stateOf } from "./sessions.js";
 import { tablesView } from "./tables.js";
 import { worldView } from "./world.js";
-
-/**
- * A view keeps itself fresh until the signal.
- * @typedef {(api: SessionApi, signal: AbortSignal) => HTMLElement} View
- */
 
 /** @type {Map<string, View>} */
 const VIEWS = new Map([
@@ -29,52 +24,52 @@ const pause = byId("pause", HTMLButtonElement);
 const step = byId("step", HTMLButtonElement);
 const clock = byId("clock", HTMLElement);
 const tabs = [...VIEWS.keys()].map((view) => el("a", {}, view));
-const showChoices = liveChoices(picker);
+const showOptions = liveOptions(picker);
 
 /** @type {Session[] | null} */
 let sessions = null;
-let mounted = { key: "", life: new AbortController() };
+let mounted = { key: "", controller: new AbortController() };
 
-const current = () => sessions?.find(({ name }) => name === place.session);
+const current = () => sessions?.find(({ name }) => name === nav.session);
 
 function showBar() {
   const session = current();
-  const names = new Set([...(sessions ?? []).map(({ name }) => name), place.session]);
-  showChoices(
+  const names = new Set([...(sessions ?? []).map(({ name }) => name), nav.session]);
+  showOptions(
     [...names].map((name) => [name, name]),
-    place.session,
+    nav.session,
   );
   [...VIEWS.keys()].forEach((view, i) => {
     tabs[i].href = linkTo({ view });
-    tabs[i].ariaCurrent = view === place.view ? "page" : null;
+    tabs[i].ariaCurrent = view === nav.view ? "nav" : null;
   });
-  document.title = `${place.session} · Tickwire`;
+  document.title = `${nav.session} · Tickwire`;
   pause.disabled = step.disabled = !session;
   setText(pause, session?.paused ? "Resume" : "Pause");
   pause.classList.toggle("primary", session?.paused ?? false);
-  const state = session?.stuck ? "stuck" : session?.paused ? "paused" : "running";
-  clock.className = session ? state : "";
+  const state = session ? stateOf(session) : "";
+  clock.className = state;
   setText(clock, session ? `${state} · tick ${count(session.tick)}` : "");
 }
 
 /** @type {View} */
-const absentView = () =>
+const missingSessionView = () =>
   el(
     "p",
     "empty",
-    `There is no session named “${place.session}” now. `,
+    `There is no session named “${nav.session}” now. `,
     el("a", { href: linkTo({ view: "sessions" }) }, "See those that there are."),
   );
 
 function showView() {
-  const view = VIEWS.get(place.view) ?? worldView;
-  const shown = current() || view === sessionsView ? view : absentView;
-  const key = `${shown.name} ${place.session}`;
+  const view = VIEWS.get(nav.view) ?? worldView;
+  const shown = current() || view === sessionsView ? view : missingSessionView;
+  const key = `${shown.name} ${nav.session}`;
   if (!sessions || key === mounted.key) return;
-  mounted.life.abort();
-  mounted = { key, life: new AbortController() };
+  mounted.controller.abort();
+  mounted = { key, controller: new AbortController() };
   byId("view", HTMLElement).replaceChildren(
-    shown(new SessionApi(place.session), mounted.life.signal),
+    shown(new SessionApi(nav.session), mounted.controller.signal),
   );
 }
 
@@ -84,15 +79,15 @@ function show() {
 }
 
 const refresh = poll(250, new AbortController().signal, async () => {
-  ({ sessions } = await getOfDaemon("sessions"));
+  ({ sessions } = await getFromDaemon("sessions"));
   show();
 });
 
 /** @param {"pause" | "resume" | "step"} action */
-const command = (action) => new SessionApi(place.session).post(action).then(refresh, complain);
+const command = (action) => new SessionApi(nav.session).post(action).then(refresh, showError);
 
 byId("tabs", HTMLElement).append(...tabs);
-picker.onchange = () => go({ session: picker.value });
+picker.onchange = () => navigate({ session: picker.value });
 pause.onclick = () => command(current()?.paused ? "resume" : "pause");
 step.onclick = () => command("step");
 addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
@@ -101,4 +96,4 @@ addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
   if (key.toLowerCase() === "p") pause.click();
   if (key === ".") step.click();
 });
-onMove(show);
+onNavigate(show);

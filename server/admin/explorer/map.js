@@ -1,17 +1,17 @@
-// The live map. It asks only for what is in sight, and past a few thousand entities the daemon
-// answers with their density, so an answer's size does not grow with the world.
+// The live map. It requests only the visible area. Above a few thousand entities the daemon sends
+// their density instead, so the size of a response does not grow with the world.
 import { Camera, listenForGestures } from "./camera.js";
-import { button, el, liveChoices, liveList, setText } from "./dom.js";
+import { button, el, liveOptions, liveList, setText } from "./dom.js";
 import { count, counted } from "./format.js";
 import { paint } from "./paint.js";
-import { go, onMove, place } from "./place.js";
-import { complain, poll } from "./poll.js";
+import { nav, navigate, onNavigate } from "./navigation.js";
+import { showError, poll } from "./poll.js";
 import { Scene } from "./scene.js";
 
 const MAX_DOTS = 5000;
 const CELLS = 128;
 
-/** More than is in sight, so that a short drag shows no bare edge. */
+/** Requests more than the visible area, so that a short drag does not show an empty edge. */
 const MARGIN = 1.15;
 
 class LiveMap {
@@ -34,16 +34,16 @@ class LiveMap {
     this.frame = 0;
 
     this.canvas = el("canvas", { tabIndex: 0, ariaLabel: "Map" });
-    this.watched = el("select", {
+    this.playerSelect = el("select", {
       ariaLabel: "Whose view",
-      onchange: () => go({ player: this.watched.value }),
+      onchange: () => navigate({ player: this.playerSelect.value }),
     });
     this.axes = el(
       "select",
       { ariaLabel: "Axes", hidden: true, onchange: () => this.fit() },
       ...["xy", "xz", "zy"].map((axes) => el("option", {}, axes)),
     );
-    this.follower = button("Follow", "Keep the selected entity in the middle", () =>
+    this.followButton = button("Follow", "Keep the selected entity in the middle", () =>
       this.follow(!this.isFollowing),
     );
     this.tally = el("span", "tally");
@@ -54,9 +54,9 @@ class LiveMap {
       el(
         "header",
         {},
-        this.watched,
+        this.playerSelect,
         this.axes,
-        this.follower,
+        this.followButton,
         el("span", "spacer"),
         button("−", "Zoom out", () => this.zoom(1 / 2)),
         button("+", "Zoom in", () => this.zoom(2)),
@@ -66,7 +66,7 @@ class LiveMap {
       el("footer", {}, legend, this.tally),
     );
 
-    this.showChoices = liveChoices(this.watched);
+    this.showOptions = liveOptions(this.playerSelect);
     this.showLegend = liveList(
       legend,
       (/** @type {import("./scene.js").Group} */ { name }) => name,
@@ -93,10 +93,10 @@ class LiveMap {
     const sizes = new ResizeObserver(() => this.redraw());
     sizes.observe(this.canvas);
     this.world.signal.addEventListener("abort", () => sizes.disconnect());
-    onMove(() => this.noticeSelection(), this.world.signal);
+    onNavigate(() => this.syncSelection(), this.world.signal);
   }
 
-  /** @param {string} name @returns {import("./dom.js").Part<import("./scene.js").Group>} */
+  /** @param {string} name @returns {ListItem<import("./scene.js").Group>} */
   legendEntry(name) {
     const number = el("span", "dim");
     const node = button(name, "Show or hide these", () => {
@@ -123,39 +123,39 @@ class LiveMap {
   async read() {
     const { world, camera, needsFit } = this;
     this.measure();
-    const player = world.players.has(place.player) ? place.player : "";
-    const survey = await world.api.get("map", {
+    const player = world.players.has(nav.player) ? nav.player : "";
+    const data = await world.api.get("map", {
       ...(needsFit ? {} : camera.box(MARGIN)),
       axes: this.axes.value,
       limit: MAX_DOTS,
       cells: CELLS,
       player,
     });
-    if (needsFit && survey.bounds) {
-      camera.fit(survey.bounds);
+    if (needsFit && data.bounds) {
+      camera.fit(data.bounds);
       this.needsFit = false;
     }
-    this.scene = new Scene(survey, world.kindOf, this.scene, camera.scale);
+    this.scene = new Scene(data, world.kindOf, this.scene, camera.scale);
     this.showControls(this.scene, player);
-    this.noticeSelection();
+    this.syncSelection();
     this.redraw();
   }
 
   /** @param {Scene} scene @param {Id} player */
-  showControls({ survey, groups }, player) {
-    this.axes.hidden = survey.dimensions < 3;
-    /** @type {import("./dom.js").Choice[]} */
+  showControls({ data, groups }, player) {
+    this.axes.hidden = data.dimensions < 3;
+    /** @type {SelectOption[]} */
     const views = [...this.world.players].map(([id, name]) => [id, `View of ${name}`]);
-    this.showChoices([["", "Nobody's view"], ...views], player);
+    this.showOptions([["", "Nobody's view"], ...views], player);
 
-    // A density's answer names kinds of which it lists no entity.
+    // A response with a density may name kinds for which it lists no entities.
     const drawn = [...groups.values()].filter(({ dots }) => dots.length);
     this.showLegend(drawn.sort((a, b) => a.name.localeCompare(b.name)));
-    const seen = survey.view
-      ? ` · ${count(survey.entities.seen?.filter(Boolean).length ?? 0)} seen`
+    const seen = data.view
+      ? ` · ${count(data.entities.seen?.filter(Boolean).length ?? 0)} seen`
       : "";
-    const detail = survey.density ? " · zoom in to see each" : seen;
-    setText(this.tally, counted(survey.count, "entity", "entities") + detail);
+    const detail = data.density ? " · zoom in to see each" : seen;
+    setText(this.tally, counted(data.count, "entity", "entities") + detail);
   }
 
   redraw() {
@@ -163,14 +163,14 @@ class LiveMap {
       this.frame = 0;
       const { scene, camera, hidden, pointer } = this;
       if (!scene || this.world.signal.aborted) return;
-      if (scene.glide()) this.redraw();
+      if (scene.animate()) this.redraw();
       this.measure();
-      const selected = scene.dots.get(place.entity);
+      const selected = scene.dots.get(nav.entity);
       if (selected && this.isFollowing) [camera.x, camera.y] = [selected.x, selected.y];
       const hovered = pointer ? scene.pick(camera, pointer, hidden) : undefined;
-      this.canvas.style.cursor = hovered ? "pointer" : scene.shading ? "zoom-in" : "";
-      this.follower.disabled = !place.entity;
-      this.follower.ariaPressed = String(this.isFollowing);
+      this.canvas.style.cursor = hovered ? "pointer" : scene.heatmap ? "zoom-in" : "";
+      this.followButton.disabled = !nav.entity;
+      this.followButton.ariaPressed = String(this.isFollowing);
       paint(this.canvas, camera, scene, { hidden, players: this.world.players, selected, hovered });
     });
   }
@@ -190,10 +190,10 @@ class LiveMap {
   /** @param {number} x @param {number} y */
   click(x, y) {
     const dot = this.scene?.pick(this.camera, { x, y }, this.hidden);
-    if (dot || !this.scene?.shading) {
+    if (dot || !this.scene?.heatmap) {
       this.selected = dot?.id ?? "";
       this.isFollowing &&= Boolean(dot);
-      go({ entity: this.selected });
+      navigate({ entity: this.selected });
       this.redraw();
     } else {
       this.zoom(4, x, y);
@@ -204,34 +204,35 @@ class LiveMap {
   /** @param {boolean} isOn */
   follow(isOn) {
     this.isFollowing = isOn;
-    if (isOn) this.reveal(place.entity).catch(complain);
+    if (isOn) this.reveal(nav.entity).catch(showError);
     this.redraw();
   }
 
-  noticeSelection() {
-    if (!this.scene || this.selected === place.entity) return;
-    this.selected = place.entity;
-    if (place.entity) this.reveal(place.entity).catch(complain);
+  syncSelection() {
+    if (!this.scene || this.selected === nav.entity) return;
+    this.selected = nav.entity;
+    if (nav.entity) this.reveal(nav.entity).catch(showError);
     this.redraw();
   }
 
   /**
-   * Brings an entity into sight, and near enough to be told from its neighbours.
+   * Moves the camera to an entity, and zooms in until single entities are drawn.
    * @param {Id} id
    */
   async reveal(id) {
     const { world, camera } = this;
     const position = world.component(world.schema.position ?? "");
     const values = position && (await world.api.entity(id))?.components[position.name];
-    if (!position || !values || id !== place.entity) return;
+    if (!position || !values || id !== nav.entity) return;
     const [x, y] = [...this.axes.value].map((axis) =>
       Number(values[position.fields["xyz".indexOf(axis)].name]),
     );
     const { min_x, min_y, max_x, max_y } = camera.box(0.9);
-    const crowd = this.scene?.survey.density ? this.scene.survey.count : 0;
-    if (!isFinite(x + y) || (!crowd && x > min_x && x < max_x && y > min_y && y < max_y)) return;
+    const denseCount = this.scene?.data.density ? this.scene.data.count : 0;
+    const isDrawn = !denseCount && x > min_x && x < max_x && y > min_y && y < max_y;
+    if (!isFinite(x + y) || isDrawn) return;
     [camera.x, camera.y] = [x, y];
-    if (crowd) camera.zoom(2 * Math.sqrt(crowd / MAX_DOTS));
+    if (denseCount) camera.zoom(2 * Math.sqrt(denseCount / MAX_DOTS));
     this.refresh();
   }
 }

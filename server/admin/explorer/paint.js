@@ -1,5 +1,5 @@
 // Drawing the map.
-import { colour, freshContext } from "./dom.js";
+import { colour, resetCanvas } from "./dom.js";
 import { roundUp } from "./format.js";
 
 const TURN = 2 * Math.PI;
@@ -39,19 +39,20 @@ function drawGrid(context, camera) {
 }
 
 /** @param {Context} context @param {Camera} camera @param {Scene} scene */
-function drawDensity(context, camera, { shading, survey: { box } }) {
-  if (!shading) return;
+function drawDensity(context, camera, { heatmap, data: { box } }) {
+  if (!heatmap) return;
   const [x, y] = [camera.screenX(box.min_x), camera.screenY(box.min_y)];
   context.imageSmoothingEnabled = false;
-  context.drawImage(shading, x, y, camera.screenX(box.max_x) - x, camera.screenY(box.max_y) - y);
+  context.drawImage(heatmap, x, y, camera.screenX(box.max_x) - x, camera.screenY(box.max_y) - y);
 }
 
 /** @param {Context} context @param {Camera} camera @param {Scene} scene */
-function drawView(context, camera, { eye, survey: { view } }) {
-  if (!eye || !view?.radius) return;
+function drawView(context, camera, { viewCentre, data: { view } }) {
+  if (!viewCentre || !view?.radius) return;
   context.save();
+  const [x, y] = [camera.screenX(viewCentre.x), camera.screenY(viewCentre.y)];
   context.beginPath();
-  context.arc(camera.screenX(eye.x), camera.screenY(eye.y), view.radius * camera.scale, 0, TURN);
+  context.arc(x, y, view.radius * camera.scale, 0, TURN);
   context.fillStyle = context.strokeStyle = colour("accent");
   context.globalAlpha = 0.07;
   context.fill();
@@ -85,7 +86,7 @@ function drawDots(context, camera, dots, radius, isRound) {
  */
 function drawNames(context, camera, names) {
   /** @type {{ x: number, y: number, width: number }[]} */
-  const taken = [];
+  const drawn = [];
   context.save();
   context.textAlign = "center";
   context.lineJoin = "round";
@@ -95,11 +96,10 @@ function drawNames(context, camera, names) {
   for (const [dot, name] of names) {
     const [x, y] = [camera.screenX(dot.x), camera.screenY(dot.y) - 14];
     const width = Math.min(context.measureText(name).width, MAX_NAME_PIXELS);
-    if (
-      taken.some((at) => Math.abs(at.y - y) < 13 && Math.abs(at.x - x) < (at.width + width) / 2 + 4)
-    )
+    const reach = width / 2 + 4;
+    if (drawn.some((at) => Math.abs(at.y - y) < 13 && Math.abs(at.x - x) < at.width / 2 + reach))
       continue;
-    taken.push({ x, y, width });
+    drawn.push({ x, y, width });
     context.globalAlpha = dot.isSeen ? 1 : 0.45;
     context.strokeText(name, x, y, MAX_NAME_PIXELS);
     context.fillText(name, x, y, MAX_NAME_PIXELS);
@@ -123,21 +123,21 @@ function drawRing(context, camera, { x, y }, style) {
  * @param {{ hidden: Set<string>, players: Map<Id, string>, selected?: Dot, hovered?: Dot }} marks
  */
 export function paint(canvas, camera, scene, { hidden, players, selected, hovered }) {
-  const context = freshContext(canvas);
+  const context = resetCanvas(canvas);
   drawGrid(context, camera);
   drawDensity(context, camera, scene);
   drawView(context, camera, scene);
 
   // The rarest kinds go on top.
   const groups = [...scene.groups.values()].filter(({ name }) => !hidden.has(name));
-  const isRound = scene.survey.count <= MAX_ROUND_DOTS;
+  const isRound = scene.data.count <= MAX_ROUND_DOTS;
   /** @type {Dot[]} */
   let named = [];
   for (const { dots, colour: style } of groups.sort((a, b) => b.dots.length - a.dots.length)) {
     const arePlayers = dots.some(({ id }) => players.has(id));
-    if (arePlayers && dots.length <= MAX_NAMES && !scene.shading) named = dots;
+    if (arePlayers && dots.length <= MAX_NAMES && !scene.heatmap) named = dots;
     context.fillStyle = style;
-    if (arePlayers) drawDots(context, camera, dots, scene.shading ? 2 : 5, true);
+    if (arePlayers) drawDots(context, camera, dots, scene.heatmap ? 2 : 5, true);
     else drawDots(context, camera, dots, isRound ? 3 : 1.5, isRound);
   }
 

@@ -1,12 +1,12 @@
-// Who is playing, and how their links are doing.
+// The players, and the quality of their connections.
 import { button, el } from "./dom.js";
 import { byteRate, count, percent } from "./format.js";
 import { playerLabel } from "./kinds.js";
-import { go } from "./place.js";
-import { complain, poll } from "./poll.js";
+import { navigate } from "./navigation.js";
+import { showError, poll } from "./poll.js";
 import { card, sum, table, tiles } from "./report.js";
 
-/** @typedef {Player & { rate: number }} Row With the bytes a second since the last answer. */
+/** @typedef {Player & { rate: number }} Row `rate` is bytes per second since the last poll. */
 
 /** @param {number} value */
 const milliseconds = (value) => `${count(value)} ms`;
@@ -48,7 +48,7 @@ const columns = (kick) => [
     tone: () => "actions",
     content: (row) => [
       button("View", "Show on the map what this player sees", () =>
-        go({ view: "world", player: row.entity, entity: row.entity }),
+        navigate({ view: "world", player: row.entity, entity: row.entity }),
       ),
       button("Kick", "Take this player's seat away", () => kick(row)),
     ],
@@ -82,24 +82,19 @@ function headlines(rows) {
   ];
 }
 
-/** @type {import("./main.js").View} */
+/** @type {View} */
 export function playersView(api, signal) {
   /** @type {Row[]} */
   let rows = [];
   const withRates = rateMeter();
   const headline = tiles("Connected", "Median round trip", "Mean loss", "Sent to all");
   const search = el("input", { type: "search", placeholder: "Find by name or id", oninput: show });
-  const list = table({
-    columns: columns(kick),
-    key: (row) => row.entity,
-    sortBy: "Name",
-    empty: "Nobody.",
-  });
+  const list = table(columns(kick), (row) => row.entity, "Name", "Nobody.");
 
   /** @param {Player} player */
   function kick(player) {
     if (confirm(`Kick ${playerLabel(player)}?`))
-      api.post("kick", { player: player.id }).catch(complain);
+      api.post("kick", { player: player.id }).catch(showError);
   }
 
   function show() {

@@ -1,9 +1,9 @@
-// Keeping the page fresh without wearing out the daemon, and saying when that fails.
+// Polls the daemon without overloading it, and shows errors.
 import { byId, setText } from "./dom.js";
 
-/** A poll rests this many times as long as its answer took, so a large world slows it down. */
-const REST = 2;
-const MAX_REST_MS = 5000;
+/** A poll waits this many times as long as its last run took, so it slows down on a large world. */
+const DELAY_FACTOR = 2;
+const MAX_DELAY_MS = 5000;
 const RETRY_MS = 1000;
 const NOTICE_MS = 5000;
 
@@ -13,7 +13,7 @@ const problems = new Map();
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error));
 
-/** @param {unknown} source @param {unknown} [error] None once the source works again. */
+/** @param {unknown} source @param {unknown} [error] Omit it to clear the source's error. */
 function report(source, error) {
   if (error) problems.set(source, messageOf(error));
   else problems.delete(source);
@@ -21,20 +21,20 @@ function report(source, error) {
 }
 
 /**
- * Shows for a while why something that the user asked for failed.
+ * Shows the error of a user's action for a few seconds.
  * @param {unknown} error
  */
-export function complain(error) {
+export function showError(error) {
   report(error, error);
   setTimeout(() => report(error), NOTICE_MS);
 }
 
 /**
- * Runs a task again and again until the signal: never two at once, and never in a hidden tab.
+ * Repeats a task until the signal aborts. Runs never overlap, and stop while the tab is hidden.
  * @param {number} periodMs
  * @param {AbortSignal} signal
  * @param {() => Promise<void>} task
- * @returns {() => void} Brings the next run forward.
+ * @returns {() => void} Runs the task as soon as possible.
  */
 export function poll(periodMs, signal, task) {
   let timer = 0;
@@ -51,8 +51,8 @@ export function poll(periodMs, signal, task) {
     const took = performance.now() - start;
     isRunning = false;
     report(task, !signal.aborted && error);
-    const rest = Math.max(periodMs - took, Math.min(took * REST, MAX_REST_MS));
-    timer = setTimeout(run, error ? RETRY_MS : isWanted ? 0 : rest);
+    const delay = Math.max(periodMs - took, Math.min(took * DELAY_FACTOR, MAX_DELAY_MS));
+    timer = setTimeout(run, error ? RETRY_MS : isWanted ? 0 : delay);
   }
 
   document.addEventListener("visibilitychange", run, { signal });

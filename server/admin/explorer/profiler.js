@@ -1,6 +1,6 @@
 // Where a session's time and bytes go. The API gives running totals, so every figure here is the
-// difference of two answers.
-import { colour, el, freshContext } from "./dom.js";
+// difference between two samples.
+import { colour, el, resetCanvas } from "./dom.js";
 import { byteRate, bytes, nanoseconds, percent, roundUp } from "./format.js";
 import { poll } from "./poll.js";
 import { card, sum, table, tiles } from "./report.js";
@@ -23,12 +23,7 @@ function costTable(noun, [meanTitle, meanFormat], [otherTitle, otherFormat]) {
     { title: otherTitle, value: (row) => row.other, format: otherFormat, tone: () => "dim" },
     { title: meanTitle, value: (row) => row.mean, format: meanFormat, share: (row) => row.share },
   ];
-  const { node, show } = table({
-    columns,
-    key: (row) => row.key,
-    sortBy: meanTitle,
-    empty: "None.",
-  });
+  const { node, show } = table(columns, (row) => row.key, meanTitle);
   return {
     node,
     show(/** @type {Omit<Row, "key" | "share">[]} */ rows) {
@@ -39,7 +34,7 @@ function costTable(noun, [meanTitle, meanFormat], [otherTitle, otherFormat]) {
 }
 
 /**
- * NaN if no tick lies between them.
+ * The mean growth of a total per tick. NaN if both samples are from the same tick.
  * @param {Profile} from
  * @param {Profile} to
  * @param {(profile: Profile) => number} total
@@ -53,11 +48,11 @@ const phases = (from, to) => ({
 });
 
 /**
- * A reload starts the totals again, and may bring other systems.
+ * Whether two samples can be compared. A reload resets the totals, and may change the systems.
  * @param {Profile} from
  * @param {Profile} to
  */
-const continues = (from, to) =>
+const isComparable = (from, to) =>
   to.tick >= from.tick &&
   to.game_ns >= from.game_ns &&
   to.systems.length === from.systems.length &&
@@ -65,7 +60,7 @@ const continues = (from, to) =>
 
 /** @param {HTMLCanvasElement} canvas @param {Profile[]} samples */
 function drawChart(canvas, samples) {
-  const context = freshContext(canvas);
+  const context = resetCanvas(canvas);
   const bars = samples.slice(1).map((sample, i) => phases(samples[i], sample));
   const top = roundUp(Math.max(1000, ...bars.map((bar) => bar.game + bar.replication)));
   const [left, floor] = [56, canvas.clientHeight - 8];
@@ -89,7 +84,7 @@ function drawChart(canvas, samples) {
   });
 }
 
-/** @type {import("./main.js").View} */
+/** @type {View} */
 export function profilerView(api, signal) {
   /** @type {Profile[]} */
   let samples = [];
@@ -128,7 +123,7 @@ export function profilerView(api, signal) {
   poll(PERIOD_MS, signal, async () => {
     const profile = await api.get("profile");
     const last = samples.at(-1);
-    if (!last || !continues(last, profile)) samples = [profile];
+    if (!last || !isComparable(last, profile)) samples = [profile];
     else if (profile.tick > last.tick) samples = [...samples.slice(-CHART_SAMPLES), profile];
     show(samples.at(-1 - MEAN_SAMPLES) ?? samples[0], samples[samples.length - 1]);
     drawChart(chart, samples);

@@ -1,6 +1,6 @@
-// The pieces that the pages of figures are made of.
+// Cards, tiles and tables for the report pages.
 import { el, liveList, setText } from "./dom.js";
-import { alphabet, count } from "./format.js";
+import { naturalOrder, count } from "./format.js";
 
 const MAX_ROWS = 200;
 
@@ -8,9 +8,9 @@ const MAX_ROWS = 200;
  * @template T
  * @typedef {object} Column
  * @property {string} title
- * @property {(row: T) => string | number} [value] What it shows and sorts by.
+ * @property {(row: T) => string | number} [value] The value to show and to sort by.
  * @property {(value: number) => string} [format] Makes it a column of numbers. NaN is unknown.
- * @property {(row: T) => number} [share] Of a bar beside the number, from 0 to 1.
+ * @property {(row: T) => number} [share] The length of a bar beside the number, from 0 to 1.
  * @property {(row: T) => string} [tone] A class for the cell.
  * @property {(row: T) => (Node | string)[]} [content] Shown in place of the value; made once.
  */
@@ -49,19 +49,19 @@ function cell({ value, format, share, tone, content }, first) {
 }
 
 /**
- * Names ascend and numbers descend.
+ * Sorts names in ascending order and numbers in descending order.
  * @param {string | number} a
  * @param {string | number} b
  */
 const compare = (a, b) =>
-  typeof a === "string" ? alphabet.compare(a, String(b)) : (Number(b) || 0) - (a || 0);
+  typeof a === "string" ? naturalOrder.compare(a, String(b)) : (Number(b) || 0) - (a || 0);
 
 /**
  * A table that sorts by the heading last clicked, and shows only its first rows.
  * @template T
- * @param {{ columns: Column<T>[], key: (row: T) => string, sortBy: string, empty: string }} options
+ * @param {Column<T>[]} columns @param {(row: T) => string} key @param {string} sortBy
  */
-export function table({ columns, key, sortBy, empty }) {
+export function table(columns, key, sortBy, empty = "None.") {
   /** @type {T[]} */
   let rows = [];
   let isReversed = false;

@@ -1,32 +1,32 @@
-// One answer of the map, ready to draw. Answers come a few times a second, so each dot glides from
-// where the one before had it.
+// One response of the map route, ready to draw. Responses arrive a few times a second, so each dot
+// is animated from its previous position.
 
-const MAX_GLIDE_MS = 400;
+const MAX_ANIMATION_MS = 400;
 const PICK_PIXELS = 12;
 
 /** A longer move is a teleport. */
-const MAX_GLIDE_PIXELS = 120;
+const MAX_ANIMATION_PIXELS = 120;
 
 /**
  * @typedef {{ x: number, y: number }} Point
- * @typedef {Point & { from: Point, to: Point }} Glider
- * @typedef {Glider & { id: Id, group: Group, isSeen: boolean }} Dot
+ * @typedef {Point & { from: Point, to: Point }} MovingPoint
+ * @typedef {MovingPoint & { id: Id, group: Group, isSeen: boolean }} Dot
  * @typedef {import("./kinds.js").Kind & { dots: Dot[] }} Group
  */
 
-/** @param {Point} to @param {Point | undefined} from @param {number} scale @returns {Glider} */
-function glider(to, from, scale) {
-  const isNear = from && Math.hypot(to.x - from.x, to.y - from.y) * scale < MAX_GLIDE_PIXELS;
+/** @param {Point} to @param {Point | undefined} from @param {number} scale */
+function movingPoint(to, from, scale) {
+  const isNear = from && Math.hypot(to.x - from.x, to.y - from.y) * scale < MAX_ANIMATION_PIXELS;
   const { x, y } = isNear ? from : to;
   return { x, y, from: { x, y }, to };
 }
 
 /**
- * One pixel for each cell, the fuller the brighter.
+ * Draws one pixel for each cell. Fuller cells are brighter.
  * @param {number[]} density
  * @param {number} cells
  */
-function shade(density, cells) {
+function drawHeatmap(density, cells) {
   const image = new ImageData(cells, cells);
   const fullest = density.reduce((a, b) => Math.max(a, b), 1);
   density.forEach((entities, i) => {
@@ -40,30 +40,30 @@ function shade(density, cells) {
 
 export class Scene {
   /**
-   * @param {Survey} survey
+   * @param {MapData} data
    * @param {(components: string[]) => import("./kinds.js").Kind} kindOf
    * @param {Scene | null} before
    * @param {number} scale The camera's.
    */
-  constructor(survey, kindOf, before, scale) {
-    const { entities, density, view } = survey;
-    this.survey = survey;
+  constructor(data, kindOf, before, scale) {
+    const { entities, density, view } = data;
+    this.data = data;
     /** @type {number} */
     this.arrival = performance.now();
     /** @type {number} */
-    this.glideMs = Math.min(this.arrival - (before?.arrival ?? 0), MAX_GLIDE_MS);
-    this.shading = density && shade(density, survey.cells);
-    /** @type {Glider | null} */
-    this.eye = view && glider(view, before?.eye ?? undefined, scale);
+    this.animationMs = Math.min(this.arrival - (before?.arrival ?? 0), MAX_ANIMATION_MS);
+    this.heatmap = density && drawHeatmap(density, data.cells);
+    /** @type {MovingPoint | null} */
+    this.viewCentre = view && movingPoint(view, before?.viewCentre ?? undefined, scale);
     /** @type {Map<string, Group>} */
     this.groups = new Map();
     /** @type {Map<Id, Dot>} */
     this.dots = new Map();
 
-    const groupOfKind = survey.kinds.map((components) => this.groupFor(kindOf(components)));
+    const groupOfKind = data.kinds.map((components) => this.groupFor(kindOf(components)));
     entities.id.forEach((id, i) => {
       const group = groupOfKind[entities.kind[i]] ?? this.groupFor(kindOf([]));
-      const { x, y, from, to } = glider(
+      const { x, y, from, to } = movingPoint(
         { x: entities.x[i], y: entities.y[i] },
         before?.dots.get(id),
         scale,
@@ -72,7 +72,7 @@ export class Scene {
       this.dots.set(id, dot);
       group.dots.push(dot);
     });
-    this.moving = [...this.dots.values(), ...(this.eye ? [this.eye] : [])].filter(
+    this.moving = [...this.dots.values(), ...(this.viewCentre ? [this.viewCentre] : [])].filter(
       ({ from, to }) => from.x !== to.x || from.y !== to.y,
     );
   }
@@ -84,9 +84,9 @@ export class Scene {
     return group;
   }
 
-  /** Moves the dots on, and returns whether they have further to go. */
-  glide() {
-    const share = Math.min((performance.now() - this.arrival) / this.glideMs, 1);
+  /** Advances the animation, and returns whether it is still running. */
+  animate() {
+    const share = Math.min((performance.now() - this.arrival) / this.animationMs, 1);
     for (const each of this.moving) {
       each.x = each.from.x + (each.to.x - each.from.x) * share;
       each.y = each.from.y + (each.to.y - each.from.y) * share;

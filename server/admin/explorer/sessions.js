@@ -1,13 +1,13 @@
 // The daemon and its sessions.
-import { getOfDaemon } from "./api.js";
+import { getFromDaemon } from "./api.js";
 import { el, setText } from "./dom.js";
 import { age, count, nanoseconds } from "./format.js";
-import { linkTo } from "./place.js";
+import { linkTo } from "./navigation.js";
 import { poll } from "./poll.js";
 import { card, table, tiles } from "./report.js";
 
 /** @param {Session} session */
-const stateOf = ({ stuck, paused }) => (stuck ? "stuck" : paused ? "paused" : "running");
+export const stateOf = ({ stuck, paused }) => (stuck ? "stuck" : paused ? "paused" : "running");
 
 /** @type {import("./report.js").Column<Session>[]} */
 const COLUMNS = [
@@ -36,13 +36,13 @@ const COLUMNS = [
   },
 ];
 
-/** @type {import("./main.js").View} */
+/** @type {View} */
 export function sessionsView(_, signal) {
   const headline = tiles("Sessions", "Players", "Entities", "Up for");
   const about = el("p", "note");
-  const list = table({ columns: COLUMNS, key: (row) => row.name, sortBy: "Name", empty: "None." });
+  const list = table(COLUMNS, (row) => row.name, "Name");
   poll(1000, signal, async () => {
-    const status = await getOfDaemon("status");
+    const status = await getFromDaemon("status");
     headline.show(
       `${count(status.sessions)} of ${count(status.max_sessions)}`,
       `${count(status.players)} of ${count(status.max_players)}`,
@@ -59,7 +59,7 @@ export function sessionsView(_, signal) {
       `${status.name} (Tickwire ${status.version}) hosts ${status.game} ` +
         `at ${status.address}, and ${admits}.`,
     );
-    list.show((await getOfDaemon("sessions")).sessions);
+    list.show((await getFromDaemon("sessions")).sessions);
   });
   return el("div", "report", headline.node, card("Sessions", list.node), about);
 }

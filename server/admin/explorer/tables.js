@@ -1,7 +1,7 @@
 // How the world is stored: its tables, and its components.
 import { el } from "./dom.js";
 import { bytes, count, counted } from "./format.js";
-import { linkTo } from "./place.js";
+import { linkTo } from "./navigation.js";
 import { poll } from "./poll.js";
 import { card, sum, table, tiles } from "./report.js";
 
@@ -51,21 +51,11 @@ async function readTables(api) {
   return { tables, atLeast: next === null ? "" : "over " };
 }
 
-/** @type {import("./main.js").View} */
+/** @type {View} */
 export function tablesView(api, signal) {
   const headline = tiles("Tables", "Entities in them", "Their memory", "Components");
-  const tableList = table({
-    columns: TABLE_COLUMNS,
-    key: (row) => row.key,
-    sortBy: "Memory",
-    empty: "None.",
-  });
-  const componentList = table({
-    columns: COMPONENT_COLUMNS,
-    key: (row) => row.name,
-    sortBy: "Entities",
-    empty: "None.",
-  });
+  const tableList = table(TABLE_COLUMNS, (row) => row.key, "Memory");
+  const componentList = table(COMPONENT_COLUMNS, (row) => row.name, "Entities");
 
   poll(1000, signal, async () => {
     const [{ tables, atLeast }, { components }] = await Promise.all([
@@ -79,7 +69,7 @@ export function tablesView(api, signal) {
       atLeast + bytes(memory),
       count(components.length),
     );
-    // Tables that differ only in their pairs' targets look alike, so the place is part of the key.
+    // Tables that differ only in their pairs' targets look alike, so the index is part of the key.
     tableList.show(
       tables.map((each, i) => ({
         ...each,

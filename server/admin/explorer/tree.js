@@ -1,8 +1,8 @@
 // The entities: a tree of parents and children, or a flat list of those that pass a filter. Each
 // level is read a page at a time, so the size of the world does not matter.
-import { button, el, liveChoices, liveList, setText } from "./dom.js";
+import { button, el, liveOptions, liveList, setText } from "./dom.js";
 import { count } from "./format.js";
-import { go, onMove, place } from "./place.js";
+import { nav, navigate, onNavigate } from "./navigation.js";
 import { poll } from "./poll.js";
 
 const PAGE = 100;
@@ -34,7 +34,7 @@ class Tree {
     this.seenOnly = el("input", { type: "checkbox", oninput });
     this.seenLabel = el("label", {}, this.seenOnly, "Only those that the player sees");
     const having = el("select", { ariaLabel: "Component" });
-    having.onchange = () => go({ with: having.value });
+    having.onchange = () => navigate({ with: having.value });
     const list = el("ul", "tree");
     this.note = el("p", "empty");
     this.node = el(
@@ -44,14 +44,14 @@ class Tree {
       el("div", "scroll", list, this.note),
     );
 
-    this.showChoices = liveChoices(having);
+    this.showOptions = liveOptions(having);
     this.showRows = liveList(
       list,
       (/** @type {Row} */ row) => ("entity" in row ? row.entity.id : `pages of ${row.parent}`),
       (row) => this.createRow(row),
     );
     this.refresh = poll(1000, world.signal, () => this.read());
-    onMove(() => this.refilter(), world.signal);
+    onNavigate(() => this.refilter(), world.signal);
     this.refilter();
   }
 
@@ -60,8 +60,8 @@ class Tree {
   }
 
   refilter() {
-    const player = this.seenOnly.checked ? place.player : "";
-    const filter = { name: this.search.value.trim(), with: place.with, player };
+    const player = this.seenOnly.checked ? nav.player : "";
+    const filter = { name: this.search.value.trim(), with: nav.with, player };
     if (JSON.stringify(filter) !== JSON.stringify(this.filter)) {
       this.filter = filter;
       this.open.set(ROOT, [0]);
@@ -112,14 +112,14 @@ class Tree {
   }
 
   show() {
-    /** @type {import("./dom.js").Choice[]} */
+    /** @type {SelectOption[]} */
     const choices = this.world.schema.components.map(({ name }) => [name, `With ${name}`]);
-    this.showChoices([["", "With any components"], ...choices], place.with);
-    this.seenLabel.hidden = !place.player;
+    this.showOptions([["", "With any components"], ...choices], nav.with);
+    this.seenLabel.hidden = !nav.player;
     this.showRows(this.rows);
   }
 
-  /** @param {Row} first @returns {import("./dom.js").Part<Row>} */
+  /** @param {Row} first @returns {ListItem<Row>} */
   createRow(first) {
     const part = "entity" in first ? this.entityRow(first.entity.id) : this.pagerRow(first.parent);
     return {
@@ -141,7 +141,7 @@ class Tree {
     const name = el("bdi", "swatch");
     const pick = el(
       "button",
-      { className: "pick", onclick: () => go({ entity: id }) },
+      { className: "pick", onclick: () => navigate({ entity: id }) },
       name,
       el("code", {}, id),
     );
@@ -153,7 +153,7 @@ class Tree {
       pick.title = Object.keys(entity.components).join(", ");
       fold.disabled = this.isFiltered || !entity.has_children;
       fold.ariaExpanded = String(this.open.has(id));
-      node.classList.toggle("selected", id === place.entity);
+      node.classList.toggle("selected", id === nav.entity);
     };
     return { node, show };
   }

@@ -1,6 +1,12 @@
-// What the explorer reads of the admin API, whose full description is ../openapi.json.
+// The types that the explorer's modules share. Most are the parts of the admin API that it reads:
+// ../openapi.json has the full description.
 
-/** An entity, in digits: a number cannot hold its 64 bits. */
+/** A view refreshes itself until the signal aborts. */
+type View = (api: import("./api.js").SessionApi, signal: AbortSignal) => HTMLElement;
+type ListItem<T> = { node: Element; show: (item: T) => void };
+type SelectOption = [value: string, label: string];
+
+/** An entity id, as a string of digits: a number cannot hold its 64 bits. */
 type Id = string;
 
 interface Status {
@@ -25,7 +31,6 @@ interface Session {
   entities: number;
   away: number;
   tick_rate: number;
-  kept: boolean;
   paused: boolean;
   stuck: boolean;
   tick_ms: number;
@@ -94,8 +99,8 @@ interface Box {
   max_y: number;
 }
 
-/** The answer of /map. */
-interface Survey {
+/** The response of /map. */
+interface MapData {
   dimensions: number;
   bounds: Box | null;
   box: Box;
@@ -124,6 +129,6 @@ interface Answers {
   players: { players: Player[]; next: number | null };
   tables: { tables: Table[]; next: number | null };
   profile: Profile;
-  map: Survey;
+  map: MapData;
   entities: { entities: Entity[]; next: number | null };
 }

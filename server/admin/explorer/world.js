@@ -1,6 +1,6 @@
 // The main view: the entities, the map and the inspector, side by side.
 import { el } from "./dom.js";
-import { alphabet } from "./format.js";
+import { naturalOrder } from "./format.js";
 import { inspector } from "./inspector.js";
 import { kindsOf, playerLabel } from "./kinds.js";
 import { liveMap } from "./map.js";
@@ -23,15 +23,12 @@ export class World {
     this.players = new Map();
   }
 
-  /** The schema too, since a reload may change it. */
+  /** Also fetches the schema, because a reload may change it. */
   async refresh() {
-    const [schema, players] = await Promise.all([
-      this.api.get("schema"),
-      this.api.players(),
-    ]);
+    const [schema, players] = await Promise.all([this.api.get("schema"), this.api.players()]);
     this.schema = schema;
     this.kindOf = kindsOf(schema);
-    players.sort((a, b) => alphabet.compare(playerLabel(a), playerLabel(b)));
+    players.sort((a, b) => naturalOrder.compare(playerLabel(a), playerLabel(b)));
     this.players = new Map(players.map((player) => [player.entity, playerLabel(player)]));
   }
 
@@ -47,7 +44,7 @@ export class World {
   }
 }
 
-/** @type {import("./main.js").View} */
+/** @type {View} */
 export function worldView(api, signal) {
   const world = new World(api, signal);
   const node = el("div", "world");

@@ -1,4 +1,4 @@
--- Each client in this folder is a function. It gets `connect`, and `wait`, which waits for one frame.
+-- Each client in this folder is a function. It gets `connect`, and `wait`, which runs one frame.
 local check = require "check"
 
 local equal, fails = check.equal, check.fails
