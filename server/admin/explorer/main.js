@@ -41,7 +41,7 @@ function showBar() {
   );
   [...VIEWS.keys()].forEach((view, i) => {
     tabs[i].href = linkTo({ view });
-    tabs[i].ariaCurrent = view === nav.view ? "nav" : null;
+    tabs[i].ariaCurrent = view === nav.view ? "page" : null;
   });
   document.title = `${nav.session} · Tickwire`;
   pause.disabled = step.disabled = !session;
