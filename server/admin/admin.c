@@ -33,16 +33,16 @@ typedef struct http_request {
 
 /* Driving libmicrohttpd. */
 
-static void on_timer(uv_timer_t *timer);
-
 static bool is_full(admin *self)
 {
     return MHD_get_daemon_info(self->http, MHD_DAEMON_INFO_CURRENT_CONNECTIONS)->num_connections >=
            ADMIN_MAX_CONNECTIONS;
 }
 
-static void serve(admin *self)
+/* Runs when a socket is ready, and when libmicrohttpd asked to be woken. */
+static void serve(uv_timer_t *timer)
 {
+    admin *self = timer->data;
     bool was_full = is_full(self);
     MHD_run(self->http);
     /* At its connection limit it stops listening, until a run starts below the limit. */
@@ -51,18 +51,13 @@ static void serve(admin *self)
     /* Wait at least 1 ms: a timer that restarts itself with no delay starves the loop. */
     MHD_UNSIGNED_LONG_LONG wait_ms;
     if (MHD_get_timeout(self->http, &wait_ms) == MHD_YES)
-        uv_timer_start(&self->timer, on_timer, wait_ms ? wait_ms : 1, 0);
-}
-
-static void on_timer(uv_timer_t *timer)
-{
-    serve(timer->data);
+        uv_timer_start(&self->timer, serve, wait_ms ? wait_ms : 1, 0);
 }
 
 static void on_readable(uv_poll_t *handle, int status, int events)
 {
     (void)status, (void)events;
-    serve(handle->data);
+    serve(&((admin *)handle->data)->timer);
 }
 
 /* Handling one request. */
@@ -75,7 +70,7 @@ static void on_response(call *finished)
     if (!self->suspended)
         return;
     MHD_resume_connection(self->connection);
-    uv_timer_start(&self->server->timer, on_timer, 0, 0);
+    uv_timer_start(&self->server->timer, serve, 0, 0);
 }
 
 static enum MHD_Result send_response(const http_request *self)

@@ -2,6 +2,7 @@
  * a count for each cell of a grid instead, so the response does not grow with the world. */
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
+#include "protocol/schema/scalar.h"
 #include "server/admin/routes.h"
 #include "server/ecs/host.h"
 
@@ -91,17 +92,7 @@ void map_begin(call *self)
 
 static bool has_axis(const tw_component *position, uint32_t axis)
 {
-    uint32_t type = axis < position->field_count ? description_field(position, axis).type : 0;
-    return type == TW_F32 || type == TW_F64;
-}
-
-static double coordinate(const tw_field *field, const char *value)
-{
-    float narrow;
-    double wide;
-    if (field->type == TW_F64)
-        return memcpy(&wide, value + field->offset, sizeof wide), wide;
-    return memcpy(&narrow, value + field->offset, sizeof narrow), narrow;
+    return axis < position->field_count && scalar_is_real(description_field(position, axis).type);
 }
 
 static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
@@ -174,7 +165,8 @@ static void scan_slice(call *self, session *game, const tw_component *position)
         const char *value = entity ? ecs_get(world, entity, number) : NULL;
         if (!value)
             continue;
-        point found = { entity, .position = { coordinate(&x, value), coordinate(&y, value) } };
+        point found = { entity, .position = { scalar_load_real(value + x.offset, x.type),
+                                              scalar_load_real(value + y.offset, y.type) } };
         if (!(fabs(found.position[0]) <= FLT_MAX && fabs(found.position[1]) <= FLT_MAX))
             continue;
         extend_box(&map->bounds, found.position);

@@ -8,28 +8,31 @@
 
 enum { MAX_FILE_BYTES = 16 << 20 };
 
-static bool read_text(FILE *stream, script_file *file, error *problem)
+/* Returns the text, which the caller frees, or NULL. */
+static char *read_text(FILE *stream, error *problem)
 {
-    char *text = malloc(MAX_FILE_BYTES + 1);
-    if (!text)
-        return error_fail(problem, "out of memory");
-    size_t size = fread(text, 1, MAX_FILE_BYTES + 1, stream);
+    char *buffer = malloc(MAX_FILE_BYTES + 1), *text = NULL;
+    size_t size = buffer ? fread(buffer, 1, MAX_FILE_BYTES + 1, stream) : 0;
     if (ferror(stream))
         error_set(problem, "%s", strerror(errno));
     else if (size > MAX_FILE_BYTES)
         error_set(problem, "it is larger than %d MiB", MAX_FILE_BYTES >> 20);
-    else if (memchr(text, '\0', size))
+    else if (buffer && memchr(buffer, '\0', size))
         error_set(problem, "it is not Lua source in UTF-8; it may be UTF-16 or bytecode");
-    else if (!(file->text = strndup(text, size)))
+    else if (!buffer || !(text = strndup(buffer, size)))
         error_set(problem, "out of memory");
-    free(text);
-    return file->text;
+    free(buffer);
+    return text;
 }
 
-static bool add_file(script *self, const char *path, FILE *stream, error *problem)
+static bool add_file(script *self, const char *path, error *problem)
 {
-    script_file file = { .path = strdup(path) };
-    if (read_text(stream, &file, problem) &&
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return errno != ENOENT && error_fail(problem, "%s", strerror(errno));
+    script_file file = { .path = strdup(path), .text = read_text(stream, problem) };
+    fclose(stream);
+    if (file.text &&
         ((file.path && array_push(&self->files, file)) || error_fail(problem, "out of memory")))
         return true;
     free(file.path);
@@ -43,19 +46,10 @@ const script_file *script_read(script *self, const char *path, error *problem)
     for (uint32_t i = 0; i < self->files.count; i++)
         if (strcmp(self->files.items[i].path, path) == 0)
             return &self->files.items[i];
-    if (self->first)
-        return NULL;
-
-    FILE *stream = fopen(path, "rbe");
-    if (!stream && errno == ENOENT)
-        return NULL;
-    bool added =
-        stream ? add_file(self, path, stream, problem) : error_fail(problem, "%s", strerror(errno));
-    if (stream)
-        fclose(stream);
-    if (added)
+    if (!self->first && add_file(self, path, problem))
         return &self->files.items[self->files.count - 1];
-    error_set(problem, "cannot read the script: %s: %s", problem->text, path);
+    if (problem->text[0])
+        error_set(problem, "cannot read the script: %s: %s", problem->text, path);
     return NULL;
 }
 

@@ -10,11 +10,8 @@ local systems = require "tickwire.systems"
 
 local C, world, check = ffi.C, native.world, native.check
 
-local tw = { spawn = entities.spawn, each = systems.each, search = require "tickwire.search" }
-
-for name, declare in pairs(game.declare) do
-    tw[name] = declare
-end
+local tw = game.declare
+tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
 
 function tw.count(name)
     return C.tw_component_count(world(), catalog.component(name).description)

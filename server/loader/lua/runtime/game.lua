@@ -29,7 +29,7 @@ for callback in ("setup start restore stop admit join away back leave"):gmatch("
 end
 
 local game = { declare = {} }
-local declare = game.declare
+local declare = game.declare -- api.lua adds the rest of the public API to this table
 
 local config -- passed to tw.game, or assigned to its result
 local describe_game, input
