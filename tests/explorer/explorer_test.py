@@ -89,7 +89,7 @@ class Explorer(unittest.TestCase):
         self.page.expect(".map :checked", "View of <script>")
         self.assertEqual(self.page.texts("body script"), [])
         # Itself, and the entries at 0, 1 and 2, are within 2.5.
-        self.page.expect(".tally", "12 entities · 4 seen")
+        self.page.expect(".totals", "12 entities · 4 seen")
 
         self.page.press("players")
         self.page.press("Kick")
@@ -128,7 +128,7 @@ class Explorer(unittest.TestCase):
     def test_the_map_selects_pans_and_zooms(self):
         self.create()
         self.open()
-        self.page.expect(".tally", "11 entities")
+        self.page.expect(".totals", "11 entities")
         self.click_map()
         self.expect_selected("5")
 
@@ -140,15 +140,15 @@ class Explorer(unittest.TestCase):
 
         wheel = ActionChains(self.page, duration=0)
         wheel.scroll_from_origin(ScrollOrigin.from_element(canvas), 0, -1200).perform()
-        self.page.expect(".tally", "1 entity")
+        self.page.expect(".totals", "1 entity")
 
     def test_a_crowd_is_a_density_until_it_is_zoomed_into(self):
         self.create(entries=6000)
         self.open()
-        self.page.expect(".tally", "6,000 entities · zoom in to see each")
+        self.page.expect(".totals", "6,000 entities · zoom in to see each")
         first_page = self.page.texts(".tree code")
         self.click_map()
-        until(lambda: self.page.texts(".tally")[0], re.compile(r"[\d,]+ entities").fullmatch)
+        until(lambda: self.page.texts(".totals")[0], re.compile(r"[\d,]+ entities").fullmatch)
         self.page.press("›")
         until(lambda: self.page.texts(".tree code"),
               lambda ids: len(ids) == 100 and not set(ids) & set(first_page))
@@ -209,7 +209,7 @@ class Explorer(unittest.TestCase):
         self.page.find("dialog[open] input").send_keys("a guess", Keys.ENTER)
         self.page.expect("dialog[open] .problem", "That is not its token.")
         self.page.find("dialog[open] input").send_keys(token, Keys.ENTER)
-        self.page.expect(".tally", "10 entities")
+        self.page.expect(".totals", "10 entities")
         guarded.stop()
         self.page.expect("#notice", "The daemon does not answer.")
 

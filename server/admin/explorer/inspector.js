@@ -99,7 +99,7 @@ function pairList() {
 }
 
 /** @param {World} world @param {Id} id @param {() => void} refresh */
-function sheet(world, id, refresh) {
+function entityForm(world, id, refresh) {
   /** @type {Edit} */
   const edit = (changes) => world.api.edit(id, changes).finally(refresh);
   const title = el("bdi", "swatch");
@@ -114,7 +114,7 @@ function sheet(world, id, refresh) {
   const gone = el("p", "problem");
   const body = el(
     "fieldset",
-    { className: "sheet", hidden: true },
+    { className: "entity-form", hidden: true },
     el("div", "fields", name.node, parent.node),
     components.list,
     pairs.node,
@@ -149,7 +149,7 @@ function sheet(world, id, refresh) {
 export function inspector(world) {
   const node = el("aside", { className: "panel inspector", ariaLabel: "Inspector" });
   const hint = el("p", "empty", "Click an entity on the map or in the list, to see and edit it.");
-  /** @type {ReturnType<typeof sheet> | null} */
+  /** @type {ReturnType<typeof entityForm> | null} */
   let open = null;
 
   const refresh = poll(200, world.signal, async () => {
@@ -158,7 +158,7 @@ export function inspector(world) {
 
   function select() {
     if (open?.id === nav.entity) return;
-    open = nav.entity ? sheet(world, nav.entity, refresh) : null;
+    open = nav.entity ? entityForm(world, nav.entity, refresh) : null;
     node.replaceChildren(...(open?.nodes ?? [hint]));
     refresh();
   }

@@ -46,7 +46,7 @@ class LiveMap {
     this.followButton = button("Follow", "Keep the selected entity in the middle", () =>
       this.follow(!this.isFollowing),
     );
-    this.tally = el("span", "tally");
+    this.totals = el("span", "totals");
     const legend = el("div", "legend");
     this.node = el(
       "section",
@@ -62,8 +62,8 @@ class LiveMap {
         button("+", "Zoom in", () => this.zoom(2)),
         button("Fit", "Show the whole world", () => this.fit()),
       ),
-      el("div", "stage", this.canvas),
-      el("footer", {}, legend, this.tally),
+      el("div", "viewport", this.canvas),
+      el("footer", {}, legend, this.totals),
     );
 
     this.showOptions = liveOptions(this.playerSelect);
@@ -155,7 +155,7 @@ class LiveMap {
       ? ` · ${count(data.entities.seen?.filter(Boolean).length ?? 0)} seen`
       : "";
     const detail = data.density ? " · zoom in to see each" : seen;
-    setText(this.tally, counted(data.count, "entity", "entities") + detail);
+    setText(this.totals, counted(data.count, "entity", "entities") + detail);
   }
 
   redraw() {
