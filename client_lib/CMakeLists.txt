@@ -1,15 +1,16 @@
 add_subdirectory(core)
-add_subdirectory(transport)
+add_subdirectory(connection)
+add_subdirectory(enet)
 
 # libtickwire_client, static (tickwire_client) and shared (tickwire_client_shared). Each holds all
 # the layers that it needs, and offers only the tw_ symbols.
-tickwire_objects_of(objects client_transport)
+tickwire_objects_of(objects client_enet)
 
 add_library(tickwire_client_shared SHARED ${objects})
 set_target_properties(tickwire_client_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-tickwire_archive(tickwire_client client_transport)
+tickwire_archive(tickwire_client client_enet)
 
 tickwire_offer(tickwire_client_shared AS client HEADERS_OF protocol client_lib)
 tickwire_offer(tickwire_client AS client_static HEADERS_OF protocol client_lib)

@@ -1,5 +1,6 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
 
+add_subdirectory(connection)
 add_subdirectory(net)
 add_subdirectory(ecs)
 add_subdirectory(spatial)

@@ -1,5 +1,6 @@
 #include "protocol/secure/cipher.h"
 
+#include "common/base/little_endian.h"
 #include "protocol/wire/wire.h"
 
 #include <sodium.h>
@@ -11,28 +12,27 @@ typedef struct nonce {
 static nonce nonce_of(message_kind kind, uint64_t number)
 {
     nonce made = { { kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE : WIRE_CHANNEL_UNRELIABLE } };
-    for (int i = 0; i < 8; i++)
-        made.bytes[4 + i] = (uint8_t)(number >> 8 * i);
+    le_store_64(made.bytes + 4, number);
     return made;
 }
 
-void cipher_encrypt(cipher *self, const message *item, uint8_t *sealed)
+void cipher_encrypt(cipher *self, const message *item, uint8_t *encrypted)
 {
     bool reliable = item->kind == MESSAGE_RELIABLE;
     uint64_t number = reliable ? self->out.next_reliable++ : self->out.next_unreliable++;
     if (!reliable) {
-        *sealed++ = (uint8_t)number;
-        *sealed++ = (uint8_t)(number >> 8);
+        *encrypted++ = (uint8_t)number;
+        *encrypted++ = (uint8_t)(number >> 8);
     }
     nonce once = nonce_of(item->kind, number);
-    crypto_aead_chacha20poly1305_ietf_encrypt(sealed, NULL, item->size ? item->data : "",
+    crypto_aead_chacha20poly1305_ietf_encrypt(encrypted, NULL, item->size ? item->data : "",
                                               item->size, NULL, 0, NULL, once.bytes, self->out.key);
 }
 
 /* The replay window. */
 
-/* The lowest number with these low bits that is not behind the window. A payload from behind it
- * thus gets a wrong number, and fails like a forgery. */
+/* The lowest number with these low bits that is not behind the window. A message from behind it
+ * therefore gets a wrong number, and fails like a forgery. */
 static uint64_t widen(const cipher *self, uint16_t low_bits)
 {
     uint64_t next = self->in.next_unreliable;
@@ -42,7 +42,7 @@ static uint64_t widen(const cipher *self, uint16_t low_bits)
 
 static uint64_t *word_of(cipher *self, uint64_t number)
 {
-    return &self->opened[number % CIPHER_WINDOW / 64];
+    return &self->received[number % CIPHER_WINDOW / 64];
 }
 
 static uint64_t bit_of(uint64_t number)
@@ -50,7 +50,7 @@ static uint64_t bit_of(uint64_t number)
     return UINT64_C(1) << number % 64;
 }
 
-static void note_opened(cipher *self, uint64_t number)
+static void mark_received(cipher *self, uint64_t number)
 {
     for (uint64_t *next = &self->in.next_unreliable; *next <= number; ++*next)
         *word_of(self, *next) &= ~bit_of(*next);
@@ -62,18 +62,18 @@ bool cipher_decrypt(cipher *self, message *item, uint8_t *plain)
     if (item->size < cipher_overhead(item->kind))
         return false;
     bool reliable = item->kind == MESSAGE_RELIABLE;
-    const uint8_t *sealed = item->data;
+    const uint8_t *encrypted = item->data;
     uint64_t number = self->in.next_reliable;
     if (!reliable) {
-        number = widen(self, (uint16_t)(sealed[0] | sealed[1] << 8));
-        sealed += CIPHER_NUMBER_BYTES;
+        number = widen(self, (uint16_t)(encrypted[0] | encrypted[1] << 8));
+        encrypted += CIPHER_NUMBER_BYTES;
         if (number < self->in.next_unreliable && (*word_of(self, number) & bit_of(number)))
             return false;
     }
 
     size_t size = item->size - cipher_overhead(item->kind);
     nonce once = nonce_of(item->kind, number);
-    if (crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, sealed,
+    if (crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, encrypted,
                                                   size + CIPHER_TAG_BYTES, NULL, 0, once.bytes,
                                                   self->in.key) != 0)
         return false;
@@ -81,8 +81,30 @@ bool cipher_decrypt(cipher *self, message *item, uint8_t *plain)
     if (reliable)
         self->in.next_reliable++;
     else
-        note_opened(self, number);
+        mark_received(self, number);
     item->data = plain;
     item->size = size;
     return true;
+}
+
+bool cipher_send(cipher *self, transport_peer *peer, const message *item)
+{
+    _Static_assert(WIRE_MAX_PACKET + CIPHER_MAX_OVERHEAD == WIRE_MAX_ENCRYPTED_PACKET, "in wire.h");
+    message sent = { item->kind, .size = item->size + cipher_overhead(item->kind) };
+    if (item->kind == MESSAGE_RELIABLE ? item->size > WIRE_MAX_FROM_SERVER
+                                       : sent.size > peer->max_unreliable)
+        return false;
+    if (!self)
+        return peer->via->ops->send(peer, item);
+
+    uint8_t packet[WIRE_MAX_ENCRYPTED_PACKET];
+    uint8_t *encrypted = sent.size <= sizeof packet ? packet : malloc(sent.size);
+    if (!encrypted)
+        return false;
+    cipher_encrypt(self, item, encrypted);
+    sent.data = encrypted;
+    bool queued = peer->via->ops->send(peer, &sent);
+    if (encrypted != packet)
+        free(encrypted);
+    return queued;
 }

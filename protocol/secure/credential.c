@@ -14,10 +14,10 @@ bool credential_from_ticket(credential *self, const char *ticket, error *problem
         return error_fail(problem, "the ticket is not a JWT: three parts with dots between them");
 
     *self = (credential){ .kind = CREDENTIAL_TICKET, .size = (size_t)(signature - ticket) };
-    if (self->size > sizeof self->shown)
+    if (self->size > sizeof self->token)
         return error_fail(problem, "the ticket's header and claims are over %d bytes",
-                          CREDENTIAL_MAX_SHOWN);
-    memcpy(self->shown, ticket, self->size);
+                          CREDENTIAL_MAX_TOKEN);
+    memcpy(self->token, ticket, self->size);
 
     signature++;
     size_t key_size;

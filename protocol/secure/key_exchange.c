@@ -29,7 +29,7 @@ static bool derive(key_exchange *self, const credential *shared, const message *
                    bool for_client, connection_keys *keys, error *problem)
 {
     uint8_t mixed[3][KEY_EXCHANGE_BYTES], root[KEY_EXCHANGE_BYTES];
-    bool sound = crypto_scalarmult(mixed[0], self->secret, self->their_key) == 0;
+    bool valid = crypto_scalarmult(mixed[0], self->secret, self->their_key) == 0;
     memcpy(mixed[1], self->offer_hash, KEY_EXCHANGE_BYTES);
     hash(mixed[2], answer->data, answer->size);
     crypto_generichash(root, sizeof root, (const uint8_t *)mixed, sizeof mixed, shared->key,
@@ -43,7 +43,7 @@ static bool derive(key_exchange *self, const credential *shared, const message *
     sodium_memzero(mixed, sizeof mixed);
     sodium_memzero(root, sizeof root);
     sodium_memzero(self, sizeof *self);
-    return sound || error_fail(problem, "the handshake's key is a weak point of the curve");
+    return valid || error_fail(problem, "the handshake's key is a weak point of the curve");
 }
 
 static void put_key(const key_exchange *self, control_writer *writer)
@@ -62,17 +62,17 @@ static bool get_key(key_exchange *self, const control_message *parsed, error *pr
 
 /* The client. */
 
-void key_exchange_write_offer(key_exchange *self, const credential *held, control_writer *writer)
+void key_exchange_write_offer(key_exchange *self, const credential *own, control_writer *writer)
 {
-    control_begin(writer, "offer", held->kind == CREDENTIAL_NONE ? 2 : 3);
+    control_begin(writer, "offer", own->kind == CREDENTIAL_NONE ? 2 : 3);
     control_put_number_entry(writer, "version", WIRE_VERSION);
     put_key(self, writer);
-    if (held->kind != CREDENTIAL_NONE)
-        control_put_bytes_entry(writer, credential_names[held->kind], held->shown, held->size);
+    if (own->kind != CREDENTIAL_NONE)
+        control_put_bytes_entry(writer, credential_names[own->kind], own->token, own->size);
     hash(self->offer_hash, writer->bytes.items, writer->bytes.count);
 }
 
-bool key_exchange_read_answer(key_exchange *self, const credential *held, const message *answer,
+bool key_exchange_read_answer(key_exchange *self, const credential *own, const message *answer,
                               connection_keys *keys, error *problem)
 {
     control_message parsed;
@@ -82,12 +82,12 @@ bool key_exchange_read_answer(key_exchange *self, const credential *held, const 
                  error_fail(problem, "the server did not answer the handshake")) &&
                 get_key(self, &parsed, problem);
     control_free(&parsed);
-    return read && derive(self, held, answer, true, keys, problem);
+    return read && derive(self, own, answer, true, keys, problem);
 }
 
 /* The server. */
 
-/* The version is looked at before the type, since a later one may begin differently. */
+/* The version is checked before the type, because a later version may start with another type. */
 static bool check_version(const control_message *parsed, error *refusal)
 {
     uint64_t version;
@@ -100,41 +100,41 @@ static bool check_version(const control_message *parsed, error *refusal)
            error_fail(refusal, "the first message must be an offer with a protocol version");
 }
 
-static bool get_credential(const control_message *parsed, credential *shown, error *refusal)
+static bool get_credential(const control_message *parsed, credential *presented, error *refusal)
 {
-    *shown = (credential){ 0 };
+    *presented = (credential){ 0 };
     for (credential_kind kind = CREDENTIAL_TICKET; kind <= CREDENTIAL_RESUME_TOKEN; kind++) {
         const char *name = credential_names[kind];
-        size_t size = control_get_bytes(parsed, name, shown->shown, sizeof shown->shown);
-        if (size > sizeof shown->shown)
-            return error_fail(refusal, "the %s is over %d bytes", name, CREDENTIAL_MAX_SHOWN);
+        size_t size = control_get_bytes(parsed, name, presented->token, sizeof presented->token);
+        if (size > sizeof presented->token)
+            return error_fail(refusal, "the %s is over %d bytes", name, CREDENTIAL_MAX_TOKEN);
         if (size) {
-            shown->kind = kind;
-            shown->size = size;
+            presented->kind = kind;
+            presented->size = size;
             break;
         }
     }
     return true;
 }
 
-bool key_exchange_read_offer(key_exchange *self, const message *offer, credential *shown,
+bool key_exchange_read_offer(key_exchange *self, const message *offer, credential *presented,
                              error *refusal)
 {
     control_message parsed;
     if (!control_parse(&parsed, offer->data, offer->size, refusal))
         return false;
     bool read = check_version(&parsed, refusal) && get_key(self, &parsed, refusal) &&
-                get_credential(&parsed, shown, refusal);
+                get_credential(&parsed, presented, refusal);
     control_free(&parsed);
     hash(self->offer_hash, offer->data, offer->size);
     return read;
 }
 
-bool key_exchange_write_answer(key_exchange *self, const credential *shown, control_writer *writer,
-                               connection_keys *keys, error *refusal)
+bool key_exchange_write_answer(key_exchange *self, const credential *presented,
+                               control_writer *writer, connection_keys *keys, error *refusal)
 {
     control_begin(writer, "answer", 1);
     put_key(self, writer);
     message answer = control_as_message(writer);
-    return derive(self, shown, &answer, false, keys, refusal);
+    return derive(self, presented, &answer, false, keys, refusal);
 }

@@ -85,17 +85,17 @@ static const format formats[0x20] = {
     [0x1e] = { 2, 2, 0 }, [0x1f] = { 4, 2, 0 },                        /* map */
 };
 
-/* msgpack-c allocates whatever a header claims, so first see that the bytes hold exactly one
+/* msgpack-c allocates whatever a header claims, so first check that the bytes hold exactly one
  * value, with all that it claims. */
 static bool is_one_whole_value(const uint8_t *bytes, size_t size)
 {
     uint64_t at = 0;
-    for (uint64_t owed = 1; owed > 0; owed--) {
+    for (uint64_t remaining = 1; remaining > 0; remaining--) {
         if (at >= size)
             return false;
         uint8_t first = bytes[at++];
         if (first >= 0x80 && first < 0xa0) {
-            owed += (first & 0x0fU) * (first < 0x90 ? 2U : 1U);
+            remaining += (first & 0x0fU) * (first < 0x90 ? 2U : 1U);
         } else if (first >= 0xa0 && first < 0xc0) {
             at += first & 0x1fU;
         } else if (first >= 0xc0 && first < 0xe0) {
@@ -105,7 +105,7 @@ static bool is_one_whole_value(const uint8_t *bytes, size_t size)
             uint64_t length = 0;
             for (int i = 0; i < announced.length_bytes; i++)
                 length = length << 8 | bytes[at++];
-            owed += length * announced.values_each;
+            remaining += length * announced.values_each;
             at += announced.fixed + (announced.values_each ? 0 : length);
         }
     }

@@ -35,7 +35,7 @@ static inline message control_as_message(const control_writer *writer)
 typedef struct control_message {
     msgpack_zone zone;
     msgpack_object root; /* its strings point into the bytes that were parsed */
-    bool out_of_memory;  /* why it was not parsed, if the bytes are not to blame */
+    bool out_of_memory;  /* parsing failed for that reason, and not because of the bytes */
 } control_message;
 
 /* Accepts one map and nothing after it. Only a message that was parsed needs freeing. */

@@ -4,46 +4,46 @@
 
 #include <string.h>
 
-void hello_write(control_writer *writer, const hello *greeting)
+void hello_write(control_writer *writer, const hello *request)
 {
-    control_begin(writer, "hello", greeting->has_guest ? 4 : 3);
-    control_put_text_entry(writer, "session", greeting->session);
-    control_put_text_entry(writer, "name", greeting->name);
-    control_put_number_entry(writer, "verify", greeting->verify);
-    if (greeting->has_guest)
-        control_put_bytes_entry(writer, "guest", greeting->guest, sizeof greeting->guest);
+    control_begin(writer, "hello", request->has_guest ? 4 : 3);
+    control_put_text_entry(writer, "session", request->session);
+    control_put_text_entry(writer, "name", request->name);
+    control_put_number_entry(writer, "verify", request->verify);
+    if (request->has_guest)
+        control_put_bytes_entry(writer, "guest", request->guest, sizeof request->guest);
 }
 
-static bool read_hello_entries(const control_message *parsed, hello *greeting, error *problem)
+static bool read_hello_entries(const control_message *parsed, hello *request, error *problem)
 {
     const msgpack_object *map = &parsed->root;
     if (!control_is(parsed, "hello"))
         return error_fail(problem, "the first sealed message must be a hello");
-    if (!control_get_text(map, "session", greeting->session, sizeof greeting->session) ||
-        !control_get_text(map, "name", greeting->name, sizeof greeting->name))
+    if (!control_get_text(map, "session", request->session, sizeof request->session) ||
+        !control_get_text(map, "name", request->name, sizeof request->name))
         return error_fail(
             problem, "the names of the session and the player must be UTF-8 of at most %d bytes",
             TW_MAX_NAME);
 
-    greeting->verify = control_get_flag(map, "verify");
-    size_t guest_size = control_get_bytes(parsed, "guest", greeting->guest, HELLO_GUEST_BYTES);
-    greeting->has_guest = guest_size == HELLO_GUEST_BYTES;
-    return greeting->has_guest || !guest_size ||
+    request->verify = control_get_flag(map, "verify");
+    size_t guest_size = control_get_bytes(parsed, "guest", request->guest, HELLO_GUEST_BYTES);
+    request->has_guest = guest_size == HELLO_GUEST_BYTES;
+    return request->has_guest || !guest_size ||
            error_fail(problem, "a hello's guest must be %d bytes", HELLO_GUEST_BYTES);
 }
 
-bool hello_read(const void *data, size_t size, hello *greeting, error *problem)
+bool hello_read(const void *data, size_t size, hello *request, error *problem)
 {
     control_message parsed;
     if (!control_parse(&parsed, data, size, problem))
         return false;
-    *greeting = (hello){ 0 };
-    bool read = read_hello_entries(&parsed, greeting, problem);
+    *request = (hello){ 0 };
+    bool read = read_hello_entries(&parsed, request, problem);
     control_free(&parsed);
     return read;
 }
 
-static void write_parting(control_writer *writer, const char *type, const error *reason)
+static void write_reason(control_writer *writer, const char *type, const error *reason)
 {
     control_begin(writer, type, 2);
     control_put_text_entry(writer, "reason", reason->text);
@@ -52,12 +52,12 @@ static void write_parting(control_writer *writer, const char *type, const error 
 
 void goodbye_write(control_writer *writer, const error *reason)
 {
-    write_parting(writer, "goodbye", reason);
+    write_reason(writer, "goodbye", reason);
 }
 
 void retry_write(control_writer *writer, const error *reason)
 {
-    write_parting(writer, "retry", reason);
+    write_reason(writer, "retry", reason);
 }
 
 void goodbye_read(const control_message *parsed, error *reason)

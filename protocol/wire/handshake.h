@@ -1,6 +1,7 @@
 /* The control messages that open and end a connection. After the key exchange (protocol/secure) the
- * client says hello. The server answers with a pass and a welcome (see welcome.h), or a goodbye. A
- * goodbye keeps its form in every version, so that any two ends can tell that they differ. */
+ * client says hello. The server answers with a resume token and a welcome (see welcome.h), or with
+ * a goodbye. A goodbye keeps its form in every version, so that ends of any two versions can report
+ * the mismatch. */
 #ifndef PROTOCOL_WIRE_HANDSHAKE_H
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
@@ -18,17 +19,17 @@ typedef struct hello {
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
 } hello;
 
-void hello_write(control_writer *writer, const hello *greeting);
+void hello_write(control_writer *writer, const hello *request);
 
 /* On failure, `problem` is the reason to give the client. */
-bool hello_read(const void *data, size_t size, hello *greeting, error *problem);
+bool hello_read(const void *data, size_t size, hello *request, error *problem);
 
 void goodbye_write(control_writer *writer, const error *reason);
 
-/* A goodbye that is not final: a client that has a pass may resume. */
+/* A goodbye that is not final: a client that has a resume token may resume. */
 void retry_write(control_writer *writer, const error *reason);
 
-/* The reason for either, safe to print. */
+/* Reads the reason of a goodbye or a retry, made safe to print. */
 void goodbye_read(const control_message *parsed, error *reason);
 
 #endif

@@ -7,22 +7,22 @@
 
 enum {
     MIN_RESEND_US = 10000, /* a sender waits this long even on a link with no delay */
-    MAX_RESENDS = 16,      /* so that a reliable letter outlasts a link that loses everything */
+    MAX_RESENDS = 16,      /* so that a reliable message arrives even at 100% loss */
 };
 
-/* A letter on its way. It owns its payload, and its time is that of its arrival. */
-typedef struct parcel {
+/* A message on its way. It owns its payload, and its time is that of its arrival. */
+typedef struct in_flight {
     message item;
-    uint64_t order; /* of sending, which settles a tie */
-} parcel;
+    uint64_t order; /* of sending, which breaks a tie */
+} in_flight;
 
 struct simulated_link {
     link_conditions conditions;
     uint64_t random;
     uint64_t sent;
-    uint64_t bunch_us, bunch_delay_us; /* when the last letter left, and how long it takes */
-    uint64_t last_ordered_us;          /* when the newest letter that keeps its order arrives */
-    ARRAY(parcel) heap;                /* the earliest arrival is first */
+    uint64_t burst_us, burst_delay_us; /* when the last message left, and how long it takes */
+    uint64_t last_ordered_us;          /* when the newest message that keeps its order arrives */
+    ARRAY(in_flight) heap;             /* the earliest arrival is first */
     void *delivered;                   /* the payload that the receiver may still be reading */
 };
 
@@ -50,7 +50,7 @@ void link_set_conditions(simulated_link *self, const link_conditions *conditions
     self->conditions = *conditions;
 }
 
-static bool arrives_before(const parcel *a, const parcel *b)
+static bool arrives_before(const in_flight *a, const in_flight *b)
 {
     return a->item.time_us != b->item.time_us ? a->item.time_us < b->item.time_us
                                               : a->order < b->order;
@@ -66,11 +66,11 @@ static bool enqueue(simulated_link *self, const message *item, uint64_t arrival_
     if (item->size)
         memcpy(payload, item->data, item->size);
 
-    parcel added = { .item = *item, .order = self->sent++ };
+    in_flight added = { .item = *item, .order = self->sent++ };
     added.item.data = payload;
     added.item.time_us = arrival_us;
 
-    parcel *heap = self->heap.items;
+    in_flight *heap = self->heap.items;
     size_t hole = self->heap.count++;
     for (; hole > 0 && arrives_before(&added, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
         heap[hole] = heap[(hole - 1) / 2];
@@ -80,7 +80,7 @@ static bool enqueue(simulated_link *self, const message *item, uint64_t arrival_
 
 static message dequeue(simulated_link *self)
 {
-    parcel *heap = self->heap.items;
+    in_flight *heap = self->heap.items;
     message earliest = heap[0].item;
     size_t count = --self->heap.count;
     size_t hole = 0;
@@ -111,10 +111,10 @@ static bool send_unreliable(simulated_link *self, const message *item)
 {
     if (happens(self, self->conditions.loss))
         return true;
-    if (!self->conditions.bunched || !self->sent || self->bunch_us != item->time_us)
-        self->bunch_delay_us = draw_delay_us(self);
-    self->bunch_us = item->time_us;
-    if (!enqueue(self, item, item->time_us + self->bunch_delay_us))
+    if (!self->conditions.bunched || !self->sent || self->burst_us != item->time_us)
+        self->burst_delay_us = draw_delay_us(self);
+    self->burst_us = item->time_us;
+    if (!enqueue(self, item, item->time_us + self->burst_delay_us))
         return false;
     return !happens(self, self->conditions.duplication) ||
            enqueue(self, item, item->time_us + draw_delay_us(self));

@@ -5,16 +5,17 @@
 enum {
     WIRE_VERSION = 1,
 
-    /* Apart, so that a lost control message holds back no snapshot. */
+    /* Separate, so that a lost control message delays no snapshot. */
     WIRE_CHANNEL_RELIABLE = 0,   /* control messages, in order */
-    WIRE_CHANNEL_UNRELIABLE = 1, /* snapshots and reports, sent unsequenced */
+    WIRE_CHANNEL_UNRELIABLE = 1, /* snapshots and client packets, in any order */
     WIRE_CHANNELS = 2,
 
-    /* Bytes in an unreliable payload. The least is what ENet's smallest MTU leaves room for. */
+    /* Bytes in an unreliable message. The minimum is what fits ENet's smallest MTU. */
     WIRE_MIN_PACKET = 500,
     WIRE_MAX_PACKET = 1200,
+    WIRE_MAX_ENCRYPTED_PACKET = 1218,
 
-    /* Bytes in any one message. */
+    /* Bytes in any one message, before it is encrypted. */
     WIRE_MAX_FROM_SERVER = 1 << 20,
     WIRE_MAX_FROM_CLIENT = 8192,
 

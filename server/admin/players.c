@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { MAX_PAGE = 4096 }; /* so that one page holds all who are connected */
-_Static_assert(MAX_PAGE >= NET_MAX_CLIENTS + NET_SPARE_PEERS, "a page is too small");
+_Static_assert(MAX_PAGE >= NET_MAX_CLIENTS + CONNECTION_SPARES, "a page is too small");
 
 typedef struct player_row {
     session_player slot;

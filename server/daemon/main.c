@@ -15,7 +15,7 @@ static void log_listening(const manager_report *state)
                     state->port.receive_buffer_bytes, NET_SOCKET_BUFFER_BYTES);
     log_info("hosting %s with seed %" PRIu64 ", %s", config->game, config->seed,
              config->port.secret ? "for players with tickets" : "open to anyone");
-    log_info("listening on %s:%u", config->port.listen.host, state->port.port);
+    log_info("listening on %s:%u", config->listen.host, state->port.port);
 }
 
 static void log_admin_address(const admin_config *config, uint16_t port)

@@ -61,7 +61,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
                                              .seed = random_mix(clock_now_ns()) } };
     raw_settings raw = { 0 };
     manager_config *sessions = &self->sessions;
-    net_config *port = &sessions->port;
+    connections_config *port = &sessions->port;
 
     const option_spec options[] = {
         { "config", "FILE", "An INI file of options", .text = &raw.config },
@@ -74,7 +74,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .wide = &sessions->seed },
         { "watch", .help = "Reload the game whenever its file changes", .flag = &self->watch },
         { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
-          .address = &port->listen },
+          .address = &sessions->listen },
         { "name", "NAME", "The audience that tickets must name", "tickwire",
           .text = &port->audience },
         { "ticket-secret-file", "FILE", "Admit only players with a ticket under this secret",

@@ -68,7 +68,7 @@ static bool can_spare_time(const session_host *item)
 
 static void start_tick(session_host *item)
 {
-    net_collect(item->table->net);
+    net_poll(item->table->net);
     room_take_arrivals(item);
     item->table->ticking++;
     submit(item, ROOM_TICK);
@@ -99,7 +99,7 @@ static void dismiss(session_host *item, room_fate fate, const error *reason)
 {
     set_fate(item, fate);
     if (item->table->net && item->clients)
-        net_dismiss(item->table->net, item, reason);
+        net_close_owned_by(item->table->net, item, reason);
 }
 
 /* The cause may say more about the game than its players should know, so it goes to the log. */

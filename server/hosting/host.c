@@ -257,7 +257,7 @@ static bool is_backed_up(const session_host *self)
     return self->arrivals.bytes.count > MAX_ARRIVAL_BYTES;
 }
 
-bool host_admit(session_host *self, const net_applicant *applicant, error *refusal)
+bool host_admit(session_host *self, const admission *applicant, error *refusal)
 {
     if (self->fate > ROOM_SLEEPS)
         return error_fail_as(refusal, TW_CAUSE_ENDED, "the session is ending");

@@ -126,7 +126,7 @@ bool room_capture(session_host *self, save_bytes *bytes, error *problem);
 /* ---- For the loop thread ---- */
 
 /* Posts the client's OPEN. */
-bool host_admit(session_host *self, const net_applicant *applicant, error *refusal);
+bool host_admit(session_host *self, const admission *applicant, error *refusal);
 
 /* False if there is no room for the letter. */
 bool host_deliver(session_host *self, const message *item);

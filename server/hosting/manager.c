@@ -85,7 +85,7 @@ void rooms_unlist(session_manager *self, const session_host *item)
 
 /* The port. */
 
-static session_host *room_for(session_manager *self, const net_applicant *applicant, error *refusal)
+static session_host *room_for(session_manager *self, const admission *applicant, error *refusal)
 {
     const char *name = *applicant->session ? applicant->session : DEFAULT_SESSION_NAME;
     if (self->drain_deadline_us && !applicant->join.resuming) {
@@ -100,7 +100,7 @@ static session_host *room_for(session_manager *self, const net_applicant *applic
     return item;
 }
 
-static void *admit(void *context, const net_applicant *applicant, error *refusal)
+static void *admit(void *context, const admission *applicant, error *refusal)
 {
     session_manager *self = context;
     session_host *item = room_for(self, applicant, refusal);
@@ -114,6 +114,12 @@ static bool deliver(void *owner, const message *item)
     session_host *recipient = owner;
     recipient->table->totals.bytes_received += item->size;
     return host_deliver(recipient, item);
+}
+
+static void log_connection(void *context, const char *line)
+{
+    const session_manager *self = context;
+    log_write(self->closed_us ? LOG_DEBUG : LOG_INFO, "%s", line);
 }
 
 /* Opening. */
@@ -131,11 +137,12 @@ static bool take_resources(session_manager *self, error *problem)
     if (!self->pool)
         return false;
 
-    net_config port = config->port;
+    connections_config port = config->port;
     port.admit = admit;
     port.context = self;
     port.deliver = deliver;
-    self->net = net_open(self->loop, &port, problem);
+    port.log = log_connection;
+    self->net = net_open(self->loop, &config->listen, &port, problem);
     return self->net;
 }
 
@@ -220,9 +227,9 @@ void manager_close(session_manager *self, const char *reason)
     if (!self->net)
         return;
     /* No session ticks again, so none hears that its players have gone, and they are saved. */
+    self->closed_us = clock_now_us();
     net_close(self->net, reason);
     self->net = NULL;
-    self->closed_us = clock_now_us();
 
     /* Backwards, since a room that goes is replaced by the last. */
     for (uint32_t i = self->listed.count; i-- > 0;)

@@ -17,7 +17,8 @@ typedef struct manager_config {
     const char *game;
     const char *const *settings; /* "key=value", ended by NULL */
     uint64_t seed;
-    net_config port;       /* but for its callbacks */
+    host_port listen;
+    connections_config port;       /* but for its callbacks */
     const char *state_dir; /* optional */
     uint32_t workers;
     uint32_t max_sessions, max_entities, max_saves;

@@ -1,3 +1,3 @@
-tickwire_layer(net SOURCES connection.c connections.c express.c gate.c greeting.c net.c
-    resume_token.c used_tickets.c
-    USES tickwire_carrier tickwire_cli tickwire_tickets PkgConfig::uv)
+# From the bottom up: a file calls only those before it.
+tickwire_layer(net SOURCES enet_fast_path.c enet_server.c net.c
+    USES tickwire_cli tickwire_connection tickwire_enet PkgConfig::uv)

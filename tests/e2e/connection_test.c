@@ -114,7 +114,7 @@ Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
 
     credential split;
     cr_assert(credential_from_ticket(&split, ticket, &(error){ 0 }));
-    cr_assert(relay_saw(&network, split.shown, split.size), "the claims do travel in the clear");
+    cr_assert(relay_saw(&network, split.token, split.size), "the claims do travel in the clear");
     cr_assert_not(relay_saw(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
     cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("echo_game"));
     cr_assert_null(strstr(process_log(&server), strrchr(ticket, '.') + 1));

@@ -110,7 +110,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     static const char *const no_settings[] = { NULL };
     static const manager_config config = { .game = "fuzzed",
                                            .settings = no_settings,
-                                           .port = { .listen.host = "127.0.0.1", .max_clients = 1 },
+                                           .listen.host = "127.0.0.1",
+                                           .port = { .max_clients = 1 },
                                            .workers = 1,
                                            .max_sessions = 4,
                                            .max_entities = 16,

@@ -1,9 +1,10 @@
-/* Both ends of the handshake: offers, tickets, passes and hellos into the gate, and tickets,
- * answers and goodbyes into the client's side. Whoever is admitted can resume, as the same player.
+/* Both ends of the handshake: offers, tickets, resume tokens and hellos into the server's auth, and
+ * tickets, answers and goodbyes into the client's side. Whoever is admitted can resume, as the same
+ * player.
  */
 #include "protocol/wire/handshake.h"
 #include "common/base/text.h"
-#include "server/net/gate.h"
+#include "server/connection/auth.h"
 #include "tests/fuzz/script.h"
 
 #include <sodium.h>
@@ -15,15 +16,15 @@ enum { NOW = 1700000000 };
 static const ticket_secret secret = { TICKET_MIN_SECRET, "no secret, as this is only a test" };
 
 typedef struct scene {
-    gate door;
+    auth door;
     char header[256]; /* of the next ticket, in base64 */
     bool answered;    /* so these two are set */
-    visitor newcomer;
+    auth_claim newcomer;
     cipher keys;
     control_writer written;
 } scene;
 
-static message letter_of(const cue *from)
+static message message_of(const cue *from)
 {
     return (message){ .kind = MESSAGE_RELIABLE, .data = from->data, .size = from->size };
 }
@@ -31,8 +32,8 @@ static message letter_of(const cue *from)
 static void take_offer(scene *self, message offer)
 {
     control_writer answer = { 0 };
-    self->answered =
-        gate_answer(&self->door, &offer, NOW, &self->newcomer, &self->keys, &answer, &(error){ 0 });
+    self->answered = auth_answer_offer(&self->door, &offer, NOW, &self->newcomer, &self->keys,
+                                       &answer, &(error){ 0 });
     control_writer_free(&answer);
 }
 
@@ -53,9 +54,9 @@ static void encode(char *text, size_t capacity, const cue *json)
 static void show_claims(scene *self, const cue *json)
 {
     credential held = { .kind = CREDENTIAL_TICKET };
-    char *text = (char *)held.shown;
-    size_t used = (size_t)snprintf(text, sizeof held.shown, "%s.", self->header);
-    encode(text + used, sizeof held.shown - used, json);
+    char *text = (char *)held.token;
+    size_t used = (size_t)snprintf(text, sizeof held.token, "%s.", self->header);
+    encode(text + used, sizeof held.token - used, json);
     held.size = strlen(text);
     show(self, &held);
 }
@@ -67,11 +68,11 @@ static bool is_text(const char *text, size_t capacity)
 
 static void greet(scene *self, message greeting)
 {
-    net_applicant first = { 0 }, again = { 0 };
+    admission first = { 0 }, again = { 0 };
     error refusal;
     bool answered = self->answered;
     self->answered = false;
-    if (!answered || !gate_identify(&self->door, &self->newcomer, &greeting, NOW, &first, &refusal))
+    if (!answered || !auth_identify(&self->door, &self->newcomer, &greeting, NOW, &first, &refusal))
         return;
     const join_request *join = &first.join;
     REQUIRE(*join->id && is_text(join->id, sizeof join->id));
@@ -79,10 +80,10 @@ static void greet(scene *self, message greeting)
     REQUIRE(is_text(first.session, sizeof first.session));
 
     credential pass;
-    resume_token_issue(&self->newcomer.identity, self->door.pass_key, &pass);
+    resume_token_issue(&self->newcomer.identity, self->door.resume_key, &pass);
     show(self, &pass);
     REQUIRE(self->answered &&
-            gate_identify(&self->door, &self->newcomer, &greeting, NOW, &again, &refusal));
+            auth_identify(&self->door, &self->newcomer, &greeting, NOW, &again, &refusal));
     REQUIRE(again.join.resuming && again.join.login == join->login);
     REQUIRE(strcmp(again.join.id, join->id) == 0 && strcmp(again.join.data, join->data) == 0);
     target_accepted++;
@@ -112,7 +113,7 @@ static void perform(void *context, const cue *next)
 {
     scene *self = context;
     credential held = { 0 };
-    message item = letter_of(next);
+    message item = message_of(next);
     error problem;
     if (next->verb == OFFER)
         take_offer(self, item);
@@ -139,12 +140,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!size)
         return 0;
     scene self = { 0 };
-    net_config config = { .audience = "fuzzed",
-                          .secret = secret.bytes,
-                          .secret_size = data[0] % 2 ? secret.size : 0 };
-    REQUIRE(gate_init(&self.door, &config, &(error){ 0 }));
+    connections_config config = { .audience = "fuzzed",
+                                  .secret = secret.bytes,
+                                  .secret_size = data[0] % 2 ? secret.size : 0 };
+    REQUIRE(auth_init(&self.door, &config, &(error){ 0 }));
     script_play(data + 1, size - 1, VERBS, perform, &self);
-    gate_free(&self.door);
+    auth_free(&self.door);
     control_writer_free(&self.written);
     return 0;
 }

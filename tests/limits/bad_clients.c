@@ -1,7 +1,6 @@
 #include "tests/limits/bad_clients.h"
 
 #include "common/base/random.h"
-#include "protocol/carrier/carrier.h"
 #include "protocol/codec/packet.h"
 #include "protocol/wire/wire.h"
 
@@ -26,7 +25,7 @@ static void flood(bad_client *self)
     control_begin(&writer, "chatter", 0);
     message item = control_as_message(&writer);
     for (int i = 0; i < 300; i++)
-        carrier_send(self->line.peer, &self->line.keys.cipher, &item);
+        raw_queue(self->line.peer, &self->line.keys.cipher, &item);
     control_writer_free(&writer);
 }
 

@@ -7,7 +7,7 @@
 static bool name_of(uint32_t length, error *refusal)
 {
     tw_component *described = slab(0, 1);
-    described->name = letters(length);
+    described->name = messages(length);
     return description_check(described, refusal);
 }
 
@@ -129,7 +129,7 @@ static bool parts_of(uint32_t count, error *refusal)
 static bool entity_name_of(uint32_t length, error *refusal)
 {
     cr_assert(open_world((tw_world_options){ 0 }, refusal));
-    tw_entity_set_name(world, tw_entity_spawn(world, NULL), letters(length));
+    tw_entity_set_name(world, tw_entity_spawn(world, NULL), messages(length));
     return close_world(refusal);
 }
 

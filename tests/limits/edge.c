@@ -5,7 +5,7 @@
 
 enum { MOST = 8192 };
 
-const char *letters(uint32_t count)
+const char *messages(uint32_t count)
 {
     static char text[1 << 17];
     cr_assert_lt(count, sizeof text);

@@ -20,7 +20,7 @@ static inline void expect_edge(attempt *try_size, uint32_t most, const char *cau
 }
 
 /* So many letters, until the next call. */
-const char *letters(uint32_t count);
+const char *messages(uint32_t count);
 
 /* A different name for each number, for ever. */
 const char *name_for(uint32_t number);

@@ -89,7 +89,7 @@ static bool client_event_of(uint32_t size, error *refusal)
 static bool setting_of(uint32_t length, error *refusal)
 {
     char pair[5000];
-    snprintf(pair, sizeof pair, "k=%s", letters(length - 2));
+    snprintf(pair, sizeof pair, "k=%s", messages(length - 2));
     return plays((rig_options){ .game.settings = (const char *const[]){ "k=", NULL },
                                 .settings = (const char *const[]){ pair, NULL } },
                  refusal);
@@ -154,7 +154,7 @@ static bool large_events_in_a_tick(uint32_t count, error *refusal)
     slab(0, text.size)->fields = &text;
     rig *host = rig_create(&(rig_options){ .game.server_events = kinds }, refusal);
     for (uint32_t i = 0; i < count; i++)
-        tw_event_send_all(rig_world(host), kinds[0], letters(16000));
+        tw_event_send_all(rig_world(host), kinds[0], messages(16000));
     return close_unless_logged(host, refusal, "one tick cannot");
 }
 

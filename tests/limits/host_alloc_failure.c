@@ -90,18 +90,18 @@ static bool visit(const session_manager *sessions, const admin *port)
 /* As the daemon's main does. Says whether everything worked. */
 static bool host(const char *folder, bool with_visitors)
 {
-    manager_config config = { .game = "fuzzed",
-                              .settings = (const char *const[]){ "rate=240", NULL },
-                              .port = { .listen.host = "127.0.0.1",
-                                        .max_clients = 2,
-                                        .handshake_timeout_ms = 5000,
-                                        .idle_timeout_ms = 5000 },
-                              .state_dir = folder,
-                              .workers = 1,
-                              .max_sessions = 2,
-                              .max_saves = 2,
-                              .empty_timeout_s = HANG_S,
-                              .stuck_timeout_s = HANG_S };
+    manager_config config = {
+        .game = "fuzzed",
+        .settings = (const char *const[]){ "rate=240", NULL },
+        .listen.host = "127.0.0.1",
+        .port = { .max_clients = 2, .handshake_timeout_ms = 5000, .idle_timeout_ms = 5000 },
+        .state_dir = folder,
+        .workers = 1,
+        .max_sessions = 2,
+        .max_saves = 2,
+        .empty_timeout_s = HANG_S,
+        .stuck_timeout_s = HANG_S
+    };
     error problem;
     session_manager *sessions = manager_open(&loop, &config, &problem);
     admin *port = sessions ? admin_open(&loop, &(admin_config){ .listen.host = "127.0.0.1" },

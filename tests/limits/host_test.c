@@ -40,7 +40,7 @@ static bool settings_of(uint32_t count, error *refusal)
 static bool config_line_of(uint32_t length, error *refusal)
 {
     char line[300];
-    snprintf(line, sizeof line, "name = %s\n", letters(length - (uint32_t)strlen("name = ")));
+    snprintf(line, sizeof line, "name = %s\n", messages(length - (uint32_t)strlen("name = ")));
     file_write("config", line);
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
     return exits_well(&ledger_daemon, refusal);
@@ -48,7 +48,7 @@ static bool config_line_of(uint32_t length, error *refusal)
 
 static bool secret_of(uint32_t size, error *refusal)
 {
-    file_write("secret", letters(size));
+    file_write("secret", messages(size));
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, "secret");
     return exits_well(&ledger_daemon, refusal);
 }
@@ -101,7 +101,7 @@ Test(host, a_script_holds_to_its_limit)
 static bool player_id_of(uint32_t length, error *refusal)
 {
     char ticket[TICKET_CAPACITY];
-    return ticket_issue(&(ticket_request){ .player = letters(length), .audience = "a" },
+    return ticket_issue(&(ticket_request){ .player = messages(length), .audience = "a" },
                         &(ticket_secret){ .size = 32 }, ticket, refusal);
 }
 
@@ -109,7 +109,7 @@ static bool ticket_of(uint32_t shown, error *refusal)
 {
     char ticket[7000], signature[44] = { 0 };
     memset(signature, 'A', sizeof signature - 1);
-    snprintf(ticket, sizeof ticket, "x.%s.%s", letters(shown - 2), signature);
+    snprintf(ticket, sizeof ticket, "x.%s.%s", messages(shown - 2), signature);
     return credential_from_ticket(&(credential){ 0 }, ticket, refusal);
 }
 
@@ -126,12 +126,12 @@ static bool joins(tw_client_options options, error *refusal)
 
 static bool player_name_of(uint32_t length, error *refusal)
 {
-    return joins((tw_client_options){ .name = letters(length) }, refusal);
+    return joins((tw_client_options){ .name = messages(length) }, refusal);
 }
 
 static bool session_name_of(uint32_t length, error *refusal)
 {
-    return joins((tw_client_options){ .session = letters(length) }, refusal);
+    return joins((tw_client_options){ .session = messages(length) }, refusal);
 }
 
 Test(host, each_limit_on_a_login_holds_to_the_number)
@@ -233,20 +233,20 @@ Test(host, a_new_session_takes_only_so_many_settings)
     ledger_stop();
 }
 
-static bool letter_after(uint32_t waiting_bytes, error *refusal)
+static bool message_after(uint32_t waiting_bytes, error *refusal)
 {
     session_host *stuck = host_create("stuck", &(manager_config){ 0 }, NULL);
     cr_assert(stuck && array_extend(&stuck->arrivals.bytes, waiting_bytes));
-    bool taken = host_admit(stuck, &(net_applicant){ 0 }, refusal);
+    bool taken = host_admit(stuck, &(admission){ 0 }, refusal);
     stuck->arrivals.bytes.count = waiting_bytes;
     cr_expect_eq(host_deliver(stuck, &(message){ .kind = MESSAGE_RELIABLE }), taken);
     host_free(stuck);
     return taken;
 }
 
-Test(host, only_so_much_mail_waits_for_a_stuck_session)
+Test(host, only_so_many_messages_wait_for_a_stuck_session)
 {
-    expect_edge(letter_after, 8 << 20, "too far behind");
+    expect_edge(message_after, 8 << 20, "too far behind");
 }
 
 static bool is_answered_within(int line, int milliseconds)

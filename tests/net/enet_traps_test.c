@@ -7,15 +7,15 @@ static raw_client *const client = &fixture.clients[0];
 
 static void start(void)
 {
-    fixture_start((net_config){ 0 });
+    fixture_start((connections_config){ 0 });
 }
 
 TestSuite(enet, .init = start, .fini = fixture_stop);
 
 static void expect_one_batch_of(uint32_t count)
 {
-    AWAIT(fixture.letters[MESSAGE_UNRELIABLE], run_server());
-    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], count);
+    AWAIT(fixture.messages[MESSAGE_UNRELIABLE], run_server());
+    cr_assert_eq(fixture.messages[MESSAGE_UNRELIABLE], count);
 }
 
 Test(enet, a_batch_reads_past_256_datagrams)
@@ -43,7 +43,7 @@ Test(enet, an_offer_in_the_same_batch_as_its_connect_needs_no_resend)
     AWAIT(client->connected, (run_server(), raw_poll(client)));
     raw_begin_handshake(client, "");
     client->peer->nextTimeout += 60000; /* so that ENet would not resend it */
-    AWAIT(client->sealed, run_all());
+    AWAIT(client->encrypted, run_all());
 }
 
 Test(enet, the_receive_buffer_is_as_large_as_the_system_allows)
@@ -104,7 +104,7 @@ Test(enet, the_clients_mtu_may_lower_the_packet_size_but_not_raise_it)
     cr_assert_lt(fixture.last_admitted.join.max_packet_size, ENET_PROTOCOL_MINIMUM_MTU);
 }
 
-Test(enet, an_unreliable_letter_never_turns_reliable)
+Test(enet, an_unreliable_message_never_turns_reliable)
 {
     uint32_t connection = join(client);
     server_send(connection, MESSAGE_UNRELIABLE, fixture.last_admitted.join.max_packet_size + 1);
@@ -119,7 +119,7 @@ static int lose_large_datagrams(ENetHost *host, ENetEvent *event)
     return host->receivedDataLength > 500;
 }
 
-Test(enet, a_lost_reliable_letter_holds_back_no_snapshot)
+Test(enet, a_lost_reliable_message_holds_back_no_snapshot)
 {
     uint32_t connection = join(client);
     client->host->intercept = lose_large_datagrams;
@@ -150,13 +150,13 @@ Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
 
 static void send_one_and_measure(void)
 {
-    uint32_t before = fixture.letters[MESSAGE_UNRELIABLE];
+    uint32_t before = fixture.messages[MESSAGE_UNRELIABLE];
     raw_send_unreliable(client, NULL, 8);
     largest_allocation = 0;
-    AWAIT(fixture.letters[MESSAGE_UNRELIABLE] > before, run_server());
+    AWAIT(fixture.messages[MESSAGE_UNRELIABLE] > before, run_server());
 }
 
-Test(enet, an_unreliable_letter_costs_the_server_no_allocation)
+Test(enet, an_unreliable_message_costs_the_server_no_allocation)
 {
     expect_alive(client, join(client));
     enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
@@ -164,16 +164,16 @@ Test(enet, an_unreliable_letter_costs_the_server_no_allocation)
     AWAIT(!largest_allocation, send_one_and_measure());
 }
 
-Test(enet, a_quit_is_heard_after_more_letters_than_enet_can_skip)
+Test(enet, a_quit_is_heard_after_more_messages_than_enet_can_skip)
 {
     join(client);
     for (uint32_t sent = 1; sent <= 2; sent++) {
         client->peer->outgoingUnsequencedGroup += 20000;
         raw_send_unreliable(client, NULL, 8);
-        AWAIT(fixture.letters[MESSAGE_UNRELIABLE] == sent, run_server());
+        AWAIT(fixture.messages[MESSAGE_UNRELIABLE] == sent, run_server());
     }
     raw_quit(client);
-    AWAIT(fixture.letters[MESSAGE_CLOSE], run_server());
+    AWAIT(fixture.messages[MESSAGE_CLOSE], run_server());
 }
 
 Test(enet, runs_on_the_monotonic_clock)
@@ -188,8 +188,8 @@ TestSuite(enet_crowd, .fini = fixture_stop);
 
 Test(enet_crowd, connects_that_are_never_completed_give_their_peers_back)
 {
-    fixture_start((net_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
-    send_connects("127.0.0.1", 1 + NET_SPARE_PEERS);
+    fixture_start((connections_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
+    send_connects("127.0.0.1", 1 + CONNECTION_SPARES);
     expect_alive(client, join(client));
 }
 
@@ -209,7 +209,7 @@ static void run_burst(raw_client *burst)
 Test(enet_crowd, a_burst_of_connects_is_admitted_whole)
 {
     static raw_client burst[BURST];
-    fixture_start((net_config){ .max_clients = BURST });
+    fixture_start((connections_config){ .max_clients = BURST });
     for (int i = 0; i < BURST; i++)
         raw_connect(&burst[i], fixture.port);
     AWAIT(fixture.admitted == BURST, run_burst(burst));

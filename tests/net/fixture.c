@@ -4,7 +4,7 @@
 
 net_fixture fixture;
 
-static void *admit(void *context, const net_applicant *applicant, error *refusal)
+static void *admit(void *context, const admission *applicant, error *refusal)
 {
     if (fixture.refusal) {
         error_set(refusal, "%s", fixture.refusal);
@@ -18,14 +18,13 @@ static void *admit(void *context, const net_applicant *applicant, error *refusal
 static bool deliver(void *owner, const message *item)
 {
     net_fixture *self = owner;
-    self->letters[item->kind]++;
+    self->messages[item->kind]++;
     return true;
 }
 
-void fixture_start(net_config config)
+void fixture_start(connections_config config)
 {
     log_set_level(LOG_WARNING);
-    config.listen = (host_port){ "127.0.0.1", 0 };
     config.admit = admit;
     config.deliver = deliver;
     config.context = &fixture;
@@ -35,7 +34,7 @@ void fixture_start(net_config config)
 
     error problem;
     cr_assert_eq(uv_loop_init(&fixture.loop), 0);
-    fixture.server = net_open(&fixture.loop, &config, &problem);
+    fixture.server = net_open(&fixture.loop, &(host_port){ "127.0.0.1", 0 }, &config, &problem);
     cr_assert_not_null(fixture.server, "%s", problem.text);
     fixture.port = net_statistics(fixture.server).port;
 }
@@ -46,7 +45,7 @@ void fixture_stop(void)
         net_close(fixture.server, "the test is over");
     AWAIT(!uv_loop_alive(&fixture.loop), run_all());
     /* Criterion ignores its own assertions once the test's body has ended, but not an abort. */
-    uint32_t ended = fixture.letters[MESSAGE_CLOSE] + fixture.letters[MESSAGE_LOST];
+    uint32_t ended = fixture.messages[MESSAGE_CLOSE] + fixture.messages[MESSAGE_LOST];
     if (uv_loop_close(&fixture.loop) != 0 || ended != fixture.admitted) {
         log_error("the net left a handle open, or gave an owner no last letter or two");
         abort();
@@ -78,8 +77,8 @@ uint32_t join(raw_client *client)
 {
     dial(client);
     raw_begin_handshake(client, "");
-    AWAIT(client->passed || client->disconnected, run_all());
-    cr_assert(client->passed, "%s", client->goodbye.text);
+    AWAIT(client->has_token || client->disconnected, run_all());
+    cr_assert(client->has_token, "%s", client->goodbye.text);
     return fixture.last_admitted.connection;
 }
 
@@ -113,10 +112,10 @@ void expect_goodbye(raw_client *client, const char *reason)
 
 void expect_alive(raw_client *client, uint32_t connection)
 {
-    uint32_t up = fixture.letters[MESSAGE_RELIABLE];
+    uint32_t up = fixture.messages[MESSAGE_RELIABLE];
     uint32_t down = client->reliable_count;
     raw_send_reliable(client, NULL, 1);
     server_send(connection, MESSAGE_RELIABLE, 1);
-    AWAIT(fixture.letters[MESSAGE_RELIABLE] > up && client->reliable_count > down, run_all());
+    AWAIT(fixture.messages[MESSAGE_RELIABLE] > up && client->reliable_count > down, run_all());
     cr_assert_str_empty(client->goodbye.text);
 }

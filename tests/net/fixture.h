@@ -13,10 +13,10 @@ typedef struct net_fixture {
     net *server; /* NULL if the test has closed it */
     uint16_t port;
 
-    net_applicant last_admitted;
+    admission last_admitted;
     uint32_t admitted;
-    uint32_t letters[MESSAGE_LOST + 1]; /* delivered, by kind */
-    const char *refusal;                /* if set, nobody is admitted */
+    uint32_t messages[MESSAGE_LOST + 1]; /* delivered, by kind */
+    const char *refusal;                 /* if set, nobody is admitted */
 
     raw_client clients[4];
 } net_fixture;
@@ -24,7 +24,7 @@ typedef struct net_fixture {
 extern net_fixture fixture;
 
 /* Fills in the address and callbacks, and a generous value for each limit left zero. */
-void fixture_start(net_config config);
+void fixture_start(connections_config config);
 void fixture_stop(void);
 
 void run_server(void);

@@ -6,7 +6,7 @@ static raw_client *const bob = &fixture.clients[1];
 
 static void start(void)
 {
-    fixture_start((net_config){ .max_clients = 1 });
+    fixture_start((connections_config){ .max_clients = 1 });
 }
 
 TestSuite(handshake, .init = start, .fini = fixture_stop);
@@ -28,7 +28,7 @@ Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
     expect_goodbye(bob, "the server is full");
 
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[MESSAGE_LOST] == 1, run_all());
+    AWAIT(fixture.messages[MESSAGE_LOST] == 1, run_all());
     raw_free(bob);
     expect_alive(bob, join(bob));
 }
@@ -64,8 +64,7 @@ Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
     uint32_t connection = join(alice);
     server_send(connection, MESSAGE_RELIABLE, 200000);
     message_batch outbox = { 0 };
-    message_batch_add(&outbox, &(message){ MESSAGE_CLOSE, connection, 0,
-                                           &(error){ .text = "kicked" }, sizeof(error) });
+    message_batch_add_reason(&outbox, MESSAGE_CLOSE, connection, &(error){ .text = "kicked" });
     net_send(fixture.server, &outbox);
     message_batch_free(&outbox);
 
@@ -73,16 +72,16 @@ Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
     cr_assert_eq(alice->reliable_count, 1);
 }
 
-Test(handshake, a_letter_for_a_slots_former_holder_is_dropped)
+Test(handshake, a_message_for_a_slots_former_holder_is_dropped)
 {
     uint32_t former = join(alice);
     enet_peer_disconnect_now(alice->peer, 0);
-    AWAIT(fixture.letters[MESSAGE_LOST] == 1, run_all());
+    AWAIT(fixture.messages[MESSAGE_LOST] == 1, run_all());
     uint32_t present = join(bob);
     cr_assert_eq(present & 0xffff, former & 0xffff);
 
     server_send(former, MESSAGE_UNRELIABLE, 10);
-    server_send(former, MESSAGE_CLOSE, sizeof(error));
+    server_send(former, MESSAGE_CLOSE, 1);
     expect_alive(bob, present);
     cr_assert_eq(bob->unsequenced_count, 0);
 }

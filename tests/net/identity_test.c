@@ -34,7 +34,7 @@ static void expect_refused(credential held, const char *reason)
 
 static void start_open(void)
 {
-    fixture_start((net_config){ 0 });
+    fixture_start((connections_config){ 0 });
 }
 
 TestSuite(guests, .init = start_open, .fini = fixture_stop);
@@ -68,7 +68,7 @@ Test(guests, an_open_server_turns_a_ticket_away)
 
 static void start_with_secret(void)
 {
-    fixture_start((net_config){
+    fixture_start((connections_config){
         .max_clients = 1, .audience = "eu", .secret = secret.bytes, .secret_size = secret.size });
     first->held = ticket_for("ann");
 }
@@ -111,7 +111,7 @@ Test(tickets, serve_once_even_after_the_player_has_left)
     credential ticket = first->held;
     join(first);
     raw_quit(first);
-    AWAIT(fixture.letters[MESSAGE_CLOSE], run_all());
+    AWAIT(fixture.messages[MESSAGE_CLOSE], run_all());
     expect_refused(ticket, "used already");
 }
 
@@ -128,7 +128,7 @@ Test(tickets, no_seat_is_given_before_the_hello)
     first->mute = true;
     dial(first);
     raw_begin_handshake(first, "");
-    AWAIT(first->sealed, run_all());
+    AWAIT(first->encrypted, run_all());
     cr_assert_eq(fixture.admitted, 0);
     raw_send_hello(first);
     AWAIT(fixture.admitted, run_all());
@@ -147,7 +147,7 @@ Test(passes, take_over_from_a_connection_that_is_still_open_even_on_a_full_serve
     cr_assert_str_eq(joined->id, "ann");
     cr_assert_str_eq(joined->data, before.data);
     cr_assert_str_eq(fixture.last_admitted.session, "finals");
-    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && net_statistics(fixture.server).clients == 1);
+    cr_assert(fixture.messages[MESSAGE_LOST] == 1 && net_statistics(fixture.server).clients == 1);
     cr_assert_arr_neq(second->held.key, first->held.key, sizeof first->held.key);
 }
 
@@ -156,7 +156,7 @@ Test(passes, a_wrong_one_is_refused_and_leaves_the_real_player_alone)
     uint32_t connection = join(first);
     credential overheard = first->held, altered = first->held, cut = first->held;
     overheard.key[0] ^= 1;
-    altered.shown[altered.size - 1] ^= 1;
+    altered.token[altered.size - 1] ^= 1;
     cut.size = 5;
     expect_refused(overheard, "key of the client's pass is wrong");
     expect_refused(altered, "does not know");
@@ -171,24 +171,24 @@ Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
     join(first);
     join(second);
     enet_peer_disconnect_now(first->peer, 0);
-    AWAIT(fixture.letters[MESSAGE_LOST], run_all());
-    cr_assert_eq(fixture.letters[MESSAGE_CLOSE], 0);
+    AWAIT(fixture.messages[MESSAGE_LOST], run_all());
+    cr_assert_eq(fixture.messages[MESSAGE_CLOSE], 0);
 
     raw_send_reliable(second, NULL, 3);
     raw_quit(second);
-    AWAIT(fixture.letters[MESSAGE_CLOSE], run_all());
-    cr_assert(fixture.letters[MESSAGE_RELIABLE] == 1 && fixture.letters[MESSAGE_LOST] == 1);
+    AWAIT(fixture.messages[MESSAGE_CLOSE], run_all());
+    cr_assert(fixture.messages[MESSAGE_RELIABLE] == 1 && fixture.messages[MESSAGE_LOST] == 1);
 }
 
 Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
 {
     message_batch outbox = { 0 };
     error reason = { .text = "gave up on the connection" };
-    message_batch_add(&outbox, &(message){ MESSAGE_LOST, join(first), 0, &reason, sizeof reason });
+    message_batch_add_reason(&outbox, MESSAGE_LOST, join(first), &reason);
     net_send(fixture.server, &outbox);
     message_batch_free(&outbox);
     expect_goodbye(first, "gave up on the connection");
-    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && first->may_retry);
+    cr_assert(fixture.messages[MESSAGE_LOST] == 1 && first->may_retry);
 }
 
 Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
@@ -201,7 +201,7 @@ Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
         raw_send_unreliable(first, "same", 4);
     }
     expect_alive(first, connection);
-    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], 1);
+    cr_assert_eq(fixture.messages[MESSAGE_UNRELIABLE], 1);
 }
 
 Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
@@ -209,6 +209,6 @@ Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
     join(first);
     raw_send(first, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 40);
     AWAIT(first->disconnected, run_all());
-    cr_assert(fixture.letters[MESSAGE_LOST] == 1 && fixture.letters[MESSAGE_RELIABLE] == 0);
+    cr_assert(fixture.messages[MESSAGE_LOST] == 1 && fixture.messages[MESSAGE_RELIABLE] == 0);
     cr_assert_str_empty(first->goodbye.text);
 }

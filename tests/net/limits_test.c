@@ -1,5 +1,4 @@
 /* What a connection may do, just within each limit and just past it. A bystander plays on. */
-#include "protocol/carrier/carrier.h"
 #include "tests/net/fixture.h"
 
 static raw_client *const offender = &fixture.clients[0];
@@ -8,7 +7,7 @@ static uint32_t offender_id, bystander_id;
 
 static void start(void)
 {
-    fixture_start((net_config){ 0 });
+    fixture_start((connections_config){ 0 });
     offender_id = join(offender);
     bystander_id = join(bystander);
 }
@@ -16,7 +15,7 @@ static void start(void)
 static void expect_dropped_alone(const char *reason)
 {
     expect_goodbye(offender, reason);
-    cr_assert_eq(fixture.letters[MESSAGE_LOST], 1);
+    cr_assert_eq(fixture.messages[MESSAGE_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
@@ -25,7 +24,7 @@ TestSuite(limits, .init = start, .fini = fixture_stop);
 Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
 {
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT);
-    AWAIT(fixture.letters[MESSAGE_RELIABLE] == 1, run_all());
+    AWAIT(fixture.messages[MESSAGE_RELIABLE] == 1, run_all());
     raw_send_reliable(offender, NULL, WIRE_MAX_FROM_CLIENT + 1);
     expect_dropped_alone("8193 bytes is over the limit");
 }
@@ -39,25 +38,26 @@ Test(limits, a_message_too_large_to_send_costs_the_connection_but_not_the_goodby
 static void send_messages(uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
-        carrier_send(offender->peer, &offender->keys.cipher,
-                     &(message){ MESSAGE_UNRELIABLE, .data = "x", .size = 1 });
+        raw_queue(offender->peer, &offender->keys.cipher,
+                  &(message){ MESSAGE_UNRELIABLE, .data = "x", .size = 1 });
     enet_host_flush(offender->host);
 }
 
 Test(limits, the_allowance_of_messages_is_renewed_each_second)
 {
-    send_messages(NET_MAX_MESSAGES_PER_SECOND - 2); /* the handshake was two */
+    send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND - 2); /* the handshake was two */
     REPEAT_FOR(1.3, run_all());
-    send_messages(NET_MAX_MESSAGES_PER_SECOND - 2);
+    send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND - 2);
     expect_alive(offender, offender_id);
-    cr_assert_eq(fixture.letters[MESSAGE_UNRELIABLE], 2 * (NET_MAX_MESSAGES_PER_SECOND - 2));
+    cr_assert_eq(fixture.messages[MESSAGE_UNRELIABLE],
+                 2 * (CONNECTION_MAX_MESSAGES_PER_SECOND - 2));
 }
 
 Test(limits, a_flood_of_messages_costs_the_connection)
 {
-    send_messages(NET_MAX_MESSAGES_PER_SECOND + 1);
+    send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND + 1);
     expect_dropped_alone("more than 1000 messages");
-    cr_assert_leq(fixture.letters[MESSAGE_UNRELIABLE], NET_MAX_MESSAGES_PER_SECOND);
+    cr_assert_leq(fixture.messages[MESSAGE_UNRELIABLE], CONNECTION_MAX_MESSAGES_PER_SECOND);
 }
 
 /* ENet ignores these by itself, so only their bytes can be counted. */
@@ -69,7 +69,7 @@ static void send_oversize_fragments(void)
 
 Test(limits, a_flood_that_never_makes_a_message_costs_the_connection)
 {
-    AWAIT(fixture.letters[MESSAGE_LOST], send_oversize_fragments());
+    AWAIT(fixture.messages[MESSAGE_LOST], send_oversize_fragments());
     expect_dropped_alone("more than 512 KiB");
 }
 
@@ -81,18 +81,19 @@ Test(limits, a_reliable_packet_on_the_unreliable_channel_costs_the_connection)
 
 Test(limits, a_client_that_stops_acknowledging_is_dropped_at_the_queues_cap)
 {
-    enum { SIZE = 100000, FITTING = NET_MAX_QUEUED_BYTES / SIZE };
+    enum { SIZE = 100000, FITTING = CONNECTION_MAX_QUEUED_BYTES / SIZE };
     for (int i = 0; i < FITTING; i++)
         server_send(offender_id, MESSAGE_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[MESSAGE_LOST], 0);
+    cr_assert_eq(fixture.messages[MESSAGE_LOST], 0);
     server_send(offender_id, MESSAGE_RELIABLE, SIZE);
-    cr_assert_eq(fixture.letters[MESSAGE_LOST], 1);
+    cr_assert_eq(fixture.messages[MESSAGE_LOST], 1);
     expect_alive(bystander, bystander_id);
 }
 
 Test(limits, acknowledged_bytes_leave_the_queue)
 {
-    for (uint32_t sent = 1; sent <= NET_MAX_QUEUED_BYTES / WIRE_MAX_FROM_SERVER + 1; sent++) {
+    for (uint32_t sent = 1; sent <= CONNECTION_MAX_QUEUED_BYTES / WIRE_MAX_FROM_SERVER + 1;
+         sent++) {
         server_send(offender_id, MESSAGE_RELIABLE, WIRE_MAX_FROM_SERVER);
         AWAIT(offender->reliable_count == sent, run_all());
     }
@@ -103,17 +104,17 @@ TestSuite(deadlines, .fini = fixture_stop);
 
 Test(deadlines, a_client_that_never_says_hello_is_refused)
 {
-    fixture_start((net_config){ .handshake_timeout_ms = 500 });
+    fixture_start((connections_config){ .handshake_timeout_ms = 500 });
     dial(offender);
     expect_goodbye(offender, "no hello came in 0.5 s");
 }
 
 Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
 {
-    fixture_start((net_config){ .idle_timeout_ms = 2000 });
+    fixture_start((connections_config){ .idle_timeout_ms = 2000 });
     bystander_id = join(bystander);
     join(offender);
-    AWAIT(fixture.letters[MESSAGE_LOST], (raw_poll(bystander), run_server()));
+    AWAIT(fixture.messages[MESSAGE_LOST], (raw_poll(bystander), run_server()));
     expect_goodbye(offender, "silent for too long");
     cr_assert(offender->may_retry);
     cr_assert_gt(bystander->keepalives, 1);
@@ -122,9 +123,9 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
 
 Test(deadlines, what_piles_up_while_the_server_is_paused_is_no_flood)
 {
-    fixture_start((net_config){ 0 });
+    fixture_start((connections_config){ 0 });
     offender_id = join(offender);
-    send_messages(NET_MAX_MESSAGES_PER_SECOND + 200);
+    send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND + 200);
     REPEAT_FOR(1.3, (void)0);
     expect_alive(offender, offender_id);
 }
@@ -133,21 +134,21 @@ TestSuite(crowds, .fini = fixture_stop);
 
 Test(crowds, handshakes_past_the_limit_are_refused_until_one_ends)
 {
-    fixture_start((net_config){ .max_pending = 1 });
+    fixture_start((connections_config){ .max_pending = 1 });
     dial(offender);
     dial(bystander);
     expect_goodbye(bystander, "busy with other handshakes");
     raw_free(bystander);
 
     raw_begin_handshake(offender, "");
-    AWAIT(offender->passed, run_all());
+    AWAIT(offender->has_token, run_all());
     join(bystander);
 }
 
 Test(crowds, each_address_has_its_own_limit_and_the_servers_own_has_none)
 {
     raw_client *more = &fixture.clients[2];
-    fixture_start((net_config){ .max_per_address = 1 });
+    fixture_start((connections_config){ .max_per_address = 1 });
     offender->from = more->from = "127.0.0.2";
     join(offender);
     dial(more);
@@ -162,7 +163,7 @@ Test(crowds, each_address_has_its_own_limit_and_the_servers_own_has_none)
 
 Test(crowds, one_address_cannot_hold_every_peer_half_open)
 {
-    fixture_start((net_config){ .max_clients = 1, .max_per_address = 2 });
-    send_connects("127.0.0.2", 1 + NET_SPARE_PEERS);
+    fixture_start((connections_config){ .max_clients = 1, .max_per_address = 2 });
+    send_connects("127.0.0.2", 1 + CONNECTION_SPARES);
     expect_alive(bystander, join(bystander));
 }

@@ -1,7 +1,7 @@
 /* Secrets and tickets, without a connection. */
 #include "common/tickets/ticket.h"
 #include "protocol/secure/credential.h"
-#include "server/net/used_tickets.h"
+#include "server/connection/used_tickets.h"
 #include "tests/support/await.h"
 
 #include <sodium.h>
@@ -65,8 +65,8 @@ Test(secret, a_file_that_will_not_do_is_explained_and_not_quoted)
 
 static void append_encoded(credential *ticket, const char *json)
 {
-    char *text = (char *)ticket->shown;
-    sodium_bin2base64(text + ticket->size, sizeof ticket->shown - ticket->size,
+    char *text = (char *)ticket->token;
+    sodium_bin2base64(text + ticket->size, sizeof ticket->token - ticket->size,
                       (const uint8_t *)json, strlen(json),
                       sodium_base64_VARIANT_URLSAFE_NO_PADDING);
     ticket->size = strlen(text);
@@ -77,9 +77,9 @@ static bool accepts(const char *header, const char *json)
 {
     credential ticket = { 0 };
     append_encoded(&ticket, header ? header : "{\"alg\":\"HS256\"}");
-    ticket.shown[ticket.size++] = '.';
+    ticket.token[ticket.size++] = '.';
     append_encoded(&ticket, json);
-    return ticket_read(ticket.shown, ticket.size, "eu", 1000, &claims, &problem);
+    return ticket_read(ticket.token, ticket.size, "eu", 1000, &claims, &problem);
 }
 
 /* clang-format off */

@@ -36,7 +36,7 @@ static outcome send_many(message_kind kind, link_conditions conditions, uint64_t
     return seen;
 }
 
-Test(link, a_letter_arrives_after_the_delay_and_no_sooner)
+Test(link, a_message_arrives_after_the_delay_and_no_sooner)
 {
     simulated_link *link = link_create(&(link_conditions){ .delay_us = 500 }, 1);
     cr_assert_eq(link_next_due_us(link), UINT64_MAX);
@@ -54,7 +54,7 @@ Test(link, a_letter_arrives_after_the_delay_and_no_sooner)
     link_destroy(link);
 }
 
-Test(link, new_conditions_leave_letters_in_flight_alone)
+Test(link, new_conditions_leave_messages_in_flight_alone)
 {
     simulated_link *link = link_create(&(link_conditions){ .delay_us = 500 }, 1);
     cr_assert(link_send(link, &(message){ .kind = MESSAGE_OPEN }));
@@ -69,7 +69,7 @@ Test(link, new_conditions_leave_letters_in_flight_alone)
     link_destroy(link);
 }
 
-Test(link, unreliable_letters_are_lost_and_duplicated_at_the_given_rates)
+Test(link, unreliable_messages_are_lost_and_duplicated_at_the_given_rates)
 {
     outcome lossy = send_many(MESSAGE_UNRELIABLE, (link_conditions){ .loss = 0.2 }, 1);
     cr_assert(lossy.received > 7850 && lossy.received < 8150);
@@ -78,7 +78,7 @@ Test(link, unreliable_letters_are_lost_and_duplicated_at_the_given_rates)
     cr_assert_eq(lossy.overtaken + echoing.overtaken, 0);
 }
 
-Test(link, jitter_reorders_unreliable_letters_within_its_bounds)
+Test(link, jitter_reorders_unreliable_messages_within_its_bounds)
 {
     outcome seen = send_many(MESSAGE_UNRELIABLE, (link_conditions){ 20000, 5000, 0, 0, false }, 1);
     cr_assert_eq(seen.received, LETTERS);
@@ -94,7 +94,7 @@ Test(link, jitter_beyond_the_delay_never_delivers_before_sending)
     cr_assert_leq(seen.most_delay_us, 5100);
 }
 
-Test(link, reliable_letters_arrive_once_and_in_order_but_late)
+Test(link, reliable_messages_arrive_once_and_in_order_but_late)
 {
     outcome seen =
         send_many(MESSAGE_RELIABLE, (link_conditions){ 20000, 5000, 0.3, 0.5, false }, 1);

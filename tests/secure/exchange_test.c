@@ -37,7 +37,7 @@ static message carry(size_t *damaged)
 /* Whether the two ends finish with keys that match. */
 static bool agree(conditions given, connection_keys *ours)
 {
-    credential held = { CREDENTIAL_TICKET, .size = 3, .shown = "a.b" }, shown;
+    credential held = { CREDENTIAL_TICKET, .size = 3, .token = "a.b" }, shown;
     key_exchange client = { .secret[1] = given.client_secret };
     key_exchange server = { .secret[1] = given.server_secret };
     connection_keys theirs;
@@ -103,7 +103,7 @@ Test(key_exchange, another_version_is_named_whatever_its_first_message_is_called
 
 Test(key_exchange, an_oversize_credential_is_refused)
 {
-    static const uint8_t zeros[CREDENTIAL_MAX_SHOWN + 1];
+    static const uint8_t zeros[CREDENTIAL_MAX_TOKEN + 1];
     control_begin(&writer, "offer", 3);
     control_put_number_entry(&writer, "version", WIRE_VERSION);
     control_put_bytes_entry(&writer, "key", zeros, KEY_EXCHANGE_BYTES);

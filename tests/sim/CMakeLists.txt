@@ -1,6 +1,7 @@
-tickwire_layer(rig SOURCES rig.c USES tickwire_session tickwire_client_core)
+tickwire_layer(rig SOURCES sim_transport.c rig.c
+    USES tickwire_session tickwire_connection tickwire_client_connection)
 
-tickwire_test(rig SOURCES rig_test.c USES tickwire_rig)
+tickwire_test(rig SOURCES connection_test.c rig_test.c USES tickwire_rig)
 
 add_subdirectory(cases)
 add_subdirectory(random)

@@ -1,21 +1,25 @@
 #include "tests/sim/rig.h"
 
-#include "client_lib/core/client.h"
+#include "client_lib/connection/connection.h"
+#include "client_lib/connection/poll.h"
 #include "common/base/random.h"
+#include "common/tickets/secret.h"
 #include "protocol/wire/wire.h"
+#include "server/connection/connections.h"
 #include "server/session/session.h"
+#include "tests/sim/sim_transport.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { SECOND_US = 1000000, WELCOME_LIMIT_US = 60 * SECOND_US };
+enum { SECOND_US = 1000000, WELCOME_LIMIT_US = 60 * SECOND_US, FIRST_SECURE_ID = 1 << 16 };
 
 /* One direction of a client's connection. */
-typedef struct lane {
+typedef struct link_end {
     simulated_link *link;
     bool out;
     message_batch held; /* until the outage ends */
-} lane;
+} link_end;
 
 struct rig_client {
     rig *owner;
@@ -23,7 +27,8 @@ struct rig_client {
     join_request request;
     uint32_t connection;
     tw_client *core;
-    lane lanes[RIG_DIRECTIONS];
+    transport *server_end; /* if it is secure */
+    link_end links[RIG_DIRECTIONS];
     uint64_t next_frame_us;
     bool stalled, cut_off, gone;
 };
@@ -33,7 +38,10 @@ struct rig {
     session *server;
     ARRAY(rig_client *) clients;
     ARRAY(rig_client *) connections; /* a connection is its place, plus one */
-    message_batch inbox, outbox;
+    connections *secure;             /* NULL until a secure client joins */
+    const ticket_secret *secret;
+    rig_client *polled; /* whose messages the connections are reading */
+    message_batch inbox, outbox, secure_outbox;
     ARRAY(char) log;
     uint64_t random;
     uint64_t now_us;
@@ -53,13 +61,18 @@ static void require_memory(bool allocated)
     require(allocated, "out of memory");
 }
 
-static void keep_line(void *context, session_log_level level, const char *line)
+static void keep_line(void *context, const char *line)
 {
-    (void)level;
     rig *self = context;
     size_t size = strlen(line) + sizeof "\n";
     require_memory(array_reserve(&self->log, self->log.count + size));
     self->log.count += (uint32_t)snprintf(self->log.items + self->log.count, size, "%s\n", line);
+}
+
+static void keep_session_line(void *context, session_log_level level, const char *line)
+{
+    (void)level;
+    keep_line(context, line);
 }
 
 /* A game's `setup` takes no context. */
@@ -94,7 +107,7 @@ static session *create_session(rig *self, const rig_options *options, error *pro
                               .restore_context = self,
                               .predecessor = self->server,
                               .game_context = options->game_context,
-                              .log = keep_line,
+                              .log = keep_session_line,
                               .context = self };
     being_created = options;
     session *made = session_create(&config, problem);
@@ -106,7 +119,7 @@ rig *rig_create(const rig_options *options, error *problem)
 {
     rig *self = malloc(sizeof *self);
     require_memory(self);
-    *self = (rig){ .random = options->seed };
+    *self = (rig){ .random = options->seed, .secret = options->secret };
     self->server = create_session(self, options, problem);
     if (self->server)
         return self;
@@ -131,13 +144,20 @@ void rig_destroy(rig *self)
     session_destroy(self->server);
     for (uint32_t i = 0; i < self->clients.count; i++) {
         rig_client *each = self->clients.items[i];
-        client_free(each->core);
+        if (each->server_end) {
+            tw_client_destroy(each->core);
+            each->server_end->ops->destroy(each->server_end);
+        } else {
+            client_free(each->core);
+        }
         for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
-            link_destroy(each->lanes[direction].link);
-            message_batch_free(&each->lanes[direction].held);
+            link_destroy(each->links[direction].link);
+            message_batch_free(&each->links[direction].held);
         }
         free(each);
     }
+    connections_destroy(self->secure);
+    message_batch_free(&self->secure_outbox);
     array_free(&self->clients);
     array_free(&self->connections);
     message_batch_free(&self->inbox);
@@ -146,49 +166,165 @@ void rig_destroy(rig *self)
     free(self);
 }
 
+static void put_on_link(rig_client *self, rig_direction direction, message item)
+{
+    link_end *way = &self->links[direction];
+    item.time_us = self->owner->now_us;
+    if (!way->out)
+        require_memory(link_send(way->link, &item));
+    else if (item.kind != MESSAGE_UNRELIABLE)
+        require_memory(message_batch_add(&way->held, &item));
+}
+
 void rig_inject(rig_client *self, rig_direction direction, message_kind kind, const void *data,
                 size_t size)
 {
-    lane *way = &self->lanes[direction];
-    message item = { kind, self->connection, self->owner->now_us, data, size };
-    if (!way->out)
-        require_memory(link_send(way->link, &item));
-    else if (kind != MESSAGE_UNRELIABLE)
-        require_memory(message_batch_add(&way->held, &item));
+    put_on_link(self, direction, (message){ kind, self->connection, 0, data, size });
+}
+
+static bool passes_tap(const rig_client *self, rig_direction direction, message item)
+{
+    item.time_us = self->owner->now_us;
+    return !self->options.tap || self->options.tap(self->options.context, direction, &item);
 }
 
 static void transmit(rig_client *self, rig_direction direction, message item)
 {
-    item.time_us = self->owner->now_us;
-    if (!self->options.tap || self->options.tap(self->options.context, direction, &item))
+    if (passes_tap(self, direction, item))
         rig_inject(self, direction, item.kind, item.data, item.size);
 }
+
+/* Secure clients. */
+
+static void send_up(void *context, const message *item)
+{
+    put_on_link(context, RIG_UP, *item);
+}
+
+static void send_down(void *context, const message *item)
+{
+    put_on_link(context, RIG_DOWN, *item);
+}
+
+static bool receive_up(void *context, message *item)
+{
+    rig_client *self = context;
+    return link_receive(self->links[RIG_UP].link, self->owner->now_us, item);
+}
+
+static bool receive_down(void *context, message *item)
+{
+    rig_client *self = context;
+    return link_receive(self->links[RIG_DOWN].link, self->owner->now_us, item);
+}
+
+static void *admit(void *context, const admission *request, error *refusal)
+{
+    (void)refusal;
+    rig *self = context;
+    require_memory(join_write(&self->inbox, request->connection, request->time_us, &request->join));
+    self->polled->connection = request->connection;
+    return self->polled;
+}
+
+static bool deliver(void *owner, const message *item)
+{
+    rig_client *self = owner;
+    require_memory(!passes_tap(self, RIG_UP, *item) ||
+                   message_batch_add(&self->owner->inbox, item));
+    return true;
+}
+
+static bool open_client_end(void *context, const connection_options *options, transport **opened,
+                            error *problem)
+{
+    (void)options, (void)problem;
+    rig_client *self = context;
+    *opened = sim_transport_create((sim_network){ self, send_up, receive_down },
+                                   NET_ADDRESS_V4(127, 0, 0, 1), WIRE_MAX_ENCRYPTED_PACKET);
+    return true;
+}
+
+static void connect_securely(rig_client *self)
+{
+    rig *owner = self->owner;
+    error problem;
+    if (!owner->secure)
+        owner->secure = connections_create(
+            &(connections_config){ .max_clients = 500,
+                                   .handshake_timeout_ms = 5000,
+                                   .idle_timeout_ms = 10000,
+                                   .audience = RIG_AUDIENCE,
+                                   .secret = owner->secret ? owner->secret->bytes : NULL,
+                                   .secret_size = owner->secret ? owner->secret->size : 0,
+                                   .context = owner,
+                                   .admit = admit,
+                                   .deliver = deliver,
+                                   .log = keep_line },
+            &problem);
+    require(owner->secure, problem.text);
+    self->server_end = sim_transport_create((sim_network){ self, send_down, receive_up },
+                                            NET_ADDRESS_V4(127, 0, 0, 1),
+                                            self->request.max_packet_size + CIPHER_MAX_OVERHEAD);
+    self->server_end->listener = connections_listener(owner->secure);
+
+    tw_client_options options = self->options.client;
+    options.address = "rig";
+    self->core = client_connect(&options, sizeof options, open_client_end, self);
+}
+
+static void route_secure(rig *self, const message *item)
+{
+    for (uint32_t i = 0; i < self->clients.count; i++)
+        if (self->clients.items[i]->connection == item->connection &&
+            !passes_tap(self->clients.items[i], RIG_DOWN, *item))
+            return;
+    require_memory(message_batch_add(&self->secure_outbox, item));
+}
+
+/* Stepping. */
 
 static bool is_open(const rig_client *self, uint32_t connection)
 {
     return connection == self->connection && !self->cut_off;
 }
 
-static void run_tick(rig *self)
+static void fill_inbox(rig *self)
 {
-    message item;
+    if (self->secure)
+        connections_set_time(self->secure, self->now_us,
+                             RIG_START_UNIX_S + (int64_t)(self->now_us / SECOND_US));
     for (uint32_t i = 0; i < self->clients.count; i++) {
-        rig_client *from = self->clients.items[i];
-        while (link_receive(from->lanes[RIG_UP].link, self->now_us, &item))
+        rig_client *from = self->polled = self->clients.items[i];
+        if (from->server_end)
+            from->server_end->ops->poll(from->server_end);
+        for (message item; !from->server_end && receive_up(from, &item);)
             if (is_open(from, item.connection))
                 require_memory(message_batch_add(&self->inbox, &item));
     }
+    if (self->secure)
+        connections_sweep(self->secure);
+}
 
+static void run_tick(rig *self)
+{
+    fill_inbox(self);
     error problem;
     message_batch_clear(&self->outbox);
     require(session_tick(self->server, self->now_us, &self->inbox, &self->outbox, &problem),
             problem.text);
     message_batch_clear(&self->inbox);
+
+    message item;
     for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &item);) {
-        rig_client *to = self->connections.items[item.connection - 1];
-        if (is_open(to, item.connection))
-            transmit(to, RIG_DOWN, item);
+        if (item.connection >= FIRST_SECURE_ID)
+            route_secure(self, &item);
+        else if (is_open(self->connections.items[item.connection - 1], item.connection))
+            transmit(self->connections.items[item.connection - 1], RIG_DOWN, item);
     }
+    if (self->secure)
+        connections_send(self->secure, &self->secure_outbox);
+    message_batch_clear(&self->secure_outbox);
 }
 
 static uint64_t client_time_us(const rig_client *self, uint64_t true_us)
@@ -197,16 +333,12 @@ static uint64_t client_time_us(const rig_client *self, uint64_t true_us)
     return speed > 0 ? (uint64_t)((double)true_us * speed) : true_us;
 }
 
-static void run_frame(rig_client *self, uint64_t now_us)
+static void poll_plain(rig_client *self, uint64_t now_us)
 {
-    if (self->stalled || self->gone)
-        return;
     rig *owner = self->owner;
-    owner->now_us = now_us;
-
     message item;
     client_begin_poll(self->core);
-    while (link_receive(self->lanes[RIG_DOWN].link, now_us, &item)) {
+    while (link_receive(self->links[RIG_DOWN].link, now_us, &item)) {
         if (!is_open(self, item.connection))
             continue;
         item.time_us = client_time_us(self, item.time_us);
@@ -221,7 +353,17 @@ static void run_frame(rig_client *self, uint64_t now_us)
     client_send(self->core, client_time_us(self, now_us), &owner->outbox);
     for (size_t cursor = 0; message_batch_next(&owner->outbox, &cursor, &item);)
         transmit(self, RIG_UP, item);
+}
 
+static void run_frame(rig_client *self, uint64_t now_us)
+{
+    if (self->stalled || self->gone)
+        return;
+    self->owner->now_us = now_us;
+    if (self->server_end)
+        tw_client_poll(self->core, (double)client_time_us(self, now_us) / SECOND_US);
+    else
+        poll_plain(self, now_us);
     if (self->options.frame)
         self->options.frame(self->options.context, self->core);
     if (client_state(self->core) == TW_CLOSED)
@@ -325,16 +467,20 @@ rig_client *rig_join(rig *self, const rig_client_options *options)
     *added = (rig_client){ .owner = self,
                            .options = *options,
                            .request = request_for(self, options),
-                           .core = client_create(&options->client, NULL),
                            .next_frame_us = self->now_us };
-    require_memory(added->core);
     if (options->frame_rate)
         added->next_frame_us += random_below(&self->random, SECOND_US / options->frame_rate);
     for (int direction = 0; direction < RIG_DIRECTIONS; direction++) {
-        added->lanes[direction].link = link_create(&options->link, random_next(&self->random));
-        require_memory(added->lanes[direction].link);
+        added->links[direction].link = link_create(&options->link, random_next(&self->random));
+        require_memory(added->links[direction].link);
     }
-    open_connection(added);
+    if (options->secure) {
+        connect_securely(added);
+    } else {
+        added->core = client_create(&options->client, NULL);
+        open_connection(added);
+    }
+    require_memory(added->core);
     return added;
 }
 
@@ -353,7 +499,10 @@ void rig_leave(rig_client *self)
         return;
     self->gone = true;
     client_close(self->core, &(error){ .text = "the client left" });
-    transmit(self, RIG_UP, (message){ .kind = MESSAGE_CLOSE });
+    if (self->server_end)
+        connector_quit(client_context(self->core));
+    else
+        transmit(self, RIG_UP, (message){ .kind = MESSAGE_CLOSE });
 }
 
 void rig_lose(rig_client *self)
@@ -388,18 +537,21 @@ tw_entity rig_player(const rig_client *self)
 
 void rig_set_link(rig_client *self, rig_direction direction, const link_conditions *conditions)
 {
-    link_set_conditions(self->lanes[direction].link, conditions);
+    link_set_conditions(self->links[direction].link, conditions);
 }
 
 void rig_set_outage(rig_client *self, rig_direction direction, bool out)
 {
-    lane *way = &self->lanes[direction];
+    link_end *way = &self->links[direction];
     way->out = out;
     if (out)
         return;
     message item;
     for (size_t cursor = 0; message_batch_next(&way->held, &cursor, &item);)
-        rig_inject(self, direction, item.kind, item.data, item.size);
+        if (self->server_end)
+            put_on_link(self, direction, item);
+        else
+            rig_inject(self, direction, item.kind, item.data, item.size);
     message_batch_clear(&way->held);
 }
 

@@ -1,5 +1,8 @@
-/* The session and the client cores that ship, joined by simulated links, on a virtual clock. The
- * rig does for both ends what the daemon and the transport would. Everything follows from the seed.
+/* The real session and real clients, joined by simulated links, on a virtual clock. Everything
+ * follows from the seed.
+ *
+ * A secure client and its server run the connection layer too. For any other, the rig passes plain
+ * messages between the client's core and the session, and a test decides when connections are lost.
  *
  * It aborts with a message if memory runs out or the session cannot go on. */
 #ifndef TESTS_SIM_RIG_H
@@ -15,6 +18,10 @@ typedef struct rig rig;
 typedef struct rig_client rig_client;
 struct executor;
 struct session;
+struct ticket_secret;
+
+#define RIG_AUDIENCE "rig"
+enum { RIG_START_UNIX_S = 1700000000 };
 
 typedef struct rig_options {
     tw_game game;                /* its name and description_size may be left out */
@@ -23,6 +30,7 @@ typedef struct rig_options {
     uint64_t seed;
     const struct executor *executor;
     void *game_context;
+    const struct ticket_secret *secret; /* with one, secure clients need tickets */
 } rig_options;
 
 /* NULL if the game is wrong. */
@@ -47,7 +55,7 @@ void rig_pause_server(rig *self, uint64_t duration_us);
 tw_world *rig_world(rig *self);
 struct session *rig_session(rig *self);
 
-/* All that the session has logged, a line each. */
+/* All that the server has logged, a line each. */
 const char *rig_log(const rig *self);
 
 /* By the server's count: one component's values to all clients, and all snapshots to one. */
@@ -58,19 +66,20 @@ typedef enum rig_direction { RIG_DOWN, RIG_UP, RIG_DIRECTIONS } rig_direction;
 
 typedef struct rig_client_options {
     tw_client_options client; /* its name, components and `verify` count */
+    bool secure;              /* then its ticket, guest key and timeout count too */
     link_conditions link;     /* in each direction */
     uint32_t frame_rate;      /* polls a second; by default one, just before each tick */
     double clock_speed;       /* the client's seconds in one of the server's; 1 by default */
     uint32_t max_packet_size; /* WIRE_MAX_PACKET by default */
 
-    /* As in a join_request. Each is optional. */
+    /* As in a join_request, for a client that is not secure. Each is optional. */
     const char *id, *data;
     uint64_t login; /* random by default */
-    bool resuming;  /* from the start, as one who claims another's seat */
+    bool resuming;  /* from the start, as one who claims another's player slot */
 
     /* After each poll, as a game's frame. Optional. */
     void (*frame)(void *context, tw_client *client);
-    /* Sees each plain letter as it is sent, and loses it by returning false. Optional. */
+    /* Sees each plain message as it is sent, and loses it by returning false. Optional. */
     bool (*tap)(void *context, rig_direction direction, const message *item);
     void *context;
 } rig_client_options;
@@ -81,14 +90,15 @@ rig_client *rig_join(rig *self, const rig_client_options *options);
 /* Steps until the client is no longer connecting or resuming, and says whether it is connected. */
 bool rig_await_welcome(rig_client *self);
 
-/* The client hangs up, and is polled no more. */
+/* The client quits, and is polled no more. */
 void rig_leave(rig_client *self);
 
-/* The connection dies with all that is on its way, and both ends know at once. */
+/* These two are not for a secure client. The connection dies with all that is in flight, and both
+ * ends know at once. */
 void rig_lose(rig_client *self);
 
-/* The client asks for its seat over a new connection. Without rig_lose first, the server has not
- * noticed the loss: to it the old connection is open, and silent. */
+/* The client asks for its player slot over a new connection. Without rig_lose first, the server has
+ * not noticed the loss: to it the old connection is open, and silent. */
 void rig_resume(rig_client *self);
 
 /* For all of <tickwire/client.h> but connecting, polling and destroying. */
@@ -98,16 +108,16 @@ enum tw_client_state rig_state(const rig_client *self);
 /* Zero until the welcome arrives. */
 tw_entity rig_player(const rig_client *self);
 
-/* Applies to letters sent from now on. */
+/* Applies to messages sent from now on. */
 void rig_set_link(rig_client *self, rig_direction direction, const link_conditions *conditions);
 
-/* In an outage, unreliable letters are lost and the others wait for its end. */
+/* In an outage, unreliable messages are lost and the others wait for its end. */
 void rig_set_outage(rig_client *self, rig_direction direction, bool out);
 
-/* A stalled client is not polled, and its letters pile up. */
+/* A stalled client is not polled, and its messages pile up. */
 void rig_set_stalled(rig_client *self, bool stalled);
 
-/* Sends a letter of the caller's making, now, past the tap. */
+/* Sends a message that the caller made, now, without the tap. */
 void rig_inject(rig_client *self, rig_direction direction, message_kind kind, const void *data,
                 size_t size);
 

@@ -1,5 +1,5 @@
 tickwire_layer(test_support SOURCES players.c process.c raw_client.c scratch.c
-    USES tickwire_carrier tickwire_cli tickwire_client PkgConfig::criterion)
+    USES tickwire_secure PkgConfig::enet tickwire_cli tickwire_client PkgConfig::criterion)
 target_compile_definitions(tickwire_test_support PUBLIC
     PROGRAMS_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     LIBRARIES_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -1,6 +1,5 @@
 #include "tests/support/raw_client.h"
 
-#include "protocol/carrier/carrier.h"
 #include "protocol/wire/wire.h"
 
 #include <criterion/criterion.h>
@@ -9,6 +8,24 @@
 #include <string.h>
 
 static char zeros[WIRE_MAX_FROM_SERVER];
+
+static uint32_t flags_for(message_kind kind)
+{
+    return kind == MESSAGE_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
+}
+
+void raw_queue(ENetPeer *peer, cipher *keys, const message *item)
+{
+    size_t size = item->size + (keys ? cipher_overhead(item->kind) : 0);
+    ENetPacket *packet = enet_packet_create(keys ? NULL : item->data, size, flags_for(item->kind));
+    if (keys)
+        cipher_encrypt(keys, item, packet->data);
+    peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
+    if (enet_peer_send(
+            peer, item->kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE : WIRE_CHANNEL_UNRELIABLE,
+            packet) != 0)
+        enet_packet_destroy(packet);
+}
 
 void raw_connect(raw_client *self, uint16_t port)
 {
@@ -48,17 +65,17 @@ static void note_message(raw_client *self, const control_message *parsed, const 
         self->may_retry = control_is(parsed, "retry");
     } else if (control_is(parsed, "answer")) {
         error problem;
-        self->sealed =
+        self->encrypted =
             key_exchange_read_answer(&self->offered, &self->held, item, &self->keys, &problem);
-        cr_assert(self->sealed, "%s", problem.text);
+        cr_assert(self->encrypted, "%s", problem.text);
         if (!self->mute)
             raw_send_hello(self);
     } else if (control_is(parsed, "pass")) {
         credential *pass = &self->held;
         pass->kind = CREDENTIAL_RESUME_TOKEN;
-        pass->size = control_get_bytes(parsed, "pass", pass->shown, sizeof pass->shown);
+        pass->size = control_get_bytes(parsed, "pass", pass->token, sizeof pass->token);
         memcpy(pass->key, self->keys.resume, sizeof pass->key);
-        self->passed = true;
+        self->has_token = true;
     } else {
         self->reliable_count++;
         if (control_is(parsed, "welcome"))
@@ -69,10 +86,12 @@ static void note_message(raw_client *self, const control_message *parsed, const 
 static void note_packet(raw_client *self, const ENetEvent *event)
 {
     static uint8_t plain[WIRE_MAX_FROM_SERVER];
-    message item;
-    cr_assert(carrier_read(event, &item), "a packet came on the wrong channel");
-    bool opened = self->sealed && cipher_decrypt(&self->keys.cipher, &item, plain);
-    cr_assert(opened || !self->passed, "a packet came unsealed");
+    bool reliable = event->channelID == WIRE_CHANNEL_RELIABLE;
+    message item = { reliable ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE, .data = event->packet->data,
+                     .size = event->packet->dataLength };
+    cr_assert(event->packet->flags & flags_for(item.kind), "a packet came on the wrong channel");
+    bool opened = self->encrypted && cipher_decrypt(&self->keys.cipher, &item, plain);
+    cr_assert(opened || !self->has_token, "a packet came unencrypted");
 
     control_message parsed;
     if (item.kind == MESSAGE_UNRELIABLE) {
@@ -114,21 +133,21 @@ void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *dat
     enet_host_flush(self->host);
 }
 
-static void send_letter(raw_client *self, message_kind kind, const void *data, size_t size)
+static void send_message(raw_client *self, message_kind kind, const void *data, size_t size)
 {
     message item = { .kind = kind, .data = data ? data : zeros, .size = size };
-    carrier_send(self->peer, self->sealed ? &self->keys.cipher : NULL, &item);
+    raw_queue(self->peer, self->encrypted ? &self->keys.cipher : NULL, &item);
     enet_host_flush(self->host);
 }
 
 void raw_send_reliable(raw_client *self, const void *data, size_t size)
 {
-    send_letter(self, MESSAGE_RELIABLE, data, size);
+    send_message(self, MESSAGE_RELIABLE, data, size);
 }
 
 void raw_send_unreliable(raw_client *self, const void *data, size_t size)
 {
-    send_letter(self, MESSAGE_UNRELIABLE, data, size);
+    send_message(self, MESSAGE_UNRELIABLE, data, size);
 }
 
 void raw_begin_handshake(raw_client *self, const char *session)

@@ -11,15 +11,15 @@
 typedef struct raw_client {
     /* Set before raw_connect, or leave zero. */
     const char *from; /* an address on loopback */
-    credential held;  /* replaced by the pass, once one comes */
+    credential held;  /* replaced by the resume token, once one comes */
     uint32_t mtu, bandwidth, channels;
     hello greeting;
     bool mute; /* it does not follow the answer with its hello */
 
     bool connected, disconnected;
-    bool sealed;                                /* it has the keys, and seals what it sends */
+    bool encrypted;                             /* it has the keys, and encrypts what it sends */
     bool may_retry;                             /* its goodbye was not final */
-    bool passed;                                /* it has been given a pass */
+    bool has_token;                             /* it has been given a resume token */
     uint32_t reliable_count, unsequenced_count; /* of what a session sent */
     uint32_t keepalives;
     error goodbye; /* empty until one comes */
@@ -34,14 +34,17 @@ typedef struct raw_client {
 void raw_connect(raw_client *self, uint16_t port);
 void raw_poll(raw_client *self);
 
-/* Closes the socket without a word. */
+/* Closes the socket without telling the server. */
 void raw_free(raw_client *self);
 
-/* Each sends at once. The bytes are those of `data`, or zeros if it is NULL. The first never seals
- * them. */
+/* Each sends at once. The bytes are those of `data`, or zeros if it is NULL. The first never
+ * encrypts them. */
 void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *data, size_t size);
 void raw_send_reliable(raw_client *self, const void *data, size_t size);
 void raw_send_unreliable(raw_client *self, const void *data, size_t size);
+
+/* Queues a message on any peer, encrypted unless `keys` is NULL. */
+void raw_queue(ENetPeer *peer, cipher *keys, const message *item);
 
 /* Sends an offer. The hello follows by itself, in the poll that reads the answer. */
 void raw_begin_handshake(raw_client *self, const char *session);

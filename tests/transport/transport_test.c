@@ -1,5 +1,4 @@
 /* The client library against a server of bare ENet, on a clock that the test turns. */
-#include "protocol/carrier/carrier.h"
 #include "protocol/wire/wire.h"
 #include "tests/support/await.h"
 #include "tests/support/raw_client.h"
@@ -229,7 +228,7 @@ Test(transport, a_stranger_cannot_connect_to_the_client)
 static void send_written(control_writer *writer, cipher *keys)
 {
     message item = control_as_message(writer);
-    cr_assert(carrier_send(visitor, keys, &item));
+    raw_queue(visitor, keys, &item);
 }
 
 Test(transport, a_client_with_a_ticket_believes_no_server_that_lacks_its_signature)

@@ -1,6 +1,9 @@
 add_test(NAME includes_point_one_way
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/includes.sh ${PROJECT_SOURCE_DIR})
 
+add_test(NAME connections_compile_to_webassembly
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/webassembly.sh ${PROJECT_SOURCE_DIR})
+
 # Each public header compiles by itself as C++.
 find_program(TICKWIRE_CXX c++ REQUIRED)
 file(GLOB public_folders LIST_DIRECTORIES true

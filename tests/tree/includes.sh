@@ -15,7 +15,8 @@ declare -rA BENEATH=(
     [server/replication]='server/spatial'
     [server/session]='server/replication'
     [server/loader]='server/session'
-    [server/net]='server/session'
+    [server/connection]='protocol'
+    [server/net]='server/connection'
     [server/hosting]='server/loader server/net server/saves server/workers'
     [server/admin]='server/hosting'
     [server/daemon]='server/admin'
@@ -58,9 +59,10 @@ while IFS=: read -r file directive; do
 done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol client_lib server)
 
 # The parts that the simulation runs get their bytes and their time as arguments.
-if grep -rE --include='*.[ch]' --exclude-dir=carrier \
-    '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"protocol/carrier/)' \
-    common/base protocol client_lib/core server/{ecs,spatial,replication,session}; then
+if grep -rE --include='*.[ch]' --exclude-dir=enet \
+    '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/enet|common/cli)/)' \
+    common/base protocol client_lib/{core,connection} \
+    server/{connection,ecs,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"
     status=1
 fi

@@ -4,7 +4,7 @@ tickwire_layer(descriptors SOURCES descriptors.c USES tickwire_cli)
 tickwire_layer(load_test
     SOURCES input_generator.c event_rates.c bot.c report.c component_bytes.c timeline.c outcome.c
         summary.c print.c load_test.c json.c chart.c html.c
-    USES tickwire_client_transport tickwire_cli tickwire_tickets PkgConfig::jansson PkgConfig::uv)
+    USES tickwire_client_enet tickwire_cli tickwire_tickets PkgConfig::jansson PkgConfig::uv)
 
 add_executable(tickwire-bot main.c)
 target_link_libraries(tickwire-bot PRIVATE tickwire_load_test tickwire_descriptors)

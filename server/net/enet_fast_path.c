@@ -1,8 +1,10 @@
 #define _GNU_SOURCE
-#include "server/net/express.h"
+#include "server/net/enet_fast_path.h"
 
+#include "common/base/prefetch.h"
 #include "protocol/wire/wire.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -14,24 +16,25 @@ typedef struct header {
     ENetProtocolSendUnsequenced command;
 } header;
 
-_Static_assert(sizeof(header) == 10, "it travels as it lies in memory");
+_Static_assert(sizeof(header) == 10, "it is sent as it is in memory");
 
 typedef struct datagram {
+    ENetPeer *peer;
     struct sockaddr_in to;
     struct iovec whole;
-    uint8_t bytes[sizeof(header) + CIPHER_MAX_OVERHEAD + WIRE_MAX_PACKET];
+    uint8_t bytes[sizeof(header) + WIRE_MAX_ENCRYPTED_PACKET];
 } datagram;
 
-struct express {
+struct fast_path {
     ENetSocket socket;
     uint32_t count;
     struct mmsghdr headers[BATCH];
     datagram waiting[BATCH];
 };
 
-express *express_create(ENetSocket socket)
+fast_path *fast_path_create(ENetSocket socket)
 {
-    express *self = calloc(1, sizeof *self);
+    fast_path *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->socket = socket;
@@ -59,26 +62,34 @@ static header header_for(uint16_t peer_id, uint8_t session_id, uint16_t group, s
     };
 }
 
-void express_add(express *self, ENetPeer *peer, cipher *keys, const message *item)
+void fast_path_send(fast_path *self, ENetPeer *peer, const message *item)
 {
-    if (item->size > carrier_max_unreliable(peer))
-        return;
+    assert(item->size <= WIRE_MAX_ENCRYPTED_PACKET);
     datagram *next = &self->waiting[self->count++];
-    size_t sealed_size = item->size + cipher_overhead(item->kind);
-    header lead = header_for(peer->outgoingPeerID, peer->outgoingSessionID,
-                             ++peer->outgoingUnsequencedGroup, sealed_size);
-    memcpy(next->bytes, &lead, sizeof lead);
-    cipher_encrypt(keys, item, next->bytes + sizeof lead);
-    next->whole.iov_len = sizeof lead + sealed_size;
-    next->to.sin_addr.s_addr = peer->address.host;
-    next->to.sin_port = htons(peer->address.port);
+    next->peer = peer;
+    next->whole.iov_len = sizeof(header) + item->size;
+    memcpy(next->bytes + sizeof(header), item->data, item->size);
+    prefetch(peer, offsetof(ENetPeer, unsequencedWindow)); /* for the flush */
     if (self->count == BATCH)
-        express_flush(self);
+        fast_path_flush(self);
 }
 
-/* A datagram that the system refuses is lost, and does not hold up those after it. */
-void express_flush(express *self)
+static void address_datagram(datagram *self)
 {
+    ENetPeer *peer = self->peer;
+    header start = header_for(peer->outgoingPeerID, peer->outgoingSessionID,
+                              ++peer->outgoingUnsequencedGroup, self->whole.iov_len - sizeof start);
+    memcpy(self->bytes, &start, sizeof start);
+    self->to.sin_addr.s_addr = peer->address.host;
+    self->to.sin_port = htons(peer->address.port);
+}
+
+void fast_path_flush(fast_path *self)
+{
+    for (uint32_t i = 0; i < self->count; i++)
+        address_datagram(&self->waiting[i]);
+
+    /* A datagram that the system refuses is lost, and does not hold up those after it. */
     for (uint32_t done = 0; done < self->count;) {
         int sent = sendmmsg(self->socket, self->headers + done, self->count - done, 0);
         done += sent > 0 ? (uint32_t)sent : 1;
@@ -86,16 +97,16 @@ void express_flush(express *self)
     self->count = 0;
 }
 
-ENetPeer *express_read(const ENetHost *host, message *item)
+ENetPeer *fast_path_read(const ENetHost *host, message *item)
 {
-    header lead;
-    if (host->receivedDataLength < sizeof lead)
+    header start;
+    if (host->receivedDataLength < sizeof start)
         return NULL;
-    memcpy(&lead, host->receivedData, sizeof lead);
-    *item = (message){ MESSAGE_UNRELIABLE, .data = host->receivedData + sizeof lead,
-                       .size = host->receivedDataLength - sizeof lead };
-    uint16_t id = ntohs(lead.recipient) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-    uint16_t group = ntohs(lead.command.unsequencedGroup);
+    memcpy(&start, host->receivedData, sizeof start);
+    *item = (message){ MESSAGE_UNRELIABLE, .data = host->receivedData + sizeof start,
+                       .size = host->receivedDataLength - sizeof start };
+    uint16_t id = ntohs(start.recipient) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    uint16_t group = ntohs(start.command.unsequencedGroup);
     if (id >= host->peerCount)
         return NULL;
 
@@ -104,9 +115,9 @@ ENetPeer *express_read(const ENetHost *host, message *item)
     bool is_from_peer = peer->state == ENET_PEER_STATE_CONNECTED &&
                         peer->address.host == host->receivedAddress.host &&
                         peer->address.port == host->receivedAddress.port;
-    /* ENet must see the first of each window of numbers, or it would lose count and drop the rest.
-     */
+    /* ENet must see the first number of each window, or it would drop later messages. */
     bool is_in_window =
         group - group % ENET_PEER_UNSEQUENCED_WINDOW_SIZE == peer->incomingUnsequencedGroup;
-    return is_from_peer && is_in_window && memcmp(&lead, &expected, sizeof lead) == 0 ? peer : NULL;
+    return is_from_peer && is_in_window && memcmp(&start, &expected, sizeof start) == 0 ? peer
+                                                                                        : NULL;
 }

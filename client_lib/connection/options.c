@@ -1,4 +1,4 @@
-#include "client_lib/transport/options.h"
+#include "client_lib/connection/options.h"
 
 #include "common/base/text.h"
 #include "protocol/schema/description.h"
@@ -8,8 +8,8 @@
 
 enum { DEFAULT_TIMEOUT_MS = 10000, MAX_SIMULATED_MS = 60000 };
 
-bool transport_upgrade_options(tw_client_options *known, const void *given, size_t size,
-                               error *problem)
+bool connection_options_upgrade(tw_client_options *known, const void *given, size_t size,
+                                error *problem)
 {
     if (!given)
         return error_fail(problem, "no options were given");
@@ -29,7 +29,7 @@ static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *
     return true;
 }
 
-static bool read_address(transport_options *self, const char *text, error *problem)
+static bool read_address(connection_options *self, const char *text, error *problem)
 {
     if (!text)
         return error_fail(problem, "no address was given");
@@ -43,39 +43,40 @@ static bool read_address(transport_options *self, const char *text, error *probl
     return error_fail(problem, "bad address '%s': %s", shown, problem->text);
 }
 
-static bool read_conditions(link_conditions *each_way, const tw_client_options *known,
+static bool read_conditions(link_conditions *simulated, const tw_client_options *known,
                             error *problem)
 {
     if (!(known->loss_percent >= 0 && known->loss_percent <= 100))
         return error_fail(problem, "loss_percent must be from 0 to 100");
     if (known->latency_ms > MAX_SIMULATED_MS || known->jitter_ms > MAX_SIMULATED_MS)
         return error_fail(problem, "latency_ms and jitter_ms must be at most %d", MAX_SIMULATED_MS);
-    *each_way = (link_conditions){ .delay_us = known->latency_ms * 1000 / 2,
-                                   .jitter_us = known->jitter_ms * 1000 / 2,
-                                   .loss = known->loss_percent / 100 };
+    *simulated = (link_conditions){ .delay_us = known->latency_ms * 1000 / 2,
+                                    .jitter_us = known->jitter_ms * 1000 / 2,
+                                    .loss = known->loss_percent / 100 };
     return true;
 }
 
-static bool read_identity(transport_options *self, const tw_client_options *known, error *problem)
+static bool read_identity(connection_options *self, const tw_client_options *known, error *problem)
 {
     if (sodium_init() < 0)
         return error_fail(problem, "cannot start libsodium");
-    hello *greeting = &self->greeting;
-    greeting->has_guest = known->guest_key && *known->guest_key;
-    if (greeting->has_guest)
-        crypto_generichash(greeting->guest, sizeof greeting->guest,
-                           (const uint8_t *)known->guest_key, strlen(known->guest_key), NULL, 0);
+    hello *request = &self->hello;
+    request->has_guest = known->guest_key && *known->guest_key;
+    if (request->has_guest)
+        crypto_generichash(request->guest, sizeof request->guest, (const uint8_t *)known->guest_key,
+                           strlen(known->guest_key), NULL, 0);
     return !known->ticket || !*known->ticket ||
-           credential_from_ticket(&self->held, known->ticket, problem) ||
+           credential_from_ticket(&self->login, known->ticket, problem) ||
            error_blame(problem, TW_CAUSE_TICKET);
 }
 
-bool transport_take_options(transport_options *self, const tw_client_options *known, error *problem)
+bool connection_options_read(connection_options *self, const tw_client_options *known,
+                             error *problem)
 {
     self->timeout_ms = known->timeout_ms ? known->timeout_ms : DEFAULT_TIMEOUT_MS;
-    self->greeting.verify = known->verify != 0;
-    return copy_name(self->greeting.session, known->session, "session's", problem) &&
-           copy_name(self->greeting.name, known->name, "player's", problem) &&
+    self->hello.verify = known->verify != 0;
+    return copy_name(self->hello.session, known->session, "session's", problem) &&
+           copy_name(self->hello.name, known->name, "player's", problem) &&
            read_address(self, known->address, problem) &&
-           read_conditions(&self->each_way, known, problem) && read_identity(self, known, problem);
+           read_conditions(&self->simulated, known, problem) && read_identity(self, known, problem);
 }

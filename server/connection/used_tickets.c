@@ -1,4 +1,4 @@
-#include "server/net/used_tickets.h"
+#include "server/connection/used_tickets.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,31 +11,31 @@ static uint64_t key_of(const uint8_t *signature)
     return key | 1;
 }
 
-/* Removing moves a later cell into the gap, so the same place is looked at again. */
-static void purge(used_tickets *self, int64_t now)
+/* Removing moves a later cell into the gap, so the same place is checked again. */
+static void purge(used_tickets *self, int64_t unix_s)
 {
     hash_map *expiries = &self->expiries;
     for (uint32_t i = 0; i < expiries->capacity; i++)
-        while (expiries->cells[i].key && expiries->cells[i].value <= now)
+        while (expiries->cells[i].key && expiries->cells[i].value <= unix_s)
             map_remove(expiries, expiries->cells[i].key);
     self->kept = expiries->count;
-    self->purge_seconds = now;
+    self->purge_seconds = unix_s;
 }
 
-bool used_tickets_add(used_tickets *self, const uint8_t *signature, double expires, int64_t now,
+bool used_tickets_add(used_tickets *self, const uint8_t *signature, double expires, int64_t unix_s,
                       error *refusal)
 {
     hash_map *expiries = &self->expiries;
     /* It may have expired during the handshake, and its first use been forgotten. */
-    if ((double)now >= expires)
+    if ((double)unix_s >= expires)
         return error_fail_as(refusal, TW_CAUSE_TICKET, "the ticket has expired");
     if (map_get(expiries, key_of(signature)) != MAP_ABSENT)
         return error_fail_as(refusal, TW_CAUSE_TICKET,
                              "the ticket has been used already: each is good for one login");
 
     bool full = expiries->count == USED_TICKETS_MAX;
-    if (now != self->purge_seconds && (full || expiries->count > 2 * self->kept))
-        purge(self, now);
+    if (unix_s != self->purge_seconds && (full || expiries->count > 2 * self->kept))
+        purge(self, unix_s);
     if (expiries->count == USED_TICKETS_MAX)
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                              "the server remembers %d used tickets, and takes no more until "

@@ -1,0 +1,2 @@
+tickwire_layer(client_connection SOURCES options.c connection.c poll.c
+    USES tickwire_client_core tickwire_secure)

@@ -1,0 +1,1 @@
+tickwire_layer(client_enet SOURCES connect.c USES tickwire_client_connection tickwire_enet)

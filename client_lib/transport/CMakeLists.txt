@@ -1,2 +1,0 @@
-tickwire_layer(client_transport SOURCES connections.c options.c transport.c
-    USES tickwire_client_core tickwire_carrier)

@@ -1,0 +1,94 @@
+/* A transport opens and closes connections, and carries reliable and unreliable messages over them.
+ * It knows nothing of what they hold. The handshake, the cipher, the limits and resuming are built
+ * on this interface, so both ends run the same code on every transport. */
+#ifndef PROTOCOL_TRANSPORT_TRANSPORT_H
+#define PROTOCOL_TRANSPORT_TRANSPORT_H
+
+#include "protocol/wire/message.h"
+
+/* IPv6, or IPv4 in its mapped form, ::ffff:a.b.c.d. */
+typedef struct net_address {
+    uint8_t ip[16];
+    uint16_t port;
+} net_address;
+
+#define NET_ADDRESS_V4(a, b, c, d) ((net_address){ .ip = { [10] = 0xff, 0xff, a, b, c, d } })
+enum { NET_ADDRESS_V4_OFFSET = 12 };
+
+typedef struct transport transport;
+
+/* The other end of one connection. The transport owns it. It is
+ * valid from `connect` or `opened` until `close` or `closed`. */
+typedef struct transport_peer {
+    transport *via;
+
+    /* The user sets these two. */
+    void *user;
+    bool quiet; /* nothing has come for a while, so the transport should ask the other end for acks
+                 */
+
+    net_address address;
+    uint32_t max_unreliable; /* bytes in one message */
+    size_t queued_bytes;     /* memory held for reliable messages that are not yet acknowledged */
+
+    /* A server's transport updates these at least ten times a second. */
+    uint64_t received_bytes; /* in all, with the transport's own headers and commands */
+    uint32_t last_ack;       /* changes whenever the other end acknowledges anything */
+} transport_peer;
+
+/* What a transport calls during `poll`. The functions may send and close. Messages have only their
+ * kind and payload set, and last for the call. */
+typedef struct transport_listener {
+    void *context;
+    void (*opened)(void *context, transport_peer *peer);
+    void (*received)(void *context, transport_peer *peer, const message *item);
+    void (*closed)(void *context, transport_peer *peer); /* by the other end, or by a timeout */
+
+    /* Optional. The other end broke a rule of the transport. The connection is still open. */
+    void (*violated)(void *context, transport_peer *peer, const char *reason);
+
+    /* Optional. Offers an unreliable message before others that arrived earlier, which is cheaper.
+     * It may not send or close. If it returns false, the message comes to `received` in its turn.
+     */
+    bool (*received_early)(void *context, transport_peer *peer, const message *item);
+} transport_listener;
+
+typedef enum transport_close_mode {
+    TRANSPORT_DRAIN,  /* deliver what is queued first, for a short time */
+    TRANSPORT_ABORT,  /* drop what is queued, and tell the other end */
+    TRANSPORT_FORGET, /* drop what is queued, and send nothing */
+} transport_close_mode;
+
+typedef struct transport_ops {
+    /* For a client's transport: starts a connection to its server. NULL when memory runs out. */
+    transport_peer *(*connect)(transport *self);
+
+    /* Copies a RELIABLE or UNRELIABLE message that is within its size limit. False when memory runs
+     * out. A message to a peer that is disconnecting is lost. */
+    bool (*send)(transport_peer *peer, const message *item);
+
+    /* The listener hears no more of the peer. */
+    void (*close)(transport_peer *peer, transport_close_mode mode);
+
+    /* Sends what is queued. */
+    void (*flush)(transport *self);
+
+    /* Flushes, and reports what has arrived, without blocking. True if it left some unread. */
+    bool (*poll)(transport *self);
+
+    void (*destroy)(transport *self);
+} transport_ops;
+
+/* The first member of each kind of transport. Its user sets the listener before the first poll. */
+struct transport {
+    const transport_ops *ops;
+    transport_listener listener;
+};
+
+static inline void transport_close(transport_peer *peer, transport_close_mode mode)
+{
+    peer->user = NULL;
+    peer->via->ops->close(peer, mode);
+}
+
+#endif

@@ -1,0 +1,157 @@
+#include "server/connection/auth.h"
+
+#include "protocol/wire/handshake.h"
+
+#include <sodium.h>
+#include <string.h>
+
+enum { GUEST_ID_BYTES = 16 };
+
+#define SAME(a, b) \
+    _Static_assert((int)(a) == (int)(b), "tickets and the protocol have the same limits")
+SAME(TICKET_MAX_PLAYER, TW_MAX_PLAYER_ID);
+SAME(TICKET_MAX_SESSION, TW_MAX_NAME);
+SAME(TICKET_MAX_DATA, TW_MAX_TICKET_DATA);
+SAME(TICKET_MAX_BODY, CREDENTIAL_MAX_TOKEN);
+SAME(TICKET_SIGNATURE_BYTES, CREDENTIAL_KEY_BYTES);
+
+bool auth_init(auth *self, const connections_config *config, error *problem)
+{
+    if (sodium_init() < 0)
+        return error_fail(problem, "cannot start libsodium");
+    randombytes_buf(self->resume_key, sizeof self->resume_key);
+    if (!config->secret_size)
+        return true;
+
+    if (config->secret_size < TICKET_MIN_SECRET || config->secret_size > TICKET_MAX_SECRET ||
+        !config->audience)
+        return error_fail(problem, "tickets need an audience, and a secret of %d to %d bytes",
+                          TICKET_MIN_SECRET, TICKET_MAX_SECRET);
+    self->secret.size = config->secret_size;
+    memcpy(self->secret.bytes, config->secret, config->secret_size);
+    self->audience = strdup(config->audience);
+    return self->audience || error_fail(problem, "out of memory");
+}
+
+void auth_free(auth *self)
+{
+    free(self->audience);
+    used_tickets_free(&self->used);
+    sodium_memzero(self, sizeof *self);
+}
+
+/* The offer. */
+
+/* Reads what the credential claims, and works out the key that its real owner has. */
+static bool check_credential(const auth *self, credential *presented, int64_t unix_s,
+                             auth_claim *claim, error *refusal)
+{
+    *claim = (auth_claim){ .kind = presented->kind };
+    if (presented->kind == CREDENTIAL_RESUME_TOKEN) {
+        if (!resume_token_read(presented, self->resume_key, &claim->identity))
+            return error_fail_as(refusal, TW_CAUSE_UNREACHABLE,
+                                 "the server does not know this client's pass: it may have "
+                                 "restarted");
+        memcpy(presented->key, claim->identity.key, sizeof presented->key);
+        return true;
+    }
+
+    randombytes_buf(&claim->identity.login, sizeof claim->identity.login);
+    if (presented->kind == CREDENTIAL_NONE)
+        return !self->secret.size ||
+               error_fail_as(refusal, TW_CAUSE_TICKET, "the server needs a ticket");
+    if (!self->secret.size)
+        return error_fail_as(refusal, TW_CAUSE_TICKET,
+                             "the server is open to anyone, and cannot check a ticket");
+    ticket_sign(presented->token, presented->size, &self->secret, presented->key);
+    memcpy(claim->signature, presented->key, sizeof presented->key);
+    return ticket_read(presented->token, presented->size, self->audience, unix_s,
+                       &claim->identity.claims, refusal) ||
+           error_blame(refusal, TW_CAUSE_TICKET);
+}
+
+bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, auth_claim *claim,
+                       cipher *keys, control_writer *writer, error *refusal)
+{
+    if (offer->kind != MESSAGE_RELIABLE)
+        return error_fail(refusal, "the first message must be an offer, sent reliably");
+    key_exchange exchange;
+    credential presented;
+    connection_keys agreed;
+    randombytes_buf(exchange.secret, sizeof exchange.secret);
+    if (!key_exchange_read_offer(&exchange, offer, &presented, refusal) ||
+        !check_credential(self, &presented, unix_s, claim, refusal) ||
+        !key_exchange_write_answer(&exchange, &presented, writer, &agreed, refusal))
+        return false;
+
+    *keys = agreed.cipher;
+    memcpy(claim->identity.key, agreed.resume, sizeof agreed.resume);
+    sodium_memzero(&agreed, sizeof agreed);
+    return true;
+}
+
+/* The hello. */
+
+bool auth_explain_wrong_key(const auth_claim *claim, error *refusal)
+{
+    if (claim->kind == CREDENTIAL_TICKET)
+        return error_fail_as(
+            refusal, TW_CAUSE_TICKET,
+            "the ticket's signature is wrong: it was altered, or made with another secret");
+    return error_fail(refusal, claim->kind == CREDENTIAL_RESUME_TOKEN
+                                   ? "the key of the client's pass is wrong"
+                                   : "the handshake was damaged on its way");
+}
+
+/* Hashed again, since a game may show ids to other players. */
+static void make_guest_id(const hello *request, ticket_claims *claims)
+{
+    uint8_t id[GUEST_ID_BYTES];
+    if (request->has_guest)
+        crypto_generichash(id, sizeof id, request->guest, sizeof request->guest, NULL, 0);
+    else
+        randombytes_buf(id, sizeof id);
+    const char *start = request->has_guest ? GUEST_ID_PREFIX : JOIN_ONCE_PREFIX;
+    size_t prefix = strlen(start);
+    memcpy(claims->player, start, prefix);
+    sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
+    memcpy(claims->session, request->session, sizeof claims->session);
+}
+
+bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
+                   admission *request, error *refusal)
+{
+    hello client_hello;
+    ticket_claims *claims = &claim->identity.claims;
+    if (!hello_read(item->data, item->size, &client_hello, refusal))
+        return false;
+    if (claim->kind == CREDENTIAL_NONE)
+        make_guest_id(&client_hello, claims);
+    if (claim->kind == CREDENTIAL_TICKET &&
+        !used_tickets_add(&self->used, claim->signature, claims->expires, unix_s, refusal))
+        return false;
+
+    join_request *join = &request->join;
+    memcpy(request->session, claims->session, sizeof request->session);
+    memcpy(join->id, claims->player, sizeof join->id);
+    memcpy(join->data, claims->data, sizeof join->data);
+    memcpy(join->name, client_hello.name, sizeof join->name);
+    join->login = claim->identity.login;
+    join->resuming = claim->kind == CREDENTIAL_RESUME_TOKEN;
+    join->verify = client_hello.verify;
+    return true;
+}
+
+void auth_write_resume_token(const auth *self, const auth_claim *claim, control_writer *writer)
+{
+    credential issued;
+    resume_token_issue(&claim->identity, self->resume_key, &issued);
+    control_begin(writer, "pass", 1);
+    control_put_bytes_entry(writer, "pass", issued.token, issued.size);
+}
+
+void auth_release_ticket(auth *self, const auth_claim *claim)
+{
+    if (claim->kind == CREDENTIAL_TICKET)
+        used_tickets_remove(&self->used, claim->signature);
+}

@@ -1,0 +1,43 @@
+/* Authentication: who a client is, and whether its credential is good. Each `refusal` is the reason
+ * to give the client, and `unix_s` is the time in seconds since 1970. */
+#ifndef SERVER_CONNECTION_AUTH_H
+#define SERVER_CONNECTION_AUTH_H
+
+#include "protocol/secure/key_exchange.h"
+#include "server/connection/config.h"
+#include "server/connection/resume_token.h"
+#include "server/connection/used_tickets.h"
+
+typedef struct auth {
+    ticket_secret secret; /* empty on an open server */
+    char *audience;
+    uint8_t resume_key[RESUME_TOKEN_KEY_BYTES];
+    used_tickets used;
+} auth;
+
+/* What a client's offer says of it. None of it is proven until the hello decrypts. */
+typedef struct auth_claim {
+    credential_kind kind;
+    uint8_t signature[CREDENTIAL_KEY_BYTES]; /* of its ticket */
+    resume_token identity;                   /* which it is given once it is admitted */
+} auth_claim;
+
+bool auth_init(auth *self, const connections_config *config, error *problem);
+void auth_free(auth *self);
+
+/* Reads an offer, and writes the answer. */
+bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, auth_claim *claim,
+                       cipher *keys, control_writer *writer, error *refusal);
+
+/* Says why a client's hello did not decrypt, and returns false. */
+bool auth_explain_wrong_key(const auth_claim *claim, error *refusal);
+
+/* Reads a decrypted hello, fills in who asks for which session, and marks the ticket as used. */
+bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
+                   admission *request, error *refusal);
+
+/* One of these follows: the first if the client is admitted, and the second if it is not. */
+void auth_write_resume_token(const auth *self, const auth_claim *claim, control_writer *writer);
+void auth_release_ticket(auth *self, const auth_claim *claim);
+
+#endif

@@ -1,0 +1,53 @@
+/* The limits that clients are held to, and the callbacks through which they reach a session. */
+#ifndef SERVER_CONNECTION_CONFIG_H
+#define SERVER_CONNECTION_CONFIG_H
+
+#include "protocol/wire/join.h"
+
+/* Past any of these a connection is closed. */
+enum {
+    CONNECTION_MAX_MESSAGES_PER_SECOND = 1000,
+    CONNECTION_MAX_BYTES_PER_SECOND = 512 * 1024, /* received, with the transport's own */
+    CONNECTION_MAX_QUEUED_BYTES = 4 << 20,        /* sent reliably and not yet acknowledged */
+};
+
+/* Connections beyond `max_clients`: for handshakes, and to tell a client that the server is full.
+ */
+enum { CONNECTION_SPARES = 95 };
+
+/* A client that has passed the handshake, and asks to enter a session. */
+typedef struct admission {
+    uint32_t connection;
+    uint64_t time_us;
+    char session[TW_MAX_NAME + 1]; /* empty for the default */
+    join_request join;
+} admission;
+
+typedef struct connections_config {
+    uint32_t max_clients;
+    uint32_t handshake_timeout_ms; /* for opening, and again from there to the hello */
+    uint32_t idle_timeout_ms;
+    uint32_t max_pending;     /* handshakes under way; zero for no limit */
+    uint32_t max_per_address; /* connections from one address but 127.0.0.1; zero for no limit */
+
+    /* With a secret, every client needs a ticket for this audience. Both are copied. */
+    const char *audience;
+    const uint8_t *secret;
+    size_t secret_size;
+
+    /* No callback may call back into the connections. */
+    void *context;
+
+    /* Returns the connection's owner, or NULL with the reason to give the client. */
+    void *(*admit)(void *context, const admission *request, error *refusal);
+
+    /* Takes an admitted connection's messages. The last is a CLOSE if the client quit, and a LOST
+     * otherwise. False if there is no space for the message: if it is reliable, that closes the
+     * connection. */
+    bool (*deliver)(void *owner, const message *item);
+
+    /* Optional. The line may hold any bytes that a client chose. */
+    void (*log)(void *context, const char *line);
+} connections_config;
+
+#endif

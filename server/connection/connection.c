@@ -1,0 +1,81 @@
+#include "server/connection/connection.h"
+
+#include "protocol/wire/handshake.h"
+
+#include <arpa/inet.h>
+#include <assert.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void connection_set_stage(connections *self, connection *client, connection_stage next)
+{
+    assert(self->counts[client->stage] > 0 &&
+           (next == CONNECTION_FREE || next == client->stage + 1));
+    self->counts[client->stage]--;
+    self->counts[next]++;
+    client->stage = next;
+    if (next != CONNECTION_AWAITS_HELLO && client->claim) {
+        sodium_memzero(client->claim, sizeof *client->claim);
+        free(client->claim);
+        client->claim = NULL;
+    }
+}
+
+void connection_log(const connections *self, const connection *client, const char *format, ...)
+{
+    const net_address *address = &client->peer->address;
+    bool is_v4 = memcmp(address->ip, NET_ADDRESS_V4(0, 0, 0, 0).ip, NET_ADDRESS_V4_OFFSET) == 0;
+    char ip[INET6_ADDRSTRLEN], line[1024];
+    inet_ntop(is_v4 ? AF_INET : AF_INET6, address->ip + (is_v4 ? NET_ADDRESS_V4_OFFSET : 0), ip,
+              sizeof ip);
+    int length = snprintf(line, sizeof line, is_v4 ? "%s:%hu " : "[%s]:%hu ", ip, address->port);
+
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - (size_t)length, format, arguments);
+    va_end(arguments);
+    if (self->config.log)
+        self->config.log(self->config.context, line);
+}
+
+bool connection_send(connections *self, connection *client, const message *item)
+{
+    client->sent_us = self->now_us;
+    return cipher_send(client->authenticated ? &client->keys : NULL, client->peer, item);
+}
+
+bool connection_send_written(connections *self, connection *client)
+{
+    message item = control_as_message(&self->writer);
+    return !self->writer.out_of_memory && connection_send(self, client, &item);
+}
+
+void connection_release(connections *self, connection *client, message_kind last)
+{
+    if (client->stage == CONNECTION_ADMITTED)
+        self->config.deliver(client->owner,
+                             &(message){ last, client->id, .time_us = self->now_us });
+    connection_set_stage(self, client, CONNECTION_FREE);
+    sodium_memzero(&client->keys, sizeof client->keys);
+    client->peer = NULL;
+}
+
+void connection_close(connections *self, connection *client, message_kind kind, const error *reason)
+{
+    connection_log(self, client, "%s: %s",
+                   client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
+    (kind == MESSAGE_LOST ? retry_write : goodbye_write)(&self->writer, reason);
+    connection_send_written(self, client);
+    transport_close(client->peer, TRANSPORT_DRAIN);
+    connection_release(self, client, MESSAGE_LOST);
+}
+
+void connection_abort(connections *self, connection *client, message_kind last, const char *event)
+{
+    if (client->stage == CONNECTION_ADMITTED)
+        connection_log(self, client, "%s", event);
+    /* A client that quit is gone already, and telling it would cost ENet a walk over every peer. */
+    transport_close(client->peer, last == MESSAGE_CLOSE ? TRANSPORT_FORGET : TRANSPORT_ABORT);
+    connection_release(self, client, last);
+}

@@ -1,0 +1,78 @@
+/* One connection in the table: its stage, and how it sends and closes. */
+#ifndef SERVER_CONNECTION_CONNECTION_H
+#define SERVER_CONNECTION_CONNECTION_H
+
+#include "protocol/wire/wire.h"
+#include "server/connection/auth.h"
+
+/* An id's low bits are its slot. The rest tell it from the slot's earlier connections. */
+enum { CONNECTION_MAX_SLOTS = 1 << 16 };
+
+typedef enum connection_stage {
+    CONNECTION_FREE,
+    CONNECTION_AWAITS_OFFER,
+    CONNECTION_AWAITS_HELLO,
+    CONNECTION_ADMITTED,
+    CONNECTION_STAGES
+} connection_stage;
+
+typedef struct connection {
+    transport_peer *peer;
+    connection_stage stage;
+    uint32_t id;
+    void *owner;          /* once admitted */
+    uint64_t deadline_us; /* for the hello or, once admitted, for the next sign of life */
+    uint64_t sent_us;     /* when it was last sent anything */
+    uint32_t window_messages;
+    bool authenticated; /* it has shown that it has the keys, so all that it is sent is encrypted */
+    cipher keys;
+
+    uint64_t window_start_us, window_start_bytes; /* of the second in which rates are counted */
+    uint32_t last_ack;                            /* the peer's, at the last sweep */
+    uint64_t login;
+    auth_claim *claim; /* while it awaits the hello */
+} connection;
+
+typedef struct connections {
+    connections_config config;
+    auth logins;
+    connection *slots;
+    uint32_t slot_count;
+    uint32_t counts[CONNECTION_STAGES];
+    bool closed;
+    error closed_reason;
+    uint64_t now_us;
+    int64_t unix_s;
+    control_writer writer;
+    uint8_t plain[WIRE_MAX_FROM_CLIENT]; /* the decrypted payload that is being handled */
+} connections;
+
+static inline void connection_set_deadline(const connections *self, connection *client,
+                                           uint32_t delay_ms)
+{
+    client->deadline_us = self->now_us + (uint64_t)delay_ms * 1000;
+}
+
+/* Keeps the counts, and frees what only the previous stage needed. */
+void connection_set_stage(connections *self, connection *client, connection_stage next);
+
+/* Writes a line that starts with the client's address. */
+void connection_log(const connections *self, const connection *client, const char *format, ...)
+    PRINTF_LIKE(3);
+
+/* Each is false if the transport would not take it. The second sends what is in `writer`. */
+bool connection_send(connections *self, connection *client, const message *item);
+bool connection_send_written(connections *self, connection *client);
+
+/* Ends it with a goodbye. If `kind` is MESSAGE_LOST, the client is told that it may resume. */
+void connection_close(connections *self, connection *client, message_kind kind,
+                      const error *reason);
+
+/* Frees the slot without a goodbye, and gives an owner `last`. The caller closes the peer. */
+void connection_release(connections *self, connection *client, message_kind last);
+
+/* Ends it without a goodbye, and logs `event`. `last` is MESSAGE_CLOSE if the client quit, and
+ * MESSAGE_LOST if it may resume. */
+void connection_abort(connections *self, connection *client, message_kind last, const char *event);
+
+#endif

@@ -1,0 +1,268 @@
+#include "server/connection/connections.h"
+
+#include "common/base/prefetch.h"
+#include "server/connection/handshake.h"
+
+#include <assert.h>
+
+enum {
+    KEEPALIVE_US = 400000, /* well within the silence after which a client reconnects */
+    QUIET_US = 400000,
+    RATE_WINDOW_US = 1000000,
+};
+
+connections *connections_create(const connections_config *config, error *problem)
+{
+    uint32_t count = config->max_clients + CONNECTION_SPARES;
+    assert(count <= CONNECTION_MAX_SLOTS);
+    connections *self = calloc(1, sizeof *self);
+    if (!self || !(self->slots = calloc(count, sizeof *self->slots))) {
+        error_set(problem, "out of memory");
+    } else if (auth_init(&self->logins, config, problem)) {
+        self->config = *config;
+        self->slot_count = self->counts[CONNECTION_FREE] = count;
+        for (uint32_t i = 0; i < count; i++)
+            self->slots[i].id = i;
+        return self;
+    }
+    connections_destroy(self);
+    return NULL;
+}
+
+void connections_destroy(connections *self)
+{
+    if (!self)
+        return;
+    for (uint32_t i = 0; i < self->slot_count; i++)
+        connection_set_stage(self, &self->slots[i], CONNECTION_FREE);
+    free(self->slots);
+    auth_free(&self->logins);
+    control_writer_free(&self->writer);
+    free(self);
+}
+
+void connections_set_time(connections *self, uint64_t now_us, int64_t unix_s)
+{
+    self->now_us = now_us;
+    self->unix_s = unix_s;
+}
+
+uint32_t connections_admitted(const connections *self)
+{
+    return self->counts[CONNECTION_ADMITTED];
+}
+
+void connections_close_owned_by(connections *self, const void *owner, const error *reason)
+{
+    for (uint32_t i = 0; i < self->slot_count; i++)
+        if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].owner == owner)
+            connection_close(self, &self->slots[i], MESSAGE_CLOSE, reason);
+}
+
+void connections_close_all(connections *self, const char *reason)
+{
+    self->closed = true;
+    error_set(&self->closed_reason, "%s", reason);
+    self->closed_reason.cause = TW_CAUSE_UNAVAILABLE;
+    for (uint32_t i = 0; i < self->slot_count; i++)
+        if (self->slots[i].stage != CONNECTION_FREE)
+            connection_close(self, &self->slots[i], MESSAGE_CLOSE, &self->closed_reason);
+}
+
+/* Receiving. */
+
+/* A window lasts more than its second if the server was held up. What piled up is not a flood. */
+static bool exceeds_rate(const connections *self, const connection *client, uint64_t count,
+                         uint64_t per_second)
+{
+    return count > per_second &&
+           count * RATE_WINDOW_US > per_second * (self->now_us - client->window_start_us);
+}
+
+/* Anyone on the path can forge a message, so an admitted client keeps its right to resume. */
+static bool handle_forgery(connections *self, connection *client, message_kind kind, error *fault)
+{
+    if (kind == MESSAGE_UNRELIABLE)
+        return true;
+    if (client->stage == CONNECTION_AWAITS_HELLO)
+        return auth_explain_wrong_key(client->claim, fault);
+    connection_abort(self, client, MESSAGE_LOST, "was lost: a reliable message failed its check");
+    return true;
+}
+
+static bool deliver(connections *self, connection *client, message item)
+{
+    item.connection = client->id;
+    item.time_us = self->now_us;
+    connection_set_deadline(self, client, self->config.idle_timeout_ms);
+    return self->config.deliver(client->owner, &item) || item.kind == MESSAGE_UNRELIABLE;
+}
+
+static bool handle_encrypted(connections *self, connection *client, message item, error *fault)
+{
+    if (!cipher_decrypt(&client->keys, &item, self->plain))
+        return handle_forgery(self, client, item.kind, fault);
+    client->authenticated = true;
+
+    if (item.kind == MESSAGE_UNRELIABLE && !item.size) {
+        connection_abort(self, client, MESSAGE_CLOSE, "left");
+        return true;
+    }
+    if (client->stage == CONNECTION_AWAITS_HELLO)
+        return item.kind == MESSAGE_UNRELIABLE ||
+               handshake_handle_hello(self, client, &item, fault);
+    return deliver(self, client, item) ||
+           error_fail(fault, "the session cannot keep up with its messages");
+}
+
+static bool handle_message(connections *self, connection *client, const message *item, error *fault)
+{
+    bool is_offer = client->stage == CONNECTION_AWAITS_OFFER;
+    size_t overhead = is_offer ? 0 : cipher_overhead(item->kind);
+    if (item->size > WIRE_MAX_FROM_CLIENT + overhead)
+        return error_fail(fault, "a message of %zu bytes is over the limit of %d",
+                          item->size - overhead, WIRE_MAX_FROM_CLIENT);
+    if (exceeds_rate(self, client, ++client->window_messages, CONNECTION_MAX_MESSAGES_PER_SECOND))
+        return error_fail(fault, "more than %d messages came in a second",
+                          CONNECTION_MAX_MESSAGES_PER_SECOND);
+    return is_offer ? handshake_handle_offer(self, client, item, fault)
+                    : handle_encrypted(self, client, *item, fault);
+}
+
+static void on_opened(void *context, transport_peer *peer)
+{
+    assert(!peer->user);
+    handshake_begin(context, peer);
+}
+
+static void on_received(void *context, transport_peer *peer, const message *item)
+{
+    error fault;
+    if (!handle_message(context, peer->user, item, &fault))
+        connection_close(context, peer->user, MESSAGE_CLOSE, &fault);
+}
+
+/* Nearly every message is a client packet. Whatever could end the connection, such as a quit or a
+ * flood, must wait for its turn. */
+static bool on_received_early(void *context, transport_peer *peer, const message *item)
+{
+    connections *self = context;
+    connection *client = peer->user;
+    if (client->stage != CONNECTION_ADMITTED || item->size <= CIPHER_MAX_OVERHEAD ||
+        item->size > WIRE_MAX_FROM_CLIENT ||
+        client->window_messages >= CONNECTION_MAX_MESSAGES_PER_SECOND)
+        return false;
+    client->window_messages++;
+    message packet = *item;
+    if (cipher_decrypt(&client->keys, &packet, self->plain))
+        deliver(self, client, packet);
+    return true;
+}
+
+static void on_closed(void *context, transport_peer *peer)
+{
+    connection *client = peer->user;
+    if (client->stage == CONNECTION_ADMITTED)
+        connection_log(context, client, "was lost: it hung up without quitting");
+    connection_release(context, client, MESSAGE_LOST);
+}
+
+static void on_violated(void *context, transport_peer *peer, const char *reason)
+{
+    error fault;
+    error_set(&fault, "%s", reason);
+    connection_close(context, peer->user, MESSAGE_CLOSE, &fault);
+}
+
+transport_listener connections_listener(connections *self)
+{
+    return (transport_listener){ self,      on_opened,   on_received,
+                                 on_closed, on_violated, on_received_early };
+}
+
+/* Sending. */
+
+static connection *find_admitted(const connections *self, uint32_t id)
+{
+    uint32_t slot = id % CONNECTION_MAX_SLOTS;
+    connection *client = slot < self->slot_count ? &self->slots[slot] : NULL;
+    return client && client->stage == CONNECTION_ADMITTED && client->id == id ? client : NULL;
+}
+
+static bool send_reliable(connections *self, connection *client, const message *item, error *fault)
+{
+    if (client->peer->queued_bytes + item->size > CONNECTION_MAX_QUEUED_BYTES)
+        return error_fail(fault, "the client is more than %d MiB behind",
+                          CONNECTION_MAX_QUEUED_BYTES >> 20);
+    return connection_send(self, client, item) ||
+           error_fail(fault, "the server could not send a message of %zu bytes", item->size);
+}
+
+void connections_send(connections *self, const message_batch *outbox)
+{
+    /* A tick has pushed the connections out of the cache. Fetched together, their waits overlap. */
+    message item;
+    for (size_t cursor = 0; message_batch_next(outbox, &cursor, &item);) {
+        const connection *client = find_admitted(self, item.connection);
+        prefetch(client, offsetof(connection, keys.in));
+        prefetch(client ? client->peer : NULL, sizeof(transport_peer));
+    }
+
+    for (size_t cursor = 0; message_batch_next(outbox, &cursor, &item);) {
+        connection *client = find_admitted(self, item.connection);
+        error reason;
+        if (!client)
+            continue;
+        if (item.kind == MESSAGE_UNRELIABLE)
+            connection_send(self, client, &item);
+        else if (item.kind != MESSAGE_RELIABLE)
+            connection_close(self, client, item.kind, message_reason(&item, &reason));
+        else if (!send_reliable(self, client, &item, &reason))
+            connection_close(self, client, MESSAGE_CLOSE, &reason);
+    }
+}
+
+/* Deadlines and rates. */
+
+static bool is_within_limits(connections *self, connection *client, error *fault)
+{
+    uint64_t received_bytes = client->peer->received_bytes;
+    if (exceeds_rate(self, client, received_bytes - client->window_start_bytes,
+                     CONNECTION_MAX_BYTES_PER_SECOND))
+        return error_fail(fault, "more than %d KiB came in a second",
+                          CONNECTION_MAX_BYTES_PER_SECOND / 1024);
+    if (self->now_us - client->window_start_us >= RATE_WINDOW_US) {
+        client->window_start_us = self->now_us;
+        client->window_start_bytes = received_bytes;
+        client->window_messages = 0;
+    }
+    return client->stage == CONNECTION_ADMITTED || self->now_us < client->deadline_us ||
+           error_fail(fault, "no hello came in %g s", self->config.handshake_timeout_ms / 1e3);
+}
+
+static void keep_alive(connections *self, connection *client)
+{
+    uint64_t idle_timeout_us = (uint64_t)self->config.idle_timeout_ms * 1000;
+    client->peer->quiet = client->deadline_us + QUIET_US < self->now_us + idle_timeout_us;
+    if (client->last_ack != client->peer->last_ack)
+        connection_set_deadline(self, client, self->config.idle_timeout_ms);
+    client->last_ack = client->peer->last_ack;
+
+    if (self->now_us >= client->deadline_us)
+        connection_close(self, client, MESSAGE_LOST,
+                         &(error){ "the client was silent for too long", TW_CAUSE_UNREACHABLE });
+    else if (self->now_us - client->sent_us >= KEEPALIVE_US)
+        connection_send(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
+}
+
+void connections_sweep(connections *self)
+{
+    for (connection *client = self->slots; client < self->slots + self->slot_count; client++) {
+        error fault;
+        assert(client->stage == CONNECTION_FREE ? !client->peer : client->peer->user == client);
+        if (client->stage != CONNECTION_FREE && !is_within_limits(self, client, &fault))
+            connection_close(self, client, MESSAGE_CLOSE, &fault);
+        else if (client->stage == CONNECTION_ADMITTED)
+            keep_alive(self, client);
+    }
+}

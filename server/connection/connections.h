@@ -1,0 +1,37 @@
+/* All of a server's client connections, on any transports: the handshake, the cipher, the limits
+ * and resuming. It has no socket or clock. One thread at a time may use it. */
+#ifndef SERVER_CONNECTION_CONNECTIONS_H
+#define SERVER_CONNECTION_CONNECTIONS_H
+
+#include "protocol/transport/transport.h"
+#include "server/connection/config.h"
+
+typedef struct connections connections;
+
+connections *connections_create(const connections_config *config, error *problem);
+
+/* Does not touch the transports, so they may be destroyed first. NULL is allowed. */
+void connections_destroy(connections *self);
+
+/* For each transport that clients come by. */
+transport_listener connections_listener(connections *self);
+
+/* Call it before the functions below, and before polling a transport. Tickets expire by the second
+ * time, which is in seconds since 1970. */
+void connections_set_time(connections *self, uint64_t now_us, int64_t unix_s);
+
+/* Gives a session's messages to the transports, and ignores those for connections that have ended.
+ * A CLOSE and a LOST both give the client their reason, but after a LOST it may resume. */
+void connections_send(connections *self, const message_batch *outbox);
+
+/* Enforces the deadlines and rates, and sends keepalives. Call it about ten times a second. */
+void connections_sweep(connections *self);
+
+void connections_close_owned_by(connections *self, const void *owner, const error *reason);
+
+/* Gives the reason to every client, and to all that come later. No callback but `log` follows. */
+void connections_close_all(connections *self, const char *reason);
+
+uint32_t connections_admitted(const connections *self);
+
+#endif

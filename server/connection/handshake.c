@@ -1,0 +1,115 @@
+#include "server/connection/handshake.h"
+
+static bool has_ip(const transport_peer *peer, const net_address *address)
+{
+    return memcmp(peer->address.ip, address->ip, sizeof address->ip) == 0;
+}
+
+static bool exceeds_address_limit(const connections *self, const transport_peer *peer)
+{
+    if (!self->config.max_per_address || has_ip(peer, &NET_ADDRESS_V4(127, 0, 0, 1)))
+        return false;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->slot_count; i++)
+        count += self->slots[i].peer && has_ip(self->slots[i].peer, &peer->address);
+    return count > self->config.max_per_address;
+}
+
+static bool is_within_capacity(const connections *self, const connection *client, error *refusal)
+{
+    uint32_t pending =
+        self->counts[CONNECTION_AWAITS_OFFER] + self->counts[CONNECTION_AWAITS_HELLO];
+    if (exceeds_address_limit(self, client->peer))
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "this address has too many connections (the limit is %u)",
+                             self->config.max_per_address);
+    if (self->config.max_pending && pending > self->config.max_pending)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the server is busy with other handshakes (its limit is %u)",
+                             self->config.max_pending);
+    return true;
+}
+
+void handshake_begin(connections *self, transport_peer *peer)
+{
+    if (!self->counts[CONNECTION_FREE]) {
+        transport_close(peer, TRANSPORT_ABORT);
+        return;
+    }
+    connection *client = self->slots;
+    while (client->stage != CONNECTION_FREE)
+        client++;
+    *client = (connection){ peer, .id = client->id + CONNECTION_MAX_SLOTS,
+                            .window_start_us = self->now_us };
+    peer->user = client;
+    connection_set_stage(self, client, CONNECTION_AWAITS_OFFER);
+    connection_set_deadline(self, client, self->config.handshake_timeout_ms);
+
+    error refusal;
+    if (self->closed)
+        connection_close(self, client, MESSAGE_CLOSE, &self->closed_reason);
+    else if (!is_within_capacity(self, client, &refusal))
+        connection_close(self, client, MESSAGE_LOST, &refusal);
+}
+
+bool handshake_handle_offer(connections *self, connection *client, const message *item,
+                            error *refusal)
+{
+    connection_set_stage(self, client, CONNECTION_AWAITS_HELLO);
+    client->claim = malloc(sizeof *client->claim);
+    if (client->claim && !auth_answer_offer(&self->logins, item, self->unix_s, client->claim,
+                                            &client->keys, &self->writer, refusal))
+        return false;
+    return (client->claim && connection_send_written(self, client)) ||
+           error_fail(refusal, "the server is out of memory");
+}
+
+/* A client may resume before the server has noticed that its last connection is dead. */
+static connection *find_previous(const connections *self, const join_request *join)
+{
+    for (uint32_t i = 0; join->resuming && i < self->slot_count; i++)
+        if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].login == join->login)
+            return &self->slots[i];
+    return NULL;
+}
+
+static bool admit(connections *self, connection *client, const admission *request, error *refusal)
+{
+    /* A player who resumes has a player slot already, and may use a spare connection. */
+    const join_request *join = &request->join;
+    if (!join->resuming && self->counts[CONNECTION_ADMITTED] >= self->config.max_clients)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is full (its limit is %u)",
+                             self->config.max_clients);
+    client->owner = self->config.admit(self->config.context, request, refusal);
+    if (!client->owner)
+        return false;
+    connection_log(self, client, "%s as '%s'%s%s, with the id %s",
+                   join->resuming ? "resumed" : "joined", join->name,
+                   *request->session ? " in session " : "", request->session, join->id);
+
+    /* After admitting, so that the session never sees the player without a connection. */
+    connection *previous = find_previous(self, join);
+    if (previous)
+        connection_abort(self, previous, MESSAGE_LOST, "has moved");
+    return true;
+}
+
+bool handshake_handle_hello(connections *self, connection *client, const message *item,
+                            error *refusal)
+{
+    admission request = { client->id, self->now_us,
+                          .join.max_packet_size =
+                              client->peer->max_unreliable - CIPHER_MAX_OVERHEAD };
+    if (!auth_identify(&self->logins, client->claim, item, self->unix_s, &request, refusal))
+        return false;
+    if (!admit(self, client, &request, refusal)) {
+        auth_release_ticket(&self->logins, client->claim);
+        return false;
+    }
+    auth_write_resume_token(&self->logins, client->claim, &self->writer);
+    client->login = request.join.login;
+    connection_set_stage(self, client, CONNECTION_ADMITTED);
+    connection_set_deadline(self, client, self->config.idle_timeout_ms);
+    return connection_send_written(self, client) ||
+           error_fail(refusal, "the server is out of memory");
+}
