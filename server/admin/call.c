@@ -49,10 +49,10 @@ static void after_render(uv_work_t *work, int status)
     call_respond(work->data);
 }
 
-static bool run_job(void *context, session_host *host)
+static bool run_job(void *context, session_runner *runner)
 {
     call *self = context;
-    return !self->route->job || self->route->job(self, host) || is_refused(self);
+    return !self->route->job || self->route->job(self, runner->session) || is_refused(self);
 }
 
 static void finish(void *context, const char *failure)

@@ -35,8 +35,8 @@ typedef struct route {
     const char *keys; /* the allowed arguments, separated by spaces */
 
     /* The stages, in order. Each is optional, and is skipped once the call is refused. */
-    void (*begin)(call *self);                   /* on the loop thread */
-    bool (*job)(call *self, session_host *host); /* on a worker, until it is true or refuses */
+    void (*begin)(call *self);              /* on the loop thread */
+    bool (*job)(call *self, session *game); /* on a worker, until it is true or refuses */
     void (*end)(call *self);    /* on the loop thread, after the job or the awaited request */
     void (*render)(call *self); /* on libuv's thread pool */
     bool is_public;             /* needs no token */

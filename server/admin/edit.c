@@ -97,15 +97,15 @@ static void refuse_with_world_error(call *self, tw_world *world)
 }
 
 /* A POST spawns an entity, and a PATCH edits one. */
-bool entity_write(call *self, session_host *host)
+bool entity_write(call *self, session *game)
 {
-    tw_world *world = session_world(host_session(host));
+    tw_world *world = session_world(game);
     bool is_spawn = strcmp(self->route->method, "POST") == 0;
     entity_changes edit = { 0 };
     tw_world_error(world); /* clears any earlier error of the game's */
     if ((is_spawn || entity_check(self, world, self->entity)) && read_changes(self, world, &edit)) {
         if (is_spawn ? apply_spawn(self, world, &edit) : apply_edit(self, world, &edit))
-            entity_get(self, host);
+            entity_get(self, game);
         else
             refuse_with_world_error(self, world);
     }
@@ -114,9 +114,9 @@ bool entity_write(call *self, session_host *host)
     return true;
 }
 
-bool entity_despawn(call *self, session_host *host)
+bool entity_despawn(call *self, session *game)
 {
-    tw_world *world = session_world(host_session(host));
+    tw_world *world = session_world(game);
     tw_world_error(world);
     if (entity_check(self, world, self->entity) && !tw_despawn(world, self->entity))
         refuse_with_world_error(self, world);

@@ -63,9 +63,9 @@ static json_t *pairs_to_json(tw_world *world, tw_entity entity)
     return pairs;
 }
 
-bool entity_get(call *self, session_host *host)
+bool entity_get(call *self, session *game)
 {
-    tw_world *world = session_world(host_session(host));
+    tw_world *world = session_world(game);
     if (entity_check(self, world, self->entity)) {
         self->answer = describe_entity(self, world, self->entity, true, &(uint32_t){ 0 });
         json_object_set_new(self->answer, "pairs", pairs_to_json(world, self->entity));
@@ -152,9 +152,9 @@ static entity_page *get_page(call *self)
     return page;
 }
 
-bool entities_list(call *self, session_host *host)
+bool entities_list(call *self, session *game)
 {
-    tw_world *world = session_world(host_session(host));
+    tw_world *world = session_world(game);
     entity_filter filter;
     entity_page *page = get_page(self);
     if (!page || !read_filter(self, world, &filter))
@@ -165,7 +165,7 @@ bool entities_list(call *self, session_host *host)
         if (page->index == index_end || page->work >= work_end)
             return false;
         tw_entity entity = ecs_entity_at(world, page->index);
-        if (!entity || !matches(&filter, host_session(host), entity))
+        if (!entity || !matches(&filter, game, entity))
             continue;
         if (json_array_size(page->entities) == page->limit || page->work >= MAX_PAGE_WORK) {
             json_object_set_new(self->answer, "next", json_integer(page->index));

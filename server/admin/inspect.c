@@ -15,24 +15,25 @@ static json_t *describe_component(tw_world *world, const tw_component *component
                      component->transient, "fields", values_describe(component));
 }
 
-bool schema_get(call *self, session_host *host)
+bool schema_get(call *self, session *game)
 {
-    tw_world *world = session_world(host_session(host));
-    const tw_game *game = session_game(host_session(host));
+    tw_world *world = session_world(game);
+    const tw_game *description = session_game(game);
     json_t *components = json_array(), *relations = json_array(), *events = json_array();
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
         json_array_append_new(components, describe_component(world, ecs_component_at(world, i)));
     for (uint32_t i = 1; i < ecs_relation_count(world); i++)
         json_array_append_new(relations, json_string(ecs_relation_at(world, i)->name));
-    for (const tw_component *const *kind = game->client_events; kind && *kind; kind++)
+    for (const tw_component *const *kind = description->client_events; kind && *kind; kind++)
         json_array_append_new(
             events, json_pack("{ss so}", "name", (*kind)->name, "fields", values_describe(*kind)));
 
     self->has_doubles = true;
-    self->answer = json_pack("{so ss? ss? so so so}", "game", text_to_json(game->name, SIZE_MAX),
-                             "position", game->position ? game->position->name : NULL, "input",
-                             game->input ? game->input->name : NULL, "components", components,
-                             "relations", relations, "events", events);
+    self->answer =
+        json_pack("{so ss? ss? so so so}", "game", text_to_json(description->name, SIZE_MAX),
+                  "position", description->position ? description->position->name : NULL, "input",
+                  description->input ? description->input->name : NULL, "components", components,
+                  "relations", relations, "events", events);
     return true;
 }
 
@@ -46,9 +47,9 @@ static json_t *describe_table(const tw_world *world, const ecs_table_report *tab
                      table->entities, "bytes", (json_int_t)table->bytes);
 }
 
-bool tables_list(call *self, session_host *host)
+bool tables_list(call *self, session *game)
 {
-    const tw_world *world = session_world(host_session(host));
+    const tw_world *world = session_world(game);
     uint32_t cursor = 0, limit = MAX_TABLES;
     if (!call_count(self, "cursor", 0, INT32_MAX, &cursor) ||
         !call_count(self, "limit", 1, MAX_TABLES, &limit))
@@ -63,10 +64,9 @@ bool tables_list(call *self, session_host *host)
     return true;
 }
 
-bool profile_get(call *self, session_host *host)
+bool profile_get(call *self, session *game)
 {
-    session *running = host_session(host);
-    const tw_world *world = session_world(running);
+    const tw_world *world = session_world(game);
     json_t *systems = json_array(), *components = json_array();
     ecs_system_report system;
     for (uint32_t cursor = 0; ecs_report_system(world, &cursor, &system);)
@@ -77,11 +77,11 @@ bool profile_get(call *self, session_host *host)
     for (uint32_t i = 0; i < ecs_component_count(world); i++) {
         const tw_component *component = ecs_component_at(world, i);
         if (component->sync == TW_SYNC_ALL || component->sync == TW_SYNC_OWNER)
-            json_array_append_new(
-                components, json_pack("{ss sI}", "name", component->name, "bytes",
-                                      (json_int_t)session_bytes_of(running, component->name)));
+            json_array_append_new(components,
+                                  json_pack("{ss sI}", "name", component->name, "bytes",
+                                            (json_int_t)session_bytes_of(game, component->name)));
     }
-    session_stats stats = session_statistics(running);
+    session_stats stats = session_statistics(game);
     self->answer =
         json_pack("{sI si sI sI so so}", "tick", (json_int_t)stats.tick, "tick_rate",
                   stats.tick_rate, "game_ns", (json_int_t)stats.game_ns, "replication_ns",

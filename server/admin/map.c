@@ -206,10 +206,9 @@ static json_t *view_to_json(const map_state *map, session *game)
     return json_null();
 }
 
-bool map_scan(call *self, session_host *host)
+bool map_scan(call *self, session *game)
 {
     map_state *map = self->state;
-    session *game = host_session(host);
     const tw_component *position = session_game(game)->position;
     if (!position)
         return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");

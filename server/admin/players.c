@@ -64,10 +64,9 @@ static int compare_with_row(const void *entity, const void *row)
            (int)ecs_index(((const player_row *)row)->slot.entity);
 }
 
-bool players_scan(call *self, session_host *host)
+bool players_scan(call *self, session *game)
 {
     player_page *page = self->state;
-    session *game = host_session(host);
     if (!scan_slice(page, session_world(game)))
         return false;
     session_player slot;
@@ -123,27 +122,27 @@ static tw_entity find_player_with_slot(session *game, const char *id_or_entity)
     return by_entity;
 }
 
-bool players_kick(call *self, session_host *host)
+bool players_kick(call *self, session *game)
 {
     const char *id_or_entity = NULL, *reason = NULL;
     if (!call_text(self, "player", &id_or_entity) || !call_text(self, "reason", &reason))
         return true;
     if (!id_or_entity)
         return call_refuse(self, HTTP_BAD_REQUEST, "'player' is missing");
-    tw_entity player = find_player_with_slot(host_session(host), id_or_entity);
+    tw_entity player = find_player_with_slot(game, id_or_entity);
     if (!player)
         return call_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
                            id_or_entity);
-    tw_kick(session_world(host_session(host)), player, reason);
+    tw_kick(session_world(game), player, reason);
     return true;
 }
 
-bool event_post(call *self, session_host *host)
+bool event_post(call *self, session *game)
 {
     const char *name = "";
     if (!call_text(self, "name", &name))
         return true;
-    const tw_component *const *kind = session_game(host_session(host))->client_events;
+    const tw_component *const *kind = session_game(game)->client_events;
     while (kind && *kind && strcmp((*kind)->name, name) != 0)
         kind++;
     if (!kind || !*kind)
@@ -153,5 +152,5 @@ bool event_post(call *self, session_host *host)
     void *value = call_state(self, (size_t)(*kind)->size + 1);
     if (!value || (fields && !values_from_json(self, *kind, value, fields)))
         return true;
-    return session_raise_event(host_session(host), *kind, value) || call_out_of_memory(self);
+    return session_raise_event(game, *kind, value) || call_out_of_memory(self);
 }

@@ -35,30 +35,30 @@ void answer_empty(call *self);
 
 /* players.c */
 void players_begin(call *self);
-bool players_scan(call *self, session_host *host);
+bool players_scan(call *self, session *game);
 void players_render(call *self);
-bool players_kick(call *self, session_host *host);
-bool event_post(call *self, session_host *host);
+bool players_kick(call *self, session *game);
+bool event_post(call *self, session *game);
 
 /* inspect.c */
-bool schema_get(call *self, session_host *host);
-bool tables_list(call *self, session_host *host);
-bool profile_get(call *self, session_host *host);
+bool schema_get(call *self, session *game);
+bool tables_list(call *self, session *game);
+bool profile_get(call *self, session *game);
 
 /* map.c */
 void map_begin(call *self);
-bool map_scan(call *self, session_host *host);
+bool map_scan(call *self, session *game);
 void map_render(call *self);
 
 /* entities.c */
-bool entities_list(call *self, session_host *host);
-bool entity_get(call *self, session_host *host);
+bool entities_list(call *self, session *game);
+bool entity_get(call *self, session *game);
 
 /* Refuses the call unless the entity is alive. */
 bool entity_check(call *self, const tw_world *world, tw_entity entity);
 
 /* edit.c */
-bool entity_write(call *self, session_host *host);
-bool entity_despawn(call *self, session_host *host);
+bool entity_write(call *self, session *game);
+bool entity_despawn(call *self, session *game);
 
 #endif

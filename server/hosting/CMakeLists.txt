@@ -1,3 +1,5 @@
+# From the bottom up: a file calls only those before it.
 tickwire_layer(hosting
-    SOURCES code.c course.c crash.c request.c pacer.c reload.c host.c manager.c saving.c watchdog.c
+    SOURCES request.c pacer.c crash.c game_code.c runner.c host.c table.c metrics.c saving.c
+        shutdown.c scheduler.c watchdog.c reload.c manager.c
     USES tickwire_loader tickwire_net tickwire_saves tickwire_session tickwire_workers)

@@ -1,7 +1,9 @@
 #define _DEFAULT_SOURCE
 #include "server/hosting/crash.h"
 
-#include "server/hosting/host.h"
+#include "common/base/array.h"
+#include "common/cli/log.h"
+#include "server/ecs/host.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -18,20 +20,29 @@ static struct {
 };
 
 static bool watching;
-static _Thread_local const session_host *volatile blamed;
+static _Thread_local const activity *volatile thread_activity;
+
+activity_location activity_locate(const activity *self)
+{
+    const tw_world *world = self->ticking;
+    const char *system = world ? ecs_running_system(world) : NULL;
+    if (system)
+        return (activity_location){ "in the system ", system };
+    return (activity_location){ world ? "in a tick but in no system" : "outside a tick", "" };
+}
 
 static void log_crash(const char *signal_name)
 {
-    const session_host *item = blamed;
-    if (!item) {
+    const activity *current = thread_activity;
+    if (!current) {
         log_from_signal(NULL, (const char *const[]){ "the daemon crashed with ", signal_name,
                                                      ", outside any session", NULL });
         return;
     }
-    room_place place = room_locate(item);
-    log_from_signal(item->name,
-                    (const char *const[]){ "session ", item->name, " crashed with ", signal_name,
-                                           ", ", place.words, place.system, NULL });
+    activity_location where = activity_locate(current);
+    log_from_signal(current->session,
+                    (const char *const[]){ "session ", current->session, " crashed with ",
+                                           signal_name, ", ", where.words, where.system, NULL });
 }
 
 static void on_fatal(int number, siginfo_t *details, void *context)
@@ -52,7 +63,7 @@ static void on_fatal(int number, siginfo_t *details, void *context)
         raise(number);
 }
 
-/* For when the thread's own has run out. The daemon's threads last, so it is never freed. */
+/* For a stack overflow. The daemon's threads never end, so it is never freed. */
 static void provide_handler_stack(void)
 {
     static _Thread_local bool provided;
@@ -76,35 +87,36 @@ void crash_watch(void)
     watching = true;
 }
 
-const session_host *crash_blame(const session_host *item)
+const activity *crash_set_activity(const activity *current)
 {
     provide_handler_stack();
-    const session_host *before = blamed;
-    blamed = item;
+    const activity *before = thread_activity;
+    thread_activity = current;
     return before;
 }
 
-typedef struct blamed_jobs {
-    const session_host *item;
+typedef struct session_jobs {
+    const activity *current;
     executor_job *job;
     void *context;
-} blamed_jobs;
+} session_jobs;
 
-static void run_blamed_job(void *context, uint32_t index, uint32_t worker)
+static void run_session_job(void *context, uint32_t index, uint32_t worker)
 {
-    const blamed_jobs *jobs = context;
-    const session_host *before = crash_blame(jobs->item);
+    const session_jobs *jobs = context;
+    const activity *before = crash_set_activity(jobs->current);
     jobs->job(jobs->context, index, worker);
-    crash_blame(before);
+    crash_set_activity(before);
 }
 
-static void run_blamed_jobs(void *self, executor_job *job, void *context, uint32_t count)
+static void run_session_jobs(void *self, executor_job *job, void *context, uint32_t count)
 {
-    const session_host *item = self;
-    executor_run(item->workers, run_blamed_job, &(blamed_jobs){ item, job, context }, count);
+    const activity *current = self;
+    executor_run(current->workers, run_session_job, &(session_jobs){ current, job, context },
+                 count);
 }
 
-executor crash_blaming_executor(session_host *item)
+executor crash_executor(activity *current)
 {
-    return (executor){ run_blamed_jobs, item, executor_workers(item->workers) };
+    return (executor){ run_session_jobs, current, executor_workers(current->workers) };
 }

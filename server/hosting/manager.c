@@ -1,133 +1,74 @@
 #include "common/cli/clock.h"
-#include "server/hosting/crash.h"
-#include "server/hosting/table.h"
-
-#include <stdio.h>
-
-/* Finding and adding rooms. */
-
-session_host *manager_find(const session_manager *self, const char *name)
-{
-    for (uint32_t i = 0; i < self->listed.count; i++)
-        if (strcmp(self->listed.items[i]->name, name) == 0)
-            return self->listed.items[i];
-    return NULL;
-}
-
-session_host *manager_at(const session_manager *self, uint32_t index)
-{
-    return index < self->listed.count ? self->listed.items[index] : NULL;
-}
-
-bool manager_check_name(const char *name, error *refusal)
-{
-    return save_directory_name_is_valid(name) ||
-           error_fail(refusal,
-                      "a session's name is a letter or digit, then up to %d of those and . _ -",
-                      TW_MAX_NAME - 1);
-}
-
-static bool may_add(const session_manager *self, const char *name, error *refusal)
-{
-    if (!manager_check_name(name, refusal))
-        return false;
-    if (!self->net || self->drain_deadline_us)
-        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is draining");
-    return self->listed.count < self->config->max_sessions ||
-           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
-                         "the server has no room for another session (its limit is %u)",
-                         self->config->max_sessions);
-}
-
-static session_host *add_room(session_manager *self, const char *name, const char *const *settings,
-                              error *refusal)
-{
-    if (!may_add(self, name, refusal))
-        return NULL;
-    bool has_place = array_reserve(&self->listed, self->listed.count + 1);
-    session_host *item = has_place ? host_create(name, self->config, settings) : NULL;
-    if (!item) {
-        error_set(refusal, "the server is out of memory");
-        return NULL;
-    }
-    item->table = self;
-    item->workers = workers_executor(self->pool);
-    item->runner = crash_blaming_executor(item);
-    item->saves = self->saves;
-    item->code = code_share(self->code);
-    item->game = &self->code->loaded;
-    uv_timer_init(self->loop, &item->timer);
-    item->timer.data = item;
-    self->listed.items[self->listed.count++] = item;
-    self->alive++;
-    return item;
-}
+#include "server/hosting/scheduler.h"
+#include "server/hosting/shutdown.h"
+#include "server/hosting/watchdog.h"
 
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal)
 {
-    session_host *item = add_room(self, name, settings, refusal);
-    if (item) {
-        item->kept = kept;
-        course_begin(item);
+    session_host *host = table_add(self, name, settings, refusal);
+    if (host) {
+        host_runner(host)->kept = kept;
+        scheduler_create(host);
     }
-    return item;
+    return host;
 }
 
-void rooms_unlist(session_manager *self, const session_host *item)
-{
-    uint32_t at = 0;
-    while (self->listed.items[at] != item)
-        at++;
-    self->listed.items[at] = self->listed.items[--self->listed.count];
-    self->unlisted_us = clock_now_us();
-}
+/* The connections' callbacks. */
 
-/* The port. */
-
-static session_host *room_for(session_manager *self, const admission *applicant, error *refusal)
+static session_host *find_or_create(session_manager *self, const admission *request, error *refusal)
 {
-    const char *name = *applicant->session ? applicant->session : DEFAULT_SESSION_NAME;
-    if (self->drain_deadline_us && !applicant->join.resuming) {
+    const char *name = *request->session ? request->session : DEFAULT_SESSION_NAME;
+    if (self->drain_deadline_us && !request->join.resuming) {
         *refusal = (error){ "the server is draining", TW_CAUSE_UNAVAILABLE };
         return NULL;
     }
-    session_host *item = manager_find(self, name);
-    if (!item && applicant->join.resuming)
+    session_host *host = manager_find(self, name);
+    if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
-    else if (!item)
-        item = manager_create(self, name, NULL, false, refusal);
-    return item;
+    else if (!host)
+        host = manager_create(self, name, NULL, false, refusal);
+    return host;
 }
 
-static void *admit(void *context, const admission *applicant, error *refusal)
+static void *admit(void *context, const admission *request, error *refusal)
 {
     session_manager *self = context;
-    session_host *item = room_for(self, applicant, refusal);
-    bool admitted = item && host_admit(item, applicant, refusal);
+    session_host *host = find_or_create(self, request, refusal);
+    bool admitted = host && host_admit(host, request, refusal);
     ++*(admitted ? &self->totals.joins : &self->totals.refusals);
-    return admitted ? item : NULL;
+    return admitted ? host : NULL;
 }
 
 static bool deliver(void *owner, const message *item)
 {
-    session_host *recipient = owner;
-    recipient->table->totals.bytes_received += item->size;
-    return host_deliver(recipient, item);
+    session_host *host = owner;
+    host->manager->totals.bytes_received += item->size;
+    return host_deliver(host, item);
 }
 
 static void log_connection(void *context, const char *line)
 {
     const session_manager *self = context;
-    log_write(self->closed_us ? LOG_DEBUG : LOG_INFO, "%s", line);
+    log_write(self->net ? LOG_INFO : LOG_DEBUG, "%s", line);
 }
 
 /* Opening. */
 
-static bool take_resources(session_manager *self, error *problem)
+bool manager_check(const manager_config *config, error *problem)
+{
+    if (config->state_dir && !save_directory_check(config->state_dir, problem))
+        return false;
+    game_code *code = runner_try_game(config, problem);
+    bool works = code;
+    game_code_release(code);
+    return works;
+}
+
+static bool acquire_resources(session_manager *self, error *problem)
 {
     const manager_config *config = self->config;
-    self->code = code_load(config->game, problem);
+    self->code = game_code_load(config->game, problem);
     if (!self->code)
         return false;
     self->saves = config->state_dir ? save_directory_open(config->state_dir, problem) : NULL;
@@ -138,58 +79,67 @@ static bool take_resources(session_manager *self, error *problem)
         return false;
 
     connections_config port = config->port;
-    port.admit = admit;
     port.context = self;
+    port.admit = admit;
     port.deliver = deliver;
     port.log = log_connection;
     self->net = net_open(self->loop, &config->listen, &port, problem);
     return self->net;
 }
 
+static void on_watchdog(uv_timer_t *timer)
+{
+    const char *reason = watchdog_check(timer->data);
+    if (reason) {
+        log_info("shutting down: %s", reason);
+        manager_close(timer->data, "the server is shutting down");
+    }
+}
+
 session_manager *manager_open(uv_loop_t *loop, const manager_config *config, error *problem)
 {
-    session_manager *self = calloc(1, sizeof *self);
+    session_manager *self = malloc(sizeof *self);
     if (!self) {
         error_set(problem, "out of memory");
         return NULL;
     }
-    self->loop = loop;
-    self->config = config;
-    self->opened_us = clock_now_us();
-    if (!take_resources(self, problem)) {
+    *self = (session_manager){ loop, uv_thread_self(), config, .opened_us = clock_now_us() };
+    if (!acquire_resources(self, problem)) {
         manager_free(self);
         return NULL;
     }
     /* It cannot fail: the loop made the descriptor that all such handles share. */
-    uv_async_init(loop, &self->done_signal, course_on_done_signal);
-    self->done_signal.data = self;
-    watchdog_start(self);
+    uv_async_init(loop, &self->done_signal, scheduler_on_jobs_done);
+    uv_timer_init(loop, &self->watchdog);
+    self->done_signal.data = self->watchdog.data = self;
+    uv_timer_start(&self->watchdog, on_watchdog, WATCHDOG_PERIOD_MS, WATCHDOG_PERIOD_MS);
     return self;
 }
 
 /* On this thread and before any client comes, so that a wrong game or setting shows at once. */
-static bool begin_now(session_manager *self, const char *name, error *problem)
+static bool create_now(session_manager *self, const char *name, error *problem)
 {
-    session_host *item = add_room(self, name, NULL, problem);
-    if (!item || course_begin_now(item))
-        return item;
-    *problem = item->problem;
-    course_set_fate(item, ROOM_FAILS);
+    session_host *host = table_add(self, name, NULL, problem);
+    if (!host || scheduler_create_now(host))
+        return host;
+    *problem = host_runner(host)->problem;
+    shutdown_begin(host, HOST_FAILING);
+    scheduler_advance(host);
     return false;
 }
 
-static void bring_back(void *context, const char *name)
+static void restore_listed(void *context, const char *name)
 {
     error problem;
-    if (strcmp(name, DEFAULT_SESSION_NAME) != 0 && !begin_now(context, name, &problem))
+    if (strcmp(name, DEFAULT_SESSION_NAME) != 0 && !create_now(context, name, &problem))
         log_about(name, LOG_ERROR, "session %s was not restored: %s", name, problem.text);
 }
 
 bool manager_start(session_manager *self, error *problem)
 {
-    if (!begin_now(self, DEFAULT_SESSION_NAME, problem))
+    if (!create_now(self, DEFAULT_SESSION_NAME, problem))
         return error_fail(problem, "cannot start the default session: %s", problem->text);
-    return !self->saves || save_directory_list(self->saves, bring_back, self, problem);
+    return !self->saves || save_directory_list(self->saves, restore_listed, self, problem);
 }
 
 /* Closing. */
@@ -203,67 +153,31 @@ void manager_drain(session_manager *self, double timeout_s)
     log_info("draining, for up to %g s", timeout_s);
 }
 
-void rooms_finish_if_closed(session_manager *self)
-{
-    if (self->net || self->alive || self->reload.under_way)
-        return;
-    /* First, since a worker may still be raising the signal. */
-    workers_destroy(self->pool);
-    self->pool = NULL;
-    uv_close((uv_handle_t *)&self->done_signal, NULL);
-    uv_close((uv_handle_t *)&self->watchdog, NULL);
-}
-
-void rooms_forget(session_manager *self, session_host *item)
-{
-    code_release(item->code);
-    host_free(item);
-    self->alive--;
-    rooms_finish_if_closed(self);
-}
-
 void manager_close(session_manager *self, const char *reason)
 {
-    if (!self->net)
+    net *closing = self->net;
+    if (!closing)
         return;
-    /* No session ticks again, so none hears that its players have gone, and they are saved. */
-    self->closed_us = clock_now_us();
-    net_close(self->net, reason);
+    /* No session ticks again, so none sees its players leave, and the players are saved. */
     self->net = NULL;
+    self->closed_us = clock_now_us();
+    net_close(closing, reason);
 
-    /* Backwards, since a room that goes is replaced by the last. */
-    for (uint32_t i = self->listed.count; i-- > 0;)
-        course_set_fate(self->listed.items[i], ROOM_STOPS);
-    rooms_finish_if_closed(self);
+    /* Backwards, because the last host takes the place of one that is unlisted. */
+    for (uint32_t i = self->listed.count; i-- > 0;) {
+        shutdown_begin(self->listed.items[i], HOST_STOPPING);
+        scheduler_advance(self->listed.items[i]);
+    }
+    table_finish_if_closed(self);
 }
 
 bool manager_free(session_manager *self)
 {
-    bool kept_all = !self->lost_progress;
+    bool saved_all = !self->lost_progress;
     workers_destroy(self->pool);
     save_directory_close(self->saves);
-    code_release(self->code);
+    game_code_release(self->code);
     array_free(&self->listed);
     free(self);
-    return kept_all;
-}
-
-manager_report manager_describe(const session_manager *self)
-{
-    manager_report state = { .config = self->config,
-                             .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
-                             .draining = self->drain_deadline_us || !self->net,
-                             .sessions = self->listed.count,
-                             .totals = self->totals };
-    snprintf(state.game, sizeof state.game, "%s", self->code->loaded.description->name);
-    if (self->net)
-        state.port = net_statistics(self->net);
-    for (uint32_t i = 0; i < self->listed.count; i++) {
-        const host_report *each = &self->listed.items[i]->report;
-        state.stuck += each->stuck;
-        state.players += each->stats.players;
-        state.away += each->stats.away;
-        state.entities += each->entities;
-    }
-    return state;
+    return saved_all;
 }

@@ -1,56 +1,37 @@
-/* The table of named sessions. It creates them, ticks them on the workers at their deadlines, saves
+/* The session manager creates named sessions, ticks them on the workers at their deadlines, saves
  * them, reloads their code and ends them. Call it from the loop's thread. */
 #ifndef SERVER_HOSTING_MANAGER_H
 #define SERVER_HOSTING_MANAGER_H
 
-#include "server/hosting/request.h"
-#include "server/net/net.h"
-#include "server/session/session.h"
-
-#define DEFAULT_SESSION_NAME "default"
+#include "server/hosting/runner.h"
 
 typedef struct session_manager session_manager;
 typedef struct session_host session_host;
 
-/* docs/hosting.md explains each, as an option. */
-typedef struct manager_config {
-    const char *game;
-    const char *const *settings; /* "key=value", ended by NULL */
-    uint64_t seed;
-    host_port listen;
-    connections_config port;       /* but for its callbacks */
-    const char *state_dir; /* optional */
-    uint32_t workers;
-    uint32_t max_sessions, max_entities, max_saves;
-    double autosave_s; /* zero for never */
-    double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
-    bool exit_when_empty;
-} manager_config;
+/* ---- The manager ---- */
 
-/* ---- The table ---- */
-
-/* Looks at the state directory. Loads the game, starts a world of it, and throws both away. */
+/* Checks the state directory. Loads the game, starts a world of it, and throws both away. */
 bool manager_check(const manager_config *config, error *problem);
 
-/* Takes the state directory, the game and the port. The config must outlive the table. Whatever
- * happens next, run the loop until it ends and then free the table. */
+/* Takes the state directory, the game and the port. The config must outlive the manager. Whatever
+ * happens next, run the loop until it ends and then free the manager. */
 session_manager *manager_open(uv_loop_t *loop, const manager_config *config, error *problem);
 
 /* Creates the default session and those that were saved. */
 bool manager_start(session_manager *self, error *problem);
 
-/* Takes no new player, and closes when the last has left or the time is up. A later call can only
+/* Admits no new player, and closes when the last has left or the time is up. A later call can only
  * bring that forward. */
 void manager_drain(session_manager *self, double timeout_s);
 
-/* Gives every client the reason, and saves and ends every session, whereupon the loop ends. */
+/* Gives every client the reason, and saves and ends every session, after which the loop ends. */
 void manager_close(session_manager *self, const char *reason);
 
 /* False if a session's last save failed. */
 bool manager_free(session_manager *self);
 
 /* Loads the game's file again, and moves every session to it with its world and its players. Unless
- * all of them could be moved in a rehearsal, none is. The errand is optional. */
+ * all of them pass a dry run, none is moved. The request is optional. */
 void manager_reload(session_manager *self, host_request *request);
 
 /* Upper bounds, in seconds. */
@@ -80,18 +61,18 @@ manager_report manager_describe(const session_manager *self);
 
 /* ---- Its sessions ---- */
 
-/* Use a room at once: the pointer lasts until the loop runs on. NULL if there is none. */
+/* Use a host at once: the pointer lasts until the loop runs on. NULL if there is none. */
 session_host *manager_find(const session_manager *self, const char *name);
 session_host *manager_at(const session_manager *self, uint32_t index);
 
 bool manager_check_name(const char *name, error *refusal);
 
 /* Begins to create a session whose name is free, from its save if it has one. The settings are
- * copied and optional. A visit hears how it went. */
+ * copied and optional. A world job fails if the creation does. */
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal);
 
-/* As of the room's last job. */
+/* As of the session's last job. */
 typedef struct host_report {
     char name[TW_MAX_NAME + 1];
     session_stats stats;
@@ -103,11 +84,8 @@ typedef struct host_report {
 
 host_report host_describe(const session_host *self);
 
-/* Runs the errand between two ticks, in time that the session can spare. */
-void host_run_job(session_host *self, host_request *visit);
-
-/* For a visit's `run`. */
-session *host_session(const session_host *self);
+/* Runs a world job between two ticks, when the session has time for it. */
+void host_run_job(session_host *self, host_request *job);
 
 /* Done when a save that was captured after this call is on the disk. */
 void host_save(session_host *self, host_request *request);

@@ -28,8 +28,8 @@ uint64_t pacer_deadline_us(const pacer *self)
 uint64_t pacer_advance(pacer *self, uint64_t now_us)
 {
     uint64_t ahead = first_ahead(self, now_us);
-    uint64_t bearable = ++self->next + PACER_MAX_CATCH_UP;
-    uint64_t dropped = ahead > bearable ? ahead - bearable : 0;
+    uint64_t latest_allowed = ++self->next + PACER_MAX_CATCH_UP;
+    uint64_t dropped = ahead > latest_allowed ? ahead - latest_allowed : 0;
     self->next += dropped;
     return dropped;
 }

@@ -1,168 +1,122 @@
-/* A reload goes round the sessions twice. First each restores its world into a session of the new
- * code, and throws that away. If all could, each does it for good, and hands its clients over. */
-#include "common/cli/clock.h"
+/* A reload has two rounds. In the dry run, each session restores a copy of its world into the new
+ * code and throws the copy away. If all succeed, each does it again, and moves its clients over. */
 #include "server/hosting/table.h"
 
-/* One session's part. */
-
-typedef struct move {
-    host_request visit;
-    session_host *item;
-    room_recipe recipe;
-    bool done;
+typedef struct reload_job {
+    host_request request;
+    session_host *host;
+    const loaded_game *game;
+    bool dry_run, succeeded;
     error problem;
-} move;
+} reload_job;
 
-static session *make_successor(session_host *item, room_recipe recipe, error *problem)
+static bool run_job(void *context, session_runner *runner)
 {
-    save_bytes bytes = { 0 };
-    save source;
-    session *successor = NULL;
-    if (room_capture(item, &bytes, problem)) {
-        save_finish(&bytes);
-        if (save_open(&source, &bytes, problem) == SAVE_VALID) {
-            recipe.source = &source;
-            recipe.predecessor = recipe.dry_run ? NULL : item->session;
-            successor = room_make_session(item, &recipe, problem);
-            save_close(&source);
-        }
-    }
-    array_free(&bytes);
-    return successor;
-}
-
-/* An error in a script stops its session, and most show on the first tick. One in C would end the
- * process whenever it came, so such a game is spared a tick that does not count. */
-static bool survives_a_tick(session *trial, const loaded_game *game, error *problem)
-{
-    message_batch outbox = { 0 };
-    bool survived = !game->script ||
-                    session_tick(trial, clock_now_us(), &(message_batch){ 0 }, &outbox, problem);
-    message_batch_free(&outbox);
-    return survived;
-}
-
-static bool run_move(void *context, session_host *item)
-{
-    move *self = context;
-    session *successor = make_successor(item, self->recipe, &self->problem);
-    self->done = successor && (!self->recipe.dry_run ||
-                               survives_a_tick(successor, self->recipe.game, &self->problem));
-    if (!successor || self->recipe.dry_run) {
-        loader_destroy_session(successor);
-        return true;
-    }
-    loader_destroy_session(item->session);
-    item->session = successor;
-    item->game = self->recipe.game;
+    reload_job *job = context;
+    job->succeeded = runner_reload(runner, job->game, job->dry_run, &job->problem);
     return true;
 }
 
-static void count_move_in(session_manager *table);
+static void count_job_done(session_manager *manager);
 
-static void on_move_done(void *context, const char *failure)
+static void on_job_done(void *context, const char *failure)
 {
-    move *self = context;
-    session_host *item = self->item;
-    session_manager *table = item->table;
-    reloading *reload = &table->reload;
-    if (self->done && !self->recipe.dry_run) {
-        code_release(item->code);
-        item->code = code_share(reload->code);
-    } else if (!self->done && item->fate == ROOM_LIVES) {
+    reload_job *job = context;
+    session_host *host = job->host;
+    reload_state *reload = &host->manager->reload;
+    if (job->succeeded && !job->dry_run) {
+        game_code_release(host->code);
+        host->code = game_code_retain(reload->code);
+    } else if (!job->succeeded && host->state == HOST_RUNNING) {
         reload->failed = true;
-        error_set(&reload->problem, "session %s: %s", item->name,
-                  failure ? failure : self->problem.text);
-        if (reload->rehearsed)
-            room_log(item, LOG_ERROR, " stays on the old code");
+        error_set(&reload->problem, "session %s: %s", host->report.name,
+                  failure ? failure : job->problem.text);
+        if (!job->dry_run)
+            host_log(host, LOG_ERROR, " stays on the old code");
     }
-    free(self);
-    count_move_in(table);
+    free(job);
+    count_job_done(host->manager);
 }
 
-/* The rounds. */
-
-static void go_round(session_manager *table)
+static void start_round(session_manager *manager)
 {
-    reloading *self = &table->reload;
-    self->moves_out = 1;
-    for (uint32_t i = table->listed.count; i-- > 0;) {
-        move *part = malloc(sizeof *part);
-        if (!part) {
+    reload_state *self = &manager->reload;
+    self->jobs_left = 1; /* so that the round cannot end before all its jobs have started */
+    for (uint32_t i = manager->listed.count; i-- > 0;) {
+        reload_job *job = malloc(sizeof *job);
+        if (!job) {
             self->failed = true;
             error_set(&self->problem, "out of memory");
             break;
         }
-        *part = (move){ .visit = { run_move, on_move_done, part, NULL },
-                        .item = table->listed.items[i],
-                        .recipe = { .game = &self->code->loaded, .dry_run = !self->rehearsed } };
-        self->moves_out++;
-        host_run_job(part->item, &part->visit);
+        *job = (reload_job){ { run_job, on_job_done, job, NULL },
+                             manager->listed.items[i],
+                             &self->code->loaded,
+                             .dry_run = !self->dry_run_passed };
+        self->jobs_left++;
+        host_run_job(job->host, &job->request);
     }
-    count_move_in(table);
+    count_job_done(manager);
 }
 
-static void finish(session_manager *table)
+static void finish(session_manager *manager)
 {
-    reloading *self = &table->reload;
+    reload_state *self = &manager->reload;
     if (self->failed)
         error_set(&self->problem, "%s: %s",
-                  self->rehearsed ? "not every session was reloaded"
-                                  : "the reload failed, and the old code runs on",
+                  self->dry_run_passed ? "not every session was reloaded"
+                                       : "the reload failed, and the old code runs on",
                   self->problem.text);
     log_write(self->failed ? LOG_ERROR : LOG_INFO, "%s",
               self->failed ? self->problem.text : "reloaded the game");
-    ++*(self->failed ? &table->totals.failed_reloads : &table->totals.reloads);
-    code_release(self->code);
-    errands_finish(&self->served, self->failed ? self->problem.text : NULL);
+    ++*(self->failed ? &manager->totals.failed_reloads : &manager->totals.reloads);
+    game_code_release(self->code);
+    requests_finish(&self->served, self->failed ? self->problem.text : NULL);
     self->under_way = false;
     if (self->wanted)
-        manager_reload(table, NULL);
-    rooms_finish_if_closed(table);
+        manager_reload(manager, NULL);
+    table_finish_if_closed(manager);
 }
 
-static void count_move_in(session_manager *table)
+static void count_job_done(session_manager *manager)
 {
-    reloading *self = &table->reload;
-    if (--self->moves_out)
+    reload_state *self = &manager->reload;
+    if (--self->jobs_left)
         return;
-    if (self->failed || self->rehearsed) {
-        finish(table);
+    if (self->failed || self->dry_run_passed) {
+        finish(manager);
         return;
     }
-    self->rehearsed = true;
-    code_release(table->code);
-    table->code = code_share(self->code);
-    go_round(table);
+    self->dry_run_passed = true;
+    game_code_release(manager->code);
+    manager->code = game_code_retain(self->code);
+    start_round(manager);
 }
 
 static void load(uv_work_t *work)
 {
-    session_manager *table = work->data;
-    table->reload.code = code_load_and_try(table->config, &table->reload.problem);
+    session_manager *manager = work->data;
+    manager->reload.code = runner_try_game(manager->config, &manager->reload.problem);
 }
 
 static void after_load(uv_work_t *work, int status)
 {
     (void)status;
-    session_manager *table = work->data;
-    table->reload.failed = !table->reload.code;
-    if (table->reload.failed)
-        finish(table);
-    else
-        go_round(table);
+    session_manager *manager = work->data;
+    manager->reload.failed = !manager->reload.code;
+    (manager->reload.failed ? finish : start_round)(manager);
 }
 
 void manager_reload(session_manager *self, host_request *request)
 {
-    reloading *reload = &self->reload;
+    reload_state *reload = &self->reload;
     if (request)
-        errands_push(&reload->waiting, request);
+        requests_push(&reload->waiting, request);
     reload->wanted = true;
     if (!self->net) {
-        errands_finish(&reload->waiting, "the server is shutting down");
+        requests_finish(&reload->waiting, "the server is shutting down");
     } else if (!reload->under_way) {
-        *reload = (reloading){ .under_way = true, .served = reload->waiting, .work.data = self };
+        *reload = (reload_state){ .under_way = true, .served = reload->waiting, .work.data = self };
         uv_queue_work(self->loop, &reload->work, load, after_load);
     }
 }

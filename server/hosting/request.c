@@ -2,25 +2,25 @@
 
 #include <stddef.h>
 
-void errands_push(errand_queue *queue, host_request *item)
+void requests_push(request_queue *queue, host_request *request)
 {
-    item->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = item;
-    queue->last = item;
+    request->next = NULL;
+    *(queue->first ? &queue->last->next : &queue->first) = request;
+    queue->last = request;
 }
 
-host_request *errands_pop(errand_queue *queue)
+host_request *requests_pop(request_queue *queue)
 {
-    host_request *item = queue->first;
-    if (item)
-        queue->first = item->next;
-    return item;
+    host_request *request = queue->first;
+    if (request)
+        queue->first = request->next;
+    return request;
 }
 
-void errands_finish(errand_queue *queue, const char *failure)
+void requests_finish(request_queue *queue, const char *failure)
 {
-    errand_queue taken = *queue;
-    *queue = (errand_queue){ 0 };
-    for (host_request *item; (item = errands_pop(&taken));)
-        item->done(item->context, failure);
+    request_queue finished = *queue;
+    *queue = (request_queue){ 0 };
+    for (host_request *request; (request = requests_pop(&finished));)
+        request->done(request->context, failure);
 }

@@ -1,32 +1,32 @@
-/* Something that is asked of a session from outside, and answered later on the loop's thread. */
+/* A request to a hosted session, which is answered later on the loop's thread. */
 #ifndef SERVER_HOSTING_REQUEST_H
 #define SERVER_HOSTING_REQUEST_H
 
 #include <stdbool.h>
 
-struct session_host;
+struct session_runner;
 
 /* The caller owns it, and keeps it until `done`. */
 typedef struct host_request {
-    /* Only for a visit: has the room to itself, on a worker. A long job does a few milliseconds'
-     * worth and returns false, to be called again. */
-    bool (*run)(void *context, struct session_host *item);
+    /* Only for a world job: runs on a worker, with the session to itself. A long job does a few
+     * milliseconds of work and returns false, to be called again. */
+    bool (*run)(void *context, struct session_runner *runner);
 
-    /* Called once. `failure` is NULL if all went well. */
+    /* Called once. `failure` is NULL on success. */
     void (*done)(void *context, const char *failure);
     void *context;
     struct host_request *next;
 } host_request;
 
-/* First come, first served. Zero is empty. */
-typedef struct errand_queue {
+/* First in, first out. Zero is empty. */
+typedef struct request_queue {
     host_request *first, *last;
-} errand_queue;
+} request_queue;
 
-void errands_push(errand_queue *queue, host_request *item);
-host_request *errands_pop(errand_queue *queue); /* NULL if it is empty */
+void requests_push(request_queue *queue, host_request *request);
+host_request *requests_pop(request_queue *queue); /* NULL if it is empty */
 
-/* Empties the queue, and calls `done` on each that was in it. */
-void errands_finish(errand_queue *queue, const char *failure);
+/* Empties the queue, and calls `done` on each request that was in it. */
+void requests_finish(request_queue *queue, const char *failure);
 
 #endif

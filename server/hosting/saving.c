@@ -1,126 +1,120 @@
-/* A save takes three steps: memory is made ready, the world is captured into it, and it is sealed
- * and written. Only the second needs the session. The others run on libuv's pool. */
+#include "server/hosting/saving.h"
+
 #include "common/base/random.h"
 #include "common/cli/clock.h"
-#include "server/hosting/table.h"
 
 #include <inttypes.h>
 
-/* The first comes at a random time, so that sessions that started together save apart. */
-void saving_schedule(session_host *item, uint64_t now_us)
+/* The first comes at a random time, so that sessions that started together do not save together. */
+void saving_begin_autosaves(session_host *host)
 {
-    uint64_t random = now_us;
-    item->saving.next_autosave_us =
-        now_us + microseconds(item->config->autosave_s * random_between(&random, 0.5, 1));
+    const session_runner *runner = host_runner(host);
+    uint64_t now_us = clock_now_us(), random = now_us;
+    host->saving.next_autosave_us =
+        now_us + microseconds(runner->config->autosave_s * random_between(&random, 0.5, 1));
+    host->report.saved_tick = runner->restored_tick;
+    host->report.saved = runner->restored_tick > 0;
+    /* Save at once what an operator has set up, so that a crash does not forget it. */
+    host->saving.wanted |= !host->report.saved && (runner->kept || runner->settings.count);
 }
 
-static void use_disk(uv_work_t *work)
+static void run_step(uv_work_t *work)
 {
-    session_host *item = work->data;
-    room_saving *self = &item->saving;
+    session_host *host = work->data;
+    const session_runner *runner = &host->runner;
+    host_saving *self = &host->saving;
+    captured_world *world = &self->world;
     if (self->stage == SAVING_PREPARES) {
-        save_prepare(&self->bytes, self->size_guess);
+        save_prepare(&world->bytes, self->size_guess);
         return;
     }
     if (self->stage == SAVING_ERASES) {
-        self->failed = !save_directory_erase(item->saves, item->name, &self->problem);
-    } else if (!self->failed) {
-        save_finish(&self->bytes);
-        self->failed = !save_directory_write(item->saves, item->name, &self->bytes, self->dormant,
-                                             &self->problem);
+        world->failed = !save_directory_erase(runner->saves, runner->name, &world->problem);
+    } else if (!world->failed) {
+        save_finish(&world->bytes);
+        world->failed = !save_directory_write(runner->saves, runner->name, &world->bytes,
+                                              self->dormant, &world->problem);
     }
-    array_free(&self->bytes);
+    array_free(&world->bytes);
 }
 
-static void report_write(session_host *item)
+static void start_step(session_host *host, saving_stage stage, uv_after_work_cb after)
 {
-    room_saving *self = &item->saving;
-    manager_totals *totals = &item->table->totals;
-    if (self->failed) {
+    host->saving.stage = stage;
+    host->saving.work.data = host;
+    uv_queue_work(host->manager->loop, &host->saving.work, run_step, after);
+}
+
+static void report_write(session_host *host)
+{
+    const captured_world *world = &host->saving.world;
+    manager_totals *totals = &host->manager->totals;
+    if (world->failed) {
         totals->failed_saves++;
-        room_log(item, LOG_ERROR, " was not saved: %s", self->problem.text);
+        host_log(host, LOG_ERROR, " was not saved: %s", world->problem.text);
     } else {
         totals->saves++;
-        item->report.saved = true;
-        item->report.saved_tick = self->tick;
-        bool is_routine = item->fate == ROOM_LIVES && !self->served.first;
-        room_log(item, is_routine ? LOG_DEBUG : LOG_INFO, " saved at tick %" PRIu64, self->tick);
+        host->report.saved = true;
+        host->report.saved_tick = world->tick;
+        bool is_routine = host->state == HOST_RUNNING && !host->saving.served.first;
+        host_log(host, is_routine ? LOG_DEBUG : LOG_INFO, " saved at tick %" PRIu64, world->tick);
     }
-    errands_finish(&self->served, self->failed ? self->problem.text : NULL);
+    requests_finish(&host->saving.served, world->failed ? world->problem.text : NULL);
 }
 
-static void after_disk(uv_work_t *work, int status)
+void saving_end_step(session_host *host)
 {
-    (void)status;
-    session_host *item = work->data;
-    room_saving *self = &item->saving;
+    host_saving *self = &host->saving;
     if (self->stage == SAVING_WRITES)
-        report_write(item);
-    else if (self->stage == SAVING_ERASES && self->failed)
-        room_log(item, LOG_ERROR, " has ended, but its saves remain: %s", self->problem.text);
+        report_write(host);
+    else if (self->stage == SAVING_ERASES && self->world.failed)
+        host_log(host, LOG_ERROR, " has ended, but its saves remain: %s", self->world.problem.text);
     self->stage = self->stage == SAVING_PREPARES ? SAVING_AWAITS_CAPTURE : SAVING_IDLE;
-    course_advance(item);
 }
 
-static void start(session_host *item, saving_stage stage)
+static bool is_wanted(const session_host *host)
 {
-    item->saving.stage = stage;
-    item->saving.work.data = item;
-    uv_queue_work(item->table->loop, &item->saving.work, use_disk, after_disk);
-}
-
-static bool is_wanted(const session_host *item)
-{
-    const room_saving *self = &item->saving;
-    if (item->fate != ROOM_LIVES)
-        return !self->settled;
+    const host_saving *self = &host->saving;
+    if (host->state != HOST_RUNNING)
+        return !self->final_started;
     return self->wanted || self->waiting.first ||
-           (item->config->autosave_s > 0 && clock_now_us() >= self->next_autosave_us);
+           (host->manager->config->autosave_s > 0 && clock_now_us() >= self->next_autosave_us);
 }
 
-bool saving_advance(session_host *item)
+bool saving_advance(session_host *host, uv_after_work_cb after)
 {
-    room_saving *self = &item->saving;
-    if (item->fate >= ROOM_FAILS && self->stage == SAVING_AWAITS_CAPTURE)
+    host_saving *self = &host->saving;
+    if (host->state >= HOST_FAILING && self->stage == SAVING_AWAITS_CAPTURE)
         self->stage = SAVING_IDLE;
-    if (!item->saves || self->stage != SAVING_IDLE || !is_wanted(item))
+    if (!host->manager->saves || self->stage != SAVING_IDLE || !is_wanted(host))
         return self->stage == SAVING_AWAITS_CAPTURE;
 
-    if (item->fate < ROOM_FAILS) {
-        self->size_guess = save_size_guess(session_world(item->session));
-        start(item, SAVING_PREPARES);
+    if (host->state < HOST_FAILING) {
+        self->size_guess = save_size_guess(session_world(host_runner(host)->session));
+        start_step(host, SAVING_PREPARES, after);
         return false;
     }
-    self->settled = true;
-    if (item->fate == ROOM_ENDS)
-        start(item, SAVING_ERASES);
+    self->final_started = true;
+    if (host->state == HOST_ENDING)
+        start_step(host, SAVING_ERASES, after);
     return false;
 }
 
-void saving_take_capture(session_host *item)
+void saving_write_capture(session_host *host, uv_after_work_cb after)
 {
-    room_saving *self = &item->saving;
+    host_saving *self = &host->saving;
     self->wanted = false;
     self->served = self->waiting;
-    self->waiting = (errand_queue){ 0 };
-    self->settled = item->fate == ROOM_SLEEPS || item->fate == ROOM_STOPS;
-    self->dormant = item->fate == ROOM_SLEEPS;
+    self->waiting = (request_queue){ 0 };
+    self->final_started = host->state == HOST_SUSPENDING || host->state == HOST_STOPPING;
+    self->dormant = host->state == HOST_SUSPENDING;
     if (self->next_autosave_us <= clock_now_us())
-        self->next_autosave_us = clock_now_us() + microseconds(item->config->autosave_s);
-    start(item, SAVING_WRITES);
+        self->next_autosave_us = clock_now_us() + microseconds(host->manager->config->autosave_s);
+    start_step(host, SAVING_WRITES, after);
 }
 
-bool saving_is_over(const session_host *item)
+bool saving_is_final(const session_host *host)
 {
-    return !item->saves || (item->saving.settled && item->saving.stage == SAVING_IDLE);
-}
-
-void host_save(session_host *self, host_request *request)
-{
-    if (!self->saves) {
-        request->done(request->context, "the daemon has no --state-dir to save in");
-        return;
-    }
-    errands_push(&self->saving.waiting, request);
-    course_advance(self);
+    return !host->manager->saves ||
+           (host->saving.final_started && host->saving.stage == SAVING_IDLE);
 }

@@ -1,102 +1,63 @@
-/* The inside of the table of sessions, and what its files ask of one another. */
+/* The manager's state, and its list of hosts. */
 #ifndef SERVER_HOSTING_TABLE_H
 #define SERVER_HOSTING_TABLE_H
 
 #include "server/hosting/host.h"
-#include "server/loader/loader.h"
 
-/* One loading of the game. It is unloaded with its last user. */
-typedef struct game_code {
-    loaded_game loaded;
-    uint32_t users;
-} game_code;
-
-typedef struct reloading {
+typedef struct reload_state {
     bool under_way;
-    bool wanted;                  /* again, since the file may have changed meanwhile */
-    errand_queue waiting, served; /* for the next; for this one */
+    bool wanted;                   /* again, because the file may have changed meanwhile */
+    request_queue waiting, served; /* for the next reload; for this one */
     uv_work_t work;
     game_code *code;
-    bool rehearsed;
-    uint32_t moves_out; /* that sessions have yet to answer */
+    bool dry_run_passed;
+    uint32_t jobs_left; /* in this round */
     bool failed;
     error problem;
-} reloading;
+} reload_state;
 
 struct session_manager {
     uv_loop_t *loop;
+    uv_thread_t loop_thread;
     const manager_config *config;
     game_code *code; /* for new sessions */
     save_directory *saves;
     net *net; /* NULL once closing */
     workers *pool;
 
-    ARRAY(session_host *) listed; /* those that have their name */
-    uint32_t alive;               /* with those that are being destroyed */
-    uint32_t started;             /* ever */
-    uint32_t ticking;             /* right now */
+    ARRAY(session_host *) listed; /* those that can be found by name */
+    uint32_t host_count;          /* with those that are being destroyed */
+    uint32_t pacers_started;
+    uint32_t ticking; /* right now */
     manager_totals totals;
-    bool has_seated; /* anyone, which a refusal by the game does not */
+    bool had_player; /* one that the game did not refuse */
     bool lost_progress;
 
     uint64_t opened_us, closed_us;
-    uint64_t unlisted_us;       /* when a room last went to be destroyed */
+    uint64_t unlisted_us;       /* when a host last began to be destroyed */
     uint64_t drain_deadline_us; /* zero unless draining */
     uv_timer_t watchdog;
-    reloading reload;
+    reload_state reload;
 
-    _Atomic(session_host *) done; /* a stack that the workers push onto */
+    _Atomic(session_host *) done; /* a stack, onto which workers push hosts whose job is done */
     uv_async_t done_signal;
 };
 
-static inline uint64_t microseconds(double seconds)
+static inline bool is_loop_thread(const session_manager *self)
 {
-    return (uint64_t)(seconds * 1e6);
+    uv_thread_t current = uv_thread_self();
+    return uv_thread_equal(&self->loop_thread, &current);
 }
 
-/* ---- rooms.c ---- */
+/* Lists a host that has no session yet. */
+session_host *table_add(session_manager *self, const char *name, const char *const *settings,
+                        error *refusal);
 
-void rooms_unlist(session_manager *self, const session_host *item);
+/* Frees the name. The second frees the host, once its session and its timer are gone. */
+void table_unlist(session_manager *self, const session_host *host);
+void table_free_host(session_manager *self, session_host *host);
 
-/* Frees a room whose session and timer are gone. */
-void rooms_forget(session_manager *self, session_host *item);
-
-/* Lets the loop end, once a closed table has no room and no reload left. */
-void rooms_finish_if_closed(session_manager *self);
-
-/* ---- course.c: what a room does next ---- */
-
-/* Creates the session on a worker, or here and now. The second is false if that failed. */
-void course_begin(session_host *item);
-bool course_begin_now(session_host *item);
-
-/* Call it whenever something has changed for the room. */
-void course_advance(session_host *item);
-
-void course_set_fate(session_host *item, room_fate fate);
-void course_on_done_signal(uv_async_t *signal);
-
-/* ---- saving.c ---- */
-
-void saving_schedule(session_host *item, uint64_t now_us);
-
-/* Takes whatever step needs no worker. True if the next is a ROOM_CAPTURE. */
-bool saving_advance(session_host *item);
-void saving_take_capture(session_host *item);
-
-/* Whether the disk holds all that it ever will of a room that does not live on. */
-bool saving_is_over(const session_host *item);
-
-/* ---- code.c ---- */
-
-/* With one user. The second also sees that it can start a new world. Any thread. */
-game_code *code_load(const char *game, error *problem);
-game_code *code_load_and_try(const manager_config *config, error *problem);
-game_code *code_share(game_code *code);
-void code_release(game_code *code); /* NULL is allowed */
-
-/* ---- watchdog.c ---- */
-
-void watchdog_start(session_manager *self);
+/* Lets the loop end, once a closed manager has no host and no reload left. */
+void table_finish_if_closed(session_manager *self);
 
 #endif

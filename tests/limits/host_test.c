@@ -235,10 +235,10 @@ Test(host, a_new_session_takes_only_so_many_settings)
 
 static bool message_after(uint32_t waiting_bytes, error *refusal)
 {
-    session_host *stuck = host_create("stuck", &(manager_config){ 0 }, NULL);
-    cr_assert(stuck && array_extend(&stuck->arrivals.bytes, waiting_bytes));
+    session_host *stuck = host_create("stuck", &(manager_config){ 0 }, NULL, NULL);
+    cr_assert(stuck && array_extend(&stuck->next_inbox.bytes, waiting_bytes));
     bool taken = host_admit(stuck, &(admission){ 0 }, refusal);
-    stuck->arrivals.bytes.count = waiting_bytes;
+    stuck->next_inbox.bytes.count = waiting_bytes;
     cr_expect_eq(host_deliver(stuck, &(message){ .kind = MESSAGE_RELIABLE }), taken);
     host_free(stuck);
     return taken;

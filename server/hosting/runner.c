@@ -1,0 +1,299 @@
+#include "server/hosting/runner.h"
+
+#include "common/base/random.h"
+#include "common/cli/clock.h"
+#include "server/ecs/host.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void runner_log(const session_runner *self, log_level level, const char *format, ...)
+{
+    char rest[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(rest, sizeof rest, format, arguments);
+    va_end(arguments);
+    log_about(self->name, level, "session %s%s", self->name, rest);
+}
+
+static bool copy_settings(setting_list *list, const char *const *settings)
+{
+    for (; settings && *settings; settings++) {
+        char *copy = array_reserve(list, list->count + 2) ? strdup(*settings) : NULL;
+        if (!copy)
+            return false;
+        list->items[list->count++] = copy;
+        list->items[list->count] = NULL;
+    }
+    return true;
+}
+
+bool runner_init(session_runner *self, const char *name, const manager_config *config,
+                 const executor *pool, const char *const *settings)
+{
+    *self = (session_runner){ .config = config, .activity = { self->name, .workers = pool } };
+    snprintf(self->name, sizeof self->name, "%s", name);
+    self->workers = crash_executor(&self->activity);
+    return copy_settings(&self->settings, settings);
+}
+
+void runner_free(session_runner *self)
+{
+    assert(!self->session && !self->job_started_ns);
+    for (uint32_t i = 0; i < self->settings.count; i++)
+        free(self->settings.items[i]);
+    array_free(&self->settings);
+    message_batch_free(&self->inbox);
+    message_batch_free(&self->outbox);
+}
+
+/* Creating a session. */
+
+typedef struct session_source {
+    session_runner *runner;
+    const loaded_game *game;
+    const save *world;    /* optional */
+    session *predecessor; /* optional */
+    bool dry_run;         /* the session will be thrown away, so it logs nothing */
+} session_source;
+
+static void log_for_session(void *context, session_log_level level, const char *line)
+{
+    runner_log(context, level == SESSION_WARNING ? LOG_WARNING : LOG_INFO, ": %s", line);
+}
+
+static void log_save_warning(void *context, const char *line)
+{
+    runner_log(context, LOG_WARNING, ": %s", line);
+}
+
+static void log_save_error(void *context, const char *line)
+{
+    runner_log(context, LOG_ERROR, ": %s", line);
+}
+
+static uint64_t read_stopwatch_ns(void *context)
+{
+    (void)context;
+    return clock_now_ns();
+}
+
+static bool restore(void *context, tw_world *world, error *problem)
+{
+    const session_source *source = context;
+    const char *saved_game = source->world->label.game, *game = source->game->description->name;
+    if (strcmp(saved_game, game) != 0)
+        return error_fail(problem, "its world is of the game '%.63s', not '%.63s'", saved_game,
+                          game);
+    save_listener listener = { source->dry_run ? NULL : log_save_warning, source->runner };
+    return save_restore(source->world, world, listener, problem) ||
+           error_fail(problem, "its world does not suit the game: %s", problem->text);
+}
+
+/* The same seed and name give the same world, in whatever order sessions are created. */
+static uint64_t seed_for(uint64_t seed, const char *name)
+{
+    for (const char *at = strcmp(name, DEFAULT_SESSION_NAME) == 0 ? "" : name; *at; at++)
+        seed = random_mix(seed + (unsigned char)*at);
+    return seed;
+}
+
+static bool declares(const tw_game *game, const char *setting)
+{
+    for (const char *const *known = game->settings; known && *known; known++)
+        if (strncmp(*known, setting, strcspn(setting, "=") + 1) == 0)
+            return true;
+    return false;
+}
+
+typedef ARRAY(const char *) text_list;
+
+static bool list_settings(const session_source *source, text_list *list)
+{
+    const setting_list *own = &source->runner->settings;
+    for (const char *const *shared = source->runner->config->settings; *shared; shared++)
+        if (!array_push(list, *shared))
+            return false;
+    /* A saved world still opens if the game has since dropped one of its settings. */
+    for (uint32_t i = 0; i < own->count; i++)
+        if ((!source->world || declares(source->game->description, own->items[i])) &&
+            !array_push(list, own->items[i]))
+            return false;
+    return array_push(list, NULL);
+}
+
+static session *create_session(session_source *source, error *problem)
+{
+    session_runner *self = source->runner;
+    text_list settings = { 0 };
+    session *created = NULL;
+    if (list_settings(source, &settings))
+        created = loader_create_session(
+            source->game,
+            &(session_config){ .settings = settings.items,
+                               .name = self->name,
+                               .seed = seed_for(self->config->seed, self->name),
+                               .max_players = self->config->port.max_clients,
+                               .max_entities = self->config->max_entities,
+                               .executor = self->activity.workers ? &self->workers : NULL,
+                               .restore = source->world ? restore : NULL,
+                               .restore_context = source,
+                               .predecessor = source->predecessor,
+                               .dry_run = source->dry_run,
+                               .log = source->dry_run ? NULL : log_for_session,
+                               .stopwatch_ns = read_stopwatch_ns,
+                               .context = self },
+            problem);
+    else
+        error_set(problem, "out of memory");
+    if (created)
+        ecs_set_clock(session_world(created), clock_now_ns);
+    array_free(&settings);
+    return created;
+}
+
+static void restore_saved(session_runner *self, const save *world)
+{
+    self->kept |= world->label.kept;
+    self->restored_tick = world->tick;
+    if (self->settings.count || copy_settings(&self->settings, world->label.settings))
+        self->session =
+            create_session(&(session_source){ self, self->game, .world = world }, &self->problem);
+    else
+        error_set(&self->problem, "out of memory");
+    if (self->session)
+        runner_log(self, LOG_INFO, " restored at tick %" PRIu64, world->tick);
+}
+
+static bool create_or_restore(session_runner *self)
+{
+    save world;
+    save_directory_result result = SAVE_DIRECTORY_NOTHING;
+    if (self->saves)
+        result = save_directory_load(self->saves, self->name, &world,
+                                     (save_listener){ log_save_error, self }, &self->problem);
+    if (result == SAVE_DIRECTORY_FOUND) {
+        restore_saved(self, &world);
+        save_close(&world);
+    } else if (result == SAVE_DIRECTORY_NOTHING) {
+        if (self->saves && save_directory_count(self->saves) >= self->config->max_saves &&
+            strcmp(self->name, DEFAULT_SESSION_NAME) != 0)
+            return error_fail(&self->problem, "%u sessions have saves, and --max-saves is %u",
+                              save_directory_count(self->saves), self->config->max_saves);
+        self->session =
+            create_session(&(session_source){ self, .game = self->game }, &self->problem);
+    }
+    return self->session;
+}
+
+game_code *runner_try_game(const manager_config *config, error *problem)
+{
+    game_code *code = game_code_load(config->game, problem);
+    if (!code)
+        return NULL;
+    session_runner runner;
+    runner_init(&runner, DEFAULT_SESSION_NAME, config, NULL, NULL);
+    crash_set_activity(&runner.activity);
+    session *trial =
+        create_session(&(session_source){ &runner, &code->loaded, .dry_run = true }, problem);
+    loader_destroy_session(trial);
+    crash_set_activity(NULL);
+    if (trial)
+        return code;
+    error_set(problem, "cannot start the game: %s", problem->text);
+    game_code_release(code);
+    return NULL;
+}
+
+/* Jobs. */
+
+static bool capture(session_runner *self, save_bytes *bytes, error *problem)
+{
+    if (session_statistics(self->session).broken)
+        return error_fail(problem, "the game has failed, so its world may be half changed");
+    save_label label = { self->game->description->name, (const char *const *)self->settings.items,
+                         self->kept };
+    return save_capture(session_world(self->session), &label, bytes, problem);
+}
+
+static session *create_successor(session_source source, error *problem)
+{
+    save_bytes bytes = { 0 };
+    save world;
+    session *successor = NULL;
+    if (capture(source.runner, &bytes, problem)) {
+        save_finish(&bytes);
+        if (save_open(&world, &bytes, problem) == SAVE_VALID) {
+            source.world = &world;
+            successor = create_session(&source, problem);
+            save_close(&world);
+        }
+    }
+    array_free(&bytes);
+    return successor;
+}
+
+/* An error in a script stops its session, and most errors show on the first tick. A fault in C
+ * would end the process whenever it came, so a C game is not given the extra tick. */
+static bool survives_a_tick(session *trial, const loaded_game *game, error *problem)
+{
+    message_batch outbox = { 0 };
+    bool survived = !game->script ||
+                    session_tick(trial, clock_now_us(), &(message_batch){ 0 }, &outbox, problem);
+    message_batch_free(&outbox);
+    return survived;
+}
+
+bool runner_reload(session_runner *self, const loaded_game *game, bool dry_run, error *problem)
+{
+    assert(self->job_started_ns);
+    session *successor = create_successor(
+        (session_source){ self, game, .predecessor = dry_run ? NULL : self->session, dry_run },
+        problem);
+    if (!successor || dry_run) {
+        bool works = successor && survives_a_tick(successor, game, problem);
+        loader_destroy_session(successor);
+        return works;
+    }
+    loader_destroy_session(self->session);
+    self->session = successor;
+    self->game = game;
+    return true;
+}
+
+void runner_run(session_runner *self, runner_job *job)
+{
+    assert(!self->job_started_ns);
+    uint64_t start_ns = self->job_started_ns = clock_now_ns();
+    crash_set_activity(&self->activity);
+    switch (job->kind) {
+    case JOB_CREATE:
+        job->complete = create_or_restore(self);
+        break;
+    case JOB_TICK:
+        message_batch_clear(&self->outbox);
+        self->activity.ticking = session_world(self->session);
+        job->complete = session_tick(self->session, start_ns / 1000, &self->inbox, &self->outbox,
+                                     &self->problem);
+        self->activity.ticking = NULL;
+        break;
+    case JOB_CAPTURE:
+        job->capture->failed = !capture(self, &job->capture->bytes, &job->capture->problem);
+        job->capture->tick = tw_world_tick(session_world(self->session));
+        break;
+    case JOB_WORLD:
+        job->complete = job->request->run(job->request->context, self);
+        break;
+    case JOB_DESTROY:
+        loader_destroy_session(self->session);
+        self->session = NULL;
+        break;
+    }
+    crash_set_activity(NULL);
+    job->duration_ns = clock_now_ns() - start_ns;
+    assert(self->job_started_ns == start_ns);
+    self->job_started_ns = 0;
+}

@@ -1,0 +1,256 @@
+#include "server/hosting/scheduler.h"
+
+#include "common/cli/clock.h"
+#include "server/hosting/metrics.h"
+#include "server/hosting/saving.h"
+#include "server/hosting/shutdown.h"
+
+#include <assert.h>
+#include <stdatomic.h>
+
+/* Starting jobs. */
+
+static void run_on_worker(void *context)
+{
+    session_host *host = context;
+    session_manager *manager = host->manager;
+    runner_run(&host->runner, &host->job);
+
+    host->next_done = atomic_load(&manager->done);
+    while (!atomic_compare_exchange_weak(&manager->done, &host->next_done, host))
+        continue;
+    uv_async_send(&manager->done_signal);
+}
+
+static void submit(session_host *host, job_kind kind)
+{
+    assert(!host->with_worker);
+    host->busy = host->with_worker = true;
+    host->may_run_job = false;
+    host->job =
+        (runner_job){ kind, &host->saving.world,
+                      .request = kind == JOB_WORLD ? requests_pop(&host->world_jobs) : NULL };
+    host->task = (workers_task){ .run = run_on_worker, .context = host };
+    workers_submit(host->manager->pool, &host->task);
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    session_host *host = timer->data;
+    host->tick_due = true;
+    scheduler_advance(host);
+}
+
+static void await_deadline(session_host *host, uint64_t now_us)
+{
+    uint64_t deadline_us = pacer_deadline_us(&host->pacer);
+    uint64_t wait_us = deadline_us > now_us ? deadline_us - now_us : 0;
+    host->tick_due = false;
+    host->may_run_job = true;
+    uv_update_time(host->manager->loop);
+    uv_timer_start(&host->timer, on_deadline, (wait_us + 999) / 1000, 0);
+}
+
+static void start_pacing(session_host *host)
+{
+    uint64_t now_us = clock_now_us();
+    host->pacer =
+        pacer_start(host->report.stats.tick_rate, host->manager->pacers_started++, now_us);
+    await_deadline(host, now_us);
+}
+
+/* Even a session that cannot keep up runs one other job between two ticks. */
+static bool has_time_for_job(const session_host *host)
+{
+    uint64_t half_tick_us = 500000 / host->pacer.tick_rate;
+    return host->may_run_job || clock_now_us() + half_tick_us < pacer_deadline_us(&host->pacer);
+}
+
+static void advance_running(session_host *host, bool wants_capture)
+{
+    if (host->tick_due && host->report.paused && !host->steps) {
+        uint64_t now_us = clock_now_us();
+        host->empty = !host->clients;
+        pacer_advance(&host->pacer, now_us);
+        await_deadline(host, now_us);
+    }
+    if (host->tick_due) {
+        net_poll(host->manager->net);
+        host_swap_inboxes(host);
+        host->manager->ticking++;
+        submit(host, JOB_TICK);
+    } else if ((wants_capture || host->world_jobs.first) && has_time_for_job(host)) {
+        submit(host, wants_capture ? JOB_CAPTURE : JOB_WORLD);
+    }
+}
+
+static void advance_shutdown(session_host *host, bool wants_capture)
+{
+    if (wants_capture) {
+        submit(host, JOB_CAPTURE);
+    } else if (saving_is_final(host) && shutdown_cancel_if_needed(host)) {
+        start_pacing(host);
+    } else if (saving_is_final(host)) {
+        host->busy = true;
+        shutdown_unlist(host);
+        submit(host, JOB_DESTROY);
+    }
+}
+
+static void on_saving_step_done(uv_work_t *work, int status)
+{
+    (void)status;
+    saving_end_step(work->data);
+    scheduler_advance(work->data);
+}
+
+void scheduler_advance(session_host *host)
+{
+    assert(is_loop_thread(host->manager));
+    if (host->busy)
+        return;
+    bool wants_capture = saving_advance(host, on_saving_step_done);
+    (host->state == HOST_RUNNING ? advance_running : advance_shutdown)(host, wants_capture);
+}
+
+/* Handling their results. */
+
+static void after_tick(session_host *host)
+{
+    if (host->manager->net)
+        net_send(host->manager->net, &host_runner(host)->outbox);
+    uint64_t now_us = clock_now_us();
+    metrics_count_tick(host, pacer_advance(&host->pacer, now_us), now_us);
+
+    /* A waiting message may be the last player's CLOSE, which the game has yet to see. */
+    host->empty = !host->clients && !host->next_inbox.bytes.count;
+    shutdown_if_due(host, now_us);
+    if (host->state == HOST_RUNNING)
+        await_deadline(host, now_us);
+    if (host->steps && !--host->steps)
+        requests_finish(&host->after_steps, NULL);
+}
+
+static void after_creation(session_host *host)
+{
+    host_log(host, LOG_INFO, " started, at %u ticks a second", host->report.stats.tick_rate);
+    host->last_client_us = clock_now_us();
+    saving_begin_autosaves(host);
+    if (host->state == HOST_RUNNING)
+        start_pacing(host);
+}
+
+static void after_world_job(session_host *host, host_request *request)
+{
+    /* A reload may have changed the tick rate. */
+    if (host->state == HOST_RUNNING && host->pacer.tick_rate != host->report.stats.tick_rate)
+        start_pacing(host);
+    if (host->job.complete)
+        request->done(request->context, NULL);
+    else
+        requests_push(&host->world_jobs, request);
+}
+
+/* The host stays busy until the end, so that no request's `done` can start its next job. */
+static void after_job(session_host *host)
+{
+    const runner_job *job = &host->job;
+    host->with_worker = false;
+    host->manager->ticking -= job->kind == JOB_TICK;
+    if (job->kind == JOB_DESTROY) {
+        shutdown_finish(host);
+        return;
+    }
+    if (host->report.stuck)
+        host_log(host, LOG_WARNING, " is no longer stuck, after %.1f s",
+                 (double)job->duration_ns / 1e9);
+    host->report.stuck = false;
+
+    uint64_t saves_asked = host->report.stats.saves_asked;
+    if (host_runner(host)->session)
+        metrics_refresh_report(host);
+    host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
+
+    if (job->kind == JOB_CAPTURE) {
+        saving_write_capture(host, on_saving_step_done);
+    } else if (job->kind == JOB_WORLD) {
+        after_world_job(host, job->request);
+    } else if (!job->complete || host->lost_close) {
+        if (job->complete)
+            host_runner(host)->problem = *ERROR_OUT_OF_MEMORY;
+        shutdown_fail(host);
+    } else {
+        (job->kind == JOB_CREATE ? after_creation : after_tick)(host);
+    }
+    host->busy = false;
+    scheduler_advance(host);
+}
+
+void scheduler_on_jobs_done(uv_async_t *signal)
+{
+    session_manager *manager = signal->data;
+    for (session_host *host = atomic_exchange(&manager->done, NULL), *next; host; host = next) {
+        next = host->next_done;
+        after_job(host);
+    }
+    /* While other ticks are about to end, their messages can share the net's next batch. */
+    if (manager->net && !manager->ticking)
+        net_flush(manager->net);
+}
+
+void scheduler_create(session_host *host)
+{
+    submit(host, JOB_CREATE);
+}
+
+bool scheduler_create_now(session_host *host)
+{
+    host->job = (runner_job){ .kind = JOB_CREATE };
+    runner_run(host_runner(host), &host->job);
+    if (!host->job.complete)
+        return false;
+    after_job(host);
+    return true;
+}
+
+/* Requests. */
+
+void host_run_job(session_host *self, host_request *job)
+{
+    requests_push(&self->world_jobs, job);
+    scheduler_advance(self);
+}
+
+void host_save(session_host *self, host_request *request)
+{
+    if (!self->manager->saves) {
+        request->done(request->context, "the daemon has no --state-dir to save in");
+        return;
+    }
+    requests_push(&self->saving.waiting, request);
+    scheduler_advance(self);
+}
+
+void host_pause(session_host *self, bool paused)
+{
+    if (paused != self->report.paused)
+        host_log(self, LOG_INFO, paused ? " is paused" : " runs on");
+    self->report.paused = paused;
+    self->steps = 0;
+    requests_finish(&self->after_steps, NULL);
+}
+
+void host_step(session_host *self, uint32_t ticks, host_request *request)
+{
+    if (!self->report.paused)
+        host_pause(self, true);
+    self->steps += ticks;
+    requests_push(&self->after_steps, request);
+}
+
+void host_end(session_host *self, host_request *request)
+{
+    requests_push(&self->after_end, request);
+    shutdown_end(self);
+    scheduler_advance(self);
+}

@@ -1,0 +1,19 @@
+/* Decides what each session does next. A session has at most one job with the workers. When that
+ * ends, or its timer fires, or a step of a save ends, the next job starts: a tick if one is due, or
+ * else a save's capture, or else a world job. */
+#ifndef SERVER_HOSTING_SCHEDULER_H
+#define SERVER_HOSTING_SCHEDULER_H
+
+#include "server/hosting/table.h"
+
+/* Creates the session on a worker, or on this thread. The second is false if that failed. */
+void scheduler_create(session_host *host);
+bool scheduler_create_now(session_host *host);
+
+/* Call it whenever something has changed for the host. */
+void scheduler_advance(session_host *host);
+
+/* For the manager's `done_signal`. */
+void scheduler_on_jobs_done(uv_async_t *signal);
+
+#endif

@@ -1,0 +1,88 @@
+#include "server/hosting/shutdown.h"
+
+#include "common/cli/clock.h"
+
+#include <inttypes.h>
+
+enum { SUSPEND_RETRY_US = 10000000 };
+
+static const error ENDED = { "the session has ended", TW_CAUSE_ENDED };
+
+void shutdown_begin(session_host *host, host_state state)
+{
+    if (state <= host->state)
+        return;
+    host->state = state;
+    host->saving.final_started = false;
+    uv_timer_stop(&host->timer);
+}
+
+static void disconnect_all(session_host *host, host_state state, const error *reason)
+{
+    shutdown_begin(host, state);
+    if (host->manager->net && host->clients)
+        net_close_owned_by(host->manager->net, host, reason);
+}
+
+void shutdown_end(session_host *host)
+{
+    disconnect_all(host, HOST_ENDING, &ENDED);
+}
+
+/* The cause may say more about the game than its players should know, so it goes to the log. */
+void shutdown_fail(session_host *host)
+{
+    host_log(host, LOG_ERROR, " failed: %s", host_runner(host)->problem.text);
+    host->manager->totals.failed_sessions++;
+    disconnect_all(host, HOST_FAILING,
+                   &(error){ .text = "the session failed; the server's log says why" });
+}
+
+void shutdown_if_due(session_host *host, uint64_t now_us)
+{
+    const session_stats *stats = &host->report.stats;
+    if (stats->ended)
+        shutdown_end(host);
+    else if (host->empty && !stats->kept && !host->report.paused && !stats->away &&
+             now_us >= host->last_client_us + microseconds(host->manager->config->empty_timeout_s))
+        shutdown_begin(host, HOST_SUSPENDING);
+}
+
+bool shutdown_cancel_if_needed(session_host *host)
+{
+    bool save_failed = host->saving.world.failed;
+    if (host->state != HOST_SUSPENDING ||
+        (!save_failed && host->empty && !host->report.paused && !host->saving.waiting.first))
+        return false;
+    host->state = HOST_RUNNING;
+    host->last_client_us = clock_now_us() + (save_failed ? SUSPEND_RETRY_US : 0);
+    host->saving.wanted = !save_failed; /* because its last save is marked as dormant */
+    return true;
+}
+
+void shutdown_unlist(session_host *host)
+{
+    const session_runner *runner = host_runner(host);
+    const char *reason = host->state == HOST_FAILING ? runner->problem.text : ENDED.text;
+    host->manager->lost_progress |= host->state == HOST_STOPPING && host->saving.world.failed;
+    table_unlist(host->manager, host);
+    if (runner->session)
+        host_log(host, LOG_INFO, " ended after %" PRIu64 " ticks, with %" PRIu64 " dropped",
+                 host->report.stats.tick, host->report.dropped_ticks);
+    requests_finish(&host->world_jobs, reason);
+    requests_finish(&host->after_steps, reason);
+    requests_finish(&host->saving.waiting, reason);
+}
+
+static void on_timer_closed(uv_handle_t *timer)
+{
+    session_host *host = timer->data;
+    const captured_world *last = &host->saving.world;
+    requests_finish(&host->after_end, last->failed ? last->problem.text : NULL);
+    table_free_host(host->manager, host);
+}
+
+void shutdown_finish(session_host *host)
+{
+    uv_close((uv_handle_t *)&host->timer, on_timer_closed);
+}

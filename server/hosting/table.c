@@ -1,0 +1,91 @@
+#include "server/hosting/table.h"
+
+#include "common/cli/clock.h"
+
+#include <assert.h>
+
+session_host *manager_find(const session_manager *self, const char *name)
+{
+    assert(is_loop_thread(self));
+    for (uint32_t i = 0; i < self->listed.count; i++)
+        if (strcmp(self->listed.items[i]->report.name, name) == 0)
+            return self->listed.items[i];
+    return NULL;
+}
+
+session_host *manager_at(const session_manager *self, uint32_t index)
+{
+    return index < self->listed.count ? self->listed.items[index] : NULL;
+}
+
+bool manager_check_name(const char *name, error *refusal)
+{
+    return save_directory_name_is_valid(name) ||
+           error_fail(refusal,
+                      "a session's name is a letter or digit, then up to %d of those and . _ -",
+                      TW_MAX_NAME - 1);
+}
+
+static bool may_add(const session_manager *self, const char *name, error *refusal)
+{
+    if (!manager_check_name(name, refusal))
+        return false;
+    if (!self->net || self->drain_deadline_us)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is draining");
+    return self->listed.count < self->config->max_sessions ||
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                         "the server has no room for another session (its limit is %u)",
+                         self->config->max_sessions);
+}
+
+session_host *table_add(session_manager *self, const char *name, const char *const *settings,
+                        error *refusal)
+{
+    if (!may_add(self, name, refusal))
+        return NULL;
+    assert(!manager_find(self, name));
+    session_host *host =
+        array_reserve(&self->listed, self->listed.count + 1)
+            ? host_create(name, self->config, workers_executor(self->pool), settings)
+            : NULL;
+    if (!host) {
+        error_set(refusal, "the server is out of memory");
+        return NULL;
+    }
+    host->manager = self;
+    host->code = game_code_retain(self->code);
+    host->runner.game = &self->code->loaded;
+    host->runner.saves = self->saves;
+    uv_timer_init(self->loop, &host->timer);
+    host->timer.data = host;
+    self->listed.items[self->listed.count++] = host;
+    self->host_count++;
+    return host;
+}
+
+void table_unlist(session_manager *self, const session_host *host)
+{
+    uint32_t at = 0;
+    while (self->listed.items[at] != host)
+        at++;
+    self->listed.items[at] = self->listed.items[--self->listed.count];
+    self->unlisted_us = clock_now_us();
+}
+
+void table_free_host(session_manager *self, session_host *host)
+{
+    host_free(host);
+    self->host_count--;
+    table_finish_if_closed(self);
+}
+
+void table_finish_if_closed(session_manager *self)
+{
+    if (self->net || self->host_count || self->reload.under_way)
+        return;
+    /* The workers go first, because one may still be raising the signal. */
+    workers_destroy(self->pool);
+    self->pool = NULL;
+    uv_close((uv_handle_t *)&self->done_signal, NULL);
+    uv_close((uv_handle_t *)&self->watchdog, NULL);
+}
