@@ -252,7 +252,7 @@ static void connect_securely(rig_client *self)
     if (!owner->secure)
         owner->secure = connections_create(
             &(connections_config){ .max_clients = 500,
-                                   .handshake_timeout_ms = 5000,
+                                   .handshake_timeout_ms = 10000,
                                    .idle_timeout_ms = 10000,
                                    .audience = RIG_AUDIENCE,
                                    .secret = owner->secret ? owner->secret->bytes : NULL,

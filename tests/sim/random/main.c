@@ -35,6 +35,7 @@ static bool print_tally(const tally *counts)
         { "ticks held back by the budget", counts->ticks_held_back },
         { "clients that settled to bare headers", counts->quiet_clients },
         { "changes found in order", counts->changes },
+        { "clients that ran the handshake and the cipher", counts->secure_clients },
         { "seeds with a crowd of clients", counts->crowds },
         { "rounds of several jobs run on workers", counts->parallel_rounds },
     };

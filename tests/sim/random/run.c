@@ -92,6 +92,13 @@ static void join(run *self, run_client *client)
     options.client.verify = one_in(&self->rng, 3);
     options.frame_rate = PICK(&self->rng, uint32_t, 0, 0, 0, 12, 60, 144);
     options.max_packet_size = PICK(&self->rng, uint32_t, 0, 0, 500, 777);
+    /* The model knows nothing of resuming, which connection_test.c covers. So a secure client's
+     * link is never silent for long. */
+    options.secure = client->link.severity <= 2 && one_in(&self->rng, 2);
+    if (options.secure)
+        client->link.silence_left = client->link.tick_rate / 2;
+    if (self->counts)
+        self->counts->secure_clients += options.secure;
     client->connection = rig_join(self->server, &options);
 }
 
