@@ -120,7 +120,7 @@ Test(operations, the_game_is_sent_an_event)
     tw_client *ann = ledger_join("red", "ann");
     api(400, "POST /v1/sessions/red/events {'name':'Purse'}");
     api(200, "POST /v1/sessions/red/events {'name':'Order','value':{'what':'end'}}");
-    cr_assert_eq(expect_closed(ann, "the ledger_daemon are closed"), TW_CAUSE_ENDED);
+    cr_assert_eq(expect_closed(ann, "the ledger is closed"), TW_CAUSE_ENDED);
     ledger_stop();
 }
 

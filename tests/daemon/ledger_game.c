@@ -136,7 +136,7 @@ static void run_order(tw_world *world, const char *order)
     if (strcmp(order, "save") == 0)
         tw_session_save(world);
     else if (strcmp(order, "end") == 0)
-        tw_session_end(world, "the ledger_daemon are closed");
+        tw_session_end(world, "the ledger is closed");
     else if (strcmp(order, "jam") == 0)
         tw_spawn(world, TW_WITH_TAG(Jammed));
 }

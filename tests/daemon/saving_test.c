@@ -40,7 +40,7 @@ Test(saving, the_game_can_request_a_save_and_ending_deletes_it)
     cr_assert(file_exists("state/red.save"));
 
     ledger_connect("red", "end");
-    expect_closed(ann, "the ledger_daemon are closed");
+    expect_closed(ann, "the ledger is closed");
     ledger_await("session red ended");
     cr_assert_not(file_exists("state/red.save"));
     ledger_stop();

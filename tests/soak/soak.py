@@ -147,9 +147,9 @@ def check_growth(samples):
     return flat
 
 
-def soak(daemon, seconds):
+def soak(daemon, seconds, resident_count):
     totals, samples, start = {}, [], time.monotonic()
-    residents = daemon.bots("--clients", 8, "--duration", seconds)
+    residents = daemon.bots("--clients", resident_count, "--duration", seconds)
     while (elapsed := time.monotonic() - start) < seconds:
         play_round(daemon, len(samples) + 1, totals)
         time.sleep(max(0, start + elapsed + ROUND_S - time.monotonic()))
@@ -168,19 +168,21 @@ def soak(daemon, seconds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("programs", type=Path, help="the folder of tickwired and tickwire-bot")
-    parser.add_argument("--minutes", type=float, default=30, help="at least 1; 30 by default")
+    parser.add_argument("--minutes", type=float, default=30, help="30 by default")
+    parser.add_argument("--residents", type=int, default=8,
+                        help="bots that stay throughout; over 64 are spread over the workers")
     parser.add_argument("--no-reloads", action="store_true",
                         help="a reload builds each session afresh, which hides growth within one")
     parser.add_argument("--sanitized", action="store_true",
                         help="do not judge growth, as a sanitizer keeps memory of its own")
     options = parser.parse_args()
-    if not options.minutes >= 1:
-        parser.error("--minutes is at least 1")
+    if not options.minutes >= (0.1 if options.sanitized else 1):
+        parser.error("--minutes is at least 1, or 0.1 with --sanitized")
 
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as cleanup:
         daemon = Daemon(options, Path(folder), cleanup)
         try:
-            samples = soak(daemon, options.minutes * 60)
+            samples = soak(daemon, options.minutes * 60, options.residents)
         finally:
             daemon.process.terminate()
             status = daemon.process.wait(60)
