@@ -1,5 +1,11 @@
+# From the bottom up: a file calls only those before it. Each line is a level: storage, lookup,
+# immediate changes, deferred changes, the host's interface, the public API, and the world itself.
 tickwire_layer(ecs
-    SOURCES catalog.c commands.c component.c despawn.c hash.c host.c ids.c index_map.c change_log.c
-        names.c observer.c pair.c query.c reflect.c registry.c relation.c schedule.c spawn.c step.c
-        table.c walk.c watcher.c world.c
+    SOURCES error.c index_map.c table.c dirty_set.c change_log.c
+        component_registry.c relation.c ids.c names.c query.c table_index.c iterator.c
+        observer.c pair.c entity.c
+        commands.c sync.c
+        host.c validate.c
+        api_components.c api_entities.c api_pairs.c api_queries.c api_reflection.c hash.c
+        schedule.c step.c world.c
     USES tickwire_schema)

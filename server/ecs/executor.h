@@ -1,4 +1,5 @@
-/* A way to run numbered jobs side by side, so that code which has such jobs needs no threads. */
+/* An interface that runs numbered jobs in parallel, so that its users need no threads of their own.
+ */
 #ifndef SERVER_ECS_EXECUTOR_H
 #define SERVER_ECS_EXECUTOR_H
 

@@ -1,5 +1,5 @@
-/* The digest of a world. It goes by names and sums, so neither the order in which things were
- * registered or added, nor how they are stored, plays a part. */
+/* The hash of a world. It uses names and sums, so it does not depend on the order in which things
+ * were registered or added, or on how they are stored. */
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
@@ -35,8 +35,8 @@ static uint64_t hash_struct(uint64_t hash, const tw_component *description, cons
 
 static uint64_t hash_entity(const tw_world *world, tw_entity entity)
 {
-    const ecs_store *store = world->store;
-    const char *name = ecs_names_get(store->names, ecs_index(entity));
+    const ecs_storage *storage = world->storage;
+    const char *name = ecs_names_get(&storage->names, ecs_index(entity));
     uint64_t sum = name ? hash_name(name) : 0;
 
     uint32_t numbers[TW_MAX_COMPONENTS];
@@ -46,8 +46,8 @@ static uint64_t hash_entity(const tw_world *world, tw_entity entity)
         sum += hash_struct(hash_name(description->name), description,
                            ecs_get(world, entity, numbers[i]));
     }
-    for (uint32_t i = 0; i < store->relation_count; i++) {
-        const ecs_relation *relation = &store->relations[i];
+    for (uint32_t i = 0; i < storage->relation_count; i++) {
+        const ecs_relation *relation = &storage->relations[i];
         for (uint32_t link = ecs_link_first(relation, ECS_SOURCE, ecs_index(entity)); link;
              link = ecs_link_next(relation, ECS_SOURCE, link))
             sum += combine(hash_name(relation->description->name),
@@ -58,7 +58,7 @@ static uint64_t hash_entity(const tw_world *world, tw_entity entity)
 
 uint64_t tw_world_hash(tw_world *world)
 {
-    if (world->lane)
+    if (world->job)
         return ecs_fail(world, "cannot hash the world in a parallel system");
     uint64_t hash = combine(tw_world_tick(world), world->random);
     for (uint32_t index = 0; index < ecs_index_bound(world); index++) {

@@ -1,8 +1,11 @@
-/* What the program that hosts a world may do beyond the public API. Components go by number here:
- * their place in the list that the world was created with. Functions that take a const world only
- * read, so any number of threads may call them while nothing changes it.
+/* The ECS's interface to the rest of the server, beyond the public API. A component's number is its
+ * position in the list that the world was created with. Functions that take a const world only
+ * read, so any number of threads may call them while nothing changes it. To learn of structural
+ * changes use tw_observe; for a change of parent, observe tw_child_of.
  *
- * Structural changes are heard through tw_observe; for a change of parent, observe tw_child_of. */
+ * world.h is included so that accessors can be inline. Other layers use none of its members, and of
+ * its names only ecs_index, ecs_generation, ecs_alive, ecs_raise, ecs_fail, ecs_out_of_memory,
+ * ecs_check_outside and ecs_attachment. tests/ecs/interface.sh checks this. */
 #ifndef SERVER_ECS_HOST_H
 #define SERVER_ECS_HOST_H
 
@@ -10,38 +13,26 @@
 #include "server/ecs/executor.h"
 #include "server/ecs/world.h"
 
-/* Defined in world.h, inline:
- *
- *     uint32_t ecs_index(tw_entity entity);
- *     uint32_t ecs_generation(tw_entity entity);
- *     bool ecs_alive(const tw_world *world, tw_entity entity);
- *     const void *ecs_get(const tw_world *world, tw_entity entity, uint32_t number);
- *
- * and there too:
- *
- *     bool ecs_fail(tw_world *world, const char *format, ...);
- */
-
 #define ECS_NO_NUMBER UINT32_MAX
 
-/* ---- What the host lends the world ---- */
+/* ---- What the host provides ---- */
 
 void ecs_set_host(tw_world *world, void *host);
 void *ecs_host(const tw_world *world);
 
-/* The sink hears every error, on the thread that owns the world. */
+/* The sink receives every error, on the thread that owns the world. */
 void ecs_set_error_sink(tw_world *world, void (*sink)(void *context, const char *message),
                         void *context);
 
 void ecs_set_dt(tw_world *world, double dt);
 
-/* Times the systems. It is called from worker threads too. */
+/* The clock times the systems. Worker threads call it too. */
 void ecs_set_clock(tw_world *world, uint64_t (*now_ns)(void));
 
 /* For parallel systems; NULL is serial. It must outlive its use. */
 void ecs_set_executor(tw_world *world, const executor *runner);
 
-/* Whether this is the `chunk->world` of a parallel system, where the host's state is off limits. */
+/* Whether this is the `chunk->world` of a parallel system, which must not use the host's state. */
 bool ecs_in_parallel(const tw_world *world);
 
 /* As tw_world_step and tw_world_destroy, which refuse a world that has a host. */
@@ -50,6 +41,10 @@ void ecs_destroy(tw_world *world);
 
 /* Puts the systems in order now, so that a cycle or an unknown name shows before the first step. */
 bool ecs_schedule(tw_world *world);
+
+/* The world takes ownership of its one attachment. ecs_attached gives its `self`, or NULL. */
+void ecs_attach(tw_world *world, const ecs_attachment *attachment);
+void *ecs_attached(const tw_world *world);
 
 /* ---- Components and entities ---- */
 
@@ -63,17 +58,30 @@ uint32_t ecs_number(const tw_world *world, const tw_component *component);
 uint32_t ecs_relation_count(const tw_world *world);
 const tw_relation *ecs_relation_at(const tw_world *world, uint32_t number);
 
+/* NULL if the entity is dead or lacks the component; not NULL for a tag that it has. */
+static inline const void *ecs_get(const tw_world *world, tw_entity entity, uint32_t number)
+{
+    const ecs_storage *storage = world->storage;
+    if (!ecs_record_of(storage, entity))
+        return NULL;
+    return ecs_value(storage, ecs_index(entity), &storage->components[number]);
+}
+
+/* As ecs_component_handle. NULL and the error "cannot `action` ..." unless it is registered. */
+const ecs_component *ecs_require_component(tw_world *world, const char *action,
+                                           const tw_component *description);
+
 /* A component, looked up once for many calls of ecs_value_of. It lasts as long as the world. */
 static inline const ecs_component *ecs_component_handle(const tw_world *world, uint32_t number)
 {
-    return &world->store->components[number];
+    return &world->storage->components[number];
 }
 
 /* Like ecs_get, but faster: the entity must be alive. */
 static inline const void *ecs_value_of(const tw_world *world, tw_entity entity,
                                        const ecs_component *component)
 {
-    return ecs_value(world->store, ecs_index(entity), component);
+    return ecs_value(world->storage, ecs_index(entity), component);
 }
 
 uint32_t ecs_entity_count(const tw_world *world);
@@ -95,10 +103,11 @@ tw_entity ecs_next_sibling(const tw_world *world, tw_entity child);
 
 /* ---- Saving ---- */
 
-/* The id that an index below the bound holds, or if it is free will hold next. */
+/* The id at an index below the bound. For a free index, the id that it will have next. */
 tw_entity ecs_id_at(const tw_world *world, uint32_t index);
 
-/* Brings back the next index, ecs_index_bound(), as ecs_id_at gave it: bare if alive, else free. */
+/* Restores the next index, ecs_index_bound(), from ecs_id_at's id: as an entity with no components
+ * if `alive`, else as a free index. */
 bool ecs_restore_id(tw_world *world, tw_entity id, bool alive);
 
 /* The indices of a pair's two entities. */
@@ -108,8 +117,8 @@ typedef struct ecs_pair {
 
 typedef ARRAY(ecs_pair) ecs_pairs;
 
-/* Appends a relation's pairs, so that adding them in that order keeps every entity's targets and
- * sources oldest first. False when memory runs out. */
+/* Appends a relation's pairs in an order that, when they are added again, keeps every entity's
+ * targets and sources oldest first. False when memory runs out. */
 bool ecs_list_pairs(const tw_world *world, uint32_t relation_number, ecs_pairs *pairs);
 
 uint64_t ecs_random_state(const tw_world *world);
@@ -138,5 +147,8 @@ bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_repor
 
 /* The name of the system that is running, or NULL. Any thread, even during a step. */
 const char *ecs_running_system(const tw_world *world);
+
+/* Asserts the invariants of the records, tables, sparse sets and relations, between steps. */
+void ecs_validate(const tw_world *world);
 
 #endif

@@ -1,70 +1,78 @@
-/* Hands out entity ids and takes them back. Free indices are chained through their records. */
+/* Allocates and frees entity ids. Free indices form a list through their records. */
 #ifndef SERVER_ECS_IDS_H
 #define SERVER_ECS_IDS_H
 
 #include "server/ecs/world.h"
 
-bool ecs_ids_make_room(tw_world *world, uint32_t count);
+bool ecs_ids_grow(tw_world *world, uint32_t count);
 
-/* Makes sure that `count` ids can be taken, or raises an error. */
+/* Makes sure that `count` ids can be allocated, or raises an error. */
 static inline bool ecs_ids_reserve(tw_world *world, uint32_t count)
 {
-    const ecs_store *store = world->store;
-    return (count <= store->max_entities - store->entity_count &&
-            count <= store->records.capacity - store->records.count) ||
-           ecs_ids_make_room(world, count);
+    const ecs_storage *storage = world->storage;
+    return (count <= storage->max_entities - storage->entity_count &&
+            count <= storage->records.capacity - storage->records.count) ||
+           ecs_ids_grow(world, count);
 }
 
-/* Takes `count` reserved ids, for entities in the rows of a table from `row` on. Returns the
+/* Allocates `count` reserved ids, for entities in the rows of a table from `row` on. Returns the
  * exclusive or of their indices. */
-static inline uint32_t ecs_ids_take(ecs_store *store, uint32_t table, uint32_t row, uint32_t count,
-                                    tw_entity *ids)
+static inline uint32_t ecs_ids_allocate(ecs_storage *storage, uint32_t table, uint32_t row,
+                                        uint32_t count, tw_entity *ids)
 {
-    ecs_record *records = store->records.items;
-    uint32_t taken = 0;
+    ecs_record *records = storage->records.items;
+    uint32_t done = 0;
     uint32_t indices_xor = 0;
-    for (; taken < count && store->first_free != ECS_NO_INDEX; taken++) {
-        uint32_t index = store->first_free;
-        store->first_free = records[index].row;
+    for (; done < count && storage->first_free != ECS_NO_INDEX; done++) {
+        uint32_t index = storage->first_free;
+        storage->first_free = records[index].row;
         records[index].table = table;
-        records[index].row = row + taken;
-        ids[taken] = ecs_id(store, index);
+        records[index].row = row + done;
+        ids[done] = ecs_id(storage, index);
         indices_xor ^= index;
     }
-    uint32_t index = store->records.count;
-    for (; taken < count; taken++, index++) {
-        records[index] = (ecs_record){ 1, table, row + taken };
-        ids[taken] = (tw_entity)1 << 32 | index;
+    uint32_t index = storage->records.count;
+    for (; done < count; done++, index++) {
+        records[index] = (ecs_record){ 1, table, row + done };
+        ids[done] = (tw_entity)1 << 32 | index;
         indices_xor ^= index;
     }
-    store->records.count = index;
-    store->entity_count += count;
+    storage->records.count = index;
+    storage->entity_count += count;
     return indices_xor;
 }
 
-/* An index whose generations are spent is never used again. */
-static inline void ecs_ids_chain(ecs_store *store, uint32_t index, uint32_t generation)
+/* An index whose generation has wrapped to zero is never used again. */
+static inline void ecs_ids_push_free(ecs_storage *storage, uint32_t index, uint32_t generation)
 {
-    store->records.items[index] = (ecs_record){ generation, ECS_FREE, store->first_free };
+    storage->records.items[index] = (ecs_record){ generation, ECS_FREE, storage->first_free };
     if (generation)
-        store->first_free = index;
+        storage->first_free = index;
     else
-        store->spent_count++;
+        storage->exhausted_count++;
 }
 
-static inline void ecs_ids_release(ecs_store *store, uint32_t index)
+static inline void ecs_ids_release(ecs_storage *storage, uint32_t index)
 {
-    ecs_ids_chain(store, index, store->records.items[index].generation + 1);
-    store->entity_count--;
+    ecs_ids_push_free(storage, index, storage->records.items[index].generation + 1);
+    storage->entity_count--;
 }
 
 /* An id for a deferred spawn, or 0 and an error. */
 tw_entity ecs_ids_claim(tw_world *world);
 
-/* Whether the world is a lane's and has claimed this id. */
-bool ecs_ids_claimed(const tw_world *world, tw_entity entity);
+/* Creates pending records for the ids that the first `job_count` jobs claimed. */
+void ecs_ids_commit_claims(tw_world *world, uint32_t job_count);
 
-/* Records as pending what the first `lane_count` lanes claimed. */
-void ecs_ids_settle(tw_world *world, uint32_t lane_count);
+/* For an entity without a record: true if this parallel job has just spawned it, else an error. */
+bool ecs_check_unrecorded(tw_world *world, const char *action, const char *subject,
+                          tw_entity entity) __attribute__((cold));
+
+/* `action` and `subject` complete the error "cannot ...". */
+static inline bool ecs_check_entity(tw_world *world, const char *action, const char *subject,
+                                    tw_entity entity)
+{
+    return ecs_alive(world, entity) || ecs_check_unrecorded(world, action, subject, entity);
+}
 
 #endif

@@ -1,22 +1,7 @@
 #include "server/ecs/names.h"
 
-#include "common/base/random.h"
 #include "common/base/text.h"
-#include "server/ecs/registry.h"
-
-/* Entries go by 1 + their position, so that 0 is none. */
-typedef struct entry {
-    char text[TW_MAX_NAME + 1];
-    uint32_t index;
-    uint32_t next; /* in its bucket, or among the free */
-} entry;
-
-struct ecs_names {
-    ARRAY(entry) entries;
-    ARRAY(uint32_t) buckets;
-    index_map by_index;
-    uint32_t first_free;
-};
+#include "server/ecs/ids.h"
 
 uint64_t ecs_text_hash(const char *text, size_t length)
 {
@@ -29,104 +14,74 @@ uint64_t ecs_text_hash(const char *text, size_t length)
     return hash;
 }
 
-static entry *entry_at(const ecs_names *names, uint32_t number)
+static uint64_t key_of(const char *name)
+{
+    return ecs_text_hash(name, strlen(name)) | 1; /* a map has no key 0 */
+}
+
+static ecs_name *entry_at(const ecs_names *names, uint32_t number)
 {
     return &names->entries.items[number - 1];
 }
 
-/* The link that leads to this name, or else the 0 that ends its bucket. */
-static uint32_t *link_to(const ecs_names *names, const char *name)
+static uint32_t first_with_key(const ecs_names *names, uint64_t key)
 {
-    uint64_t hash = ecs_text_hash(name, strlen(name));
-    uint32_t *link = &names->buckets.items[hash % names->buckets.count];
-    while (*link && strcmp(entry_at(names, *link)->text, name) != 0)
-        link = &entry_at(names, *link)->next;
-    return link;
-}
-
-/* Every entry is in use. */
-static bool double_buckets(ecs_names *names)
-{
-    uint32_t count = names->buckets.count * 2 + 8;
-    if (!array_extend(&names->buckets, count))
-        return false;
-    memset(names->buckets.items, 0, count * sizeof(uint32_t));
-    for (uint32_t number = 1; number <= names->entries.count; number++) {
-        entry_at(names, number)->next = 0;
-        *link_to(names, entry_at(names, number)->text) = number;
-    }
-    return true;
-}
-
-static bool reserve(ecs_store *store, uint32_t index)
-{
-    if (!store->names)
-        store->names = calloc(1, sizeof *store->names);
-    ecs_names *names = store->names;
-    if (!names || !index_map_reserve(&names->by_index, index))
-        return false;
-    if (names->first_free)
-        return true;
-    if ((names->entries.count >= names->buckets.count && !double_buckets(names)) ||
-        !array_push(&names->entries, (entry){ .next = 0 }))
-        return false;
-    names->first_free = names->entries.count;
-    return true;
+    uint32_t number = map_get(&names->by_hash, key);
+    return number == MAP_ABSENT ? 0 : number;
 }
 
 const char *ecs_names_get(const ecs_names *names, uint32_t index)
 {
-    uint32_t number = names ? index_map_get(&names->by_index, index) : 0;
+    uint32_t number = index_map_get(&names->by_index, index);
     return number ? entry_at(names, number)->text : NULL;
 }
 
-void ecs_names_forget(ecs_names *names, uint32_t index)
+void ecs_names_remove(ecs_names *names, uint32_t index)
 {
-    uint32_t number = names ? index_map_get(&names->by_index, index) : 0;
+    uint32_t number = index_map_get(&names->by_index, index);
     if (!number)
         return;
-    entry *old = entry_at(names, number);
-    *link_to(names, old->text) = old->next;
+    ecs_name *old = entry_at(names, number);
+    map_cell *first = map_probe(&names->by_hash, key_of(old->text));
+    uint32_t *link = &first->value;
+    while (*link != number)
+        link = &entry_at(names, *link)->next;
+    *link = old->next;
+    if (!first->value)
+        map_remove(&names->by_hash, first->key);
     *index_map_at(&names->by_index, index) = 0;
     old->next = names->first_free;
     names->first_free = number;
 }
 
-void ecs_names_free(ecs_names *names)
+/* Keeps the old name when memory runs out. `name` may point into an entry, so is copied first. */
+static bool give_name(ecs_names *names, uint32_t index, const char *name)
 {
-    if (!names)
-        return;
-    array_free(&names->entries);
-    array_free(&names->buckets);
-    index_map_free(&names->by_index);
-    free(names);
-}
-
-static bool give_name(tw_world *world, uint32_t index, const char *name)
-{
-    entry fresh = { .index = index };
-    memcpy(fresh.text, name, strlen(name) + 1);
-    if (!reserve(world->store, index))
-        return ecs_out_of_memory(world);
-
-    ecs_names *names = world->store->names;
-    ecs_names_forget(names, index);
+    uint64_t key = key_of(name);
+    ecs_name added = { .index = index, .next = first_with_key(names, key) };
+    memcpy(added.text, name, strlen(name) + 1);
+    if (!names->first_free && array_push(&names->entries, (ecs_name){ .next = 0 }))
+        names->first_free = names->entries.count;
     uint32_t number = names->first_free;
+    if (!number || !index_map_reserve(&names->by_index, index) ||
+        !map_put(&names->by_hash, key, number))
+        return false;
+
     names->first_free = entry_at(names, number)->next;
-    *entry_at(names, number) = fresh;
-    *link_to(names, fresh.text) = number;
+    *entry_at(names, number) = added;
+    ecs_names_remove(names, index);
     *index_map_at(&names->by_index, index) = number;
     return true;
 }
 
 bool tw_entity_set_name(tw_world *world, tw_entity entity, const char *name)
 {
-    if (world->lane)
+    if (world->job)
         return ecs_fail(world, "cannot name an entity in a parallel system");
     if (!ecs_check_entity(world, "name", "it", entity))
         return false;
     if (!name) {
-        ecs_names_forget(world->store->names, ecs_index(entity));
+        ecs_names_remove(&world->storage->names, ecs_index(entity));
         return true;
     }
     size_t length = strlen(name);
@@ -135,19 +90,22 @@ bool tw_entity_set_name(tw_world *world, tw_entity entity, const char *name)
     tw_entity holder = tw_entity_find(world, name);
     if (holder && holder != entity)
         return ecs_fail(world, "entity %u is named \"%s\" already", ecs_index(holder), name);
-    return holder || give_name(world, ecs_index(entity), name);
+    return holder || give_name(&world->storage->names, ecs_index(entity), name) ||
+           ecs_out_of_memory(world);
 }
 
 const char *tw_entity_name(tw_world *world, tw_entity entity)
 {
     if (!ecs_check_entity(world, "get", "a name", entity))
         return NULL;
-    return ecs_names_get(world->store->names, ecs_index(entity));
+    return ecs_names_get(&world->storage->names, ecs_index(entity));
 }
 
 tw_entity tw_entity_find(const tw_world *world, const char *name)
 {
-    const ecs_names *names = world->store->names;
-    uint32_t number = name && names && names->buckets.count ? *link_to(names, name) : 0;
-    return number ? ecs_id(world->store, entry_at(names, number)->index) : 0;
+    const ecs_names *names = &world->storage->names;
+    uint32_t number = name ? first_with_key(names, key_of(name)) : 0;
+    while (number && strcmp(entry_at(names, number)->text, name) != 0)
+        number = entry_at(names, number)->next;
+    return number ? ecs_id(world->storage, entry_at(names, number)->index) : 0;
 }

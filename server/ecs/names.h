@@ -1,4 +1,4 @@
-/* The names of entities. A world has no table of them until it sets the first. */
+/* The names of entities, by entity index and by text. */
 #ifndef SERVER_ECS_NAMES_H
 #define SERVER_ECS_NAMES_H
 
@@ -6,10 +6,9 @@
 
 uint64_t ecs_text_hash(const char *text, size_t length);
 
-/* NULL if it has none. Here and below `names` may be NULL. */
+/* NULL if the entity has no name. */
 const char *ecs_names_get(const ecs_names *names, uint32_t index);
 
-void ecs_names_forget(ecs_names *names, uint32_t index);
-void ecs_names_free(ecs_names *names);
+void ecs_names_remove(ecs_names *names, uint32_t index);
 
 #endif

@@ -1,13 +1,13 @@
 #include "server/ecs/observer.h"
 
 #include "protocol/schema/description.h"
-#include "server/ecs/registry.h"
+#include "server/ecs/component_registry.h"
 #include "server/ecs/relation.h"
 
 static void call_all(const ecs_observers *observers, enum ecs_event event, tw_notice *notice)
 {
-    ecs_store *store = notice->world->store;
-    store->observer_depth++;
+    ecs_storage *storage = notice->world->storage;
+    storage->observer_depth++;
     for (uint32_t i = 0; i < observers->count; i++) {
         const tw_observer *observer = &observers->items[i];
         void (*const handlers[])(const tw_notice *) = {
@@ -19,7 +19,7 @@ static void call_all(const ecs_observers *observers, enum ecs_event event, tw_no
         if (handlers[event])
             handlers[event](notice);
     }
-    store->observer_depth--;
+    storage->observer_depth--;
 }
 
 void ecs_notify_component(tw_world *world, enum ecs_event event, tw_entity entity,
@@ -29,9 +29,9 @@ void ecs_notify_component(tw_world *world, enum ecs_event event, tw_entity entit
         .world = world,
         .entity = entity,
         .component = component->description,
-        .value = ecs_value(world->store, ecs_index(entity), component),
+        .value = ecs_value(world->storage, ecs_index(entity), component),
     };
-    if (world->store->observer_depth < TW_MAX_DEPTH)
+    if (world->storage->observer_depth < TW_MAX_DEPTH)
         call_all(&component->observers, event, &notice);
     else
         ecs_raise(world, "observers of %s set each other off more than %d deep",
@@ -45,20 +45,10 @@ void ecs_notify_pair(tw_world *world, enum ecs_event event, const ecs_relation *
         return;
     tw_notice notice = {
         .world = world,
-        .entity = ecs_id(world->store, source),
-        .target = ecs_id(world->store, target),
+        .entity = ecs_id(world->storage, source),
+        .target = ecs_id(world->storage, target),
     };
     call_all(&relation->observers, event, &notice);
-}
-
-static ecs_observers *observers_of(tw_world *world, const tw_observer *observer)
-{
-    if (observer->relation) {
-        ecs_relation *relation = ecs_check_relation(world, "observe", observer->relation);
-        return relation ? &relation->observers : NULL;
-    }
-    ecs_component *component = ecs_check_component(world, "observe", observer->component);
-    return component ? &component->observers : NULL;
 }
 
 bool tw_observer_add_sized(tw_world *world, const tw_observer *observer, size_t observer_size)
@@ -70,6 +60,10 @@ bool tw_observer_add_sized(tw_world *world, const tw_observer *observer, size_t 
         return false;
     if (current.relation && (current.component || current.on_set))
         return ecs_fail(world, "an observer of a relation takes no .component and no .on_set");
-    ecs_observers *observers = observers_of(world, &current);
-    return observers && (array_push(observers, current) || ecs_out_of_memory(world));
+    if (current.relation) {
+        ecs_relation *relation = ecs_check_relation(world, "observe", current.relation);
+        return relation && (array_push(&relation->observers, current) || ecs_out_of_memory(world));
+    }
+    ecs_component *component = ecs_check_component(world, "observe", current.component);
+    return component && (array_push(&component->observers, current) || ecs_out_of_memory(world));
 }

@@ -1,5 +1,5 @@
-/* Calls the observers of a component or a relation, between ecs_enter and ecs_leave. An observer
- * may claim ids, which moves the records. */
+/* Calls the observers of a component or a relation, between ecs_defer_begin and ecs_defer_end. An
+ * observer may spawn, which invalidates pointers to records. */
 #ifndef SERVER_ECS_OBSERVER_H
 #define SERVER_ECS_OBSERVER_H
 

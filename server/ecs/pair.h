@@ -1,4 +1,4 @@
-/* Adds and removes pairs at once, between ecs_enter and ecs_leave. */
+/* Adds and removes pairs immediately. Call these between ecs_defer_begin and ecs_defer_end. */
 #ifndef SERVER_ECS_PAIR_H
 #define SERVER_ECS_PAIR_H
 
@@ -6,13 +6,14 @@
 
 bool ecs_pair_add(tw_world *world, tw_entity source, ecs_relation *relation, tw_entity target);
 
-/* A target of 0 stands for all. */
+/* A target of 0 means every target. */
 bool ecs_pair_remove(tw_world *world, tw_entity source, ecs_relation *relation, tw_entity target);
 
-/* For an entity being despawned: despawns its children, and ends the other pairs to it. */
-bool ecs_pairs_release_sources(tw_world *world, uint32_t target);
+/* Removes every pair that has this entity at the given end. */
+bool ecs_pairs_remove_all(tw_world *world, ecs_relation *relation, enum ecs_end end,
+                          uint32_t index);
 
-/* Then ends the pairs from it, without moving it to another table. */
+/* Removes the pairs of a source that is being despawned, without moving it to another table. */
 void ecs_pairs_release_targets(tw_world *world, uint32_t source);
 
 #endif

@@ -4,71 +4,72 @@
 
 const tw_relation tw_child_of = { TW_RELATION(ChildOf), .exclusive = 1 };
 
-static bool enter(ecs_store *store, const tw_relation *description, error *problem)
+static bool register_one(ecs_storage *storage, const tw_relation *description, error *problem)
 {
     tw_relation current;
     if (!description_upgrade(&current, sizeof current, description, description->description_size))
         return error_fail(problem, "a relation " DESCRIPTION_IS_TOO_NEW);
     if (!description_is_name(current.name))
         return error_fail(problem, "describe a relation with TW_RELATION and a short name");
-    if (tw_relation_find(&store->owner, current.name))
+    if (tw_relation_find(&storage->owner, current.name))
         return error_fail(problem, "two relations are named %s", current.name);
 
-    store->relations[store->relation_count] = (ecs_relation){
+    storage->relations[storage->relation_count] = (ecs_relation){
         .description = description,
-        .number = store->relation_count,
+        .number = storage->relation_count,
         .exclusive = current.exclusive,
         .fragmenting = current.fragmenting,
     };
-    store->relation_count++;
+    storage->relation_count++;
     return true;
 }
 
-bool ecs_relations_init(ecs_store *store, const tw_relation *const *descriptions, error *problem)
+bool ecs_relations_init(ecs_storage *storage, const tw_relation *const *descriptions,
+                        error *problem)
 {
     uint32_t count = 0;
     for (; descriptions && descriptions[count]; count++)
         if (count == TW_MAX_RELATIONS)
             return error_fail(problem, "a world holds at most %d relations", TW_MAX_RELATIONS);
-    store->relations = calloc(count + 1, sizeof *store->relations);
-    if (!store->relations)
+    storage->relations = calloc(count + 1, sizeof *storage->relations);
+    if (!storage->relations)
         return error_fail(problem, "out of memory");
 
-    bool good = enter(store, &tw_child_of, problem);
+    bool good = register_one(storage, &tw_child_of, problem);
     for (uint32_t i = 0; good && i < count; i++)
-        good = enter(store, descriptions[i], problem);
+        good = register_one(storage, descriptions[i], problem);
     return good;
 }
 
-void ecs_relations_free(ecs_store *store)
+void ecs_relations_free(ecs_storage *storage)
 {
-    for (uint32_t i = 0; i < store->relation_count; i++) {
-        ecs_relation *relation = &store->relations[i];
+    for (uint32_t i = 0; i < storage->relation_count; i++) {
+        ecs_relation *relation = &storage->relations[i];
         array_free(&relation->links);
         array_free(&relation->observers);
         index_map_free(&relation->first[ECS_SOURCE]);
         index_map_free(&relation->first[ECS_TARGET]);
         index_map_free(&relation->first_table);
     }
-    free(store->relations);
+    free(storage->relations);
 }
 
 const tw_relation *tw_relation_find(const tw_world *world, const char *name)
 {
-    const ecs_store *store = world->store;
-    for (uint32_t i = 0; name && i < store->relation_count; i++)
-        if (strcmp(store->relations[i].description->name, name) == 0)
-            return store->relations[i].description;
+    const ecs_storage *storage = world->storage;
+    for (uint32_t i = 0; name && i < storage->relation_count; i++)
+        if (strcmp(storage->relations[i].description->name, name) == 0)
+            return storage->relations[i].description;
     return NULL;
 }
 
 ecs_relation *ecs_check_relation(tw_world *world, const char *action,
                                  const tw_relation *description)
 {
-    const ecs_store *store = world->store;
-    for (uint32_t i = 0; i < store->relation_count; i++)
-        if (store->relations[i].description == description)
-            return &store->relations[i];
+    const ecs_storage *storage = world->storage;
+    for (uint32_t i = 0; i < storage->relation_count; i++)
+        if (storage->relations[i].description == description)
+            return &storage->relations[i];
     if (description && description->name)
         ecs_raise(world, "cannot %s %s: it is not among the world's relations", action,
                   description->name);
@@ -134,20 +135,21 @@ static void detach(ecs_relation *relation, enum ecs_end end, uint32_t link)
         links[previous].next[end] = next;
 }
 
-void ecs_link_add(ecs_store *store, ecs_relation *relation, uint32_t source, uint32_t target)
+void ecs_link_add(ecs_storage *storage, ecs_relation *relation, uint32_t source, uint32_t target)
 {
     uint32_t link = relation->first_free;
+    assert(link && "ecs_link_reserve comes first");
     relation->first_free = relation->links.items[link].next[0];
     append(relation, ECS_SOURCE, source, link);
     append(relation, ECS_TARGET, target, link);
-    store->pair_count++;
+    storage->pair_count++;
 }
 
-void ecs_link_remove(ecs_store *store, ecs_relation *relation, uint32_t link)
+void ecs_link_remove(ecs_storage *storage, ecs_relation *relation, uint32_t link)
 {
     detach(relation, ECS_SOURCE, link);
     detach(relation, ECS_TARGET, link);
     relation->links.items[link].next[0] = relation->first_free;
     relation->first_free = link;
-    store->pair_count--;
+    storage->pair_count--;
 }

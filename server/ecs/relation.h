@@ -1,5 +1,5 @@
-/* The pairs of one relation, as links. Each link is in two lists, oldest first: its source's and
- * its target's. Entities go by index here, and link 0 is none. */
+/* Stores each pair of a relation as a link. A link is in two lists, both oldest first: its source's
+ * and its target's. Entities are given by index, and link 0 means none. */
 #ifndef SERVER_ECS_RELATION_H
 #define SERVER_ECS_RELATION_H
 
@@ -9,7 +9,7 @@ enum { ECS_CHILD_OF };
 enum ecs_end { ECS_SOURCE, ECS_TARGET };
 
 typedef struct ecs_link {
-    uint32_t ends[2];     /* these three go by enum ecs_end */
+    uint32_t ends[2];     /* enum ecs_end indexes these three */
     uint32_t next[2];     /* 0 for the last */
     uint32_t previous[2]; /* for the first, the last */
 } ecs_link;
@@ -25,8 +25,9 @@ struct ecs_relation {
     ecs_observers observers;
 };
 
-bool ecs_relations_init(ecs_store *store, const tw_relation *const *descriptions, error *problem);
-void ecs_relations_free(ecs_store *store);
+bool ecs_relations_init(ecs_storage *storage, const tw_relation *const *descriptions,
+                        error *problem);
+void ecs_relations_free(ecs_storage *storage);
 
 /* NULL and an error, "cannot `action` ...", unless it is registered. */
 ecs_relation *ecs_check_relation(tw_world *world, const char *action,
@@ -51,7 +52,7 @@ static inline uint32_t ecs_link_end(const ecs_relation *relation, enum ecs_end e
 uint32_t ecs_link_find(const ecs_relation *relation, uint32_t source, uint32_t target);
 
 bool ecs_link_reserve(ecs_relation *relation, uint32_t source, uint32_t target);
-void ecs_link_add(ecs_store *store, ecs_relation *relation, uint32_t source, uint32_t target);
-void ecs_link_remove(ecs_store *store, ecs_relation *relation, uint32_t link);
+void ecs_link_add(ecs_storage *storage, ecs_relation *relation, uint32_t source, uint32_t target);
+void ecs_link_remove(ecs_storage *storage, ecs_relation *relation, uint32_t link);
 
 #endif

@@ -1,43 +1,43 @@
 #include "server/ecs/system.h"
 
-#include "server/ecs/catalog.h"
-#include "server/ecs/commands.h"
+#include "common/base/validate.h"
 #include "server/ecs/host.h"
 #include "server/ecs/ids.h"
-#include "server/ecs/lane.h"
-#include "server/ecs/walk.h"
+#include "server/ecs/iterator.h"
+#include "server/ecs/sync.h"
+#include "server/ecs/table_index.h"
 
 #include <stdatomic.h>
 
-/* How rows are shared out shapes ids and random numbers, so it must not depend on the workers. */
+/* The split into jobs affects ids and random numbers, so it must not depend on the workers. */
 enum {
-    MIN_LANE_ROWS = 128,
-    MAX_SYSTEM_LANES = 32,
-    MAX_LANES = 64,
+    MIN_JOB_ROWS = 128,
+    MAX_SYSTEM_JOBS = 32,
+    MAX_JOBS = 64,
     SWEEP_TICKS = 256,
 };
 
-static uint64_t now_ns(const ecs_store *store)
+static uint64_t now_ns(const ecs_storage *storage)
 {
-    return store->now_ns ? store->now_ns() : 0;
+    return storage->now_ns ? storage->now_ns() : 0;
 }
 
-static void walk_system(tw_world *world, const ecs_system *system, uint32_t begin, uint32_t end)
+static void iterate_system(tw_world *world, const ecs_system *system, uint32_t begin, uint32_t end)
 {
-    ecs_walk walk = ecs_walk_of(world, system->query, system->run, system->context,
-                                world->store->dt * system->every);
-    ecs_walk_range(&walk, begin, end);
+    ecs_iterator iter = ecs_iterator_of(world, system->query, system->run, system->context,
+                                        world->storage->dt * system->every);
+    ecs_iterate_range(&iter, begin, end);
 }
 
-static void begin_system(ecs_store *store, ecs_system *system)
+static void begin_system(ecs_storage *storage, ecs_system *system)
 {
-    atomic_store_explicit(&store->running, system, memory_order_release);
-    ecs_walk_begin(system->query);
+    atomic_store_explicit(&storage->running, system, memory_order_release);
+    ecs_iterator_begin(system->query);
     system->runs++;
     system->last_ns = 0;
 }
 
-static void charge(ecs_system *system, uint64_t elapsed_ns)
+static void add_time(ecs_system *system, uint64_t elapsed_ns)
 {
     system->last_ns += elapsed_ns;
     system->total_ns += elapsed_ns;
@@ -45,136 +45,136 @@ static void charge(ecs_system *system, uint64_t elapsed_ns)
 
 static void run_serial(tw_world *world, ecs_system *system)
 {
-    uint64_t start = now_ns(world->store);
-    ecs_enter(world);
-    begin_system(world->store, system);
-    walk_system(world, system, 0, ECS_WALK_ALL);
-    ecs_walk_end(system->query);
-    ecs_leave(world);
-    charge(system, now_ns(world->store) - start);
+    uint64_t start = now_ns(world->storage);
+    ecs_defer_begin(world);
+    begin_system(world->storage, system);
+    iterate_system(world, system, 0, ECS_ALL_ROWS);
+    ecs_iterator_end(system->query);
+    ecs_defer_end(world);
+    add_time(system, now_ns(world->storage) - start);
 }
 
-static bool reserve_lanes(ecs_store *store, uint32_t count)
+static bool reserve_jobs(ecs_storage *storage, uint32_t count)
 {
-    while (store->lanes.count < count) {
-        ecs_lane *lane = calloc(1, sizeof *lane);
-        if (!lane || !array_push(&store->lanes, lane)) {
-            free(lane);
+    while (storage->jobs.count < count) {
+        ecs_parallel_job *job = calloc(1, sizeof *job);
+        if (!job || !array_push(&storage->jobs, job)) {
+            free(job);
             return false;
         }
-        lane->world = (tw_world){ .store = store, .lane = lane, .depth = 1 };
+        job->world = (tw_world){ .storage = storage, .job = job, .depth = 1 };
     }
     return true;
 }
 
-void ecs_lanes_free(ecs_store *store)
+void ecs_jobs_free(ecs_storage *storage)
 {
-    for (uint32_t i = 0; i < store->lanes.count; i++) {
-        array_free(&store->lanes.items[i]->world.commands);
-        array_free(&store->lanes.items[i]->claimed);
-        free(store->lanes.items[i]);
+    for (uint32_t i = 0; i < storage->jobs.count; i++) {
+        array_free(&storage->jobs.items[i]->world.commands);
+        array_free(&storage->jobs.items[i]->claimed);
+        free(storage->jobs.items[i]);
     }
-    array_free(&store->lanes);
+    array_free(&storage->jobs);
 }
 
-/* Shares a system out over the lanes from `first` on, and returns how many it took. */
-static uint32_t deal_lanes(tw_world *world, ecs_system *system, uint32_t first)
+/* Splits a system into the jobs from `first` on, and returns how many it used. */
+static uint32_t split_into_jobs(tw_world *world, ecs_system *system, uint32_t first)
 {
-    ecs_store *store = world->store;
-    uint64_t extent = ecs_walk_extent(store, system->query);
-    uint32_t count = (uint32_t)extent / MIN_LANE_ROWS;
-    count = count < 1 ? 1 : count > MAX_SYSTEM_LANES ? MAX_SYSTEM_LANES : count;
-    if (!reserve_lanes(store, first + count))
+    ecs_storage *storage = world->storage;
+    uint64_t candidates = ecs_iterator_candidates(storage, system->query);
+    uint32_t count = (uint32_t)candidates / MIN_JOB_ROWS;
+    count = count < 1 ? 1 : count > MAX_SYSTEM_JOBS ? MAX_SYSTEM_JOBS : count;
+    if (!reserve_jobs(storage, first + count))
         return ecs_fail(world, "out of memory: system %s did not run", system->name);
 
-    begin_system(store, system);
+    begin_system(storage, system);
     for (uint32_t i = 0; i < count; i++) {
-        ecs_lane *lane = store->lanes.items[first + i];
-        lane->system = system;
-        lane->begin = (uint32_t)(extent * i / count);
-        lane->end = (uint32_t)(extent * (i + 1) / count);
-        lane->place = first + i;
-        lane->claimed.count = 0;
-        memset(lane->world.shortcuts, 0, sizeof lane->world.shortcuts);
-        lane->world.random = random_next(&world->random);
+        ecs_parallel_job *job = storage->jobs.items[first + i];
+        job->system = system;
+        job->begin = (uint32_t)(candidates * i / count);
+        job->end = (uint32_t)(candidates * (i + 1) / count);
+        job->place = first + i;
+        job->claimed.count = 0;
+        memset(job->world.component_cache, 0, sizeof job->world.component_cache);
+        job->world.random = random_next(&world->random);
     }
     return count;
 }
 
-static void run_lane(void *context, uint32_t index, uint32_t worker)
+static void run_job(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
-    const ecs_store *store = context;
-    ecs_lane *lane = store->lanes.items[index];
-    uint64_t start = now_ns(store);
-    walk_system(&lane->world, lane->system, lane->begin, lane->end);
-    lane->elapsed_ns = now_ns(store) - start;
+    const ecs_storage *storage = context;
+    ecs_parallel_job *job = storage->jobs.items[index];
+    uint64_t start = now_ns(storage);
+    iterate_system(&job->world, job->system, job->begin, job->end);
+    job->elapsed_ns = now_ns(storage) - start;
 }
 
-static void merge_lanes(tw_world *world, uint32_t count)
+static void merge_jobs(tw_world *world, uint32_t count)
 {
-    ecs_lane **lanes = world->store->lanes.items;
-    ecs_ids_settle(world, count);
+    ecs_parallel_job **jobs = world->storage->jobs.items;
+    ecs_ids_commit_claims(world, count);
     for (uint32_t i = 0; i < count; i++) {
-        if (i == 0 || lanes[i]->system != lanes[i - 1]->system)
-            ecs_walk_end(lanes[i]->system->query);
-        charge(lanes[i]->system, lanes[i]->elapsed_ns);
-        const char *problem = tw_world_error(&lanes[i]->world);
+        if (i == 0 || jobs[i]->system != jobs[i - 1]->system)
+            ecs_iterator_end(jobs[i]->system->query);
+        add_time(jobs[i]->system, jobs[i]->elapsed_ns);
+        const char *problem = tw_world_error(&jobs[i]->world);
         if (problem)
             tw_fail(world, problem);
     }
-    ecs_enter(world);
+    ecs_defer_begin(world);
     for (uint32_t i = 0; i < count; i++)
-        ecs_replay(world, &lanes[i]->world.commands);
-    ecs_leave(world);
+        ecs_replay(world, &jobs[i]->world.commands);
+    ecs_defer_end(world);
 }
 
-static bool is_due(const ecs_store *store, const ecs_system *system)
+static bool is_due(const ecs_storage *storage, const ecs_system *system)
 {
-    return system->every == 1 || store->tick % system->every == 0;
+    return system->every == 1 || storage->tick % system->every == 0;
 }
 
 /* Runs as many systems from `start` on as may run together, and returns the place after them. */
 static uint32_t run_parallel(tw_world *world, uint32_t start)
 {
-    ecs_store *store = world->store;
-    uint32_t lanes = 0;
+    ecs_storage *storage = world->storage;
+    uint32_t jobs = 0;
     uint32_t next = start;
-    for (; next < store->schedule.count && lanes + MAX_SYSTEM_LANES <= MAX_LANES; next++) {
-        ecs_system *system = store->schedule.items[next];
+    for (; next < storage->schedule.count && jobs + MAX_SYSTEM_JOBS <= MAX_JOBS; next++) {
+        ecs_system *system = storage->schedule.items[next];
         if (system->earliest_start > start)
             break;
-        if (is_due(store, system))
-            lanes += deal_lanes(world, system, lanes);
+        if (is_due(storage, system))
+            jobs += split_into_jobs(world, system, jobs);
     }
-    for (uint32_t i = 0; i < lanes; i++)
-        store->lanes.items[i]->peers = lanes;
+    for (uint32_t i = 0; i < jobs; i++)
+        storage->jobs.items[i]->job_count = jobs;
 
-    if (store->attachment.self)
-        store->attachment.update(store->attachment.self);
-    executor_run(store->runner, run_lane, store, lanes);
-    merge_lanes(world, lanes);
+    if (storage->attachment.self)
+        storage->attachment.update(storage->attachment.self);
+    executor_run(storage->runner, run_job, storage, jobs);
+    merge_jobs(world, jobs);
     return next;
 }
 
-static void expire_pointers(ecs_store *store)
+static void expire_pointers(ecs_storage *storage)
 {
-    if (store->attachment.behind)
-        store->attachment.update(store->attachment.self);
+    if (storage->attachment.self)
+        storage->attachment.pointers_expired(storage->attachment.self);
 }
 
 bool ecs_step(tw_world *world)
 {
-    ecs_store *store = world->store;
+    ecs_storage *storage = world->storage;
     if (!ecs_check_outside(world, "step the world") || !ecs_schedule(world))
         return false;
-    if (++store->tick % SWEEP_TICKS == 0)
-        ecs_catalog_sweep(store);
+    if (++storage->tick % SWEEP_TICKS == 0)
+        ecs_tables_sweep(storage);
 
-    for (uint32_t next = 0; next < store->schedule.count;) {
-        ecs_system *system = store->schedule.items[next];
-        expire_pointers(store);
-        if (!is_due(store, system)) {
+    for (uint32_t next = 0; next < storage->schedule.count;) {
+        ecs_system *system = storage->schedule.items[next];
+        expire_pointers(storage);
+        if (!is_due(storage, system)) {
             next++;
         } else if (system->parallel) {
             next = run_parallel(world, next);
@@ -183,8 +183,9 @@ bool ecs_step(tw_world *world)
             next++;
         }
     }
-    expire_pointers(store);
-    atomic_store_explicit(&store->running, NULL, memory_order_release);
+    expire_pointers(storage);
+    atomic_store_explicit(&storage->running, NULL, memory_order_release);
+    VALIDATE(ecs_validate_step(world));
     return true;
 }
 

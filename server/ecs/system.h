@@ -1,4 +1,4 @@
-/* The systems of a world: their order (schedule.c), and running them (step.c). */
+/* Systems and their parallel jobs. schedule.c orders the systems, and step.c runs them. */
 #ifndef SERVER_ECS_SYSTEM_H
 #define SERVER_ECS_SYSTEM_H
 
@@ -18,7 +18,19 @@ struct ecs_system {
     char text[];
 };
 
-void ecs_systems_free(ecs_store *store);
-void ecs_lanes_free(ecs_store *store);
+/* One job of a parallel system. Its results depend on its place among the jobs, never on the thread
+ * that runs it, so they are the same with any number of workers. */
+struct ecs_parallel_job {
+    tw_world world;
+    ecs_system *system;
+    uint32_t begin, end;       /* its range of the query's candidates */
+    uint32_t place, job_count; /* among the jobs that run together */
+    ARRAY(tw_entity) claimed;  /* ids for its spawns, not yet recorded */
+    uint64_t elapsed_ns;
+};
+
+void ecs_systems_free(ecs_storage *storage);
+void ecs_jobs_free(ecs_storage *storage);
+void ecs_validate_step(const tw_world *world);
 
 #endif

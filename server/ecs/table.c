@@ -8,10 +8,10 @@ static size_t aligned(size_t bytes)
     return (bytes + DESCRIPTION_MAX_ALIGNMENT - 1) & ~(size_t)(DESCRIPTION_MAX_ALIGNMENT - 1);
 }
 
-static void add_columns(ecs_table *table, const ecs_store *store, uint32_t count, bool tags)
+static void add_columns(ecs_table *table, const ecs_storage *storage, uint32_t count, bool tags)
 {
     for (uint32_t i = 0; i < count; i++) {
-        ecs_component *component = &store->components[table->keys[i]];
+        ecs_component *component = &storage->components[table->keys[i]];
         if ((component->size == 0) != tags)
             continue;
         /* Until there are rows, any address will do. */
@@ -20,7 +20,7 @@ static void add_columns(ecs_table *table, const ecs_store *store, uint32_t count
     }
 }
 
-ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_t key_count)
+ecs_table *ecs_table_create(const ecs_storage *storage, const ecs_key *keys, uint32_t key_count)
 {
     uint32_t columns = 0;
     while (columns < key_count && keys[columns] < ecs_pair_key(0, 0))
@@ -28,19 +28,19 @@ ecs_table *ecs_table_create(const ecs_store *store, const ecs_key *keys, uint32_
     uint32_t pairs = key_count - columns;
 
     ecs_table *table = calloc(1, sizeof *table + columns * sizeof(ecs_column) +
-                                     key_count * sizeof(ecs_key) + pairs * sizeof(ecs_neighbours));
+                                     key_count * sizeof(ecs_key) + pairs * sizeof(ecs_pair_node));
     if (!table)
         return NULL;
     table->keys = (ecs_key *)(table->columns + columns);
-    table->neighbours = (ecs_neighbours *)(table->keys + key_count);
+    table->pair_nodes = (ecs_pair_node *)(table->keys + key_count);
     table->key_count = key_count;
     table->used = true;
     for (uint32_t i = 0; i < key_count; i++)
         table->keys[i] = keys[i];
 
-    add_columns(table, store, columns, false);
+    add_columns(table, storage, columns, false);
     table->sized_count = table->column_count;
-    add_columns(table, store, columns, true);
+    add_columns(table, storage, columns, true);
     return table;
 }
 
@@ -59,22 +59,22 @@ size_t ecs_table_bytes(const ecs_table *table, uint32_t capacity)
     return bytes;
 }
 
-static void retire(ecs_store *store, void *block)
+static void keep_old_block(ecs_storage *storage, void *block)
 {
-    memcpy(block, &store->retired, sizeof store->retired);
-    store->retired = block;
+    memcpy(block, &storage->old_blocks, sizeof storage->old_blocks);
+    storage->old_blocks = block;
 }
 
-void ecs_table_free_retired(ecs_store *store)
+void ecs_table_free_old_blocks(ecs_storage *storage)
 {
-    while (store->retired) {
-        void *block = store->retired;
-        memcpy(&store->retired, block, sizeof store->retired);
+    while (storage->old_blocks) {
+        void *block = storage->old_blocks;
+        memcpy(&storage->old_blocks, block, sizeof storage->old_blocks);
         free(block);
     }
 }
 
-bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra)
+bool ecs_table_grow(ecs_storage *storage, ecs_table *table, uint32_t extra)
 {
     uint32_t capacity = table->capacity * 2;
     if (capacity < table->count + extra)
@@ -95,7 +95,7 @@ bool ecs_table_grow(ecs_store *store, ecs_table *table, uint32_t extra)
     }
     if (table->entities) {
         memcpy(entities, table->entities, table->count * sizeof(tw_entity));
-        retire(store, table->entities);
+        keep_old_block(storage, table->entities);
     }
     table->entities = entities;
     table->capacity = capacity;

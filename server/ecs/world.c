@@ -2,70 +2,70 @@
 
 #include "common/base/text.h"
 #include "protocol/schema/description.h"
-#include "server/ecs/catalog.h"
+#include "server/ecs/dirty_set.h"
 #include "server/ecs/host.h"
-#include "server/ecs/names.h"
 #include "server/ecs/query.h"
 #include "server/ecs/relation.h"
 #include "server/ecs/system.h"
-#include "server/ecs/watcher.h"
+#include "server/ecs/table_index.h"
 
 #include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
 
-static bool set_up(ecs_store *store, const tw_world_options *options, error *problem)
+static bool set_up(ecs_storage *storage, const tw_world_options *options, error *problem)
 {
     if (!isfinite(options->dt) || options->dt < 0)
         return error_fail(problem, "dt must be a positive number of seconds");
     if (options->max_entities > TW_MAX_ENTITIES)
         return error_fail(problem, "a world holds at most %d entities", TW_MAX_ENTITIES);
-    store->dt = options->dt > 0 ? options->dt : 1.0 / 60;
-    store->max_entities = options->max_entities ? options->max_entities : TW_MAX_ENTITIES;
-    store->first_free = ECS_NO_INDEX;
-    store->owner = (tw_world){ .store = store, .random = options->seed };
+    storage->dt = options->dt > 0 ? options->dt : 1.0 / 60;
+    storage->max_entities = options->max_entities ? options->max_entities : TW_MAX_ENTITIES;
+    storage->first_free = ECS_NO_INDEX;
+    storage->owner = (tw_world){ .storage = storage, .random = options->seed };
 
-    if (!ecs_registry_init(store, options->components, problem) ||
-        !ecs_relations_init(store, options->relations, problem))
+    if (!ecs_registry_init(storage, options->components, problem) ||
+        !ecs_relations_init(storage, options->relations, problem))
         return false;
-    store->losing = ecs_watcher_create(store, 0);
-    return (store->losing && ecs_catalog_init(store)) || error_fail(problem, "out of memory");
+    storage->removing = ecs_dirty_create(storage, 0);
+    return (storage->removing && ecs_tables_init(storage)) || error_fail(problem, "out of memory");
 }
 
-static void destroy(ecs_store *store)
+static void destroy(ecs_storage *storage)
 {
-    if (store->attachment.self)
-        store->attachment.destroy(store->attachment.self);
-    for (uint32_t i = 0; i < store->journals.count; i++)
-        free(store->journals.items[i]);
-    array_free(&store->journals);
-    ecs_lanes_free(store);
-    ecs_systems_free(store);
-    ecs_queries_free(store);
-    ecs_watchers_free(store);
-    ecs_names_free(store->names);
-    ecs_catalog_free(store);
-    ecs_relations_free(store);
-    ecs_registry_free(store);
-    array_free(&store->records);
-    array_free(&store->replaying);
-    array_free(&store->owner.commands);
-    free(store);
+    if (storage->attachment.self)
+        storage->attachment.destroy(storage->attachment.self);
+    for (uint32_t i = 0; i < storage->change_logs.count; i++)
+        free(storage->change_logs.items[i]);
+    array_free(&storage->change_logs);
+    ecs_jobs_free(storage);
+    ecs_systems_free(storage);
+    ecs_queries_free(storage);
+    ecs_dirty_sets_free(storage);
+    array_free(&storage->names.entries);
+    map_free(&storage->names.by_hash);
+    index_map_free(&storage->names.by_index);
+    ecs_tables_free(storage);
+    ecs_relations_free(storage);
+    ecs_registry_free(storage);
+    array_free(&storage->records);
+    array_free(&storage->replaying);
+    array_free(&storage->owner.commands);
+    free(storage);
 }
 
 tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_size, char *reason,
                                 size_t reason_size)
 {
     tw_world_options current = { 0 };
-    bool known = !options || description_upgrade(&current, sizeof current, options, options_size);
+    bool supported =
+        !options || description_upgrade(&current, sizeof current, options, options_size);
     error problem = { .text = "out of memory" };
-    if (!known)
+    if (!supported)
         error_set(&problem, "the world " DESCRIPTION_IS_TOO_NEW);
-    ecs_store *store = known ? calloc(1, sizeof *store) : NULL;
-    if (store && set_up(store, &current, &problem))
-        return &store->owner;
-    if (store)
-        destroy(store);
+    ecs_storage *storage = supported ? calloc(1, sizeof *storage) : NULL;
+    if (storage && set_up(storage, &current, &problem))
+        return &storage->owner;
+    if (storage)
+        destroy(storage);
     if (reason && reason_size)
         text_copy_printable(reason, reason_size, problem.text, strlen(problem.text));
     return NULL;
@@ -74,7 +74,7 @@ tw_world *tw_world_create_sized(const tw_world_options *options, size_t options_
 void ecs_destroy(tw_world *world)
 {
     if (world && ecs_check_outside(world, "destroy the world"))
-        destroy(world->store);
+        destroy(world->storage);
 }
 
 void tw_world_destroy(tw_world *world)
@@ -87,44 +87,12 @@ void tw_world_destroy(tw_world *world)
 
 uint64_t tw_world_tick(const tw_world *world)
 {
-    return world->store->tick;
+    return world->storage->tick;
 }
 
 double tw_world_dt(const tw_world *world)
 {
-    return world->store->dt;
-}
-
-bool tw_fail(tw_world *world, const char *message)
-{
-    const ecs_store *store = world->store;
-    error problem;
-    if (!message)
-        message = "the game failed without a message";
-    text_copy_printable(problem.text, sizeof problem.text, message, strlen(message));
-    if (!world->failed)
-        world->problem = problem;
-    world->failed = true;
-    if (store->sink && !world->lane)
-        store->sink(store->sink_context, problem.text);
-    return false;
-}
-
-void ecs_raise(tw_world *world, const char *format, ...)
-{
-    error problem;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem.text, sizeof problem.text, format, arguments);
-    va_end(arguments);
-    tw_fail(world, problem.text);
-}
-
-const char *tw_world_error(tw_world *world)
-{
-    bool failed = world->failed;
-    world->failed = false;
-    return failed ? world->problem.text : NULL;
+    return world->storage->dt;
 }
 
 uint64_t tw_random(tw_world *world)

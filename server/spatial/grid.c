@@ -50,7 +50,7 @@ grid_range grid_range_of(const grid *points, const double low[3], const double h
     return range;
 }
 
-bool grid_range_is_vast(const grid *points, const grid_range *range)
+bool grid_prefers_full_scan(const grid *points, const grid_range *range)
 {
     double cells = 1;
     for (uint32_t axis = 0; axis < points->dimensions; axis++)
@@ -96,7 +96,7 @@ static bool double_cells(grid *points)
     return true;
 }
 
-/* Moves back the cells that had to pass over this one, so that no search stops short. */
+/* Moves later cells of the probe sequence into the gap, so that lookups still find them. */
 static void close_gap(grid *points, const grid_cell *vacated)
 {
     uint32_t mask = points->cell_mask;

@@ -1,5 +1,6 @@
-/* Points in a hash grid. Only cells that hold something exist, each as a chain of small blocks, of
- * which only the first may have room. Blocks are pooled, so a steady world allocates nothing. */
+/* Points in a hash grid. Only cells that hold a point exist. Each is a chain of small blocks, and
+ * only the first block may have free slots. Blocks are pooled, so a steady world allocates nothing.
+ */
 #ifndef SERVER_SPATIAL_GRID_H
 #define SERVER_SPATIAL_GRID_H
 
@@ -12,7 +13,7 @@
 enum {
     GRID_BLOCK = 8,     /* points in a block */
     GRID_PAGE = 16,     /* blocks allocated at a time */
-    GRID_CHAINS = 16,   /* cells that a search goes through side by side */
+    GRID_CHAINS = 16,   /* cells that a search reads interleaved */
     GRID_EDGE = 1 << 30 /* the outermost cells also hold all that lies beyond */
 };
 
@@ -23,7 +24,7 @@ typedef struct grid_key {
 typedef struct grid_block {
     grid_key key;
     uint32_t count;
-    uint32_t next; /* blocks go by number, and 0 is none */
+    uint32_t next; /* a block's number; 0 means none */
     tw_entity entities[GRID_BLOCK];
     double axes[][GRID_BLOCK]; /* past `count` the first is NaN, so a scan needs no count */
 } grid_block;
@@ -37,22 +38,24 @@ typedef struct grid {
     double cell_size;
     uint32_t dimensions;
     uint32_t block_size; /* in bytes */
-    grid_cell *cells;    /* open addressing */
+    grid_cell *cells;    /* not a hash_map, whose 64-bit keys cannot hold a grid_key */
     uint32_t cell_mask, cell_count;
     ARRAY(char *) pages;
     uint32_t first_free;
     index_map places; /* by entity index: block * GRID_BLOCK + slot */
 } grid;
 
-/* Both corners belong to it. */
+/* A box of cells, both corners included. */
 typedef struct grid_range {
     grid_key low, high;
 } grid_range;
 
 bool grid_init(grid *points, uint32_t dimensions, double cell_size);
 void grid_free(grid *points);
+void grid_validate(const grid *points);
 
-/* Adds the entity or moves it. `position` is finite. False, and left out, when memory runs out. */
+/* Adds or moves the entity. `position` is finite. When memory runs out, returns false and leaves
+ * the entity out of the grid. */
 bool grid_put(grid *points, tw_entity entity, const double position[3]);
 void grid_remove(grid *points, tw_entity entity);
 
@@ -62,8 +65,8 @@ grid_key grid_key_of(const grid *points, const double position[3]);
 grid_range grid_range_of(const grid *points, const double low[3], const double high[3],
                          double margin);
 
-/* Whether it is quicker to go through every cell that exists than through those of the range. */
-bool grid_range_is_vast(const grid *points, const grid_range *range);
+/* Whether scanning every existing cell is quicker than looking up each cell of the range. */
+bool grid_prefers_full_scan(const grid *points, const grid_range *range);
 
 static inline grid_block *grid_block_at(const grid *points, uint32_t number)
 {
@@ -109,8 +112,8 @@ GRID_INLINE void grid_visit_cell(const grid *points, const grid_cell *cell, grid
     }
 }
 
-/* The next block of each of some cells. Their chains are followed side by side, so that the waits
- * for memory overlap. */
+/* The next block of each of several cells. Their chains are followed interleaved, so that the cache
+ * misses overlap. */
 typedef struct grid_chains {
     const grid_block *blocks[GRID_CHAINS];
     uint32_t count;
@@ -146,13 +149,13 @@ GRID_INLINE void grid_chains_start(grid_chains *chains, const grid *points, cons
         grid_chains_follow(chains, points, visit, context);
 }
 
-/* Visits the blocks of the range, and if that is vast all others too. */
+/* Visits the blocks of the range, or every block if a full scan is quicker. */
 GRID_INLINE void grid_visit(const grid *points, const grid_range *range, grid_visitor *visit,
                             void *context)
 {
     grid_chains chains;
     chains.count = 0;
-    if (grid_range_is_vast(points, range)) {
+    if (grid_prefers_full_scan(points, range)) {
         for (uint32_t at = 0; at <= points->cell_mask; at++)
             grid_chains_start(&chains, points, &points->cells[at], visit, context);
     } else {

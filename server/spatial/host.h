@@ -23,8 +23,8 @@ bool spatial_read(const spatial_index *index, const void *value, double position
 /* Raises an error unless the search's options suit its shape. */
 bool spatial_check_shape(tw_world *world, const tw_search *given);
 
-/* Takes in what was written since the last update. The functions below answer as of then, except
- * that an entity leaves at once when it loses its position. */
+/* Applies what was written since the last update. Searches see the positions as of that update,
+ * except that an entity is removed immediately when it loses its position. */
 void spatial_update(spatial_index *index);
 
 /* Fills `found`, up to `capacity`, and returns how many are within `radius` in all. Entries past

@@ -1,7 +1,7 @@
 #include "server/spatial/index.h"
 
+#include "common/base/validate.h"
 #include "protocol/schema/description.h"
-#include "server/ecs/registry.h"
 
 #include <math.h>
 
@@ -26,8 +26,8 @@ bool spatial_read(const spatial_index *index, const void *value, double position
     return isfinite(position[0]) && isfinite(position[1]) && isfinite(position[2]);
 }
 
-static void follow(void *context, uint32_t number, const tw_entity *entities, const void *values,
-                   uint32_t count)
+static void apply_writes(void *context, uint32_t number, const tw_entity *entities,
+                         const void *values, uint32_t count)
 {
     (void)number;
     spatial_index *index = context;
@@ -44,19 +44,19 @@ static void follow(void *context, uint32_t number, const tw_entity *entities, co
 
 void spatial_catch_up(spatial_index *index)
 {
-    ecs_change_log_read(index->writes, follow, index);
-    index->world->store->attachment.behind = true;
+    ecs_change_log_read(index->writes, apply_writes, index);
+    index->may_be_stale = true;
 }
 
 void spatial_update(spatial_index *index)
 {
-    ecs_attachment *attachment = &index->world->store->attachment;
-    ecs_change_log_read(index->writes, follow, index);
-    if (attachment->behind)
-        ecs_change_log_read(index->loans, follow, index);
+    ecs_change_log_read(index->writes, apply_writes, index);
+    if (index->may_be_stale)
+        ecs_change_log_read(index->borrowed, apply_writes, index);
     else
-        ecs_change_log_skip(index->loans);
-    attachment->behind = false;
+        ecs_change_log_skip(index->borrowed);
+    index->may_be_stale = false;
+    VALIDATE(grid_validate(&index->points));
 }
 
 static void update(void *self)
@@ -64,7 +64,14 @@ static void update(void *self)
     spatial_update(self);
 }
 
-static void forget(void *self, tw_entity entity)
+static void update_if_stale(void *self)
+{
+    spatial_index *index = self;
+    if (index->may_be_stale)
+        spatial_update(index);
+}
+
+static void remove_entity(void *self, tw_entity entity)
 {
     spatial_index *index = self;
     grid_remove(&index->points, entity);
@@ -92,33 +99,29 @@ static uint32_t find_axes(spatial_index *index)
     return count;
 }
 
-static bool attach(const spatial_index *plan, const ecs_component *component, uint32_t dimensions,
-                   double cell_size)
+static bool attach(const spatial_index *initial, const ecs_component *component,
+                   uint32_t dimensions, double cell_size)
 {
-    tw_world *world = plan->world;
+    tw_world *world = initial->world;
+    uint32_t number = ecs_number(world, initial->component);
     spatial_index *index = malloc(sizeof *index);
     if (!index)
         return ecs_out_of_memory(world);
-    *index = *plan;
-    index->writes = ecs_change_log_open(world, &component->number, 1);
-    index->loans = ecs_change_log_open_borrowed(world, component->number);
-    if (!grid_init(&index->points, dimensions, cell_size) || !index->writes || !index->loans) {
+    *index = *initial;
+    index->writes = ecs_change_log_open(world, &number, 1);
+    index->borrowed = ecs_change_log_open_borrowed(world, number);
+    if (!grid_init(&index->points, dimensions, cell_size) || !index->writes || !index->borrowed) {
         destroy(index);
         return ecs_out_of_memory(world);
     }
-    world->store->attachment = (ecs_attachment){
-        .self = index,
-        .component = component,
-        .on_remove = forget,
-        .update = update,
-        .destroy = destroy,
-    };
+    ecs_attach(world, &(ecs_attachment){ index, component, remove_entity, update, update_if_stale,
+                                         destroy });
     return true;
 }
 
 bool tw_spatial_attach(tw_world *world, const tw_component *position, double cell_size)
 {
-    const ecs_component *component = ecs_check_component(world, "index", position);
+    const ecs_component *component = ecs_require_component(world, "index", position);
     if (!component || !ecs_check_outside(world, "attach the spatial index"))
         return false;
     if (spatial_of(world))
@@ -126,8 +129,8 @@ bool tw_spatial_attach(tw_world *world, const tw_component *position, double cel
     if (!(cell_size > 0 && isfinite(cell_size)))
         return ecs_fail(world, "cannot index %s: the cell size must be positive", position->name);
 
-    spatial_index plan = { .world = world, .component = position };
-    uint32_t dimensions = find_axes(&plan);
+    spatial_index initial = { .world = world, .component = position };
+    uint32_t dimensions = find_axes(&initial);
     if (dimensions < 2)
         return ecs_fail(world, "cannot index %s: its first two fields must be floats or doubles",
                         position->name);
@@ -137,12 +140,12 @@ bool tw_spatial_attach(tw_world *world, const tw_component *position, double cel
                         "cannot index %s: is %s a coordinate? If so name it z, and if not move it "
                         "to another component",
                         position->name, third);
-    return attach(&plan, component, dimensions, cell_size);
+    return attach(&initial, component, dimensions, cell_size);
 }
 
 spatial_index *spatial_of(const tw_world *world)
 {
-    return world->store->attachment.self;
+    return ecs_attached(world);
 }
 
 const tw_component *spatial_component(const spatial_index *index)
@@ -155,33 +158,33 @@ uint32_t spatial_dimensions(const spatial_index *index)
     return index->points.dimensions;
 }
 
-typedef struct sweep {
+typedef struct radius_scan {
     double centre[3];
     double radius_squared;
-    bool solid; /* in three dimensions */
+    bool is_3d; /* in three dimensions */
     spatial_neighbour *found;
     uint32_t count, capacity;
-} sweep;
+} radius_scan;
 
-/* About half of the points are hits, so a branch on that would be a guess. */
-GRID_INLINE void sweep_block(void *context, const grid_block *block)
+/* About half of the points are hits, so a branch on that would often be mispredicted. */
+GRID_INLINE void scan_block(void *context, const grid_block *block)
 {
-    sweep *state = context;
+    radius_scan *state = context;
     double squared[GRID_BLOCK];
     for (uint32_t i = 0; i < GRID_BLOCK; i++) {
         double x = block->axes[0][i] - state->centre[0];
         double y = block->axes[1][i] - state->centre[1];
         squared[i] = x * x + y * y;
     }
-    for (uint32_t i = 0; state->solid && i < GRID_BLOCK; i++) {
+    for (uint32_t i = 0; state->is_3d && i < GRID_BLOCK; i++) {
         double z = block->axes[2][i] - state->centre[2];
         squared[i] += z * z;
     }
 
     size_t count = state->count;
-    bool room = count + GRID_BLOCK <= state->capacity;
+    bool block_fits = count + GRID_BLOCK <= state->capacity;
     for (uint32_t i = 0; i < GRID_BLOCK; i++) {
-        if (room || count < state->capacity)
+        if (block_fits || count < state->capacity)
             state->found[count] = (spatial_neighbour){ block->entities[i], squared[i] };
         count += squared[i] <= state->radius_squared;
     }
@@ -193,14 +196,14 @@ uint32_t spatial_within(const spatial_index *index, const double centre[3], doub
 {
     if (!(radius >= 0))
         return 0;
-    sweep state = {
+    radius_scan state = {
         .centre = { centre[0], centre[1], centre[2] },
         .radius_squared = radius * radius,
-        .solid = index->points.dimensions == 3,
+        .is_3d = index->points.dimensions == 3,
         .found = found,
         .capacity = capacity,
     };
     grid_range range = grid_range_of(&index->points, centre, centre, radius);
-    grid_visit(&index->points, &range, sweep_block, &state);
+    grid_visit(&index->points, &range, scan_block, &state);
     return state.count;
 }

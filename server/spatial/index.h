@@ -1,4 +1,4 @@
-/* Keeps a grid in step with one component of a world. */
+/* Keeps a grid up to date with one component of a world. */
 #ifndef SERVER_SPATIAL_INDEX_H
 #define SERVER_SPATIAL_INDEX_H
 
@@ -14,10 +14,11 @@ struct spatial_index {
         uint32_t offset;
         bool is_double;
     } axes[3];
-    ecs_change_log *writes, *loans;
+    ecs_change_log *writes, *borrowed;
+    bool may_be_stale; /* the game may have written through a pointer since the last read */
 };
 
-/* Like spatial_update, but in the midst of game code, which may still write through pointers. */
+/* Like spatial_update, but for use during game code, which may still write through pointers. */
 void spatial_catch_up(spatial_index *index);
 
 #endif

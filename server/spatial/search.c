@@ -1,6 +1,5 @@
 /* The searches that games make. */
 #include "protocol/schema/description.h"
-#include "server/ecs/registry.h"
 #include "server/spatial/index.h"
 
 #include <float.h>
@@ -8,7 +7,7 @@
 
 typedef struct search {
     tw_search given;
-    const ecs_store *store;
+    const tw_world *world;
     const grid *points;
     const ecs_component *with, *without;
     double direction[3], length; /* of a ray */
@@ -38,14 +37,14 @@ static double distance_to(const search *state, const grid_block *block, uint32_t
     return length_of(offset);
 }
 
-static bool is_wanted(const search *state, tw_entity entity)
+static inline bool is_wanted(const search *state, tw_entity entity)
 {
     return entity != state->given.except &&
-           (!state->with || ecs_value(state->store, ecs_index(entity), state->with)) &&
-           (!state->without || !ecs_value(state->store, ecs_index(entity), state->without));
+           (!state->with || ecs_value_of(state->world, entity, state->with)) &&
+           (!state->without || !ecs_value_of(state->world, entity, state->without));
 }
 
-static void list(search *state, tw_hit hit)
+static void add_unordered(search *state, tw_hit hit)
 {
     if (!is_wanted(state, hit.entity))
         return;
@@ -71,7 +70,7 @@ static void replace_farthest(tw_hit *heap, size_t count, tw_hit hit)
     heap[at] = hit;
 }
 
-static void rank(search *state, tw_hit hit)
+static void add_ranked(search *state, tw_hit hit)
 {
     tw_hit *heap = state->hits;
     bool full = state->count == state->capacity;
@@ -99,7 +98,7 @@ static void sort_ranked(search *state)
 static void visit_cell(void *context, const grid_block *block)
 {
     for (uint32_t i = 0; i < block->count; i++)
-        list(context, (tw_hit){ block->entities[i], distance_to(context, block, i) });
+        add_unordered(context, (tw_hit){ block->entities[i], distance_to(context, block, i) });
 }
 
 static void visit_box(void *context, const grid_block *block)
@@ -115,17 +114,17 @@ static void visit_box(void *context, const grid_block *block)
                       (value >= to[axis] && value <= at[axis]);
         }
         if (inside)
-            list(state, (tw_hit){ block->entities[i], distance_to(state, block, i) });
+            add_unordered(state, (tw_hit){ block->entities[i], distance_to(state, block, i) });
     }
 }
 
-static void visit_ball(void *context, const grid_block *block)
+static void visit_radius(void *context, const grid_block *block)
 {
     search *state = context;
     for (uint32_t i = 0; i < block->count; i++) {
         tw_hit hit = { block->entities[i], distance_to(state, block, i) };
         if (hit.distance <= state->until)
-            (state->given.shape == TW_NEAREST ? rank : list)(state, hit);
+            (state->given.shape == TW_NEAREST ? add_ranked : add_unordered)(state, hit);
     }
 }
 
@@ -143,7 +142,7 @@ static void visit_ray(void *context, const grid_block *block)
             offset[axis] -= along * direction[axis];
         if (along >= state->from && along < state->until &&
             length_of(offset) <= state->given.radius)
-            rank(state, (tw_hit){ block->entities[i], along });
+            add_ranked(state, (tw_hit){ block->entities[i], along });
     }
 }
 
@@ -160,32 +159,32 @@ static grid_range range_around(const search *state, double radius)
     return grid_range_of(state->points, state->given.at, state->given.at, radius);
 }
 
-static void search_ball(search *state, double radius)
+static void search_radius(search *state, double radius)
 {
     grid_range range = range_around(state, radius);
     state->count = 0;
     state->until = radius;
-    grid_visit(state->points, &range, visit_ball, state);
+    grid_visit(state->points, &range, visit_radius, state);
 }
 
-/* Looks twice as far each time, so the last pass outweighs all before it. */
+/* Doubles the radius on each pass, so the last pass costs more than all earlier ones together. */
 static void search_nearest(search *state)
 {
     double limit = state->given.radius > 0 ? state->given.radius : INFINITY;
     double radius = state->points->cell_size;
     while (radius < limit) {
         grid_range range = range_around(state, radius);
-        if (grid_range_is_vast(state->points, &range))
+        if (grid_prefers_full_scan(state->points, &range))
             break;
-        search_ball(state, radius);
+        search_radius(state, radius);
         if (state->count == state->capacity)
             return;
         radius *= 2;
     }
-    search_ball(state, limit);
+    search_radius(state, limit);
 }
 
-/* The cells around a stretch of the ray. The margin covers the rounding of points along it. */
+/* The cells around a segment of the ray. The margin covers the rounding of points along it. */
 static grid_range range_along(const search *state, double from, double until)
 {
     double ends[2][3];
@@ -196,22 +195,22 @@ static grid_range range_along(const search *state, double from, double until)
     return range_between(state, ends[0], ends[1], state->given.radius + until * 1e-12 + DBL_MIN);
 }
 
-/* Goes a stretch at a time, so that an early hit spares the rest. Once that has cost as much as
- * looking at every cell, the rest is one stretch. */
+/* Searches a segment at a time, so that early hits end the search. Once that has cost as much as
+ * scanning every cell, the rest of the ray is one segment. */
 static void search_ray(search *state)
 {
     double stride = 2 * fmax(state->points->cell_size, state->given.radius);
-    uint32_t most = state->points->cell_mask / 16;
-    for (uint32_t taken = 0; state->until <= state->length && state->count < state->capacity;
-         taken++) {
+    uint32_t max_segments = state->points->cell_mask / 16;
+    for (uint32_t segments = 0; state->until <= state->length && state->count < state->capacity;
+         segments++) {
         state->from = state->until;
-        state->until = taken < most ? state->from + stride : INFINITY;
+        state->until = segments < max_segments ? state->from + stride : INFINITY;
         grid_range range = range_along(state, state->from, fmin(state->until, state->length));
         grid_visit(state->points, &range, visit_ray, state);
     }
 }
 
-static bool aim(tw_world *world, search *state)
+static bool prepare_ray(tw_world *world, search *state)
 {
     double *direction = state->direction;
     for (uint32_t axis = 0; axis < 3; axis++)
@@ -244,18 +243,18 @@ static bool check(tw_world *world, search *state)
             return ecs_fail(world, "cannot search: a coordinate is NaN or infinite");
 
     if (given->with)
-        state->with = ecs_check_component(world, "search with", given->with);
+        state->with = ecs_require_component(world, "search with", given->with);
     if (given->without)
-        state->without = ecs_check_component(world, "search without", given->without);
+        state->without = ecs_require_component(world, "search without", given->without);
     return !state->with == !given->with && !state->without == !given->without &&
-           (given->shape != TW_RAY || aim(world, state));
+           (given->shape != TW_RAY || prepare_ray(world, state));
 }
 
 static void run(search *state)
 {
     const tw_search *given = &state->given;
     if (given->shape == TW_RADIUS) {
-        search_ball(state, given->radius);
+        search_radius(state, given->radius);
     } else if (given->shape == TW_BOX) {
         grid_range range = range_between(state, given->at, given->to, 0);
         grid_visit(state->points, &range, visit_box, state);
@@ -275,7 +274,7 @@ uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *given, size_t
     if (!index)
         return ecs_fail(world, "cannot search: the world has no spatial index");
     search state = {
-        .store = world->store,
+        .world = world,
         .points = &index->points,
         .hits = hits,
         .capacity = hits ? capacity : 0,

@@ -1,5 +1,6 @@
 #include "server/workers/workers.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -11,15 +12,15 @@ typedef struct batch {
     executor_job *job;
     void *context;
     uint32_t count;
-    atomic_uint_fast64_t taken;
-    uint32_t joined;  /* threads that ever worked on it, so the next one's number */
+    atomic_uint_fast64_t next_job;
+    uint32_t joined;  /* threads that have joined it, which is the next worker number */
     uint32_t helping; /* threads still on it, besides the caller */
     struct batch *next;
 } batch;
 
 struct workers {
     executor runner;
-    uv_mutex_t lock; /* guards what follows, and each batch but for `taken` */
+    uv_mutex_t lock; /* guards what follows, and each batch except for `next_job` */
     uv_cond_t work_arrived;
     uv_cond_t helper_left;
     workers_task *first_task;
@@ -27,33 +28,46 @@ struct workers {
     batch *batches;
     atomic_bool task_waits; /* whether there is a first task, for reading without the lock */
     bool stopping;
-    uint64_t tasks_begun, begun_at_last_look;
+    uint64_t tasks_begun, begun_at_last_check;
     uint32_t started;
     uv_thread_t threads[WORKERS_MAX + MAX_SPARES];
 };
 
+#ifndef NDEBUG
+/* Only the owning thread starts and joins threads, so `started` and `threads` need no lock. */
+static bool on_pool_thread(const workers *pool)
+{
+    uv_thread_t self = uv_thread_self();
+    for (uint32_t i = 0; i < pool->started; i++)
+        if (uv_thread_equal(&self, &pool->threads[i]))
+            return true;
+    return false;
+}
+#endif
+
 static bool run_next_job(batch *work, uint32_t worker)
 {
-    uint64_t index = atomic_fetch_add_explicit(&work->taken, 1, memory_order_relaxed);
+    uint64_t index = atomic_fetch_add_explicit(&work->next_job, 1, memory_order_relaxed);
     if (index >= work->count)
         return false;
     work->job(work->context, (uint32_t)index, worker);
     return true;
 }
 
-static batch *batch_in_need(const workers *pool)
+static batch *batch_with_jobs(const workers *pool)
 {
     batch *work = pool->batches;
     while (work && (work->joined == pool->runner.workers ||
-                    atomic_load_explicit(&work->taken, memory_order_relaxed) >= work->count))
+                    atomic_load_explicit(&work->next_job, memory_order_relaxed) >= work->count))
         work = work->next;
     return work;
 }
 
-/* A helper leaves as soon as a task waits, so that one slow task holds up no other. */
+/* A helper leaves as soon as a task is waiting, so that one slow task delays no other. */
 static void help(workers *pool, batch *work)
 {
     uint32_t worker = work->joined++;
+    assert(worker > 0 && worker < pool->runner.workers && "worker 0 is the caller");
     work->helping++;
     uv_mutex_unlock(&pool->lock);
     while (run_next_job(work, worker) &&
@@ -78,12 +92,12 @@ static void run_first_task(workers *pool)
     uv_mutex_lock(&pool->lock);
 }
 
-static void serve(void *argument)
+static void thread_main(void *argument)
 {
     workers *pool = argument;
     uv_mutex_lock(&pool->lock);
     for (;;) {
-        batch *work = batch_in_need(pool);
+        batch *work = batch_with_jobs(pool);
         if (pool->first_task)
             run_first_task(pool);
         else if (work)
@@ -149,7 +163,7 @@ workers *workers_create(uint32_t count, error *problem)
     pool->task_end = &pool->first_task;
 
     for (; pool->started < count; pool->started++) {
-        int status = uv_thread_create(&pool->threads[pool->started], serve, pool);
+        int status = uv_thread_create(&pool->threads[pool->started], thread_main, pool);
         if (status != 0) {
             error_set(problem, "cannot start a worker thread: %s", uv_strerror(status));
             workers_destroy(pool);
@@ -163,12 +177,14 @@ void workers_destroy(workers *pool)
 {
     if (!pool)
         return;
+    assert(!on_pool_thread(pool));
     uv_mutex_lock(&pool->lock);
     pool->stopping = true;
     uv_cond_broadcast(&pool->work_arrived);
     uv_mutex_unlock(&pool->lock);
     for (uint32_t i = 0; i < pool->started; i++)
         uv_thread_join(&pool->threads[i]);
+    assert(!pool->first_task && !pool->batches);
 
     uv_cond_destroy(&pool->helper_left);
     uv_cond_destroy(&pool->work_arrived);
@@ -189,12 +205,13 @@ void workers_submit(workers *pool, workers_task *task)
 
 void workers_relieve(workers *pool)
 {
+    assert(!on_pool_thread(pool));
     uv_mutex_lock(&pool->lock);
-    bool is_held_up = pool->first_task && pool->tasks_begun == pool->begun_at_last_look;
-    pool->begun_at_last_look = pool->tasks_begun;
+    bool is_stalled = pool->first_task && pool->tasks_begun == pool->begun_at_last_check;
+    pool->begun_at_last_check = pool->tasks_begun;
     uv_mutex_unlock(&pool->lock);
-    if (is_held_up && pool->started < pool->runner.workers + MAX_SPARES)
-        pool->started += uv_thread_create(&pool->threads[pool->started], serve, pool) == 0;
+    if (is_stalled && pool->started < pool->runner.workers + MAX_SPARES)
+        pool->started += uv_thread_create(&pool->threads[pool->started], thread_main, pool) == 0;
 }
 
 const executor *workers_executor(const workers *pool)

@@ -10,4 +10,6 @@ tickwire_test(ecs_memory SOURCES memory_test.c USES ecs_suite)
 target_link_options(test_ecs_memory
     PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
 
+add_test(NAME ecs_interface COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/interface.sh ${PROJECT_SOURCE_DIR})
+
 add_subdirectory(threads)

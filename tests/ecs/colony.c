@@ -51,7 +51,7 @@ static void grow_old(tw_chunk *chunk)
         health[i].points--;
 }
 
-static void be_reborn(tw_chunk *chunk)
+static void respawn(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
     const Health *health = tw_read(chunk, Health);
@@ -59,11 +59,11 @@ static void be_reborn(tw_chunk *chunk)
     for (uint32_t i = 0; i < chunk->count; i++) {
         if (health[i].points > 0)
             continue;
-        tw_entity heir = tw_spawn(world, { &Position_component, &position[i] },
-                                  TW_WITH(Health, (int32_t)tw_random_below(world, 12)));
+        tw_entity replacement = tw_spawn(world, { &Position_component, &position[i] },
+                                         TW_WITH(Health, (int32_t)tw_random_below(world, 12)));
         tw_entity shadow = tw_spawn(world, TW_WITH_TAG(Stunned));
-        tw_set_parent(world, shadow, heir);
-        tw_pair_add(world, heir, &InCell, tw_single(world, Enemy));
+        tw_set_parent(world, shadow, replacement);
+        tw_pair_add(world, replacement, &InCell, tw_single(world, Enemy));
         tw_despawn(world, chunk->entities[i]);
     }
 }
@@ -79,7 +79,7 @@ tw_world *colony_create(uint64_t seed, uint32_t population)
     tw_system_add(world, infect, .parallel = 1,
                   .terms = TW_TERMS(TW_READ(Position), TW_LOOKUP(Health)));
     tw_system_add(world, recover, .parallel = 1, .terms = TW_TERMS(TW_WRITE(Poison)));
-    tw_system_add(world, be_reborn, .parallel = 1, .every = 2,
+    tw_system_add(world, respawn, .parallel = 1, .every = 2,
                   .terms = TW_TERMS(TW_CHANGED(Health), TW_READ(Position)));
 
     tw_entity_set_name(world, tw_spawn(world, TW_WITH_TAG(Enemy)), "queen");

@@ -14,8 +14,8 @@ Test(entity, stale_id_never_reaches_the_next_holder_of_its_index)
     cr_assert_eq(old, (tw_entity)1 << 32);
     cr_assert(tw_despawn(world, old));
     cr_assert_not(tw_alive(world, (tw_entity)2 << 32), "the id to come is not alive yet");
-    tw_entity heir = tw_spawn(world, TW_WITH(Health, 2));
-    cr_assert_eq(heir, (tw_entity)2 << 32);
+    tw_entity replacement = tw_spawn(world, TW_WITH(Health, 2));
+    cr_assert_eq(replacement, (tw_entity)2 << 32);
 
     cr_assert_not(tw_has(world, old, Health));
     cr_assert_null(tw_get(world, old, Health));
@@ -28,7 +28,7 @@ Test(entity, stale_id_never_reaches_the_next_holder_of_its_index)
     expect_error("is dead");
     cr_assert_not(tw_add(world, 0, Enemy));
     expect_error("the entity is null");
-    cr_assert_eq(tw_get(world, heir, Health)->points, 2);
+    cr_assert_eq(tw_get(world, replacement, Health)->points, 2);
 }
 
 Test(entity, index_that_runs_out_of_generations_is_retired)
@@ -164,7 +164,7 @@ static size_t bytes_of_last_table(void)
     return bytes;
 }
 
-Test(entity, tags_take_no_room)
+Test(entity, tags_take_no_space)
 {
     tw_spawn_many(world, TW_PARTS(TW_WITH_TAG(Health)), 1000, NULL);
     size_t untagged = bytes_of_last_table();
@@ -328,7 +328,7 @@ static void keep_last(void *context, const char *message)
     snprintf(context, 32, "%s", message);
 }
 
-Test(entity, sink_hears_every_error_and_the_world_keeps_the_first)
+Test(entity, sink_receives_every_error_and_the_world_keeps_the_first)
 {
     char last[32];
     ecs_set_error_sink(world, keep_last, last);

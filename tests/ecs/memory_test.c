@@ -5,11 +5,11 @@
 
 #include <tickwire/spatial.h>
 
-static uint64_t allocations, doomed_allocation;
+static uint64_t allocations, failing_allocation;
 
 static bool may_allocate(void)
 {
-    return ++allocations != doomed_allocation;
+    return ++allocations != failing_allocation;
 }
 
 #define WRAP(function, parameters, arguments)                       \
@@ -54,20 +54,21 @@ static void expect_counts_to_agree(void)
     }
 }
 
-Test(memory, any_failed_allocation_is_an_error_and_leaves_the_world_sound)
+Test(memory, any_failed_allocation_is_an_error_and_leaves_the_world_consistent)
 {
-    for (uint64_t doomed = 1;; doomed++) {
+    for (uint64_t failing = 1;; failing++) {
         allocations = 0;
-        doomed_allocation = doomed;
+        failing_allocation = failing;
         world = colony_create(1, 40);
         if (!world)
             continue;
         step(6);
-        doomed_allocation = 0;
-        if (allocations < doomed)
+        failing_allocation = 0;
+        if (allocations < failing)
             break;
         expect_error("out of memory");
         expect_counts_to_agree();
+        ecs_validate(world);
         tw_world_destroy(world);
     }
     cr_assert_gt(allocations, 50);

@@ -12,26 +12,26 @@ enum { SLOTS = 48, COMPONENTS = 5, RELATIONS = 5, READERS = 2, INDICES = 256, CH
             cr_assert_fail("seed %u, round %u: %s", model.seed, model.round, #condition); \
     } while (0)
 
-typedef struct being {
+typedef struct model_entity {
     tw_entity id; /* kept after death, to try as a stale id */
     bool alive;
-    bool doomed; /* dead here, and in the world at the next sync point */
+    bool despawn_pending; /* dead here, and in the world at the next sync point */
     bool has[COMPONENTS];
     int32_t points[COMPONENTS];
     bool unread[READERS][COMPONENTS];
     bool changed; /* its Health or Poison, since the changed query ran */
     bool pairs[RELATIONS][SLOTS];
     bool visited;
-} being;
+} model_entity;
 
 static struct {
     uint32_t seed, round;
     uint64_t random;
-    being beings[SLOTS];
+    model_entity entities[SLOTS];
     bool deferring, expects_error;
     bool observed[INDICES][COMPONENTS];
     bool observed_pairs[INDICES][RELATIONS][INDICES];
-    ecs_change_log *journals[READERS];
+    ecs_change_log *change_logs[READERS];
 } model;
 
 static const tw_relation *const relations[RELATIONS] = { &tw_child_of, &Follows, &Likes, &InCell,
@@ -54,132 +54,133 @@ static int32_t points_at(const void *values, uint32_t number, uint32_t position)
     return size ? *(const int32_t *)((const char *)values + position * size) : 0;
 }
 
-static being *being_of(tw_entity id)
+static model_entity *model_of(tw_entity id)
 {
-    being *found = model.beings;
-    while (found < model.beings + SLOTS - 1 && found->id != id)
+    model_entity *found = model.entities;
+    while (found < model.entities + SLOTS - 1 && found->id != id)
         found++;
     REQUIRE(found->id == id && found->alive);
     return found;
 }
 
-static void model_write(being *who, uint32_t number, int32_t points)
+static void model_write(model_entity *subject, uint32_t number, int32_t points)
 {
-    who->has[number] = true;
-    who->points[number] = component(number)->size ? points : 0;
-    who->changed |= number <= 1;
+    subject->has[number] = true;
+    subject->points[number] = component(number)->size ? points : 0;
+    subject->changed |= number <= 1;
     for (uint32_t reader = 0; reader < READERS; reader++)
-        who->unread[reader][number] = true;
+        subject->unread[reader][number] = true;
 }
 
-static void model_despawn(being *who)
+static void model_despawn(model_entity *subject)
 {
-    *who = (being){ .id = who->id, .doomed = model.deferring };
-    for (being *other = model.beings; other < model.beings + SLOTS; other++) {
-        if (other->pairs[CHILD_OF][who - model.beings])
+    *subject = (model_entity){ .id = subject->id, .despawn_pending = model.deferring };
+    for (model_entity *other = model.entities; other < model.entities + SLOTS; other++) {
+        if (other->pairs[CHILD_OF][subject - model.entities])
             model_despawn(other);
         for (uint32_t r = 0; r < RELATIONS; r++)
-            other->pairs[r][who - model.beings] = false;
+            other->pairs[r][subject - model.entities] = false;
     }
 }
 
-static bool descends_from(const being *who, const being *ancestor)
+static bool descends_from(const model_entity *subject, const model_entity *ancestor)
 {
-    for (uint32_t i = 0; who != ancestor && i < SLOTS; i++)
-        if (who->pairs[CHILD_OF][i])
-            return descends_from(&model.beings[i], ancestor);
-    return who == ancestor;
+    for (uint32_t i = 0; subject != ancestor && i < SLOTS; i++)
+        if (subject->pairs[CHILD_OF][i])
+            return descends_from(&model.entities[i], ancestor);
+    return subject == ancestor;
 }
 
-static void spawn(being *who)
+static void spawn(model_entity *subject)
 {
     Wide values[COMPONENTS];
     tw_part parts[COMPONENTS + 1] = { { 0 } };
     uint32_t count = 0;
     uint32_t first = below(COMPONENTS);
-    *who = (being){ .alive = true };
+    *subject = (model_entity){ .alive = true };
     for (uint32_t i = 0; i < COMPONENTS; i++) {
         uint32_t number = (first + i) % COMPONENTS;
         if (below(2))
             continue;
         values[i] = (Wide){ .points = (int32_t)below(3) * (int32_t)below(1000) };
         parts[count++] = (tw_part){ component(number), values[i].points ? &values[i] : NULL };
-        model_write(who, number, values[i].points);
+        model_write(subject, number, values[i].points);
     }
     if (below(2))
-        who->id = tw_entity_spawn(world, parts);
+        subject->id = tw_entity_spawn(world, parts);
     else
-        REQUIRE(tw_spawn_many(world, parts, 1, &who->id));
-    REQUIRE(tw_alive(world, who->id) && ecs_index(who->id) < INDICES);
+        REQUIRE(tw_spawn_many(world, parts, 1, &subject->id));
+    REQUIRE(tw_alive(world, subject->id) && ecs_index(subject->id) < INDICES);
 }
 
-static void change_component(being *who, uint32_t number)
+static void change_component(model_entity *subject, uint32_t number)
 {
     Wide value = { .points = (int32_t)below(1000) };
     uint32_t choice = below(4);
     if (choice == 0) {
-        REQUIRE(tw_component_add(world, who->id, component(number)));
-        if (who->alive && !who->has[number])
-            model_write(who, number, 0);
+        REQUIRE(tw_component_add(world, subject->id, component(number)));
+        if (subject->alive && !subject->has[number])
+            model_write(subject, number, 0);
     } else if (choice == 1) {
-        REQUIRE(tw_component_set(world, who->id, component(number), &value));
-        if (who->alive)
-            model_write(who, number, value.points);
+        REQUIRE(tw_component_set(world, subject->id, component(number), &value));
+        if (subject->alive)
+            model_write(subject, number, value.points);
     } else if (choice == 2) {
-        REQUIRE(tw_component_remove(world, who->id, component(number)));
-        who->has[number] = false;
-    } else if (!model.deferring && who->has[number] && component(number)->size) {
-        *(int32_t *)tw_component_get_mut(world, who->id, component(number)) = value.points;
-        model_write(who, number, value.points);
+        REQUIRE(tw_component_remove(world, subject->id, component(number)));
+        subject->has[number] = false;
+    } else if (!model.deferring && subject->has[number] && component(number)->size) {
+        *(int32_t *)tw_component_get_mut(world, subject->id, component(number)) = value.points;
+        model_write(subject, number, value.points);
     }
 }
 
-static void add_pair(being *who, uint32_t r, being *target)
+static void add_pair(model_entity *subject, uint32_t r, model_entity *target)
 {
-    bool cycle = r == CHILD_OF && who->alive && descends_from(target, who);
-    REQUIRE(tw_pair_add(world, who->id, relations[r], target->id) == (!cycle || model.deferring));
+    bool cycle = r == CHILD_OF && subject->alive && descends_from(target, subject);
+    REQUIRE(tw_pair_add(world, subject->id, relations[r], target->id) ==
+            (!cycle || model.deferring));
     model.expects_error |= cycle;
-    if (who->alive && !target->alive && r == CHILD_OF)
-        model_despawn(who);
-    if (cycle || !who->alive || !target->alive)
+    if (subject->alive && !target->alive && r == CHILD_OF)
+        model_despawn(subject);
+    if (cycle || !subject->alive || !target->alive)
         return;
     if (relations[r]->exclusive)
-        memset(who->pairs[r], 0, sizeof who->pairs[r]);
-    who->pairs[r][target - model.beings] = true;
+        memset(subject->pairs[r], 0, sizeof subject->pairs[r]);
+    subject->pairs[r][target - model.entities] = true;
 }
 
-static void change_pair(being *who, uint32_t r)
+static void change_pair(model_entity *subject, uint32_t r)
 {
-    being *target = &model.beings[below(below(2) ? 6 : SLOTS)];
+    model_entity *target = &model.entities[below(below(2) ? 6 : SLOTS)];
     uint32_t choice = below(8);
-    if (!target->alive && !target->doomed)
+    if (!target->alive && !target->despawn_pending)
         return;
     if (choice == 0) {
-        REQUIRE(tw_pair_remove(world, who->id, relations[r], 0));
-        memset(who->pairs[r], 0, sizeof who->pairs[r]);
+        REQUIRE(tw_pair_remove(world, subject->id, relations[r], 0));
+        memset(subject->pairs[r], 0, sizeof subject->pairs[r]);
     } else if (choice <= 2) {
-        REQUIRE(tw_pair_remove(world, who->id, relations[r], target->id));
-        who->pairs[r][target - model.beings] = false;
+        REQUIRE(tw_pair_remove(world, subject->id, relations[r], target->id));
+        subject->pairs[r][target - model.entities] = false;
     } else {
-        add_pair(who, r, target);
+        add_pair(subject, r, target);
     }
 }
 
 static void operate(void)
 {
     /* A few busy entities, so that one batch often touches the same thing twice. */
-    being *who = &model.beings[below(2) ? SLOTS - 1 - below(3) : below(SLOTS)];
+    model_entity *subject = &model.entities[below(2) ? SLOTS - 1 - below(3) : below(SLOTS)];
     uint32_t choice = below(20);
-    if (!who->alive && !who->doomed) {
-        REQUIRE(!tw_alive(world, who->id));
-        spawn(who);
+    if (!subject->alive && !subject->despawn_pending) {
+        REQUIRE(!tw_alive(world, subject->id));
+        spawn(subject);
     } else if (choice == 0) {
-        REQUIRE(tw_despawn(world, who->id));
-        model_despawn(who);
+        REQUIRE(tw_despawn(world, subject->id));
+        model_despawn(subject);
     } else if (choice < 13) {
-        change_component(who, below(COMPONENTS));
+        change_component(subject, below(COMPONENTS));
     } else {
-        change_pair(who, below(RELATIONS));
+        change_pair(subject, below(RELATIONS));
     }
 }
 
@@ -215,41 +216,44 @@ static void on_remove(const tw_notice *notice)
     *observation(notice) = false;
 }
 
-static void check_pairs(const being *who, uint32_t r)
+static void check_pairs(const model_entity *subject, uint32_t r)
 {
     tw_entity listed[SLOTS];
     uint32_t targets = 0;
     uint32_t sources = 0;
     for (uint32_t i = 0; i < SLOTS; i++) {
-        const being *other = &model.beings[i];
-        bool paired = who->pairs[r][i];
+        const model_entity *other = &model.entities[i];
+        bool paired = subject->pairs[r][i];
         targets += paired;
-        sources += other->pairs[r][who - model.beings];
+        sources += other->pairs[r][subject - model.entities];
         if (other->alive)
-            REQUIRE(model.observed_pairs[ecs_index(who->id)][r][ecs_index(other->id)] == paired);
+            REQUIRE(model.observed_pairs[ecs_index(subject->id)][r][ecs_index(other->id)] ==
+                    paired);
     }
-    REQUIRE(tw_pair_targets(world, who->id, relations[r], listed, SLOTS) == targets);
+    REQUIRE(tw_pair_targets(world, subject->id, relations[r], listed, SLOTS) == targets);
     for (uint32_t i = 0; i < targets; i++)
-        REQUIRE(who->pairs[r][being_of(listed[i]) - model.beings]);
-    REQUIRE(tw_pair_sources(world, relations[r], who->id, listed, SLOTS) == sources);
+        REQUIRE(subject->pairs[r][model_of(listed[i]) - model.entities]);
+    REQUIRE(tw_pair_sources(world, relations[r], subject->id, listed, SLOTS) == sources);
     for (uint32_t i = 0; i < sources; i++)
-        REQUIRE(being_of(listed[i])->pairs[r][who - model.beings]);
+        REQUIRE(model_of(listed[i])->pairs[r][subject - model.entities]);
 }
 
 static void check_component(uint32_t number)
 {
     uint32_t holders = 0;
     tw_entity holder = 0;
-    for (const being *who = model.beings; who < model.beings + SLOTS; who++) {
-        const void *value = ecs_get(world, who->id, number);
-        REQUIRE(!!value == who->has[number]);
-        REQUIRE(!who->alive || model.observed[ecs_index(who->id)][number] == who->has[number]);
+    for (const model_entity *subject = model.entities; subject < model.entities + SLOTS;
+         subject++) {
+        const void *value = ecs_get(world, subject->id, number);
+        REQUIRE(!!value == subject->has[number]);
+        REQUIRE(!subject->alive ||
+                model.observed[ecs_index(subject->id)][number] == subject->has[number]);
         if (!value)
             continue;
-        REQUIRE(points_at(value, number, 0) == who->points[number]);
+        REQUIRE(points_at(value, number, 0) == subject->points[number]);
         REQUIRE((uintptr_t)value % component(number)->alignment == 0);
         holders++;
-        holder = who->id;
+        holder = subject->id;
     }
     REQUIRE(tw_component_count(world, component(number)) == holders);
     REQUIRE(tw_component_single(world, component(number)) == (holders == 1 ? holder : 0));
@@ -258,12 +262,13 @@ static void check_component(uint32_t number)
 static void check_state(void)
 {
     uint32_t alive = 0;
-    for (being *who = model.beings; who < model.beings + SLOTS; who++) {
-        who->doomed = false;
-        alive += who->alive;
-        REQUIRE(tw_alive(world, who->id) == who->alive);
-        if (who->alive)
-            check_pairs(who, model.round % RELATIONS);
+    ecs_validate(world);
+    for (model_entity *subject = model.entities; subject < model.entities + SLOTS; subject++) {
+        subject->despawn_pending = false;
+        alive += subject->alive;
+        REQUIRE(tw_alive(world, subject->id) == subject->alive);
+        if (subject->alive)
+            check_pairs(subject, model.round % RELATIONS);
     }
     REQUIRE(ecs_entity_count(world) == alive);
     for (uint32_t number = 0; number < COMPONENTS; number++)
@@ -272,42 +277,45 @@ static void check_state(void)
     model.expects_error = false;
 }
 
-static void read_journal(void *context, uint32_t number, const tw_entity *entities,
-                         const void *values, uint32_t count)
+static void read_change_log(void *context, uint32_t number, const tw_entity *entities,
+                            const void *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        being *who = being_of(entities[i]);
-        bool *unread = &who->unread[*(uint32_t *)context][number];
-        REQUIRE(*unread && who->has[number] && points_at(values, number, i) == who->points[number]);
+        model_entity *subject = model_of(entities[i]);
+        bool *unread = &subject->unread[*(uint32_t *)context][number];
+        REQUIRE(*unread && subject->has[number] &&
+                points_at(values, number, i) == subject->points[number]);
         *unread = false;
     }
 }
 
-static void check_journal(uint32_t reader)
+static void check_change_log(uint32_t reader)
 {
-    ecs_change_log_read(model.journals[reader], read_journal, &reader);
-    for (const being *who = model.beings; who < model.beings + SLOTS; who++)
+    ecs_change_log_read(model.change_logs[reader], read_change_log, &reader);
+    for (const model_entity *subject = model.entities; subject < model.entities + SLOTS; subject++)
         for (uint32_t number = 0; number < COMPONENTS; number++)
-            REQUIRE(!who->has[number] || !who->unread[reader][number]);
+            REQUIRE(!subject->has[number] || !subject->unread[reader][number]);
 }
 
-static bool has_pair(const being *who, const tw_relation *relation, const being *target)
+static bool has_pair(const model_entity *subject, const tw_relation *relation,
+                     const model_entity *target)
 {
     uint32_t r = 0;
     while (r < RELATIONS - 1 && relations[r] != relation)
         r++;
-    return target ? who->pairs[r][target - model.beings] : !!memchr(who->pairs[r], true, SLOTS);
+    return target ? subject->pairs[r][target - model.entities]
+                  : !!memchr(subject->pairs[r], true, SLOTS);
 }
 
-static bool satisfies(const being *who, const tw_term *term, const being *target)
+static bool satisfies(const model_entity *subject, const tw_term *term, const model_entity *target)
 {
     if (term->kind == TW_TERM_PAIR || term->kind == TW_TERM_NO_PAIR)
-        return has_pair(who, term->subject, target) == (term->kind == TW_TERM_PAIR);
-    bool has = who->has[ecs_number(world, term->subject)];
+        return has_pair(subject, term->subject, target) == (term->kind == TW_TERM_PAIR);
+    bool has = subject->has[ecs_number(world, term->subject)];
     if (term->kind == TW_TERM_MAY_READ || term->kind == TW_TERM_MAY_WRITE)
         return true;
     if (term->kind == TW_TERM_CHANGED)
-        return has && who->changed;
+        return has && subject->changed;
     return has != (term->kind == TW_TERM_WITHOUT);
 }
 
@@ -319,49 +327,49 @@ static void visit_term(tw_chunk *chunk, const tw_term *term)
     char *written = writes ? tw_chunk_write(chunk, term->subject) : NULL;
     const void *values = tw_chunk_read(chunk, term->subject);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        being *who = being_of(chunk->entities[i]);
-        REQUIRE(!!values == who->has[number]);
-        REQUIRE(!values || points_at(values, number, i) == who->points[number]);
+        model_entity *subject = model_of(chunk->entities[i]);
+        REQUIRE(!!values == subject->has[number]);
+        REQUIRE(!values || points_at(values, number, i) == subject->points[number]);
         if (written)
-            model_write(who, number, size ? ++*(int32_t *)(written + i * size) : 0);
+            model_write(subject, number, size ? ++*(int32_t *)(written + i * size) : 0);
     }
 }
 
 static void visit(tw_chunk *chunk)
 {
     for (uint32_t i = 0; i < chunk->count; i++) {
-        being *who = being_of(chunk->entities[i]);
-        REQUIRE(!who->visited);
-        who->visited = true;
+        model_entity *subject = model_of(chunk->entities[i]);
+        REQUIRE(!subject->visited);
+        subject->visited = true;
     }
     for (const tw_term *term = chunk->context; term->kind; term++)
         if (term->kind <= TW_TERM_MAY_WRITE || term->kind == TW_TERM_CHANGED)
             visit_term(chunk, term);
 }
 
-static void check_query(tw_term *terms, const being *target)
+static void check_query(tw_term *terms, const model_entity *target)
 {
     bool expected[SLOTS];
     for (uint32_t i = 0; i < SLOTS; i++) {
-        expected[i] = model.beings[i].alive;
+        expected[i] = model.entities[i].alive;
         for (const tw_term *term = terms; term->kind; term++)
-            expected[i] &= satisfies(&model.beings[i], term, target);
-        model.beings[i].visited = false;
+            expected[i] &= satisfies(&model.entities[i], term, target);
+        model.entities[i].visited = false;
     }
     REQUIRE(tw_each(world, .terms = terms, .run = visit, .context = terms,
                     .target = target ? target->id : 0));
     for (uint32_t i = 0; i < SLOTS; i++)
-        REQUIRE(model.beings[i].visited == expected[i]);
+        REQUIRE(model.entities[i].visited == expected[i]);
 }
 
 static void check_random_query(void)
 {
     tw_term terms[5] = { { 0 } };
     uint32_t count = 0;
-    const being *target = NULL;
+    const model_entity *target = NULL;
     if (below(2)) {
         terms[count++] = (tw_term){ relations[below(RELATIONS)], TW_TERM_PAIR + below(4) / 3 };
-        target = &model.beings[below(6)];
+        target = &model.entities[below(6)];
         if (!target->alive || terms[0].kind != TW_TERM_PAIR || !below(3))
             target = NULL;
     }
@@ -375,7 +383,7 @@ static void check_changed_query(void)
     tw_term terms[] = { TW_CHANGED(Health), TW_CHANGED(Poison), TW_WRITE(Health), { 0 } };
     check_query(terms, NULL);
     for (uint32_t i = 0; i < SLOTS; i++)
-        model.beings[i].changed = false;
+        model.entities[i].changed = false;
 }
 
 static void start(uint32_t seed)
@@ -388,7 +396,7 @@ static void start(uint32_t seed)
         tw_observe(world, .relation = relations[i], .on_add = on_add, .on_remove = on_remove,
                    .context = (void *)&relations[i]);
     for (uint32_t reader = 0; reader < READERS; reader++)
-        model.journals[reader] =
+        model.change_logs[reader] =
             ecs_change_log_open(world, (uint32_t[]){ 0, 1, 2, 3, 4 }, COMPONENTS);
     tw_system_add(world, operate_deferred);
 }
@@ -408,7 +416,7 @@ static void play_round(void)
     if (!below(3))
         check_changed_query();
     if (!below(2))
-        check_journal(below(READERS));
+        check_change_log(below(READERS));
     /* Long enough for empty tables to be swept away. */
     for (uint32_t idle = below(30) ? 0 : 520; idle > 0; idle--)
         tw_world_step(world);

@@ -1,4 +1,4 @@
-/* Gives each test of a suite a fresh world, which must end with no error left unclaimed. */
+/* Gives each test of a suite a fresh world. A test fails if it leaves an error unread. */
 #ifndef TESTS_ECS_SUITE_H
 #define TESTS_ECS_SUITE_H
 

@@ -21,7 +21,7 @@ static uint64_t state;
 static tw_entity entities[COUNT];
 static uint32_t hits_by_shape[TW_RAY + 1];
 
-static bool is_solid(void)
+static bool is_3d(void)
 {
     return Point_component.field_count == 3;
 }
@@ -37,11 +37,11 @@ static double coordinate(bool finite)
 {
     static const double odd[] = { 3e9, -3e9, 1e18, -1e160, 1e300, -1e-300, NAN, INFINITY };
     if (random_below(&state, 25))
-        return ordinary(is_solid() ? 20 : 60);
+        return ordinary(is_3d() ? 20 : 60);
     return odd[random_below(&state, finite ? COUNT_OF(odd) - 2 : COUNT_OF(odd))];
 }
 
-static void stir(tw_entity *entity)
+static void mutate(tw_entity *entity)
 {
     Point point = { coordinate(false), coordinate(false), coordinate(false) };
     uint32_t choice = random_below(&state, 10);
@@ -66,23 +66,23 @@ static long double norm(const long double v[3])
     return sqrtl(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
 }
 
-typedef struct verdict {
+typedef struct expectation {
     bool surely, maybe; /* they differ within rounding of the edge */
     long double distance;
-} verdict;
+} expectation;
 
-static verdict judge_ray(const tw_search *search, long double offset[3])
+static expectation expect_for_ray(const tw_search *search, long double offset[3])
 {
     long double ray[3] = { search->to[0] - search->at[0], search->to[1] - search->at[1],
-                           is_solid() ? search->to[2] - search->at[2] : 0 };
+                           is_3d() ? search->to[2] - search->at[2] : 0 };
     long double length = norm(ray);
     long double along = (offset[0] * ray[0] + offset[1] * ray[1] + offset[2] * ray[2]) / length;
     along = fminl(fmaxl(along, 0), length);
     for (int axis = 0; axis < 3 && length > 0; axis++)
         offset[axis] -= along * ray[axis] / length;
-    long double doubt = (along + search->radius) * 1e-13;
-    return (verdict){ norm(offset) < search->radius - doubt, norm(offset) <= search->radius + doubt,
-                      along };
+    long double tolerance = (along + search->radius) * 1e-13;
+    return (expectation){ norm(offset) < search->radius - tolerance,
+                          norm(offset) <= search->radius + tolerance, along };
 }
 
 static double cell_of(double coordinate)
@@ -90,19 +90,19 @@ static double cell_of(double coordinate)
     return fmin(fmax(floor(coordinate / 8), -0x1p30), 0x1p30);
 }
 
-static verdict judge(const tw_search *search, tw_entity entity)
+static expectation expect_for(const tw_search *search, tw_entity entity)
 {
     if (!tw_has(world, entity, Point) || entity == search->except ||
         (search->with && !tw_has(world, entity, Enemy)) ||
         (search->without && tw_has(world, entity, Stunned)))
-        return (verdict){ 0 };
+        return (expectation){ 0 };
     const Point *point = tw_get(world, entity, Point);
     const double at[3] = { point->x, point->y, point->z };
     long double offset[3] = { 0 };
     bool inside = true;
-    for (uint32_t axis = 0; axis < (is_solid() ? 3U : 2U); axis++) {
+    for (uint32_t axis = 0; axis < (is_3d() ? 3U : 2U); axis++) {
         if (!isfinite(at[axis]))
-            return (verdict){ 0 };
+            return (expectation){ 0 };
         offset[axis] = (long double)at[axis] - search->at[axis];
         if (search->shape == TW_BOX)
             inside &= at[axis] >= fmin(search->at[axis], search->to[axis]) &&
@@ -111,12 +111,12 @@ static verdict judge(const tw_search *search, tw_entity entity)
             inside &= cell_of(at[axis]) == cell_of(search->at[axis]);
     }
     if (search->shape == TW_RAY)
-        return judge_ray(search, offset);
+        return expect_for_ray(search, offset);
     long double distance = norm(offset);
     if (search->shape == TW_RADIUS || (search->shape == TW_NEAREST && search->radius > 0))
-        return (verdict){ distance <= search->radius, distance <= search->radius * (1 + 1e-15),
-                          distance };
-    return (verdict){ inside, inside, distance };
+        return (expectation){ distance <= search->radius, distance <= search->radius * (1 + 1e-15),
+                              distance };
+    return (expectation){ inside, inside, distance };
 }
 
 static bool is_listed(const tw_hit *hits, uint32_t count, tw_entity entity)
@@ -130,7 +130,7 @@ static bool is_listed(const tw_hit *hits, uint32_t count, tw_entity entity)
 static const char *fault_of(const tw_search *search, const tw_hit *hits, uint32_t count, bool full)
 {
     for (uint32_t i = 0; i < count; i++) {
-        verdict truth = judge(search, hits[i].entity);
+        expectation truth = expect_for(search, hits[i].entity);
         if (!truth.maybe || is_listed(hits, i, hits[i].entity))
             return "a hit is wrong or repeated";
         if (search->shape != TW_RAY &&
@@ -140,7 +140,7 @@ static const char *fault_of(const tw_search *search, const tw_hit *hits, uint32_
             return "the hits are out of order";
     }
     for (uint32_t i = 0; i < COUNT; i++) {
-        verdict truth = judge(search, entities[i]);
+        expectation truth = expect_for(search, entities[i]);
         bool crowded_out = full && truth.distance >= hits[count - 1].distance * (1 - 1e-12) - 1e-12;
         if (truth.surely && !crowded_out && !is_listed(hits, count, entities[i]))
             return "a hit is missing";
@@ -198,12 +198,12 @@ static void compare(uint32_t dimensions, uint32_t storage)
     world = tw_world_create(&(tw_world_options){ .components = components }, NULL, 0);
     state = dimensions;
     for (uint32_t i = 0; i < COUNT; i++)
-        stir(&entities[i]);
+        mutate(&entities[i]);
     cr_assert(tw_spatial_attach(world, &Point_component, 8));
 
     for (int round = 0; round < 200; round++) {
         for (int i = 0; i < 40; i++)
-            stir(&entities[random_below(&state, COUNT)]);
+            mutate(&entities[random_below(&state, COUNT)]);
         for (int i = 0; i < 15; i++)
             check_search();
         check_host_search();

@@ -51,7 +51,7 @@ static void move_and_look(const tw_notice *notice)
     cr_assert_eq(count_at(7), 1);
 }
 
-Test(index, search_by_a_remove_observer_leaves_no_ghost)
+Test(index, search_by_a_remove_observer_leaves_no_stale_entry)
 {
     tw_observe(world, .component = &Stunned_component, .on_remove = move_and_look);
     tw_despawn(world, tw_spawn(world, TW_WITH(Position, 0, 0), TW_WITH_TAG(Stunned)));

@@ -1,22 +1,22 @@
-/* Two plain arrays: the floor under any ECS. */
+/* Two plain arrays: the lower bound for any ECS. */
 #include "tools/bench/ecs/contender.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct arrays {
-    attempt base;
+    contender_state base;
     Location *locations;
     Heading *headings;
 } arrays;
 
-static attempt *open_arrays(void)
+static contender_state *open_arrays(void)
 {
     arrays *self = calloc(1, sizeof *self);
     return self ? &self->base : NULL;
 }
 
-static void close_arrays(attempt *base)
+static void close_arrays(contender_state *base)
 {
     arrays *self = (arrays *)base;
     free(self->locations);
@@ -33,20 +33,20 @@ static void *copy_of(const void *values, size_t size)
     return memcpy(copy, values, size);
 }
 
-static void spawn_bulk(attempt *base)
+static void spawn_bulk(contender_state *base)
 {
     arrays *self = (arrays *)base;
     self->locations = copy_of(base->load.locations, base->load.count * sizeof(Location));
     self->headings = copy_of(base->load.headings, base->load.count * sizeof(Heading));
 }
 
-static void iterate(attempt *base)
+static void iterate(contender_state *base)
 {
     const arrays *self = (arrays *)base;
     move_all(self->locations, self->headings, base->load.count);
 }
 
-static void get_random(attempt *base)
+static void get_random(contender_state *base)
 {
     const arrays *self = (arrays *)base;
     double sum = 0;
@@ -55,7 +55,7 @@ static void get_random(attempt *base)
     base->looked_up = sum;
 }
 
-static double sum_locations(attempt *base)
+static double sum_locations(contender_state *base)
 {
     return sum_all(((arrays *)base)->locations, base->load.count);
 }

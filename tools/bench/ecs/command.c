@@ -17,15 +17,15 @@
 enum { USUAL_COUNT = 100000, LARGEST_COUNT = 1000000 };
 enum column { TICKWIRE, ENTT, ARRAYS };
 
-typedef struct event {
+typedef struct bench_case {
     const char *name;
     uint32_t count;
     operation before[2]; /* untimed */
     operation timed;     /* without one, it is the memory that is measured */
     uint32_t passes;     /* over the same world; the best counts */
-} event;
+} bench_case;
 
-static const event events[] = {
+static const bench_case cases[] = {
     { "iterate", USUAL_COUNT, { SPAWN_BULK }, ITERATE, 40 },
     { "iterate_2500", 2500, { SPAWN_BULK }, ITERATE, 40 },
     { "iterate_1000000", LARGEST_COUNT, { SPAWN_BULK }, ITERATE, 8 },
@@ -41,9 +41,9 @@ static const event events[] = {
 
 /* Where two share a column, the better counts. */
 static const struct {
-    const contender *who;
+    const contender *library;
     enum column column;
-} entrants[] = {
+} contenders[] = {
     { &tickwire_contender, TICKWIRE },
 #ifdef WITH_ENTT
     { &entt_view_contender, ENTT },
@@ -52,93 +52,94 @@ static const struct {
     { &array_contender, ARRAYS },
 };
 
-typedef struct material {
+typedef struct buffers {
     Location locations[LARGEST_COUNT];
     Heading headings[LARGEST_COUNT];
     uint64_t ids[LARGEST_COUNT];
     uint32_t shuffled[LARGEST_COUNT];
-} material;
+} buffers;
 
-static workload prepare(material *stock, uint32_t count)
+static workload prepare(buffers *data, uint32_t count)
 {
     uint64_t random = 1;
     for (uint32_t i = 0; i < count; i++) {
-        stock->locations[i] =
+        data->locations[i] =
             (Location){ (float)random_below(&random, 1000), (float)random_below(&random, 1000) };
-        stock->headings[i] =
+        data->headings[i] =
             (Heading){ (float)random_below(&random, 8), (float)random_below(&random, 8) };
         uint32_t other = random_below(&random, i + 1);
-        stock->shuffled[i] = stock->shuffled[other];
-        stock->shuffled[other] = i;
+        data->shuffled[i] = data->shuffled[other];
+        data->shuffled[other] = i;
     }
-    return (workload){ count, stock->locations, stock->headings, stock->shuffled };
+    return (workload){ count, data->locations, data->headings, data->shuffled };
 }
 
-static bool can_enter(const contender *who, const event *game)
+static bool supports(const contender *library, const bench_case *test_case)
 {
-    return (!game->timed || who->operations[game->timed]) &&
-           (!game->before[0] || who->operations[game->before[0]]);
+    return (!test_case->timed || library->operations[test_case->timed]) &&
+           (!test_case->before[0] || library->operations[test_case->before[0]]);
 }
 
 /* Returns the cost for one entity. `outcome` gets a number that all contenders must agree on. */
-static double take_turn(const contender *who, const event *game, const workload *load, void *ids,
-                        double *outcome)
+static double measure_once(const contender *library, const bench_case *test_case,
+                           const workload *load, void *ids, double *outcome)
 {
     double bytes_before = heap_bytes();
-    attempt *self = who->open();
+    contender_state *self = library->open();
     heap_require(self);
-    *self = (attempt){ .load = *load, .ids = ids };
-    for (size_t i = 0; i < COUNT_OF(game->before); i++)
-        if (who->operations[game->before[i]])
-            who->operations[game->before[i]](self);
+    *self = (contender_state){ .load = *load, .ids = ids };
+    for (size_t i = 0; i < COUNT_OF(test_case->before); i++)
+        if (library->operations[test_case->before[i]])
+            library->operations[test_case->before[i]](self);
 
-    double cost = game->timed ? INFINITY : heap_bytes() - bytes_before;
+    double cost = test_case->timed ? INFINITY : heap_bytes() - bytes_before;
     uint32_t repeats = (uint32_t)ceil((double)USUAL_COUNT / load->count); /* outweighs the clock */
-    for (uint32_t pass = 0; pass < game->passes; pass++) {
+    for (uint32_t pass = 0; pass < test_case->passes; pass++) {
         uint64_t start = clock_now_ns();
         for (uint32_t i = 0; i < repeats; i++)
-            who->operations[game->timed](self);
+            library->operations[test_case->timed](self);
         cost = fmin(cost, (double)(clock_now_ns() - start) / repeats);
     }
-    *outcome = who->sum_locations(self) + self->looked_up;
-    who->close(self);
+    *outcome = library->sum_locations(self) + self->looked_up;
+    library->close(self);
     return cost / load->count;
 }
 
 /* The contenders take turns, so that a change in the machine's speed touches them all. */
-static bool hold(const event *game, material *stock, uint32_t rounds, figure_row *row,
-                 error *problem)
+static bool measure_case(const bench_case *test_case, buffers *data, uint32_t rounds,
+                         figure_row *row, error *problem)
 {
-    workload load = prepare(stock, game->count);
-    *row = (figure_row){ .key = game->name };
+    workload load = prepare(data, test_case->count);
+    *row = (figure_row){ .key = test_case->name };
     double expected = 0;
-    for (uint32_t round = 0; round < (game->timed ? rounds : 1); round++) {
-        for (size_t i = 0; i < COUNT_OF(entrants); i++) {
-            if (!can_enter(entrants[i].who, game))
+    for (uint32_t round = 0; round < (test_case->timed ? rounds : 1); round++) {
+        for (size_t i = 0; i < COUNT_OF(contenders); i++) {
+            if (!supports(contenders[i].library, test_case))
                 continue;
             double outcome;
-            double cost = take_turn(entrants[i].who, game, &load, stock->ids, &outcome);
-            double *best = &row->values[entrants[i].column];
+            double cost =
+                measure_once(contenders[i].library, test_case, &load, data->ids, &outcome);
+            double *best = &row->values[contenders[i].column];
             *best = *best != 0 ? fmin(*best, cost) : cost;
             if (i == 0)
                 expected = outcome;
             if (outcome != expected)
-                return error_fail(problem, "the contenders' results differ in %s", game->name);
+                return error_fail(problem, "the contenders' results differ in %s", test_case->name);
         }
     }
     return true;
 }
 
-static bool run(material *stock, uint32_t rounds, bool json, error *problem)
+static bool run(buffers *data, uint32_t rounds, bool json, error *problem)
 {
-    enum { SPEEDUP = COUNT_OF(events), LUA_COLUMNS, LUA_ROWS, ROWS };
+    enum { SPEEDUP = COUNT_OF(cases), LUA_COLUMNS, LUA_ROWS, ROWS };
     figure_row rows[ROWS + 1] = { [SPEEDUP].key = "speedup_on_two_workers",
                                   [LUA_COLUMNS].key = "lua_columns_over_c",
                                   [LUA_ROWS].key = "lua_rows_over_c" };
-    for (size_t i = 0; i < COUNT_OF(events); i++)
-        if (!hold(&events[i], stock, rounds, &rows[i], problem))
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (!measure_case(&cases[i], data, rounds, &rows[i], problem))
             return false;
-    workload load = prepare(stock, USUAL_COUNT);
+    workload load = prepare(data, USUAL_COUNT);
     const char *const columns[FIGURE_COLUMNS] = { "tickwire", "entt", "array" };
     return speedup_measure(&load, rounds, &rows[SPEEDUP].values[TICKWIRE], problem) &&
            scripted_measure(&load, SCRIPTED_COLUMNS, rounds, &rows[LUA_COLUMNS].values[TICKWIRE],
@@ -172,11 +173,11 @@ int ecs_benchmark(int argc, char **argv)
     /* Freed memory stays with the process, or each would pay in page faults for the one before. */
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
-    material *stock = calloc(1, sizeof *stock);
-    heap_require(stock);
+    buffers *data = calloc(1, sizeof *data);
+    heap_require(data);
     error problem;
-    bool passed = run(stock, rounds, json, &problem);
-    free(stock);
+    bool passed = run(data, rounds, json, &problem);
+    free(data);
     if (!passed)
         fprintf(stderr, "tickwire-bench: %s\n", problem.text);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;

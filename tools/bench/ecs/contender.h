@@ -1,4 +1,4 @@
-/* What each contestant of the ECS benchmark must do, each in its own best way. */
+/* The operations that each contender of the ECS benchmark implements, in its own fastest way. */
 #ifndef TOOLS_BENCH_ECS_CONTENDER_H
 #define TOOLS_BENCH_ECS_CONTENDER_H
 
@@ -35,17 +35,17 @@ typedef enum operation {
 } operation;
 
 /* A contender's state begins with this. */
-typedef struct attempt {
+typedef struct contender_state {
     workload load;
-    void *ids; /* room for 8 bytes an entity, which the contender need not pay for */
+    void *ids; /* 8 bytes for each entity, not counted as the contender's memory */
     double looked_up;
-} attempt;
+} contender_state;
 
 typedef struct contender {
-    attempt *(*open)(void); /* NULL when memory runs out */
-    void (*close)(attempt *self);
-    void (*operations[OPERATIONS])(attempt *self); /* NULL where it has no such thing */
-    double (*sum_locations)(attempt *self);        /* NaN if anything went wrong */
+    contender_state *(*open)(void); /* NULL when memory runs out */
+    void (*close)(contender_state *self);
+    void (*operations[OPERATIONS])(contender_state *self); /* NULL where it has no such thing */
+    double (*sum_locations)(contender_state *self);        /* NaN if anything went wrong */
 } contender;
 
 extern const contender tickwire_contender, array_contender;

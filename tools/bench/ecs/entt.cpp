@@ -11,21 +11,21 @@ namespace
 template <int Bit> struct Tag {
 };
 
-struct Game : attempt {
+struct Game : contender_state {
     entt::registry registry;
 };
 
-entt::registry &registry_of(attempt *self)
+entt::registry &registry_of(contender_state *self)
 {
     return static_cast<Game *>(self)->registry;
 }
 
-entt::entity *ids_of(attempt *self)
+entt::entity *ids_of(contender_state *self)
 {
     return static_cast<entt::entity *>(self->ids);
 }
 
-template <bool Grouped> auto movers(attempt *self)
+template <bool Grouped> auto movers(contender_state *self)
 {
     if constexpr (Grouped)
         return registry_of(self).group<Location, Heading>();
@@ -33,7 +33,7 @@ template <bool Grouped> auto movers(attempt *self)
         return registry_of(self).view<Location, const Heading>();
 }
 
-template <bool Grouped> attempt *open_game()
+template <bool Grouped> contender_state *open_game()
 {
     Game *self = new (std::nothrow) Game{};
     if (self)
@@ -41,12 +41,12 @@ template <bool Grouped> attempt *open_game()
     return self;
 }
 
-void close_game(attempt *self)
+void close_game(contender_state *self)
 {
     delete static_cast<Game *>(self);
 }
 
-void spawn(attempt *self)
+void spawn(contender_state *self)
 {
     entt::registry &registry = registry_of(self);
     for (uint32_t i = 0; i < self->load.count; i++) {
@@ -56,7 +56,7 @@ void spawn(attempt *self)
     }
 }
 
-void spawn_bulk(attempt *self)
+void spawn_bulk(contender_state *self)
 {
     entt::entity *first = ids_of(self), *last = first + self->load.count;
     registry_of(self).create(first, last);
@@ -64,13 +64,13 @@ void spawn_bulk(attempt *self)
     registry_of(self).insert<Heading>(first, last, self->load.headings);
 }
 
-void despawn(attempt *self)
+void despawn(contender_state *self)
 {
     for (uint32_t i = 0; i < self->load.count; i++)
         registry_of(self).destroy(ids_of(self)[i]);
 }
 
-template <int Bit = 0> void fragment(attempt *self)
+template <int Bit = 0> void fragment(contender_state *self)
 {
     for (uint32_t i = 0; i < self->load.count; i++)
         if (i >> Bit & 1)
@@ -79,14 +79,14 @@ template <int Bit = 0> void fragment(attempt *self)
         fragment<Bit + 1>(self);
 }
 
-template <bool Grouped> void iterate(attempt *self)
+template <bool Grouped> void iterate(contender_state *self)
 {
     movers<Grouped>(self).each(
         [](Location &location, const Heading &heading) { move_all(&location, &heading, 1); });
 }
 
 // EnTT has one kind of storage, so this serves for both of ours.
-void add_remove(attempt *self)
+void add_remove(contender_state *self)
 {
     for (uint32_t i = 0; i < self->load.count; i++)
         registry_of(self).emplace<Shield>(ids_of(self)[i], Shield{ 1, 2 });
@@ -94,7 +94,7 @@ void add_remove(attempt *self)
         registry_of(self).erase<Shield>(ids_of(self)[i]);
 }
 
-void get_random(attempt *self)
+void get_random(contender_state *self)
 {
     const entt::entity *ids = ids_of(self);
     const workload load = self->load;
@@ -105,7 +105,7 @@ void get_random(attempt *self)
     self->looked_up = sum;
 }
 
-double sum_locations(attempt *self)
+double sum_locations(contender_state *self)
 {
     double sum = 0;
     registry_of(self).view<const Location>().each(

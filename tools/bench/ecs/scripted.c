@@ -61,12 +61,12 @@ static void pass_in_lua(void *context)
     ecs_step(context);
 }
 
-/* Each turn returns the sum of the locations afterwards. */
-static double turn_in_c(const workload *load, double *best_ns)
+/* Each round returns the sum of the locations afterwards. */
+static double round_in_c(const workload *load, double *best_ns)
 {
-    attempt *self = tickwire_contender.open();
+    contender_state *self = tickwire_contender.open();
     heap_require(self);
-    *self = (attempt){ .load = *load };
+    *self = (contender_state){ .load = *load };
     tickwire_contender.operations[SPAWN_BULK](self);
     for (int i = 0; i < PASSES; i++)
         time_pass(pass_in_c, self, best_ns);
@@ -81,7 +81,7 @@ static void add_up(tw_chunk *chunk)
     *(double *)chunk->context += sum_all(locations, chunk->count);
 }
 
-static double turn_in_lua(tw_world *world, const workload *load, double *best_ns)
+static double round_in_lua(tw_world *world, const workload *load, double *best_ns)
 {
     const tw_component *location = tw_component_find(world, "Location");
     const tw_component *heading = tw_component_find(world, "Heading");
@@ -102,15 +102,15 @@ bool scripted_measure(const workload *load, scripted_level level, uint32_t round
         return true;
     loaded_game game = { .script = open_script(level, problem) };
     double c_ns = INFINITY, lua_ns = INFINITY;
-    bool sound = game.script;
-    for (uint32_t round = 0; sound && round < rounds; round++) {
+    bool passed = game.script;
+    for (uint32_t round = 0; passed && round < rounds; round++) {
         session *running = loader_create_session(&game, &(session_config){ 0 }, problem);
-        sound = running &&
-                (turn_in_c(load, &c_ns) == turn_in_lua(session_world(running), load, &lua_ns) ||
-                 error_fail(problem, "the systems in C and Lua give different results"));
+        passed = running &&
+                 (round_in_c(load, &c_ns) == round_in_lua(session_world(running), load, &lua_ns) ||
+                  error_fail(problem, "the systems in C and Lua give different results"));
         loader_destroy_session(running);
     }
     loader_close(&game);
     *ratio = lua_ns / c_ns;
-    return sound;
+    return passed;
 }

@@ -12,16 +12,16 @@ static const tw_component tags[FRAGMENTING_TAGS] = {
 };
 
 typedef struct game {
-    attempt base;
+    contender_state base;
     tw_world *world;
 } game;
 
-static tw_world *world_of(attempt *self)
+static tw_world *world_of(contender_state *self)
 {
     return ((game *)self)->world;
 }
 
-static attempt *open_world(void)
+static contender_state *open_world(void)
 {
     const tw_component *components[4 + FRAGMENTING_TAGS + 1] = {
         &Location_component, &Heading_component, &Shield_component, &Burning_component
@@ -37,13 +37,13 @@ static attempt *open_world(void)
     return NULL;
 }
 
-static void close_world(attempt *self)
+static void close_world(contender_state *self)
 {
     tw_world_destroy(world_of(self));
     free(self);
 }
 
-static void spawn(attempt *self)
+static void spawn(contender_state *self)
 {
     tw_entity *ids = self->ids;
     for (uint32_t i = 0; i < self->load.count; i++)
@@ -51,7 +51,7 @@ static void spawn(attempt *self)
                           { &Heading_component, &self->load.headings[i] });
 }
 
-static void spawn_bulk(attempt *self)
+static void spawn_bulk(contender_state *self)
 {
     tw_spawn_many(world_of(self),
                   TW_PARTS({ &Location_component, self->load.locations },
@@ -59,14 +59,14 @@ static void spawn_bulk(attempt *self)
                   self->load.count, self->ids);
 }
 
-static void despawn(attempt *self)
+static void despawn(contender_state *self)
 {
     const tw_entity *ids = self->ids;
     for (uint32_t i = 0; i < self->load.count; i++)
         tw_despawn(world_of(self), ids[i]);
 }
 
-static void fragment(attempt *self)
+static void fragment(contender_state *self)
 {
     const tw_entity *ids = self->ids;
     for (uint32_t i = 0; i < self->load.count; i++)
@@ -80,12 +80,12 @@ static void move(tw_chunk *chunk)
     move_all(tw_write(chunk, Location), tw_read(chunk, Heading), chunk->count);
 }
 
-static void iterate(attempt *self)
+static void iterate(contender_state *self)
 {
     tw_each(world_of(self), .run = move, .terms = TW_TERMS(TW_WRITE(Location), TW_READ(Heading)));
 }
 
-static void add_remove(attempt *self, const tw_component *component, const void *value)
+static void add_remove(contender_state *self, const tw_component *component, const void *value)
 {
     const tw_entity *ids = self->ids;
     for (uint32_t i = 0; i < self->load.count; i++)
@@ -94,17 +94,17 @@ static void add_remove(attempt *self, const tw_component *component, const void 
         tw_component_remove(world_of(self), ids[i], component);
 }
 
-static void add_remove_table(attempt *self)
+static void add_remove_table(contender_state *self)
 {
     add_remove(self, &Shield_component, &(Shield){ 1, 2 });
 }
 
-static void add_remove_sparse(attempt *self)
+static void add_remove_sparse(contender_state *self)
 {
     add_remove(self, &Burning_component, &(Burning){ 1, 2 });
 }
 
-static void get_random(attempt *self)
+static void get_random(contender_state *self)
 {
     const tw_entity *ids = self->ids;
     const workload load = self->load;
@@ -120,7 +120,7 @@ static void add_up(tw_chunk *chunk)
     *(double *)chunk->context += sum_all(tw_read(chunk, Location), chunk->count);
 }
 
-static double sum_locations(attempt *self)
+static double sum_locations(contender_state *self)
 {
     double sum = 0;
     tw_each(world_of(self), .run = add_up, .terms = TW_TERMS(TW_READ(Location)), .context = &sum);

@@ -4,7 +4,7 @@
  * Lifetimes: arguments are copied, except descriptions, which must outlive the world. A pointer to
  * a component lasts until the next structural change or step, or the end of its system.
  * Structural changes (spawn, despawn, add, remove, relate) made in a system, a query or an observer
- * wait for its end, the sync point.
+ * are deferred until it ends, which is the sync point.
  * Errors: misuse returns false, 0 or NULL and leaves a message for tw_world_error.
  */
 #ifndef TICKWIRE_ECS_H
@@ -25,7 +25,7 @@ enum {
     TW_MAX_TERMS = 32,       /* in a query */
     TW_MAX_PARTS = 512,      /* in one spawn */
     TW_MAX_CHUNK = 1024,     /* entities in a chunk */
-    TW_MAX_DEPTH = 64        /* ancestors of an entity; also observers that set each other off */
+    TW_MAX_DEPTH = 64        /* ancestors of an entity; also observers that trigger each other */
 };
 
 typedef struct tw_world tw_world;
@@ -38,7 +38,7 @@ typedef struct tw_relation {
     uint32_t exclusive;   /* a source has one target: a new one replaces the old */
     uint32_t fragmenting; /* sources with the same targets get tables of their own */
     uint32_t reserved;    /* zero */
-    const char *was;      /* earlier names, between spaces, under which saves may hold it */
+    const char *was;      /* earlier names, separated by spaces, that saves may use */
 } tw_relation;
 
 #define TW_RELATION(Name) .name = #Name, .description_size = sizeof(tw_relation)
@@ -46,7 +46,8 @@ typedef struct tw_relation {
 /* A list with its final NULL: TW_RELATIONS(&InCell, &Likes) */
 #define TW_RELATIONS(...) TW_LIST_(const tw_relation *, __VA_ARGS__)
 
-/* In every world. Exclusive, free of cycles, and a parent's despawn takes its children along. */
+/* Every world has it. It is exclusive and has no cycles. Despawning a parent despawns its children.
+ */
 TW_API extern const tw_relation tw_child_of;
 
 /* ---- Worlds ---- */
@@ -75,7 +76,7 @@ static inline tw_world *tw_world_create(const tw_world_options *options, char *r
 /* Frees the world without calling observers. NULL is allowed. */
 TW_API void tw_world_destroy(tw_world *world);
 
-/* Counts a tick and runs its systems. False, with nothing run, if they cannot be put in order. */
+/* Advances the tick and runs the systems. False, with nothing run, if they cannot be ordered. */
 TW_API bool tw_world_step(tw_world *world);
 
 /* The tick that is running or ran last: 0 before the first step. */
@@ -85,7 +86,8 @@ TW_API double tw_world_dt(const tw_world *world);
 /* A digest of ids, names, pairs, components, described fields, the tick and the random state. */
 TW_API uint64_t tw_world_hash(tw_world *world);
 
-/* Takes the first error since the last call, or is NULL. The text lasts until the next error. */
+/* Returns and clears the first error since the last call, or returns NULL. The text is valid until
+ * the next error. */
 TW_API const char *tw_world_error(tw_world *world);
 
 /* Raises an error of the game's own. Always false. */
@@ -124,8 +126,8 @@ TW_API bool tw_spawn_many(tw_world *world, const tw_part *parts, uint32_t count,
 TW_API bool tw_despawn(tw_world *world, tw_entity entity);
 TW_API bool tw_alive(const tw_world *world, tw_entity entity);
 
-/* A name is unique, and 1 to TW_MAX_NAME bytes of UTF-8; NULL takes it away. The text returned
- * lasts until a name is next set or its entity is despawned. */
+/* A name is unique, and 1 to TW_MAX_NAME bytes of UTF-8; NULL removes it. The returned text is
+ * valid until any name is set or its entity is despawned. */
 TW_API bool tw_entity_set_name(tw_world *world, tw_entity entity, const char *name);
 TW_API const char *tw_entity_name(tw_world *world, tw_entity entity);
 TW_API tw_entity tw_entity_find(const tw_world *world, const char *name);
@@ -146,7 +148,7 @@ TW_API tw_entity tw_entity_find(const tw_world *world, const char *name);
 #define tw_singleton(world, T) ((const T *)tw_singleton_get(world, &T##_component))
 #define tw_singleton_mut(world, T) ((T *)tw_singleton_get_mut(world, &T##_component))
 
-/* False for a dead entity too, which here is no error. */
+/* Returns false for a dead entity, without an error. */
 TW_API bool tw_component_has(tw_world *world, tw_entity entity, const tw_component *component);
 
 /* NULL, and no error, if the entity lacks the component. Getting it mutable counts as a write. */
@@ -164,7 +166,8 @@ TW_API bool tw_component_set(tw_world *world, tw_entity entity, const tw_compone
 /* Removes the component if it is there. */
 TW_API bool tw_component_remove(tw_world *world, tw_entity entity, const tw_component *component);
 
-/* How many entities have it; the one that has it, or 0 if none or several do. Constant time. */
+/* The number of entities that have the component; the only entity that has it, or 0 if none or
+ * several do. Both take constant time. */
 TW_API uint32_t tw_component_count(tw_world *world, const tw_component *component);
 TW_API tw_entity tw_component_single(tw_world *world, const tw_component *component);
 
@@ -177,7 +180,7 @@ TW_API void *tw_singleton_get_mut(tw_world *world, const tw_component *component
 TW_API const tw_component *tw_component_find(const tw_world *world, const char *name);
 TW_API const tw_relation *tw_relation_find(const tw_world *world, const char *name);
 
-/* Like every function that lists, fills up to `capacity` and returns how many there are in all. */
+/* Like every function that lists, fills up to `capacity` and returns the total count. */
 TW_API uint32_t tw_entity_components(tw_world *world, tw_entity entity,
                                      const tw_component **components, uint32_t capacity);
 
@@ -193,7 +196,7 @@ TW_API bool tw_entity_set_field(tw_world *world, tw_entity entity, const char *p
 TW_API bool tw_pair_add(tw_world *world, tw_entity source, const tw_relation *relation,
                         tw_entity target);
 
-/* In these two, a target of 0 stands for any. */
+/* In these two, a target of 0 means any target. */
 TW_API bool tw_pair_remove(tw_world *world, tw_entity source, const tw_relation *relation,
                            tw_entity target);
 TW_API bool tw_pair_has(tw_world *world, tw_entity source, const tw_relation *relation,
@@ -222,7 +225,8 @@ enum tw_term_kind {
     TW_TERM_MAY_WRITE,
     TW_TERM_HAS,
     TW_TERM_WITHOUT,
-    TW_TERM_CHANGED, /* read, and added or written by others since the last run; of several, any */
+    TW_TERM_CHANGED, /* read; other code added or wrote it since the last run. Of several such
+                        terms, one is enough */
     TW_TERM_LOOKUP,  /* matches anything: lets a parallel system read it from any entity */
     TW_TERM_PAIR,    /* has a pair of the relation: to the query's target, if it has one */
     TW_TERM_NO_PAIR
@@ -248,7 +252,7 @@ typedef struct tw_term {
 #define TW_TERMS(...) TW_ARRAY_(tw_term, __VA_ARGS__, { NULL, 0 })
 /* clang-format on */
 
-/* Matching entities whose components lie side by side. It lasts for the call that receives it. */
+/* Matching entities whose components are contiguous. Valid during the call that receives it. */
 typedef struct tw_chunk {
     tw_world *world;
     const tw_entity *entities;
@@ -289,7 +293,7 @@ typedef struct tw_system {
     void (*run)(tw_chunk *chunk);
     const tw_term *terms; /* with none to match, `run` is called once, with an empty chunk */
     void *context;
-    const char *after;  /* names of systems, between spaces; otherwise they run as added */
+    const char *after;  /* names of systems, separated by spaces; by default they run as added */
     const char *before; /* likewise */
     int32_t phase;      /* enum tw_phase */
     uint32_t every;     /* runs on ticks that are a multiple of this */
@@ -309,7 +313,7 @@ TW_API bool tw_system_add_sized(tw_world *world, const tw_system *system, size_t
 
 /* ---- Observers ---- */
 
-/* What happened to an entity. It lasts for the call that receives it. */
+/* What happened to an entity. Valid during the call that receives it. */
 typedef struct tw_notice {
     tw_world *world;
     tw_entity entity;

@@ -1,6 +1,6 @@
 /* Finds entities by where they are, in two or three dimensions, in a world without bounds.
  *
- * The index belongs to its world, follows every write of the position by itself, and obeys the
+ * The index belongs to its world, tracks every write of the position automatically, and obeys the
  * world's rules for threads and errors. An entity with a NaN or infinite coordinate is not in it.
  */
 #ifndef TICKWIRE_SPATIAL_H
@@ -12,9 +12,9 @@
 extern "C" {
 #endif
 
-/* Gives the world its index, once. The coordinates are the first two fields of `position`. A third
- * float or double that is no angle is one too, and must be named x, y or z. Half the usual search
- * radius is a good `cell_size`. */
+/* Gives the world its index, once. The coordinates are the first two fields of `position`. If the
+ * third field is a float or double and not an angle, it is a coordinate too, and must be named x, y
+ * or z. Half the usual search radius is a good `cell_size`. */
 TW_API bool tw_spatial_attach(tw_world *world, const tw_component *position, double cell_size);
 
 typedef struct tw_hit {

@@ -1,12 +1,13 @@
-/* Components and their fields by name. */
-#include "server/ecs/commands.h"
+/* The public functions that find components and their fields by name. */
 #include "server/ecs/component.h"
 #include "server/ecs/host.h"
+#include "server/ecs/ids.h"
+#include "server/ecs/sync.h"
 
 const tw_component *tw_component_find(const tw_world *world, const char *name)
 {
     const ecs_component *found =
-        name ? ecs_component_named(world->store, name, strlen(name)) : NULL;
+        name ? ecs_component_named(world->storage, name, strlen(name)) : NULL;
     return found ? found->description : NULL;
 }
 
@@ -23,13 +24,13 @@ uint32_t tw_entity_components(tw_world *world, tw_entity entity, const tw_compon
 }
 
 /* The component that a path starts with, if the entity has it. `field` gets the rest. */
-static const ecs_component *follow(tw_world *world, const char *action, tw_entity entity,
-                                   const char *path, const char **field)
+static const ecs_component *resolve_path(tw_world *world, const char *action, tw_entity entity,
+                                         const char *path, const char **field)
 {
     if (!path)
         path = "";
     size_t length = strcspn(path, ".");
-    const ecs_component *component = ecs_component_named(world->store, path, length);
+    const ecs_component *component = ecs_component_named(world->storage, path, length);
     *field = path + length + (path[length] == '.');
     if (!component) {
         ecs_raise(world, "cannot %s %s: there is no such component", action, path);
@@ -47,7 +48,7 @@ static const ecs_component *follow(tw_world *world, const char *action, tw_entit
 bool tw_entity_get_field(tw_world *world, tw_entity entity, const char *path, tw_value *value)
 {
     const char *field;
-    const ecs_component *component = follow(world, "get", entity, path, &field);
+    const ecs_component *component = resolve_path(world, "get", entity, path, &field);
     const void *data = component ? tw_component_get(world, entity, component->description) : NULL;
     return data && (tw_field_get(component->description, data, field, value) ||
                     ecs_fail(world, "cannot get %s: there is no such field", path));
@@ -56,21 +57,21 @@ bool tw_entity_get_field(tw_world *world, tw_entity entity, const char *path, tw
 bool tw_entity_set_field(tw_world *world, tw_entity entity, const char *path, const tw_value *value)
 {
     const char *field;
-    const ecs_component *component = follow(world, "set", entity, path, &field);
+    const ecs_component *component = resolve_path(world, "set", entity, path, &field);
     if (!component)
         return false;
-    if (world->lane)
+    if (world->job)
         return ecs_fail(world, "cannot set %s in a parallel system: use tw_write or tw_set", path);
 
-    void *data = ecs_value(world->store, ecs_index(entity), component);
+    void *data = ecs_value(world->storage, ecs_index(entity), component);
     if (!tw_field_set(component->description, data, field, value)) {
         tw_value present;
         bool exists = tw_field_get(component->description, data, field, &present);
         return ecs_fail(world, "cannot set %s: %s", path,
                         exists ? "it cannot hold that value" : "there is no such field");
     }
-    ecs_enter(world);
-    ecs_component_announce(world, entity, component);
-    ecs_leave(world);
+    ecs_defer_begin(world);
+    ecs_component_notify_set(world, entity, component);
+    ecs_defer_end(world);
     return true;
 }
