@@ -60,7 +60,7 @@ uint64_t tw_world_hash(tw_world *world)
 {
     if (world->job)
         return ecs_fail(world, "cannot hash the world in a parallel system");
-    uint64_t hash = combine(tw_world_tick(world), world->random);
+    uint64_t hash = combine(world->storage->tick, world->random);
     for (uint32_t index = 0; index < ecs_index_bound(world); index++) {
         tw_entity entity = ecs_entity_at(world, index);
         if (entity)

@@ -38,7 +38,7 @@ typedef struct grid {
     double cell_size;
     uint32_t dimensions;
     uint32_t block_size; /* in bytes */
-    grid_cell *cells;    /* not a hash_map, whose 64-bit keys cannot hold a grid_key */
+    grid_cell *cells;    /* open addressing; a hash_map cannot hold the 96-bit keys */
     uint32_t cell_mask, cell_count;
     ARRAY(char *) pages;
     uint32_t first_free;
