@@ -124,8 +124,8 @@ static ECS_NOINLINE tw_entity spawn_uncached(tw_world *world, const tw_part *par
 tw_entity tw_entity_spawn(tw_world *world, const tw_part *parts)
 {
     const ecs_storage *storage = world->storage;
-    ecs_table *table =
-        storage->tables.items[storage->spawn_cache.table]; /* table 0 is always full */
+    /* With nothing cached this is table 0, which is always full. */
+    ecs_table *table = storage->tables.items[storage->spawn_cache.table];
     if (world->depth || !parts || table->count == table->capacity ||
         !matches_cache(&storage->spawn_cache, parts))
         return spawn_uncached(world, parts);

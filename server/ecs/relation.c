@@ -78,7 +78,7 @@ ecs_relation *ecs_check_relation(tw_world *world, const char *action,
     return NULL;
 }
 
-/* Walks both lists in step, so that the shorter one sets the cost. */
+/* Searches both lists together, so that the shorter one sets the cost. */
 uint32_t ecs_link_find(const ecs_relation *relation, uint32_t source, uint32_t target)
 {
     uint32_t outgoing = ecs_link_first(relation, ECS_SOURCE, source);

@@ -92,7 +92,7 @@ static void count_notice(const tw_notice *notice)
     ++*(int *)notice->context;
 }
 
-/* Leaves room in the table, so that the next such spawn takes the short way. */
+/* Leaves a free row in the table, so that the next such spawn uses the spawn cache. */
 static void spawn_and_despawn_a_pair(void)
 {
     tw_entity spawned[2];

@@ -142,15 +142,15 @@ Test(system, misuse_within_a_query_is_named)
 
 static void overreach(tw_chunk *chunk)
 {
-    tw_world *lane = chunk->world;
+    tw_world *job_world = chunk->world;
     tw_entity entity = chunk->entities[0];
-    cr_assert(tw_get(lane, entity, Poison) && !tw_world_error(lane));
-    cr_assert(!tw_get(lane, entity, Health) && tw_world_error(lane));
-    cr_assert(!tw_get_mut(lane, entity, Poison) && tw_world_error(lane));
-    cr_assert(!tw_entity_set_name(lane, entity, "x") && tw_world_error(lane));
-    cr_assert(!tw_each(lane, .run = note, .terms = TW_TERMS(TW_WRITE(Poison))));
-    cr_assert(tw_world_error(lane));
-    cr_assert_null(tw_get(lane, entity, Position));
+    cr_assert(tw_get(job_world, entity, Poison) && !tw_world_error(job_world));
+    cr_assert(!tw_get(job_world, entity, Health) && tw_world_error(job_world));
+    cr_assert(!tw_get_mut(job_world, entity, Poison) && tw_world_error(job_world));
+    cr_assert(!tw_entity_set_name(job_world, entity, "x") && tw_world_error(job_world));
+    cr_assert(!tw_each(job_world, .run = note, .terms = TW_TERMS(TW_WRITE(Poison))));
+    cr_assert(tw_world_error(job_world));
+    cr_assert_null(tw_get(job_world, entity, Position));
 }
 
 Test(system, parallel_system_touches_only_what_it_declares)
