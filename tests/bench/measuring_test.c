@@ -54,9 +54,9 @@ static uint64_t record(uint64_t tick, const body *bodies)
     return model_count_updates(&truth, tick);
 }
 
-static void observe(uint64_t due_tick, uint64_t heard_tick, bool complete, const body *bodies)
+static void observe(uint64_t due_tick, uint64_t received_tick, bool complete, const body *bodies)
 {
-    frame mirror = frame_of(heard_tick, bodies);
+    frame mirror = frame_of(received_tick, bodies);
     audit_observe(&watcher, due_tick, &mirror, complete);
     array_free(&mirror.bodies);
 }
@@ -151,7 +151,7 @@ Test(measuring, position_error_is_kept_apart_for_near_and_far)
     cr_assert_eq(found.far_error.max, 5);
 }
 
-static void assert_judged(bool complete, const body *mirror, const char *fault)
+static void assert_verdict(bool complete, const body *mirror, const char *fault)
 {
     found.mismatches = 0;
     observe(2, 2, complete, mirror);
@@ -162,19 +162,19 @@ static void assert_judged(bool complete, const body *mirror, const char *fault)
 Test(measuring, a_complete_mirror_must_hold_the_view_and_little_more)
 {
     record(2, BODIES(at(2, 99), at(3, 114), at(4, 116)));
-    assert_judged(true, BODIES(at(2, 99)), NULL);
-    assert_judged(true, BODIES(at(2, 99), at(3, 114)), NULL);
-    assert_judged(true, BODIES(at(3, 114)), "missing");
-    assert_judged(true, BODIES(at(2, 99), at(4, 116)), "out of view");
-    assert_judged(true, BODIES(at(2, 99), at(5, 1)), "does not exist");
-    assert_judged(false, BODIES(at(5, 1)), NULL);
+    assert_verdict(true, BODIES(at(2, 99)), NULL);
+    assert_verdict(true, BODIES(at(2, 99), at(3, 114)), NULL);
+    assert_verdict(true, BODIES(at(3, 114)), "missing");
+    assert_verdict(true, BODIES(at(2, 99), at(4, 116)), "out of view");
+    assert_verdict(true, BODIES(at(2, 99), at(5, 1)), "does not exist");
+    assert_verdict(false, BODIES(at(5, 1)), NULL);
 }
 
 Test(measuring, every_field_must_be_within_its_precision)
 {
     record(2, BODIES(at(2, 10)));
     body close = { 2, { 10.009F, -0.009F }, { (float)TURN - 0.006F }, .kind = { KIND_WANDERER } };
-    assert_judged(true, BODIES(close), NULL);
+    assert_verdict(true, BODIES(close), NULL);
 
     body wrong[] = { close, close, close, close, close, close };
     const char *faults[] = {
@@ -187,9 +187,9 @@ Test(measuring, every_field_must_be_within_its_precision)
     wrong[4].kind.kind++;
     wrong[5].parts++;
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
-        assert_judged(true, BODIES(wrong[i]), faults[i]);
-        assert_judged(false, BODIES(wrong[i]), NULL);
+        assert_verdict(true, BODIES(wrong[i]), faults[i]);
+        assert_verdict(false, BODIES(wrong[i]), NULL);
         wrong[i].changed = true;
-        assert_judged(false, BODIES(wrong[i]), faults[i]);
+        assert_verdict(false, BODIES(wrong[i]), faults[i]);
     }
 }

@@ -40,76 +40,80 @@ static void tear_down(void)
 TestSuite(scenes, .fini = tear_down);
 
 /* What one kind of entity did over some ticks. */
-typedef struct habits {
-    double seen, spawned, straight, wounded; /* entities a tick */
-    double slowest, fastest, westmost, eastmost;
-} habits;
+typedef struct movement_stats {
+    double seen, spawned, straight, damaged; /* entities a tick */
+    double slowest, fastest, min_x, max_x;
+} movement_stats;
 
-static void note(habits *sum, const body *is, const body *was, double tick_rate)
+static void accumulate(movement_stats *sum, const body *current, const body *previous,
+                       double tick_rate)
 {
     sum->seen++;
-    sum->spawned += !was;
-    sum->westmost = fmin(sum->westmost, is->position.x);
-    sum->eastmost = fmax(sum->eastmost, is->position.x);
-    if (!was)
+    sum->spawned += !previous;
+    sum->min_x = fmin(sum->min_x, current->position.x);
+    sum->max_x = fmax(sum->max_x, current->position.x);
+    if (!previous)
         return;
-    double speed = hypotf(is->position.x - was->position.x, is->position.y - was->position.y);
-    double turn = fabs(remainder(is->heading.angle - was->heading.angle, TURN));
+    double speed = hypotf(current->position.x - previous->position.x,
+                          current->position.y - previous->position.y);
+    double turn = fabs(remainder(current->heading.angle - previous->heading.angle, TURN));
     sum->fastest = fmax(sum->fastest, speed * tick_rate);
     sum->straight += turn < 1e-5;
-    sum->wounded += is->health.hp != was->health.hp;
+    sum->damaged += current->health.hp != previous->health.hp;
     if (turn < 1e-5) /* so it did not bounce */
         sum->slowest = fmin(sum->slowest, speed * tick_rate);
 }
 
-static habits watch(uint8_t kind, int ticks)
+static movement_stats measure(uint8_t kind, int ticks)
 {
-    habits sum = { .slowest = INFINITY, .westmost = INFINITY };
+    movement_stats sum = { .slowest = INFINITY, .min_x = INFINITY };
     for (int tick = 0; tick < ticks; tick++) {
         step();
-        for (const body *is = now.bodies.items; is < now.bodies.items + now.bodies.count; is++)
-            if (is->kind.kind == kind)
-                note(&sum, is, frame_find(&before, is->entity), session_statistics(game).tick_rate);
+        for (const body *current = now.bodies.items; current < now.bodies.items + now.bodies.count;
+             current++)
+            if (current->kind.kind == kind)
+                accumulate(&sum, current, frame_find(&before, current->entity),
+                           session_statistics(game).tick_rate);
     }
     sum.seen /= ticks;
     sum.spawned /= ticks;
     sum.straight /= ticks;
-    sum.wounded /= ticks;
+    sum.damaged /= ticks;
     return sum;
 }
 
 Test(scenes, wanderers_roam_within_the_walls_and_some_are_replaced)
 {
     cr_assert(open_scene("scene=plaza", "scale=0.25", &(error){ 0 }));
-    watch(KIND_WANDERER, 90);
-    habits seen = watch(KIND_WANDERER, 30);
+    measure(KIND_WANDERER, 90);
+    movement_stats seen = measure(KIND_WANDERER, 30);
     cr_assert_eq(seen.seen, 1000);
     cr_assert_eq(seen.spawned, 3);
     cr_assert_float_eq(seen.slowest, 2, 0.05);
     cr_assert_float_eq(seen.fastest, 8, 0.05);
     cr_assert_float_eq(seen.straight, 550, 60, "half, and those that have yet to pick a turn");
-    cr_assert_float_eq(seen.wounded, 10, 2);
-    cr_assert(seen.westmost >= 0 && seen.eastmost <= 1000 && seen.eastmost > 990);
+    cr_assert_float_eq(seen.damaged, 10, 2);
+    cr_assert(seen.min_x >= 0 && seen.max_x <= 1000 && seen.max_x > 990);
 
-    habits props = watch(KIND_PROP, 2);
+    movement_stats props = measure(KIND_PROP, 2);
     cr_assert(props.seen == 1250 && props.fastest == 0);
 }
 
 Test(scenes, bullets_fly_for_two_seconds_and_keep_their_number)
 {
     cr_assert(open_scene("scene=shooter", "scale=0.25", &(error){ 0 }));
-    habits early = watch(KIND_BULLET, 118);
+    movement_stats early = measure(KIND_BULLET, 118);
     cr_assert(early.seen == 500 && early.spawned > 1 && early.spawned < 10);
     cr_assert_float_eq(early.slowest, 20, 0.2);
     cr_assert_float_eq(early.fastest, 40, 0.2);
-    cr_assert(early.westmost >= 0 && early.eastmost <= 100);
-    cr_assert_gt(watch(KIND_BULLET, 1).spawned, 100, "all that are left of the first");
+    cr_assert(early.min_x >= 0 && early.max_x <= 100);
+    cr_assert_gt(measure(KIND_BULLET, 1).spawned, 100, "all that are left of the first");
 }
 
-Test(scenes, in_jitter_nobody_keeps_a_course)
+Test(scenes, in_jitter_nothing_moves_straight)
 {
     cr_assert(open_scene("scene=jitter", "scale=0.1", &(error){ 0 }));
-    cr_assert_lt(watch(KIND_WANDERER, 10).straight, 1);
+    cr_assert_lt(measure(KIND_WANDERER, 10).straight, 1);
 }
 
 Test(scenes, sleepers_lie_far_to_the_east)

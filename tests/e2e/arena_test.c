@@ -10,7 +10,7 @@
 
 static process server, bot;
 
-static void expect_faultless_play(int clients)
+static void expect_clean_run(int clients)
 {
     int status = process_wait(&bot);
     cr_assert_eq(status, 0, "%s", process_log(&bot));
@@ -26,22 +26,22 @@ static void await_log(const char *part)
     AWAIT(strstr(process_log(&server), part), players_poll());
 }
 
-Test(arena, a_hundred_clients_on_a_bad_network_all_keep_true_mirrors)
+Test(arena, a_hundred_clients_on_a_bad_network_all_keep_correct_mirrors)
 {
     START_DAEMON(&server, "--seed", "1");
     START(&bot, "tickwire-bot", server.address, "--clients", "100", "--latency", "30-150", "--loss",
           "5", "--verify", "--duration", "4", "--json");
-    expect_faultless_play(100);
+    expect_clean_run(100);
     cr_assert_lt(reported(&bot, "late_inputs_percent"), 100);
     process_stop(&server);
 }
 
-Test(arena, clients_spread_over_sessions_all_keep_true_mirrors)
+Test(arena, clients_spread_over_sessions_all_keep_correct_mirrors)
 {
     START_DAEMON(&server, "--seed", "1");
     START(&bot, "tickwire-bot", server.address, "--clients", "12", "--sessions", "4", "--verify",
           "--duration", "2.5", "--json");
-    expect_faultless_play(12);
+    expect_clean_run(12);
     process_stop(&server);
     assert_contains(process_log(&server), "session bots-4 ended");
 }
@@ -76,7 +76,7 @@ Test(arena, a_shutdown_is_named)
     process_expect_failure(&bot, 1, "the server is shutting down");
 }
 
-static void dial(raw_client *client)
+static void connect_client(raw_client *client)
 {
     raw_connect(client, server.port);
     AWAIT(client->connected, (raw_poll(client), players_poll()));
@@ -85,51 +85,52 @@ static void dial(raw_client *client)
 Test(arena, a_wrong_protocol_version_is_named_to_both_ends)
 {
     START_DAEMON(&server, "--seed", "1");
-    raw_client stranger = { 0 };
-    dial(&stranger);
-    raw_send_version(&stranger, 999);
-    AWAIT(stranger.disconnected, raw_poll(&stranger));
-    assert_contains(stranger.goodbye.text, "the client speaks protocol version 999");
-    assert_contains(process_log(&server), stranger.goodbye.text);
-    raw_free(&stranger);
+    raw_client client = { 0 };
+    connect_client(&client);
+    raw_send_version(&client, 999);
+    AWAIT(client.disconnected, raw_poll(&client));
+    assert_contains(client.goodbye.text, "the client speaks protocol version 999");
+    assert_contains(process_log(&server), client.goodbye.text);
+    raw_free(&client);
     process_stop(&server);
 }
 
-static void send_noise(raw_client *client, bool reliably, uint64_t *random)
+static void send_random_bytes(raw_client *client, bool reliably, uint64_t *random)
 {
-    uint8_t noise[200];
-    for (size_t i = 0; i < sizeof noise; i++)
-        noise[i] = (uint8_t)random_next(random);
-    (reliably ? raw_send_reliable : raw_send_unreliable)(client, noise,
-                                                         1 + random_below(random, sizeof noise));
+    uint8_t bytes[200];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)random_next(random);
+    (reliably ? raw_send_reliable : raw_send_unreliable)(client, bytes,
+                                                         1 + random_below(random, sizeof bytes));
 }
 
-Test(arena, malformed_packets_cost_only_their_sender)
+Test(arena, malformed_packets_disconnect_only_their_sender)
 {
     START_DAEMON(&server, "--seed", "1");
-    tw_client *honest =
+    tw_client *good_client =
         player_connect(&(tw_client_options){ .address = server.address, .verify = 1 });
-    expect_ticks(honest, 1);
+    expect_ticks(good_client, 1);
 
     uint64_t random = 1;
     for (int round = 0; round < 8; round++) {
         raw_client bad_client = { 0 };
-        dial(&bad_client);
+        connect_client(&bad_client);
         raw_begin_handshake(&bad_client, "");
         AWAIT(bad_client.unsequenced_count, (raw_poll(&bad_client), players_poll()));
         raw_send_datagram(&bad_client, random_below(&random, 8000));
         for (int i = 0; i < 20; i++)
-            send_noise(&bad_client, round % 2, &random);
+            send_random_bytes(&bad_client, round % 2, &random);
         AWAIT(bad_client.disconnected, (raw_poll(&bad_client), players_poll()));
         cr_assert_str_not_empty(bad_client.goodbye.text);
         raw_free(&bad_client);
     }
 
-    const tw_client_status *status = tw_client_get_status(honest);
+    const tw_client_status *status = tw_client_get_status(good_client);
     uint64_t verified = status->verified;
-    AWAIT(status->verified > verified, (players_poll(), status = tw_client_get_status(honest)));
-    expect_ticks(honest, 1);
-    cr_assert_eq(tw_client_get_status(honest)->mismatches, 0);
+    AWAIT(status->verified > verified,
+          (players_poll(), status = tw_client_get_status(good_client)));
+    expect_ticks(good_client, 1);
+    cr_assert_eq(tw_client_get_status(good_client)->mismatches, 0);
     players_leave();
     process_stop(&server);
 }

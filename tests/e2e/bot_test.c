@@ -21,7 +21,7 @@ Test(bot, a_broken_threshold_fails_the_run_and_is_named)
     process_stop(&server);
 }
 
-Test(bot, stepping_names_the_most_clients_that_held_and_draws_the_page)
+Test(bot, stepping_reports_the_capacity_and_writes_the_page)
 {
     char path[] = "/tmp/tickwire-page-XXXXXX";
     int page = mkstemp(path);
@@ -41,7 +41,7 @@ Test(bot, stepping_names_the_most_clients_that_held_and_draws_the_page)
     process_stop(&server);
 }
 
-Test(bot, churn_gives_each_seat_back_and_keeps_the_figures)
+Test(bot, churn_frees_each_player_slot_and_keeps_the_statistics)
 {
     START_DAEMON(&server, "--max-players", "8");
     START(&bot, "tickwire-bot", server.address, "--clients", "6", "--churn", "5", "--duration",
@@ -55,7 +55,7 @@ Test(bot, churn_gives_each_seat_back_and_keeps_the_figures)
     process_stop(&server);
 }
 
-Test(bot, what_would_spoil_a_run_is_refused_before_it)
+Test(bot, bad_options_are_refused_before_the_run)
 {
     START(&bot, "tickwire-bot", "127.0.0.1:0", "--ticket", "a.b.c", "--clients", "2");
     process_expect_failure(&bot, 2, "good for one login");

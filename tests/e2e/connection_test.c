@@ -35,8 +35,10 @@ static void run(void)
 
 static const char *new_ticket(void)
 {
-    ticket_request order = { .player = "ann", .audience = "tickwire", .expires = time(NULL) + 600 };
-    cr_assert(ticket_issue(&order, &secret, ticket, &(error){ 0 }));
+    ticket_request request = { .player = "ann",
+                               .audience = "tickwire",
+                               .expires = time(NULL) + 600 };
+    cr_assert(ticket_issue(&request, &secret, ticket, &(error){ 0 }));
     return ticket;
 }
 
@@ -69,7 +71,7 @@ static void stop(void)
     process_stop(&server);
 }
 
-static void say(void)
+static void send_chat(void)
 {
     cr_assert(tw_client_send(client, Chat, .text = "meet at the mill"), "%s",
               tw_client_error(client));
@@ -87,7 +89,7 @@ static void await_log(const char *part)
     AWAIT(strstr(process_log(&server), part), run());
 }
 
-/* Spares the test from waiting for the client to notice. */
+/* Advances the client's clock, so that the test need not wait for its timeout. */
 static void break_network(void)
 {
     network.broken = true;
@@ -103,19 +105,20 @@ static void expect_closed_for(enum tw_cause cause, const char *reason)
 
 static bool captured(const char *text)
 {
-    return relay_saw(&network, text, strlen(text));
+    return relay_captured(&network, text, strlen(text));
 }
 
 Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
 {
     start_with("grace=60", "60");
-    say();
+    send_chat();
     expect_echoes(1);
 
     credential split;
     cr_assert(credential_from_ticket(&split, ticket, &(error){ 0 }));
-    cr_assert(relay_saw(&network, split.token, split.size), "the claims do travel in the clear");
-    cr_assert_not(relay_saw(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
+    cr_assert(relay_captured(&network, split.token, split.size),
+              "the claims do travel in the clear");
+    cr_assert_not(relay_captured(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
     cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("echo_game"));
     cr_assert_null(strstr(process_log(&server), strrchr(ticket, '.') + 1));
     stop();
@@ -127,7 +130,7 @@ Test(connection, a_client_whose_port_changes_resumes_by_itself_and_loses_no_even
     tw_entity player = tw_client_get_status(client)->player;
     for (uint32_t round = 1; round <= 2; round++) {
         relay_change_port(&network);
-        say();
+        send_chat();
         break_network();
         network.broken = false;
         expect_echoes(round);
@@ -137,7 +140,7 @@ Test(connection, a_client_whose_port_changes_resumes_by_itself_and_loses_no_even
     stop();
 }
 
-Test(connection, a_paused_server_costs_the_client_nothing)
+Test(connection, a_client_loses_nothing_while_the_server_is_paused)
 {
     start_with("grace=60", "60");
     kill(server.pid, SIGSTOP);
@@ -147,7 +150,7 @@ Test(connection, a_paused_server_costs_the_client_nothing)
         run();
     }
     cr_assert_eq(state, TW_RESUMING);
-    say();
+    send_chat();
     kill(server.pid, SIGCONT);
     expect_echoes(1);
     cr_assert_null(strstr(process_log(&server), "is gone"));
@@ -167,28 +170,28 @@ Test(connection, a_restarted_server_ends_the_game_at_once_and_says_why)
     stop();
 }
 
-Test(connection, a_wrong_token_for_a_held_seat_is_refused_and_the_player_still_returns)
+Test(connection, a_wrong_token_for_a_reserved_slot_is_refused_and_the_player_still_returns)
 {
     start_with("grace=60", "2");
     tw_entity player = tw_client_get_status(client)->player;
     break_network();
     await_log("ann is away");
 
-    /* Her ticket again, and then one in her name under a signature that is not its own. */
-    tw_client_options claim = { .address = server.address, .ticket = ticket };
-    cr_assert_eq(expect_closed(player_connect(&claim), "used already"), TW_CAUSE_TICKET);
+    /* The used ticket again, and then a new one for the same player with a wrong signature. */
+    tw_client_options options = { .address = server.address, .ticket = ticket };
+    cr_assert_eq(expect_closed(player_connect(&options), "used already"), TW_CAUSE_TICKET);
     char *signature = strrchr(new_ticket(), '.') + 1;
     *signature = *signature == 'A' ? 'B' : 'A';
-    cr_assert_eq(expect_closed(player_connect(&claim), "signature is wrong"), TW_CAUSE_TICKET);
+    cr_assert_eq(expect_closed(player_connect(&options), "signature is wrong"), TW_CAUSE_TICKET);
 
     network.broken = false;
-    say();
+    send_chat();
     expect_echoes(1);
     cr_assert_eq(tw_client_get_status(client)->player, player);
     stop();
 }
 
-Test(connection, a_seat_that_nobody_claims_expires_and_its_pass_with_it)
+Test(connection, an_unclaimed_player_slot_expires_with_its_resume_token)
 {
     start_with("grace=1", "2");
     break_network();
@@ -198,7 +201,7 @@ Test(connection, a_seat_that_nobody_claims_expires_and_its_pass_with_it)
     stop();
 }
 
-/* The relay runs on, so the server's last word waits in the client's socket. */
+/* The relay keeps running, so the server's goodbye waits in the client's socket. */
 static void freeze_until(const char *logged)
 {
     AWAIT(strstr(process_log(&server), logged), relay_run(&network));
@@ -208,7 +211,7 @@ Test(connection, a_frozen_client_that_was_dropped_resumes_when_it_wakes)
 {
     start_with("grace=60", "2");
     freeze_until("ann is away");
-    say();
+    send_chat();
     expect_echoes(1);
     cr_assert_eq(tw_client_get_status(client)->welcomes, 2);
     stop();
@@ -235,7 +238,7 @@ Test(connection, a_client_keeps_trying_for_the_grace_time_and_no_longer)
     stop();
 }
 
-Test(connection, a_second_login_takes_the_seat_and_the_first_cannot_take_it_back)
+Test(connection, a_second_login_takes_the_player_slot_and_the_first_cannot_take_it_back)
 {
     start_with("grace=60", "60");
     break_network();

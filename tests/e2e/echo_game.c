@@ -1,4 +1,4 @@
-/* A game that says each chat line back, and logs its players' comings and goings. */
+/* A game that echoes each chat line, and logs when a player is away or leaves. */
 #include "echo_game.h"
 
 #include <stdio.h>
@@ -10,10 +10,10 @@ static void setup(tw_world *world)
     tw_session_configure(world, &(tw_session_options){ .grace_seconds = grace_seconds });
 }
 
-static void log_player(tw_world *world, tw_entity player, const char *news)
+static void log_player(tw_world *world, tw_entity player, const char *status)
 {
     char line[200];
-    snprintf(line, sizeof line, "%s %s", tw_get(world, player, tw_player)->id, news);
+    snprintf(line, sizeof line, "%s %s", tw_get(world, player, tw_player)->id, status);
     tw_log(world, line);
 }
 
@@ -27,7 +27,7 @@ static void leave(tw_world *world, tw_entity player)
     log_player(world, player, "is gone");
 }
 
-static void repeat(tw_world *world, const tw_event *event)
+static void echo(tw_world *world, const tw_event *event)
 {
     tw_event_send(world, event->player, event->kind, event->data);
 }
@@ -38,4 +38,4 @@ static const char *const settings[] = { "grace=60", NULL };
 
 TW_GAME(.name = "echo_game", .components = components, .server_events = events,
         .client_events = events, .settings = settings, .setup = setup, .away = away, .leave = leave,
-        .event = repeat);
+        .event = echo);

@@ -6,11 +6,12 @@
 
 static ENetSocket open_socket(ENetAddress *local)
 {
-    ENetSocket made = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
+    ENetSocket udp_socket = enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM);
     enet_address_set_host_ip(local, "127.0.0.1");
-    cr_assert(enet_socket_bind(made, local) == 0 && enet_socket_get_address(made, local) == 0);
-    enet_socket_set_option(made, ENET_SOCKOPT_NONBLOCK, 1);
-    return made;
+    cr_assert(enet_socket_bind(udp_socket, local) == 0 &&
+              enet_socket_get_address(udp_socket, local) == 0);
+    enet_socket_set_option(udp_socket, ENET_SOCKOPT_NONBLOCK, 1);
+    return udp_socket;
 }
 
 void relay_open(relay *self, uint16_t server_port)
@@ -32,8 +33,8 @@ static void forward(relay *self, ENetSocket in, ENetAddress *from, ENetSocket ou
                     const ENetAddress *to)
 {
     uint8_t bytes[ENET_PROTOCOL_MAXIMUM_MTU];
-    ENetBuffer room = { .data = bytes, .dataLength = sizeof bytes };
-    for (int size; (size = enet_socket_receive(in, from, &room, 1)) > 0;) {
+    ENetBuffer buffer = { .data = bytes, .dataLength = sizeof bytes };
+    for (int size; (size = enet_socket_receive(in, from, &buffer, 1)) > 0;) {
         uint32_t before = self->capture.count;
         cr_assert(array_extend(&self->capture, before + (size_t)size));
         memcpy(self->capture.items + before, bytes, (size_t)size);
@@ -51,12 +52,12 @@ void relay_run(relay *self)
 
 void relay_change_port(relay *self)
 {
-    ENetSocket moved = open_socket(&(ENetAddress){ 0 });
+    ENetSocket new_socket = open_socket(&(ENetAddress){ 0 });
     enet_socket_destroy(self->back);
-    self->back = moved;
+    self->back = new_socket;
 }
 
-bool relay_saw(const relay *self, const void *bytes, size_t size)
+bool relay_captured(const relay *self, const void *bytes, size_t size)
 {
     for (size_t at = 0; at + size <= self->capture.count; at++)
         if (memcmp(self->capture.items + at, bytes, size) == 0)

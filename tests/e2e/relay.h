@@ -1,5 +1,5 @@
-/* A UDP relay on loopback between one client and a daemon, which plays the network between them: it
- * records what passes, and can lose it all or move to a new port as a NAT does. */
+/* A UDP relay on loopback between one client and a daemon, which simulates the network. It
+ * records every datagram, and can drop them all or move to a new port as a NAT does. */
 #ifndef TESTS_E2E_RELAY_H
 #define TESTS_E2E_RELAY_H
 
@@ -19,10 +19,10 @@ typedef struct relay {
 void relay_open(relay *self, uint16_t server_port);
 void relay_close(relay *self);
 
-/* Passes on whatever has arrived. */
+/* Forwards the datagrams that have arrived. */
 void relay_run(relay *self);
 
 void relay_change_port(relay *self);
-bool relay_saw(const relay *self, const void *bytes, size_t size);
+bool relay_captured(const relay *self, const void *bytes, size_t size);
 
 #endif

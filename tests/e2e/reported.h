@@ -1,3 +1,4 @@
+/* Reads the bot's JSON report. */
 #ifndef TESTS_E2E_REPORTED_H
 #define TESTS_E2E_REPORTED_H
 

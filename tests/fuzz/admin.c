@@ -31,7 +31,7 @@ static int connect_to_admin(const http_client *self)
     struct sockaddr_in address;
     uv_ip4_addr("127.0.0.1", self->port, &address);
     int connection = socket(AF_INET, SOCK_STREAM, 0);
-    /* Ends with a reset, or the ports would all be left waiting. */
+    /* Ends with a reset, or every port would be left in TIME_WAIT. */
     setsockopt(connection, SOL_SOCKET, SO_LINGER, &(struct linger){ 1, 0 }, sizeof(struct linger));
     REQUIRE(connect(connection, (struct sockaddr *)&address, sizeof address) == 0 ||
             errno == EINTR);
@@ -88,7 +88,7 @@ static bool check_response(const char *response)
     return response[9] == '2';
 }
 
-static void perform(void *context, const cue *next)
+static void execute(void *context, const command *next)
 {
     http_client *self = context;
     if (next->verb == HEADERS)
@@ -135,7 +135,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         admin_open(&self.loop, &(admin_config){ .listen.host = "127.0.0.1" }, sessions, &problem);
     REQUIRE(port);
     self.port = admin_port(port);
-    script_play(data, size, VERBS, perform, &self);
+    script_run(data, size, VERBS, execute, &self);
 
     manager_close(sessions, "the input has ended");
     uv_run(&self.loop, UV_RUN_DEFAULT);
@@ -146,36 +146,36 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 }
 
 #define SESSION " /v1/sessions/default"
-#define STAR "4294967296"
+#define LEADER "4294967296"
 
-void target_sow(seed_keeper *keep)
+void target_make_seeds(seed_sink *emit)
 {
     static const char *const seeds[][4] = {
         { "GET /healthz", "GET /readyz", "HEAD /", "GET /metrics" },
         { "GET /v1/status", "POST /v1/drain\n{\"timeout_s\":1.5}" },
-        { "POST /v1/sessions\n{\"name\":\"tent\",\"kept\":true,\"settings\":{\"acts\":\"3\"}}",
-          "GET /v1/sessions", "DELETE /v1/sessions/tent" },
+        { "POST /v1/sessions\n{\"name\":\"lobby\",\"kept\":true,\"settings\":{\"acts\":\"3\"}}",
+          "GET /v1/sessions", "DELETE /v1/sessions/lobby" },
         { "POST" SESSION "/pause", "POST" SESSION "/step\n{\"ticks\":1}",
           "POST" SESSION "/resume" },
         { "GET" SESSION "/players", "POST" SESSION "/kick\n{\"player\":\"ann\",\"reason\":\"no\"}",
           "POST" SESSION "/save" },
         { "POST" SESSION "/events\n{\"name\":\"Shout\",\"value\":{\"words\":\"hi\",\"mood\":-2,"
-          "\"volume\":0.5,\"at\":\"" STAR "\",\"from\":{\"1\":{\"x\":2}},\"twice\":true}}" },
+          "\"volume\":0.5,\"at\":\"" LEADER "\",\"from\":{\"1\":{\"x\":2}},\"twice\":true}}" },
         { "GET" SESSION "/schema", "GET" SESSION "/tables?cursor=0&limit=3",
           "GET" SESSION "/profile" },
         { "GET" SESSION "/map?min_x=-9&min_y=-9&max_x=9&max_y=9&axes=xy&limit=1&cells=4",
-          "GET" SESSION "/map?axes=xz", "GET" SESSION "/map?player=" STAR },
+          "GET" SESSION "/map?axes=xz", "GET" SESSION "/map?player=" LEADER },
         { "GET" SESSION "/entities?with=Act,Spot&without=Lit&values=true&cursor=0&limit=2",
-          "GET" SESSION "/entities?name=star", "GET" SESSION "/entities?parent=" STAR },
-        { "POST" SESSION "/entities\n{\"name\":\"cub\",\"parent\":\"" STAR "\",\"components\":{"
-          "\"Lit\":{},\"Spot\":{\"x\":1e3,\"y\":\"-Infinity\"},\"tw_owner\":{\"player\":\"" STAR
+          "GET" SESSION "/entities?name=star", "GET" SESSION "/entities?parent=" LEADER },
+        { "POST" SESSION "/entities\n{\"name\":\"cub\",\"parent\":\"" LEADER "\",\"components\":{"
+          "\"Lit\":{},\"Spot\":{\"x\":1e3,\"y\":\"-Infinity\"},\"tw_owner\":{\"player\":\"" LEADER
           "\"},\"tw_visibility\":{\"scope\":1,\"importance\":2}}}",
           "GET" SESSION "/map", "POST /v1/reload" },
-        { "PATCH" SESSION "/entities/" STAR "\n{\"components\":{\"Spot\":null,\"Act\":{"
+        { "PATCH" SESSION "/entities/" LEADER "\n{\"components\":{\"Spot\":null,\"Act\":{"
           "\"debt\":\"-5\",\"fans\":7,\"bowing\":true,\"pose\":{\"x\":1,\"y\":0,\"z\":0,\"w\":1},"
           "\"title\":\"clown\",\"balls\":[1,2,3],\"partner\":null,\"weight\":0.1}}}",
-          "GET" SESSION "/entities/" STAR },
-        { "DELETE" SESSION "/entities/" STAR },
+          "GET" SESSION "/entities/" LEADER },
+        { "DELETE" SESSION "/entities/" LEADER },
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
         script seed = { 0 };
@@ -183,6 +183,6 @@ void target_sow(seed_keeper *keep)
             script_add_text(&seed, HEADERS, "Host: localhost:80\r\nOrigin: http://localhost:80");
         for (size_t j = 0; j < COUNT_OF(seeds[i]) && seeds[i][j]; j++)
             script_add_text(&seed, REQUEST, seeds[i][j]);
-        script_keep(&seed, keep);
+        script_emit(&seed, emit);
     }
 }

@@ -1,21 +1,21 @@
-/* Whatever a server sends to the client's core: welcomes, snapshots, pieces, events and audits. All
- * that a game could read is read after each poll. */
+/* Whatever a server sends to the client's core: welcomes, snapshots, fragments, events and audits.
+ * All that a game could read is read after each poll. */
 #include "client_lib/core/client.h"
 #include "common/base/text.h"
 #include "server/saves/save.h"
 #include "tests/fuzz/fuzz_rig.h"
 #include "tests/fuzz/script.h"
 
-enum { HEAR_RELIABLY, HEAR_UNRELIABLY, POLL, SET_MODE, LOSE, READ_PATH, VERBS };
+enum { RECEIVE_RELIABLE, RECEIVE_UNRELIABLE, POLL, SET_MODE, LOSE, READ_PATH, VERBS };
 
 /* Bits of an input's first byte, above those of enum tw_mode. */
 enum { MODES = TW_INTERPOLATE | TW_PREDICT, BINDS = 4, VERIFIES = 8 };
 
-typedef struct scene {
+typedef struct fuzz_state {
     tw_client *client;
     uint64_t now_us;
     message_batch outbox;
-} scene;
+} fuzz_state;
 
 /* Copies, so that ASan checks the whole range. */
 static void touch(const void *bytes, size_t size)
@@ -68,10 +68,10 @@ static void read_everything(tw_client *client)
     for (uint32_t i = 0; tw_client_component_at(client, i); i++)
         read_column(client, tw_client_component_at(client, i));
     read_column(client, &Spot_component);
-    read_column(client, &Act_component);
+    read_column(client, &Npc_component);
 }
 
-/* As a program that knows the game only by the server's descriptions. */
+/* Plays as a program that knows the game only from the server's descriptions. */
 static void play_by_name(tw_client *client)
 {
     static const uint8_t zeros[1 << 20];
@@ -101,7 +101,7 @@ static void read_path(tw_client *client, const char *path)
 
 static bool binds;
 
-static void finish_poll(scene *self, uint8_t wait)
+static void finish_poll(fuzz_state *self, uint8_t wait)
 {
     message_batch_clear(&self->outbox);
     client_send(self->client, self->now_us, &self->outbox);
@@ -115,14 +115,14 @@ static void finish_poll(scene *self, uint8_t wait)
     client_begin_poll(self->client);
 }
 
-static void perform(void *context, const cue *next)
+static void execute(void *context, const command *next)
 {
-    scene *self = context;
-    message_kind kind = next->verb == HEAR_RELIABLY ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE;
+    fuzz_state *self = context;
+    message_kind kind = next->verb == RECEIVE_RELIABLE ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE;
     if (next->verb == POLL)
-        finish_poll(self, cue_byte(next, 0));
+        finish_poll(self, command_byte(next, 0));
     else if (next->verb == SET_MODE)
-        tw_client_set_mode(self->client, cue_byte(next, 0) & MODES);
+        tw_client_set_mode(self->client, command_byte(next, 0) & MODES);
     else if (next->verb == LOSE)
         client_set_resuming(self->client);
     else if (next->verb == READ_PATH)
@@ -139,10 +139,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     tw_client_options options = { .components =
                                       binds ? fuzz_rig_player("").client.components : NULL,
                                   .verify = data[0] & VERIFIES };
-    scene self = { .client = client_create(&options, NULL) };
+    fuzz_state self = { .client = client_create(&options, NULL) };
     REQUIRE(self.client);
     tw_client_set_mode(self.client, data[0] & MODES);
-    script_play(data + 1, size - 1, VERBS, perform, &self);
+    script_run(data + 1, size - 1, VERBS, execute, &self);
     finish_poll(&self, 0);
 
     const tw_client_status *status = tw_client_get_status(self.client);
@@ -153,29 +153,30 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-static bool record(void *context, rig_direction direction, const message *item)
+static bool record(void *context, rig_direction direction, const message *payload)
 {
     if (direction == RIG_DOWN)
-        script_add(context, item->kind == MESSAGE_RELIABLE ? HEAR_RELIABLY : HEAR_UNRELIABLY,
-                   item->data, item->size);
+        script_add(context,
+                   payload->kind == MESSAGE_RELIABLE ? RECEIVE_RELIABLE : RECEIVE_UNRELIABLE,
+                   payload->data, payload->size);
     return true;
 }
 
-static bool carry_over(tw_world *old, tw_world *fresh, error *problem)
+static bool save_and_restore(tw_world *old_world, tw_world *new_world, error *problem)
 {
     save_bytes bytes = { 0 };
     save opened;
-    REQUIRE(save_capture(old, &(save_label){ .game = "fuzzed" }, &bytes, problem));
+    REQUIRE(save_capture(old_world, &(save_label){ .game = "fuzzed" }, &bytes, problem));
     save_finish(&bytes);
     REQUIRE(save_open(&opened, &bytes, problem) == SAVE_VALID);
-    bool restored = save_restore(&opened, fresh, (save_listener){ 0 }, problem);
+    bool restored = save_restore(&opened, new_world, (save_listener){ 0 }, problem);
     save_close(&opened);
     return restored;
 }
 
-typedef enum upset { CALM, RESUMED, RELOADED, UPSETS } upset;
+typedef enum interruption { UNINTERRUPTED, RESUMED, RELOADED, INTERRUPTIONS } interruption;
 
-static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midway)
+static void make_seed(seed_sink *emit, uint8_t flags, uint32_t ticks, interruption midway)
 {
     script seed = { 0 };
     REQUIRE(array_push(&seed, flags));
@@ -192,7 +193,7 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
         rig_step(host);
         script_add(&seed, POLL, &(uint8_t){ 100 }, 1);
         if (tick == ticks - 4 && midway == RELOADED)
-            REQUIRE(rig_reload(host, &game, carry_over, &(error){ 0 }));
+            REQUIRE(rig_reload(host, &game, save_and_restore, &(error){ 0 }));
         if (tick == ticks - 4 && midway == RESUMED) {
             script_add(&seed, LOSE, NULL, 0);
             rig_resume(player);
@@ -201,11 +202,11 @@ static void sow_one(seed_keeper *keep, uint8_t flags, uint32_t ticks, upset midw
     script_add_text(&seed, READ_PATH, "marks[1].x");
     script_add(&seed, SET_MODE, &(uint8_t){ flags + 1 }, 1);
     rig_destroy(host);
-    script_keep(&seed, keep);
+    script_emit(&seed, emit);
 }
 
-void target_sow(seed_keeper *keep)
+void target_make_seeds(seed_sink *emit)
 {
     for (unsigned flags = 0; flags <= (MODES | BINDS | VERIFIES); flags++)
-        sow_one(keep, (uint8_t)flags, flags & VERIFIES ? 22 : 14, flags % UPSETS);
+        make_seed(emit, (uint8_t)flags, flags & VERIFIES ? 22 : 14, flags % INTERRUPTIONS);
 }

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ACTS = 4, ACT_TICKS = 12 };
+enum { MAX_NPCS = 4, CYCLE_TICKS = 12 };
 
-typedef struct Act {
+typedef struct Npc {
     bool bowing;
     int8_t mood;
     uint16_t laps;
@@ -21,55 +21,62 @@ typedef struct Act {
     uint8_t balls[3];
     Spot marks[2];
     uint32_t wage, secret;
-} Act;
+} Npc;
 
-/* It does not fit a packet. */
+/* Too large for one packet, so it is sent in fragments. */
 typedef struct Poster {
     uint64_t rows[80];
 } Poster;
 
-static const tw_field spot[] = {
+/* The saves, schemas and requests in the corpus refer to components and fields by name, so those
+ * names must not change. */
+#define COMPONENT_NAMED(name, Struct, fields) \
+    TW_DESCRIBE_(name, fields, sizeof(fields) / sizeof(tw_field), sizeof(Struct), alignof(Struct))
+
+static const tw_field spot_fields[] = {
     { TW_FIELD(Spot, x), .precision = 0.01, .motion = TW_LINEAR },
     { TW_FIELD(Spot, y), .precision = 0.01, .motion = TW_LINEAR },
     { TW_FIELD(Spot, z), .precision = 0.1, .min = -50, .max = 50 },
 };
-const tw_component Spot_component = { TW_COMPONENT(Spot, spot), .sync = TW_SYNC_ALL,
+const tw_component Spot_component = { TW_COMPONENT(Spot, spot_fields), .sync = TW_SYNC_ALL,
                                       .predicted = true, .rewound = true };
 
-static const tw_field act[] = {
-    { TW_FIELD(Act, bowing) },
-    { TW_FIELD(Act, mood), .min = -5, .max = 5 },
-    { TW_FIELD(Act, laps) },
-    { TW_FIELD(Act, score), .was = "points" },
-    { TW_FIELD(Act, debt) },
-    { TW_FIELD(Act, fans) },
-    { TW_FIELD(Act, height) },
-    { TW_FIELD(Act, heading), .as = TW_ANGLE, .precision = 0.01 },
-    { TW_FIELD(Act, spin), .as = TW_ANGLE, .precision = 0.01, .motion = TW_LINEAR },
-    { TW_FIELD(Act, weight) },
-    { TW_FIELD(Act, speed), .precision = 0.001, .motion = TW_LINEAR, .min = 0, .max = 100 },
-    { TW_FIELD(Act, pose), .precision = 0.001 },
-    { TW_FIELD(Act, exact_pose) },
-    { TW_FIELD(Act, partner), .as = TW_ENTITY },
-    { TW_FIELD(Act, title) },
-    { TW_FIELD(Act, balls) },
-    { TW_FIELD_OF(Act, marks, Spot) },
-    { TW_FIELD(Act, wage), .sync = TW_SYNC_OWNER },
-    { TW_FIELD(Act, secret), .sync = TW_SYNC_NONE },
+static const tw_field npc_fields[] = {
+    { TW_FIELD(Npc, bowing) },
+    { TW_FIELD(Npc, mood), .min = -5, .max = 5 },
+    { TW_FIELD(Npc, laps) },
+    { TW_FIELD(Npc, score), .was = "points" },
+    { TW_FIELD(Npc, debt) },
+    { TW_FIELD(Npc, fans) },
+    { TW_FIELD(Npc, height) },
+    { TW_FIELD(Npc, heading), .as = TW_ANGLE, .precision = 0.01 },
+    { TW_FIELD(Npc, spin), .as = TW_ANGLE, .precision = 0.01, .motion = TW_LINEAR },
+    { TW_FIELD(Npc, weight) },
+    { TW_FIELD(Npc, speed), .precision = 0.001, .motion = TW_LINEAR, .min = 0, .max = 100 },
+    { TW_FIELD(Npc, pose), .precision = 0.001 },
+    { TW_FIELD(Npc, exact_pose) },
+    { TW_FIELD(Npc, partner), .as = TW_ENTITY },
+    { TW_FIELD(Npc, title) },
+    { TW_FIELD(Npc, balls) },
+    { TW_FIELD_OF(Npc, marks, Spot) },
+    { TW_FIELD(Npc, wage), .sync = TW_SYNC_OWNER },
+    { TW_FIELD(Npc, secret), .sync = TW_SYNC_NONE },
 };
-const tw_component Act_component = { TW_COMPONENT(Act, act), .sync = TW_SYNC_ALL, .rewound = true };
+const tw_component Npc_component = { COMPONENT_NAMED("Act", Npc, npc_fields), .sync = TW_SYNC_ALL,
+                                     .rewound = true };
 
-static const tw_field reins[] = {
-    { TW_FIELD(Reins, x), .min = -1, .max = 1, .precision = 0.01 },
-    { TW_FIELD(Reins, y), .min = -1, .max = 1 },
-    { TW_FIELD(Reins, gaze) },
-    { TW_FIELD(Reins, trick), .min = -3, .max = 9 },
-    { TW_FIELD(Reins, whip) },
-    { TW_FIELD(Reins, lean), .precision = 0.01 },
+static const tw_field input_fields[] = {
+    { TW_FIELD(Input, x), .min = -1, .max = 1, .precision = 0.01 },
+    { TW_FIELD(Input, y), .min = -1, .max = 1 },
+    { TW_FIELD(Input, gaze) },
+    { TW_FIELD(Input, trick), .min = -3, .max = 9 },
+    { TW_FIELD(Input, whip) },
+    { TW_FIELD(Input, lean), .precision = 0.01 },
 };
-const tw_component Reins_component = { TW_COMPONENT(Reins, reins), .transient = true };
+const tw_component Input_component = { COMPONENT_NAMED("Reins", Input, input_fields),
+                                       .transient = true };
 
-static const tw_field shout[] = {
+static const tw_field shout_fields[] = {
     { TW_FIELD(Shout, words) },
     { TW_FIELD(Shout, mood), .min = -5, .max = 5 },
     { TW_FIELD(Shout, volume), .min = 0, .max = 1 },
@@ -77,86 +84,87 @@ static const tw_field shout[] = {
     { TW_FIELD_OF(Shout, from, Spot) },
     { TW_FIELD(Shout, twice) },
 };
-const tw_component Shout_component = { TW_COMPONENT(Shout, shout) };
+const tw_component Shout_component = { TW_COMPONENT(Shout, shout_fields) };
 
-static const tw_field poster[] = { { TW_FIELD(Poster, rows) } };
-static const tw_component Poster_component = { TW_COMPONENT(Poster, poster), .sync = TW_SYNC_ALL };
+static const tw_field poster_fields[] = { { TW_FIELD(Poster, rows) } };
+static const tw_component Poster_component = { TW_COMPONENT(Poster, poster_fields),
+                                               .sync = TW_SYNC_ALL };
 static const tw_component Lit_component = { TW_TAG(Lit), .sync = TW_SYNC_ALL,
                                             .storage = TW_SPARSE };
 static const tw_component Drum_component = { TW_TAG(Drum) };
 static const tw_relation Follows = { TW_RELATION(Follows), .fragmenting = true };
 
-static void insist(bool holds)
+static void require(bool condition)
 {
-    if (!holds)
+    if (!condition)
         abort();
 }
 
-static void ride(tw_chunk *chunk)
+static void move_players(tw_chunk *chunk)
 {
-    const Reins *held = tw_read(chunk, Reins);
-    Spot *place = tw_write(chunk, Spot);
+    const Input *input = tw_read(chunk, Input);
+    Spot *position = tw_write(chunk, Spot);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        insist(fabsf(held[i].x) <= 1 && fabsf(held[i].y) <= 1 && isfinite(held[i].gaze));
-        insist(held[i].trick >= -3 && held[i].trick <= 9 && fabsf(held[i].lean.w) <= 1.01F);
-        fuzz_game_walk(&place[i], &held[i], chunk->dt);
+        require(fabsf(input[i].x) <= 1 && fabsf(input[i].y) <= 1 && isfinite(input[i].gaze));
+        require(input[i].trick >= -3 && input[i].trick <= 9 && fabsf(input[i].lean.w) <= 1.01F);
+        fuzz_game_walk(&position[i], &input[i], chunk->dt);
         tw_hit hit;
-        if (held[i].whip && tw_rewind_search(chunk->world, chunk->entities[i], &hit, 1,
-                                             .shape = TW_RADIUS, .radius = 20))
-            tw_rewind_get(chunk->world, chunk->entities[i], hit.entity, &Act_component,
-                          &(Act){ 0 });
+        if (input[i].whip && tw_rewind_search(chunk->world, chunk->entities[i], &hit, 1,
+                                              .shape = TW_RADIUS, .radius = 20))
+            tw_rewind_get(chunk->world, chunk->entities[i], hit.entity, &Npc_component,
+                          &(Npc){ 0 });
     }
 }
 
-/* Unsigned arithmetic alone, since a save or an edit may have put anything there. */
-static void perform(tw_chunk *chunk)
+/* Uses no signed arithmetic, since a save or an edit may have stored any value. */
+static void animate(tw_chunk *chunk)
 {
-    Act *each = tw_write(chunk, Act);
-    Spot *place = tw_write(chunk, Spot);
+    Npc *npc = tw_write(chunk, Npc);
+    Spot *position = tw_write(chunk, Spot);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        place[i].x += 0.25F;
-        each[i].spin += 0.1F;
-        if (++each[i].laps % 4)
+        position[i].x += 0.25F;
+        npc[i].spin += 0.1F;
+        if (++npc[i].laps % 4)
             continue;
-        each[i].bowing = each[i].laps % 8;
-        each[i].score = (int32_t)tw_random_below(chunk->world, 1000) - 500;
-        each[i].height += 0.5F;
-        each[i].heading += 2;
-        each[i].pose = (tw_quat){ .x = sinf((float)each[i].laps), .w = cosf((float)each[i].laps) };
-        each[i].title[0] = (char)('a' + each[i].laps % 26);
-        each[i].balls[i % 3]++;
-        each[i].wage++;
+        npc[i].bowing = npc[i].laps % 8;
+        npc[i].score = (int32_t)tw_random_below(chunk->world, 1000) - 500;
+        npc[i].height += 0.5F;
+        npc[i].heading += 2;
+        npc[i].pose = (tw_quat){ .x = sinf((float)npc[i].laps), .w = cosf((float)npc[i].laps) };
+        npc[i].title[0] = (char)('a' + npc[i].laps % 26);
+        npc[i].balls[i % 3]++;
+        npc[i].wage++;
     }
 }
 
-static tw_entity hire(tw_world *world, tw_entity partner)
+static tw_entity spawn_npc(tw_world *world, tw_entity partner)
 {
     return tw_spawn(world, TW_WITH(Spot, .y = (float)tw_random_between(world, -8, 8)),
-                    TW_WITH(Act, .debt = INT64_MIN, .fans = UINT64_MAX, .weight = 70.5, .speed = 3,
+                    TW_WITH(Npc, .debt = INT64_MIN, .fans = UINT64_MAX, .weight = 70.5, .speed = 3,
                             .pose.w = 1, .exact_pose.w = 1, .partner = partner,
                             .title = "acrobat"));
 }
 
-static void direct(tw_chunk *chunk)
+static void run_cycle(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
-    tw_entity star = tw_entity_find(world, "star"), extra = tw_entity_find(world, "extra");
-    uint64_t beat = tw_world_tick(world) % ACT_TICKS;
-    if (beat == 1 && !extra)
-        tw_entity_set_name(world, hire(world, star), "extra");
-    else if (beat == 3)
+    tw_entity leader = tw_entity_find(world, "star"), extra = tw_entity_find(world, "extra");
+    uint64_t phase = tw_world_tick(world) % CYCLE_TICKS;
+    if (phase == 1 && !extra)
+        tw_entity_set_name(world, spawn_npc(world, leader), "extra");
+    else if (phase == 3)
         tw_add(world, extra, Lit);
-    else if (beat == 4)
-        tw_set_parent(world, extra, star);
-    else if (beat == 5)
-        tw_send_seen(world, star, Shout, .words = "hop", .at = star);
-    else if (beat == 6)
+    else if (phase == 4)
+        tw_set_parent(world, extra, leader);
+    else if (phase == 5)
+        tw_send_seen(world, leader, Shout, .words = "hop", .at = leader);
+    else if (phase == 6)
         tw_remove(world, extra, Lit);
-    else if (beat == 7 && tw_set(world, star, Spot, .z = 1))
-        tw_teleport(world, star);
-    else if (beat == 8)
+    else if (phase == 7 && tw_set(world, leader, Spot, .z = 1))
+        tw_teleport(world, leader);
+    else if (phase == 8)
         tw_event_send_all(world, &Drum_component, NULL);
-    else if (beat == 10)
+    else if (phase == 10)
         tw_despawn(world, extra);
 }
 
@@ -165,49 +173,49 @@ static void setup(tw_world *world)
     uint32_t rate = (uint32_t)tw_setting_number(world, "rate", 1, 240);
     tw_session_configure(
         world, &(tw_session_options){ .tick_rate = rate, .view_radius = 12, .grace_seconds = 1 });
-    tw_system_add(world, ride, .terms = TW_TERMS(TW_READ(Reins), TW_WRITE(Spot)));
-    tw_system_add(world, perform, .terms = TW_TERMS(TW_WRITE(Act), TW_WRITE(Spot)));
-    tw_system_add(world, direct);
+    tw_system_add(world, move_players, .terms = TW_TERMS(TW_READ(Input), TW_WRITE(Spot)));
+    tw_system_add(world, animate, .terms = TW_TERMS(TW_WRITE(Npc), TW_WRITE(Spot)));
+    tw_system_add(world, run_cycle);
 }
 
 static void start(tw_world *world)
 {
-    tw_entity star = hire(world, 0);
-    tw_entity_set_name(world, star, "star");
-    for (int i = (int)tw_setting_number(world, "acts", 1, ACTS); i > 1; i--)
-        tw_pair_add(world, hire(world, star), &Follows, star);
+    tw_entity leader = spawn_npc(world, 0);
+    tw_entity_set_name(world, leader, "star");
+    for (int i = (int)tw_setting_number(world, "acts", 1, MAX_NPCS); i > 1; i--)
+        tw_pair_add(world, spawn_npc(world, leader), &Follows, leader);
     if (tw_setting_number(world, "poster", 0, 1) == 0)
         return;
-    Poster bill;
-    for (size_t i = 0; i < sizeof bill.rows / sizeof *bill.rows; i++)
-        bill.rows[i] = tw_random(world);
-    tw_set_parent(world, tw_entity_spawn(world, TW_PARTS({ &Poster_component, &bill })), star);
+    Poster poster;
+    for (size_t i = 0; i < sizeof poster.rows / sizeof *poster.rows; i++)
+        poster.rows[i] = tw_random(world);
+    tw_set_parent(world, tw_entity_spawn(world, TW_PARTS({ &Poster_component, &poster })), leader);
 }
 
 static void join(tw_world *world, tw_entity player)
 {
     tw_add(world, player, Spot);
-    tw_set(world, hire(world, player), tw_owner, player);
+    tw_set(world, spawn_npc(world, player), tw_owner, player);
 }
 
-static void take_event(tw_world *world, const tw_event *received)
+static void on_event(tw_world *world, const tw_event *received)
 {
-    const Shout *heard = tw_event_as(received, Shout);
-    if (!heard)
+    const Shout *shout = tw_event_as(received, Shout);
+    if (!shout)
         return;
-    insist(memchr(heard->words, 0, sizeof heard->words) && abs(heard->mood) <= 5);
-    insist(heard->volume >= 0 && heard->volume <= 1);
-    tw_event_send_all(world, &Shout_component, heard);
+    require(memchr(shout->words, 0, sizeof shout->words) && abs(shout->mood) <= 5);
+    require(shout->volume >= 0 && shout->volume <= 1);
+    tw_event_send_all(world, &Shout_component, shout);
 }
 
-static const tw_component *const components[] = { &Spot_component,  &Act_component,
-                                                  &Reins_component, &Poster_component,
+static const tw_component *const components[] = { &Spot_component,  &Npc_component,
+                                                  &Input_component, &Poster_component,
                                                   &Lit_component,   NULL };
 static const tw_component *const events[] = { &Shout_component, &Drum_component, NULL };
 static const tw_relation *const relations[] = { &Follows, NULL };
 static const char *const settings[] = { "acts=2", "poster=0", "rate=30", NULL };
 
 TW_GAME(.name = "fuzzed", .components = components, .relations = relations,
-        .position = &Spot_component, .input = &Reins_component, .server_events = events,
+        .position = &Spot_component, .input = &Input_component, .server_events = events,
         .client_events = events, .settings = settings, .setup = setup, .start = start, .join = join,
-        .event = take_event);
+        .event = on_event);

@@ -1,5 +1,5 @@
-/* A small game with one of everything that can be synced, sent or saved, and always something
- * happening. It aborts if it is handed an input or an event that is out of its ranges. */
+/* A small game with one of everything that can be synced, sent or saved, and a change on every
+ * tick. It aborts if it receives an input or an event that is out of its ranges. */
 #ifndef TESTS_FUZZ_FUZZ_GAME_H
 #define TESTS_FUZZ_FUZZ_GAME_H
 
@@ -9,13 +9,13 @@ typedef struct Spot {
     float x, y, z;
 } Spot;
 
-typedef struct Reins {
+typedef struct Input {
     float x, y;
     double gaze;
     int16_t trick;
     bool whip;
     tw_quat lean;
-} Reins;
+} Input;
 
 typedef struct Shout {
     char words[24];
@@ -26,14 +26,14 @@ typedef struct Shout {
     bool twice;
 } Shout;
 
-extern const tw_component Spot_component, Reins_component, Shout_component, Act_component;
+extern const tw_component Spot_component, Input_component, Shout_component, Npc_component;
 TW_API extern const tw_game tw_game_description;
 
-/* One tick of a player's walk, on either end. */
-static inline void fuzz_game_walk(Spot *place, const Reins *held, float dt)
+/* One tick of a player's walk, on the server or the client. */
+static inline void fuzz_game_walk(Spot *position, const Input *input, float dt)
 {
-    place->x += held->x * 10 * dt;
-    place->y += held->y * 10 * dt;
+    position->x += input->x * 10 * dt;
+    position->y += input->y * 10 * dt;
 }
 
 #endif

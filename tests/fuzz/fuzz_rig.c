@@ -14,14 +14,14 @@ rig_options fuzz_rig_options(bool with_poster)
 rig *fuzz_rig_open(bool with_poster)
 {
     rig_options options = fuzz_rig_options(with_poster);
-    rig *made = rig_create(&options, &(error){ 0 });
-    REQUIRE(made);
-    return made;
+    rig *created = rig_create(&options, &(error){ 0 });
+    REQUIRE(created);
+    return created;
 }
 
 rig_client_options fuzz_rig_player(const char *id)
 {
-    static const tw_component *const known[] = { &Spot_component, &Act_component, &Reins_component,
+    static const tw_component *const known[] = { &Spot_component, &Npc_component, &Input_component,
                                                  &Shout_component, NULL };
     return (rig_client_options){ .client = { .name = id, .components = known, .verify = true },
                                  .max_packet_size = WIRE_MIN_PACKET,
@@ -33,18 +33,18 @@ void fuzz_rig_play(void *unused, tw_client *client)
 {
     (void)unused;
     for (const tw_step *step; (step = tw_client_next_step(client));) {
-        Spot *place = tw_client_predicted(client, step->entity, Spot);
-        if (place && step->input)
-            fuzz_game_walk(place, step->input, step->dt);
+        Spot *position = tw_client_predicted(client, step->entity, Spot);
+        if (position && step->input)
+            fuzz_game_walk(position, step->input, step->dt);
     }
     uint64_t tick = tw_client_get_status(client)->tick;
-    Reins held = { .x = tick % 8 < 4 ? 1 : -0.5F,
-                   .y = 0.25F,
-                   .gaze = (double)(tick % 3),
-                   .trick = (int16_t)(tick % 9),
-                   .whip = tick % 4 == 0,
-                   .lean.w = 1 };
-    tw_client_send_input(client, &Reins_component, &held);
+    Input input = { .x = tick % 8 < 4 ? 1 : -0.5F,
+                    .y = 0.25F,
+                    .gaze = (double)(tick % 3),
+                    .trick = (int16_t)(tick % 9),
+                    .whip = tick % 4 == 0,
+                    .lean.w = 1 };
+    tw_client_send_input(client, &Input_component, &input);
     if (tick % 6 == 0)
         tw_client_send(client, Shout, .words = "olé", .mood = -2, .volume = 0.5F, .twice = true);
 }

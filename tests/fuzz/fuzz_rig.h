@@ -1,11 +1,11 @@
-/* The fuzz game on the rig, and a client's part in it. */
+/* The fuzz game on the rig, and a client that plays it. */
 #ifndef TESTS_FUZZ_FUZZ_RIG_H
 #define TESTS_FUZZ_FUZZ_RIG_H
 
 #include "tests/fuzz/fuzz_game.h"
 #include "tests/sim/rig.h"
 
-/* The same session every time. The poster is an entity that travels in pieces. */
+/* The same session every time. The poster is an entity that is sent in fragments. */
 rig_options fuzz_rig_options(bool with_poster);
 rig *fuzz_rig_open(bool with_poster);
 

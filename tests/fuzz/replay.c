@@ -10,7 +10,7 @@
 static const char *seed_folder;
 static unsigned seed_count;
 
-static void keep_seed(const void *data, size_t size)
+static void write_and_run_seed(const void *data, size_t size)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/seed_%u", seed_folder, seed_count++);
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     setvbuf(stdout, NULL, _IOLBF, 0);
     seed_folder = argv[1];
     mkdir(seed_folder, 0777);
-    target_sow(keep_seed);
+    target_make_seeds(write_and_run_seed);
     if (argc == 2)
         return 0;
 

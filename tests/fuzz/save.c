@@ -1,19 +1,18 @@
-/* Any bytes as a save, given a true checksum so that they reach the parser. A world that is
- * restored must then tick, take a player, and give a save that is sound and can be restored in
- * turn. */
+/* Any bytes as a save, given a correct checksum so that they reach the parser. A world that is
+ * restored must then tick, admit a player, and produce a valid save that can also be restored. */
 #include "server/saves/checksum.h"
 #include "tests/fuzz/fuzz_rig.h"
 #include "tests/fuzz/target.h"
 
 static save opened;
 
-static bool restore(tw_world *old, tw_world *fresh, error *problem)
+static bool restore(tw_world *old_world, tw_world *new_world, error *problem)
 {
-    (void)old;
-    return save_restore(&opened, fresh, (save_listener){ 0 }, problem);
+    (void)old_world;
+    return save_restore(&opened, new_world, (save_listener){ 0 }, problem);
 }
 
-/* Takes the bytes. */
+/* Takes ownership of the bytes. */
 static bool load(rig *host, save_bytes *bytes)
 {
     error problem;
@@ -61,13 +60,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-void target_sow(seed_keeper *keep)
+void target_make_seeds(seed_sink *emit)
 {
     rig *host = fuzz_rig_open(false);
     const char *const players[] = { "ann", "bob", "ann" };
     for (size_t i = 0; i < COUNT_OF(players); i++) {
         save_bytes bytes = capture(host);
-        keep(bytes.items, bytes.count);
+        emit(bytes.items, bytes.count);
         array_free(&bytes);
         play(host, players[i], 5);
     }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { MAX_CUES = 400 };
+enum { MAX_COMMANDS = 400 };
 
 static const uint8_t marker[] = { '\n', '~', '~', '\n' };
 
@@ -26,29 +26,29 @@ void script_add_text(script *self, uint8_t verb, const char *text)
     script_add(self, verb, text, strlen(text));
 }
 
-void script_keep(script *self, seed_keeper *keep)
+void script_emit(script *self, seed_sink *emit)
 {
-    keep(self->items, self->count);
+    emit(self->items, self->count);
     array_free(self);
 }
 
 static void *copy_of(const uint8_t *bytes, size_t size, size_t zeros)
 {
-    void *copy = calloc(size + zeros, 1); /* NOLINT(*.UnixAPI): no byte of it may be read then */
+    void *copy = calloc(size + zeros, 1); /* NOLINT(*.UnixAPI): the size may be zero */
     REQUIRE(copy);
     return memcpy(copy, bytes, size);
 }
 
-void script_play(const uint8_t *data, size_t size, uint8_t verbs,
-                 void (*perform)(void *context, const cue *next), void *context)
+void script_run(const uint8_t *data, size_t size, uint8_t verbs,
+                void (*execute)(void *context, const command *next), void *context)
 {
-    for (size_t at = 0, count = 0; at < size && count < MAX_CUES; count++) {
-        cue next = { .verb = data[at++] % verbs };
+    for (size_t at = 0, count = 0; at < size && count < MAX_COMMANDS; count++) {
+        command next = { .verb = data[at++] % verbs };
         const uint8_t *end = memmem(data + at, size - at, marker, sizeof marker);
         next.size = end ? (size_t)(end - data) - at : size - at;
         next.data = copy_of(data + at, next.size, 0);
         next.text = copy_of(data + at, next.size, 1);
-        perform(context, &next);
+        execute(context, &next);
         free(next.data);
         free(next.text);
         at += next.size + sizeof marker;

@@ -1,5 +1,5 @@
-/* A fuzzer's input as a list of cues, each a verb and its bytes. A marker parts them, since lengths
- * would not survive a mutation that inserts a byte. */
+/* A fuzzer's input as a list of commands, each a verb and its bytes. A marker separates them, since
+ * lengths would not survive a mutation that inserts a byte. */
 #ifndef TESTS_FUZZ_SCRIPT_H
 #define TESTS_FUZZ_SCRIPT_H
 
@@ -11,23 +11,23 @@ typedef ARRAY(uint8_t) script;
 void script_add(script *self, uint8_t verb, const void *data, size_t size);
 void script_add_text(script *self, uint8_t verb, const char *text);
 
-/* Hands it over as a seed, and empties it. */
-void script_keep(script *self, seed_keeper *keep);
+/* Emits the script as a seed, and empties it. */
+void script_emit(script *self, seed_sink *emit);
 
 /* Each copy is allocated to fit, so that ASan sees a read past its end. */
-typedef struct cue {
+typedef struct command {
     uint8_t verb;
     uint8_t *data;
     size_t size;
     char *text; /* the same bytes, and a NUL */
-} cue;
+} command;
 
-/* Calls `perform` with each of the first few hundred cues, whose verbs are below `verbs`. */
-void script_play(const uint8_t *data, size_t size, uint8_t verbs,
-                 void (*perform)(void *context, const cue *next), void *context);
+/* Calls `execute` with each of the first few hundred commands. Their verbs are below `verbs`. */
+void script_run(const uint8_t *data, size_t size, uint8_t verbs,
+                void (*execute)(void *context, const command *next), void *context);
 
-/* Zero past its end. */
-static inline uint8_t cue_byte(const cue *self, size_t at)
+/* Returns zero past the end of the data. */
+static inline uint8_t command_byte(const command *self, size_t at)
 {
     return at < self->size ? self->data[at] : 0;
 }

@@ -8,11 +8,11 @@
 #include <string.h>
 
 static atomic_int_fast64_t remaining;
-static _Thread_local bool spared;
+static _Thread_local bool exempt;
 
-void alloc_failure_begin(uint64_t doomed)
+void alloc_failure_begin(uint64_t failing_allocation)
 {
-    remaining = (int64_t)doomed;
+    remaining = (int64_t)failing_allocation;
 }
 
 bool alloc_failure_happened(void)
@@ -25,7 +25,8 @@ bool alloc_failure_end(void)
     return atomic_exchange(&remaining, 0) <= 0;
 }
 
-/* In front of the sanitizer's own, which may call them before it is ready to check them. */
+/* These wrap the sanitizer's allocator. They are not instrumented, since the sanitizer may call
+ * them before it is initialised. */
 #define REPLACE(function, parameters, arguments)                                   \
     __attribute__((visibility("default"),                                          \
                    no_sanitize("address", "undefined"))) void *function parameters \
@@ -33,7 +34,7 @@ bool alloc_failure_end(void)
         static __typeof__(function) *real;                                         \
         if (!real)                                                                 \
             *(void **)&real = dlsym(RTLD_NEXT, #function);                         \
-        if (spared || atomic_fetch_sub(&remaining, 1) != 1)                        \
+        if (exempt || atomic_fetch_sub(&remaining, 1) != 1)                        \
             return real arguments;                                                 \
         errno = ENOMEM;                                                            \
         return NULL;                                                               \
@@ -45,19 +46,19 @@ REPLACE(calloc, (size_t count, size_t size), (count, size))
 REPLACE(realloc, (void *block, size_t size), (block, size))
 REPLACE(aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 
-/* The sanitizer calls this as a thread starts, and cannot bear it to fail. */
+/* The sanitizer calls this as a thread starts, and aborts if it fails. */
 __attribute__((visibility("default"), no_sanitize("address", "undefined"))) int
 pthread_getattr_np(pthread_t thread, pthread_attr_t *attributes)
 {
     __typeof__(pthread_getattr_np) *real;
-    spared = true;
+    exempt = true;
     *(void **)&real = dlsym(RTLD_NEXT, "pthread_getattr_np");
     int failure = real(thread, attributes);
-    spared = false;
+    exempt = false;
     return failure;
 }
 
-/* The sanitizer's does not go through malloc. */
+/* The sanitizer's strdup does not go through malloc. */
 __attribute__((visibility("default"))) char *strdup(const char *text)
 {
     size_t size = strlen(text) + 1;

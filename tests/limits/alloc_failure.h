@@ -5,12 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The allocation with this number, counting from 1 and from now, is to fail. */
-void alloc_failure_begin(uint64_t doomed);
+/* Makes the allocation with this number fail. The next allocation is number 1. */
+void alloc_failure_begin(uint64_t failing_allocation);
 
 bool alloc_failure_happened(void);
 
-/* Says whether it came. */
+/* Cancels the failure, and returns whether it had already happened. */
 bool alloc_failure_end(void);
 
 #endif

@@ -1,5 +1,6 @@
 /* Fails each allocation in turn of a session and two clients that play, resume, save and reload.
- * Whatever stops must blame the memory, and whatever goes on must be right. The rig would abort. */
+ * Whatever stops must report a lack of memory, and whatever continues must be correct. The rig is
+ * not used, since it aborts when an allocation fails. */
 #include "client_lib/core/client.h"
 #include "protocol/wire/wire.h"
 #include "server/saves/save.h"
@@ -13,7 +14,7 @@
 enum { CLIENTS = 2, TICK_US = 100000, RESUME_TICK = 9, RELOAD_TICK = 14, TICKS = 22 };
 
 static struct run {
-    uint64_t doomed, now_us, verified;
+    uint64_t failing_allocation, now_us, verified;
     session *server;
     tw_client *clients[CLIENTS];
     uint32_t connections[CLIENTS];
@@ -22,10 +23,10 @@ static struct run {
     error problem;
 } run;
 
-static void expect_blame(const char *who, const char *reason)
+static void expect_out_of_memory(const char *who, const char *reason)
 {
     cr_expect(strstr(reason, "memory") || strstr(reason, "no room"),
-              "at allocation %" PRIu64 " %s said: %s", run.doomed, who, reason);
+              "at allocation %" PRIu64 " %s said: %s", run.failing_allocation, who, reason);
 }
 
 static bool restore(void *context, tw_world *world, error *problem)
@@ -35,34 +36,35 @@ static bool restore(void *context, tw_world *world, error *problem)
 
 static session *create(save *source)
 {
-    session *made = session_create(
+    session *created = session_create(
         &(session_config){ .game = &tw_game_description,
                            .settings = (const char *const[]){ "poster=1", "rate=10", NULL },
                            .restore = source ? restore : NULL,
                            .restore_context = source,
                            .predecessor = run.server },
         &run.problem);
-    if (!made)
-        expect_blame("a new session", run.problem.text);
-    return made;
+    if (!created)
+        expect_out_of_memory("a new session", run.problem.text);
+    return created;
 }
 
-/* If any step fails, the old session goes on. */
+/* If any step fails, the old session continues. */
 static void reload(void)
 {
     save_bytes bytes = { 0 };
     if (!save_capture(session_world(run.server), &(save_label){ .game = "fuzzed" }, &bytes,
                       &run.problem)) {
-        expect_blame("the capture", run.problem.text);
+        expect_out_of_memory("the capture", run.problem.text);
         array_free(&bytes);
         return;
     }
     save_finish(&bytes);
-    save_status verdict = save_open(&run.saved, &bytes, &run.problem);
-    /* Any other verdict would have a good file set aside. */
-    cr_expect(verdict == SAVE_VALID || verdict == SAVE_NO_MEMORY,
-              "at allocation %" PRIu64 " the save was judged: %s", run.doomed, run.problem.text);
-    if (verdict != SAVE_VALID)
+    save_status status = save_open(&run.saved, &bytes, &run.problem);
+    /* Any other status would cause a valid file to be set aside as damaged. */
+    cr_expect(status == SAVE_VALID || status == SAVE_NO_MEMORY,
+              "at allocation %" PRIu64 " the save was judged: %s", run.failing_allocation,
+              run.problem.text);
+    if (status != SAVE_VALID)
         return;
     session *successor = create(&run.saved);
     save_close(&run.saved);
@@ -72,7 +74,7 @@ static void reload(void)
     run.server = successor;
 }
 
-static bool knock(uint32_t number, bool resuming)
+static bool send_join(uint32_t number, bool resuming)
 {
     join_request request = { .id = { (char)('a' + number) },
                              .login = number + 1,
@@ -86,34 +88,34 @@ static bool knock(uint32_t number, bool resuming)
 static bool poll_client(uint32_t number)
 {
     tw_client *client = run.clients[number];
-    message item;
+    message payload;
     client_begin_poll(client);
-    for (size_t cursor = 0; message_batch_next(&run.down, &cursor, &item);) {
-        item.time_us = run.now_us;
-        if (item.connection == run.connections[number] && item.kind >= MESSAGE_CLOSE)
-            client_close(client, message_reason(&item, &(error){ 0 }));
-        else if (item.connection == run.connections[number])
-            client_receive(client, &item);
+    for (size_t cursor = 0; message_batch_next(&run.down, &cursor, &payload);) {
+        payload.time_us = run.now_us;
+        if (payload.connection == run.connections[number] && payload.kind >= MESSAGE_CLOSE)
+            client_close(client, message_reason(&payload, &(error){ 0 }));
+        else if (payload.connection == run.connections[number])
+            client_receive(client, &payload);
     }
-    message_batch said = { 0 };
-    client_send(client, run.now_us, &said);
+    message_batch outbox = { 0 };
+    client_send(client, run.now_us, &outbox);
     fuzz_rig_play(NULL, client);
-    tw_client_column(client, &Act_component, &(tw_column){ 0 });
+    tw_client_column(client, &Npc_component, &(tw_column){ 0 });
 
-    bool posted = true;
-    for (size_t cursor = 0; posted && message_batch_next(&said, &cursor, &item);) {
-        item.connection = run.connections[number];
-        posted = message_batch_add(&run.up, &item);
+    bool queued = true;
+    for (size_t cursor = 0; queued && message_batch_next(&outbox, &cursor, &payload);) {
+        payload.connection = run.connections[number];
+        queued = message_batch_add(&run.up, &payload);
     }
-    message_batch_free(&said);
-    return posted;
+    message_batch_free(&outbox);
+    return queued;
 }
 
 static bool step(uint32_t tick)
 {
     message_batch_clear(&run.down);
     if (!session_tick(run.server, run.now_us, &run.up, &run.down, &run.problem)) {
-        expect_blame("the session", run.problem.text);
+        expect_out_of_memory("the session", run.problem.text);
         return false;
     }
     message_batch_clear(&run.up);
@@ -125,17 +127,17 @@ static bool step(uint32_t tick)
     if (tick != RESUME_TICK || client_state(run.clients[0]) != TW_CONNECTED)
         return true;
     client_set_resuming(run.clients[0]);
-    return knock(0, true);
+    return send_join(0, true);
 }
 
-/* False if the session or the test's own plumbing gave out. */
+/* False if the session or the test itself ran out of memory. */
 static bool play(void)
 {
     run.server = create(NULL);
     for (uint32_t i = 0; i < CLIENTS; i++) {
         rig_client_options options = fuzz_rig_player("");
         run.clients[i] = client_create(&options.client, NULL);
-        if (!run.server || !run.clients[i] || !knock(i, false))
+        if (!run.server || !run.clients[i] || !send_join(i, false))
             return false;
         tw_client_set_mode(run.clients[i], i ? TW_INTERPOLATE | TW_PREDICT : 0);
     }
@@ -146,20 +148,20 @@ static bool play(void)
 }
 
 /* Returns how many clients are still playing. */
-static uint32_t judge_and_clear(bool finished)
+static uint32_t check_and_free(bool finished)
 {
     uint32_t playing = 0;
     for (uint32_t i = 0; i < CLIENTS && run.clients[i]; i++) {
         const tw_client_status *status = tw_client_get_status(run.clients[i]);
-        cr_expect_leq(status->mismatches, 1, "at allocation %" PRIu64, run.doomed);
+        cr_expect_leq(status->mismatches, 1, "at allocation %" PRIu64, run.failing_allocation);
         if (status->mismatches)
-            expect_blame("verifying", status->mismatch);
+            expect_out_of_memory("verifying", status->mismatch);
         if (client_state(run.clients[i]) == TW_CLOSED)
-            expect_blame("a client", tw_client_error(run.clients[i]));
+            expect_out_of_memory("a client", tw_client_error(run.clients[i]));
         else if (finished)
             cr_expect(status->tick == TICKS,
-                      "at allocation %" PRIu64 " a client stalled at %" PRIu64, run.doomed,
-                      status->tick);
+                      "at allocation %" PRIu64 " a client stalled at %" PRIu64,
+                      run.failing_allocation, status->tick);
         run.verified += status->verified;
         playing += finished && client_state(run.clients[i]) == TW_CONNECTED;
         client_free(run.clients[i]);
@@ -170,17 +172,17 @@ static uint32_t judge_and_clear(bool finished)
     return playing;
 }
 
-Test(alloc_failure, any_failed_allocation_costs_one_session_or_client_and_says_why)
+Test(alloc_failure, any_failed_allocation_ends_at_most_one_session_or_client_and_says_why)
 {
     uint32_t outcomes[CLIENTS + 1] = { 0 };
-    for (uint64_t doomed = 1;; doomed++) {
-        run = (struct run){ .doomed = doomed };
-        alloc_failure_begin(doomed);
+    for (uint64_t failing_allocation = 1;; failing_allocation++) {
+        run = (struct run){ .failing_allocation = failing_allocation };
+        alloc_failure_begin(failing_allocation);
         bool finished = play();
-        bool came = alloc_failure_end();
-        uint32_t playing = judge_and_clear(finished);
+        bool failed = alloc_failure_end();
+        uint32_t playing = check_and_free(finished);
         outcomes[playing]++;
-        if (!came) {
+        if (!failed) {
             cr_assert(playing == CLIENTS && run.verified);
             break;
         }

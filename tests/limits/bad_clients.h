@@ -4,27 +4,27 @@
 
 #include "tests/support/raw_client.h"
 
-typedef enum vice {
+typedef enum misbehaviour {
     SENDS_GARBAGE,
     SENDS_OVERSIZE,
     FLOODS,
     LEAVES_HALF_OPEN,
     NEVER_ACKNOWLEDGES,
     ACKNOWLEDGES_THE_UNSENT,
-    VICES
-} vice;
+    MISBEHAVIOURS
+} misbehaviour;
 
 typedef struct bad_client {
-    vice habit;
+    misbehaviour kind;
     uint16_t port;
     uint64_t random;
-    uint32_t misdeeds;
+    uint32_t attempts;
     error goodbye; /* the last that it was given */
-    raw_client line;
+    raw_client raw;
 } bad_client;
 
-/* Does its next misdeed, and comes back if it has been thrown out. */
-void bad_client_act(bad_client *self);
+/* Misbehaves once more, and reconnects if it has been disconnected. */
+void bad_client_step(bad_client *self);
 void bad_client_leave(bad_client *self);
 
 #endif

@@ -6,19 +6,19 @@
 
 static bool name_of(uint32_t length, error *refusal)
 {
-    tw_component *described = slab(0, 1);
-    described->name = messages(length);
+    tw_component *described = byte_component(0, 1);
+    described->name = text_of_length(length);
     return description_check(described, refusal);
 }
 
 static bool struct_of(uint32_t size, error *refusal)
 {
-    return description_check(slab(0, size), refusal);
+    return description_check(byte_component(0, size), refusal);
 }
 
 static bool aligned_to_power(uint32_t exponent, error *refusal)
 {
-    tw_component *described = slab(0, 1024);
+    tw_component *described = byte_component(0, 1024);
     described->alignment = 1U << exponent;
     return description_check(described, refusal);
 }
@@ -28,7 +28,7 @@ static bool fields_of(uint32_t count, error *refusal)
     static tw_field fields[2048];
     for (uint32_t i = 0; i < count; i++)
         fields[i] = (tw_field){ name_for(i), .type = TW_U8, .offset = i, .size = 1 };
-    tw_component *described = slab(0, count);
+    tw_component *described = byte_component(0, count);
     described->fields = fields;
     described->field_count = count;
     return description_check(described, refusal);
@@ -37,16 +37,16 @@ static bool fields_of(uint32_t count, error *refusal)
 static bool nested(uint32_t depth, error *refusal)
 {
     tw_field wrappers[16];
-    tw_component *outer = slab(depth, 1);
+    tw_component *outer = byte_component(depth, 1);
     for (uint32_t i = 0; i < depth; i++) {
         wrappers[i] = (tw_field){ "inner", .of = outer, .type = TW_STRUCT, .size = 1 };
-        outer = slab(i, 1);
+        outer = byte_component(i, 1);
         outer->fields = &wrappers[i];
     }
     return description_check(outer, refusal);
 }
 
-Test(description, each_limit_holds_to_the_number)
+Test(description, each_limit_is_exact)
 {
     expect_edge(name_of, 63, "1 to 63 letters");
     expect_edge(struct_of, 1 << 20, "larger than 1048576 bytes");
@@ -61,7 +61,7 @@ static const tw_component *components[600];
 static bool open_world(tw_world_options options, error *refusal)
 {
     for (uint32_t i = 0; i + 1 < sizeof components / sizeof *components; i++)
-        components[i] = slab(i, 1);
+        components[i] = byte_component(i, 1);
     options.components = components;
     world = tw_world_create(&options, refusal->text, sizeof refusal->text);
     return world;
@@ -81,7 +81,7 @@ static void idle(tw_chunk *chunk)
     (void)chunk;
 }
 
-static bool room_for_entities(uint32_t count, error *refusal)
+static bool max_entities_of(uint32_t count, error *refusal)
 {
     return open_world((tw_world_options){ .max_entities = count }, refusal) && close_world(refusal);
 }
@@ -129,7 +129,7 @@ static bool parts_of(uint32_t count, error *refusal)
 static bool entity_name_of(uint32_t length, error *refusal)
 {
     cr_assert(open_world((tw_world_options){ 0 }, refusal));
-    tw_entity_set_name(world, tw_entity_spawn(world, NULL), messages(length));
+    tw_entity_set_name(world, tw_entity_spawn(world, NULL), text_of_length(length));
     return close_world(refusal);
 }
 
@@ -158,9 +158,9 @@ static bool queries_for_changes(uint32_t count, error *refusal)
     return close_world(refusal);
 }
 
-Test(world, each_limit_holds_to_the_number)
+Test(world, each_limit_is_exact)
 {
-    expect_edge(room_for_entities, 67108864, "at most 67108864 entities");
+    expect_edge(max_entities_of, 67108864, "at most 67108864 entities");
     expect_edge(relations_of, 256, "at most 256 relations");
     expect_edge(systems_of, 1024, "at most 1024 systems");
     expect_edge(terms_of, 32, "at most 32 terms");

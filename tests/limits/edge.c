@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <tickwire/schema.h>
 
-enum { MOST = 8192 };
+enum { MAX_COUNT = 8192 };
 
-const char *messages(uint32_t count)
+const char *text_of_length(uint32_t count)
 {
     static char text[1 << 17];
     cr_assert_lt(count, sizeof text);
@@ -15,23 +15,23 @@ const char *messages(uint32_t count)
 
 const char *name_for(uint32_t number)
 {
-    static char names[MOST][12];
-    cr_assert_lt(number, MOST);
+    static char names[MAX_COUNT][12];
+    cr_assert_lt(number, MAX_COUNT);
     snprintf(names[number], sizeof names[number], "n%u", number);
     return names[number];
 }
 
-tw_component *slab(uint32_t number, uint32_t size)
+tw_component *byte_component(uint32_t number, uint32_t size)
 {
-    typedef struct Slab {
+    typedef struct Bytes {
         uint8_t bytes[1];
-    } Slab;
-    static tw_field fields[MOST][1];
-    static tw_component components[MOST];
+    } Bytes;
+    static tw_field fields[MAX_COUNT][1];
+    static tw_component components[MAX_COUNT];
     const char *name = name_for(number);
-    fields[number][0] = (tw_field){ TW_FIELD(Slab, bytes) };
+    fields[number][0] = (tw_field){ TW_FIELD(Bytes, bytes) };
     fields[number][0].size = size;
-    components[number] = (tw_component){ TW_COMPONENT(Slab, fields[number]), .sync = TW_SYNC_ALL };
+    components[number] = (tw_component){ TW_COMPONENT(Bytes, fields[number]), .sync = TW_SYNC_ALL };
     components[number].name = name;
     components[number].size = size;
     return &components[number];

@@ -1,4 +1,4 @@
-/* A limit is tested as the manual states it: the number itself must do, and the next must not. */
+/* A limit is tested as the manual states it: the number is accepted, and the next is refused. */
 #ifndef TESTS_LIMITS_EDGE_H
 #define TESTS_LIMITS_EDGE_H
 
@@ -8,24 +8,24 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Tries something of this size, and says whether it was allowed. */
+/* Tries something of this size, and returns whether it was allowed. */
 typedef bool attempt(uint32_t size, error *refusal);
 
-static inline void expect_edge(attempt *try_size, uint32_t most, const char *cause)
+static inline void expect_edge(attempt *try_size, uint32_t limit, const char *cause)
 {
     error refusal = { .text = "" };
-    cr_expect(try_size(most, &refusal), "%u is refused: %s", most, refusal.text);
-    cr_expect_not(try_size(most + 1, &refusal), "%u is allowed", most + 1);
+    cr_expect(try_size(limit, &refusal), "%u is refused: %s", limit, refusal.text);
+    cr_expect_not(try_size(limit + 1, &refusal), "%u is allowed", limit + 1);
     cr_expect(strstr(refusal.text, cause), "'%s' is not in: %s", cause, refusal.text);
 }
 
-/* So many letters, until the next call. */
-const char *messages(uint32_t count);
+/* A string of `count` characters, valid until the next call. */
+const char *text_of_length(uint32_t count);
 
-/* A different name for each number, for ever. */
+/* A different name for each number. It stays valid. */
 const char *name_for(uint32_t number);
 
 /* A synced component that is one array of bytes, with a name of its own. It may be changed. */
-struct tw_component *slab(uint32_t number, uint32_t size);
+struct tw_component *byte_component(uint32_t number, uint32_t size);
 
 #endif

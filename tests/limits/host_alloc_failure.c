@@ -16,14 +16,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NEVER_CAME = 3, AT_ONCE = 4, HANG_S = 60 };
+enum { NOT_REACHED = 3, AT_ONCE = 4, HANG_S = 60 };
 
-#define PATIENCE_S 3.0 /* from the failed allocation; before it, only a slow machine is late */
+#define TIMEOUT_S 3.0 /* counted only from the failed allocation, to allow for slow machines */
 
 static uv_loop_t loop;
 static tw_client *client;
 
-static void turn(void)
+static void run_once(void)
 {
     uv_run(&loop, UV_RUN_NOWAIT);
     if (client)
@@ -31,13 +31,13 @@ static void turn(void)
     uv_sleep(1);
 }
 
-static bool hears_ticks(uint64_t count)
+static bool await_snapshots(uint64_t count)
 {
     uint64_t wanted = client ? tw_client_get_status(client)->snapshots_received + count : 0;
-    for (double limit = clock_now_seconds() + PATIENCE_S; client && clock_now_seconds() < limit;) {
-        turn();
+    for (double limit = clock_now_seconds() + TIMEOUT_S; client && clock_now_seconds() < limit;) {
+        run_once();
         if (!alloc_failure_happened())
-            limit = clock_now_seconds() + PATIENCE_S;
+            limit = clock_now_seconds() + TIMEOUT_S;
         if (tw_client_get_status(client)->snapshots_received >= wanted)
             return true;
         if (tw_client_poll(client, clock_now_seconds()) == TW_CLOSED)
@@ -46,49 +46,51 @@ static bool hears_ticks(uint64_t count)
     return false;
 }
 
-/* Says whether it was granted. Nothing here allocates. */
-static bool ask(const admin *port, const char *request, const char *body)
+/* Returns whether the request succeeded. Nothing here allocates. */
+static bool admin_request(const admin *port, const char *request, const char *body)
 {
     char text[512];
     struct sockaddr_in address;
     uv_ip4_addr("127.0.0.1", admin_port(port), &address);
     int size = snprintf(text, sizeof text, "%s HTTP/1.0\r\nContent-Length: %zu\r\n\r\n%s", request,
                         strlen(body), body);
-    int line = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(connect(line, (struct sockaddr *)&address, sizeof address) == 0);
-    REQUIRE(write(line, text, (size_t)size) == size);
-    ssize_t got;
-    while ((got = recv(line, text, sizeof text, MSG_DONTWAIT)) < 0 && errno == EAGAIN)
-        turn();
-    close(line);
-    return got > 9 && text[9] == '2';
+    int connection = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(connect(connection, (struct sockaddr *)&address, sizeof address) == 0);
+    REQUIRE(write(connection, text, (size_t)size) == size);
+    ssize_t received;
+    while ((received = recv(connection, text, sizeof text, MSG_DONTWAIT)) < 0 && errno == EAGAIN)
+        run_once();
+    close(connection);
+    return received > 9 && text[9] == '2';
 }
 
-static bool visit(const session_manager *sessions, const admin *port)
+static bool run_client_and_requests(const session_manager *sessions, const admin *port)
 {
     char address[32];
     snprintf(address, sizeof address, "127.0.0.1:%u", manager_describe(sessions).port.port);
     client =
         tw_client_connect(&(tw_client_options){ .address = address, .timeout_ms = HANG_S * 1000 });
-    bool well = hears_ticks(3);
-    well &= ask(port, "POST /v1/sessions", "{\"name\":\"tent\",\"settings\":{\"acts\":\"1\"}}");
-    well &= ask(port, "POST /v1/sessions/tent/entities", "{\"components\":{\"Spot\":{\"x\":1}}}");
-    well &= ask(port, "GET /v1/sessions/tent/entities?with=Act&values=true", "");
-    well &= ask(port, "GET /v1/sessions/default/map", "");
-    well &= ask(port, "GET /v1/sessions/default/players", "");
-    well &= ask(port, "GET /metrics", "");
-    well &= ask(port, "DELETE /v1/sessions/tent", "");
-    well &= ask(port, "POST /v1/sessions/default/save", "");
-    well &= ask(port, "POST /v1/reload", "");
-    well &= hears_ticks(2);
+    bool ok = await_snapshots(3);
+    ok &= admin_request(port, "POST /v1/sessions",
+                        "{\"name\":\"lobby\",\"settings\":{\"acts\":\"1\"}}");
+    ok &= admin_request(port, "POST /v1/sessions/lobby/entities",
+                        "{\"components\":{\"Spot\":{\"x\":1}}}");
+    ok &= admin_request(port, "GET /v1/sessions/lobby/entities?with=Act&values=true", "");
+    ok &= admin_request(port, "GET /v1/sessions/default/map", "");
+    ok &= admin_request(port, "GET /v1/sessions/default/players", "");
+    ok &= admin_request(port, "GET /metrics", "");
+    ok &= admin_request(port, "DELETE /v1/sessions/lobby", "");
+    ok &= admin_request(port, "POST /v1/sessions/default/save", "");
+    ok &= admin_request(port, "POST /v1/reload", "");
+    ok &= await_snapshots(2);
     tw_client_destroy(client);
     client = NULL;
-    turn();
-    return well;
+    run_once();
+    return ok;
 }
 
-/* As the daemon's main does. Says whether everything worked. */
-static bool host(const char *folder, bool with_visitors)
+/* Runs a host as the daemon's main does. Returns whether everything worked. */
+static bool run_host(const char *folder, bool with_traffic)
 {
     manager_config config = {
         .game = "fuzzed",
@@ -107,13 +109,13 @@ static bool host(const char *folder, bool with_visitors)
     admin *port = sessions ? admin_open(&loop, &(admin_config){ .listen.host = "127.0.0.1" },
                                         sessions, &problem)
                            : NULL;
-    bool well =
-        port && manager_start(sessions, &problem) && (!with_visitors || visit(sessions, port));
+    bool ok = port && manager_start(sessions, &problem) &&
+              (!with_traffic || run_client_and_requests(sessions, port));
     if (sessions)
         manager_close(sessions, "the trial is over");
     uv_run(&loop, UV_RUN_DEFAULT);
     admin_close(port);
-    return sessions && manager_free(sessions) && well;
+    return sessions && manager_free(sessions) && ok;
 }
 
 static void expect_save_and_remove(const char *folder)
@@ -135,20 +137,20 @@ static void expect_save_and_remove(const char *folder)
     REQUIRE(rmdir(folder) == 0);
 }
 
-static int try_one(uint32_t doomed)
+static int run_trial(uint32_t failing_allocation)
 {
     char folder[] = "/tmp/tickwire-alloc_failure-XXXXXX";
     alarm(HANG_S);
     REQUIRE(mkdtemp(folder) && uv_loop_init(&loop) == 0);
-    REQUIRE(host(folder, false));
+    REQUIRE(run_host(folder, false));
 
-    alloc_failure_begin(doomed);
-    bool well = host(folder, true);
-    bool came = alloc_failure_end();
-    REQUIRE(came || well);
+    alloc_failure_begin(failing_allocation);
+    bool ok = run_host(folder, true);
+    bool reached = alloc_failure_end();
+    REQUIRE(reached || ok);
     expect_save_and_remove(folder);
     REQUIRE(uv_loop_close(&loop) == 0);
-    return came ? EXIT_SUCCESS : NEVER_CAME;
+    return reached ? EXIT_SUCCESS : NOT_REACHED;
 }
 
 int main(int argc, char **argv)
@@ -167,20 +169,20 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     log_set_level(count == 1 ? LOG_INFO : LOG_ERROR + 1);
 
-    for (bool over = false; !over && tried < count;) {
+    for (bool done = false; !done && tried < count;) {
         pid_t trials[AT_ONCE];
         uint32_t started = 0;
         for (; started < AT_ONCE && tried + started < count; started++)
             if ((trials[started] = fork()) == 0)
-                return try_one(first + (tried + started) * every);
+                return run_trial(first + (tried + started) * every);
         for (uint32_t i = 0; i < started; i++, tried++) {
             int status;
             REQUIRE(trials[i] > 0 && waitpid(trials[i], &status, 0) == trials[i]);
-            bool never_came = WIFEXITED(status) && WEXITSTATUS(status) == NEVER_CAME;
-            over |= never_came;
-            if (status && !never_came && ++failed)
+            bool not_reached = WIFEXITED(status) && WEXITSTATUS(status) == NOT_REACHED;
+            done |= not_reached;
+            if (status && !not_reached && ++failed)
                 fprintf(stderr, "failed: --first %u --count 1\n", first + tried * every);
-            over |= failed > 100;
+            done |= failed > 100;
         }
     }
     printf("%u trials, %u failed\n", tried, failed);

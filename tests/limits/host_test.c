@@ -11,7 +11,7 @@
 
 TestSuite(host, .init = scratch_enter, .fini = scratch_remove);
 
-static bool exits_well(process *program, error *refusal)
+static bool exits_with_success(process *program, error *refusal)
 {
     int status = process_wait(program);
     error_set(refusal, "%s", process_log(program));
@@ -25,7 +25,7 @@ static bool option_of(uint32_t number, error *refusal)
     char value[16];
     snprintf(value, sizeof value, "%u", number);
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, value);
-    return exits_well(&ledger_daemon, refusal);
+    return exits_with_success(&ledger_daemon, refusal);
 }
 
 static bool settings_of(uint32_t count, error *refusal)
@@ -34,47 +34,48 @@ static bool settings_of(uint32_t count, error *refusal)
     for (uint32_t i = 0; i < count; i++)
         arguments[4 + i] = "--set=entries=1";
     process_start(&ledger_daemon, arguments);
-    return exits_well(&ledger_daemon, refusal);
+    return exits_with_success(&ledger_daemon, refusal);
 }
 
 static bool config_line_of(uint32_t length, error *refusal)
 {
     char line[300];
-    snprintf(line, sizeof line, "name = %s\n", messages(length - (uint32_t)strlen("name = ")));
+    snprintf(line, sizeof line, "name = %s\n",
+             text_of_length(length - (uint32_t)strlen("name = ")));
     file_write("config", line);
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
-    return exits_well(&ledger_daemon, refusal);
+    return exits_with_success(&ledger_daemon, refusal);
 }
 
 static bool secret_of(uint32_t size, error *refusal)
 {
-    file_write("secret", messages(size));
+    file_write("secret", text_of_length(size));
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, "secret");
-    return exits_well(&ledger_daemon, refusal);
+    return exits_with_success(&ledger_daemon, refusal);
 }
 
-static bool secret_short_of_64_by(uint32_t lack, error *refusal)
+static bool secret_short_of_64_by(uint32_t shortfall, error *refusal)
 {
-    return secret_of(64 - lack, refusal);
+    return secret_of(64 - shortfall, refusal);
 }
 
-Test(host, each_option_holds_to_its_limit)
+Test(host, each_options_limit_is_exact)
 {
     static const struct {
         const char *option;
-        uint32_t most;
+        uint32_t limit;
     } cases[] = { { "--workers", 256 },          { "--max-players", 4000 },
                   { "--max-sessions", 4096 },    { "--max-entities", 67108864 },
                   { "--max-saves", 100000000 },  { "--max-pending", 4000 },
                   { "--max-per-address", 4000 }, { "--client-timeout", 3600 },
                   { "--autosave", 86400 } };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        expect_edge(option_of, cases[i].most, option = cases[i].option);
+        expect_edge(option_of, cases[i].limit, option = cases[i].option);
     expect_edge(settings_of, 256, "at most 256 times");
     expect_edge(config_line_of, 199, "the line is longer than 199");
 }
 
-Test(host, each_secret_holds_to_its_limits)
+Test(host, each_secrets_limits_are_exact)
 {
     const char *const options[] = { "--ticket-secret-file", "--admin-token-file" };
     for (size_t i = 0; i < COUNT_OF(options); i++) {
@@ -90,10 +91,10 @@ static bool script_of(uint32_t size, error *refusal)
     fprintf(file, "%*s", (int)size, "require('tickwire').game { name = 'g' }");
     fclose(file);
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "game.lua");
-    return exits_well(&ledger_daemon, refusal);
+    return exits_with_success(&ledger_daemon, refusal);
 }
 
-Test(host, a_script_holds_to_its_limit)
+Test(host, the_script_size_limit_is_exact)
 {
     expect_edge(script_of, 16 << 20, "larger than 16 MiB");
 }
@@ -101,7 +102,7 @@ Test(host, a_script_holds_to_its_limit)
 static bool player_id_of(uint32_t length, error *refusal)
 {
     char ticket[TICKET_CAPACITY];
-    return ticket_issue(&(ticket_request){ .player = messages(length), .audience = "a" },
+    return ticket_issue(&(ticket_request){ .player = text_of_length(length), .audience = "a" },
                         &(ticket_secret){ .size = 32 }, ticket, refusal);
 }
 
@@ -109,7 +110,7 @@ static bool ticket_of(uint32_t shown, error *refusal)
 {
     char ticket[7000], signature[44] = { 0 };
     memset(signature, 'A', sizeof signature - 1);
-    snprintf(ticket, sizeof ticket, "x.%s.%s", messages(shown - 2), signature);
+    snprintf(ticket, sizeof ticket, "x.%s.%s", text_of_length(shown - 2), signature);
     return credential_from_ticket(&(credential){ 0 }, ticket, refusal);
 }
 
@@ -126,15 +127,15 @@ static bool joins(tw_client_options options, error *refusal)
 
 static bool player_name_of(uint32_t length, error *refusal)
 {
-    return joins((tw_client_options){ .name = messages(length) }, refusal);
+    return joins((tw_client_options){ .name = text_of_length(length) }, refusal);
 }
 
 static bool session_name_of(uint32_t length, error *refusal)
 {
-    return joins((tw_client_options){ .session = messages(length) }, refusal);
+    return joins((tw_client_options){ .session = text_of_length(length) }, refusal);
 }
 
-Test(host, each_limit_on_a_login_holds_to_the_number)
+Test(host, each_limit_on_a_login_is_exact)
 {
     expect_edge(player_id_of, 127, "1 to 127 bytes");
     expect_edge(ticket_of, 6000, "6000");
@@ -144,11 +145,11 @@ Test(host, each_limit_on_a_login_holds_to_the_number)
     ledger_stop();
 }
 
-Test(host, each_limit_on_an_admin_request_holds_to_the_number)
+Test(host, each_limit_on_an_admin_request_is_exact)
 {
     static const struct {
         const char *request;
-        uint32_t most;
+        uint32_t limit;
     } cases[] = { { "GET " DEFAULT "/entities?limit=", 1000 },
                   { "GET " DEFAULT "/tables?limit=", 1000 },
                   { "GET " DEFAULT "/players?limit=", 4096 },
@@ -156,8 +157,8 @@ Test(host, each_limit_on_an_admin_request_holds_to_the_number)
                   { "GET " DEFAULT "/map?cells=", 256 } };
     START_LEDGER("--seed", "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        api(200, "%s%u", cases[i].request, cases[i].most);
-        api(400, "%s%u", cases[i].request, cases[i].most + 1);
+        api(200, "%s%u", cases[i].request, cases[i].limit);
+        api(400, "%s%u", cases[i].request, cases[i].limit + 1);
     }
     api(400, "POST " DEFAULT "/step {'ticks':1001}");
     api(200, "POST " DEFAULT "/pause {%*s}", 65536 - 2, "");
@@ -178,7 +179,7 @@ static void open_with_values(uint32_t count)
     api(200, "GET " DEFAULT "/entities?values=true");
 }
 
-Test(host, an_entity_and_a_page_show_only_so_many_values)
+Test(host, an_entity_and_a_page_show_a_limited_number_of_values)
 {
     open_with_values(20000);
     cr_expect_eq(json_array_size(got("entities.0.components.A.a")), 20000);
@@ -206,13 +207,13 @@ static size_t targets_shown(uint32_t count)
     return shown;
 }
 
-Test(host, an_entity_shows_only_so_many_targets)
+Test(host, an_entity_shows_a_limited_number_of_targets)
 {
     cr_expect_eq(targets_shown(100), 100);
     cr_expect_eq(targets_shown(101), 100);
 }
 
-/* The game has none of them, which only a request that is within the limit gets to hear. */
+/* The game has none of them, but only a request within the limit gets that error. */
 static const char *refusal_of_settings(uint32_t count)
 {
     char list[8192] = "";
@@ -223,7 +224,7 @@ static const char *refusal_of_settings(uint32_t count)
     return got_text("error");
 }
 
-Test(host, a_new_session_takes_only_so_many_settings)
+Test(host, a_new_session_takes_a_limited_number_of_settings)
 {
     START_LEDGER("--seed", "1");
     const char *refusal = refusal_of_settings(256);
@@ -237,35 +238,36 @@ static bool message_after(uint32_t waiting_bytes, error *refusal)
 {
     session_host *stuck = host_create("stuck", &(manager_config){ 0 }, NULL, NULL);
     cr_assert(stuck && array_extend(&stuck->next_inbox.bytes, waiting_bytes));
-    bool taken = host_admit(stuck, &(admission){ 0 }, refusal);
+    bool admitted = host_admit(stuck, &(admission){ 0 }, refusal);
     stuck->next_inbox.bytes.count = waiting_bytes;
-    cr_expect_eq(host_deliver(stuck, &(message){ .kind = MESSAGE_RELIABLE }), taken);
+    cr_expect_eq(host_deliver(stuck, &(message){ .kind = MESSAGE_RELIABLE }), admitted);
     host_free(stuck);
-    return taken;
+    return admitted;
 }
 
-Test(host, only_so_many_messages_wait_for_a_stuck_session)
+Test(host, a_stuck_sessions_inbox_is_limited)
 {
     expect_edge(message_after, 8 << 20, "too far behind");
 }
 
-static bool is_answered_within(int line, int milliseconds)
+static bool is_answered_within(int connection, int milliseconds)
 {
-    return poll(&(struct pollfd){ .fd = line, .events = POLLIN }, 1, milliseconds) == 1;
+    return poll(&(struct pollfd){ .fd = connection, .events = POLLIN }, 1, milliseconds) == 1;
 }
 
 Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
 {
-    enum { MOST = 256 };
+    enum { MAX_COUNT = 256 };
     static const char request[] = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
     START_LEDGER("--seed", "1");
-    int lines[MOST + 1];
-    for (int i = 0; i <= MOST; i++) {
-        lines[i] = stalled_request(ledger_daemon.admin, request);
-        cr_assert_eq(is_answered_within(lines[i], i < MOST ? AWAIT_LIMIT_SECONDS * 1000 : 200),
-                     i < MOST, "%d", i);
+    int connections[MAX_COUNT + 1];
+    for (int i = 0; i <= MAX_COUNT; i++) {
+        connections[i] = stalled_request(ledger_daemon.admin, request);
+        cr_assert_eq(
+            is_answered_within(connections[i], i < MAX_COUNT ? AWAIT_LIMIT_SECONDS * 1000 : 200),
+            i < MAX_COUNT, "%d", i);
     }
-    close(lines[0]);
-    cr_assert(is_answered_within(lines[MOST], 5000));
+    close(connections[0]);
+    cr_assert(is_answered_within(connections[MAX_COUNT], 5000));
     ledger_stop();
 }

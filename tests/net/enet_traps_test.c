@@ -164,7 +164,7 @@ Test(enet, an_unreliable_message_costs_the_server_no_allocation)
     AWAIT(!largest_allocation, send_one_and_measure());
 }
 
-Test(enet, a_quit_is_heard_after_more_messages_than_enet_can_skip)
+Test(enet, a_quit_is_received_after_more_messages_than_enet_can_skip)
 {
     join(client);
     for (uint32_t sent = 1; sent <= 2; sent++) {
@@ -184,9 +184,9 @@ Test(enet, runs_on_the_monotonic_clock)
     cr_assert_leq(client->host->serviceTime - before_ms, AWAIT_LIMIT_SECONDS * 1000);
 }
 
-TestSuite(enet_crowd, .fini = fixture_stop);
+TestSuite(enet_many_peers, .fini = fixture_stop);
 
-Test(enet_crowd, connects_that_are_never_completed_give_their_peers_back)
+Test(enet_many_peers, connects_that_are_never_completed_release_their_peers)
 {
     fixture_start((connections_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
     send_connects("127.0.0.1", 1 + CONNECTION_SPARES);
@@ -206,7 +206,7 @@ static void run_burst(raw_client *burst)
     run_server();
 }
 
-Test(enet_crowd, a_burst_of_connects_is_admitted_whole)
+Test(enet_many_peers, every_connect_of_a_burst_is_admitted)
 {
     static raw_client burst[BURST];
     fixture_start((connections_config){ .max_clients = BURST });

@@ -4,21 +4,21 @@
 
 net_fixture fixture;
 
-static void *admit(void *context, const admission *applicant, error *refusal)
+static void *admit(void *context, const admission *request, error *refusal)
 {
     if (fixture.refusal) {
         error_set(refusal, "%s", fixture.refusal);
         return NULL;
     }
-    fixture.last_admitted = *applicant;
+    fixture.last_admitted = *request;
     fixture.admitted++;
     return context;
 }
 
-static bool deliver(void *owner, const message *item)
+static bool deliver(void *owner, const message *received)
 {
     net_fixture *self = owner;
-    self->messages[item->kind]++;
+    self->messages[received->kind]++;
     return true;
 }
 
@@ -47,7 +47,8 @@ void fixture_stop(void)
     /* Criterion ignores its own assertions once the test's body has ended, but not an abort. */
     uint32_t ended = fixture.messages[MESSAGE_CLOSE] + fixture.messages[MESSAGE_LOST];
     if (uv_loop_close(&fixture.loop) != 0 || ended != fixture.admitted) {
-        log_error("the net left a handle open, or gave an owner no last letter or two");
+        log_error(
+            "a handle was left open, or a connection did not end with exactly one close message");
         abort();
     }
     for (size_t i = 0; i < COUNT_OF(fixture.clients); i++)
@@ -67,7 +68,7 @@ void run_all(void)
     run_server();
 }
 
-void dial(raw_client *client)
+void connect_client(raw_client *client)
 {
     raw_connect(client, fixture.port);
     AWAIT(client->connected, run_all());
@@ -75,7 +76,7 @@ void dial(raw_client *client)
 
 uint32_t join(raw_client *client)
 {
-    dial(client);
+    connect_client(client);
     raw_begin_handshake(client, "");
     AWAIT(client->has_token || client->disconnected, run_all());
     cr_assert(client->has_token, "%s", client->goodbye.text);
@@ -87,11 +88,11 @@ void send_connects(const char *from, size_t count)
     ENetAddress local = { 0 }, server = { .port = fixture.port };
     enet_address_set_host_ip(&local, from);
     enet_address_set_host_ip(&server, "127.0.0.1");
-    ENetHost *crowd = enet_host_create(&local, count, 0, 0, 0);
+    ENetHost *host = enet_host_create(&local, count, 0, 0, 0);
     for (size_t i = 0; i < count; i++)
-        enet_host_connect(crowd, &server, WIRE_CHANNELS, 0);
-    enet_host_flush(crowd);
-    enet_host_destroy(crowd);
+        enet_host_connect(host, &server, WIRE_CHANNELS, 0);
+    enet_host_flush(host);
+    enet_host_destroy(host);
 }
 
 void server_send(uint32_t connection, message_kind kind, size_t size)

@@ -1,5 +1,5 @@
-/* A net on a loop in the test's own thread, with an owner that counts its letters, and a few raw
- * clients. Either side runs only when the test says so. */
+/* The server's network layer on a loop in the test's own thread, and a few raw clients. The fixture
+ * counts the messages delivered. Either side runs only when the test says so. */
 #ifndef TESTS_NET_FIXTURE_H
 #define TESTS_NET_FIXTURE_H
 
@@ -31,10 +31,10 @@ void run_server(void);
 void run_all(void); /* the server and every client in use */
 
 /* Each returns once the server has noticed. `join` gives the connection. */
-void dial(raw_client *client);
+void connect_client(raw_client *client);
 uint32_t join(raw_client *client);
 
-/* From an address on loopback, and never completed. */
+/* Starts `count` connects from an address on loopback, and never completes them. */
 void send_connects(const char *from, size_t count);
 
 /* Sends `size` zeros, and flushes. */
@@ -43,7 +43,7 @@ void server_send(uint32_t connection, message_kind kind, size_t size);
 /* Waits until the client is disconnected, and checks the reason that it was given. */
 void expect_goodbye(raw_client *client, const char *reason);
 
-/* Checks that letters cross both ways. */
+/* Checks that messages arrive in both directions. */
 void expect_alive(raw_client *client, uint32_t connection);
 
 #endif

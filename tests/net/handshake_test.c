@@ -11,19 +11,19 @@ static void start(void)
 
 TestSuite(handshake, .init = start, .fini = fixture_stop);
 
-Test(handshake, a_hello_reaches_whoever_admits)
+Test(handshake, a_hello_reaches_the_admit_callback)
 {
-    dial(alice);
+    connect_client(alice);
     raw_begin_handshake(alice, "lobby");
     AWAIT(fixture.admitted, run_all());
     cr_assert_str_eq(fixture.last_admitted.session, "lobby");
     expect_alive(alice, fixture.last_admitted.connection);
 }
 
-Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
+Test(handshake, a_full_server_says_so_and_admits_again_once_a_player_leaves)
 {
     join(alice);
-    dial(bob);
+    connect_client(bob);
     raw_begin_handshake(bob, "");
     expect_goodbye(bob, "the server is full");
 
@@ -36,17 +36,17 @@ Test(handshake, a_full_server_says_so_and_has_room_once_a_player_leaves)
 Test(handshake, a_refusal_reaches_the_client)
 {
     fixture.refusal = "not today";
-    dial(alice);
+    connect_client(alice);
     raw_begin_handshake(alice, "");
     expect_goodbye(alice, "not today");
 }
 
-Test(handshake, a_first_message_that_is_no_offer_is_refused)
+Test(handshake, a_first_message_that_is_not_an_offer_is_refused)
 {
-    dial(alice);
+    connect_client(alice);
     raw_send_reliable(alice, "\xdd\xff\xff\xff\xff", 5);
     expect_goodbye(alice, "MessagePack");
-    dial(bob);
+    connect_client(bob);
     raw_send_unreliable(bob, NULL, 8);
     expect_goodbye(bob, "must be an offer");
 }
@@ -54,7 +54,7 @@ Test(handshake, a_first_message_that_is_no_offer_is_refused)
 Test(handshake, a_client_with_one_channel_is_refused)
 {
     alice->channels = 1;
-    dial(alice);
+    connect_client(alice);
     raw_begin_handshake(alice, "");
     expect_goodbye(alice, "2 channels");
 }
@@ -72,17 +72,17 @@ Test(handshake, a_sessions_close_follows_its_last_message_and_gives_its_reason)
     cr_assert_eq(alice->reliable_count, 1);
 }
 
-Test(handshake, a_message_for_a_slots_former_holder_is_dropped)
+Test(handshake, a_message_for_a_slots_previous_connection_is_dropped)
 {
-    uint32_t former = join(alice);
+    uint32_t old_connection = join(alice);
     enet_peer_disconnect_now(alice->peer, 0);
     AWAIT(fixture.messages[MESSAGE_LOST] == 1, run_all());
-    uint32_t present = join(bob);
-    cr_assert_eq(present & 0xffff, former & 0xffff);
+    uint32_t new_connection = join(bob);
+    cr_assert_eq(new_connection & 0xffff, old_connection & 0xffff);
 
-    server_send(former, MESSAGE_UNRELIABLE, 10);
-    server_send(former, MESSAGE_CLOSE, 1);
-    expect_alive(bob, present);
+    server_send(old_connection, MESSAGE_UNRELIABLE, 10);
+    server_send(old_connection, MESSAGE_CLOSE, 1);
+    expect_alive(bob, new_connection);
     cr_assert_eq(bob->unsequenced_count, 0);
 }
 

@@ -1,4 +1,4 @@
-/* Who the net says that a client is: guests, tickets and passes. */
+/* How the server identifies a client: as a guest, by a ticket or by a resume token. */
 #include "common/tickets/ticket.h"
 #include "tests/net/fixture.h"
 
@@ -11,21 +11,21 @@ static const ticket_secret secret = { 32, "0123456789abcdef0123456789abcdef" };
 
 static credential ticket_for(const char *player)
 {
-    ticket_request order = { player, "eu", "finals", "{\"team\":2}", time(NULL) + 600 };
+    ticket_request request = { player, "eu", "finals", "{\"team\":2}", time(NULL) + 600 };
     char text[TICKET_CAPACITY];
     credential ticket;
     error problem;
-    cr_assert(ticket_issue(&order, &secret, text, &problem) &&
+    cr_assert(ticket_issue(&request, &secret, text, &problem) &&
                   credential_from_ticket(&ticket, text, &problem),
               "%s", problem.text);
     return ticket;
 }
 
-static void expect_refused(credential held, const char *reason)
+static void expect_refused(credential offered, const char *reason)
 {
     uint32_t admitted = fixture.admitted;
-    third->held = held;
-    dial(third);
+    third->credential = offered;
+    connect_client(third);
     raw_begin_handshake(third, "");
     expect_goodbye(third, reason);
     cr_assert_eq(fixture.admitted, admitted);
@@ -41,8 +41,8 @@ TestSuite(guests, .init = start_open, .fini = fixture_stop);
 
 Test(guests, a_guest_key_gives_the_same_id_under_a_new_login)
 {
-    first->greeting = second->greeting = (hello){ .has_guest = true, .guest = "mine" };
-    third->greeting = (hello){ .has_guest = true, .guest = "hers" };
+    first->hello = second->hello = (hello){ .has_guest = true, .guest = "mine" };
+    third->hello = (hello){ .has_guest = true, .guest = "hers" };
     join(first);
     join_request before = *joined;
     join(second);
@@ -52,7 +52,7 @@ Test(guests, a_guest_key_gives_the_same_id_under_a_new_login)
     cr_assert_str_neq(joined->id, before.id);
 }
 
-Test(guests, without_a_key_each_is_somebody_new)
+Test(guests, each_guest_without_a_key_gets_a_new_id)
 {
     join(first);
     join_request before = *joined;
@@ -61,7 +61,7 @@ Test(guests, without_a_key_each_is_somebody_new)
     cr_assert_eq(strncmp(joined->id, "guest:", 6), 0);
 }
 
-Test(guests, an_open_server_turns_a_ticket_away)
+Test(guests, an_open_server_refuses_a_ticket)
 {
     expect_refused(ticket_for("ann"), "open to anyone");
 }
@@ -70,15 +70,15 @@ static void start_with_secret(void)
 {
     fixture_start((connections_config){
         .max_clients = 1, .audience = "eu", .secret = secret.bytes, .secret_size = secret.size });
-    first->held = ticket_for("ann");
+    first->credential = ticket_for("ann");
 }
 
 TestSuite(tickets, .init = start_with_secret, .fini = fixture_stop);
 
 Test(tickets, name_the_player_and_overrule_the_hello)
 {
-    first->greeting.has_guest = true;
-    dial(first);
+    first->hello.has_guest = true;
+    connect_client(first);
     raw_begin_handshake(first, "lobby");
     AWAIT(fixture.admitted, run_all());
     cr_assert_str_eq(fixture.last_admitted.session, "finals");
@@ -91,42 +91,42 @@ Test(tickets, are_needed)
     expect_refused((credential){ 0 }, "needs a ticket");
 }
 
-Test(tickets, what_an_eavesdropper_sees_neither_admits_nor_spends)
+Test(tickets, an_intercepted_ticket_is_refused_and_not_used_up)
 {
-    credential overheard = first->held;
-    memset(overheard.key, 0, sizeof overheard.key);
-    expect_refused(overheard, "signature is wrong");
+    credential intercepted = first->credential;
+    memset(intercepted.key, 0, sizeof intercepted.key);
+    expect_refused(intercepted, "signature is wrong");
     join(first);
 }
 
-Test(tickets, claims_under_anothers_signature_are_refused)
+Test(tickets, claims_with_another_tickets_signature_are_refused)
 {
     credential altered = ticket_for("boss");
-    memcpy(altered.key, first->held.key, sizeof altered.key);
+    memcpy(altered.key, first->credential.key, sizeof altered.key);
     expect_refused(altered, "signature is wrong");
 }
 
-Test(tickets, serve_once_even_after_the_player_has_left)
+Test(tickets, work_only_once_even_after_the_player_has_left)
 {
-    credential ticket = first->held;
+    credential ticket = first->credential;
     join(first);
     raw_quit(first);
     AWAIT(fixture.messages[MESSAGE_CLOSE], run_all());
     expect_refused(ticket, "used already");
 }
 
-Test(tickets, one_that_was_turned_away_is_still_good)
+Test(tickets, stay_valid_after_a_refused_admission)
 {
     fixture.refusal = "not yet";
-    expect_refused(first->held, "not yet");
+    expect_refused(first->credential, "not yet");
     fixture.refusal = NULL;
     join(first);
 }
 
-Test(tickets, no_seat_is_given_before_the_hello)
+Test(tickets, nobody_is_admitted_before_the_hello)
 {
-    first->mute = true;
-    dial(first);
+    first->withholds_hello = true;
+    connect_client(first);
     raw_begin_handshake(first, "");
     AWAIT(first->encrypted, run_all());
     cr_assert_eq(fixture.admitted, 0);
@@ -134,13 +134,13 @@ Test(tickets, no_seat_is_given_before_the_hello)
     AWAIT(fixture.admitted, run_all());
 }
 
-TestSuite(passes, .init = start_with_secret, .fini = fixture_stop);
+TestSuite(resume_tokens, .init = start_with_secret, .fini = fixture_stop);
 
-Test(passes, take_over_from_a_connection_that_is_still_open_even_on_a_full_server)
+Test(resume_tokens, take_over_from_a_connection_that_is_still_open_even_on_a_full_server)
 {
     join(first);
     join_request before = *joined;
-    second->held = first->held;
+    second->credential = first->credential;
     expect_alive(second, join(second));
 
     cr_assert(joined->resuming && joined->login == before.login);
@@ -148,25 +148,26 @@ Test(passes, take_over_from_a_connection_that_is_still_open_even_on_a_full_serve
     cr_assert_str_eq(joined->data, before.data);
     cr_assert_str_eq(fixture.last_admitted.session, "finals");
     cr_assert(fixture.messages[MESSAGE_LOST] == 1 && net_statistics(fixture.server).clients == 1);
-    cr_assert_arr_neq(second->held.key, first->held.key, sizeof first->held.key);
+    cr_assert_arr_neq(second->credential.key, first->credential.key, sizeof first->credential.key);
 }
 
-Test(passes, a_wrong_one_is_refused_and_leaves_the_real_player_alone)
+Test(resume_tokens, a_wrong_one_is_refused_and_leaves_the_real_player_alone)
 {
     uint32_t connection = join(first);
-    credential overheard = first->held, altered = first->held, cut = first->held;
-    overheard.key[0] ^= 1;
+    credential intercepted = first->credential, altered = first->credential,
+               truncated = first->credential;
+    intercepted.key[0] ^= 1;
     altered.token[altered.size - 1] ^= 1;
-    cut.size = 5;
-    expect_refused(overheard, "key of the client's pass is wrong");
+    truncated.size = 5;
+    expect_refused(intercepted, "key of the client's pass is wrong");
     expect_refused(altered, "does not know");
-    expect_refused(cut, "does not know");
+    expect_refused(truncated, "does not know");
     expect_alive(first, connection);
 }
 
-TestSuite(endings, .init = start_open, .fini = fixture_stop);
+TestSuite(closing, .init = start_open, .fini = fixture_stop);
 
-Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
+Test(closing, only_an_encrypted_quit_is_a_close_and_it_follows_the_last_message)
 {
     join(first);
     join(second);
@@ -180,7 +181,7 @@ Test(endings, only_a_sealed_quit_is_a_close_and_it_follows_the_last_message)
     cr_assert(fixture.messages[MESSAGE_RELIABLE] == 1 && fixture.messages[MESSAGE_LOST] == 1);
 }
 
-Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
+Test(closing, a_client_that_its_session_drops_may_resume)
 {
     message_batch outbox = { 0 };
     error reason = { .text = "gave up on the connection" };
@@ -191,7 +192,7 @@ Test(endings, a_sessions_lost_leaves_the_client_free_to_resume)
     cr_assert(fixture.messages[MESSAGE_LOST] == 1 && first->may_retry);
 }
 
-Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
+Test(closing, forged_and_replayed_unreliable_packets_are_ignored)
 {
     uint32_t connection = join(first);
     for (size_t size = 0; size < 40; size++)
@@ -204,7 +205,7 @@ Test(endings, forged_and_replayed_unreliable_packets_are_ignored)
     cr_assert_eq(fixture.messages[MESSAGE_UNRELIABLE], 1);
 }
 
-Test(endings, a_forged_reliable_packet_leaves_the_client_free_to_resume)
+Test(closing, a_forged_reliable_packet_leaves_the_client_free_to_resume)
 {
     join(first);
     raw_send(first, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 40);

@@ -1,4 +1,4 @@
-/* What a connection may do, just within each limit and just past it. A bystander plays on. */
+/* What a connection may do, just within each limit and just past it. Others are unaffected. */
 #include "tests/net/fixture.h"
 
 static raw_client *const offender = &fixture.clients[0];
@@ -29,7 +29,7 @@ Test(limits, a_message_may_be_as_large_as_the_limit_and_no_larger)
     expect_dropped_alone("8193 bytes is over the limit");
 }
 
-Test(limits, a_message_too_large_to_send_costs_the_connection_but_not_the_goodbye)
+Test(limits, a_message_too_large_to_send_drops_the_connection_with_a_goodbye)
 {
     server_send(offender_id, MESSAGE_RELIABLE, WIRE_MAX_FROM_SERVER + 1);
     expect_dropped_alone("could not send a message of 1048577 bytes");
@@ -43,7 +43,7 @@ static void send_messages(uint32_t count)
     enet_host_flush(offender->host);
 }
 
-Test(limits, the_allowance_of_messages_is_renewed_each_second)
+Test(limits, the_message_rate_limit_resets_each_second)
 {
     send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND - 2); /* the handshake was two */
     REPEAT_FOR(1.3, run_all());
@@ -53,7 +53,7 @@ Test(limits, the_allowance_of_messages_is_renewed_each_second)
                  2 * (CONNECTION_MAX_MESSAGES_PER_SECOND - 2));
 }
 
-Test(limits, a_flood_of_messages_costs_the_connection)
+Test(limits, a_flood_of_messages_drops_the_connection)
 {
     send_messages(CONNECTION_MAX_MESSAGES_PER_SECOND + 1);
     expect_dropped_alone("more than 1000 messages");
@@ -67,13 +67,13 @@ static void send_oversize_fragments(void)
     run_all();
 }
 
-Test(limits, a_flood_that_never_makes_a_message_costs_the_connection)
+Test(limits, a_flood_that_never_makes_a_message_drops_the_connection)
 {
     AWAIT(fixture.messages[MESSAGE_LOST], send_oversize_fragments());
     expect_dropped_alone("more than 512 KiB");
 }
 
-Test(limits, a_reliable_packet_on_the_unreliable_channel_costs_the_connection)
+Test(limits, a_reliable_packet_on_the_unreliable_channel_drops_the_connection)
 {
     raw_send(offender, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, 8);
     expect_dropped_alone("wrong channel");
@@ -105,11 +105,11 @@ TestSuite(deadlines, .fini = fixture_stop);
 Test(deadlines, a_client_that_never_says_hello_is_refused)
 {
     fixture_start((connections_config){ .handshake_timeout_ms = 500 });
-    dial(offender);
+    connect_client(offender);
     expect_goodbye(offender, "no hello came in 0.5 s");
 }
 
-Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
+Test(deadlines, an_unresponsive_client_is_dropped_but_an_idle_one_stays)
 {
     fixture_start((connections_config){ .idle_timeout_ms = 2000 });
     bystander_id = join(bystander);
@@ -121,7 +121,7 @@ Test(deadlines, a_vanished_client_is_dropped_but_a_quiet_one_stays)
     expect_alive(bystander, bystander_id);
 }
 
-Test(deadlines, what_piles_up_while_the_server_is_paused_is_no_flood)
+Test(deadlines, messages_queued_while_the_server_is_paused_are_not_a_flood)
 {
     fixture_start((connections_config){ 0 });
     offender_id = join(offender);
@@ -130,13 +130,13 @@ Test(deadlines, what_piles_up_while_the_server_is_paused_is_no_flood)
     expect_alive(offender, offender_id);
 }
 
-TestSuite(crowds, .fini = fixture_stop);
+TestSuite(connection_limits, .fini = fixture_stop);
 
-Test(crowds, handshakes_past_the_limit_are_refused_until_one_ends)
+Test(connection_limits, handshakes_past_the_limit_are_refused_until_one_ends)
 {
     fixture_start((connections_config){ .max_pending = 1 });
-    dial(offender);
-    dial(bystander);
+    connect_client(offender);
+    connect_client(bystander);
     expect_goodbye(bystander, "busy with other handshakes");
     raw_free(bystander);
 
@@ -145,13 +145,13 @@ Test(crowds, handshakes_past_the_limit_are_refused_until_one_ends)
     join(bystander);
 }
 
-Test(crowds, each_address_has_its_own_limit_and_the_servers_own_has_none)
+Test(connection_limits, each_address_has_its_own_limit_and_the_servers_own_has_none)
 {
     raw_client *more = &fixture.clients[2];
     fixture_start((connections_config){ .max_per_address = 1 });
     offender->from = more->from = "127.0.0.2";
     join(offender);
-    dial(more);
+    connect_client(more);
     expect_goodbye(more, "too many connections (the limit is 1)");
     raw_free(more);
 
@@ -161,7 +161,7 @@ Test(crowds, each_address_has_its_own_limit_and_the_servers_own_has_none)
     join(&fixture.clients[3]);
 }
 
-Test(crowds, one_address_cannot_hold_every_peer_half_open)
+Test(connection_limits, one_address_cannot_hold_every_peer_half_open)
 {
     fixture_start((connections_config){ .max_clients = 1, .max_per_address = 2 });
     send_connects("127.0.0.2", 1 + CONNECTION_SPARES);

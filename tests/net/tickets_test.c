@@ -38,20 +38,20 @@ Test(secret, is_the_same_however_an_editor_saved_it)
     }
 }
 
-Test(secret, a_binary_one_is_taken_whole)
+Test(secret, a_binary_secret_is_not_trimmed)
 {
     static const char bytes[] = " \x01" SECRET "\n";
     cr_assert(read_secret(bytes, strlen(bytes)), "%s", problem.text);
     cr_assert(secret.size == strlen(bytes) && memcmp(secret.bytes, bytes, secret.size) == 0);
 }
 
-Test(secret, a_file_that_will_not_do_is_explained_and_not_quoted)
+Test(secret, an_invalid_file_is_explained_and_not_quoted)
 {
-    static const char long_one[3 * TICKET_MAX_SECRET];
+    static const char too_long[3 * TICKET_MAX_SECRET];
     cr_assert_not(read_secret(SECRET, 31));
     assert_contains(problem.text, "it has 31 bytes, and needs at least 32");
     cr_assert_null(strstr(problem.text, "0123456789"));
-    cr_assert_not(read_secret(long_one, sizeof long_one));
+    cr_assert_not(read_secret(too_long, sizeof too_long));
     assert_contains(problem.text, "more than 1024 bytes");
     cr_assert_not(read_secret("\xff\xfex\0" SECRET, 36));
     assert_contains(problem.text, "UTF-16");
@@ -97,14 +97,14 @@ Test(ticket, claims_are_read_in_the_forms_that_backends_write)
 
 Test(ticket, each_fault_is_named)
 {
-    const char *sound = JSON({"sub":"a","aud":"eu","exp":2000});
+    const char *valid = JSON({"sub":"a","aud":"eu","exp":2000});
     const struct {
         const char *header, *claims, *cause;
     } faults[] = {
-        { JSON({"alg":"none"}), sound, "alg" },
-        { JSON({"alg":"RS256"}), sound, "alg" },
-        { JSON({"alg":"HS256","crit":["x"]}), sound, "crit" },
-        { JSON({"alg":"none","alg":"HS256"}), sound, "no key twice" },
+        { JSON({"alg":"none"}), valid, "alg" },
+        { JSON({"alg":"RS256"}), valid, "alg" },
+        { JSON({"alg":"HS256","crit":["x"]}), valid, "crit" },
+        { JSON({"alg":"none","alg":"HS256"}), valid, "no key twice" },
         { NULL, "[]", "JSON objects" },
         { NULL, JSON({"sub":"a","aud":"eu","exp":1000}), "expired" },
         { NULL, JSON({"sub":"a","aud":"eu"}), "exp" },
@@ -116,7 +116,7 @@ Test(ticket, each_fault_is_named)
         { NULL, JSON({"sub":"a\u0000b","aud":"eu","exp":2000}), "JSON objects" },
         { NULL, JSON({"sub":"a","aud":"eu","exp":2000,"session":3}), "session" },
     };
-    cr_assert(accepts(NULL, sound));
+    cr_assert(accepts(NULL, valid));
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
         cr_assert_not(accepts(faults[i].header, faults[i].claims), "%zu", i);
         assert_contains(problem.text, faults[i].cause);
@@ -136,25 +136,25 @@ Test(ticket, data_may_be_as_large_as_the_limit_and_no_larger)
 
 /* clang-format on */
 
-static bool spend(used_tickets *set, uint64_t number, double expires, int64_t now)
+static bool use_ticket(used_tickets *set, uint64_t number, double expires, int64_t now)
 {
     uint64_t signature[4] = { 2 * number };
     return used_tickets_add(set, (const uint8_t *)signature, expires, now, &problem);
 }
 
-Test(spent, a_full_set_refuses_rather_than_forgets_until_tickets_expire)
+Test(used_tickets, a_full_set_refuses_rather_than_forgets_until_tickets_expire)
 {
     used_tickets set = { 0 };
     bool all = true;
     for (uint64_t i = 0; i < USED_TICKETS_MAX; i++)
-        all &= spend(&set, i, i % 2 ? 200 : 100, 1);
+        all &= use_ticket(&set, i, i % 2 ? 200 : 100, 1);
     cr_assert(all);
-    cr_assert_not(spend(&set, USED_TICKETS_MAX, 200, 99));
+    cr_assert_not(use_ticket(&set, USED_TICKETS_MAX, 200, 99));
     assert_contains(problem.text, "takes no more");
-    cr_assert(spend(&set, USED_TICKETS_MAX, 200, 100));
-    cr_assert_not(spend(&set, 1, 200, 100));
+    cr_assert(use_ticket(&set, USED_TICKETS_MAX, 200, 100));
+    cr_assert_not(use_ticket(&set, 1, 200, 100));
     assert_contains(problem.text, "used already");
-    cr_assert_not(spend(&set, 0, 100, 100));
+    cr_assert_not(use_ticket(&set, 0, 100, 100));
     assert_contains(problem.text, "expired");
     used_tickets_free(&set);
 }

@@ -1,1 +1,1 @@
-tickwire_test(secure SOURCES exchange_test.c seal_test.c USES tickwire_secure)
+tickwire_test(secure SOURCES cipher_test.c key_exchange_test.c USES tickwire_secure)

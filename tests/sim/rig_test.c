@@ -1,23 +1,23 @@
-/* The rig's own controls do what they say. */
+/* Tests of the rig's own controls. */
 #include "tests/sim/rig.h"
 
 #include <criterion/criterion.h>
 
 static const tw_component Flag_component = { TW_TAG(Flag), .sync = TW_SYNC_ALL };
 static const tw_component *const components[] = { &Flag_component, NULL };
-static rig *bench;
+static rig *host;
 
 static void open_rig(void)
 {
     error problem;
-    bench = rig_create(&(rig_options){ .game.components = components, .session.tick_rate = 20 },
-                       &problem);
-    cr_assert(bench, "%s", problem.text);
+    host = rig_create(&(rig_options){ .game.components = components, .session.tick_rate = 20 },
+                      &problem);
+    cr_assert(host, "%s", problem.text);
 }
 
 static void close_rig(void)
 {
-    rig_destroy(bench);
+    rig_destroy(host);
 }
 
 TestSuite(rig, .init = open_rig, .fini = close_rig);
@@ -30,48 +30,48 @@ static void count_frame(void *frames, tw_client *client)
 
 static uint64_t ticks_behind(rig_client *client)
 {
-    return tw_world_tick(rig_world(bench)) - tw_client_get_status(rig_mirror(client))->tick;
+    return tw_world_tick(rig_world(host)) - tw_client_get_status(rig_mirror(client))->tick;
 }
 
 Test(rig, a_client_keeps_its_frame_rate_while_the_server_is_paused)
 {
     int frames = 0;
-    rig_join(bench,
+    rig_join(host,
              &(rig_client_options){ .frame_rate = 100, .frame = count_frame, .context = &frames });
-    rig_run(bench, 20);
-    rig_pause_server(bench, 2000000);
-    rig_run(bench, 20);
+    rig_run(host, 20);
+    rig_pause_server(host, 2000000);
+    rig_run(host, 20);
     cr_assert_eq(frames, 400);
-    cr_assert_eq(tw_world_tick(rig_world(bench)), 40);
+    cr_assert_eq(tw_world_tick(rig_world(host)), 40);
 }
 
 Test(rig, delay_outages_and_stalls_hold_a_client_back)
 {
-    rig_client *client = rig_join(bench, &(rig_client_options){ .link.delay_us = 120000 });
+    rig_client *client = rig_join(host, &(rig_client_options){ .link.delay_us = 120000 });
     cr_assert(rig_await_welcome(client));
-    rig_run(bench, 10);
+    rig_run(host, 10);
     cr_assert_eq(ticks_behind(client), 2);
 
     rig_set_outage(client, RIG_DOWN, true);
-    rig_run(bench, 10);
+    rig_run(host, 10);
     cr_assert_eq(ticks_behind(client), 10);
     rig_set_outage(client, RIG_DOWN, false);
-    rig_run(bench, 10);
+    rig_run(host, 10);
 
     rig_set_stalled(client, true);
-    rig_run(bench, 10);
+    rig_run(host, 10);
     cr_assert_eq(ticks_behind(client), 12);
     rig_set_stalled(client, false);
-    rig_step(bench);
+    rig_step(host);
     cr_assert_eq(ticks_behind(client), 2);
 }
 
-Test(rig, a_client_that_leaves_takes_its_player_along)
+Test(rig, a_client_that_leaves_has_its_player_despawned)
 {
-    rig_client *client = rig_join(bench, &(rig_client_options){ .client.name = "Ada" });
+    rig_client *client = rig_join(host, &(rig_client_options){ .client.name = "Ada" });
     cr_assert(rig_await_welcome(client));
-    cr_assert_str_eq(tw_get(rig_world(bench), rig_player(client), tw_player)->name, "Ada");
+    cr_assert_str_eq(tw_get(rig_world(host), rig_player(client), tw_player)->name, "Ada");
     rig_leave(client);
-    rig_step(bench);
-    cr_assert_not(tw_alive(rig_world(bench), rig_player(client)));
+    rig_step(host);
+    cr_assert_not(tw_alive(rig_world(host), rig_player(client)));
 }

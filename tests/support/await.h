@@ -1,4 +1,4 @@
-/* Waiting for something that real sockets and processes do in their own time. */
+/* Waiting for real sockets and processes, whose timing a test cannot control. */
 #ifndef TESTS_SUPPORT_AWAIT_H
 #define TESTS_SUPPORT_AWAIT_H
 

@@ -4,10 +4,10 @@
 
 #include <tickwire/client.h>
 
-/* Starts to connect. The client lasts until player_leave or players_leave. */
+/* Starts to connect. The client is valid until player_leave or players_leave. */
 tw_client *player_connect(const tw_client_options *options);
 
-/* Returns once it has joined and heard a tick. Either name may be NULL. */
+/* Returns once it has joined and received a tick. Either name may be NULL. */
 tw_client *player_join(const char *address, const char *session, const char *name);
 
 void player_leave(tw_client *client);

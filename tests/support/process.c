@@ -50,11 +50,11 @@ const char *process_log(process *self)
 
 void process_await_listening(process *self)
 {
-    static const char lead[] = "listening on 127.0.0.1:";
+    static const char prefix[] = "listening on 127.0.0.1:";
     const char *line;
-    AWAIT(line || waitpid(self->pid, NULL, WNOHANG), line = strstr(process_log(self), lead));
+    AWAIT(line || waitpid(self->pid, NULL, WNOHANG), line = strstr(process_log(self), prefix));
     cr_assert_not_null(line, "the daemon exited: %s", process_log(self));
-    self->port = (uint16_t)strtoul(line + strlen(lead), NULL, 10);
+    self->port = (uint16_t)strtoul(line + strlen(prefix), NULL, 10);
     snprintf(self->address, sizeof self->address, "127.0.0.1:%hu", self->port);
     line = strstr(self->text, "http://");
     if (line)

@@ -9,7 +9,7 @@
 typedef struct process {
     pid_t pid; /* zero once it has been waited for */
     FILE *out, *err;
-    char text[1 << 17]; /* what was last read of either */
+    char text[1 << 17]; /* the last result of process_output or process_log */
     char address[32];   /* a daemon's */
     uint16_t port;
     char admin[32]; /* its admin port's address, if it has one */
@@ -32,7 +32,7 @@ const char *process_log(process *self);
 /* Ends it with SIGKILL, as a crash would. */
 void process_kill(process *self);
 
-/* Its exit status. Fails the test if it dies of a signal. */
+/* Waits for it to exit, and returns the status. Fails the test if it dies of a signal. */
 int process_wait(process *self);
 
 /* Sends SIGTERM, and fails the test unless the exit is clean, sanitizers included. */

@@ -14,16 +14,18 @@ static uint32_t flags_for(message_kind kind)
     return kind == MESSAGE_RELIABLE ? ENET_PACKET_FLAG_RELIABLE : ENET_PACKET_FLAG_UNSEQUENCED;
 }
 
-void raw_queue(ENetPeer *peer, cipher *keys, const message *item)
+void raw_queue(ENetPeer *peer, cipher *keys, const message *payload)
 {
-    size_t size = item->size + (keys ? cipher_overhead(item->kind) : 0);
-    ENetPacket *packet = enet_packet_create(keys ? NULL : item->data, size, flags_for(item->kind));
+    size_t size = payload->size + (keys ? cipher_overhead(payload->kind) : 0);
+    ENetPacket *packet =
+        enet_packet_create(keys ? NULL : payload->data, size, flags_for(payload->kind));
     if (keys)
-        cipher_encrypt(keys, item, packet->data);
+        cipher_encrypt(keys, payload, packet->data);
     peer->packetThrottle = ENET_PEER_PACKET_THROTTLE_SCALE;
-    if (enet_peer_send(
-            peer, item->kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE : WIRE_CHANNEL_UNRELIABLE,
-            packet) != 0)
+    if (enet_peer_send(peer,
+                       payload->kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE
+                                                         : WIRE_CHANNEL_UNRELIABLE,
+                       packet) != 0)
         enet_packet_destroy(packet);
 }
 
@@ -58,23 +60,24 @@ static void answer_welcome(raw_client *self, const control_message *parsed)
     send_and_free(self, &writer);
 }
 
-static void note_message(raw_client *self, const control_message *parsed, const message *item)
+static void handle_control_message(raw_client *self, const control_message *parsed,
+                                   const message *payload)
 {
     if (control_is(parsed, "goodbye") || control_is(parsed, "retry")) {
         goodbye_read(parsed, &self->goodbye);
         self->may_retry = control_is(parsed, "retry");
     } else if (control_is(parsed, "answer")) {
         error problem;
-        self->encrypted =
-            key_exchange_read_answer(&self->offered, &self->held, item, &self->keys, &problem);
+        self->encrypted = key_exchange_read_answer(&self->exchange, &self->credential, payload,
+                                                   &self->keys, &problem);
         cr_assert(self->encrypted, "%s", problem.text);
-        if (!self->mute)
+        if (!self->withholds_hello)
             raw_send_hello(self);
     } else if (control_is(parsed, "pass")) {
-        credential *pass = &self->held;
-        pass->kind = CREDENTIAL_RESUME_TOKEN;
-        pass->size = control_get_bytes(parsed, "pass", pass->token, sizeof pass->token);
-        memcpy(pass->key, self->keys.resume, sizeof pass->key);
+        credential *token = &self->credential;
+        token->kind = CREDENTIAL_RESUME_TOKEN;
+        token->size = control_get_bytes(parsed, "pass", token->token, sizeof token->token);
+        memcpy(token->key, self->keys.resume, sizeof token->key);
         self->has_token = true;
     } else {
         self->reliable_count++;
@@ -83,21 +86,21 @@ static void note_message(raw_client *self, const control_message *parsed, const 
     }
 }
 
-static void note_packet(raw_client *self, const ENetEvent *event)
+static void handle_packet(raw_client *self, const ENetEvent *event)
 {
     static uint8_t plain[WIRE_MAX_FROM_SERVER];
     bool reliable = event->channelID == WIRE_CHANNEL_RELIABLE;
-    message item = { reliable ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE, .data = event->packet->data,
-                     .size = event->packet->dataLength };
-    cr_assert(event->packet->flags & flags_for(item.kind), "a packet came on the wrong channel");
-    bool opened = self->encrypted && cipher_decrypt(&self->keys.cipher, &item, plain);
-    cr_assert(opened || !self->has_token, "a packet came unencrypted");
+    message payload = { reliable ? MESSAGE_RELIABLE : MESSAGE_UNRELIABLE,
+                        .data = event->packet->data, .size = event->packet->dataLength };
+    cr_assert(event->packet->flags & flags_for(payload.kind), "a packet came on the wrong channel");
+    bool decrypted = self->encrypted && cipher_decrypt(&self->keys.cipher, &payload, plain);
+    cr_assert(decrypted || !self->has_token, "a packet came unencrypted");
 
     control_message parsed;
-    if (item.kind == MESSAGE_UNRELIABLE) {
-        ++*(item.size ? &self->unsequenced_count : &self->keepalives);
-    } else if (control_parse(&parsed, item.data, item.size, &(error){ 0 })) {
-        note_message(self, &parsed, &item);
+    if (payload.kind == MESSAGE_UNRELIABLE) {
+        ++*(payload.size ? &self->unsequenced_count : &self->keepalives);
+    } else if (control_parse(&parsed, payload.data, payload.size, &(error){ 0 })) {
+        handle_control_message(self, &parsed, &payload);
         control_free(&parsed);
     } else {
         self->reliable_count++;
@@ -110,7 +113,7 @@ void raw_poll(raw_client *self)
         self->connected |= event.type == ENET_EVENT_TYPE_CONNECT;
         self->disconnected |= event.type == ENET_EVENT_TYPE_DISCONNECT;
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            note_packet(self, &event);
+            handle_packet(self, &event);
             enet_packet_destroy(event.packet);
         }
     }
@@ -135,8 +138,8 @@ void raw_send(raw_client *self, uint8_t channel, uint32_t flags, const void *dat
 
 static void send_message(raw_client *self, message_kind kind, const void *data, size_t size)
 {
-    message item = { .kind = kind, .data = data ? data : zeros, .size = size };
-    raw_queue(self->peer, self->encrypted ? &self->keys.cipher : NULL, &item);
+    message payload = { .kind = kind, .data = data ? data : zeros, .size = size };
+    raw_queue(self->peer, self->encrypted ? &self->keys.cipher : NULL, &payload);
     enet_host_flush(self->host);
 }
 
@@ -153,18 +156,18 @@ void raw_send_unreliable(raw_client *self, const void *data, size_t size)
 void raw_begin_handshake(raw_client *self, const char *session)
 {
     cr_assert_geq(sodium_init(), 0);
-    snprintf(self->greeting.name, sizeof self->greeting.name, "raw");
-    snprintf(self->greeting.session, sizeof self->greeting.session, "%s", session);
-    randombytes_buf(self->offered.secret, sizeof self->offered.secret);
+    snprintf(self->hello.name, sizeof self->hello.name, "raw");
+    snprintf(self->hello.session, sizeof self->hello.session, "%s", session);
+    randombytes_buf(self->exchange.secret, sizeof self->exchange.secret);
     control_writer writer = { 0 };
-    key_exchange_write_offer(&self->offered, &self->held, &writer);
+    key_exchange_write_offer(&self->exchange, &self->credential, &writer);
     send_and_free(self, &writer);
 }
 
 void raw_send_hello(raw_client *self)
 {
     control_writer writer = { 0 };
-    hello_write(&writer, &self->greeting);
+    hello_write(&writer, &self->hello);
     send_and_free(self, &writer);
 }
 

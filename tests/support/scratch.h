@@ -1,4 +1,4 @@
-/* A directory for one test's files, which is its working directory meanwhile. */
+/* A temporary directory for one test's files. It is the working directory during the test. */
 #ifndef TESTS_SUPPORT_SCRATCH_H
 #define TESTS_SUPPORT_SCRATCH_H
 

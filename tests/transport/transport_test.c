@@ -1,4 +1,4 @@
-/* The client library against a server of bare ENet, on a clock that the test turns. */
+/* The client library against a plain ENet server, on a clock that the test controls. */
 #include "protocol/wire/wire.h"
 #include "tests/support/await.h"
 #include "tests/support/raw_client.h"
@@ -9,11 +9,11 @@
 
 static ENetHost *server;
 static char server_address[32];
-static ENetPeer *visitor;
-static uint32_t packets_heard;
+static ENetPeer *client_peer;
+static uint32_t packets_received;
 static uint8_t last_packet[WIRE_MAX_FROM_CLIENT];
 static size_t last_size;
-static bool visitor_left;
+static bool client_disconnected;
 
 static tw_client *client;
 static uint32_t state;
@@ -39,10 +39,10 @@ TestSuite(transport, .init = start, .fini = stop);
 static void run_server(void)
 {
     for (ENetEvent event; enet_host_service(server, &event, 0) > 0;) {
-        visitor = event.peer;
-        visitor_left |= event.type == ENET_EVENT_TYPE_DISCONNECT;
+        client_peer = event.peer;
+        client_disconnected |= event.type == ENET_EVENT_TYPE_DISCONNECT;
         if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-            packets_heard++;
+            packets_received++;
             last_size = event.packet->dataLength;
             memcpy(last_packet, event.packet->data, last_size);
             enet_packet_destroy(event.packet);
@@ -60,19 +60,19 @@ static void connect_with(tw_client_options options)
 {
     options.address = server_address;
     client = tw_client_connect(&options);
-    AWAIT(visitor, run_both());
+    AWAIT(client_peer, run_both());
 }
 
-static void say_goodbye(const char *reason)
+static void send_goodbye(const char *reason)
 {
     control_writer writer = { 0 };
     error given;
     error_set(&given, "%s", reason);
     goodbye_write(&writer, &given);
     enet_peer_send(
-        visitor, WIRE_CHANNEL_RELIABLE,
+        client_peer, WIRE_CHANNEL_RELIABLE,
         enet_packet_create(writer.bytes.items, writer.bytes.count, ENET_PACKET_FLAG_RELIABLE));
-    enet_peer_disconnect_later(visitor, 0);
+    enet_peer_disconnect_later(client_peer, 0);
     control_writer_free(&writer);
 }
 
@@ -114,7 +114,7 @@ Test(transport, options_from_an_older_or_a_newer_header_work_unless_they_ask_for
     *oldest = server_address;
     client = tw_client_connect_sized((tw_client_options *)oldest, sizeof *oldest);
     free(oldest);
-    AWAIT(packets_heard, run_both());
+    AWAIT(packets_received, run_both());
 
     struct {
         tw_client_options known;
@@ -137,15 +137,15 @@ Test(transport, a_server_that_never_answers_is_unreachable_at_the_deadline)
     assert_contains(tw_client_error(client), "cannot reach a server at localhost:");
 }
 
-Test(transport, a_server_that_falls_silent_is_given_up_and_told)
+Test(transport, the_client_disconnects_from_a_silent_server)
 {
     connect_with((tw_client_options){ .timeout_ms = 3000 });
     now += 3.01;
-    AWAIT(visitor_left, run_both());
+    AWAIT(client_disconnected, run_both());
     assert_contains(tw_client_error(client), "silent for 3 s");
 }
 
-Test(transport, a_clock_that_goes_back_or_is_no_number_does_no_harm)
+Test(transport, a_clock_that_goes_back_or_is_not_finite_does_no_harm)
 {
     connect_with((tw_client_options){ 0 });
     cr_assert_eq(tw_client_poll(client, -5), TW_CONNECTING);
@@ -158,13 +158,13 @@ Test(transport, destroying_the_client_tells_the_server)
     connect_with((tw_client_options){ .latency_ms = 500 });
     tw_client_destroy(client);
     client = NULL;
-    AWAIT(visitor_left, run_server());
+    AWAIT(client_disconnected, run_server());
 }
 
 Test(transport, a_disconnect_without_a_goodbye_closes_the_client)
 {
     connect_with((tw_client_options){ 0 });
-    enet_peer_disconnect_now(visitor, 0);
+    enet_peer_disconnect_now(client_peer, 0);
     AWAIT(state == TW_CLOSED, run_both());
     assert_contains(tw_client_error(client), "without a reason");
 }
@@ -175,12 +175,12 @@ Test(transport, simulated_latency_holds_each_direction_for_half_of_it)
     cr_assert_float_eq(tw_client_next_poll_seconds(client), now + 0.04, 1e-4);
     now += 0.039;
     REPEAT_FOR(0.02, run_both());
-    cr_assert_eq(packets_heard, 0);
+    cr_assert_eq(packets_received, 0);
     now += 0.002;
-    AWAIT(packets_heard, run_both());
+    AWAIT(packets_received, run_both());
 
-    say_goodbye("go home");
-    AWAIT(visitor_left, run_both());
+    send_goodbye("go home");
+    AWAIT(client_disconnected, run_both());
     now += 0.039;
     run_both();
     cr_assert_eq(state, TW_CONNECTING);
@@ -195,11 +195,11 @@ static bool is_readable(void)
     return poll(&(struct pollfd){ .fd = (int)tw_client_socket(client), .events = POLLIN }, 1, 0);
 }
 
-Test(transport, the_socket_wakes_a_sleeper_and_a_poll_quiets_it_even_when_closed)
+Test(transport, a_poll_drains_the_socket_even_when_closed)
 {
     connect_with((tw_client_options){ 0 });
-    ENetAddress client_address = visitor->address;
-    say_goodbye("go home");
+    ENetAddress client_address = client_peer->address;
+    send_goodbye("go home");
     AWAIT(state == TW_CLOSED, run_both());
 
     enet_socket_send(server->socket, &client_address,
@@ -209,43 +209,43 @@ Test(transport, the_socket_wakes_a_sleeper_and_a_poll_quiets_it_even_when_closed
     cr_assert_not(is_readable());
 }
 
-static void run_stranger(raw_client *stranger)
+static void run_with_other(raw_client *other)
 {
-    raw_poll(stranger);
+    raw_poll(other);
     run_both();
 }
 
-Test(transport, a_stranger_cannot_connect_to_the_client)
+Test(transport, nobody_can_connect_to_the_client)
 {
     connect_with((tw_client_options){ 0 });
-    raw_client stranger = { 0 };
-    raw_connect(&stranger, visitor->address.port);
-    REPEAT_FOR(0.1, run_stranger(&stranger));
-    cr_assert_not(stranger.connected);
-    raw_free(&stranger);
+    raw_client other = { 0 };
+    raw_connect(&other, client_peer->address.port);
+    REPEAT_FOR(0.1, run_with_other(&other));
+    cr_assert_not(other.connected);
+    raw_free(&other);
 }
 
 static void send_written(control_writer *writer, cipher *keys)
 {
-    message item = control_as_message(writer);
-    raw_queue(visitor, keys, &item);
+    message payload = control_as_message(writer);
+    raw_queue(client_peer, keys, &payload);
 }
 
-Test(transport, a_client_with_a_ticket_believes_no_server_that_lacks_its_signature)
+Test(transport, a_client_with_a_ticket_rejects_a_server_that_lacks_its_signature)
 {
     connect_with(
         (tw_client_options){ .ticket = "e30.e30.c2lnbmF0dXJlIHNpZ25hdHVyZSBzaWduYXR1cmUgMzI" });
-    AWAIT(packets_heard, run_both());
+    AWAIT(packets_received, run_both());
 
-    key_exchange theirs = { .secret = "anything" };
-    credential shown;
+    key_exchange server_exchange = { .secret = "anything" };
+    credential offered;
     connection_keys keys;
     control_writer writer = { 0 };
     message offer = { .data = last_packet, .size = last_size };
-    cr_assert(key_exchange_read_offer(&theirs, &offer, &shown, &(error){ 0 }) &&
-              key_exchange_write_answer(&theirs, &shown, &writer, &keys, &(error){ 0 }));
+    cr_assert(key_exchange_read_offer(&server_exchange, &offer, &offered, &(error){ 0 }) &&
+              key_exchange_write_answer(&server_exchange, &offered, &writer, &keys, &(error){ 0 }));
     send_written(&writer, NULL);
-    goodbye_write(&writer, &(error){ .text = "sealed as an open server would" });
+    goodbye_write(&writer, &(error){ .text = "encrypted as an open server would" });
     send_written(&writer, &keys.cipher);
     control_writer_free(&writer);
 

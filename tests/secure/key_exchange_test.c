@@ -26,7 +26,7 @@ typedef struct conditions {
     size_t damaged; /* which byte of the offer and then the answer, from 1 */
 } conditions;
 
-static message carry(size_t *damaged)
+static message transmit(size_t *damaged)
 {
     if (*damaged && *damaged <= writer.bytes.count)
         writer.bytes.items[*damaged - 1] ^= 1;
@@ -35,28 +35,28 @@ static message carry(size_t *damaged)
 }
 
 /* Whether the two ends finish with keys that match. */
-static bool agree(conditions given, connection_keys *ours)
+static bool agree(conditions given, connection_keys *client_keys)
 {
-    credential held = { CREDENTIAL_TICKET, .size = 3, .token = "a.b" }, shown;
+    credential ticket = { CREDENTIAL_TICKET, .size = 3, .token = "a.b" }, offered;
     key_exchange client = { .secret[1] = given.client_secret };
     key_exchange server = { .secret[1] = given.server_secret };
-    connection_keys theirs;
+    connection_keys server_keys;
 
-    key_exchange_write_offer(&client, &held, &writer);
-    message offer = carry(&given.damaged);
-    if (!key_exchange_read_offer(&server, &offer, &shown, &problem))
+    key_exchange_write_offer(&client, &ticket, &writer);
+    message offer = transmit(&given.damaged);
+    if (!key_exchange_read_offer(&server, &offer, &offered, &problem))
         return false;
-    shown.key[0] = given.server_key;
-    if (!key_exchange_write_answer(&server, &shown, &writer, &theirs, &problem))
+    offered.key[0] = given.server_key;
+    if (!key_exchange_write_answer(&server, &offered, &writer, &server_keys, &problem))
         return false;
-    message answer = carry(&given.damaged);
-    return key_exchange_read_answer(&client, &held, &answer, ours, &problem) &&
-           memcmp(ours->cipher.out.key, theirs.cipher.in.key, CIPHER_KEY_BYTES) == 0 &&
-           memcmp(ours->cipher.in.key, theirs.cipher.out.key, CIPHER_KEY_BYTES) == 0 &&
-           memcmp(ours->resume, theirs.resume, sizeof theirs.resume) == 0;
+    message answer = transmit(&given.damaged);
+    return key_exchange_read_answer(&client, &ticket, &answer, client_keys, &problem) &&
+           memcmp(client_keys->cipher.out.key, server_keys.cipher.in.key, CIPHER_KEY_BYTES) == 0 &&
+           memcmp(client_keys->cipher.in.key, server_keys.cipher.out.key, CIPHER_KEY_BYTES) == 0 &&
+           memcmp(client_keys->resume, server_keys.resume, sizeof server_keys.resume) == 0;
 }
 
-Test(key_exchange, either_ends_randomness_gives_new_keys_and_no_key_serves_twice)
+Test(key_exchange, either_ends_randomness_gives_new_keys_and_no_key_is_used_twice)
 {
     connection_keys first, second, third;
     cr_assert(agree((conditions){ 0 }, &first));
