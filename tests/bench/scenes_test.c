@@ -32,8 +32,8 @@ static void tear_down(void)
 {
     if (game)
         session_destroy(game);
-    array_free(&before.bodies);
-    array_free(&now.bodies);
+    array_free(&before.states);
+    array_free(&now.states);
     message_batch_free(&outbox);
 }
 
@@ -45,8 +45,8 @@ typedef struct movement_stats {
     double slowest, fastest, min_x, max_x;
 } movement_stats;
 
-static void accumulate(movement_stats *sum, const body *current, const body *previous,
-                       double tick_rate)
+static void accumulate(movement_stats *sum, const entity_state *current,
+                       const entity_state *previous, double tick_rate)
 {
     sum->seen++;
     sum->spawned += !previous;
@@ -69,8 +69,8 @@ static movement_stats measure(uint8_t kind, int ticks)
     movement_stats sum = { .slowest = INFINITY, .min_x = INFINITY };
     for (int tick = 0; tick < ticks; tick++) {
         step();
-        for (const body *current = now.bodies.items; current < now.bodies.items + now.bodies.count;
-             current++)
+        for (const entity_state *current = now.states.items;
+             current < now.states.items + now.states.count; current++)
             if (current->kind.kind == kind)
                 accumulate(&sum, current, frame_find(&before, current->entity),
                            session_statistics(game).tick_rate);
@@ -119,9 +119,9 @@ Test(scenes, in_jitter_nothing_moves_straight)
 Test(scenes, sleepers_lie_far_to_the_east)
 {
     cr_assert(open_scene("scene=sleepy", "scale=0.01", &(error){ 0 }));
-    cr_assert_eq(now.bodies.count, 9990);
+    cr_assert_eq(now.states.count, 9990);
     frame_read_world(&now, session_world(game), 200 + 999);
-    cr_assert_eq(now.bodies.count, 90);
+    cr_assert_eq(now.states.count, 90);
 }
 
 Test(scenes, an_unknown_scene_is_refused_with_the_known_ones)

@@ -2,7 +2,7 @@
  * the server's world, and read the outcome from a client's mirror. */
 #include "examples/arena/arena.h"
 #include "server/session/session.h"
-#include "tools/bench/replication/seat.h"
+#include "tools/bench/replication/linked_client.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
@@ -13,7 +13,7 @@ enum { ANN, BOB, PLAYERS, TICK_US = 1000000 / TICK_RATE };
 
 static session *game;
 static tw_world *world;
-static seat seats[PLAYERS];
+static linked_client clients[PLAYERS];
 static tw_entity ann, bob;
 static tw_client *client; /* Ann's */
 static message_batch inbox, outbox;
@@ -31,15 +31,15 @@ static void run_tick(void)
     message_batch_clear(&inbox);
     message_batch_clear(&outbox);
     for (int i = 0; i < PLAYERS; i++)
-        seat_fill_inbox(&seats[i], now_us, &inbox);
+        linked_client_fill_inbox(&clients[i], now_us, &inbox);
     error problem;
     cr_assert(session_tick(game, now_us, &inbox, &outbox, &problem), "%s", problem.text);
 
     message sent;
     for (size_t cursor = 0; message_batch_next(&outbox, &cursor, &sent);)
-        seat_send_down(&seats[sent.connection - 1], sent, now_us);
+        linked_client_send_down(&clients[sent.connection - 1], sent, now_us);
     for (int i = 0; i < PLAYERS; i++)
-        seat_poll(&seats[i], now_us);
+        linked_client_poll(&clients[i], now_us);
     for (const tw_change *change; (change = tw_client_next_change(client));)
         teleports += change->kind == TW_TELEPORTED;
 }
@@ -60,13 +60,13 @@ static void open_arena(const char *const *settings)
     cr_assert(game, "%s", problem.text);
     world = session_world(game);
     for (uint32_t i = 0; i < PLAYERS; i++)
-        seat_open(&seats[i], i + 1, &(tw_client_options){ .components = shared },
-                  &(link_conditions){ 0 }, i);
-    client = seats[ANN].client;
+        linked_client_open(&clients[i], i + 1, &(tw_client_options){ .components = shared },
+                           &(link_conditions){ 0 }, i);
+    client = clients[ANN].client;
     run(0.2);
     cr_assert_eq(client_state(client), TW_CONNECTED, "%s", tw_client_error(client));
     ann = tw_client_get_status(client)->player;
-    bob = tw_client_get_status(seats[BOB].client)->player;
+    bob = tw_client_get_status(clients[BOB].client)->player;
     tw_set(world, ann, Position, 100, 100);
     tw_set(world, bob, Position, 100, 130);
     run_tick();
@@ -80,8 +80,8 @@ static void open_empty_arena(void)
 static void close_arena(void)
 {
     for (int i = 0; i < PLAYERS; i++) {
-        seat_unplug(&seats[i]);
-        client_free(seats[i].client);
+        linked_client_free_links(&clients[i]);
+        client_free(clients[i].client);
     }
     session_destroy(game);
     message_batch_free(&inbox);

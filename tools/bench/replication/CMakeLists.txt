@@ -9,7 +9,7 @@ endforeach()
 
 # From the bottom up: a file calls only files that are listed before it.
 tickwire_layer(trial
-    SOURCES ../scenes/scene.c heap.c histogram.c frame.c model.c audit.c seat.c trial_session.c
+    SOURCES ../scenes/scene.c heap.c histogram.c frame.c model.c audit.c linked_client.c trial_session.c
             recording.c trial.c
             $<TARGET_OBJECTS:scenes_linear> $<TARGET_OBJECTS:scenes_stepped>
     USES tickwire_session tickwire_client_core tickwire_cli)

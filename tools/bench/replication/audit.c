@@ -11,17 +11,17 @@
 /* An older state counts as not shown at all, which can only overstate the staleness. */
 enum { LOOKBACK_TICKS = 8 };
 
-findings findings_create(void)
+audit_results audit_results_create(void)
 {
     const histogram metres = { .step = POSITION_PRECISION / 100 };
-    return (findings){ .first_tick = UINT64_MAX,
-                       .staleness_ticks.step = 1,
-                       .error = metres,
-                       .near_error = metres,
-                       .far_error = metres };
+    return (audit_results){ .first_tick = UINT64_MAX,
+                            .staleness_ticks.step = 1,
+                            .error = metres,
+                            .near_error = metres,
+                            .far_error = metres };
 }
 
-void findings_free(findings *self)
+void audit_results_free(audit_results *self)
 {
     histogram_free(&self->staleness_ticks);
     histogram_free(&self->error);
@@ -43,10 +43,11 @@ static void mismatch(audit *self, tw_entity entity, const char *fault, const cha
                   self->due_tick, self->avatar, entity, fault, detail);
 }
 
-static void verify_body(audit *self, const viewpoint *view, const body *shown, const body *truth)
+static void verify_entity(audit *self, const viewpoint *view, const entity_state *shown,
+                          const entity_state *truth)
 {
     self->found->verified++;
-    const char *difference = truth ? body_difference(shown, truth) : NULL;
+    const char *difference = truth ? entity_state_difference(shown, truth) : NULL;
     if (!truth)
         mismatch(self, shown->entity, "does not exist", "");
     else if (difference)
@@ -55,7 +56,7 @@ static void verify_body(audit *self, const viewpoint *view, const body *shown, c
         mismatch(self, shown->entity, "is far out of view", "");
 }
 
-static void measure_error(findings *found, double distance, Position shown, Position truth)
+static void measure_error(audit_results *found, double distance, Position shown, Position truth)
 {
     double metres = hypot((double)shown.x - truth.x, (double)shown.y - truth.y);
     histogram_add(&found->error, metres);
@@ -68,11 +69,11 @@ static void measure_error(findings *found, double distance, Position shown, Posi
 /* Entities that have just changed must be right. In a complete mirror, all must be. */
 static void check_contents(audit *self, const viewpoint *view, const frame *mirror, bool complete)
 {
-    for (uint32_t i = 0; i < mirror->bodies.count; i++) {
-        const body *shown = &mirror->bodies.items[i];
-        const body *truth = frame_find(view->truth, shown->entity);
+    for (uint32_t i = 0; i < mirror->states.count; i++) {
+        const entity_state *shown = &mirror->states.items[i];
+        const entity_state *truth = frame_find(view->truth, shown->entity);
         if (complete || shown->changed)
-            verify_body(self, view, shown, truth);
+            verify_entity(self, view, shown, truth);
         if (truth && counts(self, mirror->tick))
             measure_error(self->found, viewpoint_distance(view, truth), shown->position,
                           truth->position);
@@ -82,8 +83,8 @@ static void check_contents(audit *self, const viewpoint *view, const frame *mirr
 static void check_nothing_is_missing(audit *self, viewpoint view, const frame *mirror)
 {
     view.radius -= POSITION_PRECISION; /* at the very edge, rounding may decide either way */
-    for (uint32_t i = 0; i < view.truth->bodies.count; i++) {
-        const body *truth = &view.truth->bodies.items[i];
+    for (uint32_t i = 0; i < view.truth->states.count; i++) {
+        const entity_state *truth = &view.truth->states.items[i];
         if (viewpoint_sees(&view, truth) && !frame_find(mirror, truth->entity))
             mismatch(self, truth->entity, "is in view but missing", "");
     }
@@ -94,14 +95,14 @@ static void check_nothing_is_missing(audit *self, viewpoint view, const frame *m
 static uint64_t newest_tick_shown(const audit *self, const frame *mirror, tw_entity entity,
                                   uint64_t oldest)
 {
-    const body *shown = frame_find(mirror, entity);
+    const entity_state *shown = frame_find(mirror, entity);
     for (uint64_t tick = self->due_tick; tick >= oldest && tick + LOOKBACK_TICKS > self->due_tick;
          tick--) {
         const frame *then = model_frame(self->truth, tick);
         if (!then)
             break;
-        const body *truth = frame_find(then, entity);
-        if (shown && truth && !body_difference(shown, truth))
+        const entity_state *truth = frame_find(then, entity);
+        if (shown && truth && !entity_state_difference(shown, truth))
             return tick;
         if (!shown) {
             viewpoint view = model_viewpoint(self->truth, tick, self->avatar);
@@ -116,13 +117,13 @@ static uint64_t newest_tick_shown(const audit *self, const frame *mirror, tw_ent
 static void add_updates(audit *self, const viewpoint *now)
 {
     viewpoint before = model_viewpoint(self->truth, self->due_tick - 1, self->avatar);
-    uint32_t fresh = now->avatar && counts(self, self->due_tick) ? now->truth->bodies.count : 0;
+    uint32_t fresh = now->avatar && counts(self, self->due_tick) ? now->truth->states.count : 0;
     const overdue *old = self->still_waiting.items;
     uint32_t merged = 0, old_count = self->still_waiting.count;
 
     self->waiting.count = 0;
     for (uint32_t i = 0; i < fresh; i++) {
-        const body *subject = &now->truth->bodies.items[i];
+        const entity_state *subject = &now->truth->states.items[i];
         if (!viewpoint_has_update(now, &before, subject))
             continue;
         for (; merged < old_count && old[merged].entity <= subject->entity; merged++)

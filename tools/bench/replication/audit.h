@@ -10,17 +10,17 @@ enum { AUDIT_NEAR_METRES = 20, AUDIT_FAR_METRES = 50 };
 
 /* The results of any number of audits. Mismatches are counted on every tick, and the rest only from
  * `first_tick` to `last_tick`. */
-typedef struct findings {
+typedef struct audit_results {
     uint64_t first_tick, last_tick;
     histogram staleness_ticks;
     histogram error, near_error, far_error; /* of positions */
     uint64_t mirrors, complete_mirrors;
     uint64_t verified, mismatches;
     error first_mismatch;
-} findings;
+} audit_results;
 
-findings findings_create(void);
-void findings_free(findings *self);
+audit_results audit_results_create(void);
+void audit_results_free(audit_results *self);
 
 /* An update that the mirror has not shown yet. */
 typedef struct overdue {
@@ -31,7 +31,7 @@ typedef struct overdue {
 /* Set the pointers and the avatar, and leave the rest zero. */
 typedef struct audit {
     const model *truth;
-    findings *found;
+    audit_results *found;
     tw_entity avatar;
     uint64_t due_tick;
     ARRAY(overdue) still_waiting; /* in order of entity, then tick */

@@ -56,7 +56,7 @@ static bool print_result(const command *given, const trial_result *result, error
 {
     const scene *params = &result->params;
     const tally *totals = &result->totals;
-    const findings *found = &result->found;
+    const audit_results *found = &result->found;
     const histogram *staleness = &found->staleness_ticks;
     double updates = (double)result->updates, ticks = result->ticks, clients = result->clients;
     double entities = params->wanderers + params->props + params->bullets + params->sleepers;

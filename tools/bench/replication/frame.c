@@ -10,10 +10,10 @@ static const struct {
     const char *name;
     size_t offset, size;
 } layouts[PARTS] = {
-    [PART_POSITION] = { "Position", offsetof(body, position), sizeof(Position) },
-    [PART_KIND] = { "Kind", offsetof(body, kind), sizeof(Kind) },
-    [PART_HEADING] = { "Heading", offsetof(body, heading), sizeof(Heading) },
-    [PART_HEALTH] = { "Health", offsetof(body, health), sizeof(Health) },
+    [PART_POSITION] = { "Position", offsetof(entity_state, position), sizeof(Position) },
+    [PART_KIND] = { "Kind", offsetof(entity_state, kind), sizeof(Kind) },
+    [PART_HEADING] = { "Heading", offsetof(entity_state, heading), sizeof(Heading) },
+    [PART_HEALTH] = { "Health", offsetof(entity_state, health), sizeof(Health) },
 };
 
 void frame_find_components(const tw_world *world, const tw_component *components[PARTS + 1])
@@ -23,7 +23,7 @@ void frame_find_components(const tw_world *world, const tw_component *components
     components[PARTS] = NULL;
 }
 
-static void copy_part(body *self, part which, const void *values, uint32_t row)
+static void copy_part(entity_state *self, part which, const void *values, uint32_t row)
 {
     if (!values)
         return;
@@ -34,22 +34,22 @@ static void copy_part(body *self, part which, const void *values, uint32_t row)
 
 static int compare_entities(const void *left, const void *right)
 {
-    tw_entity a = ((const body *)left)->entity, b = ((const body *)right)->entity;
+    tw_entity a = ((const entity_state *)left)->entity, b = ((const entity_state *)right)->entity;
     return (a > b) - (a < b);
 }
 
 static void sort_bodies(frame *self)
 {
-    if (self->bodies.count)
-        qsort(self->bodies.items, self->bodies.count, sizeof(body), compare_entities);
+    if (self->states.count)
+        qsort(self->states.items, self->states.count, sizeof(entity_state), compare_entities);
 }
 
-const body *frame_find(const frame *self, tw_entity entity)
+const entity_state *frame_find(const frame *self, tw_entity entity)
 {
-    if (self->bodies.count == 0)
+    if (self->states.count == 0)
         return NULL;
-    const body key = { .entity = entity };
-    return bsearch(&key, self->bodies.items, self->bodies.count, sizeof key, compare_entities);
+    const entity_state key = { .entity = entity };
+    return bsearch(&key, self->states.items, self->states.count, sizeof key, compare_entities);
 }
 
 typedef struct reading {
@@ -69,10 +69,10 @@ static void read_chunk(tw_chunk *chunk)
     for (uint32_t row = 0; row < chunk->count; row++) {
         if (position[row].x > self->east_limit)
             continue;
-        body found = { .entity = chunk->entities[row] };
+        entity_state found = { .entity = chunk->entities[row] };
         for (part i = 0; i < PARTS; i++)
             copy_part(&found, i, columns[i], row);
-        heap_require(array_push(&self->into->bodies, found));
+        heap_require(array_push(&self->into->states, found));
     }
 }
 
@@ -86,7 +86,7 @@ void frame_read_world(frame *self, tw_world *world, float east_limit)
             (tw_term){ job.components[i], i == PART_POSITION ? TW_TERM_READ : TW_TERM_MAY_READ };
 
     self->tick = tw_world_tick(world);
-    self->bodies.count = 0;
+    self->states.count = 0;
     tw_each(world, .terms = terms, .run = read_chunk, .context = &job);
     sort_bodies(self);
 }
@@ -96,17 +96,17 @@ void frame_read_mirror(frame *self, tw_client *client, const tw_component *const
     tw_column all;
     tw_client_column(client, NULL, &all);
     self->tick = tw_client_get_status(client)->tick;
-    self->bodies.count = 0;
+    self->states.count = 0;
     for (uint32_t row = 0; row < all.count; row++) {
-        body found = { .entity = all.entities[row] };
+        entity_state found = { .entity = all.entities[row] };
         for (part i = 0; i < PARTS; i++)
             copy_part(&found, i, tw_client_get_component(client, found.entity, components[i]), 0);
-        heap_require(array_push(&self->bodies, found));
+        heap_require(array_push(&self->states, found));
     }
     sort_bodies(self);
 
     for (const tw_change *change; (change = tw_client_next_change(client));) {
-        body *subject = (body *)frame_find(self, change->entity);
+        entity_state *subject = (entity_state *)frame_find(self, change->entity);
         if (subject && (change->kind == TW_ADDED || change->kind == TW_CHANGED))
             subject->changed = true;
     }
@@ -118,7 +118,7 @@ static bool within(double difference, double precision, double magnitude)
     return fabs(difference) <= precision + fabs(magnitude) * FLT_EPSILON;
 }
 
-const char *body_difference(const body *shown, const body *truth)
+const char *entity_state_difference(const entity_state *shown, const entity_state *truth)
 {
     Position a = shown->position, b = truth->position;
     double turned = (double)shown->heading.angle - truth->heading.angle;

@@ -10,7 +10,7 @@
 
 typedef enum part { PART_POSITION, PART_KIND, PART_HEADING, PART_HEALTH, PARTS } part;
 
-typedef struct body {
+typedef struct entity_state {
     tw_entity entity;
     Position position;
     Heading heading;
@@ -18,11 +18,11 @@ typedef struct body {
     Health health;
     uint8_t parts; /* a bit for each that it has; the others are zero */
     bool changed;  /* in the truth, since the tick before; in a mirror, by the last poll */
-} body;
+} entity_state;
 
 typedef struct frame {
     uint64_t tick;
-    ARRAY(body) bodies; /* in order of entity */
+    ARRAY(entity_state) states; /* in order of entity */
 } frame;
 
 /* The scene's synced components as `world` describes them, by part and ended by NULL. */
@@ -35,9 +35,9 @@ void frame_read_world(frame *self, tw_world *world, float east_limit);
 void frame_read_mirror(frame *self, tw_client *client, const tw_component *const *components);
 
 /* NULL if it is absent. */
-const body *frame_find(const frame *self, tw_entity entity);
+const entity_state *frame_find(const frame *self, tw_entity entity);
 
 /* The first field in which `shown` differs from `truth` by more than its precision, or NULL. */
-const char *body_difference(const body *shown, const body *truth);
+const char *entity_state_difference(const entity_state *shown, const entity_state *truth);
 
 #endif

@@ -6,7 +6,7 @@
 
 typedef struct located_body {
     Position position;
-    const body *subject;
+    const entity_state *subject;
 } located_body;
 
 static bool same_step(float a, float b, double precision)
@@ -14,7 +14,7 @@ static bool same_step(float a, float b, double precision)
     return round(a / precision) == round(b / precision);
 }
 
-static bool same_when_quantised(const body *a, const body *b)
+static bool same_when_quantised(const entity_state *a, const entity_state *b)
 {
     double heading_steps =
         round(a->heading.angle / HEADING_PRECISION) - round(b->heading.angle / HEADING_PRECISION);
@@ -33,9 +33,9 @@ const frame *model_frame(const model *self, uint64_t tick)
 void model_record(model *self, frame *truth)
 {
     const frame *before = model_frame(self, truth->tick - 1);
-    for (uint32_t i = 0; i < truth->bodies.count; i++) {
-        body *now = &truth->bodies.items[i];
-        const body *then = before ? frame_find(before, now->entity) : NULL;
+    for (uint32_t i = 0; i < truth->states.count; i++) {
+        entity_state *now = &truth->states.items[i];
+        const entity_state *then = before ? frame_find(before, now->entity) : NULL;
         now->changed = !then || !same_when_quantised(now, then);
     }
     frame *slot = &self->frames[truth->tick % MODEL_TICKS];
@@ -56,7 +56,7 @@ static double distance_squared(Position a, Position b)
     return dx * dx + dy * dy;
 }
 
-double viewpoint_distance(const viewpoint *self, const body *subject)
+double viewpoint_distance(const viewpoint *self, const entity_state *subject)
 {
     return sqrt(distance_squared(self->avatar->position, subject->position));
 }
@@ -66,12 +66,13 @@ static bool sees_position(const viewpoint *self, Position position)
     return distance_squared(self->avatar->position, position) <= self->radius * self->radius;
 }
 
-bool viewpoint_sees(const viewpoint *self, const body *subject)
+bool viewpoint_sees(const viewpoint *self, const entity_state *subject)
 {
     return self->avatar && subject && sees_position(self, subject->position);
 }
 
-bool viewpoint_has_update(const viewpoint *now, const viewpoint *before, const body *subject)
+bool viewpoint_has_update(const viewpoint *now, const viewpoint *before,
+                          const entity_state *subject)
 {
     if (!viewpoint_sees(now, subject))
         return false;
@@ -100,7 +101,7 @@ static uint32_t first_east_of(const model *self, double x)
 }
 
 /* Looks only at the strip of the world that the view spans from west to east. */
-static uint64_t count_for_avatar(const model *self, uint64_t tick, const body *avatar)
+static uint64_t count_for_avatar(const model *self, uint64_t tick, const entity_state *avatar)
 {
     viewpoint now = { self->view_radius, model_frame(self, tick), avatar };
     viewpoint before = model_viewpoint(self, tick - 1, avatar->entity);
@@ -118,27 +119,27 @@ static uint64_t count_for_avatar(const model *self, uint64_t tick, const body *a
 uint64_t model_count_updates(model *self, uint64_t tick)
 {
     const frame *truth = model_frame(self, tick);
-    const body *bodies = truth->bodies.items;
-    uint32_t count = truth->bodies.count;
+    const entity_state *states = truth->states.items;
+    uint32_t count = truth->states.count;
     if (count == 0)
         return 0;
 
     heap_require(array_reserve(&self->west_to_east, count));
     self->west_to_east.count = count;
     for (uint32_t i = 0; i < count; i++)
-        self->west_to_east.items[i] = (located_body){ bodies[i].position, &bodies[i] };
+        self->west_to_east.items[i] = (located_body){ states[i].position, &states[i] };
     qsort(self->west_to_east.items, count, sizeof(located_body), compare_x);
 
     uint64_t updates = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (bodies[i].kind.kind == KIND_AVATAR)
-            updates += count_for_avatar(self, tick, &bodies[i]);
+        if (states[i].kind.kind == KIND_AVATAR)
+            updates += count_for_avatar(self, tick, &states[i]);
     return updates;
 }
 
 void model_free(model *self)
 {
     for (size_t i = 0; i < MODEL_TICKS; i++)
-        array_free(&self->frames[i].bodies);
+        array_free(&self->frames[i].states);
     array_free(&self->west_to_east);
 }

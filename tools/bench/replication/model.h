@@ -14,7 +14,7 @@ typedef struct model {
     ARRAY(struct located_body) west_to_east;
 } model;
 
-/* Takes over the bodies of `truth` in exchange for spare memory, and marks those that changed. */
+/* Takes over the states of `truth` in exchange for spare memory, and marks those that changed. */
 void model_record(model *self, frame *truth);
 
 /* NULL unless the tick is among the last MODEL_TICKS recorded. */
@@ -24,15 +24,16 @@ const frame *model_frame(const model *self, uint64_t tick);
 typedef struct viewpoint {
     double radius;
     const frame *truth;
-    const body *avatar; /* NULL if it or the tick is unknown; then nothing is seen */
+    const entity_state *avatar; /* NULL if it or the tick is unknown; then nothing is seen */
 } viewpoint;
 
 viewpoint model_viewpoint(const model *self, uint64_t tick, tw_entity avatar);
-double viewpoint_distance(const viewpoint *self, const body *subject);
-bool viewpoint_sees(const viewpoint *self, const body *subject);
+double viewpoint_distance(const viewpoint *self, const entity_state *subject);
+bool viewpoint_sees(const viewpoint *self, const entity_state *subject);
 
-/* Whether a body that is seen `now` changed or was not seen the tick `before`. */
-bool viewpoint_has_update(const viewpoint *now, const viewpoint *before, const body *subject);
+/* Whether an entity that is seen `now` changed or was not seen the tick `before`. */
+bool viewpoint_has_update(const viewpoint *now, const viewpoint *before,
+                          const entity_state *subject);
 
 /* For all avatars together. The tick must have been recorded. */
 uint64_t model_count_updates(model *self, uint64_t tick);

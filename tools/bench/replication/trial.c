@@ -181,7 +181,7 @@ static bool play(trial *self)
 
 bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
 {
-    *result = (trial_result){ .tick_ms.step = 0.001, .found = findings_create() };
+    *result = (trial_result){ .tick_ms.step = 0.001, .found = audit_results_create() };
     scene *params = &result->params;
     double scale = plan->scale > 0 ? plan->scale : 1;
     if (!scene_find(plan->scene_name, scale, params))
@@ -218,5 +218,5 @@ bool trial_run(const trial_plan *plan, trial_result *result, error *problem)
 void trial_result_free(trial_result *result)
 {
     histogram_free(&result->tick_ms);
-    findings_free(&result->found);
+    audit_results_free(&result->found);
 }

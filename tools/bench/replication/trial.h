@@ -29,7 +29,7 @@ typedef struct trial_result {
     tally replayed; /* of the replay, which runs no clients */
     uint64_t client_ns;
     histogram tick_ms; /* replication time in the replay */
-    findings found;
+    audit_results found;
     uint32_t peak_second_bytes;
     double empty_server_bytes, server_bytes, client_bytes;
 } trial_result;

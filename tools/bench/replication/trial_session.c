@@ -19,7 +19,7 @@ bool trial_session_open(trial_session *self, const session_config *config, const
 }
 
 void trial_session_add_client(trial_session *self, const link_conditions *conditions, uint64_t seed,
-                              findings *found)
+                              audit_results *found)
 {
     trial_client added = {
         .delay_us = conditions->delay_us,
@@ -27,8 +27,8 @@ void trial_session_add_client(trial_session *self, const link_conditions *condit
         .watcher = { .truth = &self->truth, .found = found },
         .recent_bytes = calloc(self->tick_rate, sizeof *added.recent_bytes),
     };
-    seat_open(&added.link, self->clients.count + 1,
-              &(tw_client_options){ .components = self->components }, conditions, seed);
+    linked_client_open(&added.link, self->clients.count + 1,
+                       &(tw_client_options){ .components = self->components }, conditions, seed);
     heap_require(added.recent_bytes && array_push(&self->clients, added));
 }
 
@@ -46,7 +46,7 @@ static void collect_inbox(trial_session *self, uint64_t now_us, tally *totals)
 {
     message_batch_clear(&self->inbox);
     for (uint32_t i = 0; i < self->clients.count; i++)
-        seat_fill_inbox(&self->clients.items[i].link, now_us, &self->inbox);
+        linked_client_fill_inbox(&self->clients.items[i].link, now_us, &self->inbox);
 
     message next;
     for (size_t cursor = 0; message_batch_next(&self->inbox, &cursor, &next);)
@@ -65,7 +65,7 @@ static void deliver_outbox(trial_session *self, uint64_t now_us)
     message next;
     for (size_t cursor = 0; message_batch_next(&self->outbox, &cursor, &next);) {
         trial_client *client = &self->clients.items[next.connection - 1];
-        seat_send_down(&client->link, next, now_us);
+        linked_client_send_down(&client->link, next, now_us);
         client->recent_bytes[slot] += (uint32_t)next.size;
         client->second_bytes += (uint32_t)next.size;
         if (client->second_bytes > self->peak_second_bytes)
@@ -112,7 +112,7 @@ bool trial_session_poll_clients(trial_session *self, tally *totals, error *probl
     for (uint32_t i = 0; i < self->clients.count; i++) {
         trial_client *client = &self->clients.items[i];
         uint64_t allocations = client->link.client_allocations;
-        seat_poll(&client->link, tick_us + client->delay_us % period_us(self));
+        linked_client_poll(&client->link, tick_us + client->delay_us % period_us(self));
         totals->client_allocations += client->link.client_allocations - allocations;
         if (client_state(client->link.client) == TW_CLOSED)
             return error_fail(problem, "a client closed: %s", tw_client_error(client->link.client));
@@ -162,7 +162,7 @@ void trial_session_close(trial_session *self, double *server_bytes, double *clie
     for (uint32_t i = 0; i < self->clients.count; i++) {
         trial_client *client = &self->clients.items[i];
         audit_finish(&client->watcher);
-        seat_unplug(&client->link);
+        linked_client_free_links(&client->link);
         free(client->recent_bytes);
     }
 
@@ -176,7 +176,7 @@ void trial_session_close(trial_session *self, double *server_bytes, double *clie
     *server_bytes += with_server - heap_bytes();
 
     array_free(&self->clients);
-    array_free(&self->scratch.bodies);
+    array_free(&self->scratch.states);
     message_batch_free(&self->inbox);
     message_batch_free(&self->outbox);
     model_free(&self->truth);

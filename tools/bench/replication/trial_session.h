@@ -4,7 +4,7 @@
 
 #include "server/session/session.h"
 #include "tools/bench/replication/audit.h"
-#include "tools/bench/replication/seat.h"
+#include "tools/bench/replication/linked_client.h"
 
 /* Running totals over any number of sessions. */
 typedef struct tally {
@@ -14,7 +14,7 @@ typedef struct tally {
 } tally;
 
 typedef struct trial_client {
-    seat link;
+    linked_client link;
     uint32_t delay_us;
     bool watched;
     audit watcher;
@@ -40,7 +40,7 @@ bool trial_session_open(trial_session *self, const session_config *config, const
 
 /* `found` is where the client's audit reports, or NULL if it is not watched. */
 void trial_session_add_client(trial_session *self, const link_conditions *conditions, uint64_t seed,
-                              findings *found);
+                              audit_results *found);
 
 /* Runs a session's next tick, at that tick's time on the virtual clock. */
 bool trial_run_tick(session *game, const message_batch *inbox, message_batch *outbox, tally *totals,

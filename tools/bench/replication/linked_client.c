@@ -1,13 +1,13 @@
-#include "tools/bench/replication/seat.h"
+#include "tools/bench/replication/linked_client.h"
 
 #include "protocol/wire/wire.h"
 #include "server/session/session.h"
 #include "tools/bench/replication/heap.h"
 
-void seat_open(seat *self, uint32_t connection, const tw_client_options *options,
-               const link_conditions *conditions, uint64_t seed)
+void linked_client_open(linked_client *self, uint32_t connection, const tw_client_options *options,
+                        const link_conditions *conditions, uint64_t seed)
 {
-    *self = (seat){
+    *self = (linked_client){
         .connection = connection,
         .client = client_create(options, NULL),
         .up = link_create(conditions, seed),
@@ -16,7 +16,7 @@ void seat_open(seat *self, uint32_t connection, const tw_client_options *options
     heap_require(self->client && self->up && self->down);
 }
 
-void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox)
+void linked_client_fill_inbox(linked_client *self, uint64_t now_us, message_batch *inbox)
 {
     static const join_request join = { .max_packet_size = WIRE_MAX_PACKET };
     if (!self->joined)
@@ -28,13 +28,13 @@ void seat_fill_inbox(seat *self, uint64_t now_us, message_batch *inbox)
     }
 }
 
-void seat_send_down(seat *self, message next, uint64_t now_us)
+void linked_client_send_down(linked_client *self, message next, uint64_t now_us)
 {
     next.time_us = now_us;
     heap_require(link_send(self->down, &next));
 }
 
-void seat_poll(seat *self, uint64_t now_us)
+void linked_client_poll(linked_client *self, uint64_t now_us)
 {
     uint64_t allocations = heap_allocations();
     client_begin_poll(self->client);
@@ -55,7 +55,7 @@ void seat_poll(seat *self, uint64_t now_us)
     }
 }
 
-void seat_unplug(seat *self)
+void linked_client_free_links(linked_client *self)
 {
     link_destroy(self->up);
     link_destroy(self->down);
