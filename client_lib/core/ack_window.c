@@ -4,18 +4,18 @@
 
 bool ack_window_add(ack_window *self, const snapshot_header *header)
 {
-    assert(header->unsettled <= PACKET_WINDOW);
-    for (uint32_t end = header->sequence + !header->bare; (int32_t)(end - self->next) > 0;)
+    assert(header->unacked <= PACKET_WINDOW);
+    for (uint32_t end = header->sequence + !header->empty; (int32_t)(end - self->next) > 0;)
         self->received[self->next++ % ACK_WINDOW_SIZE] = false;
 
-    if (!header->bare) {
+    if (!header->empty) {
         bool *received = &self->received[header->sequence % ACK_WINDOW_SIZE];
         if (*received)
             return false;
         *received = true;
     }
-    assert((int32_t)(self->next - header->sequence) >= !header->bare);
-    self->first = header->sequence - header->unsettled;
+    assert((int32_t)(self->next - header->sequence) >= !header->empty);
+    self->first = header->sequence - header->unacked;
     self->tick_ended |= header->last;
     self->held_back |= header->held_back;
     return true;

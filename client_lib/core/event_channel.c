@@ -55,13 +55,13 @@ bool event_channel_send(event_channel *self, const catalog *components, const tw
         return error_fail(problem,
                           "%s is not an event that clients send, or is not in the client's options",
                           kind ? kind->name : "NULL");
-    if (!data && match->shape.leaves.count)
+    if (!data && match->fields.leaves.count)
         return error_fail(problem, "no data was given for %s", kind->name);
     if (event_channel_unacked(self) == EVENT_CLIENT_WINDOW)
         return error_fail(problem, "%d events are waiting for the server already",
                           EVENT_CLIENT_WINDOW);
 
-    layout_capture(&match->shape, data, self->block.items);
+    layout_capture(&match->fields, data, self->block.items);
     event_put(writer, kinds, &(event){ number, tick, self->block.items });
     return (!writer->out_of_memory &&
             event_queue_push(&self->outgoing, writer->bytes.items, writer->bytes.count)) ||
@@ -98,7 +98,7 @@ bool event_channel_receive(event_channel *self, const catalog *components,
             return error_fail(problem, "out of memory");
         *added = (received_event){ NULL, kind->description, decoded.tick,
                                    decoded.tick < latest_tick ? decoded.tick : latest_tick };
-        layout_store(&kind->shape, decoded.block, 0, added->data);
+        layout_store(&kind->fields, decoded.block, 0, added->data);
         *(self->first ? &self->last->next : &self->first) = added;
         self->last = added;
     }

@@ -48,7 +48,7 @@ void event_channel_free_delivered(event_channel *self);
 
 static inline uint64_t event_channel_unacked(const event_channel *self)
 {
-    return self->outgoing.count - self->outgoing.heard.count;
+    return self->outgoing.count - self->outgoing.acked.count;
 }
 
 #endif

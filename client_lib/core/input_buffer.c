@@ -40,7 +40,7 @@ uint32_t input_buffer_stamp(input_buffer *self, uint64_t until)
     if (until <= self->tick)
         return 0;
     /* At the start, or after a long pause, it is too late to send inputs for the missed ticks. */
-    bool continues = self->tick && until - self->tick <= self->history.lasts;
+    bool continues = self->tick && until - self->tick <= self->history.reuse_ticks;
     uint64_t first = continues ? self->tick + 1 : until;
     self->tick = until;
     if (!self->active)

@@ -45,7 +45,7 @@ static bool bind_role(tw_client *self, unsigned role, uint32_t number, const tw_
                               COLUMN_CLIENT, own, problem);
     event_kind *bound = &self->events.bound[role - ROLE_EVENT].items[number];
     bound->description = own;
-    return layout_build_exact(&bound->shape, sent, own, problem);
+    return layout_build_exact(&bound->fields, sent, own, problem);
 }
 
 /* Matches one of the structs in the options to the server's descriptions of the same name. */

@@ -66,8 +66,8 @@ static bool change_components(const update_context *self, const version *before,
                                                           : TW_CHANGED;
         bool same =
             before && after && kind == TW_CHANGED &&
-            old.shape->word_count == new.shape->word_count &&
-            !block_differs(new.shape, after->words + new.word,
+            old.fields->word_count == new.fields->word_count &&
+            !block_differs(new.fields, after->words + new.word,
                            (baseline){ before->words + old.word, after->tick - before->tick });
         if (!same && !change_component(self, number, kind, before))
             return false;

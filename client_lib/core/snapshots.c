@@ -38,11 +38,11 @@ static bool count_snapshot(tw_client *self, const snapshot_header *header)
     if (!ack_window_add(&self->sync.acks, header))
         return false;
     uint32_t skipped = ahead > 0 ? (uint32_t)ahead : 0;
-    bool reordered = ahead < 0 && !header->bare; /* so it was counted as lost */
-    self->status.snapshots_received += !header->bare;
+    bool reordered = ahead < 0 && !header->empty; /* so it was counted as lost */
+    self->status.snapshots_received += !header->empty;
     self->status.snapshots_lost += (uint64_t)skipped - (reordered && self->status.snapshots_lost);
     self->sync.ack_is_urgent |= skipped > 0;
-    clock_sample_loss(&self->clock, !header->bare, skipped);
+    clock_sample_loss(&self->clock, !header->empty, skipped);
     return true;
 }
 

@@ -12,7 +12,7 @@ static void version_validate_parts(const version *self, const catalog *component
     for (uint32_t word = 0; word < self->word_count;) {
         assert(self->words[word] >= least && self->words[word] < components->components.count);
         least = self->words[word] + 1;
-        word += 1 + part_at(components, self, word).shape->word_count;
+        word += 1 + part_at(components, self, word).fields->word_count;
         assert(word <= self->word_count);
     }
 }

@@ -35,17 +35,17 @@ static bool component_matches(verifier *self, const catalog *components, const v
                               part cursor, msgpack_object_array expected, error *mismatch)
 {
     const tw_component *component = components->components.items[cursor.number].description;
-    if (expected.size != 1 + cursor.shape->leaves.count ||
+    if (expected.size != 1 + cursor.fields->leaves.count ||
         !is_number(&expected.ptr[0], cursor.number))
         return error_fail(mismatch, "should not have %s, or lacks another component",
                           component->name);
     if (!array_reserve(&self->scratch, component->size))
         return error_fail(mismatch, "could not be compared: out of memory");
 
-    layout_store(cursor.shape, state->words + cursor.word, self->copy_tick - state->tick,
+    layout_store(cursor.fields, state->words + cursor.word, self->copy_tick - state->tick,
                  self->scratch.items);
-    for (uint32_t i = 0; i < cursor.shape->leaves.count; i++) {
-        const leaf *each = &cursor.shape->leaves.items[i];
+    for (uint32_t i = 0; i < cursor.fields->leaves.count; i++) {
+        const leaf *each = &cursor.fields->leaves.items[i];
         if (!audit_value_agrees(&expected.ptr[1 + i], each, self->scratch.items)) {
             layout_name_leaf(component, each->offset, mismatch->text, sizeof mismatch->text);
             return error_fail(mismatch, "has a wrong %s", mismatch->text);

@@ -42,11 +42,6 @@ static inline size_t bits_to_bytes(size_t count)
     return (count + 7) / 8;
 }
 
-static inline uint64_t bits_load_word(const uint8_t *at)
-{
-    return le_load_64(at);
-}
-
 static inline uint64_t bits_low(uint64_t value, unsigned width)
 {
     assert(width < 64);
@@ -77,8 +72,8 @@ uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width);
 static inline void bits_append(bit_writer *writer, const uint8_t *bytes, size_t count)
 {
     for (; count > BITS_AT_ONCE; count -= BITS_AT_ONCE, bytes += BITS_AT_ONCE / 8)
-        bits_put(writer, bits_load_word(bytes), BITS_AT_ONCE);
-    bits_put(writer, bits_load_word(bytes), (unsigned)count);
+        bits_put(writer, le_load_64(bytes), BITS_AT_ONCE);
+    bits_put(writer, le_load_64(bytes), (unsigned)count);
 }
 
 /* The code of a number that is expected to have `order` bits: a zero for each bit that it has

@@ -55,7 +55,7 @@ bool catalog_add_event(catalog *self, sender from, const tw_component *descripti
     if (!array_push(kinds, (event_kind){ .description = description }))
         return error_fail(problem, "out of memory");
 
-    layout *fields = &kinds->items[kinds->count - 1].shape;
+    layout *fields = &kinds->items[kinds->count - 1].fields;
     if (!layout_build_exact(fields, description, description, problem))
         return false;
     if (from == FROM_CLIENT && fields->byte_count > CATALOG_MAX_CLIENT_EVENT_BYTES)
@@ -70,7 +70,7 @@ bool catalog_add_event(catalog *self, sender from, const tw_component *descripti
 void catalog_free_events(event_kinds *kinds)
 {
     for (uint32_t i = 0; i < kinds->count; i++)
-        layout_free(&kinds->items[i].shape);
+        layout_free(&kinds->items[i].fields);
     array_free(kinds);
 }
 

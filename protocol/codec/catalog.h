@@ -22,7 +22,7 @@ typedef enum sender { FROM_SERVER, FROM_CLIENT, SENDER_COUNT } sender;
 
 typedef struct event_kind {
     const tw_component *description;
-    layout shape;
+    layout fields;
 } event_kind;
 
 typedef ARRAY(event_kind) event_kinds;

@@ -32,7 +32,7 @@ static void put_value(msgpack_packer *packer, const leaf *self, const uint64_t *
 
 void event_put(control_writer *writer, const event_kinds *kinds, const event *self)
 {
-    const layout *fields = &kinds->items[self->kind].shape;
+    const layout *fields = &kinds->items[self->kind].fields;
     control_restart(writer);
     msgpack_pack_array(&writer->packer, VALUES + fields->leaves.count);
     msgpack_pack_uint32(&writer->packer, self->kind);
@@ -108,7 +108,7 @@ bool event_get(const msgpack_object *object, const event_kinds *kinds, event *se
     self->kind = (uint32_t)parts[KIND].via.u64;
     self->tick = parts[TICK].via.u64;
 
-    const layout *fields = &kinds->items[self->kind].shape;
+    const layout *fields = &kinds->items[self->kind].fields;
     if (object->via.array.size != VALUES + fields->leaves.count)
         return false;
     for (uint32_t i = 0; i < fields->leaves.count; i++) {

@@ -76,18 +76,18 @@ bool event_queue_take_ack(event_queue *self, const control_message *parsed)
     uint64_t count;
     if (!control_get_number(&parsed->root, "events", self->count, &count))
         return false;
-    while (self->heard.count < count)
-        self->heard = after(self, self->heard);
-    if (self->sent.count < self->heard.count)
+    while (self->acked.count < count)
+        self->acked = after(self, self->acked);
+    if (self->sent.count < self->acked.count)
         event_queue_rewind(self);
 
     /* Compacts only when half is acknowledged, so that each byte moves about once. */
-    uint32_t acked_bytes = self->heard.offset;
+    uint32_t acked_bytes = self->acked.offset;
     if (acked_bytes > self->bytes.count / 2) {
         self->bytes.count -= acked_bytes;
         memmove(self->bytes.items, self->bytes.items + acked_bytes, self->bytes.count);
         self->sent.offset -= acked_bytes;
-        self->heard.offset = 0;
+        self->acked.offset = 0;
     }
     return true;
 }

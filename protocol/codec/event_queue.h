@@ -23,7 +23,7 @@ typedef struct event_mark {
 /* The zero queue is empty. */
 typedef struct event_queue {
     ARRAY(uint8_t) bytes;   /* each event after its size */
-    event_mark heard, sent; /* the ends of the acknowledged and of the sent events */
+    event_mark acked, sent; /* the ends of the acknowledged and of the sent events */
     uint64_t count;
 } event_queue;
 
@@ -43,7 +43,7 @@ bool event_queue_write(event_queue *self, control_writer *writer, size_t max_siz
 /* For a new connection: marks every unacknowledged event as unsent. */
 static inline void event_queue_rewind(event_queue *self)
 {
-    self->sent = self->heard;
+    self->sent = self->acked;
 }
 
 void event_queue_write_ack(control_writer *writer, uint64_t count);

@@ -8,7 +8,7 @@ bool input_history_init(input_history *self, const layout *fields, uint32_t tick
 {
     *self = (input_history){ .capacity = 2 * tick_rate + 8,
                              .word_count = fields->word_count,
-                             .lasts = tick_rate / 2 + 1 };
+                             .reuse_ticks = tick_rate / 2 + 1 };
     self->words = calloc(self->capacity, (HEAD_WORDS + self->word_count) * sizeof(uint64_t));
     return self->words != NULL;
 }
@@ -42,8 +42,8 @@ void input_history_add(input_history *self, uint64_t tick, uint64_t lag, const u
 const input *input_history_at(const input_history *self, uint64_t tick)
 {
     const input *found = NULL;
-    bool any_recent = self->newest && self->newest + self->lasts >= tick;
-    for (uint32_t age = 0; any_recent && !found && age <= self->lasts; age++)
+    bool any_recent = self->newest && self->newest + self->reuse_ticks >= tick;
+    for (uint32_t age = 0; any_recent && !found && age <= self->reuse_ticks; age++)
         found = find(self, tick - age);
     return found;
 }
@@ -87,7 +87,7 @@ void input_history_get(bit_reader *reader, input_history *self, const layout *fi
 {
     uint64_t blocks[2][CATALOG_MAX_INPUT_BYTES];
     uint64_t tick = bits_get_near(reader, now, PACKET_TICK_BITS);
-    uint64_t oldest = now - self->lasts;
+    uint64_t oldest = now - self->reuse_ticks;
     uint64_t lag = 0;
     uint32_t count = 0;
     do {

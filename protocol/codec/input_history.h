@@ -29,10 +29,10 @@ typedef struct input {
 
 typedef struct input_history {
     uint64_t *words;
-    uint64_t newest;     /* the latest tick that was ever kept */
-    uint32_t capacity;   /* in ticks: two seconds, at least */
-    uint32_t word_count; /* of a block */
-    uint32_t lasts;      /* for how many ticks an input is reused when later ones are missing */
+    uint64_t newest;      /* the latest tick that was ever kept */
+    uint32_t capacity;    /* in ticks: two seconds, at least */
+    uint32_t word_count;  /* of a block */
+    uint32_t reuse_ticks; /* for how many ticks an input is reused when later ones are missing */
 } input_history;
 
 /* False when memory runs out. */

@@ -25,19 +25,19 @@ static void get_prefix(bit_reader *reader, bool is_fragment, uint64_t *tick, uin
 
 void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
 {
-    assert(header->unsettled <= PACKET_WINDOW && header->skip_order < 16);
+    assert(header->unacked <= PACKET_WINDOW && header->skip_order < 16);
     put_prefix(writer, false, header->tick, header->sequence);
-    bits_put_number(writer, header->unsettled, ORDER_WINDOW);
+    bits_put_number(writer, header->unacked, ORDER_WINDOW);
     bits_put(writer, header->skip_order, 4);
 
     bool usual =
-        header->last && !header->held_back && !header->bare && !header->audited && !header->echoes;
+        header->last && !header->held_back && !header->empty && !header->audited && !header->echoes;
     bits_put(writer, usual, 1);
     if (usual)
         return;
     bits_put(writer, header->last, 1);
     bits_put(writer, header->held_back, 1);
-    bits_put(writer, header->bare, 1);
+    bits_put(writer, header->empty, 1);
     bits_put(writer, header->audited, 1);
     bits_put(writer, header->echoes, 1);
     if (header->echoes) {
@@ -51,13 +51,13 @@ void snapshot_put_header(bit_writer *writer, const snapshot_header *header)
 void snapshot_get_header(bit_reader *reader, snapshot_header *header)
 {
     get_prefix(reader, false, &header->tick, &header->sequence);
-    header->unsettled = get_window_count(reader);
+    header->unacked = get_window_count(reader);
     header->skip_order = (unsigned)bits_get(reader, 4);
 
     bool usual = bits_get(reader, 1);
     header->last = usual || bits_get(reader, 1);
     header->held_back = !usual && bits_get(reader, 1);
-    header->bare = !usual && bits_get(reader, 1);
+    header->empty = !usual && bits_get(reader, 1);
     header->audited = !usual && bits_get(reader, 1);
     header->echoes = !usual && bits_get(reader, 1);
     if (header->echoes) {

@@ -20,11 +20,11 @@ enum {
 typedef struct snapshot_header {
     uint64_t tick;
     uint32_t sequence;
-    uint32_t unsettled;  /* earlier snapshots that are not yet known as acked or lost */
+    uint32_t unacked;    /* earlier snapshots that are not yet known as acked or lost */
     unsigned skip_order; /* the bits to expect in a count of skipped handles: up to 15 */
     bool last;           /* of its tick */
     bool held_back;      /* something is waiting for the budget or the window */
-    bool bare;           /* it has no records, and does not use up its sequence number */
+    bool empty;          /* it has no records, and does not use up its sequence number */
     bool audited;        /* an audit of this tick follows on the reliable channel */
 
     bool echoes; /* it returns a client's ping, and says how long the server held it */

@@ -43,7 +43,7 @@ static void put_outline(bit_writer *writer, const catalog *components, const ver
                         const version *base, bool components_differ)
 {
     if (version_has_input_flag(components, self->audience))
-        bits_put(writer, self->steered, 1);
+        bits_put(writer, self->takes_input, 1);
 
     bool reparented = self->parent != (base ? base->parent : 0);
     bits_put(writer, reparented, 1);
@@ -66,7 +66,7 @@ static void put_head(bit_writer *writer, const record_source *source, bool compo
     const version *self = source->newest;
     const version *base = source->base;
     if (!components_differ && self->tick == source->tick && self->parent == base->parent &&
-        self->teleports == base->teleports && self->steered == base->steered) {
+        self->teleports == base->teleports && self->takes_input == base->takes_input) {
         bits_put(writer, 1, 1);
         bits_put_number(writer, self->tick - base->tick - 1, ORDER_GAP);
         return;
@@ -103,7 +103,7 @@ uint32_t record_put_state(bit_writer *writer, const record_source *source, recor
                                             : base->words + at.word,
                           elapsed };
         size_t before = writer->count;
-        block_encode(writer, at.shape, self->words + at.word, from);
+        block_encode(writer, at.fields, self->words + at.word, from);
         blocks[count++] = (record_block){ at.number, (uint32_t)(writer->count - before) };
     }
     assert(bits_to_bytes(writer->count) + BITS_SLACK <= record_max_size(self));
@@ -141,7 +141,7 @@ static void get_components(bit_reader *reader, const catalog *components, audien
 static bool get_outline(bit_reader *reader, const catalog *components, bool has_base, version *head)
 {
     if (version_has_input_flag(components, head->audience))
-        head->steered = bits_get(reader, 1);
+        head->takes_input = bits_get(reader, 1);
     if (bits_get(reader, 1))
         head->parent = block_get_entity(reader);
     if (bits_get(reader, 1))
@@ -198,7 +198,7 @@ bool record_get(bit_reader *reader, const record_sink *sink, record *read, error
     reader->failed |= age > sink->tick;
     uint64_t tick = sink->tick - age;
 
-    version *base = read->kind == RECORD_DELTA ? sink->held : NULL;
+    version *base = read->kind == RECORD_DELTA ? sink->versions : NULL;
     while (base && base->tick != tick - gap)
         base = base->next;
     if (read->kind == RECORD_DELTA && (!base || base->tick >= tick))

@@ -43,13 +43,13 @@ typedef struct record {
     record_kind kind;
     tw_entity entity; /* for full state */
     version *state;   /* for full state or a delta; the caller destroys it */
-    version *base;    /* for a delta: the one of `held` that it names */
+    version *base;    /* for a delta: the one of `versions` that it names */
 } record;
 
 typedef struct record_sink {
     const catalog *components;
-    uint64_t tick; /* the snapshot's */
-    version *held; /* the chain of versions under the record's handle */
+    uint64_t tick;     /* the snapshot's */
+    version *versions; /* the chain of versions under the record's handle */
     pool *blocks;
     uint64_t *component_bits; /* by component number; the bits read are added to it */
 } record_sink;

@@ -51,7 +51,7 @@ uint32_t part_count(const catalog *components, const version *self)
 
 bool version_is_predicted(const catalog *components, const version *self)
 {
-    for (part at = part_first(components, self); self->steered && at.number != PART_END;
+    for (part at = part_first(components, self); self->takes_input && at.number != PART_END;
          at = part_next(components, self, at))
         if (components->components.items[at.number].description->predicted)
             return true;

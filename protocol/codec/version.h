@@ -16,7 +16,7 @@ typedef struct version {
     uint64_t tick;
     tw_entity parent;
     uint16_t word_count;
-    bool steered; /* it takes its owner's inputs; set only if version_has_input_flag */
+    bool takes_input; /* it takes its owner's inputs; set only if version_has_input_flag */
     uint8_t audience;
     uint8_t teleports; /* a count that wraps */
     uint16_t sharers;  /* references beyond the first; version_destroy drops one */
@@ -49,7 +49,7 @@ void version_destroy_chain(pool *blocks, version *first);
 typedef struct part {
     uint32_t number;
     uint32_t word; /* where its block starts */
-    const layout *shape;
+    const layout *fields;
 } part;
 
 #define PART_END UINT32_MAX
@@ -73,7 +73,7 @@ static inline part part_first(const catalog *components, const version *self)
 
 static inline part part_next(const catalog *components, const version *self, part previous)
 {
-    return part_at(components, self, previous.word + previous.shape->word_count);
+    return part_at(components, self, previous.word + previous.fields->word_count);
 }
 
 /* Moves `cursor` on to the component, for walking two versions side by side. The component's
@@ -96,7 +96,7 @@ static inline const uint64_t *version_block(const catalog *components, const ver
 
 uint32_t part_count(const catalog *components, const version *self);
 
-/* Whether records for this audience carry the `steered` bit. */
+/* Whether records for this audience carry the `takes_input` bit. */
 static inline bool version_has_input_flag(const catalog *components, audience to)
 {
     return components->predicted_count && to == AUDIENCE_OWNER;

@@ -31,10 +31,10 @@ static void put_entity(msgpack_packer *packer, const schema *types, const replic
     for (part at = part_first(components, newest); at.number != PART_END;
          at = part_next(components, newest, at)) {
         const void *data = schema_value(types, captured->entity, at.number);
-        msgpack_pack_array(packer, 1 + at.shape->leaves.count);
+        msgpack_pack_array(packer, 1 + at.fields->leaves.count);
         msgpack_pack_uint64(packer, at.number);
-        for (uint32_t i = 0; i < at.shape->leaves.count; i++)
-            audit_put_value(packer, &at.shape->leaves.items[i], data);
+        for (uint32_t i = 0; i < at.fields->leaves.count; i++)
+            audit_put_value(packer, &at.fields->leaves.items[i], data);
     }
 }
 

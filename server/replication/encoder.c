@@ -72,7 +72,7 @@ static bool encode(encoder *self, const replicated_entities *entities,
 
     created->bit_count = (uint32_t)writer.count;
     if (created->bit_count <= ENCODING_INLINE_BITS) {
-        created->bits = bits_low(bits_load_word(writer.bytes), created->bit_count);
+        created->bits = bits_low(le_load_64(writer.bytes), created->bit_count);
     } else {
         created->bits = self->bytes.count;
         self->bytes.count += (uint32_t)bits_to_bytes(created->bit_count);

@@ -236,7 +236,7 @@ replica *history_create_replica(history *self, tw_entity entity, audience to, ui
     *newest_of(created) = (version){ .tick = self->tick,
                                      .parent = ecs_parent(self->types->world, entity),
                                      .word_count = (uint16_t)plan->word_count,
-                                     .steered = schema_gets_input(self->types, entity, to),
+                                     .takes_input = schema_gets_input(self->types, entity, to),
                                      .audience = (uint8_t)to,
                                      .teleports = teleports };
     capture_all_fields(self, created);
@@ -250,7 +250,8 @@ static bool structure_changed(history *self, const replica *captured)
     list_components(self, captured->entity, newest->audience);
     return !plan_has_components(captured->plan, &self->numbers) ||
            captured->teleports != newest->teleports ||
-           newest->steered != schema_gets_input(self->types, captured->entity, newest->audience) ||
+           newest->takes_input !=
+               schema_gets_input(self->types, captured->entity, newest->audience) ||
            newest->parent != ecs_parent(self->types->world, captured->entity);
 }
 

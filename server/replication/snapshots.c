@@ -109,10 +109,10 @@ static bool send_snapshot(snapshot_writer *self)
     const selection *selected = &self->worker->selection;
     snapshot_header *header = &self->header;
     header->sequence = window->next;
-    header->unsettled = sent_window_count(window);
+    header->unacked = sent_window_count(window);
 
     size_t size = PACKET_MAX_HEADER;
-    uint32_t count = header->unsettled < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
+    uint32_t count = header->unacked < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
     if (!array_reserve(&self->worker->snapshot, size + BITS_SLACK) ||
         !sent_window_reserve(window, count))
         return false;
@@ -123,7 +123,7 @@ static bool send_snapshot(snapshot_writer *self)
     bool all_sent = self->done + count == selected->chosen.count;
     header->last = count == 0 || (all_sent && size <= self->client->max_packet_size);
     header->held_back = header->last && (selected->held_back || !all_sent);
-    header->bare = count == 0 && header->unsettled >= PACKET_WINDOW / 2;
+    header->empty = count == 0 && header->unacked >= PACKET_WINDOW / 2;
 
     bit_writer writer = { .bytes = self->worker->snapshot.items };
     snapshot_put_header(&writer, header);
@@ -131,7 +131,7 @@ static bool send_snapshot(snapshot_writer *self)
     header->echoes = false;
 
     uint32_t written = (uint32_t)bits_to_bytes(writer.count);
-    if (!header->bare)
+    if (!header->empty)
         sent_window_add(window, (sent_snapshot){ (uint32_t)header->tick, written, count });
     return written <= self->client->max_packet_size ? send_packet(self, writer.bytes, written)
                                                     : send_fragments(self, writer.bytes, written);

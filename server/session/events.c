@@ -69,7 +69,7 @@ static bool queue_event(tw_world *world, const char *function, pending_event add
         return ecs_fail(world, "%s was given no data for %s", function, kind->name);
     if (!sent.block)
         return false;
-    if (!layout_capture(&kinds->items[sent.kind].shape, data, sent.block))
+    if (!layout_capture(&kinds->items[sent.kind].fields, data, sent.block))
         ecs_raise(world,
                   "a field of the event %s is NaN, out of range or not UTF-8; clients get a value "
                   "that is sound",
@@ -140,7 +140,7 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
     event_queue *queue = to ? &to->outgoing : NULL;
     if (!queue || !to->resumable)
         return;
-    bool fits = queue->bytes.count - queue->heard.offset + sent->size <= MAX_BYTES_PER_SLOT;
+    bool fits = queue->bytes.count - queue->acked.offset + sent->size <= MAX_BYTES_PER_SLOT;
     if (fits && event_queue_push(queue, self->events.bytes.items + sent->offset, sent->size))
         return;
     to->resumable = false;
@@ -251,7 +251,7 @@ static void raise_event(session *self, tw_entity player, const event *received)
     void *data = aligned_alloc(DESCRIPTION_MAX_ALIGNMENT, size);
     self->out_of_memory |= !data;
     if (data && self->game.event) {
-        layout_store(&kind->shape, received->block, 0, memset(data, 0, size));
+        layout_store(&kind->fields, received->block, 0, memset(data, 0, size));
         uint64_t tick = received->tick < self->tick ? received->tick : self->tick;
         self->game.event(self->world, &(tw_event){ player, tick, kind->description, data });
     }
@@ -289,7 +289,7 @@ bool session_raise_event(session *self, const tw_component *kind, const void *da
     event raised = { catalog_find_event(kinds, kind->name), self->tick, event_block(self) };
     if (raised.kind == kinds->count || !raised.block)
         return false;
-    layout_capture(&kinds->items[raised.kind].shape, data, raised.block);
+    layout_capture(&kinds->items[raised.kind].fields, data, raised.block);
     raise_event(self, 0, &raised);
     return true;
 }

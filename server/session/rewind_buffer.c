@@ -6,7 +6,7 @@ bool rewind_buffer_init(rewind_buffer *self, const tw_component *component, uint
                         error *problem)
 {
     *self = (rewind_buffer){ .component = component };
-    return layout_build_exact(&self->shape, component, component, problem) &&
+    return layout_build_exact(&self->fields, component, component, problem) &&
            (array_extend(&self->frames, frame_count) || error_fail(problem, "out of memory"));
 }
 
@@ -18,7 +18,7 @@ void rewind_buffer_free(rewind_buffer *self)
     array_free(&self->tracks);
     array_free(&self->free_tracks);
     map_free(&self->indices);
-    layout_free(&self->shape);
+    layout_free(&self->fields);
 }
 
 static uint32_t start_track(rewind_buffer *self, uint64_t tick, tw_entity entity)
@@ -78,7 +78,7 @@ bool rewind_buffer_read(const rewind_buffer *self, tw_entity entity, rewind_time
         return true;
     memcpy(value, rewind_buffer_value(self, time.tick, index), self->component->size);
     if (time.fraction > 0)
-        blend_towards(&self->shape, value, rewind_buffer_value(self, time.tick + 1, index),
+        blend_towards(&self->fields, value, rewind_buffer_value(self, time.tick + 1, index),
                       time.fraction);
     return true;
 }

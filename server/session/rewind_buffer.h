@@ -15,7 +15,7 @@ typedef ARRAY(char) rewind_frame;
 
 typedef struct rewind_buffer {
     const tw_component *component;
-    layout shape;
+    layout fields;
     ARRAY(track) tracks;
     ARRAY(uint32_t) free_tracks;
     hash_map indices;           /* of the tracks, by entity */

@@ -236,10 +236,9 @@ Test(packet, a_tick_and_a_sequence_number_are_found_across_every_wrap)
 Test(packet, the_largest_header_fits_its_reserved_size)
 {
     bit_writer writer = start_writing();
-    snapshot_put_header(&writer, &(snapshot_header){ .unsettled = PACKET_WINDOW,
-                                                     .skip_order = 15,
-                                                     .audited = true,
-                                                     .echoes = true });
+    snapshot_put_header(
+        &writer, &(snapshot_header){
+                     .unacked = PACKET_WINDOW, .skip_order = 15, .audited = true, .echoes = true });
     cr_assert_leq(bits_to_bytes(writer.count), PACKET_MAX_HEADER);
 }
 

@@ -24,11 +24,11 @@ class Version:
 class Header:
     tick: int
     sequence: int
-    unsettled: int
+    unacked: int
     skip_order: int
     last: int = 1
     held_back: int = 0
-    bare: int = 0
+    empty: int = 0
     audited: int = 0
     echo: tuple = None  # The ping, the milliseconds held, the late inputs.
 
@@ -56,9 +56,9 @@ class Mirror:
             self.seen["ignored"] += 1
             return None
         self.newest = header.tick
-        self.first = header.sequence - header.unsettled
-        self.next = max(self.next, header.sequence + (not header.bare))
-        if not header.bare:
+        self.first = header.sequence - header.unacked
+        self.next = max(self.next, header.sequence + (not header.empty))
+        if not header.empty:
             self.received.add(header.sequence)
         if header.last and not header.held_back:
             self.finished_tick = header.tick
@@ -94,7 +94,7 @@ class Mirror:
                         bits.u(4))
         if not bits.bit():
             header.last, header.held_back = bits.bit(), bits.bit()
-            header.bare, header.audited = bits.bit(), bits.bit()
+            header.empty, header.audited = bits.bit(), bits.bit()
             if bits.bit():
                 header.echo = bits.u(16), bits.u(10), bits.u(10)
         return header

@@ -148,7 +148,7 @@ static record read_snapshot(const char *name, const record_sink *sink, uint32_t 
     snapshot_header header = { .tick = 100 };
     snapshot_get_header(&reader, &header);
     cr_expect(header.tick == sink->tick && header.sequence == sequence);
-    cr_expect(header.unsettled == sequence && header.last);
+    cr_expect(header.unacked == sequence && header.last);
     cr_expect_eq(bits_get_number(&reader, header.skip_order), 2);
     record read;
     cr_assert(record_get(&reader, sink, &read, &problem) && bits_at_end(&reader));
@@ -205,7 +205,7 @@ Test(vectors, an_event)
 {
     const event_kinds *kinds = &dots.events[FROM_CLIENT];
     uint64_t block[8];
-    cr_assert(layout_capture(&kinds->items[0].shape, (char[16]){ "hi" }, block));
+    cr_assert(layout_capture(&kinds->items[0].fields, (char[16]){ "hi" }, block));
     control_writer writer = { 0 };
     event_queue queue = { 0 };
     event_put(&writer, kinds, &(event){ .tick = 104, .block = block });

@@ -33,7 +33,7 @@ static bool print_tally(const tally *counts)
         { "changes that passed a lost packet", counts->unblocked_changes },
         { "private values found absent", counts->private_values },
         { "ticks held back by the budget", counts->ticks_held_back },
-        { "clients that settled to bare headers", counts->quiet_clients },
+        { "clients that settled to empty headers", counts->quiet_clients },
         { "changes found in order", counts->changes },
         { "clients that ran the handshake and the cipher", counts->secure_clients },
         { "seeds with a crowd of clients", counts->crowds },
