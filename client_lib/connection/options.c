@@ -67,7 +67,7 @@ static bool read_identity(connection_options *self, const tw_client_options *kno
                            strlen(known->guest_key), NULL, 0);
     return !known->ticket || !*known->ticket ||
            credential_from_ticket(&self->login, known->ticket, problem) ||
-           error_blame(problem, TW_CAUSE_TICKET);
+           error_with_cause(problem, TW_CAUSE_TICKET);
 }
 
 bool connection_options_read(connection_options *self, const tw_client_options *known,

@@ -104,7 +104,7 @@ static bool load_schema(tw_client *self, const control_message *parsed, error *p
         return error_fail(problem, "out of memory");
     for (uint32_t i = 0; i < self->structs.count; i++)
         if (!bind_struct(self, self->structs.items[i], problem))
-            return error_blame(problem, TW_CAUSE_INCOMPATIBLE);
+            return error_with_cause(problem, TW_CAUSE_INCOMPATIBLE);
     if (!input_buffer_init(&self->inputs, components, self->game.tick_rate) ||
         !predictor_init(&self->predictor, columns,
                         self->structs.count ? COLUMN_CLIENT : COLUMN_SERVER,

@@ -146,8 +146,9 @@ static uint32_t find_or_add_slot(render_state *self, tw_entity entity)
 bool render_state_update(render_state *self, queued_update update)
 {
     uint32_t slot = find_or_add_slot(self, update.entity);
-    queued_update *queued =
-        self->interpolates && slot != MAP_ABSENT ? pool_take(self->blocks, sizeof *queued) : NULL;
+    queued_update *queued = self->interpolates && slot != MAP_ABSENT
+                                ? pool_allocate(self->blocks, sizeof *queued)
+                                : NULL;
     if (slot == MAP_ABSENT || (self->interpolates && !queued))
         return false;
     if (update.state)
@@ -176,7 +177,7 @@ bool render_state_advance(render_state *self, double time)
         self->first_update = due->next;
         self->entities.items[slot].first_update = due->next_of_entity;
         applied = apply_update(self, due, slot);
-        pool_give(self->blocks, due, sizeof *due);
+        pool_release(self->blocks, due, sizeof *due);
     }
     return applied;
 }

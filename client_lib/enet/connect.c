@@ -48,7 +48,7 @@ static bool open_enet(void *context, const connection_options *options, transpor
     self->enet.host->duplicatePeers = 0; /* or a stranger could connect, and take the spare peer */
     *opened = &self->enet.base;
     return enet_transport_resolve(&options->server, &self->server, problem) ||
-           error_blame(problem, TW_CAUSE_UNREACHABLE);
+           error_with_cause(problem, TW_CAUSE_UNREACHABLE);
 }
 
 tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size)

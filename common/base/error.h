@@ -22,10 +22,10 @@ void error_set(error *problem, const char *format, ...) PRINTF_LIKE(2);
 /* Sets the message and evaluates to false, so that a function can `return error_fail(...)`. */
 #define error_fail(problem, ...) (error_set(problem, __VA_ARGS__), false)
 #define error_fail_as(problem, cause, ...) \
-    (error_set(problem, __VA_ARGS__), error_blame(problem, cause))
+    (error_set(problem, __VA_ARGS__), error_with_cause(problem, cause))
 
 /* Sets the cause of a message that is already set, and returns false. */
-static inline bool error_blame(error *problem, unsigned cause)
+static inline bool error_with_cause(error *problem, unsigned cause)
 {
     problem->cause = (uint8_t)cause;
     return false;

@@ -55,7 +55,7 @@ static void *cut(pool *blocks, size_t size)
     return blocks->uncut - size;
 }
 
-void *pool_take(pool *blocks, size_t size)
+void *pool_allocate(pool *blocks, size_t size)
 {
     if (size > POOL_MAX_SIZE)
         return NULL;
@@ -70,7 +70,7 @@ void *pool_take(pool *blocks, size_t size)
     return block;
 }
 
-void pool_give(pool *blocks, void *block, size_t size)
+void pool_release(pool *blocks, void *block, size_t size)
 {
     unsigned size_class = class_of(size);
     void **link = block;

@@ -15,10 +15,10 @@ typedef struct pool {
 } pool;
 
 /* NULL when memory runs out, or for more than POOL_MAX_SIZE bytes. */
-void *pool_take(pool *blocks, size_t size);
+void *pool_allocate(pool *blocks, size_t size);
 
-/* Returns a block to its free list. `size` must be what pool_take was given. */
-void pool_give(pool *blocks, void *block, size_t size);
+/* Returns a block to its free list. `size` must be what pool_allocate was given. */
+void pool_release(pool *blocks, void *block, size_t size);
 
 /* Frees every block, including those still in use. */
 void pool_free(pool *blocks);

@@ -6,7 +6,7 @@ _Static_assert(TW_MAX_SYNCED_BYTES + CATALOG_MAX_COMPONENTS <= UINT16_MAX,
 version *version_create(pool *blocks, const version *head, uint32_t word_count)
 {
     assert(word_count <= UINT16_MAX);
-    version *self = pool_take(blocks, version_size(word_count));
+    version *self = pool_allocate(blocks, version_size(word_count));
     if (self) {
         *self = *head;
         self->next = NULL;
@@ -29,7 +29,7 @@ void version_destroy(pool *blocks, version *self)
     if (self->sharers)
         self->sharers--;
     else
-        pool_give(blocks, self, version_size(self->word_count));
+        pool_release(blocks, self, version_size(self->word_count));
 }
 
 void version_destroy_chain(pool *blocks, version *first)

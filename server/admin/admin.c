@@ -260,7 +260,8 @@ static int listen_on(admin *self, error *problem)
     int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (listener >= 0 &&
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) == 0 &&
-        (bind_to(listener, address) || (self->config.may_move && bind_to(listener, any_port))) &&
+        (bind_to(listener, address) ||
+         (self->config.any_port_if_taken && bind_to(listener, any_port))) &&
         listen(listener, ADMIN_MAX_CONNECTIONS) == 0 &&
         getsockname(listener, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) == 0) {
         self->port = ntohs(address.sin_port);

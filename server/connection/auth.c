@@ -67,7 +67,7 @@ static bool check_credential(const auth *self, credential *presented, int64_t un
     memcpy(claim->signature, presented->key, sizeof presented->key);
     return ticket_read(presented->token, presented->size, self->audience, unix_s,
                        &claim->identity.claims, refusal) ||
-           error_blame(refusal, TW_CAUSE_TICKET);
+           error_with_cause(refusal, TW_CAUSE_TICKET);
 }
 
 bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, auth_claim *claim,

@@ -29,7 +29,7 @@ static void apply_admin_option(daemon_settings *self, const char *address,
 {
     error problem;
     self->has_admin = !address || strcasecmp(address, "off") != 0;
-    self->admin_port.may_move = !address;
+    self->admin_port.any_port_if_taken = !address;
     if (!address_parse(address ? address : "127.0.0.1", ADMIN_DEFAULT_PORT,
                        &self->admin_port.listen, &problem))
         options_refuse(program, "bad --admin '%.100s': %s", address, problem.text);

@@ -36,7 +36,7 @@ typedef struct host_saving {
 
     /* These belong to the thread that is doing the current stage. */
     uv_work_t work;
-    size_t size_guess;
+    size_t size_estimate;
     captured_world world;
     bool dormant;
 } host_saving;

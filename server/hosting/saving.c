@@ -25,7 +25,7 @@ static void run_step(uv_work_t *work)
     host_saving *self = &host->saving;
     captured_world *world = &self->world;
     if (self->stage == SAVING_PREPARES) {
-        save_prepare(&world->bytes, self->size_guess);
+        save_prepare(&world->bytes, self->size_estimate);
         return;
     }
     if (self->stage == SAVING_ERASES) {
@@ -90,7 +90,7 @@ bool saving_advance(session_host *host, uv_after_work_cb after)
         return self->stage == SAVING_AWAITS_CAPTURE;
 
     if (host->state < HOST_FAILING) {
-        self->size_guess = save_size_guess(session_world(host_runner(host)->session));
+        self->size_estimate = save_size_estimate(session_world(host_runner(host)->session));
         start_step(host, SAVING_PREPARES, after);
         return false;
     }

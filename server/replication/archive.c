@@ -20,13 +20,13 @@ static bool add_page(archive *self, size_t wanted, uint64_t tick)
         archive_page *expired = self->oldest;
         assert(expired->closed_tick <= tick);
         self->oldest = expired->newer;
-        pool_give(&self->pages, expired, expired->size);
+        pool_release(&self->pages, expired, expired->size);
     }
 
     size_t size = PAGE_SIZE;
     while (size < CACHE_LINE + wanted)
         size *= 2;
-    archive_page *page = pool_take(&self->pages, size);
+    archive_page *page = pool_allocate(&self->pages, size);
     if (!page)
         return false;
 

@@ -54,7 +54,7 @@ capture_plan *plan_acquire(plan_table *table, const schema *types, const number_
     size_t track_count = 0;
     for (uint32_t i = 0; i < numbers->count; i++)
         track_count += schema_layout(types, numbers->items[i], to)->trajectory_count;
-    capture_plan *created = pool_take(&table->blocks, plan_size(numbers->count, track_count));
+    capture_plan *created = pool_allocate(&table->blocks, plan_size(numbers->count, track_count));
     if (!created || !array_reserve(&table->plans, table->plans.count + 1) ||
         !map_put(&table->index_by_key, key, table->plans.count))
         return NULL; /* `created` is freed with the pool */
@@ -76,7 +76,7 @@ void plan_release(plan_table *table, capture_plan *released)
     capture_plan *last = table->plans.items[index] = table->plans.items[--table->plans.count];
     map_probe(&table->index_by_key, last->key)->value = index;
     map_remove(&table->index_by_key, released->key);
-    pool_give(&table->blocks, released, plan_size(released->part_count, released->track_count));
+    pool_release(&table->blocks, released, plan_size(released->part_count, released->track_count));
 }
 
 void plan_table_free(plan_table *table)

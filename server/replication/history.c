@@ -53,7 +53,7 @@ static size_t replica_size(const capture_plan *plan)
 void history_destroy_replica(history *self, replica *captured)
 {
     capture_plan *plan = captured->plan;
-    pool_give(&self->replicas, captured, replica_size(plan));
+    pool_release(&self->replicas, captured, replica_size(plan));
     plan_release(&self->plans, plan);
 }
 
@@ -223,7 +223,7 @@ replica *history_create_replica(history *self, tw_entity entity, audience to, ui
     capture_plan *plan = plan_acquire(&self->plans, self->types, &self->numbers, to);
     if (!plan)
         return NULL;
-    replica *created = pool_take(&self->replicas, replica_size(plan));
+    replica *created = pool_allocate(&self->replicas, replica_size(plan));
     if (!created) {
         plan_release(&self->plans, plan);
         return NULL;

@@ -154,7 +154,7 @@ static void put_world(control_writer *writer, tw_world *world, const save_label 
     reserve_entry(writer, "checksum", CHECKSUM_BYTES);
 }
 
-size_t save_size_guess(tw_world *world)
+size_t save_size_estimate(tw_world *world)
 {
     size_t bulk = bulk_size(world);
     return bulk + bulk / 4;

@@ -25,7 +25,7 @@ typedef ARRAY(uint8_t) save_bytes;
 /* ---- Writing ---- */
 
 /* A slight overestimate of the size of a capture. Quick for a world of any size. */
-size_t save_size_guess(tw_world *world);
+size_t save_size_estimate(tw_world *world);
 
 /* Allocates and touches the memory for a capture, on any thread. The first write to a new page
  * costs more than the rest of the capture. */

@@ -84,9 +84,9 @@ static double lap_ms(uint64_t *mark_ns)
 static uint32_t run_round(tw_world *world, double ms[PHASES][ROUNDS], int round, error *problem)
 {
     save_bytes bytes = { 0 }, copy = { 0 };
-    save_prepare(&copy, save_size_guess(world));
+    save_prepare(&copy, save_size_estimate(world));
     uint64_t mark_ns = clock_now_ns();
-    save_prepare(&bytes, save_size_guess(world));
+    save_prepare(&bytes, save_size_estimate(world));
     ms[PREPARE][round] = lap_ms(&mark_ns);
     if (!save_capture(world, &(save_label){ .game = "bench" }, &bytes, problem))
         return 0;
