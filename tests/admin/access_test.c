@@ -85,7 +85,7 @@ Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
     api_headers[0] = "Authorization: bearer " TOKEN;
     api_headers[1] = "Host: game.example.test";
     api(200, "GET /v1/status");
-    expect_got("draining", "false");
+    expect_answer("draining", "false");
     cr_assert_null(strstr(process_log(&ledger_daemon), TOKEN));
     ledger_stop();
 }
@@ -133,7 +133,7 @@ Test(access, a_bad_request_gets_an_error_that_names_the_cause)
     START_LEDGER("--seed", "1");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         api(cases[i].status, "%s", cases[i].request);
-        assert_contains(got_text("error"), cases[i].cause);
+        assert_contains(answer_text("error"), cases[i].cause);
     }
     api(413, "POST /v1/sessions {'name':'%*s'}", ADMIN_MAX_BODY, "");
     ledger_stop();
@@ -155,6 +155,6 @@ Test(access, stalled_or_abandoned_requests_do_not_block_the_daemon)
         ledger_daemon.admin,
         "POST " DEFAULT
         "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
-    AWAIT(json_is_true(got("paused")), api(200, "GET " DEFAULT));
+    AWAIT(json_is_true(answer_at("paused")), api(200, "GET " DEFAULT));
     ledger_stop();
 }

@@ -19,7 +19,7 @@ static json_t *follow(json_t *value, const char *path, const char *separator)
     return value;
 }
 
-json_t *got(const char *path)
+json_t *answer_at(const char *path)
 {
     json_t *value = follow(last_answer, path, ".");
     cr_assert_not_null(value, "no %s in %.500s", path, api_text);
@@ -32,12 +32,13 @@ static void requote(char *text)
         *text = '"';
 }
 
-void expect_got(const char *path, const char *expected)
+void expect_answer(const char *path, const char *expected)
 {
     char *text = strdup(expected);
     requote(text);
     json_t *expected_json = json_loads(text, JSON_DECODE_ANY, NULL);
-    cr_assert(json_equal(got(path), expected_json), "%s is not %s in %.900s", path, text, api_text);
+    cr_assert(json_equal(answer_at(path), expected_json), "%s is not %s in %.900s", path, text,
+              api_text);
     json_decref(expected_json);
     free(text);
 }

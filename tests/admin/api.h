@@ -20,12 +20,12 @@ extern const char *api_text;
 json_t *api(long status, const char *request, ...) PRINTF_LIKE(2);
 
 /* Returns a value of the last answer, by a path such as "sessions.0.name". */
-json_t *got(const char *path);
-#define got_text(path) json_string_value(got(path))
-#define got_number(path) json_number_value(got(path))
+json_t *answer_at(const char *path);
+#define answer_text(path) json_string_value(answer_at(path))
+#define answer_number(path) json_number_value(answer_at(path))
 
 /* Compares with JSON in which ' stands for ". */
-void expect_got(const char *path, const char *expected);
+void expect_answer(const char *path, const char *expected);
 
 /* openapi.json, and its parts for one route. The last two are NULL if there is none. */
 json_t *api_description(void);

@@ -11,21 +11,21 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     START_LEDGER("--state-dir", "state", "--empty-timeout", "0", "--max-sessions", "2");
     api(400, "POST /v1/sessions {'name':'../up'}");
     api(400, "POST /v1/sessions {'name':'red','settings':{'colour':'red'}}");
-    assert_contains(got_text("error"), "colour");
-    AWAIT(got_number("sessions") == 1, (nap(), api(200, "GET /v1/status")));
+    assert_contains(answer_text("error"), "colour");
+    AWAIT(answer_number("sessions") == 1, (nap(), api(200, "GET /v1/status")));
     api(201, "POST /v1/sessions {'name':'red','settings':{'entries':3},'kept':true}");
     api(409, "POST /v1/sessions {'name':'red'}");
     api(503, "POST /v1/sessions {'name':'blue'}");
     ledger_await("session red: edition 1 finds 3 whole");
     api(200, "POST /v1/sessions/red/save");
-    cr_assert_gt(got_number("saved_tick"), 0);
+    cr_assert_gt(answer_number("saved_tick"), 0);
     process_kill(&ledger_daemon);
 
     START_LEDGER("--state-dir", "state", "--empty-timeout", "0");
     ledger_await("session red: edition 1 finds 3 whole");
     api(200, "GET /v1/sessions");
-    expect_got("sessions.1.name", "'red'");
-    expect_got("sessions.1.kept", "true");
+    expect_answer("sessions.1.name", "'red'");
+    expect_answer("sessions.1.kept", "true");
 
     tw_client *ann = ledger_join("red", "ann");
     api(200, "DELETE /v1/sessions/red");
@@ -39,14 +39,14 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
 static double pause_and_step(void)
 {
     api(200, "POST " DEFAULT "/pause");
-    double tick = got_number("tick"), dropped = got_number("dropped_ticks");
+    double tick = answer_number("tick"), dropped = answer_number("dropped_ticks");
     REPEAT_FOR(0.2, players_poll());
     api(200, "POST " DEFAULT "/step {'ticks':3}");
-    cr_assert_eq(got_number("tick"), tick + 3);
+    cr_assert_eq(answer_number("tick"), tick + 3);
     REPEAT_FOR(0.1, players_poll());
     api(200, "GET " DEFAULT);
-    cr_assert_eq(got_number("tick"), tick + 3);
-    return got_number("dropped_ticks") - dropped;
+    cr_assert_eq(answer_number("tick"), tick + 3);
+    return answer_number("dropped_ticks") - dropped;
 }
 
 Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
@@ -66,10 +66,11 @@ Test(operations, players_are_listed_and_kicked_by_id_or_entity)
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "<script>\"\n"), *bob = ledger_join(NULL, "bob");
     api(200, "GET " DEFAULT "/players");
-    cr_assert_str_eq(got_text("players.0.name"), "<script>\"\n");
-    cr_assert(got_number("players.0.bytes_sent") > 0 &&
-              got_number("players.0.budget_bytes_per_second") > 0);
-    api(200, "POST " DEFAULT "/kick {'player':'%s','reason':'manners'}", got_text("players.0.id"));
+    cr_assert_str_eq(answer_text("players.0.name"), "<script>\"\n");
+    cr_assert(answer_number("players.0.bytes_sent") > 0 &&
+              answer_number("players.0.budget_bytes_per_second") > 0);
+    api(200, "POST " DEFAULT "/kick {'player':'%s','reason':'manners'}",
+        answer_text("players.0.id"));
     expect_closed(ann, "manners");
 
     api(404, "POST " DEFAULT "/kick {'player':'bob'}");
@@ -84,7 +85,7 @@ static void expect_players(const char *query, const char *names)
     size_t at;
     json_t *each;
     api(200, "GET " DEFAULT "/players?%s", query);
-    json_array_foreach (got("players"), at, each) {
+    json_array_foreach (answer_at("players"), at, each) {
         snprintf(listed + strlen(listed), sizeof listed - strlen(listed), "%s%s", at ? " " : "",
                  json_string_value(json_object_get(each, "name")));
     }
@@ -95,21 +96,24 @@ Test(operations, away_players_are_listed_with_or_without_a_slot)
 {
     START_LEDGER("--client-timeout", "2");
     player_leave(ledger_join(NULL, "settler"));
-    tw_client *ann = ledger_join_and_vanish("ann");
+    tw_client *ann = ledger_join_and_time_out("ann");
     ledger_join(NULL, "bob");
 
     expect_players("", "settler ann bob");
-    cr_assert(json_is_false(got("players.0.connected")) && json_is_false(got("players.0.seated")));
-    cr_assert(json_is_false(got("players.1.connected")) && json_is_true(got("players.1.seated")));
-    cr_assert(json_is_true(got("players.2.connected")) && json_is_true(got("players.2.seated")));
-    api(404, "POST " DEFAULT "/kick {'player':'%s'}", got_text("players.0.entity"));
+    cr_assert(json_is_false(answer_at("players.0.connected")) &&
+              json_is_false(answer_at("players.0.seated")));
+    cr_assert(json_is_false(answer_at("players.1.connected")) &&
+              json_is_true(answer_at("players.1.seated")));
+    cr_assert(json_is_true(answer_at("players.2.connected")) &&
+              json_is_true(answer_at("players.2.seated")));
+    api(404, "POST " DEFAULT "/kick {'player':'%s'}", answer_text("players.0.entity"));
 
     expect_players("connected=true", "bob");
     expect_players("connected=false&limit=1", "settler");
     char rest[64];
-    snprintf(rest, sizeof rest, "connected=false&cursor=%.0f", got_number("next"));
+    snprintf(rest, sizeof rest, "connected=false&cursor=%.0f", answer_number("next"));
     expect_players(rest, "ann");
-    expect_got("next", "null");
+    expect_answer("next", "null");
     player_leave(ann);
     ledger_stop();
 }
@@ -131,7 +135,7 @@ Test(operations, a_reload_answers_with_its_outcome)
     api(200, "POST /v1/reload");
     file_write("game.so", "not a library");
     api(409, "POST /v1/reload");
-    assert_contains(got_text("error"), "the old code runs on");
+    assert_contains(answer_text("error"), "the old code runs on");
     api(200, "GET /metrics");
     assert_contains(api_text, "\ntickwire_reloads_total 1\n");
     assert_contains(api_text, "\ntickwire_reload_failures_total 1\n");
@@ -161,7 +165,7 @@ Test(operations, a_stuck_session_answers_that_it_is_stuck)
     ledger_connect(NULL, "jam");
     ledger_await("in the system jam");
     api(503, "GET " DEFAULT "/entities");
-    assert_contains(got_text("error"), "stuck");
+    assert_contains(answer_text("error"), "stuck");
     api(503, "GET /healthz");
     unlink("jam");
     ledger_await("no longer stuck");

@@ -6,15 +6,15 @@
 
 #define ENTITY DEFAULT "/entities/%" PRIu64
 
-static tw_entity got_entity(const char *path)
+static tw_entity answer_entity(const char *path)
 {
-    return strtoull(got_text(path), NULL, 10);
+    return strtoull(answer_text(path), NULL, 10);
 }
 
 static tw_entity spawn(const char *body)
 {
     api(201, "POST " DEFAULT "/entities %s", body);
-    return got_entity("id");
+    return answer_entity("id");
 }
 
 Test(world, every_kind_of_field_comes_back_as_it_was_written)
@@ -27,14 +27,14 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
     START_LEDGER("--seed", "1");
     tw_entity relic = spawn("{'name':'urn','components':{'Relic':" RELIC "}}");
     api(200, "GET " ENTITY, relic);
-    expect_got("components.Relic", RELIC);
+    expect_answer("components.Relic", RELIC);
 
     api(200, "PATCH " ENTITY " {'components':{'Relic':{'runes':{'1':9},'maker':null}}}", relic);
-    expect_got("components.Relic.runes", "[1,9,255]");
-    expect_got("components.Relic.maker", "null");
-    expect_got("name", "'urn'");
+    expect_answer("components.Relic.runes", "[1,9,255]");
+    expect_answer("components.Relic.maker", "null");
+    expect_answer("name", "'urn'");
     api(200, "PATCH " ENTITY " {'name':null,'components':{'Relic':null,'Place':{'y':2}}}", relic);
-    expect_got("components", "{'Place':{'x':0.0,'y':2.0}}");
+    expect_answer("components", "{'Place':{'x':0.0,'y':2.0}}");
     ledger_stop();
 }
 
@@ -58,12 +58,12 @@ Test(world, an_edit_with_any_error_changes_nothing)
     for (size_t i = 0; i < COUNT_OF(bad_edits); i++) {
         api(400, "PATCH " ENTITY " {'name':'a','components':{'Place':{},%s}}", bare,
             bad_edits[i][0]);
-        assert_contains(got_text("error"), bad_edits[i][1]);
+        assert_contains(answer_text("error"), bad_edits[i][1]);
     }
     api(409, "PATCH " ENTITY " {'name':'a','parent':'%" PRIu64 "'}", bare, bare);
     api(200, "GET " ENTITY, bare);
-    expect_got("components", "{}");
-    expect_got("name", "null");
+    expect_answer("components", "{}");
+    expect_answer("name", "null");
     ledger_stop();
 }
 
@@ -82,10 +82,11 @@ Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
     tw_entity house = spawn("{'name':'house'}"), door = spawn("{'name':'front door'}");
     api(200, "PATCH " ENTITY " {'parent':'%" PRIu64 "'}", door, house);
     api(200, "GET " DEFAULT "/entities?parent=%" PRIu64, house);
-    cr_assert(json_array_size(got("entities")) == 1 && got_entity("entities.0.id") == door);
+    cr_assert(json_array_size(answer_at("entities")) == 1 &&
+              answer_entity("entities.0.id") == door);
     api(200, "GET " DEFAULT "/entities?parent=0&name=o");
-    cr_assert(json_array_size(got("entities")) == 1 &&
-              json_is_true(got("entities.0.has_children")));
+    cr_assert(json_array_size(answer_at("entities")) == 1 &&
+              json_is_true(answer_at("entities.0.has_children")));
 
     api(200, "DELETE " ENTITY, house);
     api(404, "GET " ENTITY, door);
@@ -97,13 +98,14 @@ Test(world, pages_hold_each_entity_once)
     START_LEDGER("--set", "entries=2500");
     tw_entity last = 0;
     size_t count = 0;
-    for (double cursor = 0; !count || !json_is_null(got("next")); cursor = got_number("next")) {
+    for (double cursor = 0; !count || !json_is_null(answer_at("next"));
+         cursor = answer_number("next")) {
         api(200, "GET " DEFAULT "/entities?with=Entry,Place&without=Purse&limit=1000&cursor=%.0f",
             cursor);
-        cr_assert_gt(got_entity("entities.0.id"), last);
-        cr_assert_eq(got_number("entities.0.components.Place.x"), (double)count);
-        last = got_entity("entities.0.id");
-        count += json_array_size(got("entities"));
+        cr_assert_gt(answer_entity("entities.0.id"), last);
+        cr_assert_eq(answer_number("entities.0.components.Place.x"), (double)count);
+        last = answer_entity("entities.0.id");
+        count += json_array_size(answer_at("entities"));
     }
     cr_assert_eq(count, 2500);
     ledger_stop();
@@ -115,23 +117,24 @@ Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
     START_LEDGER("--set", "entries=66536");
     tw_client *ann = ledger_join(NULL, "ann");
     api(200, "GET " DEFAULT "/map?cells=4");
-    cr_assert(got_number("count") == ENTRIES + 1 && got_number("bounds.max_x") == ENTRIES - 1);
-    cr_assert(json_array_size(got("entities.id")) == 1 &&
-              got_entity("entities.id.0") == entity_of(ann));
+    cr_assert(answer_number("count") == ENTRIES + 1 &&
+              answer_number("bounds.max_x") == ENTRIES - 1);
+    cr_assert(json_array_size(answer_at("entities.id")) == 1 &&
+              answer_entity("entities.id.0") == entity_of(ann));
 
     api(200, "GET " DEFAULT "/map?min_x=0.5&max_x=20.5&min_y=-3&max_y=1&cells=2&limit=19");
-    expect_got("density", "[0,0,10,10]");
+    expect_answer("density", "[0,0,10,10]");
 
     api(200, "GET " DEFAULT "/map?min_x=0.5&max_x=4.5&min_y=-1&max_y=1&player=%" PRIu64,
         entity_of(ann));
-    expect_got("entities.x", "[1.0,2.0,3.0,4.0]");
-    expect_got("entities.seen", "[true,true,false,false]");
-    expect_got("view", "{'x':0.0,'y':0.0,'radius':2.5}");
-    expect_got("kinds", "[['Entry','Place']]");
+    expect_answer("entities.x", "[1.0,2.0,3.0,4.0]");
+    expect_answer("entities.seen", "[true,true,false,false]");
+    expect_answer("view", "{'x':0.0,'y':0.0,'radius':2.5}");
+    expect_answer("kinds", "[['Entry','Place']]");
 
     api(200, "GET " DEFAULT "/entities?with=Purse&values=false");
-    cr_assert(got_entity("entities.0.id") == entity_of(ann) &&
-              json_is_null(got("entities.0.components.Purse")));
+    cr_assert(answer_entity("entities.0.id") == entity_of(ann) &&
+              json_is_null(answer_at("entities.0.components.Purse")));
     ledger_stop();
 }
 
@@ -140,7 +143,7 @@ static json_t *named(const char *path, const char *name)
 {
     size_t at;
     json_t *each;
-    json_array_foreach (got(path), at, each) {
+    json_array_foreach (answer_at(path), at, each) {
         if (strcmp(json_string_value(json_object_get(each, "name")), name) == 0)
             return each;
     }
@@ -158,17 +161,17 @@ Test(world, the_schema_the_tables_and_the_profile_describe_the_game)
     expect_ticks(ledger_join(NULL, "ann"), 3);
     api(200, "GET " DEFAULT "/schema");
     cr_assert_eq(number_of(named("components", "Entry"), "entities"), 10);
-    expect_got(
+    expect_answer(
         "events",
         "[{'name':'Order','fields':[{'name':'what','type':'string','length':1,'max_bytes':15}]}]");
 
     api(200, "GET " DEFAULT "/tables?limit=1");
-    api(200, "GET " DEFAULT "/tables?limit=1&cursor=%.0f", got_number("next"));
-    expect_got("tables.0.components", "['Entry','Place']");
-    expect_got("tables.0.entities", "10");
+    api(200, "GET " DEFAULT "/tables?limit=1&cursor=%.0f", answer_number("next"));
+    expect_answer("tables.0.components", "['Entry','Place']");
+    expect_answer("tables.0.entities", "10");
 
     api(200, "GET " DEFAULT "/profile");
-    cr_assert_eq(number_of(named("systems", "count"), "runs"), got_number("tick"));
+    cr_assert_eq(number_of(named("systems", "count"), "runs"), answer_number("tick"));
     cr_assert_gt(number_of(named("systems", "count"), "total_ns"), 0);
     cr_assert_gt(number_of(named("components", "Purse"), "bytes"), 0);
     ledger_stop();

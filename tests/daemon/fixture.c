@@ -45,7 +45,7 @@ tw_client *ledger_join(const char *session, const char *name)
     return client;
 }
 
-tw_client *ledger_join_and_vanish(const char *name)
+tw_client *ledger_join_and_time_out(const char *name)
 {
     tw_client *client =
         tw_client_connect(&(tw_client_options){ .address = ledger_daemon.address, .name = name });

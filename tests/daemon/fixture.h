@@ -31,7 +31,7 @@ tw_client *ledger_join(const char *session, const char *name);
 /* Joins the default session, then sends nothing until the game reports the player away. Give the
  * daemon a short --client-timeout. Only expect_ticks polls this client, which makes it resume. End
  * it with player_leave. */
-tw_client *ledger_join_and_vanish(const char *name);
+tw_client *ledger_join_and_time_out(const char *name);
 
 tw_entity entity_of(const tw_client *client);
 

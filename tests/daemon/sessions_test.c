@@ -137,7 +137,7 @@ Test(shutdown, on_sigterm_every_client_gets_the_reason)
 Test(sessions, a_player_with_a_reserved_slot_resumes_though_the_daemon_is_full)
 {
     START_LEDGER("--max-players", "1", "--client-timeout", "2");
-    tw_client *ann = ledger_join_and_vanish("ann");
+    tw_client *ann = ledger_join_and_time_out("ann");
     tw_entity entity = entity_of(ann);
     ledger_join("red", "bob");
     expect_closed(ledger_connect("blue", "cy"), "the server is full");

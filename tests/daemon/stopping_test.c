@@ -54,7 +54,7 @@ Test(stopping, a_daemon_for_one_match_exits_after_it_or_if_nobody_comes)
 Test(stopping, a_drain_waits_for_a_player_with_a_reserved_slot)
 {
     START_LEDGER("--client-timeout", "2");
-    tw_client *ann = ledger_join_and_vanish("ann");
+    tw_client *ann = ledger_join_and_time_out("ann");
     kill(ledger_daemon.pid, SIGUSR1);
     ledger_await("draining");
     wait_for_stop_check();

@@ -182,12 +182,12 @@ static void open_with_values(uint32_t count)
 Test(host, an_entity_and_a_page_show_a_limited_number_of_values)
 {
     open_with_values(20000);
-    cr_expect_eq(json_array_size(got("entities.0.components.A.a")), 20000);
-    cr_expect_eq(json_array_size(got("entities")), 10);
+    cr_expect_eq(json_array_size(answer_at("entities.0.components.A.a")), 20000);
+    cr_expect_eq(json_array_size(answer_at("entities")), 10);
     ledger_stop();
     open_with_values(20001);
-    cr_expect(json_is_null(got("entities.0.components.A")));
-    cr_expect_eq(json_array_size(got("entities")), 11);
+    cr_expect(json_is_null(answer_at("entities.0.components.A")));
+    cr_expect_eq(json_array_size(answer_at("entities")), 11);
     ledger_stop();
 }
 
@@ -202,7 +202,7 @@ static size_t targets_shown(uint32_t count)
     file_write("game.lua", script);
     START_DAEMON(&ledger_daemon, "--game", "game.lua");
     api(200, "GET " DEFAULT "/entities/4294967296");
-    size_t shown = json_array_size(got("pairs.R"));
+    size_t shown = json_array_size(answer_at("pairs.R"));
     ledger_stop();
     return shown;
 }
@@ -221,7 +221,7 @@ static const char *refusal_of_settings(uint32_t count)
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s'%s':''", i ? "," : "",
                  name_for(i));
     api(400, "POST /v1/sessions {'name':'s%u','settings':{%s}}", count, list);
-    return got_text("error");
+    return answer_text("error");
 }
 
 Test(host, a_new_session_takes_a_limited_number_of_settings)
