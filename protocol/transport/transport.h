@@ -67,7 +67,7 @@ typedef struct transport_ops {
      * out. A message to a peer that is disconnecting is lost. */
     bool (*send)(transport_peer *peer, const message *item);
 
-    /* The listener hears no more of the peer. */
+    /* The listener gets no more calls for the peer. */
     void (*close)(transport_peer *peer, transport_close_mode mode);
 
     /* Sends what is queued. */

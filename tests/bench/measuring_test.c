@@ -147,9 +147,9 @@ Test(measuring, a_lost_spawn_is_stale_until_it_comes_or_no_longer_matters)
 Test(measuring, position_error_is_kept_apart_for_near_and_far)
 {
     record(2, STATES(at(2, 10), at(3, 80)));
-    entity_state off_course = at(3, 83);
-    off_course.position.y = 4;
-    observe(2, 2, false, STATES(at(2, 10.25F), off_course));
+    entity_state displaced = at(3, 83);
+    displaced.position.y = 4;
+    observe(2, 2, false, STATES(at(2, 10.25F), displaced));
     cr_assert_eq(found.error.count, 3);
     cr_assert_eq(found.near_error.max, 0.25);
     cr_assert_eq(found.far_error.max, 5);

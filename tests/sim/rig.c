@@ -370,7 +370,7 @@ static void run_frame(rig_client *self, uint64_t now_us)
         rig_leave(self);
 }
 
-/* Clients hear only the server, so each can run to the end by itself. */
+/* Clients receive only from the server, so each can run to the end by itself. */
 static void run_frames_until(rig *self, uint64_t end_us)
 {
     for (uint32_t i = 0; i < self->clients.count; i++) {
