@@ -1,21 +1,11 @@
 #include "client_lib/connection/options.h"
 
 #include "common/base/text.h"
-#include "protocol/schema/description.h"
 
 #include <sodium.h>
 #include <string.h>
 
 enum { DEFAULT_TIMEOUT_MS = 10000, MAX_SIMULATED_MS = 60000 };
-
-bool connection_options_upgrade(tw_client_options *known, const void *given, size_t size,
-                                error *problem)
-{
-    if (!given)
-        return error_fail(problem, "no options were given");
-    return description_upgrade(known, sizeof *known, given, size) ||
-           error_fail(problem, "the client " DESCRIPTION_IS_TOO_NEW);
-}
 
 static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,
                       error *problem)

@@ -3,7 +3,7 @@
 #define CLIENT_LIB_CONNECTION_OPTIONS_H
 
 #include "common/base/address.h"
-#include "protocol/secure/credential.h"
+#include "protocol/secure/key_exchange.h"
 #include "protocol/wire/handshake.h"
 #include "protocol/wire/link.h"
 
@@ -16,10 +16,6 @@ typedef struct connection_options {
     uint32_t timeout_ms;
     link_conditions simulated; /* in each direction; all zero if nothing is simulated */
 } connection_options;
-
-/* A program built against a later header may pass more than we know, so long as it is zero. */
-bool connection_options_upgrade(tw_client_options *known, const void *given, size_t size,
-                                error *problem);
 
 bool connection_options_read(connection_options *self, const tw_client_options *known,
                              error *problem);

@@ -1,6 +1,7 @@
 #include "client_lib/connection/poll.h"
 
 #include "client_lib/connection/connection.h"
+#include "protocol/schema/description.h"
 
 #include <sodium.h>
 
@@ -75,6 +76,16 @@ static void send_messages(connector *self)
 
 /* Creating and destroying. */
 
+/* A program built against a later header may pass more than we know, so long as it is zero. */
+static bool upgrade_options(tw_client_options *known, const void *given, size_t size,
+                            error *problem)
+{
+    if (!given)
+        return error_fail(problem, "no options were given");
+    return description_upgrade(known, sizeof *known, given, size) ||
+           error_fail(problem, "the client " DESCRIPTION_IS_TOO_NEW);
+}
+
 static bool simulate_network(connector *self, uint64_t seed, error *problem)
 {
     /* One poll may read packets that arrived ticks apart. Jitter must not reorder those. */
@@ -92,7 +103,7 @@ tw_client *client_connect(const tw_client_options *options, size_t size, transpo
 {
     error problem;
     tw_client_options known = { 0 };
-    bool understood = connection_options_upgrade(&known, options, size, &problem);
+    bool understood = upgrade_options(&known, options, size, &problem);
 
     connector *self = calloc(1, sizeof *self);
     tw_client *client = self ? client_create(&known, self) : NULL;
@@ -182,11 +193,11 @@ static uint64_t next_attempt_us(const connector *self)
 static void give_up(connector *self)
 {
     error reason;
-    error_set(&reason,
-              self->reached ? "the server at %.100s:%u has been silent for %g s"
-                            : "cannot reach a server at %.100s:%u: no answer in %g s",
-              self->options.server.host, self->options.server.port, (double)timeout_us(self) / 1e6);
-    reason.cause = TW_CAUSE_UNREACHABLE;
+    error_fail_as(&reason, TW_CAUSE_UNREACHABLE,
+                  self->reached ? "the server at %.100s:%u has been silent for %g s"
+                                : "cannot reach a server at %.100s:%u: no answer in %g s",
+                  self->options.server.host, self->options.server.port,
+                  (double)timeout_us(self) / 1e6);
     connector_close_client(self, &reason);
 }
 

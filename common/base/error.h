@@ -2,14 +2,25 @@
 #ifndef COMMON_BASE_ERROR_H
 #define COMMON_BASE_ERROR_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #ifdef __GNUC__
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #else
 #define PRINTF_LIKE(format_index)
 #endif
+
+/* In a PRINTF_LIKE function: prints its `format` and the arguments after it into a char array. */
+#define FORMAT_ARGUMENTS(array, format)                     \
+    do {                                                    \
+        va_list arguments;                                  \
+        va_start(arguments, format);                        \
+        vsnprintf(array, sizeof(array), format, arguments); \
+        va_end(arguments);                                  \
+    } while (0)
 
 typedef struct error {
     char text[256];
@@ -30,6 +41,9 @@ static inline bool error_with_cause(error *problem, unsigned cause)
     problem->cause = (uint8_t)cause;
     return false;
 }
+
+/* Zeroed memory, or else NULL and the message "out of memory". */
+void *allocate_or_fail(size_t size, error *problem);
 
 #define ERROR_OUT_OF_MEMORY (&(const error){ .text = "out of memory" })
 

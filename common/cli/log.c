@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 
 #include <jansson.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -95,10 +94,7 @@ void log_about(const char *session, log_level level, const char *format, ...)
         return;
 
     char raw[MAX_MESSAGE], printable[MAX_MESSAGE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(raw, format);
     text_copy_printable(printable, sizeof printable, raw, strlen(raw));
     write_line(session, level, printable);
 }

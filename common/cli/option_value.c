@@ -37,9 +37,8 @@ static bool assign_count(const option_spec *self, const char *text, error *probl
 static bool assign_number(const option_spec *self, const char *text, error *problem)
 {
     const char *rest = parse_number(self, text, self->number);
-    if (!rest || *rest)
-        return error_fail(problem, "expected a number from %.10g to %.10g", self->min, self->max);
-    return true;
+    return (rest && !*rest) ||
+           error_fail(problem, "expected a number from %.10g to %.10g", self->min, self->max);
 }
 
 static bool assign_span(const option_spec *self, const char *text, error *problem)

@@ -4,7 +4,6 @@
 
 #include <assert.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +16,7 @@ enum { HELP_COLUMN = 28 };
 void options_refuse(const program_spec *self, const char *format, ...)
 {
     char raw[512], printable[sizeof raw];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(raw, format);
     text_copy_printable(printable, sizeof printable, raw, strlen(raw));
     fprintf(stderr, "%s: %s (see --help)\n", self->name, printable);
     exit(EXIT_USAGE);

@@ -1,4 +1,5 @@
-#include "common/tickets/secret.h"
+/* Reads a ticket secret from a file. */
+#include "common/tickets/ticket.h"
 
 #include "common/base/text.h"
 

@@ -40,9 +40,8 @@ static bool check_header(const json_t *header, error *refusal)
 {
     if (!equals_text(json_object_get(header, "alg"), "HS256"))
         return error_fail(refusal, "the ticket's alg is not HS256, and no other is accepted");
-    if (json_object_get(header, "crit"))
-        return error_fail(refusal, "the ticket's crit asks for an extension, and none is known");
-    return true;
+    return !json_object_get(header, "crit") ||
+           error_fail(refusal, "the ticket's crit asks for an extension, and none is known");
 }
 
 static bool check_audience(const json_t *aud, const char *audience, error *refusal)

@@ -3,7 +3,7 @@
 #ifndef COMMON_TICKETS_TICKET_H
 #define COMMON_TICKETS_TICKET_H
 
-#include "common/tickets/secret.h"
+#include "common/base/error.h"
 
 /* Every guest's id starts with this, so a ticket's player id may not. */
 #define GUEST_ID_PREFIX "guest:"
@@ -17,6 +17,18 @@ enum {
     TICKET_SIGNATURE_BYTES = 32,
     TICKET_CAPACITY = TICKET_MAX_BODY + 64,
 };
+
+enum { TICKET_MIN_SECRET = 32, TICKET_MAX_SECRET = 1024 };
+
+/* What a daemon shares with the backend that issues its tickets. */
+typedef struct ticket_secret {
+    size_t size;
+    uint8_t bytes[TICKET_MAX_SECRET];
+} ticket_secret;
+
+/* In a UTF-8 text file, the secret is the only line, trimmed of white space. In any other file it
+ * is every byte. An error message names the file and never quotes its contents. */
+bool ticket_secret_read(ticket_secret *self, const char *path, error *problem);
 
 /* What to put in a ticket. */
 typedef struct ticket_request {

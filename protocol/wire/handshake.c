@@ -2,8 +2,6 @@
 
 #include "common/base/text.h"
 
-#include <string.h>
-
 void hello_write(control_writer *writer, const hello *request)
 {
     control_begin(writer, "hello", request->has_guest ? 4 : 3);

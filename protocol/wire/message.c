@@ -42,10 +42,8 @@ const error *message_reason(const message *item, error *reason)
 {
     const uint8_t *payload = item->data;
     *reason = (error){ 0 };
-    if (item->size) {
-        error_set(reason, "%.*s", (int)item->size - 1, (const char *)payload + 1);
-        reason->cause = payload[0];
-    }
+    if (item->size)
+        error_fail_as(reason, payload[0], "%.*s", (int)item->size - 1, (const char *)payload + 1);
     return reason;
 }
 

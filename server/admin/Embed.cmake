@@ -8,7 +8,7 @@ set(type_of.json "application/json")
 set(type_of.png "image/png")
 set(type_of.svg "image/svg+xml")
 
-set(code "#include \"server/admin/embedded.h\"\n\nconst embedded_file embedded_files[] = {\n")
+set(code "#include \"server/admin/routes.h\"\n\nconst embedded_file embedded_files[] = {\n")
 
 # A file of any other type, such as an editor's backup, is left out.
 function(embed path file)

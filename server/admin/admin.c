@@ -297,11 +297,9 @@ static bool start_server(admin *self, error *problem)
 admin *admin_open(uv_loop_t *loop, const admin_config *config, session_manager *sessions,
                   error *problem)
 {
-    admin *self = malloc(sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    admin *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     *self = (admin){ .loop = loop, .config = *config, .sessions = sessions };
     if (!start_server(self, problem)) {
         free(self);

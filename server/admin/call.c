@@ -106,10 +106,7 @@ void call_set_refusal(call *self, unsigned status, const char *format, ...)
 {
     assert(status >= HTTP_BAD_REQUEST);
     char raw[512], printable[sizeof raw];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(raw, sizeof raw, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(raw, format);
     text_copy_printable(printable, sizeof printable, raw, strlen(raw));
 
     json_decref(self->answer);

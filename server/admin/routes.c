@@ -1,7 +1,5 @@
 #include "server/admin/routes.h"
 
-#include "server/admin/embedded.h"
-
 #include <string.h>
 
 #define SESSION "/v1/sessions/{session}"

@@ -3,10 +3,23 @@
 #ifndef SERVER_CONNECTION_AUTH_H
 #define SERVER_CONNECTION_AUTH_H
 
+#include "common/tickets/ticket.h"
 #include "protocol/secure/key_exchange.h"
 #include "server/connection/config.h"
-#include "server/connection/resume_token.h"
 #include "server/connection/used_tickets.h"
+
+enum { RESUME_TOKEN_KEY_BYTES = 32 };
+
+/* What a client presents to get its player slot back. Each holds its own login, encrypted, so the
+ * server keeps only one key for all of them. */
+typedef struct resume_token {
+    uint8_t key[CREDENTIAL_KEY_BYTES];
+    uint64_t login;
+    ticket_claims claims;
+} resume_token;
+
+void resume_token_issue(const resume_token *contents,
+                        const uint8_t server_key[RESUME_TOKEN_KEY_BYTES], credential *encrypted);
 
 typedef struct auth {
     ticket_secret secret; /* empty on an open server */

@@ -11,8 +11,7 @@ enum {
     CONNECTION_MAX_QUEUED_BYTES = 4 << 20,        /* sent reliably and not yet acknowledged */
 };
 
-/* Connections beyond `max_clients`: for handshakes, and to tell a client that the server is full.
- */
+/* Connections beyond `max_clients`: for handshakes, and to say that the server is full. */
 enum { CONNECTION_SPARES = 95 };
 
 /* A client that has passed the handshake, and asks to enter a session. */

@@ -5,7 +5,6 @@
 #include <arpa/inet.h>
 #include <assert.h>
 #include <sodium.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 void connection_set_stage(connections *self, connection *client, connection_stage next)
@@ -26,15 +25,11 @@ void connection_log(const connections *self, const connection *client, const cha
 {
     const net_address *address = &client->peer->address;
     bool is_v4 = memcmp(address->ip, NET_ADDRESS_V4(0, 0, 0, 0).ip, NET_ADDRESS_V4_OFFSET) == 0;
-    char ip[INET6_ADDRSTRLEN], line[1024];
+    char ip[INET6_ADDRSTRLEN], event[1024], line[sizeof ip + sizeof "[]:65535 " + sizeof event];
     inet_ntop(is_v4 ? AF_INET : AF_INET6, address->ip + (is_v4 ? NET_ADDRESS_V4_OFFSET : 0), ip,
               sizeof ip);
-    int length = snprintf(line, sizeof line, is_v4 ? "%s:%hu " : "[%s]:%hu ", ip, address->port);
-
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - (size_t)length, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(event, format);
+    snprintf(line, sizeof line, is_v4 ? "%s:%hu %s" : "[%s]:%hu %s", ip, address->port, event);
     if (self->config.log)
         self->config.log(self->config.context, line);
 }

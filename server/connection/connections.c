@@ -62,8 +62,7 @@ void connections_close_owned_by(connections *self, const void *owner, const erro
 void connections_close_all(connections *self, const char *reason)
 {
     self->closed = true;
-    error_set(&self->closed_reason, "%s", reason);
-    self->closed_reason.cause = TW_CAUSE_UNAVAILABLE;
+    error_fail_as(&self->closed_reason, TW_CAUSE_UNAVAILABLE, "%s", reason);
     for (uint32_t i = 0; i < self->slot_count; i++)
         if (self->slots[i].stage != CONNECTION_FREE)
             connection_close(self, &self->slots[i], MESSAGE_CLOSE, &self->closed_reason);

@@ -23,11 +23,10 @@ static bool is_within_capacity(const connections *self, const connection *client
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                              "this address has too many connections (the limit is %u)",
                              self->config.max_per_address);
-    if (self->config.max_pending && pending > self->config.max_pending)
-        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
-                             "the server is busy with other handshakes (its limit is %u)",
-                             self->config.max_pending);
-    return true;
+    return !self->config.max_pending || pending <= self->config.max_pending ||
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                         "the server is busy with other handshakes (its limit is %u)",
+                         self->config.max_pending);
 }
 
 void handshake_begin(connections *self, transport_peer *peer)

@@ -1,5 +1,4 @@
-/* A connection's steps from opening to admission. Each `refusal` is the reason to give the client.
- */
+/* A connection's steps from opening to admission. A `refusal` is the reason to give the client. */
 #ifndef SERVER_CONNECTION_HANDSHAKE_H
 #define SERVER_CONNECTION_HANDSHAKE_H
 

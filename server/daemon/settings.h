@@ -3,7 +3,7 @@
 #define SERVER_DAEMON_SETTINGS_H
 
 #include "common/cli/options.h"
-#include "common/tickets/secret.h"
+#include "common/tickets/ticket.h"
 #include "server/admin/admin.h"
 
 typedef struct daemon_settings {

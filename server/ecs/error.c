@@ -2,9 +2,6 @@
 #include "common/base/text.h"
 #include "server/ecs/world.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 bool tw_fail(tw_world *world, const char *message)
 {
     const ecs_storage *storage = world->storage;
@@ -23,10 +20,7 @@ bool tw_fail(tw_world *world, const char *message)
 void ecs_raise(tw_world *world, const char *format, ...)
 {
     error problem;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(problem.text, sizeof problem.text, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(problem.text, format);
     tw_fail(world, problem.text);
 }
 

@@ -1,7 +1,6 @@
 #include "server/ecs/system.h"
 
 #include "protocol/schema/description.h"
-#include "server/ecs/component_registry.h"
 #include "server/ecs/host.h"
 #include "server/ecs/query.h"
 

@@ -21,7 +21,7 @@ session_host *host_create(const char *name, const manager_config *config, const 
 void host_free(session_host *self)
 {
     runner_free(host_runner(self));
-    game_code_release(self->code);
+    loader_release(self->code);
     array_free(&self->saving.world.bytes);
     message_batch_free(&self->next_inbox);
     free(self);

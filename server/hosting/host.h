@@ -10,8 +10,7 @@
 /* Each overrules those before it. */
 typedef enum host_state {
     HOST_RUNNING,
-    HOST_SUSPENDING, /* it was empty for too long: it is saved as dormant, unless someone joins
-                        meanwhile */
+    HOST_SUSPENDING, /* empty for too long: saved as dormant, unless someone joins meanwhile */
     HOST_STOPPING,   /* with the daemon: it is saved */
     HOST_FAILING,    /* its saves stay as they are */
     HOST_ENDING,     /* its saves are deleted */
@@ -29,8 +28,7 @@ typedef enum saving_stage {
 typedef struct host_saving {
     saving_stage stage;
     bool wanted;
-    bool
-        final_started; /* the last save or the delete that the host's state calls for has started */
+    bool final_started; /* the last save or the delete, as the host's state calls for */
     uint64_t next_autosave_us;
     request_queue waiting, served; /* for the next capture; for the one that is being written */
 
@@ -45,7 +43,7 @@ struct session_host {
     session_manager *manager;
     host_report report;
     host_state state;
-    game_code *code;
+    loaded_game *code;
 
     message_batch next_inbox;
     uint32_t clients;

@@ -25,8 +25,8 @@ static void on_job_done(void *context, const char *failure)
     session_host *host = job->host;
     reload_state *reload = &host->manager->reload;
     if (job->succeeded && !job->dry_run) {
-        game_code_release(host->code);
-        host->code = game_code_retain(reload->code);
+        loader_release(host->code);
+        host->code = loader_retain(reload->code);
     } else if (!job->succeeded && host->state == HOST_RUNNING) {
         reload->failed = true;
         error_set(&reload->problem, "session %s: %s", host->report.name,
@@ -51,7 +51,7 @@ static void start_round(session_manager *manager)
         }
         *job = (reload_job){ { run_job, on_job_done, job, NULL },
                              manager->listed.items[i],
-                             &self->code->loaded,
+                             self->code,
                              .dry_run = !self->dry_run_passed };
         self->jobs_left++;
         host_run_job(job->host, &job->request);
@@ -70,7 +70,7 @@ static void finish(session_manager *manager)
     log_write(self->failed ? LOG_ERROR : LOG_INFO, "%s",
               self->failed ? self->problem.text : "reloaded the game");
     ++*(self->failed ? &manager->totals.failed_reloads : &manager->totals.reloads);
-    game_code_release(self->code);
+    loader_release(self->code);
     requests_finish(&self->served, self->failed ? self->problem.text : NULL);
     self->under_way = false;
     if (self->wanted)
@@ -88,8 +88,8 @@ static void count_job_done(session_manager *manager)
         return;
     }
     self->dry_run_passed = true;
-    game_code_release(manager->code);
-    manager->code = game_code_retain(self->code);
+    loader_release(manager->code);
+    manager->code = loader_retain(self->code);
     start_round(manager);
 }
 

@@ -6,16 +6,12 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 void runner_log(const session_runner *self, log_level level, const char *format, ...)
 {
     char rest[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(rest, sizeof rest, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(rest, format);
     log_about(self->name, level, "session %s%s", self->name, rest);
 }
 
@@ -73,12 +69,6 @@ static void log_save_warning(void *context, const char *line)
 static void log_save_error(void *context, const char *line)
 {
     runner_log(context, LOG_ERROR, ": %s", line);
-}
-
-static uint64_t read_stopwatch_ns(void *context)
-{
-    (void)context;
-    return clock_now_ns();
 }
 
 static bool restore(void *context, tw_world *world, error *problem)
@@ -144,7 +134,7 @@ static session *create_session(session_source *source, error *problem)
                                .predecessor = source->predecessor,
                                .dry_run = source->dry_run,
                                .log = source->dry_run ? NULL : log_for_session,
-                               .stopwatch_ns = read_stopwatch_ns,
+                               .stopwatch_ns = clock_now_ns,
                                .context = self },
             problem);
     else
@@ -189,22 +179,21 @@ static bool create_or_restore(session_runner *self)
     return self->session;
 }
 
-game_code *runner_try_game(const manager_config *config, error *problem)
+loaded_game *runner_try_game(const manager_config *config, error *problem)
 {
-    game_code *code = game_code_load(config->game, problem);
+    loaded_game *code = loader_open_shared(config->game, problem);
     if (!code)
         return NULL;
     session_runner runner;
     runner_init(&runner, DEFAULT_SESSION_NAME, config, NULL, NULL);
     crash_set_activity(&runner.activity);
-    session *trial =
-        create_session(&(session_source){ &runner, &code->loaded, .dry_run = true }, problem);
+    session *trial = create_session(&(session_source){ &runner, code, .dry_run = true }, problem);
     loader_destroy_session(trial);
     crash_set_activity(NULL);
     if (trial)
         return code;
     error_set(problem, "cannot start the game: %s", problem->text);
-    game_code_release(code);
+    loader_release(code);
     return NULL;
 }
 

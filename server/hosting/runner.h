@@ -1,16 +1,37 @@
 /* A session, and all that a job on it may touch. One thread owns a runner at a time: a worker
- * during a job, and the loop's thread between jobs. The first group of members may be read by any.
- */
+ * during a job, and the loop's thread between jobs. Any may read the first group of members. */
 #ifndef SERVER_HOSTING_RUNNER_H
 #define SERVER_HOSTING_RUNNER_H
 
 #include "common/cli/log.h"
-#include "server/hosting/config.h"
 #include "server/hosting/crash.h"
-#include "server/hosting/game_code.h"
 #include "server/hosting/request.h"
+#include "server/loader/loader.h"
+#include "server/net/net.h"
 #include "server/saves/directory.h"
 #include "server/session/session.h"
+
+#define DEFAULT_SESSION_NAME "default"
+
+/* How the daemon hosts its sessions. docs/hosting.md explains each member, as an option. */
+typedef struct manager_config {
+    const char *game;
+    const char *const *settings; /* "key=value", ended by NULL */
+    uint64_t seed;
+    host_port listen;
+    connections_config port; /* without its callbacks */
+    const char *state_dir;   /* optional */
+    uint32_t workers;
+    uint32_t max_sessions, max_entities, max_saves;
+    double autosave_s; /* zero for never */
+    double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
+    bool exit_when_empty;
+} manager_config;
+
+static inline uint64_t microseconds(double seconds)
+{
+    return (uint64_t)(seconds * 1e6);
+}
 
 typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
 
@@ -66,6 +87,6 @@ void runner_run(session_runner *self, runner_job *job);
 bool runner_reload(session_runner *self, const loaded_game *game, bool dry_run, error *problem);
 
 /* Loads the game, and checks that it can start a new world. Any thread. */
-game_code *runner_try_game(const manager_config *config, error *problem);
+loaded_game *runner_try_game(const manager_config *config, error *problem);
 
 #endif

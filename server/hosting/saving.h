@@ -9,8 +9,7 @@
 void saving_begin_autosaves(session_host *host);
 
 /* Starts the next step, unless that is a JOB_CAPTURE, in which case it returns true. When a step on
- * the pool ends, libuv calls `after`, which must call saving_end_step. The work's data is the host.
- */
+ * the pool ends, libuv calls `after`, which must call saving_end_step. Its data is the host. */
 bool saving_advance(session_host *host, uv_after_work_cb after);
 void saving_write_capture(session_host *host, uv_after_work_cb after);
 void saving_end_step(session_host *host);

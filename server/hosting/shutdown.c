@@ -77,9 +77,12 @@ void shutdown_unlist(session_host *host)
 static void on_timer_closed(uv_handle_t *timer)
 {
     session_host *host = timer->data;
+    session_manager *manager = host->manager;
     const captured_world *last = &host->saving.world;
     requests_finish(&host->after_end, last->failed ? last->problem.text : NULL);
-    table_free_host(host->manager, host);
+    host_free(host);
+    manager->host_count--;
+    table_finish_if_closed(manager);
 }
 
 void shutdown_finish(session_host *host)

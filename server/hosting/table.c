@@ -53,8 +53,8 @@ session_host *table_add(session_manager *self, const char *name, const char *con
         return NULL;
     }
     host->manager = self;
-    host->code = game_code_retain(self->code);
-    host->runner.game = &self->code->loaded;
+    host->code = loader_retain(self->code);
+    host->runner.game = self->code;
     host->runner.saves = self->saves;
     uv_timer_init(self->loop, &host->timer);
     host->timer.data = host;
@@ -70,13 +70,6 @@ void table_unlist(session_manager *self, const session_host *host)
         at++;
     self->listed.items[at] = self->listed.items[--self->listed.count];
     self->unlisted_us = clock_now_us();
-}
-
-void table_free_host(session_manager *self, session_host *host)
-{
-    host_free(host);
-    self->host_count--;
-    table_finish_if_closed(self);
 }
 
 void table_finish_if_closed(session_manager *self)

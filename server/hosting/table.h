@@ -9,7 +9,7 @@ typedef struct reload_state {
     bool wanted;                   /* again, because the file may have changed meanwhile */
     request_queue waiting, served; /* for the next reload; for this one */
     uv_work_t work;
-    game_code *code;
+    loaded_game *code;
     bool dry_run_passed;
     uint32_t jobs_left; /* in this round */
     bool failed;
@@ -20,7 +20,7 @@ struct session_manager {
     uv_loop_t *loop;
     uv_thread_t loop_thread;
     const manager_config *config;
-    game_code *code; /* for new sessions */
+    loaded_game *code; /* for new sessions */
     save_directory *saves;
     net *net; /* NULL once closing */
     workers *pool;
@@ -53,9 +53,8 @@ static inline bool is_loop_thread(const session_manager *self)
 session_host *table_add(session_manager *self, const char *name, const char *const *settings,
                         error *refusal);
 
-/* Frees the name. The second frees the host, once its session and its timer are gone. */
+/* Frees the name. The host is still counted until its session and its timer are gone. */
 void table_unlist(session_manager *self, const session_host *host);
-void table_free_host(session_manager *self, session_host *host);
 
 /* Lets the loop end, once a closed manager has no host and no reload left. */
 void table_finish_if_closed(session_manager *self);

@@ -100,8 +100,7 @@ bool loader_open(loaded_game *loaded, const char *game, error *problem)
     if (!loader_locate(game, path, problem))
         return false;
     if (loader_is_script(path)) {
-        loaded->script = script_open(path, problem);
-        loaded->description = loaded->script ? script_game(loaded->script) : NULL;
+        loaded->script = script_open(path, &loaded->description, problem);
         return loaded->script;
     }
     int original = open(path, O_RDONLY | O_CLOEXEC);
@@ -142,6 +141,29 @@ void loader_close(loaded_game *loaded)
     if (!dlopen(name, RTLD_NOW | RTLD_NOLOAD))
         close(loaded->copy);
     *loaded = (loaded_game){ 0 };
+}
+
+loaded_game *loader_open_shared(const char *game, error *problem)
+{
+    loaded_game *loaded = allocate_or_fail(sizeof *loaded, problem);
+    if (loaded && loader_open(loaded, game, problem))
+        return loader_retain(loaded);
+    free(loaded);
+    return NULL;
+}
+
+loaded_game *loader_retain(loaded_game *loaded)
+{
+    loaded->references++;
+    return loaded;
+}
+
+void loader_release(loaded_game *loaded)
+{
+    if (!loaded || --loaded->references)
+        return;
+    loader_close(loaded);
+    free(loaded);
 }
 
 session *loader_create_session(const loaded_game *loaded, const session_config *config,

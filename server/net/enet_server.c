@@ -99,8 +99,7 @@ void enet_server_sweep(enet_server *self, uint64_t now_us)
             sweep_open(&self->enet.peers[i], native);
         } else if (native->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT &&
                    timer->connect_id != native->connectID) {
-            /* ENet has no event for a connect that is never completed, and holds its peer for 30 s.
-             */
+            /* ENet has no event for an unfinished connect, and holds its peer for 30 s. */
             timer->connect_id = native->connectID;
             timer->deadline_us = now_us + (uint64_t)self->handshake_timeout_ms * 1000;
         } else if (native->state == ENET_PEER_STATE_DISCONNECTING ||
@@ -173,11 +172,9 @@ static bool bind_socket(enet_server *self, const host_port *listen, uint32_t pee
 enet_server *enet_server_open(const host_port *listen, const connections_config *limits,
                               int buffer_bytes, error *problem)
 {
-    enet_server *self = malloc(sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    enet_server *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     /* Telling a client that its address is over the limit takes a peer too. Past twice the limit,
      * ENet ignores the connect. */
     uint32_t peer_count = limits->max_clients + CONNECTION_SPARES;

@@ -138,11 +138,9 @@ static bool start(net *self, uv_loop_t *loop, const host_port *listen,
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
               error *problem)
 {
-    net *self = calloc(1, sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    net *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     if (start(self, loop, listen, config, problem))
         return self;
     error_set(problem, "cannot listen on %.100s:%u: %s", listen->host, listen->port, problem->text);

@@ -54,11 +54,9 @@ static bool observe_views(replication *self)
 
 replication *replication_create(const replication_config *config, error *problem)
 {
-    replication *self = calloc(1, sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    replication *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     self->runner = config->runner;
     self->entities.types = &self->types;
     self->entities.versions =

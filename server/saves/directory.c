@@ -180,11 +180,9 @@ static bool open_and_lock(save_directory *self, const char *path, error *problem
 
 save_directory *save_directory_open(const char *path, error *problem)
 {
-    save_directory *self = malloc(sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    save_directory *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     self->directory = self->lock = -1;
     name_list names = { 0 };
     bool opened = open_and_lock(self, path, problem) && list_all(self, &names, problem);

@@ -6,8 +6,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 
 static bool read_numbers(const msgpack_object *object, save_numbers *numbers)
 {
@@ -176,10 +174,7 @@ void save_close(save *self)
 void save_warn(save_listener listener, const char *format, ...)
 {
     char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(line, format);
     if (listener.warn)
         listener.warn(listener.context, line);
 }

@@ -125,8 +125,7 @@ void events_prepare(session *self)
             }
     }
 
-    /* Only what is queued already is counted: the budget must not reveal events for other players.
-     */
+    /* Only what is queued already counts: the budget must not reveal other players' events. */
     for (uint32_t i = 0; events->has_work && i < self->slots.all.count; i++) {
         const player_slot *slot = self->slots.all.items[i];
         if (slot->subscriber)

@@ -29,7 +29,7 @@ static void merge_options(tw_session_options *into, const tw_session_options *wa
 #undef TAKE
 }
 
-static void apply(session *self, const tw_session_options *wanted)
+void session_apply_options(session *self, const tw_session_options *wanted)
 {
     merge_options(&self->requested, wanted);
     tw_session_options *options = &self->options;
@@ -41,11 +41,6 @@ static void apply(session *self, const tw_session_options *wanted)
         options->cell_size =
             isinf(options->view_radius) ? DEFAULT_CELL_SIZE : options->view_radius / 2;
     ecs_set_dt(self->world, 1.0 / options->tick_rate);
-}
-
-void session_set_default_options(session *self)
-{
-    apply(self, &(tw_session_options){ 0 });
 }
 
 bool tw_session_configure_sized(tw_world *world, const tw_session_options *options, size_t size)
@@ -69,6 +64,6 @@ bool tw_session_configure_sized(tw_world *world, const tw_session_options *optio
         return ecs_fail(world, "grace_seconds must be from 0 to %d", MAX_GRACE_SECONDS);
     if (!(wanted.rewind_seconds >= 0 && wanted.rewind_seconds <= MAX_REWIND_SECONDS))
         return ecs_fail(world, "rewind_seconds must be from 0 to %d", MAX_REWIND_SECONDS);
-    apply(self, &wanted);
+    session_apply_options(self, &wanted);
     return true;
 }

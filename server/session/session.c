@@ -6,8 +6,6 @@
 #include "server/ecs/host.h"
 #include "server/session/admission.h"
 #include "server/session/client_messages.h"
-#include "server/session/eviction.h"
-#include "server/session/inputs.h"
 #include "server/session/players.h"
 
 static void log_warning(void *context, const char *line)
@@ -61,7 +59,7 @@ static bool create_world(session *self, error *problem)
     ecs_set_host(self->world, self);
     ecs_set_error_sink(self->world, on_world_error, self);
     ecs_set_executor(self->world, self->config.executor);
-    session_set_default_options(self);
+    session_apply_options(self, &(tw_session_options){ 0 });
     return true;
 }
 
@@ -149,11 +147,9 @@ static bool start_game(session *self, error *problem)
 
 session *session_create(const session_config *config, error *problem)
 {
-    session *self = calloc(1, sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    session *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     self->config = *config;
     if (!description_upgrade(&self->game, sizeof self->game, config->game,
                              config->game->description_size))
@@ -200,21 +196,10 @@ void session_destroy(session *self)
 /* Adds the time since `since_ns` to `total_ns`, and returns the time now. */
 static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
 {
-    uint64_t now_ns =
-        self->config.stopwatch_ns ? self->config.stopwatch_ns(self->config.context) : 0;
+    uint64_t now_ns = self->config.stopwatch_ns ? self->config.stopwatch_ns() : 0;
     if (total_ns)
         *total_ns += now_ns - since_ns;
     return now_ns;
-}
-
-/* Backwards, because the last slot takes the place of one that is freed. */
-static void update_slots(session *self)
-{
-    for (uint32_t i = self->slots.all.count; i-- > 0;) {
-        player_slot *slot = self->slots.all.items[i];
-        if (!eviction_check(self, slot) && slot->state == SLOT_CONNECTED)
-            admission_send_welcome(self, slot);
-    }
 }
 
 static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox, error *problem)
@@ -224,9 +209,9 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
     client_messages_read_control(self, inbox);
-    update_slots(self);
+    admission_update_slots(self);
     players_despawn_owned(self);
-    inputs_apply(self);
+    players_apply_inputs(self);
     if (!ecs_step(self->world))
         return error_fail(problem, "%s", self->last_error.text);
     players_remove_unkept(self);
@@ -252,11 +237,11 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
     self->outbox = outbox;
     bool ticked = true;
     if (self->stage == STAGE_ENDED) {
-        eviction_close_all(self, inbox);
+        admission_close_all(self, inbox);
     } else if (!run_tick(self, now_us, inbox, problem)) {
         ticked = false;
     } else if (self->stage == STAGE_ENDING) {
-        eviction_close_all(self, &(message_batch){ 0 });
+        admission_close_all(self, &(message_batch){ 0 });
         self->stage = STAGE_ENDED;
     }
     self->outbox = NULL;

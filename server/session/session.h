@@ -37,9 +37,10 @@ typedef struct session_config {
 
     /* The line may hold any bytes that a game or a player chose. Optional. */
     void (*log)(void *context, session_log_level level, const char *line);
-    /* Times the parts of a tick for the statistics, and decides nothing. Optional. */
-    uint64_t (*stopwatch_ns)(void *context);
     void *context;
+
+    /* Times the parts of a tick for the statistics, and decides nothing. Optional. */
+    uint64_t (*stopwatch_ns)(void);
 
     void *game_context; /* for a game that is not C, as session_game_context gives it back */
 } session_config;
@@ -48,13 +49,12 @@ typedef struct session_stats {
     uint64_t tick;
     uint32_t tick_rate;
     uint32_t max_players;
-    uint32_t players;     /* connected */
-    uint32_t away;        /* whose player slots are kept */
-    uint64_t saves_asked; /* by the game, in all */
-    bool kept;            /* the game wants it to run on while empty */
-    bool ended;  /* by the game: every client has been sent a CLOSE, and its saves should be deleted
-                  */
-    bool broken; /* by session_break */
+    uint32_t players;        /* connected */
+    uint32_t away;           /* whose player slots are kept */
+    uint64_t saves_asked;    /* by the game, in all */
+    bool kept;               /* the game wants it to run on while empty */
+    bool ended;              /* by the game: every client was sent a CLOSE; delete its saves */
+    bool broken;             /* by session_break */
     uint64_t game_ns;        /* in all, in joins, leaves, inputs and systems */
     uint64_t replication_ns; /* in all, in acknowledgements and all that follows the systems */
 } session_stats;

@@ -59,8 +59,8 @@ session *session_of(tw_world *world, const char *function);
 /* Within a limit on lines a second, so that one game cannot flood the host's log. */
 void session_log(session *self, session_log_level level, const char *line);
 
-/* In options.c. */
-void session_set_default_options(session *self);
+/* In options.c. An option that is zero keeps its earlier value, or else the default. */
+void session_apply_options(session *self, const tw_session_options *wanted);
 
 /* Each adds to the outbox, or sets `out_of_memory`. The first sends what is in `writer`, and the
  * second a CLOSE or a LOST. */

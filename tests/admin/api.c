@@ -1,6 +1,5 @@
 #include "tests/admin/api.h"
 
-#include "server/admin/embedded.h"
 #include "server/admin/routes.h"
 
 #include <ctype.h>

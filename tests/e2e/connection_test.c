@@ -1,6 +1,6 @@
 /* The client library and the real daemon, with a relay for the network between them. */
 #include "common/tickets/ticket.h"
-#include "protocol/secure/credential.h"
+#include "protocol/secure/key_exchange.h"
 #include "tests/e2e/echo_game.h"
 #include "tests/e2e/relay.h"
 #include "tests/support/await.h"

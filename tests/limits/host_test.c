@@ -1,6 +1,6 @@
 /* The limits on what an operator and a backend give the daemon. */
 #include "common/tickets/ticket.h"
-#include "protocol/secure/credential.h"
+#include "protocol/secure/key_exchange.h"
 #include "server/hosting/host.h"
 #include "tests/admin/api.h"
 #include "tests/admin/stalled.h"

@@ -22,7 +22,8 @@ rig *hosted_open(const char *path, const char *const *settings)
     snprintf(full_path, sizeof full_path, "%s/%s", SOURCE_FOLDER, path);
     error problem;
     session_config config = { .log = print_line };
-    source = script_open(full_path, &problem);
+    const tw_game *description;
+    source = script_open(full_path, &description, &problem);
     vm = source ? vm_open(source, &config, &problem) : NULL;
     cr_assert_not_null(vm, "%s", problem.text);
     game = rig_create(

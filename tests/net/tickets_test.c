@@ -1,6 +1,6 @@
 /* Secrets and tickets, without a connection. */
 #include "common/tickets/ticket.h"
-#include "protocol/secure/credential.h"
+#include "protocol/secure/key_exchange.h"
 #include "server/connection/used_tickets.h"
 #include "tests/support/await.h"
 

@@ -3,7 +3,7 @@
 #include "client_lib/connection/connection.h"
 #include "client_lib/connection/poll.h"
 #include "common/base/random.h"
-#include "common/tickets/secret.h"
+#include "common/tickets/ticket.h"
 #include "protocol/wire/wire.h"
 #include "server/connection/connections.h"
 #include "server/session/session.h"

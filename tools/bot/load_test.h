@@ -4,7 +4,7 @@
 #ifndef TOOLS_BOT_LOAD_TEST_H
 #define TOOLS_BOT_LOAD_TEST_H
 
-#include "common/tickets/secret.h"
+#include "common/tickets/ticket.h"
 #include "tools/bot/outcome.h"
 
 typedef struct load_test_config {

@@ -1,6 +1,6 @@
 #include "tools/ctl/request.h"
 
-#include "common/tickets/secret.h"
+#include "common/tickets/ticket.h"
 #include "tools/ctl/print.h"
 #include "tools/ctl/remote.h"
 

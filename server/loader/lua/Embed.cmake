@@ -1,4 +1,4 @@
-# Writes embedded.c, which defines what embedded.h declares, from MODULES and declarations.txt.
+# Writes embedded.c, which defines what internal.h declares, from MODULES and declarations.txt.
 
 function(as_text variable file)
     file(READ ${file} hex HEX)
@@ -12,6 +12,6 @@ foreach(module IN LISTS MODULES)
     string(APPEND rows "    { \"tickwire.${name}\", ${source} },\n")
 endforeach()
 as_text(declarations declarations.txt)
-file(WRITE embedded.c "#include \"server/loader/lua/embedded.h\"
+file(WRITE embedded.c "#include \"server/loader/lua/internal.h\"
 const char *const runtime_declarations = ${declarations};
 const runtime_module runtime_modules[] = {\n${rows}    { 0 },\n};\n")

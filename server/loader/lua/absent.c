@@ -1,8 +1,9 @@
 /* Replaces the rest of this folder in a build without LuaJIT. */
 #include "server/loader/lua/script.h"
 
-script *script_open(const char *path, error *problem)
+script *script_open(const char *path, const tw_game **description, error *problem)
 {
+    (void)description;
     error_set(problem, "this program was built without LuaJIT, so it cannot run %s", path);
     return NULL;
 }
@@ -10,12 +11,6 @@ script *script_open(const char *path, error *problem)
 void script_close(script *self)
 {
     (void)self;
-}
-
-const tw_game *script_game(const script *self)
-{
-    (void)self;
-    return NULL;
 }
 
 script_vm *vm_open(script *source, session_config *config, error *problem)

@@ -1,7 +1,6 @@
 /* Calls from Lua into C: the module tickwire.host, and the helpers that the FFI calls. */
 #include "common/base/text.h"
 #include "protocol/schema/description.h"
-#include "server/loader/lua/embedded.h"
 #include "server/loader/lua/internal.h"
 
 #include <lauxlib.h>

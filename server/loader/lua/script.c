@@ -1,5 +1,4 @@
 /* Opens and closes scripts and their VMs. */
-#include "server/loader/lua/embedded.h"
 #include "server/loader/lua/internal.h"
 
 #include <assert.h>
@@ -46,11 +45,9 @@ static bool start_vm(script_vm *self, error *problem)
 
 script_vm *vm_open(script *source, session_config *config, error *problem)
 {
-    script_vm *self = malloc(sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    script_vm *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     lua_State *lua = luaL_newstate();
     *self = (script_vm){ .bridge.library = &source->library,
                          .source = source,
@@ -78,22 +75,22 @@ void vm_close(script_vm *self)
     free(self);
 }
 
-script *script_open(const char *path, error *problem)
+script *script_open(const char *path, const tw_game **description, error *problem)
 {
-    script *self = calloc(1, sizeof *self);
-    if (!self) {
-        error_set(problem, "out of memory");
+    script *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
         return NULL;
-    }
     snprintf(self->path, sizeof self->path, "%s", path);
     if (script_read(self, path, problem))
         self->first = vm_open(self, &(session_config){ 0 }, problem);
     else if (!problem->text[0])
         error_set(problem, "cannot find the game: %s: %s", strerror(ENOENT), path);
-    if (self->first)
-        return self;
-    script_close(self);
-    return NULL;
+    if (!self->first) {
+        script_close(self);
+        return NULL;
+    }
+    *description = &self->first->bridge.game;
+    return self;
 }
 
 void script_close(script *self)
@@ -108,9 +105,4 @@ void script_close(script *self)
     }
     array_free(&self->files);
     free(self);
-}
-
-const tw_game *script_game(const script *self)
-{
-    return &self->first->bridge.game;
 }

@@ -7,14 +7,12 @@
 
 typedef struct script script;
 
-/* Reads the file and runs its top level. NULL if that fails, or if this build has no LuaJIT. */
-script *script_open(const char *path, error *problem);
+/* Reads the file and runs its top level. NULL if that fails, or if this build has no LuaJIT.
+ * Use the description only for the name and the settings: a session gets its own from its VM. */
+script *script_open(const char *path, const tw_game **description, error *problem);
 
 /* Call this after the script's last VM is closed. NULL is ignored. */
 void script_close(script *self);
-
-/* Use it only for the name and the settings. A session gets its own description from its VM. */
-const tw_game *script_game(const script *self);
 
 /* The Lua state of one session. */
 typedef struct script_vm script_vm;

@@ -39,7 +39,8 @@ static script *open_script(scripted_level level, error *problem)
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     dprintf(file, declarations, 1.0 / STEP_SECONDS, systems[level]);
-    script *opened = script_open(path, problem);
+    const tw_game *description;
+    script *opened = script_open(path, &description, problem);
     close(file);
     return opened;
 }

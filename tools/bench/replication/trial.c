@@ -33,12 +33,6 @@ typedef struct trial {
     const char *settings[3];
 } trial;
 
-static uint64_t wall_ns(void *unused)
-{
-    (void)unused;
-    return clock_now_ns();
-}
-
 static void log_warnings(void *unused, session_log_level level, const char *line)
 {
     (void)unused;
@@ -66,7 +60,7 @@ static bool open_sessions(trial *self, double scale)
         .settings = self->settings,
         .executor = self->plan->executor,
         .log = log_warnings,
-        .stopwatch_ns = wall_ns,
+        .stopwatch_ns = clock_now_ns,
     };
 
     const scene *params = &self->result->params;
