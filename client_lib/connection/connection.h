@@ -53,8 +53,7 @@ void connector_connect(connector *self);
 /* Handles an OPEN, a CLOSE, or a message that is still encrypted. */
 void connector_receive(connector *self, const message *item);
 
-/* The first sends a plain message through the simulated network, if there is one. The second
- * encrypts it and gives it to the transport. */
+/* Sends a plain message through the simulated network, if any, and then to connector_transmit. */
 void connector_send(connector *self, const message *item);
 void connector_transmit(connector *self, const message *item);
 
@@ -64,7 +63,7 @@ void connector_mark_lost(connector *self);
 /* Closes the client, and adds the reason of any "retry" to this one. */
 void connector_close_client(connector *self, const error *reason);
 
-/* Each ends both connections. After the first the server keeps the player slot. */
+/* Each ends both connections. After an abort the server keeps the player slot. */
 void connector_abort(connector *self);
 void connector_quit(connector *self);
 

@@ -13,8 +13,7 @@ enum { ENET_TRANSPORT_PING_MS = 5000 };
 
 typedef struct enet_transport {
     transport base;
-    uint32_t
-        timeout_ms; /* the user's own; ENet's, which vary with the round trip, are set longer */
+    uint32_t timeout_ms; /* the caller's; ENet's own, which varies, is set to twice this */
 
     ENetHost *host;
     transport_peer

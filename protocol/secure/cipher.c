@@ -104,6 +104,8 @@ bool cipher_send(cipher *self, transport_peer *peer, const message *item)
     cipher_encrypt(self, item, encrypted);
     sent.data = encrypted;
     bool queued = peer->via->ops->send(peer, &sent);
+    /* It never left this process, so its number can be used again, for the goodbye. */
+    self->out.next_reliable -= !queued && item->kind == MESSAGE_RELIABLE;
     if (encrypted != packet)
         free(encrypted);
     return queued;

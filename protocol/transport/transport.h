@@ -63,8 +63,8 @@ typedef struct transport_ops {
     /* For a client's transport: starts a connection to its server. NULL when memory runs out. */
     transport_peer *(*connect)(transport *self);
 
-    /* Copies a RELIABLE or UNRELIABLE message that is within its size limit. False when memory runs
-     * out. A message to a peer that is disconnecting is lost. */
+    /* Copies a RELIABLE or UNRELIABLE message that is within its size limit. False, with nothing
+     * sent, when memory runs out. A message to a peer that is disconnecting is lost. */
     bool (*send)(transport_peer *peer, const message *item);
 
     /* The listener gets no more calls for the peer. */

@@ -34,7 +34,7 @@ typedef struct message_batch {
     ARRAY(uint8_t) bytes;
 } message_batch;
 
-/* Each appends to the batch, and is false when memory runs out. The last leaves `from` empty. */
+/* Each appends to the batch, and is false when memory runs out. A move leaves `from` empty. */
 bool message_batch_add(message_batch *batch, const message *item);
 bool message_batch_add_reason(message_batch *batch, message_kind kind, uint32_t connection,
                               const error *reason);

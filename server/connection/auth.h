@@ -49,7 +49,8 @@ bool auth_explain_wrong_key(const auth_claim *claim, error *refusal);
 bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
                    admission *request, error *refusal);
 
-/* One of these follows: the first if the client is admitted, and the second if it is not. */
+/* A client is then either admitted and given a resume token, or refused and may reuse its ticket.
+ */
 void auth_write_resume_token(const auth *self, const auth_claim *claim, control_writer *writer);
 void auth_release_ticket(auth *self, const auth_claim *claim);
 

@@ -56,11 +56,11 @@ void connection_release(connections *self, connection *client, message_kind last
     client->peer = NULL;
 }
 
-void connection_close(connections *self, connection *client, message_kind kind, const error *reason)
+void connection_close(connections *self, connection *client, goodbye_kind kind, const error *reason)
 {
     connection_log(self, client, "%s: %s",
                    client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
-    (kind == MESSAGE_LOST ? retry_write : goodbye_write)(&self->writer, reason);
+    (kind == GOODBYE_RETRY ? retry_write : goodbye_write)(&self->writer, reason);
     connection_send_written(self, client);
     transport_close(client->peer, TRANSPORT_DRAIN);
     connection_release(self, client, MESSAGE_LOST);

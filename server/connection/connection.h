@@ -16,6 +16,8 @@ typedef enum connection_stage {
     CONNECTION_STAGES
 } connection_stage;
 
+typedef enum goodbye_kind { GOODBYE_FINAL, GOODBYE_RETRY } goodbye_kind;
+
 typedef struct connection {
     transport_peer *peer;
     connection_stage stage;
@@ -60,12 +62,12 @@ void connection_set_stage(connections *self, connection *client, connection_stag
 void connection_log(const connections *self, const connection *client, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Each is false if the transport would not take it. The second sends what is in `writer`. */
+/* Each is false if the transport would not take it. The written message is in `writer`. */
 bool connection_send(connections *self, connection *client, const message *item);
 bool connection_send_written(connections *self, connection *client);
 
-/* Ends it with a goodbye. If `kind` is MESSAGE_LOST, the client is told that it may resume. */
-void connection_close(connections *self, connection *client, message_kind kind,
+/* Ends it with a goodbye. After GOODBYE_RETRY the client may resume. */
+void connection_close(connections *self, connection *client, goodbye_kind kind,
                       const error *reason);
 
 /* Frees the slot without a goodbye, and gives an owner `last`. The caller closes the peer. */

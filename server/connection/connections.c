@@ -56,7 +56,7 @@ void connections_close_owned_by(connections *self, const void *owner, const erro
 {
     for (uint32_t i = 0; i < self->slot_count; i++)
         if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].owner == owner)
-            connection_close(self, &self->slots[i], MESSAGE_CLOSE, reason);
+            connection_close(self, &self->slots[i], GOODBYE_FINAL, reason);
 }
 
 void connections_close_all(connections *self, const char *reason)
@@ -65,7 +65,7 @@ void connections_close_all(connections *self, const char *reason)
     error_fail_as(&self->closed_reason, TW_CAUSE_UNAVAILABLE, "%s", reason);
     for (uint32_t i = 0; i < self->slot_count; i++)
         if (self->slots[i].stage != CONNECTION_FREE)
-            connection_close(self, &self->slots[i], MESSAGE_CLOSE, &self->closed_reason);
+            connection_close(self, &self->slots[i], GOODBYE_FINAL, &self->closed_reason);
 }
 
 /* Receiving. */
@@ -138,7 +138,7 @@ static void on_received(void *context, transport_peer *peer, const message *item
 {
     error fault;
     if (!handle_message(context, peer->user, item, &fault))
-        connection_close(context, peer->user, MESSAGE_CLOSE, &fault);
+        connection_close(context, peer->user, GOODBYE_FINAL, &fault);
 }
 
 /* Nearly every message is a client packet. Whatever could end the connection, such as a quit or a
@@ -170,7 +170,7 @@ static void on_violated(void *context, transport_peer *peer, const char *reason)
 {
     error fault;
     error_set(&fault, "%s", reason);
-    connection_close(context, peer->user, MESSAGE_CLOSE, &fault);
+    connection_close(context, peer->user, GOODBYE_FINAL, &fault);
 }
 
 transport_listener connections_listener(connections *self)
@@ -215,9 +215,11 @@ void connections_send(connections *self, const message_batch *outbox)
         if (item.kind == MESSAGE_UNRELIABLE)
             connection_send(self, client, &item);
         else if (item.kind != MESSAGE_RELIABLE)
-            connection_close(self, client, item.kind, message_reason(&item, &reason));
+            connection_close(self, client,
+                             item.kind == MESSAGE_LOST ? GOODBYE_RETRY : GOODBYE_FINAL,
+                             message_reason(&item, &reason));
         else if (!send_reliable(self, client, &item, &reason))
-            connection_close(self, client, MESSAGE_CLOSE, &reason);
+            connection_close(self, client, GOODBYE_FINAL, &reason);
     }
 }
 
@@ -248,7 +250,7 @@ static void keep_alive(connections *self, connection *client)
     client->last_ack = client->peer->last_ack;
 
     if (self->now_us >= client->deadline_us)
-        connection_close(self, client, MESSAGE_LOST,
+        connection_close(self, client, GOODBYE_RETRY,
                          &(error){ "the client was silent for too long", TW_CAUSE_UNREACHABLE });
     else if (self->now_us - client->sent_us >= KEEPALIVE_US)
         connection_send(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
@@ -260,7 +262,7 @@ void connections_sweep(connections *self)
         error fault;
         assert(client->stage == CONNECTION_FREE ? !client->peer : client->peer->user == client);
         if (client->stage != CONNECTION_FREE && !is_within_limits(self, client, &fault))
-            connection_close(self, client, MESSAGE_CLOSE, &fault);
+            connection_close(self, client, GOODBYE_FINAL, &fault);
         else if (client->stage == CONNECTION_ADMITTED)
             keep_alive(self, client);
     }

@@ -16,8 +16,8 @@ void connections_destroy(connections *self);
 /* For each transport that clients come by. */
 transport_listener connections_listener(connections *self);
 
-/* Call it before the functions below, and before polling a transport. Tickets expire by the second
- * time, which is in seconds since 1970. */
+/* Call it before the functions below, and before polling a transport. `unix_s` is seconds since
+ * 1970, by which tickets expire. */
 void connections_set_time(connections *self, uint64_t now_us, int64_t unix_s);
 
 /* Gives a session's messages to the transports, and ignores those for connections that have ended.

@@ -46,9 +46,9 @@ void handshake_begin(connections *self, transport_peer *peer)
 
     error refusal;
     if (self->closed)
-        connection_close(self, client, MESSAGE_CLOSE, &self->closed_reason);
+        connection_close(self, client, GOODBYE_FINAL, &self->closed_reason);
     else if (!is_within_capacity(self, client, &refusal))
-        connection_close(self, client, MESSAGE_LOST, &refusal);
+        connection_close(self, client, GOODBYE_RETRY, &refusal);
 }
 
 bool handshake_handle_offer(connections *self, connection *client, const message *item,

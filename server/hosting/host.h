@@ -1,5 +1,5 @@
 /* What the loop's thread keeps for a session: its clients, its schedule and the requests that wait
- * for it. No other thread touches a host. Workers are given its runner. */
+ * for it. Other threads are lent only `saving` and the last group of members. */
 #ifndef SERVER_HOSTING_HOST_H
 #define SERVER_HOSTING_HOST_H
 
@@ -61,7 +61,7 @@ struct session_host {
     host_saving saving;
 
     bool busy;        /* from the start of a job until its result has been handled */
-    bool with_worker; /* which then owns all that follows */
+    bool with_worker; /* which then owns what follows, except for the runner's shared members */
     workers_task task;
     runner_job job;
     session_runner runner;

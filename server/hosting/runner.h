@@ -1,5 +1,5 @@
 /* A session, and all that a job on it may touch. One thread owns a runner at a time: a worker
- * during a job, and the loop's thread between jobs. Any may read the first group of members. */
+ * during a job, and the loop's thread between jobs. */
 #ifndef SERVER_HOSTING_RUNNER_H
 #define SERVER_HOSTING_RUNNER_H
 
@@ -54,6 +54,7 @@ typedef struct runner_job {
 } runner_job;
 
 typedef struct session_runner {
+    /* Any thread may read these. */
     char name[TW_MAX_NAME + 1];
     const manager_config *config;
     save_directory *saves; /* NULL without a state directory */

@@ -1,12 +1,11 @@
 #include "server/hosting/scheduler.h"
 
 #include "common/cli/clock.h"
-#include "server/ecs/host.h"
+#include "server/hosting/metrics.h"
 #include "server/hosting/saving.h"
 #include "server/hosting/shutdown.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <stdatomic.h>
 
 /* Starting jobs. */
@@ -114,57 +113,14 @@ void scheduler_advance(session_host *host)
     (host->state == HOST_RUNNING ? advance_running : advance_shutdown)(host, wants_capture);
 }
 
-/* The figures that the admin API reports. */
-
-enum { DROPS_LOG_INTERVAL_US = 10000000 };
-
-static void refresh_report(session_host *host)
-{
-    const session_runner *runner = host_runner(host);
-    host->report.stats = session_statistics(runner->session);
-    host->report.stats.kept |= runner->kept || strcmp(runner->name, DEFAULT_SESSION_NAME) == 0;
-    host->report.entities = ecs_entity_count(session_world(runner->session));
-    host->manager->had_player |= host->report.stats.players > 0;
-}
-
-static void log_drops(session_host *host, uint64_t now_us)
-{
-    uint64_t dropped = host->report.dropped_ticks;
-    if (dropped == host->logged_drops ||
-        (host->logged_drops_us && now_us - host->logged_drops_us < DROPS_LOG_INTERVAL_US))
-        return;
-    host_log(host, LOG_WARNING, " cannot keep up: dropped %" PRIu64 " ticks (%" PRIu64 " in all)",
-             dropped - host->logged_drops, dropped);
-    host->logged_drops = dropped;
-    host->logged_drops_us = now_us;
-}
-
-/* `dropped` is the count of deadlines that the pacer skipped after this tick. */
-static void count_tick(session_host *host, uint64_t dropped, uint64_t now_us)
-{
-    static const double bounds_s[MANAGER_TICK_BUCKET_COUNT] = { MANAGER_TICK_BUCKETS };
-    manager_totals *totals = &host->manager->totals;
-    uint64_t duration_ns = host->report.last_tick_ns = host->job.duration_ns;
-    host->report.dropped_ticks += dropped;
-    totals->ticks++;
-    totals->dropped_ticks += dropped;
-    totals->tick_ns += duration_ns;
-    for (size_t i = 0; i < COUNT_OF(bounds_s); i++)
-        totals->ticks_by_duration[i] += (double)duration_ns <= bounds_s[i] * 1e9;
-    message sent;
-    for (size_t cursor = 0; message_batch_next(&host_runner(host)->outbox, &cursor, &sent);)
-        totals->bytes_sent += sent.size;
-    log_drops(host, now_us);
-}
-
-/* Handling the jobs' results. */
+/* Handling their results. */
 
 static void after_tick(session_host *host)
 {
     if (host->manager->net)
         net_send(host->manager->net, &host_runner(host)->outbox);
     uint64_t now_us = clock_now_us();
-    count_tick(host, pacer_advance(&host->pacer, now_us), now_us);
+    metrics_count_tick(host, pacer_advance(&host->pacer, now_us), now_us);
 
     /* A waiting message may be the last player's CLOSE, which the game has yet to see. */
     host->empty = !host->clients && !host->next_inbox.bytes.count;
@@ -212,7 +168,7 @@ static void after_job(session_host *host)
 
     uint64_t saves_asked = host->report.stats.saves_asked;
     if (host_runner(host)->session)
-        refresh_report(host);
+        metrics_refresh_report(host);
     host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
 
     if (job->kind == JOB_CAPTURE) {
@@ -242,35 +198,22 @@ void scheduler_on_jobs_done(uv_async_t *signal)
         net_flush(manager->net);
 }
 
-bool scheduler_create_now(session_manager *manager, const char *name, error *problem)
+void scheduler_create(session_host *host)
 {
-    session_host *host = table_add(manager, name, NULL, problem);
-    if (!host)
-        return false;
+    submit(host, JOB_CREATE);
+}
+
+bool scheduler_create_now(session_host *host)
+{
     host->job = (runner_job){ .kind = JOB_CREATE };
     runner_run(host_runner(host), &host->job);
-    if (host->job.complete) {
-        after_job(host);
-        return true;
-    }
-    *problem = host_runner(host)->problem;
-    shutdown_begin(host, HOST_FAILING);
-    scheduler_advance(host);
-    return false;
+    if (!host->job.complete)
+        return false;
+    after_job(host);
+    return true;
 }
 
 /* Requests. */
-
-session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
-                             bool kept, error *refusal)
-{
-    session_host *host = table_add(self, name, settings, refusal);
-    if (host) {
-        host_runner(host)->kept = kept;
-        submit(host, JOB_CREATE);
-    }
-    return host;
-}
 
 void host_run_job(session_host *self, host_request *job)
 {

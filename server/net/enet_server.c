@@ -20,7 +20,8 @@ enum {
 
 typedef struct peer_timer {
     uint64_t deadline_us; /* while it is connecting or draining */
-    uint32_t connect_id;  /* ENet's, which tells one connection attempt from the next */
+    bool connecting;
+    uint32_t connect_id; /* ENet's, which tells one connection attempt from the next */
 } peer_timer;
 
 /* Sending and closing. */
@@ -66,7 +67,8 @@ static int intercept(ENetHost *host, ENetEvent *event)
         return false;
     }
     const transport_listener *listener = &polling->enet.base.listener;
-    if (!listener->received_early(listener->context, &polling->enet.peers[native - host->peers],
+    if (!listener->received_early ||
+        !listener->received_early(listener->context, &polling->enet.peers[native - host->peers],
                                   &item))
         return false;
     native->incomingDataTotal += (uint32_t)host->receivedDataLength;
@@ -95,21 +97,21 @@ void enet_server_sweep(enet_server *self, uint64_t now_us)
     for (size_t i = 0; i < self->enet.host->peerCount; i++) {
         ENetPeer *native = &self->enet.host->peers[i];
         peer_timer *timer = &self->timers[i];
+        bool connecting = native->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
         if (native->data) {
             sweep_open(&self->enet.peers[i], native);
-        } else if (native->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT &&
-                   timer->connect_id != native->connectID) {
-            /* ENet has no event for an unfinished connect, and holds its peer for 30 s. */
+        } else if (connecting && (!timer->connecting || timer->connect_id != native->connectID)) {
+            /* ENet has no event for a connect that is never completed, and waits for 30 s. */
             timer->connect_id = native->connectID;
             timer->deadline_us = now_us + (uint64_t)self->handshake_timeout_ms * 1000;
         } else if (native->state == ENET_PEER_STATE_DISCONNECTING ||
                    (native->state != ENET_PEER_STATE_DISCONNECTED &&
                     now_us >= timer->deadline_us)) {
-            /* Silently: a slow client that read a disconnect with its goodbye would lose the
-             * goodbye. */
+            /* Silently: a disconnect that a slow client read with its goodbye would discard that.
+             */
             enet_peer_reset(native);
-            timer->connect_id = 0;
         }
+        timer->connecting = native->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     }
 }
 

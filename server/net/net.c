@@ -18,7 +18,7 @@ enum {
 
 struct net {
     enet_server *server;
-    transport *via; /* the same */
+    transport *via; /* `server`, as a transport */
     connections *clients;
     uv_poll_t watcher;
     uv_timer_t timer;

@@ -101,7 +101,7 @@ void admission_handle_open(session *self, const message *open)
         session_send_close(self, MESSAGE_CLOSE, open->connection, &refusal);
 }
 
-static void send_welcome(session *self, player_slot *slot)
+void admission_send_welcome(session *self, player_slot *slot)
 {
     welcome contents = { .player = slot->player,
                          .tick = tw_world_tick(self->world),
@@ -115,65 +115,4 @@ static void send_welcome(session *self, player_slot *slot)
     slot->deadline_tick = self->tick + (uint64_t)READY_SECONDS * self->options.tick_rate;
     slot->subscription.welcome_tick = contents.tick;
     slot->subscription.welcome_size = self->writer.bytes.count;
-}
-
-/* Eviction. */
-
-static void find_reason_to_close(session *self, player_slot *slot)
-{
-    bool overdue = self->tick > slot->deadline_tick;
-    if (!tw_alive(self->world, slot->player))
-        slot_kick(slot, "the game removed the player");
-    else if (slot->subscriber && subscriber_failure(slot->subscriber))
-        slot_close_later(slot, CLOSE_DROPPED, subscriber_failure(slot->subscriber));
-    else if (slot->subscriber ? subscriber_is_stalled(slot->subscriber)
-                              : slot->state == SLOT_WELCOMED && overdue)
-        slot_close_later(slot, CLOSE_STALLED, "the client acknowledged nothing for 10 seconds");
-    else if (slot->state == SLOT_AWAY && overdue)
-        slot->closing = CLOSE_EVICTED;
-}
-
-static void close_slot(session *self, player_slot *slot)
-{
-    slot_close_kind closing = slot->closing;
-    if (closing == CLOSE_EVICTED)
-        events_send_last(self, slot);
-    slot->closing = CLOSE_NONE;
-    if (closing == CLOSE_STALLED && players_can_return(self, slot->player))
-        session_send_close(self, MESSAGE_LOST, slot->connection, &slot->reason);
-    else if (slot->state != SLOT_AWAY)
-        session_send_close(self, MESSAGE_CLOSE, slot->connection, &slot->reason);
-    if (closing == CLOSE_EVICTED)
-        players_free_slot(self, slot);
-    else if (slot->state != SLOT_AWAY)
-        players_disconnect(self, slot);
-}
-
-/* Backwards, because the last slot takes the place of one that is freed. */
-void admission_update_slots(session *self)
-{
-    for (uint32_t i = self->slots.all.count; i-- > 0;) {
-        player_slot *slot = self->slots.all.items[i];
-        find_reason_to_close(self, slot);
-        if (slot->closing)
-            close_slot(self, slot);
-        else if (slot->state == SLOT_CONNECTED)
-            send_welcome(self, slot);
-    }
-}
-
-void admission_close_all(session *self, const message_batch *inbox)
-{
-    message item;
-    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);)
-        if (item.kind == MESSAGE_OPEN)
-            session_send_close(self, MESSAGE_CLOSE, item.connection, &self->end_reason);
-
-    while (self->slots.all.count) {
-        player_slot *slot = self->slots.all.items[0];
-        if (slot->state != SLOT_AWAY)
-            session_send_close(self, MESSAGE_CLOSE, slot->connection, &self->end_reason);
-        slots_disconnect(&self->slots, slot, self->replicator);
-        slots_remove(&self->slots, slot);
-    }
 }

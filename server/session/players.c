@@ -174,33 +174,6 @@ void players_remove_unkept(session *self)
     array_free(&found.players);
 }
 
-static void apply_inputs_chunk(tw_chunk *chunk)
-{
-    const session *self = chunk->context;
-    const layout *fields = &session_catalog(self)->input_layout;
-    const tw_owner *owners = tw_read(chunk, tw_owner);
-    char *values = tw_chunk_write(chunk, self->game.input);
-    for (uint32_t i = 0; i < chunk->count; i++) {
-        /* The game sets the input of an entity that no player owns. */
-        const player_slot *slot = slots_by_player(&self->slots, owners[i].player);
-        if (slot || tw_has(self->world, owners[i].player, tw_player))
-            input_store(slot ? slot->current_input : NULL, fields,
-                        values + (size_t)i * self->game.input->size);
-    }
-}
-
-void players_apply_inputs(session *self)
-{
-    for (uint32_t i = 0; i < self->slots.all.count; i++) {
-        player_slot *slot = self->slots.all.items[i];
-        slot->current_input = input_history_at(&slot->inputs, self->tick);
-        slot->late_inputs += slot->current_input && slot->current_input->tick != self->tick;
-    }
-    if (session_catalog(self)->input_layout.leaves.count)
-        tw_each(self->world, .run = apply_inputs_chunk, .context = self,
-                .terms = TW_TERMS({ self->game.input, TW_TERM_WRITE }, TW_READ(tw_owner)));
-}
-
 static void index_chunk(tw_chunk *chunk)
 {
     session *self = chunk->context;

@@ -32,9 +32,6 @@ void players_remove_unkept(session *self);
 /* Despawns what belonged to players who are gone. */
 void players_despawn_owned(session *self);
 
-/* Copies each player's input for the tick to the entities that the player owns. */
-void players_apply_inputs(session *self);
-
 /* For a restored world, the first runs before the game's `restore`, and the second after it.
  * The players are then away, unless the predecessor has them connected. Each is false, with
  * the predecessor untouched, when memory runs out. */

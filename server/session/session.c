@@ -6,6 +6,8 @@
 #include "server/ecs/host.h"
 #include "server/session/admission.h"
 #include "server/session/client_messages.h"
+#include "server/session/eviction.h"
+#include "server/session/inputs.h"
 #include "server/session/players.h"
 
 static void log_warning(void *context, const char *line)
@@ -209,9 +211,14 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
     client_messages_read_control(self, inbox);
-    admission_update_slots(self);
+    /* Backwards, because the last slot takes the place of one that is freed. */
+    for (uint32_t i = self->slots.all.count; i-- > 0;) {
+        player_slot *slot = self->slots.all.items[i];
+        if (!eviction_check(self, slot) && slot->state == SLOT_CONNECTED)
+            admission_send_welcome(self, slot);
+    }
     players_despawn_owned(self);
-    players_apply_inputs(self);
+    inputs_apply(self);
     if (!ecs_step(self->world))
         return error_fail(problem, "%s", self->last_error.text);
     players_remove_unkept(self);
@@ -237,11 +244,11 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
     self->outbox = outbox;
     bool ticked = true;
     if (self->stage == STAGE_ENDED) {
-        admission_close_all(self, inbox);
+        eviction_close_all(self, inbox);
     } else if (!run_tick(self, now_us, inbox, problem)) {
         ticked = false;
     } else if (self->stage == STAGE_ENDING) {
-        admission_close_all(self, &(message_batch){ 0 });
+        eviction_close_all(self, &(message_batch){ 0 });
         self->stage = STAGE_ENDED;
     }
     self->outbox = NULL;

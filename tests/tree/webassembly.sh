@@ -8,7 +8,7 @@ cd "$1"
 headers=$(mktemp -d)
 trap 'rm -rf "$headers"' EXIT
 for library in msgpack sodium; do
-    header=$(echo "#include <$library.h>" | cc -xc -M - | grep -om 1 "/\S*/$library\.h")
+    header=$(echo "#include <$library.h>" | cc -xc -M - | grep -oP "/\S*include/$library\.h")
     ln -s "$header" "${header%.h}" "$headers"
 done
 

@@ -1,0 +1,82 @@
+#include "server/hosting/watchdog.h"
+
+#include "common/cli/clock.h"
+
+enum { SHUTDOWN_TIMEOUT_S = 10 };
+
+static void check_progress(session_host *host)
+{
+    uint64_t since_ns = host->runner.job_started_ns;
+    double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
+    if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
+        activity_location where = activity_locate(&host->runner.activity);
+        host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s%s", seconds, where.words,
+                 where.system);
+        host->report.stuck = true;
+    }
+    if (!host->report.stuck)
+        return;
+    requests_finish(&host->world_jobs, "the session is stuck");
+    requests_finish(&host->after_steps, "the session is stuck");
+    requests_finish(&host->saving.waiting, "the session is stuck");
+    requests_finish(&host->after_end, "the session is stuck, and ends when its tick does");
+}
+
+static const char *reason_to_close(const session_manager *self, uint64_t now_us)
+{
+    const manager_config *config = self->config;
+    bool empty = true;
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const session_host *host = self->listed.items[i];
+        empty &=
+            (host->empty || (host->report.stuck && !host->clients)) && !host->report.stats.away;
+    }
+    if (self->drain_deadline_us && empty)
+        return "drained";
+    if (self->drain_deadline_us && now_us >= self->drain_deadline_us)
+        return "the time to drain is up";
+    if (!config->exit_when_empty || !empty)
+        return NULL;
+    if (self->had_player)
+        return "the last player has left";
+    return now_us >= self->opened_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
+}
+
+static bool has_timed_out(uint64_t since_us, uint64_t now_us)
+{
+    return now_us >= since_us + microseconds(SHUTDOWN_TIMEOUT_S);
+}
+
+/* The daemon waits for a slow disk, but not for a game that is stuck in a job, in loading or in
+ * `stop`. */
+static void exit_if_only_stuck_remain(const session_manager *self, uint64_t now_us)
+{
+    if (!has_timed_out(self->closed_us, now_us))
+        return;
+    bool any_stuck = self->reload.under_way || (self->host_count > self->listed.count &&
+                                                has_timed_out(self->unlisted_us, now_us));
+    /* A job that no worker has started is not waited for either, if some other job is stuck. */
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const session_host *host = self->listed.items[i];
+        uint64_t since_us = host->runner.job_started_ns / 1000;
+        bool is_stuck = since_us && has_timed_out(since_us, now_us);
+        if (!host->busy || (since_us && !is_stuck))
+            return;
+        any_stuck |= is_stuck;
+    }
+    if (!any_stuck)
+        return;
+    log_error("the game is still stuck after %d s; exiting without it", SHUTDOWN_TIMEOUT_S);
+    _Exit(EXIT_FAILURE);
+}
+
+const char *watchdog_check(session_manager *self)
+{
+    for (uint32_t i = 0; i < self->listed.count; i++)
+        check_progress(self->listed.items[i]);
+    if (self->net)
+        return reason_to_close(self, clock_now_us());
+    workers_relieve(self->pool);
+    exit_if_only_stuck_remain(self, clock_now_us());
+    return NULL;
+}

@@ -1,0 +1,58 @@
+#include "server/session/eviction.h"
+
+#include "server/session/players.h"
+
+static void find_reason_to_close(session *self, player_slot *slot)
+{
+    bool overdue = self->tick > slot->deadline_tick;
+    if (!tw_alive(self->world, slot->player))
+        slot_kick(slot, "the game removed the player");
+    else if (slot->subscriber && subscriber_failure(slot->subscriber))
+        slot_close_later(slot, CLOSE_DROPPED, subscriber_failure(slot->subscriber));
+    else if (slot->subscriber ? subscriber_is_stalled(slot->subscriber)
+                              : slot->state == SLOT_WELCOMED && overdue)
+        slot_close_later(slot, CLOSE_STALLED, "the client acknowledged nothing for 10 seconds");
+    else if (slot->state == SLOT_AWAY && overdue)
+        slot->closing = CLOSE_EVICTED;
+}
+
+static void close_slot(session *self, player_slot *slot)
+{
+    slot_close_kind closing = slot->closing;
+    if (closing == CLOSE_EVICTED)
+        events_send_last(self, slot);
+    slot->closing = CLOSE_NONE;
+    if (closing == CLOSE_STALLED && players_can_return(self, slot->player))
+        session_send_close(self, MESSAGE_LOST, slot->connection, &slot->reason);
+    else if (slot->state != SLOT_AWAY)
+        session_send_close(self, MESSAGE_CLOSE, slot->connection, &slot->reason);
+    if (closing == CLOSE_EVICTED)
+        players_free_slot(self, slot);
+    else if (slot->state != SLOT_AWAY)
+        players_disconnect(self, slot);
+}
+
+bool eviction_check(session *self, player_slot *slot)
+{
+    find_reason_to_close(self, slot);
+    if (!slot->closing)
+        return false;
+    close_slot(self, slot);
+    return true;
+}
+
+void eviction_close_all(session *self, const message_batch *inbox)
+{
+    message item;
+    for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);)
+        if (item.kind == MESSAGE_OPEN)
+            session_send_close(self, MESSAGE_CLOSE, item.connection, &self->end_reason);
+
+    while (self->slots.all.count) {
+        player_slot *slot = self->slots.all.items[0];
+        if (slot->state != SLOT_AWAY)
+            session_send_close(self, MESSAGE_CLOSE, slot->connection, &self->end_reason);
+        slots_disconnect(&self->slots, slot, self->replicator);
+        slots_remove(&self->slots, slot);
+    }
+}
