@@ -6,8 +6,9 @@
 
 #include "server/hosting/table.h"
 
-/* On this thread and before any client comes, so that a wrong game or setting shows at once. */
-bool scheduler_create_now(session_manager *manager, const char *name, error *problem);
+/* Creates the session on a worker, or on this thread. The second is false if that failed. */
+void scheduler_create(session_host *host);
+bool scheduler_create_now(session_host *host);
 
 /* Call it whenever something has changed for the host. */
 void scheduler_advance(session_host *host);
