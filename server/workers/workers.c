@@ -28,7 +28,10 @@ struct workers {
     batch *batches;
     atomic_bool task_waits; /* whether there is a first task, for reading without the lock */
     bool stopping;
-    uint64_t tasks_begun, begun_at_last_check;
+    uint32_t busy;      /* threads with work */
+    uint32_t limit;     /* on `busy`: the pool's size, plus the threads that are blocked */
+    uint64_t checks;    /* calls of workers_relieve */
+    uint32_t recent[2]; /* busy threads that took their work since the last check; the one before */
     uint32_t started;
     uv_thread_t threads[WORKERS_MAX + MAX_SPARES];
 };
@@ -82,7 +85,6 @@ static void run_first_task(workers *pool)
 {
     workers_task task = *pool->first_task;
     pool->first_task = task.next;
-    pool->tasks_begun++;
     if (!task.next) {
         pool->task_end = &pool->first_task;
         atomic_store_explicit(&pool->task_waits, false, memory_order_relaxed);
@@ -92,16 +94,31 @@ static void run_first_task(workers *pool)
     uv_mutex_lock(&pool->lock);
 }
 
+/* Runs the first task, or else helps with the batch. */
+static void take_work(workers *pool, batch *work)
+{
+    uint64_t started_at = pool->checks;
+    pool->busy++;
+    pool->recent[0]++;
+    if (pool->first_task)
+        run_first_task(pool);
+    else
+        help(pool, work);
+    pool->busy--;
+    if (pool->checks - started_at < 2)
+        pool->recent[pool->checks - started_at]--;
+    else
+        pool->limit--;
+}
+
 static void thread_main(void *argument)
 {
     workers *pool = argument;
     uv_mutex_lock(&pool->lock);
     for (;;) {
         batch *work = batch_with_jobs(pool);
-        if (pool->first_task)
-            run_first_task(pool);
-        else if (work)
-            help(pool, work);
+        if ((pool->first_task || work) && pool->busy < pool->limit)
+            take_work(pool, work);
         else if (pool->stopping)
             break;
         else
@@ -161,6 +178,7 @@ workers *workers_create(uint32_t count, error *problem)
     }
     pool->runner = (executor){ run_batch, pool, count };
     pool->task_end = &pool->first_task;
+    pool->limit = count;
 
     for (; pool->started < count; pool->started++) {
         int status = uv_thread_create(&pool->threads[pool->started], thread_main, pool);
@@ -207,11 +225,19 @@ void workers_relieve(workers *pool)
 {
     assert(!on_pool_thread(pool));
     uv_mutex_lock(&pool->lock);
-    bool is_stalled = pool->first_task && pool->tasks_begun == pool->begun_at_last_check;
-    pool->begun_at_last_check = pool->tasks_begun;
+    pool->checks++;
+    pool->limit += pool->recent[1];
+    pool->recent[1] = pool->recent[0];
+    pool->recent[0] = 0;
+    assert(pool->limit == pool->runner.workers + pool->busy - pool->recent[1]);
+    uint32_t wanted = pool->first_task ? pool->limit : 0;
     uv_mutex_unlock(&pool->lock);
-    if (is_stalled && pool->started < pool->runner.workers + MAX_SPARES)
-        pool->started += uv_thread_create(&pool->threads[pool->started], thread_main, pool) == 0;
+
+    if (wanted)
+        uv_cond_broadcast(&pool->work_arrived);
+    while (pool->started < wanted && pool->started < pool->runner.workers + MAX_SPARES &&
+           uv_thread_create(&pool->threads[pool->started], thread_main, pool) == 0)
+        pool->started++;
 }
 
 const executor *workers_executor(const workers *pool)

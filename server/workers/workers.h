@@ -27,8 +27,9 @@ void workers_destroy(workers *pool);
 /* Any thread. Never allocates. */
 void workers_submit(workers *pool, workers_task *task);
 
-/* Starts a spare thread if a task is waiting and none has begun since the last call. Called
- * periodically, it keeps tasks that never end from blocking the others. Only for the owner. */
+/* Call it periodically, from the thread that will destroy the pool. A thread that has been on the
+ * same work for a whole period counts as blocked, and a spare takes its place for as long as that
+ * lasts. So work that never ends holds up no other. There are up to 256 spares. */
 void workers_relieve(workers *pool);
 
 /* Lasts as long as the pool. Any thread may run jobs on it, and works on them itself meanwhile;

@@ -106,3 +106,52 @@ Test(workers, bad_count_is_refused)
     cr_assert_null(workers_create(WORKERS_MAX + 1, &problem));
     cr_assert_str_eq(problem.text, "the number of workers must be from 1 to 256");
 }
+
+static atomic_int running, most_running, ended;
+static atomic_bool released;
+
+static void block_until_released(void *context)
+{
+    (void)context;
+    running++;
+    while (!released)
+        uv_sleep(1);
+    running--;
+    ended++;
+}
+
+static void count_company(void *context)
+{
+    (void)context;
+    int now = ++running;
+    most_running = now > most_running ? now : most_running;
+    uv_sleep(2);
+    running--;
+    ended++;
+}
+
+static void submit_all(int from, int to, void (*run)(void *))
+{
+    for (int i = from; i < to; i++) {
+        queue[i] = (workers_task){ .run = run };
+        workers_submit(pool, &queue[i]);
+    }
+}
+
+Test(workers, a_spare_takes_a_blocked_threads_place_only_while_it_is_blocked)
+{
+    start(1);
+    submit_all(0, 3, block_until_released);
+    while (running < 3) {
+        workers_relieve(pool);
+        uv_sleep(1);
+    }
+    released = true;
+    while (ended < 3)
+        uv_sleep(1);
+    uv_sleep(20); /* for the threads to report back to the pool */
+
+    submit_all(3, TASKS, count_company);
+    workers_destroy(pool);
+    cr_assert(ended == TASKS && most_running == 1);
+}
