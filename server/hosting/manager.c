@@ -68,7 +68,7 @@ bool manager_check(const manager_config *config, error *problem)
 static bool acquire_resources(session_manager *self, error *problem)
 {
     const manager_config *config = self->config;
-    self->code = loader_open_shared(config->game, problem);
+    self->code = loader_open_shared(config->game, &(game_files){ 0 }, problem);
     if (!self->code)
         return false;
     self->saves = config->state_dir ? save_directory_open(config->state_dir, problem) : NULL;

@@ -181,7 +181,7 @@ static bool create_or_restore(session_runner *self)
 
 loaded_game *runner_try_game(const manager_config *config, error *problem)
 {
-    loaded_game *code = loader_open_shared(config->game, problem);
+    loaded_game *code = loader_open_shared(config->game, &(game_files){ 0 }, problem);
     if (!code)
         return NULL;
     session_runner runner;

@@ -4,16 +4,16 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 #include <uv.h>
+
+enum { MAX_LIBRARY_BYTES = 1 << 30 };
 
 static bool has_extension(const char *game, const char *expected)
 {
@@ -46,26 +46,31 @@ bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
     return length < PATH_MAX || error_fail(problem, "the game's path is too long");
 }
 
-/* dlopen does not check the file's length, so a truncated library would crash the process. */
-static bool is_truncated(int file)
+/* dlopen trusts the file, so one that a linker or a copy has not finished would crash the process.
+ * The section headers come last, and one of them is a string table. */
+static bool is_unfinished(const game_file *file)
 {
     ElfW(Ehdr) header;
-    off_t size = lseek(file, 0, SEEK_END);
-    return pread(file, &header, sizeof header, 0) == sizeof header &&
-           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-           header.e_shoff + (size_t)header.e_shnum * header.e_shentsize > (size_t)size;
+    ElfW(Shdr) names;
+    if (file->size < sizeof header || memcmp(file->bytes, ELFMAG, SELFMAG) != 0)
+        return false;
+    memcpy(&header, file->bytes, sizeof header);
+    if (header.e_shoff > file->size || header.e_shnum * sizeof names > file->size - header.e_shoff)
+        return true;
+    if (header.e_shstrndx == SHN_UNDEF || header.e_shstrndx >= header.e_shnum)
+        return false;
+    memcpy(&names, file->bytes + header.e_shoff + header.e_shstrndx * sizeof names, sizeof names);
+    return names.sh_type != SHT_STRTAB;
 }
 
-/* Returns the descriptor of an in-memory copy, or -1. */
-static int copy_file(int original)
+/* Returns the descriptor of an in-memory file, or -1. */
+static int make_memory_file(const game_file *file)
 {
     int copy = memfd_create("game", MFD_CLOEXEC);
-    ssize_t sent = copy < 0 ? -1 : 1;
-    while (sent > 0 || (sent < 0 && copy >= 0 && errno == EINTR))
-        sent = sendfile(copy, original, NULL, INT_MAX);
-    if (sent < 0 && copy >= 0)
-        close(copy);
-    return sent < 0 ? -1 : copy;
+    if (copy < 0 || write(copy, file->bytes, file->size) == (ssize_t)file->size)
+        return copy;
+    close(copy);
+    return -1;
 }
 
 /* Uses the process id instead of "self", so that a debugger can open the path to read symbols. */
@@ -76,60 +81,84 @@ static void descriptor_path(int descriptor, char name[PATH_MAX])
     snprintf(name, PATH_MAX, "/proc/%s/fd/%d", length > 0 ? process : "self", descriptor);
 }
 
-static bool load_copy(loaded_game *loaded, const char *path, error *problem)
+/* A core dump names each library as the dynamic linker does, and a descriptor's path means nothing
+ * once the process has ended. So the name is overwritten with the file's own, for which a padded
+ * descriptor's path has made space. */
+static void *open_named(int descriptor, const char *path, char name[PATH_MAX])
 {
-    if (is_truncated(loaded->copy))
-        return error_fail(problem, "cannot load the game: the file is cut short: %s", path);
-    char name[PATH_MAX];
-    descriptor_path(loaded->copy, name);
+    char absolute[PATH_MAX];
+    size_t length = realpath(path, absolute) ? strlen(absolute) : 0;
+    descriptor_path(descriptor, name);
+    size_t padding = length > strlen(name) ? length - strlen(name) : 0;
+    memmove(name + padding, name, strlen(name) + 1);
+    memset(name, '/', padding);
 
     /* Not uv_dlopen, which binds lazily: a missing function would crash a running game. */
-    loaded->library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    if (loaded->library)
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    struct link_map *map;
+    if (library && length && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0 &&
+        strlen(map->l_name) >= length)
+        memcpy(map->l_name, absolute, length + 1);
+    return library;
+}
+
+static bool load_library(loaded_game *loaded, const game_file *file, error *problem)
+{
+    if (is_unfinished(file))
+        return error_fail(problem, "cannot load the game: the file is cut short: %s", file->path);
+    loaded->copy = make_memory_file(file);
+    if (loaded->copy < 0)
+        return error_fail(problem, "cannot copy the game: %s: %s", strerror(errno), file->path);
+    char name[PATH_MAX];
+    loaded->library = open_named(loaded->copy, file->path, name);
+    if (!loaded->library) {
+        const char *cause = dlerror();
+        if (strncmp(cause, name, strlen(name)) == 0)
+            cause += strlen(name) + strlen(": ");
+        close(loaded->copy);
+        return error_fail(problem, "cannot load the game: %s: %s", cause, file->path);
+    }
+    loaded->description = dlsym(loaded->library, "tw_game_description");
+    return loaded->description ||
+           error_fail(problem, "this library has no TW_GAME, so it is not a game: %s", file->path);
+}
+
+static bool load(loaded_game *loaded, const char *game, game_files *files, error *problem)
+{
+    char path[PATH_MAX];
+    if (!loader_locate(game, path, problem))
+        return false;
+    if (loader_is_script(path)) {
+        loaded->script = script_open(path, files, &loaded->description, problem);
+        return loaded->script;
+    }
+    const game_file *file = game_files_read(files, path, MAX_LIBRARY_BYTES);
+    if (file)
+        return load_library(loaded, file, problem);
+    if (errno == EISDIR || errno == EFBIG || errno == ENOMEM || errno == EIO)
+        return error_fail(problem, "cannot read the game as a file: %s: %s", strerror(errno), path);
+    return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(errno), path);
+}
+
+bool loader_open_from(loaded_game *loaded, const char *game, game_files *files, error *problem)
+{
+    if (load(loaded, game, files, problem))
         return true;
-    const char *cause = dlerror();
-    if (strncmp(cause, name, strlen(name)) == 0)
-        cause += strlen(name) + strlen(": ");
-    return error_fail(problem, "cannot load the game: %s: %s", cause, path);
+    loader_close(loaded);
+    return false;
 }
 
 bool loader_open(loaded_game *loaded, const char *game, error *problem)
 {
     *loaded = (loaded_game){ 0 };
-    char path[PATH_MAX];
-    if (!loader_locate(game, path, problem))
-        return false;
-    if (loader_is_script(path)) {
-        loaded->script = script_open(path, &loaded->description, problem);
-        return loaded->script;
-    }
-    int original = open(path, O_RDONLY | O_CLOEXEC);
-    if (original < 0)
-        return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(errno),
-                          path);
-    loaded->copy = copy_file(original);
-    if (loaded->copy < 0)
-        error_set(problem, "cannot read the game as a file: %s: %s", strerror(errno), path);
-    close(original);
-    if (loaded->copy < 0)
-        return false;
-    if (!load_copy(loaded, path, problem)) {
-        close(loaded->copy);
-        return false;
-    }
-
-    loaded->description = dlsym(loaded->library, "tw_game_description");
-    if (!loaded->description) {
-        loader_close(loaded);
-        return error_fail(problem, "this library has no TW_GAME, so it is not a game: %s", path);
-    }
-    return true;
+    return loader_open_from(loaded, game, &loaded->files, problem);
 }
 
 void loader_close(loaded_game *loaded)
 {
     script_close(loaded->script);
     loaded->script = NULL;
+    game_files_free(&loaded->files);
     if (!loaded->library)
         return;
     dlclose(loaded->library);
@@ -143,13 +172,20 @@ void loader_close(loaded_game *loaded)
     *loaded = (loaded_game){ 0 };
 }
 
-loaded_game *loader_open_shared(const char *game, error *problem)
+loaded_game *loader_open_shared(const char *game, game_files *files, error *problem)
 {
     loaded_game *loaded = allocate_or_fail(sizeof *loaded, problem);
-    if (loaded && loader_open(loaded, game, problem))
-        return loader_retain(loaded);
-    free(loaded);
-    return NULL;
+    if (!loaded)
+        return NULL;
+    loaded->files = *files;
+    *files = (game_files){ 0 };
+    if (!loader_open_from(loaded, game, &loaded->files, problem)) {
+        free(loaded);
+        return NULL;
+    }
+    loaded->files.complete = true;
+    loaded->hash = game_files_hash(&loaded->files);
+    return loader_retain(loaded);
 }
 
 loaded_game *loader_retain(loaded_game *loaded)

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+static game_files files;
 static script *source;
 static script_vm *vm;
 static rig *game;
@@ -23,7 +24,7 @@ rig *hosted_open(const char *path, const char *const *settings)
     error problem;
     session_config config = { .log = print_line };
     const tw_game *description;
-    source = script_open(full_path, &description, &problem);
+    source = script_open(full_path, &files, &description, &problem);
     vm = source ? vm_open(source, &config, &problem) : NULL;
     cr_assert_not_null(vm, "%s", problem.text);
     game = rig_create(
@@ -39,4 +40,5 @@ void hosted_close(void)
         rig_destroy(game);
     vm_close(vm);
     script_close(source);
+    game_files_free(&files);
 }

@@ -1,9 +1,10 @@
 /* Replaces the rest of this folder in a build without LuaJIT. */
 #include "server/loader/lua/script.h"
 
-script *script_open(const char *path, const tw_game **description, error *problem)
+script *script_open(const char *path, game_files *files, const tw_game **description,
+                    error *problem)
 {
-    (void)description;
+    (void)files, (void)description;
     error_set(problem, "this program was built without LuaJIT, so it cannot run %s", path);
     return NULL;
 }

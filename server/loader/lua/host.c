@@ -54,8 +54,8 @@ static script_vm *vm_of(lua_State *lua)
 static int module_read(lua_State *lua)
 {
     error problem;
-    const script_file *file = script_read(vm_of(lua)->source, luaL_checkstring(lua, 1), &problem);
-    lua_pushstring(lua, file ? file->text : NULL);
+    const game_file *file = script_read(vm_of(lua)->source, luaL_checkstring(lua, 1), &problem);
+    lua_pushstring(lua, file ? file->bytes : NULL);
     lua_pushstring(lua, problem.text[0] ? problem.text : NULL);
     return 2;
 }

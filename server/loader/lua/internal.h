@@ -8,16 +8,11 @@
 
 #include <lua.h>
 
-typedef struct script_file {
-    char *path;
-    char *text;
-} script_file;
-
 /* The first VM reads the files and loads the library. Later VMs use these copies, so they run the
  * same code even if the files on disk have changed. */
 struct script {
     char path[PATH_MAX];
-    ARRAY(script_file) files;
+    game_files *files;
     loaded_game loaded_library;
     tw_game library;  /* upgraded to the current struct layout */
     script_vm *first; /* has no session; holds the script's description */
@@ -46,7 +41,7 @@ extern const char *const runtime_declarations; /* bridge.h, preprocessed */
 
 /* Returns a file of the script, which is read from disk only while the first VM starts. NULL with
  * an empty `problem` means that the file does not exist, or that the first VM did not read it. */
-const script_file *script_read(script *self, const char *path, error *problem);
+const game_file *script_read(script *self, const char *path, error *problem);
 
 bool script_load_library(script *self, const char *name, error *problem);
 

@@ -75,12 +75,14 @@ void vm_close(script_vm *self)
     free(self);
 }
 
-script *script_open(const char *path, const tw_game **description, error *problem)
+script *script_open(const char *path, game_files *files, const tw_game **description,
+                    error *problem)
 {
     script *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
     snprintf(self->path, sizeof self->path, "%s", path);
+    self->files = files;
     if (script_read(self, path, problem))
         self->first = vm_open(self, &(session_config){ 0 }, problem);
     else if (!problem->text[0])
@@ -89,6 +91,7 @@ script *script_open(const char *path, const tw_game **description, error *proble
         script_close(self);
         return NULL;
     }
+    files->complete = true;
     *description = &self->first->bridge.game;
     return self;
 }
@@ -99,10 +102,5 @@ void script_close(script *self)
         return;
     vm_close(self->first);
     loader_close(&self->loaded_library);
-    for (uint32_t i = 0; i < self->files.count; i++) {
-        free(self->files.items[i].path);
-        free(self->files.items[i].text);
-    }
-    array_free(&self->files);
     free(self);
 }

@@ -3,13 +3,15 @@
 #ifndef SERVER_LOADER_LUA_SCRIPT_H
 #define SERVER_LOADER_LUA_SCRIPT_H
 
+#include "server/loader/game_files.h"
 #include "server/session/session.h"
 
 typedef struct script script;
 
 /* Reads the file and runs its top level. NULL if that fails, or if this build has no LuaJIT.
  * Use the description only for the name and the settings: a session gets its own from its VM. */
-script *script_open(const char *path, const tw_game **description, error *problem);
+script *script_open(const char *path, game_files *files, const tw_game **description,
+                    error *problem);
 
 /* Call this after the script's last VM is closed. NULL is ignored. */
 void script_close(script *self);

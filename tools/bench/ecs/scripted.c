@@ -33,14 +33,14 @@ static const char *const systems[] = {
         "end)\n",
 };
 
-static script *open_script(scripted_level level, error *problem)
+static script *open_script(scripted_level level, game_files *files, error *problem)
 {
     int file = memfd_create("bench", MFD_CLOEXEC);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     dprintf(file, declarations, 1.0 / STEP_SECONDS, systems[level]);
     const tw_game *description;
-    script *opened = script_open(path, &description, problem);
+    script *opened = script_open(path, files, &description, problem);
     close(file);
     return opened;
 }
@@ -101,7 +101,8 @@ bool scripted_measure(const workload *load, scripted_level level, uint32_t round
     *ratio = 0;
     if (!WITH_LUAJIT)
         return true;
-    loaded_game game = { .script = open_script(level, problem) };
+    loaded_game game = { 0 };
+    game.script = open_script(level, &game.files, problem);
     double c_ns = INFINITY, lua_ns = INFINITY;
     bool passed = game.script;
     for (uint32_t round = 0; passed && round < rounds; round++) {
