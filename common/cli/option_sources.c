@@ -2,12 +2,11 @@
 #include "common/cli/options.h"
 
 #include "common/base/array.h"
-#include "common/base/text.h"
+#include "common/cli/ini.h"
 #include "common/cli/log.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <ini.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -75,94 +74,72 @@ void options_warn_unknown_variables(const program_spec *self)
 
 /* The INI file. */
 
-typedef struct ini_file {
-    const program_spec *program;
-    const char *path;
-    FILE *stream;
+typedef struct given_option {
+    const option_spec *spec;
+    char *value;
     int line;
-    int line_of[OPTIONS_MAX]; /* where each option was given */
-} ini_file;
+} given_option;
 
-#define refuse_line(file, format, ...) \
-    options_refuse((file)->program, "%.200s:%d: " format, (file)->path, (file)->line, __VA_ARGS__)
+/* What files have given. Options do not copy their text, so no value is ever freed. */
+static ARRAY(given_option) given;
 
-/* Replaces inih's reader, which splits a long line and joins an indented one to the last. */
-static char *read_line(char *line, int capacity, void *context)
+typedef struct config_file {
+    const program_spec *program;
+    uint32_t first; /* in `given` */
+} config_file;
+
+/* A list's items are "KEY=VALUE", and only one with the same key is a repeat. */
+static bool check_not_repeated(const config_file *file, const given_option *option, const char *key,
+                               error *problem)
 {
-    ini_file *file = context;
-    int length = 0, byte = getc(file->stream);
-    if (byte == EOF)
-        return NULL;
-    file->line++;
-    for (; byte != EOF && byte != '\n'; byte = getc(file->stream)) {
-        bool is_comment = length && (*line == ';' || *line == '#');
-        if (is_comment || (!length && isblank(byte)))
-            continue;
-        if (length == capacity - 1)
-            refuse_line(file, "the line is longer than %d bytes", length);
-        line[length++] = (char)byte;
-        if (length == 3 && memcmp(line, "\xef\xbb\xbf", 3) == 0)
-            length = 0;
+    const char *name = option->spec->list ? option->value : key;
+    size_t length = strcspn(name, "=");
+    for (uint32_t i = file->first; i < given.count; i++) {
+        const given_option *earlier = &given.items[i];
+        if (earlier->spec == option->spec &&
+            (!option->spec->list || strncmp(earlier->value, name, length + 1) == 0))
+            return error_fail(problem, "'%.*s' was given on line %d already", (int)length, name,
+                              earlier->line);
     }
-    if (text_valid_length(line, (size_t)length) != (size_t)length)
-        refuse_line(file, "%s", "this is not UTF-8; save the file as that");
-    line[length] = '\0';
-    if (strcspn(line, "\r") + 2 < (size_t)length)
-        refuse_line(file, "%s", "lines must end in LF or CRLF, not in CR alone");
-    return line;
-}
-
-/* Returns "KEY=VALUE", or just the value if the key is empty, without the value's quotes. Options
- * do not copy their text, so the copy is never freed. */
-static const char *copy_value(const ini_file *file, const char *key, const char *value)
-{
-    static ARRAY(char *) copies;
-    size_t length = strlen(value);
-    bool quoted = length > 1 && strchr("\"'", *value) && value[length - 1] == *value;
-    if (!quoted && (strstr(value, " #") || strstr(value, "\t#")))
-        refuse_line(file, "%s", "start a comment after a value with ';', or quote the value");
-    size_t size = strlen(key) + length + 2;
-    char *text = malloc(size);
-    if (!text || !array_push(&copies, text))
-        refuse_line(file, "%s", "out of memory");
-    snprintf(text, size, "%s%s%.*s", key, *key ? "=" : "", (int)length - 2 * quoted,
-             value + quoted);
-    return text;
+    return true;
 }
 
 /* In a section named after a list option, each line adds a "KEY=VALUE" to that list. */
-static int on_entry(void *context, const char *section, const char *key, const char *value)
+static bool on_entry(void *context, const ini_entry *entry, error *problem)
 {
-    ini_file *file = context;
+    const config_file *file = context;
     const program_spec *program = file->program;
+    const char *section = entry->section, *key = entry->key;
     bool is_main = !*section || strcasecmp(section, program->name) == 0;
     const option_spec *spec = find_option(program, is_main ? key : section);
     if (!is_main && !(spec && spec->list))
-        refuse_line(file, "'%s' is in the unknown section [%s]", key, section);
+        return error_fail(problem, "'%.100s' is in the unknown section [%.100s]", key, section);
     if (!spec || spec == find_option(program, "config"))
-        refuse_line(file, "unknown key '%s'", key);
+        return error_fail(problem, "unknown key '%.100s'", key);
 
-    int *earlier = &file->line_of[spec - program->options];
-    if (*earlier && !spec->list)
-        refuse_line(file, "'%s' was given on line %d already", key, *earlier);
-    *earlier = file->line;
-
-    error problem;
-    if (!option_assign(spec, copy_value(file, is_main ? "" : key, value), &problem))
-        refuse_line(file, "bad %s '%.100s': %s", key, value, problem.text);
-    return true;
+    size_t size = strlen(key) + strlen(entry->value) + sizeof "=";
+    given_option option = { spec, malloc(size), entry->line };
+    if (!option.value)
+        return error_fail(problem, "out of memory");
+    snprintf(option.value, size, "%s%s%s", is_main ? "" : key, is_main ? "" : "=", entry->value);
+    if (!check_not_repeated(file, &option, key, problem) ||
+        !(array_push(&given, option) || error_fail(problem, "out of memory"))) {
+        free(option.value);
+        return false;
+    }
+    return option_assign(spec, option.value, problem) ||
+           error_fail(problem, "bad %.64s '%.100s': %s", key, entry->value, problem->text);
 }
 
 static void read_file(const program_spec *program, const char *path)
 {
-    ini_file file = { program, path, .stream = fopen(path, "r") };
-    int bad_line = file.stream ? ini_parse_stream(read_line, &file, on_entry, &file) : -1;
-    if (bad_line < 0 || ferror(file.stream))
-        options_refuse(program, "cannot read %.200s: %s", path, strerror(errno));
-    fclose(file.stream);
-    file.line = bad_line;
-    if (bad_line)
-        refuse_line(&file, "%s", "expected KEY = VALUE, a [SECTION] or a comment");
+    int line;
+    error problem;
+    if (ini_read(path, on_entry, &(config_file){ program, given.count }, &line, &problem))
+        return;
+    if (line)
+        options_refuse(program, "%.200s:%d: %s", path, line, problem.text);
+    options_refuse(program, "cannot read %.200s: %s", path, problem.text);
 }
 
 /* The sources are read in order of priority, so that each overrides the one before. */
