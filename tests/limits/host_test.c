@@ -37,12 +37,10 @@ static bool settings_of(uint32_t count, error *refusal)
     return exits_with_success(&ledger_daemon, refusal);
 }
 
-static bool config_line_of(uint32_t length, error *refusal)
+static bool config_of(uint32_t size, error *refusal)
 {
-    char line[300];
-    snprintf(line, sizeof line, "name = %s\n",
-             text_of_length(length - (uint32_t)strlen("name = ")));
-    file_write("config", line);
+    FILE *file = fopen("config", "w");
+    cr_assert(file && fprintf(file, "name=%0*d", (int)size - 5, 0) > 0 && fclose(file) == 0);
     START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
     return exits_with_success(&ledger_daemon, refusal);
 }
@@ -72,7 +70,7 @@ Test(host, each_options_limit_is_exact)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_edge(option_of, cases[i].limit, option = cases[i].option);
     expect_edge(settings_of, 256, "at most 256 times");
-    expect_edge(config_line_of, 199, "the line is longer than 199");
+    expect_edge(config_of, 1 << 20, "larger than 1 MiB");
 }
 
 Test(host, each_secrets_limits_are_exact)
