@@ -1,2 +1,2 @@
-tickwire_layer(tickets SOURCES secret.c ticket.c
+tickwire_layer(tickets SOURCES secret.c json_text.c ticket.c
     USES tickwire_base PkgConfig::jansson PkgConfig::sodium)

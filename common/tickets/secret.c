@@ -16,11 +16,21 @@ static bool begins_with(const uint8_t *bytes, size_t size, const char *prefix)
     return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
+/* As ASCII is in UTF-16, and random bytes never are. */
+static bool is_every_other_byte_zero(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 2; i < size; i++)
+        if (!bytes[i] == !bytes[i - 1])
+            return false;
+    return size >= TICKET_MIN_SECRET;
+}
+
 /* Windows PowerShell saves UTF-16. A byte order mark alone could also begin a binary secret. */
 static bool is_utf16(const uint8_t *bytes, size_t size)
 {
-    return size >= 4 && ((begins_with(bytes, size, "\xff\xfe") && bytes[3] == 0) ||
-                         (begins_with(bytes, size, "\xfe\xff") && bytes[2] == 0));
+    return is_every_other_byte_zero(bytes, size) ||
+           (size >= 4 && ((begins_with(bytes, size, "\xff\xfe") && bytes[3] == 0) ||
+                          (begins_with(bytes, size, "\xfe\xff") && bytes[2] == 0)));
 }
 
 static bool is_text(const uint8_t *bytes, size_t size)
@@ -65,6 +75,8 @@ bool ticket_secret_read(ticket_secret *self, const char *path, error *problem)
 {
     uint8_t bytes[FILE_CAPACITY];
     FILE *file = fopen(path, "rb");
+    if (file)
+        setbuf(file, NULL); /* or its buffer would be freed with the secret in it */
     size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
     bool read = file && !ferror(file) ? parse_secret(self, bytes, size, problem)
                                       : error_fail(problem, "%s", strerror(errno));

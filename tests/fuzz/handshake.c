@@ -3,6 +3,7 @@
  * resume as the same player. */
 #include "protocol/wire/handshake.h"
 #include "common/base/text.h"
+#include "common/tickets/json_text.h"
 #include "server/connection/auth.h"
 #include "tests/fuzz/script.h"
 
@@ -50,8 +51,29 @@ static void encode(char *text, size_t capacity, const command *json)
                       sodium_base64_VARIANT_URLSAFE_NO_PADDING);
 }
 
+/* Whatever Jansson can read must be accepted, with the same members. */
+static void compare_with_jansson(const command *json)
+{
+    json_text parsed;
+    bool accepted = json_text_parse(&parsed, (const char *)json->data, json->size, &(error){ 0 });
+    json_t *expected =
+        json_loadb((const char *)json->data, json->size, JSON_REJECT_DUPLICATES, NULL);
+    REQUIRE(accepted || !expected || json->size > JSON_TEXT_MAX ||
+            memchr(json->data, 0, json->size));
+    for (void *member = json_object_iter(expected); accepted && member;
+         member = json_object_iter_next(expected, member)) {
+        json_span value = json_text_member(&parsed, json_object_iter_key(member));
+        json_t *actual = json_loadb(value.start, value.size, JSON_DECODE_ANY, NULL);
+        REQUIRE(json_equal(actual, json_object_iter_value(member)));
+        json_decref(actual);
+    }
+    json_decref(expected);
+    json_text_free(&parsed);
+}
+
 static void offer_claims(fuzz_state *self, const command *json)
 {
+    compare_with_jansson(json);
     credential client_credential = { .kind = CREDENTIAL_TICKET };
     char *text = (char *)client_credential.token;
     size_t used = (size_t)snprintf(text, sizeof client_credential.token, "%s.", self->header);
@@ -207,5 +229,9 @@ void target_make_seeds(seed_sink *emit)
     script_add_text(&seed, CLAIMS,
                     "{\"sub\":\"\\u00e5sa\",\"aud\":[\"fair\",\"fuzzed\"],\"exp\":1.8e9,\"nbf\":1,"
                     "\"session\":null,\"data\":{\"hats\":[1,2.5,true,\"top\"]}}");
+    script_add_text(
+        &seed, CLAIMS,
+        "{\"sub\":\"a\", \"aud\":\"fuzzed\", \"exp\":1e999, \"nbf\":null, \"\\u0000\":0.1,"
+        "\"data\":[18446744073709551615, \"\\ud83d\\ude00\\ud83d\\\\\"]}");
     finish_seed(&seed, emit);
 }

@@ -63,6 +63,17 @@ Test(secret, an_invalid_file_is_explained_and_not_quoted)
     assert_contains(problem.text, "directory");
 }
 
+Test(secret, utf16_without_a_byte_order_mark_is_not_taken_for_binary)
+{
+    for (size_t order = 0; order < 2; order++) {
+        char wide[64] = { 0 };
+        for (size_t i = 0; i < 32; i++)
+            wide[2 * i + order] = SECRET[i];
+        cr_assert_not(read_secret(wide, sizeof wide));
+        assert_contains(problem.text, "UTF-16");
+    }
+}
+
 static void append_encoded(credential *ticket, const char *json)
 {
     char *text = (char *)ticket->token;
@@ -95,6 +106,77 @@ Test(ticket, claims_are_read_in_the_forms_that_backends_write)
     cr_assert_str_eq(claims.data, "{\"team\":2}");
 }
 
+#define WITH(claim) "{\"sub\":\"ann\",\"aud\":\"eu\"," claim ",\"exp\":2000}"
+
+Test(ticket, a_null_claim_counts_as_absent)
+{
+    cr_assert(accepts(JSON({"alg":"HS256","crit":null}), WITH(JSON("nbf":null,"data":null))), "%s", problem.text);
+    cr_assert_str_empty(claims.data);
+}
+
+Test(ticket, a_claim_that_is_not_read_may_hold_any_json)
+{
+    const char *const payloads[] = {
+        WITH("\"id\":18446744073709551615"),
+        WITH("\"id\":[-1e999,1E+400]"),
+        WITH("\"nick\":\"a\\u0000b\""),
+        WITH("\"nick\":\"\\ud83d\",\"tail\":\"\\uDE00 \\ud83d\\u0041\""),
+        WITH("\"sub\\u0000\":{\"\\ud800\":1,\"\\ud801\":2}"),
+        WITH("\"x\":{\"nbf\":5000,\"y\":\"\\\\\",\"z\":\"\\\"},\"}"),
+        "{\"s\\u0075b\":\"ann\",\"aud\":[\"\\u0000\",[1],\"eu\"],\"exp\":18446744073709551615}",
+        " { \"sub\" : \"ann\" ,\r\n\t\"aud\" : [ \"eu\" ] , \"exp\" : 1e999 , \"nbf\" : -1e999 }\n",
+    };
+    for (size_t i = 0; i < sizeof payloads / sizeof *payloads; i++) {
+        cr_expect(accepts(NULL, payloads[i]), "%s: %s", payloads[i], problem.text);
+        cr_expect_str_eq(claims.player, "ann");
+    }
+}
+
+#define DATA "{\"a b\":[0.1,1.50,1e2,-0,18446744073709551615],\"c\":\"\\u00e9\\/\\u0000\\ud83d \\\" \"}"
+
+Test(ticket, data_reaches_the_game_as_it_was_written)
+{
+    cr_assert(accepts(NULL, WITH("\"data\": [\n 1 , " DATA " ] ")), "%s", problem.text);
+    cr_assert_str_eq(claims.data, "[1," DATA "]");
+}
+
+Test(ticket, data_is_issued_as_it_was_written)
+{
+    char text[TICKET_CAPACITY];
+    ticket_request request = { "ann", "eu", .data = " " DATA "\n", .expires = 2000 };
+    cr_assert(ticket_issue(&request, &secret, text, &problem), "%s", problem.text);
+    cr_assert(ticket_read(text, (size_t)(strrchr(text, '.') - text), "eu", 1000, &claims, &problem));
+    cr_assert_str_eq(claims.data, DATA);
+
+    request.data = "1,\"nbf\":2";
+    cr_assert_not(ticket_issue(&request, &secret, text, &problem));
+    assert_contains(problem.text, "data is not JSON");
+}
+
+static bool accepts_array_of(int count, const char *item)
+{
+    char json[TICKET_MAX_BODY] = "{\"sub\":\"a\",\"aud\":\"eu\",\"exp\":2000,\"data\":[";
+    size_t size = strlen(json);
+    while (count--)
+        size += (size_t)snprintf(json + size, sizeof json - size, "%s%s", item, count ? ", " : "]}");
+    return accepts(NULL, json);
+}
+
+Test(ticket, data_is_measured_as_it_was_written)
+{
+    cr_assert(accepts_array_of(255, "0.1"), "%s", problem.text);
+    cr_assert_eq(strlen(claims.data), 1021);
+    cr_assert_not(accepts_array_of(256, "0.1"));
+    assert_contains(problem.text, "over 1023 bytes");
+}
+
+Test(ticket, data_that_fits_only_without_its_escapes_is_unescaped)
+{
+    cr_assert(accepts_array_of(100, "\"\\u00e9\", 0.1"), "%s", problem.text);
+    cr_assert_eq(strlen(claims.data), 901);
+    assert_contains(claims.data, "[\"\xc3\xa9\",0.1,");
+}
+
 Test(ticket, each_fault_is_named)
 {
     const char *valid = JSON({"sub":"a","aud":"eu","exp":2000});
@@ -104,8 +186,22 @@ Test(ticket, each_fault_is_named)
         { JSON({"alg":"none"}), valid, "alg" },
         { JSON({"alg":"RS256"}), valid, "alg" },
         { JSON({"alg":"HS256","crit":["x"]}), valid, "crit" },
-        { JSON({"alg":"none","alg":"HS256"}), valid, "no key twice" },
-        { NULL, "[]", "JSON objects" },
+        { JSON({"alg":"none","alg":"HS256"}), valid, "header is not JSON: duplicate object key" },
+        { NULL, "[]", "payload is not a JSON object" },
+        { NULL, "", "payload is not JSON" },
+        { NULL, WITH("\"x\":NaN"), "payload is not JSON: invalid token near 'NaN'" },
+        { NULL, WITH("\"x\":0123"), "payload is not JSON" },
+        { NULL, WITH("\"x\":1 2"), "payload is not JSON" },
+        { NULL, WITH("\"x\":\"\\ud8zz\""), "payload is not JSON" },
+        { NULL, WITH("\"x\":\"\xff\""), "payload is not JSON" },
+        { NULL, WITH("\"s\\u0075b\":\"bob\""), "duplicate object key" },
+        { NULL, WITH("\"data\":{\"a\":1,\"a\":2}"), "duplicate object key" },
+        { NULL, WITH("\"nbf\":\"1\""), "nbf" },
+        { NULL, WITH("\"nbf\":1e999"), "not valid yet" },
+        { NULL, WITH("\"session\":\"\\ud83d\""), "session holds \\u0000 or half a surrogate pair" },
+        { NULL, JSON({"sub":"a","aud":"eu\u0000","exp":2000}), "audience" },
+        { NULL, JSON({"sub":"a","aud":{"eu":"eu"},"exp":2000}), "audience" },
+        { NULL, JSON({"sub":"a","aud":"eu","exp":null}), "exp" },
         { NULL, JSON({"sub":"a","aud":"eu","exp":1000}), "expired" },
         { NULL, JSON({"sub":"a","aud":"eu"}), "exp" },
         { NULL, JSON({"sub":"a","aud":"eu","exp":2000,"nbf":1100}), "not valid yet" },
@@ -113,7 +209,7 @@ Test(ticket, each_fault_is_named)
         { NULL, JSON({"sub":"a","exp":2000}), "audience" },
         { NULL, JSON({"sub":7,"aud":"eu","exp":2000}), "sub" },
         { NULL, JSON({"sub":"guest:1","aud":"eu","exp":2000}), "guest:" },
-        { NULL, JSON({"sub":"a\u0000b","aud":"eu","exp":2000}), "JSON objects" },
+        { NULL, JSON({"sub":"a\u0000b","aud":"eu","exp":2000}), "sub holds \\u0000" },
         { NULL, JSON({"sub":"a","aud":"eu","exp":2000,"session":3}), "session" },
     };
     cr_assert(accepts(NULL, valid));
