@@ -111,15 +111,17 @@ bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, a
     credential presented;
     connection_keys agreed;
     randombytes_buf(exchange.secret, sizeof exchange.secret);
-    if (!key_exchange_read_offer(&exchange, offer, &presented, refusal) ||
-        !check_credential(self, &presented, unix_s, claim, refusal) ||
-        !key_exchange_write_answer(&exchange, &presented, writer, &agreed, refusal))
-        return false;
-
-    *keys = agreed.cipher;
-    memcpy(claim->identity.key, agreed.resume, sizeof agreed.resume);
+    bool answered = key_exchange_read_offer(&exchange, offer, &presented, refusal) &&
+                    check_credential(self, &presented, unix_s, claim, refusal) &&
+                    key_exchange_write_answer(&exchange, &presented, writer, &agreed, refusal);
+    if (answered) {
+        *keys = agreed.cipher;
+        memcpy(claim->identity.key, agreed.resume, sizeof agreed.resume);
+    }
+    sodium_memzero(&exchange, sizeof exchange);
+    sodium_memzero(presented.key, sizeof presented.key);
     sodium_memzero(&agreed, sizeof agreed);
-    return true;
+    return answered;
 }
 
 /* The hello. */
@@ -155,10 +157,12 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
 {
     hello client_hello;
     ticket_claims *claims = &claim->identity.claims;
-    if (!hello_read(item->data, item->size, &client_hello, refusal))
-        return false;
-    if (claim->kind == CREDENTIAL_NONE)
+    bool read = hello_read(item->data, item->size, &client_hello, refusal);
+    if (read && claim->kind == CREDENTIAL_NONE)
         make_guest_id(&client_hello, claims);
+    sodium_memzero(client_hello.guest, sizeof client_hello.guest);
+    if (!read)
+        return false;
     if (claim->kind == CREDENTIAL_TICKET &&
         !used_tickets_add(&self->used, claim->signature, claims->expires, unix_s, refusal))
         return false;

@@ -14,6 +14,9 @@ enum {
 /* Connections beyond `max_clients`: for handshakes, and to say that the server is full. */
 enum { CONNECTION_SPARES = 95 };
 
+/* How long a login waits for its ticket to be journaled. A stalled disk keeps no player out. */
+enum { CONNECTION_JOURNAL_TIMEOUT_MS = 1000 };
+
 /* A client that has passed the handshake, and asks to enter a session. */
 typedef struct admission {
     uint32_t connection;

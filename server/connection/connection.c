@@ -14,11 +14,13 @@ void connection_set_stage(connections *self, connection *client, connection_stag
     self->counts[client->stage]--;
     self->counts[next]++;
     client->stage = next;
-    if (next != CONNECTION_AWAITS_HELLO && client->claim) {
-        sodium_memzero(client->claim, sizeof *client->claim);
-        free(client->claim);
-        client->claim = NULL;
+    if ((next == CONNECTION_ADMITTED || next == CONNECTION_FREE) && client->pending) {
+        sodium_memzero(client->pending, sizeof *client->pending);
+        free(client->pending);
+        client->pending = NULL;
     }
+    if (next == CONNECTION_FREE)
+        sodium_memzero(&client->keys, sizeof client->keys);
 }
 
 void connection_log(const connections *self, const connection *client, const char *format, ...)
@@ -51,8 +53,9 @@ void connection_release(connections *self, connection *client, message_kind last
     if (client->stage == CONNECTION_ADMITTED)
         self->config.deliver(client->owner,
                              &(message){ last, client->id, .time_us = self->now_us });
+    if (client->stage == CONNECTION_AWAITS_JOURNAL)
+        auth_release_ticket(&self->logins, &client->pending->claim);
     connection_set_stage(self, client, CONNECTION_FREE);
-    sodium_memzero(&client->keys, sizeof client->keys);
     client->peer = NULL;
 }
 

@@ -12,18 +12,26 @@ typedef enum connection_stage {
     CONNECTION_FREE,
     CONNECTION_AWAITS_OFFER,
     CONNECTION_AWAITS_HELLO,
+    CONNECTION_AWAITS_JOURNAL, /* its ticket counts as used, which the disk does not yet know */
     CONNECTION_ADMITTED,
     CONNECTION_STAGES
 } connection_stage;
 
 typedef enum goodbye_kind { GOODBYE_FINAL, GOODBYE_RETRY } goodbye_kind;
 
+/* What a connection has from its offer until it is admitted. */
+typedef struct pending_login {
+    auth_claim claim;
+    admission request;        /* from the hello on */
+    uint64_t tickets_version; /* of the used tickets, once they held its own */
+} pending_login;
+
 typedef struct connection {
     transport_peer *peer;
     connection_stage stage;
     uint32_t id;
     void *owner;          /* once admitted */
-    uint64_t deadline_us; /* for the hello or, once admitted, for the next sign of life */
+    uint64_t deadline_us; /* for what it awaits or, once admitted, for the next sign of life */
     uint64_t sent_us;     /* when it was last sent anything */
     uint32_t window_messages;
     bool authenticated; /* it has shown that it has the keys, so all that it is sent is encrypted */
@@ -32,7 +40,7 @@ typedef struct connection {
     uint64_t window_start_us, window_start_bytes; /* of the second in which rates are counted */
     uint32_t last_ack;                            /* the peer's, at the last sweep */
     uint64_t login;
-    auth_claim *claim; /* while it awaits the hello */
+    pending_login *pending;
 } connection;
 
 typedef struct connections {

@@ -52,6 +52,26 @@ uint32_t connections_admitted(const connections *self)
     return self->counts[CONNECTION_ADMITTED];
 }
 
+used_tickets *connections_used_tickets(connections *self)
+{
+    return &self->logins.used;
+}
+
+static void finish_handshake(connections *self, connection *client)
+{
+    error refusal;
+    if (!handshake_finish(self, client, &refusal))
+        connection_close(self, client, GOODBYE_FINAL, &refusal);
+}
+
+void connections_admit_journaled(connections *self, uint64_t version)
+{
+    for (connection *client = self->slots; client < self->slots + self->slot_count; client++)
+        if (client->stage == CONNECTION_AWAITS_JOURNAL &&
+            client->pending->tickets_version <= version)
+            finish_handshake(self, client);
+}
+
 void connections_close_owned_by(connections *self, const void *owner, const error *reason)
 {
     for (uint32_t i = 0; i < self->slot_count; i++)
@@ -84,7 +104,7 @@ static bool handle_forgery(connections *self, connection *client, message_kind k
     if (kind == MESSAGE_UNRELIABLE)
         return true;
     if (client->stage == CONNECTION_AWAITS_HELLO)
-        return auth_explain_wrong_key(client->claim, fault);
+        return auth_explain_wrong_key(&client->pending->claim, fault);
     connection_abort(self, client, MESSAGE_LOST, "was lost: a reliable message failed its check");
     return true;
 }
@@ -110,6 +130,9 @@ static bool handle_encrypted(connections *self, connection *client, message item
     if (client->stage == CONNECTION_AWAITS_HELLO)
         return item.kind == MESSAGE_UNRELIABLE ||
                handshake_handle_hello(self, client, &item, fault);
+    if (client->stage == CONNECTION_AWAITS_JOURNAL)
+        return item.kind == MESSAGE_UNRELIABLE ||
+               error_fail(fault, "a message came after the hello and before the welcome");
     return deliver(self, client, item) ||
            error_fail(fault, "the session cannot keep up with its messages");
 }
@@ -237,7 +260,7 @@ static bool is_within_limits(connections *self, connection *client, error *fault
         client->window_start_bytes = received_bytes;
         client->window_messages = 0;
     }
-    return client->stage == CONNECTION_ADMITTED || self->now_us < client->deadline_us ||
+    return client->stage > CONNECTION_AWAITS_HELLO || self->now_us < client->deadline_us ||
            error_fail(fault, "no hello came in %g s", self->config.handshake_timeout_ms / 1e3);
 }
 
@@ -256,6 +279,12 @@ static void keep_alive(connections *self, connection *client)
         connection_send(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
 }
 
+static void stop_awaiting_journal(connections *self, connection *client)
+{
+    connection_log(self, client, "goes ahead before its ticket is on the disk, which is slow");
+    finish_handshake(self, client);
+}
+
 void connections_sweep(connections *self)
 {
     for (connection *client = self->slots; client < self->slots + self->slot_count; client++) {
@@ -265,5 +294,7 @@ void connections_sweep(connections *self)
             connection_close(self, client, GOODBYE_FINAL, &fault);
         else if (client->stage == CONNECTION_ADMITTED)
             keep_alive(self, client);
+        else if (client->stage == CONNECTION_AWAITS_JOURNAL && self->now_us >= client->deadline_us)
+            stop_awaiting_journal(self, client);
     }
 }

@@ -5,6 +5,7 @@
 
 #include "protocol/transport/transport.h"
 #include "server/connection/config.h"
+#include "server/connection/used_tickets.h"
 
 typedef struct connections connections;
 
@@ -33,5 +34,10 @@ void connections_close_owned_by(connections *self, const void *owner, const erro
 void connections_close_all(connections *self, const char *reason);
 
 uint32_t connections_admitted(const connections *self);
+
+/* If the set is marked as journaled, a client with a ticket is admitted only once the second of
+ * these has reported a version that holds its ticket. So no crash lets that ticket in again. */
+used_tickets *connections_used_tickets(connections *self);
+void connections_admit_journaled(connections *self, uint64_t version);
 
 #endif

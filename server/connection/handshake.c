@@ -1,5 +1,7 @@
 #include "server/connection/handshake.h"
 
+#include <sodium.h>
+
 static bool has_ip(const transport_peer *peer, const net_address *address)
 {
     return memcmp(peer->address.ip, address->ip, sizeof address->ip) == 0;
@@ -55,11 +57,12 @@ bool handshake_handle_offer(connections *self, connection *client, const message
                             error *refusal)
 {
     connection_set_stage(self, client, CONNECTION_AWAITS_HELLO);
-    client->claim = malloc(sizeof *client->claim);
-    if (client->claim && !auth_answer_offer(&self->logins, item, self->unix_s, client->claim,
-                                            &client->keys, &self->writer, refusal))
+    client->pending = malloc(sizeof *client->pending);
+    if (client->pending &&
+        !auth_answer_offer(&self->logins, item, self->unix_s, &client->pending->claim,
+                           &client->keys, &self->writer, refusal))
         return false;
-    return (client->claim && connection_send_written(self, client)) ||
+    return (client->pending && connection_send_written(self, client)) ||
            error_fail(refusal, "the server is out of memory");
 }
 
@@ -93,22 +96,36 @@ static bool admit(connections *self, connection *client, const admission *reques
     return true;
 }
 
-bool handshake_handle_hello(connections *self, connection *client, const message *item,
-                            error *refusal)
+bool handshake_finish(connections *self, connection *client, error *refusal)
 {
-    admission request = { client->id, self->now_us,
-                          .join.max_packet_size =
-                              client->peer->max_unreliable - CIPHER_MAX_OVERHEAD };
-    if (!auth_identify(&self->logins, client->claim, item, self->unix_s, &request, refusal))
+    pending_login *pending = client->pending;
+    pending->request.time_us = self->now_us;
+    if (!admit(self, client, &pending->request, refusal))
         return false;
-    if (!admit(self, client, &request, refusal)) {
-        auth_release_ticket(&self->logins, client->claim);
-        return false;
-    }
-    auth_write_resume_token(&self->logins, client->claim, &self->writer);
-    client->login = request.join.login;
+    auth_write_resume_token(&self->logins, &pending->claim, &self->writer);
+    client->login = pending->request.join.login;
     connection_set_stage(self, client, CONNECTION_ADMITTED);
     connection_set_deadline(self, client, self->config.idle_timeout_ms);
     return connection_send_written(self, client) ||
            error_fail(refusal, "the server is out of memory");
+}
+
+bool handshake_handle_hello(connections *self, connection *client, const message *item,
+                            error *refusal)
+{
+    pending_login *pending = client->pending;
+    pending->request =
+        (admission){ client->id,
+                     .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD };
+    bool identified = auth_identify(&self->logins, &pending->claim, item, self->unix_s,
+                                    &pending->request, refusal);
+    sodium_memzero(self->plain, item->size); /* a hello may hold a guest's key */
+    if (!identified)
+        return false;
+
+    pending->tickets_version = self->logins.used.version;
+    connection_set_stage(self, client, CONNECTION_AWAITS_JOURNAL);
+    connection_set_deadline(self, client, CONNECTION_JOURNAL_TIMEOUT_MS);
+    return (pending->claim.kind == CREDENTIAL_TICKET && self->logins.used.journaled) ||
+           handshake_finish(self, client, refusal);
 }

@@ -83,7 +83,7 @@ static bool acquire_resources(session_manager *self, error *problem)
     port.admit = admit;
     port.deliver = deliver;
     port.log = log_connection;
-    self->net = net_open(self->loop, &config->listen, &port, problem);
+    self->net = net_open(self->loop, &config->listen, &port, config->state_dir, problem);
     return self->net;
 }
 

@@ -5,6 +5,7 @@
 #include "common/cli/clock.h"
 #include "server/connection/connections.h"
 #include "server/net/enet_server.h"
+#include "server/net/ticket_journal.h"
 
 #include <time.h>
 
@@ -20,6 +21,7 @@ struct net {
     enet_server *server;
     transport *via; /* `server`, as a transport */
     connections *clients;
+    ticket_journal *journal; /* optional */
     uv_poll_t watcher;
     uv_timer_t timer;
     bool batching; /* the timer is set for the next batch, and the watcher is off */
@@ -66,6 +68,7 @@ static void free_net(net *self)
 {
     if (self->via)
         self->via->ops->destroy(self->via);
+    ticket_journal_close(self->journal);
     connections_destroy(self->clients);
     free(self);
 }
@@ -100,8 +103,10 @@ static void service(net *self)
         fast_path_flush(self->server->fast);
     }
 
+    bool writing = self->journal && ticket_journal_update(self->journal);
+
     self->batching = false;
-    if (self->closing && !enet->host->connectedPeers) {
+    if (self->closing && !enet->host->connectedPeers && !writing) {
         enet_host_flush(enet->host); /* the last disconnect */
         uv_poll_stop(&self->watcher);
         uv_close((uv_handle_t *)&self->timer, on_timer_closed);
@@ -114,6 +119,25 @@ static void service(net *self)
     }
 }
 
+static void on_journal_written(void *context, uint64_t version)
+{
+    net *self = context;
+    update_time(self);
+    connections_admit_journaled(self->clients, version);
+    service(self);
+}
+
+static bool create_connections(net *self, uv_loop_t *loop, const connections_config *config,
+                               const char *state_dir, error *problem)
+{
+    self->clients = connections_create(config, problem);
+    if (!self->clients || !state_dir || !config->secret_size)
+        return self->clients;
+    self->journal = ticket_journal_open(loop, state_dir, connections_used_tickets(self->clients),
+                                        on_journal_written, self, problem);
+    return self->journal;
+}
+
 static bool start(net *self, uv_loop_t *loop, const host_port *listen,
                   const connections_config *config, error *problem)
 {
@@ -121,9 +145,6 @@ static bool start(net *self, uv_loop_t *loop, const host_port *listen,
     if (!self->server)
         return false;
     self->via = &self->server->enet.base;
-    self->clients = connections_create(config, problem);
-    if (!self->clients)
-        return false;
     self->via->listener = connections_listener(self->clients);
 
     int failure = uv_poll_init_socket(loop, &self->watcher, self->server->enet.host->socket);
@@ -136,14 +157,17 @@ static bool start(net *self, uv_loop_t *loop, const host_port *listen,
 }
 
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
-              error *problem)
+              const char *state_dir, error *problem)
 {
     net *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
-    if (start(self, loop, listen, config, problem))
-        return self;
-    error_set(problem, "cannot listen on %.100s:%u: %s", listen->host, listen->port, problem->text);
+    if (create_connections(self, loop, config, state_dir, problem)) {
+        if (start(self, loop, listen, config, problem))
+            return self;
+        error_set(problem, "cannot listen on %.100s:%u: %s", listen->host, listen->port,
+                  problem->text);
+    }
     free_net(self);
     return NULL;
 }

@@ -23,8 +23,9 @@ typedef struct net_stats {
     uint64_t socket_errors;
 } net_stats;
 
+/* Given a state directory, which the caller has locked, used tickets stay used in later runs. */
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
-              error *problem);
+              const char *state_dir, error *problem);
 
 /* Gives every client the reason, and waits up to two seconds for them to acknowledge it. No
  * callback but `log` follows. The net frees itself as the loop runs on. */

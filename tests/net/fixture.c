@@ -34,7 +34,8 @@ void fixture_start(connections_config config)
 
     error problem;
     cr_assert_eq(uv_loop_init(&fixture.loop), 0);
-    fixture.server = net_open(&fixture.loop, &(host_port){ "127.0.0.1", 0 }, &config, &problem);
+    fixture.server = net_open(&fixture.loop, &(host_port){ "127.0.0.1", 0 }, &config,
+                              fixture.state_dir, &problem);
     cr_assert_not_null(fixture.server, "%s", problem.text);
     fixture.port = net_statistics(fixture.server).port;
 }

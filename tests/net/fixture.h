@@ -12,6 +12,7 @@ typedef struct net_fixture {
     uv_loop_t loop;
     net *server; /* NULL if the test has closed it */
     uint16_t port;
+    const char *state_dir; /* optional; set it before the start */
 
     admission last_admitted;
     uint32_t admitted;
