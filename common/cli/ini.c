@@ -160,9 +160,8 @@ bool ini_read(const char *path, ini_handler *handler, void *context, int *line, 
 {
     ini_entry entry = { .section = "" };
     size_t size;
-    char *text = calloc(INI_MAX_BYTES + 1, 1);
-    bool read = (text || error_fail(problem, "out of memory")) &&
-                load(path, text, &size, problem) &&
+    char *text = allocate_or_fail(INI_MAX_BYTES + 1, problem);
+    bool read = text && load(path, text, &size, problem) &&
                 read_lines(text, size, &entry, handler, context, problem);
     free(text);
     *line = entry.line;

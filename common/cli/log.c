@@ -1,7 +1,9 @@
 #include "common/cli/log.h"
 
 #include "common/base/text.h"
+#include "common/cli/standard_streams.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -9,12 +11,13 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE = 980 };
+enum { MAX_MESSAGE = 980, MAX_LINE = 3 * MAX_MESSAGE /* with escapes, in JSON */ };
 
 const char *const log_level_names[] = { "debug", "info", "warning", "error", NULL };
 const char *const log_format_names[] = { "text", "json", NULL };
 
 static atomic_uint min_level = LOG_INFO, chosen_format = LOG_TEXT;
+static output_queue *out_queue, *err_queue; /* NULL before log_start */
 
 void log_set_level(log_level level)
 {
@@ -71,21 +74,33 @@ static void append_time(line_buffer *line)
     append_number(line, now.tv_nsec / 1000000, 100, "Z");
 }
 
-static void write_line(const char *session, log_level level, const char *text)
+/* Returns the length, which is zero if memory runs out. */
+static size_t format_line(char line[MAX_LINE], const char *session, log_level level,
+                          const char *text)
 {
     line_buffer time = { 0 };
     append_time(&time);
-    if (chosen_format == LOG_TEXT) {
-        fprintf(stderr, "%s %-7s %s\n", time.text, log_level_names[level], text);
-        return;
-    }
+    if (chosen_format == LOG_TEXT)
+        return (size_t)snprintf(line, MAX_LINE, "%s %-7s %s", time.text, log_level_names[level],
+                                text);
     json_t *entry = json_pack("{ss ss ss* ss}", "time", time.text, "level", log_level_names[level],
                               "session", session, "message", text);
-    char *line = json_dumps(entry, JSON_COMPACT);
-    if (line)
-        fprintf(stderr, "%s\n", line);
-    free(line);
+    size_t length = json_dumpb(entry, line, MAX_LINE, JSON_COMPACT);
     json_decref(entry);
+    return length < MAX_LINE ? length : 0;
+}
+
+static void write_line(const char *session, log_level level, const char *text)
+{
+    char line[MAX_LINE];
+    size_t length = format_line(line, session, level, text);
+    if (!length)
+        return;
+    line[length++] = '\n';
+    if (err_queue)
+        output_queue_write(err_queue, line, length);
+    else
+        fwrite(line, 1, length, stderr);
 }
 
 void log_about(const char *session, log_level level, const char *format, ...)
@@ -111,5 +126,51 @@ void log_from_signal(const char *session, const char *const *parts)
     APPEND(&line, is_json ? "\"message\":\"" : "");
     append_texts(&line, parts);
     APPEND(&line, is_json ? "\"}\n" : "\n");
-    (void)!write(STDERR_FILENO, line.text, line.length);
+    if (err_queue) {
+        output_queue_flush(out_queue);
+        output_queue_write_last(err_queue, line.text, line.length);
+    } else {
+        (void)!write(STDERR_FILENO, line.text, line.length);
+    }
+}
+
+/* Queueing. */
+
+/* Whatever the level, since the lines may have been errors. */
+static void report_drops(int descriptor, uint64_t lines)
+{
+    char text[MAX_MESSAGE];
+    snprintf(text, sizeof text, "dropped %" PRIu64 " line%s that standard %s did not take", lines,
+             lines == 1 ? "" : "s", descriptor == STDOUT_FILENO ? "output" : "error");
+    write_line(NULL, LOG_WARNING, text);
+}
+
+void log_flush(void)
+{
+    if (!err_queue)
+        return;
+    /* A game's thread may be stuck with the stream locked. */
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+    output_queue_flush(out_queue);
+    output_queue_flush(err_queue);
+}
+
+bool log_start(error *problem)
+{
+    out_queue = output_queue_start(STDOUT_FILENO, report_drops, problem);
+    err_queue = out_queue ? output_queue_start(STDERR_FILENO, report_drops, problem) : NULL;
+    if (!err_queue)
+        return false;
+    standard_streams_replace(out_queue, err_queue);
+    atexit(log_flush);
+    return true;
+}
+
+uint64_t log_dropped_lines(void)
+{
+    return err_queue ? output_queue_dropped_lines(out_queue) + output_queue_dropped_lines(err_queue)
+                     : 0;
 }

@@ -19,11 +19,21 @@ extern const char *const log_format_names[];
 /* The default is text. A JSON line has "time", "level", "message" and maybe "session". */
 void log_set_format(log_format format);
 
+/* From here on, neither the log nor anything printed to stdout or stderr waits for a reader that
+ * has stalled: lines are queued, and dropped and counted when the queue is full. Until then each
+ * line is written at once. Call it once, before any other thread starts. */
+bool log_start(error *problem);
+
+/* Waits for queued lines, unless their reader has stalled. exit calls it, but _Exit does not. */
+void log_flush(void);
+
+uint64_t log_dropped_lines(void);
+
 /* `session` names the session that the message is about, or is NULL. */
 void log_about(const char *session, log_level level, const char *format, ...) PRINTF_LIKE(3);
 
-/* Logs an error from a signal handler, without locking, allocating or escaping. `parts` ends with
- * NULL, and must be printable ASCII without quotes or backslashes. */
+/* Logs an error from a signal handler, without allocating or escaping, and flushes. `parts` ends
+ * with NULL, and must be printable ASCII without quotes or backslashes. */
 void log_from_signal(const char *session, const char *const *parts);
 
 #define log_write(...) log_about(NULL, __VA_ARGS__)
