@@ -2,6 +2,8 @@
  * each session. */
 #include "server/admin/routes.h"
 
+#include "common/cli/log.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -56,6 +58,8 @@ static void print_counts(FILE *page, const manager_report *state)
         { "tickwire_save_failures_total", "Saves that did not", totals->failed_saves },
         { "tickwire_reloads_total", "Reloads that moved every session", totals->reloads },
         { "tickwire_reload_failures_total", "Reloads that did not", totals->failed_reloads },
+        { "tickwire_dropped_log_lines_total", "Lines that standard error or output did not take",
+          log_dropped_lines() },
     };
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         print_metric(page, counts[i].name, counts[i].help, (double)counts[i].value);

@@ -63,6 +63,11 @@ static bool check_config(const daemon_settings *settings, error *problem)
 
 int main(int argc, char **argv)
 {
+    error problem;
+    if (!log_start(&problem)) {
+        log_error("%s", problem.text);
+        return EXIT_FAILURE;
+    }
     daemon_settings settings;
     settings_read(&settings, argc, argv);
     /* Keep running if the log's reader exits, or a save exceeds the file size limit. */
@@ -70,7 +75,6 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     crash_watch();
 
-    error problem;
     if (settings_read_secret_files(&settings, &problem) &&
         (!settings.has_admin || admin_check(&settings.admin_port, &problem)) &&
         (settings.check_only ? check_config : run_server)(&settings, &problem))

@@ -67,6 +67,7 @@ static void exit_if_only_stuck_remain(const session_manager *self, uint64_t now_
     if (!any_stuck)
         return;
     log_error("the game is still stuck after %d s; exiting without it", SHUTDOWN_TIMEOUT_S);
+    log_flush();
     _Exit(EXIT_FAILURE);
 }
 
