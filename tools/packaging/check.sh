@@ -48,7 +48,7 @@ check_deb() {
 
     quietly apt-get install --simulate ./*.deb
     depends=$(dpkg-deb --field tickwire_*.deb Depends)
-    [[ $depends == *libenet* && $depends != *sdl* ]] || fail "the server depends on: $depends"
+    [[ $depends == *libenet* && $depends == *procps* && $depends != *sdl* ]] || fail "the server depends on: $depends"
     for package in *.deb; do
         dpkg-deb --extract "$package" unpacked
     done
