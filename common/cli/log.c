@@ -114,6 +114,13 @@ void log_about(const char *session, log_level level, const char *format, ...)
     write_line(session, level, printable);
 }
 
+static void append_escaped(line_buffer *line, const char *const *texts)
+{
+    for (; *texts; texts++)
+        for (const char *at = *texts; *at; at++)
+            APPEND(line, *at == '"' || *at == '\\' ? "\\" : "", ((char[]){ *at, '\0' }));
+}
+
 void log_from_signal(const char *session, const char *const *parts)
 {
     bool is_json = chosen_format == LOG_JSON;
@@ -124,7 +131,7 @@ void log_from_signal(const char *session, const char *const *parts)
     if (is_json && session)
         APPEND(&line, "\"session\":\"", session, "\",");
     APPEND(&line, is_json ? "\"message\":\"" : "");
-    append_texts(&line, parts);
+    (is_json ? append_escaped : append_texts)(&line, parts);
     APPEND(&line, is_json ? "\"}\n" : "\n");
     if (err_queue) {
         output_queue_flush(out_queue);

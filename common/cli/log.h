@@ -32,8 +32,8 @@ uint64_t log_dropped_lines(void);
 /* `session` names the session that the message is about, or is NULL. */
 void log_about(const char *session, log_level level, const char *format, ...) PRINTF_LIKE(3);
 
-/* Logs an error from a signal handler, without allocating or escaping, and flushes. `parts` ends
- * with NULL, and must be printable ASCII without quotes or backslashes. */
+/* Logs an error from a signal handler, without allocating, and flushes. `parts` ends with NULL, and
+ * must be printable UTF-8. */
 void log_from_signal(const char *session, const char *const *parts);
 
 #define log_write(...) log_about(NULL, __VA_ARGS__)
