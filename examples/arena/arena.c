@@ -1,5 +1,8 @@
 /* Arena, a top-down shooter: steer, shoot the enemies and each other, and collect coins. This file
- * puts the game together; the rules are in movement.c, combat.c, beam.c and pickups.c. */
+ * puts the game together; the rules are in movement.c, combat.c, beam.c and pickups.c.
+ *
+ * An operator can add or remove any component between ticks. So a rule relies only on what its
+ * query or search asked for, and checks whatever else it gets for NULL. */
 #include "arena.h"
 
 #include <stdio.h>
@@ -102,10 +105,11 @@ static void event(tw_world *world, const tw_event *received)
     memcpy(line.text, said->text, sizeof line.text);
     if (received->player) {
         Voice *voice = tw_get_mut(world, received->player, Voice);
-        if (tw_world_tick(world) < voice->ready_tick)
+        const Player *speaker = tw_get(world, received->player, Player);
+        if (!voice || !speaker || tw_world_tick(world) < voice->ready_tick)
             return;
         voice->ready_tick = tw_world_tick(world) + TICK_RATE / 4;
-        memcpy(line.name, tw_get(world, received->player, Player)->name, sizeof line.name);
+        memcpy(line.name, speaker->name, sizeof line.name);
     }
     tw_event_send_all(world, &Chat_component, &line);
 }

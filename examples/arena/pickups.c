@@ -51,7 +51,7 @@ static void collect(tw_chunk *chunk)
         if (tw_has(world, item, Coin)) {
             tw_get_mut(world, player, Player)->coins++;
             Inventory *inventory = tw_get_mut(world, player, Inventory);
-            if (inventory->cells < MAX_CELLS)
+            if (inventory && inventory->cells < MAX_CELLS)
                 inventory->cells++;
         }
         if (tw_has(world, item, Magnet))
