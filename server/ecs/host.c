@@ -237,8 +237,16 @@ bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_repor
     return true;
 }
 
-const char *ecs_running_system(const tw_world *world)
+const char *ecs_running_system(const tw_world *world, uint32_t job)
 {
-    const ecs_system *system = atomic_load_explicit(&world->storage->running, memory_order_acquire);
+    const ecs_storage *storage = world->storage;
+    const ecs_system *system = job < ECS_MAX_JOBS ? storage->running_jobs[job] : storage->running;
+    for (uint32_t i = 0; !system && job == ECS_ANY_JOB && i < ECS_MAX_JOBS; i++)
+        system = storage->running_jobs[i];
     return system ? system->name : NULL;
+}
+
+const char *ecs_running_observer(const tw_world *world)
+{
+    return world->storage->observed;
 }

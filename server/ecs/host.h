@@ -145,8 +145,14 @@ typedef struct ecs_system_report {
 bool ecs_report_table(const tw_world *world, uint32_t *cursor, ecs_table_report *report);
 bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_report *report);
 
-/* The name of the system that is running, or NULL. Any thread, even during a step. */
-const char *ecs_running_system(const tw_world *world);
+#define ECS_ANY_JOB UINT32_MAX
+
+/* The name of the system that is running, or NULL. Several parallel systems may be, so `job` chooses
+ * one by the index that the executor gave. Any thread, even during a step. */
+const char *ecs_running_system(const tw_world *world, uint32_t job);
+
+/* The name of the component or relation whose observer is running, or NULL. Any thread. */
+const char *ecs_running_observer(const tw_world *world);
 
 /* Asserts the invariants of the records, tables, sparse sets and relations, between steps. */
 void ecs_validate(const tw_world *world);

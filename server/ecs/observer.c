@@ -4,9 +4,14 @@
 #include "server/ecs/component_registry.h"
 #include "server/ecs/relation.h"
 
-static void call_all(const ecs_observers *observers, enum ecs_event event, tw_notice *notice)
+#include <stdatomic.h>
+
+static void call_all(const ecs_observers *observers, const char *name, enum ecs_event event,
+                     tw_notice *notice)
 {
     ecs_storage *storage = notice->world->storage;
+    const char *outer = atomic_load_explicit(&storage->observed, memory_order_relaxed);
+    atomic_store_explicit(&storage->observed, name, memory_order_release);
     storage->observer_depth++;
     for (uint32_t i = 0; i < observers->count; i++) {
         const tw_observer *observer = &observers->items[i];
@@ -20,6 +25,7 @@ static void call_all(const ecs_observers *observers, enum ecs_event event, tw_no
             handlers[event](notice);
     }
     storage->observer_depth--;
+    atomic_store_explicit(&storage->observed, outer, memory_order_release);
 }
 
 void ecs_notify_component(tw_world *world, enum ecs_event event, tw_entity entity,
@@ -32,7 +38,7 @@ void ecs_notify_component(tw_world *world, enum ecs_event event, tw_entity entit
         .value = ecs_value(world->storage, ecs_index(entity), component),
     };
     if (world->storage->observer_depth < TW_MAX_DEPTH)
-        call_all(&component->observers, event, &notice);
+        call_all(&component->observers, component->description->name, event, &notice);
     else
         ecs_raise(world, "observers of %s set each other off more than %d deep",
                   component->description->name, TW_MAX_DEPTH);
@@ -48,7 +54,7 @@ void ecs_notify_pair(tw_world *world, enum ecs_event event, const ecs_relation *
         .entity = ecs_id(world->storage, source),
         .target = ecs_id(world->storage, target),
     };
-    call_all(&relation->observers, event, &notice);
+    call_all(&relation->observers, relation->description->name, event, &notice);
 }
 
 bool tw_observer_add_sized(tw_world *world, const tw_observer *observer, size_t observer_size)

@@ -13,7 +13,6 @@
 enum {
     MIN_JOB_ROWS = 128,
     MAX_SYSTEM_JOBS = 32,
-    MAX_JOBS = 64,
     SWEEP_TICKS = 256,
 };
 
@@ -29,9 +28,13 @@ static void iterate_system(tw_world *world, const ecs_system *system, uint32_t b
     ecs_iterate_range(&iter, begin, end);
 }
 
-static void begin_system(ecs_storage *storage, ecs_system *system)
+static void set_running(const ecs_system *_Atomic *running, const ecs_system *system)
 {
-    atomic_store_explicit(&storage->running, system, memory_order_release);
+    atomic_store_explicit(running, system, memory_order_release);
+}
+
+static void begin_system(ecs_system *system)
+{
     ecs_iterator_begin(system->query);
     system->runs++;
     system->last_ns = 0;
@@ -47,10 +50,12 @@ static void run_serial(tw_world *world, ecs_system *system)
 {
     uint64_t start = now_ns(world->storage);
     ecs_defer_begin(world);
-    begin_system(world->storage, system);
+    set_running(&world->storage->running, system);
+    begin_system(system);
     iterate_system(world, system, 0, ECS_ALL_ROWS);
     ecs_iterator_end(system->query);
     ecs_defer_end(world);
+    set_running(&world->storage->running, NULL);
     add_time(system, now_ns(world->storage) - start);
 }
 
@@ -87,7 +92,7 @@ static uint32_t split_into_jobs(tw_world *world, ecs_system *system, uint32_t fi
     if (!reserve_jobs(storage, first + count))
         return ecs_fail(world, "out of memory: system %s did not run", system->name);
 
-    begin_system(storage, system);
+    begin_system(system);
     for (uint32_t i = 0; i < count; i++) {
         ecs_parallel_job *job = storage->jobs.items[first + i];
         job->system = system;
@@ -104,10 +109,12 @@ static uint32_t split_into_jobs(tw_world *world, ecs_system *system, uint32_t fi
 static void run_job(void *context, uint32_t index, uint32_t worker)
 {
     (void)worker;
-    const ecs_storage *storage = context;
+    ecs_storage *storage = context;
     ecs_parallel_job *job = storage->jobs.items[index];
     uint64_t start = now_ns(storage);
+    set_running(&storage->running_jobs[index], job->system);
     iterate_system(&job->world, job->system, job->begin, job->end);
+    set_running(&storage->running_jobs[index], NULL);
     job->elapsed_ns = now_ns(storage) - start;
 }
 
@@ -124,9 +131,12 @@ static void merge_jobs(tw_world *world, uint32_t count)
             tw_fail(world, problem);
     }
     ecs_defer_begin(world);
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
+        set_running(&world->storage->running, jobs[i]->system);
         ecs_replay(world, &jobs[i]->world.commands);
+    }
     ecs_defer_end(world);
+    set_running(&world->storage->running, NULL);
 }
 
 static bool is_due(const ecs_storage *storage, const ecs_system *system)
@@ -140,7 +150,7 @@ static uint32_t run_parallel(tw_world *world, uint32_t start)
     ecs_storage *storage = world->storage;
     uint32_t jobs = 0;
     uint32_t next = start;
-    for (; next < storage->schedule.count && jobs + MAX_SYSTEM_JOBS <= MAX_JOBS; next++) {
+    for (; next < storage->schedule.count && jobs + MAX_SYSTEM_JOBS <= ECS_MAX_JOBS; next++) {
         ecs_system *system = storage->schedule.items[next];
         if (system->earliest_start > start)
             break;
@@ -184,7 +194,6 @@ bool ecs_step(tw_world *world)
         }
     }
     expire_pointers(storage);
-    atomic_store_explicit(&storage->running, NULL, memory_order_release);
     VALIDATE(ecs_validate_step(world));
     return true;
 }

@@ -94,6 +94,8 @@ struct tw_world {
     error problem;
 };
 
+enum { ECS_MAX_JOBS = 64 }; /* that run together */
+
 struct ecs_storage {
     ARRAY(ecs_record) records; /* by entity index */
     uint32_t first_free;
@@ -130,7 +132,10 @@ struct ecs_storage {
     ARRAY(ecs_system *) systems;
     ARRAY(ecs_system *) schedule; /* empty until they are put in order */
     ARRAY(ecs_parallel_job *) jobs;
-    ecs_system *_Atomic running;
+    /* For other threads to read: a serial system, each parallel job's, and an observer's subject. */
+    const ecs_system *_Atomic running;
+    const ecs_system *_Atomic running_jobs[ECS_MAX_JOBS];
+    const char *_Atomic observed;
     uint64_t tick;
     double dt;
 

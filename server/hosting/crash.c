@@ -20,29 +20,26 @@ static struct {
 };
 
 static bool watching;
-static _Thread_local const activity *volatile thread_activity;
+static _Thread_local activity *volatile thread_activity;
+static _Thread_local volatile uint32_t thread_job = ECS_ANY_JOB;
 
-activity_location activity_locate(const activity *self)
+location_text activity_locate(activity *self)
 {
-    const tw_world *world = self->ticking;
-    const char *system = world ? ecs_running_system(world) : NULL;
-    if (system)
-        return (activity_location){ "in the system ", system };
-    return (activity_location){ world ? "in a tick but in no system" : "outside a tick", "" };
+    return location_describe(&self->location, self == thread_activity ? thread_job : ECS_ANY_JOB);
 }
 
 static void log_crash(const char *signal_name)
 {
-    const activity *current = thread_activity;
+    activity *current = thread_activity;
     if (!current) {
         log_from_signal(NULL, (const char *const[]){ "the daemon crashed with ", signal_name,
                                                      ", outside any session", NULL });
         return;
     }
-    activity_location where = activity_locate(current);
+    location_text where = activity_locate(current);
     log_from_signal(current->session,
                     (const char *const[]){ "session ", current->session, " crashed with ",
-                                           signal_name, ", ", where.words, where.system, NULL });
+                                           signal_name, ", ", where.text, NULL });
 }
 
 static void on_fatal(int number, siginfo_t *details, void *context)
@@ -87,16 +84,16 @@ void crash_watch(void)
     watching = true;
 }
 
-const activity *crash_set_activity(const activity *current)
+activity *crash_set_activity(activity *current)
 {
     provide_handler_stack();
-    const activity *before = thread_activity;
+    activity *before = thread_activity;
     thread_activity = current;
     return before;
 }
 
 typedef struct session_jobs {
-    const activity *current;
+    activity *current;
     executor_job *job;
     void *context;
 } session_jobs;
@@ -104,14 +101,16 @@ typedef struct session_jobs {
 static void run_session_job(void *context, uint32_t index, uint32_t worker)
 {
     const session_jobs *jobs = context;
-    const activity *before = crash_set_activity(jobs->current);
+    activity *before = crash_set_activity(jobs->current);
+    thread_job = index;
     jobs->job(jobs->context, index, worker);
+    thread_job = ECS_ANY_JOB;
     crash_set_activity(before);
 }
 
 static void run_session_jobs(void *self, executor_job *job, void *context, uint32_t count)
 {
-    const activity *current = self;
+    activity *current = self;
     executor_run(current->workers, run_session_job, &(session_jobs){ current, job, context },
                  count);
 }

@@ -133,6 +133,7 @@ static session *create_session(session_source *source, error *problem)
                                .restore_context = source,
                                .predecessor = source->predecessor,
                                .dry_run = source->dry_run,
+                               .location = &self->activity.location,
                                .log = source->dry_run ? NULL : log_for_session,
                                .stopwatch_ns = clock_now_ns,
                                .context = self },
@@ -264,17 +265,18 @@ void runner_run(session_runner *self, runner_job *job)
         break;
     case JOB_TICK:
         message_batch_clear(&self->outbox);
-        self->activity.ticking = session_world(self->session);
         job->complete = session_tick(self->session, start_ns / 1000, &self->inbox, &self->outbox,
                                      &self->problem);
-        self->activity.ticking = NULL;
         break;
     case JOB_CAPTURE:
         job->capture->failed = !capture(self, &job->capture->bytes, &job->capture->problem);
         job->capture->tick = tw_world_tick(session_world(self->session));
         break;
     case JOB_WORLD:
+        location_enter(&self->activity.location,
+                       &(location_scope){ .world = session_world(self->session) });
         job->complete = job->request->run(job->request->context, self);
+        location_leave(&self->activity.location);
         break;
     case JOB_DESTROY:
         loader_destroy_session(self->session);

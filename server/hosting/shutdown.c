@@ -62,13 +62,19 @@ bool shutdown_cancel_if_needed(session_host *host)
 
 void shutdown_unlist(session_host *host)
 {
+    static const enum tw_stop_reason stop_reasons[] = { [HOST_SUSPENDING] = TW_STOP_SUSPENDED,
+                                                        [HOST_STOPPING] = TW_STOP_SHUTDOWN,
+                                                        [HOST_FAILING] = TW_STOP_FAILED,
+                                                        [HOST_ENDING] = TW_STOP_ENDED };
     const session_runner *runner = host_runner(host);
     const char *reason = host->state == HOST_FAILING ? runner->problem.text : ENDED.text;
     host->manager->lost_progress |= host->state == HOST_STOPPING && host->saving.world.failed;
     table_unlist(host->manager, host);
-    if (runner->session)
+    if (runner->session) {
+        session_set_stop_reason(runner->session, stop_reasons[host->state]);
         host_log(host, LOG_INFO, " ended after %" PRIu64 " ticks, with %" PRIu64 " dropped",
                  host->report.stats.tick, host->report.dropped_ticks);
+    }
     requests_finish(&host->world_jobs, reason);
     requests_finish(&host->after_steps, reason);
     requests_finish(&host->saving.waiting, reason);

@@ -9,9 +9,8 @@ static void check_progress(session_host *host)
     uint64_t since_ns = host->runner.job_started_ns;
     double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
     if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
-        activity_location where = activity_locate(&host->runner.activity);
-        host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s%s", seconds, where.words,
-                 where.system);
+        host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
+                 activity_locate(&host->runner.activity).text);
         host->report.stuck = true;
     }
     if (!host->report.stuck)

@@ -1,6 +1,8 @@
 #include "server/session/admission.h"
 
 #include "protocol/codec/welcome.h"
+#include "server/session/callbacks.h"
+#include "server/session/departures.h"
 #include "server/session/players.h"
 
 enum { READY_SECONDS = 10 };
@@ -26,7 +28,7 @@ static bool may_log_in(session *self, const tw_player *who, error *refusal)
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                              "the session is full: it takes %u player%s", limit,
                              limit == 1 ? "" : "s");
-    const char *reason = self->game.admit ? self->game.admit(self->world, who) : NULL;
+    const char *reason = callbacks_admit(self, who);
     return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);
 }
 
@@ -52,7 +54,8 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     if (slot->closing != CLOSE_EVICTED)
         slot->closing = CLOSE_NONE;
     slot->login = request->login;
-    slot->resumable = true;
+    slot->logged_in = slot->resumable = true;
+    slot->resumed = request->resuming;
     slot->subscription.connection = connection;
     slot->subscription.player = slot->player;
     slot->subscription.max_packet_size = request->max_packet_size;
@@ -70,6 +73,9 @@ static bool admit(session *self, const message *item, error *refusal)
     memcpy(who.data, request.data, sizeof who.data);
     if (!request.resuming && !may_log_in(self, &who, refusal))
         return false;
+    /* Before tw_player is renewed, so that the game sees the ticket of the login that ends. */
+    if (!request.resuming)
+        departures_end_login(self, players_find(self, who.id), TW_DEPART_REPLACED);
 
     tw_entity known = players_find(self, who.id);
     player_slot *slot = slots_by_player(&self->slots, known);
@@ -89,8 +95,8 @@ static bool admit(session *self, const message *item, error *refusal)
     connect_slot(self, slot, item->connection, &request);
     if (known)
         players_mark_back(self, player);
-    else if (self->game.join)
-        self->game.join(self->world, player);
+    else
+        CALL_PLAYER(self, join, player);
     return true;
 }
 

@@ -94,7 +94,8 @@ void client_messages_read_control(session *self, const message_batch *inbox)
         if (!slot && item.kind == MESSAGE_OPEN)
             admission_handle_open(self, &item);
         else if (slot && item.kind == MESSAGE_CLOSE)
-            players_free_slot(self, slot);
+            players_free_slot(self, slot,
+                              slot->closing == CLOSE_EVICTED ? TW_DEPART_KICKED : TW_DEPART_QUIT);
         else if (slot && item.kind == MESSAGE_LOST)
             players_disconnect(self, slot);
         else if (slot && item.kind == MESSAGE_RELIABLE && !slot->closing)

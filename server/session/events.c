@@ -3,7 +3,7 @@
 #include "protocol/codec/event.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
-#include "server/session/state.h"
+#include "server/session/callbacks.h"
 
 #include <math.h>
 
@@ -252,7 +252,7 @@ static void raise_event(session *self, tw_entity player, const event *received)
     if (data && self->game.event) {
         layout_store(&kind->fields, received->block, 0, memset(data, 0, size));
         uint64_t tick = received->tick < self->tick ? received->tick : self->tick;
-        self->game.event(self->world, &(tw_event){ player, tick, kind->description, data });
+        callbacks_event(self, &(tw_event){ player, tick, kind->description, data });
     }
     free(data);
 }

@@ -1,5 +1,6 @@
 #include "server/session/eviction.h"
 
+#include "server/session/departures.h"
 #include "server/session/players.h"
 
 static void find_reason_to_close(session *self, player_slot *slot)
@@ -12,8 +13,6 @@ static void find_reason_to_close(session *self, player_slot *slot)
     else if (slot->subscriber ? subscriber_is_stalled(slot->subscriber)
                               : slot->state == SLOT_WELCOMED && overdue)
         slot_close_later(slot, CLOSE_STALLED, "the client acknowledged nothing for 10 seconds");
-    else if (slot->state == SLOT_AWAY && overdue)
-        slot->closing = CLOSE_EVICTED;
 }
 
 static void close_slot(session *self, player_slot *slot)
@@ -27,7 +26,7 @@ static void close_slot(session *self, player_slot *slot)
     else if (slot->state != SLOT_AWAY)
         session_send_close(self, MESSAGE_CLOSE, slot->connection, &slot->reason);
     if (closing == CLOSE_EVICTED)
-        players_free_slot(self, slot);
+        players_free_slot(self, slot, TW_DEPART_KICKED);
     else if (slot->state != SLOT_AWAY)
         players_disconnect(self, slot);
 }
@@ -35,9 +34,13 @@ static void close_slot(session *self, player_slot *slot)
 bool eviction_check(session *self, player_slot *slot)
 {
     find_reason_to_close(self, slot);
-    if (!slot->closing)
+    bool expired = slot->state == SLOT_AWAY && self->tick > slot->deadline_tick;
+    if (expired && slot->closing != CLOSE_EVICTED)
+        players_free_slot(self, slot, TW_DEPART_TIMED_OUT);
+    else if (slot->closing)
+        close_slot(self, slot);
+    else
         return false;
-    close_slot(self, slot);
     return true;
 }
 
@@ -48,10 +51,15 @@ void eviction_close_all(session *self, const message_batch *inbox)
         if (item.kind == MESSAGE_OPEN)
             session_send_close(self, MESSAGE_CLOSE, item.connection, &self->end_reason);
 
-    while (self->slots.all.count) {
-        player_slot *slot = self->slots.all.items[0];
+    for (uint32_t i = 0; i < self->slots.all.count; i++) {
+        const player_slot *slot = self->slots.all.items[i];
         if (slot->state != SLOT_AWAY)
             session_send_close(self, MESSAGE_CLOSE, slot->connection, &self->end_reason);
+    }
+
+    departures_end_all(self, TW_DEPART_ENDED);
+    while (self->slots.all.count) {
+        player_slot *slot = self->slots.all.items[0];
         slots_disconnect(&self->slots, slot, self->replicator);
         slots_remove(&self->slots, slot);
     }

@@ -9,6 +9,18 @@ const char *tw_session_name(tw_world *world)
     return self && self->config.name ? self->config.name : "";
 }
 
+bool tw_session_is_dry_run(tw_world *world)
+{
+    const session *self = ecs_host(world);
+    return self && self->config.dry_run;
+}
+
+enum tw_stop_reason tw_session_stop_reason(tw_world *world)
+{
+    const session *self = session_of(world, __func__);
+    return self ? self->stop_reason : TW_STOP_NONE;
+}
+
 bool tw_session_save(tw_world *world)
 {
     session *self = session_of(world, __func__);
@@ -49,6 +61,17 @@ const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
         .bytes_per_second = link.bytes_per_second,
     };
     return &self->connection;
+}
+
+bool tw_player_resumed(tw_world *world, tw_entity player)
+{
+    const session *self = session_of(world, __func__);
+    if (!self)
+        return false;
+    if (!tw_has(world, player, tw_player))
+        return ecs_fail(world, "tw_player_resumed was given an entity that is not a player");
+    const player_slot *slot = slots_by_player(&self->slots, player);
+    return slot && slot->resumed;
 }
 
 bool tw_kick(tw_world *world, tw_entity player, const char *reason)

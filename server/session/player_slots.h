@@ -31,6 +31,8 @@ typedef struct player_slot {
     subscriber *subscriber; /* while it plays */
     uint32_t connection;
     bool resumable; /* this login has missed no event */
+    bool logged_in; /* its login has not ended; a slot that was restored from a save has none */
+    bool resumed;   /* its latest connection was not a new login */
     uint64_t login;
     uint64_t epoch;            /* counts the calls of slot_reset_streams */
     subscription subscription; /* for when the client is ready */

@@ -2,6 +2,8 @@
 
 #include "common/base/random.h"
 #include "server/ecs/host.h"
+#include "server/session/callbacks.h"
+#include "server/session/departures.h"
 
 static const tw_field player_fields[] = {
     { TW_FIELD(tw_player, name) },
@@ -28,6 +30,7 @@ static void on_player_removed(const tw_notice *notice)
 {
     session *self = notice->context;
     uint64_t key = key_of(self, ((const tw_player *)notice->value)->id);
+    departures_on_player_removed(self, notice->entity);
     if (map_get(&self->player_indices, key) == ecs_index(notice->entity))
         map_remove(&self->player_indices, key);
     self->out_of_memory |= !map_put(&self->removed_players, notice->entity, 0);
@@ -58,18 +61,12 @@ tw_entity players_spawn(session *self, const tw_player *who)
     return player;
 }
 
-static void notify(session *self, void (*callback)(tw_world *, tw_entity), tw_entity player)
-{
-    if (callback && tw_alive(self->world, player))
-        callback(self->world, player);
-}
-
 void players_mark_away(session *self, tw_entity player)
 {
     if (!tw_alive(self->world, player) || tw_has(self->world, player, tw_away))
         return;
     tw_add(self->world, player, tw_away);
-    notify(self, self->game.away, player);
+    CALL_PLAYER(self, away, player);
 }
 
 void players_mark_back(session *self, tw_entity player)
@@ -77,7 +74,7 @@ void players_mark_back(session *self, tw_entity player)
     if (!tw_has(self->world, player, tw_away))
         return;
     tw_remove(self->world, player, tw_away);
-    notify(self, self->game.back, player);
+    CALL_PLAYER(self, back, player);
 }
 
 bool players_can_return(const session *self, tw_entity player)
@@ -93,22 +90,18 @@ static bool is_kept(const session *self, tw_entity player)
                    strlen(JOIN_ONCE_PREFIX)) != 0;
 }
 
-static void remove_player(session *self, tw_entity player)
-{
-    notify(self, self->game.leave, player);
-    if (tw_alive(self->world, player))
-        tw_despawn(self->world, player);
-}
-
-void players_free_slot(session *self, player_slot *slot)
+void players_free_slot(session *self, player_slot *slot, enum tw_depart_cause cause)
 {
     tw_entity player = slot->player;
+    bool stays = is_kept(self, player);
+    departures_begin(self, player, cause, !stays);
     slots_disconnect(&self->slots, slot, self->replicator);
     slots_remove(&self->slots, slot);
-    if (is_kept(self, player))
+    if (stays)
         players_mark_away(self, player);
     else
-        remove_player(self, player);
+        CALL_PLAYER(self, leave, player);
+    departures_finish(self);
 }
 
 static uint64_t end_of_grace(const session *self)
@@ -119,7 +112,7 @@ static uint64_t end_of_grace(const session *self)
 void players_disconnect(session *self, player_slot *slot)
 {
     if (!players_can_return(self, slot->player)) {
-        players_free_slot(self, slot);
+        players_free_slot(self, slot, TW_DEPART_TIMED_OUT);
         return;
     }
     slots_disconnect(&self->slots, slot, self->replicator);
@@ -169,8 +162,11 @@ void players_remove_unkept(session *self)
     slotless_players found = { .host = self };
     tw_each(self->world, .run = list_slotless, .context = &found,
             .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
-    for (uint32_t i = 0; i < found.players.count; i++)
-        remove_player(self, found.players.items[i]);
+    for (uint32_t i = 0; i < found.players.count; i++) {
+        departures_begin(self, found.players.items[i], TW_DEPART_OFFLINE, true);
+        CALL_PLAYER(self, leave, found.players.items[i]);
+        departures_finish(self);
+    }
     array_free(&found.players);
 }
 
@@ -197,8 +193,21 @@ static void add_slots_chunk(tw_chunk *chunk)
     }
 }
 
+/* The players that `restore` despawned depart from the old world, which still has them. */
+static void end_despawned_logins(const session *self, session *predecessor)
+{
+    for (uint32_t i = 0; i < predecessor->slots.all.count; i++) {
+        tw_entity player = predecessor->slots.all.items[i]->player;
+        if (!tw_has(self->world, player, tw_player))
+            departures_end_login(predecessor, player, TW_DEPART_DESPAWNED);
+    }
+}
+
 static void take_over_slots(session *self, session *predecessor)
 {
+    session_set_stop_reason(predecessor, TW_STOP_RELOAD);
+    end_despawned_logins(self, predecessor);
+    predecessor->all_departed = true;
     self->slots = predecessor->slots;
     predecessor->slots = (player_slots){ 0 };
     for (uint32_t i = 0; i < self->slots.all.count; i++) {

@@ -23,8 +23,8 @@ bool players_can_return(const session *self, tw_entity player);
 /* Keeps the slot for the grace time, or frees it at once if the player cannot return. */
 void players_disconnect(session *self, player_slot *slot);
 
-/* The player leaves the world too, unless it has tw_keep. */
-void players_free_slot(session *self, player_slot *slot);
+/* Ends its login. The player leaves the world too, unless it has tw_keep. */
+void players_free_slot(session *self, player_slot *slot, enum tw_depart_cause cause);
 
 /* Despawns the offline players whose tw_keep was removed. */
 void players_remove_unkept(session *self);

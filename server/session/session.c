@@ -5,7 +5,9 @@
 #include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
 #include "server/session/admission.h"
+#include "server/session/callbacks.h"
 #include "server/session/client_messages.h"
+#include "server/session/departures.h"
 #include "server/session/eviction.h"
 #include "server/session/inputs.h"
 #include "server/session/players.h"
@@ -116,8 +118,7 @@ static bool set_up_game(session *self, error *problem)
 {
     uint32_t restored = ecs_entity_count(self->world);
     self->stage = STAGE_SETUP;
-    if (self->game.setup)
-        self->game.setup(self->world);
+    CALL_WORLD(self, setup);
     if (!check_game(self, problem))
         return false;
     if (ecs_entity_count(self->world) > restored)
@@ -136,15 +137,25 @@ static bool start_game(session *self, error *problem)
 {
     if (self->config.restore && !players_index_restored(self, self->config.predecessor))
         return error_fail(problem, "out of memory");
-    void (*begin)(tw_world *) = self->config.restore ? self->game.restore : self->game.start;
-    if (begin)
-        begin(self->world);
+    if (self->config.restore)
+        CALL_WORLD(self, restore);
+    else
+        CALL_WORLD(self, start);
     ecs_schedule(self->world);
     if (!check_game(self, problem))
         return false;
     self->stage = STAGE_RUNNING;
     return !self->config.restore || players_restore_slots(self, self->config.predecessor) ||
            error_fail(problem, "out of memory");
+}
+
+static bool begin_game(session *self, error *problem)
+{
+    location_enter(self->config.location, &(location_scope){ .world = self->world });
+    bool begun =
+        restore_world(self, problem) && set_up_game(self, problem) && start_game(self, problem);
+    location_leave(self->config.location);
+    return begun;
 }
 
 session *session_create(const session_config *config, error *problem)
@@ -160,19 +171,31 @@ session *session_create(const session_config *config, error *problem)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (settings_init(&self->settings, self->game.settings, config->settings, problem) &&
              create_world(self, problem) && create_replication(self, problem) &&
-             restore_world(self, problem) && set_up_game(self, problem) &&
-             start_game(self, problem))
+             begin_game(self, problem))
         return self;
+
+    /* After a failed reload the session goes on in its old world, so only a copy is lost. */
+    self->stop_reason = config->dry_run || config->predecessor ? TW_STOP_DRY_RUN : TW_STOP_FAILED;
+    self->all_departed = true;
     session_destroy(self);
     return NULL;
 }
 
+static enum tw_depart_cause depart_cause_for(enum tw_stop_reason reason)
+{
+    if (reason == TW_STOP_ENDED)
+        return TW_DEPART_ENDED;
+    return reason == TW_STOP_FAILED ? TW_DEPART_FAILED : TW_DEPART_SHUTDOWN;
+}
+
 static void stop_game(session *self)
 {
-    if (self->stage == STAGE_CREATED || !self->game.stop)
+    if (self->stage == STAGE_CREATED)
         return;
+    session_set_stop_reason(self, TW_STOP_SHUTDOWN);
     self->stage = STAGE_ENDED;
-    self->game.stop(self->world);
+    departures_end_all(self, depart_cause_for(self->stop_reason));
+    CALL_WORLD(self, stop);
     if (self->stage == STAGE_BROKEN)
         session_log(self, SESSION_WARNING, self->end_reason.text);
 }
@@ -182,6 +205,7 @@ void session_destroy(session *self)
     if (!self)
         return;
     stop_game(self);
+    location_forget_world(self->config.location, self->world);
     slots_free(&self->slots);
     replication_destroy(self->replicator);
     ecs_destroy(self->world);
@@ -242,15 +266,21 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
 {
     assert(!self->outbox); /* no other thread is in a tick */
     self->outbox = outbox;
+    location_enter(self->config.location, &(location_scope){ self->world, .is_tick = true });
     bool ticked = true;
     if (self->stage == STAGE_ENDED) {
         eviction_close_all(self, inbox);
     } else if (!run_tick(self, now_us, inbox, problem)) {
         ticked = false;
     } else if (self->stage == STAGE_ENDING) {
+        session_set_stop_reason(self, TW_STOP_ENDED);
         eviction_close_all(self, &(message_batch){ 0 });
         self->stage = STAGE_ENDED;
     }
+    location_leave(self->config.location);
     self->outbox = NULL;
-    return ticked && (!self->out_of_memory || error_fail(problem, "out of memory"));
+    if (ticked && !self->out_of_memory)
+        return true;
+    session_set_stop_reason(self, TW_STOP_FAILED);
+    return ticked && error_fail(problem, "out of memory");
 }

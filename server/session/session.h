@@ -7,6 +7,7 @@
 #include "protocol/wire/join.h"
 #include "protocol/wire/message.h"
 #include "server/replication/replication.h"
+#include "server/session/location.h"
 
 #include <tickwire/game.h>
 
@@ -32,8 +33,12 @@ typedef struct session_config {
      * succeeds its clients have moved over, and it can only be destroyed. Optional. */
     session *predecessor;
 
-    /* With `restore`: the session is only a test of the restore, so no player is marked as away. */
+    /* The session is only a trial, and the game can tell. No player is marked as away, and none
+     * departs. */
     bool dry_run;
+
+    /* Where the session says what it is running. It must outlive the session. Optional. */
+    location_stack *location;
 
     /* The line may hold any bytes that a game or a player chose. Optional. */
     void (*log)(void *context, session_log_level level, const char *line);
@@ -61,6 +66,12 @@ typedef struct session_stats {
 
 /* Runs the game's `setup` and `start`. NULL if the game or its settings are wrong. */
 session *session_create(const session_config *config, error *problem);
+
+/* Why the host is about to destroy the session; TW_STOP_SHUTDOWN if it does not say. A session that
+ * has ended, failed or been replaced, or is a dry run, keeps its own reason. */
+void session_set_stop_reason(session *self, enum tw_stop_reason reason);
+
+/* Runs the game's `depart` for the logins that remain, and then its `stop`. */
 void session_destroy(session *self);
 
 /* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.

@@ -15,6 +15,16 @@ session *session_of(tw_world *world, const char *function)
     return NULL;
 }
 
+void session_set_stop_reason(session *self, enum tw_stop_reason reason)
+{
+    if (self->stop_reason != TW_STOP_NONE)
+        return;
+    if (self->config.dry_run)
+        self->stop_reason = TW_STOP_DRY_RUN;
+    else
+        self->stop_reason = self->stage == STAGE_BROKEN ? TW_STOP_FAILED : reason;
+}
+
 void session_log(session *self, session_log_level level, const char *line)
 {
     uint64_t second = tw_world_tick(self->world) / self->options.tick_rate;

@@ -20,6 +20,14 @@ typedef enum session_stage {
     STAGE_BROKEN,
 } session_stage;
 
+/* The departure that is under way, or all zero. */
+typedef struct departure {
+    tw_entity player;
+    enum tw_depart_cause cause;
+    bool leaves_world;
+    bool is_due; /* the game's `depart` has yet to be called */
+} departure;
+
 struct session {
     session_config config;
     tw_game game;
@@ -27,6 +35,7 @@ struct session {
     tw_session_options requested; /* by the game */
     tw_session_options options;   /* with the defaults */
     session_stage stage;
+    enum tw_stop_reason stop_reason;
     error end_reason;          /* why it ended or broke */
     error last_error;          /* until the session runs, the first error, which stops it */
     uint64_t quiet_until_tick; /* a repeat of that error is not logged before this */
@@ -40,6 +49,8 @@ struct session {
     player_slots slots;
     hash_map player_indices;  /* by the hash of a player's id */
     hash_map removed_players; /* despawned players who may still own something */
+    departure departure;
+    bool all_departed;
     event_outbox events;
     rewind_history history;
 

@@ -22,3 +22,7 @@ file(GLOB game_headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
 add_test(NAME exports_of_tickwired
     COMMAND ${PROJECT_SOURCE_DIR}/tests/tree/exports.sh $<TARGET_FILE:tickwired> ${game_headers})
+
+tickwire_game(callbacks SOURCES callbacks_game.c)
+tickwire_test(callbacks SOURCES callbacks_test.c USES tickwire_test_ledger PkgConfig::jansson)
+add_dependencies(test_callbacks game_callbacks tickwire-ctl)

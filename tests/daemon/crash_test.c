@@ -40,5 +40,5 @@ Test(crash, a_crash_outside_a_tick_is_reported_in_the_log_format)
 {
     expect_crash("in=setup", "json", SIGABRT,
                  "\"level\":\"error\",\"session\":\"default\",\"message\":\"session default "
-                 "crashed with SIGABRT, outside a tick\"}\n");
+                 "crashed with SIGABRT, in the callback setup\"}\n");
 }

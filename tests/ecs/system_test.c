@@ -70,7 +70,7 @@ static uint64_t fake_clock(void)
 static void slow(tw_chunk *chunk)
 {
     cr_assert(chunk->dt == 1.5F && tw_world_tick(chunk->world) % 3 == 0);
-    cr_assert_str_eq(ecs_running_system(chunk->world), "slow");
+    cr_assert_str_eq(ecs_running_system(chunk->world, ECS_ANY_JOB), "slow");
     fake_time_ns += 40;
 }
 
@@ -83,7 +83,7 @@ Test(system, every_third_tick_gets_three_ticks_of_time_and_is_timed)
     ecs_system_report report;
     cr_assert(ecs_report_system(world, &(uint32_t){ 0 }, &report));
     cr_assert(report.runs == 3 && report.last_ns == 40 && report.total_ns == 120);
-    cr_assert_null(ecs_running_system(world));
+    cr_assert_null(ecs_running_system(world, ECS_ANY_JOB));
 }
 
 Test(system, descriptor_from_an_older_header_gets_defaults)

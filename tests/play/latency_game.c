@@ -1,5 +1,7 @@
 #include "tests/play/latency_game.h"
 
+#include "server/saves/save.h"
+
 #include <string.h>
 
 static const tw_field position_fields[] = {
@@ -190,6 +192,18 @@ void server_close(void)
 void run_seconds(double seconds)
 {
     rig_run(server.rig, (uint32_t)lround(seconds / tw_world_dt(server.world)));
+}
+
+bool carry_over(tw_world *old, tw_world *new_world, error *problem)
+{
+    save_bytes bytes = { 0 };
+    save saved;
+    cr_assert(save_capture(old, &(save_label){ .game = "latency" }, &bytes, problem));
+    save_finish(&bytes);
+    cr_assert_eq(save_open(&saved, &bytes, problem), SAVE_VALID);
+    bool restored = save_restore(&saved, new_world, (save_listener){ 0 }, problem);
+    save_close(&saved);
+    return restored;
 }
 
 static void run_frame(void *context, tw_client *client)

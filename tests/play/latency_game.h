@@ -67,6 +67,9 @@ void server_open(tw_session_options options);
 void server_close(void);
 void run_seconds(double seconds);
 
+/* For rig_reload: copies the world through a save. */
+bool carry_over(tw_world *old, tw_world *new_world, error *problem);
+
 /* 150 ms round trip, 20 ms jitter, 5% loss. */
 extern const link_conditions BAD_LINK;
 extern const link_conditions CLEAN_LINK; /* the same round trip */

@@ -1,7 +1,6 @@
 /* A new session takes over the world and the clients of an old one. */
 #include "tests/play/latency_game.h"
 
-#include "server/saves/save.h"
 #include "server/session/session.h"
 
 TestSuite(reload, .fini = server_close);
@@ -17,18 +16,6 @@ static void play(void)
                       TW_INTERPOLATE | TW_PREDICT);
     run_seconds(2);
     memset(ann->changes, 0, sizeof ann->changes);
-}
-
-static bool carry_over(tw_world *old, tw_world *new_world, error *problem)
-{
-    save_bytes bytes = { 0 };
-    save saved;
-    cr_assert(save_capture(old, &(save_label){ .game = "latency" }, &bytes, problem));
-    save_finish(&bytes);
-    cr_assert_eq(save_open(&saved, &bytes, problem), SAVE_VALID);
-    bool restored = save_restore(&saved, new_world, (save_listener){ 0 }, problem);
-    save_close(&saved);
-    return restored;
 }
 
 static bool reload(tw_game game, error *problem)

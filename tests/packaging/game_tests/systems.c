@@ -23,6 +23,7 @@ static void session_functions_are_refused(tw_world *world, tw_entity dot, const 
     tw_hit hit;
     char value[64] = { 0 };
     REFUSED(tw_player_connection, dot);
+    REFUSED(tw_player_resumed, dot);
     REFUSED(tw_kick, dot, "reason");
     REFUSED(tw_event_send, dot, kind, value);
     REFUSED(tw_event_send_all, kind, value);
@@ -39,6 +40,8 @@ static void session_functions_are_refused(tw_world *world, tw_entity dot, const 
     expect_refusal(world, "tw_session_name");
     tw_session_save(world);
     expect_refusal(world, "tw_session_save");
+    tw_session_stop_reason(world);
+    expect_refusal(world, "tw_session_stop_reason");
 }
 
 int main(void)
@@ -55,7 +58,7 @@ int main(void)
     tw_value x;
     EXPECT(tw_entity_get_field(world, dot, "Position.x", &x));
     EXPECT(x.as.number == 4); /* half a second at the game's speed of 8 */
-    EXPECT(!tw_world_error(world));
+    EXPECT(!tw_session_is_dry_run(world) && !tw_world_error(world));
 
     session_functions_are_refused(world, dot, game->input);
     tw_world_destroy(world);

@@ -48,6 +48,25 @@ typedef struct tw_connection {
  * the next call. */
 TW_API const tw_connection *tw_player_connection(tw_world *world, tw_entity player);
 
+/* For `back`: true if the client has resumed its login, and false if this is a new login, which has
+ * renewed the player's `name` and `data`. */
+TW_API bool tw_player_resumed(tw_world *world, tw_entity player);
+
+/* Why `depart` is called. Each login ends with exactly one of the causes before TW_DEPART_OFFLINE.
+ * Later versions may add causes. */
+enum tw_depart_cause {
+    TW_DEPART_QUIT,
+    TW_DEPART_KICKED,    /* by the game or an operator, or for breaking the protocol */
+    TW_DEPART_TIMED_OUT, /* the connection was lost, and the client did not resume in time */
+    TW_DEPART_REPLACED,  /* by a new login with the same id, which takes the player over */
+    TW_DEPART_DESPAWNED, /* by the game or an operator */
+    TW_DEPART_ENDED,     /* the session is over for good */
+    TW_DEPART_FAILED,    /* the session has failed, so its world may be half changed */
+    TW_DEPART_SHUTDOWN,  /* the daemon is stopping */
+    /* No login ends. A player that was kept offline, or restored from a save, leaves the world. */
+    TW_DEPART_OFFLINE
+};
+
 /* Ends the player's game before the next tick, as if they had quit. They are told the reason. */
 TW_API bool tw_kick(tw_world *world, tw_entity player, const char *reason);
 
@@ -116,7 +135,7 @@ typedef struct tw_game {
     void (*restore)(tw_world *world); /* rebuilds what is not saved, after a restart or a reload */
 
     /* Frees what the game allocated, as each world that `setup` has seen is destroyed, even after
-     * an error. Nothing that it changes is saved or sent. */
+     * an error. Nothing that it changes is saved or sent. tw_session_stop_reason says why. */
     void (*stop)(tw_world *world);
 
     /* At each login. Returns NULL to let the player in, or else the reason to give them. */
@@ -129,6 +148,10 @@ typedef struct tw_game {
     void (*leave)(tw_world *world, tw_entity player);
 
     void (*event)(tw_world *world, const tw_event *event); /* before the tick's systems */
+
+    /* The one callback that sees every departure, and so the place to write an account's state. It
+     * follows any `leave`, while the player still has its components. A reload is no departure. */
+    void (*depart)(tw_world *world, tw_entity player, enum tw_depart_cause cause);
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */
@@ -160,6 +183,24 @@ static inline bool tw_session_configure(tw_world *world, const tw_session_option
 
 /* It lives as long as the world. */
 TW_API const char *tw_session_name(tw_world *world);
+
+/* Whether this world only tries out the game's code, for a reload or a check, and will be thrown
+ * away. It should then change nothing outside itself. A parallel system may ask too. */
+TW_API bool tw_session_is_dry_run(tw_world *world);
+
+/* Later versions may add reasons. */
+enum tw_stop_reason {
+    TW_STOP_NONE,      /* the session is running */
+    TW_STOP_DRY_RUN,   /* the world was a trial, or a copy that a reload could not use */
+    TW_STOP_RELOAD,    /* the session goes on in a new world, with the new code */
+    TW_STOP_SHUTDOWN,  /* the daemon is stopping */
+    TW_STOP_SUSPENDED, /* the session was empty for too long */
+    TW_STOP_ENDED,     /* for good, by tw_session_end or by an operator */
+    TW_STOP_FAILED     /* after an error, so the world may be half changed */
+};
+
+/* For `stop`: why the world is being destroyed. */
+TW_API enum tw_stop_reason tw_session_stop_reason(tw_world *world);
 
 /* Asks the host to save the world after this tick, if it keeps saves. */
 TW_API bool tw_session_save(tw_world *world);
