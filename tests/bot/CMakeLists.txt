@@ -1,1 +1,7 @@
-tickwire_test(bot SOURCES input_generator_test.c outcome_test.c report_test.c USES tickwire_load_test)
+tickwire_test(bot SOURCES input_generator_test.c outcome_test.c pace_test.c report_test.c
+    USES tickwire_load_test)
+
+tickwire_test(bot_verdicts SOURCES verdicts_test.c USES tickwire_test_support)
+add_dependencies(test_bot_verdicts tickwired tickwire-bot tickwire-ctl game_arena)
+# They mostly wait.
+set_property(TEST bot_verdicts APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=7)

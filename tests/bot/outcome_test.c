@@ -1,3 +1,4 @@
+#include "tools/bot/headline.h"
 #include "tools/bot/html.h"
 
 #include <criterion/criterion.h>
@@ -37,6 +38,45 @@ Test(outcome, a_search_passes_if_any_step_held_and_no_mirror_was_wrong)
     result.last.mismatches = 0;
     steps[0].held = false;
     cr_assert_not(outcome_passed(&result));
+}
+
+static void expect_headline(verdict wanted, const char *text)
+{
+    char headline[HEADLINE_CAPACITY];
+    cr_expect_eq(headline_write(&result, headline), wanted, "%s", headline);
+    cr_expect_str_eq(headline, text);
+}
+
+Test(headline, only_a_run_with_no_reservation_is_plainly_passed)
+{
+    result.last = (report){ .clients = 2, .connected = 2, .tick_rate = 30 };
+    expect_headline(VERDICT_GOOD, "Passed");
+    result.last.longest_stall_seconds = 1.5;
+    expect_headline(VERDICT_QUALIFIED, "Passed, but the server stalled for 1.5 s");
+    result.last.longest_stall_seconds = 0;
+    result.last.busy_percent = 95;
+    expect_headline(VERDICT_QUALIFIED, "Passed, but the bot itself was overloaded");
+    result.last.verifying = true;
+    expect_headline(VERDICT_BAD, "Failed: --verify compared nothing");
+    within_limit(MAX_LATE_INPUTS, 5);
+    expect_headline(VERDICT_BAD, "Failed: --max-late-inputs 5 could not be checked");
+}
+
+Test(headline, a_capacity_is_exact_only_if_the_server_broke_a_step)
+{
+    static load_step steps[] = { { 10, .held = true }, { 20, .held = false } };
+    result.stepped = true;
+    result.steps.items = steps;
+    result.steps.count = 2;
+    result.last = (report){ .clients = 20, .connected = 17, .in_state[BOT_FAILED] = 3 };
+    expect_headline(VERDICT_GOOD,
+                    "The server held 10 clients; with 20, 3 of 20 clients could not join");
+    result.last.busy_percent = 95;
+    expect_headline(VERDICT_QUALIFIED,
+                    "At least 10 clients held, but the bot itself was overloaded");
+    result.interrupted = true;
+    result.steps.count = 1;
+    expect_headline(VERDICT_QUALIFIED, "Interrupted, 17 of 20 joined: at least 10 clients held");
 }
 
 Test(timeline, a_long_run_is_covered_evenly)

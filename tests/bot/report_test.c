@@ -24,7 +24,7 @@ Test(report, each_failure_is_named_once_with_its_count)
         { .state = BOT_WAITING },
     };
     double scratch[4 * METRIC_COUNT];
-    report result;
+    report result = { 0 };
     report_gather(&result, bots, 4, 0, scratch);
     cr_assert(result.clients == 4 && result.in_state[BOT_FAILED] == 3 && result.failure_count == 2);
     cr_assert_str_eq(result.failures[0].reason.text, "full");

@@ -28,6 +28,7 @@ void bot_free(bot *self)
 void bot_leave(bot *self)
 {
     close_handles(self);
+    pace_leave(self->pace);
     self->totals = bot_current_totals(self, clock_now_seconds());
     bot_free(self);
     self->state = BOT_WAITING;
@@ -38,6 +39,8 @@ void bot_leave(bot *self)
 
 static void fail(bot *self, const char *reason)
 {
+    if (self->state == BOT_PLAYING)
+        pace_leave(self->pace);
     self->state = self->state == BOT_PLAYING ? BOT_DROPPED : BOT_FAILED;
     self->closed_seconds = clock_now_seconds();
     error_set(&self->failure, "%s", reason);
@@ -47,7 +50,16 @@ static void fail(bot *self, const char *reason)
 void bot_stop_resuming(bot *self)
 {
     if (self->state == BOT_PLAYING && self->resuming)
-        fail(self, "the connection was lost, and had not come back when the time was up");
+        fail(self, "the server went silent: the connection was lost, and had not come back when "
+                   "the time was up");
+}
+
+void bot_stall(bot *self, const char *reason)
+{
+    if (self->state != BOT_PLAYING && self->state != BOT_CONNECTING)
+        return;
+    fail(self, reason);
+    self->state = BOT_STALLED;
 }
 
 static void update_input(bot *self, const tw_client_status *status, double seconds)
@@ -83,6 +95,7 @@ static void begin_play(bot *self, double now_seconds)
 
     const tw_client_status *status = tw_client_get_status(self->client);
     self->tick = status->tick;
+    pace_join(self->pace, status->tick, status->tick_rate);
     allocate_input(self, status);
 }
 
@@ -91,6 +104,7 @@ static void play(bot *self, bool resuming, double now_seconds)
     self->totals.resumes += self->resuming && !resuming;
     self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
+    pace_observe(self->pace, status->tick, status->tick_rate);
     if (status->schemas != self->schemas)
         allocate_input(self, status);
     if (status->tick <= self->tick)
@@ -114,6 +128,7 @@ static void play(bot *self, bool resuming, double now_seconds)
 static void poll_client(bot *self)
 {
     double now_seconds = clock_now_seconds();
+    pace_clock_advance(self->pace->clock, now_seconds);
     uint32_t state = tw_client_poll(self->client, now_seconds);
     if (state == TW_CLOSED) {
         fail(self, tw_client_error(self->client));
@@ -154,8 +169,9 @@ static int watch_socket(bot *self, uv_loop_t *loop)
 }
 
 void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
-               const event_rates *events)
+               const event_rates *events, session_pace *pace)
 {
+    self->pace = pace;
     self->events = events;
     self->state = BOT_CONNECTING;
     self->started_seconds = clock_now_seconds();

@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "tools/bot/counters.h"
 #include "tools/bot/event_rates.h"
+#include "tools/bot/pace.h"
 
 #include <tickwire/client.h>
 #include <uv.h>
@@ -14,8 +15,9 @@ typedef enum bot_state {
     BOT_WAITING, /* for its turn to join */
     BOT_CONNECTING,
     BOT_PLAYING,
-    BOT_FAILED, /* never connected */
+    BOT_FAILED, /* to join; this state and those after it are final */
     BOT_DROPPED,
+    BOT_STALLED, /* its session stopped ticking */
     BOT_STATES
 } bot_state;
 
@@ -53,7 +55,7 @@ typedef struct bot_totals {
 typedef struct bot {
     bot_state state;
     bool resuming;
-    error failure; /* why it failed or was dropped */
+    error failure; /* why it failed, was dropped or stalled */
     tw_client *client;
     uv_poll_t readable;
     uv_timer_t timer;
@@ -63,6 +65,7 @@ typedef struct bot {
     void *input;
     uint32_t schemas; /* the client's schema count when `input` was allocated */
     uint64_t tick;
+    session_pace *pace;
 
     double started_seconds;
     double closed_seconds;
@@ -73,7 +76,7 @@ typedef struct bot {
 } bot;
 
 void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
-               const event_rates *events);
+               const event_rates *events, session_pace *pace);
 
 /* Call it only after the bot's libuv handles have closed. */
 void bot_free(bot *self);
@@ -83,6 +86,9 @@ void bot_leave(bot *self);
 
 /* Counts the bot as dropped if it is still trying to resume. */
 void bot_stop_resuming(bot *self);
+
+/* Ends its play because of its session. Ignored if it has failed or was dropped already. */
+void bot_stall(bot *self, const char *reason);
 
 void bot_restart_window(bot *self);
 void bot_sample(bot *self); /* ignored unless the bot is playing */

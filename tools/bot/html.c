@@ -1,6 +1,7 @@
 #include "tools/bot/html.h"
 
 #include "tools/bot/chart.h"
+#include "tools/bot/headline.h"
 #include "tools/bot/summary.h"
 
 #include <inttypes.h>
@@ -10,13 +11,15 @@ static const char head[] =
     "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
     "<title>Tickwire load test</title><style>\n"
     ":root{color-scheme:light dark;--page:#f5f6f8;--card:#fff;--ink:#1b2230;--dim:#626c7e;"
-    "--rule:#e2e5eb;--one:#2563eb;--two:#d97706;--good:#15803d;--bad:#c81e1e}\n"
+    "--rule:#e2e5eb;--one:#2563eb;--two:#d97706;--good:#15803d;--warn:#a15c07;--bad:#c81e1e}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#11151c;--card:#1a202b;--ink:#e6e9ef;"
-    "--dim:#97a1b3;--rule:#2c3442;--one:#6ea3ff;--two:#f2b04b;--good:#58cf86;--bad:#ff7b7b}}\n"
+    "--dim:#97a1b3;--rule:#2c3442;--one:#6ea3ff;--two:#f2b04b;--good:#58cf86;"
+    "--warn:#f2b04b;--bad:#ff7b7b}}\n"
     "body{max-width:1040px;margin:32px auto;padding:0 16px;background:var(--page);"
     "color:var(--ink);font:15px/1.45 system-ui,sans-serif;overflow-wrap:break-word}\n"
     "h1{margin:0;font-size:26px}h2,figcaption{margin:0 0 8px;font-size:15px;font-weight:600}\n"
-    "p{margin:4px 0}.dim,th{color:var(--dim)}.good{color:var(--good)}.bad{color:var(--bad)}\n"
+    "p{margin:4px 0}.dim,th{color:var(--dim)}.good{color:var(--good)}.bad{color:var(--bad)}"
+    ".warn{color:var(--warn)}\n"
     ".tiles,.charts{display:grid;gap:12px;margin:12px 0}\n"
     ".tiles{margin-top:20px;grid-template-columns:repeat(auto-fit,minmax(150px,1fr))}\n"
     ".charts{grid-template-columns:repeat(auto-fit,minmax(min(400px,100%),1fr))}\n"
@@ -73,19 +76,19 @@ static void write_sentence(void *page, const char *line)
 static void write_heading(FILE *page, const load_test_config *config, const outcome *result)
 {
     const report *last = &result->last;
-    bool passed = outcome_passed(result);
-    if (result->stepped && passed)
-        fprintf(page, "<h1>Load test <span class=good>held %u clients", outcome_capacity(result));
-    else
-        fputs(passed ? "<h1>Load test <span class=good>passed"
-                     : "<h1>Load test <span class=bad>failed",
-              page);
-    fputs("</span></h1><p class=dim>", page);
-    write_text(page, *last->game ? last->game : "A server");
+    static const char *const colours[] = {
+        [VERDICT_GOOD] = "good", [VERDICT_QUALIFIED] = "warn", [VERDICT_BAD] = "bad"
+    };
+    char headline[HEADLINE_CAPACITY];
+    fprintf(page, "<h1 class=%s>", colours[headline_write(result, headline)]);
+    write_text(page, headline);
+    fputs("</h1><p class=dim>Load test of ", page);
+    write_text(page, *last->game ? last->game : "a server");
     fputs(" at ", page);
     write_text(page, config->client.address);
-    fprintf(page, ", %.1f s of play in %u session%s%s.", last->seconds, config->sessions,
-            config->sessions == 1 ? "" : "s", result->stepped ? " for the last step" : "");
+    uint32_t sessions = config->sessions < last->clients ? config->sessions : last->clients;
+    fprintf(page, ", %.1f s of play in %u session%s%s.", last->seconds, sessions,
+            sessions == 1 ? "" : "s", result->stepped ? " for the last step" : "");
     if (config->max_latency_ms > 0 || config->client.jitter_ms || config->client.loss_percent > 0)
         fprintf(page, " Simulated: %g to %g ms of latency, %u ms of jitter, %g%% loss.",
                 config->min_latency_ms, config->max_latency_ms, config->client.jitter_ms,
@@ -118,12 +121,15 @@ static void write_tiles(FILE *page, const outcome *result)
     const distribution *trip = &last->metrics[METRIC_ROUND_TRIP_MS];
     const distribution *down = &last->metrics[METRIC_DOWN_BYTES_PER_SECOND];
     fputs("<div class=tiles>", page);
-    write_tile(page, "clients connected", last->connected, 0);
-    write_tile(page, "failed or dropped", last->in_state[BOT_FAILED] + last->in_state[BOT_DROPPED],
-               0);
-    write_tile(page, "ticks a second", ticks->count ? ticks->mean : NAN, 1);
-    write_tile(page, "ms round trip, p99", trip->count ? trip->p99 : NAN, 1);
-    write_tile(page, "kB/s to each client", down->count ? down->mean / 1000 : NAN, 2);
+    char connected[48], ticks_label[48] = "ticks a second";
+    snprintf(connected, sizeof connected, "of %u clients connected", last->clients);
+    if (last->tick_rate)
+        snprintf(ticks_label, sizeof ticks_label, "of %u ticks a second", last->tick_rate);
+    write_tile(page, connected, last->connected, 0);
+    write_tile(page, "failed, dropped or stalled", report_lost(last), 0);
+    write_tile(page, ticks_label, measured_or_nan(ticks, ticks->mean), 1);
+    write_tile(page, "ms round trip, p99", measured_or_nan(trip, trip->p99), 1);
+    write_tile(page, "kB/s to each client", measured_or_nan(down, down->mean / 1000), 2);
     fputs("</div>\n", page);
 }
 
@@ -177,7 +183,10 @@ static void write_thresholds(FILE *page, const outcome *result)
         const threshold *row = &result->thresholds[i];
         fprintf(page, "<tr><td>--%s<td>%g", row->option, row->limit);
         write_cell(page, row->measured, 2);
-        write_held_cell(page, row->held);
+        if (row->clients)
+            write_held_cell(page, row->held);
+        else
+            fputs("<td class=bad>not measured", page);
     }
     fputs(table_end, page);
 }
@@ -190,7 +199,7 @@ static void write_metrics(FILE *page, const report *last)
         const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
         fprintf(page, "<tr><td>%s", metric_names[i].label);
         for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
-            write_cell(page, row->count ? cells[cell] : NAN, metric_names[i].decimals);
+            write_cell(page, measured_or_nan(row, cells[cell]), metric_names[i].decimals);
     }
     fputs(table_end, page);
 }

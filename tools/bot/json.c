@@ -1,5 +1,7 @@
 #include "tools/bot/json.h"
 
+#include "tools/bot/headline.h"
+
 #include <jansson.h>
 #include <stdio.h>
 
@@ -49,6 +51,11 @@ static json_t *thresholds_json(const outcome *result)
     return list;
 }
 
+static double or_zero(double value)
+{
+    return isnan(value) ? 0 : value;
+}
+
 static json_t *steps_json(const outcome *result)
 {
     json_t *list = json_array();
@@ -57,13 +64,32 @@ static json_t *steps_json(const outcome *result)
         /* clang-format off */
         json_array_append_new(list, json_pack("{si sf sf sf sb}",
             "clients", (int)step->clients,
-            "ticks_per_second", step->ticks_per_second,
-            "round_trip_p99_ms", step->round_trip_p99_ms,
-            "down_bytes_per_client_per_second", step->down_bytes_per_second,
+            "ticks_per_second", or_zero(step->ticks_per_second),
+            "round_trip_p99_ms", or_zero(step->round_trip_p99_ms),
+            "down_bytes_per_client_per_second", or_zero(step->down_bytes_per_second),
             "held", step->held));
         /* clang-format on */
     }
     return list;
+}
+
+static json_t *verdict_json(const outcome *result)
+{
+    const report *last = &result->last;
+    char headline[HEADLINE_CAPACITY];
+    headline_write(result, headline);
+    /* clang-format off */
+    return json_pack("{sb ss sb si sb sf ss? so? sb}",
+        "passed", outcome_passed(result),
+        "headline", headline,
+        "interrupted", result->interrupted,
+        "stalled", (int)last->in_state[BOT_STALLED],
+        "fell_behind", last->fell_behind,
+        "longest_stall_seconds", last->longest_stall_seconds,
+        "game", last->tick_rate ? last->game : NULL,
+        "tick_rate", last->tick_rate ? json_integer(last->tick_rate) : NULL,
+        "capacity_is_lower_bound", result->stepped && outcome_capacity_is_lower_bound(result));
+    /* clang-format on */
 }
 
 bool print_json(const outcome *result)
@@ -71,8 +97,7 @@ bool print_json(const outcome *result)
     const report *last = &result->last;
     const distribution *metrics = last->metrics, *late = &metrics[METRIC_LATE_INPUTS_PERCENT];
     /* clang-format off */
-    json_t *object = json_pack("{sb si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
-        "passed", outcome_passed(result),
+    json_t *figures = json_pack("{si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
         "clients", (int)last->clients,
         "connected", (int)last->connected,
         "failed", (int)last->in_state[BOT_FAILED],
@@ -98,7 +123,9 @@ bool print_json(const outcome *result)
         "bot_bytes_per_client", last->bytes_per_client,
         "bot_is_bottleneck", report_is_bottleneck(last));
     /* clang-format on */
-    bool printed = json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_t *object = verdict_json(result);
+    bool printed = json_object_update_new(object, figures) == 0 &&
+                   json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(object);
     return printed && putchar('\n') != EOF;
 }

@@ -15,8 +15,17 @@
 
 enum { JOIN_INTERVAL_MS = 10, REPORT_INTERVAL_MS = 500, TICKET_LIFE_SECONDS = 300 };
 
-/* Without --min-ticks, a step must reach this fraction of the game's tick rate. */
-#define MIN_TICK_RATE_RATIO 0.95
+/* How long a session may go without a tick at the end of the play, before it counts as stopped. */
+#define LAST_TICK_WAIT_SECONDS 5.0
+
+/* How late a tick may arrive only because the two machines are busy. */
+#define SCHEDULING_NOISE_SECONDS 0.25
+
+typedef enum step_phase {
+    PHASE_RAMP,
+    PHASE_PLAY,
+    PHASE_CLOSING /* the time is up, and each session must show that it still ticks */
+} step_phase;
 
 /* The resources that this process has used so far. */
 typedef struct usage {
@@ -29,23 +38,30 @@ typedef struct load_test {
     error *problem;
     bool aborted; /* the test cannot continue, and `problem` says why */
     bot *bots;
+    session_pace *sessions;
+    pace_clock clock;
     double *scratch;
     uint64_t random;
     uint64_t run_id; /* part of each player id, so that two runs never share a player slot */
 
     uint32_t started, wanted; /* in this step */
     uint32_t started_before;  /* by earlier steps */
-    bool ramped;
+    step_phase phase;
     uint64_t left, rejoined;    /* bots that churn has visited in this step */
     usage at_launch, at_window; /* a window is either a ramp or the play after it */
     double played_before;       /* seconds played by all clients before this window */
 
     uv_loop_t loop;
-    uv_timer_t join_timer; /* runs the ramp, and then any churn */
+    uv_timer_t join_timer; /* runs the ramp, then any churn, and then the closing */
     uv_timer_t step_timer;
     uv_timer_t report_timer;
     uv_signal_t interrupt, terminate;
 } load_test;
+
+static session_pace *session_of(const load_test *self, uint32_t bot_index)
+{
+    return &self->sessions[bot_index % self->config->sessions];
+}
 
 /* Measuring. */
 
@@ -71,7 +87,8 @@ static void update_report(load_test *self)
     report *result = &self->result->last;
     report_gather(result, self->bots, self->wanted, now.seconds, self->scratch);
     result->verifying = self->config->client.verify;
-    result->seconds = self->ramped ? now.seconds - then.seconds : 0;
+    result->seconds =
+        self->phase == PHASE_PLAY && result->connected ? now.seconds - then.seconds : 0;
     result->bytes_per_client =
         (now.peak_bytes - self->at_launch.peak_bytes) / fmax(self->started, 1);
 
@@ -87,13 +104,15 @@ static void record_sample(load_test *self)
     uint32_t measured = 0;
     for (uint32_t i = 0; i < self->started; i++) {
         const bot *player = &self->bots[i];
-        if (player->state == BOT_PLAYING && tw_client_get_status(player->client)->round_trip_ms > 0)
+        /* Without ticks, a client still has its last round trip, but measures no new one. */
+        if (player->state == BOT_PLAYING && !pace_is_overdue(player->pace, PACE_STALL_SECONDS) &&
+            tw_client_get_status(player->client)->round_trip_ms > 0)
             self->scratch[measured++] = tw_client_get_status(player->client)->round_trip_ms;
     }
     distribution round_trips = distribution_of(self->scratch, measured);
     const report *last = &self->result->last;
     timeline_sample now = { .seconds = clock_now_seconds() - self->at_launch.seconds,
-                            .playing = last->in_state[BOT_PLAYING],
+                            .playing = last->in_state[BOT_PLAYING] - last->resuming,
                             .round_trip_p50_ms = measured ? round_trips.p50 : NAN,
                             .round_trip_p99_ms = measured ? round_trips.p99 : NAN,
                             .total = last->total };
@@ -115,6 +134,8 @@ static void count_components(load_test *self, const bot *player, double weight)
 static void open_window(load_test *self)
 {
     self->at_window = usage_now(self);
+    pace_clock_advance(&self->clock, self->at_window.seconds);
+    pace_open_window(&self->clock, self->sessions, self->config->sessions);
     self->result->components.count = 0;
     self->played_before = 0;
     for (uint32_t i = 0; i < self->started; i++) {
@@ -125,9 +146,10 @@ static void open_window(load_test *self)
     }
 }
 
-/* Returns whether the window passed its thresholds. */
-static bool close_window(load_test *self)
+static void close_window(load_test *self)
 {
+    pace_clock_advance(&self->clock, clock_now_seconds());
+    pace_close_window(&self->clock);
     for (uint32_t i = 0; i < self->started; i++) {
         bot_stop_resuming(&self->bots[i]);
         count_components(self, &self->bots[i], 1);
@@ -136,13 +158,69 @@ static bool close_window(load_test *self)
 
     outcome *result = self->result;
     double played = result->last.total.of[COUNTER_SECONDS] - self->played_before;
+    bool measured = played > 0 && result->last.metrics[METRIC_DOWN_BYTES_PER_SECOND].count;
     for (uint32_t i = 0; i < result->components.count; i++)
-        result->components.items[i].bytes *= played > 0 ? 1 / played : 0;
+        result->components.items[i].bytes *= measured ? 1 / played : 0;
     component_totals_sort(&result->components);
+    self->phase = PHASE_CLOSING;
+}
+
+/* Judging a closed window. */
+
+static bool has_stopped(const load_test *self, const session_pace *session)
+{
+    const load_test_config *config = self->config;
+    double wait_seconds = self->result->interrupted ? PACE_STALL_SECONDS : LAST_TICK_WAIT_SECONDS;
+    double network_seconds = (config->max_latency_ms + config->client.jitter_ms) / 1000;
+    return !session->ticked_after_window &&
+           pace_is_overdue(session, wait_seconds + network_seconds);
+}
+
+/* A server that died just before the end has not yet made any client give up. */
+static bool awaits_last_tick(const load_test *self)
+{
+    for (uint32_t i = 0; i < self->started; i++) {
+        const session_pace *session = session_of(self, i);
+        if (self->bots[i].state < BOT_FAILED && !session->ticked_after_window &&
+            !has_stopped(self, session))
+            return true;
+    }
+    return false;
+}
+
+static void judge_session(load_test *self, uint32_t index)
+{
+    const load_test_config *config = self->config;
+    session_pace *session = &self->sessions[index];
+    bool stopped = has_stopped(self, session);
+    if (stopped)
+        pace_end_gap(session);
+    double spread_ms = config->max_latency_ms - config->min_latency_ms + config->client.jitter_ms;
+    report_add_pace(&self->result->last, session, SCHEDULING_NOISE_SECONDS + spread_ms / 1000);
+
+    for (uint32_t i = index; i < self->started; i += config->sessions) {
+        if (stopped) {
+            bot_stop_resuming(&self->bots[i]);
+            bot_stall(&self->bots[i], "ticks had stopped when the run ended: the session is "
+                                      "paused or stuck, or the server is down");
+        } else if (pace_was_frozen(session)) {
+            bot_stall(&self->bots[i], "ticks stopped for most of the play: the session was paused "
+                                      "or stuck, or the server was frozen");
+        }
+    }
+}
+
+/* Returns whether the window passed. */
+static bool judge_window(load_test *self)
+{
+    outcome *result = self->result;
+    for (uint32_t i = 0; i < self->config->sessions; i++)
+        judge_session(self, i);
+    report_count_states(&result->last, self->bots);
 
     double limits[THRESHOLD_KINDS];
     memcpy(limits, self->config->limits, sizeof limits);
-    if (result->stepped && isnan(limits[MIN_TICKS]))
+    if (result->stepped && isnan(limits[MIN_TICKS]) && result->last.tick_rate)
         limits[MIN_TICKS] = MIN_TICK_RATE_RATIO * result->last.tick_rate;
     return outcome_check_thresholds(result, limits);
 }
@@ -180,7 +258,8 @@ static void start_bot(load_test *self, uint32_t index)
     if (config->secret.size)
         options.ticket = ticket;
     if (!config->secret.size || issue_ticket(self, &options, ticket))
-        bot_start(&self->bots[index], &self->loop, &options, &config->events);
+        bot_start(&self->bots[index], &self->loop, &options, &config->events,
+                  session_of(self, index));
 }
 
 /* Restarts the bots that left on the previous call. Their handles have closed by now. */
@@ -200,7 +279,9 @@ static void on_churn(uv_timer_t *timer)
     double due = (clock_now_seconds() - self->at_window.seconds) * self->config->churn_per_second;
     for (; (double)self->left + 1 <= due; self->left++) {
         bot *player = &self->bots[self->left % self->started];
-        if (player->state != BOT_PLAYING || player->resuming)
+        /* A session that has gone quiet keeps its clients, so that they see for how long. */
+        if (player->state != BOT_PLAYING || player->resuming ||
+            pace_is_overdue(player->pace, SCHEDULING_NOISE_SECONDS))
             continue;
         count_components(self, player, 1);
         bot_leave(player);
@@ -217,7 +298,7 @@ static bool all_have_joined_or_failed(const load_test *self)
 
 /* Steps and the event loop. */
 
-static void on_step_end(uv_timer_t *timer);
+static void on_time_up(uv_timer_t *timer);
 
 static void on_ramp(uv_timer_t *timer)
 {
@@ -230,11 +311,11 @@ static void on_ramp(uv_timer_t *timer)
     if (!all_have_joined_or_failed(self))
         return;
 
-    self->ramped = true;
+    self->phase = PHASE_PLAY;
     self->left = self->rejoined = 0;
     open_window(self);
     uv_update_time(&self->loop);
-    uv_timer_start(&self->step_timer, on_step_end, (uint64_t)(config->duration_seconds * 1000), 0);
+    uv_timer_start(&self->step_timer, on_time_up, (uint64_t)(config->duration_seconds * 1000), 0);
     uv_timer_stop(timer);
     if (config->churn_per_second > 0)
         uv_timer_start(timer, on_churn, JOIN_INTERVAL_MS, JOIN_INTERVAL_MS);
@@ -246,7 +327,7 @@ static void begin_step(load_test *self)
     uint32_t stepped = self->wanted + config->step;
     self->wanted = config->step && stepped < config->clients ? stepped : config->clients;
     self->started_before = self->started;
-    self->ramped = false;
+    self->phase = PHASE_RAMP;
     open_window(self);
     uv_timer_start(&self->join_timer, on_ramp, JOIN_INTERVAL_MS, JOIN_INTERVAL_MS);
 }
@@ -265,18 +346,15 @@ static void finish(load_test *self)
     uv_walk(&self->loop, close_handle, NULL);
 }
 
-static void on_step_end(uv_timer_t *timer)
+static void on_closing(uv_timer_t *timer)
 {
     load_test *self = timer->loop->data;
-    outcome *result = self->result;
-    bool held = close_window(self);
-    const distribution *metrics = result->last.metrics;
-    load_step step = { .clients = self->wanted,
-                       .ticks_per_second = metrics[METRIC_TICKS_PER_SECOND].mean,
-                       .round_trip_p99_ms = metrics[METRIC_ROUND_TRIP_MS].p99,
-                       .down_bytes_per_second = metrics[METRIC_DOWN_BYTES_PER_SECOND].mean,
-                       .held = held };
-    if (result->stepped && !array_push(&result->steps, step))
+    rejoin(self);
+    if (!self->aborted && awaits_last_tick(self))
+        return;
+
+    bool held = judge_window(self);
+    if (self->result->stepped && !outcome_add_step(self->result, held))
         abort_out_of_memory(self);
     if (held && self->wanted < self->config->clients)
         begin_step(self);
@@ -284,16 +362,27 @@ static void on_step_end(uv_timer_t *timer)
         finish(self);
 }
 
+static void on_time_up(uv_timer_t *timer)
+{
+    load_test *self = timer->loop->data;
+    close_window(self);
+    uv_timer_stop(&self->step_timer);
+    uv_timer_start(&self->join_timer, on_closing, JOIN_INTERVAL_MS, JOIN_INTERVAL_MS);
+}
+
 static void on_report_timer(uv_timer_t *timer)
 {
     load_test *self = timer->loop->data;
+    pace_clock_advance(&self->clock, clock_now_seconds());
+    if (self->phase == PHASE_CLOSING)
+        return;
     update_report(self);
     record_sample(self);
     const report *last = &self->result->last;
     if (self->aborted)
         finish(self);
-    else if (last->in_state[BOT_FAILED] + last->in_state[BOT_DROPPED] == self->wanted)
-        on_step_end(timer);
+    else if (report_lost(last) == self->wanted)
+        on_time_up(timer);
     else if (self->config->show_progress)
         print_progress(last, self->config->duration_seconds);
 }
@@ -301,8 +390,12 @@ static void on_report_timer(uv_timer_t *timer)
 static void on_signal(uv_signal_t *handle, int number)
 {
     (void)number;
-    close_window(handle->loop->data);
-    finish(handle->loop->data);
+    load_test *self = handle->loop->data;
+    self->result->interrupted = true;
+    if (self->phase != PHASE_CLOSING)
+        close_window(self);
+    judge_window(self);
+    finish(self);
 }
 
 static void run_loop(load_test *self)
@@ -332,10 +425,11 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
         .result = result,
         .problem = problem,
         .bots = calloc(config->clients, sizeof *self.bots),
+        .sessions = calloc(config->sessions, sizeof *self.sessions),
         .scratch = calloc(config->clients, METRIC_COUNT * sizeof *self.scratch),
         .random = config->client.seed,
     };
-    int status = self.bots && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
+    int status = self.bots && self.sessions && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
     result->stepped = config->step;
     if (status == 0)
         status = uv_random(NULL, NULL, &self.run_id, sizeof self.run_id, 0, NULL);
@@ -345,6 +439,7 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
     for (uint32_t i = 0; i < self.started; i++)
         bot_free(&self.bots[i]);
     free(self.bots);
+    free(self.sessions);
     free(self.scratch);
     return status ? error_fail(problem, "cannot start: %s", uv_strerror(status)) : !self.aborted;
 }

@@ -8,6 +8,7 @@
 #include "tools/bot/summary.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -133,12 +134,13 @@ static void print_error(void *context, const char *line)
     fprintf(stderr, "tickwire-bot: %s\n", line);
 }
 
-/* With no result, it only checks that the file can be written, so a bad path fails early. */
+/* With no result, it empties the file: a bad path then fails early, and a run that is killed
+ * leaves no earlier run's verdict behind. */
 static bool save_html(const command *self, const outcome *result, error *problem)
 {
     if (!self->html_path)
         return true;
-    FILE *page = fopen(self->html_path, result ? "w" : "a");
+    FILE *page = fopen(self->html_path, "w");
     if (page && result)
         html_write(page, &self->config, result);
     bool written = page && !ferror(page);
@@ -151,14 +153,27 @@ static bool print(const command *self, const outcome *result, error *problem)
 {
     if (!self->json)
         print_table(result);
-    bool printed = ((!self->json || print_json(result)) && fflush(stdout) == 0) ||
-                   error_fail(problem, "cannot write the report: %s", strerror(errno));
+    return ((!self->json || print_json(result)) && fflush(stdout) == 0 && !ferror(stdout)) ||
+           error_fail(problem, "cannot write the report: %s", strerror(errno));
+}
+
+/* One output that cannot be written does not cost the others. */
+static bool write_reports(const command *self, const outcome *result)
+{
+    error problem;
+    bool saved = save_html(self, result, &problem);
+    if (!saved)
+        print_error(NULL, problem.text);
+    bool printed = print(self, result, &problem);
+    if (!printed)
+        print_error(NULL, problem.text);
     summary_list_problems(result, print_error, NULL);
-    return printed;
+    return saved && printed;
 }
 
 int main(int argc, char **argv)
 {
+    signal(SIGPIPE, SIG_IGN);
     command args = { 0 };
     read_command(&args, argc, argv);
 
@@ -167,12 +182,10 @@ int main(int argc, char **argv)
     bool done = (!args.secret_path ||
                  ticket_secret_read(&args.config.secret, args.secret_path, &problem)) &&
                 descriptors_allow(args.config.clients, &problem) &&
-                save_html(&args, NULL, &problem) &&
-                load_test_run(&args.config, &result, &problem) && print(&args, &result, &problem) &&
-                save_html(&args, &result, &problem);
+                save_html(&args, NULL, &problem) && load_test_run(&args.config, &result, &problem);
     if (!done)
         print_error(NULL, problem.text);
-    bool passed = done && outcome_passed(&result);
+    bool passed = done && write_reports(&args, &result) && outcome_passed(&result);
     outcome_free(&result);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -5,7 +5,7 @@ const char *const threshold_options[THRESHOLD_KINDS] = {
     [MAX_LOSS] = "max-loss",   [MAX_LATE_INPUTS] = "max-late-inputs", [MAX_DOWN] = "max-down",
 };
 
-static double measure(const report *result, threshold_kind kind)
+static threshold check(const report *result, threshold_kind kind, double limit)
 {
     static const bot_metric metrics[THRESHOLD_KINDS] = {
         [MIN_TICKS] = METRIC_TICKS_PER_SECOND,
@@ -16,14 +16,15 @@ static double measure(const report *result, threshold_kind kind)
         [MAX_DOWN] = METRIC_DOWN_BYTES_PER_SECOND,
     };
     const distribution *row = &result->metrics[metrics[kind]];
-    if (!row->count)
-        return NAN;
-    return kind == MAX_ROUND_TRIP || kind == MAX_CONNECT ? row->p99 : row->mean;
+    bool tail = kind == MAX_ROUND_TRIP || kind == MAX_CONNECT;
+    double measured = measured_or_nan(row, tail ? row->p99 : row->mean);
+    bool held = kind == MIN_TICKS ? measured >= limit : measured <= limit;
+    return (threshold){ threshold_options[kind], limit, measured, row->count, held };
 }
 
 static bool last_report_passed(const outcome *self)
 {
-    bool held = report_passed(&self->last);
+    bool held = report_passed(&self->last) && self->last.connected == self->last.clients;
     for (uint32_t i = 0; i < self->threshold_count; i++)
         held &= self->thresholds[i].held;
     return held;
@@ -32,14 +33,23 @@ static bool last_report_passed(const outcome *self)
 bool outcome_check_thresholds(outcome *self, const double limits[THRESHOLD_KINDS])
 {
     self->threshold_count = 0;
-    for (threshold_kind kind = 0; kind < THRESHOLD_KINDS; kind++) {
-        double limit = limits[kind], measured = measure(&self->last, kind);
-        bool held = kind == MIN_TICKS ? measured >= limit : measured <= limit;
-        if (!isnan(limit))
-            self->thresholds[self->threshold_count++] =
-                (threshold){ threshold_options[kind], limit, measured, held };
-    }
+    for (threshold_kind kind = 0; kind < THRESHOLD_KINDS; kind++)
+        if (!isnan(limits[kind]))
+            self->thresholds[self->threshold_count++] = check(&self->last, kind, limits[kind]);
     return last_report_passed(self);
+}
+
+bool outcome_add_step(outcome *self, bool held)
+{
+    const distribution *ticks = &self->last.metrics[METRIC_TICKS_PER_SECOND];
+    const distribution *trip = &self->last.metrics[METRIC_ROUND_TRIP_MS];
+    const distribution *down = &self->last.metrics[METRIC_DOWN_BYTES_PER_SECOND];
+    load_step step = { .clients = self->last.clients,
+                       .ticks_per_second = measured_or_nan(ticks, ticks->mean),
+                       .round_trip_p99_ms = measured_or_nan(trip, trip->p99),
+                       .down_bytes_per_second = measured_or_nan(down, down->mean),
+                       .held = held };
+    return array_push(&self->steps, step);
 }
 
 uint32_t outcome_capacity(const outcome *self)
@@ -48,6 +58,12 @@ uint32_t outcome_capacity(const outcome *self)
     for (uint32_t i = 0; i < self->steps.count && self->steps.items[i].held; i++)
         capacity = self->steps.items[i].clients;
     return capacity;
+}
+
+bool outcome_capacity_is_lower_bound(const outcome *self)
+{
+    bool broke = self->steps.count && !self->steps.items[self->steps.count - 1].held;
+    return !broke || report_is_bottleneck(&self->last);
 }
 
 bool outcome_passed(const outcome *self)

@@ -1,5 +1,6 @@
 #include "tools/bot/print.h"
 
+#include "tools/bot/headline.h"
 #include "tools/bot/summary.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ void print_progress(const report *so_far, double duration_seconds)
     char stage[32] = "joining", failures[64] = "";
     if (so_far->seconds > 0)
         snprintf(stage, sizeof stage, "%.0f/%.0f s", so_far->seconds, duration_seconds);
-    uint32_t lost = so_far->in_state[BOT_FAILED] + so_far->in_state[BOT_DROPPED];
+    uint32_t lost = report_lost(so_far);
     if (lost || so_far->mismatches)
         snprintf(failures, sizeof failures, "  %u lost, %" PRIu64 " wrong", lost,
                  so_far->mismatches);
@@ -26,7 +27,7 @@ void print_progress(const report *so_far, double duration_seconds)
     fprintf(stderr,
             "\r\033[?7l%s  %u/%u playing%s  %.1f ticks/s  rtt %.0f ms  %.1f kB/s each"
             "  bot %.0f%%\033[K\033[?7h",
-            stage, so_far->in_state[BOT_PLAYING], so_far->clients, failures,
+            stage, so_far->in_state[BOT_PLAYING] - so_far->resuming, so_far->clients, failures,
             metrics[METRIC_TICKS_PER_SECOND].p50, metrics[METRIC_ROUND_TRIP_MS].p50,
             metrics[METRIC_DOWN_BYTES_PER_SECOND].mean / 1000, so_far->cpu_percent);
 }
@@ -58,19 +59,32 @@ static void print_components(const component_totals *components)
     putchar('\n');
 }
 
+static void print_cell(double value, int width, int decimals)
+{
+    if (isnan(value))
+        printf(" %*s", width, "-");
+    else
+        printf(" %*.*f", width, decimals, value);
+}
+
 static void print_steps(const outcome *result)
 {
     printf("%7s%10s%14s%14s\n", "Clients", "ticks/s", "rtt p99 (ms)", "down bytes/s");
-    bool broke = false;
     for (uint32_t i = 0; i < result->steps.count; i++) {
         const load_step *step = &result->steps.items[i];
-        printf("%7u %9.1f %13.1f %13.0f  %s\n", step->clients, step->ticks_per_second,
-               step->round_trip_p99_ms, step->down_bytes_per_second, step->held ? "held" : "broke");
-        broke = !step->held;
+        printf("%7u", step->clients);
+        print_cell(step->ticks_per_second, 9, 1);
+        print_cell(step->round_trip_p99_ms, 13, 1);
+        print_cell(step->down_bytes_per_second, 13, 0);
+        puts(step->held ? "  held" : "  broke");
     }
-    printf("\nThe capacity is %s%u clients. In the last step:\n",
-           broke && !report_is_bottleneck(&result->last) ? "" : "at least ",
-           outcome_capacity(result));
+    if (outcome_capacity(result))
+        printf("\nThe capacity is %s%u clients.",
+               outcome_capacity_is_lower_bound(result) ? "at least " : "",
+               outcome_capacity(result));
+    else
+        fputs("\nNo step held.", stdout);
+    puts(result->interrupted ? " In the step that was interrupted:" : " In the last step:");
 }
 
 static void print_line(void *context, const char *line)
@@ -82,7 +96,10 @@ static void print_line(void *context, const char *line)
 void print_table(const outcome *result)
 {
     const report *last = &result->last;
-    if (result->stepped)
+    char headline[HEADLINE_CAPACITY];
+    headline_write(result, headline);
+    printf("%s.\n\n", headline);
+    if (result->steps.count)
         print_steps(result);
     printf("%u of %u clients connected and %u dropped, in %.1f s of play.\n", last->connected,
            last->clients, last->in_state[BOT_DROPPED], last->seconds);

@@ -33,6 +33,11 @@ static double percentile(const double *sorted, uint32_t count, uint32_t percent)
     return sorted[((uint64_t)count * percent + 99) / 100 - 1];
 }
 
+double measured_or_nan(const distribution *self, double statistic)
+{
+    return self->count ? statistic : NAN;
+}
+
 distribution distribution_of(double *values, uint32_t count)
 {
     if (count == 0)
@@ -52,8 +57,11 @@ distribution distribution_of(double *values, uint32_t count)
     };
 }
 
-void report_add_failure(report *self, const char *reason)
+void report_add_failure(report *self, const char *text)
 {
+    char printable[sizeof self->failures[0].reason.text]; /* JSON takes only valid UTF-8 */
+    text_copy_printable(printable, sizeof printable, text, strlen(text));
+    const char *reason = printable;
     uint32_t row = 0;
     while (row < self->failure_count && strcmp(self->failures[row].reason.text, reason) != 0)
         row++;
@@ -66,12 +74,21 @@ void report_add_failure(report *self, const char *reason)
     self->failures[row].clients++;
 }
 
+void report_count_states(report *self, const bot *bots)
+{
+    memset(self->in_state, 0, sizeof self->in_state);
+    memset(self->failures, 0, sizeof self->failures);
+    self->failure_count = self->resuming = 0;
+    for (const bot *player = bots; player < bots + self->clients; player++) {
+        self->in_state[player->state]++;
+        self->resuming += player->state == BOT_PLAYING && player->resuming;
+        if (player->state >= BOT_FAILED)
+            report_add_failure(self, player->failure.text);
+    }
+}
+
 static void count_bot(report *self, const bot *player, double now_seconds)
 {
-    self->in_state[player->state]++;
-    if (player->state == BOT_FAILED || player->state == BOT_DROPPED)
-        report_add_failure(self, player->failure.text);
-
     bot_totals all = bot_current_totals(player, now_seconds);
     self->connected += all.logins > 0;
     self->rejoins += all.logins - (all.logins > 0);
@@ -83,8 +100,9 @@ static void count_bot(report *self, const bot *player, double now_seconds)
     if (all.mismatches)
         self->mismatch = all.mismatch;
 
-    if (!self->tick_rate && player->state == BOT_PLAYING) {
-        const tw_client_status *status = tw_client_get_status(player->client);
+    /* A reload may change these, so a client that is playing knows best. */
+    const tw_client_status *status = player->client ? tw_client_get_status(player->client) : NULL;
+    if (status && status->tick_rate && (player->state == BOT_PLAYING || !self->tick_rate)) {
         text_copy_printable(self->game, sizeof self->game, status->game, strlen(status->game));
         self->tick_rate = status->tick_rate;
     }
@@ -93,7 +111,11 @@ static void count_bot(report *self, const bot *player, double now_seconds)
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
                    double *scratch)
 {
-    *self = (report){ .clients = count };
+    report fresh = { .clients = count, .tick_rate = self->tick_rate };
+    memcpy(fresh.game, self->game, sizeof fresh.game);
+    *self = fresh;
+    report_count_states(self, bots);
+
     uint32_t measured[METRIC_COUNT] = { 0 };
     for (uint32_t i = 0; i < count; i++) {
         count_bot(self, &bots[i], now_seconds);
@@ -105,6 +127,24 @@ void report_gather(report *self, const bot *bots, uint32_t count, double now_sec
     }
     for (size_t metric = 0; metric < METRIC_COUNT; metric++)
         self->metrics[metric] = distribution_of(scratch + metric * count, measured[metric]);
+}
+
+void report_add_pace(report *self, const session_pace *pace, double noise_seconds)
+{
+    const pace_window *window = &pace->window;
+    self->longest_stall_seconds = fmax(self->longest_stall_seconds, window->longest_stall_seconds);
+    if (window->behind_seconds <= (1 - MIN_TICK_RATE_RATIO) * window->seconds ||
+        window->behind_seconds <= noise_seconds)
+        return;
+    double rate = pace->tick_rate * fmax(1 - window->behind_seconds / window->seconds, 0);
+    if (!self->fell_behind || rate < self->lagging_ticks_per_second)
+        self->lagging_ticks_per_second = rate;
+    self->fell_behind = true;
+}
+
+uint32_t report_lost(const report *self)
+{
+    return self->in_state[BOT_FAILED] + self->in_state[BOT_DROPPED] + self->in_state[BOT_STALLED];
 }
 
 bool report_is_bottleneck(const report *self)

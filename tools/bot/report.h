@@ -6,6 +6,9 @@
 
 enum { REPORT_MAX_FAILURES = 16 };
 
+/* A server keeps up while it reaches this fraction of the game's tick rate. */
+#define MIN_TICK_RATE_RATIO 0.95
+
 /* How one metric varies between the clients that measured it. All zero if none did. */
 typedef struct distribution {
     uint32_t count;
@@ -23,6 +26,7 @@ typedef struct report {
     uint32_t clients;
     uint32_t connected; /* clients that connected at least once */
     uint32_t in_state[BOT_STATES];
+    uint32_t resuming; /* of those that are playing */
     uint64_t rejoins, resumes, events_sent;
     counters total; /* of all clients, from the start */
     distribution metrics[METRIC_COUNT];
@@ -30,6 +34,10 @@ typedef struct report {
     error mismatch; /* one of them */
     failure failures[REPORT_MAX_FAILURES];
     uint32_t failure_count;
+
+    double longest_stall_seconds;    /* of any session */
+    double lagging_ticks_per_second; /* of the slowest session, if `fell_behind` */
+    bool fell_behind;
 
     /* About the run and this process. load_test.c fills these. */
     bool verifying;
@@ -46,15 +54,28 @@ typedef struct metric_name {
 
 extern const metric_name metric_names[METRIC_COUNT];
 
+/* One of the distribution's statistics, or NAN if no client measured it. */
+double measured_or_nan(const distribution *self, double statistic);
+
 /* Sorts `values`. */
 distribution distribution_of(double *values, uint32_t count);
 
-/* `scratch` must hold METRIC_COUNT numbers for each bot. */
+/* Replaces all but the game's name and tick rate, which outlast the clients that learned them.
+ * `scratch` must hold METRIC_COUNT numbers for each bot. */
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
                    double *scratch);
 
+/* Counts the bots' states and failures again, and leaves their measurements as they were. */
+void report_count_states(report *self, const bot *bots);
+
+/* `noise_seconds` is how much the network may delay one tick more than another. */
+void report_add_pace(report *self, const session_pace *pace, double noise_seconds);
+
 /* Equal reasons share a row. The last row collects all reasons that do not fit. */
 void report_add_failure(report *self, const char *reason);
+
+/* The clients that failed, were dropped or stalled. */
+uint32_t report_lost(const report *self);
 
 bool report_is_bottleneck(const report *self);
 bool report_passed(const report *self);

@@ -21,6 +21,24 @@ void summary_list_activity(const report *last, line_writer *write, void *context
         if (activities[i].count)
             write(context, line);
     }
+    if (last->longest_stall_seconds > 0) {
+        char line[80];
+        snprintf(line, sizeof line, "A session went %.1f s without a tick.",
+                 last->longest_stall_seconds);
+        write(context, line);
+    }
+}
+
+static void list_threshold(const threshold *row, line_writer *write, void *context)
+{
+    char line[160];
+    if (row->clients)
+        snprintf(line, sizeof line, "--%s %g was broken: %u client%s measured %g", row->option,
+                 row->limit, row->clients, row->clients == 1 ? "" : "s", row->measured);
+    else
+        snprintf(line, sizeof line, "--%s %g could not be checked: the clients measured nothing",
+                 row->option, row->limit);
+    write(context, line);
 }
 
 void summary_list_problems(const outcome *result, line_writer *write, void *context)
@@ -33,16 +51,13 @@ void summary_list_problems(const outcome *result, line_writer *write, void *cont
                  row->reason.text);
         write(context, line);
     }
-    for (uint32_t i = 0; last->connected && i < result->threshold_count; i++) {
-        const threshold *row = &result->thresholds[i];
-        char measured[32] = "nothing";
-        if (!isnan(row->measured))
-            snprintf(measured, sizeof measured, "%g", row->measured);
-        snprintf(line, sizeof line, "--%s %g was broken: %u clients measured %s", row->option,
-                 row->limit, last->clients, measured);
-        if (!row->held)
-            write(context, line);
+    if (result->interrupted && (last->connected < last->clients || !outcome_passed(result))) {
+        snprintf(line, sizeof line, "interrupted, %u of %u joined", last->connected, last->clients);
+        write(context, line);
     }
+    for (uint32_t i = 0; last->connected && i < result->threshold_count; i++)
+        if (!result->thresholds[i].held)
+            list_threshold(&result->thresholds[i], write, context);
     if (last->mismatches) {
         snprintf(line, sizeof line, "mirrors were wrong %" PRIu64 " times, such as: %s",
                  last->mismatches, last->mismatch.text);

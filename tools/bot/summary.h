@@ -6,7 +6,7 @@
 
 typedef void line_writer(void *context, const char *line);
 
-/* Rejoins, resumes and events sent. */
+/* Rejoins, resumes, events sent and stalls. */
 void summary_list_activity(const report *last, line_writer *write, void *context);
 
 /* Failures, broken thresholds, mismatches, and anything that makes the metrics unreliable. */
