@@ -1,5 +1,6 @@
 /* tickwire-ctl: a daemon's admin API from the command line. */
 #include "common/base/text.h"
+#include "common/cli/descriptors.h"
 #include "tools/ctl/environment.h"
 #include "tools/ctl/positionals.h"
 #include "tools/ctl/request.h"
@@ -141,6 +142,7 @@ static json_t *read_arguments(const command *cmd, int argc, char **argv, common_
 
 int main(int argc, char **argv)
 {
+    descriptors_open_standard();
     common_options common = { .admin = getenv_or("TICKWIRE_ADMIN", "127.0.0.1"),
                               .token_file = getenv_or("TICKWIRE_ADMIN_TOKEN_FILE", NULL) };
     int word = positionals_find_first(argc, argv);
