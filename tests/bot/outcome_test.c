@@ -70,7 +70,7 @@ Test(headline, a_capacity_is_exact_only_if_the_server_broke_a_step)
     result.steps.count = 2;
     result.last = (report){ .clients = 20, .connected = 17, .in_state[BOT_FAILED] = 3 };
     expect_headline(VERDICT_GOOD,
-                    "The server held 10 clients; with 20, 3 of 20 clients could not join");
+                    "The server held 10 clients; in the next step, 3 of 20 clients could not join");
     result.last.busy_percent = 95;
     expect_headline(VERDICT_QUALIFIED,
                     "At least 10 clients held, but the bot itself was overloaded");

@@ -85,7 +85,7 @@ Test(verdict, one_session_that_is_paused_at_the_end_fails_its_own_clients)
 Test(verdict, a_daemon_frozen_for_most_of_the_play_fails_the_run_though_it_recovers)
 {
     START_ARENA("--seed=1");
-    START_BOT("--clients=3", "--duration=6", "--churn=2", "--timeout=20");
+    START_BOT("--clients=3", "--duration=6", "--churn=30", "--timeout=20");
     await_player("bot-3");
     kill(server.pid, SIGSTOP);
     REPEAT_FOR(3.6, (void)0);
@@ -195,10 +195,10 @@ Test(verdict, a_bot_that_is_killed_leaves_no_earlier_verdict)
 }
 
 /* Runs a program of ours under a shell's redirections, and returns its status as a shell would. */
-static int run_redirected(const char *program, const char *address, const char *rest)
+static int run_redirected(const char *program, const char *target, const char *rest)
 {
     char line[4096];
-    snprintf(line, sizeof line, "'%s/%s' %s %s", PROGRAMS_FOLDER, program, address, rest);
+    snprintf(line, sizeof line, "'%s/%s' %s %s", PROGRAMS_FOLDER, program, target, rest);
     bot.pid = fork();
     if (bot.pid == 0) {
         execl("/bin/sh", "sh", "-c", line, NULL);
@@ -221,6 +221,17 @@ Test(verdict, an_output_that_is_full_or_unread_fails_the_run_but_spares_the_page
         cr_assert_eq(rename("log", "page.html"), 0);
         assert_contains(page(), "cannot write the report");
     }
+}
+
+Test(verdict, the_bot_and_ctl_need_no_standard_descriptors)
+{
+    START_ARENA("--seed=1");
+    const char *rest = "--clients=1 --duration=0.1 --html=page.html <&- >&- 2>&-";
+    cr_assert_eq(run_redirected("tickwire-bot", server.address, rest), 0);
+    assert_contains(page(), "Passed");
+    char options[64];
+    snprintf(options, sizeof options, "--admin %s", server.admin);
+    cr_assert_eq(run_redirected("tickwire-ctl", options, "status <&- >&- 2>&-"), 0);
 }
 
 Test(verdict, a_page_that_cannot_be_written_fails_the_run_but_spares_the_text)

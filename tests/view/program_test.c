@@ -4,6 +4,7 @@
 #include "tools/view/canvas.h"
 
 #include <SDL_image.h>
+#include <unistd.h>
 
 static process server, view;
 
@@ -48,6 +49,20 @@ Test(program, a_screenshot_that_cannot_be_written_is_a_failure)
 {
     START(&view, "tickwire-view", server.address, "--duration=0.1", "--screenshot=no/shot.png");
     process_expect_failure(&view, 1, "no/shot.png");
+}
+
+Test(program, it_needs_no_standard_descriptors)
+{
+    view = (process){ .err = tmpfile(), .pid = fork() };
+    if (view.pid == 0) {
+        for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+            close(descriptor);
+        execl(PROGRAMS_FOLDER "/tickwire-view", "tickwire-view", server.address, "--duration=0.1",
+              "--screenshot=shot.png", NULL);
+        _exit(127);
+    }
+    cr_assert_eq(process_wait(&view), 0);
+    cr_assert(file_exists("shot.png"));
 }
 
 Test(program, without_a_display_it_needs_a_duration)

@@ -2,8 +2,8 @@ tickwire_layer(descriptors SOURCES descriptors.c USES tickwire_cli)
 
 # From the bottom up: a file calls only those before it.
 tickwire_layer(load_test
-    SOURCES input_generator.c event_rates.c pace.c bot.c report.c component_bytes.c timeline.c
-        outcome.c headline.c summary.c print.c load_test.c json.c chart.c html.c
+    SOURCES input_generator.c event_rates.c pace.c bot.c report.c sessions.c component_bytes.c
+        timeline.c outcome.c headline.c summary.c print.c load_test.c json.c chart.c html.c
     USES tickwire_client_enet tickwire_cli tickwire_tickets PkgConfig::jansson PkgConfig::uv)
 
 add_executable(tickwire-bot main.c)

@@ -61,9 +61,10 @@ static verdict headline_capacity(const outcome *result, char *headline)
     error clause = { 0 };
     if (!outcome_capacity_is_lower_bound(result)) {
         check_faults(result, &clause);
-        snprintf(headline, HEADLINE_CAPACITY, "The server held %u clients; with %u, %.150s",
-                 capacity, last->clients, clause.text);
-        return VERDICT_GOOD;
+        snprintf(headline, HEADLINE_CAPACITY,
+                 "The server held %u clients; in the next step, %.150s", capacity, clause.text);
+        bool server_failed = last->in_state[BOT_DROPPED] || last->in_state[BOT_STALLED];
+        return server_failed ? VERDICT_QUALIFIED : VERDICT_GOOD;
     }
     bool clean = check_reservations(last, &clause);
     snprintf(headline, HEADLINE_CAPACITY, "At least %u clients held%s%.150s", capacity,

@@ -4,6 +4,7 @@
 #include "common/cli/clock.h"
 #include "common/tickets/ticket.h"
 #include "tools/bot/print.h"
+#include "tools/bot/sessions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,12 +15,6 @@
 #include <time.h>
 
 enum { JOIN_INTERVAL_MS = 10, REPORT_INTERVAL_MS = 500, TICKET_LIFE_SECONDS = 300 };
-
-/* How long a session may go without a tick at the end of the play, before it counts as stopped. */
-#define LAST_TICK_WAIT_SECONDS 5.0
-
-/* How late a tick may arrive only because the two machines are busy. */
-#define SCHEDULING_NOISE_SECONDS 0.25
 
 typedef enum step_phase {
     PHASE_RAMP,
@@ -38,8 +33,7 @@ typedef struct load_test {
     error *problem;
     bool aborted; /* the test cannot continue, and `problem` says why */
     bot *bots;
-    session_pace *sessions;
-    pace_clock clock;
+    bot_sessions sessions;
     double *scratch;
     uint64_t random;
     uint64_t run_id; /* part of each player id, so that two runs never share a player slot */
@@ -57,11 +51,6 @@ typedef struct load_test {
     uv_timer_t report_timer;
     uv_signal_t interrupt, terminate;
 } load_test;
-
-static session_pace *session_of(const load_test *self, uint32_t bot_index)
-{
-    return &self->sessions[bot_index % self->config->sessions];
-}
 
 /* Measuring. */
 
@@ -134,8 +123,8 @@ static void count_components(load_test *self, const bot *player, double weight)
 static void open_window(load_test *self)
 {
     self->at_window = usage_now(self);
-    pace_clock_advance(&self->clock, self->at_window.seconds);
-    pace_open_window(&self->clock, self->sessions, self->config->sessions);
+    pace_clock_advance(&self->sessions.clock, self->at_window.seconds);
+    pace_open_window(&self->sessions.clock, self->sessions.paces, self->sessions.count);
     self->result->components.count = 0;
     self->played_before = 0;
     for (uint32_t i = 0; i < self->started; i++) {
@@ -148,8 +137,8 @@ static void open_window(load_test *self)
 
 static void close_window(load_test *self)
 {
-    pace_clock_advance(&self->clock, clock_now_seconds());
-    pace_close_window(&self->clock);
+    pace_clock_advance(&self->sessions.clock, clock_now_seconds());
+    pace_close_window(&self->sessions.clock);
     for (uint32_t i = 0; i < self->started; i++) {
         bot_stop_resuming(&self->bots[i]);
         count_components(self, &self->bots[i], 1);
@@ -165,58 +154,11 @@ static void close_window(load_test *self)
     self->phase = PHASE_CLOSING;
 }
 
-/* Judging a closed window. */
-
-static bool has_stopped(const load_test *self, const session_pace *session)
-{
-    const load_test_config *config = self->config;
-    double wait_seconds = self->result->interrupted ? PACE_STALL_SECONDS : LAST_TICK_WAIT_SECONDS;
-    double network_seconds = (config->max_latency_ms + config->client.jitter_ms) / 1000;
-    return !session->ticked_after_window &&
-           pace_is_overdue(session, wait_seconds + network_seconds);
-}
-
-/* A server that died just before the end has not yet made any client give up. */
-static bool awaits_last_tick(const load_test *self)
-{
-    for (uint32_t i = 0; i < self->started; i++) {
-        const session_pace *session = session_of(self, i);
-        if (self->bots[i].state < BOT_FAILED && !session->ticked_after_window &&
-            !has_stopped(self, session))
-            return true;
-    }
-    return false;
-}
-
-static void judge_session(load_test *self, uint32_t index)
-{
-    const load_test_config *config = self->config;
-    session_pace *session = &self->sessions[index];
-    bool stopped = has_stopped(self, session);
-    if (stopped)
-        pace_end_gap(session);
-    double spread_ms = config->max_latency_ms - config->min_latency_ms + config->client.jitter_ms;
-    report_add_pace(&self->result->last, session, SCHEDULING_NOISE_SECONDS + spread_ms / 1000);
-
-    for (uint32_t i = index; i < self->started; i += config->sessions) {
-        if (stopped) {
-            bot_stop_resuming(&self->bots[i]);
-            bot_stall(&self->bots[i], "ticks had stopped when the run ended: the session is "
-                                      "paused or stuck, or the server is down");
-        } else if (pace_was_frozen(session)) {
-            bot_stall(&self->bots[i], "ticks stopped for most of the play: the session was paused "
-                                      "or stuck, or the server was frozen");
-        }
-    }
-}
-
 /* Returns whether the window passed. */
 static bool judge_window(load_test *self)
 {
     outcome *result = self->result;
-    for (uint32_t i = 0; i < self->config->sessions; i++)
-        judge_session(self, i);
-    report_count_states(&result->last, self->bots);
+    sessions_judge(&self->sessions, self->bots, result->interrupted, &result->last);
 
     double limits[THRESHOLD_KINDS];
     memcpy(limits, self->config->limits, sizeof limits);
@@ -259,7 +201,7 @@ static void start_bot(load_test *self, uint32_t index)
         options.ticket = ticket;
     if (!config->secret.size || issue_ticket(self, &options, ticket))
         bot_start(&self->bots[index], &self->loop, &options, &config->events,
-                  session_of(self, index));
+                  sessions_pace_of(&self->sessions, index));
 }
 
 /* Restarts the bots that left on the previous call. Their handles have closed by now. */
@@ -278,10 +220,10 @@ static void on_churn(uv_timer_t *timer)
     rejoin(self);
     double due = (clock_now_seconds() - self->at_window.seconds) * self->config->churn_per_second;
     for (; (double)self->left + 1 <= due; self->left++) {
-        bot *player = &self->bots[self->left % self->started];
-        /* A session that has gone quiet keeps its clients, so that they see for how long. */
+        uint32_t index = (uint32_t)(self->left % self->started);
+        bot *player = &self->bots[index];
         if (player->state != BOT_PLAYING || player->resuming ||
-            pace_is_overdue(player->pace, SCHEDULING_NOISE_SECONDS))
+            !sessions_can_spare(&self->sessions, index, self->started))
             continue;
         count_components(self, player, 1);
         bot_leave(player);
@@ -350,7 +292,7 @@ static void on_closing(uv_timer_t *timer)
 {
     load_test *self = timer->loop->data;
     rejoin(self);
-    if (!self->aborted && awaits_last_tick(self))
+    if (!self->aborted && sessions_await_tick(&self->sessions, self->bots, self->started))
         return;
 
     bool held = judge_window(self);
@@ -373,7 +315,7 @@ static void on_time_up(uv_timer_t *timer)
 static void on_report_timer(uv_timer_t *timer)
 {
     load_test *self = timer->loop->data;
-    pace_clock_advance(&self->clock, clock_now_seconds());
+    pace_clock_advance(&self->sessions.clock, clock_now_seconds());
     if (self->phase == PHASE_CLOSING)
         return;
     update_report(self);
@@ -420,16 +362,21 @@ static void run_loop(load_test *self)
 
 bool load_test_run(const load_test_config *config, outcome *result, error *problem)
 {
+    double max_delay_ms = config->max_latency_ms + config->client.jitter_ms;
     load_test self = {
         .config = config,
         .result = result,
         .problem = problem,
         .bots = calloc(config->clients, sizeof *self.bots),
-        .sessions = calloc(config->sessions, sizeof *self.sessions),
+        .sessions = { .paces = calloc(config->sessions, sizeof(session_pace)),
+                      .count = config->sessions,
+                      .max_delay_seconds = max_delay_ms / 1000,
+                      .delay_spread_seconds = (max_delay_ms - config->min_latency_ms) / 1000 },
         .scratch = calloc(config->clients, METRIC_COUNT * sizeof *self.scratch),
         .random = config->client.seed,
     };
-    int status = self.bots && self.sessions && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
+    int status =
+        self.bots && self.sessions.paces && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
     result->stepped = config->step;
     if (status == 0)
         status = uv_random(NULL, NULL, &self.run_id, sizeof self.run_id, 0, NULL);
@@ -439,7 +386,7 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
     for (uint32_t i = 0; i < self.started; i++)
         bot_free(&self.bots[i]);
     free(self.bots);
-    free(self.sessions);
+    free(self.sessions.paces);
     free(self.scratch);
     return status ? error_fail(problem, "cannot start: %s", uv_strerror(status)) : !self.aborted;
 }

@@ -1,4 +1,5 @@
 /* tickwire-bot: plays any game with many clients, and reports how the server held up. */
+#include "common/cli/descriptors.h"
 #include "common/cli/options.h"
 #include "tools/bot/descriptors.h"
 #include "tools/bot/html.h"
@@ -167,12 +168,16 @@ static bool write_reports(const command *self, const outcome *result)
     bool printed = print(self, result, &problem);
     if (!printed)
         print_error(NULL, problem.text);
+    if (result->interrupted && !outcome_passed(result))
+        fprintf(stderr, "tickwire-bot: interrupted, %u of %u joined\n", result->last.connected,
+                result->last.clients);
     summary_list_problems(result, print_error, NULL);
     return saved && printed;
 }
 
 int main(int argc, char **argv)
 {
+    descriptors_open_standard();
     signal(SIGPIPE, SIG_IGN);
     command args = { 0 };
     read_command(&args, argc, argv);

@@ -35,6 +35,7 @@ void pace_join(session_pace *self, uint64_t tick, uint32_t tick_rate)
     self->tick = tick;
     self->tick_rate = tick_rate;
     self->tick_seconds = self->clock->seconds;
+    self->tick_is_welcome = true;
 }
 
 void pace_leave(session_pace *self)
@@ -52,7 +53,7 @@ static void measure_gap(session_pace *self, uint64_t ticks)
     double inside =
         fmin(clock->seconds, clock->window_end) - fmax(self->tick_seconds, clock->window_start);
     self->tick_seconds = clock->seconds;
-    if (inside < 0)
+    if (inside < 0 || (self->tick_is_welcome && behind < PACE_STALL_SECONDS))
         return;
 
     pace_window *window = &self->window;
@@ -73,6 +74,7 @@ void pace_observe(session_pace *self, uint64_t tick, uint32_t tick_rate)
     measure_gap(self, tick - self->tick);
     self->tick = tick;
     self->tick_rate = tick_rate;
+    self->tick_is_welcome = false;
     self->ticked_after_window = self->clock->seconds >= self->clock->window_end;
 }
 

@@ -27,8 +27,9 @@ typedef struct session_pace {
     pace_clock *clock;
     uint32_t clients;
     uint32_t tick_rate;
-    uint64_t tick;       /* the newest that any client has */
-    double tick_seconds; /* when it arrived */
+    uint64_t tick;        /* the newest that any client has */
+    double tick_seconds;  /* when it arrived */
+    bool tick_is_welcome; /* and so may have been old when it arrived */
     bool ticked_after_window;
     pace_window window;
 } session_pace;

@@ -51,10 +51,6 @@ void summary_list_problems(const outcome *result, line_writer *write, void *cont
                  row->reason.text);
         write(context, line);
     }
-    if (result->interrupted && (last->connected < last->clients || !outcome_passed(result))) {
-        snprintf(line, sizeof line, "interrupted, %u of %u joined", last->connected, last->clients);
-        write(context, line);
-    }
     for (uint32_t i = 0; last->connected && i < result->threshold_count; i++)
         if (!result->thresholds[i].held)
             list_threshold(&result->thresholds[i], write, context);

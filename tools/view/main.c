@@ -1,5 +1,6 @@
 /* tickwire-view: a window that plays arena, and spectates any other game. */
 #include "common/cli/clock.h"
+#include "common/cli/descriptors.h"
 #include "common/cli/options.h"
 #include "tools/view/viewer.h"
 
@@ -87,6 +88,7 @@ static bool run(viewer *view, const command *args, error *problem)
 
 int main(int argc, char **argv)
 {
+    descriptors_open_standard();
     command args = { 0 };
     read_command(&args, argc, argv);
 
