@@ -72,7 +72,7 @@ void report_count_states(report *self, const bot *bots);
 void report_add_pace(report *self, const session_pace *pace, double noise_seconds);
 
 /* Equal reasons share a row. The last row collects all reasons that do not fit. */
-void report_add_failure(report *self, const char *reason);
+void report_add_failure(report *self, const char *text);
 
 /* The clients that failed, were dropped or stalled. */
 uint32_t report_lost(const report *self);
