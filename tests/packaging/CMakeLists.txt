@@ -9,6 +9,10 @@ function(tickwire_outside_test name script)
 endfunction()
 
 tickwire_outside_test(installed installed.sh)
+# The page preloads GCC's runtime for ASan, which cannot share a process with another compiler's.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+    tickwire_outside_test(debugging debugging.sh)
+endif()
 
 list(TRANSFORM TICKWIRE_GAME_FOLDERS REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/include/tickwire/*.h"
     OUTPUT_VARIABLE patterns)
