@@ -74,33 +74,23 @@ static void append_time(line_buffer *line)
     append_number(line, now.tv_nsec / 1000000, 100, "Z");
 }
 
-/* Returns the length, which is zero if memory runs out. */
+/* Returns the length with the newline, or zero if memory runs out. */
 static size_t format_line(char line[MAX_LINE], const char *session, log_level level,
                           const char *text)
 {
     line_buffer time = { 0 };
     append_time(&time);
     if (chosen_format == LOG_TEXT)
-        return (size_t)snprintf(line, MAX_LINE, "%s %-7s %s", time.text, log_level_names[level],
+        return (size_t)snprintf(line, MAX_LINE, "%s %-7s %s\n", time.text, log_level_names[level],
                                 text);
     json_t *entry = json_pack("{ss ss ss* ss}", "time", time.text, "level", log_level_names[level],
                               "session", session, "message", text);
     size_t length = json_dumpb(entry, line, MAX_LINE, JSON_COMPACT);
     json_decref(entry);
-    return length < MAX_LINE ? length : 0;
-}
-
-static void write_line(const char *session, log_level level, const char *text)
-{
-    char line[MAX_LINE];
-    size_t length = format_line(line, session, level, text);
-    if (!length)
-        return;
-    line[length++] = '\n';
-    if (err_queue)
-        output_queue_write(err_queue, line, length);
-    else
-        fwrite(line, 1, length, stderr);
+    if (!length || length >= MAX_LINE)
+        return 0;
+    line[length] = '\n';
+    return length + 1;
 }
 
 void log_about(const char *session, log_level level, const char *format, ...)
@@ -108,10 +98,14 @@ void log_about(const char *session, log_level level, const char *format, ...)
     if (level < min_level)
         return;
 
-    char raw[MAX_MESSAGE], printable[MAX_MESSAGE];
+    char raw[MAX_MESSAGE], printable[MAX_MESSAGE], line[MAX_LINE];
     FORMAT_ARGUMENTS(raw, format);
     text_copy_printable(printable, sizeof printable, raw, strlen(raw));
-    write_line(session, level, printable);
+    size_t length = format_line(line, session, level, printable);
+    if (err_queue)
+        output_queue_write(err_queue, line, length);
+    else
+        fwrite(line, 1, length, stderr);
 }
 
 static void append_escaped(line_buffer *line, const char *const *texts)
@@ -146,10 +140,12 @@ void log_from_signal(const char *session, const char *const *parts)
 /* Whatever the level, since the lines may have been errors. */
 static void report_drops(int descriptor, uint64_t lines)
 {
-    char text[MAX_MESSAGE];
+    char text[MAX_MESSAGE], line[MAX_LINE];
     snprintf(text, sizeof text, "dropped %" PRIu64 " line%s that standard %s did not take", lines,
              lines == 1 ? "" : "s", descriptor == STDOUT_FILENO ? "output" : "error");
-    write_line(NULL, LOG_WARNING, text);
+    size_t length = format_line(line, NULL, LOG_WARNING, text);
+    if (length)
+        output_queue_write_notice(err_queue, line, length);
 }
 
 void log_flush(void)

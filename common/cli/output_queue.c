@@ -24,7 +24,8 @@ enum {
     /* A full queue waits this long for this much space. If it does not come the reader has stalled,
      * and all is dropped, with no more waiting, until it does. */
     SPACE_TIMEOUT_US = 50000,
-    SPACE_BYTES = OUTPUT_QUEUE_BYTES / 4,
+    SPACE_BYTES = 256 * 1024,
+    RESERVED_BYTES = 16 * 1024, /* for notices */
 
     /* A lone line is awaited, so that it is not lost if the process is killed next. That may take
      * one part in a hundred of each second. */
@@ -204,10 +205,19 @@ static void append_or_drop(output_queue *self, const char *bytes, size_t size)
         if (self->in_line)
             append(self, "\n", 1);
     }
-    if (!self->dropping && space(self) < size)
+    if (!self->dropping && space(self) < size + RESERVED_BYTES)
         self->dropping =
             !await_written(self, self->queued + SPACE_BYTES - OUTPUT_QUEUE_BYTES, SPACE_TIMEOUT_US);
     (self->dropping ? count_dropped : append)(self, bytes, size);
+    sem_post(&self->wakeup);
+}
+
+static void append_notice(output_queue *self, const char *line, size_t size)
+{
+    bool fits = size < space(self);
+    if (fits && self->in_line)
+        append(self, "\n", 1);
+    (fits ? append : count_dropped)(self, line, size);
     sem_post(&self->wakeup);
 }
 
@@ -225,6 +235,13 @@ void output_queue_write(output_queue *self, const char *bytes, size_t size)
     pthread_mutex_unlock(&self->lock);
     if (was_empty)
         await_line(self, end);
+}
+
+void output_queue_write_notice(output_queue *self, const char *line, size_t size)
+{
+    pthread_mutex_lock(&self->lock);
+    append_notice(self, line, size);
+    pthread_mutex_unlock(&self->lock);
 }
 
 bool output_queue_flush(output_queue *self)
@@ -251,9 +268,7 @@ void output_queue_write_last(output_queue *self, const char *line, size_t size)
         locked = pthread_mutex_trylock(&self->lock) == 0;
     while (!locked && pause_before(deadline_us));
 
-    if (self->in_line)
-        append_or_drop(self, "\n", 1);
-    append_or_drop(self, line, size);
+    append_notice(self, line, size);
     output_queue_flush(self);
     if (locked)
         pthread_mutex_unlock(&self->lock);

@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-enum { OUTPUT_QUEUE_BYTES = 1 << 20 };
+enum { OUTPUT_QUEUE_BYTES = 4 << 20 };
 
 typedef struct output_queue output_queue;
 
@@ -20,6 +20,9 @@ output_queue *output_queue_start(int descriptor, output_drop_callback *on_drops,
 
 /* Drops what does not fit. It waits only briefly, and only for a reader that has kept up so far. */
 void output_queue_write(output_queue *self, const char *bytes, size_t size);
+
+/* For a line that tells of drops. It has space kept for it, and never waits for the reader. */
+void output_queue_write_notice(output_queue *self, const char *line, size_t size);
 
 /* Waits until all is written, for up to 5 s, but gives up after 1 s without progress and then
  * returns false. Safe in a signal handler. */

@@ -1,4 +1,4 @@
-/* A game that prints far more than a pipe holds when a player joins. */
+/* A game that prints more than a pipe and a queue hold when a player joins. */
 #include <tickwire/game.h>
 
 #include <stdio.h>
@@ -6,7 +6,7 @@
 static void join(tw_world *world, tw_entity player)
 {
     (void)world, (void)player;
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < 5000; i++) {
         printf("%1000d\n", i);
         fprintf(stderr, "%1000d\n", i);
     }

@@ -12,8 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Each line takes about 130 bytes. */
-enum { FITTING_LINES = OUTPUT_QUEUE_BYTES / 140, FLOOD_LINES = 3 * FITTING_LINES };
+/* Each line takes about 940 bytes. */
+enum { FITTING_LINES = OUTPUT_QUEUE_BYTES / 960, FLOOD_LINES = 2 * FITTING_LINES };
 
 static struct {
     pid_t pid;
@@ -50,7 +50,7 @@ static void await_child(void)
 
 typedef struct log_summary {
     uint64_t lines, dropped;
-    char last[256];
+    char last[1024];
 } log_summary;
 
 /* Reads to the end, and checks that the numbered lines are whole and in order. */
@@ -59,8 +59,9 @@ static log_summary read_log(void)
     log_summary summary = { 0 };
     close(child.write_end);
     for (long previous = -1; fgets(summary.last, sizeof summary.last, child.log);) {
-        const char *number = strstr(summary.last, "line "), *note = strstr(summary.last, "dropped");
-        if (number && (strlen(number) != 106 || atol(number + 5) <= previous))
+        const char *number = strstr(summary.last, "line 0"),
+                   *note = strstr(summary.last, "dropped");
+        if (number && (strlen(number) != 906 || atol(number + 5) <= previous))
             cr_assert_fail("after line %ld came %s", previous, summary.last);
         previous = number ? atol(number + 5) : previous;
         summary.lines += number != NULL;
@@ -71,18 +72,25 @@ static log_summary read_log(void)
     return summary;
 }
 
+static log_summary read_log_after_flood(void)
+{
+    AWAIT(file_exists("flooded"), (void)0);
+    file_write("reading", "");
+    return read_log();
+}
+
 static void log_lines(int count)
 {
     for (int i = 0; i < count; i++)
-        log_info("line %0100d", i);
+        log_info("line %0900d", i);
 }
 
 static void flood(void)
 {
     log_lines(FLOOD_LINES);
     for (int i = 0; i < FLOOD_LINES; i++) {
-        printf("%100d\n", i);
-        fprintf(stderr, "%100d\n", i);
+        printf("%900d\n", i);
+        fprintf(stderr, "%900d\n", i);
     }
 }
 
@@ -110,14 +118,18 @@ static void burst(void)
     log_lines(FITTING_LINES);
 }
 
-/* Goes on only once the test has read some of the log. */
+static void await_reader(void)
+{
+    close(creat("flooded", 0600));
+    while (!file_exists("reading"))
+        nap();
+}
+
 static void flood_and_wait(void)
 {
     log_lines(FLOOD_LINES);
     uint64_t dropped = log_dropped_lines();
-    close(creat("flooded", 0600));
-    while (!file_exists("reading"))
-        nap();
+    await_reader();
     log_flush();
     log_info("%" PRIu64 " were counted", dropped);
 }
@@ -140,9 +152,7 @@ Test(stalled_log, a_crash_does_not_block)
 Test(stalled_log, a_reader_that_comes_back_is_told_how_many_lines_were_dropped)
 {
     start_child(flood_and_wait, 0);
-    AWAIT(file_exists("flooded"), (void)0);
-    file_write("reading", "");
-    log_summary summary = read_log();
+    log_summary summary = read_log_after_flood();
     cr_assert(summary.lines >= FITTING_LINES && summary.dropped > 0);
     cr_assert_eq(summary.lines + summary.dropped, FLOOD_LINES);
     cr_assert_eq(strtoull(strstr(summary.last, "info") + 4, NULL, 10), summary.dropped);
@@ -162,19 +172,40 @@ Test(stalled_log, a_crashs_line_follows_all_that_was_queued)
     cr_assert_str_eq(summary.last + strlen("2026-12-26T07:13:40.952Z"), " error   crashed\n");
 }
 
+/* Only standard error is stalled. Standard output fails, and then works. */
+static void flood_and_lose_a_printed_line(void)
+{
+    log_lines(FLOOD_LINES);
+    dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO);
+    uint64_t dropped = log_dropped_lines();
+    puts("lost");
+    while (log_dropped_lines() == dropped)
+        nap();
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    puts("written");
+    await_reader();
+}
+
+Test(stalled_log, a_failed_write_is_reported_even_in_a_log_that_is_full)
+{
+    start_child(flood_and_lose_a_printed_line, 0);
+    log_summary summary = read_log_after_flood();
+    cr_assert_eq(summary.lines + summary.dropped, FLOOD_LINES + 1);
+}
+
 static void use_the_streams_as_a_game_may(void)
 {
-    printf("line %0100d\n", fileno(stdout));
+    printf("line %0900d\n", fileno(stdout));
     log_flush();
     pid_t forked = fork();
     if (!forked) {
-        fprintf(stderr, "line %0100d\n", fileno(stderr));
+        fprintf(stderr, "line %0900d\n", fileno(stderr));
         _exit(EXIT_SUCCESS);
     }
     waitpid(forked, NULL, 0);
     if (!freopen("own.log", "w", stdout) || puts("own") < 0 || fflush(stdout) || fclose(stderr))
         _exit(EXIT_FAILURE);
-    log_info("line %0100d", 3);
+    log_info("line %0900d", 3);
 }
 
 Test(stalled_log, the_standard_streams_survive_fork_freopen_and_fclose)
