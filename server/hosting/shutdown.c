@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { SUSPEND_RETRY_US = 10000000 };
+enum { SUSPEND_RETRY_US = 10000000, STOP_CHECK_MS = 100 };
 
 static const error ENDED = { "the session has ended", TW_CAUSE_ENDED };
 
@@ -60,6 +60,19 @@ bool shutdown_cancel_if_needed(session_host *host)
     return true;
 }
 
+/* The watchdog sees only listed hosts, so the host's own timer watches the game's `stop`. */
+static void check_stop(uv_timer_t *timer)
+{
+    session_host *host = timer->data;
+    uint64_t since_ns = host->runner.job_started_ns;
+    double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
+    if (seconds <= host->manager->config->stuck_timeout_s)
+        return;
+    host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
+             activity_locate(&host->runner.activity).text);
+    uv_timer_stop(timer);
+}
+
 void shutdown_unlist(session_host *host)
 {
     static const enum tw_stop_reason stop_reasons[] = { [HOST_SUSPENDING] = TW_STOP_SUSPENDED,
@@ -70,6 +83,7 @@ void shutdown_unlist(session_host *host)
     const char *reason = host->state == HOST_FAILING ? runner->problem.text : ENDED.text;
     host->manager->lost_progress |= host->state == HOST_STOPPING && host->saving.world.failed;
     table_unlist(host->manager, host);
+    uv_timer_start(&host->timer, check_stop, STOP_CHECK_MS, STOP_CHECK_MS);
     if (runner->session) {
         session_set_stop_reason(runner->session, stop_reasons[host->state]);
         host_log(host, LOG_INFO, " ended after %" PRIu64 " ticks, with %" PRIu64 " dropped",

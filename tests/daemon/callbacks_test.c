@@ -228,3 +228,13 @@ Test(callbacks, a_session_that_is_stuck_in_a_callback_is_reported_with_it)
     process_wait(&ctl);
     ledger_stop();
 }
+
+Test(callbacks, a_session_that_is_stuck_in_stop_is_reported_too)
+{
+    file_write("jam", "");
+    START_GAME("--set", "jam=stop", "--stuck-timeout", "0.3");
+    terminate();
+    ledger_await("s, in the callback stop\n");
+    unlink("jam");
+    cr_assert_eq(ledger_await_exit(), 0);
+}
