@@ -90,32 +90,28 @@ static bool check_times(const json_text *payload, int64_t now, ticket_claims *cl
     return true;
 }
 
-/* Leaves the copy empty if the claim is absent. */
-static bool copy_text(const json_text *payload, const char *name, char *copy, size_t max_length,
-                      error *refusal)
+/* A claim that may be empty may also be absent. */
+static bool copy_text(const json_text *payload, const char *name, char *copy, size_t min_length,
+                      size_t max_length, error *refusal)
 {
     json_span value = get_member(payload, name);
-    if (!value.size)
-        return true;
     json_t *string = json_span_string(value, refusal);
-    if (!string)
+    if (!string && value.size)
         return error_fail(refusal, "the ticket's %s %s", name, refusal->text);
-    bool fits = json_string_length(string) <= max_length;
-    if (fits)
-        memcpy(copy, json_string_value(string), json_string_length(string) + 1);
+    size_t length = json_string_length(string);
+    bool fits = length >= min_length && length <= max_length;
+    if (fits && string)
+        memcpy(copy, json_string_value(string), length + 1);
     json_decref(string);
-    return fits || error_fail(refusal, "the ticket's %s must be a string of at most %zu bytes",
-                              name, max_length);
+    return fits || error_fail(refusal, "the ticket's %s must be a string of %zu to %zu bytes", name,
+                              min_length, max_length);
 }
 
 static bool copy_claims(const json_text *payload, ticket_claims *claims, error *refusal)
 {
-    if (!copy_text(payload, "sub", claims->player, TICKET_MAX_PLAYER, refusal) ||
-        !copy_text(payload, "session", claims->session, TICKET_MAX_SESSION, refusal))
+    if (!copy_text(payload, "sub", claims->player, 1, TICKET_MAX_PLAYER, refusal) ||
+        !copy_text(payload, "session", claims->session, 0, TICKET_MAX_SESSION, refusal))
         return false;
-    if (!*claims->player)
-        return error_fail(refusal, "the ticket's sub must be a string of 1 to %d bytes",
-                          TICKET_MAX_PLAYER);
     if (strncmp(claims->player, GUEST_ID_PREFIX, strlen(GUEST_ID_PREFIX)) == 0)
         return error_fail(refusal, "the ticket's sub may not begin with '" GUEST_ID_PREFIX "'");
     return json_span_copy(get_member(payload, "data"), claims->data, sizeof claims->data) ||
