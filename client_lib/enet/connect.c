@@ -41,7 +41,7 @@ static bool open_enet(void *context, const connection_options *options, transpor
         return error_fail(problem, "out of memory");
     self->enet = (enet_transport){ .base.ops = &ops, .timeout_ms = options->timeout_ms };
     if (!enet_transport_init(&self->enet, 2, WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES,
-                             4 * WIRE_MAX_FROM_SERVER)) {
+                             2 * WIRE_MAX_FROM_SERVER)) {
         destroy(&self->enet.base);
         return error_fail(problem, "cannot open a socket: out of descriptors or memory");
     }
@@ -58,6 +58,6 @@ tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size
 
 int64_t tw_client_socket(const tw_client *client)
 {
-    const enet_transport *self = (enet_transport *)client_transport(client);
+    const enet_transport *self = client ? (enet_transport *)client_transport(client) : NULL;
     return self ? (int64_t)self->host->socket : -1;
 }

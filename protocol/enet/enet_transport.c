@@ -1,5 +1,6 @@
 #include "protocol/enet/enet_transport.h"
 
+#include "protocol/enet/enet_reordering.h"
 #include "protocol/wire/wire.h"
 
 #include <assert.h>
@@ -31,7 +32,7 @@ bool enet_transport_init(enet_transport *self, uint32_t peer_count, size_t max_m
         return false;
     }
     self->host->maximumPacketSize = max_message_bytes;
-    self->host->maximumWaitingData = max_waiting_bytes;
+    enet_reordering_limit(self->host, max_waiting_bytes);
     return true;
 }
 

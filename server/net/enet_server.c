@@ -1,6 +1,7 @@
 #include "server/net/enet_server.h"
 
 #include "common/cli/clock.h"
+#include "protocol/enet/enet_reordering.h"
 #include "protocol/wire/wire.h"
 
 #include <asm/socket.h>
@@ -58,13 +59,12 @@ static _Thread_local enet_server *polling;
 /* Sees each datagram before ENet does, and returns true if ENet should skip it. */
 static int intercept(ENetHost *host, ENetEvent *event)
 {
-    (void)event;
     message item;
     ENetPeer *native = fast_path_read(host, &item);
     if (!native || !native->data) {
         bool is_exempt = host->receivedAddress.host == htonl(INADDR_LOOPBACK);
         host->duplicatePeers = is_exempt ? host->peerCount : polling->max_peers_per_address;
-        return false;
+        return enet_reordering_intercept(host, event);
     }
     const transport_listener *listener = &polling->enet.base.listener;
     if (!listener->received_early ||
