@@ -5,6 +5,10 @@
 enum {
     QUIT_COPIES = 3,         /* because the client does not wait to resend it */
     MAX_GOODBYE_BYTES = 512, /* larger messages are not parsed here, which saves parsing twice */
+
+    /* The longest wait after a refusal, which doubles with each one. */
+    FIRST_BACKOFF_US = 250000,
+    MAX_BACKOFF_US = 2000000,
 };
 
 /* Sending. */
@@ -80,14 +84,39 @@ void connector_mark_lost(connector *self)
     self->lost = true;
 }
 
-/* A failed connection ends the first join. A client that has joined tries again. */
+bool connector_may_reconnect(const connector *self)
+{
+    return !self->hello_sent || self->options.login.kind == CREDENTIAL_RESUME_TOKEN;
+}
+
+/* A client that the server has admitted tries again. For any other, a failure is final. */
 static void fail(connector *self, client_connection *route, const error *reason)
 {
     close_connection(route, TRANSPORT_ABORT);
-    if (client_state(self->client) == TW_CONNECTING)
-        client_close(self->client, reason);
-    else
+    if (self->options.login.kind == CREDENTIAL_RESUME_TOKEN)
         connector_mark_lost(self);
+    else
+        client_close(self->client, reason);
+}
+
+/* For a random time, so that clients which were refused together do not come back together. */
+static void back_off(connector *self, const error *reason)
+{
+    uint32_t most_us = FIRST_BACKOFF_US;
+    for (uint32_t i = 0; i < self->refusals && most_us < MAX_BACKOFF_US; i++)
+        most_us *= 2;
+    self->refusals++;
+    self->retry_us = self->now_us + most_us - randombytes_uniform(most_us / 4 * 3);
+    close_connection(&self->pending, TRANSPORT_ABORT);
+    client_set_waiting(self->client, reason);
+}
+
+/* The client has a connection again, so earlier refusals no longer count. */
+static void end_backoff(connector *self)
+{
+    self->refusals = 0;
+    self->retry_us = 0;
+    client_set_waiting(self->client, NULL);
 }
 
 /* Returns whether the message was a goodbye or a retry. */
@@ -105,7 +134,9 @@ static bool handle_goodbye(connector *self, client_connection *route, const mess
         connector_close_client(self, &reason);
     if (retry)
         self->last_retry = reason;
-    if (final || retry)
+    if (retry && route == &self->pending)
+        back_off(self, &reason);
+    else if (final || retry)
         fail(self, route, &reason);
     return final || retry;
 }
@@ -117,6 +148,9 @@ void connector_connect(connector *self)
     close_connection(&self->pending, TRANSPORT_ABORT);
     self->pending = (client_connection){ ++self->attempts, self->via->ops->connect(self->via) };
     self->progress_us = self->now_us;
+    self->retry_us = 0;
+    if (!self->refusals)
+        client_set_waiting(self->client, NULL);
     if (!self->pending.peer)
         client_close(self->client, ERROR_OUT_OF_MEMORY);
 }
@@ -127,6 +161,13 @@ static void send_offer(connector *self)
     randombytes_buf(self->exchange.secret, sizeof self->exchange.secret);
     key_exchange_write_offer(&self->exchange, &self->options.login, &writer);
     send_and_free(self, &self->pending, &writer);
+}
+
+static void note_progress(connector *self)
+{
+    self->progress_us = self->now_us;
+    if (client_state(self->client) == TW_CONNECTING)
+        self->received_us = self->now_us;
 }
 
 static void handle_answer(connector *self, const message *item)
@@ -144,24 +185,25 @@ static void handle_answer(connector *self, const message *item)
     self->keys = keys;
     self->authenticated = self->welcomed = false;
     sodium_memzero(&keys, sizeof keys);
+    end_backoff(self);
+    note_progress(self);
+    if (!self->hello_sent)
+        self->last_retry.text[0] = '\0';
+    self->hello_sent = true;
 
     control_writer writer = { 0 };
     hello_write(&writer, &self->options.hello);
     send_and_free(self, &self->active, &writer);
 }
 
-static void note_progress(connector *self)
-{
-    self->progress_us = self->now_us;
-    if (client_state(self->client) == TW_CONNECTING)
-        self->received_us = self->now_us;
-}
-
 static void receive_on_pending(connector *self, const message *item)
 {
     if (item->kind == MESSAGE_UNRELIABLE)
         return;
-    note_progress(self);
+    /* Only the first opening extends the timeout, or a client could be refused for ever. */
+    self->progress_us = self->now_us;
+    if (item->kind == MESSAGE_OPEN && self->attempts == 1)
+        note_progress(self);
     if (item->kind == MESSAGE_OPEN)
         send_offer(self);
     else if (!handle_goodbye(self, &self->pending, item))
@@ -170,19 +212,37 @@ static void receive_on_pending(connector *self, const message *item)
 
 /* The active connection. */
 
-static bool handle_resume_token(connector *self, const message *item)
+static void take_resume_token(connector *self, const control_message *parsed)
+{
+    credential resume = { .kind = CREDENTIAL_RESUME_TOKEN };
+    resume.size = control_get_bytes(parsed, "pass", resume.token, sizeof resume.token);
+    memcpy(resume.key, self->keys.resume, sizeof resume.key);
+    if (resume.size <= sizeof resume.token)
+        self->options.login = resume;
+}
+
+/* The server decides how long a client may wait. */
+static void keep_waiting(connector *self, const control_message *parsed)
+{
+    error reason;
+    goodbye_read(parsed, &reason);
+    client_set_waiting(self->client, &reason);
+    self->received_us = self->now_us;
+}
+
+/* Returns whether the message was a resume token or a "waiting". */
+static bool handle_admission(connector *self, const message *item)
 {
     control_message parsed;
     if (!control_parse(&parsed, item->data, item->size, &(error){ 0 }))
         return false;
-    credential resume = { .kind = CREDENTIAL_RESUME_TOKEN };
-    resume.size = control_get_bytes(&parsed, "pass", resume.token, sizeof resume.token);
-    memcpy(resume.key, self->keys.resume, sizeof resume.key);
-    bool is_token = control_is(&parsed, "pass") && resume.size <= sizeof resume.token;
-    control_free(&parsed);
+    bool is_token = control_is(&parsed, "pass"), is_waiting = control_is(&parsed, "waiting");
     if (is_token)
-        self->options.login = resume;
-    return is_token;
+        take_resume_token(self, &parsed);
+    if (is_waiting)
+        keep_waiting(self, &parsed);
+    control_free(&parsed);
+    return is_token || is_waiting;
 }
 
 static void receive_before_welcome(connector *self, const message *item)
@@ -194,7 +254,7 @@ static void receive_before_welcome(connector *self, const message *item)
         self->progress_us = self->now_us;
 
     /* The core would read a snapshot that overtakes the welcome against its old state. */
-    if (item->kind == MESSAGE_UNRELIABLE || handle_resume_token(self, item))
+    if (item->kind == MESSAGE_UNRELIABLE || handle_admission(self, item))
         return;
     client_receive(self->client, item);
     self->welcomed = client_state(self->client) == TW_CONNECTED;
@@ -230,6 +290,8 @@ static void receive_on_active(connector *self, message item)
         /* This message may be old, with a retry behind it. The client must then connect at once. */
         if (self->pending.peer)
             self->progress_us = 0;
+        if (self->refusals)
+            end_backoff(self);
         close_connection(&self->pending, TRANSPORT_ABORT);
     }
 }

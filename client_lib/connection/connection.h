@@ -23,14 +23,17 @@ typedef struct connector {
     client_connection pending;
     key_exchange exchange;
     uint32_t attempts;
-    bool reached; /* some connection has opened */
+    uint32_t refusals; /* pending connections in a row that ended with a "retry" */
+    uint64_t retry_us; /* after such a refusal, when to connect again; else zero */
+    bool reached;      /* some connection has opened */
 
     client_connection active;
     connection_keys keys;
+    bool hello_sent;    /* on any connection */
     bool authenticated; /* the server has shown that it has the active connection's keys */
     bool welcomed;      /* on the active connection */
     bool lost;          /* the core has been told that the client is resuming */
-    error last_retry;   /* the reason in the server's last "retry", until the client has resumed */
+    error last_retry;   /* the reason in the server's last "retry", until the next welcome */
 
     simulated_link *up, *down; /* both NULL if nothing is simulated */
     message_batch outbox;
@@ -40,7 +43,7 @@ typedef struct connector {
     bool polled;
     double first_poll_seconds;
     uint64_t now_us;
-    uint64_t received_us; /* from the session, or before the first welcome any handshake message */
+    uint64_t received_us; /* from the session, or the last progress of the first join */
     uint64_t progress_us; /* the last step of the newest connection, from its start on */
     bool more_to_read;
 } connector;
@@ -56,6 +59,10 @@ void connector_receive(connector *self, const message *item);
 /* Sends a plain message through the simulated network, if any, and then to connector_transmit. */
 void connector_send(connector *self, const message *item);
 void connector_transmit(connector *self, const message *item);
+
+/* Whether another connection may be started. A first hello may have used up the ticket or made a
+ * player, so after that only a resume token will do. */
+bool connector_may_reconnect(const connector *self);
 
 /* Tells the core that the client is resuming, unless it knows. */
 void connector_mark_lost(connector *self);

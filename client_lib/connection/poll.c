@@ -3,6 +3,7 @@
 #include "client_lib/connection/connection.h"
 #include "protocol/schema/description.h"
 
+#include <math.h>
 #include <sodium.h>
 
 enum {
@@ -151,9 +152,13 @@ void tw_client_destroy(tw_client *client)
 
 /* Time. */
 
-/* A time that goes back, or is NaN, leaves the clock where it was. */
+/* A time that goes back, or is not finite, leaves the clock where it was. */
 static void advance_clock(connector *self, double now_seconds)
 {
+    if (!isfinite(now_seconds)) {
+        client_fail(self->client, &(error){ .text = "the time given to a poll is not finite" });
+        return;
+    }
     if (!self->polled)
         self->first_poll_seconds = now_seconds;
     self->polled = true;
@@ -182,17 +187,28 @@ static uint64_t timeout_us(const connector *self)
     return resumable_us > option_us ? resumable_us : option_us;
 }
 
-/* The first connection is never retried, because the server may have used up its ticket. */
 static uint64_t next_attempt_us(const connector *self)
 {
-    if (client_state(self->client) == TW_CONNECTING)
+    if (!connector_may_reconnect(self))
         return UINT64_MAX;
-    return (self->lost ? self->progress_us : self->received_us) + silence_limit_us(self);
+    if (self->retry_us)
+        return self->retry_us;
+    if (client_state(self->client) != TW_CONNECTING)
+        return (self->lost ? self->progress_us : self->received_us) + silence_limit_us(self);
+    /* The link's round trip is not known yet, and may be longer than the usual limit. */
+    uint64_t patience_us = timeout_us(self) / 2, least_us = silence_limit_us(self);
+    return self->progress_us + (patience_us > least_us ? patience_us : least_us);
 }
 
 static void give_up(connector *self)
 {
     error reason;
+    if (self->refusals && client_state(self->client) == TW_CONNECTING) {
+        error_fail_as(&reason, self->last_retry.cause, "%s; gave up after %g s",
+                      self->last_retry.text, (double)timeout_us(self) / 1e6);
+        client_close(self->client, &reason);
+        return;
+    }
     error_fail_as(&reason, TW_CAUSE_UNREACHABLE,
                   self->reached ? "the server at %.100s:%u has been silent for %g s"
                                 : "cannot reach a server at %.100s:%u: no answer in %g s",
@@ -214,6 +230,8 @@ static void check_deadlines(connector *self)
 
 uint32_t tw_client_poll(tw_client *client, double now_seconds)
 {
+    if (!client)
+        return TW_CLOSED;
     connector *self = client_context(client);
     advance_clock(self, now_seconds);
     client_begin_poll(client);
@@ -247,8 +265,8 @@ static uint64_t next_poll_us(const connector *self)
 
 double tw_client_next_poll_seconds(const tw_client *client)
 {
-    const connector *self = client_context(client);
-    if (!self->polled)
+    const connector *self = client ? client_context(client) : NULL;
+    if (!self || !self->polled)
         return 0;
     /* A microsecond more, so that rounding never wakes the caller too soon. */
     return self->first_poll_seconds + (double)(next_poll_us(self) + 1) / 1e6;

@@ -36,7 +36,9 @@ tw_client *client_create(const tw_client_options *options, void *context)
     self->lenient = options->lenient != 0;
     self->render.components = &self->mirror.components;
     self->render.blocks = &self->mirror.blocks;
+    self->glides = (glide_set){ .predictions = &self->predictor, .render = &self->render };
     self->verifier.status = &self->status;
+    self->status.waiting = self->waiting.text;
     self->status.game = self->game.name;
     self->status.mismatch = self->verifier.mismatch.text;
 
@@ -51,6 +53,7 @@ void client_free(tw_client *self)
 {
     if (!self)
         return;
+    glides_clear(&self->glides);
     predictor_free(&self->predictor);
     input_buffer_free(&self->inputs);
     event_channel_free(&self->events);
@@ -83,8 +86,21 @@ void client_close(tw_client *self, const error *reason)
     text_copy_printable(self->problem.text, sizeof self->problem.text, reason->text,
                         strlen(reason->text));
     self->status.cause = reason->cause;
+    client_set_waiting(self, NULL);
     render_state_advance(&self->render, (double)self->mirror.tick);
     event_channel_deliver(&self->events, &self->render, INFINITY);
+}
+
+bool client_fail(tw_client *self, const error *problem)
+{
+    if (self->state != TW_CLOSED)
+        self->problem = *problem;
+    return false;
+}
+
+void client_set_waiting(tw_client *self, const error *reason)
+{
+    self->waiting = reason ? *reason : (error){ 0 };
 }
 
 void client_set_resuming(tw_client *self)
@@ -100,6 +116,7 @@ uint32_t client_grace_ms(const tw_client *self)
 
 void client_begin_poll(tw_client *self)
 {
+    glides_begin_poll(&self->glides);
     render_state_clear_changes(&self->render);
     self->next_change = 0;
     event_channel_free_delivered(&self->events);
@@ -188,8 +205,11 @@ static bool advance(tw_client *self, uint64_t now_us)
     }
     render_state *render = &self->render;
     double time = render->interpolates ? self->clock.render_tick : (double)self->mirror.tick;
-    return render_state_advance(render, time) &&
-           event_channel_deliver(&self->events, render,
+    if (!render_state_advance(render, time))
+        return false;
+    self->glides.predicted_time = self->clock.input_tick - 1;
+    glides_advance(&self->glides, elapsed, self->game.tick_rate);
+    return event_channel_deliver(&self->events, render,
                                  render->interpolates ? render->time : INFINITY);
 }
 

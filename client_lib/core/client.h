@@ -29,6 +29,12 @@ enum tw_client_state client_state(const tw_client *self);
  * snapshot on this connection, or a welcome on a new one. */
 void client_set_resuming(tw_client *self);
 
+/* Sets the status's `waiting`, until the next welcome. NULL clears it. */
+void client_set_waiting(tw_client *self, const error *reason);
+
+/* Sets the error of a call that failed, and returns false. A closed client keeps its reason. */
+bool client_fail(tw_client *self, const error *problem);
+
 /* How long the server keeps the slot of a disconnected player, according to the welcome. */
 uint32_t client_grace_ms(const tw_client *self);
 

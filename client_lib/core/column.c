@@ -49,7 +49,7 @@ column *column_set_find(column_set *self, const catalog *components, const tw_co
     if (index != MAP_ABSENT)
         return &self->all.items[index];
 
-    const char *name = component ? component->name : "NULL";
+    const char *name = component->name;
     uint32_t number = catalog_find(components, name);
     if (number < components->components.count &&
         column_at(self, number, COLUMN_CLIENT)->description)

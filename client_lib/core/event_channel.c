@@ -4,6 +4,9 @@
 
 enum { MAX_MESSAGE_BYTES = 6000 /* the largest event fits */, ACK_INTERVAL_US = 250000 };
 
+/* Events leave at a pace that, with its burst and some resends, is within the server's limit. */
+enum { BYTES_PER_SECOND = 256 * 1024, BURST_US = 500000 };
+
 bool event_channel_set_catalog(event_channel *self, const catalog *components)
 {
     for (sender from = 0; from < SENDER_COUNT; from++) {
@@ -47,14 +50,14 @@ bool event_channel_send(event_channel *self, const catalog *components, const tw
                         const void *data, uint64_t tick, control_writer *writer, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_CLIENT];
-    uint32_t number = kind ? catalog_find_event(kinds, kind->name) : kinds->count;
+    uint32_t number = catalog_find_event(kinds, kind->name);
     const event_kind *match = number < kinds->count ? &kinds->items[number] : NULL;
     if (match && match->description != kind)
         match = &self->bound[FROM_CLIENT].items[number];
     if (!match || match->description != kind)
         return error_fail(problem,
                           "%s is not an event that clients send, or is not in the client's options",
-                          kind ? kind->name : "NULL");
+                          kind->name);
     if (!data && match->fields.leaves.count)
         return error_fail(problem, "no data was given for %s", kind->name);
     if (event_channel_unacked(self) == EVENT_CLIENT_WINDOW)
@@ -70,8 +73,13 @@ bool event_channel_send(event_channel *self, const catalog *components, const tw
 
 bool event_channel_write(event_channel *self, control_writer *writer, uint64_t now_us)
 {
-    if (event_queue_write(&self->outgoing, writer, MAX_MESSAGE_BYTES))
+    if (self->paced_until_us < now_us)
+        self->paced_until_us = now_us;
+    if (self->paced_until_us < now_us + BURST_US &&
+        event_queue_write(&self->outgoing, writer, MAX_MESSAGE_BYTES)) {
+        self->paced_until_us += (uint64_t)writer->bytes.count * 1000000 / BYTES_PER_SECOND;
         return true;
+    }
     if (self->acked == self->received || now_us < self->next_ack_us)
         return false;
     event_queue_write_ack(writer, self->acked = self->received);

@@ -18,6 +18,7 @@ typedef struct event_channel {
     ARRAY(uint64_t) block;           /* large enough for any event */
 
     event_queue outgoing;
+    uint64_t paced_until_us;  /* when all that was sent would have left, at a steady pace */
     uint64_t received, acked; /* counts of the server's events */
     uint64_t next_ack_us;
     received_event *first, *last; /* waiting for the render time */

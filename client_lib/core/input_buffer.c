@@ -18,12 +18,15 @@ void input_buffer_free(input_buffer *self)
 }
 
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
-                      const void *data, double render_tick)
+                      const void *data, double render_tick, error *problem)
 {
-    if (!component || (component != components->input && component != self->bound))
-        return false;
+    if (component != components->input && component != self->bound)
+        return error_fail(problem, "%s is not the game's input, or is not in the client's options",
+                          component->name);
     const layout *fields =
         component == self->bound ? &self->bound_layout : &components->input_layout;
+    if (!data && fields->leaves.count)
+        return error_fail(problem, "no data was given for %s", component->name);
     layout_capture(fields, data, self->current);
     for (uint32_t i = 0; i < fields->leaves.count; i++) {
         uint32_t word = fields->leaves.items[i].word;

@@ -25,7 +25,7 @@ void input_buffer_free(input_buffer *self);
 
 /* False if the component is not the game's input. */
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
-                      const void *data, double render_tick);
+                      const void *data, double render_tick, error *problem);
 
 /* Assigns the current input to each tick up to `until`, and returns the number of ticks. */
 uint32_t input_buffer_stamp(input_buffer *self, uint64_t until);

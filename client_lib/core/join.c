@@ -76,6 +76,7 @@ static bool unload_schema(tw_client *self)
     if (!render_state_remove_stale(&self->render, &self->mirror) ||
         !apply_queued_updates(&self->render))
         return false;
+    glides_clear(&self->glides);
     predictor_free(&self->predictor);
     input_buffer_free(&self->inputs);
     column_set_free(&self->render.columns);
@@ -149,7 +150,7 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     self->sync = (sync_state){ .has_stale_entities = self->render.ids.count > 0 };
 
     self->state = TW_CONNECTED;
-    self->problem.text[0] = '\0';
+    self->problem.text[0] = self->waiting.text[0] = '\0';
     self->status.player = self->welcome.player;
     self->status.welcomes++;
     return true;

@@ -16,7 +16,7 @@ bool predictor_init(predictor *self, const column_set *columns, enum column_side
     enum { ALIGNMENT = alignof(max_align_t) };
     self->capacity = capacity;
     for (uint32_t number = 0; number < columns->all.count / COLUMN_SIDES; number++) {
-        const column *values = column_at(columns, number, side);
+        column *values = column_at(columns, number, side);
         if (!values->description ||
             !column_at(columns, number, COLUMN_SERVER)->description->predicted)
             continue;
@@ -52,7 +52,7 @@ void predictor_free(predictor *self)
     self->state_size = self->leaf_count = 0;
 }
 
-static predicted_entity *find_entity(const predictor *self, tw_entity entity)
+predicted_entity *predictor_find(const predictor *self, tw_entity entity)
 {
     for (uint32_t i = 0; i < self->entities.count; i++)
         if (self->entities.items[i].entity == entity)
@@ -75,7 +75,7 @@ bool predictor_update(predictor *self, const mirror *source, const record *appli
 {
     if (!self->components.count)
         return true;
-    predicted_entity *known = find_entity(self, applied->entity);
+    predicted_entity *known = predictor_find(self, applied->entity);
     bool predicted = applied->state && version_is_predicted(&source->components, applied->state);
     if (known && predicted)
         known->confirmed = source->tick;
@@ -203,16 +203,15 @@ find_component(const predictor *self, const predicted_entity *target, const colu
 
 void *predictor_value(const predictor *self, tw_entity entity, const column *values)
 {
-    const predicted_entity *target = find_entity(self, entity);
+    const predicted_entity *target = predictor_find(self, entity);
     const predicted_component *component = find_component(self, target, values);
     return component ? state_at(self, target, target->newest) + component->offset : NULL;
 }
 
 /* Blends from the newest state backwards, so that fields which do not blend are the newest. */
-bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
-                    void *value)
+bool predictor_draw(const predictor *self, const predicted_entity *target, const column *values,
+                    double time, void *value)
 {
-    const predicted_entity *target = find_entity(self, entity);
     const predicted_component *component = find_component(self, target, values);
     if (!component)
         return false;

@@ -12,7 +12,7 @@ enum { PREDICTOR_MAX_ENTITIES = 256 };
 
 /* A state holds the struct of every predicted component, one after another. */
 typedef struct predicted_component {
-    const column *values;
+    column *values;
     uint32_t offset;      /* in a state */
     uint32_t first_error; /* in an entity's `errors` */
 } predicted_component;
@@ -49,6 +49,9 @@ void predictor_free(predictor *self);
 /* Removes every entity. */
 void predictor_clear(predictor *self);
 
+/* NULL unless the entity is predicted. */
+predicted_entity *predictor_find(const predictor *self, tw_entity entity);
+
 /* For each record that the mirror applies. False when memory runs out. */
 bool predictor_update(predictor *self, const mirror *source, const record *applied);
 
@@ -63,8 +66,8 @@ const predicted_entity *predictor_step(predictor *self, uint64_t until);
 /* The newest state of a predicted component, or NULL. */
 void *predictor_value(const predictor *self, tw_entity entity, const column *values);
 
-/* If the component is predicted for this entity, writes the value to draw at `time`. */
-bool predictor_draw(const predictor *self, tw_entity entity, const column *values, double time,
-                    void *value);
+/* If `target` is not NULL and has the component, writes the value to draw at `time`. */
+bool predictor_draw(const predictor *self, const predicted_entity *target, const column *values,
+                    double time, void *value);
 
 #endif

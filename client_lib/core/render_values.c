@@ -22,8 +22,7 @@ static const uint64_t *blend_target(const render_state *render, const render_ent
 {
     const queued_update *next = drawn->first_update;
     bool blends = next && next->state && render->time > next->blend_from &&
-                  next->state->teleports == drawn->state->teleports &&
-                  next->state->audience == drawn->state->audience;
+                  next->state->teleports == drawn->state->teleports;
     return blends ? version_block(render->components, next->state, number) : NULL;
 }
 
@@ -47,7 +46,10 @@ void *render_value(render_state *render, column *values, uint32_t row)
     if (!target)
         return value;
 
-    layout_store(fields, target, next->tick - next->state->tick, render->columns.scratch.items);
+    layout_store(&values->layouts[next->state->audience], target, next->tick - next->state->tick,
+                 render->columns.scratch.items);
+    if (next->state->audience != drawn->state->audience) /* only the shared fields are in both */
+        fields = &values->layouts[AUDIENCE_EVERYONE];
     blend_towards(fields, value, render->columns.scratch.items,
                   (render->time - time) / ((double)next->tick - time));
     return value;

@@ -57,6 +57,7 @@ static bool forward_record(tw_client *self, const record *applied)
     };
     self->sync.tick_has_records = true;
     return predictor_update(&self->predictor, &self->mirror, applied) &&
+           (!(self->mode & TW_PREDICT) || glides_track(&self->glides, applied->entity)) &&
            render_state_update(&self->render, update);
 }
 

@@ -6,8 +6,8 @@
 #include "client_lib/core/clock.h"
 #include "client_lib/core/event_channel.h"
 #include "client_lib/core/fragments.h"
+#include "client_lib/core/glide.h"
 #include "client_lib/core/input_buffer.h"
-#include "client_lib/core/predictor.h"
 #include "client_lib/core/verifier.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/wire/message.h"
@@ -30,6 +30,7 @@ struct tw_client {
     void *context;
     enum tw_client_state state;
     error problem;
+    error waiting; /* its text is in the status */
     tw_client_status status;
 
     ARRAY(const tw_component *) structs; /* the `components` in the options */
@@ -53,6 +54,7 @@ struct tw_client {
     event_channel events;
     input_buffer inputs;
     predictor predictor;
+    glide_set glides; /* empty without TW_PREDICT */
     tw_step step;
 };
 

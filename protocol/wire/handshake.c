@@ -58,6 +58,12 @@ void retry_write(control_writer *writer, const error *reason)
     write_reason(writer, "retry", reason);
 }
 
+void waiting_write(control_writer *writer, const char *reason)
+{
+    control_begin(writer, "waiting", 1);
+    control_put_text_entry(writer, "reason", reason);
+}
+
 void goodbye_read(const control_message *parsed, error *reason)
 {
     const msgpack_object *text = control_find(&parsed->root, "reason", MSGPACK_OBJECT_STR);

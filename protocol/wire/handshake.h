@@ -29,7 +29,10 @@ void goodbye_write(control_writer *writer, const error *reason);
 /* A goodbye that is not final: a client that has a resume token may resume. */
 void retry_write(control_writer *writer, const error *reason);
 
-/* Reads the reason of a goodbye or a retry, made safe to print. */
+/* Says why the welcome has not come yet. */
+void waiting_write(control_writer *writer, const char *reason);
+
+/* Reads the reason of a goodbye, a retry or a "waiting", made safe to print. */
 void goodbye_read(const control_message *parsed, error *reason);
 
 #endif

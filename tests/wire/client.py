@@ -84,7 +84,7 @@ class Client:
         if message["type"] == "answer":
             self.cipher = Cipher(self.secret, message["key"], self.offer, packet, self.psk)
             self.send_control(**self.hello)
-        else:
+        elif hasattr(self, "on_" + message["type"]):
             getattr(self, "on_" + message["type"])(message)
 
     def on_pass(self, message):

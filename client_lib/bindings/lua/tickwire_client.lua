@@ -88,7 +88,7 @@ typedef struct tw_client_status {
     double round_trip_ms; double jitter_ms; double delay_ms; double lead_ms;
     uint64_t bytes_received, bytes_sent; uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
-    uint64_t events_waiting; uint64_t verified, mismatches;
+    uint64_t events_waiting; uint64_t verified, mismatches; const char *waiting;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
 ]]
@@ -136,6 +136,9 @@ local function fail(format, ...)
 end
 
 local function handle_of(client)
+    if type(client) ~= "table" or not client.layouts then
+        fail("call a client's methods with a colon, as in client:poll(seconds)")
+    end
     return client.handle or fail("the client has been closed")
 end
 
@@ -432,8 +435,12 @@ local Client = {}
 Client.__index = Client
 
 function Client:poll(now_seconds)
+    local handle = handle_of(self)
+    if type(now_seconds) ~= "number" then
+        fail("poll needs the time in seconds, not %s", tostring(now_seconds))
+    end
     self.step = nil
-    local state = STATES[library.tw_client_poll(handle_of(self), now_seconds)]
+    local state = STATES[library.tw_client_poll(handle, now_seconds)]
     self.c_status = library.tw_client_get_status(self.handle)
     if self.predict then
         run_steps(self)
@@ -461,6 +468,7 @@ function Client:status()
     local copy = {
         game = status.game ~= nil and ffi.string(status.game) or nil,
         mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
+        waiting = status.waiting ~= nil and ffi.string(status.waiting) or "",
         complete = status.complete ~= 0,
         cause = CAUSES[status.cause] or "other",
     }
@@ -486,6 +494,7 @@ function Client:input(given)
 end
 
 function Client:send(name, given)
+    name = tostring(name)
     local event = library.tw_client_event_named(handle_of(self), name)
     return send(self, library.tw_client_send_event, event, given, "clients cannot send " .. name)
 end
@@ -534,6 +543,9 @@ function Client:changes()
 end
 
 local function connect(options)
+    if type(options) ~= "table" then
+        fail("connect needs a table of options, not %s", tostring(options))
+    end
     for key, option in pairs(options) do
         if type(option) ~= OPTIONS[key] then
             fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])

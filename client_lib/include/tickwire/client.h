@@ -3,6 +3,9 @@
  * It starts no thread and takes no callback: call tw_client_poll once a frame. One thread may use
  * a client at a time. Every pointer that a function returns belongs to the client, and is valid
  * until the next poll unless the function says otherwise.
+ *
+ * A wrong call, such as one with a NULL argument, returns false, NULL or zero, and tw_client_error
+ * names the cause. That holds for a NULL client too, which polls as TW_CLOSED.
  */
 #ifndef TICKWIRE_CLIENT_H
 #define TICKWIRE_CLIENT_H
@@ -33,7 +36,7 @@ typedef struct tw_client_options {
     uint32_t lenient;  /* if not zero, such a struct is left unbound instead, and reads as absent */
     uint32_t reserved; /* zero */
 
-    uint32_t timeout_ms; /* of silence, before giving up; 10,000 by default */
+    uint32_t timeout_ms; /* of silence or a busy server, before giving up; 10,000 by default */
     uint32_t verify;     /* if not zero, regularly compare the mirror with the server's values */
 
     /* A simulated bad network, on top of the real one. */
@@ -221,6 +224,9 @@ typedef struct tw_client_status {
     uint64_t predicted, corrections;   /* steps run for the first time, and rollbacks */
     uint64_t events_waiting;           /* sent, and not yet acknowledged by the server */
     uint64_t verified, mismatches;     /* entities compared, and those found wrong */
+
+    /* One printable line: why the server has not let the client join or resume yet, or "". */
+    const char *waiting;
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);
