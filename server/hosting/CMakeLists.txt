@@ -1,5 +1,5 @@
 # From the bottom up: a file calls only those before it.
 tickwire_layer(hosting
     SOURCES request.c pacer.c crash.c runner.c host.c table.c metrics.c saving.c
-        shutdown.c scheduler.c watchdog.c reload.c manager.c
+        shutdown.c scheduler.c waiting.c watchdog.c reload.c manager.c
     USES tickwire_loader tickwire_net tickwire_saves tickwire_session tickwire_workers)

@@ -47,6 +47,7 @@ struct session_host {
 
     message_batch next_inbox;
     uint32_t clients;
+    uint64_t next_notice_us; /* to those that wait for a welcome */
     uint64_t last_client_us; /* when it last had one */
     bool empty;              /* it has no client, and the game has been told */
     bool lost_close; /* a CLOSE did not fit in memory, so the session would keep that player */

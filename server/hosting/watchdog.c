@@ -1,6 +1,7 @@
 #include "server/hosting/watchdog.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/waiting.h"
 
 enum { SHUTDOWN_TIMEOUT_S = 10 };
 
@@ -72,8 +73,10 @@ static void exit_if_only_stuck_remain(const session_manager *self, uint64_t now_
 
 const char *watchdog_check(session_manager *self)
 {
-    for (uint32_t i = 0; i < self->listed.count; i++)
+    for (uint32_t i = 0; i < self->listed.count; i++) {
         check_progress(self->listed.items[i]);
+        waiting_notify(self->listed.items[i], clock_now_us());
+    }
     if (self->net)
         return reason_to_close(self, clock_now_us());
     workers_relieve(self->pool);
