@@ -7,6 +7,7 @@
 #include "tests/support/players.h"
 #include "tests/support/process.h"
 
+#include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -42,7 +43,7 @@ static const char *new_ticket(void)
     return ticket;
 }
 
-static void start_with(const char *grace, const char *client_timeout)
+static void start_daemon(const char *grace, const char *client_timeout)
 {
     char path[] = "/tmp/tickwire-secret-XXXXXX";
     int file = mkstemp(path);
@@ -51,13 +52,22 @@ static void start_with(const char *grace, const char *client_timeout)
     START_DAEMON(&server, "--game", "echo", "--ticket-secret-file", path, "--set", grace,
                  "--client-timeout", client_timeout);
     unlink(path);
+}
 
+static void connect_client(void)
+{
     relay_open(&network, server.port);
-    static const tw_component *const components[] = { &Chat_component, NULL };
+    static const tw_component *const components[] = { &Chat_component, &Upload_component, NULL };
     client = tw_client_connect(&(tw_client_options){ .address = network.address,
                                                      .name = "Ann of Green Gables",
                                                      .ticket = new_ticket(),
                                                      .components = components });
+}
+
+static void start_with(const char *grace, const char *client_timeout)
+{
+    start_daemon(grace, client_timeout);
+    connect_client();
     AWAIT(state != TW_CONNECTING, run());
     cr_assert_eq(state, TW_CONNECTED, "%s", tw_client_error(client));
 }
@@ -255,5 +265,93 @@ Test(connection, a_second_login_takes_the_player_slot_and_the_first_cannot_take_
 
     player_leave(second);
     await_log("ann is gone");
+    stop();
+}
+
+static void send_upload(size_t length)
+{
+    Upload sent = { 0 };
+    memset(sent.text, 'x', length);
+    cr_assert(tw_client_send_event(client, &Upload_component, &sent), "%s",
+              tw_client_error(client));
+}
+
+/* More than the server will hold out of order. */
+Test(connection, events_that_overtake_a_lost_one_do_not_keep_it_out)
+{
+    start_with("grace=60", "60");
+    network.lose_min = 700;
+    network.lose_max = 800;
+    send_upload(700);
+    run();
+    for (int i = 0; i < 40; i++) {
+        send_upload(1990);
+        run();
+    }
+    AWAIT(network.capture.count > 41 * 1990, run());
+    network.lose_max = 0;
+    send_chat();
+    expect_echoes(42);
+    cr_assert_eq(tw_client_get_status(client)->welcomes, 1);
+    stop();
+}
+
+Test(connection, a_full_window_of_large_events_is_not_a_flood)
+{
+    start_with("grace=60", "60");
+    for (int i = 0; i < 255; i++)
+        send_upload(1999);
+    send_chat();
+    expect_echoes(256);
+    stop();
+}
+
+static void control_session(const char *command)
+{
+    static process tool;
+    START(&tool, "tickwire-ctl", "--admin", server.admin, command, "default");
+    process_expect_success(&tool);
+}
+
+static void await_waiting(const char *reason)
+{
+    const tw_client_status *status = tw_client_get_status(client);
+    AWAIT(strcmp(status->waiting, reason) == 0 || state == TW_CLOSED, run());
+    cr_assert_neq(state, TW_CLOSED, "%s", tw_client_error(client));
+}
+
+Test(connection, a_client_that_waits_for_a_paused_session_survives_a_change_of_port)
+{
+    start_daemon("grace=60", "60");
+    control_session("pause");
+    connect_client();
+    await_waiting("the session is paused");
+
+    relay_change_port(&network);
+    skipped_seconds += 5;
+    await_log("resumed as");
+    await_waiting("the session is paused");
+    cr_assert_eq(state, TW_CONNECTING);
+    control_session("resume");
+    await_waiting("");
+    send_chat();
+    expect_echoes(1);
+    stop();
+}
+
+Test(connection, a_client_that_resumes_into_a_paused_session_waits_past_the_grace_time)
+{
+    start_with("grace=1", "60");
+    control_session("pause");
+    relay_change_port(&network);
+    break_network();
+    network.broken = false;
+    await_waiting("the session is paused");
+    REPEAT_FOR(3, (skipped_seconds = fmin(skipped_seconds + 0.002, 10), run()));
+    cr_assert_eq(state, TW_RESUMING, "%s", tw_client_error(client));
+
+    control_session("resume");
+    send_chat();
+    expect_echoes(1);
     stop();
 }

@@ -38,7 +38,7 @@ static void forward(relay *self, ENetSocket in, ENetAddress *from, ENetSocket ou
         uint32_t before = self->capture.count;
         cr_assert(array_extend(&self->capture, before + (size_t)size));
         memcpy(self->capture.items + before, bytes, (size_t)size);
-        if (!self->broken)
+        if (!self->broken && (size < self->lose_min || size > self->lose_max))
             enet_socket_send(out, to, &(ENetBuffer){ .data = bytes, .dataLength = (size_t)size },
                              1);
     }

@@ -8,8 +8,9 @@
 #include <enet/enet.h>
 
 typedef struct relay {
-    char address[32]; /* for the client */
-    bool broken;      /* set it to lose everything */
+    char address[32];       /* for the client */
+    bool broken;            /* set it to lose everything */
+    int lose_min, lose_max; /* datagrams of these sizes are lost too */
     ARRAY(uint8_t) capture;
 
     ENetSocket front, back;

@@ -1,4 +1,6 @@
-tickwire_test(transport SOURCES transport_test.c USES tickwire_test_support)
+tickwire_test(transport SOURCES reordering_test.c retry_test.c transport_test.c
+    USES tickwire_enet tickwire_test_support)
+tickwire_test(waiting SOURCES waiting_test.c USES tickwire_hosting)
 
 set(client_headers
     ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/schema.h

@@ -153,6 +153,22 @@ Test(transport, a_clock_that_goes_back_or_is_not_finite_does_no_harm)
     cr_assert_eq(tw_client_poll(client, INFINITY), TW_CONNECTING);
 }
 
+Test(transport, a_first_time_that_is_not_finite_does_not_stop_the_clock)
+{
+    client = tw_client_connect(&(tw_client_options){ .address = server_address });
+    cr_assert_eq(tw_client_poll(client, NAN), TW_CONNECTING);
+    assert_contains(tw_client_error(client), "not finite");
+    tw_client_poll(client, now);
+    cr_assert_eq(tw_client_poll(client, now + 11), TW_CLOSED);
+}
+
+Test(transport, a_null_client_is_closed_and_has_no_socket)
+{
+    cr_assert_eq(tw_client_poll(NULL, now), TW_CLOSED);
+    cr_assert_eq(tw_client_socket(NULL), -1);
+    cr_assert_eq(tw_client_next_poll_seconds(NULL), 0);
+}
+
 Test(transport, destroying_the_client_tells_the_server)
 {
     connect_with((tw_client_options){ .latency_ms = 500 });
