@@ -139,10 +139,13 @@ static void poll_client(bot *self)
     double wait_ms = ceil((tw_client_next_poll_seconds(self->client) - now_seconds) * 1000);
     uv_timer_start(&self->timer, on_timer, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
 
+    const char *waiting = tw_client_get_status(self->client)->waiting;
     if (self->state == BOT_PLAYING)
         play(self, state == TW_RESUMING, now_seconds);
     else if (state == TW_CONNECTED)
         begin_play(self, now_seconds);
+    else if (*waiting && now_seconds > self->started_seconds + self->timeout_seconds)
+        fail(self, waiting); /* a player would wait for longer than a test should */
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -175,6 +178,7 @@ void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
     self->events = events;
     self->state = BOT_CONNECTING;
     self->started_seconds = clock_now_seconds();
+    self->timeout_seconds = options->timeout_ms / 1e3;
     self->client = tw_client_connect(options);
     self->generator = (input_generator){ random_mix(options->seed), pick_target, self->client };
     uv_timer_init(loop, &self->timer);

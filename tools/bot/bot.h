@@ -67,7 +67,7 @@ typedef struct bot {
     uint64_t tick;
     session_pace *pace;
 
-    double started_seconds;
+    double started_seconds, timeout_seconds;
     double closed_seconds;
     uint64_t first_tick;       /* of this login */
     double first_tick_seconds; /* zero until there is one */
