@@ -65,6 +65,7 @@ bool connection_options_read(connection_options *self, const tw_client_options *
 {
     self->timeout_ms = known->timeout_ms ? known->timeout_ms : DEFAULT_TIMEOUT_MS;
     self->hello.verify = known->verify != 0;
+    self->hello.features = FEATURES_ALL;
     return copy_name(self->hello.session, known->session, "session's", problem) &&
            copy_name(self->hello.name, known->name, "player's", problem) &&
            read_address(self, known->address, problem) &&

@@ -39,13 +39,14 @@ uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
 
 void welcome_write(control_writer *writer, const welcome *self, const control_writer *schema)
 {
-    control_begin(writer, "welcome", 7);
+    control_begin(writer, "welcome", 7 + features_entry_count(self->features));
     control_put_number_entry(writer, "version", WIRE_VERSION);
     control_put_number_entry(writer, "player", self->player);
     control_put_number_entry(writer, "tick", self->tick);
     control_put_number_entry(writer, "grace_ms", self->grace_ms);
     control_put_number_entry(writer, "epoch", self->epoch);
     control_put_number_entry(writer, "schema_id", self->schema_id);
+    features_put(writer, self->features);
     control_put_text(writer, "schema");
     control_put_encoded(writer, schema->bytes.items, schema->bytes.count);
 }
@@ -92,6 +93,7 @@ bool welcome_read(const control_message *parsed, welcome *self, error *problem)
         !control_get_number(map, "grace_ms", UINT32_MAX, &grace_ms))
         return error_fail(problem, "the server's welcome is malformed");
     self->grace_ms = (uint32_t)grace_ms;
+    self->features = features_get(map);
     return true;
 }
 

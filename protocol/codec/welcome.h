@@ -8,9 +8,9 @@
 #define PROTOCOL_CODEC_WELCOME_H
 
 #include "protocol/codec/catalog.h"
-#include "protocol/wire/control.h"
+#include "protocol/wire/features.h"
 
-enum { WELCOME_MAX_OVERHEAD = 160 }; /* bytes, beside the schema */
+enum { WELCOME_MAX_OVERHEAD = 512 }; /* bytes, beside the schema */
 
 /* What a schema holds beside the catalog. */
 typedef struct welcome_game {
@@ -21,10 +21,11 @@ typedef struct welcome_game {
 
 typedef struct welcome {
     tw_entity player;
-    uint64_t tick;      /* every snapshot is later */
-    uint64_t schema_id; /* the same for the same schema */
-    uint32_t grace_ms;  /* how long a disconnected client's player slot is kept */
-    uint64_t epoch;     /* when it changes, events and late inputs are counted from zero again */
+    uint64_t tick;        /* every snapshot is later */
+    uint64_t schema_id;   /* the same for the same schema */
+    uint32_t grace_ms;    /* how long a disconnected client's player slot is kept */
+    uint64_t epoch;       /* when it changes, events and late inputs are counted from zero again */
+    feature_set features; /* in use on this connection */
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */

@@ -140,7 +140,7 @@ void control_free(control_message *parsed)
     msgpack_zone_destroy(&parsed->zone);
 }
 
-static bool equals(const msgpack_object *object, const char *text)
+bool control_text_equals(const msgpack_object *object, const char *text)
 {
     return object->type == MSGPACK_OBJECT_STR && object->via.str.size == strlen(text) &&
            memcmp(object->via.str.ptr, text, object->via.str.size) == 0;
@@ -148,7 +148,7 @@ static bool equals(const msgpack_object *object, const char *text)
 
 bool control_is(const control_message *parsed, const char *type)
 {
-    return equals(control_find(&parsed->root, "type", MSGPACK_OBJECT_STR), type);
+    return control_text_equals(control_find(&parsed->root, "type", MSGPACK_OBJECT_STR), type);
 }
 
 const msgpack_object *control_find(const msgpack_object *map, const char *key,
@@ -156,7 +156,7 @@ const msgpack_object *control_find(const msgpack_object *map, const char *key,
 {
     for (uint32_t i = 0; map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
-        if (equals(&entry->key, key))
+        if (control_text_equals(&entry->key, key))
             return entry->val.type == type ? &entry->val : NULL;
     }
     return NULL;

@@ -42,6 +42,7 @@ typedef struct control_message {
 bool control_parse(control_message *parsed, const void *data, size_t size, error *problem);
 void control_free(control_message *parsed);
 bool control_is(const control_message *parsed, const char *type);
+bool control_text_equals(const msgpack_object *object, const char *text);
 
 /* The value under `key`, or NULL if `map` is no map, or holds no such value of that type. */
 const msgpack_object *control_find(const msgpack_object *map, const char *key,

@@ -4,12 +4,14 @@
 
 void hello_write(control_writer *writer, const hello *request)
 {
-    control_begin(writer, "hello", request->has_guest ? 4 : 3);
+    control_begin(writer, "hello",
+                  3 + request->has_guest + features_entry_count(request->features));
     control_put_text_entry(writer, "session", request->session);
     control_put_text_entry(writer, "name", request->name);
     control_put_number_entry(writer, "verify", request->verify);
     if (request->has_guest)
         control_put_bytes_entry(writer, "guest", request->guest, sizeof request->guest);
+    features_put(writer, request->features);
 }
 
 static bool read_hello_entries(const control_message *parsed, hello *request, error *problem)
@@ -24,6 +26,7 @@ static bool read_hello_entries(const control_message *parsed, hello *request, er
             TW_MAX_NAME);
 
     request->verify = control_get_flag(map, "verify");
+    request->features = features_get(map);
     size_t guest_size = control_get_bytes(parsed, "guest", request->guest, HELLO_GUEST_BYTES);
     request->has_guest = guest_size == HELLO_GUEST_BYTES;
     return request->has_guest || !guest_size ||

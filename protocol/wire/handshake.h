@@ -5,7 +5,7 @@
 #ifndef PROTOCOL_WIRE_HANDSHAKE_H
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
-#include "protocol/wire/control.h"
+#include "protocol/wire/features.h"
 
 #include <tickwire/schema.h>
 
@@ -17,6 +17,7 @@ typedef struct hello {
     bool verify;
     bool has_guest;
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
+    feature_set features;
 } hello;
 
 void hello_write(control_writer *writer, const hello *request);

@@ -6,7 +6,7 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
                 const join_request *request)
 {
     control_writer writer = { 0 };
-    control_begin(&writer, "join", 7);
+    control_begin(&writer, "join", 7 + features_entry_count(request->features));
     control_put_text_entry(&writer, "id", request->id);
     control_put_text_entry(&writer, "name", request->name);
     control_put_text_entry(&writer, "data", request->data);
@@ -14,6 +14,7 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
     control_put_number_entry(&writer, "resuming", request->resuming);
     control_put_number_entry(&writer, "verify", request->verify);
     control_put_number_entry(&writer, "max_packet_size", request->max_packet_size);
+    features_put(&writer, request->features);
     message open = { MESSAGE_OPEN, connection, time_us, writer.bytes.items, writer.bytes.count };
     bool added = !writer.out_of_memory && message_batch_add(inbox, &open);
     control_writer_free(&writer);
@@ -28,7 +29,8 @@ bool join_read(const message *open, join_request *request, error *problem)
     const msgpack_object *map = &parsed.root;
     uint64_t size = 0;
     *request = (join_request){ .resuming = control_get_flag(map, "resuming"),
-                               .verify = control_get_flag(map, "verify") };
+                               .verify = control_get_flag(map, "verify"),
+                               .features = features_get(map) };
     bool read = control_get_text(map, "id", request->id, sizeof request->id) &&
                 control_get_text(map, "name", request->name, sizeof request->name) &&
                 control_get_text(map, "data", request->data, sizeof request->data) &&

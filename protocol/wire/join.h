@@ -3,7 +3,7 @@
 #ifndef PROTOCOL_WIRE_JOIN_H
 #define PROTOCOL_WIRE_JOIN_H
 
-#include "protocol/wire/control.h"
+#include "protocol/wire/features.h"
 
 #include <tickwire/schema.h>
 
@@ -22,6 +22,7 @@ typedef struct join_request {
 
     bool verify;
     uint32_t max_packet_size; /* of an unreliable payload; at least WIRE_MIN_PACKET */
+    feature_set features;     /* those that both ends have */
 } join_request;
 
 /* Appends a MESSAGE_OPEN. False when memory runs out. */

@@ -175,6 +175,7 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
     join->login = claim->identity.login;
     join->resuming = claim->kind == CREDENTIAL_RESUME_TOKEN;
     join->verify = client_hello.verify;
+    join->features = client_hello.features;
     return true;
 }
 

@@ -5,7 +5,7 @@
 
 #include "protocol/codec/catalog.h"
 #include "protocol/codec/packet.h"
-#include "protocol/wire/message.h"
+#include "protocol/wire/features.h"
 #include "server/ecs/executor.h"
 
 #include <tickwire/ecs.h>
@@ -49,6 +49,7 @@ typedef struct subscription {
     uint64_t welcome_tick;
     size_t welcome_size; /* charged to the budget */
     bool verify;
+    feature_set features;
 } subscription;
 
 /* A subscriber is the replication state of one client. NULL when memory runs out. */

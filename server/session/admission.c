@@ -60,6 +60,7 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     slot->subscription.player = slot->player;
     slot->subscription.max_packet_size = request->max_packet_size;
     slot->subscription.verify = request->verify;
+    slot->subscription.features = request->features;
 }
 
 static bool admit(session *self, const message *item, error *refusal)
@@ -113,7 +114,8 @@ void admission_send_welcome(session *self, player_slot *slot)
                          .tick = tw_world_tick(self->world),
                          .schema_id = self->schema_id,
                          .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
-                         .epoch = slot->epoch };
+                         .epoch = slot->epoch,
+                         .features = slot->subscription.features };
     welcome_write(&self->writer, &contents, &self->schema);
     session_send_written(self, slot->connection);
 

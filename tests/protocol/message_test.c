@@ -1,4 +1,5 @@
 /* The encoding of what goes into and out of a session. */
+#include "protocol/wire/handshake.h"
 #include "protocol/wire/join.h"
 
 #include <criterion/criterion.h>
@@ -58,7 +59,7 @@ Test(message, the_longest_reason_survives_and_a_missing_one_is_empty)
 
 Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
 {
-    join_request sent = { "ann", "Ann", "{}", UINT64_MAX, true, false, 1200 }, read;
+    join_request sent = { "ann", "Ann", "{}", UINT64_MAX, true, false, 1200, FEATURES_ALL }, read;
     error problem;
     cr_assert(join_write(&batch, 5, 6, &sent));
     message open = first_message();
@@ -66,8 +67,38 @@ Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
     cr_assert(strcmp(read.id, "ann") == 0 && strcmp(read.name, "Ann") == 0 &&
               strcmp(read.data, "{}") == 0);
     cr_assert(read.login == UINT64_MAX && read.resuming && !read.verify &&
-              read.max_packet_size == 1200);
+              read.max_packet_size == 1200 && read.features == FEATURES_ALL);
 
     while (open.size--)
         cr_assert_not(join_read(&open, &read, &problem));
+}
+
+static feature_set features_of_hello(control_writer *writer)
+{
+    hello read;
+    cr_assert(hello_read(writer->bytes.items, writer->bytes.count, &read, &(error){ 0 }));
+    control_writer_free(writer);
+    return read.features;
+}
+
+Test(message, every_set_of_features_survives_a_hello)
+{
+    for (feature_set set = 0; set <= FEATURES_ALL; set++) {
+        control_writer writer = { 0 };
+        hello_write(&writer, &(hello){ .features = set });
+        cr_assert_eq(features_of_hello(&writer), set);
+    }
+}
+
+Test(message, features_of_a_later_release_are_skipped)
+{
+    control_writer writer = { 0 };
+    control_begin(&writer, "hello", 3);
+    control_put_text_entry(&writer, "session", "");
+    control_put_text_entry(&writer, "name", "");
+    control_put_text(&writer, "features");
+    msgpack_pack_array(&writer.packer, 2);
+    control_put_text(&writer, "not invented yet");
+    msgpack_pack_int(&writer.packer, 0);
+    cr_assert_eq(features_of_hello(&writer), 0);
 }

@@ -452,6 +452,7 @@ static join_request request_for(rig *self, const rig_client_options *options)
         .resuming = options->resuming,
         .verify = options->client.verify != 0,
         .max_packet_size = options->max_packet_size ? options->max_packet_size : WIRE_MAX_PACKET,
+        .features = FEATURES_ALL & ~options->without_features,
     };
     snprintf(request.id, sizeof request.id, "%s", options->id ? options->id : "");
     snprintf(request.data, sizeof request.data, "%s", options->data ? options->data : "");

@@ -9,6 +9,7 @@
 #define TESTS_SIM_RIG_H
 
 #include "common/base/error.h"
+#include "protocol/wire/features.h"
 #include "protocol/wire/link.h"
 
 #include <tickwire/client.h>
@@ -74,8 +75,9 @@ typedef struct rig_client_options {
 
     /* As in a join_request, for a client that is not secure. Each is optional. */
     const char *id, *data;
-    uint64_t login; /* random by default */
-    bool resuming;  /* from the start, as one who claims another's player slot */
+    uint64_t login;               /* random by default */
+    bool resuming;                /* from the start, as one who claims another's player slot */
+    feature_set without_features; /* as an older client */
 
     /* After each poll, as a game's frame. Optional. */
     void (*frame)(void *context, tw_client *client);
