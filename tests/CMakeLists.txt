@@ -12,6 +12,16 @@ function(tickwire_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1 TIMEOUT 300)
 endfunction()
 
+# Debian's Python, which is the one that sees Debian's packages.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# tickwire_browser_test(NAME SCRIPT ARGUMENT...): a script that imports support/browsers.py.
+function(tickwire_browser_test name script)
+    add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support TIMEOUT 300)
+endfunction()
+
 # Every folder here holds tests.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

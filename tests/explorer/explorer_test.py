@@ -1,6 +1,6 @@
-"""The explorer in Chromium, against a live daemon with bots.
+"""The explorer in a real browser, against a live daemon with bots.
 
-Usage: explorer_test.py BUILD_FOLDER
+Usage: explorer_test.py BUILD_FOLDER chromium|firefox
 """
 
 import re
@@ -10,11 +10,14 @@ import unittest
 
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from harness import Browser, Daemon, Program, until
+from browsers import BROWSERS
+from programs import Daemon, Program, until
 
 BUILD = sys.argv.pop(1)
+BROWSER = BROWSERS[sys.argv.pop(1)]
 BOTS = 3
 
 
@@ -25,8 +28,9 @@ class Explorer(unittest.TestCase):
     def setUpClass(cls):
         cls.daemon = Daemon(BUILD, "--game", "ledger", "--seed", "1")
         cls.addClassCleanup(cls.daemon.stop)
-        cls.page = Browser()
+        cls.page = BROWSER()
         cls.addClassCleanup(cls.page.quit)
+        cls.page.resize(1280)
 
     def tearDown(self):
         self.assertEqual(self.page.console_errors(), [])
@@ -58,13 +62,24 @@ class Explorer(unittest.TestCase):
         self.start(f"{BUILD}/bin/tickwire-bot", self.daemon.address, "--session", self.session,
                    "--clients", str(BOTS), "--latency", "100", "--duration", "120")
 
+    def field(self, *labels):
+        """The inspector's input under a component, any arrays and structs, and a field."""
+        component, *groups, name = labels
+        path = f"//fieldset[@name='{component}']"
+        path += "".join(f"/div/details[starts-with(summary, '{group}')]" for group in groups)
+        path += f"/div/div/label[span='{name}']/input"
+        return until(lambda: self.page.find_element(By.XPATH, path))
+
+    def enter(self, text, *labels):
+        self.page.retype(self.field(*labels), text, Keys.ENTER)
+
     def click_map(self, x=0):
         """Clicks x pixels to the right of the centre."""
         pointer = ActionChains(self.page, duration=0)
         pointer.move_to_element_with_offset(self.page.find(".map canvas"), x, 0).click().perform()
 
     def expect_selected(self, x):
-        until(lambda: self.page.field("Place", "x").get_attribute("value"), lambda text: text == x)
+        until(lambda: self.field("Place", "x").get_property("value"), lambda text: text == x)
 
     def test_an_edit_reaches_a_mirror_and_a_refused_one_says_why(self):
         self.create()
@@ -72,10 +87,10 @@ class Explorer(unittest.TestCase):
         mirror = self.join("ann")
         self.open()
         self.page.press("ann")
-        self.page.enter("101", "Purse", "luck")
+        self.enter("101", "Purse", "luck")
         self.page.expect(".field .problem", "Purse.luck must be from -100 to 100")
-        self.assertEqual(self.page.field("Purse", "luck").get_attribute("value"), "101")
-        self.page.enter("-42", "Purse", "luck")
+        self.assertEqual(self.field("Purse", "luck").get_property("value"), "101")
+        self.enter("-42", "Purse", "luck")
         mirror.expect("luck 0\nluck -42\n")
 
     def test_a_name_that_looks_like_markup_is_text(self):
@@ -102,16 +117,16 @@ class Explorer(unittest.TestCase):
         entity = self.call("/entities", {})["id"]
         self.open(f"entity={entity}")
         self.page.find("[aria-label='Add a component'] [value=Relic]").click()
-        self.page.field("Relic", "cursed").click()
-        self.page.enter("-9223372036854775807", "Relic", "age")
-        self.page.enter("18446744073709551615", "Relic", "mask")
-        self.page.enter("-Infinity", "Relic", "weight")
-        self.page.enter("a <b>", "Relic", "motto")
-        self.page.enter(entity, "Relic", "maker")
-        self.page.enter("0, 2, 0, 0", "Relic", "turn")
-        self.page.enter("7", "Relic", "runes", "1")
-        self.page.enter("102.128006", "Relic", "trail", "1", "y")
-        self.page.field("Relic", "runes", "2").send_keys("9", Keys.ESCAPE)
+        self.field("Relic", "cursed").click()
+        self.enter("-9223372036854775807", "Relic", "age")
+        self.enter("18446744073709551615", "Relic", "mask")
+        self.enter("-Infinity", "Relic", "weight")
+        self.enter("a <b>", "Relic", "motto")
+        self.enter(entity, "Relic", "maker")
+        self.enter("0, 2, 0, 0", "Relic", "turn")
+        self.enter("7", "Relic", "runes", "1")
+        self.enter("102.128006", "Relic", "trail", "1", "y")
+        self.field("Relic", "runes", "2").send_keys("9", Keys.ESCAPE)
         relic = {
             "cursed": True,
             "age": "-9223372036854775807",

@@ -1,0 +1,71 @@
+"""The programs that a test runs beside a browser, and waiting for them."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+import urllib.request
+
+from selenium.common.exceptions import (NoAlertPresentException, NoSuchElementException,
+                                        StaleElementReferenceException)
+
+NOT_YET = (NoAlertPresentException, NoSuchElementException, StaleElementReferenceException)
+TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long
+
+
+def until(probe, passes=bool):
+    """Returns the probe's first result that passes."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while True:
+        try:
+            last = probe()
+            if passes(last):
+                return last
+        except NOT_YET as error:
+            last = error.msg
+        if time.monotonic() > deadline:
+            raise AssertionError(f"gave up waiting; the last result was {last!r}")
+        time.sleep(0.02)
+
+
+class Program:
+    def __init__(self, *words, **options):
+        self.log = tempfile.TemporaryFile()
+        self.process = subprocess.Popen(words, stdout=self.log, stderr=self.log, **options)
+
+    def output(self):
+        return os.pread(self.log.fileno(), 1 << 20, 0).decode()
+
+    def expect(self, pattern):
+        return re.search(pattern, until(self.output, lambda text: re.search(pattern, text)))
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def stop(self):
+        self.process.terminate()
+        self.thaw()
+        self.process.wait()
+        self.log.close()
+
+
+class Daemon(Program):
+    def __init__(self, build, *options, cwd=None):
+        ports = ("--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0")
+        super().__init__(f"{build}/bin/tickwired", *ports, *options, cwd=cwd)
+        self.address = self.expect(r"listening on (\S+)\n")[1]
+        self.url = self.expect(r"(http://\S+/)")[1]
+
+    def call(self, path, body=None, method=None):
+        """By default a GET, or with a body a POST."""
+        data = None if body is None else json.dumps(body).encode()
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        request = urllib.request.Request(f"{self.url}v1/{path}", data, method=method)
+        with direct.open(request) as answer:
+            return json.load(answer)
