@@ -93,6 +93,7 @@ static bool admit(session *self, const message *item, error *refusal)
 
     if (known && !request.resuming)
         tw_component_set(self->world, player, &tw_player_component, &who);
+    self->logins++;
     connect_slot(self, slot, item->connection, &request);
     if (known)
         players_mark_back(self, player);

@@ -9,6 +9,7 @@ session_stats session_statistics(const session *self)
         .max_players = self->options.max_players,
         .players = self->slots.connected,
         .away = self->slots.all.count - self->slots.connected,
+        .logins = self->logins,
         .saves_asked = self->saves_asked,
         .kept = self->options.run_while_empty != 0,
         .ended = self->stage == STAGE_ENDED,

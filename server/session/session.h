@@ -56,6 +56,7 @@ typedef struct session_stats {
     uint32_t max_players;
     uint32_t players;        /* connected */
     uint32_t away;           /* whose player slots are kept */
+    uint64_t logins;         /* that were admitted, in all */
     uint64_t saves_asked;    /* by the game, in all */
     bool kept;               /* the game wants it to run on while empty */
     bool ended;              /* by the game: every client was sent a CLOSE; delete its saves */

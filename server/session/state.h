@@ -61,7 +61,7 @@ struct session {
 
     uint64_t log_second;
     uint32_t lines_logged; /* in that second of ticks */
-    uint64_t saves_asked, game_ns, replication_ns;
+    uint64_t logins, saves_asked, game_ns, replication_ns;
 };
 
 /* The session that a function of <tickwire/game.h> was called for, or else NULL and an error. */
