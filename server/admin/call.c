@@ -81,7 +81,9 @@ host_request *call_await(call *self, unsigned failure_status)
 void call_run(call *self)
 {
     self->status = HTTP_OK;
-    if (*self->session && !call_host(self))
+    if (*self->session && call_host(self) && strcmp(self->route->method, "GET") != 0)
+        host_keep(call_host(self));
+    if (*self->session && !call_host(self) && !self->route->allows_dormant)
         call_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
     else if (self->route->begin)
         self->route->begin(self);

@@ -95,11 +95,16 @@ void metrics_get(call *self)
     self->content_type = "text/plain; version=0.0.4; charset=utf-8";
 }
 
-static void answer_probe(call *self, bool fails_while_draining)
+static void answer_probe(call *self, bool is_readiness)
 {
     manager_report state = manager_describe(self->sessions);
-    const char *failure = state.stuck >= state.config->workers ? "every worker is stuck\n" : NULL;
-    if (fails_while_draining && state.draining)
+    /* Spare threads run the other sessions, so a restart is worth it only if nobody is playing
+     * those. */
+    bool is_stuck = state.stuck >= state.config->workers && !state.players_in_play;
+    const char *failure = is_stuck ? "every worker is stuck\n" : NULL;
+    if (is_readiness && state.starting)
+        failure = "starting\n";
+    if (is_readiness && state.draining)
         failure = "draining\n";
     self->status = failure ? HTTP_UNAVAILABLE : HTTP_OK;
     self->content_type = "text/plain; charset=utf-8";

@@ -143,11 +143,6 @@ void create_begin(call *self)
 
 /* Controlling a session. */
 
-void delete_begin(call *self)
-{
-    host_end(call_host(self), call_await(self, HTTP_UNAVAILABLE));
-}
-
 void save_begin(call *self)
 {
     bool has_directory = manager_describe(self->sessions).config->state_dir;

@@ -13,10 +13,11 @@ const route routes[] = {
     { "POST", "/v1/reload", "", .begin = reload_begin, .end = answer_empty },
     { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .end = answer_empty },
 
+    { "GET", "/v1/saves", "cursor limit", .begin = saves_begin, .render = saves_render },
     { "GET", "/v1/sessions", "", .begin = sessions_begin, .render = sessions_render },
     { "POST", "/v1/sessions", "name settings kept", .begin = create_begin, .end = answer_session },
     { "GET", SESSION, "", .end = answer_session },
-    { "DELETE", SESSION, "", .begin = delete_begin, .end = answer_empty },
+    { "DELETE", SESSION, "", .begin = delete_begin, .end = answer_empty, .allows_dormant = true },
     { "POST", SESSION "/save", "", .begin = save_begin, .end = answer_session },
     { "POST", SESSION "/pause", "", .begin = pause_begin, .end = answer_session },
     { "POST", SESSION "/resume", "", .begin = resume_begin, .end = answer_session },

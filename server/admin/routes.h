@@ -25,13 +25,17 @@ void drain_begin(call *self);
 void sessions_begin(call *self);
 void sessions_render(call *self);
 void create_begin(call *self);
-void delete_begin(call *self);
 void save_begin(call *self);
 void pause_begin(call *self);
 void resume_begin(call *self);
 void step_begin(call *self);
 void answer_session(call *self);
 void answer_empty(call *self);
+
+/* saves.c */
+void saves_begin(call *self);
+void saves_render(call *self);
+void delete_begin(call *self);
 
 /* players.c */
 void players_begin(call *self);

@@ -1,7 +1,12 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
+#include "common/cli/descriptors.h"
 #include "common/cli/log.h"
+#include "server/daemon/settings.h"
 #include "server/daemon/triggers.h"
-#include "server/hosting/crash.h"
+#include "server/daemon/watch.h"
+#include "server/hosting/check.h"
+#include "server/hosting/dry_run.h"
+#include "server/workers/workers.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -26,25 +31,47 @@ static void log_admin_address(const admin_config *config, uint16_t port)
     log_info("explorer and admin API at http://%s:%u/", config->listen.host, port);
 }
 
+static void do_nothing(uv_work_t *work)
+{
+    (void)work;
+}
+
+/* libuv starts its pool's threads on first use, and aborts if it cannot. So check that there is
+ * memory for them, and start them now. */
+static bool start_libuv_pool(uv_loop_t *loop, error *problem)
+{
+    enum { LIBUV_THREADS = 4 };
+    static uv_work_t work;
+    workers *probe = workers_create(LIBUV_THREADS, problem);
+    workers_destroy(probe);
+    return probe && uv_queue_work(loop, &work, do_nothing, NULL) == 0;
+}
+
 static bool run_server(const daemon_settings *settings, error *problem)
 {
     uv_loop_t *loop = uv_default_loop();
     if (!loop)
         return error_fail(problem, "cannot start the event loop");
+    if (!start_libuv_pool(loop, problem))
+        return false;
     session_manager *sessions = manager_open(loop, &settings->sessions, problem);
     admin *admin_server = sessions && settings->has_admin
                               ? admin_open(loop, &settings->admin_port, sessions, problem)
                               : NULL;
 
-    bool started =
-        sessions && (admin_server || !settings->has_admin) && manager_start(sessions, problem);
+    bool started = sessions && (admin_server || !settings->has_admin);
     if (started) {
-        triggers_start(loop, sessions, settings);
+        triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
+        started = manager_start(sessions, problem);
+    }
+    if (started && !manager_describe(sessions).draining) {
+        if (settings->watch)
+            watch_start(loop, sessions, settings->sessions.game);
         if (admin_server)
             log_admin_address(&settings->admin_port, admin_port(admin_server));
         manager_report state = manager_describe(sessions);
         log_listening(&state);
-    } else if (sessions) {
+    } else if (!started && sessions) {
         manager_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
@@ -55,7 +82,9 @@ static bool run_server(const daemon_settings *settings, error *problem)
 
 static bool check_config(const daemon_settings *settings, error *problem)
 {
-    if (!manager_check(&settings->sessions, problem))
+    if (settings->check_saves)
+        return check_saves(&settings->sessions, problem);
+    if (!check_game(&settings->sessions, problem))
         return false;
     puts("The configuration is sound.");
     return true;
@@ -63,6 +92,10 @@ static bool check_config(const daemon_settings *settings, error *problem)
 
 int main(int argc, char **argv)
 {
+    descriptors_open_standard();
+    if (argc == 2 && strcmp(argv[1], DRY_RUN_ARGUMENT) == 0)
+        dry_run_child_main();
+    triggers_hold();
     error problem;
     if (!log_start(&problem)) {
         log_error("%s", problem.text);
@@ -73,11 +106,12 @@ int main(int argc, char **argv)
     /* Keep running if the log's reader exits, or a save exceeds the file size limit. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    crash_watch();
+    crash_watch(crash_record_and_log);
 
     if (settings_read_secret_files(&settings, &problem) &&
         (!settings.has_admin || admin_check(&settings.admin_port, &problem)) &&
-        (settings.check_only ? check_config : run_server)(&settings, &problem))
+        (settings.check_only || settings.check_saves ? check_config : run_server)(&settings,
+                                                                                  &problem))
         return EXIT_SUCCESS;
     log_error("%s", problem.text);
     return EXIT_FAILURE;

@@ -67,12 +67,15 @@ void settings_read(daemon_settings *self, int argc, char **argv)
         { "config", "FILE", "An INI file of options", .text = &raw.config },
         { "check-config", .help = "Check the options, the files and the game, and exit",
           .flag = &self->check_only },
+        { "check-saves", .help = "Try every save in --state-dir with the game, and exit",
+          .flag = &self->check_saves },
         { "game", "NAME|PATH", "The game to host", "arena", .text = &sessions->game },
         { "set", "KEY=VALUE", "One of the game's settings; may be repeated",
           .list = &self->game_settings },
-        { "seed", "N", "For the game's random numbers (default: a new one each run)",
+        { "seed", "N", "For the game's random numbers (default: a new one for each new world)",
           .wide = &sessions->seed },
-        { "watch", .help = "Reload the game whenever its file changes", .flag = &self->watch },
+        { "watch", .help = "Reload the game whenever one of its files changes",
+          .flag = &self->watch },
         { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
           .address = &sessions->listen },
         { "name", "NAME", "The audience that tickets must name", "tickwire",
@@ -108,6 +111,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .number = &sessions->empty_timeout_s, .max = DAY_S },
         { "stuck-timeout", "S", "Report a session whose tick takes this long", "5",
           .number = &sessions->stuck_timeout_s, .min = 0.1, .max = DAY_S },
+        { "dry-run-timeout", "S", "Refuse new code if a step of its dry run takes this long", "5",
+          .number = &sessions->dry_run_timeout_s, .min = 0.1, .max = DAY_S },
         { "drain-timeout", "S", "How long a drain waits for players to leave", "300",
           .number = &sessions->drain_timeout_s, .max = DAY_S },
         { "exit-when-empty", .help = "Exit once the last player has left",
@@ -121,7 +126,9 @@ void settings_read(daemon_settings *self, int argc, char **argv)
         { 0 },
     };
     const program_spec program = { "tickwired", summary, options };
+    uint64_t random_seed = sessions->seed;
     options_gather(&program, argc, argv);
+    sessions->fixed_seed = sessions->seed != random_seed;
     apply_raw_settings(self, &raw, &program);
 }
 

@@ -14,7 +14,7 @@ typedef struct daemon_settings {
     const char *ticket_secret_file, *admin_token_file;
     ticket_secret secret, admin_token;
     bool watch;
-    bool check_only;
+    bool check_only, check_saves;
 } daemon_settings;
 
 /* Also configures the log. Exits after --help or --version, and on a usage error. */

@@ -1,13 +1,8 @@
 #include "server/daemon/triggers.h"
 
 #include "common/cli/log.h"
-#include "server/loader/loader.h"
 
-#include <libgen.h>
 #include <signal.h>
-
-/* A linker takes time to write its file, so a reload waits until the file has stopped changing. */
-enum { WATCH_PERIOD_MS = 100, DEBOUNCE_MS = 250 };
 
 static const int signal_numbers[] = { SIGINT, SIGTERM, SIGUSR1, SIGHUP };
 
@@ -16,10 +11,36 @@ static struct {
     session_manager *sessions;
     double drain_timeout_s;
     uv_signal_t signals[COUNT_OF(signal_numbers)];
-    uv_fs_poll_t game_file;
-    uv_fs_event_t script_folder;
-    uv_timer_t debounce;
 } triggers;
+
+static const char *name_of_stop(int number)
+{
+    return number == SIGINT ? "SIGINT" : "SIGTERM";
+}
+
+/* No session exists yet, so nothing is lost, and a game that loops as it loads can be stopped. */
+static void on_early_stop(int number)
+{
+    log_from_signal(NULL, (const char *const[]){ "stopped by ", name_of_stop(number),
+                                                 " while starting", NULL });
+    _Exit(EXIT_FAILURE);
+}
+
+static void mask_deferred_signals(int how)
+{
+    sigset_t deferred;
+    sigemptyset(&deferred);
+    sigaddset(&deferred, SIGUSR1);
+    sigaddset(&deferred, SIGHUP);
+    pthread_sigmask(how, &deferred, NULL);
+}
+
+void triggers_hold(void)
+{
+    signal(SIGINT, on_early_stop);
+    signal(SIGTERM, on_early_stop);
+    mask_deferred_signals(SIG_BLOCK);
+}
 
 static void on_signal(uv_signal_t *handle, int number)
 {
@@ -30,67 +51,19 @@ static void on_signal(uv_signal_t *handle, int number)
     } else if (number == SIGUSR1) {
         manager_drain(triggers.sessions, triggers.drain_timeout_s);
     } else {
-        log_info("shutting down on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+        log_info("shutting down on %s", name_of_stop(number));
         manager_close(triggers.sessions, "the server is shutting down");
     }
 }
 
-static void on_debounced(uv_timer_t *timer)
-{
-    (void)timer;
-    log_info("reloading, since the game's file has changed");
-    manager_reload(triggers.sessions, NULL);
-}
-
-static void on_file_change(uv_fs_poll_t *watcher, int status, const uv_stat_t *before,
-                           const uv_stat_t *after)
-{
-    (void)watcher, (void)before, (void)after;
-    if (status == 0)
-        uv_timer_start(&triggers.debounce, on_debounced, DEBOUNCE_MS, 0);
-    else
-        uv_timer_stop(&triggers.debounce);
-}
-
-/* Names that start with a dot are skipped, because editors use them for lock and swap files. */
-static void on_folder_change(uv_fs_event_t *watcher, const char *name, int events, int status)
-{
-    (void)watcher, (void)events;
-    if (status == 0 && name && name[0] != '.' && loader_is_script(name))
-        uv_timer_start(&triggers.debounce, on_debounced, DEBOUNCE_MS, 0);
-}
-
-static void watch_game(uv_loop_t *loop, const char *game)
-{
-    char path[PATH_MAX];
-    error problem;
-    uv_timer_init(loop, &triggers.debounce);
-    uv_fs_poll_init(loop, &triggers.game_file);
-    uv_unref((uv_handle_t *)&triggers.debounce);
-    uv_unref((uv_handle_t *)&triggers.game_file);
-    if (!loader_locate(game, path, &problem) ||
-        uv_fs_poll_start(&triggers.game_file, on_file_change, path, WATCH_PERIOD_MS) != 0) {
-        log_error("cannot watch the game's file");
-        return;
-    }
-    log_info("watching %s", path);
-    if (!loader_is_script(path))
-        return;
-    uv_fs_event_init(loop, &triggers.script_folder);
-    uv_unref((uv_handle_t *)&triggers.script_folder);
-    if (uv_fs_event_start(&triggers.script_folder, on_folder_change, dirname(path), 0) != 0)
-        log_error("cannot watch the script's folder");
-}
-
-void triggers_start(uv_loop_t *loop, session_manager *sessions, const daemon_settings *settings)
+void triggers_start(uv_loop_t *loop, session_manager *sessions, double drain_timeout_s)
 {
     triggers.sessions = sessions;
-    triggers.drain_timeout_s = settings->sessions.drain_timeout_s;
+    triggers.drain_timeout_s = drain_timeout_s;
     for (size_t i = 0; i < COUNT_OF(signal_numbers); i++) {
         uv_signal_init(loop, &triggers.signals[i]);
         uv_unref((uv_handle_t *)&triggers.signals[i]);
         uv_signal_start(&triggers.signals[i], on_signal, signal_numbers[i]);
     }
-    if (settings->watch)
-        watch_game(loop, settings->sessions.game);
+    mask_deferred_signals(SIG_UNBLOCK);
 }

@@ -1,10 +1,14 @@
-/* Starts a shutdown, a drain or a reload on a signal, or when the game's file changes. */
+/* The signals that tell the daemon to stop, drain or reload. */
 #ifndef SERVER_DAEMON_TRIGGERS_H
 #define SERVER_DAEMON_TRIGGERS_H
 
-#include "server/daemon/settings.h"
+#include "server/hosting/manager.h"
 
-/* Call it once. It does not keep the loop alive. */
-void triggers_start(uv_loop_t *loop, session_manager *sessions, const daemon_settings *settings);
+/* Until triggers_start, SIGINT and SIGTERM end the process with a log line, and the other two wait.
+ * Call it before any thread is started. */
+void triggers_hold(void);
+
+/* Signals never keep the loop running. */
+void triggers_start(uv_loop_t *loop, session_manager *sessions, double drain_timeout_s);
 
 #endif

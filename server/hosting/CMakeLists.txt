@@ -1,5 +1,6 @@
 # From the bottom up: a file calls only those before it.
 tickwire_layer(hosting
-    SOURCES request.c pacer.c crash.c runner.c host.c table.c metrics.c saving.c
-        shutdown.c scheduler.c waiting.c watchdog.c reload.c manager.c
+    SOURCES request.c pacer.c dry_run_channel.c dry_run.c quarantine.c crash.c runner.c
+        dry_run_child.c check.c host.c table.c metrics.c saving.c shutdown.c scheduler.c waiting.c
+        watchdog.c reload.c manager.c
     USES tickwire_loader tickwire_net tickwire_saves tickwire_session tickwire_workers)

@@ -19,7 +19,7 @@ static struct {
     { SIGILL, .name = "SIGILL" },   { SIGABRT, .name = "SIGABRT" }, { SIGTRAP, .name = "SIGTRAP" },
 };
 
-static bool watching;
+static void (*reporter)(const char *cause);
 static _Thread_local activity *volatile thread_activity;
 static _Thread_local volatile uint32_t thread_job = ECS_ANY_JOB;
 
@@ -28,18 +28,24 @@ location_text activity_locate(activity *self)
     return location_describe(&self->location, self == thread_activity ? thread_job : ECS_ANY_JOB);
 }
 
-static void log_crash(const char *signal_name)
+activity *crash_current_activity(void)
+{
+    return thread_activity;
+}
+
+void crash_record_and_log(const char *cause)
 {
     activity *current = thread_activity;
     if (!current) {
-        log_from_signal(NULL, (const char *const[]){ "the daemon crashed with ", signal_name,
+        log_from_signal(NULL, (const char *const[]){ "the daemon crashed with ", cause,
                                                      ", outside any session", NULL });
         return;
     }
+    quarantine_record_crash(current->crashes);
     location_text where = activity_locate(current);
     log_from_signal(current->session,
-                    (const char *const[]){ "session ", current->session, " crashed with ",
-                                           signal_name, ", ", where.text, NULL });
+                    (const char *const[]){ "session ", current->session, " crashed with ", cause,
+                                           ", ", where.text, NULL });
 }
 
 static void on_fatal(int number, siginfo_t *details, void *context)
@@ -50,7 +56,7 @@ static void on_fatal(int number, siginfo_t *details, void *context)
     while (fatal[which].number != number)
         which++;
     if (!reported)
-        log_crash(fatal[which].name);
+        reporter(fatal[which].name);
     reported = true;
 
     /* A fault comes again when the handler returns, so a core dump or a sanitizer sees the true
@@ -65,7 +71,7 @@ static void provide_handler_stack(void)
 {
     static _Thread_local bool provided;
     stack_t present;
-    if (provided || !watching)
+    if (provided || !reporter)
         return;
     provided = true;
     if (sigaltstack(NULL, &present) != 0 || !(present.ss_flags & SS_DISABLE))
@@ -76,12 +82,19 @@ static void provide_handler_stack(void)
         sigaltstack(&(stack_t){ .ss_sp = memory, .ss_size = HANDLER_STACK_BYTES }, NULL);
 }
 
-void crash_watch(void)
+static void on_exit_call(void)
+{
+    if (thread_activity)
+        reporter("a call to exit");
+}
+
+void crash_watch(void (*report)(const char *cause))
 {
     struct sigaction action = { .sa_sigaction = on_fatal, .sa_flags = SA_SIGINFO | SA_ONSTACK };
     for (size_t i = 0; i < COUNT_OF(fatal); i++)
         sigaction(fatal[i].number, &action, &fatal[i].before);
-    watching = true;
+    reporter = report;
+    atexit(on_exit_call);
 }
 
 activity *crash_set_activity(activity *current)

@@ -3,22 +3,30 @@
 #define SERVER_HOSTING_CRASH_H
 
 #include "server/ecs/executor.h"
+#include "server/hosting/quarantine.h"
 #include "server/session/location.h"
 
 /* What a session is doing, for other threads and signal handlers to read. */
 typedef struct activity {
     const char *session;
-    const executor *workers; /* optional */
-    location_stack location; /* for the session_config of each of its worlds */
+    const executor *workers;   /* optional */
+    const quarantine *crashes; /* where a crash is recorded */
+    location_stack location;   /* for the session_config of each of its worlds */
 } activity;
 
 /* Names the system, callback or observer that the session is in, from its creation to its end. Any
  * thread, and safe in a signal handler. */
 location_text activity_locate(activity *self);
 
-/* Handles the fatal signals, and then lets each have its usual effect. Call it before any thread is
- * started. */
-void crash_watch(void);
+/* Calls `report` for a fatal signal, which then has its usual effect, and for a game that calls
+ * exit. Call it before any thread is started. */
+void crash_watch(void (*report)(const char *cause));
+
+/* The daemon's `report`: records the crash for the next start, and logs it. */
+void crash_record_and_log(const char *cause);
+
+/* The session that this thread works for, or NULL. */
+activity *crash_current_activity(void);
 
 /* Says which session this thread works for from now on, or NULL. Returns the previous one. */
 activity *crash_set_activity(activity *current);

@@ -72,6 +72,20 @@ bool host_deliver(session_host *self, const message *item)
     return !is_backed_up(self) && message_batch_add(&self->next_inbox, item);
 }
 
+void host_finish_steps(session_host *self, const char *cause)
+{
+    error failure;
+    error_set(&failure, "%s, after %u of %u ticks", cause, self->steps_run, self->steps_asked);
+    bool is_complete = self->steps_run == self->steps_asked;
+    self->steps = self->steps_asked = self->steps_run = 0;
+    requests_finish(&self->after_steps, is_complete ? NULL : failure.text);
+}
+
+void host_keep(session_host *self)
+{
+    self->provisional = false;
+}
+
 void host_swap_inboxes(session_host *self)
 {
     session_runner *runner = host_runner(self);

@@ -16,6 +16,9 @@ typedef enum host_state {
     HOST_ENDING,     /* its saves are deleted */
 } host_state;
 
+/* Who asked for the session. */
+typedef enum host_origin { ORIGIN_STARTUP, ORIGIN_JOIN, ORIGIN_OPERATOR } host_origin;
+
 typedef enum saving_stage {
     SAVING_IDLE,
     SAVING_PREPARES, /* on libuv's pool */
@@ -43,6 +46,9 @@ struct session_host {
     session_manager *manager;
     host_report report;
     host_state state;
+    host_origin origin;
+    bool created;     /* its session has been */
+    bool provisional; /* a join made it, and it has never had a player: it is not worth a save */
     loaded_game *code;
 
     message_batch next_inbox;
@@ -57,6 +63,7 @@ struct session_host {
     bool tick_due;
     bool may_run_job; /* no other job has run since the last tick */
     uint32_t steps;   /* ticks to run although it is paused */
+    uint32_t steps_asked, steps_run;
     uint64_t logged_drops, logged_drops_us;
     request_queue world_jobs, after_steps, after_end;
     host_saving saving;
@@ -82,6 +89,9 @@ session_runner *host_runner(session_host *self);
 /* Each adds to the next tick's inbox, and is false if there is no space. */
 bool host_admit(session_host *self, const admission *request, error *refusal);
 bool host_deliver(session_host *self, const message *item);
+
+/* Answers the requests to step. Unless all their ticks have run, they fail with `cause`. */
+void host_finish_steps(session_host *self, const char *cause);
 
 /* Gives the runner what has arrived, for the tick that is about to start. */
 void host_swap_inboxes(session_host *self);

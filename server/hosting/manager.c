@@ -3,15 +3,58 @@
 #include "server/hosting/shutdown.h"
 #include "server/hosting/watchdog.h"
 
+#include <sodium.h>
+
+static session_host *create_host(session_manager *self, const char *name,
+                                 const char *const *settings, host_origin origin, error *refusal)
+{
+    session_host *host = table_may_add(self, name, refusal)
+                             ? table_add(self, name, settings, origin, refusal)
+                             : NULL;
+    bool is_first_world = origin == ORIGIN_STARTUP && strcmp(name, DEFAULT_SESSION_NAME) == 0;
+    if (host && !self->config->fixed_seed && !is_first_world)
+        randombytes_buf(&host_runner(host)->seed, sizeof host->runner.seed);
+    return host;
+}
+
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal)
 {
-    session_host *host = table_add(self, name, settings, refusal);
+    session_host *host = create_host(self, name, settings, ORIGIN_OPERATOR, refusal);
     if (host) {
         host_runner(host)->kept = kept;
+        host_runner(host)->quarantine.retries = true;
         scheduler_create(host);
     }
     return host;
+}
+
+/* A session that is not running gets a host too, which keeps joins out while its saves are deleted.
+ */
+void manager_end(session_manager *self, const char *name, host_request *request)
+{
+    error refusal = { .text = "the server is shutting down" };
+    session_host *host = manager_find(self, name);
+    if (!host && self->net)
+        host = table_add(self, name, NULL, ORIGIN_OPERATOR, &refusal);
+    if (!host) {
+        request->done(request->context, refusal.text);
+        return;
+    }
+    requests_push(&host->after_end, request);
+    shutdown_end(host);
+    scheduler_advance(host);
+}
+
+void manager_report_files(session_manager *self, void (*on_file)(const char *path))
+{
+    self->on_file = on_file;
+    table_report_files(self, &self->code->files);
+}
+
+save_directory *manager_saves(const session_manager *self)
+{
+    return self->saves;
 }
 
 /* The connections' callbacks. */
@@ -26,8 +69,8 @@ static session_host *find_or_create(session_manager *self, const admission *requ
     session_host *host = manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
-    else if (!host)
-        host = manager_create(self, name, NULL, false, refusal);
+    else if (!host && (host = create_host(self, name, NULL, ORIGIN_JOIN, refusal)))
+        scheduler_create(host);
     return host;
 }
 
@@ -54,16 +97,6 @@ static void log_connection(void *context, const char *line)
 }
 
 /* Opening. */
-
-bool manager_check(const manager_config *config, error *problem)
-{
-    if (config->state_dir && !save_directory_check(config->state_dir, problem))
-        return false;
-    loaded_game *code = runner_try_game(config, problem);
-    bool works = code;
-    loader_release(code);
-    return works;
-}
 
 static bool acquire_resources(session_manager *self, error *problem)
 {
@@ -114,30 +147,59 @@ session_manager *manager_open(uv_loop_t *loop, const manager_config *config, err
     return self;
 }
 
-/* On this thread and before any client comes, so that a wrong game or setting shows at once. */
-static bool create_now(session_manager *self, const char *name, error *problem)
+static bool is_being_created(const session_manager *self)
 {
-    session_host *host = table_add(self, name, NULL, problem);
-    if (!host || scheduler_create_now(host))
-        return host;
-    *problem = host_runner(host)->problem;
-    shutdown_begin(host, HOST_FAILING);
-    scheduler_advance(host);
+    for (uint32_t i = 0; i < self->listed.count; i++) {
+        const session_host *host = self->listed.items[i];
+        if (host->origin == ORIGIN_STARTUP && !host->created && !host->report.stuck)
+            return true;
+    }
     return false;
 }
 
-static void restore_listed(void *context, const char *name)
+static void await_creations(session_manager *self)
 {
-    error problem;
-    if (strcmp(name, DEFAULT_SESSION_NAME) != 0 && !create_now(context, name, &problem))
-        log_about(name, LOG_ERROR, "session %s was not restored: %s", name, problem.text);
+    while (self->net && is_being_created(self))
+        uv_run(self->loop, UV_RUN_ONCE);
 }
 
+static bool start_session(session_manager *self, const char *name, error *problem)
+{
+    session_host *host = create_host(self, name, NULL, ORIGIN_STARTUP, problem);
+    if (host)
+        scheduler_create(host);
+    return host;
+}
+
+static bool start_saved_sessions(session_manager *self, error *problem)
+{
+    save_entries entries = { 0 };
+    bool listed = save_directory_list(self->saves, &entries, problem);
+    for (uint32_t i = 0; listed && i < entries.count; i++) {
+        const char *name = entries.items[i].name;
+        error refusal;
+        if (!entries.items[i].dormant && strcmp(name, DEFAULT_SESSION_NAME) != 0 &&
+            !manager_find(self, name) && !start_session(self, name, &refusal))
+            log_about(name, LOG_ERROR, "session %s was not restored: %s", name, refusal.text);
+    }
+    array_free(&entries);
+    await_creations(self);
+    return listed;
+}
+
+/* The default session comes first, so that a wrong game or setting is reported once. */
 bool manager_start(session_manager *self, error *problem)
 {
-    if (!create_now(self, DEFAULT_SESSION_NAME, problem))
-        return error_fail(problem, "cannot start the default session: %s", problem->text);
-    return !self->saves || save_directory_list(self->saves, restore_listed, self, problem);
+    self->starting = true;
+    if (start_session(self, DEFAULT_SESSION_NAME, &self->startup_problem))
+        await_creations(self);
+    bool started =
+        (!self->startup_problem.text[0] ||
+         error_fail(problem, "cannot start the default session: %s", self->startup_problem.text)) &&
+        (!self->saves || !self->net || self->drain_deadline_us ||
+         start_saved_sessions(self, problem));
+    self->starting = false;
+    return started;
 }
 
 /* Closing. */
@@ -158,6 +220,7 @@ void manager_close(session_manager *self, const char *reason)
         return;
     /* No session ticks again, so none sees its players leave, and the players are saved. */
     self->net = NULL;
+    self->closing = true;
     self->closed_us = clock_now_us();
     net_close(closing, reason);
 

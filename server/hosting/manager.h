@@ -10,14 +10,12 @@ typedef struct session_host session_host;
 
 /* ---- The manager ---- */
 
-/* Checks the state directory. Loads the game, starts a world of it, and throws both away. */
-bool manager_check(const manager_config *config, error *problem);
-
 /* Takes the state directory, the game and the port. The config must outlive the manager. Whatever
  * happens next, run the loop until it ends and then free the manager. */
 session_manager *manager_open(uv_loop_t *loop, const manager_config *config, error *problem);
 
-/* Creates the default session and those that were saved. */
+/* Creates the default session, and then those that were saved. It runs the loop until each is
+ * running, has failed or is stuck. False if the default session fails. */
 bool manager_start(session_manager *self, error *problem);
 
 /* Admits no new player, and closes when the last has left or the time is up. A later call can only
@@ -30,9 +28,16 @@ void manager_close(session_manager *self, const char *reason);
 /* False if a session's last save failed. */
 bool manager_free(session_manager *self);
 
-/* Loads the game's file again, and moves every session to it with its world and its players. Unless
- * all of them pass a dry run, none is moved. The request is optional. */
+/* Loads the game's files again, and moves every session to them with its world and its players.
+ * Unless all of them pass a dry run, none is moved. The request is optional. */
 void manager_reload(session_manager *self, host_request *request);
+
+/* Calls `on_file` for each of the game's files now, and again after each reload, even one that
+ * fails. */
+void manager_report_files(session_manager *self, void (*on_file)(const char *path));
+
+/* NULL without a state directory. Any thread may list it, until the loop ends. */
+save_directory *manager_saves(const session_manager *self);
 
 /* Upper bounds, in seconds. */
 #define MANAGER_TICK_BUCKETS 0.0001, 0.00025, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.1, 1
@@ -50,7 +55,9 @@ typedef struct manager_report {
     const manager_config *config;
     char game[TW_MAX_NAME + 1];
     double uptime_s;
-    bool draining; /* or closing */
+    bool starting;
+    bool draining;            /* or closing */
+    uint32_t players_in_play; /* connected, to sessions that are not stuck */
     uint32_t sessions, stuck, players, away;
     uint64_t entities;
     net_stats port;
@@ -68,9 +75,14 @@ session_host *manager_at(const session_manager *self, uint32_t index);
 bool manager_check_name(const char *name, error *refusal);
 
 /* Begins to create a session whose name is free, from its save if it has one. The settings are
- * copied and optional. A world job fails if the creation does. */
+ * copied and optional. A world job fails if the creation does. This also brings back a session that
+ * was set aside. */
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal);
+
+/* Disconnects the session's players, if it is running, and deletes its saves. Done when the name is
+ * free. */
+void manager_end(session_manager *self, const char *name, host_request *request);
 
 /* As of the session's last job. */
 typedef struct host_report {
@@ -90,12 +102,12 @@ void host_run_job(session_host *self, host_request *job);
 /* Done when a save that was captured after this call is on the disk. */
 void host_save(session_host *self, host_request *request);
 
+/* Marks a session that has had no player yet as worth saving. */
+void host_keep(session_host *self);
+
 void host_pause(session_host *self, bool paused);
 
 /* Pauses after this many more ticks, and is done then. */
 void host_step(session_host *self, uint32_t ticks, host_request *request);
-
-/* Disconnects its players and deletes its saves. Done when the name is free. */
-void host_end(session_host *self, host_request *request);
 
 #endif

@@ -13,6 +13,7 @@ void metrics_refresh_report(session_host *host)
     const session_runner *runner = host_runner(host);
     host->report.stats = session_statistics(runner->session);
     host->report.stats.kept |= runner->kept || strcmp(runner->name, DEFAULT_SESSION_NAME) == 0;
+    host->provisional &= !host->report.stats.logins;
     host->report.entities = ecs_entity_count(session_world(runner->session));
     host->manager->had_player |= host->report.stats.players > 0;
 }
@@ -51,6 +52,7 @@ manager_report manager_describe(const session_manager *self)
     manager_report report = { .config = self->config,
                               .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
                               .draining = self->drain_deadline_us || !self->net,
+                              .starting = self->starting,
                               .sessions = self->listed.count,
                               .totals = self->totals };
     snprintf(report.game, sizeof report.game, "%s", self->code->description->name);
@@ -59,6 +61,7 @@ manager_report manager_describe(const session_manager *self)
     for (uint32_t i = 0; i < self->listed.count; i++) {
         const host_report *each = &self->listed.items[i]->report;
         report.stuck += each->stuck;
+        report.players_in_play += each->stuck ? 0 : each->stats.players;
         report.players += each->stats.players;
         report.away += each->stats.away;
         report.entities += each->entities;

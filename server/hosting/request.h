@@ -15,6 +15,9 @@ typedef struct host_request {
     /* Called once. `failure` is NULL on success. */
     void (*done)(void *context, const char *failure);
     void *context;
+
+    /* Optional, for a world job: `run` is stuck, so `done` may never be called. */
+    void (*stuck)(void *context);
     struct host_request *next;
 } host_request;
 

@@ -30,7 +30,10 @@ static bool copy_settings(setting_list *list, const char *const *settings)
 bool runner_init(session_runner *self, const char *name, const manager_config *config,
                  const executor *pool, const char *const *settings)
 {
-    *self = (session_runner){ .config = config, .activity = { self->name, .workers = pool } };
+    *self = (session_runner){ .config = config,
+                              .activity = { self->name, pool, &self->quarantine },
+                              .seed = config->seed,
+                              .quarantine.session = self->name };
     snprintf(self->name, sizeof self->name, "%s", name);
     self->workers = crash_executor(&self->activity);
     return copy_settings(&self->settings, settings);
@@ -125,7 +128,7 @@ static session *create_session(session_source *source, error *problem)
             source->game,
             &(session_config){ .settings = settings.items,
                                .name = self->name,
-                               .seed = seed_for(self->config->seed, self->name),
+                               .seed = seed_for(self->seed, self->name),
                                .max_players = self->config->port.max_clients,
                                .max_entities = self->config->max_entities,
                                .executor = self->activity.workers ? &self->workers : NULL,
@@ -149,6 +152,7 @@ static session *create_session(session_source *source, error *problem)
 static void restore_saved(session_runner *self, const save *world)
 {
     self->kept |= world->label.kept;
+    self->restored = true;
     self->restored_tick = world->tick;
     if (self->settings.count || copy_settings(&self->settings, world->label.settings))
         self->session =
@@ -159,6 +163,19 @@ static void restore_saved(session_runner *self, const save *world)
         runner_log(self, LOG_INFO, " restored at tick %" PRIu64, world->tick);
 }
 
+static void create_new(session_runner *self)
+{
+    if (self->saves && save_directory_count(self->saves) >= self->config->max_saves &&
+        strcmp(self->name, DEFAULT_SESSION_NAME) != 0) {
+        error_set(&self->problem, "%u sessions have saves, and --max-saves is %u",
+                  save_directory_count(self->saves), self->config->max_saves);
+        return;
+    }
+    if (self->seed != self->config->seed)
+        runner_log(self, LOG_INFO, " has a new world, with seed %" PRIu64, self->seed);
+    self->session = create_session(&(session_source){ self, .game = self->game }, &self->problem);
+}
+
 static bool create_or_restore(session_runner *self)
 {
     save world;
@@ -166,41 +183,59 @@ static bool create_or_restore(session_runner *self)
     if (self->saves)
         result = save_directory_load(self->saves, self->name, &world,
                                      (save_listener){ log_save_error, self }, &self->problem);
-    if (result == SAVE_DIRECTORY_FOUND) {
+    if (result == SAVE_DIRECTORY_FAILED)
+        return false;
+
+    bool is_saved = result == SAVE_DIRECTORY_FOUND;
+    self->set_aside = !quarantine_admit(&self->quarantine, self->config, self->game,
+                                        is_saved ? &world.bytes : NULL, &self->problem);
+    if (!self->set_aside && is_saved)
         restore_saved(self, &world);
+    else if (!self->set_aside)
+        create_new(self);
+    if (is_saved)
         save_close(&world);
-    } else if (result == SAVE_DIRECTORY_NOTHING) {
-        if (self->saves && save_directory_count(self->saves) >= self->config->max_saves &&
-            strcmp(self->name, DEFAULT_SESSION_NAME) != 0)
-            return error_fail(&self->problem, "%u sessions have saves, and --max-saves is %u",
-                              save_directory_count(self->saves), self->config->max_saves);
-        self->session =
-            create_session(&(session_source){ self, .game = self->game }, &self->problem);
-    }
     return self->session;
 }
 
-loaded_game *runner_try_game(const manager_config *config, error *problem)
+/* Dry runs. */
+
+static bool play(session *trial, const trial_length *length, error *problem)
 {
-    loaded_game *code = loader_open_shared(config->game, &(game_files){ 0 }, problem);
-    if (!code)
-        return NULL;
+    uint32_t tick_rate = session_statistics(trial).tick_rate;
+    uint64_t start_us = clock_now_us(), ticks = 1 + (uint64_t)length->game_seconds * tick_rate;
+    message_batch outbox = { 0 };
+    bool works = true;
+    for (uint64_t tick = 0; works && tick < ticks && clock_now_us() - start_us < length->real_us;
+         tick++)
+        works = session_tick(trial, start_us + tick * 1000000 / tick_rate, &(message_batch){ 0 },
+                             &outbox, problem);
+    message_batch_free(&outbox);
+    return works;
+}
+
+bool runner_try_world(const manager_config *config, const loaded_game *game, const char *name,
+                      const save *world, const trial_length *length, error *problem)
+{
     session_runner runner;
-    runner_init(&runner, DEFAULT_SESSION_NAME, config, NULL, NULL);
+    session *trial = NULL;
+    bool has_settings =
+        runner_init(&runner, name, config, NULL, world ? world->label.settings : NULL);
     crash_set_activity(&runner.activity);
-    session *trial = create_session(&(session_source){ &runner, code, .dry_run = true }, problem);
+    if (has_settings)
+        trial = create_session(&(session_source){ &runner, game, world, .dry_run = true }, problem);
+    else
+        error_set(problem, "out of memory");
+    bool works = trial && (!length || play(trial, length, problem));
     loader_destroy_session(trial);
     crash_set_activity(NULL);
-    if (trial)
-        return code;
-    error_set(problem, "cannot start the game: %s", problem->text);
-    loader_release(code);
-    return NULL;
+    runner_free(&runner);
+    return works;
 }
 
 /* Jobs. */
 
-static bool capture(session_runner *self, save_bytes *bytes, error *problem)
+bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
 {
     if (session_statistics(self->session).broken)
         return error_fail(problem, "the game has failed, so its world may be half changed");
@@ -214,7 +249,7 @@ static session *create_successor(session_source source, error *problem)
     save_bytes bytes = { 0 };
     save world;
     session *successor = NULL;
-    if (capture(source.runner, &bytes, problem)) {
+    if (runner_capture(source.runner, &bytes, problem)) {
         save_finish(&bytes);
         if (save_open(&world, &bytes, problem) == SAVE_VALID) {
             source.world = &world;
@@ -226,31 +261,17 @@ static session *create_successor(session_source source, error *problem)
     return successor;
 }
 
-/* An error in a script stops its session, and most errors show on the first tick. A fault in C
- * would end the process whenever it came, so a C game is not given the extra tick. */
-static bool survives_a_tick(session *trial, const loaded_game *game, error *problem)
-{
-    message_batch outbox = { 0 };
-    bool survived = !game->script ||
-                    session_tick(trial, clock_now_us(), &(message_batch){ 0 }, &outbox, problem);
-    message_batch_free(&outbox);
-    return survived;
-}
-
-bool runner_reload(session_runner *self, const loaded_game *game, bool dry_run, error *problem)
+bool runner_reload(session_runner *self, loaded_game *game, error *problem)
 {
     assert(self->job_started_ns);
-    session *successor = create_successor(
-        (session_source){ self, game, .predecessor = dry_run ? NULL : self->session, dry_run },
-        problem);
-    if (!successor || dry_run) {
-        bool works = successor && survives_a_tick(successor, game, problem);
-        loader_destroy_session(successor);
-        return works;
-    }
+    session *successor =
+        create_successor((session_source){ self, game, .predecessor = self->session }, problem);
+    if (!successor)
+        return false;
     loader_destroy_session(self->session);
     self->session = successor;
     self->game = game;
+    self->quarantine.next.code_hash = game->hash;
     return true;
 }
 
@@ -269,7 +290,7 @@ void runner_run(session_runner *self, runner_job *job)
                                      &self->problem);
         break;
     case JOB_CAPTURE:
-        job->capture->failed = !capture(self, &job->capture->bytes, &job->capture->problem);
+        job->capture->failed = !runner_capture(self, &job->capture->bytes, &job->capture->problem);
         job->capture->tick = tw_world_tick(session_world(self->session));
         break;
     case JOB_WORLD:
@@ -283,6 +304,8 @@ void runner_run(session_runner *self, runner_job *job)
         self->session = NULL;
         break;
     }
+    if (job->kind == JOB_DESTROY || start_ns / 1000 > self->quarantine.probation_end_us)
+        quarantine_end_probation(&self->quarantine);
     crash_set_activity(NULL);
     job->duration_ns = clock_now_ns() - start_ns;
     assert(self->job_started_ns == start_ns);

@@ -5,33 +5,9 @@
 
 #include "common/cli/log.h"
 #include "server/hosting/crash.h"
+#include "server/hosting/quarantine.h"
 #include "server/hosting/request.h"
-#include "server/loader/loader.h"
-#include "server/net/net.h"
-#include "server/saves/directory.h"
 #include "server/session/session.h"
-
-#define DEFAULT_SESSION_NAME "default"
-
-/* How the daemon hosts its sessions. docs/hosting.md explains each member, as an option. */
-typedef struct manager_config {
-    const char *game;
-    const char *const *settings; /* "key=value", ended by NULL */
-    uint64_t seed;
-    host_port listen;
-    connections_config port; /* without its callbacks */
-    const char *state_dir;   /* optional */
-    uint32_t workers;
-    uint32_t max_sessions, max_entities, max_saves;
-    double autosave_s; /* zero for never */
-    double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
-    bool exit_when_empty;
-} manager_config;
-
-static inline uint64_t microseconds(double seconds)
-{
-    return (uint64_t)(seconds * 1e6);
-}
 
 typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
 
@@ -62,10 +38,13 @@ typedef struct session_runner {
     _Atomic uint64_t job_started_ns; /* zero between jobs */
 
     executor workers; /* for its sessions */
-    const loaded_game *game;
+    loaded_game *game;
+    uint64_t seed;
+    quarantine quarantine;
     session *session;
     setting_list settings; /* its own, which override the daemon's */
     bool kept;             /* it runs while it is empty */
+    bool restored, set_aside;
     uint64_t restored_tick;
     message_batch inbox, outbox;
     error problem; /* why it failed */
@@ -83,11 +62,20 @@ void runner_log(const session_runner *self, log_level level, const char *format,
 
 void runner_run(session_runner *self, runner_job *job);
 
-/* For a world job: moves the session to other code, with its world and its players. A dry run only
- * checks that this would work, and changes nothing. */
-bool runner_reload(session_runner *self, const loaded_game *game, bool dry_run, error *problem);
+/* These two are for a world job. The capture is not finished. A reload moves the session to other
+ * code, with its world and its players. */
+bool runner_capture(session_runner *self, save_bytes *bytes, error *problem);
+bool runner_reload(session_runner *self, loaded_game *game, error *problem);
 
-/* Loads the game, and checks that it can start a new world. Any thread. */
-loaded_game *runner_try_game(const manager_config *config, error *problem);
+/* After its first tick, a trial plays until either limit is reached. */
+typedef struct trial_length {
+    uint32_t game_seconds;
+    uint64_t real_us;
+} trial_length;
+
+/* Makes a session for a dry run, from a save or as a new world, runs it, and destroys it. Without a
+ * length it runs no tick. */
+bool runner_try_world(const manager_config *config, const loaded_game *game, const char *name,
+                      const save *world, const trial_length *length, error *problem);
 
 #endif

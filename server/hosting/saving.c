@@ -14,6 +14,7 @@ void saving_begin_autosaves(session_host *host)
         now_us + microseconds(runner->config->autosave_s * random_between(&random, 0.5, 1));
     host->report.saved_tick = runner->restored_tick;
     host->report.saved = runner->restored_tick > 0;
+    host->provisional = host->origin == ORIGIN_JOIN && !runner->restored;
     /* Save at once what an operator has set up, so that a crash does not forget it. */
     host->saving.wanted |= !host->report.saved && (runner->kept || runner->settings.count);
 }
@@ -75,6 +76,8 @@ void saving_end_step(session_host *host)
 static bool is_wanted(const session_host *host)
 {
     const host_saving *self = &host->saving;
+    if (host->provisional)
+        return false;
     if (host->state != HOST_RUNNING)
         return !self->final_started;
     return self->wanted || self->waiting.first ||
@@ -115,6 +118,6 @@ void saving_write_capture(session_host *host, uv_after_work_cb after)
 
 bool saving_is_final(const session_host *host)
 {
-    return !host->manager->saves ||
+    return !host->manager->saves || host->provisional ||
            (host->saving.final_started && host->saving.stage == SAVING_IDLE);
 }

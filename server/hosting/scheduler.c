@@ -6,7 +6,9 @@
 #include "server/hosting/shutdown.h"
 
 #include <assert.h>
-#include <stdatomic.h>
+#include <math.h>
+
+#define STEP_INTERRUPTED "the step was interrupted by a pause or a resume"
 
 /* Starting jobs. */
 
@@ -127,13 +129,17 @@ static void after_tick(session_host *host)
     shutdown_if_due(host, now_us);
     if (host->state == HOST_RUNNING)
         await_deadline(host, now_us);
+    host->steps_run += host->steps > 0;
     if (host->steps && !--host->steps)
-        requests_finish(&host->after_steps, NULL);
+        host_finish_steps(host, STEP_INTERRUPTED);
 }
 
 static void after_creation(session_host *host)
 {
     host_log(host, LOG_INFO, " started, at %u ticks a second", host->report.stats.tick_rate);
+    host->created = true;
+    host->manager->slowest_start_s =
+        fmax(host->manager->slowest_start_s, (double)host->job.duration_ns / 1e9);
     host->last_client_us = clock_now_us();
     saving_begin_autosaves(host);
     if (host->state == HOST_RUNNING)
@@ -203,16 +209,6 @@ void scheduler_create(session_host *host)
     submit(host, JOB_CREATE);
 }
 
-bool scheduler_create_now(session_host *host)
-{
-    host->job = (runner_job){ .kind = JOB_CREATE };
-    runner_run(host_runner(host), &host->job);
-    if (!host->job.complete)
-        return false;
-    after_job(host);
-    return true;
-}
-
 /* Requests. */
 
 void host_run_job(session_host *self, host_request *job)
@@ -227,6 +223,7 @@ void host_save(session_host *self, host_request *request)
         request->done(request->context, "the daemon has no --state-dir to save in");
         return;
     }
+    host_keep(self);
     requests_push(&self->saving.waiting, request);
     scheduler_advance(self);
 }
@@ -236,8 +233,11 @@ void host_pause(session_host *self, bool paused)
     if (paused != self->report.paused)
         host_log(self, LOG_INFO, paused ? " is paused" : " runs on");
     self->report.paused = paused;
-    self->steps = 0;
-    requests_finish(&self->after_steps, NULL);
+    /* A tick that is running counts as part of the step. */
+    if (self->steps && self->busy && self->job.kind == JOB_TICK)
+        self->steps = 1;
+    else
+        host_finish_steps(self, STEP_INTERRUPTED);
 }
 
 void host_step(session_host *self, uint32_t ticks, host_request *request)
@@ -245,12 +245,6 @@ void host_step(session_host *self, uint32_t ticks, host_request *request)
     if (!self->report.paused)
         host_pause(self, true);
     self->steps += ticks;
+    self->steps_asked += ticks;
     requests_push(&self->after_steps, request);
-}
-
-void host_end(session_host *self, host_request *request)
-{
-    requests_push(&self->after_end, request);
-    shutdown_end(self);
-    scheduler_advance(self);
 }

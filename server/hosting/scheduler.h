@@ -6,9 +6,7 @@
 
 #include "server/hosting/table.h"
 
-/* Creates the session on a worker, or on this thread. The second is false if that failed. */
 void scheduler_create(session_host *host);
-bool scheduler_create_now(session_host *host);
 
 /* Call it whenever something has changed for the host. */
 void scheduler_advance(session_host *host);

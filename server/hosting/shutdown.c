@@ -32,7 +32,14 @@ void shutdown_end(session_host *host)
 /* The cause may say more about the game than its players should know, so it goes to the log. */
 void shutdown_fail(session_host *host)
 {
-    host_log(host, LOG_ERROR, " failed: %s", host_runner(host)->problem.text);
+    const session_runner *runner = host_runner(host);
+    bool at_startup = host->origin == ORIGIN_STARTUP && !host->created;
+    if (at_startup && host->manager->starting && !runner->set_aside &&
+        strcmp(runner->name, DEFAULT_SESSION_NAME) == 0)
+        host->manager->startup_problem = runner->problem;
+    else
+        host_log(host, LOG_ERROR, at_startup ? " was not restored: %s" : " failed: %s",
+                 runner->problem.text);
     host->manager->totals.failed_sessions++;
     disconnect_all(host, HOST_FAILING,
                    &(error){ .text = "the session failed; the server's log says why" });
@@ -43,7 +50,8 @@ void shutdown_if_due(session_host *host, uint64_t now_us)
     const session_stats *stats = &host->report.stats;
     if (stats->ended)
         shutdown_end(host);
-    else if (host->empty && !stats->kept && !host->report.paused && !stats->away &&
+    else if (host->empty && (!stats->kept || host->provisional) && !host->report.paused &&
+             !stats->away &&
              now_us >= host->last_client_us + microseconds(host->manager->config->empty_timeout_s))
         shutdown_begin(host, HOST_SUSPENDING);
 }
@@ -90,7 +98,7 @@ void shutdown_unlist(session_host *host)
                  host->report.stats.tick, host->report.dropped_ticks);
     }
     requests_finish(&host->world_jobs, reason);
-    requests_finish(&host->after_steps, reason);
+    host_finish_steps(host, reason);
     requests_finish(&host->saving.waiting, reason);
 }
 

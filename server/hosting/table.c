@@ -26,7 +26,7 @@ bool manager_check_name(const char *name, error *refusal)
                       TW_MAX_NAME - 1);
 }
 
-static bool may_add(const session_manager *self, const char *name, error *refusal)
+bool table_may_add(const session_manager *self, const char *name, error *refusal)
 {
     if (!manager_check_name(name, refusal))
         return false;
@@ -39,10 +39,8 @@ static bool may_add(const session_manager *self, const char *name, error *refusa
 }
 
 session_host *table_add(session_manager *self, const char *name, const char *const *settings,
-                        error *refusal)
+                        host_origin origin, error *refusal)
 {
-    if (!may_add(self, name, refusal))
-        return NULL;
     assert(!manager_find(self, name));
     session_host *host =
         array_reserve(&self->listed, self->listed.count + 1)
@@ -53,14 +51,21 @@ session_host *table_add(session_manager *self, const char *name, const char *con
         return NULL;
     }
     host->manager = self;
+    host->origin = origin;
     host->code = loader_retain(self->code);
     host->runner.game = self->code;
-    host->runner.saves = self->saves;
+    host->runner.saves = host->runner.quarantine.saves = self->saves;
     uv_timer_init(self->loop, &host->timer);
     host->timer.data = host;
     self->listed.items[self->listed.count++] = host;
     self->host_count++;
     return host;
+}
+
+void table_report_files(const session_manager *self, const game_files *files)
+{
+    for (uint32_t i = 0; self->on_file && i < files->all.count; i++)
+        self->on_file(files->all.items[i].path);
 }
 
 void table_unlist(session_manager *self, const session_host *host)

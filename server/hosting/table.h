@@ -4,14 +4,25 @@
 
 #include "server/hosting/host.h"
 
+#include <stdatomic.h>
+
+typedef struct world_copy {
+    char session[TW_MAX_NAME + 1];
+    save_bytes bytes;
+} world_copy;
+
 typedef struct reload_state {
     bool under_way;
     bool wanted;                   /* again, because the file may have changed meanwhile */
     request_queue waiting, served; /* for the next reload; for this one */
+    uint32_t jobs_left;            /* in this round */
+
+    /* During the dry run, these belong to its thread. */
     uv_work_t work;
-    loaded_game *code;
-    bool dry_run_passed;
-    uint32_t jobs_left; /* in this round */
+    double timeout_s;
+    ARRAY(world_copy) worlds;
+    game_files files;
+    loaded_game *code; /* once the dry run has passed */
     bool failed;
     error problem;
 } reload_state;
@@ -32,6 +43,11 @@ struct session_manager {
     manager_totals totals;
     bool had_player; /* one that the game did not refuse */
     bool lost_progress;
+    bool starting;
+    error startup_problem; /* why the default session could not be created */
+    atomic_bool closing;
+    double slowest_start_s; /* of any session */
+    void (*on_file)(const char *path);
 
     uint64_t opened_us, closed_us;
     uint64_t unlisted_us;       /* when a host last began to be destroyed */
@@ -49,9 +65,15 @@ static inline bool is_loop_thread(const session_manager *self)
     return uv_thread_equal(&self->loop_thread, &current);
 }
 
+/* Whether there may be another session, of this name. */
+bool table_may_add(const session_manager *self, const char *name, error *refusal);
+
 /* Lists a host that has no session yet. */
 session_host *table_add(session_manager *self, const char *name, const char *const *settings,
-                        error *refusal);
+                        host_origin origin, error *refusal);
+
+/* Calls the callback of manager_report_files, if there is one. */
+void table_report_files(const session_manager *self, const game_files *files);
 
 /* Frees the name. The host is still counted until its session and its timer are gone. */
 void table_unlist(session_manager *self, const session_host *host);

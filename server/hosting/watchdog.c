@@ -13,11 +13,13 @@ static void check_progress(session_host *host)
         host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
                  activity_locate(&host->runner.activity).text);
         host->report.stuck = true;
+        if (host->job.kind == JOB_WORLD && host->job.request->stuck)
+            host->job.request->stuck(host->job.request->context);
     }
     if (!host->report.stuck)
         return;
     requests_finish(&host->world_jobs, "the session is stuck");
-    requests_finish(&host->after_steps, "the session is stuck");
+    host_finish_steps(host, "the session is stuck");
     requests_finish(&host->saving.waiting, "the session is stuck");
     requests_finish(&host->after_end, "the session is stuck, and ends when its tick does");
 }
@@ -77,9 +79,9 @@ const char *watchdog_check(session_manager *self)
         check_progress(self->listed.items[i]);
         waiting_notify(self->listed.items[i], clock_now_us());
     }
+    workers_relieve(self->pool);
     if (self->net)
         return reason_to_close(self, clock_now_us());
-    workers_relieve(self->pool);
     exit_if_only_stuck_remain(self, clock_now_us());
     return NULL;
 }

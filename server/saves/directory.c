@@ -17,6 +17,7 @@
 #define PREVIOUS ".previous"
 #define PARTIAL ".partial"
 #define DORMANT ".dormant"
+#define CRASHED ".crashed"
 #define LOCK "lock"
 
 struct save_directory {
@@ -28,10 +29,13 @@ typedef struct file_name {
     char text[TW_MAX_NAME + 40];
 } file_name;
 
+/* Safe in a signal handler. */
 static file_name file_of(const char *name, const char *suffix)
 {
     file_name file;
-    snprintf(file.text, sizeof file.text, "%.*s%s", TW_MAX_NAME, name, suffix);
+    size_t length = strnlen(name, TW_MAX_NAME);
+    memcpy(file.text, name, length);
+    memcpy(file.text + length, suffix, strlen(suffix) + 1);
     return file;
 }
 
@@ -45,7 +49,7 @@ static bool exists(const save_directory *self, file_name file)
     return faccessat(self->directory, file.text, F_OK, 0) == 0;
 }
 
-static bool has_save(const save_directory *self, const char *name)
+bool save_directory_has(const save_directory *self, const char *name)
 {
     return exists(self, file_of(name, CURRENT)) || exists(self, file_of(name, PREVIOUS));
 }
@@ -53,7 +57,7 @@ static bool has_save(const save_directory *self, const char *name)
 /* Updates the count after a change to a session's files. */
 static void recount(save_directory *self, const char *name, bool had_save)
 {
-    self->count += (unsigned)(has_save(self, name) - had_save);
+    self->count += (unsigned)(save_directory_has(self, name) - had_save);
 }
 
 static bool delete_file(const save_directory *self, file_name file, error *problem)
@@ -101,33 +105,32 @@ static bool is_newest_save(const save_directory *self, const char *file, char na
             (strcmp(suffix, PREVIOUS) == 0 && !exists(self, file_of(name, CURRENT))));
 }
 
-typedef ARRAY(file_name) name_list;
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(((const save_entry *)left)->name, ((const save_entry *)right)->name);
+}
 
-static bool list_all(const save_directory *self, name_list *names, error *problem)
+bool save_directory_list(const save_directory *self, save_entries *entries, error *problem)
 {
     int descriptor = openat(self->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
     if (!listing)
         return fail_to(problem, "list", "the state directory");
     bool listed = true;
-    file_name name;
-    for (const struct dirent *entry; listed && (entry = readdir(listing));)
-        if (is_newest_save(self, entry->d_name, name.text))
-            listed = array_push(names, name) || error_fail(problem, "out of memory");
+    save_entry entry;
+    for (const struct dirent *file; listed && (file = readdir(listing));) {
+        if (!is_newest_save(self, file->d_name, entry.name))
+            continue;
+        struct stat status = { 0 };
+        fstatat(self->directory, file->d_name, &status, 0);
+        entry.dormant = exists(self, file_of(entry.name, DORMANT));
+        entry.bytes = (uint64_t)status.st_size;
+        entry.saved_at = status.st_mtime;
+        listed = array_push(entries, entry) || error_fail(problem, "out of memory");
+    }
     closedir(listing);
-    return listed;
-}
-
-bool save_directory_list(save_directory *self, void (*visit)(void *context, const char *name),
-                         void *context, error *problem)
-{
-    /* The list is read first, because `visit` may change the directory. */
-    name_list names = { 0 };
-    bool listed = list_all(self, &names, problem);
-    for (uint32_t i = 0; listed && i < names.count; i++)
-        if (!exists(self, file_of(names.items[i].text, DORMANT)))
-            visit(context, names.items[i].text);
-    array_free(&names);
+    if (entries->count)
+        qsort(entries->items, entries->count, sizeof entry, compare_names);
     return listed;
 }
 
@@ -184,13 +187,27 @@ save_directory *save_directory_open(const char *path, error *problem)
     if (!self)
         return NULL;
     self->directory = self->lock = -1;
-    name_list names = { 0 };
-    bool opened = open_and_lock(self, path, problem) && list_all(self, &names, problem);
+    save_entries names = { 0 };
+    bool opened = open_and_lock(self, path, problem) && save_directory_list(self, &names, problem);
     atomic_init(&self->count, names.count);
     array_free(&names);
     if (opened)
         return self;
     save_directory_close(self);
+    return NULL;
+}
+
+save_directory *save_directory_open_read_only(const char *path, error *problem)
+{
+    save_directory *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
+        return NULL;
+    self->lock = -1;
+    self->directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (self->directory >= 0)
+        return self;
+    fail_to(problem, "open the state directory", path);
+    free(self);
     return NULL;
 }
 
@@ -230,7 +247,7 @@ bool save_directory_write(save_directory *self, const char *name, const save_byt
         return false;
     file_name partial = file_of(name, PARTIAL), current = file_of(name, CURRENT);
     file_name mark = file_of(name, DORMANT);
-    bool had_save = has_save(self, name);
+    bool had_save = save_directory_has(self, name);
 
     /* A crash between the renames leaves the last finished save as the previous one. */
     bool done =
@@ -251,8 +268,8 @@ bool save_directory_erase(save_directory *self, const char *name, error *problem
     if (!check_name(name, problem))
         return false;
     /* The newest is deleted last, so that a crash cannot bring back an older world. */
-    static const char *const suffixes[] = { PARTIAL, PREVIOUS, CURRENT, DORMANT };
-    bool had_save = has_save(self, name), done = true;
+    static const char *const suffixes[] = { PARTIAL, PREVIOUS, CURRENT, DORMANT, CRASHED };
+    bool had_save = save_directory_has(self, name), done = true;
     for (size_t i = 0; done && i < COUNT_OF(suffixes); i++)
         done = delete_file(self, file_of(name, suffixes[i]), problem);
     recount(self, name, had_save);
@@ -288,11 +305,11 @@ static file_name unused_name(const save_directory *self, const char *name, const
     }
 }
 
-static save_directory_result load_file(const save_directory *self, const char *name,
-                                       const char *suffix, save *found, save_listener listener,
-                                       error *problem)
+/* If the file was read but is of no use, the result is FAILED, and `status` says why. */
+static save_directory_result open_file(const save_directory *self, file_name file, save *found,
+                                       save_status *status, error *problem)
 {
-    file_name file = file_of(name, suffix);
+    *status = SAVE_VALID;
     int descriptor = openat(self->directory, file.text, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 && errno == ENOENT)
         return SAVE_DIRECTORY_NOTHING;
@@ -301,13 +318,39 @@ static save_directory_result load_file(const save_directory *self, const char *n
         (descriptor >= 0 && read_whole(descriptor, &bytes)) || fail_to(problem, "read", file.text);
     if (descriptor >= 0)
         close(descriptor);
-    if (!is_read) {
+    if (is_read)
+        *status = save_open(found, &bytes, problem);
+    else
         array_free(&bytes);
-        return SAVE_DIRECTORY_FAILED;
-    }
-    save_status status = save_open(found, &bytes, problem);
-    if (status == SAVE_VALID || status == SAVE_NO_MEMORY)
-        return status == SAVE_VALID ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
+    return is_read && *status == SAVE_VALID ? SAVE_DIRECTORY_FOUND : SAVE_DIRECTORY_FAILED;
+}
+
+static bool is_unusable(save_status status)
+{
+    return status == SAVE_DAMAGED || status == SAVE_NEWER;
+}
+
+save_directory_result save_directory_read(const save_directory *self, const char *name, save *found,
+                                          error *problem)
+{
+    save_status status;
+    save_directory_result newest = open_file(self, file_of(name, CURRENT), found, &status, problem);
+    if (newest != SAVE_DIRECTORY_NOTHING && !is_unusable(status))
+        return newest;
+    save_directory_result previous =
+        open_file(self, file_of(name, PREVIOUS), found, &status, problem);
+    return previous == SAVE_DIRECTORY_NOTHING ? newest : previous;
+}
+
+static save_directory_result load_file(const save_directory *self, const char *name,
+                                       const char *suffix, save *found, save_listener listener,
+                                       error *problem)
+{
+    file_name file = file_of(name, suffix);
+    save_status status;
+    save_directory_result result = open_file(self, file, found, &status, problem);
+    if (!is_unusable(status))
+        return result;
 
     file_name aside = unused_name(self, name, status == SAVE_NEWER ? "newer" : "damaged");
     if (!rename_file(self, file, aside, problem))
@@ -321,11 +364,45 @@ save_directory_result save_directory_load(save_directory *self, const char *name
 {
     if (!check_name(name, problem))
         return SAVE_DIRECTORY_FAILED;
-    bool had_save = has_save(self, name);
+    bool had_save = save_directory_has(self, name);
     save_directory_result result = load_file(self, name, CURRENT, found, listener, problem);
     if (result == SAVE_DIRECTORY_NOTHING)
         result = load_file(self, name, PREVIOUS, found, listener, problem);
     unlinkat(self->directory, file_of(name, DORMANT).text, 0);
     recount(self, name, had_save);
     return result;
+}
+
+/* Crash records: the code's hash, and then the count. */
+
+enum { CRASH_RECORD_BYTES = 9 };
+
+bool save_directory_read_crash(const save_directory *self, const char *name, crash_record *record)
+{
+    int descriptor = openat(self->directory, file_of(name, CRASHED).text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    /* One that is cut short, as by a full disk, still says that there was a crash. */
+    uint8_t bytes[CRASH_RECORD_BYTES] = { 0 };
+    (void)!read(descriptor, bytes, sizeof bytes);
+    close(descriptor);
+    *record = (crash_record){ le_load_64(bytes), bytes[8] };
+    return true;
+}
+
+void save_directory_write_crash(const save_directory *self, const char *name, crash_record record)
+{
+    uint8_t bytes[CRASH_RECORD_BYTES] = { [8] = record.count };
+    le_store_64(bytes, record.code_hash);
+    int descriptor =
+        openat(self->directory, file_of(name, CRASHED).text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0)
+        return;
+    (void)!write(descriptor, bytes, sizeof bytes);
+    close(descriptor);
+}
+
+void save_directory_clear_crash(const save_directory *self, const char *name)
+{
+    unlinkat(self->directory, file_of(name, CRASHED).text, 0);
 }

@@ -100,7 +100,9 @@ Test(stopping, a_reload_that_hangs_does_not_block_shutdown)
     file_write("jam-setup", "");
     kill(ledger_daemon.pid, SIGHUP);
     ledger_await("reloading on SIGHUP");
-    expect_save_then_forced_exit();
+    kill(ledger_daemon.pid, SIGTERM);
+    cr_assert_eq(ledger_await_exit(), 0);
+    cr_assert(file_exists("state/default.save"));
 }
 
 Test(stopping, a_stop_callback_that_hangs_does_not_block_shutdown)

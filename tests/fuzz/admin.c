@@ -112,6 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                            .settings = no_settings,
                                            .listen.host = "127.0.0.1",
                                            .port = { .max_clients = 1 },
+                                           .program = TICKWIRED,
+                                           .dry_run_timeout_s = 60,
                                            .workers = 1,
                                            .max_sessions = 4,
                                            .max_entities = 16,

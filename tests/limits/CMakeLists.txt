@@ -18,7 +18,8 @@ tickwire_test(alloc_failure SOURCES alloc_failure_test.c USES tickwire_failing_m
 add_executable(test_host_alloc_failure host_alloc_failure.c)
 target_link_libraries(test_host_alloc_failure PRIVATE tickwire_failing_malloc tickwire_admin tickwire_client_enet)
 tickwire_host_games(test_host_alloc_failure)
-add_dependencies(test_host_alloc_failure game_fuzzed)
+add_dependencies(test_host_alloc_failure game_fuzzed tickwired)
+target_compile_definitions(test_host_alloc_failure PRIVATE TICKWIRED="$<TARGET_FILE:tickwired>")
 set_target_properties(test_host_alloc_failure PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_test(NAME host_alloc_failure COMMAND test_host_alloc_failure --every 67)

@@ -98,6 +98,8 @@ static bool run_host(const char *folder, bool with_traffic)
         .listen.host = "127.0.0.1",
         .port = { .max_clients = 2, .handshake_timeout_ms = 5000, .idle_timeout_ms = 5000 },
         .state_dir = folder,
+        .program = TICKWIRED,
+        .dry_run_timeout_s = 60,
         .workers = 1,
         .max_sessions = 2,
         .max_saves = 2,

@@ -58,7 +58,12 @@ static uint64_t loaded_tick(const char *name)
 static const char *listed(void)
 {
     warnings[0] = '\0';
-    cr_assert(save_directory_list(saves, listener.warn, NULL, &problem));
+    save_entries entries = { 0 };
+    cr_assert(save_directory_list(saves, &entries, &problem));
+    for (uint32_t i = 0; i < entries.count; i++)
+        if (!entries.items[i].dormant)
+            listener.warn(NULL, entries.items[i].name);
+    array_free(&entries);
     return warnings;
 }
 

@@ -1,0 +1,64 @@
+#include "server/hosting/check.h"
+
+#include "common/base/text.h"
+#include "server/hosting/dry_run.h"
+#include "server/hosting/runner.h"
+
+bool check_game(const manager_config *config, error *problem)
+{
+    loaded_game game;
+    if ((config->state_dir && !save_directory_check(config->state_dir, problem)) ||
+        !loader_open(&game, config->game, problem))
+        return false;
+    bool works = runner_try_world(config, &game, DEFAULT_SESSION_NAME, NULL, NULL, problem) ||
+                 error_fail(problem, "cannot start the game: %s", problem->text);
+    loader_close(&game);
+    return works;
+}
+
+/* A session that the daemon ends meanwhile has no save to fail. */
+static bool check_save(dry_run *trial, save_directory *saves, const char *name)
+{
+    save world;
+    error problem;
+    save_directory_result result = save_directory_read(saves, name, &world, &problem);
+    bool passed = result == SAVE_DIRECTORY_NOTHING;
+    if (result == SAVE_DIRECTORY_FOUND) {
+        passed = dry_run_world(trial, name, &world.bytes, 0, &problem);
+        save_close(&world);
+    }
+    if (!passed) {
+        char printable[sizeof problem.text];
+        text_copy_printable(printable, sizeof printable, problem.text, strlen(problem.text));
+        printf("%s: %s\n", name, printable);
+    }
+    return passed;
+}
+
+bool check_saves(const manager_config *config, error *problem)
+{
+    if (!config->state_dir)
+        return error_fail(problem, "--check-saves needs a --state-dir");
+    save_directory *saves = save_directory_open_read_only(config->state_dir, problem);
+    save_entries entries = { 0 };
+    game_files files = { 0 };
+    dry_run trial = { config, .timeout_s = config->dry_run_timeout_s };
+    bool ready = saves && save_directory_list(saves, &entries, problem) &&
+                 dry_run_load(&trial, &files, problem);
+    files.complete = true;
+
+    uint32_t failures = 0;
+    for (uint32_t i = 0; ready && i < entries.count; i++) {
+        failures += !check_save(&trial, saves, entries.items[i].name);
+        ready = trial.child || dry_run_load(&trial, &files, problem);
+    }
+    if (ready && !failures)
+        printf("All %u saves work with the game.\n", entries.count);
+    else if (ready)
+        error_set(problem, "%u of %u saves do not work with the game", failures, entries.count);
+    dry_run_end(&trial);
+    game_files_free(&files);
+    array_free(&entries);
+    save_directory_close(saves);
+    return ready && !failures;
+}

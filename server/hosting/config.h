@@ -1,0 +1,31 @@
+/* How the daemon hosts its sessions. docs/hosting.md explains the members that are options. */
+#ifndef SERVER_HOSTING_CONFIG_H
+#define SERVER_HOSTING_CONFIG_H
+
+#include "server/net/net.h"
+
+#define DEFAULT_SESSION_NAME "default"
+
+typedef struct manager_config {
+    const char *game;
+    const char *const *settings; /* "key=value", ended by NULL */
+    uint64_t seed;
+    bool fixed_seed; /* otherwise it is only for the first world, and each later one gets its own */
+    host_port listen;
+    connections_config port; /* without its callbacks */
+    const char *state_dir;   /* optional */
+    uint32_t workers;
+    uint32_t max_sessions, max_entities, max_saves;
+    double autosave_s; /* zero for never */
+    double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
+    double dry_run_timeout_s;
+    bool exit_when_empty;
+    const char *program; /* whose `main` calls dry_run_child_main; by default this one */
+} manager_config;
+
+static inline uint64_t microseconds(double seconds)
+{
+    return (uint64_t)(seconds * 1e6);
+}
+
+#endif

@@ -1,0 +1,16 @@
+/* A daemon that hosts faulty_game.c from game.so, in a scratch directory. */
+#ifndef TESTS_ISOLATION_FIXTURE_H
+#define TESTS_ISOLATION_FIXTURE_H
+
+#include "tests/admin/api.h"
+
+/* Writes game.so with this order built in, or with none for "". */
+void build_faulty(const char *order);
+
+#define START_FAULTY(...) \
+    START_DAEMON(&ledger_daemon, "--game", "game.so", "--dry-run-timeout", "2", __VA_ARGS__)
+
+/* Waits for the daemon to end by itself, in whatever way. */
+void await_crash(void);
+
+#endif
