@@ -15,6 +15,14 @@ typedef struct net_address {
 #define NET_ADDRESS_V4(a, b, c, d) ((net_address){ .ip = { [10] = 0xff, 0xff, a, b, c, d } })
 enum { NET_ADDRESS_V4_OFFSET = 12 };
 
+/* The numbers are part of a join request's encoding. */
+typedef enum transport_kind {
+    TRANSPORT_ENET,
+    TRANSPORT_WEBSOCKET,
+    TRANSPORT_WEBTRANSPORT,
+    TRANSPORT_KINDS
+} transport_kind;
+
 typedef struct transport transport;
 
 /* The other end of one connection. The transport owns it. It is
@@ -83,6 +91,7 @@ typedef struct transport_ops {
 struct transport {
     const transport_ops *ops;
     transport_listener listener;
+    transport_kind kind;
 };
 
 static inline void transport_close(transport_peer *peer, transport_close_mode mode)

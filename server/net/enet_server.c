@@ -37,9 +37,14 @@ static bool send_message(transport_peer *peer, const message *item)
     return true;
 }
 
-static void flush(transport *base)
+static void flush_unreliable(transport *base)
 {
     fast_path_flush(((enet_server *)base)->fast);
+}
+
+static void flush(transport *base)
+{
+    flush_unreliable(base);
     enet_transport_flush(base);
 }
 
@@ -49,6 +54,7 @@ static void close_peer(transport_peer *peer, transport_close_mode mode)
     fast_path_flush(self->fast);
     self->timers[peer - self->enet.peers].deadline_us = clock_now_us() + DRAIN_TIMEOUT_US;
     enet_transport_close(peer, mode);
+    self->enet.unsent |= mode == TRANSPORT_DRAIN;
 }
 
 /* Receiving. */
@@ -92,8 +98,9 @@ static void sweep_open(transport_peer *peer, ENetPeer *native)
     enet_peer_ping_interval(native, peer->quiet ? QUIET_PING_MS : ENET_TRANSPORT_PING_MS);
 }
 
-void enet_server_sweep(enet_server *self, uint64_t now_us)
+static void sweep(transport *base, uint64_t now_us)
 {
+    enet_server *self = (enet_server *)base;
     for (size_t i = 0; i < self->enet.host->peerCount; i++) {
         ENetPeer *native = &self->enet.host->peers[i];
         peer_timer *timer = &self->timers[i];
@@ -113,6 +120,15 @@ void enet_server_sweep(enet_server *self, uint64_t now_us)
         }
         timer->connecting = native->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT;
     }
+}
+
+static transport_status status(const transport *base)
+{
+    const enet_transport *enet = (const enet_transport *)base;
+    return (transport_status){ .peers = (uint32_t)enet->host->connectedPeers,
+                               .unsent = enet->unsent,
+                               .reads = enet->datagrams,
+                               .socket_errors = enet->socket_errors };
 }
 
 /* Opening. */
@@ -191,4 +207,10 @@ enet_server *enet_server_open(const host_port *listen, const connections_config 
     }
     self->receive_buffer_bytes = enlarge_buffers(self->enet.host->socket, buffer_bytes);
     return self;
+}
+
+server_transport enet_server_as_transport(enet_server *self)
+{
+    static const server_transport_ops server_ops = { sweep, flush_unreliable, status };
+    return (server_transport){ &self->enet.base, &server_ops, self->enet.host->socket };
 }

@@ -5,6 +5,7 @@
 
 #include "server/connection/config.h"
 #include "server/net/enet_fast_path.h"
+#include "server/net/server_transport.h"
 
 typedef struct enet_server {
     enet_transport enet;
@@ -20,7 +21,6 @@ typedef struct enet_server {
 enet_server *enet_server_open(const host_port *listen, const connections_config *limits,
                               int buffer_bytes, error *problem);
 
-/* Updates the peers' statistics, and enforces the deadlines. Call it ten times a second. */
-void enet_server_sweep(enet_server *self, uint64_t now_us);
+server_transport enet_server_as_transport(enet_server *self);
 
 #endif

@@ -1,88 +1,26 @@
-/* Each poll of ENet walks every peer. So a busy socket is read in batches on a timer, and only a
- * quiet one is watched, with the timer running just for the sweeps. */
 #include "server/net/net.h"
 
 #include "common/cli/clock.h"
 #include "server/connection/connections.h"
 #include "server/net/enet_server.h"
+#include "server/net/poller.h"
 #include "server/net/ticket_journal.h"
 
+#include <assert.h>
 #include <time.h>
 
-enum {
-    SWEEP_INTERVAL_MS = 100,
-
-    /* Batches are 1 ms apart, and further as there are more peers to walk. */
-    PEERS_PER_BATCH_MS = 250,
-    MAX_BATCH_MS = 4,
-};
+enum { SWEEP_INTERVAL_MS = 100 };
 
 struct net {
-    enet_server *server;
-    transport *via; /* `server`, as a transport */
+    uv_loop_t *loop;
     connections *clients;
     ticket_journal *journal; /* optional */
-    uv_poll_t watcher;
-    uv_timer_t timer;
-    bool batching; /* the timer is set for the next batch, and the watcher is off */
+    poller pollers[TRANSPORT_KINDS];
+    uint32_t poller_count, closed_pollers;
+    const enet_server *enet;
+    uv_timer_t sweep_timer;
     bool closing;
-    uint64_t polled_us, swept_us;
 };
-
-static void service(net *self);
-
-static void on_timer(uv_timer_t *timer)
-{
-    service(timer->data);
-}
-
-static void on_readable(uv_poll_t *watcher, int status, int events)
-{
-    (void)status, (void)events;
-    service(watcher->data);
-}
-
-static void wait_for_batch(net *self, size_t delay_ms)
-{
-    self->batching = true;
-    uv_poll_stop(&self->watcher);
-    uv_timer_start(&self->timer, on_timer, delay_ms, 0);
-}
-
-static void wait_for_datagram(net *self)
-{
-    self->batching = false;
-    if (!uv_is_active((uv_handle_t *)&self->watcher))
-        uv_poll_start(&self->watcher, UV_READABLE, on_readable);
-    uv_timer_start(&self->timer, on_timer, SWEEP_INTERVAL_MS + 1, 0);
-}
-
-static void ensure_batch(net *self)
-{
-    size_t delay_ms = 1 + self->server->enet.host->connectedPeers / PEERS_PER_BATCH_MS;
-    if (!self->batching)
-        wait_for_batch(self, delay_ms < MAX_BATCH_MS ? delay_ms : MAX_BATCH_MS);
-}
-
-static void free_net(net *self)
-{
-    if (self->via)
-        self->via->ops->destroy(self->via);
-    ticket_journal_close(self->journal);
-    connections_destroy(self->clients);
-    free(self);
-}
-
-static void on_watcher_closed(uv_handle_t *watcher)
-{
-    free_net(watcher->data);
-}
-
-static void on_timer_closed(uv_handle_t *timer)
-{
-    net *self = timer->data;
-    uv_close((uv_handle_t *)&self->watcher, on_watcher_closed);
-}
 
 static uint64_t update_time(net *self)
 {
@@ -91,32 +29,80 @@ static uint64_t update_time(net *self)
     return now_us;
 }
 
-static void service(net *self)
+/* Closing. */
+
+static void free_net(net *self)
 {
-    const enet_transport *enet = &self->server->enet;
-    uint64_t now_us = self->polled_us = update_time(self), datagrams = enet->datagrams;
-    bool unfinished = self->via->ops->poll(self->via);
-    if (now_us - self->swept_us >= SWEEP_INTERVAL_MS * 1000) {
-        self->swept_us = now_us;
-        enet_server_sweep(self->server, now_us);
-        connections_sweep(self->clients);
-        fast_path_flush(self->server->fast);
-    }
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        each->server.via->ops->destroy(each->server.via);
+    ticket_journal_close(self->journal);
+    connections_destroy(self->clients);
+    free(self);
+}
 
+static void on_sweep_timer_closed(uv_handle_t *timer)
+{
+    free_net(timer->data);
+}
+
+static void on_poller_closed(poller *closed)
+{
+    net *self = closed->context;
+    if (++self->closed_pollers == self->poller_count)
+        uv_close((uv_handle_t *)&self->sweep_timer, on_sweep_timer_closed);
+}
+
+static void close_if_drained(net *self)
+{
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        if (poller_status(each).peers)
+            return;
+    net_flush(self); /* the last disconnects */
+    uv_timer_stop(&self->sweep_timer);
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        poller_close(each);
+}
+
+/* Polling. */
+
+static void after_sending(net *self)
+{
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        poller_after_sending(each);
+}
+
+/* What came by one transport may be answered on another, as when a client resumes. */
+static void after_polling(net *self)
+{
+    after_sending(self);
     bool writing = self->journal && ticket_journal_update(self->journal);
+    if (self->closing && !writing)
+        close_if_drained(self);
+}
 
-    self->batching = false;
-    if (self->closing && !enet->host->connectedPeers && !writing) {
-        enet_host_flush(enet->host); /* the last disconnect */
-        uv_poll_stop(&self->watcher);
-        uv_close((uv_handle_t *)&self->timer, on_timer_closed);
-    } else if (unfinished) {
-        wait_for_batch(self, 1);
-    } else if (enet->datagrams > datagrams || enet->unsent) {
-        ensure_batch(self);
-    } else {
-        wait_for_datagram(self);
-    }
+static void on_poller_due(poller *due)
+{
+    poller_poll(due, update_time(due->context));
+    after_polling(due->context);
+}
+
+static uint64_t poll_all(net *self)
+{
+    uint64_t now_us = update_time(self);
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        poller_poll(each, now_us);
+    return now_us;
+}
+
+/* Polls first, so that no client misses a deadline because the server was held up. */
+static void on_sweep_timer(uv_timer_t *timer)
+{
+    net *self = timer->data;
+    uint64_t now_us = poll_all(self);
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        each->server.ops->sweep(each->server.via, now_us);
+    connections_sweep(self->clients);
+    after_polling(self);
 }
 
 static void on_journal_written(void *context, uint64_t version)
@@ -124,36 +110,46 @@ static void on_journal_written(void *context, uint64_t version)
     net *self = context;
     update_time(self);
     connections_admit_journaled(self->clients, version);
-    service(self);
+    poll_all(self);
+    after_polling(self);
 }
 
-static bool create_connections(net *self, uv_loop_t *loop, const connections_config *config,
-                               const char *state_dir, error *problem)
+/* Opening. */
+
+bool net_add(net *self, server_transport added, error *problem)
+{
+    assert(self->poller_count < COUNT_OF(self->pollers) && !self->closing);
+    poller *next = &self->pollers[self->poller_count];
+    *next = (poller){ added, self, on_poller_due, .on_closed = on_poller_closed };
+    added.via->listener = connections_listener(self->clients);
+    if (!poller_start(next, self->loop, problem)) {
+        added.via->ops->destroy(added.via);
+        return false;
+    }
+    self->poller_count++;
+    return true;
+}
+
+static bool create_connections(net *self, const connections_config *config, const char *state_dir,
+                               error *problem)
 {
     self->clients = connections_create(config, problem);
     if (!self->clients || !state_dir || !config->secret_size)
         return self->clients;
-    self->journal = ticket_journal_open(loop, state_dir, connections_used_tickets(self->clients),
-                                        on_journal_written, self, problem);
+    self->journal =
+        ticket_journal_open(self->loop, state_dir, connections_used_tickets(self->clients),
+                            on_journal_written, self, problem);
     return self->journal;
 }
 
-static bool start(net *self, uv_loop_t *loop, const host_port *listen,
-                  const connections_config *config, error *problem)
+static bool add_enet(net *self, const host_port *listen, const connections_config *config,
+                     error *problem)
 {
-    self->server = enet_server_open(listen, config, NET_SOCKET_BUFFER_BYTES, problem);
-    if (!self->server)
-        return false;
-    self->via = &self->server->enet.base;
-    self->via->listener = connections_listener(self->clients);
-
-    int failure = uv_poll_init_socket(loop, &self->watcher, self->server->enet.host->socket);
-    if (failure)
-        return error_fail(problem, "%s", uv_strerror(failure));
-    uv_timer_init(loop, &self->timer);
-    self->watcher.data = self->timer.data = self;
-    wait_for_datagram(self);
-    return true;
+    enet_server *server = enet_server_open(listen, config, NET_SOCKET_BUFFER_BYTES, problem);
+    self->enet = server;
+    return (server && net_add(self, enet_server_as_transport(server), problem)) ||
+           error_fail(problem, "cannot listen on %.100s:%u: %s", listen->host, listen->port,
+                      problem->text);
 }
 
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
@@ -162,55 +158,65 @@ net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config
     net *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
-    if (create_connections(self, loop, config, state_dir, problem)) {
-        if (start(self, loop, listen, config, problem))
-            return self;
-        error_set(problem, "cannot listen on %.100s:%u: %s", listen->host, listen->port,
-                  problem->text);
+    self->loop = loop;
+    if (!create_connections(self, config, state_dir, problem) ||
+        !add_enet(self, listen, config, problem)) {
+        free_net(self);
+        return NULL;
     }
-    free_net(self);
-    return NULL;
+    uv_timer_init(loop, &self->sweep_timer);
+    self->sweep_timer.data = self;
+    uv_timer_start(&self->sweep_timer, on_sweep_timer, SWEEP_INTERVAL_MS, SWEEP_INTERVAL_MS);
+    return self;
 }
+
+/* Using it. */
 
 void net_close(net *self, const char *reason)
 {
     self->closing = true;
     update_time(self);
     connections_close_all(self->clients, reason);
-    service(self);
+    poll_all(self);
+    after_polling(self);
 }
 
 void net_send(net *self, const message_batch *outbox)
 {
     update_time(self);
     connections_send(self->clients, outbox);
-    fast_path_flush(self->server->fast);
-    if (self->server->enet.unsent)
-        ensure_batch(self);
+    after_sending(self);
 }
 
 void net_flush(net *self)
 {
-    self->via->ops->flush(self->via);
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        each->server.via->ops->flush(each->server.via);
 }
 
 void net_close_owned_by(net *self, const void *owner, const error *reason)
 {
     update_time(self);
     connections_close_owned_by(self->clients, owner, reason);
-    ensure_batch(self);
+    after_sending(self);
 }
 
 void net_poll(net *self)
 {
-    if (self->batching && clock_now_us() - self->polled_us >= 1000)
-        service(self);
+    for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
+        if (each->batching && clock_now_us() - each->polled_us >= 1000)
+            on_poller_due(each);
 }
 
 net_stats net_statistics(const net *self)
 {
-    const enet_server *server = self->server;
-    return (net_stats){ server->port, server->receive_buffer_bytes,
-                        connections_admitted(self->clients), server->enet.datagrams,
-                        server->enet.socket_errors };
+    net_stats stats = { self->enet->port, self->enet->receive_buffer_bytes,
+                        .clients = connections_admitted(self->clients) };
+    for (uint32_t i = 0; i < self->poller_count; i++) {
+        transport_status status = poller_status(&self->pollers[i]);
+        if (self->pollers[i].server.via->kind != TRANSPORT_WEBSOCKET)
+            stats.datagrams_received += status.reads;
+        stats.socket_errors += status.socket_errors;
+    }
+    return stats;
 }

@@ -1,10 +1,11 @@
-/* The game's port: joins the transport and the connections, and runs both on a libuv loop. Call it
- * from the loop's thread. */
+/* The game's ports: joins the transports and the connections, and runs them on a libuv loop. Call
+ * it from the loop's thread. */
 #ifndef SERVER_NET_NET_H
 #define SERVER_NET_NET_H
 
 #include "common/base/address.h"
 #include "server/connection/config.h"
+#include "server/net/server_transport.h"
 
 #include <uv.h>
 
@@ -23,9 +24,13 @@ typedef struct net_stats {
     uint64_t socket_errors;
 } net_stats;
 
-/* Given a state directory, which the caller has locked, used tickets stay used in later runs. */
+/* Listens with ENet. Given a state directory, which the caller has locked, used tickets stay used
+ * in later runs. */
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
               const char *state_dir, error *problem);
+
+/* Takes clients from one more kind of transport. The net destroys it, even if this fails. */
+bool net_add(net *self, server_transport added, error *problem);
 
 /* Gives every client the reason, and waits up to two seconds for them to acknowledge it. No
  * callback but `log` follows. The net frees itself as the loop runs on. */
@@ -38,7 +43,7 @@ void net_flush(net *self);
 
 void net_close_owned_by(net *self, const void *owner, const error *reason);
 
-/* The socket is read in batches. This delivers now what would otherwise wait for the next. */
+/* Sockets are read in batches. This delivers now what would otherwise wait for the next. */
 void net_poll(net *self);
 
 net_stats net_statistics(const net *self);

@@ -17,9 +17,10 @@ declare -rA BENEATH=(
     [server/loader]='server/session'
     [server/connection]='protocol'
     [server/net]='server/connection'
+    [server/web]='server/net'
     [server/hosting]='server/loader server/net server/saves server/workers'
     [server/admin]='server/hosting'
-    [server/daemon]='server/admin'
+    [server/daemon]='server/admin server/web'
 )
 
 reaches() {
