@@ -209,6 +209,18 @@ void ecs_restore_progress(tw_world *world, uint64_t tick, uint64_t random_state)
     world->random = random_state;
 }
 
+void ecs_set_retained(tw_world *world, void *retained, void (*destroy)(void *retained))
+{
+    assert(!world->storage->retained);
+    world->storage->retained = retained;
+    world->storage->destroy_retained = destroy;
+}
+
+void *ecs_retained(const tw_world *world)
+{
+    return world->storage->retained;
+}
+
 bool ecs_report_table(const tw_world *world, uint32_t *cursor, ecs_table_report *report)
 {
     const ecs_storage *storage = world->storage;

@@ -124,6 +124,18 @@ bool ecs_list_pairs(const tw_world *world, uint32_t relation_number, ecs_pairs *
 uint64_t ecs_random_state(const tw_world *world);
 void ecs_restore_progress(tw_world *world, uint64_t tick, uint64_t random_state);
 
+/* The world takes ownership of its retained data, which it never reads. NULL until it is set. */
+void ecs_set_retained(tw_world *world, void *retained, void (*destroy)(void *retained));
+void *ecs_retained(const tw_world *world);
+
+/* A save that is being restored, for the game's `migrate`: see tw_saved_take, tw_saved_entities. */
+typedef struct ecs_saved_values {
+    uint64_t game_version;
+    bool (*take)(void *context, tw_entity entity, const char *path, tw_value *value);
+    uint32_t (*list)(void *context, const char *component, tw_entity *entities, uint32_t capacity);
+    void *context;
+} ecs_saved_values;
+
 /* ---- Inspecting ---- */
 
 typedef struct ecs_table_report {
@@ -147,8 +159,8 @@ bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_repor
 
 #define ECS_ANY_JOB UINT32_MAX
 
-/* The name of the system that is running, or NULL. Several parallel systems may be, so `job` chooses
- * one by the index that the executor gave. Any thread, even during a step. */
+/* The name of the system that is running, or NULL. Several parallel systems may be, so `job`
+ * chooses one by the index that the executor gave. Any thread, even during a step. */
 const char *ecs_running_system(const tw_world *world, uint32_t job);
 
 /* The name of the component or relation whose observer is running, or NULL. Any thread. */

@@ -33,6 +33,8 @@ static void destroy(ecs_storage *storage)
 {
     if (storage->attachment.self)
         storage->attachment.destroy(storage->attachment.self);
+    if (storage->retained)
+        storage->destroy_retained(storage->retained);
     for (uint32_t i = 0; i < storage->change_logs.count; i++)
         free(storage->change_logs.items[i]);
     array_free(&storage->change_logs);

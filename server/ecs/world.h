@@ -128,11 +128,14 @@ struct ecs_storage {
     ecs_commands replaying; /* the buffer that alternates with the owner's */
     uint32_t observer_depth;
     ecs_attachment attachment;
+    void *retained; /* see ecs_set_retained */
+    void (*destroy_retained)(void *retained);
 
     ARRAY(ecs_system *) systems;
     ARRAY(ecs_system *) schedule; /* empty until they are put in order */
     ARRAY(ecs_parallel_job *) jobs;
-    /* For other threads to read: a serial system, each parallel job's, and an observer's subject. */
+    /* For other threads to read: a serial system, each parallel job's, and an observer's subject.
+     */
     const ecs_system *_Atomic running;
     const ecs_system *_Atomic running_jobs[ECS_MAX_JOBS];
     const char *_Atomic observed;

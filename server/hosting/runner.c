@@ -82,7 +82,7 @@ static bool restore(void *context, tw_world *world, error *problem)
         return error_fail(problem, "its world is of the game '%.63s', not '%.63s'", saved_game,
                           game);
     save_listener listener = { source->dry_run ? NULL : log_save_warning, source->runner };
-    return save_restore(source->world, world, listener, problem) ||
+    return save_restore_with(source->world, world, session_migrate, listener, problem) ||
            error_fail(problem, "its world does not suit the game: %s", problem->text);
 }
 
@@ -240,7 +240,7 @@ bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
     if (session_statistics(self->session).broken)
         return error_fail(problem, "the game has failed, so its world may be half changed");
     save_label label = { self->game->description->name, (const char *const *)self->settings.items,
-                         self->kept };
+                         self->kept, session_game(self->session)->version };
     return save_capture(session_world(self->session), &label, bytes, problem);
 }
 

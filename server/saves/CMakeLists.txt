@@ -1,4 +1,6 @@
 # From the bottom up: a file calls only those before it.
-tickwire_layer(saves SOURCES checksum.c capture.c save.c migration.c restore.c directory.c
+tickwire_layer(saves
+    SOURCES checksum.c migration.c retained.c retained_items.c capture.c save.c sources.c
+        restore_values.c restore_pairs.c restore.c directory.c
     USES tickwire_ecs tickwire_codec PkgConfig::sodium)
 target_compile_definitions(tickwire_saves PRIVATE _DEFAULT_SOURCE)

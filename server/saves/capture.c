@@ -3,6 +3,7 @@
 #include "protocol/codec/attributes.h"
 #include "server/ecs/host.h"
 #include "server/saves/checksum.h"
+#include "server/saves/retained.h"
 
 /* Writes a key and reserves `size` bytes for its value. Returns their offset. */
 static size_t reserve_entry(control_writer *writer, const char *key, size_t size)
@@ -65,12 +66,18 @@ typedef struct column_copy {
     uint8_t *indices, *values;
 } column_copy;
 
+static uint8_t *put_index(uint8_t *at, tw_entity entity)
+{
+    memcpy(at, &(uint32_t){ ecs_index(entity) }, sizeof(uint32_t));
+    return at + sizeof(uint32_t);
+}
+
 static void copy_chunk(tw_chunk *chunk)
 {
     column_copy *copy = chunk->context;
     uint8_t *indices = copy->indices;
-    for (uint32_t i = 0; i < chunk->count; i++, indices += sizeof(uint32_t))
-        memcpy(indices, &(uint32_t){ ecs_index(chunk->entities[i]) }, sizeof(uint32_t));
+    for (uint32_t i = 0; i < chunk->count; i++)
+        indices = put_index(indices, chunk->entities[i]);
     copy->indices = indices;
 
     size_t size = (size_t)chunk->count * copy->component->size;
@@ -79,19 +86,27 @@ static void copy_chunk(tw_chunk *chunk)
     copy->values += size;
 }
 
-static void put_component(control_writer *writer, tw_world *world, const tw_component *component)
+/* Writes the three entries of a component. The caller fills in the last two, through `copy`. */
+static bool reserve_column(control_writer *writer, const tw_component *component, size_t count,
+                           column_copy *copy)
 {
-    size_t count = tw_component_count(world, component);
-    msgpack_pack_map(&writer->packer, 3);
     control_put_text(writer, "layout");
     attributes_write(writer, component, FORMAT_SAVE);
     size_t indices_at = reserve_entry(writer, "entities", count * sizeof(uint32_t));
     size_t values_at = reserve_entry(writer, "values", count * component->size);
     if (writer->out_of_memory)
-        return;
+        return false;
+    *copy = (column_copy){ component, writer->bytes.items + indices_at,
+                           writer->bytes.items + values_at };
+    return true;
+}
 
-    column_copy copy = { component, writer->bytes.items + indices_at,
-                         writer->bytes.items + values_at };
+static void put_component(control_writer *writer, tw_world *world, const tw_component *component)
+{
+    column_copy copy;
+    msgpack_pack_map(&writer->packer, 3);
+    if (!reserve_column(writer, component, tw_component_count(world, component), &copy))
+        return;
     uint64_t kind = component->size ? TW_TERM_READ : TW_TERM_HAS;
     if (!tw_each(world, .run = copy_chunk, .terms = TW_TERMS({ component, kind }),
                  .context = &copy))
@@ -129,6 +144,58 @@ static void put_pairs(control_writer *writer, const tw_world *world)
     array_free(&pairs);
 }
 
+static void put_retained_component(control_writer *writer, const tw_world *world,
+                                   const retained_component *component)
+{
+    size_t count = retained_count_rows(world, component), size = component->layout->size;
+    msgpack_pack_map(&writer->packer, 5);
+    control_put_number_entry(writer, "whole", component->whole);
+    control_put_number_entry(writer, "superseded", component->superseded);
+    column_copy copy;
+    if (!reserve_column(writer, component->layout, count, &copy))
+        return;
+    for (uint32_t row = 0; row < component->entities.count; row++) {
+        if (!ecs_alive(world, component->entities.items[row]))
+            continue;
+        copy.indices = put_index(copy.indices, component->entities.items[row]);
+        memcpy(copy.values, retained_row(component, row), size);
+        copy.values += size;
+    }
+}
+
+static void put_retained_relation(control_writer *writer, const tw_world *world,
+                                  const retained_relation *relation)
+{
+    msgpack_pack_map(&writer->packer, 3);
+    control_put_text_entry(writer, "name", relation->name);
+    control_put_number_entry(writer, "superseded", relation->superseded);
+    size_t start =
+        reserve_entry(writer, "pairs", retained_count_pairs(world, relation) * sizeof(ecs_pair));
+    if (writer->out_of_memory)
+        return;
+    uint8_t *ends = writer->bytes.items + start;
+    for (uint32_t i = 0; i < relation->pairs.count; i++) {
+        retained_pair pair = relation->pairs.items[i];
+        if (retained_pair_is_alive(world, pair))
+            ends = put_index(put_index(ends, pair.source), pair.target);
+    }
+}
+
+/* The three entries that version 2 adds. */
+static void put_version_2(control_writer *writer, const tw_world *world, const save_label *label)
+{
+    const retained_data *retained = retained_of(world);
+    control_put_number_entry(writer, "game_version", label->game_version);
+    control_put_text(writer, "retained_components");
+    msgpack_pack_array(&writer->packer, retained->components.count);
+    for (uint32_t i = 0; i < retained->components.count; i++)
+        put_retained_component(writer, world, retained->components.items[i]);
+    control_put_text(writer, "retained_pairs");
+    msgpack_pack_array(&writer->packer, retained->relations.count);
+    for (uint32_t i = 0; i < retained->relations.count; i++)
+        put_retained_relation(writer, world, retained->relations.items[i]);
+}
+
 /* The bytes of the ids and values, which are nearly all of a typical save. */
 static size_t bulk_size(tw_world *world)
 {
@@ -138,19 +205,30 @@ static size_t bulk_size(tw_world *world)
         if (!component->transient)
             size += tw_component_count(world, component) * (sizeof(uint32_t) + component->size);
     }
+    const retained_data *retained = retained_of(world);
+    for (uint32_t i = 0; i < retained->components.count; i++) {
+        const retained_component *component = retained->components.items[i];
+        size += component->entities.count * sizeof(uint32_t) + component->values.count;
+    }
+    for (uint32_t i = 0; i < retained->relations.count; i++)
+        size += retained->relations.items[i]->pairs.count * sizeof(ecs_pair);
     return size;
 }
 
 static void put_world(control_writer *writer, tw_world *world, const save_label *label)
 {
-    control_begin(writer, SAVE_TYPE, 12);
-    control_put_number_entry(writer, "version", SAVE_VERSION);
+    /* A reader of version 1 would skip the new entries, and its next save would lose them. */
+    bool is_version_1 = !label->game_version && retained_is_empty(world);
+    control_begin(writer, SAVE_TYPE, is_version_1 ? 12 : 15);
+    control_put_number_entry(writer, "version", is_version_1 ? 1 : SAVE_VERSION);
     put_label(writer, label);
     control_put_number_entry(writer, "tick", tw_world_tick(world));
     control_put_number_entry(writer, "random", ecs_random_state(world));
     put_entities(writer, world);
     put_components(writer, world);
     put_pairs(writer, world);
+    if (!is_version_1)
+        put_version_2(writer, world, label);
     reserve_entry(writer, "checksum", CHECKSUM_BYTES);
 }
 
@@ -158,6 +236,11 @@ size_t save_size_estimate(tw_world *world)
 {
     size_t bulk = bulk_size(world);
     return bulk + bulk / 4;
+}
+
+bool save_fits(tw_world *world)
+{
+    return bulk_size(world) <= SAVE_MAX_BYTES;
 }
 
 void save_prepare(save_bytes *bytes, size_t size)
@@ -169,7 +252,7 @@ void save_prepare(save_bytes *bytes, size_t size)
 bool save_capture(tw_world *world, const save_label *label, save_bytes *bytes, error *problem)
 {
     control_writer writer = { .bytes = { bytes->items, 0, bytes->capacity } };
-    bool fits = bulk_size(world) <= SAVE_MAX_BYTES;
+    bool fits = save_fits(world);
     if (fits)
         put_world(&writer, world, label);
     *bytes = (save_bytes){ writer.bytes.items, writer.bytes.count, writer.bytes.capacity };

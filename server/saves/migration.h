@@ -2,12 +2,15 @@
 #ifndef SERVER_SAVES_MIGRATION_H
 #define SERVER_SAVES_MIGRATION_H
 
-#include "server/saves/save.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
-/* Converts one element. If `to.type` is zero, it copies `to.size` bytes unchanged instead. */
+#include <tickwire/schema.h>
+
+/* Converts one element. If the types are zero, it copies `to.size` bytes unchanged instead. */
 typedef struct migration_step {
     const char *owner; /* the name of the current struct */
-    tw_field from, to; /* each is one element, with its offset in the whole component */
+    tw_field from, to; /* with their offsets in the whole component */
 } migration_step;
 
 typedef ARRAY(migration_step) migration;
@@ -15,11 +18,36 @@ typedef ARRAY(migration_step) migration;
 /* Scores a saved name: 2 if it is `name`, 1 if it is one of the words of `was`, and otherwise 0. */
 uint32_t migration_match(const char *saved, const char *name, const char *was);
 
-/* Appends to the plan, which the caller frees. False if a field changed to another kind. */
-bool migration_plan(migration *plan, const saved_component *saved, const tw_component *current,
-                    save_listener listener, error *problem);
+/* Whether every field is where it was, so that the struct can be copied whole. */
+bool migration_is_unchanged(const tw_component *saved, const tw_component *current);
 
-/* Writes the same bytes of `to` each time, and leaves the rest. False if a value does not fit. */
-bool migration_apply(const migration *plan, const char *from, char *to, error *problem);
+/* A run of bytes that no field of a saved layout describes, maybe empty: the one after the field
+ * with this index, or for `field_count` the one at the start. */
+tw_field migration_gap(const tw_component *saved, uint32_t index);
+
+bool migration_is_zero(const char *bytes, size_t size);
+
+typedef enum migration_mode {
+    MIGRATION_FILL,  /* into a zeroed struct, so whatever is unchanged is copied in one step */
+    MIGRATION_MERGE, /* into a struct that has values, so each element is a step */
+} migration_mode;
+
+/* Appends to the plan, which the caller frees. False when memory runs out. */
+bool migration_plan(migration *plan, const tw_component *saved, const tw_component *current,
+                    migration_mode mode);
+
+/* One entity's structs. All but `to` have the saved layout. */
+typedef struct migration_row {
+    const char *from;
+    char *to;
+    char *left;       /* starts as a copy of `from`; a value that moves is zeroed here; optional */
+    char *superseded; /* for a merge: a value moves here if its place in `to` is not zero */
+} migration_row;
+
+/* Moves every value that fits. Returns the first step whose value does not, or NULL. */
+const migration_step *migration_apply(const migration *plan, migration_row row);
+
+/* Says why the step's value does not fit. Always false. */
+bool migration_explain(const migration_step *step, error *problem);
 
 #endif

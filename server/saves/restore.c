@@ -1,116 +1,70 @@
 /* Fills a world from an opened save. */
 #include "server/ecs/host.h"
-#include "server/saves/migration.h"
+#include "server/saves/restore_pairs.h"
+#include "server/saves/restore_values.h"
+#include "server/saves/retained.h"
+#include "server/saves/retained_items.h"
 
-typedef struct restorer {
-    const save *from;
-    tw_world *world;
-    save_listener listener;
-    error *problem;
-} restorer;
+enum { MAX_WARNINGS = 16 };
 
-static bool fail_with_world_error(const restorer *self)
+static bool restore_entities(const save *from, tw_world *world, error *problem)
 {
-    const char *cause = tw_world_error(self->world);
-    return error_fail(self->problem, "%s", cause ? cause : "the world refused it");
-}
-
-static tw_entity id_of(const restorer *self, uint32_t index)
-{
-    return (tw_entity)save_number(self->from->generations, index) << 32 | index;
-}
-
-static bool restore_entities(const restorer *self)
-{
-    const save *from = self->from;
     for (uint32_t index = 0; index < from->generations.count; index++)
-        if (!ecs_restore_id(self->world, id_of(self, index), save_is_alive(from, index)))
-            return fail_with_world_error(self);
+        if (!ecs_restore_id(world, save_id(from, index), save_is_alive(from, index)))
+            return save_fail_as_world(world, problem);
     for (uint32_t i = 0; i < from->names.count; i++) {
         const saved_name *name = &from->names.items[i];
-        if (!tw_entity_set_name(self->world, id_of(self, name->entity), name->text))
-            return fail_with_world_error(self);
+        if (!tw_entity_set_name(world, save_id(from, name->entity), name->text))
+            return save_fail_as_world(world, problem);
     }
     return true;
 }
 
-static bool restore_values(const restorer *self, const saved_component *saved,
-                           const tw_component *current)
+typedef struct warner {
+    save_listener listener;
+    uint32_t items;
+} warner;
+
+static void warn_of_item(void *context, const retained_item *item)
 {
-    migration plan = { 0 };
-    char *value = calloc(1, (size_t)current->size + 1);
-    bool done = value ? migration_plan(&plan, saved, current, self->listener, self->problem)
-                      : error_fail(self->problem, "out of memory");
-    for (uint32_t i = 0; done && i < saved->entities.count; i++) {
-        tw_entity entity = id_of(self, save_number(saved->entities, i));
-        const char *old = saved->values + (size_t)i * saved->layout->size;
-        done =
-            migration_apply(&plan, old, value, self->problem) &&
-            (tw_component_set(self->world, entity, current, value) || fail_with_world_error(self));
-    }
-    free(value);
-    array_free(&plan);
-    return done;
+    static const char *const units[2][2] = { { "entities", "entity" }, { "pairs", "pair" } };
+    warner *self = context;
+    if (self->items++ < MAX_WARNINGS)
+        save_warn(self->listener, "the game has no place for %s, so it is retained for %u %s",
+                  item->name, item->count,
+                  units[item->kind == RETAINED_RELATION][item->count == 1]);
 }
 
-static bool restore_components(const restorer *self)
+static void warn_of_retained(const tw_world *world, save_listener listener)
 {
-    const saved_component *saved = self->from->components.items;
-    uint32_t count = self->from->components.count;
-    bool is_used[TW_MAX_COMPONENTS] = { false };
-    for (uint32_t number = 0; number < ecs_component_count(self->world); number++) {
-        const tw_component *current = ecs_component_at(self->world, number);
-        uint32_t best = 0, best_match = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t match = migration_match(saved[i].layout->name, current->name, current->was);
-            best = match > best_match ? i : best;
-            best_match = match > best_match ? match : best_match;
-        }
-        if (!best_match)
-            continue;
-        is_used[best] = true;
-        if (!current->transient && !restore_values(self, &saved[best], current))
-            return false;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        if (!is_used[i])
-            save_warn(self->listener, "%s is no longer in the game, and is left out",
-                      saved[i].layout->name);
-    return true;
+    warner state = { .listener = listener };
+    if (listener.warn)
+        retained_list(world, 0, warn_of_item, &state);
+    if (state.items > MAX_WARNINGS)
+        save_warn(listener, "%u more items are retained; tickwire-ctl retained lists them",
+                  state.items - MAX_WARNINGS);
 }
 
-static const tw_relation *find_relation(const tw_world *world, const char *name)
+/* A world that could not be saved would lose more than a refusal does. */
+static bool check_size(tw_world *world, error *problem)
 {
-    const tw_relation *found = tw_relation_find(world, name);
-    for (uint32_t i = 0; !found && i < ecs_relation_count(world); i++) {
-        const tw_relation *relation = ecs_relation_at(world, i);
-        if (migration_match(name, relation->name, relation->was))
-            found = relation;
-    }
-    return found;
+    return retained_is_empty(world) || save_fits(world) ||
+           error_fail(problem, "with what it would retain, the world is larger than 2 GiB");
 }
 
-static bool restore_pairs(const restorer *self, const saved_relation *saved)
+bool save_restore_with(const save *self, tw_world *world, save_migrator *migrate,
+                       save_listener listener, error *problem)
 {
-    const tw_relation *relation = find_relation(self->world, saved->name);
-    if (!relation && saved->ends.count)
-        save_warn(self->listener, "%.63s is no longer in the game, and its pairs are left out",
-                  saved->name);
-    for (uint32_t i = 0; relation && i < saved->ends.count; i += 2)
-        if (!tw_pair_add(self->world, id_of(self, save_number(saved->ends, i)), relation,
-                         id_of(self, save_number(saved->ends, i + 1))))
-            return fail_with_world_error(self);
-    return true;
-}
-
-bool save_restore(const save *self, tw_world *world, save_listener listener, error *problem)
-{
-    restorer state = { self, world, listener, problem };
+    sources values;
+    ecs_saved_values reader = { self->label.game_version, sources_take, sources_list, &values };
     ecs_restore_progress(world, self->tick, self->random_state);
-    if (!restore_entities(&state) || !restore_components(&state))
-        return false;
-    for (uint32_t i = 0; i < self->relations.count; i++)
-        if (!restore_pairs(&state, &self->relations.items[i]))
-            return false;
-    return true;
+    bool restored =
+        sources_init(&values, self, world, problem) && restore_entities(self, world, problem) &&
+        restore_values(&values, problem) && restore_pairs(self, world, problem) &&
+        (!migrate || migrate(world, &reader, problem)) && restore_check_misfits(&values, problem) &&
+        sources_retain(&values, problem) && check_size(world, problem);
+    sources_free(&values);
+    if (restored)
+        warn_of_retained(world, listener);
+    return restored;
 }

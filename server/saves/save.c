@@ -2,7 +2,9 @@
 #include "server/saves/save.h"
 
 #include "protocol/codec/attributes.h"
+#include "protocol/schema/description.h"
 #include "server/saves/checksum.h"
+#include "server/saves/retained.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -39,8 +41,9 @@ static bool read_label(save *self)
         if (!settings[i])
             return false;
     }
-    self->label =
-        (save_label){ zone_copy_text(&self->parsed.zone, game), settings, kept->via.boolean };
+    self->label = (save_label){ zone_copy_text(&self->parsed.zone, game), settings,
+                                .kept = kept->via.boolean };
+    control_get_number(&self->parsed.root, "game_version", UINT64_MAX, &self->label.game_version);
     return settings && self->label.game &&
            control_get_number(&self->parsed.root, "tick", UINT64_MAX, &self->tick) &&
            control_get_number(&self->parsed.root, "random", UINT64_MAX, &self->random_state);
@@ -73,11 +76,13 @@ static bool read_names(save *self)
     return map;
 }
 
-static bool read_component(save *self, const msgpack_object *map)
+static bool read_component(save *self, const msgpack_object *map, bool is_retained)
 {
     const msgpack_object *values = control_find(map, "values", MSGPACK_OBJECT_BIN);
     const msgpack_object *layout = control_find(map, "layout", MSGPACK_OBJECT_MAP);
-    saved_component found = { 0 };
+    saved_component found = { .is_retained = is_retained,
+                              .whole = !is_retained || control_get_flag(map, "whole"),
+                              .superseded = is_retained && control_get_flag(map, "superseded") };
     found.layout = attributes_read(layout, FORMAT_SAVE, &self->parsed.zone, &(error){ 0 });
     if (!found.layout || !values ||
         !read_indices(self, control_find(map, "entities", MSGPACK_OBJECT_BIN), &found.entities))
@@ -92,9 +97,17 @@ static bool read_components(save *self)
     const msgpack_object *list =
         control_find(&self->parsed.root, "components", MSGPACK_OBJECT_ARRAY);
     for (uint32_t i = 0; list && i < list->via.array.size; i++)
-        if (!read_component(self, &list->via.array.ptr[i]))
+        if (!read_component(self, &list->via.array.ptr[i], false))
             return false;
     return list && list->via.array.size <= TW_MAX_COMPONENTS;
+}
+
+static bool read_relation(save *self, const msgpack_object *name, const msgpack_object *ends,
+                          saved_relation found)
+{
+    found.name = zone_copy_text(&self->parsed.zone, name);
+    return description_is_name(found.name) && read_indices(self, ends, &found.ends) &&
+           found.ends.count % 2 == 0 && array_push(&self->relations, found);
 }
 
 static bool read_pairs(save *self)
@@ -102,23 +115,48 @@ static bool read_pairs(save *self)
     const msgpack_object *map = control_find(&self->parsed.root, "pairs", MSGPACK_OBJECT_MAP);
     for (uint32_t i = 0; map && i < map->via.map.size; i++) {
         const msgpack_object_kv *entry = &map->via.map.ptr[i];
-        saved_relation found = { .name = zone_copy_text(&self->parsed.zone, &entry->key) };
-        if (!found.name || !read_indices(self, &entry->val, &found.ends) || found.ends.count % 2 ||
-            !array_push(&self->relations, found))
+        if (!read_relation(self, &entry->key, &entry->val, (saved_relation){ 0 }))
             return false;
     }
     return map && map->via.map.size <= TW_MAX_RELATIONS;
 }
 
+static bool read_retained_components(save *self)
+{
+    const msgpack_object *list =
+        control_find(&self->parsed.root, "retained_components", MSGPACK_OBJECT_ARRAY);
+    for (uint32_t i = 0; list && i < list->via.array.size; i++)
+        if (!read_component(self, &list->via.array.ptr[i], true))
+            return false;
+    return !list || list->via.array.size <= RETAINED_MAX_LAYOUTS;
+}
+
+static bool read_retained_pairs(save *self)
+{
+    const msgpack_object *list =
+        control_find(&self->parsed.root, "retained_pairs", MSGPACK_OBJECT_ARRAY);
+    for (uint32_t i = 0; list && i < list->via.array.size; i++) {
+        const msgpack_object *map = &list->via.array.ptr[i];
+        saved_relation found = { .is_retained = true,
+                                 .superseded = control_get_flag(map, "superseded") };
+        if (!read_relation(self, control_find(map, "name", MSGPACK_OBJECT_STR),
+                           control_find(map, "pairs", MSGPACK_OBJECT_BIN), found))
+            return false;
+    }
+    return !list || list->via.array.size <= RETAINED_MAX_RELATIONS;
+}
+
 /* Returns the name of the first part that cannot be read, or NULL. */
 static const char *read_parts(save *self)
 {
-    return !read_label(self)        ? "heading"
-           : !read_entities(self)   ? "entities"
-           : !read_names(self)      ? "names"
-           : !read_components(self) ? "components"
-           : !read_pairs(self)      ? "pairs"
-                                    : NULL;
+    return !read_label(self)                 ? "heading"
+           : !read_entities(self)            ? "entities"
+           : !read_names(self)               ? "names"
+           : !read_components(self)          ? "components"
+           : !read_pairs(self)               ? "pairs"
+           : !read_retained_components(self) ? "retained components"
+           : !read_retained_pairs(self)      ? "retained pairs"
+                                             : NULL;
 }
 
 #define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
@@ -177,4 +215,10 @@ void save_warn(save_listener listener, const char *format, ...)
     FORMAT_ARGUMENTS(line, format);
     if (listener.warn)
         listener.warn(listener.context, line);
+}
+
+bool save_fail_as_world(tw_world *world, error *problem)
+{
+    const char *cause = tw_world_error(world);
+    return error_fail(problem, "%s", cause ? cause : "the world refused it");
 }

@@ -9,7 +9,8 @@
 
 #define SAVE_TYPE "tickwire-save"
 
-enum { SAVE_VERSION = 1, SAVE_MAX_BYTES = INT32_MAX };
+/* The newest version. A world that needs nothing from it is still written as version 1. */
+enum { SAVE_VERSION = 2, SAVE_MAX_BYTES = INT32_MAX };
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a save holds values as memory does");
 
@@ -18,6 +19,7 @@ typedef struct save_label {
     const char *game;
     const char *const *settings; /* the session's own "key=value", ended by NULL; optional */
     bool kept;                   /* the session keeps running while it is empty */
+    uint64_t game_version;
 } save_label;
 
 typedef ARRAY(uint8_t) save_bytes;
@@ -26,6 +28,9 @@ typedef ARRAY(uint8_t) save_bytes;
 
 /* A slight overestimate of the size of a capture. Quick for a world of any size. */
 size_t save_size_estimate(tw_world *world);
+
+/* Whether the world's ids and values, retained ones included, are within SAVE_MAX_BYTES. */
+bool save_fits(tw_world *world);
 
 /* Allocates and touches the memory for a capture, on any thread. The first write to a new page
  * costs more than the rest of the capture. */
@@ -56,11 +61,15 @@ typedef struct saved_component {
     const tw_component *layout;
     save_numbers entities;
     const char *values;
+    bool is_retained; /* the code that made the save had no place for it */
+    bool whole;       /* true unless it is retained; see retained_component for these two */
+    bool superseded;
 } saved_component;
 
 typedef struct saved_relation {
     const char *name;
     save_numbers ends; /* a source, its target, the next source... */
+    bool is_retained, superseded;
 } saved_relation;
 
 typedef struct saved_name {
@@ -75,15 +84,20 @@ typedef struct save {
     save_label label;
     uint64_t tick, random_state;
     save_numbers generations;
-    const uint8_t *alive; /* a bit for each index */
-    ARRAY(saved_component) components;
-    ARRAY(saved_relation) relations;
+    const uint8_t *alive;              /* a bit for each index */
+    ARRAY(saved_component) components; /* those that are retained come last, newest first */
+    ARRAY(saved_relation) relations;   /* likewise */
     ARRAY(saved_name) names;
 } save;
 
 static inline bool save_is_alive(const save *self, uint32_t index)
 {
     return index < self->generations.count && self->alive[index / 8] >> index % 8 & 1;
+}
+
+static inline tw_entity save_id(const save *self, uint32_t index)
+{
+    return (tw_entity)save_number(self->generations, index) << 32 | index;
 }
 
 typedef enum save_status { SAVE_VALID, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY } save_status;
@@ -93,7 +107,7 @@ typedef enum save_status { SAVE_VALID, SAVE_DAMAGED, SAVE_NEWER, SAVE_NO_MEMORY 
 save_status save_open(save *self, save_bytes *bytes, error *problem);
 void save_close(save *self);
 
-/* Receives a warning, one line each, for what a save holds that could not be restored. */
+/* Receives a warning, one line each, for what a save holds that the game has no place for. */
 typedef struct save_listener {
     void (*warn)(void *context, const char *line); /* optional */
     void *context;
@@ -101,8 +115,23 @@ typedef struct save_listener {
 
 void save_warn(save_listener listener, const char *format, ...) PRINTF_LIKE(2);
 
-/* Fills a world that has never had an entity. False if the save does not fit the world's
- * components, and then the caller must destroy the world. */
-bool save_restore(const save *self, tw_world *world, save_listener listener, error *problem);
+/* Makes the world's error the problem. Always false. */
+bool save_fail_as_world(tw_world *world, error *problem);
+
+/* Changes what names alone cannot, once all else is restored. False stops the restore. */
+struct ecs_saved_values;
+typedef bool save_migrator(tw_world *world, const struct ecs_saved_values *saved, error *problem);
+
+/* Fills a world that has never had an entity, and retains what it has no place for. False if the
+ * save does not fit the world's components, and then the caller must destroy the world. `migrate`
+ * is optional. */
+bool save_restore_with(const save *self, tw_world *world, save_migrator *migrate,
+                       save_listener listener, error *problem);
+
+static inline bool save_restore(const save *self, tw_world *world, save_listener listener,
+                                error *problem)
+{
+    return save_restore_with(self, world, NULL, listener, problem);
+}
 
 #endif

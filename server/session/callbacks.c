@@ -44,6 +44,15 @@ const char *callbacks_admit(session *self, const tw_player *who)
     return refusal;
 }
 
+void callbacks_migrate(session *self, uint64_t saved_version)
+{
+    if (!self->game.migrate)
+        return;
+    enter(self, (location_scope){ .callback = "migrate" });
+    self->game.migrate(self->world, saved_version);
+    location_leave(self->config.location);
+}
+
 void callbacks_depart(session *self, tw_entity player, enum tw_depart_cause cause)
 {
     if (!self->game.depart)

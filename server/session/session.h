@@ -68,6 +68,11 @@ typedef struct session_stats {
 /* Runs the game's `setup` and `start`. NULL if the game or its settings are wrong. */
 session *session_create(const session_config *config, error *problem);
 
+/* For a config's `restore` to call, once the world holds all that fits. Runs the game's `migrate`
+ * if the save is of an earlier version. False if it fails, or the game cannot take that version. */
+struct ecs_saved_values;
+bool session_migrate(tw_world *world, const struct ecs_saved_values *saved, error *problem);
+
 /* Why the host is about to destroy the session; TW_STOP_SHUTDOWN if it does not say. A session that
  * has ended, failed or been replaced, or is a dry run, keeps its own reason. */
 void session_set_stop_reason(session *self, enum tw_stop_reason reason);

@@ -41,7 +41,8 @@ struct session {
     uint64_t quiet_until_tick; /* a repeat of that error is not logged before this */
 
     tw_world *world;
-    uint64_t tick; /* the one that is running, or else the next */
+    const struct ecs_saved_values *saved; /* during the game's `migrate` */
+    uint64_t tick;                        /* the one that is running, or else the next */
     replication *replicator;
     control_writer schema;
     uint64_t schema_id;

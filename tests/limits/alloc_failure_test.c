@@ -190,3 +190,51 @@ Test(alloc_failure, any_failed_allocation_ends_at_most_one_session_or_client_and
     cr_log_info("with 0, 1 and 2 clients left: %u, %u, %u", outcomes[0], outcomes[1], outcomes[2]);
     cr_assert(outcomes[0] > 100 && outcomes[1] > 100);
 }
+
+/* On success the world is replaced. */
+static bool move_world(tw_world **world, const tw_component *const *components,
+                       const tw_relation *const *relations)
+{
+    save_bytes bytes = { 0 };
+    bool moved = save_capture(*world, &(save_label){ .game = "fuzzed" }, &bytes, &run.problem);
+    if (moved)
+        save_finish(&bytes);
+    moved = moved && save_open(&run.saved, &bytes, &run.problem) == SAVE_VALID;
+    array_free(&bytes);
+    if (!moved)
+        return false;
+    tw_world_options options = { .components = components, .relations = relations };
+    tw_world *successor = tw_world_create(&options, run.problem.text, sizeof run.problem.text);
+    moved = successor && restore(&run.saved, successor, &run.problem);
+    save_close(&run.saved);
+    tw_world_destroy(moved ? *world : successor);
+    *world = moved ? successor : *world;
+    return moved;
+}
+
+Test(alloc_failure, retained_data_comes_back_whole_or_the_restore_is_refused)
+{
+    static const tw_field only_x[] = { { TW_FIELD(Spot, x) } };
+    static const tw_component narrow = { TW_DESCRIBE_("Spot", only_x, 1, sizeof(float), 4) };
+    static const tw_relation near = { TW_RELATION(Near) };
+    const tw_world_options whole = { .components = TW_COMPONENTS(&Spot_component, &Shout_component),
+                                     .relations = TW_RELATIONS(&near) };
+    for (bool failed = true; failed;) {
+        tw_world *world = tw_world_create(&whole, NULL, 0);
+        tw_entity first = tw_spawn(world, TW_WITH(Spot, 1, 2, 3), TW_WITH(Shout, .mood = 4));
+        tw_entity second = tw_entity_spawn(world, NULL);
+        tw_pair_add(world, first, &near, second);
+
+        alloc_failure_begin(++run.failing_allocation);
+        bool moved = move_world(&world, TW_COMPONENTS(&narrow), NULL) &&
+                     move_world(&world, whole.components, whole.relations);
+        failed = alloc_failure_end();
+        if (!moved)
+            expect_out_of_memory("a restore", run.problem.text);
+        cr_assert(move_world(&world, whole.components, whole.relations));
+        cr_assert(tw_get(world, first, Spot)->z == 3 && tw_get(world, first, Shout)->mood == 4 &&
+                      tw_pair_has(world, first, &near, second),
+                  "at allocation %" PRIu64, run.failing_allocation);
+        tw_world_destroy(world);
+    }
+}

@@ -90,7 +90,7 @@ Test(directory, a_newer_save_is_set_aside)
     strstr((char *)newer.items, "version")[strlen("version")] = SAVE_VERSION + 1;
     cr_assert(put("red", bytes_at(1), false) && put("red", newer, false));
     cr_assert_eq(loaded_tick("red"), 1);
-    assert_contains(warnings, "red.save is set aside as red.newer-1: it is of version 2");
+    assert_contains(warnings, "red.save is set aside as red.newer-1: it is of version 3");
 }
 
 Test(directory, a_full_disk_loses_no_earlier_save)

@@ -2,8 +2,6 @@
 #include "tests/saves/sample.h"
 #include "tests/support/await.h"
 
-#include <stdio.h>
-
 static save opened;
 static error problem;
 
@@ -57,12 +55,7 @@ Test(format, a_world_is_restored_completely)
 
 Test(format, a_version_1_file_still_loads)
 {
-    save_bytes bytes = { 0 };
-    FILE *file = fopen(FIXTURES_FOLDER "/version_1.save", "rb");
-    cr_assert(file && array_reserve(&bytes, 4096));
-    bytes.count = (uint32_t)fread(bytes.items, 1, 4096, file);
-    fclose(file);
-    expect_sample(restored_from(bytes));
+    expect_sample(restored_from(sample_read("version_1.save")));
 }
 
 Test(format, an_empty_world_and_one_of_many_chunks_are_restored)

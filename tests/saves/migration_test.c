@@ -78,13 +78,13 @@ Test(migration, fields_may_be_added_removed_reordered_widened_and_renamed)
     cr_assert(!now->mana && !now->bag[0].worn && !now->bag[3].kind && !now->secret);
 }
 
-Test(migration, all_that_is_left_out_is_named)
+Test(migration, all_that_is_retained_is_named)
 {
     cr_assert(restore_into(&Champion_component, NULL));
-    assert_contains(warnings, "Champion.rival is no longer in the game");
-    assert_contains(warnings, "Champion has a new layout");
-    assert_contains(warnings, "Weather is no longer in the game");
-    assert_contains(warnings, "Likes is no longer in the game");
+    assert_contains(warnings, "no place for Champion.rival, so it is retained for 2 entities");
+    assert_contains(warnings, "no place for Champion:bytes");
+    assert_contains(warnings, "no place for Weather, so it is retained for 1 entity");
+    assert_contains(warnings, "no place for Likes, so it is retained for 2 pairs");
     cr_assert_null(strstr(warnings, "health"));
 }
 
@@ -139,7 +139,7 @@ Test(migration, a_shorter_array_keeps_its_first_elements)
         (tw_field){ "bag", .of = &Stack_component, .type = TW_STRUCT, .size = 2 * sizeof(Stack) }));
     tw_value kind;
     cr_assert(tw_entity_get_field(world, ann, "Hero.bag[1].kind", &kind) && kind.as.natural == 300);
-    assert_contains(warnings, "Hero.bag had 3 elements; those past 2 are left out");
+    assert_contains(warnings, "no place for Hero.bag");
 }
 
 Test(migration, a_struct_that_loses_only_its_padding_is_not_warned_of)

@@ -58,8 +58,21 @@ save_bytes sample_capture(tw_world *world)
     static const char *const settings[] = { "map=dunes", NULL };
     save_bytes bytes = { 0 };
     error problem;
-    cr_assert(save_capture(world, &(save_label){ "sample", settings, true }, &bytes, &problem));
+    cr_assert(
+        save_capture(world, &(save_label){ "sample", settings, .kept = true }, &bytes, &problem));
     save_finish(&bytes);
+    return bytes;
+}
+
+save_bytes sample_read(const char *name)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", FIXTURES_FOLDER, name);
+    save_bytes bytes = { 0 };
+    FILE *file = fopen(path, "rb");
+    cr_assert(file && array_reserve(&bytes, 4096));
+    bytes.count = (uint32_t)fread(bytes.items, 1, 4096, file);
+    fclose(file);
     return bytes;
 }
 

@@ -1,5 +1,5 @@
-/* A small world with one of everything that a save holds. version_1.save was made from it, so it
- * must stay as it is. */
+/* A small world with one of everything that a save holds. The .save files were made from it, so
+ * it must stay as it is. */
 #ifndef TESTS_SAVES_SAMPLE_H
 #define TESTS_SAVES_SAMPLE_H
 
@@ -37,6 +37,9 @@ tw_world *sample_world(void);
 
 /* A finished save, with the game "sample" and one setting. */
 save_bytes sample_capture(tw_world *world);
+
+/* One of the saves in this folder. */
+save_bytes sample_read(const char *name);
 
 /* Every warning that the listener has received. */
 extern char warnings[2048];

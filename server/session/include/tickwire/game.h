@@ -152,12 +152,30 @@ typedef struct tw_game {
     /* The one callback that sees every departure, and so the place to write an account's state. It
      * follows any `leave`, while the player still has its components. A reload is no departure. */
     void (*depart)(tw_world *world, tw_entity player, enum tw_depart_cause cause);
+
+    /* Saves record the version. Raise it when saved values need a change that names cannot express.
+     * `migrate` then runs once for each world of a lower version, before `setup`, when all that
+     * fits has been restored. An error in it refuses the world, whose save stays as it was. */
+    uint64_t version;
+    void (*migrate)(tw_world *world, uint64_t saved_version);
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */
 #define TW_GAME(...)                                      \
     TW_LINKAGE_ TW_API const tw_game tw_game_description; \
     const tw_game tw_game_description = { .description_size = sizeof(tw_game), __VA_ARGS__ }
+
+/* ---- Saved values, for `migrate` ---- */
+
+/* Reads the value that the entity had in the save, by its saved names, as in "Purse.gold" or
+ * "Bag.items[3].count". A component's name alone gives true if the entity had it. A value that is
+ * taken is the game's to convert: it is not retained, and need not fit its new field. False, and no
+ * error, if there is no such value. Text lasts until `migrate` returns. */
+TW_API bool tw_saved_take(tw_world *world, tw_entity entity, const char *path, tw_value *value);
+
+/* Counts the live entities that had this component in the save, and stores up to `capacity`. */
+TW_API uint32_t tw_saved_entities(tw_world *world, const char *component, tw_entity *entities,
+                                  uint32_t capacity);
 
 /* ---- The session ---- */
 
