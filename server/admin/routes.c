@@ -40,6 +40,9 @@ const route routes[] = {
     { "GET", ENTITY, "", .job = entity_get },
     { "PATCH", ENTITY, "components name parent", .job = entity_write },
     { "DELETE", ENTITY, "", .job = entity_despawn, .end = answer_empty },
+
+    { "GET", SESSION "/retained", "entity cursor limit", .job = retained_get },
+    { "DELETE", SESSION "/retained", "name", .job = retained_delete, .end = answer_empty },
     { 0 },
 };
 

@@ -65,6 +65,10 @@ bool entity_check(call *self, const tw_world *world, tw_entity entity);
 bool entity_write(call *self, session *game);
 bool entity_despawn(call *self, session *game);
 
+/* retained.c */
+bool retained_get(call *self, session *game);
+bool retained_delete(call *self, session *game);
+
 /* The files that the admin port serves: the explorer's, and the API's description. */
 typedef struct embedded_file {
     const char *path; /* in a URL */

@@ -2,7 +2,7 @@ tickwire_layer(test_api SOURCES api.c stalled.c
     USES tickwire_admin tickwire_remote tickwire_test_ledger)
 
 tickwire_test(admin
-    SOURCES access_test.c ctl_test.c operations_test.c version_1_test.c world_test.c
+    SOURCES access_test.c ctl_test.c operations_test.c retained_test.c version_1_test.c world_test.c
     USES tickwire_client tickwire_test_api)
 add_dependencies(test_admin tickwire-ctl)
 target_compile_definitions(test_admin

@@ -67,10 +67,10 @@ static bool is_of_type(const json_t *value, const json_t *type)
         [JSON_INTEGER] = "integer", [JSON_REAL] = "number", [JSON_TRUE] = "boolean",
         [JSON_FALSE] = "boolean",   [JSON_NULL] = "null",
     };
-    if (json_is_array(type))
-        return is_of_type(value, json_array_get(type, 0)) ||
-               is_of_type(value, json_array_get(type, 1));
-    return type && strcmp(json_string_value(type), names[json_typeof(value)]) == 0;
+    for (size_t i = 0; i < json_array_size(type); i++)
+        if (is_of_type(value, json_array_get(type, i)))
+            return true;
+    return json_is_string(type) && strcmp(json_string_value(type), names[json_typeof(value)]) == 0;
 }
 
 /* Returns the key of the first value that does not match the schema, or NULL. */

@@ -178,6 +178,8 @@ void target_make_seeds(seed_sink *emit)
           "\"title\":\"clown\",\"balls\":[1,2,3],\"partner\":null,\"weight\":0.1}}}",
           "GET" SESSION "/entities/" LEADER },
         { "DELETE" SESSION "/entities/" LEADER },
+        { "GET" SESSION "/retained?cursor=0&limit=2&entity=" LEADER,
+          "DELETE" SESSION "/retained\n{\"name\":\"Spot.z\"}" },
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++) {
         script seed = { 0 };
