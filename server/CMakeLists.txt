@@ -1,10 +1,9 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET GLOBAL libuv)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
 
 add_subdirectory(connection)
 add_subdirectory(net)
-if(TICKWIRE_WEB)
-    add_subdirectory(web)
-endif()
+add_subdirectory(web)
 add_subdirectory(ecs)
 add_subdirectory(spatial)
 add_subdirectory(workers)

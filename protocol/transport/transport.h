@@ -15,6 +15,23 @@ typedef struct net_address {
 #define NET_ADDRESS_V4(a, b, c, d) ((net_address){ .ip = { [10] = 0xff, 0xff, a, b, c, d } })
 enum { NET_ADDRESS_V4_OFFSET = 12 };
 
+static inline bool net_address_is_v4(const net_address *address)
+{
+    return memcmp(address->ip, NET_ADDRESS_V4(0, 0, 0, 0).ip, NET_ADDRESS_V4_OFFSET) == 0;
+}
+
+/* For limits on an address. One IPv6 subscriber has all the addresses that share 64 bits. */
+static inline bool net_address_same_host(const net_address *a, const net_address *b)
+{
+    return memcmp(a->ip, b->ip, net_address_is_v4(a) || net_address_is_v4(b) ? 16 : 8) == 0;
+}
+
+/* No such limit applies to 127.0.0.1, where load tests come from. */
+static inline bool net_address_is_exempt(const net_address *address)
+{
+    return net_address_same_host(address, &NET_ADDRESS_V4(127, 0, 0, 1));
+}
+
 /* The numbers are part of a join request's encoding. */
 typedef enum transport_kind {
     TRANSPORT_ENET,

@@ -2,6 +2,9 @@
 #ifndef PROTOCOL_WIRE_WIRE_H
 #define PROTOCOL_WIRE_WIRE_H
 
+/* The path of the WebSocket, and of WebTransport's CONNECT. */
+#define WIRE_WEB_PATH "/tickwire/play"
+
 enum {
     WIRE_VERSION = 1,
 

@@ -1,5 +1,3 @@
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd)
-
 file(GLOB_RECURSE pages CONFIGURE_DEPENDS explorer/*)
 add_custom_command(OUTPUT embedded.c
     COMMAND ${CMAKE_COMMAND} -D FOLDER=${CMAKE_CURRENT_SOURCE_DIR} -D OUTPUT=embedded.c

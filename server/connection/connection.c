@@ -26,7 +26,7 @@ void connection_set_stage(connections *self, connection *client, connection_stag
 void connection_log(const connections *self, const connection *client, const char *format, ...)
 {
     const net_address *address = &client->peer->address;
-    bool is_v4 = memcmp(address->ip, NET_ADDRESS_V4(0, 0, 0, 0).ip, NET_ADDRESS_V4_OFFSET) == 0;
+    bool is_v4 = net_address_is_v4(address);
     char ip[INET6_ADDRSTRLEN], event[1024], line[sizeof ip + sizeof "[]:65535 " + sizeof event];
     inet_ntop(is_v4 ? AF_INET : AF_INET6, address->ip + (is_v4 ? NET_ADDRESS_V4_OFFSET : 0), ip,
               sizeof ip);

@@ -2,18 +2,14 @@
 
 #include <sodium.h>
 
-static bool has_ip(const transport_peer *peer, const net_address *address)
-{
-    return memcmp(peer->address.ip, address->ip, sizeof address->ip) == 0;
-}
-
 static bool exceeds_address_limit(const connections *self, const transport_peer *peer)
 {
-    if (!self->config.max_per_address || has_ip(peer, &NET_ADDRESS_V4(127, 0, 0, 1)))
+    if (!self->config.max_per_address || net_address_is_exempt(&peer->address))
         return false;
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->slot_count; i++)
-        count += self->slots[i].peer && has_ip(self->slots[i].peer, &peer->address);
+        count += self->slots[i].peer &&
+                 net_address_same_host(&self->slots[i].peer->address, &peer->address);
     return count > self->config.max_per_address;
 }
 

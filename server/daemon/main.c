@@ -31,6 +31,13 @@ static void log_admin_address(const admin_config *config, uint16_t port)
     log_info("explorer and admin API at http://%s:%u/", config->listen.host, port);
 }
 
+static void log_web_address(const web_config *config, uint16_t port)
+{
+    const char *host =
+        strcmp(config->listen.host, "0.0.0.0") == 0 ? "localhost" : config->listen.host;
+    log_info("play in a browser at %s://%s:%u/", config->cert_file ? "https" : "http", host, port);
+}
+
 static void do_nothing(uv_work_t *work)
 {
     (void)work;
@@ -59,7 +66,10 @@ static bool run_server(const daemon_settings *settings, error *problem)
                               ? admin_open(loop, &settings->admin_port, sessions, problem)
                               : NULL;
 
-    bool started = sessions && (admin_server || !settings->has_admin);
+    web *web_server = NULL;
+    bool started = sessions && (admin_server || !settings->has_admin) &&
+                   (!settings->web.address ||
+                    web_open(&web_server, &settings->web.port, manager_net(sessions), problem));
     if (started) {
         triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
         started = manager_start(sessions, problem);
@@ -69,15 +79,27 @@ static bool run_server(const daemon_settings *settings, error *problem)
             watch_start(loop, sessions, settings->sessions.game);
         if (admin_server)
             log_admin_address(&settings->admin_port, admin_port(admin_server));
+        if (web_server)
+            log_web_address(&settings->web.port, web_port(web_server));
         manager_report state = manager_describe(sessions);
         log_listening(&state);
     } else if (!started && sessions) {
         manager_close(sessions, "the server failed to start");
     }
     uv_run(loop, UV_RUN_DEFAULT);
+    web_close(web_server);
     admin_close(admin_server);
     bool saved_all = !sessions || manager_free(sessions);
     return started && (saved_all || error_fail(problem, "not every session was saved"));
+}
+
+static bool check_ports(const daemon_settings *settings, error *problem)
+{
+    const char *const secrets[] = { settings->web.port.key_file, settings->ticket_secret_file,
+                                    settings->admin_token_file, settings->sessions.state_dir };
+    return (!settings->has_admin || admin_check(&settings->admin_port, problem)) &&
+           (!settings->web.address ||
+            web_check(&settings->web.port, secrets, COUNT_OF(secrets), problem));
 }
 
 static bool check_config(const daemon_settings *settings, error *problem)
@@ -108,8 +130,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     crash_watch(crash_record_and_log);
 
-    if (settings_read_secret_files(&settings, &problem) &&
-        (!settings.has_admin || admin_check(&settings.admin_port, &problem)) &&
+    if (settings_read_secret_files(&settings, &problem) && check_ports(&settings, &problem) &&
         (settings.check_only || settings.check_saves ? check_config : run_server)(&settings,
                                                                                   &problem))
         return EXIT_SUCCESS;

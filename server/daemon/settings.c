@@ -42,6 +42,7 @@ static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
         if (**setting == '=' || !strchr(*setting, '='))
             options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *setting);
     apply_admin_option(self, raw->admin_address, program);
+    web_settings_apply(&self->web, &self->sessions, program);
     /* An empty --state-dir cancels one that a variable or the config file gave. */
     if (self->sessions.state_dir && !*self->sessions.state_dir)
         self->sessions.state_dir = NULL;
@@ -78,6 +79,17 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .flag = &self->watch },
         { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
           .address = &sessions->listen },
+        { "web", "HOST:PORT", "Let browsers play on this TCP and UDP address, or off",
+          .text = &self->web.address },
+        { "web-root", "DIR", "The page and its files (default: the folder web beside the game)",
+          .text = &self->web.port.root },
+        { "web-origin", "URL", "Let only pages of this site connect; may be repeated",
+          .list = &self->web.origins },
+        { "web-cert", "FILE", "A certificate chain in PEM, which turns on HTTPS",
+          .text = &self->web.port.cert_file },
+        { "web-key", "FILE", "Its private key in PEM", .text = &self->web.port.key_file },
+        { "web-proxy", "ADDRESS[/BITS]", "Believe this proxy's X-Forwarded-For; may be repeated",
+          .list = &self->web.proxies },
         { "name", "NAME", "The audience that tickets must name", "tickwire",
           .text = &port->audience },
         { "ticket-secret-file", "FILE", "Admit only players with a ticket under this secret",

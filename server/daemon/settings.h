@@ -5,12 +5,14 @@
 #include "common/cli/options.h"
 #include "common/tickets/ticket.h"
 #include "server/admin/admin.h"
+#include "server/daemon/web_settings.h"
 
 typedef struct daemon_settings {
     option_list game_settings;
     manager_config sessions; /* points into this struct */
     bool has_admin;
     admin_config admin_port; /* also points into this struct */
+    web_settings web;
     const char *ticket_secret_file, *admin_token_file;
     ticket_secret secret, admin_token;
     bool watch;

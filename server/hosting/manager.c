@@ -202,6 +202,11 @@ bool manager_start(session_manager *self, error *problem)
     return started;
 }
 
+net *manager_net(const session_manager *self)
+{
+    return self->net;
+}
+
 /* Closing. */
 
 void manager_drain(session_manager *self, double timeout_s)

@@ -14,6 +14,9 @@ typedef struct session_host session_host;
  * happens next, run the loop until it ends and then free the manager. */
 session_manager *manager_open(uv_loop_t *loop, const manager_config *config, error *problem);
 
+/* For adding transports, before manager_start. */
+net *manager_net(const session_manager *self);
+
 /* Creates the default session, and then those that were saved. It runs the loop until each is
  * running, has failed or is stuck. False if the default session fails. */
 bool manager_start(session_manager *self, error *problem);

@@ -26,12 +26,17 @@ bool loader_is_script(const char *path)
     return has_extension(path, ".lua");
 }
 
+bool loader_is_bundled(const char *game)
+{
+    return !strchr(game, '/') && !has_extension(game, ".so") && !loader_is_script(game);
+}
+
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
 {
     int length;
     if (strchr(game, '/')) {
         length = snprintf(path, PATH_MAX, "%s", game);
-    } else if (has_extension(game, ".so") || loader_is_script(game)) {
+    } else if (!loader_is_bundled(game)) {
         /* Given a bare file name, dlopen would search the system's directories. */
         length = snprintf(path, PATH_MAX, "./%s", game);
     } else {

@@ -27,6 +27,7 @@ typedef struct loaded_game {
 /* `game` is a path if it holds a '/' or ends in ".so" or ".lua". Anything else is the name of a
  * game in lib/tickwire/games, beside the program's own directory. */
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem);
+bool loader_is_bundled(const char *game);
 
 bool loader_is_script(const char *path);
 

@@ -1,6 +1,13 @@
-pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET GLOBAL gnutls)
+if(NOT TICKWIRE_WEB)
+    tickwire_layer(web SOURCES absent.c USES tickwire_net)
+    return()
+endif()
 
 # From the bottom up: a file calls only those before it.
 tickwire_layer(web
-    SOURCES self_signed.c certificates.c origins.c
-    USES tickwire_net PkgConfig::gnutls)
+    SOURCES self_signed.c certificates.c origins.c proxies.c
+        handoff.c congestion.c websocket_server.c
+        static_files.c relay.c routes.c http_server.c
+        web.c
+    USES tickwire_net tickwire_websocket PkgConfig::jansson PkgConfig::microhttpd)
+target_compile_definitions(tickwire_web PRIVATE _GNU_SOURCE)

@@ -131,7 +131,8 @@ static void poll_client(bot *self)
     pace_clock_advance(self->pace->clock, now_seconds);
     uint32_t state = tw_client_poll(self->client, now_seconds);
     if (state == TW_CLOSED) {
-        fail(self, tw_client_error(self->client));
+        error reason = target_failure(self->target, self->client);
+        fail(self, reason.text);
         return;
     }
 
@@ -163,23 +164,24 @@ static void on_readable(uv_poll_t *readable, int status, int events)
 
 static int watch_socket(bot *self, uv_loop_t *loop)
 {
-    int64_t socket = tw_client_socket(self->client);
+    int socket = target_descriptor(self->target, self->client);
     if (socket < 0)
         return 0; /* the client is closed, and its first poll gives the reason */
-    int result = uv_poll_init_socket(loop, &self->readable, (uv_os_sock_t)socket);
+    int result = uv_poll_init(loop, &self->readable, socket);
     self->readable.data = self;
     return result ? result : uv_poll_start(&self->readable, UV_READABLE, on_readable);
 }
 
-void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
-               const event_rates *events, session_pace *pace)
+void bot_start(bot *self, uv_loop_t *loop, const bot_target *target,
+               const tw_client_options *options, const event_rates *events, session_pace *pace)
 {
+    self->target = target;
     self->pace = pace;
     self->events = events;
     self->state = BOT_CONNECTING;
     self->started_seconds = clock_now_seconds();
     self->timeout_seconds = options->timeout_ms / 1e3;
-    self->client = tw_client_connect(options);
+    self->client = target_connect(target, options);
     self->generator = (input_generator){ random_mix(options->seed), pick_target, self->client };
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;

@@ -7,6 +7,7 @@
 #include "tools/bot/counters.h"
 #include "tools/bot/event_rates.h"
 #include "tools/bot/pace.h"
+#include "tools/bot/target.h"
 
 #include <tickwire/client.h>
 #include <uv.h>
@@ -56,6 +57,7 @@ typedef struct bot {
     bot_state state;
     bool resuming;
     error failure; /* why it failed, was dropped or stalled */
+    const bot_target *target;
     tw_client *client;
     uv_poll_t readable;
     uv_timer_t timer;
@@ -75,8 +77,8 @@ typedef struct bot {
     bot_window window;
 } bot;
 
-void bot_start(bot *self, uv_loop_t *loop, const tw_client_options *options,
-               const event_rates *events, session_pace *pace);
+void bot_start(bot *self, uv_loop_t *loop, const bot_target *target,
+               const tw_client_options *options, const event_rates *events, session_pace *pace);
 
 /* Call it only after the bot's libuv handles have closed. */
 void bot_free(bot *self);

@@ -4,7 +4,7 @@
 
 #include "common/base/error.h"
 
-/* Raises the limit as far as the system allows. False if that is too few for the sockets. */
-bool descriptors_allow(uint32_t sockets, error *problem);
+/* Raises the limit as far as the system allows. False if that is too few for the clients. */
+bool descriptors_allow(uint32_t clients, uint32_t per_client, error *problem);
 
 #endif

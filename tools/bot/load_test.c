@@ -200,7 +200,7 @@ static void start_bot(load_test *self, uint32_t index)
     if (config->secret.size)
         options.ticket = ticket;
     if (!config->secret.size || issue_ticket(self, &options, ticket))
-        bot_start(&self->bots[index], &self->loop, &options, &config->events,
+        bot_start(&self->bots[index], &self->loop, &config->target, &options, &config->events,
                   sessions_pace_of(&self->sessions, index));
 }
 

@@ -8,6 +8,7 @@
 #include "tools/bot/outcome.h"
 
 typedef struct load_test_config {
+    bot_target target;
     tw_client_options client; /* each bot gets a name, session, latency and seed of its own */
     ticket_secret secret;     /* if not empty, each login gets its own ticket */
     const char *audience;

@@ -19,13 +19,11 @@ enum { DEFAULT_CLIENTS = 10, MAX_CLIENTS = 50000 };
 
 typedef struct command {
     load_test_config config;
-    host_port server;
     option_span latency;
     option_list events;
     double timeout_seconds;
     bool verify, json;
-    const char *secret_path, *html_path;
-    char address[sizeof(host_port) + sizeof ":65535"];
+    const char *server, *secret_path, *html_path;
 } command;
 
 static void check_command(const command *self, const program_spec *program)
@@ -52,10 +50,11 @@ static void complete_config(command *self, const program_spec *program)
     for (const char *const *event = self->events.items; *event; event++)
         if (!event_rates_add(&config->events, *event, &problem))
             options_refuse(program, "bad --event '%.100s': %s", *event, problem.text);
-    snprintf(self->address, sizeof self->address, "%s:%u", self->server.host, self->server.port);
+    if (!target_parse(&config->target, self->server, &problem))
+        options_refuse(program, "bad server '%.100s': %s", self->server, problem.text);
     if (!config->clients)
         config->clients = config->client.ticket ? 1 : DEFAULT_CLIENTS;
-    config->client.address = self->address;
+    config->client.address = config->target.address;
     config->client.verify = self->verify;
     config->client.timeout_ms = (uint32_t)(self->timeout_seconds * 1000);
     config->min_latency_ms = self->latency.low;
@@ -75,8 +74,11 @@ static void read_command(command *self, int argc, char **argv)
 {
     load_test_config *config = &self->config;
     const option_spec options[] = {
-        { "server", "HOST:PORT", "The server to play on", .positional = true,
-          .address = &self->server },
+        { "server", "HOST:PORT",
+          "The server to play on, or its web port as a URL such as ws://HOST:PORT",
+          .positional = true, .text = &self->server },
+        { "ca-file", "FILE", "For TLS, trust these certificates in place of the system's",
+          .text = &config->target.ca_file },
         { "clients", "N", "Clients in all: 10 by default, or 1 with --ticket",
           .count = &config->clients, .min = 1, .max = MAX_CLIENTS },
         { "sessions", "N", "Spread them over this many sessions, from bots-1 on", "1",
@@ -175,6 +177,12 @@ static bool write_reports(const command *self, const outcome *result)
     return saved && printed;
 }
 
+static bool allow_descriptors(const load_test_config *config, error *problem)
+{
+    const bot_transport *via = config->target.via;
+    return descriptors_allow(config->clients, via ? via->descriptors : 1, problem);
+}
+
 int main(int argc, char **argv)
 {
     descriptors_open_standard();
@@ -186,11 +194,13 @@ int main(int argc, char **argv)
     error problem;
     bool done = (!args.secret_path ||
                  ticket_secret_read(&args.config.secret, args.secret_path, &problem)) &&
-                descriptors_allow(args.config.clients, &problem) &&
-                save_html(&args, NULL, &problem) && load_test_run(&args.config, &result, &problem);
+                allow_descriptors(&args.config, &problem) &&
+                target_prepare(&args.config.target, &problem) && save_html(&args, NULL, &problem) &&
+                load_test_run(&args.config, &result, &problem);
     if (!done)
         print_error(NULL, problem.text);
     bool passed = done && write_reports(&args, &result) && outcome_passed(&result);
     outcome_free(&result);
+    target_release(&args.config.target);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

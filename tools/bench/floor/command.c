@@ -90,7 +90,8 @@ int floor_benchmark(int argc, char **argv)
 
     error problem;
     floor_result result;
-    if (!descriptors_allow(config.load.clients, &problem) || !measure(&config, &result, &problem))
+    if (!descriptors_allow(config.load.clients, 1, &problem) ||
+        !measure(&config, &result, &problem))
         return report_failure(&problem);
 
     double client_ticks = (double)result.ticks * config.load.clients;

@@ -1,0 +1,106 @@
+#include "server/web/static_files.h"
+
+#include "common/base/array.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define UTF8 "; charset=utf-8"
+
+static const struct {
+    const char *extension, *media_type;
+} media_types[] = {
+    { "html", "text/html" UTF8 },
+    { "htm", "text/html" UTF8 },
+    { "css", "text/css" UTF8 },
+    { "js", "text/javascript" UTF8 },
+    { "mjs", "text/javascript" UTF8 },
+    { "txt", "text/plain" UTF8 },
+    { "md", "text/markdown" UTF8 },
+    { "csv", "text/csv" UTF8 },
+    { "json", "application/json" },
+    { "map", "application/json" },
+    { "webmanifest", "application/manifest+json" },
+    { "xml", "application/xml" },
+    { "pdf", "application/pdf" },
+    { "wasm", "application/wasm" },
+    { "svg", "image/svg+xml" },
+    { "png", "image/png" },
+    { "jpg", "image/jpeg" },
+    { "jpeg", "image/jpeg" },
+    { "gif", "image/gif" },
+    { "webp", "image/webp" },
+    { "avif", "image/avif" },
+    { "ktx2", "image/ktx2" },
+    { "ico", "image/vnd.microsoft.icon" },
+    { "woff", "font/woff" },
+    { "woff2", "font/woff2" },
+    { "ttf", "font/ttf" },
+    { "otf", "font/otf" },
+    { "mp3", "audio/mpeg" },
+    { "m4a", "audio/mp4" },
+    { "ogg", "audio/ogg" },
+    { "opus", "audio/ogg" },
+    { "flac", "audio/flac" },
+    { "wav", "audio/wav" },
+    { "mp4", "video/mp4" },
+    { "webm", "video/webm" },
+    { "gltf", "model/gltf+json" },
+    { "glb", "model/gltf-binary" },
+};
+
+static const char *media_type_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(media_types); i++)
+        if (strcasecmp(dot + 1, media_types[i].extension) == 0)
+            return media_types[i].media_type;
+    return "application/octet-stream";
+}
+
+/* The root is resolved each time, because a build or a deployment may replace it. */
+static bool resolve_under(const char *root, const char *path, char resolved[PATH_MAX])
+{
+    char real_root[PATH_MAX];
+    if (!realpath(root, real_root) || !realpath(path, resolved))
+        return false;
+    size_t length = strcmp(real_root, "/") == 0 ? 0 : strlen(real_root);
+    return strncmp(resolved, real_root, length) == 0 &&
+           (!resolved[length] || resolved[length] == '/') && !strstr(resolved + length, "/.");
+}
+
+bool static_file_is_exposed(const char *root, const char *file_path)
+{
+    char resolved[PATH_MAX];
+    return resolve_under(root, file_path, resolved);
+}
+
+static_result static_file_open(const char *root, const char *path, static_file *file)
+{
+    bool is_index = path[strlen(path) - 1] == '/';
+    char joined[PATH_MAX], resolved[PATH_MAX];
+    int length =
+        snprintf(joined, sizeof joined, "%s%s%s", root, path, is_index ? "index.html" : "");
+    if (length >= PATH_MAX || strstr(path, "/.") || !resolve_under(root, joined, resolved))
+        return STATIC_MISSING;
+
+    /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
+    int opened = open(resolved, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (opened < 0)
+        return STATIC_MISSING;
+    struct stat status = { 0 };
+    if (fstat(opened, &status) != 0 || !S_ISREG(status.st_mode)) {
+        close(opened);
+        return S_ISDIR(status.st_mode) && !is_index ? STATIC_NEEDS_SLASH : STATIC_MISSING;
+    }
+    *file = (static_file){ opened, (uint64_t)status.st_size, .media_type = media_type_of(joined) };
+    /* The time of the last change, since some builds give every file one time of modification. */
+    snprintf(file->etag, sizeof file->etag, "\"%" PRIx64 "-%" PRIx64 "-%" PRIx64 "\"", file->size,
+             (uint64_t)status.st_ctim.tv_sec, (uint64_t)status.st_ctim.tv_nsec);
+    return STATIC_FOUND;
+}

@@ -1,0 +1,188 @@
+#include "server/web/web.h"
+
+#include "server/web/http_server.h"
+#include "server/web/origins.h"
+#include "server/web/proxies.h"
+#include "server/web/static_files.h"
+#include "server/web/websocket_server.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    PORT_ATTEMPTS = 32,
+    SPARE_DESCRIPTORS = 256, /* for saves, games and the admin port */
+    MIN_HTTP_CONNECTIONS = 32,
+};
+
+struct web {
+    struct sockaddr_in address;
+    int listener;
+    web_site site;
+    handoff websockets;
+    http_server *http;
+};
+
+/* Checking. */
+
+static bool check_each(const char *const *values, bool (*check)(const char *, error *),
+                       const char *option, error *problem)
+{
+    for (; *values; values++)
+        if (!check(*values, problem))
+            return error_fail(problem, "bad %s '%.100s': %s", option, *values, problem->text);
+    return true;
+}
+
+static bool check_root(const char *root, const char *const *secrets, size_t secret_count,
+                       error *problem)
+{
+    struct stat status;
+    int failure = stat(root, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+    if (failure)
+        return error_fail(problem, "bad --web-root '%.150s': %s", root, strerror(failure));
+    for (size_t i = 0; i < secret_count; i++)
+        if (secrets[i] && static_file_is_exposed(root, secrets[i]))
+            return error_fail(problem,
+                              "anyone could download %.90s, since it is in the web root %.90s",
+                              secrets[i], root);
+    return true;
+}
+
+static bool resolve(const host_port *listen, struct sockaddr_in *address, error *problem)
+{
+    struct addrinfo hints = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
+    int failure = getaddrinfo(listen->host, NULL, &hints, &found);
+    if (failure)
+        return error_fail(problem, "cannot find the web address %.100s: %s", listen->host,
+                          gai_strerror(failure));
+    memcpy(address, found->ai_addr, sizeof *address);
+    freeaddrinfo(found);
+    address->sin_port = htons(listen->port);
+    return true;
+}
+
+bool web_check(const web_config *config, const char *const *secrets, size_t secret_count,
+               error *problem)
+{
+    if (!check_each(config->origins, origin_check, "--web-origin", problem) ||
+        !check_each(config->proxies, proxy_check, "--web-proxy", problem) ||
+        (config->root && !check_root(config->root, secrets, secret_count, problem)) ||
+        !resolve(&config->listen, &(struct sockaddr_in){ 0 }, problem))
+        return false;
+    certificate_store *tried = certificates_open(config, time(NULL), problem);
+    bool works = tried;
+    certificates_close(tried);
+    return works;
+}
+
+/* Opening. */
+
+/* Raises the limit on open files. Returns how many HTTP connections fit under it beside the
+ * WebSockets, so that neither can take a descriptor that a save needs. Zero if too few. */
+static uint32_t budget_descriptors(const connections_config *limits, error *problem)
+{
+    struct rlimit limit = { 0 };
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+    getrlimit(RLIMIT_NOFILE, &limit);
+
+    rlim_t reserved = websocket_server_max_sockets(limits) + HANDOFF_CAPACITY + SPARE_DESCRIPTORS;
+    rlim_t needed = reserved + MIN_HTTP_CONNECTIONS * HTTP_DESCRIPTORS_PER_CONNECTION;
+    if (limit.rlim_cur < needed)
+        return error_fail(problem, "--max-players %u needs %ju open files, but `ulimit -Hn` is %ju",
+                          limits->max_clients, (uintmax_t)needed, (uintmax_t)limit.rlim_cur);
+    rlim_t fitting = (limit.rlim_cur - reserved) / HTTP_DESCRIPTORS_PER_CONNECTION;
+    return fitting < HTTP_MAX_CONNECTIONS ? (uint32_t)fitting : HTTP_MAX_CONNECTIONS;
+}
+
+/* Returns the socket, or -1 and errno. A port of zero is replaced by the one that it got. */
+static int bind_socket(int type, struct sockaddr_in *address)
+{
+    int bound = socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (bound < 0)
+        return -1;
+    if (type == SOCK_STREAM)
+        setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
+    if (bind(bound, (struct sockaddr *)address, sizeof *address) == 0 &&
+        getsockname(bound, (struct sockaddr *)address, &(socklen_t){ sizeof *address }) == 0)
+        return bound;
+    int failure = errno;
+    close(bound);
+    errno = failure;
+    return -1;
+}
+
+/* The same number must be free for UDP, which WebTransport uses. */
+static bool listen_on_tcp(web *self, error *problem)
+{
+    struct sockaddr_in asked = self->address;
+    for (int attempt = 0; self->listener < 0 && attempt < PORT_ATTEMPTS; attempt++) {
+        self->address = asked;
+        int udp = bind_socket(SOCK_DGRAM, &self->address);
+        if (udp < 0)
+            return error_fail(problem, "for UDP: %s", strerror(errno));
+        self->listener = bind_socket(SOCK_STREAM, &self->address);
+        error_set(problem, "%s", strerror(errno));
+        close(udp);
+    }
+    return self->listener >= 0 &&
+           (listen(self->listener, SOMAXCONN) == 0 || error_fail(problem, "%s", strerror(errno)));
+}
+
+static bool add_transports(web *self, net *players, error *problem)
+{
+    server_transport opened;
+    return websocket_server_open(&opened, &self->websockets, self->site.config->limits, problem) &&
+           net_add(players, opened, problem);
+}
+
+static bool start(web *self, net *players, error *problem)
+{
+    const web_config *config = self->site.config;
+    if (!handoff_init(&self->websockets, problem))
+        return false;
+    uint32_t max_connections = budget_descriptors(config->limits, problem);
+    if (!max_connections || !resolve(&config->listen, &self->address, problem))
+        return false;
+    self->site.certificates = certificates_open(config, time(NULL), problem);
+    if (!self->site.certificates || !listen_on_tcp(self, problem) ||
+        !add_transports(self, players, problem))
+        return false;
+    self->http =
+        http_server_start(self->listener, max_connections, &self->site, &self->websockets, problem);
+    return self->http;
+}
+
+bool web_open(web **opened, const web_config *config, net *players, error *problem)
+{
+    web *self = *opened = allocate_or_fail(sizeof *self, problem);
+    if (!self)
+        return false;
+    self->listener = -1;
+    self->site.config = config;
+    return start(self, players, problem) ||
+           error_fail(problem, "cannot open the web port %.100s:%u: %s", config->listen.host,
+                      config->listen.port, problem->text);
+}
+
+uint16_t web_port(const web *self)
+{
+    return ntohs(self->address.sin_port);
+}
+
+void web_close(web *self)
+{
+    if (!self)
+        return;
+    http_server_stop(self->http);
+    if (self->listener >= 0)
+        close(self->listener);
+    handoff_free(&self->websockets);
+    certificates_close(self->site.certificates);
+    free(self);
+}
