@@ -69,6 +69,17 @@ end
 
 local describe_struct
 
+-- By their tables of fields. If all the fields of a struct share one table, at each level, then
+-- describing each use would take exponential time.
+local inner_structs
+
+local function describe_inner_struct(name, fields, label, depth)
+    inner_structs[fields] = inner_structs[fields] or describe_struct(name, fields, {}, label, depth)
+    local description = native.keep(ffi.new("tw_component", inner_structs[fields]))
+    description.name = native.keep(name)
+    return description
+end
+
 -- Returns an initialiser for the tw_field, and the field's alignment.
 local function describe_field(name, declared, label, depth)
     if type(declared) ~= "table" then
@@ -77,7 +88,7 @@ local function describe_field(name, declared, label, depth)
     local field = options.read(declared, FIELD_RULES, label, 1)
     local element
     if type(declared[1]) == "table" then
-        field.of = describe_struct(name, declared[1], {}, label, depth + 1)
+        field.of = describe_inner_struct(name, declared[1], label, depth + 1)
         element = { type = C.TW_STRUCT, size = field.of.size, alignment = field.of.alignment }
     else
         element = type_named(declared[1], "the type of " .. label)
@@ -121,6 +132,7 @@ end
 
 function describe.component(name, fields, declared)
     local info = options.read(declared, COMPONENT_RULES, name)
+    inner_structs = {} -- the script may change a table between two declarations
     local description = describe_struct(name, fields or {}, info, name, 0)
     local problem = native.text(native.bridge.check_description(description))
     return problem and errors.fail("%s", problem) or description
