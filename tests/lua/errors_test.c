@@ -146,6 +146,126 @@ Test(errors, endless_recursion_or_allocation_stops_the_session)
                  "the script holds more than 512 MiB");
 }
 
+Test(errors, recursion_through_a_function_in_c_stops_the_session)
+{
+    static const char on_a_full_stack[] =
+        "local function g() ('%s'):format(setmetatable({}, { __tostring = g })) end\n"
+        "local _, problem = pcall(string.gsub, 'a', 'a', f)\n"
+        "if not done then done = true g() end error(problem)";
+    static const char *const bodies[] = {
+        "string.gsub('a', 'a', f)",
+        "('a'):gsub('a', setmetatable({}, { __index = f }))",
+        "table.sort({ 1, 2 }, f)",
+        "('%s'):format(setmetatable({}, { __tostring = f }))",
+        "print(setmetatable({}, { __tostring = f }))",
+        "os.time(setmetatable({}, { __index = f }))",
+        "coroutine.wrap(f)()",
+        "assert(coroutine.resume(coroutine.create(f)))",
+        "load(f) error('stack overflow')",
+        "package.loaded.m, package.preload.m = nil, f require 'm'",
+        on_a_full_stack,
+        "require('string.buffer').new():put(setmetatable({}, { __tostring = f }))",
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        char source[512];
+        snprintf(source, sizeof source, PREAMBLE "local function f() do %s end end game.start = f",
+                 bodies[i]);
+        expect_error(source, "stack overflow");
+    }
+}
+
+Test(errors, deep_recursion_that_ends_is_no_error)
+{
+    file_write("game.lua", PREAMBLE
+               "local function f(n) return n > 0 and ('a'):gsub('a', function()\n"
+               "return f(n - 1) end) or 'b' end function game.start() print((f(200))) end");
+    cr_assert(runs("game.lua"), "%s", problem.text);
+    cr_assert_str_eq(logged, "b\n");
+}
+
+Test(errors, a_script_cannot_end_the_process)
+{
+    expect_error(PREAMBLE "function game.start() os.exit(1) end", "use tw.end_session");
+    expect_error(PREAMBLE "function game.start() require('ffi').new('char[?]', 1.5 * 2^30) end",
+                 "out of memory: a script may use 1024 MiB");
+    expect_error(PREAMBLE
+                 "function game.start() getmetatable(newproxy(true)).__gc = function()\n"
+                 "error('in a finalizer') end local t for i = 1, 1e6 do t = { i } kept = t end end",
+                 "game.lua:3: in a finalizer");
+}
+
+Test(errors, a_struct_that_multiplies_at_each_level_is_refused_at_once, .timeout = 120)
+{
+    static const char format[] =
+        PREAMBLE "local type = %s for _ = 1, 7 do local fields = {}\n"
+                 "for i = 1, %d do fields['f' .. i] = type end type = { fields } end\n"
+                 "tw.component('A', type[1])";
+    char source[512];
+    snprintf(source, sizeof source, format, "'u8'", 30);
+    expect_error(source, "is larger than 1048576 bytes");
+    snprintf(source, sizeof source, format, "'u8'", 1024);
+    expect_error(source, "is larger than 1048576 bytes");
+    snprintf(source, sizeof source, format, "{ {} }", 30);
+    expect_error(source, "has a size that does not match its type");
+}
+
+static int count_in_log(const char *text)
+{
+    int count = 0;
+    for (const char *at = logged; (at = strstr(at, text)); at++)
+        count++;
+    return count;
+}
+
+Test(errors, a_dropped_call_spares_the_others_and_repeats_are_counted)
+{
+    file_write("game.lua", PREAMBLE
+               "game.on_error = 'log' local A, calls = tw.behaviour('A', { n = 'u8' }), 0\n"
+               "local function fail() calls = calls + 1 error('oops') end\n"
+               "function game.start() for _ = 1, 3 do tw.spawn { A = true } end end\n"
+               "function A:update() self.entity.A = { n = 1 } fail() end\n"
+               "tw.observe('A', { set = fail }) tw.system('row', { 'A' }, fail)\n"
+               "tw.column_system('column', { 'A' }, fail)\n"
+               "tw.system('misuse', { 'A' }, function() tw.setting('nope') end)\n"
+               "function game.stop() print('calls', calls) end");
+    cr_assert(loader_open(&game, "game.lua", &problem), "%s", problem.text);
+    session *running = create(1);
+    for (int i = 0; i < 301; i++)
+        cr_assert(tick(running), "%s", problem.text);
+    loader_destroy_session(running);
+    loader_close(&game);
+    assert_contains(logged, "dropped a call of A:update: game.lua:3: oops\n  at game.lua:3");
+    assert_contains(logged, "dropped a call of the system row (and 899 since the last report)");
+    assert_contains(logged, "calls 3010\n");
+    cr_assert_eq(count_in_log("dropped a call"), 10, "%s", logged);
+    cr_assert_eq(count_in_log("nope"), 2 + 11, "%s", logged); /* the session adds one a second */
+}
+
+Test(errors, no_call_is_dropped_in_a_dry_run_or_while_a_session_starts)
+{
+    expect_error(PREAMBLE "game.on_error = 'log' function game.start() error('oops') end", "oops");
+    file_write("game.lua", PREAMBLE "game.on_error = 'log' tw.system('s', {}, error)");
+    cr_assert(runs("game.lua"), "%s", problem.text);
+    cr_assert(loader_open(&game, "game.lua", &problem), "%s", problem.text);
+    session *trial = loader_create_session(&game, &(session_config){ .dry_run = true }, &problem);
+    cr_assert(trial && !tick(trial));
+    loader_destroy_session(trial);
+    loader_close(&game);
+}
+
+Test(errors, a_script_can_tell_a_dry_run_and_why_it_stops)
+{
+    file_write("game.lua",
+               PREAMBLE "function game.start() print(tw.is_dry_run(), tw.stop_reason()) "
+                        "end game.stop = game.start");
+    cr_assert(runs("game.lua"), "%s", problem.text);
+    cr_assert(loader_open(&game, "game.lua", &problem), "%s", problem.text);
+    session_config trial = { .dry_run = true, .log = keep_line };
+    loader_destroy_session(loader_create_session(&game, &trial, &problem));
+    loader_close(&game);
+    cr_assert_str_eq(logged, "false nil\nfalse shutdown\ntrue nil\ntrue dry_run\n");
+}
+
 Test(errors, a_finalizer_cannot_reach_a_world_that_is_gone)
 {
     file_write("game.lua",

@@ -8,4 +8,9 @@
 rig *hosted_open(const char *path, const char *const *settings);
 void hosted_close(void);
 
+const tw_game *hosted_description(void);
+
+/* The tracebacks of the script's errors, which the rig's log lacks. */
+const char *hosted_errors(void);
+
 #endif

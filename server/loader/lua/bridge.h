@@ -10,6 +10,7 @@ enum tw_bridge_handler {
     TW_ON_ERROR = 1, /* the message handler of every protected call */
     TW_ON_LOAD,      /* runs the script's top level */
     TW_ON_COLLECT,   /* runs a full garbage collection */
+    TW_ON_FINALIZE,  /* runs the finalizers that are due */
     TW_ON_SETUP,
     TW_ON_START,
     TW_ON_RESTORE,
@@ -19,6 +20,7 @@ enum tw_bridge_handler {
     TW_ON_AWAY,
     TW_ON_BACK,
     TW_ON_LEAVE,
+    TW_ON_DEPART,
     TW_ON_EVENT,
     TW_FIRST_FREE_HANDLER
 };
@@ -34,6 +36,11 @@ typedef struct tw_bridge_change {
     const void *value;   /* the component's value, or the tw_part list of a spawn */
 } tw_bridge_change;
 
+typedef struct tw_bridge_departure {
+    tw_entity player;
+    uint32_t cause; /* enum tw_depart_cause */
+} tw_bridge_departure;
+
 typedef struct tw_bridge {
     tw_game game;           /* C fills in the callbacks, and Lua the rest */
     const tw_game *library; /* all zero if the script has no C library */
@@ -41,6 +48,11 @@ typedef struct tw_bridge {
     const void *argument;   /* of the handler that is being called */
     const char *refusal;    /* the result of TW_ON_ADMIT */
     tw_bridge_change change;
+    bool finalizers_due;
+
+    /* Orders references and copies, for swaps.lua. Lua reads a double as a plain number. */
+    double clock;
+    double call_clock; /* the clock when the outermost handler was called */
 
     void (*run_system)(tw_chunk *chunk);
     void (*notify)(const tw_notice *notice);
@@ -54,6 +66,7 @@ typedef struct tw_bridge {
     /* Returns an error message, or NULL if the description is valid. */
     const char *(*check_description)(const tw_component *component);
     size_t (*valid_length)(const char *text, size_t size);
+    bool (*stack_is_full)(void);
 } tw_bridge;
 
 #endif

@@ -4,9 +4,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { MAX_HEAP_MIB = 512 };
-
-static void log_lines(const script_vm *self, const char *text)
+void vm_warn(const script_vm *self, const char *text)
 {
     for (size_t length; self->log && *text; text += length + (text[length] == '\n')) {
         error line;
@@ -24,16 +22,18 @@ bool vm_call(script_vm *self, uintptr_t handler, error *problem)
     lua_rawgeti(lua, handlers, TW_ON_ERROR);
     lua_rawgeti(lua, handlers, (int)handler);
     assert(lua_isfunction(lua, -1));
-    bool succeeded = lua_pcall(lua, 0, 0, handlers + 1) == 0;
+    int status = lua_pcall(lua, 0, 0, handlers + 1);
     assert(self->running == lua);
-    if (!succeeded) {
+    if (status == LUA_ERRMEM) {
+        error_set(problem, "out of memory: a script may use %d MiB", MAX_PEAK_HEAP_MIB);
+    } else if (status != 0) {
         const char *text = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "a Lua error";
         error_set(problem, "%.*s", (int)strcspn(text, "\n"), text);
         if (!self->failed)
-            log_lines(self, text);
+            vm_warn(self, text);
     }
     lua_settop(lua, handlers - 1);
-    return succeeded;
+    return status == 0;
 }
 
 static bool heap_fits(lua_State *lua, error *problem)
@@ -49,20 +49,28 @@ static bool check_heap(script_vm *self, error *problem)
            (vm_call(self, TW_ON_COLLECT, problem) && heap_fits(self->running, problem));
 }
 
+static bool run_finalizers(script_vm *self, error *problem)
+{
+    return !self->bridge.finalizers_due || vm_call(self, TW_ON_FINALIZE, problem);
+}
+
 static void run_handler(tw_world *world, uintptr_t handler, const void *argument)
 {
     script_vm *self = session_game_context(world);
     if (self->failed)
         return;
-    /* Clears an earlier error of C code. It is already logged, and the script did not cause it. */
-    if (!self->depth)
+    if (!self->depth) {
+        /* Clears an earlier error of C code. It is logged already, and is not the script's. */
         tw_world_error(world);
+        self->bridge.call_clock = ++self->bridge.clock;
+    }
     self->bridge.world = world;
     self->bridge.argument = argument;
 
     error problem;
     self->depth++;
-    if (!vm_call(self, handler, &problem) || !check_heap(self, &problem)) {
+    if (!vm_call(self, handler, &problem) || !run_finalizers(self, &problem) ||
+        !check_heap(self, &problem)) {
         self->failed = true;
         session_break(world, problem.text);
     }
@@ -155,6 +163,19 @@ static void on_leave(tw_world *world, tw_entity player)
     run_player_callback(world, player, bridge_of(world)->library->leave, TW_ON_LEAVE);
 }
 
+/* It runs even if the script has failed, because the game is told of every departure. */
+static void on_depart(tw_world *world, tw_entity player, enum tw_depart_cause cause)
+{
+    script_vm *self = session_game_context(world);
+    if (self->bridge.library->depart)
+        self->bridge.library->depart(world, player, cause);
+    bool had_failed = self->failed;
+    self->failed = false;
+    if (tw_alive(world, player))
+        run_handler(world, TW_ON_DEPART, &(tw_bridge_departure){ player, cause });
+    self->failed |= had_failed;
+}
+
 static void on_event(tw_world *world, const tw_event *event)
 {
     const tw_game *library = bridge_of(world)->library;
@@ -176,7 +197,8 @@ void callbacks_install(tw_bridge *bridge)
                               .away = on_away,
                               .back = on_back,
                               .leave = on_leave,
-                              .event = on_event };
+                              .event = on_event,
+                              .depart = on_depart };
     bridge->run_system = run_system;
     bridge->notify = notify;
 }

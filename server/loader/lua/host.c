@@ -117,19 +117,24 @@ static int module_log(lua_State *lua)
     return 0;
 }
 
+static int module_warn(lua_State *lua)
+{
+    vm_warn(vm_of(lua), luaL_checkstring(lua, 1));
+    return 0;
+}
+
 void vm_install_host(script_vm *self)
 {
     static const luaL_Reg functions[] = {
-        { "read", module_read },
-        { "load_library", module_load_library },
-        { "change", module_change },
-        { "log", module_log },
-        { NULL, NULL },
+        { "read", module_read },     { "load_library", module_load_library },
+        { "change", module_change }, { "log", module_log },
+        { "warn", module_warn },     { NULL, NULL },
     };
     self->bridge.find_value = find_value;
     self->bridge.list_matches = list_matches;
     self->bridge.check_description = check_description;
     self->bridge.valid_length = text_valid_length;
+    self->bridge.stack_is_full = limits_stack_is_full;
 
     lua_State *lua = self->main;
     luaL_findtable(lua, LUA_REGISTRYINDEX, "_LOADED", 0);

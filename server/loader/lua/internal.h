@@ -8,6 +8,11 @@
 
 #include <lua.h>
 
+enum {
+    MAX_HEAP_MIB = 512,       /* after a call and a full collection */
+    MAX_PEAK_HEAP_MIB = 1024, /* at any moment, garbage included */
+};
+
 /* The first VM reads the files and loads the library. Later VMs use these copies, so they run the
  * same code even if the files on disk have changed. */
 struct script {
@@ -44,6 +49,15 @@ extern const char *const runtime_declarations; /* bridge.h, preprocessed */
 const game_file *script_read(script *self, const char *path, error *problem);
 
 bool script_load_library(script *self, const char *name, error *problem);
+
+/* Whether the calling thread's stack is too full for the script to recurse further. */
+bool limits_stack_is_full(void);
+
+/* Makes allocations beyond MAX_PEAK_HEAP_MIB fail. Call it first, in protected mode. */
+void limits_bound_heap(lua_State *lua);
+
+/* Logs each line of the text as a warning. */
+void vm_warn(const script_vm *self, const char *text);
 
 /* Calls a handler in protected mode. An error is logged with its traceback. */
 bool vm_call(script_vm *self, uintptr_t handler, error *problem);

@@ -24,6 +24,7 @@ static void preload_runtime(lua_State *lua)
 static int start_runtime(lua_State *lua)
 {
     script_vm *self = lua_touserdata(lua, 1);
+    limits_bound_heap(lua);
     luaL_openlibs(lua);
     vm_install_host(self);
     preload_runtime(lua);

@@ -1,5 +1,6 @@
 -- The module that scripts require as "tickwire".
 local catalog = require "tickwire.catalog"
+local converters = require "tickwire.converters"
 local entities = require "tickwire.entities"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
@@ -12,6 +13,12 @@ local C, world, check = ffi.C, native.world, native.check
 
 local tw = game.declare
 tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
+
+function tw.copy(reference)
+    return type(reference) == "cdata" and converters.as_table(reference)
+        or errors.fail("tw.copy takes a component, or a struct or an array in one, not %s",
+            errors.show(reference))
+end
 
 function tw.count(name)
     return C.tw_component_count(world(), catalog.component(name).description)
@@ -50,6 +57,22 @@ end
 
 function tw.session_name()
     return ffi.string(C.tw_session_name(world()))
+end
+
+function tw.is_dry_run()
+    return C.tw_session_is_dry_run(world())
+end
+
+local STOP_REASONS = native.enum_words("TW_STOP_", "dry_run reload shutdown suspended ended failed")
+
+function tw.stop_reason()
+    return STOP_REASONS[tonumber(C.tw_session_stop_reason(world()))]
+end
+
+function tw.resumed(player)
+    local resumed = C.tw_player_resumed(world(), handles.live_id(player))
+    native.check_world()
+    return resumed
 end
 
 function tw.save()

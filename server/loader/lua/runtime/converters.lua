@@ -188,6 +188,7 @@ function converters.of_field(field, label)
         return text(field.size, label)
     end
     local element = element_of(field, label)
+    element.is_element = field.count > 1
     return field.count > 1 and array(element, field.count, label) or element
 end
 
@@ -205,6 +206,28 @@ end
 function converters.encode(converter, value)
     local bytes = Bytes(converter.size)
     converter.write(bytes, value)
+    return bytes
+end
+
+-- Does what to.write(target, from.read(source)) does, but makes no tables.
+local function copy(to, target, from, source)
+    for _, key in ipairs(from.keys) do
+        local to_member, to_offset = to.locate(key)
+        local from_member, from_offset = from.locate(key)
+        if not to_member then
+            to.fail_on_key(key)
+        elseif to_member.locate and from_member.locate then
+            copy(to_member, target + to_offset, from_member, source + from_offset)
+        else
+            to_member.write(target + to_offset, from_member.read(source + from_offset))
+        end
+    end
+end
+
+-- Returns new memory that holds the value at `address`, which `source_converter` describes.
+function converters.convert(converter, source_converter, address)
+    local bytes = Bytes(converter.size)
+    copy(converter, bytes, source_converter, address)
     return bytes
 end
 

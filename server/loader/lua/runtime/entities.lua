@@ -6,9 +6,10 @@ local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
 local converters = require "tickwire.converters"
+local references = require "tickwire.references"
 
 local C, world, check, change = ffi.C, native.world, native.check, native.change
-local Entity, live_id = handles.Entity, handles.live_id
+local bridge, Entity, live_id = native.bridge, handles.Entity, handles.live_id
 local Ids, Parts = ffi.typeof("tw_entity[?]"), ffi.typeof("tw_part[?]")
 
 local methods = {}
@@ -20,7 +21,7 @@ function Entity:__index(name)
     end
     local component, id = catalog.component(name), live_id(self)
     local has = C.tw_component_has(world(), id, component.description)
-    return has and component.reference(id, 0) or nil
+    return has and component.reference(id, 0, bridge.clock) or nil
 end
 
 function Entity:__newindex(name, value)
@@ -30,7 +31,8 @@ function Entity:__newindex(name, value)
     elseif value == true then
         change(C.TW_ADD, id, component.description, 0)
     else
-        local bytes = converters.encode(component.converter, value)
+        local bytes =
+            references.encode_for(id, component.description, 0, component.converter, value)
         change(C.TW_SET, id, component.description, 0, bytes)
     end
 end

@@ -8,6 +8,7 @@ local handles = require "tickwire.handles"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
+local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
 local systems = require "tickwire.systems"
 
@@ -22,9 +23,9 @@ local SESSION_RULES = {
 }
 local RULES = options.extend(SESSION_RULES, {
     name = options.text, library = options.text, position = options.text,
-    settings = options.of_type("table"),
+    settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
-for callback in ("setup start restore stop admit join away back leave"):gmatch("%l+") do
+for callback in ("setup start restore stop admit join away back leave depart"):gmatch("%l+") do
     RULES[callback] = options.callback
 end
 
@@ -235,7 +236,7 @@ end
 
 local function run_callback(callback, ...)
     if config[callback] then
-        return config[callback](...)
+        recovery.protect("game." .. callback, config[callback])(...)
     end
 end
 
@@ -252,6 +253,10 @@ end
 handlers[C.TW_ON_SETUP] = function()
     run_callback("setup")
     configure()
+    recovery.chosen = config.on_error == "log"
+    for name, listener in pairs(listeners) do
+        listeners[name] = recovery.protect("the handler of " .. name, listener)
+    end
     local actions = deferred
     deferred = nil
     for _, action in ipairs(actions) do
@@ -259,12 +264,15 @@ handlers[C.TW_ON_SETUP] = function()
     end
 end
 
-for callback, handler in pairs {
-    start = C.TW_ON_START, restore = C.TW_ON_RESTORE, stop = C.TW_ON_STOP,
-} do
+for callback, handler in pairs { start = C.TW_ON_START, restore = C.TW_ON_RESTORE } do
     handlers[handler] = function()
         run_callback(callback)
+        recovery.active = not C.tw_session_is_dry_run(bridge.world)
     end
+end
+
+handlers[C.TW_ON_STOP] = function()
+    run_callback("stop")
 end
 
 for callback, handler in pairs {
@@ -275,15 +283,28 @@ for callback, handler in pairs {
     end
 end
 
+local DEPART_CAUSES = native.enum_words("TW_DEPART_",
+    "quit kicked timed_out replaced despawned ended failed shutdown offline")
+
+handlers[C.TW_ON_DEPART] = function()
+    local departure = ffi.cast("const tw_bridge_departure *", bridge.argument)
+    run_callback("depart", handles.wrap(departure.player), DEPART_CAUSES[departure.cause])
+end
+
+local function ask_to_admit(who)
+    local refusal = config.admit and config.admit(who)
+    if refusal ~= nil and type(refusal) ~= "string" then
+        fail("game.admit must return nothing or the reason to refuse, not %s", errors.show(refusal))
+    end
+    return refusal
+end
+
 local anchor = {} -- protects the refusal from the garbage collector while C reads it
 
 handlers[C.TW_ON_ADMIT] = function()
     local read_player = catalog.component("tw_player").converter.read
-    anchor.refusal = run_callback("admit", read_player(ffi.cast(char_pointer, bridge.argument)))
-    if anchor.refusal ~= nil and type(anchor.refusal) ~= "string" then
-        fail("game.admit must return nothing or the reason to refuse, not %s",
-            errors.show(anchor.refusal))
-    end
+    local ask = recovery.protect("game.admit", ask_to_admit, "the game could not check this login")
+    anchor.refusal = ask(read_player(ffi.cast(char_pointer, bridge.argument)))
     bridge.refusal = anchor.refusal
 end
 

@@ -8,6 +8,8 @@ local game = require "tickwire.game"
 local folder, file_name = host.path:match("^(.*/)(.*)$")
 
 package.loaded.tickwire = require "tickwire.api"
+require "tickwire.finalizers"
+require "tickwire.recursion"
 
 function _G.print(...)
     local words = {}
@@ -56,7 +58,6 @@ end)
 package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
 
 native.handlers[ffi.C.TW_ON_ERROR] = errors.traceback
-native.handlers[ffi.C.TW_ON_COLLECT] = collectgarbage
 native.handlers[ffi.C.TW_ON_LOAD] = function()
     compile(file_name)()
     game.describe()

@@ -22,6 +22,15 @@ function native.text(pointer)
     return pointer ~= nil and ffi.string(pointer) or nil
 end
 
+-- Returns a table from the value of each constant to its word, which is given in lower case.
+function native.enum_words(prefix, words)
+    local by_value = {}
+    for word in words:gmatch("%S+") do
+        by_value[C[prefix .. word:upper()]] = word
+    end
+    return by_value
+end
+
 -- Raises the world's error, if it has one.
 function native.check_world()
     local message = native.text(C.tw_world_error(bridge.world))

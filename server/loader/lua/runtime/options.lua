@@ -74,6 +74,15 @@ function options.one_of(choices)
     end
 end
 
+-- Like options.one_of, but keeps the word.
+function options.word_in(words)
+    local choices = {}
+    for _, word in ipairs(words) do
+        choices[word] = word
+    end
+    return options.one_of(choices)
+end
+
 -- One name, or a list of them.
 function options.names(value, what)
     local names = type(value) == "table" and value or { value }

@@ -5,13 +5,18 @@ local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local converters = require "tickwire.converters"
+local swaps = require "tickwire.swaps"
 
 local bridge, find_value, check_alive = native.bridge, native.bridge.find_value, handles.check_alive
 
-local ID, OFFSET = "@id", "@offset" -- no field can have these names
+local ID, OFFSET, CLOCK = "@id", "@offset", "@clock" -- no field can have these names
 local READ, WRITE = false, true
+local cast = ffi.cast
+local char_pointer, uintptr = ffi.typeof("const char *"), ffi.typeof("uintptr_t")
 
 local references = {}
+
+local kinds = {} -- the converter and the description, by the FFI type id of the reference
 
 local function address_of(reference, description, access)
     local address = find_value(bridge, reference[ID], description, access)
@@ -21,6 +26,40 @@ local function address_of(reference, description, access)
     end
     return address + reference[OFFSET]
 end
+
+-- Copying.
+
+-- A place is as swaps.lua describes it.
+local function make_place(address, converter, id, clock)
+    local key = tonumber(cast(uintptr, address))
+    return { address = address, key = key, converter = converter, id = id, clock = clock }
+end
+
+local function place_of(reference, kind)
+    local address = address_of(reference, kind.description, READ)
+    return make_place(address, kind.converter, reference[ID], reference[CLOCK])
+end
+
+-- The address of the bytes that a copy from `source` gets. `target` is optional.
+local function address_to_copy(source, target)
+    local replaced = swaps.replaced_bytes(source, target) -- swaps.lua keeps the string alive
+    return replaced and cast(char_pointer, replaced) or source.address
+end
+
+-- Returns new memory that holds the value, for the struct or array at `offset` in a component.
+function references.encode_for(id, description, offset, converter, value)
+    local kind = type(value) == "cdata" and kinds[tonumber(ffi.typeof(value))]
+    local component = kind and find_value(bridge, id, description, READ)
+    if not kind or component == nil then
+        return converters.encode(converter, value)
+    end
+    local source, target = place_of(value, kind), make_place(component + offset, converter, id)
+    local bytes = converters.convert(converter, kind.converter, address_to_copy(source, target))
+    swaps.record(target, source, bytes)
+    return bytes
+end
+
+-- Metatables.
 
 local function make_metatable(converter, description, methods)
     local locate, keys = converter.locate, converter.keys
@@ -35,7 +74,7 @@ local function make_metatable(converter, description, methods)
             return methods and methods[key] or converter.fail_on_key(key)
         elseif member.locate then
             local Member = references.type_of(member, description)
-            return Member(reference[ID], reference[OFFSET] + offset)
+            return Member(reference[ID], reference[OFFSET] + offset, bridge.clock)
         end
         return member.read(address_of(reference, description, READ) + offset)
     end
@@ -45,7 +84,8 @@ local function make_metatable(converter, description, methods)
         if not member then
             converter.fail_on_key(key)
         elseif member.locate then
-            local bytes = converters.encode(member, value)
+            local bytes = references.encode_for(
+                reference[ID], description, reference[OFFSET] + offset, member, value)
             ffi.copy(address_of(reference, description, WRITE) + offset, bytes, member.size)
         else
             member.write(address_of(reference, description, WRITE) + offset, value)
@@ -66,13 +106,16 @@ local function make_metatable(converter, description, methods)
     return metatable
 end
 
--- Returns the FFI type, whose constructor takes an id and an offset. Behaviours pass `methods`.
+-- Returns the FFI type, whose constructor takes an id, an offset and the bridge's clock. Behaviours
+-- pass `methods`.
 function references.type_of(converter, description, methods)
     if not converter.Reference then
-        local struct = ffi.typeof("struct { tw_entity $; int32_t $; }", ID, OFFSET)
+        local struct = ffi.typeof("struct { tw_entity $; int32_t $; double $; }", ID, OFFSET, CLOCK)
         converter.Reference = ffi.metatype(struct, make_metatable(converter, description, methods))
+        local kind = { converter = converter, description = description }
+        kinds[tonumber(struct)] = kind
         converters.copiers[tonumber(struct)] = function(reference)
-            return converter.read(address_of(reference, description, READ))
+            return converter.read(address_to_copy(place_of(reference, kind)))
         end
     end
     return converter.Reference

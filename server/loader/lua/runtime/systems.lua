@@ -6,6 +6,7 @@ local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
+local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
 
 local C, bridge, world = ffi.C, native.bridge, native.world
@@ -94,8 +95,8 @@ local function generate(template, argument, run, getters)
     for i = 1, #getters do
         arguments[i] = ("get[%d](%s), "):format(i, argument)
     end
-    local source = "local run, get = ...\n" .. template:format(table.concat(arguments))
-    return loadstring(source, "=tickwire.generated")(run, getters)
+    local source = "local run, get, bridge = ...\n" .. template:format(table.concat(arguments))
+    return loadstring(source, "=tickwire.generated")(run, getters, bridge)
 end
 
 local COLUMN_CALL = [[
@@ -118,12 +119,13 @@ local function row_loop(run, listed, getters)
     for _, name in ipairs(listed) do
         getters[#getters + 1] = catalog.component(name).reference
     end
-    return generate(ROW_LOOP, "id, 0", run, getters)
+    return generate(ROW_LOOP, "id, 0, bridge.clock", run, getters)
 end
 
 function systems.add_by_row(name, query, run)
     local spec = options.read(query, ROW_RULES, "system " .. name, #query)
     local terms = make_terms(query, spec)
+    run = recovery.protect("the system " .. name, run)
     add(name, spec, terms, terms[0].kind ~= 0 and row_loop(run, query, { handles.wrap })
         or function(chunk) run(chunk.dt) end)
 end
@@ -166,6 +168,7 @@ function systems.add_by_column(name, query, run)
     for i, column in ipairs(query) do
         getters[i] = column_getter(column, written[column])
     end
+    run = recovery.protect("the system " .. name, run)
     add(name, spec, terms, generate(COLUMN_CALL, "chunk", run, getters))
 end
 
@@ -186,10 +189,12 @@ function systems.add_observer(name, callbacks)
     local relation = catalog.find_relation(name)
     local component = not relation and catalog.component(name) or {}
     callbacks = options.read(callbacks, OBSERVER_RULES, "the observer of " .. name)
-    for trigger, callback in pairs(callbacks) do
+    for trigger, action in pairs(callbacks) do
+        local callback = recovery.protect("an observer of " .. name, action)
         observe(relation, component.description, trigger, function(notice)
             local id = notice.entity
-            local subject = relation and handles.wrap(notice.target) or component.reference(id, 0)
+            local subject = relation and handles.wrap(notice.target)
+                or component.reference(id, 0, bridge.clock)
             callback(handles.wrap(id), subject)
         end)
     end
@@ -214,7 +219,8 @@ function systems.add_behaviour(name, methods)
     end
     systems.add_observer(name, { add = adapt(methods.start), remove = adapt(methods.destroy) })
     if methods.update then
-        add(name, {}, make_terms({ name }, {}), row_loop(methods.update, { name }, {}))
+        local update = recovery.protect(name .. ":update", methods.update)
+        add(name, {}, make_terms({ name }, {}), row_loop(update, { name }, {}))
     end
 end
 

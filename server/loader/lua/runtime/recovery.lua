@@ -1,0 +1,60 @@
+-- The option on_error = "log": an error is logged, and ends only the call in which it happened.
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local host = require "tickwire.host"
+local native = require "tickwire.native"
+
+local QUIET_TICKS = 300
+
+local collect = collectgarbage
+
+local recovery = {
+    chosen = false, -- by the game
+    active = false, -- once the session has been created, unless it is a dry run
+}
+
+local reports = {} -- by the function and the line that failed
+local location = "" -- of the error that is being handled
+
+local function handle(problem)
+    location = errors.where()
+    return errors.traceback(problem)
+end
+
+-- A mistake in a system repeats for every entity on every tick.
+local function report(label, traceback)
+    local key, tick = label .. location, tonumber(ffi.C.tw_world_tick(native.world()))
+    local last = reports[key] or { quiet_until = 0, skipped = 0 }
+    location = ""
+    if tick < last.quiet_until then
+        last.skipped = last.skipped + 1
+        return
+    end
+    local repeats = last.skipped > 0 and " (and " .. last.skipped .. " since the last report)" or ""
+    host.warn("dropped a call of " .. label .. repeats .. ": " .. traceback)
+    reports[key] = { quiet_until = tick + QUIET_TICKS, skipped = 0 }
+end
+
+-- Returns a function that calls `action`, and returns its first result. If the call is dropped, it
+-- returns `fallback`. Games that did not choose this get `action` itself.
+function recovery.protect(label, action, fallback)
+    if not recovery.chosen then
+        return action
+    end
+    return function(...)
+        if not recovery.active then
+            return action(...)
+        end
+        local succeeded, result = xpcall(action, handle, ...)
+        if succeeded then
+            return result
+        elseif result == errors.OUT_OF_MEMORY then
+            collect()
+            result = errors.traceback(result)
+        end
+        report(label, result)
+        return fallback
+    end
+end
+
+return recovery
