@@ -16,6 +16,9 @@ end
 
 function movement.step(player, dt)
     local position, velocity, controls = player.Position, player.Velocity, player.Controls
+    if not position or not velocity then
+        return
+    end
     local length = math.max(1, math.sqrt(controls.x * controls.x + controls.y * controls.y))
     position.x, velocity.x = advance(position.x, velocity.x, controls.x / length, WIDTH, dt)
     position.y, velocity.y = advance(position.y, velocity.y, controls.y / length, HEIGHT, dt)

@@ -3,18 +3,16 @@
 #include "common/base/random.h"
 #include "server/ecs/host.h"
 #include "server/session/session.h"
-#include "tests/sim/rig.h"
+#include "tests/examples/example.h"
 
 #include <criterion/criterion.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 
-extern const tw_game tw_game_description;
-static const tw_game *const game = &tw_game_description;
+enum { PLAYERS = 2, MAX_KINDS = 16, MAX_VALUE_BYTES = 256 };
 
-enum { PLAYERS = 2, MAX_KINDS = 16, MAX_SETTINGS = 8, MAX_VALUE_BYTES = 256 };
-
+static const tw_game *game;
 static rig *server;
 static tw_world *world;
 static rig_client *clients[PLAYERS];
@@ -64,20 +62,9 @@ static rig_client *join(int number)
     return client;
 }
 
-/* The examples' settings are all counts, and small ones keep this quick. */
 static void open_game(uint64_t seed)
 {
-    char texts[MAX_SETTINGS][TW_MAX_NAME + 3];
-    const char *settings[MAX_SETTINGS + 1] = { 0 };
-    for (int i = 0; i < MAX_SETTINGS && game->settings && game->settings[i]; i++) {
-        snprintf(texts[i], sizeof texts[i], "%.*s=4", (int)strcspn(game->settings[i], "="),
-                 game->settings[i]);
-        settings[i] = texts[i];
-    }
-    error problem;
-    server =
-        rig_create(&(rig_options){ .game = *game, .settings = settings, .seed = seed }, &problem);
-    cr_assert(server, "%s", problem.text);
+    server = example_open(seed, &game);
     world = rig_world(server);
     random_state = seed;
     for (int i = 0; i < PLAYERS; i++)
@@ -183,7 +170,7 @@ Test(edits, any_component_may_be_added_to_or_taken_from_any_kind_of_entity)
     tw_entity kinds[MAX_KINDS];
     open_game(SEED);
     uint32_t kind_count = list_kinds(kinds), component_count = ecs_component_count(world);
-    rig_destroy(server);
+    example_close(server);
     cr_assert(kind_count);
     for (uint32_t kind = 0; kind < kind_count; kind++)
         for (uint32_t number = 0; number < component_count; number++) {
@@ -191,7 +178,7 @@ Test(edits, any_component_may_be_added_to_or_taken_from_any_kind_of_entity)
             toggle(kinds[kind], ecs_component_at(world, number));
             gather_at(kinds[kind]);
             play(16);
-            rig_destroy(server);
+            example_close(server);
         }
 }
 
@@ -207,6 +194,6 @@ Test(edits, extreme_values_dead_ids_and_despawns_may_pile_up)
                 if (rig_state(clients[i]) == TW_CLOSED)
                     clients[i] = join(i);
         }
-        rig_destroy(server);
+        example_close(server);
     }
 }

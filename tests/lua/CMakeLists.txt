@@ -15,6 +15,10 @@ tickwire_test(lua SOURCES binding_test.c errors_test.c hosted.c script_test.c
 tickwire_host_games(test_lua)
 add_dependencies(test_lua game_counter_library)
 
+tickwire_test(lua_edits SOURCES ../examples/edits_test.c example_in_lua.c hosted.c
+    USES tickwire_loader tickwire_rig tickwire_test_interpreter)
+tickwire_host_games(test_lua_edits)
+
 tickwire_test(lua_daemon SOURCES daemon_test.c
     USES tickwire_client tickwire_test_interpreter tickwire_test_support)
 add_dependencies(test_lua_daemon tickwired tickwire-bot tickwire_client_shared game_arena)
