@@ -49,8 +49,8 @@ class Program:
         self.process.send_signal(signal.SIGCONT)
 
     def stop(self):
+        self.thaw()  # first: later it could cancel the SIGSTOP that LeakSanitizer waits for
         self.process.terminate()
-        self.thaw()
         self.process.wait()
         self.log.close()
 
