@@ -22,3 +22,8 @@ tickwire_host_games(test_lua_edits)
 tickwire_test(lua_daemon SOURCES daemon_test.c
     USES tickwire_client tickwire_test_interpreter tickwire_test_support)
 add_dependencies(test_lua_daemon tickwired tickwire-bot tickwire_client_shared game_arena)
+
+tickwire_game(versioned_library SOURCES versioned_library.c)
+tickwire_test(lua_migrate SOURCES migrate_test.c
+    USES tickwire_test_interpreter tickwire_test_support)
+add_dependencies(test_lua_migrate tickwired game_versioned_library)

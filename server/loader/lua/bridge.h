@@ -11,6 +11,7 @@ enum tw_bridge_handler {
     TW_ON_LOAD,      /* runs the script's top level */
     TW_ON_COLLECT,   /* runs a full garbage collection */
     TW_ON_FINALIZE,  /* runs the finalizers that are due */
+    TW_ON_MIGRATE,
     TW_ON_SETUP,
     TW_ON_START,
     TW_ON_RESTORE,
@@ -44,7 +45,7 @@ typedef struct tw_bridge_departure {
 typedef struct tw_bridge {
     tw_game game;           /* C fills in the callbacks, and Lua the rest */
     const tw_game *library; /* all zero if the script has no C library */
-    tw_world *world;        /* NULL until `setup`, and after the session is destroyed */
+    tw_world *world;        /* NULL until the first callback, and after the session is destroyed */
     const void *argument;   /* of the handler that is being called */
     const char *refusal;    /* the result of TW_ON_ADMIT */
     tw_bridge_change change;

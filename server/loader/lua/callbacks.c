@@ -110,6 +110,13 @@ static void run_player_callback(tw_world *world, tw_entity player,
         run_handler(world, handler, &player);
 }
 
+static void on_migrate(tw_world *world, uint64_t saved_version)
+{
+    if (bridge_of(world)->library->migrate)
+        bridge_of(world)->library->migrate(world, saved_version);
+    run_handler(world, TW_ON_MIGRATE, &saved_version);
+}
+
 static void on_setup(tw_world *world)
 {
     run_world_callback(world, bridge_of(world)->library->setup, TW_ON_SETUP);
@@ -188,6 +195,7 @@ static void on_event(tw_world *world, const tw_event *event)
 void callbacks_install(tw_bridge *bridge)
 {
     bridge->game = (tw_game){ .description_size = sizeof(tw_game),
+                              .migrate = on_migrate,
                               .setup = on_setup,
                               .start = on_start,
                               .restore = on_restore,

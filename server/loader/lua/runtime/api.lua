@@ -6,6 +6,7 @@ local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local game = require "tickwire.game"
 local handles = require "tickwire.handles"
+local migration = require "tickwire.migration"
 local native = require "tickwire.native"
 local systems = require "tickwire.systems"
 
@@ -13,6 +14,7 @@ local C, world, check = ffi.C, native.world, native.check
 
 local tw = game.declare
 tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
+tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entities
 
 function tw.copy(reference)
     return type(reference) == "cdata" and converters.as_table(reference)

@@ -45,6 +45,8 @@ local function number_if_exact(value)
     return math.abs(number) < 2 ^ 53 and number or value
 end
 
+converters.number_if_exact = number_if_exact
+
 local function integer(c_type, label)
     local bits, signed = 8 * ffi.sizeof(c_type), c_type:find("^int")
     local low, limit = signed and -2 ^ (bits - 1) or 0, 2 ^ (signed and bits - 1 or bits)

@@ -22,6 +22,7 @@ local SESSION_RULES = {
     grace_seconds = options.number, rewind_seconds = options.number,
 }
 local RULES = options.extend(SESSION_RULES, {
+    version = options.whole(0, 2 ^ 31), migrate = options.callback,
     name = options.text, library = options.text, position = options.text,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
@@ -190,6 +191,18 @@ local function describe_events(library, built)
     built.client_events = to_c_list("tw_component", join(library.client_events, client_events))
 end
 
+-- A save holds one version. A script that is cut short before its migrate must not be taken for one
+-- that has nothing to convert.
+local function describe_version(library, built)
+    if config.version and library.version ~= 0 then
+        fail("the library has a version, so the script cannot have its own")
+    end
+    built.version = config.version or library.version
+    if not config.migrate and library.migrate == nil then
+        built.migrate = nil
+    end
+end
+
 local function fill_description()
     if config.library then
         load_library(config.library)
@@ -203,6 +216,7 @@ local function fill_description()
     built.position = config.position and find_position(config.position, all) or library.position
     built.input = input or library.input
     describe_events(library, built)
+    describe_version(library, built)
 end
 
 function declare.game(declared)
@@ -248,6 +262,10 @@ local function configure()
     if next(values) then
         native.call_sized(C.tw_session_configure_sized, "tw_session_options", values)
     end
+end
+
+handlers[C.TW_ON_MIGRATE] = function()
+    run_callback("migrate", tonumber(ffi.cast("const uint64_t *", bridge.argument)[0]))
 end
 
 handlers[C.TW_ON_SETUP] = function()
