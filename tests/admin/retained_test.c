@@ -123,6 +123,19 @@ Test(retained, the_api_lists_items_in_pages_and_shows_an_entitys_values)
     ledger_stop();
 }
 
+Test(retained, values_past_the_limit_are_shown_as_null)
+{
+    begin();
+    edit_script(PURSE REST "tw.component('Big', { cells = { 'u8', count = 20000 } })\n"
+                           "tw.component('Extra', { cell = 'u8' })");
+    api(200, "PATCH " DEFAULT "/entities/%s {'components': {'Big': {}, 'Extra': {}}}", first);
+    edit_script(PURSE REST);
+    api(200, "GET " DEFAULT "/retained?entity=%s", first);
+    cr_assert_eq(json_array_size(answer_at("retained.0.value.cells")), 20000);
+    expect_answer("retained.1.value", "null");
+    ledger_stop();
+}
+
 Test(retained, an_operator_discards_by_name_and_for_good)
 {
     begin();

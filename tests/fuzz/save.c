@@ -12,10 +12,10 @@ static save opened;
 /* The game after a careless edit: a Spot of another shape, and nothing else. */
 typedef struct OddSpot {
     double x[2];
-    char height[4];
+    char y[4];
 } OddSpot;
 
-static const tw_field odd_fields[] = { { TW_FIELD(OddSpot, x) }, { TW_FIELD(OddSpot, height) } };
+static const tw_field odd_fields[] = { { TW_FIELD(OddSpot, x) }, { TW_FIELD(OddSpot, y) } };
 static const tw_component odd_spot = { TW_DESCRIBE_("Spot", odd_fields, 2, sizeof(OddSpot), 8) };
 static const tw_component *const odd_components[] = { &odd_spot, NULL };
 
@@ -24,10 +24,10 @@ static bool take_values(tw_world *world, const ecs_saved_values *saved, error *p
 {
     (void)world;
     (void)problem;
-    tw_entity holders[8];
+    tw_entity holders[64];
     uint32_t count = saved->list(saved->context, "Spot", holders, COUNT_OF(holders));
     for (uint32_t i = 0; i < count && i < COUNT_OF(holders); i++) {
-        saved->take(saved->context, holders[i], "Spot.z", &(tw_value){ 0 });
+        saved->take(saved->context, holders[i], "Spot.y", &(tw_value){ 0 });
         saved->take(saved->context, holders[i], "Npc", &(tw_value){ 0 });
     }
     return true;

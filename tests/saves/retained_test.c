@@ -237,6 +237,17 @@ Test(retained, past_the_limit_on_layouts_a_restore_is_refused)
     assert_contains(problem.text, "more than 4096 layouts");
 }
 
+Test(retained, past_the_limit_on_relations_a_restore_is_refused)
+{
+    for (uint32_t i = 0; i < RETAINED_MAX_RELATIONS; i++) {
+        retained_relation *knew = retained_add_relation(world, "Knew");
+        cr_assert(array_push(&knew->pairs, (retained_pair){ ann, ann }));
+    }
+    move_to(sample_empty());
+    cr_assert_not(replace_world(sample_capture(world), world_of(NULL, NULL)));
+    assert_contains(problem.text, "more than 1024 relations");
+}
+
 /* Against a model: a game that describes a random part of Box at each reload, and plays. */
 
 enum { FIELDS = 3, ELEMENTS = 3, ENTITIES = 6 };
