@@ -34,7 +34,8 @@ static entity_state at(tw_entity entity, float x)
 {
     return (entity_state){ entity,
                            { x, 0 },
-                           .kind = { entity == AVATAR ? KIND_AVATAR : KIND_WANDERER } };
+                           .kind = { entity == AVATAR ? KIND_AVATAR : KIND_WANDERER },
+                           .parts = 1 << PART_KIND };
 }
 
 /* The avatar at the origin, and then these. */
@@ -177,21 +178,25 @@ Test(measuring, a_complete_mirror_must_hold_the_view_and_little_more)
 Test(measuring, every_field_must_be_within_its_precision)
 {
     record(2, STATES(at(2, 10)));
-    entity_state close = {
-        2, { 10.009F, -0.009F }, { (float)TURN - 0.006F }, .kind = { KIND_WANDERER }
-    };
+    entity_state close = { 2,
+                           { 10.009F, -0.009F },
+                           { (float)TURN - 0.006F },
+                           .kind = { KIND_WANDERER },
+                           .parts = 1 << PART_KIND };
     assert_verdict(true, STATES(close), NULL);
 
-    entity_state wrong[] = { close, close, close, close, close, close };
-    const char *faults[] = {
-        "Position.x", "Position.y", "Heading", "Health", "Kind", "components"
-    };
+    entity_state wrong[] = { close, close, close, close, close, close, close, close, close };
+    const char *faults[] = { "Position.x", "Position.y", "Heading", "Health",  "Kind",
+                             "components", "Place",      "Aim",     "Rotation" };
     wrong[0].position.x = 10.011F;
     wrong[1].position.y = NAN;
     wrong[2].heading.angle = 0.0062F;
     wrong[3].health.hp++;
     wrong[4].kind.kind++;
     wrong[5].parts++;
+    wrong[6].place.z = 0.011F;
+    wrong[7].aim.pitch = 0.0016F;
+    wrong[8].rotation.value.y = 0.0057F;
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
         assert_verdict(true, STATES(wrong[i]), faults[i]);
         assert_verdict(false, STATES(wrong[i]), NULL);

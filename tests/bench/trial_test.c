@@ -16,6 +16,10 @@ TestSuite(trial, .fini = tear_down);
 static double bytes_per_update(trial_plan plan)
 {
     trial_result_free(&result);
+    if (plan.max_round_trip_ms == 0) {
+        plan.min_round_trip_ms = 30;
+        plan.max_round_trip_ms = 150;
+    }
     error problem;
     cr_assert(trial_run(&plan, &result, &problem), "%s", problem.text);
     cr_assert_eq(result.found.mismatches, 0, "%s", result.found.first_mismatch.text);
@@ -46,6 +50,16 @@ Test(trial, shooter_meets_its_target)
 Test(trial, rooms_meets_its_target)
 {
     assert_target((trial_plan){ "rooms", .sessions = 10 }, 2.0);
+}
+
+Test(trial, every_body_is_audited)
+{
+    const char *const names[] = { "steering", "orbits", WITH_ODE ? "physics" : NULL, NULL };
+    for (const char *const *name = names; *name; name++) {
+        bytes_per_update((trial_plan){ *name, .scale = 0.1, .seed = 1 });
+        cr_assert_gt(result.hand_packed_bits, 16 * result.updates, "%s", *name);
+        cr_assert_eq(result.found.staleness_ticks.count, result.updates, "%s", *name);
+    }
 }
 
 Test(trial, without_loss_every_update_is_audited_and_none_is_late)

@@ -9,7 +9,7 @@ target_link_libraries(tickwire-bench PRIVATE tickwire_cli PkgConfig::jansson)
 
 add_subdirectory(ecs)
 add_subdirectory(floor)
+add_subdirectory(scenes)
 add_subdirectory(replication)
 add_subdirectory(saves)
-add_subdirectory(scenes)
 add_subdirectory(spatial)

@@ -56,9 +56,13 @@ static void verify_entity(audit *self, const viewpoint *view, const entity_state
         mismatch(self, shown->entity, "is far out of view", "");
 }
 
-static void measure_error(audit_results *found, double distance, Position shown, Position truth)
+static void measure_error(audit_results *found, double distance, const entity_state *shown,
+                          const entity_state *truth)
 {
-    double metres = hypot((double)shown.x - truth.x, (double)shown.y - truth.y);
+    /* An entity has a position or a place, and the other is zero. */
+    double east = (double)shown->position.x - truth->position.x + shown->place.x - truth->place.x;
+    double north = (double)shown->position.y - truth->position.y + shown->place.y - truth->place.y;
+    double metres = hypot(hypot(east, north), (double)shown->place.z - truth->place.z);
     histogram_add(&found->error, metres);
     if (distance <= AUDIT_NEAR_METRES)
         histogram_add(&found->near_error, metres);
@@ -75,8 +79,7 @@ static void check_contents(audit *self, const viewpoint *view, const frame *mirr
         if (complete || shown->changed)
             verify_entity(self, view, shown, truth);
         if (truth && counts(self, mirror->tick))
-            measure_error(self->found, viewpoint_distance(view, truth), shown->position,
-                          truth->position);
+            measure_error(self->found, viewpoint_distance(view, truth), shown, truth);
     }
 }
 

@@ -1,5 +1,6 @@
 /* tickwire-bench replication: its command line and its report. */
 #include "common/cli/options.h"
+#include "protocol/secure/cipher.h"
 #include "server/workers/workers.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
@@ -7,6 +8,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+
+/* The headers of IPv4, UDP and ENet, and the cipher's number and tag. */
+enum { DATAGRAM_OVERHEAD = 20 + 8 + 10 + CIPHER_MAX_OVERHEAD };
 
 typedef struct command {
     trial_plan plan;
@@ -18,6 +22,7 @@ static void read_command(command *self, int argc, char **argv)
 {
     trial_plan *plan = &self->plan;
     uint32_t chosen = 0;
+    option_span round_trip_ms = { 0 };
     const option_spec options[] = {
         { "scene", "SCENE", "What to run", .positional = true, .choice = &chosen,
           .choices = scene_names },
@@ -27,6 +32,8 @@ static void read_command(command *self, int argc, char **argv)
           .min = 1, .max = 1e6 },
         { "loss", "PERCENT", "Datagrams lost in each direction", "1", .number = &plan->loss_percent,
           .max = 90 },
+        { "round-trip", "MS[-MS]", "Each client has a fixed one within this span", "30-150",
+          .span = &round_trip_ms, .max = TRIAL_MAX_ROUND_TRIP_MS },
         { "scale", "N", "Times the entities and clients, at the same density", "1",
           .number = &plan->scale, .min = SCENE_MIN_SCALE, .max = SCENE_MAX_SCALE },
         { "sessions", "N", "Sessions, if not the scene's own number", .count = &plan->sessions,
@@ -37,6 +44,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &self->workers, .min = 1, .max = WORKERS_MAX },
         { "stepped", .help = "Sync positions and headings without TW_LINEAR",
           .flag = &plan->stepped },
+        { "old-clients", .help = "Offer no wire features, as clients of release 1 do",
+          .flag = &plan->old_clients },
         { "json", .help = "Print one JSON object", .flag = &self->json },
         { 0 },
     };
@@ -45,6 +54,8 @@ static void read_command(command *self, int argc, char **argv)
                                    options },
                   argc, argv);
     plan->scene_name = scene_names[chosen];
+    plan->min_round_trip_ms = round_trip_ms.low;
+    plan->max_round_trip_ms = round_trip_ms.high;
 }
 
 static double per(double amount, double count)
@@ -59,14 +70,21 @@ static bool print_result(const command *given, const trial_result *result, error
     const audit_results *found = &result->found;
     const histogram *staleness = &found->staleness_ticks;
     double updates = (double)result->updates, ticks = result->ticks, clients = result->clients;
-    double entities = params->wanderers + params->props + params->bullets + params->sleepers;
+    double entities =
+        params->wanderers + params->props + params->bullets + params->sleepers + params->bodies;
+    double bytes = (double)totals->snapshot_bytes;
+    double wire_bytes = bytes + DATAGRAM_OVERHEAD * (double)totals->snapshots;
+    double hand_packed_bytes = (double)result->hand_packed_bits / 8;
     const figure figures[] = {
         { "ticks", ticks },
         { "clients", clients },
         { "clients_watched", result->watched },
         { "entities", (entities + params->clients) * params->sessions },
         { "updates", updates },
-        { "bytes_per_update", per((double)totals->snapshot_bytes, updates) },
+        { "bytes_per_update", per(bytes, updates) },
+        { "wire_bytes_per_update", per(wire_bytes, updates) },
+        { "hand_packed_bytes_per_update", per(hand_packed_bytes, updates) },
+        { "bytes_over_hand_packed", per(bytes, hand_packed_bytes) },
         { "ns_per_update", per((double)result->replayed.replication_ns, updates) },
         { "ns_per_update_among_clients", per((double)totals->replication_ns, updates) },
         { "ms_per_tick", (double)result->replayed.replication_ns / 1e6 / ticks },
@@ -81,7 +99,8 @@ static bool print_result(const command *given, const trial_result *result, error
         { "position_error_far_p99", histogram_percentile(&found->far_error, 99) },
         { "position_error_max", found->error.max },
         { "snapshots_per_client_per_tick", (double)totals->snapshots / clients / ticks },
-        { "down_bytes_per_client_per_tick", (double)totals->snapshot_bytes / clients / ticks },
+        { "down_bytes_per_client_per_tick", bytes / clients / ticks },
+        { "wire_bytes_per_client_per_tick", wire_bytes / clients / ticks },
         { "up_bytes_per_client_per_tick", (double)totals->client_packet_bytes / clients / ticks },
         { "peak_bytes_per_second", result->peak_second_bytes },
         { "budget_bytes_per_second", params->bytes_per_second },

@@ -14,6 +14,10 @@ static const struct {
     [PART_KIND] = { "Kind", offsetof(entity_state, kind), sizeof(Kind) },
     [PART_HEADING] = { "Heading", offsetof(entity_state, heading), sizeof(Heading) },
     [PART_HEALTH] = { "Health", offsetof(entity_state, health), sizeof(Health) },
+    [PART_PLACE] = { "Place", offsetof(entity_state, place), sizeof(Place) },
+    [PART_FINE_PLACE] = { "FinePlace", offsetof(entity_state, place), sizeof(FinePlace) },
+    [PART_AIM] = { "Aim", offsetof(entity_state, aim), sizeof(Aim) },
+    [PART_ROTATION] = { "Rotation", offsetof(entity_state, rotation), sizeof(Rotation) },
 };
 
 void frame_find_components(const tw_world *world, const tw_component *components[PARTS + 1])
@@ -67,12 +71,13 @@ static void read_chunk(tw_chunk *chunk)
 
     const Position *position = columns[PART_POSITION];
     for (uint32_t row = 0; row < chunk->count; row++) {
-        if (position[row].x > self->east_limit)
+        if (position && position[row].x > self->east_limit)
             continue;
         entity_state found = { .entity = chunk->entities[row] };
         for (part i = 0; i < PARTS; i++)
             copy_part(&found, i, columns[i], row);
-        heap_require(array_push(&self->into->states, found));
+        if (found.parts)
+            heap_require(array_push(&self->into->states, found));
     }
 }
 
@@ -82,8 +87,7 @@ void frame_read_world(frame *self, tw_world *world, float east_limit)
     frame_find_components(world, job.components);
     tw_term terms[PARTS + 1] = { 0 };
     for (part i = 0; i < PARTS; i++)
-        terms[i] =
-            (tw_term){ job.components[i], i == PART_POSITION ? TW_TERM_READ : TW_TERM_MAY_READ };
+        terms[i] = (tw_term){ job.components[i], TW_TERM_MAY_READ };
 
     self->tick = tw_world_tick(world);
     self->states.count = 0;
@@ -118,6 +122,27 @@ static bool within(double difference, double precision, double magnitude)
     return fabs(difference) <= precision + fabs(magnitude) * FLT_EPSILON;
 }
 
+static bool places_agree(Place a, Place b, double precision)
+{
+    return within((double)a.x - b.x, precision, b.x) && within((double)a.y - b.y, precision, b.y) &&
+           within((double)a.z - b.z, precision, b.z);
+}
+
+static bool aims_agree(Aim a, Aim b)
+{
+    return within(remainder((double)a.yaw - b.yaw, TURN), AIM_PRECISION, TURN) &&
+           within((double)a.pitch - b.pitch, AIM_PRECISION, b.pitch);
+}
+
+static bool rotations_agree(tw_quat a, tw_quat b)
+{
+    double side = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -1 : 1;
+    return within(side * a.x - b.x, ROTATION_PRECISION, 1) &&
+           within(side * a.y - b.y, ROTATION_PRECISION, 1) &&
+           within(side * a.z - b.z, ROTATION_PRECISION, 1) &&
+           within(side * a.w - b.w, ROTATION_PRECISION, 1);
+}
+
 const char *entity_state_difference(const entity_state *shown, const entity_state *truth)
 {
     Position a = shown->position, b = truth->position;
@@ -130,6 +155,12 @@ const char *entity_state_difference(const entity_state *shown, const entity_stat
         return "Position.y";
     if (!within(remainder(turned, TURN), HEADING_PRECISION, TURN))
         return "Heading.angle";
+    if (!places_agree(shown->place, truth->place, entity_state_place_precision(truth)))
+        return "Place";
+    if (!aims_agree(shown->aim, truth->aim))
+        return "Aim";
+    if (!rotations_agree(shown->rotation.value, truth->rotation.value))
+        return "Rotation";
     if (shown->health.hp != truth->health.hp)
         return "Health.hp";
     return shown->kind.kind != truth->kind.kind ? "Kind.kind" : NULL;

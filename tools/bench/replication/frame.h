@@ -8,7 +8,17 @@
 #include <tickwire/client.h>
 #include <tickwire/ecs.h>
 
-typedef enum part { PART_POSITION, PART_KIND, PART_HEADING, PART_HEALTH, PARTS } part;
+typedef enum part {
+    PART_POSITION,
+    PART_KIND,
+    PART_HEADING,
+    PART_HEALTH,
+    PART_PLACE,
+    PART_FINE_PLACE,
+    PART_AIM,
+    PART_ROTATION,
+    PARTS
+} part;
 
 typedef struct entity_state {
     tw_entity entity;
@@ -18,7 +28,20 @@ typedef struct entity_state {
     Health health;
     uint8_t parts; /* a bit for each that it has; the others are zero */
     bool changed;  /* in the truth, since the tick before; in a mirror, by the last poll */
+    Place place;   /* or its FinePlace */
+    Aim aim;
+    Rotation rotation;
 } entity_state;
+
+static inline bool entity_state_has(const entity_state *self, part which)
+{
+    return self->parts >> which & 1;
+}
+
+static inline double entity_state_place_precision(const entity_state *self)
+{
+    return entity_state_has(self, PART_FINE_PLACE) ? FINE_PRECISION : POSITION_PRECISION;
+}
 
 typedef struct frame {
     uint64_t tick;

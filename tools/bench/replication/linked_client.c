@@ -9,6 +9,7 @@ void linked_client_open(linked_client *self, uint32_t connection, const tw_clien
 {
     *self = (linked_client){
         .connection = connection,
+        .features = FEATURES_ALL,
         .client = client_create(options, NULL),
         .up = link_create(conditions, seed),
         .down = link_create(conditions, ~seed),
@@ -18,8 +19,7 @@ void linked_client_open(linked_client *self, uint32_t connection, const tw_clien
 
 void linked_client_fill_inbox(linked_client *self, uint64_t now_us, message_batch *inbox)
 {
-    static const join_request join = { .max_packet_size = WIRE_MAX_PACKET,
-                                       .features = FEATURES_ALL };
+    const join_request join = { .max_packet_size = WIRE_MAX_PACKET, .features = self->features };
     if (!self->joined)
         heap_require(join_write(inbox, self->connection, now_us, &join));
     self->joined = true;

@@ -4,11 +4,13 @@
 #define TOOLS_BENCH_REPLICATION_LINKED_CLIENT_H
 
 #include "client_lib/core/client.h"
+#include "protocol/wire/features.h"
 #include "protocol/wire/link.h"
 
 typedef struct linked_client {
     uint32_t connection;
     bool joined;
+    feature_set features; /* that it offers; all, unless this is changed before it joins */
     tw_client *client;
     simulated_link *up, *down;
     message_batch outbox;

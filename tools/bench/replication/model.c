@@ -1,5 +1,6 @@
 #include "tools/bench/replication/model.h"
 
+#include "protocol/codec/quat.h"
 #include "tools/bench/replication/heap.h"
 
 #include <math.h>
@@ -14,8 +15,22 @@ static bool same_step(float a, float b, double precision)
     return round(a / precision) == round(b / precision);
 }
 
+static bool same_body(const entity_state *a, const entity_state *b)
+{
+    double precision = entity_state_place_precision(a);
+    unsigned width = quat_component_width(ROTATION_PRECISION);
+    return same_step(a->place.x, b->place.x, precision) &&
+           same_step(a->place.y, b->place.y, precision) &&
+           same_step(a->place.z, b->place.z, precision) &&
+           same_step(a->aim.yaw, b->aim.yaw, AIM_PRECISION) &&
+           same_step(a->aim.pitch, b->aim.pitch, AIM_PRECISION) &&
+           quat_pack(a->rotation.value, width) == quat_pack(b->rotation.value, width);
+}
+
 static bool same_when_quantised(const entity_state *a, const entity_state *b)
 {
+    if (entity_state_has(a, PART_PLACE) || entity_state_has(a, PART_FINE_PLACE))
+        return same_body(a, b);
     double heading_steps =
         round(a->heading.angle / HEADING_PRECISION) - round(b->heading.angle / HEADING_PRECISION);
     return same_step(a->position.x, b->position.x, POSITION_PRECISION) &&
@@ -132,7 +147,7 @@ uint64_t model_count_updates(model *self, uint64_t tick)
 
     uint64_t updates = 0;
     for (uint32_t i = 0; i < count; i++)
-        if (states[i].kind.kind == KIND_AVATAR)
+        if (entity_state_has(&states[i], PART_KIND) && states[i].kind.kind == KIND_AVATAR)
             updates += count_for_avatar(self, tick, &states[i]);
     return updates;
 }

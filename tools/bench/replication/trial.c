@@ -9,9 +9,6 @@
 #include <stdio.h>
 
 enum {
-    MIN_ROUND_TRIP_US = 30000,
-    MAX_ROUND_TRIP_US = 150000,
-
     EMPTY_SECONDS = 1, /* before anyone joins, to measure the memory of the world alone */
     JOIN_LIMIT_SECONDS = 30,
     WARM_UP_SECONDS = 2,
@@ -42,10 +39,10 @@ static void log_warnings(void *unused, session_log_level level, const char *line
 
 static uint32_t default_watched(const scene *params)
 {
-    double entities = params->clients + params->wanderers + params->props + params->bullets;
-    double share_in_view = TURN / 2 * pow(params->view_radius / params->side, 2);
-    if (params->view_radius > 0 && share_in_view < 1)
-        entities *= share_in_view;
+    double entities =
+        params->clients + params->wanderers + params->props + params->bullets + params->bodies;
+    if (params->view_radius > 0)
+        entities *= fmin(TURN / 2 * pow(params->view_radius / params->side, 2), 1);
     return (uint32_t)ceil(DEFAULT_WATCHED_ENTITIES / entities);
 }
 
@@ -72,6 +69,7 @@ static bool open_sessions(trial *self, double scale)
         heap_require(array_push(&self->received.configs, config));
         if (!trial_session_open(next, &config, params, self->problem))
             return false;
+        next->without_features = self->plan->old_clients ? FEATURES_ALL : 0;
         for (uint32_t tick = 0; tick < EMPTY_SECONDS * params->tick_rate; tick++)
             if (!trial_session_serve(next, &ignored, self->problem))
                 return false;
@@ -87,7 +85,8 @@ static void add_clients(trial *self)
 {
     trial_result *result = self->result;
     for (uint64_t i = 0; i < result->clients; i++) {
-        double round_trip_us = random_between(&self->random, MIN_ROUND_TRIP_US, MAX_ROUND_TRIP_US);
+        double round_trip_us = random_between(&self->random, 1000 * self->plan->min_round_trip_ms,
+                                              1000 * self->plan->max_round_trip_ms);
         link_conditions conditions = { .delay_us = (uint32_t)(round_trip_us / 2),
                                        .loss = self->plan->loss_percent / 100 };
         bool watched = i * result->watched % result->clients < result->watched; /* evenly spaced */
@@ -119,9 +118,12 @@ static bool run_tick(trial *self, bool measured)
     if (!measured)
         return true;
 
-    for (uint32_t i = 0; i < self->session_count; i++)
-        result->updates +=
-            model_count_updates(&self->sessions[i].truth, trial_session_tick(&self->sessions[i]));
+    for (trial_session *each = self->sessions; each < self->sessions + self->session_count;
+         each++) {
+        result->updates += model_count_updates(&each->truth, trial_session_tick(each));
+        if (result->params.bodies)
+            result->hand_packed_bits += trial_session_hand_packed_bits(each);
+    }
     result->client_ns += clients_ns;
     return true;
 }

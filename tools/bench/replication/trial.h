@@ -8,16 +8,20 @@
 /* The game of tools/bench/scenes, linked in twice. */
 extern const tw_game scenes_linear, scenes_stepped;
 
-/* Zero stands for the default. */
+enum { TRIAL_MAX_ROUND_TRIP_MS = 200 }; /* the model keeps the truth for that long */
+
+/* Zero stands for the default, except for the loss and the round trips. */
 typedef struct trial_plan {
     const char *scene_name;
     double scale;
     uint64_t seed;
     double loss_percent;
+    double min_round_trip_ms, max_round_trip_ms; /* each client gets one of its own */
     uint32_t sessions;
     uint32_t ticks;   /* that are measured */
     uint32_t watched; /* clients whose mirrors are audited */
     bool stepped;     /* without TW_LINEAR */
+    bool old_clients; /* they offer no wire feature, like those of release 1 */
     const struct executor *executor;
 } trial_plan;
 
@@ -25,6 +29,7 @@ typedef struct trial_result {
     scene params;
     uint32_t ticks, clients, watched;
     uint64_t updates;
+    uint64_t hand_packed_bits; /* if the scene has bodies */
     tally totals;
     tally replayed; /* of the replay, which runs no clients */
     uint64_t client_ns;

@@ -1,5 +1,6 @@
 #include "tools/bench/replication/trial_session.h"
 
+#include "tools/bench/replication/hand_packed.h"
 #include "tools/bench/replication/heap.h"
 
 #include <math.h>
@@ -29,6 +30,7 @@ void trial_session_add_client(trial_session *self, const link_conditions *condit
     };
     linked_client_open(&added.link, self->clients.count + 1,
                        &(tw_client_options){ .components = self->components }, conditions, seed);
+    added.link.features &= ~self->without_features;
     heap_require(added.recent_bytes && array_push(&self->clients, added));
 }
 
@@ -136,6 +138,17 @@ void trial_session_audit(trial_session *self)
                       trial_session_tick(self) - client->delay_us / period_us(self), &self->scratch,
                       status->complete);
     }
+}
+
+uint64_t trial_session_hand_packed_bits(const trial_session *self)
+{
+    uint64_t bits = 0, tick = trial_session_tick(self);
+    for (uint32_t i = 0; i < self->clients.count; i++) {
+        double round_trip = round(2e-6 * self->clients.items[i].delay_us * self->tick_rate);
+        bits += hand_packed_bits(model_frame(&self->truth, tick),
+                                 model_frame(&self->truth, tick - (uint64_t)fmax(round_trip, 1)));
+    }
+    return bits;
 }
 
 bool trial_session_all_connected(const trial_session *self)

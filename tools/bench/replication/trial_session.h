@@ -26,6 +26,7 @@ typedef struct trial_session {
     session *game;
     uint32_t tick_rate;
     float east_limit;
+    feature_set without_features; /* for the clients that are added */
     const tw_component *components[PARTS + 1];
     ARRAY(trial_client) clients;
     message_batch inbox, outbox;
@@ -50,6 +51,9 @@ bool trial_run_tick(session *game, const message_batch *inbox, message_batch *ou
 bool trial_session_serve(trial_session *self, tally *totals, error *problem);
 bool trial_session_poll_clients(trial_session *self, tally *totals, error *problem);
 void trial_session_audit(trial_session *self);
+
+/* What hand-packing would send to all clients on the newest tick that was audited. */
+uint64_t trial_session_hand_packed_bits(const trial_session *self);
 
 uint64_t trial_session_tick(const trial_session *self);
 bool trial_session_all_connected(const trial_session *self);

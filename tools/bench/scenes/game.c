@@ -1,6 +1,6 @@
 /* The game behind the benchmarks: `tickwired --game scenes --set scene=plaza`. It is also built as
  * `scenes_stepped`, with TW_STEP for its motion, to show what trajectories save or cost. */
-#include "scene.h"
+#include "bodies.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -36,6 +36,23 @@ static const tw_field heading_fields[] = {
     { TW_FIELD(Heading, angle), .as = TW_ANGLE, .precision = HEADING_PRECISION,
       .motion = SCENES_MOTION },
 };
+static const tw_field place_fields[] = {
+    { TW_FIELD(Place, x), .precision = POSITION_PRECISION, .motion = SCENES_MOTION },
+    { TW_FIELD(Place, y), .precision = POSITION_PRECISION, .motion = SCENES_MOTION },
+    { TW_FIELD(Place, z), .precision = POSITION_PRECISION, .motion = SCENES_MOTION },
+};
+static const tw_field fine_place_fields[] = {
+    { TW_FIELD(FinePlace, x), .precision = FINE_PRECISION, .motion = SCENES_MOTION },
+    { TW_FIELD(FinePlace, y), .precision = FINE_PRECISION, .motion = SCENES_MOTION },
+    { TW_FIELD(FinePlace, z), .precision = FINE_PRECISION, .motion = SCENES_MOTION },
+};
+static const tw_field aim_fields[] = {
+    { TW_FIELD(Aim, yaw), .as = TW_ANGLE, .precision = AIM_PRECISION, .motion = SCENES_MOTION },
+    { TW_FIELD(Aim, pitch), .precision = AIM_PRECISION, .motion = SCENES_MOTION },
+};
+static const tw_field rotation_fields[] = {
+    { TW_FIELD(Rotation, value), .precision = ROTATION_PRECISION },
+};
 static const tw_field health_fields[] = { { TW_FIELD(Health, hp) } };
 static const tw_field kind_fields[] = { { TW_FIELD(Kind, kind) } };
 static const tw_field steering_fields[] = {
@@ -48,6 +65,10 @@ static const tw_component
     Heading_component = { TW_COMPONENT(Heading, heading_fields), .sync = TW_SYNC_ALL },
     Health_component = { TW_COMPONENT(Health, health_fields), .sync = TW_SYNC_ALL },
     Kind_component = { TW_COMPONENT(Kind, kind_fields), .sync = TW_SYNC_ALL },
+    Place_component = { TW_COMPONENT(Place, place_fields), .sync = TW_SYNC_ALL },
+    FinePlace_component = { TW_COMPONENT(FinePlace, fine_place_fields), .sync = TW_SYNC_ALL },
+    Aim_component = { TW_COMPONENT(Aim, aim_fields), .sync = TW_SYNC_ALL },
+    Rotation_component = { TW_COMPONENT(Rotation, rotation_fields), .sync = TW_SYNC_ALL },
     Steering_component = { TW_COMPONENT(Steering, steering_fields) },
     Gait_component = { TW_OPAQUE(Gait) },
     Flight_component = { TW_OPAQUE(Flight) },
@@ -232,6 +253,15 @@ static void setup(tw_world *world)
     tw_system_add(world, fly, .terms = TW_TERMS(TW_WRITE(Position), TW_WRITE(Flight)));
     if (params.churn)
         tw_system_add(world, churn);
+    if (params.bodies)
+        bodies_add_systems(world);
+}
+
+static void restore(tw_world *world)
+{
+    const scene params = *tw_singleton(world, scene);
+    if (params.bodies)
+        bodies_spawn(world, &params);
 }
 
 static void start(tw_world *world)
@@ -248,20 +278,27 @@ static void start(tw_world *world)
         spawn_bullet(world, &params);
     for (uint32_t i = 0; i < params.sleepers; i++)
         spawn_prop(world, params.side + SCENE_SLEEPER_GAP, params.sleeper_side);
+    restore(world);
 }
 
 static void join(tw_world *world, tw_entity player)
 {
-    make_walker(world, player, KIND_AVATAR, tw_singleton(world, scene)->side);
+    const scene params = *tw_singleton(world, scene);
+    if (params.bodies)
+        tw_set(world, player, Kind, KIND_AVATAR);
+    else
+        make_walker(world, player, KIND_AVATAR, params.side);
 }
 
 static const tw_component *const components[] = {
-    &Position_component, &Heading_component,  &Health_component,
-    &Kind_component,     &Steering_component, &Gait_component,
-    &Flight_component,   &scene_component,    NULL,
+    &Position_component,   &Heading_component,   &Health_component,
+    &Kind_component,       &Place_component,     &FinePlace_component,
+    &Aim_component,        &Rotation_component,  &Steering_component,
+    &Gait_component,       &Flight_component,    &scene_component,
+    &Simulation_component, &BodyIndex_component, NULL,
 };
 static const char *const settings[] = { "scene=plaza", "scale=1", NULL };
 
 TW_GAME(.name = "scenes", .components = components, .position = &Position_component,
         .input = &Steering_component, .settings = settings, .setup = setup, .start = start,
-        .join = join);
+        .restore = restore, .stop = bodies_free, .join = join);

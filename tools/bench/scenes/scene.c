@@ -7,11 +7,12 @@
     .sessions = 1, .clients = 1000, .wanderers = 4000, .props = 5000, .side = 2000, \
     .tick_rate = 30, .view_radius = 160, .churn = 10
 
-enum { PLAZA, SHOOTER, ROOMS, SLEEPY, CROWD, JITTER, SCENES };
+enum { PLAZA, SHOOTER, ROOMS, SLEEPY, CROWD, JITTER, STEERING, PHYSICS, ORBITS, SCENES };
 
 const char *const scene_names[SCENES + 1] = {
-    [PLAZA] = "plaza",   [SHOOTER] = "shooter", [ROOMS] = "rooms",
-    [SLEEPY] = "sleepy", [CROWD] = "crowd",     [JITTER] = "jitter",
+    [PLAZA] = "plaza",       [SHOOTER] = "shooter", [ROOMS] = "rooms",
+    [SLEEPY] = "sleepy",     [CROWD] = "crowd",     [JITTER] = "jitter",
+    [STEERING] = "steering", [PHYSICS] = "physics", [ORBITS] = "orbits",
 };
 
 /* clang-format off */
@@ -25,6 +26,12 @@ static const scene scenes[SCENES] = {
     [CROWD] = { .sessions = 1, .clients = 500, .wanderers = 1500, .side = 100, .tick_rate = 30,
                 .bytes_per_second = 32000 },
     [JITTER] = { PLAZA_SETTINGS, .erratic = true },
+    [STEERING] = { .sessions = 1, .clients = 16, .tick_rate = 60, .bodies = 64,
+                   .motion = MOTION_STEERING },
+    [PHYSICS] = { .sessions = 1, .clients = 16, .tick_rate = 60, .bodies = 900,
+                  .motion = MOTION_PHYSICS },
+    [ORBITS] = { .sessions = 1, .clients = 16, .tick_rate = 20, .bodies = 200,
+                 .motion = MOTION_ORBITS },
 };
 /* clang-format on */
 
@@ -48,6 +55,7 @@ bool scene_find(const char *name, double scale, scene *found)
     found->props = scaled(found->props, scale);
     found->bullets = scaled(found->bullets, scale);
     found->sleepers = scaled(found->sleepers, scale);
+    found->bodies = scaled(found->bodies, scale);
     found->churn = scaled(found->churn, scale);
     found->side *= (float)sqrt(scale);
     found->sleeper_side *= (float)sqrt(scale);

@@ -3,12 +3,14 @@
 #ifndef TOOLS_BENCH_SCENES_SCENE_H
 #define TOOLS_BENCH_SCENES_SCENE_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include <tickwire/schema.h>
 
 #define TURN 6.283185307179586
 #define POSITION_PRECISION 0.01
 #define HEADING_PRECISION (TURN / 1024)
+#define FINE_PRECISION 0.001
+#define AIM_PRECISION (TURN / 4096)
+#define ROTATION_PRECISION 0.0056 /* three parts of 9 bits */
 
 #define SCENE_MIN_SCALE 0.01
 #define SCENE_MAX_SCALE 20
@@ -28,6 +30,21 @@ typedef struct Health {
     uint8_t hp;
 } Health;
 
+/* The bodies of motion.h have these instead. */
+typedef struct Place {
+    float x, y, z;
+} Place, FinePlace;
+
+typedef struct Aim {
+    float yaw, pitch;
+} Aim;
+
+typedef struct Rotation {
+    tw_quat value;
+} Rotation;
+
+typedef enum motion_kind { MOTION_STEERING, MOTION_PHYSICS, MOTION_ORBITS } motion_kind;
+
 enum { KIND_AVATAR, KIND_WANDERER, KIND_PROP, KIND_BULLET };
 
 typedef struct Kind {
@@ -42,8 +59,10 @@ typedef struct scene {
     uint32_t tick_rate;
     uint32_t bytes_per_second; /* each client's budget; zero for none */
     float side, sleeper_side;
-    float view_radius; /* zero for everything */
-    bool erratic;      /* every wanderer and avatar picks a new direction on every tick */
+    float view_radius;  /* zero for everything */
+    bool erratic;       /* every wanderer and avatar picks a new direction on every tick */
+    uint32_t bodies;    /* with any, the clients only watch */
+    motion_kind motion; /* of the bodies */
 } scene;
 
 /* Ended by NULL. */
