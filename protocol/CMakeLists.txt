@@ -10,4 +10,5 @@ add_subdirectory(codec)
 # For the daemon and the bot. The client library needs only ENet.
 if(TICKWIRE_WEB AND NOT TICKWIRE_CLIENT_ONLY)
     add_subdirectory(websocket)
+    add_subdirectory(webtransport)
 endif()

@@ -1,3 +1,5 @@
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET GLOBAL libcurl)
+
 add_subdirectory(bot)
 add_subdirectory(ctl)
 add_subdirectory(view)

@@ -1,8 +1,8 @@
 #include "server/connection/connection.h"
 
 #include "protocol/wire/handshake.h"
+#include "server/connection/address_text.h"
 
-#include <arpa/inet.h>
 #include <assert.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -25,13 +25,9 @@ void connection_set_stage(connections *self, connection *client, connection_stag
 
 void connection_log(const connections *self, const connection *client, const char *format, ...)
 {
-    const net_address *address = &client->peer->address;
-    bool is_v4 = net_address_is_v4(address);
-    char ip[INET6_ADDRSTRLEN], event[1024], line[sizeof ip + sizeof "[]:65535 " + sizeof event];
-    inet_ntop(is_v4 ? AF_INET : AF_INET6, address->ip + (is_v4 ? NET_ADDRESS_V4_OFFSET : 0), ip,
-              sizeof ip);
+    char event[1024], line[sizeof(address_text) + sizeof event];
     FORMAT_ARGUMENTS(event, format);
-    snprintf(line, sizeof line, is_v4 ? "%s:%hu %s" : "[%s]:%hu %s", ip, address->port, event);
+    snprintf(line, sizeof line, "%s %s", address_format(&client->peer->address).text, event);
     if (self->config.log)
         self->config.log(self->config.context, line);
 }

@@ -7,7 +7,9 @@ endif()
 tickwire_layer(web
     SOURCES self_signed.c certificates.c origins.c proxies.c
         handoff.c congestion.c websocket_server.c
+        webtransport_retry.c webtransport_server.c
         static_files.c relay.c routes.c http_server.c
         web.c
-    USES tickwire_net tickwire_websocket PkgConfig::jansson PkgConfig::microhttpd)
+    USES tickwire_net tickwire_websocket tickwire_webtransport PkgConfig::jansson
+        PkgConfig::microhttpd)
 target_compile_definitions(tickwire_web PRIVATE _GNU_SOURCE)

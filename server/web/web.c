@@ -5,6 +5,7 @@
 #include "server/web/proxies.h"
 #include "server/web/static_files.h"
 #include "server/web/websocket_server.h"
+#include "server/web/webtransport_server.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -134,11 +135,21 @@ static bool listen_on_tcp(web *self, error *problem)
            (listen(self->listener, SOMAXCONN) == 0 || error_fail(problem, "%s", strerror(errno)));
 }
 
+static bool add_webtransport(web *self, net *players, error *problem)
+{
+    webtransport_server *opened = webtransport_server_open(
+        (struct sockaddr *)&self->address, self->site.config, self->site.certificates, problem);
+    if (!opened)
+        return error_fail(problem, "for UDP: %s", problem->text);
+    self->site.webtransport_port = webtransport_server_port(opened);
+    return net_add(players, webtransport_server_as_transport(opened), problem);
+}
+
 static bool add_transports(web *self, net *players, error *problem)
 {
     server_transport opened;
     return websocket_server_open(&opened, &self->websockets, self->site.config->limits, problem) &&
-           net_add(players, opened, problem);
+           net_add(players, opened, problem) && add_webtransport(self, players, problem);
 }
 
 static bool start(web *self, net *players, error *problem)

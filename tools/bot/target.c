@@ -1,6 +1,7 @@
 #include "tools/bot/target.h"
 
 #include "tools/bot/websocket_client.h"
+#include "tools/bot/webtransport_client.h"
 
 #include <strings.h>
 
@@ -8,6 +9,7 @@ static const bot_transport *const transports[] = {
 #ifdef TICKWIRE_WEB
     &websocket_plain,
     &websocket_secure,
+    &webtransport_https,
 #endif
     NULL,
 };

@@ -5,6 +5,7 @@
 #include "protocol/websocket/tcp_stream.h"
 #include "protocol/websocket/upgrade.h"
 #include "protocol/wire/wire.h"
+#include "tools/bot/trust.h"
 
 #include <arpa/inet.h>
 #include <assert.h>
@@ -260,12 +261,7 @@ static bool prepare_secure(bot_target *target, error *problem)
     shared_setup *setup = target->shared;
     if (gnutls_certificate_allocate_credentials(&setup->trust) < 0)
         return error_fail(problem, "out of memory");
-    if (!target->ca_file)
-        return gnutls_certificate_set_x509_system_trust(setup->trust) > 0 ||
-               error_fail(problem, "this system trusts no certificate authority: give --ca-file");
-    return gnutls_certificate_set_x509_trust_file(setup->trust, target->ca_file,
-                                                  GNUTLS_X509_FMT_PEM) > 0 ||
-           error_fail(problem, "cannot read a certificate from %.200s", target->ca_file);
+    return trust_load(setup->trust, target->ca_file, problem);
 }
 
 static void release(bot_target *target)

@@ -1,5 +1,3 @@
-pkg_check_modules(curl REQUIRED IMPORTED_TARGET GLOBAL libcurl)
-
 tickwire_layer(remote SOURCES remote.c USES tickwire_cli PkgConfig::curl PkgConfig::jansson)
 
 # From the bottom up: a file calls only those before it.
