@@ -106,17 +106,22 @@ local function make_metatable(converter, description, methods)
     return metatable
 end
 
+-- This is apart from type_of, because the JIT cannot compile a function that makes closures.
+local function make_type(converter, description, methods)
+    local struct = ffi.typeof("struct { tw_entity $; int32_t $; double $; }", ID, OFFSET, CLOCK)
+    local kind = { converter = converter, description = description }
+    kinds[tonumber(struct)] = kind
+    converters.copiers[tonumber(struct)] = function(reference)
+        return converter.read(address_to_copy(place_of(reference, kind)))
+    end
+    return ffi.metatype(struct, make_metatable(converter, description, methods))
+end
+
 -- Returns the FFI type, whose constructor takes an id, an offset and the bridge's clock. Behaviours
 -- pass `methods`.
 function references.type_of(converter, description, methods)
     if not converter.Reference then
-        local struct = ffi.typeof("struct { tw_entity $; int32_t $; double $; }", ID, OFFSET, CLOCK)
-        converter.Reference = ffi.metatype(struct, make_metatable(converter, description, methods))
-        local kind = { converter = converter, description = description }
-        kinds[tonumber(struct)] = kind
-        converters.copiers[tonumber(struct)] = function(reference)
-            return converter.read(address_to_copy(place_of(reference, kind)))
-        end
+        converter.Reference = make_type(converter, description, methods)
     end
     return converter.Reference
 end
