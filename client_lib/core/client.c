@@ -15,9 +15,9 @@ static bool add_struct(tw_client *self, const tw_component *description, error *
 {
     if (!description_check(description, problem))
         return false;
-    if (description->alignment > alignof(max_align_t))
-        return error_fail(problem, "%s needs an alignment of at most %zu in a client",
-                          description->name, alignof(max_align_t));
+    if (description->alignment > HEAP_ALIGNMENT)
+        return error_fail(problem, "%s needs an alignment of at most %d in a client",
+                          description->name, HEAP_ALIGNMENT);
     for (uint32_t i = 0; i < self->structs.count; i++)
         if (strcmp(self->structs.items[i]->name, description->name) == 0)
             return error_fail(problem, "the client's options list %s twice", description->name);

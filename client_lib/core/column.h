@@ -9,6 +9,10 @@
 
 #include <tickwire/client.h>
 
+/* Of what malloc returns, and so of the structs that a program reads. Every 64-bit system gives 16,
+ * though on Windows and on Apple's ARM64 max_align_t says 8. */
+enum { HEAP_ALIGNMENT = sizeof(void *) == 8 ? 16 : alignof(max_align_t) };
+
 #define COLUMN_STALE (-1.0)
 #define COLUMN_NO_ROW UINT32_MAX
 

@@ -9,7 +9,7 @@ typedef struct received_event {
     struct received_event *next;
     const tw_component *kind;
     uint64_t tick, due_tick;
-    max_align_t data[]; /* its struct */
+    alignas(HEAP_ALIGNMENT) char data[]; /* its struct */
 } received_event;
 
 /* The zero value has nothing to send or deliver. */

@@ -13,7 +13,6 @@ static const layout *owner_layout(const predicted_component *component)
 bool predictor_init(predictor *self, const column_set *columns, enum column_side side,
                     uint32_t capacity)
 {
-    enum { ALIGNMENT = alignof(max_align_t) };
     self->capacity = capacity;
     for (uint32_t number = 0; number < columns->all.count / COLUMN_SIDES; number++) {
         column *values = column_at(columns, number, side);
@@ -23,7 +22,7 @@ bool predictor_init(predictor *self, const column_set *columns, enum column_side
         predicted_component added = { values, self->state_size, self->leaf_count };
         if (!array_push(&self->components, added))
             return false;
-        self->state_size += (values->description->size / ALIGNMENT + 1) * ALIGNMENT;
+        self->state_size += (values->description->size / HEAP_ALIGNMENT + 1) * HEAP_ALIGNMENT;
         self->leaf_count += owner_layout(&added)->leaves.count;
     }
     assert(self->components.count <= 64); /* the bits of a component_mask */
