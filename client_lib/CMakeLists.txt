@@ -1,6 +1,9 @@
 add_subdirectory(core)
 add_subdirectory(connection)
 add_subdirectory(enet)
+if(NOT TICKWIRE_CLIENT_ONLY)
+    add_subdirectory(bindings/js)
+endif()
 
 # libtickwire_client, static (tickwire_client) and shared (tickwire_client_shared). Each holds all
 # the layers that it needs, and offers only the tw_ symbols.

@@ -57,20 +57,26 @@ function(tickwire_offer target)
         EXPORT_NAME ${arg_AS} TICKWIRE_HEADERS "${arg_HEADERS_OF}")
 endfunction()
 
-# tickwire_objects_of(VARIABLE NAME): the object files of a layer and of every layer beneath it.
-# For a library or program that must hold them whole: from an archive, a linker takes only what
-# is used.
-function(tickwire_objects_of variable name)
-    set(objects "")
+# tickwire_layers_of(VARIABLE NAME): the targets of a layer and of every layer beneath it.
+function(tickwire_layers_of variable name)
+    set(layers "")
     set(pending tickwire_${name})
     while(pending)
         list(POP_FRONT pending layer)
-        list(APPEND objects $<TARGET_OBJECTS:${layer}>)
+        list(APPEND layers ${layer})
         get_target_property(beneath ${layer} LINK_LIBRARIES)
         list(FILTER beneath INCLUDE REGEX ^tickwire_)
         list(APPEND pending ${beneath})
     endwhile()
-    list(REMOVE_DUPLICATES objects)
+    list(REMOVE_DUPLICATES layers)
+    set(${variable} ${layers} PARENT_SCOPE)
+endfunction()
+
+# tickwire_objects_of(VARIABLE NAME): their object files. For a library or program that must hold
+# them whole: from an archive, a linker takes only what is used.
+function(tickwire_objects_of variable name)
+    tickwire_layers_of(objects ${name})
+    list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
     set(${variable} ${objects} PARENT_SCOPE)
 endfunction()
 
@@ -96,4 +102,24 @@ function(tickwire_archive target name)
     endif()
     add_library(${target} STATIC ${objects})
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+endfunction()
+
+# tickwire_copy_files(TARGET FROM FOLDER GLOB PATTERN... TO FOLDER): keeps copies of source files in
+# a folder of the build. That folder is installed at the same path.
+function(tickwire_copy_files target)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FROM;TO" "GLOB")
+    cmake_path(ABSOLUTE_PATH arg_FROM)
+    set(to ${PROJECT_BINARY_DIR}/${arg_TO})
+    list(TRANSFORM arg_GLOB PREPEND ${arg_FROM}/)
+    file(GLOB files CONFIGURE_DEPENDS RELATIVE ${arg_FROM} ${arg_GLOB})
+    foreach(file IN LISTS files)
+        add_custom_command(OUTPUT ${to}/${file}
+            COMMAND ${CMAKE_COMMAND} -E copy ${arg_FROM}/${file} ${to}/${file}
+            DEPENDS ${arg_FROM}/${file} VERBATIM)
+    endforeach()
+    list(TRANSFORM files PREPEND ${to}/)
+    add_custom_target(${target} ALL DEPENDS ${files})
+    if(TICKWIRE_INSTALL)
+        install(DIRECTORY ${to}/ DESTINATION ${arg_TO} COMPONENT main)
+    endif()
 endfunction()

@@ -1,0 +1,186 @@
+// Views: objects whose properties read a struct in the core's memory, so that reading makes no
+// garbage. A view never keeps an address past the epoch that gave it.
+
+/** @typedef {import("./core.js").Core} Core */
+/** @typedef {import("./layout.js").Layout} Layout */
+/** @typedef {import("./layout.js").Member} Member */
+/** @typedef {import("./layout.js").Struct} Struct */
+
+/** Where a view's struct is now. */
+export class Source {
+  #find;
+  #epoch = -1;
+  #address = 0;
+
+  /**
+   * @param {Core} core
+   * @param {Struct} struct
+   * @param {() => number} find Returns zero if the struct is gone.
+   * @param {boolean} writable
+   */
+  constructor(core, struct, find, writable = false) {
+    this.#find = find;
+    this.core = core;
+    this.struct = struct;
+    this.writable = writable;
+    /** @type {any} */
+    this.view = View.create(this, 0, struct.layout, struct.name);
+  }
+
+  /**
+   * Saves a search, for a caller that knows.
+   * @param {number} address
+   */
+  moveTo(address) {
+    this.#address = address;
+    this.#epoch = this.core.epoch;
+  }
+
+  /** Zero if it is gone. */
+  locate() {
+    if (this.#epoch !== this.core.epoch) this.moveTo(this.#find());
+    return this.#address;
+  }
+
+  require() {
+    const address = this.locate();
+    if (address) return address;
+    const reason = this.writable ? "its step is over" : "the entity no longer has it";
+    throw new TypeError(`cannot use this ${this.struct.name}: ${reason}`);
+  }
+}
+
+/** A string, which is decoded again only when its bytes change. */
+class CachedString {
+  #bytes = Uint8Array.of(0);
+  #text = "";
+
+  /** @param {Core} core @param {number} address */
+  read(core, address) {
+    const { bytes } = core;
+    for (let i = 0; i < this.#bytes.length; i++) {
+      if (bytes[address + i] === this.#bytes[i]) continue;
+      this.#bytes = bytes.slice(address, bytes.indexOf(0, address) + 1);
+      this.#text = core.string(address);
+      break;
+    }
+    return this.#text;
+  }
+}
+
+/**
+ * The properties of each layout's views.
+ * @type {WeakMap<Layout, PropertyDescriptorMap>}
+ */
+const properties = new WeakMap();
+
+/**
+ * For an array they are on a prototype, since there may be thousands.
+ * @type {WeakMap<Layout, object>}
+ */
+const arrayPrototypes = new WeakMap();
+
+class View {
+  #source;
+  #offset;
+  #path;
+  /**
+   * The nested views and the cached strings, by member.
+   * @type {any[] | undefined}
+   */
+  #parts;
+
+  /** @param {Source} source @param {number} offset @param {string} path */
+  constructor(source, offset, path) {
+    this.#source = source;
+    this.#offset = offset;
+    this.#path = path;
+  }
+
+  /**
+   * A struct's properties are its own, so that it can be spread and listed like a plain object.
+   * @param {Source} source @param {number} offset @param {Layout} layout @param {string} path
+   */
+  static create(source, offset, layout, path) {
+    const view = new View(source, offset, path);
+    if (layout.isArray) Object.setPrototypeOf(view, View.#arrayPrototype(layout));
+    else Object.defineProperties(view, View.#properties(layout));
+    return Object.preventExtensions(view);
+  }
+
+  /** @param {Layout} layout */
+  static #properties(layout) {
+    let known = properties.get(layout);
+    if (!known) {
+      const entries = Array.from(layout.members ?? [], ([key, member], index) => {
+        const suffix = layout.isArray ? `[${key}]` : `.${key}`;
+        const get = View.#getter(member, index, suffix);
+        return [key, { get, set: View.#setter(member, suffix), enumerable: true }];
+      });
+      properties.set(layout, (known = Object.fromEntries(entries)));
+    }
+    return /** @type {PropertyDescriptorMap} */ (known);
+  }
+
+  /** @param {Layout} layout */
+  static #arrayPrototype(layout) {
+    if (!arrayPrototypes.has(layout)) {
+      const prototype = Object.create(Array.prototype, {
+        ...View.#properties(layout),
+        length: { value: layout.members?.size },
+        toJSON: {
+          value: /** @this {unknown[]} */ function () {
+            return [...this];
+          },
+        },
+      });
+      arrayPrototypes.set(layout, prototype);
+    }
+    return /** @type {object} */ (arrayPrototypes.get(layout));
+  }
+
+  /** @param {Member} member @param {number} index @param {string} suffix */
+  static #getter({ offset, layout }, index, suffix) {
+    if (layout.members) {
+      return /** @this {View} */ function () {
+        const parts = (this.#parts ??= []);
+        parts[index] ??= View.create(
+          this.#source,
+          this.#offset + offset,
+          layout,
+          this.#path + suffix,
+        );
+        return parts[index];
+      };
+    }
+    if (layout.isString) {
+      return /** @this {View} */ function () {
+        const cached = ((this.#parts ??= [])[index] ??= new CachedString());
+        return cached.read(this.#source.core, this.#source.require() + this.#offset + offset);
+      };
+    }
+    const { read } = layout;
+    return /** @this {View} */ function () {
+      return read(this.#source.require() + this.#offset + offset);
+    };
+  }
+
+  /** @param {Member} member @param {string} suffix */
+  static #setter({ offset, layout }, suffix) {
+    return /** @this {View} @param {unknown} value */ function (value) {
+      const source = this.#source;
+      const path = this.#path + suffix;
+      if (!source.writable) {
+        throw new TypeError(`cannot set ${path}: only entity.predicted() gives a view to change`);
+      }
+      const bytes = source.struct.encode(layout, value, path);
+      const address = source.require() + this.#offset + offset;
+      source.core.bytes.set(bytes, address);
+    };
+  }
+
+  /** Node.js would print "[Getter/Setter]". */
+  [Symbol.for("nodejs.util.inspect.custom")]() {
+    return this.#source.locate() ? { ...this } : `[${this.#path}, gone]`;
+  }
+}

@@ -1,0 +1,3 @@
+/** The C client as WebAssembly, in base64. The build writes wasm.js. */
+declare const base64: string;
+export default base64;
