@@ -35,10 +35,10 @@ install(TARGETS game_arena DESTINATION lib/tickwire/games)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
 install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal ${PROJECT_SOURCE_DIR}/examples/browser
     DESTINATION ${documents}/tickwire/examples PATTERN build EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/arena
-    DESTINATION ${documents}/tickwire/examples FILES_MATCHING PATTERN *.[ch])
+    DESTINATION ${documents}/tickwire/examples PATTERN CMakeLists.txt EXCLUDE)
 
 install(FILES tickwired.service DESTINATION lib/systemd/system)
 # Installed only on request, because it is outside the prefix and would overwrite a local config.

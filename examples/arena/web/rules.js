@@ -1,0 +1,32 @@
+// What the page shares with the server: the numbers in ../components.h, and ../walk.c.
+
+export const ARENA_SIDE = 200;
+export const FULL_HEALTH = 100;
+export const ENEMY_HEALTH = 50;
+export const MAX_CELLS = 10;
+export const BEAMS_PER_SECOND = 2;
+export const BEAM_RANGE = 40;
+export const BODY_RADIUS = 0.75;
+const PLAYER_SPEED = 10;
+
+// The server computes in floats, and a prediction is right only if every bit is the same. So each
+// operation is rounded to a float, in the order in which the C code does it.
+const f = Math.fround;
+
+/** @param {number} coordinate */
+const clampToArena = (coordinate) => Math.min(Math.max(coordinate, 0), ARENA_SIDE);
+
+/**
+ * One tick of a living player's movement.
+ * @param {import("./arena").Position} position
+ * @param {import("./arena").Heading} heading
+ * @param {import("./arena").Controls} controls
+ * @param {number} dt
+ */
+export function walk(position, heading, { move_x, move_y, aim }, dt) {
+  const length = f(Math.sqrt(f(f(move_x * move_x) + f(move_y * move_y))));
+  const distance = f(f(PLAYER_SPEED * dt) / Math.max(1, length));
+  position.x = clampToArena(f(position.x + f(move_x * distance)));
+  position.y = clampToArena(f(position.y + f(move_y * distance)));
+  heading.angle = aim;
+}
