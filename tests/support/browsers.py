@@ -95,6 +95,7 @@ class Marionette:
 
     NAMES = {
         Command.CLICK_ELEMENT: "ElementClick",
+        Command.CLOSE: "CloseWindow",
         Command.GET: "Navigate",
         Command.GO_BACK: "Back",
         Command.QUIT: "DeleteSession",
