@@ -17,11 +17,12 @@ const tw_client_status *tw_client_get_status(const tw_client *client)
  * is created const. */
 static bool is_given(const tw_client *client, const void *argument, const char *what)
 {
-    if (!client || argument)
-        return client != NULL;
-    error problem;
-    error_set(&problem, "no %s was given", what);
-    return client_fail((tw_client *)client, &problem);
+    if (client && !argument) {
+        error problem;
+        error_set(&problem, "no %s was given", what);
+        client_fail((tw_client *)client, &problem);
+    }
+    return client && argument;
 }
 
 static bool is_description(tw_client *client, const tw_component *component)

@@ -27,6 +27,7 @@ static bool add_change(const update_context *self, enum tw_change_kind kind,
 static const void *last_value(const update_context *self, const column *values,
                               const version *before)
 {
+    assert(before); /* only what was there can be removed */
     void *value = calloc(1, values->description->size + 1);
     if (!value || !array_push(&self->render->removed_values, value)) {
         free(value);

@@ -37,8 +37,9 @@ static void mask_deferred_signals(int how)
 
 void triggers_hold(void)
 {
-    signal(SIGINT, on_early_stop);
-    signal(SIGTERM, on_early_stop);
+    struct sigaction stop = { .sa_handler = on_early_stop };
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
     mask_deferred_signals(SIG_BLOCK);
 }
 

@@ -74,7 +74,7 @@ void dry_run_end(dry_run *self)
 
 static double begin_step(dry_run *self, size_t size)
 {
-    double timeout_s = self->timeout_s + (double)(size / WORLD_BYTES_PER_SECOND);
+    double timeout_s = self->timeout_s + (double)size / WORLD_BYTES_PER_SECOND;
     self->to_child.deadline_us = clock_now_us() + microseconds(timeout_s);
     return timeout_s;
 }

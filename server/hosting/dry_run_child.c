@@ -88,7 +88,7 @@ void dry_run_child_main(void)
 {
     /* A game that loops must not outlive a daemon that is killed. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(DRY_RUN_TIMEOUT_SIGNAL, on_timeout);
+    sigaction(DRY_RUN_TIMEOUT_SIGNAL, &(struct sigaction){ .sa_handler = on_timeout }, NULL);
     crash_watch(report_interruption);
 
     static child self;

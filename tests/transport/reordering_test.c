@@ -33,7 +33,8 @@ static void start(void)
 {
     ENetAddress local = { 0 };
     enet_address_set_host_ip(&local, "127.0.0.1");
-    receiver = (enet_transport){ .base.listener = { NULL, on_opened, on_received } };
+    receiver =
+        (enet_transport){ .base.listener = { .opened = on_opened, .received = on_received } };
     cr_assert(enet_transport_init(&receiver, 1, MAX_MESSAGE, LIMIT) &&
               enet_socket_bind(receiver.host->socket, &local) == 0 &&
               enet_socket_get_address(receiver.host->socket, &local) == 0);
