@@ -7,15 +7,16 @@
 
 enum { DEFAULT_TIMEOUT_MS = 10000, MAX_SIMULATED_MS = 60000 };
 
-static bool copy_name(char copy[TW_MAX_NAME + 1], const char *name, const char *whose,
+#define COPY_TEXT(copy, text, what, problem) copy_text(copy, sizeof(copy), text, what, problem)
+
+static bool copy_text(char *copy, size_t capacity, const char *text, const char *what,
                       error *problem)
 {
-    size_t length = name ? strlen(name) : 0;
-    if (length > TW_MAX_NAME || text_valid_length(name, length) != length)
-        return error_fail(problem, "the %s name must be UTF-8 of at most %d bytes", whose,
-                          TW_MAX_NAME);
-    if (name)
-        memcpy(copy, name, length + 1);
+    size_t length = text ? strlen(text) : 0;
+    if (length >= capacity || text_valid_length(text, length) != length)
+        return error_fail(problem, "the %s must be UTF-8 of at most %zu bytes", what, capacity - 1);
+    if (text)
+        memcpy(copy, text, length + 1);
     return true;
 }
 
@@ -63,11 +64,14 @@ static bool read_identity(connection_options *self, const tw_client_options *kno
 bool connection_options_read(connection_options *self, const tw_client_options *known,
                              error *problem)
 {
+    login_details *details = &self->hello.details;
     self->timeout_ms = known->timeout_ms ? known->timeout_ms : DEFAULT_TIMEOUT_MS;
     self->hello.verify = known->verify != 0;
     self->hello.features = FEATURES_ALL;
-    return copy_name(self->hello.session, known->session, "session's", problem) &&
-           copy_name(self->hello.name, known->name, "player's", problem) &&
+    return COPY_TEXT(self->hello.session, known->session, "session's name", problem) &&
+           COPY_TEXT(self->hello.name, known->name, "player's name", problem) &&
+           COPY_TEXT(details->client_version, known->client_version, "client's version", problem) &&
+           COPY_TEXT(details->token, known->token, "token", problem) &&
            read_address(self, known->address, problem) &&
            read_conditions(&self->simulated, known, problem) && read_identity(self, known, problem);
 }

@@ -5,13 +5,15 @@
 void hello_write(control_writer *writer, const hello *request)
 {
     control_begin(writer, "hello",
-                  3 + request->has_guest + features_entry_count(request->features));
+                  3 + request->has_guest + features_entry_count(request->features) +
+                      login_details_entry_count(&request->details));
     control_put_text_entry(writer, "session", request->session);
     control_put_text_entry(writer, "name", request->name);
     control_put_number_entry(writer, "verify", request->verify);
     if (request->has_guest)
         control_put_bytes_entry(writer, "guest", request->guest, sizeof request->guest);
     features_put(writer, request->features);
+    login_details_put(writer, &request->details);
 }
 
 static bool read_hello_entries(const control_message *parsed, hello *request, error *problem)
@@ -24,6 +26,8 @@ static bool read_hello_entries(const control_message *parsed, hello *request, er
         return error_fail(
             problem, "the names of the session and the player must be UTF-8 of at most %d bytes",
             TW_MAX_NAME);
+    if (!login_details_get(map, &request->details, problem))
+        return false;
 
     request->verify = control_get_flag(map, "verify");
     request->features = features_get(map);

@@ -5,7 +5,7 @@
 #ifndef PROTOCOL_WIRE_HANDSHAKE_H
 #define PROTOCOL_WIRE_HANDSHAKE_H
 
-#include "protocol/wire/features.h"
+#include "protocol/wire/join.h"
 
 #include <tickwire/schema.h>
 
@@ -14,6 +14,7 @@ enum { HELLO_GUEST_BYTES = 32 };
 typedef struct hello {
     char session[TW_MAX_NAME + 1]; /* empty for the default */
     char name[TW_MAX_NAME + 1];
+    login_details details;
     bool verify;
     bool has_guest;
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */

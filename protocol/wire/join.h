@@ -7,6 +7,17 @@
 
 #include <tickwire/schema.h>
 
+/* What a client says of itself, for the game's `admit` to check. */
+typedef struct login_details {
+    char client_version[TW_MAX_NAME + 1];
+    char token[TW_MAX_LOGIN_TOKEN + 1];
+} login_details;
+
+/* A hello and a join request both carry them, and leave out those that are empty. */
+uint32_t login_details_entry_count(const login_details *details);
+void login_details_put(control_writer *writer, const login_details *details);
+bool login_details_get(const msgpack_object *map, login_details *details, error *problem);
+
 /* Starts the id of a guest without a key, who can never log in as the same player again. */
 #define JOIN_ONCE_PREFIX "guest:once:"
 
@@ -23,6 +34,7 @@ typedef struct join_request {
     bool verify;
     uint32_t max_packet_size; /* of an unreliable payload; at least WIRE_MIN_PACKET */
     feature_set features;     /* those that both ends have */
+    login_details details;
 } join_request;
 
 /* Appends a MESSAGE_OPEN. False when memory runs out. */

@@ -19,6 +19,8 @@ typedef enum message_kind {
     MESSAGE_UNRELIABLE, /* a packet */
     MESSAGE_CLOSE,      /* out of a session, its payload is a cause (u8) and the reason's text */
     MESSAGE_LOST,       /* like CLOSE, but the client did not choose to go, and may resume */
+    MESSAGE_CALL,       /* from a session to a service, on no connection: see server/calls/call.h */
+    MESSAGE_REPLY,
 } message_kind;
 
 typedef struct message {

@@ -9,10 +9,15 @@
 
 #define HISTOGRAM "tickwire_tick_duration_seconds"
 
-static void print_metric(FILE *page, const char *name, const char *help, double value)
+static void print_heading(FILE *page, const char *name, const char *help)
 {
     fprintf(page, "# HELP %s %s.\n", name, help);
     fprintf(page, "# TYPE %s %s\n", name, strstr(name, "_total") ? "counter" : "gauge");
+}
+
+static void print_metric(FILE *page, const char *name, const char *help, double value)
+{
+    print_heading(page, name, help);
     fprintf(page, "%s %.15g\n", name, value);
 }
 
@@ -65,6 +70,24 @@ static void print_counts(FILE *page, const manager_report *state)
         print_metric(page, counts[i].name, counts[i].help, (double)counts[i].value);
 }
 
+static void print_calls(FILE *page, const services *all)
+{
+    static const char *const outcomes[CALL_OUTCOMES] = { "succeeded", "failed", "unknown" };
+    const service *each;
+    print_heading(page, "tickwire_calls_total", "Calls of games that have had their reply");
+    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+        for (uint32_t outcome = 0; outcome < CALL_OUTCOMES; outcome++)
+            fprintf(page, "tickwire_calls_total{service=\"%s\",outcome=\"%s\"} %" PRIu64 "\n",
+                    each->name, outcomes[outcome], each->finished[outcome]);
+    print_heading(page, "tickwire_call_seconds_total", "The time that those calls took");
+    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+        fprintf(page, "tickwire_call_seconds_total{service=\"%s\"} %.6f\n", each->name,
+                (double)each->total_us / 1e6);
+    print_heading(page, "tickwire_calls_under_way", "Calls that wait for their reply");
+    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+        fprintf(page, "tickwire_calls_under_way{service=\"%s\"} %u\n", each->name, each->under_way);
+}
+
 static void print_process(FILE *page)
 {
     size_t resident;
@@ -85,6 +108,8 @@ void metrics_get(call *self)
         print_metric(page, "tickwire_uptime_seconds", "Time since the start", state.uptime_s);
         print_counts(page, &state);
         print_histogram(page, &state.totals);
+        if (manager_services(self->sessions))
+            print_calls(page, manager_services(self->sessions));
         print_process(page);
     }
     if (!page || fclose(page) != 0) {

@@ -32,6 +32,9 @@ void step_begin(call *self);
 void answer_session(call *self);
 void answer_empty(call *self);
 
+/* services.c */
+void calls_get(call *self);
+
 /* saves.c */
 void saves_begin(call *self);
 void saves_render(call *self);

@@ -174,6 +174,7 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
     memcpy(join->name, client_hello.name, sizeof join->name);
     join->login = claim->identity.login;
     join->resuming = claim->kind == CREDENTIAL_RESUME_TOKEN;
+    join->details = client_hello.details;
     join->verify = client_hello.verify;
     join->features = client_hello.features;
     return true;

@@ -4,10 +4,19 @@
 #include "server/hosting/dry_run.h"
 #include "server/hosting/runner.h"
 
+static bool check_http(const http_config *config, error *problem)
+{
+    service *http = http_service_create(config, problem);
+    if (http)
+        http->destroy(http);
+    return http;
+}
+
 bool check_game(const manager_config *config, error *problem)
 {
     loaded_game game;
-    if ((config->state_dir && !save_directory_check(config->state_dir, problem)) ||
+    if (!check_http(&config->http, problem) ||
+        (config->state_dir && !save_directory_check(config->state_dir, problem)) ||
         !loader_open(&game, config->game, problem))
         return false;
     bool works = runner_try_world(config, &game, DEFAULT_SESSION_NAME, NULL, NULL, problem) ||

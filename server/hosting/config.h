@@ -3,6 +3,7 @@
 #define SERVER_HOSTING_CONFIG_H
 
 #include "server/net/net.h"
+#include "server/services/http.h"
 
 #define DEFAULT_SESSION_NAME "default"
 
@@ -14,6 +15,7 @@ typedef struct manager_config {
     host_port listen;
     connections_config port; /* without its callbacks */
     const char *state_dir;   /* optional */
+    http_config http;
     uint32_t workers;
     uint32_t max_sessions, max_entities, max_saves;
     double autosave_s; /* zero for never */

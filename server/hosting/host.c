@@ -4,6 +4,24 @@
 
 /* Messages pile up only while a session is stuck or paused. Past this, only a CLOSE is taken. */
 enum { MAX_INBOX_BYTES = 8 << 20 };
+enum { MAX_REPLY_BYTES = 64 << 20, SHORT_REPLY_BYTES = 1024 };
+
+/* A call must get its reply, so one that is too large for a full inbox gets a short one. */
+static void take_reply(void *context, tw_entity call, const message *reply)
+{
+    session_host *self = context;
+    control_writer writer = { 0 };
+    message shortened;
+    if (reply && reply->size > SHORT_REPLY_BYTES && self->reply_bytes > MAX_REPLY_BYTES) {
+        reply_write(&writer, &(tw_reply){ call, TW_OUTCOME_UNKNOWN,
+                                          .error = "the session is too far behind for the reply" });
+        shortened = (message){ MESSAGE_REPLY, .data = writer.bytes.items, writer.bytes.count };
+        reply = writer.out_of_memory ? NULL : &shortened;
+    }
+    self->lost_message |= !reply || !message_batch_add(&self->next_inbox, reply);
+    self->reply_bytes += reply ? reply->size : 0;
+    control_writer_free(&writer);
+}
 
 session_host *host_create(const char *name, const manager_config *config, const executor *pool,
                           const char *const *settings)
@@ -13,8 +31,10 @@ session_host *host_create(const char *name, const manager_config *config, const 
         host_free(self);
         return NULL;
     }
-    if (self)
+    if (self) {
         memcpy(self->report.name, self->runner.name, sizeof self->report.name);
+        self->caller = (service_caller){ self->report.name, take_reply, .context = self };
+    }
     return self;
 }
 
@@ -38,9 +58,10 @@ host_report host_describe(const session_host *self)
     return self->report;
 }
 
+/* Replies do not count, so that a large one costs no player their connection. */
 static bool is_backed_up(const session_host *self)
 {
-    return self->next_inbox.bytes.count > MAX_INBOX_BYTES;
+    return self->next_inbox.bytes.count > self->reply_bytes + MAX_INBOX_BYTES;
 }
 
 bool host_admit(session_host *self, const admission *request, error *refusal)
@@ -62,7 +83,7 @@ bool host_deliver(session_host *self, const message *item)
         assert(self->clients > 0);
         self->clients--;
         self->last_client_us = item->time_us;
-        self->lost_close |= !message_batch_add(&self->next_inbox, item);
+        self->lost_message |= !message_batch_add(&self->next_inbox, item);
         return true;
     }
     /* Inputs and acknowledgements are repeated, so a paused session need not keep many. */
@@ -93,4 +114,5 @@ void host_swap_inboxes(session_host *self)
     runner->inbox = self->next_inbox;
     self->next_inbox = used;
     message_batch_clear(&self->next_inbox);
+    self->reply_bytes = 0;
 }

@@ -52,11 +52,13 @@ struct session_host {
     loaded_game *code;
 
     message_batch next_inbox;
+    size_t reply_bytes; /* in it */
     uint32_t clients;
     uint64_t next_notice_us; /* to those that wait for a welcome */
     uint64_t last_client_us; /* when it last had one */
     bool empty;              /* it has no client, and the game has been told */
-    bool lost_close; /* a CLOSE did not fit in memory, so the session would keep that player */
+    bool lost_message; /* a CLOSE or a reply did not fit in memory, so the session cannot go on */
+    service_caller caller;
 
     uv_timer_t timer;
     pacer pacer;

@@ -12,6 +12,8 @@ static session_host *create_host(session_manager *self, const char *name,
                              ? table_add(self, name, settings, origin, refusal)
                              : NULL;
     bool is_first_world = origin == ORIGIN_STARTUP && strcmp(name, DEFAULT_SESSION_NAME) == 0;
+    if (host)
+        randombytes_buf(&host_runner(host)->run, sizeof host->runner.run);
     if (host && !self->config->fixed_seed && !is_first_world)
         randombytes_buf(&host_runner(host)->seed, sizeof host->runner.seed);
     return host;
@@ -55,6 +57,11 @@ void manager_report_files(session_manager *self, void (*on_file)(const char *pat
 save_directory *manager_saves(const session_manager *self)
 {
     return self->saves;
+}
+
+services *manager_services(const session_manager *self)
+{
+    return self->services;
 }
 
 /* The connections' callbacks. */
@@ -108,7 +115,9 @@ static bool acquire_resources(session_manager *self, error *problem)
     if (config->state_dir && !self->saves)
         return false;
     self->pool = workers_create(config->workers, problem);
-    if (!self->pool)
+    self->services = self->pool ? services_create(self->loop, problem) : NULL;
+    if (!self->services ||
+        !services_add(self->services, http_service_create(&config->http, problem), problem))
         return false;
 
     connections_config port = config->port;
@@ -136,6 +145,8 @@ session_manager *manager_open(uv_loop_t *loop, const manager_config *config, err
         return NULL;
     *self = (session_manager){ loop, uv_thread_self(), config, .opened_us = clock_now_us() };
     if (!acquire_resources(self, problem)) {
+        if (self->services)
+            services_close(self->services);
         manager_free(self);
         return NULL;
     }

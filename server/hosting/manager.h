@@ -4,6 +4,7 @@
 #define SERVER_HOSTING_MANAGER_H
 
 #include "server/hosting/runner.h"
+#include "server/services/services.h"
 
 typedef struct session_manager session_manager;
 typedef struct session_host session_host;
@@ -41,6 +42,9 @@ void manager_report_files(session_manager *self, void (*on_file)(const char *pat
 
 /* NULL without a state directory. Any thread may list it, until the loop ends. */
 save_directory *manager_saves(const session_manager *self);
+
+/* NULL once the last session of a closed manager has gone. */
+services *manager_services(const session_manager *self);
 
 /* Upper bounds, in seconds. */
 #define MANAGER_TICK_BUCKETS 0.0001, 0.00025, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.035, 0.1, 1

@@ -31,7 +31,7 @@ bool runner_init(session_runner *self, const char *name, const manager_config *c
                  const executor *pool, const char *const *settings)
 {
     *self = (session_runner){ .config = config,
-                              .activity = { self->name, pool, &self->quarantine },
+                              .activity = { self->name, pool, .crashes = &self->quarantine },
                               .seed = config->seed,
                               .quarantine.session = self->name };
     snprintf(self->name, sizeof self->name, "%s", name);
@@ -47,6 +47,7 @@ void runner_free(session_runner *self)
     array_free(&self->settings);
     message_batch_free(&self->inbox);
     message_batch_free(&self->outbox);
+    message_batch_free(&self->calls);
 }
 
 /* Creating a session. */
@@ -123,6 +124,7 @@ static session *create_session(session_source *source, error *problem)
     session_runner *self = source->runner;
     text_list settings = { 0 };
     session *created = NULL;
+    uint32_t earlier_calls = self->calls.bytes.count;
     if (list_settings(source, &settings))
         created = loader_create_session(
             source->game,
@@ -136,6 +138,8 @@ static session *create_session(session_source *source, error *problem)
                                .restore_context = source,
                                .predecessor = source->predecessor,
                                .dry_run = source->dry_run,
+                               .calls = source->dry_run ? NULL : &self->calls,
+                               .run = self->run,
                                .location = &self->activity.location,
                                .log = source->dry_run ? NULL : log_for_session,
                                .stopwatch_ns = clock_now_ns,
@@ -145,6 +149,8 @@ static session *create_session(session_source *source, error *problem)
         error_set(problem, "out of memory");
     if (created)
         ecs_set_clock(session_world(created), clock_now_ns);
+    else
+        self->calls.bytes.count = earlier_calls; /* a world that never ran makes none */
     array_free(&settings);
     return created;
 }
@@ -278,7 +284,8 @@ bool runner_reload(session_runner *self, loaded_game *game, error *problem)
 void runner_run(session_runner *self, runner_job *job)
 {
     assert(!self->job_started_ns);
-    uint64_t start_ns = self->job_started_ns = clock_now_ns();
+    uint64_t start_ns = clock_now_ns();
+    self->job_started_ns = start_ns;
     crash_set_activity(&self->activity);
     switch (job->kind) {
     case JOB_CREATE:

@@ -46,7 +46,8 @@ typedef struct session_runner {
     bool kept;             /* it runs while it is empty */
     bool restored, set_aside;
     uint64_t restored_tick;
-    message_batch inbox, outbox;
+    uint64_t run; /* as in session_config */
+    message_batch inbox, outbox, calls;
     error problem; /* why it failed */
 } session_runner;
 

@@ -163,6 +163,8 @@ static void after_job(session_host *host)
     const runner_job *job = &host->job;
     host->with_worker = false;
     host->manager->ticking -= job->kind == JOB_TICK;
+    services_start(host->manager->services, &host->caller, &host_runner(host)->calls);
+    message_batch_clear(&host_runner(host)->calls);
     if (job->kind == JOB_DESTROY) {
         shutdown_finish(host);
         return;
@@ -181,7 +183,7 @@ static void after_job(session_host *host)
         saving_write_capture(host, on_saving_step_done);
     } else if (job->kind == JOB_WORLD) {
         after_world_job(host, job->request);
-    } else if (!job->complete || host->lost_close) {
+    } else if (!job->complete || host->lost_message) {
         if (job->complete)
             host_runner(host)->problem = *ERROR_OUT_OF_MEMORY;
         shutdown_fail(host);

@@ -51,7 +51,7 @@ void shutdown_if_due(session_host *host, uint64_t now_us)
     if (stats->ended)
         shutdown_end(host);
     else if (host->empty && (!stats->kept || host->provisional) && !host->report.paused &&
-             !stats->away &&
+             !stats->away && !host->caller.under_way &&
              now_us >= host->last_client_us + microseconds(host->manager->config->empty_timeout_s))
         shutdown_begin(host, HOST_SUSPENDING);
 }
@@ -115,5 +115,6 @@ static void on_timer_closed(uv_handle_t *timer)
 
 void shutdown_finish(session_host *host)
 {
+    services_forget(host->manager->services, &host->caller);
     uv_close((uv_handle_t *)&host->timer, on_timer_closed);
 }

@@ -84,6 +84,8 @@ void table_finish_if_closed(session_manager *self)
     /* The workers go first, because one may still be raising the signal. */
     workers_destroy(self->pool);
     self->pool = NULL;
+    services_close(self->services);
+    self->services = NULL;
     uv_close((uv_handle_t *)&self->done_signal, NULL);
     uv_close((uv_handle_t *)&self->watchdog, NULL);
 }

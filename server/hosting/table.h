@@ -35,6 +35,7 @@ struct session_manager {
     save_directory *saves;
     net *net; /* NULL once closing */
     workers *pool;
+    services *services; /* NULL once closed */
 
     ARRAY(session_host *) listed; /* those that can be found by name */
     uint32_t host_count;          /* with those that are being destroyed */

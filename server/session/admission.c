@@ -1,14 +1,19 @@
 #include "server/session/admission.h"
 
 #include "protocol/codec/welcome.h"
+#include "server/ecs/host.h"
 #include "server/session/callbacks.h"
 #include "server/session/departures.h"
 #include "server/session/players.h"
+#include "server/session/waiting_logins.h"
 
 enum { READY_SECONDS = 10 };
 
 static const error REPLACED = { "the player has logged in from somewhere else", TW_CAUSE_REPLACED };
 static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
+
+/* The reason by which `admit` asks to wait. Only its address counts. */
+static const char WAITS[] = "the game could not check the login";
 
 static bool may_resume(const player_slot *slot, const join_request *request, error *refusal)
 {
@@ -29,6 +34,8 @@ static bool may_log_in(session *self, const tw_player *who, error *refusal)
                              "the session is full: it takes %u player%s", limit,
                              limit == 1 ? "" : "s");
     const char *reason = callbacks_admit(self, who);
+    if (reason != WAITS)
+        self->awaited_call = 0;
     return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);
 }
 
@@ -63,24 +70,21 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     slot->subscription.features = request->features;
 }
 
-static bool admit(session *self, const message *item, error *refusal)
+static bool admit(session *self, uint32_t connection, const join_request *request, error *refusal)
 {
-    join_request request;
-    if (!join_read(item, &request, refusal))
-        return false;
     tw_player who = { 0 };
-    memcpy(who.name, request.name, sizeof who.name);
-    memcpy(who.id, request.id, sizeof who.id);
-    memcpy(who.data, request.data, sizeof who.data);
-    if (!request.resuming && !may_log_in(self, &who, refusal))
+    memcpy(who.name, request->name, sizeof who.name);
+    memcpy(who.id, request->id, sizeof who.id);
+    memcpy(who.data, request->data, sizeof who.data);
+    if (!request->resuming && !may_log_in(self, &who, refusal))
         return false;
     /* Before tw_player is renewed, so that the game sees the ticket of the login that ends. */
-    if (!request.resuming)
+    if (!request->resuming)
         departures_end_login(self, players_find(self, who.id), TW_DEPART_REPLACED);
 
     tw_entity known = players_find(self, who.id);
     player_slot *slot = slots_by_player(&self->slots, known);
-    if (request.resuming && !may_resume(slot, &request, refusal))
+    if (request->resuming && !may_resume(slot, request, refusal))
         return false;
     tw_entity player = known ? known : players_spawn(self, &who);
     if (!player)
@@ -91,10 +95,10 @@ static bool admit(session *self, const message *item, error *refusal)
         return error_fail(refusal, SESSION_OUT_OF_MEMORY);
     }
 
-    if (known && !request.resuming)
+    if (known && !request->resuming)
         tw_component_set(self->world, player, &tw_player_component, &who);
     self->logins++;
-    connect_slot(self, slot, item->connection, &request);
+    connect_slot(self, slot, connection, request);
     if (known)
         players_mark_back(self, player);
     else
@@ -102,11 +106,58 @@ static bool admit(session *self, const message *item, error *refusal)
     return true;
 }
 
+static void try_login(session *self, waiting_login *login, const tw_reply *reply)
+{
+    const login_details *details = &login->request.details;
+    error refusal;
+    self->login = &(tw_login){ details->client_version, details->token, reply };
+    self->awaited_call = 0;
+    bool admitted = admit(self, login->connection, &login->request, &refusal);
+    self->login = NULL;
+    login->call = self->awaited_call;
+    if (!admitted && login->call)
+        self->out_of_memory |= !waiting_logins_add(self, login);
+    else if (!admitted)
+        session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
+}
+
 void admission_handle_open(session *self, const message *open)
 {
+    waiting_login login = { open->connection, .first_tick = self->tick };
     error refusal;
-    if (!admit(self, open, &refusal))
+    if (join_read(open, &login.request, &refusal))
+        try_login(self, &login, NULL);
+    else
         session_send_close(self, MESSAGE_CLOSE, open->connection, &refusal);
+}
+
+bool admission_handle_reply(session *self, const tw_reply *reply)
+{
+    bool was_awaited = false;
+    for (waiting_login *login; (login = waiting_logins_take(self, reply->call)); free(login)) {
+        was_awaited = true;
+        try_login(self, login, reply);
+    }
+    return was_awaited;
+}
+
+const tw_login *tw_login_get(tw_world *world)
+{
+    const session *self = session_of(world, __func__);
+    if (self && !self->login)
+        ecs_raise(world, "tw_login_get is for admit, join and back");
+    return self ? self->login : NULL;
+}
+
+const char *tw_admit_after(tw_world *world, tw_entity call)
+{
+    const tw_login *login = tw_login_get(world);
+    session *self = ecs_host(world);
+    if (login && login->reply && login->reply->call == call)
+        ecs_raise(world, "tw_admit_after was given a call that has had its reply");
+    else if (login)
+        self->awaited_call = call;
+    return WAITS;
 }
 
 void admission_send_welcome(session *self, player_slot *slot)

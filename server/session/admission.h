@@ -5,8 +5,11 @@
 
 #include "server/session/state.h"
 
-/* Gives the client a player slot, or refuses it. */
+/* Gives the client a player slot, refuses it, or lets it wait for a call. */
 void admission_handle_open(session *self, const message *open);
+
+/* Tries again the logins that wait for this reply. False if there are none. */
+bool admission_handle_reply(session *self, const tw_reply *reply);
 
 /* For a slot that is SLOT_CONNECTED. */
 void admission_send_welcome(session *self, player_slot *slot);

@@ -72,3 +72,21 @@ void callbacks_event(session *self, const tw_event *received)
     self->game.event(self->world, received);
     location_leave(self->config.location);
 }
+
+void callbacks_reply(session *self, const tw_reply *reply)
+{
+    if (!self->game.reply)
+        return;
+    enter(self, (location_scope){ .callback = "reply" });
+    self->game.reply(self->world, reply);
+    location_leave(self->config.location);
+}
+
+void callbacks_timer(session *self, tw_entity timer)
+{
+    if (!self->game.timer)
+        return;
+    enter(self, (location_scope){ .callback = "timer" });
+    self->game.timer(self->world, timer);
+    location_leave(self->config.location);
+}

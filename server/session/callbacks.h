@@ -21,5 +21,7 @@ const char *callbacks_admit(session *self, const tw_player *who);
 void callbacks_migrate(session *self, uint64_t saved_version);
 void callbacks_depart(session *self, tw_entity player, enum tw_depart_cause cause);
 void callbacks_event(session *self, const tw_event *received);
+void callbacks_reply(session *self, const tw_reply *reply);
+void callbacks_timer(session *self, tw_entity timer);
 
 #endif

@@ -3,6 +3,8 @@
 #include "common/base/prefetch.h"
 #include "server/session/admission.h"
 #include "server/session/players.h"
+#include "server/session/replies.h"
+#include "server/session/waiting_logins.h"
 
 enum { PREFETCHED_BYTES = 1024 };
 
@@ -91,8 +93,12 @@ void client_messages_read_control(session *self, const message_batch *inbox)
         if (item.kind == MESSAGE_UNRELIABLE)
             continue;
         player_slot *slot = slots_by_connection(&self->slots, item.connection);
-        if (!slot && item.kind == MESSAGE_OPEN)
+        if (item.kind == MESSAGE_REPLY)
+            replies_handle(self, &item);
+        else if (!slot && item.kind == MESSAGE_OPEN)
             admission_handle_open(self, &item);
+        else if (!slot && (item.kind == MESSAGE_CLOSE || item.kind == MESSAGE_LOST))
+            waiting_logins_forget(self, item.connection);
         else if (slot && item.kind == MESSAGE_CLOSE)
             players_free_slot(self, slot,
                               slot->closing == CLOSE_EVICTED ? TW_DEPART_KICKED : TW_DEPART_QUIT);

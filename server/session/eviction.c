@@ -2,6 +2,7 @@
 
 #include "server/session/departures.h"
 #include "server/session/players.h"
+#include "server/session/waiting_logins.h"
 
 static void find_reason_to_close(session *self, player_slot *slot)
 {
@@ -50,6 +51,7 @@ void eviction_close_all(session *self, const message_batch *inbox)
     for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);)
         if (item.kind == MESSAGE_OPEN)
             session_send_close(self, MESSAGE_CLOSE, item.connection, &self->end_reason);
+    waiting_logins_clear(self, &self->end_reason);
 
     for (uint32_t i = 0; i < self->slots.all.count; i++) {
         const player_slot *slot = self->slots.all.items[i];

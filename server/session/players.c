@@ -210,6 +210,8 @@ static void take_over_slots(session *self, session *predecessor)
     predecessor->all_departed = true;
     self->slots = predecessor->slots;
     predecessor->slots = (player_slots){ 0 };
+    self->waiting_logins = predecessor->waiting_logins;
+    memset(&predecessor->waiting_logins, 0, sizeof predecessor->waiting_logins);
     for (uint32_t i = 0; i < self->slots.all.count; i++) {
         player_slot *moved = self->slots.all.items[i];
         slot_forget_subscriber(moved);

@@ -6,11 +6,15 @@
 #include "server/ecs/host.h"
 #include "server/session/admission.h"
 #include "server/session/callbacks.h"
+#include "server/session/calls.h"
 #include "server/session/client_messages.h"
 #include "server/session/departures.h"
 #include "server/session/eviction.h"
 #include "server/session/inputs.h"
 #include "server/session/players.h"
+#include "server/session/replies.h"
+#include "server/session/timers.h"
+#include "server/session/waiting_logins.h"
 
 static void log_warning(void *context, const char *line)
 {
@@ -46,6 +50,8 @@ static bool create_world(session *self, error *problem)
         listed = listed && array_push(&components, built_in[i]);
     for (const tw_component *const *each = self->game.components; each && *each; each++)
         listed = listed && array_push(&components, *each);
+    listed = listed && (!self->game.reply || array_push(&components, &tw_call_component)) &&
+             (!self->game.timer || array_push(&components, &tw_timer_component));
 
     if (listed && array_push(&components, NULL)) {
         tw_world_options options = { .components = components.items,
@@ -130,7 +136,8 @@ static bool set_up_game(session *self, error *problem)
     replication_configure(self->replicator,
                           &(replication_rules){ options->tick_rate, options->bytes_per_second,
                                                 options->view_radius, options->cell_size });
-    return check_game(self, problem) && write_schema(self, problem) && rewind_init(self, problem);
+    return check_game(self, problem) && write_schema(self, problem) && rewind_init(self, problem) &&
+           (timers_init(self) || error_fail(problem, "out of memory"));
 }
 
 static bool start_game(session *self, error *problem)
@@ -213,6 +220,9 @@ void session_destroy(session *self)
     map_free(&self->removed_players);
     events_free(&self->events);
     rewind_free(&self->history);
+    array_free(&self->timers);
+    waiting_logins_clear(self, NULL);
+    control_writer_free(&self->call_writer);
     control_writer_free(&self->schema);
     control_writer_free(&self->writer);
     settings_free(&self->settings);
@@ -234,7 +244,12 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     client_messages_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
+    if (!self->has_ticked)
+        replies_give_up_restored(self);
+    self->has_ticked = true;
     client_messages_read_control(self, inbox);
+    waiting_logins_check(self);
+    timers_run(self);
     /* Backwards, because the last slot takes the place of one that is freed. */
     for (uint32_t i = self->slots.all.count; i-- > 0;) {
         player_slot *slot = self->slots.all.items[i];

@@ -37,6 +37,14 @@ typedef struct session_config {
      * departs. */
     bool dry_run;
 
+    /* The game's calls are appended to this, in a tick or not. It must outlive the session. Without
+     * it they are thrown away. */
+    message_batch *calls;
+
+    /* Random, and the same for a session and its successors. It tells their calls from those of any
+     * other run, even one from the same save. */
+    uint64_t run;
+
     /* Where the session says what it is running. It must outlive the session. Optional. */
     location_stack *location;
 
@@ -82,10 +90,10 @@ void session_destroy(session *self);
 
 /* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.
  *
- * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST. Messages
- * for a connection that the session does not know, or has closed, are ignored. Out: RELIABLE,
- * UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it if the client stalled
- * and may resume. Nothing follows either. */
+ * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST; and a
+ * REPLY to each call. Messages for a connection that the session does not know, or has closed, are
+ * ignored. Out: RELIABLE, UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it
+ * if the client stalled and may resume. Nothing follows either. */
 bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, message_batch *outbox,
                   error *problem);
 

@@ -7,6 +7,7 @@
 #include "server/session/player_slots.h"
 #include "server/session/session.h"
 #include "server/session/settings.h"
+#include "server/session/timer_queue.h"
 
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
 
@@ -54,10 +55,18 @@ struct session {
     bool all_departed;
     event_outbox events;
     rewind_history history;
+    timer_queue timers;
+    uint64_t next_timer; /* its sequence number */
+
+    const tw_login *login;  /* that is being admitted, or NULL */
+    tw_entity awaited_call; /* as given to tw_admit_after */
+    ARRAY(struct waiting_login *) waiting_logins;
+    bool has_ticked;
 
     message_batch *outbox; /* during a tick */
     bool out_of_memory;
     control_writer writer; /* reused for each control message */
+    control_writer call_writer;
     tw_connection connection;
 
     uint64_t log_second;

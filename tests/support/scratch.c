@@ -30,6 +30,19 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool file_contains(const char *path, const char *text)
+{
+    static char bytes[1 << 20];
+    FILE *file = fopen(path, "rb");
+    cr_assert_not_null(file, "%s", path);
+    size_t size = fread(bytes, 1, sizeof bytes, file), length = strlen(text);
+    cr_assert(fclose(file) == 0 && size < sizeof bytes);
+    for (size_t at = 0; at + length <= size; at++)
+        if (memcmp(bytes + at, text, length) == 0)
+            return true;
+    return false;
+}
+
 void file_write(const char *path, const char *text)
 {
     FILE *file = fopen(path, "wb");

@@ -10,6 +10,7 @@ void scratch_enter(void);
 void scratch_remove(void);
 
 bool file_exists(const char *path);
+bool file_contains(const char *path, const char *text);
 void file_write(const char *path, const char *text);
 
 /* Overwrites `to` in place, as cp does. */

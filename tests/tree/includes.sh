@@ -13,12 +13,14 @@ declare -rA BENEATH=(
     [server/spatial]='server/ecs'
     [server/saves]='server/ecs'
     [server/replication]='server/spatial'
-    [server/session]='server/replication'
+    [server/calls]='server/ecs'
+    [server/services]='server/calls'
+    [server/session]='server/replication server/calls'
     [server/loader]='server/session'
     [server/connection]='protocol'
     [server/net]='server/connection'
     [server/web]='server/net'
-    [server/hosting]='server/loader server/net server/saves server/workers'
+    [server/hosting]='server/loader server/net server/saves server/services server/workers'
     [server/admin]='server/hosting'
     [server/daemon]='server/admin server/web'
 )
@@ -63,7 +65,7 @@ done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol 
 if grep -rE --include='*.[ch]' --exclude-dir={enet,websocket,webtransport} \
     '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/(enet|websocket|webtransport)|common/cli)/)' \
     common/base protocol client_lib/{core,connection} \
-    server/{connection,ecs,spatial,replication,session}; then
+    server/{calls,connection,ecs,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"
     status=1
 fi

@@ -1,6 +1,7 @@
 # Games, and the programs that load them.
 
-set(TICKWIRE_GAME_FOLDERS protocol server/ecs server/spatial server/replication server/session)
+set(TICKWIRE_GAME_FOLDERS protocol server/ecs server/spatial server/replication server/calls
+    server/session)
 
 if(NOT TICKWIRE_CLIENT_ONLY)
     add_library(tickwire_game_headers INTERFACE)

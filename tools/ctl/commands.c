@@ -16,6 +16,8 @@ const command commands[] = {
     { "status", "Show the daemon", "GET", .path = "/v1/status" },
     { "sessions", "List the sessions", "GET", "/v1/sessions",
       .tables = { { "sessions", SESSION_COLUMNS } } },
+    { "calls", "List the games' calls that wait for a reply", "GET", "/v1/calls",
+      .tables = { { "calls", "session service age_ms summary" } } },
     { "saves", "List the saved sessions, dormant ones too", "GET", "/v1/saves", .flags = { PAGING },
       .tables = { { "saves", "name dormant set_aside bytes saved_at" } } },
     { "create", "Create a session", "POST", "/v1/sessions",

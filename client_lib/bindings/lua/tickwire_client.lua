@@ -43,6 +43,7 @@ typedef struct tw_client_options {
     const char *guest_key; const tw_component *const *components; uint32_t lenient;
     uint32_t reserved; uint32_t timeout_ms;
     uint32_t verify; uint32_t latency_ms; uint32_t jitter_ms; double loss_percent; uint64_t seed;
+    const char *client_version; const char *token;
 } tw_client_options;
 enum tw_client_state { TW_CONNECTING, TW_CONNECTED, TW_RESUMING, TW_CLOSED };
 tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
@@ -115,6 +116,7 @@ local OPTIONS = {
     address = "string", session = "string", name = "string", ticket = "string",
     guest_key = "string", timeout_ms = "number", verify = "boolean", latency_ms = "number",
     jitter_ms = "number", loss_percent = "number", seed = "number",
+    client_version = "string", token = "string",
     interpolate = "boolean", predict = "function", library = "string",
 }
 local STATUS_NUMBERS = [[

@@ -44,6 +44,10 @@ typedef struct tw_client_options {
     uint32_t jitter_ms;  /* the round trip varies by up to this much */
     double loss_percent; /* in each direction */
     uint64_t seed;
+
+    /* For the game's `admit` to check: see tw_login. Both are UTF-8, and sent encrypted. */
+    const char *client_version; /* at most TW_MAX_NAME bytes */
+    const char *token;          /* at most TW_MAX_LOGIN_TOKEN bytes */
 } tw_client_options;
 
 enum tw_client_state {

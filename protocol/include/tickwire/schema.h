@@ -45,7 +45,8 @@ enum {
     TW_MAX_NESTING = 8,          /* structs within structs */
     TW_MAX_SYNCED_BYTES = 16384, /* of synced fields on one entity */
     TW_MAX_PLAYER_ID = 127,      /* bytes */
-    TW_MAX_TICKET_DATA = 1023    /* bytes of JSON */
+    TW_MAX_TICKET_DATA = 1023,   /* bytes of JSON */
+    TW_MAX_LOGIN_TOKEN = 6143    /* bytes */
 };
 
 /* What a field holds, or each element of an array. TW_FIELD deduces it. */

@@ -10,6 +10,7 @@
 
 #include <tickwire/ecs.h>
 #include <tickwire/interest.h>
+#include <tickwire/services.h>
 #include <tickwire/spatial.h>
 
 #ifdef __cplusplus
@@ -47,6 +48,21 @@ typedef struct tw_connection {
 /* NULL, and no error, for a player who is away, or an entity that is not a player. It lasts until
  * the next call. */
 TW_API const tw_connection *tw_player_connection(tw_world *world, tw_entity player);
+
+/* What is known of a login beyond its tw_player. Later versions may append to this. */
+typedef struct tw_login {
+    /* As the client gave them, or "". Nothing has checked either, and neither is saved. */
+    const char *client_version;
+    const char *token;     /* such as a platform's proof of who the player is */
+    const tw_reply *reply; /* to the call that `admit` last waited for, or NULL */
+} tw_login;
+
+/* For `admit`, and for the `join` or `back` that follows it. It lasts for that callback. */
+TW_API const tw_login *tw_login_get(tw_world *world);
+
+/* For `admit` to return. The client waits, and `admit` runs again with the call's reply, which
+ * `reply` does not get. */
+TW_API const char *tw_admit_after(tw_world *world, tw_entity call);
 
 /* For `back`: true if the client has resumed its login, and false if this is a new login, which has
  * renewed the player's `name` and `data`. */
@@ -100,6 +116,17 @@ TW_API bool tw_event_send(tw_world *world, tw_entity player, const tw_component 
 TW_API bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data);
 TW_API bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_component *kind,
                                const void *data);
+
+/* ---- Timers ---- */
+
+/* Spawns an entity, for which the game's `timer` runs once this much game time has passed, on the
+ * next tick at the earliest. It is then despawned. Give it the components that say what to do, and
+ * despawn it, or its parent, to cancel it. Timers that are due together run in the order started.
+ */
+TW_API tw_entity tw_timer_start(tw_world *world, double seconds);
+
+/* In seconds. Zero, and no error, if it has run or was cancelled. */
+TW_API double tw_timer_remaining(tw_world *world, tw_entity timer);
 
 /* ---- The game ---- */
 
@@ -158,6 +185,10 @@ typedef struct tw_game {
      * fits has been restored. An error in it refuses the world, whose save stays as it was. */
     uint64_t version;
     void (*migrate)(tw_world *world, uint64_t saved_version);
+
+    /* Both run before the tick's systems. Without `reply`, a call that fails is logged. */
+    void (*reply)(tw_world *world, const tw_reply *reply);
+    void (*timer)(tw_world *world, tw_entity timer);
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */

@@ -1,0 +1,71 @@
+/* How a game reaches beyond its session, without ever blocking a tick. <tickwire/game.h> includes
+ * this header, and its rules on threads apply.
+ *
+ * A function that starts a *call* returns an entity that stands for it. Give that entity any
+ * components that will be needed with the reply: they are saved and reloaded like any others. On a
+ * later tick the game's `reply` runs exactly once, and then the entity is despawned. Despawning it
+ * earlier drops the reply, but does not stop the call.
+ *
+ * Arguments are copied. Only misuse, such as a NULL argument, returns zero with an error. All that
+ * a player's text or the outside world can cause comes as a reply. A dry run makes no call, and
+ * gets no reply. */
+#ifndef TICKWIRE_SERVICES_H
+#define TICKWIRE_SERVICES_H
+
+#include <tickwire/ecs.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Replies ---- */
+
+enum tw_outcome {
+    TW_SUCCEEDED,
+    TW_FAILED,         /* the call had no effect */
+    TW_OUTCOME_UNKNOWN /* it may have had its effect, as after a timeout or a restart */
+};
+
+/* It lasts for the callback that receives it. No text is NULL. Later versions may append to this.
+ */
+typedef struct tw_reply {
+    tw_entity call;
+    uint32_t outcome;  /* enum tw_outcome */
+    uint32_t status;   /* of an HTTP response, or zero */
+    const char *error; /* the cause, unless the call succeeded */
+
+    const char *body; /* followed by a NUL */
+    uint64_t body_size;
+    const char *idempotency_key; /* give it to a retry, so that the backend can tell it is one */
+} tw_reply;
+
+/* ---- HTTP ---- */
+
+/* A list of texts with its final NULL: TW_TEXTS("Accept-Language", "fr") */
+#define TW_TEXTS(...) TW_ARRAY_(tw_text_, __VA_ARGS__, NULL)
+typedef const char *tw_text_;
+
+typedef struct tw_http_request {
+    /* Each {} in its path or query takes the next of `arguments`, escaped. */
+    const char *url;
+    const char *const *arguments; /* TW_TEXTS */
+
+    const char *method;          /* by default POST if there is a body, and otherwise GET */
+    const char *body;            /* sent as JSON, unless a header gives its Content-Type */
+    const char *const *headers;  /* TW_TEXTS: a name, its value, the next name... */
+    const char *idempotency_key; /* up to TW_MAX_NAME bytes; by default a new one */
+    double timeout_seconds;      /* up to 60; 10 by default */
+} tw_http_request;
+
+/* tw_http(world, .url = "https://example.com/bans/{}", .arguments = TW_TEXTS(who->id)) */
+#define tw_http(world, ...) \
+    tw_http_sized(world, TW_VALUE_(tw_http_request, __VA_ARGS__), sizeof(tw_http_request))
+
+/* Starts a call. A status from 200 to 299 succeeds, and one from 500 up is TW_OUTCOME_UNKNOWN. */
+TW_API tw_entity tw_http_sized(tw_world *world, const tw_http_request *request, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

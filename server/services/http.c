@@ -1,0 +1,180 @@
+#include "server/services/http.h"
+
+#include "common/base/text.h"
+#include "common/cli/clock.h"
+#include "server/services/http_transfer.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <uv.h>
+
+/* Calls beyond these wait for a connection, within their own timeouts. */
+enum { MAX_CONNECTIONS = 256, MAX_CONNECTIONS_TO_HOST = 64 };
+
+enum { DEADLINE_CHECK_MS = 20, IDLE_MS = 60000 };
+
+typedef struct http_service {
+    service base;
+    const char *ca_file;
+    http_secrets secrets;
+
+    CURLM *multi; /* NULL until the thread runs */
+    uv_thread_t thread;
+    ARRAY(http_transfer *) transfers; /* the thread's own */
+
+    uv_mutex_t lock; /* of the two below */
+    call_queue incoming;
+    bool stopping;
+} http_service;
+
+/* The thread. */
+
+static void begin_transfer(http_service *self, service_call *call)
+{
+    http_transfer *transfer = http_transfer_create(call, &self->secrets, self->ca_file);
+    if (!transfer)
+        return;
+    transfer->index = self->transfers.count;
+    if (array_reserve(&self->transfers, self->transfers.count + 1) &&
+        curl_multi_add_handle(self->multi, transfer->handle) == CURLM_OK)
+        self->transfers.items[self->transfers.count++] = transfer;
+    else
+        http_transfer_finish(transfer, CURLE_OUT_OF_MEMORY);
+}
+
+static void end_transfer(http_service *self, http_transfer *transfer, CURLcode result)
+{
+    http_transfer *last = self->transfers.items[--self->transfers.count];
+    self->transfers.items[last->index = transfer->index] = last;
+    curl_multi_remove_handle(self->multi, transfer->handle);
+    http_transfer_finish(transfer, result);
+}
+
+static void end_completed(http_service *self)
+{
+    for (const CURLMsg *done; (done = curl_multi_info_read(self->multi, &(int){ 0 }));) {
+        char *transfer;
+        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &transfer);
+        end_transfer(self, (http_transfer *)transfer, done->data.result);
+    }
+}
+
+/* libcurl's own timeout does not count the wait for a connection. */
+static void end_overdue(http_service *self)
+{
+    uint64_t now_us = clock_now_us();
+    for (uint32_t i = self->transfers.count; i-- > 0;) {
+        http_transfer *transfer = self->transfers.items[i];
+        if (now_us - transfer->call->started_us >= transfer->timeout_ms * 1000)
+            end_transfer(self, transfer, CURLE_OPERATION_TIMEDOUT);
+    }
+}
+
+static void run(void *context)
+{
+    http_service *self = context;
+    for (;;) {
+        uv_mutex_lock(&self->lock);
+        call_queue incoming = self->incoming;
+        bool stopping = self->stopping;
+        self->incoming = (call_queue){ 0 };
+        uv_mutex_unlock(&self->lock);
+
+        for (service_call *call; (call = call_queue_pop(&incoming));)
+            begin_transfer(self, call);
+        if (stopping)
+            break;
+        curl_multi_perform(self->multi, &(int){ 0 });
+        end_completed(self);
+        end_overdue(self);
+        curl_multi_poll(self->multi, NULL, 0, self->transfers.count ? DEADLINE_CHECK_MS : IDLE_MS,
+                        NULL);
+    }
+    while (self->transfers.count)
+        end_transfer(self, self->transfers.items[0], CURLE_ABORTED_BY_CALLBACK);
+}
+
+/* The loop's side. */
+
+/* The slow part of libcurl's start is left to the thread's first curl_easy_init. */
+static bool start_thread(http_service *self)
+{
+    self->multi = curl_multi_init();
+    if (!self->multi)
+        return false;
+    curl_multi_setopt(self->multi, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS);
+    curl_multi_setopt(self->multi, CURLMOPT_MAX_HOST_CONNECTIONS, (long)MAX_CONNECTIONS_TO_HOST);
+    if (uv_thread_create(&self->thread, run, self) == 0)
+        return true;
+    curl_multi_cleanup(self->multi);
+    self->multi = NULL;
+    return false;
+}
+
+/* Without the arguments, the query or any password, which may each be private. */
+static void summarise(service_call *call)
+{
+    control_message *request = &call->request;
+    const char *url = call_get_text(request, &request->root, "url");
+    size_t end = strcspn(url, "?#");
+    for (const char *at; (at = memchr(url, '@', end)); url = at + 1)
+        end -= (size_t)(at + 1 - url);
+    char line[sizeof call->summary];
+    snprintf(line, sizeof line, "%s %.*s", call_get_text(request, &request->root, "method"),
+             (int)end, url);
+    text_copy_printable(call->summary, sizeof call->summary, line, strlen(line));
+}
+
+static void start(service *base, service_call *call)
+{
+    http_service *self = (http_service *)base;
+    summarise(call);
+    if (!self->multi && !start_thread(self)) {
+        service_call_fail(call, TW_FAILED, "cannot start the thread for HTTP");
+        return;
+    }
+    uv_mutex_lock(&self->lock);
+    bool was_empty = !self->incoming.first;
+    call_queue_push(&self->incoming, call);
+    uv_mutex_unlock(&self->lock);
+    if (was_empty)
+        curl_multi_wakeup(self->multi);
+}
+
+static void destroy(service *base)
+{
+    http_service *self = (http_service *)base;
+    if (self->multi) {
+        uv_mutex_lock(&self->lock);
+        self->stopping = true;
+        uv_mutex_unlock(&self->lock);
+        curl_multi_wakeup(self->multi);
+        uv_thread_join(&self->thread);
+        curl_multi_cleanup(self->multi);
+    }
+    uv_mutex_destroy(&self->lock);
+    array_free(&self->transfers);
+    http_secrets_free(&self->secrets);
+    free(self);
+}
+
+static bool read_files(http_service *self, const http_config *config, error *problem)
+{
+    if (config->ca_file && access(config->ca_file, R_OK) != 0)
+        return error_fail(problem, "cannot read %.100s: %s", config->ca_file, strerror(errno));
+    return !config->secrets_file ||
+           http_secrets_read(&self->secrets, config->secrets_file, problem);
+}
+
+service *http_service_create(const http_config *config, error *problem)
+{
+    http_service *self = allocate_or_fail(sizeof *self, problem);
+    if (!self)
+        return NULL;
+    *self = (http_service){ { "http", start, .destroy = destroy }, .ca_file = config->ca_file };
+    uv_mutex_init(&self->lock);
+    if (read_files(self, config, problem))
+        return &self->base;
+    destroy(&self->base);
+    return NULL;
+}

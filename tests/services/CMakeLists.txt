@@ -1,0 +1,10 @@
+tickwire_game(caller SOURCES caller_game.c)
+
+tickwire_test(services
+    SOURCES backend.c admission_test.c http_test.c
+    USES tickwire_client tickwire_test_api)
+add_dependencies(test_services game_caller)
+# They spend their time waiting.
+set_property(TEST services APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
+
+tickwire_browser_test(http_over_tls tls_test.py ${PROJECT_BINARY_DIR})
