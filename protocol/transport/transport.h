@@ -40,6 +40,12 @@ typedef enum transport_kind {
     TRANSPORT_KINDS
 } transport_kind;
 
+static inline const char *transport_name(transport_kind kind)
+{
+    static const char *const names[TRANSPORT_KINDS] = { "enet", "websocket", "webtransport" };
+    return names[kind];
+}
+
 typedef struct transport transport;
 
 /* The other end of one connection. The transport owns it. It is

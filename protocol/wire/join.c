@@ -37,7 +37,7 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
 {
     control_writer writer = { 0 };
     control_begin(&writer, "join",
-                  7 + features_entry_count(request->features) +
+                  8 + features_entry_count(request->features) +
                       login_details_entry_count(&request->details));
     control_put_text_entry(&writer, "id", request->id);
     control_put_text_entry(&writer, "name", request->name);
@@ -46,6 +46,7 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
     control_put_number_entry(&writer, "resuming", request->resuming);
     control_put_number_entry(&writer, "verify", request->verify);
     control_put_number_entry(&writer, "max_packet_size", request->max_packet_size);
+    control_put_number_entry(&writer, "transport", request->transport);
     features_put(&writer, request->features);
     login_details_put(&writer, &request->details);
     message open = { MESSAGE_OPEN, connection, time_us, writer.bytes.items, writer.bytes.count };
@@ -60,7 +61,7 @@ bool join_read(const message *open, join_request *request, error *problem)
     if (!control_parse(&parsed, open->data, open->size, problem))
         return false;
     const msgpack_object *map = &parsed.root;
-    uint64_t size = 0;
+    uint64_t size = 0, via = 0;
     *request = (join_request){ .resuming = control_get_flag(map, "resuming"),
                                .verify = control_get_flag(map, "verify"),
                                .features = features_get(map) };
@@ -69,7 +70,9 @@ bool join_read(const message *open, join_request *request, error *problem)
                 control_get_text(map, "data", request->data, sizeof request->data) &&
                 login_details_get(map, &request->details, problem) &&
                 control_get_number(map, "login", UINT64_MAX, &request->login) &&
-                control_get_number(map, "max_packet_size", UINT32_MAX, &size);
+                control_get_number(map, "max_packet_size", UINT32_MAX, &size) &&
+                control_get_number(map, "transport", TRANSPORT_KINDS - 1, &via);
+    request->transport = (transport_kind)via;
     request->max_packet_size = (uint32_t)size;
     control_free(&parsed);
     return (read && size >= WIRE_MIN_PACKET) ||

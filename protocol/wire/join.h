@@ -3,6 +3,7 @@
 #ifndef PROTOCOL_WIRE_JOIN_H
 #define PROTOCOL_WIRE_JOIN_H
 
+#include "protocol/transport/transport.h"
 #include "protocol/wire/features.h"
 
 #include <tickwire/schema.h>
@@ -35,6 +36,7 @@ typedef struct join_request {
     uint32_t max_packet_size; /* of an unreliable payload; at least WIRE_MIN_PACKET */
     feature_set features;     /* those that both ends have */
     login_details details;
+    transport_kind transport; /* only for operators to see */
 } join_request;
 
 /* Appends a MESSAGE_OPEN. False when memory runs out. */

@@ -70,6 +70,30 @@ static void print_counts(FILE *page, const manager_report *state)
         print_metric(page, counts[i].name, counts[i].help, (double)counts[i].value);
 }
 
+static void print_transports(FILE *page, const net_stats *port)
+{
+    static const struct {
+        const char *name, *help;
+    } series[] = {
+        { "tickwire_transport_clients", "Admitted connections" },
+        { "tickwire_transport_joins_total", "Clients handed to a session" },
+        { "tickwire_transport_sent_bytes_total", "Payload to clients" },
+        { "tickwire_transport_received_bytes_total", "Payload from clients" },
+        { "tickwire_transport_dropped_messages_total", "Not sent, as the client was behind" },
+    };
+    for (size_t i = 0; i < COUNT_OF(series); i++) {
+        print_heading(page, series[i].name, series[i].help);
+        for (transport_kind kind = 0; kind < TRANSPORT_KINDS; kind++) {
+            const connection_totals *totals = &port->by_transport[kind];
+            const uint64_t values[COUNT_OF(series)] = { totals->clients, totals->joins,
+                                                        totals->sent_bytes, totals->received_bytes,
+                                                        port->dropped_by_transport[kind] };
+            fprintf(page, "%s{transport=\"%s\"} %" PRIu64 "\n", series[i].name,
+                    transport_name(kind), values[i]);
+        }
+    }
+}
+
 static void print_calls(FILE *page, const services *all)
 {
     static const char *const outcomes[CALL_OUTCOMES] = { "succeeded", "failed", "unknown" };
@@ -107,6 +131,7 @@ void metrics_get(call *self)
     if (page) {
         print_metric(page, "tickwire_uptime_seconds", "Time since the start", state.uptime_s);
         print_counts(page, &state);
+        print_transports(page, &state.port);
         print_histogram(page, &state.totals);
         if (manager_services(self->sessions))
             print_calls(page, manager_services(self->sessions));

@@ -84,13 +84,14 @@ bool players_scan(call *self, session *game)
 static json_t *row_to_json(const player_row *row)
 {
     const subscriber_stats *link = &row->slot.link;
-    return json_pack("{so so so sb sb si sf si sI sI}", "entity", entity_to_json(row->slot.entity),
-                     "id", text_to_json(row->id, sizeof row->id), "name",
-                     text_to_json(row->name, sizeof row->name), "connected", row->slot.connected,
-                     "seated", row->has_slot, "round_trip_ms", link->round_trip_ms, "loss_percent",
-                     link->loss * 100, "budget_bytes_per_second", link->bytes_per_second,
-                     "bytes_sent", (json_int_t)link->bytes_sent, "late_inputs",
-                     (json_int_t)row->slot.late_inputs);
+    return json_pack("{so so so sb sb si sf si sI sI ss?}", "entity",
+                     entity_to_json(row->slot.entity), "id", text_to_json(row->id, sizeof row->id),
+                     "name", text_to_json(row->name, sizeof row->name), "connected",
+                     row->slot.connected, "seated", row->has_slot, "round_trip_ms",
+                     link->round_trip_ms, "loss_percent", link->loss * 100,
+                     "budget_bytes_per_second", link->bytes_per_second, "bytes_sent",
+                     (json_int_t)link->bytes_sent, "late_inputs", (json_int_t)row->slot.late_inputs,
+                     "transport", row->slot.connected ? transport_name(row->slot.transport) : NULL);
 }
 
 void players_render(call *self)

@@ -25,6 +25,12 @@ typedef struct admission {
     join_request join;
 } admission;
 
+/* Of the admitted connections on one kind of transport. Bytes are payload, before encryption. */
+typedef struct connection_totals {
+    uint64_t clients; /* now */
+    uint64_t joins, sent_bytes, received_bytes;
+} connection_totals;
+
 typedef struct connections_config {
     uint32_t max_clients;
     uint32_t handshake_timeout_ms; /* for opening, and again from there to the hello */

@@ -13,6 +13,10 @@ void connection_set_stage(connections *self, connection *client, connection_stag
            (next == CONNECTION_FREE || next == client->stage + 1));
     self->counts[client->stage]--;
     self->counts[next]++;
+    connection_totals *totals = &self->totals[client->via];
+    totals->clients -= client->stage == CONNECTION_ADMITTED;
+    totals->clients += next == CONNECTION_ADMITTED;
+    totals->joins += next == CONNECTION_ADMITTED;
     client->stage = next;
     if ((next == CONNECTION_ADMITTED || next == CONNECTION_FREE) && client->pending) {
         sodium_memzero(client->pending, sizeof *client->pending);

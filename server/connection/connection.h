@@ -30,6 +30,7 @@ typedef struct connection {
     transport_peer *peer;
     connection_stage stage;
     uint32_t id;
+    transport_kind via;
     void *owner;          /* once admitted */
     uint64_t deadline_us; /* for what it awaits or, once admitted, for the next sign of life */
     uint64_t sent_us;     /* when it was last sent anything */
@@ -49,6 +50,7 @@ typedef struct connections {
     connection *slots;
     uint32_t slot_count;
     uint32_t counts[CONNECTION_STAGES];
+    connection_totals totals[TRANSPORT_KINDS];
     bool closed;
     error closed_reason;
     uint64_t now_us;

@@ -52,6 +52,11 @@ uint32_t connections_admitted(const connections *self)
     return self->counts[CONNECTION_ADMITTED];
 }
 
+connection_totals connections_totals(const connections *self, transport_kind via)
+{
+    return self->totals[via];
+}
+
 used_tickets *connections_used_tickets(connections *self)
 {
     return &self->logins.used;
@@ -113,6 +118,7 @@ static bool deliver(connections *self, connection *client, message item)
 {
     item.connection = client->id;
     item.time_us = self->now_us;
+    self->totals[client->via].received_bytes += item.size;
     connection_set_deadline(self, client, self->config.idle_timeout_ms);
     return self->config.deliver(client->owner, &item) || item.kind == MESSAGE_UNRELIABLE;
 }
@@ -235,6 +241,7 @@ void connections_send(connections *self, const message_batch *outbox)
         error reason;
         if (!client)
             continue;
+        self->totals[client->via].sent_bytes += item.size;
         if (item.kind == MESSAGE_UNRELIABLE)
             connection_send(self, client, &item);
         else if (item.kind != MESSAGE_RELIABLE)

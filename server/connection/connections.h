@@ -34,6 +34,7 @@ void connections_close_owned_by(connections *self, const void *owner, const erro
 void connections_close_all(connections *self, const char *reason);
 
 uint32_t connections_admitted(const connections *self);
+connection_totals connections_totals(const connections *self, transport_kind via);
 
 /* If the set is marked as journaled, a client with a ticket is admitted only once the second of
  * these has reported a version that holds its ticket. So no crash lets that ticket in again. */

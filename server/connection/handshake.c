@@ -36,7 +36,7 @@ void handshake_begin(connections *self, transport_peer *peer)
     connection *client = self->slots;
     while (client->stage != CONNECTION_FREE)
         client++;
-    *client = (connection){ peer, .id = client->id + CONNECTION_MAX_SLOTS,
+    *client = (connection){ peer, .id = client->id + CONNECTION_MAX_SLOTS, .via = peer->via->kind,
                             .window_start_us = self->now_us };
     peer->user = client;
     connection_set_stage(self, client, CONNECTION_AWAITS_OFFER);
@@ -112,7 +112,8 @@ bool handshake_handle_hello(connections *self, connection *client, const message
     pending_login *pending = client->pending;
     pending->request =
         (admission){ client->id,
-                     .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD };
+                     .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD,
+                     .join.transport = client->via };
     bool identified = auth_identify(&self->logins, &pending->claim, item, self->unix_s,
                                     &pending->request, refusal);
     sodium_memzero(self->plain, item->size); /* a hello may hold a guest's key */

@@ -214,7 +214,10 @@ net_stats net_statistics(const net *self)
                         .clients = connections_admitted(self->clients) };
     for (uint32_t i = 0; i < self->poller_count; i++) {
         transport_status status = poller_status(&self->pollers[i]);
-        if (self->pollers[i].server.via->kind != TRANSPORT_WEBSOCKET)
+        transport_kind kind = self->pollers[i].server.via->kind;
+        stats.by_transport[kind] = connections_totals(self->clients, kind);
+        stats.dropped_by_transport[kind] = status.dropped;
+        if (kind != TRANSPORT_WEBSOCKET)
             stats.datagrams_received += status.reads;
         stats.socket_errors += status.socket_errors;
     }

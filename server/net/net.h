@@ -22,6 +22,8 @@ typedef struct net_stats {
     uint32_t clients;
     uint64_t datagrams_received;
     uint64_t socket_errors;
+    connection_totals by_transport[TRANSPORT_KINDS];
+    uint64_t dropped_by_transport[TRANSPORT_KINDS];
 } net_stats;
 
 /* Listens with ENet. Given a state directory, which the caller has locked, used tickets stay used

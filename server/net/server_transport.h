@@ -11,6 +11,7 @@ typedef struct transport_status {
     uint64_t due_us;        /* by clock_now_us, when it needs a poll though nothing came; or zero */
     uint64_t reads;         /* datagrams, or reads of a stream, in all */
     uint64_t socket_errors; /* none is fatal */
+    uint64_t dropped;       /* unreliable messages that it did not send, as the peer was behind */
 } transport_status;
 
 typedef struct server_transport_ops {

@@ -63,6 +63,7 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     slot->login = request->login;
     slot->logged_in = slot->resumable = true;
     slot->resumed = request->resuming;
+    slot->transport = request->transport;
     slot->subscription.connection = connection;
     slot->subscription.player = slot->player;
     slot->subscription.max_packet_size = request->max_packet_size;

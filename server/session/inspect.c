@@ -36,6 +36,7 @@ bool session_player_at(const session *self, uint32_t index, session_player *foun
     const player_slot *slot = self->slots.all.items[index];
     *found = (session_player){ .entity = slot->player,
                                .connected = slot->state != SLOT_AWAY,
+                               .transport = slot->transport,
                                .late_inputs = slot->late_inputs };
     if (slot->subscriber)
         found->link = subscriber_statistics(slot->subscriber);

@@ -5,6 +5,7 @@
 #include "common/base/map.h"
 #include "protocol/codec/event_queue.h"
 #include "protocol/codec/input_history.h"
+#include "protocol/transport/transport.h"
 #include "server/replication/replication.h"
 
 typedef enum slot_state {
@@ -30,7 +31,8 @@ typedef struct player_slot {
 
     subscriber *subscriber; /* while it plays */
     uint32_t connection;
-    bool resumable; /* this login has missed no event */
+    transport_kind transport; /* of its latest connection */
+    bool resumable;           /* this login has missed no event */
     bool logged_in; /* its login has not ended; a slot that was restored from a save has none */
     bool resumed;   /* its latest connection was not a new login */
     uint64_t login;

@@ -4,6 +4,7 @@
 #define SERVER_SESSION_SESSION_H
 
 #include "common/base/error.h"
+#include "protocol/transport/transport.h"
 #include "protocol/wire/join.h"
 #include "protocol/wire/message.h"
 #include "server/replication/replication.h"
@@ -104,6 +105,7 @@ const tw_game *session_game(const session *self);
 typedef struct session_player {
     tw_entity entity;
     bool connected;
+    transport_kind transport; /* if connected */
     uint64_t late_inputs;
     subscriber_stats link; /* zero until its snapshots start */
 } session_player;

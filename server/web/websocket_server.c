@@ -47,7 +47,7 @@ typedef struct websocket_server {
     uint32_t peer_count, max_peers;
     websocket_peer *listed;
     uint64_t now_us; /* of the last poll. No pong can have been read since */
-    uint64_t reads;
+    uint64_t reads, dropped;
 } websocket_server;
 
 static websocket_server *server_of(const websocket_peer *peer)
@@ -115,8 +115,10 @@ static bool send_message(transport_peer *base, const message *item)
 {
     websocket_peer *peer = (websocket_peer *)base;
     if (item->kind == MESSAGE_UNRELIABLE &&
-        (peer->blocked || congestion_is_behind(&peer->delay, server_of(peer)->now_us)))
+        (peer->blocked || congestion_is_behind(&peer->delay, server_of(peer)->now_us))) {
+        server_of(peer)->dropped++;
         return true;
+    }
     list_for_flush(peer);
     bool sent = framing_send(&peer->frames, item);
     base->queued_bytes = tcp_stream_queued(peer->socket.stream);
@@ -280,7 +282,8 @@ static void sweep(transport *base, uint64_t now_us)
 static transport_status status(const transport *base)
 {
     const websocket_server *self = (const websocket_server *)base;
-    return (transport_status){ self->peer_count, self->listed != NULL, .reads = self->reads };
+    return (transport_status){ self->peer_count, self->listed != NULL, .reads = self->reads,
+                               .dropped = self->dropped };
 }
 
 static void destroy(transport *base)

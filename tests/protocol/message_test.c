@@ -59,8 +59,8 @@ Test(message, the_longest_reason_survives_and_a_missing_one_is_empty)
 
 Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
 {
-    join_request sent = { "ann", "Ann", "{}",         UINT64_MAX,        true,
-                          false, 1200,  FEATURES_ALL, { "1.4", "proof" } },
+    join_request sent = { "ann", "Ann", "{}",         UINT64_MAX,         true,
+                          false, 1200,  FEATURES_ALL, { "1.4", "proof" }, TRANSPORT_WEBSOCKET },
                  read;
     error problem;
     cr_assert(join_write(&batch, 5, 6, &sent));
@@ -69,7 +69,8 @@ Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
     cr_assert(strcmp(read.id, "ann") == 0 && strcmp(read.name, "Ann") == 0 &&
               strcmp(read.data, "{}") == 0);
     cr_assert(read.login == UINT64_MAX && read.resuming && !read.verify &&
-              read.max_packet_size == 1200 && read.features == FEATURES_ALL);
+              read.max_packet_size == 1200 && read.features == FEATURES_ALL &&
+              read.transport == TRANSPORT_WEBSOCKET);
     cr_assert(strcmp(read.details.client_version, "1.4") == 0 &&
               strcmp(read.details.token, "proof") == 0);
 

@@ -37,8 +37,9 @@ const command commands[] = {
       .flags = { { "ticks", "N", "How many", .preset = "1" } } },
     { "players", "List a session's players", "GET", IN_SESSION "/players", .args = { SESSION },
       .flags = { { "connected", "true|false", .help = "Only those who are, or are not" }, PAGING },
-      .tables = { { "players", "entity id name connected seated round_trip_ms loss_percent "
-                               "budget_bytes_per_second" } } },
+      .tables = { { "players",
+                    "entity id name connected seated transport round_trip_ms loss_percent "
+                    "budget_bytes_per_second" } } },
     { "kick", "End a player's game", "POST", IN_SESSION "/kick",
       .args = { SESSION, { "player", "PLAYER", .help = "The player's id or entity" } },
       .flags = { { "reason", "TEXT", .help = "What the player is told" } },
