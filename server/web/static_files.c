@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -76,8 +77,12 @@ static bool resolve_under(const char *root, const char *path, char resolved[PATH
 
 bool static_file_is_exposed(const char *root, const char *file_path)
 {
-    char resolved[PATH_MAX];
-    return resolve_under(root, file_path, resolved);
+    char resolved[PATH_MAX], for_name[PATH_MAX], for_parent[PATH_MAX];
+    if (access(file_path, F_OK) == 0)
+        return resolve_under(root, file_path, resolved);
+    snprintf(for_name, sizeof for_name, "%s", file_path);
+    snprintf(for_parent, sizeof for_parent, "%s", file_path);
+    return basename(for_name)[0] != '.' && resolve_under(root, dirname(for_parent), resolved);
 }
 
 static_result static_file_open(const char *root, const char *path, static_file *file)

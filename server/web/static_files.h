@@ -22,7 +22,8 @@ typedef enum static_result {
  * index.html. */
 static_result static_file_open(const char *root, const char *path, static_file *file);
 
-/* Whether static_file_open could give out this file, or the files in this folder. */
+/* Whether static_file_open could give out this file, or the files in this folder. It need not
+ * exist yet. */
 bool static_file_is_exposed(const char *root, const char *file_path);
 
 #endif
