@@ -145,11 +145,18 @@ static json_t *describe_webtransport(const web_site *site)
     return json_pack("{s:i, s:o*}", "port", site->webtransport_port, "hashes", list);
 }
 
+/* Whoever needs a proxy to reach a port on loopback cannot reach its UDP, and should not wait. */
+static bool offers_webtransport(const web_request *request)
+{
+    return request->site->webtransport_port &&
+           !(request->site->is_on_loopback && header(request, "X-Forwarded-For"));
+}
+
 static enum MHD_Result serve_info(const web_request *request)
 {
     const web_site *site = request->site;
     json_t *info = json_pack("{s:o*}", "webtransport",
-                             site->webtransport_port ? describe_webtransport(site) : NULL);
+                             offers_webtransport(request) ? describe_webtransport(site) : NULL);
     char *text = json_dumps(info, JSON_COMPACT);
     struct MHD_Response *response = text ? create_text("application/json", text) : NULL;
     free(text);

@@ -11,6 +11,7 @@ typedef struct web_site {
     const web_config *config;
     certificate_store *certificates;
     uint16_t webtransport_port; /* zero if it is not offered */
+    bool is_on_loopback;
 } web_site;
 
 typedef struct web_request {

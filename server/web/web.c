@@ -160,6 +160,7 @@ static bool start(web *self, net *players, error *problem)
     uint32_t max_connections = budget_descriptors(config->limits, problem);
     if (!max_connections || !resolve(&config->listen, &self->address, problem))
         return false;
+    self->site.is_on_loopback = ntohl(self->address.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
     self->site.certificates = certificates_open(config, time(NULL), problem);
     if (!self->site.certificates || !listen_on_tcp(self, problem) ||
         !add_transports(self, players, problem))

@@ -37,6 +37,10 @@ fuzz_target(client tickwire_fuzz_rig tickwire_saves)
 fuzz_target(save tickwire_fuzz_rig tickwire_saves)
 fuzz_target(admin tickwire_admin)
 target_compile_definitions(target_admin PRIVATE TICKWIRED="$<TARGET_FILE:tickwired>")
+if(TICKWIRE_WEB)
+    fuzz_target(web tickwire_web)
+    target_compile_definitions(target_web PRIVATE _GNU_SOURCE WEB_ROOT="${PROJECT_SOURCE_DIR}/tests")
+endif()
 
 # libFuzzer would go on reading the counters of a library that has been unloaded.
 if(TICKWIRE_SANITIZE MATCHES fuzzer)

@@ -6,6 +6,7 @@
 #include "tests/admin/stalled.h"
 #include "tests/e2e/reported.h"
 #include "tests/limits/bad_clients.h"
+#include "tests/limits/bad_websockets.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
@@ -23,7 +24,7 @@ static const char *const goodbyes[MISBEHAVIOURS] = { [SENDS_GARBAGE] = "the clie
                                                      [NEVER_ACKNOWLEDGES] = "",
                                                      [ACKNOWLEDGES_THE_UNSENT] = "never sent" };
 
-static process server, bots;
+static process server, bots, web_bots;
 static tw_client *watcher;
 static bad_client bad_clients[MISBEHAVIOURS];
 static int stalled[STALLED];
@@ -45,6 +46,7 @@ static void step_bad_clients(void)
 {
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_client_step(&bad_clients[kind]);
+    bad_websockets_step();
     /* A byte now and then, or a slow machine would see them closed as idle. */
     for (size_t i = 0; i < STALLED; i++)
         cr_assert_eq(send(stalled[i], " ", 1, MSG_NOSIGNAL), 1);
@@ -70,6 +72,7 @@ static void begin_bad_clients(void)
                                  "POST /v1/sessions HTTP/1.1\r\nContent-Length: 9999\r\n\r\n{");
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_clients[kind] = (bad_client){ .kind = kind, .port = server.port, .random = 1 };
+    bad_websockets_begin(server.web);
 }
 
 static bool got_expected_goodbye(const bad_client *client)
@@ -82,20 +85,39 @@ static void end_bad_clients(void)
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         AWAIT(got_expected_goodbye(&bad_clients[kind]),
               (step_bad_clients(), expect_ticks(watcher, 1)));
+    AWAIT(bad_websockets_were_told(), (step_bad_clients(), expect_ticks(watcher, 1)));
+    bad_websockets_end();
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_client_leave(&bad_clients[kind]);
     for (size_t i = 0; i < STALLED; i++)
         close(stalled[i]);
 }
 
+static void start_bots(process *self, const char *scheme, const char *address, const char *count)
+{
+    char url[64];
+    snprintf(url, sizeof url, "%s%s", scheme, address);
+    START(self, "tickwire-bot", url, "--clients", count, "--verify", "--duration", "250", "--json");
+}
+
+static void expect_unharmed(process *self, double count)
+{
+    kill(self->pid, SIGINT);
+    cr_assert_eq(process_wait(self), 0, "%s", process_log(self));
+    cr_expect_eq(reported(self, "connected"), count);
+    cr_expect_eq(reported(self, "dropped") + reported(self, "resumes"), 0);
+    cr_expect_eq(reported(self, "mismatches"), 0);
+    cr_expect_geq(reported(self, "verified"), count);
+}
+
 Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_mismatch)
 {
     /* ASan ends a daemon that passes the cap. Its quarantine would count, so that is kept small. */
     setenv("ASAN_OPTIONS", "abort_on_error=1:hard_rss_limit_mb=160:quarantine_size_mb=16", true);
-    START_DAEMON(&server, "--seed", "1");
+    START_DAEMON(&server, "--seed", "1", "--web", "127.0.0.1:0");
     setenv("ASAN_OPTIONS", "abort_on_error=1", true);
-    START(&bots, "tickwire-bot", server.address, "--clients", "100", "--verify", "--duration",
-          "250", "--json");
+    start_bots(&bots, "", server.address, "70");
+    start_bots(&web_bots, "ws://", server.web, "30");
     AWAIT(metric("tickwire_players") == 100, nap());
     watcher = player_join(server.address, NULL, "watcher");
     expect_ticks(watcher, BASELINE_TICKS / 2);
@@ -109,12 +131,8 @@ Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_m
     cr_log_info("a tick took %.2f ms, and %.2f ms with bad clients; %g MiB resident",
                 baseline * 1e3, loaded * 1e3, metric("process_resident_memory_bytes") / (1 << 20));
 
-    kill(bots.pid, SIGINT);
-    cr_assert_eq(process_wait(&bots), 0, "%s", process_log(&bots));
-    cr_expect_eq(reported(&bots, "connected"), 100);
-    cr_expect_eq(reported(&bots, "dropped") + reported(&bots, "resumes"), 0);
-    cr_expect_eq(reported(&bots, "mismatches"), 0);
-    cr_expect_geq(reported(&bots, "verified"), 100);
+    expect_unharmed(&bots, 70);
+    expect_unharmed(&web_bots, 30);
     players_leave();
     process_stop(&server);
 }

@@ -59,6 +59,9 @@ void process_await_listening(process *self)
     line = strstr(self->text, "http://");
     if (line)
         sscanf(line, "http://%31[^/]", self->admin);
+    line = strstr(self->text, "play in a browser at ");
+    if (line)
+        sscanf(line, "%*[^/]//%31[^/]", self->web);
 }
 
 void process_kill(process *self)

@@ -13,6 +13,7 @@ typedef struct process {
     char address[32];   /* a daemon's */
     uint16_t port;
     char admin[32]; /* its admin port's address, if it has one */
+    char web[32];   /* likewise for its web port */
 } process;
 
 /* The first argument names a program in the build's bin/; the last is NULL. */

@@ -186,7 +186,7 @@ class Options(Case):
         self.start("--web-origin", "https://game.example")
         for origin, allowed in ("https://game.example", True), ("https://other.example", False):
             info = self.get("/tickwire/info", {"Origin": origin})
-            self.assertIsInstance(json.loads(info.body), dict)
+            self.assertEqual(json.loads(info.body)["webtransport"]["port"], self.port)
             self.assertEqual(info.getheader("Access-Control-Allow-Origin"),
                              origin if allowed else None)
             self.assertIn(" 101 " if allowed else " 403 ", self.upgrade(Origin=origin)[1])
@@ -300,8 +300,8 @@ class Limits(Case):
 class Nginx(Case):
     def start_nginx(self):
         """With the manual's configuration, on a free port of loopback."""
-        listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
-        public = listener.getsockname()[1]
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            public = probe.getsockname()[1]
         server = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.S)[1]
         for old, new in {"listen 443": f"listen 127.0.0.1:{public}", ":8080": f":{self.port}",
                          "/etc/ssl/game/fullchain": f"{self.folder}/cert",
@@ -314,11 +314,10 @@ class Nginx(Case):
                                  f"events {{}} http {{ access_log off; {paths} {server} }}")
         program = shutil.which("nginx", path=f"/usr/sbin:{BUILD}/nginx/usr/sbin:{os.defpath}")
         self.assertTrue(program, "nginx is missing; tools/dev test fetches it")
-        # It takes over the socket, as it would from an earlier nginx, so the port stays ours.
-        listener.setblocking(False)
-        nginx = Program(program, "-e", "stderr", "-c", f"{self.folder}/nginx.conf",
-                        env={"NGINX": f"{listener.fileno()};"}, pass_fds=[listener.fileno()])
+        nginx = Program(program, "-e", "stderr", "-c", f"{self.folder}/nginx.conf")
         self.addCleanup(nginx.stop)
+        until(lambda: (self.folder / "pid").exists() or nginx.output())
+        self.assertEqual(nginx.output(), "")
         self.port = public
 
     def test_the_recipe_plays_and_limits_each_clients_own_address(self):
@@ -326,7 +325,8 @@ class Nginx(Case):
         self.use_tls()
         self.start_nginx()
         self.assertEqual(self.get("/").body, b"the page")
-        played = self.bot("--verify")
+        self.assertEqual(json.loads(self.get("/tickwire/info").body), {})
+        played = self.bot("--verify", "--duration=2")
         self.assertEqual(played.returncode, 0, played.stderr)
 
         for claimed in "192.0.2.1", "192.0.2.2", "127.0.0.1":

@@ -17,10 +17,10 @@ static bot_target target;
 
 static void aim_at_server(void)
 {
-    static const char prefix[] = "play in a browser at http";
-    char url[64] = "ws";
+    char url[64];
     error problem;
-    cr_assert_eq(sscanf(strstr(process_log(&server), prefix) + strlen(prefix), "%60s", url + 2), 1);
+    snprintf(url, sizeof url, "%s://%s", strstr(process_log(&server), "https:") ? "wss" : "ws",
+             server.web);
     target_release(&target);
     target.ca_file = "cert.pem";
     cr_assert(target_parse(&target, url, &problem) && target_prepare(&target, &problem), "%s",
@@ -125,7 +125,7 @@ Test(websocket, a_client_resumes_on_the_other_transport)
     expect_ticks(again, 1);
     cr_assert_eq(tw_client_get_status(again)->player, player);
     assert_contains(list_players(), " enet ");
-    cr_assert_null(strstr(process_log(&server), " is away"));
+    cr_assert_null(strstr(process_log(&server), " is gone"));
 
     tw_client_destroy(native);
     tw_client_destroy(browser);
