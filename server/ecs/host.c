@@ -240,12 +240,23 @@ bool ecs_report_table(const tw_world *world, uint32_t *cursor, ecs_table_report 
     return false;
 }
 
+static int worst_period(const ecs_storage *storage)
+{
+    return storage->worst_steps[1].systems_ns > storage->worst_steps[0].systems_ns;
+}
+
+uint64_t ecs_worst_step(const tw_world *world)
+{
+    return world->storage->worst_steps[worst_period(world->storage)].tick;
+}
+
 bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_report *report)
 {
     if (*cursor >= world->storage->systems.count)
         return false;
     const ecs_system *system = world->storage->systems.items[(*cursor)++];
-    *report = (ecs_system_report){ system->name, system->runs, system->last_ns, system->total_ns };
+    *report = (ecs_system_report){ system->name, system->runs, system->last_ns, system->total_ns,
+                                   system->worst_step_ns[worst_period(world->storage)] };
     return true;
 }
 

@@ -151,11 +151,15 @@ typedef struct ecs_system_report {
     uint64_t runs;
     uint64_t last_ns; /* summed over threads */
     uint64_t total_ns;
+    uint64_t worst_step_ns; /* its time in the step that ecs_worst_step names */
 } ecs_system_report;
 
 /* Each reports the next one, from a cursor that starts at 0, and is false past the last. */
 bool ecs_report_table(const tw_world *world, uint32_t *cursor, ecs_table_report *report);
 bool ecs_report_system(const tw_world *world, uint32_t *cursor, ecs_system_report *report);
+
+/* The tick whose systems took longest in the last 15 to 30 s of the world's time, or 0. */
+uint64_t ecs_worst_step(const tw_world *world);
 
 #define ECS_ANY_JOB UINT32_MAX
 

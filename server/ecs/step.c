@@ -16,6 +16,8 @@ enum {
     SWEEP_TICKS = 256,
 };
 
+enum { WORST_STEP_PERIOD_S = 15 };
+
 static uint64_t now_ns(const ecs_storage *storage)
 {
     return storage->now_ns ? storage->now_ns() : 0;
@@ -167,6 +169,40 @@ static uint32_t run_parallel(tw_world *world, uint32_t start)
     return next;
 }
 
+static uint64_t time_in_this_step(const ecs_storage *storage, const ecs_system *system)
+{
+    return is_due(storage, system) ? system->last_ns : 0;
+}
+
+static void begin_period(ecs_storage *storage)
+{
+    storage->period_age_s = 0;
+    storage->worst_steps[1] = storage->worst_steps[0];
+    storage->worst_steps[0] = (ecs_step_time){ 0 };
+    for (uint32_t i = 0; i < storage->schedule.count; i++) {
+        ecs_system *system = storage->schedule.items[i];
+        system->worst_step_ns[1] = system->worst_step_ns[0];
+    }
+}
+
+/* A mean hides a rare slow step. Two periods are kept, so that one is always complete. */
+static void record_if_worst(ecs_storage *storage)
+{
+    storage->period_age_s += storage->dt;
+    if (storage->period_age_s > WORST_STEP_PERIOD_S)
+        begin_period(storage);
+    uint64_t systems_ns = 0;
+    for (uint32_t i = 0; i < storage->schedule.count; i++)
+        systems_ns += time_in_this_step(storage, storage->schedule.items[i]);
+    if (systems_ns < storage->worst_steps[0].systems_ns)
+        return;
+    storage->worst_steps[0] = (ecs_step_time){ storage->tick, systems_ns };
+    for (uint32_t i = 0; i < storage->schedule.count; i++) {
+        ecs_system *system = storage->schedule.items[i];
+        system->worst_step_ns[0] = time_in_this_step(storage, system);
+    }
+}
+
 static void expire_pointers(ecs_storage *storage)
 {
     if (storage->attachment.self)
@@ -194,6 +230,8 @@ bool ecs_step(tw_world *world)
         }
     }
     expire_pointers(storage);
+    if (storage->now_ns)
+        record_if_worst(storage);
     VALIDATE(ecs_validate_step(world));
     return true;
 }

@@ -15,6 +15,7 @@ struct ecs_system {
     uint32_t earliest_start; /* it may run beside the systems from this place in the schedule on */
     enum { ECS_UNPLACED, ECS_PLACING, ECS_PLACED } mark;
     uint64_t runs, last_ns, total_ns;
+    uint64_t worst_step_ns[2]; /* its part of each of the storage's `worst_steps` */
     char text[];
 };
 

@@ -81,6 +81,10 @@ typedef struct ecs_attachment {
 
 typedef ARRAY(uint64_t) ecs_commands;
 
+typedef struct ecs_step_time {
+    uint64_t tick, systems_ns;
+} ecs_step_time;
+
 /* One thread's handle to a storage. The owning thread has one, and so has each parallel job. */
 struct tw_world {
     ecs_storage *storage;
@@ -141,6 +145,8 @@ struct ecs_storage {
     const char *_Atomic observed;
     uint64_t tick;
     double dt;
+    ecs_step_time worst_steps[2]; /* of the current period, and of the one before */
+    double period_age_s;
 
     void *host;
     const executor *runner;

@@ -86,6 +86,36 @@ Test(system, every_third_tick_gets_three_ticks_of_time_and_is_timed)
     cr_assert_null(ecs_running_system(world, ECS_ANY_JOB));
 }
 
+static void steady(tw_chunk *chunk)
+{
+    (void)chunk;
+    fake_time_ns += 10;
+}
+
+static void spike(tw_chunk *chunk)
+{
+    fake_time_ns += tw_world_tick(chunk->world) == 20 ? 500 : 1;
+}
+
+/* A step is half a second here. */
+Test(system, the_worst_step_is_reported_for_15_to_30_seconds)
+{
+    ecs_set_clock(world, fake_clock);
+    tw_system_add(world, steady, .every = 1);
+    tw_system_add(world, spike, .every = 20);
+    for (uint64_t tick = 1; tick <= 100; tick++) {
+        tw_world_step(world);
+        uint32_t cursor = 0;
+        ecs_system_report first, second;
+        cr_assert(ecs_report_system(world, &cursor, &first) && first.worst_step_ns == 10);
+        cr_assert(ecs_report_system(world, &cursor, &second));
+        if (tick >= 20 && tick <= 20 + 30)
+            cr_assert(ecs_worst_step(world) == 20 && second.worst_step_ns == 500);
+        else if (tick > 20 + 60)
+            cr_assert(ecs_worst_step(world) % 20 == 0 && second.worst_step_ns == 1);
+    }
+}
+
 Test(system, descriptor_from_an_older_header_gets_defaults)
 {
     tw_system old = { "old", note, .context = "o", .every = 1000 };
