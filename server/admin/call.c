@@ -200,11 +200,16 @@ bool entity_parse(const char *text, tw_entity *entity)
     return *text && !text[strspn(text, "0123456789")] && !errno;
 }
 
+id_text entity_digits(tw_entity entity)
+{
+    id_text digits;
+    snprintf(digits.text, sizeof digits.text, "%" PRIu64, entity);
+    return digits;
+}
+
 json_t *entity_to_json(tw_entity entity)
 {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRIu64, entity);
-    return entity ? json_string_nocheck(digits) : json_null();
+    return entity ? json_string_nocheck(entity_digits(entity).text) : json_null();
 }
 
 json_t *text_to_json(const char *text, size_t capacity)

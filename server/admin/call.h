@@ -106,6 +106,12 @@ bool call_entity(call *self, const char *key, tw_entity *entity);
 bool entity_parse(const char *text, tw_entity *entity);
 json_t *entity_to_json(tw_entity entity);
 
+typedef struct id_text {
+    char text[24];
+} id_text;
+
+id_text entity_digits(tw_entity entity);
+
 /* The longest prefix that is valid UTF-8. NULL becomes null. */
 json_t *text_to_json(const char *text, size_t capacity);
 

@@ -61,6 +61,40 @@ static bool read_changes(call *self, tw_world *world, entity_changes *edit)
     return read_parts(self, world, edit);
 }
 
+/* A dead id that the component holds already may stay. */
+static bool check_new_ids(call *self, const tw_world *world, const tw_part *part,
+                          const void *current)
+{
+    json_t *before = json_object(), *after = json_object(), *unused;
+    values_find_dead(world, part->component, current, before);
+    values_find_dead(world, part->component, part->value, after);
+    bool passed = (before && after) || call_out_of_memory(self);
+    const char *id;
+    json_object_foreach (after, id, unused)
+        if (passed && !json_object_get(before, id))
+            passed = call_refuse(self, HTTP_CONFLICT, "there is no entity %s", id);
+    json_decref(before);
+    json_decref(after);
+    return passed;
+}
+
+/* A strict edit is for a caller who looked at the world a moment ago. It must not bring back a
+ * component that the game has since removed, nor refer to an entity that is not there. */
+static bool check_if_strict(call *self, const tw_world *world, const entity_changes *edit)
+{
+    bool is_strict = false;
+    if (!call_flag(self, "strict", &is_strict))
+        return false;
+    for (const tw_part *part = edit->parts; is_strict && part->component; part++) {
+        const void *current = ecs_get(world, self->entity, ecs_number(world, part->component));
+        if (!current)
+            return call_refuse(self, HTTP_CONFLICT, "the entity has no %s", part->component->name);
+        if (part->value && !check_new_ids(self, world, part, current))
+            return false;
+    }
+    return true;
+}
+
 static bool set_parent_and_name(tw_world *world, tw_entity entity, const entity_changes *edit)
 {
     if (edit->parent ? !tw_set_parent(world, entity, edit->parent)
@@ -103,7 +137,8 @@ bool entity_write(call *self, session *game)
     bool is_spawn = strcmp(self->route->method, "POST") == 0;
     entity_changes edit = { 0 };
     tw_world_error(world); /* clears any earlier error of the game's */
-    if ((is_spawn || entity_check(self, world, self->entity)) && read_changes(self, world, &edit)) {
+    if ((is_spawn || entity_check(self, world, self->entity)) && read_changes(self, world, &edit) &&
+        check_if_strict(self, world, &edit)) {
         if (is_spawn ? apply_spawn(self, world, &edit) : apply_edit(self, world, &edit))
             entity_get(self, game);
         else

@@ -1,5 +1,6 @@
 /* The routes that read entities. A cursor is an entity index, so it stays valid when the world
  * changes. */
+#include "server/admin/labels.h"
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
@@ -15,6 +16,8 @@ enum {
     MAX_ENTITY_WORK = 20000,
     SLICE_WORK = 2000,
     MAX_PAGE_WORK = 200000,
+
+    SEARCH_SLICE_INDICES = CALL_SLICE_INDICES / 16, /* comparing text is that much slower */
 };
 
 bool entity_check(call *self, const tw_world *world, tw_entity entity)
@@ -24,9 +27,10 @@ bool entity_check(call *self, const tw_world *world, tw_entity entity)
 }
 
 /* Adds its cost to `work`. */
-static json_t *describe_entity(call *self, tw_world *world, tw_entity entity, bool with_values,
+static json_t *describe_entity(call *self, session *game, tw_entity entity, bool with_values,
                                uint32_t *work)
 {
+    tw_world *world = session_world(game);
     uint32_t numbers[TW_MAX_COMPONENTS];
     uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS), included = 0;
     json_t *components = json_object();
@@ -41,9 +45,12 @@ static json_t *describe_entity(call *self, tw_world *world, tw_entity entity, bo
                  : json_null());
     }
     *work += 5 + count + included;
-    return json_pack("{so so so sb so}", "id", entity_to_json(entity), "name",
-                     text_to_json(tw_entity_name(world, entity), TW_MAX_NAME), "parent",
-                     entity_to_json(ecs_parent(world, entity)), "has_children",
+    const char *kind = label_kind(game, entity);
+    label own = label_own(world, entity);
+    return json_pack("{so so so ss so sb so}", "id", entity_to_json(entity), "name",
+                     text_to_json(tw_entity_name(world, entity), TW_MAX_NAME), "label",
+                     text_to_json(*own.text ? own.text : kind, LABEL_MAX_BYTES), "kind", kind,
+                     "parent", entity_to_json(ecs_parent(world, entity)), "has_children",
                      ecs_first_child(world, entity) != 0, "components", components);
 }
 
@@ -63,12 +70,32 @@ static json_t *pairs_to_json(tw_world *world, tw_entity entity)
     return pairs;
 }
 
+/* Of the components whose values the answer has. */
+static json_t *dead_ids_to_json(tw_world *world, tw_entity entity, json_t *components)
+{
+    json_t *dead = json_object(), *ids = json_array(), *value;
+    const char *key;
+    json_object_foreach (components, key, value) {
+        const tw_component *component = tw_component_find(world, key);
+        if (!json_is_null(value))
+            values_find_dead(world, component, ecs_get(world, entity, ecs_number(world, component)),
+                             dead);
+    }
+    json_object_foreach (dead, key, value)
+        json_array_append_new(ids, json_string(key));
+    json_decref(dead);
+    return ids;
+}
+
 bool entity_get(call *self, session *game)
 {
     tw_world *world = session_world(game);
     if (entity_check(self, world, self->entity)) {
-        self->answer = describe_entity(self, world, self->entity, true, &(uint32_t){ 0 });
+        self->answer = describe_entity(self, game, self->entity, true, &(uint32_t){ 0 });
         json_object_set_new(self->answer, "pairs", pairs_to_json(world, self->entity));
+        json_t *components = json_object_get(self->answer, "components");
+        json_object_set_new(self->answer, "dead_ids",
+                            dead_ids_to_json(world, self->entity, components));
     }
     return true;
 }
@@ -85,6 +112,7 @@ typedef struct entity_filter {
     bool by_parent;
     tw_entity parent, player;
     const char *name;
+    folded_text search;
 } entity_filter;
 
 static bool read_components(call *self, const tw_world *world, const char *key, number_list *list)
@@ -105,13 +133,23 @@ static bool read_components(call *self, const tw_world *world, const char *key, 
     return true;
 }
 
+static bool read_search(call *self, folded_text *search)
+{
+    const char *text = "";
+    call_text(self, "search", &text);
+    label_fold(text, search);
+    return strlen(text) <= LABEL_MAX_BYTES ||
+           call_refuse(self, HTTP_BAD_REQUEST, "'search' is at most %d bytes", LABEL_MAX_BYTES);
+}
+
 static bool read_filter(call *self, const tw_world *world, entity_filter *filter)
 {
     *filter = (entity_filter){ .by_parent = json_object_get(self->arguments, "parent") };
     return read_components(self, world, "with", &filter->with) &&
            read_components(self, world, "without", &filter->without) &&
            call_entity(self, "parent", &filter->parent) &&
-           call_entity(self, "player", &filter->player) && call_text(self, "name", &filter->name);
+           call_entity(self, "player", &filter->player) && call_text(self, "name", &filter->name) &&
+           read_search(self, &filter->search);
 }
 
 static bool matches(const entity_filter *filter, session *game, tw_entity entity)
@@ -126,7 +164,8 @@ static bool matches(const entity_filter *filter, session *game, tw_entity entity
     const char *name = filter->name ? tw_entity_name(world, entity) : NULL;
     return (!filter->name || (name && strstr(name, filter->name))) &&
            (!filter->by_parent || ecs_parent(world, entity) == filter->parent) &&
-           (!filter->player || session_is_visible(game, filter->player, entity));
+           (!filter->player || session_is_visible(game, filter->player, entity)) &&
+           (!*filter->search.text || label_matches(game, entity, &filter->search));
 }
 
 typedef struct entity_page {
@@ -160,7 +199,8 @@ bool entities_list(call *self, session *game)
     if (!page || !read_filter(self, world, &filter))
         return true;
 
-    uint32_t index_end = page->index + CALL_SLICE_INDICES, work_end = page->work + SLICE_WORK;
+    uint32_t slice = *filter.search.text ? SEARCH_SLICE_INDICES : CALL_SLICE_INDICES;
+    uint32_t index_end = page->index + slice, work_end = page->work + SLICE_WORK;
     for (; page->index < ecs_index_bound(world); page->index++) {
         if (page->index == index_end || page->work >= work_end)
             return false;
@@ -172,7 +212,7 @@ bool entities_list(call *self, session *game)
             break;
         }
         json_array_append_new(page->entities,
-                              describe_entity(self, world, entity, page->with_values, &page->work));
+                              describe_entity(self, game, entity, page->with_values, &page->work));
     }
     return true;
 }

@@ -70,10 +70,11 @@ bool profile_get(call *self, session *game)
     json_t *systems = json_array(), *components = json_array();
     ecs_system_report system;
     for (uint32_t cursor = 0; ecs_report_system(world, &cursor, &system);)
-        json_array_append_new(systems, json_pack("{ss sI sI sI}", "name", system.name, "runs",
+        json_array_append_new(systems, json_pack("{ss sI sI sI sI}", "name", system.name, "runs",
                                                  (json_int_t)system.runs, "last_ns",
                                                  (json_int_t)system.last_ns, "total_ns",
-                                                 (json_int_t)system.total_ns));
+                                                 (json_int_t)system.total_ns, "worst_tick_ns",
+                                                 (json_int_t)system.worst_step_ns));
     for (uint32_t i = 0; i < ecs_component_count(world); i++) {
         const tw_component *component = ecs_component_at(world, i);
         if (component->sync == TW_SYNC_ALL || component->sync == TW_SYNC_OWNER)
@@ -83,8 +84,9 @@ bool profile_get(call *self, session *game)
     }
     session_stats stats = session_statistics(game);
     self->answer =
-        json_pack("{sI si sI sI so so}", "tick", (json_int_t)stats.tick, "tick_rate",
+        json_pack("{sI si sI sI sI so so}", "tick", (json_int_t)stats.tick, "tick_rate",
                   stats.tick_rate, "game_ns", (json_int_t)stats.game_ns, "replication_ns",
-                  (json_int_t)stats.replication_ns, "systems", systems, "components", components);
+                  (json_int_t)stats.replication_ns, "worst_tick", (json_int_t)ecs_worst_step(world),
+                  "systems", systems, "components", components);
     return true;
 }

@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "protocol/schema/scalar.h"
+#include "server/admin/labels.h"
 #include "server/admin/routes.h"
 #include "server/ecs/host.h"
 
@@ -33,6 +34,7 @@ typedef struct map_state {
     box area, bounds; /* the box to report on, and the box around all entities */
 
     uint32_t index, count; /* the next entity index to scan, and the entities found in `area` */
+    uint32_t total, seen;  /* in the whole world: those with a position, and the player's view */
     uint32_t point_count, kind_count;
     uint64_t kinds[MAX_KINDS]; /* a hash of each set of components */
     uint32_t *density;         /* cells * cells counts, allocated after `points` */
@@ -85,7 +87,7 @@ void map_begin(call *self)
         return;
     *map = query;
     map->density = (uint32_t *)(map->points + map->limit);
-    self->answer = json_pack("{s[]}", "kinds");
+    self->answer = json_pack("{s[] s[]}", "kinds", "kind_names");
 }
 
 /* Scanning the world. */
@@ -95,9 +97,10 @@ static bool has_axis(const tw_component *position, uint32_t axis)
     return axis < position->field_count && scalar_is_real(description_field(position, axis).type);
 }
 
-static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
+static uint8_t kind_of(call *self, session *game, tw_entity entity)
 {
     map_state *map = self->state;
+    const tw_world *world = session_world(game);
     uint32_t numbers[TW_MAX_COMPONENTS], kind = 0;
     uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS);
     uint64_t hash = 0;
@@ -110,6 +113,8 @@ static uint8_t kind_of(call *self, const tw_world *world, tw_entity entity)
         for (uint32_t i = 0; i < count; i++)
             json_array_append_new(names, json_string(ecs_component_at(world, numbers[i])->name));
         json_array_append_new(json_object_get(self->answer, "kinds"), names);
+        json_array_append_new(json_object_get(self->answer, "kind_names"),
+                              json_string(label_kind(game, entity)));
         map->kinds[map->kind_count++] = hash;
     }
     return (uint8_t)kind;
@@ -162,22 +167,26 @@ static void scan_slice(call *self, session *game, const tw_component *position)
         if (map->index >= ecs_index_bound(world))
             return;
         tw_entity entity = ecs_entity_at(world, map->index);
+        bool seen =
+            entity && map->has_box && map->player && session_is_visible(game, map->player, entity);
+        map->seen += seen;
         const char *value = entity ? ecs_get(world, entity, number) : NULL;
         if (!value)
             continue;
-        point found = { entity, .position = { scalar_load_real(value + x.offset, x.type),
-                                              scalar_load_real(value + y.offset, y.type) } };
+        point found = { entity, .seen = seen,
+                        .position = { scalar_load_real(value + x.offset, x.type),
+                                      scalar_load_real(value + y.offset, y.type) } };
         if (!(fabs(found.position[0]) <= FLT_MAX && fabs(found.position[1]) <= FLT_MAX))
             continue;
         extend_box(&map->bounds, found.position);
+        map->total += map->has_box;
         if (!map->has_box || !count_in_cell(map, found.position))
             continue;
         found.is_player = ecs_get(world, entity, player_number);
         if ((map->count > map->limit && !found.is_player) || map->point_count == map->limit)
             continue;
         assert(map->point_count < map->limit);
-        found.kind = kind_of(self, world, entity);
-        found.seen = map->player && session_is_visible(game, map->player, entity);
+        found.kind = kind_of(self, game, entity);
         map->points[map->point_count++] = found;
     }
 }
@@ -200,10 +209,23 @@ static json_t *view_to_json(const map_state *map, session *game)
     session_player player;
     for (uint32_t i = 0; map->player && session_player_at(game, i, &player); i++)
         if (player.entity == map->player && player.connected)
-            return json_pack("{so? so? so?}", "x", json_real(player.link.centre[map->axes[0]]), "y",
-                             json_real(player.link.centre[map->axes[1]]), "radius",
-                             json_real(player.link.radius));
+            return json_pack("{so? so? so? si}", "x", json_real(player.link.centre[map->axes[0]]),
+                             "y", json_real(player.link.centre[map->axes[1]]), "radius",
+                             json_real(player.link.radius), "seen", map->seen);
     return json_null();
+}
+
+static json_t *labels_to_json(const map_state *map, tw_world *world)
+{
+    json_t *labels = json_object();
+    for (const point *entry = map->points; entry < map->points + map->point_count; entry++) {
+        label own =
+            ecs_alive(world, entry->entity) ? label_own(world, entry->entity) : (label){ "" };
+        if (*own.text)
+            json_object_set_new(labels, entity_digits(entry->entity).text,
+                                text_to_json(own.text, sizeof own.text));
+    }
+    return labels;
 }
 
 bool map_scan(call *self, session *game)
@@ -224,10 +246,11 @@ bool map_scan(call *self, session *game)
         map->index = 0;
         return false;
     }
-    json_object_update_new(self->answer,
-                           json_pack("{sI si so}", "tick",
-                                     (json_int_t)tw_world_tick(session_world(game)), "dimensions",
-                                     2 + has_axis(position, 2), "view", view_to_json(map, game)));
+    json_object_update_new(
+        self->answer,
+        json_pack("{sI si si so so}", "tick", (json_int_t)tw_world_tick(session_world(game)),
+                  "dimensions", 2 + has_axis(position, 2), "total", map->total, "labels",
+                  labels_to_json(map, session_world(game)), "view", view_to_json(map, game)));
     return true;
 }
 

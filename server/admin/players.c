@@ -11,6 +11,7 @@ _Static_assert(MAX_PAGE >= NET_MAX_CLIENTS + CONNECTION_SPARES, "a page is too s
 typedef struct player_row {
     session_player slot;
     bool has_slot;
+    uint64_t silent_ms;
     char name[TW_MAX_NAME + 1], id[TW_MAX_PLAYER_ID + 1];
 } player_row;
 
@@ -64,6 +65,14 @@ static int compare_with_row(const void *entity, const void *row)
            (int)ecs_index(((const player_row *)row)->slot.entity);
 }
 
+/* Counted in ticks, because a session that does not tick reads no packets. */
+static uint64_t silence_ms(const session *game, const subscriber_stats *link)
+{
+    session_stats stats = session_statistics(game);
+    bool is_silent = link->heard_tick && link->heard_tick < stats.tick;
+    return is_silent ? (stats.tick - link->heard_tick - 1) * 1000 / stats.tick_rate : 0;
+}
+
 bool players_scan(call *self, session *game)
 {
     player_page *page = self->state;
@@ -76,6 +85,7 @@ bool players_scan(call *self, session *game)
         if (row && row->slot.entity == slot.entity) {
             row->slot = slot;
             row->has_slot = true;
+            row->silent_ms = silence_ms(game, &slot.link);
         }
     }
     return true;
@@ -84,14 +94,15 @@ bool players_scan(call *self, session *game)
 static json_t *row_to_json(const player_row *row)
 {
     const subscriber_stats *link = &row->slot.link;
-    return json_pack("{so so so sb sb si sf si sI sI ss?}", "entity",
+    return json_pack("{so so so sb sb si sf si sI sI ss? sI sb}", "entity",
                      entity_to_json(row->slot.entity), "id", text_to_json(row->id, sizeof row->id),
                      "name", text_to_json(row->name, sizeof row->name), "connected",
                      row->slot.connected, "seated", row->has_slot, "round_trip_ms",
                      link->round_trip_ms, "loss_percent", link->loss * 100,
                      "budget_bytes_per_second", link->bytes_per_second, "bytes_sent",
                      (json_int_t)link->bytes_sent, "late_inputs", (json_int_t)row->slot.late_inputs,
-                     "transport", row->slot.connected ? transport_name(row->slot.transport) : NULL);
+                     "transport", row->slot.connected ? transport_name(row->slot.transport) : NULL,
+                     "silent_ms", (json_int_t)row->silent_ms, "leaving", row->slot.leaving);
 }
 
 void players_render(call *self)

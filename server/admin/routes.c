@@ -35,11 +35,11 @@ const route routes[] = {
     { "GET", SESSION "/map", "min_x min_y max_x max_y axes limit cells player", .begin = map_begin,
       .job = map_scan, .render = map_render },
 
-    { "GET", SESSION "/entities", "with without parent name player values cursor limit",
+    { "GET", SESSION "/entities", "with without parent name search player values cursor limit",
       .job = entities_list },
     { "POST", SESSION "/entities", "components name parent", .job = entity_write },
     { "GET", ENTITY, "", .job = entity_get },
-    { "PATCH", ENTITY, "components name parent", .job = entity_write },
+    { "PATCH", ENTITY, "components name parent strict", .job = entity_write },
     { "DELETE", ENTITY, "", .job = entity_despawn, .end = answer_empty },
 
     { "GET", SESSION "/retained", "entity cursor limit", .job = retained_get },

@@ -3,8 +3,10 @@
 #include "protocol/codec/attributes.h"
 #include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
+#include "server/ecs/host.h"
 
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -14,6 +16,22 @@ uint32_t values_count(const tw_component *description)
     for (field_walk at = { .owner = description }; walk_next(&at);)
         count += walk_length(&at.field) * (at.field.of ? 1 + values_count(at.field.of) : 1);
     return count;
+}
+
+void values_find_dead(const tw_world *world, const tw_component *description, const void *data,
+                      json_t *ids)
+{
+    for (field_walk at = { .owner = description }; walk_next(&at);) {
+        bool may_hold_ids = at.field.of || at.field.as == TW_ENTITY;
+        for (uint32_t i = 0; may_hold_ids && i < walk_length(&at.field); i++) {
+            const char *element = (const char *)data + walk_element(&at.field, i).offset;
+            tw_entity entity = at.field.of ? 0 : scalar_load(element, TW_U64, sizeof entity);
+            if (at.field.of)
+                values_find_dead(world, at.field.of, element, ids);
+            else if (entity && !ecs_alive(world, entity))
+                json_object_set_new(ids, entity_digits(entity).text, json_null());
+        }
+    }
 }
 
 /* To JSON. */
@@ -123,6 +141,39 @@ static bool read_value(const tw_field *field, json_t *given, tw_value *value)
     return value->type != TW_U64 || (json_is_null(given) && field->as == TW_ENTITY);
 }
 
+/* Says what the element may be. */
+static void describe_allowed(const tw_field *element, char *text, size_t size)
+{
+    const char *noun = scalar_is_real(element->type) ? "a number" : "a whole number";
+    uint64_t all_bits = element->size < 8 ? ((uint64_t)1 << 8 * element->size) - 1 : UINT64_MAX;
+    if (element->type == TW_STRING)
+        snprintf(text, size, "a string of up to %u bytes", element->size - 1);
+    else if (element->type == TW_BOOL)
+        snprintf(text, size, "true or false");
+    else if (element->type == TW_QUAT)
+        snprintf(text, size, "the numbers x, y, z and w, not all zero");
+    else if (element->as == TW_ENTITY)
+        snprintf(text, size, "an entity's id, or none");
+    else if (element->min != element->max)
+        snprintf(text, size, "%s from %.15g to %.15g", noun, element->min, element->max);
+    else if (element->type == TW_F32)
+        snprintf(text, size, "%s from %g to %g", noun, -FLT_MAX, FLT_MAX);
+    else if (element->type == TW_F64)
+        snprintf(text, size, "%s", noun);
+    else if (scalar_is_signed(element->type))
+        snprintf(text, size, "%s from -%" PRIu64 " to %" PRIu64, noun, all_bits / 2 + 1,
+                 all_bits / 2);
+    else
+        snprintf(text, size, "%s from 0 to %" PRIu64, noun, all_bits);
+}
+
+static bool is_out_of_range(const tw_field *field, const tw_value *value)
+{
+    double number;
+    return field->min != field->max && scalar_to_double(value, &number) &&
+           !(number >= field->min && number <= field->max);
+}
+
 static bool element_from_json(call *self, const char *owner, const tw_field *field, size_t index,
                               char *data, json_t *given)
 {
@@ -130,18 +181,15 @@ static bool element_from_json(call *self, const char *owner, const tw_field *fie
     if (field->of)
         return values_from_json(self, field->of, data + element.offset, given);
     tw_value value;
-    double number;
-    if (read_value(field, given, &value) && scalar_set(&element, data, &value))
-        return field->min == field->max ||
-               (scalar_to_double(&value, &number) && number >= field->min &&
-                number <= field->max) ||
-               call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be from %.15g to %.15g", owner,
+    bool is_read = read_value(field, given, &value);
+    if (is_read && is_out_of_range(field, &value))
+        return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be from %.15g to %.15g", owner,
                            field->name, field->min, field->max);
-    if (field->type == TW_STRING)
-        return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be a string of up to %u bytes",
-                           owner, field->name, field->size - 1);
-    return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s is of the type %s, which cannot hold that",
-                       owner, field->name, description_type_name(field->type));
+    if (is_read && scalar_set(&element, data, &value))
+        return true;
+    char allowed[100];
+    describe_allowed(&element, allowed, sizeof allowed);
+    return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be %s", owner, field->name, allowed);
 }
 
 /* An array may be given whole, or as an object of some of its elements by their indices. */

@@ -12,6 +12,10 @@ json_t *values_to_json(call *self, const tw_component *description, const void *
 /* Overwrites the fields that the object has. If it refuses the call, `data` is half written. */
 bool values_from_json(call *self, const tw_component *description, void *data, json_t *object);
 
+/* Adds a key to the object `ids` for each id in the struct's entity fields that is not alive. */
+void values_find_dead(const tw_world *world, const tw_component *description, const void *data,
+                      json_t *ids);
+
 /* The struct's fields, for a client that builds a form from them. */
 json_t *values_describe(const tw_component *description);
 

@@ -99,6 +99,7 @@ typedef struct host_report {
     uint64_t last_tick_ns, dropped_ticks;
     uint64_t saved_tick;
     bool saved, paused, stuck;
+    location_text stuck_where; /* valid while it is stuck */
 } host_report;
 
 host_report host_describe(const session_host *self);

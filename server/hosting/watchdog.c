@@ -10,9 +10,10 @@ static void check_progress(session_host *host)
     uint64_t since_ns = host->runner.job_started_ns;
     double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
     if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
-        host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
-                 activity_locate(&host->runner.activity).text);
         host->report.stuck = true;
+        host->report.stuck_where = activity_locate(&host->runner.activity);
+        host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
+                 host->report.stuck_where.text);
         if (host->job.kind == JOB_WORLD && host->job.request->stuck)
             host->job.request->stuck(host->job.request->context);
     }

@@ -126,7 +126,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     created->max_packet_size =
         wanted->max_packet_size < WIRE_MAX_PACKET ? wanted->max_packet_size : WIRE_MAX_PACKET;
     created->welcome_tick = created->last_packet.tick = wanted->welcome_tick;
-    created->delivered_tick = tick;
+    created->delivered_tick = created->heard_tick = tick;
     created->viewer.player = wanted->player;
     memcpy(created->viewer.centre, wanted->centre, sizeof created->viewer.centre);
     if (wanted->verify)

@@ -88,6 +88,7 @@ void subscriber_spend(subscriber *self, size_t bytes);
 
 typedef struct subscriber_stats {
     uint64_t bytes_sent;       /* in snapshots */
+    uint64_t heard_tick;       /* when its last packet was read, or else when it subscribed */
     uint32_t bytes_per_second; /* the budget, lowered while the link is congested */
     uint32_t round_trip_ms;    /* as measured by the client */
     double loss;               /* of recent snapshots, from 0 to 1 */

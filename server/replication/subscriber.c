@@ -11,6 +11,7 @@ bool subscriber_receive(subscriber *self, bit_reader *reader, uint64_t tick, uin
 {
     client_packet packet = { .tick = tick, .first = self->window.oldest };
     client_packet_get(reader, &packet);
+    self->heard_tick = tick;
     if (reader->failed || !(packet.has_input || bits_at_end(reader)))
         return refuse(self, REPLICATION_MALFORMED);
     if ((int64_t)(packet.tick - self->welcome_tick) <= 0)
@@ -68,6 +69,7 @@ subscriber_stats subscriber_statistics(const subscriber *self)
     const double *centre = self->viewer.centre;
     return (subscriber_stats){
         .bytes_sent = self->bytes_sent,
+        .heard_tick = self->heard_tick,
         .bytes_per_second = (uint32_t)self->budget.rate,
         .round_trip_ms = self->round_trip_ms,
         .loss = self->budget.recent_loss,

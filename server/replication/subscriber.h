@@ -27,6 +27,7 @@ struct subscriber {
 
     /* Receiving a client packet touches only the members below. */
     uint64_t welcome_tick;
+    uint64_t heard_tick;
     client_packet last_packet; /* the newest received */
     bool has_new_acks;         /* its acks have not been applied yet */
     bool echo_pending;

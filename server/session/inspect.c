@@ -37,6 +37,7 @@ bool session_player_at(const session *self, uint32_t index, session_player *foun
     *found = (session_player){ .entity = slot->player,
                                .connected = slot->state != SLOT_AWAY,
                                .transport = slot->transport,
+                               .leaving = slot->closing == CLOSE_EVICTED,
                                .late_inputs = slot->late_inputs };
     if (slot->subscriber)
         found->link = subscriber_statistics(slot->subscriber);

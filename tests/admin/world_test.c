@@ -41,7 +41,10 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
 Test(world, an_edit_with_any_error_changes_nothing)
 {
     static const char *const bad_edits[][2] = {
-        { "'Relic':{'runes':[1,2,256]}", "Relic.runes is of the type u8" },
+        { "'Relic':{'runes':[1,2,256]}", "Relic.runes must be a whole number from 0 to 255" },
+        { "'Relic':{'age':0.5}", "from -9223372036854775808 to 9223372036854775807" },
+        { "'Relic':{'maker':'bob'}", "Relic.maker must be an entity's id" },
+        { "'Relic':{'trail':{'0':{'x':1e39}}}", "a number from -3.40282e+38" },
         { "'Relic':{'runes':[1,2]}", "an array of 3" },
         { "'Relic':{'runes':{'-1':2}}", "no element '-1'" },
         { "'Relic':{'motto':'12345678'}", "up to 7 bytes" },
@@ -51,6 +54,8 @@ Test(world, an_edit_with_any_error_changes_nothing)
         { "'Relic':{'turn':{'x':0,'y':0,'z':0,'w':0}}", "Relic.turn" },
         { "'Relic':{'colour':1}", "no field 'colour'" },
         { "'Purse':{'luck':101}", "from -100 to 100" },
+        { "'Purse':{'luck':40000}", "Purse.luck must be from -100 to 100" },
+        { "'Purse':{'luck':0.5}", "a whole number from -100 to 100" },
         { "'tw_player':{}", "only the session" },
     };
     START_LEDGER("--seed", "1");
@@ -64,6 +69,59 @@ Test(world, an_edit_with_any_error_changes_nothing)
     api(200, "GET " ENTITY, bare);
     expect_answer("components", "{}");
     expect_answer("name", "null");
+    ledger_stop();
+}
+
+Test(world, a_dead_id_is_stored_and_reported_unless_the_edit_is_strict)
+{
+    START_LEDGER("--seed", "1");
+    tw_entity relic = spawn("{'components':{'Relic':{'maker':'77'}}}");
+    expect_answer("components.Relic.maker", "'77'");
+    expect_answer("dead_ids", "['77']");
+
+    api(200, "PATCH " ENTITY " {'strict':true,'components':{'Relic':{'age':1}}}", relic);
+    api(409, "PATCH " ENTITY " {'strict':true,'components':{'Relic':{'maker':'78'}}}", relic);
+    expect_answer("error", "'there is no entity 78'");
+    api(200, "PATCH " ENTITY " {'strict':true,'components':{'Relic':{'maker':'%" PRIu64 "'}}}",
+        relic, relic);
+    expect_answer("dead_ids", "[]");
+    ledger_stop();
+}
+
+Test(world, a_strict_edit_adds_no_component)
+{
+    START_LEDGER("--seed", "1");
+    tw_entity bare = spawn("{}");
+    api(409, "PATCH " ENTITY " {'strict':true,'components':{'Place':{'x':1}}}", bare);
+    expect_answer("error", "'the entity has no Place'");
+    api(200, "GET " ENTITY, bare);
+    expect_answer("components", "{}");
+    ledger_stop();
+}
+
+Test(world, a_search_finds_labels_kinds_and_ids_in_any_case)
+{
+    static const char *const searches[][2] = {
+        { "%C3%A9MILE", "\303\211mile" },
+        { "relic", "\303\211mile" },
+        { "ANN", "ann" },
+        { "player", "ann" },
+        { "udit", "Audited" },
+        { "e&with=Relic", "\303\211mile" },
+    };
+    START_LEDGER("--seed", "1");
+    ledger_join(NULL, "ann");
+    tw_entity relic = spawn("{'name':'\\u00c9mile','components':{'Relic':{},'Place':{}}}");
+    for (size_t i = 0; i < COUNT_OF(searches); i++) {
+        api(200, "GET " DEFAULT "/entities?search=%s", searches[i][0]);
+        cr_assert_eq(json_array_size(answer_at("entities")), 1, "%s", searches[i][0]);
+        cr_assert_str_eq(answer_text("entities.0.label"), searches[i][1]);
+    }
+    api(200, "GET " DEFAULT "/entities?search=%" PRIu64, relic);
+    expect_answer("entities.0.kind", "'Relic'");
+    api(200, "GET " DEFAULT "/entities?search=%0127d", 9);
+    expect_answer("entities", "[]");
+    api(400, "GET " DEFAULT "/entities?search=%0128d", 9);
     ledger_stop();
 }
 
@@ -129,8 +187,10 @@ Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
         entity_of(ann));
     expect_answer("entities.x", "[1.0,2.0,3.0,4.0]");
     expect_answer("entities.seen", "[true,true,false,false]");
-    expect_answer("view", "{'x':0.0,'y':0.0,'radius':2.5}");
+    expect_answer("view", "{'x':0.0,'y':0.0,'radius':2.5,'seen':4}");
+    cr_assert_eq(answer_number("total"), ENTRIES + 1);
     expect_answer("kinds", "[['Entry','Place']]");
+    expect_answer("kind_names", "['Entry']");
 
     api(200, "GET " DEFAULT "/entities?with=Purse&values=false");
     cr_assert(answer_entity("entities.0.id") == entity_of(ann) &&
