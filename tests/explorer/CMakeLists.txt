@@ -4,6 +4,7 @@ set_target_properties(explorer_mirror PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_dependencies(explorer_mirror tickwired tickwire-bot game_ledger)
 
-foreach(browser chromium firefox)
-    tickwire_browser_test(explorer_${browser} explorer_test.py ${PROJECT_BINARY_DIR} ${browser})
-endforeach()
+set(script explorer_test.py ${PROJECT_BINARY_DIR})
+tickwire_browser_test(explorer_firefox ${script} firefox)
+tickwire_browser_test(explorer_chromium ${script} chromium Edits Players Reports World)
+tickwire_browser_test(explorer_proxy ${script} chromium --proxy Core)

@@ -14,8 +14,11 @@ int main(int argc, char **argv)
     if (argc != 4)
         return 2;
     const tw_component *const components[] = { &Purse_component, NULL };
-    tw_client *client = tw_client_connect(&(tw_client_options){
-        .address = argv[1], .session = argv[2], .name = argv[3], .components = components });
+    tw_client *client = tw_client_connect(&(tw_client_options){ .address = argv[1],
+                                                                .session = argv[2],
+                                                                .name = argv[3],
+                                                                .guest_key = argv[3],
+                                                                .components = components });
     if (!client)
         return 1;
 

@@ -2,6 +2,7 @@
 import { askForToken, savedToken } from "./login.js";
 
 const TIMEOUT_MS = 15000;
+export const MAX_AWAY = 1000;
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Query */
 
@@ -17,35 +18,46 @@ export class ApiError extends Error {
 /** @param {unknown} error @param {number} status */
 export const hasStatus = (error, status) => error instanceof ApiError && error.status === status;
 
-/** @param {string} method @param {string} path @param {object} [body] @returns {Promise<any>} */
-async function request(method, path, body) {
+/**
+ * A browser makes only six requests at a time, and those for a stuck session wait for seconds. So
+ * each poll makes one at a time, and a view's requests end with the view.
+ * @param {string} method @param {string} path
+ * @param {{ body?: object, signal?: AbortSignal }} options
+ * @returns {Promise<any>}
+ */
+async function request(method, path, { body, signal } = {}) {
   const token = savedToken();
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+  const attempt = new AbortController();
+  const abort = () => attempt.abort();
+  const timer = setTimeout(abort, TIMEOUT_MS);
+  signal?.addEventListener("abort", abort);
   const response = await fetch(`v1/${path}`, {
     method,
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: JSON.stringify(body),
-    signal: timeout.signal,
-  }).catch(() => {
-    throw new Error("The daemon does not answer.");
-  });
+    signal: attempt.signal,
+  }).catch(() => null);
+  const answer = await response?.json().catch(() => null);
   clearTimeout(timer);
-  if (response.status === 401) {
+  signal?.removeEventListener("abort", abort);
+
+  if (response?.status === 401) {
     if (token === savedToken()) await askForToken();
-    return request(method, path, body);
+    return request(method, path, { body, signal });
   }
-  if (response.ok) return response.json();
-  const { error } = await response.json().catch(() => ({ error: `HTTP ${response.status}` }));
-  throw new ApiError(response.status, error);
+  // Whatever is not JSON comes from a proxy.
+  if (!response || !answer) throw new Error("The daemon does not answer.");
+  if (!response.ok) throw new ApiError(response.status, answer.error);
+  return answer;
 }
 
 /** @template {"status" | "sessions"} T @param {T} topic @returns {Promise<Answers[T]>} */
 export const getFromDaemon = (topic) => request("GET", topic);
 
 export class SessionApi {
-  /** @param {string} name */
-  constructor(name) {
+  /** @param {string} name @param {AbortSignal} [signal] Ends the reads, and never a change. */
+  constructor(name, signal) {
+    this.signal = signal;
     this.path = `sessions/${encodeURIComponent(name)}`;
   }
 
@@ -58,28 +70,27 @@ export class SessionApi {
   get(topic, query = {}) {
     const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
     const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
-    return request("GET", `${this.path}/${topic}?${search}`);
+    return request("GET", `${this.path}/${topic}?${search}`, { signal: this.signal });
   }
 
   /** All connected players, and the first page of away players, whose number has no limit. */
   async players() {
-    const pages = await Promise.all([
-      this.get("players", { connected: true }),
-      this.get("players", { connected: false, limit: 1000 }),
-    ]);
+    const connected = await this.get("players", { connected: true });
+    const away = await this.get("players", { connected: false, limit: MAX_AWAY });
     // A player who connected or disconnected between the two requests may be in both pages.
-    const all = pages.flatMap((page) => page.players);
-    return [...new Map(all.map((player) => [player.entity, player])).values()];
+    const all = [...connected.players, ...away.players];
+    const players = [...new Map(all.map((player) => [player.entity, player])).values()];
+    return { players, hasMore: away.next !== null };
   }
 
   /** @param {"pause" | "resume" | "step" | "kick"} action @param {object} body */
   post(action, body = {}) {
-    return request("POST", `${this.path}/${action}`, body);
+    return request("POST", `${this.path}/${action}`, { body });
   }
 
   /** @param {Id} id @returns {Promise<Entity | null>} Null if there is none. */
   entity(id) {
-    return request("GET", this.entityPath(id)).catch((error) => {
+    return request("GET", this.entityPath(id), { signal: this.signal }).catch((error) => {
       if (hasStatus(error, 404)) return null;
       throw error;
     });
@@ -87,7 +98,7 @@ export class SessionApi {
 
   /** @param {Id} id @param {object} changes */
   edit(id, changes) {
-    return request("PATCH", this.entityPath(id), changes);
+    return request("PATCH", this.entityPath(id), { body: changes });
   }
 
   /** @param {Id} id */

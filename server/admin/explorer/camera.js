@@ -32,12 +32,36 @@ export class Camera {
     return { min_x: this.x - dx, min_y: this.y - dy, max_x: this.x + dx, max_y: this.y + dy };
   }
 
-  /** @param {Box} box */
-  fit({ min_x, min_y, max_x, max_y }) {
-    this.x = (min_x + max_x) / 2;
-    this.y = (min_y + max_y) / 2;
+  /** @private @param {Box} box */
+  scaleToFit({ min_x, min_y, max_x, max_y }) {
     const [width, height] = [max_x - min_x, max_y - min_y].map((side) => Math.max(side, 10));
-    this.scale = 0.88 * Math.min(this.width / width, this.height / height);
+    return 0.88 * Math.min(this.width / width, this.height / height);
+  }
+
+  /** @param {Box} box */
+  fit(box) {
+    this.x = (box.min_x + box.max_x) / 2;
+    this.y = (box.min_y + box.max_y) / 2;
+    this.scale = this.scaleToFit(box);
+  }
+
+  /** @param {number} x @param {number} y @param {number} times As for `box`. */
+  shows(x, y, times) {
+    const { min_x, min_y, max_x, max_y } = this.box(times);
+    return x > min_x && x < max_x && y > min_y && y < max_y;
+  }
+
+  /**
+   * Whether it shows all of the box, and not much more. The slack keeps the camera still while
+   * entities move about at the edges.
+   * @param {Box} box
+   */
+  fits(box) {
+    return (
+      this.shows(box.min_x, box.min_y, 0.98) &&
+      this.shows(box.max_x, box.max_y, 0.98) &&
+      this.scaleToFit(box) < 1.5 * this.scale
+    );
   }
 
   /** @param {number} dx @param {number} dy In pixels. */

@@ -1,13 +1,13 @@
 // An editor for each type of field, made from the schema.
 import { button, el, setText } from "./dom.js";
 import { navigate } from "./navigation.js";
-import { messageOf } from "./poll.js";
+import { messageOf, showNotice } from "./poll.js";
 
 /** Longer arrays start folded, and cost nothing until they are opened. */
 const MAX_OPEN_LENGTH = 8;
 
 /**
- * @typedef {{ node: HTMLElement, show: (value: any) => void }} Editor
+ * @typedef {{ node: HTMLElement, show: (value: any, deadIds?: Id[]) => void }} Editor
  * @typedef {(value: unknown) => Promise<unknown>} Commit Rejects with the reason for a refusal.
  * @typedef {{ print: (value: any) => string, parse: (text: string) => unknown }} TextFormat
  */
@@ -70,12 +70,35 @@ function row(label, hint, input, ...extras) {
     setError(error) {
       setText(problem, error ? messageOf(error) : "");
       input.setAttribute("aria-invalid", String(Boolean(error)));
+      // The click that left the field may also close the inspector.
+      if (error && document.activeElement !== input) showNotice(error);
     },
   };
 }
 
 /**
- * Follows the live value, except while it is being edited. Enter or losing the focus commits,
+ * True while a click or Tab moves the focus. A field also loses it when the game removes its
+ * component or the user goes back, and half a value must not be sent then.
+ */
+let isUserLeaving = false;
+
+function noteLeaving() {
+  isUserLeaving = true;
+  setTimeout(() => (isUserLeaving = false));
+}
+
+/**
+ * With one of these keys, Tab goes to another tab or window.
+ * @param {KeyboardEvent} event
+ */
+const isPlainTab = ({ key, ctrlKey, altKey, metaKey }) =>
+  key === "Tab" && !ctrlKey && !altKey && !metaKey;
+
+addEventListener("mousedown", (event) => event.button === 0 && noteLeaving(), true);
+addEventListener("keydown", (event) => isPlainTab(event) && noteLeaving(), true);
+
+/**
+ * Follows the live value, except while it is being edited. Enter, Tab or a click elsewhere commits,
  * and Escape cancels. Text that the daemon refuses stays, with the error beneath it.
  * @param {string} label @param {string} hint @param {TextFormat} format @param {Commit} commit
  * @param {Node[]} extras
@@ -83,39 +106,45 @@ function row(label, hint, input, ...extras) {
  */
 function textEditor(label, hint, { print, parse }, commit, ...extras) {
   let live = "";
-  let isEdited = false;
+  /** @type {"live" | "typed" | "sending" | "refused"} */
+  let state = "live";
   const input = el("input", { spellcheck: false, autocomplete: "off" });
   const { node, setError } = row(label, hint, input, ...extras);
+  const hasFocus = () => document.activeElement === input && input.matches(":enabled");
 
-  async function finish() {
-    if (!isEdited) return;
-    const text = input.value;
-    isEdited = false;
+  async function send() {
+    state = "sending";
     try {
-      await commit(parse(text));
+      await commit(parse(input.value));
+      if (state === "sending") state = "live";
       setError();
     } catch (error) {
-      [input.value, isEdited] = [text, true];
+      if (state === "sending") state = "refused";
       setError(error);
     }
   }
 
-  input.oninput = () => (isEdited = true);
-  input.onblur = () => document.hasFocus() && finish();
+  function showLive() {
+    if (state !== "live") setError();
+    state = "live";
+    if (input.value === live) return;
+    input.value = live;
+    // So that typing replaces a value that keeps changing.
+    if (hasFocus()) input.select();
+  }
+
+  input.oninput = () => (state = "typed");
+  input.onblur = () => state === "typed" && isUserLeaving && send();
   input.onkeydown = ({ key, isComposing }) => {
-    if (isComposing || (key !== "Enter" && key !== "Escape")) return;
-    if (key === "Escape") {
-      [input.value, isEdited] = [live, false];
-      setError();
-    }
-    finish();
-    input.blur();
+    if (isComposing) return;
+    if (key === "Enter" && (state === "typed" || state === "refused")) send();
+    if (key === "Escape") showLive();
   };
   return {
     node,
     show(value) {
       live = print(value);
-      if (!isEdited && document.activeElement !== input) input.value = live;
+      if (state === "live" || (state === "typed" && !hasFocus())) showLive();
     },
   };
 }
@@ -127,13 +156,16 @@ export const nameEditor = (label, commit) =>
 /** @param {string} label @param {Commit} commit @returns {Editor} */
 export function entityEditor(label, commit) {
   const visit = button("→", "Inspect it", () => navigate({ entity: visit.value }));
-  const { node, show } = textEditor(label, "an entity's id, or empty", OPTIONAL, commit, visit);
+  const dead = el("p", "problem");
+  const hint = "an entity's id, or empty";
+  const { node, show } = textEditor(label, hint, OPTIONAL, commit, visit, dead);
   return {
     node,
-    show(id) {
+    show(id, deadIds = []) {
       show(id);
       visit.value = id ?? "";
-      visit.hidden = !id;
+      visit.hidden = !id || deadIds.includes(id);
+      setText(dead, deadIds.includes(id) ? `There is no entity ${id}.` : "");
     },
   };
 }
@@ -161,15 +193,15 @@ function hintOf({ type, as, min, max, precision, max_bytes }) {
 function folded(label, open, create) {
   /** @type {Editor | undefined} */
   let inner;
-  /** @type {unknown} */
-  let live;
-  const node = el("details", { open, ontoggle: () => show(live) }, el("summary", {}, label));
-  /** @param {unknown} value */
-  function show(value) {
-    live = value;
+  /** @type {Parameters<Editor["show"]>} */
+  let live = [undefined];
+  const node = el("details", { open, ontoggle: () => show(...live) }, el("summary", {}, label));
+  /** @type {Editor["show"]} */
+  function show(value, deadIds) {
+    live = [value, deadIds];
     if (!node.open || value === undefined) return;
     if (!inner) node.append((inner = create()).node);
-    inner.show(value);
+    inner.show(value, deadIds);
   }
   return { node, show };
 }
@@ -203,6 +235,7 @@ export function structEditor(fields, commit) {
   );
   return {
     node: el("div", "fields", ...editors.map(({ node }) => node)),
-    show: (values) => editors.forEach(({ show }, i) => show(values[fields[i].name])),
+    show: (values, deadIds) =>
+      editors.forEach(({ show }, i) => show(values[fields[i].name], deadIds)),
   };
 }

@@ -2,28 +2,29 @@
 import { button, el, liveOptions, liveList, setText } from "./dom.js";
 import { entityEditor, nameEditor, structEditor } from "./fields.js";
 import { bytes } from "./format.js";
-import { PLAYER } from "./kinds.js";
 import { nav, navigate, onNavigate } from "./navigation.js";
-import { showError, poll } from "./poll.js";
+import { showNotice, poll } from "./poll.js";
 
 /** Only the session changes these. */
-const READ_ONLY = [PLAYER, "tw_away"];
+const READ_ONLY = ["tw_player", "tw_away"];
 
 const AUDIENCES = { all: "synced", owner: "owner only", none: "server only" };
 
 /**
  * @typedef {import("./world.js").World} World
  * @typedef {(changes: object) => Promise<unknown>} Edit
- * @typedef {{ component: Component, values: object | null }} ComponentValues
+ * @typedef {{ component: Component, values: object | null, deadIds?: Id[] }} ComponentValues
  */
 
 /** @param {Component} component @param {Edit} edit @returns {ListItem<ComponentValues>} */
 function componentSection({ name, sync, size, fields }, edit) {
-  const commit = (/** @type {unknown} */ values) => edit({ components: { [name]: values } });
+  const commit = (/** @type {unknown} */ values) =>
+    edit({ components: { [name]: values }, strict: true });
   const editor = structEditor(fields, commit);
   const note = el("p", "note");
   const remove = button("×", `Remove ${name}`, () => {
-    if (!size || confirm(`Remove ${name}, and lose its values?`)) commit(null).catch(showError);
+    if (confirm(`Remove ${name}${size ? ", and lose its values" : ""}?`))
+      commit(null).catch(showNotice);
   });
   const node = el(
     "fieldset",
@@ -34,9 +35,9 @@ function componentSection({ name, sync, size, fields }, edit) {
   );
   return {
     node,
-    show({ values }) {
+    show({ values, deadIds }) {
       editor.node.hidden = !values;
-      if (values) editor.show(values);
+      if (values) editor.show(values, deadIds);
       const opaque = size && !fields.length ? `${bytes(size)} that no field describes.` : "";
       setText(note, values ? opaque : "Too many values to show.");
     },
@@ -52,12 +53,16 @@ function componentList(world, edit) {
       JSON.stringify([name, sync, fields]),
     ({ component }) => componentSection(component, edit),
   );
-  const adder = el("select", { ariaLabel: "Add a component" });
-  adder.onchange = () => edit({ components: { [adder.value]: {} } }).catch(showError);
-  const showOptions = liveOptions(adder);
+  // A key changes a <select>, so choosing only enables the button.
+  const choice = el("select", { ariaLabel: "Add a component" });
+  const add = button("Add", "Add the chosen component", () =>
+    edit({ components: { [choice.value]: {} } }).catch(showNotice),
+  );
+  choice.onchange = () => (add.disabled = !choice.value);
+  const showOptions = liveOptions(choice);
 
   /** @param {Entity} entity */
-  function show({ components }) {
+  function show({ components, dead_ids: deadIds }) {
     const held = new Map(Object.entries(components));
     const all = world.schema.components;
     const isBuiltIn = (/** @type {Component} */ { name }) => Number(name.startsWith("tw_"));
@@ -65,15 +70,17 @@ function componentList(world, edit) {
       all
         .filter(({ name }) => held.has(name))
         .sort((a, b) => isBuiltIn(a) - isBuiltIn(b))
-        .map((component) => ({ component, values: held.get(component.name) ?? null })),
+        .map((component) => ({ component, values: held.get(component.name) ?? null, deadIds })),
     );
     /** @type {SelectOption[]} */
     const missing = all
       .filter(({ name }) => !held.has(name) && !READ_ONLY.includes(name))
       .map(({ name }) => [name, name]);
-    showOptions([["", "Add a component…"], ...missing], "");
+    const chosen = missing.some(([name]) => name === choice.value) ? choice.value : "";
+    showOptions([["", "Add a component…"], ...missing], chosen);
+    add.disabled = !chosen;
   }
-  return { list, adder, show };
+  return { list, adder: [choice, add], show };
 }
 
 function pairList() {
@@ -108,17 +115,20 @@ function entityForm(world, id, refresh) {
   const components = componentList(world, edit);
   const pairs = pairList();
   const despawn = button("Despawn", "Despawn it, with its children", () => {
-    if (confirm(`Despawn ${title.textContent}, with its children?`))
-      world.api.despawn(id).then(() => navigate({ entity: "" }), showError);
+    if (confirm(`Despawn ${title.textContent} (id ${id}), with its children?`))
+      world.api.despawn(id).then(() => navigate({ entity: "" }), showNotice);
   });
+  despawn.className = "bad";
   const gone = el("p", "problem");
+  /** @type {Entity | null} */
+  let last = null;
   const body = el(
     "fieldset",
     { className: "entity-form", hidden: true },
     el("div", "fields", name.node, parent.node),
     components.list,
     pairs.node,
-    el("footer", {}, components.adder, despawn),
+    el("footer", {}, ...components.adder, despawn),
   );
 
   /**
@@ -127,19 +137,15 @@ function entityForm(world, id, refresh) {
    */
   function show(entity) {
     body.disabled = !entity;
-    setText(
-      gone,
-      entity ? "" : body.hidden ? "There is no such entity." : "It has been despawned.",
-    );
-    if (!entity) return;
-    const { label, colour } = world.describe(entity);
-    setText(title, label);
-    title.style.setProperty("--swatch", colour);
+    setText(gone, entity ? "" : last ? "It has been despawned." : "There is no such entity.");
+    last = entity ?? last;
+    if (!last) return;
+    world.showLabel(title, last);
     body.hidden = false;
-    name.show(entity.name);
-    parent.show(entity.parent);
-    components.show(entity);
-    pairs.show(Object.entries(entity.pairs ?? {}));
+    name.show(last.name);
+    parent.show(last.parent);
+    components.show(last);
+    pairs.show(Object.entries(last.pairs ?? {}));
   }
   const header = el("header", {}, el("h2", {}, title, el("code", {}, id)), gone);
   return { id, nodes: [header, el("div", "scroll", body)], show };
@@ -157,6 +163,8 @@ export function inspector(world) {
   });
 
   function select() {
+    // Going back drops half a value, even if the same entity stays selected.
+    node.querySelectorAll("input").forEach((input) => input.blur());
     if (open?.id === nav.entity) return;
     open = nav.entity ? entityForm(world, nav.entity, refresh) : null;
     node.replaceChildren(...(open?.nodes ?? [hint]));

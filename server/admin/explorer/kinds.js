@@ -1,6 +1,6 @@
-// Chooses a name and a colour for each kind of entity, from the schema alone.
+// Chooses a colour for each kind of entity, from the schema alone.
 
-export const PLAYER = "tw_player";
+export const PLAYER_KIND = "Player";
 
 const PLAYER_COLOUR = "#3ddbb0";
 const PLAIN_COLOUR = "#8794a8";
@@ -15,25 +15,18 @@ const COLOURS = [
   "#d2a679",
 ];
 
-/** @typedef {{ name: string, colour: string }} Kind */
-
 /**
- * Returns a function from an entity's components to its kind, which is named after its first
- * tag, or else after the component that the game declared last.
+ * Returns a function from a kind to its colour. Tags come first, because most kinds are tags.
  * @param {Schema} schema
- * @returns {(components: string[]) => Kind}
+ * @returns {(kind: string) => string}
  */
-export function kindsOf({ components, position }) {
+export function coloursOf({ components, position }) {
   const own = components.filter(({ name }) => !name.startsWith("tw_") && name !== position);
-  const ranked = [...own.filter(({ size }) => !size), ...own.filter(({ size }) => size).reverse()];
-  const ranks = new Map(ranked.map(({ name }, rank) => [name, rank]));
-  return (names) => {
-    if (names.includes(PLAYER)) return { name: "Player", colour: PLAYER_COLOUR };
-    const rank = Math.min(...names.map((name) => ranks.get(name) ?? Infinity));
-    if (rank === Infinity) return { name: names[0] ?? "Entity", colour: PLAIN_COLOUR };
-    return { name: ranked[rank].name, colour: COLOURS[rank % COLOURS.length] };
-  };
+  const ordered = [...own.filter(({ size }) => !size), ...own.filter(({ size }) => size).reverse()];
+  const colours = new Map(ordered.map(({ name }, i) => [name, COLOURS[i % COLOURS.length]]));
+  colours.set(PLAYER_KIND, PLAYER_COLOUR);
+  return (kind) => colours.get(kind) ?? PLAIN_COLOUR;
 }
 
 /** @param {Player} player */
-export const playerLabel = ({ name, id }) => name || id;
+export const playerLabel = ({ name, id, entity }) => name || id || entity;

@@ -8,6 +8,8 @@ let asking = null;
 
 export const savedToken = () => sessionStorage.getItem(KEY);
 
+export const isAskingForToken = () => asking !== null;
+
 /** All refused requests share one dialog. */
 export function askForToken() {
   asking ??= new Promise((resolve) => {

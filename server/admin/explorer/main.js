@@ -1,12 +1,13 @@
 // The bar at the top, and the view beneath it.
-import { getFromDaemon, SessionApi } from "./api.js";
+import { SessionApi } from "./api.js";
 import { byId, el, liveOptions, setText } from "./dom.js";
 import { count } from "./format.js";
-import { linkTo, nav, navigate, onNavigate } from "./navigation.js";
+import { link, linkTo, nav, navigate, onNavigate } from "./navigation.js";
 import { playersView } from "./players.js";
-import { showError, poll } from "./poll.js";
+import { showNotice } from "./poll.js";
 import { profilerView } from "./profiler.js";
-import { sessionsView, stateOf } from "./sessions.js";
+import { sessionsView } from "./sessions.js";
+import * as status from "./status.js";
 import { tablesView } from "./tables.js";
 import { worldView } from "./world.js";
 
@@ -26,15 +27,11 @@ const clock = byId("clock", HTMLElement);
 const tabs = [...VIEWS.keys()].map((view) => el("a", {}, view));
 const showOptions = liveOptions(picker);
 
-/** @type {Session[] | null} */
-let sessions = null;
 let mounted = { key: "", controller: new AbortController() };
 
-const current = () => sessions?.find(({ name }) => name === nav.session);
-
 function showBar() {
-  const session = current();
-  const names = new Set([...(sessions ?? []).map(({ name }) => name), nav.session]);
+  const session = status.currentSession();
+  const names = new Set([...(status.sessions?.keys() ?? []), nav.session]);
   showOptions(
     [...names].map((name) => [name, name]),
     nav.session,
@@ -44,12 +41,20 @@ function showBar() {
     tabs[i].ariaCurrent = view === nav.view ? "page" : null;
   });
   document.title = `${nav.session} · Tickwire`;
-  pause.disabled = step.disabled = !session;
+  pause.disabled = step.disabled = !session || status.isStale;
   setText(pause, session?.paused ? "Resume" : "Pause");
   pause.classList.toggle("primary", session?.paused ?? false);
-  const state = session ? stateOf(session) : "";
+}
+
+function showState() {
+  const session = status.currentSession();
+  const state = status.isStale ? "unknown" : session ? status.stateOf(session) : "";
+  const text = session ? `${status.describeState(session)} · tick ${count(session.tick)}` : "";
   clock.className = state;
-  setText(clock, session ? `${state} · tick ${count(session.tick)}` : "");
+  clock.title = status.isStale ? "stale · the daemon does not answer" : text;
+  setText(clock, clock.title);
+  const isFrozen = nav.view !== "sessions" && (state === "stuck" || state === "stalled");
+  document.body.classList.toggle("stale", status.isStale || isFrozen);
 }
 
 /** @type {View} */
@@ -58,42 +63,53 @@ const missingSessionView = () =>
     "p",
     "empty",
     `There is no session named “${nav.session}” now. `,
-    el("a", { href: linkTo({ view: "sessions" }) }, "See those that there are."),
+    link("See those that there are.", { view: "sessions" }),
   );
 
 function showView() {
   const view = VIEWS.get(nav.view) ?? worldView;
-  const shown = current() || view === sessionsView ? view : missingSessionView;
+  const shown = status.currentSession() || view === sessionsView ? view : missingSessionView;
   const key = `${shown.name} ${nav.session}`;
-  if (!sessions || key === mounted.key) return;
+  if (!status.sessions || key === mounted.key) return;
   mounted.controller.abort();
   mounted = { key, controller: new AbortController() };
-  byId("view", HTMLElement).replaceChildren(
-    shown(new SessionApi(nav.session), mounted.controller.signal),
-  );
+  const { signal } = mounted.controller;
+  byId("view", HTMLElement).replaceChildren(shown(new SessionApi(nav.session, signal), signal));
 }
 
 function show() {
   showBar();
+  showState();
   showView();
 }
 
-const refresh = poll(250, new AbortController().signal, async () => {
-  ({ sessions } = await getFromDaemon("sessions"));
-  show();
-});
-
 /** @param {"pause" | "resume" | "step"} action */
-const command = (action) => new SessionApi(nav.session).post(action).then(refresh, showError);
+const command = (action) =>
+  new SessionApi(nav.session).post(action).then(status.refreshStatus, showNotice);
+
+/**
+ * A shortcut changes the session for all its players, so it takes two keys.
+ * @param {KeyboardEvent} event
+ */
+function onShortcut(event) {
+  const { code, target, altKey, ctrlKey, metaKey } = event;
+  const control = code === "KeyP" ? pause : code === "Period" ? step : null;
+  if (!control || !altKey || ctrlKey || metaKey || target instanceof HTMLInputElement) return;
+  event.preventDefault();
+  if (!event.repeat || control === step) control.click();
+}
+
+/** A clicked button or checkbox would keep the focus, and a later Space would press it again. */
+function releaseFocus() {
+  const focused = document.activeElement;
+  if (focused instanceof HTMLElement && focused.matches("button, [type=checkbox]")) focused.blur();
+}
 
 byId("tabs", HTMLElement).append(...tabs);
 picker.onchange = () => navigate({ session: picker.value });
-pause.onclick = () => command(current()?.paused ? "resume" : "pause");
+pause.onclick = () => command(status.currentSession()?.paused ? "resume" : "pause");
 step.onclick = () => command("step");
-addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
-  const isTyping = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
-  if (isTyping || ctrlKey || metaKey || altKey) return;
-  if (key.toLowerCase() === "p") pause.click();
-  if (key === ".") step.click();
-});
+addEventListener("keydown", onShortcut);
+addEventListener("pointerup", () => setTimeout(releaseFocus));
 onNavigate(show);
+status.onStatus(show);

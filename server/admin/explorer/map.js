@@ -5,11 +5,12 @@ import { button, el, liveOptions, liveList, setText } from "./dom.js";
 import { count, counted } from "./format.js";
 import { paint } from "./paint.js";
 import { nav, navigate, onNavigate } from "./navigation.js";
-import { showError, poll } from "./poll.js";
+import { poll } from "./poll.js";
 import { Scene } from "./scene.js";
 
 const MAX_DOTS = 5000;
 const CELLS = 128;
+const AXES = ["xy", "xz", "zy"];
 
 /** Requests more than the visible area, so that a short drag does not show an empty edge. */
 const MARGIN = 1.15;
@@ -29,8 +30,13 @@ class LiveMap {
     /** @type {import("./scene.js").Point | null} */
     this.pointer = null;
     this.selected = "";
-    this.needsFit = true;
-    this.isFollowing = false;
+    /**
+     * What moves the camera: the world's bounds, the selected entity, or only the user.
+     * @type {"fit" | "follow" | "free"}
+     */
+    this.mode = "fit";
+    /** The axes of the scene, or nothing if the camera must be fitted anew. */
+    this.sceneAxes = "";
     this.frame = 0;
 
     this.canvas = el("canvas", { tabIndex: 0, ariaLabel: "Map" });
@@ -38,13 +44,11 @@ class LiveMap {
       ariaLabel: "Whose view",
       onchange: () => navigate({ player: this.playerSelect.value }),
     });
-    this.axes = el(
-      "select",
-      { ariaLabel: "Axes", hidden: true, onchange: () => this.fit() },
-      ...["xy", "xz", "zy"].map((axes) => el("option", {}, axes)),
-    );
+    this.axesSelect = el("select", { ariaLabel: "Axes", hidden: true });
+    this.axesSelect.append(...AXES.map((axes) => el("option", {}, axes)));
+    this.axesSelect.onchange = () => navigate({ axes: this.axesSelect.value });
     this.followButton = button("Follow", "Keep the selected entity in the middle", () =>
-      this.follow(!this.isFollowing),
+      this.toggleFollow(),
     );
     this.totals = el("span", "totals");
     const legend = el("div", "legend");
@@ -55,7 +59,7 @@ class LiveMap {
         "header",
         {},
         this.playerSelect,
-        this.axes,
+        this.axesSelect,
         this.followButton,
         el("span", "spacer"),
         button("−", "Zoom out", () => this.zoom(1 / 2)),
@@ -79,7 +83,7 @@ class LiveMap {
   listen() {
     listenForGestures(this.canvas, {
       pan: (dx, dy) => {
-        this.isFollowing = false;
+        this.mode = "free";
         this.camera.pan(dx, dy);
         this.redraw();
       },
@@ -93,7 +97,7 @@ class LiveMap {
     const sizes = new ResizeObserver(() => this.redraw());
     sizes.observe(this.canvas);
     this.world.signal.addEventListener("abort", () => sizes.disconnect());
-    onNavigate(() => this.syncSelection(), this.world.signal);
+    onNavigate(() => this.refresh(), this.world.signal);
   }
 
   /** @param {string} name @returns {ListItem<import("./scene.js").Group>} */
@@ -120,30 +124,42 @@ class LiveMap {
     this.camera.height = Math.max(this.canvas.clientHeight, 1);
   }
 
+  get position() {
+    return this.world.component(this.world.schema.position ?? "");
+  }
+
+  get hasDepth() {
+    return ["f32", "f64"].includes(this.position?.fields[2]?.type ?? "");
+  }
+
   async read() {
-    const { world, camera, needsFit } = this;
+    const { world, camera } = this;
     this.measure();
     const player = world.players.has(nav.player) ? nav.player : "";
+    const axes = this.hasDepth && AXES.includes(nav.axes) ? nav.axes : AXES[0];
+    const isNew = axes !== this.sceneAxes;
+    if (isNew && this.mode === "free") this.mode = "fit";
     const data = await world.api.get("map", {
-      ...(needsFit ? {} : camera.box(MARGIN)),
-      axes: this.axes.value,
+      ...(isNew ? {} : camera.box(MARGIN)),
+      axes,
       limit: MAX_DOTS,
       cells: CELLS,
       player,
     });
-    if (needsFit && data.bounds) {
+    this.scene = new Scene(data, world.colourOf, isNew ? null : this.scene, camera.scale);
+    this.sceneAxes = data.bounds ? axes : "";
+    this.showControls(this.scene, player, axes);
+    this.measure();
+    if (data.bounds && this.mode === "fit" && (isNew || !camera.fits(data.bounds)))
       camera.fit(data.bounds);
-      this.needsFit = false;
-    }
-    this.scene = new Scene(data, world.kindOf, this.scene, camera.scale);
-    this.showControls(this.scene, player);
-    this.syncSelection();
     this.redraw();
+    await this.trackSelection(this.scene, axes);
   }
 
-  /** @param {Scene} scene @param {Id} player */
-  showControls({ data, groups }, player) {
-    this.axes.hidden = data.dimensions < 3;
+  /** @param {Scene} scene @param {Id} player @param {string} axes */
+  showControls({ data, groups }, player, axes) {
+    this.axesSelect.hidden = !this.hasDepth;
+    if (this.axesSelect.value !== axes) this.axesSelect.value = axes;
     /** @type {SelectOption[]} */
     const views = [...this.world.players].map(([id, name]) => [id, `View of ${name}`]);
     this.showOptions([["", "Nobody's view"], ...views], player);
@@ -151,11 +167,13 @@ class LiveMap {
     // A response with a density may name kinds for which it lists no entities.
     const drawn = [...groups.values()].filter(({ dots }) => dots.length);
     this.showLegend(drawn.sort((a, b) => a.name.localeCompare(b.name)));
-    const seen = data.view
-      ? ` · ${count(data.entities.seen?.filter(Boolean).length ?? 0)} seen`
-      : "";
-    const detail = data.density ? " · zoom in to see each" : seen;
-    setText(this.totals, counted(data.count, "entity", "entities") + detail);
+    const part = data.count < data.total ? `${count(data.count)} of ` : "";
+    const facts = [
+      part + counted(data.total, "entity", "entities"),
+      player && (data.view ? `${count(data.view.seen)} seen` : "the player is away"),
+      data.density && "zoom in to see each",
+    ];
+    setText(this.totals, facts.filter(Boolean).join(" · "));
   }
 
   redraw() {
@@ -166,23 +184,24 @@ class LiveMap {
       if (scene.animate()) this.redraw();
       this.measure();
       const selected = scene.dots.get(nav.entity);
-      if (selected && this.isFollowing) [camera.x, camera.y] = [selected.x, selected.y];
+      if (selected && this.mode === "follow") [camera.x, camera.y] = [selected.x, selected.y];
       const hovered = pointer ? scene.pick(camera, pointer, hidden) : undefined;
       this.canvas.style.cursor = hovered ? "pointer" : scene.heatmap ? "zoom-in" : "";
       this.followButton.disabled = !nav.entity;
-      this.followButton.ariaPressed = String(this.isFollowing);
-      paint(this.canvas, camera, scene, { hidden, players: this.world.players, selected, hovered });
+      this.followButton.ariaPressed = String(this.mode === "follow");
+      paint(this.canvas, camera, scene, { hidden, selected, hovered });
     });
   }
 
   fit() {
-    this.needsFit = true;
-    this.isFollowing = false;
+    this.mode = "fit";
+    this.sceneAxes = "";
     this.refresh();
   }
 
   /** @param {number} factor @param {number} [x] @param {number} [y] */
   zoom(factor, x, y) {
+    if (this.mode === "fit") this.mode = "free";
     this.camera.zoom(factor, x, y);
     this.redraw();
   }
@@ -192,7 +211,6 @@ class LiveMap {
     const dot = this.scene?.pick(this.camera, { x, y }, this.hidden);
     if (dot || !this.scene?.heatmap) {
       this.selected = dot?.id ?? "";
-      this.isFollowing &&= Boolean(dot);
       navigate({ entity: this.selected });
       this.redraw();
     } else {
@@ -201,39 +219,39 @@ class LiveMap {
     }
   }
 
-  /** @param {boolean} isOn */
-  follow(isOn) {
-    this.isFollowing = isOn;
-    if (isOn) this.reveal(nav.entity).catch(showError);
-    this.redraw();
-  }
-
-  syncSelection() {
-    if (!this.scene || this.selected === nav.entity) return;
-    this.selected = nav.entity;
-    if (nav.entity) this.reveal(nav.entity).catch(showError);
+  toggleFollow() {
+    this.mode = this.mode === "follow" ? "free" : "follow";
+    this.selected = "";
+    this.refresh();
     this.redraw();
   }
 
   /**
-   * Moves the camera to an entity, and zooms in until single entities are drawn.
-   * @param {Id} id
+   * Moves the camera to an entity that has just been selected, or that it follows and has lost: a
+   * respawn takes an entity out of the requested area in one step.
+   * @param {Scene} scene
+   * @param {string} axes
    */
-  async reveal(id) {
-    const { world, camera } = this;
-    const position = world.component(world.schema.position ?? "");
-    const values = position && (await world.api.entity(id))?.components[position.name];
-    if (!position || !values || id !== nav.entity) return;
-    const [x, y] = [...this.axes.value].map((axis) =>
+  async trackSelection({ dots, data }, axes) {
+    const { camera, position } = this;
+    const id = nav.entity;
+    const isNew = id !== this.selected;
+    this.selected = id;
+    if (!isNew && id && (this.mode !== "follow" || dots.has(id))) return;
+    const entity = id ? await this.world.api.entity(id) : null;
+    if (id !== nav.entity) return;
+    if (!entity && this.mode === "follow") this.mode = "free";
+    const values = position && entity?.components[position.name];
+    if (!position || !values) return;
+
+    const [x, y] = [...axes].map((axis) =>
       Number(values[position.fields["xyz".indexOf(axis)].name]),
     );
-    const { min_x, min_y, max_x, max_y } = camera.box(0.9);
-    const denseCount = this.scene?.data.density ? this.scene.data.count : 0;
-    const isDrawn = !denseCount && x > min_x && x < max_x && y > min_y && y < max_y;
-    if (!isFinite(x + y) || isDrawn) return;
+    const mustZoom = isNew && data.density;
+    const isShown = this.mode === "fit" || (this.mode === "free" && camera.shows(x, y, 0.9));
+    if (!isFinite(x + y) || (isShown && !mustZoom)) return;
     [camera.x, camera.y] = [x, y];
-    if (denseCount) camera.zoom(2 * Math.sqrt(denseCount / MAX_DOTS));
-    this.refresh();
+    if (mustZoom) this.zoom(2 * Math.sqrt(data.count / MAX_DOTS));
   }
 }
 

@@ -1,6 +1,7 @@
 // Drawing the map.
 import { colour, resetCanvas } from "./dom.js";
 import { roundUp } from "./format.js";
+import { PLAYER_KIND } from "./kinds.js";
 
 const TURN = 2 * Math.PI;
 const GRID_PIXELS = 70;
@@ -120,9 +121,9 @@ function drawRing(context, camera, { x, y }, style) {
  * @param {HTMLCanvasElement} canvas
  * @param {Camera} camera
  * @param {Scene} scene
- * @param {{ hidden: Set<string>, players: Map<Id, string>, selected?: Dot, hovered?: Dot }} marks
+ * @param {{ hidden: Set<string>, selected?: Dot, hovered?: Dot }} marks
  */
-export function paint(canvas, camera, scene, { hidden, players, selected, hovered }) {
+export function paint(canvas, camera, scene, { hidden, selected, hovered }) {
   const context = resetCanvas(canvas);
   drawGrid(context, camera);
   drawDensity(context, camera, scene);
@@ -130,14 +131,16 @@ export function paint(canvas, camera, scene, { hidden, players, selected, hovere
 
   // The rarest kinds go on top.
   const groups = [...scene.groups.values()].filter(({ name }) => !hidden.has(name));
+  groups.sort((a, b) => b.dots.length - a.dots.length);
   const isRound = scene.data.count <= MAX_ROUND_DOTS;
+  const { labels } = scene.data;
   /** @type {Dot[]} */
-  let named = [];
-  for (const { dots, colour: style } of groups.sort((a, b) => b.dots.length - a.dots.length)) {
-    const arePlayers = dots.some(({ id }) => players.has(id));
-    if (arePlayers && dots.length <= MAX_NAMES && !scene.heatmap) named = dots;
+  const named = [];
+  for (const { name, dots, colour: style } of groups) {
+    const labelled = dots.filter(({ id }) => id in labels);
+    if (labelled.length <= MAX_NAMES && !scene.heatmap) named.unshift(...labelled);
     context.fillStyle = style;
-    if (arePlayers) drawDots(context, camera, dots, scene.heatmap ? 2 : 5, true);
+    if (name === PLAYER_KIND) drawDots(context, camera, dots, scene.heatmap ? 2 : 5, true);
     else drawDots(context, camera, dots, isRound ? 3 : 1.5, isRound);
   }
 
@@ -147,7 +150,7 @@ export function paint(canvas, camera, scene, { hidden, players, selected, hovere
     context,
     camera,
     [hovered, selected, ...named].flatMap((dot) =>
-      dot ? [/** @type {[Dot, string]} */ ([dot, players.get(dot.id) ?? dot.group.name])] : [],
+      dot ? [/** @type {[Dot, string]} */ ([dot, labels[dot.id] ?? dot.group.name])] : [],
     ),
   );
 }

@@ -1,34 +1,43 @@
-// Where a session's time and bytes go. The API gives running totals, so every figure here is the
+// Where a session's time and bytes go. The API gives running totals, so every mean here is the
 // difference between two samples.
-import { colour, el, resetCanvas } from "./dom.js";
-import { byteRate, bytes, nanoseconds, percent, roundUp } from "./format.js";
+import { colour, el, resetCanvas, setText } from "./dom.js";
+import { byteRate, bytes, count, nanoseconds, percent, roundUp } from "./format.js";
 import { poll } from "./poll.js";
-import { card, sum, table, tiles } from "./report.js";
+import { card, sum, tiles } from "./report.js";
+import { currentSession, onStatus } from "./status.js";
+import { LiveTable } from "./table.js";
 
 const PERIOD_MS = 250;
 const CHART_SAMPLES = 120;
 const MEAN_SAMPLES = 8;
 
-/** @typedef {{ key: string, name: string, mean: number, share: number, other: number }} Row */
+/**
+ * @typedef {{ name: string, cost: number, other: number }} Cost
+ * @typedef {Cost & { share: number }} Row
+ */
 
 /**
  * @param {string} noun
- * @param {[string, (value: number) => string]} mean
- * @param {[string, (value: number) => string]} other
+ * @param {(value: number) => string} format
+ * @param {string} title
+ * @param {import("./table.js").Column<Row>} other
  */
-function costTable(noun, [meanTitle, meanFormat], [otherTitle, otherFormat]) {
-  /** @type {import("./report.js").Column<Row>[]} */
-  const columns = [
-    { title: noun, value: (row) => row.name },
-    { title: otherTitle, value: (row) => row.other, format: otherFormat, tone: () => "dim" },
-    { title: meanTitle, value: (row) => row.mean, format: meanFormat, share: (row) => row.share },
-  ];
-  const { node, show } = table(columns, (row) => row.key, meanTitle);
+function costTable(noun, format, title, other) {
+  const list = new LiveTable({
+    name: `${noun.toLowerCase()}-costs`,
+    columns: [
+      { title: noun, value: (row) => row.name },
+      { value: (row) => row.other, ...other },
+      { title, value: (row) => row.cost, format, share: (row) => row.share },
+    ],
+    key: (/** @type {Row} */ row) => row.name,
+    sortBy: title,
+  });
   return {
-    node,
-    show(/** @type {Omit<Row, "key" | "share">[]} */ rows) {
-      const total = sum(rows.map((row) => row.mean));
-      show(rows.map((row, i) => ({ ...row, key: String(i), share: row.mean / total })));
+    node: list.node,
+    show(/** @type {Cost[]} */ rows) {
+      const total = sum(rows.map((row) => row.cost));
+      list.show(rows.map((row) => ({ ...row, share: row.cost / total })));
     },
   };
 }
@@ -84,6 +93,55 @@ function drawChart(canvas, samples) {
   });
 }
 
+/** @param {Profile} from @param {Profile} to @returns {Cost[]} */
+const systemCosts = (from, to) =>
+  to.systems.map(({ name, worst_tick_ns }, i) => ({
+    name,
+    cost: worst_tick_ns,
+    other: perTick(from, to, (profile) => profile.systems[i].total_ns),
+  }));
+
+/** @param {Profile} from @param {Profile} to @returns {Cost[]} */
+const componentCosts = (from, to) =>
+  to.components.map(({ name, bytes: total }, i) => ({
+    name,
+    cost: perTick(from, to, (profile) => profile.components[i].bytes) * to.tick_rate,
+    other: total,
+  }));
+
+/** @param {Profile} from @param {Profile} to */
+function headlines(from, to) {
+  if (from === to) return ["–", "–", "–", "–"];
+  const { game, replication } = phases(from, to);
+  const load = ((game + replication) * to.tick_rate) / 1e9;
+  const rate = sum(componentCosts(from, to).map(({ cost }) => cost));
+  return [nanoseconds(game), nanoseconds(replication), percent(load), byteRate(rate)];
+}
+
+/** @param {Profile} profile */
+function describeWorstTick({ worst_tick, systems }) {
+  const time = nanoseconds(sum(systems.map((system) => system.worst_tick_ns)));
+  return worst_tick ? `Worst recent tick: ${count(worst_tick)}, with ${time}` : "";
+}
+
+/**
+ * A tick that has not ended is in no total, so the times of the others would mislead.
+ * @param {HTMLElement} times
+ * @param {AbortSignal} signal
+ */
+function stuckWarning(times, signal) {
+  const node = el("p", "banner");
+  const show = () => {
+    const session = currentSession();
+    const stalled = session?.isStalled ? "The session has not finished its tick yet." : "";
+    setText(node, session?.stuck ? `The session is stuck ${session.stuck_where}.` : stalled);
+    times.hidden = Boolean(node.textContent);
+  };
+  onStatus(show, signal);
+  show();
+  return node;
+}
+
 /** @type {View} */
 export function profilerView(api, signal) {
   /** @type {Profile[]} */
@@ -96,48 +154,36 @@ export function profilerView(api, signal) {
   );
   const chart = el("canvas", { className: "chart", ariaLabel: "Time for a tick, of late" });
   const key = el("p", "key", el("span", "game", "Game"), el("span", "replication", "Replication"));
-  const systems = costTable("System", ["Mean a tick", nanoseconds], ["Last run", nanoseconds]);
-  const components = costTable("Component", ["To all players", byteRate], ["So far", bytes]);
-
-  /** @param {Profile} from @param {Profile} to */
-  function show(from, to) {
-    const rates = to.components.map(
-      (_, i) => perTick(from, to, (profile) => profile.components[i].bytes) * to.tick_rate,
-    );
-    components.show(
-      to.components.map((each, i) => ({ name: each.name, mean: rates[i], other: each.bytes })),
-    );
-    systems.show(
-      to.systems.map(({ name, last_ns }, i) => ({
-        name,
-        mean: perTick(from, to, (profile) => profile.systems[i].total_ns),
-        other: last_ns,
-      })),
-    );
-    if (from === to) return;
-    const { game, replication } = phases(from, to);
-    const load = ((game + replication) * to.tick_rate) / 1e9;
-    headline.show(nanoseconds(game), nanoseconds(replication), percent(load), byteRate(sum(rates)));
-  }
+  const worst = el("span", "dim");
+  const systems = costTable("System", nanoseconds, "In the worst tick", {
+    title: "Mean a tick",
+    format: nanoseconds,
+  });
+  const components = costTable("Component", byteRate, "To all players", {
+    title: "So far",
+    format: bytes,
+  });
 
   poll(PERIOD_MS, signal, async () => {
     const profile = await api.get("profile");
     const last = samples.at(-1);
     if (!last || !isComparable(last, profile)) samples = [profile];
     else if (profile.tick > last.tick) samples = [...samples.slice(-CHART_SAMPLES), profile];
-    show(samples.at(-1 - MEAN_SAMPLES) ?? samples[0], samples[samples.length - 1]);
+    const recent = samples.at(-1 - MEAN_SAMPLES) ?? samples[0];
+    const newest = samples[samples.length - 1];
+    headline.show(...headlines(recent, newest));
+    components.show(componentCosts(recent, newest));
+    systems.show(systemCosts(samples[0], newest));
+    setText(worst, describeWorstTick(newest));
     drawChart(chart, samples);
   });
+  const times = card("Time by system", worst, systems.node);
   return el(
     "div",
     "report",
+    stuckWarning(times, signal),
     headline.node,
     card("Time for a tick", key, chart),
-    el(
-      "div",
-      "pair",
-      card("Time by system", systems.node),
-      card("Bytes by component", components.node),
-    ),
+    el("div", "pair", times, card("Bytes by component", components.node)),
   );
 }

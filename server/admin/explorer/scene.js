@@ -11,7 +11,7 @@ const MAX_ANIMATION_PIXELS = 120;
  * @typedef {{ x: number, y: number }} Point
  * @typedef {Point & { from: Point, to: Point }} MovingPoint
  * @typedef {MovingPoint & { id: Id, group: Group, isSeen: boolean }} Dot
- * @typedef {import("./kinds.js").Kind & { dots: Dot[] }} Group
+ * @typedef {{ name: string, colour: string, dots: Dot[] }} Group
  */
 
 /** @param {Point} to @param {Point | undefined} from @param {number} scale */
@@ -41,13 +41,14 @@ function drawHeatmap(density, cells) {
 export class Scene {
   /**
    * @param {MapData} data
-   * @param {(components: string[]) => import("./kinds.js").Kind} kindOf
+   * @param {(kind: string) => string} colourOf
    * @param {Scene | null} before
    * @param {number} scale The camera's.
    */
-  constructor(data, kindOf, before, scale) {
+  constructor(data, colourOf, before, scale) {
     const { entities, density, view } = data;
     this.data = data;
+    this.colourOf = colourOf;
     /** @type {number} */
     this.arrival = performance.now();
     /** @type {number} */
@@ -60,9 +61,9 @@ export class Scene {
     /** @type {Map<Id, Dot>} */
     this.dots = new Map();
 
-    const groupOfKind = data.kinds.map((components) => this.groupFor(kindOf(components)));
+    const groupOfKind = data.kind_names.map((name) => this.groupFor(name));
     entities.id.forEach((id, i) => {
-      const group = groupOfKind[entities.kind[i]] ?? this.groupFor(kindOf([]));
+      const group = groupOfKind[entities.kind[i]] ?? this.groupFor("Other");
       const { x, y, from, to } = movingPoint(
         { x: entities.x[i], y: entities.y[i] },
         before?.dots.get(id),
@@ -77,10 +78,10 @@ export class Scene {
     );
   }
 
-  /** @private @param {import("./kinds.js").Kind} kind */
-  groupFor(kind) {
-    const group = this.groups.get(kind.name) ?? { ...kind, dots: [] };
-    this.groups.set(kind.name, group);
+  /** @private @param {string} name */
+  groupFor(name) {
+    const group = this.groups.get(name) ?? { name, colour: this.colourOf(name), dots: [] };
+    this.groups.set(name, group);
     return group;
   }
 

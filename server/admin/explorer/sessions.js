@@ -2,21 +2,28 @@
 import { getFromDaemon } from "./api.js";
 import { el, setText } from "./dom.js";
 import { age, count, nanoseconds } from "./format.js";
-import { linkTo } from "./navigation.js";
+import { link } from "./navigation.js";
 import { poll } from "./poll.js";
-import { card, table, tiles } from "./report.js";
+import { card, tiles } from "./report.js";
+import { describeState, onStatus, sessions, stateOf } from "./status.js";
+import { LiveTable } from "./table.js";
 
-/** @param {Session} session */
-export const stateOf = ({ stuck, paused }) => (stuck ? "stuck" : paused ? "paused" : "running");
+/** @typedef {import("./status.js").WatchedSession & { isGone?: boolean }} Row */
 
-/** @type {import("./report.js").Column<Session>[]} */
+/** @type {import("./table.js").Column<Row>[]} */
 const COLUMNS = [
   {
     title: "Name",
     value: ({ name }) => name,
-    content: ({ name }) => [el("a", { href: linkTo({ session: name, view: "world" }) }, name)],
+    content: ({ name }) => [
+      Object.assign(link(name, { session: name, view: "world" }), { title: name }),
+    ],
   },
-  { title: "State", value: stateOf, tone: stateOf },
+  {
+    title: "State",
+    value: (row) => (row.isGone ? "ended" : describeState(row)),
+    tone: stateOf,
+  },
   { title: "Players", value: (row) => row.players, format: count },
   { title: "Away", value: (row) => row.away, format: count },
   { title: "Entities", value: (row) => row.entities, format: count },
@@ -40,7 +47,17 @@ const COLUMNS = [
 export function sessionsView(_, signal) {
   const headline = tiles("Sessions", "Players", "Entities", "Up for");
   const about = el("p", "note");
-  const list = table(COLUMNS, (row) => row.name, "Name");
+  const list = new LiveTable({
+    name: "sessions",
+    columns: COLUMNS,
+    key: (row) => row.name,
+    sortBy: "Name",
+    textOf: (row) => `${row.name}\n${stateOf(row)}`,
+  });
+  list.search.placeholder = "Find by name or state";
+  const showList = () => list.show([...(sessions?.values() ?? [])]);
+  onStatus(showList, signal);
+  showList();
   poll(1000, signal, async () => {
     const status = await getFromDaemon("status");
     headline.show(
@@ -59,7 +76,6 @@ export function sessionsView(_, signal) {
       `${status.name} (Tickwire ${status.version}) hosts ${status.game} ` +
         `at ${status.address}, and ${admits}.`,
     );
-    list.show((await getFromDaemon("sessions")).sessions);
   });
-  return el("div", "report", headline.node, card("Sessions", list.node), about);
+  return el("div", "report", headline.node, card("Sessions", list.search, list.node), about);
 }

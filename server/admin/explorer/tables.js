@@ -1,19 +1,19 @@
 // How the world is stored: its tables, and its components.
 import { el } from "./dom.js";
 import { bytes, count, counted } from "./format.js";
-import { linkTo } from "./navigation.js";
+import { link } from "./navigation.js";
 import { poll } from "./poll.js";
-import { card, sum, table, tiles } from "./report.js";
+import { card, sum, tiles } from "./report.js";
+import { LiveTable } from "./table.js";
 
 const MAX_TABLES = 10000;
 
 /** @typedef {Table & { key: string, share: number }} Row */
 
 /** @param {string} name */
-const chip = (name) =>
-  el("a", { className: "chip", href: linkTo({ view: "world", with: name }) }, name);
+const chip = (name) => link(name, { view: "world", with: name }, "chip");
 
-/** @type {import("./report.js").Column<Row>[]} */
+/** @type {import("./table.js").Column<Row>[]} */
 const TABLE_COLUMNS = [
   {
     title: "Components",
@@ -28,7 +28,7 @@ const TABLE_COLUMNS = [
   { title: "Memory", value: (row) => row.bytes, format: bytes, share: (row) => row.share },
 ];
 
-/** @type {import("./report.js").Column<Component>[]} */
+/** @type {import("./table.js").Column<Component>[]} */
 const COMPONENT_COLUMNS = [
   { title: "Name", value: (row) => row.name, content: (row) => [chip(row.name)] },
   {
@@ -54,14 +54,22 @@ async function readTables(api) {
 /** @type {View} */
 export function tablesView(api, signal) {
   const headline = tiles("Tables", "Entities in them", "Their memory", "Components");
-  const tableList = table(TABLE_COLUMNS, (row) => row.key, "Memory");
-  const componentList = table(COMPONENT_COLUMNS, (row) => row.name, "Entities");
+  const tableList = new LiveTable({
+    name: "tables",
+    columns: TABLE_COLUMNS,
+    key: (row) => row.key,
+    sortBy: "Memory",
+  });
+  const componentList = new LiveTable({
+    name: "components",
+    columns: COMPONENT_COLUMNS,
+    key: (row) => row.name,
+    sortBy: "Entities",
+  });
 
   poll(1000, signal, async () => {
-    const [{ tables, atLeast }, { components }] = await Promise.all([
-      readTables(api),
-      api.get("schema"),
-    ]);
+    const { tables, atLeast } = await readTables(api);
+    const { components } = await api.get("schema");
     const memory = sum(tables.map((each) => each.bytes));
     headline.show(
       atLeast + count(tables.length),

@@ -7,7 +7,7 @@ import { poll } from "./poll.js";
 
 const PAGE = 100;
 const ROOT = "0";
-const MAX_ID = 2n ** 64n - 1n;
+const MAX_UNFOLDED_DEPTH = 16;
 
 /**
  * An entity, or else the buttons that turn the pages of a level.
@@ -15,6 +15,9 @@ const MAX_ID = 2n ** 64n - 1n;
  * @typedef {{ depth: number, parent: Id, next: number | null }} PagerRow
  * @typedef {EntityRow | PagerRow} Row
  */
+
+/** @param {Row} row */
+const keyOf = (row) => ("entity" in row ? row.entity.id : `pages of ${row.parent}`);
 
 class Tree {
   /** @param {import("./world.js").World} world */
@@ -25,31 +28,36 @@ class Tree {
      * @type {Map<Id, number[]>}
      */
     this.open = new Map([[ROOT, [0]]]);
-    this.filter = { name: "", with: "", player: "" };
+    this.filter = { search: "", with: "", player: "" };
     /** @type {Row[]} */
     this.rows = [];
+    /**
+     * The selected entity, if the rows lack it.
+     * @type {Row[]}
+     */
+    this.pinned = [];
+    /** The selection that the list last unfolded and scrolled to. */
+    this.revealed = "";
 
     const oninput = () => this.refilter();
-    this.search = el("input", { type: "search", placeholder: "Find by name or id", oninput });
+    this.search = el("input", { type: "search", placeholder: "Find by name, kind or id", oninput });
     this.seenOnly = el("input", { type: "checkbox", oninput });
     this.seenLabel = el("label", {}, this.seenOnly, "Only those that the player sees");
     const having = el("select", { ariaLabel: "Component" });
     having.onchange = () => navigate({ with: having.value });
-    const list = el("ul", "tree");
+    const [list, pinned] = [el("ul", "tree"), el("ul", "tree pinned")];
     this.note = el("p", "empty");
     this.node = el(
       "aside",
       { className: "panel entities", ariaLabel: "Entities" },
       el("header", {}, this.search, having, this.seenLabel),
+      pinned,
       el("div", "scroll", list, this.note),
     );
 
     this.showOptions = liveOptions(having);
-    this.showRows = liveList(
-      list,
-      (/** @type {Row} */ row) => ("entity" in row ? row.entity.id : `pages of ${row.parent}`),
-      (row) => this.createRow(row),
-    );
+    this.showRows = liveList(list, keyOf, (row) => this.createRow(row));
+    this.showPinned = liveList(pinned, keyOf, (row) => this.createRow(row));
     this.refresh = poll(1000, world.signal, () => this.read());
     onNavigate(() => this.refilter(), world.signal);
     this.refilter();
@@ -61,10 +69,12 @@ class Tree {
 
   refilter() {
     const player = this.seenOnly.checked ? nav.player : "";
-    const filter = { name: this.search.value.trim(), with: nav.with, player };
+    const filter = { search: this.search.value.trim(), with: nav.with, player };
     if (JSON.stringify(filter) !== JSON.stringify(this.filter)) {
       this.filter = filter;
       this.open.set(ROOT, [0]);
+      this.refresh();
+    } else if (nav.entity !== this.revealed) {
       this.refresh();
     }
     this.show();
@@ -90,25 +100,29 @@ class Tree {
     return next === null && cursors.length === 1 ? rows : [...rows, { depth, parent, next }];
   }
 
-  /** The API searches entities' names. People also type ids, and players' names. */
-  async readOtherMatches() {
-    const { name, with: having, player } = this.filter;
-    if (!name || having || player) return [];
-    const ids = [...this.world.players]
-      .filter(([, label]) => label.toLowerCase().includes(name.toLowerCase()))
-      .map(([id]) => id);
-    if (/^\d+$/.test(name) && BigInt(name) > 0 && BigInt(name) <= MAX_ID) ids.unshift(name);
-    const found = await Promise.all(ids.slice(0, 20).map((id) => this.world.api.entity(id)));
-    return found.flatMap((entity) => (entity ? [{ depth: 0, entity }] : []));
+  /** @param {Entity} entity */
+  async unfoldAncestors({ parent }) {
+    for (let depth = 0; parent && depth < MAX_UNFOLDED_DEPTH; depth++) {
+      if (!this.open.has(parent)) this.open.set(parent, [0]);
+      parent = (await this.world.api.entity(parent))?.parent ?? null;
+    }
   }
 
   async read() {
-    this.rows = (await Promise.all([this.readOtherMatches(), this.readLevel(ROOT, 0)])).flat();
+    const id = nav.entity;
+    const isNew = id !== this.revealed;
+    const entity = id ? await this.world.api.entity(id) : null;
+    if (entity && isNew) await this.unfoldAncestors(entity);
+    this.rows = await this.readLevel(ROOT, 0);
+    const isListed = this.rows.some((row) => keyOf(row) === id);
+    this.pinned = entity && !isListed ? [{ depth: 0, entity }] : [];
+    this.revealed = id;
     setText(
       this.note,
       this.rows.length ? "" : this.isFiltered ? "Nothing matches." : "The world is empty.",
     );
     this.show();
+    if (isNew) this.node.querySelector(".selected")?.scrollIntoView({ block: "nearest" });
   }
 
   show() {
@@ -117,6 +131,7 @@ class Tree {
     this.showOptions([["", "With any components"], ...choices], nav.with);
     this.seenLabel.hidden = !nav.player;
     this.showRows(this.rows);
+    this.showPinned(this.pinned.filter((row) => keyOf(row) === nav.entity));
   }
 
   /** @param {Row} first @returns {ListItem<Row>} */
@@ -147,9 +162,7 @@ class Tree {
     );
     const node = el("li", {}, fold, pick);
     const show = (/** @type {EntityRow} */ { entity }) => {
-      const { label, colour } = this.world.describe(entity);
-      setText(name, label);
-      name.style.setProperty("--swatch", colour);
+      this.world.showLabel(name, entity);
       pick.title = Object.keys(entity.components).join(", ");
       fold.disabled = this.isFiltered || !entity.has_children;
       fold.ariaExpanded = String(this.open.has(id));

@@ -33,6 +33,7 @@ interface Session {
   tick_rate: number;
   paused: boolean;
   stuck: boolean;
+  stuck_where: string | null;
   tick_ms: number;
   dropped_ticks: number;
 }
@@ -48,6 +49,8 @@ interface Player {
   budget_bytes_per_second: number;
   bytes_sent: number;
   late_inputs: number;
+  silent_ms: number;
+  leaving: boolean;
 }
 
 interface Field {
@@ -88,7 +91,8 @@ interface Profile {
   tick_rate: number;
   game_ns: number;
   replication_ns: number;
-  systems: { name: string; last_ns: number; total_ns: number }[];
+  worst_tick: number;
+  systems: { name: string; total_ns: number; worst_tick_ns: number }[];
   components: { name: string; bytes: number }[];
 }
 
@@ -101,25 +105,29 @@ interface Box {
 
 /** The response of /map. */
 interface MapData {
-  dimensions: number;
   bounds: Box | null;
   box: Box;
   count: number;
+  total: number;
   entities: { id: Id[]; x: number[]; y: number[]; kind: number[]; seen: boolean[] | null };
-  kinds: string[][];
+  labels: Record<Id, string>;
+  kind_names: string[];
   cells: number;
   density: number[] | null;
-  view: { x: number; y: number; radius: number | null } | null;
+  view: { x: number; y: number; radius: number | null; seen: number } | null;
 }
 
 interface Entity {
   id: Id;
   name: string | null;
+  label: string;
+  kind: string;
   parent: Id | null;
   has_children: boolean;
   /** Null where the values were not asked for, or are too many. */
   components: Record<string, Record<string, unknown> | null>;
   pairs?: Record<string, Id[]>;
+  dead_ids?: Id[];
 }
 
 interface Answers {

@@ -1,8 +1,8 @@
 // The main view: the entities, the map and the inspector, side by side.
-import { el } from "./dom.js";
+import { el, setText } from "./dom.js";
 import { naturalOrder } from "./format.js";
 import { inspector } from "./inspector.js";
-import { kindsOf, playerLabel } from "./kinds.js";
+import { coloursOf, playerLabel } from "./kinds.js";
 import { liveMap } from "./map.js";
 import { poll } from "./poll.js";
 import { entityTree } from "./tree.js";
@@ -15,7 +15,7 @@ export class World {
     this.signal = signal;
     /** @type {Schema} */
     this.schema = { position: null, components: [] };
-    this.kindOf = kindsOf(this.schema);
+    this.colourOf = coloursOf(this.schema);
     /**
      * Each player's name.
      * @type {Map<Id, string>}
@@ -25,17 +25,18 @@ export class World {
 
   /** Also fetches the schema, because a reload may change it. */
   async refresh() {
-    const [schema, players] = await Promise.all([this.api.get("schema"), this.api.players()]);
+    const schema = await this.api.get("schema");
+    const { players } = await this.api.players();
     this.schema = schema;
-    this.kindOf = kindsOf(schema);
+    this.colourOf = coloursOf(schema);
     players.sort((a, b) => naturalOrder.compare(playerLabel(a), playerLabel(b)));
     this.players = new Map(players.map((player) => [player.entity, playerLabel(player)]));
   }
 
-  /** @param {Entity} entity */
-  describe({ id, name, components }) {
-    const kind = this.kindOf(Object.keys(components));
-    return { label: name ?? this.players.get(id) ?? kind.name, colour: kind.colour };
+  /** @param {HTMLElement} node @param {Entity} entity */
+  showLabel(node, { label, kind }) {
+    setText(node, label);
+    node.style.setProperty("--swatch", this.colourOf(kind));
   }
 
   /** @param {string} name */
