@@ -11,19 +11,16 @@ void dirty_mark(replicated_entities *self, uint32_t slot, unsigned flags)
         self->dirty_flags.items[slot] |= (uint8_t)flags;
 }
 
-static void propagate(replicated_entities *self, tw_entity entity, unsigned flags)
+static void propagate(replicated_entities *self, tw_entity entity)
 {
     const tw_world *world = self->types->world;
     uint32_t slot = slot_of(entity);
-    flags |= DIRTY_PROPAGATED;
-    if ((self->dirty_flags.items[slot] & flags) == flags)
+    if (self->dirty_flags.items[slot] & DIRTY_PROPAGATED)
         return;
-    /* Its earlier flags must reach its descendants too, because it is not visited again. */
-    flags |= self->dirty_flags.items[slot] & (DIRTY_MOVED | DIRTY_RELEVANCY);
-    dirty_mark(self, slot, flags);
+    dirty_mark(self, slot, DIRTY_RELEVANCY | DIRTY_PROPAGATED);
     for (tw_entity child = ecs_first_child(world, entity); child;
          child = ecs_next_sibling(world, child))
-        propagate(self, child, flags);
+        propagate(self, child);
 }
 
 static void add_always_relevant(replicated_entities *self, uint32_t slot, tw_entity player)
@@ -35,32 +32,30 @@ static void add_always_relevant(replicated_entities *self, uint32_t slot, tw_ent
     state->is_always_relevant = state->in_always_relevant = true;
 }
 
-static located_slot locate(const replicated_entities *self, uint32_t anchor, uint32_t slot)
-{
-    const double *position = self->slots.items[anchor].position;
-    return (located_slot){ { position[0], position[1], position[2] }, slot, 0 };
-}
-
 static void add_moved(replicated_entities *self, uint32_t slot)
 {
     if (!self->moved.count)
         memset(self->first_in_strip, 0, sizeof self->first_in_strip);
-    located_slot added = locate(self, slot, slot);
+    located_slot added = { .slot = slot };
+    memcpy(added.position, self->slots.items[slot].position, sizeof added.position);
     uint32_t *first = &self->first_in_strip[entities_strip(self, added.position[0]) % STRIP_CHAINS];
     added.next_in_strip = *first;
     self->out_of_memory |= !array_push(&self->moved, added);
     *first = self->moved.count;
 }
 
-static void list_relevancy_change(replicated_entities *self, uint32_t slot, tw_entity entity)
+static void list_relevancy_change(replicated_entities *self, uint32_t slot, tw_entity entity,
+                                  uint32_t anchor)
 {
     self->slots.items[slot].is_always_relevant = false;
     self->out_of_memory |= !array_push(&self->to_evaluate, slot);
 
     /* The anchor is not marked, or a hidden child could affect when its parent becomes visible. */
-    uint32_t anchor = entities_anchor(self, entity);
-    if (anchor && anchor != slot)
-        self->out_of_memory |= !array_push(&self->anchored, locate(self, anchor, slot));
+    if (self->slots.items[slot].attached) {
+        attached_slot added = { .slot = slot, .anchor = anchor };
+        memcpy(added.position, self->slots.items[anchor].position, sizeof added.position);
+        self->out_of_memory |= !array_push(&self->attached, added);
+    }
 
     bool everywhere = !anchor;
     for (; entity && !everywhere; entity = ecs_parent(self->types->world, entity)) {
@@ -85,28 +80,33 @@ static void list_for_owner(replicated_entities *self, uint32_t slot)
     add_always_relevant(self, slot, owner);
 }
 
+static void list_dirty_slot(replicated_entities *self, uint32_t slot)
+{
+    unsigned flags = self->dirty_flags.items[slot];
+    slot_state *state = &self->slots.items[slot];
+    if (flags & DIRTY_RELEVANCY) {
+        tw_entity entity = entities_at(self, slot);
+        uint32_t anchor = entities_anchor(self, entity);
+        state->attached = anchor && anchor != slot;
+        if (state->synced[AUDIENCE_EVERYONE])
+            list_relevancy_change(self, slot, entity, anchor);
+    }
+    if (!state->synced[AUDIENCE_EVERYONE] && (flags & (DIRTY_RELEVANCY | DIRTY_STRUCTURE)))
+        list_for_owner(self, slot);
+    if ((flags & (DIRTY_MOVED | DIRTY_RELEVANCY)) && entities_is_anchor(self, slot))
+        add_moved(self, slot);
+}
+
 void dirty_build_lists(replicated_entities *self)
 {
     /* Propagating appends slots to the list, but those are propagated already. */
     for (uint32_t i = 0, count = self->dirty.count; i < count; i++) {
         uint32_t slot = self->dirty.items[i];
-        unsigned flags = self->dirty_flags.items[slot] & (DIRTY_MOVED | DIRTY_RELEVANCY);
-        tw_entity entity = flags ? entities_at(self, slot) : 0;
-        if (entity)
-            propagate(self, entity, flags);
+        if ((self->dirty_flags.items[slot] & DIRTY_RELEVANCY) && entities_at(self, slot))
+            propagate(self, entities_at(self, slot));
     }
-
-    for (uint32_t i = 0; i < self->dirty.count; i++) {
-        uint32_t slot = self->dirty.items[i];
-        unsigned flags = self->dirty_flags.items[slot];
-        const slot_state *state = &self->slots.items[slot];
-        if (!state->synced[AUDIENCE_EVERYONE] && (flags & (DIRTY_RELEVANCY | DIRTY_STRUCTURE)))
-            list_for_owner(self, slot);
-        else if (flags & DIRTY_RELEVANCY)
-            list_relevancy_change(self, slot, entities_at(self, slot));
-        if ((flags & (DIRTY_MOVED | DIRTY_RELEVANCY)) && state->positioned)
-            add_moved(self, slot);
-    }
+    for (uint32_t i = 0; i < self->dirty.count; i++)
+        list_dirty_slot(self, self->dirty.items[i]);
 }
 
 void dirty_prune_always_relevant(replicated_entities *self)
@@ -126,7 +126,7 @@ void dirty_free_lists(replicated_entities *self)
     array_free(&self->dirty);
     array_free(&self->to_evaluate);
     array_free(&self->moved);
-    array_free(&self->anchored);
+    array_free(&self->attached);
     array_free(&self->newly_relevant);
 }
 
@@ -139,5 +139,5 @@ void dirty_clear(replicated_entities *self)
     if (self->dirty.capacity > LONG_LIST && self->dirty.count < self->dirty.capacity / 16)
         dirty_free_lists(self);
     self->dirty.count = self->to_evaluate.count = self->moved.count = 0;
-    self->anchored.count = self->newly_relevant.count = 0;
+    self->attached.count = self->newly_relevant.count = 0;
 }

@@ -7,7 +7,7 @@
 
 void dirty_mark(replicated_entities *self, uint32_t slot, unsigned flags);
 
-/* Passes DIRTY_MOVED and DIRTY_RELEVANCY on to descendants, and fills this tick's lists. */
+/* Passes DIRTY_RELEVANCY on to descendants, and fills this tick's lists. */
 void dirty_build_lists(replicated_entities *self);
 
 /* Clears the flags and this tick's lists, after every view has read them. */

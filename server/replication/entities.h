@@ -10,10 +10,10 @@
 enum dirty_flag {
     DIRTY_CHANGED = 1,         /* shifted left by the audience that has a new version */
     DIRTY_DESPAWNED = 1 << 2,  /* the entity that had this slot is despawned */
-    DIRTY_MOVED = 1 << 3,      /* it or an ancestor moved further than `max_drift` */
+    DIRTY_MOVED = 1 << 3,      /* it moved further than `max_drift` */
     DIRTY_RELEVANCY = 1 << 4,  /* the rules for who sees it may have changed */
     DIRTY_STRUCTURE = 1 << 5,  /* not for views: more than its values may have changed */
-    DIRTY_PROPAGATED = 1 << 6, /* not for views: its descendants have its flags too */
+    DIRTY_PROPAGATED = 1 << 6, /* not for views: its descendants have DIRTY_RELEVANCY too */
     DIRTY_TELEPORTED = 1 << 7, /* not for views: this tick's teleport has been counted */
 };
 
@@ -24,9 +24,10 @@ typedef struct slot_state {
     uint32_t generation; /* of the last entity that had versions here; zero after its despawn */
     uint16_t synced[AUDIENCE_COUNT]; /* how many of its components each audience receives */
     uint8_t teleports; /* of that generation; kept without versions, as a mirror may keep it */
-    bool positioned;
-    bool is_always_relevant; /* some player may see it at any distance */
-    bool in_always_relevant; /* it is in that list, perhaps for an earlier entity */
+    bool positioned : 1;
+    bool attached : 1;           /* an ancestor is its anchor */
+    bool is_always_relevant : 1; /* some player may see it at any distance */
+    bool in_always_relevant : 1; /* it is in that list, perhaps for an earlier entity */
 } slot_state;
 
 typedef struct located_slot {
@@ -34,6 +35,11 @@ typedef struct located_slot {
     uint32_t slot;
     uint32_t next_in_strip; /* an index in the same list, plus one */
 } located_slot;
+
+typedef struct attached_slot {
+    double position[3]; /* the anchor's */
+    uint32_t slot, anchor;
+} attached_slot;
 
 typedef struct relevant_slot {
     tw_entity player; /* zero for every player */
@@ -61,10 +67,10 @@ typedef struct replicated_entities {
     uint32_t child_count; /* in the whole world */
 
     /* This tick's lists. */
-    slot_list dirty;              /* every slot with a dirty flag */
-    slot_list to_evaluate;        /* what a view with an infinite radius must evaluate */
-    ARRAY(located_slot) moved;    /* what may have come into a view's range */
-    ARRAY(located_slot) anchored; /* relevancy changes of children, at their anchor's position */
+    slot_list dirty;                     /* every slot with a dirty flag */
+    slot_list to_evaluate;               /* what a view with an infinite radius must evaluate */
+    ARRAY(located_slot) moved;           /* the anchors that may have crossed the edge of a view */
+    ARRAY(attached_slot) attached;       /* the attached entities with DIRTY_RELEVANCY */
     ARRAY(relevant_slot) newly_relevant; /* what may now be visible at any distance */
 
     history versions;
@@ -97,6 +103,11 @@ static inline uint32_t entities_anchor(const replicated_entities *self, tw_entit
         if (self->slots.items[slot_of(entity)].positioned)
             anchor = slot_of(entity);
     return anchor;
+}
+
+static inline bool entities_is_anchor(const replicated_entities *self, uint32_t slot)
+{
+    return self->slots.items[slot].positioned && !self->slots.items[slot].attached;
 }
 
 /* Numbers the strips of the world along x, each one cell wide. `moved` is chained by strip, so a

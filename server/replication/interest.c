@@ -1,6 +1,7 @@
 #include "server/replication/interest.h"
 
 #include "common/base/random.h"
+#include "server/replication/subtrees.h"
 
 #include <math.h>
 
@@ -18,11 +19,11 @@ static void apply_flags(interest_pass *pass, uint32_t handle)
 
     if (flags & (unsigned)DIRTY_CHANGED << schema_audience(pass->entities->types, tracked->owned))
         view_mark_pending(pass->view, handle);
-    bool moved = (flags & DIRTY_MOVED) && !isinf(pass->viewer->radius);
+    bool moved = (flags & DIRTY_MOVED) && !isinf(pass->viewer->radius) &&
+                 entities_is_anchor(pass->entities, slot);
     const double *position = pass->entities->slots.items[slot].position;
     if ((flags & DIRTY_RELEVANCY) ||
-        (moved &&
-         (tracked->has_parent || !relevancy_is_within(pass, position, pass->leave_radius))))
+        (moved && !relevancy_is_within(pass, position, pass->leave_radius)))
         relevancy_evaluate(pass, slot, entities_at(pass->entities, slot));
 }
 
@@ -36,8 +37,9 @@ static uint64_t gather_eight_flags(const uint8_t *flags, const uint32_t *slots)
 
 /* Usually an entity is visible, is not owned, and has only changed. That case needs only the page's
  * bit masks. Returns the bits of the handles that need more. */
-static uint64_t apply_simple_changes(const interest_pass *pass, view_page *page)
+static uint64_t apply_simple_changes(const interest_pass *pass, uint32_t page_index)
 {
+    view_page *page = &pass->view->pages.items[page_index];
     uint8_t other_flags =
         DIRTY_DESPAWNED | DIRTY_RELEVANCY | (isinf(pass->viewer->radius) ? 0 : DIRTY_MOVED);
     uint64_t changed = 0, other = page->used & ~page->unowned;
@@ -49,7 +51,7 @@ static uint64_t apply_simple_changes(const interest_pass *pass, view_page *page)
     changed &= ~other;
     for (uint64_t again = changed & page->pending; again;)
         view_count_missed(&page->entries[view_pop_bit(&again)]);
-    page->pending |= changed;
+    view_set_pending(pass->view, page_index, changed);
     return other;
 }
 
@@ -68,27 +70,22 @@ static void apply_dirty_flags(interest_pass *pass)
         return;
     }
     for (uint32_t page = 0; page < client_view->pages.count; page++)
-        for (uint64_t other = apply_simple_changes(pass, &client_view->pages.items[page]); other;)
+        for (uint64_t other = apply_simple_changes(pass, page); other;)
             apply_flags(pass, page * VIEW_PAGE + view_pop_bit(&other));
 }
 
-static void add_candidate(interest_pass *pass, uint32_t slot)
-{
-    pass->out_of_memory |= !array_push(&pass->candidates, slot);
-}
-
-static bool has_children(const interest_pass *pass, uint32_t slot)
-{
-    const replicated_entities *entities = pass->entities;
-    return entities->child_count &&
-           ecs_first_child(entities->types->world, entities_at(entities, slot));
-}
-
 /* A visible entity's flags have been applied already, but its children may not be visible yet. */
-static void add_moved_candidate(interest_pass *pass, uint32_t slot)
+static void add_moved_anchor(interest_pass *pass, uint32_t slot)
 {
-    if (!relevancy_is_visible(pass, slot) || has_children(pass, slot))
-        add_candidate(pass, slot);
+    if (!relevancy_is_visible(pass, slot))
+        relevancy_add_candidate(pass, slot);
+    subtrees_enter(pass, slot);
+}
+
+/* The grid also holds attached entities, whose own positions do not count. */
+static bool is_attached(const interest_pass *pass, uint32_t slot)
+{
+    return pass->entities->child_count && pass->entities->slots.items[slot].attached;
 }
 
 static uint32_t search(interest_pass *pass, double radius)
@@ -114,7 +111,7 @@ static void scan_moved(interest_pass *pass, double radius)
         for (uint32_t link = entities->first_in_strip[strip % STRIP_CHAINS]; link;) {
             const located_slot *moved = &entities->moved.items[link - 1];
             if (relevancy_is_within(pass, moved->position, radius))
-                add_moved_candidate(pass, moved->slot);
+                add_moved_anchor(pass, moved->slot);
             link = moved->next_in_strip;
         }
     }
@@ -125,10 +122,6 @@ static void find_moved(interest_pass *pass)
 {
     const replicated_entities *entities = pass->entities;
     double radius = pass->enter_radius;
-    for (uint32_t i = 0; i < entities->anchored.count; i++)
-        if (relevancy_is_within(pass, entities->anchored.items[i].position, radius))
-            add_candidate(pass, entities->anchored.items[i].slot);
-
     if (entities->moved.count <= 4 * pass->view->count + 256) {
         if (entities->moved.count)
             scan_moved(pass, radius);
@@ -136,39 +129,46 @@ static void find_moved(interest_pass *pass)
     }
     for (uint32_t i = 0, count = search(pass, radius); i < count; i++) {
         uint32_t slot = slot_of(pass->neighbours.items[i].entity);
-        if (entities->dirty_flags.items[slot] & (DIRTY_MOVED | DIRTY_RELEVANCY))
-            add_moved_candidate(pass, slot);
+        if ((entities->dirty_flags.items[slot] & (DIRTY_MOVED | DIRTY_RELEVANCY)) &&
+            !is_attached(pass, slot))
+            add_moved_anchor(pass, slot);
     }
 }
 
-/* Adds as candidates the entities that are near and not visible, and the visible ones that are not
- * near or have a parent or children. */
+/* Adds as candidates the anchors that are near and not visible, or visible and not near. */
 static void rescan(interest_pass *pass)
 {
-    enum { VISIBLE = 1, NEAR = 2 };
     const view *client_view = pass->view;
     if (!array_extend(&pass->marks, pass->entities->slots.count)) {
         pass->out_of_memory = true;
         return;
     }
-    uint8_t *marks = pass->marks.items;
-    for (uint32_t handle = 0; handle < client_view->count; handle++)
-        marks[view_slot(client_view, handle)] =
-            view_entry(client_view, handle)->state == ENTRY_VISIBLE ? VISIBLE : 0;
+    bool *unfound = pass->marks.items;
+    for (uint32_t i = 0; i < client_view->pages.count; i++) {
+        const view_page *page = &client_view->pages.items[i];
+        for (uint64_t anchors = page->anchors; anchors;)
+            unfound[page->slots[view_pop_bit(&anchors)]] = true;
+    }
 
     for (uint32_t i = 0, count = search(pass, pass->leave_radius); i < count; i++) {
         const spatial_neighbour *found = &pass->neighbours.items[i];
         uint32_t slot = slot_of(found->entity);
-        if (marks[slot])
-            marks[slot] = has_children(pass, slot) ? VISIBLE : NEAR;
-        else if (found->distance_squared <= pass->enter_radius * pass->enter_radius)
-            add_candidate(pass, slot);
+        if (found->distance_squared <= pass->enter_radius * pass->enter_radius &&
+            !is_attached(pass, slot)) {
+            if (!unfound[slot])
+                relevancy_add_candidate(pass, slot);
+            subtrees_enter(pass, slot);
+        }
+        unfound[slot] = false;
     }
-    for (uint32_t handle = 0; handle < client_view->count; handle++) {
-        uint32_t slot = view_slot(client_view, handle);
-        if (marks[slot] == VISIBLE || (marks[slot] && view_entry(client_view, handle)->has_parent))
-            add_candidate(pass, slot);
-        marks[slot] = 0;
+    for (uint32_t i = 0; i < client_view->pages.count; i++) {
+        const view_page *page = &client_view->pages.items[i];
+        for (uint64_t anchors = page->anchors; anchors;) {
+            uint32_t slot = page->slots[view_pop_bit(&anchors)];
+            if (unfound[slot])
+                relevancy_add_candidate(pass, slot);
+            unfound[slot] = false;
+        }
     }
 }
 
@@ -176,17 +176,18 @@ static void rescan(interest_pass *pass)
 static void add_all_candidates(interest_pass *pass)
 {
     const replicated_entities *entities = pass->entities;
+    map_free(&pass->viewer->subtrees);
     for (uint32_t handle = 0; handle < pass->view->count; handle++)
         if (view_entry(pass->view, handle)->state == ENTRY_VISIBLE)
-            add_candidate(pass, view_slot(pass->view, handle));
+            relevancy_add_candidate(pass, view_slot(pass->view, handle));
     if (!isinf(pass->viewer->radius)) {
         for (uint32_t i = 0; i < entities->always_relevant.count; i++)
-            add_candidate(pass, entities->always_relevant.items[i]);
+            relevancy_add_candidate(pass, entities->always_relevant.items[i]);
         return;
     }
     for (uint32_t slot = 1; slot < entities->slots.count; slot++)
         if (entities->slots.items[slot].synced[AUDIENCE_OWNER])
-            add_candidate(pass, slot);
+            relevancy_add_candidate(pass, slot);
 }
 
 static void add_changed_candidates(interest_pass *pass)
@@ -194,23 +195,15 @@ static void add_changed_candidates(interest_pass *pass)
     const replicated_entities *entities = pass->entities;
     if (isinf(pass->viewer->radius)) {
         for (uint32_t i = 0; i < entities->to_evaluate.count; i++)
-            add_candidate(pass, entities->to_evaluate.items[i]);
+            relevancy_add_candidate(pass, entities->to_evaluate.items[i]);
         return;
     }
     for (uint32_t i = 0; i < entities->newly_relevant.count; i++) {
         const relevant_slot *each = &entities->newly_relevant.items[i];
         if (!each->player || each->player == pass->viewer->player)
-            add_candidate(pass, each->slot);
+            relevancy_add_candidate(pass, each->slot);
     }
-}
-
-static void evaluate_subtree(interest_pass *pass, uint32_t slot, tw_entity entity)
-{
-    const tw_world *world = pass->entities->types->world;
-    relevancy_evaluate(pass, slot, entity);
-    for (tw_entity child = ecs_first_child(world, entity); child;
-         child = ecs_next_sibling(world, child))
-        evaluate_subtree(pass, slot_of(child), child);
+    subtrees_add_changed(pass);
 }
 
 static int compare_slots(const void *a, const void *b)
@@ -230,7 +223,7 @@ static void evaluate_candidates(interest_pass *pass)
         uint32_t slot = candidates->items[i];
         tw_entity entity = entities_at(pass->entities, slot);
         if (entity && (i == 0 || slot != candidates->items[i - 1]))
-            evaluate_subtree(pass, slot, entity);
+            relevancy_evaluate(pass, slot, entity);
     }
     candidates->count = 0;
 }
@@ -286,11 +279,13 @@ bool interest_update(interest_pass *pass, const replicated_entities *entities,
 
     if (!isinf(radius) && (new_range || client_viewer->margin_left < 0)) {
         rescan(pass);
+        subtrees_find_departed(pass, true);
         /* Spreads the later searches of players who join on the same tick. */
         client_viewer->margin_left =
             margin * (new_rules ? (double)(random_mix(client_viewer->player) % 256) / 256 : 1);
     } else if (!isinf(radius)) {
         find_moved(pass);
+        subtrees_find_departed(pass, false);
     }
     evaluate_candidates(pass);
     return !pass->out_of_memory && (!new_range || isinf(radius) || view_reserve_spare(client_view));
@@ -300,6 +295,7 @@ void interest_pass_free(interest_pass *pass)
 {
     array_free(&pass->uncaptured);
     array_free(&pass->candidates);
+    array_free(&pass->departed);
     array_free(&pass->neighbours);
     array_free(&pass->marks);
 }

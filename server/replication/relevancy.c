@@ -36,12 +36,26 @@ static bool may_see(const interest_pass *pass, tw_entity entity)
             (relevancy_is_visible(pass, anchor) || relevancy_is_visible(pass, slot_of(entity))));
 }
 
+/* An entity that is evaluated at the edge or beyond may stay out, unlike the rest of its subtree.
+ */
+static void track_subtree(interest_pass *pass, uint32_t anchor)
+{
+    const double *position = pass->entities->slots.items[anchor].position;
+    hash_map *subtrees = &pass->viewer->subtrees;
+    bool changes = map_get(subtrees, anchor) == MAP_ABSENT
+                       ? relevancy_is_within(pass, position, pass->leave_radius)
+                       : !relevancy_is_within(pass, position, pass->enter_radius);
+    pass->out_of_memory |= changes && !map_put(subtrees, anchor, SUBTREE_PARTIAL);
+}
+
 void relevancy_evaluate(interest_pass *pass, uint32_t slot, tw_entity entity)
 {
     const schema *types = pass->entities->types;
     const slot_state *state = &pass->entities->slots.items[slot];
     bool owned = entity && schema_owner(types, entity) == pass->viewer->player;
     audience to = schema_audience(types, owned);
+    if (state->attached && !isinf(pass->viewer->radius))
+        track_subtree(pass, entities_anchor(pass->entities, entity));
     if (!state->synced[to] || !may_see(pass, entity)) {
         uint32_t handle = view_find_visible(pass->view, slot);
         if (handle != VIEW_NO_HANDLE)
@@ -49,10 +63,7 @@ void relevancy_evaluate(interest_pass *pass, uint32_t slot, tw_entity entity)
         return;
     }
 
-    uint32_t handle = view_add(pass->view, slot, owned);
-    if (handle == VIEW_NO_HANDLE ||
-        (!state->replicas[to] && !array_push(&pass->uncaptured, 2 * slot + to)))
-        pass->out_of_memory = true;
-    else
-        view_entry(pass->view, handle)->has_parent = ecs_parent(types->world, entity) != 0;
+    uint32_t handle = view_add(pass->view, slot, owned, entities_is_anchor(pass->entities, slot));
+    pass->out_of_memory |= handle == VIEW_NO_HANDLE ||
+                           (!state->replicas[to] && !array_push(&pass->uncaptured, 2 * slot + to));
 }

@@ -8,6 +8,12 @@
 /* An entity that takes longer than this to cross a view's margin gets no DIRTY_MOVED. */
 #define MARGIN_TICKS 24
 
+/* What a viewer knows of the entities that are attached to one anchor. */
+typedef enum subtree_state {
+    SUBTREE_PARTIAL,  /* some may be visible, and others may be missing */
+    SUBTREE_COMPLETE, /* all that the rules admit are visible */
+} subtree_state;
+
 /* Where one client looks from. The caller sets `player` and `settings`, and may set `centre`. */
 typedef struct viewer {
     tw_entity player;
@@ -17,6 +23,10 @@ typedef struct viewer {
     double centre[3];
     double radius;      /* zero before the first tick */
     double margin_left; /* the distance that remains before the next search */
+
+    /* From an anchor's slot to a subtree_state. For an anchor that is absent, no attached entity is
+     * visible for being in range. So they need no attention while it stays on one side. */
+    hash_map subtrees;
 } viewer;
 
 /* The state of updating one client's view. Each worker has one, and reuses it for every client. */
@@ -28,8 +38,9 @@ typedef struct interest_pass {
     bool out_of_memory;
     slot_list uncaptured; /* collects 2 * slot + audience for each replica that is missing */
     slot_list candidates;
+    slot_list departed; /* anchors that are to be removed from `subtrees` */
     ARRAY(spatial_neighbour) neighbours;
-    ARRAY(uint8_t) marks; /* by slot; all zero between uses */
+    ARRAY(bool) marks; /* by slot; all false between uses */
 } interest_pass;
 
 static inline bool relevancy_is_within(const interest_pass *pass, const double position[3],
@@ -41,6 +52,11 @@ static inline bool relevancy_is_within(const interest_pass *pass, const double p
 static inline bool relevancy_is_visible(const interest_pass *pass, uint32_t slot)
 {
     return view_find_visible(pass->view, slot) != VIEW_NO_HANDLE;
+}
+
+static inline void relevancy_add_candidate(interest_pass *pass, uint32_t slot)
+{
+    pass->out_of_memory |= !array_push(&pass->candidates, slot);
 }
 
 /* Adds the slot's entity to the view or removes it, according to its rules and its position.

@@ -145,6 +145,8 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
     moved->index = leaving->index;
     self->subscribers.items[moved->index] = moved;
     view_free(&leaving->view);
+    map_free(&leaving->viewer.subtrees);
+    backlog_free(&leaving->backlog);
     array_free(&leaving->window.records);
     free(leaving);
     self->views_changed = true;
@@ -236,6 +238,7 @@ static void send_view(replication *self, subscriber *client, worker_state *worke
     if (!snapshots_send(client, &self->entities, worker, self->now_us) ||
         (audited && !audit_send(client, &self->entities, worker, self->rules.tick_rate)))
         client->failure = "the server ran out of memory";
+    view_refresh_busy_pages(&client->view);
 }
 
 static uint32_t end_of_job(const replication *self, uint32_t job)

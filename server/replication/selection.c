@@ -67,45 +67,37 @@ static float weight_of(const selection *self, uint32_t handle)
     return importance * behind * (float)(1 + NEAREST_BONUS * nearness);
 }
 
-static void sift_down(ranked_entry *heap, uint32_t count, uint32_t at)
-{
-    ranked_entry moved_down = heap[at];
-    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && heap[child + 1].priority > heap[child].priority;
-        if (heap[child].priority <= moved_down.priority)
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved_down;
-}
-
-/* Priority is weight times ticks waited, so any entry that waits long enough comes first. */
-static bool rank_pending(selection *self)
+static void rank_page(selection *self, uint32_t page_index, uint16_t tick)
 {
     view *client_view = &self->client->view;
-    if (!array_reserve(&self->heap, client_view->count) ||
+    view_page *page = &client_view->pages.items[page_index];
+    float *weights = client_view->weights.items;
+    for (uint64_t pending = view_unqueued(page); pending;) {
+        uint32_t index = view_pop_bit(&pending), handle = page_index * VIEW_PAGE + index;
+        entry *waiting = &page->entries[index];
+        if (!waiting->has_wait_start)
+            page->waiting_since[index] = tick;
+        if (!waiting->has_weight)
+            weights[handle] = weight_of(self, handle);
+        waiting->has_wait_start = waiting->has_weight = true;
+        float priority = ranking_priority(weights[handle], page->waiting_since[index], tick);
+        self->ranked.items[self->ranked.count++] =
+            (ranked_entry){ priority, handle, RANKING_NO_COHORT };
+    }
+}
+
+static bool rank_pending(selection *self, uint16_t tick)
+{
+    view *client_view = &self->client->view;
+    if (!array_reserve(&self->ranked, client_view->count + self->client->backlog.count) ||
         !array_extend(&client_view->weights, client_view->count))
         return false;
-    uint16_t tick = (uint16_t)self->entities->versions.tick;
-    uint32_t count = 0;
-    for (uint32_t page_index = 0; page_index < client_view->pages.count; page_index++) {
-        view_page *page = &client_view->pages.items[page_index];
-        for (uint64_t pending = page->pending; pending;) {
-            uint32_t index = view_pop_bit(&pending), handle = page_index * VIEW_PAGE + index;
-            entry *waiting = &page->entries[index];
-            if (!waiting->has_wait_start)
-                page->waiting_since[index] = tick;
-            if (!waiting->has_weight)
-                client_view->weights.items[handle] = weight_of(self, handle);
-            waiting->has_wait_start = waiting->has_weight = true;
-            float ticks = (float)(uint16_t)(tick - page->waiting_since[index]) + 1;
-            self->heap.items[count++] =
-                (ranked_entry){ client_view->weights.items[handle] * ticks, handle };
-        }
-    }
-    for (uint32_t at = count / 2; at-- > 0;)
-        sift_down(self->heap.items, count, at);
-    self->heap.count = count;
+    self->ranked.count = 0;
+    for (uint32_t page = 0;
+         (page = view_next_busy_page(client_view, page)) < client_view->pages.count; page++)
+        rank_page(self, page, tick);
+    backlog_offer(&self->client->backlog, client_view, tick, &self->ranked);
+    ranking_build(&self->ranked);
     return true;
 }
 
@@ -172,24 +164,25 @@ static int compare_handles(const void *a, const void *b)
 /* Stops at the first record that does not fit. If smaller ones could pass it, it would starve. */
 static bool choose_by_priority(selection *self, double space)
 {
-    if (!rank_pending(self))
+    subscriber *client = self->client;
+    uint16_t tick = (uint16_t)self->entities->versions.tick;
+    if (!rank_pending(self, tick))
         return false;
-    uint32_t pending = self->heap.count;
     self->record_bits = self->chosen.count = 0;
-    bool fitting = true;
-    while (fitting && self->heap.count) {
-        if (!choose_one(self, self->heap.items[0].handle))
+    bool at_least_one = client->may_overdraw && !client->needed;
+    for (bool fitting = true; fitting && self->ranked.count;) {
+        if (!choose_one(self, self->ranked.items[0].handle))
             return false;
         fitting = chosen_fit(self, space);
-        self->heap.items[0] = self->heap.items[--self->heap.count];
-        sift_down(self->heap.items, self->heap.count, 0);
+        if (fitting || (at_least_one && self->chosen.count == 1))
+            backlog_take(&client->backlog, &client->view, tick, &self->ranked);
+        else
+            self->chosen.count--;
     }
-    bool at_least_one = self->client->may_overdraw && !self->client->needed;
-    if (!fitting && !(at_least_one && self->chosen.count == 1))
-        self->chosen.count--;
-    self->held_back = self->chosen.count < pending;
-    qsort(self->chosen.items, self->chosen.count, sizeof(chosen_record), compare_handles);
-    return true;
+    self->held_back = self->ranked.count > 0;
+    if (self->chosen.count > 1)
+        qsort(self->chosen.items, self->chosen.count, sizeof(chosen_record), compare_handles);
+    return backlog_keep(&client->backlog, &client->view, &self->ranked, self->chosen.count);
 }
 
 bool selection_make(selection *self, const replicated_entities *entities, subscriber *client)
@@ -203,7 +196,11 @@ bool selection_make(selection *self, const replicated_entities *entities, subscr
     self->held_back = false;
     if (!array_reserve(&self->chosen, client_view->count))
         return false;
-    for (uint32_t page = 0; page < client_view->pages.count; page += PAGES_AT_ONCE) {
+    if (client->backlog.count)
+        return choose_by_priority(self, space);
+    for (uint32_t page = 0;
+         (page = view_next_busy_page(client_view, page)) < client_view->pages.count;
+         page += PAGES_AT_ONCE) {
         if (!choose_pages(self, page))
             return false;
         if (!chosen_fit(self, space))
@@ -216,5 +213,5 @@ void selection_free(selection *self)
 {
     encoder_free(&self->records);
     array_free(&self->chosen);
-    array_free(&self->heap);
+    array_free(&self->ranked);
 }

@@ -11,11 +11,6 @@ typedef struct chosen_record {
     uint32_t encoding; /* an index in the encoder */
 } chosen_record;
 
-typedef struct ranked_entry {
-    float priority;
-    uint32_t handle;
-} ranked_entry;
-
 /* Each worker has one, and uses it for one client at a time. */
 typedef struct selection {
     const replicated_entities *entities;
@@ -24,7 +19,7 @@ typedef struct selection {
     ARRAY(chosen_record) chosen; /* in the order of their handles */
     uint64_t record_bits;        /* an upper bound on the size of the chosen records */
     bool held_back;
-    ARRAY(ranked_entry) heap;
+    ranking ranked;
 } selection;
 
 /* Fills `chosen`, and encodes those records. False when memory runs out. */

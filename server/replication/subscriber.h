@@ -2,6 +2,7 @@
 #ifndef SERVER_REPLICATION_SUBSCRIBER_H
 #define SERVER_REPLICATION_SUBSCRIBER_H
 
+#include "server/replication/backlog.h"
 #include "server/replication/relevancy.h"
 #include "server/replication/sent_window.h"
 
@@ -23,6 +24,7 @@ struct subscriber {
 
     viewer viewer;
     view view;
+    backlog backlog;
     budget budget;
 
     /* Receiving a client packet touches only the members below. */

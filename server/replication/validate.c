@@ -166,6 +166,8 @@ static void entry_validate(const view *self, uint32_t handle)
     bool unowned = page->unowned & view_bit(handle), visible = tracked->state == ENTRY_VISIBLE;
     assert(used == (tracked->state != ENTRY_FREE));
     assert(unowned == (visible && !tracked->owned));
+    assert(visible || !(page->anchors & view_bit(handle)));
+    assert(pending || !(page->queued & view_bit(handle)));
     if (!used) {
         assert(!pending && !slot && !tracked->in_flight);
         return;
@@ -189,6 +191,9 @@ static void view_validate(const view *self)
         const view_page *last = view_page_of(self, self->count);
         assert((last->used | last->unowned | last->pending) < view_bit(self->count));
     }
+
+    for (uint32_t page = 0; page < self->pages.count; page++)
+        assert(!view_unqueued(&self->pages.items[page]) || view_next_busy_page(self, page) == page);
 
     uint32_t indexed = 0;
     for (uint32_t handle = 0; handle < self->count; handle++) {
@@ -234,6 +239,8 @@ static void baselines_validate(const view *self, const replicated_entities *enti
         const replica *captured =
             entities_replica(entities, view_slot(self, handle), tracked->owned);
         assert(captured);
+        assert(!(view_page_of(self, handle)->anchors & view_bit(handle)) ==
+               !entities_is_anchor(entities, view_slot(self, handle)));
         bool pending = view_page_of(self, handle)->pending & view_bit(handle);
         assert(pending || tracked->in_flight ||
                tracked->baseline == (uint32_t)replica_newest(captured)->tick);

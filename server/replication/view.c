@@ -111,7 +111,19 @@ void view_mark_pending(view *self, uint32_t handle)
     view_page *page = view_page_of(self, handle);
     if (page->pending & view_bit(handle))
         view_count_missed(view_entry(self, handle));
-    page->pending |= view_bit(handle);
+    view_set_pending(self, handle / VIEW_PAGE, view_bit(handle));
+}
+
+static void refresh_busy_page(view *self, uint32_t page)
+{
+    if (!view_unqueued(&self->pages.items[page]))
+        self->pages.items[page - page % 64].busy_pages &= ~view_bit(page);
+}
+
+void view_refresh_busy_pages(view *self)
+{
+    for (uint32_t page = 0; (page = view_next_busy_page(self, page)) < self->pages.count; page++)
+        refresh_busy_page(self, page);
 }
 
 /* Resets an entry: nothing that the client has under this handle may serve as a baseline. */
@@ -123,10 +135,11 @@ static void reset_entry(view *self, uint32_t handle, entry_state state)
     changed->has_baseline = false;
     changed->baseline = 0;
     view_page_of(self, handle)->unowned &= ~view_bit(handle);
+    view_page_of(self, handle)->anchors &= ~view_bit(handle);
     view_mark_pending(self, handle);
 }
 
-uint32_t view_add(view *self, uint32_t slot, bool owned)
+uint32_t view_add(view *self, uint32_t slot, bool owned, bool is_anchor)
 {
     uint32_t handle = view_find(self, slot);
     if (handle == VIEW_NO_HANDLE)
@@ -138,7 +151,9 @@ uint32_t view_add(view *self, uint32_t slot, bool owned)
     if (added->state != ENTRY_VISIBLE || added->owned != owned)
         reset_entry(self, handle, ENTRY_VISIBLE);
     added->owned = owned;
-    view_page_of(self, handle)->unowned |= owned ? 0 : view_bit(handle);
+    view_page *page = view_page_of(self, handle);
+    page->unowned |= owned ? 0 : view_bit(handle);
+    page->anchors = (page->anchors & ~view_bit(handle)) | (is_anchor ? view_bit(handle) : 0);
     return handle;
 }
 
@@ -164,7 +179,10 @@ void view_release(view *self, uint32_t handle)
     *view_entry(self, handle) = (entry){ 0 };
     view_page *page = view_page_of(self, handle);
     page->pending &= ~view_bit(handle);
+    page->queued &= ~view_bit(handle);
+    refresh_busy_page(self, handle / VIEW_PAGE);
     page->unowned &= ~view_bit(handle);
+    page->anchors &= ~view_bit(handle);
     page->used &= ~view_bit(handle);
     if (self->first_free_page > handle / VIEW_PAGE)
         self->first_free_page = handle / VIEW_PAGE;

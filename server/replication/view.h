@@ -29,16 +29,21 @@ typedef struct entry {
     bool has_baseline : 1;
     bool ever_sent : 1;
     bool owned : 1;
-    bool has_parent : 1;
     bool has_wait_start : 1; /* its `waiting_since` is set */
     bool has_weight : 1;     /* its weight is up to date */
 } entry;
 
-/* VIEW_PAGE consecutive handles. The three masks have one bit for each. */
+/* VIEW_PAGE consecutive handles. The masks have one bit for each. */
 typedef struct view_page {
-    uint64_t used;             /* the entry is not free */
-    uint64_t unowned;          /* it is visible, and the player does not own it */
-    uint64_t pending;          /* it has a record to send */
+    uint64_t used;    /* the entry is not free */
+    uint64_t unowned; /* it is visible, and the player does not own it */
+    uint64_t pending; /* it has a record to send */
+    uint64_t queued;  /* it is pending, and unchanged since the backlog took it */
+    uint64_t anchors; /* it is visible, and is its own anchor */
+
+    /* Only in every 64th page: a bit for each page from here on that may have unqueued entries. */
+    uint64_t busy_pages;
+
     uint32_t slots[VIEW_PAGE]; /* zero where there is no living entity */
     entry entries[VIEW_PAGE];
     uint16_t waiting_since[VIEW_PAGE]; /* the low bits of the tick on which it became pending */
@@ -70,7 +75,7 @@ uint32_t view_find(const view *self, uint32_t slot);
 uint32_t view_find_visible(const view *self, uint32_t slot);
 
 /* Makes an entity visible, or updates its ownership. VIEW_NO_HANDLE when memory runs out. */
-uint32_t view_add(view *self, uint32_t slot, bool owned);
+uint32_t view_add(view *self, uint32_t slot, bool owned, bool is_anchor);
 
 /* ENTRY_LEAVING needs a visible entry. ENTRY_DESPAWNED needs an entry that has a slot. */
 void view_remove(view *self, uint32_t handle, entry_state why);
@@ -79,6 +84,9 @@ void view_remove(view *self, uint32_t handle, entry_state why);
 void view_release(view *self, uint32_t handle);
 
 void view_mark_pending(view *self, uint32_t handle);
+
+/* Stops counting as busy the pages that have no unqueued entries left. */
+void view_refresh_busy_pages(view *self);
 
 static inline view_page *view_page_of(const view *self, uint32_t handle)
 {
@@ -99,6 +107,31 @@ static inline uint32_t view_slot(const view *self, uint32_t handle)
 static inline uint64_t view_bit(uint32_t handle)
 {
     return (uint64_t)1 << handle % VIEW_PAGE;
+}
+
+/* The pending entries that are not in the backlog. */
+static inline uint64_t view_unqueued(const view_page *page)
+{
+    return page->pending & ~page->queued;
+}
+
+/* Marks some of a page's entries as pending, and takes them out of the backlog. */
+static inline void view_set_pending(view *self, uint32_t page, uint64_t entries)
+{
+    self->pages.items[page].pending |= entries;
+    self->pages.items[page].queued &= ~entries;
+    self->pages.items[page - page % 64].busy_pages |= entries ? view_bit(page) : 0;
+}
+
+/* The first page from `page` on that may have unqueued entries, or else the count of pages. */
+static inline uint32_t view_next_busy_page(const view *self, uint32_t page)
+{
+    for (; page < self->pages.count; page += 64 - page % 64) {
+        uint64_t busy = self->pages.items[page - page % 64].busy_pages >> page % 64;
+        if (busy)
+            return page + bit_lowest(busy);
+    }
+    return self->pages.count;
 }
 
 /* Clears the lowest bit of a page's mask, and returns its index in the page. */
