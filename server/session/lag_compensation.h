@@ -3,13 +3,14 @@
 #ifndef SERVER_SESSION_LAG_COMPENSATION_H
 #define SERVER_SESSION_LAG_COMPENSATION_H
 
-#include "server/session/rewind_buffer.h"
+#include "server/session/rewind_search.h"
 #include "server/session/session.h"
 
 /* The zero value keeps nothing. */
 typedef struct rewind_history {
     ARRAY(rewind_buffer)
     buffers; /* the position's first, if there is one and anything is rewound */
+    rewind_searcher searcher;
     uint64_t oldest_tick;
     double max_lag_ticks; /* the most that a player's view may lag */
 } rewind_history;

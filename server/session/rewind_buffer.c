@@ -72,13 +72,13 @@ void rewind_buffer_cut(rewind_buffer *self, tw_entity entity, uint64_t tick)
 bool rewind_buffer_read(const rewind_buffer *self, tw_entity entity, rewind_time time, void *value)
 {
     uint32_t index = map_get(&self->indices, entity);
-    if (index == MAP_ABSENT || self->tracks.items[index].since > time.tick)
+    if (index == MAP_ABSENT || self->tracks.items[index].since > time.from)
         return false;
     if (!self->component->size)
         return true;
-    memcpy(value, rewind_buffer_value(self, time.tick, index), self->component->size);
+    memcpy(value, rewind_buffer_value(self, time.from, index), self->component->size);
     if (time.fraction > 0)
-        blend_towards(&self->fields, value, rewind_buffer_value(self, time.tick + 1, index),
+        blend_towards(&self->fields, value, rewind_buffer_value(self, time.to, index),
                       time.fraction);
     return true;
 }

@@ -24,8 +24,8 @@ typedef struct rewind_buffer {
 
 /* A time between two ticks that the buffer holds. */
 typedef struct rewind_time {
-    uint64_t tick;
-    double fraction; /* of the way to the next */
+    uint64_t from, to; /* the same, for a time that is exactly on a tick */
+    double fraction;   /* of the way from one to the other */
 } rewind_time;
 
 /* The caller frees the buffer, whether this fails or not. */

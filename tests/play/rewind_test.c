@@ -103,6 +103,91 @@ Test(rewind, a_still_world_answers_as_the_spatial_index_does)
     }
 }
 
+enum { SWARM = 400 };
+static tw_entity swarm[SWARM];
+
+/* Most drift. Some jump, teleport, are replaced, share one point, or go very far. */
+static void stir_swarm(void)
+{
+    tw_world *world = server.world;
+    for (int i = 0; i < SWARM; i++) {
+        double fate = tw_random_between(world, 0, 100);
+        float x = (float)tw_random_between(world, -40, 40);
+        float y = (float)tw_random_between(world, -40, 40);
+        if (!swarm[i] || fate < 1) {
+            if (swarm[i])
+                tw_despawn(world, swarm[i]);
+            swarm[i] =
+                tw_spawn(world, TW_WITH(Position, x, y), TW_WITH(Drift, y, x), TW_WITH_TAG(Target));
+        } else if (fate < 4 || i < 50) {
+            tw_set(world, swarm[i], Position, i < 50 ? 5 : fate < 1.2 ? 1e9F : x, i < 50 ? 5 : y);
+            if (fate > 3 && fate < 4)
+                tw_teleport(world, swarm[i]);
+        }
+    }
+}
+
+/* From the line, by way of tw_rewind_get. Infinite if the player saw no such entity. */
+static double distance_aside(tw_entity player, tw_entity entity, const tw_search *line)
+{
+    Position at;
+    if (!tw_rewind_get(server.world, player, entity, &Position_component, &at))
+        return INFINITY;
+    double x = at.x - line->at[0], y = at.y - line->at[1];
+    double dx = line->shape == TW_RAY ? line->to[0] - line->at[0] : 0;
+    double dy = line->shape == TW_RAY ? line->to[1] - line->at[1] : 0;
+    double part =
+        dx != 0 || dy != 0 ? fmin(fmax((x * dx + y * dy) / (dx * dx + dy * dy), 0), 1) : 0;
+    return hypot(x - part * dx, y - part * dy);
+}
+
+/* Returns the count of hits. */
+static uint32_t compare_with_scan(tw_entity player, const tw_search *wanted)
+{
+    tw_hit hits[SWARM + 1];
+    uint32_t count =
+        tw_rewind_search_sized(server.world, player, wanted, sizeof *wanted, hits, COUNT_OF(hits));
+    for (uint32_t n = 1; n < count; n++)
+        if (hits[n - 1].distance > hits[n].distance)
+            cr_assert_fail("hit %u is out of order", n);
+    for (int i = 0; i < SWARM; i++) {
+        uint32_t found = 0;
+        for (uint32_t n = 0; n < count; n++)
+            found += hits[n].entity == swarm[i];
+        double beyond = distance_aside(player, swarm[i], wanted) - wanted->radius;
+        if (found > 1 || (found ? beyond > 1e-3 : beyond < -1e-3))
+            cr_assert_fail("found %u times, at %g beyond the radius", found, beyond);
+    }
+    return count;
+}
+
+Test(rewind, a_search_finds_what_reading_every_entity_finds)
+{
+    server_open((tw_session_options){ 0 });
+    tw_entity players[] = {
+        0,
+        join_player((rig_client_options){ .link = BAD_LINK }, TW_INTERPOLATE)->player,
+        join_player((rig_client_options){ .link = CLEAN_LINK }, 0)->player,
+    };
+    uint32_t hits = 0;
+    for (uint32_t i = 0; i < 600; i++) {
+        if (i % 10 == 0) {
+            stir_swarm();
+            rig_step(server.rig);
+        }
+        tw_search wanted = { .shape = i % 4 ? TW_RAY : TW_RADIUS, .radius = i % 7 ? 1.5 : 12 };
+        for (int axis = 0; axis < 2; axis++) {
+            wanted.at[axis] = tw_random_between(server.world, -40, 40);
+            if (wanted.shape == TW_RAY)
+                wanted.to[axis] = i % 5 == (uint32_t)axis
+                                      ? wanted.at[axis]
+                                      : tw_random_between(server.world, -40, 40);
+        }
+        hits += compare_with_scan(players[i % COUNT_OF(players)], &wanted);
+    }
+    cr_assert_gt(hits, 3000);
+}
+
 Test(rewind, misuse_gives_a_specific_error)
 {
     play((tw_session_options){ 0 }, CLEAN_LINK, 0);
