@@ -4,3 +4,7 @@ tickwire_test(bench
 
 add_test(NAME bench_floor COMMAND tickwire-bench floor --clients 20 --down-packets 1.5 --duration 0.3)
 set_tests_properties(bench_floor PROPERTIES PASS_REGULAR_EXPRESSION "sent_per_client_per_tick +1.5\n")
+
+# It fails unless every child arrives, and rewound searches agree with the spatial index.
+add_test(NAME bench_scaling COMMAND tickwire-bench scaling --children 50 --small-view 100
+    --large-view 6000 --targets 300 --ticks 3)

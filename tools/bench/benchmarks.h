@@ -9,5 +9,6 @@ benchmark_main floor_benchmark;
 benchmark_main ecs_benchmark;
 benchmark_main spatial_benchmark;
 benchmark_main saves_benchmark;
+benchmark_main scaling_benchmark;
 
 #endif

@@ -12,6 +12,7 @@ static const struct {
     { "ecs", ecs_benchmark },
     { "spatial", spatial_benchmark },
     { "saves", saves_benchmark },
+    { "scaling", scaling_benchmark },
     { NULL, NULL },
 };
 

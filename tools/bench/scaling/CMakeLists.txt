@@ -1,0 +1,1 @@
+target_sources(tickwire-bench PRIVATE command.c test_bed.c)
