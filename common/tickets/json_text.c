@@ -160,9 +160,9 @@ json_t *json_span_string(json_span value, error *problem)
 }
 
 /* Returns the size of the whole copy, and writes no more than `capacity` bytes of it. */
-static size_t copy_token(json_span token, bool unescape, char *copy, size_t capacity)
+static size_t copy_token(json_span token, char *copy, size_t capacity)
 {
-    json_t *string = unescape ? json_span_string(token, &(error){ 0 }) : NULL;
+    json_t *string = json_span_string(token, &(error){ 0 });
     size_t size = string ? json_dumpb(string, copy, capacity, JSON_ENCODE_ANY) : token.size;
     if (!string && size <= capacity)
         memcpy(copy, token.start, size);
@@ -175,7 +175,7 @@ bool json_span_copy(json_span value, char *copy, size_t capacity)
     size_t size = 0;
     for (size_t at = 0; at < value.size;) {
         json_span token = { value.start + at, token_length(value.start + at) };
-        size += copy_token(token, value.size >= capacity, copy + size, capacity - size);
+        size += copy_token(token, copy + size, capacity - size);
         if (size >= capacity)
             return false;
         at += token.size;

@@ -36,8 +36,8 @@ double json_span_number(json_span value);
 /* NULL unless it is a string that C can hold as UTF-8. */
 json_t *json_span_string(json_span value, error *problem);
 
-/* Copies the value, and ends it with a NUL. If it is too long as it was written, its strings lose
- * the escapes that they do not need. False if it still does not fit. */
+/* Copies the value, and ends it with a NUL. Its strings lose the escapes that they do not need, so
+ * that a game can compare their bytes. False if it does not fit. */
 bool json_span_copy(json_span value, char *copy, size_t capacity);
 
 #endif

@@ -170,8 +170,10 @@ Test(ticket, data_is_measured_as_it_was_written)
     assert_contains(problem.text, "over 1023 bytes");
 }
 
-Test(ticket, data_that_fits_only_without_its_escapes_is_unescaped)
+Test(ticket, data_loses_the_escapes_that_it_does_not_need)
 {
+    cr_assert(accepts(NULL, WITH("\"data\": \"\\u00e9\\/\\n\"")), "%s", problem.text);
+    cr_assert_str_eq(claims.data, "\"\xc3\xa9/\\n\"");
     cr_assert(accepts_array_of(100, "\"\\u00e9\", 0.1"), "%s", problem.text);
     cr_assert_eq(strlen(claims.data), 901);
     assert_contains(claims.data, "[\"\xc3\xa9\",0.1,");
