@@ -206,14 +206,3 @@ id_text entity_digits(tw_entity entity)
     snprintf(digits.text, sizeof digits.text, "%" PRIu64, entity);
     return digits;
 }
-
-json_t *entity_to_json(tw_entity entity)
-{
-    return entity ? json_string_nocheck(entity_digits(entity).text) : json_null();
-}
-
-json_t *text_to_json(const char *text, size_t capacity)
-{
-    return text ? json_stringn(text, text_valid_length(text, strnlen(text, capacity)))
-                : json_null();
-}

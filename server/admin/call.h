@@ -7,8 +7,7 @@
 #define SERVER_ADMIN_CALL_H
 
 #include "server/hosting/manager.h"
-
-#include <jansson.h>
+#include "server/json/struct_json.h"
 
 typedef struct call call;
 
@@ -102,17 +101,13 @@ bool call_number(call *self, const char *key, double min, double max, double *nu
 bool call_count(call *self, const char *key, uint32_t min, uint32_t max, uint32_t *count);
 bool call_entity(call *self, const char *key, tw_entity *entity);
 
-/* Entity ids are strings of digits, because JavaScript would round a number. Zero becomes null. */
+/* Entity ids are strings of digits, because JavaScript would round a number. */
 bool entity_parse(const char *text, tw_entity *entity);
-json_t *entity_to_json(tw_entity entity);
 
 typedef struct id_text {
     char text[24];
 } id_text;
 
 id_text entity_digits(tw_entity entity);
-
-/* The longest prefix that is valid UTF-8. NULL becomes null. */
-json_t *text_to_json(const char *text, size_t capacity);
 
 #endif

@@ -5,11 +5,6 @@
 #include "protocol/schema/walk.h"
 #include "server/ecs/host.h"
 
-#include <errno.h>
-#include <float.h>
-#include <inttypes.h>
-#include <math.h>
-
 uint32_t values_count(const tw_component *description)
 {
     uint32_t count = 0;
@@ -34,209 +29,20 @@ void values_find_dead(const tw_world *world, const tw_component *description, co
     }
 }
 
-/* To JSON. */
-
-/* A float is written with the fewest digits that read back as the same float. */
-static json_t *real_to_json(double number, bool is_float)
-{
-    if (!isfinite(number))
-        return json_string(isnan(number) ? "NaN" : number > 0 ? "Infinity" : "-Infinity");
-    char text[32];
-    for (int digits = 6; is_float && digits <= 9; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtof(text, NULL) == (float)number)
-            return json_real(strtod(text, NULL));
-    }
-    return json_real(number);
-}
-
-static json_t *element_to_json(call *self, const tw_field *field, uint32_t index, const char *data)
-{
-    tw_field element = walk_element(field, index);
-    if (field->of)
-        return values_to_json(self, field->of, data + element.offset);
-    if (field->type == TW_STRING)
-        return text_to_json(data + element.offset, element.size);
-
-    tw_value value = { 0 };
-    scalar_get(&element, data, &value);
-    const tw_quat *quat = &value.as.quat;
-    self->has_doubles |= field->type == TW_F64;
-    switch (field->type) {
-    case TW_BOOL:
-        return json_boolean(value.as.boolean);
-    case TW_I64:
-        return json_sprintf("%" PRId64, value.as.integer);
-    case TW_U64:
-        return field->as == TW_ENTITY ? entity_to_json(value.as.natural)
-                                      : json_sprintf("%" PRIu64, value.as.natural);
-    case TW_F32:
-    case TW_F64:
-        return real_to_json(value.as.number, field->type == TW_F32);
-    case TW_QUAT:
-        return json_pack("{so so so so}", "x", real_to_json(quat->x, true), "y",
-                         real_to_json(quat->y, true), "z", real_to_json(quat->z, true), "w",
-                         real_to_json(quat->w, true));
-    default:
-        return json_integer(value.as.integer);
-    }
-}
-
 json_t *values_to_json(call *self, const tw_component *description, const void *data)
 {
-    json_t *object = json_object();
-    for (field_walk at = { .owner = description }; walk_next(&at);) {
-        uint32_t length = walk_length(&at.field);
-        json_t *value = length == 1 ? element_to_json(self, &at.field, 0, data) : json_array();
-        for (uint32_t i = 0; length > 1 && i < length; i++)
-            json_array_append_new(value, element_to_json(self, &at.field, i, data));
-        json_object_set_new(object, at.field.name, value);
-    }
+    json_conversion writing = { 0 };
+    json_t *object = struct_to_json(&writing, description, data);
+    self->has_doubles |= writing.has_doubles;
     return object;
-}
-
-/* From JSON. */
-
-static bool read_digits(const char *text, tw_value *value)
-{
-    char *end;
-    errno = 0;
-    if (*text == '-')
-        *value = (tw_value){ TW_I64, .as.integer = strtoll(text, &end, 10) };
-    else
-        *value = (tw_value){ TW_U64, .as.natural = strtoull(text, &end, 10) };
-    return end != text && !*end && !errno && *text > ' ';
-}
-
-static bool read_quat(json_t *given, tw_value *value)
-{
-    double x, y, z, w;
-    if (json_unpack(given, "{sF sF sF sF !}", "x", &x, "y", &y, "z", &z, "w", &w) != 0)
-        return false;
-    double length = sqrt(x * x + y * y + z * z + w * w);
-    *value = (tw_value){ TW_QUAT, .as.quat = { (float)(x / length), (float)(y / length),
-                                               (float)(z / length), (float)(w / length) } };
-    return isnormal(length);
-}
-
-static bool read_value(const tw_field *field, json_t *given, tw_value *value)
-{
-    const char *text = json_string_value(given);
-    if (field->type == TW_QUAT)
-        return read_quat(given, value);
-    if (text && field->type == TW_STRING)
-        *value = (tw_value){ TW_STRING, .as.text = text };
-    else if (text && strcmp(text + (*text == '-'), "Infinity") == 0)
-        *value = (tw_value){ TW_F64, .as.number = *text == '-' ? -INFINITY : INFINITY };
-    else if (text)
-        return read_digits(text, value);
-    else if (json_is_boolean(given))
-        *value = (tw_value){ TW_BOOL, .as.boolean = json_is_true(given) };
-    else if (json_is_integer(given))
-        *value = (tw_value){ TW_I64, .as.integer = json_integer_value(given) };
-    else if (json_is_real(given))
-        *value = (tw_value){ TW_F64, .as.number = json_real_value(given) };
-    else
-        *value = (tw_value){ TW_U64, .as.natural = 0 };
-    return value->type != TW_U64 || (json_is_null(given) && field->as == TW_ENTITY);
-}
-
-/* Says what the element may be. */
-static void describe_allowed(const tw_field *element, char *text, size_t size)
-{
-    const char *noun = scalar_is_real(element->type) ? "a number" : "a whole number";
-    uint64_t all_bits = element->size < 8 ? ((uint64_t)1 << 8 * element->size) - 1 : UINT64_MAX;
-    if (element->type == TW_STRING)
-        snprintf(text, size, "a string of up to %u bytes", element->size - 1);
-    else if (element->type == TW_BOOL)
-        snprintf(text, size, "true or false");
-    else if (element->type == TW_QUAT)
-        snprintf(text, size, "the numbers x, y, z and w, not all zero");
-    else if (element->as == TW_ENTITY)
-        snprintf(text, size, "an entity's id, or none");
-    else if (element->min != element->max)
-        snprintf(text, size, "%s from %.15g to %.15g", noun, element->min, element->max);
-    else if (element->type == TW_F32)
-        snprintf(text, size, "%s from %g to %g", noun, -FLT_MAX, FLT_MAX);
-    else if (element->type == TW_F64)
-        snprintf(text, size, "%s", noun);
-    else if (scalar_is_signed(element->type))
-        snprintf(text, size, "%s from -%" PRIu64 " to %" PRIu64, noun, all_bits / 2 + 1,
-                 all_bits / 2);
-    else
-        snprintf(text, size, "%s from 0 to %" PRIu64, noun, all_bits);
-}
-
-static bool is_out_of_range(const tw_field *field, const tw_value *value)
-{
-    double number;
-    return field->min != field->max && scalar_to_double(value, &number) &&
-           !(number >= field->min && number <= field->max);
-}
-
-static bool element_from_json(call *self, const char *owner, const tw_field *field, size_t index,
-                              char *data, json_t *given)
-{
-    tw_field element = walk_element(field, (uint32_t)index);
-    if (field->of)
-        return values_from_json(self, field->of, data + element.offset, given);
-    tw_value value;
-    bool is_read = read_value(field, given, &value);
-    if (is_read && is_out_of_range(field, &value))
-        return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be from %.15g to %.15g", owner,
-                           field->name, field->min, field->max);
-    if (is_read && scalar_set(&element, data, &value))
-        return true;
-    char allowed[100];
-    describe_allowed(&element, allowed, sizeof allowed);
-    return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s must be %s", owner, field->name, allowed);
-}
-
-/* An array may be given whole, or as an object of some of its elements by their indices. */
-static bool field_from_json(call *self, const char *owner, const tw_field *field, char *data,
-                            json_t *given)
-{
-    uint32_t length = walk_length(field);
-    if (length == 1)
-        return element_from_json(self, owner, field, 0, data, given);
-    if (!json_is_object(given) && json_array_size(given) != length)
-        return call_refuse(self, HTTP_BAD_REQUEST,
-                           "%s.%s must be an array of %u, or {\"INDEX\": VALUE}", owner,
-                           field->name, length);
-    size_t at;
-    const char *key;
-    json_t *element;
-    json_array_foreach (given, at, element)
-        if (!element_from_json(self, owner, field, at, data, element))
-            return false;
-    json_object_foreach (given, key, element) {
-        tw_value index;
-        if (!read_digits(key, &index) || index.as.natural >= length)
-            return call_refuse(self, HTTP_BAD_REQUEST, "%s.%s has no element '%.20s', only 0 to %u",
-                               owner, field->name, key, length - 1);
-        if (!element_from_json(self, owner, field, index.as.natural, data, element))
-            return false;
-    }
-    return true;
 }
 
 bool values_from_json(call *self, const tw_component *description, void *data, json_t *object)
 {
-    const char *owner = description->name, *key;
-    json_t *given;
-    if (!json_is_object(object))
-        return call_refuse(self, HTTP_BAD_REQUEST, "%s must be an object of its fields", owner);
-    json_object_foreach (object, key, given) {
-        field_walk at = { .owner = description };
-        if (!walk_find(&at, key))
-            return call_refuse(self, HTTP_BAD_REQUEST, "%s has no field '%.64s'", owner, key);
-        if (!field_from_json(self, owner, &at.field, data, given))
-            return false;
-    }
-    return true;
+    json_conversion reading = { 0 };
+    return struct_from_json(&reading, description, data, object) ||
+           call_refuse(self, HTTP_BAD_REQUEST, "%s", reading.problem.text);
 }
-
-/* Descriptions. */
 
 json_t *values_describe(const tw_component *description)
 {

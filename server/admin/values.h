@@ -1,4 +1,4 @@
-/* Converts a described struct to and from JSON. docs/admin.md says how each type is written. */
+/* Described structs in the API's calls and answers. */
 #ifndef SERVER_ADMIN_VALUES_H
 #define SERVER_ADMIN_VALUES_H
 

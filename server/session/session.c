@@ -220,6 +220,7 @@ void session_destroy(session *self)
     map_free(&self->removed_players);
     events_free(&self->events);
     rewind_free(&self->history);
+    free(self->json_text);
     array_free(&self->timers);
     waiting_logins_clear(self, NULL);
     control_writer_free(&self->call_writer);

@@ -67,6 +67,7 @@ struct session {
     bool out_of_memory;
     control_writer writer; /* reused for each control message */
     control_writer call_writer;
+    char *json_text;
     tw_connection connection;
 
     uint64_t log_second;

@@ -17,6 +17,13 @@ Test(script, values_are_checked_and_references_stay_safe)
                    0);
 }
 
+Test(script, json_and_timers_work_and_the_misuse_of_calls_is_named)
+{
+    rig *game = hosted_open("tests/lua/games/services.lua", NULL);
+    rig_run(game, 5);
+    assert_contains(rig_log(game), "passed\n");
+}
+
 Test(script, structs_can_be_swapped)
 {
     expect_to_pass(hosted_open("tests/lua/games/swaps.lua", NULL), 2);

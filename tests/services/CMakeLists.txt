@@ -3,6 +3,10 @@ tickwire_game(caller SOURCES caller_game.c)
 tickwire_test(services
     SOURCES backend.c admission_test.c http_test.c
     USES tickwire_client tickwire_test_api)
+if(TARGET PkgConfig::luajit)
+    target_sources(test_services PRIVATE lua_test.c)
+    target_link_libraries(test_services PRIVATE tickwire_test_interpreter)
+endif()
 add_dependencies(test_services game_caller)
 # They spend their time waiting.
 set_property(TEST services APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)

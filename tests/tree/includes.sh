@@ -13,7 +13,8 @@ declare -rA BENEATH=(
     [server/spatial]='server/ecs'
     [server/saves]='server/ecs'
     [server/replication]='server/spatial'
-    [server/calls]='server/ecs'
+    [server/json]='protocol'
+    [server/calls]='server/ecs server/json'
     [server/services]='server/calls'
     [server/session]='server/replication server/calls'
     [server/loader]='server/session'
@@ -65,7 +66,7 @@ done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol 
 if grep -rE --include='*.[ch]' --exclude-dir={enet,websocket,webtransport} \
     '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/(enet|websocket|webtransport)|common/cli)/)' \
     common/base protocol client_lib/{core,connection} \
-    server/{calls,connection,ecs,spatial,replication,session}; then
+    server/{calls,connection,ecs,json,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"
     status=1
 fi

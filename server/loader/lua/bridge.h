@@ -23,6 +23,8 @@ enum tw_bridge_handler {
     TW_ON_LEAVE,
     TW_ON_DEPART,
     TW_ON_EVENT,
+    TW_ON_REPLY,
+    TW_ON_TIMER,
     TW_FIRST_FREE_HANDLER
 };
 

@@ -101,13 +101,13 @@ static void run_world_callback(tw_world *world, void (*native)(tw_world *), uint
     run_handler(world, handler, NULL);
 }
 
-static void run_player_callback(tw_world *world, tw_entity player,
+static void run_entity_callback(tw_world *world, tw_entity entity,
                                 void (*native)(tw_world *, tw_entity), uintptr_t handler)
 {
     if (native)
-        native(world, player);
-    if (tw_alive(world, player))
-        run_handler(world, handler, &player);
+        native(world, entity);
+    if (tw_alive(world, entity))
+        run_handler(world, handler, &entity);
 }
 
 static void on_migrate(tw_world *world, uint64_t saved_version)
@@ -152,22 +152,22 @@ static const char *on_admit(tw_world *world, const tw_player *identity)
 
 static void on_join(tw_world *world, tw_entity player)
 {
-    run_player_callback(world, player, bridge_of(world)->library->join, TW_ON_JOIN);
+    run_entity_callback(world, player, bridge_of(world)->library->join, TW_ON_JOIN);
 }
 
 static void on_away(tw_world *world, tw_entity player)
 {
-    run_player_callback(world, player, bridge_of(world)->library->away, TW_ON_AWAY);
+    run_entity_callback(world, player, bridge_of(world)->library->away, TW_ON_AWAY);
 }
 
 static void on_back(tw_world *world, tw_entity player)
 {
-    run_player_callback(world, player, bridge_of(world)->library->back, TW_ON_BACK);
+    run_entity_callback(world, player, bridge_of(world)->library->back, TW_ON_BACK);
 }
 
 static void on_leave(tw_world *world, tw_entity player)
 {
-    run_player_callback(world, player, bridge_of(world)->library->leave, TW_ON_LEAVE);
+    run_entity_callback(world, player, bridge_of(world)->library->leave, TW_ON_LEAVE);
 }
 
 /* It runs even if the script has failed, because the game is told of every departure. */
@@ -192,6 +192,19 @@ static void on_event(tw_world *world, const tw_event *event)
         run_handler(world, TW_ON_EVENT, event);
 }
 
+static void on_reply(tw_world *world, const tw_reply *reply)
+{
+    if (bridge_of(world)->library->reply)
+        bridge_of(world)->library->reply(world, reply);
+    if (tw_alive(world, reply->call))
+        run_handler(world, TW_ON_REPLY, reply);
+}
+
+static void on_timer(tw_world *world, tw_entity timer)
+{
+    run_entity_callback(world, timer, bridge_of(world)->library->timer, TW_ON_TIMER);
+}
+
 void callbacks_install(tw_bridge *bridge)
 {
     bridge->game = (tw_game){ .description_size = sizeof(tw_game),
@@ -206,7 +219,9 @@ void callbacks_install(tw_bridge *bridge)
                               .back = on_back,
                               .leave = on_leave,
                               .event = on_event,
-                              .depart = on_depart };
+                              .depart = on_depart,
+                              .reply = on_reply,
+                              .timer = on_timer };
     bridge->run_system = run_system;
     bridge->notify = notify;
 }

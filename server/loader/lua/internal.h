@@ -65,6 +65,12 @@ bool vm_call(script_vm *self, uintptr_t handler, error *problem);
 /* Fills in the bridge's pointers to the functions that call Lua. */
 void callbacks_install(tw_bridge *bridge);
 
+/* to_json(value): the text, or nil if a string is not UTF-8. The value is as json.lua makes it. */
+int module_to_json(lua_State *lua);
+
+/* from_json(text, metatable of lists): the value, or nil and the cause. */
+int module_from_json(lua_State *lua);
+
 /* Registers the module tickwire.host, and fills in the bridge's pointers to C helpers. */
 void vm_install_host(script_vm *self);
 

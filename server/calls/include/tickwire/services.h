@@ -39,6 +39,22 @@ typedef struct tw_reply {
     const char *idempotency_key; /* give it to a retry, so that the backend can tell it is one */
 } tw_reply;
 
+/* ---- JSON ---- */
+
+/* tw_to_json(world, Order, .item = "sword") */
+#define tw_to_json(world, T, ...) tw_json_write(world, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+
+/* The struct as an object of its described fields. Its description need not be one of the game's.
+ * The text lasts until the next call of either of these functions. */
+TW_API const char *tw_json_write(tw_world *world, const tw_component *description,
+                                 const void *data);
+
+/* Overwrites the fields that the object has, skips its other keys, and returns NULL. If the text is
+ * not JSON or a value does not fit, it changes nothing and returns the cause, which is no error of
+ * the world's. */
+TW_API const char *tw_json_read(tw_world *world, const char *json, const tw_component *description,
+                                void *data);
+
 /* ---- HTTP ---- */
 
 /* A list of texts with its final NULL: TW_TEXTS("Accept-Language", "fr") */

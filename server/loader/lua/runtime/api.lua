@@ -1,4 +1,5 @@
 -- The module that scripts require as "tickwire".
+local calls = require "tickwire.calls"
 local catalog = require "tickwire.catalog"
 local converters = require "tickwire.converters"
 local entities = require "tickwire.entities"
@@ -6,6 +7,7 @@ local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local game = require "tickwire.game"
 local handles = require "tickwire.handles"
+local json = require "tickwire.json"
 local migration = require "tickwire.migration"
 local native = require "tickwire.native"
 local systems = require "tickwire.systems"
@@ -15,6 +17,20 @@ local C, world, check = ffi.C, native.world, native.check
 local tw = game.declare
 tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
 tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entities
+tw.http, tw.login = calls.http, calls.login
+tw.to_json, tw.from_json, tw.json_list = json.encode, json.decode, json.list
+
+function tw.timer(seconds)
+    local id = C.tw_timer_start(world(), errors.expect(seconds, "number", "a timer's time"))
+    check(id ~= 0)
+    return handles.wrap(id)
+end
+
+function tw.remaining(timer)
+    local seconds = timer and C.tw_timer_remaining(world(), handles.id(timer)) or 0
+    native.check_world()
+    return seconds
+end
 
 function tw.copy(reference)
     return type(reference) == "cdata" and converters.as_table(reference)

@@ -1,4 +1,5 @@
 -- Builds a tw_game from a script's declarations, and handles that game's callbacks.
+local calls = require "tickwire.calls"
 local catalog = require "tickwire.catalog"
 local describe = require "tickwire.describe"
 local entities = require "tickwire.entities"
@@ -26,7 +27,8 @@ local RULES = options.extend(SESSION_RULES, {
     name = options.text, library = options.text, position = options.text,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
-for callback in ("setup start restore stop admit join away back leave depart"):gmatch("%l+") do
+local CALLBACKS = "setup start restore stop admit join away back leave depart reply timer"
+for callback in CALLBACKS:gmatch("%l+") do
     RULES[callback] = options.callback
 end
 
@@ -191,15 +193,21 @@ local function describe_events(library, built)
     built.client_events = to_c_list("tw_component", join(library.client_events, client_events))
 end
 
--- A save holds one version. A script that is cut short before its migrate must not be taken for one
--- that has nothing to convert.
+-- A save holds one version.
 local function describe_version(library, built)
     if config.version and library.version ~= 0 then
         fail("the library has a version, so the script cannot have its own")
     end
     built.version = config.version or library.version
-    if not config.migrate and library.migrate == nil then
-        built.migrate = nil
+end
+
+-- The session tells by these callbacks what a game uses. Also, a script that is cut short before
+-- its migrate must not be taken for one that has nothing to convert.
+local function drop_absent_callbacks(library, built)
+    for _, name in ipairs { "migrate", "reply", "timer" } do
+        if not config[name] and library[name] == nil then
+            built[name] = nil
+        end
     end
 end
 
@@ -217,6 +225,7 @@ local function fill_description()
     built.input = input or library.input
     describe_events(library, built)
     describe_version(library, built)
+    drop_absent_callbacks(library, built)
 end
 
 function declare.game(declared)
@@ -295,6 +304,7 @@ end
 
 for callback, handler in pairs {
     join = C.TW_ON_JOIN, away = C.TW_ON_AWAY, back = C.TW_ON_BACK, leave = C.TW_ON_LEAVE,
+    timer = C.TW_ON_TIMER,
 } do
     handlers[handler] = function()
         run_callback(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
@@ -311,7 +321,10 @@ end
 
 local function ask_to_admit(who)
     local refusal = config.admit and config.admit(who)
-    if refusal ~= nil and type(refusal) ~= "string" then
+    if getmetatable(refusal) == handles.Entity then
+        refusal = C.tw_admit_after(bridge.world, handles.id(refusal))
+        native.check_world()
+    elseif refusal ~= nil and type(refusal) ~= "string" then
         fail("game.admit must return nothing or the reason to refuse, not %s", errors.show(refusal))
     end
     return refusal
@@ -324,6 +337,11 @@ handlers[C.TW_ON_ADMIT] = function()
     local ask = recovery.protect("game.admit", ask_to_admit, "the game could not check this login")
     anchor.refusal = ask(read_player(ffi.cast(char_pointer, bridge.argument)))
     bridge.refusal = anchor.refusal
+end
+
+handlers[C.TW_ON_REPLY] = function()
+    local reply = ffi.cast("const tw_reply *", bridge.argument)
+    run_callback("reply", handles.wrap(reply.call), calls.read_reply(reply))
 end
 
 handlers[C.TW_ON_EVENT] = function()

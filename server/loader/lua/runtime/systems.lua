@@ -185,7 +185,13 @@ local function observe(relation, component, trigger, callback)
     native.call_sized(C.tw_observer_add_sized, "tw_observer", observer)
 end
 
+-- These are added during a call of the FFI, which cannot call back into Lua.
+local UNOBSERVABLE = { tw_call = true, tw_timer = true }
+
 function systems.add_observer(name, callbacks)
+    if UNOBSERVABLE[name] then
+        errors.fail("%s cannot be observed", name)
+    end
     local relation = catalog.find_relation(name)
     local component = not relation and catalog.component(name) or {}
     callbacks = options.read(callbacks, OBSERVER_RULES, "the observer of " .. name)
