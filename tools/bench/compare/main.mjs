@@ -46,6 +46,7 @@ const replication =
   () =>
     programs.bench("replication", ...args, "--seed", options.seed);
 const perUpdate = (result) => result.ns_per_update;
+const lostClients = (run) => run.clients - run.connected + run.dropped;
 const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
 
 async function peers() {
@@ -87,13 +88,13 @@ async function bots() {
   const played = await programs.play("plaza", clients, options.seconds);
   const floor = await programs.floor(played, tickRate, Math.min(options.seconds, 15));
   const verified = await programs.play("plaza", clients, options.seconds, "--verify");
-  const lost = (run) => run.clients - run.connected + run.dropped;
   row(
     `plaza, 1,000 bots for ${options.seconds} s: ticks a second`,
     played.ticks_per_second,
     atLeast(tickRate - 0.1),
   );
-  row("The same: clients that failed or dropped", lost(played) + lost(verified), atMost(0));
+  const lost = lostClients(played) + lostClients(verified);
+  row("The same: clients that failed or dropped", lost, atMost(0));
   row("The same: mismatches", verified.mismatches, atMost(0), ` of ${show(verified.verified)}`);
   ratioRow(
     "The same: CPU, daemon over transport floor",
@@ -121,6 +122,25 @@ async function sessions() {
     row("The same: daemon's CPU, % of a core", played.daemon_cpu_percent);
     row("The same: KiB for each client in the daemon", played.daemon_bytes_per_client / 1024);
     row("The same: bot's CPU, % of a core", played.bot_cpu_percent);
+  }
+}
+
+// In `rooms` the game and its replication cost little, so the transport's share is at its largest.
+async function transports() {
+  const [clients, seconds] = [500, 13];
+  for (const [scene, spread] of Object.entries({ plaza: [], rooms: ["--sessions", clients >> 3] })) {
+    let enet;
+    for (const transport of ["ENet", "WebSocket", "WebTransport"]) {
+      const run = await programs.playOn(transport, scene, clients, seconds, ...spread);
+      const name = `${scene}, 500 bots on ${transport}`;
+      enet ??= run;
+      row(`${name}: ticks a second`, run.ticks_per_second, atLeast(29.8));
+      row("The same: clients that failed or dropped", lostClients(run), atMost(0));
+      const cpu = [run, enet].map((each) => each.daemon_cpu_percent);
+      if (run !== enet) ratioRow("The same: daemon's CPU, over ENet's", cpu, "%", atMost(2));
+      row("The same: KiB for each client in the daemon", run.daemon_bytes_per_client / 1024);
+      row("The same: bot's CPU, % of a core", run.bot_cpu_percent);
+    }
   }
 }
 
@@ -181,7 +201,7 @@ async function jitter() {
   );
 }
 
-const GROUPS = { peers, bots, sessions, sleepy, crowd, scale, jitter };
+const GROUPS = { peers, bots, sessions, transports, sleepy, crowd, scale, jitter };
 
 const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
 

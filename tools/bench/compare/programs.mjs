@@ -52,12 +52,16 @@ function usage({ pid }) {
   };
 }
 
-function listeningAddress(daemon) {
+// Where the bots reach the daemon, by each transport.
+function listeningAddresses(daemon) {
   return new Promise((resolve, reject) => {
     let last = "";
+    let web = "";
     createInterface({ input: daemon.stderr }).on("line", (line) => {
+      web ||= line.match(/in a browser at http:\/\/(127\.0\.0\.1:\d+)/)?.[1] ?? "";
       const found = (last = line).match(/listening on (127\.0\.0\.1:\d+)/);
-      if (found) resolve(found[1]);
+      if (found)
+        resolve({ ENet: found[1], WebSocket: `ws://${web}`, WebTransport: `https://${web}` });
     });
     daemon.on("error", reject).on("close", () => reject(new Error(`tickwired ended: ${last}`)));
   });
@@ -72,19 +76,24 @@ export class Programs {
     return report(`${this.directory}/tickwire-bench`, ...args, "--json");
   }
 
+  play(...args) {
+    return this.playOn("ENet", ...args);
+  }
+
   // The bot's report on a scene, plus the daemon's CPU and memory after the warm-up.
-  async play(scene, clients, seconds, ...args) {
+  async playOn(transport, scene, clients, seconds, ...args) {
     const daemon = track(
       spawn(
         `${this.directory}/tickwired`,
         [
           ...["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
           ...["--admin", "off", "--max-players", String(clients), "--max-sessions", "600"],
+          ...(transport === "ENet" ? [] : ["--web", "127.0.0.1:0"]),
         ],
         { stdio: ["ignore", "ignore", "pipe"] },
       ),
     );
-    const address = await listeningAddress(daemon);
+    const address = (await listeningAddresses(daemon))[transport];
     const empty = usage(daemon);
     const watch = async () => {
       await sleep(1000 * (clients / JOINS_PER_SECOND + WARM_UP_SECONDS));
