@@ -8,6 +8,10 @@
 /* A poll reads no further past either, so that a flood cannot hold the thread. */
 enum { MAX_BATCHES = 128, MAX_HANDSHAKES = 8 };
 
+/* Answering a stranger takes some cryptography. A poll drops any more, which a real client resends.
+ */
+enum { MAX_STRANGERS = 64 };
+
 static void send_packet(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size)
 {
     udp_send(context, path, packet, size);
@@ -166,13 +170,25 @@ static webtransport_session *find_session(const webtransport_endpoint *self, con
     return slot == MAP_ABSENT ? NULL : self->slots.items[slot].session;
 }
 
+/* A smaller packet cannot be a client's first. */
+static webtransport_session *meet_stranger(webtransport_endpoint *self, const ngtcp2_path *path,
+                                           const uint8_t *packet, size_t size)
+{
+    if (!self->on_stranger || size < NGTCP2_MAX_UDP_PAYLOAD_SIZE ||
+        ++self->strangers > MAX_STRANGERS)
+        return NULL;
+    webtransport_session *session = self->on_stranger(self, path, packet, size);
+    self->handshakes += session != NULL;
+    return session;
+}
+
 static void on_packet(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size)
 {
     webtransport_endpoint *self = context;
     self->host.now_ns = clock_now_ns();
     webtransport_session *session = find_session(self, packet, size);
-    if (!session && self->on_stranger && (session = self->on_stranger(self, path, packet, size)))
-        self->handshakes++;
+    if (!session)
+        session = meet_stranger(self, path, packet, size);
     if (!session)
         return;
     bool was_opened = session->was_opened;
@@ -188,7 +204,7 @@ bool webtransport_endpoint_poll(transport *base)
 {
     webtransport_endpoint *self = (webtransport_endpoint *)base;
     bool unfinished = true;
-    self->handshakes = 0;
+    self->strangers = self->handshakes = 0;
     for (int i = 0; unfinished && i < MAX_BATCHES && self->handshakes < MAX_HANDSHAKES; i++)
         unfinished = udp_receive(&self->socket, on_packet, self);
     run_due_sessions(self, true);

@@ -28,9 +28,9 @@ struct webtransport_endpoint {
     void (*on_ended)(webtransport_session *session);
 
     ARRAY(webtransport_slot) slots;
-    uint64_t earliest_ns; /* no slot is due before this */
-    uint32_t opened;      /* sessions that have opened and not ended */
-    uint32_t handshakes;  /* begun in this poll */
+    uint64_t earliest_ns;           /* no slot is due before this */
+    uint32_t opened;                /* sessions that have opened and not ended */
+    uint32_t strangers, handshakes; /* in this poll */
 };
 
 /* Set `base`, the role and the callbacks first, and open the socket next. `window_bytes` is how far

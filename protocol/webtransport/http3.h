@@ -51,7 +51,8 @@ typedef struct http3_headers {
 bool http3_read_settings(http3_cursor payload, bool *offers_webtransport, error *problem);
 bool http3_read_headers(http3_cursor payload, http3_headers *headers, error *problem);
 
-/* Each is false when memory runs out. The settings begin with the type of their stream. */
+/* Each is false when memory runs out. The settings begin with the type of their stream, and the
+ * headers must have a field. */
 bool http3_write_settings(send_queue *stream);
 bool http3_write_headers(send_queue *stream, const http3_headers *headers);
 bool http3_write_stream_header(send_queue *stream);

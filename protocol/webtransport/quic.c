@@ -179,7 +179,10 @@ static ngtcp2_ssize write_frames(quic_connection *self, writer *out)
     return size;
 }
 
-static void write_packets(quic_connection *self, const ngtcp2_vec *datagram, size_t parts)
+/* The last call, with nothing to write, tells congestion control that the game sets the rate and
+ * the link does not. Without it, a lossy link gets ever smaller windows. Returns false for a drop.
+ */
+static bool write_packets(quic_connection *self, const ngtcp2_vec *datagram, size_t parts)
 {
     writer out; /* the packet is too large to zero each time */
     out.datagram = datagram;
@@ -198,6 +201,7 @@ static void write_packets(quic_connection *self, const ngtcp2_vec *datagram, siz
     } while (size > 0 || size == NGTCP2_ERR_WRITE_MORE);
     if (size < 0)
         fail(self, (int)size);
+    return !out.datagram;
 }
 
 void quic_write(quic_connection *self)
@@ -216,7 +220,8 @@ void quic_write(quic_connection *self)
 static void arm_probe_timer(quic_connection *self)
 {
     static const uint8_t EMPTY_RESERVED_FRAME[] = { 0x21, 0 };
-    if (ngtcp2_conn_get_cwnd_left(self->conn) > NEARLY_FULL_BYTES || !quic_is_drained(self))
+    if (ngtcp2_conn_get_cwnd_left(self->conn) > NEARLY_FULL_BYTES || bytes_in_flight(self) ||
+        self->queues[QUIC_CONTROL_STREAM].unsent)
         return;
     uint8_t *frame = quic_append(self, QUIC_CONTROL_STREAM, sizeof EMPTY_RESERVED_FRAME);
     if (frame)
@@ -228,7 +233,7 @@ void quic_write_datagram(quic_connection *self, const ngtcp2_vec *parts, size_t 
     if (self->ended)
         return;
     arm_probe_timer(self);
-    write_packets(self, parts, count);
+    self->host->dropped += !write_packets(self, parts, count);
 }
 
 /* Timing. */

@@ -40,7 +40,8 @@ typedef struct quic_host {
     uint32_t idle_timeout_ms; /* the caller's; QUIC's own is set to twice this */
     uint32_t window_bytes;    /* that the other end may send ahead on a stream */
 
-    hash_map slots; /* by each of our connection ids */
+    hash_map slots;   /* by each of our connection ids */
+    uint64_t dropped; /* datagrams that congestion control held back */
 
     /* What the last packet brought: a stream's next bytes as RELIABLE, its end as CLOSE, each with
      * the stream's id as the connection, and a datagram as UNRELIABLE. It is collected here because

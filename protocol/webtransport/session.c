@@ -150,7 +150,11 @@ void webtransport_receive(webtransport_session *self, const ngtcp2_path *path,
                           const uint8_t *packet, size_t size)
 {
     quic_read(&self->quic, path, packet, size);
-    self->peer.received_bytes += size;
+
+    /* Anyone who has seen a packet knows the connection's id, and must not get it closed as a
+     * flood. */
+    if (ngtcp2_path_eq(path, ngtcp2_conn_get_path(self->quic.conn)))
+        self->peer.received_bytes += size;
     self->peer.last_ack = self->quic.acks;
     self->peer.queued_bytes = self->quic.queues[QUIC_MESSAGE_STREAM].memory;
 

@@ -167,9 +167,16 @@ static webtransport_session *on_stranger(webtransport_endpoint *endpoint, const 
     return NULL;
 }
 
+/* Firefox makes a second connection beside each that it uses, and never sends a request on it. */
+static bool was_spare(const webtransport_session *session)
+{
+    return !session->quic.tls && session->two_way[QUIC_REQUEST_STREAM].state == STREAM_AT_HEADERS &&
+           session->quic.host->now_ns >= session->deadline_ns;
+}
+
 static void on_ended(webtransport_session *session)
 {
-    if (!session->was_opened && !((client *)session)->was_refused)
+    if (!session->was_opened && !((client *)session)->was_refused && !was_spare(session))
         log_failure(server_of(session), &session->peer.address, session->quic.failure.text);
 }
 
@@ -266,7 +273,8 @@ static transport_status status(const transport *base)
                                .unsent = due_ns == 0,
                                .due_us = due_ns == UINT64_MAX ? 0 : due_ns / 1000,
                                .reads = endpoint->socket.datagrams,
-                               .socket_errors = endpoint->socket.errors };
+                               .socket_errors = endpoint->socket.errors,
+                               .dropped = endpoint->host.dropped };
 }
 
 static void destroy(transport *base)
