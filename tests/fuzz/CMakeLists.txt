@@ -40,6 +40,7 @@ target_compile_definitions(target_admin PRIVATE TICKWIRED="$<TARGET_FILE:tickwir
 if(TICKWIRE_WEB)
     fuzz_target(web tickwire_web)
     target_compile_definitions(target_web PRIVATE _GNU_SOURCE WEB_ROOT="${PROJECT_SOURCE_DIR}/tests")
+    fuzz_target(webtransport tickwire_web)
 endif()
 
 # libFuzzer would go on reading the counters of a library that has been unloaded.

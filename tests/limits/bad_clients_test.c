@@ -7,6 +7,7 @@
 #include "tests/e2e/reported.h"
 #include "tests/limits/bad_clients.h"
 #include "tests/limits/bad_websockets.h"
+#include "tests/limits/bad_webtransports.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
@@ -24,7 +25,7 @@ static const char *const goodbyes[MISBEHAVIOURS] = { [SENDS_GARBAGE] = "the clie
                                                      [NEVER_ACKNOWLEDGES] = "",
                                                      [ACKNOWLEDGES_THE_UNSENT] = "never sent" };
 
-static process server, bots, web_bots;
+static process server, bots, websocket_bots, webtransport_bots;
 static tw_client *watcher;
 static bad_client bad_clients[MISBEHAVIOURS];
 static int stalled[STALLED];
@@ -47,6 +48,7 @@ static void step_bad_clients(void)
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_client_step(&bad_clients[kind]);
     bad_websockets_step();
+    bad_webtransports_step();
     /* A byte now and then, or a slow machine would see them closed as idle. */
     for (size_t i = 0; i < STALLED; i++)
         cr_assert_eq(send(stalled[i], " ", 1, MSG_NOSIGNAL), 1);
@@ -73,6 +75,7 @@ static void begin_bad_clients(void)
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_clients[kind] = (bad_client){ .kind = kind, .port = server.port, .random = 1 };
     bad_websockets_begin(server.web);
+    bad_webtransports_begin(server.web);
 }
 
 static bool got_expected_goodbye(const bad_client *client)
@@ -86,7 +89,9 @@ static void end_bad_clients(void)
         AWAIT(got_expected_goodbye(&bad_clients[kind]),
               (step_bad_clients(), expect_ticks(watcher, 1)));
     AWAIT(bad_websockets_were_told(), (step_bad_clients(), expect_ticks(watcher, 1)));
+    AWAIT(bad_webtransports_were_told(), (step_bad_clients(), expect_ticks(watcher, 1)));
     bad_websockets_end();
+    bad_webtransports_end();
     for (misbehaviour kind = 0; kind < MISBEHAVIOURS; kind++)
         bad_client_leave(&bad_clients[kind]);
     for (size_t i = 0; i < STALLED; i++)
@@ -116,8 +121,9 @@ Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_m
     setenv("ASAN_OPTIONS", "abort_on_error=1:hard_rss_limit_mb=160:quarantine_size_mb=16", true);
     START_DAEMON(&server, "--seed", "1", "--web", "127.0.0.1:0");
     setenv("ASAN_OPTIONS", "abort_on_error=1", true);
-    start_bots(&bots, "", server.address, "70");
-    start_bots(&web_bots, "ws://", server.web, "30");
+    start_bots(&bots, "", server.address, "50");
+    start_bots(&websocket_bots, "ws://", server.web, "25");
+    start_bots(&webtransport_bots, "https://", server.web, "25");
     AWAIT(metric("tickwire_players") == 100, nap());
     watcher = player_join(server.address, NULL, "watcher");
     expect_ticks(watcher, BASELINE_TICKS / 2);
@@ -131,8 +137,9 @@ Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_m
     cr_log_info("a tick took %.2f ms, and %.2f ms with bad clients; %g MiB resident",
                 baseline * 1e3, loaded * 1e3, metric("process_resident_memory_bytes") / (1 << 20));
 
-    expect_unharmed(&bots, 70);
-    expect_unharmed(&web_bots, 30);
+    expect_unharmed(&bots, 50);
+    expect_unharmed(&websocket_bots, 25);
+    expect_unharmed(&webtransport_bots, 25);
     players_leave();
     process_stop(&server);
 }

@@ -74,6 +74,7 @@ Test(congestion, datagrams_beyond_the_window_are_dropped_and_never_sent_later)
     play(1, 1000, QUIC_MAX_DATAGRAM);
     double at_once = delivered_share();
     cr_expect(at_once > 0 && at_once < 0.05, "%g", at_once);
+    cr_expect_eq(pair.server.host.dropped + pair.client.datagrams_received, 1000);
     pair_run(&pair, 3000);
     cr_expect_eq(delivered_share(), at_once);
 }
@@ -101,4 +102,16 @@ Test(congestion, a_long_message_crosses_a_lossy_link_and_stops_few_snapshots)
     cr_expect_eq(pair.client.stream_bytes_received, MESSAGE_BYTES);
     cr_expect_eq(pair.server.quic.queues[QUIC_MESSAGE_STREAM].memory, 0);
     cr_expect_gt(delivered_share(), 0.8);
+}
+
+Test(congestion, a_connection_that_needs_too_much_memory_ends)
+{
+    pair_open(&pair, &clean, 1);
+    quic_connection *server = &pair.server.quic;
+    size_t pretended = QUIC_MAX_MEMORY - server->memory;
+    server->memory += pretended;
+    for (int i = 0; i < 1000 && !server->ended; i++)
+        send_datagram(&pair.server, 1);
+    server->memory -= pretended;
+    cr_expect_str_eq(server->failure.text, "QUIC failed: ERR_NOMEM");
 }

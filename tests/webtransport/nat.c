@@ -52,6 +52,7 @@ static void take(nat *self, int from, struct sockaddr_in *sender, simulated_link
     for (ssize_t size; (size = recvfrom(from, bytes, sizeof bytes, 0, (struct sockaddr *)sender,
                                         &(socklen_t){ sizeof *sender })) > 0;) {
         link_send(link, &(message){ MESSAGE_UNRELIABLE, 0, clock_now_us(), bytes, (size_t)size });
+        self->full_datagrams += size >= 1160;
         if ((size_t)size > self->largest_datagram)
             self->largest_datagram = (size_t)size;
     }

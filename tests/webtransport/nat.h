@@ -10,6 +10,7 @@
 typedef struct nat {
     uint16_t port; /* for the client to dial */
     size_t largest_datagram;
+    uint32_t full_datagrams; /* of 1,160 bytes or more */
 
     int inside, outside;
     struct sockaddr_in client, server;

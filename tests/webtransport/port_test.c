@@ -1,4 +1,5 @@
 /* The server's UDP port, as a stranger meets it. Both sides run in the test's own thread. */
+#include "common/base/little_endian.h"
 #include "common/base/random.h"
 #include "common/cli/log.h"
 #include "server/web/webtransport_server.h"
@@ -15,6 +16,7 @@ static const webtransport_endpoint *server;
 static webtransport_target target;
 static bare_client clients[16];
 static nat router;
+static const webtransport_role sends_no_request;
 static FILE *log_file;
 
 /* It also hides a sanitizer's report, so only the tests that read the log call it. */
@@ -184,6 +186,18 @@ Test(port, a_first_packet_gets_a_smaller_retry_and_no_state)
     cr_expect_eq(connections_kept(), 0);
 }
 
+Test(port, a_flood_of_first_packets_is_answered_only_in_part)
+{
+    datagram initial = intercept_first_packet();
+    for (int i = 0; i < 80; i++)
+        send_to_server(router.outside, &initial);
+    server->base.ops->poll((transport *)server);
+    uint32_t replies = 0;
+    while (recv(router.outside, initial.bytes, sizeof initial.bytes, 0) > 0)
+        replies++;
+    cr_expect(replies > 0 && replies <= 64, "%u", replies);
+}
+
 Test(port, a_token_works_only_from_the_address_that_it_was_sent_to)
 {
     datagram initial = intercept_first_packet();
@@ -227,15 +241,19 @@ Test(port, junk_and_short_packets_get_no_answer_and_another_version_is_offered_o
 
 Test(port, half_open_connections_are_limited_and_expire)
 {
-    start((connections_config){ .max_pending = 2, .handshake_timeout_ms = 2000 });
+    start((connections_config){ .max_pending = 2, .handshake_timeout_ms = 3000 });
     capture_log();
     leave_half_open("127.0.0.2");
-    leave_half_open("127.0.0.3");
+    bare_connect(&clients[0], &target, "127.0.0.3");
+    clients[0].session->role = &sends_no_request;
+    AWAIT(connections_kept() == 2, run());
     expect_refused("127.0.0.4", "busy with other handshakes");
 
+    expect_ending(&clients[0], "no WebTransport session was opened in time");
     AWAIT(connections_kept() == 0, run());
-    cr_expect_eq(count_logged("could not open WebTransport: the QUIC handshake took too long"), 2);
-    expect_opened(&clients[0], "127.0.0.4");
+    cr_expect_eq(count_logged("127.0.0.3"), 0);
+    cr_expect_eq(count_logged("could not open WebTransport: the QUIC handshake took too long"), 1);
+    expect_opened(&clients[1], "127.0.0.4");
 }
 
 Test(port, an_address_over_its_limit_is_told_why_and_then_gets_no_connection)
@@ -288,6 +306,27 @@ Test(port, a_connection_follows_its_client_but_not_to_an_address_that_is_over_it
     nat_move(&router, "127.0.0.3");
     AWAIT(!clients[0].session, run_and_chatter());
     assert_contains(clients[0].ending.text, "this address has too many connections");
+}
+
+Test(port, a_stranger_who_knows_a_connections_id_cannot_end_it)
+{
+    struct sockaddr_in address = loopback_address("127.0.0.1", start((connections_config){ 0 }));
+    expect_opened(&clients[0], "127.0.0.1");
+    const webtransport_session *session = server->slots.items[0].session;
+    int stranger = loopback_socket("127.0.0.2");
+    uint64_t random = 1;
+    for (int i = 0; i < 1000; i++) {
+        uint8_t packet[1200];
+        for (size_t at = 0; at < sizeof packet; at++)
+            packet[at] = (uint8_t)random_next(&random);
+        packet[0] = 0x40 | (packet[0] & 0x3f);
+        le_store_64(packet + 1, session->quic.ids.items[0]);
+        sendto(stranger, packet, sizeof packet, 0, (struct sockaddr *)&address, sizeof address);
+        server->base.ops->poll((transport *)server);
+    }
+    close(stranger);
+    cr_expect_lt(session->peer.received_bytes, 20000);
+    cr_expect_eq(session->stage, WEBTRANSPORT_OPEN);
 }
 
 /* Certificates. */
@@ -358,7 +397,7 @@ static void expect_bad_start(quic_stream stream, const void *bytes, size_t size,
     bare_connect(client, &target, "127.0.0.1");
     send_queue_free(&client->session->quic.queues[stream]);
     if (stream != QUIC_CONTROL_STREAM) {
-        client->session->role = &(webtransport_role){ 1024, .on_headers = NULL };
+        client->session->role = &sends_no_request;
         AWAIT(!client->session->quic.tls, run());
         for (quic_stream each = 0; each <= stream; each++)
             ngtcp2_conn_open_bidi_stream(client->session->quic.conn, &(int64_t){ 0 }, NULL);
@@ -378,6 +417,16 @@ Test(port, a_bad_frame_ends_its_connection_with_the_reason)
     expect_bad_start(QUIC_REQUEST_STREAM, "\1\3\x7f\x7f\x7f", 5, "not valid QPACK");
     expect_bad_start(QUIC_MESSAGE_STREAM, "\x40\x41\0", 3, "came before its WebTransport session");
     expect_bad_start(QUIC_MESSAGE_STREAM, "\x40\x41\4", 3, "does not belong");
+}
+
+Test(port, the_largest_unreliable_message_arrives)
+{
+    start((connections_config){ 0 });
+    expect_opened(&clients[0], "127.0.0.1");
+    static const uint8_t zeros[WEBTRANSPORT_MAX_UNRELIABLE];
+    webtransport_endpoint_send(&clients[0].session->peer,
+                               &(message){ MESSAGE_UNRELIABLE, .data = zeros, sizeof zeros });
+    AWAIT(*clients[0].goodbye.text, run()); /* it is no offer */
 }
 
 Test(port, a_length_over_the_limit_gets_a_goodbye_before_its_message_is_sent)
