@@ -147,15 +147,16 @@ Test(play, a_mirror_stays_true_through_5_percent_loss_at_150_ms)
     process_stop(&server);
 }
 
-/* The first snapshots of this scene fill many packets. */
+/* Every player sees all of this scene, which fills many packets. */
 Test(play, full_snapshots_fit_in_datagrams)
 {
-    START_WEB("--game", "scenes", "--set", "scene=plaza");
+    START_WEB("--game", "scenes", "--set", "scene=shooter", "--seed", "1");
     tw_client *client = connect_through_nat(&(link_conditions){ 0 }, (tw_client_options){ 0 });
     AWAIT(run(client) == TW_CONNECTED, (void)0);
     router.full_datagrams = 0;
-    AWAIT(tw_client_get_status(client)->snapshots_received > 10, run(client));
-    cr_expect_gt(router.full_datagrams, 0);
+    tw_column all = { 0 };
+    AWAIT(all.count > 1500, (run(client), tw_client_column(client, NULL, &all)));
+    cr_expect_geq(router.full_datagrams, 10);
     cr_expect_leq(router.largest_datagram, 1200);
     tw_client_destroy(client);
     nat_close(&router);
