@@ -58,23 +58,25 @@ class Daemon:
             self.process = self.start(
                 "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--workers", 2,
                 "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
-                "--client-timeout", CLIENT_TIMEOUT_S, *full_worlds, stderr=log,
-                env=None if options.sanitized else gauge_environment(self.gauge))
-        addresses = re.compile(r"http://(\S+)/.*listening on (\S+)\n", re.S)
+                "--web", "127.0.0.1:0", "--client-timeout", CLIENT_TIMEOUT_S, *full_worlds,
+                stderr=log, env=None if options.sanitized else gauge_environment(self.gauge))
+        addresses = re.compile(r"http://(\S+)/.*browser at http://(\S+)/.*listening on (\S+)\n", re.S)
         while not (found := addresses.search(self.read_log())):
             if self.process.poll() is not None:
                 sys.exit(self.read_log())
             time.sleep(0.1)
-        self.admin, self.address = found.groups()
+        self.admin, web, address = found.groups()
+        self.servers = [address, f"ws://{web}", f"https://{web}"]
 
     def start(self, program, *arguments, **streams):
         process = subprocess.Popen([self.programs / program, *map(str, arguments)], **streams)
         self.cleanup.callback(process.kill)
         return process
 
-    def bots(self, *arguments):
-        return self.start("tickwire-bot", self.address, *BOT_OPTIONS, *arguments,
-                          stdout=subprocess.PIPE)
+    def bots(self, *arguments, turn=0):
+        """The transports take turns, beginning with ENet."""
+        return self.start("tickwire-bot", self.servers[turn % len(self.servers)], *BOT_OPTIONS,
+                          *arguments, stdout=subprocess.PIPE)
 
     def read_log(self):
         return self.log.read_text(errors="replace")
@@ -122,8 +124,10 @@ def send_admin_requests(daemon, name):
 
 
 def play_round(daemon, number, totals):
-    churning = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number)
-    frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 11)
+    churning = daemon.bots("--clients", 6, "--churn", 2, "--duration", 7, "--seed", number,
+                           turn=number)
+    frozen = daemon.bots("--clients", 4, "--session", f"side-{number % 3}", "--duration", 11,
+                         turn=number - 1)
     time.sleep(2)
     frozen.send_signal(signal.SIGSTOP)
     # A timer continues them on time, however long the admin requests below wait for the disk.
