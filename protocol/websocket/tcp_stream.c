@@ -120,9 +120,9 @@ void tcp_stream_destroy(tcp_stream *self)
     free(self);
 }
 
-void tcp_stream_limit_unsent(const tcp_stream *self)
+void tcp_stream_limit_unsent(const tcp_stream *self, int bytes)
 {
-    setsockopt(self->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){ 1 }, sizeof(int));
+    setsockopt(self->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
 }
 
 static tcp_result result_of_errno(error *problem)

@@ -31,9 +31,9 @@ typedef enum tcp_result {
 tcp_stream *tcp_stream_create(int socket, gnutls_session_t tls);
 void tcp_stream_destroy(tcp_stream *self);
 
-/* Makes the socket refuse output while it holds any that it has not sent. Otherwise it would queue
- * megabytes for a slow reader, with no way to drop them. */
-void tcp_stream_limit_unsent(const tcp_stream *self);
+/* Makes the socket refuse output while it holds this much that it has not sent. Otherwise it would
+ * queue megabytes for a slow reader, with no way to drop them. */
+void tcp_stream_limit_unsent(const tcp_stream *self, int bytes);
 
 /* Gives what has arrived to `sink`, in any number of parts. A sink that returns false ends the
  * stream. TLS may have an answer to flush afterwards. */

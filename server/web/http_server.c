@@ -14,8 +14,6 @@
 #define TLS_PRIORITIES "-VERS-TLS1.0:-VERS-TLS1.1" /* after the system's own */
 
 enum {
-    /* Requests do not count, so sending one slowly gains nothing. */
-    ANSWER_TIMEOUT_US = 10000000,
     REQUEST_MEMORY_BYTES = 32 * 1024, /* libmicrohttpd's for a connection, which bounds headers */
     SWEEP_INTERVAL_MS = 1000,
     EVENTS_PER_WAIT = 64,
@@ -128,19 +126,17 @@ static bool open_client(const http_server *self, web_socket *client, int socket)
 static void start_relay(http_server *self, relay *started, int socket, const net_address *address)
 {
     web_socket client = { .address = *address };
-    int pair[2];
-    if (!open_client(self, &client, socket) ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0) {
+    if (!open_client(self, &client, socket) || !relay_open(started, &client, self->now_us)) {
         web_socket_close(&client);
         return;
     }
-    *started = (relay){ client, pair[0], pair[1], .answered_us = self->now_us };
     uint32_t index = (uint32_t)(started - self->relays), events = EPOLLIN | EPOLLOUT | EPOLLET;
     const struct sockaddr unnamed = { .sa_family = AF_UNIX };
     /* libmicrohttpd closes its end, even if it fails. */
-    if (MHD_add_connection(self->library, pair[1], &unnamed, sizeof unnamed) != MHD_YES ||
-        !map_put(&self->by_library_end, (uint64_t)pair[1], index) ||
-        !watch(self, socket, events, index) || !watch(self, pair[0], events, index))
+    if (MHD_add_connection(self->library, started->library_end, &unnamed, sizeof unnamed) !=
+            MHD_YES ||
+        !map_put(&self->by_library_end, (uint64_t)started->library_end, index) ||
+        !watch(self, socket, events, index) || !watch(self, started->inner, events, index))
         end_relay(self, started, RELAY_FINISHED);
 }
 
@@ -230,7 +226,7 @@ static void sweep(http_server *self)
 {
     self->swept_us = self->now_us;
     for (relay *each = self->relays; each < self->relays + self->max_relays; each++)
-        if (each->client.stream && self->now_us - each->answered_us >= ANSWER_TIMEOUT_US)
+        if (each->client.stream && relay_is_overdue(each, self->now_us))
             end_relay(self, each, RELAY_FINISHED);
     if (!self->accepting)
         self->accepting = watch(self, self->listener, EPOLLIN, TAG_LISTENER);

@@ -8,8 +8,21 @@
 
 enum {
     CHUNK_BYTES = 16 * 1024,
-    MAX_REQUEST_BYTES = 1 << 20, /* in a connection's life, so that no sender holds the thread */
+    MAX_REQUEST_BYTES = 1 << 20,   /* in a connection's life, so that no sender holds the thread */
+    MAX_UNSENT_BYTES = 128 * 1024, /* in the kernel */
+    REQUEST_TIMEOUT_US = 10000000,
+    READING_TIMEOUT_US = 60000000, /* a slow reader's kernel takes output in rare, large steps */
 };
+
+bool relay_open(relay *self, const web_socket *client, uint64_t now_us)
+{
+    int pair[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0)
+        return false;
+    *self = (relay){ *client, pair[0], pair[1], .answered_us = now_us };
+    tcp_stream_limit_unsent(client->stream, MAX_UNSENT_BYTES);
+    return true;
+}
 
 static bool keep_request_bytes(void *context, const uint8_t *data, size_t size)
 {
@@ -76,6 +89,12 @@ relay_outcome relay_pump(relay *self, uint64_t now_us)
 {
     pump_requests(self);
     return pump_responses(self, now_us);
+}
+
+bool relay_is_overdue(const relay *self, uint64_t now_us)
+{
+    bool is_reading = tcp_stream_queued(self->client.stream) > 0;
+    return now_us - self->answered_us >= (is_reading ? READING_TIMEOUT_US : REQUEST_TIMEOUT_US);
 }
 
 void relay_close(relay *self)

@@ -19,8 +19,14 @@ typedef struct relay {
 
 typedef enum relay_outcome { RELAY_WAITING, RELAY_UPGRADED, RELAY_FINISHED } relay_outcome;
 
+/* On success it has taken over the client. Give `library_end` to libmicrohttpd. */
+bool relay_open(relay *self, const web_socket *client, uint64_t now_us);
+
 /* Copies both ways until either socket would block. So watch both, for edges. */
 relay_outcome relay_pump(relay *self, uint64_t now_us);
+
+/* Only responses count as progress, so sending a request slowly gains no time. */
+bool relay_is_overdue(const relay *self, uint64_t now_us);
 
 void relay_close(relay *self);
 

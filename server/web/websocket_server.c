@@ -236,7 +236,7 @@ static void add_peer(websocket_server *self, web_socket *socket)
         .index = self->peer_count++,
     };
     self->peers[peer->index] = peer;
-    tcp_stream_limit_unsent(socket->stream);
+    tcp_stream_limit_unsent(socket->stream, 1);
     const framing_config config = { false, MAX_MESSAGE_BYTES, &socket->stream->output, on_message,
                                     peer };
     if (framing_init(&peer->frames, &config) && watch(peer, EPOLL_CTL_ADD))

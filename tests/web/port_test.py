@@ -34,13 +34,13 @@ def frame(payload, first_byte=0x82):
 
 
 def read_all(connection):
-    received = b""
+    received = bytearray()
     try:
         while part := connection.recv(65536):
             received += part
     except ConnectionResetError:
         pass
-    return received
+    return bytes(received)
 
 
 class Case(unittest.TestCase):
@@ -150,7 +150,9 @@ class Files(Case):
         self.write("web/large", content)
         self.use_tls()
         self.start(*TLS)
-        self.assertTrue(self.get("/large").body == content)
+        for version in ssl.TLSVersion.TLSv1_3, ssl.TLSVersion.TLSv1_2:
+            self.tls.maximum_version = version
+            self.assertTrue(self.get("/large").body == content)
 
     def test_the_default_root_is_beside_the_game(self):
         for folder, expected in ("", b"the page"), ("other/", b"This game has no page"):
@@ -244,12 +246,15 @@ class Frames(Case):
             while True:
                 opened.sendall(frame(bytes(125), 0x89) * 100)
                 time.sleep(0.04)  # within the limit on bytes
-        self.daemon.expect("does not read the pongs|no hello came")
+        self.daemon.expect("does not read the pongs")
 
 
 class Limits(Case):
     def test_an_address_has_few_connections_and_a_slow_request_gains_no_time(self):
+        self.write("web/large", bytes(16 << 20))
         self.start("--max-per-address", "2")
+        paused = self.connect()
+        paused.sendall(b"GET /large HTTP/1.0\r\n\r\n")
         slow, idle, third = (self.connect("127.0.0.2") for _ in range(3))
         self.assertEqual(read_all(third), b"")
         self.assertEqual(self.get("/", over=idle).status, 200)
@@ -264,6 +269,7 @@ class Limits(Case):
                 slow.sendall(b"x")
                 time.sleep(0.1)
         self.assertEqual(read_all(idle), b"")
+        self.assertGreater(len(read_all(paused)), 16 << 20)
 
     def test_connections_that_only_wait_keep_nobody_out(self):
         limit = ("prlimit", "--nofile=1120")
@@ -281,6 +287,14 @@ class Limits(Case):
         self.assertEqual(self.get("/", over=waiting[-1]).status, 200)
         with self.assertRaises(ConnectionError):
             self.get("/", over=waiting[0])
+
+    def test_descriptors_past_1024_work(self):
+        self.start()
+        waiting = [self.connect() for _ in range(400)]
+        self.assertEqual(self.get("/", over=waiting[-1]).status, 200)
+        played = self.bot()
+        self.assertEqual(played.returncode, 0, played.stderr)
+        self.assertTrue(self.daemon.call("sessions")["sessions"])
 
     def test_websockets_that_never_close_keep_nobody_out(self):
         self.start("--max-players", "2")

@@ -29,7 +29,7 @@ Test(slow_reader, the_kernel_holds_back_at_most_one_write)
     enum { SNAPSHOT_BYTES = 100 };
     int reader, unsent;
     tcp_stream *stream = tcp_stream_create(connect_pair(&reader), NULL);
-    tcp_stream_limit_unsent(stream);
+    tcp_stream_limit_unsent(stream, 1);
     tcp_result result;
     do {
         cr_assert(byte_queue_add(&stream->output, (uint8_t[SNAPSHOT_BYTES]){ 0 }, SNAPSHOT_BYTES));
