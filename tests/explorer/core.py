@@ -131,7 +131,7 @@ class Core(Case):
         self.expect_row(r"count [\d.]+ [nµm]s [\d.]+ [nµm]s")
         self.expect_row(r"Purse [\d.]+ k?B [1-9][\d.]* k?B/s")
         self.page.press("players")
-        self.expect_row(r".* connected [1-9]\d\d ms [\d.]+% \d+ [\d.]+ kB/s", BOTS)
+        self.expect_row(r".* connected ENet [1-9]\d\d ms [\d.]+% \d+ [\d.]+ kB/s", BOTS)
         self.page.press("sessions")
         self.expect_row(rf"{self.session} running {BOTS} 0 1,23\d [\d,]+ 60 Hz")
 

@@ -83,9 +83,9 @@ class Players(Case):
         self.create()
         ann = self.join("ann")
         self.open("view=players")
-        self.expect_row(r"ann \S+ connected \d+ ms")
+        self.expect_row(r"ann \S+ connected ENet \d+ ms")
         ann.freeze()
-        self.expect_row(r"ann \S+ silent for \d s – – ")
+        self.expect_row(r"ann \S+ silent for \d s ENet – – ")
         ann.thaw()
         self.expect_row(r"ann \S+ connected")
 
@@ -97,7 +97,7 @@ class Players(Case):
         self.daemon.freeze()
         self.addCleanup(self.daemon.thaw)
         self.page.expect("#clock", "stale · the daemon does not answer")
-        self.expect_row(r"ann \S+ unknown – – ")
+        self.expect_row(r"ann \S+ unknown ENet – – ")
         # Not by a request's timeout, which is far longer and shows a notice.
         self.assertEqual(self.page.texts("#notice"), [""])
         self.daemon.thaw()

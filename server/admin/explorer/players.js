@@ -14,6 +14,8 @@ import { LiveTable } from "./table.js";
  * @typedef {Player & { rate: number, isGone?: boolean }} Row
  */
 
+const TRANSPORTS = { enet: "ENet", websocket: "WebSocket", webtransport: "WebTransport" };
+
 /** @param {number} value */
 const milliseconds = (value) => `${count(value)} ms`;
 
@@ -52,6 +54,7 @@ const columns = (kick) => [
     value: connectionOf,
     tone: (row) => (connectionOf(row) === "connected" ? "running" : "warning"),
   },
+  { title: "Transport", value: (row) => (row.transport ? TRANSPORTS[row.transport] : "–") },
   {
     title: "Round trip",
     value: (row) => (isMeasured(row) ? row.round_trip_ms : NaN),

@@ -44,6 +44,7 @@ interface Player {
   name: string;
   connected: boolean;
   seated: boolean;
+  transport: "enet" | "websocket" | "webtransport" | null;
   round_trip_ms: number;
   loss_percent: number;
   budget_bytes_per_second: number;
