@@ -60,7 +60,8 @@ class Daemon:
                 "--state-dir", folder / "state", "--autosave", 5, "--empty-timeout", 1,
                 "--web", "127.0.0.1:0", "--client-timeout", CLIENT_TIMEOUT_S, *full_worlds,
                 stderr=log, env=None if options.sanitized else gauge_environment(self.gauge))
-        addresses = re.compile(r"http://(\S+)/.*browser at http://(\S+)/.*listening on (\S+)\n", re.S)
+        addresses = re.compile(r"http://(\S+)/.*browser at http://(\S+)/.*listening on (\S+)\n",
+                               re.S)
         while not (found := addresses.search(self.read_log())):
             if self.process.poll() is not None:
                 sys.exit(self.read_log())
