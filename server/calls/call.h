@@ -21,6 +21,15 @@ const char *call_get_text(control_message *parsed, const msgpack_object *map, co
 const char *const *call_get_texts(control_message *parsed, const msgpack_object *map,
                                   const char *key);
 
+/* Memory that lasts as long as `parsed`. If it is NULL, `parsed->out_of_memory` is set. */
+void *call_allocate(control_message *parsed, size_t size);
+
+void call_put_integer_entry(control_writer *writer, const char *key, int64_t integer);
+
+/* Each is zero if there is no such entry. */
+int64_t call_get_integer(const msgpack_object *map, const char *key);
+uint64_t call_get_number(const msgpack_object *map, const char *key);
+
 /* A text that is NULL is written as empty. The idempotency key is left out: the session has it. */
 void reply_write(control_writer *writer, const tw_reply *reply);
 

@@ -6,6 +6,7 @@
 #include "server/daemon/watch.h"
 #include "server/hosting/check.h"
 #include "server/hosting/dry_run.h"
+#include "server/store/store.h"
 #include "server/workers/workers.h"
 
 #include <inttypes.h>
@@ -96,7 +97,8 @@ static bool run_server(const daemon_settings *settings, error *problem)
 static bool check_ports(const daemon_settings *settings, error *problem)
 {
     const char *const secrets[] = { settings->web.port.key_file, settings->ticket_secret_file,
-                                    settings->admin_token_file, settings->sessions.state_dir };
+                                    settings->admin_token_file, settings->sessions.state_dir,
+                                    store_file(settings->sessions.store) };
     return (!settings->has_admin || admin_check(&settings->admin_port, problem)) &&
            (!settings->web.address ||
             web_check(&settings->web.port, secrets, COUNT_OF(secrets), problem));

@@ -105,6 +105,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .text = &self->admin_token_file },
         { "state-dir", "DIR", "Save sessions here, and restore them at start",
           .text = &sessions->state_dir },
+        { "store", "sqlite:PATH", "The store's database (default: in --state-dir, or in memory)",
+          .text = &sessions->store },
         { "autosave", "S", "Save each session this often; 0 for never", "60",
           .number = &sessions->autosave_s, .max = DAY_S },
         { "workers", "N", "Threads that run ticks (default: one for each core)",

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "server/hosting/dry_run.h"
 #include "server/hosting/runner.h"
+#include "server/store/store.h"
 
 static bool check_http(const http_config *config, error *problem)
 {
@@ -17,6 +18,7 @@ bool check_game(const manager_config *config, error *problem)
     loaded_game game;
     if (!check_http(&config->http, problem) ||
         (config->state_dir && !save_directory_check(config->state_dir, problem)) ||
+        !store_check(config->store, config->state_dir, problem) ||
         !loader_open(&game, config->game, problem))
         return false;
     bool works = runner_try_world(config, &game, DEFAULT_SESSION_NAME, NULL, NULL, problem) ||

@@ -2,6 +2,7 @@
 #include "server/hosting/scheduler.h"
 #include "server/hosting/shutdown.h"
 #include "server/hosting/watchdog.h"
+#include "server/store/store.h"
 
 #include <sodium.h>
 
@@ -117,7 +118,9 @@ static bool acquire_resources(session_manager *self, error *problem)
     self->pool = workers_create(config->workers, problem);
     self->services = self->pool ? services_create(self->loop, problem) : NULL;
     if (!self->services ||
-        !services_add(self->services, http_service_create(&config->http, problem), problem))
+        !services_add(self->services, http_service_create(&config->http, problem), problem) ||
+        !services_add(self->services, store_create(config->store, config->state_dir, problem),
+                      problem))
         return false;
 
     connections_config port = config->port;

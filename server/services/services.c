@@ -207,16 +207,21 @@ static void start(services *self, service_caller *caller, service_call *call)
         service_call_fail(call, TW_FAILED, "%s", refusal.text);
 }
 
+void services_call(services *self, service_caller *caller, const message *item)
+{
+    service_call *call = read_call(item);
+    if (call)
+        start(self, caller, call);
+    else
+        caller->on_reply(caller->context, 0, NULL);
+}
+
 void services_start(services *self, service_caller *caller, const message_batch *calls)
 {
     message item;
     for (size_t cursor = 0; message_batch_next(calls, &cursor, &item);) {
         assert(item.kind == MESSAGE_CALL);
-        service_call *call = read_call(&item);
-        if (call)
-            start(self, caller, call);
-        else
-            caller->on_reply(caller->context, 0, NULL);
+        services_call(self, caller, &item);
     }
 }
 

@@ -7,7 +7,7 @@
 
 #include <uv.h>
 
-/* A session. Set the first three members, and leave the rest zero. */
+/* A session, or a part of the daemon. Set the first three members, and leave the rest zero. */
 struct service_caller {
     const char *name;
     void (*on_reply)(void *context, tw_entity call, const message *reply); /* NULL: no memory */
@@ -22,7 +22,10 @@ services *services_create(uv_loop_t *loop, error *problem);
 /* Takes the service. If that is NULL, because making it has failed, `problem` stays as it is. */
 bool services_add(services *self, service *added, error *problem);
 
-/* Starts every MESSAGE_CALL of the batch. The replies come later, never during this function. */
+/* Starts one call, such as the daemon's own. Its reply comes later, unless memory runs out. */
+void services_call(services *self, service_caller *caller, const message *item);
+
+/* Starts every MESSAGE_CALL of the batch. */
 void services_start(services *self, service_caller *caller, const message_batch *calls);
 
 /* The caller's calls go on, and their failures are logged. */

@@ -26,6 +26,18 @@ enum tw_outcome {
     TW_OUTCOME_UNKNOWN /* it may have had its effect, as after a timeout or a restart */
 };
 
+/* What the store holds under a key. Later versions may append to this. */
+typedef struct tw_row {
+    const char *key;
+    const char *value; /* JSON, or empty if the key is absent */
+    uint64_t version;  /* or TW_ABSENT; each write gives a higher one than the key has ever had */
+    int64_t score;
+    uint64_t rank; /* 1 for the highest score in its collection; zero if it has no score */
+} tw_row;
+
+/* The version of a key that does not exist. */
+#define TW_ABSENT 1
+
 /* It lasts for the callback that receives it. No text is NULL. Later versions may append to this.
  */
 typedef struct tw_reply {
@@ -37,6 +49,10 @@ typedef struct tw_reply {
     const char *body; /* followed by a NUL */
     uint64_t body_size;
     const char *idempotency_key; /* give it to a retry, so that the backend can tell it is one */
+
+    const tw_row *const *rows;
+    uint32_t row_count;
+    uint32_t conflict; /* nonzero if it failed only because a condition did not hold */
 } tw_reply;
 
 /* ---- JSON ---- */
@@ -79,6 +95,46 @@ typedef struct tw_http_request {
 
 /* Starts a call. A status from 200 to 299 succeeds, and one from 500 up is TW_OUTCOME_UNKNOWN. */
 TW_API tw_entity tw_http_sized(tw_world *world, const tw_http_request *request, size_t size);
+
+/* ---- The store ---- */
+
+enum tw_store_action {
+    /* Each of these gives one row: its key as the step left it. */
+    TW_STORE_GET,
+    TW_STORE_PUT, /* sets the value, and keeps any score */
+    TW_STORE_DELETE,
+    TW_STORE_SET_SCORE,
+    TW_STORE_ADD_SCORE,
+    TW_STORE_BEST_SCORE, /* changes nothing if the key's score is as high already */
+
+    /* Each of these gives a page of rows, which is empty only past the end. */
+    TW_STORE_LIST, /* in the order of their keys, from the first after `key`; without ranks */
+    TW_STORE_TOP   /* those with scores, in the order of their ranks, from `first_rank` */
+};
+
+typedef struct tw_store_step {
+    uint64_t action; /* enum tw_store_action */
+    const char *collection;
+    const char *key;
+    const char *value;   /* JSON; optional with a score */
+    uint64_t if_version; /* unless zero, the step needs the key to have it; may be TW_ABSENT */
+    int64_t score;
+    uint64_t first_rank; /* 1 by default */
+    uint64_t limit;      /* of the rows in a page; 100 by default */
+} tw_store_step;
+
+/* tw_store(world, .action = TW_STORE_PUT, .collection = "gold", .key = who->id, .value = "5") */
+#define tw_store(world, ...) \
+    tw_store_sized(world, TW_VALUE_(tw_store_step, __VA_ARGS__), 1, sizeof(tw_store_step))
+
+#define tw_store_transaction(world, steps, count) \
+    tw_store_sized(world, steps, count, sizeof(tw_store_step))
+
+/* Starts a call that takes all of the steps in order, or none. A write is on the disk before its
+ * reply comes, and a session's calls take effect in the order in which it made them. After a
+ * conflict, the reply's only row is the key whose version was not as the step needed. */
+TW_API tw_entity tw_store_sized(tw_world *world, const tw_store_step *steps, uint32_t count,
+                                size_t size);
 
 #ifdef __cplusplus
 }

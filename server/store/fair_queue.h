@@ -1,0 +1,18 @@
+/* Calls that wait for the store. Each session's stay in order, and the sessions take turns, so a
+ * flood from one delays another's call by only one of its own. It is empty when zeroed. */
+#ifndef SERVER_STORE_FAIR_QUEUE_H
+#define SERVER_STORE_FAIR_QUEUE_H
+
+#include "server/services/service.h"
+
+typedef struct fair_queue {
+    struct session_calls *first, *last; /* in the order of their turns; none is empty */
+} fair_queue;
+
+/* False when memory runs out. */
+bool fair_queue_push(fair_queue *self, service_call *call);
+
+/* NULL if it is empty. */
+service_call *fair_queue_pop(fair_queue *self);
+
+#endif

@@ -1,0 +1,18 @@
+#include "server/store/operations.h"
+
+#include "server/store/values.h"
+
+static const store_operation operations[] = {
+    { "read", values_run_steps, .writes = false },
+    { "write", values_run_steps, .writes = true },
+    { "collections", values_list_collections, .writes = false },
+};
+
+const store_operation *operations_find(const control_message *request)
+{
+    const msgpack_object *name = control_find(&request->root, "operation", MSGPACK_OBJECT_STR);
+    for (size_t i = 0; name && i < COUNT_OF(operations); i++)
+        if (control_text_equals(name, operations[i].name))
+            return &operations[i];
+    return NULL;
+}

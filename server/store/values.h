@@ -1,0 +1,14 @@
+/* The operations on a game's own values and scores. */
+#ifndef SERVER_STORE_VALUES_H
+#define SERVER_STORE_VALUES_H
+
+#include "server/store/job.h"
+
+/* The "steps" of tw_store. */
+bool values_run_steps(store_job *job);
+
+/* Up to "limit" collections whose names follow "after". Each row has a name as its key, and as its
+ * rank the number of keys that have scores. */
+bool values_list_collections(store_job *job);
+
+#endif

@@ -1,0 +1,13 @@
+/* The database that the tests of the store run on. */
+#ifndef TESTS_STORE_BACKEND_H
+#define TESTS_STORE_BACKEND_H
+
+/* Provides an empty database, and returns what --store takes for it. */
+const char *backend_create(void);
+void backend_destroy(void);
+
+/* Another program takes a lock that stops all writes, and gives it up. */
+void backend_lock(void);
+void backend_unlock(void);
+
+#endif
