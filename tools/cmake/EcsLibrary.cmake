@@ -7,7 +7,8 @@
 # client too, which has the functions of <tickwire/schema.h> as well.
 tickwire_archive(tickwire_ecs_whole session --wildcard --weaken-symbol=tw_*)
 tickwire_offer(tickwire_ecs_whole AS ecs HEADERS_OF ${TICKWIRE_GAME_FOLDERS})
-target_link_libraries(tickwire_ecs_whole PRIVATE "$<BUILD_INTERFACE:PkgConfig::msgpack;m>")
+target_link_libraries(tickwire_ecs_whole PRIVATE
+    "$<BUILD_INTERFACE:PkgConfig::jansson;PkgConfig::msgpack;m>")
 
 # In lib/, the layer server/ecs has this name.
 set_target_properties(tickwire_ecs_whole PROPERTIES

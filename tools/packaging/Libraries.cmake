@@ -19,7 +19,8 @@ tickwire_static_link_flags(client_link_flags tickwire_client
 if(NOT TICKWIRE_CLIENT_ONLY)
     list(APPEND libraries tickwire_game_headers tickwire_ecs_whole)
     list(APPEND modules tickwire-game tickwire-ecs)
-    tickwire_static_link_flags(ecs_link_flags tickwire_ecs_whole ${msgpack_LDFLAGS})
+    tickwire_static_link_flags(ecs_link_flags tickwire_ecs_whole
+        ${jansson_LDFLAGS} ${msgpack_LDFLAGS})
 endif()
 
 install(TARGETS ${libraries} EXPORT Tickwire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
