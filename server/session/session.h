@@ -105,7 +105,7 @@ const tw_game *session_game(const session *self);
 typedef struct session_player {
     tw_entity entity;
     bool connected;
-    bool leaving; /* the next tick frees its slot */
+    bool leaving;             /* the next tick frees its slot */
     transport_kind transport; /* if connected */
     uint64_t late_inputs;
     subscriber_stats link; /* zero until its snapshots start */
