@@ -21,6 +21,7 @@ typedef enum message_kind {
     MESSAGE_LOST,       /* like CLOSE, but the client did not choose to go, and may resume */
     MESSAGE_CALL,       /* from a session to a service, on no connection: see server/calls/call.h */
     MESSAGE_REPLY,
+    MESSAGE_POST, /* into a session, from another: see server/calls/post.h */
 } message_kind;
 
 typedef struct message {

@@ -12,11 +12,31 @@ static bool is_loopback(struct in_addr address)
     return ntohl(address.s_addr) >> 24 == 127;
 }
 
+static bool check_token(const uint8_t *token, size_t size, const char *whose, error *problem)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!isgraph(token[i]))
+            return error_fail(problem, "the %s token must be printable ASCII without spaces",
+                              whose);
+    return true;
+}
+
+/* Without an admin token the whole port is open, so a backend's token would limit nothing. */
+static bool check_tokens(const admin_config *config, error *problem)
+{
+    if (config->backend_token && !config->token)
+        return error_fail(problem, "--backend-token-file needs --admin-token-file");
+    if (config->backend_token && config->backend_token_size == config->token_size &&
+        memcmp(config->backend_token, config->token, config->token_size) == 0)
+        return error_fail(problem, "the backend token must differ from the admin token");
+    return check_token(config->token, config->token_size, "admin", problem) &&
+           check_token(config->backend_token, config->backend_token_size, "backend", problem);
+}
+
 bool access_resolve(const admin_config *config, struct sockaddr_in *address, error *problem)
 {
-    for (size_t i = 0; i < config->token_size; i++)
-        if (!isgraph(config->token[i]))
-            return error_fail(problem, "the admin token must be printable ASCII without spaces");
+    if (!check_tokens(config, problem))
+        return false;
 
     const char *host = config->listen.host;
     struct addrinfo hints = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
@@ -34,14 +54,23 @@ bool access_resolve(const admin_config *config, struct sockaddr_in *address, err
                       host);
 }
 
-bool access_has_token(const admin_config *config, const char *authorization)
+static bool presents(const char *authorization, const uint8_t *token, size_t size)
 {
     static const char scheme[] = "Bearer ";
-    if (!authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
+    if (!token || !authorization || strncasecmp(authorization, scheme, strlen(scheme)) != 0)
         return false;
-    const char *token = authorization + strlen(scheme);
-    return strlen(token) == config->token_size &&
-           sodium_memcmp(token, config->token, config->token_size) == 0;
+    const char *given = authorization + strlen(scheme);
+    return strlen(given) == size && sodium_memcmp(given, token, size) == 0;
+}
+
+bool access_has_token(const admin_config *config, const char *authorization)
+{
+    return presents(authorization, config->token, config->token_size);
+}
+
+bool access_has_backend_token(const admin_config *config, const char *authorization)
+{
+    return presents(authorization, config->backend_token, config->backend_token_size);
 }
 
 /* Any port is accepted, because a tunnel may use a different one. Other host names are refused to

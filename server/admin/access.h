@@ -10,6 +10,7 @@
 bool access_resolve(const admin_config *config, struct sockaddr_in *address, error *problem);
 
 bool access_has_token(const admin_config *config, const char *authorization);
+bool access_has_backend_token(const admin_config *config, const char *authorization);
 
 /* For a port without a token: stops a web page from reaching it through a visitor's browser. */
 bool access_is_local(const char *host, const char *origin, error *refusal);

@@ -110,8 +110,10 @@ static bool route_and_authorize(http_request *self, const char *method, const ch
         return call_refuse(&self->call, HTTP_FORBIDDEN, "%s", refusal.text);
     if (!routes_match(&self->call, method, path))
         return false;
+    const char *authorization = header(self, "Authorization");
     return !config->token || self->call.route->is_public ||
-           access_has_token(config, header(self, "Authorization")) ||
+           access_has_token(config, authorization) ||
+           (self->call.route->allows_backend && access_has_backend_token(config, authorization)) ||
            call_refuse(&self->call, HTTP_UNAUTHORIZED,
                        "this needs the admin token, as 'Authorization: Bearer TOKEN'");
 }

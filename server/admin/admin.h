@@ -15,6 +15,10 @@ typedef struct admin_config {
     /* Required unless the address is loopback. It must stay valid until admin_close. */
     const uint8_t *token;
     size_t token_size;
+
+    /* Optional. It allows only the routes for a backend. */
+    const uint8_t *backend_token;
+    size_t backend_token_size;
 } admin_config;
 
 /* Whether admin_open would accept the config. It opens nothing. */

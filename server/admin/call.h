@@ -39,6 +39,7 @@ typedef struct route {
     void (*end)(call *self);    /* on the loop thread, after the job or the awaited request */
     void (*render)(call *self); /* on libuv's thread pool */
     bool is_public;             /* needs no token */
+    bool allows_backend;        /* its token will do */
     bool allows_dormant;        /* the session need not be running */
 } route;
 

@@ -149,6 +149,14 @@ bool players_kick(call *self, session *game)
     return true;
 }
 
+/* The argument "value", as a struct of that kind. NULL if the call has been refused. */
+static const void *read_value(call *self, const tw_component *kind)
+{
+    json_t *fields = json_object_get(self->arguments, "value");
+    void *value = call_state(self, (size_t)kind->size + 1);
+    return value && (!fields || values_from_json(self, kind, value, fields)) ? value : NULL;
+}
+
 bool event_post(call *self, session *game)
 {
     const char *name = "";
@@ -160,9 +168,20 @@ bool event_post(call *self, session *game)
     if (!kind || !*kind)
         return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no event '%.64s'", name);
 
-    json_t *fields = json_object_get(self->arguments, "value");
-    void *value = call_state(self, (size_t)(*kind)->size + 1);
-    if (!value || (fields && !values_from_json(self, *kind, value, fields)))
+    const void *value = read_value(self, *kind);
+    return !value || session_raise_event(game, *kind, value) || call_out_of_memory(self);
+}
+
+bool message_post(call *self, session *game)
+{
+    const char *name = "";
+    if (!call_text(self, "name", &name))
         return true;
-    return session_raise_event(game, *kind, value) || call_out_of_memory(self);
+    const tw_component *kind = session_message_kind(game, name);
+    if (!kind)
+        return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no message '%.64s'", name);
+    const void *value = read_value(self, kind);
+    if (value)
+        session_raise_message(game, kind, value);
+    return true;
 }

@@ -28,6 +28,8 @@ const route routes[] = {
       .job = players_scan, .render = players_render },
     { "POST", SESSION "/kick", "player reason", .job = players_kick, .end = answer_empty },
     { "POST", SESSION "/events", "name value", .job = event_post, .end = answer_empty },
+    { "POST", SESSION "/messages", "name value", .job = message_post, .end = answer_empty,
+      .allows_backend = true },
 
     { "GET", SESSION "/schema", "", .job = schema_get },
     { "GET", SESSION "/tables", "cursor limit", .job = tables_list },

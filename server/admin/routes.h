@@ -46,6 +46,7 @@ bool players_scan(call *self, session *game);
 void players_render(call *self);
 bool players_kick(call *self, session *game);
 bool event_post(call *self, session *game);
+bool message_post(call *self, session *game);
 
 /* inspect.c */
 bool schema_get(call *self, session *game);

@@ -1,1 +1,1 @@
-tickwire_layer(calls SOURCES call.c store_call.c USES tickwire_ecs tickwire_wire)
+tickwire_layer(calls SOURCES call.c post.c store_call.c USES tickwire_ecs tickwire_wire)

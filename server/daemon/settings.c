@@ -103,6 +103,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .text = &raw.admin_address },
         { "admin-token-file", "FILE", "The admin port's bearer token; needed off loopback",
           .text = &self->admin_token_file },
+        { "backend-token-file", "FILE", "A bearer token that can only send the game its messages",
+          .text = &self->backend_token_file },
         { "state-dir", "DIR", "Save sessions here, and restore them at start",
           .text = &sessions->state_dir },
         { "store", "sqlite:PATH", "The store's database (default: in --state-dir, or in memory)",
@@ -150,6 +152,16 @@ void settings_read(daemon_settings *self, int argc, char **argv)
     apply_raw_settings(self, &raw, &program);
 }
 
+static bool read_token(const char *whose, const char *path, ticket_secret *storage,
+                       const uint8_t **token, size_t *size, error *problem)
+{
+    if (path && !ticket_secret_read(storage, path, problem))
+        return error_fail(problem, "bad --%s-token-file: %s", whose, problem->text);
+    *token = path ? storage->bytes : NULL;
+    *size = storage->size;
+    return true;
+}
+
 bool settings_read_secret_files(daemon_settings *self, error *problem)
 {
     if (self->ticket_secret_file) {
@@ -158,11 +170,9 @@ bool settings_read_secret_files(daemon_settings *self, error *problem)
         self->sessions.port.secret = self->secret.bytes;
         self->sessions.port.secret_size = self->secret.size;
     }
-    if (self->admin_token_file) {
-        if (!ticket_secret_read(&self->admin_token, self->admin_token_file, problem))
-            return error_fail(problem, "bad --admin-token-file: %s", problem->text);
-        self->admin_port.token = self->admin_token.bytes;
-        self->admin_port.token_size = self->admin_token.size;
-    }
-    return true;
+    admin_config *port = &self->admin_port;
+    return read_token("admin", self->admin_token_file, &self->admin_token, &port->token,
+                      &port->token_size, problem) &&
+           read_token("backend", self->backend_token_file, &self->backend_token,
+                      &port->backend_token, &port->backend_token_size, problem);
 }

@@ -13,8 +13,8 @@ typedef struct daemon_settings {
     bool has_admin;
     admin_config admin_port; /* also points into this struct */
     web_settings web;
-    const char *ticket_secret_file, *admin_token_file;
-    ticket_secret secret, admin_token;
+    const char *ticket_secret_file, *admin_token_file, *backend_token_file;
+    ticket_secret secret, admin_token, backend_token;
     bool watch;
     bool check_only, check_saves;
 } daemon_settings;

@@ -2,6 +2,6 @@
 tickwire_layer(hosting
     SOURCES request.c pacer.c dry_run_channel.c dry_run.c quarantine.c crash.c runner.c
         dry_run_child.c check.c host.c table.c metrics.c saving.c shutdown.c scheduler.c waiting.c
-        watchdog.c reload.c manager.c
-    USES tickwire_loader tickwire_net tickwire_saves tickwire_session tickwire_store
-        tickwire_workers)
+        watchdog.c reload.c session_service.c manager.c
+    USES tickwire_loader tickwire_net tickwire_saves tickwire_services tickwire_session
+        tickwire_store tickwire_workers)

@@ -4,7 +4,7 @@
 
 /* Messages pile up only while a session is stuck or paused. Past this, only a CLOSE is taken. */
 enum { MAX_INBOX_BYTES = 8 << 20 };
-enum { MAX_REPLY_BYTES = 64 << 20, SHORT_REPLY_BYTES = 1024 };
+enum { MAX_SERVICE_BYTES = 64 << 20, SHORT_REPLY_BYTES = 1024 };
 
 /* A call must get its reply, so one that is too large for a full inbox gets a short one. */
 static void take_reply(void *context, tw_entity call, const message *reply)
@@ -12,14 +12,15 @@ static void take_reply(void *context, tw_entity call, const message *reply)
     session_host *self = context;
     control_writer writer = { 0 };
     message shortened;
-    if (reply && reply->size > SHORT_REPLY_BYTES && self->reply_bytes > MAX_REPLY_BYTES) {
+    if (reply && reply->size > SHORT_REPLY_BYTES && self->service_bytes > MAX_SERVICE_BYTES) {
         reply_write(&writer, &(tw_reply){ call, TW_OUTCOME_UNKNOWN,
                                           .error = "the session is too far behind for the reply" });
         shortened = (message){ MESSAGE_REPLY, .data = writer.bytes.items, writer.bytes.count };
         reply = writer.out_of_memory ? NULL : &shortened;
     }
+    size_t before = self->next_inbox.bytes.count;
     self->lost_message |= !reply || !message_batch_add(&self->next_inbox, reply);
-    self->reply_bytes += reply ? reply->size : 0;
+    self->service_bytes += self->next_inbox.bytes.count - before;
     control_writer_free(&writer);
 }
 
@@ -58,10 +59,10 @@ host_report host_describe(const session_host *self)
     return self->report;
 }
 
-/* Replies do not count, so that a large one costs no player their connection. */
+/* Replies and posts do not count, so that a large one costs no player their connection. */
 static bool is_backed_up(const session_host *self)
 {
-    return self->next_inbox.bytes.count > self->reply_bytes + MAX_INBOX_BYTES;
+    return self->next_inbox.bytes.count > self->service_bytes + MAX_INBOX_BYTES;
 }
 
 bool host_admit(session_host *self, const admission *request, error *refusal)
@@ -93,6 +94,18 @@ bool host_deliver(session_host *self, const message *item)
     return !is_backed_up(self) && message_batch_add(&self->next_inbox, item);
 }
 
+bool host_post(session_host *self, const message *item, error *refusal)
+{
+    if (self->state > HOST_SUSPENDING)
+        return error_fail(refusal, "the session %s is ending", self->report.name);
+    size_t before = self->next_inbox.bytes.count;
+    if (self->service_bytes > MAX_SERVICE_BYTES / 2 || !message_batch_add(&self->next_inbox, item))
+        return error_fail(refusal, "the session %s is too far behind", self->report.name);
+    self->service_bytes += self->next_inbox.bytes.count - before;
+    self->empty = false; /* so that it is not suspended before it has seen the post */
+    return true;
+}
+
 void host_finish_steps(session_host *self, const char *cause)
 {
     error failure;
@@ -114,5 +127,5 @@ void host_swap_inboxes(session_host *self)
     runner->inbox = self->next_inbox;
     self->next_inbox = used;
     message_batch_clear(&self->next_inbox);
-    self->reply_bytes = 0;
+    self->service_bytes = 0;
 }

@@ -17,7 +17,7 @@ typedef enum host_state {
 } host_state;
 
 /* Who asked for the session. */
-typedef enum host_origin { ORIGIN_STARTUP, ORIGIN_JOIN, ORIGIN_OPERATOR } host_origin;
+typedef enum host_origin { ORIGIN_STARTUP, ORIGIN_JOIN, ORIGIN_GAME, ORIGIN_OPERATOR } host_origin;
 
 typedef enum saving_stage {
     SAVING_IDLE,
@@ -48,11 +48,12 @@ struct session_host {
     host_state state;
     host_origin origin;
     bool created;     /* its session has been */
-    bool provisional; /* a join made it, and it has never had a player: it is not worth a save */
+    bool provisional; /* a join or a game made it, and it has never had a player: it is not worth a
+                         save */
     loaded_game *code;
 
     message_batch next_inbox;
-    size_t reply_bytes; /* in it */
+    size_t service_bytes; /* of the replies and posts in it */
     uint32_t clients;
     uint64_t next_notice_us; /* to those that wait for a welcome */
     uint64_t last_client_us; /* when it last had one */
@@ -91,6 +92,7 @@ session_runner *host_runner(session_host *self);
 /* Each adds to the next tick's inbox, and is false if there is no space. */
 bool host_admit(session_host *self, const admission *request, error *refusal);
 bool host_deliver(session_host *self, const message *item);
+bool host_post(session_host *self, const message *item, error *refusal);
 
 /* Answers the requests to step. Unless all their ticks have run, they fail with `cause`. */
 void host_finish_steps(session_host *self, const char *cause);

@@ -1,29 +1,14 @@
 #include "common/cli/clock.h"
 #include "server/hosting/scheduler.h"
+#include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
 #include "server/hosting/watchdog.h"
 #include "server/store/store.h"
 
-#include <sodium.h>
-
-static session_host *create_host(session_manager *self, const char *name,
-                                 const char *const *settings, host_origin origin, error *refusal)
-{
-    session_host *host = table_may_add(self, name, refusal)
-                             ? table_add(self, name, settings, origin, refusal)
-                             : NULL;
-    bool is_first_world = origin == ORIGIN_STARTUP && strcmp(name, DEFAULT_SESSION_NAME) == 0;
-    if (host)
-        randombytes_buf(&host_runner(host)->run, sizeof host->runner.run);
-    if (host && !self->config->fixed_seed && !is_first_world)
-        randombytes_buf(&host_runner(host)->seed, sizeof host->runner.seed);
-    return host;
-}
-
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal)
 {
-    session_host *host = create_host(self, name, settings, ORIGIN_OPERATOR, refusal);
+    session_host *host = table_create(self, name, settings, ORIGIN_OPERATOR, refusal);
     if (host) {
         host_runner(host)->kept = kept;
         host_runner(host)->quarantine.retries = true;
@@ -77,7 +62,7 @@ static session_host *find_or_create(session_manager *self, const admission *requ
     session_host *host = manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
-    else if (!host && (host = create_host(self, name, NULL, ORIGIN_JOIN, refusal)))
+    else if (!host && (host = table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
         scheduler_create(host);
     return host;
 }
@@ -120,7 +105,8 @@ static bool acquire_resources(session_manager *self, error *problem)
     if (!self->services ||
         !services_add(self->services, http_service_create(&config->http, problem), problem) ||
         !services_add(self->services, store_create(config->store, config->state_dir, problem),
-                      problem))
+                      problem) ||
+        !services_add(self->services, session_service_create(self, problem), problem))
         return false;
 
     connections_config port = config->port;
@@ -179,7 +165,7 @@ static void await_creations(session_manager *self)
 
 static bool start_session(session_manager *self, const char *name, error *problem)
 {
-    session_host *host = create_host(self, name, NULL, ORIGIN_STARTUP, problem);
+    session_host *host = table_create(self, name, NULL, ORIGIN_STARTUP, problem);
     if (host)
         scheduler_create(host);
     return host;

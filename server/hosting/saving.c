@@ -14,7 +14,9 @@ void saving_begin_autosaves(session_host *host)
         now_us + microseconds(runner->config->autosave_s * random_between(&random, 0.5, 1));
     host->report.saved_tick = runner->restored_tick;
     host->report.saved = runner->restored_tick > 0;
-    host->provisional = host->origin == ORIGIN_JOIN && !runner->restored;
+    host->provisional =
+        !runner->restored &&
+        (host->origin == ORIGIN_JOIN || (host->origin == ORIGIN_GAME && !host->report.stats.kept));
     /* Save at once what an operator has set up, so that a crash does not forget it. */
     host->saving.wanted |= !host->report.saved && (runner->kept || runner->settings.count);
 }

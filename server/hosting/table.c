@@ -3,6 +3,7 @@
 #include "common/cli/clock.h"
 
 #include <assert.h>
+#include <sodium.h>
 
 session_host *manager_find(const session_manager *self, const char *name)
 {
@@ -26,7 +27,7 @@ bool manager_check_name(const char *name, error *refusal)
                       TW_MAX_NAME - 1);
 }
 
-bool table_may_add(const session_manager *self, const char *name, error *refusal)
+static bool may_add(const session_manager *self, const char *name, error *refusal)
 {
     if (!manager_check_name(name, refusal))
         return false;
@@ -59,6 +60,19 @@ session_host *table_add(session_manager *self, const char *name, const char *con
     host->timer.data = host;
     self->listed.items[self->listed.count++] = host;
     self->host_count++;
+    return host;
+}
+
+session_host *table_create(session_manager *self, const char *name, const char *const *settings,
+                           host_origin origin, error *refusal)
+{
+    session_host *host =
+        may_add(self, name, refusal) ? table_add(self, name, settings, origin, refusal) : NULL;
+    bool is_first_world = origin == ORIGIN_STARTUP && strcmp(name, DEFAULT_SESSION_NAME) == 0;
+    if (host)
+        randombytes_buf(&host_runner(host)->run, sizeof host->runner.run);
+    if (host && !self->config->fixed_seed && !is_first_world)
+        randombytes_buf(&host_runner(host)->seed, sizeof host->runner.seed);
     return host;
 }
 

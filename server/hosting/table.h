@@ -66,12 +66,13 @@ static inline bool is_loop_thread(const session_manager *self)
     return uv_thread_equal(&self->loop_thread, &current);
 }
 
-/* Whether there may be another session, of this name. */
-bool table_may_add(const session_manager *self, const char *name, error *refusal);
-
 /* Lists a host that has no session yet. */
 session_host *table_add(session_manager *self, const char *name, const char *const *settings,
                         host_origin origin, error *refusal);
+
+/* The same for a session that is to be created, if there may be another of that name. */
+session_host *table_create(session_manager *self, const char *name, const char *const *settings,
+                           host_origin origin, error *refusal);
 
 /* Calls the callback of manager_report_files, if there is one. */
 void table_report_files(const session_manager *self, const game_files *files);

@@ -82,6 +82,15 @@ void callbacks_reply(session *self, const tw_reply *reply)
     location_leave(self->config.location);
 }
 
+void callbacks_message(session *self, const tw_message *received)
+{
+    if (!self->game.message)
+        return;
+    enter(self, (location_scope){ .callback = "message" });
+    self->game.message(self->world, received);
+    location_leave(self->config.location);
+}
+
 void callbacks_timer(session *self, tw_entity timer)
 {
     if (!self->game.timer)

@@ -22,6 +22,7 @@ void callbacks_migrate(session *self, uint64_t saved_version);
 void callbacks_depart(session *self, tw_entity player, enum tw_depart_cause cause);
 void callbacks_event(session *self, const tw_event *received);
 void callbacks_reply(session *self, const tw_reply *reply);
+void callbacks_message(session *self, const tw_message *received);
 void callbacks_timer(session *self, tw_entity timer);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/base/prefetch.h"
 #include "server/session/admission.h"
 #include "server/session/players.h"
+#include "server/session/posts.h"
 #include "server/session/replies.h"
 #include "server/session/waiting_logins.h"
 
@@ -95,6 +96,8 @@ void client_messages_read_control(session *self, const message_batch *inbox)
         player_slot *slot = slots_by_connection(&self->slots, item.connection);
         if (item.kind == MESSAGE_REPLY)
             replies_handle(self, &item);
+        else if (item.kind == MESSAGE_POST)
+            posts_handle(self, &item);
         else if (!slot && item.kind == MESSAGE_OPEN)
             admission_handle_open(self, &item);
         else if (!slot && (item.kind == MESSAGE_CLOSE || item.kind == MESSAGE_LOST))

@@ -10,6 +10,7 @@ session_stats session_statistics(const session *self)
         .players = self->slots.connected,
         .away = self->slots.all.count - self->slots.connected,
         .logins = self->logins,
+        .topic_mask = self->topic_mask,
         .saves_asked = self->saves_asked,
         .kept = self->options.run_while_empty != 0,
         .ended = self->stage == STAGE_ENDED,

@@ -12,6 +12,7 @@
 #include "server/session/eviction.h"
 #include "server/session/inputs.h"
 #include "server/session/players.h"
+#include "server/session/posts.h"
 #include "server/session/replies.h"
 #include "server/session/timers.h"
 #include "server/session/waiting_logins.h"
@@ -177,8 +178,8 @@ session *session_create(const session_config *config, error *problem)
     else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (settings_init(&self->settings, self->game.settings, config->settings, problem) &&
-             create_world(self, problem) && create_replication(self, problem) &&
-             begin_game(self, problem))
+             posts_check_kinds(self, problem) && create_world(self, problem) &&
+             create_replication(self, problem) && begin_game(self, problem))
         return self;
 
     /* After a failed reload the session goes on in its old world, so only a copy is lost. */
@@ -220,6 +221,7 @@ void session_destroy(session *self)
     map_free(&self->removed_players);
     events_free(&self->events);
     rewind_free(&self->history);
+    map_free(&self->topics);
     free(self->json_text);
     array_free(&self->timers);
     waiting_logins_clear(self, NULL);

@@ -67,6 +67,7 @@ typedef struct session_stats {
     uint32_t away;           /* whose player slots are kept */
     uint64_t logins;         /* that were admitted, in all */
     uint64_t saves_asked;    /* by the game, in all */
+    uint64_t topic_mask;     /* see topic_bit */
     bool kept;               /* the game wants it to run on while empty */
     bool ended;              /* by the game: every client was sent a CLOSE; delete its saves */
     bool broken;             /* by session_break */
@@ -120,6 +121,11 @@ bool session_is_visible(const session *self, tw_entity player, tw_entity entity)
 /* Between ticks, gives the game one of its `client_events` from no player. False if the game
  * has no such event. */
 bool session_raise_event(session *self, const tw_component *kind, const void *data);
+
+/* One of the game's `messages`, or NULL. Between ticks, the second gives it one from the backend.
+ */
+const tw_component *session_message_kind(const session *self, const char *name);
+void session_raise_message(session *self, const tw_component *kind, const void *data);
 
 /* For a game that is not C. Breaking a session fails its creation or its tick with the reason; its
  * world must then not be saved. */

@@ -4,7 +4,7 @@ tickwire_test(services
     SOURCES backend.c admission_test.c http_test.c
     USES tickwire_client tickwire_test_api)
 if(TARGET PkgConfig::luajit)
-    target_sources(test_services PRIVATE lua_test.c)
+    target_sources(test_services PRIVATE lua_test.c sessions_test.c)
     target_link_libraries(test_services PRIVATE tickwire_test_interpreter)
 endif()
 add_dependencies(test_services game_caller)

@@ -25,6 +25,7 @@ enum tw_bridge_handler {
     TW_ON_EVENT,
     TW_ON_REPLY,
     TW_ON_TIMER,
+    TW_ON_MESSAGE,
     TW_FIRST_FREE_HANDLER
 };
 

@@ -205,6 +205,13 @@ static void on_timer(tw_world *world, tw_entity timer)
     run_entity_callback(world, timer, bridge_of(world)->library->timer, TW_ON_TIMER);
 }
 
+static void on_message(tw_world *world, const tw_message *received)
+{
+    if (bridge_of(world)->library->message)
+        bridge_of(world)->library->message(world, received);
+    run_handler(world, TW_ON_MESSAGE, received);
+}
+
 void callbacks_install(tw_bridge *bridge)
 {
     bridge->game = (tw_game){ .description_size = sizeof(tw_game),
@@ -221,7 +228,8 @@ void callbacks_install(tw_bridge *bridge)
                               .event = on_event,
                               .depart = on_depart,
                               .reply = on_reply,
-                              .timer = on_timer };
+                              .timer = on_timer,
+                              .message = on_message };
     bridge->run_system = run_system;
     bridge->notify = notify;
 }

@@ -136,6 +136,50 @@ typedef struct tw_store_step {
 TW_API tw_entity tw_store_sized(tw_world *world, const tw_store_step *steps, uint32_t count,
                                 size_t size);
 
+/* ---- Other sessions ---- */
+
+typedef struct tw_new_session {
+    const char *name;            /* by default a new one, which nobody can guess */
+    const char *const *settings; /* TW_TEXTS("key=value") */
+} tw_new_session;
+
+#define tw_session_create(world, ...) \
+    tw_session_create_sized(world, TW_VALUE_(tw_new_session, __VA_ARGS__), sizeof(tw_new_session))
+
+/* Starts a call, which succeeds once the session is running, with its name as the reply's `body`. A
+ * session of that name that is running already is left as it is, and a saved one is restored. */
+TW_API tw_entity tw_session_create_sized(tw_world *world, const tw_new_session *wanted,
+                                         size_t size);
+
+/* It lasts for the callback that receives it. Later versions may append to this. */
+typedef struct tw_message {
+    const tw_component *kind; /* one of the game's `messages` */
+    const void *data;         /* checked against the fields' ranges */
+    const char *sender;       /* a session's name, or empty if it is from the backend */
+    const char *topic;        /* or empty if it was sent to this session alone */
+} tw_message;
+
+/* Its data if it is a T, and otherwise NULL. */
+#define tw_message_as(message, T) \
+    ((message)->kind == &T##_component ? (const T *)(message)->data : NULL)
+
+/* tw_send_session(world, "lobby", Result, .score = 12) */
+#define tw_send_session(world, session, T, ...) \
+    tw_message_send(world, session, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+#define tw_publish(world, topic, T, ...) \
+    tw_message_publish(world, topic, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+
+/* Each starts a call: to one running session, and to all that have subscribed to the topic, this
+ * one included. It succeeds once the message is queued for their next ticks. */
+TW_API tw_entity tw_message_send(tw_world *world, const char *session, const tw_component *kind,
+                                 const void *data);
+TW_API tw_entity tw_message_publish(tw_world *world, const char *topic, const tw_component *kind,
+                                    const void *data);
+
+/* Subscriptions are not saved, so make them in `setup`, or again in `restore`. */
+TW_API bool tw_topic_subscribe(tw_world *world, const char *topic);
+TW_API bool tw_topic_unsubscribe(tw_world *world, const char *topic);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,6 +10,7 @@ local handles = require "tickwire.handles"
 local json = require "tickwire.json"
 local migration = require "tickwire.migration"
 local native = require "tickwire.native"
+local sessions = require "tickwire.sessions"
 local systems = require "tickwire.systems"
 
 local C, world, check = ffi.C, native.world, native.check
@@ -18,6 +19,8 @@ local tw = game.declare
 tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
 tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entities
 tw.http, tw.login = calls.http, calls.login
+tw.create_session, tw.send_session, tw.publish = sessions.create, sessions.send, sessions.publish
+tw.subscribe, tw.unsubscribe = sessions.subscribe, sessions.unsubscribe
 tw.to_json, tw.from_json, tw.json_list = json.encode, json.decode, json.list
 
 function tw.timer(seconds)

@@ -93,8 +93,9 @@ end
 function calls.read_reply(reply)
     local ok = reply.outcome == C.TW_SUCCEEDED
     return {
-        ok = ok, outcome = OUTCOMES[reply.outcome], error = not ok and ffi.string(reply.error) or nil,
-        status = reply.status, body = ffi.string(reply.body, reply.body_size),
+        ok = ok, outcome = OUTCOMES[reply.outcome], status = reply.status,
+        error = not ok and ffi.string(reply.error) or nil,
+        body = ffi.string(reply.body, reply.body_size),
         idempotency_key = ffi.string(reply.idempotency_key),
     }
 end

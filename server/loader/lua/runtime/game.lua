@@ -38,6 +38,7 @@ local declare = game.declare -- api.lua adds the rest of the public API to this 
 local config -- passed to tw.game, or assigned to its result
 local describe_game, input
 local components, relations, server_events, client_events = {}, {}, {}, {}
+local messages = {}
 local names = {} -- components and relations share one namespace, because queries take both
 local listeners = {}
 local deferred = {} -- actions that need the world; nil after setup has run them
@@ -92,14 +93,19 @@ function declare.relation(name, declared)
     relations[#relations + 1] = describe.relation(name, declared)
 end
 
-function declare.event(name, fields)
-    check_top_level(errors.expect(name, "string", "a name"))
-    if catalog.events[name] then
-        fail("the event %s is declared twice", name)
+-- Events and messages share one namespace, because tw.on takes both.
+local function event_declarer(list)
+    return function(name, fields)
+        check_top_level(errors.expect(name, "string", "a name"))
+        if catalog.events[name] then
+            fail("the event %s is declared twice", name)
+        end
+        catalog.events[name] = describe.component(name, fields)
+        list[#list + 1] = catalog.events[name]
     end
-    catalog.events[name] = describe.component(name, fields)
-    server_events[#server_events + 1] = catalog.events[name]
 end
+
+declare.event, declare.message = event_declarer(server_events), event_declarer(messages)
 
 function declare.on(name, listener)
     check_top_level("the handler of " .. errors.expect(name, "string", "the name of an event"))
@@ -184,11 +190,13 @@ end
 
 local function describe_events(library, built)
     local from_clients = join(library.client_events, {})
-    local accepted = by_name(from_clients, {})
-    by_name(join(library.server_events, from_clients), catalog.events)
+    local all_messages = join(library.messages, messages)
+    local placed = by_name(all_messages, by_name(from_clients, {}))
+    by_name(join(library.server_events, from_clients), by_name(all_messages, catalog.events))
     for _, name in ipairs(options.sorted_keys(listeners)) do
-        client_events[#client_events + 1] = not accepted[name] and catalog.events[name] or nil
+        client_events[#client_events + 1] = not placed[name] and catalog.events[name] or nil
     end
+    built.messages = to_c_list("tw_component", all_messages)
     built.server_events = to_c_list("tw_component", join(library.server_events, server_events))
     built.client_events = to_c_list("tw_component", join(library.client_events, client_events))
 end
@@ -350,6 +358,18 @@ handlers[C.TW_ON_EVENT] = function()
     if listeners[name] then
         local data = catalog.event(name).converter.read(ffi.cast(char_pointer, event.data))
         listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick))
+    end
+end
+
+handlers[C.TW_ON_MESSAGE] = function()
+    local message = ffi.cast("const tw_message *", bridge.argument)
+    local name = ffi.string(message.kind.name)
+    if listeners[name] then
+        local data = catalog.event(name).converter.read(ffi.cast(char_pointer, message.data))
+        listeners[name](data, {
+            session = message.sender[0] ~= 0 and ffi.string(message.sender) or nil,
+            topic = message.topic[0] ~= 0 and ffi.string(message.topic) or nil,
+        })
     end
 end
 

@@ -189,6 +189,10 @@ typedef struct tw_game {
     /* Both run before the tick's systems. Without `reply`, a call that fails is logged. */
     void (*reply)(tw_world *world, const tw_reply *reply);
     void (*timer)(tw_world *world, tw_entity timer);
+
+    /* What other sessions and the backend may send, and no client can; described as events are. */
+    const tw_component *const *messages;
+    void (*message)(tw_world *world, const tw_message *message); /* before the tick's systems */
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */

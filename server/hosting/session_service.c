@@ -1,0 +1,158 @@
+#include "server/hosting/session_service.h"
+
+#include "server/calls/post.h"
+#include "server/hosting/scheduler.h"
+
+#include <sodium.h>
+
+enum { MAX_VALUE_BYTES = 64 << 10, MAX_TOPIC_BYTES = 255, RANDOM_NAME_BYTES = 12 };
+
+typedef struct session_service {
+    service base;
+    session_manager *manager;
+    control_writer writer;
+} session_service;
+
+static const char *text_of(service_call *call, const char *key)
+{
+    return call_get_text(&call->request, &call->request.root, key);
+}
+
+/* Creating. */
+
+typedef struct creation {
+    host_request request;
+    service_call *call;
+    char name[TW_MAX_NAME + 1];
+} creation;
+
+/* A world job runs only once its session has started. */
+static bool do_nothing(void *context, session_runner *runner)
+{
+    (void)context, (void)runner;
+    return true;
+}
+
+static void on_started(void *context, const char *failure)
+{
+    creation *self = context;
+    if (failure)
+        service_call_fail(self->call, TW_FAILED, "the session %s did not start: %s", self->name,
+                          failure);
+    else
+        service_call_finish(self->call,
+                            &(tw_reply){ .body = self->name, .body_size = strlen(self->name) });
+    free(self);
+}
+
+/* Nobody can guess a name that the daemon chooses, so the session is private. */
+static bool choose_name(service_call *call, char name[TW_MAX_NAME + 1], error *problem)
+{
+    uint8_t random[RANDOM_NAME_BYTES];
+    randombytes_buf(random, sizeof random);
+    sodium_bin2hex(name, TW_MAX_NAME + 1, random, sizeof random);
+    if (!control_find(&call->request.root, "session", MSGPACK_OBJECT_STR))
+        return true;
+    snprintf(name, TW_MAX_NAME + 1, "%s", text_of(call, "session"));
+    return manager_check_name(text_of(call, "session"), problem);
+}
+
+static bool create(session_service *self, service_call *call, error *problem)
+{
+    char name[TW_MAX_NAME + 1];
+    const char *const *settings = call_get_texts(&call->request, &call->request.root, "settings");
+    if (!choose_name(call, name, problem))
+        return false;
+    if (call->request.out_of_memory)
+        return error_fail(problem, "out of memory");
+    session_host *host = manager_find(self->manager, name);
+    if (!host && (host = table_create(self->manager, name, settings, ORIGIN_GAME, problem)))
+        scheduler_create(host);
+
+    creation *waiting = host ? allocate_or_fail(sizeof *waiting, problem) : NULL;
+    if (!waiting)
+        return false;
+    *waiting = (creation){ { do_nothing, on_started, .context = waiting }, .call = call };
+    memcpy(waiting->name, name, sizeof name);
+    snprintf(call->summary, sizeof call->summary, "create %s", name);
+    host_run_job(host, &waiting->request);
+    return true;
+}
+
+/* Messages. */
+
+static bool write_post(session_service *self, service_call *call, message *item, error *problem)
+{
+    post contents = post_read(&call->request);
+    contents.sender = call->session;
+    if (strlen(contents.value) > MAX_VALUE_BYTES)
+        return error_fail(problem, "a message is at most %d bytes of JSON", MAX_VALUE_BYTES);
+    post_write(&self->writer, &contents);
+    *item = control_as_message(&self->writer);
+    item->kind = MESSAGE_POST;
+    return !(self->writer.out_of_memory || call->request.out_of_memory) ||
+           error_fail(problem, "out of memory");
+}
+
+static bool send_to_session(session_service *self, service_call *call, error *problem)
+{
+    const char *name = text_of(call, "session");
+    session_host *host = manager_find(self->manager, name);
+    message item;
+    if (!manager_check_name(name, problem))
+        return false;
+    if (!host)
+        return error_fail(problem, "no session named %s is running", name);
+    if (!write_post(self, call, &item, problem) || !host_post(host, &item, problem))
+        return false;
+    service_call_finish(call, &(tw_reply){ 0 });
+    return true;
+}
+
+/* A session that cannot take it misses it, so one that is stuck holds up no other. */
+static bool publish(session_service *self, service_call *call, error *problem)
+{
+    const char *topic = text_of(call, "topic");
+    message item;
+    if (!*topic || strlen(topic) > MAX_TOPIC_BYTES)
+        return error_fail(problem, "a topic is 1 to %d bytes", MAX_TOPIC_BYTES);
+    if (!write_post(self, call, &item, problem))
+        return false;
+    uint64_t bit = topic_bit(topic_hash(topic));
+    session_host *host;
+    for (uint32_t i = 0; (host = manager_at(self->manager, i)); i++)
+        if (host->report.stats.topic_mask & bit)
+            host_post(host, &item, problem);
+    service_call_finish(call, &(tw_reply){ 0 });
+    return true;
+}
+
+static void start(service *base, service_call *call)
+{
+    static const struct {
+        const char *name;
+        bool (*start)(session_service *self, service_call *call, error *problem);
+    } operations[] = { { "create", create }, { "send", send_to_session }, { "publish", publish } };
+
+    error problem = { .text = "the operation is unknown" };
+    for (size_t i = 0; i < COUNT_OF(operations); i++)
+        if (strcmp(operations[i].name, text_of(call, "operation")) == 0 &&
+            operations[i].start((session_service *)base, call, &problem))
+            return;
+    service_call_fail(call, TW_FAILED, "%s", problem.text);
+}
+
+/* It has no call left, since every host has gone. */
+static void destroy(service *base)
+{
+    control_writer_free(&((session_service *)base)->writer);
+    free(base);
+}
+
+service *session_service_create(session_manager *manager, error *problem)
+{
+    session_service *self = allocate_or_fail(sizeof *self, problem);
+    if (self)
+        *self = (session_service){ { "sessions", start, .destroy = destroy }, .manager = manager };
+    return self ? &self->base : NULL;
+}

@@ -1,0 +1,56 @@
+-- Reaching other sessions.
+local calls = require "tickwire.calls"
+local catalog = require "tickwire.catalog"
+local errors = require "tickwire.errors"
+local ffi = require "ffi"
+local handles = require "tickwire.handles"
+local native = require "tickwire.native"
+local options = require "tickwire.options"
+
+local C, world, check = ffi.C, native.world, native.check
+
+local sessions = {}
+
+local CREATE_RULES = {
+    name = calls.text,
+    settings = function(values, what)
+        local texts = {}
+        for i, key in ipairs(options.sorted_keys(errors.expect(values, "table", what))) do
+            texts[i] = key .. "=" .. calls.text(values[key], "the setting " .. key)
+        end
+        return texts
+    end,
+}
+
+---@param wanted? { name: string?, settings: table? }
+---@return table call
+function sessions.create(wanted)
+    return calls.start(C.tw_session_create_sized, "tw_new_session",
+        options.read(wanted, CREATE_RULES, "tw.create_session"))
+end
+
+---@param c_function function
+---@param what string
+---@return fun(address: string, name: string, data: table?): table
+local function sender(c_function, what)
+    return function(address, name, data)
+        local call = c_function(world(), calls.text(address, what), catalog.pack_event(name, data))
+        check(call ~= 0)
+        return handles.wrap(call)
+    end
+end
+
+sessions.send = sender(C.tw_message_send, "a session's name")
+sessions.publish = sender(C.tw_message_publish, "a topic")
+
+---@param topic string
+function sessions.subscribe(topic)
+    check(C.tw_topic_subscribe(world(), calls.text(topic, "a topic")))
+end
+
+---@param topic string
+function sessions.unsubscribe(topic)
+    check(C.tw_topic_unsubscribe(world(), calls.text(topic, "a topic")))
+end
+
+return sessions

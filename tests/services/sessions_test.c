@@ -1,0 +1,127 @@
+/* Sessions that create others and send them messages, and the backend's messages. */
+#include "tests/admin/api.h"
+#include "tests/lua/interpreter.h"
+
+TestSuite(sessions, .init = scratch_enter, .fini = scratch_remove);
+
+#define START_RELAY(...) \
+    START_DAEMON(&ledger_daemon, "--game", SOURCE_FOLDER "/tests/services/relay.lua", __VA_ARGS__)
+
+static void order(const char *in, const char *verb, const char *to, unsigned count)
+{
+    api(200,
+        "POST /v1/sessions/%s/events "
+        "{'name':'Order','value':{'verb':'%s','to':'%s','count':%u,'mood':'mood'}}",
+        in, verb, to, count);
+}
+
+static void create(const char *name)
+{
+    char line[64];
+    snprintf(line, sizeof line, "default: succeeded %s", name);
+    order("default", "create", name, 0);
+    ledger_await(line);
+}
+
+static void expect_not_logged(const char *part)
+{
+    cr_assert_null(strstr(process_log(&ledger_daemon), part), "%s", process_log(&ledger_daemon));
+}
+
+Test(sessions, the_manuals_league_plays_a_match)
+{
+    lua_State *lua = interpreter_open();
+    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/sessions.md')");
+    lua_close(lua);
+    START_DAEMON(&ledger_daemon, "--game", "league.lua");
+    api(200, "POST " DEFAULT "/events {'name':'Challenge','value':{'map':'dunes'}}");
+    char name[64];
+    cr_assert(sscanf(ledger_await("default: the match on dunes is over"),
+                     "default: the match on dunes is over %63s", name) == 1);
+    cr_assert_eq(strlen(name), 24);
+    api(200, "POST " DEFAULT "/messages {'name':'News','value':{'text':'gold'}}");
+    ledger_await("default: gold (from the backend)");
+    api(400, "POST " DEFAULT "/events {'name':'News'}");
+    api(400, "POST " DEFAULT "/messages {'name':'Challenge'}");
+    ledger_stop();
+}
+
+Test(sessions, creating_gives_settings_or_the_cause_of_a_failure)
+{
+    START_RELAY("--max-sessions", "3", "--state-dir", "state");
+    create("red");
+    ledger_await("red: is wild");
+    order("red", "create", "default", 0);
+    ledger_await("red: succeeded default");
+    order("default", "create", "../x", 0);
+    ledger_await("failed a session's name is a letter or digit");
+    api(200, "POST " DEFAULT "/events "
+             "{'name':'Order','value':{'verb':'create','to':'odd','mood':'color'}}");
+    ledger_await("failed the session odd did not start: the game has no setting \"color\"");
+    create("blue");
+    order("default", "create", "green", 0);
+    ledger_await("failed the server has no room for another session");
+    ledger_stop();
+    cr_assert_not(file_exists("state/blue.save"));
+}
+
+Test(sessions, messages_arrive_in_order_or_fail_with_a_cause)
+{
+    START_RELAY("--workers", "2");
+    create("red");
+    order("default", "send", "red", 3000);
+    ledger_await("red: heard 1 default nil");
+    ledger_await("red: heard 3000 default nil");
+    order("default", "send", "blue", 1);
+    ledger_await("failed no session named blue is running");
+    order("default", "large", "red", 0);
+    ledger_await("failed a message is at most 65536 bytes");
+    order("default", "publish", "", 0);
+    ledger_await("failed a topic is 1 to 255 bytes");
+    ledger_stop();
+}
+
+Test(sessions, only_subscribers_hear_a_topic)
+{
+    START_RELAY("--workers", "2");
+    create("red");
+    create("blue");
+    order("red", "subscribe", "chat", 0);
+    order("red", "subscribe", "trade", 0);
+    order("blue", "subscribe", "trade", 0);
+    order("default", "publish", "chat", 1);
+    ledger_await("red: heard 1 default chat");
+    order("red", "unsubscribe", "chat", 0);
+    order("default", "publish", "chat", 2);
+    order("default", "publish", "trade", 9999);
+    order("default", "publish", "trade", 3);
+    ledger_await("red: heard 3 default trade");
+    ledger_await("blue: heard 3 default trade");
+    ledger_await("dropped a Note from the session default: Note.number must be from 0 to 5000");
+    expect_not_logged("heard 2");
+    expect_not_logged("blue: heard 1");
+    expect_not_logged("default: heard");
+    ledger_stop();
+}
+
+#define ADMIN_TOKEN "admin-admin-admin-admin-admin-admin"
+#define BACKEND_TOKEN "backend-backend-backend-backend-backend"
+
+Test(sessions, the_backends_token_allows_messages_and_nothing_else)
+{
+    file_write("admin", ADMIN_TOKEN);
+    file_write("backend", BACKEND_TOKEN "\r\n");
+    START(&ledger_daemon, "tickwired", "--check-config", "--backend-token-file", "backend");
+    process_expect_failure(&ledger_daemon, 1, "needs --admin-token-file");
+
+    START_RELAY("--admin-token-file", "admin", "--backend-token-file", "backend");
+    api(401, "POST " DEFAULT "/messages {'name':'Note','value':{'number':1}}");
+    api_headers[0] = "Authorization: Bearer " BACKEND_TOKEN;
+    api(200, "POST " DEFAULT "/messages {'name':'Note','value':{'number':1}}");
+    ledger_await("default: heard 1 nil nil");
+    api(400, "POST " DEFAULT "/messages {'name':'Note','value':{'number':9999}}");
+    api(401, "POST " DEFAULT "/events {'name':'Order'}");
+    api(401, "GET " DEFAULT "/entities");
+    api(401, "GET /v1/status");
+    ledger_stop();
+}
