@@ -23,9 +23,11 @@ bool http_is_header_value(const char *text)
 
 static bool append(char *url, const char *text, size_t size, error *problem)
 {
-    if (size > HTTP_MAX_URL - strlen(url))
+    size_t length = strlen(url);
+    if (size > HTTP_MAX_URL - length)
         return error_fail(problem, "the URL is longer than %d bytes", HTTP_MAX_URL);
-    strncat(url, text, size);
+    memcpy(url + length, text, size);
+    url[length + size] = '\0';
     return true;
 }
 
