@@ -28,7 +28,7 @@ def start_daemon(add_cleanup, *options, cwd=None):
     daemon = front = Daemon(BUILD, *options, cwd=cwd)
     add_cleanup(daemon.stop)
     if USES_PROXY:
-        front = Proxy(daemon)
+        front = Proxy(BUILD, daemon)
         add_cleanup(front.stop)
     daemon.page_url = front.url
     return daemon

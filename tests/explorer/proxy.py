@@ -2,17 +2,16 @@
 
 import pathlib
 import re
-import shutil
 import socket
 import tempfile
 
-from programs import Program, until
+from programs import Program, find_nginx, until
 
 MANUAL = pathlib.Path(__file__).parent / "../../docs/explorer.md"
 
 
 class Proxy(Program):
-    def __init__(self, daemon):
+    def __init__(self, build, daemon):
         location = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
         location = location.replace("http://127.0.0.1:7780/", daemon.url)
         self.folder = tempfile.TemporaryDirectory()
@@ -29,7 +28,7 @@ class Proxy(Program):
                     access_log off; {temporary}
                     server {{ listen {address} reuseport; {location} }}
                 }}""")
-            super().__init__(shutil.which("nginx") or "/usr/sbin/nginx", "-e", "stderr",
+            super().__init__(find_nginx(build), "-e", "stderr",
                              "-p", self.folder.name, "-c", "nginx.conf")
             until(pathlib.Path(self.folder.name, "pid").exists)  # written once it listens
         self.url = f"http://{address}/tickwire/"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -29,6 +30,12 @@ def until(probe, passes=bool):
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting; the last result was {last!r}")
         time.sleep(0.02)
+
+
+def find_nginx(build):
+    program = shutil.which("nginx", path=f"/usr/sbin:{build}/nginx/usr/sbin:{os.defpath}")
+    assert program, "nginx is missing; tools/dev test fetches it"
+    return program
 
 
 class Program:

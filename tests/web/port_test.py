@@ -4,7 +4,6 @@ import http.client
 import json
 import os
 import re
-import shutil
 import socket
 import ssl
 import struct
@@ -15,7 +14,7 @@ import time
 import unittest
 from pathlib import Path
 
-from programs import Daemon, Program, until
+from programs import Daemon, Program, find_nginx, until
 
 BUILD = os.path.abspath(sys.argv.pop(1))
 MANUAL = Path(__file__).resolve().parents[2] / "docs/web.md"
@@ -326,9 +325,7 @@ class Nginx(Case):
                         for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         self.write("nginx.conf", f"daemon off; master_process off; pid {self.folder}/pid;"
                                  f"events {{}} http {{ access_log off; {paths} {server} }}")
-        program = shutil.which("nginx", path=f"/usr/sbin:{BUILD}/nginx/usr/sbin:{os.defpath}")
-        self.assertTrue(program, "nginx is missing; tools/dev test fetches it")
-        nginx = Program(program, "-e", "stderr", "-c", f"{self.folder}/nginx.conf")
+        nginx = Program(find_nginx(BUILD), "-e", "stderr", "-c", f"{self.folder}/nginx.conf")
         self.addCleanup(nginx.stop)
         until(lambda: (self.folder / "pid").exists() or nginx.output())
         self.assertEqual(nginx.output(), "")
