@@ -171,7 +171,7 @@ test("iteration reuses its objects, which outlive the memory's growth", async (c
   const gone = new WeakRef([...views.keys()].find((entity) => !entity.owned));
   views.clear();
   client.send("Order", { verb: "despawn" });
-  await until(() => count(client, "Marker") === 0);
+  await until(() => count(client, "Marker") === 0 && count(client, "Position") === 1);
   await until(() => (globalThis.gc(), !gone.deref()));
 });
 

@@ -9,7 +9,16 @@ import { Source } from "./views.js";
 
 /**
  * A synced component. Its `slot` is where each entity keeps its view.
- * @typedef {{ struct: Struct, slot: number }} Component
+ * @typedef {{ struct: Struct, slot: number, rows: Rows }} Component
+ */
+
+/**
+ * What each row of a column held when it was last visited. Few rows change between frames, and
+ * these arrays are read in order, where finding each entity anew would miss the processor's cache.
+ * @typedef {object} Rows
+ * @property {number[]} ids The two halves of each.
+ * @property {Entity[]} entities
+ * @property {Source[]} sources
  */
 
 /** @implements {PublicEntity} */
@@ -149,7 +158,11 @@ export class Mirror {
       slot++
     ) {
       const struct = this.structs.of(description);
-      this.#components.set(struct.name, { struct, slot });
+      this.#components.set(struct.name, {
+        struct,
+        slot,
+        rows: { ids: [], entities: [], sources: [] },
+      });
     }
   }
 
@@ -168,13 +181,31 @@ export class Mirror {
     const { description, layout } = component.struct;
     core.c.tw_client_column(core.client, description, this.#column.locate());
     const { entities, values, count } = this.#column.view;
-    // The visitor may close the client.
+    const rows = this.#updateRows(component, entities, count);
+    // This loop is kept small, so that the JIT can inline the visitor and the view's getters.
+    // Otherwise each float that they return is allocated. The visitor may close the client.
     for (let row = 0; row < count && core.client; row++) {
-      const entity = /** @type {Entity} */ (this.at(entities + 8 * row));
-      const source = Entity.sourceOf(entity, component);
+      const source = rows.sources[row];
       source.moveTo(values + row * layout.size);
-      visit(entity, source.view);
+      visit(rows.entities[row], source.view);
     }
+  }
+
+  /** @param {Component} component @param {number} address Of the ids. @param {number} count */
+  #updateRows(component, address, count) {
+    const { data } = this.core;
+    const { ids, entities, sources } = component.rows;
+    for (let row = 0; row < count; row++, address += 8) {
+      const low = data.getInt32(address, true);
+      const high = data.getInt32(address + 4, true);
+      if (row < entities.length && ids[2 * row] === low && ids[2 * row + 1] === high) continue;
+      ids[2 * row] = low;
+      ids[2 * row + 1] = high;
+      entities[row] = /** @type {Entity} */ (this.at(address));
+      sources[row] = Entity.sourceOf(entities[row], component);
+    }
+    entities.length = sources.length = count;
+    return component.rows;
   }
 
   /**

@@ -43,8 +43,11 @@ export class Source {
   }
 
   require() {
-    const address = this.locate();
-    if (address) return address;
+    return (this.#epoch === this.core.epoch && this.#address) || this.#relocate();
+  }
+
+  #relocate() {
+    if (this.locate()) return this.#address;
     const reason = this.writable ? "its step is over" : "the entity no longer has it";
     throw new TypeError(`cannot use this ${this.struct.name}: ${reason}`);
   }
