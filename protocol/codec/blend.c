@@ -61,15 +61,23 @@ void blend_towards(const layout *fields, void *data, const void *to, double frac
 
 void blend_store(const layout *fields, const uint64_t *block, double elapsed, void *data)
 {
-    double whole = floor(elapsed);
-    layout_store(fields, block, (uint64_t)(int64_t)whole, data);
-    for (uint32_t i = 0; elapsed > whole && i < fields->leaves.count; i++) {
+    double whole = floor(elapsed), fraction = elapsed - whole;
+    uint64_t ticks = (uint64_t)(int64_t)whole;
+    for (uint32_t i = 0; i < fields->leaves.count; i++) {
         const leaf *each = &fields->leaves.items[i];
-        if (each->kind != LEAF_TRAJECTORY)
+        if (each->kind != LEAF_TRAJECTORY) {
+            leaf_store(each, block, ticks, data);
             continue;
-        double steps =
-            (double)(int64_t)block[each->word + TRAJECTORY_RATE] / (1 << TRAJECTORY_STEP_BITS);
-        blend_along(each, data, &(blend_delta){ { steps * each->range.real.step } },
-                    elapsed - whole);
+        }
+        const uint64_t *words = block + each->word;
+        double unit = each->range.real.step / (1 << TRAJECTORY_STEP_BITS);
+        double rate = (double)(int64_t)words[TRAJECTORY_RATE] * unit;
+        if (each->is_angle) { /* which wraps, in integers */
+            leaf_store(each, block, ticks, data);
+            blend_along(each, data, &(blend_delta){ { rate } }, fraction);
+        } else {
+            double start = (double)(int64_t)trajectory_at(words, ticks) * unit;
+            leaf_write_real(each, start + rate * fraction, data);
+        }
     }
 }
