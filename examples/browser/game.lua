@@ -1,6 +1,6 @@
 local tw = require "tickwire"
 
-local game = tw.game { name = "dots", position = "Position" }
+local game = tw.game { name = "dots", position = "Position", grace_seconds = 5 }
 
 local axis = { "float", precision = 0.1, motion = "linear" }
 local stick = { "i8", min = -1, max = 1 }

@@ -319,6 +319,16 @@ test("a callback that throws is reported, and loses no event", async (context) =
   assert.equal(reports.filter(({ message }) => message === "in a listener").length, 3);
 });
 
+test("a program that was stopped plays on, and loses no event", async (context) => {
+  const client = await play(context);
+  client.send("Echo", { u8: 7 });
+  const echo = nextEvent(client, "Echo");
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500); // past the limit on silence
+  client.poll();
+  assert.equal((await echo).u8, 7);
+  await until(() => client.state === "connected");
+});
+
 test("sending fails while 256 events wait", async (context) => {
   const client = await play(context);
   const results = Array.from({ length: 257 }, () => client.send("Order"));

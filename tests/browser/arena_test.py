@@ -83,8 +83,13 @@ class Arena(unittest.TestCase):
         self.page.keys(text, Keys.ENTER)
         self.page.expect("#lines li", f"ada {text}")
 
+    def players(self):
+        return self.daemon.call(f"sessions/{self.session}/players")["players"]
+
     def assert_transport(self, transport):
         self.assertEqual(self.read("client.transport"), transport)
+        seen = [each["transport"] for each in self.players() if each["name"] == "ada"]
+        self.assertEqual(seen, [transport])
 
     def test_play_among_bots_on_a_bad_link(self):
         self.create("_full", enemies=150, coins=200)
@@ -167,6 +172,15 @@ class Arena(unittest.TestCase):
             self.assertTrue(was_hidden and self.read("heardWhileHidden"))
             self.assertGreater(last - first, 30 * CLIENT_TIMEOUT_SECONDS)
             self.say(f"back in {tabs.index(tab)}")
+
+    def test_a_reloaded_page_keeps_its_player_and_a_closed_client_leaves(self):
+        self.open("transport=websocket")
+        player = self.read("String(client.player.id)")
+        self.open("transport=webtransport")
+        self.assertEqual(self.read("String(client.player.id)"), player)
+        left = self.daemon.output().count(" left\n")
+        self.page.execute_script("client.close()")
+        until(lambda: self.daemon.output().count(" left\n") > left and not self.players())
 
     def test_the_mouse_aims_and_fires_and_a_thumb_steers(self):
         self.open()

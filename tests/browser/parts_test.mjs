@@ -8,6 +8,7 @@ import { gzipSync } from "node:zlib";
 
 const build = resolve(process.argv[2]);
 const folder = `${build}/share/tickwire/client`;
+const { Dialer } = await import(`${folder}/src/dialer.js`);
 const { MessageReader } = await import(`${folder}/src/webtransport.js`);
 
 test("a page downloads at most 120 kB, with each file gzipped by itself", (context) => {
@@ -54,4 +55,48 @@ test("a message past the limit is refused before it has any memory", () => {
     () => new MessageReader().read(Uint8Array.of(17, 0, 16, 0), assert.fail),
     RangeError,
   );
+});
+
+test("a silent WebTransport gives way within 2 s, and a failed one at once", async (context) => {
+  context.mock.timers.enable({ apis: ["setTimeout"] });
+  const settle = () => new Promise(setImmediate);
+  let offer = { port: 1 };
+  let sessionsClosed = 0;
+  const sockets = [];
+  context.mock.method(globalThis, "fetch", async () => ({
+    ok: true,
+    json: () => ({ webtransport: offer }),
+  }));
+  globalThis.WebTransport = class {
+    ready = new Promise(() => {});
+    closed = this.ready;
+    close = () => sessionsClosed++;
+  };
+  function Socket() {
+    sockets.push(this);
+  }
+  function dial() {
+    const listener = { deliver() {}, unreachable: assert.fail };
+    const dialer = new Dialer(
+      new URL("http://127.0.0.1:1"),
+      ["webtransport", "websocket"],
+      Socket,
+      listener,
+    );
+    dialer.connect(1);
+    return dialer;
+  }
+
+  const dialer = dial();
+  await settle();
+  context.mock.timers.tick(1000);
+  assert.equal(sockets.length, 0);
+  context.mock.timers.tick(500); // which leaves time for the two round trips of its handshake
+  sockets[0].onopen();
+  assert.deepEqual([dialer.transport, sessionsClosed], ["websocket", 1]);
+
+  offer = undefined;
+  dial();
+  await settle();
+  assert.equal(sockets.length, 2);
 });

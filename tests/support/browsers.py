@@ -70,6 +70,9 @@ class Chromium(Browser, webdriver.Chrome):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        # By default the driver lets a hidden tab's timers run at full speed.
+        options.add_experimental_option("excludeSwitches", [
+            "disable-background-timer-throttling", "disable-backgrounding-occluded-windows"])
         options.ignore_local_proxy_environment_variables()
         for flag in (
             "--headless",

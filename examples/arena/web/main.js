@@ -27,8 +27,11 @@ function predict(step) {
 /** @returns {Promise<import("./arena").Client>} */
 function join() {
   const query = new URLSearchParams(location.search);
+  // With the same key, a reloaded page gets its player back.
+  sessionStorage.secret ??= crypto.getRandomValues(new Uint32Array(4)).join();
   return connect(location.origin, {
     name: query.get("name") ?? `guest-${Math.floor(100 + Math.random() * 900)}`,
+    guestKey: `${sessionStorage.secret} ${query.get("name")}`,
     session: query.get("session") ?? undefined,
     ticket: query.get("ticket") ?? undefined,
     transport: /** @type {any} */ (query.get("transport") ?? undefined),

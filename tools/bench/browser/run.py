@@ -18,7 +18,6 @@ ROW = "{:<10}{:<14}{:>10}{:>10}{:>10}{:>10}{:>10}"
 def measure(name: str, url: str, frames: int) -> None:
     page = BROWSERS[name]()
     try:
-        page.set_script_timeout(600)
         for transport in ("webtransport", "websocket"):
             page.get(url)
             until(lambda: page.execute_script("return 'measure' in window"))
@@ -34,7 +33,7 @@ def measure(name: str, url: str, frames: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", default=HERE.parents[2] / "build", help="the build's folder")
-    parser.add_argument("--frames", type=int, default=600, help="to time in each case")
+    parser.add_argument("--frames", type=int, default=600, help="to time, within 25 s")
     options = parser.parse_args()
 
     daemon = Daemon(options.build, "--game", "scenes", "--set", "scene=shooter",

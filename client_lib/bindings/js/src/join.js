@@ -7,19 +7,6 @@ import { Mirror } from "./mirror.js";
 import { checkOptions, checkUrl, startClient, transportsFor } from "./options.js";
 
 /**
- * Nobody can log in again as a player who has no ticket or guest key. So that player leaves with
- * the page, instead of standing in the world for the grace time.
- * @param {Client} client
- */
-function leaveWithPage(client) {
-  const leave = () => client.close();
-  globalThis.addEventListener?.("pagehide", leave);
-  client.on("state", (state) => {
-    if (state === "closed") globalThis.removeEventListener?.("pagehide", leave);
-  });
-}
-
-/**
  * @param {unknown} url
  * @param {unknown} given The options.
  * @param {typeof WebSocket} WebSocketClass
@@ -46,17 +33,13 @@ export async function join(url, given = {}, WebSocketClass) {
   const mirror = new Mirror(core);
   startClient(mirror, server, options);
   const client = new Client(mirror, dialer, options.predict);
-  if (!options.ticket && !options.guestKey) leaveWithPage(client);
 
   const abort = () => failure.abort(signal?.reason);
   signal?.addEventListener("abort", abort);
   try {
     await new Promise((resolve, reject) => {
       failure.signal.onabort = () => reject(failure.signal.reason);
-      client.on("state", (state) => {
-        if (state !== "closed") resolve(state);
-        else reject(client.error ?? new TickwireError("the page was closed", "other"));
-      });
+      client.on("state", (state) => (state === "closed" ? reject(client.error) : resolve(state)));
     });
     return client;
   } catch (problem) {

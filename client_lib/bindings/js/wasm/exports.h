@@ -7,9 +7,8 @@
 
 /* transport.c */
 
-/* Queues an OPEN, RELIABLE, UNRELIABLE or CLOSE message for the next poll. False when memory runs
- * out. */
-TW_API bool js_deliver(tw_client *client, uint32_t connection, uint32_t kind, const void *data,
+/* Queues an OPEN, RELIABLE, UNRELIABLE or CLOSE message for the next poll. */
+TW_API void js_deliver(tw_client *client, uint32_t connection, uint32_t kind, const void *data,
                        size_t size);
 
 /* descriptions.c. With these, JavaScript needs to know the offset of no member. */

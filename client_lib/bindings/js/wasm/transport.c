@@ -2,6 +2,7 @@
  * connection by a number. */
 #include "client_lib/bindings/js/wasm/exports.h"
 #include "client_lib/connection/poll.h"
+#include "client_lib/core/client.h"
 #include "protocol/wire/wire.h"
 
 /* Imported from src/core.js. */
@@ -112,10 +113,11 @@ tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size
     return client_connect(options, size, open_transport, NULL);
 }
 
-bool js_deliver(tw_client *client, uint32_t connection, uint32_t kind, const void *data,
+void js_deliver(tw_client *client, uint32_t connection, uint32_t kind, const void *data,
                 size_t size)
 {
     js_transport *self = (js_transport *)client_transport(client);
-    return message_batch_add(&self->arrived,
-                             &(message){ kind, connection, .data = data, .size = size });
+    const message item = { kind, connection, .data = data, .size = size };
+    if (!message_batch_add(&self->arrived, &item))
+        client_close(client, ERROR_OUT_OF_MEMORY);
 }
