@@ -7,9 +7,20 @@
 const LENGTH_BYTES = 4;
 const MAX_MESSAGE_BYTES = 2 ** 20 + 16; // the server's largest, with its tag
 
-/** Chromium keeps only one unread datagram by default, and a tick may bring many. */
-const MAX_UNREAD_DATAGRAMS = 256;
-const MAX_UNSENT_DATAGRAMS = 32;
+/**
+ * By default Chromium keeps one unread datagram, though a tick may bring many. It also sends only
+ * one in each turn of the event loop, so on a slow page inputs would queue for seconds. Each limit
+ * has an old name and a new one.
+ */
+const DATAGRAM_LIMITS = {
+  incomingHighWaterMark: 256,
+  incomingMaxBufferedDatagrams: 256,
+  outgoingHighWaterMark: 64,
+  outgoingMaxBufferedDatagrams: 64,
+};
+
+/** Beyond those, an input would arrive too late to be of use. */
+const MAX_QUEUED_DATAGRAMS = 4;
 
 /** Cuts a stream's chunks into messages. */
 export class MessageReader {
@@ -72,8 +83,7 @@ async function startSession(server, signal) {
   signal.onabort = () => session.close();
   session.closed.catch(ignore); // the same failure comes from `ready` or from a read
   await session.ready;
-  session.datagrams.incomingHighWaterMark = MAX_UNREAD_DATAGRAMS;
-  session.datagrams.incomingMaxBufferedDatagrams = MAX_UNREAD_DATAGRAMS; // its newer name
+  Object.assign(session.datagrams, DATAGRAM_LIMITS);
   return session;
 }
 
@@ -89,7 +99,7 @@ function senderFor({ datagrams }, stream) {
       new DataView(message.buffer).setUint32(0, bytes.length, true);
       message.set(bytes, LENGTH_BYTES);
       messages.write(message).catch(ignore);
-    } else if (packets.desiredSize > -MAX_UNSENT_DATAGRAMS) {
+    } else if (packets.desiredSize > -MAX_QUEUED_DATAGRAMS) {
       packets.write(bytes.slice()).catch(ignore);
     }
   };
