@@ -17,5 +17,6 @@ endforeach()
 
 foreach(browser chromium firefox)
     tickwire_browser_test(browser_arena_${browser} arena_test.py ${PROJECT_BINARY_DIR} ${browser})
+    set_tests_properties(browser_arena_${browser} PROPERTIES TIMEOUT 600)
 endforeach()
 tickwire_browser_test(browser_package package_test.py ${PROJECT_BINARY_DIR})

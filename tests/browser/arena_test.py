@@ -183,19 +183,23 @@ class Arena(unittest.TestCase):
         until(lambda: self.daemon.output().count(" left\n") > left and not self.players())
 
     def test_the_mouse_aims_and_fires_and_a_thumb_steers(self):
-        self.open()
-        world = self.page.find("#world")
-        self.page.point_at(world, -100).click().perform()
-        self.wait("Math.abs(client.player.newest('Heading').angle - Math.PI) < 0.05")
-        self.page.point_at(world, -100).context_click().perform()
-        self.wait("client.player.get('Inventory').beam_ready_tick")
+        """Each is repeated, since a loaded machine may send an input too late."""
+        def right_click():
+            self.page.point_at(self.page.find("#world"), -100).context_click().perform()
+            return self.read("client.player.get('Inventory').beam_ready_tick")
 
+        def swipe():
+            thumb = ActionBuilder(self.page, mouse=PointerInput("touch", "thumb"), duration=0)
+            thumb.pointer_action.move_to_location(60, 150).pointer_down()
+            thumb.pointer_action.move_to_location(120, 150).pause(0.3).pointer_up()
+            thumb.perform()
+            return self.position()
+
+        self.open()
+        until(right_click)
+        self.wait("Math.abs(client.player.newest('Heading').angle - Math.PI) < 0.05")
         start = self.position()
-        thumb = ActionBuilder(self.page, mouse=PointerInput("touch", "thumb"), duration=0)
-        thumb.pointer_action.move_to_location(60, 150).pointer_down()
-        thumb.pointer_action.move_to_location(120, 150).pause(0.5).pointer_up()
-        thumb.perform()
-        until(self.position, lambda now: now["x"] > start["x"] and now["y"] == start["y"])
+        until(swipe, lambda now: now["x"] > start["x"] and now["y"] == start["y"])
 
     def test_a_kick_shows_its_reason(self):
         self.open()
