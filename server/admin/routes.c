@@ -46,6 +46,17 @@ const route routes[] = {
 
     { "GET", SESSION "/retained", "entity cursor limit", .job = retained_get },
     { "DELETE", SESSION "/retained", "name", .job = retained_delete, .end = answer_empty },
+
+    { "GET", "/v1/store", "cursor limit", store_collections_begin, .render = store_render },
+    { "GET", "/v1/store/values", "collection cursor limit", store_values_begin,
+      .render = store_render },
+    { "GET", "/v1/store/ranks", "collection cursor limit", store_ranks_begin,
+      .render = store_render },
+    { "GET", "/v1/store/value", "collection key", store_get_begin, .render = store_render },
+    { "PUT", "/v1/store/value", "collection key value score if_version", store_put_begin,
+      .render = store_render },
+    { "DELETE", "/v1/store/value", "collection key if_version", store_delete_begin,
+      .render = store_render },
     { 0 },
 };
 

@@ -35,6 +35,15 @@ void answer_empty(call *self);
 /* services.c */
 void calls_get(call *self);
 
+/* store.c */
+void store_collections_begin(call *self);
+void store_values_begin(call *self);
+void store_ranks_begin(call *self);
+void store_get_begin(call *self);
+void store_put_begin(call *self);
+void store_delete_begin(call *self);
+void store_render(call *self);
+
 /* saves.c */
 void saves_begin(call *self);
 void saves_render(call *self);

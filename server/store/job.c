@@ -17,7 +17,7 @@ const char *job_copy(store_job *self, const char *text)
 
 bool job_add_row(store_job *self, const tw_row *row)
 {
-    self->row_bytes += sizeof *row + strlen(row->key) + strlen(row->value);
+    self->row_bytes += store_row_bytes(row);
     if (self->row_bytes > STORE_MAX_REPLY)
         return job_fail(self, "the reply would be over %d MiB", STORE_MAX_REPLY >> 20);
     tw_row *copy = call_allocate(self->request, sizeof *copy);

@@ -11,6 +11,11 @@
 
 enum { STORE_MAX_NAME = 255, STORE_MAX_VALUE = 1 << 20, STORE_MAX_REPLY = 8 << 20 };
 
+static inline size_t store_row_bytes(const tw_row *row)
+{
+    return sizeof *row + strlen(row->key) + strlen(row->value);
+}
+
 typedef struct store_job store_job;
 
 typedef struct store_operation {

@@ -5,10 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_STEPS = 256, DEFAULT_PAGE_ROWS = 100, MAX_PAGE_ROWS = 1000, PAGE_BYTES = 1 << 20 };
-
-/* Lua and JavaScript hold every whole number up to this. */
-static const int64_t MAX_SCORE = (INT64_C(1) << 53) - 1;
+enum { MAX_STEPS = 256, DEFAULT_PAGE_ROWS = 100, MAX_PAGE_ROWS = 1000 };
 
 /* A row of the table `entries`. */
 typedef struct entry {
@@ -84,8 +81,9 @@ static void write_entry(database *db, const char *collection, const entry *old, 
 
 static bool check_score(store_job *job, int64_t score)
 {
-    return (score >= -MAX_SCORE && score <= MAX_SCORE) ||
-           job_fail(job, "a score must be from -%" PRId64 " to %" PRId64, MAX_SCORE, MAX_SCORE);
+    return (score >= -VALUES_MAX_SCORE && score <= VALUES_MAX_SCORE) ||
+           job_fail(job, "a score must be from -%" PRId64 " to %" PRId64, VALUES_MAX_SCORE,
+                    VALUES_MAX_SCORE);
 }
 
 /* A put, or one of the actions on scores. */
@@ -139,7 +137,7 @@ static bool run_on_key(store_job *job, const tw_store_step *step)
 /* From the database's current row on. A rank of zero stays so. */
 static bool add_page(store_job *job, uint64_t rank)
 {
-    size_t full = job->row_bytes + PAGE_BYTES;
+    size_t full = job->row_bytes + VALUES_PAGE_BYTES;
     do {
         tw_row row = read_entry(job->db).row;
         row.rank = rank ? rank++ : 0;

@@ -4,6 +4,12 @@
 
 #include "server/store/job.h"
 
+/* Lua and JavaScript hold every whole number up to this. */
+#define VALUES_MAX_SCORE ((INT64_C(1) << 53) - 1)
+
+/* A page ends with the row that brings it to this, by store_row_bytes. */
+enum { VALUES_PAGE_BYTES = 1 << 20 };
+
 /* The "steps" of tw_store. */
 bool values_run_steps(store_job *job);
 

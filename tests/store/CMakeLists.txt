@@ -4,9 +4,19 @@ tickwire_test(store
     USES tickwire_store tickwire_test_support)
 target_compile_options(test_store PRIVATE -Wno-missing-field-initializers) # for short steps
 
+# The C of docs/store.md, which tests/docs has extracted.
+get_directory_property(manual_unit DIRECTORY ../docs BUILDSYSTEM_TARGETS)
+list(FILTER manual_unit INCLUDE REGEX ^doc_store_)
+get_target_property(manual_source ${manual_unit} SOURCES)
+tickwire_game(visits SOURCES ${manual_source})
+
 tickwire_game(keeper SOURCES keeper_game.c)
-tickwire_test(store_daemon SOURCES daemon_test.c
+tickwire_test(store_daemon SOURCES daemon_test.c admin_test.c
     USES tickwire_client tickwire_test_api PkgConfig::sqlite)
-add_dependencies(test_store_daemon game_keeper)
+if(TARGET PkgConfig::luajit)
+    target_sources(test_store_daemon PRIVATE lua_test.c)
+    target_link_libraries(test_store_daemon PRIVATE tickwire_test_interpreter)
+endif()
+add_dependencies(test_store_daemon game_keeper game_visits tickwire-ctl)
 target_compile_definitions(test_store_daemon PRIVATE
     VERSION_1_STORE="${CMAKE_CURRENT_SOURCE_DIR}/version_1.sqlite")

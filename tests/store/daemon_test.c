@@ -60,6 +60,19 @@ Test(daemon, without_a_state_directory_it_is_in_memory)
     cr_assert_not(file_exists("store.sqlite") || file_exists(":memory:"));
 }
 
+Test(daemon, the_manuals_game_counts_visits)
+{
+    START_DAEMON(&ledger_daemon, "--game", "visits");
+    for (int visit = 1; visit <= 2; visit++) {
+        tw_client *ann =
+            player_connect(&(tw_client_options){ ledger_daemon.address, .guest_key = "ann" });
+        ledger_await(visit == 1 ? "visit 1, rank 1" : "visit 2, rank 1");
+        player_leave(ann);
+        ledger_await(" left");
+    }
+    ledger_stop();
+}
+
 /* The score in the log's last line that starts so. */
 static long last_score(const char *start)
 {

@@ -10,6 +10,10 @@
 #define COMPONENTS { "components", "JSON", "Such as '{\"Health\": {\"points\": 5}}'", "{}", .kind = ARGUMENT_JSON }
 #define NAME_AND_PARENT { "name", "NAME", .help = "A name for it" }, { "parent", "ENTITY", .help = "Its parent; 0 for none" }
 #define PAGING { "limit", "N", .help = "How many to show" }, { "cursor", "N", .help = "Where to go on from" }
+#define COLLECTION { "collection", "COLLECTION", .help = "Its name" }
+#define KEY { "key", "KEY", .help = "A key in it" }
+#define IF_VERSION { "if_version", "N", "Only if the key has this version; 1 for only if it is absent", .flag = "if-version" }
+#define PAGING_BY_NAME { "limit", "N", .help = "How many to show" }, { "cursor", "NAME", .help = "Start after this one" }
 /* clang-format on */
 
 const command commands[] = {
@@ -85,6 +89,19 @@ const command commands[] = {
     { "discard", "Discard retained data for good", "DELETE", IN_SESSION "/retained",
       .args = { SESSION, { "name", "NAME", .help = "Such as Purse or Purse.gold; '*' for all" } },
       .done = "It is discarded." },
+    { "store", "List the store's collections", "GET", "/v1/store", .flags = { PAGING_BY_NAME },
+      .tables = { { "collections", "name scores" } } },
+    { "values", "List a collection's values", "GET", "/v1/store/values", .args = { COLLECTION },
+      .flags = { PAGING_BY_NAME }, .tables = { { "rows", "key version score value" } } },
+    { "top", "Show a leaderboard", "GET", "/v1/store/ranks", .args = { COLLECTION },
+      .flags = { PAGING }, .tables = { { "rows", "rank score key value" } } },
+    { "get", "Show a key's value, score and rank", "GET", "/v1/store/value",
+      .args = { COLLECTION, KEY } },
+    { "put", "Set a key's value, its score or both", "PUT", "/v1/store/value",
+      .args = { COLLECTION, KEY, { "value", "JSON", "Its value", .preset = "" } },
+      .flags = { { "score", "N", .help = "Its score" }, IF_VERSION } },
+    { "delete", "Delete a key from the store", "DELETE", "/v1/store/value",
+      .args = { COLLECTION, KEY }, .flags = { IF_VERSION }, .done = "The key is gone." },
     { "reload", "Load the game's code again", "POST", "/v1/reload",
       .done = "The game is reloaded." },
     { "drain", "Take no new player, then save and exit", "POST", "/v1/drain",

@@ -144,6 +144,8 @@ static void print_answer(const command *cmd, json_t *answer)
     const json_t *next = json_object_get(answer, "next");
     if (json_is_integer(next))
         printf("There are more: add --cursor %lld\n", json_integer_value(next));
+    else if (json_is_string(next))
+        puts("There are more: add --cursor and the last of these");
 }
 
 bool request_run(const command *cmd, json_t *values, const common_options *common, error *problem)

@@ -11,6 +11,7 @@ local json = require "tickwire.json"
 local migration = require "tickwire.migration"
 local native = require "tickwire.native"
 local sessions = require "tickwire.sessions"
+local store = require "tickwire.store"
 local systems = require "tickwire.systems"
 
 local C, world, check = ffi.C, native.world, native.check
@@ -21,6 +22,7 @@ tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entitie
 tw.http, tw.login = calls.http, calls.login
 tw.create_session, tw.send_session, tw.publish = sessions.create, sessions.send, sessions.publish
 tw.subscribe, tw.unsubscribe = sessions.subscribe, sessions.unsubscribe
+tw.store, tw.ABSENT = store.start, store.ABSENT
 tw.to_json, tw.from_json, tw.json_list = json.encode, json.decode, json.list
 
 function tw.timer(seconds)

@@ -89,6 +89,21 @@ function calls.http(request)
 end
 
 ---@param reply ffi.cdata* a tw_reply
+---@return table[]
+local function read_rows(reply)
+    local rows = {}
+    for i = 1, reply.row_count do
+        local row = reply.rows[i - 1]
+        rows[i] = {
+            key = ffi.string(row.key), value = json.decode(ffi.string(row.value)),
+            version = tonumber(row.version), score = tonumber(row.score),
+            rank = row.rank ~= 0 and tonumber(row.rank) or nil,
+        }
+    end
+    return rows
+end
+
+---@param reply ffi.cdata* a tw_reply
 ---@return table
 function calls.read_reply(reply)
     local ok = reply.outcome == C.TW_SUCCEEDED
@@ -97,6 +112,7 @@ function calls.read_reply(reply)
         error = not ok and ffi.string(reply.error) or nil,
         body = ffi.string(reply.body, reply.body_size),
         idempotency_key = ffi.string(reply.idempotency_key),
+        rows = read_rows(reply), conflict = reply.conflict ~= 0,
     }
 end
 

@@ -67,10 +67,16 @@ function plain(value, depth)
 end
 
 ---@param value any
+---@return string? # nil if a text in the value is not UTF-8
+function json.try_encode(value)
+    values_left = MAX_VALUES
+    return host.to_json(plain(value, 1))
+end
+
+---@param value any
 ---@return string
 function json.encode(value)
-    values_left = MAX_VALUES
-    return host.to_json(plain(value, 1)) or errors.fail("text in JSON must be UTF-8")
+    return json.try_encode(value) or errors.fail("text in JSON must be UTF-8")
 end
 
 ---@param text string

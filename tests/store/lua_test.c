@@ -1,0 +1,98 @@
+/* The store in Lua: the recipes of docs/store.md, and misuse. */
+#include "tests/admin/api.h"
+#include "tests/lua/interpreter.h"
+
+static void start_vault(void)
+{
+    START_DAEMON(&ledger_daemon, "--game", "vault.lua", "--store", "sqlite:vault.db");
+}
+
+static void set_up(void)
+{
+    scratch_enter();
+    lua_State *lua = interpreter_open();
+    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/store.md')");
+    lua_close(lua);
+}
+
+static tw_client *join_as(const char *name)
+{
+    tw_client *client = player_connect(
+        &(tw_client_options){ ledger_daemon.address, .name = name, .guest_key = name });
+    expect_ticks(client, 1);
+    return client;
+}
+
+TestSuite(lua, .init = set_up, .fini = scratch_remove);
+
+static uint32_t gold_of(tw_client *client)
+{
+    const tw_component *hero = tw_client_component_named(client, "Hero");
+    const uint32_t *gold = hero ? tw_client_get_component(client, entity_of(client), hero) : NULL;
+    return gold ? *gold : 0;
+}
+
+Test(lua, a_character_outlives_the_daemon)
+{
+    for (uint32_t visit = 1; visit <= 2; visit++) {
+        start_vault();
+        tw_client *ann = join_as("ann");
+        AWAIT(gold_of(ann) == 10 * visit, players_poll());
+        ledger_stop();
+    }
+}
+
+static void send_event(const char *name, const char *fields)
+{
+    api(200, "POST " DEFAULT "/events {'name':'%s','value':{%s}}", name, fields);
+}
+
+Test(lua, guilds_are_founded_once_paid_and_counted)
+{
+    start_vault();
+    send_event("Found", "'guild':'owls'");
+    send_event("Found", "'guild':'owls'");
+    send_event("Found", "'guild':''");
+    send_event("Found", "'guild':'rats'");
+    ledger_await("owls is founded");
+    ledger_await("owls is taken");
+    ledger_await("a key must be 1 to 255 bytes");
+
+    /* Both payments read the guilds before either writes them. */
+    api(200, "POST " DEFAULT "/pause");
+    send_event("Pay", "'from':'owls','to':'rats','amount':70");
+    send_event("Pay", "'from':'owls','to':'rats','amount':60");
+    api(200, "POST " DEFAULT "/step");
+    AWAIT(answer_number("count") == 0, api(200, "GET /v1/calls"));
+    api(200, "POST " DEFAULT "/resume");
+    ledger_await("a guild has changed meanwhile");
+    api(200, "GET /v1/store/values?collection=guilds");
+    cr_assert_str_eq(answer_text("rows.0.value"), "{\"gold\":30}");
+    cr_assert_str_eq(answer_text("rows.1.value"), "{\"gold\":170}");
+    send_event("Census", "");
+    ledger_await("the guilds have 200 gold");
+    ledger_stop();
+}
+
+static void finish(tw_client *client, uint32_t points)
+{
+    cr_assert(tw_client_send_event(client, tw_client_event_named(client, "Finish"), &points));
+}
+
+Test(lua, a_leaderboard_gives_a_rank_and_its_top)
+{
+    start_vault();
+    finish(join_as("ann"), 30);
+    ledger_await("ann is number 1; ann leads with 30");
+    finish(join_as("bob"), 30);
+    ledger_await("bob is number 2; ann leads with 30");
+    ledger_stop();
+}
+
+Test(lua, misuse_is_an_error_and_a_players_text_is_a_failed_reply)
+{
+    const char *game = SOURCE_FOLDER "/tests/store/checks.lua";
+    START_DAEMON(&ledger_daemon, "--game", game);
+    ledger_await("all checks passed");
+    ledger_stop();
+}
