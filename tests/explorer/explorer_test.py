@@ -10,9 +10,10 @@ import fixture
 from core import Core
 from edits import Edits
 from reports import Players, Reports
+from store import Store
 from world import World
 
-__all__ = ["Core", "Edits", "Players", "Reports", "World"]
+__all__ = ["Core", "Edits", "Players", "Reports", "Store", "World"]
 
 with contextlib.ExitStack() as cleanups:
     fixture.start(cleanups.callback)

@@ -191,7 +191,8 @@ class Reports(Case):
         self.addCleanup(self.page.resize, WIDTH)
         self.open(f"entity={entity}")
         for view, last in (("world", ".legend :nth-child(7)"), ("players", "tr:nth-child(3)"),
-                           ("profiler", "td"), ("tables", "td"), ("sessions", "td")):
+                           ("profiler", "td"), ("tables", "td"), ("sessions", "td"),
+                           ("store", ".pair")):
             with self.subTest(view):
                 self.page.press(view)
                 self.page.find(last)

@@ -51,8 +51,20 @@ async function request(method, path, { body, signal } = {}) {
   return answer;
 }
 
-/** @template {"status" | "sessions"} T @param {T} topic @returns {Promise<Answers[T]>} */
-export const getFromDaemon = (topic) => request("GET", topic);
+/** @param {string} path @param {Query} query Undefined and empty values are left out. */
+function withQuery(path, query) {
+  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
+  const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
+  return given.length ? `${path}?${search}` : path;
+}
+
+/**
+ * @template {keyof Answers} T
+ * @param {T} topic @param {Query} query @param {AbortSignal} [signal]
+ * @returns {Promise<Answers[T]>}
+ */
+export const getFromDaemon = (topic, query = {}, signal = undefined) =>
+  request("GET", withQuery(topic, query), { signal });
 
 export class SessionApi {
   /** @param {string} name @param {AbortSignal} [signal] Ends the reads, and never a change. */
@@ -64,13 +76,11 @@ export class SessionApi {
   /**
    * @template {keyof Answers} T
    * @param {T} topic
-   * @param {Query} query Undefined and empty values are left out.
+   * @param {Query} query
    * @returns {Promise<Answers[T]>}
    */
   get(topic, query = {}) {
-    const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
-    const search = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
-    return request("GET", `${this.path}/${topic}?${search}`, { signal: this.signal });
+    return request("GET", withQuery(`${this.path}/${topic}`, query), { signal: this.signal });
   }
 
   /** All connected players, and the first page of away players, whose number has no limit. */

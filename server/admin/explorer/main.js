@@ -8,6 +8,7 @@ import { showNotice } from "./poll.js";
 import { profilerView } from "./profiler.js";
 import { sessionsView } from "./sessions.js";
 import * as status from "./status.js";
+import { storeView } from "./store.js";
 import { tablesView } from "./tables.js";
 import { worldView } from "./world.js";
 
@@ -18,7 +19,11 @@ const VIEWS = new Map([
   ["profiler", profilerView],
   ["tables", tablesView],
   ["sessions", sessionsView],
+  ["store", storeView],
 ]);
+
+/** These show the daemon, and need no session. */
+const DAEMON_VIEWS = ["sessions", "store"];
 
 const picker = byId("session", HTMLSelectElement);
 const pause = byId("pause", HTMLButtonElement);
@@ -53,7 +58,7 @@ function showState() {
   clock.className = state;
   clock.title = status.isStale ? "stale · the daemon does not answer" : text;
   setText(clock, clock.title);
-  const isFrozen = nav.view !== "sessions" && (state === "stuck" || state === "stalled");
+  const isFrozen = !DAEMON_VIEWS.includes(nav.view) && (state === "stuck" || state === "stalled");
   document.body.classList.toggle("stale", status.isStale || isFrozen);
 }
 
@@ -68,7 +73,8 @@ const missingSessionView = () =>
 
 function showView() {
   const view = VIEWS.get(nav.view) ?? worldView;
-  const shown = status.currentSession() || view === sessionsView ? view : missingSessionView;
+  const shown =
+    status.currentSession() || DAEMON_VIEWS.includes(nav.view) ? view : missingSessionView;
   const key = `${shown.name} ${nav.session}`;
   if (!status.sessions || key === mounted.key) return;
   mounted.controller.abort();

@@ -131,7 +131,32 @@ interface Entity {
   dead_ids?: Id[];
 }
 
+interface Call {
+  session: string;
+  service: string;
+  summary: string;
+  age_ms: number;
+}
+
+interface Collection {
+  name: string;
+  scores: number;
+}
+
+interface StoreRow {
+  key: string;
+  value: string;
+  version: number;
+  score: number;
+  rank: number | null;
+}
+
 interface Answers {
+  calls: { calls: Call[]; count: number };
+  store: { collections: Collection[]; next: string | null };
+  "store/values": { rows: StoreRow[]; next: string | null };
+  "store/ranks": { rows: StoreRow[]; next: number | null };
+  "store/value": StoreRow;
   status: Status;
   sessions: { sessions: Session[] };
   schema: Schema;
