@@ -8,3 +8,7 @@ set_tests_properties(bench_floor PROPERTIES PASS_REGULAR_EXPRESSION "sent_per_cl
 # It fails unless every child arrives, and rewound searches agree with the spatial index.
 add_test(NAME bench_scaling COMMAND tickwire-bench scaling --children 50 --small-view 100
     --large-view 6000 --targets 300 --ticks 3)
+
+# It fails unless every write succeeds, and each rank agrees with a plain count.
+add_test(NAME bench_store COMMAND ${PROJECT_SOURCE_DIR}/tools/bench/store/run.py
+    --build ${PROJECT_BINARY_DIR} --seconds 2 --writes 100 --scores 5000)
