@@ -135,7 +135,7 @@ static bool receive_game_message(tw_client *self, const control_message *parsed,
                                       received->size, problem);
     if (control_is(parsed, "events"))
         return event_channel_receive(&self->events, &self->mirror.components, parsed,
-                                     self->mirror.tick + 1, problem);
+                                     self->mirror.tick + self->welcome.snapshot_interval, problem);
     return !control_is(parsed, "heard") || event_queue_take_ack(&self->events.outgoing, parsed) ||
            error_fail(problem, "it heard events that were never sent");
 }

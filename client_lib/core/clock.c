@@ -1,5 +1,7 @@
 #include "client_lib/core/clock.h"
 
+#include "protocol/wire/wire.h"
+
 #include <math.h>
 
 /* In seconds. */
@@ -23,6 +25,7 @@ enum { OUTLIERS_TO_ACCEPT = 3, LOSS_SAMPLES = 200, MAX_REPEATS = 4 };
 tick_clock clock_start(uint32_t tick_rate, uint64_t tick)
 {
     return (tick_clock){ .tick_rate = tick_rate,
+                         .snapshot_interval = 1,
                          .speed = 1,
                          .newest_tick = tick,
                          .loss = INITIAL_LOSS,
@@ -30,9 +33,11 @@ tick_clock clock_start(uint32_t tick_rate, uint64_t tick)
                          .input_tick = (double)tick };
 }
 
-void clock_reset_estimates(tick_clock *self)
+void clock_reset_estimates(tick_clock *self, uint32_t snapshot_interval)
 {
     self->samples = self->outliers = self->echoes = 0;
+    self->snapshot_interval = snapshot_interval;
+    self->server_idle = false;
 }
 
 static double ticks_in(const tick_clock *self, double seconds)
@@ -112,7 +117,7 @@ void clock_sample_send_delay(tick_clock *self, uint64_t tick)
 
 double clock_render_delay(const tick_clock *self)
 {
-    double ticks = self->loss > BRIDGED_LOSS ? 2 : 1;
+    double ticks = self->snapshot_interval * (self->loss > BRIDGED_LOSS ? 2 : 1);
     return ticks / ticks_in(self, 1) + JITTER_MARGIN * self->jitter + MIN_MARGIN;
 }
 
@@ -148,7 +153,9 @@ void clock_advance(tick_clock *self, double now)
     self->extra_lead *= exp(-elapsed / EXTRA_LEAD_DECAY_TIME);
 
     double snapshot_tick = snapshot_tick_at(self, now);
-    double newest = (double)self->newest_tick;
+    /* An idle server's silence says that nothing has changed, so it counts as newer ticks. */
+    double newest = (double)self->newest_tick +
+                    (self->server_idle ? WIRE_IDLE_GAP_MS * self->tick_rate / 1000 : 0);
     double lead = fmin(ticks_in(self, clock_input_lead(self)), MAX_LEAD * self->tick_rate);
     self->render_tick =
         slew(self, self->render_tick, snapshot_tick - ticks_in(self, clock_render_delay(self)),
@@ -157,9 +164,11 @@ void clock_advance(tick_clock *self, double now)
     /* Late inputs are useless, so when the snapshot time jumps, the input time jumps with it. */
     double before = self->input_tick, start = before;
     if (self->samples == 1)
-        start = fmax(before, fmin(snapshot_tick, newest + 1) + lead - ticks_in(self, elapsed));
-    self->input_tick = slew(self, start, snapshot_tick + lead,
-                            newest + 1 + lead + MAX_INPUT_OVERRUN * self->tick_rate, elapsed);
+        start = fmax(before, fmin(snapshot_tick, newest + self->snapshot_interval) + lead -
+                                 ticks_in(self, elapsed));
+    self->input_tick = slew(
+        self, start, snapshot_tick + lead,
+        newest + self->snapshot_interval + lead + MAX_INPUT_OVERRUN * self->tick_rate, elapsed);
     if (elapsed > 0)
         self->input_stalled = self->input_tick - before < ticks_in(self, elapsed) / 2;
 }

@@ -1,6 +1,6 @@
 /* The client's three times, in ticks. The snapshot time is the tick whose snapshot is due now; a
  * filter follows clock drift and changes of latency. The render time runs far enough behind it that
- * the next tick has arrived. The input time runs far enough ahead that inputs reach the server
+ * the next snapshot has arrived. The input time runs far enough ahead that inputs reach the server
  * before their tick. Those two never go back: they speed up and slow down. */
 #ifndef CLIENT_LIB_CORE_CLOCK_H
 #define CLIENT_LIB_CORE_CLOCK_H
@@ -13,7 +13,9 @@
 /* Times and durations are in the client's seconds, unless their name says ticks. */
 typedef struct tick_clock {
     double tick_rate;
-    double speed; /* the server's seconds in one of the client's */
+    double snapshot_interval; /* in ticks */
+    bool server_idle;         /* the next snapshot may take up to WIRE_IDLE_GAP_MS */
+    double speed;             /* the server's seconds in one of the client's */
     double now;
 
     uint64_t newest_tick;
@@ -37,7 +39,7 @@ typedef struct tick_clock {
 tick_clock clock_start(uint32_t tick_rate, uint64_t tick);
 
 /* For a new connection, whose latency may be quite different. */
-void clock_reset_estimates(tick_clock *self);
+void clock_reset_estimates(tick_clock *self, uint32_t snapshot_interval);
 
 /* For the first snapshot of each new tick. */
 void clock_sample_snapshot(tick_clock *self, uint64_t tick, double arrived_at);

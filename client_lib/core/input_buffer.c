@@ -57,6 +57,8 @@ uint32_t input_buffer_stamp(input_buffer *self, uint64_t until)
         memset(self->pressed, 0, sizeof self->pressed);
         double lag = fmax((double)tick - self->render_tick, 0) * INPUTS_LAG_PER_TICK;
         input_history_add(&self->history, tick, (uint64_t)(lag + 0.5), block);
+        if (!input_history_is_zero(&self->history, input_history_at(&self->history, tick)))
+            self->steered_tick = tick;
     }
     return (uint32_t)(until - first + 1);
 }

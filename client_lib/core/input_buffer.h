@@ -16,7 +16,8 @@ typedef struct input_buffer {
     double render_tick;                             /* on the screen when the input was set */
 
     input_history history;
-    uint64_t tick; /* the newest that was stamped; it advances even when not `active` */
+    uint64_t tick;         /* the newest that was stamped; it advances even when not `active` */
+    uint64_t steered_tick; /* the newest whose input was not all zeros */
 } input_buffer;
 
 /* Call after setting `bound` and its layout. False when memory runs out. */

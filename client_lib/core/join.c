@@ -146,7 +146,7 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     if (self->welcome.epoch != previous.epoch)
         self->late_inputs = 0;
     event_channel_reconnect(&self->events, self->welcome.epoch != previous.epoch);
-    clock_reset_estimates(&self->clock);
+    clock_reset_estimates(&self->clock, self->welcome.snapshot_interval);
     self->sync = (sync_state){ .has_stale_entities = self->render.ids.count > 0 };
 
     self->state = TW_CONNECTED;

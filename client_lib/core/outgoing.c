@@ -1,6 +1,6 @@
 #include "client_lib/core/outgoing.h"
 
-enum { PING_INTERVAL_US = 500000, MAX_UNACKED_TICKS = 2 };
+enum { PING_INTERVAL_US = 500000, MAX_UNACKED_SNAPSHOTS = 2 };
 
 static bool post(tw_client *self, message_kind kind, const void *data, size_t size, uint64_t now_us,
                  message_batch *outbox)
@@ -69,8 +69,13 @@ bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outb
     if (!client_has_snapshot(self))
         return true;
 
-    uint64_t unacked_ticks = self->mirror.tick - self->sync.acked_tick;
-    bool is_due = stamp_inputs(self) || self->sync.ack_is_urgent ||
-                  unacked_ticks > (self->inputs.active ? MAX_UNACKED_TICKS : 0);
+    bool stamped = stamp_inputs(self);
+    /* An idle server reuses an input of zeros, so acknowledging its snapshots is enough. */
+    bool is_resting = self->clock.server_idle && self->inputs.steered_tick < self->mirror.tick;
+    bool sends_inputs = self->inputs.active && !is_resting;
+    uint64_t max_unacked_ticks =
+        sends_inputs ? (uint64_t)MAX_UNACKED_SNAPSHOTS * self->welcome.snapshot_interval : 0;
+    bool is_due = (stamped && sends_inputs) || self->sync.ack_is_urgent ||
+                  self->mirror.tick - self->sync.acked_tick > max_unacked_ticks;
     return !is_due || post_client_packet(self, now_us, outbox);
 }

@@ -1,6 +1,19 @@
 #include "client_lib/core/snapshots.h"
 
-static bool begin_tick(tw_client *self, uint64_t tick, uint64_t now_us, error *problem)
+/* The last tick before this snapshot's on which the mirror is known to have been right. If none
+ * was lost in between, the ticks that an idle server skipped changed nothing. */
+static uint64_t last_ended_tick(const tw_client *self, const snapshot_header *header)
+{
+    const ack_window *acks = &self->sync.acks;
+    if (!acks->tick_ended || acks->held_back)
+        return self->sync.last_ended_tick;
+    uint32_t interval = self->welcome.snapshot_interval;
+    bool skipped = header->sequence == acks->next && header->tick - self->mirror.tick > interval;
+    return skipped ? header->tick - interval : self->mirror.tick;
+}
+
+static bool begin_tick(tw_client *self, const snapshot_header *header, uint64_t now_us,
+                       error *problem)
 {
     sync_state *sync = &self->sync;
     if (sync->tick_audited && self->verifies &&
@@ -9,12 +22,13 @@ static bool begin_tick(tw_client *self, uint64_t tick, uint64_t now_us, error *p
         return false;
     if (!client_has_snapshot(self)) /* The first snapshot answers the "ready" message. */
         self->clock.round_trip = (double)(now_us - sync->ready_sent_us) / 1e6;
-    if (sync->acks.tick_ended && !sync->acks.held_back)
-        sync->last_ended_tick = self->mirror.tick;
+    sync->last_ended_tick = last_ended_tick(self, header);
+    self->clock.server_idle = header->skip_order == PACKET_IDLE_ORDER &&
+                              features_have(self->welcome.features, FEATURE_IDLE);
     sync->acks.tick_ended = sync->acks.held_back = false;
     sync->tick_audited = sync->tick_has_records = false;
     render_state_prefetch(&self->render);
-    mirror_begin_tick(&self->mirror, tick);
+    mirror_begin_tick(&self->mirror, header->tick);
     self->tick_arrived_us = now_us;
     return true;
 }
@@ -94,7 +108,7 @@ static bool receive_snapshot(tw_client *self, const uint8_t *bytes, size_t size,
         return error_fail(problem, "a snapshot's header is malformed");
     if (is_outdated(self, header.tick))
         return true;
-    if (header.tick != self->mirror.tick && !begin_tick(self, header.tick, now_us, problem))
+    if (header.tick != self->mirror.tick && !begin_tick(self, &header, now_us, problem))
         return false;
     if (!count_snapshot(self, &header))
         return true;

@@ -48,6 +48,14 @@ const input *input_history_at(const input_history *self, uint64_t tick)
     return found;
 }
 
+bool input_history_is_zero(const input_history *self, const input *found)
+{
+    for (uint32_t word = 0; found && word < self->word_count; word++)
+        if (found->block[word])
+            return false;
+    return true;
+}
+
 void input_store(const input *self, const layout *fields, void *data)
 {
     static const uint64_t zeros[CATALOG_MAX_INPUT_BYTES];

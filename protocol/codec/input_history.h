@@ -45,6 +45,9 @@ void input_history_add(input_history *self, uint64_t tick, uint64_t lag, const u
  */
 const input *input_history_at(const input_history *self, uint64_t tick);
 
+/* Whether every field of a result of input_history_at is zero. */
+bool input_history_is_zero(const input_history *self, const input *found);
+
 /* Writes a result of input_history_at, which may be NULL, into the input struct. */
 void input_store(const input *self, const layout *fields, void *data);
 

@@ -9,6 +9,7 @@ enum {
     PACKET_TICK_BITS = 16,
     PACKET_COUNT_BITS = 10, /* of the two counts in an echo */
     PACKET_WINDOW = 128,    /* snapshots in flight */
+    PACKET_IDLE_ORDER = 15, /* with FEATURE_IDLE, the `skip_order` that says "idle" */
     PACKET_MAX_HANDLES = 1 << 21,
     PACKET_MAX_HEADER = 13, /* bytes */
     PACKET_FRAGMENT_HEADER = 8,

@@ -39,13 +39,16 @@ uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
 
 void welcome_write(control_writer *writer, const welcome *self, const control_writer *schema)
 {
-    control_begin(writer, "welcome", 7 + features_entry_count(self->features));
+    control_begin(writer, "welcome",
+                  7 + features_entry_count(self->features) + (self->snapshot_interval > 1));
     control_put_number_entry(writer, "version", WIRE_VERSION);
     control_put_number_entry(writer, "player", self->player);
     control_put_number_entry(writer, "tick", self->tick);
     control_put_number_entry(writer, "grace_ms", self->grace_ms);
     control_put_number_entry(writer, "epoch", self->epoch);
     control_put_number_entry(writer, "schema_id", self->schema_id);
+    if (self->snapshot_interval > 1)
+        control_put_number_entry(writer, "snapshot_interval", self->snapshot_interval);
     features_put(writer, self->features);
     control_put_text(writer, "schema");
     control_put_encoded(writer, schema->bytes.items, schema->bytes.count);
@@ -94,6 +97,9 @@ bool welcome_read(const control_message *parsed, welcome *self, error *problem)
         return error_fail(problem, "the server's welcome is malformed");
     self->grace_ms = (uint32_t)grace_ms;
     self->features = features_get(map);
+    uint64_t interval;
+    bool has_interval = control_get_number(map, "snapshot_interval", WIRE_MAX_TICK_RATE, &interval);
+    self->snapshot_interval = has_interval && interval ? (uint32_t)interval : 1;
     return true;
 }
 

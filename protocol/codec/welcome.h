@@ -26,6 +26,7 @@ typedef struct welcome {
     uint32_t grace_ms;    /* how long a disconnected client's player slot is kept */
     uint64_t epoch;       /* when it changes, events and late inputs are counted from zero again */
     feature_set features; /* in use on this connection */
+    uint32_t snapshot_interval; /* in ticks */
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 static const char *const names[] = {
+    [FEATURE_IDLE] = "idle",
     [FEATURE_COUNT] = NULL,
 };
 

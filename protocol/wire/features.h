@@ -12,6 +12,7 @@
 
 /* Only the names travel or are stored, so these may be renumbered. */
 typedef enum wire_feature {
+    FEATURE_IDLE,
     FEATURE_COUNT,
 } wire_feature;
 

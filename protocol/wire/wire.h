@@ -23,6 +23,11 @@ enum {
     WIRE_MAX_FROM_CLIENT = 8192,
 
     WIRE_MAX_TICK_RATE = 240,
+
+    /* The clock of any client runs smoothly on this many snapshots a second. */
+    WIRE_MIN_SNAPSHOT_RATE = 5,
+    /* The longest gap with FEATURE_IDLE. It is too short to cause keep-alives or pings. */
+    WIRE_IDLE_GAP_MS = 350,
 };
 
 #endif

@@ -5,6 +5,7 @@
 #include "common/base/validate.h"
 #include "protocol/wire/wire.h"
 #include "server/replication/dirty.h"
+#include "server/replication/idle.h"
 #include "server/replication/interest.h"
 #include "server/replication/validate.h"
 #include "server/replication/worker.h"
@@ -28,6 +29,7 @@ struct replication {
     ARRAY(subscriber *) subscribers;
     ARRAY(uint64_t) component_bits;
     uint64_t now_us;
+    bool sends; /* on this tick */
     ecs_change_log *view_writes;
     bool views_changed; /* a tw_view or the list of subscribers, since the last read */
     replicated_entities entities;
@@ -126,7 +128,8 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     created->max_packet_size =
         wanted->max_packet_size < WIRE_MAX_PACKET ? wanted->max_packet_size : WIRE_MAX_PACKET;
     created->welcome_tick = created->last_packet.tick = wanted->welcome_tick;
-    created->delivered_tick = created->heard_tick = tick;
+    created->delivered_tick = created->heard_tick = created->idle.active_tick = tick;
+    created->idle.has_feature = features_have(wanted->features, FEATURE_IDLE);
     created->viewer.player = wanted->player;
     memcpy(created->viewer.centre, wanted->centre, sizeof created->viewer.centre);
     if (wanted->verify)
@@ -175,8 +178,8 @@ void replication_prefetch(const replication *self)
     /* The rest of the struct is tables, of which a tick reads little. */
     prefetch(self, offsetof(replication, entities.versions.replaced.pages));
     for (uint32_t i = 0; i < self->subscribers.count; i++) {
-        prefetch(&self->subscribers.items[i]->welcome_tick, 2 * CACHE_LINE);
-        prefetch(&self->subscribers.items[i]->window, 1);
+        prefetch(&self->subscribers.items[i]->welcome_tick,
+                 offsetof(subscriber, window.records) - offsetof(subscriber, welcome_tick));
     }
 }
 
@@ -209,12 +212,11 @@ static void read_views_if_changed(replication *self)
 static void update_view(replication *self, subscriber *client, worker_state *worker)
 {
     /* Acks are applied here, not on arrival, so the view is loaded once, and by any worker. */
-    if (client->has_new_acks && sent_window_apply_acks(&client->window, &client->last_packet,
-                                                       &client->view, &client->budget))
+    if (client->has_new_acks &&
+        sent_window_apply_acks(&client->window, &client->last_packet, client->packet_arrived_us,
+                               &client->view, &client->budget.link))
         client->delivered_tick = self->entities.versions.tick - 1;
     client->has_new_acks = false;
-    budget_begin_tick(&client->budget, client->viewer.settings.bytes_per_second,
-                      self->rules.tick_rate);
 
     uint32_t uncaptured = worker->interest.uncaptured.count;
     bool updated =
@@ -234,7 +236,18 @@ static void update_view(replication *self, subscriber *client, worker_state *wor
 
 static void send_view(replication *self, subscriber *client, worker_state *worker)
 {
-    bool audited = client->audit_tick == self->entities.versions.tick;
+    const replication_rules *rules = &self->rules;
+    uint64_t tick = self->entities.versions.tick;
+    if (client->audit_tick && client->audit_tick < tick) /* it fell between two snapshots */
+        client->audit_tick = tick;
+    budget_refill(&client->budget, client->viewer.settings.bytes_per_second,
+                  (rules->tick_rate + rules->snapshot_interval - 1) / rules->snapshot_interval,
+                  self->now_us);
+    client->may_overdraw = budget_is_full(&client->budget);
+    if (!idle_update(client, &self->entities, rules))
+        return;
+
+    bool audited = client->audit_tick == tick;
     if (!snapshots_send(client, &self->entities, worker, self->now_us) ||
         (audited && !audit_send(client, &self->entities, worker, self->rules.tick_rate)))
         client->failure = "the server ran out of memory";
@@ -272,7 +285,7 @@ static void serve(void *context, uint32_t job, uint32_t worker_index)
             prefetch_subscriber_arrays(self->subscribers.items[i + 1]);
         if (!client->failure)
             update_view(self, client, &self->workers.items[worker_index]);
-        if (!client->failure && !client->deferred)
+        if (self->sends && !client->failure && !client->deferred)
             send_view(self, client, &self->workers.items[worker_index]);
     }
 }
@@ -331,8 +344,9 @@ static void sort_subscribers(replication *self)
         self->subscribers.items[i]->index = i;
 }
 
-bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox)
+bool replication_tick(replication *self, uint64_t now_us, bool sends, message_batch *outbox)
 {
+    self->sends = sends;
     self->now_us = now_us;
     uint64_t tick = tw_world_tick(self->types.world);
     prefetch(self->workers.items, sizeof(worker_state));
@@ -352,7 +366,7 @@ bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox)
     message_batch *first_outbox = &self->workers.items[0].outbox;
     *first_outbox = *outbox;
     run_jobs(self, serve);
-    if (capture_newly_seen(self))
+    if (capture_newly_seen(self) && sends)
         run_jobs(self, serve_deferred);
     VALIDATE(
         subscribers_validate(self->subscribers.items, self->subscribers.count, &self->entities));

@@ -27,9 +27,10 @@ typedef struct replication_config {
 
 typedef struct replication_rules {
     uint32_t tick_rate;
-    uint32_t bytes_per_second; /* for a view that sets none */
-    float view_radius;         /* for a view that sets none; positive, and may be infinite */
-    double cell_size;          /* of the world's spatial index */
+    uint32_t bytes_per_second;  /* for a view that sets none */
+    float view_radius;          /* for a view that sets none; positive, and may be infinite */
+    double cell_size;           /* of the world's spatial index */
+    uint32_t snapshot_interval; /* in ticks */
 } replication_rules;
 
 /* The world must not change after replication_destroy, or after replication_create fails. */
@@ -69,9 +70,14 @@ bool replication_is_visible(const replication *self, const subscriber *client, t
 
 void replication_teleport(replication *self, tw_entity entity);
 
-/* Call once after each step of the world. False when memory for the shared state runs out. If it
- * runs out for one client, subscriber_failure says so. */
-bool replication_tick(replication *self, uint64_t now_us, message_batch *outbox);
+/* Call once after each step of the world. Views follow every tick, whether it `sends` or not. False
+ * when memory for the shared state runs out. If it runs out for one client, subscriber_failure says
+ * so. */
+bool replication_tick(replication *self, uint64_t now_us, bool sends, message_batch *outbox);
+
+/* Call on each tick for which the player has an input, new or reused. Steering keeps snapshots
+ * coming. Returns true if the client was told that it need not repeat this input. */
+bool subscriber_note_input(subscriber *self, uint64_t tick, bool is_zero);
 
 /* Why the client must be dropped, or NULL. */
 const char *subscriber_failure(const subscriber *self);

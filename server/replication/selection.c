@@ -10,7 +10,7 @@
 #define MAX_IMPORTANCE 16.0F
 
 enum {
-    MAX_SKIP_ORDER = 15,
+    MAX_SKIP_ORDER = PACKET_IDLE_ORDER - 1,
     PAGES_AT_ONCE = 4,                           /* encoded between checks of the budget */
     MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* the first handle is sent in full */
 };
@@ -189,7 +189,6 @@ bool selection_make(selection *self, const replicated_entities *entities, subscr
 {
     const view *client_view = &client->view;
     double space = space_in_bits(client);
-    client->may_overdraw = budget_is_full(&client->budget);
     self->entities = entities;
     self->client = client;
     self->record_bits = self->chosen.count = 0;

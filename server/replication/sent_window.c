@@ -49,8 +49,8 @@ static void resolve_record(sent_record sent, uint32_t tick, bool delivered, view
     }
 }
 
-bool sent_window_apply_acks(sent_window *self, const client_packet *packet, view *client_view,
-                            budget *client_budget)
+bool sent_window_apply_acks(sent_window *self, const client_packet *packet, uint64_t arrived_us,
+                            view *client_view, congestion *link)
 {
     bool any_delivered = false;
     uint32_t resolved = 0;
@@ -62,7 +62,7 @@ bool sent_window_apply_acks(sent_window *self, const client_packet *packet, view
             break;
         for (uint32_t i = 0; i < sent->record_count; i++)
             resolve_record(self->records.items[resolved++], sent->tick, delivered, client_view);
-        budget_count_snapshot(client_budget, sent->size, delivered);
+        congestion_count(link, sent->sent_us, (uint32_t)arrived_us, sent->size, delivered);
         any_delivered |= delivered;
     }
 

@@ -4,7 +4,7 @@
 #define SERVER_REPLICATION_SENT_WINDOW_H
 
 #include "protocol/codec/packet.h"
-#include "server/replication/budget.h"
+#include "server/replication/congestion.h"
 #include "server/replication/view.h"
 
 typedef struct sent_record {
@@ -13,7 +13,8 @@ typedef struct sent_record {
 } sent_record;
 
 typedef struct sent_snapshot {
-    uint32_t tick; /* the low 32 bits */
+    uint32_t tick;    /* the low 32 bits */
+    uint32_t sent_us; /* likewise */
     uint32_t size;
     uint32_t record_count;
 } sent_snapshot;
@@ -47,7 +48,7 @@ void sent_window_prefetch(const sent_window *self);
 bool sent_window_covers(const sent_window *self, const client_packet *packet);
 
 /* Removes the snapshots that are now known to be delivered or lost. True if any was delivered. */
-bool sent_window_apply_acks(sent_window *self, const client_packet *packet, view *client_view,
-                            budget *client_budget);
+bool sent_window_apply_acks(sent_window *self, const client_packet *packet, uint64_t arrived_us,
+                            view *client_view, congestion *link);
 
 #endif

@@ -8,6 +8,7 @@ typedef struct snapshot_writer {
     subscriber *client;
     worker_state *worker;
     snapshot_header header;
+    uint64_t now_us;
     uint32_t done; /* how many of the chosen records are written */
 } snapshot_writer;
 
@@ -132,7 +133,8 @@ static bool send_snapshot(snapshot_writer *self)
 
     uint32_t written = (uint32_t)bits_to_bytes(writer.count);
     if (!header->empty)
-        sent_window_add(window, (sent_snapshot){ (uint32_t)header->tick, written, count });
+        sent_window_add(window, (sent_snapshot){ (uint32_t)header->tick, (uint32_t)self->now_us,
+                                                 written, count });
     return written <= self->client->max_packet_size ? send_packet(self, writer.bytes, written)
                                                     : send_fragments(self, writer.bytes, written);
 }
@@ -147,7 +149,9 @@ bool snapshots_send(subscriber *client, const replicated_entities *entities, wor
         now_us > client->ping_arrived_us ? (now_us - client->ping_arrived_us) / 1000 : 0;
     snapshot_header header = {
         .tick = entities->versions.tick,
-        .skip_order = selection_skip_order(&client->view, worker->selection.chosen.count),
+        .skip_order = client->idle.is_idle
+                          ? PACKET_IDLE_ORDER
+                          : selection_skip_order(&client->view, worker->selection.chosen.count),
         .audited = client->audit_tick == entities->versions.tick,
         .echoes = client->echo_pending && held_ms < 1 << PACKET_COUNT_BITS,
         .ping_ms = client->ping_ms,
@@ -156,7 +160,7 @@ bool snapshots_send(subscriber *client, const replicated_entities *entities, wor
     };
     client->echo_pending = false;
 
-    snapshot_writer self = { client, worker, header, 0 };
+    snapshot_writer self = { client, worker, header, now_us, 0 };
     while (!self.header.last)
         if (!send_snapshot(&self))
             return false;

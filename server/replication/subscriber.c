@@ -23,6 +23,8 @@ bool subscriber_receive(subscriber *self, bit_reader *reader, uint64_t tick, uin
     if (packet.tick > tick || !sent_window_covers(&self->window, &packet))
         return refuse(self, "the client acknowledged what was never sent");
 
+    if (packet.tick > self->last_packet.tick || !self->has_new_acks)
+        self->packet_arrived_us = arrived_us;
     self->last_packet = packet;
     self->has_new_acks = true;
     if (packet.pings) {
@@ -72,7 +74,7 @@ subscriber_stats subscriber_statistics(const subscriber *self)
         .heard_tick = self->heard_tick,
         .bytes_per_second = (uint32_t)self->budget.rate,
         .round_trip_ms = self->round_trip_ms,
-        .loss = self->budget.recent_loss,
+        .loss = self->budget.link.recent_loss,
         .centre = { centre[0], centre[1], centre[2] },
         .radius = self->viewer.radius,
     };

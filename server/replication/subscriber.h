@@ -3,8 +3,18 @@
 #define SERVER_REPLICATION_SUBSCRIBER_H
 
 #include "server/replication/backlog.h"
+#include "server/replication/budget.h"
 #include "server/replication/relevancy.h"
 #include "server/replication/sent_window.h"
+
+/* See idle.h. */
+typedef struct idle_state {
+    uint64_t active_tick;        /* the last with a pending record, or with steering */
+    uint64_t sent_tick;          /* of the last snapshot */
+    uint64_t resting_until_tick; /* before this, the client may leave an input of zeros unsent */
+    bool has_feature, is_idle;
+    bool motion_known, sees_motion; /* motion starts and stops only with a record */
+} idle_state;
 
 struct subscriber {
     uint32_t connection;
@@ -27,14 +37,15 @@ struct subscriber {
     backlog backlog;
     budget budget;
 
-    /* Receiving a client packet touches only the members below. */
+    /* Receiving a client packet and applying its input touch only the members below. */
     uint64_t welcome_tick;
     uint64_t heard_tick;
     client_packet last_packet; /* the newest received */
     bool has_new_acks;         /* its acks have not been applied yet */
     bool echo_pending;
     uint16_t ping_ms, round_trip_ms, late_inputs;
-    uint64_t ping_arrived_us;
+    uint64_t ping_arrived_us, packet_arrived_us;
+    idle_state idle;
     sent_window window;
 };
 

@@ -168,7 +168,8 @@ void admission_send_welcome(session *self, player_slot *slot)
                          .schema_id = self->schema_id,
                          .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
                          .epoch = slot->epoch,
-                         .features = slot->subscription.features };
+                         .features = slot->subscription.features,
+                         .snapshot_interval = self->snapshot_interval };
     welcome_write(&self->writer, &contents, &self->schema);
     session_send_written(self, slot->connection);
 

@@ -59,7 +59,8 @@ static bool queue_event(tw_world *world, const char *function, pending_event add
     if (!self)
         return false;
     const event_kinds *kinds = &session_catalog(self)->events[FROM_SERVER];
-    event sent = { .tick = self->tick, .block = event_block(self) };
+    /* It gets the tick of its snapshot, so a client sees it together with the changes around it. */
+    event sent = { .tick = session_snapshot_tick(self, self->tick), .block = event_block(self) };
     while (sent.kind < kinds->count && kinds->items[sent.kind].description != kind)
         sent.kind++;
     if (sent.kind == kinds->count)
@@ -125,6 +126,8 @@ void events_prepare(session *self)
             }
     }
 
+    if (!session_is_sending(self))
+        return;
     /* Only what is queued already counts: the budget must not reveal other players' events. */
     for (uint32_t i = 0; events->has_work && i < self->slots.all.count; i++) {
         const player_slot *slot = self->slots.all.items[i];
@@ -235,7 +238,8 @@ void events_send(session *self)
             continue;
         self->events.has_work |=
             event_queue_max_size(&slot->outgoing) || slot->events_acked < slot->events_received;
-        send_queued(self, slot, self->stage == STAGE_ENDING);
+        if (session_is_sending(self))
+            send_queued(self, slot, self->stage == STAGE_ENDING);
         acknowledge(self, slot);
     }
 }

@@ -57,7 +57,9 @@ const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
         .round_trip_ms = link.round_trip_ms,
         .loss_percent = 100 * link.loss,
         .late_inputs = slot->late_inputs,
-        .input_missing = !slot->current_input || slot->current_input->tick != tw_world_tick(world),
+        .input_missing =
+            !slot->current_input ||
+            (slot->current_input->tick != tw_world_tick(world) && !slot->input_implied),
         .bytes_per_second = link.bytes_per_second,
     };
     return &self->connection;

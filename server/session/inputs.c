@@ -15,13 +15,19 @@ static void apply_to_chunk(tw_chunk *chunk)
     }
 }
 
+static void choose_input(player_slot *slot, uint64_t tick)
+{
+    const input *current = slot->current_input = input_history_at(&slot->inputs, tick);
+    slot->input_implied = current && slot->subscriber &&
+                          subscriber_note_input(slot->subscriber, tick,
+                                                input_history_is_zero(&slot->inputs, current));
+    slot->late_inputs += current && current->tick != tick && !slot->input_implied;
+}
+
 void inputs_apply(session *self)
 {
-    for (uint32_t i = 0; i < self->slots.all.count; i++) {
-        player_slot *slot = self->slots.all.items[i];
-        slot->current_input = input_history_at(&slot->inputs, self->tick);
-        slot->late_inputs += slot->current_input && slot->current_input->tick != self->tick;
-    }
+    for (uint32_t i = 0; i < self->slots.all.count; i++)
+        choose_input(self->slots.all.items[i], self->tick);
     if (session_catalog(self)->input_layout.leaves.count)
         tw_each(self->world, .run = apply_to_chunk, .context = self,
                 .terms = TW_TERMS({ self->game.input, TW_TERM_WRITE }, TW_READ(tw_owner)));

@@ -7,12 +7,13 @@
 
 #include <math.h>
 
-static bool add_buffer(rewind_history *self, const tw_component *component, error *problem)
+static bool add_buffer(session *host, const tw_component *component, error *problem)
 {
+    rewind_history *self = &host->history;
     if (!array_push(&self->buffers, (rewind_buffer){ 0 }))
         return error_fail(problem, "out of memory");
     return rewind_buffer_init(&self->buffers.items[self->buffers.count - 1], component,
-                              (uint32_t)self->max_lag_ticks + 2, problem);
+                              (uint32_t)self->max_lag_ticks + 1 + host->snapshot_interval, problem);
 }
 
 bool rewind_init(session *self, error *problem)
@@ -26,9 +27,9 @@ bool rewind_init(session *self, error *problem)
         const tw_component *each = ecs_component_at(self->world, number);
         if (!each->rewound)
             continue;
-        if (position && !history->buffers.count && !add_buffer(history, position, problem))
+        if (position && !history->buffers.count && !add_buffer(self, position, problem))
             return false;
-        if (each != position && !add_buffer(history, each, problem))
+        if (each != position && !add_buffer(self, each, problem))
             return false;
     }
     return true;
@@ -91,8 +92,16 @@ static rewind_time time_seen_by(const session *self, tw_entity player)
         slot && slot->current_input ? (double)slot->current_input->lag / INPUTS_LAG_PER_TICK : 1;
     double recorded = (double)(self->tick - self->history.oldest_tick);
     lag = fmax(fmin(lag, fmin(self->history.max_lag_ticks, recorded)), 1);
-    return (rewind_time){ self->tick - (uint64_t)ceil(lag), self->tick - (uint64_t)floor(lag),
-                          ceil(lag) - lag };
+    rewind_time time = { self->tick - (uint64_t)ceil(lag), self->tick - (uint64_t)floor(lag),
+                         ceil(lag) - lag };
+
+    /* The player saw a blend of two snapshots, and nothing of the ticks between them. */
+    uint64_t from = time.from - time.from % self->snapshot_interval;
+    uint64_t to = session_snapshot_tick(self, time.to);
+    if (from == to || from < self->history.oldest_tick || to >= self->tick)
+        return time;
+    return (rewind_time){ from, to,
+                          ((double)(time.from - from) + time.fraction) / (double)(to - from) };
 }
 
 bool tw_rewind_get(tw_world *world, tw_entity player, tw_entity entity,

@@ -26,6 +26,7 @@ static void merge_options(tw_session_options *into, const tw_session_options *wa
     TAKE(cell_size);
     TAKE(grace_seconds);
     TAKE(rewind_seconds);
+    TAKE(snapshot_rate);
 #undef TAKE
 }
 
@@ -40,6 +41,9 @@ void session_apply_options(session *self, const tw_session_options *wanted)
     if (options->cell_size == 0)
         options->cell_size =
             isinf(options->view_radius) ? DEFAULT_CELL_SIZE : options->view_radius / 2;
+    if (!options->snapshot_rate || options->snapshot_rate > options->tick_rate)
+        options->snapshot_rate = options->tick_rate;
+    self->snapshot_interval = options->tick_rate / options->snapshot_rate;
     ecs_set_dt(self->world, 1.0 / options->tick_rate);
 }
 
@@ -56,6 +60,9 @@ bool tw_session_configure_sized(tw_world *world, const tw_session_options *optio
     if (wanted.tick_rate > WIRE_MAX_TICK_RATE)
         return ecs_fail(world, "a tick_rate of %u is over the limit of %d", wanted.tick_rate,
                         WIRE_MAX_TICK_RATE);
+    if (wanted.snapshot_rate && wanted.snapshot_rate < WIRE_MIN_SNAPSHOT_RATE)
+        return ecs_fail(world, "a snapshot_rate of %u is under the limit of %d",
+                        wanted.snapshot_rate, WIRE_MIN_SNAPSHOT_RATE);
     if (!(wanted.view_radius >= 0))
         return ecs_fail(world, "view_radius cannot be negative or NaN");
     if (!(wanted.cell_size >= 0) || isinf(wanted.cell_size))

@@ -40,6 +40,7 @@ typedef struct player_slot {
     subscription subscription; /* for when the client is ready */
     input_history inputs;
     const input *current_input; /* for this tick; optional */
+    bool input_implied;         /* it stands for zeros that an idle client need not send */
     uint64_t late_inputs;
 
     event_queue outgoing;

@@ -136,7 +136,8 @@ static bool set_up_game(session *self, error *problem)
     const tw_session_options *options = &self->options;
     replication_configure(self->replicator,
                           &(replication_rules){ options->tick_rate, options->bytes_per_second,
-                                                options->view_radius, options->cell_size });
+                                                options->view_radius, options->cell_size,
+                                                self->snapshot_interval });
     return check_game(self, problem) && write_schema(self, problem) && rewind_init(self, problem) &&
            (timers_init(self) || error_fail(problem, "out of memory"));
 }
@@ -271,7 +272,8 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
         return check_game(self, problem);
 
     events_prepare(self);
-    self->out_of_memory |= !replication_tick(self->replicator, now_us, self->outbox);
+    self->out_of_memory |=
+        !replication_tick(self->replicator, now_us, session_is_sending(self), self->outbox);
     events_send(self);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;

@@ -35,6 +35,7 @@ struct session {
     settings settings;
     tw_session_options requested; /* by the game */
     tw_session_options options;   /* with the defaults */
+    uint32_t snapshot_interval;   /* snapshots are of the ticks that are multiples of this */
     session_stage stage;
     enum tw_stop_reason stop_reason;
     error end_reason;          /* why it ended or broke */
@@ -90,6 +91,18 @@ void session_apply_options(session *self, const tw_session_options *wanted);
  * second a CLOSE or a LOST. */
 void session_send_written(session *self, uint32_t connection);
 void session_send_close(session *self, message_kind kind, uint32_t connection, const error *reason);
+
+/* The first tick from `tick` on that has snapshots. */
+static inline uint64_t session_snapshot_tick(const session *self, uint64_t tick)
+{
+    return (tick + self->snapshot_interval - 1) / self->snapshot_interval * self->snapshot_interval;
+}
+
+/* Whether this tick sends snapshots and events. A session's last tick always does. */
+static inline bool session_is_sending(const session *self)
+{
+    return self->tick % self->snapshot_interval == 0 || self->stage == STAGE_ENDING;
+}
 
 static inline const catalog *session_catalog(const session *self)
 {

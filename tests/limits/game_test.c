@@ -127,6 +127,10 @@ static bool rewind_of(uint32_t hundredths, error *refusal)
 Test(game, each_limit_on_its_options_is_exact)
 {
     expect_edge(tick_rate_of, 240, "over the limit of 240");
+    error refusal;
+    cr_assert(plays((rig_options){ .session.snapshot_rate = 5 }, &refusal), "%s", refusal.text);
+    cr_assert_not(plays((rig_options){ .session.snapshot_rate = 4 }, &refusal));
+    cr_assert(strstr(refusal.text, "a snapshot_rate of 4 is under the limit of 5"));
     expect_edge(grace_of, 3600, "from 0 to 3600");
     expect_edge(rewind_of, 200, "from 0 to 2");
 }

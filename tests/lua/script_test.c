@@ -63,6 +63,15 @@ Test(script, player_callbacks_run_in_order)
     cr_assert_str_eq(rig_log(game), "join Ada\naway Ada\nback Ada\nleave Ada\n");
 }
 
+Test(script, a_game_sets_its_snapshot_rate)
+{
+    rig *game = hosted_open("tests/lua/games/lobby.lua", NULL);
+    rig_client *ada = rig_join(game, &(rig_client_options){ .client.name = "Ada" });
+    cr_assert(rig_await_welcome(ada));
+    rig_run(game, 6);
+    cr_assert_eq(tw_client_get_status(rig_mirror(ada))->snapshots_received, 3);
+}
+
 static rig_client *join_as(rig *game, const char *id, const tw_component *const *components)
 {
     rig_client *client =

@@ -232,6 +232,7 @@ test_player *join_player(rig_client_options options, uint32_t mode)
                                                       &Stick_component, &Note_component, NULL };
     test_player *self = calloc(1, sizeof *self);
     cr_assert(self && array_push(&players, self));
+    self->stick.serial = 1; /* it counts as steering, so the player is not idle */
     options.client.components = components;
     options.frame_rate = options.frame_rate ? options.frame_rate : 144;
     options.frame = run_frame;

@@ -1,7 +1,7 @@
 -- Logs what happens to its players, and answers their events. Its client is clients/lobby.lua.
 local tw = require "tickwire"
 
-local game = tw.game { name = "lobby", position = "Place", grace_seconds = 1 }
+local game = tw.game { name = "lobby", position = "Place", grace_seconds = 1, snapshot_rate = 15 }
 
 local parcel = {
     text = { "string", bytes = 8 }, huge = "u64", low = "i64", who = "entity", spin = "quat",

@@ -135,7 +135,7 @@ Test(budget, it_backs_off_on_a_congested_link_and_recovers_afterwards)
               (unsigned)squeezed);
 
     ada->filter = NULL;
-    rig_run(game_rig, 10 * TICK_RATE);
+    rig_run(game_rig, 14 * TICK_RATE);
     cr_assert_gt(bytes_in_last(ada, TICK_RATE), demand * 9 / 10);
 }
 

@@ -41,6 +41,8 @@ bool checker_check_poll(checker *self, tw_client *client, error *problem)
     self->tick = status->tick;
     self->complete = status->complete;
     self->counts->complete_mirrors += self->complete;
+    self->counts->sparse_mirrors += self->sent.options.snapshot_rate < self->sent.options.tick_rate;
+    self->counts->idle_mirrors += traffic_at(&self->sent, self->tick).idle;
     self->counts->ticks_held_back += traffic_at(&self->sent, self->tick).held_back;
     for (const model_entity *entity = self->truth->entities;
          entity < self->truth->entities + self->truth->count; entity++)

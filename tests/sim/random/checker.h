@@ -12,6 +12,7 @@
 typedef struct tally {
     uint64_t complete_mirrors, whole_entities, unblocked_changes, private_values;
     uint64_t ticks_held_back, quiet_clients, changes;
+    uint64_t sparse_mirrors, idle_mirrors;
     uint64_t crowds, parallel_rounds, secure_clients;
 } tally;
 

@@ -34,6 +34,8 @@ static bool print_tally(const tally *counts)
         { "private values found absent", counts->private_values },
         { "ticks held back by the budget", counts->ticks_held_back },
         { "clients that settled to empty headers", counts->quiet_clients },
+        { "mirrors with fewer snapshots than ticks", counts->sparse_mirrors },
+        { "mirrors of idle clients", counts->idle_mirrors },
         { "changes found in order", counts->changes },
         { "clients that ran the handshake and the cipher", counts->secure_clients },
         { "seeds with a crowd of clients", counts->crowds },

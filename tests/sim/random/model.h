@@ -51,7 +51,7 @@ typedef struct relevancy_row {
 typedef struct model_viewer {
     model_entity *player; /* NULL until it joins */
     tw_view view;
-    bool served; /* it has been sent a snapshot; until then its view has no previous centre */
+    bool served; /* the server has a view for it; until then there is no previous centre */
     double centre[3];
     ARRAY(relevancy_row) by_tick;
 } model_viewer;

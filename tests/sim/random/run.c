@@ -1,5 +1,6 @@
 #include "tests/sim/random/run.h"
 
+#include "server/session/session.h"
 #include "tests/sim/random/bad_link.h"
 #include "tests/sim/random/draw.h"
 #include "tests/sim/random/game.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { QUIET_TICKS = 6, SETTLE_SECONDS = 60, SEEDS_PER_CROWD = 50 };
+enum { QUIET_SNAPSHOTS = 6, SETTLE_SECONDS = 60, SEEDS_PER_CROWD = 50 };
 
 typedef struct run run;
 
@@ -28,8 +29,9 @@ struct run {
     rig *server;
     run_client *clients;
     uint32_t client_count;
-    uint32_t ticks; /* of play, before the mirrors are left to converge */
-    tally *counts;  /* NULL for the second run, which is only compared with the first */
+    uint32_t ticks;                   /* of play, before the mirrors are left to converge */
+    uint32_t pause_tick, pause_ticks; /* a part of those in which the game does nothing */
+    tally *counts; /* NULL for the second run, which is only compared with the first */
     const executor *workers;
     executor counting; /* counts the rounds of jobs that it passes to `workers` */
     bool failed;
@@ -73,8 +75,6 @@ static bool record_message(void *context, rig_direction direction, const message
     if (direction == RIG_UP)
         return true;
     traffic_add(&self->checks.sent, tick_of(self->owner), sent_message);
-    self->owner->truth.viewers[self - self->owner->clients].served |=
-        sent_message->kind == MESSAGE_UNRELIABLE;
     return true;
 }
 
@@ -110,6 +110,7 @@ static tw_session_options draw_options(uint64_t *rng, bool has_large, bool crowd
     drawn.bytes_per_second *= crowd ? 8 : 1; /* so that its many mirrors converge soon */
     drawn.view_radius = PICK(rng, float, 12, 25, 25, 40, INFINITY);
     drawn.cell_size = PICK(rng, float, 2, 12, 12, 50);
+    drawn.snapshot_rate = drawn.tick_rate / PICK(rng, uint32_t, 1, 1, 1, 2, 3);
     return drawn;
 }
 
@@ -154,6 +155,9 @@ static run *set_up(uint64_t seed, uint64_t secrets, const executor *runner, tall
     /* A crowd is slow to check, so it plays fewer ticks. 66 includes a sort of the subscribers. */
     self->ticks = crowd ? PICK(rng, uint32_t, 8, 12, 12, 20, 20, 66)
                         : PICK(rng, uint32_t, 20, 50, 50, 90, 90, 90, 250);
+    self->pause_tick = random_below(rng, self->ticks);
+    self->pause_ticks = !crowd && one_in(rng, 3) ? PICK(rng, uint32_t, 20, 45, 100) : 0;
+    self->ticks += self->pause_ticks;
 
     const model_component *position = self->schema.position;
     tw_game game = { .components = self->schema.all,
@@ -192,6 +196,17 @@ static void tear_down(run *self)
     free(self);
 }
 
+static void step(run *self)
+{
+    rig_step(self->server);
+    session_player each;
+    for (uint32_t i = 0; session_player_at(rig_session(self->server), i, &each); i++)
+        for (uint32_t n = 0; each.link.radius > 0 && n < self->client_count; n++) {
+            model_viewer *viewer = &self->truth.viewers[n];
+            viewer->served |= viewer->player && viewer->player->id == each.entity;
+        }
+}
+
 static void play(run *self)
 {
     for (uint32_t tick = 0; tick < self->ticks && !self->failed; tick++) {
@@ -202,8 +217,11 @@ static void play(run *self)
             if (client->connection)
                 bad_link_step(&client->link, client->connection);
         }
-        random_game_play(&self->game);
-        rig_step(self->server);
+        if (tick >= self->pause_tick && tick < self->pause_tick + self->pause_ticks)
+            random_game_idle(&self->game);
+        else
+            random_game_play(&self->game);
+        step(self);
     }
 }
 
@@ -212,7 +230,7 @@ static bool is_settled(const run_client *self)
 {
     return was_despawned(self) ||
            (self->checks.complete && self->checks.tick > self->owner->ticks &&
-            traffic_quiet_ticks(&self->checks.sent, self->checks.tick) >= QUIET_TICKS);
+            traffic_quiet_snapshots(&self->checks.sent, self->checks.tick) >= QUIET_SNAPSHOTS);
 }
 
 static void settle(run *self)
@@ -226,7 +244,7 @@ static void settle(run *self)
             if (tick_of(self) == last_tick)
                 fail(client, "it never became complete and quiet");
             random_game_idle(&self->game);
-            rig_step(self->server);
+            step(self);
         }
         client->checks.counts->quiet_clients += !was_despawned(client);
     }

@@ -4,6 +4,7 @@
 #include "tests/sim/random/draw.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { BURST_SHARE = 16 };
 
@@ -18,6 +19,7 @@ static void read_header(tick_traffic *traffic, const message *sent_message)
     snapshot_header header = { 0 };
     snapshot_get_header(&reader, &header);
     traffic->held_back |= header.held_back;
+    traffic->idle |= header.skip_order == PACKET_IDLE_ORDER;
     traffic->has_records |= !bits_at_end(&reader);
 }
 
@@ -47,7 +49,9 @@ tick_traffic traffic_at(const traffic_log *self, uint64_t tick)
 bool traffic_overdrew(const traffic_log *self, uint64_t tick)
 {
     double budget = self->options.bytes_per_second, burst = budget / BURST_SHARE;
-    return traffic_at(self, tick).bytes > burst + (budget - burst) / self->options.tick_rate;
+    uint32_t interval = self->options.tick_rate / self->options.snapshot_rate;
+    double refills = ceil((double)self->options.tick_rate / interval);
+    return traffic_at(self, tick).bytes > burst + (budget - burst) / refills;
 }
 
 bool traffic_kept_budget(const traffic_log *self, error *problem)
@@ -70,11 +74,10 @@ bool traffic_kept_budget(const traffic_log *self, error *problem)
     return true;
 }
 
-uint32_t traffic_quiet_ticks(const traffic_log *self, uint64_t tick)
+uint32_t traffic_quiet_snapshots(const traffic_log *self, uint64_t tick)
 {
     uint32_t count = 0;
-    while (traffic_at(self, tick - count).packets == 1 &&
-           !traffic_at(self, tick - count).has_records)
-        count++;
+    for (; tick > 0 && !traffic_at(self, tick).has_records; tick--)
+        count += traffic_at(self, tick).packets;
     return count;
 }

@@ -11,7 +11,7 @@ typedef struct tick_traffic {
     uint64_t digest; /* of every byte, before encryption */
     uint32_t bytes;  /* those that count towards the budget */
     uint32_t packets;
-    bool has_records, held_back;
+    bool has_records, held_back, idle;
 } tick_traffic;
 
 typedef struct traffic_log {
@@ -29,7 +29,7 @@ bool traffic_overdrew(const traffic_log *self, uint64_t tick);
 /* Checks every second's total against the budget. */
 bool traffic_kept_budget(const traffic_log *self, error *problem);
 
-/* Counts the consecutive ticks, up to this one, on which only a header was sent. */
-uint32_t traffic_quiet_ticks(const traffic_log *self, uint64_t tick);
+/* Counts the last snapshots, up to this tick, that were only a header. */
+uint32_t traffic_quiet_snapshots(const traffic_log *self, uint64_t tick);
 
 #endif

@@ -21,6 +21,7 @@ local SESSION_RULES = {
     bytes_per_second = options.whole(1, 2 ^ 31), run_while_empty = options.flag,
     view_radius = options.number, cell_size = options.number,
     grace_seconds = options.number, rewind_seconds = options.number,
+    snapshot_rate = options.whole(1, 2 ^ 31),
 }
 local RULES = options.extend(SESSION_RULES, {
     version = options.whole(0, 2 ^ 31), migrate = options.callback,

@@ -223,6 +223,7 @@ typedef struct tw_session_options {
     float cell_size;           /* of the spatial index; by default half the view radius, or 16 */
     float grace_seconds;       /* that a lost player's slot is kept, up to 3,600; 30 by default */
     float rewind_seconds;      /* the most that lag is compensated, up to 2; 0.5 by default */
+    uint32_t snapshot_rate;    /* snapshots a second, at least 5; by default one in each tick */
 } tw_session_options;
 
 TW_API bool tw_session_configure_sized(tw_world *world, const tw_session_options *options,
