@@ -9,6 +9,8 @@
 
 #if NGTCP2_VERSION_NUM >= 0x010000
 
+#define quic_reset_stream(conn, id) ngtcp2_conn_shutdown_stream_write(conn, 0, id, 0)
+
 #define QUIC_BBR_2 NGTCP2_CC_ALGO_BBR
 #define QUIC_TOKEN_OF(header) ((ngtcp2_vec){ (uint8_t *)(header)->token, (header)->tokenlen })
 #define QUIC_VALIDATED_PATH(path) \
@@ -37,6 +39,7 @@ typedef ngtcp2_crypto_level ngtcp2_encryption_level;
 #define ngtcp2_ccerr_set_liberr ngtcp2_connection_close_error_set_transport_error_liberr
 #define ngtcp2_ccerr_set_tls_alert ngtcp2_connection_close_error_set_transport_error_tls_alert
 #define ngtcp2_ccerr_set_application_error ngtcp2_connection_close_error_set_application_error
+#define quic_reset_stream(conn, id) ngtcp2_conn_shutdown_stream_write(conn, id, 0)
 
 #define QUIC_BBR_2 NGTCP2_CC_ALGO_BBR2
 #define QUIC_TOKEN_OF(header) ((header)->token)

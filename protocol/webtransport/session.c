@@ -103,16 +103,20 @@ static bool handle_item(webtransport_session *self, stream_item item, http3_curs
     }
 }
 
-/* A stream's id is four times its index, plus 2 if it is one-way, plus 1 if it is the server's. */
+/* A stream's id is four times its index, plus 2 if it is one-way, plus 1 if it is the server's.
+ * NULL past our limit, which ngtcp2 raises by itself whenever an unused stream is reset. */
 static stream_reader *reader_of(webtransport_session *self, uint32_t id)
 {
-    assert(id / 4 < (id & 2 ? COUNT_OF(self->one_way) : COUNT_OF(self->two_way)));
+    if (id / 4 >= (id & 2 ? COUNT_OF(self->one_way) : COUNT_OF(self->two_way)))
+        return NULL;
     return &(id & 2 ? self->one_way : self->two_way)[id / 4];
 }
 
 static bool read_stream(webtransport_session *self, const message *part, error *problem)
 {
     stream_reader *reader = reader_of(self, part->connection);
+    if (!reader)
+        return error_fail(problem, "the other end opened too many streams");
     if (!stream_reader_add(reader, part->data, part->size))
         return error_fail(problem, "out of memory");
     while (is_listening(self)) {

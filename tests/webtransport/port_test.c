@@ -452,3 +452,24 @@ Test(port, a_client_gets_no_third_stream_and_ending_one_of_its_two_ends_the_conn
     send(clients[0].via->endpoint.socket.descriptor, packet, (size_t)size, 0);
     expect_ending(&clients[0], "closed the session");
 }
+
+/* ngtcp2 gives a stream's place back if it is reset before any of its data has come. */
+Test(port, resetting_unused_streams_earns_no_more_of_them)
+{
+    start((connections_config){ 0 });
+    expect_opened(&clients[0], "127.0.0.1");
+    ngtcp2_conn *conn = clients[0].session->quic.conn;
+    int64_t id;
+    while (ngtcp2_conn_open_uni_stream(conn, &id, NULL) == 0)
+        cr_assert_eq(quic_reset_stream(conn, id), 0);
+    webtransport_endpoint_wake(clients[0].session);
+    AWAIT(!clients[0].session || ngtcp2_conn_open_uni_stream(conn, &id, NULL) == 0, run());
+    cr_assert_not_null(clients[0].session, "%s", clients[0].ending.text);
+
+    uint8_t packet[UDP_MAX_SENT];
+    ngtcp2_ssize size = ngtcp2_conn_write_stream(conn, NULL, NULL, packet, sizeof packet, NULL, 0,
+                                                 id, (const uint8_t *)"!", 1, clock_now_ns());
+    send(clients[0].via->endpoint.socket.descriptor, packet, (size_t)size, 0);
+    AWAIT(*clients[0].goodbye.text, run());
+    assert_contains(clients[0].goodbye.text, "too many streams");
+}
