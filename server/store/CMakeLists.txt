@@ -14,3 +14,4 @@ tickwire_layer(store
         group.c
         store.c
     USES tickwire_json tickwire_services PkgConfig::sqlite)
+target_compile_definitions(tickwire_store PRIVATE _GNU_SOURCE)

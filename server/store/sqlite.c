@@ -156,7 +156,7 @@ static bool is_empty(database *db)
     return !database_run(db, "SELECT 1 FROM sqlite_schema") && database_ok(db);
 }
 
-static bool check_file(database *db)
+static bool check_file(database *db, bool (*accept)(database *db))
 {
     if (is_empty(db))
         return true;
@@ -165,7 +165,7 @@ static bool check_file(database *db)
         return database_fail(db, DATABASE_FAILED, "it is another program's database");
     if (database_run(db, "PRAGMA quick_check(1)") && strcmp(database_text(db, 0), "ok") != 0)
         return database_fail(db, DATABASE_FAILED, "it is damaged: %s", database_text(db, 0));
-    return database_ok(db);
+    return database_ok(db) && accept(db);
 }
 
 static bool set_up(database *db, bool in_memory)
@@ -213,23 +213,19 @@ static void keep_log_on_close(connection *self, bool keep)
     sqlite3_db_config(self->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep, NULL);
 }
 
-database *sqlite_open(const char *path, error *problem)
+database *sqlite_open(const char *path, bool (*accept)(database *db))
 {
     static const database_driver driver = { begin,  rollback,        run, next, column,
                                             serial, close_connection };
-    connection *self = allocate_or_fail(sizeof *self, problem);
+    connection *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->base.driver = &driver;
-    if (open_handle(self, path)) {
-        keep_log_on_close(self, true);
-        if (check_file(&self->base) && set_up(&self->base, !path)) {
-            keep_log_on_close(self, false);
-            end_rows(self);
-            return &self->base;
-        }
-    }
-    *problem = self->base.problem;
-    close_connection(&self->base);
-    return NULL;
+    if (!open_handle(self, path))
+        return &self->base;
+    keep_log_on_close(self, true);
+    if (check_file(&self->base, accept) && set_up(&self->base, !path))
+        keep_log_on_close(self, false);
+    end_rows(self);
+    return &self->base;
 }

@@ -5,7 +5,8 @@
 #include "server/store/database.h"
 
 /* Opens or makes the file, or a database in memory if `path` is NULL. It reads the whole file, and
- * refuses one that is damaged or another program's, without changing it. */
-database *sqlite_open(const char *path, error *problem);
+ * refuses one that is damaged or another program's, without changing it. So it does if `accept`
+ * fails. The result's status tells: after a failure, only close it. NULL if memory runs out. */
+database *sqlite_open(const char *path, bool (*accept)(database *db));
 
 #endif

@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <pthread.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -68,28 +69,40 @@ static bool exists(const char *path)
     return *path && access(path, F_OK) == 0;
 }
 
-static database *open_database(const char *path, bool (*prepare)(database *), error *problem)
+/* Sets `*opened` only on success. */
+static database_status open_database(database **opened, const char *path, bool migrates,
+                                     error *problem)
 {
-    database *db = sqlite_open(*path ? path : NULL, problem);
-    if (db && prepare(db))
-        return db;
+    database *db = sqlite_open(*path ? path : NULL, schema_check);
+    if (db && database_ok(db) && (!migrates || schema_migrate(db))) {
+        *opened = db;
+        return DATABASE_OK;
+    }
+    database_status status = db ? db->status : DATABASE_FAILED;
     error_set(problem, "cannot use the store %.100s: %s", *path ? path : "in memory",
-              db ? db->problem.text : problem->text);
+              db ? db->problem.text : "out of memory");
     database_close(db);
-    return NULL;
+    return status;
+}
+
+/* A full disk does not keep the daemon from starting: each call then tries again. */
+static bool open_if_exists(database **opened, const char *path, bool migrates, error *problem)
+{
+    database_status status =
+        exists(path) ? open_database(opened, path, migrates, problem) : DATABASE_OK;
+    if (status == DATABASE_FULL)
+        log_warning("%s", problem->text);
+    return status == DATABASE_OK || status == DATABASE_FULL;
 }
 
 bool store_check(const char *address, const char *state_dir, error *problem)
 {
     char path[PATH_MAX];
-    if (!find_path(path, address, state_dir, problem))
-        return false;
-    if (!exists(path))
-        return true;
-    database *db = open_database(path, schema_check, problem);
-    bool opened = db;
+    database *db = NULL;
+    bool works =
+        find_path(path, address, state_dir, problem) && open_if_exists(&db, path, false, problem);
     database_close(db);
-    return opened;
+    return works;
 }
 
 /* The thread. */
@@ -129,9 +142,7 @@ static void warn(store *self, const error *problem)
 static void serve(store *self, service_call *call)
 {
     error problem;
-    if (!self->db)
-        self->db = open_database(self->path, schema_migrate, &problem);
-    if (!self->db) {
+    if (!self->db && open_database(&self->db, self->path, true, &problem) != DATABASE_OK) {
         warn(self, &problem);
         service_call_fail(call, TW_FAILED, "%s", problem.text);
         return;
@@ -144,6 +155,8 @@ static void serve(store *self, service_call *call)
 static void run(void *context)
 {
     store *self = context;
+    /* Waking such a thread takes no core from the loop, which has a tick's packets to send. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
     service_call *call;
     while (take_incoming(self, !self->waiting.first))
         if ((call = fair_queue_pop(&self->waiting)))
@@ -211,7 +224,7 @@ service *store_create(const char *address, const char *state_dir, error *problem
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->changed);
     if (find_path(self->path, address, state_dir, problem) &&
-        (!exists(self->path) || (self->db = open_database(self->path, schema_migrate, problem))))
+        open_if_exists(&self->db, self->path, true, problem))
         return &self->base;
     destroy(&self->base);
     return NULL;

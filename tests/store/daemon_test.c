@@ -147,7 +147,7 @@ Test(daemon, a_file_that_it_cannot_use_is_refused_and_left_as_it_is)
     expect_refused("it is another program's database");
 
     file_copy(VERSION_1_STORE, "bad.db");
-    run_sql("bad.db", "INSERT INTO migrations VALUES (999)");
+    run_sql("bad.db", "PRAGMA journal_mode = DELETE; INSERT INTO migrations VALUES (999)");
     expect_refused("its format is version 999");
 
     file_copy(VERSION_1_STORE, "bad.db");

@@ -88,3 +88,15 @@ Test(disk, a_store_that_could_not_be_made_is_made_once_there_is_room)
     }
     DO(TW_STORE_PUT, "c", "k", "1");
 }
+
+Test(disk, the_store_starts_on_a_full_disk_and_works_once_there_is_room)
+{
+    DO(TW_STORE_PUT, "c", "k", "1");
+    store_restart();
+    limit_files(1000);
+    store_restart();
+    const tw_reply *reply = TRY(TW_STORE_PUT, "c", "k", "2");
+    limit_files(RLIM_INFINITY);
+    expect_failure(reply, "no room to write");
+    cr_assert_str_eq(DO(TW_STORE_GET, "c", "k")->value, "1");
+}
