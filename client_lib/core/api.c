@@ -114,8 +114,7 @@ bool tw_client_column(tw_client *client, const tw_component *component, tw_colum
     column *values = active_column(client, component);
     if (!values)
         return false;
-    for (uint32_t row = 0; row < values->rows.count; row++)
-        render_value(&client->render, values, row);
+    render_column(&client->render, values);
     for (uint32_t i = 0; i < client->predictor.entities.count; i++)
         draw_entity(client, values, client->predictor.entities.items[i].entity);
     for (uint32_t i = 0; i < client->glides.entities.count; i++)

@@ -54,3 +54,26 @@ void *render_value(render_state *render, column *values, uint32_t row)
                   (render->time - time) / ((double)next->tick - time));
     return value;
 }
+
+/* Drawing a frame pushes the versions out of the cache. In a loop this short their misses overlap,
+ * which they do not in render_value. These are real reads, because WebAssembly has no prefetch. */
+static void fetch_versions(const render_state *render, const column *values, uint32_t row,
+                           uint32_t end)
+{
+    for (; row < end; row++) {
+        const column_row *cached = &values->rows.items[row];
+        const volatile version *state = render->entities.items[cached->slot].state;
+        if (render->time > cached->valid_until)
+            (void)state->tick, (void)state->words[state->word_count - 1];
+    }
+}
+
+void render_column(render_state *render, column *values)
+{
+    enum { BATCH = 128 };
+    for (uint32_t row = 0, count = values->rows.count; row < count; row++) {
+        if (row % BATCH == 0)
+            fetch_versions(render, values, row, count - row > BATCH ? row + BATCH : count);
+        render_value(render, values, row);
+    }
+}

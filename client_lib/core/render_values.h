@@ -10,4 +10,7 @@ bool render_activate_column(const render_state *render, column *values);
 /* Brings a row up to the render time, and returns its value. */
 void *render_value(render_state *render, column *values, uint32_t row);
 
+/* The same for every row. */
+void render_column(render_state *render, column *values);
+
 #endif
