@@ -96,9 +96,12 @@ static bool run_server(const daemon_settings *settings, error *problem)
 
 static bool check_ports(const daemon_settings *settings, error *problem)
 {
-    const char *const secrets[] = { settings->web.port.key_file, settings->ticket_secret_file,
-                                    settings->admin_token_file, settings->sessions.state_dir,
-                                    store_file(settings->sessions.store) };
+    const char *const secrets[] = {
+        settings->web.port.key_file,          settings->ticket_secret_file,
+        settings->admin_token_file,           settings->backend_token_file,
+        settings->sessions.http.secrets_file, settings->sessions.state_dir,
+        store_file(settings->sessions.store)
+    };
     return (!settings->has_admin || admin_check(&settings->admin_port, problem)) &&
            (!settings->web.address ||
             web_check(&settings->web.port, secrets, COUNT_OF(secrets), problem));

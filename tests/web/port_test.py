@@ -164,6 +164,7 @@ class Options(Case):
     def test_a_mistake_is_named(self):
         self.use_tls()
         self.write("web/token", "x" * 32)
+        self.write("web/secrets.ini", "")
         taken = self.enterContext(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
         for options, cause in {
             "--web 8080": "bad --web '8080'",
@@ -175,6 +176,8 @@ class Options(Case):
             "--web-cert key.pem --web-key cert.pem": "are not a certificate and its key",
             "--web-root . --web-cert cert.pem --web-key key.pem": "could download key.pem",
             "--web-root web --ticket-secret-file web/token": "could download web/token",
+            "--web-root web --backend-token-file web/token": "could download web/token",
+            "--web-root web --http-secrets-file web/secrets.ini": "could download web/secrets.ini",
             "--web-root web --state-dir web/new/": "could download web/new",
         }.items():
             ran = subprocess.run([f"{BUILD}/bin/tickwired", "--listen=127.0.0.1:0", "--admin=off",
