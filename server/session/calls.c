@@ -36,8 +36,9 @@ bool calls_begin(new_call *self, tw_world *world, const char *function, const ch
     *self = (new_call){ caller, tw_entity_spawn(world, NULL), .record.run = caller->config.run,
                         .writer = &caller->call_writer };
     snprintf(self->record.service, sizeof self->record.service, "%s", service);
+    /* At a reload, the old world's `stop` gives out the same ids as the new world. */
     snprintf(self->record.idempotency_key, sizeof self->record.idempotency_key,
-             "%016" PRIx64 "%016" PRIx64, self->record.run, self->entity);
+             "%016" PRIx64 "%016" PRIx64, self->record.run + caller->reloads, self->entity);
     call_begin(self->writer, service, can_be_answered(caller) ? self->entity : 0, keys);
     return self->entity;
 }

@@ -173,6 +173,7 @@ session *session_create(const session_config *config, error *problem)
     if (!self)
         return NULL;
     self->config = *config;
+    self->reloads = config->predecessor ? config->predecessor->reloads + 1 : 0;
     if (!description_upgrade(&self->game, sizeof self->game, config->game,
                              config->game->description_size))
         error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);

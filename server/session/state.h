@@ -63,7 +63,8 @@ struct session {
     tw_entity awaited_call; /* as given to tw_admit_after */
     ARRAY(struct waiting_login *) waiting_logins;
     bool has_ticked;
-    hash_map topics; /* by topic_hash */
+    uint64_t reloads; /* in this run */
+    hash_map topics;  /* by topic_hash */
     uint64_t topic_mask;
 
     message_batch *outbox; /* during a tick */

@@ -1,5 +1,6 @@
 /* A game that makes the calls that its events describe, and logs each reply. With the setting
- * `bans` it asks that URL about each login, and with `accounts` it reports each departure there. */
+ * `bans` it asks that URL about each login, and with `accounts` it reports each departure there.
+ * With `worlds` it reports there each world that is restored or stopped. */
 #include <stdio.h>
 #include <string.h>
 #include <tickwire/game.h>
@@ -84,25 +85,31 @@ static void join(tw_world *world, tw_entity player)
     tw_log(world, line);
 }
 
-static void report(tw_world *world, const char *news)
+static void report(tw_world *world, const char *setting, const char *news)
 {
-    const char *url = tw_setting_text(world, "accounts");
+    const char *url = tw_setting_text(world, setting);
     if (*url)
         tw_set(world, tw_http(world, .url = url, .body = news), Note, 0);
 }
 
 static void restore(tw_world *world)
 {
-    report(world, "restored");
+    report(world, "accounts", "restored");
+    report(world, "worlds", "restored");
+}
+
+static void stop(tw_world *world)
+{
+    report(world, "worlds", "stopped");
 }
 
 static void depart(tw_world *world, tw_entity player, enum tw_depart_cause cause)
 {
     (void)cause;
-    report(world, tw_get(world, player, tw_player)->name);
+    report(world, "accounts", tw_get(world, player, tw_player)->name);
 }
 
 TW_GAME(.name = "caller", .components = TW_COMPONENTS(&Note_component),
         .client_events = TW_COMPONENTS(&Fetch_component),
-        .settings = TW_SETTINGS("bans=", "accounts="), .restore = restore, .admit = admit,
-        .join = join, .event = event, .depart = depart, .reply = reply);
+        .settings = TW_SETTINGS("bans=", "accounts=", "worlds="), .restore = restore, .stop = stop,
+        .admit = admit, .join = join, .event = event, .depart = depart, .reply = reply);

@@ -196,6 +196,21 @@ Test(http, a_call_outlives_a_reload_whose_dry_run_calls_nothing)
     ledger_stop();
 }
 
+/* Both worlds give their next call the same id. */
+Test(http, the_two_worlds_of_a_reload_share_no_key)
+{
+    char keys[2][64];
+    START_CALLER("--set", backend_setting("worlds=", "/worlds"));
+    api(200, "POST /v1/reload");
+    for (size_t i = 0; i < 2; i++) {
+        backend_answer(backend_accept(), 200, "");
+        read_key(keys[i]);
+    }
+    cr_assert_str_neq(keys[0], keys[1]);
+    backend_stop();
+    ledger_stop();
+}
+
 Test(http, a_saved_call_comes_back_as_unknown_with_its_key)
 {
     char key[64], next_key[64];
