@@ -116,12 +116,15 @@ static void summarise(service_call *call)
 {
     control_message *request = &call->request;
     const char *url = call_get_text(request, &request->root, "url");
-    size_t end = strcspn(url, "?#");
-    for (const char *at; (at = memchr(url, '@', end)); url = at + 1)
-        end -= (size_t)(at + 1 - url);
+    const char *scheme_end = strstr(url, "://");
+    const char *authority = scheme_end ? scheme_end + strlen("://") : url;
+    const char *path = authority + strcspn(authority, "/?#");
+    for (const char *at = authority; at < path; at++)
+        if (*at == '@')
+            url = at + 1;
     char line[sizeof call->summary];
     snprintf(line, sizeof line, "%s %.*s", call_get_text(request, &request->root, "method"),
-             (int)end, url);
+             (int)strcspn(url, "?#"), url);
     text_copy_printable(call->summary, sizeof call->summary, line, strlen(line));
 }
 

@@ -211,6 +211,21 @@ Test(http, the_two_worlds_of_a_reload_share_no_key)
     ledger_stop();
 }
 
+Test(http, the_list_of_calls_leaves_out_only_a_password_and_a_query)
+{
+    char url[128], summary[128];
+    const char *host = backend_url + strlen("http://");
+    snprintf(url, sizeof url, "http://ann:secret@%s/users/@me?token=secret", host);
+    snprintf(summary, sizeof summary, "\"GET %s/users/@me\"", host);
+    START_CALLER("--workers", "1");
+    fetch(1, url, "");
+    int waiting = backend_accept();
+    api(200, "GET /v1/calls");
+    assert_contains(api_text, summary);
+    backend_answer(waiting, 200, "");
+    ledger_stop();
+}
+
 Test(http, a_saved_call_comes_back_as_unknown_with_its_key)
 {
     char key[64], next_key[64];
