@@ -163,6 +163,12 @@ static void after_job(session_host *host)
     const runner_job *job = &host->job;
     host->with_worker = false;
     host->manager->ticking -= job->kind == JOB_TICK;
+    uint64_t saves_asked = host->report.stats.saves_asked;
+    if (host_runner(host)->session)
+        metrics_refresh_report(host);
+    host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
+
+    /* After the report, which says what topics the session has subscribed to. */
     services_start(host->manager->services, &host->caller, &host_runner(host)->calls);
     message_batch_clear(&host_runner(host)->calls);
     if (job->kind == JOB_DESTROY) {
@@ -173,11 +179,6 @@ static void after_job(session_host *host)
         host_log(host, LOG_WARNING, " is no longer stuck, after %.1f s",
                  (double)job->duration_ns / 1e9);
     host->report.stuck = false;
-
-    uint64_t saves_asked = host->report.stats.saves_asked;
-    if (host_runner(host)->session)
-        metrics_refresh_report(host);
-    host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
 
     if (job->kind == JOB_CAPTURE) {
         saving_write_capture(host, on_saving_step_done);

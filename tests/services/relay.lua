@@ -22,6 +22,11 @@ function verbs.publish(to, order)
     tw.publish(to, "Note", { number = order.count })
 end
 
+function verbs.echo(to, order)
+    tw.subscribe(to)
+    verbs.publish(to, order)
+end
+
 function verbs.large(to)
     tw.send_session(to, "Large", { text = ("x"):rep(66000) })
 end

@@ -1,11 +1,14 @@
 /* Sessions that create others and send them messages, and the backend's messages. */
+#include "common/cli/clock.h"
 #include "tests/admin/api.h"
 #include "tests/lua/interpreter.h"
 
+#include <time.h>
+
 TestSuite(sessions, .init = scratch_enter, .fini = scratch_remove);
 
-#define START_RELAY(...) \
-    START_DAEMON(&ledger_daemon, "--game", SOURCE_FOLDER "/tests/services/relay.lua", __VA_ARGS__)
+static const char RELAY[] = SOURCE_FOLDER "/tests/services/relay.lua";
+#define START_RELAY(...) START_DAEMON(&ledger_daemon, "--game", RELAY, __VA_ARGS__)
 
 static void order(const char *in, const char *verb, const char *to, unsigned count)
 {
@@ -101,6 +104,14 @@ Test(sessions, only_subscribers_hear_a_topic)
     expect_not_logged("heard 2");
     expect_not_logged("blue: heard 1");
     expect_not_logged("default: heard");
+    ledger_stop();
+}
+
+Test(sessions, a_subscription_counts_from_the_tick_that_makes_it)
+{
+    START_RELAY("--workers", "1");
+    order("default", "echo", "chat", 4);
+    ledger_await("default: heard 4 default chat");
     ledger_stop();
 }
 
