@@ -1,4 +1,5 @@
 #include "server/hosting/session_service.h"
+#include "common/cli/clock.h"
 
 #include "server/calls/post.h"
 #include "server/hosting/scheduler.h"
@@ -75,6 +76,9 @@ static bool create(session_service *self, service_call *call, error *problem)
     *waiting = (creation){ { do_nothing, on_started, .context = waiting }, .call = call };
     memcpy(waiting->name, name, sizeof name);
     snprintf(call->summary, sizeof call->summary, "create %s", name);
+    /* Players are on their way, so one that stands empty starts its timeout again. */
+    host->empty = false;
+    host->last_client_us = clock_now_us();
     host_run_job(host, &waiting->request);
     return true;
 }

@@ -68,6 +68,21 @@ Test(sessions, creating_gives_settings_or_the_cause_of_a_failure)
     cr_assert_not(file_exists("state/blue.save"));
 }
 
+Test(sessions, creating_one_that_stands_empty_gives_its_players_the_whole_timeout)
+{
+    START_RELAY("--empty-timeout", "1");
+    create("red");
+    nanosleep(&(struct timespec){ .tv_nsec = 500000000 }, NULL);
+    uint64_t asked_us = clock_now_us();
+    order("default", "create", "red", 0);
+    order("default", "create", "default", 0);
+    ledger_await("default: succeeded default");
+    api(200, "GET /v1/sessions");
+    AWAIT(!strstr(api_text, "\"red\""), api(200, "GET /v1/sessions"));
+    cr_assert_geq(clock_now_us() - asked_us, 1000000);
+    ledger_stop();
+}
+
 Test(sessions, messages_arrive_in_order_or_fail_with_a_cause)
 {
     START_RELAY("--workers", "2");
