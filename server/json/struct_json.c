@@ -97,6 +97,14 @@ json_t *struct_to_json(json_conversion *self, const tw_component *description, c
 
 /* From JSON. */
 
+/* A struct's rotation is all zero until the game sets it. */
+static bool is_unset_quat(json_t *given)
+{
+    double x, y, z, w;
+    return json_unpack(given, "{sF sF sF sF !}", "x", &x, "y", &y, "z", &z, "w", &w) == 0 &&
+           x == 0 && y == 0 && z == 0 && w == 0;
+}
+
 static bool read_digits(const char *text, tw_value *value)
 {
     char *end;
@@ -182,6 +190,8 @@ static bool element_from_json(json_conversion *self, const char *owner, const tw
     tw_field element = walk_element(field, (uint32_t)index);
     if (self->is_lenient && json_is_null(given) && field->as != TW_ENTITY)
         return true;
+    if (self->is_lenient && field->type == TW_QUAT && is_unset_quat(given))
+        return scalar_set(&element, data, &(tw_value){ TW_QUAT, .as.quat = { 0 } });
     if (field->of)
         return struct_from_json(self, field->of, data + element.offset, given);
     tw_value value;

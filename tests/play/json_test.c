@@ -43,6 +43,22 @@ Test(json, a_struct_comes_back_as_it_was)
               hero.speed == 0.1F && hero.slots[2] == 3 && hero.level == 7 && hero.home.y == 5);
 }
 
+typedef struct Pose {
+    tw_quat turn;
+} Pose;
+
+static const tw_field pose_fields[] = { { TW_FIELD(Pose, turn) } };
+static const tw_component Pose_component = { TW_COMPONENT(Pose, pose_fields) };
+
+Test(json, a_rotation_that_was_never_set_comes_back_too)
+{
+    server_open((tw_session_options){ 0 });
+    Pose pose = { .turn.w = 1 };
+    const char *text = tw_json_write(server.world, &Pose_component, &(Pose){ 0 });
+    cr_assert_null(tw_json_read(server.world, text, &Pose_component, &pose));
+    cr_assert_eq(pose.turn.w, 0);
+}
+
 Test(json, what_the_struct_has_no_place_for_is_skipped)
 {
     server_open((tw_session_options){ 0 });
