@@ -60,6 +60,11 @@ function catchReports(context) {
   return reports;
 }
 
+test("the game's admit sees the client's version and token", async (context) => {
+  const options = { name: "echo", clientVersion: "1.4", token: "sésame" };
+  await assert.rejects(play(context, options), { cause: "refused", message: /1\.4 sésame/ });
+});
+
 test("every type crosses both ways, in an event and in a component", async (context) => {
   const client = await play(context, { verify: true });
   const sent = {

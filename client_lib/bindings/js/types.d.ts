@@ -32,6 +32,9 @@ export interface Options<G extends Game = AnyGame> {
   name?: string;
   ticket?: string;
   guestKey?: string;
+  /** Both are for the game's `admit` to check. */
+  clientVersion?: string;
+  token?: string;
   /** Runs one tick of one of the player's entities, as the server will. */
   predict?: (step: Step<G>) => void;
   /** True by default. */

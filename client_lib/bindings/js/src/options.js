@@ -24,6 +24,8 @@ const RULES = {
   name: TEXT,
   ticket: TEXT,
   guestKey: TEXT,
+  clientVersion: TEXT,
+  token: TEXT,
   predict: ["a function", (value) => typeof value === "function"],
   interpolate: FLAG,
   transport: [TRANSPORTS.join(" or "), (value) => TRANSPORTS.includes(value)],
@@ -101,17 +103,21 @@ export function startClient({ core, structs }, server, options) {
     options.name,
     options.ticket,
     options.guestKey,
+    options.clientVersion,
+    options.token,
   ];
 
   core.withStrings(
     texts.map((text) => text ?? ""),
-    ([address, session, name, ticket, guest_key]) => {
+    ([address, session, name, ticket, guest_key, client_version, token]) => {
       const given = struct.pass({
         address,
         session,
         name,
         ticket,
         guest_key,
+        client_version,
+        token,
         timeout_ms: options.timeoutMs ?? 0,
         verify: options.verify ? 1 : 0,
         latency_ms: options.latencyMs ?? 0,

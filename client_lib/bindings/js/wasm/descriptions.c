@@ -62,7 +62,8 @@ static const tw_field options[] = {
     { POINTER(tw_client_options, guest_key) },  { TW_FIELD(tw_client_options, timeout_ms) },
     { TW_FIELD(tw_client_options, verify) },    { TW_FIELD(tw_client_options, latency_ms) },
     { TW_FIELD(tw_client_options, jitter_ms) }, { TW_FIELD(tw_client_options, loss_percent) },
-    { TW_FIELD(tw_client_options, seed) },
+    { TW_FIELD(tw_client_options, seed) },      { POINTER(tw_client_options, client_version) },
+    { POINTER(tw_client_options, token) },
 };
 
 static const tw_field column_fields[] = {
