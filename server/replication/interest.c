@@ -1,5 +1,6 @@
 #include "server/replication/interest.h"
 
+#include "common/base/prefetch.h"
 #include "common/base/random.h"
 #include "server/replication/subtrees.h"
 
@@ -48,6 +49,8 @@ static uint64_t apply_simple_changes(const interest_pass *pass, uint32_t page_in
         changed |= (uint64_t)bit_for_each_byte(eight, DIRTY_CHANGED) << i;
         other |= (uint64_t)bit_for_each_byte(eight, other_flags) << i;
     }
+    for (uint64_t needed = page_index < VIEW_PREFETCHED_PAGES ? 0 : changed | other; needed;)
+        prefetch(&page->entries[view_pop_bit(&needed)], 1);
     changed &= ~other;
     for (uint64_t again = changed & page->pending; again;)
         view_count_missed(&page->entries[view_pop_bit(&again)]);
@@ -69,9 +72,16 @@ static void apply_dirty_flags(interest_pass *pass)
         }
         return;
     }
+    /* In two passes, so that the first one's prefetches have time to arrive. */
+    pass->flagged.count = 0;
     for (uint32_t page = 0; page < client_view->pages.count; page++)
-        for (uint64_t other = apply_simple_changes(pass, page); other;)
-            apply_flags(pass, page * VIEW_PAGE + view_pop_bit(&other));
+        for (uint64_t other = apply_simple_changes(pass, page); other;) {
+            uint32_t handle = page * VIEW_PAGE + view_pop_bit(&other);
+            view_prefetch_index(client_view, view_slot(client_view, handle));
+            pass->out_of_memory |= !array_push(&pass->flagged, handle);
+        }
+    for (uint32_t i = 0; i < pass->flagged.count; i++)
+        apply_flags(pass, pass->flagged.items[i]);
 }
 
 /* A visible entity's flags have been applied already, but its children may not be visible yet. */
@@ -295,6 +305,7 @@ void interest_pass_free(interest_pass *pass)
 {
     array_free(&pass->uncaptured);
     array_free(&pass->candidates);
+    array_free(&pass->flagged);
     array_free(&pass->departed);
     array_free(&pass->neighbours);
     array_free(&pass->marks);

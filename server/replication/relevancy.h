@@ -36,7 +36,8 @@ typedef struct interest_pass {
     view *view;
     double enter_radius, leave_radius; /* the second is larger, so that nothing flickers */
     bool out_of_memory;
-    slot_list uncaptured; /* collects 2 * slot + audience for each replica that is missing */
+    slot_list uncaptured;    /* collects 2 * slot + audience for each replica that is missing */
+    ARRAY(uint32_t) flagged; /* handles whose dirty flags need more than the masks */
     slot_list candidates;
     slot_list departed; /* anchors that are to be removed from `subtrees` */
     ARRAY(spatial_neighbour) neighbours;

@@ -60,6 +60,9 @@ bool sent_window_apply_acks(sent_window *self, const client_packet *packet, uint
         /* The client would still accept this snapshot until it has received a later tick. */
         if (!delivered && (int32_t)((uint32_t)packet->tick - sent->tick) <= 0)
             break;
+        for (uint32_t i = 0;
+             client_view->pages.count > VIEW_PREFETCHED_PAGES && i < sent->record_count; i++)
+            prefetch(view_entry(client_view, self->records.items[resolved + i].handle), 1);
         for (uint32_t i = 0; i < sent->record_count; i++)
             resolve_record(self->records.items[resolved++], sent->tick, delivered, client_view);
         congestion_count(link, sent->sent_us, (uint32_t)arrived_us, sent->size, delivered);

@@ -2,6 +2,8 @@
 
 #include "common/base/prefetch.h"
 
+#include <string.h>
+
 void view_free(view *self)
 {
     array_free(&self->pages);
@@ -11,8 +13,8 @@ void view_free(view *self)
 
 void view_prefetch(const view *self)
 {
-    enum { MAX_PREFETCHED = 8 * VIEW_PAGE };
-    for (uint32_t first = 0; first < self->count && first < MAX_PREFETCHED; first += VIEW_PAGE) {
+    for (uint32_t first = 0; first < self->count && first < VIEW_PREFETCHED_PAGES * VIEW_PAGE;
+         first += VIEW_PAGE) {
         size_t count = self->count - first < VIEW_PAGE ? self->count - first : VIEW_PAGE;
         const view_page *page = view_page_of(self, first);
         prefetch(page, offsetof(view_page, slots) + count * sizeof *page->slots);
@@ -20,11 +22,25 @@ void view_prefetch(const view *self)
     }
 }
 
+static uint32_t home_cell(const view *self, uint32_t slot)
+{
+    if (self->is_hashed)
+        return (uint32_t)((uint64_t)(uint32_t)(slot * 0x9e3779b9U) * self->index.count >> 32);
+    /* Slot zero belongs to no entity, so its cell is always empty. */
+    return slot < self->index.count ? slot : 0;
+}
+
+void view_prefetch_index(const view *self, uint32_t slot)
+{
+    prefetch(&self->index.items[home_cell(self, slot)], 1);
+}
+
 /* Returns the cell of the index that has the slot's handle, or the empty cell where it would go. */
 static uint32_t probe(const view *self, uint32_t slot)
 {
-    uint32_t hash = slot * 0x9e3779b9U;
-    for (uint32_t at = (uint32_t)((uint64_t)hash * self->index.count >> 32);; at++) {
+    if (!self->is_hashed)
+        return home_cell(self, slot);
+    for (uint32_t at = home_cell(self, slot);; at++) {
         uint32_t cell = self->index.items[at &= self->index.count - 1];
         if (!cell || view_slot(self, cell - 1) == slot)
             return at;
@@ -44,10 +60,23 @@ static void unindex_handle(view *self, uint32_t handle)
     uint32_t at = probe(self, view_slot(self, handle));
     self->index.items[at] = 0;
     view_page_of(self, handle)->slots[handle % VIEW_PAGE] = 0;
-    for (uint32_t cell; (cell = self->index.items[++at & (self->index.count - 1)]);) {
+    for (uint32_t cell;
+         self->is_hashed && (cell = self->index.items[++at & (self->index.count - 1)]);) {
         self->index.items[at & (self->index.count - 1)] = 0;
         index_handle(self, cell - 1);
     }
+}
+
+/* A view that holds much of the world needs no hashing, which saves cache misses. */
+static void rebuild_index(view *self)
+{
+    memset(self->index.items, 0, self->index.count * sizeof *self->index.items);
+    self->is_hashed = false;
+    for (uint32_t handle = 0; handle < self->count; handle++)
+        self->is_hashed |= view_slot(self, handle) >= self->index.count;
+    for (uint32_t handle = 0; handle < self->count; handle++)
+        if (view_slot(self, handle))
+            index_handle(self, handle);
 }
 
 /* The index is sized for the capacity of `pages`, so that both grow at the same time. */
@@ -60,11 +89,8 @@ static bool reserve_pages(view *self, uint32_t count)
         return true;
     if (!array_reserve(&self->index, cells))
         return false;
-    self->index.count = 0;
-    array_zero_tail(self->index.items, &self->index.count, cells, sizeof *self->index.items);
-    for (uint32_t handle = 0; handle < self->count; handle++)
-        if (view_slot(self, handle))
-            index_handle(self, handle);
+    self->index.count = (uint32_t)cells;
+    rebuild_index(self);
     return true;
 }
 
@@ -100,9 +126,12 @@ static uint32_t allocate_handle(view *self, uint32_t slot)
     uint32_t handle = page_index * VIEW_PAGE + bit_lowest(~page->used);
     page->used |= view_bit(handle);
     page->slots[handle % VIEW_PAGE] = slot;
-    index_handle(self, handle);
     if (self->count <= handle)
         self->count = handle + 1;
+    if (self->is_hashed || slot < self->index.count)
+        index_handle(self, handle);
+    else
+        rebuild_index(self);
     return handle;
 }
 

@@ -10,7 +10,7 @@
 
 #define VIEW_NO_HANDLE UINT32_MAX
 
-enum { VIEW_PAGE = 64, VIEW_MAX_WEIGHTED_MISSES = 2 };
+enum { VIEW_PAGE = 64, VIEW_PREFETCHED_PAGES = 8, VIEW_MAX_WEIGHTED_MISSES = 2 };
 
 typedef enum entry_state {
     ENTRY_FREE,
@@ -55,7 +55,8 @@ typedef struct view {
     ARRAY(view_page) pages;
     uint32_t count; /* every handle in use is below this */
     uint32_t first_free_page;
-    ARRAY(uint32_t) index; /* a hash table by slot, a power of two long: handles, plus one */
+    ARRAY(uint32_t) index; /* by slot, a power of two long: handles, plus one */
+    bool is_hashed;        /* some slot was too high for `index` to be a plain array */
     ARRAY(float) weights;  /* by handle: the priority for each tick waited */
 } view;
 
@@ -63,6 +64,9 @@ void view_free(view *self);
 
 /* Prefetches the first pages. The processor prefetches the rest, which are read in order. */
 void view_prefetch(const view *self);
+
+/* Prefetches what looking up or removing the slot reads first. */
+void view_prefetch_index(const view *self, uint32_t slot);
 
 /* Reserves half as many handles again, so that the usual changes in size allocate nothing. False
  * when memory runs out. */
