@@ -1,9 +1,9 @@
 /* tickwire-bench scaling: three costs that must follow the work to be done, and not the size of the
  * world. Each is timed beside a case with about as much work. */
-#include "common/cli/clock.h"
 #include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
+#include "tools/bench/replication/recording.h"
 #include "tools/bench/scaling/test_bed.h"
 
 #include <math.h>
@@ -96,13 +96,13 @@ static void fire_shots(tw_world *world, double side, shot_times *total)
                                .to = { from.x + 100 * cos(angle), from.y + 100 * sin(angle) } };
     }
     tw_hit rewound[SHOOTERS] = { 0 }, present[SHOOTERS] = { 0 };
-    uint64_t start_ns = clock_now_ns();
+    uint64_t start_ns = thread_cpu_ns();
     for (uint32_t i = 0; i < SHOOTERS; i++)
         tw_rewind_search_sized(world, 0, &rays[i], sizeof rays[i], &rewound[i], 1);
-    uint64_t middle_ns = clock_now_ns();
+    uint64_t middle_ns = thread_cpu_ns();
     for (uint32_t i = 0; i < SHOOTERS; i++)
         tw_spatial_search_sized(world, &rays[i], sizeof rays[i], &present[i], 1);
-    total->present_ms += (double)(clock_now_ns() - middle_ns) / 1e6;
+    total->present_ms += (double)(thread_cpu_ns() - middle_ns) / 1e6;
     total->rewound_ms += (double)(middle_ns - start_ns) / 1e6;
     for (uint32_t i = 0; i < SHOOTERS; i++)
         total->agree &= fabs(rewound[i].distance - present[i].distance) < 1e-6;

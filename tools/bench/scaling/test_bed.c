@@ -1,7 +1,7 @@
 #include "tools/bench/scaling/test_bed.h"
 
-#include "common/cli/clock.h"
 #include "tools/bench/replication/heap.h"
+#include "tools/bench/replication/recording.h"
 
 #include <stdio.h>
 
@@ -45,7 +45,7 @@ void test_bed_open(test_bed *self, float view_radius)
     snprintf(radius, sizeof radius, "radius=%g", view_radius);
     session_config config = { .game = &game,
                               .settings = (const char *[]){ radius, NULL },
-                              .stopwatch_ns = clock_now_ns };
+                              .stopwatch_ns = thread_cpu_ns };
     error problem;
     *self = (test_bed){ .game = session_create(&config, &problem) };
     require(self->game, problem.text);
