@@ -32,6 +32,7 @@ struct http_server {
     struct MHD_Daemon *library;
     pthread_t thread;
     uint64_t now_us, swept_us;
+    refusal_log refusals;
 
     hash_map by_library_end; /* the descriptor, which is never zero, to the relay's index */
     uint32_t max_relays;
@@ -214,7 +215,8 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *upload_size = 0;
         return MHD_YES;
     }
-    web_request request = { self->site, connection, from, method, state->target, strdup(path) };
+    web_request request = { self->site, &self->refusals, connection,  from,
+                            method,     state->target,   strdup(path) };
     enum MHD_Result result = request.path ? routes_answer(&request) : MHD_NO;
     free(request.path);
     return result;

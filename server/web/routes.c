@@ -1,6 +1,5 @@
 #include "server/web/routes.h"
 
-#include "common/cli/log.h"
 #include "protocol/websocket/upgrade.h"
 #include "protocol/wire/wire.h"
 #include "server/web/origins.h"
@@ -213,7 +212,9 @@ static enum MHD_Result open_websocket(const web_request *request)
                                                 "the Upgrade header on.\n"),
                                    "Sec-WebSocket-Version", "13"));
     if (!origin_is_allowed(request->site->config, origin)) {
-        log_info("refused a WebSocket from a page of %.200s, which is no --web-origin", origin);
+        refusal_log_write(request->refusals,
+                          "refused a WebSocket from a page of %.200s, which is no --web-origin",
+                          origin);
         return refuse(request, MHD_HTTP_FORBIDDEN, "Pages of this origin may not connect.\n");
     }
     forwarded_client client = find_client(request);

@@ -3,6 +3,7 @@
 #ifndef SERVER_WEB_ROUTES_H
 #define SERVER_WEB_ROUTES_H
 
+#include "server/web/refusal_log.h"
 #include "server/web/relay.h"
 
 #include <microhttpd.h>
@@ -16,6 +17,7 @@ typedef struct web_site {
 
 typedef struct web_request {
     const web_site *site;
+    refusal_log *refusals;
     struct MHD_Connection *connection;
     relay *from; /* a request for a WebSocket sets its `upgrading`, and its client's address */
     const char *method;

@@ -1,12 +1,12 @@
 #include "server/web/webtransport_server.h"
 
 #include "common/base/little_endian.h"
-#include "common/cli/log.h"
 #include "protocol/webtransport/endpoint.h"
 #include "protocol/wire/wire.h"
 #include "server/connection/address_text.h"
 #include "server/net/net.h"
 #include "server/web/origins.h"
+#include "server/web/refusal_log.h"
 #include "server/web/webtransport_retry.h"
 
 #include <errno.h>
@@ -20,9 +20,6 @@ enum {
     /* A connection counts against the limits for this long at least, which makes them limits on the
      * rate of TLS handshakes too. */
     MIN_LIFE_MS = 1000,
-
-    LOG_WINDOW_MS = 10000,
-    LOG_LINES_PER_WINDOW = 10,
 };
 
 typedef struct client {
@@ -44,8 +41,7 @@ struct webtransport_server {
     uint32_t clients, pending;
     hash_map clients_by_address;
 
-    uint64_t log_window_ns;
-    uint32_t failures_in_window;
+    refusal_log refusals;
 };
 
 static webtransport_server *server_of(const webtransport_session *session)
@@ -53,19 +49,10 @@ static webtransport_server *server_of(const webtransport_session *session)
     return (webtransport_server *)webtransport_endpoint_of(session);
 }
 
-/* A page learns only that its connection failed, so the reason must be in our log. */
 static void log_failure(webtransport_server *self, const net_address *address, const char *reason)
 {
-    uint64_t now_ns = self->endpoint.host.now_ns;
-    if (now_ns - self->log_window_ns >= LOG_WINDOW_MS * NGTCP2_MILLISECONDS) {
-        self->log_window_ns = now_ns;
-        self->failures_in_window = 0;
-    }
-    if (++self->failures_in_window <= LOG_LINES_PER_WINDOW)
-        log_info("%s could not open WebTransport: %s%s", address_format(address).text, reason,
-                 self->failures_in_window == LOG_LINES_PER_WINDOW
-                     ? " (no more of these are logged for a few seconds)"
-                     : "");
+    refusal_log_write(&self->refusals, "%s could not open WebTransport: %s",
+                      address_format(address).text, reason);
 }
 
 /* The limit for each address. */

@@ -195,6 +195,9 @@ class Options(Case):
                              origin if allowed else None)
             self.assertIn(" 101 " if allowed else " 403 ", self.upgrade(Origin=origin)[1])
         self.daemon.expect("refused a WebSocket from a page of https://other.example")
+        for _ in range(20):
+            self.upgrade(Origin="https://other.example")
+        self.daemon.expect("no more of these are logged")
 
     def test_tickets_are_needed_and_joins_are_counted(self):
         self.write("secret", "s" * 32)
