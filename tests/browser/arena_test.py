@@ -116,7 +116,7 @@ class Arena(unittest.TestCase):
         """A loaded machine makes inputs late, so a walk with a correction is tried again."""
         def walk():
             before = self.status()
-            for keys in ("wd", "a", "sa", "d"):
+            for keys in ("wd", "a", "sd", "d"):
                 self.hold(keys, 0.2)
             self.wait(f"client.status.tick > {self.status()['inputTick']} + 20")
             after = self.status()
@@ -159,11 +159,12 @@ class Arena(unittest.TestCase):
             self.open(f"transport={transport}")
             self.page.execute_script("""document.onvisibilitychange = () =>
                 (window.ticks ??= []).push([document.hidden, client.status.tick]);
-                client.onEvent("Chat", () => (window.heardWhileHidden = document.hidden));""")
+                client.onEvent("Chat", () => (window.heardWhileHidden ||= document.hidden));""")
             tabs.append(self.page.current_window_handle)
             self.page.switch_to.new_window("tab")
-        self.daemon.call(f"sessions/{self.session}/events", {"name": "Say", "value": {}})
-        time.sleep(HIDDEN_SECONDS)
+        for _ in range(5):  # since a tab learns only later that it is hidden
+            self.daemon.call(f"sessions/{self.session}/events", {"name": "Say", "value": {}})
+            time.sleep(HIDDEN_SECONDS / 5)
 
         for tab in tabs:
             self.page.close()

@@ -66,3 +66,11 @@ __attribute__((visibility("default"))) char *strdup(const char *text)
     return copy ? memcpy(copy, text, size) : NULL;
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* glibc's newlocale leaks a name when one of its allocations fails. */
+const char *__lsan_default_suppressions(void);
+
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:_nl_normalize_codeset";
+}

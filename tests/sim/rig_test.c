@@ -45,24 +45,33 @@ Test(rig, a_client_keeps_its_frame_rate_while_the_server_is_paused)
     cr_assert_eq(tw_world_tick(rig_world(host)), 40);
 }
 
+/* An idle player gets few snapshots. */
+static void run_with_changes(uint32_t ticks)
+{
+    for (uint32_t i = 0; i < ticks; i++) {
+        tw_spawn(rig_world(host), TW_WITH_TAG(Flag));
+        rig_step(host);
+    }
+}
+
 Test(rig, delay_outages_and_stalls_hold_a_client_back)
 {
     rig_client *client = rig_join(host, &(rig_client_options){ .link.delay_us = 120000 });
     cr_assert(rig_await_welcome(client));
-    rig_run(host, 10);
+    run_with_changes(10);
     cr_assert_eq(ticks_behind(client), 2);
 
     rig_set_outage(client, RIG_DOWN, true);
-    rig_run(host, 10);
+    run_with_changes(10);
     cr_assert_eq(ticks_behind(client), 10);
     rig_set_outage(client, RIG_DOWN, false);
-    rig_run(host, 10);
+    run_with_changes(10);
 
     rig_set_stalled(client, true);
-    rig_run(host, 10);
+    run_with_changes(10);
     cr_assert_eq(ticks_behind(client), 12);
     rig_set_stalled(client, false);
-    rig_step(host);
+    run_with_changes(1);
     cr_assert_eq(ticks_behind(client), 2);
 }
 
