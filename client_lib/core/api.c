@@ -43,7 +43,7 @@ bool tw_client_send_input(tw_client *client, const tw_component *component, cons
 {
     return can_send(client, component) &&
            input_buffer_set(&client->inputs, &client->mirror.components, component, data,
-                            client->render.time, &client->problem);
+                            client->render.time, &client->misfits, &client->problem);
 }
 
 bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data)

@@ -37,7 +37,9 @@ tw_client *client_create(const tw_client_options *options, void *context)
     self->render.components = &self->mirror.components;
     self->render.blocks = &self->mirror.blocks;
     self->glides = (glide_set){ .predictions = &self->predictor, .render = &self->render };
-    self->verifier.status = &self->status;
+    self->render.misfits = self->events.misfits = &self->misfits;
+    self->verifier.status = self->misfits.status = &self->status;
+    self->status.misfit = self->misfits.last.text;
     self->status.waiting = self->waiting.text;
     self->status.game = self->game.name;
     self->status.mismatch = self->verifier.mismatch.text;

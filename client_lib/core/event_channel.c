@@ -46,15 +46,26 @@ void event_channel_reconnect(event_channel *self, bool new_epoch)
     self->acked = 0;
 }
 
+/* The kind that has this description, among the server's or the bound ones, or NULL. */
+static const event_kind *find_kind(const event_kinds *kinds, const event_kinds *bound,
+                                   const tw_component *description, uint32_t *number)
+{
+    for (*number = 0; *number < kinds->count; ++*number) {
+        if (kinds->items[*number].description == description)
+            return &kinds->items[*number];
+        if (bound->items[*number].description == description)
+            return &bound->items[*number];
+    }
+    return NULL;
+}
+
 bool event_channel_send(event_channel *self, const catalog *components, const tw_component *kind,
                         const void *data, uint64_t tick, control_writer *writer, error *problem)
 {
     const event_kinds *kinds = &components->events[FROM_CLIENT];
-    uint32_t number = catalog_find_event(kinds, kind->name);
-    const event_kind *match = number < kinds->count ? &kinds->items[number] : NULL;
-    if (match && match->description != kind)
-        match = &self->bound[FROM_CLIENT].items[number];
-    if (!match || match->description != kind)
+    uint32_t number;
+    const event_kind *match = find_kind(kinds, &self->bound[FROM_CLIENT], kind, &number);
+    if (!match)
         return error_fail(problem,
                           "%s is not an event that clients send, or is not in the client's options",
                           kind->name);
@@ -65,7 +76,10 @@ bool event_channel_send(event_channel *self, const catalog *components, const tw
                           EVENT_CLIENT_WINDOW);
 
     layout_capture(&match->fields, data, self->block.items);
-    event_put(writer, kinds, &(event){ number, tick, self->block.items });
+    misfit_log_add(self->misfits, FROM_CLIENT, kind,
+                   layout_find_capture_misfit(&match->fields, data, self->block.items));
+    /* A server that describes a list also reads a trimmed one. */
+    event_put_trimmed(writer, kinds, &(event){ number, tick, self->block.items });
     return (!writer->out_of_memory &&
             event_queue_push(&self->outgoing, writer->bytes.items, writer->bytes.count)) ||
            error_fail(problem, "out of memory");
@@ -107,6 +121,8 @@ bool event_channel_receive(event_channel *self, const catalog *components,
         *added = (received_event){ NULL, kind->description, decoded.tick,
                                    decoded.tick < latest_tick ? decoded.tick : latest_tick };
         layout_store(&kind->fields, decoded.block, 0, added->data);
+        misfit_log_add(self->misfits, FROM_SERVER, kind->description,
+                       layout_find_store_misfit(&kind->fields, decoded.block, added->data));
         *(self->first ? &self->last->next : &self->first) = added;
         self->last = added;
     }

@@ -12,8 +12,9 @@ typedef struct received_event {
     alignas(HEAP_ALIGNMENT) char data[]; /* its struct */
 } received_event;
 
-/* The zero value has nothing to send or deliver. */
+/* With only `misfits` set, it has nothing to send or deliver. */
 typedef struct event_channel {
+    misfit_log *misfits;
     event_kinds bound[SENDER_COUNT]; /* the options' structs, by kind; zero where there is none */
     ARRAY(uint64_t) block;           /* large enough for any event */
 

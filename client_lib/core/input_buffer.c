@@ -18,7 +18,7 @@ void input_buffer_free(input_buffer *self)
 }
 
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
-                      const void *data, double render_tick, error *problem)
+                      const void *data, double render_tick, misfit_log *misfits, error *problem)
 {
     if (component != components->input && component != self->bound)
         return error_fail(problem, "%s is not the game's input, or is not in the client's options",
@@ -28,10 +28,12 @@ bool input_buffer_set(input_buffer *self, const catalog *components, const tw_co
     if (!data && fields->leaves.count)
         return error_fail(problem, "no data was given for %s", component->name);
     layout_capture(fields, data, self->current);
+    misfit_log_add(misfits, FROM_CLIENT, component,
+                   layout_find_capture_misfit(fields, data, self->current));
     for (uint32_t i = 0; i < fields->leaves.count; i++) {
-        uint32_t word = fields->leaves.items[i].word;
-        if (fields->leaves.items[i].type == TW_BOOL)
-            self->pressed[word / 64] |= self->current[word] << word % 64;
+        const leaf *each = &fields->leaves.items[i];
+        if (each->type == TW_BOOL && each->kind == LEAF_INTEGER && self->current[each->word] == 1)
+            self->pressed[each->word / 64] |= (uint64_t)1 << each->word % 64;
     }
     self->render_tick = render_tick;
     self->active = true;

@@ -2,6 +2,7 @@
 #ifndef CLIENT_LIB_CORE_INPUT_BUFFER_H
 #define CLIENT_LIB_CORE_INPUT_BUFFER_H
 
+#include "client_lib/core/misfits.h"
 #include "protocol/codec/input_history.h"
 
 /* The value is zero until the game's schema is known. */
@@ -26,7 +27,7 @@ void input_buffer_free(input_buffer *self);
 
 /* False if the component is not the game's input. */
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
-                      const void *data, double render_tick, error *problem);
+                      const void *data, double render_tick, misfit_log *misfits, error *problem);
 
 /* Assigns the current input to each tick up to `until`, and returns the number of ticks. */
 uint32_t input_buffer_stamp(input_buffer *self, uint64_t until);

@@ -1,31 +1,60 @@
 #include "client_lib/core/join.h"
 
+#include "protocol/schema/description.h"
+
 /* One struct may be the game's input, a synced component and an event, all at once. */
 enum { ROLE_INPUT, ROLE_SYNCED, ROLE_EVENT, ROLE_COUNT = ROLE_EVENT + SENDER_COUNT };
 
-/* The server's description that has this name and role, or NULL. Also gives its number. */
-static const tw_component *find_description(const catalog *components, unsigned role,
-                                            const char *name, uint32_t *number)
+/* The server's description with this role and number, or NULL past the last. */
+static const tw_component *description_at(const catalog *components, unsigned role, uint32_t number)
 {
     if (role == ROLE_INPUT)
-        return components->input && !strcmp(name, components->input->name) ? components->input
-                                                                           : NULL;
-    if (role == ROLE_SYNCED) {
-        *number = catalog_find(components, name);
-        return *number < components->components.count
-                   ? components->components.items[*number].description
+        return number == 0 ? components->input : NULL;
+    if (role == ROLE_SYNCED)
+        return number < components->components.count
+                   ? components->components.items[number].description
                    : NULL;
-    }
     const event_kinds *kinds = &components->events[role - ROLE_EVENT];
-    *number = catalog_find_event(kinds, name);
-    return *number < kinds->count ? kinds->items[*number].description : NULL;
+    return number < kinds->count ? kinds->items[number].description : NULL;
 }
 
-static bool is_compatible(const catalog *components, const tw_component *own)
+/* Either end may be the newer one, and so have the other's name in `was`. */
+static uint32_t match_of(const tw_component *sent, const tw_component *own)
+{
+    uint32_t match = description_match(own->name, sent->name, sent->was);
+    return match ? match : description_match(sent->name, own->name, own->was);
+}
+
+/* The struct in the options that matches best, and the first of those, or NULL. */
+static const tw_component *find_own(const tw_client *self, const tw_component *sent)
+{
+    const tw_component *best = NULL;
+    for (uint32_t i = 0; i < self->structs.count; i++)
+        if (match_of(sent, self->structs.items[i]) > (best ? match_of(sent, best) : MATCH_NONE))
+            best = self->structs.items[i];
+    return best;
+}
+
+/* The server's description that `own` stands for in this role, or NULL. Also gives its number. */
+static const tw_component *find_description(const tw_client *self, unsigned role,
+                                            const tw_component *own, uint32_t *number)
+{
+    const tw_component *best = NULL, *sent;
+    for (uint32_t i = 0; (sent = description_at(&self->mirror.components, role, i)); i++) {
+        if (match_of(sent, own) > (best ? match_of(best, own) : MATCH_NONE) &&
+            find_own(self, sent) == own) {
+            best = sent;
+            *number = i;
+        }
+    }
+    return best;
+}
+
+static bool is_compatible(const tw_client *self, const tw_component *own)
 {
     bool compatible = true;
     for (uint32_t role = 0, number; compatible && role < ROLE_COUNT; role++) {
-        const tw_component *sent = find_description(components, role, own->name, &number);
+        const tw_component *sent = find_description(self, role, own, &number);
         layout trial = { 0 };
         compatible = !sent || layout_build(&trial, sent, own, AUDIENCE_OWNER, &(error){ 0 });
         layout_free(&trial);
@@ -48,15 +77,14 @@ static bool bind_role(tw_client *self, unsigned role, uint32_t number, const tw_
     return layout_build_exact(&bound->fields, sent, own, problem);
 }
 
-/* Matches one of the structs in the options to the server's descriptions of the same name. */
+/* Matches one of the structs in the options to the server's descriptions. */
 static bool bind_struct(tw_client *self, const tw_component *own, error *problem)
 {
-    const catalog *components = &self->mirror.components;
-    if (self->lenient && !is_compatible(components, own))
+    if (self->lenient && !is_compatible(self, own))
         return true;
     bool found = false;
     for (uint32_t role = 0, number = 0; role < ROLE_COUNT; role++) {
-        const tw_component *sent = find_description(components, role, own->name, &number);
+        const tw_component *sent = find_description(self, role, own, &number);
         if (sent && !bind_role(self, role, number, sent, own, problem))
             return false;
         found |= sent != NULL;
@@ -112,12 +140,12 @@ static bool load_schema(tw_client *self, const control_message *parsed, error *p
                         self->inputs.history.capacity))
         return error_fail(problem, "out of memory");
 
-    uint32_t number;
     self->clock = clock_start(self->game.tick_rate, self->welcome.tick);
     self->status.schemas++;
     self->status.tick_rate = self->game.tick_rate;
     self->status.input = components->input;
-    self->status.position = find_description(components, ROLE_SYNCED, self->game.position, &number);
+    self->status.position =
+        description_at(components, ROLE_SYNCED, catalog_find(components, self->game.position));
     return true;
 }
 

@@ -108,13 +108,28 @@ static uint64_t store_server_state(predictor *self, const mirror *source, const 
     return mask;
 }
 
+/* What a step leaves past the end of a list is no part of its prediction. */
+static void tidy_lists(const predictor *self, char *state)
+{
+    for (uint32_t i = 0; i < self->components.count; i++) {
+        const predicted_component *each = &self->components.items[i];
+        const layout *fields = owner_layout(each);
+        for (uint32_t n = 0; fields->has_lists && n < fields->leaves.count; n++) {
+            const leaf *element = &fields->leaves.items[n];
+            if (!leaf_is_in_use(element, state + each->offset))
+                memset(state + each->offset + element->offset, 0, element->size);
+        }
+    }
+}
+
 /* Rolls the entity back to its confirmed tick, unless the prediction for that tick was right. */
 static void reconcile_entity(predictor *self, const mirror *source, predicted_entity *target)
 {
     uint64_t tick = target->checked = target->confirmed;
     const version *received = mirror_find(source, target->entity);
     bool was_predicted = tick >= target->oldest && tick <= target->newest;
-    const char *prediction = state_at(self, target, was_predicted ? tick : target->newest);
+    char *prediction = state_at(self, target, was_predicted ? tick : target->newest);
+    tidy_lists(self, prediction);
     char *actual = memcpy(self->server_state.items, prediction, self->state_size);
     uint64_t mask = store_server_state(self, source, received);
     bool jumped = mask != target->component_mask || received->teleports != target->teleports;

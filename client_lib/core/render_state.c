@@ -40,6 +40,18 @@ static const void *last_value(const update_context *self, const column *values,
     return value;
 }
 
+/* Values are decoded only when they are read, so this looks at each as it arrives. */
+static void check_fit(const update_context *self, const column *own)
+{
+    const version *state = self->update->state;
+    const layout *fields = &own->layouts[state->audience];
+    if (!fields->converts)
+        return;
+    const uint64_t *block = version_block(self->render->components, state, own->number);
+    misfit_log_add(self->render->misfits, FROM_SERVER, own->description,
+                   layout_find_store_misfit(fields, block, self->render->columns.scratch.items));
+}
+
 static bool change_component(const update_context *self, uint32_t number, enum tw_change_kind kind,
                              const version *before)
 {
@@ -47,6 +59,8 @@ static bool change_component(const update_context *self, uint32_t number, enum t
     column *client = server + COLUMN_CLIENT;
     const column *reported = client->description ? client : server;
     const void *data = kind == TW_REMOVED ? last_value(self, reported, before) : NULL;
+    if (kind != TW_REMOVED)
+        check_fit(self, client);
     return (data || kind != TW_REMOVED) &&
            column_apply(server, self->slot, self->update->entity, kind) &&
            column_apply(client, self->slot, self->update->entity, kind) &&

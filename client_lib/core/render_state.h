@@ -6,6 +6,7 @@
 
 #include "client_lib/core/column.h"
 #include "client_lib/core/mirror.h"
+#include "client_lib/core/misfits.h"
 
 #include <math.h>
 
@@ -25,10 +26,11 @@ typedef struct render_entity {
     uint32_t id_index;        /* in `ids` */
 } render_entity;
 
-/* Initialise the first two members, and zero the rest. */
+/* Initialise the first three members, and zero the rest. */
 typedef struct render_state {
     const catalog *components;
     pool *blocks;
+    misfit_log *misfits;
     column_set columns;
 
     ARRAY(render_entity) entities; /* by slot */

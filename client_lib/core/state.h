@@ -44,6 +44,7 @@ struct tw_client {
     mirror mirror;
     bool verifies, lenient;
     verifier verifier;
+    misfit_log misfits;
 
     tick_clock clock;
     uint64_t tick_arrived_us; /* the first snapshot of the newest tick */

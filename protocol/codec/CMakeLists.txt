@@ -1,5 +1,6 @@
 # From the bottom up: a file calls only those before it.
 tickwire_layer(codec
-    SOURCES bits.c quat.c leaf.c layout.c blend.c catalog.c version.c validate.c trajectory_code.c
+    SOURCES bits.c quat.c leaf.c conversion.c match.c layout_build.c layout.c
+        blend.c catalog.c version.c validate.c trajectory_code.c
         block.c record.c packet.c input_history.c event.c event_queue.c audit.c attributes.c welcome.c
     USES tickwire_schema tickwire_wire)

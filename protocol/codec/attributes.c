@@ -1,5 +1,6 @@
 #include "protocol/codec/attributes.h"
 
+#include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
 
 typedef enum attribute_kind {
@@ -14,6 +15,9 @@ typedef enum attribute_kind {
     CAPACITY,     /* in elements, or for a string in bytes */
     MAX_BYTES,    /* of a string, without its NUL */
     NESTED,
+    WORDS,      /* a string member, omitted if there is none */
+    COUNT_TYPE, /* the name of the type of a list's count */
+    IS_LIST,    /* 1, or omitted */
 } attribute_kind;
 
 typedef struct attribute {
@@ -42,6 +46,11 @@ static const attribute attributes[] = {
     { "precision", FORMAT_WELCOME | FORMAT_ADMIN, REAL_OPTION, offsetof(tw_field, precision) },
     { "min", FORMAT_WELCOME, REAL_OPTION, offsetof(tw_field, min) },
     { "max", FORMAT_WELCOME, REAL_OPTION, offsetof(tw_field, max) },
+    { "was", FORMAT_WELCOME, WORDS, offsetof(tw_field, was) },
+    { "list", FORMAT_WELCOME | FORMAT_ADMIN, IS_LIST, 0 },
+    { "count_name", FORMAT_SAVE, WORDS, offsetof(tw_field, count_name) },
+    { "count_type", FORMAT_SAVE, COUNT_TYPE, 0 },
+    { "count_offset", FORMAT_SAVE, OPTION, offsetof(tw_field, count_offset) },
     { "of", FORMAT_WELCOME | FORMAT_SAVE, NESTED, 0 },
     { "fields", FORMAT_ADMIN, NESTED, 0 },
 };
@@ -78,6 +87,15 @@ static bool get_attribute(const attribute *row, const tw_field *field, tw_value 
     case MAX_BYTES:
         *value = (tw_value){ TW_U64, .as.natural = field->size - 1 };
         return field->type == TW_STRING;
+    case WORDS:
+        *value = (tw_value){ TW_STRING, .as.text = *(const char *const *)member };
+        return value->as.text != NULL;
+    case COUNT_TYPE:
+        *value = (tw_value){ TW_STRING, .as.text = description_type_name(field->count_type) };
+        return field->count_type != 0;
+    case IS_LIST:
+        *value = (tw_value){ TW_U64, .as.natural = 1 };
+        return field->count_type != 0;
     default:
         value->type = TW_STRUCT;
         return field->of != NULL;
@@ -95,7 +113,11 @@ const char *attributes_next(const tw_field *field, schema_format format, size_t 
     return NULL;
 }
 
-static void write_field(control_writer *writer, const tw_field *field, schema_format format)
+static void write_struct(control_writer *writer, const tw_component *component,
+                         schema_format format, bool in_list);
+
+static void write_field(control_writer *writer, const tw_field *field, schema_format format,
+                        bool in_list)
 {
     tw_value value;
     size_t count = 0;
@@ -112,28 +134,54 @@ static void write_field(control_writer *writer, const tw_field *field, schema_fo
         else if (value.type == TW_F64)
             msgpack_pack_double(&writer->packer, value.as.number);
         else
-            attributes_write(writer, field->of, format);
+            write_struct(writer, field->of, format, in_list);
+    }
+}
+
+/* A list is written as its count and an array, which a client that knows no lists can read too. */
+static void write_synced_field(control_writer *writer, tw_field field, bool in_list)
+{
+    if (field.count_type) {
+        tw_field count = description_count_field(&field);
+        write_field(writer, &count, FORMAT_WELCOME, in_list);
+        in_list = true;
+    }
+    if (in_list)
+        field.motion = TW_STEP; /* as in a layout */
+    write_field(writer, &field, FORMAT_WELCOME, in_list);
+}
+
+static void write_struct(control_writer *writer, const tw_component *component,
+                         schema_format format, bool in_list)
+{
+    bool is_save = format == FORMAT_SAVE;
+    bool predicted = !is_save && component->predicted, renamed = !is_save && component->was;
+    size_t count = 0;
+    for (field_walk at = { .owner = component }; walk_next(&at);)
+        if (is_save || at.field.sync != TW_SYNC_NONE)
+            count += !is_save && at.field.count_type ? 2 : 1;
+
+    msgpack_pack_map(&writer->packer, 3U + predicted + renamed);
+    control_put_text_entry(writer, "name", component->name);
+    if (predicted)
+        control_put_number_entry(writer, "predicted", 1);
+    if (renamed)
+        control_put_text_entry(writer, "was", component->was);
+    control_put_number_entry(writer, is_save ? "size" : "sync",
+                             is_save ? component->size : component->sync);
+    control_put_text(writer, "fields");
+    msgpack_pack_array(&writer->packer, count);
+    for (field_walk at = { .owner = component }; walk_next(&at);) {
+        if (is_save)
+            write_field(writer, &at.field, format, false);
+        else if (at.field.sync != TW_SYNC_NONE)
+            write_synced_field(writer, at.field, in_list);
     }
 }
 
 void attributes_write(control_writer *writer, const tw_component *component, schema_format format)
 {
-    bool is_save = format == FORMAT_SAVE, predicted = !is_save && component->predicted;
-    size_t count = 0;
-    for (field_walk at = { .owner = component }; walk_next(&at);)
-        count += is_save || at.field.sync != TW_SYNC_NONE;
-
-    msgpack_pack_map(&writer->packer, predicted ? 4 : 3);
-    control_put_text_entry(writer, "name", component->name);
-    if (predicted)
-        control_put_number_entry(writer, "predicted", 1);
-    control_put_number_entry(writer, is_save ? "size" : "sync",
-                             is_save ? component->size : component->sync);
-    control_put_text(writer, "fields");
-    msgpack_pack_array(&writer->packer, count);
-    for (field_walk at = { .owner = component }; walk_next(&at);)
-        if (is_save || at.field.sync != TW_SYNC_NONE)
-            write_field(writer, &at.field, format);
+    write_struct(writer, component, format, false);
 }
 
 void *zone_allocate(msgpack_zone *zone, size_t size)
@@ -162,6 +210,25 @@ static bool read_number(const msgpack_object *map, const char *key, uint32_t *me
     return found;
 }
 
+/* Gives NULL if the key is missing, which is no failure. */
+static bool read_words(const msgpack_object *map, const char *key, msgpack_zone *zone,
+                       const char **member)
+{
+    const msgpack_object *words = control_find(map, key, MSGPACK_OBJECT_STR);
+    *member = zone_copy_text(zone, words);
+    return *member || !words;
+}
+
+/* Zero if it is missing or unknown. */
+static uint32_t read_type(const msgpack_object *map, const char *key)
+{
+    char name[8];
+    uint32_t type = control_get_text(map, key, name, sizeof name) ? TW_STRUCT : 0;
+    while (type && strcmp(name, description_type_name(type)) != 0)
+        type--;
+    return type;
+}
+
 static tw_component *read_struct(const msgpack_object *map, schema_format format,
                                  msgpack_zone *zone);
 
@@ -171,13 +238,14 @@ static bool read_attribute(const attribute *row, const msgpack_object *map, sche
 {
     void *member = (char *)field + row->offset;
     const msgpack_object *real = control_find(map, row->key, MSGPACK_OBJECT_FLOAT64);
-    char type[8];
     if (row->kind == NAME) {
         field->name = zone_copy_text(zone, control_find(map, row->key, MSGPACK_OBJECT_STR));
-    } else if (row->kind == TYPE_NAME && control_get_text(map, row->key, type, sizeof type)) {
-        for (uint32_t known = TW_BOOL; known <= TW_STRUCT; known++)
-            if (strcmp(type, description_type_name(known)) == 0)
-                field->type = known;
+    } else if (row->kind == WORDS) {
+        return read_words(map, row->key, zone, member);
+    } else if (row->kind == TYPE_NAME) {
+        field->type = read_type(map, row->key);
+    } else if (row->kind == COUNT_TYPE) {
+        field->count_type = read_type(map, row->key);
     } else if (row->kind == NUMBER || row->kind == OPTION) {
         return read_number(map, row->key, member) || row->kind == OPTION;
     } else if (row->kind == REAL_OPTION && real) {
@@ -219,6 +287,34 @@ static bool place_field(tw_component *owner, tw_field *field)
     return true;
 }
 
+/* In a welcome a list follows its count. This makes the struct's last two fields one. */
+static bool join_list(tw_component *owner, tw_field *fields)
+{
+    if (owner->field_count < 2)
+        return false;
+    tw_field *count = &fields[--owner->field_count - 1], list = count[1];
+    if (count->count_type || !scalar_is_integer(count->type) || walk_length(count) != 1)
+        return false;
+    list.count_name = count->name;
+    list.count_type = count->type;
+    list.count_offset = count->offset;
+    *count = list;
+    return true;
+}
+
+static bool read_field(const msgpack_object *map, schema_format format, msgpack_zone *zone,
+                       tw_component *owner, tw_field *fields)
+{
+    tw_field *field = &fields[owner->field_count++];
+    *field = (tw_field){ 0 };
+    for (const attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++)
+        if (row->formats & format && !read_attribute(row, map, format, zone, field))
+            return false;
+    return format != FORMAT_WELCOME ||
+           (place_field(owner, field) &&
+            (!control_get_flag(map, "list") || join_list(owner, fields)));
+}
+
 /* msgpack-c's own limit on nesting bounds the recursion. */
 static tw_component *read_struct(const msgpack_object *map, schema_format format,
                                  msgpack_zone *zone)
@@ -233,17 +329,14 @@ static tw_component *read_struct(const msgpack_object *map, schema_format format
         return NULL;
 
     const char *name = zone_copy_text(zone, control_find(map, "name", MSGPACK_OBJECT_STR));
-    *component = (tw_component){ TW_DESCRIBE_(name, fields, count, 0, 1) };
-    for (uint32_t i = 0; i < count; i++) {
-        for (const attribute *row = attributes; row < attributes + COUNT_OF(attributes); row++)
-            if (row->formats & format &&
-                !read_attribute(row, &list->via.array.ptr[i], format, zone, &fields[i]))
-                return NULL;
-        if (format == FORMAT_WELCOME && !place_field(component, &fields[i]))
+    *component = (tw_component){ TW_DESCRIBE_(name, fields, 0, 0, 1) };
+    for (uint32_t i = 0; i < count; i++)
+        if (!read_field(&list->via.array.ptr[i], format, zone, component, fields))
             return NULL;
-    }
     if (format == FORMAT_SAVE)
         return read_number(map, "size", &component->size) ? component : NULL;
+    if (!read_words(map, "was", zone, &component->was))
+        return NULL;
     read_number(map, "sync", &component->sync);
     read_number(map, "predicted", &component->predicted);
     component->size = align_up(component->size, component->alignment);

@@ -16,8 +16,17 @@ static double real_of(const leaf *self, const void *data)
     return value;
 }
 
+/* A client may hold the server's integer as a float, or its float as an integer. */
+static bool blends(const leaf *self, const void *data)
+{
+    return self->kind > LEAF_ENTITY && (scalar_is_real(self->type) || self->type == TW_QUAT) &&
+           (!self->count_distance || leaf_is_in_use(self, data));
+}
+
 blend_delta blend_delta_between(const leaf *self, const void *from, const void *to)
 {
+    if (!blends(self, from) || (self->count_distance && !leaf_has_same_counts(self, from, to)))
+        return (blend_delta){ 0 };
     if (self->type == TW_QUAT) {
         tw_quat a = rotation_of(self, from);
         tw_quat b = rotation_of(self, to);
@@ -26,8 +35,6 @@ blend_delta blend_delta_between(const leaf *self, const void *from, const void *
         return (blend_delta){ { side * b.x - a.x, side * b.y - a.y, side * b.z - a.z,
                                 side * b.w - a.w } };
     }
-    if (!scalar_is_real(self->type))
-        return (blend_delta){ 0 };
     double delta = real_of(self, to) - real_of(self, from);
     return (blend_delta){ { self->is_angle ? remainder(delta, LEAF_TURN) : delta } };
 }
@@ -35,6 +42,8 @@ blend_delta blend_delta_between(const leaf *self, const void *from, const void *
 void blend_along(const leaf *self, void *data, const blend_delta *delta, double fraction)
 {
     const double *parts = delta->parts;
+    if (!blends(self, data))
+        return;
     if (self->type == TW_QUAT) {
         tw_quat was = rotation_of(self, data);
         tw_quat now = { (float)(was.x + fraction * parts[0]), (float)(was.y + fraction * parts[1]),
@@ -66,14 +75,14 @@ void blend_store(const layout *fields, const uint64_t *block, double elapsed, vo
     for (uint32_t i = 0; i < fields->leaves.count; i++) {
         const leaf *each = &fields->leaves.items[i];
         if (each->kind != LEAF_TRAJECTORY) {
-            leaf_store(each, block, ticks, data);
+            layout_store_leaf(each, block, ticks, data);
             continue;
         }
         const uint64_t *words = block + each->word;
         double unit = each->range.real.step / (1 << TRAJECTORY_STEP_BITS);
         double rate = (double)(int64_t)words[TRAJECTORY_RATE] * unit;
-        if (each->is_angle) { /* which wraps, in integers */
-            leaf_store(each, block, ticks, data);
+        if (each->is_angle || each->held != HELD_SAME) { /* an angle wraps, in integers */
+            layout_store_leaf(each, block, ticks, data);
             blend_along(each, data, &(blend_delta){ { rate } }, fraction);
         } else {
             double start = (double)(int64_t)trajectory_at(words, ticks) * unit;

@@ -1,5 +1,6 @@
 /* Interpolates between two ticks. Floats and doubles move linearly, angles and rotations take the
- * shorter arc, and all other values keep their earlier value. */
+ * shorter arc, and all other values keep their earlier value. So does a list whose length changes,
+ * because its elements may have moved to other places. */
 #ifndef PROTOCOL_CODEC_BLEND_H
 #define PROTOCOL_CODEC_BLEND_H
 

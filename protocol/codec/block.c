@@ -45,6 +45,13 @@ static bool is_plain(const leaf *self)
     return self->kind == LEAF_INTEGER && self->width <= MAX_PLAIN_WIDTH;
 }
 
+/* The zero of an element past the end of a list may be out of range. It goes as the nearest value
+ * in range, which is what the reader makes of a zero too. */
+static uint64_t plain_code(const leaf *self, uint64_t word)
+{
+    return leaf_clamp_integer(self, word) - self->range.integer.low;
+}
+
 static trajectory_context context_of(const leaf *self, baseline base)
 {
     if (!base.block)
@@ -97,7 +104,7 @@ static void put_leaf(bit_writer *writer, const leaf *self, const uint64_t *block
         break;
     default:
         if (is_plain(self))
-            bits_put(writer, words[0] - self->range.integer.low, self->width);
+            bits_put(writer, plain_code(self, words[0]), self->width);
         else
             bits_put_number(writer,
                             bits_zigzag(words[0] - (base.block ? base.block[self->word] : 0)),

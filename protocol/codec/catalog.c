@@ -1,5 +1,7 @@
 #include "protocol/codec/catalog.h"
 
+#include "protocol/schema/description.h"
+
 static bool is_within_limit(const catalog *self, error *problem)
 {
     return self->byte_count <= CATALOG_MAX_BYTES ||
@@ -49,7 +51,8 @@ bool catalog_add_event(catalog *self, sender from, const tw_component *descripti
     event_kinds *kinds = &self->events[from];
     if (kinds->count == CATALOG_MAX_EVENTS)
         return error_fail(problem, "more than %d kinds of event go one way", CATALOG_MAX_EVENTS);
-    if (catalog_find_event(kinds, description->name) < kinds->count)
+    uint32_t other = catalog_find_event(kinds, description->name);
+    if (other < kinds->count && !strcmp(kinds->items[other].description->name, description->name))
         return error_fail(problem, "two events that go the same way are named %s",
                           description->name);
     if (!array_push(kinds, (event_kind){ .description = description }))
@@ -85,19 +88,28 @@ void catalog_free(catalog *self)
         catalog_free_events(&self->events[from]);
 }
 
+static bool is_better(const tw_component *description, const char *name, uint32_t *best_match)
+{
+    uint32_t match = description_match(name, description->name, description->was);
+    bool better = match > *best_match;
+    *best_match = better ? match : *best_match;
+    return better;
+}
+
 uint32_t catalog_find(const catalog *self, const char *name)
 {
-    uint32_t number = 0;
-    while (number < self->components.count &&
-           strcmp(self->components.items[number].description->name, name) != 0)
-        number++;
-    return number;
+    uint32_t found = self->components.count;
+    for (uint32_t i = 0, match = 0; i < self->components.count && match < MATCH_NAME; i++)
+        if (is_better(self->components.items[i].description, name, &match))
+            found = i;
+    return found;
 }
 
 uint32_t catalog_find_event(const event_kinds *kinds, const char *name)
 {
-    uint32_t number = 0;
-    while (number < kinds->count && strcmp(kinds->items[number].description->name, name) != 0)
-        number++;
-    return number;
+    uint32_t found = kinds->count;
+    for (uint32_t i = 0, match = 0; i < kinds->count && match < MATCH_NAME; i++)
+        if (is_better(kinds->items[i].description, name, &match))
+            found = i;
+    return found;
 }

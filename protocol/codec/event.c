@@ -30,17 +30,30 @@ static void put_value(msgpack_packer *packer, const leaf *self, const uint64_t *
         msgpack_pack_uint64(packer, words[0]);
 }
 
-void event_put(control_writer *writer, const event_kinds *kinds, const event *self)
+static void put_event(control_writer *writer, const layout *fields, const event *self, bool trimmed)
 {
-    const layout *fields = &kinds->items[self->kind].fields;
+    const leaf *leaves = fields->leaves.items;
+    uint32_t count = fields->leaves.count;
+    for (uint32_t i = 0; trimmed && i < fields->leaves.count; i++)
+        count -= !leaf_is_sent(&leaves[i], self->block);
     control_restart(writer);
-    msgpack_pack_array(&writer->packer, VALUES + fields->leaves.count);
+    msgpack_pack_array(&writer->packer, VALUES + count);
     msgpack_pack_uint32(&writer->packer, self->kind);
     msgpack_pack_uint64(&writer->packer, self->tick);
-    for (uint32_t i = 0; i < fields->leaves.count; i++) {
-        const leaf *each = &fields->leaves.items[i];
-        put_value(&writer->packer, each, self->block + each->word);
-    }
+    for (uint32_t i = 0; i < fields->leaves.count; i++)
+        if (!trimmed || leaf_is_sent(&leaves[i], self->block))
+            put_value(&writer->packer, &leaves[i], self->block + leaves[i].word);
+}
+
+void event_put(control_writer *writer, const event_kinds *kinds, const event *self)
+{
+    put_event(writer, &kinds->items[self->kind].fields, self, false);
+}
+
+void event_put_trimmed(control_writer *writer, const event_kinds *kinds, const event *self)
+{
+    const layout *fields = &kinds->items[self->kind].fields;
+    put_event(writer, fields, self, fields->has_lists);
 }
 
 bool event_get_real(const msgpack_object *object, double *value)
@@ -109,12 +122,15 @@ bool event_get(const msgpack_object *object, const event_kinds *kinds, event *se
     self->tick = parts[TICK].via.u64;
 
     const layout *fields = &kinds->items[self->kind].fields;
-    if (object->via.array.size != VALUES + fields->leaves.count)
-        return false;
+    uint32_t next = VALUES, end = object->via.array.size;
+    bool trimmed = end < VALUES + fields->leaves.count;
     for (uint32_t i = 0; i < fields->leaves.count; i++) {
         const leaf *each = &fields->leaves.items[i];
-        if (!get_value(&parts[VALUES + i], each, self->block + each->word))
+        uint64_t *words = self->block + each->word;
+        if (trimmed && !leaf_is_sent(each, self->block))
+            memset(words, 0, leaf_word_count(each) * sizeof *words);
+        else if (next == end || !get_value(&parts[next++], each, words))
             return false;
     }
-    return true;
+    return next == end;
 }

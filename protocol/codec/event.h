@@ -15,7 +15,11 @@ typedef struct event {
 /* Replaces the writer's contents. */
 void event_put(control_writer *writer, const event_kinds *kinds, const event *self);
 
-/* False if it is not one of these kinds, with a value of the right type for each leaf. */
+/* The same without the elements past the end of each list, for a reader with FEATURE_LISTS. */
+void event_put_trimmed(control_writer *writer, const event_kinds *kinds, const event *self);
+
+/* False if it is not one of these kinds, with a value of the right type for each leaf. It
+ * reads both forms. */
 bool event_get(const msgpack_object *object, const event_kinds *kinds, event *self);
 
 /* Audits use these encodings too. A getter returns false if the object has another type. */

@@ -5,7 +5,7 @@
 
 #include "common/base/array.h"
 #include "common/base/error.h"
-#include "protocol/codec/leaf.h"
+#include "protocol/codec/conversion.h"
 
 typedef enum audience { AUDIENCE_EVERYONE, AUDIENCE_OWNER, AUDIENCE_COUNT } audience;
 
@@ -14,6 +14,8 @@ typedef struct layout {
     uint32_t word_count;
     uint32_t byte_count; /* of the fields, as they count towards TW_MAX_SYNCED_BYTES */
     uint32_t trajectory_count;
+    bool has_lists; /* in the server's description */
+    bool converts;  /* some leaf is not HELD_SAME */
 } layout;
 
 /* Whether the audience receives a component or field with this `sync`, if it receives the
@@ -24,7 +26,8 @@ static inline bool layout_reaches(uint32_t sync, audience to)
 }
 
 /* The words follow `sent`, the server's description. The offsets follow `held`, the local struct's.
- * A client's struct may lack fields, which then have words but no leaf. Both descriptions must be
+ * A client's struct may lack fields, which then have words but no leaf, and may be from another
+ * version of the game. Only a layout whose descriptions are the same is for coding. Both must be
  * checked. The caller frees the layout, even on failure. */
 bool layout_build(layout *built, const tw_component *sent, const tw_component *held, audience to,
                   error *problem);
@@ -37,8 +40,23 @@ void layout_free(layout *self);
  * be replaced. */
 bool layout_capture(const layout *self, const void *data, uint64_t *block);
 
+static inline void layout_store_leaf(const leaf *self, const uint64_t *block, uint64_t elapsed,
+                                     void *data)
+{
+    if (self->held == HELD_SAME)
+        leaf_store(self, block, elapsed, data);
+    else
+        conversion_store(self, block, elapsed, data);
+}
+
 /* Writes every leaf into the struct, as of `elapsed` ticks after the block. */
 void layout_store(const layout *self, const uint64_t *block, uint64_t elapsed, void *data);
+
+/* The first leaf whose value does not fit the other end's field, or NULL. The first function may
+ * write to `scratch`, a local struct. The second follows layout_capture, with the same arguments.
+ */
+const leaf *layout_find_store_misfit(const layout *self, const uint64_t *block, void *scratch);
+const leaf *layout_find_capture_misfit(const layout *self, const void *data, uint64_t *block);
 
 /* Copies a block, moving its trajectories on by `elapsed` ticks. */
 void layout_advance(const layout *self, const uint64_t *from, uint64_t elapsed, uint64_t *to);

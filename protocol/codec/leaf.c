@@ -92,24 +92,67 @@ double leaf_sanitise_real(const leaf *self, double value)
     return clamp(isnan(value) ? 0 : value, self->range.real.low, self->range.real.high);
 }
 
-static uint64_t clamp_integer(const leaf *self, uint64_t value)
-{
-    /* Flipping the sign bit makes unsigned order the signed one. */
-    uint64_t flip = scalar_is_signed(self->type) ? (uint64_t)1 << 63 : 0;
-    if ((value ^ flip) < (self->range.integer.low ^ flip))
-        return self->range.integer.low;
-    return (value ^ flip) > (self->range.integer.high ^ flip) ? self->range.integer.high : value;
-}
-
 static bool read_integer(const leaf *self, const void *data, uint64_t *value)
 {
     uint64_t given = scalar_load((const char *)data + self->offset, self->type, self->size);
-    *value = clamp_integer(self, given);
+    *value = leaf_clamp_integer(self, given);
     return *value == given;
+}
+
+static uint64_t count_in(const leaf *count, const void *data)
+{
+    uint64_t value;
+    read_integer(count, data, &value);
+    return value;
+}
+
+bool leaf_is_in_use(const leaf *self, const void *data)
+{
+    for (; self->count_distance; self -= self->count_distance)
+        if (self->index >= count_in(self - self->count_distance, data))
+            return false;
+    return true;
+}
+
+bool leaf_is_sent(const leaf *self, const uint64_t *block)
+{
+    for (; self->count_distance; self -= self->count_distance) {
+        const leaf *count = self - self->count_distance;
+        if (count->held != HELD_LOCAL_COUNT &&
+            self->index >= leaf_clamp_integer(count, block[count->word]))
+            return false;
+    }
+    return true;
+}
+
+bool leaf_has_same_counts(const leaf *self, const void *data, const void *other)
+{
+    while (self->count_distance) {
+        self -= self->count_distance;
+        if (count_in(self, data) != count_in(self, other))
+            return false;
+    }
+    return true;
+}
+
+static void read_unused(const leaf *self, tw_value *value)
+{
+    if (scalar_is_real(self->type))
+        *value = (tw_value){ TW_F64, .as.number = leaf_sanitise_real(self, 0) };
+    else if (self->type == TW_QUAT)
+        *value = (tw_value){ TW_QUAT, .as.quat.w = 1 };
+    else if (self->type == TW_STRING)
+        *value = (tw_value){ TW_STRING, .as.natural = 0 };
+    else
+        *value = (tw_value){ TW_U64, .as.natural = leaf_clamp_integer(self, 0) };
 }
 
 bool leaf_read(const leaf *self, const void *data, tw_value *value)
 {
+    if (self->count_distance && !leaf_is_in_use(self, data)) {
+        read_unused(self, value);
+        return true;
+    }
     const char *at = (const char *)data + self->offset;
     switch (self->type) {
     case TW_F32:
@@ -153,6 +196,10 @@ static double dequantise(const leaf *self, uint64_t word, int64_t parts_per_step
 bool leaf_capture(const leaf *self, const void *data, uint64_t *block)
 {
     uint64_t *words = block + self->word;
+    if (self->count_distance && !leaf_is_in_use(self, data)) {
+        memset(words, 0, leaf_word_count(self) * sizeof *words);
+        return true;
+    }
     if (self->kind == LEAF_INTEGER || self->kind == LEAF_ENTITY)
         return read_integer(self, data, words);
 
@@ -198,6 +245,10 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
 {
     const uint64_t *words = block + self->word;
     char *at = (char *)data + self->offset;
+    if (self->count_distance && !leaf_is_sent(self, block)) {
+        memset(at, 0, self->size);
+        return;
+    }
     switch (self->kind) {
     case LEAF_EXACT:
         leaf_write_real(self, scalar_real_of_word(self->type, words[0]), data);
@@ -220,6 +271,6 @@ void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void 
         memcpy(at, words, text_valid_length((const char *)words, self->size - 1));
         break;
     default:
-        scalar_store(at, self->size, clamp_integer(self, words[0]));
+        scalar_store(at, self->size, leaf_clamp_integer(self, words[0]));
     }
 }

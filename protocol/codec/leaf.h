@@ -29,6 +29,22 @@ typedef enum leaf_kind {
     LEAF_STRING,     /* eight bytes a word, padded with zeros */
 } leaf_kind;
 
+/* How a client's struct differs from the server's at a leaf; see conversion.h. */
+typedef enum leaf_held {
+    HELD_SAME,
+    HELD_CONVERTED, /* a value of another type or size */
+    HELD_COUNT,     /* the count of a list that has another bound, or is an array at one end */
+
+    /* These are not among the server's leaves. */
+    HELD_LOCAL_COUNT,   /* the count of a list that the server has as an array */
+    HELD_DERIVED_COUNT, /* the same count, if the server has no field for it either */
+
+    /* Nor are these, which stand for a whole array. */
+    HELD_DERIVED_WORD, /* the count of a list that the client has as an array, with no count */
+    HELD_EXTRA_WORDS,  /* elements that only the server's array has */
+    HELD_EXTRA_BYTES,  /* elements that only the client's array has */
+} leaf_held;
+
 typedef struct leaf {
     uint8_t kind;    /* leaf_kind */
     uint8_t type;    /* enum tw_type */
@@ -37,6 +53,14 @@ typedef struct leaf {
     uint32_t offset; /* in the struct */
     uint32_t size;
     uint32_t word; /* the index of its first word in the component's block */
+
+    /* In a list, the leaf of its count is this far back in the layout. Otherwise it is zero. */
+    uint16_t count_distance;
+    uint16_t index; /* of its element in that list */
+
+    uint8_t held;      /* leaf_held */
+    uint8_t sent_type; /* with `sent_size`, what the words hold if the value is converted */
+    uint16_t sent_size;
     union {
         struct {
             uint64_t low, high; /* two's complement for signed types */
@@ -45,6 +69,9 @@ typedef struct leaf {
             double low, high;
             double step, steps_per_unit;
         } real;
+        struct {
+            uint32_t offset, size, element_size, bound;
+        } array; /* from HELD_DERIVED_COUNT on */
     } range;
 } leaf;
 
@@ -60,11 +87,28 @@ static inline uint32_t leaf_word_count(const leaf *self)
     return self->kind == LEAF_QUAT ? 1 : 2;
 }
 
+/* False if the leaf is in an element past the end of a list: by the counts in the struct, and by
+ * those in the block. Such a leaf's words are zero. */
+bool leaf_is_in_use(const leaf *self, const void *data);
+bool leaf_is_sent(const leaf *self, const uint64_t *block);
+
+/* Whether each list that the leaf is in has the same length in both structs. */
+bool leaf_has_same_counts(const leaf *self, const void *data, const void *other);
+
 /* In the functions below `data` is the whole struct and `block` all of its words.
  *
  * A value that a client must not be given is replaced, and the function returns false: NaN by zero,
  * a number out of range by the nearest in range, a quaternion that is not of unit length by one
  * that is, and a string by as much of it as is UTF-8 and leaves space for its NUL. */
+
+static inline uint64_t leaf_clamp_integer(const leaf *self, uint64_t value)
+{
+    /* Flipping the sign bit makes unsigned order the signed one. */
+    uint64_t flip = scalar_is_signed(self->type) ? (uint64_t)1 << 63 : 0;
+    if ((value ^ flip) < (self->range.integer.low ^ flip))
+        return self->range.integer.low;
+    return (value ^ flip) > (self->range.integer.high ^ flip) ? self->range.integer.high : value;
+}
 
 double leaf_sanitise_real(const leaf *self, double value);
 
@@ -79,14 +123,15 @@ static inline bool leaf_read_real(const leaf *self, const void *data, double *va
 
 void leaf_write_real(const leaf *self, double value, void *data);
 
-/* The value, not quantised. For a string, `as.natural` is its length. */
+/* The value, not quantised. For a string, `as.natural` is its length. Past the end of a list it is
+ * what words of zero stand for. */
 bool leaf_read(const leaf *self, const void *data, tw_value *value);
 
 /* Quantises the value into its words. A trajectory gets a rate of zero. */
 bool leaf_capture(const leaf *self, const void *data, uint64_t *block);
 
 /* Writes the value that the words stand for, `elapsed` ticks later. Any words give a value that is
- * in range. */
+ * in range, or zero past the end of a list. */
 void leaf_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void *data);
 
 /* To the nearest whole number, which must fit. Unlike llround it is inlined. */

@@ -2,6 +2,7 @@
 
 #include "protocol/schema/scalar.h"
 
+#include <assert.h>
 #include <math.h>
 
 bool description_upgrade(void *current, size_t current_size, const void *given, size_t given_size)
@@ -38,6 +39,19 @@ uint32_t description_element_size(const tw_field *field)
     return field->type == TW_STRING ? field->size : sizes[field->type];
 }
 
+tw_field description_count_field(const tw_field *list)
+{
+    assert(scalar_is_integer(list->count_type));
+    uint32_t bound = list->size / description_element_size(list);
+    tw_field count = { .name = list->count_name,
+                       .type = list->count_type,
+                       .offset = list->count_offset,
+                       .max = bound,
+                       .sync = list->sync };
+    count.size = description_element_size(&count);
+    return count;
+}
+
 const char *description_type_name(uint32_t type)
 {
     static const char *const names[] = {
@@ -56,6 +70,19 @@ bool description_is_name(const char *name)
     return length > 0 && length <= TW_MAX_NAME && name[length] == '\0';
 }
 
+uint32_t description_match(const char *other, const char *name, const char *was)
+{
+    if (strcmp(other, name) == 0)
+        return MATCH_NAME;
+    while (was && *was) {
+        size_t length = strcspn(was, " ");
+        if (length && length == strlen(other) && memcmp(was, other, length) == 0)
+            return MATCH_WAS;
+        was += length + (was[length] == ' ');
+    }
+    return MATCH_NONE;
+}
+
 static bool range_fits_integer(const tw_field *field)
 {
     bool is_signed = scalar_is_signed(field->type);
@@ -68,7 +95,7 @@ static bool range_fits_integer(const tw_field *field)
 static const char *option_error(const tw_field *field)
 {
     bool real = scalar_is_real(field->type);
-    bool integer = field->type >= TW_I8 && field->type <= TW_U64;
+    bool integer = scalar_is_integer(field->type);
     bool ranged = field->min != 0 || field->max != 0;
 
     if (field->as > TW_ENTITY || field->motion > TW_LINEAR || field->sync > TW_SYNC_NONE)
@@ -102,17 +129,46 @@ static const char *placement_error(const tw_component *component, const tw_field
     return NULL;
 }
 
+static const char *clash_error(const tw_field *field, const tw_field *other)
+{
+    if (strcmp(other->name, field->name) == 0)
+        return "is described twice";
+    if (field->offset < other->offset + other->size && other->offset < field->offset + field->size)
+        return "overlaps another field";
+    return NULL;
+}
+
 /* Overlap is refused, which also bounds the work of walking a description by its size. */
 static const char *conflict_error(const tw_component *component, const tw_field *field,
                                   uint32_t index)
 {
     for (uint32_t i = 0; i < index; i++) {
         tw_field other = description_field(component, i);
-        if (strcmp(other.name, field->name) == 0)
-            return "is described twice";
-        if (field->offset < other.offset + other.size && other.offset < field->offset + field->size)
-            return "overlaps another field";
+        const char *reason = clash_error(field, &other);
+        if (reason)
+            return reason;
+        tw_field count = other.count_type ? description_count_field(&other) : other;
+        if (other.count_type && clash_error(field, &count))
+            return "clashes with the count of a list, which needs no field of its own";
     }
+    return NULL;
+}
+
+static const char *count_error(const tw_component *component, const tw_field *list, uint32_t index)
+{
+    if (list->type == TW_STRING)
+        return "is a string, which cannot be a list";
+    if (!scalar_is_integer(list->count_type))
+        return "needs an integer as its count: name one with TW_COUNTED_BY";
+    if (!description_is_name(list->count_name))
+        return "has a count whose name is too long, or is not letters, digits and '_'";
+    tw_field count = description_count_field(list);
+    if (!range_fits_integer(&count))
+        return "has more elements than the type of its count can hold";
+    if (placement_error(component, &count))
+        return "has a count that lies outside its struct";
+    if (clash_error(&count, list) || conflict_error(component, &count, index))
+        return "has a count that clashes with a field or another count; a count needs no field";
     return NULL;
 }
 
@@ -138,7 +194,21 @@ static bool check_field(const tw_component *component, uint32_t index, uint32_t 
         reason = option_error(&field);
     if (!reason)
         reason = conflict_error(component, &field, index);
+    if (!reason && (field.count_type || field.count_name))
+        reason = count_error(component, &field, index);
     return !reason || error_fail(problem, "%s.%s %s", component->name, field.name, reason);
+}
+
+static bool check_fields(const tw_component *component, uint32_t depth, error *problem)
+{
+    uint32_t count = component->field_count;
+    for (uint32_t i = 0; i < component->field_count && count <= DESCRIPTION_MAX_FIELDS; i++) {
+        if (!check_field(component, i, depth, problem))
+            return false;
+        count += description_field(component, i).count_type != 0;
+    }
+    return count <= DESCRIPTION_MAX_FIELDS || error_fail(problem, "%s has more than %d fields",
+                                                         component->name, DESCRIPTION_MAX_FIELDS);
 }
 
 static bool check_struct(const tw_component *component, uint32_t depth, error *problem)
@@ -163,19 +233,13 @@ static bool check_struct(const tw_component *component, uint32_t depth, error *p
         return error_fail(problem, "%s is nested more than %d deep", name, TW_MAX_NESTING);
     if (component->size > DESCRIPTION_MAX_SIZE)
         return error_fail(problem, "%s is larger than %d bytes", name, DESCRIPTION_MAX_SIZE);
-    if (component->field_count > DESCRIPTION_MAX_FIELDS)
-        return error_fail(problem, "%s has more than %d fields", name, DESCRIPTION_MAX_FIELDS);
     if (alignment == 0 || alignment > DESCRIPTION_MAX_ALIGNMENT || (alignment & (alignment - 1)) ||
         component->size % alignment != 0)
         return error_fail(problem, "%s needs an alignment that is a power of two up to %d", name,
                           DESCRIPTION_MAX_ALIGNMENT);
     if (component->sync > TW_SYNC_NONE || component->storage > TW_SPARSE)
         return error_fail(problem, "%s has an unknown .sync or .storage", name);
-
-    for (uint32_t i = 0; i < component->field_count; i++)
-        if (!check_field(component, i, depth, problem))
-            return false;
-    return true;
+    return check_fields(component, depth, problem);
 }
 
 bool description_check(const tw_component *component, error *problem)

@@ -10,7 +10,7 @@
 enum {
     DESCRIPTION_MAX_SIZE = 1 << 20, /* bytes in a component */
     DESCRIPTION_MAX_ALIGNMENT = 64,
-    DESCRIPTION_MAX_FIELDS = 1024, /* in one struct; an array is one field */
+    DESCRIPTION_MAX_FIELDS = 1024, /* in one struct; an array is one field, and a list two */
 };
 
 /* The error for a description with a known name and a different address. */
@@ -25,10 +25,19 @@ bool description_upgrade(void *current, size_t current_size, const void *given, 
 /* 1 to TW_MAX_NAME letters, digits and underscores. False for NULL. */
 bool description_is_name(const char *name);
 
+enum { MATCH_NONE, MATCH_WAS, MATCH_NAME };
+
+/* Scores a name from another version of a game: it is `name`, or one of the words of `was`, which
+ * may be NULL, or neither. */
+uint32_t description_match(const char *other, const char *name, const char *was);
+
 tw_field description_field(const tw_component *component, uint32_t index);
 
 /* Bytes in one element of the field: all of it, unless it is an array. */
 uint32_t description_element_size(const tw_field *field);
+
+/* A list's count as a field of its own, whose range is from zero to the list's bound. */
+tw_field description_count_field(const tw_field *list);
 
 /* "u8", "f32", "string" and so on, for an enum tw_type. Saves and the admin API use these. */
 const char *description_type_name(uint32_t type);

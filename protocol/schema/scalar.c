@@ -92,3 +92,19 @@ bool scalar_set(const tw_field *element, void *data, const tw_value *value)
         return false;
     return true;
 }
+
+bool scalar_convert(const tw_field *from, const void *source, const tw_field *to, void *target)
+{
+    if (from->type == to->type && from->size == to->size) {
+        memcpy((char *)target + to->offset, (const char *)source + from->offset, to->size);
+        return true;
+    }
+    tw_value value;
+    if (!scalar_get(from, source, &value))
+        return false;
+    if (value.type == TW_BOOL)
+        value = (tw_value){ TW_U64, .as.natural = value.as.boolean };
+    else if (to->type == TW_BOOL && value.type != TW_F64 && value.as.natural <= 1)
+        value = (tw_value){ TW_BOOL, .as.boolean = value.as.natural };
+    return scalar_set(to, target, &value);
+}

@@ -20,6 +20,11 @@ static inline bool scalar_is_signed(uint32_t type)
     return type >= TW_I8 && type <= TW_I64;
 }
 
+static inline bool scalar_is_integer(uint32_t type)
+{
+    return type >= TW_I8 && type <= TW_U64;
+}
+
 static inline bool scalar_is_real(uint32_t type)
 {
     return type == TW_F32 || type == TW_F64;
@@ -74,5 +79,22 @@ bool scalar_to_double(const tw_value *value, double *number);
 /* As tw_field_get and tw_field_set, for the element at `element->offset` in `data`. */
 bool scalar_get(const tw_field *element, const void *data, tw_value *value);
 bool scalar_set(const tw_field *element, void *data, const tw_value *value);
+
+/* Whether values of one type may be converted to the other: bools and numbers are one kind. */
+static inline bool scalar_is_same_kind(uint32_t from, uint32_t to)
+{
+    return from == to || (from <= TW_F64 && to <= TW_F64);
+}
+
+/* Copies an element to one of the same kind in another version of its struct. False, with `target`
+ * unchanged, if the value does not fit. A number that becomes a float is rounded, and fits. */
+bool scalar_convert(const tw_field *from, const void *source, const tw_field *to, void *target);
+
+/* Whether all the bytes are zero. */
+static inline bool scalar_is_zero(const void *bytes, size_t size)
+{
+    const char *first = bytes;
+    return !size || (!first[0] && memcmp(first, first + 1, size - 1) == 0);
+}
 
 #endif

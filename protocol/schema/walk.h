@@ -15,7 +15,7 @@
 
 typedef struct field_walk {
     const tw_component *owner;
-    uint32_t base; /* added to each field's offset */
+    uint32_t base; /* added to each field's offsets */
     uint32_t next;
     tw_field field; /* the current one */
 } field_walk;
@@ -27,6 +27,7 @@ static inline bool walk_next(field_walk *at)
     at->field = description_field(at->owner, at->next++);
     assert(at->field.name);
     at->field.offset += at->base;
+    at->field.count_offset += at->base;
     return true;
 }
 
@@ -39,7 +40,8 @@ static inline bool walk_find(field_walk *at, const char *name)
     return false;
 }
 
-/* The number of elements: 1 unless the field is an array. A string is one element. */
+/* The number of elements: 1 unless the field is an array, and for a list its bound. A string is
+ * one element. */
 static inline uint32_t walk_length(const tw_field *field)
 {
     return field->size / description_element_size(field);
@@ -49,6 +51,7 @@ static inline uint32_t walk_length(const tw_field *field)
 static inline tw_field walk_element(const tw_field *field, uint32_t index)
 {
     tw_field element = *field;
+    element.count_type = 0;
     element.size = description_element_size(field);
     element.offset += index * element.size;
     return element;

@@ -4,6 +4,7 @@
 
 static const char *const names[] = {
     [FEATURE_IDLE] = "idle",
+    [FEATURE_LISTS] = "lists",
     [FEATURE_COUNT] = NULL,
 };
 

@@ -13,6 +13,7 @@
 /* Only the names travel or are stored, so these may be renumbered. */
 typedef enum wire_feature {
     FEATURE_IDLE,
+    FEATURE_LISTS, /* events leave out the elements past the end of a list */
     FEATURE_COUNT,
 } wire_feature;
 

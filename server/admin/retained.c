@@ -1,6 +1,7 @@
 /* The routes that list and discard a world's retained data. A cursor counts items. */
 #include "server/saves/retained.h"
 #include "common/cli/log.h"
+#include "protocol/schema/list.h"
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/saves/retained_items.h"
@@ -44,7 +45,15 @@ static json_t *value_to_json(item_page *page, const retained_item *item)
     if (page->values + count > MAX_VALUES)
         return json_null();
     page->values += count;
-    return values_to_json(page->api_call, &shown, item->value);
+
+    /* What is retained of a list's elements may lie past its count. */
+    char *copy = malloc((size_t)shown.size + 1);
+    if (!copy)
+        return json_null();
+    list_cover_all(&shown, memcpy(copy, item->value, shown.size));
+    json_t *value = values_to_json(page->api_call, &shown, copy);
+    free(copy);
+    return value;
 }
 
 static void add_item(void *context, const retained_item *item)

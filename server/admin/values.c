@@ -1,6 +1,7 @@
 #include "server/admin/values.h"
 
 #include "protocol/codec/attributes.h"
+#include "protocol/schema/list.h"
 #include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
 #include "server/ecs/host.h"
@@ -18,7 +19,7 @@ void values_find_dead(const tw_world *world, const tw_component *description, co
 {
     for (field_walk at = { .owner = description }; walk_next(&at);) {
         bool may_hold_ids = at.field.of || at.field.as == TW_ENTITY;
-        for (uint32_t i = 0; may_hold_ids && i < walk_length(&at.field); i++) {
+        for (uint32_t i = 0; may_hold_ids && i < list_length(&at.field, data); i++) {
             const char *element = (const char *)data + walk_element(&at.field, i).offset;
             tw_entity entity = at.field.of ? 0 : scalar_load(element, TW_U64, sizeof entity);
             if (at.field.of)

@@ -1,4 +1,5 @@
 /* The public functions that find components and their fields by name. */
+#include "protocol/schema/path.h"
 #include "server/ecs/component.h"
 #include "server/ecs/host.h"
 #include "server/ecs/ids.h"
@@ -45,13 +46,22 @@ static const ecs_component *resolve_path(tw_world *world, const char *action, tw
     return NULL;
 }
 
+static bool is_past_a_list(const tw_component *description, const void *data, const char *field)
+{
+    path_target found;
+    return path_locate(description, field, &found) && !path_is_in_use(&found, data);
+}
+
 bool tw_entity_get_field(tw_world *world, tw_entity entity, const char *path, tw_value *value)
 {
     const char *field;
     const ecs_component *component = resolve_path(world, "get", entity, path, &field);
     const void *data = component ? tw_component_get(world, entity, component->description) : NULL;
     return data && (tw_field_get(component->description, data, field, value) ||
-                    ecs_fail(world, "cannot get %s: there is no such field", path));
+                    ecs_fail(world, "cannot get %s: %s", path,
+                             is_past_a_list(component->description, data, field)
+                                 ? "its list is not that long"
+                                 : "there is no such field"));
 }
 
 bool tw_entity_set_field(tw_world *world, tw_entity entity, const char *path, const tw_value *value)
@@ -65,8 +75,8 @@ bool tw_entity_set_field(tw_world *world, tw_entity entity, const char *path, co
 
     void *data = ecs_value(world->storage, ecs_index(entity), component);
     if (!tw_field_set(component->description, data, field, value)) {
-        tw_value present;
-        bool exists = tw_field_get(component->description, data, field, &present);
+        path_target found;
+        bool exists = path_locate(component->description, field, &found);
         return ecs_fail(world, "cannot set %s: %s", path,
                         exists ? "it cannot hold that value" : "there is no such field");
     }

@@ -2,6 +2,7 @@
  * were registered or added, or on how they are stored. */
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
+#include "protocol/schema/list.h"
 #include "server/ecs/host.h"
 #include "server/ecs/names.h"
 #include "server/ecs/relation.h"
@@ -16,12 +17,18 @@ static uint64_t combine(uint64_t hash, uint64_t value)
     return random_mix(random_mix(hash) + value);
 }
 
-/* Only described fields count: padding and the bytes past a string's end may hold anything. */
+/* Only described fields count: padding, and what is past the end of a string or a list, may hold
+ * anything. */
 static uint64_t hash_struct(uint64_t hash, const tw_component *description, const char *data)
 {
     for (uint32_t i = 0; i < description->field_count; i++) {
         tw_field field = description_field(description, i);
         const char *bytes = data + field.offset;
+        if (field.count_type) {
+            uint32_t length = list_length(&field, data);
+            hash = combine(hash, length);
+            field.size = length * description_element_size(&field);
+        }
         if (field.type == TW_STRUCT) {
             for (uint32_t at = 0; at < field.size; at += field.of->size)
                 hash = hash_struct(hash, field.of, bytes + at);

@@ -1,6 +1,7 @@
 #include "server/json/struct_json.h"
 
 #include "common/base/text.h"
+#include "protocol/schema/list.h"
 #include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
 
@@ -84,9 +85,10 @@ json_t *struct_to_json(json_conversion *self, const tw_component *description, c
     json_t *object = json_object();
     int failed = 0;
     for (field_walk at = { .owner = description }; walk_next(&at);) {
-        uint32_t length = walk_length(&at.field);
-        json_t *value = length == 1 ? element_to_json(self, &at.field, 0, data) : json_array();
-        for (uint32_t i = 0; length > 1 && i < length; i++)
+        uint32_t length = list_length(&at.field, data);
+        bool is_array = at.field.count_type || length > 1;
+        json_t *value = is_array ? json_array() : element_to_json(self, &at.field, 0, data);
+        for (uint32_t i = 0; is_array && i < length; i++)
             failed |= json_array_append_new(value, element_to_json(self, &at.field, i, data));
         failed |= json_object_set_new(object, at.field.name, value);
     }
@@ -206,12 +208,31 @@ static bool element_from_json(json_conversion *self, const char *owner, const tw
     return error_fail(&self->problem, "%s.%s must be %s", owner, field->name, allowed);
 }
 
+/* A list takes the length of a whole array, or that under the key "length". */
+static bool resize_list(json_conversion *self, const char *owner, const tw_field *list, char *data,
+                        const json_t *given)
+{
+    const json_t *length = json_object_get(given, "length");
+    if (!length && (json_is_object(given) || (self->is_lenient && json_is_null(given))))
+        return true;
+    json_int_t count = json_is_array(given)      ? (json_int_t)json_array_size(given)
+                       : json_is_integer(length) ? json_integer_value(length)
+                                                 : -1;
+    if (count < 0 || count > walk_length(list))
+        return error_fail(&self->problem, "%s.%s must be a list with a length from 0 to %u", owner,
+                          list->name, walk_length(list));
+    list_resize(list, data, (uint32_t)count);
+    return true;
+}
+
 /* An array may be given whole, or as an object of some of its elements by their indices. */
 static bool field_from_json(json_conversion *self, const char *owner, const tw_field *field,
                             char *data, json_t *given)
 {
-    uint32_t length = walk_length(field);
-    if (length == 1)
+    if (field->count_type && !resize_list(self, owner, field, data, given))
+        return false;
+    uint32_t length = list_length(field, data);
+    if (length == 1 && !field->count_type)
         return element_from_json(self, owner, field, 0, data, given);
     bool is_short =
         (json_is_array(given) || json_is_null(given)) && json_array_size(given) < length;
@@ -227,6 +248,11 @@ static bool field_from_json(json_conversion *self, const char *owner, const tw_f
             return false;
     json_object_foreach (given, key, element) {
         tw_value index;
+        if (field->count_type && strcmp(key, "length") == 0)
+            continue;
+        if (!length)
+            return error_fail(&self->problem, "%s.%s is empty, so it has no element '%.20s'", owner,
+                              field->name, key);
         if (!read_digits(key, &index) || index.as.natural >= length)
             return error_fail(&self->problem, "%s.%s has no element '%.20s', only 0 to %u", owner,
                               field->name, key, length - 1);

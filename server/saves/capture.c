@@ -1,9 +1,11 @@
 /* Writes a world as a save. Values are stored as they are in memory, beside a layout that names
  * their fields, so a capture is mostly block copies. */
 #include "protocol/codec/attributes.h"
+#include "protocol/schema/list.h"
 #include "server/ecs/host.h"
 #include "server/saves/checksum.h"
 #include "server/saves/retained.h"
+#include "server/saves/zero_runs.h"
 
 /* Writes a key and reserves `size` bytes for its value. Returns their offset. */
 static size_t reserve_entry(control_writer *writer, const char *key, size_t size)
@@ -86,13 +88,19 @@ static void copy_chunk(tw_chunk *chunk)
     copy->values += size;
 }
 
+/* Writes the first two entries of a component, and returns the offset for its entities. */
+static size_t reserve_entities(control_writer *writer, const tw_component *component, size_t count)
+{
+    control_put_text(writer, "layout");
+    attributes_write(writer, component, FORMAT_SAVE);
+    return reserve_entry(writer, "entities", count * sizeof(uint32_t));
+}
+
 /* Writes the three entries of a component. The caller fills in the last two, through `copy`. */
 static bool reserve_column(control_writer *writer, const tw_component *component, size_t count,
                            column_copy *copy)
 {
-    control_put_text(writer, "layout");
-    attributes_write(writer, component, FORMAT_SAVE);
-    size_t indices_at = reserve_entry(writer, "entities", count * sizeof(uint32_t));
+    size_t indices_at = reserve_entities(writer, component, count);
     size_t values_at = reserve_entry(writer, "values", count * component->size);
     if (writer->out_of_memory)
         return false;
@@ -113,6 +121,50 @@ static void put_component(control_writer *writer, tw_world *world, const tw_comp
         writer->out_of_memory = true;
 }
 
+typedef struct column_pack {
+    control_writer *writer;
+    const tw_component *component;
+    size_t next_index; /* its offset in the writer */
+    char *row;         /* room for one struct */
+} column_pack;
+
+static void pack_chunk(tw_chunk *chunk)
+{
+    column_pack *self = chunk->context;
+    control_writer *writer = self->writer;
+    size_t size = self->component->size;
+    const char *values = tw_chunk_read(chunk, self->component);
+    for (uint32_t i = 0; i < chunk->count && !writer->out_of_memory; i++) {
+        put_index(writer->bytes.items + self->next_index, chunk->entities[i]);
+        self->next_index += sizeof(uint32_t);
+        list_tidy_all(self->component, memcpy(self->row, values + i * size, size));
+        if (array_reserve(&writer->bytes, writer->bytes.count + zero_runs_bound(size)))
+            writer->bytes.count += (uint32_t)zero_runs_pack(
+                writer->bytes.items + writer->bytes.count, self->row, size);
+        else
+            writer->out_of_memory = true;
+    }
+}
+
+/* The size of the runs is known only afterwards, so their `bin` has the longest form of header. */
+static void put_packed_component(control_writer *writer, tw_world *world,
+                                 const tw_component *component)
+{
+    msgpack_pack_map(&writer->packer, 3);
+    column_pack pack = { writer, component,
+                         reserve_entities(writer, component, tw_component_count(world, component)),
+                         malloc(component->size) };
+    control_put_text(writer, "runs");
+    msgpack_pack_bin(&writer->packer, UINT32_MAX);
+    size_t start = writer->bytes.count;
+    if (!pack.row || !tw_each(world, .run = pack_chunk, .context = &pack,
+                              .terms = TW_TERMS({ component, TW_TERM_READ })))
+        writer->out_of_memory = true;
+    free(pack.row);
+    for (size_t i = 0, size = writer->bytes.count - start; !writer->out_of_memory && i < 4; i++)
+        writer->bytes.items[start - 1 - i] = (uint8_t)(size >> 8 * i);
+}
+
 static bool is_saved(tw_world *world, const tw_component *component)
 {
     return !component->transient && tw_component_count(world, component);
@@ -125,9 +177,20 @@ static void put_components(control_writer *writer, tw_world *world)
         count += is_saved(world, ecs_component_at(world, i));
     control_put_text(writer, "components");
     msgpack_pack_array(&writer->packer, count);
+    for (uint32_t i = 0; i < ecs_component_count(world); i++) {
+        const tw_component *each = ecs_component_at(world, i);
+        if (is_saved(world, each))
+            (list_is_within(each) ? put_packed_component : put_component)(writer, world, each);
+    }
+}
+
+static bool saves_a_list(tw_world *world)
+{
     for (uint32_t i = 0; i < ecs_component_count(world); i++)
-        if (is_saved(world, ecs_component_at(world, i)))
-            put_component(writer, world, ecs_component_at(world, i));
+        if (is_saved(world, ecs_component_at(world, i)) &&
+            list_is_within(ecs_component_at(world, i)))
+            return true;
+    return false;
 }
 
 static void put_pairs(control_writer *writer, const tw_world *world)
@@ -218,7 +281,7 @@ static size_t bulk_size(tw_world *world)
 static void put_world(control_writer *writer, tw_world *world, const save_label *label)
 {
     /* A reader of version 1 would skip the new entries, and its next save would lose them. */
-    bool is_version_1 = !label->game_version && retained_is_empty(world);
+    bool is_version_1 = !label->game_version && retained_is_empty(world) && !saves_a_list(world);
     control_begin(writer, SAVE_TYPE, is_version_1 ? 12 : 15);
     control_put_number_entry(writer, "version", is_version_1 ? 1 : SAVE_VERSION);
     put_label(writer, label);

@@ -1,27 +1,13 @@
 #include "server/saves/migration.h"
 
+#include "protocol/schema/list.h"
 #include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
-
-#define HINT "convert it in the game's migrate, or give the field a new name"
 
 typedef struct planner {
     migration *plan;
     migration_mode mode;
 } planner;
-
-uint32_t migration_match(const char *saved, const char *name, const char *was)
-{
-    if (strcmp(saved, name) == 0)
-        return 2;
-    while (was && *was) {
-        size_t length = strcspn(was, " ");
-        if (length == strlen(saved) && memcmp(was, saved, length) == 0)
-            return 1;
-        was += length + (was[length] == ' ');
-    }
-    return 0;
-}
 
 /* The saved field that the current one takes its values from, or NULL. */
 static const tw_field *source_of(const tw_component *saved, const tw_field *field)
@@ -29,7 +15,7 @@ static const tw_field *source_of(const tw_component *saved, const tw_field *fiel
     const tw_field *best = NULL;
     uint32_t best_match = 0;
     for (uint32_t i = 0; i < saved->field_count; i++) {
-        uint32_t match = migration_match(saved->fields[i].name, field->name, field->was);
+        uint32_t match = description_match(saved->fields[i].name, field->name, field->was);
         if (match > best_match) {
             best = &saved->fields[i];
             best_match = match;
@@ -45,34 +31,38 @@ bool migration_is_unchanged(const tw_component *saved, const tw_component *curre
     for (field_walk to = { .owner = current }; walk_next(&to);) {
         const tw_field *from = source_of(saved, &to.field);
         if (!from || from->type != to.field.type || from->offset != to.field.offset ||
-            from->size != to.field.size ||
+            from->size != to.field.size || from->count_type != to.field.count_type ||
+            from->count_offset != to.field.count_offset ||
             (from->of && !migration_is_unchanged(from->of, to.field.of)))
             return false;
     }
     return true;
 }
 
+uint32_t migration_gap_count(const tw_component *saved)
+{
+    return 2 * saved->field_count + 1;
+}
+
+/* Even numbers are the fields, and odd ones their counts. */
+static tw_field member_at(const tw_component *saved, uint32_t number)
+{
+    const tw_field *field = &saved->fields[number / 2];
+    if (number % 2 == 0)
+        return *field;
+    return field->count_type ? description_count_field(field) : (tw_field){ .offset = saved->size };
+}
+
 tw_field migration_gap(const tw_component *saved, uint32_t index)
 {
-    const tw_field *fields = saved->fields;
-    uint32_t start = index < saved->field_count ? fields[index].offset + fields[index].size : 0;
-    uint32_t end = saved->size;
-    for (uint32_t i = 0; i < saved->field_count; i++)
-        if (fields[i].offset >= start && fields[i].offset < end)
-            end = fields[i].offset;
+    tw_field before = index < 2 * saved->field_count ? member_at(saved, index) : (tw_field){ 0 };
+    uint32_t start = before.offset + before.size, end = saved->size;
+    for (uint32_t i = 0; start < end && i < 2 * saved->field_count; i++) {
+        uint32_t offset = member_at(saved, i).offset;
+        if (offset >= start && offset < end)
+            end = offset;
+    }
     return (tw_field){ .offset = start, .size = end - start };
-}
-
-bool migration_is_zero(const char *bytes, size_t size)
-{
-    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
-}
-
-/* Planning. */
-
-static bool is_same_kind(const tw_field *from, const tw_field *to)
-{
-    return from->type == to->type || (from->type <= TW_F64 && to->type <= TW_F64);
 }
 
 static bool add_copy(planner *self, uint32_t from_offset, uint32_t to_offset, uint32_t size)
@@ -85,12 +75,8 @@ static bool add_copy(planner *self, uint32_t from_offset, uint32_t to_offset, ui
 static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_offset,
                         const tw_component *current, uint32_t to_offset);
 
-static bool plan_field(planner *self, const char *owner, tw_field from, tw_field to)
+static bool plan_elements(planner *self, const char *owner, tw_field from, tw_field to)
 {
-    /* This step fails for any value but zero. */
-    if (!is_same_kind(&from, &to))
-        return array_push(self->plan, (migration_step){ owner, from, to });
-
     uint32_t count = walk_length(&from) < walk_length(&to) ? walk_length(&from) : walk_length(&to);
     from = walk_element(&from, 0);
     to = walk_element(&to, 0);
@@ -100,15 +86,44 @@ static bool plan_field(planner *self, const char *owner, tw_field from, tw_field
 
     for (uint32_t i = 0; i < count; i++, from.offset += from.size, to.offset += to.size)
         if (!(to.of ? plan_struct(self, from.of, from.offset, to.of, to.offset)
-                    : array_push(self->plan, (migration_step){ owner, from, to })))
+                    : array_push(self->plan, (migration_step){ owner, from, .to = to })))
             return false;
     return true;
+}
+
+static bool plan_list(planner *self, migration_step list)
+{
+    tw_field from = walk_element(&list.from, 0), to = walk_element(&list.to, 0);
+    from.offset = to.offset = 0;
+    uint32_t index = self->plan->count;
+    if (!array_push(self->plan, list) || !plan_elements(self, list.owner, from, to))
+        return false;
+    self->plan->items[index].element_steps = self->plan->count - index - 1;
+    return true;
+}
+
+/* Each walk is at the field, in the struct that has it. */
+static bool plan_field(planner *self, const field_walk *from, const field_walk *to)
+{
+    migration_step step = { to->owner->name, from->field, .to = to->field };
+    if (!scalar_is_same_kind(step.from.type, step.to.type))
+        return array_push(self->plan, step); /* it fails for any value but zero */
+    if (!step.from.count_type && !step.to.count_type)
+        return plan_elements(self, step.owner, step.from, step.to);
+
+    step.is_list = true;
+    step.count_is_saved = step.from.count_type != 0;
+    if (!step.to.count_type)
+        list_find_count(&step.to, to->owner, to->base, &step.from);
+    else if (!step.from.count_type && self->mode == MIGRATION_FILL)
+        list_find_count(&step.from, from->owner, from->base, &step.to);
+    return plan_list(self, step);
 }
 
 static bool plan_gaps(planner *self, const tw_component *saved, uint32_t from_offset,
                       uint32_t to_offset)
 {
-    for (uint32_t i = 0; i <= saved->field_count; i++) {
+    for (uint32_t i = 0; i < migration_gap_count(saved); i++) {
         tw_field gap = migration_gap(saved, i);
         if (!add_copy(self, from_offset + gap.offset, to_offset + gap.offset, gap.size))
             return false;
@@ -125,9 +140,9 @@ static bool plan_struct(planner *self, const tw_component *saved, uint32_t from_
         const tw_field *source = source_of(saved, &to.field);
         if (!source)
             continue;
-        tw_field from = *source;
-        from.offset += from_offset;
-        if (!plan_field(self, current->name, from, to.field))
+        field_walk from = { saved, from_offset, .next = (uint32_t)(source - saved->fields) };
+        walk_next(&from);
+        if (!plan_field(self, &from, &to))
             return false;
     }
     return true;
@@ -137,64 +152,4 @@ bool migration_plan(migration *plan, const tw_component *saved, const tw_compone
                     migration_mode mode)
 {
     return plan_struct(&(planner){ plan, mode }, saved, 0, current, 0);
-}
-
-/* Applying. */
-
-static bool is_empty(const tw_field *field, const char *data)
-{
-    return migration_is_zero(data + field->offset, field->type == TW_STRING ? 1 : field->size);
-}
-
-static bool convert(const migration_step *step, const char *from, char *to)
-{
-    if (step->from.type == step->to.type && step->from.size == step->to.size) {
-        memcpy(to + step->to.offset, from + step->from.offset, step->to.size);
-        return true;
-    }
-    tw_value value;
-    if (!scalar_get(&step->from, from, &value))
-        return false;
-    if (value.type == TW_BOOL)
-        value = (tw_value){ TW_U64, .as.natural = value.as.boolean };
-    else if (step->to.type == TW_BOOL && value.type != TW_F64 && value.as.natural <= 1)
-        value = (tw_value){ TW_BOOL, .as.boolean = value.as.natural };
-    return scalar_set(&step->to, to, &value);
-}
-
-static bool move(const migration_step *step, migration_row row)
-{
-    const tw_field *from = &step->from;
-    if (is_empty(from, row.from))
-        return true;
-    if (!is_same_kind(from, &step->to))
-        return false;
-    if (!row.superseded || is_empty(&step->to, row.to))
-        return convert(step, row.from, row.to);
-    memcpy(row.superseded + from->offset, row.from + from->offset, from->size);
-    return true;
-}
-
-const migration_step *migration_apply(const migration *plan, migration_row row)
-{
-    const migration_step *misfit = NULL;
-    for (uint32_t i = 0; i < plan->count; i++) {
-        const migration_step *step = &plan->items[i];
-        if (!move(step, row))
-            misfit = misfit ? misfit : step;
-        else if (row.left)
-            memset(row.left + step->from.offset, 0, step->from.size);
-    }
-    return misfit;
-}
-
-bool migration_explain(const migration_step *step, error *problem)
-{
-    const tw_field *from = &step->from, *to = &step->to;
-    if (!is_same_kind(from, to))
-        return error_fail(problem, "%s.%s was saved as %s and is now %s; " HINT, step->owner,
-                          to->name, description_type_name(from->type),
-                          description_type_name(to->type));
-    return error_fail(problem, "%s.%s cannot hold a %s that was saved; widen it, " HINT,
-                      step->owner, to->name, to->type == TW_STRING ? "string" : "number");
 }

@@ -7,25 +7,27 @@
 
 #include <tickwire/schema.h>
 
-/* Converts one element. If the types are zero, it copies `to.size` bytes unchanged instead. */
+/* Converts one element. If the types are zero, it copies `to.size` bytes unchanged instead.
+ *
+ * If either field is a list, the step is for all of it. The steps that follow it are then for one
+ * element, and have their offsets in that. */
 typedef struct migration_step {
     const char *owner; /* the name of the current struct */
     tw_field from, to; /* with their offsets in the whole component */
+    bool is_list;
+    bool count_is_saved;    /* for a list: it is a saved list, not an array beside an integer */
+    uint32_t element_steps; /* for a list */
 } migration_step;
 
 typedef ARRAY(migration_step) migration;
 
-/* Scores a saved name: 2 if it is `name`, 1 if it is one of the words of `was`, and otherwise 0. */
-uint32_t migration_match(const char *saved, const char *name, const char *was);
-
 /* Whether every field is where it was, so that the struct can be copied whole. */
 bool migration_is_unchanged(const tw_component *saved, const tw_component *current);
 
-/* A run of bytes that no field of a saved layout describes, maybe empty: the one after the field
- * with this index, or for `field_count` the one at the start. */
+/* A run of bytes that no field of a saved layout describes, maybe empty: one after each field,
+ * one after each count, and one at the start. */
+uint32_t migration_gap_count(const tw_component *saved);
 tw_field migration_gap(const tw_component *saved, uint32_t index);
-
-bool migration_is_zero(const char *bytes, size_t size);
 
 typedef enum migration_mode {
     MIGRATION_FILL,  /* into a zeroed struct, so whatever is unchanged is copied in one step */
@@ -46,6 +48,11 @@ typedef struct migration_row {
 
 /* Moves every value that fits. Returns the first step whose value does not, or NULL. */
 const migration_step *migration_apply(const migration *plan, migration_row row);
+
+/* Makes what is left of a saved struct ready to be retained. A retained list starts with the
+ * elements that wait for a place, which its count counts. After them comes what is left of the
+ * elements that have a place, in the order of those. */
+void migration_settle(const tw_component *saved, const char *from, char *left);
 
 /* Says why the step's value does not fit. Always false. */
 bool migration_explain(const migration_step *step, error *problem);

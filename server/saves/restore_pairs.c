@@ -1,7 +1,7 @@
 #include "server/saves/restore_pairs.h"
 
+#include "protocol/schema/description.h"
 #include "server/ecs/host.h"
-#include "server/saves/migration.h"
 #include "server/saves/retained.h"
 
 typedef struct pair_restorer {
@@ -17,7 +17,7 @@ static const tw_relation *find_relation(const tw_world *world, const char *name)
     const tw_relation *found = tw_relation_find(world, name);
     for (uint32_t i = 0; !found && i < ecs_relation_count(world); i++) {
         const tw_relation *relation = ecs_relation_at(world, i);
-        if (migration_match(name, relation->name, relation->was))
+        if (description_match(name, relation->name, relation->was))
             found = relation;
     }
     return found;

@@ -1,5 +1,6 @@
 #include "server/saves/restore_values.h"
 
+#include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 #include "server/saves/migration.h"
 
@@ -106,7 +107,7 @@ static source *source_for(const sources *self, const tw_component *current)
     uint32_t best_match = 0;
     for (uint32_t i = 0; !current->transient && i < self->all.count; i++) {
         const saved_component *saved = self->all.items[i].saved;
-        uint32_t match = migration_match(saved->layout->name, current->name, current->was);
+        uint32_t match = description_match(saved->layout->name, current->name, current->was);
         if (!saved->is_retained && match > best_match) {
             best = &self->all.items[i];
             best_match = match;

@@ -90,7 +90,9 @@ static const tw_component *copy_layout(msgpack_zone *zone, const tw_component *l
         fields[i] = *field;
         fields[i].name = copy_text(zone, field->name);
         fields[i].of = field->of ? copy_layout(zone, field->of, field->of->name) : NULL;
-        if (!fields[i].name || (field->of && !fields[i].of))
+        fields[i].count_name = field->count_name ? copy_text(zone, field->count_name) : NULL;
+        if (!fields[i].name || (field->count_name && !fields[i].count_name) ||
+            (field->of && !fields[i].of))
             return NULL;
     }
     *copy = *layout;

@@ -1,5 +1,7 @@
 #include "server/saves/retained_items.h"
 
+#include "protocol/schema/description.h"
+#include "protocol/schema/scalar.h"
 #include "server/saves/migration.h"
 #include "server/saves/retained.h"
 
@@ -36,16 +38,25 @@ static uint32_t count_nonzero(const char *bytes, uint32_t size)
     return count;
 }
 
+/* Empty unless the field is a list. */
+static tw_field count_of(const tw_field *field)
+{
+    return field->count_type ? description_count_field(field) : (tw_field){ 0 };
+}
+
 static bool row_holds(const retained_item *item, const char *row)
 {
     if (item->kind == RETAINED_COMPONENT)
         return true;
     if (item->field)
-        return !migration_is_zero(row + item->field->offset, item->field->size);
+        return !scalar_is_zero(row + item->field->offset, item->field->size);
     uint32_t undescribed = count_nonzero(row, item->layout->size);
-    for (uint32_t i = 0; i < item->layout->field_count; i++)
-        undescribed -=
-            count_nonzero(row + item->layout->fields[i].offset, item->layout->fields[i].size);
+    for (uint32_t i = 0; i < item->layout->field_count; i++) {
+        const tw_field *field = &item->layout->fields[i];
+        tw_field count = count_of(field);
+        undescribed -= count_nonzero(row + field->offset, field->size) +
+                       count_nonzero(row + count.offset, count.size);
+    }
     return undescribed > 0;
 }
 
@@ -123,7 +134,7 @@ static void clear(retained_component *component, tw_field range)
     for (uint32_t row = 0; range.size && row < component->entities.count; row++) {
         char *value = retained_row(component, row);
         memset(value + range.offset, 0, range.size);
-        if (!component->whole && migration_is_zero(value, component->layout->size))
+        if (!component->whole && scalar_is_zero(value, component->layout->size))
             component->entities.items[row] = 0;
     }
 }
@@ -131,9 +142,11 @@ static void clear(retained_component *component, tw_field range)
 static bool discard_item(const tw_world *world, retained_component *component, retained_item item)
 {
     count_rows(&(listing){ .world = world }, component, &item);
-    if (item.field)
+    if (item.field) {
         clear(component, *item.field);
-    for (uint32_t i = 0; !item.field && i <= item.layout->field_count; i++)
+        clear(component, count_of(item.field));
+    }
+    for (uint32_t i = 0; !item.field && i < migration_gap_count(item.layout); i++)
         clear(component, migration_gap(item.layout, i));
     return item.count > 0;
 }

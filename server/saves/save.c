@@ -5,6 +5,7 @@
 #include "protocol/schema/description.h"
 #include "server/saves/checksum.h"
 #include "server/saves/retained.h"
+#include "server/saves/zero_runs.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -76,20 +77,40 @@ static bool read_names(save *self)
     return map;
 }
 
-static bool read_component(save *self, const msgpack_object *map, bool is_retained)
+/* What they unpack to counts towards the size of the save. */
+static const char *read_runs(save *self, const msgpack_object *runs, uint64_t size)
+{
+    const uint8_t *packed = runs ? (const uint8_t *)runs->via.bin.ptr : NULL;
+    self->unpacked_size += size;
+    if (!runs || self->unpacked_size > SAVE_MAX_BYTES ||
+        !zero_runs_unpack(NULL, size, packed, runs->via.bin.size))
+        return NULL;
+    char *values = zone_allocate(&self->parsed.zone, size);
+    if (values)
+        zero_runs_unpack(values, size, packed, runs->via.bin.size);
+    return values;
+}
+
+static const char *read_values(save *self, const msgpack_object *map, uint64_t size)
 {
     const msgpack_object *values = control_find(map, "values", MSGPACK_OBJECT_BIN);
+    if (!values)
+        return read_runs(self, control_find(map, "runs", MSGPACK_OBJECT_BIN), size);
+    return values->via.bin.size != size ? NULL : size ? values->via.bin.ptr : "";
+}
+
+static bool read_component(save *self, const msgpack_object *map, bool is_retained)
+{
     const msgpack_object *layout = control_find(map, "layout", MSGPACK_OBJECT_MAP);
     saved_component found = { .is_retained = is_retained,
                               .whole = !is_retained || control_get_flag(map, "whole"),
                               .superseded = is_retained && control_get_flag(map, "superseded") };
     found.layout = attributes_read(layout, FORMAT_SAVE, &self->parsed.zone, &(error){ 0 });
-    if (!found.layout || !values ||
+    if (!found.layout ||
         !read_indices(self, control_find(map, "entities", MSGPACK_OBJECT_BIN), &found.entities))
         return false;
-    found.values = values->via.bin.ptr;
-    return values->via.bin.size == (uint64_t)found.entities.count * found.layout->size &&
-           array_push(&self->components, found);
+    found.values = read_values(self, map, (uint64_t)found.entities.count * found.layout->size);
+    return found.values && array_push(&self->components, found);
 }
 
 static bool read_components(save *self)

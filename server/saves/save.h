@@ -79,7 +79,8 @@ typedef struct saved_name {
 
 typedef struct save {
     save_bytes bytes;
-    control_message parsed; /* its zone holds the layouts and all text */
+    control_message parsed; /* its zone holds the layouts, all text and unpacked values */
+    uint64_t unpacked_size;
 
     save_label label;
     uint64_t tick, random_state;

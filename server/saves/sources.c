@@ -1,5 +1,9 @@
 #include "server/saves/sources.h"
 
+#include "protocol/schema/description.h"
+#include "protocol/schema/list.h"
+#include "protocol/schema/path.h"
+#include "protocol/schema/scalar.h"
 #include "server/ecs/host.h"
 #include "server/saves/migration.h"
 #include "server/saves/retained.h"
@@ -9,7 +13,7 @@ static const tw_component *find_owner(const tw_world *world, const char *name)
     const tw_component *found = tw_component_find(world, name);
     for (uint32_t i = 0; !found && i < ecs_component_count(world); i++) {
         const tw_component *component = ecs_component_at(world, i);
-        if (migration_match(name, component->name, component->was))
+        if (description_match(name, component->name, component->was))
             found = component;
     }
     return found;
@@ -82,31 +86,31 @@ static bool is_zero(const tw_value *value)
     if (value->type == TW_STRING)
         return !*value->as.text;
     if (value->type == TW_QUAT)
-        return migration_is_zero((const char *)&value->as.quat, sizeof(tw_quat));
+        return scalar_is_zero((const char *)&value->as.quat, sizeof(tw_quat));
     return value->type == TW_BOOL ? !value->as.boolean : !value->as.natural;
 }
 
-static void clear_field(const source *item, char *values, uint32_t row, const char *path,
-                        uint32_t type)
+static void clear_element(const source *item, char *values, uint32_t row, const tw_field *element)
 {
-    tw_value zero = { type, .as.quat = { 0 } };
-    if (type == TW_STRING)
-        zero.as.text = "";
     if (values)
-        tw_field_set(item->saved->layout, values + source_offset(item, row), path, &zero);
+        memset(values + source_offset(item, row) + element->offset, 0, element->size);
 }
 
 static bool take_field(source *item, uint32_t row, const char *path, tw_value *value)
 {
     const saved_component *saved = item->saved;
-    if (!tw_field_get(saved->layout, saved->values + source_offset(item, row), path, value))
+    const char *data = saved->values + source_offset(item, row);
+    path_target found;
+    if (!path_locate(saved->layout, path, &found) || !scalar_get(&found.element, data, value))
         return false;
     /* In what was retained of a component, zero stands for a value that is not there. */
-    if (!saved->whole && is_zero(value))
+    if (saved->whole ? !path_is_in_use(&found, data) : is_zero(value))
         return false;
-    clear_field(item, item->left, row, path, value->type);
-    clear_field(item, item->superseded, row, path, value->type);
-    clear_field(item, item->untaken, row, path, value->type);
+    if (found.counted.count_type)
+        return true; /* it goes with the last of its elements */
+    clear_element(item, item->left, row, &found.element);
+    clear_element(item, item->superseded, row, &found.element);
+    clear_element(item, item->untaken, row, &found.element);
     return true;
 }
 
@@ -154,7 +158,7 @@ static bool is_worth_retaining(const sources *self, const source *item, uint32_t
                                const char *value, bool whole)
 {
     tw_entity entity = source_entity(self, item, row);
-    bool holds_data = !migration_is_zero(value, item->saved->layout->size);
+    bool holds_data = !scalar_is_zero(value, item->saved->layout->size);
     if (!ecs_alive(self->world, entity))
         return false;
     if (whole)
@@ -186,10 +190,22 @@ static bool retain_rows(const sources *self, const source *item, const char *val
     return true;
 }
 
+static void settle_lists(const source *item)
+{
+    const saved_component *saved = item->saved;
+    if (!item->is_placed || !item->left || !list_is_within(saved->layout))
+        return;
+    for (uint32_t row = 0; row < saved->entities.count; row++) {
+        size_t at = source_offset(item, row);
+        migration_settle(saved->layout, saved->values + at, item->left + at);
+    }
+}
+
 bool sources_retain(sources *self, error *problem)
 {
     for (uint32_t i = 0; i < self->all.count; i++) {
         const source *item = &self->all.items[i];
+        settle_lists(item);
         /* Its owner had the choice of two of the save's components, and took the other. */
         bool lost =
             !item->saved->is_retained && !item->is_placed && item->owner && !item->owner->transient;

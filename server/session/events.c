@@ -25,21 +25,25 @@ void events_free(event_outbox *self)
     array_free(&self->block);
 }
 
-static bool append(event_outbox *self, pending_event added, const uint8_t *bytes)
+static bool append_bytes(event_outbox *self, const uint8_t *bytes, uint32_t size)
 {
-    added.offset = self->bytes.count;
-    if (!array_reserve(&self->bytes, added.offset + added.size) || !array_push(&self->all, added))
+    if (!array_reserve(&self->bytes, self->bytes.count + size))
         return false;
-    memcpy(self->bytes.items + added.offset, bytes, added.size);
-    self->bytes.count += added.size;
+    memcpy(self->bytes.items + self->bytes.count, bytes, size);
+    self->bytes.count += size;
     return true;
 }
 
 bool events_copy(event_outbox *self, const event_outbox *from)
 {
-    for (uint32_t i = 0; i < from->all.count; i++)
-        if (!append(self, from->all.items[i], from->bytes.items + from->all.items[i].offset))
+    for (uint32_t i = 0; i < from->all.count; i++) {
+        pending_event added = from->all.items[i];
+        const uint8_t *bytes = from->bytes.items + added.offset;
+        added.offset = self->bytes.count;
+        if (!append_bytes(self, bytes, added.size + added.trimmed_size) ||
+            !array_push(&self->all, added))
             return false;
+    }
     return true;
 }
 
@@ -51,6 +55,34 @@ static uint64_t *event_block(session *self)
 }
 
 /* From the game. */
+
+static bool append_written(session *self)
+{
+    const control_writer *writer = &self->writer;
+    if (self->events.bytes.count + writer->bytes.count > MAX_BYTES_PER_TICK)
+        return ecs_fail(self->world, "one tick cannot send more than %d bytes of events",
+                        MAX_BYTES_PER_TICK);
+    return (!writer->out_of_memory &&
+            append_bytes(&self->events, writer->bytes.items, writer->bytes.count)) ||
+           ecs_fail(self->world, "out of memory");
+}
+
+static bool append_event(session *self, pending_event added, const event *sent)
+{
+    const event_kinds *kinds = &session_catalog(self)->events[FROM_SERVER];
+    added.offset = self->events.bytes.count;
+    event_put(&self->writer, kinds, sent);
+    added.size = self->writer.bytes.count;
+    if (!append_written(self))
+        return false;
+    if (kinds->items[sent->kind].fields.has_lists) {
+        event_put_trimmed(&self->writer, kinds, sent);
+        added.trimmed_size = self->writer.bytes.count;
+        if (!append_written(self))
+            return false;
+    }
+    return array_push(&self->events.all, added) || ecs_fail(self->world, "out of memory");
+}
 
 static bool queue_event(tw_world *world, const char *function, pending_event added,
                         const tw_component *kind, const void *data)
@@ -76,14 +108,7 @@ static bool queue_event(tw_world *world, const char *function, pending_event add
                   "that is sound",
                   kind->name);
 
-    event_put(&self->writer, kinds, &sent);
-    added.size = self->writer.bytes.count;
-    if (self->events.bytes.count + added.size > MAX_BYTES_PER_TICK)
-        return ecs_fail(world, "one tick cannot send more than %d bytes of events",
-                        MAX_BYTES_PER_TICK);
-    return (!self->writer.out_of_memory &&
-            append(&self->events, added, self->writer.bytes.items)) ||
-           ecs_fail(world, "out of memory");
+    return append_event(self, added, &sent);
 }
 
 bool tw_event_send(tw_world *world, tw_entity player, const tw_component *kind, const void *data)
@@ -142,8 +167,11 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
     event_queue *queue = to ? &to->outgoing : NULL;
     if (!queue || !to->resumable)
         return;
-    bool fits = queue->bytes.count - queue->acked.offset + sent->size <= MAX_BYTES_PER_SLOT;
-    if (fits && event_queue_push(queue, self->events.bytes.items + sent->offset, sent->size))
+    bool trims = sent->trimmed_size && features_have(to->subscription.features, FEATURE_LISTS);
+    const uint8_t *bytes = self->events.bytes.items + sent->offset + (trims ? sent->size : 0);
+    uint32_t size = trims ? sent->trimmed_size : sent->size;
+    bool fits = queue->bytes.count - queue->acked.offset + size <= MAX_BYTES_PER_SLOT;
+    if (fits && event_queue_push(queue, bytes, size))
         return;
     to->resumable = false;
     slot_close_later(to, CLOSE_DROPPED,

@@ -12,6 +12,7 @@ typedef struct pending_event {
     event_target target;
     tw_entity entity;
     uint32_t offset, size; /* in `bytes` */
+    uint32_t trimmed_size; /* if it has lists, the form for FEATURE_LISTS follows those bytes */
     uint32_t viewer_count; /* of a despawned entity */
 } pending_event;
 

@@ -91,7 +91,7 @@ static uint32_t find_axes(spatial_index *index)
     for (; count < 3 && count < index->component->field_count; count++) {
         tw_field field = description_field(index->component, count);
         bool real = field.type == TW_F32 || field.type == TW_F64;
-        if (!real || field.as || field.size != description_element_size(&field))
+        if (!real || field.as || field.count_type || field.size != description_element_size(&field))
             break;
         index->axes[count].offset = field.offset;
         index->axes[count].is_double = field.type == TW_F64;

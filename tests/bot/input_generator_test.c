@@ -16,6 +16,7 @@ typedef struct Pad {
     tw_entity target;
     tw_quat look;
     char chat[8];
+    uint8_t combo[3], combo_length;
 } Pad;
 
 static const tw_field stick_fields[] = { { TW_FIELD(Stick, tilt) } };
@@ -29,6 +30,7 @@ static const tw_field pad_fields[] = {
     { TW_FIELD(Pad, target), .as = TW_ENTITY },
     { TW_FIELD(Pad, look) },
     { TW_FIELD(Pad, chat) },
+    { TW_FIELD(Pad, combo), .min = 1, .max = 4, TW_COUNTED_BY(Pad, combo_length) },
 };
 static const tw_component Pad_component = { TW_COMPONENT(Pad, pad_fields) };
 
@@ -40,6 +42,19 @@ static tw_entity pick_fixed_target(void *context, uint64_t *random)
 
 static tw_entity target = UINT64_MAX - 1;
 static input_generator generator = { 1, pick_fixed_target, &target };
+
+Test(input_generator, a_list_takes_every_length_and_fills_its_elements)
+{
+    Pad pad = { 0 };
+    unsigned lengths = 0;
+    for (int i = 0; i < 100; i++) {
+        input_generate(&generator, &Pad_component, &pad, 1);
+        lengths |= 1U << pad.combo_length;
+        for (int n = 0; n < pad.combo_length; n++)
+            cr_assert(pad.combo[n] >= 1 && pad.combo[n] <= 4);
+    }
+    cr_assert_eq(lengths, 0xf);
+}
 
 Test(input_generator, every_field_covers_its_range_and_stays_inside)
 {

@@ -113,6 +113,35 @@ test("every type crosses both ways, in an event and in a component", async (cont
   assert.equal(client.status.mismatches, 0);
 });
 
+test("a list has its own length, in events, views and predictions", async (context) => {
+  let seen;
+  const predict = ({ entity }) => {
+    const items = entity.predicted("Bag")?.items;
+    if (seen || items?.length !== 2) return;
+    items.push({ kind: 3, marks: [4] });
+    assert.throws(() => items.push({}), /Bag.items holds at most 3 elements/);
+    items.shift();
+    items[0].marks.length = 1;
+    seen = JSON.stringify(items);
+  };
+  const [client, watcher] = await host(context).then(({ join }) =>
+    Promise.all([join({ predict }), join()]),
+  );
+  const sent = { items: [{ kind: 1, marks: [-7, 8] }, { kind: 2, marks: [] }] };
+  client.input({ x: 0 });
+  client.send("Pack", sent);
+  assert.deepEqual(await nextEvent(client, "Pack"), sent);
+  assert.throws(() => client.send("Pack", { items: [{}, {}, {}, {}] }), /at most 3/);
+  assert.equal(await until(() => seen), '[{"kind":2,"marks":[0]},{"kind":3,"marks":[4]}]');
+
+  watcher.send("Pack", sent);
+  const view = await until(() => watcher.player.get("Bag"));
+  assert.equal(JSON.stringify(view), JSON.stringify(sent));
+  watcher.send("Pack", { items: [] });
+  await until(() => view.items.length === 0);
+  assert.equal(view.items[0], undefined);
+});
+
 test("listeners that are added after the join miss nothing", async (context) => {
   const client = await play(context, { name: "Åda", interpolate: false });
   const spawned = new Promise((resolve) => client.on("spawned", resolve));

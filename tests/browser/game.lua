@@ -13,6 +13,9 @@ local axis = { "float", precision = 0.01, motion = "linear" }
 
 tw.component("Position", { x = axis, y = axis }, { sync = "all", predicted = true })
 tw.component("Everything", everything, { sync = "all" })
+local bag = { items = { { kind = "u8", marks = { "i32", list = 2 } }, list = 3 } }
+tw.component("Bag", bag, { sync = "all", predicted = true })
+tw.event("Pack", bag)
 tw.component("Marker", {}, { sync = "all" })
 tw.input("Stick", { x = { "i8", min = -1, max = 1 } })
 tw.event("Echo", everything)
@@ -39,6 +42,11 @@ end)
 tw.on("Echo", function(player, echo)
     player.Everything = echo
     player:send("Echo", echo)
+end)
+
+tw.on("Pack", function(player, packed)
+    player.Bag = packed
+    player:send("Pack", packed)
 end)
 
 tw.on("Order", function(player, order)

@@ -11,13 +11,17 @@ typedef struct Position {
 
 typedef struct Count {
     uint32_t n;
+    float shares[2];
+    uint8_t share_count;
 } Count;
 
 static const tw_field position_fields[] = { { TW_FIELD(Position, x) }, { TW_FIELD(Position, y) } };
 TW_SHARED const tw_component Position_component = { TW_COMPONENT(Position, position_fields),
                                                     .sync = TW_SYNC_ALL, .rewound = true };
 
-static const tw_field count_fields[] = { { TW_FIELD(Count, n) } };
+static const tw_field count_fields[] = { { TW_FIELD(Count, n) },
+                                         { TW_FIELD(Count, shares), .precision = 0.1,
+                                           TW_COUNTED_BY(Count, share_count) } };
 TW_SHARED const tw_component Count_component = { TW_COMPONENT(Count, count_fields) };
 TW_SHARED const tw_component Ball_component = { TW_TAG(Ball) };
 TW_SHARED const tw_relation Chases = { TW_RELATION(Chases) };

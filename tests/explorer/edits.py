@@ -22,6 +22,18 @@ class Edits(Case):
     def expect_points(self, points):
         until(lambda: self.components(self.hero)["Health"]["points"], points.__eq__)
 
+    def test_a_list_shows_its_elements_and_takes_a_length(self):
+        self.create_in(self.tower)
+        holder = self.spawn(Bag={"items": [{"kind": 4}]})
+        self.open(f"entity={holder}")
+        self.expect_value("4", "Bag", "items", "0", "kind")
+        self.enter("2", "Bag", "items", "length")
+        self.enter("7", "Bag", "items", "1", "kind")
+        until(lambda: [item["kind"] for item in self.components(holder)["Bag"]["items"]],
+              [4, 7].__eq__)
+        self.edit(holder, Bag={"items": []})
+        until(lambda: self.page.texts("fieldset[name=Bag] summary"), ["items [up to 20]"].__eq__)
+
     def test_no_single_key_changes_the_world(self):
         self.open_hero()
         before = self.components(self.hero)

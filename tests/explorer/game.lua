@@ -12,6 +12,7 @@ for _, kind in ipairs { "Coin", "Boss", "Projectile", "Checkpoint", "Barricade",
     tw.component(kind)
 end
 tw.component("Slow")
+tw.component("Bag", { items = { { kind = "u8", worn = "bool" }, list = 20 } })
 
 function game.join(player)
     player.Position = true

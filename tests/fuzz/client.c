@@ -69,6 +69,10 @@ static void read_everything(tw_client *client)
         read_column(client, tw_client_component_at(client, i));
     read_column(client, &Spot_component);
     read_column(client, &Npc_component);
+    read_column(client, &OldRoute_component);
+    tw_client_column(client, &OldRoute_component, &all);
+    for (const OldRoute *route = all.values; all.count--; route++)
+        REQUIRE(route->leg_count <= 2 && route->stop_count <= 3 && memchr(route->name, 0, 3));
 }
 
 /* Plays as a program that knows the game only from the server's descriptions. */
@@ -138,6 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     binds = data[0] & BINDS;
     tw_client_options options = { .components =
                                       binds ? fuzz_rig_player("").client.components : NULL,
+                                  .lenient = true, /* some of the corpus has no Route */
                                   .verify = data[0] & VERIFIES };
     fuzz_state self = { .client = client_create(&options, NULL) };
     REQUIRE(self.client);

@@ -86,6 +86,30 @@ static const tw_field shout_fields[] = {
 };
 const tw_component Shout_component = { TW_COMPONENT(Shout, shout_fields) };
 
+static const tw_field leg_fields[] = {
+    { TW_FIELD_OF(Leg, end, Spot) },
+    { TW_FIELD(Leg, tolls), .min = 1, .max = 9, TW_COUNTED_BY(Leg, toll_count) },
+};
+static const tw_component Leg_component = { TW_COMPONENT(Leg, leg_fields) };
+static const tw_field route_fields[] = {
+    { TW_FIELD_OF(Route, legs, Leg), TW_COUNTED_BY(Route, leg_count) },
+    { TW_FIELD(Route, stops) },
+    { TW_FIELD(Route, fare), .was = "price" },
+    { TW_FIELD(Route, name) },
+};
+const tw_component Route_component = { TW_COMPONENT(Route, route_fields), .sync = TW_SYNC_ALL,
+                                       .predicted = true };
+
+static const tw_field old_leg_fields[] = { { TW_FIELD(OldLeg, tolls) } };
+static const tw_component OldLeg_component = { TW_COMPONENT(OldLeg, old_leg_fields) };
+static const tw_field old_route_fields[] = {
+    { TW_FIELD_OF(OldRoute, legs, OldLeg), TW_COUNTED_BY(OldRoute, leg_count) },
+    { TW_FIELD(OldRoute, stops), TW_COUNTED_BY(OldRoute, stop_count) },
+    { TW_FIELD(OldRoute, price), .was = "fare" },
+    { TW_FIELD(OldRoute, name) },
+};
+const tw_component OldRoute_component = { COMPONENT_NAMED("Route", OldRoute, old_route_fields) };
+
 static const tw_field poster_fields[] = { { TW_FIELD(Poster, rows) } };
 static const tw_component Poster_component = { TW_COMPONENT(Poster, poster_fields),
                                                .sync = TW_SYNC_ALL };
@@ -145,6 +169,14 @@ static tw_entity spawn_npc(tw_world *world, tw_entity partner)
                             .title = "acrobat"));
 }
 
+static void set_route(tw_world *world, tw_entity entity, int leg_count)
+{
+    Leg leg = { .end.x = 2, .tolls = { 3, 4 }, .toll_count = (int8_t)(leg_count % 3) };
+    Route route = { leg_count, { leg, leg, leg }, { 1, 0, 2, 3 }, 500, "east" };
+    tw_component_set(world, entity, &Route_component, &route);
+    tw_event_send_seen(world, entity, &Route_component, &route);
+}
+
 static void run_cycle(tw_chunk *chunk)
 {
     tw_world *world = chunk->world;
@@ -152,6 +184,8 @@ static void run_cycle(tw_chunk *chunk)
     uint64_t phase = tw_world_tick(world) % CYCLE_TICKS;
     if (phase == 1 && !extra)
         tw_entity_set_name(world, spawn_npc(world, leader), "extra");
+    else if (phase == 2 || phase == 9)
+        set_route(world, leader, phase == 2 ? 3 : 1);
     else if (phase == 3)
         tw_add(world, extra, Lit);
     else if (phase == 4)
@@ -195,11 +229,15 @@ static void start(tw_world *world)
 static void join(tw_world *world, tw_entity player)
 {
     tw_add(world, player, Spot);
+    set_route(world, player, 2);
     tw_set(world, spawn_npc(world, player), tw_owner, player);
 }
 
 static void on_event(tw_world *world, const tw_event *received)
 {
+    const Route *route = tw_event_as(received, Route);
+    for (int i = 0; route && i < route->leg_count; i++)
+        require(i < 3 && route->legs[i].toll_count >= 0 && route->legs[i].toll_count <= 2);
     const Shout *shout = tw_event_as(received, Shout);
     if (!shout)
         return;
@@ -208,10 +246,15 @@ static void on_event(tw_world *world, const tw_event *received)
     tw_event_send_all(world, &Shout_component, shout);
 }
 
-static const tw_component *const components[] = { &Spot_component,  &Npc_component,
-                                                  &Input_component, &Poster_component,
-                                                  &Lit_component,   NULL };
-static const tw_component *const events[] = { &Shout_component, &Drum_component, NULL };
+static const tw_component *const components[] = { &Spot_component,
+                                                  &Npc_component,
+                                                  &Input_component,
+                                                  &Poster_component,
+                                                  &Lit_component,
+                                                  &Route_component,
+                                                  NULL };
+static const tw_component *const events[] = { &Shout_component, &Drum_component, &Route_component,
+                                              NULL };
 static const tw_relation *const relations[] = { &Follows, NULL };
 static const char *const settings[] = { "acts=2", "poster=0", "rate=30", NULL };
 

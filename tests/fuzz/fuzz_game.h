@@ -26,6 +26,35 @@ typedef struct Shout {
     bool twice;
 } Shout;
 
+/* A component and an event, with lists within a list. */
+typedef struct Leg {
+    Spot end;
+    uint8_t tolls[2];
+    int8_t toll_count;
+} Leg;
+
+typedef struct Route {
+    int leg_count;
+    Leg legs[3];
+    uint32_t stops[4];
+    uint16_t fare;
+    char name[8];
+} Route;
+
+/* A Route from another version of the game, in which every field differs. */
+typedef struct OldLeg {
+    int16_t tolls[3];
+} OldLeg;
+
+typedef struct OldRoute {
+    OldLeg legs[2];
+    uint8_t leg_count;
+    uint8_t stops[3], stop_count;
+    float price;
+    char name[3];
+} OldRoute;
+
+extern const tw_component Route_component, OldRoute_component;
 extern const tw_component Spot_component, Input_component, Shout_component, Npc_component;
 TW_API extern const tw_game tw_game_description;
 

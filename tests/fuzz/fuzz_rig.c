@@ -21,8 +21,9 @@ rig *fuzz_rig_open(bool with_poster)
 
 rig_client_options fuzz_rig_player(const char *id)
 {
-    static const tw_component *const known[] = { &Spot_component, &Npc_component, &Input_component,
-                                                 &Shout_component, NULL };
+    static const tw_component *const known[] = { &Spot_component,     &Npc_component,
+                                                 &Input_component,    &Shout_component,
+                                                 &OldRoute_component, NULL };
     return (rig_client_options){ .client = { .name = id, .components = known, .verify = true },
                                  .max_packet_size = WIRE_MIN_PACKET,
                                  .id = id,
@@ -47,4 +48,6 @@ void fuzz_rig_play(void *unused, tw_client *client)
     tw_client_send_input(client, &Input_component, &input);
     if (tick % 6 == 0)
         tw_client_send(client, Shout, .words = "olé", .mood = -2, .volume = 0.5F, .twice = true);
+    if (tick % 6 == 3)
+        tw_client_send(client, OldRoute, .legs = { { { 1, 2 } } }, .leg_count = 1, .price = 2.5F);
 }

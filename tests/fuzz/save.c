@@ -9,7 +9,7 @@
 
 static save opened;
 
-/* The game after a careless edit: a Spot of another shape, and nothing else. */
+/* The game after a careless edit: a Spot and a Route of other shapes, and nothing else. */
 typedef struct OddSpot {
     double x[2];
     char y[4];
@@ -17,7 +17,7 @@ typedef struct OddSpot {
 
 static const tw_field odd_fields[] = { { TW_FIELD(OddSpot, x) }, { TW_FIELD(OddSpot, y) } };
 static const tw_component odd_spot = { TW_DESCRIBE_("Spot", odd_fields, 2, sizeof(OddSpot), 8) };
-static const tw_component *const odd_components[] = { &odd_spot, NULL };
+static const tw_component *const odd_components[] = { &odd_spot, &OldRoute_component, NULL };
 
 /* Its `migrate`. A value that is taken need not fit. */
 static bool take_values(tw_world *world, const ecs_saved_values *saved, error *problem)

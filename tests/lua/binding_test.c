@@ -61,3 +61,8 @@ Test(binding, values_of_every_kind_make_the_round_trip)
     play(game, "lobby");
     cr_assert_eq(session_statistics(rig_session(game)).saves_asked, 1);
 }
+
+Test(binding, lists_are_sent_predicted_and_read_by_their_former_names)
+{
+    play(hosted_open("tests/lua/games/lists.lua", NULL), "lists");
+}

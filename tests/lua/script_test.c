@@ -24,6 +24,11 @@ Test(script, json_and_timers_work_and_the_misuse_of_calls_is_named)
     assert_contains(rig_log(game), "passed\n");
 }
 
+Test(script, lists_grow_shrink_and_are_checked)
+{
+    expect_to_pass(hosted_open("tests/lua/games/lists.lua", NULL), 2);
+}
+
 Test(script, structs_can_be_swapped)
 {
     expect_to_pass(hosted_open("tests/lua/games/swaps.lua", NULL), 2);

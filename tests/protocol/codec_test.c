@@ -197,11 +197,11 @@ static const char *layout_error(const tw_field *described, uint32_t count)
     return built ? "" : problem.text;
 }
 
-Test(layout, a_client_may_leave_fields_out_but_not_invent_or_retype_one)
+Test(layout, a_client_may_leave_fields_out_or_resize_them_but_not_invent_one_or_change_its_kind)
 {
     typedef struct Other {
         char text[6];
-        double exact;
+        tw_quat exact;
         uint64_t wide[2];
         int extra;
     } Other;
@@ -209,10 +209,9 @@ Test(layout, a_client_may_leave_fields_out_but_not_invent_or_retype_one)
     cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, extra) }, 1),
                      "the server sends no field Sample.extra");
     cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, exact) }, 1),
-                     "Sample.exact is f64 here and f32 on the server");
-    cr_assert_str_eq(layout_error(&(tw_field){ TW_FIELD(Other, wide) }, 1),
-                     "Sample.wide has a length of 2 here and 1 on the server");
-    cr_assert_str_not_empty(layout_error(&(tw_field){ TW_FIELD(Other, text) }, 1));
+                     "Sample.exact is quat here and f32 on the server");
+    cr_assert_str_empty(layout_error(&(tw_field){ TW_FIELD(Other, wide) }, 1));
+    cr_assert_str_empty(layout_error(&(tw_field){ TW_FIELD(Other, text) }, 1));
 }
 
 Test(packet, a_tick_and_a_sequence_number_are_found_across_every_wrap)

@@ -31,6 +31,14 @@ tw.component("Course", {
 }, ALL)
 tw.component("Purse", { coins = "u32" }, { sync = "owner" })
 tw.component("Mural", { cells = { "double", count = 200 } }, ALL)
+local bag = {
+    items = { {
+        amount = { "u8", min = 1, max = 99 }, at = axis, facing = every_type.rough,
+        marks = { "i32", list = 2 },
+    }, list = 5, was = "things" },
+}
+tw.component("Bag", bag, ALL)
+tw.event("Loot", bag)
 tw.component("Blink", {}, ALL)
 tw.component("Critter", { born = "u32" })
 local controls = {}
@@ -76,7 +84,7 @@ local draws = {
 local function spawn_critter(parent)
     local critter = tw.spawn {
         Position = { x = between(-20, 20), y = between(-20, 20) },
-        Sample = { who = parent, wide = 1000 }, Course = true, Purse = { coins = 1 },
+        Sample = { who = parent, wide = 1000 }, Course = true, Purse = { coins = 1 }, Bag = true,
         Critter = { born = tw.tick() },
     }
     -- A child is seen wherever its parent is, so only the others can leave the view.
@@ -104,6 +112,20 @@ end
 
 tw.on("Parcel", function(player, parcel)
     player:send("Parcel", parcel)
+end)
+
+tw.on("Loot", function(player, loot)
+    player:send("Loot", loot)
+end)
+
+tw.system("rummage", { "Bag" }, function(_, held)
+    local items = held.items
+    if math.random(0, 4) < #items then
+        items:remove(math.random(#items))
+    else
+        items:insert { amount = math.random(99), at = between(-9, 9), facing = rotation(),
+            marks = { math.random() < 0.5 and -7 or nil } }
+    end
 end)
 
 tw.system("apply_input", { "Controls" }, function(player, input)

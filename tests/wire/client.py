@@ -7,7 +7,7 @@ import time
 import enet
 import msgpack
 
-from leaves import Layout
+from leaves import Layout, in_use
 from mirror import Mirror
 from cipher import NO_PSK, RELIABLE, UNSEQUENCED, Cipher, public_key
 
@@ -23,7 +23,8 @@ class Client:
 
     def __init__(self, port, name, loss=0, seed=0):
         self.port = port
-        self.hello = {"type": "hello", "session": "", "name": name, "verify": 1}
+        self.hello = {"type": "hello", "session": "", "name": name, "verify": 1,
+                      "features": ["lists"]}
         self.loss, self.random = loss, random.Random(seed)
         self.dropped = 0
         self.welcome = self.mirror = self.goodbye = self.resume_token = None
@@ -142,10 +143,15 @@ class Client:
         if not self.drops_packet():
             self.send(UNSEQUENCED, packet)
 
+    def trims_lists(self):
+        return "lists" in self.welcome.get("features", [])
+
     def send_event(self, name, values):
         layouts = [Layout(each) for each in self.schema["client_events"]]
         kind = [layout.name for layout in layouts].index(name)
-        event = [kind, self.mirror.newest, *(values[leaf.name] for leaf in layouts[kind].leaves)]
+        leaves = [leaf for leaf in layouts[kind].leaves
+                  if not self.trims_lists() or in_use(leaf, values)]
+        event = [kind, self.mirror.newest, *(values[leaf.name] for leaf in leaves)]
         self.send_control(type="events", first=self.events_out, list=[event])
         self.events_out += 1
         self.unacked.append(event)
@@ -156,8 +162,13 @@ class Client:
     def on_events(self, message):
         for kind, _, *values in message["list"][self.events_in - message["first"]:]:
             layout = Layout(self.schema["server_events"][kind])
-            names = (leaf.name for leaf in layout.leaves)
-            self.events.append((layout.name, dict(zip(names, values, strict=True))))
+            named = {}
+            for leaf in layout.leaves:
+                if not self.trims_lists() or in_use(leaf, named):
+                    named[leaf.name] = values.pop(0)
+            if values:
+                raise ValueError(f"{layout.name} has {len(values)} values too many")
+            self.events.append((layout.name, named))
             self.events_in += 1
         self.send_control(type="heard", events=self.events_in)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import jwt
 
 from client import Client
-from leaves import Integer, Linear, Quaternion, Stepped
+from leaves import FLOAT, QUATERNION, Integer, Layout, Linear, Quaternion, Stepped
 
 TICKWIRED = Path(sys.argv.pop(1))
 SECRET = "an example secret, long enough for HS256"
@@ -164,6 +164,21 @@ class AllTypes(Hosted):
         ada.send_event("Parcel", parcel)
         self.until(lambda: ada.events)
         self.assertEqual(ada.events, [("Parcel", parcel)])
+
+    def test_a_list_in_an_event_is_trimmed_only_for_a_client_with_the_feature(self):
+        ada, old = self.join("Ada"), self.connect("Old")
+        old.hello["features"] = []
+        self.until(old.player)
+        loot = {"items_count": 1, "items[0].amount": 9, "items[0].at": 0.5,
+                "items[0].facing": [0.5] * 4, "items[0].marks_count": 1, "items[0].marks[0]": -3}
+        layout = next(Layout(one) for one in old.schema["client_events"] if one["name"] == "Loot")
+        ada.send_event("Loot", loot)
+        zeros = {leaf.name: {FLOAT: 0.0, QUATERNION: [0.0] * 4}.get(leaf.type, 0)
+                 for leaf in layout.leaves}
+        old.send_event("Loot", {**zeros, **loot})
+        self.until(lambda: ada.events and old.events)
+        self.assertEqual(ada.events, [("Loot", loot)])
+        self.assertEqual(old.events, [("Loot", {**zeros, **loot})])
 
 
 def issue(secret=SECRET, algorithm="HS256", **claims):

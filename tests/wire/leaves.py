@@ -16,6 +16,7 @@ TO_OWNER = 2
 
 class Leaf:
     zero = 0
+    lists = ()  # For each list that it is in: the name of the count's leaf, and its index.
 
     def __init__(self, name, field):
         self.name = name
@@ -66,7 +67,7 @@ class Integer(Leaf):
 
     def write(self, bits, word, old, fresh):
         if self.width <= 10:
-            bits.u(self.width, word - self.low)
+            bits.u(self.width, self.clamp(word) - self.low)
         else:
             bits.signed(4, as_signed(word - old))
 
@@ -209,19 +210,27 @@ def kind_of(field):
     return Linear if field.get("motion") else Stepped
 
 
-def flatten(fields, owned, exact, prefix=""):
-    for field in fields:
+def flatten(fields, owned, exact, prefix="", lists=()):
+    for before, field in zip([None, *fields], fields):
         if field.get("sync") == TO_OWNER and not owned:
             continue
         if exact:
             field = {**field, "precision": 0, "motion": 0}
         count = 1 if field["type"] == STRING else field["length"]
         for i in range(count):
-            name = prefix + field["name"] + (f"[{i}]" if count > 1 else "")
+            name = prefix + field["name"] + (f"[{i}]" if count > 1 or field.get("list") else "")
+            within = (*lists, (prefix + before["name"], i)) if field.get("list") else lists
             if field["type"] == STRUCT:
-                yield from flatten(field["of"]["fields"], owned, exact, name + ".")
+                yield from flatten(field["of"]["fields"], owned, exact, name + ".", within)
             else:
-                yield kind_of(field)(name, field)
+                leaf = kind_of(field)(name, field)
+                leaf.lists = within
+                yield leaf
+
+
+def in_use(leaf, values):
+    """`values` has the leaves before this one by name, or at least those that are in use."""
+    return all(index < values[count] for count, index in leaf.lists)
 
 
 def split(group):

@@ -1,7 +1,8 @@
 #include "tools/bot/input_generator.h"
 
 #include "common/base/random.h"
-#include "protocol/schema/description.h"
+#include "protocol/schema/list.h"
+#include "protocol/schema/walk.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -58,11 +59,6 @@ static tw_value random_value(input_generator *self, const tw_field *field)
     }
 }
 
-static uint32_t element_count(const tw_field *field)
-{
-    return field->size / description_element_size(field);
-}
-
 static bool generate_element(input_generator *self, const tw_component *description, void *input,
                              const tw_field *field, uint32_t index, double seconds)
 {
@@ -76,7 +72,17 @@ static bool generate_element(input_generator *self, const tw_component *descript
     char path[TW_MAX_NAME + sizeof "[4294967295]"];
     snprintf(path, sizeof path, "%s[%u]", field->name, index);
     tw_value value = random_value(self, field);
-    return tw_field_set(description, input, element_count(field) > 1 ? path : field->name, &value);
+    return tw_field_set(description, input, path, &value);
+}
+
+/* A list takes a new length as often as a field takes a new value. */
+static bool generate_length(input_generator *self, void *input, const tw_field *list,
+                            double seconds)
+{
+    if (!list->count_type || !chance(self, seconds))
+        return false;
+    list_resize(list, input, (uint32_t)random_between(&self->random, 0, walk_length(list) + 0.999));
+    return true;
 }
 
 bool input_generate(input_generator *self, const tw_component *description, void *input,
@@ -85,7 +91,8 @@ bool input_generate(input_generator *self, const tw_component *description, void
     bool changed = false;
     for (uint32_t i = 0; i < description->field_count; i++) {
         tw_field field = description_field(description, i);
-        for (uint32_t index = 0, count = element_count(&field); index < count; index++)
+        changed |= generate_length(self, input, &field, seconds);
+        for (uint32_t index = 0; index < list_length(&field, input); index++)
             changed |= generate_element(self, description, input, &field, index, seconds);
     }
     return changed;

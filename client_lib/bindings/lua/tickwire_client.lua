@@ -14,6 +14,7 @@ typedef struct tw_component tw_component;
 typedef struct tw_field {
     const char *name; const tw_component *of; uint32_t type; uint32_t offset; uint32_t size;
     uint32_t as; double precision; double min, max; uint32_t motion; uint32_t sync; const char *was;
+    const char *count_name; uint32_t count_type; uint32_t count_offset;
 } tw_field;
 struct tw_component {
     const char *name; const tw_field *fields; uint32_t field_count; uint32_t field_stride;
@@ -90,6 +91,7 @@ typedef struct tw_client_status {
     uint64_t bytes_received, bytes_sent; uint64_t snapshots_received, snapshots_lost;
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
     uint64_t events_waiting; uint64_t verified, mismatches; const char *waiting;
+    uint64_t misfits; const char *misfit;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
 ]]
@@ -159,14 +161,17 @@ local function entity_of(client, id)
     return entity
 end
 
--- Layouts. A leaf has the `path` of its value, and a struct or an array has `members`.
+-- Layouts. A leaf has the `path` of its value, and a struct or an array has `members`. A list
+-- also has the leaf of its `count`, and a struct has its fields' `new_names`, by their former ones.
 
 local function new_struct(label)
-    local members = {}
-    local function check_member(_, key)
-        return not members[key] and fail("%s has no field %s", label, tostring(key)) or nil
+    local members, new_names = {}, {}
+    local function check_member(copy, key)
+        if not members[key] then
+            return rawget(copy, new_names[key] or fail("%s has no field %s", label, tostring(key)))
+        end
     end
-    return { members = members, strict = { __index = check_member } }
+    return { members = members, new_names = new_names, strict = { __index = check_member } }
 end
 
 local struct_layout
@@ -194,9 +199,15 @@ function struct_layout(root, description, prefix, label)
         local path = prefix .. name
         local element_size = field.of ~= nil and field.of.size or SIZES[field.type] or field.size
         local count = field.size / element_size
-        local layout = count > 1 and { members = {} } or element_layout(root, field, path)
-        for k = 1, count > 1 and count or 0 do
+        local is_list = description.field_stride >= ffi.sizeof("tw_field") and field.count_type ~= 0
+        local is_array = is_list or count > 1
+        local layout = is_array and { members = {} } or element_layout(root, field, path)
+        for k = 1, is_array and count or 0 do
             layout.members[k] = element_layout(root, field, ("%s[%d]"):format(path, k - 1))
+        end
+        layout.count = is_list and { root = root, path = prefix .. ffi.string(field.count_name) }
+        for former in (field.was ~= nil and ffi.string(field.was) or ""):gmatch("%S+") do
+            struct.new_names[former] = name
         end
         struct.members[name] = layout
     end
@@ -211,7 +222,8 @@ local function layout_of(client, description)
 end
 
 local function member_of(layout, key)
-    return layout.members[key] or layout.strict and layout.strict.__index(layout, key)
+    return layout.members[key] or layout.new_names and layout.members[layout.new_names[key]]
+        or layout.strict and layout.strict.__index(layout, key)
         or fail("an array of %d has no element %s", #layout.members, tostring(key))
 end
 
@@ -238,6 +250,12 @@ local function read(client, layout, data)
         return read_leaf(client, layout, data)
     end
     local copy = {}
+    if layout.count then
+        for i = 1, read_leaf(client, layout.count, data) do
+            copy[i] = read(client, layout.members[i], data)
+        end
+        return copy
+    end
     for key, member in pairs(layout.members) do
         copy[key] = read(client, member, data)
     end
@@ -286,7 +304,11 @@ local function write(layout, data, given)
         fail("expected a table of fields, not %s", tostring(given))
     end
     for key, member in pairs(given) do
-        write(member_of(layout, key), data, member)
+        local member_layout = member_of(layout, key)
+        if layout.count and key > read_leaf(nil, layout.count, data) then
+            write_leaf(layout.count, data, key)
+        end
+        write(member_layout, data, member)
     end
 end
 
@@ -301,9 +323,12 @@ end
 
 local LAYOUT, GET_DATA = {}, {}
 local Predicted = {}
+local predicted_list
 
 local function predicted(layout, client, get_data)
-    return setmetatable({ [LAYOUT] = layout, [CLIENT] = client, [GET_DATA] = get_data }, Predicted)
+    local made =
+        setmetatable({ [LAYOUT] = layout, [CLIENT] = client, [GET_DATA] = get_data }, Predicted)
+    return layout.count and predicted_list(made) or made
 end
 
 function Predicted:__index(key)
@@ -314,12 +339,21 @@ function Predicted:__index(key)
     return predicted(member, self[CLIENT], self[GET_DATA])
 end
 
+local function copy_if_predicted(given)
+    given = type(given) == "userdata" and (getmetatable(given) or {}).array or given
+    if getmetatable(given) == Predicted then
+        return read(given[CLIENT], given[LAYOUT], given[GET_DATA]())
+    end
+    return given
+end
+
 -- Fields that the table omits become zero, as on the server.
 local function overwrite(client, layout, data, given)
-    if getmetatable(given) == Predicted then
-        given = read(given[CLIENT], given[LAYOUT], given[GET_DATA]())
-    end
+    given = copy_if_predicted(given)
     local function clear(part)
+        if part.count then
+            return write_leaf(part.count, data, 0)
+        end
         for _, member in pairs(part.members or {}) do
             clear(member)
         end
@@ -336,6 +370,61 @@ function Predicted:__newindex(key, given)
     else
         overwrite(self[CLIENT], member, self[GET_DATA](), given)
     end
+end
+
+-- As a list is on the server. It is a userdata, because `#` on a table calls no metamethod.
+function predicted_list(array)
+    local list, layout, get_data = newproxy(true), array[LAYOUT], array[GET_DATA]
+    local metatable, methods = getmetatable(list), {}
+
+    local function check_index(index, last)
+        return type(index) == "number" and index >= 1 and index <= last and index
+            or fail("the list takes an index from 1 to %d here, not %s", last, tostring(index))
+    end
+    function methods.insert(_, ...)
+        local has_index, count = select("#", ...) > 1, #list
+        local index = check_index(has_index and ... or count + 1, count + 1)
+        local given = copy_if_predicted((select(has_index and 2 or 1, ...)))
+        if not write_leaf(layout.count, get_data(), count + 1) then
+            fail("the list is full: it holds at most %d", count)
+        end
+        for i = count, index, -1 do
+            array[i + 1] = array[i]
+        end
+        array[index] = given
+    end
+    function methods.remove(_, index)
+        local count = #list
+        if index == nil and count == 0 then
+            return nil
+        end
+        local removed = copy_if_predicted(array[check_index(index or count, count)])
+        for i = index or count, count - 1 do
+            array[i] = array[i + 1]
+        end
+        write_leaf(layout.count, get_data(), count - 1)
+        return removed
+    end
+
+    function metatable.__len()
+        return read_leaf(nil, layout.count, get_data())
+    end
+    function metatable.__index(_, key)
+        if type(key) ~= "number" or key >= 1 and key <= #list then
+            return methods[key] or array[key]
+        end
+    end
+    function metatable.__newindex(_, index, given)
+        if given == nil and index == #list then
+            list:remove()
+        elseif check_index(index, #list + 1) <= #list then
+            array[index] = given
+        elseif given ~= nil then
+            list:insert(given)
+        end
+    end
+    metatable.array = array
+    return list
 end
 
 -- Nil unless this is the entity of the step that is running, and the component is predicted.

@@ -30,7 +30,8 @@ typedef struct tw_client_options {
     const char *guest_key;
 
     /* The structs that this client reads or sends, events too, ended by NULL. They are matched to
-     * the server's by name and may omit fields. A missing or incompatible one fails the join. */
+     * the server's by name or by `was`, may omit fields, and may differ in the types of numbers and
+     * in lengths; see `misfits` in the status. A missing or incompatible one fails the join. */
     const tw_component *const *components;
 
     uint32_t lenient;  /* if not zero, such a struct is left unbound instead, and reads as absent */
@@ -231,6 +232,11 @@ typedef struct tw_client_status {
 
     /* One printable line: why the server has not let the client join or resume yet, or "". */
     const char *waiting;
+
+    /* How often a struct that arrived or was sent had a value that the other end's field cannot
+     * hold, so that the nearest was used; and a line that names the last such field, or "". */
+    uint64_t misfits;
+    const char *misfit;
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);

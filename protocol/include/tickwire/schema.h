@@ -100,7 +100,12 @@ typedef struct tw_field {
     double min, max;  /* the range of a number, unless both are zero */
     uint32_t motion;  /* enum tw_motion; TW_LINEAR needs a precision */
     uint32_t sync;    /* enum tw_sync */
-    const char *was;  /* earlier names that saves may use, separated by spaces */
+    const char *was;  /* earlier names that saves and clients may use, separated by spaces */
+
+    /* For a list, the member that holds its length. TW_COUNTED_BY sets these. */
+    const char *count_name;
+    uint32_t count_type; /* enum tw_type; zero unless the field is a list */
+    uint32_t count_offset;
 } tw_field;
 
 struct tw_component {
@@ -116,7 +121,7 @@ struct tw_component {
     uint32_t transient; /* left out of saves */
     uint32_t predicted; /* sent exactly to its owner, for prediction; see tw_client_next_step */
     uint32_t rewound;   /* recent values are kept, for lag compensation; see tw_rewind_get */
-    const char *was;    /* earlier names that saves may use, separated by spaces */
+    const char *was;    /* earlier names that saves and clients may use, separated by spaces */
 };
 
 /* A number, bool, tw_quat or string member, or an array of numbers, bools or tw_quat. */
@@ -125,6 +130,13 @@ struct tw_component {
 /* A member that is an `Inner` struct, or an array of them. */
 #define TW_FIELD_OF(Struct, member, Inner) \
     TW_MEMBER_(Struct, member, &Inner##_component, TW_STRUCT_OF_(Struct, member, Inner))
+
+/* Makes an array a list, of which only the first `member` elements are sent, saved and shown. The
+ * count is an integer in the same struct, and needs no field of its own:
+ * `{ TW_FIELD_OF(Bag, items, Item), TW_COUNTED_BY(Bag, count) }` */
+#define TW_COUNTED_BY(Struct, member)                                 \
+    .count_name = #member, .count_type = TW_TYPE_OF_(Struct, member), \
+    .count_offset = offsetof(Struct, member)
 
 /* A struct with an array of its fields. Members left out of the array stay on the server. */
 #define TW_COMPONENT(Struct, field_array)                                                      \
@@ -163,12 +175,14 @@ typedef struct tw_value {
 } tw_value;
 
 /* Reads the field at `path`, such as "x" or "items[3].count", from `data`, a struct that
- * `component` describes. False if there is no such field. Any thread. */
+ * `component` describes. A list's length is read by the name of its count. False if there is no
+ * such field, or if the element is past the end of its list. Any thread. */
 TW_API bool tw_field_get(const tw_component *component, const void *data, const char *path,
                          tw_value *value);
 
-/* Writes it, converting between kinds of number. False, with `data` unchanged, if there is no
- * such field or it cannot hold the value. Any thread. */
+/* Writes it, converting between kinds of number. A list that is too short for the path grows, and
+ * its new elements are zero. False, with `data` unchanged, if there is no such field or it cannot
+ * hold the value. Any thread. */
 TW_API bool tw_field_set(const tw_component *component, void *data, const char *path,
                          const tw_value *value);
 

@@ -5,6 +5,7 @@ import { messageOf, showNotice } from "./poll.js";
 
 /** Longer arrays start folded, and cost nothing until they are opened. */
 const MAX_OPEN_LENGTH = 8;
+const MAX_OPEN_BOUND = 64; // of a list, which is seldom full
 
 /**
  * @typedef {{ node: HTMLElement, show: (value: any, deadIds?: Id[]) => void }} Editor
@@ -206,9 +207,41 @@ function folded(label, open, create) {
   return { node, show };
 }
 
+/**
+ * Its length, and the elements that it has now.
+ * @param {Field} field @param {Commit} commit @returns {Editor}
+ */
+function listEditor(field, commit) {
+  /** @type {TextFormat} */
+  const format = { print: String, parse: parseReal };
+  const hint = `a list of at most ${field.length}`;
+  const counter = textEditor("length", hint, format, (length) => commit({ length }));
+  const node = el("div", "fields", counter.node);
+  /** @type {Editor[]} */
+  const elements = [];
+  /** @type {Editor["show"]} */
+  function show(values, deadIds) {
+    counter.show(values.length);
+    for (const removed of elements.splice(values.length)) removed.node.remove();
+    while (elements.length < values.length) {
+      const name = String(elements.length);
+      const element = { ...field, name, length: 1, list: undefined };
+      const added = fieldEditor(element, (value) => commit({ [name]: value }));
+      elements.push(added);
+      node.append(added.node);
+    }
+    elements.forEach((element, i) => element.show(values[i], deadIds));
+  }
+  return { node, show };
+}
+
 /** @param {Field} field @param {Commit} commit @returns {Editor} */
 function fieldEditor(field, commit) {
   const { name, type, length, fields } = field;
+  if (field.list) {
+    const label = `${name} [up to ${length}]`;
+    return folded(label, length <= MAX_OPEN_BOUND, () => listEditor(field, commit));
+  }
   if (length > 1) {
     // The API edits single elements with an object keyed by index, just like a struct.
     const elements = () =>

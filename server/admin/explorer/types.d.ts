@@ -58,6 +58,7 @@ interface Field {
   name: string;
   type: string;
   length: number;
+  list?: 1;
   max_bytes?: number;
   as?: "angle" | "entity";
   min?: number;

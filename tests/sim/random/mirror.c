@@ -22,6 +22,8 @@ static bool values_agree(const comparison *self, const model_component *componen
         if (!reaches(each->sync, self->owned)) {
             self->by->counts->private_values++;
             fault = model_leaf_is_zero(each, shown) ? NULL : "private";
+        } else if (!model_leaf_is_used(each, truth)) {
+            fault = model_leaf_is_zero(each, shown) ? NULL : "stale";
         } else if (with_linear || each->field->motion != TW_LINEAR) {
             fault = model_leaf_distance(each, truth, shown) <= 1 + ROUNDING ? NULL : "wrong";
         }
@@ -97,6 +99,7 @@ static bool values_surely_differ(const model_component *component, const void *a
     for (uint32_t i = 0; a != b && i < component->leaves.count; i++) {
         const model_leaf *each = &component->leaves.items[i];
         if (reaches(each->sync, owned) && each->field->motion != TW_LINEAR &&
+            model_leaf_is_used(each, a) && model_leaf_is_used(each, b) &&
             model_leaf_distance(each, a, b) > 2 + ROUNDING)
             return true;
     }

@@ -55,6 +55,13 @@ static double integer_at(const model_leaf *self, const void *at)
     }
 }
 
+bool model_leaf_is_used(const model_leaf *self, const void *data)
+{
+    const model_leaf *count = self - self->count_distance;
+    return count == self || (model_leaf_is_used(count, data) &&
+                             self->index < integer_at(count, (const char *)data + count->offset));
+}
+
 static void set_integer(const model_leaf *self, void *at, uint64_t bits)
 {
     if (self->size == 1)

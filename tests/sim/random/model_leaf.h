@@ -10,6 +10,9 @@ typedef struct model_leaf {
     const tw_field *field;
     uint32_t offset, size;
     uint32_t sync; /* the narrowest of its own and its enclosing fields' */
+
+    /* For an element of a list: the leaf of the count, which comes earlier, and its own index. */
+    uint32_t count_distance, index;
 } model_leaf;
 
 static inline bool model_leaf_is_real(const model_leaf *self)
@@ -19,6 +22,9 @@ static inline bool model_leaf_is_real(const model_leaf *self)
 
 double model_leaf_real(const model_leaf *self, const void *data);
 void model_leaf_set_real(const model_leaf *self, void *data, double value);
+
+/* False if it is past the end of a list. The counts in `data` are sanitised. */
+bool model_leaf_is_used(const model_leaf *self, const void *data);
 
 /* Sets a random value, often an extreme one. With `may_be_bad` it is sometimes not allowed. */
 void model_leaf_draw(const model_leaf *self, uint64_t *rng, bool may_be_bad, void *data);

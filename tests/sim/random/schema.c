@@ -4,11 +4,12 @@
 
 #include <stdio.h>
 
-enum { MAX_DEPTH = 2, MAX_SMALL_STRUCT = 160, LARGE_BYTES = 2400 };
+enum { MAX_DEPTH = 2, MAX_SMALL_STRUCT = 160, LARGE_BYTES = 2400, NO_COUNT = INT32_MAX };
 
 typedef struct described {
     tw_component component;
     tw_field fields[MAX_FIELDS + 1];
+    tw_field counts[MAX_FIELDS + 1]; /* of the lists, as the model's leaves need them */
     char name[16];
 } described;
 
@@ -22,6 +23,11 @@ static uint32_t element_size(const tw_field *field)
     return field->of                  ? field->of->size
            : field->type == TW_STRING ? field->size
                                       : sizes[field->type];
+}
+
+static uint32_t length_of(const tw_field *field)
+{
+    return field->size / element_size(field);
 }
 
 static described *begin_struct(random_schema *self)
@@ -39,6 +45,15 @@ static void append(described *to, tw_field field)
     static const char *const names[MAX_FIELDS + 1] = { "x", "y", "z", "d", "e", "f",
                                                        "g", "h", "i", "j", "k" };
     field.name = names[to->component.field_count];
+    static const char *const counts[MAX_FIELDS + 1] = { "X", "Y", "Z", "D", "E", "F",
+                                                        "G", "H", "I", "J", "K" };
+    if (field.count_type) {
+        field.count_name = counts[to->component.field_count];
+        field.count_offset = to->component.size;
+        to->component.size += 8;
+        to->counts[to->component.field_count] =
+            (tw_field){ .type = field.count_type, .max = length_of(&field) };
+    }
     field.offset = to->component.size;
     to->fields[to->component.field_count++] = field;
     to->component.size += (field.size + 7) / 8 * 8;
@@ -93,6 +108,8 @@ static tw_field draw_field(random_schema *self, uint64_t *rng, uint32_t depth)
         uint32_t length = PICK(rng, uint32_t, 1, 1, 1, 1, 1, 1, 2, 3, 9);
         field.size = element_size(&field);
         field.size *= field.size * length <= MAX_SMALL_STRUCT ? length : 1;
+        if (one_in(rng, length > 1 ? 2 : 12))
+            field.count_type = PICK(rng, uint32_t, TW_U8, TW_I8, TW_U16, TW_I32, TW_U64);
     }
     return field;
 }
@@ -118,19 +135,38 @@ static described *draw_position(random_schema *self, uint64_t *rng)
     return created;
 }
 
-static void list_leaves(model_component *self, const tw_component *of, uint32_t offset,
-                        uint32_t sync)
+/* `count` is the number of the leaf that counts the innermost list, or NO_COUNT. */
+static void add_leaf(model_component *self, model_leaf added, uint32_t count)
+{
+    added.count_distance = count == NO_COUNT ? 0 : self->leaves.count - count;
+    must(array_push(&self->leaves, added));
+}
+
+/* `within` has the struct's offset, its audience and its index in the innermost list. */
+static void list_leaves(model_component *self, const tw_component *of, model_leaf within,
+                        uint32_t outer_count)
 {
     for (uint32_t i = 0; i < of->field_count; i++) {
         const tw_field *field = &of->fields[i];
-        uint32_t narrowest = field->sync > sync ? field->sync : sync;
-        uint32_t size = element_size(field);
-        self->has_linear |= field->motion == TW_LINEAR;
-        for (uint32_t at = offset + field->offset, n = field->size / size; n--; at += size) {
+        model_leaf next = within;
+        next.sync = field->sync > within.sync ? field->sync : within.sync;
+        uint32_t count = field->count_type ? self->leaves.count : outer_count;
+        if (field->count_type)
+            add_leaf(self,
+                     (model_leaf){ &((const described *)of)->counts[i],
+                                   within.offset + field->count_offset, sizes[field->count_type],
+                                   next.sync, .index = within.index },
+                     outer_count);
+        self->has_linear |= field->motion == TW_LINEAR && count == NO_COUNT;
+        next.field = field;
+        next.size = element_size(field);
+        for (uint32_t n = 0; n < length_of(field); n++) {
+            next.offset = within.offset + field->offset + n * next.size;
+            next.index = field->count_type ? n : within.index;
             if (field->of)
-                list_leaves(self, field->of, at, narrowest);
+                list_leaves(self, field->of, next, count);
             else
-                must(array_push(&self->leaves, (model_leaf){ field, at, size, narrowest }));
+                add_leaf(self, next, count);
         }
     }
 }
@@ -144,7 +180,8 @@ static model_component *add_component(random_schema *self, uint64_t *rng, descri
     self->all[self->count] = component;
     model_component *added = &self->components[self->count++];
     added->description = component;
-    list_leaves(added, component, 0, component->sync ? component->sync : TW_SYNC_NONE);
+    list_leaves(added, component,
+                (model_leaf){ .sync = component->sync ? component->sync : TW_SYNC_NONE }, NO_COUNT);
     return added;
 }
 

@@ -13,6 +13,7 @@ import { show } from "./errors.js";
  * @property {Map<string, Member>} [members] Of a struct or an array.
  * @property {boolean} [isArray]
  * @property {boolean} [isString]
+ * @property {Layout} [count] Of a list, which is an array that starts with this.
  *
  * @typedef {{ offset: number, layout: Layout }} Member
  *
@@ -154,6 +155,27 @@ function array(element, length) {
 }
 
 /**
+ * @param {Layout} count @param {number} start The offset of the first element.
+ * @param {Layout} element @param {number} bound @returns {Layout}
+ */
+function list(count, start, element, bound) {
+  const elements = array(element, bound);
+  const offsets = Array.from({ length: bound }, (_, i) => start + i * element.size);
+  return {
+    size: start + elements.size,
+    members: new Map(offsets.map((offset, i) => [String(i), { offset, layout: element }])),
+    isArray: true,
+    count,
+    read: (address) =>
+      offsets.slice(0, count.read(address)).map((offset) => element.read(address + offset)),
+    write(to, offset, value, path) {
+      elements.write(to, offset + start, value, path);
+      count.write(to, offset, value.length, path);
+    },
+  };
+}
+
+/**
  * By the names that js_field_type gives.
  * @param {Core} core @param {EntityIds} entities @returns {Record<string, Layout>}
  */
@@ -250,7 +272,8 @@ export class Structs {
     const { c } = this.#core;
     const members = new Map();
     for (let field; (field = c.js_field_at(description, members.size));) {
-      const member = { offset: c.js_field_offset(field), layout: this.#fieldLayout(field) };
+      const offset = c.js_field_offset(field) - c.js_field_count_distance(field);
+      const member = { offset, layout: this.#fieldLayout(field) };
       members.set(this.#core.string(c.js_field_name(field)), member);
     }
     return struct(c.js_component_size(description), members);
@@ -264,6 +287,8 @@ export class Structs {
     if (type === "string") return string(this.#core, size);
     const element =
       type === "struct" ? this.#structLayout(c.js_field_struct(field)) : this.#fixed[type];
+    const count = this.#fixed[`u${8 * c.js_field_count_size(field)}`];
+    if (count) return list(count, c.js_field_count_distance(field), element, size / element.size);
     return size > element.size ? array(element, size / element.size) : element;
   }
 }

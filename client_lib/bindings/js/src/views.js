@@ -131,6 +131,7 @@ class View {
       const prototype = Object.create(Array.prototype, {
         ...View.#properties(layout),
         length: { value: layout.members?.size },
+        ...(layout.count && View.#listProperties(layout)),
         toJSON: {
           value: /** @this {unknown[]} */ function () {
             return [...this];
@@ -140,6 +141,51 @@ class View {
       arrayPrototypes.set(layout, prototype);
     }
     return /** @type {object} */ (arrayPrototypes.get(layout));
+  }
+
+  /**
+   * A list ends at its length, and grows when that or the next element is set. So the methods of
+   * Array work on it.
+   * @param {Layout} layout @returns {PropertyDescriptorMap}
+   */
+  static #listProperties(layout) {
+    const count = { offset: 0, layout: /** @type {Layout} */ (layout.count) };
+    const [getLength, setCount] = [View.#getter(count, 0, ""), View.#setter(count, ".length")];
+    const elements = [...(layout.members?.values() ?? [])];
+    /** @this {View} @param {number} length */
+    function setLength(length) {
+      if (length > elements.length) {
+        throw new RangeError(`${this.#path} holds at most ${elements.length} elements`);
+      }
+      const added = elements.slice(getLength.call(this), length);
+      setCount.call(this, length);
+      for (const { offset, layout } of added) {
+        const address = this.#source.require() + this.#offset + offset;
+        this.#source.core.bytes.fill(0, address, address + layout.size);
+      }
+    }
+    const guarded = Object.values(View.#properties(layout)).map(({ get, set }, i) => ({
+      /** @this {View} */
+      get() {
+        return i < getLength.call(this) ? get?.call(this) : undefined;
+      },
+      /** @this {View} @param {unknown} value */
+      set(value) {
+        if (i >= getLength.call(this)) setLength.call(this, i + 1);
+        set?.call(this, value);
+      },
+      enumerable: true,
+    }));
+    const pastTheBound = {
+      /** @this {View} */
+      set() {
+        setLength.call(this, elements.length + 1);
+      },
+    };
+    return {
+      ...Object.fromEntries([...guarded, pastTheBound].entries()),
+      length: { get: getLength, set: setLength },
+    };
   }
 
   /** @param {Member} member @param {number} index @param {string} suffix */

@@ -46,6 +46,17 @@ uint32_t js_field_size(const tw_field *field)
     return field->size;
 }
 
+uint32_t js_field_count_size(const tw_field *field)
+{
+    return field->count_type ? description_count_field(field).size : 0;
+}
+
+/* The server's descriptions have each count just before its elements. */
+uint32_t js_field_count_distance(const tw_field *field)
+{
+    return field->count_type ? field->offset - field->count_offset : 0;
+}
+
 const tw_component *js_server_event_named(const tw_client *client, const char *name)
 {
     const event_kinds *kinds = &client->mirror.components.events[FROM_SERVER];

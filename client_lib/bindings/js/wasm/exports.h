@@ -24,6 +24,10 @@ TW_API const tw_component *js_field_struct(const tw_field *field);
 TW_API uint32_t js_field_offset(const tw_field *field);
 TW_API uint32_t js_field_size(const tw_field *field);
 
+/* For a list, the bytes of its count, and how far before its elements that is. Otherwise zero. */
+TW_API uint32_t js_field_count_size(const tw_field *field);
+TW_API uint32_t js_field_count_distance(const tw_field *field);
+
 /* Describes a struct of <tickwire/client.h>, such as "tw_step". A pointer is a number. */
 TW_API const tw_component *js_struct_named(const char *name);
 

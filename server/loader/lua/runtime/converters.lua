@@ -3,6 +3,9 @@
 -- A converter has a `size`, a `label` for messages, read(address) and write(address, value). One
 -- for a struct or an array also has locate(key), which returns a member's converter and offset. Its
 -- write does not touch members that the value lacks, so callers pass it zeroed memory.
+--
+-- One for a list also has length(address). Its memory runs from its count to its last element, or
+-- the other way round, and in a struct from C other members may lie between the two.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
@@ -107,12 +110,25 @@ function converters.as_table(value)
     return type(value) == "table" and getmetatable(value) ~= handles.Entity and value or nil
 end
 
+-- How many of the converter's keys the value has.
+function converters.key_count(converter, address)
+    return converter.length and converter.length(address) or #converter.keys
+end
+
+-- Makes a list long enough for an element that has been written.
+function converters.include(converter, address, key)
+    if converter.length and key > converter.length(address) then
+        converter.set_length(address, key)
+    end
+end
+
 -- Adds read and write to a converter that has label, size, locate and fail_on_key.
 local function composite(converter, keys, metatable)
     local locate = converter.locate
     function converter.read(address)
         local copy = {}
-        for _, key in ipairs(keys) do
+        for i = 1, converters.key_count(converter, address) do
+            local key = keys[i]
             local member, offset = locate(key)
             copy[key] = member.read(address + offset)
         end
@@ -126,20 +142,21 @@ local function composite(converter, keys, metatable)
                 converter.fail_on_key(key)
             end
             member.write(address + offset, value)
+            converters.include(converter, address, key)
         end
     end
     converter.keys = keys
     return converter
 end
 
-local function array(element, count, label)
+local function array(element, count, label, first)
     local converter, keys, stride = { label = label, size = element.size * count }, {}, element.size
     for index = 1, count do
         keys[index] = index
     end
     function converter.locate(index)
         if keys[index] then
-            return element, (index - 1) * stride
+            return element, first + (index - 1) * stride
         end
     end
     function converter.fail_on_key(index)
@@ -148,10 +165,37 @@ local function array(element, count, label)
     return composite(converter, keys)
 end
 
+local function offset_of(field)
+    return math.min(field.offset, (field.counter or field).offset)
+end
+
+local function list(element, field, label)
+    local counter, start = field.counter, offset_of(field)
+    local first, count_at = field.offset - start, counter.offset - start
+    local converter = array(element, field.count, label, first)
+    local count_pointer = ffi.typeof(counter.c_type .. " *")
+    local gap_start = first == 0 and field.size or counter.size
+    converter.size = math.max(first + field.size, count_at + counter.size)
+    function converter.length(address)
+        local count = tonumber(cast(count_pointer, address + count_at)[0])
+        return math.max(0, math.min(count, field.count))
+    end
+    function converter.set_length(address, length)
+        cast(count_pointer, address + count_at)[0] = length
+    end
+    function converter.copy_gap(to, from)
+        ffi.copy(to + gap_start, from + gap_start, first + count_at - gap_start)
+    end
+    function converter.fail_on_key(index)
+        fail("%s is a list of at most %d, so it has no element %s", label, field.count, show(index))
+    end
+    return converter
+end
+
 local function struct(fields, size, label)
     local converter, keys, members, offsets = { label = label, size = size }, {}, {}, {}
     for i, field in ipairs(fields) do
-        keys[i], offsets[field.name] = field.name, field.offset
+        keys[i], offsets[field.name] = field.name, offset_of(field)
         members[field.name] = converters.of_field(field, label .. "." .. field.name)
     end
     function converter.locate(name)
@@ -191,7 +235,10 @@ function converters.of_field(field, label)
     end
     local element = element_of(field, label)
     element.is_element = field.count > 1
-    return field.count > 1 and array(element, field.count, label) or element
+    if field.counter then
+        return list(element, field, label)
+    end
+    return field.count > 1 and array(element, field.count, label, 0) or element
 end
 
 function converters.of(description, label)
@@ -213,7 +260,8 @@ end
 
 -- Does what to.write(target, from.read(source)) does, but makes no tables.
 local function copy(to, target, from, source)
-    for _, key in ipairs(from.keys) do
+    for i = 1, converters.key_count(from, source) do
+        local key = from.keys[i]
         local to_member, to_offset = to.locate(key)
         local from_member, from_offset = from.locate(key)
         if not to_member then
@@ -223,6 +271,7 @@ local function copy(to, target, from, source)
         else
             to_member.write(target + to_offset, from_member.read(source + from_offset))
         end
+        converters.include(to, target, key)
     end
 end
 

@@ -30,6 +30,7 @@ local sync = options.one_of { all = C.TW_SYNC_ALL, owner = C.TW_SYNC_OWNER, none
 
 local FIELD_RULES = {
     count = options.whole(2, MAX_BYTES), bytes = options.whole(1, MAX_BYTES),
+    list = options.whole(1, MAX_BYTES),
     precision = options.number, min = options.number, max = options.number,
     motion = options.one_of { step = C.TW_STEP, linear = C.TW_LINEAR },
     sync = sync, was = options.joined_names,
@@ -94,7 +95,10 @@ local function describe_field(name, declared, label, depth)
         element = type_named(declared[1], "the type of " .. label)
     end
 
-    local count = field.count or 1
+    if field.list and (field.count or element.type == C.TW_STRING) then
+        errors.fail("%s: a list takes no count, and can hold a string only inside a struct", label)
+    end
+    local count = field.list or field.count or 1
     if element.type == C.TW_STRING then
         count = (field.bytes or C.TW_MAX_NAME) + 1
     end
@@ -106,6 +110,14 @@ local function describe_field(name, declared, label, depth)
     return field, element.alignment
 end
 
+-- Places a list's count at or after `offset`, and returns the count's size.
+local function place_count(field, name, offset)
+    local count = type_named(field.list < 2 ^ 16 and "u16" or "u32")
+    field.count_name, field.count_type = native.keep(name .. "_count"), count.type
+    field.count_offset = round_up(offset, count.alignment)
+    return count.size
+end
+
 function describe_struct(name, fields, info, label, depth)
     if depth > C.TW_MAX_NESTING then
         errors.fail("%s is nested more than %d deep", label, C.TW_MAX_NESTING)
@@ -113,6 +125,10 @@ function describe_struct(name, fields, info, label, depth)
     local described, size, alignment = {}, 0, 1
     for i, key in ipairs(field_names(fields, label)) do
         local field, field_alignment = describe_field(key, fields[key], label .. "." .. key, depth)
+        if field.list then
+            local count_size = place_count(field, key, size)
+            size, alignment = field.count_offset + count_size, math.max(alignment, count_size)
+        end
         field.offset = round_up(size, field_alignment)
         described[i], size = field, field.offset + field.size
         alignment = math.max(alignment, field_alignment)

@@ -3,6 +3,7 @@
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
+local lists = require "tickwire.lists"
 local native = require "tickwire.native"
 local converters = require "tickwire.converters"
 local swaps = require "tickwire.swaps"
@@ -86,7 +87,11 @@ local function make_metatable(converter, description, methods)
         elseif member.locate then
             local bytes = references.encode_for(
                 reference[ID], description, reference[OFFSET] + offset, member, value)
-            ffi.copy(address_of(reference, description, WRITE) + offset, bytes, member.size)
+            local address = address_of(reference, description, WRITE) + offset
+            if member.copy_gap then
+                member.copy_gap(bytes, address)
+            end
+            ffi.copy(address, bytes, member.size)
         else
             member.write(address_of(reference, description, WRITE) + offset, value)
         end
@@ -114,7 +119,13 @@ local function make_type(converter, description, methods)
     converters.copiers[tonumber(struct)] = function(reference)
         return converter.read(address_to_copy(place_of(reference, kind)))
     end
-    return ffi.metatype(struct, make_metatable(converter, description, methods))
+    local metatable = make_metatable(converter, description, methods)
+    if converter.length then
+        lists.adapt(metatable, converter, function(list, writes)
+            return address_of(list, description, writes)
+        end)
+    end
+    return ffi.metatype(struct, metatable)
 end
 
 -- Returns the FFI type, whose constructor takes an id, an offset and the bridge's clock. Behaviours
