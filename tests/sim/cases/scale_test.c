@@ -67,6 +67,28 @@ Test(scale, children_are_seen_exactly_while_their_anchor_is_in_range)
     cr_assert(inside > 10000 && outside > 10000);
 }
 
+Test(scale, a_child_that_was_added_out_of_range_appears_when_its_anchor_returns)
+{
+    game_open((tw_session_options){ .view_radius = RADIUS, .cell_size = CELL });
+    test_client *ada = game_join();
+    /* Between the two radii the subtree stays on record, but nothing new comes into view. */
+    for (uint32_t step = 0; step < 30; step++) {
+        tw_entity ship = tw_spawn(world, TW_WITH(Position, RADIUS, 0));
+        tw_set_parent(world, tw_spawn(world, TW_WITH(Health, 1)), ship);
+        rig_step(game_rig);
+        tw_set(world, ship, Position, RADIUS + (float)step / 5, 0);
+        tw_set(world, ship, tw_visibility, .scope = TW_HIDDEN);
+        rig_step(game_rig);
+        tw_entity child = tw_spawn(world, TW_WITH(Health, 1));
+        tw_set_parent(world, child, ship);
+        tw_remove(world, ship, tw_visibility);
+        rig_step(game_rig);
+        tw_set(world, ship, Position, RADIUS, 0);
+        rig_step(game_rig);
+        cr_assert(sees(ada, child), "from %u fifths of a metre beyond", step);
+    }
+}
+
 enum { WAVES = 4, WAVE = 600, WAVE_TICKS = 25 };
 
 typedef struct queued_entity {
