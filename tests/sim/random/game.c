@@ -310,6 +310,6 @@ void random_game_idle(random_game *self)
 {
     uint32_t number = any_component(self, &self->secret_rng);
     if (self->editor.truth->schema->all[number]->size)
-        self->editor.unwritten = 1U << number;
+        self->editor.unwritten |= 1U << number;
     editor_flush(&self->editor);
 }
