@@ -32,11 +32,15 @@ static bool is_description(tw_client *client, const tw_component *component)
             client_fail(client, &(error){ .text = "the component has no name" }));
 }
 
+static bool is_playing(tw_client *client)
+{
+    return (client->state != TW_CLOSED && client_has_joined(client)) ||
+           client_fail(client, &(error){ .text = "the client is not connected" });
+}
+
 static bool can_send(tw_client *client, const tw_component *component)
 {
-    return is_description(client, component) &&
-           ((client->state != TW_CLOSED && client_has_joined(client)) ||
-            client_fail(client, &(error){ .text = "the client is not connected" }));
+    return is_description(client, component) && is_playing(client);
 }
 
 bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data)
@@ -51,6 +55,16 @@ bool tw_client_send_event(tw_client *client, const tw_component *kind, const voi
     return can_send(client, kind) &&
            event_channel_send(&client->events, &client->mirror.components, kind, data,
                               client->inputs.tick + 1, &client->writer, &client->problem);
+}
+
+uint32_t tw_client_send_request(tw_client *client, const tw_component *kind, const void *data)
+{
+    if (!can_send(client, kind))
+        return 0;
+    if (!features_have(client->welcome.features, FEATURE_REQUESTS))
+        return client_fail(client, &(error){ .text = "the server is too old to answer requests" });
+    return event_channel_request(&client->events, &client->mirror.components, kind, data,
+                                 client->inputs.tick + 1, &client->writer, &client->problem);
 }
 
 /* NULL on failure, and also before the join, when the mirror is simply empty. */
@@ -207,6 +221,7 @@ const tw_step *tw_client_next_step(tw_client *client)
     if (!client || !(client->mode & TW_PREDICT))
         return NULL;
     const predicted_entity *stepped = predictor_step(&client->predictor, client->inputs.tick);
+    client->step.entity = 0;
     if (!stepped)
         return NULL;
     client->step = (tw_step){
@@ -225,4 +240,16 @@ void *tw_client_predicted_component(tw_client *client, tw_entity entity,
 {
     const column *values = find_column(client, component);
     return values ? predictor_value(&client->predictor, entity, values) : NULL;
+}
+
+tw_entity tw_client_predict_spawn(tw_client *client, uint32_t key, const tw_part *parts)
+{
+    if (!is_given(client, parts, "list of parts") || !is_playing(client))
+        return 0;
+    if (!(client->mode & TW_PREDICT))
+        return client_fail(client, &(error){ .text = "predicting a spawn needs TW_PREDICT" });
+    uint64_t newest =
+        client->inputs.tick > client->mirror.tick ? client->inputs.tick : client->mirror.tick;
+    return stand_ins_add(&client->stand_ins, key, client->step.entity ? client->step.tick : newest,
+                         parts, &client->problem);
 }

@@ -11,6 +11,13 @@
 /* How long stale entities stay after a welcome, if a small budget keeps the mirror incomplete. */
 #define STALE_ENTITY_SECONDS 2
 
+/* How long an event waits for its state, and a stand-in for the server's entity, for that reason.
+ */
+#define INCOMPLETE_SECONDS 2
+
+/* How much later than predicted the server may spawn an entity, as after a lost input. */
+#define LATE_SPAWN_SECONDS 0.25
+
 static bool add_struct(tw_client *self, const tw_component *description, error *problem)
 {
     if (!description_check(description, problem))
@@ -37,6 +44,8 @@ tw_client *client_create(const tw_client_options *options, void *context)
     self->render.components = &self->mirror.components;
     self->render.blocks = &self->mirror.blocks;
     self->glides = (glide_set){ .predictions = &self->predictor, .render = &self->render };
+    self->stand_ins =
+        (stand_ins){ &self->mirror, &self->render, &self->predictor, .glides = &self->glides };
     self->render.misfits = self->events.misfits = &self->misfits;
     self->verifier.status = self->misfits.status = &self->status;
     self->status.misfit = self->misfits.last.text;
@@ -59,6 +68,8 @@ void client_free(tw_client *self)
     predictor_free(&self->predictor);
     input_buffer_free(&self->inputs);
     event_channel_free(&self->events);
+    download_free(&self->download);
+    stand_ins_free(&self->stand_ins);
     render_state_free(&self->render);
     verifier_clear(&self->verifier, &self->mirror);
     mirror_free(&self->mirror);
@@ -90,7 +101,8 @@ void client_close(tw_client *self, const error *reason)
     self->status.cause = reason->cause;
     client_set_waiting(self, NULL);
     render_state_advance(&self->render, (double)self->mirror.tick);
-    event_channel_deliver(&self->events, &self->render, INFINITY);
+    event_channel_abandon_requests(&self->events, "the client closed before the answer came");
+    event_channel_deliver(&self->events, &self->render, true);
 }
 
 bool client_fail(tw_client *self, const error *problem)
@@ -123,9 +135,22 @@ void client_begin_poll(tw_client *self)
     self->next_change = 0;
     event_channel_free_delivered(&self->events);
     self->render.interpolates = self->mode & TW_INTERPOLATE;
-    if (!self->render.interpolates &&
-        !render_state_advance(&self->render, (double)self->mirror.tick))
+    download_begin_poll(&self->download);
+    self->step.entity = 0;
+    if ((!self->render.interpolates &&
+         !render_state_advance(&self->render, (double)self->mirror.tick)) ||
+        (self->state != TW_CLOSED && !stand_ins_show(&self->stand_ins)))
         client_close(self, ERROR_OUT_OF_MEMORY);
+}
+
+static bool receive_events(tw_client *self, const control_message *parsed, error *problem)
+{
+    event_deadlines deadlines = {
+        self->mirror.tick + self->welcome.snapshot_interval,
+        self->mirror.tick + (uint64_t)INCOMPLETE_SECONDS * self->game.tick_rate,
+    };
+    return event_channel_receive(&self->events, &self->mirror.components, parsed, deadlines,
+                                 problem);
 }
 
 /* An unknown type comes from a later version of the server, and is safe to skip. */
@@ -136,8 +161,9 @@ static bool receive_game_message(tw_client *self, const control_message *parsed,
         return verifier_receive_audit(&self->verifier, &self->mirror, parsed, received->data,
                                       received->size, problem);
     if (control_is(parsed, "events"))
-        return event_channel_receive(&self->events, &self->mirror.components, parsed,
-                                     self->mirror.tick + self->welcome.snapshot_interval, problem);
+        return receive_events(self, parsed, problem);
+    if (control_is(parsed, "payload"))
+        return download_receive_header(&self->download, parsed, &self->render, problem);
     return !control_is(parsed, "heard") || event_queue_take_ack(&self->events.outgoing, parsed) ||
            error_fail(problem, "it heard events that were never sent");
 }
@@ -179,6 +205,17 @@ void client_receive(tw_client *self, const message *received)
 
     self->status.tick = self->mirror.tick;
     self->status.complete = ack_window_is_complete(&self->sync.acks);
+    if (self->status.complete && self->events.complete_tick != self->mirror.tick)
+        event_channel_note_complete(&self->events, self->mirror.tick);
+}
+
+/* A spawn that was predicted for an earlier tick than this would have arrived by now. */
+static uint64_t missed_spawn_tick(const tw_client *self)
+{
+    double rate = self->game.tick_rate;
+    return (uint64_t)fmax(fmax((double)self->events.complete_tick - LATE_SPAWN_SECONDS * rate,
+                               (double)self->mirror.tick - INCOMPLETE_SECONDS * rate),
+                          0);
 }
 
 /* Moves the clock, the predictor and the render state to the time of this poll. */
@@ -207,12 +244,13 @@ static bool advance(tw_client *self, uint64_t now_us)
     }
     render_state *render = &self->render;
     double time = render->interpolates ? self->clock.render_tick : (double)self->mirror.tick;
-    if (!render_state_advance(render, time))
+    if (!render_state_advance(render, time) ||
+        !stand_ins_settle(&self->stand_ins, missed_spawn_tick(self)))
         return false;
     self->glides.predicted_time = self->clock.input_tick - 1;
     glides_advance(&self->glides, elapsed, self->game.tick_rate);
-    return event_channel_deliver(&self->events, render,
-                                 render->interpolates ? render->time : INFINITY);
+    return event_channel_deliver(&self->events, render, false) &&
+           download_report_progress(&self->download, render);
 }
 
 void client_send(tw_client *self, uint64_t now_us, message_batch *outbox)

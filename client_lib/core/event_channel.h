@@ -1,4 +1,5 @@
-/* Sends the client's events to the server, and delivers the server's events to the program. */
+/* Sends the client's events and requests to the server, and delivers the server's events and
+ * answers to the program. */
 #ifndef CLIENT_LIB_CORE_EVENT_CHANNEL_H
 #define CLIENT_LIB_CORE_EVENT_CHANNEL_H
 
@@ -7,10 +8,16 @@
 
 typedef struct received_event {
     struct received_event *next;
-    const tw_component *kind;
-    uint64_t tick, due_tick;
-    alignas(HEAP_ALIGNMENT) char data[]; /* its struct */
+    tw_change change;
+    uint64_t due_tick;
+    bool awaits_state;                   /* then `due_tick` is only how long it waits at most */
+    alignas(HEAP_ALIGNMENT) char data[]; /* its struct, or why a request failed */
 } received_event;
+
+/* When the events that arrive now are due at the latest, whatever ticks they claim. */
+typedef struct event_deadlines {
+    uint64_t plain_tick, after_state_tick;
+} event_deadlines;
 
 /* With only `misfits` set, it has nothing to send or deliver. */
 typedef struct event_channel {
@@ -24,6 +31,13 @@ typedef struct event_channel {
     uint64_t next_ack_us;
     received_event *first, *last; /* waiting for the render time */
     received_event *delivered;    /* in this poll */
+
+    uint32_t awaiting_state; /* how many of those that wait */
+    uint64_t complete_tick;  /* the last of which the mirror lacked nothing */
+
+    /* For each open request, the failure that it ends with if it is abandoned. */
+    ARRAY(received_event *) requests;
+    uint32_t last_request;
 } event_channel;
 
 /* Discards the bindings, and makes space for the catalog's. False when memory runs out. */
@@ -31,21 +45,34 @@ bool event_channel_set_catalog(event_channel *self, const catalog *components);
 void event_channel_free(event_channel *self);
 
 /* After a welcome, sends again what was not acknowledged. In a new epoch it drops those events
- * instead, and both directions count from zero. */
+ * instead, the open requests end, and both directions count from zero. */
 void event_channel_reconnect(event_channel *self, bool new_epoch);
+
+/* Ends every open request as TW_UNANSWERED. The reason must outlive the channel. */
+void event_channel_abandon_requests(event_channel *self, const char *reason);
 
 bool event_channel_send(event_channel *self, const catalog *components, const tw_component *kind,
                         const void *data, uint64_t tick, control_writer *writer, error *problem);
 
+/* The same for a request. Returns its number, or zero. */
+uint32_t event_channel_request(event_channel *self, const catalog *components,
+                               const tw_component *kind, const void *data, uint64_t tick,
+                               control_writer *writer, error *problem);
+
 /* Writes the next control message that is due. False if there is none. */
 bool event_channel_write(event_channel *self, control_writer *writer, uint64_t now_us);
 
-/* Reads an "events" message. No event is delayed beyond `latest_tick`. */
+/* Reads an "events" message. */
 bool event_channel_receive(event_channel *self, const catalog *components,
-                           const control_message *parsed, uint64_t latest_tick, error *problem);
+                           const control_message *parsed, event_deadlines deadlines,
+                           error *problem);
 
-/* Adds the events that are due by `time` to the list of changes. False when memory runs out. */
-bool event_channel_deliver(event_channel *self, render_state *render, double time);
+/* Call whenever the mirror is complete. The events that await that state become due on its tick. */
+void event_channel_note_complete(event_channel *self, uint64_t tick);
+
+/* Adds the events that are due by the render time to the list of changes, or all of them if
+ * `is_last`. False when memory runs out. */
+bool event_channel_deliver(event_channel *self, render_state *render, bool is_last);
 void event_channel_free_delivered(event_channel *self);
 
 static inline uint64_t event_channel_unacked(const event_channel *self)

@@ -179,6 +179,13 @@ bool glides_track(glide_set *self, tw_entity entity)
     return true;
 }
 
+void glides_hand_over(glide_set *self, tw_entity from, tw_entity to)
+{
+    for (uint32_t i = 0; i < self->entities.count; i++)
+        if (self->entities.items[i].entity == from && !find_entity(self, to))
+            self->entities.items[i].entity = to;
+}
+
 /* Returns whether it is under way. */
 static bool advance_glide(glide_ref self, double elapsed, double duration)
 {

@@ -32,6 +32,9 @@ void glides_begin_poll(glide_set *self);
  * before the render state have seen that. False when memory runs out. */
 bool glides_track(glide_set *self, tw_entity entity);
 
+/* Lets `to` glide on from where `from` was drawn, unless it is tracked already. */
+void glides_hand_over(glide_set *self, tw_entity from, tw_entity to);
+
 /* Starts and ends glides, once both timelines have moved on by `elapsed` seconds. */
 void glides_advance(glide_set *self, double elapsed, double tick_rate);
 

@@ -158,7 +158,7 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
         return false;
     if (self->welcome.tick < self->mirror.tick)
         return error_fail(problem, "the server has gone back in time");
-    if (!apply_queued_updates(&self->render))
+    if (!apply_queued_updates(&self->render) || !stand_ins_withdraw_all(&self->stand_ins))
         return error_fail(problem, "out of memory");
 
     render_state_limit_extrapolation(
@@ -174,6 +174,7 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     if (self->welcome.epoch != previous.epoch)
         self->late_inputs = 0;
     event_channel_reconnect(&self->events, self->welcome.epoch != previous.epoch);
+    self->download.announced = false;
     clock_reset_estimates(&self->clock, self->welcome.snapshot_interval);
     self->sync = (sync_state){ .has_stale_entities = self->render.ids.count > 0 };
 

@@ -66,6 +66,9 @@ bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outb
     while (event_channel_write(&self->events, &self->writer, now_us))
         if (!post_control(self, now_us, outbox))
             return false;
+    if (download_write_receipt(&self->download, &self->writer, self->mirror.tick, now_us) &&
+        !post_control(self, now_us, outbox))
+        return false;
     if (!client_has_snapshot(self))
         return true;
 

@@ -70,6 +70,24 @@ static char *state_before_rollback(const predictor *self, const predicted_entity
     return target->states + (size_t)self->capacity * self->state_size;
 }
 
+static bool add_entity(predictor *self, predicted_entity added)
+{
+    added.states = calloc(self->capacity + 1, self->state_size);
+    added.errors = calloc(self->leaf_count + 1, sizeof(blend_delta));
+    if (added.states && added.errors && array_push(&self->entities, added))
+        return true;
+    free(added.states);
+    free(added.errors);
+    return false;
+}
+
+void predictor_remove(predictor *self, tw_entity entity)
+{
+    predicted_entity *known = predictor_find(self, entity);
+    if (known)
+        remove_entity(self, known);
+}
+
 bool predictor_update(predictor *self, const mirror *source, const record *applied)
 {
     if (!self->components.count)
@@ -82,16 +100,7 @@ bool predictor_update(predictor *self, const mirror *source, const record *appli
         remove_entity(self, known);
     if (known || !predicted || self->entities.count == PREDICTOR_MAX_ENTITIES)
         return true;
-
-    predicted_entity added = { .entity = applied->entity,
-                               .confirmed = source->tick,
-                               .states = calloc(self->capacity + 1, self->state_size),
-                               .errors = calloc(self->leaf_count + 1, sizeof(blend_delta)) };
-    if (added.states && added.errors && array_push(&self->entities, added))
-        return true;
-    free(added.states);
-    free(added.errors);
-    return false;
+    return add_entity(self, (predicted_entity){ applied->entity, .confirmed = source->tick });
 }
 
 /* Writes the version's values over `server_state`, and returns its component mask. */
@@ -106,6 +115,23 @@ static uint64_t store_server_state(predictor *self, const mirror *source, const 
         mask |= (uint64_t)(block != NULL) << i;
     }
     return mask;
+}
+
+bool predictor_add_local(predictor *self, const mirror *source, tw_entity entity,
+                         const version *first)
+{
+    if (!self->components.count || self->entities.count == PREDICTOR_MAX_ENTITIES)
+        return true;
+    memset(self->server_state.items, 0, self->state_size);
+    predicted_entity added = { entity, first->tick, first->tick, .is_local = true,
+                               .component_mask = store_server_state(self, source, first) };
+    if (!added.component_mask)
+        return true;
+    if (!add_entity(self, added))
+        return false;
+    memcpy(state_at(self, predictor_find(self, entity), first->tick), self->server_state.items,
+           self->state_size);
+    return true;
 }
 
 /* What a step leaves past the end of a list is no part of its prediction. */
@@ -158,7 +184,7 @@ void predictor_reconcile(predictor *self, const mirror *source, bool all_confirm
     for (uint32_t i = 0; i < self->entities.count; i++) {
         predicted_entity *each = &self->entities.items[i];
         each->error_weight *= exp(-elapsed / SMOOTHING_SECONDS);
-        if (all_confirmed)
+        if (all_confirmed && !each->is_local)
             each->confirmed = source->tick;
         if (each->confirmed > each->checked)
             reconcile_entity(self, source, each);
@@ -192,7 +218,7 @@ const predicted_entity *predictor_step(predictor *self, uint64_t until)
         predicted_entity *each = &self->entities.items[i];
         if (each->replay_until && each->newest >= each->replay_until)
             end_replay(self, each);
-        if (each->checked && each->newest < (behind ? behind->newest : until))
+        if ((each->checked || each->is_local) && each->newest < (behind ? behind->newest : until))
             behind = each;
     }
     if (!behind)

@@ -23,6 +23,7 @@ typedef struct predicted_entity {
     uint64_t confirmed;      /* the last tick on which its version in the mirror is known to hold */
     uint64_t checked;        /* the last tick that was compared with the prediction */
     uint64_t replay_until;   /* zero unless it has rolled back */
+    bool is_local;           /* the server does not have it, so it is never compared */
     bool smooths;            /* the correction is blended in; false after a jump */
     uint64_t component_mask; /* a bit for each predicted component that it has */
     uint8_t teleports;
@@ -54,6 +55,12 @@ predicted_entity *predictor_find(const predictor *self, tw_entity entity);
 
 /* For each record that the mirror applies. False when memory runs out. */
 bool predictor_update(predictor *self, const mirror *source, const record *applied);
+
+/* Starts to predict a local entity from this version, if there is room and it has a predicted
+ * component. False when memory runs out. */
+bool predictor_add_local(predictor *self, const mirror *source, tw_entity entity,
+                         const version *first);
+void predictor_remove(predictor *self, tw_entity entity);
 
 /* Compares predictions with the mirror once a poll, `elapsed` seconds after the last. With
  * `all_confirmed`, entities without a record on the mirror's tick are known to be unchanged. */

@@ -23,16 +23,34 @@ static bool add_change(const update_context *self, enum tw_change_kind kind,
     return array_push(&self->render->changes, change);
 }
 
+/* Zeros that last as long as the changes. NULL when memory runs out. */
+static void *allocate_data(render_state *self, size_t size)
+{
+    void *data = calloc(1, size + 1);
+    if (data && array_push(&self->removed_values, data))
+        return data;
+    free(data);
+    return NULL;
+}
+
+bool render_state_attach(render_state *self, const void *data, size_t size)
+{
+    void *copy = allocate_data(self, size);
+    if (copy)
+        self->changes.items[self->changes.count - 1].data = memcpy(copy, data, size);
+    else
+        self->changes.count--;
+    return copy != NULL;
+}
+
 /* The component as it was on the tick before the update's. NULL when memory runs out. */
 static const void *last_value(const update_context *self, const column *values,
                               const version *before)
 {
     assert(before); /* only what was there can be removed */
-    void *value = calloc(1, values->description->size + 1);
-    if (!value || !array_push(&self->render->removed_values, value)) {
-        free(value);
+    void *value = allocate_data(self->render, values->description->size);
+    if (!value)
         return NULL;
-    }
     const render_entity *target = &self->render->entities.items[self->slot];
     blend_store(&values->layouts[before->audience],
                 version_block(self->render->components, before, values->number),
@@ -181,6 +199,13 @@ bool render_state_update(render_state *self, queued_update update)
     return true;
 }
 
+bool render_state_apply(render_state *self, queued_update update)
+{
+    assert(update.entity & RENDER_LOCAL_BIT);
+    uint32_t slot = find_or_add_slot(self, update.entity);
+    return slot != MAP_ABSENT && apply_update(self, &update, slot);
+}
+
 bool render_state_advance(render_state *self, double time)
 {
     self->time = fmax(self->time, time);
@@ -202,7 +227,8 @@ bool render_state_remove_stale(render_state *self, const mirror *source)
     queued_update removal = { .tick = source->tick, .removal_kind = TW_LEFT_VIEW };
     for (uint32_t i = self->ids.count; i-- > 0;) {
         removal.entity = self->ids.items[i];
-        if (!mirror_find(source, removal.entity) && !render_state_update(self, removal))
+        if (!(removal.entity & RENDER_LOCAL_BIT) && !mirror_find(source, removal.entity) &&
+            !render_state_update(self, removal))
             return false;
     }
     return true;

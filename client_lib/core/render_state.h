@@ -10,13 +10,16 @@
 
 #include <math.h>
 
+/* In the id of an entity that only this client has. No world is large enough to set it. */
+#define RENDER_LOCAL_BIT 0x80000000U
+
 typedef struct queued_update {
     struct queued_update *next, *next_of_entity;
     tw_entity entity;
     version *state; /* NULL for a removal */
     uint64_t tick;
     double blend_from;     /* the render time at which values start to move towards `state` */
-    uint32_t removal_kind; /* TW_DESPAWNED or TW_LEFT_VIEW */
+    uint32_t removal_kind; /* the last change of its life, such as TW_DESPAWNED */
 } queued_update;
 
 typedef struct render_entity {
@@ -42,23 +45,29 @@ typedef struct render_state {
     double time; /* the render time, in ticks */
     queued_update *first_update, *last_update;
     ARRAY(tw_change) changes;
-    ARRAY(void *) removed_values; /* the `data` of each TW_REMOVED in `changes` */
+    ARRAY(void *) removed_values; /* the `data` that `changes` own, as of each TW_REMOVED */
     uint32_t small_polls;         /* in a row, that used little of the capacity of `changes` */
 } render_state;
 
 void render_state_free(render_state *self);
 void render_state_clear_changes(render_state *self);
 
-/* The next three return false when memory runs out. */
+/* The next five return false when memory runs out. */
 
 /* Shares the version. `blend_from` is the last tick on which the entity is known not to have
  * changed. */
 bool render_state_update(render_state *self, queued_update update);
 
+/* For a local entity: applies the update at once, and takes over its version. */
+bool render_state_apply(render_state *self, queued_update update);
+
+/* Gives the last change a copy of this as its `data`. */
+bool render_state_attach(render_state *self, const void *data, size_t size);
+
 /* Moves the render time forward, never back, and applies the updates that are due. */
 bool render_state_advance(render_state *self, double time);
 
-/* Removes the entities that the mirror lacks, as TW_LEFT_VIEW. */
+/* Removes the server's entities that the mirror lacks, as TW_LEFT_VIEW. */
 bool render_state_remove_stale(render_state *self, const mirror *source);
 
 /* After a lost connection: stops each entity's motion at `time`, until its next update. */

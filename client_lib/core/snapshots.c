@@ -70,6 +70,7 @@ static bool forward_record(tw_client *self, const record *applied)
         .removal_kind = applied->kind == RECORD_LEFT ? TW_LEFT_VIEW : TW_DESPAWNED,
     };
     self->sync.tick_has_records = true;
+    stand_ins_match(&self->stand_ins, self->welcome.player, applied);
     return predictor_update(&self->predictor, &self->mirror, applied) &&
            (!(self->mode & TW_PREDICT) || glides_track(&self->glides, applied->entity)) &&
            render_state_update(&self->render, update);
@@ -85,6 +86,8 @@ static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_ord
         record applied;
         if (!mirror_apply(&self->mirror, handle, reader, &applied, problem))
             return false;
+        if (applied.entity & RENDER_LOCAL_BIT)
+            return error_fail(problem, "a record names an impossible entity");
         if (applied.entity && !forward_record(self, &applied))
             return error_fail(problem, "out of memory");
     }
@@ -123,6 +126,11 @@ static bool receive_snapshot(tw_client *self, const uint8_t *bytes, size_t size,
 
 bool client_receive_packet(tw_client *self, const message *packet, error *problem)
 {
+    payload_chunk chunk;
+    if (features_have(self->welcome.features, FEATURE_PAYLOADS) &&
+        payload_get_chunk(packet, &chunk))
+        return download_receive_chunk(&self->download, &chunk, &self->render, problem);
+
     const uint8_t *bytes = packet->data;
     if (!packet_is_fragment(bytes, packet->size))
         return receive_snapshot(self, bytes, packet->size, packet->time_us, problem);

@@ -4,10 +4,12 @@
 
 #include "client_lib/core/ack_window.h"
 #include "client_lib/core/clock.h"
+#include "client_lib/core/download.h"
 #include "client_lib/core/event_channel.h"
 #include "client_lib/core/fragments.h"
 #include "client_lib/core/glide.h"
 #include "client_lib/core/input_buffer.h"
+#include "client_lib/core/stand_ins.h"
 #include "client_lib/core/verifier.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/wire/message.h"
@@ -53,10 +55,12 @@ struct tw_client {
     render_state render;
     uint32_t next_change;
     event_channel events;
+    download download;
     input_buffer inputs;
     predictor predictor;
     glide_set glides; /* empty without TW_PREDICT */
-    tw_step step;
+    stand_ins stand_ins;
+    tw_step step; /* its entity is zero unless it is running */
 };
 
 void client_validate(const tw_client *self);

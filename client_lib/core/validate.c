@@ -106,7 +106,7 @@ static void predictor_validate(const predictor *self, const mirror *source)
     for (uint32_t i = 0; i < self->entities.count; i++) {
         const predicted_entity *each = &self->entities.items[i];
         const version *received = mirror_find(source, each->entity);
-        assert(received && version_is_predicted(&source->components, received));
+        assert(each->is_local || (received && version_is_predicted(&source->components, received)));
         assert(each->oldest <= each->newest && each->newest - each->oldest < self->capacity);
         assert(each->checked <= each->confirmed && each->confirmed <= source->tick);
         assert(self->components.count == 64 || each->component_mask >> self->components.count == 0);

@@ -161,8 +161,11 @@ static void write_struct(control_writer *writer, const tw_component *component,
         if (is_save || at.field.sync != TW_SYNC_NONE)
             count += !is_save && at.field.count_type ? 2 : 1;
 
-    msgpack_pack_map(&writer->packer, 3U + predicted + renamed);
+    bool after_state = !is_save && component->after_state;
+    msgpack_pack_map(&writer->packer, (size_t)after_state + (3U + predicted + renamed));
     control_put_text_entry(writer, "name", component->name);
+    if (after_state)
+        control_put_number_entry(writer, "after_state", 1);
     if (predicted)
         control_put_number_entry(writer, "predicted", 1);
     if (renamed)
@@ -339,6 +342,7 @@ static tw_component *read_struct(const msgpack_object *map, schema_format format
         return NULL;
     read_number(map, "sync", &component->sync);
     read_number(map, "predicted", &component->predicted);
+    read_number(map, "after_state", &component->after_state);
     component->size = align_up(component->size, component->alignment);
     return component;
 }

@@ -3,9 +3,8 @@
 #include <assert.h>
 
 static const char *const names[] = {
-    [FEATURE_IDLE] = "idle",
-    [FEATURE_LISTS] = "lists",
-    [FEATURE_COUNT] = NULL,
+    [FEATURE_IDLE] = "idle",         [FEATURE_LISTS] = "lists", [FEATURE_REQUESTS] = "requests",
+    [FEATURE_PAYLOADS] = "payloads", [FEATURE_COUNT] = NULL,
 };
 
 void features_put(control_writer *writer, feature_set set)

@@ -14,6 +14,8 @@
 typedef enum wire_feature {
     FEATURE_IDLE,
     FEATURE_LISTS, /* events leave out the elements past the end of a list */
+    FEATURE_REQUESTS,
+    FEATURE_PAYLOADS,
     FEATURE_COUNT,
 } wire_feature;
 

@@ -92,6 +92,10 @@ void subscriber_reserve(subscriber *self, size_t wanted, size_t needed);
 size_t subscriber_budget_left(const subscriber *self);
 void subscriber_spend(subscriber *self, size_t bytes);
 
+/* After the tick's events, spends and returns the bytes that payloads may have: those that the next
+ * refill would waste, and at least a small share of it. */
+double subscriber_spend_spare(subscriber *self);
+
 typedef struct subscriber_stats {
     uint64_t bytes_sent;       /* in snapshots */
     uint64_t heard_tick;       /* when its last packet was read, or else when it subscribed */

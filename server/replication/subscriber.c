@@ -1,5 +1,7 @@
 #include "server/replication/subscriber.h"
 
+#include <math.h>
+
 static bool refuse(subscriber *self, const char *reason)
 {
     self->failure = reason;
@@ -64,6 +66,16 @@ void subscriber_spend(subscriber *self, size_t bytes)
 {
     budget_spend(&self->budget, bytes);
     self->saved = self->saved > (double)bytes ? self->saved - (double)bytes : 0;
+}
+
+double subscriber_spend_spare(subscriber *self)
+{
+    const double least_share = 0.25;
+    budget *bucket = &self->budget;
+    double overflow = floor(bucket->tokens + bucket->refill - bucket->capacity);
+    double spare = bucket->tokens < 0 ? 0 : fmax(overflow, least_share * bucket->refill);
+    bucket->tokens -= spare;
+    return spare;
 }
 
 subscriber_stats subscriber_statistics(const subscriber *self)

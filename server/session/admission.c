@@ -56,8 +56,10 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
 {
     close_previous_connection(self, slot, request);
     self->out_of_memory |= !slots_connect(&self->slots, slot, connection);
-    if (!request->resuming)
+    if (!request->resuming) {
         slot_reset_streams(slot);
+        payload_queue_free(&slot->payloads);
+    }
     if (slot->closing != CLOSE_EVICTED)
         slot->closing = CLOSE_NONE;
     slot->login = request->login;
@@ -98,6 +100,8 @@ static bool admit(session *self, uint32_t connection, const join_request *reques
 
     if (known && !request->resuming)
         tw_component_set(self->world, player, &tw_player_component, &who);
+    if (!request->resuming)
+        players_write_profile(self, player, who.name);
     self->logins++;
     connect_slot(self, slot, connection, request);
     if (known)

@@ -2,6 +2,7 @@
 
 #include "common/base/prefetch.h"
 #include "server/session/admission.h"
+#include "server/session/payloads.h"
 #include "server/session/players.h"
 #include "server/session/posts.h"
 #include "server/session/replies.h"
@@ -29,6 +30,7 @@ static bool handle_ready(session *self, player_slot *slot, const control_message
     slot->state = SLOT_PLAYING;
 
     event_queue_rewind(&slot->outgoing);
+    payload_queue_rewind(&slot->payloads);
     events_send_ack(self, slot);
     return true;
 }
@@ -44,6 +46,8 @@ static bool handle_control(session *self, player_slot *slot, const control_messa
         return true;
     if (control_is(parsed, "heard"))
         return event_queue_take_ack(&slot->outgoing, parsed);
+    if (control_is(parsed, "receipt"))
+        return payloads_receive_receipt(slot, parsed);
     return !control_is(parsed, "events") || events_receive(self, slot, parsed, size);
 }
 

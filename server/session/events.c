@@ -1,6 +1,7 @@
 #include "server/session/events.h"
 
 #include "protocol/codec/event.h"
+#include "protocol/codec/request.h"
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
@@ -23,6 +24,7 @@ void events_free(event_outbox *self)
     array_free(&self->bytes);
     array_free(&self->last_viewers);
     array_free(&self->block);
+    control_writer_free(&self->encoded);
 }
 
 static bool append_bytes(event_outbox *self, const uint8_t *bytes, uint32_t size)
@@ -84,30 +86,45 @@ static bool append_event(session *self, pending_event added, const event *sent)
     return array_push(&self->events.all, added) || ecs_fail(self->world, "out of memory");
 }
 
-static bool queue_event(tw_world *world, const char *function, pending_event added,
-                        const tw_component *kind, const void *data)
+bool events_capture(session *self, const char *function, const tw_component *kind, const void *data,
+                    event *sent)
 {
-    session *self = session_of(world, function);
-    if (!self)
-        return false;
+    tw_world *world = self->world;
     const event_kinds *kinds = &session_catalog(self)->events[FROM_SERVER];
     /* It gets the tick of its snapshot, so a client sees it together with the changes around it. */
-    event sent = { .tick = session_snapshot_tick(self, self->tick), .block = event_block(self) };
-    while (sent.kind < kinds->count && kinds->items[sent.kind].description != kind)
-        sent.kind++;
-    if (sent.kind == kinds->count)
+    *sent = (event){ .tick = session_snapshot_tick(self, self->tick), .block = event_block(self) };
+    while (sent->kind < kinds->count && kinds->items[sent->kind].description != kind)
+        sent->kind++;
+    if (sent->kind == kinds->count)
         return ecs_fail(world, "%s is not among the game's server_events",
                         kind ? kind->name : "NULL");
     if (!data && kind->size)
         return ecs_fail(world, "%s was given no data for %s", function, kind->name);
-    if (!sent.block)
+    if (!sent->block)
         return false;
-    if (!layout_capture(&kinds->items[sent.kind].fields, data, sent.block))
+    if (!layout_capture(&kinds->items[sent->kind].fields, data, sent->block))
         ecs_raise(world,
                   "a field of the event %s is NaN, out of range or not UTF-8; clients get a value "
                   "that is sound",
                   kind->name);
+    return true;
+}
 
+bool events_queue_for_login(session *self, const player_slot *to)
+{
+    pending_event added = { TO_LOGIN, to->player, self->events.bytes.count,
+                            self->writer.bytes.count, .login = to->login };
+    return append_written(self) &&
+           (array_push(&self->events.all, added) || ecs_fail(self->world, "out of memory"));
+}
+
+static bool queue_event(tw_world *world, const char *function, pending_event added,
+                        const tw_component *kind, const void *data)
+{
+    session *self = session_of(world, function);
+    event sent;
+    if (!self || !events_capture(self, function, kind, data, &sent))
+        return false;
     return append_event(self, added, &sent);
 }
 
@@ -165,7 +182,7 @@ void events_prepare(session *self)
 static void enqueue(session *self, player_slot *to, const pending_event *sent)
 {
     event_queue *queue = to ? &to->outgoing : NULL;
-    if (!queue || !to->resumable)
+    if (!queue || !to->resumable || (sent->target == TO_LOGIN && sent->login != to->login))
         return;
     bool trims = sent->trimmed_size && features_have(to->subscription.features, FEATURE_LISTS);
     const uint8_t *bytes = self->events.bytes.items + sent->offset + (trims ? sent->size : 0);
@@ -179,13 +196,18 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
                           : "the client is more than 1 MiB of events behind");
 }
 
+static bool is_for_one(const pending_event *self)
+{
+    return self->target == TO_PLAYER || self->target == TO_LOGIN;
+}
+
 static void route_events(session *self)
 {
     event_outbox *events = &self->events;
     uint32_t viewer = 0;
     for (uint32_t i = 0; i < events->all.count; i++) {
         const pending_event *each = &events->all.items[i];
-        if (each->target == TO_PLAYER)
+        if (is_for_one(each))
             enqueue(self, slots_by_player(&self->slots, each->entity), each);
         else if (each->target == TO_LAST_VIEWERS)
             for (uint32_t n = 0; n < each->viewer_count; n++)
@@ -225,7 +247,7 @@ void events_send_last(session *self, player_slot *to)
         return;
     for (uint32_t i = 0; i < self->events.all.count; i++) {
         const pending_event *each = &self->events.all.items[i];
-        if (each->target == TO_ALL || (each->target == TO_PLAYER && each->entity == to->player))
+        if (each->target == TO_ALL || (is_for_one(each) && each->entity == to->player))
             enqueue(self, to, each);
     }
     send_queued(self, to, true);
@@ -274,7 +296,7 @@ void events_send(session *self)
 
 /* From the clients. */
 
-static void raise_event(session *self, tw_entity player, const event *received)
+static void raise_event(session *self, tw_entity player, const event *received, uint64_t request)
 {
     const event_kind *kind = &session_catalog(self)->events[FROM_CLIENT].items[received->kind];
     size_t size =
@@ -284,9 +306,24 @@ static void raise_event(session *self, tw_entity player, const event *received)
     if (data && self->game.event) {
         layout_store(&kind->fields, received->block, 0, memset(data, 0, size));
         uint64_t tick = received->tick < self->tick ? received->tick : self->tick;
-        callbacks_event(self, &(tw_event){ player, tick, kind->description, data });
+        callbacks_event(self, &(tw_event){ player, tick, kind->description, data, request });
     }
     free(data);
+}
+
+/* False if it is malformed. */
+static bool receive_item(session *self, player_slot *from, const msgpack_object *item,
+                         event *received)
+{
+    open_request open = { from->player, from->login, from->epoch, .number = 0 };
+    if (!request_get(item, &open.number, &item) ||
+        !event_get(item, &session_catalog(self)->events[FROM_CLIENT], received))
+        return false;
+    uint64_t request = open.number ? open_requests_add(&self->requests, open) : 0;
+    self->out_of_memory |= open.number && !request;
+    from->events_received++;
+    raise_event(self, from->player, received, request);
+    return true;
 }
 
 bool events_receive(session *self, player_slot *from, const control_message *parsed, size_t size)
@@ -305,12 +342,9 @@ bool events_receive(session *self, player_slot *from, const control_message *par
     event received = { .block = event_block(self) };
     for (uint32_t i = 0;
          i < fresh.size && received.block && !from->closing && tw_alive(self->world, from->player);
-         i++) {
-        if (!event_get(&fresh.ptr[i], &session_catalog(self)->events[FROM_CLIENT], &received))
+         i++)
+        if (!receive_item(self, from, &fresh.ptr[i], &received))
             return false;
-        from->events_received++;
-        raise_event(self, from->player, &received);
-    }
     return true;
 }
 
@@ -321,6 +355,6 @@ bool session_raise_event(session *self, const tw_component *kind, const void *da
     if (raised.kind == kinds->count || !raised.block)
         return false;
     layout_capture(&kinds->items[raised.kind].fields, data, raised.block);
-    raise_event(self, 0, &raised);
+    raise_event(self, 0, &raised, 0);
     return true;
 }

@@ -3,10 +3,11 @@
 #ifndef SERVER_SESSION_EVENTS_H
 #define SERVER_SESSION_EVENTS_H
 
+#include "protocol/codec/event.h"
 #include "server/session/player_slots.h"
 #include "server/session/session.h"
 
-typedef enum event_target { TO_PLAYER, TO_ALL, TO_VIEWERS, TO_LAST_VIEWERS } event_target;
+typedef enum event_target { TO_PLAYER, TO_LOGIN, TO_ALL, TO_VIEWERS, TO_LAST_VIEWERS } event_target;
 
 typedef struct pending_event {
     event_target target;
@@ -14,6 +15,7 @@ typedef struct pending_event {
     uint32_t offset, size; /* in `bytes` */
     uint32_t trimmed_size; /* if it has lists, the form for FEATURE_LISTS follows those bytes */
     uint32_t viewer_count; /* of a despawned entity */
+    uint64_t login;        /* for TO_LOGIN */
 } pending_event;
 
 /* The zero value is empty. */
@@ -23,12 +25,21 @@ typedef struct event_outbox {
     ARRAY(player_slot *) last_viewers; /* of despawned entities, for each event in turn */
     bool has_work;                     /* some slot may have something to send or acknowledge */
     ARRAY(uint64_t) block;             /* large enough for any event */
+    control_writer encoded;            /* the event of the last answer */
 } event_outbox;
 
 void events_free(event_outbox *self);
 
 /* Appends, between ticks. False when memory runs out. */
 bool events_copy(event_outbox *self, const event_outbox *from);
+
+/* Fills in `sent` from one of the game's events. On misuse it raises an error that names
+ * `function`, and gives false. */
+bool events_capture(session *self, const char *function, const tw_component *kind, const void *data,
+                    event *sent);
+
+/* Queues the answer in the session's `writer` among the events. No later login gets it. */
+bool events_queue_for_login(session *self, const player_slot *to);
 
 /* Gives the game a message's events, except for repeats. False if the message is malformed. */
 bool events_receive(session *self, player_slot *from, const control_message *parsed, size_t size);

@@ -61,6 +61,7 @@ void slots_disconnect(player_slots *self, player_slot *slot, replication *replic
 static void destroy(player_slot *self)
 {
     slot_reset_streams(self);
+    payload_queue_free(&self->payloads);
     free(self);
 }
 

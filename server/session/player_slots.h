@@ -7,6 +7,7 @@
 #include "protocol/codec/input_history.h"
 #include "protocol/transport/transport.h"
 #include "server/replication/replication.h"
+#include "server/session/payload_queue.h"
 
 typedef enum slot_state {
     SLOT_AWAY,      /* it has no connection */
@@ -48,6 +49,8 @@ typedef struct player_slot {
     uint64_t events_received, events_acked;
     double events_cost;   /* the ticks that unacknowledged events must wait, in all */
     double events_credit; /* how many of those ticks have passed */
+
+    payload_queue payloads; /* they need no schema, so they last for the whole login */
 
     error reason; /* for closing it */
 } player_slot;

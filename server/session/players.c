@@ -5,6 +5,8 @@
 #include "server/session/callbacks.h"
 #include "server/session/departures.h"
 
+#include <tickwire/synced.h>
+
 static const tw_field player_fields[] = {
     { TW_FIELD(tw_player, name) },
     { TW_FIELD(tw_player, id) },
@@ -38,6 +40,11 @@ static void on_player_removed(const tw_notice *notice)
 
 bool players_observe(session *self)
 {
+    /* By name, because a game has its own copy of the description. */
+    for (const tw_component *const *each = self->game.components; each && *each; each++)
+        if (strcmp((*each)->name, tw_profile_component.name) == 0 &&
+            (*each)->size == sizeof(tw_profile))
+            self->profile = *each;
     return tw_observe(self->world, .component = &tw_player_component,
                       .on_remove = on_player_removed, .context = self);
 }
@@ -61,11 +68,24 @@ tw_entity players_spawn(session *self, const tw_player *who)
     return player;
 }
 
+void players_write_profile(session *self, tw_entity player, const char *name)
+{
+    tw_world *world = self->world;
+    if (!self->profile || !tw_has(world, player, tw_player))
+        return;
+    tw_profile profile = { .away = tw_has(world, player, tw_away) };
+    if (!name && tw_component_has(world, player, self->profile))
+        name = ((const tw_profile *)tw_component_get(world, player, self->profile))->name;
+    memcpy(profile.name, name ? name : tw_get(world, player, tw_player)->name, TW_MAX_NAME);
+    tw_component_set(world, player, self->profile, &profile);
+}
+
 void players_mark_away(session *self, tw_entity player)
 {
     if (!tw_alive(self->world, player) || tw_has(self->world, player, tw_away))
         return;
     tw_add(self->world, player, tw_away);
+    players_write_profile(self, player, NULL);
     CALL_PLAYER(self, away, player);
 }
 
@@ -74,6 +94,7 @@ void players_mark_back(session *self, tw_entity player)
     if (!tw_has(self->world, player, tw_away))
         return;
     tw_remove(self->world, player, tw_away);
+    players_write_profile(self, player, NULL);
     CALL_PLAYER(self, back, player);
 }
 
@@ -176,6 +197,7 @@ static void index_chunk(tw_chunk *chunk)
     const tw_player *who = tw_read(chunk, tw_player);
     for (uint32_t i = 0; i < chunk->count; i++) {
         self->out_of_memory |= !index_player(self, chunk->entities[i], who[i].id);
+        players_write_profile(self, chunk->entities[i], NULL);
         /* The save lacks the input if it is new, renamed or transient. */
         if (self->game.input)
             tw_component_add(self->world, chunk->entities[i], self->game.input);
@@ -210,6 +232,10 @@ static void take_over_slots(session *self, session *predecessor)
     predecessor->all_departed = true;
     self->slots = predecessor->slots;
     predecessor->slots = (player_slots){ 0 };
+    self->requests = predecessor->requests;
+    predecessor->requests = (open_requests){ 0 };
+    self->payloads = predecessor->payloads;
+    memset(&predecessor->payloads, 0, sizeof predecessor->payloads);
     self->waiting_logins = predecessor->waiting_logins;
     memset(&predecessor->waiting_logins, 0, sizeof predecessor->waiting_logins);
     for (uint32_t i = 0; i < self->slots.all.count; i++) {

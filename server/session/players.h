@@ -13,6 +13,10 @@ tw_entity players_find(const session *self, const char *id);
 /* Zero if the world is full. The game's `join` is not called yet. */
 tw_entity players_spawn(session *self, const tw_player *who);
 
+/* If the game has tw_profile, brings it up to date. `name` is as long as a tw_player's, or NULL to
+ * keep the one that is there. */
+void players_write_profile(session *self, tw_entity player, const char *name);
+
 /* The game's callback runs only if the state changes. */
 void players_mark_away(session *self, tw_entity player);
 void players_mark_back(session *self, tw_entity player);

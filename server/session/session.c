@@ -11,9 +11,11 @@
 #include "server/session/departures.h"
 #include "server/session/eviction.h"
 #include "server/session/inputs.h"
+#include "server/session/payloads.h"
 #include "server/session/players.h"
 #include "server/session/posts.h"
 #include "server/session/replies.h"
+#include "server/session/requests.h"
 #include "server/session/timers.h"
 #include "server/session/waiting_logins.h"
 
@@ -174,6 +176,7 @@ session *session_create(const session_config *config, error *problem)
         return NULL;
     self->config = *config;
     self->reloads = config->predecessor ? config->predecessor->reloads + 1 : 0;
+    requests_init(self);
     if (!description_upgrade(&self->game, sizeof self->game, config->game,
                              config->game->description_size))
         error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);
@@ -217,6 +220,8 @@ void session_destroy(session *self)
     stop_game(self);
     location_forget_world(self->config.location, self->world);
     slots_free(&self->slots);
+    payloads_free(self);
+    array_free(&self->requests.all);
     replication_destroy(self->replicator);
     ecs_destroy(self->world);
     map_free(&self->player_indices);
@@ -272,10 +277,12 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     if (self->stage == STAGE_BROKEN)
         return check_game(self, problem);
 
+    requests_expire(self);
     events_prepare(self);
     self->out_of_memory |=
         !replication_tick(self->replicator, now_us, session_is_sending(self), self->outbox);
     events_send(self);
+    payloads_send(self);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;
     VALIDATE(slots_validate(&self->slots));

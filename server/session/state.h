@@ -4,6 +4,7 @@
 
 #include "server/session/events.h"
 #include "server/session/lag_compensation.h"
+#include "server/session/open_requests.h"
 #include "server/session/player_slots.h"
 #include "server/session/session.h"
 #include "server/session/settings.h"
@@ -54,7 +55,10 @@ struct session {
     hash_map removed_players; /* despawned players who may still own something */
     departure departure;
     bool all_departed;
+    const tw_component *profile; /* the game's tw_profile, if it has one */
     event_outbox events;
+    open_requests requests;
+    ARRAY(shared_payload *) payloads;
     rewind_history history;
     timer_queue timers;
     uint64_t next_timer; /* its sequence number */

@@ -21,10 +21,10 @@ async function until(probe) {
 }
 
 /** Each test has a daemon of its own. */
-async function host(context) {
+async function host(context, source = "game.lua") {
   const folder = mkdtempSync(`${tmpdir()}/tickwire-`);
   const game = `${folder}/game.lua`;
-  copyFileSync(new URL("game.lua", import.meta.url), game);
+  copyFileSync(new URL(source, import.meta.url), game);
   const ports = ["--listen", "--admin", "--web"].flatMap((option) => [option, "127.0.0.1:0"]);
   const daemon = spawn(`${build}/bin/tickwired`, ["--game", game, ...ports]);
   let log = "";
@@ -408,4 +408,62 @@ test("the types list what the objects have", async (context) => {
       assert.equal(typeof object[key], type, key);
     }
   }
+});
+
+const playMessages = async (context, options) =>
+  (await host(context, "../lua/games/messages.lua")).join(options);
+
+test("a request is a promise that always settles", async (context) => {
+  const client = await playMessages(context, { name: "Ada" });
+  const ask = (verb, number = 0) => client.request("Ask", { verb, number });
+  const ignored = assert.rejects(ask("ignore"), { name: "TickwireError", cause: "unanswered" });
+  assert.deepEqual(await Promise.all([ask("later"), ask("double", 21)]), [
+    { name: null, fields: {} },
+    { name: "Ask", fields: { verb: "doubled", number: 42 } },
+  ]);
+  await assert.rejects(ask("fly"), { message: "cannot fly", cause: "refused" });
+  await assert.rejects(client.request("Thrown"), /not an event that clients send/);
+  const profile = await until(() => client.player.get("tw_profile"));
+  assert.deepEqual([profile.name, profile.away], ["Ada", false]);
+  client.close();
+  await ignored;
+  await assert.rejects(ask("double"), { cause: "other" });
+});
+
+test("a payload arrives whole under loss, with progress", async (context) => {
+  const client = await playMessages(context, { lossPercent: 10 });
+  const progress = [];
+  const payloads = new Map();
+  client.on("progress", (...values) => progress.push(values));
+  client.on("payload", (name, bytes) => payloads.set(name, bytes));
+  client.send("Ask", { verb: "download", number: 100000 });
+  await until(() => payloads.has("empty"));
+  assert.deepEqual(progress[0], ["map", 0, 100000]);
+  assert.deepEqual(
+    payloads.get("map"),
+    Uint8Array.from({ length: 100000 }, (_, i) => i % 7),
+  );
+});
+
+test("a predicted spawn is confirmed or withdrawn", async (context) => {
+  const client = await playMessages(context, { predict() {} });
+  const ends = new Map();
+  client.on("confirmed", (standIn, successor) => ends.set(standIn, successor));
+  client.on("withdrawn", (standIn) => ends.set(standIn, null));
+  await until(() => client.status.complete);
+  const unmatched = client.spawn(1000, { Dart: { x: 3 }, tw_profile: { name: "ghost" } });
+  client.poll();
+  assert.deepEqual([unmatched.get("Dart").x, unmatched.get("tw_profile").name], [3, "ghost"]);
+  await until(() => ends.get(unmatched) === null);
+
+  // On a busy machine the request may be so late that its stand-in is withdrawn first.
+  for (let key = 0; ; key++) {
+    const standIn = client.spawn(key, { Dart: {} });
+    const { dart } = (await client.request("Ask", { verb: "throw", number: key })).fields;
+    await until(() => ends.has(standIn));
+    if (ends.get(standIn) === dart) break;
+    assert.ok(key < 20);
+  }
+  assert.throws(() => client.spawn(1, { Drat: {} }), /syncs no component "Drat"/);
+  assert.throws(() => client.spawn({ Dart: {} }), /a key must be an integer/);
 });

@@ -1,5 +1,5 @@
-/* Whatever a server sends to the client's core: welcomes, snapshots, fragments, events and audits.
- * All that a game could read is read after each poll. */
+/* Whatever a server sends to the client's core: welcomes, snapshots, fragments, events, answers,
+ * payloads and audits. All that a game could read is read after each poll. */
 #include "client_lib/core/client.h"
 #include "common/base/text.h"
 #include "server/saves/save.h"
@@ -54,11 +54,25 @@ static void read_column(tw_client *client, const tw_component *kind)
     tw_client_bytes_of(client, kind->name);
 }
 
+static void read_change(const tw_change *change)
+{
+    const tw_payload *payload = change->data;
+    if (change->kind == TW_EVENT || (change->kind == TW_ANSWERED && change->component))
+        read_value(change->component, change->data);
+    else if (change->kind == TW_REFUSED || change->kind == TW_UNANSWERED)
+        REQUIRE(text_valid_length(change->data, strlen(change->data)) == strlen(change->data));
+    else if (change->kind == TW_PROGRESS)
+        REQUIRE(payload->received < payload->size && strlen(payload->name) <= TW_MAX_NAME);
+    else if (change->kind == TW_PAYLOAD)
+        REQUIRE(payload->received == payload->size && !((char *)payload->bytes)[payload->size]);
+    else if (change->kind == TW_CONFIRMED)
+        REQUIRE(*(const tw_entity *)change->data != change->entity);
+}
+
 static void read_everything(tw_client *client)
 {
     for (const tw_change *change; (change = tw_client_next_change(client));)
-        if (change->kind == TW_EVENT)
-            read_value(change->component, change->data);
+        read_change(change);
     tw_column all;
     tw_client_column(client, NULL, &all);
     for (uint32_t i = 0; i < all.count; i++) {
@@ -91,6 +105,10 @@ static void play_by_name(tw_client *client)
     const tw_component *event = tw_client_event_named(client, "Shout");
     if (event)
         tw_client_send_event(client, event, zeros);
+    if (event && status->tick % 4 == 1)
+        tw_client_send_request(client, event, zeros);
+    if (status->position)
+        tw_client_spawn(client, 0, { status->position, NULL });
 }
 
 static void read_path(tw_client *client, const char *path)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tickwire/synced.h>
 
 enum { MAX_NPCS = 4, CYCLE_TICKS = 12 };
 
@@ -115,7 +116,7 @@ static const tw_component Poster_component = { TW_COMPONENT(Poster, poster_field
                                                .sync = TW_SYNC_ALL };
 static const tw_component Lit_component = { TW_TAG(Lit), .sync = TW_SYNC_ALL,
                                             .storage = TW_SPARSE };
-static const tw_component Drum_component = { TW_TAG(Drum) };
+static const tw_component Drum_component = { TW_TAG(Drum), .after_state = true };
 static const tw_relation Follows = { TW_RELATION(Follows), .fragmenting = true };
 
 static void require(bool condition)
@@ -230,7 +231,11 @@ static void join(tw_world *world, tw_entity player)
 {
     tw_add(world, player, Spot);
     set_route(world, player, 2);
-    tw_set(world, spawn_npc(world, player), tw_owner, player);
+    static const char map[700] = "map";
+    tw_entity pet = spawn_npc(world, player);
+    tw_set(world, pet, tw_owner, player);
+    tw_set(world, pet, tw_spawn_key, player, 0);
+    tw_payload_send(world, player, "map", map, sizeof map);
 }
 
 static void on_event(tw_world *world, const tw_event *received)
@@ -243,16 +248,19 @@ static void on_event(tw_world *world, const tw_event *received)
         return;
     require(memchr(shout->words, 0, sizeof shout->words) && abs(shout->mood) <= 5);
     require(shout->volume >= 0 && shout->volume <= 1);
-    tw_event_send_all(world, &Shout_component, shout);
+    if (!received->request)
+        tw_event_send_all(world, &Shout_component, shout);
+    else if (shout->twice)
+        tw_request_answer(world, received->request, &Shout_component, shout);
+    else if (shout->mood)
+        tw_request_refuse(world, received->request, shout->words);
 }
 
-static const tw_component *const components[] = { &Spot_component,
-                                                  &Npc_component,
-                                                  &Input_component,
-                                                  &Poster_component,
-                                                  &Lit_component,
-                                                  &Route_component,
-                                                  NULL };
+static const tw_component *const components[] = {
+    &Spot_component,       &Npc_component,          &Input_component,
+    &Poster_component,     &Lit_component,          &Route_component,
+    &tw_profile_component, &tw_spawn_key_component, NULL
+};
 static const tw_component *const events[] = { &Shout_component, &Drum_component, &Route_component,
                                               NULL };
 static const tw_relation *const relations[] = { &Follows, NULL };

@@ -50,4 +50,7 @@ void fuzz_rig_play(void *unused, tw_client *client)
         tw_client_send(client, Shout, .words = "olé", .mood = -2, .volume = 0.5F, .twice = true);
     if (tick % 6 == 3)
         tw_client_send(client, OldRoute, .legs = { { { 1, 2 } } }, .leg_count = 1, .price = 2.5F);
+    if (tick % 4 == 1)
+        tw_client_request(client, Shout, .words = "why", .mood = 1, .twice = tick % 8 == 1);
+    tw_client_spawn(client, (uint32_t)(tick / 4 % 3), TW_WITH(Spot, .x = 1), TW_WITH_TAG(Npc));
 }

@@ -66,3 +66,8 @@ Test(binding, lists_are_sent_predicted_and_read_by_their_former_names)
 {
     play(hosted_open("tests/lua/games/lists.lua", NULL), "lists");
 }
+
+Test(binding, requests_payloads_profiles_and_predicted_spawns_work_at_both_ends)
+{
+    play(hosted_open("tests/lua/games/messages.lua", NULL), "messages");
+}

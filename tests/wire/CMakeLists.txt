@@ -10,6 +10,7 @@ python_test(wire_arena daemon_test.py $<TARGET_FILE:tickwired> Arena)
 python_test(wire_tickets daemon_test.py $<TARGET_FILE:tickwired> Tickets)
 if(TARGET PkgConfig::luajit)
     python_test(wire_all_types daemon_test.py $<TARGET_FILE:tickwired> AllTypes)
+    python_test(wire_messages daemon_test.py $<TARGET_FILE:tickwired> Messages)
 endif()
 
 set(page ${PROJECT_SOURCE_DIR}/docs/protocol.md)

@@ -9,6 +9,7 @@ import msgpack
 
 from leaves import Layout, in_use
 from mirror import Mirror
+from payloads import Payloads, is_chunk
 from cipher import NO_PSK, RELIABLE, UNSEQUENCED, Cipher, public_key
 
 INPUT_LEAD_TICKS = 4
@@ -32,6 +33,7 @@ class Client:
         self.round_trip_ms = None
         self.events, self.unacked = [], []
         self.events_in = self.events_out = 0
+        self.answers, self.payloads = [], Payloads()
         self.audits = []  # Each with the entities that the mirror had at its tick.
 
     def connect(self, psk=NO_PSK, **credential):
@@ -76,6 +78,8 @@ class Client:
             event = self.host.service(0)
         if self.mirror and self.mirror.newest not in (previous_tick, self.mirror.welcome_tick):
             self.send_client_packet()
+            if self.payloads.is_under_way():
+                self.send_receipt()
 
     def on_message(self, packet):
         payload = self.cipher.decrypt(RELIABLE, packet) if self.cipher else None
@@ -112,6 +116,9 @@ class Client:
 
     def on_snapshot(self, packet):
         payload = self.cipher and self.cipher.decrypt(UNSEQUENCED, packet)
+        if payload and is_chunk(payload):
+            self.on_chunk(payload)
+            return
         header = payload and self.mirror and self.mirror.receive(payload)
         if not header:
             return
@@ -121,6 +128,19 @@ class Client:
         if header.audited:
             self.audited_views[header.tick] = self.mirror.entities(), self.mirror.is_complete()
             self.pair_audit(header.tick)
+
+    def on_payload(self, header):
+        self.payloads.announce(header)
+        self.send_receipt()
+
+    def on_chunk(self, packet):
+        whole_before = len(self.payloads.whole)
+        self.payloads.add_chunk(packet)
+        if len(self.payloads.whole) > whole_before:
+            self.send_receipt()
+
+    def send_receipt(self):
+        self.send_control(type="receipt", **self.payloads.receipt(self.mirror.newest))
 
     def on_audit(self, audit):
         self.early_audits[audit["tick"]] = audit
@@ -146,12 +166,14 @@ class Client:
     def trims_lists(self):
         return "lists" in self.welcome.get("features", [])
 
-    def send_event(self, name, values):
+    def send_event(self, name, values, request=None):
         layouts = [Layout(each) for each in self.schema["client_events"]]
         kind = [layout.name for layout in layouts].index(name)
         leaves = [leaf for leaf in layouts[kind].leaves
                   if not self.trims_lists() or in_use(leaf, values)]
         event = [kind, self.mirror.newest, *(values[leaf.name] for leaf in leaves)]
+        if request:
+            event = {"request": request, "event": event}
         self.send_control(type="events", first=self.events_out, list=[event])
         self.events_out += 1
         self.unacked.append(event)
@@ -159,16 +181,24 @@ class Client:
     def on_heard(self, message):
         del self.unacked[:len(self.unacked) - (self.events_out - message["events"])]
 
+    def read_event(self, event):
+        kind, _, *values = event
+        layout = Layout(self.schema["server_events"][kind])
+        named = {}
+        for leaf in layout.leaves:
+            if not self.trims_lists() or in_use(leaf, named):
+                named[leaf.name] = values.pop(0)
+        if values:
+            raise ValueError(f"{layout.name} has {len(values)} values too many")
+        return layout.name, named
+
     def on_events(self, message):
-        for kind, _, *values in message["list"][self.events_in - message["first"]:]:
-            layout = Layout(self.schema["server_events"][kind])
-            named = {}
-            for leaf in layout.leaves:
-                if not self.trims_lists() or in_use(leaf, named):
-                    named[leaf.name] = values.pop(0)
-            if values:
-                raise ValueError(f"{layout.name} has {len(values)} values too many")
-            self.events.append((layout.name, named))
+        for item in message["list"][self.events_in - message["first"]:]:
+            if isinstance(item, list):
+                self.events.append(self.read_event(item))
+            else:
+                outcome = self.read_event(item["event"]) if "event" in item else item.get("refused")
+                self.answers.append((item["request"], outcome))
             self.events_in += 1
         self.send_control(type="heard", events=self.events_in)
 

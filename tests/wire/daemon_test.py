@@ -181,6 +181,38 @@ class AllTypes(Hosted):
         self.assertEqual(old.events, [("Loot", {**zeros, **loot})])
 
 
+class Messages(Hosted):
+    def setUp(self):
+        self.host("--game", Path(__file__).parent / "../lua/games/messages.lua")
+        self.ada = Client(self.port, "Ada", loss=0.2)
+        self.ada.hello["features"] = ["requests", "payloads"]
+        self.clients.append(self.ada)
+        self.ada.connect()
+        self.until(self.ada.player)
+
+    def test_requests_are_answered_once_across_a_resume(self):
+        ada = self.ada
+        for request, verb in enumerate(["double", "fly", "later"], start=7):
+            ada.send_event("Ask", {"verb": verb, "number": 21}, request)
+        ada.host.flush()
+        ada.resume()
+        self.until(lambda: len(ada.answers) == 3)
+        self.assertEqual(ada.answers, [(7, ("Ask", {"verb": "doubled", "number": 42})),
+                                       (8, "cannot fly"), (9, None)])
+        self.assertEqual([each.get("after_state") for each in ada.schema["server_events"]],
+                         [None, 1])
+
+    def test_a_payload_crosses_a_resume_and_a_client_without_the_feature_gets_none(self):
+        ada, old = self.ada, self.join("Old")
+        ada.send_event("Ask", {"verb": "download", "number": 140000})
+        self.until(lambda: len(ada.payloads.chunks) > 10)
+        ada.resume()
+        self.until(lambda: len(ada.payloads.whole) == 2)
+        self.assertEqual(ada.payloads.whole, [("map", bytes(range(7)) * 20000), ("empty", b"")])
+        self.assertIsNone(old.payloads.header or old.goodbye)
+        self.assertEqual(old.player()["tw_profile"], {"away": False, "name": "Old"})
+
+
 def issue(secret=SECRET, algorithm="HS256", **claims):
     claims = {"sub": "ann", "aud": "eu-1", "exp": int(time.time()) + 600, **claims}
     return jwt.encode(claims, secret, algorithm=algorithm)

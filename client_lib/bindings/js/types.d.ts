@@ -83,6 +83,22 @@ export interface Client<G extends Game = AnyGame> {
     name: Name,
     fields?: Partial<G["clientEvents"][Name]>,
   ): boolean;
+  /**
+   * Sends an event that the game should answer. It rejects with a TickwireError, whose cause is
+   * "refused", "unanswered", or "other" if nothing was sent.
+   */
+  request<Name extends keyof G["clientEvents"] & string>(
+    name: Name,
+    fields?: Partial<G["clientEvents"][Name]>,
+  ): Promise<Answer>;
+  /**
+   * Predicts a spawn, and gives its stand-in. Null if the game has no tw_spawn_key, if 128 are
+   * waiting, or if the client is closed.
+   */
+  spawn(
+    key: number,
+    components: { [Name in Component<G>]?: Partial<G["components"][Name]> },
+  ): Entity<G> | null;
   /** Listens to one of the game's events. Returns a function that stops listening. */
   onEvent<Name extends keyof G["serverEvents"] & string>(
     name: Name,
@@ -104,6 +120,16 @@ export interface Listeners<G extends Game = AnyGame> {
   teleported(entity: Entity<G>): void;
   despawned(entity: Entity<G>): void;
   leftView(entity: Entity<G>): void;
+  progress(name: string, received: number, size: number): void;
+  payload(name: string, bytes: Uint8Array): void;
+  confirmed(standIn: Entity<G>, successor: Entity<G>): void;
+  withdrawn(standIn: Entity<G>): void;
+}
+
+/** One of the server's events. The name is null if the game answered with none. */
+export interface Answer {
+  name: string | null;
+  fields: any;
 }
 
 /** There is one object for each id, so entities can be compared, and used as keys. */
@@ -169,9 +195,10 @@ export type Cause =
   | "refused"
   | "kicked"
   | "replaced"
-  | "ended";
+  | "ended"
+  | "unanswered";
 
-/** Why a client could not join, or was closed. The message is a line for the player. */
+/** Why a client could not join or was closed, or a request failed, in a line for the player. */
 export class TickwireError extends Error {
   constructor(message: string, cause: Cause);
   cause: Cause;

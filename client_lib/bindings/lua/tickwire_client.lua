@@ -20,7 +20,9 @@ struct tw_component {
     const char *name; const tw_field *fields; uint32_t field_count; uint32_t field_stride;
     uint32_t description_size; uint32_t size; uint32_t alignment; uint32_t sync; uint32_t storage;
     uint32_t transient; uint32_t predicted; uint32_t rewound; const char *was;
+    uint32_t after_state; uint32_t reserved;
 };
+typedef struct tw_part { const tw_component *component; const void *value; } tw_part;
 typedef struct tw_value {
     uint32_t type; uint32_t reserved;
     union {
@@ -53,6 +55,7 @@ uint32_t tw_client_poll(tw_client *client, double now_seconds);
 const char *tw_client_error(const tw_client *client);
 bool tw_client_send_input(tw_client *client, const tw_component *component, const void *data);
 bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data);
+uint32_t tw_client_send_request(tw_client *client, const tw_component *kind, const void *data);
 const void *tw_client_get_component(tw_client *client, tw_entity entity,
                                     const tw_component *component);
 typedef struct tw_column {
@@ -67,10 +70,14 @@ const tw_component *tw_client_component_named(const tw_client *client, const cha
 const tw_component *tw_client_event_named(const tw_client *client, const char *name);
 enum tw_change_kind {
     TW_SPAWNED = 1, TW_ADDED, TW_CHANGED, TW_REMOVED, TW_REPARENTED, TW_TELEPORTED, TW_DESPAWNED,
-    TW_LEFT_VIEW, TW_EVENT
+    TW_LEFT_VIEW, TW_EVENT, TW_ANSWERED, TW_REFUSED, TW_UNANSWERED, TW_PROGRESS, TW_PAYLOAD,
+    TW_CONFIRMED, TW_WITHDRAWN
 };
+typedef struct tw_payload {
+    const char *name; const void *bytes; uint32_t size, received;
+} tw_payload;
 typedef struct tw_change {
-    tw_entity entity; uint64_t tick; uint32_t kind; uint32_t reserved;
+    tw_entity entity; uint64_t tick; uint32_t kind; uint32_t request;
     const tw_component *component; const void *data;
 } tw_change;
 const tw_change *tw_client_next_change(tw_client *client);
@@ -82,6 +89,7 @@ typedef struct tw_step {
 const tw_step *tw_client_next_step(tw_client *client);
 void *tw_client_predicted_component(tw_client *client, tw_entity entity,
                                     const tw_component *component);
+tw_entity tw_client_predict_spawn(tw_client *client, uint32_t key, const tw_part *parts);
 typedef struct tw_client_status {
     const char *game; const tw_component *input; const tw_component *position;
     const char *mismatch; tw_entity player; uint64_t tick; double drawn_tick; uint64_t input_tick;
@@ -111,8 +119,10 @@ end
 local STATES = enum_names("TW_", "connecting connected resuming closed")
 local CAUSES = enum_names("TW_CAUSE_",
     "unreachable unavailable incompatible ticket refused kicked replaced ended")
-local CHANGES = enum_names("TW_",
-    "spawned added changed removed reparented teleported despawned left_view event")
+local CHANGES = enum_names("TW_", [[
+    spawned added changed removed reparented teleported despawned left_view event
+    answered refused unanswered progress payload confirmed withdrawn
+]])
 local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
 local OPTIONS = {
     address = "string", session = "string", name = "string", ticket = "string",
@@ -572,7 +582,10 @@ end
 local function send(client, sender, description, given, misuse)
     if description ~= nil then
         local sent = sender(client.handle, description, encode(client, description, given))
-        return sent, not sent and client:error() or nil
+        if not sent or sent == 0 then
+            return false, client:error()
+        end
+        return sent
     elseif client.c_status.tick_rate > 0 then
         fail("%s", misuse)
     end
@@ -588,6 +601,42 @@ function Client:send(name, given)
     name = tostring(name)
     local event = library.tw_client_event_named(handle_of(self), name)
     return send(self, library.tw_client_send_event, event, given, "clients cannot send " .. name)
+end
+
+---@param name string
+---@param given table?
+---@return integer|false request # the `request` of the change that ends it
+---@return string? error
+function Client:request(name, given)
+    name = tostring(name)
+    local event = library.tw_client_event_named(handle_of(self), name)
+    return send(self, library.tw_client_send_request, event, given, "clients cannot send " .. name)
+end
+
+---@param key integer
+---@param components table<string, table|true>
+---@return table|false stand_in
+---@return string? error
+function Client:spawn(key, components)
+    if type(key) ~= "number" or type(components) ~= "table" then
+        fail("spawn needs a key and a table of components")
+    end
+    local names, values = {}, {}
+    for name, given in pairs(components) do
+        names[#names + 1] = given and name or nil
+    end
+    local parts = ffi.new("tw_part[?]", #names + 1)
+    for i, name in ipairs(names) do
+        local description, given = component_named(self, name), components[name]
+        if getmetatable(given) == Predicted then
+            given = read(self, given[LAYOUT], given[GET_DATA]())
+        end
+        values[i] = description and given ~= true and encode(self, description, given) or nil
+        parts[i - 1].component, parts[i - 1].value = description, values[i]
+    end
+    self.anchor = values -- keeps them from being collected during the call
+    local entity = entity_of(self, library.tw_client_predict_spawn(handle_of(self), key, parts))
+    return entity or false, not entity and self:error() or nil
 end
 
 function Client:each(...)
@@ -613,6 +662,28 @@ function Client:each(...)
     end)
 end
 
+---Fills in what the change's `data` holds.
+---@param client table
+---@param change ffi.cdata*
+---@param copy table
+---@return table copy
+local function read_change_data(client, change, copy)
+    local kind, data = copy.kind, change.data
+    if kind == "refused" or kind == "unanswered" then
+        copy.reason = ffi.string(data)
+    elseif kind == "progress" or kind == "payload" then
+        local payload = ffi.cast("const tw_payload *", data)
+        copy.name = ffi.string(payload.name)
+        copy.size, copy.received = payload.size, payload.received
+        copy.data = kind == "payload" and ffi.string(payload.bytes, payload.size) or nil
+    elseif kind == "confirmed" then
+        copy.successor = entity_of(client, ffi.cast("const tw_entity *", data)[0])
+    elseif data ~= nil then
+        copy.data = read(client, layout_of(client, change.component), data)
+    end
+    return copy
+end
+
 function Client:changes()
     return function()
         local change
@@ -623,13 +694,12 @@ function Client:changes()
             end
         until CHANGES[change.kind]
         local description = change.component
-        return {
+        return read_change_data(self, change, {
             kind = CHANGES[change.kind], tick = tonumber(change.tick),
             entity = entity_of(self, change.entity),
             name = description ~= nil and ffi.string(description.name) or nil,
-            data = change.data ~= nil and read(self, layout_of(self, description), change.data)
-                or nil,
-        }
+            request = change.request ~= 0 and change.request or nil,
+        })
     end
 end
 

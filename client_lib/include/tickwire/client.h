@@ -93,6 +93,14 @@ TW_API bool tw_client_send_event(tw_client *client, const tw_component *kind, co
 #define tw_client_send(client, Type, ...) \
     tw_client_send_event(client, &Type##_component, TW_VALUE_(Type, __VA_ARGS__))
 
+/* The same, for an event that the game should answer. Returns the request's number, for which
+ * exactly one change comes: TW_ANSWERED, TW_REFUSED or TW_UNANSWERED. Zero also if 256 requests are
+ * open, or the server is too old for them. */
+TW_API uint32_t tw_client_send_request(tw_client *client, const tw_component *kind,
+                                       const void *data);
+#define tw_client_request(client, Type, ...) \
+    tw_client_send_request(client, &Type##_component, TW_VALUE_(Type, __VA_ARGS__))
+
 /* The mirror. A `component` is one of those in the options, or one that the server describes. */
 
 /* The entity's component, or NULL. For a tag that is present, a pointer to nothing. */
@@ -143,14 +151,34 @@ enum tw_change_kind {
     TW_TELEPORTED,
     TW_DESPAWNED,
     TW_LEFT_VIEW, /* it may come back, under the same id */
-    TW_EVENT      /* from the game; `entity` is zero */
+    TW_EVENT,     /* from the game; `entity` is zero */
+
+    /* How a request ended. For the last two, `data` is a printable line that says why. */
+    TW_ANSWERED,   /* with an event, or with `component` NULL */
+    TW_REFUSED,    /* by the game */
+    TW_UNANSWERED, /* the game may or may not have acted on it */
+
+    /* `data` is a tw_payload. */
+    TW_PROGRESS, /* it has begun, or more of it has arrived */
+    TW_PAYLOAD,  /* it is whole */
+
+    /* The life of a predicted spawn ends with one of these. */
+    TW_CONFIRMED, /* `data` is the tw_entity of the server's, which has taken its place */
+    TW_WITHDRAWN
 };
+
+/* What the game sent with tw_payload_send. Later versions may append to this. */
+typedef struct tw_payload {
+    const char *name;  /* UTF-8 */
+    const void *bytes; /* NULL until it is whole; followed by a NUL */
+    uint32_t size, received;
+} tw_payload;
 
 typedef struct tw_change {
     tw_entity entity;
     uint64_t tick;
-    uint32_t kind; /* enum tw_change_kind */
-    uint32_t reserved;
+    uint32_t kind;    /* enum tw_change_kind */
+    uint32_t request; /* the number of the one that ended, or zero */
     /* For ADDED, CHANGED, REMOVED and EVENT: the options' description, or else the server's. */
     const tw_component *component;
     const void *data; /* an EVENT's struct, or a REMOVED component's last value */
@@ -158,6 +186,9 @@ typedef struct tw_change {
 
 /* The data if the change is an event of this type, which must be in the options; else NULL. */
 #define tw_change_as(change, Type) TW_CHANGE_DATA_(change, TW_EVENT, Type)
+
+/* The same for the answer to a request. */
+#define tw_change_answer(change, Type) TW_CHANGE_DATA_(change, TW_ANSWERED, Type)
 
 /* The last value if the change removes this component, as a despawn does, and otherwise NULL. */
 #define tw_change_removed(change, Type) TW_CHANGE_DATA_(change, TW_REMOVED, Type)
@@ -199,6 +230,17 @@ TW_API void *tw_client_predicted_component(tw_client *client, tw_entity entity,
                                            const tw_component *component);
 #define tw_client_predicted(client, entity, Type) \
     ((Type *)tw_client_predicted_component(client, entity, &Type##_component))
+
+/* tw_client_spawn(client, gun->shots, TW_WITH_TAG(Bullet), TW_WITH(Position, .x = 1)) */
+#define tw_client_spawn(client, key, ...) \
+    tw_client_predict_spawn(client, key, TW_PARTS(__VA_ARGS__))
+
+/* Predicts that the game spawns an entity with this player's tw_spawn_key, on the tick of the step
+ * that is running or else of the newest input. From the next poll the mirror has a stand-in, which
+ * gets steps too, until it is TW_CONFIRMED or TW_WITHDRAWN. Returns its id, which is never one of
+ * the server's. A key that has a stand-in, as in a replay, just gives that one. Needs TW_PREDICT.
+ */
+TW_API tw_entity tw_client_predict_spawn(tw_client *client, uint32_t key, const tw_part *parts);
 
 /* Later versions may append to this. */
 typedef struct tw_client_status {

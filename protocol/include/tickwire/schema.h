@@ -46,7 +46,8 @@ enum {
     TW_MAX_SYNCED_BYTES = 16384, /* of synced fields on one entity */
     TW_MAX_PLAYER_ID = 127,      /* bytes */
     TW_MAX_TICKET_DATA = 1023,   /* bytes of JSON */
-    TW_MAX_LOGIN_TOKEN = 6143    /* bytes */
+    TW_MAX_LOGIN_TOKEN = 6143,   /* bytes */
+    TW_MAX_PAYLOAD = 16777216    /* bytes */
 };
 
 /* What a field holds, or each element of an array. TW_FIELD deduces it. */
@@ -122,6 +123,9 @@ struct tw_component {
     uint32_t predicted; /* sent exactly to its owner, for prediction; see tw_client_next_step */
     uint32_t rewound;   /* recent values are kept, for lag compensation; see tw_rewind_get */
     const char *was;    /* earlier names that saves and clients may use, separated by spaces */
+
+    uint32_t after_state; /* as an event, it waits on a client for the state of its tick */
+    uint32_t reserved;    /* zero */
 };
 
 /* A number, bool, tw_quat or string member, or an array of numbers, bools or tw_quat. */
@@ -159,6 +163,18 @@ struct tw_component {
 
 /* A list with its final NULL: TW_COMPONENTS(&Position_component, &Health_component) */
 #define TW_COMPONENTS(...) TW_LIST_(const tw_component *, __VA_ARGS__)
+
+/* A component and its first value, or NULL for zeros. A list of parts ends with a zeroed one. */
+typedef struct tw_part {
+    const tw_component *component;
+    const void *value;
+} tw_part;
+
+/* clang-format off */
+#define TW_WITH(T, ...) { &T##_component, TW_VALUE_(T, __VA_ARGS__) }
+#define TW_WITH_TAG(T) { &T##_component, NULL }
+#define TW_PARTS(...) TW_ARRAY_(tw_part, __VA_ARGS__, { NULL, NULL })
+/* clang-format on */
 
 /* One field's value, for code that knows fields by name alone. */
 typedef struct tw_value {

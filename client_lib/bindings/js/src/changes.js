@@ -1,13 +1,17 @@
-// Gives each poll's changes and events to the program's listeners.
-import { reportLater, requireFunction, show } from "./errors.js";
+// Gives each poll's changes and events to the program's listeners, and settles its requests.
+import { reportLater, requireFunction, show, TickwireError } from "./errors.js";
 import { Source } from "./views.js";
 
 /** @typedef {import("./mirror.js").Mirror} Mirror */
 /** @typedef {import("../types").Entity} Entity */
-/** @typedef {{ entity: Entity, component: number, data: number, tick: number }} Change */
+/** @typedef {import("../types").Answer} Answer */
+/**
+ * @typedef {{ entity: Entity, request: number, component: number, data: number, tick: number }}
+ *   Change
+ */
 /** @typedef {(...values: any[]) => void} Listener */
 
-/** By enum tw_change_kind, which starts at 1. TW_EVENT follows them. */
+/** By enum tw_change_kind, which starts at 1. */
 const KINDS = [
   "state",
   "spawned",
@@ -18,8 +22,18 @@ const KINDS = [
   "teleported",
   "despawned",
   "leftView",
+  "event",
+  "answered",
+  "refused",
+  "unanswered",
+  "progress",
+  "payload",
+  "confirmed",
+  "withdrawn",
 ];
-const TW_EVENT = KINDS.length;
+const REQUEST_KINDS = ["answered", "refused", "unanswered"];
+const LISTENED_KINDS = KINDS.filter((kind) => kind !== "event" && !REQUEST_KINDS.includes(kind));
+const LAST_KINDS = ["despawned", "leftView", "confirmed", "withdrawn"];
 
 /** Lists of listeners by name. A list is never changed, so a listener may add or remove others. */
 class Listeners {
@@ -62,6 +76,8 @@ export class Changes {
   #change;
   #byKind = new Listeners();
   #byEvent = new Listeners();
+  /** @type {Map<number, { resolve: (answer: Answer) => void, reject: (error: Error) => void }>} */
+  #requests = new Map();
 
   /** @param {Mirror} mirror */
   constructor(mirror) {
@@ -71,15 +87,28 @@ export class Changes {
 
   /** @param {string} kind @param {Listener} listener */
   on(kind, listener) {
-    if (KINDS.includes(kind)) return this.#byKind.add(kind, listener);
+    if (LISTENED_KINDS.includes(kind)) return this.#byKind.add(kind, listener);
     throw new TypeError(
-      `on() takes ${KINDS.join(", ")}, not ${show(kind)}; onEvent() takes the game's events`,
+      `on() takes ${LISTENED_KINDS.join(", ")}, not ${show(kind)}; ` +
+        "onEvent() takes the game's events",
     );
   }
 
   /** @param {string} name @param {Listener} listener */
   onEvent(name, listener) {
     return this.#byEvent.add(name, listener);
+  }
+
+  /** @param {number} request @returns {Promise<Answer>} */
+  awaitAnswer(request) {
+    return new Promise((resolve, reject) => this.#requests.set(request, { resolve, reject }));
+  }
+
+  /** For a C client that is destroyed, and so reports nothing more. */
+  abandonRequests() {
+    for (const { reject } of this.#requests.values())
+      reject(new TickwireError("the client closed before the answer came", "unanswered"));
+    this.#requests.clear();
   }
 
   /** @param {import("../types").State} state */
@@ -93,9 +122,32 @@ export class Changes {
     for (let address; (address = core.c.tw_client_next_change(core.client));) {
       this.#change.moveTo(address);
       const change = this.#change.view;
-      if (change.kind === TW_EVENT) this.#reportEvent(change);
-      else if (change.kind < TW_EVENT) this.#reportChange(KINDS[change.kind], change);
+      const kind = KINDS[change.kind];
+      if (kind === "event") this.#reportEvent(change);
+      else if (change.request) this.#settleRequest(kind, change);
+      else if (kind === "progress" || kind === "payload") this.#reportPayload(kind, change);
+      else if (kind) this.#reportChange(kind, change);
     }
+  }
+
+  /** @param {string} kind @param {Change} change */
+  #settleRequest(kind, { request, component, data }) {
+    const { core, structs } = this.#mirror;
+    const promise = this.#requests.get(request);
+    this.#requests.delete(request);
+    if (kind === "refused" || kind === "unanswered")
+      return promise?.reject(new TickwireError(core.string(data), kind));
+    const struct = component ? structs.of(component) : null;
+    promise?.resolve({ name: struct?.name ?? null, fields: struct?.layout.read(data) ?? {} });
+  }
+
+  /** @param {string} kind @param {Change} change */
+  #reportPayload(kind, { data }) {
+    if (!this.#byKind.has(kind)) return;
+    const { core, structs } = this.#mirror;
+    const { name, bytes, size, received } = structs.own("tw_payload").layout.read(data);
+    if (kind === "progress") this.#byKind.call(kind, core.string(name), received, size);
+    else this.#byKind.call(kind, core.string(name), core.bytes.slice(bytes, bytes + size));
   }
 
   /** @param {Change} change */
@@ -106,10 +158,11 @@ export class Changes {
 
   /** @param {string} kind @param {Change} change */
   #reportChange(kind, change) {
-    const isGone = kind === "despawned" || kind === "leftView";
+    const isGone = LAST_KINDS.includes(kind);
     if (!isGone && !this.#byKind.has(kind)) return;
     const { entity, component, data } = change;
     if (isGone) this.#mirror.release(entity);
+    if (kind === "confirmed") return this.#byKind.call(kind, entity, this.#mirror.at(data));
     if (!component) return this.#byKind.call(kind, entity);
     const { name, layout } = this.#mirror.structs.of(component);
     if (kind === "removed") this.#byKind.call(kind, entity, name, layout.read(data));

@@ -134,6 +134,28 @@ export class Client {
     return c.tw_client_send_event(this.#core.client, description, data) !== 0;
   }
 
+  /** @type {PublicClient["request"]} */
+  async request(name, fields = {}) {
+    if (this.#state === "closed") throw new TickwireError("the client is closed", "other");
+    const core = this.#core;
+    const description = this.#findEvent(core.c.tw_client_event_named, name, "clients send");
+    const data = this.#mirror.structs.of(description).pass(fields);
+    const request = core.c.tw_client_send_request(core.client, description, data);
+    if (!request) throw new TickwireError(this.#lastError(), "other");
+    this.#poller.wake();
+    return this.#changes.awaitAnswer(request);
+  }
+
+  /** @type {PublicClient["spawn"]} */
+  spawn(key, components) {
+    if (!Number.isInteger(key)) throw new TypeError(`a key must be an integer, not ${show(key)}`);
+    if (!this.#predict) throw new TypeError("spawn() needs the option predict");
+    if (this.#state === "closed") return null;
+    const { c, client } = this.#core;
+    const parts = this.#mirror.passParts(components);
+    return this.#mirror.withId(c.tw_client_predict_spawn(client, key, parts));
+  }
+
   /** @type {PublicClient["onEvent"]} */
   onEvent(name, listener) {
     const { c } = this.#core;
@@ -153,6 +175,7 @@ export class Client {
     freezeStatus(this.#status);
     core.c.tw_client_destroy(core.client);
     core.client = 0;
+    this.#changes.abandonRequests();
     core.epoch++;
     this.#setState("closed");
   }
@@ -183,6 +206,10 @@ export class Client {
     return found;
   }
 
+  #lastError() {
+    return this.#core.string(this.#core.c.tw_client_error(this.#core.client));
+  }
+
   #update() {
     if (this.#state === "closed") return;
     this.#depth++;
@@ -202,10 +229,8 @@ export class Client {
     if (this.#schemas !== this.#rawStatus.schemas) this.#mirror.readSchema();
     this.#schemas = this.#rawStatus.schemas;
     this.#player = this.#rawStatus.player;
-    if (state === "closed") {
-      const message = core.string(core.c.tw_client_error(core.client));
-      this.#error = new TickwireError(message, CAUSES[this.#rawStatus.cause] ?? "other");
-    }
+    if (state === "closed")
+      this.#error = new TickwireError(this.#lastError(), CAUSES[this.#rawStatus.cause] ?? "other");
     if (this.#state !== "connecting") {
       this.#runSteps();
       this.#changes.report();

@@ -209,6 +209,33 @@ export class Mirror {
   }
 
   /**
+   * Writes a list of tw_part to the scratch memory, with their values after it.
+   * @param {unknown} components
+   */
+  passParts(components) {
+    if (typeof components !== "object" || !components)
+      throw new TypeError(`expected components by name, not ${show(components)}`);
+    const part = this.structs.own("tw_part");
+    const aligned = (/** @type {number} */ size) => 16 * Math.ceil(size / 16);
+    const given = Object.entries(components).map(([name, fields]) => {
+      const { struct } = this.component(name);
+      return { struct, bytes: struct.encode(struct.layout, fields, name).slice() };
+    });
+    const listSize = aligned((given.length + 1) * part.layout.size);
+    const size = given.reduce((sum, { bytes }) => sum + aligned(bytes.length), listSize);
+    const list = this.core.scratch(size);
+    this.core.bytes.fill(0, list, list + listSize);
+    let value = list + listSize;
+    given.forEach(({ struct, bytes }, i) => {
+      const encoded = part.encode(part.layout, { component: struct.description, value }, "a part");
+      this.core.bytes.set(encoded, list + i * part.layout.size);
+      this.core.bytes.set(bytes, value);
+      value += aligned(bytes.length);
+    });
+    return list;
+  }
+
+  /**
    * The entity whose id is at this address.
    * @param {number} address
    */

@@ -87,8 +87,21 @@ static const tw_field change[] = {
     { TW_FIELD(tw_change, entity), .as = TW_ENTITY },
     { TW_FIELD(tw_change, tick) },
     { TW_FIELD(tw_change, kind) },
+    { TW_FIELD(tw_change, request) },
     { POINTER(tw_change, component) },
     { POINTER(tw_change, data) },
+};
+
+static const tw_field payload_fields[] = {
+    { POINTER(tw_payload, name) },
+    { POINTER(tw_payload, bytes) },
+    { TW_FIELD(tw_payload, size) },
+    { TW_FIELD(tw_payload, received) },
+};
+
+static const tw_field part_fields[] = {
+    { POINTER(tw_part, component) },
+    { POINTER(tw_part, value) },
 };
 
 static const tw_field step[] = {
@@ -135,7 +148,8 @@ const tw_component *js_struct_named(const char *name)
     static const tw_component structs[] = {
         { TW_COMPONENT(tw_client_options, options) }, { TW_COMPONENT(tw_column, column_fields) },
         { TW_COMPONENT(tw_change, change) },          { TW_COMPONENT(tw_step, step) },
-        { TW_COMPONENT(tw_client_status, status) },
+        { TW_COMPONENT(tw_client_status, status) },   { TW_COMPONENT(tw_payload, payload_fields) },
+        { TW_COMPONENT(tw_part, part_fields) },
     };
     for (size_t i = 0; i < COUNT_OF(structs); i++)
         if (strcmp(structs[i].name, name) == 0)

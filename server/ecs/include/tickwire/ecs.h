@@ -100,18 +100,6 @@ TW_API uint32_t tw_random_below(tw_world *world, uint32_t count);
 
 /* ---- Entities ---- */
 
-/* A component and its first value, or NULL for zeros. A list of parts ends with a zeroed one. */
-typedef struct tw_part {
-    const tw_component *component;
-    const void *value;
-} tw_part;
-
-/* clang-format off */
-#define TW_WITH(T, ...) { &T##_component, TW_VALUE_(T, __VA_ARGS__) }
-#define TW_WITH_TAG(T) { &T##_component, NULL }
-#define TW_PARTS(...) TW_ARRAY_(tw_part, __VA_ARGS__, { NULL, NULL })
-/* clang-format on */
-
 /* tw_spawn(world, TW_WITH(Position, .x = 1), TW_WITH_TAG(Enemy)) */
 #define tw_spawn(world, ...) tw_entity_spawn(world, TW_PARTS(__VA_ARGS__))
 

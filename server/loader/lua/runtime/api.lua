@@ -63,6 +63,57 @@ function tw.send_all(event, data)
     check(C.tw_event_send_all(world(), catalog.pack_event(event, data)))
 end
 
+-- For a function that may give false without an error.
+---@param succeeded boolean
+---@return boolean
+local function checked(succeeded)
+    native.check_world()
+    return succeeded
+end
+
+---@param request any nil, or a number as a handler got it or a u64 field holds it
+---@return number|ffi.cdata*
+local function request_id(request)
+    return ffi.istype("uint64_t", request) and request
+        or errors.expect(request or 0, "number", "a request")
+end
+
+---@param request number?
+---@param event string?
+---@param data table?
+---@return boolean is_awaited
+function tw.answer(request, event, data)
+    local description, bytes
+    if event ~= nil then
+        description, bytes = catalog.pack_event(event, data)
+    end
+    return checked(C.tw_request_answer(world(), request_id(request), description, bytes))
+end
+
+---@param request number?
+---@param reason string?
+---@return boolean is_awaited
+function tw.refuse(request, reason)
+    reason = reason ~= nil and errors.expect(reason, "string", "a reason") or nil
+    return checked(C.tw_request_refuse(world(), request_id(request), reason))
+end
+
+---@param player table
+---@param name string
+---@param bytes string
+---@return boolean is_queued
+function tw.send_payload(player, name, bytes)
+    return checked(C.tw_payload_send(world(), handles.live_id(player),
+        calls.text(name, "a payload's name"), errors.expect(bytes, "string", "a payload"), #bytes))
+end
+
+---@param name string
+---@param bytes string
+function tw.send_payload_all(name, bytes)
+    check(C.tw_payload_send_all(world(), calls.text(name, "a payload's name"),
+        errors.expect(bytes, "string", "a payload"), #bytes))
+end
+
 function tw.tick()
     return tonumber(C.tw_world_tick(world()))
 end

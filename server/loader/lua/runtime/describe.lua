@@ -42,6 +42,8 @@ local COMPONENT_RULES = {
     was = options.joined_names,
 }
 
+local EVENT_RULES = { after_state = options.flag }
+
 local RELATION_RULES = {
     exclusive = options.flag, fragmenting = options.flag, was = options.joined_names,
 }
@@ -146,12 +148,19 @@ function describe_struct(name, fields, info, label, depth)
     return native.keep(ffi.new("tw_component", info))
 end
 
-function describe.component(name, fields, declared)
-    local info = options.read(declared, COMPONENT_RULES, name)
+local function describe_checked(name, fields, info)
     inner_structs = {} -- the script may change a table between two declarations
     local description = describe_struct(name, fields or {}, info, name, 0)
     local problem = native.text(native.bridge.check_description(description))
     return problem and errors.fail("%s", problem) or description
+end
+
+function describe.component(name, fields, declared)
+    return describe_checked(name, fields, options.read(declared, COMPONENT_RULES, name))
+end
+
+function describe.event(name, fields, declared)
+    return describe_checked(name, fields, options.read(declared, EVENT_RULES, name))
 end
 
 function describe.relation(name, declared)

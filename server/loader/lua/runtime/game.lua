@@ -74,6 +74,17 @@ function declare.component(name, fields, declared)
     components[#components + 1] = describe.component(name, fields, declared)
 end
 
+-- As in <tickwire/synced.h>.
+local SYNCED_BUILT_INS = options.one_of {
+    tw_profile = { away = "bool", name = "string" },
+    tw_spawn_key = { key = "u32", player = "entity" },
+}
+
+---@param name "tw_profile"|"tw_spawn_key"
+function declare.use(name)
+    declare.component(name, SYNCED_BUILT_INS(name, "the component to use"), { sync = "all" })
+end
+
 function declare.input(name, fields, declared)
     if input then
         fail("a game has one input")
@@ -96,12 +107,12 @@ end
 
 -- Events and messages share one namespace, because tw.on takes both.
 local function event_declarer(list)
-    return function(name, fields)
+    return function(name, fields, declared)
         check_top_level(errors.expect(name, "string", "a name"))
         if catalog.events[name] then
             fail("the event %s is declared twice", name)
         end
-        catalog.events[name] = describe.component(name, fields)
+        catalog.events[name] = describe.event(name, fields, declared)
         list[#list + 1] = catalog.events[name]
     end
 end
@@ -358,7 +369,8 @@ handlers[C.TW_ON_EVENT] = function()
     local name = ffi.string(event.kind.name)
     if listeners[name] then
         local data = catalog.event(name).converter.read(ffi.cast(char_pointer, event.data))
-        listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick))
+        listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick),
+            event.request ~= 0 and tonumber(event.request) or nil)
     end
 end
 

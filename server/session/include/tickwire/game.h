@@ -94,6 +94,7 @@ typedef struct tw_event {
     uint64_t tick;    /* that the player's inputs were for, or this one if that is earlier */
     const tw_component *kind;
     const void *data; /* checked against the fields' ranges */
+    uint64_t request; /* not zero if the client waits for an answer: see tw_request_answer */
 } tw_event;
 
 /* Its data if it is a T, and otherwise NULL. */
@@ -116,6 +117,28 @@ TW_API bool tw_event_send(tw_world *world, tw_entity player, const tw_component 
 TW_API bool tw_event_send_all(tw_world *world, const tw_component *kind, const void *data);
 TW_API bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_component *kind,
                                const void *data);
+
+/* tw_answer(world, event->request, Receipt, .gold = 10) */
+#define tw_answer(world, request, T, ...) \
+    tw_request_answer(world, request, &T##_component, TW_VALUE_(T, __VA_ARGS__))
+
+/* Each ends a request, on this tick or within 30 seconds. A request is a plain number below 2^53,
+ * which a component can keep meanwhile. `kind` is one of the server's events, or NULL for an answer
+ * with no data. False, and no error, if nobody waits for it: it is zero, has ended, or is of a
+ * login that has. */
+TW_API bool tw_request_answer(tw_world *world, uint64_t request, const tw_component *kind,
+                              const void *data);
+TW_API bool tw_request_refuse(tw_world *world, uint64_t request, const char *reason);
+
+/* Sends up to TW_MAX_PAYLOAD bytes, such as a map, beside the snapshots and events. A client gets
+ * its payloads once and in order, across resumes and reloads. The bytes are copied, and equal ones
+ * are held once for all players. False, and no error, if the player has no login, or a client that
+ * is too old for payloads. */
+TW_API bool tw_payload_send(tw_world *world, tw_entity player, const char *name, const void *bytes,
+                            size_t size);
+
+/* The same for every player that can take it, comparing the bytes only once. */
+TW_API bool tw_payload_send_all(tw_world *world, const char *name, const void *bytes, size_t size);
 
 /* ---- Timers ---- */
 
