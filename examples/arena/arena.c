@@ -92,7 +92,8 @@ static void join(tw_world *world, tw_entity player)
     tw_add(world, player, Heading);
     tw_set(world, player, Health, FULL_HEALTH);
     tw_set(world, player, Inventory, .cells = INITIAL_CELLS);
-    tw_set(world, player, Gun, .reload_ticks = TICK_RATE / 10);
+    tw_set(world, player, Gun, .reload_ticks = TICK_RATE / SHOTS_PER_SECOND);
+    tw_add(world, player, Shots);
 }
 
 /* Chat goes to everyone, so each player's rate is limited. The admin API sends as player zero. */

@@ -6,12 +6,21 @@
 
 enum {
     MAX_BULLETS = 2000,
-    BULLET_SPEED = 30,
     BULLET_TICKS = 2 * TICK_RATE,
     BULLET_DAMAGE = 25,
     RESPAWN_TICKS = 2 * TICK_RATE,
     MAX_COINS = 1000, /* past this, enemies drop none */
 };
+
+/* Tells a player's client which of the bullets that it predicted this one is. */
+static void count_shot(tw_world *world, tw_entity shooter, const Gun *gun, tw_entity bullet)
+{
+    if (!tw_has(world, shooter, Shots))
+        return;
+    Shots *shots = tw_get_mut(world, shooter, Shots);
+    *shots = (Shots){ shots->count + 1, gun->ready_tick };
+    tw_set(world, bullet, tw_spawn_key, shooter, shots->count);
+}
 
 static void fire_guns(tw_chunk *chunk)
 {
@@ -25,9 +34,12 @@ static void fire_guns(tw_chunk *chunk)
             continue;
         gun[i].ready_tick = now + gun[i].reload_ticks;
         float angle = heading[i].angle;
-        tw_spawn(chunk->world, TW_WITH_TAG(Bullet), TW_WITH(Position, position[i].x, position[i].y),
-                 TW_WITH(Velocity, BULLET_SPEED * cosf(angle), BULLET_SPEED * sinf(angle)),
-                 TW_WITH(Shot, .shooter = chunk->entities[i], .until_tick = now + BULLET_TICKS));
+        tw_entity bullet = tw_spawn(
+            chunk->world, TW_WITH_TAG(Bullet), TW_WITH(Position, position[i].x, position[i].y),
+            TW_WITH(Velocity, BULLET_SPEED * cosf(angle), BULLET_SPEED * sinf(angle)),
+            TW_WITH(Shot, .shooter = chunk->entities[i], .until_tick = now + BULLET_TICKS));
+        if (bullet)
+            count_shot(chunk->world, chunk->entities[i], &gun[i], bullet);
         ++*bullets;
     }
 }

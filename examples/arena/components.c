@@ -38,6 +38,10 @@ static const tw_field inventory[] = {
 const tw_component Inventory_component = { TW_COMPONENT(Inventory, inventory),
                                            .sync = TW_SYNC_OWNER };
 
+static const tw_field shots[] = { { TW_FIELD(Shots, count) }, { TW_FIELD(Shots, ready_tick) } };
+const tw_component Shots_component = { TW_COMPONENT(Shots, shots), .sync = TW_SYNC_OWNER,
+                                       .predicted = true };
+
 /* A deadline is sent once, where a countdown would be sent on every tick. */
 static const tw_field dead[] = {
     { TW_FIELD(Dead, until_tick) },

@@ -3,13 +3,15 @@
 #ifndef ARENA_COMPONENTS_H
 #define ARENA_COMPONENTS_H
 
-#include <tickwire/schema.h>
+#include <tickwire/synced.h>
 
 enum {
     ARENA_SIDE = 200, /* the arena is a square with a corner at (0, 0) */
     FULL_HEALTH = 100,
     ENEMY_HEALTH = 50,
     MAX_CELLS = 10,
+    SHOTS_PER_SECOND = 10,
+    BULLET_SPEED = 30,
     BEAMS_PER_SECOND = 2,
     BEAM_RANGE = 40,
 };
@@ -39,6 +41,12 @@ typedef struct Inventory {
     uint8_t cells;
     uint64_t beam_ready_tick;
 } Inventory;
+
+/* What a player needs to know of their gun to predict its bullets. `count` is each one's key. */
+typedef struct Shots {
+    uint32_t count;
+    uint64_t ready_tick;
+} Shots;
 
 /* On a player who is waiting to respawn. */
 typedef struct Dead {
@@ -80,7 +88,7 @@ typedef struct Beam {
 
 extern const tw_component Position_component, Heading_component, Health_component;
 extern const tw_component Player_component, Dead_component, Magnetic_component, Controls_component;
-extern const tw_component Inventory_component;
+extern const tw_component Inventory_component, Shots_component;
 extern const tw_component Say_component, Chat_component, Kill_component, Beam_component;
 
 /* Tags, which say what an entity is. */
@@ -89,7 +97,8 @@ extern const tw_component Enemy_component, Bullet_component, Coin_component, Mag
 #define ARENA_SHARED_COMPONENTS                                                      \
     &Position_component, &Heading_component, &Health_component, &Player_component,   \
         &Dead_component, &Magnetic_component, &Controls_component, &Enemy_component, \
-        &Bullet_component, &Coin_component, &Magnet_component, &Inventory_component
+        &Bullet_component, &Coin_component, &Magnet_component, &Inventory_component, \
+        &Shots_component, &tw_spawn_key_component
 #define ARENA_SERVER_EVENTS &Chat_component, &Kill_component, &Beam_component
 #define ARENA_CLIENT_EVENTS &Say_component
 

@@ -202,6 +202,16 @@ class Arena(unittest.TestCase):
         start = self.position()
         until(swipe, lambda now: now["x"] > start["x"] and now["y"] == start["y"])
 
+    def test_a_predicted_bullet_becomes_the_servers(self):
+        def shoot():
+            self.page.point_at(self.page.find("#world"), -100).click().perform()
+            return self.read("window.successor")
+
+        self.open()
+        self.page.execute_script("""client.on("confirmed", (_, bullet) =>
+            (window.successor ||= bullet.get("tw_spawn_key")?.player === client.player))""")
+        until(shoot)
+
     def test_a_kick_shows_its_reason(self):
         self.open()
         kick = {"player": self.read("String(client.player.id)"), "reason": "<i>time for bed</i>"}

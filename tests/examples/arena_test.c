@@ -137,6 +137,18 @@ Test(arena, a_player_stops_at_the_wall_and_loses_sight_of_the_others)
     cr_assert_eq(count_visible(&Player_component), 1);
 }
 
+Test(arena, each_of_a_players_bullets_has_the_key_that_their_client_can_work_out)
+{
+    play((Controls){ .fire = true }, 1);
+    uint64_t keys = 0;
+    tw_column all;
+    cr_assert(tw_client_column(client, &tw_spawn_key_component, &all));
+    for (const tw_spawn_key *each = all.values; all.count--; each++)
+        keys |= (uint64_t)(each->player == ann) << each->key;
+    uint32_t count = tw_client_get(client, ann, Shots)->count;
+    cr_assert(count >= SHOTS_PER_SECOND - 1 && keys == (2U << count) - 2);
+}
+
 Test(arena, bullets_that_miss_fly_for_two_seconds)
 {
     play((Controls){ .fire = true }, 3);

@@ -115,6 +115,28 @@ Test(viewer, a_click_within_one_frame_fires_the_beam_towards_the_mouse)
     cr_assert_float_eq(beam->to.y, beam->at.y + BEAM_RANGE, 0.1);
 }
 
+static tw_entity own_bullet(bool is_servers)
+{
+    tw_column all;
+    cr_assert(tw_client_column(view.vp.client, &Bullet_component, &all));
+    for (uint32_t i = 0; i < all.count; i++)
+        if (tw_client_has(view.vp.client, all.entities[i], tw_spawn_key) == is_servers)
+            return all.entities[i];
+    return 0;
+}
+
+Test(viewer, a_bullet_is_drawn_before_the_server_has_it_and_then_becomes_the_servers)
+{
+    start_arena(300);
+    AWAIT(status()->inputs_sent > 10, frame());
+    point_at(drawn_x() < ARENA_SIDE / 2.0f ? CANVAS_MIN_WIDTH - 1 : 0, CANVAS_MIN_HEIGHT / 2);
+    SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONDOWN, .button = SDL_BUTTON_LEFT } });
+    AWAIT(own_bullet(false), frame());
+    AWAIT(own_bullet(true), frame());
+    SDL_PushEvent(&(SDL_Event){ .button = { SDL_MOUSEBUTTONUP, .button = SDL_BUTTON_LEFT } });
+    AWAIT(!own_bullet(false), frame());
+}
+
 static const Chat *next_chat(void)
 {
     for (const tw_change *change; (change = tw_client_next_change(other_client));)

@@ -117,6 +117,19 @@ static void predict_beam(arena *self, const viewport *vp, const tw_step *step, P
                           BEAM_WIDTH, CYAN, vp->now });
 }
 
+/* A stand-in flies along its heading until the server's bullet takes its place. */
+static void predict_shot(tw_client *client, const tw_step *step, Position from, Heading heading)
+{
+    const Controls *controls = step->input;
+    Shots *shots = tw_client_predicted(client, step->entity, Shots);
+    if (!shots || !controls->fire || step->tick < shots->ready_tick)
+        return;
+    uint32_t reload_ticks = tw_client_get_status(client)->tick_rate / SHOTS_PER_SECOND;
+    *shots = (Shots){ shots->count + 1, step->tick + reload_ticks };
+    tw_client_spawn(client, shots->count, TW_WITH_TAG(Bullet), TW_WITH(Position, from.x, from.y),
+                    TW_WITH(Heading, heading.angle));
+}
+
 static void predict(arena *self, const viewport *vp)
 {
     tw_client *client = vp->client;
@@ -126,9 +139,15 @@ static void predict(arena *self, const viewport *vp)
         bool dead = tw_client_read_newest(client, step->entity, &Dead_component, &(Dead){ 0 });
         if (!position || !heading || dead)
             continue;
+        if (tw_client_has(client, step->entity, Bullet)) {
+            position->x += BULLET_SPEED * cosf(heading->angle) * step->dt;
+            position->y += BULLET_SPEED * sinf(heading->angle) * step->dt;
+            continue;
+        }
         if (!step->replay)
             predict_beam(self, vp, step, *position);
         walk(position, heading, step->input, step->dt);
+        predict_shot(client, step, *position, *heading);
     }
 }
 
@@ -172,12 +191,24 @@ static void show_explosion(arena *self, const viewport *vp, tw_entity entity)
                                               .tint = drawn->tint, .time = vp->now });
 }
 
+/* The server's bullet keeps the tail of its stand-in. */
+static void hand_over(arena *self, tw_entity stand_in, tw_entity successor)
+{
+    drawn_entity drawn = self->drawn[stand_in % MAX_DRAWN];
+    if (drawn.entity != stand_in)
+        return;
+    drawn.entity = successor;
+    self->drawn[successor % MAX_DRAWN] = drawn;
+}
+
 void arena_update(arena *self, viewport *vp)
 {
     predict(self, vp);
     for (const tw_change *change; (change = tw_client_next_change(vp->client));) {
         if (change->kind == TW_EVENT)
             show_event(self, vp, change);
+        else if (change->kind == TW_CONFIRMED)
+            hand_over(self, change->entity, *(const tw_entity *)change->data);
         else if (change->kind == TW_DESPAWNED ||
                  (change->kind == TW_ADDED && change->component == &Dead_component))
             show_explosion(self, vp, change->entity);

@@ -8,6 +8,7 @@ export type Step = tickwire.Step<Arena>;
 export type Position = { x: number; y: number };
 export type Heading = { angle: number };
 export type Player = { name: string; coins: number; kills: number };
+export type Shots = { count: number; ready_tick: number };
 export type Controls = {
   move_x: number;
   move_y: number;
@@ -23,6 +24,7 @@ export interface Arena {
     Health: { points: number };
     Player: Player;
     Inventory: { cells: number; beam_ready_tick: number };
+    Shots: Shots;
     Dead: { until_tick: number };
     Magnetic: { until_tick: number };
     Enemy: {};

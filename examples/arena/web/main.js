@@ -7,21 +7,29 @@ import { readControls, watchControls } from "./controls.js";
 import { predictBeam, watchEffects } from "./effects.js";
 import { showClosed, updateHud } from "./hud.js";
 import { updateNetGraph } from "./netgraph.js";
-import { walk } from "./rules.js";
-import { drawWorld } from "./world.js";
+import { fire, fly, walk } from "./rules.js";
+import { drawWorld, handOver } from "./world.js";
 
 const PANEL_INTERVAL_MS = 100;
 
+/** @type {import("./arena").Client} */
+let client;
+
 /**
- * Runs one tick of the player's movement, ahead of the server.
+ * Runs one tick of the player or of one of their bullets, ahead of the server.
  * @param {import("./arena").Step} step
  */
 function predict(step) {
   const position = step.entity.predicted("Position");
   const heading = step.entity.predicted("Heading");
   if (!position || !heading || step.entity.newest("Dead")) return;
+  if (step.entity.has("Bullet")) return fly(position, heading, step.dt);
   if (!step.replay) predictBeam(step, position);
   walk(position, heading, step.input, step.dt);
+
+  const shots = step.entity.predicted("Shots");
+  if (shots && fire(shots, step))
+    client.spawn(shots.count, { Bullet: {}, Position: position, Heading: heading });
 }
 
 /** @returns {Promise<import("./arena").Client>} */
@@ -43,11 +51,11 @@ function join() {
   });
 }
 
-/** @param {import("./arena").Client} client */
-function play(client) {
+function play() {
   // A press is sent at once as well as in each frame, so that no short click is lost.
   watchControls(() => client.input(readControls()));
   watchEffects(client);
+  client.on("confirmed", handOver);
   startChat(client);
 
   let panelsDue = 0;
@@ -65,9 +73,9 @@ function play(client) {
 }
 
 try {
-  const client = await join();
+  client = await join();
   Object.assign(window, { client }); // to look at from the console
-  play(client);
+  play();
 } catch (problem) {
   showClosed(/** @type {Error} */ (problem).message);
 }

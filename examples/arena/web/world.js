@@ -39,6 +39,16 @@ let now = 0;
  */
 const origins = new WeakMap();
 
+/**
+ * The server's bullet keeps the tail of its stand-in.
+ * @param {Entity} standIn
+ * @param {Entity} successor
+ */
+export function handOver(standIn, successor) {
+  const origin = origins.get(standIn);
+  if (origin) origins.set(successor, origin);
+}
+
 /** @param {Position | null} target */
 function aimCamera(target) {
   const { canvas } = context;
