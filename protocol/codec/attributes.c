@@ -161,8 +161,8 @@ static void write_struct(control_writer *writer, const tw_component *component,
         if (is_save || at.field.sync != TW_SYNC_NONE)
             count += !is_save && at.field.count_type ? 2 : 1;
 
-    bool after_state = !is_save && component->after_state;
-    msgpack_pack_map(&writer->packer, (size_t)after_state + (3U + predicted + renamed));
+    bool after_state = !is_save && description_is_after_state(component);
+    msgpack_pack_map(&writer->packer, 3U + predicted + renamed + after_state);
     control_put_text_entry(writer, "name", component->name);
     if (after_state)
         control_put_number_entry(writer, "after_state", 1);

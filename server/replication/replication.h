@@ -96,6 +96,13 @@ void subscriber_spend(subscriber *self, size_t bytes);
  * refill would waste, and at least a small share of it. */
 double subscriber_spend_spare(subscriber *self);
 
+/* Tells congestion control what became of a packet that is no snapshot. */
+void subscriber_count_packet(subscriber *self, uint32_t sent_us, uint32_t acked_us, uint32_t bytes,
+                             bool delivered);
+
+/* The client waits for a snapshot, so it is not idle for a while after this tick. */
+void subscriber_wake(subscriber *self, uint64_t tick);
+
 typedef struct subscriber_stats {
     uint64_t bytes_sent;       /* in snapshots */
     uint64_t heard_tick;       /* when its last packet was read, or else when it subscribed */

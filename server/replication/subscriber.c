@@ -78,6 +78,17 @@ double subscriber_spend_spare(subscriber *self)
     return spare;
 }
 
+void subscriber_count_packet(subscriber *self, uint32_t sent_us, uint32_t acked_us, uint32_t bytes,
+                             bool delivered)
+{
+    congestion_count(&self->budget.link, sent_us, acked_us, bytes, delivered);
+}
+
+void subscriber_wake(subscriber *self, uint64_t tick)
+{
+    self->idle.active_tick = tick;
+}
+
 subscriber_stats subscriber_statistics(const subscriber *self)
 {
     const double *centre = self->viewer.centre;

@@ -38,7 +38,7 @@ static bool handle_ready(session *self, player_slot *slot, const control_message
 /* Events and acks from a client that is not ready were sent before its welcome, and it will send
  * them again. An unknown type is from a later version, and is ignored. */
 static bool handle_control(session *self, player_slot *slot, const control_message *parsed,
-                           size_t size)
+                           const message *item)
 {
     if (control_is(parsed, "ready"))
         return handle_ready(self, slot, parsed);
@@ -47,8 +47,8 @@ static bool handle_control(session *self, player_slot *slot, const control_messa
     if (control_is(parsed, "heard"))
         return event_queue_take_ack(&slot->outgoing, parsed);
     if (control_is(parsed, "receipt"))
-        return payloads_receive_receipt(slot, parsed);
-    return !control_is(parsed, "events") || events_receive(self, slot, parsed, size);
+        return payloads_receive_receipt(slot, parsed, item->time_us);
+    return !control_is(parsed, "events") || events_receive(self, slot, parsed, item->size);
 }
 
 static void handle_reliable(session *self, player_slot *slot, const message *item)
@@ -57,7 +57,7 @@ static void handle_reliable(session *self, player_slot *slot, const message *ite
     error problem;
     bool understood = control_parse(&parsed, item->data, item->size, &problem);
     if (understood) {
-        understood = handle_control(self, slot, &parsed, item->size);
+        understood = handle_control(self, slot, &parsed, item);
         control_free(&parsed);
     }
     if (parsed.out_of_memory)

@@ -112,8 +112,10 @@ bool events_capture(session *self, const char *function, const tw_component *kin
 
 bool events_queue_for_login(session *self, const player_slot *to)
 {
-    pending_event added = { TO_LOGIN, to->player, self->events.bytes.count,
-                            self->writer.bytes.count, .login = to->login };
+    pending_event added = {
+        TO_LOGIN,           to->player,   self->events.bytes.count, self->writer.bytes.count,
+        .login = to->login, .wakes = true
+    };
     return append_written(self) &&
            (array_push(&self->events.all, added) || ecs_fail(self->world, "out of memory"));
 }
@@ -125,6 +127,7 @@ static bool queue_event(tw_world *world, const char *function, pending_event add
     event sent;
     if (!self || !events_capture(self, function, kind, data, &sent))
         return false;
+    added.wakes = description_is_after_state(kind);
     return append_event(self, added, &sent);
 }
 
@@ -184,6 +187,8 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
     event_queue *queue = to ? &to->outgoing : NULL;
     if (!queue || !to->resumable || (sent->target == TO_LOGIN && sent->login != to->login))
         return;
+    if (sent->wakes && to->subscriber)
+        subscriber_wake(to->subscriber, self->tick);
     bool trims = sent->trimmed_size && features_have(to->subscription.features, FEATURE_LISTS);
     const uint8_t *bytes = self->events.bytes.items + sent->offset + (trims ? sent->size : 0);
     uint32_t size = trims ? sent->trimmed_size : sent->size;

@@ -16,6 +16,7 @@ typedef struct pending_event {
     uint32_t trimmed_size; /* if it has lists, the form for FEATURE_LISTS follows those bytes */
     uint32_t viewer_count; /* of a despawned entity */
     uint64_t login;        /* for TO_LOGIN */
+    bool wakes;            /* it may be `after_state`, so an idle client needs a snapshot for it */
 } pending_event;
 
 /* The zero value is empty. */

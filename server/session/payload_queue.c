@@ -4,8 +4,18 @@
 
 #include <assert.h>
 
-/* In `sent_ticks`. It is later than any receipt, so the chunk never counts as lost. */
-#define ARRIVED UINT64_MAX
+static sent_chunk *sent_at(const payload_queue *self, uint32_t index)
+{
+    assert(index - self->first < PAYLOAD_WINDOW);
+    return &self->window[index % PAYLOAD_WINDOW];
+}
+
+void payload_queue_rewind(payload_queue *self)
+{
+    self->announced = self->accepted = false;
+    for (uint32_t index = self->first; index < self->next; index++)
+        sent_at(self, index)->state = CHUNK_LOST;
+}
 
 static void remove_first(payload_queue *self)
 {
@@ -16,10 +26,11 @@ static void remove_first(payload_queue *self)
     memmove(self->waiting.items, self->waiting.items + 1,
             --self->waiting.count * sizeof(queued_payload));
     self->header = (payload_header){ .number = self->header.number + 1 };
+    self->first = self->next = 0;
     payload_queue_rewind(self);
     if (!self->waiting.count) {
-        free(self->sent_ticks);
-        self->sent_ticks = NULL;
+        free(self->window);
+        self->window = NULL;
     }
 }
 
@@ -28,7 +39,7 @@ void payload_queue_free(payload_queue *self)
     while (self->waiting.count)
         remove_first(self);
     array_free(&self->waiting);
-    free(self->sent_ticks);
+    free(self->window);
     *self = (payload_queue){ 0 };
 }
 
@@ -36,9 +47,9 @@ bool payload_queue_push(payload_queue *self, const char *name, shared_payload *c
 {
     queued_payload added = { .contents = contents };
     memcpy(added.name, name, strlen(name));
-    if (!self->sent_ticks)
-        self->sent_ticks = malloc(PAYLOAD_WINDOW * sizeof *self->sent_ticks);
-    if (!self->sent_ticks || !array_push(&self->waiting, added))
+    if (!self->window)
+        self->window = malloc(PAYLOAD_WINDOW * sizeof *self->window);
+    if (!self->window || !array_push(&self->waiting, added))
         return false;
     contents->users++;
     self->waiting_bytes += contents->size;
@@ -64,17 +75,11 @@ bool payload_queue_announce(payload_queue *self, control_writer *writer, uint32_
     return true;
 }
 
-static uint64_t *sent_tick(const payload_queue *self, uint32_t index)
-{
-    assert(index - self->first < PAYLOAD_WINDOW);
-    return &self->sent_ticks[index % PAYLOAD_WINDOW];
-}
-
 bool payload_queue_peek(payload_queue *self, payload_chunk *chunk)
 {
     if (!self->accepted)
         return false;
-    while (self->cursor < self->next && *sent_tick(self, self->cursor) >= self->heard_tick)
+    while (self->cursor < self->next && sent_at(self, self->cursor)->state != CHUNK_LOST)
         self->cursor++;
     const payload_header *header = &self->header;
     uint32_t index = self->cursor;
@@ -86,15 +91,28 @@ bool payload_queue_peek(payload_queue *self, payload_chunk *chunk)
     return true;
 }
 
-void payload_queue_mark_sent(payload_queue *self, const payload_chunk *chunk, uint64_t tick)
+void payload_queue_mark_sent(payload_queue *self, const payload_chunk *chunk, uint64_t tick,
+                             uint64_t now_us)
 {
     assert(chunk->index == self->cursor);
-    *sent_tick(self, self->cursor++) = tick;
-    if (self->next < self->cursor)
+    *sent_at(self, chunk->index) =
+        (sent_chunk){ (uint32_t)tick, (uint32_t)now_us, CHUNK_UNDER_WAY };
+    if (self->next < ++self->cursor)
         self->next = self->cursor;
 }
 
-bool payload_queue_take_receipt(payload_queue *self, const payload_receipt *receipt)
+static chunk_state state_after(const payload_receipt *receipt, uint32_t index,
+                               const sent_chunk *sent)
+{
+    uint32_t bit = index - receipt->first;
+    if (index < receipt->first || receipt->received[bit / 8] >> bit % 8 & 1)
+        return CHUNK_ARRIVED;
+    bool is_overdue = (int32_t)((uint32_t)receipt->tick - sent->tick) > 0;
+    return sent->state == CHUNK_UNDER_WAY && is_overdue ? CHUNK_LOST : sent->state;
+}
+
+bool payload_queue_take_receipt(payload_queue *self, const payload_receipt *receipt,
+                                uint64_t arrived_us, subscriber *link)
 {
     /* One that crossed a welcome is ignored. The next announcement asks for another. */
     if (receipt->number != self->header.number || !self->announced)
@@ -106,11 +124,16 @@ bool payload_queue_take_receipt(payload_queue *self, const payload_receipt *rece
     if (receipt->first < self->first || receipt->first > self->next)
         return false;
 
+    for (uint32_t index = self->first; index < self->next; index++) {
+        sent_chunk *sent = sent_at(self, index);
+        chunk_state state = state_after(receipt, index, sent);
+        if (link && sent->state == CHUNK_UNDER_WAY && state != CHUNK_UNDER_WAY)
+            subscriber_count_packet(link, sent->time_us, (uint32_t)arrived_us,
+                                    PAYLOAD_CHUNK_HEADER + self->header.chunk_size,
+                                    state == CHUNK_ARRIVED);
+        sent->state = state;
+    }
     self->accepted = true;
     self->first = self->cursor = receipt->first;
-    self->heard_tick = receipt->tick;
-    for (uint32_t i = 0; i < self->next - self->first; i++)
-        if (receipt->received[i / 8] >> i % 8 & 1)
-            *sent_tick(self, self->first + i) = ARRIVED;
     return true;
 }

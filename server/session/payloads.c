@@ -119,7 +119,7 @@ bool tw_payload_send_all(tw_world *world, const char *name, const void *bytes, s
 
 /* To the clients. */
 
-static void send_chunks(session *self, player_slot *to)
+static void send_chunks(session *self, player_slot *to, uint64_t now_us)
 {
     payload_queue *queue = &to->payloads;
     payload_chunk chunk;
@@ -132,33 +132,34 @@ static void send_chunks(session *self, player_slot *to)
                            .size = payload_put_chunk(bytes, &chunk) };
         self->out_of_memory |= !message_batch_add(self->outbox, &packet);
         queue->credit -= (double)packet.size;
-        payload_queue_mark_sent(queue, &chunk, self->tick);
+        payload_queue_mark_sent(queue, &chunk, self->tick, now_us);
         if (!payload_queue_peek(queue, &chunk))
             queue->credit = 0; /* it is not saved up for a burst */
     }
 }
 
-void payloads_send(session *self)
+void payloads_send(session *self, uint64_t now_us)
 {
     if (!self->payloads.count || !session_is_sending(self))
         return;
     for (uint32_t i = 0; i < self->slots.all.count; i++) {
         player_slot *slot = self->slots.all.items[i];
-        if (slot->state != SLOT_PLAYING)
+        if (slot->state != SLOT_PLAYING || !slot->payloads.waiting.count)
             continue;
+        subscriber_wake(slot->subscriber, self->tick); /* snapshots show which chunks were lost */
         if (payload_queue_announce(&slot->payloads, &self->writer,
                                    slot->subscription.max_packet_size)) {
             subscriber_spend(slot->subscriber, self->writer.bytes.count);
             session_send_written(self, slot->connection);
         }
-        send_chunks(self, slot);
+        send_chunks(self, slot, now_us);
     }
     free_unused(self);
 }
 
-bool payloads_receive_receipt(player_slot *from, const control_message *parsed)
+bool payloads_receive_receipt(player_slot *from, const control_message *parsed, uint64_t arrived_us)
 {
     payload_receipt receipt;
     return payload_read_receipt(parsed, &receipt) &&
-           payload_queue_take_receipt(&from->payloads, &receipt);
+           payload_queue_take_receipt(&from->payloads, &receipt, arrived_us, from->subscriber);
 }

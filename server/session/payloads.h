@@ -5,10 +5,11 @@
 #include "server/session/state.h"
 
 /* After the tick's snapshots and events, with what they left of each budget. */
-void payloads_send(session *self);
+void payloads_send(session *self, uint64_t now_us);
 
 /* False if the message is malformed. */
-bool payloads_receive_receipt(player_slot *from, const control_message *parsed);
+bool payloads_receive_receipt(player_slot *from, const control_message *parsed,
+                              uint64_t arrived_us);
 
 /* After the player slots. */
 void payloads_free(session *self);

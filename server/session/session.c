@@ -282,7 +282,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     self->out_of_memory |=
         !replication_tick(self->replicator, now_us, session_is_sending(self), self->outbox);
     events_send(self);
-    payloads_send(self);
+    payloads_send(self, now_us);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;
     VALIDATE(slots_validate(&self->slots));

@@ -36,6 +36,18 @@ Test(after_state, no_event_comes_before_its_state_though_plain_ones_do)
     }
 }
 
+Test(after_state, an_idle_client_is_sent_a_snapshot_for_it)
+{
+    messages_open((tw_session_options){ 0 }, 1);
+    message_player *ann = messages_join((rig_client_options){ 0 }, 0);
+    for (uint32_t i = 1; i <= 5; i++) {
+        rig_run(server.rig, 2 * TICK_RATE + i);
+        tw_send_all(server.world, Birth, ann->player);
+        rig_run(server.rig, 3);
+        cr_assert_eq(ann->kept.count, i);
+    }
+}
+
 Test(after_state, one_sent_while_away_waits_for_the_new_mirror_and_keeps_its_place)
 {
     messages_open((tw_session_options){ .bytes_per_second = 8000 }, 1);

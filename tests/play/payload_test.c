@@ -109,6 +109,42 @@ Test(payload, it_gets_a_quarter_of_a_budget_that_snapshots_would_fill)
     cr_assert_leq((double)(bytes_received() - before), 8000 * seconds);
 }
 
+/* A link of 100 kB/s, behind a queue that drops what does not fit. */
+enum { LINK_RATE = 100000 };
+static double queue_seconds, busy_until, sent_bytes;
+
+static bool pass_bottleneck(void *context, rig_direction direction, const message *packet)
+{
+    (void)context;
+    double now = (double)packet->time_us / 1e6;
+    if (direction == RIG_UP || !ann)
+        return true;
+    sent_bytes += (double)packet->size;
+    busy_until = fmax(busy_until, now);
+    if (packet->kind == MESSAGE_UNRELIABLE && busy_until - now > queue_seconds)
+        return false;
+    busy_until += (double)packet->size / LINK_RATE;
+    rig_set_link(ann->connection, RIG_DOWN,
+                 &(link_conditions){ .delay_us = 30000 + (uint32_t)((busy_until - now) * 1e6) });
+    return true;
+}
+
+Test(payload, it_slows_down_to_a_link_that_carries_less_than_the_budget)
+{
+    for (int is_long = 0; is_long < 2; is_long++, messages_close()) {
+        messages_open((tw_session_options){ 0 }, 1);
+        queue_seconds = is_long ? 1 : 0.05;
+        busy_until = sent_bytes = 0;
+        ann = NULL;
+        ann = messages_join((rig_client_options){ .link.delay_us = 30000, .tap = pass_bottleneck },
+                            0);
+        send_random("map", 3 * MIB);
+        double seconds = await_payloads(1);
+        cr_assert_lt(seconds, 1.4 * 3 * MIB / LINK_RATE);
+        cr_assert_lt(sent_bytes, 1.25 * 3 * MIB);
+    }
+}
+
 static void disturb(void)
 {
     uint32_t roll = tw_random_below(server.world, 100);
@@ -117,7 +153,8 @@ static void disturb(void)
     else if (roll < 10 && rig_state(ann->connection) == TW_RESUMING)
         rig_resume(ann->connection);
     else if (roll == 10)
-        messages_reload((tw_session_options){ .tick_rate = 29 + tw_random_below(server.world, 2) });
+        messages_reload((tw_session_options){ .tick_rate = 29 + tw_random_below(server.world, 2),
+                                              .snapshot_rate = 10 });
 }
 
 Test(payload, each_arrives_once_and_in_order_across_losses_resumes_and_reloads)
@@ -175,12 +212,13 @@ Test(payload, it_starts_again_on_a_connection_with_smaller_packets)
         uint32_t size = is_smaller ? WIRE_MIN_PACKET : WIRE_MAX_PACKET;
         payload_queue_rewind(&queue);
         cr_assert(payload_queue_announce(&queue, &writer, size));
-        cr_assert(payload_queue_take_receipt(&queue, &(payload_receipt){ 0 }));
+        cr_assert(payload_queue_take_receipt(&queue, &(payload_receipt){ 0 }, 0, NULL));
         cr_assert(payload_queue_peek(&queue, &chunk));
         cr_assert(chunk.index == 0 && chunk.size == size - PAYLOAD_CHUNK_HEADER);
-        payload_queue_mark_sent(&queue, &chunk, 1);
-        cr_assert(payload_queue_take_receipt(&queue, &(payload_receipt){ .first = 1 }));
-        cr_assert_not(payload_queue_take_receipt(&queue, &(payload_receipt){ .first = 2 }));
+        payload_queue_mark_sent(&queue, &chunk, 1, 0);
+        cr_assert(payload_queue_take_receipt(&queue, &(payload_receipt){ .first = 1 }, 0, NULL));
+        cr_assert_not(
+            payload_queue_take_receipt(&queue, &(payload_receipt){ .first = 2 }, 0, NULL));
     }
     payload_queue_free(&queue);
     control_writer_free(&writer);
