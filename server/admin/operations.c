@@ -30,6 +30,14 @@ void reload_begin(call *self)
     manager_reload(self->sessions, call_await(self, HTTP_CONFLICT));
 }
 
+void reload_end(call *self)
+{
+    uint32_t stuck = manager_describe(self->sessions).stuck;
+    json_t *warning =
+        stuck ? json_sprintf("Stuck sessions stay on the old code: %u.", stuck) : NULL;
+    self->answer = json_pack("{so*}", "warning", warning);
+}
+
 void drain_begin(call *self)
 {
     double timeout_s = manager_describe(self->sessions).config->drain_timeout_s;

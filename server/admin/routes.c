@@ -10,7 +10,7 @@ const route routes[] = {
     { "GET", "/readyz", "", .begin = readiness_get, .is_public = true },
     { "GET", "/metrics", "", .begin = metrics_get },
     { "GET", "/v1/status", "", .begin = status_get },
-    { "POST", "/v1/reload", "", .begin = reload_begin, .end = answer_empty },
+    { "POST", "/v1/reload", "", .begin = reload_begin, .end = reload_end },
     { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .end = answer_empty },
 
     { "GET", "/v1/calls", "", .begin = calls_get },

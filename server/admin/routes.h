@@ -21,6 +21,7 @@ void readiness_get(call *self);
 /* operations.c */
 void status_get(call *self);
 void reload_begin(call *self);
+void reload_end(call *self);
 void drain_begin(call *self);
 void sessions_begin(call *self);
 void sessions_render(call *self);

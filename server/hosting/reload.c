@@ -62,6 +62,8 @@ static void record_result(reload_job *job, const char *failure)
     session_host *host = job->host;
     reload_state *reload = &host->manager->reload;
     if (job->succeeded && !job->code) {
+        /* The new code may yet fail where the dry run does not reach, as in `join`. */
+        host->saving.wanted |= host->manager->config->autosave_s > 0;
         if (array_push(&reload->worlds, job->copy))
             job->copy = (world_copy){ 0 };
         else

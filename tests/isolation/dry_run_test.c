@@ -84,6 +84,16 @@ Test(dry_run, sessions_tick_while_it_loops_and_a_shutdown_does_not_wait_for_it)
     cr_assert(file_exists("state/red.save"));
 }
 
+Test(dry_run, a_reload_saves_in_case_the_new_code_fails_later)
+{
+    build_faulty("");
+    START_FAULTY("--state-dir", "state", "--autosave", "3600");
+    cr_assert_not(file_exists("state/default.save"));
+    api(200, "POST /v1/reload");
+    AWAIT(file_exists("state/default.save"), (void)0);
+    ledger_stop();
+}
+
 Test(dry_run, a_session_that_loops_leaves_the_others_to_run_and_be_reloaded)
 {
     for (const char *const *workers = (const char *const[]){ "1", "3", NULL }; *workers;
@@ -94,9 +104,11 @@ Test(dry_run, a_session_that_loops_leaves_the_others_to_run_and_be_reloaded)
         ledger_connect("blue", "loop");
         ledger_connect("green", "loop");
         ledger_await("session blue has been stuck");
+        ledger_await("session green has been stuck");
         expect_ticks(ann, 10);
         api(200, "GET /healthz");
         api(200, "POST /v1/reload");
+        cr_assert_str_eq(answer_text("warning"), "Stuck sessions stay on the old code: 2.");
         ledger_await("session blue is stuck, and stays on the old code");
         expect_ticks(ann, 3);
         process_kill(&ledger_daemon);

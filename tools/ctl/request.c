@@ -136,6 +136,9 @@ static void print_answer(const command *cmd, json_t *answer)
         puts(cmd->done);
     else if (!cmd->tables[0].key)
         print_record(answer);
+    const char *warning = json_string_value(json_object_get(answer, "warning"));
+    if (warning)
+        puts(warning);
     for (int i = 0; i < COMMAND_MAX_TABLES && cmd->tables[i].key; i++) {
         if (i)
             printf("\n%s:\n", cmd->tables[i].key);
