@@ -37,6 +37,9 @@ static void log_web_address(const web_config *config, uint16_t port)
     const char *host =
         strcmp(config->listen.host, "0.0.0.0") == 0 ? "localhost" : config->listen.host;
     log_info("play in a browser at %s://%s:%u/", config->cert_file ? "https" : "http", host, port);
+    if (!config->root)
+        log_warning("there is no page to serve: start with a folder web beside the game, or with "
+                    "--web-root");
 }
 
 static void do_nothing(uv_work_t *work)

@@ -22,7 +22,7 @@ static void deliver(session *self, tw_reply *reply)
     bool was_awaited = admission_handle_reply(self, reply);
     if (is_open && !record.for_login)
         callbacks_reply(self, reply);
-    else if (!was_awaited && !self->game.reply && reply->outcome != TW_SUCCEEDED)
+    else if (reply->outcome != TW_SUCCEEDED && (was_awaited || !self->game.reply))
         log_failure(self, reply);
     if (is_open && tw_alive(world, reply->call))
         tw_despawn(world, reply->call);

@@ -276,6 +276,9 @@ test("misuse throws, names the cause, and changes nothing", async (context) => {
 test("wrong arguments reject the connect", async () => {
   const url = "http://127.0.0.1:1";
   await assert.rejects(connect("localhost:8080"), /must be a URL such as/);
+  globalThis.location = { href: url };
+  await assert.rejects(connect("127.0.0.1:8080"), /must be a URL such as/);
+  delete globalThis.location;
   await assert.rejects(connect({ url }), /must be a URL such as/);
   await assert.rejects(connect(url, { nmae: "ada" }), /there is no option nmae/);
   await assert.rejects(connect(url, { timeoutMs: -1 }), /timeoutMs must be a whole number/);

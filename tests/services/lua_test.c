@@ -22,6 +22,7 @@ Test(lua, the_manuals_shop_admits_sells_and_retries)
     tw_client *bob = player_connect(&(tw_client_options){ .address = ledger_daemon.address });
     backend_answer(backend_accept(), 403, "");
     expect_closed(bob, "you are banned");
+    ledger_await("a call failed: the backend answered with the status 403");
 
     tw_client *ann =
         player_connect(&(tw_client_options){ ledger_daemon.address, .token = "proof" });

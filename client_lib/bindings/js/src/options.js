@@ -63,7 +63,8 @@ export function checkOptions(given) {
 export function checkUrl(url) {
   try {
     const server = new URL(/** @type {string} */ (url), globalThis.location?.href);
-    const isUrl = typeof url === "string" || url instanceof URL;
+    // A page would take a bare "127.0.0.1:8080" for a path on its own server.
+    const isUrl = url instanceof URL || (typeof url === "string" && /^($|[./]|\w+:\/\/)/.test(url));
     if (isUrl && /^(http|ws)s?:$/.test(server.protocol)) return server;
   } catch {
     // The error below says more.
