@@ -74,6 +74,7 @@ void client_free(tw_client *self)
     verifier_clear(&self->verifier, &self->mirror);
     mirror_free(&self->mirror);
     fragments_free(&self->fragments);
+    partial_records_free(&self->transfers);
     control_writer_free(&self->writer);
     array_free(&self->structs);
     msgpack_zone_destroy(&self->descriptions);

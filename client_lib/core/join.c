@@ -166,8 +166,10 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     verifier_clear(&self->verifier, &self->mirror);
     predictor_clear(&self->predictor);
     fragments_free(&self->fragments);
+    partial_records_free(&self->transfers);
     mirror_clear(&self->mirror);
     self->mirror.tick = self->welcome.tick;
+    self->mirror.adaptive = features_have(self->welcome.features, FEATURE_ADAPTIVE_CODING);
     if ((!client_has_joined(self) || self->welcome.schema_id != previous.schema_id) &&
         !load_schema(self, parsed, problem))
         return false;

@@ -46,11 +46,11 @@ void mirror_begin_tick(mirror *self, uint64_t tick)
 }
 
 /* The server never uses a baseline older than the one that it just used, or one that was replaced
- * more than VERSION_GRACE_TICKS ago. */
+ * more than VERSION_GRACE_TICKS ago. The adaptive coding also needs the tick before it. */
 static void drop_old_versions(mirror *self, mirror_entry *entry, const version *base)
 {
     while (entry->oldest != entry->newest &&
-           ((base && entry->oldest->tick < base->tick) ||
+           ((base && entry->oldest->tick + self->adaptive < base->tick) ||
             self->tick - entry->oldest->next->tick > VERSION_GRACE_TICKS)) {
         version *dropped = entry->oldest;
         entry->oldest = dropped->next;
@@ -78,18 +78,26 @@ static void add_version(mirror *self, mirror_entry *entry, record *applied)
     drop_old_versions(self, entry, applied->base);
 }
 
-bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *applied,
-                  error *problem)
+bool mirror_apply(mirror *self, const snapshot_header *header, uint32_t handle, bit_reader *reader,
+                  record *applied, error *problem)
 {
     if (!array_extend(&self->entries, handle + 1) ||
         (self->recent_handles.count < MAX_RECENT_HANDLES &&
          !array_push(&self->recent_handles, handle)))
         return error_fail(problem, "out of memory");
     mirror_entry *entry = &self->entries.items[handle];
-    record_sink sink = { &self->components, self->tick, entry->oldest, &self->blocks,
-                         self->component_bits.items };
+    record_sink sink = { &self->components,
+                         header->tick,
+                         entry->oldest,
+                         &self->blocks,
+                         .component_bits = self->component_bits.items,
+                         self->adaptive,
+                         header->sequence,
+                         header->unacked };
     if (!record_get(reader, &sink, applied, problem))
         return false;
+    if (applied->kind == RECORD_FRAGMENT)
+        return true;
     bool is_new = !entry->newest;
     if (applied->kind != RECORD_FULL) {
         applied->entity = entry->entity;

@@ -4,6 +4,7 @@
 #define CLIENT_LIB_CORE_MIRROR_H
 
 #include "common/base/map.h"
+#include "protocol/codec/packet.h"
 #include "protocol/codec/record.h"
 
 typedef struct mirror_entry {
@@ -21,6 +22,7 @@ typedef struct mirror {
     ARRAY(uint32_t) recent_handles; /* the first that had a record on the last tick */
     pool blocks;
     uint64_t tick;
+    bool adaptive; /* the coding of its records */
 } mirror;
 
 /* Removes every entity, and keeps the catalog. */
@@ -30,10 +32,10 @@ void mirror_free(mirror *self);
 /* Also prefetches the entities that changed on the last tick, which are likely to change again. */
 void mirror_begin_tick(mirror *self, uint64_t tick);
 
-/* Reads one record of the mirror's tick and applies it. The mirror owns `applied->state`.
- * `applied->entity` is zero for the removal of an entity that never arrived. */
-bool mirror_apply(mirror *self, uint32_t handle, bit_reader *reader, record *applied,
-                  error *problem);
+/* Reads one record of the header's tick and applies it, unless it is a fragment. The mirror owns
+ * `applied->state`. `applied->entity` is zero for a record of an entity that never arrived. */
+bool mirror_apply(mirror *self, const snapshot_header *header, uint32_t handle, bit_reader *reader,
+                  record *applied, error *problem);
 
 /* NULL if the entity is absent. */
 const version *mirror_find(const mirror *self, tw_entity entity);

@@ -97,11 +97,11 @@ static bool change_components(const update_context *self, const version *before,
         enum tw_change_kind kind = old.number != number   ? TW_ADDED
                                    : new.number != number ? TW_REMOVED
                                                           : TW_CHANGED;
-        bool same =
-            before && after && kind == TW_CHANGED &&
-            old.fields->word_count == new.fields->word_count &&
-            !block_differs(new.fields, after->words + new.word,
-                           (baseline){ before->words + old.word, after->tick - before->tick });
+        bool same = before && after && kind == TW_CHANGED &&
+                    old.fields->word_count == new.fields->word_count &&
+                    !block_differs(new.fields, after->words + new.word,
+                                   (baseline){ .block = before->words + old.word,
+                                               .elapsed = after->tick - before->tick });
         if (!same && !change_component(self, number, kind, before))
             return false;
         if (kind != TW_ADDED)

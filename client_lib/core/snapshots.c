@@ -60,7 +60,8 @@ static bool count_snapshot(tw_client *self, const snapshot_header *header)
     return true;
 }
 
-static bool forward_record(tw_client *self, const record *applied)
+/* A record that is not `current` is only a baseline for the next, and the program never sees it. */
+static bool forward_record(tw_client *self, const record *applied, bool current)
 {
     queued_update update = {
         .entity = applied->entity,
@@ -73,22 +74,48 @@ static bool forward_record(tw_client *self, const record *applied)
     stand_ins_match(&self->stand_ins, self->welcome.player, applied);
     return predictor_update(&self->predictor, &self->mirror, applied) &&
            (!(self->mode & TW_PREDICT) || glides_track(&self->glides, applied->entity)) &&
-           render_state_update(&self->render, update);
+           (!current || render_state_update(&self->render, update));
 }
 
-static bool apply_records(tw_client *self, bit_reader *reader, unsigned skip_order, error *problem)
+/* Applies the whole record in place of `applied`, if this fragment completes it. */
+static bool receive_fragment(tw_client *self, const snapshot_header *header, uint32_t handle,
+                             bit_reader *reader, record *applied, bool *current, error *problem)
+{
+    const partial_record *whole;
+    if (!partial_records_add(&self->transfers, handle, header, reader, &whole, problem))
+        return false;
+    if (whole->missing)
+        return true;
+    const fragment_header *last = &whole->header.fragment;
+    snapshot_header then = { last->tick, last->sequence,
+                             .unacked = last->sequence - whole->header.oldest };
+    bit_reader joined = { .bytes = whole->bytes, .size = last->total_size };
+    if (!mirror_apply(&self->mirror, &then, handle, &joined, applied, problem))
+        return false;
+    *current = whole->header.current || !applied->state;
+    return applied->kind != RECORD_FRAGMENT || error_fail(problem, "a fragment holds a fragment");
+}
+
+static bool apply_records(tw_client *self, bit_reader *reader, const snapshot_header *header,
+                          error *problem)
 {
     for (uint32_t handle = 0; !bits_at_end(reader); handle++) {
-        uint64_t skipped = bits_get_number(reader, skip_order);
+        uint64_t skipped = bits_get_number(reader, header->skip_order);
         if (reader->failed || skipped >= PACKET_MAX_HANDLES - handle)
             return error_fail(problem, "a snapshot names an impossible handle");
         handle += (uint32_t)skipped;
         record applied;
-        if (!mirror_apply(&self->mirror, handle, reader, &applied, problem))
+        if (!mirror_apply(&self->mirror, header, handle, reader, &applied, problem))
             return false;
+        bool current = true;
+        if (applied.kind == RECORD_FRAGMENT &&
+            !receive_fragment(self, header, handle, reader, &applied, &current, problem))
+            return false;
+        if (applied.kind != RECORD_FRAGMENT && self->transfers.all.count)
+            partial_records_remove(&self->transfers, handle);
         if (applied.entity & RENDER_LOCAL_BIT)
             return error_fail(problem, "a record names an impossible entity");
-        if (applied.entity && !forward_record(self, &applied))
+        if (applied.entity && !forward_record(self, &applied, current))
             return error_fail(problem, "out of memory");
     }
     return true;
@@ -121,7 +148,7 @@ static bool receive_snapshot(tw_client *self, const uint8_t *bytes, size_t size,
     self->sync.tick_audited |= header.audited;
     if (header.echoes)
         receive_echo(self, &header, now_us);
-    return apply_records(self, &reader, header.skip_order, problem);
+    return apply_records(self, &reader, &header, problem);
 }
 
 bool client_receive_packet(tw_client *self, const message *packet, error *problem)

@@ -10,6 +10,7 @@
 #include "client_lib/core/glide.h"
 #include "client_lib/core/input_buffer.h"
 #include "client_lib/core/stand_ins.h"
+#include "client_lib/core/transfers.h"
 #include "client_lib/core/verifier.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/wire/message.h"
@@ -43,6 +44,7 @@ struct tw_client {
 
     sync_state sync;
     fragment_buffer fragments;
+    partial_records transfers;
     mirror mirror;
     bool verifies, lenient;
     verifier verifier;

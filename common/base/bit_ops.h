@@ -28,6 +28,13 @@ static inline unsigned bit_lowest(uint64_t value)
 #endif
 }
 
+/* How many bits are set. */
+static inline unsigned bit_count_byte(uint8_t value)
+{
+    const uint64_t by_nibble = 0x4332322132212110U;
+    return (by_nibble >> 4 * (value & 15) & 15) + (by_nibble >> 4 * (value >> 4) & 15);
+}
+
 /* Bit N of the result is set if byte N of `bytes` has any bit of `mask`, which is below 128. */
 static inline unsigned bit_for_each_byte(uint64_t bytes, uint8_t mask)
 {

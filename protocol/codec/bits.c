@@ -47,6 +47,14 @@ uint64_t bits_get(bit_reader *reader, unsigned width)
     return low | read_bits(reader, width - 32) << 32;
 }
 
+void bits_skip(bit_reader *reader, uint64_t count)
+{
+    if (reader->failed || count > reader->size * 8 - reader->count)
+        reader->failed = true;
+    else
+        reader->count += (size_t)count;
+}
+
 uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width)
 {
     assert(width > 0 && width < 64);
@@ -91,6 +99,14 @@ uint64_t bits_get_number(bit_reader *reader, unsigned order)
         return bits_get(reader, order);
     unsigned width = order + excess - 1;
     return (uint64_t)1 << width | bits_get(reader, width);
+}
+
+unsigned bits_get_rank(bit_reader *reader, unsigned count)
+{
+    assert(count > 0 && count <= BITS_AT_ONCE);
+    unsigned rank = bit_lowest(peek(reader) | (uint64_t)1 << (count - 1));
+    skip(reader, rank + (rank + 1 < count));
+    return rank;
 }
 
 bool bits_at_end(const bit_reader *reader)

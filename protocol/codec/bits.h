@@ -48,6 +48,13 @@ static inline uint64_t bits_low(uint64_t value, unsigned width)
     return value & (((uint64_t)1 << width) - 1);
 }
 
+/* To the nearest multiple of 2 to the power of `grain_bits`; halves go up. */
+static inline uint64_t bits_round(uint64_t value, unsigned grain_bits)
+{
+    uint64_t half = ((uint64_t)1 << grain_bits) / 2;
+    return (value + half) >> grain_bits << grain_bits;
+}
+
 /* The low `width` bits of `value`, up to BITS_AT_ONCE. */
 BITS_INLINE void bits_put(bit_writer *writer, uint64_t value, unsigned width)
 {
@@ -64,6 +71,8 @@ BITS_INLINE void bits_put(bit_writer *writer, uint64_t value, unsigned width)
 /* Up to 64 bits. */
 void bits_put_wide(bit_writer *writer, uint64_t value, unsigned width);
 uint64_t bits_get(bit_reader *reader, unsigned width);
+
+void bits_skip(bit_reader *reader, uint64_t count);
 
 /* The number nearest to `near` that has the next `width` bits as its lowest. */
 uint64_t bits_get_near(bit_reader *reader, uint64_t near, unsigned width);
@@ -104,6 +113,16 @@ BITS_INLINE void bits_put_number(bit_writer *writer, uint64_t value, unsigned or
 }
 
 uint64_t bits_get_number(bit_reader *reader, unsigned order);
+
+/* One of `count` choices, of which the first are the likeliest: `rank` zeros, and then a one unless
+ * it is the last. */
+BITS_INLINE void bits_put_rank(bit_writer *writer, unsigned rank, unsigned count)
+{
+    assert(rank < count);
+    bits_put(writer, (uint64_t)1 << rank, rank + (rank + 1 < count));
+}
+
+unsigned bits_get_rank(bit_reader *reader, unsigned count);
 
 /* Two's complement to and from 0, -1, 1, -2, ..., so that small differences are small numbers. */
 static inline uint64_t bits_zigzag(uint64_t value)

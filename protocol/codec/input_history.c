@@ -66,7 +66,7 @@ static void put_input(bit_writer *writer, const layout *fields, const input *sel
                       const input *newer)
 {
     bits_put_number(writer, bits_zigzag(self->lag - (newer ? newer->lag : 0)), ORDER_LAG);
-    block_encode(writer, fields, self->block, (baseline){ newer ? newer->block : NULL, 0 });
+    block_encode(writer, fields, self->block, (baseline){ .block = newer ? newer->block : NULL });
 }
 
 void input_history_put(bit_writer *writer, const input_history *self, const layout *fields,
@@ -102,7 +102,7 @@ void input_history_get(bit_reader *reader, input_history *self, const layout *fi
         lag += bits_unzigzag(bits_get_number(reader, ORDER_LAG));
         uint64_t *block = blocks[count % 2];
         block_decode(reader, fields, block,
-                     (baseline){ count ? blocks[(count + 1) % 2] : NULL, 0 });
+                     (baseline){ .block = count ? blocks[(count + 1) % 2] : NULL });
         reader->failed |= ++count > INPUTS_PER_PACKET;
         if (!reader->failed && tick - oldest < self->capacity && !find(self, tick))
             input_history_add(self, tick, lag, block);

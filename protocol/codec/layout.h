@@ -16,6 +16,7 @@ typedef struct layout {
     uint32_t trajectory_count;
     bool has_lists; /* in the server's description */
     bool converts;  /* some leaf is not HELD_SAME */
+    bool has_precision; /* some leaf has one, as those that move do */
 } layout;
 
 /* Whether the audience receives a component or field with this `sync`, if it receives the

@@ -95,6 +95,12 @@ bool leaf_is_sent(const leaf *self, const uint64_t *block);
 /* Whether each list that the leaf is in has the same length in both structs. */
 bool leaf_has_same_counts(const leaf *self, const void *data, const void *other);
 
+/* The bits to expect in a count of steps that has no baseline. */
+static inline unsigned leaf_fresh_order(const leaf *self)
+{
+    return self->width < 64 ? self->width : 13;
+}
+
 /* In the functions below `data` is the whole struct and `block` all of its words.
  *
  * A value that a client must not be given is replaced, and the function returns false: NaN by zero,

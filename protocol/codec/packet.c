@@ -67,13 +67,26 @@ void snapshot_get_header(bit_reader *reader, snapshot_header *header)
     }
 }
 
-void fragment_put_header(bit_writer *writer, const fragment_header *header)
+static void put_place(bit_writer *writer, const fragment_header *header)
 {
     assert(header->total_size >> SIZE_BITS == 0 && header->count <= PACKET_MAX_FRAGMENTS);
-    put_prefix(writer, true, header->tick, header->sequence);
     bits_put(writer, header->total_size, SIZE_BITS);
     bits_put(writer, header->count, FRAGMENT_BITS);
     bits_put(writer, header->index, FRAGMENT_BITS);
+}
+
+static void get_place(bit_reader *reader, fragment_header *header)
+{
+    header->total_size = (uint32_t)bits_get(reader, SIZE_BITS);
+    header->count = (uint32_t)bits_get(reader, FRAGMENT_BITS);
+    header->index = (uint32_t)bits_get(reader, FRAGMENT_BITS);
+    reader->failed |= header->index >= header->count || header->count > header->total_size;
+}
+
+void fragment_put_header(bit_writer *writer, const fragment_header *header)
+{
+    put_prefix(writer, true, header->tick, header->sequence);
+    put_place(writer, header);
     bits_put(writer, 0, 1);
     assert(writer->count == 8 * PACKET_FRAGMENT_HEADER);
 }
@@ -81,13 +94,32 @@ void fragment_put_header(bit_writer *writer, const fragment_header *header)
 void fragment_get_header(bit_reader *reader, fragment_header *header)
 {
     get_prefix(reader, true, &header->tick, &header->sequence);
-    header->total_size = (uint32_t)bits_get(reader, SIZE_BITS);
-    header->count = (uint32_t)bits_get(reader, FRAGMENT_BITS);
-    header->index = (uint32_t)bits_get(reader, FRAGMENT_BITS);
+    get_place(reader, header);
     bits_get(reader, 1);
-    if (header->index >= header->count || header->count > header->total_size ||
-        reader->size != PACKET_FRAGMENT_HEADER + fragment_size(header))
+    if (!reader->failed && reader->size != PACKET_FRAGMENT_HEADER + fragment_size(header))
         reader->failed = true;
+}
+
+void transfer_put_header(bit_writer *writer, const snapshot_header *snapshot,
+                         const transfer_header *header)
+{
+    bits_put_number(writer, snapshot->tick - header->fragment.tick, ORDER_WINDOW);
+    bits_put_number(writer, snapshot->sequence - header->oldest, ORDER_WINDOW);
+    bits_put(writer, header->current, 1);
+    put_place(writer, &header->fragment);
+    assert(bits_to_bytes(writer->count) <= PACKET_MAX_TRANSFER_OVERHEAD);
+}
+
+void transfer_get_header(bit_reader *reader, const snapshot_header *snapshot,
+                         transfer_header *header)
+{
+    uint64_t age = bits_get_number(reader, ORDER_WINDOW);
+    reader->failed |= age > snapshot->tick;
+    header->fragment.tick = snapshot->tick - age;
+    header->fragment.sequence = snapshot->sequence;
+    header->oldest = snapshot->sequence - (uint32_t)bits_get_number(reader, ORDER_WINDOW);
+    header->current = bits_get(reader, 1);
+    get_place(reader, &header->fragment);
 }
 
 static unsigned bits_in_word(uint32_t count, uint32_t word)

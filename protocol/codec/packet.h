@@ -14,6 +14,8 @@ enum {
     PACKET_MAX_HEADER = 13, /* bytes */
     PACKET_FRAGMENT_HEADER = 8,
     PACKET_MAX_FRAGMENTS = 511,
+    PACKET_MAX_TRANSFER_OVERHEAD =
+        48, /* bytes, in a snapshot that holds one fragment of a record */
 };
 
 /* A snapshot is this header, then records in the order of their handles, each after the count of
@@ -67,6 +69,18 @@ void fragment_put_header(bit_writer *writer, const fragment_header *header);
 
 /* Like snapshot_get_header. Fails unless the rest of the packet is the fragment's size. */
 void fragment_get_header(bit_reader *reader, fragment_header *header);
+
+/* The adaptive coding splits the one large record instead, and gives each fragment a snapshot. */
+typedef struct transfer_header {
+    fragment_header fragment; /* the tick is the record's, and the sequence number the snapshot's */
+    uint32_t oldest;          /* the oldest unacknowledged snapshot on that tick */
+    bool current;             /* the entity has not changed since */
+} transfer_header;
+
+void transfer_put_header(bit_writer *writer, const snapshot_header *snapshot,
+                         const transfer_header *header);
+void transfer_get_header(bit_reader *reader, const snapshot_header *snapshot,
+                         transfer_header *header);
 
 /* What a client sends about once a tick. Its inputs follow, if it has any. */
 typedef struct client_packet {

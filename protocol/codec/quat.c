@@ -1,6 +1,5 @@
 #include "protocol/codec/quat.h"
 
-#include "protocol/codec/bits.h"
 #include "protocol/codec/leaf.h"
 
 /* No component but the largest can exceed this. */
@@ -41,7 +40,9 @@ bool quat_sanitise(tw_quat *value, bool always)
     return is_unit || length == 0;
 }
 
-uint64_t quat_pack(tw_quat value, unsigned width)
+/* Each part is a multiple of `grain` steps. One that is rounded beyond the width comes out wrong.
+ */
+static uint64_t pack(tw_quat value, unsigned width, int64_t grain)
 {
     const float parts[] = { value.w, value.x, value.y, value.z };
     unsigned largest = 0;
@@ -49,13 +50,16 @@ uint64_t quat_pack(tw_quat value, unsigned width)
         if (fabsf(parts[i]) > fabsf(parts[largest]))
             largest = i;
 
-    double scale = copysign(steps_per_unit(width), parts[largest]);
+    double scale = copysign(steps_per_unit(width), parts[largest]) / (double)grain;
     uint64_t packed = largest;
-    for (unsigned i = 1; i < 4; i++) {
-        int64_t steps = leaf_round(parts[(largest + i) % 4] * scale);
-        packed |= bits_zigzag((uint64_t)steps) << (2 + (i - 1) * width);
-    }
+    for (unsigned i = 1; i < 4; i++)
+        packed |= quat_pack_part(leaf_round(parts[(largest + i) % 4] * scale) * grain, width, i);
     return packed;
+}
+
+uint64_t quat_pack(tw_quat value, unsigned width)
+{
+    return pack(value, width, 1);
 }
 
 tw_quat quat_unpack(uint64_t packed, unsigned width)
@@ -64,13 +68,24 @@ tw_quat quat_unpack(uint64_t packed, unsigned width)
     unsigned largest = packed & 3;
     double rest = 1;
     for (unsigned i = 1; i < 4; i++) {
-        uint64_t steps = bits_unzigzag(bits_low(packed >> (2 + (i - 1) * width), width));
-        double part = (double)(int64_t)steps / steps_per_unit(width);
+        double part = (double)quat_packed_part(packed, width, i) / steps_per_unit(width);
         parts[(largest + i) % 4] = (float)part;
         rest -= part * part;
     }
     parts[largest] = (float)sqrt(fmax(rest, 0));
     return (tw_quat){ .w = parts[0], .x = parts[1], .y = parts[2], .z = parts[3] };
+}
+
+uint64_t quat_pack_coarsely(tw_quat value, unsigned width)
+{
+    uint64_t coarse = pack(value, width, 2);
+    tw_quat got = quat_unpack(coarse, width);
+    float side = got.x * value.x + got.y * value.y + got.z * value.z + got.w * value.w < 0 ? -1 : 1;
+    double allowed = 1.5 / steps_per_unit(width);
+    bool is_near =
+        fabsf(side * got.x - value.x) <= allowed && fabsf(side * got.y - value.y) <= allowed &&
+        fabsf(side * got.z - value.z) <= allowed && fabsf(side * got.w - value.w) <= allowed;
+    return is_near ? coarse : quat_pack(value, width);
 }
 
 void quat_to_words(tw_quat value, uint64_t words[2])

@@ -23,12 +23,6 @@ static bool is_multiple(uint64_t value, unsigned grain_bits)
     return bits_low(value, grain_bits) == 0;
 }
 
-static uint64_t round_to(uint64_t value, unsigned grain_bits)
-{
-    uint64_t half = ((uint64_t)1 << grain_bits) / 2;
-    return (value + half) >> grain_bits << grain_bits;
-}
-
 static void put_difference(bit_writer *writer, uint64_t difference, unsigned grain_bits,
                            unsigned order)
 {
@@ -61,7 +55,7 @@ static void put_general(bit_writer *writer, uint64_t value, uint64_t rate,
 {
     unsigned grain = is_multiple(rate, COARSE) ? COARSE : 0;
     bits_put(writer, grain == COARSE, 1);
-    put_difference(writer, rate - round_to(context.rate, grain), grain, rate_order(context));
+    put_difference(writer, rate - bits_round(context.rate, grain), grain, rate_order(context));
 
     uint64_t predicted = bend(context, rate);
     unsigned order = value_order(context, ORDER_ERROR);
@@ -69,7 +63,7 @@ static void put_general(bit_writer *writer, uint64_t value, uint64_t rate,
         bits_put(writer, GRAIN_NONE, 2);
     } else if (is_multiple(value, STEP)) {
         bits_put(writer, GRAIN_STEP, 2);
-        put_difference(writer, value - round_to(predicted, STEP), STEP, order);
+        put_difference(writer, value - bits_round(predicted, STEP), STEP, order);
     } else if (is_multiple(value - predicted, COARSE)) {
         bits_put(writer, GRAIN_COARSE, 2);
         put_difference(writer, value - predicted, COARSE, order);
@@ -83,13 +77,13 @@ static void get_general(bit_reader *reader, uint64_t *words, trajectory_context 
 {
     unsigned grain = bits_get(reader, 1) ? COARSE : 0;
     uint64_t rate =
-        round_to(context.rate, grain) + get_difference(reader, grain, rate_order(context));
+        bits_round(context.rate, grain) + get_difference(reader, grain, rate_order(context));
 
     uint64_t value = bend(context, rate);
     unsigned order = value_order(context, ORDER_ERROR);
     uint64_t error_grain = bits_get(reader, 2);
     if (error_grain == GRAIN_STEP)
-        value = round_to(value, STEP) + get_difference(reader, STEP, order);
+        value = bits_round(value, STEP) + get_difference(reader, STEP, order);
     else if (error_grain != GRAIN_NONE)
         value += get_difference(reader, error_grain == GRAIN_COARSE ? COARSE : 0, order);
 
@@ -105,7 +99,7 @@ void trajectory_encode(bit_writer *writer, const uint64_t *words, trajectory_con
         bool bends = is_multiple(rate, COARSE) && value == bend(context, rate);
         bits_put(writer, bends, 1);
         if (bends) {
-            put_difference(writer, rate - round_to(context.rate, COARSE), COARSE, ORDER_RATE);
+            put_difference(writer, rate - bits_round(context.rate, COARSE), COARSE, ORDER_RATE);
             return;
         }
     }
@@ -113,7 +107,7 @@ void trajectory_encode(bit_writer *writer, const uint64_t *words, trajectory_con
     bool rests = rate == 0 && is_multiple(value, STEP);
     bits_put(writer, rests, 1);
     if (rests)
-        put_difference(writer, value - round_to(context.value, STEP), STEP,
+        put_difference(writer, value - bits_round(context.value, STEP), STEP,
                        value_order(context, ORDER_REST));
     else
         put_general(writer, value, rate, context);
@@ -122,11 +116,12 @@ void trajectory_encode(bit_writer *writer, const uint64_t *words, trajectory_con
 void trajectory_decode(bit_reader *reader, uint64_t *words, trajectory_context context)
 {
     if (!context.fresh && bits_get(reader, 1)) {
-        uint64_t rate = round_to(context.rate, COARSE) + get_difference(reader, COARSE, ORDER_RATE);
+        uint64_t rate =
+            bits_round(context.rate, COARSE) + get_difference(reader, COARSE, ORDER_RATE);
         words[TRAJECTORY_VALUE] = bend(context, rate);
         words[TRAJECTORY_RATE] = rate;
     } else if (bits_get(reader, 1)) {
-        words[TRAJECTORY_VALUE] = round_to(context.value, STEP) +
+        words[TRAJECTORY_VALUE] = bits_round(context.value, STEP) +
                                   get_difference(reader, STEP, value_order(context, ORDER_REST));
         words[TRAJECTORY_RATE] = 0;
     } else {

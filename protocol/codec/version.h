@@ -20,6 +20,7 @@ typedef struct version {
     uint8_t audience;
     uint8_t teleports; /* a count that wraps */
     uint16_t sharers;  /* references beyond the first; version_destroy drops one */
+    uint32_t sequence; /* on a client: of the snapshot that first brought it */
     uint64_t words[];  /* for each component, in order: its number, then its block */
 } version;
 

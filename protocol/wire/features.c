@@ -3,8 +3,12 @@
 #include <assert.h>
 
 static const char *const names[] = {
-    [FEATURE_IDLE] = "idle",         [FEATURE_LISTS] = "lists", [FEATURE_REQUESTS] = "requests",
-    [FEATURE_PAYLOADS] = "payloads", [FEATURE_COUNT] = NULL,
+    [FEATURE_IDLE] = "idle",
+    [FEATURE_LISTS] = "lists",
+    [FEATURE_REQUESTS] = "requests",
+    [FEATURE_PAYLOADS] = "payloads",
+    [FEATURE_ADAPTIVE_CODING] = "adaptive_coding",
+    [FEATURE_COUNT] = NULL,
 };
 
 void features_put(control_writer *writer, feature_set set)

@@ -16,6 +16,7 @@ typedef enum wire_feature {
     FEATURE_LISTS, /* events leave out the elements past the end of a list */
     FEATURE_REQUESTS,
     FEATURE_PAYLOADS,
+    FEATURE_ADAPTIVE_CODING,
     FEATURE_COUNT,
 } wire_feature;
 

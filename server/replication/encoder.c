@@ -28,6 +28,19 @@ bool encoder_reserve(encoder *self, uint32_t count)
             resize_table(self, bound > self->expected ? bound : self->expected));
 }
 
+static void choose_baseline(record_source *source, const history *versions,
+                            const encoding_request *request)
+{
+    const entry *tracked = &request->tracked;
+    source->base = history_baseline(versions, request->captured, tracked->baseline);
+    if (source->base && tracked->provisional) {
+        source->provisional = record_may_be_provisional(source);
+        source->base = source->provisional ? source->base : NULL;
+    } else if (source->base && tracked->has_trend && request->adaptive) {
+        source->previous = history_previous(versions, source->base);
+    }
+}
+
 static void put_state(encoder *self, bit_writer *writer, const replicated_entities *entities,
                       const encoding_request *request, encoding *created)
 {
@@ -38,12 +51,13 @@ static void put_state(encoder *self, bit_writer *writer, const replicated_entiti
         .entity = request->captured->entity,
         .owned = tracked->owned,
         .newest = replica_newest(request->captured),
-        .base = tracked->has_baseline
-                    ? history_baseline(&entities->versions, request->captured, tracked->baseline)
-                    : NULL,
+        .adaptive = request->adaptive,
     };
+    if (tracked->has_baseline)
+        choose_baseline(&source, &entities->versions, request);
+    created->is_full_state = !source.base;
     created->block_count =
-        record_put_state(writer, &source, self->blocks.items + self->blocks.count);
+        (uint16_t)record_put_state(writer, &source, self->blocks.items + self->blocks.count);
     self->blocks.count += created->block_count;
     created->version_tick = (uint32_t)source.newest->tick;
 }
@@ -67,8 +81,9 @@ static bool encode(encoder *self, const replicated_entities *entities,
     if (request->tracked.state == ENTRY_VISIBLE)
         put_state(self, &writer, entities, request, created);
     else
-        record_put_removal(&writer, request->tracked.state == ENTRY_LEAVING ? RECORD_LEFT
-                                                                            : RECORD_DESPAWNED);
+        record_put_kind(&writer,
+                        request->tracked.state == ENTRY_LEAVING ? RECORD_LEFT : RECORD_DESPAWNED,
+                        request->adaptive);
 
     created->bit_count = (uint32_t)writer.count;
     if (created->bit_count <= ENCODING_INLINE_BITS) {

@@ -15,13 +15,15 @@ typedef struct encoding {
     uint32_t bit_count;
     uint32_t version_tick; /* the low 32 bits */
     uint32_t copies;       /* how many snapshots carry it; the sender counts them */
-    uint32_t block_count;
+    uint16_t block_count;
+    bool is_full_state;
 } encoding;
 
 /* A record that has an index in `encodings`, but is not encoded yet. */
 typedef struct encoding_request {
     entry tracked;
     uint32_t slot;
+    bool adaptive;
     const replica *captured;
 } encoding_request;
 
@@ -36,12 +38,14 @@ typedef struct encoder {
 } encoder;
 
 /* Entries with the same key need the same bits. The key of a removal does not include the slot. */
-static inline uint64_t encoder_key(const entry *tracked, uint32_t slot)
+static inline uint64_t encoder_key(const entry *tracked, uint32_t slot, bool adaptive)
 {
     if (tracked->state != ENTRY_VISIBLE)
-        return tracked->state;
-    uint64_t kind = (uint64_t)slot << 2 | (uint64_t)tracked->owned << 1 | tracked->has_baseline;
-    return kind << 32 | tracked->baseline;
+        return (uint64_t)adaptive << 2 | tracked->state;
+    uint64_t flags = (uint64_t)tracked->provisional << 3 | (uint64_t)tracked->has_trend << 2 |
+                     (uint64_t)tracked->has_baseline << 1 | tracked->owned;
+    _Static_assert(TW_MAX_ENTITIES < 1 << 27, "a slot fits beside the flags");
+    return ((uint64_t)slot << 5 | (uint64_t)adaptive << 4 | flags) << 32 | tracked->baseline;
 }
 
 /* Returns the cell that has the key, or the empty cell where it would go. This is faster than a
@@ -59,14 +63,15 @@ static inline uint32_t *encoder_probe(const encoder *self, uint64_t key)
 bool encoder_reserve(encoder *self, uint32_t count);
 
 /* Returns the index in `encodings` of the entry's record, which encoder_flush then encodes. */
-static inline uint32_t encoder_request(encoder *self, const entry *tracked, uint32_t slot)
+static inline uint32_t encoder_request(encoder *self, const entry *tracked, uint32_t slot,
+                                       bool adaptive)
 {
     assert(tracked->state != ENTRY_FREE && self->encodings.count < self->encodings.capacity);
-    uint64_t key = encoder_key(tracked, slot);
+    uint64_t key = encoder_key(tracked, slot, adaptive);
     uint32_t *cell = encoder_probe(self, key);
     if (!*cell) {
         self->requests.items[self->requests.count++] =
-            (encoding_request){ .tracked = *tracked, .slot = slot };
+            (encoding_request){ .tracked = *tracked, .slot = slot, .adaptive = adaptive };
         self->encodings.items[self->encodings.count++] = (encoding){ .key = key };
         *cell = self->encodings.count;
     }

@@ -1,16 +1,24 @@
 #include "server/replication/fit.h"
 
+#include <float.h>
 #include <math.h>
 
 #define PARTS_PER_STEP (1 << TRAJECTORY_STEP_BITS)
 #define COARSE_PER_STEP (1 << (TRAJECTORY_STEP_BITS - TRAJECTORY_COARSE_BITS))
 
-#define TOLERANCE 0.98
-#define CHORD_PEAK 0.85 /* the share of the tolerance that a chord uses; the rest is for safety */
+#define TOLERANCE 0.998
+#define CHORD_PEAK 0.8  /* the share of the tolerance that a chord uses; the rest is for safety */
 #define SOON_TICKS 3.0  /* a curve that needs a refit within this time is refitted early */
 #define MAX_RATE 0x1p31 /* faster than this is a jump, not motion */
 
-enum { ERRATIC = 3, MAX_IRREGULARITY = 6, TICKS_TO_SETTLE = 8 };
+#define STRAIGHT 0.01F /* an acceleration below this does not bend a line */
+
+#define MAX_BEND_ERROR 0.5 /* no worse than rounding to a step */
+
+enum {
+    SUDDEN_TICKS = 2,
+    TICKS_TO_SETTLE = 10, /* without a change, until all of a fit but its value is zero */
+};
 
 /* For an angle, the shorter way around the circle. */
 static double difference(const leaf *self, double to, double from)
@@ -28,11 +36,26 @@ static double rounding(const leaf *self, double value)
     return fabs(value) * (self->type == TW_F32 ? 0x1p-24 : 0x1p-50);
 }
 
-/* The client also rounds to the field's type. Half a step is safe however coarse that type is. */
-static double tolerance(const leaf *self, double value)
+/* For floats that are almost a step apart, or more. The true value is such a float too, so the
+ * client's is a whole number of gaps from it, except near a power of two, where the gap changes.
+ * Half a step is safe however coarse the type is. */
+static double tolerance_far_out(const leaf *self, double value)
 {
-    double left = TOLERANCE - rounding(self, value);
-    return left > 0.5 ? left : 0.5;
+    double step = self->range.real.step;
+    int exponent = ilogb((fabs(value) + 1) * step);
+    if (self->type != TW_F32 || self->is_angle || exponent != ilogb((fabs(value) - 1) * step))
+        return 0.5;
+    double gap = ldexp(FLT_EPSILON, exponent) / step;
+    return fmin(fmax((floor(TOLERANCE / gap) + 0.49) * gap, 0.5), TOLERANCE);
+}
+
+/* The client also rounds to the field's type, which must not take it beyond one step either. An
+ * angle may be wrapped to nearly a whole turn first. */
+static inline double tolerance(const leaf *self, double value)
+{
+    double turn = self->is_angle ? LEAF_TURN * self->range.real.steps_per_unit : 0;
+    double left = TOLERANCE - rounding(self, fabs(value) + turn);
+    return left > 0.9 ? left : fmax(left, tolerance_far_out(self, value));
 }
 
 static double error_of(const fit *state, const leaf *self, uint64_t predicted)
@@ -45,21 +68,17 @@ fit fit_start(const leaf *self, double value)
     return (fit){ .value = value * self->range.real.steps_per_unit };
 }
 
-static void update_motion(fit *state, const leaf *self, double value)
+static inline void update_motion(fit *state, const leaf *self, double value)
 {
     float velocity = (float)difference(self, value, state->value);
     float acceleration = state->has_velocity ? velocity - state->velocity : 0;
     float size = fabsf(acceleration);
     float noise = (float)(2 * rounding(self, value)) + fabsf(velocity) * 0x1p-20F;
-    bool steady = fabsf(acceleration - state->acceleration) <= size / 2 + 0.1F;
+    float jerk = fabsf(acceleration - state->acceleration);
 
-    state->curving = steady & (size > noise);
-    /* An erratic value needs several steady ticks before it gets a rate again. */
-    if (size <= 1 || steady)
-        state->irregularity =
-            state->irregularity >= ERRATIC ? state->irregularity - 1 : state->irregularity / 2;
-    else if (state->irregularity < MAX_IRREGULARITY)
-        state->irregularity++;
+    state->curving = (jerk <= size / 2 + 0.1F) & (size > noise);
+    state->bent_ticks = (uint8_t)(state->bent_ticks << 1 | (size > STRAIGHT + noise));
+    state->jerk = jerk;
     state->value = value;
     state->velocity = velocity;
     state->acceleration = acceleration;
@@ -75,16 +94,32 @@ bool fit_observe(fit *state, const leaf *self, double value, uint64_t skipped, u
     return fabs(error_of(state, self, predicted)) > tolerance(self, state->value);
 }
 
-static void restart(const fit *state, const leaf *self, double rate, uint64_t *words)
+static void restart(const fit *state, const leaf *self, int64_t rate, uint64_t *words)
 {
     int64_t steps = leaf_round(difference(self, state->value, 0));
     words[TRAJECTORY_VALUE] = (uint64_t)steps * PARTS_PER_STEP;
-    words[TRAJECTORY_RATE] = (uint64_t)leaf_round(rate * PARTS_PER_STEP);
+    words[TRAJECTORY_RATE] = (uint64_t)rate;
+}
+
+/* A point has no rate. An even step costs a bit less, and is nearly always close enough. */
+static void fit_point(const fit *state, const leaf *self, double allowed, uint64_t *words)
+{
+    uint64_t even =
+        (uint64_t)leaf_round(difference(self, state->value, 0) / 2) * 2 * PARTS_PER_STEP;
+    restart(state, self, 0, words);
+    if (fabs(error_of(state, self, even)) <= allowed)
+        words[TRAJECTORY_VALUE] = even;
+}
+
+/* A line that starts where the old one was a tick ago is cheaper, as only its rate is sent. */
+static void bend(uint64_t *words, uint64_t rate)
+{
+    words[TRAJECTORY_VALUE] += rate - words[TRAJECTORY_RATE];
+    words[TRAJECTORY_RATE] = rate;
 }
 
 /* Under steady acceleration the error of a straight line is a parabola. A tangent wastes most of
- * the tolerance. A chord whose error peaks at the tolerance lasts up to three times as long. It
- * starts where the old line was one tick ago, so only its rate needs to be sent. */
+ * the tolerance. A chord whose error peaks at the tolerance lasts up to three times as long. */
 static void fit_chord(const fit *state, double error_before, double allowed, uint64_t *words)
 {
     double side = state->acceleration > 0 ? 1 : -1;
@@ -96,24 +131,38 @@ static void fit_chord(const fit *state, double error_before, double allowed, uin
     if (fabs(error_before + (double)coarse / COARSE_PER_STEP - state->velocity) > allowed)
         coarse = leaf_round((state->velocity - error_before) * COARSE_PER_STEP);
 
-    uint64_t new_rate = (uint64_t)coarse << TRAJECTORY_COARSE_BITS;
-    words[TRAJECTORY_VALUE] += new_rate - words[TRAJECTORY_RATE];
-    words[TRAJECTORY_RATE] = new_rate;
+    bend(words, (uint64_t)coarse << TRAJECTORY_COARSE_BITS);
 }
 
-void fit_update(const fit *state, const leaf *self, uint64_t *words)
+/* A fine rate costs five bits more, which only a long line repays. So it is for a value that moves
+ * straight, or did until a sudden change. */
+static void fit_tangent(const fit *state, const leaf *self, double error_before, uint64_t *words)
+{
+    bool lasts = !(state->bent_ticks & 1) || state->bent_ticks < 1 << SUDDEN_TICKS;
+    int64_t rate =
+        lasts ? leaf_round(state->velocity * PARTS_PER_STEP)
+              : leaf_round(state->velocity * COARSE_PER_STEP) * (1 << TRAJECTORY_COARSE_BITS);
+    double error = error_before + (double)rate / PARTS_PER_STEP - state->velocity;
+    if (rate != 0 && fabs(error) <= MAX_BEND_ERROR)
+        bend(words, (uint64_t)rate);
+    else
+        restart(state, self, rate, words);
+}
+
+void fit_update(const fit *state, const leaf *self, bool as_point, uint64_t *words)
 {
     double allowed = tolerance(self, state->value);
     double error = error_of(state, self, words[TRAJECTORY_VALUE]);
+    if (as_point || fabsf(state->velocity) > MAX_RATE) {
+        if (fabs(error) > allowed)
+            fit_point(state, self, allowed, words);
+        return;
+    }
+
     double gain = (double)(int64_t)words[TRAJECTORY_RATE] / PARTS_PER_STEP - state->velocity;
     double error_soon = error + SOON_TICKS * (gain - state->acceleration * (SOON_TICKS + 1) / 2);
     if (fabs(error) <= allowed && !(state->curving && fabs(error_soon) > allowed))
         return;
-
-    if (state->irregularity >= ERRATIC || fabsf(state->velocity) > MAX_RATE) {
-        restart(state, self, 0, words); /* No rate would last, and zero is the cheapest. */
-        return;
-    }
     if (state->curving && state->velocity != 0) {
         uint64_t chord[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
         fit_chord(state, error - gain, allowed, chord);
@@ -122,5 +171,5 @@ void fit_update(const fit *state, const leaf *self, uint64_t *words)
             return;
         }
     }
-    restart(state, self, state->velocity, words);
+    fit_tangent(state, self, error - gain, words);
 }

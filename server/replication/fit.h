@@ -9,7 +9,8 @@
 typedef struct fit {
     double value;
     float velocity, acceleration;
-    uint8_t irregularity; /* rises while the velocity changes unpredictably */
+    float jerk;         /* how much the acceleration changed, as a magnitude */
+    uint8_t bent_ticks; /* a bit for each recent tick, newest lowest: the velocity changed */
     bool has_velocity;
     bool curving; /* the acceleration is steady enough to extrapolate */
 } fit;
@@ -22,7 +23,8 @@ fit fit_start(const leaf *self, double value);
 bool fit_observe(fit *state, const leaf *self, double value, uint64_t skipped, uint64_t predicted);
 
 /* Refits the trajectory in `words`, which is already advanced to the new version's tick, if it is
- * outside the tolerance or soon will be: that is cheaper than another version later. */
-void fit_update(const fit *state, const leaf *self, uint64_t *words);
+ * outside the tolerance or soon will be: that is cheaper than another version later. A
+ * point is a trajectory with no rate. */
+void fit_update(const fit *state, const leaf *self, bool as_point, uint64_t *words);
 
 #endif

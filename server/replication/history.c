@@ -1,6 +1,7 @@
 #include "server/replication/history.h"
 
 #include "common/base/prefetch.h"
+#include "protocol/codec/quat.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -27,12 +28,10 @@ void history_free(history *self)
 
 const version *history_baseline(const history *self, const replica *captured, uint32_t tick)
 {
-    /* After the grace period, `next` points to a version that has been freed. */
-    for (const version *at = replica_newest(captured);
-         at->next && self->tick - at->tick < VERSION_GRACE_TICKS; at = at->next)
-        if ((uint32_t)at->next->tick == tick)
-            return at->next;
-    return NULL;
+    const version *at = history_previous(self, replica_newest(captured));
+    while (at && (uint32_t)at->tick != tick)
+        at = history_previous(self, at);
+    return at;
 }
 
 static version *newest_of(replica *captured)
@@ -95,15 +94,15 @@ void history_check_values(history *self, tw_entity entity, uint32_t ecs_number)
             warn(self, entity, number, &fields->leaves.items[i]);
 }
 
-/* Gives every fit this tick's value. True if any trajectory is outside its tolerance. */
-static bool observe_tracks(history *self, replica *captured)
+/* Gives every fit this tick's value. `stepped` says whether any other field changed. True if any
+ * trajectory is outside its tolerance. */
+static bool observe_tracks(history *self, replica *captured, bool stepped)
 {
     const version *newest = newest_of(captured);
     uint64_t elapsed = self->tick - newest->tick;
-    uint32_t skipped = (uint32_t)self->tick - captured->observed_tick - 1;
+    fit_tick now = { (uint32_t)self->tick - captured->observed_tick - 1, .stepped = stepped };
     captured->observed_tick = (uint32_t)self->tick;
 
-    bool needs_refit = false;
     fit *state = fits_of(captured);
     const plan_track *track = captured->plan->tracks, *end = track + captured->plan->track_count;
     for (; track < end; track++, state++) {
@@ -113,10 +112,21 @@ static bool observe_tracks(history *self, replica *captured)
         double value;
         if (!leaf_read_real(track->field, data, &value))
             warn(self, captured->entity, track->number, track->field);
-        needs_refit |= fit_observe(state, track->field, value, skipped,
-                                   trajectory_at(newest->words + track->word, elapsed));
+        now.refitted |= fit_observe(state, track->field, value, now.skipped,
+                                    trajectory_at(newest->words + track->word, elapsed));
     }
-    return needs_refit;
+    fit_policy_update(&captured->policy, fits_of(captured), captured->plan->track_count, now);
+    return now.refitted;
+}
+
+static bool capture_leaf(const leaf *field, const void *data, uint64_t *block)
+{
+    if (field->kind != LEAF_QUAT)
+        return leaf_capture(field, data, block);
+    tw_value value;
+    bool is_valid = leaf_read(field, data, &value);
+    block[field->word] = quat_pack_coarsely(value.as.quat, field->width);
+    return is_valid;
 }
 
 /* Captures a component into the newest version, except for its trajectories. */
@@ -126,7 +136,7 @@ static void capture_stepped(history *self, replica *captured, const plan_part *p
     const void *data = ecs_value_of(self->types->world, captured->entity, planned->source);
     for (uint32_t i = 0; data && i < planned->fields->leaves.count; i++) {
         const leaf *field = &planned->fields->leaves.items[i];
-        if (field->kind != LEAF_TRAJECTORY && !leaf_capture(field, data, block))
+        if (field->kind != LEAF_TRAJECTORY && !capture_leaf(field, data, block))
             warn(self, captured->entity, planned->number, field);
     }
 }
@@ -140,7 +150,7 @@ static bool stepped_differs(history *self, const replica *captured, const plan_p
     for (; data && field < end; field++) {
         if (field->kind == LEAF_TRAJECTORY)
             continue;
-        if (!leaf_capture(field, data, self->block.items))
+        if (!capture_leaf(field, data, self->block.items))
             warn(self, captured->entity, planned->number, field);
         for (uint32_t word = field->word; word < field->word + leaf_word_count(field); word++)
             differs |= self->block.items[word] != block[word];
@@ -153,11 +163,12 @@ static void update_newest(history *self, replica *captured, uint32_t written)
 {
     const capture_plan *plan = captured->plan;
     version *newest = newest_of(captured);
+    bool as_points = fit_policy_wants_points(captured->policy);
     captured->moving = false;
     for (uint32_t i = 0; i < plan->track_count; i++) {
         uint64_t *words = newest->words + plan->tracks[i].word;
         words[TRAJECTORY_VALUE] = trajectory_at(words, self->tick - newest->tick);
-        fit_update(&fits_of(captured)[i], plan->tracks[i].field, words);
+        fit_update(&fits_of(captured)[i], plan->tracks[i].field, as_points, words);
         captured->moving |= words[TRAJECTORY_RATE] != 0;
     }
     for (uint32_t i = 0; i < plan->part_count; i++)
@@ -232,6 +243,7 @@ replica *history_create_replica(history *self, tw_entity entity, audience to, ui
     *created = (replica){ .entity = entity,
                           .plan = plan,
                           .observed_tick = (uint32_t)self->tick,
+                          .policy = fit_policy_start(),
                           .teleports = teleports };
     *newest_of(created) = (version){ .tick = self->tick,
                                      .parent = ecs_parent(self->types->world, entity),
@@ -273,6 +285,7 @@ static void copy_trajectories(history *self, replica *created, replica *from)
         fits_of(created)[i] = fits_of(from)[old_track - from->plan->tracks];
         old_track++;
     }
+    created->policy = from->policy;
     update_newest(self, created, WRITTEN_NOTHING);
 }
 
@@ -280,11 +293,12 @@ bool history_capture(history *self, replica **captured, uint32_t written)
 {
     replica *current = *captured;
     assert(replica_newest(current)->tick < self->tick);
-    bool changed = observe_tracks(self, current);
+    bool changed = false;
     const plan_part *planned = current->plan->parts, *end = planned + current->plan->part_count;
     for (; planned < end; planned++)
         if (written & planned->stepped_bit)
             changed |= stepped_differs(self, current, planned);
+    changed |= observe_tracks(self, current, changed);
     bool restructured = (written & WRITTEN_STRUCTURE) && structure_changed(self, current);
     if (!changed && !restructured)
         return true;

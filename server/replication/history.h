@@ -5,7 +5,7 @@
 
 #include "server/replication/archive.h"
 #include "server/replication/capture_plan.h"
-#include "server/replication/fit.h"
+#include "server/replication/fit_policy.h"
 
 /* One entity as one audience sees it. All that a tick reads is in one block of memory: this struct,
  * the newest version, and then a fit for each track of the plan. */
@@ -13,6 +13,7 @@ typedef struct replica {
     tw_entity entity;
     capture_plan *plan;
     uint32_t observed_tick; /* the low 32 bits */
+    fit_policy policy;
     uint8_t teleports;
     bool moving; /* a trajectory has a rate, so it must be captured even if nothing is written */
 } replica;
@@ -49,6 +50,12 @@ bool history_capture(history *self, replica **captured, uint32_t written);
 
 /* Logs the bad values of a synced component, without making a version. */
 void history_check_values(history *self, tw_entity entity, uint32_t ecs_number);
+
+/* The version that this one replaced, or NULL. After the grace period, that one has been freed. */
+static inline const version *history_previous(const history *self, const version *later)
+{
+    return self->tick - later->tick < VERSION_GRACE_TICKS ? later->next : NULL;
+}
 
 /* Returns the older version whose tick has these low 32 bits, or NULL if it has expired. */
 const version *history_baseline(const history *self, const replica *captured, uint32_t tick);

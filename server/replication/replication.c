@@ -130,6 +130,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     created->welcome_tick = created->last_packet.tick = wanted->welcome_tick;
     created->delivered_tick = created->heard_tick = created->idle.active_tick = tick;
     created->idle.has_feature = features_have(wanted->features, FEATURE_IDLE);
+    created->adaptive = features_have(wanted->features, FEATURE_ADAPTIVE_CODING);
     created->viewer.player = wanted->player;
     memcpy(created->viewer.centre, wanted->centre, sizeof created->viewer.centre);
     if (wanted->verify)
@@ -151,6 +152,7 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
     map_free(&leaving->viewer.subtrees);
     backlog_free(&leaving->backlog);
     array_free(&leaving->window.records);
+    transfers_free(&leaving->window.transfers);
     free(leaving);
     self->views_changed = true;
 }

@@ -11,14 +11,30 @@
 
 enum {
     MAX_SKIP_ORDER = PACKET_IDLE_ORDER - 1,
+    MIN_CLUSTERED_ORDER = 3, /* below these two, looking for clusters is not worth its time */
+    MIN_CLUSTERED_RECORDS = 16,
     PAGES_AT_ONCE = 4,                           /* encoded between checks of the budget */
     MAX_PACKET_OVERHEAD = PACKET_MAX_HEADER + 6, /* the first handle is sent in full */
 };
 
-unsigned selection_skip_order(const view *client_view, uint32_t count)
+/* The order for evenly spread handles, or a lower one if they come in clusters. Lowering it saves a
+ * bit on each shorter skip, and costs one on each longer. */
+unsigned selection_skip_order(const selection *self)
 {
-    unsigned order = count ? bit_length(client_view->count / count / 2) : 0;
-    return order < MAX_SKIP_ORDER ? order : MAX_SKIP_ORDER;
+    uint32_t count = self->chosen.count;
+    unsigned order = count ? bit_length(self->client->view.count / count / 2) : 0;
+    order = order < MAX_SKIP_ORDER ? order : MAX_SKIP_ORDER;
+    if (order < MIN_CLUSTERED_ORDER || count < MIN_CLUSTERED_RECORDS)
+        return order;
+
+    uint32_t by_length[33] = { 0 };
+    for (uint32_t i = 0, next_handle = 0; i < count;
+         next_handle = self->chosen.items[i++].handle + 1)
+        by_length[bit_length(self->chosen.items[i].handle - next_handle)]++;
+    unsigned median = 0;
+    for (uint32_t seen = by_length[0]; median < order && 2 * seen + by_length[median + 1] <= count;)
+        seen += by_length[++median];
+    return median;
 }
 
 /* The bits available for records and handles. Any two consecutive packets carry more than one full
@@ -119,7 +135,7 @@ static bool choose_one(selection *self, uint32_t handle)
     if (!encoder_reserve(&self->records, 1))
         return false;
     uint32_t encoded = encoder_request(&self->records, view_entry(client_view, handle),
-                                       view_slot(client_view, handle));
+                                       view_slot(client_view, handle), self->client->adaptive);
     self->chosen.items[self->chosen.count++] = (chosen_record){ handle, encoded };
     return measure_chosen(self, self->chosen.count - 1);
 }
@@ -128,6 +144,7 @@ static bool choose_one(selection *self, uint32_t handle)
 static bool choose_pages(selection *self, uint32_t page_index)
 {
     const view *client_view = &self->client->view;
+    const bool adaptive = self->client->adaptive;
     uint32_t first = self->chosen.count, count = first, end = page_index + PAGES_AT_ONCE;
     for (; page_index < end && page_index < client_view->pages.count; page_index++) {
         const view_page *page = &client_view->pages.items[page_index];
@@ -135,8 +152,8 @@ static bool choose_pages(selection *self, uint32_t page_index)
             return false;
         for (uint64_t pending = page->pending; pending;) {
             uint32_t index = view_pop_bit(&pending);
-            uint32_t encoded =
-                encoder_request(&self->records, &page->entries[index], page->slots[index]);
+            uint32_t encoded = encoder_request(&self->records, &page->entries[index],
+                                               page->slots[index], adaptive);
             self->chosen.items[count++] =
                 (chosen_record){ page_index * VIEW_PAGE + index, encoded };
         }
@@ -185,10 +202,11 @@ static bool choose_by_priority(selection *self, double space)
     return backlog_keep(&client->backlog, &client->view, &self->ranked, self->chosen.count);
 }
 
-bool selection_make(selection *self, const replicated_entities *entities, subscriber *client)
+bool selection_make(selection *self, const replicated_entities *entities, subscriber *client,
+                    size_t reserved)
 {
     const view *client_view = &client->view;
-    double space = space_in_bits(client);
+    double space = space_in_bits(client) - 8 * (double)reserved;
     self->entities = entities;
     self->client = client;
     self->record_bits = self->chosen.count = 0;
@@ -206,6 +224,19 @@ bool selection_make(selection *self, const replicated_entities *entities, subscr
             return choose_by_priority(self, space);
     }
     return true;
+}
+
+uint32_t selection_measure_delta(selection *self, const replicated_entities *entities,
+                                 const subscriber *client, uint32_t handle, uint32_t tick)
+{
+    entry supposed = { tick, .state = ENTRY_VISIBLE, .has_baseline = true,
+                       .owned = view_entry(&client->view, handle)->owned };
+    if (!encoder_reserve(&self->records, 1))
+        return 0;
+    uint32_t index = encoder_request(&self->records, &supposed, view_slot(&client->view, handle),
+                                     client->adaptive);
+    return encoder_flush(&self->records, entities) ? self->records.encodings.items[index].bit_count
+                                                   : 0;
 }
 
 void selection_free(selection *self)

@@ -22,11 +22,17 @@ typedef struct selection {
     ranking ranked;
 } selection;
 
-/* Fills `chosen`, and encodes those records. False when memory runs out. */
-bool selection_make(selection *self, const replicated_entities *entities, subscriber *client);
+/* Fills `chosen`, and encodes those records. It leaves `reserved` bytes of the budget. False when
+ * memory runs out. */
+bool selection_make(selection *self, const replicated_entities *entities, subscriber *client,
+                    size_t reserved);
 void selection_free(selection *self);
 
-/* The expected bit length of the gap between handles, when `count` of the view's are sent. */
-unsigned selection_skip_order(const view *client_view, uint32_t count);
+/* The bits of a delta from the version of `tick` to the entity's newest. Zero without memory. */
+uint32_t selection_measure_delta(selection *self, const replicated_entities *entities,
+                                 const subscriber *client, uint32_t handle, uint32_t tick);
+
+/* The bits to expect in the gap between two chosen handles. */
+unsigned selection_skip_order(const selection *self);
 
 #endif

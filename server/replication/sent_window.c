@@ -35,17 +35,42 @@ static void resolve_record(sent_record sent, uint32_t tick, bool delivered, view
     if (tracked->obsolete) {
         tracked->obsolete--;
     } else if (delivered && tracked->state == ENTRY_VISIBLE) {
+        tracked->has_trend = tracked->has_baseline && tracked->baseline + 1 == sent.version_tick;
         tracked->baseline = sent.version_tick;
         tracked->has_baseline = true;
+        tracked->provisional = false;
     } else if (delivered) {
         /* Snapshots are resolved in order, so no other record of this handle is in flight. */
         view_release(client_view, sent.handle);
-    } else if (!tracked->in_flight) {
+    } else if (!tracked->in_flight || tracked->provisional) {
+        if (tracked->provisional) /* The client skips the deltas that rest on this record. */
+            view_forget_baseline(client_view, sent.handle);
+        else
+            view_mark_pending(client_view, sent.handle);
         /* The entry has already waited once, so it gets a higher priority than a new one. */
-        view_mark_pending(client_view, sent.handle);
         view_page *page = view_page_of(client_view, sent.handle);
         page->waiting_since[sent.handle % VIEW_PAGE] = (uint16_t)(tick - LOST_HEAD_START_TICKS);
         tracked->has_wait_start = true;
+    }
+}
+
+/* The last fragment to arrive delivers the record. A lost one is sent again by itself. */
+static void resolve_fragment(sent_window *self, sent_record sent, const sent_snapshot *snapshot,
+                             bool delivered, view *client_view)
+{
+    transfer *whole = transfers_find(&self->transfers, sent.handle, sent.version_tick);
+    entry *tracked = view_entry(client_view, sent.handle);
+    whole->in_flight--;
+    whole->undelivered -= delivered;
+    if (tracked->obsolete || !whole->undelivered) {
+        resolve_record((sent_record){ sent.handle, whole->version_tick }, snapshot->tick, true,
+                       client_view);
+        return;
+    }
+    tracked->in_flight--;
+    if (!delivered && transfer_is_live(whole, client_view)) {
+        transfer_set_unsent(whole, snapshot->fragment - 1U, true);
+        view_mark_pending(client_view, sent.handle);
     }
 }
 
@@ -63,7 +88,9 @@ bool sent_window_apply_acks(sent_window *self, const client_packet *packet, uint
         for (uint32_t i = 0;
              client_view->pages.count > VIEW_PREFETCHED_PAGES && i < sent->record_count; i++)
             prefetch(view_entry(client_view, self->records.items[resolved + i].handle), 1);
-        for (uint32_t i = 0; i < sent->record_count; i++)
+        if (sent->fragment)
+            resolve_fragment(self, self->records.items[resolved++], sent, delivered, client_view);
+        for (uint32_t i = 0; !sent->fragment && i < sent->record_count; i++)
             resolve_record(self->records.items[resolved++], sent->tick, delivered, client_view);
         congestion_count(link, sent->sent_us, (uint32_t)arrived_us, sent->size, delivered);
         any_delivered |= delivered;

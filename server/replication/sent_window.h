@@ -5,7 +5,7 @@
 
 #include "protocol/codec/packet.h"
 #include "server/replication/congestion.h"
-#include "server/replication/view.h"
+#include "server/replication/transfer.h"
 
 typedef struct sent_record {
     uint32_t handle;
@@ -16,13 +16,16 @@ typedef struct sent_snapshot {
     uint32_t tick;    /* the low 32 bits */
     uint32_t sent_us; /* likewise */
     uint32_t size;
-    uint32_t record_count;
+    uint16_t record_count;
+    uint16_t
+        fragment; /* its index in a transfer, plus one; then its record has the transfer's tick */
 } sent_snapshot;
 
 /* A connection starts with the zero window. */
 typedef struct sent_window {
     uint32_t oldest, next;      /* sequence numbers */
     ARRAY(sent_record) records; /* of those snapshots, in order */
+    transfer_list transfers;
     sent_snapshot snapshots[PACKET_WINDOW];
 } sent_window;
 

@@ -1,24 +1,7 @@
 /* Writes one client's snapshots for one tick. */
-#include "server/replication/worker.h"
+#include "server/replication/snapshot_writer.h"
 
 #include "protocol/wire/wire.h"
-
-/* The progress of one call of snapshots_send. */
-typedef struct snapshot_writer {
-    subscriber *client;
-    worker_state *worker;
-    snapshot_header header;
-    uint64_t now_us;
-    uint32_t done; /* how many of the chosen records are written */
-} snapshot_writer;
-
-static bool send_packet(snapshot_writer *self, const uint8_t *bytes, size_t size)
-{
-    budget_spend(&self->client->budget, size);
-    self->client->bytes_sent += size;
-    message packet = { MESSAGE_UNRELIABLE, self->client->connection, .data = bytes, .size = size };
-    return message_batch_add(&self->worker->outbox, &packet);
-}
 
 static bool send_fragments(snapshot_writer *self, const uint8_t *bytes, uint32_t size)
 {
@@ -30,7 +13,7 @@ static bool send_fragments(snapshot_writer *self, const uint8_t *bytes, uint32_t
         fragment_put_header(&(bit_writer){ .bytes = packet }, &header);
         memcpy(packet + PACKET_FRAGMENT_HEADER, bytes + fragment_offset(&header, header.index),
                fragment_size(&header));
-        if (!send_packet(self, packet, PACKET_FRAGMENT_HEADER + fragment_size(&header)))
+        if (!snapshot_writer_send(self, packet, PACKET_FRAGMENT_HEADER + fragment_size(&header)))
             return false;
     }
     return true;
@@ -96,6 +79,8 @@ static void put_records(snapshot_writer *self, bit_writer *writer, uint32_t coun
         next_handle = handle + 1;
 
         encoded->copies++;
+        if (encoded->is_full_state && self->client->adaptive)
+            view_note_full_state(view_entry(&client_view, handle), encoded->version_tick);
         view_mark_sent(&client_view, handle);
         sent[i] = (sent_record){ handle, encoded->version_tick };
     }
@@ -114,6 +99,8 @@ static bool send_snapshot(snapshot_writer *self)
 
     size_t size = PACKET_MAX_HEADER;
     uint32_t count = header->unacked < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
+    if (size > self->client->max_packet_size && self->client->adaptive)
+        return transfers_start(self);
     if (!array_reserve(&self->worker->snapshot, size + BITS_SLACK) ||
         !sent_window_reserve(window, count))
         return false;
@@ -123,7 +110,7 @@ static bool send_snapshot(snapshot_writer *self)
      * window is less than half full. */
     bool all_sent = self->done + count == selected->chosen.count;
     header->last = count == 0 || (all_sent && size <= self->client->max_packet_size);
-    header->held_back = header->last && (selected->held_back || !all_sent);
+    header->held_back = header->last && (selected->held_back || self->held_back || !all_sent);
     header->empty = count == 0 && header->unacked >= PACKET_WINDOW / 2;
 
     bit_writer writer = { .bytes = self->worker->snapshot.items };
@@ -134,24 +121,19 @@ static bool send_snapshot(snapshot_writer *self)
     uint32_t written = (uint32_t)bits_to_bytes(writer.count);
     if (!header->empty)
         sent_window_add(window, (sent_snapshot){ (uint32_t)header->tick, (uint32_t)self->now_us,
-                                                 written, count });
-    return written <= self->client->max_packet_size ? send_packet(self, writer.bytes, written)
-                                                    : send_fragments(self, writer.bytes, written);
+                                                 written, (uint16_t)count, 0 });
+    return written <= self->client->max_packet_size
+               ? snapshot_writer_send(self, writer.bytes, written)
+               : send_fragments(self, writer.bytes, written);
 }
 
 bool snapshots_send(subscriber *client, const replicated_entities *entities, worker_state *worker,
                     uint64_t now_us)
 {
-    if (!selection_make(&worker->selection, entities, client))
-        return false;
-
     uint64_t held_ms =
         now_us > client->ping_arrived_us ? (now_us - client->ping_arrived_us) / 1000 : 0;
     snapshot_header header = {
         .tick = entities->versions.tick,
-        .skip_order = client->idle.is_idle
-                          ? PACKET_IDLE_ORDER
-                          : selection_skip_order(&client->view, worker->selection.chosen.count),
         .audited = client->audit_tick == entities->versions.tick,
         .echoes = client->echo_pending && held_ms < 1 << PACKET_COUNT_BITS,
         .ping_ms = client->ping_ms,
@@ -160,9 +142,16 @@ bool snapshots_send(subscriber *client, const replicated_entities *entities, wor
     };
     client->echo_pending = false;
 
-    snapshot_writer self = { client, worker, header, now_us, 0 };
+    snapshot_writer self = { client, entities, worker, header, now_us, .done = 0 };
+    size_t reserved = 0;
+    if ((client->window.transfers.count && !transfers_continue(&self, &reserved)) ||
+        !selection_make(&worker->selection, entities, client, reserved))
+        return false;
+    self.header.skip_order =
+        client->idle.is_idle ? PACKET_IDLE_ORDER : selection_skip_order(&worker->selection);
     while (!self.header.last)
         if (!send_snapshot(&self))
             return false;
+    transfers_end_tick(client);
     return true;
 }

@@ -25,6 +25,7 @@ struct subscriber {
     const char *failure; /* why it must be dropped, or NULL */
     uint64_t bytes_sent;
     uint64_t delivered_tick; /* when a snapshot was last known to have arrived */
+    bool adaptive;           /* the coding of its records */
     bool stalled;
     bool deferred; /* its snapshots wait for an entity's first capture */
 

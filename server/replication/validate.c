@@ -175,6 +175,8 @@ static void entry_validate(const view *self, uint32_t handle)
     assert(slot ? view_find(self, slot) == handle : !visible);
     assert(!slot || tracked->state != ENTRY_DESPAWNED);
     assert(tracked->obsolete <= tracked->in_flight);
+    assert(!tracked->provisional || (tracked->in_flight && !tracked->obsolete));
+    assert(!tracked->has_trend || (tracked->has_baseline && !tracked->provisional));
     assert(tracked->ever_sent || (visible && !tracked->in_flight));
     /* What the client has not acknowledged is either waiting to be sent or in flight. */
     assert(tracked->has_baseline ? visible : pending || tracked->in_flight > tracked->obsolete);

@@ -155,17 +155,22 @@ void view_refresh_busy_pages(view *self)
         refresh_busy_page(self, page);
 }
 
-/* Resets an entry: nothing that the client has under this handle may serve as a baseline. */
-static void reset_entry(view *self, uint32_t handle, entry_state state)
+void view_forget_baseline(view *self, uint32_t handle)
 {
     entry *changed = view_entry(self, handle);
-    changed->state = state & 3;
     changed->obsolete = changed->in_flight;
-    changed->has_baseline = false;
+    changed->has_baseline = changed->has_trend = changed->provisional = changed->in_transfer =
+        false;
     changed->baseline = 0;
+    view_mark_pending(self, handle);
+}
+
+static void reset_entry(view *self, uint32_t handle, entry_state state)
+{
+    view_entry(self, handle)->state = state & 3;
     view_page_of(self, handle)->unowned &= ~view_bit(handle);
     view_page_of(self, handle)->anchors &= ~view_bit(handle);
-    view_mark_pending(self, handle);
+    view_forget_baseline(self, handle);
 }
 
 uint32_t view_add(view *self, uint32_t slot, bool owned, bool is_anchor)

@@ -21,16 +21,19 @@ typedef enum entry_state {
 
 /* Kept small, because most of the time to serve a client is cache misses on entries. */
 typedef struct entry {
-    uint32_t baseline;  /* the low 32 bits of the last acknowledged version's tick, or zero */
-    uint8_t in_flight;  /* how many of its records are in the sent window */
-    uint8_t obsolete;   /* how many of those, the oldest, are from before its last reset */
-    uint8_t missed;     /* versions made while it was pending */
-    unsigned state : 2; /* entry_state */
-    bool has_baseline : 1;
-    bool ever_sent : 1;
-    bool owned : 1;
-    bool has_wait_start : 1; /* its `waiting_since` is set */
+    uint32_t baseline;       /* the low 32 bits of the last acknowledged version's tick, or zero */
+    uint8_t in_flight;       /* how many of its records are in the sent window */
+    uint8_t obsolete;        /* how many of those, the oldest, are from before its last reset */
+    unsigned missed : 6;     /* versions made while it was pending */
     bool has_weight : 1;     /* its weight is up to date */
+    bool has_wait_start : 1; /* its `waiting_since` is set */
+    unsigned state : 2;      /* entry_state */
+    bool ever_sent : 1;
+    bool in_transfer : 1; /* its last record was a transfer */
+    bool owned : 1;
+    bool has_baseline : 1;
+    bool has_trend : 1;   /* the client also has the version of the tick before the baseline */
+    bool provisional : 1; /* its first record is in flight, and was made its baseline at once */
 } entry;
 
 /* VIEW_PAGE consecutive handles. The masks have one bit for each. */
@@ -92,6 +95,9 @@ void view_mark_pending(view *self, uint32_t handle);
 /* Stops counting as busy the pages that have no unqueued entries left. */
 void view_refresh_busy_pages(view *self);
 
+/* Sends the entry afresh: nothing that was sent under its handle may serve as a baseline. */
+void view_forget_baseline(view *self, uint32_t handle);
+
 static inline view_page *view_page_of(const view *self, uint32_t handle)
 {
     assert(handle / VIEW_PAGE < self->pages.count);
@@ -127,6 +133,13 @@ static inline void view_set_pending(view *self, uint32_t page, uint64_t entries)
     self->pages.items[page - page % 64].busy_pages |= entries ? view_bit(page) : 0;
 }
 
+/* Undoes that, for an entry that is to have no record on this tick. */
+static inline void view_clear_pending(view *self, uint32_t handle)
+{
+    view_page_of(self, handle)->pending &= ~view_bit(handle);
+    view_page_of(self, handle)->queued &= ~view_bit(handle);
+}
+
 /* The first page from `page` on that may have unqueued entries, or else the count of pages. */
 static inline uint32_t view_next_busy_page(const view *self, uint32_t page)
 {
@@ -149,10 +162,23 @@ static inline uint32_t view_pop_bit(uint64_t *bits)
 /* Counts a new version of an entry that is already pending. */
 static inline void view_count_missed(entry *waiting)
 {
-    waiting->missed = (uint8_t)(waiting->missed + (waiting->missed < UINT8_MAX));
+    waiting->missed = (waiting->missed < 63 ? waiting->missed + 1U : 48) & 63;
     /* Only the first misses raise the weight. Later it is refreshed only to follow the distance. */
     if (waiting->missed <= VIEW_MAX_WEIGHTED_MISSES || waiting->missed % 16 == 0)
         waiting->has_weight = false;
+}
+
+/* For the adaptive coding, before view_mark_sent. Until an entity's first record is acknowledged,
+ * deltas may rest on it, as long as no other full state comes between. */
+static inline void view_note_full_state(entry *sent, uint32_t version_tick)
+{
+    if (!sent->ever_sent) {
+        sent->provisional = sent->has_baseline = true;
+        sent->baseline = version_tick;
+    } else if (sent->provisional) {
+        sent->has_baseline = false;
+        sent->baseline = 0;
+    }
 }
 
 static inline void view_mark_sent(view *self, uint32_t handle)
@@ -163,7 +189,7 @@ static inline void view_mark_sent(view *self, uint32_t handle)
     sent->in_flight++;
     sent->missed = 0;
     sent->ever_sent = true;
-    sent->has_wait_start = sent->has_weight = false;
+    sent->has_wait_start = sent->has_weight = sent->in_transfer = false;
 }
 
 #endif

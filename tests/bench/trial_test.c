@@ -39,27 +39,56 @@ static void assert_target(trial_plan plan, double max_bytes)
 
 Test(trial, plaza_meets_its_target)
 {
-    assert_target((trial_plan){ "plaza", .scale = 0.08 }, 2.0);
+    assert_target((trial_plan){ "plaza", .scale = 0.08 }, 1.0);
 }
 
+/* In a smaller world bullets leave sooner, so spawns weigh more than in the full scene. */
 Test(trial, shooter_meets_its_target)
 {
-    assert_target((trial_plan){ "shooter", .scale = 0.3, .ticks = 120 }, 0.5);
+    assert_target((trial_plan){ "shooter", .scale = 0.3, .ticks = 120 }, 0.28);
 }
 
 Test(trial, rooms_meets_its_target)
 {
-    assert_target((trial_plan){ "rooms", .sessions = 10 }, 2.0);
+    assert_target((trial_plan){ "rooms", .sessions = 10 }, 0.95);
 }
 
-Test(trial, every_body_is_audited)
+static void assert_beats_peers(const char *scene_name, double scale)
 {
-    const char *const names[] = { "steering", "orbits", WITH_ODE ? "physics" : NULL, NULL };
-    for (const char *const *name = names; *name; name++) {
-        bytes_per_update((trial_plan){ *name, .scale = 0.1, .seed = 1 });
-        cr_assert_gt(result.hand_packed_bits, 16 * result.updates, "%s", *name);
-        cr_assert_eq(result.found.staleness_ticks.count, result.updates, "%s", *name);
-    }
+    trial_plan plan = { scene_name,
+                        scale,
+                        .seed = 1,
+                        .loss_percent = 1,
+                        .min_round_trip_ms = 100,
+                        .max_round_trip_ms = 100,
+                        .watched = 2,
+                        .stepped = true };
+    double stepped = bytes_per_update(plan);
+    plan.stepped = false;
+    double linear = bytes_per_update(plan);
+    double hand_packed = (double)result.hand_packed_bits / 8 / (double)result.updates;
+    cr_expect_leq(linear, stepped);
+    cr_expect_leq(linear, 0.8 * hand_packed, "%g of hand-packed", linear / hand_packed);
+    cr_expect_leq(histogram_percentile(&result.found.staleness_ticks, 99), 1);
+}
+
+Test(trial, steering_meets_its_targets)
+{
+    assert_beats_peers("steering", 0.4);
+}
+
+Test(trial, orbits_meets_its_targets)
+{
+    assert_beats_peers("orbits", 0.2);
+}
+
+/* Only the full scene has enough records in a snapshot to meet the target, and it is slow. */
+Test(trial, physics_is_mirrored_in_both_codings, .disabled = !WITH_ODE)
+{
+    trial_plan plan = { "physics", .scale = 0.2, .seed = 1, .ticks = 120, .old_clients = true };
+    double fixed = bytes_per_update(plan);
+    plan.old_clients = false;
+    cr_expect_lt(bytes_per_update(plan), 0.75 * fixed);
 }
 
 Test(trial, without_loss_every_update_is_audited_and_none_is_late)

@@ -209,6 +209,7 @@ static void make_seed(seed_sink *emit, uint8_t flags, uint32_t ticks, interrupti
     rig *host = fuzz_rig_open(flags % 5 == 0);
     rig_client_options options = fuzz_rig_player("ann");
     options.client.verify = flags & VERIFIES;
+    options.without_features = flags % 4 == 3 ? FEATURES_ALL : 0;
     options.tap = record;
     options.context = &seed;
     rig_client *player = rig_join(host, &options);

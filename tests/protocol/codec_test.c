@@ -121,7 +121,8 @@ Test(quat, every_width_keeps_its_precision_even_where_components_tie)
                 parts[i] = (float)(0.5 + random_between(&random_state, -spread, spread));
             tw_quat given = { parts[0], parts[1], parts[2], parts[3] };
             quat_sanitise(&given, true);
-            tw_quat got = quat_unpack(quat_pack(given, width), width);
+            uint64_t packed = (round % 4 < 2 ? quat_pack : quat_pack_coarsely)(given, width);
+            tw_quat got = quat_unpack(packed, width);
             worst = fmax(worst, fmaxf(fmaxf(fabsf(got.x - given.x), fabsf(got.y - given.y)),
                                       fmaxf(fabsf(got.z - given.z), fabsf(got.w - given.w))));
         }
@@ -179,6 +180,72 @@ Test(layout, any_words_at_any_time_give_values_in_range)
         Sample got;
         layout_store(&fields, block, any_word(), &got);
         if (!is_in_range(&got))
+            cr_assert_fail("round %d", round);
+    }
+    layout_free(&fields);
+}
+
+typedef struct Moving {
+    float linear[3], stepped[2], fine;
+    tw_quat narrow, wide;
+    uint64_t counts[3];
+} Moving;
+
+static const tw_field moving_fields[] = {
+    { TW_FIELD(Moving, linear), .precision = 0.01, .motion = TW_LINEAR },
+    { TW_FIELD(Moving, stepped), .precision = 0.01, .min = 0, .max = 9 },
+    { TW_FIELD(Moving, fine), .precision = 1e-9, .motion = TW_LINEAR },
+    { TW_FIELD(Moving, narrow), .precision = 0.25 },
+    { TW_FIELD(Moving, wide), .precision = 3e-6 },
+    { TW_FIELD(Moving, counts) },
+};
+static const tw_component Moving_component = { TW_COMPONENT(Moving, moving_fields) };
+
+/* Leaves some words as they are, and gives the others a shape that the coding tells apart. */
+static void scramble(const layout *fields, uint64_t *block)
+{
+    unsigned grain = (unsigned[]){ 0, 5, 8, 9 }[random_below(&random_state, 4)];
+    bool rests = random_below(&random_state, 3) == 0, bends = random_below(&random_state, 3) == 0;
+    for (const leaf *at = fields->leaves.items; at < fields->leaves.items + fields->leaves.count;
+         at++) {
+        uint64_t *words = block + at->word;
+        if (random_below(&random_state, 3) == 0)
+            continue;
+        if (at->kind == LEAF_TRAJECTORY) {
+            uint64_t rate = rests ? 0 : any_word() << grain;
+            words[0] = bends ? words[0] - words[1] + rate : any_word() << grain;
+            words[1] = rate;
+        } else {
+            words[0] =
+                at->kind == LEAF_QUAT ? bits_low(any_word(), 2 + 3U * at->width) : any_word();
+        }
+    }
+}
+
+Test(block, any_words_round_trip_against_any_baseline_in_both_codings)
+{
+    layout fields;
+    cr_assert(
+        layout_build(&fields, &Moving_component, &Moving_component, AUDIENCE_OWNER, &(error){ 0 }));
+    uint64_t blocks[3][sizeof(Moving) / 4] = { 0 }, read[COUNT_OF(blocks[0])];
+    for (int round = 0; round < 30000; round++) {
+        baseline base = { .adaptive = round % 8 };
+        if (round % 5) {
+            base.block = blocks[(round + 2) % 3];
+            base.previous = round % 2 ? blocks[(round + 1) % 3] : NULL;
+            base.elapsed = 1 + random_below(&random_state, BASELINE_MAX_TREND_TICKS);
+        }
+        uint64_t *block = blocks[round % 3];
+        layout_advance(&fields, blocks[(round + 2) % 3], base.elapsed, block);
+        scramble(&fields, block);
+
+        bit_writer writer = start_writing();
+        block_encode(&writer, &fields, block, base);
+        bit_reader reader = read_back(&writer);
+        block_decode(&reader, &fields, read, base);
+        if (!read_all(&reader, &writer) ||
+            memcmp(read, block, fields.word_count * sizeof *read) != 0 ||
+            reader.size > fields.word_count * BLOCK_MAX_BYTES_PER_WORD)
             cr_assert_fail("round %d", round);
     }
     layout_free(&fields);

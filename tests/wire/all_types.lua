@@ -1,7 +1,7 @@
 -- A game that puts everything on the wire that the wire can carry.
 local tw = require "tickwire"
 
-local game = tw.game { name = "all_types", position = "Position", tick_rate = 120, view_radius = 50,
+local game = tw.game { name = "all_types", position = "Position", tick_rate = 30, view_radius = 50,
     bytes_per_second = 1000000 }
 
 local axis = { "float", precision = 0.01, motion = "linear" }
@@ -28,6 +28,7 @@ tw.component("Sample", every_type, ALL)
 tw.component("Course", {
     spin = { "angle", precision = 0.01, motion = "linear" },
     fuel = { "double", precision = 0.1, min = 0, max = 30, motion = "linear" },
+    pose = { "quat", precision = 0.001 },
 }, ALL)
 tw.component("Purse", { coins = "u32" }, { sync = "owner" })
 tw.component("Mural", { cells = { "double", count = 200 } }, ALL)
@@ -40,6 +41,7 @@ local bag = {
 tw.component("Bag", bag, ALL)
 tw.event("Loot", bag)
 tw.component("Blink", {}, ALL)
+tw.component("Dart", { thrown = "u32", turn = "float" })
 tw.component("Critter", { born = "u32" })
 local controls = {}
 for name in ("flag i8 i64 narrow wide float ranged angle text"):gmatch("%S+") do
@@ -146,6 +148,8 @@ end)
 tw.system("roam", { "Position", "Course", "Critter" }, function(critter, position, course, life)
     local age = tw.tick() - life.born
     course.spin = course.spin + 0.3
+    local sine = math.sin(age / 9)
+    course.pose = { x = 0.6 * sine, y = 0.8 * sine, z = 0, w = math.cos(age / 9) }
     course.fuel = math.max(30 - age % 50, 0)
     if age % 40 < 30 then
         position.x = position.x + 0.2 * math.sin(age / 5)
@@ -161,6 +165,21 @@ tw.system("roam", { "Position", "Course", "Critter" }, function(critter, positio
     elseif roll == 9 then
         spawn_critter(tw.single("Mural"))
         critter:despawn()
+    end
+end)
+
+-- They change nothing but their trajectories: straight from the start, or on a gentle arc.
+tw.system("throw", { "Mural", every = 4 }, function()
+    local dart = { thrown = tw.tick(), turn = math.random(0, 1) }
+    tw.spawn { Position = { x = between(-20, 20) }, Dart = dart }
+end)
+
+tw.system("fly", { "Position", "Dart" }, function(entity, position, dart)
+    local age = tw.tick() - dart.thrown
+    position.x = position.x + 0.1 * math.cos(dart.turn * age / 20)
+    position.y = position.y + 0.1 * math.sin(1 + dart.turn * age / 20)
+    if age > 40 then
+        entity:despawn()
     end
 end)
 

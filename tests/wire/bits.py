@@ -18,6 +18,10 @@ def nearest(x):
     return int(math.copysign(math.floor(abs(x) + 0.5), x))
 
 
+def to(x, g):
+    return (x + (1 << g) // 2) >> g << g
+
+
 class Reader:
     def __init__(self, data):
         self.rest = int.from_bytes(data, "little")
@@ -52,6 +56,16 @@ class Reader:
 
     def signed(self, k):
         return unfold(self.num(k))
+
+    def rank(self, n):
+        zeros = 0
+        while zeros < n - 1 and not self.bit():
+            zeros += 1
+        return zeros
+
+    def residuals(self, count, e, g):
+        width = e - self.signed(1)
+        return [unfold(self.u(width)) << g for _ in range(count)]
 
     def id(self):
         return self.num(10) + (self.num(2) << 32)

@@ -13,6 +13,7 @@ from payloads import Payloads, is_chunk
 from cipher import NO_PSK, RELIABLE, UNSEQUENCED, Cipher, public_key
 
 INPUT_LEAD_TICKS = 4
+FEATURES = ("lists", "adaptive_coding")
 
 
 def clock_ms():
@@ -22,10 +23,10 @@ def clock_ms():
 class Client:
     """`loss` is the share of channel 1's packets that it drops, each way."""
 
-    def __init__(self, port, name, loss=0, seed=0):
+    def __init__(self, port, name, loss=0, seed=0, features=FEATURES):
         self.port = port
         self.hello = {"type": "hello", "session": "", "name": name, "verify": 1,
-                      "features": ["lists"]}
+                      "features": features}
         self.loss, self.random = loss, random.Random(seed)
         self.dropped = 0
         self.welcome = self.mirror = self.goodbye = self.resume_token = None

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import jwt
 
-from client import Client
+from adaptive import FORMS
+from client import FEATURES, Client
 from leaves import FLOAT, QUATERNION, Integer, Layout, Linear, Quaternion, Stepped
 
 TICKWIRED = Path(sys.argv.pop(1))
@@ -70,8 +71,8 @@ class Hosted(unittest.TestCase):
             for client in self.clients:
                 client.poll()
 
-    def connect(self, name, loss=0, **credential):
-        client = Client(self.port, name, loss=loss, seed=len(self.clients))
+    def connect(self, name, loss=0, features=FEATURES, **credential):
+        client = Client(self.port, name, loss=loss, seed=len(self.clients), features=features)
         self.clients.append(client)
         client.connect(**credential)
         return client
@@ -131,13 +132,22 @@ class AllTypes(Hosted):
     def setUp(self):
         self.host("--game", Path(__file__).with_name("all_types.lua"))
 
-    def test_every_kind_of_leaf_and_record_is_mirrored_under_loss(self):
-        ada = self.join("Ada", loss=0.2)
-        kinds = {"plain delta", "delta", "full", "despawned", "left", "joined from fragments"}
+    def check_kinds(self, features, *kinds):
+        ada = self.join("Ada", loss=0.2, features=features)
+        self.assertEqual(set(ada.welcome.get("features", ())), set(features))
+        kinds = {"plain delta", "delta", "full", "despawned", "left", "joined from fragments",
+                 *kinds}
         self.until(lambda: kinds <= set(ada.mirror.seen))
         self.check_audits(ada)
         self.assertTrue(any(version.parent for _, view, _ in ada.audits
                             for version in view.values()))
+
+    def test_every_kind_of_leaf_and_record_is_mirrored_under_loss(self):
+        self.check_kinds(())
+
+    def test_so_is_every_form_of_the_adaptive_coding(self):
+        self.check_kinds(FEATURES, *FORMS[0], "motion", "provisional", "skipped", "rotation",
+                         "rotation with a trend", "joined after a resend")
 
     def test_only_the_owner_gets_owners_fields_and_exact_values(self):
         ada, bob = self.join("Ada"), self.join("Bob")

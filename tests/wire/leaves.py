@@ -7,7 +7,7 @@ find the `word` of a value and `write` it.
 import math
 import struct
 
-from bits import as_signed, nearest, unfold
+from bits import as_signed, nearest, to, unfold
 
 BOOL, I8, U8, FLOAT, DOUBLE, QUATERNION, STRING, STRUCT = 1, 2, 6, 10, 11, 12, 13, 14
 ANGLE, ENTITY = 1, 2
@@ -125,9 +125,6 @@ class Linear(Stepped):
         return as_signed(value + rate * ticks), rate
 
     def read(self, bits, old, fresh):
-        def to(x, g):
-            return (x + (1 << g) // 2) >> g << g
-
         def diff(g, k):
             return bits.signed(k - g) << g
 

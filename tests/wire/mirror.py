@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
+from adaptive import BlockReader, has_precision
 from bits import Reader, Writer
 from leaves import Layout
 
-OTHER_DELTA, FULL_STATE, DESPAWNED, LEFT_VIEW = range(4)
+OUTLINED = ("delta", "full")
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Version:
     teleports: int = 0
     blocks: dict = field(default_factory=dict)  # By component number, in order.
     takes_input: bool = False
+    sequence: int = field(default=0, compare=False)  # Of the snapshot that first brought it.
 
 
 @dataclass
@@ -39,11 +41,13 @@ class Mirror:
                         for owned in (False, True)}
         self.predicts = any(each.get("predicted") for each in welcome["schema"]["components"])
         self.welcome_tick = self.newest = welcome["tick"]
+        self.adaptive = "adaptive_coding" in welcome.get("features", [])
         self.first = self.next = 0
         self.received = set()
         self.finished_tick = None
         self.versions = {}  # For each handle, oldest first.
         self.fragments = {}
+        self.partial_records = {}  # For each handle, a tick and the fragments by index.
         self.seen = Counter()  # The kinds of data received, so that a test can check coverage.
 
     def receive(self, payload):
@@ -65,7 +69,7 @@ class Mirror:
         handle = -1
         while not bits.at_end():
             handle += 1 + bits.num(header.skip_order)
-            self.read_record(bits, handle)
+            self.read_record(bits, handle, header)
         return header
 
     def ignores(self, tick, sequence):
@@ -99,36 +103,90 @@ class Mirror:
                 header.echo = bits.u(16), bits.u(10), bits.u(10)
         return header
 
-    def read_record(self, bits, handle):
-        plain = bits.bit()
-        kind = OTHER_DELTA if plain else bits.u(2)
-        self.seen["plain delta" if plain else ("delta", "full", "despawned", "left")[kind]] += 1
-        if kind in (DESPAWNED, LEFT_VIEW):
-            self.versions.pop(handle, None)
+    def read_kind(self, bits):
+        if bits.bit():
+            return "motion" if self.adaptive else "plain delta"
+        kind = ("delta", "full", "despawned", "left")[bits.u(2)]
+        if self.adaptive and kind == "left":
+            return ("provisional", "delta", "fragment", "left")[bits.rank(4)]
+        return "plain delta" if self.adaptive and kind == "delta" else kind
+
+    def read_record(self, bits, handle, header):
+        kind = self.read_kind(bits)
+        self.seen[kind] += 1
+        if kind == "fragment":
+            self.read_fragment(bits, handle, header)
             return
+        self.partial_records.pop(handle, None)
         kept = self.versions.get(handle, [])
-        if kind == FULL_STATE:
+        length = kind == "provisional" and bits.num(6)
+        if kind in ("despawned", "left"):
+            self.versions.pop(handle, None)
+        elif kind == "provisional" and not kept:
+            self.seen["skipped"] += 1
+            bits.u(length)
+        else:
+            self.versions[handle] = self.read_version(bits, kind, kept, header)
+
+    def read_fragment(self, bits, handle, header):
+        tick, oldest, _ = header.tick - bits.num(2), header.sequence - bits.num(2), bits.bit()
+        size, count, index = bits.u(18), bits.u(9), bits.u(9)
+        each = -(-size // count)
+        data = bytes(bits.u(8) for _ in range(min(each, size - each * index)))
+        if self.partial_records.get(handle, (None,))[0] != tick:
+            self.partial_records[handle] = tick, {}
+        fragments = self.partial_records[handle][1]
+        fragments[index] = header.sequence, data
+        if len(fragments) == count:
+            self.seen["joined from fragments"] += 1
+            self.seen["joined at once" if tick == header.tick else "joined after a resend"] += 1
+            sequence = max(sequence for sequence, _ in fragments.values())
+            whole = Reader(b"".join(fragments[i][1] for i in range(count)))
+            self.read_record(whole, handle, Header(tick, sequence, sequence - oldest, 0))
+
+    def read_version(self, bits, kind, kept, header):
+        """Returns the versions to keep, with the new one last."""
+        if kind == "full":
             owned = bool(bits.bit())
-            baseline, gap = Version(bits.id(), owned), 0
-            tick = self.newest - bits.num(0)
+            baseline = Version(bits.id(), owned)
+        gap = kind != "full" and not self.adaptive and bits.num(2) + 1
+        tick = header.tick - (bits.num(0) if kind in OUTLINED else 0)
+        if kind == "full":
             kept = [each for each in kept if (each.id, each.owned) == (baseline.id, owned)]
         else:
-            gap = bits.num(2) + 1
-            tick = self.newest - (0 if plain else bits.num(0))
-            kept = [each for each in kept if each.tick >= tick - gap]
-            if not kept or kept[0].tick != tick - gap:
-                raise ValueError(f"handle {handle} has no version of tick {tick - gap}")
-            baseline = kept[0]
+            baseline = self.find_baseline(kind, kept, tick - gap, header)
+            kept = [each for each in kept if each.tick >= baseline.tick - 1]
 
-        version = replace(baseline, tick=tick)
-        numbers = baseline.blocks if plain else self.read_outline(bits, version, kind)
-        layouts = self.layouts[version.owned]
-        version.blocks = {n: layouts[n].read(bits, baseline.blocks.get(n), gap) for n in numbers}
+        version = replace(baseline, tick=tick, sequence=header.sequence)
+        numbers = self.read_outline(bits, version, kind) if kind in OUTLINED else baseline.blocks
+        before = kept[0].blocks if kept and kept[0].tick == baseline.tick - 1 else {}
+        version.blocks = {
+            n: self.read_block(bits, kind, self.layouts[version.owned][n], baseline.blocks.get(n),
+                               before.get(n), tick - baseline.tick) for n in numbers}
 
-        kept = [each for each in kept if each.tick < tick] + [version]
+        if not kept or kept[-1].tick != tick:
+            kept = [each for each in kept if each.tick < tick] + [version]
         while len(kept) > 1 and kept[1].tick + 64 < self.newest:
             del kept[0]
-        self.versions[handle] = kept
+        return kept
+
+    def find_baseline(self, kind, kept, named_tick, header):
+        if kind == "provisional":
+            found = kept[:1]
+        elif self.adaptive:
+            found = [each for each in kept if each.sequence < header.sequence - header.unacked]
+        else:
+            found = [each for each in kept if each.tick == named_tick]
+        if not found:
+            raise ValueError(f"a delta of tick {self.newest} has no baseline")
+        return found[-1]
+
+    def read_block(self, bits, kind, layout, baseline, before, gap):
+        if not self.adaptive:
+            return layout.read(bits, baseline, gap)
+        if kind in ("motion", "provisional") and not has_precision(layout):
+            return baseline
+        return BlockReader(bits, layout, baseline, before, gap, self.seen).read()
 
     def read_outline(self, bits, version, kind):
         if version.owned and self.predicts:
@@ -137,7 +195,7 @@ class Mirror:
             version.parent = bits.id()
         if bits.bit():
             version.teleports = bits.u(8)
-        if kind != FULL_STATE and not bits.bit():
+        if kind != "full" and not bits.bit():
             return list(version.blocks)
         numbers = [-1]
         for _ in range(bits.num(1)):

@@ -129,7 +129,7 @@ Test(vectors, blocks)
     capture_card(-300, first);
     capture_card(-299, second);
     expect_block("block", CARD, first, (baseline){ 0 });
-    expect_block("block_delta", CARD, second, (baseline){ first, 3 });
+    expect_block("block_delta", CARD, second, (baseline){ .block = first, .elapsed = 3 });
 }
 
 static const uint64_t first_spot[] = { 38400, 512 }, second_spot[] = { 39168, (uint64_t)-256 };
@@ -137,7 +137,8 @@ static const uint64_t first_spot[] = { 38400, 512 }, second_spot[] = { 39168, (u
 Test(vectors, trajectories)
 {
     expect_block("trajectory", SPOT, first_spot, (baseline){ 0 });
-    expect_block("trajectory_delta", SPOT, second_spot, (baseline){ first_spot, 3 });
+    expect_block("trajectory_delta", SPOT, second_spot,
+                 (baseline){ .block = first_spot, .elapsed = 3 });
 }
 
 /* Reads a snapshot of one record. In these, no earlier snapshot is acknowledged. */
@@ -170,12 +171,14 @@ Test(vectors, snapshots)
 {
     pool blocks = { 0 };
     uint64_t bits[2] = { 0 };
-    record full = read_snapshot("snapshot", &(record_sink){ &dots, 101, NULL, &blocks, bits }, 0);
+    record full = read_snapshot(
+        "snapshot", &(record_sink){ &dots, 101, NULL, &blocks, .component_bits = bits }, 0);
     cr_expect(full.kind == RECORD_FULL && full.entity == ID(9));
     expect_state(full.state, first_spot, -300);
 
     record delta =
-        read_snapshot("snapshot_delta", &(record_sink){ &dots, 104, full.state, &blocks, bits }, 2);
+        read_snapshot("snapshot_delta",
+                      &(record_sink){ &dots, 104, full.state, &blocks, .component_bits = bits }, 2);
     expect_state(delta.state, second_spot, -299);
     version_destroy(&blocks, full.state);
     version_destroy(&blocks, delta.state);

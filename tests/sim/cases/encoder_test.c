@@ -11,11 +11,11 @@ Test(encoder, requests_that_were_never_encoded_end_with_their_tick)
     replicated_entities entities = { .types = &types, .slots = { &vacant, 1, 1 } };
     encoder records = { 0 };
     cr_assert(encoder_reserve(&records, 1));
-    encoder_request(&records, &(entry){ .state = ENTRY_VISIBLE }, 0);
+    encoder_request(&records, &(entry){ .state = ENTRY_VISIBLE }, 0, false);
     encoder_end_tick(&records, NULL);
 
     cr_assert(encoder_reserve(&records, 1));
-    uint32_t index = encoder_request(&records, &(entry){ .state = ENTRY_LEAVING }, 0);
+    uint32_t index = encoder_request(&records, &(entry){ .state = ENTRY_LEAVING }, 0, false);
     cr_assert(encoder_flush(&records, &entities));
     cr_assert_eq(records.encodings.items[index].bit_count, 3);
     encoder_free(&records);

@@ -63,6 +63,51 @@ Test(value, an_entity_of_16_kib_arrives_whole_through_loss_and_reordering)
                          0);
 }
 
+static uint64_t bytes_until_large_arrives(double loss, bool moves)
+{
+    game_open((tw_session_options){ .bytes_per_second = 1000000 });
+    test_client *ada = game_connect((rig_client_options){ .link.delay_us = 50000 });
+    game_run_until_complete(ada);
+    rig_set_link(ada->client, RIG_DOWN, &(link_conditions){ .delay_us = 50000, .loss = loss });
+    tw_entity large = tw_spawn(world, TW_WITH_TAG(BlockA), TW_WITH(Noise, 0));
+    fill_randomly(tw_get_mut(world, large, BlockA), 1);
+    uint32_t ticks = 0;
+    for (; !sees(ada, large); ticks++) {
+        cr_assert_lt(ticks, 2 * TICK_RATE);
+        tw_set(world, large, Noise, moves ? ticks : 0);
+        rig_step(game_rig);
+    }
+    cr_assert_arr_eq(tw_client_get(ada->mirror, large, BlockA), tw_get(world, large, BlockA),
+                     sizeof(BlockA));
+    return bytes_in_last(ada, ticks);
+}
+
+Test(value, of_a_large_entity_only_the_lost_fragments_go_again)
+{
+    uint64_t once = bytes_until_large_arrives(0, false);
+    for (int moves = 0; moves < 2; moves++) {
+        game_close();
+        uint64_t lossy = bytes_until_large_arrives(0.4, moves);
+        cr_assert(lossy > once + 1000 && lossy < 3 * once, "%lu, and %lu without loss", lossy,
+                  once);
+    }
+}
+
+Test(value, a_large_entity_that_changes_whole_on_every_tick_is_shown_on_every_tick)
+{
+    game_open((tw_session_options){ .bytes_per_second = 10000000 });
+    test_client *ada = game_connect((rig_client_options){ .link.delay_us = 50000 });
+    tw_entity large = tw_spawn(world, TW_WITH_TAG(BlockA));
+    game_run_until_complete(ada);
+    uint32_t before = ada->changes.count;
+    for (uint64_t tick = 1; tick <= TICK_RATE; tick++) {
+        fill_randomly(tw_get_mut(world, large, BlockA), tick);
+        rig_step(game_rig);
+    }
+    rig_run(game_rig, TICK_RATE / 2);
+    cr_assert_eq(ada->changes.count - before, TICK_RATE);
+}
+
 Test(value, a_component_past_16_kib_is_refused_when_declared)
 {
     typedef struct Tome {

@@ -13,7 +13,7 @@ typedef struct tally {
     uint64_t complete_mirrors, whole_entities, unblocked_changes, private_values;
     uint64_t ticks_held_back, quiet_clients, changes;
     uint64_t sparse_mirrors, idle_mirrors;
-    uint64_t crowds, parallel_rounds, secure_clients;
+    uint64_t crowds, parallel_rounds, secure_clients, old_clients;
 } tally;
 
 /* What the client's changes have reported about one entity. Each tick is that of the last such

@@ -97,8 +97,11 @@ static void join(run *self, run_client *client)
     options.secure = client->link.severity <= 2 && one_in(&self->rng, 2);
     if (options.secure)
         client->link.silence_left = client->link.tick_rate / 2;
-    if (self->counts)
+    options.without_features = !options.secure && one_in(&self->rng, 2) ? FEATURES_ALL : 0;
+    if (self->counts) {
         self->counts->secure_clients += options.secure;
+        self->counts->old_clients += options.without_features != 0;
+    }
     client->connection = rig_join(self->server, &options);
 }
 

@@ -1,6 +1,5 @@
 #include "tools/bench/replication/hand_packed.h"
 
-#include "protocol/codec/bits.h"
 #include "protocol/codec/quat.h"
 
 #include <math.h>
@@ -45,11 +44,6 @@ static unsigned aim_bits(Aim now, Aim before, bool *differs)
     return group_bits(deltas, COUNT_OF(deltas), AIM_BITS, differs);
 }
 
-static int64_t part_of(uint64_t packed, unsigned index)
-{
-    return (int64_t)bits_unzigzag(bits_low(packed >> (2 + index * ROTATION_WIDTH), ROTATION_WIDTH));
-}
-
 static unsigned rotation_bits(Rotation now, Rotation before, bool *differs)
 {
     uint64_t to = quat_pack(now.value, ROTATION_WIDTH);
@@ -57,7 +51,9 @@ static unsigned rotation_bits(Rotation now, Rotation before, bool *differs)
     bool same_largest = to % 4 == from % 4;
     int64_t deltas[3];
     for (unsigned i = 0; i < 3; i++)
-        deltas[i] = same_largest ? part_of(to, i) - part_of(from, i) : INT32_MAX;
+        deltas[i] = same_largest ? quat_packed_part(to, ROTATION_WIDTH, i + 1) -
+                                       quat_packed_part(from, ROTATION_WIDTH, i + 1)
+                                 : INT32_MAX;
     return group_bits(deltas, COUNT_OF(deltas), ROTATION_BITS, differs);
 }
 
