@@ -2,6 +2,6 @@
 tickwire_layer(codec
     SOURCES bits.c quat.c leaf.c conversion.c match.c layout_build.c layout.c
         blend.c catalog.c version.c validate.c trajectory_code.c vector_code.c quat_code.c
-        block.c record.c packet.c input_history.c event.c event_queue.c
-        audit.c attributes.c welcome.c request.c payload.c
+        block.c record_writer.c record_reader.c packet.c input_history.c event.c
+        event_queue.c audit.c attributes.c welcome.c request.c payload.c
     USES tickwire_schema tickwire_wire)

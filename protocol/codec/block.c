@@ -223,8 +223,8 @@ static inline void take_leaves(group run, unsigned *mask, leaf_vector *taken)
              vector_continues(first, &run.leaves[bit_lowest(*mask)]));
 }
 
-static void put_adaptive_leaves(bit_writer *writer, group run, unsigned mask, const uint64_t *block,
-                                const baseline *base)
+BITS_INLINE void put_adaptive_leaves(bit_writer *writer, group run, unsigned mask,
+                                     const uint64_t *block, const baseline *base)
 {
     put_mask(writer, mask, run.count);
     while (mask) {

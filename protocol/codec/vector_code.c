@@ -49,7 +49,7 @@ static const uint8_t *likely_forms(const leaf_vector *self, const baseline *base
     return rates ? moving_forms : still_forms;
 }
 
-static void put_form(bit_writer *writer, form chosen, const uint8_t *likely)
+BITS_INLINE void put_form(bit_writer *writer, form chosen, const uint8_t *likely)
 {
     unsigned rank = 0;
     while (likely[rank] != chosen)
@@ -62,7 +62,7 @@ static unsigned point_width(const leaf_vector *self, const baseline *base)
     return base->block ? residuals_expected_width(base) : leaf_fresh_order(self->leaves[0]) + 1;
 }
 
-static uint64_t predict_point(const leaf *self, const baseline *base, bool follows_trend)
+BITS_INLINE uint64_t predict_point(const leaf *self, const baseline *base, bool follows_trend)
 {
     const uint64_t *old = old_words(self, base);
     if (follows_trend)
@@ -70,8 +70,8 @@ static uint64_t predict_point(const leaf *self, const baseline *base, bool follo
     return self->kind == LEAF_TRAJECTORY ? trajectory_at(old, base->elapsed) : old[0];
 }
 
-static void measure_points(residuals *found, const leaf_vector *self, const uint64_t *block,
-                           const baseline *base, unsigned grain, bool follows_trend)
+BITS_INLINE void measure_points(residuals *found, const leaf_vector *self, const uint64_t *block,
+                                const baseline *base, unsigned grain, bool follows_trend)
 {
     residuals_clear(found);
     for (unsigned i = 0; i < self->count; i++) {
@@ -81,8 +81,8 @@ static void measure_points(residuals *found, const leaf_vector *self, const uint
 }
 
 /* With a grain of two steps, the form says whether they follow the trend. Otherwise a bit does. */
-static void put_points(bit_writer *writer, const leaf_vector *self, const uint64_t *block,
-                       const baseline *base, unsigned grain)
+BITS_INLINE void put_points(bit_writer *writer, const leaf_vector *self, const uint64_t *block,
+                            const baseline *base, unsigned grain)
 {
     residuals plain, with_trend;
     measure_points(&plain, self, block, base, grain, false);

@@ -11,7 +11,7 @@ enum {
     /* Each switch has a cost too, so the balance then starts well away from zero. */
     FIRST_LINE_BALANCE = 40,
     FIRST_POINT_BALANCE = -60,
-    MAX_BALANCE = 120,
+    MAX_BALANCE = FIT_POLICY_MAX_BALANCE,
 };
 
 fit_policy fit_policy_start(void)
@@ -41,17 +41,12 @@ static float line_chance(const fit *fits, uint32_t count)
     return chance < 1 ? chance : 1;
 }
 
-void fit_policy_update(fit_policy *self, const fit *fits, uint32_t count, fit_tick tick)
+void fit_policy_weigh(fit_policy *self, const fit *fits, uint32_t count, bool refitted)
 {
-    self->stepped_ticks =
-        (uint8_t)((tick.skipped < 8 ? self->stepped_ticks << tick.skipped << 1 : 0) | tick.stepped);
-    if (self->balance == MAX_BALANCE && !tick.refitted)
-        return;
-
     /* A tick without motion changes nothing, so it does not matter whether it was skipped. */
     bool had_points = fit_policy_wants_points(*self);
     float points = point_chance(fits, count);
-    float lines = !had_points ? (float)tick.refitted : points > 0 ? line_chance(fits, count) : 0;
+    float lines = !had_points ? (float)refitted : points > 0 ? line_chance(fits, count) : 0;
     unsigned repeats = bit_count_byte(self->stepped_ticks);
     float line_cost = (float)(LINE_COST + REPEAT_COST * (repeats > 1 ? repeats - 1 : 0));
     int64_t balance = self->balance + leaf_round(POINT_COST * points - line_cost * lines);

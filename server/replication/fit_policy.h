@@ -7,6 +7,8 @@
 
 #include "server/replication/fit.h"
 
+enum { FIT_POLICY_MAX_BALANCE = 120 };
+
 typedef struct fit_policy {
     int8_t balance;        /* in eighths of a record of points */
     uint8_t stepped_ticks; /* a bit for each recent tick, newest lowest: another field changed */
@@ -21,8 +23,17 @@ typedef struct fit_tick {
 
 fit_policy fit_policy_start(void);
 
+void fit_policy_weigh(fit_policy *self, const fit *fits, uint32_t count, bool refitted);
+
 /* Call after the entity's `count` fits have observed the tick. */
-void fit_policy_update(fit_policy *self, const fit *fits, uint32_t count, fit_tick tick);
+static inline void fit_policy_update(fit_policy *self, const fit *fits, uint32_t count,
+                                     fit_tick tick)
+{
+    self->stepped_ticks =
+        (uint8_t)((tick.skipped < 8 ? self->stepped_ticks << tick.skipped << 1 : 0) | tick.stepped);
+    if (self->balance < FIT_POLICY_MAX_BALANCE || tick.refitted)
+        fit_policy_weigh(self, fits, count, tick.refitted);
+}
 
 static inline bool fit_policy_wants_points(fit_policy self)
 {

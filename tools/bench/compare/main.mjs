@@ -51,9 +51,9 @@ const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
 
 async function peers() {
   const scenes = [
-    { scene: "plaza", bytes: 2, ticks: 120, peerTicks: 30, speedUp: 50 },
-    { scene: "shooter", bytes: 0.5, ticks: 600, peerTicks: 600, speedUp: 1 },
-    { scene: "rooms", bytes: 2, ticks: 300, peerTicks: 300, speedUp: 1 },
+    { scene: "plaza", bytes: 1, ticks: 120, peerTicks: 30, speedUp: 50 },
+    { scene: "shooter", bytes: 0.22, ticks: 600, peerTicks: 600, speedUp: 1 },
+    { scene: "rooms", bytes: 0.95, ticks: 300, peerTicks: 300, speedUp: 1 },
   ];
   const sizes = { title: "Bytes per update", pairs: [] };
   const times = { title: "Nanoseconds per update", pairs: [] };
@@ -74,6 +74,7 @@ async function peers() {
       atMost(bytes),
       ` (Colyseus ${show(packed.bytes_per_update)})`,
     );
+    row(`${scene}: wire bytes per update`, ours.wire_bytes_per_update);
     row(`${scene}: p99 staleness in ticks`, ours.staleness_p99_ticks, atMost(1));
     row(`${scene}: mismatches`, ours.mismatches, atMost(0));
     sizes.pairs.push({ scene, ours: ours.bytes_per_update, peer: packed.bytes_per_update });
@@ -191,7 +192,7 @@ async function jitter() {
     "jitter: bytes per update, TW_LINEAR over TW_STEP",
     both.map((run) => run.bytes_per_update),
     "B",
-    atMost(1.2),
+    atMost(1),
   );
   ratioRow(
     "jitter: time per update, TW_LINEAR over TW_STEP",
@@ -201,7 +202,25 @@ async function jitter() {
   );
 }
 
-const GROUPS = { peers, bots, sessions, transports, sleepy, crowd, scale, jitter };
+async function motion() {
+  for (const scene of ["steering", "physics", "orbits"]) {
+    for (const roundTrip of [0, 100, 150]) {
+      const plan = [scene, "--ticks", 600, "--round-trip", roundTrip];
+      const ours = await replication(...plan)();
+      const stepped = await replication(...plan, "--stepped")();
+      const name = `${scene} at ${roundTrip} ms`;
+      const over = (peer, bytes, limit) =>
+        ratioRow(`${name}: bytes over ${peer}`, [ours.bytes_per_update, bytes], "B", atMost(limit));
+      over("TW_STEP", stepped.bytes_per_update, 1);
+      if (roundTrip !== 100) continue;
+      over("hand-packed", ours.hand_packed_bytes_per_update, 0.8);
+      row(`${name}: wire bytes per update`, ours.wire_bytes_per_update);
+      row(`${name}: p99 staleness in ticks`, ours.staleness_p99_ticks, atMost(1));
+    }
+  }
+}
+
+const GROUPS = { motion, peers, bots, sessions, transports, sleepy, crowd, scale, jitter };
 
 const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
 
