@@ -14,8 +14,8 @@ typedef struct layout {
     uint32_t word_count;
     uint32_t byte_count; /* of the fields, as they count towards TW_MAX_SYNCED_BYTES */
     uint32_t trajectory_count;
-    bool has_lists; /* in the server's description */
-    bool converts;  /* some leaf is not HELD_SAME */
+    bool has_lists;     /* in the server's description */
+    bool converts;      /* some leaf is not HELD_SAME */
     bool has_precision; /* some leaf has one, as those that move do */
 } layout;
 

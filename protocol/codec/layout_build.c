@@ -32,7 +32,8 @@ static bool push(builder *self, const scope *in, leaf added)
         added.index = (uint16_t)in->index;
     }
     built->trajectory_count += added.kind == LEAF_TRAJECTORY;
-    built->has_precision |= added.kind == LEAF_QUANTISED || added.kind == LEAF_TRAJECTORY || added.kind == LEAF_QUAT;
+    built->has_precision |=
+        added.kind == LEAF_QUANTISED || added.kind == LEAF_TRAJECTORY || added.kind == LEAF_QUAT;
     built->converts |= added.held != HELD_SAME;
     return array_push(&built->leaves, added) || error_fail(self->problem, "out of memory");
 }
