@@ -5,6 +5,15 @@
 
 #include <tickwire/schema.h>
 
+/* Descriptions leave out their defaults, and use designators, which came to C++ only in C++20. */
+#if defined(__cplusplus) && defined(__GNUC__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wpedantic"
+#pragma GCC diagnostic ignored "-Wc++20-extensions"
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#endif
+
 /* The session keeps this on every player, so whoever sees a player knows this much of it. */
 typedef struct tw_profile {
     bool away; /* it has tw_away */
@@ -32,5 +41,9 @@ static const tw_field tw_spawn_key_fields_[] = {
 TW_SHARED const tw_component tw_spawn_key_component = {
     TW_COMPONENT(tw_spawn_key, tw_spawn_key_fields_), .sync = TW_SYNC_ALL
 };
+
+#if defined(__cplusplus) && defined(__GNUC__)
+#pragma GCC diagnostic pop
+#endif
 
 #endif
