@@ -260,6 +260,16 @@ static void receive_before_welcome(connector *self, const message *item)
     self->welcomed = client_state(self->client) == TW_CONNECTED;
 }
 
+static void follow_transfers(connector *self)
+{
+    uint32_t generation = (uint32_t)tw_client_get_status(self->client)->transfers;
+    if (self->keys.cipher.generation == generation)
+        return;
+    self->keys.cipher.generation = generation;
+    if (self->up) /* what it holds has yet to be encrypted */
+        link_drop_unreliable(self->up);
+}
+
 static void receive_on_active(connector *self, message item)
 {
     if (!array_reserve(&self->plain, item.size + 1)) {
@@ -284,6 +294,7 @@ static void receive_on_active(connector *self, message item)
         client_receive(self->client, &item);
 
     if (self->welcomed) {
+        follow_transfers(self);
         self->received_us = self->now_us;
         self->lost = false;
         self->last_retry.text[0] = '\0';

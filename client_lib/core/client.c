@@ -50,6 +50,7 @@ tw_client *client_create(const tw_client_options *options, void *context)
     self->verifier.status = self->misfits.status = &self->status;
     self->status.misfit = self->misfits.last.text;
     self->status.waiting = self->waiting.text;
+    self->status.session = self->welcome.session;
     self->status.game = self->game.name;
     self->status.mismatch = self->verifier.mismatch.text;
 

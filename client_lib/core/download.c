@@ -16,6 +16,12 @@ void download_free(download *self)
     free(self->current);
 }
 
+void download_restart(download *self)
+{
+    free(self->current);
+    *self = (download){ .finished = self->finished };
+}
+
 static bool report(partial_payload *payload, enum tw_change_kind kind, render_state *render)
 {
     tw_change change = { .tick = (uint64_t)render->time, .kind = kind, .data = &payload->shown };

@@ -28,6 +28,9 @@ typedef struct download {
 void download_free(download *self);
 void download_begin_poll(download *self);
 
+/* Drops what is not whole, for another session, which numbers its payloads from zero. */
+void download_restart(download *self);
+
 /* Each may add a TW_PAYLOAD to the changes. */
 bool download_receive_header(download *self, const control_message *parsed, render_state *render,
                              error *problem);

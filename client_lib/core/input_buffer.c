@@ -17,6 +17,13 @@ void input_buffer_free(input_buffer *self)
     *self = (input_buffer){ 0 };
 }
 
+bool input_buffer_restart(input_buffer *self, const catalog *components, uint32_t tick_rate)
+{
+    self->tick = self->steered_tick = 0;
+    input_history_free(&self->history);
+    return input_history_init(&self->history, &components->input_layout, tick_rate);
+}
+
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
                       const void *data, double render_tick, misfit_log *misfits, error *problem)
 {

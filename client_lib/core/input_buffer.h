@@ -25,6 +25,9 @@ typedef struct input_buffer {
 bool input_buffer_init(input_buffer *self, const catalog *components, uint32_t tick_rate);
 void input_buffer_free(input_buffer *self);
 
+/* For a world with other ticks. The current input stays. False when memory runs out. */
+bool input_buffer_restart(input_buffer *self, const catalog *components, uint32_t tick_rate);
+
 /* False if the component is not the game's input. */
 bool input_buffer_set(input_buffer *self, const catalog *components, const tw_component *component,
                       const void *data, double render_tick, misfit_log *misfits, error *problem);

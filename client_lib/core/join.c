@@ -149,6 +149,25 @@ static bool load_schema(tw_client *self, const control_message *parsed, error *p
     return true;
 }
 
+/* The mirror is empty by now, but still has the tick of the world that the player has left. */
+static bool leave_world(tw_client *self)
+{
+    render_state *render = &self->render;
+    tw_change transferred = { self->welcome.player, self->welcome.tick, .kind = TW_TRANSFERRED };
+    event_channel_abandon_requests(&self->events,
+                                   "the player was transferred before the answer came");
+    if (!event_channel_deliver(&self->events, render, true) ||
+        !render_state_remove_stale(render, &self->mirror) || !apply_queued_updates(render) ||
+        !array_push(&render->changes, transferred))
+        return false;
+    glides_clear(&self->glides);
+    download_restart(&self->download);
+    self->events.complete_tick = 0;
+    render->time = self->inputs.render_tick = (double)self->welcome.tick;
+    self->clock = clock_start(self->game.tick_rate, self->welcome.tick);
+    return input_buffer_restart(&self->inputs, &self->mirror.components, self->game.tick_rate);
+}
+
 /* After a welcome the server sends the whole view again. So this resets the received state, but
  * keeps the entities being drawn, and the program sees only what changed in the meantime. */
 bool client_receive_welcome(tw_client *self, const control_message *parsed, error *problem)
@@ -156,7 +175,9 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     welcome previous = self->welcome;
     if (!welcome_read(parsed, &self->welcome, problem))
         return false;
-    if (self->welcome.tick < self->mirror.tick)
+    bool is_transfer = client_has_joined(self) && self->welcome.transfers != previous.transfers;
+    bool is_new_epoch = is_transfer || self->welcome.epoch != previous.epoch;
+    if (!is_transfer && self->welcome.tick < self->mirror.tick)
         return error_fail(problem, "the server has gone back in time");
     if (!apply_queued_updates(&self->render) || !stand_ins_withdraw_all(&self->stand_ins))
         return error_fail(problem, "out of memory");
@@ -168,14 +189,16 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     fragments_free(&self->fragments);
     partial_records_free(&self->transfers);
     mirror_clear(&self->mirror);
+    if (is_transfer && !leave_world(self))
+        return error_fail(problem, "out of memory");
     self->mirror.tick = self->welcome.tick;
     self->mirror.adaptive = features_have(self->welcome.features, FEATURE_ADAPTIVE_CODING);
     if ((!client_has_joined(self) || self->welcome.schema_id != previous.schema_id) &&
         !load_schema(self, parsed, problem))
         return false;
-    if (self->welcome.epoch != previous.epoch)
+    if (is_new_epoch)
         self->late_inputs = 0;
-    event_channel_reconnect(&self->events, self->welcome.epoch != previous.epoch);
+    event_channel_reconnect(&self->events, is_new_epoch);
     self->download.announced = false;
     clock_reset_estimates(&self->clock, self->welcome.snapshot_interval);
     self->sync = (sync_state){ .has_stale_entities = self->render.ids.count > 0 };
@@ -184,5 +207,6 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     self->problem.text[0] = self->waiting.text[0] = '\0';
     self->status.player = self->welcome.player;
     self->status.welcomes++;
+    self->status.transfers = self->welcome.transfers;
     return true;
 }

@@ -58,8 +58,10 @@ bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outb
     if (!self->sync.ready_sent) {
         self->sync.ready_sent = true;
         self->sync.ready_sent_us = now_us;
-        control_begin(&self->writer, "ready", 1);
+        control_begin(&self->writer, "ready", self->welcome.transfers ? 2 : 1);
         control_put_number_entry(&self->writer, "tick", self->welcome.tick);
+        if (self->welcome.transfers)
+            control_put_number_entry(&self->writer, "transfers", self->welcome.transfers);
         if (!post_control(self, now_us, outbox))
             return false;
     }

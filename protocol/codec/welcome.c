@@ -39,8 +39,10 @@ uint64_t welcome_write_schema(control_writer *schema, const welcome_game *game,
 
 void welcome_write(control_writer *writer, const welcome *self, const control_writer *schema)
 {
+    bool follows = features_have(self->features, FEATURE_TRANSFERS);
     control_begin(writer, "welcome",
-                  7 + features_entry_count(self->features) + (self->snapshot_interval > 1));
+                  (follows ? 9 : 7) + features_entry_count(self->features) +
+                      (self->snapshot_interval > 1));
     control_put_number_entry(writer, "version", WIRE_VERSION);
     control_put_number_entry(writer, "player", self->player);
     control_put_number_entry(writer, "tick", self->tick);
@@ -50,6 +52,10 @@ void welcome_write(control_writer *writer, const welcome *self, const control_wr
     if (self->snapshot_interval > 1)
         control_put_number_entry(writer, "snapshot_interval", self->snapshot_interval);
     features_put(writer, self->features);
+    if (follows) {
+        control_put_text_entry(writer, "session", self->session);
+        control_put_number_entry(writer, "transfers", self->transfers);
+    }
     control_put_text(writer, "schema");
     control_put_encoded(writer, schema->bytes.items, schema->bytes.count);
 }
@@ -100,6 +106,12 @@ bool welcome_read(const control_message *parsed, welcome *self, error *problem)
     uint64_t interval;
     bool has_interval = control_get_number(map, "snapshot_interval", WIRE_MAX_TICK_RATE, &interval);
     self->snapshot_interval = has_interval && interval ? (uint32_t)interval : 1;
+    uint64_t transfers = 0;
+    if (features_have(self->features, FEATURE_TRANSFERS) &&
+        (!control_get_text(map, "session", self->session, sizeof self->session) ||
+         !control_get_number(map, "transfers", UINT32_MAX, &transfers)))
+        return error_fail(problem, "the server's welcome is malformed");
+    self->transfers = (uint32_t)transfers;
     return true;
 }
 

@@ -27,6 +27,10 @@ typedef struct welcome {
     uint64_t epoch;       /* when it changes, events and late inputs are counted from zero again */
     feature_set features; /* in use on this connection */
     uint32_t snapshot_interval; /* in ticks */
+
+    /* With FEATURE_TRANSFERS. */
+    char session[TW_MAX_NAME + 1];
+    uint32_t transfers; /* of this login; when it changes, the world is another */
 } welcome;
 
 /* Writes the schema alone, for any number of welcomes, and returns its id. */

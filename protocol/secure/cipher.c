@@ -9,9 +9,12 @@ typedef struct nonce {
     uint8_t bytes[crypto_aead_chacha20poly1305_ietf_NPUBBYTES];
 } nonce;
 
-static nonce nonce_of(message_kind kind, uint64_t number)
+static nonce nonce_of(const cipher *self, message_kind kind, size_t size, uint64_t number)
 {
-    nonce made = { { kind == MESSAGE_RELIABLE ? WIRE_CHANNEL_RELIABLE : WIRE_CHANNEL_UNRELIABLE } };
+    nonce made;
+    le_store_32(made.bytes, kind == MESSAGE_RELIABLE
+                                ? WIRE_CHANNEL_RELIABLE
+                                : WIRE_CHANNEL_UNRELIABLE | (size ? self->generation << 8 : 0));
     le_store_64(made.bytes + 4, number);
     return made;
 }
@@ -24,7 +27,7 @@ void cipher_encrypt(cipher *self, const message *item, uint8_t *encrypted)
         *encrypted++ = (uint8_t)number;
         *encrypted++ = (uint8_t)(number >> 8);
     }
-    nonce once = nonce_of(item->kind, number);
+    nonce once = nonce_of(self, item->kind, item->size, number);
     crypto_aead_chacha20poly1305_ietf_encrypt(encrypted, NULL, item->size ? item->data : "",
                                               item->size, NULL, 0, NULL, once.bytes, self->out.key);
 }
@@ -72,7 +75,7 @@ bool cipher_decrypt(cipher *self, message *item, uint8_t *plain)
     }
 
     size_t size = item->size - cipher_overhead(item->kind);
-    nonce once = nonce_of(item->kind, number);
+    nonce once = nonce_of(self, item->kind, size, number);
     if (crypto_aead_chacha20poly1305_ietf_decrypt(plain, NULL, NULL, encrypted,
                                                   size + CIPHER_TAG_BYTES, NULL, 0, once.bytes,
                                                   self->in.key) != 0)

@@ -8,6 +8,7 @@ static const char *const names[] = {
     [FEATURE_REQUESTS] = "requests",
     [FEATURE_PAYLOADS] = "payloads",
     [FEATURE_ADAPTIVE_CODING] = "adaptive_coding",
+    [FEATURE_TRANSFERS] = "transfers",
     [FEATURE_COUNT] = NULL,
 };
 

@@ -17,6 +17,7 @@ typedef enum wire_feature {
     FEATURE_REQUESTS,
     FEATURE_PAYLOADS,
     FEATURE_ADAPTIVE_CODING,
+    FEATURE_TRANSFERS,
     FEATURE_COUNT,
 } wire_feature;
 

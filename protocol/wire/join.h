@@ -22,6 +22,12 @@ bool login_details_get(const msgpack_object *map, login_details *details, error 
 /* Starts the id of a guest without a key, who can never log in as the same player again. */
 #define JOIN_ONCE_PREFIX "guest:once:"
 
+/* Whether a player with this id can log in again. */
+static inline bool join_id_lasts(const char *id)
+{
+    return id[0] && strncmp(id, JOIN_ONCE_PREFIX, strlen(JOIN_ONCE_PREFIX)) != 0;
+}
+
 typedef struct join_request {
     char id[TW_MAX_PLAYER_ID + 1]; /* the same on every login; if empty, the player cannot return */
     char name[TW_MAX_NAME + 1];

@@ -137,6 +137,25 @@ bool link_send(simulated_link *self, const message *item)
                                             : send_ordered(self, item);
 }
 
+static int compare_arrivals(const void *a, const void *b)
+{
+    return arrives_before(b, a) - arrives_before(a, b);
+}
+
+void link_drop_unreliable(simulated_link *self)
+{
+    in_flight *heap = self->heap.items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < self->heap.count; i++)
+        if (heap[i].item.kind == MESSAGE_UNRELIABLE)
+            free((void *)heap[i].item.data);
+        else
+            heap[kept++] = heap[i];
+    self->heap.count = kept;
+    if (kept) /* a sorted array is a heap */
+        qsort(heap, kept, sizeof *heap, compare_arrivals);
+}
+
 bool link_receive(simulated_link *self, uint64_t now_us, message *item)
 {
     if (self->heap.count == 0 || link_next_due_us(self) > now_us)

@@ -30,6 +30,9 @@ bool link_send(simulated_link *self, const message *item);
  * next call on the link. */
 bool link_receive(simulated_link *self, uint64_t now_us, message *item);
 
+/* Loses the unreliable messages that are on their way. */
+void link_drop_unreliable(simulated_link *self);
+
 /* When the next message is due, or UINT64_MAX. */
 uint64_t link_next_due_us(const simulated_link *self);
 

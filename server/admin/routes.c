@@ -52,6 +52,7 @@ const route routes[] = {
       .render = store_render },
     { "GET", "/v1/store/ranks", "collection cursor limit", store_ranks_begin,
       .render = store_render },
+    { "GET", "/v1/store/character", "id", store_character_begin, .render = store_render },
     { "GET", "/v1/store/value", "collection key", store_get_begin, .render = store_render },
     { "PUT", "/v1/store/value", "collection key value score if_version", store_put_begin,
       .render = store_render },

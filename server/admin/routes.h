@@ -43,6 +43,7 @@ void store_ranks_begin(call *self);
 void store_get_begin(call *self);
 void store_put_begin(call *self);
 void store_delete_begin(call *self);
+void store_character_begin(call *self);
 void store_render(call *self);
 
 /* saves.c */

@@ -1,6 +1,7 @@
 /* The routes for the store. Each makes one call to it, as a game would. */
 #include "server/admin/routes.h"
 
+#include "server/calls/character_call.h"
 #include "server/calls/store_call.h"
 #include "server/json/document.h"
 #include "server/store/values.h"
@@ -71,6 +72,18 @@ static json_t *answer_row(call *self, const tw_reply *reply)
     if (reply->rows[0]->version != TW_ABSENT)
         return row_to_json(reply->rows[0]);
     call_set_refusal(self, HTTP_NOT_FOUND, "the collection has no key '%s'", reply->rows[0]->key);
+    return self->answer;
+}
+
+static json_t *answer_character(call *self, const tw_reply *reply)
+{
+    character_row row = character_row_from_reply(reply->rows[0]);
+    if (row.version)
+        return json_pack("{so sI so}", "session",
+                         text_to_json(*row.holder ? row.holder : NULL, SIZE_MAX), "version",
+                         (json_int_t)row.version, "value",
+                         text_to_json(*row.data ? row.data : NULL, SIZE_MAX));
+    call_set_refusal(self, HTTP_NOT_FOUND, "no player with that id has a character");
     return self->answer;
 }
 
@@ -249,4 +262,19 @@ void store_delete_begin(call *self)
     tw_store_step step = { .action = TW_STORE_DELETE };
     if (read_key(self, &step))
         send_step(self, &step, (store_request){ .to_answer = answer_nothing });
+}
+
+void store_character_begin(call *self)
+{
+    character_step step = { .action = CHARACTER_GET };
+    if (!read_name(self, "id", &step.id))
+        return;
+    control_writer writer = { 0 };
+    call_begin(&writer, STORE_SERVICE, 1, 2);
+    control_put_text_entry(&writer, "operation", CHARACTERS_READ);
+    control_put_text(&writer, "transactions");
+    msgpack_pack_array(&writer.packer, 1);
+    msgpack_pack_array(&writer.packer, 1);
+    character_step_put(&writer, &step);
+    send_call(self, &writer, (store_request){ .to_answer = answer_character });
 }

@@ -1,5 +1,6 @@
 #include "server/connection/connections.h"
 
+#include "common/base/little_endian.h"
 #include "common/base/prefetch.h"
 #include "server/connection/handshake.h"
 
@@ -217,6 +218,14 @@ static connection *find_admitted(const connections *self, uint32_t id)
     return client && client->stage == CONNECTION_ADMITTED && client->id == id ? client : NULL;
 }
 
+bool connections_move(connections *self, uint32_t id, void *owner)
+{
+    connection *client = find_admitted(self, id);
+    if (client)
+        client->owner = owner;
+    return client;
+}
+
 static bool send_reliable(connections *self, connection *client, const message *item, error *fault)
 {
     if (client->peer->queued_bytes + item->size > CONNECTION_MAX_QUEUED_BYTES)
@@ -244,6 +253,8 @@ void connections_send(connections *self, const message_batch *outbox)
         self->totals[client->via].sent_bytes += item.size;
         if (item.kind == MESSAGE_UNRELIABLE)
             connection_send(self, client, &item);
+        else if (item.kind == MESSAGE_GENERATION)
+            client->keys.generation = le_load_32(item.data);
         else if (item.kind != MESSAGE_RELIABLE)
             connection_close(self, client,
                              item.kind == MESSAGE_LOST ? GOODBYE_RETRY : GOODBYE_FINAL,

@@ -28,6 +28,9 @@ void connections_send(connections *self, const message_batch *outbox);
 /* Enforces the deadlines and rates, and sends keepalives. Call it about ten times a second. */
 void connections_sweep(connections *self);
 
+/* Gives a connection to another owner. False if it has ended. */
+bool connections_move(connections *self, uint32_t id, void *owner);
+
 void connections_close_owned_by(connections *self, const void *owner, const error *reason);
 
 /* Gives the reason to every client, and to all that come later. No callback but `log` follows. */

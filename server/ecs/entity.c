@@ -28,7 +28,8 @@ static void notify_removals(tw_world *world, tw_entity entity, const ecs_table *
 {
     const ecs_storage *storage = world->storage;
     for (uint32_t i = 0; i < table->column_count; i++)
-        ecs_notify(world, ECS_ON_REMOVE, entity, table->columns[i].component);
+        if (table->columns[i].component != storage->notified_first)
+            ecs_notify(world, ECS_ON_REMOVE, entity, table->columns[i].component);
     for (uint32_t i = 0; i < storage->sparse.count; i++) {
         const ecs_component *component = storage->sparse.items[i];
         if (component->observers.count && index_map_get(&component->set_rows, ecs_index(entity)))
@@ -54,6 +55,8 @@ bool ecs_despawn(tw_world *world, tw_entity entity)
 {
     ecs_storage *storage = world->storage;
     uint32_t index = ecs_index(entity);
+    if (storage->notified_first && ecs_value(storage, index, storage->notified_first))
+        ecs_notify(world, ECS_ON_REMOVE, entity, storage->notified_first);
     if (storage->pair_count && !release_sources(world, index))
         return false;
     ecs_table *table = ecs_table_of(storage, index);

@@ -11,6 +11,11 @@ void ecs_set_host(tw_world *world, void *host)
     world->storage->host = host;
 }
 
+void ecs_notify_before_children(tw_world *world, const tw_component *component)
+{
+    world->storage->notified_first = ecs_component_handle(world, ecs_number(world, component));
+}
+
 void *ecs_host(const tw_world *world)
 {
     return world->storage->host;

@@ -32,6 +32,10 @@ void ecs_set_clock(tw_world *world, uint64_t (*now_ns)(void));
 /* For parallel systems; NULL is serial. It must outlive its use. */
 void ecs_set_executor(tw_world *world, const executor *runner);
 
+/* In a despawn, this component's observers then run while the entity still has its children. It
+ * must be registered, and kept in tables. */
+void ecs_notify_before_children(tw_world *world, const tw_component *component);
+
 /* Whether this is the `chunk->world` of a parallel system, which must not use the host's state. */
 bool ecs_in_parallel(const tw_world *world);
 

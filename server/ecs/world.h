@@ -111,6 +111,7 @@ struct ecs_storage {
     hash_map numbers;        /* of the components, by the address of their description */
     ecs_component **by_name; /* sorted */
     ARRAY(ecs_component *) sparse;
+    const ecs_component *notified_first; /* see ecs_notify_before_children; optional */
     ecs_relation *relations;
     uint32_t relation_count;
     uint32_t pair_count;

@@ -1,5 +1,7 @@
 #include "server/hosting/host.h"
 
+#include "common/cli/clock.h"
+
 #include <assert.h>
 
 /* Messages pile up only while a session is stuck or paused. Past this, only a CLOSE is taken. */
@@ -45,6 +47,7 @@ void host_free(session_host *self)
     loader_release(self->code);
     array_free(&self->saving.world.bytes);
     message_batch_free(&self->next_inbox);
+    map_free(&self->moved_logins);
     free(self);
 }
 
@@ -104,6 +107,53 @@ bool host_post(session_host *self, const message *item, error *refusal)
     self->service_bytes += self->next_inbox.bytes.count - before;
     self->empty = false; /* so that it is not suspended before it has seen the post */
     return true;
+}
+
+bool host_hand_off(session_host *self, const handoff *contents)
+{
+    if (self->state > HOST_SUSPENDING)
+        return false;
+    control_writer writer = { 0 };
+    control_begin(&writer, "handoff", HANDOFF_KEYS);
+    handoff_write(&writer, contents);
+    message item = { MESSAGE_HANDOFF, .data = writer.bytes.items, writer.bytes.count };
+    size_t before = self->next_inbox.bytes.count;
+    self->lost_message |= writer.out_of_memory || !message_batch_add(&self->next_inbox, &item);
+    self->service_bytes += self->next_inbox.bytes.count - before;
+    self->empty = false;
+    control_writer_free(&writer);
+    return true;
+}
+
+void host_lose_call(service_call *call)
+{
+    if (call->caller)
+        take_reply(call->caller->context, call->id, NULL);
+    service_call_fail(call, TW_FAILED, "out of memory");
+}
+
+void host_move_client(session_host *from, session_host *to)
+{
+    assert(from->clients > 0);
+    from->clients--;
+    from->last_client_us = clock_now_us();
+    to->clients++;
+}
+
+void host_remember_login(session_host *self, uint64_t login)
+{
+    self->lost_message |= login && !map_put(&self->moved_logins, login, 0);
+}
+
+void host_forget_login(session_host *self, uint64_t login)
+{
+    if (host_has_login(self, login))
+        map_remove(&self->moved_logins, login);
+}
+
+bool host_has_login(const session_host *self, uint64_t login)
+{
+    return login && map_get(&self->moved_logins, login) != MAP_ABSENT;
 }
 
 void host_finish_steps(session_host *self, const char *cause)

@@ -3,6 +3,8 @@
 #ifndef SERVER_HOSTING_HOST_H
 #define SERVER_HOSTING_HOST_H
 
+#include "common/base/map.h"
+#include "server/calls/handoff.h"
 #include "server/hosting/manager.h"
 #include "server/hosting/pacer.h"
 #include "server/workers/workers.h"
@@ -23,8 +25,9 @@ typedef enum saving_stage {
     SAVING_IDLE,
     SAVING_PREPARES, /* on libuv's pool */
     SAVING_AWAITS_CAPTURE,
-    SAVING_WRITES, /* on libuv's pool */
-    SAVING_ERASES, /* on libuv's pool */
+    SAVING_AWAITS_STORE, /* for the characters that left before the capture */
+    SAVING_WRITES,       /* on libuv's pool */
+    SAVING_ERASES,       /* on libuv's pool */
 } saving_stage;
 
 /* A session has one save under way at a time. */
@@ -34,6 +37,7 @@ typedef struct host_saving {
     bool final_started; /* the last save or the delete, as the host's state calls for */
     uint64_t next_autosave_us;
     request_queue waiting, served; /* for the next capture; for the one that is being written */
+    uv_after_work_cb after_write;
 
     /* These belong to the thread that is doing the current stage. */
     uv_work_t work;
@@ -60,6 +64,12 @@ struct session_host {
     bool empty;              /* it has no client, and the game has been told */
     bool lost_message; /* a CLOSE or a reply did not fit in memory, so the session cannot go on */
     service_caller caller;
+
+    hash_map moved_logins; /* those that came by a transfer, whose resume tokens name another */
+    uint32_t in_transit;   /* parties that have left its world, but whose clients it still has */
+    uint32_t unchecked;    /* checks of restored characters, for which its first tick waits */
+    bool is_unlisted;
+    session_host *next_unlisted;
 
     uv_timer_t timer;
     pacer pacer;
@@ -93,6 +103,20 @@ session_runner *host_runner(session_host *self);
 bool host_admit(session_host *self, const admission *request, error *refusal);
 bool host_deliver(session_host *self, const message *item);
 bool host_post(session_host *self, const message *item, error *refusal);
+
+/* The same, but there is always space. False if the session will not tick again. */
+bool host_hand_off(session_host *self, const handoff *contents);
+
+/* For a call that must not fail, when memory runs out: fails its session too. */
+void host_lose_call(service_call *call);
+
+/* For a connection that has been given to another host. */
+void host_move_client(session_host *from, session_host *to);
+
+/* A resume looks for its login here first. Zero is no login. */
+void host_remember_login(session_host *self, uint64_t login);
+void host_forget_login(session_host *self, uint64_t login);
+bool host_has_login(const session_host *self, uint64_t login);
 
 /* Answers the requests to step. Unless all their ticks have run, they fail with `cause`. */
 void host_finish_steps(session_host *self, const char *cause);

@@ -1,4 +1,5 @@
 #include "common/cli/clock.h"
+#include "server/hosting/handoff_service.h"
 #include "server/hosting/scheduler.h"
 #include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
@@ -52,6 +53,14 @@ services *manager_services(const session_manager *self)
 
 /* The connections' callbacks. */
 
+static session_host *find_moved(const session_manager *self, const join_request *join)
+{
+    for (uint32_t i = 0; join->resuming && i < self->listed.count; i++)
+        if (host_has_login(self->listed.items[i], join->login))
+            return self->listed.items[i];
+    return NULL;
+}
+
 static session_host *find_or_create(session_manager *self, const admission *request, error *refusal)
 {
     const char *name = *request->session ? request->session : DEFAULT_SESSION_NAME;
@@ -59,7 +68,8 @@ static session_host *find_or_create(session_manager *self, const admission *requ
         *refusal = (error){ "the server is draining", TW_CAUSE_UNAVAILABLE };
         return NULL;
     }
-    session_host *host = manager_find(self, name);
+    session_host *host = find_moved(self, &request->join);
+    host = host ? host : manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
     else if (!host && (host = table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
@@ -106,7 +116,8 @@ static bool acquire_resources(session_manager *self, error *problem)
         !services_add(self->services, http_service_create(&config->http, problem), problem) ||
         !services_add(self->services, store_create(config->store, config->state_dir, problem),
                       problem) ||
-        !services_add(self->services, session_service_create(self, problem), problem))
+        !services_add(self->services, session_service_create(self, problem), problem) ||
+        !handoff_services_add(self, problem))
         return false;
 
     connections_config port = config->port;

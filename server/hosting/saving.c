@@ -105,6 +105,29 @@ bool saving_advance(session_host *host, uv_after_work_cb after)
     return false;
 }
 
+static void on_store_caught_up(void *context, const character_result *result)
+{
+    session_host *host = context;
+    captured_world *world = &host->saving.world;
+    if (result->failure && !world->failed)
+        error_set(&world->problem, "a character that has left it is not in the store yet: %s",
+                  result->failure);
+    world->failed |= result->failure != NULL;
+    start_step(host, SAVING_WRITES, host->saving.after_write);
+}
+
+/* After a crash, a character that is in neither the save nor its row would be lost. */
+static void write_after_characters(session_host *host)
+{
+    character_queue *queue = host->manager->characters;
+    character_request barrier = { host->report.name, .done = on_store_caught_up, .context = host };
+    host->saving.stage = SAVING_AWAITS_STORE;
+    if (!character_queue_is_behind(queue, host->report.name))
+        on_store_caught_up(host, &(character_result){ 0 });
+    else if (!character_queue_submit(queue, &barrier))
+        on_store_caught_up(host, &(character_result){ .failure = "out of memory" });
+}
+
 void saving_write_capture(session_host *host, uv_after_work_cb after)
 {
     host_saving *self = &host->saving;
@@ -115,7 +138,8 @@ void saving_write_capture(session_host *host, uv_after_work_cb after)
     self->dormant = host->state == HOST_SUSPENDING;
     if (self->next_autosave_us <= clock_now_us())
         self->next_autosave_us = clock_now_us() + microseconds(host->manager->config->autosave_s);
-    start_step(host, SAVING_WRITES, after);
+    self->after_write = after;
+    write_after_characters(host);
 }
 
 bool saving_is_final(const session_host *host)

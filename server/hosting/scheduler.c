@@ -70,7 +70,7 @@ static bool has_time_for_job(const session_host *host)
 
 static void advance_running(session_host *host, bool wants_capture)
 {
-    if (host->tick_due && host->report.paused && !host->steps) {
+    if (host->tick_due && (host->unchecked || (host->report.paused && !host->steps))) {
         uint64_t now_us = clock_now_us();
         host->empty = !host->clients;
         pacer_advance(&host->pacer, now_us);

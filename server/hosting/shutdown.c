@@ -48,10 +48,12 @@ void shutdown_fail(session_host *host)
 void shutdown_if_due(session_host *host, uint64_t now_us)
 {
     const session_stats *stats = &host->report.stats;
+    if (host->in_transit)
+        return;
     if (stats->ended)
         shutdown_end(host);
     else if (host->empty && (!stats->kept || host->provisional) && !host->report.paused &&
-             !stats->away && !host->caller.under_way &&
+             !stats->away && !stats->held_seats && !host->caller.under_way &&
              now_us >= host->last_client_us + microseconds(host->manager->config->empty_timeout_s))
         shutdown_begin(host, HOST_SUSPENDING);
 }
@@ -115,6 +117,7 @@ static void on_timer_closed(uv_handle_t *timer)
 
 void shutdown_finish(session_host *host)
 {
+    table_remove(host->manager, host);
     services_forget(host->manager->services, &host->caller);
     uv_close((uv_handle_t *)&host->timer, on_timer_closed);
 }

@@ -82,13 +82,38 @@ void table_report_files(const session_manager *self, const game_files *files)
         self->on_file(files->all.items[i].path);
 }
 
-void table_unlist(session_manager *self, const session_host *host)
+void table_unlist(session_manager *self, session_host *host)
 {
     uint32_t at = 0;
     while (self->listed.items[at] != host)
         at++;
     self->listed.items[at] = self->listed.items[--self->listed.count];
     self->unlisted_us = clock_now_us();
+    host->is_unlisted = true;
+    host->next_unlisted = self->unlisted;
+    self->unlisted = host;
+}
+
+void table_remove(session_manager *self, const session_host *host)
+{
+    session_host **link = &self->unlisted;
+    while (*link != host)
+        link = &(*link)->next_unlisted;
+    *link = host->next_unlisted;
+}
+
+bool table_is_destroying(const session_manager *self, const char *name)
+{
+    const session_host *host = self->unlisted;
+    while (host && strcmp(host->report.name, name) != 0)
+        host = host->next_unlisted;
+    return host;
+}
+
+session_host *table_caller(const service_call *call)
+{
+    session_host *host = call->caller ? call->caller->context : NULL;
+    return host && !host->is_unlisted ? host : NULL;
 }
 
 void table_finish_if_closed(session_manager *self)

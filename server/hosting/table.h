@@ -2,6 +2,7 @@
 #ifndef SERVER_HOSTING_TABLE_H
 #define SERVER_HOSTING_TABLE_H
 
+#include "server/hosting/character_queue.h"
 #include "server/hosting/host.h"
 
 #include <stdatomic.h>
@@ -35,9 +36,11 @@ struct session_manager {
     save_directory *saves;
     net *net; /* NULL once closing */
     workers *pool;
-    services *services; /* NULL once closed */
+    services *services;          /* NULL once closed */
+    character_queue *characters; /* one of them owns it */
 
     ARRAY(session_host *) listed; /* those that can be found by name */
+    session_host *unlisted;       /* those whose sessions are being destroyed, by `next_unlisted` */
     uint32_t host_count;          /* with those that are being destroyed */
     uint32_t pacers_started;
     uint32_t ticking; /* right now */
@@ -78,7 +81,16 @@ session_host *table_create(session_manager *self, const char *name, const char *
 void table_report_files(const session_manager *self, const game_files *files);
 
 /* Frees the name. The host is still counted until its session and its timer are gone. */
-void table_unlist(session_manager *self, const session_host *host);
+void table_unlist(session_manager *self, session_host *host);
+
+/* For an unlisted host whose session has made its last call. */
+void table_remove(session_manager *self, const session_host *host);
+
+/* Whether there is a host of this name between those two. */
+bool table_is_destroying(const session_manager *self, const char *name);
+
+/* The host of the session that made the call, or NULL if it is no longer listed. */
+session_host *table_caller(const service_call *call);
 
 /* Lets the loop end, once a closed manager has no host and no reload left. */
 void table_finish_if_closed(session_manager *self);

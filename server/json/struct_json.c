@@ -129,6 +129,33 @@ static bool read_quat(json_t *given, tw_value *value)
     return isnormal(length);
 }
 
+/* As real_to_json has written it. */
+static float saved_float(json_t *object, const char *key)
+{
+    json_t *given = json_object_get(object, key);
+    return json_is_string(given) ? strtof(json_string_value(given), NULL)
+                                 : (float)json_number_value(given);
+}
+
+/* What read_value would refuse or round. False if it is nothing of the kind. */
+static bool read_saved_value(const tw_field *element, char *data, json_t *given)
+{
+    const char *text = json_string_value(given);
+    if (element->type == TW_QUAT && json_object_size(given) == 4) {
+        tw_quat quat = { saved_float(given, "x"), saved_float(given, "y"), saved_float(given, "z"),
+                         saved_float(given, "w") };
+        memcpy(data + element->offset, &quat, sizeof quat);
+        return true;
+    }
+    if (!scalar_is_real(element->type) || !text || strcmp(text, "NaN") != 0)
+        return false;
+    if (element->type == TW_F32)
+        memcpy(data + element->offset, &(float){ NAN }, sizeof(float));
+    else
+        memcpy(data + element->offset, &(double){ NAN }, sizeof(double));
+    return true;
+}
+
 static bool read_value(const tw_field *field, json_t *given, tw_value *value)
 {
     const char *text = json_string_value(given);
@@ -196,9 +223,11 @@ static bool element_from_json(json_conversion *self, const char *owner, const tw
         return scalar_set(&element, data, &(tw_value){ TW_QUAT, .as.quat = { 0 } });
     if (field->of)
         return struct_from_json(self, field->of, data + element.offset, given);
+    if (self->is_saved && read_saved_value(&element, data, given))
+        return true;
     tw_value value;
     bool is_read = read_value(field, given, &value);
-    if (is_read && is_out_of_range(field, &value))
+    if (is_read && !self->is_saved && is_out_of_range(field, &value))
         return error_fail(&self->problem, "%s.%s must be from %.15g to %.15g", owner, field->name,
                           field->min, field->max);
     if (is_read && scalar_set(&element, data, &value))
@@ -237,7 +266,7 @@ static bool field_from_json(json_conversion *self, const char *owner, const tw_f
     bool is_short =
         (json_is_array(given) || json_is_null(given)) && json_array_size(given) < length;
     if (!json_is_object(given) && json_array_size(given) != length &&
-        !(self->is_lenient && is_short))
+        !((self->is_lenient || self->is_saved) && is_short))
         return error_fail(&self->problem, "%s.%s must be an array of %u, or {\"INDEX\": VALUE}",
                           owner, field->name, length);
     size_t at;
@@ -262,6 +291,14 @@ static bool field_from_json(json_conversion *self, const char *owner, const tw_f
     return true;
 }
 
+static bool find_by_earlier_name(field_walk *at, const char *name)
+{
+    for (at->next = 0; walk_next(at);)
+        if (description_match(name, at->field.name, at->field.was))
+            return true;
+    return false;
+}
+
 bool struct_from_json(json_conversion *self, const tw_component *description, void *data,
                       json_t *object)
 {
@@ -271,8 +308,8 @@ bool struct_from_json(json_conversion *self, const tw_component *description, vo
         return error_fail(&self->problem, "%s must be an object of its fields", owner);
     json_object_foreach (object, key, given) {
         field_walk at = { .owner = description };
-        bool is_known = walk_find(&at, key);
-        if (!is_known && !self->is_lenient)
+        bool is_known = walk_find(&at, key) || (self->is_saved && find_by_earlier_name(&at, key));
+        if (!is_known && !self->is_lenient && !self->skips_unknown)
             return error_fail(&self->problem, "%s has no field '%.64s'", owner, key);
         if (is_known && !field_from_json(self, owner, &at.field, data, given))
             return false;

@@ -13,6 +13,11 @@ typedef struct json_conversion {
      */
     bool is_lenient;
 
+    /* For reading back what a world held: any value of the field's type, whatever its range, under
+     * its name or an earlier one, and in an array that has since grown. */
+    bool is_saved;
+    bool skips_unknown; /* keys */
+
     bool has_doubles; /* set by writing one, which needs more digits than a float */
     error problem;
 } json_conversion;

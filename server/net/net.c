@@ -194,6 +194,11 @@ void net_flush(net *self)
         each->server.via->ops->flush(each->server.via);
 }
 
+bool net_move(net *self, uint32_t id, void *owner)
+{
+    return connections_move(self->clients, id, owner);
+}
+
 void net_close_owned_by(net *self, const void *owner, const error *reason)
 {
     update_time(self);

@@ -43,6 +43,9 @@ void net_close(net *self, const char *reason);
 void net_send(net *self, const message_batch *outbox);
 void net_flush(net *self);
 
+/* As connections_move. */
+bool net_move(net *self, uint32_t id, void *owner);
+
 void net_close_owned_by(net *self, const void *owner, const error *reason);
 
 /* Sockets are read in batches. This delivers now what would otherwise wait for the next. */

@@ -23,10 +23,10 @@ typedef struct service_call {
     tw_entity id;
     uint64_t started_us;
     service *kind;
+    service_caller *caller; /* only for the loop's thread; NULL once it has gone */
 
     /* These are services.c's own. */
     services *owner;
-    service_caller *caller;
     struct service_call *newer, *older;
     control_writer reply;
     uint32_t outcome;
@@ -41,6 +41,8 @@ struct service {
 
     /* Finishes whatever calls it still has, and frees the service. */
     void (*destroy)(service *self);
+
+    bool is_unlimited; /* its calls must not be refused, and are bounded in some other way */
 
     /* Kept by services.c. */
     uint32_t under_way;

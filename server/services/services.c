@@ -53,8 +53,9 @@ static void log_unheard_failure(const service_call *call)
     if (call->outcome == TW_SUCCEEDED ||
         !control_parse(&parsed, call->reply.bytes.items, call->reply.bytes.count, &(error){ 0 }))
         return;
-    log_about(call->session, LOG_WARNING, "session %s: a call failed after its world stopped: %s",
-              call->session, call_get_text(&parsed, &parsed.root, "error"));
+    log_about(call->session, LOG_WARNING, "session %s: a call failed%s: %s", call->session,
+              call->caller ? "" : " after its world stopped",
+              call_get_text(&parsed, &parsed.root, "error"));
     control_free(&parsed);
 }
 
@@ -192,6 +193,15 @@ static bool check_limits(const char *whose, uint32_t calls, size_t bytes, uint32
                       whose, MAX_CALLS / share, (MAX_BYTES >> 20) / share);
 }
 
+static bool may_start(const services *self, const service_call *call, error *refusal)
+{
+    const service_caller *caller = call->caller;
+    return call->kind->is_unlimited || caller->is_unlimited ||
+           (check_limits("session", caller->under_way, caller->bytes_under_way, SESSION_SHARE,
+                         refusal) &&
+            check_limits("daemon", self->under_way, self->bytes_under_way, 1, refusal));
+}
+
 static void start(services *self, service_caller *caller, service_call *call)
 {
     error refusal;
@@ -199,9 +209,7 @@ static void start(services *self, service_caller *caller, service_call *call)
     if (!call->kind)
         service_call_fail(call, TW_FAILED, "this build of the daemon has no %s service",
                           call_get_text(&call->request, &call->request.root, "type"));
-    else if (check_limits("session", caller->under_way, caller->bytes_under_way, SESSION_SHARE,
-                          &refusal) &&
-             check_limits("daemon", self->under_way, self->bytes_under_way, 1, &refusal))
+    else if (may_start(self, call, &refusal))
         call->kind->start(call->kind, call);
     else
         service_call_fail(call, TW_FAILED, "%s", refusal.text);

@@ -7,11 +7,12 @@
 
 #include <uv.h>
 
-/* A session, or a part of the daemon. Set the first three members, and leave the rest zero. */
+/* A session, or a part of the daemon. Set the first four members, and leave the rest zero. */
 struct service_caller {
     const char *name;
     void (*on_reply)(void *context, tw_entity call, const message *reply); /* NULL: no memory */
     void *context;
+    bool is_unlimited; /* it bounds its own calls, so none is refused for the number of others */
 
     uint32_t under_way;
     size_t bytes_under_way;

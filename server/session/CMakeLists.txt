@@ -2,8 +2,9 @@
 tickwire_layer(session
     SOURCES settings.c location.c payload_queue.c open_requests.c player_slots.c validate.c
         rewind_buffer.c bvh.c rewind_search.c timer_queue.c state.c options.c callbacks.c
-        lag_compensation.c events.c requests.c payloads.c inputs.c
-        departures.c players.c timers.c json.c posts.c calls.c http_calls.c store_calls.c
-        session_calls.c waiting_logins.c admission.c replies.c client_messages.c eviction.c game.c
+        lag_compensation.c events.c requests.c payloads.c inputs.c timers.c calls.c
+        character_json.c characters.c departures.c players.c json.c posts.c http_calls.c
+        store_calls.c session_calls.c waiting_logins.c admission.c transfers.c handoffs.c replies.c
+        client_messages.c eviction.c game.c
         inspect.c migrate.c session.c
     USES tickwire_calls tickwire_json tickwire_replication)

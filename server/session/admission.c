@@ -1,15 +1,20 @@
 #include "server/session/admission.h"
 
+#include "common/base/little_endian.h"
 #include "protocol/codec/welcome.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
+#include "server/session/calls.h"
+#include "server/session/character_json.h"
+#include "server/session/characters.h"
 #include "server/session/departures.h"
 #include "server/session/players.h"
 #include "server/session/waiting_logins.h"
 
 enum { READY_SECONDS = 10 };
 
-static const error REPLACED = { "the player has logged in from somewhere else", TW_CAUSE_REPLACED };
+static const error IN_TRANSIT = { "the player is on the way to another session",
+                                  TW_CAUSE_UNAVAILABLE };
 static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
 
 /* The reason by which `admit` asks to wait. Only its address counts. */
@@ -20,19 +25,24 @@ static bool may_resume(const player_slot *slot, const join_request *request, err
     if (slot && slot->closing == CLOSE_EVICTED)
         return error_fail_as(refusal, slot->reason.cause, "%s", slot->reason.text);
     if (slot && slot->login && slot->login != request->login)
-        return error_fail_as(refusal, REPLACED.cause, "%s", REPLACED.text);
+        return error_fail_as(refusal, PLAYER_REPLACED.cause, "%s", PLAYER_REPLACED.text);
     return (slot && slot->resumable) ||
            error_fail_as(refusal, TW_CAUSE_UNREACHABLE, "the player's seat is no longer held");
 }
 
-static bool may_log_in(session *self, const tw_player *who, error *refusal)
+static bool has_seat(const session *self, const char *id, error *refusal)
 {
     uint32_t limit = self->options.max_players;
-    if (!slots_by_player(&self->slots, players_find(self, who->id)) &&
-        self->slots.all.count >= limit)
-        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
-                             "the session is full: it takes %u player%s", limit,
-                             limit == 1 ? "" : "s");
+    return slots_by_player(&self->slots, players_find(self, id)) ||
+           session_seats_taken(self) < limit ||
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the session is full: it takes %u player%s",
+                         limit, limit == 1 ? "" : "s");
+}
+
+static bool may_log_in(session *self, const tw_player *who, error *refusal)
+{
+    if (!has_seat(self, who->id, refusal))
+        return false;
     const char *reason = callbacks_admit(self, who);
     if (reason != WAITS)
         self->awaited_call = 0;
@@ -46,16 +56,16 @@ static void close_previous_connection(session *self, player_slot *slot, const jo
     if (slot->state == SLOT_AWAY)
         return;
     session_send_close(self, MESSAGE_CLOSE, slot->connection,
-                       request->resuming ? &MOVED : &REPLACED);
+                       request->resuming ? &MOVED : &PLAYER_REPLACED);
     slots_disconnect(&self->slots, slot, self->replicator);
     players_mark_away(self, slot->player);
 }
 
 static void connect_slot(session *self, player_slot *slot, uint32_t connection,
-                         const join_request *request)
+                         const join_request *request, bool is_away)
 {
     close_previous_connection(self, slot, request);
-    self->out_of_memory |= !slots_connect(&self->slots, slot, connection);
+    self->out_of_memory |= !is_away && !slots_connect(&self->slots, slot, connection);
     if (!request->resuming) {
         slot_reset_streams(slot);
         payload_queue_free(&slot->payloads);
@@ -63,7 +73,7 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     if (slot->closing != CLOSE_EVICTED)
         slot->closing = CLOSE_NONE;
     slot->login = request->login;
-    slot->logged_in = slot->resumable = true;
+    slot->logged_in = slot->resumable = !is_away || request->login;
     slot->resumed = request->resuming;
     slot->transport = request->transport;
     slot->subscription.connection = connection;
@@ -73,14 +83,54 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
     slot->subscription.features = request->features;
 }
 
-static bool admit(session *self, uint32_t connection, const join_request *request, error *refusal)
+static tw_player identity_of(const join_request *request)
 {
     tw_player who = { 0 };
     memcpy(who.name, request->name, sizeof who.name);
     memcpy(who.id, request->id, sizeof who.id);
     memcpy(who.data, request->data, sizeof who.data);
-    if (!request->resuming && !may_log_in(self, &who, refusal))
-        return false;
+    return who;
+}
+
+static tw_entity spawn_player(session *self, const tw_player *who, const char *character,
+                              error *refusal)
+{
+    if (!character_json_read(self, character, 0, refusal)) {
+        session_log(self, SESSION_WARNING, refusal->text);
+        return error_with_cause(refusal, TW_CAUSE_REFUSED);
+    }
+    tw_entity player = players_spawn(self, who);
+    if (player && character_json_read(self, character, player, refusal))
+        return player;
+    if (player)
+        players_drop(self, player);
+    else
+        error_set(refusal, "the session has no room for another entity");
+    return error_with_cause(refusal, TW_CAUSE_UNAVAILABLE);
+}
+
+/* A client that has been let in. Only one that came by a transfer can lack a connection. */
+typedef struct entrant {
+    const join_request *request;
+    uint32_t connection;
+    bool is_away;
+    uint32_t transfers;
+    const char *character; /* for a player that is not in the world yet; optional */
+    uint64_t version;      /* of its row, or zero */
+} entrant;
+
+static void take_slot(session *self, player_slot *slot, const entrant *client)
+{
+    self->logins++;
+    if (!client->request->resuming)
+        slot->transfers = client->transfers;
+    connect_slot(self, slot, client->connection, client->request, client->is_away);
+}
+
+static bool enter(session *self, const entrant *client, error *refusal)
+{
+    const join_request *request = client->request;
+    tw_player who = identity_of(request);
     /* Before tw_player is renewed, so that the game sees the ticket of the login that ends. */
     if (!request->resuming)
         departures_end_login(self, players_find(self, who.id), TW_DEPART_REPLACED);
@@ -89,10 +139,11 @@ static bool admit(session *self, uint32_t connection, const join_request *reques
     player_slot *slot = slots_by_player(&self->slots, known);
     if (request->resuming && !may_resume(slot, request, refusal))
         return false;
-    tw_entity player = known ? known : players_spawn(self, &who);
+    tw_entity player =
+        known ? known
+              : spawn_player(self, &who, client->character ? client->character : "", refusal);
     if (!player)
-        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
-                             "the session has no room for another entity");
+        return false;
     if (!slot && !(slot = slots_add(&self->slots, player))) {
         self->out_of_memory = true;
         return error_fail(refusal, SESSION_OUT_OF_MEMORY);
@@ -102,12 +153,46 @@ static bool admit(session *self, uint32_t connection, const join_request *reques
         tw_component_set(self->world, player, &tw_player_component, &who);
     if (!request->resuming)
         players_write_profile(self, player, who.name);
-    self->logins++;
-    connect_slot(self, slot, connection, request);
-    if (known)
-        players_mark_back(self, player);
-    else
+    if (client->version)
+        tw_set(self->world, player, tw_character, client->version);
+    take_slot(self, slot, client);
+    if (!known)
         CALL_PLAYER(self, join, player);
+    else if (!client->is_away)
+        players_mark_back(self, player);
+    if (client->is_away)
+        players_disconnect(self, slot);
+    return true;
+}
+
+/* Logins and resumes. */
+
+static bool needs_claim(const session *self, const char *id)
+{
+    return characters_last(self, id) && !characters_version(self, players_find(self, id));
+}
+
+static void claim(session *self, waiting_login *login, const tw_reply *reply)
+{
+    traveller wanted = { login->request.id, .connection = login->connection };
+    calls_hand_off(self, &(handoff){ HANDOFF_CLAIM, .players = &wanted, .count = 1 });
+    self->out_of_memory |= !waiting_logins_add(self, login, reply);
+}
+
+static bool log_in(session *self, waiting_login *login, const tw_reply *reply, error *refusal)
+{
+    const join_request *request = &login->request;
+    tw_player who = identity_of(request);
+    self->awaited_call = 0;
+    bool is_accepted = request->resuming || may_log_in(self, &who, refusal);
+    login->call = self->awaited_call;
+    if (!is_accepted && login->call)
+        self->out_of_memory |= !waiting_logins_add(self, login, NULL);
+    else if (is_accepted && !request->resuming && needs_claim(self, who.id))
+        claim(self, login, reply);
+    else
+        return is_accepted &&
+               enter(self, &(entrant){ request, .connection = login->connection }, refusal);
     return true;
 }
 
@@ -115,25 +200,103 @@ static void try_login(session *self, waiting_login *login, const tw_reply *reply
 {
     const login_details *details = &login->request.details;
     error refusal;
-    self->login = &(tw_login){ details->client_version, details->token, reply };
-    self->awaited_call = 0;
-    bool admitted = admit(self, login->connection, &login->request, &refusal);
-    self->login = NULL;
-    login->call = self->awaited_call;
-    if (!admitted && login->call)
-        self->out_of_memory |= !waiting_logins_add(self, login);
-    else if (!admitted)
+    self->login = &(tw_login){ details->client_version, details->token, reply, .from = "" };
+    if (!log_in(self, login, reply, &refusal))
         session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
+    self->login = NULL;
+}
+
+static bool is_in_transit(const session *self, const join_request *request)
+{
+    for (uint32_t i = 0; request->resuming && i < self->held_seats.count; i++)
+        if (self->held_seats.items[i].login == request->login)
+            return true;
+    return false;
 }
 
 void admission_handle_open(session *self, const message *open)
 {
     waiting_login login = { open->connection, .first_tick = self->tick };
     error refusal;
-    if (join_read(open, &login.request, &refusal))
-        try_login(self, &login, NULL);
-    else
+    if (!join_read(open, &login.request, &refusal))
         session_send_close(self, MESSAGE_CLOSE, open->connection, &refusal);
+    else if (is_in_transit(self, &login.request))
+        session_send_close(self, MESSAGE_LOST, open->connection, &IN_TRANSIT);
+    else
+        try_login(self, &login, NULL);
+}
+
+static bool enter_claimed(session *self, const waiting_login *login, const handoff *claimed,
+                          error *refusal)
+{
+    if (*claimed->error)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "%s", claimed->error);
+    entrant client = { &login->request, login->connection, .character = claimed->players->character,
+                       .version = claimed->players->version };
+    return has_seat(self, login->request.id, refusal) && enter(self, &client, refusal);
+}
+
+void admission_handle_claim(session *self, const handoff *claimed)
+{
+    waiting_login *login =
+        waiting_logins_take_claiming(self, (uint32_t)claimed->players->connection);
+    if (!login)
+        return;
+    control_message parsed;
+    tw_reply reply;
+    error refusal;
+    bool is_parsed =
+        login->reply_size && control_parse(&parsed, login->reply, login->reply_size, &refusal);
+    bool has_reply = is_parsed && reply_read(&parsed, &reply);
+    self->out_of_memory |= login->reply_size && !has_reply;
+    reply.idempotency_key = login->idempotency_key;
+
+    const login_details *details = &login->request.details;
+    self->login =
+        &(tw_login){ details->client_version, details->token, has_reply ? &reply : NULL, "" };
+    if (!self->out_of_memory && !enter_claimed(self, login, claimed, &refusal))
+        session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
+    self->login = NULL;
+    if (is_parsed)
+        control_free(&parsed);
+    free(login);
+}
+
+/* Transfers. */
+
+static void read_request(const traveller *player, join_request *request)
+{
+    *request = (join_request){ .login = player->login,
+                               .verify = player->verify,
+                               .max_packet_size = (uint32_t)player->max_packet_size,
+                               .features = player->features,
+                               .transport = (transport_kind)player->transport };
+    snprintf(request->id, sizeof request->id, "%s", player->id);
+    snprintf(request->name, sizeof request->name, "%s", player->name);
+    snprintf(request->data, sizeof request->data, "%s", player->data);
+}
+
+void admission_handle_arrival(session *self, const traveller *player, const char *from)
+{
+    join_request request;
+    read_request(player, &request);
+    entrant client = { &request,
+                       (uint32_t)player->connection,
+                       !player->is_connected,
+                       (uint32_t)player->transfers,
+                       player->character,
+                       player->version };
+    tw_entity known = players_find(self, request.id);
+    if (known && player->has_row)
+        players_drop(self, known);
+    else if (known && client.is_away && !tw_has(self->world, known, tw_away))
+        return; /* it must not replace a login that is playing */
+
+    error refusal;
+    self->login = &(tw_login){ "", "", .from = from };
+    if (!enter(self, &client, &refusal) && !client.is_away)
+        session_send_close(self, MESSAGE_CLOSE, client.connection, &refusal);
+    self->login = NULL;
 }
 
 bool admission_handle_reply(session *self, const tw_reply *reply)
@@ -165,15 +328,27 @@ const char *tw_admit_after(tw_world *world, tw_entity call)
     return WAITS;
 }
 
+static void send_generation(session *self, const player_slot *slot)
+{
+    uint8_t number[4];
+    le_store_32(number, slot->transfers);
+    self->out_of_memory |= !message_batch_add(
+        self->outbox, &(message){ MESSAGE_GENERATION, slot->connection, 0, number, sizeof number });
+}
+
 void admission_send_welcome(session *self, player_slot *slot)
 {
+    if (slot->transfers)
+        send_generation(self, slot);
     welcome contents = { .player = slot->player,
                          .tick = tw_world_tick(self->world),
                          .schema_id = self->schema_id,
                          .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
                          .epoch = slot->epoch,
                          .features = slot->subscription.features,
-                         .snapshot_interval = self->snapshot_interval };
+                         .snapshot_interval = self->snapshot_interval,
+                         .transfers = slot->transfers };
+    snprintf(contents.session, sizeof contents.session, "%s", tw_session_name(self->world));
     welcome_write(&self->writer, &contents, &self->schema);
     session_send_written(self, slot->connection);
 

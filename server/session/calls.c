@@ -43,14 +43,25 @@ bool calls_begin(new_call *self, tw_world *world, const char *function, const ch
     return self->entity;
 }
 
+static void send_written(session *self)
+{
+    message item = control_as_message(&self->call_writer);
+    item.kind = MESSAGE_CALL;
+    self->out_of_memory |= self->call_writer.out_of_memory ||
+                           (self->config.calls && !message_batch_add(self->config.calls, &item));
+}
+
+void calls_hand_off(session *self, const handoff *contents)
+{
+    call_begin(&self->call_writer, CHARACTER_SERVICE, 0, HANDOFF_KEYS);
+    handoff_write(&self->call_writer, contents);
+    send_written(self);
+}
+
 tw_entity calls_send(new_call *self)
 {
     session *caller = self->caller;
-    message item = control_as_message(self->writer);
-    item.kind = MESSAGE_CALL;
-    caller->out_of_memory |=
-        self->writer->out_of_memory ||
-        (caller->config.calls && !message_batch_add(caller->config.calls, &item));
+    send_written(caller);
 
     /* Without a `reply`, the entity only gives the call an id that is never used again. */
     if (caller->game.reply)

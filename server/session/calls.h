@@ -3,7 +3,7 @@
 #ifndef SERVER_SESSION_CALLS_H
 #define SERVER_SESSION_CALLS_H
 
-#include "server/calls/call.h"
+#include "server/calls/handoff.h"
 #include "server/session/state.h"
 
 /* Only the world of a game that has a `reply` has this component. */
@@ -30,5 +30,8 @@ typedef struct new_call {
 bool calls_begin(new_call *self, tw_world *world, const char *function, const char *service,
                  uint32_t keys);
 tw_entity calls_send(new_call *self);
+
+/* A call of the session's own, which has no entity and gets no reply. */
+void calls_hand_off(session *self, const handoff *contents);
 
 #endif

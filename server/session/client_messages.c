@@ -2,10 +2,12 @@
 
 #include "common/base/prefetch.h"
 #include "server/session/admission.h"
+#include "server/session/handoffs.h"
 #include "server/session/payloads.h"
 #include "server/session/players.h"
 #include "server/session/posts.h"
 #include "server/session/replies.h"
+#include "server/session/transfers.h"
 #include "server/session/waiting_logins.h"
 
 enum { PREFETCHED_BYTES = 1024 };
@@ -16,7 +18,8 @@ static bool handle_ready(session *self, player_slot *slot, const control_message
     uint64_t tick;
     if (!control_get_number(&parsed->root, "tick", UINT64_MAX, &tick))
         return false;
-    if (slot->state != SLOT_WELCOMED || tick != slot->subscription.welcome_tick)
+    if (slot->state != SLOT_WELCOMED || tick != slot->subscription.welcome_tick ||
+        call_get_number(&parsed->root, "transfers") != slot->transfers)
         return true;
 
     slot->subscriber = replication_subscribe(self->replicator, &slot->subscription);
@@ -91,6 +94,13 @@ void client_messages_read_packets(session *self, const message_batch *inbox)
     }
 }
 
+static void handle_end_without_slot(session *self, const message *item)
+{
+    waiting_logins_forget(self, item->connection);
+    if (item->kind == MESSAGE_CLOSE)
+        transfers_note_quit(self, item->connection);
+}
+
 void client_messages_read_control(session *self, const message_batch *inbox)
 {
     message item;
@@ -102,10 +112,12 @@ void client_messages_read_control(session *self, const message_batch *inbox)
             replies_handle(self, &item);
         else if (item.kind == MESSAGE_POST)
             posts_handle(self, &item);
+        else if (item.kind == MESSAGE_HANDOFF)
+            handoffs_handle(self, &item);
         else if (!slot && item.kind == MESSAGE_OPEN)
             admission_handle_open(self, &item);
         else if (!slot && (item.kind == MESSAGE_CLOSE || item.kind == MESSAGE_LOST))
-            waiting_logins_forget(self, item.connection);
+            handle_end_without_slot(self, &item);
         else if (slot && item.kind == MESSAGE_CLOSE)
             players_free_slot(self, slot,
                               slot->closing == CLOSE_EVICTED ? TW_DEPART_KICKED : TW_DEPART_QUIT);

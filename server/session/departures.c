@@ -1,6 +1,7 @@
 #include "server/session/departures.h"
 
 #include "server/session/callbacks.h"
+#include "server/session/calls.h"
 
 /* Returns whether the player had a login. */
 static bool log_out(session *self, tw_entity player)
@@ -9,6 +10,9 @@ static bool log_out(session *self, tw_entity player)
     if (!slot || !slot->logged_in)
         return false;
     slot->logged_in = false;
+    if (slot->transfers)
+        calls_hand_off(self, &(handoff){ HANDOFF_LOGGED_OUT, .count = 1,
+                                         .players = &(traveller){ .login = slot->login } });
     return true;
 }
 

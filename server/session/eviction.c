@@ -1,5 +1,6 @@
 #include "server/session/eviction.h"
 
+#include "server/session/characters.h"
 #include "server/session/departures.h"
 #include "server/session/players.h"
 #include "server/session/waiting_logins.h"
@@ -60,6 +61,7 @@ void eviction_close_all(session *self, const message_batch *inbox)
     }
 
     departures_end_all(self, TW_DEPART_ENDED);
+    characters_write_all(self, HANDOFF_LEFT);
     while (self->slots.all.count) {
         player_slot *slot = self->slots.all.items[0];
         slots_disconnect(&self->slots, slot, self->replicator);

@@ -37,6 +37,7 @@ typedef struct player_slot {
     bool logged_in; /* its login has not ended; a slot that was restored from a save has none */
     bool resumed;   /* its latest connection was not a new login */
     uint64_t login;
+    uint32_t transfers;        /* that this login has had */
     uint64_t epoch;            /* counts the calls of slot_reset_streams */
     subscription subscription; /* for when the client is ready */
     input_history inputs;

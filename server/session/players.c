@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
+#include "server/session/characters.h"
 #include "server/session/departures.h"
 
 #include <tickwire/synced.h>
@@ -15,6 +16,8 @@ static const tw_field player_fields[] = {
 const tw_component tw_player_component = { TW_COMPONENT(tw_player, player_fields) };
 const tw_component tw_away_component = { TW_TAG(tw_away) };
 const tw_component tw_keep_component = { TW_TAG(tw_keep) };
+
+const error PLAYER_REPLACED = { "the player has logged in from somewhere else", TW_CAUSE_REPLACED };
 
 /* Seeded, so that nobody can choose an id that has another's key. */
 static uint64_t key_of(const session *self, const char *id)
@@ -32,7 +35,10 @@ static void on_player_removed(const tw_notice *notice)
 {
     session *self = notice->context;
     uint64_t key = key_of(self, ((const tw_player *)notice->value)->id);
-    departures_on_player_removed(self, notice->entity);
+    if (notice->entity != self->dropped_player) {
+        departures_on_player_removed(self, notice->entity);
+        characters_on_player_removed(self, notice->entity);
+    }
     if (map_get(&self->player_indices, key) == ecs_index(notice->entity))
         map_remove(&self->player_indices, key);
     self->out_of_memory |= !map_put(&self->removed_players, notice->entity, 0);
@@ -107,8 +113,7 @@ bool players_can_return(const session *self, tw_entity player)
 static bool is_kept(const session *self, tw_entity player)
 {
     return tw_has(self->world, player, tw_keep) && players_can_return(self, player) &&
-           strncmp(tw_get(self->world, player, tw_player)->id, JOIN_ONCE_PREFIX,
-                   strlen(JOIN_ONCE_PREFIX)) != 0;
+           join_id_lasts(tw_get(self->world, player, tw_player)->id);
 }
 
 void players_free_slot(session *self, player_slot *slot, enum tw_depart_cause cause)
@@ -123,6 +128,38 @@ void players_free_slot(session *self, player_slot *slot, enum tw_depart_cause ca
     else
         CALL_PLAYER(self, leave, player);
     departures_finish(self);
+    if (stays)
+        characters_write(self, player, HANDOFF_KEEP);
+}
+
+static void remove_slot_of(session *self, tw_entity player, bool closes)
+{
+    player_slot *slot = slots_by_player(&self->slots, player);
+    if (!slot)
+        return;
+    events_send_last(self, slot);
+    if (closes && slot->state != SLOT_AWAY)
+        session_send_close(self, MESSAGE_CLOSE, slot->connection, &PLAYER_REPLACED);
+    slots_disconnect(&self->slots, slot, self->replicator);
+    slots_remove(&self->slots, slot);
+}
+
+void players_expel(session *self, tw_entity player, enum tw_depart_cause cause, traveller *captured)
+{
+    departures_begin(self, player, cause, true);
+    self->departure.captured = captured;
+    CALL_PLAYER(self, leave, player);
+    departures_finish(self);
+    remove_slot_of(self, player, !captured);
+}
+
+void players_drop(session *self, tw_entity player)
+{
+    self->dropped_player = player;
+    if (tw_alive(self->world, player))
+        tw_despawn(self->world, player);
+    self->dropped_player = 0;
+    remove_slot_of(self, player, true);
 }
 
 static uint64_t end_of_grace(const session *self)
@@ -236,6 +273,8 @@ static void take_over_slots(session *self, session *predecessor)
     predecessor->requests = (open_requests){ 0 };
     self->payloads = predecessor->payloads;
     memset(&predecessor->payloads, 0, sizeof predecessor->payloads);
+    memcpy(&self->held_seats, &predecessor->held_seats, sizeof self->held_seats);
+    memset(&predecessor->held_seats, 0, sizeof predecessor->held_seats);
     self->waiting_logins = predecessor->waiting_logins;
     memset(&predecessor->waiting_logins, 0, sizeof predecessor->waiting_logins);
     for (uint32_t i = 0; i < self->slots.all.count; i++) {

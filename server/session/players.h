@@ -4,6 +4,8 @@
 
 #include "server/session/state.h"
 
+extern const error PLAYER_REPLACED;
+
 /* Before the world has entities. */
 bool players_observe(session *self);
 
@@ -29,6 +31,15 @@ void players_disconnect(session *self, player_slot *slot);
 
 /* Ends its login. The player leaves the world too, unless it has tw_keep. */
 void players_free_slot(session *self, player_slot *slot, enum tw_depart_cause cause);
+
+/* The player leaves the world now, whether it is connected, away or kept. For a transfer, its
+ * client stays connected and its character is put in `captured`. Otherwise that is NULL, and the
+ * client is told that it has been replaced. */
+void players_expel(session *self, tw_entity player, enum tw_depart_cause cause,
+                   struct traveller *captured);
+
+/* Despawns a player that must not be here, without telling the game or writing its character. */
+void players_drop(session *self, tw_entity player);
 
 /* Despawns the offline players whose tw_keep was removed. */
 void players_remove_unkept(session *self);

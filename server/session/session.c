@@ -7,9 +7,11 @@
 #include "server/session/admission.h"
 #include "server/session/callbacks.h"
 #include "server/session/calls.h"
+#include "server/session/characters.h"
 #include "server/session/client_messages.h"
 #include "server/session/departures.h"
 #include "server/session/eviction.h"
+#include "server/session/handoffs.h"
 #include "server/session/inputs.h"
 #include "server/session/payloads.h"
 #include "server/session/players.h"
@@ -54,7 +56,8 @@ static bool create_world(session *self, error *problem)
     for (const tw_component *const *each = self->game.components; each && *each; each++)
         listed = listed && array_push(&components, *each);
     listed = listed && (!self->game.reply || array_push(&components, &tw_call_component)) &&
-             (!self->game.timer || array_push(&components, &tw_timer_component));
+             (!self->game.timer || array_push(&components, &tw_timer_component)) &&
+             (!self->game.character || array_push(&components, &tw_character_component));
 
     if (listed && array_push(&components, NULL)) {
         tw_world_options options = { .components = components.items,
@@ -73,7 +76,7 @@ static bool create_world(session *self, error *problem)
     ecs_set_error_sink(self->world, on_world_error, self);
     ecs_set_executor(self->world, self->config.executor);
     session_apply_options(self, &(tw_session_options){ 0 });
-    return true;
+    return characters_init(self, problem);
 }
 
 static bool create_replication(session *self, error *problem)
@@ -156,6 +159,8 @@ static bool start_game(session *self, error *problem)
     if (!check_game(self, problem))
         return false;
     self->stage = STAGE_RUNNING;
+    if (self->config.restore && !self->config.predecessor)
+        characters_check_restored(self);
     return !self->config.restore || players_restore_slots(self, self->config.predecessor) ||
            error_fail(problem, "out of memory");
 }
@@ -207,7 +212,12 @@ static void stop_game(session *self)
         return;
     session_set_stop_reason(self, TW_STOP_SHUTDOWN);
     self->stage = STAGE_ENDED;
+    /* As the last save has them, which is before `depart`. */
+    if (self->stop_reason == TW_STOP_SHUTDOWN || self->stop_reason == TW_STOP_SUSPENDED)
+        characters_write_all(self, HANDOFF_KEEP);
     departures_end_all(self, depart_cause_for(self->stop_reason));
+    if (self->stop_reason == TW_STOP_ENDED)
+        characters_write_all(self, HANDOFF_LEFT);
     CALL_WORLD(self, stop);
     if (self->stage == STAGE_BROKEN)
         session_log(self, SESSION_WARNING, self->end_reason.text);
@@ -231,6 +241,7 @@ void session_destroy(session *self)
     map_free(&self->topics);
     free(self->json_text);
     array_free(&self->timers);
+    array_free(&self->held_seats);
     waiting_logins_clear(self, NULL);
     control_writer_free(&self->call_writer);
     control_writer_free(&self->schema);
@@ -254,8 +265,10 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     client_messages_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
-    if (!self->has_ticked)
+    if (!self->has_ticked) {
+        handoffs_drop_stale_copies(self, inbox);
         replies_give_up_restored(self);
+    }
     self->has_ticked = true;
     client_messages_read_control(self, inbox);
     waiting_logins_check(self);
@@ -272,6 +285,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
         return error_fail(problem, "%s", self->last_error.text);
     players_remove_unkept(self);
     players_despawn_owned(self);
+    characters_checkpoint_due(self);
     rewind_record(self);
     mark_ns = lap(self, mark_ns, &self->game_ns);
     if (self->stage == STAGE_BROKEN)

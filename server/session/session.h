@@ -65,6 +65,7 @@ typedef struct session_stats {
     uint32_t max_players;
     uint32_t players;        /* connected */
     uint32_t away;           /* whose player slots are kept */
+    uint32_t held_seats;     /* for players who are on their way to it, or may come back */
     uint64_t logins;         /* that were admitted, in all */
     uint64_t saves_asked;    /* by the game, in all */
     uint64_t topic_mask;     /* see topic_bit */
@@ -93,9 +94,10 @@ void session_destroy(session *self);
 /* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.
  *
  * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST; and a
- * REPLY to each call. Messages for a connection that the session does not know, or has closed, are
- * ignored. Out: RELIABLE, UNRELIABLE, and CLOSE with the reason to give the client, or LOST with it
- * if the client stalled and may resume. Nothing follows either. */
+ * REPLY to each call, POST and HANDOFF. Messages for a connection that the session does not know,
+ * or has closed, are ignored. Out: RELIABLE, UNRELIABLE, and CLOSE with the reason to give the
+ * client, or LOST with it if the client stalled and may resume. Nothing follows either. A
+ * GENERATION comes before a transferred client's welcome. */
 bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, message_batch *outbox,
                   error *problem);
 

@@ -27,8 +27,21 @@ typedef struct departure {
     tw_entity player;
     enum tw_depart_cause cause;
     bool leaves_world;
-    bool is_due; /* the game's `depart` has yet to be called */
+    bool is_due;                /* the game's `depart` has yet to be called */
+    struct traveller *captured; /* for a transfer: takes the character, in place of the store */
 } departure;
+
+/* A seat that a transfer holds without a player slot: in its destination until the player arrives,
+ * and in its source until it is certain that the player will not come back. */
+typedef struct held_seat {
+    uint64_t transfer;
+
+    /* Only in the source. */
+    uint64_t login;
+    uint32_t connection;
+    bool is_connected, has_quit;
+    char id[TW_MAX_PLAYER_ID + 1];
+} held_seat;
 
 struct session {
     session_config config;
@@ -54,7 +67,9 @@ struct session {
     hash_map player_indices;  /* by the hash of a player's id */
     hash_map removed_players; /* despawned players who may still own something */
     departure departure;
-    bool all_departed;
+    tw_entity dropped_player; /* a stale copy, while it is being despawned */
+    bool all_departed, all_characters_written;
+    ARRAY(held_seat) held_seats;
     const tw_component *profile; /* the game's tw_profile, if it has one */
     event_outbox events;
     open_requests requests;
@@ -107,6 +122,11 @@ static inline uint64_t session_snapshot_tick(const session *self, uint64_t tick)
 static inline bool session_is_sending(const session *self)
 {
     return self->tick % self->snapshot_interval == 0 || self->stage == STAGE_ENDING;
+}
+
+static inline uint32_t session_seats_taken(const session *self)
+{
+    return self->slots.all.count + self->held_seats.count;
 }
 
 static inline const catalog *session_catalog(const session *self)

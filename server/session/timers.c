@@ -102,6 +102,19 @@ void timers_run(session *self)
         rebuild_queue(self);
 }
 
+static tw_timer new_timer(session *self, double seconds)
+{
+    uint64_t ticks = ticks_in(self, fmax(seconds, 0));
+    return (tw_timer){ self->tick + (ticks ? ticks : 1), self->next_timer++,
+                       .tick_rate = self->options.tick_rate };
+}
+
+void timers_attach(session *self, tw_entity entity, double seconds)
+{
+    tw_timer timer = new_timer(self, seconds);
+    tw_component_set(self->world, entity, &tw_timer_component, &timer);
+}
+
 static session *session_with_timers(tw_world *world, const char *function)
 {
     session *self = session_of(world, function);
@@ -121,9 +134,8 @@ tw_entity tw_timer_start(tw_world *world, double seconds)
         return 0;
     if (isnan(seconds))
         return ecs_fail(world, "tw_timer_start was given a time that is not a number");
-    uint64_t ticks = ticks_in(self, fmax(seconds, 0));
-    return tw_spawn(world, TW_WITH(tw_timer, self->tick + (ticks ? ticks : 1), self->next_timer++,
-                                   .tick_rate = self->options.tick_rate));
+    tw_timer timer = new_timer(self, seconds);
+    return tw_spawn(world, { &tw_timer_component, &timer });
 }
 
 double tw_timer_remaining(tw_world *world, tw_entity timer)

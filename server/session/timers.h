@@ -11,6 +11,9 @@ extern const tw_component tw_timer_component;
 /* Once the tick rate is known. Queues the timers that a save has brought back. */
 bool timers_init(session *self);
 
+/* Makes an entity into a timer. */
+void timers_attach(session *self, tw_entity entity, double seconds);
+
 /* Calls the game for each timer that is due on this tick. */
 void timers_run(session *self);
 

@@ -5,11 +5,20 @@
 
 enum { MAX_WAIT_S = 120 };
 
-bool waiting_logins_add(session *self, const waiting_login *login)
+bool waiting_logins_add(session *self, const waiting_login *login, const tw_reply *reply)
 {
-    waiting_login *copy = malloc(sizeof *copy);
+    if (reply)
+        reply_write(&self->writer, reply);
+    size_t size = reply ? self->writer.bytes.count : 0;
+    waiting_login *copy = reply && self->writer.out_of_memory ? NULL : malloc(sizeof *copy + size);
     if (copy && array_push(&self->waiting_logins, copy)) {
         *copy = *login;
+        copy->reply_size = size;
+        if (reply) {
+            memcpy(copy->reply, self->writer.bytes.items, size);
+            snprintf(copy->idempotency_key, sizeof copy->idempotency_key, "%s",
+                     reply->idempotency_key);
+        }
         if (self->game.reply && tw_has(self->world, login->call, tw_call))
             tw_get_mut(self->world, login->call, tw_call)->for_login = true;
         return true;
@@ -34,6 +43,16 @@ waiting_login *waiting_logins_take(session *self, tw_entity call)
     return NULL;
 }
 
+waiting_login *waiting_logins_take_claiming(session *self, uint32_t connection)
+{
+    for (uint32_t i = 0; i < self->waiting_logins.count; i++) {
+        const waiting_login *login = self->waiting_logins.items[i];
+        if (!login->call && login->connection == connection)
+            return take_at(self, i);
+    }
+    return NULL;
+}
+
 void waiting_logins_forget(session *self, uint32_t connection)
 {
     for (uint32_t i = self->waiting_logins.count; i-- > 0;)
@@ -53,7 +72,8 @@ void waiting_logins_check(session *self)
             session_send_close(self, MESSAGE_CLOSE, login->connection, &TOO_LONG);
             free(take_at(self, i));
         } else if (waited && waited % half_second == 0) {
-            waiting_write(&self->writer, "the game is checking the login");
+            waiting_write(&self->writer, login->call ? "the game is checking the login"
+                                                     : "the character is being loaded");
             session_send_written(self, login->connection);
         }
     }

@@ -9,6 +9,7 @@ tickwire_layer(store
         job.c
         ranking.c
         values.c
+        characters.c
         operations.c
         fair_queue.c
         group.c

@@ -1,11 +1,15 @@
 #include "server/store/operations.h"
 
+#include "server/calls/character_call.h"
+#include "server/store/characters.h"
 #include "server/store/values.h"
 
 static const store_operation operations[] = {
     { "read", values_run_steps, .writes = false },
     { "write", values_run_steps, .writes = true },
     { "collections", values_list_collections, .writes = false },
+    { CHARACTERS_READ, characters_run_transactions, .writes = false },
+    { CHARACTERS_WRITE, characters_run_transactions, .writes = true },
 };
 
 const store_operation *operations_find(const control_message *request)

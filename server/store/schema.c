@@ -17,9 +17,16 @@ static const char *const values_and_ranks[] = {
     NULL,
 };
 
+static const char *const characters[] = {
+    "CREATE TABLE characters (id SORTED_TEXT PRIMARY KEY, version BIGINT NOT NULL,"
+    " holder TEXT NOT NULL, data TEXT NOT NULL)",
+    NULL,
+};
+
 /* Only append: databases that have had a migration never run it again. */
 static const char *const *const migrations[] = {
     values_and_ranks,
+    characters,
 };
 
 static uint64_t read_version(database *db)

@@ -389,6 +389,21 @@ test("a reload that changes the structs brings new layouts", async (context) => 
   assert.throws(() => old.x, /no longer has it/);
 });
 
+test("a client follows a transfer, and hears of it", async (context) => {
+  const { join } = await host(context, "../transfer/game.lua");
+  await join({ session: "cave", name: "bob" });
+  const client = await join({ name: "ann" });
+  const heard = [];
+  client.on("leftView", () => heard.push("leftView"));
+  client.on("transferred", (player) => heard.push(player === client.player));
+  await until(() => client.player.get("Purse"));
+  client.send("Order", { verb: "pay", who: "ann", amount: 5 });
+  client.send("Order", { verb: "move", who: "ann", to: "cave" });
+  await until(() => client.status.session === "cave" && client.player.get("Purse")?.gold === 105);
+  assert.deepEqual(heard, ["leftView", true]);
+  assert.equal(client.status.transfers, 1);
+});
+
 test("the types list what the objects have", async (context) => {
   let step;
   const client = await play(context, { predict: (given) => (step = given) });

@@ -101,6 +101,8 @@ static session *create_session(rig *self, const rig_options *options, error *pro
 
     session_config config = { .game = &game,
                               .settings = options->settings,
+                              .name = options->name,
+                              .calls = options->calls,
                               .seed = options->seed,
                               .executor = options->executor,
                               .restore = self->server ? restore_world : NULL,
@@ -137,6 +139,26 @@ bool rig_reload(rig *self, const rig_options *options,
     session_destroy(self->server);
     self->server = successor;
     return true;
+}
+
+void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks)
+{
+    error problem;
+    session_destroy(self->server);
+    self->server = NULL;
+    self->server = create_session(self, options, &problem);
+    require(self->server, problem.text);
+    for (uint32_t i = 0; i < ticks; i++)
+        require(session_tick(self->server, self->now_us, &(message_batch){ 0 }, &self->outbox,
+                             &problem),
+                problem.text);
+    session_stats stats = session_statistics(self->server);
+    self->paused_us = self->now_us - stats.tick * SECOND_US / stats.tick_rate; /* it may wrap */
+}
+
+void rig_post(rig *self, const message *item)
+{
+    require_memory(message_batch_add(&self->inbox, item));
 }
 
 void rig_destroy(rig *self)

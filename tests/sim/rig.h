@@ -32,6 +32,8 @@ typedef struct rig_options {
     const struct executor *executor;
     void *game_context;
     const struct ticket_secret *secret; /* with one, secure clients need tickets */
+    const char *name;                   /* of the session; optional */
+    message_batch *calls;               /* to which the game's are appended; optional */
 } rig_options;
 
 /* NULL if the game is wrong. */
@@ -41,6 +43,13 @@ rig *rig_create(const rig_options *options, error *problem);
  * old session goes on. */
 bool rig_reload(rig *self, const rig_options *options,
                 bool (*restore)(tw_world *old, tw_world *fresh, error *problem), error *problem);
+
+/* Puts a new session in the place of the old, after it has run this many ticks alone. The clients'
+ * messages go to it from now on, but it knows none of them until rig_post tells it. */
+void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks);
+
+/* Adds to the next tick's inbox, as the host would. */
+void rig_post(rig *self, const message *item);
 
 /* Frees its clients too. */
 void rig_destroy(rig *self);

@@ -95,8 +95,19 @@ static void begin_play(bot *self, double now_seconds)
 
     const tw_client_status *status = tw_client_get_status(self->client);
     self->tick = status->tick;
+    self->transfers = self->tick_offset = 0;
     pace_join(self->pace, status->tick, status->tick_rate);
     allocate_input(self, status);
+}
+
+/* The bot still counts for the session that it joined, so its ticks go on from that one's. */
+static uint64_t follow_tick(bot *self, const tw_client_status *status)
+{
+    if (status->transfers != self->transfers)
+        self->tick_offset =
+            (self->pace->tick > self->tick ? self->pace->tick : self->tick) - status->tick;
+    self->transfers = status->transfers;
+    return status->tick + self->tick_offset;
 }
 
 static void play(bot *self, bool resuming, double now_seconds)
@@ -104,19 +115,20 @@ static void play(bot *self, bool resuming, double now_seconds)
     self->totals.resumes += self->resuming && !resuming;
     self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
-    pace_observe(self->pace, status->tick, status->tick_rate);
+    uint64_t tick = follow_tick(self, status);
+    pace_observe(self->pace, tick, status->tick_rate);
     if (status->schemas != self->schemas)
         allocate_input(self, status);
-    if (status->tick <= self->tick)
+    if (tick <= self->tick)
         return;
 
     /* Measuring starts here, because the welcome's tick may be old by the time it arrives. */
     if (self->first_tick_seconds == 0) {
         self->first_tick_seconds = now_seconds;
-        self->first_tick = status->tick;
+        self->first_tick = tick;
     }
-    double seconds = (double)(status->tick - self->tick) / status->tick_rate;
-    self->tick = status->tick;
+    double seconds = (double)(tick - self->tick) / status->tick_rate;
+    self->tick = tick;
     if (self->input)
         update_input(self, status, seconds);
     error problem;
@@ -209,7 +221,7 @@ counters bot_counters(const bot *self, double now_seconds)
     if (self->first_tick_seconds > 0) {
         double end_seconds = self->state == BOT_PLAYING ? now_seconds : self->closed_seconds;
         login.of[COUNTER_SECONDS] = end_seconds - self->first_tick_seconds;
-        login.of[COUNTER_TICKS] = (double)(status->tick - self->first_tick);
+        login.of[COUNTER_TICKS] = (double)(self->tick - self->first_tick);
     }
     return counters_plus(self->totals.total, login);
 }

@@ -102,6 +102,8 @@ const command commands[] = {
       .flags = { { "score", "N", .help = "Its score" }, IF_VERSION } },
     { "delete", "Delete a key from the store", "DELETE", "/v1/store/value",
       .args = { COLLECTION, KEY }, .flags = { IF_VERSION }, .done = "The key is gone." },
+    { "character", "Show a player's character, and which session holds it", "GET",
+      "/v1/store/character", .args = { { "id", "ID", .help = "The player's id" } } },
     { "reload", "Load the game's code again", "POST", "/v1/reload",
       .done = "The game is reloaded." },
     { "drain", "Take no new player, then save and exit", "POST", "/v1/drain",

@@ -120,6 +120,8 @@ export interface Listeners<G extends Game = AnyGame> {
   teleported(entity: Entity<G>): void;
   despawned(entity: Entity<G>): void;
   leftView(entity: Entity<G>): void;
+  /** To `status.session`. Every entity has left the view, and this is the new player. */
+  transferred(player: Entity<G>): void;
   progress(name: string, received: number, size: number): void;
   payload(name: string, bytes: Uint8Array): void;
   confirmed(standIn: Entity<G>, successor: Entity<G>): void;
@@ -168,6 +170,8 @@ export interface Status {
   welcomes: number;
   schemas: number;
   waiting: string;
+  session: string;
+  transfers: number;
   roundTripMs: number;
   jitterMs: number;
   delayMs: number;

@@ -71,7 +71,7 @@ const tw_component *tw_client_event_named(const tw_client *client, const char *n
 enum tw_change_kind {
     TW_SPAWNED = 1, TW_ADDED, TW_CHANGED, TW_REMOVED, TW_REPARENTED, TW_TELEPORTED, TW_DESPAWNED,
     TW_LEFT_VIEW, TW_EVENT, TW_ANSWERED, TW_REFUSED, TW_UNANSWERED, TW_PROGRESS, TW_PAYLOAD,
-    TW_CONFIRMED, TW_WITHDRAWN
+    TW_CONFIRMED, TW_WITHDRAWN, TW_TRANSFERRED
 };
 typedef struct tw_payload {
     const char *name; const void *bytes; uint32_t size, received;
@@ -100,6 +100,7 @@ typedef struct tw_client_status {
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
     uint64_t events_waiting; uint64_t verified, mismatches; const char *waiting;
     uint64_t misfits; const char *misfit;
+    const char *session; uint64_t transfers;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
 ]]
@@ -121,7 +122,7 @@ local CAUSES = enum_names("TW_CAUSE_",
     "unreachable unavailable incompatible ticket refused kicked replaced ended")
 local CHANGES = enum_names("TW_", [[
     spawned added changed removed reparented teleported despawned left_view event
-    answered refused unanswered progress payload confirmed withdrawn
+    answered refused unanswered progress payload confirmed withdrawn transferred
 ]])
 local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
 local OPTIONS = {
@@ -134,7 +135,7 @@ local OPTIONS = {
 local STATUS_NUMBERS = [[
     tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
     bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
-    corrections verified mismatches
+    corrections verified mismatches transfers
 ]]
 
 local Bytes = ffi.typeof("char[?]")
@@ -570,6 +571,7 @@ function Client:status()
         game = status.game ~= nil and ffi.string(status.game) or nil,
         mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
         waiting = status.waiting ~= nil and ffi.string(status.waiting) or "",
+        session = status.session ~= nil and ffi.string(status.session) or "",
         complete = status.complete ~= 0,
         cause = CAUSES[status.cause] or "other",
     }

@@ -164,7 +164,11 @@ enum tw_change_kind {
 
     /* The life of a predicted spawn ends with one of these. */
     TW_CONFIRMED, /* `data` is the tw_entity of the server's, which has taken its place */
-    TW_WITHDRAWN
+    TW_WITHDRAWN,
+
+    /* The game has moved the player to the status's `session`. Every entity has left the view
+     * before this, and the same ids will now mean others. `entity` is the new player. */
+    TW_TRANSFERRED
 };
 
 /* What the game sent with tw_payload_send. Later versions may append to this. */
@@ -254,7 +258,7 @@ typedef struct tw_client_status {
     uint64_t input_tick; /* the newest for which an input was sent */
     uint32_t tick_rate;
     uint32_t complete; /* not zero if nothing of that tick is missing from the mirror */
-    uint32_t welcomes; /* one for the join, and one more for each resume or reload */
+    uint32_t welcomes; /* one for the join, and one more for each resume, reload or transfer */
     uint32_t schemas; /* one for the join, and one more for each reload that changed what is sent */
     uint32_t cause;   /* enum tw_cause, once the client is TW_CLOSED */
     uint32_t reserved;
@@ -279,6 +283,9 @@ typedef struct tw_client_status {
      * hold, so that the nearest was used; and a line that names the last such field, or "". */
     uint64_t misfits;
     const char *misfit;
+
+    const char *session; /* its name; "" before the join, or if the server is too old to say */
+    uint64_t transfers;  /* between sessions, since the join */
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);

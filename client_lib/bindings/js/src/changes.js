@@ -30,6 +30,7 @@ const KINDS = [
   "payload",
   "confirmed",
   "withdrawn",
+  "transferred",
 ];
 const REQUEST_KINDS = ["answered", "refused", "unanswered"];
 const LISTENED_KINDS = KINDS.filter((kind) => kind !== "event" && !REQUEST_KINDS.includes(kind));

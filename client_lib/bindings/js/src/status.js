@@ -4,7 +4,7 @@
 
 /** Members that the client offers in other ways. */
 const HIDDEN = ["input", "player", "cause"];
-const STRINGS = ["game", "mismatch", "waiting"];
+const STRINGS = ["game", "mismatch", "waiting", "session"];
 
 /** @param {string} name */
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());

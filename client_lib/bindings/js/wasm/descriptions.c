@@ -117,6 +117,8 @@ static const tw_field status[] = {
     { POINTER(tw_client_status, input) },
     { POINTER(tw_client_status, mismatch) },
     { POINTER(tw_client_status, waiting) },
+    { POINTER(tw_client_status, session) },
+    { TW_FIELD(tw_client_status, transfers) },
     { TW_FIELD(tw_client_status, player), .as = TW_ENTITY },
     { TW_FIELD(tw_client_status, cause) },
     { TW_FIELD(tw_client_status, complete) },

@@ -21,6 +21,7 @@ tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.s
 tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entities
 tw.http, tw.login = calls.http, calls.login
 tw.create_session, tw.send_session, tw.publish = sessions.create, sessions.send, sessions.publish
+tw.transfer = sessions.transfer
 tw.subscribe, tw.unsubscribe = sessions.subscribe, sessions.unsubscribe
 tw.store, tw.ABSENT = store.start, store.ABSENT
 tw.to_json, tw.from_json, tw.json_list = json.encode, json.decode, json.list

@@ -26,12 +26,15 @@ local SESSION_RULES = {
 local RULES = options.extend(SESSION_RULES, {
     version = options.whole(0, 2 ^ 31), migrate = options.callback,
     name = options.text, library = options.text, position = options.text,
+    character = options.names,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
 local CALLBACKS = "setup start restore stop admit join away back leave depart reply timer"
 for callback in CALLBACKS:gmatch("%l+") do
     RULES[callback] = options.callback
 end
+
+local BUILT_IN_TRAVELLERS = { "tw_keep", "tw_owner", "tw_only_player", "tw_visibility" }
 
 local game = { declare = {} }
 local declare = game.declare -- api.lua adds the rest of the public API to this table
@@ -213,6 +216,19 @@ local function describe_events(library, built)
     built.client_events = to_c_list("tw_component", join(library.client_events, client_events))
 end
 
+local function describe_character(library, built, all)
+    local known, listed = by_name(all, {}), {}
+    for _, name in ipairs(BUILT_IN_TRAVELLERS) do
+        known[name] = C[name .. "_component"]
+    end
+    for i, name in ipairs(config.character or {}) do
+        listed[i] = known[name] or fail("%s, in the game's character, is no component", name)
+    end
+    if config.character or library.character ~= nil then
+        built.character = to_c_list("tw_component", join(library.character, listed))
+    end
+end
+
 -- A save holds one version.
 local function describe_version(library, built)
     if config.version and library.version ~= 0 then
@@ -244,6 +260,7 @@ local function fill_description()
     built.position = config.position and find_position(config.position, all) or library.position
     built.input = input or library.input
     describe_events(library, built)
+    describe_character(library, built, all)
     describe_version(library, built)
     drop_absent_callbacks(library, built)
 end
@@ -332,7 +349,7 @@ for callback, handler in pairs {
 end
 
 local DEPART_CAUSES = native.enum_words("TW_DEPART_",
-    "quit kicked timed_out replaced despawned ended failed shutdown offline")
+    "quit kicked timed_out replaced despawned ended failed shutdown offline transferred")
 
 handlers[C.TW_ON_DEPART] = function()
     local departure = ffi.cast("const tw_bridge_departure *", bridge.argument)

@@ -29,6 +29,22 @@ function sessions.create(wanted)
         options.read(wanted, CREATE_RULES, "tw.create_session"))
 end
 
+---@param session string
+---@param party table a player, or a list of players
+---@return table call
+function sessions.transfer(session, party)
+    if getmetatable(party) == handles.Entity then
+        party = { party }
+    end
+    local players = ffi.new("tw_entity[?]", #errors.expect(party, "table", "a party") + 1)
+    for i = 1, #party do
+        players[i - 1] = handles.id(party[i])
+    end
+    local call = C.tw_transfer(world(), calls.text(session, "a session's name"), players, #party)
+    check(call ~= 0)
+    return handles.wrap(call)
+end
+
 ---@param c_function function
 ---@param what string
 ---@return fun(address: string, name: string, data: table?): table

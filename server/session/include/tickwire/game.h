@@ -55,6 +55,7 @@ typedef struct tw_login {
     const char *client_version;
     const char *token;     /* such as a platform's proof of who the player is */
     const tw_reply *reply; /* to the call that `admit` last waited for, or NULL */
+    const char *from;      /* the session that has transferred the player here, or "" */
 } tw_login;
 
 /* For `admit`, and for the `join` or `back` that follows it. It lasts for that callback. */
@@ -68,8 +69,8 @@ TW_API const char *tw_admit_after(tw_world *world, tw_entity call);
  * renewed the player's `name` and `data`. */
 TW_API bool tw_player_resumed(tw_world *world, tw_entity player);
 
-/* Why `depart` is called. Each login ends with exactly one of the causes before TW_DEPART_OFFLINE.
- * Later versions may add causes. */
+/* Why `depart` is called. Each login ends with exactly one of the causes other than
+ * TW_DEPART_OFFLINE. Later versions may add causes. */
 enum tw_depart_cause {
     TW_DEPART_QUIT,
     TW_DEPART_KICKED,    /* by the game or an operator, or for breaking the protocol */
@@ -80,11 +81,19 @@ enum tw_depart_cause {
     TW_DEPART_FAILED,    /* the session has failed, so its world may be half changed */
     TW_DEPART_SHUTDOWN,  /* the daemon is stopping */
     /* No login ends. A player that was kept offline, or restored from a save, leaves the world. */
-    TW_DEPART_OFFLINE
+    TW_DEPART_OFFLINE,
+    TW_DEPART_TRANSFERRED /* the login goes on in another session */
 };
 
 /* Ends the player's game before the next tick, as if they had quit. They are told the reason. */
 TW_API bool tw_kick(tw_world *world, tw_entity player, const char *reason);
+
+/* Starts a call that moves up to 256 players, with their characters, to a session that is running
+ * or saved. All of them move, or none. They play on here until the seats are reserved; then `leave`
+ * and `depart` run here, and `join` there without `admit`. If the call fails after that, they
+ * `join` this session again before the reply. */
+TW_API tw_entity tw_transfer(tw_world *world, const char *session, const tw_entity *players,
+                             uint32_t count);
 
 /* ---- Events ---- */
 
@@ -216,6 +225,11 @@ typedef struct tw_game {
     /* What other sessions and the backend may send, and no client can; described as events are. */
     const tw_component *const *messages;
     void (*message)(tw_world *world, const tw_message *message); /* before the tick's systems */
+
+    /* The components that make a character, on a player and its descendants. With this list, even
+     * an empty one, a character goes with a transfer, lasts in the store between logins, and is in
+     * one session at a time. `join` finds it there. */
+    const tw_component *const *character;
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */

@@ -1,0 +1,349 @@
+#include "server/hosting/transfer_list.h"
+
+#include "common/cli/clock.h"
+#include "server/hosting/scheduler.h"
+
+#include <assert.h>
+
+/* For the seats to be reserved and taken. */
+enum { MAX_WAIT_S = 10 };
+
+typedef enum transfer_stage {
+    TRANSFER_PREPARES, /* the players play on */
+    TRANSFER_DEPARTS,  /* the source has been told, which cannot be taken back */
+    TRANSFER_ARRIVES,  /* the players are in no world */
+} transfer_stage;
+
+typedef struct transfer {
+    struct transfer *next;
+    transfer_list *owner;
+    uint64_t number;
+    transfer_stage stage;
+    service_call *call, *departure;
+    handoff party; /* from the later of those calls */
+
+    const char *destination;
+    uint64_t destination_run; /* while it has been asked for seats */
+    bool has_seats, awaits_store;
+    error failure; /* the first */
+} transfer;
+
+static void fail(transfer *self, const char *format, ...) PRINTF_LIKE(2);
+static void fail(transfer *self, const char *format, ...)
+{
+    if (!*self->failure.text)
+        FORMAT_ARGUMENTS(self->failure.text, format);
+}
+
+static bool has_failed(const transfer *self)
+{
+    return *self->failure.text;
+}
+
+static session_host *source_of(const transfer *self)
+{
+    return table_caller(self->call);
+}
+
+static session_host *destination_of(const transfer *self)
+{
+    session_host *host = manager_find(self->owner->manager, self->destination);
+    return host && host->runner.run == self->destination_run ? host : NULL;
+}
+
+static bool is_ending(const session_host *host)
+{
+    return !host || host->state > HOST_SUSPENDING || host->report.stats.ended;
+}
+
+static void check_destination(transfer *self, const session_host *host)
+{
+    if (!self->owner->manager->net)
+        fail(self, "the server is shutting down");
+    else if (is_ending(host))
+        fail(self, "the session %s is ending", self->destination);
+    else if (host->report.paused || host->report.stuck)
+        fail(self, "the session %s is %s", self->destination,
+             host->report.paused ? "paused" : "stuck");
+    else if (self->stage != TRANSFER_ARRIVES &&
+             clock_now_us() > self->call->started_us + microseconds(MAX_WAIT_S))
+        fail(self, "the transfer to %s took more than %d s", self->destination, MAX_WAIT_S);
+}
+
+static void cancel_seats(transfer *self)
+{
+    session_host *destination = destination_of(self);
+    if (destination)
+        host_hand_off(destination, &(handoff){ HANDOFF_CANCEL, .transfer = self->number });
+    self->destination_run = 0;
+}
+
+static void finish(transfer *self)
+{
+    transfer **link = &self->owner->first;
+    while (*link != self)
+        link = &(*link)->next;
+    *link = self->next;
+    if (has_failed(self)) {
+        cancel_seats(self);
+        service_call_fail(self->call, TW_FAILED, "%s", self->failure.text);
+    } else {
+        service_call_finish(self->call, &(tw_reply){ .body = self->destination,
+                                                     .body_size = strlen(self->destination) });
+    }
+    if (self->departure)
+        service_call_finish(self->departure, &(tw_reply){ 0 });
+    free(self);
+}
+
+/* The rows. */
+
+static bool fits_row(const traveller *player)
+{
+    return strlen(player->character) <= HANDOFF_MAX_CHARACTER;
+}
+
+/* Starts one transaction for those of the party who have rows, if any has. */
+static void write_rows(transfer *self, character_action action, retry_policy retry,
+                       void (*done)(void *context, const character_result *result))
+{
+    character_step steps[HANDOFF_MAX_PARTY];
+    character_request request = { self->call->session, steps, 0, retry, done, self };
+    for (uint32_t i = 0; i < self->party.count && !has_failed(self); i++) {
+        const traveller *each = &self->party.players[i];
+        if (!fits_row(each))
+            fail(self, "a character has %zu bytes of JSON, and the limit is %d",
+                 strlen(each->character), HANDOFF_MAX_CHARACTER);
+        if (each->has_row)
+            steps[request.count++] = (character_step){ action, each->id, each->version,
+                                                       self->destination, each->character };
+    }
+    if (has_failed(self) || !request.count)
+        return;
+    self->awaits_store = character_queue_submit(self->owner->manager->characters, &request);
+    if (!self->awaits_store)
+        fail(self, "the server is out of memory");
+}
+
+/* A repeat of a hand-over that had its effect finds the rows as it would have left them. */
+static bool was_written(transfer *self, const character_result *result)
+{
+    self->awaits_store = false;
+    if (result->failure) {
+        fail(self, "%s", result->failure);
+        return false;
+    }
+    const traveller *first = self->party.players;
+    while (!first->has_row)
+        first++;
+    character_row row = character_row_from_reply(result->rows[0]);
+    if (row.was_changed || (result->was_in_doubt && row.version == first->version + 1 &&
+                            strcmp(row.holder, self->destination) == 0))
+        return true;
+    fail(self, "the store has a newer character for one of the players");
+    return false;
+}
+
+/* Arriving. */
+
+/* The version rises, because the source may have told a claim that the old one is gone. The players
+ * need not wait for these writes: whatever else concerns their rows is queued behind them. */
+static void return_rows(transfer *self)
+{
+    const char *source = self->call->session;
+    for (uint32_t i = 0; i < self->party.count; i++) {
+        traveller *each = &self->party.players[i];
+        character_step step = { CHARACTER_HAND_OVER, each->id, each->version, source,
+                                fits_row(each) ? each->character : NULL };
+        if (each->has_row &&
+            character_queue_submit(self->owner->manager->characters,
+                                   &(character_request){ source, &step, 1, .retry = RETRY_ALWAYS }))
+            each->version++;
+    }
+}
+
+static void move_login(const transfer *self, traveller *player, session_host *from,
+                       session_host *to)
+{
+    net *port = self->owner->manager->net;
+    player->transfers++;
+    player->is_connected &= from && port && net_move(port, (uint32_t)player->connection, to);
+    if (player->is_connected)
+        host_move_client(from, to);
+    if (from)
+        host_forget_login(from, player->login);
+    host_remember_login(to, player->login);
+}
+
+static void arrive(transfer *self)
+{
+    session_host *source = source_of(self), *target = destination_of(self);
+    check_destination(self, target);
+    if (has_failed(self)) {
+        return_rows(self);
+        target = source;
+    }
+    for (uint32_t i = 0; target && i < self->party.count; i++)
+        move_login(self, &self->party.players[i], source, target);
+    if (target)
+        host_hand_off(target, &(handoff){ HANDOFF_ARRIVE, self->number, self->call->session,
+                                          .players = self->party.players, self->party.count });
+    if (source) {
+        host_hand_off(source,
+                      &(handoff){ HANDOFF_SETTLED, self->number, .session = target->report.name });
+        source->in_transit--;
+    }
+    finish(self);
+}
+
+static void on_handed_over(void *context, const character_result *result)
+{
+    transfer *self = context;
+    bool is_written = was_written(self, result);
+    for (uint32_t i = 0; is_written && i < self->party.count; i++)
+        self->party.players[i].version += self->party.players[i].has_row;
+    arrive(self);
+}
+
+static transfer *find(const transfer_list *self, uint64_t number)
+{
+    transfer *each = self->first;
+    while (each && each->number != number)
+        each = each->next;
+    return each;
+}
+
+void transfer_list_departed(transfer_list *self, service_call *call, const handoff *contents)
+{
+    transfer *moving = find(self, contents->transfer);
+    assert(moving && moving->stage == TRANSFER_DEPARTS);
+    moving->departure = call;
+    if (*contents->error) {
+        fail(moving, "%s", contents->error);
+        finish(moving);
+        return;
+    }
+    moving->stage = TRANSFER_ARRIVES;
+    moving->party = *contents;
+    if (source_of(moving))
+        source_of(moving)->in_transit++;
+    check_destination(moving, destination_of(moving));
+    write_rows(moving, CHARACTER_HAND_OVER, RETRY_IF_IN_DOUBT, on_handed_over);
+    if (!moving->awaits_store)
+        arrive(moving);
+}
+
+/* Preparing. */
+
+static void depart_when_ready(transfer *self)
+{
+    session_host *source = source_of(self);
+    if (is_ending(source))
+        fail(self, "the session %s is ending", self->call->session);
+    check_destination(self, destination_of(self));
+    if (has_failed(self))
+        cancel_seats(self);
+    if (self->awaits_store)
+        return;
+    if (has_failed(self)) {
+        finish(self);
+    } else if (self->has_seats) {
+        self->stage = TRANSFER_DEPARTS;
+        for (uint32_t i = 0; i < self->party.count; i++)
+            self->party.players[i].character = NULL;
+        host_hand_off(source, &(handoff){ HANDOFF_DEPART, self->number,
+                                          .players = self->party.players, self->party.count });
+    }
+}
+
+static void on_checkpointed(void *context, const character_result *result)
+{
+    was_written(context, result);
+    depart_when_ready(context);
+}
+
+void transfer_list_reserved(transfer_list *self, service_call *call, const handoff *contents)
+{
+    transfer *moving = find(self, contents->transfer);
+    if (moving && *contents->error)
+        fail(moving, "%s", contents->error);
+    if (moving) {
+        moving->has_seats = true;
+        depart_when_ready(moving);
+    }
+    service_call_finish(call, &(tw_reply){ 0 });
+}
+
+/* It restores a dormant session, but never makes a new world. */
+static session_host *find_or_restore(session_manager *manager, const char *name, error *problem)
+{
+    session_host *host = manager_find(manager, name);
+    if (host || !manager_check_name(name, problem))
+        return host;
+    if (!manager->saves || !save_directory_has(manager->saves, name))
+        error_set(problem, "there is no session named %s", name);
+    else if ((host = table_create(manager, name, NULL, ORIGIN_GAME, problem)))
+        scheduler_create(host);
+    return host;
+}
+
+static void reserve_seats(transfer *self)
+{
+    session_host *host = find_or_restore(self->owner->manager, self->destination, &self->failure);
+    check_destination(self, host);
+    if (has_failed(self))
+        return;
+    self->destination_run = host->runner.run;
+    host_hand_off(host, &(handoff){ HANDOFF_RESERVE, self->number, .players = self->party.players,
+                                    self->party.count });
+}
+
+void transfer_list_start(transfer_list *self, service_call *call, const handoff *contents)
+{
+    transfer *added = malloc(sizeof *added);
+    if (!added) {
+        service_call_fail(call, TW_FAILED, "the server is out of memory");
+        return;
+    }
+    assert(contents->count <= HANDOFF_MAX_PARTY);
+    *added = (transfer){ self->first,
+                         self,
+                         ++self->started,
+                         TRANSFER_PREPARES,
+                         call,
+                         .party = *contents,
+                         .destination = contents->session };
+    self->first = added;
+    if (*contents->error)
+        fail(added, "%s", contents->error);
+    else
+        reserve_seats(added);
+    if (!has_failed(added))
+        snprintf(call->summary, sizeof call->summary, "%u to %s", contents->count,
+                 contents->session);
+    write_rows(added, CHARACTER_CHECKPOINT, RETRY_NEVER, on_checkpointed);
+    depart_when_ready(added);
+}
+
+/* A source that does not tick must not hold the seats. If it goes on, its players come back. */
+static void await_departure(transfer *self)
+{
+    check_destination(self, destination_of(self));
+    if (has_failed(self))
+        cancel_seats(self);
+    if (!self->call->caller) {
+        fail(self, "the session %s has ended", self->call->session);
+        finish(self);
+    }
+}
+
+void transfer_list_poll(transfer_list *self)
+{
+    for (transfer *each = self->first, *next; each; each = next) {
+        next = each->next;
+        if (each->stage == TRANSFER_PREPARES)
+            depart_when_ready(each);
+        else if (each->stage == TRANSFER_DEPARTS)
+            await_departure(each);
+    }
+}
