@@ -36,6 +36,20 @@ static outcome send_many(message_kind kind, link_conditions conditions, uint64_t
     return result;
 }
 
+Test(link, dropping_the_unreliable_keeps_the_rest_in_order)
+{
+    simulated_link *link = link_create(&(link_conditions){ 500, .jitter_us = 500 }, 1);
+    for (uint32_t number = 0; number < 100; number++)
+        cr_assert(link_send(link, &(message){ number % 2 ? MESSAGE_UNRELIABLE : MESSAGE_RELIABLE,
+                                              number, .time_us = number }));
+    link_drop_unreliable(link);
+    uint32_t next = 0;
+    for (message received; link_receive(link, UINT64_MAX, &received); next += 2)
+        cr_assert_eq(received.connection, next);
+    cr_assert_eq(next, 100);
+    link_destroy(link);
+}
+
 Test(link, a_message_arrives_after_the_delay_and_no_sooner)
 {
     simulated_link *link = link_create(&(link_conditions){ .delay_us = 500 }, 1);

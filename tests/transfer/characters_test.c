@@ -104,6 +104,20 @@ Test(characters, every_way_out_of_a_world_writes_it)
     ledger_stop();
 }
 
+Test(characters, one_in_a_session_that_fails_is_as_it_was_last_written)
+{
+    travel_start();
+    earn_and_quit("default", 5);
+    edit_game("tick_rate = 60", "tick_rate = 60, on_error = 'stop'");
+    api(200, "POST /v1/reload");
+    tw_client *ann = join_as("ann", "pit");
+    pay("pit", "ann", 1);
+    tw_client_send_event(ann, tw_client_event_named(ann, "Fail"), NULL);
+    expect_closed(ann, "the session failed");
+    expect_playing(join_as("ann", NULL), "default", 105);
+    ledger_stop();
+}
+
 Test(characters, a_kept_copy_in_a_dormant_world_goes_stale)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");

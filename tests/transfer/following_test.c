@@ -337,6 +337,30 @@ Test(following, a_character_arrives_exactly)
     cr_assert_eq(server.timers_run, 1);
 }
 
+Test(following, a_lasting_character_is_written_once_a_minute)
+{
+    control_message parsed;
+    rig_options options = world_options(10);
+    server.rig = rig_create(&options, &(error){ 0 });
+    rig_client *client = rig_join(server.rig, &(rig_client_options){ .id = "ann" });
+    rig_run(server.rig, 3);
+    handoff claim = take_call(&parsed);
+    cr_assert(claim.kind == HANDOFF_CLAIM && !server.player);
+    claim.kind = HANDOFF_CLAIMED;
+    claim.players->version = 7;
+    post(&claim);
+    control_free(&parsed);
+    cr_assert(rig_await_welcome(client));
+
+    tw_set(rig_world(server.rig), server.player, Pack, .large = 4711);
+    message_batch_clear(&server.calls);
+    rig_run(server.rig, 600);
+    handoff written = take_call(&parsed);
+    cr_assert(written.kind == HANDOFF_CHECKPOINT && written.players->version == 7);
+    cr_assert(strstr(written.players->character, "4711"));
+    control_free(&parsed);
+}
+
 Test(following, earlier_names_are_read_and_a_later_version_is_refused)
 {
     rig_client *client = begin((link_conditions){ 0 }, 0);

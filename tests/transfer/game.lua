@@ -10,6 +10,7 @@ tw.component("Item", { name = "string" })
 tw.component("Scroll", { text = { "string", bytes = 60000 } })
 tw.component("Since", { tick = "u32" })
 tw.event("Order", { verb = "string", who = "string", to = "string", amount = "u32" })
+tw.event "Fail"
 
 local function named(name)
     local found
@@ -89,7 +90,6 @@ end
 function verbs.pay(player, order) player.Purse.gold = player.Purse.gold + order.amount end
 function verbs.keep(player) player.tw_keep = true end
 function verbs.despawn(player) player:despawn() end
-function verbs.fail() error "as ordered" end
 
 function verbs.burden(player, order)
     for _ = 1, order.amount do
@@ -102,3 +102,4 @@ function verbs.report(player, order)
 end
 
 tw.on("Order", function(_, order) verbs[order.verb](named(order.who), order) end)
+tw.on("Fail", function() error "as ordered" end)

@@ -51,6 +51,23 @@ Test(moving, the_reply_comes_within_three_ticks)
     ledger_stop();
 }
 
+Test(moving, a_client_that_simulates_a_bad_network_follows)
+{
+    travel_start();
+    tw_client *ann =
+        player_connect(&(tw_client_options){ ledger_daemon.address, .name = "ann", .latency_ms = 60,
+                                             .jitter_ms = 60, .loss_percent = 5, .verify = 1 });
+    expect_playing(ann, "default", 100);
+    for (unsigned round = 1; round <= 4; round++) {
+        const char *from = round % 2 ? "default" : "cave", *to = round % 2 ? "cave" : "default";
+        pay(from, "ann", 1);
+        move(from, "ann", to);
+        expect_playing(ann, to, 100 + round);
+    }
+    cr_assert_eq(tw_client_get_status(ann)->mismatches, 0);
+    ledger_stop();
+}
+
 static void expect_stays(const char *party, const char *to, const char *cause)
 {
     move("default", party, to);
