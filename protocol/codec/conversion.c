@@ -72,10 +72,10 @@ static bool store_value(const leaf *self, const uint64_t *block, uint64_t elapse
     if (self->type == TW_STRING)
         return convert_text((const char *)(block + self->word), self->sent_size,
                             data + self->offset, self->size);
-    scalar_bytes value;
+    tw_value storage; /* which any element fits */
     leaf sent = sent_leaf(self);
-    leaf_store(&sent, block, elapsed, &value);
-    return convert_number(field_of(&sent), &value, field_of(self), data);
+    leaf_store(&sent, block, elapsed, &storage.as);
+    return convert_number(field_of(&sent), &storage.as, field_of(self), data);
 }
 
 bool conversion_store(const leaf *self, const uint64_t *block, uint64_t elapsed, void *data)

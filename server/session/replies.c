@@ -15,7 +15,9 @@ static void deliver(session *self, tw_reply *reply)
 {
     tw_world *world = self->world;
     bool is_open = self->game.reply && tw_has(world, reply->call, tw_call);
-    tw_call record = is_open ? *tw_get(world, reply->call, tw_call) : (tw_call){ 0 };
+    tw_call record = { 0 };
+    if (is_open)
+        record = *tw_get(world, reply->call, tw_call);
     record.idempotency_key[TW_MAX_NAME] = '\0'; /* the game can write it */
     reply->idempotency_key = record.idempotency_key;
 
@@ -61,8 +63,10 @@ void replies_give_up_restored(session *self)
     restored_calls found = { .host = self };
     tw_each(self->world, .run = list_restored, .terms = TW_TERMS(TW_READ(tw_call)),
             .context = &found);
-    for (uint32_t i = 0; i < found.calls.count; i++)
-        deliver(self, &(tw_reply){ found.calls.items[i], TW_OUTCOME_UNKNOWN, .body = "",
-                                   .error = "the session was restarted before the reply came" });
+    for (uint32_t i = 0; i < found.calls.count; i++) {
+        tw_reply reply = { found.calls.items[i], TW_OUTCOME_UNKNOWN, .body = "",
+                           .error = "the session was restarted before the reply came" };
+        deliver(self, &reply);
+    }
     array_free(&found.calls);
 }
