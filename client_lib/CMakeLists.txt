@@ -21,5 +21,5 @@ tickwire_offer(tickwire_client AS client_static HEADERS_OF protocol client_lib)
 foreach(library tickwire_client tickwire_client_shared)
     set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tickwire_client)
     target_link_libraries(${library}
-        PRIVATE "$<BUILD_INTERFACE:PkgConfig::enet;PkgConfig::msgpack;PkgConfig::sodium;m>")
+        PRIVATE "$<BUILD_INTERFACE:PkgConfig::msgpack;PkgConfig::sodium;m>")
 endforeach()

@@ -4,6 +4,7 @@ pkg_search_module(msgpack REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
 add_subdirectory(schema)
 add_subdirectory(wire)
 add_subdirectory(secure)
+add_subdirectory(udp)
 add_subdirectory(enet)
 add_subdirectory(codec)
 

@@ -263,11 +263,22 @@ static uint64_t next_poll_us(const connector *self)
     return earlier(due_us, earlier(next_attempt_us(self), self->received_us + timeout_us(self)));
 }
 
+/* A microsecond more, so that rounding never wakes the caller too soon. */
+static double seconds_at(const connector *self, uint64_t due_us)
+{
+    return self->first_poll_seconds + (double)(due_us + 1) / 1e6;
+}
+
 double tw_client_next_poll_seconds(const tw_client *client)
 {
     const connector *self = client ? client_context(client) : NULL;
     if (!self || !self->polled)
         return 0;
-    /* A microsecond more, so that rounding never wakes the caller too soon. */
-    return self->first_poll_seconds + (double)(next_poll_us(self) + 1) / 1e6;
+    return seconds_at(self, next_poll_us(self));
+}
+
+double client_next_input_seconds(const tw_client *client)
+{
+    uint64_t due_us = client_next_send_us(client);
+    return due_us == UINT64_MAX ? INFINITY : seconds_at(client_context(client), due_us);
 }

@@ -15,6 +15,9 @@ typedef bool transport_opener(void *context, const connection_options *options, 
 tw_client *client_connect(const tw_client_options *options, size_t size, transport_opener *open,
                           void *context);
 
+/* When its next input is due, on the clock of its polls; INFINITY if it sends none now. */
+double client_next_input_seconds(const tw_client *client);
+
 /* NULL if none was opened. */
 transport *client_transport(const tw_client *client);
 

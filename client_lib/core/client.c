@@ -87,6 +87,11 @@ void *client_context(const tw_client *self)
     return self->context;
 }
 
+void client_skip_records(tw_client *self)
+{
+    self->skips_records = true;
+}
+
 enum tw_client_state client_state(const tw_client *self)
 {
     return self->state;

@@ -23,6 +23,10 @@ void client_send(tw_client *self, uint64_t now_us, message_batch *outbox);
 /* When the next input is due, on the clock given to client_send, or UINT64_MAX. */
 uint64_t client_next_send_us(const tw_client *self);
 
+/* For load tests. The client acknowledges snapshots without reading their records, so it keeps no
+ * mirror. Call it before the first poll. */
+void client_skip_records(tw_client *self);
+
 enum tw_client_state client_state(const tw_client *self);
 
 /* Call when the server has been silent for too long. The client is TW_RESUMING until it receives a

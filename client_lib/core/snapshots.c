@@ -148,7 +148,7 @@ static bool receive_snapshot(tw_client *self, const uint8_t *bytes, size_t size,
     self->sync.tick_audited |= header.audited;
     if (header.echoes)
         receive_echo(self, &header, now_us);
-    return apply_records(self, &reader, &header, problem);
+    return self->skips_records || apply_records(self, &reader, &header, problem);
 }
 
 bool client_receive_packet(tw_client *self, const message *packet, error *problem)

@@ -47,6 +47,7 @@ struct tw_client {
     partial_records transfers;
     mirror mirror;
     bool verifies, lenient;
+    bool skips_records;
     verifier verifier;
     misfit_log misfits;
 

@@ -1,1 +1,3 @@
-tickwire_layer(client_enet SOURCES connect.c USES tickwire_client_connection tickwire_enet)
+tickwire_layer(client_enet SOURCES connect.c
+    USES tickwire_client_connection tickwire_enet tickwire_socket_address)
+target_compile_definitions(tickwire_client_enet PRIVATE _GNU_SOURCE)

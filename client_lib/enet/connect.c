@@ -1,54 +1,127 @@
-/* The native client: the functions of <tickwire/client.h> that need ENet. */
+/* The native client: the functions of <tickwire/client.h> that need a socket. */
 #include "client_lib/connection/poll.h"
-#include "protocol/enet/enet_transport.h"
+#include "protocol/enet/enet_incoming.h"
 #include "protocol/secure/cipher.h"
+#include "protocol/udp/socket_address.h"
 #include "protocol/wire/wire.h"
 
+#include <errno.h>
+#include <sodium.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LINKS = 2,                 /* the active connection, and one that may replace it */
+    MAX_READS_PER_POLL = 8192, /* so that a flood cannot hold the thread */
+    BUFFER_BYTES = 256 * 1024,
+};
+
+/* The socket is not connected, so it still works when the device moves to another network. */
 typedef struct enet_client {
-    enet_transport enet;
-    ENetAddress server;
+    enet_endpoint endpoint;
+    int socket;
+    net_address server;
 } enet_client;
+
+/* Resends follow real time, whatever clock the program polls by. */
+static void update_time(enet_endpoint *endpoint)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    endpoint->now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+/* A datagram that the system refuses is lost. */
+static void transmit(void *context, const net_path *path, const uint8_t *bytes, size_t size)
+{
+    const enet_client *self = context;
+    socket_address to = socket_address_of(&path->remote, socket_family(&path->remote));
+    sendto(self->socket, bytes, size, 0, &to.any, socket_address_size(&to.any));
+}
 
 static transport_peer *connect_to_server(transport *base)
 {
     enet_client *self = (enet_client *)base;
-    return enet_transport_connect(&self->enet, &self->server);
+    uint64_t random;
+    randombytes_buf(&random, sizeof random);
+    update_time(&self->endpoint);
+    return enet_endpoint_connect(&self->endpoint, &self->server, random);
 }
 
-/* A socket that only gives errors has nothing to read, and the program may sleep. */
+static void flush(transport *base)
+{
+    update_time((enet_endpoint *)base);
+    enet_endpoint_flush((enet_endpoint *)base);
+}
+
+/* False if there was nothing to read. */
+static bool receive_one(enet_client *self)
+{
+    uint8_t bytes[DATAGRAM_MAX_RECEIVED + 1];
+    socket_address from = { 0 };
+    ssize_t size =
+        recvfrom(self->socket, bytes, sizeof bytes, 0, &from.any, &(socklen_t){ sizeof from });
+    if (size > 0 && size <= DATAGRAM_MAX_RECEIVED)
+        enet_client_receive(self, &(net_path){ .remote = socket_address_read(&from.any) }, bytes,
+                            (size_t)size);
+    return size >= 0;
+}
+
 static bool poll_socket(transport *base)
 {
-    const enet_transport *self = (enet_transport *)base;
-    uint64_t before = self->datagrams;
-    return enet_transport_poll(base) && self->datagrams > before;
+    enet_client *self = (enet_client *)base;
+    update_time(&self->endpoint);
+    uint32_t reads = 0;
+    while (reads < MAX_READS_PER_POLL && receive_one(self))
+        reads++;
+    enet_endpoint_run_timers(&self->endpoint);
+    enet_endpoint_flush(&self->endpoint);
+    return reads == MAX_READS_PER_POLL;
 }
 
 static void destroy(transport *base)
 {
-    enet_transport_free((enet_transport *)base);
-    free(base);
+    enet_client *self = (enet_client *)base;
+    enet_endpoint_free(&self->endpoint);
+    if (self->socket >= 0)
+        close(self->socket);
+    free(self);
 }
 
-static const transport_ops ops = { connect_to_server,    enet_transport_send, enet_transport_close,
-                                   enet_transport_flush, poll_socket,         destroy };
+static bool open_socket(enet_client *self, const host_port *server, error *problem)
+{
+    if (!socket_resolve(server, &self->server, problem))
+        return error_with_cause(problem, TW_CAUSE_UNREACHABLE);
+    self->socket = socket_open(socket_family(&self->server), SOCK_DGRAM);
+    if (self->socket < 0)
+        return error_fail(problem, "cannot open a socket: %s", strerror(errno));
+    setsockopt(self->socket, SOL_SOCKET, SO_RCVBUF, &(int){ BUFFER_BYTES }, sizeof(int));
+    return true;
+}
 
 static bool open_enet(void *context, const connection_options *options, transport **opened,
                       error *problem)
 {
+    static const transport_ops ops = { connect_to_server,   enet_endpoint_send,
+                                       enet_endpoint_close, flush,
+                                       poll_socket,         destroy };
     (void)context;
-    enet_client *self = malloc(sizeof *self);
+    enet_client *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
+        return false;
+    *self = (enet_client){ { .base.ops = &ops,
+                             .capacity = LINKS,
+                             .timeout_ms = options->timeout_ms,
+                             .max_message_bytes = WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES,
+                             .max_early_bytes = 2 * WIRE_MAX_FROM_SERVER,
+                             .transmit = transmit },
+                           .socket = -1 };
+    if (!enet_endpoint_init(&self->endpoint)) {
+        destroy(&self->endpoint.base);
         return error_fail(problem, "out of memory");
-    self->enet = (enet_transport){ .base.ops = &ops, .timeout_ms = options->timeout_ms };
-    if (!enet_transport_init(&self->enet, 2, WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES,
-                             2 * WIRE_MAX_FROM_SERVER)) {
-        destroy(&self->enet.base);
-        return error_fail(problem, "cannot open a socket: out of descriptors or memory");
     }
-    self->enet.host->duplicatePeers = 0; /* or a stranger could connect, and take the spare peer */
-    *opened = &self->enet.base;
-    return enet_transport_resolve(&options->server, &self->server, problem) ||
-           error_with_cause(problem, TW_CAUSE_UNREACHABLE);
+    *opened = &self->endpoint.base;
+    return open_socket(self, &options->server, problem);
 }
 
 tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size)
@@ -58,6 +131,6 @@ tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size
 
 int64_t tw_client_socket(const tw_client *client)
 {
-    const enet_transport *self = client ? (enet_transport *)client_transport(client) : NULL;
-    return self ? (int64_t)self->host->socket : -1;
+    const enet_client *self = client ? (enet_client *)client_transport(client) : NULL;
+    return self ? self->socket : -1;
 }

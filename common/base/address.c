@@ -6,12 +6,23 @@
 #define DIGITS "0123456789"
 #define HOST_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
 
+/* Zero if the text does not start with a host. */
+static size_t host_length_of(const char *text)
+{
+    if (*text != '[')
+        return strspn(text, HOST_CHARACTERS);
+    size_t inside = strspn(text + 1, DIGITS "abcdefABCDEF:.");
+    return memchr(text + 1, ':', inside) && text[1 + inside] == ']' ? inside + 2 : 0;
+}
+
 bool address_parse(const char *text, uint16_t default_port, host_port *parsed, error *problem)
 {
-    size_t host_length = strspn(text, HOST_CHARACTERS);
+    size_t host_length = host_length_of(text);
     const char *rest = text + host_length;
-    if (!host_length || host_length >= sizeof parsed->host || (*rest && *rest != ':'))
-        return error_fail(problem, "expected HOST:PORT, with a host name or an IPv4 address");
+    if (!host_length || host_length >= sizeof parsed->host ||
+        (*rest && (*rest != ':' || strchr(rest + 1, ':'))))
+        return error_fail(problem, "expected HOST:PORT, with a host name or an IPv4 address, or an "
+                                   "IPv6 address in brackets");
 
     if (!text[strspn(text, DIGITS)])
         return error_fail(problem, "expected HOST:PORT, not a port alone");
@@ -26,4 +37,12 @@ bool address_parse(const char *text, uint16_t default_port, host_port *parsed, e
     *parsed = (host_port){ .port = (uint16_t)port };
     memcpy(parsed->host, text, host_length);
     return true;
+}
+
+bare_host address_bare_host(const host_port *address)
+{
+    bare_host bare = { 0 };
+    const char *start = address->host + (address->host[0] == '[');
+    memcpy(bare.text, start, strcspn(start, "]"));
+    return bare;
 }

@@ -9,11 +9,18 @@
 enum { ADDRESS_DEFAULT_PORT = 7777 };
 
 typedef struct host_port {
-    char host[254]; /* a name or an IPv4 address, safe to print */
+    char host[254]; /* a name, an IPv4 address, or an IPv6 address in brackets; safe to print */
     uint16_t port;
 } host_port;
 
 /* Reads "host:port", or "host" for `default_port`. Port 0 is accepted. */
 bool address_parse(const char *text, uint16_t default_port, host_port *parsed, error *problem);
+
+typedef struct bare_host {
+    char text[254];
+} bare_host;
+
+/* Without brackets, as a resolver and a certificate have it. */
+bare_host address_bare_host(const host_port *address);
 
 #endif

@@ -18,12 +18,3 @@ double clock_now_seconds(void)
 {
     return (double)clock_now_ns() / 1e9;
 }
-
-/* ENet reads the wall clock, so changing the date would disconnect its peers. The dynamic linker
- * prefers this definition to ENet's. Link it only into executables, never into a library. */
-__attribute__((visibility("default"), used)) uint32_t enet_time_get(void);
-
-uint32_t enet_time_get(void)
-{
-    return (uint32_t)(clock_now_ns() / 1000000);
-}

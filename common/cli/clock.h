@@ -1,4 +1,4 @@
-/* The monotonic clock. Linking it also makes ENet use this clock. */
+/* The monotonic clock. */
 #ifndef COMMON_CLI_CLOCK_H
 #define COMMON_CLI_CLOCK_H
 

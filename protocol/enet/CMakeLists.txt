@@ -1,3 +1,5 @@
-pkg_check_modules(enet REQUIRED IMPORTED_TARGET GLOBAL libenet)
-
-tickwire_layer(enet SOURCES enet_reordering.c enet_transport.c USES tickwire_wire PkgConfig::enet)
+# From the bottom up: a file calls only those before it.
+tickwire_layer(enet
+    SOURCES enet_format.c enet_sender.c enet_receiver.c enet_endpoint.c enet_incoming.c
+        enet_acceptor.c
+    USES tickwire_secure)

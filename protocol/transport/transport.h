@@ -4,33 +4,8 @@
 #ifndef PROTOCOL_TRANSPORT_TRANSPORT_H
 #define PROTOCOL_TRANSPORT_TRANSPORT_H
 
+#include "protocol/transport/datagram.h"
 #include "protocol/wire/message.h"
-
-/* IPv6, or IPv4 in its mapped form, ::ffff:a.b.c.d. */
-typedef struct net_address {
-    uint8_t ip[16];
-    uint16_t port;
-} net_address;
-
-#define NET_ADDRESS_V4(a, b, c, d) ((net_address){ .ip = { [10] = 0xff, 0xff, a, b, c, d } })
-enum { NET_ADDRESS_V4_OFFSET = 12 };
-
-static inline bool net_address_is_v4(const net_address *address)
-{
-    return memcmp(address->ip, NET_ADDRESS_V4(0, 0, 0, 0).ip, NET_ADDRESS_V4_OFFSET) == 0;
-}
-
-/* For limits on an address. One IPv6 subscriber has all the addresses that share 64 bits. */
-static inline bool net_address_same_host(const net_address *a, const net_address *b)
-{
-    return memcmp(a->ip, b->ip, net_address_is_v4(a) || net_address_is_v4(b) ? 16 : 8) == 0;
-}
-
-/* No such limit applies to 127.0.0.1, where load tests come from. */
-static inline bool net_address_is_exempt(const net_address *address)
-{
-    return net_address_same_host(address, &NET_ADDRESS_V4(127, 0, 0, 1));
-}
 
 /* The numbers are part of a join request's encoding. */
 typedef enum transport_kind {
@@ -77,11 +52,6 @@ typedef struct transport_listener {
 
     /* Optional. The other end broke a rule of the transport. The connection is still open. */
     void (*violated)(void *context, transport_peer *peer, const char *reason);
-
-    /* Optional. Offers an unreliable message before others that arrived earlier, which is cheaper.
-     * It may not send or close. If it returns false, the message comes to `received` in its turn.
-     */
-    bool (*received_early)(void *context, transport_peer *peer, const message *item);
 } transport_listener;
 
 typedef enum transport_close_mode {
@@ -115,6 +85,10 @@ struct transport {
     const transport_ops *ops;
     transport_listener listener;
     transport_kind kind;
+
+    /* Optional. Addresses a datagram that holds one unreliable message of `size` bytes, for the
+     * caller to send. Any thread may call it, while no other sends to the peer or closes it. */
+    void (*address)(transport_peer *peer, size_t size, datagram_prefix *prefix);
 };
 
 static inline void transport_close(transport_peer *peer, transport_close_mode mode)

@@ -3,6 +3,6 @@ pkg_check_modules(quic REQUIRED IMPORTED_TARGET GLOBAL
 
 # From the bottom up: a file calls only those before it.
 tickwire_layer(webtransport
-    SOURCES udp_socket.c send_queue.c quic_callbacks.c quic_setup.c quic.c http3.c stream_reader.c
+    SOURCES send_queue.c quic_callbacks.c quic_setup.c quic.c http3.c stream_reader.c
         session.c endpoint.c client.c
-    USES tickwire_cli tickwire_secure PkgConfig::quic)
+    USES tickwire_cli tickwire_secure tickwire_udp PkgConfig::quic)

@@ -3,10 +3,8 @@
 #include "protocol/secure/cipher.h"
 #include "protocol/wire/wire.h"
 
-#include <arpa/inet.h>
 #include <errno.h>
 #include <gnutls/crypto.h>
-#include <netdb.h>
 
 enum { WINDOW_BYTES = 512 * 1024 };
 
@@ -31,12 +29,8 @@ bool webtransport_target_init(webtransport_target *self, const host_port *name, 
 {
     *self = (webtransport_target){ .name = *name };
     write_request(&self->request, name);
-    struct addrinfo *found;
-    if (getaddrinfo(name->host, NULL, &(struct addrinfo){ .ai_family = AF_INET }, &found) != 0)
-        return error_fail(problem, "unknown host '%.200s'", name->host);
-    memcpy(&self->address, found->ai_addr, found->ai_addrlen);
-    self->address.in.sin_port = htons(name->port);
-    freeaddrinfo(found);
+    if (!socket_resolve(name, &self->address, problem))
+        return false;
     return gnutls_certificate_allocate_credentials(&self->trust) == 0 ||
            error_fail(problem, "out of memory");
 }
@@ -82,8 +76,10 @@ static int verify_server(gnutls_session_t tls)
     webtransport_client *self = client_of(
         (webtransport_session *)((char *)link->user_data - offsetof(webtransport_session, quic)));
     const webtransport_target *target = self->target;
-    bool trusted = target->hashes.count ? check_hash(tls, &target->hashes, &self->failure)
-                                        : check_authority(tls, target->name.host, &self->failure);
+    bool trusted =
+        target->hashes.count
+            ? check_hash(tls, &target->hashes, &self->failure)
+            : check_authority(tls, address_bare_host(&target->name).text, &self->failure);
     return trusted ? 0 : GNUTLS_E_CERTIFICATE_ERROR;
 }
 
@@ -120,16 +116,18 @@ static void on_ended(webtransport_session *session)
 static bool start_session(webtransport_client *self, webtransport_session *session)
 {
     const webtransport_target *target = self->target;
-    socklen_t size = udp_address_size(&target->address.sa);
-    ngtcp2_path path = { .local = { &self->endpoint.socket.local.sa, size },
-                         .remote = { (ngtcp2_sockaddr *)&target->address.sa, size } };
+    int family = socket_family(&target->address);
+    socket_address local = socket_address_of(&self->endpoint.socket.local, family);
+    socket_address remote = socket_address_of(&target->address, family);
+    socklen_t size = socket_address_size(&remote.any);
+    ngtcp2_path path = { .local = { &local.any, size }, .remote = { &remote.any, size } };
     if (!quic_connect(&session->quic, &path, target->trust))
         return false;
     gnutls_session_set_verify_function(session->quic.tls, verify_server);
 
     /* TLS may not name a server by its address. The caller has the deadline for opening. */
     const char *host = target->name.host;
-    return (inet_pton(AF_INET, host, &(struct in_addr){ 0 }) == 1 ||
+    return (socket_host_is_literal(&target->name) ||
             gnutls_server_name_set(session->quic.tls, GNUTLS_NAME_DNS, host, strlen(host)) == 0) &&
            webtransport_begin(session, UINT32_MAX);
 }
@@ -186,7 +184,7 @@ webtransport_client *webtransport_client_open(const webtransport_target *target,
                                               &role,
                                               .on_ended = on_ended };
     webtransport_endpoint_init(&self->endpoint, timeout_ms, WINDOW_BYTES);
-    if (udp_connect(&self->endpoint.socket, &target->address.sa))
+    if (udp_connect(&self->endpoint.socket, &target->address))
         return self;
     error_set(problem, "cannot open a socket: %s", strerror(errno));
     destroy(&self->endpoint.base);

@@ -16,7 +16,7 @@ typedef struct webtransport_hashes {
 /* Any number of clients may share one. */
 typedef struct webtransport_target {
     host_port name;
-    ngtcp2_sockaddr_union address;
+    net_address address;
     http3_headers request;
     webtransport_hashes hashes;
     gnutls_certificate_credentials_t trust; /* its authorities count if there are no hashes */

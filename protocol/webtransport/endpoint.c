@@ -14,7 +14,10 @@ enum { MAX_STRANGERS = 64 };
 
 static void send_packet(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size)
 {
-    udp_send(context, path, packet, size);
+    udp_send(context,
+             &(net_path){ socket_address_read(path->local.addr),
+                          socket_address_read(path->remote.addr) },
+             packet, size);
 }
 
 void webtransport_endpoint_init(webtransport_endpoint *self, uint32_t idle_timeout_ms,
@@ -182,9 +185,15 @@ static webtransport_session *meet_stranger(webtransport_endpoint *self, const ng
     return session;
 }
 
-static void on_packet(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size)
+static void on_packet(void *context, const net_path *ends, const uint8_t *packet, size_t size)
 {
     webtransport_endpoint *self = context;
+    int family = socket_family(&self->socket.local);
+    socket_address local = socket_address_of(&ends->local, family);
+    socket_address remote = socket_address_of(&ends->remote, family);
+    const ngtcp2_path *path =
+        &(ngtcp2_path){ .local = { &local.any, socket_address_size(&local.any) },
+                        .remote = { &remote.any, socket_address_size(&remote.any) } };
     self->host.now_ns = clock_now_ns();
     webtransport_session *session = find_session(self, packet, size);
     if (!session)

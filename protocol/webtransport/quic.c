@@ -8,14 +8,14 @@
 enum {
     MAX_UNACKED_PACKETS = 10, /* a peer that sends this many at once is waiting for our acks */
 
-    NEARLY_FULL_BYTES = 2 * UDP_MAX_SENT, /* left of the congestion window */
+    NEARLY_FULL_BYTES = 2 * DATAGRAM_MAX_SENT, /* left of the congestion window */
 };
 
 /* Ending. */
 
 static void send_close(quic_connection *self, const ngtcp2_ccerr *cause)
 {
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
     ngtcp2_path_storage to;
     ngtcp2_path_storage_zero(&to);
     ngtcp2_ssize size = ngtcp2_conn_write_connection_close(
@@ -131,7 +131,7 @@ typedef struct writer {
     size_t allowance; /* stream bytes that may still be written */
     bool blocked[QUIC_STREAMS];
     ngtcp2_path_storage to;
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
 } writer;
 
 /* Streams leave a third of the congestion window free, so that a long message does not stop the
@@ -140,7 +140,7 @@ static size_t stream_allowance(const quic_connection *self)
 {
     size_t in_flight = bytes_in_flight(self);
     size_t share = (ngtcp2_conn_get_cwnd_left(self->conn) + in_flight) / 3 * 2;
-    size_t most = share > UDP_MAX_SENT ? share : UDP_MAX_SENT;
+    size_t most = share > DATAGRAM_MAX_SENT ? share : DATAGRAM_MAX_SENT;
     return most > in_flight ? most - in_flight : 0;
 }
 

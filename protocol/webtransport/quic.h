@@ -4,8 +4,9 @@
 #define PROTOCOL_WEBTRANSPORT_QUIC_H
 
 #include "common/base/map.h"
+#include "protocol/udp/udp_socket.h"
+#include "protocol/webtransport/ngtcp2_versions.h"
 #include "protocol/webtransport/send_queue.h"
-#include "protocol/webtransport/udp_socket.h"
 
 enum {
     QUIC_ID_BYTES = 8, /* of our connection ids */
@@ -13,7 +14,7 @@ enum {
     /* A packet less the longest header, the tag, and a DATAGRAM frame's type and length. */
     QUIC_DATAGRAM_FRAME_HEADER = 3,
     QUIC_MAX_DATAGRAM =
-        UDP_MAX_SENT - (1 + NGTCP2_MAX_CIDLEN + 4) - 16 - QUIC_DATAGRAM_FRAME_HEADER,
+        DATAGRAM_MAX_SENT - (1 + NGTCP2_MAX_CIDLEN + 4) - 16 - QUIC_DATAGRAM_FRAME_HEADER,
 
     /* What the other end may open in the whole life of a connection. HTTP/3 needs three one-way
      * streams, and an extension may add some. */
@@ -35,7 +36,7 @@ typedef enum quic_stream {
 /* What the connections of one socket share. */
 typedef struct quic_host {
     void *context;
-    udp_receiver *send;
+    void (*send)(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size);
     uint64_t now_ns;
     uint32_t idle_timeout_ms; /* the caller's; QUIC's own is set to twice this */
     uint32_t window_bytes;    /* that the other end may send ahead on a stream */

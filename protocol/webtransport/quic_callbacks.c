@@ -95,7 +95,7 @@ static int on_path_validated(ngtcp2_conn *conn, uint32_t flags, QUIC_VALIDATED_P
     (void)flags;
     if (result == NGTCP2_PATH_VALIDATION_RESULT_SUCCESS &&
         ngtcp2_path_eq(path, ngtcp2_conn_get_path(conn)))
-        ((quic_connection *)context)->remote = udp_net_address(path->remote.addr);
+        ((quic_connection *)context)->remote = socket_address_read(path->remote.addr);
     return 0;
 }
 

@@ -23,7 +23,7 @@ static ngtcp2_settings settings_for(const quic_host *host)
     settings.initial_ts = host->now_ns;
     settings.initial_rtt = INITIAL_ROUND_TRIP_MS * NGTCP2_MILLISECONDS;
     settings.handshake_timeout = UINT64_MAX; /* the deadline covers the request too */
-    settings.max_tx_udp_payload_size = UDP_MAX_SENT;
+    settings.max_tx_udp_payload_size = DATAGRAM_MAX_SENT;
     settings.no_pmtud = 1;
 
     /* Cubic and Reno take all loss for congestion, and starve a game on a lossy link. */
@@ -42,8 +42,8 @@ static ngtcp2_transport_params parameters_for(const quic_host *host)
     parameters.initial_max_data = host->window_bytes;
     parameters.max_idle_timeout = host->idle_timeout_ms * NGTCP2_MILLISECONDS * 2;
     parameters.max_ack_delay = MAX_ACK_DELAY_MS * NGTCP2_MILLISECONDS;
-    parameters.max_udp_payload_size = UDP_MAX_RECEIVED;
-    parameters.max_datagram_frame_size = UDP_MAX_RECEIVED;
+    parameters.max_udp_payload_size = DATAGRAM_MAX_RECEIVED;
+    parameters.max_datagram_frame_size = DATAGRAM_MAX_RECEIVED;
     parameters.active_connection_id_limit = 4; /* each move to a new address takes one */
     return parameters;
 }
@@ -76,7 +76,7 @@ bool quic_accept(quic_connection *self, const ngtcp2_path *path, const ngtcp2_pk
                  const ngtcp2_cid *original_id, gnutls_certificate_credentials_t credentials)
 {
     self->is_server = true;
-    self->remote = udp_net_address(path->remote.addr);
+    self->remote = socket_address_read(path->remote.addr);
     self->allocator = quic_allocator(self);
 
     ngtcp2_settings settings = settings_for(self->host);
@@ -100,7 +100,7 @@ bool quic_accept(quic_connection *self, const ngtcp2_path *path, const ngtcp2_pk
 bool quic_connect(quic_connection *self, const ngtcp2_path *path,
                   gnutls_certificate_credentials_t credentials)
 {
-    self->remote = udp_net_address(path->remote.addr);
+    self->remote = socket_address_read(path->remote.addr);
     self->allocator = quic_allocator(self);
 
     ngtcp2_settings settings = settings_for(self->host);

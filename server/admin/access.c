@@ -1,20 +1,13 @@
 #include "server/admin/access.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
-#include <netdb.h>
 #include <sodium.h>
 #include <string.h>
 #include <strings.h>
 
-static bool is_loopback(struct in_addr address)
-{
-    return ntohl(address.s_addr) >> 24 == 127;
-}
-
 static bool check_token(const uint8_t *token, size_t size, const char *whose, error *problem)
 {
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; token && i < size; i++)
         if (!isgraph(token[i]))
             return error_fail(problem, "the %s token must be printable ASCII without spaces",
                               whose);
@@ -33,21 +26,15 @@ static bool check_tokens(const admin_config *config, error *problem)
            check_token(config->backend_token, config->backend_token_size, "backend", problem);
 }
 
-bool access_resolve(const admin_config *config, struct sockaddr_in *address, error *problem)
+bool access_resolve(const admin_config *config, net_address *address, error *problem)
 {
     if (!check_tokens(config, problem))
         return false;
 
     const char *host = config->listen.host;
-    struct addrinfo hints = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
-    int failure = getaddrinfo(host, NULL, &hints, &found);
-    if (failure)
-        return error_fail(problem, "cannot find the admin address %.100s: %s", host,
-                          gai_strerror(failure));
-    memcpy(address, found->ai_addr, sizeof *address);
-    freeaddrinfo(found);
-    address->sin_port = htons(config->listen.port);
-    return config->token || is_loopback(address->sin_addr) ||
+    if (!socket_resolve(&config->listen, address, problem))
+        return error_fail(problem, "cannot find the admin address %.100s", host);
+    return config->token || net_address_is_loopback(address) ||
            error_fail(problem,
                       "the admin address %.100s is not loopback, so it needs "
                       "--admin-token-file",
@@ -78,13 +65,12 @@ bool access_has_backend_token(const admin_config *config, const char *authorizat
 static bool is_loopback_host(const char *host)
 {
     host_port parsed;
-    struct in_addr address;
+    net_address address;
     error ignored;
-    if (strncmp(host, "[::1]", strlen("[::1]")) == 0)
-        return true;
     return address_parse(host, 0, &parsed, &ignored) &&
            (strcasecmp(parsed.host, "localhost") == 0 ||
-            (inet_pton(AF_INET, parsed.host, &address) == 1 && is_loopback(address)));
+            (socket_host_is_literal(&parsed) && socket_resolve(&parsed, &address, &ignored) &&
+             net_address_is_loopback(&address)));
 }
 
 bool access_is_local(const char *host, const char *origin, error *refusal)

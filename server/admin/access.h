@@ -2,12 +2,11 @@
 #ifndef SERVER_ADMIN_ACCESS_H
 #define SERVER_ADMIN_ACCESS_H
 
+#include "protocol/udp/socket_address.h"
 #include "server/admin/admin.h"
 
-#include <netinet/in.h>
-
 /* Resolves the listening address. Fails if it is not loopback and there is no token. */
-bool access_resolve(const admin_config *config, struct sockaddr_in *address, error *problem);
+bool access_resolve(const admin_config *config, net_address *address, error *problem);
 
 bool access_has_token(const admin_config *config, const char *authorization);
 bool access_has_backend_token(const admin_config *config, const char *authorization);

@@ -243,30 +243,23 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
 
 bool admin_check(const admin_config *config, error *problem)
 {
-    struct sockaddr_in address;
+    net_address address;
     return access_resolve(config, &address, problem);
-}
-
-static bool bind_to(int listener, struct sockaddr_in address)
-{
-    return bind(listener, (struct sockaddr *)&address, sizeof address) == 0;
 }
 
 /* Returns the socket, or -1. libmicrohttpd could create it, but would not say why that failed. */
 static int listen_on(admin *self, error *problem)
 {
-    struct sockaddr_in address;
+    net_address address;
     if (!access_resolve(&self->config, &address, problem))
         return -1;
-    struct sockaddr_in any_port = { .sin_family = AF_INET, .sin_addr = address.sin_addr };
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (listener >= 0 &&
-        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)) == 0 &&
-        (bind_to(listener, address) ||
-         (self->config.any_port_if_taken && bind_to(listener, any_port))) &&
-        listen(listener, ADMIN_MAX_CONNECTIONS) == 0 &&
-        getsockname(listener, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) == 0) {
-        self->port = ntohs(address.sin_port);
+    int listener = socket_open_bound(&address, SOCK_STREAM);
+    if (listener < 0 && self->config.any_port_if_taken) {
+        address.port = 0;
+        listener = socket_open_bound(&address, SOCK_STREAM);
+    }
+    if (listener >= 0 && listen(listener, ADMIN_MAX_CONNECTIONS) == 0) {
+        self->port = address.port;
         return listener;
     }
     error_set(problem, "cannot open the admin port %.100s:%u: %s", self->config.listen.host,

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MAX_PAGE = 4096 }; /* so that one page holds all who are connected */
+enum { MAX_PAGE = 65536 }; /* so that one page holds all who are connected */
 _Static_assert(MAX_PAGE >= NET_MAX_CLIENTS + CONNECTION_SPARES, "a page is too small");
 
 typedef struct player_row {

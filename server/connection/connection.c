@@ -1,11 +1,33 @@
 #include "server/connection/connection.h"
 
+#include "common/base/map_counts.h"
 #include "protocol/wire/handshake.h"
 #include "server/connection/address_text.h"
 
 #include <assert.h>
 #include <sodium.h>
 #include <stdio.h>
+
+void connection_lock(connections *self, const connection *client)
+{
+    _Atomic uint32_t *unlocked = &self->unlocked[client - self->slots];
+    while (client->is_shared && !atomic_exchange_explicit(unlocked, 0, memory_order_acquire))
+        continue;
+}
+
+void connection_unlock(connections *self, const connection *client)
+{
+    if (client->is_shared)
+        atomic_store_explicit(&self->unlocked[client - self->slots], client->id,
+                              memory_order_release);
+}
+
+/* It must come before the peer is closed. */
+static void stop_sharing(connections *self, connection *client)
+{
+    connection_lock(self, client);
+    client->is_shared = false;
+}
 
 void connection_set_stage(connections *self, connection *client, connection_stage next)
 {
@@ -38,8 +60,11 @@ void connection_log(const connections *self, const connection *client, const cha
 
 bool connection_send(connections *self, connection *client, const message *item)
 {
+    connection_lock(self, client);
     client->sent_us = self->now_us;
-    return cipher_send(client->authenticated ? &client->keys : NULL, client->peer, item);
+    bool sent = cipher_send(client->authenticated ? &client->keys : NULL, client->peer, item);
+    connection_unlock(self, client);
+    return sent;
 }
 
 bool connection_send_written(connections *self, connection *client)
@@ -50,6 +75,12 @@ bool connection_send_written(connections *self, connection *client)
 
 void connection_release(connections *self, connection *client, message_kind last)
 {
+    uint32_t slot = (uint32_t)(client - self->slots);
+    stop_sharing(self, client);
+    if (client->host_key)
+        map_count_down(&self->host_counts, client->host_key);
+    if (client->login && map_get(&self->slots_by_login, client->login) == slot)
+        map_remove(&self->slots_by_login, client->login);
     if (client->stage == CONNECTION_ADMITTED)
         self->config.deliver(client->owner,
                              &(message){ last, client->id, .time_us = self->now_us });
@@ -57,6 +88,7 @@ void connection_release(connections *self, connection *client, message_kind last
         auth_release_ticket(&self->logins, &client->pending->claim);
     connection_set_stage(self, client, CONNECTION_FREE);
     client->peer = NULL;
+    self->vacant.items[self->vacant.count++] = slot;
 }
 
 void connection_close(connections *self, connection *client, goodbye_kind kind, const error *reason)
@@ -65,6 +97,7 @@ void connection_close(connections *self, connection *client, goodbye_kind kind, 
                    client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
     (kind == GOODBYE_RETRY ? retry_write : goodbye_write)(&self->writer, reason);
     connection_send_written(self, client);
+    stop_sharing(self, client);
     transport_close(client->peer, TRANSPORT_DRAIN);
     connection_release(self, client, MESSAGE_LOST);
 }
@@ -73,7 +106,8 @@ void connection_abort(connections *self, connection *client, message_kind last, 
 {
     if (client->stage == CONNECTION_ADMITTED)
         connection_log(self, client, "%s", event);
-    /* A client that quit is gone already, and telling it would cost ENet a walk over every peer. */
+    stop_sharing(self, client);
+    /* A client that quit is gone already. */
     transport_close(client->peer, last == MESSAGE_CLOSE ? TRANSPORT_FORGET : TRANSPORT_ABORT);
     connection_release(self, client, last);
 }

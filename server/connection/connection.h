@@ -2,8 +2,11 @@
 #ifndef SERVER_CONNECTION_CONNECTION_H
 #define SERVER_CONNECTION_CONNECTION_H
 
+#include "common/base/map.h"
 #include "protocol/wire/wire.h"
 #include "server/connection/auth.h"
+
+#include <stdatomic.h>
 
 /* An id's low bits are its slot. The rest tell it from the slot's earlier connections. */
 enum { CONNECTION_MAX_SLOTS = 1 << 16 };
@@ -36,11 +39,13 @@ typedef struct connection {
     uint64_t sent_us;     /* when it was last sent anything */
     uint32_t window_messages;
     bool authenticated; /* it has shown that it has the keys, so all that it is sent is encrypted */
+    bool is_shared;     /* with the threads that send packets: see `unlocked` */
     cipher keys;
 
     uint64_t window_start_us, window_start_bytes; /* of the second in which rates are counted */
     uint32_t last_ack;                            /* the peer's, at the last sweep */
     uint64_t login;
+    uint64_t host_key; /* under which it is counted; zero if it is not */
     pending_login *pending;
 } connection;
 
@@ -49,6 +54,15 @@ typedef struct connections {
     auth logins;
     connection *slots;
     uint32_t slot_count;
+    uint32_t used;           /* slots from here on have never been touched */
+    ARRAY(uint32_t) vacant;  /* the free slots before those */
+    hash_map host_counts;    /* by net_address_host_key */
+    hash_map slots_by_login; /* of the admitted */
+
+    /* By slot: the id of a shared connection that no thread has locked, and otherwise zero. The
+     * lock guards `sent_us` and the nonces of unreliable messages, and keeps the peer open. */
+    _Atomic uint32_t *unlocked;
+
     uint32_t counts[CONNECTION_STAGES];
     connection_totals totals[TRANSPORT_KINDS];
     bool closed;
@@ -64,6 +78,11 @@ static inline void connection_set_deadline(const connections *self, connection *
 {
     client->deadline_us = self->now_us + (uint64_t)delay_ms * 1000;
 }
+
+/* Another thread holds the lock only to copy a few fields, so ours spins for it. Both do nothing
+ * for a connection that is not shared. */
+void connection_lock(connections *self, const connection *client);
+void connection_unlock(connections *self, const connection *client);
 
 /* Keeps the counts, and frees what only the previous stage needed. */
 void connection_set_stage(connections *self, connection *client, connection_stage next);

@@ -17,13 +17,13 @@ connections *connections_create(const connections_config *config, error *problem
     uint32_t count = config->max_clients + CONNECTION_SPARES;
     assert(count <= CONNECTION_MAX_SLOTS);
     connections *self = calloc(1, sizeof *self);
-    if (!self || !(self->slots = calloc(count, sizeof *self->slots))) {
+    if (!self || !(self->slots = calloc(count, sizeof *self->slots)) ||
+        !(self->unlocked = calloc(count, sizeof *self->unlocked)) ||
+        !array_reserve(&self->vacant, count)) {
         error_set(problem, "out of memory");
     } else if (auth_init(&self->logins, config, problem)) {
         self->config = *config;
         self->slot_count = self->counts[CONNECTION_FREE] = count;
-        for (uint32_t i = 0; i < count; i++)
-            self->slots[i].id = i;
         return self;
     }
     connections_destroy(self);
@@ -34,9 +34,13 @@ void connections_destroy(connections *self)
 {
     if (!self)
         return;
-    for (uint32_t i = 0; i < self->slot_count; i++)
+    for (uint32_t i = 0; i < self->used; i++)
         connection_set_stage(self, &self->slots[i], CONNECTION_FREE);
     free(self->slots);
+    free((void *)self->unlocked);
+    array_free(&self->vacant);
+    map_free(&self->host_counts);
+    map_free(&self->slots_by_login);
     auth_free(&self->logins);
     control_writer_free(&self->writer);
     free(self);
@@ -72,7 +76,8 @@ static void finish_handshake(connections *self, connection *client)
 
 void connections_admit_journaled(connections *self, uint64_t version)
 {
-    for (connection *client = self->slots; client < self->slots + self->slot_count; client++)
+    for (connection *client = self->slots;
+         self->counts[CONNECTION_AWAITS_JOURNAL] && client < self->slots + self->used; client++)
         if (client->stage == CONNECTION_AWAITS_JOURNAL &&
             client->pending->tickets_version <= version)
             finish_handshake(self, client);
@@ -80,7 +85,7 @@ void connections_admit_journaled(connections *self, uint64_t version)
 
 void connections_close_owned_by(connections *self, const void *owner, const error *reason)
 {
-    for (uint32_t i = 0; i < self->slot_count; i++)
+    for (uint32_t i = 0; i < self->used; i++)
         if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].owner == owner)
             connection_close(self, &self->slots[i], GOODBYE_FINAL, reason);
 }
@@ -89,7 +94,7 @@ void connections_close_all(connections *self, const char *reason)
 {
     self->closed = true;
     error_fail_as(&self->closed_reason, TW_CAUSE_UNAVAILABLE, "%s", reason);
-    for (uint32_t i = 0; i < self->slot_count; i++)
+    for (uint32_t i = 0; i < self->used; i++)
         if (self->slots[i].stage != CONNECTION_FREE)
             connection_close(self, &self->slots[i], GOODBYE_FINAL, &self->closed_reason);
 }
@@ -171,23 +176,6 @@ static void on_received(void *context, transport_peer *peer, const message *item
         connection_close(context, peer->user, GOODBYE_FINAL, &fault);
 }
 
-/* Nearly every message is a client packet. Whatever could end the connection, such as a quit or a
- * flood, must wait for its turn. */
-static bool on_received_early(void *context, transport_peer *peer, const message *item)
-{
-    connections *self = context;
-    connection *client = peer->user;
-    if (client->stage != CONNECTION_ADMITTED || item->size <= CIPHER_MAX_OVERHEAD ||
-        item->size > WIRE_MAX_FROM_CLIENT ||
-        client->window_messages >= CONNECTION_MAX_MESSAGES_PER_SECOND)
-        return false;
-    client->window_messages++;
-    message packet = *item;
-    if (cipher_decrypt(&client->keys, &packet, self->plain))
-        deliver(self, client, packet);
-    return true;
-}
-
 static void on_closed(void *context, transport_peer *peer)
 {
     connection *client = peer->user;
@@ -205,8 +193,7 @@ static void on_violated(void *context, transport_peer *peer, const char *reason)
 
 transport_listener connections_listener(connections *self)
 {
-    return (transport_listener){ self,      on_opened,   on_received,
-                                 on_closed, on_violated, on_received_early };
+    return (transport_listener){ self, on_opened, on_received, on_closed, on_violated };
 }
 
 /* Sending. */
@@ -235,6 +222,13 @@ static bool send_reliable(connections *self, connection *client, const message *
            error_fail(fault, "the server could not send a message of %zu bytes", item->size);
 }
 
+static void set_generation(connections *self, connection *client, uint32_t generation)
+{
+    connection_lock(self, client);
+    client->keys.generation = generation;
+    connection_unlock(self, client);
+}
+
 void connections_send(connections *self, const message_batch *outbox)
 {
     /* A tick has pushed the connections out of the cache. Fetched together, their waits overlap. */
@@ -254,7 +248,7 @@ void connections_send(connections *self, const message_batch *outbox)
         if (item.kind == MESSAGE_UNRELIABLE)
             connection_send(self, client, &item);
         else if (item.kind == MESSAGE_GENERATION)
-            client->keys.generation = le_load_32(item.data);
+            set_generation(self, client, le_load_32(item.data));
         else if (item.kind != MESSAGE_RELIABLE)
             connection_close(self, client,
                              item.kind == MESSAGE_LOST ? GOODBYE_RETRY : GOODBYE_FINAL,
@@ -282,6 +276,14 @@ static bool is_within_limits(connections *self, connection *client, error *fault
            error_fail(fault, "no hello came in %g s", self->config.handshake_timeout_ms / 1e3);
 }
 
+static bool needs_keepalive(connections *self, const connection *client)
+{
+    connection_lock(self, client);
+    bool needed = client->sent_us + KEEPALIVE_US <= self->now_us;
+    connection_unlock(self, client);
+    return needed;
+}
+
 static void keep_alive(connections *self, connection *client)
 {
     uint64_t idle_timeout_us = (uint64_t)self->config.idle_timeout_ms * 1000;
@@ -293,7 +295,7 @@ static void keep_alive(connections *self, connection *client)
     if (self->now_us >= client->deadline_us)
         connection_close(self, client, GOODBYE_RETRY,
                          &(error){ "the client was silent for too long", TW_CAUSE_UNREACHABLE });
-    else if (self->now_us - client->sent_us >= KEEPALIVE_US)
+    else if (needs_keepalive(self, client))
         connection_send(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
 }
 
@@ -305,7 +307,7 @@ static void stop_awaiting_journal(connections *self, connection *client)
 
 void connections_sweep(connections *self)
 {
-    for (connection *client = self->slots; client < self->slots + self->slot_count; client++) {
+    for (connection *client = self->slots; client < self->slots + self->used; client++) {
         error fault;
         assert(client->stage == CONNECTION_FREE ? !client->peer : client->peer->user == client);
         if (client->stage != CONNECTION_FREE && !is_within_limits(self, client, &fault))

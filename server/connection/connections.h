@@ -1,5 +1,6 @@
 /* All of a server's client connections, on any transports: the handshake, the cipher, the limits
- * and resuming. It has no socket or clock. One thread at a time may use it. */
+ * and resuming. It has no socket or clock. One thread at a time may use it; claims.h
+ * is the exception. */
 #ifndef SERVER_CONNECTION_CONNECTIONS_H
 #define SERVER_CONNECTION_CONNECTIONS_H
 

@@ -1,23 +1,24 @@
 #include "server/connection/handshake.h"
 
+#include "common/base/map_counts.h"
+
 #include <sodium.h>
 
-static bool exceeds_address_limit(const connections *self, const transport_peer *peer)
+/* Counts the connection. False if that puts its address over the limit. */
+static bool count_address(connections *self, connection *client)
 {
-    if (!self->config.max_per_address || net_address_is_exempt(&peer->address))
-        return false;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < self->slot_count; i++)
-        count += self->slots[i].peer &&
-                 net_address_same_host(&self->slots[i].peer->address, &peer->address);
-    return count > self->config.max_per_address;
+    uint64_t key = net_address_host_key(&client->peer->address);
+    if (!self->config.max_per_address || net_address_is_exempt(&client->peer->address))
+        return true;
+    client->host_key = map_count_up(&self->host_counts, key) ? key : 0;
+    return map_count_of(&self->host_counts, key) <= self->config.max_per_address;
 }
 
-static bool is_within_capacity(const connections *self, const connection *client, error *refusal)
+static bool is_within_capacity(connections *self, connection *client, error *refusal)
 {
     uint32_t pending =
         self->counts[CONNECTION_AWAITS_OFFER] + self->counts[CONNECTION_AWAITS_HELLO];
-    if (exceeds_address_limit(self, client->peer))
+    if (!count_address(self, client))
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
                              "this address has too many connections (the limit is %u)",
                              self->config.max_per_address);
@@ -33,11 +34,10 @@ void handshake_begin(connections *self, transport_peer *peer)
         transport_close(peer, TRANSPORT_ABORT);
         return;
     }
-    connection *client = self->slots;
-    while (client->stage != CONNECTION_FREE)
-        client++;
-    *client = (connection){ peer, .id = client->id + CONNECTION_MAX_SLOTS, .via = peer->via->kind,
-                            .window_start_us = self->now_us };
+    uint32_t slot = self->vacant.count ? self->vacant.items[--self->vacant.count] : self->used++;
+    connection *client = &self->slots[slot];
+    *client = (connection){ peer, .id = (client->id | slot) + CONNECTION_MAX_SLOTS,
+                            .via = peer->via->kind, .window_start_us = self->now_us };
     peer->user = client;
     connection_set_stage(self, client, CONNECTION_AWAITS_OFFER);
     connection_set_deadline(self, client, self->config.handshake_timeout_ms);
@@ -65,10 +65,8 @@ bool handshake_handle_offer(connections *self, connection *client, const message
 /* A client may resume before the server has noticed that its last connection is dead. */
 static connection *find_previous(const connections *self, const join_request *join)
 {
-    for (uint32_t i = 0; join->resuming && i < self->slot_count; i++)
-        if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].login == join->login)
-            return &self->slots[i];
-    return NULL;
+    uint32_t slot = join->resuming ? map_get(&self->slots_by_login, join->login) : MAP_ABSENT;
+    return slot == MAP_ABSENT ? NULL : &self->slots[slot];
 }
 
 static bool admit(connections *self, connection *client, const admission *request, error *refusal)
@@ -100,8 +98,13 @@ bool handshake_finish(connections *self, connection *client, error *refusal)
         return false;
     auth_write_resume_token(&self->logins, &pending->claim, &self->writer);
     client->login = pending->request.join.login;
+    /* Without memory for this, a connection that is replaced only waits for its timeout. */
+    if (client->login)
+        map_put(&self->slots_by_login, client->login, (uint32_t)(client - self->slots));
     connection_set_stage(self, client, CONNECTION_ADMITTED);
     connection_set_deadline(self, client, self->config.idle_timeout_ms);
+    client->is_shared = client->peer->via->address && client->id;
+    connection_unlock(self, client);
     return connection_send_written(self, client) ||
            error_fail(refusal, "the server is out of memory");
 }

@@ -34,8 +34,9 @@ static void log_admin_address(const admin_config *config, uint16_t port)
 
 static void log_web_address(const web_config *config, uint16_t port)
 {
-    const char *host =
-        strcmp(config->listen.host, "0.0.0.0") == 0 ? "localhost" : config->listen.host;
+    const char *host = config->listen.host;
+    if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "[::]") == 0)
+        host = "localhost";
     log_info("play in a browser at %s://%s:%u/", config->cert_file ? "https" : "http", host, port);
     if (!config->root)
         log_warning("there is no page to serve: start with a folder web beside the game, or with "

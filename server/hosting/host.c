@@ -48,6 +48,7 @@ void host_free(session_host *self)
     array_free(&self->saving.world.bytes);
     message_batch_free(&self->next_inbox);
     map_free(&self->moved_logins);
+    array_free(&self->claims.all);
     free(self);
 }
 

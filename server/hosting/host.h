@@ -5,9 +5,9 @@
 
 #include "common/base/map.h"
 #include "server/calls/handoff.h"
+#include "server/hosting/dispatcher.h"
 #include "server/hosting/manager.h"
 #include "server/hosting/pacer.h"
-#include "server/workers/workers.h"
 
 /* Each overrules those before it. */
 typedef enum host_state {
@@ -83,10 +83,12 @@ struct session_host {
 
     bool busy;        /* from the start of a job until its result has been handled */
     bool with_worker; /* which then owns what follows, except for the runner's shared members */
-    workers_task task;
+    dispatched_job dispatched;
     runner_job job;
     session_runner runner;
-    session_host *next_done;
+    net *lent_net; /* for a tick */
+    packet_claims claims;
+    uint64_t tick_cost_ns; /* the last one's, with sending */
 };
 
 #define host_log(host, ...) runner_log(&(host)->runner, __VA_ARGS__)

@@ -6,6 +6,8 @@
 #include "server/hosting/watchdog.h"
 #include "server/store/store.h"
 
+#include <sodium.h>
+
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal)
 {
@@ -150,10 +152,11 @@ session_manager *manager_open(uv_loop_t *loop, const manager_config *config, err
         manager_free(self);
         return NULL;
     }
-    /* It cannot fail: the loop made the descriptor that all such handles share. */
-    uv_async_init(loop, &self->done_signal, scheduler_on_jobs_done);
+    randombytes_buf(self->name_key, sizeof self->name_key);
+    self->jobs = (dispatcher){ self->pool, scheduler_on_jobs_done, .context = self };
+    dispatcher_start(&self->jobs, loop);
     uv_timer_init(loop, &self->watchdog);
-    self->done_signal.data = self->watchdog.data = self;
+    self->watchdog.data = self;
     uv_timer_start(&self->watchdog, on_watchdog, WATCHDOG_PERIOD_MS, WATCHDOG_PERIOD_MS);
     return self;
 }
@@ -255,6 +258,7 @@ bool manager_free(session_manager *self)
     save_directory_close(self->saves);
     loader_release(self->code);
     array_free(&self->listed);
+    map_free(&self->by_name);
     free(self);
     return saved_all;
 }

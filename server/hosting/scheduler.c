@@ -12,16 +12,24 @@
 
 /* Starting jobs. */
 
+static void send_part(void *context, uint32_t part, uint32_t worker)
+{
+    (void)worker;
+    session_host *host = context;
+    net_send_part(host->lent_net, &host->claims, part);
+}
+
 static void run_on_worker(void *context)
 {
     session_host *host = context;
-    session_manager *manager = host->manager;
     runner_run(&host->runner, &host->job);
-
-    host->next_done = atomic_load(&manager->done);
-    while (!atomic_compare_exchange_weak(&manager->done, &host->next_done, host))
-        continue;
-    uv_async_send(&manager->done_signal);
+    if (!host->lent_net || !host->job.complete)
+        return;
+    uint64_t start_ns = clock_now_ns();
+    executor_run(workers_executor(host->manager->jobs.pool), send_part, host,
+                 net_claim(host->lent_net, &host->runner.outbox, &host->claims));
+    claims_remove_from(&host->claims, &host->runner.outbox);
+    host->tick_cost_ns = host->job.duration_ns + clock_now_ns() - start_ns;
 }
 
 static void submit(session_host *host, job_kind kind)
@@ -32,8 +40,11 @@ static void submit(session_host *host, job_kind kind)
     host->job =
         (runner_job){ kind, &host->saving.world,
                       .request = kind == JOB_WORLD ? requests_pop(&host->world_jobs) : NULL };
-    host->task = (workers_task){ .run = run_on_worker, .context = host };
-    workers_submit(host->manager->pool, &host->task);
+    host->dispatched = (dispatched_job){ run_on_worker, .context = host };
+    if (kind == JOB_TICK)
+        dispatcher_batch(&host->manager->jobs, &host->dispatched, host->tick_cost_ns);
+    else
+        dispatcher_submit(&host->manager->jobs, &host->dispatched);
 }
 
 static void on_deadline(uv_timer_t *timer)
@@ -80,6 +91,8 @@ static void advance_running(session_host *host, bool wants_capture)
         net_poll(host->manager->net);
         host_swap_inboxes(host);
         host->manager->ticking++;
+        host->lent_net = host->manager->net;
+        net_lend(host->lent_net);
         submit(host, JOB_TICK);
     } else if ((wants_capture || host->world_jobs.first) && has_time_for_job(host)) {
         submit(host, wants_capture ? JOB_CAPTURE : JOB_WORLD);
@@ -157,12 +170,21 @@ static void after_world_job(session_host *host, host_request *request)
         requests_push(&host->world_jobs, request);
 }
 
+static void end_loan(session_host *host)
+{
+    host->manager->ticking--;
+    host->manager->totals.bytes_sent += host->claims.bytes;
+    net_take_back(host->lent_net, &host->claims);
+    host->lent_net = NULL;
+}
+
 /* The host stays busy until the end, so that no request's `done` can start its next job. */
 static void after_job(session_host *host)
 {
     const runner_job *job = &host->job;
     host->with_worker = false;
-    host->manager->ticking -= job->kind == JOB_TICK;
+    if (job->kind == JOB_TICK)
+        end_loan(host);
     uint64_t saves_asked = host->report.stats.saves_asked;
     if (host_runner(host)->session)
         metrics_refresh_report(host);
@@ -195,12 +217,12 @@ static void after_job(session_host *host)
     scheduler_advance(host);
 }
 
-void scheduler_on_jobs_done(uv_async_t *signal)
+void scheduler_on_jobs_done(void *context, dispatched_job *first)
 {
-    session_manager *manager = signal->data;
-    for (session_host *host = atomic_exchange(&manager->done, NULL), *next; host; host = next) {
-        next = host->next_done;
-        after_job(host);
+    session_manager *manager = context;
+    for (dispatched_job *job = first, *next; job; job = next) {
+        next = job->next;
+        after_job(job->context);
     }
     /* While other ticks are about to end, their messages can share the net's next batch. */
     if (manager->net && !manager->ticking)

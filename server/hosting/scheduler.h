@@ -11,7 +11,7 @@ void scheduler_create(session_host *host);
 /* Call it whenever something has changed for the host. */
 void scheduler_advance(session_host *host);
 
-/* For the manager's `done_signal`. */
-void scheduler_on_jobs_done(uv_async_t *signal);
+/* For the manager's `jobs`. */
+void scheduler_on_jobs_done(void *context, dispatched_job *first);
 
 #endif

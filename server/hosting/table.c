@@ -5,13 +5,18 @@
 #include <assert.h>
 #include <sodium.h>
 
+static uint64_t hash_name(const session_manager *self, const char *name)
+{
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, (const uint8_t *)name, strlen(name), self->name_key);
+    return le_load_64(hash) | 1;
+}
+
 session_host *manager_find(const session_manager *self, const char *name)
 {
     assert(is_loop_thread(self));
-    for (uint32_t i = 0; i < self->listed.count; i++)
-        if (strcmp(self->listed.items[i]->report.name, name) == 0)
-            return self->listed.items[i];
-    return NULL;
+    session_host *host = manager_at(self, map_get(&self->by_name, hash_name(self, name)));
+    return host && strcmp(host->report.name, name) == 0 ? host : NULL;
 }
 
 session_host *manager_at(const session_manager *self, uint32_t index)
@@ -44,10 +49,12 @@ session_host *table_add(session_manager *self, const char *name, const char *con
 {
     assert(!manager_find(self, name));
     session_host *host =
-        array_reserve(&self->listed, self->listed.count + 1)
+        array_reserve(&self->listed, self->listed.count + 1) &&
+                map_put(&self->by_name, hash_name(self, name), self->listed.count)
             ? host_create(name, self->config, workers_executor(self->pool), settings)
             : NULL;
     if (!host) {
+        map_remove(&self->by_name, hash_name(self, name));
         error_set(refusal, "the server is out of memory");
         return NULL;
     }
@@ -84,10 +91,12 @@ void table_report_files(const session_manager *self, const game_files *files)
 
 void table_unlist(session_manager *self, session_host *host)
 {
-    uint32_t at = 0;
-    while (self->listed.items[at] != host)
-        at++;
-    self->listed.items[at] = self->listed.items[--self->listed.count];
+    uint64_t key = hash_name(self, host->report.name);
+    uint32_t at = map_get(&self->by_name, key);
+    assert(self->listed.items[at] == host);
+    session_host *moved = self->listed.items[at] = self->listed.items[--self->listed.count];
+    map_probe(&self->by_name, hash_name(self, moved->report.name))->value = at;
+    map_remove(&self->by_name, key);
     self->unlisted_us = clock_now_us();
     host->is_unlisted = true;
     host->next_unlisted = self->unlisted;
@@ -120,11 +129,10 @@ void table_finish_if_closed(session_manager *self)
 {
     if (self->net || self->host_count || self->reload.under_way)
         return;
-    /* The workers go first, because one may still be raising the signal. */
     workers_destroy(self->pool);
     self->pool = NULL;
     services_close(self->services);
     self->services = NULL;
-    uv_close((uv_handle_t *)&self->done_signal, NULL);
+    dispatcher_close(&self->jobs);
     uv_close((uv_handle_t *)&self->watchdog, NULL);
 }

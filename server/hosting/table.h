@@ -2,6 +2,7 @@
 #ifndef SERVER_HOSTING_TABLE_H
 #define SERVER_HOSTING_TABLE_H
 
+#include "common/base/map.h"
 #include "server/hosting/character_queue.h"
 #include "server/hosting/host.h"
 
@@ -36,12 +37,15 @@ struct session_manager {
     save_directory *saves;
     net *net; /* NULL once closing */
     workers *pool;
+    dispatcher jobs;
     services *services;          /* NULL once closed */
     character_queue *characters; /* one of them owns it */
 
     ARRAY(session_host *) listed; /* those that can be found by name */
-    session_host *unlisted;       /* those whose sessions are being destroyed, by `next_unlisted` */
-    uint32_t host_count;          /* with those that are being destroyed */
+    hash_map by_name; /* their indices, by a keyed hash that clients cannot make collide */
+    uint8_t name_key[16];
+    session_host *unlisted; /* those whose sessions are being destroyed, by `next_unlisted` */
+    uint32_t host_count;    /* with those that are being destroyed */
     uint32_t pacers_started;
     uint32_t ticking; /* right now */
     manager_totals totals;
@@ -58,9 +62,6 @@ struct session_manager {
     uint64_t drain_deadline_us; /* zero unless draining */
     uv_timer_t watchdog;
     reload_state reload;
-
-    _Atomic(session_host *) done; /* a stack, onto which workers push hosts whose job is done */
-    uv_async_t done_signal;
 };
 
 static inline bool is_loop_thread(const session_manager *self)

@@ -1,20 +1,16 @@
-/* The ENet transport of a server: a bound socket, the fast path, and deadlines for the peers that
- * the listener cannot see, because they are still connecting or already closed. */
+/* The ENet transport of a server: an acceptor on a bound socket. */
 #ifndef SERVER_NET_ENET_SERVER_H
 #define SERVER_NET_ENET_SERVER_H
 
+#include "protocol/enet/enet_acceptor.h"
+#include "protocol/udp/udp_socket.h"
 #include "server/connection/config.h"
-#include "server/net/enet_fast_path.h"
 #include "server/net/server_transport.h"
 
 typedef struct enet_server {
-    enet_transport enet;
-    uint16_t port;
+    enet_acceptor acceptor;
+    udp_socket socket;
     uint32_t receive_buffer_bytes; /* as the system granted it */
-
-    fast_path *fast;
-    struct peer_timer *timers; /* by ENet's index */
-    uint32_t handshake_timeout_ms, max_peers_per_address;
 } enet_server;
 
 /* Asks the system for socket buffers of `buffer_bytes`. */

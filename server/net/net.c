@@ -7,9 +7,13 @@
 #include "server/net/ticket_journal.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <time.h>
 
-enum { SWEEP_INTERVAL_MS = 100 };
+enum {
+    SWEEP_INTERVAL_MS = 100,
+    PACKETS_PER_PART = 256, /* about a millisecond, which is worth waking a thread for */
+};
 
 struct net {
     uv_loop_t *loop;
@@ -19,7 +23,9 @@ struct net {
     uint32_t poller_count, closed_pollers;
     const enet_server *enet;
     uv_timer_t sweep_timer;
-    bool closing;
+    bool closing, closed;
+    uint32_t loans;
+    atomic_uint_fast64_t refused_packets; /* of those that workers sent */
 };
 
 static uint64_t update_time(net *self)
@@ -42,7 +48,10 @@ static void free_net(net *self)
 
 static void on_sweep_timer_closed(uv_handle_t *timer)
 {
-    free_net(timer->data);
+    net *self = timer->data;
+    self->closed = true;
+    if (!self->loans)
+        free_net(self);
 }
 
 static void on_poller_closed(poller *closed)
@@ -183,6 +192,8 @@ void net_close(net *self, const char *reason)
 
 void net_send(net *self, const message_batch *outbox)
 {
+    if (!outbox->bytes.count)
+        return;
     update_time(self);
     connections_send(self->clients, outbox);
     after_sending(self);
@@ -215,8 +226,9 @@ void net_poll(net *self)
 
 net_stats net_statistics(const net *self)
 {
-    net_stats stats = { self->enet->port, self->enet->receive_buffer_bytes,
-                        .clients = connections_admitted(self->clients) };
+    net_stats stats = { self->enet->socket.local.port, self->enet->receive_buffer_bytes,
+                        .clients = connections_admitted(self->clients),
+                        .socket_errors = self->refused_packets };
     for (uint32_t i = 0; i < self->poller_count; i++) {
         transport_status status = poller_status(&self->pollers[i]);
         transport_kind kind = self->pollers[i].server.via->kind;
@@ -227,4 +239,50 @@ net_stats net_statistics(const net *self)
         stats.socket_errors += status.socket_errors;
     }
     return stats;
+}
+
+/* Sending from workers. */
+
+void net_lend(net *self)
+{
+    assert(!self->closing);
+    self->loans++;
+}
+
+uint32_t net_claim(net *self, const message_batch *outbox, packet_claims *claims)
+{
+    claims_make(claims, self->clients, outbox, clock_now_us());
+    return (claims->all.count + PACKETS_PER_PART - 1) / PACKETS_PER_PART;
+}
+
+/* A client's packets stay in one part, since it would take one that was overtaken for lost. */
+static uint32_t start_of_part(const packet_claims *claims, uint32_t part)
+{
+    const packet_claim *all = claims->all.items;
+    uint32_t start = part * PACKETS_PER_PART;
+    while (start && start < claims->all.count && all[start].connection == all[start - 1].connection)
+        start++;
+    return start < claims->all.count ? start : claims->all.count;
+}
+
+void net_send_part(net *self, const packet_claims *claims, uint32_t part)
+{
+    udp_datagram batch[UDP_BATCH];
+    for (uint32_t at = start_of_part(claims, part), end = start_of_part(claims, part + 1);
+         at < end;) {
+        uint32_t count = 0;
+        while (count < UDP_BATCH && at < end)
+            claim_write(&claims->all.items[at++], &batch[count++]);
+        uint32_t refused = udp_send_batch(&self->enet->socket, batch, count);
+        if (refused)
+            self->refused_packets += refused;
+    }
+}
+
+void net_take_back(net *self, packet_claims *claims)
+{
+    assert(self->loans > 0);
+    claims_count(claims, self->clients, TRANSPORT_ENET);
+    if (!--self->loans && self->closed)
+        free_net(self);
 }

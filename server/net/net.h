@@ -1,17 +1,17 @@
 /* The game's ports: joins the transports and the connections, and runs them on a libuv loop. Call
- * it from the loop's thread. */
+ * it from the loop's thread, except where a function says otherwise. */
 #ifndef SERVER_NET_NET_H
 #define SERVER_NET_NET_H
 
 #include "common/base/address.h"
-#include "server/connection/config.h"
+#include "server/connection/claims.h"
 #include "server/net/server_transport.h"
 
 #include <uv.h>
 
 enum {
-    NET_MAX_CLIENTS = 4095 - CONNECTION_SPARES, /* ENet has 4,095 peers */
-    NET_SOCKET_BUFFER_BYTES = 4 << 20,          /* asked of the system */
+    NET_MAX_CLIENTS = 60000,           /* a connection's id has 16 bits for its slot */
+    NET_SOCKET_BUFFER_BYTES = 4 << 20, /* asked of the system */
 };
 
 typedef struct net net;
@@ -38,10 +38,18 @@ bool net_add(net *self, server_transport added, error *problem);
  * callback but `log` follows. The net frees itself as the loop runs on. */
 void net_close(net *self, const char *reason);
 
-/* As connections_send. Snapshots leave at once. Other messages leave within a few milliseconds,
- * with whatever else is queued by then, or at net_flush. */
+/* As connections_send. Snapshots leave at once. On some transports other messages wait a few
+ * milliseconds for whatever else is queued by then, or for net_flush. */
 void net_send(net *self, const message_batch *outbox);
 void net_flush(net *self);
+
+/* A worker sends the ENet packets of its own tick. The loop's thread lends it the net, which is not
+ * freed until that thread takes it back. The worker claims the packets, and sends each part of
+ * them on any thread. What is not claimed goes to net_send. */
+void net_lend(net *self);
+uint32_t net_claim(net *self, const message_batch *outbox, packet_claims *claims); /* the parts */
+void net_send_part(net *self, const packet_claims *claims, uint32_t part);
+void net_take_back(net *self, packet_claims *claims);
 
 /* As connections_move. */
 bool net_move(net *self, uint32_t id, void *owner);

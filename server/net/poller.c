@@ -3,7 +3,7 @@
 #include "common/cli/clock.h"
 
 /* Batches are 1 ms apart, and further as there are more peers. */
-enum { PEERS_PER_BATCH_MS = 250, MAX_BATCH_MS = 4 };
+enum { PEERS_PER_BATCH_MS = 200, MAX_BATCH_MS = 5 };
 
 static void on_timer(uv_timer_t *timer)
 {

@@ -1,6 +1,5 @@
-/* Decides when one transport is polled. Waking for each datagram is costly, and each poll of ENet
- * walks every peer. So a busy transport is read in batches on a timer, and only a quiet one is
- * watched. */
+/* Decides when one transport is polled. Waking for each datagram is costly. So a busy transport is
+ * read in batches on a timer, and only a quiet one is watched. */
 #ifndef SERVER_NET_POLLER_H
 #define SERVER_NET_POLLER_H
 

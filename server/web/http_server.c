@@ -2,6 +2,7 @@
 
 #include "common/base/map.h"
 #include "common/cli/clock.h"
+#include "protocol/udp/socket_address.h"
 #include "server/web/proxies.h"
 
 #include <errno.h>
@@ -144,8 +145,8 @@ static void start_relay(http_server *self, relay *started, int socket, const net
 static void accept_clients(http_server *self)
 {
     for (int i = 0; i < ACCEPTS_PER_WAIT; i++) {
-        struct sockaddr_in from = { 0 };
-        int socket = accept4(self->listener, (struct sockaddr *)&from, &(socklen_t){ sizeof from },
+        socket_address from = { 0 };
+        int socket = accept4(self->listener, &from.any, &(socklen_t){ sizeof from },
                              SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (socket < 0) {
             /* Out of descriptors, the listener stays readable. The next sweep tries again. */
@@ -154,9 +155,7 @@ static void accept_clients(http_server *self)
                 unwatch(self, self->listener);
             return;
         }
-        net_address address = NET_ADDRESS_V4(0, 0, 0, 0);
-        memcpy(address.ip + NET_ADDRESS_V4_OFFSET, &from.sin_addr, sizeof from.sin_addr);
-        address.port = ntohs(from.sin_port);
+        net_address address = socket_address_read(&from.any);
         relay *claimed = claim_relay(self, &address);
         if (claimed)
             start_relay(self, claimed, socket, &address);

@@ -1,5 +1,6 @@
 #include "server/web/web.h"
 
+#include "protocol/udp/socket_address.h"
 #include "server/web/http_server.h"
 #include "server/web/origins.h"
 #include "server/web/proxies.h"
@@ -8,7 +9,6 @@
 #include "server/web/webtransport_server.h"
 
 #include <errno.h>
-#include <netdb.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -21,7 +21,7 @@ enum {
 };
 
 struct web {
-    struct sockaddr_in address;
+    net_address address;
     int listener;
     web_site site;
     handoff websockets;
@@ -54,17 +54,10 @@ static bool check_root(const char *root, const char *const *secrets, size_t secr
     return true;
 }
 
-static bool resolve(const host_port *listen, struct sockaddr_in *address, error *problem)
+static bool resolve(const host_port *listen, net_address *address, error *problem)
 {
-    struct addrinfo hints = { .ai_family = AF_INET, .ai_socktype = SOCK_STREAM }, *found;
-    int failure = getaddrinfo(listen->host, NULL, &hints, &found);
-    if (failure)
-        return error_fail(problem, "cannot find the web address %.100s: %s", listen->host,
-                          gai_strerror(failure));
-    memcpy(address, found->ai_addr, sizeof *address);
-    freeaddrinfo(found);
-    address->sin_port = htons(listen->port);
-    return true;
+    return socket_resolve(listen, address, problem) ||
+           error_fail(problem, "cannot find the web address %.100s", listen->host);
 }
 
 bool web_check(const web_config *config, const char *const *secrets, size_t secret_count,
@@ -73,7 +66,7 @@ bool web_check(const web_config *config, const char *const *secrets, size_t secr
     if (!check_each(config->origins, origin_check, "--web-origin", problem) ||
         !check_each(config->proxies, proxy_check, "--web-proxy", problem) ||
         (config->root && !check_root(config->root, secrets, secret_count, problem)) ||
-        !resolve(&config->listen, &(struct sockaddr_in){ 0 }, problem))
+        !resolve(&config->listen, &(net_address){ 0 }, problem))
         return false;
     certificate_store *tried = certificates_open(config, time(NULL), problem);
     bool works = tried;
@@ -101,33 +94,16 @@ static uint32_t budget_descriptors(const connections_config *limits, error *prob
     return fitting < HTTP_MAX_CONNECTIONS ? (uint32_t)fitting : HTTP_MAX_CONNECTIONS;
 }
 
-/* Returns the socket, or -1 and errno. A port of zero is replaced by the one that it got. */
-static int bind_socket(int type, struct sockaddr_in *address)
-{
-    int bound = socket(AF_INET, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (bound < 0)
-        return -1;
-    if (type == SOCK_STREAM)
-        setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
-    if (bind(bound, (struct sockaddr *)address, sizeof *address) == 0 &&
-        getsockname(bound, (struct sockaddr *)address, &(socklen_t){ sizeof *address }) == 0)
-        return bound;
-    int failure = errno;
-    close(bound);
-    errno = failure;
-    return -1;
-}
-
 /* The same number must be free for UDP, which WebTransport uses. */
 static bool listen_on_tcp(web *self, error *problem)
 {
-    struct sockaddr_in asked = self->address;
+    net_address asked = self->address;
     for (int attempt = 0; self->listener < 0 && attempt < PORT_ATTEMPTS; attempt++) {
         self->address = asked;
-        int udp = bind_socket(SOCK_DGRAM, &self->address);
+        int udp = socket_open_bound(&self->address, SOCK_DGRAM);
         if (udp < 0)
             return error_fail(problem, "for UDP: %s", strerror(errno));
-        self->listener = bind_socket(SOCK_STREAM, &self->address);
+        self->listener = socket_open_bound(&self->address, SOCK_STREAM);
         error_set(problem, "%s", strerror(errno));
         close(udp);
     }
@@ -137,8 +113,8 @@ static bool listen_on_tcp(web *self, error *problem)
 
 static bool add_webtransport(web *self, net *players, error *problem)
 {
-    webtransport_server *opened = webtransport_server_open(
-        (struct sockaddr *)&self->address, self->site.config, self->site.certificates, problem);
+    webtransport_server *opened = webtransport_server_open(&self->address, self->site.config,
+                                                           self->site.certificates, problem);
     if (!opened)
         return error_fail(problem, "for UDP: %s", problem->text);
     self->site.webtransport_port = webtransport_server_port(opened);
@@ -160,7 +136,7 @@ static bool start(web *self, net *players, error *problem)
     uint32_t max_connections = budget_descriptors(config->limits, problem);
     if (!max_connections || !resolve(&config->listen, &self->address, problem))
         return false;
-    self->site.is_on_loopback = ntohl(self->address.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    self->site.is_on_loopback = net_address_is_loopback(&self->address);
     self->site.certificates = certificates_open(config, time(NULL), problem);
     if (!self->site.certificates || !listen_on_tcp(self, problem) ||
         !add_transports(self, players, problem))
@@ -184,7 +160,7 @@ bool web_open(web **opened, const web_config *config, net *players, error *probl
 
 uint16_t web_port(const web *self)
 {
-    return ntohs(self->address.sin_port);
+    return self->address.port;
 }
 
 void web_close(web *self)

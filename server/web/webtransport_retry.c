@@ -14,7 +14,7 @@ static void reply(const quic_host *host, const ngtcp2_path *path, const uint8_t 
 static void offer_version_1(const quic_host *host, const ngtcp2_path *path,
                             const ngtcp2_version_cid *ids)
 {
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
     reply(host, path, packet,
           ngtcp2_pkt_write_version_negotiation(packet, sizeof packet, 0x40, ids->scid, ids->scidlen,
                                                ids->dcid, ids->dcidlen,
@@ -24,7 +24,7 @@ static void offer_version_1(const quic_host *host, const ngtcp2_path *path,
 static void send_retry(const retry_key *key, const quic_host *host, const ngtcp2_path *path,
                        const ngtcp2_pkt_hd *initial)
 {
-    uint8_t token[NGTCP2_CRYPTO_MAX_RETRY_TOKENLEN], packet[UDP_MAX_SENT];
+    uint8_t token[NGTCP2_CRYPTO_MAX_RETRY_TOKENLEN], packet[DATAGRAM_MAX_SENT];
     ngtcp2_cid next_id;
     if (!quic_random_id(&next_id))
         return;
@@ -40,7 +40,7 @@ static void send_retry(const retry_key *key, const quic_host *host, const ngtcp2
 void retry_refuse(const quic_host *host, const ngtcp2_path *path, const ngtcp2_pkt_hd *initial,
                   uint64_t code, const char *reason)
 {
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
     reply(host, path, packet,
           ngtcp2_crypto_write_connection_close(packet, sizeof packet, initial->version,
                                                &initial->scid, &initial->dcid, code,

@@ -1,6 +1,7 @@
 #include "server/web/webtransport_server.h"
 
 #include "common/base/little_endian.h"
+#include "common/base/map_counts.h"
 #include "protocol/webtransport/endpoint.h"
 #include "protocol/wire/wire.h"
 #include "server/connection/address_text.h"
@@ -57,37 +58,27 @@ static void log_failure(webtransport_server *self, const net_address *address, c
 
 /* The limit for each address. */
 
-/* Zero for an address with no limit. Whoever has one IPv6 address has its whole /64. */
+/* Zero for an address with no limit. */
 static uint64_t address_key(const webtransport_server *self, const net_address *address)
 {
-    if (!self->limits.max_per_address || net_address_is_exempt(address))
-        return 0;
-    uint64_t network = le_load_64(address->ip);
-    return network ? network : le_load_64(address->ip + 8);
-}
-
-static uint32_t clients_at(const webtransport_server *self, uint64_t key)
-{
-    uint32_t count = key ? map_get(&self->clients_by_address, key) : 0;
-    return count == MAP_ABSENT ? 0 : count;
+    bool is_limited = self->limits.max_per_address && !net_address_is_exempt(address);
+    return is_limited ? net_address_host_key(address) : 0;
 }
 
 /* Up to twice the limit, a client gets far enough to be told that its address is over it. */
 static bool check_address(const webtransport_server *self, uint64_t key, error *refusal)
 {
-    return !key || clients_at(self, key) < 2 * self->limits.max_per_address ||
+    return !key ||
+           map_count_of(&self->clients_by_address, key) < 2 * self->limits.max_per_address ||
            error_fail(refusal, "this address has too many connections");
 }
 
 /* A count that finds no memory is left out. */
 static void count_under(webtransport_server *self, client *each, uint64_t key)
 {
-    uint32_t count = clients_at(self, each->address_key);
-    if (count > 1)
-        map_probe(&self->clients_by_address, each->address_key)->value--;
-    else if (count)
-        map_remove(&self->clients_by_address, each->address_key);
-    bool counted = key && map_put(&self->clients_by_address, key, clients_at(self, key) + 1);
+    if (each->address_key)
+        map_count_down(&self->clients_by_address, each->address_key);
+    bool counted = key && map_count_up(&self->clients_by_address, key);
     each->address_key = counted ? key : 0;
 }
 
@@ -142,7 +133,7 @@ static webtransport_session *on_stranger(webtransport_endpoint *endpoint, const 
     if (!retry_validate(&self->key, &endpoint->host, path, packet, size, &initial))
         return NULL;
 
-    net_address address = udp_net_address(path->remote.addr);
+    net_address address = socket_address_read(path->remote.addr);
     uint64_t key = address_key(self, &address);
     error refusal = { .text = "the server is out of memory" };
     client *added =
@@ -275,8 +266,7 @@ static void destroy(transport *base)
     free(self);
 }
 
-webtransport_server *webtransport_server_open(const struct sockaddr *local,
-                                              const web_config *config,
+webtransport_server *webtransport_server_open(const net_address *local, const web_config *config,
                                               certificate_store *certificates, error *problem)
 {
     static const transport_ops ops = { .send = webtransport_endpoint_send,
@@ -308,7 +298,7 @@ webtransport_server *webtransport_server_open(const struct sockaddr *local,
 
 uint16_t webtransport_server_port(const webtransport_server *self)
 {
-    return udp_net_address(&self->endpoint.socket.local.sa).port;
+    return self->endpoint.socket.local.port;
 }
 
 server_transport webtransport_server_as_transport(webtransport_server *self)

@@ -11,8 +11,7 @@
 typedef struct webtransport_server webtransport_server;
 
 /* Listens on the UDP address. `config` and `certificates` must last while it is polled. */
-webtransport_server *webtransport_server_open(const struct sockaddr *local,
-                                              const web_config *config,
+webtransport_server *webtransport_server_open(const net_address *local, const web_config *config,
                                               certificate_store *certificates, error *problem);
 
 uint16_t webtransport_server_port(const webtransport_server *self);

@@ -87,7 +87,7 @@ static void run_first_task(workers *pool)
     pool->first_task = task.next;
     if (!task.next) {
         pool->task_end = &pool->first_task;
-        atomic_store_explicit(&pool->task_waits, false, memory_order_relaxed);
+        pool->task_waits = false;
     }
     uv_mutex_unlock(&pool->lock);
     task.run(task.context);
@@ -210,15 +210,31 @@ void workers_destroy(workers *pool)
     free(pool);
 }
 
-void workers_submit(workers *pool, workers_task *task)
+void workers_queue(workers *pool, workers_task *task)
 {
     task->next = NULL;
     uv_mutex_lock(&pool->lock);
     *pool->task_end = task;
     pool->task_end = &task->next;
-    atomic_store_explicit(&pool->task_waits, true, memory_order_relaxed);
-    uv_cond_signal(&pool->work_arrived);
+    pool->task_waits = true;
     uv_mutex_unlock(&pool->lock);
+}
+
+void workers_wake(workers *pool, uint32_t threads)
+{
+    for (uint32_t i = 0; i < threads && i < pool->runner.workers; i++)
+        uv_cond_signal(&pool->work_arrived);
+}
+
+void workers_submit(workers *pool, workers_task *task)
+{
+    workers_queue(pool, task);
+    workers_wake(pool, 1);
+}
+
+bool workers_have_waiting_task(const workers *pool)
+{
+    return pool->task_waits;
 }
 
 void workers_relieve(workers *pool)

@@ -27,6 +27,13 @@ void workers_destroy(workers *pool);
 /* Any thread. Never allocates. */
 void workers_submit(workers *pool, workers_task *task);
 
+/* As workers_submit, but wakes no thread, so that many short tasks can share one wake-up. */
+void workers_queue(workers *pool, workers_task *task);
+void workers_wake(workers *pool, uint32_t threads);
+
+/* Any thread. Whether some task has not been started. */
+bool workers_have_waiting_task(const workers *pool);
+
 /* Call it periodically, from the thread that will destroy the pool. A thread that has been on the
  * same work for a whole period counts as blocked, and a spare takes its place for as long as that
  * lasts. So work that never ends holds up no other. There are up to 256 spares. */

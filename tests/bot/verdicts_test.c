@@ -243,3 +243,17 @@ Test(verdict, a_page_that_cannot_be_written_fails_the_run_but_spares_the_text)
     assert_contains(process_log(&bot), "cannot write /dev/full: No space");
     assert_contains(process_output(&bot), "1 of 1 clients connected");
 }
+
+Test(verdict, light_clients_on_several_threads_steer_and_churn_without_a_mirror)
+{
+    START_ARENA("--seed=1");
+    START_BOT("--clients=6", "--sessions=2", "--threads=3", "--light", "--churn=2", "--duration=2",
+              "--timeout=30", "--json");
+    expect_verdict(0, "Passed");
+    assert_contains(process_output(&bot), "\"entities\": null");
+    cr_assert_null(strstr(process_output(&bot), "\"late_inputs_percent\": null"));
+    assert_contains(process_log(&server), " left");
+
+    START_BOT("--light", "--verify");
+    process_expect_failure(&bot, 2, "--light keeps none");
+}

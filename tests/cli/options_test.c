@@ -54,12 +54,9 @@ Test(options, omitted_options_take_their_defaults)
 Test(options, values_of_the_wrong_form_or_range_are_refused)
 {
     static const char *const wrong[][7] = {
-        { "", ":1", "a:", "a:65536", "a:-1", "[::1]:1" },
-        { "", "0", "10", "-1", "1.5", " 2" },
-        { "-1", "18446744073709551616", "x" },
-        { "", "nan", "inf", "-1", "101", "5%" },
-        { "150-30", "30-", "30-501", "1-2-3" },
-        { "blue", "" },
+        { "", ":1", "a:", "a:65536", "a:-1", "::1:1" }, { "", "0", "10", "-1", "1.5", " 2" },
+        { "-1", "18446744073709551616", "x" },          { "", "nan", "inf", "-1", "101", "5%" },
+        { "150-30", "30-", "30-501", "1-2-3" },         { "blue", "" },
     };
     error problem;
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)

@@ -32,7 +32,7 @@ Test(startup, a_bad_option_is_named)
     EXPECT_FAILURE(2, "unknown option --turbo", "--turbo");
     EXPECT_FAILURE(2, "--game needs a value", "--game");
     EXPECT_FAILURE(2, "bad --workers '0'", "--workers", "0");
-    EXPECT_FAILURE(2, "bad --max-players '4001'", "--max-players", "4001");
+    EXPECT_FAILURE(2, "bad --max-players '60001'", "--max-players", "60001");
     EXPECT_FAILURE(2, "bad --listen 'a?b'", "--listen", "a\nb");
     EXPECT_FAILURE(2, "bad --set 'worlds'", "--set", "worlds");
 }

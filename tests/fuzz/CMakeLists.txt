@@ -31,6 +31,7 @@ function(fuzz_target name)
     add_dependencies(fuzzers ${programs})
 endfunction()
 
+fuzz_target(enet tickwire_enet)
 fuzz_target(handshake tickwire_connection)
 fuzz_target(session tickwire_fuzz_rig)
 fuzz_target(client tickwire_fuzz_rig tickwire_saves)

@@ -136,7 +136,7 @@ static void emit_stream(seed_sink *emit, stream_state state, send_queue *stream)
 static void emit_packet(void *emit, const ngtcp2_path *path, const uint8_t *packet, size_t size)
 {
     (void)path;
-    uint8_t seed[2 + UDP_MAX_SENT] = { FIRST_PACKET };
+    uint8_t seed[2 + DATAGRAM_MAX_SENT] = { FIRST_PACKET };
     memcpy(seed + 2, packet, size);
     (*(seed_sink **)emit)(seed, 2 + size);
 }

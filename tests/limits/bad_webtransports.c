@@ -30,13 +30,13 @@ void bad_webtransports_begin(const char *address)
 static void send_garbage(void)
 {
     static const uint8_t initial[] = { 0xc0, 0, 0, 0, 1, 8, 1, 2, 3, 4, 5, 6, 7, 8, 0, 0, 0x44, 0 };
-    uint8_t bytes[UDP_MAX_SENT];
+    socket_address server = socket_address_of(&bad.target->address, AF_INET);
+    uint8_t bytes[DATAGRAM_MAX_SENT];
     for (int count = 0; count < 10; count++) {
         for (size_t i = 0; i < sizeof bytes; i++)
             bytes[i] = (uint8_t)random_next(&bad.random);
         memcpy(bytes, initial, count % 2 ? sizeof initial : 0);
-        sendto(bad.garbage_socket, bytes, sizeof bytes, 0, &bad.target->address.sa,
-               sizeof bad.target->address.in);
+        sendto(bad.garbage_socket, bytes, sizeof bytes, 0, &server.any, sizeof server.v4);
     }
 }
 

@@ -62,10 +62,10 @@ Test(host, each_options_limit_is_exact)
     static const struct {
         const char *option;
         uint32_t limit;
-    } cases[] = { { "--workers", 256 },          { "--max-players", 4000 },
-                  { "--max-sessions", 4096 },    { "--max-entities", 67108864 },
-                  { "--max-saves", 100000000 },  { "--max-pending", 4000 },
-                  { "--max-per-address", 4000 }, { "--client-timeout", 3600 },
+    } cases[] = { { "--workers", 256 },           { "--max-players", 60000 },
+                  { "--max-sessions", 4096 },     { "--max-entities", 67108864 },
+                  { "--max-saves", 100000000 },   { "--max-pending", 60000 },
+                  { "--max-per-address", 60000 }, { "--client-timeout", 3600 },
                   { "--autosave", 86400 } };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_edge(option_of, cases[i].limit, option = cases[i].option);
@@ -150,7 +150,7 @@ Test(host, each_limit_on_an_admin_request_is_exact)
         uint32_t limit;
     } cases[] = { { "GET " DEFAULT "/entities?limit=", 1000 },
                   { "GET " DEFAULT "/tables?limit=", 1000 },
-                  { "GET " DEFAULT "/players?limit=", 4096 },
+                  { "GET " DEFAULT "/players?limit=", 65536 },
                   { "GET " DEFAULT "/map?limit=", 20000 },
                   { "GET " DEFAULT "/map?cells=", 256 } };
     START_LEDGER("--seed", "1");
@@ -258,14 +258,14 @@ Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
     enum { MAX_COUNT = 256 };
     static const char request[] = "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n";
     START_LEDGER("--seed", "1");
-    int connections[MAX_COUNT + 1];
+    int sockets[MAX_COUNT + 1];
     for (int i = 0; i <= MAX_COUNT; i++) {
-        connections[i] = stalled_request(ledger_daemon.admin, request);
+        sockets[i] = stalled_request(ledger_daemon.admin, request);
         cr_assert_eq(
-            is_answered_within(connections[i], i < MAX_COUNT ? AWAIT_LIMIT_SECONDS * 1000 : 200),
+            is_answered_within(sockets[i], i < MAX_COUNT ? AWAIT_LIMIT_SECONDS * 1000 : 200),
             i < MAX_COUNT, "%d", i);
     }
-    close(connections[0]);
-    cr_assert(is_answered_within(connections[MAX_COUNT], 5000));
+    close(sockets[0]);
+    cr_assert(is_answered_within(sockets[MAX_COUNT], 5000));
     ledger_stop();
 }

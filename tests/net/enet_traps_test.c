@@ -1,4 +1,4 @@
-/* Ways in which plain ENet would fail a server. */
+/* Our end of ENet against the library's, in the cases where that library would fail a server. */
 #include "tests/net/fixture.h"
 
 #include <stdio.h>
@@ -97,7 +97,8 @@ Test(enet, the_clients_mtu_may_lower_the_packet_size_but_not_raise_it)
 {
     fixture.clients[1].mtu = ENET_PROTOCOL_MAXIMUM_MTU;
     join(&fixture.clients[1]);
-    cr_assert_eq(fixture.last_admitted.join.max_packet_size, WIRE_MAX_PACKET);
+    cr_assert_eq(fixture.clients[1].peer->mtu, DATAGRAM_MAX_SENT);
+    cr_assert_eq(fixture.last_admitted.join.max_packet_size, 1170);
     client->mtu = ENET_PROTOCOL_MINIMUM_MTU;
     join(client);
     cr_assert_geq(fixture.last_admitted.join.max_packet_size, WIRE_MIN_PACKET);
@@ -130,38 +131,36 @@ Test(enet, a_lost_reliable_message_holds_back_no_snapshot)
     client->host->intercept = NULL;
 }
 
-static size_t largest_allocation;
+static size_t largest_datagram;
 
-static void *measuring_malloc(size_t size)
+static int measure_datagram(ENetHost *host, ENetEvent *event)
 {
-    largest_allocation = size > largest_allocation ? size : largest_allocation;
-    return malloc(size);
+    (void)event;
+    if (host->receivedDataLength > largest_datagram)
+        largest_datagram = host->receivedDataLength;
+    return 0;
 }
 
-Test(enet, a_fragment_cannot_make_the_server_allocate_what_it_claims)
+Test(enet, no_datagram_is_over_1200_bytes_either_way)
 {
-    server_send(join(client), MESSAGE_RELIABLE, 1); /* which raises the limit for a moment */
-    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
-    uint64_t before = net_statistics(fixture.server).datagrams_received;
+    uint32_t connection = join(client);
+    client->host->intercept = measure_datagram;
+    server_send(connection, MESSAGE_RELIABLE, 100000);
+    server_send(connection, MESSAGE_UNRELIABLE, fixture.last_admitted.join.max_packet_size);
+    AWAIT(client->reliable_count && client->unsequenced_count, run_all());
+    cr_assert_eq(largest_datagram, 1200);
+
+    client->host->totalSentData = client->host->totalSentPackets = 0;
+    raw_send_reliable(client, NULL, WIRE_MAX_FROM_CLIENT);
+    cr_assert_leq(client->host->totalSentData, 1200 * client->host->totalSentPackets);
+    AWAIT(fixture.messages[MESSAGE_RELIABLE], run_all());
+}
+
+Test(enet, a_fragment_that_claims_too_much_ends_the_connection)
+{
+    join(client);
     raw_send(client, WIRE_CHANNEL_RELIABLE, ENET_PACKET_FLAG_RELIABLE, NULL, WIRE_MAX_FROM_SERVER);
-    AWAIT(net_statistics(fixture.server).datagrams_received > before + 10, run_server());
-    cr_assert_leq(largest_allocation, ENET_PROTOCOL_MAXIMUM_MTU);
-}
-
-static void send_one_and_measure(void)
-{
-    uint32_t before = fixture.messages[MESSAGE_UNRELIABLE];
-    raw_send_unreliable(client, NULL, 8);
-    largest_allocation = 0;
-    AWAIT(fixture.messages[MESSAGE_UNRELIABLE] > before, run_server());
-}
-
-Test(enet, an_unreliable_message_costs_the_server_no_allocation)
-{
-    expect_alive(client, join(client));
-    enet_initialize_with_callbacks(ENET_VERSION, &(ENetCallbacks){ measuring_malloc, free, NULL });
-    /* One that shares its datagram with an acknowledgement or a ping does cost some. */
-    AWAIT(!largest_allocation, send_one_and_measure());
+    expect_goodbye(client, "1048576 bytes is over the limit");
 }
 
 Test(enet, a_quit_is_received_after_more_messages_than_enet_can_skip)
@@ -176,20 +175,46 @@ Test(enet, a_quit_is_received_after_more_messages_than_enet_can_skip)
     AWAIT(fixture.messages[MESSAGE_CLOSE], run_server());
 }
 
-Test(enet, runs_on_the_monotonic_clock)
+Test(enet, a_worker_sends_the_packets_of_open_connections_and_leaves_the_rest)
 {
-    raw_connect(client, fixture.port);
-    uint32_t before_ms = (uint32_t)(clock_now_us() / 1000);
-    raw_poll(client);
-    cr_assert_leq(client->host->serviceTime - before_ms, AWAIT_LIMIT_SECONDS * 1000);
+    enum { EACH = 150 };
+    static const char payload[WIRE_MAX_PACKET];
+    raw_client *other = &fixture.clients[1], *gone = &fixture.clients[2];
+    uint32_t ids[] = { join(client), join(other), join(gone) };
+    raw_quit(gone);
+    AWAIT(fixture.messages[MESSAGE_CLOSE], run_server());
+
+    message_batch outbox = { 0 };
+    message_batch_add(&outbox, &(message){ MESSAGE_RELIABLE, ids[0], 0, payload, 1 });
+    for (size_t i = 0; i < COUNT_OF(ids) * EACH; i++)
+        message_batch_add(&outbox, &(message){ MESSAGE_UNRELIABLE, ids[i / EACH], 0, payload, 5 });
+    packet_claims claims = { 0 };
+    net_lend(fixture.server);
+    cr_assert_eq(net_claim(fixture.server, &outbox, &claims), 2);
+    net_send_part(fixture.server, &claims, 0); /* it takes the rest of its last client's too */
+    AWAIT(client->unsequenced_count == EACH && other->unsequenced_count == EACH, run_all());
+    net_send_part(fixture.server, &claims, 1);
+    claims_remove_from(&claims, &outbox);
+    net_take_back(fixture.server, &claims);
+
+    net_send(fixture.server, &outbox);
+    AWAIT(client->reliable_count, run_all());
+    cr_assert_eq(client->unsequenced_count + gone->unsequenced_count, EACH);
+    cr_assert_eq(net_statistics(fixture.server).by_transport[TRANSPORT_ENET].sent_bytes,
+                 2 * EACH * 5 + 1);
+    array_free(&claims.all);
+    message_batch_free(&outbox);
 }
 
 TestSuite(enet_many_peers, .fini = fixture_stop);
 
-Test(enet_many_peers, connects_that_are_never_completed_release_their_peers)
+Test(enet_many_peers, connects_that_are_never_followed_up_keep_no_player_out)
 {
-    fixture_start((connections_config){ .max_clients = 1, .handshake_timeout_ms = 1000 });
-    send_connects("127.0.0.1", 1 + CONNECTION_SPARES);
+    fixture_start((connections_config){ .max_clients = 1, .max_pending = 1 });
+    for (int i = 0; i < 10; i++) {
+        send_connects("127.0.0.1", 2 * CONNECTION_SPARES);
+        run_server();
+    }
     expect_alive(client, join(client));
 }
 

@@ -60,7 +60,7 @@ Test(limits, a_flood_of_messages_drops_the_connection)
     cr_assert_leq(fixture.messages[MESSAGE_UNRELIABLE], CONNECTION_MAX_MESSAGES_PER_SECOND);
 }
 
-/* ENet ignores these by itself, so only their bytes can be counted. */
+/* The transport ignores these, so only their bytes can be counted. */
 static void send_oversize_fragments(void)
 {
     raw_send(offender, WIRE_CHANNEL_UNRELIABLE, ENET_PACKET_FLAG_UNRELIABLE_FRAGMENT, NULL, 50000);

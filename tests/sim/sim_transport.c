@@ -58,8 +58,7 @@ static void report(const transport_listener *listener, sim_peer *peer, message i
     } else if (item.kind == MESSAGE_CLOSE) {
         peer->closed = true;
         listener->closed(listener->context, &peer->base);
-    } else if (item.kind == MESSAGE_RELIABLE || !listener->received_early ||
-               !listener->received_early(listener->context, &peer->base, &item)) {
+    } else {
         listener->received(listener->context, &peer->base, &item);
     }
 }

@@ -1,3 +1,6 @@
+# The ENet library is the other end in tests of our own implementation of its protocol.
+pkg_check_modules(enet REQUIRED IMPORTED_TARGET GLOBAL libenet)
+
 tickwire_layer(test_support SOURCES players.c process.c raw_client.c scratch.c
     USES tickwire_secure PkgConfig::enet tickwire_cli tickwire_client PkgConfig::criterion)
 target_compile_definitions(tickwire_test_support PUBLIC

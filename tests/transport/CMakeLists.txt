@@ -1,5 +1,7 @@
-tickwire_test(transport SOURCES reordering_test.c retry_test.c transport_test.c
+tickwire_test(transport SOURCES retry_test.c transport_test.c
     USES tickwire_enet tickwire_test_support)
+tickwire_test(enet SOURCES enet_network.c enet_test.c lossy_join_test.c
+    USES tickwire_client_connection tickwire_connection tickwire_enet)
 tickwire_test(waiting SOURCES waiting_test.c USES tickwire_hosting)
 
 set(client_headers

@@ -16,7 +16,7 @@ declared() {
 # Names with an underscore first, or a version, belong to the toolchain and the C library.
 offered() {
     nm "$table" --defined-only --format=just-symbols "$file" |
-        grep -vE '^$|^_|@|^(data_start|enet_time_get)$' | sort -u
+        grep -vE '^$|^_|@|^data_start$' | sort -u
 }
 
 [[ $(declared "$@") ]]

@@ -64,8 +64,8 @@ while IFS=: read -r file directive; do
 done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol client_lib server)
 
 # The parts that the simulation runs get their bytes and their time as arguments.
-if grep -rE --include='*.[ch]' --exclude-dir={enet,websocket,webtransport} \
-    '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/(enet|websocket|webtransport)|common/cli)/)' \
+if grep -rE --include='*.[ch]' --exclude-dir={udp,websocket,webtransport} \
+    '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/(udp|websocket|webtransport)|common/cli)/)' \
     common/base protocol client_lib/{core,connection} \
     server/{calls,connection,ecs,json,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"

@@ -36,10 +36,11 @@ void bare_connect(bare_client *self, const webtransport_target *target, const ch
     cr_assert_not_null(self->via, "%s", problem.text);
 
     webtransport_endpoint *endpoint = &self->via->endpoint;
-    struct sockaddr_in local = loopback_address(from, 0);
+    net_address local = loopback_net_address(from, 0);
+    socket_address server = socket_address_of(&target->address, AF_INET);
     udp_close(&endpoint->socket);
-    cr_assert(udp_listen(&endpoint->socket, (struct sockaddr *)&local, 1 << 20));
-    cr_assert_eq(connect(endpoint->socket.descriptor, &target->address.sa, sizeof local), 0);
+    cr_assert(udp_listen(&endpoint->socket, &local, 1 << 20));
+    cr_assert_eq(connect(endpoint->socket.descriptor, &server.any, sizeof server.v4), 0);
 
     endpoint->base.listener =
         (transport_listener){ self, on_opened, on_received, .closed = on_closed };

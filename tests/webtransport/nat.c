@@ -11,6 +11,11 @@ struct sockaddr_in loopback_address(const char *ip, uint16_t port)
     return (struct sockaddr_in){ AF_INET, htons(port), .sin_addr = { inet_addr(ip) } };
 }
 
+net_address loopback_net_address(const char *ip, uint16_t port)
+{
+    return socket_address_read(&(socket_address){ .v4 = loopback_address(ip, port) }.any);
+}
+
 int loopback_socket(const char *ip)
 {
     struct sockaddr_in local = loopback_address(ip, 0);

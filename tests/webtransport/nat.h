@@ -3,6 +3,8 @@
 #ifndef TESTS_WEBTRANSPORT_NAT_H
 #define TESTS_WEBTRANSPORT_NAT_H
 
+#include "protocol/udp/socket_address.h"
+
 #include "protocol/wire/link.h"
 
 #include <netinet/in.h>
@@ -18,6 +20,7 @@ typedef struct nat {
 } nat;
 
 struct sockaddr_in loopback_address(const char *ip, uint16_t port);
+net_address loopback_net_address(const char *ip, uint16_t port);
 
 /* A socket that does not block, on a free port. */
 int loopback_socket(const char *ip);

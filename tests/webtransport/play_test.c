@@ -113,9 +113,9 @@ static nat router;
 static tw_client *connect_through_nat(const link_conditions *each_way, tw_client_options options)
 {
     prepare("https");
-    struct sockaddr_in *address = &((webtransport_target *)target.shared)->address.in;
-    nat_open(&router, ntohs(address->sin_port), each_way);
-    address->sin_port = htons(router.port);
+    net_address *address = &((webtransport_target *)target.shared)->address;
+    nat_open(&router, address->port, each_way);
+    address->port = router.port;
     options.timeout_ms = 30000;
     return connect_with(options);
 }

@@ -39,7 +39,7 @@ static uint32_t count_logged(const char *part)
 
 static void dial(const char *ip, uint16_t port)
 {
-    target.address.in = loopback_address(ip, port);
+    target.address = loopback_net_address(ip, port);
 }
 
 static uint16_t start_on(const char *ip, connections_config limits)
@@ -51,9 +51,8 @@ static uint16_t start_on(const char *ip, connections_config limits)
     fixture_start(limits);
     config.limits = &limits;
     certificates = certificates_open(&config, time(NULL), &problem);
-    struct sockaddr_in local = loopback_address(ip, 0);
-    webtransport_server *opened =
-        webtransport_server_open((struct sockaddr *)&local, &config, certificates, &problem);
+    net_address local = loopback_net_address(ip, 0);
+    webtransport_server *opened = webtransport_server_open(&local, &config, certificates, &problem);
     cr_assert(opened && net_add(fixture.server, webtransport_server_as_transport(opened), &problem),
               "%s", problem.text);
     server = (webtransport_endpoint *)opened;
@@ -203,10 +202,10 @@ Test(port, a_token_works_only_from_the_address_that_it_was_sent_to)
     datagram initial = intercept_first_packet();
     send_to_server(router.outside, &initial);
     datagram retry = await_datagram(router.outside, run_server);
-    const struct sockaddr *client = &clients[0].via->endpoint.socket.local.sa;
+    socket_address client = socket_address_of(&clients[0].via->endpoint.socket.local, AF_INET);
     while (recv(router.inside, initial.bytes, sizeof initial.bytes, 0) > 0)
         continue;
-    sendto(router.inside, retry.bytes, (size_t)retry.size, 0, client, udp_address_size(client));
+    sendto(router.inside, retry.bytes, (size_t)retry.size, 0, &client.any, sizeof client.v4);
     datagram with_token = await_datagram(router.inside, poll_first_client);
 
     int other = loopback_socket("127.0.0.2");
@@ -445,7 +444,7 @@ Test(port, a_client_gets_no_third_stream_and_ending_one_of_its_two_ends_the_conn
     ngtcp2_conn *conn = clients[0].session->quic.conn;
     cr_expect_eq(ngtcp2_conn_get_streams_bidi_left(conn), 0);
 
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
     ngtcp2_ssize size =
         ngtcp2_conn_write_stream(conn, NULL, NULL, packet, sizeof packet, NULL,
                                  NGTCP2_WRITE_STREAM_FLAG_FIN, 0, NULL, 0, clock_now_ns());
@@ -466,7 +465,7 @@ Test(port, resetting_unused_streams_earns_no_more_of_them)
     AWAIT(!clients[0].session || ngtcp2_conn_open_uni_stream(conn, &id, NULL) == 0, run());
     cr_assert_not_null(clients[0].session, "%s", clients[0].ending.text);
 
-    uint8_t packet[UDP_MAX_SENT];
+    uint8_t packet[DATAGRAM_MAX_SENT];
     ngtcp2_ssize size = ngtcp2_conn_write_stream(conn, NULL, NULL, packet, sizeof packet, NULL, 0,
                                                  id, (const uint8_t *)"!", 1, clock_now_ns());
     send(clients[0].via->endpoint.socket.descriptor, packet, (size_t)size, 0);

@@ -11,7 +11,7 @@ endif()
 
 # From the bottom up: a file calls only those before it.
 tickwire_layer(load_test
-    SOURCES input_generator.c event_rates.c pace.c bot.c report.c sessions.c component_bytes.c
+    SOURCES input_generator.c event_rates.c pace.c drivers.c bot.c report.c sessions.c component_bytes.c
         timeline.c outcome.c headline.c summary.c print.c load_test.c json.c chart.c html.c
     USES tickwire_bot_target tickwire_tickets PkgConfig::jansson PkgConfig::uv)
 

@@ -1,5 +1,6 @@
 #include "tools/bot/bot.h"
 
+#include "client_lib/core/client.h"
 #include "common/base/array.h"
 #include "common/base/random.h"
 #include "common/cli/clock.h"
@@ -10,13 +11,32 @@
 #define MIN_WINDOW_SECONDS 0.2 /* a rate measured over less time is mostly noise */
 
 static void on_timer(uv_timer_t *timer);
+static void on_readable(uv_poll_t *readable, int status, int events);
+
+/* The time is read under the lock, so that the clock never goes back. */
+static session_pace *lock_pace(const bot *self)
+{
+    uv_mutex_lock(&self->setup->pace_lock);
+    pace_clock_advance(self->pace->clock, clock_now_seconds());
+    return self->pace;
+}
+
+static void unlock_pace(const bot *self)
+{
+    uv_mutex_unlock(&self->setup->pace_lock);
+}
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    ((bot *)handle->data)->open_handles--;
+}
 
 static void close_handles(bot *self)
 {
     uv_handle_t *handles[] = { (uv_handle_t *)&self->readable, (uv_handle_t *)&self->timer };
     for (size_t i = 0; i < COUNT_OF(handles); i++)
         if (handles[i]->loop && !uv_is_closing(handles[i]))
-            uv_close(handles[i], NULL);
+            uv_close(handles[i], on_handle_closed);
 }
 
 void bot_free(bot *self)
@@ -39,8 +59,10 @@ void bot_leave(bot *self)
 
 static void fail(bot *self, const char *reason)
 {
-    if (self->state == BOT_PLAYING)
-        pace_leave(self->pace);
+    if (self->state == BOT_PLAYING) {
+        pace_leave(lock_pace(self));
+        unlock_pace(self);
+    }
     self->state = self->state == BOT_PLAYING ? BOT_DROPPED : BOT_FAILED;
     self->closed_seconds = clock_now_seconds();
     error_set(&self->failure, "%s", reason);
@@ -96,16 +118,19 @@ static void begin_play(bot *self, double now_seconds)
     const tw_client_status *status = tw_client_get_status(self->client);
     self->tick = status->tick;
     self->transfers = self->tick_offset = 0;
-    pace_join(self->pace, status->tick, status->tick_rate);
+    pace_join(lock_pace(self), status->tick, status->tick_rate);
+    unlock_pace(self);
     allocate_input(self, status);
 }
 
 /* The bot still counts for the session that it joined, so its ticks go on from that one's. */
 static uint64_t follow_tick(bot *self, const tw_client_status *status)
 {
-    if (status->transfers != self->transfers)
-        self->tick_offset =
-            (self->pace->tick > self->tick ? self->pace->tick : self->tick) - status->tick;
+    if (status->transfers != self->transfers) {
+        uint64_t newest = lock_pace(self)->tick;
+        unlock_pace(self);
+        self->tick_offset = (newest > self->tick ? newest : self->tick) - status->tick;
+    }
     self->transfers = status->transfers;
     return status->tick + self->tick_offset;
 }
@@ -116,11 +141,12 @@ static void play(bot *self, bool resuming, double now_seconds)
     self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
     uint64_t tick = follow_tick(self, status);
-    pace_observe(self->pace, tick, status->tick_rate);
     if (status->schemas != self->schemas)
         allocate_input(self, status);
     if (tick <= self->tick)
         return;
+    pace_observe(lock_pace(self), tick, status->tick_rate);
+    unlock_pace(self);
 
     /* Measuring starts here, because the welcome's tick may be old by the time it arrives. */
     if (self->first_tick_seconds == 0) {
@@ -132,25 +158,39 @@ static void play(bot *self, bool resuming, double now_seconds)
     if (self->input)
         update_input(self, status, seconds);
     error problem;
-    if (!event_rates_send(self->events, self->client, &self->generator, seconds,
+    if (!event_rates_send(self->setup->events, self->client, &self->generator, seconds,
                           &self->totals.events_sent, &problem))
         fail(self, problem.text);
+}
+
+/* A light client that steers is polled only for each input, as a game is once in each frame. */
+static void await_next_poll(bot *self)
+{
+    double due_seconds = self->setup->light ? client_next_input_seconds(self->client) : INFINITY;
+    if (isfinite(due_seconds)) {
+        if (uv_is_active((uv_handle_t *)&self->readable))
+            uv_poll_stop(&self->readable);
+    } else {
+        due_seconds = tw_client_next_poll_seconds(self->client);
+        if (!uv_is_active((uv_handle_t *)&self->readable))
+            uv_poll_start(&self->readable, UV_READABLE, on_readable);
+    }
+    /* At least 1 ms: a zero timer that restarts itself keeps libuv from reading the sockets. */
+    double wait_ms = ceil(due_seconds * 1000 - (double)uv_now(self->timer.loop));
+    uv_timer_start(&self->timer, on_timer, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
 }
 
 static void poll_client(bot *self)
 {
     double now_seconds = clock_now_seconds();
-    pace_clock_advance(self->pace->clock, now_seconds);
     uint32_t state = tw_client_poll(self->client, now_seconds);
     if (state == TW_CLOSED) {
-        error reason = target_failure(self->target, self->client);
+        error reason = target_failure(self->setup->target, self->client);
         fail(self, reason.text);
         return;
     }
 
-    /* At least 1 ms: a zero timer that restarts itself keeps libuv from reading the sockets. */
-    double wait_ms = ceil((tw_client_next_poll_seconds(self->client) - now_seconds) * 1000);
-    uv_timer_start(&self->timer, on_timer, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
+    await_next_poll(self);
 
     const char *waiting = tw_client_get_status(self->client)->waiting;
     if (self->state == BOT_PLAYING)
@@ -168,35 +208,36 @@ static void on_timer(uv_timer_t *timer)
 
 static void on_readable(uv_poll_t *readable, int status, int events)
 {
-    (void)events;
-    if (status < 0) /* libuv stops watching after an error; poll_client reads it */
-        uv_poll_start(readable, UV_READABLE, on_readable);
+    (void)status, (void)events; /* after an error, poll_client reads it and watches again */
     poll_client(readable->data);
 }
 
 static int watch_socket(bot *self, uv_loop_t *loop)
 {
-    int socket = target_descriptor(self->target, self->client);
+    int socket = target_descriptor(self->setup->target, self->client);
     if (socket < 0)
         return 0; /* the client is closed, and its first poll gives the reason */
     int result = uv_poll_init(loop, &self->readable, socket);
     self->readable.data = self;
-    return result ? result : uv_poll_start(&self->readable, UV_READABLE, on_readable);
+    self->open_handles += result == 0;
+    return result;
 }
 
-void bot_start(bot *self, uv_loop_t *loop, const bot_target *target,
-               const tw_client_options *options, const event_rates *events, session_pace *pace)
+void bot_start(bot *self, uv_loop_t *loop, bot_setup *setup, const tw_client_options *options,
+               session_pace *pace)
 {
-    self->target = target;
+    self->setup = setup;
     self->pace = pace;
-    self->events = events;
     self->state = BOT_CONNECTING;
     self->started_seconds = clock_now_seconds();
     self->timeout_seconds = options->timeout_ms / 1e3;
-    self->client = target_connect(target, options);
+    self->client = target_connect(setup->target, options);
+    if (self->client && setup->light)
+        client_skip_records(self->client);
     self->generator = (input_generator){ random_mix(options->seed), pick_target, self->client };
     uv_timer_init(loop, &self->timer);
     self->timer.data = self;
+    self->open_handles = 1;
 
     int result = self->client ? watch_socket(self, loop) : UV_ENOMEM;
     if (result)
@@ -254,7 +295,7 @@ void bot_sample(bot *self)
     tw_column all;
     tw_client_column(self->client, NULL, &all);
     window->entity_total += all.count;
-    window->entity_samples++;
+    window->entity_samples += !self->setup->light;
     window->round_trip_total_ms += status->round_trip_ms;
     window->round_trip_samples += status->round_trip_ms > 0;
 }

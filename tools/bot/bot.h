@@ -52,18 +52,26 @@ typedef struct bot_totals {
     error mismatch;
 } bot_totals;
 
+/* What all the bots of a test have in common. */
+typedef struct bot_setup {
+    const bot_target *target;
+    const event_rates *events;
+    bool light;
+    uv_mutex_t pace_lock; /* for the sessions' paces, which bots on several threads share */
+} bot_setup;
+
 /* A zeroed bot is waiting. Once started, it must not move in memory. */
 typedef struct bot {
     bot_state state;
     bool resuming;
     error failure; /* why it failed, was dropped or stalled */
-    const bot_target *target;
+    bot_setup *setup;
     tw_client *client;
     uv_poll_t readable;
     uv_timer_t timer;
+    uint32_t open_handles;
 
     input_generator generator;
-    const event_rates *events;
     void *input;
     uint32_t schemas; /* the client's schema count when `input` was allocated */
     uint64_t tick;
@@ -78,13 +86,13 @@ typedef struct bot {
     bot_window window;
 } bot;
 
-void bot_start(bot *self, uv_loop_t *loop, const bot_target *target,
-               const tw_client_options *options, const event_rates *events, session_pace *pace);
+void bot_start(bot *self, uv_loop_t *loop, bot_setup *setup, const tw_client_options *options,
+               session_pace *pace);
 
 /* Call it only after the bot's libuv handles have closed. */
 void bot_free(bot *self);
 
-/* Quits the game. The bot is waiting, and may start again once the loop has run. */
+/* Quits the game. The bot is waiting, and may start again once it has no open handles. */
 void bot_leave(bot *self);
 
 /* Counts the bot as dropped if it is still trying to resume. */

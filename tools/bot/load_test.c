@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 #include "common/tickets/ticket.h"
+#include "tools/bot/drivers.h"
 #include "tools/bot/print.h"
 #include "tools/bot/sessions.h"
 
@@ -24,7 +25,7 @@ typedef enum step_phase {
 
 /* The resources that this process has used so far. */
 typedef struct usage {
-    double seconds, cpu_seconds, idle_seconds, peak_bytes;
+    double seconds, cpu_seconds, peak_bytes;
 } usage;
 
 typedef struct load_test {
@@ -33,6 +34,8 @@ typedef struct load_test {
     error *problem;
     bool aborted; /* the test cannot continue, and `problem` says why */
     bot *bots;
+    bot_setup setup;
+    drivers *threads;
     bot_sessions sessions;
     double *scratch;
     uint64_t random;
@@ -46,15 +49,35 @@ typedef struct load_test {
     double played_before;       /* seconds played by all clients before this window */
 
     uv_loop_t loop;
+    uv_prepare_t before_sleep;
+    bool paused;
     uv_timer_t join_timer; /* runs the ramp, then any churn, and then the closing */
     uv_timer_t step_timer;
     uv_timer_t report_timer;
     uv_signal_t interrupt, terminate;
 } load_test;
 
+/* Each callback starts with this. The drivers run again before the loop sleeps. */
+static load_test *pause_bots(const uv_loop_t *loop)
+{
+    load_test *self = loop->data;
+    if (!self->paused)
+        drivers_pause(self->threads);
+    self->paused = true;
+    return self;
+}
+
+static void resume_bots(uv_prepare_t *before_sleep)
+{
+    load_test *self = before_sleep->loop->data;
+    if (self->paused)
+        drivers_resume(self->threads);
+    self->paused = false;
+}
+
 /* Measuring. */
 
-static usage usage_now(load_test *self)
+static usage usage_now(void)
 {
     uv_rusage_t used = { 0 };
     uv_getrusage(&used);
@@ -62,7 +85,6 @@ static usage usage_now(load_test *self)
         .seconds = clock_now_seconds(),
         .cpu_seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
                        (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6,
-        .idle_seconds = (double)uv_metrics_idle_time(&self->loop) / 1e9,
         .peak_bytes = (double)used.ru_maxrss * 1024,
     };
 }
@@ -72,7 +94,7 @@ static void update_report(load_test *self)
     for (uint32_t i = 0; i < self->started; i++)
         bot_sample(&self->bots[i]);
 
-    usage now = usage_now(self), then = self->at_window;
+    usage now = usage_now(), then = self->at_window;
     report *result = &self->result->last;
     report_gather(result, self->bots, self->wanted, now.seconds, self->scratch);
     result->verifying = self->config->client.verify;
@@ -83,9 +105,8 @@ static void update_report(load_test *self)
 
     /* A minimum duration, because the load over a very short time is meaningless. */
     double seconds = fmax(now.seconds - then.seconds, REPORT_INTERVAL_MS / 1000.0);
-    double busy_seconds = now.seconds - then.seconds - (now.idle_seconds - then.idle_seconds);
     result->cpu_percent = 100 * (now.cpu_seconds - then.cpu_seconds) / seconds;
-    result->busy_percent = 100 * busy_seconds / seconds;
+    result->busy_percent = 100 * drivers_busy_seconds(self->threads) / seconds;
 }
 
 static void record_sample(load_test *self)
@@ -122,7 +143,8 @@ static void count_components(load_test *self, const bot *player, double weight)
 
 static void open_window(load_test *self)
 {
-    self->at_window = usage_now(self);
+    self->at_window = usage_now();
+    drivers_restart_busy_time(self->threads);
     pace_clock_advance(&self->sessions.clock, self->at_window.seconds);
     pace_open_window(&self->sessions.clock, self->sessions.paces, self->sessions.count);
     self->result->components.count = 0;
@@ -200,15 +222,17 @@ static void start_bot(load_test *self, uint32_t index)
     if (config->secret.size)
         options.ticket = ticket;
     if (!config->secret.size || issue_ticket(self, &options, ticket))
-        bot_start(&self->bots[index], &self->loop, &config->target, &options, &config->events,
-                  sessions_pace_of(&self->sessions, index));
+        bot_start(&self->bots[index], drivers_loop_for(self->threads, index), &self->setup,
+                  &options, sessions_pace_of(&self->sessions, index));
 }
 
-/* Restarts the bots that left on the previous call. Their handles have closed by now. */
+/* Restarts the bots that have left, as soon as their drivers have closed their handles. */
 static void rejoin(load_test *self)
 {
     for (; self->rejoined < self->left; self->rejoined++) {
         uint32_t index = (uint32_t)(self->rejoined % self->started);
+        if (self->bots[index].state == BOT_WAITING && self->bots[index].open_handles)
+            return;
         if (self->bots[index].state == BOT_WAITING)
             start_bot(self, index);
     }
@@ -216,7 +240,7 @@ static void rejoin(load_test *self)
 
 static void on_churn(uv_timer_t *timer)
 {
-    load_test *self = timer->loop->data;
+    load_test *self = pause_bots(timer->loop);
     rejoin(self);
     double due = (clock_now_seconds() - self->at_window.seconds) * self->config->churn_per_second;
     for (; (double)self->left + 1 <= due; self->left++) {
@@ -244,7 +268,7 @@ static void on_time_up(uv_timer_t *timer);
 
 static void on_ramp(uv_timer_t *timer)
 {
-    load_test *self = timer->loop->data;
+    load_test *self = pause_bots(timer->loop);
     const load_test_config *config = self->config;
     rejoin(self);
     double due = (clock_now_seconds() - self->at_window.seconds) * config->joins_per_second;
@@ -290,9 +314,10 @@ static void finish(load_test *self)
 
 static void on_closing(uv_timer_t *timer)
 {
-    load_test *self = timer->loop->data;
+    load_test *self = pause_bots(timer->loop);
     rejoin(self);
-    if (!self->aborted && sessions_await_tick(&self->sessions, self->bots, self->started))
+    if (!self->aborted && (self->rejoined < self->left ||
+                           sessions_await_tick(&self->sessions, self->bots, self->started)))
         return;
 
     bool held = judge_window(self);
@@ -306,7 +331,7 @@ static void on_closing(uv_timer_t *timer)
 
 static void on_time_up(uv_timer_t *timer)
 {
-    load_test *self = timer->loop->data;
+    load_test *self = pause_bots(timer->loop);
     close_window(self);
     uv_timer_stop(&self->step_timer);
     uv_timer_start(&self->join_timer, on_closing, JOIN_INTERVAL_MS, JOIN_INTERVAL_MS);
@@ -314,7 +339,7 @@ static void on_time_up(uv_timer_t *timer)
 
 static void on_report_timer(uv_timer_t *timer)
 {
-    load_test *self = timer->loop->data;
+    load_test *self = pause_bots(timer->loop);
     pace_clock_advance(&self->sessions.clock, clock_now_seconds());
     if (self->phase == PHASE_CLOSING)
         return;
@@ -332,7 +357,7 @@ static void on_report_timer(uv_timer_t *timer)
 static void on_signal(uv_signal_t *handle, int number)
 {
     (void)number;
-    load_test *self = handle->loop->data;
+    load_test *self = pause_bots(handle->loop);
     self->result->interrupted = true;
     if (self->phase != PHASE_CLOSING)
         close_window(self);
@@ -344,20 +369,22 @@ static void run_loop(load_test *self)
 {
     uv_loop_t *loop = &self->loop;
     loop->data = self;
-    uv_loop_configure(loop, UV_METRICS_IDLE_TIME);
     uv_timer_init(loop, &self->join_timer);
     uv_timer_init(loop, &self->step_timer);
     uv_timer_init(loop, &self->report_timer);
+    uv_prepare_init(loop, &self->before_sleep);
+    uv_prepare_start(&self->before_sleep, resume_bots);
     uv_signal_init(loop, &self->interrupt);
     uv_signal_init(loop, &self->terminate);
 
-    self->at_launch = usage_now(self);
+    self->at_launch = usage_now();
     begin_step(self);
     uv_timer_start(&self->report_timer, on_report_timer, REPORT_INTERVAL_MS, REPORT_INTERVAL_MS);
     uv_signal_start(&self->interrupt, on_signal, SIGINT);
     uv_signal_start(&self->terminate, on_signal, SIGTERM);
     uv_run(loop, UV_RUN_DEFAULT);
     uv_loop_close(loop);
+    drivers_destroy(self->threads);
 }
 
 bool load_test_run(const load_test_config *config, outcome *result, error *problem)
@@ -368,6 +395,8 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
         .result = result,
         .problem = problem,
         .bots = calloc(config->clients, sizeof *self.bots),
+        .setup = { &config->target, &config->events, .light = config->light },
+        .paused = true,
         .sessions = { .paces = calloc(config->sessions, sizeof(session_pace)),
                       .count = config->sessions,
                       .max_delay_seconds = max_delay_ms / 1000,
@@ -381,6 +410,10 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
     if (status == 0)
         status = uv_random(NULL, NULL, &self.run_id, sizeof self.run_id, 0, NULL);
     if (status == 0)
+        status = uv_mutex_init(&self.setup.pace_lock);
+    self.threads = status ? NULL : drivers_create(config->threads, config->clients, problem);
+    self.aborted = !self.threads;
+    if (self.threads)
         run_loop(&self);
 
     for (uint32_t i = 0; i < self.started; i++)

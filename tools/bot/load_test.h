@@ -14,6 +14,8 @@ typedef struct load_test_config {
     const char *audience;
     event_rates events;
 
+    bool light;
+    uint32_t threads; /* zero to choose for the clients and the machine */
     uint32_t clients;
     uint32_t step; /* clients to add at a time; zero for all at once */
     uint32_t sessions;

@@ -2,6 +2,7 @@
 #include "common/cli/descriptors.h"
 #include "common/cli/options.h"
 #include "tools/bot/descriptors.h"
+#include "tools/bot/drivers.h"
 #include "tools/bot/html.h"
 #include "tools/bot/json.h"
 #include "tools/bot/load_test.h"
@@ -36,6 +37,8 @@ static void check_command(const command *self, const program_spec *program)
     if (config->step > config->clients)
         options_refuse(program, "--step %u needs at least as many --clients, the most to try",
                        config->step);
+    if (config->light && self->verify)
+        options_refuse(program, "--verify compares mirrors, and --light keeps none");
     if (config->client.ticket && self->secret_path)
         options_refuse(program, "give --ticket or --ticket-secret-file, not both");
     if (config->client.ticket && (config->clients > 1 || config->churn_per_second > 0))
@@ -85,6 +88,10 @@ static void read_command(command *self, int argc, char **argv)
           .count = &config->sessions, .min = 1, .max = MAX_CLIENTS },
         { "session", "NAME", "Join this session instead of the default",
           .text = &config->client.session },
+        { "light", .help = "Keep no mirror, so that each client costs the bot less",
+          .flag = &config->light },
+        { "threads", "N", "For the clients (default: one for each 1,000, up to one for each core)",
+          .count = &config->threads, .min = 1, .max = DRIVERS_MAX },
         { "duration", "S", "Seconds to play once all have joined", "10",
           .number = &config->duration_seconds, .min = 0.1, .max = 1e7 },
         { "ramp", "N", "Clients that join each second", "250", .number = &config->joins_per_second,

@@ -43,7 +43,7 @@ typedef struct report {
     bool verifying;
     double seconds;      /* of play, after the ramp */
     double cpu_percent;  /* of one core */
-    double busy_percent; /* the time in which the loop was not waiting */
+    double busy_percent; /* of the thread that waited least */
     double bytes_per_client;
 } report;
 

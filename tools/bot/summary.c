@@ -64,7 +64,7 @@ void summary_list_problems(const outcome *result, line_writer *write, void *cont
     if (report_is_bottleneck(last)) {
         snprintf(line, sizeof line,
                  "the bot itself was busy %.0f%% of the time, so these figures understate the "
-                 "server: spread the clients over more processes or machines",
+                 "server: try --light, more --threads, or more machines",
                  last->busy_percent);
         write(context, line);
     }

@@ -1,23 +1,23 @@
 #include "tools/bot/websocket_client.h"
 
 #include "protocol/secure/cipher.h"
+#include "protocol/udp/socket_address.h"
 #include "protocol/websocket/framing.h"
 #include "protocol/websocket/tcp_stream.h"
 #include "protocol/websocket/upgrade.h"
 #include "protocol/wire/wire.h"
 #include "tools/bot/trust.h"
 
-#include <arpa/inet.h>
 #include <assert.h>
 #include <errno.h>
-#include <netdb.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
 enum { MAX_SOCKETS = 2 }; /* the active connection, and one that may replace it */
 
 typedef struct shared_setup {
-    struct sockaddr_in server;
+    net_address server;
+    bare_host name;                         /* GnuTLS keeps a pointer to it */
     gnutls_certificate_credentials_t trust; /* for wss:// */
 } shared_setup;
 
@@ -154,8 +154,8 @@ static bool poll_sockets(transport *base)
 static bool start_tls(gnutls_session_t *tls, const bot_target *target)
 {
     const shared_setup *setup = target->shared;
-    const char *host = target->server.host;
-    bool is_name = inet_pton(AF_INET, host, &(struct in_addr){ 0 }) != 1;
+    const char *host = setup->name.text;
+    bool is_name = !socket_host_is_literal(&target->server);
     if (gnutls_init(tls, GNUTLS_CLIENT | GNUTLS_NONBLOCK) < 0)
         return false;
     gnutls_session_set_verify_cert(*tls, host, 0);
@@ -171,9 +171,10 @@ static tcp_stream *open_stream(const bot_target *target, error *problem)
 {
     const shared_setup *setup = target->shared;
     gnutls_session_t tls = NULL;
-    int opened = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    socket_address server = socket_address_of(&setup->server, socket_family(&setup->server));
+    int opened = socket_open(server.any.sa_family, SOCK_STREAM);
     if (opened >= 0 &&
-        (connect(opened, (const struct sockaddr *)&setup->server, sizeof setup->server) == 0 ||
+        (connect(opened, &server.any, socket_address_size(&server.any)) == 0 ||
          errno == EINPROGRESS) &&
         (!setup->trust || start_tls(&tls, target)))
         return tcp_stream_create(opened, tls);
@@ -245,13 +246,8 @@ static bool prepare_plain(bot_target *target, error *problem)
     shared_setup *setup = target->shared = allocate_or_fail(sizeof *setup, problem);
     if (!setup)
         return false;
-    struct addrinfo *found;
-    if (getaddrinfo(target->server.host, NULL, &(struct addrinfo){ .ai_family = AF_INET }, &found))
-        return error_fail(problem, "unknown host '%s'", target->server.host);
-    memcpy(&setup->server, found->ai_addr, sizeof setup->server);
-    setup->server.sin_port = htons(target->server.port);
-    freeaddrinfo(found);
-    return true;
+    setup->name = address_bare_host(&target->server);
+    return socket_resolve(&target->server, &setup->server, problem);
 }
 
 static bool prepare_secure(bot_target *target, error *problem)

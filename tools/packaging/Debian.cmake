@@ -23,7 +23,7 @@ set(CPACK_DEBIAN_SERVER_DESCRIPTION "The daemon, which runs a game on a fixed ti
 players, with a load-testing bot, an admin tool and an example game. Also
 the headers for writing games, and the client library.")
 set(CPACK_DEBIAN_SERVER_PACKAGE_DEPENDS procps) # for the `kill` that reloads the service
-set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS "tickwire-view, libenet-dev, libmsgpack-dev, libsodium-dev")
+set(CPACK_DEBIAN_SERVER_PACKAGE_SUGGESTS "tickwire-view, libmsgpack-dev, libsodium-dev")
 file(GLOB CPACK_DEBIAN_SERVER_PACKAGE_CONTROL_EXTRA debian/*)
 
 if(TARGET tickwire-view)

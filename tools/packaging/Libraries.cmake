@@ -15,7 +15,7 @@ endfunction()
 set(libraries tickwire_client tickwire_client_shared)
 set(modules tickwire-client)
 tickwire_static_link_flags(client_link_flags tickwire_client
-    ${enet_LDFLAGS} ${msgpack_LDFLAGS} ${sodium_LDFLAGS})
+    ${msgpack_LDFLAGS} ${sodium_LDFLAGS})
 if(NOT TICKWIRE_CLIENT_ONLY)
     list(APPEND libraries tickwire_game_headers tickwire_ecs_whole)
     list(APPEND modules tickwire-game tickwire-ecs)

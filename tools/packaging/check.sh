@@ -48,7 +48,7 @@ check_deb() {
 
     quietly apt-get install --simulate ./*.deb
     depends=$(dpkg-deb --field tickwire_*.deb Depends)
-    [[ $depends == *libenet* && $depends == *procps* && $depends != *sdl* ]] || fail "the server depends on: $depends"
+    [[ $depends == *libsodium* && $depends == *procps* && $depends != *sdl* ]] || fail "the server depends on: $depends"
     for package in *.deb; do
         dpkg-deb --extract "$package" unpacked
     done
@@ -57,11 +57,11 @@ check_deb() {
     check_installation "$PWD/unpacked/usr"
 }
 
-# pkg-config is shown the client's three libraries and no others.
+# pkg-config is shown the client's two libraries and no others.
 check_client() {
     local module kind
     mkdir modules user
-    for module in libenet libsodium msgpack msgpack-c; do
+    for module in libsodium msgpack msgpack-c; do
         ! pkg-config --exists "$module" || cp "$(pkg-config --variable=pcfiledir "$module")/$module.pc" modules
     done
     PKG_CONFIG_LIBDIR=$PWD/modules install_with -D TICKWIRE_CLIENT_ONLY=ON

@@ -163,7 +163,7 @@ export class World {
   }
 }
 
-function quantise(entity) {
+export function quantise(entity) {
   const x = Math.round(entity.x * 100);
   const y = Math.round(entity.y * 100);
   const angle = walks(entity) ? Math.round((entity.angle / TURN) * 1024) & 1023 : 0;

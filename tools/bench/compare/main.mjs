@@ -3,50 +3,22 @@ import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { chart } from "./chart.mjs";
+import { DAEMON_GROUPS } from "./daemon.mjs";
 import { colyseus, Programs } from "./programs.mjs";
+import { atLeast, atMost, line, medianRound, ratioRow, row, show } from "./table.mjs";
 
-const show = (value) =>
-  value.toLocaleString(
-    "en",
-    value >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
+const alternate = (runs, time) =>
+  medianRound(
+    options.rounds,
+    async () => [await runs[0](), await runs[1]()],
+    ([above, below]) => time(above) / time(below),
   );
-
-function line(figure, measured, target, verdict) {
-  console.log(
-    `| ${figure.padEnd(62)} | ${measured.padEnd(28)} | ${target.padEnd(14)} | ${verdict.padEnd(6)} |`,
-  );
-}
-
-const atMost = (limit) => ({ label: `at most ${show(limit)}`, met: (value) => value <= limit });
-const atLeast = (limit) => ({ label: `at least ${show(limit)}`, met: (value) => value >= limit });
-
-function row(figure, value, target, detail = "") {
-  line(
-    figure,
-    show(value) + detail,
-    target?.label ?? "",
-    !target || target.met(value) ? "" : "missed",
-  );
-}
-
-function ratioRow(figure, [above, below], unit, target) {
-  row(figure, above / below, target, ` (${show(above)} / ${show(below)} ${unit})`);
-}
-
-// Alternates the two runs, so that both see the same load. Returns the round with the median ratio.
-async function alternate(runs, time) {
-  const rounds = [];
-  while (rounds.length < options.rounds) rounds.push([await runs[0](), await runs[1]()]);
-  const ratio = ([above, below]) => time(above) / time(below);
-  return rounds.sort((a, b) => ratio(a) - ratio(b))[(rounds.length - 1) >> 1];
-}
 
 const replication =
   (...args) =>
   () =>
     programs.bench("replication", ...args, "--seed", options.seed);
 const perUpdate = (result) => result.ns_per_update;
-const lostClients = (run) => run.clients - run.connected + run.dropped;
 const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
 
 async function peers() {
@@ -81,68 +53,6 @@ async function peers() {
     times.pairs.push({ scene, ours: perUpdate(ours), peer: perUpdate(theirs) });
   }
   if (options.chart) writeFileSync(options.chart, chart([sizes, times], show));
-}
-
-// --verify adds work that real players do not cause, so it gets a separate run.
-async function bots() {
-  const [clients, tickRate] = [1000, 30];
-  const played = await programs.play("plaza", clients, options.seconds);
-  const floor = await programs.floor(played, tickRate, Math.min(options.seconds, 15));
-  const verified = await programs.play("plaza", clients, options.seconds, "--verify");
-  row(
-    `plaza, 1,000 bots for ${options.seconds} s: ticks a second`,
-    played.ticks_per_second,
-    atLeast(tickRate - 0.1),
-  );
-  const lost = lostClients(played) + lostClients(verified);
-  row("The same: clients that failed or dropped", lost, atMost(0));
-  row("The same: mismatches", verified.mismatches, atMost(0), ` of ${show(verified.verified)}`);
-  ratioRow(
-    "The same: CPU, daemon over transport floor",
-    [played.daemon_cpu_percent, floor.cpu_percent],
-    "%",
-    atMost(1.5),
-  );
-  row(
-    "The same: KiB for each client in the daemon",
-    played.daemon_bytes_per_client / 1024,
-    atMost(64),
-  );
-  row("The same: KiB for each client in the bot", played.bot_bytes_per_client / 1024, atMost(256));
-  row("The same: bot's CPU, % of a core", played.bot_cpu_percent);
-  row("The same: late inputs, %", played.late_inputs_percent);
-  row("The same: bytes a second to each client", played.down_bytes_per_client_per_second);
-}
-
-async function sessions() {
-  for (const clients of [1000, 2000]) {
-    const count = clients / 8;
-    const played = await programs.play("rooms", clients, 15, "--sessions", count);
-    const name = `rooms, ${show(clients)} bots in ${count} sessions`;
-    row(`${name}: ticks a second`, played.ticks_per_second, atLeast(29.9));
-    row("The same: daemon's CPU, % of a core", played.daemon_cpu_percent);
-    row("The same: KiB for each client in the daemon", played.daemon_bytes_per_client / 1024);
-    row("The same: bot's CPU, % of a core", played.bot_cpu_percent);
-  }
-}
-
-// In `rooms` the game and its replication cost little, so the transport's share is at its largest.
-async function transports() {
-  const [clients, seconds] = [500, 13];
-  for (const [scene, spread] of Object.entries({ plaza: [], rooms: ["--sessions", clients >> 3] })) {
-    let enet;
-    for (const transport of ["ENet", "WebSocket", "WebTransport"]) {
-      const run = await programs.playOn(transport, scene, clients, seconds, ...spread);
-      const name = `${scene}, 500 bots on ${transport}`;
-      enet ??= run;
-      row(`${name}: ticks a second`, run.ticks_per_second, atLeast(29.8));
-      row("The same: clients that failed or dropped", lostClients(run), atMost(0));
-      const cpu = [run, enet].map((each) => each.daemon_cpu_percent);
-      if (run !== enet) ratioRow("The same: daemon's CPU, over ENet's", cpu, "%", atMost(2));
-      row("The same: KiB for each client in the daemon", run.daemon_bytes_per_client / 1024);
-      row("The same: bot's CPU, % of a core", run.bot_cpu_percent);
-    }
-  }
 }
 
 async function sleepy() {
@@ -220,16 +130,17 @@ async function motion() {
   }
 }
 
-const GROUPS = { motion, peers, bots, sessions, transports, sleepy, crowd, scale, jitter };
+const GROUPS = { ...DAEMON_GROUPS, motion, peers, sleepy, crowd, scale, jitter };
 
 const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
 
 Groups, of which all run by default: ${Object.keys(GROUPS).join(", ")}
 
   --rounds N    Times to run each timed pair (3)
-  --seconds S   How long real bots play, from 5 to 600 (60)
+  --seconds S   How long the daemon is measured in each run, from 5 to 600 (6)
   --seed N      For the scenes (1)
   --chart FILE  Write the peers group as an SVG
+  --node FILE   Node.js 22 or later, for the Colyseus server (build/node/bin/node)
   --bin DIR     Where the programs are (build/bin)`;
 
 function readCommand() {
@@ -238,10 +149,11 @@ function readCommand() {
     allowPositionals: true,
     options: {
       rounds: text("3"),
-      seconds: text("60"),
+      seconds: text("6"),
       seed: text("1"),
       chart: text(""),
       bin: text(fileURLToPath(new URL("../../../build/bin", import.meta.url))),
+      node: text(fileURLToPath(new URL("../../../build/node/bin/node", import.meta.url))),
       help: { type: "boolean" },
     },
   });
@@ -279,5 +191,6 @@ if (options.help) {
 } else {
   line("Figure", "Measured", "Target", "");
   line("---", "---", "---", "---");
-  for (const name of options.groups) await GROUPS[name]().catch((problem) => fail(problem, 1));
+  for (const name of options.groups)
+    await GROUPS[name](programs, options).catch((problem) => fail(problem, 1));
 }

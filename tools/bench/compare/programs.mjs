@@ -1,14 +1,14 @@
 // Runs Tickwire's programs and their peers, and returns what each reports.
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 const LIMIT_MS = 20 * 60 * 1000; // for any one program
-const JOINS_PER_SECOND = 250;
+const JOINS_PER_SECOND = 500;
 const WARM_UP_SECONDS = 2;
 
 const colyseusDirectory = fileURLToPath(new URL("../colyseus", import.meta.url));
@@ -33,13 +33,24 @@ async function report(program, ...args) {
   return JSON.parse(stdout);
 }
 
-export function colyseus(scene, ...args) {
-  if (!existsSync(`${colyseusDirectory}/node_modules/@colyseus/schema`))
+function installColyseus() {
+  if (!existsSync(`${colyseusDirectory}/node_modules/@colyseus/core`))
     execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts"], {
       cwd: colyseusDirectory,
       stdio: ["ignore", 2, 2],
     });
+}
+
+export function colyseus(scene, ...args) {
+  installColyseus();
   return report(process.execPath, `${colyseusDirectory}/run.mjs`, scene, ...args);
+}
+
+function switchesOf(pid) {
+  const all = readdirSync(`/proc/${pid}/task`).flatMap((thread) => [
+    ...readFileSync(`/proc/${pid}/task/${thread}/status`, "utf8").matchAll(/switches:\s*(\d+)/g),
+  ]);
+  return all.reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
 function usage({ pid }) {
@@ -48,24 +59,55 @@ function usage({ pid }) {
   return {
     seconds: performance.now() / 1000,
     cpuSeconds: (Number(fields[11]) + Number(fields[12])) / 100, // utime and stime, in USER_HZ
+    switches: switchesOf(pid),
     bytes: 1024 * Number(status.match(/VmRSS:\s*(\d+)/)[1]),
   };
 }
 
-// Where the bots reach the daemon, by each transport.
-function listeningAddresses(daemon) {
+// Calls the listener with each line that the program logs.
+function startServer(program, args, onLine) {
+  const server = track(spawn(program, args.map(String), { stdio: ["ignore", "ignore", "pipe"] }));
   return new Promise((resolve, reject) => {
     let last = "";
-    let web = "";
-    createInterface({ input: daemon.stderr }).on("line", (line) => {
-      web ||= line.match(/in a browser at http:\/\/(127\.0\.0\.1:\d+)/)?.[1] ?? "";
-      const found = (last = line).match(/listening on (127\.0\.0\.1:\d+)/);
-      if (found)
-        resolve({ ENet: found[1], WebSocket: `ws://${web}`, WebTransport: `https://${web}` });
+    createInterface({ input: server.stderr }).on("line", (line) => {
+      onLine((last = line));
+      const address = line.match(/listening on (127\.0\.0\.1:\d+)/)?.[1];
+      if (address) resolve({ server, address });
     });
-    daemon.on("error", reject).on("close", () => reject(new Error(`tickwired ended: ${last}`)));
+    server.on("error", reject).on("close", () => reject(new Error(`${program} ended: ${last}`)));
   });
 }
+
+// The load's report, plus what the server used from a warm-up after the last join. Stops the server.
+async function measure(server, load, joined, clients, seconds) {
+  const empty = usage(server);
+  await Promise.race([joined, load]);
+  await sleep(1000 * WARM_UP_SECONDS);
+  const start = usage(server);
+  await sleep(1000 * seconds);
+  const end = usage(server);
+  const played = await load;
+  server.kill();
+  await once(server, "close");
+  const rateOf = (key) => (end[key] - start[key]) / (end.seconds - start.seconds);
+  return {
+    ...played,
+    daemon_cpu_percent: 100 * rateOf("cpuSeconds"),
+    daemon_switches_per_second: rateOf("switches"),
+    daemon_bytes_per_client: (end.bytes - empty.bytes) / clients,
+  };
+}
+
+// `joined` resolves once `count` has been given a line of the log for each client's join.
+function countJoins(clients) {
+  let count;
+  const joined = new Promise((resolve) => {
+    count = (line) => line.includes("joined as") && --clients === 0 && resolve();
+  });
+  return { joined, count };
+}
+
+const playSeconds = (measured) => WARM_UP_SECONDS + measured + 0.5;
 
 export class Programs {
   constructor(directory) {
@@ -76,61 +118,43 @@ export class Programs {
     return report(`${this.directory}/tickwire-bench`, ...args, "--json");
   }
 
-  play(...args) {
-    return this.playOn("ENet", ...args);
-  }
-
-  // The bot's report on a scene, plus the daemon's CPU and memory after the warm-up.
-  async playOn(transport, scene, clients, seconds, ...args) {
-    const daemon = track(
-      spawn(
-        `${this.directory}/tickwired`,
-        [
-          ...["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
-          ...["--admin", "off", "--max-players", String(clients), "--max-sessions", "600"],
-          ...(transport === "ENet" ? [] : ["--web", "127.0.0.1:0"]),
-        ],
-        { stdio: ["ignore", "ignore", "pipe"] },
-      ),
+  // The bot's report on a scene, plus the daemon's CPU and memory.
+  async play({ transport = "ENet", scene, clients, seconds, tickRate, bot }) {
+    const { joined, count } = countJoins(clients);
+    let web;
+    const { server, address } = await startServer(
+      `${this.directory}/tickwired`,
+      [
+        ...["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
+        ...["--admin", "off", "--max-players", clients, "--max-sessions", 4096],
+        ...(tickRate ? ["--set", `rate=${tickRate}`] : []),
+        ...(transport === "ENet" ? [] : ["--web", "127.0.0.1:0"]),
+      ],
+      (line) => {
+        web ??= line.match(/in a browser at http:\/\/(127\.0\.0\.1:\d+)/)?.[1];
+        count(line);
+      },
     );
-    const address = (await listeningAddresses(daemon))[transport];
-    const empty = usage(daemon);
-    const watch = async () => {
-      await sleep(1000 * (clients / JOINS_PER_SECOND + WARM_UP_SECONDS));
-      const start = usage(daemon);
-      await sleep(1000 * (seconds - WARM_UP_SECONDS));
-      return [start, usage(daemon)];
-    };
-    const [bots, [start, end]] = await Promise.all([
-      report(
-        `${this.directory}/tickwire-bot`,
-        address,
-        "--clients",
-        clients,
-        "--duration",
-        seconds,
-        "--ramp",
-        JOINS_PER_SECOND,
-        "--latency",
-        "30-150",
-        "--loss",
-        1,
-        "--json",
-        ...args,
-      ),
-      watch(),
-    ]);
-    daemon.kill();
-    await once(daemon, "close");
-    return {
-      ...bots,
-      daemon_cpu_percent:
-        (100 * (end.cpuSeconds - start.cpuSeconds)) / (end.seconds - start.seconds),
-      daemon_bytes_per_client: (end.bytes - empty.bytes) / clients,
-    };
+    const load = report(
+      `${this.directory}/tickwire-bot`,
+      { ENet: address, WebSocket: `ws://${web}`, WebTransport: `https://${web}` }[transport],
+      ...["--clients", clients, "--duration", playSeconds(seconds), "--ramp", JOINS_PER_SECOND],
+      ...["--json", ...bot],
+    );
+    return measure(server, load, joined, clients, seconds);
   }
 
-  // A bare ENet server with the traffic that the bots saw.
+  // The same for `rooms` on a whole Colyseus server.
+  async colyseusServer(node, clients, seconds) {
+    installColyseus();
+    const { joined, count } = countJoins(clients);
+    const { server, address } = await startServer(node, [`${colyseusDirectory}/server.mjs`], count);
+    const script = `${colyseusDirectory}/players.mjs`;
+    const load = report(node, script, address, clients, playSeconds(seconds));
+    return measure(server, load, joined, clients, seconds);
+  }
+
+  // The kernel's floor for the traffic that the bots saw.
   floor(bots, tickRate, seconds) {
     const received = bots.per_client.snapshots_per_second.mean;
     const sent = received / (1 - bots.per_client.loss_percent.mean / 100);

@@ -7,6 +7,7 @@
 #include "tools/bot/descriptors.h"
 
 #include <errno.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -24,23 +25,24 @@ static void read_command(command *self, int argc, char **argv)
 {
     traffic *load = &self->load;
     const option_spec options[] = {
-        { "clients", "N", "Clients", "1000", .count = &load->clients, .min = 1,
-          .max = ENET_PROTOCOL_MAXIMUM_PEER_ID },
+        { "clients", "N", "Clients", "1000", .count = &load->clients, .min = 1, .max = 50000 },
         { "rate", "N", "Ticks a second", "30", .count = &load->tick_rate, .min = 1,
           .max = WIRE_MAX_TICK_RATE },
         { "down-packets", "N", "Packets to each client on each tick, on average", "1",
           .number = &load->down_packets, .max = 64 },
         { "down-bytes", "N", "Bytes in each of those", "400", .count = &load->down_bytes, .min = 1,
           .max = WIRE_MAX_PACKET },
-        { "up-bytes", "N", "Bytes from each client on each tick", "24", .count = &load->up_bytes,
-          .min = 1, .max = WIRE_MAX_FROM_CLIENT },
+        { "up-bytes", "N", "Bytes in each packet from a client", "24", .count = &load->up_bytes,
+          .min = 1, .max = WIRE_MAX_PACKET },
+        { "up-packets", "N", "Packets from each client on each tick, on average", "1",
+          .number = &load->up_packets, .min = 0.01, .max = 64 },
         { "duration", "S", "Seconds to measure", "5", .number = &self->seconds, .min = 0.1,
           .max = 3600 },
         { "json", .help = "Print one JSON object", .flag = &self->json },
         { 0 },
     };
     options_parse(&(program_spec){ "tickwire-bench floor",
-                                   "Measures a bare ENet server that only receives and sends.",
+                                   "Measures a server that only moves encrypted datagrams.",
                                    options },
                   argc, argv);
 }
@@ -52,8 +54,8 @@ static int report_failure(const error *problem)
 }
 
 /* The clients' process exits when the pipe closes, so it cannot outlive the server. */
-static bool serve_with_load(const command *config, ENetHost *host, floor_result *result,
-                            error *problem)
+static bool serve_with_load(const command *config, int socket, const net_address *address,
+                            floor_result *result, error *problem)
 {
     int stop_pipe[2];
     pid_t child = pipe(stop_pipe) == 0 ? fork() : -1;
@@ -61,11 +63,11 @@ static bool serve_with_load(const command *config, ENetHost *host, floor_result 
         return error_fail(problem, "cannot start the load: %s", strerror(errno));
     if (child == 0) {
         close(stop_pipe[1]);
-        bool finished = floor_load(&host->address, &config->load, stop_pipe[0], problem);
+        bool finished = floor_play(address, &config->load, stop_pipe[0], problem);
         _exit(finished ? EXIT_SUCCESS : report_failure(problem));
     }
     close(stop_pipe[0]);
-    bool served = floor_serve(host, &config->load, config->seconds, result, problem);
+    bool served = floor_serve(socket, &config->load, config->seconds, result, problem);
     close(stop_pipe[1]);
     waitpid(child, NULL, 0);
     return served;
@@ -73,13 +75,15 @@ static bool serve_with_load(const command *config, ENetHost *host, floor_result 
 
 static bool measure(const command *config, floor_result *result, error *problem)
 {
-    ENetAddress loopback = { .host = ENET_HOST_TO_NET_32(INADDR_LOOPBACK) };
-    ENetHost *host = enet_host_create(&loopback, config->load.clients, WIRE_CHANNELS, 0, 0);
-    if (!host)
+    if (sodium_init() < 0)
+        return error_fail(problem, "cannot start libsodium");
+    net_address address = NET_ADDRESS_V4(127, 0, 0, 1);
+    int socket = socket_open_bound(&address, SOCK_DGRAM);
+    if (socket < 0)
         return error_fail(problem, "cannot listen on loopback: %s", strerror(errno));
-    enet_socket_set_option(host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER_BYTES);
-    bool measured = serve_with_load(config, host, result, problem);
-    enet_host_destroy(host);
+    setsockopt(socket, SOL_SOCKET, SO_RCVBUF, &(int){ SOCKET_BUFFER_BYTES }, sizeof(int));
+    bool measured = serve_with_load(config, socket, &address, result, problem);
+    close(socket);
     return measured;
 }
 

@@ -218,8 +218,11 @@ static bool read_settings(tw_world *world, scene *params)
 {
     const char *name = tw_setting_text(world, "scene");
     double scale = tw_setting_number(world, "scale", SCENE_MIN_SCALE, SCENE_MAX_SCALE);
-    if (scene_find(name, scale, params))
+    uint32_t rate = (uint32_t)tw_setting_number(world, "rate", 0, 240); /* 0: the scene's */
+    if (scene_find(name, scale, params)) {
+        params->tick_rate = rate ? rate : params->tick_rate;
         return true;
+    }
 
     char message[200];
     size_t length = (size_t)snprintf(message, sizeof message, "no scene \"%.40s\": there is", name);
@@ -297,7 +300,7 @@ static const tw_component *const components[] = {
     &Gait_component,       &Flight_component,    &scene_component,
     &Simulation_component, &BodyIndex_component, NULL,
 };
-static const char *const settings[] = { "scene=plaza", "scale=1", NULL };
+static const char *const settings[] = { "scene=plaza", "scale=1", "rate=0", NULL };
 
 TW_GAME(.name = "scenes", .components = components, .position = &Position_component,
         .input = &Steering_component, .settings = settings, .setup = setup, .start = start,
