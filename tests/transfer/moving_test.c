@@ -195,12 +195,10 @@ Test(moving, the_bot_follows)
 {
     static process bot;
     travel_start();
-    await_ticks("default");
-    create("new", "");
     START(&bot, "tickwire-bot", ledger_daemon.address, "--clients", "1", "--duration", "4");
     char name[64];
     cr_assert_eq(sscanf(await_log("default: join: "), "default: join: %63s", name), 1);
-    move("default", name, "new");
+    move("default", name, "cave");
     await_log("default: moved");
     process_expect_success(&bot);
     ledger_stop();

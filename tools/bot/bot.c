@@ -117,19 +117,20 @@ static void begin_play(bot *self, double now_seconds)
 
     const tw_client_status *status = tw_client_get_status(self->client);
     self->tick = status->tick;
+    self->tick_seconds = now_seconds;
     self->transfers = self->tick_offset = 0;
     pace_join(lock_pace(self), status->tick, status->tick_rate);
     unlock_pace(self);
     allocate_input(self, status);
 }
 
-/* The bot still counts for the session that it joined, so its ticks go on from that one's. */
-static uint64_t follow_tick(bot *self, const tw_client_status *status)
+/* The bot still counts for the session that it joined, so its ticks go on from its last, as if that
+ * session had kept time. A welcome is sent during the tick after its own. */
+static uint64_t follow_tick(bot *self, const tw_client_status *status, double now_seconds)
 {
     if (status->transfers != self->transfers) {
-        uint64_t newest = lock_pace(self)->tick;
-        unlock_pace(self);
-        self->tick_offset = (newest > self->tick ? newest : self->tick) - status->tick;
+        double missed = round((now_seconds - self->tick_seconds) * status->tick_rate);
+        self->tick_offset = self->tick + (uint64_t)missed - (status->tick + 1);
     }
     self->transfers = status->transfers;
     return status->tick + self->tick_offset;
@@ -140,7 +141,7 @@ static void play(bot *self, bool resuming, double now_seconds)
     self->totals.resumes += self->resuming && !resuming;
     self->resuming = resuming;
     const tw_client_status *status = tw_client_get_status(self->client);
-    uint64_t tick = follow_tick(self, status);
+    uint64_t tick = follow_tick(self, status, now_seconds);
     if (status->schemas != self->schemas)
         allocate_input(self, status);
     if (tick <= self->tick)
@@ -155,6 +156,7 @@ static void play(bot *self, bool resuming, double now_seconds)
     }
     double seconds = (double)(tick - self->tick) / status->tick_rate;
     self->tick = tick;
+    self->tick_seconds = now_seconds;
     if (self->input)
         update_input(self, status, seconds);
     error problem;

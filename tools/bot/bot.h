@@ -75,6 +75,7 @@ typedef struct bot {
     void *input;
     uint32_t schemas; /* the client's schema count when `input` was allocated */
     uint64_t tick;
+    double tick_seconds;             /* when it arrived */
     uint64_t transfers, tick_offset; /* the offset makes the ticks go on rising after a transfer */
     session_pace *pace;
 
