@@ -139,7 +139,7 @@ export class Programs {
       `${this.directory}/tickwire-bot`,
       { ENet: address, WebSocket: `ws://${web}`, WebTransport: `https://${web}` }[transport],
       ...["--clients", clients, "--duration", playSeconds(seconds), "--ramp", JOINS_PER_SECOND],
-      ...["--json", ...bot],
+      ...["--timeout", 20, "--json", ...bot],
     );
     return measure(server, load, joined, clients, seconds);
   }
