@@ -571,10 +571,7 @@ void rig_set_outage(rig_client *self, rig_direction direction, bool out)
         return;
     message item;
     for (size_t cursor = 0; message_batch_next(&way->held, &cursor, &item);)
-        if (self->server_end)
-            put_on_link(self, direction, item);
-        else
-            rig_inject(self, direction, item.kind, item.data, item.size);
+        put_on_link(self, direction, item); /* on its own connection, which may have died since */
     message_batch_clear(&way->held);
 }
 
