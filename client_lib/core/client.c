@@ -150,14 +150,18 @@ void client_begin_poll(tw_client *self)
         client_close(self, ERROR_OUT_OF_MEMORY);
 }
 
-static bool receive_events(tw_client *self, const control_message *parsed, error *problem)
+static event_deadlines deadlines_of(const tw_client *self)
 {
-    event_deadlines deadlines = {
+    return (event_deadlines){
         self->mirror.tick + self->welcome.snapshot_interval,
         self->mirror.tick + (uint64_t)INCOMPLETE_SECONDS * self->game.tick_rate,
     };
-    return event_channel_receive(&self->events, &self->mirror.components, parsed, deadlines,
-                                 problem);
+}
+
+static bool receive_events(tw_client *self, const control_message *parsed, error *problem)
+{
+    return event_channel_receive(&self->events, &self->mirror.components, parsed,
+                                 deadlines_of(self), problem);
 }
 
 /* An unknown type comes from a later version of the server, and is safe to skip. */
@@ -210,6 +214,8 @@ void client_receive(tw_client *self, const message *received)
     if (self->state != TW_CLOSED && !receive_message(self, received, &problem))
         client_close(self, &problem);
 
+    if (self->status.tick != self->mirror.tick)
+        event_channel_note_tick(&self->events, deadlines_of(self));
     self->status.tick = self->mirror.tick;
     self->status.complete = ack_window_is_complete(&self->sync.acks);
     if (self->status.complete && self->events.complete_tick != self->mirror.tick)

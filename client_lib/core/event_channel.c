@@ -10,6 +10,9 @@ enum { BYTES_PER_SECOND = 256 * 1024, BURST_US = 500000 };
 
 enum { MAX_OPEN_REQUESTS = 256 };
 
+/* The `due_tick` of an event whose wait begins with the next snapshot. */
+#define NO_DEADLINE_YET UINT64_MAX
+
 static void append(event_channel *self, received_event *added)
 {
     *(self->first ? &self->last->next : &self->first) = added;
@@ -223,7 +226,9 @@ static void schedule(event_channel *self, received_event *added, event_deadlines
         added->due_tick = self->complete_tick;
         added->awaits_state = false;
     } else {
-        added->due_tick = deadlines.after_state_tick;
+        /* After an outage the mirror is far behind, and a deadline by its tick may have passed. */
+        added->due_tick =
+            tick > deadlines.plain_tick ? NO_DEADLINE_YET : deadlines.after_state_tick;
         self->awaiting_state++;
     }
     append(self, added);
@@ -262,6 +267,13 @@ bool event_channel_receive(event_channel *self, const catalog *components,
         if (!receive_item(self, components, &new_events.ptr[i], deadlines, problem))
             return false;
     return true;
+}
+
+void event_channel_note_tick(event_channel *self, event_deadlines deadlines)
+{
+    for (received_event *each = self->first; each && self->awaiting_state; each = each->next)
+        if (each->due_tick == NO_DEADLINE_YET)
+            each->due_tick = deadlines.after_state_tick;
 }
 
 void event_channel_note_complete(event_channel *self, uint64_t tick)

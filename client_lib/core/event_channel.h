@@ -67,6 +67,9 @@ bool event_channel_receive(event_channel *self, const catalog *components,
                            const control_message *parsed, event_deadlines deadlines,
                            error *problem);
 
+/* Call whenever the mirror has a new tick. The events that came ahead of it get their deadline. */
+void event_channel_note_tick(event_channel *self, event_deadlines deadlines);
+
 /* Call whenever the mirror is complete. The events that await that state become due on its tick. */
 void event_channel_note_complete(event_channel *self, uint64_t tick);
 

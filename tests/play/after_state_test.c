@@ -64,6 +64,22 @@ Test(after_state, one_sent_while_away_waits_for_the_new_mirror_and_keeps_its_pla
     cr_assert_eq(ann->kept.items[1].number, 7);
 }
 
+Test(after_state, one_that_ends_a_long_outage_still_waits)
+{
+    messages_open((tw_session_options){ .bytes_per_second = 8000 }, 1);
+    message_player *ann = messages_join((rig_client_options){ 0 }, 0);
+    rig_set_outage(ann->connection, RIG_DOWN, true);
+    run_seconds(3);
+    tw_entity last = 0;
+    for (int i = 0; i < 300; i++)
+        last = tw_spawn(server.world, TW_WITH(Position, .x = (float)i));
+    tw_send_all(server.world, Birth, last);
+    rig_run(server.rig, 2);
+    rig_set_outage(ann->connection, RIG_DOWN, false);
+    run_seconds(3);
+    cr_assert(ann->kept.count == 1 && ann->kept.items[0].has_subject);
+}
+
 Test(after_state, it_waits_two_seconds_at_most_for_a_mirror_that_stays_incomplete)
 {
     messages_open((tw_session_options){ .bytes_per_second = 2000 }, 1);
