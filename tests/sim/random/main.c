@@ -3,6 +3,7 @@
 
 #include "common/cli/options.h"
 #include "server/workers/workers.h"
+#include "tests/sim/random/exchange.h"
 #include "tests/sim/random/run.h"
 
 #include <inttypes.h>
@@ -41,6 +42,13 @@ static bool print_tally(const tally *counts)
         { "clients with the coding of release 1", counts->old_clients },
         { "seeds with a crowd of clients", counts->crowds },
         { "rounds of several jobs run on workers", counts->parallel_rounds },
+        { "requests answered or refused", counts->answers },
+        { "requests that ended unanswered", counts->unanswered },
+        { "payloads compared whole", counts->payloads },
+        { "events that found their state", counts->events_after_state },
+        { "events converted for an outdated client", counts->converted_events },
+        { "resumes during an exchange", counts->resumes },
+        { "reloads during an exchange", counts->reloads },
     };
     bool all_tried = true;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -76,7 +84,8 @@ int main(int argc, char **argv)
     uint32_t failures = 0;
     for (uint64_t seed = first; seed - first < count; seed++) {
         snprintf(abort_message, sizeof abort_message, "--seed %" PRIu64 ": aborted\n", seed);
-        if (!run_seed(seed, workers_executor(threads), &counts, &problem)) {
+        if (!run_seed(seed, workers_executor(threads), &counts, &problem) ||
+            !exchange_seed(seed, &counts, &problem)) {
             fprintf(stderr, "--seed %" PRIu64 ": %s\n", seed, problem.text);
             failures++;
         }
