@@ -23,9 +23,9 @@ const wholeTick = (result) => result.ms_per_tick + result.game_ms_per_tick;
 
 async function peers() {
   const scenes = [
-    { scene: "plaza", bytes: 1, ticks: 120, peerTicks: 30, speedUp: 50 },
-    { scene: "shooter", bytes: 0.22, ticks: 600, peerTicks: 600, speedUp: 1 },
-    { scene: "rooms", bytes: 0.95, ticks: 300, peerTicks: 300, speedUp: 1 },
+    { scene: "plaza", bytes: 1, ticks: 120, peerTicks: 30, speedUp: 60 },
+    { scene: "shooter", bytes: 0.22, ticks: 600, peerTicks: 600, speedUp: 2 },
+    { scene: "rooms", bytes: 0.95, ticks: 300, peerTicks: 300, speedUp: 1.2 },
   ];
   const sizes = { title: "Bytes per update", pairs: [] };
   const times = { title: "Nanoseconds per update", pairs: [] };
