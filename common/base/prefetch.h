@@ -13,9 +13,13 @@ static inline void prefetch(const void *address, size_t size)
 #ifdef __GNUC__
     /* Without this, GCC sees no effect in a function that only prefetches, and drops its calls. */
     __asm__ volatile("");
+    /* NOLINTBEGIN(performance-no-int-to-ptr) */
     for (size_t offset = 0; offset < size; offset += CACHE_LINE)
-        __builtin_prefetch(
-            (const void *)((uintptr_t)address + offset)); /* NOLINT(performance-no-int-to-ptr) */
+        __builtin_prefetch((const void *)((uintptr_t)address + offset));
+    /* Unless the range starts a line, it may end in one more. */
+    if (size > 1)
+        __builtin_prefetch((const void *)((uintptr_t)address + size - 1));
+        /* NOLINTEND(performance-no-int-to-ptr) */
 #else
     (void)address, (void)size;
 #endif
