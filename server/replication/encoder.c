@@ -3,7 +3,7 @@
 #include "common/base/prefetch.h"
 #include "protocol/codec/record.h"
 
-enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 2 };
+enum { FIRST_CELLS = 64, CELLS_PER_ENCODING = 2, REQUESTS_AT_ONCE = 64 };
 
 static bool resize_table(encoder *self, size_t encodings)
 {
@@ -32,7 +32,7 @@ static void choose_baseline(record_source *source, const history *versions,
                             const encoding_request *request)
 {
     const entry *tracked = &request->tracked;
-    source->base = history_baseline(versions, request->captured, tracked->baseline);
+    source->base = request->base;
     if (source->base && tracked->provisional) {
         source->provisional = record_may_be_provisional(source);
         source->base = source->provisional ? source->base : NULL;
@@ -95,19 +95,46 @@ static bool encode(encoder *self, const replicated_entities *entities,
     return true;
 }
 
-/* A slot points to a replica, which points to a baseline. Each level is prefetched for all requests
- * before the next, so that the cache misses overlap. */
-static void prefetch_versions(encoding_request *requests, uint32_t count,
-                              const replicated_entities *entities)
+/* Steps to the version before `later`, which is nearly always of the same size. */
+static const version *prefetch_previous(const history *versions, const version *later)
 {
+    const version *previous = history_previous(versions, later);
+    if (previous)
+        prefetch(previous, version_size(later->word_count));
+    return previous;
+}
+
+/* A slot points to a replica, and each version to the one before it. All requests take each step
+ * together, so that their cache misses overlap. */
+static void find_versions(encoding_request *requests, uint32_t count,
+                          const replicated_entities *entities)
+{
+    assert(count <= REQUESTS_AT_ONCE);
+    const history *versions = &entities->versions;
+    uint64_t searching = 0;
     for (uint32_t i = 0; i < count; i++) {
-        requests[i].captured =
-            entities_replica(entities, requests[i].slot, requests[i].tracked.owned);
-        prefetch(requests[i].captured, 3 * CACHE_LINE);
+        encoding_request *each = &requests[i];
+        each->captured = entities_replica(entities, each->slot, each->tracked.owned);
+        prefetch(each->captured, 3 * CACHE_LINE);
+        searching |= (uint64_t)(each->captured && each->tracked.has_baseline) << i;
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (requests[i].captured)
-            prefetch(replica_newest(requests[i].captured)->next, 2 * CACHE_LINE);
+    for (uint64_t left = searching; left;) {
+        encoding_request *each = &requests[view_pop_bit(&left)];
+        each->base = prefetch_previous(versions, replica_newest(each->captured));
+    }
+    while (searching) {
+        for (uint64_t left = searching; left;) {
+            uint32_t i = view_pop_bit(&left);
+            encoding_request *each = &requests[i];
+            if (each->base && (uint32_t)each->base->tick != each->tracked.baseline) {
+                each->base = prefetch_previous(versions, each->base);
+                continue;
+            }
+            searching &= ~view_bit(i);
+            if (each->base && each->tracked.has_trend)
+                prefetch_previous(versions, each->base);
+        }
+    }
 }
 
 bool encoder_flush(encoder *self, const replicated_entities *entities)
@@ -115,8 +142,10 @@ bool encoder_flush(encoder *self, const replicated_entities *entities)
     uint32_t count = self->requests.count;
     uint32_t first = self->encodings.count - count;
     self->requests.count = 0;
-    prefetch_versions(self->requests.items, count, entities);
     for (uint32_t i = 0; i < count; i++) {
+        if (i % REQUESTS_AT_ONCE == 0)
+            find_versions(self->requests.items + i,
+                          count - i < REQUESTS_AT_ONCE ? count - i : REQUESTS_AT_ONCE, entities);
         if (!encode(self, entities, &self->requests.items[i], &self->encodings.items[first + i])) {
             /* Other clients must not find the empty encodings. A smaller table cannot fail. */
             self->encodings.count = first + i;

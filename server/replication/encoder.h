@@ -25,6 +25,7 @@ typedef struct encoding_request {
     uint32_t slot;
     bool adaptive;
     const replica *captured;
+    const version *base; /* NULL if the entry has no baseline, or it has expired */
 } encoding_request;
 
 /* The zero encoder is empty. */

@@ -26,14 +26,6 @@ void history_free(history *self)
     map_free(&self->warned);
 }
 
-const version *history_baseline(const history *self, const replica *captured, uint32_t tick)
-{
-    const version *at = history_previous(self, replica_newest(captured));
-    while (at && (uint32_t)at->tick != tick)
-        at = history_previous(self, at);
-    return at;
-}
-
 static version *newest_of(replica *captured)
 {
     return (version *)(captured + 1);

@@ -57,7 +57,4 @@ static inline const version *history_previous(const history *self, const version
     return self->tick - later->tick < VERSION_GRACE_TICKS ? later->next : NULL;
 }
 
-/* Returns the older version whose tick has these low 32 bits, or NULL if it has expired. */
-const version *history_baseline(const history *self, const replica *captured, uint32_t tick);
-
 #endif
