@@ -78,6 +78,8 @@ static void apply_dirty_flags(interest_pass *pass)
         for (uint64_t other = apply_simple_changes(pass, page); other;) {
             uint32_t handle = page * VIEW_PAGE + view_pop_bit(&other);
             view_prefetch_index(client_view, view_slot(client_view, handle));
+            prefetch(&pass->entities->slots.items[view_slot(client_view, handle)],
+                     sizeof(slot_state));
             pass->out_of_memory |= !array_push(&pass->flagged, handle);
         }
     for (uint32_t i = 0; i < pass->flagged.count; i++)
@@ -227,6 +229,10 @@ static int compare_slots(const void *a, const void *b)
 static void evaluate_candidates(interest_pass *pass)
 {
     slot_list *candidates = &pass->candidates;
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        prefetch(&pass->entities->slots.items[candidates->items[i]], sizeof(slot_state));
+        view_prefetch_index(pass->view, candidates->items[i]);
+    }
     if (candidates->count > 1)
         qsort(candidates->items, candidates->count, sizeof *candidates->items, compare_slots);
     for (uint32_t i = 0; i < candidates->count; i++) {

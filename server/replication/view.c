@@ -32,7 +32,8 @@ static uint32_t home_cell(const view *self, uint32_t slot)
 
 void view_prefetch_index(const view *self, uint32_t slot)
 {
-    prefetch(&self->index.items[home_cell(self, slot)], 1);
+    if (self->count)
+        prefetch(&self->index.items[home_cell(self, slot)], 1);
 }
 
 /* Returns the cell of the index that has the slot's handle, or the empty cell where it would go. */
@@ -108,8 +109,11 @@ uint32_t view_find(const view *self, uint32_t slot)
 uint32_t view_find_visible(const view *self, uint32_t slot)
 {
     uint32_t handle = view_find(self, slot);
-    bool client_view = handle != VIEW_NO_HANDLE && view_entry(self, handle)->state == ENTRY_VISIBLE;
-    return client_view ? handle : VIEW_NO_HANDLE;
+    /* The page's mask nearly always answers, and is likelier to be cached than the entry. */
+    bool visible =
+        handle != VIEW_NO_HANDLE && ((view_page_of(self, handle)->unowned & view_bit(handle)) ||
+                                     view_entry(self, handle)->state == ENTRY_VISIBLE);
+    return visible ? handle : VIEW_NO_HANDLE;
 }
 
 static uint32_t allocate_handle(view *self, uint32_t slot)
