@@ -262,6 +262,17 @@ static void capture_all(replicated_entities *self)
     self->to_capture.count = kept;
 }
 
+void entities_prefetch(const replicated_entities *self)
+{
+    prefetch(self->change_log, 2 * CACHE_LINE);
+    prefetch(self->slots.items, 1);
+    prefetch(self->dirty_flags.items, 2 * CACHE_LINE);
+    prefetch(self->to_capture.items, 2 * CACHE_LINE);
+    prefetch(self->dirty.items, CACHE_LINE);
+    history_prefetch(&self->versions);
+    schema_prefetch(self->types);
+}
+
 void entities_update(replicated_entities *self, uint64_t tick)
 {
     if (!grow_slots(self))

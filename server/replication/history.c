@@ -26,6 +26,15 @@ void history_free(history *self)
     map_free(&self->warned);
 }
 
+void history_prefetch(const history *self)
+{
+    enum { MAX_PLANS = 8, PLAN_BYTES = 4 * CACHE_LINE };
+    prefetch(self->block.items, 1);
+    prefetch(self->replaced.unused, 2 * CACHE_LINE);
+    for (uint32_t i = 0; i < self->plans.plans.count && i < MAX_PLANS; i++)
+        prefetch(self->plans.plans.items[i], PLAN_BYTES);
+}
+
 static version *newest_of(replica *captured)
 {
     return (version *)(captured + 1);

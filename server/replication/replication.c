@@ -17,6 +17,7 @@
 enum {
     STALL_SECONDS = 10,
     SUBSCRIBERS_PER_JOB = 64,
+    SUBSCRIBERS_PER_GROUP = 8, /* prefetched together */
     TICKS_BETWEEN_SORTS = 64,
     SPARE_HANDLES = 1 << 16, /* for removals in flight, beyond two for each entity */
 };
@@ -275,11 +276,35 @@ static void prefetch_subscriber_arrays(const subscriber *client)
     view_prefetch(&client->view);
 }
 
+/* Much of a miss on a cold array is the translation of its address. The processor overlaps those
+ * only if they are close together, so a group of subscribers starts on all its arrays at once. */
+static void prefetch_group_structs(const replication *self, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < first + SUBSCRIBERS_PER_GROUP && i < end; i++) {
+        prefetch(&self->subscribers.items[i]->view, sizeof(view));
+        prefetch(&self->subscribers.items[i]->window.records, 1);
+    }
+}
+
+static void prefetch_group_arrays(const replication *self, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < first + SUBSCRIBERS_PER_GROUP && i < end; i++) {
+        const subscriber *client = self->subscribers.items[i];
+        prefetch(client->window.records.items, 1);
+        prefetch(client->view.pages.items, 1);
+        prefetch(client->view.index.items, 1);
+    }
+}
+
 static void serve(void *context, uint32_t job, uint32_t worker_index)
 {
     replication *self = context;
     for (uint32_t i = job * SUBSCRIBERS_PER_JOB; i < end_of_job(self, job); i++) {
         subscriber *client = self->subscribers.items[i];
+        if (i % SUBSCRIBERS_PER_GROUP == 0) {
+            prefetch_group_arrays(self, i, end_of_job(self, job));
+            prefetch_group_structs(self, i + SUBSCRIBERS_PER_GROUP, end_of_job(self, job));
+        }
         if (i + 2 < self->subscribers.count)
             prefetch_subscriber(self->subscribers.items[i + 2]);
         /* This reads the next subscriber. Past the end of the job, another worker owns that one. */
@@ -346,6 +371,15 @@ static void sort_subscribers(replication *self)
         self->subscribers.items[i]->index = i;
 }
 
+static void prefetch_scratch(const replication *self)
+{
+    const worker_state *worker = &self->workers.items[0];
+    prefetch(worker->interest.flagged.items, 1);
+    prefetch(worker->selection.chosen.items, CACHE_LINE);
+    prefetch(worker->snapshot.items, CACHE_LINE);
+    prefetch(self->component_bits.items, CACHE_LINE);
+}
+
 bool replication_tick(replication *self, uint64_t now_us, bool sends, message_batch *outbox)
 {
     self->sends = sends;
@@ -354,6 +388,8 @@ bool replication_tick(replication *self, uint64_t now_us, bool sends, message_ba
     prefetch(self->workers.items, sizeof(worker_state));
     for (uint32_t i = 0; i < self->subscribers.count && i < 2; i++)
         prefetch_subscriber(self->subscribers.items[i]);
+    prefetch_group_structs(self, 0, self->subscribers.count);
+    entities_prefetch(&self->entities);
     read_views_if_changed(self);
     if (self->subscribers.count > SUBSCRIBERS_PER_JOB && tick % TICKS_BETWEEN_SORTS == 0)
         sort_subscribers(self);
@@ -361,6 +397,7 @@ bool replication_tick(replication *self, uint64_t now_us, bool sends, message_ba
     if (self->subscribers.count)
         prefetch_subscriber_arrays(self->subscribers.items[0]);
     encoder_prefetch(&self->workers.items[0].selection.records);
+    prefetch_scratch(self);
     if (self->entities.out_of_memory)
         return false;
 
