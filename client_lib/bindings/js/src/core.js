@@ -20,11 +20,14 @@ const NO_FILES = { fd_close: badDescriptor, fd_seek: badDescriptor, fd_write: ba
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
 
-function compile() {
+async function compile() {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return WebAssembly.compile(bytes);
+  // @ts-ignore: TypeScript knows this class only from version 5.
+  const inflater = new globalThis.DecompressionStream("gzip");
+  const inflated = new Response(new Response(bytes).body?.pipeThrough(inflater));
+  return WebAssembly.compile(await inflated.arrayBuffer());
 }
 
 export class Core {
