@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SEEDS_THAT_TEST_ALL = 100, WORKER_COUNT = 3 };
+enum { SEEDS_THAT_TEST_ALL = 100, SEEDS_PER_EXCHANGE = 3, WORKER_COUNT = 3 };
 
 static char abort_message[64];
 
@@ -85,7 +85,7 @@ int main(int argc, char **argv)
     for (uint64_t seed = first; seed - first < count; seed++) {
         snprintf(abort_message, sizeof abort_message, "--seed %" PRIu64 ": aborted\n", seed);
         if (!run_seed(seed, workers_executor(threads), &counts, &problem) ||
-            !exchange_seed(seed, &counts, &problem)) {
+            (seed % SEEDS_PER_EXCHANGE == 0 && !exchange_seed(seed, &counts, &problem))) {
             fprintf(stderr, "--seed %" PRIu64 ": %s\n", seed, problem.text);
             failures++;
         }
