@@ -11,23 +11,23 @@ static void log_failure(session *self, const tw_reply *reply)
     session_log(self, SESSION_WARNING, line.text);
 }
 
-static void deliver(session *self, tw_reply *reply)
+static void deliver(session *self, tw_reply reply)
 {
     tw_world *world = self->world;
-    bool is_open = self->game.reply && tw_has(world, reply->call, tw_call);
+    bool is_open = self->game.reply && tw_has(world, reply.call, tw_call);
     tw_call record = { 0 };
     if (is_open)
-        record = *tw_get(world, reply->call, tw_call);
+        record = *tw_get(world, reply.call, tw_call);
     record.idempotency_key[TW_MAX_NAME] = '\0'; /* the game can write it */
-    reply->idempotency_key = record.idempotency_key;
+    reply.idempotency_key = record.idempotency_key;
 
-    bool was_awaited = admission_handle_reply(self, reply);
+    bool was_awaited = admission_handle_reply(self, &reply);
     if (is_open && !record.for_login)
-        callbacks_reply(self, reply);
-    else if (reply->outcome != TW_SUCCEEDED && (was_awaited || !self->game.reply))
-        log_failure(self, reply);
-    if (is_open && tw_alive(world, reply->call))
-        tw_despawn(world, reply->call);
+        callbacks_reply(self, &reply);
+    else if (reply.outcome != TW_SUCCEEDED && (was_awaited || !self->game.reply))
+        log_failure(self, &reply);
+    if (is_open && tw_alive(world, reply.call))
+        tw_despawn(world, reply.call);
 }
 
 void replies_handle(session *self, const message *item)
@@ -36,7 +36,7 @@ void replies_handle(session *self, const message *item)
     tw_reply reply;
     if (control_parse(&parsed, item->data, item->size, &(error){ 0 })) {
         if (reply_read(&parsed, &reply))
-            deliver(self, &reply);
+            deliver(self, reply);
         control_free(&parsed);
     }
     self->out_of_memory |= parsed.out_of_memory;
@@ -66,7 +66,7 @@ void replies_give_up_restored(session *self)
     for (uint32_t i = 0; i < found.calls.count; i++) {
         tw_reply reply = { found.calls.items[i], TW_OUTCOME_UNKNOWN, .body = "",
                            .error = "the session was restarted before the reply came" };
-        deliver(self, &reply);
+        deliver(self, reply);
     }
     array_free(&found.calls);
 }

@@ -24,8 +24,8 @@ async function compile() {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  // @ts-ignore: TypeScript knows this class only from version 5.
-  const inflater = new globalThis.DecompressionStream("gzip");
+  const { DecompressionStream } = /** @type {any} */ (globalThis);
+  const inflater = new DecompressionStream("gzip");
   const inflated = new Response(new Response(bytes).body?.pipeThrough(inflater));
   return WebAssembly.compile(await inflated.arrayBuffer());
 }
