@@ -49,8 +49,10 @@ void mirror_begin_tick(mirror *self, uint64_t tick)
  * more than VERSION_GRACE_TICKS ago. The adaptive coding also needs the tick before it. */
 static void drop_old_versions(mirror *self, mirror_entry *entry, const version *base)
 {
+    /* The base itself may be dropped, if its record took long to arrive in fragments. */
+    uint64_t base_tick = base ? base->tick : 0;
     while (entry->oldest != entry->newest &&
-           ((base && entry->oldest->tick + self->adaptive < base->tick) ||
+           (entry->oldest->tick + self->adaptive < base_tick ||
             self->tick - entry->oldest->next->tick > VERSION_GRACE_TICKS)) {
         version *dropped = entry->oldest;
         entry->oldest = dropped->next;

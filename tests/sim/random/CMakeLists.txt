@@ -9,3 +9,6 @@ set_target_properties(test_simulation PROPERTIES
 
 add_test(NAME simulation COMMAND test_simulation --count 300)
 set_tests_properties(simulation PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1 TIMEOUT 300)
+
+# A record arrives in fragments after its baseline's grace period.
+add_test(NAME simulation_late_fragments COMMAND test_simulation --seed 374)
