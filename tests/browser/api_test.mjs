@@ -193,14 +193,17 @@ test("iteration reuses its objects, which outlive the memory's growth", async (c
   await until(() => count(client, "Marker") === 5000);
   const views = new Map();
   client.each("Position", (entity, position) => views.set(entity, position));
+  assert.throws(() => views.get(client.player).x, /entity.get\(\) gives one to keep/);
   client.poll();
   let sum = 0;
   client.each("Position", (entity, position) => {
     assert.equal(views.get(entity), position);
+    if (!sum) client.each("Position", (_, inner) => assert.notEqual(inner, position));
+    assert.equal(position.x, entity.get("Position").x);
     sum += position.x;
   });
   assert.equal(sum, (5000 * 5001) / 2);
-  assert.equal(views.get(client.player), own);
+  assert.equal(client.player.get("Position"), own);
 
   const gone = new WeakRef([...views.keys()].find((entity) => !entity.owned));
   views.clear();

@@ -71,7 +71,7 @@ export interface Client<G extends Game = AnyGame> {
    * Brings the mirror up to date. Call it before drawing a frame; without frames it is automatic.
    */
   poll(): State;
-  /** Visits each entity that has the component. */
+  /** Visits each entity that has the component. The view moves on after each call. */
   each<Name extends Component<G>>(
     name: Name,
     visit: (entity: Entity<G>, value: Readonly<G["components"][Name]>) => void,

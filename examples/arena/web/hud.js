@@ -15,7 +15,7 @@ const SCORE_ROWS = 6;
 function updateScores(client) {
   /** @type {Player[]} */
   const players = [];
-  client.each("Player", (_, player) => players.push(player));
+  client.each("Player", (entity) => players.push(entity.get("Player")));
   players.sort((a, b) => b.kills - a.kills || b.coins - a.coins || a.name.localeCompare(b.name));
   const own = client.player.get("Player");
   if (own && players.indexOf(own) >= SCORE_ROWS) players[SCORE_ROWS - 1] = own;

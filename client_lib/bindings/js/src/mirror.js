@@ -8,8 +8,9 @@ import { Source } from "./views.js";
 /** @typedef {import("../types").Entity} PublicEntity */
 
 /**
- * A synced component. Its `slot` is where each entity keeps its view.
- * @typedef {{ struct: Struct, slot: number, rows: Rows }} Component
+ * A synced component. Its `slot` is where each entity keeps its view, and `cursors` are those that
+ * no call of `each` is using.
+ * @typedef {{ struct: Struct, slot: number, rows: Rows, cursors: Source[] }} Component
  */
 
 /**
@@ -18,7 +19,6 @@ import { Source } from "./views.js";
  * @typedef {object} Rows
  * @property {number[]} ids The two halves of each.
  * @property {Entity[]} entities
- * @property {Source[]} sources
  */
 
 /** @implements {PublicEntity} */
@@ -58,7 +58,7 @@ class Entity {
 
   /** @param {string} name */
   get(name) {
-    const source = Entity.sourceOf(this, this.#mirror.component(name));
+    const source = this.#sourceOf(this.#mirror.component(name));
     return source.locate() ? source.view : null;
   }
 
@@ -101,10 +101,10 @@ class Entity {
     return new Source(this.#mirror.core, struct, () => this.#find(struct));
   }
 
-  /** @param {Entity} entity @param {Component} component */
-  static sourceOf(entity, { struct, slot }) {
-    const known = entity.#sources[slot];
-    return known?.struct === struct ? known : (entity.#sources[slot] = entity.#newSource(struct));
+  /** @param {Component} component */
+  #sourceOf({ struct, slot }) {
+    const known = this.#sources[slot];
+    return known?.struct === struct ? known : (this.#sources[slot] = this.#newSource(struct));
   }
 
   /** @param {Entity} entity @param {number} generation */
@@ -161,7 +161,8 @@ export class Mirror {
       this.#components.set(struct.name, {
         struct,
         slot,
-        rows: { ids: [], entities: [], sources: [] },
+        rows: { ids: [], entities: [] },
+        cursors: [],
       });
     }
   }
@@ -181,20 +182,26 @@ export class Mirror {
     const { description, layout } = component.struct;
     core.c.tw_client_column(core.client, description, this.#column.locate());
     const { entities, values, count } = this.#column.view;
-    const rows = this.#updateRows(component, entities, count);
-    // This loop is kept small, so that the JIT can inline the visitor and the view's getters.
-    // Otherwise each float that they return is allocated. The visitor may close the client.
-    for (let row = 0; row < count && core.client; row++) {
-      const source = rows.sources[row];
-      source.moveTo(values + row * layout.size);
-      visit(rows.entities[row], source.view);
+    const visited = this.#updateRows(component, entities, count);
+    // One view serves every row, since a view for each would cost a cache miss apiece.
+    const cursor = component.cursors.pop() ?? Source.cursor(core, component.struct);
+    try {
+      // This loop is kept small, so that the JIT can inline the visitor and the view's getters.
+      // Otherwise each float that they return is allocated. The visitor may close the client.
+      for (let row = 0; row < count && core.client; row++) {
+        cursor.moveTo(values + row * layout.size);
+        visit(visited[row], cursor.view);
+      }
+    } finally {
+      cursor.moveTo(0);
+      component.cursors.push(cursor);
     }
   }
 
   /** @param {Component} component @param {number} address Of the ids. @param {number} count */
   #updateRows(component, address, count) {
     const { data } = this.core;
-    const { ids, entities, sources } = component.rows;
+    const { ids, entities } = component.rows;
     for (let row = 0; row < count; row++, address += 8) {
       const low = data.getInt32(address, true);
       const high = data.getInt32(address + 4, true);
@@ -202,10 +209,9 @@ export class Mirror {
       ids[2 * row] = low;
       ids[2 * row + 1] = high;
       entities[row] = /** @type {Entity} */ (this.at(address));
-      sources[row] = Entity.sourceOf(entities[row], component);
     }
-    entities.length = sources.length = count;
-    return component.rows;
+    entities.length = count;
+    return entities;
   }
 
   /**

@@ -11,6 +11,7 @@ export class Source {
   #find;
   #epoch = -1;
   #address = 0;
+  #whyGone;
 
   /**
    * @param {Core} core
@@ -20,11 +21,22 @@ export class Source {
    */
   constructor(core, struct, find, writable = false) {
     this.#find = find;
+    this.#whyGone = writable ? "its step is over" : "the entity no longer has it";
     this.core = core;
     this.struct = struct;
     this.writable = writable;
     /** @type {any} */
     this.view = View.create(this, 0, struct.layout, struct.name);
+  }
+
+  /**
+   * For a loop to move from one entity to the next.
+   * @param {Core} core @param {Struct} struct
+   */
+  static cursor(core, struct) {
+    const source = new Source(core, struct, () => 0);
+    source.#whyGone = "each() lends it only for the call; entity.get() gives one to keep";
+    return source;
   }
 
   /**
@@ -48,8 +60,7 @@ export class Source {
 
   #relocate() {
     if (this.locate()) return this.#address;
-    const reason = this.writable ? "its step is over" : "the entity no longer has it";
-    throw new TypeError(`cannot use this ${this.struct.name}: ${reason}`);
+    throw new TypeError(`cannot use this ${this.struct.name}: ${this.#whyGone}`);
   }
 }
 
