@@ -302,7 +302,15 @@ static group all_leaves(const layout *fields)
 
 bool block_differs(const layout *fields, const uint64_t *block, baseline base)
 {
-    return group_differs(all_leaves(fields), block, &base);
+    for (uint32_t i = 0; i < fields->leaves.count; i++) {
+        /* An unused element of a list may have arrived as zero, or as its plain_code. */
+        const leaf *each = &fields->leaves.items[i];
+        if (leaf_differs(each, block, &base) &&
+            (!is_plain(each) ||
+             plain_code(each, block[each->word]) != plain_code(each, base.block[each->word])))
+            return true;
+    }
+    return false;
 }
 
 void block_encode(bit_writer *writer, const layout *fields, const uint64_t *block, baseline base)

@@ -13,6 +13,7 @@
 /* The most that one word can take, including its share of the group bits. */
 enum { BLOCK_MAX_BYTES_PER_WORD = 18 };
 
+/* Whether a reader would see other values than in the baseline, which must have a block. */
 bool block_differs(const layout *fields, const uint64_t *block, baseline base);
 void block_encode(bit_writer *writer, const layout *fields, const uint64_t *block, baseline base);
 void block_decode(bit_reader *reader, const layout *fields, uint64_t *block, baseline base);
