@@ -109,12 +109,15 @@ static bool values_surely_differ(const model_component *component, const void *a
 /* Whether the server must have had a record of the entity for this client on the tick. */
 static bool had_record(const checker *self, const model_entity *entity, uint64_t tick)
 {
-    relevancy before = checker_relevancy(self, entity, tick - 1);
+    /* A change that is undone between two snapshots needs no record. */
+    uint32_t interval = self->sent.options.tick_rate / self->sent.options.snapshot_rate;
+    uint64_t previous = tick > interval ? tick - interval : 0;
+    relevancy before = checker_relevancy(self, entity, previous);
     relevancy after = checker_relevancy(self, entity, tick);
     if (before != VISIBLE || after != VISIBLE)
         return before != after && before != IN_MARGIN && after != IN_MARGIN;
 
-    const entity_state *was = model_state_at(entity, tick - 1);
+    const entity_state *was = model_state_at(entity, previous);
     const entity_state *now = model_state_at(entity, tick);
     bool owned = checker_owns(self, now);
     if (was->parent != now->parent || checker_owns(self, was) != owned)
