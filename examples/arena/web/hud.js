@@ -15,7 +15,10 @@ const SCORE_ROWS = 6;
 function updateScores(client) {
   /** @type {Player[]} */
   const players = [];
-  client.each("Player", (entity) => players.push(entity.get("Player")));
+  client.each("Player", (entity) => {
+    const player = entity.get("Player");
+    if (player) players.push(player);
+  });
   players.sort((a, b) => b.kills - a.kills || b.coins - a.coins || a.name.localeCompare(b.name));
   const own = client.player.get("Player");
   if (own && players.indexOf(own) >= SCORE_ROWS) players[SCORE_ROWS - 1] = own;
