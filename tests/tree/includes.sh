@@ -14,6 +14,7 @@ declare -rA BENEATH=(
     [server/saves]='server/ecs'
     [server/replication]='server/spatial'
     [server/json]='protocol'
+    [server/journal]='protocol'
     [server/calls]='server/ecs server/json'
     [server/services]='server/calls'
     [server/store]='server/json server/services'
@@ -22,7 +23,7 @@ declare -rA BENEATH=(
     [server/connection]='protocol'
     [server/net]='server/connection'
     [server/web]='server/net'
-    [server/hosting]='server/loader server/net server/saves server/store server/workers'
+    [server/hosting]='server/journal server/loader server/net server/saves server/store server/workers'
     [server/admin]='server/hosting'
     [server/daemon]='server/admin server/web'
 )
