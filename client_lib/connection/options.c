@@ -34,16 +34,18 @@ static bool read_address(connection_options *self, const char *text, error *prob
     return error_fail(problem, "bad address '%s': %s", shown, problem->text);
 }
 
-static bool read_conditions(link_conditions *simulated, const tw_client_options *known,
-                            error *problem)
+bool connection_options_read_conditions(link_conditions *simulated, const tw_client_options *known,
+                                        error *problem)
 {
     if (!(known->loss_percent >= 0 && known->loss_percent <= 100))
         return error_fail(problem, "loss_percent must be from 0 to 100");
     if (known->latency_ms > MAX_SIMULATED_MS || known->jitter_ms > MAX_SIMULATED_MS)
         return error_fail(problem, "latency_ms and jitter_ms must be at most %d", MAX_SIMULATED_MS);
+    /* One poll may read packets that arrived ticks apart. Jitter must not reorder those. */
     *simulated = (link_conditions){ .delay_us = known->latency_ms * 1000 / 2,
                                     .jitter_us = known->jitter_ms * 1000 / 2,
-                                    .loss = known->loss_percent / 100 };
+                                    .loss = known->loss_percent / 100,
+                                    .bunched = true };
     return true;
 }
 
@@ -72,6 +74,5 @@ bool connection_options_read(connection_options *self, const tw_client_options *
            COPY_TEXT(self->hello.name, known->name, "player's name", problem) &&
            COPY_TEXT(details->client_version, known->client_version, "client's version", problem) &&
            COPY_TEXT(details->token, known->token, "token", problem) &&
-           read_address(self, known->address, problem) &&
-           read_conditions(&self->simulated, known, problem) && read_identity(self, known, problem);
+           read_address(self, known->address, problem) && read_identity(self, known, problem);
 }

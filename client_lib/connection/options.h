@@ -20,4 +20,7 @@ typedef struct connection_options {
 bool connection_options_read(connection_options *self, const tw_client_options *known,
                              error *problem);
 
+bool connection_options_read_conditions(link_conditions *simulated, const tw_client_options *known,
+                                        error *problem);
+
 #endif

@@ -87,16 +87,22 @@ static bool upgrade_options(tw_client_options *known, const void *given, size_t 
            error_fail(problem, "the client " DESCRIPTION_IS_TOO_NEW);
 }
 
-static bool simulate_network(connector *self, uint64_t seed, error *problem)
+bool client_simulate_network(tw_client *client, const tw_client_options *options, error *problem)
 {
-    /* One poll may read packets that arrived ticks apart. Jitter must not reorder those. */
+    connector *self = client_context(client);
     link_conditions *simulated = &self->options.simulated;
-    simulated->bunched = true;
+    if (!connection_options_read_conditions(simulated, options, problem))
+        return false;
+    if (self->up) {
+        link_set_conditions(self->up, simulated);
+        link_set_conditions(self->down, simulated);
+        return true;
+    }
     if (!simulated->delay_us && !simulated->jitter_us && simulated->loss == 0)
         return true;
-    self->up = link_create(simulated, seed);
-    self->down = link_create(simulated, ~seed);
-    return (self->up && self->down) || error_fail(problem, "out of memory");
+    self->down = link_create(simulated, ~options->seed);
+    self->up = self->down ? link_create(simulated, options->seed) : NULL;
+    return self->up || error_fail(problem, "out of memory");
 }
 
 tw_client *client_connect(const tw_client_options *options, size_t size, transport_opener *open,
@@ -117,7 +123,7 @@ tw_client *client_connect(const tw_client_options *options, size_t size, transpo
         return client;
 
     if (understood && connection_options_read(&self->options, &known, &problem) &&
-        simulate_network(self, known.seed, &problem) &&
+        client_simulate_network(client, &known, &problem) &&
         open(context, &self->options, &self->via, &problem))
         connector_connect(self);
     else

@@ -15,6 +15,9 @@ typedef bool transport_opener(void *context, const connection_options *options, 
 tw_client *client_connect(const tw_client_options *options, size_t size, transport_opener *open,
                           void *context);
 
+/* Takes the conditions of the simulated network from the options, for messages from now on. */
+bool client_simulate_network(tw_client *client, const tw_client_options *options, error *problem);
+
 /* When its next input is due, on the clock of its polls; INFINITY if it sends none now. */
 double client_next_input_seconds(const tw_client *client);
 

@@ -9,6 +9,7 @@
 
 typedef struct manager_config {
     const char *game;
+    struct loaded_game *code;    /* optional: that game, if it is loaded already */
     const char *const *settings; /* "key=value", ended by NULL */
     uint64_t seed;
     bool fixed_seed; /* otherwise it is only for the first world, and each later one gets its own */

@@ -106,7 +106,8 @@ static void log_connection(void *context, const char *line)
 static bool acquire_resources(session_manager *self, error *problem)
 {
     const manager_config *config = self->config;
-    self->code = loader_open_shared(config->game, &(game_files){ 0 }, problem);
+    self->code = config->code ? loader_retain(config->code)
+                              : loader_open_shared(config->game, &(game_files){ 0 }, problem);
     if (!self->code)
         return false;
     self->saves = config->state_dir ? save_directory_open(config->state_dir, problem) : NULL;

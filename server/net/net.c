@@ -169,7 +169,7 @@ net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config
         return NULL;
     self->loop = loop;
     if (!create_connections(self, config, state_dir, problem) ||
-        !add_enet(self, listen, config, problem)) {
+        (*listen->host && !add_enet(self, listen, config, problem))) {
         free_net(self);
         return NULL;
     }
@@ -226,9 +226,12 @@ void net_poll(net *self)
 
 net_stats net_statistics(const net *self)
 {
-    net_stats stats = { self->enet->socket.local.port, self->enet->receive_buffer_bytes,
-                        .clients = connections_admitted(self->clients),
+    net_stats stats = { .clients = connections_admitted(self->clients),
                         .socket_errors = self->refused_packets };
+    if (self->enet) {
+        stats.port = self->enet->socket.local.port;
+        stats.receive_buffer_bytes = self->enet->receive_buffer_bytes;
+    }
     for (uint32_t i = 0; i < self->poller_count; i++) {
         transport_status status = poller_status(&self->pollers[i]);
         transport_kind kind = self->pollers[i].server.via->kind;

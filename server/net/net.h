@@ -26,8 +26,8 @@ typedef struct net_stats {
     uint64_t dropped_by_transport[TRANSPORT_KINDS];
 } net_stats;
 
-/* Listens with ENet. Given a state directory, which the caller has locked, used tickets stay used
- * in later runs. */
+/* Listens with ENet, unless the host is empty. Given a state directory, which the caller has
+ * locked, used tickets stay used in later runs. */
 net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config *config,
               const char *state_dir, error *problem);
 

@@ -63,11 +63,9 @@ static void end_completed(http_service *self)
 static void end_overdue(http_service *self)
 {
     uint64_t now_us = clock_now_us();
-    for (uint32_t i = self->transfers.count; i-- > 0;) {
-        http_transfer *transfer = self->transfers.items[i];
-        if (now_us - transfer->call->started_us >= transfer->timeout_ms * 1000)
-            end_transfer(self, transfer, CURLE_OPERATION_TIMEDOUT);
-    }
+    for (uint32_t i = self->transfers.count; i-- > 0;)
+        if (http_transfer_is_overdue(self->transfers.items[i], now_us))
+            end_transfer(self, self->transfers.items[i], CURLE_OPERATION_TIMEDOUT);
 }
 
 static void run(void *context)

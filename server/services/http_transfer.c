@@ -107,16 +107,20 @@ static bool set_method_and_body(http_transfer *self, error *problem)
             error_fail(problem, "out of memory"));
 }
 
+bool http_transfer_add_body(http_transfer *self, const char *bytes, size_t count)
+{
+    self->is_too_large = self->body.count + count > MAX_BODY_BYTES;
+    if (self->is_too_large || !count || !array_reserve(&self->body, self->body.count + count))
+        return false;
+    memcpy(self->body.items + self->body.count, bytes, count);
+    self->body.count += (uint32_t)count;
+    return true;
+}
+
 static size_t on_response_bytes(const char *bytes, size_t unit, size_t count, void *context)
 {
     (void)unit; /* always 1 */
-    http_transfer *self = context;
-    self->is_too_large = self->body.count + count > MAX_BODY_BYTES;
-    if (self->is_too_large || !count || !array_reserve(&self->body, self->body.count + count))
-        return 0;
-    memcpy(self->body.items + self->body.count, bytes, count);
-    self->body.count += (uint32_t)count;
-    return count;
+    return http_transfer_add_body(context, bytes, count) ? count : 0;
 }
 
 /* Redirects are not followed, so a secret goes only where it was meant to. */
@@ -181,22 +185,24 @@ static void explain_failure(const http_transfer *self, CURLcode result, error *c
         error_set(cause, "%.255s", *self->details ? self->details : curl_easy_strerror(result));
 }
 
-void http_transfer_finish(http_transfer *self, CURLcode result)
+bool http_transfer_is_overdue(const http_transfer *self, uint64_t now_us)
 {
-    long status = 0, sent_bytes = 0;
-    curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &status);
-    curl_easy_getinfo(self->handle, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    return now_us - self->call->started_us >= self->timeout_ms * 1000;
+}
+
+void http_transfer_conclude(http_transfer *self, CURLcode result, uint32_t status, bool was_sent)
+{
     error cause = { 0 };
-    tw_reply reply = { .status = (uint32_t)status, .error = cause.text };
+    tw_reply reply = { .status = status, .error = cause.text };
     if (result != CURLE_OK) {
-        reply.outcome = sent_bytes ? TW_OUTCOME_UNKNOWN : TW_FAILED;
+        reply.outcome = was_sent ? TW_OUTCOME_UNKNOWN : TW_FAILED;
         explain_failure(self, result, &cause);
     } else {
         reply.body = self->body.items;
         reply.body_size = self->body.count;
         if (status / 100 != 2) {
             reply.outcome = status >= 500 ? TW_OUTCOME_UNKNOWN : TW_FAILED;
-            error_set(&cause, "the backend answered with the status %ld", status);
+            error_set(&cause, "the backend answered with the status %u", status);
         }
     }
 
@@ -205,4 +211,12 @@ void http_transfer_finish(http_transfer *self, CURLcode result)
     self->handle = NULL;
     service_call_finish(self->call, &reply);
     destroy(self);
+}
+
+void http_transfer_finish(http_transfer *self, CURLcode result)
+{
+    long status = 0, sent_bytes = 0;
+    curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &status);
+    curl_easy_getinfo(self->handle, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    http_transfer_conclude(self, result, (uint32_t)status, sent_bytes > 0);
 }

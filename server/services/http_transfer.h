@@ -27,4 +27,10 @@ http_transfer *http_transfer_create(service_call *call, const http_secrets *secr
 /* Finishes the call by libcurl's result, and frees the transfer. */
 void http_transfer_finish(http_transfer *self, CURLcode result);
 
+bool http_transfer_is_overdue(const http_transfer *self, uint64_t now_us);
+
+/* For a response that does not come through libcurl. The first is false if it grows too large. */
+bool http_transfer_add_body(http_transfer *self, const char *bytes, size_t count);
+void http_transfer_conclude(http_transfer *self, CURLcode result, uint32_t status, bool was_sent);
+
 #endif

@@ -144,10 +144,10 @@ static void on_finished(uv_async_t *signal)
 
 /* Starting. */
 
-static service *find_service(const services *self, const control_message *request)
+service *services_find(const services *self, const char *name)
 {
     for (uint32_t i = 0; i < self->all.count; i++)
-        if (control_is(request, self->all.items[i]->name))
+        if (strcmp(self->all.items[i]->name, name) == 0)
             return self->all.items[i];
     return NULL;
 }
@@ -173,7 +173,7 @@ static void count(services *self, service_caller *caller, service_call *call)
     call->owner = self;
     call->caller = caller;
     call->started_us = clock_now_us();
-    call->kind = find_service(self, &call->request);
+    call->kind = services_find(self, call_get_text(&call->request, &call->request.root, "type"));
     call->older = self->newest;
     *(self->newest ? &self->newest->newer : &self->oldest) = call;
     self->newest = call;

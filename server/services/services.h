@@ -36,6 +36,9 @@ void services_forget(services *self, service_caller *caller);
  * No caller may remain. */
 void services_close(services *self);
 
+/* NULL if there is none of that name. */
+service *services_find(const services *self, const char *name);
+
 /* NULL past the last. */
 const service *services_at(const services *self, uint32_t index);
 

@@ -20,6 +20,7 @@ typedef struct batch {
 
 struct workers {
     executor runner;
+    bool runs_inline;
     uv_mutex_t lock; /* guards what follows, and each batch except for `next_job` */
     uv_cond_t work_arrived;
     uv_cond_t helper_left;
@@ -166,8 +167,8 @@ static bool init_locks(workers *pool)
 
 workers *workers_create(uint32_t count, error *problem)
 {
-    if (count < 1 || count > WORKERS_MAX) {
-        error_set(problem, "the number of workers must be from 1 to %d", WORKERS_MAX);
+    if (count > WORKERS_MAX) {
+        error_set(problem, "there can be up to %d workers", WORKERS_MAX);
         return NULL;
     }
     workers *pool = calloc(1, sizeof *pool);
@@ -176,9 +177,10 @@ workers *workers_create(uint32_t count, error *problem)
         error_set(problem, "out of memory");
         return NULL;
     }
-    pool->runner = (executor){ run_batch, pool, count };
+    pool->runner = (executor){ run_batch, pool, count ? count : 1 };
     pool->task_end = &pool->first_task;
-    pool->limit = count;
+    pool->limit = pool->runner.workers;
+    pool->runs_inline = !count;
 
     for (; pool->started < count; pool->started++) {
         int status = uv_thread_create(&pool->threads[pool->started], thread_main, pool);
@@ -212,6 +214,10 @@ void workers_destroy(workers *pool)
 
 void workers_queue(workers *pool, workers_task *task)
 {
+    if (pool->runs_inline) {
+        task->run(task->context);
+        return;
+    }
     task->next = NULL;
     uv_mutex_lock(&pool->lock);
     *pool->task_end = task;

@@ -18,7 +18,8 @@ typedef struct workers_task {
     struct workers_task *next; /* used by the pool */
 } workers_task;
 
-/* Starts 1 to WORKERS_MAX threads. */
+/* Starts up to WORKERS_MAX threads. With none, each task runs at once on the thread that gives it.
+ */
 workers *workers_create(uint32_t count, error *problem);
 
 /* Finishes every task, then ends the threads. Only for the owner. NULL is allowed. */

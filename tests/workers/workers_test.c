@@ -102,9 +102,8 @@ Test(workers, tasks_start_in_order_and_all_finish_before_the_end)
 Test(workers, bad_count_is_refused)
 {
     error problem;
-    cr_assert_null(workers_create(0, &problem));
     cr_assert_null(workers_create(WORKERS_MAX + 1, &problem));
-    cr_assert_str_eq(problem.text, "the number of workers must be from 1 to 256");
+    cr_assert_str_eq(problem.text, "there can be up to 256 workers");
 }
 
 static atomic_int running, most_running, ended;
