@@ -3,6 +3,7 @@ add_subdirectory(connection)
 add_subdirectory(enet)
 if(NOT TICKWIRE_CLIENT_ONLY)
     add_subdirectory(bindings/js)
+    tickwire_copy_files(lua_binding FROM bindings/lua GLOB *.lua TO share/lua/5.1)
 endif()
 
 # libtickwire_client, static (tickwire_client) and shared (tickwire_client_shared). Each holds all

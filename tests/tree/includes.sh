@@ -25,6 +25,7 @@ declare -rA BENEATH=(
     [server/web]='server/net'
     [server/hosting]='server/journal server/loader server/net server/saves server/store server/workers'
     [server/admin]='server/hosting'
+    [server/harness]='server/hosting client_lib'
     [server/daemon]='server/admin server/web'
 )
 

@@ -2,7 +2,8 @@
 #
 # A page's ```c blocks, in order, are one translation unit that sees the public headers alone. A
 # block that defines `main` ends the unit, and the next block starts another. Every unit is
-# compiled, and one with a `main` is run as a test. Words after ```c change that for one block:
+# compiled, and one with a `main` or a TW_TEST is run as a test. Words after ```c change that for
+# one block:
 #
 #   new     starts another unit
 #   norun   its `main` is linked but not run, as for a client that needs a server
@@ -24,6 +25,9 @@ function(tickwire_doc_unit name code run)
             add_test(NAME ${name} COMMAND ${name})
             set_tests_properties(${name} PROPERTIES TIMEOUT 60)
         endif()
+    elseif(code MATCHES "\nTW_TEST\\(")
+        add_library(${name} MODULE ${source})
+        add_test(NAME ${name} COMMAND tickwire-test $<TARGET_FILE:${name}>)
     else()
         add_library(${name} OBJECT ${source})
     endif()
@@ -36,6 +40,7 @@ function(tickwire_doc_unit name code run)
         -Wno-missing-prototypes -Wno-unused-function -Wno-unused-const-variable)
     set_target_properties(${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
         EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 

@@ -5,7 +5,8 @@ set(TICKWIRE_GAME_FOLDERS protocol server/ecs server/spatial server/replication 
 
 if(NOT TICKWIRE_CLIENT_ONLY)
     add_library(tickwire_game_headers INTERFACE)
-    tickwire_offer(tickwire_game_headers AS game HEADERS_OF ${TICKWIRE_GAME_FOLDERS})
+    tickwire_offer(tickwire_game_headers AS game HEADERS_OF ${TICKWIRE_GAME_FOLDERS}
+        client_lib server/harness)
 endif()
 
 # tickwire_game(NAME SOURCES ...): target game_NAME, built as lib/tickwire/games/NAME.so, where

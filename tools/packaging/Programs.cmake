@@ -26,6 +26,7 @@ endfunction()
 tickwire_install_program(tickwired main "host a multiplayer game")
 tickwire_install_program(tickwire-bot main "test a game server under load")
 tickwire_install_program(tickwire-ctl main "look into a running tickwired and steer it")
+tickwire_install_program(tickwire-test main "run the tests of a game")
 if(TARGET tickwire-view)
     tickwire_install_program(tickwire-view view "play arena, or spectate any game")
     install(FILES ${PROJECT_SOURCE_DIR}/LICENSE

@@ -486,6 +486,11 @@ end
 
 local methods = {}
 
+---@return number # the same on the server and on every client
+function methods:id()
+    return tonumber(self[ID])
+end
+
 function methods:owned()
     return library.tw_client_owns(handle_of(self[CLIENT]), self[ID])
 end
@@ -563,6 +568,13 @@ end
 
 function Client:player()
     return entity_of(self, library.tw_client_get_status(handle_of(self)).player)
+end
+
+---@param id number
+---@return table? entity which has no components unless it is in the mirror
+function Client:entity(id)
+    handle_of(self)
+    return entity_of(self, type(id) == "number" and id or fail("an id is a number"))
 end
 
 function Client:status()

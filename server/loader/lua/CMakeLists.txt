@@ -10,6 +10,7 @@ endif()
 file(GLOB headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/*.h
     ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
+list(FILTER headers EXCLUDE REGEX /server/harness/include/)
 list(TRANSFORM headers REPLACE "(.*)/tickwire/[^/]*$" "-I\\1" OUTPUT_VARIABLE include_flags)
 file(GLOB modules CONFIGURE_DEPENDS runtime/*.lua)
 add_custom_command(OUTPUT embedded.c

@@ -1,0 +1,88 @@
+"""What tickwire-test prints and returns: command_test.py PROGRAM FAILING_LIBRARY"""
+
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM, FAILING_LIBRARY = sys.argv[1:]
+HERE = Path(__file__).resolve().parent
+PREAMBLE = 'local test = require "tickwire.test"\n'
+
+
+class Command(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def run_tests(self, *words):
+        done = subprocess.run([PROGRAM, *words], cwd=self.folder, text=True, timeout=120,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return done.returncode, done.stdout
+
+    def run_lua(self, source, *words):
+        (self.folder / "test.lua").write_text(PREAMBLE + source)
+        return self.run_tests("--game", HERE / "game.lua", *words)
+
+    def expect_failure(self, result, *patterns):
+        self.assertEqual(result[0], 1, result[1])
+        for pattern in patterns:
+            self.assertRegex(result[1], pattern)
+
+    def test_the_manual_passes_also_with_a_bom_and_crlf(self):
+        page = (HERE / "../../docs/testing.md").read_text()
+        for name, code in re.findall(r"```lua\n-- (\w+\.lua)\n(.*?)```", page, re.S):
+            (self.folder / name).write_text(code, encoding="utf-8-sig", newline="\r\n")
+        status, output = self.run_tests()
+        self.assertEqual(status, 0, output)
+        self.assertRegex(output, r"^TAP version 13\n(ok \d - .*\n){3}1\.\.3\n")
+
+    def test_each_failure_in_c_is_named_and_stops_no_other_test(self):
+        self.expect_failure(
+            self.run_tests(FAILING_LIBRARY),
+            r"not ok 1 - check\n(#.*\n)*# .*failing.c:15: this is false: tw_world_tick",
+            r"not ok 2 - await\n(#.*\n)*# .*failing.c:20: this never became true",
+            r"not ok 3 - crash\n(#.*\n)*# .*in the callback join.*\n(#.*\n)*# .*signal: Aborted",
+            r"not ok 4 - destroyed_client\n(#.*\n)*# .*has been destroyed",
+            r"\nok 5 - passes\n1\.\.5\n")
+
+    def test_each_failure_in_lua_has_its_line(self):
+        source = '''test("a # SKIP\\nok", function() test.equal(1, 2) end)
+            test("b", function(server) server:await(function() end) end)
+            test("c", function(server) server:join():send "Fail" server:step(9) end)
+            test("d", { settings = { mop = 1 } }, function() end)'''
+        self.expect_failure(
+            self.run_lua(source),
+            r"not ok 1 - a \\# SKIP.ok\n(#.*\n)*# test.lua:2: expected 2\n#  but got 1",
+            r"\n# what the test waits for never happened\n#     at test.lua:3\n",
+            r"the rules are wrong(.*\n)*# a session has failed.*\n#     at test.lua:4\n",
+            r"not ok 4 - d\n(#.*\n)*# .*mop")
+
+    def test_an_endless_test_is_stopped(self):
+        self.expect_failure(self.run_lua('test("a", function() while true do end end)',
+                                         "--timeout", "1"), "took more than 1 s")
+
+    def test_nothing_to_run_is_a_failure(self):
+        self.expect_failure(self.run_tests(), "cannot open test.lua")
+        self.expect_failure(self.run_lua(""), "has no tests")
+        self.expect_failure(self.run_lua("test("), "test.lua:2")
+        self.expect_failure(self.run_lua('test("a", print)', "--filter", "b"), "No test matches")
+        self.expect_failure(self.run_tests(), "cannot find the game")
+
+    def test_a_seed_gives_one_run(self):
+        source = '''test("a", function(server)
+            local ada = server:join { loss_percent = 30, jitter_ms = 50, latency_ms = 100 }
+            ada:send "Enter"
+            ada:send "Count"
+            server:step(200)
+            print("result", ada:status().session, ada:status().bytes_received)
+        end)'''
+        first, again, other = (
+            re.search("result.*", self.run_lua(source, "--verbose", "--seed", seed)[1])[0]
+            for seed in "112")
+        self.assertEqual(first, again)
+        self.assertNotEqual(first, other)
+
+
+unittest.main(argv=sys.argv[:1])
