@@ -54,3 +54,17 @@ Test(report, verifying_needs_a_comparison_and_no_mismatch)
     cr_assert_not(report_passed(&(report){ .verifying = true }));
     cr_assert_not(report_passed(&(report){ .verifying = true, .verified = 9, .mismatches = 1 }));
 }
+
+Test(report, binned_percentiles_are_within_a_percent_of_the_exact_ones)
+{
+    static sample_bins bins;
+    static double values[1000];
+    for (int i = 0; i < 1000; i++)
+        sample_bins_add(&bins, values[i] = 0.05 * (i * 7 % 1000) * (i * 7 % 1000));
+    distribution exact = distribution_of(values, 1000), binned = distribution_of_bins(&bins);
+    cr_assert(binned.count == 1000 && binned.min == exact.min && binned.max == exact.max);
+    cr_assert_float_eq(binned.mean / exact.mean, 1, 1e-9);
+    cr_assert_float_eq(binned.p50 / exact.p50, 1, 0.01);
+    cr_assert_float_eq(binned.p90 / exact.p90, 1, 0.01);
+    cr_assert_float_eq(binned.p99 / exact.p99, 1, 0.01);
+}

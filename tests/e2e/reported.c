@@ -7,10 +7,12 @@
 double reported(process *bot, const char *key)
 {
     json_t *report = json_loads(process_output(bot), 0, NULL);
-    size_t length = strcspn(key, ".");
-    json_t *value = json_object_getn(report, key, length);
-    if (key[length])
-        value = json_object_get(value, key + length + 1);
+    json_t *value = report;
+    for (const char *rest = key; *rest; rest += *rest == '.') {
+        size_t length = strcspn(rest, ".");
+        value = json_object_getn(value, rest, length);
+        rest += length;
+    }
     cr_assert(json_is_number(value), "no %s in: %s", key, process_output(bot));
     double number = json_number_value(value);
     json_decref(report);

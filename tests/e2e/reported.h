@@ -4,7 +4,7 @@
 
 #include "tests/support/process.h"
 
-/* A number in the JSON that a bot has printed. One dot in `key` looks into an object. */
+/* A number in the JSON that a bot has printed. Each dot in `key` looks into an object. */
 double reported(process *bot, const char *key);
 
 #endif

@@ -16,14 +16,14 @@ static void on_readable(uv_poll_t *readable, int status, int events);
 /* The time is read under the lock, so that the clock never goes back. */
 static session_pace *lock_pace(const bot *self)
 {
-    uv_mutex_lock(&self->setup->pace_lock);
+    uv_mutex_lock(&self->setup->lock);
     pace_clock_advance(self->pace->clock, clock_now_seconds());
     return self->pace;
 }
 
 static void unlock_pace(const bot *self)
 {
-    uv_mutex_unlock(&self->setup->pace_lock);
+    uv_mutex_unlock(&self->setup->lock);
 }
 
 static void on_handle_closed(uv_handle_t *handle)
@@ -45,28 +45,59 @@ void bot_free(bot *self)
     free(self->input);
 }
 
-void bot_leave(bot *self)
+static void stop_playing(bot *self)
 {
     close_handles(self);
-    pace_leave(self->pace);
+    if (self->state != BOT_PLAYING)
+        return;
+    pace_leave(lock_pace(self));
+    unlock_pace(self);
+    if (self->setup->script)
+        script_end(self->setup->script, &self->scripted);
+}
+
+void bot_count_components(const bot *self, double weight)
+{
+    bot_setup *setup = self->setup;
+    if (!self->client)
+        return;
+    uv_mutex_lock(&setup->lock);
+    setup->out_of_memory |= !component_totals_add(setup->components, self->client, weight);
+    uv_mutex_unlock(&setup->lock);
+}
+
+void bot_leave(bot *self)
+{
+    stop_playing(self);
+    bot_count_components(self, 1);
     self->totals = bot_current_totals(self, clock_now_seconds());
     bot_free(self);
     self->state = BOT_WAITING;
     self->client = NULL;
     self->input = NULL;
     self->first_tick_seconds = 0;
+    self->resuming = false;
+}
+
+bool bot_can_rejoin(const bot *self)
+{
+    return self->state == BOT_WAITING && !self->open_handles;
 }
 
 static void fail(bot *self, const char *reason)
 {
-    if (self->state == BOT_PLAYING) {
-        pace_leave(lock_pace(self));
-        unlock_pace(self);
-    }
+    stop_playing(self);
     self->state = self->state == BOT_PLAYING ? BOT_DROPPED : BOT_FAILED;
     self->closed_seconds = clock_now_seconds();
     error_set(&self->failure, "%s", reason);
-    close_handles(self);
+}
+
+static void lose_connection(bot *self, const char *reason)
+{
+    if (self->setup->reconnects && self->totals.logins && !self->setup->closing)
+        bot_leave(self);
+    else
+        fail(self, reason);
 }
 
 void bot_stop_resuming(bot *self)
@@ -101,6 +132,8 @@ static tw_entity pick_target(void *context, uint64_t *random)
 static void allocate_input(bot *self, const tw_client_status *status)
 {
     self->schemas = status->schemas;
+    if (self->setup->script)
+        return;
     free(self->input);
     self->input = status->input ? calloc(1, status->input->size + 1) : NULL;
     if (self->input)
@@ -116,11 +149,15 @@ static void begin_play(bot *self, double now_seconds)
     self->totals.connect_total_ms += (now_seconds - self->started_seconds) * 1000;
 
     const tw_client_status *status = tw_client_get_status(self->client);
-    self->tick = status->tick;
-    self->tick_seconds = now_seconds;
-    self->transfers = self->tick_offset = 0;
-    pace_join(lock_pace(self), status->tick, status->tick_rate);
+    session_pace *pace = lock_pace(self);
+    pace_join(pace, status->tick, status->tick_rate);
+    /* The session rests while all its bots have moved to others, but their count goes on. */
+    bool has_rested = pace->tick > status->tick + status->tick_rate;
+    self->tick_offset = has_rested ? pace->tick - status->tick : 0;
     unlock_pace(self);
+    self->tick = status->tick + self->tick_offset;
+    self->tick_seconds = now_seconds;
+    self->transfers = 0;
     allocate_input(self, status);
 }
 
@@ -165,6 +202,20 @@ static void play(bot *self, bool resuming, double now_seconds)
         fail(self, problem.text);
 }
 
+static void run_script(bot *self)
+{
+    error problem;
+    uint64_t events_waiting = tw_client_get_status(self->client)->events_waiting;
+    if (!script_resume(self->setup->script, &self->scripted, self->client, &problem)) {
+        fail(self, problem.text);
+        self->state = BOT_SCRIPT_ERROR;
+    } else if (self->scripted.state == SCRIPT_QUIT && !self->setup->closing) {
+        bot_leave(self);
+    } else if (tw_client_get_status(self->client)->events_waiting > events_waiting) {
+        self->scripted.wake_seconds = 0; /* the next poll sends them */
+    }
+}
+
 /* A light client that steers is polled only for each input, as a game is once in each frame. */
 static void await_next_poll(bot *self)
 {
@@ -177,6 +228,7 @@ static void await_next_poll(bot *self)
         if (!uv_is_active((uv_handle_t *)&self->readable))
             uv_poll_start(&self->readable, UV_READABLE, on_readable);
     }
+    due_seconds = fmin(due_seconds, self->scripted.wake_seconds);
     /* At least 1 ms: a zero timer that restarts itself keeps libuv from reading the sockets. */
     double wait_ms = ceil(due_seconds * 1000 - (double)uv_now(self->timer.loop));
     uv_timer_start(&self->timer, on_timer, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
@@ -188,11 +240,9 @@ static void poll_client(bot *self)
     uint32_t state = tw_client_poll(self->client, now_seconds);
     if (state == TW_CLOSED) {
         error reason = target_failure(self->setup->target, self->client);
-        fail(self, reason.text);
+        lose_connection(self, reason.text);
         return;
     }
-
-    await_next_poll(self);
 
     const char *waiting = tw_client_get_status(self->client)->waiting;
     if (self->state == BOT_PLAYING)
@@ -200,7 +250,12 @@ static void poll_client(bot *self)
     else if (state == TW_CONNECTED)
         begin_play(self, now_seconds);
     else if (*waiting && now_seconds > self->started_seconds + self->timeout_seconds)
-        fail(self, waiting); /* a player would wait for longer than a test should */
+        lose_connection(self, waiting); /* a player would wait for longer than a test should */
+
+    if (self->state == BOT_PLAYING && self->setup->script)
+        run_script(self);
+    if (self->state == BOT_PLAYING || self->state == BOT_CONNECTING)
+        await_next_poll(self);
 }
 
 static void on_timer(uv_timer_t *timer)
@@ -225,12 +280,13 @@ static int watch_socket(bot *self, uv_loop_t *loop)
     return result;
 }
 
-void bot_start(bot *self, uv_loop_t *loop, bot_setup *setup, const tw_client_options *options,
-               session_pace *pace)
+void bot_start(bot *self, uint32_t index, uv_loop_t *loop, bot_setup *setup,
+               const tw_client_options *options, session_pace *pace)
 {
     self->setup = setup;
     self->pace = pace;
     self->state = BOT_CONNECTING;
+    self->scripted = (script_player){ .index = index, .wake_seconds = INFINITY };
     self->started_seconds = clock_now_seconds();
     self->timeout_seconds = options->timeout_ms / 1e3;
     self->client = target_connect(setup->target, options);

@@ -4,9 +4,11 @@
 #define TOOLS_BOT_BOT_H
 
 #include "common/base/error.h"
+#include "tools/bot/component_bytes.h"
 #include "tools/bot/counters.h"
 #include "tools/bot/event_rates.h"
 #include "tools/bot/pace.h"
+#include "tools/bot/script/script.h"
 #include "tools/bot/target.h"
 
 #include <tickwire/client.h>
@@ -19,6 +21,7 @@ typedef enum bot_state {
     BOT_FAILED, /* to join; this state and those after it are final */
     BOT_DROPPED,
     BOT_STALLED, /* its session stopped ticking */
+    BOT_SCRIPT_ERROR,
     BOT_STATES
 } bot_state;
 
@@ -56,8 +59,14 @@ typedef struct bot_totals {
 typedef struct bot_setup {
     const bot_target *target;
     const event_rates *events;
+    script *script; /* NULL for random input */
     bool light;
-    uv_mutex_t pace_lock; /* for the sessions' paces, which bots on several threads share */
+    bool reconnects; /* a bot that has played once waits to join anew, instead of failing */
+    bool closing;    /* the time is up, so no bot leaves to join anew */
+
+    uv_mutex_t lock; /* for what bots on several threads change: the sessions' paces, and these */
+    component_totals *components;
+    bool out_of_memory;
 } bot_setup;
 
 /* A zeroed bot is waiting. Once started, it must not move in memory. */
@@ -71,6 +80,7 @@ typedef struct bot {
     uv_timer_t timer;
     uint32_t open_handles;
 
+    script_player scripted;
     input_generator generator;
     void *input;
     uint32_t schemas; /* the client's schema count when `input` was allocated */
@@ -87,20 +97,26 @@ typedef struct bot {
     bot_window window;
 } bot;
 
-void bot_start(bot *self, uv_loop_t *loop, bot_setup *setup, const tw_client_options *options,
-               session_pace *pace);
+void bot_start(bot *self, uint32_t index, uv_loop_t *loop, bot_setup *setup,
+               const tw_client_options *options, session_pace *pace);
 
 /* Call it only after the bot's libuv handles have closed. */
 void bot_free(bot *self);
 
-/* Quits the game. The bot is waiting, and may start again once it has no open handles. */
+/* Quits the game, and waits to start again. */
 void bot_leave(bot *self);
+
+/* Whether it has left, and may start again. */
+bool bot_can_rejoin(const bot *self);
 
 /* Counts the bot as dropped if it is still trying to resume. */
 void bot_stop_resuming(bot *self);
 
 /* Ends its play because of its session. Ignored if it has failed or was dropped already. */
 void bot_stall(bot *self, const char *reason);
+
+/* Adds the bytes of this login, times `weight`, to the setup's components. */
+void bot_count_components(const bot *self, double weight);
 
 void bot_restart_window(bot *self);
 void bot_sample(bot *self); /* ignored unless the bot is playing */

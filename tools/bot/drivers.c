@@ -141,6 +141,11 @@ void drivers_resume(drivers *self)
     }
 }
 
+uint32_t drivers_count(const drivers *self)
+{
+    return self->count;
+}
+
 uv_loop_t *drivers_loop_for(drivers *self, uint32_t bot_index)
 {
     return &self->all[bot_index % self->count].loop;

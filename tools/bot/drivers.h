@@ -22,7 +22,8 @@ void drivers_resume(drivers *self);
 
 /* The rest are for while they are paused. */
 
-/* The loop for the bot with this number, which is always the same one. */
+/* Bot i always runs on driver i modulo their count. */
+uint32_t drivers_count(const drivers *self);
 uv_loop_t *drivers_loop_for(drivers *self, uint32_t bot_index);
 
 /* Starts a new measurement; and the longest that any one driver has been busy since. */

@@ -8,7 +8,9 @@ static bool check_faults(const outcome *result, error *clause)
 {
     static const char *const fates[BOT_STATES] = { [BOT_FAILED] = "could not join",
                                                    [BOT_DROPPED] = "lost the connection",
-                                                   [BOT_STALLED] = "stopped receiving ticks" };
+                                                   [BOT_STALLED] = "stopped receiving ticks",
+                                                   [BOT_SCRIPT_ERROR] =
+                                                       "had an error in the script" };
     const report *last = &result->last;
     if (last->mismatches)
         return error_fail(clause, "a mirror was wrong");
@@ -16,6 +18,9 @@ static bool check_faults(const outcome *result, error *clause)
         if (last->in_state[state])
             return error_fail(clause, "%u of %u clients %s", last->in_state[state], last->clients,
                               fates[state]);
+    const script_check *check = script_results_failed_check(&result->scripted);
+    if (check)
+        return error_fail(clause, "the check '%s' failed", check->name);
     for (uint32_t i = 0; i < result->threshold_count; i++) {
         const threshold *row = &result->thresholds[i];
         if (!row->held)
@@ -40,7 +45,8 @@ static verdict headline_interrupted(const outcome *result, char *headline)
 {
     const report *last = &result->last;
     error clause = { 0 };
-    bool faulty = last->failure_count || last->mismatches;
+    bool faulty =
+        last->failure_count || last->mismatches || script_results_failed_check(&result->scripted);
     if (result->stepped && outcome_passed(result))
         error_set(&clause, "at least %u clients held", outcome_capacity(result));
     else if (result->stepped && !faulty)

@@ -191,15 +191,51 @@ static void write_thresholds(FILE *page, const outcome *result)
     fputs(table_end, page);
 }
 
+#define DISTRIBUTION_HEADINGS "<th><th>mean<th>min<th>p50<th>p90<th>p99<th>max"
+
+static void begin_row(FILE *page, const char *label)
+{
+    fputs("<tr><td>", page);
+    write_text(page, label);
+}
+
+static void write_distribution(FILE *page, const char *label, const distribution *row, int decimals)
+{
+    const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
+    begin_row(page, label);
+    for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
+        write_cell(page, measured_or_nan(row, cells[cell]), decimals);
+}
+
 static void write_metrics(FILE *page, const report *last)
 {
-    begin_table(page, "For each client", "<th><th>mean<th>min<th>p50<th>p90<th>p99<th>max");
-    for (int i = 0; i < METRIC_COUNT; i++) {
-        const distribution *row = &last->metrics[i];
-        const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
-        fprintf(page, "<tr><td>%s", metric_names[i].label);
-        for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
-            write_cell(page, measured_or_nan(row, cells[cell]), metric_names[i].decimals);
+    begin_table(page, "For each client", DISTRIBUTION_HEADINGS);
+    for (int i = 0; i < METRIC_COUNT; i++)
+        write_distribution(page, metric_names[i].label, &last->metrics[i],
+                           metric_names[i].decimals);
+    fputs(table_end, page);
+}
+
+static void write_timings(FILE *page, const script_results *results)
+{
+    begin_table(page, "Timings (ms)", DISTRIBUTION_HEADINGS "<th>count");
+    for (uint32_t i = 0; i < results->timings.count; i++) {
+        const script_timing *timing = &results->timings.items[i];
+        distribution row = distribution_of_bins(&timing->samples_ms);
+        write_distribution(page, timing->name, &row, 1);
+        write_cell(page, row.count, 0);
+    }
+    fputs(table_end, page);
+}
+
+static void write_checks(FILE *page, const script_results *results)
+{
+    begin_table(page, "Checks", "<th><th>passed<th>failed<th>");
+    for (uint32_t i = 0; i < results->checks.count; i++) {
+        const script_check *row = &results->checks.items[i];
+        begin_row(page, row->name);
+        fprintf(page, "<td>%" PRIu64 "<td>%" PRIu64, row->passed, row->failed);
+        write_held_cell(page, !row->failed);
     }
     fputs(table_end, page);
 }
@@ -209,8 +245,7 @@ static void write_components(FILE *page, const component_totals *components)
     begin_table(page, "Bytes by component", "<th>Component<th>To each client (bytes/s)<th>");
     for (uint32_t i = 0; i < components->count; i++) {
         const component_total *row = &components->items[i];
-        fputs("<tr><td>", page);
-        write_text(page, row->name);
+        begin_row(page, row->name);
         fprintf(page, "<td>%.1f<td class=bar><div style='width:%.1f%%'></div>\n", row->bytes,
                 100 * row->bytes / components->items[0].bytes);
     }
@@ -227,6 +262,10 @@ void html_write(FILE *page, const load_test_config *config, const outcome *resul
         write_steps(page, result);
     if (result->threshold_count)
         write_thresholds(page, result);
+    if (result->scripted.checks.count)
+        write_checks(page, &result->scripted);
+    if (result->scripted.timings.count)
+        write_timings(page, &result->scripted);
     write_charts(page, &result->history);
     write_metrics(page, &result->last);
     if (result->components.count)

@@ -5,18 +5,46 @@
 #include <jansson.h>
 #include <stdio.h>
 
+static json_t *distribution_json(const distribution *row)
+{
+    if (row->count == 0)
+        return json_null();
+    return json_pack("{sf sf sf sf sf sf}", "mean", row->mean, "min", row->min, "p50", row->p50,
+                     "p90", row->p90, "p99", row->p99, "max", row->max);
+}
+
 static json_t *metrics_json(const report *result)
 {
-    json_t *distributions = json_object();
-    for (int i = 0; i < METRIC_COUNT; i++) {
-        const distribution *row = &result->metrics[i];
-        json_object_set_new(distributions, metric_names[i].key,
-                            row->count ? json_pack("{sf sf sf sf sf sf}", "mean", row->mean, "min",
-                                                   row->min, "p50", row->p50, "p90", row->p90,
-                                                   "p99", row->p99, "max", row->max)
-                                       : json_null());
+    json_t *object = json_object();
+    for (int i = 0; i < METRIC_COUNT; i++)
+        json_object_set_new(object, metric_names[i].key, distribution_json(&result->metrics[i]));
+    return object;
+}
+
+static json_t *timings_json(const script_results *results)
+{
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < results->timings.count; i++) {
+        const script_timing *timing = &results->timings.items[i];
+        distribution row = distribution_of_bins(&timing->samples_ms);
+        json_t *figures = distribution_json(&row);
+        json_object_set_new(figures, "count", json_integer(row.count));
+        json_object_set_new(object, timing->name, figures);
     }
-    return distributions;
+    return object;
+}
+
+static json_t *checks_json(const script_results *results)
+{
+    json_t *object = json_object();
+    for (uint32_t i = 0; i < results->checks.count; i++) {
+        const script_check *row = &results->checks.items[i];
+        json_object_set_new(object, row->name,
+                            json_pack("{sI sI ss?}", "passed", (json_int_t)row->passed, "failed",
+                                      (json_int_t)row->failed, "first_failure",
+                                      row->failed ? row->first_failure.text : NULL));
+    }
+    return object;
 }
 
 static json_t *failures_json(const report *result)
@@ -79,7 +107,7 @@ static json_t *verdict_json(const outcome *result)
     char headline[HEADLINE_CAPACITY];
     headline_write(result, headline);
     /* clang-format off */
-    return json_pack("{sb ss sb si sb sf ss? so? sb}",
+    return json_pack("{sb ss sb si sb sf ss? so? sb si so so}",
         "passed", outcome_passed(result),
         "headline", headline,
         "interrupted", result->interrupted,
@@ -88,7 +116,10 @@ static json_t *verdict_json(const outcome *result)
         "longest_stall_seconds", last->longest_stall_seconds,
         "game", last->tick_rate ? last->game : NULL,
         "tick_rate", last->tick_rate ? json_integer(last->tick_rate) : NULL,
-        "capacity_is_lower_bound", result->stepped && outcome_capacity_is_lower_bound(result));
+        "capacity_is_lower_bound", result->stepped && outcome_capacity_is_lower_bound(result),
+        "script_errors", (int)last->in_state[BOT_SCRIPT_ERROR],
+        "checks", checks_json(&result->scripted),
+        "timings", timings_json(&result->scripted));
     /* clang-format on */
 }
 

@@ -1,21 +1,17 @@
 #include "tools/bot/load_test.h"
 
-#include "common/base/random.h"
 #include "common/cli/clock.h"
-#include "common/tickets/ticket.h"
 #include "tools/bot/drivers.h"
+#include "tools/bot/logins.h"
 #include "tools/bot/print.h"
 #include "tools/bot/sessions.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum { JOIN_INTERVAL_MS = 10, REPORT_INTERVAL_MS = 500, TICKET_LIFE_SECONDS = 300 };
+enum { JOIN_INTERVAL_MS = 10, REPORT_INTERVAL_MS = 500 };
 
 typedef enum step_phase {
     PHASE_RAMP,
@@ -38,8 +34,7 @@ typedef struct load_test {
     drivers *threads;
     bot_sessions sessions;
     double *scratch;
-    uint64_t random;
-    uint64_t run_id; /* part of each player id, so that two runs never share a player slot */
+    bot_logins logins;
 
     uint32_t started, wanted; /* in this step */
     uint32_t started_before;  /* by earlier steps */
@@ -135,12 +130,6 @@ static void abort_out_of_memory(load_test *self)
     error_set(self->problem, "out of memory");
 }
 
-static void count_components(load_test *self, const bot *player, double weight)
-{
-    if (player->client && !component_totals_add(&self->result->components, player->client, weight))
-        abort_out_of_memory(self);
-}
-
 static void open_window(load_test *self)
 {
     self->at_window = usage_now();
@@ -152,7 +141,7 @@ static void open_window(load_test *self)
     for (uint32_t i = 0; i < self->started; i++) {
         bot *player = &self->bots[i];
         bot_restart_window(player);
-        count_components(self, player, -1);
+        bot_count_components(player, -1);
         self->played_before += player->window.start.of[COUNTER_SECONDS];
     }
 }
@@ -163,8 +152,10 @@ static void close_window(load_test *self)
     pace_close_window(&self->sessions.clock);
     for (uint32_t i = 0; i < self->started; i++) {
         bot_stop_resuming(&self->bots[i]);
-        count_components(self, &self->bots[i], 1);
+        bot_count_components(&self->bots[i], 1);
     }
+    if (self->setup.out_of_memory)
+        abort_out_of_memory(self);
     update_report(self);
 
     outcome *result = self->result;
@@ -174,6 +165,7 @@ static void close_window(load_test *self)
         result->components.items[i].bytes *= measured ? 1 / played : 0;
     component_totals_sort(&result->components);
     self->phase = PHASE_CLOSING;
+    self->setup.closing = true;
 }
 
 /* Returns whether the window passed. */
@@ -191,42 +183,18 @@ static bool judge_window(load_test *self)
 
 /* Joining. */
 
-static bool issue_ticket(load_test *self, const tw_client_options *options,
-                         char ticket[TICKET_CAPACITY])
-{
-    char player[TW_MAX_PLAYER_ID + 1];
-    snprintf(player, sizeof player, "%s-%016" PRIx64, options->name, self->run_id);
-    ticket_request request = { .player = player,
-                               .audience = self->config->audience,
-                               .session = options->session,
-                               .expires = time(NULL) + TICKET_LIFE_SECONDS };
-    self->aborted =
-        self->aborted || !ticket_issue(&request, &self->config->secret, ticket, self->problem);
-    return !self->aborted;
-}
-
 static void start_bot(load_test *self, uint32_t index)
 {
-    const load_test_config *config = self->config;
-    char name[TW_MAX_NAME + 1], session[TW_MAX_NAME + 1], ticket[TICKET_CAPACITY];
-    snprintf(name, sizeof name, "bot-%u", index + 1);
-    snprintf(session, sizeof session, "bots-%u", index % config->sessions + 1);
-
-    tw_client_options options = config->client;
-    options.name = name;
-    if (config->sessions > 1)
-        options.session = session;
-    options.seed = random_next(&self->random);
-    options.latency_ms = (uint32_t)round(
-        random_between(&self->random, config->min_latency_ms, config->max_latency_ms));
-    if (config->secret.size)
-        options.ticket = ticket;
-    if (!config->secret.size || issue_ticket(self, &options, ticket))
-        bot_start(&self->bots[index], drivers_loop_for(self->threads, index), &self->setup,
-                  &options, sessions_pace_of(&self->sessions, index));
+    bot_login login;
+    if (!self->aborted && logins_make(&self->logins, index, &login, self->problem))
+        bot_start(&self->bots[index], index, drivers_loop_for(self->threads, index), &self->setup,
+                  &login.options, sessions_pace_of(&self->sessions, index));
+    else
+        self->aborted = true;
 }
 
-/* Restarts the bots that have left, as soon as their drivers have closed their handles. */
+/* Restarts the bots that have left for churn, as soon as their drivers have closed their handles.
+ */
 static void rejoin(load_test *self)
 {
     for (; self->rejoined < self->left; self->rejoined++) {
@@ -249,16 +217,33 @@ static void on_churn(uv_timer_t *timer)
         if (player->state != BOT_PLAYING || player->resuming ||
             !sessions_can_spare(&self->sessions, index, self->started))
             continue;
-        count_components(self, player, 1);
         bot_leave(player);
     }
+}
+
+/* For the bots that have left by themselves. */
+static void restart_waiting_bots(load_test *self)
+{
+    for (uint32_t i = 0; i < self->started; i++)
+        if (bot_can_rejoin(&self->bots[i]))
+            start_bot(self, i);
 }
 
 static bool all_have_joined_or_failed(const load_test *self)
 {
     for (uint32_t i = self->wanted; i-- > 0;)
-        if (self->bots[i].state == BOT_WAITING || self->bots[i].state == BOT_CONNECTING)
+        if (!self->bots[i].totals.logins && self->bots[i].state < BOT_FAILED)
             return false;
+    return true;
+}
+
+static bool none_is_left_to_play(const load_test *self)
+{
+    for (const bot *player = self->bots; player < self->bots + self->wanted; player++) {
+        bool is_done = player->state == BOT_PLAYING && player->scripted.state == SCRIPT_RETURNED;
+        if (player->state < BOT_FAILED && !is_done)
+            return false;
+    }
     return true;
 }
 
@@ -294,6 +279,7 @@ static void begin_step(load_test *self)
     self->wanted = config->step && stepped < config->clients ? stepped : config->clients;
     self->started_before = self->started;
     self->phase = PHASE_RAMP;
+    self->setup.closing = false;
     open_window(self);
     uv_timer_start(&self->join_timer, on_ramp, JOIN_INTERVAL_MS, JOIN_INTERVAL_MS);
 }
@@ -341,6 +327,7 @@ static void on_report_timer(uv_timer_t *timer)
 {
     load_test *self = pause_bots(timer->loop);
     pace_clock_advance(&self->sessions.clock, clock_now_seconds());
+    restart_waiting_bots(self);
     if (self->phase == PHASE_CLOSING)
         return;
     update_report(self);
@@ -348,7 +335,7 @@ static void on_report_timer(uv_timer_t *timer)
     const report *last = &self->result->last;
     if (self->aborted)
         finish(self);
-    else if (report_lost(last) == self->wanted)
+    else if (none_is_left_to_play(self))
         on_time_up(timer);
     else if (self->config->show_progress)
         print_progress(last, self->config->duration_seconds);
@@ -383,8 +370,20 @@ static void run_loop(load_test *self)
     uv_signal_start(&self->interrupt, on_signal, SIGINT);
     uv_signal_start(&self->terminate, on_signal, SIGTERM);
     uv_run(loop, UV_RUN_DEFAULT);
-    uv_loop_close(loop);
-    drivers_destroy(self->threads);
+}
+
+static bool open_script(load_test *self)
+{
+    const load_test_config *config = self->config;
+    if (!config->script_path)
+        return true;
+    script_config wanted = { .path = config->script_path,
+                             .threads = drivers_count(self->threads),
+                             .seed = config->client.seed,
+                             .timeout_ms = config->client.timeout_ms,
+                             .results = &self->result->scripted };
+    self->setup.script = script_open(&wanted, self->problem);
+    return self->setup.script;
 }
 
 bool load_test_run(const load_test_config *config, outcome *result, error *problem)
@@ -395,27 +394,32 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
         .result = result,
         .problem = problem,
         .bots = calloc(config->clients, sizeof *self.bots),
-        .setup = { &config->target, &config->events, .light = config->light },
+        .setup = { &config->target, &config->events, .light = config->light,
+                   .reconnects = config->reconnect, .components = &result->components },
         .paused = true,
         .sessions = { .paces = calloc(config->sessions, sizeof(session_pace)),
                       .count = config->sessions,
                       .max_delay_seconds = max_delay_ms / 1000,
                       .delay_spread_seconds = (max_delay_ms - config->min_latency_ms) / 1000 },
         .scratch = calloc(config->clients, METRIC_COUNT * sizeof *self.scratch),
-        .random = config->client.seed,
+        .logins = { config, .random = config->client.seed },
     };
     int status =
         self.bots && self.sessions.paces && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
     result->stepped = config->step;
     if (status == 0)
-        status = uv_random(NULL, NULL, &self.run_id, sizeof self.run_id, 0, NULL);
+        status = uv_random(NULL, NULL, &self.logins.run_id, sizeof self.logins.run_id, 0, NULL);
     if (status == 0)
-        status = uv_mutex_init(&self.setup.pace_lock);
+        status = uv_mutex_init(&self.setup.lock);
     self.threads = status ? NULL : drivers_create(config->threads, config->clients, problem);
-    self.aborted = !self.threads;
-    if (self.threads)
+    self.aborted = !self.threads || !open_script(&self);
+    if (!self.aborted)
         run_loop(&self);
 
+    if (status == 0)
+        uv_loop_close(&self.loop);
+    drivers_destroy(self.threads);
+    script_close(self.setup.script);
     for (uint32_t i = 0; i < self.started; i++)
         bot_free(&self.bots[i]);
     free(self.bots);

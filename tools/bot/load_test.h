@@ -9,12 +9,13 @@
 
 typedef struct load_test_config {
     bot_target target;
-    tw_client_options client; /* each bot gets a name, session, latency and seed of its own */
+    tw_client_options client; /* each bot varies its name, session, credentials, latency and seed */
     ticket_secret secret;     /* if not empty, each login gets its own ticket */
     const char *audience;
     event_rates events;
+    const char *script_path; /* optional */
 
-    bool light;
+    bool light, reconnect;
     uint32_t threads; /* zero to choose for the clients and the machine */
     uint32_t clients;
     uint32_t step; /* clients to add at a time; zero for all at once */

@@ -41,9 +41,12 @@ static void check_command(const command *self, const program_spec *program)
         options_refuse(program, "--verify compares mirrors, and --light keeps none");
     if (config->client.ticket && self->secret_path)
         options_refuse(program, "give --ticket or --ticket-secret-file, not both");
-    if (config->client.ticket && (config->clients > 1 || config->churn_per_second > 0))
+    if (config->client.ticket &&
+        (config->clients > 1 || config->churn_per_second > 0 || config->reconnect))
         options_refuse(program, "a --ticket is good for one login: for more clients, or for "
-                                "--churn, give --ticket-secret-file");
+                                "--churn or --reconnect, give --ticket-secret-file");
+    if (config->client.guest_key && (config->client.ticket || self->secret_path))
+        options_refuse(program, "a player with a ticket is no guest, so it has no --guest-key");
 }
 
 static void complete_config(command *self, const program_spec *program)
@@ -88,6 +91,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &config->sessions, .min = 1, .max = MAX_CLIENTS },
         { "session", "NAME", "Join this session instead of the default",
           .text = &config->client.session },
+        { "script", "FILE", "Play each client by this Lua file, instead of at random",
+          .text = &config->script_path },
         { "light", .help = "Keep no mirror, so that each client costs the bot less",
           .flag = &config->light },
         { "threads", "N", "For the clients (default: one for each 1,000, up to one for each core)",
@@ -100,6 +105,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &config->step, .min = 1, .max = MAX_CLIENTS },
         { "churn", "N", "Clients that quit and join anew each second", "0",
           .number = &config->churn_per_second, .max = 1e4 },
+        { "reconnect", .help = "A client that loses its seat joins anew, instead of failing",
+          .flag = &config->reconnect },
         { "event", "NAME=RATE", "Each client sends this event so often a second; may be repeated",
           .list = &self->events },
         { "latency", "MS[-MS]", "Add to each client's round trip; a range is drawn from", "0",
@@ -112,6 +119,12 @@ static void read_command(command *self, int argc, char **argv)
           .number = &self->timeout_seconds, .min = 0.1, .max = 3600 },
         { "seed", "N", "Decides the inputs and the simulated network", "1",
           .wide = &config->client.seed },
+        { "guest-key", "TEXT", "Be the same guests in each run: client N has the key TEXT-N",
+          .text = &config->client.guest_key },
+        { "login-token", "TEXT", "For the game to check; {} stands for the client's number",
+          .text = &config->client.token },
+        { "client-version", "TEXT", "For the game to check",
+          .text = &config->client.client_version },
         { "ticket", "JWT", "Join with this ticket", .text = &config->client.ticket },
         { "ticket-secret-file", "FILE", "Issue each client a ticket under this secret",
           .text = &self->secret_path },

@@ -24,7 +24,8 @@ static threshold check(const report *result, threshold_kind kind, double limit)
 
 static bool last_report_passed(const outcome *self)
 {
-    bool held = report_passed(&self->last) && self->last.connected == self->last.clients;
+    bool held = report_passed(&self->last) && self->last.connected == self->last.clients &&
+                !script_results_failed_check(&self->scripted);
     for (uint32_t i = 0; i < self->threshold_count; i++)
         held &= self->thresholds[i].held;
     return held;
@@ -68,12 +69,15 @@ bool outcome_capacity_is_lower_bound(const outcome *self)
 
 bool outcome_passed(const outcome *self)
 {
-    return self->stepped ? outcome_capacity(self) && !self->last.mismatches
-                         : last_report_passed(self);
+    if (!self->stepped)
+        return last_report_passed(self);
+    return outcome_capacity(self) && !self->last.mismatches &&
+           !self->last.in_state[BOT_SCRIPT_ERROR];
 }
 
 void outcome_free(outcome *self)
 {
     array_free(&self->components);
     array_free(&self->steps);
+    script_results_free(&self->scripted);
 }

@@ -37,6 +37,7 @@ typedef struct outcome {
     threshold thresholds[THRESHOLD_KINDS]; /* those that were set */
     uint32_t threshold_count;
     component_totals components; /* in bytes for each client each second */
+    script_results scripted;
 
     bool interrupted; /* by a signal */
     bool stepped;

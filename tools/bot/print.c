@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { MAX_PRINTED_COMPONENTS = 10 };
+enum { MAX_PRINTED_COMPONENTS = 10, LABEL_WIDTH = 21 };
 
 void print_progress(const report *so_far, double duration_seconds)
 {
@@ -32,19 +33,63 @@ void print_progress(const report *so_far, double duration_seconds)
             metrics[METRIC_DOWN_BYTES_PER_SECOND].mean / 1000, so_far->cpu_percent);
 }
 
+static void print_distribution_heading(const char *title, int width)
+{
+    printf("%-*s%9s%9s%9s%9s%9s%9s", width, title, "mean", "min", "p50", "p90", "p99", "max");
+}
+
+static void print_distribution(const char *label, int width, const distribution *row, int decimals)
+{
+    const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
+    printf("%-*s", width, label);
+    for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
+        printf(" %8.*f", decimals, cells[cell]);
+}
+
 static void print_metrics(const report *result)
 {
-    printf("\n%-21s%9s%9s%9s%9s%9s%9s\n", "For each client", "mean", "min", "p50", "p90", "p99",
-           "max");
+    putchar('\n');
+    print_distribution_heading("For each client", LABEL_WIDTH);
     for (int i = 0; i < METRIC_COUNT; i++) {
-        const distribution *row = &result->metrics[i];
-        const double cells[] = { row->mean, row->min, row->p50, row->p90, row->p99, row->max };
-        if (row->count == 0)
+        if (result->metrics[i].count == 0)
             continue;
-        printf("%-21s", metric_names[i].label);
-        for (size_t cell = 0; cell < COUNT_OF(cells); cell++)
-            printf(" %8.*f", metric_names[i].decimals, cells[cell]);
         putchar('\n');
+        print_distribution(metric_names[i].label, LABEL_WIDTH, &result->metrics[i],
+                           metric_names[i].decimals);
+    }
+    puts("\n");
+}
+
+static int widen(int width, const char *label)
+{
+    return (int)strlen(label) > width ? (int)strlen(label) : width;
+}
+
+static void print_timings(const script_results *results)
+{
+    int width = LABEL_WIDTH;
+    for (uint32_t i = 0; i < results->timings.count; i++)
+        width = widen(width, results->timings.items[i].name);
+    print_distribution_heading("Timings (ms)", width);
+    printf("%9s\n", "count");
+    for (uint32_t i = 0; i < results->timings.count; i++) {
+        const script_timing *timing = &results->timings.items[i];
+        distribution row = distribution_of_bins(&timing->samples_ms);
+        print_distribution(timing->name, width, &row, 1);
+        printf(" %8u\n", row.count);
+    }
+    putchar('\n');
+}
+
+static void print_checks(const script_results *results)
+{
+    int width = LABEL_WIDTH;
+    for (uint32_t i = 0; i < results->checks.count; i++)
+        width = widen(width, results->checks.items[i].name);
+    printf("%-*s%9s%9s\n", width, "Checks", "passed", "failed");
+    for (uint32_t i = 0; i < results->checks.count; i++) {
+        const script_check *row = &results->checks.items[i];
+        printf("%-*s %8" PRIu64 " %8" PRIu64 "\n", width, row->name, row->passed, row->failed);
     }
     putchar('\n');
 }
@@ -107,6 +152,10 @@ void print_table(const outcome *result)
         return;
     summary_list_activity(last, print_line, NULL);
     print_metrics(last);
+    if (result->scripted.timings.count)
+        print_timings(&result->scripted);
+    if (result->scripted.checks.count)
+        print_checks(&result->scripted);
     if (result->components.count)
         print_components(&result->components);
     if (last->verifying)

@@ -3,7 +3,6 @@
 #include "common/base/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Traffic comes in one burst a tick, so it starts to queue well before the loop is 100% busy. */
@@ -20,42 +19,6 @@ const metric_name metric_names[METRIC_COUNT] = {
     [METRIC_LATE_INPUTS_PERCENT] = { "late_inputs_percent", "Inputs late (%)", 1 },
     [METRIC_ENTITIES] = { "entities", "Entities mirrored", 0 },
 };
-
-static int compare_numbers(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-/* Uses the nearest rank, so the result is always a value that some client measured. */
-static double percentile(const double *sorted, uint32_t count, uint32_t percent)
-{
-    return sorted[((uint64_t)count * percent + 99) / 100 - 1];
-}
-
-double measured_or_nan(const distribution *self, double statistic)
-{
-    return self->count ? statistic : NAN;
-}
-
-distribution distribution_of(double *values, uint32_t count)
-{
-    if (count == 0)
-        return (distribution){ 0 };
-    qsort(values, count, sizeof *values, compare_numbers);
-    double total = 0;
-    for (uint32_t i = 0; i < count; i++)
-        total += values[i];
-    return (distribution){
-        .count = count,
-        .mean = total / count,
-        .min = values[0],
-        .p50 = percentile(values, count, 50),
-        .p90 = percentile(values, count, 90),
-        .p99 = percentile(values, count, 99),
-        .max = values[count - 1],
-    };
-}
 
 void report_add_failure(report *self, const char *text)
 {
@@ -144,7 +107,10 @@ void report_add_pace(report *self, const session_pace *pace, double noise_second
 
 uint32_t report_lost(const report *self)
 {
-    return self->in_state[BOT_FAILED] + self->in_state[BOT_DROPPED] + self->in_state[BOT_STALLED];
+    uint32_t lost = 0;
+    for (bot_state state = BOT_FAILED; state < BOT_STATES; state++)
+        lost += self->in_state[state];
+    return lost;
 }
 
 bool report_is_bottleneck(const report *self)

@@ -3,17 +3,12 @@
 #define TOOLS_BOT_REPORT_H
 
 #include "tools/bot/bot.h"
+#include "tools/bot/distribution.h"
 
 enum { REPORT_MAX_FAILURES = 16 };
 
 /* A server keeps up while it reaches this fraction of the game's tick rate. */
 #define MIN_TICK_RATE_RATIO 0.95
-
-/* How one metric varies between the clients that measured it. All zero if none did. */
-typedef struct distribution {
-    uint32_t count;
-    double mean, min, p50, p90, p99, max;
-} distribution;
 
 typedef struct failure {
     error reason;
@@ -28,8 +23,8 @@ typedef struct report {
     uint32_t in_state[BOT_STATES];
     uint32_t resuming; /* of those that are playing */
     uint64_t rejoins, resumes, events_sent;
-    counters total; /* of all clients, from the start */
-    distribution metrics[METRIC_COUNT];
+    counters total;                     /* of all clients, from the start */
+    distribution metrics[METRIC_COUNT]; /* over the clients that measured each */
     uint64_t verified, mismatches;
     error mismatch; /* one of them */
     failure failures[REPORT_MAX_FAILURES];
@@ -54,12 +49,6 @@ typedef struct metric_name {
 
 extern const metric_name metric_names[METRIC_COUNT];
 
-/* One of the distribution's statistics, or NAN if no client measured it. */
-double measured_or_nan(const distribution *self, double statistic);
-
-/* Sorts `values`. */
-distribution distribution_of(double *values, uint32_t count);
-
 /* Replaces all but the game's name and tick rate, which outlast the clients that learned them.
  * `scratch` must hold METRIC_COUNT numbers for each bot. */
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
@@ -74,7 +63,7 @@ void report_add_pace(report *self, const session_pace *pace, double noise_second
 /* Equal reasons share a row. The last row collects all reasons that do not fit. */
 void report_add_failure(report *self, const char *text);
 
-/* The clients that failed, were dropped or stalled. */
+/* The clients that failed, were dropped, stalled, or had an error in the script. */
 uint32_t report_lost(const report *self);
 
 bool report_is_bottleneck(const report *self);

@@ -41,6 +41,15 @@ static void list_threshold(const threshold *row, line_writer *write, void *conte
     write(context, line);
 }
 
+static void list_check(const script_check *row, line_writer *write, void *context)
+{
+    char line[2 * sizeof(error)];
+    snprintf(line, sizeof line,
+             "the check '%s' failed %" PRIu64 " of %" PRIu64 " times, first for %s", row->name,
+             row->failed, row->failed + row->passed, row->first_failure.text);
+    write(context, line);
+}
+
 void summary_list_problems(const outcome *result, line_writer *write, void *context)
 {
     const report *last = &result->last;
@@ -51,6 +60,9 @@ void summary_list_problems(const outcome *result, line_writer *write, void *cont
                  row->reason.text);
         write(context, line);
     }
+    for (uint32_t i = 0; i < result->scripted.checks.count; i++)
+        if (result->scripted.checks.items[i].failed)
+            list_check(&result->scripted.checks.items[i], write, context);
     for (uint32_t i = 0; last->connected && i < result->threshold_count; i++)
         if (!result->thresholds[i].held)
             list_threshold(&result->thresholds[i], write, context);

@@ -9,7 +9,8 @@ typedef void line_writer(void *context, const char *line);
 /* Rejoins, resumes, events sent and stalls. */
 void summary_list_activity(const report *last, line_writer *write, void *context);
 
-/* Failures, broken thresholds, mismatches, and anything that makes the metrics unreliable. */
+/* Failures, failed checks, broken thresholds, mismatches, and anything that makes the metrics
+ * unreliable. */
 void summary_list_problems(const outcome *result, line_writer *write, void *context);
 
 #endif

@@ -546,13 +546,17 @@ function Client:poll(now_seconds)
     if type(now_seconds) ~= "number" then
         fail("poll needs the time in seconds, not %s", tostring(now_seconds))
     end
-    self.step = nil
     local state = STATES[library.tw_client_poll(handle, now_seconds)]
-    self.c_status = library.tw_client_get_status(self.handle)
+    self:after_poll()
+    return state
+end
+
+---For a wrapped client that its owner polls.
+function Client:after_poll()
+    self.c_status, self.step = library.tw_client_get_status(handle_of(self)), nil
     if self.predict then
         run_steps(self)
     end
-    return state
 end
 
 function Client:error()
@@ -560,7 +564,7 @@ function Client:error()
 end
 
 function Client:close()
-    if self.handle then
+    if self.handle and self.owns_handle then
         library.tw_client_destroy(ffi.gc(self.handle, nil))
     end
     self.handle, self.c_status, self.step = nil, nil, nil
@@ -717,25 +721,25 @@ function Client:changes()
     end
 end
 
-local function connect(options)
-    if type(options) ~= "table" then
-        fail("connect needs a table of options, not %s", tostring(options))
-    end
+---@param options table
+local function load_library(options)
     for key, option in pairs(options) do
         if type(option) ~= OPTIONS[key] then
             fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])
         end
     end
-    library = library or ffi.load(options.library or "tickwire_client")
-    local c_options = ffi.new("tw_client_options", options)
-    local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
-    if handle == nil then
-        fail("out of memory")
-    end
+    library = library or options.library == "" and ffi.C
+        or ffi.load(options.library or "tickwire_client")
+end
+
+---@param handle ffi.cdata*
+---@param options table
+---@return table client
+local function new_client(handle, options)
     library.tw_client_set_mode(handle, (options.interpolate ~= false and TW.TW_INTERPOLATE or 0)
         + (options.predict and TW.TW_PREDICT or 0))
     return setmetatable({
-        handle = ffi.gc(handle, library.tw_client_destroy),
+        handle = handle,
         c_status = library.tw_client_get_status(handle),
         predict = options.predict,
         entities = setmetatable({}, { __mode = "v" }),
@@ -743,4 +747,28 @@ local function connect(options)
     }, Client)
 end
 
-return { connect = connect }
+local function connect(options)
+    if type(options) ~= "table" then
+        fail("connect needs a table of options, not %s", tostring(options))
+    end
+    load_library(options)
+    local c_options = ffi.new("tw_client_options", options)
+    local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
+    if handle == nil then
+        fail("out of memory")
+    end
+    local client = new_client(ffi.gc(handle, library.tw_client_destroy), options)
+    client.owns_handle = true
+    return client
+end
+
+---A client for a `tw_client *` that the program has made, and will destroy after `close`.
+---@param pointer lightuserdata|ffi.cdata*
+---@param options? { library: string?, interpolate: boolean?, predict: function? }
+---@return table client
+local function wrap(pointer, options)
+    load_library(options or {})
+    return new_client(ffi.cast("tw_client *", pointer), options or {})
+end
+
+return { connect = connect, wrap = wrap }
