@@ -3,6 +3,7 @@ project(Tickwire VERSION 1.0.0 LANGUAGES C)
 
 option(TICKWIRE_CLIENT_ONLY "Build nothing but the client library" OFF)
 option(TICKWIRE_WEB "Let browsers play: build the daemon's web port, and the bot's side of it" ON)
+option(TICKWIRE_POSTGRES "Let the store be in PostgreSQL, for a fleet of daemons" ON)
 option(TICKWIRE_INSTALL "Have rules to install and to make packages" ${PROJECT_IS_TOP_LEVEL})
 option(TICKWIRE_TESTS "Build the tests" OFF)
 option(TICKWIRE_WERROR "Treat warnings as errors" OFF)

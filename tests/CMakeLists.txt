@@ -1,19 +1,27 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
-# tickwire_test(NAME SOURCES ... USES ...): one Criterion program, build-test/tests/test_NAME.
+# Debian's Python, which is the one that sees Debian's packages.
+find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# tickwire_test(NAME [POSTGRES] SOURCES ... USES ...): one Criterion program,
+# build-test/tests/test_NAME. With POSTGRES it runs beside a server: see support/postgres.h.
 function(tickwire_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "POSTGRES" "" "SOURCES;USES")
     add_executable(test_${name} ${arg_SOURCES})
     target_link_libraries(test_${name} PRIVATE ${arg_USES} PkgConfig::criterion)
     set_target_properties(test_${name} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    add_test(NAME ${name} COMMAND test_${name})
+    if(arg_POSTGRES)
+        target_link_libraries(test_${name} PRIVATE tickwire_test_postgres)
+        # These tests mostly wait for the server, or for a timeout.
+        add_test(NAME ${name} COMMAND ${PYTHON} -B ${PROJECT_SOURCE_DIR}/tests/support/postgres.py
+            ${PROJECT_BINARY_DIR} $<TARGET_FILE:test_${name}> --jobs 4)
+    else()
+        add_test(NAME ${name} COMMAND test_${name})
+    endif()
     # Criterion passes a test that leaks unless ASan aborts.
     set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1 TIMEOUT 300)
 endfunction()
-
-# Debian's Python, which is the one that sees Debian's packages.
-find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
 # tickwire_browser_test(NAME SCRIPT ARGUMENT...): a script that imports support/browsers.py.
 function(tickwire_browser_test name script)

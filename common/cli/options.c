@@ -78,7 +78,15 @@ static _Noreturn void refuse_argument(const program_spec *self, int code, const 
         options_refuse(self, "%.*s takes no value", (int)strcspn(argument, "="), argument);
     if (optopt)
         options_refuse(self, "unknown option -%c", optopt);
-    options_refuse(self, "unknown option %.100s", argument);
+    options_refuse(self, "unknown option %.*s", (int)strcspn(argument, "="), argument);
+}
+
+/* A URL may have a password before its @. */
+static _Noreturn void refuse_extra(const program_spec *self, const char *argument)
+{
+    const char *host = strstr(argument, "://") ? strrchr(argument, '@') : NULL;
+    options_refuse(self, "unexpected argument '%s%.100s'", host ? "..." : "",
+                   host ? host : argument);
 }
 
 /* getopt_long accepts any unique prefix of a name, which a new option could make ambiguous. */
@@ -135,7 +143,7 @@ void options_read_argv(const program_spec *self, const option_spec *only, int ar
             options_refuse(self, "%s is missing", spec->placeholder);
     }
     if (next < argc)
-        options_refuse(self, "unexpected argument '%.100s'", argv[next]);
+        refuse_extra(self, argv[next]);
 }
 
 void options_parse(const program_spec *self, int argc, char **argv)

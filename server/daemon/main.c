@@ -6,7 +6,8 @@
 #include "server/daemon/watch.h"
 #include "server/hosting/check.h"
 #include "server/hosting/dry_run.h"
-#include "server/store/store.h"
+#include "server/store/address.h"
+#include "server/store/import.h"
 #include "server/workers/workers.h"
 
 #include <inttypes.h>
@@ -111,8 +112,12 @@ static bool check_ports(const daemon_settings *settings, error *problem)
             web_check(&settings->web.port, secrets, COUNT_OF(secrets), problem));
 }
 
-static bool check_config(const daemon_settings *settings, error *problem)
+static bool run_command(const daemon_settings *settings, error *problem)
 {
+    if (settings->import)
+        return import_store(settings->import, settings->sessions.store, problem);
+    if (!settings->check_only && !settings->check_saves)
+        return run_server(settings, problem);
     if (settings->check_saves)
         return check_saves(&settings->sessions, problem);
     if (!check_game(&settings->sessions, problem))
@@ -140,8 +145,7 @@ int main(int argc, char **argv)
     crash_watch(crash_record_and_log);
 
     if (settings_read_secret_files(&settings, &problem) && check_ports(&settings, &problem) &&
-        (settings.check_only || settings.check_saves ? check_config : run_server)(&settings,
-                                                                                  &problem))
+        run_command(&settings, &problem))
         return EXIT_SUCCESS;
     log_error("%s", problem.text);
     return EXIT_FAILURE;

@@ -2,23 +2,27 @@
 
 #include "common/cli/clock.h"
 #include "server/store/operations.h"
+#include "server/store/transaction.h"
 
 /* A group takes no more calls after either. */
 enum { MAX_JOBS = 256, MAX_WORK_US = 20000 };
 
+/* With more savepoints than this in a transaction, PostgreSQL slows down for all its clients. */
+enum { MAX_SHARED_JOBS = 64 };
+
 /* Counted from a call's start, so that a queue of calls waits once and not once for each. */
 enum { BUSY_WAIT_MS = 2000 };
+
+typedef struct group {
+    store_job *jobs;
+    uint32_t count;
+    group_source *source; /* optional */
+    void *context;
+} group;
 
 static store_job job_for(database *db, service_call *call)
 {
     return (store_job){ call, &call->request, operations_find(&call->request), .db = db };
-}
-
-static bool begin(const store_job *job)
-{
-    uint64_t age_ms = (clock_now_us() - job->call->started_us) / 1000;
-    return database_begin(job->db, job->operation->writes,
-                          age_ms < BUSY_WAIT_MS ? (uint32_t)(BUSY_WAIT_MS - age_ms) : 0);
 }
 
 static void run_job(store_job *job)
@@ -33,49 +37,53 @@ static void run_job(store_job *job)
     database_run(job->db, "RELEASE job");
 }
 
-typedef enum ending { COMMITTED, ROLLED_BACK, IN_DOUBT } ending;
-
-static ending end_transaction(database *db)
+static bool take_job(group *self, database *db, uint64_t deadline_us)
 {
-    bool tries = database_ok(db);
-    if (database_commit(db))
-        return COMMITTED;
-    return tries && db->status == DATABASE_FAILED ? IN_DOUBT : ROLLED_BACK;
+    bool has_room = self->source && db->access != DATABASE_READ && database_ok(db) &&
+                    self->count < (db->is_shared ? MAX_SHARED_JOBS : MAX_JOBS) &&
+                    clock_now_us() < deadline_us;
+    service_call *call = has_room ? self->source(self->context) : NULL;
+    if (call)
+        self->jobs[self->count++] = job_for(db, call);
+    return call;
 }
 
-static void finish(store_job *job, ending end)
+static void run_jobs(database *db, void *context)
 {
-    if (end != COMMITTED)
+    group *self = context;
+    uint64_t deadline_us = clock_now_us() + MAX_WORK_US;
+    for (uint32_t i = 0; i < self->count || take_job(self, db, deadline_us); i++)
+        run_job(&self->jobs[i]);
+}
+
+static void transact(group *self)
+{
+    const store_job *first = self->jobs;
+    uint64_t age_ms = (clock_now_us() - first->call->started_us) / 1000;
+    transaction_run(first->db, first->operation->writes ? DATABASE_WRITE : DATABASE_READ,
+                    age_ms < BUSY_WAIT_MS ? (uint32_t)(BUSY_WAIT_MS - age_ms) : 0, run_jobs, self);
+}
+
+static void finish(store_job *job)
+{
+    if (!database_ok(job->db))
         job_fail(job, "the store failed: %s", job->db->problem.text);
-    job_finish(job, end == IN_DOUBT && job->operation->writes ? TW_OUTCOME_UNKNOWN : TW_FAILED);
-}
-
-static void run_alone(store_job *job)
-{
-    begin(job);
-    run_job(job);
-    finish(job, end_transaction(job->db));
+    job_finish(job,
+               job->db->is_in_doubt && job->operation->writes ? TW_OUTCOME_UNKNOWN : TW_FAILED);
 }
 
 void group_run(database *db, service_call *first, group_source *source, void *context)
 {
     store_job jobs[MAX_JOBS];
-    uint32_t count = 1;
     jobs[0] = job_for(db, first);
-    begin(&jobs[0]);
-    uint64_t deadline_us = clock_now_us() + MAX_WORK_US;
-    run_job(&jobs[0]);
-    for (service_call *call; jobs[0].operation->writes && database_ok(db) && count < MAX_JOBS &&
-                             clock_now_us() < deadline_us && (call = source(context));) {
-        jobs[count] = job_for(db, call);
-        run_job(&jobs[count++]);
-    }
+    group all = { jobs, 1, source, context };
+    transact(&all);
 
     /* One call must not fail the others: on a full disk, a read or a smaller write still works. */
-    ending end = end_transaction(db);
-    for (uint32_t i = 0; i < count; i++)
-        if (end == ROLLED_BACK && count > 1)
-            run_alone(&jobs[i]);
-        else
-            finish(&jobs[i], end);
+    bool tries_each = !database_ok(db) && !db->is_in_doubt && all.count > 1;
+    for (uint32_t i = 0; i < all.count; i++) {
+        if (tries_each)
+            transact(&(group){ &jobs[i], .count = 1 });
+        finish(&jobs[i]);
+    }
 }

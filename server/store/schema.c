@@ -1,5 +1,7 @@
 #include "server/store/schema.h"
 
+#include "server/store/transaction.h"
+
 #include <inttypes.h>
 
 enum { WAIT_MS = 5000 };
@@ -23,30 +25,54 @@ static const char *const characters[] = {
     NULL,
 };
 
-/* Only append: databases that have had a migration never run it again. */
+/* Daemons run on a newer format than their own, as during an update, if theirs is at least this. */
+static const char *const compatibility[] = {
+    "CREATE TABLE compatibility (oldest_version BIGINT NOT NULL)",
+    "INSERT INTO compatibility VALUES (3)",
+    NULL,
+};
+
+/* Only append: databases that have had a migration never run it again. Older daemons are running
+ * meanwhile, so add only tables, indexes, and columns that have defaults. */
 static const char *const *const migrations[] = {
     values_and_ranks,
     characters,
+    compatibility,
 };
 
-static uint64_t read_version(database *db)
+uint64_t schema_version(void)
 {
-    database_run(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
+    return COUNT_OF(migrations);
+}
+
+static uint64_t oldest_supported(database *db, uint64_t version)
+{
+    return database_has_table(db, "compatibility") &&
+                   database_run(db, "SELECT oldest_version FROM compatibility")
+               ? (uint64_t)database_integer(db, 0)
+               : version;
+}
+
+uint64_t schema_read_version(database *db)
+{
+    if (!database_has_table(db, "migrations"))
+        return 0;
     database_run(db, "SELECT max(version) FROM migrations");
     uint64_t version = (uint64_t)database_integer(db, 0);
-    if (version > COUNT_OF(migrations))
+    if (version > schema_version() && oldest_supported(db, version) > schema_version())
         database_fail(db, DATABASE_FAILED,
-                      "its format is version %" PRIu64 ", and this daemon knows only up to %zu",
-                      version, COUNT_OF(migrations));
+                      "its format is version %" PRIu64
+                      ", and this daemon knows only up to %" PRIu64,
+                      version, schema_version());
     return version;
 }
 
-/* Takes no lock for writing, unless the database is new. */
+/* Takes no lock for writing. */
 static bool is_current(database *db)
 {
-    database_begin(db, false, WAIT_MS);
-    uint64_t version = read_version(db);
-    return database_commit(db) && version == COUNT_OF(migrations);
+    database_begin(db, DATABASE_READ, WAIT_MS);
+    uint64_t version = schema_read_version(db);
+    return database_commit(db) && version >= schema_version();
 }
 
 bool schema_check(database *db)
@@ -54,15 +80,20 @@ bool schema_check(database *db)
     return is_current(db) || database_ok(db);
 }
 
-bool schema_migrate(database *db)
+static void migrate(database *db, void *context)
 {
-    if (is_current(db) || db->status == DATABASE_FAILED)
-        return database_ok(db);
-    database_begin(db, true, WAIT_MS);
-    for (uint64_t version = read_version(db); version < COUNT_OF(migrations); version++) {
+    (void)context;
+    database_run(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
+    for (uint64_t version = schema_read_version(db); version < schema_version(); version++) {
         for (const char *const *sql = migrations[version]; *sql; sql++)
             database_run(db, *sql);
         database_run(db, "INSERT INTO migrations VALUES ($1)", SQL_INTEGER(version + 1));
     }
-    return database_commit(db);
+}
+
+bool schema_migrate(database *db)
+{
+    if (is_current(db) || db->status == DATABASE_FAILED)
+        return database_ok(db);
+    return transaction_run(db, DATABASE_EXCLUSIVE, WAIT_MS, migrate, NULL);
 }

@@ -4,8 +4,12 @@
 
 #include "server/store/database.h"
 
-/* Each fails if the format is newer than this program's. A migration is done whole or not at all.
- */
+/* This program's. */
+uint64_t schema_version(void);
+
+/* Each fails if the database's format is too new for this program. The first is for use inside a
+ * transaction. A migration is done whole or not at all, and by one daemon. */
+uint64_t schema_read_version(database *db);
 bool schema_check(database *db);
 bool schema_migrate(database *db);
 

@@ -61,6 +61,9 @@ static int bind_value(sqlite3_stmt *statement, int index, sql_value value)
 {
     if (value.type == SQL_IS_TEXT)
         return sqlite3_bind_text(statement, index, value.text, -1, SQLITE_TRANSIENT);
+    if (value.type == SQL_IS_BYTES)
+        return sqlite3_bind_blob(statement, index, value.text, (int)value.integer,
+                                 SQLITE_TRANSIENT);
     return value.type == SQL_IS_INTEGER ? sqlite3_bind_int64(statement, index, value.integer)
                                         : sqlite3_bind_null(statement, index);
 }
@@ -101,25 +104,36 @@ static bool run(database *base, const char *sql, const sql_value *parameters, ui
     return next(base);
 }
 
-static sql_value column(database *base, int index, bool as_text)
+static sql_value column(database *base, int index, sql_type wanted)
 {
     connection *self = (connection *)base;
     if (!self->current || sqlite3_column_type(self->current, index) == SQLITE_NULL)
         return SQL_NULL;
-    if (!as_text)
+    if (wanted == SQL_IS_INTEGER)
         return SQL_INTEGER(sqlite3_column_int64(self->current, index));
     const char *text = (const char *)sqlite3_column_text(self->current, index);
     if (!text)
         fail(self);
-    return SQL_TEXT(text);
+    return (sql_value){ wanted, sqlite3_column_bytes(self->current, index), text };
+}
+
+static bool has_table(database *base, const char *name)
+{
+    return database_run(base, "SELECT 1 FROM sqlite_schema WHERE name = $1", SQL_TEXT(name));
 }
 
 /* Transactions. */
 
-static void begin(database *base, bool writes, uint32_t wait_ms)
+static void begin(database *base, uint32_t wait_ms)
 {
     sqlite3_busy_timeout(((connection *)base)->handle, (int)wait_ms);
-    database_run(base, writes ? "BEGIN IMMEDIATE" : "BEGIN");
+    database_run(base, base->access == DATABASE_READ ? "BEGIN" : "BEGIN IMMEDIATE");
+}
+
+static void commit(database *base)
+{
+    database_run(base, "COMMIT");
+    base->is_in_doubt = base->status == DATABASE_FAILED;
 }
 
 /* After some failures SQLite has rolled back already. */
@@ -179,7 +193,7 @@ static bool set_up(database *db, bool in_memory)
     if (!is_empty(db))
         return database_ok(db);
 
-    database_begin(db, true, OPEN_WAIT_MS);
+    database_begin(db, DATABASE_WRITE, OPEN_WAIT_MS);
     if (is_empty(db)) { /* still, now that no other daemon can write */
         database_run(db, "PRAGMA application_id = " APPLICATION_ID);
         database_run(db, "CREATE TABLE serial (last BIGINT NOT NULL)");
@@ -215,8 +229,9 @@ static void keep_log_on_close(connection *self, bool keep)
 
 database *sqlite_open(const char *path, bool (*accept)(database *db))
 {
-    static const database_driver driver = { begin,  rollback,        run, next, column,
-                                            serial, close_connection };
+    static const database_driver driver = { begin,     commit, rollback,
+                                            run,       next,   column,
+                                            has_table, serial, .close = close_connection };
     connection *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;

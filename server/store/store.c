@@ -7,24 +7,15 @@
 #include "server/store/fair_queue.h"
 #include "server/store/group.h"
 #include "server/store/operations.h"
-#include "server/store/schema.h"
-#include "server/store/sqlite.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <pthread.h>
-#include <unistd.h>
 #include <uv.h>
-
-#define SQLITE_SCHEME "sqlite:"
-#define DEFAULT_FILE "store.sqlite"
 
 enum { WARNING_PERIOD_US = 10 * 1000 * 1000 };
 
 typedef struct store {
     service base;
-    char path[PATH_MAX]; /* empty for memory */
+    store_address address;
     bool has_thread;
     uv_thread_t thread;
 
@@ -38,72 +29,6 @@ typedef struct store {
     call_queue incoming;
     bool stopping;
 } store;
-
-/* Opening. */
-
-const char *store_file(const char *address)
-{
-    size_t length = strlen(SQLITE_SCHEME);
-    bool names_file = address && strncmp(address, SQLITE_SCHEME, length) == 0 && address[length];
-    return names_file ? address + length : NULL;
-}
-
-static bool find_path(char path[PATH_MAX], const char *address, const char *state_dir,
-                      error *problem)
-{
-    *path = '\0';
-    if (!address || !*address)
-        return !state_dir || snprintf(path, PATH_MAX, "%s/" DEFAULT_FILE, state_dir) < PATH_MAX ||
-               error_fail(problem, "the path of the state directory is too long");
-    /* The address is not quoted, since a mistaken one may hold a password. */
-    if (!store_file(address) || snprintf(path, PATH_MAX, "%s", store_file(address)) >= PATH_MAX)
-        return error_fail(problem, "bad --store: expected " SQLITE_SCHEME "PATH");
-    char copy[PATH_MAX];
-    const char *folder = dirname(memcpy(copy, path, strlen(path) + 1));
-    return access(folder, W_OK | X_OK) == 0 || (state_dir && strcmp(folder, state_dir) == 0) ||
-           error_fail(problem, "cannot keep the store in %.150s: %s", folder, strerror(errno));
-}
-
-static bool exists(const char *path)
-{
-    return *path && access(path, F_OK) == 0;
-}
-
-/* Sets `*opened` only on success. */
-static database_status open_database(database **opened, const char *path, bool migrates,
-                                     error *problem)
-{
-    database *db = sqlite_open(*path ? path : NULL, schema_check);
-    if (db && database_ok(db) && (!migrates || schema_migrate(db))) {
-        *opened = db;
-        return DATABASE_OK;
-    }
-    database_status status = db ? db->status : DATABASE_FAILED;
-    error_set(problem, "cannot use the store %.100s: %s", *path ? path : "in memory",
-              db ? db->problem.text : "out of memory");
-    database_close(db);
-    return status;
-}
-
-/* A full disk does not keep the daemon from starting: each call then tries again. */
-static bool open_if_exists(database **opened, const char *path, bool migrates, error *problem)
-{
-    database_status status =
-        exists(path) ? open_database(opened, path, migrates, problem) : DATABASE_OK;
-    if (status == DATABASE_FULL)
-        log_warning("%s", problem->text);
-    return status == DATABASE_OK || status == DATABASE_FULL;
-}
-
-bool store_check(const char *address, const char *state_dir, error *problem)
-{
-    char path[PATH_MAX];
-    database *db = NULL;
-    bool works =
-        find_path(path, address, state_dir, problem) && open_if_exists(&db, path, false, problem);
-    database_close(db);
-    return works;
-}
 
 /* The thread. */
 
@@ -142,7 +67,7 @@ static void warn(store *self, const error *problem)
 static void serve(store *self, service_call *call)
 {
     error problem;
-    if (!self->db && open_database(&self->db, self->path, true, &problem) != DATABASE_OK) {
+    if (!self->db && !store_address_open(&self->address, &self->db, &problem)) {
         warn(self, &problem);
         service_call_fail(call, TW_FAILED, "%s", problem.text);
         return;
@@ -223,8 +148,8 @@ service *store_create(const char *address, const char *state_dir, error *problem
     self->base = (service){ STORE_SERVICE, start, .destroy = destroy };
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->changed);
-    if (find_path(self->path, address, state_dir, problem) &&
-        open_if_exists(&self->db, self->path, true, problem))
+    if (store_address_parse(&self->address, address, state_dir, problem) &&
+        store_address_open_existing(&self->address, &self->db, problem))
         return &self->base;
     destroy(&self->base);
     return NULL;

@@ -6,15 +6,10 @@
 #define SERVER_STORE_STORE_H
 
 #include "server/services/service.h"
+#include "server/store/address.h"
 
-/* `address` is "sqlite:PATH". Without one the store is in the state directory, and without that in
- * memory. A database that exists is opened and migrated now, so this waits for the disk. */
+/* The arguments are store_address_parse's. A database that exists is opened and migrated now, so
+ * this waits for it. */
 service *store_create(const char *address, const char *state_dir, error *problem);
-
-/* Whether store_create would succeed. It migrates nothing. */
-bool store_check(const char *address, const char *state_dir, error *problem);
-
-/* The path in an address, or NULL if it names no file. */
-const char *store_file(const char *address);
 
 #endif

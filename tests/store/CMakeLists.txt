@@ -1,8 +1,19 @@
-# The service alone. All but disk_test.c hold for any database: backend.c says which one they use.
-tickwire_test(store
-    SOURCES backend.c fixture.c values_test.c leaderboard_test.c scheduling_test.c disk_test.c
+# The service alone. These tests hold for any database, and a backend says which one they use.
+tickwire_layer(store_tests SOURCES fixture.c values_test.c leaderboard_test.c scheduling_test.c
     USES tickwire_store tickwire_test_support)
-target_compile_options(test_store PRIVATE -Wno-missing-field-initializers) # for short steps
+target_compile_options(tickwire_store_tests PUBLIC -Wno-missing-field-initializers) # for short steps
+target_compile_definitions(tickwire_store_tests PUBLIC
+    VERSION_1_STORE="${CMAKE_CURRENT_SOURCE_DIR}/version_1.sqlite")
+
+tickwire_test(store SOURCES $<TARGET_OBJECTS:tickwire_store_tests> backend_sqlite.c disk_test.c
+    USES tickwire_store_tests)
+if(TICKWIRE_POSTGRES)
+    tickwire_test(store_postgres POSTGRES
+        SOURCES $<TARGET_OBJECTS:tickwire_store_tests>
+            backend_postgres.c sharing_test.c outage_test.c import_test.c
+        USES tickwire_store_tests)
+    add_dependencies(test_store_postgres tickwired)
+endif()
 
 # The C of docs/store.md, which tests/docs has extracted.
 get_directory_property(manual_unit DIRECTORY ../docs BUILDSYSTEM_TARGETS)

@@ -11,7 +11,8 @@ typedef struct received {
 } received;
 
 static const char *address;
-static services *running;
+static services *running[STORE_SESSIONS];
+static uint32_t daemon_count;
 static service_caller sessions[STORE_SESSIONS];
 static control_writer writer;
 static ARRAY(received *) replies; /* by id - 1 */
@@ -30,26 +31,41 @@ static void on_reply(void *context, tw_entity call, const message *item)
 
 static void start_service(void)
 {
-    error problem;
-    running = services_create(uv_default_loop(), &problem);
-    cr_assert(services_add(running, store_create(address, NULL, &problem), &problem), "%s",
-              problem.text);
-    sessions[0] = (service_caller){ "first", .on_reply = on_reply };
-    sessions[1] = (service_caller){ "second", .on_reply = on_reply };
+    static const char *const names[STORE_SESSIONS] = { "first", "second", "third" };
+    for (uint32_t i = 0; i < daemon_count; i++) {
+        error problem;
+        running[i] = services_create(uv_default_loop(), &problem);
+        cr_assert(services_add(running[i], store_create(address, NULL, &problem), &problem), "%s",
+                  problem.text);
+    }
+    for (uint32_t i = 0; i < STORE_SESSIONS; i++)
+        sessions[i] = (service_caller){ names[i], .on_reply = on_reply };
 }
 
 static void stop_service(void)
 {
     for (uint32_t i = 0; i < STORE_SESSIONS; i++)
-        services_forget(running, &sessions[i]);
-    services_close(running);
+        services_forget(running[i % daemon_count], &sessions[i]);
+    for (uint32_t i = 0; i < daemon_count; i++)
+        services_close(running[i]);
     uv_run(uv_default_loop(), UV_RUN_DEFAULT);
+}
+
+void store_set_up_on(const char *database_address, uint32_t daemons)
+{
+    address = database_address;
+    daemon_count = daemons;
+    start_service();
 }
 
 void store_set_up(void)
 {
-    address = backend_create();
-    start_service();
+    store_set_up_on(backend_create(), 1);
+}
+
+const char *store_address_in_use(void)
+{
+    return address;
 }
 
 void store_tear_down(void)
@@ -58,10 +74,15 @@ void store_tear_down(void)
     backend_destroy();
 }
 
-void store_restart(void)
+void store_restart_on(const char *database_address)
 {
     stop_service();
-    start_service();
+    store_set_up_on(database_address, daemon_count);
+}
+
+void store_restart(void)
+{
+    store_restart_on(address);
 }
 
 control_writer *store_begin(uint32_t keys)
@@ -74,7 +95,7 @@ control_writer *store_begin(uint32_t keys)
 tw_entity store_send(uint32_t session)
 {
     message item = control_as_message(&writer);
-    services_call(running, &sessions[session], &item);
+    services_call(running[session % daemon_count], &sessions[session], &item);
     return replies.count;
 }
 

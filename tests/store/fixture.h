@@ -10,10 +10,15 @@
 void store_set_up(void);
 void store_tear_down(void);
 
-/* Stops the service, and starts it again on the same database. */
-void store_restart(void);
+/* The sessions are shared out among that many services, each as a daemon has one. */
+void store_set_up_on(const char *database_address, uint32_t daemons);
+const char *store_address_in_use(void);
 
-enum { STORE_SESSIONS = 2 };
+/* Stops the service, and starts it again on the same database, or on another. */
+void store_restart(void);
+void store_restart_on(const char *database_address);
+
+enum { STORE_SESSIONS = 3 };
 
 /* Each starts a call for one of the sessions, and returns its id. The first writes its own keys. */
 control_writer *store_begin(uint32_t keys);

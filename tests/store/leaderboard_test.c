@@ -47,8 +47,7 @@ Test(leaderboard, a_score_cannot_overflow)
     cr_assert_eq(expect_success(TRY(TW_STORE_TOP, "c", .first_rank = UINT64_MAX))->row_count, 0);
 }
 
-/* Enough players that ranges split and join several times. */
-enum { PLAYERS = 6000, BATCH = 250 };
+enum { MAX_PLAYERS = 6000, BATCH = 250 };
 
 typedef struct player {
     char key[8];
@@ -56,12 +55,12 @@ typedef struct player {
     uint64_t since; /* zero if it has no score */
 } player;
 
-static player model[PLAYERS];
+static player model[MAX_PLAYERS];
 
 static uint64_t model_rank(const player *own)
 {
     uint64_t rank = 1;
-    for (const player *other = model; other < model + PLAYERS; other++)
+    for (const player *other = model; other < model + backend_players; other++)
         rank += other->since && (other->score > own->score ||
                                  (other->score == own->score && other->since < own->since));
     return own->since ? rank : 0;
@@ -88,7 +87,7 @@ static void expect_row(const tw_row *row)
 static void expect_page(uint64_t first_rank)
 {
     uint64_t count = 0;
-    for (size_t i = 0; i < PLAYERS; i++)
+    for (size_t i = 0; i < backend_players; i++)
         count += model[i].since != 0;
     uint64_t left = first_rank > count ? 0 : count - first_rank + 1;
     const tw_reply *page = TRY(TW_STORE_TOP, "c", .first_rank = first_rank, .limit = 20);
@@ -100,10 +99,10 @@ static void expect_page(uint64_t first_rank)
 /* Gives each player one step. There are few scores, so that ties run across ranges. */
 static void play_round(uint64_t round, uint64_t deleted_percent)
 {
-    for (size_t first = 0; first < PLAYERS; first += BATCH) {
+    for (size_t first = 0; first < backend_players; first += BATCH) {
         tw_store_step steps[BATCH];
         for (size_t i = 0; i < BATCH; i++) {
-            uint64_t dice = random_mix(round * PLAYERS + first + i);
+            uint64_t dice = random_mix(round * backend_players + first + i);
             player *own = &model[first + i];
             snprintf(own->key, sizeof own->key, "%zu", first + i);
             bool deletes = dice % 100 < deleted_percent;
@@ -115,7 +114,7 @@ static void play_round(uint64_t round, uint64_t deleted_percent)
         expect_row(expect_success(store_await(store_start(0, steps, BATCH)))->rows[BATCH - 1]);
         for (size_t i = 0; i < 10; i++)
             expect_row(DO(TW_STORE_GET, "c", model[random_mix(first + i) % (first + BATCH)].key));
-        expect_page(1 + random_mix(round + first) % PLAYERS);
+        expect_page(1 + random_mix(round + first) % backend_players);
     }
     expect_page(1);
 }

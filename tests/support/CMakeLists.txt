@@ -6,3 +6,7 @@ tickwire_layer(test_support SOURCES players.c process.c raw_client.c scratch.c
 target_compile_definitions(tickwire_test_support PUBLIC
     PROGRAMS_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     LIBRARIES_FOLDER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+if(TICKWIRE_POSTGRES)
+    tickwire_layer(test_postgres SOURCES postgres.c USES PkgConfig::libpq PkgConfig::criterion)
+endif()

@@ -5,6 +5,8 @@
 #include <criterion/criterion.h>
 #include <sqlite3.h>
 
+const size_t backend_players = 6000;
+
 static sqlite3 *other_program;
 
 const char *backend_create(void)
