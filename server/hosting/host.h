@@ -8,6 +8,7 @@
 #include "server/hosting/dispatcher.h"
 #include "server/hosting/manager.h"
 #include "server/hosting/pacer.h"
+#include "server/hosting/runner_job.h"
 
 /* Each overrules those before it. */
 typedef enum host_state {

@@ -70,11 +70,6 @@ static void log_save_warning(void *context, const char *line)
     runner_log(context, LOG_WARNING, ": %s", line);
 }
 
-static void log_save_error(void *context, const char *line)
-{
-    runner_log(context, LOG_ERROR, ": %s", line);
-}
-
 static bool restore(void *context, tw_world *world, error *problem)
 {
     const session_source *source = context;
@@ -155,7 +150,7 @@ static session *create_session(session_source *source, error *problem)
     return created;
 }
 
-static void restore_saved(session_runner *self, const save *world)
+void runner_restore(session_runner *self, const save *world)
 {
     self->kept |= world->label.kept;
     self->restored = true;
@@ -169,7 +164,7 @@ static void restore_saved(session_runner *self, const save *world)
         runner_log(self, LOG_INFO, " restored at tick %" PRIu64, world->tick);
 }
 
-static void create_new(session_runner *self)
+void runner_create_new(session_runner *self)
 {
     if (self->saves && save_directory_count(self->saves) >= self->config->max_saves &&
         strcmp(self->name, DEFAULT_SESSION_NAME) != 0) {
@@ -180,28 +175,6 @@ static void create_new(session_runner *self)
     if (self->seed != self->config->seed)
         runner_log(self, LOG_INFO, " has a new world, with seed %" PRIu64, self->seed);
     self->session = create_session(&(session_source){ self, .game = self->game }, &self->problem);
-}
-
-static bool create_or_restore(session_runner *self)
-{
-    save world;
-    save_directory_result result = SAVE_DIRECTORY_NOTHING;
-    if (self->saves)
-        result = save_directory_load(self->saves, self->name, &world,
-                                     (save_listener){ log_save_error, self }, &self->problem);
-    if (result == SAVE_DIRECTORY_FAILED)
-        return false;
-
-    bool is_saved = result == SAVE_DIRECTORY_FOUND;
-    self->set_aside = !quarantine_admit(&self->quarantine, self->config, self->game,
-                                        is_saved ? &world.bytes : NULL, &self->problem);
-    if (!self->set_aside && is_saved)
-        restore_saved(self, &world);
-    else if (!self->set_aside)
-        create_new(self);
-    if (is_saved)
-        save_close(&world);
-    return self->session;
 }
 
 /* Dry runs. */
@@ -239,7 +212,7 @@ bool runner_try_world(const manager_config *config, const loaded_game *game, con
     return works;
 }
 
-/* Jobs. */
+/* Capturing and reloading. */
 
 bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
 {
@@ -279,42 +252,4 @@ bool runner_reload(session_runner *self, loaded_game *game, error *problem)
     self->game = game;
     self->quarantine.next.code_hash = game->hash;
     return true;
-}
-
-void runner_run(session_runner *self, runner_job *job)
-{
-    assert(!self->job_started_ns);
-    uint64_t start_ns = clock_now_ns();
-    self->job_started_ns = start_ns;
-    crash_set_activity(&self->activity);
-    switch (job->kind) {
-    case JOB_CREATE:
-        job->complete = create_or_restore(self);
-        break;
-    case JOB_TICK:
-        message_batch_clear(&self->outbox);
-        job->complete = session_tick(self->session, start_ns / 1000, &self->inbox, &self->outbox,
-                                     &self->problem);
-        break;
-    case JOB_CAPTURE:
-        job->capture->failed = !runner_capture(self, &job->capture->bytes, &job->capture->problem);
-        job->capture->tick = tw_world_tick(session_world(self->session));
-        break;
-    case JOB_WORLD:
-        location_enter(&self->activity.location,
-                       &(location_scope){ .world = session_world(self->session) });
-        job->complete = job->request->run(job->request->context, self);
-        location_leave(&self->activity.location);
-        break;
-    case JOB_DESTROY:
-        loader_destroy_session(self->session);
-        self->session = NULL;
-        break;
-    }
-    if (job->kind == JOB_DESTROY || start_ns / 1000 > self->quarantine.probation_end_us)
-        quarantine_end_probation(&self->quarantine);
-    crash_set_activity(NULL);
-    job->duration_ns = clock_now_ns() - start_ns;
-    assert(self->job_started_ns == start_ns);
-    self->job_started_ns = 0;
 }

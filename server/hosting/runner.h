@@ -11,24 +11,6 @@
 
 typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
 
-/* A world as bytes, on its way to the disk. */
-typedef struct captured_world {
-    save_bytes bytes;
-    uint64_t tick;
-    bool failed;
-    error problem;
-} captured_world;
-
-typedef enum job_kind { JOB_CREATE, JOB_TICK, JOB_CAPTURE, JOB_WORLD, JOB_DESTROY } job_kind;
-
-typedef struct runner_job {
-    job_kind kind;
-    captured_world *capture; /* for JOB_CAPTURE */
-    host_request *request;   /* for JOB_WORLD */
-    bool complete; /* the result: CREATE or TICK succeeded, or WORLD needs no more calls */
-    uint64_t duration_ns;
-} runner_job;
-
 typedef struct session_runner {
     /* Any thread may read these. */
     char name[TW_MAX_NAME + 1];
@@ -61,7 +43,9 @@ void runner_free(session_runner *self);
 void runner_log(const session_runner *self, log_level level, const char *format, ...)
     PRINTF_LIKE(3);
 
-void runner_run(session_runner *self, runner_job *job);
+/* Each gives the runner its session, or else its problem. */
+void runner_create_new(session_runner *self);
+void runner_restore(session_runner *self, const save *world);
 
 /* These two are for a world job. The capture is not finished. A reload moves the session to other
  * code, with its world and its players. */
