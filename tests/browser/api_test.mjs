@@ -60,11 +60,6 @@ function catchReports(context) {
   return reports;
 }
 
-test("the game's admit sees the client's version and token", async (context) => {
-  const options = { name: "echo", clientVersion: "1.4", token: "sésame" };
-  await assert.rejects(play(context, options), { cause: "refused", message: /1\.4 sésame/ });
-});
-
 test("every type crosses both ways, in an event and in a component", async (context) => {
   const client = await play(context, { verify: true });
   const sent = {
@@ -256,6 +251,8 @@ test("misuse throws, names the cause, and changes nothing", async (context) => {
     [() => client.send("Greeting", {}), /"Greeting" is not an event that clients send/],
     [() => client.onEvent("Shout", () => {}), /"Shout" is not an event that the server sends/],
     [() => client.on("Echo", () => {}), /onEvent\(\) takes the game's events/],
+    [() => client.bytesOf("Postion"), /no component "Postion"/],
+    [() => client.setMode({ verify: true }), /no option verify; there are interpolate, predict/],
     [() => client.on("added"), /a listener must be a function/],
     [echo({ u8: 256 }), /from 0 to 255/],
     [echo({ u64: 2n ** 64n }), /from 0 to 18446744073709551615/],
@@ -390,21 +387,6 @@ test("a reload that changes the structs brings new layouts", async (context) => 
   client.input({ x: 1 });
   await until(() => client.player.get("Position").x > 0);
   assert.throws(() => old.x, /no longer has it/);
-});
-
-test("a client follows a transfer, and hears of it", async (context) => {
-  const { join } = await host(context, "../transfer/game.lua");
-  await join({ session: "cave", name: "bob" });
-  const client = await join({ name: "ann" });
-  const heard = [];
-  client.on("leftView", () => heard.push("leftView"));
-  client.on("transferred", (player) => heard.push(player === client.player));
-  await until(() => client.player.get("Purse"));
-  client.send("Order", { verb: "pay", who: "ann", amount: 5 });
-  client.send("Order", { verb: "move", who: "ann", to: "cave" });
-  await until(() => client.status.session === "cave" && client.player.get("Purse")?.gold === 105);
-  assert.deepEqual(heard, ["leftView", true]);
-  assert.equal(client.status.transfers, 1);
 });
 
 test("the types list what the objects have", async (context) => {

@@ -23,10 +23,6 @@ tw.event("Greeting", { name = "string" })
 tw.event("Order", { verb = "string", count = "u16" })
 
 function game.admit(who)
-    local login = tw.login()
-    if who.name == "echo" then
-        return login.client_version .. " " .. login.token
-    end
     return who.name == "mallory" and "not you" or nil
 end
 

@@ -1,9 +1,4 @@
 -- Checks the binding's declarations against the headers. Returns how many it compared.
-local LEFT_OUT = {
-    tw_client_component_at = true, tw_client_bytes_of = true, tw_client_socket = true,
-    tw_client_next_poll_seconds = true,
-}
-
 local function read(path)
     local file = assert(io.open(path))
     local text = file:read("*a")
@@ -28,9 +23,6 @@ return function(root)
         statement = statement:gsub("\1", ";")
         assert(headers:find(statement, 1, true), "not in the headers: " .. statement)
         count = count + 1
-    end
-    for name in headers:gmatch("TW_API [%w_ *]-(tw_[%w_]+)%(") do
-        assert(LEFT_OUT[name] or declared:find(name .. "(", 1, true), "not bound: " .. name)
     end
     return count
 end

@@ -66,6 +66,8 @@ export interface Client<G extends Game = AnyGame> {
   readonly player: Entity<G>;
   /** One object, which always has the current figures. */
   readonly status: Readonly<Status>;
+  /** The names of those that the server syncs. */
+  readonly components: Component<G>[];
 
   /**
    * Brings the mirror up to date. Call it before drawing a frame; without frames it is automatic.
@@ -106,6 +108,10 @@ export interface Client<G extends Game = AnyGame> {
   ): () => void;
   /** Listens to one kind of change. Returns a function that stops listening. */
   on<Kind extends keyof Listeners>(kind: Kind, listener: Listeners<G>[Kind]): () => void;
+  /** Sets both of these options anew. */
+  setMode(mode: Pick<Options<G>, "interpolate" | "predict">): void;
+  /** How many of the bytes received were values of this component. */
+  bytesOf(name: Component<G>): number;
   /** Leaves the session, and empties the mirror. */
   close(): void;
 }
@@ -162,6 +168,9 @@ export interface Step<G extends Game = AnyGame> {
 
 export interface Status {
   game: string;
+  /** The names of the game's input, and of the component that places its entities. */
+  input: string | null;
+  position: string | null;
   tickRate: number;
   tick: number;
   drawnTick: number;

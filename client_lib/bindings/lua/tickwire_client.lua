@@ -67,6 +67,7 @@ bool tw_client_read_newest(tw_client *client, tw_entity entity, const tw_compone
 tw_entity tw_client_parent(const tw_client *client, tw_entity entity);
 bool tw_client_owns(const tw_client *client, tw_entity entity);
 const tw_component *tw_client_component_named(const tw_client *client, const char *name);
+const tw_component *tw_client_component_at(const tw_client *client, uint32_t index);
 const tw_component *tw_client_event_named(const tw_client *client, const char *name);
 enum tw_change_kind {
     TW_SPAWNED = 1, TW_ADDED, TW_CHANGED, TW_REMOVED, TW_REPARENTED, TW_TELEPORTED, TW_DESPAWNED,
@@ -103,6 +104,9 @@ typedef struct tw_client_status {
     const char *session; uint64_t transfers;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
+uint64_t tw_client_bytes_of(const tw_client *client, const char *name);
+int64_t tw_client_socket(const tw_client *client);
+double tw_client_next_poll_seconds(const tw_client *client);
 ]]
 
 local TW = ffi.C -- the constants
@@ -135,7 +139,7 @@ local OPTIONS = {
 local STATUS_NUMBERS = [[
     tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
     bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
-    corrections verified mismatches transfers
+    corrections events_waiting verified mismatches transfers
 ]]
 
 local Bytes = ffi.typeof("char[?]")
@@ -449,7 +453,7 @@ local function find_predicted(entity, description)
 end
 
 local function run_steps(client)
-    while client.handle do
+    while client.handle and client.predict do
         local step = library.tw_client_next_step(client.handle)
         if step == nil then
             break
@@ -460,7 +464,7 @@ local function run_steps(client)
             client.step.input_name = ffi.string(input.name)
             client.step.input = read(client, layout_of(client, input), step.input)
         end
-        client.predict(client.step.entity, step.dt, step.replay ~= 0)
+        client.predict(client.step.entity, step.dt, step.replay ~= 0, tonumber(step.tick))
         client.step = nil
     end
 end
@@ -554,9 +558,7 @@ end
 ---For a wrapped client that its owner polls.
 function Client:after_poll()
     self.c_status, self.step = library.tw_client_get_status(handle_of(self)), nil
-    if self.predict then
-        run_steps(self)
-    end
+    run_steps(self)
 end
 
 function Client:error()
@@ -588,6 +590,8 @@ function Client:status()
         mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
         waiting = status.waiting ~= nil and ffi.string(status.waiting) or "",
         session = status.session ~= nil and ffi.string(status.session) or "",
+        input = status.input ~= nil and ffi.string(status.input.name) or nil,
+        position = status.position ~= nil and ffi.string(status.position.name) or nil,
         complete = status.complete ~= 0,
         cause = CAUSES[status.cause] or "other",
     }
@@ -595,6 +599,66 @@ function Client:status()
         copy[name] = tonumber(status[name])
     end
     return copy
+end
+
+---@return string[] names # of the components that the server syncs
+function Client:components()
+    local names = {}
+    while true do
+        local description = library.tw_client_component_at(handle_of(self), #names)
+        if description == nil then
+            return names
+        end
+        names[#names + 1] = ffi.string(description.name)
+    end
+end
+
+---@param name string
+---@return integer
+function Client:bytes_of(name)
+    return component_named(self, name) and tonumber(library.tw_client_bytes_of(self.handle, name))
+        or 0
+end
+
+---@return integer? socket
+function Client:socket()
+    local socket = library.tw_client_socket(handle_of(self))
+    return socket >= 0 and tonumber(socket) or nil
+end
+
+---@return number seconds # on the clock of the last poll
+function Client:next_poll_seconds()
+    return library.tw_client_next_poll_seconds(handle_of(self))
+end
+
+---@param what string # the function that takes them
+---@param options any
+---@param types table<string, string>
+local function check_options(what, options, types)
+    if type(options) ~= "table" then
+        fail("%s needs a table of options, not %s", what, tostring(options))
+    end
+    for key, option in pairs(options) do
+        if type(option) ~= types[key] then
+            fail(types[key] and "%s must be a %s" or "there is no option %s", key, types[key])
+        elseif types[key] == "string" and option:find("\0", 1, true) then
+            fail("%s must have no NUL", key)
+        elseif key:find("_ms$") and not (option >= 0 and option < 2 ^ 32) then
+            fail("%s must be from 0 to 4294967295, not %s", key, option)
+        end
+    end
+end
+
+---@param mode { interpolate: boolean?, predict: function? }
+function Client:set_mode(mode)
+    local handle = handle_of(self)
+    check_options("set_mode", mode, { interpolate = "boolean", predict = "function" })
+    if self.step then
+        fail("cannot set the mode from a step")
+    end
+    self.predict = mode.predict
+    library.tw_client_set_mode(handle, (mode.interpolate ~= false and TW.TW_INTERPOLATE or 0)
+        + (mode.predict and TW.TW_PREDICT or 0))
 end
 
 local function send(client, sender, description, given, misuse)
@@ -723,11 +787,6 @@ end
 
 ---@param options table
 local function load_library(options)
-    for key, option in pairs(options) do
-        if type(option) ~= OPTIONS[key] then
-            fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])
-        end
-    end
     library = library or options.library == "" and ffi.C
         or ffi.load(options.library or "tickwire_client")
 end
@@ -736,21 +795,18 @@ end
 ---@param options table
 ---@return table client
 local function new_client(handle, options)
-    library.tw_client_set_mode(handle, (options.interpolate ~= false and TW.TW_INTERPOLATE or 0)
-        + (options.predict and TW.TW_PREDICT or 0))
-    return setmetatable({
+    local client = setmetatable({
         handle = handle,
         c_status = library.tw_client_get_status(handle),
-        predict = options.predict,
         entities = setmetatable({}, { __mode = "v" }),
         layouts = {},
     }, Client)
+    client:set_mode { interpolate = options.interpolate, predict = options.predict }
+    return client
 end
 
 local function connect(options)
-    if type(options) ~= "table" then
-        fail("connect needs a table of options, not %s", tostring(options))
-    end
+    check_options("connect", options, OPTIONS)
     load_library(options)
     local c_options = ffi.new("tw_client_options", options)
     local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
@@ -767,6 +823,7 @@ end
 ---@param options? { library: string?, interpolate: boolean?, predict: function? }
 ---@return table client
 local function wrap(pointer, options)
+    check_options("wrap", options or {}, OPTIONS)
     load_library(options or {})
     return new_client(ffi.cast("tw_client *", pointer), options or {})
 end

@@ -1,5 +1,6 @@
 -- Each client in this folder is a function. It gets `connect`, and `wait`, which runs one frame.
 local check = require "check"
+local tickwire = require "tickwire_client"
 
 local equal, fails = check.equal, check.fails
 
@@ -16,6 +17,10 @@ end
 
 local function check_errors(client, me)
     fails("syncs no component Plcae", function() print(me.Plcae) end)
+    fails("syncs no component Plcae", function() client:bytes_of "Plcae" end)
+    fails("there is no option verify", function() client:set_mode { verify = true } end)
+    fails("name must have no NUL", function() tickwire.connect { name = "a\0b" } end)
+    fails("timeout_ms must be from 0", function() tickwire.connect { timeout_ms = -1 } end)
     fails("Keys has no field jmup", function() client:input { jmup = true } end)
     fails("Keys.jump cannot hold 1", function() client:input { jump = 1 } end)
     fails("clients cannot send Shot", function() client:send("Shot") end)
@@ -31,7 +36,7 @@ end
 
 return function(connect, wait)
     local kept
-    fails("no option adress", function() require("tickwire_client").connect { adress = "x" } end)
+    fails("no option adress", function() tickwire.connect { adress = "x" } end)
     local client = connect {
         predict = function(entity)
             kept = entity.Parcel

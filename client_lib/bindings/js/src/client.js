@@ -1,6 +1,7 @@
 // The object that `connect` gives. types.d.ts describes its members.
 import { Changes } from "./changes.js";
 import { reportLater, requireFunction, show, TickwireError } from "./errors.js";
+import { checkOptions, modeOf } from "./options.js";
 import { Poller } from "./poller.js";
 import { freezeStatus, liveStatus } from "./status.js";
 import { Source } from "./views.js";
@@ -95,6 +96,25 @@ export class Client {
 
   get status() {
     return this.#status;
+  }
+
+  get components() {
+    return this.#mirror.names;
+  }
+
+  /** @type {PublicClient["bytesOf"]} */
+  bytesOf(name) {
+    const core = this.#core;
+    const names = [this.#mirror.component(name).struct.name];
+    return Number(core.withStrings(names, ([text]) => core.c.tw_client_bytes_of(core.client, text)));
+  }
+
+  /** @type {PublicClient["setMode"]} */
+  setMode(given) {
+    const mode = checkOptions(given, ["interpolate", "predict"]);
+    if (this.#mirror.stepped) throw new TypeError("cannot set the mode from a step");
+    this.#predict = mode.predict;
+    this.#core.c.tw_client_set_mode(this.#core.client, modeOf(mode));
   }
 
   poll() {

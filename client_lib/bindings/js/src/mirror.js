@@ -167,11 +167,15 @@ export class Mirror {
     }
   }
 
+  get names() {
+    return [...this.#components.keys()];
+  }
+
   /** @param {string} name */
   component(name) {
     const component = this.#components.get(name);
     if (component) return component;
-    const names = [...this.#components.keys()].join(", ");
+    const names = this.names.join(", ");
     throw new TypeError(`the server syncs no component ${show(name)}; it syncs ${names}`);
   }
 

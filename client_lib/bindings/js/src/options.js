@@ -41,15 +41,16 @@ const RULES = {
 /**
  * An option that is null or undefined is left out.
  * @param {unknown} given
+ * @param {string[]} names Those that are allowed.
  * @returns {Options}
  */
-export function checkOptions(given) {
+export function checkOptions(given, names = Object.keys(RULES)) {
   if (typeof given !== "object") {
     throw new TypeError(`the options must be an object, not ${show(given)}`);
   }
   const entries = Object.entries(given ?? {}).filter(([name, value]) => {
-    if (!Object.hasOwn(RULES, name)) {
-      throw new TypeError(`there is no option ${name}; there are ${Object.keys(RULES).join(", ")}`);
+    if (!names.includes(name)) {
+      throw new TypeError(`there is no option ${name}; there are ${names.join(", ")}`);
     }
     if (value === undefined || value === null) return false;
     const [wanted, accepts] = RULES[/** @type {keyof Options} */ (name)];
@@ -88,6 +89,10 @@ export function transportsFor(server, { transport }) {
 
 const TW_INTERPOLATE = 1;
 const TW_PREDICT = 2;
+
+/** @param {Options} options */
+export const modeOf = ({ interpolate = true, predict }) =>
+  (interpolate ? TW_INTERPOLATE : 0) | (predict ? TW_PREDICT : 0);
 
 /**
  * Starts the C client.
@@ -129,7 +134,5 @@ export function startClient({ core, structs }, server, options) {
       core.client = core.c.tw_client_connect_sized(given, struct.layout.size);
     },
   );
-  const interpolates = options.interpolate ?? true;
-  const mode = (interpolates ? TW_INTERPOLATE : 0) | (options.predict ? TW_PREDICT : 0);
-  core.c.tw_client_set_mode(core.client, mode);
+  core.c.tw_client_set_mode(core.client, modeOf(options));
 }

@@ -3,8 +3,9 @@
 /** @typedef {import("./core.js").Core} Core */
 
 /** Members that the client offers in other ways. */
-const HIDDEN = ["input", "player", "cause"];
+const HIDDEN = ["player", "cause"];
 const STRINGS = ["game", "mismatch", "waiting", "session"];
+const DESCRIPTIONS = ["input", "position"];
 
 /** @param {string} name */
 const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
@@ -18,6 +19,8 @@ export function liveStatus(core, view) {
   /** @param {string} name */
   function getter(name) {
     if (STRINGS.includes(name)) return () => core.string(view[name]);
+    if (DESCRIPTIONS.includes(name))
+      return () => (view[name] ? core.string(core.c.js_component_name(view[name])) : null);
     return name === "complete" ? () => view[name] !== 0 : () => view[name];
   }
   /** @type {any} */

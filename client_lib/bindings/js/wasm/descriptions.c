@@ -115,6 +115,7 @@ static const tw_field step[] = {
 static const tw_field status[] = {
     { POINTER(tw_client_status, game) },
     { POINTER(tw_client_status, input) },
+    { POINTER(tw_client_status, position) },
     { POINTER(tw_client_status, mismatch) },
     { POINTER(tw_client_status, waiting) },
     { POINTER(tw_client_status, session) },

@@ -1,0 +1,31 @@
+if(NOT TARGET PkgConfig::luajit)
+    return()
+endif()
+
+# tickwire_scenarios(NAME BINDING_TOML COMMAND...): the test scenarios_NAME. See README.md.
+function(tickwire_scenarios name binding)
+    cmake_path(ABSOLUTE_PATH binding)
+    add_test(NAME scenarios_${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py
+        ${PROJECT_BINARY_DIR} ${binding} -- ${ARGN})
+    set_tests_properties(scenarios_${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_executable(scenario_driver c/components.c c/notes.c c/driver.c)
+target_link_libraries(scenario_driver PRIVATE Tickwire::client)
+set_target_properties(scenario_driver PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+tickwire_scenarios(c c/binding.toml $<TARGET_FILE:scenario_driver>)
+
+# An interpreter can load a library that has ASan only if ASan's own library comes first.
+if(TICKWIRE_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+tickwire_scenarios(lua lua/binding.toml
+    env LD_PRELOAD=${asan} LUA_PATH=${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/?.lua
+    luajit ${CMAKE_CURRENT_SOURCE_DIR}/lua/driver.lua $<TARGET_FILE:tickwire_client_shared>)
+
+if(TARGET browser_client)
+    tickwire_scenarios(js js/binding.toml node --experimental-websocket --no-warnings
+        ${CMAKE_CURRENT_SOURCE_DIR}/js/driver.mjs ${PROJECT_BINARY_DIR})
+endif()
