@@ -30,6 +30,12 @@ function(tickwire_browser_test name script)
         ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support TIMEOUT 300)
 endfunction()
 
+# An interpreter can load a library that has ASan only if ASan's own library comes first.
+if(TICKWIRE_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+        OUTPUT_VARIABLE ASAN_LIBRARY OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
+
 # Every folder here holds tests.
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

@@ -3,6 +3,8 @@
 #include "server/admin/values.h"
 #include "server/ecs/host.h"
 
+#include <sodium.h>
+
 enum { MAX_TABLES = 1000 };
 
 static json_t *describe_component(tw_world *world, const tw_component *component)
@@ -34,6 +36,19 @@ bool schema_get(call *self, session *game)
                   "position", description->position ? description->position->name : NULL, "input",
                   description->input ? description->input->name : NULL, "components", components,
                   "relations", relations, "events", events);
+    return true;
+}
+
+bool wire_schema_get(call *self, session *game)
+{
+    size_t size;
+    const uint8_t *schema = session_schema(game, &size);
+    size_t capacity = sodium_base64_encoded_len(size, sodium_base64_VARIANT_ORIGINAL);
+    char *text = malloc(capacity);
+    if (text)
+        sodium_bin2base64(text, capacity, schema, size, sodium_base64_VARIANT_ORIGINAL);
+    self->answer = json_pack("{ss}", "base64", text);
+    free(text);
     return true;
 }
 

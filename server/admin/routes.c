@@ -32,6 +32,7 @@ const route routes[] = {
       .allows_backend = true },
 
     { "GET", SESSION "/schema", "", .job = schema_get },
+    { "GET", SESSION "/wire-schema", "", .job = wire_schema_get },
     { "GET", SESSION "/tables", "cursor limit", .job = tables_list },
     { "GET", SESSION "/profile", "", .job = profile_get },
     { "GET", SESSION "/map", "min_x min_y max_x max_y axes limit cells player", .begin = map_begin,

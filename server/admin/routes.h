@@ -61,6 +61,7 @@ bool message_post(call *self, session *game);
 
 /* inspect.c */
 bool schema_get(call *self, session *game);
+bool wire_schema_get(call *self, session *game);
 bool tables_list(call *self, session *game);
 bool profile_get(call *self, session *game);
 

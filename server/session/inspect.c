@@ -26,6 +26,12 @@ tw_world *session_world(session *self)
     return self->world;
 }
 
+const uint8_t *session_schema(const session *self, size_t *size)
+{
+    *size = self->schema.bytes.count;
+    return self->schema.bytes.items;
+}
+
 const tw_game *session_game(const session *self)
 {
     return &self->game;

@@ -105,6 +105,9 @@ session_stats session_statistics(const session *self);
 tw_world *session_world(session *self);
 const tw_game *session_game(const session *self);
 
+/* The schema that its welcomes hold, in MessagePack. */
+const uint8_t *session_schema(const session *self, size_t *size);
+
 typedef struct session_player {
     tw_entity entity;
     bool connected;

@@ -16,13 +16,8 @@ set_target_properties(scenario_driver PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 tickwire_scenarios(c c/binding.toml $<TARGET_FILE:scenario_driver>)
 
-# An interpreter can load a library that has ASan only if ASan's own library comes first.
-if(TICKWIRE_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
-    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
-        OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
 tickwire_scenarios(lua lua/binding.toml
-    env LD_PRELOAD=${asan} LUA_PATH=${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/?.lua
+    env LD_PRELOAD=${ASAN_LIBRARY} LUA_PATH=${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/?.lua
     luajit ${CMAKE_CURRENT_SOURCE_DIR}/lua/driver.lua $<TARGET_FILE:tickwire_client_shared>)
 
 if(TARGET browser_client)

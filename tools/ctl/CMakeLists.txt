@@ -1,5 +1,9 @@
 tickwire_layer(remote SOURCES remote.c USES tickwire_cli PkgConfig::curl PkgConfig::jansson)
+add_subdirectory(types)
 
 # From the bottom up: a file calls only those before it.
-add_executable(tickwire-ctl commands.c positionals.c print.c request.c ticket.c main.c)
-target_link_libraries(tickwire-ctl PRIVATE tickwire_remote tickwire_tickets)
+add_executable(tickwire-ctl common_options.c commands.c positionals.c print.c request.c ticket.c
+    game_schema.c types_command.c main.c)
+target_link_libraries(tickwire-ctl PRIVATE tickwire_remote tickwire_tickets tickwire_types
+    tickwire_loader)
+tickwire_host_games(tickwire-ctl)

@@ -111,5 +111,6 @@ const command commands[] = {
                    .flag = "timeout" } },
       .done = "The daemon is draining." },
     { "ticket", .help = "Issue a ticket; this asks no daemon" },
+    { "types", .help = "Write the game's structs as C, C#, TypeScript or Lua" },
     { 0 },
 };

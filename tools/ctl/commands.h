@@ -1,4 +1,4 @@
-/* The table of tickwire-ctl's commands. Each command is one request to the admin API. */
+/* The table of tickwire-ctl's commands. Most commands are one request to the admin API. */
 #ifndef TOOLS_CTL_COMMANDS_H
 #define TOOLS_CTL_COMMANDS_H
 
@@ -33,7 +33,7 @@ typedef struct table_spec {
 typedef struct command {
     const char *name;
     const char *help;
-    const char *method, *path; /* NULL for `ticket`, which sends no request */
+    const char *method, *path; /* NULL for a command that has code of its own */
     argument args[COMMAND_MAX_POSITIONALS];
     argument flags[COMMAND_MAX_FLAGS];
     table_spec tables[COMMAND_MAX_TABLES]; /* with none, the response is printed as a record */

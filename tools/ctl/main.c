@@ -5,15 +5,11 @@
 #include "tools/ctl/positionals.h"
 #include "tools/ctl/request.h"
 #include "tools/ctl/ticket.h"
+#include "tools/ctl/types_command.h"
 
 #include <string.h>
-#include <strings.h>
 
-enum {
-    MAX_ARGUMENTS = COMMAND_MAX_POSITIONALS + COMMAND_MAX_FLAGS,
-    COMMON_OPTIONS = 3,
-    ADMIN_PORT = 7780
-};
+enum { MAX_ARGUMENTS = COMMAND_MAX_POSITIONALS + COMMAND_MAX_FLAGS };
 
 /* What the command line gave for one argument. */
 typedef struct argument_value {
@@ -22,20 +18,6 @@ typedef struct argument_value {
     bool flag;
     option_list list;
 } argument_value;
-
-/* These options may come before or after the command. Also terminates the table. */
-static void add_common_options(option_spec *table, common_options *common)
-{
-    table[0] =
-        (option_spec){ "admin", "HOST:PORT",
-                       "The daemon's admin port (default: $TICKWIRE_ADMIN, or 127.0.0.1:7780)",
-                       .text = &common->admin };
-    table[1] = (option_spec){ "admin-token-file", "FILE",
-                              "Its token (default: $TICKWIRE_ADMIN_TOKEN_FILE)",
-                              .text = &common->token_file };
-    table[2] = (option_spec){ "json", .help = "Print one JSON object", .flag = &common->json };
-    table[COMMON_OPTIONS] = (option_spec){ 0 };
-}
 
 static const command *choose_command(int argc, char **argv, common_options *common)
 {
@@ -48,7 +30,7 @@ static const command *choose_command(int argc, char **argv, common_options *comm
     option_spec options[COMMON_OPTIONS + 2] = {
         { "command", "COMMAND", "One of those", .positional = true, .text = &name },
     };
-    add_common_options(options + 1, common);
+    common_options_add(common, options + 1);
     const program_spec program = { "tickwire-ctl", summary, options };
     options_parse(&program, argc, argv);
 
@@ -102,15 +84,6 @@ static json_t *argument_to_json(const program_spec *program, const argument_valu
     return value;
 }
 
-static void read_admin(const program_spec *program, common_options *common)
-{
-    error problem;
-    if (strcasecmp(common->admin, "off") == 0)
-        options_refuse(program, "the admin port is off, so there is nothing to ask");
-    if (!address_parse(common->admin, ADMIN_PORT, &common->address, &problem))
-        options_refuse(program, "bad --admin '%.100s': %s", common->admin, problem.text);
-}
-
 static json_t *read_arguments(const command *cmd, int argc, char **argv, common_options *common)
 {
     argument_value parsed[MAX_ARGUMENTS];
@@ -124,7 +97,7 @@ static json_t *read_arguments(const command *cmd, int argc, char **argv, common_
         options[count] = option_for(&parsed[count], is_positional);
         count += parsed[count].spec->key != NULL;
     }
-    add_common_options(options + count, common);
+    common_options_add(common, options + count);
     char name[64];
     snprintf(name, sizeof name, "tickwire-ctl %s", cmd->name);
     bool omits_session = positionals_omit_session(cmd, argc, argv);
@@ -132,12 +105,25 @@ static json_t *read_arguments(const command *cmd, int argc, char **argv, common_
         parsed[0].text = parsed[0].spec->preset;
     const program_spec program = { name, cmd->help, options + omits_session };
     options_parse(&program, argc, argv);
-    read_admin(&program, common);
+    common_options_read_admin(common, &program);
 
     json_t *values = json_object();
     for (int i = 0; i < count; i++)
         json_object_set_new(values, parsed[i].spec->key, argument_to_json(&program, &parsed[i]));
     return values;
+}
+
+static bool run_command(const command *cmd, int argc, char **argv, common_options *common,
+                        error *problem)
+{
+    if (strcmp(cmd->name, "ticket") == 0)
+        return ticket_command(argc, argv, common->json, problem);
+    if (strcmp(cmd->name, "types") == 0)
+        return types_command(argc, argv, common, problem);
+    json_t *values = read_arguments(cmd, argc, argv, common);
+    bool done = request_run(cmd, values, common, problem);
+    json_decref(values);
+    return done;
 }
 
 int main(int argc, char **argv)
@@ -151,11 +137,7 @@ int main(int argc, char **argv)
     argv += word;
 
     error problem;
-    json_t *values = cmd->path ? read_arguments(cmd, argc, argv, &common) : NULL;
-    bool done = cmd->path ? request_run(cmd, values, &common, &problem)
-                          : ticket_command(argc, argv, common.json, &problem);
-    json_decref(values);
-    if (done)
+    if (run_command(cmd, argc, argv, &common, &problem))
         return EXIT_SUCCESS;
     char line[sizeof problem.text];
     text_copy_printable(line, sizeof line, problem.text, strlen(problem.text));

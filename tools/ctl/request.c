@@ -170,3 +170,12 @@ bool request_run(const command *cmd, json_t *values, const common_options *commo
     json_decref(answer);
     return true;
 }
+
+json_t *request_fetch(const char *path, json_t *values, const common_options *common,
+                      error *problem)
+{
+    target server;
+    return target_init(&server, common, problem)
+               ? send_request(&server, "GET", path, values, problem)
+               : NULL;
+}

@@ -2,18 +2,14 @@
 #ifndef TOOLS_CTL_REQUEST_H
 #define TOOLS_CTL_REQUEST_H
 
-#include "common/base/address.h"
 #include "tools/ctl/commands.h"
-
-/* The options that every command accepts. */
-typedef struct common_options {
-    const char *admin; /* as it was written */
-    host_port address;
-    const char *token_file; /* optional */
-    bool json;
-} common_options;
+#include "tools/ctl/common_options.h"
 
 /* `values` is an object of the arguments, by their keys. */
 bool request_run(const command *cmd, json_t *values, const common_options *common, error *problem);
+
+/* Prints nothing. Returns the response, which the caller owns, or NULL. */
+json_t *request_fetch(const char *path, json_t *values, const common_options *common,
+                      error *problem);
 
 #endif

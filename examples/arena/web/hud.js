@@ -84,7 +84,7 @@ function updateNotice({ player, state, status }) {
   const dead = player.get("Dead");
   if (state === "resuming") return showNotice("Reconnecting…");
   if (!dead) return showNotice("");
-  const seconds = Math.max(dead.until_tick - status.drawnTick, 0) / status.tickRate;
+  const seconds = Math.max(Number(dead.until_tick) - status.drawnTick, 0) / status.tickRate;
   showNotice(`Back in ${seconds.toFixed(1)}`, "dead");
 }
 
