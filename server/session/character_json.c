@@ -114,6 +114,9 @@ static json_t *write_entity(character *self, tw_entity entity)
     if (entity != self->entities.items[0]) {
         json_int_t parent = (json_int_t)number_of(self, ecs_parent(host->world, entity));
         failed |= json_object_set_new(object, "parent", json_integer(parent));
+        const tw_owner *owner = tw_get(host->world, entity, tw_owner);
+        if (owner && owner->player == self->entities.items[0])
+            failed |= json_object_set_new(object, "owned", json_true());
     }
     if (host->game.timer && tw_has(host->world, entity, tw_timer))
         failed |= json_object_set_new(object, "timer",
@@ -183,6 +186,9 @@ static bool read_entity(character *self, tw_entity entity, json_t *object)
         return error_fail(&self->conversion.problem, "it has a timer, and the game has none");
     if (seconds && self->host->game.timer && tw_alive(self->host->world, entity))
         timers_attach(self->host, entity, json_number_value(seconds));
+    if (json_object_get(object, "owned") && tw_alive(self->host->world, entity) &&
+        !tw_set(self->host->world, entity, tw_owner, self->entities.items[0]))
+        return false;
     json_object_foreach (json_object_get(object, "components"), name, fields)
         if (!read_component(self, entity, name, fields))
             return false;

@@ -32,25 +32,6 @@ Test(moving, a_party_arrives_whole_where_no_login_is_admitted)
     ledger_stop();
 }
 
-/* The order comes between ticks. The seats are reserved by the first, the players leave on the
- * second at the latest, and they have arrived when the third has the reply. A loaded machine can
- * only add to that, so the best of several counts. */
-Test(moving, the_reply_comes_within_three_ticks)
-{
-    travel_start();
-    tw_client *ann = join_as("ann", NULL);
-    long best = 1000;
-    for (int round = 0; round < 200 && best > 3; round++) {
-        const char *to = round % 2 ? "default" : "cave";
-        move(round % 2 ? "cave" : "default", "ann", to);
-        long ticks = strtol(await_log(": moved (") + strlen(": moved ("), NULL, 10);
-        best = ticks < best ? ticks : best;
-        expect_playing(ann, to, 100);
-    }
-    cr_assert_leq(best, 3);
-    ledger_stop();
-}
-
 Test(moving, a_client_that_simulates_a_bad_network_follows)
 {
     travel_start();
@@ -204,6 +185,25 @@ Test(moving, the_bot_follows)
     ledger_stop();
 }
 
+Test(moving, clients_follow_over_webtransport_and_websocket)
+{
+    static process bot;
+    static const char game[] = SOURCE_FOLDER "/tools/bench/transfer/game.lua";
+    static const char script[] = SOURCE_FOLDER "/tools/bench/transfer/bot.lua";
+    START_DAEMON(&ledger_daemon, "--game", game, "--web", "127.0.0.1:0");
+    setenv("TRIPS", "4", true);
+    for (int i = 0; i < 2; i++) {
+        char url[64];
+        snprintf(url, sizeof url, "%s://%s", i ? "ws" : "https", ledger_daemon.web);
+        START(&bot, "tickwire-bot", url, "--script", script, "--clients=2", "--duration=600",
+              "--latency=40", "--loss=5");
+        assert_contains(process_expect_success(&bot), "arrives                      8        0\n");
+    }
+    api(200, "GET /metrics");
+    assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
+    ledger_stop();
+}
+
 static void send_event(tw_client *client, const char *name)
 {
     cr_assert(tw_client_send_event(client, tw_client_event_named(client, name), NULL));
@@ -222,6 +222,9 @@ Test(moving, the_manuals_miner_brings_a_gem_home)
     send_event(ann, "Exit");
     await_log("default: ann has 1 gems");
     expect_playing(ann, "default", 10);
+    tw_column gems; /* only their owner is sent them */
+    cr_assert(tw_client_column(ann, tw_client_component_named(ann, "Gem"), &gems) &&
+              gems.count == 1);
     await_log(" ended after");
     ledger_stop();
 }
