@@ -1,4 +1,6 @@
 tickwire_game(caller SOURCES caller_game.c)
+tickwire_doc_source(manual_source sessions 0)
+tickwire_game(league SOURCES ${manual_source})
 
 tickwire_test(services
     SOURCES backend.c admission_test.c http_test.c
@@ -7,7 +9,7 @@ if(TARGET PkgConfig::luajit)
     target_sources(test_services PRIVATE lua_test.c sessions_test.c)
     target_link_libraries(test_services PRIVATE tickwire_test_interpreter)
 endif()
-add_dependencies(test_services game_caller)
+add_dependencies(test_services game_caller game_league)
 # They spend their time waiting.
 set_property(TEST services APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
 

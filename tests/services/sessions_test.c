@@ -49,6 +49,16 @@ Test(sessions, the_manuals_league_plays_a_match)
     ledger_stop();
 }
 
+Test(sessions, the_manuals_league_in_c_announces_each_world)
+{
+    START_DAEMON(&ledger_daemon, "--game", "league");
+    api(201, "POST /v1/sessions {'name':'second','kept':true}");
+    ledger_await("second: a new world has opened");
+    const char *own = ledger_await("default: a new world has opened");
+    AWAIT(strstr(own + 1, "default: a new world has opened"), process_log(&ledger_daemon));
+    ledger_stop();
+}
+
 Test(sessions, creating_gives_settings_or_the_cause_of_a_failure)
 {
     START_RELAY("--max-sessions", "3", "--state-dir", "state");

@@ -15,10 +15,7 @@ if(TICKWIRE_POSTGRES)
     add_dependencies(test_store_postgres tickwired)
 endif()
 
-# The C of docs/store.md, which tests/docs has extracted.
-get_directory_property(manual_unit DIRECTORY ../docs BUILDSYSTEM_TARGETS)
-list(FILTER manual_unit INCLUDE REGEX ^doc_store_)
-get_target_property(manual_source ${manual_unit} SOURCES)
+tickwire_doc_source(manual_source store 0)
 tickwire_game(visits SOURCES ${manual_source})
 
 tickwire_game(keeper SOURCES keeper_game.c)

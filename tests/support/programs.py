@@ -14,6 +14,7 @@ from selenium.common.exceptions import (NoAlertPresentException, NoSuchElementEx
                                         StaleElementReferenceException)
 
 NOT_YET = (NoAlertPresentException, NoSuchElementException, StaleElementReferenceException)
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long
 
 
@@ -69,10 +70,14 @@ class Daemon(Program):
         self.address = self.expect(r"listening on (\S+)\n")[1]
         self.url = self.expect(r"(http://\S+/)")[1]
 
+    def get(self, path):
+        """The text of a page that is not part of the API, such as metrics."""
+        with DIRECT.open(self.url + path) as answer:
+            return answer.read().decode()
+
     def call(self, path, body=None, method=None):
         """By default a GET, or with a body a POST."""
         data = None if body is None else json.dumps(body).encode()
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         request = urllib.request.Request(f"{self.url}v1/{path}", data, method=method)
-        with direct.open(request) as answer:
+        with DIRECT.open(request) as answer:
             return json.load(answer)

@@ -8,7 +8,6 @@ local game = tw.game {
 tw.component("Purse", { gold = "u32", favourite = "entity" }, { sync = "owner" })
 tw.component("Item", { name = "string" })
 tw.component("Scroll", { text = { "string", bytes = 60000 } })
-tw.component("Since", { tick = "u32" })
 tw.event("Order", { verb = "string", who = "string", to = "string", amount = "u32" })
 tw.event "Fail"
 
@@ -72,9 +71,8 @@ function game.depart(player, cause)
     end
 end
 
-function game.reply(call, reply)
-    print(reply.ok and "moved" or "not moved: " .. reply.error,
-        ("(%d ticks)"):format(tw.tick() - call.Since.tick))
+function game.reply(_, reply)
+    print(reply.ok and "moved" or "not moved: " .. reply.error)
 end
 
 local verbs = {}
@@ -84,7 +82,7 @@ function verbs.move(_, order)
     for name in order.who:gmatch "%S+" do
         party[#party + 1] = named(name)
     end
-    tw.transfer(order.to, party).Since = { tick = tw.tick() }
+    tw.transfer(order.to, party)
 end
 
 function verbs.pay(player, order) player.Purse.gold = player.Purse.gold + order.amount end

@@ -97,3 +97,13 @@ function(tickwire_add_lines variable text)
     math(EXPR sum "${${variable}} + ${count}")
     set(${variable} ${sum} PARENT_SCOPE)
 endfunction()
+
+# tickwire_doc_source(VARIABLE STEM INDEX): the file of a page's unit, counted from 0, for a test
+# that runs it as a game.
+function(tickwire_doc_source variable stem index)
+    get_directory_property(units DIRECTORY ${PROJECT_SOURCE_DIR}/tests/docs BUILDSYSTEM_TARGETS)
+    list(FILTER units INCLUDE REGEX ^doc_${stem}_[0-9]+$)
+    list(GET units ${index} unit)
+    get_target_property(source ${unit} SOURCES)
+    set(${variable} ${source} PARENT_SCOPE)
+endfunction()

@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.request
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 sys.path.append(str(ROOT / "tests/support"))
@@ -84,8 +83,7 @@ def measure_ticks(build: str, daemon: Daemon, seconds: int) -> None:
 
 
 def report_writes(daemon: Daemon) -> None:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    page = direct.open(f"{daemon.url}metrics").read().decode()
+    page = daemon.get("metrics")
     pattern = r'tickwire_calls?_\w*total\{service="store".*\} (\S+)'
     succeeded, failed, unknown, seconds = map(float, re.findall(pattern, page))
     if failed or unknown or not succeeded:
