@@ -11,8 +11,12 @@ endif()
 tickwire_objects_of(objects client_enet)
 
 add_library(tickwire_client_shared SHARED ${objects})
-set_target_properties(tickwire_client_shared PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# A self-contained library is one file, which a game ships beside its program.
+if(NOT TICKWIRE_SELF_CONTAINED)
+    set_target_properties(tickwire_client_shared PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    set(dependencies "$<BUILD_INTERFACE:${TICKWIRE_MSGPACK};${TICKWIRE_SODIUM}>")
+endif()
 
 tickwire_archive(tickwire_client client_enet)
 
@@ -22,5 +26,15 @@ tickwire_offer(tickwire_client AS client_static HEADERS_OF protocol client_lib)
 foreach(library tickwire_client tickwire_client_shared)
     set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tickwire_client)
     target_link_libraries(${library}
-        PRIVATE "$<BUILD_INTERFACE:PkgConfig::msgpack;PkgConfig::sodium;m>")
+        PRIVATE "${dependencies}" "$<BUILD_INTERFACE:${TICKWIRE_SYSTEM_LIBRARIES}>")
 endforeach()
+
+# tickwire_client.dll, its import library tickwire_client.lib, and tickwire_client_static.
+if(WIN32)
+    tickwire_export(tickwire_client_shared ${CMAKE_CURRENT_SOURCE_DIR}/include/tickwire/client.h
+        ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/schema.h)
+    set_target_properties(tickwire_client_shared PROPERTIES
+        PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
+    set_target_properties(tickwire_client PROPERTIES OUTPUT_NAME tickwire_client_static)
+    target_link_options(tickwire_client_shared PRIVATE $<$<C_COMPILER_ID:GNU>:-static-libgcc>)
+endif()

@@ -1,5 +1,3 @@
-pkg_check_modules(sodium REQUIRED IMPORTED_TARGET GLOBAL libsodium)
-
 add_subdirectory(base)
 
 # For the daemon and the tools. The client library needs only `base`.

@@ -1,6 +1,3 @@
-# The package is msgpack on Debian 12 and msgpack-c from version 6.
-pkg_search_module(msgpack REQUIRED IMPORTED_TARGET GLOBAL msgpack-c msgpack)
-
 add_subdirectory(schema)
 add_subdirectory(wire)
 add_subdirectory(secure)

@@ -11,7 +11,11 @@
 
 /* Of what malloc returns, and so of the structs that a program reads. Every 64-bit system gives 16,
  * though on Windows and on Apple's ARM64 max_align_t says 8. */
+#ifdef _MSC_VER /* which has no max_align_t in C */
+enum { HEAP_ALIGNMENT = 2 * sizeof(void *) };
+#else
 enum { HEAP_ALIGNMENT = sizeof(void *) == 8 ? 16 : alignof(max_align_t) };
+#endif
 
 #define COLUMN_STALE (-1.0)
 #define COLUMN_NO_ROW UINT32_MAX

@@ -5,10 +5,8 @@
 #include "protocol/udp/socket_address.h"
 #include "protocol/wire/wire.h"
 
-#include <errno.h>
 #include <sodium.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     LINKS = 2,                 /* the active connection, and one that may replace it */
@@ -26,17 +24,23 @@ typedef struct enet_client {
 /* Resends follow real time, whatever clock the program polls by. */
 static void update_time(enet_endpoint *endpoint)
 {
+#ifdef _WIN32
+    LARGE_INTEGER count, per_second;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&per_second);
+    endpoint->now_ms = (uint64_t)((double)count.QuadPart * 1000 / (double)per_second.QuadPart);
+#else
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     endpoint->now_ms = (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+#endif
 }
 
-/* A datagram that the system refuses is lost. */
 static void transmit(void *context, const net_path *path, const uint8_t *bytes, size_t size)
 {
     const enet_client *self = context;
     socket_address to = socket_address_of(&path->remote, socket_family(&path->remote));
-    sendto(self->socket, bytes, size, 0, &to.any, socket_address_size(&to.any));
+    socket_send_to(self->socket, &to.any, bytes, size);
 }
 
 static transport_peer *connect_to_server(transport *base)
@@ -59,8 +63,7 @@ static bool receive_one(enet_client *self)
 {
     uint8_t bytes[DATAGRAM_MAX_RECEIVED + 1];
     socket_address from = { 0 };
-    ssize_t size =
-        recvfrom(self->socket, bytes, sizeof bytes, 0, &from.any, &(socklen_t){ sizeof from });
+    int size = socket_receive_from(self->socket, &from, bytes, sizeof bytes);
     if (size > 0 && size <= DATAGRAM_MAX_RECEIVED)
         enet_client_receive(self, &(net_path){ .remote = socket_address_read(&from.any) }, bytes,
                             (size_t)size);
@@ -84,7 +87,8 @@ static void destroy(transport *base)
     enet_client *self = (enet_client *)base;
     enet_endpoint_free(&self->endpoint);
     if (self->socket >= 0)
-        close(self->socket);
+        socket_close(self->socket);
+    sockets_stop();
     free(self);
 }
 
@@ -94,8 +98,8 @@ static bool open_socket(enet_client *self, const host_port *server, error *probl
         return error_with_cause(problem, TW_CAUSE_UNREACHABLE);
     self->socket = socket_open(socket_family(&self->server), SOCK_DGRAM);
     if (self->socket < 0)
-        return error_fail(problem, "cannot open a socket: %s", strerror(errno));
-    setsockopt(self->socket, SOL_SOCKET, SO_RCVBUF, &(int){ BUFFER_BYTES }, sizeof(int));
+        return socket_fail(problem, "open a socket");
+    socket_set_receive_buffer(self->socket, BUFFER_BYTES);
     return true;
 }
 
@@ -107,8 +111,10 @@ static bool open_enet(void *context, const connection_options *options, transpor
                                        poll_socket,         destroy };
     (void)context;
     enet_client *self = allocate_or_fail(sizeof *self, problem);
-    if (!self)
+    if (!self || !sockets_start(problem)) {
+        free(self);
         return false;
+    }
     *self = (enet_client){ { .base.ops = &ops,
                              .capacity = LINKS,
                              .timeout_ms = options->timeout_ms,

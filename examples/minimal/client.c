@@ -1,31 +1,19 @@
 /* Plays dots in a terminal: dots-client [HOST:PORT [LATENCY_MS]] */
 #include "dots.h"
+#include "terminal.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <termios.h>
 #include <tickwire/client.h>
-#include <time.h>
-#include <unistd.h>
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 /* Waits up to one frame for a key. Its direction stays set until the next key. False to quit. */
 static bool read_key(Stick *stick)
 {
-    char key = 'q';
-    if (poll(&(struct pollfd){ STDIN_FILENO, POLLIN, 0 }, 1, 16) < 1)
-        return true;
-    if (read(STDIN_FILENO, &key, 1) == 1)
+    int key = terminal_key(16);
+    if (key)
         *stick =
             (Stick){ (int8_t)((key == 'd') - (key == 'a')), (int8_t)((key == 's') - (key == 'w')) };
-    return key != 'q' && key != '\3'; /* Ctrl-C */
+    return key != 'q' && key != CTRL_C;
 }
 
 static void draw(tw_client *client)
@@ -61,13 +49,9 @@ int main(int argc, char **argv)
         return 1;
     tw_client_set_mode(client, TW_INTERPOLATE);
 
-    struct termios original = { 0 };
-    tcgetattr(STDIN_FILENO, &original);
-    struct termios raw = original;
-    raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO | ISIG);
-    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    terminal original = terminal_open();
     play(client);
-    tcsetattr(STDIN_FILENO, TCSANOW, &original);
+    terminal_close(original);
 
     bool failed = tw_client_poll(client, seconds()) == TW_CLOSED;
     if (failed)

@@ -190,8 +190,9 @@ void attributes_write(control_writer *writer, const tw_component *component, sch
 void *zone_allocate(msgpack_zone *zone, size_t size)
 {
     /* A zone aligns to less than a pointer in some versions of msgpack-c. */
-    char *block = msgpack_zone_malloc_no_align(zone, size + alignof(max_align_t));
-    return block ? memset(block + (0 - (uintptr_t)block) % alignof(max_align_t), 0, size) : NULL;
+    enum { ALIGNMENT = 16 };
+    char *block = msgpack_zone_malloc_no_align(zone, size + ALIGNMENT);
+    return block ? memset(block + (0 - (uintptr_t)block) % ALIGNMENT, 0, size) : NULL;
 }
 
 const char *zone_copy_text(msgpack_zone *zone, const msgpack_object *object)

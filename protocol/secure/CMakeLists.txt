@@ -1,1 +1,1 @@
-tickwire_layer(secure SOURCES key_exchange.c cipher.c USES tickwire_wire PkgConfig::sodium)
+tickwire_layer(secure SOURCES key_exchange.c cipher.c USES tickwire_wire ${TICKWIRE_SODIUM})

@@ -1,2 +1,2 @@
 tickwire_layer(wire SOURCES control.c features.c handshake.c join.c link.c message.c
-    USES tickwire_schema PkgConfig::msgpack)
+    USES tickwire_schema ${TICKWIRE_MSGPACK})

@@ -10,10 +10,35 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
-    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-    # Both ends must round a value alike, so no fused multiply-add.
-    -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+# Both ends must round a value alike, so no compiler may fuse a multiplication and an addition.
+if(MSVC)
+    # MSVC fuses none under /fp:precise from Visual Studio 2022 on. clang-cl has to be told.
+    if(CMAKE_C_COMPILER_ID STREQUAL MSVC AND MSVC_VERSION LESS 1930)
+        message(FATAL_ERROR "Tickwire needs Visual Studio 2022 or later, or clang-cl")
+    endif()
+    add_compile_options(/W3 /utf-8 /fp:precise $<$<C_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+else()
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wformat=2 -Wundef
+        "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+        -ffp-contract=off -fno-math-errno)
+    if(CMAKE_C_COMPILER_ID MATCHES Clang) # in C an enum is the way to name an integer
+        add_compile_options(-Wno-enum-float-conversion -Wno-enum-enum-conversion)
+    endif()
+    set(TICKWIRE_SYSTEM_LIBRARIES m)
+endif()
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    add_compile_options(-fno-semantic-interposition)
+endif()
+if(WIN32)
+    add_compile_definitions(WIN32_LEAN_AND_MEAN NOMINMAX _CRT_SECURE_NO_WARNINGS)
+    list(APPEND TICKWIRE_SYSTEM_LIBRARIES ws2_32 advapi32)
+endif()
+if(MINGW)
+    # Its printf follows C99, but GCC checks our own functions' formats by Microsoft's old rules.
+    # And its isfinite has a branch for floats, which warns though a double never takes it.
+    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+    add_compile_options(-Wno-format -Wno-float-conversion)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     add_link_options(LINKER:-z,relro,-z,now)
     if(NOT CMAKE_C_FLAGS MATCHES _FORTIFY_SOURCE)
@@ -21,7 +46,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     endif()
 endif()
 if(TICKWIRE_WERROR)
-    add_compile_options(-Werror)
+    add_compile_options($<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
 endif()
 if(TICKWIRE_VALIDATE)
     add_compile_options(-UNDEBUG -DTICKWIRE_VALIDATE)
@@ -31,8 +56,6 @@ if(TICKWIRE_SANITIZE)
         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${TICKWIRE_SANITIZE})
 endif()
-
-find_package(PkgConfig REQUIRED)
 
 # tickwire_layer(NAME SOURCES ... USES ...): the folder as a static library, tickwire_NAME.
 # Private headers are included by their path from the root, public ones from its include/.
@@ -102,6 +125,22 @@ function(tickwire_archive target name)
     endif()
     add_library(${target} STATIC ${objects})
     set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+endfunction()
+
+# tickwire_export(TARGET HEADER...): makes a DLL export the functions that the headers mark with
+# TW_API. With dllexport instead, whatever linked the static library would export them too.
+function(tickwire_export target)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+    set(names "")
+    foreach(header IN LISTS ARGN)
+        file(READ ${header} text)
+        string(REGEX MATCHALL "\nTW_API [^(;]+" declarations "${text}")
+        list(TRANSFORM declarations REPLACE ".*[ *\n]" "")
+        list(APPEND names ${declarations})
+    endforeach()
+    list(JOIN names "\n" names)
+    file(CONFIGURE OUTPUT ${target}.def CONTENT "EXPORTS\n${names}\n")
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.def)
 endfunction()
 
 # tickwire_copy_files(TARGET FROM FOLDER GLOB PATTERN... TO FOLDER): keeps copies of source files in

@@ -3,11 +3,14 @@
 
 # tickwire_static_link_flags(VARIABLE TARGET FLAG...): what to link after the installed archive.
 function(tickwire_static_link_flags variable target)
-    set(flags ${ARGN} -lm)
+    list(TRANSFORM TICKWIRE_SYSTEM_LIBRARIES PREPEND -l OUTPUT_VARIABLE system_flags)
+    set(flags ${ARGN} ${system_flags})
     list(TRANSFORM CMAKE_C_IMPLICIT_LINK_DIRECTORIES PREPEND -L OUTPUT_VARIABLE implicit_directories)
     list(REMOVE_ITEM flags ${implicit_directories})
     list(REMOVE_DUPLICATES flags)
-    target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:${flags}>")
+    set(links ${flags})
+    list(TRANSFORM links REPLACE ^-l "") # a plain name suits every linker
+    target_link_libraries(${target} INTERFACE "$<INSTALL_INTERFACE:${links}>")
     list(JOIN flags " " flags)
     set(${variable} ${flags} PARENT_SCOPE)
 endfunction()

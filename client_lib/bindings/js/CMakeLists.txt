@@ -1,35 +1,24 @@
 # The npm package, in share/tickwire/client, where the daemon serves it from. Its core is the C
 # client as WebAssembly, which a second compiler builds, so these rules name their own commands.
 
-set(TICKWIRE_WASM_SOURCES ${PROJECT_SOURCE_DIR}/build/sources CACHE PATH
-    "Has the sources of libsodium and msgpack-c, in folders of those names")
-set(sodium ${TICKWIRE_WASM_SOURCES}/libsodium/src/libsodium)
-set(msgpack ${TICKWIRE_WASM_SOURCES}/msgpack-c)
-
 find_program(TICKWIRE_WASM_COMPILER clang)
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.c "#include <stdlib.h>\nint main(void) { abort(); }\n")
 execute_process(COMMAND ${TICKWIRE_WASM_COMPILER} --target=wasm32-wasi probe.c -o probe.wasm
     WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-if(failed OR NOT EXISTS ${sodium} OR NOT EXISTS ${msgpack})
+if(failed OR NOT TICKWIRE_HAS_SOURCES)
     message(STATUS "Leaving out the browser client: it needs clang, lld, wasi-libc, and the sources "
-        "of libsodium and msgpack-c in ${TICKWIRE_WASM_SOURCES}. `tools/dev build` gets them")
+        "of libsodium and msgpack-c in ${TICKWIRE_SOURCES}. `tools/dev build` gets them")
     return()
 endif()
 
-# The headers that the libraries' own builds would make.
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/include)
-set(MSGPACK_ENDIAN_BIG_BYTE 0)
-set(MSGPACK_ENDIAN_LITTLE_BYTE 1)
-configure_file(${msgpack}/cmake/sysdep.h.in ${generated}/msgpack/sysdep.h @ONLY)
-configure_file(${msgpack}/cmake/pack_template.h.in ${generated}/msgpack/pack_template.h @ONLY)
-configure_file(${sodium}/include/sodium/version.h.in ${generated}/sodium/version.h @ONLY)
-file(COPY ${sodium}/include/sodium/export.h DESTINATION ${generated}/sodium)
+tickwire_read_sources()
+list(TRANSFORM source_includes PREPEND -isystem)
+list(TRANSFORM sodium_definitions PREPEND -D)
 
 set(target_flags --target=wasm32-wasi -Os -flto -ftls-model=local-exec -mbulk-memory
     -mnontrapping-fptoint -msign-ext)
 set(compile ${TICKWIRE_WASM_COMPILER} ${target_flags} -fvisibility=hidden -ffp-contract=off
-    -DNDEBUG -DSODIUM_STATIC -isystem ${generated} -isystem ${generated}/msgpack
-    -isystem ${sodium}/include -isystem ${msgpack}/include)
+    -DNDEBUG -DSODIUM_STATIC ${source_includes})
 
 # compile_to_wasm(SOURCES ... FLAGS ...): adds to `objects`.
 function(compile_to_wasm)
@@ -60,30 +49,11 @@ compile_to_wasm(SOURCES ${own}
     FLAGS -std=c11 -Wall -Wextra -Wconversion -Werror=shorten-64-to-32 -I ${PROJECT_SOURCE_DIR}
         -I ${PROJECT_SOURCE_DIR}/protocol/include -I ${PROJECT_SOURCE_DIR}/client_lib/include)
 
-compile_to_wasm(SOURCES ${msgpack}/src/unpack.c ${msgpack}/src/zone.c FLAGS -w)
-
-set(sodium_files
-    crypto_aead/chacha20poly1305/sodium/aead_chacha20poly1305.c
-    crypto_core/ed25519/ref10/ed25519_ref10.c
-    crypto_generichash/crypto_generichash.c
-    crypto_generichash/blake2b/ref/blake2b-compress-ref.c
-    crypto_generichash/blake2b/ref/blake2b-ref.c
-    crypto_generichash/blake2b/ref/generichash_blake2b.c
-    crypto_onetimeauth/poly1305/donna/poly1305_donna.c
-    crypto_onetimeauth/poly1305/onetimeauth_poly1305.c
-    crypto_scalarmult/curve25519/ref10/x25519_ref10.c
-    crypto_scalarmult/curve25519/scalarmult_curve25519.c
-    crypto_stream/chacha20/ref/chacha20_ref.c
-    crypto_stream/chacha20/stream_chacha20.c
-    crypto_verify/sodium/verify.c
-    randombytes/randombytes.c
-    sodium/codecs.c
-    sodium/utils.c)
-list(TRANSFORM sodium_files PREPEND ${sodium}/)
+compile_to_wasm(SOURCES ${msgpack_files} FLAGS -w)
 compile_to_wasm(SOURCES ${sodium_files}
-    FLAGS -w -DCONFIGURED=1 -DNATIVE_LITTLE_ENDIAN -D_WASI_EMULATED_SIGNAL
+    FLAGS -w ${sodium_definitions} -D_WASI_EMULATED_SIGNAL
         -DRANDOMBYTES_CUSTOM_IMPLEMENTATION -DRANDOMBYTES_DEFAULT_IMPLEMENTATION=NULL
-        -I ${sodium}/include/sodium)
+        -I ${sodium_root}/include/sodium)
 
 # With the stack first, its overflow traps instead of overwriting data.
 set(imports ${CMAKE_CURRENT_SOURCE_DIR}/wasm/imports.txt)
@@ -100,11 +70,7 @@ add_custom_command(OUTPUT ${package}/src/wasm.js
     DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/core.wasm ${embed} VERBATIM)
 
 configure_file(package.json.in ${package}/package.json @ONLY)
-
-# The module holds the two libraries, so the package carries their notices.
-configure_file(${PROJECT_SOURCE_DIR}/LICENSE ${package}/LICENSE COPYONLY)
-configure_file(${sodium}/../../LICENSE ${package}/LICENSE.libsodium COPYONLY)
-configure_file(${msgpack}/LICENSE_1_0.txt ${package}/LICENSE.msgpack-c COPYONLY)
+tickwire_copy_notices(${package})
 
 tickwire_copy_files(browser_client FROM . GLOB *.js *.d.ts *.md src/*.js TO share/tickwire/client)
 target_sources(browser_client PRIVATE ${package}/src/wasm.js)
