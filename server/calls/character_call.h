@@ -4,7 +4,8 @@
  *
  * The operation is "read characters" or "write characters". It has "transactions", each an array of
  * steps. One that has a step whose condition fails changes nothing, and does not stop the next. The
- * reply has a tw_row for each step, but may end after any transaction if it has grown large. */
+ * reply has a tw_row for each step, but may end after any transaction if it has grown large.
+ * With "guest_days", a write may delete the rows of guests who have been absent for longer. */
 #ifndef SERVER_CALLS_CHARACTER_CALL_H
 #define SERVER_CALLS_CHARACTER_CALL_H
 

@@ -122,6 +122,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .count = &sessions->max_sessions, .min = 1, .max = MAX_SESSIONS },
         { "max-entities", "N", "Entities in each session", "4194304",
           .count = &sessions->max_entities, .min = 1, .max = TW_MAX_ENTITIES },
+        { "guest-days", "N", "Keep an absent guest's character this long; 0 for ever", "365",
+          .count = &sessions->guest_days, .max = 100000 },
         { "max-saves", "N", "Sessions in the state directory", "100000",
           .count = &sessions->max_saves, .min = 1, .max = 1e8 },
         { "max-pending", "N", "Handshakes under way", "512", .count = &port->max_pending, .min = 1,

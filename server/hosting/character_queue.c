@@ -91,7 +91,8 @@ static void write_batch(character_queue *self)
     } while (end && steps < MAX_BATCH_STEPS && bytes + end->steps.bytes.count < MAX_BATCH_BYTES);
 
     control_writer *writer = &self->writer;
-    call_begin(writer, STORE_SERVICE, 1, 2);
+    call_begin(writer, STORE_SERVICE, 1, 3);
+    control_put_number_entry(writer, "guest_days", self->guest_days);
     control_put_text_entry(writer, "operation", writes ? CHARACTERS_WRITE : CHARACTERS_READ);
     control_put_text(writer, "transactions");
     msgpack_pack_array(&writer->packer, self->sent);

@@ -36,6 +36,7 @@ typedef struct character_queue {
     struct queued_request *first, *last;
     uint32_t sent;     /* how many are in the call under way */
     uint64_t retry_us; /* after a failure, nothing is sent before this */
+    uint32_t guest_days;
     control_writer writer;
 } character_queue;
 

@@ -20,7 +20,8 @@ typedef struct manager_config {
     http_config http;
     uint32_t workers;
     uint32_t max_sessions, max_entities, max_saves;
-    double autosave_s; /* zero for never */
+    uint32_t guest_days; /* for which an absent guest's character is kept; zero for ever */
+    double autosave_s;   /* zero for never */
     double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
     double dry_run_timeout_s;
     bool exit_when_empty;

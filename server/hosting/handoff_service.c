@@ -120,6 +120,7 @@ bool handoff_services_add(session_manager *manager, error *problem)
         .transfers.manager = manager,
     };
     character_queue_init(&self->queue, manager->services);
+    self->queue.guest_days = manager->config->guest_days;
     manager->characters = &self->queue;
     uv_timer_init(manager->loop, &self->timer);
     self->timer.data = self;

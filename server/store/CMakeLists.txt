@@ -19,6 +19,7 @@ tickwire_layer(store
         job.c
         ranking.c
         values.c
+        guests.c
         characters.c
         operations.c
         fair_queue.c

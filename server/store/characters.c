@@ -1,6 +1,7 @@
 #include "server/store/characters.h"
 
 #include "server/calls/character_call.h"
+#include "server/store/guests.h"
 
 static character_row find_row(store_job *job, const char *id)
 {
@@ -21,10 +22,15 @@ static bool meets_condition(store_job *job, const character_step *step)
     return row.version == step->if_version || (step->action == CHARACTER_CLAIM && !*row.holder);
 }
 
-static void change_row(database *db, const character_step *step, character_row *row)
+static void change_row(store_job *job, const character_step *step, character_row *row)
 {
+    database *db = job->db;
     row->was_changed = true;
     if (step->action != CHARACTER_CHECKPOINT) {
+        if (!*row->holder || !*step->holder)
+            guests_note_holder(job, step->id, step->holder);
+        if (!row->version && step->action == CHARACTER_CLAIM)
+            row->version = guests_expired_version(db);
         row->version++;
         row->holder = step->holder;
         database_run(db,
@@ -41,7 +47,7 @@ static bool run_step(store_job *job, const character_step *step, bool may_change
 {
     character_row row = find_row(job, step->id);
     if (may_change && step->action > CHARACTER_GET)
-        change_row(job->db, step, &row);
+        change_row(job, step, &row);
     if ((step->action == CHARACTER_GET || (step->action == CHARACTER_CLAIM && may_change)) &&
         database_run(job->db, "SELECT data FROM characters WHERE id = $1", SQL_TEXT(step->id)))
         row.data = database_text(job->db, 0);

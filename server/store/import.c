@@ -28,6 +28,8 @@ static const table tables[] = {
           "$1, $2, $3, $4, $5, $6", "ttiiit"),
     TABLE("rank_ranges", "collection, minus_score, scored_at, size", "$1, $2, $3, $4", "tiii"),
     TABLE("characters", "id, version, holder, data", "$1, $2, $3, $4", "titt"),
+    TABLE("absent_guests", "id, since", "$1, $2", "ti"),
+    TABLE("expired_characters", "version", "$1", "i"),
 };
 
 typedef struct import {

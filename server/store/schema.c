@@ -32,12 +32,21 @@ static const char *const compatibility[] = {
     NULL,
 };
 
+/* See guests.h. `since` is in seconds from 1970, and the second table has at most one row. */
+static const char *const guests[] = {
+    "CREATE TABLE absent_guests (id SORTED_TEXT PRIMARY KEY, since BIGINT NOT NULL)",
+    "CREATE INDEX absent_guests_by_time ON absent_guests (since)",
+    "CREATE TABLE expired_characters (version BIGINT NOT NULL)",
+    NULL,
+};
+
 /* Only append: databases that have had a migration never run it again. Older daemons are running
  * meanwhile, so add only tables, indexes, and columns that have defaults. */
 static const char *const *const migrations[] = {
     values_and_ranks,
     characters,
     compatibility,
+    guests,
 };
 
 uint64_t schema_version(void)

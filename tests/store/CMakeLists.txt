@@ -1,5 +1,6 @@
 # The service alone. These tests hold for any database, and a backend says which one they use.
-tickwire_layer(store_tests SOURCES fixture.c values_test.c leaderboard_test.c scheduling_test.c
+tickwire_layer(store_tests
+    SOURCES fixture.c values_test.c leaderboard_test.c scheduling_test.c guests_test.c
     USES tickwire_store tickwire_test_support)
 target_compile_options(tickwire_store_tests PUBLIC -Wno-missing-field-initializers) # for short steps
 target_compile_definitions(tickwire_store_tests PUBLIC

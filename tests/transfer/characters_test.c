@@ -1,6 +1,8 @@
 /* Characters last between logins, and each is in one session at a time. */
 #include "tests/transfer/fixture.h"
 
+#include <inttypes.h>
+
 TestSuite(characters, .init = scratch_enter, .fini = scratch_remove);
 
 static void earn_and_quit(const char *in, unsigned gold)
@@ -23,6 +25,37 @@ Test(characters, it_lasts_across_logins_sessions_and_restarts)
     expect_only_in("cave", "ann", 103);
     expect_playing(join_as("ann", NULL), "default", 103);
     expect_only_in("default", "ann", 103);
+    ledger_stop();
+}
+
+static void visit_as(const char *name)
+{
+    tw_client *client = join_as(name, NULL);
+    pay("default", name, 1);
+    player_leave(client);
+    await_log("depart: %s quit", name);
+    join_as(name + 1, "cave"); /* another guest, whose claim is queued behind that write */
+}
+
+Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
+{
+    travel_start();
+    visit_as("old");
+    run_sql("UPDATE absent_guests SET since = since - 2 * 86400");
+    visit_as("recent");
+    visit_as("playing");
+    tw_client *playing = join_as("playing", NULL);
+    run_sql("UPDATE absent_guests SET since = since - 364 * 86400;"
+            "UPDATE characters SET version = 70 WHERE holder = ''");
+    visit_as("new");
+
+    expect_playing(join_as("recent", NULL), "default", 101);
+    move("default", "playing", "cave");
+    expect_playing(playing, "cave", 101);
+    tw_client *old = join_as("old", "cave");
+    expect_playing(old, "cave", 100);
+    api(200, "GET /v1/sessions/cave/entities/%" PRIu64, entity_of(old));
+    expect_answer("components.tw_character.version", "'71'");
     ledger_stop();
 }
 

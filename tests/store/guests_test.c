@@ -1,0 +1,58 @@
+/* The expiry of guests' characters. */
+#include "server/calls/character_call.h"
+#include "server/store/address.h"
+#include "tests/store/fixture.h"
+
+TestSuite(guests, .init = store_set_up, .fini = store_tear_down);
+
+static uint64_t version_after(character_step step, uint32_t guest_days)
+{
+    control_writer *writer = store_begin(3);
+    control_put_text_entry(writer, "operation", CHARACTERS_WRITE);
+    control_put_number_entry(writer, "guest_days", guest_days);
+    control_put_text(writer, "transactions");
+    msgpack_pack_array(&writer->packer, 1);
+    msgpack_pack_array(&writer->packer, 1);
+    character_step_put(writer, &step);
+    return only_row(store_await(store_send(0)))->version;
+}
+
+static uint64_t visit(const char *id, uint32_t guest_days)
+{
+    uint64_t version =
+        version_after((character_step){ CHARACTER_CLAIM, id, 0, "town" }, guest_days);
+    return version_after((character_step){ CHARACTER_HAND_OVER, id, version }, guest_days);
+}
+
+static bool exists(const char *id)
+{
+    return version_after((character_step){ CHARACTER_CHECK, id }, 0);
+}
+
+static void let_two_days_pass(void)
+{
+    store_address address;
+    database *db;
+    error problem;
+    cr_assert(store_address_parse(&address, store_address_in_use(), NULL, &problem) &&
+              store_address_open(&address, &db, &problem));
+    database_begin(db, DATABASE_WRITE, 1000 * AWAIT_LIMIT_SECONDS);
+    database_run(db, "UPDATE absent_guests SET since = since - 2 * 86400");
+    cr_assert(database_commit(db));
+    database_close(db);
+}
+
+Test(guests, only_guests_expire_and_only_if_asked_and_no_version_is_used_twice)
+{
+    visit("ann", 1);
+    visit("guest:old", 1);
+    uint64_t last = visit("guest:old", 1);
+    let_two_days_pass();
+    visit("guest:new", 0);
+    visit("guest:new", 3);
+    cr_assert(exists("guest:old"));
+
+    visit("guest:new", 1);
+    cr_assert(!exists("guest:old") && exists("ann") && exists("guest:new"));
+    cr_assert_eq(visit("guest:old", 1), last + 2);
+}
