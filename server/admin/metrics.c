@@ -154,6 +154,8 @@ static void answer_probe(call *self, bool is_readiness)
     const char *failure = is_stuck ? "every worker is stuck\n" : NULL;
     if (is_readiness && state.starting)
         failure = "starting\n";
+    if (is_readiness && state.lacks_lease)
+        failure = "the lease has lapsed\n";
     if (is_readiness && state.draining)
         failure = "draining\n";
     self->status = failure ? HTTP_UNAVAILABLE : HTTP_OK;

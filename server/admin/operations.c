@@ -1,5 +1,6 @@
 /* The routes that act on the daemon, or on a session as a whole. */
 #include "server/admin/routes.h"
+#include "server/hosting/fleet.h"
 
 #include <string.h>
 
@@ -14,15 +15,30 @@ void status_get(call *self)
 {
     manager_report state = manager_describe(self->sessions);
     const manager_config *config = state.config;
-    self->answer = json_pack("{so ss so so sf sb sb sb si si si si sI}", "name",
-                             text_to_json(config->port.audience, SIZE_MAX), "version",
-                             TICKWIRE_VERSION, "game", text_to_json(state.game, sizeof state.game),
-                             "address", json_sprintf("%s:%u", config->listen.host, state.port.port),
-                             "uptime_s", state.uptime_s, "draining", state.draining, "needs_ticket",
-                             config->port.secret != NULL, "has_state_dir",
-                             config->state_dir != NULL, "sessions", state.sessions, "max_sessions",
-                             config->max_sessions, "players", state.players, "max_players",
-                             config->port.max_clients, "entities", (json_int_t)state.entities);
+    self->answer = json_pack(
+        "{so ss so so sf sb sb sb si si si si sI}", "name",
+        text_to_json(config->port.audience, SIZE_MAX), "version", TICKWIRE_VERSION, "game",
+        text_to_json(state.game, sizeof state.game), "address",
+        json_sprintf("%s:%u", config->listen.host, state.port.port), "uptime_s", state.uptime_s,
+        "draining", state.draining, "needs_ticket", config->port.secret != NULL, "has_state_dir",
+        config->state_dir || manager_stored_saves(self->sessions), "sessions", state.sessions,
+        "max_sessions", config->max_sessions, "players", state.players, "max_players",
+        config->port.max_clients, "entities", (json_int_t)state.entities);
+}
+
+void fleet_get(call *self)
+{
+    const fleet *own = manager_fleet(self->sessions);
+    json_t *daemons = json_array();
+    const fleet_daemon *each;
+    for (uint32_t i = 0; (each = fleet_at(own, i)); i++)
+        json_array_append_new(daemons,
+                              json_pack("{sI sb sb sb si si si si}", "id", (json_int_t)each->id,
+                                        "is_this", each->id == own->id, "responsive",
+                                        each->is_responsive, "draining", each->draining, "players",
+                                        each->players, "max_players", each->max_players, "sessions",
+                                        each->sessions, "max_sessions", each->max_sessions));
+    self->answer = json_pack("{so}", "daemons", daemons);
 }
 
 void reload_begin(call *self)

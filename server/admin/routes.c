@@ -14,6 +14,7 @@ const route routes[] = {
     { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .end = answer_empty },
 
     { "GET", "/v1/calls", "", .begin = calls_get },
+    { "GET", "/v1/fleet", "", .begin = fleet_get },
     { "GET", "/v1/saves", "cursor limit", .begin = saves_begin, .render = saves_render },
     { "GET", "/v1/sessions", "", .begin = sessions_begin, .render = sessions_render },
     { "POST", "/v1/sessions", "name settings kept", .begin = create_begin, .end = answer_session },

@@ -20,6 +20,7 @@ void readiness_get(call *self);
 
 /* operations.c */
 void status_get(call *self);
+void fleet_get(call *self);
 void reload_begin(call *self);
 void reload_end(call *self);
 void drain_begin(call *self);

@@ -5,6 +5,7 @@ enum { MAX_PAGE = 1000 };
 
 typedef struct saves_page {
     save_directory *saves;
+    stored_saves *stored;
     uint32_t cursor, limit;
 } saves_page;
 
@@ -13,7 +14,8 @@ void saves_begin(call *self)
     saves_page *page = call_state(self, sizeof *page);
     if (!page)
         return;
-    *page = (saves_page){ manager_saves(self->sessions), .limit = MAX_PAGE };
+    *page = (saves_page){ manager_saves(self->sessions), manager_stored_saves(self->sessions),
+                          .limit = MAX_PAGE };
     if (call_count(self, "cursor", 0, INT32_MAX, &page->cursor))
         call_count(self, "limit", 1, MAX_PAGE, &page->limit);
 }
@@ -21,7 +23,7 @@ void saves_begin(call *self)
 static json_t *entry_to_json(const save_directory *saves, const save_entry *entry)
 {
     crash_record crash;
-    bool is_set_aside = save_directory_read_crash(saves, entry->name, &crash) &&
+    bool is_set_aside = saves && save_directory_read_crash(saves, entry->name, &crash) &&
                         crash.count >= CRASHES_TO_SET_ASIDE;
     return json_pack("{ss sb sb sI sI}", "name", entry->name, "dormant", entry->dormant,
                      "set_aside", is_set_aside, "bytes", (json_int_t)entry->bytes, "saved_at",
@@ -33,7 +35,8 @@ void saves_render(call *self)
     const saves_page *page = self->state;
     save_entries entries = { 0 };
     error problem;
-    if (page->saves && !save_directory_list(page->saves, &entries, &problem)) {
+    if (page->stored ? !stored_saves_list(page->stored, &entries, &problem)
+                     : page->saves && !save_directory_list(page->saves, &entries, &problem)) {
         call_set_refusal(self, HTTP_INTERNAL_ERROR, "%s", problem.text);
     } else {
         json_t *saves = json_array();
@@ -51,6 +54,7 @@ void saves_render(call *self)
 typedef struct save_search {
     uv_work_t work;
     save_directory *saves;
+    stored_saves *stored;
     bool found;
 } save_search;
 
@@ -58,7 +62,8 @@ static void search(uv_work_t *work)
 {
     const call *self = work->data;
     save_search *state = self->state;
-    state->found = save_directory_has(state->saves, self->session);
+    state->found = state->stored ? stored_saves_may_have(state->stored, self->session)
+                                 : save_directory_has(state->saves, self->session);
 }
 
 static void after_search(uv_work_t *work, int status)
@@ -81,10 +86,12 @@ void delete_begin(call *self)
     if (!state)
         return;
     host_request *request = call_await(self, HTTP_UNAVAILABLE);
-    *state = (save_search){ .work.data = self, .saves = manager_saves(self->sessions) };
+    *state = (save_search){ .work.data = self,
+                            .saves = manager_saves(self->sessions),
+                            .stored = manager_stored_saves(self->sessions) };
     if (call_host(self))
         manager_end(self->sessions, self->session, request);
-    else if (state->saves)
+    else if (state->saves || state->stored)
         uv_queue_work(self->work.loop, &state->work, search, after_search);
     else
         after_search(&state->work, 0);

@@ -36,6 +36,7 @@ typedef struct character_row {
     bool was_changed;
     uint64_t version;
     const char *holder, *data;
+    bool is_elsewhere; /* for a claim: its holder is on another daemon, which has been told */
 } character_row;
 
 void character_step_put(control_writer *writer, const character_step *step);
@@ -45,12 +46,13 @@ character_step character_step_get(control_message *parsed, const msgpack_object 
 
 static inline tw_row character_row_to_reply(const character_row *row)
 {
-    return (tw_row){ row->holder, row->data, row->version, .score = row->was_changed };
+    return (tw_row){ row->holder, row->data, row->version, .score = row->was_changed,
+                     .rank = row->is_elsewhere };
 }
 
 static inline character_row character_row_from_reply(const tw_row *row)
 {
-    return (character_row){ row->score != 0, row->version, row->key, row->value };
+    return (character_row){ row->score != 0, row->version, row->key, row->value, row->rank != 0 };
 }
 
 #endif

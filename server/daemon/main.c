@@ -6,8 +6,8 @@
 #include "server/daemon/watch.h"
 #include "server/hosting/check.h"
 #include "server/hosting/dry_run.h"
+#include "server/hosting/import.h"
 #include "server/store/address.h"
-#include "server/store/import.h"
 #include "server/workers/workers.h"
 
 #include <inttypes.h>
@@ -115,7 +115,7 @@ static bool check_ports(const daemon_settings *settings, error *problem)
 static bool run_command(const daemon_settings *settings, error *problem)
 {
     if (settings->import)
-        return import_store(settings->import, settings->sessions.store, problem);
+        return import_state(settings->import, settings->sessions.store, problem);
     if (!settings->check_only && !settings->check_saves)
         return run_server(settings, problem);
     if (settings->check_saves)

@@ -28,11 +28,13 @@ bool check_game(const manager_config *config, error *problem)
 }
 
 /* A session that the daemon ends meanwhile has no save to fail. */
-static bool check_save(dry_run *trial, save_directory *saves, const char *name)
+static bool check_save(dry_run *trial, save_directory *saves, stored_saves *stored,
+                       const char *name)
 {
     save world;
     error problem;
-    save_directory_result result = save_directory_read(saves, name, &world, &problem);
+    save_directory_result result = stored ? stored_saves_read(stored, name, &world, &problem)
+                                          : save_directory_read(saves, name, &world, &problem);
     bool passed = result == SAVE_DIRECTORY_NOTHING;
     if (result == SAVE_DIRECTORY_FOUND) {
         passed = dry_run_world(trial, name, &world.bytes, 0, &problem);
@@ -48,19 +50,23 @@ static bool check_save(dry_run *trial, save_directory *saves, const char *name)
 
 bool check_saves(const manager_config *config, error *problem)
 {
-    if (!config->state_dir)
-        return error_fail(problem, "--check-saves needs a --state-dir");
-    save_directory *saves = save_directory_open_read_only(config->state_dir, problem);
+    bool is_shared = store_is_shared(config->store);
+    if (!config->state_dir && !is_shared)
+        return error_fail(problem, "--check-saves needs a --state-dir, or a --store in PostgreSQL");
+    stored_saves *stored = is_shared ? stored_saves_open(config->store, 0, problem) : NULL;
+    save_directory *saves =
+        is_shared ? NULL : save_directory_open_read_only(config->state_dir, problem);
     save_entries entries = { 0 };
     game_files files = { 0 };
     dry_run trial = { config, .timeout_s = config->dry_run_timeout_s };
-    bool ready = saves && save_directory_list(saves, &entries, problem) &&
+    bool ready = (stored ? stored_saves_list(stored, &entries, problem)
+                         : saves && save_directory_list(saves, &entries, problem)) &&
                  dry_run_load(&trial, &files, problem);
     files.complete = true;
 
     uint32_t failures = 0;
     for (uint32_t i = 0; ready && i < entries.count; i++) {
-        failures += !check_save(&trial, saves, entries.items[i].name);
+        failures += !check_save(&trial, saves, stored, entries.items[i].name);
         ready = trial.child || dry_run_load(&trial, &files, problem);
     }
     if (ready && !failures)
@@ -71,5 +77,6 @@ bool check_saves(const manager_config *config, error *problem)
     game_files_free(&files);
     array_free(&entries);
     save_directory_close(saves);
+    stored_saves_close(stored);
     return ready && !failures;
 }

@@ -2,7 +2,7 @@
 
 #include "common/cli/clock.h"
 
-enum { MAX_WAIT_S = 5 };
+enum { MAX_WAIT_S = 5, REMOTE_RETRY_US = 100000 };
 
 typedef struct claim {
     struct claim *next;
@@ -14,6 +14,7 @@ typedef struct claim {
     char holder[TW_MAX_NAME + 1];
     uint64_t held_version;
     uint64_t asked_run; /* of the holder that was asked to release it, or zero */
+    uint64_t retry_us;  /* zero unless the holder is on another daemon */
 } claim;
 
 static claim *create(claim_list *owner, service_call *call, const handoff *contents)
@@ -74,6 +75,12 @@ static bool wait_for_holder(claim *self)
         refuse(self, "the character is in another session, which does not answer");
         return false;
     }
+    if (self->retry_us && clock_now_us() < self->retry_us)
+        return true;
+    if (self->retry_us) {
+        try_to_claim(self);
+        return false;
+    }
     /* Either may yet write the character, or restore it. */
     if (table_is_destroying(manager, self->holder) || (!holder && manager->starting))
         return true;
@@ -105,6 +112,7 @@ static void on_claim_run(void *context, const character_result *result)
     snprintf(self->holder, sizeof self->holder, "%s", row.holder);
     self->held_version = row.version;
     self->asked_run = 0;
+    self->retry_us = row.is_elsewhere ? clock_now_us() + REMOTE_RETRY_US : 0;
     if (wait_for_holder(self)) {
         self->next = self->owner->first;
         self->owner->first = self;
@@ -131,6 +139,12 @@ void claim_list_released(claim_list *self, service_call *call, const handoff *co
             try_to_claim(each);
         }
     }
+    /* For a claim on another daemon. It changes nothing if the row has moved on. */
+    character_step step = { CHARACTER_HAND_OVER, released->id, released->version, .holder = "" };
+    if (self->manager->fleet)
+        character_queue_submit(
+            self->manager->characters,
+            &(character_request){ call->session, &step, 1, .retry = RETRY_NEVER });
     service_call_finish(call, &(tw_reply){ 0 });
 }
 
@@ -143,6 +157,45 @@ void claim_list_poll(claim_list *self)
         else
             *link = next;
     }
+}
+
+/* Claims from other daemons. Each is repeated until it succeeds. */
+
+typedef struct remote_claim {
+    session_manager *manager;
+    uint64_t version;
+    char id[];
+} remote_claim;
+
+static void on_holder_found(void *context, const character_result *result)
+{
+    remote_claim *self = context;
+    character_row row =
+        result->failure ? (character_row){ 0 } : character_row_from_reply(result->rows[0]);
+    session_host *holder = row.version && row.version == self->version
+                               ? manager_find(self->manager, row.holder)
+                               : NULL;
+    traveller wanted = { self->id, .version = self->version };
+    if (holder && !holder->report.paused)
+        host_hand_off(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 });
+    free(self);
+}
+
+/* It goes through the queue, so that the holder has been given that version before it is asked. */
+void claim_list_on_notice(void *context, const char *text)
+{
+    const claim_list *self = context;
+    const char *space = text ? strchr(text, ' ') : NULL;
+    remote_claim *asked = space ? malloc(sizeof *asked + strlen(space)) : NULL;
+    if (!asked)
+        return;
+    *asked = (remote_claim){ self->manager, strtoull(text, NULL, 10) };
+    snprintf(asked->id, strlen(space), "%s", space + 1);
+    character_step step = { CHARACTER_CHECK, .id = asked->id };
+    if (!character_queue_submit(
+            self->manager->characters,
+            &(character_request){ "", &step, 1, RETRY_NEVER, on_holder_found, asked }))
+        free(asked);
 }
 
 /* Checking a restored world's copies. */

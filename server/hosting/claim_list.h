@@ -24,4 +24,7 @@ void claim_list_write(claim_list *self, service_call *call, const handoff *conte
 /* Call it often while there is a `first`, and once more when the queue has been closed. */
 void claim_list_poll(claim_list *self);
 
+/* Listens for NOTICE_RELEASE_CHARACTER. The context is the list. */
+void claim_list_on_notice(void *context, const char *text);
+
 #endif

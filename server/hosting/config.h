@@ -17,6 +17,7 @@ typedef struct manager_config {
     connections_config port; /* without its callbacks */
     const char *state_dir;   /* optional */
     const char *store;       /* optional: the address of its database */
+    double lease_s;          /* if a fleet shares that */
     http_config http;
     uint32_t workers;
     uint32_t max_sessions, max_entities, max_saves;

@@ -1,6 +1,8 @@
 #include "server/hosting/handoff_service.h"
 
+#include "server/calls/fleet_call.h"
 #include "server/hosting/claim_list.h"
+#include "server/hosting/fleet.h"
 #include "server/hosting/transfer_list.h"
 
 #include <assert.h>
@@ -125,5 +127,9 @@ bool handoff_services_add(session_manager *manager, error *problem)
     uv_timer_init(manager->loop, &self->timer);
     self->timer.data = self;
     return services_add(manager->services, &self->base, problem) &&
-           services_add(manager->services, &self->for_transfers, problem);
+           services_add(manager->services, &self->for_transfers, problem) &&
+           (!manager->fleet ||
+            fleet_listen(manager->fleet, NOTICE_RELEASE_CHARACTER, claim_list_on_notice,
+                         &self->claims) ||
+            error_fail(problem, "out of memory"));
 }

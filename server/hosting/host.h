@@ -69,6 +69,8 @@ struct session_host {
     hash_map moved_logins; /* those that came by a transfer, whose resume tokens name another */
     uint32_t in_transit;   /* parties that have left its world, but whose clients it still has */
     uint32_t unchecked;    /* checks of restored characters, for which its first tick waits */
+    uint64_t
+        successor; /* in a fleet: the daemon that gets it after HOST_STOPPING, or zero for any */
     bool is_unlisted;
     session_host *next_unlisted;
 

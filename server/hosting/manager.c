@@ -1,5 +1,6 @@
 #include "common/cli/clock.h"
 #include "server/hosting/handoff_service.h"
+#include "server/hosting/heartbeat.h"
 #include "server/hosting/scheduler.h"
 #include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
@@ -48,6 +49,16 @@ save_directory *manager_saves(const session_manager *self)
     return self->saves;
 }
 
+fleet *manager_fleet(const session_manager *self)
+{
+    return self->services ? self->fleet : NULL;
+}
+
+stored_saves *manager_stored_saves(const session_manager *self)
+{
+    return self->stored_saves;
+}
+
 services *manager_services(const session_manager *self)
 {
     return self->services;
@@ -68,6 +79,10 @@ static session_host *find_or_create(session_manager *self, const admission *requ
     const char *name = *request->session ? request->session : DEFAULT_SESSION_NAME;
     if (self->drain_deadline_us && !request->join.resuming) {
         *refusal = (error){ "the server is draining", TW_CAUSE_UNAVAILABLE };
+        return NULL;
+    }
+    if (!fleet_has_lease(self->fleet)) {
+        *refusal = FLEET_NO_LEASE;
         return NULL;
     }
     session_host *host = find_moved(self, &request->join);
@@ -103,6 +118,18 @@ static void log_connection(void *context, const char *line)
 
 /* Opening. */
 
+static bool add_store(session_manager *self, error *problem)
+{
+    service *store = store_create(self->config->store, self->config->state_dir, problem);
+    if (!services_add(self->services, store, problem))
+        return false;
+    if (!store_is_shared(self->config->store))
+        return true;
+    if (self->saves && save_directory_count(self->saves))
+        log_warning("the saves in the state directory are not used with PostgreSQL; see --import");
+    return fleet_join(self, store, problem);
+}
+
 static bool acquire_resources(session_manager *self, error *problem)
 {
     const manager_config *config = self->config;
@@ -117,8 +144,7 @@ static bool acquire_resources(session_manager *self, error *problem)
     self->services = self->pool ? services_create(self->loop, problem) : NULL;
     if (!self->services ||
         !services_add(self->services, http_service_create(&config->http, problem), problem) ||
-        !services_add(self->services, store_create(config->store, config->state_dir, problem),
-                      problem) ||
+        !add_store(self, problem) ||
         !services_add(self->services, session_service_create(self, problem), problem) ||
         !handoff_services_add(self, problem))
         return false;
@@ -205,13 +231,15 @@ static bool start_saved_sessions(session_manager *self, error *problem)
 /* The default session comes first, so that a wrong game or setting is reported once. */
 bool manager_start(session_manager *self, error *problem)
 {
+    if (self->fleet && !heartbeat_start(self->fleet))
+        return error_fail(problem, "out of memory");
     self->starting = true;
     if (start_session(self, DEFAULT_SESSION_NAME, &self->startup_problem))
         await_creations(self);
     bool started =
         (!self->startup_problem.text[0] ||
          error_fail(problem, "cannot start the default session: %s", self->startup_problem.text)) &&
-        (!self->saves || !self->net || self->drain_deadline_us ||
+        (!self->saves || self->fleet || !self->net || self->drain_deadline_us ||
          start_saved_sessions(self, problem));
     self->starting = false;
     return started;
@@ -257,6 +285,7 @@ bool manager_free(session_manager *self)
     bool saved_all = !self->lost_progress;
     workers_destroy(self->pool);
     save_directory_close(self->saves);
+    stored_saves_close(self->stored_saves);
     loader_release(self->code);
     array_free(&self->listed);
     map_free(&self->by_name);

@@ -8,6 +8,7 @@
 
 typedef struct session_manager session_manager;
 typedef struct session_host session_host;
+typedef struct fleet fleet;
 
 /* ---- The manager ---- */
 
@@ -43,6 +44,10 @@ void manager_report_files(session_manager *self, void (*on_file)(const char *pat
 /* NULL without a state directory. Any thread may list it, until the loop ends. */
 save_directory *manager_saves(const session_manager *self);
 
+/* Each is NULL unless the store is shared. The fleet goes with the services. */
+fleet *manager_fleet(const session_manager *self);
+stored_saves *manager_stored_saves(const session_manager *self);
+
 /* NULL once the last session of a closed manager has gone. */
 services *manager_services(const session_manager *self);
 
@@ -63,6 +68,7 @@ typedef struct manager_report {
     char game[TW_MAX_NAME + 1];
     double uptime_s;
     bool starting;
+    bool lacks_lease;
     bool draining;            /* or closing */
     uint32_t players_in_play; /* connected, to sessions that are not stuck */
     uint32_t sessions, stuck, players, away;

@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "server/ecs/host.h"
+#include "server/hosting/fleet.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -53,6 +54,7 @@ manager_report manager_describe(const session_manager *self)
                               .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
                               .draining = self->drain_deadline_us || !self->net,
                               .starting = self->starting,
+                              .lacks_lease = self->net && !fleet_has_lease(self->fleet),
                               .sessions = self->listed.count,
                               .totals = self->totals };
     snprintf(report.game, sizeof report.game, "%s", self->code->description->name);

@@ -26,6 +26,11 @@ bool quarantine_admit(quarantine *self, const manager_config *config, loaded_gam
 {
     crash_record last;
     self->next = (crash_record){ game->hash, .count = 1 };
+    /* Or else it would crash one daemon after another, as each adopts it. */
+    if (self->lost_daemons >= CRASHES_TO_SET_ASIDE &&
+        !survives_dry_run(self, config, game, world, problem))
+        return error_fail(problem, "%u daemons were lost with it, and it is set aside because %s",
+                          self->lost_daemons, problem->text);
     if (!self->saves || !save_directory_read_crash(self->saves, self->session, &last))
         return true;
 

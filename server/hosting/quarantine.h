@@ -14,6 +14,7 @@
 typedef struct quarantine {
     save_directory *saves; /* without one, nothing is recorded */
     const char *session;
+    uint32_t lost_daemons; /* of a fleet, that were running it since its last save */
     bool retries;      /* an operator asks for it, so it gets a dry run even if it was set aside */
     crash_record next; /* what a crash would record now */
     uint64_t probation_end_us; /* zero unless it is on probation */

@@ -166,10 +166,12 @@ void runner_restore(session_runner *self, const save *world)
 
 void runner_create_new(session_runner *self)
 {
-    if (self->saves && save_directory_count(self->saves) >= self->config->max_saves &&
+    uint32_t saved = self->saves && !self->stored_saves ? save_directory_count(self->saves)
+                                                        : self->claim.save_count;
+    if (saved && saved >= self->config->max_saves &&
         strcmp(self->name, DEFAULT_SESSION_NAME) != 0) {
-        error_set(&self->problem, "%u sessions have saves, and --max-saves is %u",
-                  save_directory_count(self->saves), self->config->max_saves);
+        error_set(&self->problem, "%u sessions have saves, and --max-saves is %u", saved,
+                  self->config->max_saves);
         return;
     }
     if (self->seed != self->config->seed)

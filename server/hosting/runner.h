@@ -7,6 +7,7 @@
 #include "server/hosting/crash.h"
 #include "server/hosting/quarantine.h"
 #include "server/hosting/request.h"
+#include "server/hosting/stored_saves.h"
 #include "server/session/session.h"
 
 typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
@@ -15,7 +16,8 @@ typedef struct session_runner {
     /* Any thread may read these. */
     char name[TW_MAX_NAME + 1];
     const manager_config *config;
-    save_directory *saves; /* NULL without a state directory */
+    save_directory *saves;      /* NULL without a state directory */
+    stored_saves *stored_saves; /* in a fleet */
     activity activity;
     _Atomic uint64_t job_started_ns; /* zero between jobs */
 
@@ -27,6 +29,7 @@ typedef struct session_runner {
     setting_list settings; /* its own, which override the daemon's */
     bool kept;             /* it runs while it is empty */
     bool restored, set_aside;
+    session_claim claim; /* in a fleet */
     uint64_t restored_tick;
     uint64_t run; /* as in session_config */
     message_batch inbox, outbox, calls;

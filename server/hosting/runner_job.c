@@ -13,13 +13,17 @@ static bool create_or_restore(session_runner *self)
 {
     save world;
     save_directory_result result = SAVE_DIRECTORY_NOTHING;
-    if (self->saves)
+    if (self->stored_saves)
+        result = stored_saves_load(self->stored_saves, self->name, self->run, &world, &self->claim,
+                                   &self->problem);
+    else if (self->saves)
         result = save_directory_load(self->saves, self->name, &world,
                                      (save_listener){ log_save_error, self }, &self->problem);
     if (result == SAVE_DIRECTORY_FAILED)
         return false;
 
     bool is_saved = result == SAVE_DIRECTORY_FOUND;
+    self->quarantine.lost_daemons = self->claim.lost_daemons;
     self->set_aside = !quarantine_admit(&self->quarantine, self->config, self->game,
                                         is_saved ? &world.bytes : NULL, &self->problem);
     if (!self->set_aside && is_saved)

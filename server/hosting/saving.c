@@ -21,6 +21,21 @@ void saving_begin_autosaves(session_host *host)
     host->saving.wanted |= !host->report.saved && (runner->kept || runner->settings.count);
 }
 
+static bool write_save(const session_runner *runner, const save_bytes *bytes, bool dormant,
+                       error *problem)
+{
+    return runner->stored_saves
+               ? stored_saves_write(runner->stored_saves, runner->name, bytes, dormant, problem)
+               : save_directory_write(runner->saves, runner->name, bytes, dormant, problem);
+}
+
+static bool erase_saves(const session_runner *runner, error *problem)
+{
+    return (!runner->stored_saves ||
+            stored_saves_erase(runner->stored_saves, runner->name, problem)) &&
+           (!runner->saves || save_directory_erase(runner->saves, runner->name, problem));
+}
+
 static void run_step(uv_work_t *work)
 {
     session_host *host = work->data;
@@ -32,11 +47,10 @@ static void run_step(uv_work_t *work)
         return;
     }
     if (self->stage == SAVING_ERASES) {
-        world->failed = !save_directory_erase(runner->saves, runner->name, &world->problem);
+        world->failed = !erase_saves(runner, &world->problem);
     } else if (!world->failed) {
         save_finish(&world->bytes);
-        world->failed = !save_directory_write(runner->saves, runner->name, &world->bytes,
-                                              self->dormant, &world->problem);
+        world->failed = !write_save(runner, &world->bytes, self->dormant, &world->problem);
     }
     array_free(&world->bytes);
 }
@@ -91,7 +105,7 @@ bool saving_advance(session_host *host, uv_after_work_cb after)
     host_saving *self = &host->saving;
     if (host->state >= HOST_FAILING && self->stage == SAVING_AWAITS_CAPTURE)
         self->stage = SAVING_IDLE;
-    if (!host->manager->saves || self->stage != SAVING_IDLE || !is_wanted(host))
+    if (!table_keeps_saves(host->manager) || self->stage != SAVING_IDLE || !is_wanted(host))
         return self->stage == SAVING_AWAITS_CAPTURE;
 
     if (host->state < HOST_FAILING) {
@@ -144,6 +158,6 @@ void saving_write_capture(session_host *host, uv_after_work_cb after)
 
 bool saving_is_final(const session_host *host)
 {
-    return !host->manager->saves || host->provisional ||
+    return !table_keeps_saves(host->manager) || host->provisional ||
            (host->saving.final_started && host->saving.stage == SAVING_IDLE);
 }

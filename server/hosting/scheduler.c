@@ -1,6 +1,7 @@
 #include "server/hosting/scheduler.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/fleet.h"
 #include "server/hosting/metrics.h"
 #include "server/hosting/saving.h"
 #include "server/hosting/shutdown.h"
@@ -81,7 +82,8 @@ static bool has_time_for_job(const session_host *host)
 
 static void advance_running(session_host *host, bool wants_capture)
 {
-    if (host->tick_due && (host->unchecked || (host->report.paused && !host->steps))) {
+    if (host->tick_due && (host->unchecked || !fleet_has_lease(host->manager->fleet) ||
+                           (host->report.paused && !host->steps))) {
         uint64_t now_us = clock_now_us();
         host->empty = !host->clients;
         pacer_advance(&host->pacer, now_us);
@@ -244,7 +246,7 @@ void host_run_job(session_host *self, host_request *job)
 
 void host_save(session_host *self, host_request *request)
 {
-    if (!self->manager->saves) {
+    if (!table_keeps_saves(self->manager)) {
         request->done(request->context, "the daemon has no --state-dir to save in");
         return;
     }

@@ -1,12 +1,15 @@
 #include "server/hosting/shutdown.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/fleet.h"
+#include "server/hosting/ownership.h"
 
 #include <inttypes.h>
 
 enum { SUSPEND_RETRY_US = 10000000, STOP_CHECK_MS = 100 };
 
 static const error ENDED = { "the session has ended", TW_CAUSE_ENDED };
+static const error ELSEWHERE = { "the session is on another server", TW_CAUSE_UNAVAILABLE };
 
 void shutdown_begin(session_host *host, host_state state)
 {
@@ -33,6 +36,13 @@ void shutdown_end(session_host *host)
 void shutdown_fail(session_host *host)
 {
     const session_runner *runner = host_runner(host);
+    if (runner->claim.other_owner || runner->claim.store_failed) {
+        host_log(host, runner->claim.other_owner ? LOG_DEBUG : LOG_ERROR, " was not started: %s",
+                 runner->problem.text);
+        disconnect_all(host, HOST_FAILING,
+                       runner->claim.other_owner ? &ELSEWHERE : &FLEET_NO_LEASE);
+        return;
+    }
     bool at_startup = host->origin == ORIGIN_STARTUP && !host->created;
     if (at_startup && host->manager->starting && !runner->set_aside &&
         strcmp(runner->name, DEFAULT_SESSION_NAME) == 0)
@@ -117,6 +127,7 @@ static void on_timer_closed(uv_handle_t *timer)
 
 void shutdown_finish(session_host *host)
 {
+    ownership_release(host);
     table_remove(host->manager, host);
     services_forget(host->manager->services, &host->caller);
     uv_close((uv_handle_t *)&host->timer, on_timer_closed);

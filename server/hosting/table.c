@@ -63,6 +63,7 @@ session_host *table_add(session_manager *self, const char *name, const char *con
     host->code = loader_retain(self->code);
     host->runner.game = self->code;
     host->runner.saves = host->runner.quarantine.saves = self->saves;
+    host->runner.stored_saves = self->stored_saves;
     uv_timer_init(self->loop, &host->timer);
     host->timer.data = host;
     self->listed.items[self->listed.count++] = host;

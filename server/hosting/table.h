@@ -35,7 +35,9 @@ struct session_manager {
     const manager_config *config;
     loaded_game *code; /* for new sessions */
     save_directory *saves;
-    net *net; /* NULL once closing */
+    fleet *fleet;               /* NULL unless the store is shared */
+    stored_saves *stored_saves; /* likewise; they then take the place of the directory's */
+    net *net;                   /* NULL once closing */
     workers *pool;
     dispatcher jobs;
     services *services;          /* NULL once closed */
@@ -68,6 +70,11 @@ static inline bool is_loop_thread(const session_manager *self)
 {
     uv_thread_t current = uv_thread_self();
     return uv_thread_equal(&self->loop_thread, &current);
+}
+
+static inline bool table_keeps_saves(const session_manager *self)
+{
+    return self->saves || self->stored_saves;
 }
 
 /* Lists a host that has no session yet. */

@@ -20,6 +20,9 @@ tickwire_layer(store
         ranking.c
         values.c
         guests.c
+        saves.c
+        owners.c
+        daemons.c
         characters.c
         operations.c
         fair_queue.c

@@ -90,12 +90,17 @@ bool store_address_open_existing(const store_address *self, database **opened, e
     return open_if_exists(self, opened, true, problem);
 }
 
+bool store_address_open_unchanged(const store_address *self, database **opened, error *problem)
+{
+    return open_if_exists(self, opened, false, problem);
+}
+
 bool store_check(const char *address, const char *state_dir, error *problem)
 {
     store_address parsed;
     database *db = NULL;
     bool works = store_address_parse(&parsed, address, state_dir, problem) &&
-                 open_if_exists(&parsed, &db, false, problem);
+                 store_address_open_unchanged(&parsed, &db, problem);
     database_close(db);
     return works;
 }

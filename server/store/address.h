@@ -27,6 +27,9 @@ bool store_address_parse(store_address *self, const char *address, const char *s
 bool store_address_open(const store_address *self, database **opened, error *problem);
 bool store_address_open_existing(const store_address *self, database **opened, error *problem);
 
+/* The same, but it migrates nothing. */
+bool store_address_open_unchanged(const store_address *self, database **opened, error *problem);
+
 /* Whether a daemon could start with this store. It migrates nothing. */
 bool store_check(const char *address, const char *state_dir, error *problem);
 

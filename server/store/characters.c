@@ -1,7 +1,11 @@
 #include "server/store/characters.h"
 
 #include "server/calls/character_call.h"
+#include "server/calls/fleet_call.h"
 #include "server/store/guests.h"
+#include "server/store/owners.h"
+
+#include <inttypes.h>
 
 static character_row find_row(store_job *job, const char *id)
 {
@@ -19,7 +23,20 @@ static bool meets_condition(store_job *job, const character_step *step)
     if (step->action <= CHARACTER_GET)
         return true;
     character_row row = find_row(job, step->id);
-    return row.version == step->if_version || (step->action == CHARACTER_CLAIM && !*row.holder);
+    if (step->action != CHARACTER_CLAIM)
+        return row.version == step->if_version;
+    return !*row.holder ||
+           (row.version == step->if_version && !owners_is_elsewhere(job->db, row.holder));
+}
+
+static void ask_holder(database *db, const char *id, character_row *row)
+{
+    row->is_elsewhere = owners_is_elsewhere(db, row->holder);
+    uint64_t daemon = row->is_elsewhere ? owners_find(db, row->holder) : 0;
+    char text[DATABASE_MAX_NOTICE];
+    snprintf(text, sizeof text, "%" PRIu64 " %s", row->version, id);
+    if (daemon)
+        database_notify(db, daemon, NOTICE_RELEASE_CHARACTER, text);
 }
 
 static void change_row(store_job *job, const character_step *step, character_row *row)
@@ -48,6 +65,8 @@ static bool run_step(store_job *job, const character_step *step, bool may_change
     character_row row = find_row(job, step->id);
     if (may_change && step->action > CHARACTER_GET)
         change_row(job, step, &row);
+    else if (step->action == CHARACTER_CLAIM)
+        ask_holder(job->db, step->id, &row);
     if ((step->action == CHARACTER_GET || (step->action == CHARACTER_CLAIM && may_change)) &&
         database_run(job->db, "SELECT data FROM characters WHERE id = $1", SQL_TEXT(step->id)))
         row.data = database_text(job->db, 0);

@@ -74,6 +74,11 @@ void database_notify(database *self, uint64_t daemon, const char *subject, const
         self->driver->notify(self, daemon, subject, text);
 }
 
+int database_listen(database *self, notice_handler *handler, void *context)
+{
+    return self->daemon ? self->driver->listen(self, handler, context) : -1;
+}
+
 void database_close(database *self)
 {
     if (self)

@@ -43,6 +43,9 @@ typedef struct sql_value {
 #define SQL_TEXT(value) ((sql_value){ SQL_IS_TEXT, .text = (value) })
 #define SQL_BYTES(bytes, size) ((sql_value){ SQL_IS_BYTES, (int64_t)(size), (const char *)(bytes) })
 
+/* A notice is its subject, a space and its text. NULL says that some may have been missed. */
+typedef void notice_handler(void *context, const char *notice);
+
 /* What each kind of database implements. The functions further down describe these. */
 typedef struct database_driver {
     void (*begin)(database *self, uint32_t wait_ms);
@@ -54,6 +57,7 @@ typedef struct database_driver {
     bool (*has_table)(database *self, const char *name);
     uint64_t (*serial)(database *self);
     void (*notify)(database *self, uint64_t daemon, const char *subject, const char *text);
+    int (*listen)(database *self, notice_handler *handler, void *context);
     void (*close)(database *self);
 } database_driver;
 
@@ -114,6 +118,10 @@ uint64_t database_serial(database *self);
  * daemon that is not connected just then misses it. The subject is one word. */
 enum { DATABASE_MAX_NOTICE = 7900 };
 void database_notify(database *self, uint64_t daemon, const char *subject, const char *text);
+
+/* Between transactions, in a fleet: handles the notices that have come for this daemon. Returns a
+ * descriptor that is readable when there may be more, or -1. */
+int database_listen(database *self, notice_handler *handler, void *context);
 
 void database_close(database *self); /* NULL is allowed */
 

@@ -1,14 +1,11 @@
 #include "server/store/import.h"
 
-#include "server/store/address.h"
 #include "server/store/schema.h"
 #include "server/store/sqlite.h"
-#include "server/store/transaction.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAX_COLUMNS = 8, WAIT_MS = 5000 };
 
@@ -31,11 +28,6 @@ static const table tables[] = {
     TABLE("absent_guests", "id, since", "$1, $2", "ti"),
     TABLE("expired_characters", "version", "$1", "i"),
 };
-
-typedef struct import {
-    database *source;
-    uint64_t values, characters;
-} import;
 
 static sql_value read_column(database *db, int index, char type)
 {
@@ -65,57 +57,29 @@ static uint64_t select_number(database *db, const char *sql)
     return (uint64_t)database_integer(db, 0);
 }
 
-static void copy_all(database *to, void *context)
+static import_counts copy_all(database *from, database *to)
 {
-    import *self = context;
-    database *from = self->source;
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         copy_table(from, to, &tables[i]);
     /* A version that a game has seen must not be given out again. */
     database_run(to, "SELECT setval('serial', greatest($1, nextval('serial')))",
                  SQL_INTEGER(select_number(from, "SELECT last FROM serial")));
-    self->values = select_number(from, "SELECT count(*) FROM entries");
+    import_counts counts = { .values = select_number(from, "SELECT count(*) FROM entries") };
     if (database_has_table(from, "characters"))
-        self->characters = select_number(from, "SELECT count(*) FROM characters");
-    if (!database_ok(from))
-        database_fail(to, DATABASE_FAILED, "%s", from->problem.text);
+        counts.characters = select_number(from, "SELECT count(*) FROM characters");
+    return counts;
 }
 
-static bool copy_file(const char *file, database *target, error *problem)
+import_counts import_tables(const char *file, database *target)
 {
-    struct stat status;
-    if (stat(file, &status) != 0)
-        return error_fail(problem, "cannot import %.150s: %s", file, strerror(errno));
-import self = {.source = sqlite_open(file, schema_check) };
-    if (!self.source)
-        return error_fail(problem, "out of memory");
-    const database *failed = self.source;
-    if (database_ok(self.source) && database_begin(self.source, DATABASE_READ, WAIT_MS))
-        failed =
-            transaction_run(target, DATABASE_EXCLUSIVE, WAIT_MS, copy_all, &self) ? NULL : target;
-    if (failed)
-        error_set(problem, "cannot import %.100s: %s", file, failed->problem.text);
-    else
-        printf("Copied %" PRIu64 " values and %" PRIu64 " characters.\n", self.values,
-               self.characters);
-    database_close(self.source);
-    return !failed;
-}
-
-bool import_store(const char *path, const char *address, error *problem)
-{
-    if (!store_is_shared(address))
-        return error_fail(problem, "--import needs --store postgresql://...");
-    path = store_file(path) ? store_file(path) : path;
-    struct stat status;
-    bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    char file[PATH_MAX];
-    snprintf(file, sizeof file, "%s%s", path, is_directory ? "/" STORE_DEFAULT_FILE : "");
-
-    store_address parsed;
-    database *target = NULL;
-    bool copied = store_address_parse(&parsed, address, NULL, problem) &&
-                  store_address_open(&parsed, &target, problem) && copy_file(file, target, problem);
-    database_close(target);
-    return copied;
+    import_counts counts = { 0 };
+    database *source = access(file, F_OK) == 0 ? sqlite_open(file, schema_check) : NULL;
+    if (!source)
+        database_fail(target, DATABASE_FAILED, "%s", strerror(errno));
+    else if (database_ok(source) && database_begin(source, DATABASE_READ, WAIT_MS))
+        counts = copy_all(source, target);
+    if (source && !database_ok(source))
+        database_fail(target, DATABASE_FAILED, "%s", source->problem.text);
+    database_close(source);
+    return counts;
 }

@@ -1,11 +1,14 @@
-/* Moves a game from one daemon to a fleet, by copying its SQLite store into PostgreSQL. */
+/* Copies a SQLite store into an empty one in PostgreSQL. */
 #ifndef SERVER_STORE_IMPORT_H
 #define SERVER_STORE_IMPORT_H
 
-#include "common/base/error.h"
+#include "server/store/database.h"
 
-/* `path` is the store's file, or a state directory. `address` must be of an empty store in
- * PostgreSQL, which gets all or nothing. It prints what it has copied. */
-bool import_store(const char *path, const char *address, error *problem);
+typedef struct import_counts {
+    uint64_t values, characters;
+} import_counts;
+
+/* Call it in a transaction of the target, which takes any failure. */
+import_counts import_tables(const char *file, database *target);
 
 #endif

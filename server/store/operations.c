@@ -1,7 +1,10 @@
 #include "server/store/operations.h"
 
 #include "server/calls/character_call.h"
+#include "server/calls/fleet_call.h"
 #include "server/store/characters.h"
+#include "server/store/daemons.h"
+#include "server/store/owners.h"
 #include "server/store/values.h"
 
 static const store_operation operations[] = {
@@ -10,6 +13,11 @@ static const store_operation operations[] = {
     { "collections", values_list_collections, .writes = false },
     { CHARACTERS_READ, characters_run_transactions, .writes = false },
     { CHARACTERS_WRITE, characters_run_transactions, .writes = true },
+    { FLEET_RENEW, daemons_renew, .writes = true },
+    { FLEET_SURVEY, daemons_survey, .writes = false },
+    { FLEET_REVOKE, daemons_revoke, .writes = true },
+    { FLEET_ADOPT, owners_adopt, .writes = true },
+    { FLEET_RELEASE, owners_release, .writes = true },
 };
 
 const store_operation *operations_find(const control_message *request)

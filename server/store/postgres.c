@@ -19,6 +19,7 @@ typedef struct connection {
     hash_map result_of_sql; /* by its address, for those that this link has prepared */
     PGresult *rows;
     int row;
+    bool is_listening;
     bool was_busy; /* the last transaction that wanted to write */
 } connection;
 
@@ -139,10 +140,32 @@ static uint64_t serial(database *base)
     return (uint64_t)database_integer(base, 0);
 }
 
+/* Notices. Each daemon has a channel, and all share that of the daemon zero. */
+
 static void notify(database *base, uint64_t daemon, const char *subject, const char *text)
 {
     database_run(base, "SELECT pg_notify('tickwire_' || $1, $2 || ' ' || $3)", SQL_INTEGER(daemon),
                  SQL_TEXT(subject), SQL_TEXT(text));
+}
+
+static bool start_listening(connection *self)
+{
+    char sql[64];
+    snprintf(sql, sizeof sql, "LISTEN tickwire_%" PRIu64, self->base.daemon);
+    postgres_link_queue(&self->link, sql);
+    postgres_link_queue(&self->link, "LISTEN tickwire_0");
+    exchange(self);
+    return self->is_listening = self->rows;
+}
+
+static int take_notices(database *base, notice_handler *handler, void *context)
+{
+    connection *self = (connection *)base;
+    if (postgres_link_poll(&self->link) && !self->is_listening && start_listening(self))
+        handler(context, NULL);
+    for (PGnotify *each; (each = PQnotifies(self->link.handle)); PQfreemem(each))
+        handler(context, each->extra);
+    return PQsocket(self->link.handle);
 }
 
 /* Connecting. */
@@ -164,6 +187,7 @@ static bool connect_if_needed(connection *self)
     if (postgres_link_poll(&self->link))
         return true;
     map_free(&self->result_of_sql);
+    self->is_listening = false;
     if (!postgres_link_connect(&self->link))
         return false;
     for (size_t i = 0; i < COUNT_OF(settings); i++)
@@ -187,7 +211,7 @@ static void begin(database *base, uint32_t wait_ms)
     if (!connect_if_needed(self))
         return;
     if (base->access == DATABASE_READ) {
-        database_run(base, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        database_run(base, "BEGIN ISOLATION LEVEL SERIALIZABLE READ ONLY");
         return;
     }
     database_run(base, "BEGIN ISOLATION LEVEL SERIALIZABLE");
@@ -266,8 +290,9 @@ static void set_up(database *db)
 
 database *postgres_open(const char *url, bool sets_up)
 {
-    static const database_driver driver = { begin,  commit,    rollback, run,    next,
-                                            column, has_table, serial,   notify, close_connection };
+    static const database_driver driver = { begin,  commit,       rollback,        run,
+                                            next,   column,       has_table,       serial,
+                                            notify, take_notices, close_connection };
     connection *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;

@@ -40,13 +40,25 @@ static const char *const guests[] = {
     NULL,
 };
 
+/* Only a fleet uses these: see daemons.h, owners.h and saves.h. */
+static const char *const fleet[] = {
+    "CREATE TABLE daemons (id BIGINT PRIMARY KEY, format BIGINT NOT NULL,"
+    " lease_ms BIGINT NOT NULL, renewals BIGINT NOT NULL, state TEXT NOT NULL)",
+    "CREATE TABLE owners (session SORTED_TEXT PRIMARY KEY, daemon BIGINT NOT NULL,"
+    " run BIGINT NOT NULL)",
+    "CREATE INDEX owners_by_daemon ON owners (daemon, run)",
+    "CREATE TABLE saves (session SORTED_TEXT PRIMARY KEY, serial BIGINT NOT NULL,"
+    " dormant BIGINT NOT NULL, bytes BIGINT NOT NULL, saved_at BIGINT NOT NULL,"
+    " lost_daemons BIGINT NOT NULL)",
+    "CREATE TABLE save_parts (session SORTED_TEXT NOT NULL, serial BIGINT NOT NULL,"
+    " start BIGINT NOT NULL, bytes BYTEA NOT NULL, PRIMARY KEY (session, serial, start))",
+    NULL,
+};
+
 /* Only append: databases that have had a migration never run it again. Older daemons are running
  * meanwhile, so add only tables, indexes, and columns that have defaults. */
 static const char *const *const migrations[] = {
-    values_and_ranks,
-    characters,
-    compatibility,
-    guests,
+    values_and_ranks, characters, compatibility, guests, fleet,
 };
 
 uint64_t schema_version(void)

@@ -4,11 +4,16 @@
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
 #include "server/calls/store_call.h"
+#include "server/store/daemons.h"
 #include "server/store/fair_queue.h"
 #include "server/store/group.h"
 #include "server/store/operations.h"
 
+#include <assert.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 #include <uv.h>
 
 enum { WARNING_PERIOD_US = 10 * 1000 * 1000 };
@@ -18,6 +23,9 @@ typedef struct store {
     store_address address;
     bool has_thread;
     uv_thread_t thread;
+    int wakeup; /* an eventfd, while it has the thread */
+    notice_handler *on_notice;
+    void *notice_context;
 
     /* The thread's own, once it runs. */
     database *db; /* NULL until it has been opened */
@@ -25,7 +33,6 @@ typedef struct store {
     uint64_t next_warning_us;
 
     uv_mutex_t lock; /* of the rest */
-    uv_cond_t changed;
     call_queue incoming;
     bool stopping;
 } store;
@@ -33,11 +40,9 @@ typedef struct store {
 /* The thread. */
 
 /* False once the store is stopping. */
-static bool take_incoming(store *self, bool may_wait)
+static bool take_incoming(store *self)
 {
     uv_mutex_lock(&self->lock);
-    while (may_wait && !self->incoming.first && !self->stopping)
-        uv_cond_wait(&self->changed, &self->lock);
     call_queue incoming = self->incoming;
     bool stopping = self->stopping;
     self->incoming = (call_queue){ 0 };
@@ -52,7 +57,7 @@ static bool take_incoming(store *self, bool may_wait)
 static service_call *next_call(void *context)
 {
     store *self = context;
-    take_incoming(self, false);
+    take_incoming(self);
     return fair_queue_pop(&self->waiting);
 }
 
@@ -77,13 +82,21 @@ static void serve(store *self, service_call *call)
         warn(self, &self->db->problem);
 }
 
+static void take_notices_and_wait(store *self)
+{
+    int socket = self->db ? database_listen(self->db, self->on_notice, self->notice_context) : -1;
+    struct pollfd events[] = { { self->wakeup, .events = POLLIN }, { socket, .events = POLLIN } };
+    if (!self->waiting.first && poll(events, COUNT_OF(events), -1) > 0 && events[0].revents)
+        eventfd_read(self->wakeup, &(eventfd_t){ 0 });
+}
+
 static void run(void *context)
 {
     store *self = context;
     /* Waking such a thread takes no core from the loop, which has a tick's packets to send. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
     service_call *call;
-    while (take_incoming(self, !self->waiting.first))
+    for (; take_incoming(self); take_notices_and_wait(self))
         if ((call = fair_queue_pop(&self->waiting)))
             serve(self, call);
     while ((call = fair_queue_pop(&self->waiting)))
@@ -104,6 +117,15 @@ static void summarise(service_call *call, const store_operation *operation)
     text_copy_printable(call->summary, sizeof call->summary, line, strlen(line));
 }
 
+static bool start_thread(store *self)
+{
+    self->wakeup = eventfd(0, EFD_CLOEXEC);
+    if (self->wakeup >= 0 && uv_thread_create(&self->thread, run, self) == 0)
+        return true;
+    close(self->wakeup);
+    return false;
+}
+
 static void start(service *base, service_call *call)
 {
     store *self = (store *)base;
@@ -113,15 +135,29 @@ static void start(service *base, service_call *call)
         return;
     }
     summarise(call, operation);
-    self->has_thread = self->has_thread || uv_thread_create(&self->thread, run, self) == 0;
+    self->has_thread = self->has_thread || start_thread(self);
     if (!self->has_thread) {
         service_call_fail(call, TW_FAILED, "cannot start the store's thread");
         return;
     }
     uv_mutex_lock(&self->lock);
+    bool is_first = !self->incoming.first;
     call_queue_push(&self->incoming, call);
     uv_mutex_unlock(&self->lock);
-    uv_cond_signal(&self->changed);
+    if (is_first)
+        eventfd_write(self->wakeup, 1);
+}
+
+uint64_t store_join_fleet(service *base, uint32_t lease_ms, notice_handler *on_notice,
+                          void *context, error *problem)
+{
+    store *self = (store *)base;
+    assert(self->db->is_shared && !self->has_thread);
+    self->on_notice = on_notice;
+    self->notice_context = context;
+    if (!daemons_join(self->db, lease_ms))
+        error_set(problem, "cannot join the fleet: %s", self->db->problem.text);
+    return self->db->daemon;
 }
 
 static void destroy(service *base)
@@ -131,11 +167,13 @@ static void destroy(service *base)
         uv_mutex_lock(&self->lock);
         self->stopping = true;
         uv_mutex_unlock(&self->lock);
-        uv_cond_signal(&self->changed);
+        eventfd_write(self->wakeup, 1);
         uv_thread_join(&self->thread);
+        close(self->wakeup);
     }
+    if (self->db && self->db->daemon)
+        daemons_leave(self->db); /* or else the others revoke its lease */
     database_close(self->db);
-    uv_cond_destroy(&self->changed);
     uv_mutex_destroy(&self->lock);
     free(self);
 }
@@ -147,7 +185,6 @@ service *store_create(const char *address, const char *state_dir, error *problem
         return NULL;
     self->base = (service){ STORE_SERVICE, start, .destroy = destroy };
     uv_mutex_init(&self->lock);
-    uv_cond_init(&self->changed);
     if (store_address_parse(&self->address, address, state_dir, problem) &&
         store_address_open_existing(&self->address, &self->db, problem))
         return &self->base;

@@ -12,4 +12,10 @@
  * this waits for it. */
 service *store_create(const char *address, const char *state_dir, error *problem);
 
+/* For a shared store, before its first call: takes a lease, which fences every write from now on,
+ * and is given up with the service. Returns the daemon's id, or zero. Notices are handled on the
+ * store's thread. */
+uint64_t store_join_fleet(service *base, uint32_t lease_ms, notice_handler *on_notice,
+                          void *context, error *problem);
+
 #endif

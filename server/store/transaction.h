@@ -9,8 +9,12 @@
 /* It may be called several times, and only the last one takes effect. */
 typedef void transaction_body(database *db, void *context);
 
-/* True once it has committed. Otherwise the database has the status. */
+/* True once it has committed. Otherwise the database has the status. In a fleet, one that writes
+ * fails unless the daemon still has its lease. */
 bool transaction_run(database *db, database_access access, uint32_t wait_ms, transaction_body *body,
                      void *context);
+
+/* For a body. Unless no other transaction can be writing, it fails this one, to be run again so. */
+bool transaction_require_exclusive(database *db);
 
 #endif

@@ -20,6 +20,8 @@ const command commands[] = {
     { "status", "Show the daemon", "GET", .path = "/v1/status" },
     { "sessions", "List the sessions", "GET", "/v1/sessions",
       .tables = { { "sessions", SESSION_COLUMNS } } },
+    { "fleet", "List the daemons that share the store", "GET", "/v1/fleet",
+      .tables = { { "daemons", "id is_this responsive draining players max_players sessions" } } },
     { "calls", "List the games' calls that wait for a reply", "GET", "/v1/calls",
       .tables = { { "calls", "session service age_ms summary" } } },
     { "saves", "List the saved sessions, dormant ones too", "GET", "/v1/saves", .flags = { PAGING },

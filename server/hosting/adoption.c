@@ -1,0 +1,54 @@
+#include "server/hosting/adoption.h"
+
+#include "common/cli/clock.h"
+#include "server/hosting/ownership.h"
+#include "server/hosting/scheduler.h"
+
+/* How long a busier daemon leaves the sessions to the others. */
+enum { DEFERENCE_US = 500000 };
+
+void adoption_restore(fleet *self, const char *name)
+{
+    if (manager_find(self->manager, name))
+        return;
+    session_host *host = table_create(self->manager, name, NULL, ORIGIN_STARTUP, &(error){ 0 });
+    if (host)
+        scheduler_create(host);
+    else
+        ownership_decline(self, name);
+}
+
+static bool has_room(const fleet_daemon *daemon)
+{
+    return daemon->is_responsive && !daemon->draining && daemon->players < daemon->max_players &&
+           daemon->sessions < daemon->max_sessions;
+}
+
+static double load_of(const fleet_daemon *daemon)
+{
+    return (double)daemon->players / daemon->max_players;
+}
+
+uint32_t adoption_share(fleet *self, uint32_t orphans)
+{
+    uint64_t now_us = clock_now_us();
+    if (!orphans || !self->orphans_since_us)
+        self->orphans_since_us = orphans ? now_us : 0;
+    const session_manager *manager = self->manager;
+    const fleet_daemon *own = fleet_find(self, self->id), *each;
+    uint32_t room = manager->config->max_sessions > manager->listed.count
+                        ? manager->config->max_sessions - manager->listed.count
+                        : 0;
+    if (!own || !has_room(own) || !manager->net || manager->drain_deadline_us)
+        return 0;
+
+    uint32_t takers = 0, less_busy = 0;
+    for (uint32_t i = 0; (each = fleet_at(self, i)); i++) {
+        takers += has_room(each);
+        less_busy += has_room(each) && load_of(each) < load_of(own);
+    }
+    if (less_busy >= orphans && now_us < self->orphans_since_us + DEFERENCE_US)
+        return 0;
+    uint32_t share = takers > 1 ? (orphans + takers - 1) / takers : orphans;
+    return share < room ? share : room;
+}
