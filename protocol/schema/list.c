@@ -3,7 +3,7 @@
 #include "protocol/schema/scalar.h"
 #include "protocol/schema/walk.h"
 
-static uint32_t count_size(const tw_field *list)
+uint32_t list_count_size(const tw_field *list)
 {
     return description_element_size(&(tw_field){ .type = list->count_type });
 }
@@ -13,8 +13,8 @@ uint32_t list_length(const tw_field *field, const void *data)
     uint32_t bound = walk_length(field);
     if (!field->count_type)
         return bound;
-    uint64_t count =
-        scalar_load((const char *)data + field->count_offset, field->count_type, count_size(field));
+    uint64_t count = scalar_load((const char *)data + field->count_offset, field->count_type,
+                                 list_count_size(field));
     if (scalar_is_signed(field->count_type) && (int64_t)count < 0)
         return 0;
     return count < bound ? (uint32_t)count : bound;
@@ -23,7 +23,7 @@ uint32_t list_length(const tw_field *field, const void *data)
 void list_set_count(const tw_field *list, void *data, uint32_t count)
 {
     assert(list->count_type && count <= walk_length(list));
-    scalar_store((char *)data + list->count_offset, count_size(list), count);
+    scalar_store((char *)data + list->count_offset, list_count_size(list), count);
 }
 
 static void zero_elements(const tw_field *list, char *data, uint32_t first, uint32_t end)

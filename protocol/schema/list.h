@@ -9,6 +9,9 @@
  * field, all of them. */
 uint32_t list_length(const tw_field *field, const void *data);
 
+/* In bytes. */
+uint32_t list_count_size(const tw_field *list);
+
 /* Writes the count, and nothing else. */
 void list_set_count(const tw_field *list, void *data, uint32_t count);
 

@@ -206,3 +206,12 @@ id_text entity_digits(tw_entity entity)
     snprintf(digits.text, sizeof digits.text, "%" PRIu64, entity);
     return digits;
 }
+
+bool call_edit(call *self, session *game, edit *change)
+{
+    error problem;
+    if (session_edit(game, change, &problem))
+        return true;
+    call_set_refusal(self, HTTP_CONFLICT, "%s", problem.text);
+    return false;
+}

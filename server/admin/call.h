@@ -8,6 +8,7 @@
 
 #include "server/hosting/manager.h"
 #include "server/json/struct_json.h"
+#include "server/session/edits.h"
 
 typedef struct call call;
 
@@ -110,5 +111,8 @@ typedef struct id_text {
 } id_text;
 
 id_text entity_digits(tw_entity entity);
+
+/* Makes the edit, or refuses the call with the reason that it cannot be made. */
+bool call_edit(call *self, session *game, edit *change);
 
 #endif

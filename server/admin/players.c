@@ -145,7 +145,7 @@ bool players_kick(call *self, session *game)
     if (!player)
         return call_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
                            id_or_entity);
-    tw_kick(session_world(game), player, reason);
+    call_edit(self, game, &(edit){ EDIT_KICK, player, .text = reason });
     return true;
 }
 
@@ -169,7 +169,9 @@ bool event_post(call *self, session *game)
         return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no event '%.64s'", name);
 
     const void *value = read_value(self, *kind);
-    return !value || session_raise_event(game, *kind, value) || call_out_of_memory(self);
+    if (value)
+        call_edit(self, game, &(edit){ EDIT_EVENT, .parts = { { *kind, value } } });
+    return true;
 }
 
 bool message_post(call *self, session *game)
@@ -182,6 +184,6 @@ bool message_post(call *self, session *game)
         return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no message '%.64s'", name);
     const void *value = read_value(self, kind);
     if (value)
-        session_raise_message(game, kind, value);
+        call_edit(self, game, &(edit){ EDIT_MESSAGE, .parts = { { kind, value } } });
     return true;
 }

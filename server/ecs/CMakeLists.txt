@@ -7,5 +7,5 @@ tickwire_layer(ecs
         commands.c sync.c
         host.c validate.c
         api_components.c api_entities.c api_pairs.c api_queries.c api_reflection.c hash.c
-        schedule.c step.c world.c
+        digest.c order_write.c order_read.c schedule.c step.c world.c
     USES tickwire_schema)

@@ -28,13 +28,50 @@ static ecs_query **bucket_of(ecs_storage *storage, const tw_term *terms)
     return &storage->query_buckets[(hash >> 40) % ECS_QUERY_BUCKETS];
 }
 
-static bool is_cache_of(const ecs_query *query, const tw_query *given)
+static bool has_terms(const ecs_query *query, const tw_term *terms)
 {
     for (uint32_t i = 0; i < query->term_count; i++)
-        if (given->terms[i].kind != query->terms[i].kind ||
-            given->terms[i].subject != query->terms[i].subject)
+        if (terms[i].kind != query->terms[i].kind || terms[i].subject != query->terms[i].subject)
             return false;
-    return !given->terms[query->term_count].kind && (!query->changes || query->run == given->run);
+    return !terms[query->term_count].kind;
+}
+
+static uint32_t run_key_of(const tw_query *given)
+{
+    return (uintptr_t)given->run % ECS_RUN_KEYS;
+}
+
+/* A query from a checkpoint knows its function only by the key. */
+static bool is_cache_of(const ecs_query *query, const tw_query *given)
+{
+    return has_terms(query, given->terms) &&
+           (!query->changes ||
+            (query->run ? query->run == given->run : query->run_key == run_key_of(given)));
+}
+
+static ecs_query *add_to_cache(tw_world *world, const ecs_query *compiled, ecs_query **bucket)
+{
+    ecs_query *query = ecs_query_cache(world, compiled);
+    if (query) {
+        query->next_in_bucket = *bucket;
+        *bucket = query;
+    }
+    return query;
+}
+
+ecs_query *ecs_query_expect(tw_world *world, const tw_term *terms, uint32_t run_key)
+{
+    ecs_query **bucket = bucket_of(world->storage, terms);
+    for (ecs_query *query = *bucket; query; query = query->next_in_bucket)
+        if (has_terms(query, terms) && query->run_key == run_key)
+            return query;
+
+    ecs_term buffer[TW_MAX_TERMS];
+    ecs_query compiled;
+    if (!ecs_query_compile(world, terms, &compiled, buffer))
+        return NULL;
+    compiled.run_key = run_key;
+    return add_to_cache(world, &compiled, bucket);
 }
 
 static bool run(tw_world *world, const ecs_query *query, const tw_query *given)
@@ -74,13 +111,10 @@ static bool run_first_time(tw_world *world, const tw_query *given, ecs_query **b
     if (world->job || full)
         return run(world, &compiled, given);
 
-    ecs_query *query = ecs_query_cache(world, &compiled);
-    if (!query)
-        return false;
-    query->run = given->run;
-    query->next_in_bucket = *bucket;
-    *bucket = query;
-    return run(world, query, given);
+    compiled.run = given->run;
+    compiled.run_key = run_key_of(given);
+    const ecs_query *query = add_to_cache(world, &compiled, bucket);
+    return query && run(world, query, given);
 }
 
 bool tw_query_run_sized(tw_world *world, const tw_query *query, size_t query_size)

@@ -6,15 +6,36 @@ static bool cover(ecs_dirty_set *dirty, uint32_t index_bound)
            array_extend(&dirty->words, index_bound / 64 + 1);
 }
 
+bool ecs_dirty_init(ecs_storage *storage, ecs_dirty_set *dirty, uint32_t tracks)
+{
+    dirty->tracks = tracks;
+    return cover(dirty, storage->records.capacity) && array_push(&storage->dirty_sets, dirty);
+}
+
+static void remove_from(ecs_dirty_set **sets, uint32_t *count, const ecs_dirty_set *dirty)
+{
+    for (uint32_t i = 0; i < *count; i++)
+        if (sets[i] == dirty)
+            sets[i] = sets[--*count];
+}
+
+void ecs_dirty_release(ecs_storage *storage, ecs_dirty_set *dirty, ecs_component *component)
+{
+    remove_from(storage->dirty_sets.items, &storage->dirty_sets.count, dirty);
+    if (component)
+        remove_from(component->dirty_sets.items, &component->dirty_sets.count, dirty);
+    array_free(&dirty->words);
+    array_free(&dirty->summary);
+}
+
 ecs_dirty_set *ecs_dirty_create(ecs_storage *storage, uint32_t tracks)
 {
     ecs_dirty_set *dirty = calloc(1, sizeof *dirty);
-    if (!dirty || !array_push(&storage->dirty_sets, dirty)) {
-        free(dirty);
-        return NULL;
-    }
-    dirty->tracks = tracks;
-    return cover(dirty, storage->records.capacity) ? dirty : NULL;
+    if (!dirty || ecs_dirty_init(storage, dirty, tracks))
+        return dirty;
+    ecs_dirty_release(storage, dirty, NULL);
+    free(dirty);
+    return NULL;
 }
 
 bool ecs_dirty_subscribe(ecs_storage *storage, ecs_dirty_set *dirty, ecs_component *component)

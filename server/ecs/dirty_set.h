@@ -16,6 +16,11 @@ struct ecs_dirty_set {
 /* The storage owns it. NULL when memory runs out. */
 ecs_dirty_set *ecs_dirty_create(ecs_storage *storage, uint32_t tracks);
 
+/* For a zeroed set that the caller owns. It must release the set, whether this fails or not, and
+ * name the component, if any, that the set tracks. */
+bool ecs_dirty_init(ecs_storage *storage, ecs_dirty_set *dirty, uint32_t tracks);
+void ecs_dirty_release(ecs_storage *storage, ecs_dirty_set *dirty, ecs_component *component);
+
 /* Makes the set track a component. Entities that already have the component count as written. */
 bool ecs_dirty_subscribe(ecs_storage *storage, ecs_dirty_set *dirty, ecs_component *component);
 

@@ -1,5 +1,6 @@
 /* The hash of a world. It uses names and sums, so it does not depend on the order in which things
  * were registered or added, or on how they are stored. */
+#include "server/ecs/hash.h"
 #include "common/base/random.h"
 #include "protocol/schema/description.h"
 #include "protocol/schema/list.h"
@@ -17,10 +18,9 @@ static uint64_t combine(uint64_t hash, uint64_t value)
     return random_mix(random_mix(hash) + value);
 }
 
-/* Only described fields count: padding, and what is past the end of a string or a list, may hold
- * anything. */
-static uint64_t hash_struct(uint64_t hash, const tw_component *description, const char *data)
+uint64_t ecs_hash_struct(uint64_t seed, const tw_component *description, const char *data)
 {
+    uint64_t hash = seed;
     for (uint32_t i = 0; i < description->field_count; i++) {
         tw_field field = description_field(description, i);
         const char *bytes = data + field.offset;
@@ -31,13 +31,36 @@ static uint64_t hash_struct(uint64_t hash, const tw_component *description, cons
         }
         if (field.type == TW_STRUCT) {
             for (uint32_t at = 0; at < field.size; at += field.of->size)
-                hash = hash_struct(hash, field.of, bytes + at);
+                hash = ecs_hash_struct(hash, field.of, bytes + at);
         } else {
             const char *end = field.type == TW_STRING ? memchr(bytes, '\0', field.size) : NULL;
             hash = combine(hash, ecs_text_hash(bytes, end ? (size_t)(end - bytes) : field.size));
         }
     }
     return hash;
+}
+
+static void mark_fields(const tw_component *description, uint8_t *mask, bool *is_flat)
+{
+    for (uint32_t i = 0; i < description->field_count; i++) {
+        tw_field field = description_field(description, i);
+        *is_flat &= !field.count_type && field.type != TW_STRING;
+        if (field.count_type)
+            memset(mask + field.count_offset, 0xff, list_count_size(&field));
+        if (field.type != TW_STRUCT)
+            memset(mask + field.offset, 0xff, field.size);
+        for (uint32_t at = 0; field.type == TW_STRUCT && at < field.size; at += field.of->size)
+            mark_fields(field.of, mask + field.offset + at, is_flat);
+    }
+}
+
+uint8_t *ecs_described_bytes(const tw_component *description, bool *is_flat)
+{
+    uint8_t *mask = calloc(1, (size_t)description->size + 1);
+    *is_flat = true;
+    if (mask)
+        mark_fields(description, mask, is_flat);
+    return mask;
 }
 
 static uint64_t hash_entity(const tw_world *world, tw_entity entity)
@@ -50,8 +73,8 @@ static uint64_t hash_entity(const tw_world *world, tw_entity entity)
     uint32_t count = ecs_components_of(world, entity, numbers, TW_MAX_COMPONENTS);
     for (uint32_t i = 0; i < count; i++) {
         const tw_component *description = ecs_component_at(world, numbers[i]);
-        sum += hash_struct(hash_name(description->name), description,
-                           ecs_get(world, entity, numbers[i]));
+        sum += ecs_hash_struct(hash_name(description->name), description,
+                               ecs_get(world, entity, numbers[i]));
     }
     for (uint32_t i = 0; i < storage->relation_count; i++) {
         const ecs_relation *relation = &storage->relations[i];

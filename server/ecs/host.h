@@ -90,7 +90,7 @@ static inline const void *ecs_value_of(const tw_world *world, tw_entity entity,
 
 uint32_t ecs_entity_count(const tw_world *world);
 
-/* Every entity's index is below this. It never falls. */
+/* Every entity's index is below this. Only ecs_clear lowers it. */
 uint32_t ecs_index_bound(const tw_world *world);
 
 /* The live entity with this index, or 0. */
@@ -124,6 +124,10 @@ typedef ARRAY(ecs_pair) ecs_pairs;
 /* Appends a relation's pairs in an order that, when they are added again, keeps every entity's
  * targets and sources oldest first. False when memory runs out. */
 bool ecs_list_pairs(const tw_world *world, uint32_t relation_number, ecs_pairs *pairs);
+
+/* A byte for each of a value's, which is zero unless a field describes it. `is_flat` says that it
+ * has no string or list. The caller frees it. NULL when memory runs out. */
+uint8_t *ecs_described_bytes(const tw_component *description, bool *is_flat);
 
 uint64_t ecs_random_state(const tw_world *world);
 void ecs_restore_progress(tw_world *world, uint64_t tick, uint64_t random_state);

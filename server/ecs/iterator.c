@@ -151,9 +151,9 @@ static void iterate_cached_tables(ecs_iterator *iter, uint32_t begin, uint32_t e
 static void iterate_all_tables(ecs_iterator *iter)
 {
     const ecs_storage *storage = iter->chunk.world->storage;
-    for (uint32_t id = ECS_BARE; id < storage->tables.count; id++) {
-        const ecs_table *table = storage->tables.items[id];
-        if (table && ecs_query_matches(iter->query, table))
+    for (uint32_t i = 0; i < storage->tables_by_age.count; i++) {
+        const ecs_table *table = storage->tables_by_age.items[i];
+        if (ecs_query_matches(iter->query, table))
             iterate_rows(iter, table, 0, table->count);
     }
 }

@@ -82,9 +82,9 @@ static bool wants(const ecs_query *query, const ecs_table *table)
 
 static bool gather_tables(const ecs_storage *storage, ecs_query *query)
 {
-    for (uint32_t id = ECS_BARE; id < storage->tables.count; id++) {
-        ecs_table *table = storage->tables.items[id];
-        if (table && wants(query, table) && !array_push(&query->tables, table))
+    for (uint32_t i = 0; i < storage->tables_by_age.count; i++) {
+        ecs_table *table = storage->tables_by_age.items[i];
+        if (wants(query, table) && !array_push(&query->tables, table))
             return false;
     }
     return true;
@@ -144,6 +144,16 @@ void ecs_queries_drop_idle_tables(ecs_storage *storage)
                 query->tables.items[kept++] = query->tables.items[k];
         query->tables.count = kept;
     }
+}
+
+bool ecs_queries_gather_again(ecs_storage *storage)
+{
+    for (uint32_t i = 0; i < storage->queries.count; i++) {
+        storage->queries.items[i]->tables.count = 0;
+        if (!gather_tables(storage, storage->queries.items[i]))
+            return false;
+    }
+    return true;
 }
 
 void ecs_queries_free(ecs_storage *storage)

@@ -33,8 +33,16 @@ struct ecs_query {
     ARRAY(ecs_table *) tables;
     ecs_dirty_set *changes;
     void (*run)(tw_chunk *chunk); /* tw_each tracks changes separately for each function */
+    uint32_t run_key;             /* names that function in a checkpoint */
     ecs_query *next_in_bucket;
 };
+
+/* Code is loaded at whole pages, so a function's offset in its page is the same in each process. */
+enum { ECS_RUN_KEYS = 4096 };
+
+/* Finds or caches the query of a tw_each, which need not have run in this process. NULL, and an
+ * error, on failure. */
+ecs_query *ecs_query_expect(tw_world *world, const tw_term *terms, uint32_t run_key);
 
 /* Fills a query that is not cached. `buffer` holds its terms. */
 bool ecs_query_compile(tw_world *world, const tw_term *terms, ecs_query *query,
@@ -53,6 +61,7 @@ bool ecs_check_lookup(tw_world *world, const ecs_component *component);
 
 bool ecs_queries_add_table(ecs_storage *storage, ecs_table *table);
 void ecs_queries_drop_idle_tables(ecs_storage *storage);
+bool ecs_queries_gather_again(ecs_storage *storage);
 void ecs_queries_free(ecs_storage *storage);
 
 #endif

@@ -39,7 +39,7 @@ ecs_pair_node *ecs_tables_pair_node(const ecs_table *table, ecs_key pair)
 static void link_pair_node(ecs_storage *storage, const ecs_table *table, ecs_key pair)
 {
     uint32_t *first = index_map_at(first_tables(storage, pair), (uint32_t)pair);
-    ecs_tables_pair_node(table, pair)->next = *first;
+    *ecs_tables_pair_node(table, pair) = (ecs_pair_node){ .next = *first };
     if (*first)
         ecs_tables_pair_node(storage->tables.items[*first], pair)->previous = table->id;
     *first = table->id;
@@ -61,7 +61,8 @@ static bool reserve_id(ecs_storage *storage, const ecs_table *table)
     while (storage->first_free_table < storage->tables.count &&
            storage->tables.items[storage->first_free_table])
         storage->first_free_table++;
-    if (!array_extend(&storage->tables, storage->first_free_table + 1))
+    if (!array_extend(&storage->tables, storage->first_free_table + 1) ||
+        !array_reserve(&storage->tables_by_age, storage->tables.count))
         return false;
     if (storage->tables.count * 2 > storage->buckets.count) {
         uint32_t doubled = storage->buckets.count * 2;
@@ -105,6 +106,7 @@ static ecs_table *create(ecs_storage *storage, uint64_t hash)
         return NULL;
     }
     add_to_bucket(storage, table);
+    storage->tables_by_age.items[storage->tables_by_age.count++] = table;
     for (uint32_t i = table->column_count; i < table->key_count; i++)
         link_pair_node(storage, table, table->keys[i]);
     return table;
@@ -121,7 +123,7 @@ bool ecs_tables_init(ecs_storage *storage)
         storage->tables.items[id]->id = id;
     }
     refill_buckets(storage);
-    return true;
+    return array_push(&storage->tables_by_age, storage->tables.items[ECS_BARE]);
 }
 
 void ecs_tables_free(ecs_storage *storage)
@@ -130,6 +132,7 @@ void ecs_tables_free(ecs_storage *storage)
         ecs_table_destroy(storage->tables.items[id]);
     ecs_table_free_old_blocks(storage);
     array_free(&storage->tables);
+    array_free(&storage->tables_by_age);
     array_free(&storage->buckets);
     array_free(&storage->scratch_keys);
 }
@@ -229,32 +232,70 @@ ecs_table *ecs_tables_cache_edge(ecs_storage *storage, ecs_table *table,
     return other;
 }
 
-void ecs_tables_sweep(ecs_storage *storage)
+static void free_idle_tables(ecs_storage *storage)
 {
-    bool any_idle = false;
-    for (uint32_t id = ECS_BARE + 1; id < storage->tables.count; id++) {
-        ecs_table *table = storage->tables.items[id];
-        if (!table)
-            continue;
-        table->idle = !table->count && !table->used;
-        table->used = false;
-        any_idle |= table->idle;
-    }
-    if (!any_idle)
-        return;
-
     storage->spawn_cache.table = 0;
     ecs_queries_drop_idle_tables(storage);
-    for (uint32_t id = ECS_BARE; id < storage->tables.count; id++) {
-        ecs_table *table = storage->tables.items[id];
-        if (table)
-            memset(table->edges, 0, sizeof table->edges);
-        if (!table || !table->idle)
+    ecs_table_list *tables = &storage->tables_by_age;
+    uint32_t kept = 0;
+    for (uint32_t at = 0; at < tables->count; at++) {
+        ecs_table *table = tables->items[at];
+        memset(table->edges, 0, sizeof table->edges);
+        if (!table->idle) {
+            tables->items[kept++] = table;
             continue;
+        }
         for (uint32_t i = table->column_count; i < table->key_count; i++)
             unlink_pair_node(storage, table, table->keys[i]);
         discard(storage, table);
     }
+    tables->count = kept;
     storage->first_free_table = 0;
     refill_buckets(storage);
+}
+
+void ecs_tables_sweep(ecs_storage *storage)
+{
+    bool any_idle = false;
+    for (uint32_t at = 0; at < storage->tables_by_age.count; at++) {
+        ecs_table *table = storage->tables_by_age.items[at];
+        table->idle = !table->count && !table->used && table->id != ECS_BARE;
+        table->used = false;
+        any_idle |= table->idle;
+    }
+    if (any_idle)
+        free_idle_tables(storage);
+}
+
+/* As if the table had just been created. Until then it is marked as idle. */
+static void make_newest(ecs_storage *storage, ecs_table *table, ecs_table_list *order)
+{
+    if (!table->idle)
+        return;
+    table->idle = false;
+    order->items[order->count++] = table;
+    for (uint32_t i = table->column_count; i < table->key_count; i++) {
+        unlink_pair_node(storage, table, table->keys[i]);
+        link_pair_node(storage, table, table->keys[i]);
+    }
+}
+
+bool ecs_tables_reorder(ecs_storage *storage, const ecs_table_list *listed)
+{
+    ecs_table_list order = { 0 }, *all = &storage->tables_by_age;
+    if (!array_reserve(&order, storage->tables.count))
+        return false;
+    for (uint32_t i = 0; i < all->count; i++)
+        all->items[i]->idle = true;
+    make_newest(storage, storage->tables.items[ECS_BARE], &order);
+    for (uint32_t i = 0; i < listed->count; i++)
+        make_newest(storage, listed->items[i], &order);
+    for (uint32_t i = 0; i < all->count; i++)
+        if (all->items[i]->count)
+            make_newest(storage, all->items[i], &order);
+
+    free_idle_tables(storage);
+    array_free(all);
+    *all = order;
+    return ecs_queries_gather_again(storage);
 }

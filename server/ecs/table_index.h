@@ -71,4 +71,8 @@ ecs_pair_node *ecs_tables_pair_node(const ecs_table *table, ecs_key pair);
 /* Frees the tables that have been empty since the last sweep. */
 void ecs_tables_sweep(ecs_storage *storage);
 
+/* Makes the listed tables the oldest, in that order, and frees the others that are empty. False
+ * when memory runs out. */
+bool ecs_tables_reorder(ecs_storage *storage, const ecs_table_list *listed);
+
 #endif

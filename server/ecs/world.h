@@ -43,6 +43,7 @@ struct ecs_component {
     index_map set_rows;   /* 1 + an entity's row in the set */
     ARRAY(ecs_dirty_set *) dirty_sets;
     ecs_observers observers;
+    uint32_t toggled_observers; /* their other count: see ecs_observers_toggle */
 };
 
 typedef struct ecs_name {
@@ -80,6 +81,7 @@ typedef struct ecs_attachment {
 } ecs_attachment;
 
 typedef ARRAY(uint64_t) ecs_commands;
+typedef ARRAY(ecs_table *) ecs_table_list;
 
 typedef struct ecs_step_time {
     uint64_t tick, systems_ns;
@@ -117,10 +119,11 @@ struct ecs_storage {
     uint32_t pair_count;
     ecs_names names;
 
-    ARRAY(ecs_table *) tables;  /* by id */
-    ARRAY(ecs_table *) buckets; /* chains of tables, by hash */
-    void *old_blocks;           /* a list of blocks that tables have outgrown */
-    uint32_t first_free_table;  /* every lower id is in use */
+    ARRAY(ecs_table *) tables;    /* by id */
+    ecs_table_list tables_by_age; /* the order of every query, whenever it was cached */
+    ARRAY(ecs_table *) buckets;   /* chains of tables, by hash */
+    void *old_blocks;             /* a list of blocks that tables have outgrown */
+    uint32_t first_free_table;    /* every lower id is in use */
     ARRAY(ecs_key) scratch_keys;
     ecs_spawn_cache spawn_cache;
 

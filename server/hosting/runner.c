@@ -221,7 +221,7 @@ bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
     if (session_statistics(self->session).broken)
         return error_fail(problem, "the game has failed, so its world may be half changed");
     save_label label = { self->game->description->name, (const char *const *)self->settings.items,
-                         self->kept, session_game(self->session)->version };
+                         self->kept, .game_version = session_game(self->session)->version };
     return save_capture(session_world(self->session), &label, bytes, problem);
 }
 

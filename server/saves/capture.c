@@ -282,7 +282,7 @@ static void put_world(control_writer *writer, tw_world *world, const save_label 
 {
     /* A reader of version 1 would skip the new entries, and its next save would lose them. */
     bool is_version_1 = !label->game_version && retained_is_empty(world) && !saves_a_list(world);
-    control_begin(writer, SAVE_TYPE, is_version_1 ? 12 : 15);
+    control_begin(writer, SAVE_TYPE, (is_version_1 ? 12U : 15U) + (label->exact_size > 0));
     control_put_number_entry(writer, "version", is_version_1 ? 1 : SAVE_VERSION);
     put_label(writer, label);
     control_put_number_entry(writer, "tick", tw_world_tick(world));
@@ -292,6 +292,8 @@ static void put_world(control_writer *writer, tw_world *world, const save_label 
     put_pairs(writer, world);
     if (!is_version_1)
         put_version_2(writer, world, label);
+    if (label->exact_size)
+        control_put_bytes_entry(writer, "exact", label->exact, label->exact_size);
     reserve_entry(writer, "checksum", CHECKSUM_BYTES);
 }
 

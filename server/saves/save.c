@@ -45,6 +45,11 @@ static bool read_label(save *self)
     self->label = (save_label){ zone_copy_text(&self->parsed.zone, game), settings,
                                 .kept = kept->via.boolean };
     control_get_number(&self->parsed.root, "game_version", UINT64_MAX, &self->label.game_version);
+    const msgpack_object *exact = control_find(&self->parsed.root, "exact", MSGPACK_OBJECT_BIN);
+    if (exact) {
+        self->label.exact = (const uint8_t *)exact->via.bin.ptr;
+        self->label.exact_size = exact->via.bin.size;
+    }
     return settings && self->label.game &&
            control_get_number(&self->parsed.root, "tick", UINT64_MAX, &self->tick) &&
            control_get_number(&self->parsed.root, "random", UINT64_MAX, &self->random_state);

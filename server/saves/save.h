@@ -20,6 +20,10 @@ typedef struct save_label {
     const char *const *settings; /* the session's own "key=value", ended by NULL; optional */
     bool kept;                   /* the session keeps running while it is empty */
     uint64_t game_version;
+
+    /* Makes the save a checkpoint: see session_capture. Optional. */
+    const uint8_t *exact;
+    size_t exact_size;
 } save_label;
 
 typedef ARRAY(uint8_t) save_bytes;

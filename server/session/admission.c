@@ -39,11 +39,21 @@ static bool has_seat(const session *self, const char *id, error *refusal)
                          limit, limit == 1 ? "" : "s");
 }
 
+/* A replay may lack the token that the game judged, so the verdict on one is recorded. */
+static const char *ask_game(session *self, const tw_player *who)
+{
+    const char *reason = callbacks_admit(self, who), *token = self->login->token;
+    bool was_admitted = *token && steps_observe(&self->steps, ITEM_VERDICT, 0, !reason);
+    if (!steps_token_is_hidden(&self->steps, token))
+        return reason;
+    return was_admitted ? NULL : reason ? reason : "the login was refused";
+}
+
 static bool may_log_in(session *self, const tw_player *who, error *refusal)
 {
     if (!has_seat(self, who->id, refusal))
         return false;
-    const char *reason = callbacks_admit(self, who);
+    const char *reason = ask_game(self, who);
     if (reason != WAITS)
         self->awaited_call = 0;
     return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);

@@ -3,6 +3,7 @@
 #include "common/base/prefetch.h"
 #include "server/session/admission.h"
 #include "server/session/handoffs.h"
+#include "server/session/observations.h"
 #include "server/session/payloads.h"
 #include "server/session/players.h"
 #include "server/session/posts.h"
@@ -11,6 +12,16 @@
 #include "server/session/waiting_logins.h"
 
 enum { PREFETCHED_BYTES = 1024 };
+
+static bool subscribe(session *self, player_slot *slot)
+{
+    if (!slot->inputs.words &&
+        !input_history_init(&slot->inputs, &session_catalog(self)->input_layout,
+                            self->options.tick_rate))
+        return false;
+    slot->subscriber = replication_subscribe(self->replicator, &slot->subscription);
+    return slot->subscriber;
+}
 
 /* An answer to an earlier welcome is ignored. */
 static bool handle_ready(session *self, player_slot *slot, const control_message *parsed)
@@ -22,11 +33,7 @@ static bool handle_ready(session *self, player_slot *slot, const control_message
         call_get_number(&parsed->root, "transfers") != slot->transfers)
         return true;
 
-    slot->subscriber = replication_subscribe(self->replicator, &slot->subscription);
-    if (!slot->subscriber ||
-        (!slot->inputs.words &&
-         !input_history_init(&slot->inputs, &session_catalog(self)->input_layout,
-                             self->options.tick_rate))) {
+    if (!self->steps.is_replaying && !subscribe(self, slot)) {
         slot_close_later(slot, CLOSE_DROPPED, SESSION_OUT_OF_MEMORY);
         return true;
     }
@@ -50,7 +57,7 @@ static bool handle_control(session *self, player_slot *slot, const control_messa
     if (control_is(parsed, "heard"))
         return event_queue_take_ack(&slot->outgoing, parsed);
     if (control_is(parsed, "receipt"))
-        return payloads_receive_receipt(slot, parsed, item->time_us);
+        return payloads_receive_receipt(self, slot, parsed, item->time_us);
     return !control_is(parsed, "events") || events_receive(self, slot, parsed, item->size);
 }
 
@@ -84,13 +91,13 @@ void client_messages_read_packets(session *self, const message_batch *inbox)
                                 ? slots_by_connection(&self->slots, item.connection)
                                 : NULL;
         bit_reader reader = { .bytes = item.data, .size = item.size };
-        if (!slot || slot->state != SLOT_PLAYING ||
+        if (!slot || !slot->subscriber ||
             !replication_receive(self->replicator, slot->subscriber, &reader, item.time_us,
                                  slot->late_inputs))
             continue;
         input_history_get(&reader, &slot->inputs, fields, self->tick);
         if (reader.failed || !bits_at_end(&reader))
-            slot_close_later(slot, CLOSE_EVICTED, REPLICATION_MALFORMED);
+            observe_bad_packet(self, slot);
     }
 }
 

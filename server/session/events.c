@@ -5,6 +5,7 @@
 #include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
+#include "server/session/observations.h"
 
 #include <math.h>
 
@@ -163,12 +164,7 @@ void events_prepare(session *self)
         if (each->target != TO_VIEWERS || tw_alive(self->world, each->entity))
             continue;
         each->target = TO_LAST_VIEWERS;
-        for (uint32_t n = 0; n < self->slots.all.count; n++)
-            if (slot_sees(self->slots.all.items[n], self->replicator, each->entity)) {
-                bool listed = array_push(&events->last_viewers, self->slots.all.items[n]);
-                each->viewer_count += listed;
-                self->out_of_memory |= !listed;
-            }
+        each->viewer_count = observe_viewers(self, each->entity, &events->last_viewers);
     }
 
     if (!session_is_sending(self))
@@ -206,6 +202,13 @@ static bool is_for_one(const pending_event *self)
     return self->target == TO_PLAYER || self->target == TO_LOGIN;
 }
 
+static void enqueue_for_viewers(session *self, const pending_event *sent)
+{
+    slot_pointers *viewers = &self->events.last_viewers;
+    for (uint32_t count = observe_viewers(self, sent->entity, viewers); count > 0; count--)
+        enqueue(self, viewers->items[--viewers->count], sent);
+}
+
 static void route_events(session *self)
 {
     event_outbox *events = &self->events;
@@ -217,24 +220,28 @@ static void route_events(session *self)
         else if (each->target == TO_LAST_VIEWERS)
             for (uint32_t n = 0; n < each->viewer_count; n++)
                 enqueue(self, events->last_viewers.items[viewer++], each);
+        else if (each->target == TO_VIEWERS)
+            enqueue_for_viewers(self, each);
         else
             for (uint32_t n = 0; n < self->slots.all.count; n++)
-                if (each->target == TO_ALL ||
-                    slot_sees(self->slots.all.items[n], self->replicator, each->entity))
-                    enqueue(self, self->slots.all.items[n], each);
+                enqueue(self, self->slots.all.items[n], each);
     }
+    if (self->hashes.digest)
+        hashes_add_events(&self->hashes, events->bytes.items, events->bytes.count);
     events->all.count = events->bytes.count = events->last_viewers.count = 0;
 }
 
 static void send_written(session *self, player_slot *to)
 {
+    if (!to->subscriber) /* in a replay */
+        return;
     subscriber_spend(to->subscriber, self->writer.bytes.count);
     session_send_written(self, to->connection);
 }
 
 static void send_queued(session *self, player_slot *to, bool is_last_chance)
 {
-    to->events_blocked = event_queue_min_size(&to->outgoing) > 0;
+    to->events_blocked = to->subscriber && event_queue_min_size(&to->outgoing) > 0;
     if (!to->events_blocked)
         return;
     size_t space = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->subscriber);
@@ -353,7 +360,7 @@ bool events_receive(session *self, player_slot *from, const control_message *par
     return true;
 }
 
-bool session_raise_event(session *self, const tw_component *kind, const void *data)
+bool events_raise(session *self, const tw_component *kind, const void *data)
 {
     const event_kinds *kinds = &session_catalog(self)->events[FROM_CLIENT];
     event raised = { catalog_find_event(kinds, kind->name), self->tick, event_block(self) };

@@ -3,6 +3,7 @@
 #ifndef SERVER_SESSION_EVENTS_H
 #define SERVER_SESSION_EVENTS_H
 
+#include "common/base/bytes.h"
 #include "protocol/codec/event.h"
 #include "server/session/player_slots.h"
 #include "server/session/session.h"
@@ -22,11 +23,11 @@ typedef struct pending_event {
 /* The zero value is empty. */
 typedef struct event_outbox {
     ARRAY(pending_event) all;
-    ARRAY(uint8_t) bytes;
-    ARRAY(player_slot *) last_viewers; /* of despawned entities, for each event in turn */
-    bool has_work;                     /* some slot may have something to send or acknowledge */
-    ARRAY(uint64_t) block;             /* large enough for any event */
-    control_writer encoded;            /* the event of the last answer */
+    byte_array bytes;
+    slot_pointers last_viewers; /* of despawned entities, for each event in turn */
+    bool has_work;              /* some slot may have something to send or acknowledge */
+    ARRAY(uint64_t) block;      /* large enough for any event */
+    control_writer encoded;     /* the event of the last answer */
 } event_outbox;
 
 void events_free(event_outbox *self);
@@ -44,6 +45,9 @@ bool events_queue_for_login(session *self, const player_slot *to);
 
 /* Gives the game a message's events, except for repeats. False if the message is malformed. */
 bool events_receive(session *self, player_slot *from, const control_message *parsed, size_t size);
+
+/* Gives the game an event from no player. False if the game has no such event. */
+bool events_raise(session *self, const tw_component *kind, const void *data);
 
 /* Also for a new connection, because the last ack may have been lost with the old one. */
 void events_send_ack(session *self, player_slot *to);

@@ -2,6 +2,7 @@
 
 #include "server/session/characters.h"
 #include "server/session/departures.h"
+#include "server/session/observations.h"
 #include "server/session/players.h"
 #include "server/session/waiting_logins.h"
 
@@ -10,11 +11,10 @@ static void find_reason_to_close(session *self, player_slot *slot)
     bool overdue = self->tick > slot->deadline_tick;
     if (!tw_alive(self->world, slot->player))
         slot_kick(slot, "the game removed the player");
-    else if (slot->subscriber && subscriber_failure(slot->subscriber))
-        slot_close_later(slot, CLOSE_DROPPED, subscriber_failure(slot->subscriber));
-    else if (slot->subscriber ? subscriber_is_stalled(slot->subscriber)
-                              : slot->state == SLOT_WELCOMED && overdue)
-        slot_close_later(slot, CLOSE_STALLED, "the client acknowledged nothing for 10 seconds");
+    else if (slot->state == SLOT_PLAYING)
+        observe_link_failure(self, slot);
+    else if (slot->state == SLOT_WELCOMED && overdue)
+        slot_close_later(slot, CLOSE_STALLED, SLOT_STALLED_REASON);
 }
 
 static void close_slot(session *self, player_slot *slot)

@@ -2,6 +2,7 @@
 #include "server/session/state.h"
 
 #include "server/ecs/host.h"
+#include "server/session/observations.h"
 
 const char *tw_session_name(tw_world *world)
 {
@@ -49,10 +50,9 @@ const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
         return NULL;
     /* In `restore` and in a dry run there are no slots, and nothing has been measured. */
     static const player_slot unmeasured;
-    const player_slot *slot = slots_by_player(&self->slots, player);
-    slot = slot ? slot : &unmeasured;
-    subscriber_stats link =
-        slot->subscriber ? subscriber_statistics(slot->subscriber) : (subscriber_stats){ 0 };
+    player_slot *found = slots_by_player(&self->slots, player);
+    const player_slot *slot = found ? found : &unmeasured;
+    link_quality link = found ? observe_link(self, found) : unmeasured.link;
     self->connection = (tw_connection){
         .round_trip_ms = link.round_trip_ms,
         .loss_percent = 100 * link.loss,

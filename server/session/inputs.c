@@ -1,4 +1,5 @@
 #include "server/session/inputs.h"
+#include "server/session/input_steps.h"
 
 static void apply_to_chunk(tw_chunk *chunk)
 {
@@ -15,19 +16,32 @@ static void apply_to_chunk(tw_chunk *chunk)
     }
 }
 
-static void choose_input(player_slot *slot, uint64_t tick)
+static void choose_inputs(session *self)
 {
-    const input *current = slot->current_input = input_history_at(&slot->inputs, tick);
-    slot->input_implied = current && slot->subscriber &&
+    uint64_t tick = self->tick;
+    input_recorder recorder = { .writer =
+                                    self->steps.record ? steps_begin_item(&self->steps) : NULL };
+    for (uint32_t i = 0; i < self->slots.all.count; i++) {
+        player_slot *slot = self->slots.all.items[i];
+        const input *chosen = input_history_at(&slot->inputs, tick);
+        bool is_implied = chosen && slot->subscriber &&
                           subscriber_note_input(slot->subscriber, tick,
-                                                input_history_is_zero(&slot->inputs, current));
-    slot->late_inputs += current && current->tick != tick && !slot->input_implied;
+                                                input_history_is_zero(&slot->inputs, chosen));
+        slot->late_inputs += chosen && chosen->tick != tick && !is_implied;
+        if (recorder.writer) {
+            input_steps_record(self, &recorder, i, chosen, is_implied);
+        } else {
+            slot->current_input = chosen;
+            slot->input_implied = is_implied;
+        }
+    }
+    if (recorder.next_index)
+        steps_end_item(&self->steps, ITEM_INPUTS);
 }
 
 void inputs_apply(session *self)
 {
-    for (uint32_t i = 0; i < self->slots.all.count; i++)
-        choose_input(self->slots.all.items[i], self->tick);
+    (self->steps.is_replaying ? input_steps_replay : choose_inputs)(self);
     if (session_catalog(self)->input_layout.leaves.count)
         tw_each(self->world, .run = apply_to_chunk, .context = self,
                 .terms = TW_TERMS({ self->game.input, TW_TERM_WRITE }, TW_READ(tw_owner)));

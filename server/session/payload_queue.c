@@ -17,7 +17,12 @@ void payload_queue_rewind(payload_queue *self)
         sent_at(self, index)->state = CHUNK_LOST;
 }
 
-static void remove_first(payload_queue *self)
+void payload_queue_forget_progress(payload_queue *self)
+{
+    self->is_unknown = self->waiting.count > 0;
+}
+
+void payload_queue_remove_first(payload_queue *self)
 {
     shared_payload *contents = self->waiting.items[0].contents;
     assert(contents->users > 0);
@@ -27,6 +32,7 @@ static void remove_first(payload_queue *self)
             --self->waiting.count * sizeof(queued_payload));
     self->header = (payload_header){ .number = self->header.number + 1 };
     self->first = self->next = 0;
+    self->is_unknown = false;
     payload_queue_rewind(self);
     if (!self->waiting.count) {
         free(self->window);
@@ -37,7 +43,7 @@ static void remove_first(payload_queue *self)
 void payload_queue_free(payload_queue *self)
 {
     while (self->waiting.count)
-        remove_first(self);
+        payload_queue_remove_first(self);
     array_free(&self->waiting);
     free(self->window);
     *self = (payload_queue){ 0 };
@@ -111,6 +117,17 @@ static chunk_state state_after(const payload_receipt *receipt, uint32_t index,
     return sent->state == CHUNK_UNDER_WAY && is_overdue ? CHUNK_LOST : sent->state;
 }
 
+/* The client may have any chunk of its window already. */
+static void resume_from(payload_queue *self, uint32_t first)
+{
+    uint32_t count = payload_chunk_count(&self->header);
+    self->first = first < count ? first : count;
+    self->next = count - self->first < PAYLOAD_WINDOW ? count : self->first + PAYLOAD_WINDOW;
+    for (uint32_t index = self->first; index < self->next; index++)
+        *sent_at(self, index) = (sent_chunk){ .state = CHUNK_LOST };
+    self->is_unknown = false;
+}
+
 bool payload_queue_take_receipt(payload_queue *self, const payload_receipt *receipt,
                                 uint64_t arrived_us, subscriber *link)
 {
@@ -118,9 +135,11 @@ bool payload_queue_take_receipt(payload_queue *self, const payload_receipt *rece
     if (receipt->number != self->header.number || !self->announced)
         return receipt->number <= self->header.number;
     if (receipt->first == PAYLOAD_WHOLE) {
-        remove_first(self);
+        payload_queue_remove_first(self);
         return true;
     }
+    if (self->is_unknown)
+        resume_from(self, receipt->first);
     if (receipt->first < self->first || receipt->first > self->next)
         return false;
 

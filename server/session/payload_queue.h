@@ -31,6 +31,7 @@ typedef struct payload_queue {
     /* Of the first that waits. */
     payload_header header;
     bool announced, accepted; /* on this connection; the client has answered with a receipt */
+    bool is_unknown;          /* how far the client had come before the server restarted */
     uint32_t first, next;     /* the first chunk that is missing, and the first never sent */
     uint32_t cursor;          /* no chunk before this one is known to be lost */
     sent_chunk *window;       /* by chunk, wrapped at PAYLOAD_WINDOW */
@@ -44,6 +45,12 @@ bool payload_queue_push(payload_queue *self, const char *name, shared_payload *c
 
 /* For a new connection: the first payload is announced again, and goes on where it was. */
 void payload_queue_rewind(payload_queue *self);
+
+/* After a replay, which sends no chunks: the first payload goes on where the client says. */
+void payload_queue_forget_progress(payload_queue *self);
+
+/* The first payload has arrived. */
+void payload_queue_remove_first(payload_queue *self);
 
 /* Writes the first payload's announcement. False if there is none to make. */
 bool payload_queue_announce(payload_queue *self, control_writer *writer, uint32_t max_packet_size);

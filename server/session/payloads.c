@@ -144,7 +144,7 @@ void payloads_send(session *self, uint64_t now_us)
         return;
     for (uint32_t i = 0; i < self->slots.all.count; i++) {
         player_slot *slot = self->slots.all.items[i];
-        if (slot->state != SLOT_PLAYING || !slot->payloads.waiting.count)
+        if (!slot->subscriber || !slot->payloads.waiting.count)
             continue;
         subscriber_wake(slot->subscriber, self->tick); /* snapshots show which chunks were lost */
         if (payload_queue_announce(&slot->payloads, &self->writer,
@@ -157,9 +157,28 @@ void payloads_send(session *self, uint64_t now_us)
     free_unused(self);
 }
 
-bool payloads_receive_receipt(player_slot *from, const control_message *parsed, uint64_t arrived_us)
+/* What a receipt comes to depends on the chunks that were sent, and a replay sends none. */
+typedef enum receipt_outcome { RECEIPT_TAKEN, RECEIPT_FINAL, RECEIPT_MALFORMED } receipt_outcome;
+
+static receipt_outcome take_receipt(player_slot *from, const control_message *parsed,
+                                    uint64_t arrived_us)
 {
+    uint32_t number = from->payloads.header.number;
     payload_receipt receipt;
-    return payload_read_receipt(parsed, &receipt) &&
-           payload_queue_take_receipt(&from->payloads, &receipt, arrived_us, from->subscriber);
+    if (!payload_read_receipt(parsed, &receipt) ||
+        !payload_queue_take_receipt(&from->payloads, &receipt, arrived_us, from->subscriber))
+        return RECEIPT_MALFORMED;
+    return from->payloads.header.number == number ? RECEIPT_TAKEN : RECEIPT_FINAL;
+}
+
+bool payloads_receive_receipt(session *self, player_slot *from, const control_message *parsed,
+                              uint64_t arrived_us)
+{
+    bool is_replaying = self->steps.is_replaying;
+    uint64_t outcome =
+        steps_observe(&self->steps, ITEM_RECEIPT, from->connection,
+                      is_replaying ? RECEIPT_TAKEN : take_receipt(from, parsed, arrived_us));
+    if (is_replaying && outcome == RECEIPT_FINAL && from->payloads.waiting.count)
+        payload_queue_remove_first(&from->payloads);
+    return outcome != RECEIPT_MALFORMED;
 }

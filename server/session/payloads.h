@@ -8,7 +8,7 @@
 void payloads_send(session *self, uint64_t now_us);
 
 /* False if the message is malformed. */
-bool payloads_receive_receipt(player_slot *from, const control_message *parsed,
+bool payloads_receive_receipt(session *self, player_slot *from, const control_message *parsed,
                               uint64_t arrived_us);
 
 /* After the player slots. */

@@ -115,7 +115,8 @@ void slot_reset_streams(player_slot *self)
 {
     input_history_free(&self->inputs);
     event_queue_free(&self->outgoing);
-    self->current_input = NULL;
+    free(self->used_input);
+    self->current_input = self->used_input = NULL;
     self->late_inputs = self->events_received = self->events_acked = 0;
     self->events_cost = self->events_credit = 0;
     self->epoch++;

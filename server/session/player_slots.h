@@ -24,6 +24,14 @@ typedef enum slot_close_kind {
     CLOSE_EVICTED, /* the slot is freed too */
 } slot_close_kind;
 
+#define SLOT_STALLED_REASON "the client acknowledged nothing for 10 seconds"
+
+/* The part of a subscriber's statistics that a game can read. */
+typedef struct link_quality {
+    double loss;
+    uint32_t round_trip_ms, bytes_per_second;
+} link_quality;
+
 typedef struct player_slot {
     tw_entity player;
     slot_state state;
@@ -44,6 +52,7 @@ typedef struct player_slot {
     const input *current_input; /* for this tick; optional */
     bool input_implied;         /* it stands for zeros that an idle client need not send */
     uint64_t late_inputs;
+    input *used_input; /* where `current_input` is kept while steps are recorded or replayed */
 
     event_queue outgoing;
     bool events_blocked; /* the last tick had no budget for its next event */
@@ -53,12 +62,17 @@ typedef struct player_slot {
 
     payload_queue payloads; /* they need no schema, so they last for the whole login */
 
+    link_quality link;  /* as last recorded */
+    uint64_t link_step; /* in which the game last asked for it */
+
     error reason; /* for closing it */
 } player_slot;
 
+typedef ARRAY(player_slot *) slot_pointers;
+
 /* The zero value has no slots. */
 typedef struct player_slots {
-    ARRAY(player_slot *) all;
+    slot_pointers all;
     hash_map by_connection, by_player;
     uint32_t connected;
 } player_slots;
@@ -82,7 +96,8 @@ void slots_remove(player_slots *self, player_slot *slot);
 /* Their subscribers are freed with the replication. */
 void slots_free(player_slots *self);
 
-void slots_validate(const player_slots *self);
+/* In a replay, no slot has a subscriber. */
+void slots_validate(const player_slots *self, bool is_replaying);
 
 static inline bool slot_sees(const player_slot *self, const replication *replicator,
                              tw_entity entity)

@@ -28,11 +28,6 @@ bool posts_check_kinds(const session *self, error *problem)
     return true;
 }
 
-void session_raise_message(session *self, const tw_component *kind, const void *data)
-{
-    callbacks_message(self, &(tw_message){ kind, data, .sender = "", .topic = "" });
-}
-
 static bool deliver(session *self, const post *contents, error *problem)
 {
     const tw_component *kind = session_message_kind(self, contents->kind);

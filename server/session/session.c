@@ -4,18 +4,22 @@
 #include "protocol/schema/description.h"
 #include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
+#include "server/ecs/order.h"
 #include "server/session/admission.h"
 #include "server/session/callbacks.h"
 #include "server/session/calls.h"
 #include "server/session/characters.h"
+#include "server/session/checkpoint.h"
 #include "server/session/client_messages.h"
 #include "server/session/departures.h"
 #include "server/session/eviction.h"
 #include "server/session/handoffs.h"
 #include "server/session/inputs.h"
+#include "server/session/observations.h"
 #include "server/session/payloads.h"
 #include "server/session/players.h"
 #include "server/session/posts.h"
+#include "server/session/recording.h"
 #include "server/session/replies.h"
 #include "server/session/requests.h"
 #include "server/session/timers.h"
@@ -91,6 +95,7 @@ static bool create_replication(session *self, error *problem)
         .context = self,
     };
     self->replicator = replication_create(&config, problem);
+    ecs_observers_mark(self->world);
     return self->replicator && (players_observe(self) || error_fail(problem, "out of memory"));
 }
 
@@ -102,6 +107,7 @@ static bool write_schema(session *self, error *problem)
     if (position && catalog_is_synced(position))
         memcpy(game.position, position->name, strlen(position->name) + 1);
     self->schema_id = welcome_write_schema(&self->schema, &game, session_catalog(self));
+    self->streams_schema_id = self->schema_id;
     if (self->schema.out_of_memory)
         return error_fail(problem, "out of memory");
     return self->schema.bytes.count + WELCOME_MAX_OVERHEAD <= WIRE_MAX_FROM_SERVER ||
@@ -119,8 +125,7 @@ static bool check_game(const session *self, error *problem)
 /* Before `setup`, so that the game's observers do not see restored entities as new. */
 static bool restore_world(session *self, error *problem)
 {
-    if (self->config.restore &&
-        !self->config.restore(self->config.restore_context, self->world, problem))
+    if (!self->is_new && !self->config.restore(self->config.restore_context, self->world, problem))
         return false;
     self->tick = tw_world_tick(self->world) + 1;
     return true;
@@ -149,29 +154,46 @@ static bool set_up_game(session *self, error *problem)
 
 static bool start_game(session *self, error *problem)
 {
-    if (self->config.restore && !players_index_restored(self, self->config.predecessor))
+    if (!self->is_new && !players_index_restored(self, self->config.predecessor))
         return error_fail(problem, "out of memory");
-    if (self->config.restore)
-        CALL_WORLD(self, restore);
-    else
+    if (self->is_new)
         CALL_WORLD(self, start);
+    else
+        CALL_WORLD(self, restore);
     ecs_schedule(self->world);
     if (!check_game(self, problem))
         return false;
     self->stage = STAGE_RUNNING;
-    if (self->config.restore && !self->config.predecessor)
+    if (self->is_new || self->steps.is_replaying)
+        return true;
+    if (!self->config.predecessor)
         characters_check_restored(self);
-    return !self->config.restore || players_restore_slots(self, self->config.predecessor) ||
+    return players_restore_slots(self, self->config.predecessor) ||
            error_fail(problem, "out of memory");
 }
 
-static bool begin_game(session *self, error *problem)
+/* From a checkpoint, the game's `start` or `restore` runs only for what it keeps outside the world.
+ * Its calls were made long ago. */
+static bool begin_game(session *self, byte_reader checkpoint, error *problem)
 {
+    message_batch *calls = self->config.calls;
+    if (self->steps.is_replaying)
+        self->config.calls = NULL;
     location_enter(self->config.location, &(location_scope){ .world = self->world });
-    bool begun =
-        restore_world(self, problem) && set_up_game(self, problem) && start_game(self, problem);
+    bool begun = restore_world(self, problem) && set_up_game(self, problem) &&
+                 start_game(self, problem) &&
+                 (!self->steps.is_replaying || checkpoint_read_state(self, checkpoint, problem));
     location_leave(self->config.location);
+    self->config.calls = calls;
     return begun;
+}
+
+static bool read_config(session *self, byte_reader *checkpoint, error *problem)
+{
+    self->is_new = !self->config.restore;
+    return self->config.exact_size ? checkpoint_read_config(self, checkpoint, problem)
+                                   : settings_init(&self->settings, self->game.settings,
+                                                   self->config.settings, problem);
 }
 
 session *session_create(const session_config *config, error *problem)
@@ -182,14 +204,15 @@ session *session_create(const session_config *config, error *problem)
     self->config = *config;
     self->reloads = config->predecessor ? config->predecessor->reloads + 1 : 0;
     requests_init(self);
+    byte_reader checkpoint = { 0 };
     if (!description_upgrade(&self->game, sizeof self->game, config->game,
                              config->game->description_size))
         error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);
     else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
-    else if (settings_init(&self->settings, self->game.settings, config->settings, problem) &&
-             posts_check_kinds(self, problem) && create_world(self, problem) &&
-             create_replication(self, problem) && begin_game(self, problem))
+    else if (read_config(self, &checkpoint, problem) && posts_check_kinds(self, problem) &&
+             create_world(self, problem) && create_replication(self, problem) &&
+             begin_game(self, checkpoint, problem))
         return self;
 
     /* After a failed reload the session goes on in its old world, so only a copy is lost. */
@@ -210,6 +233,10 @@ static void stop_game(session *self)
 {
     if (self->stage == STAGE_CREATED)
         return;
+    if (self->steps.is_replaying) { /* nobody leaves, and nothing is written */
+        self->stop_reason = TW_STOP_DRY_RUN;
+        self->all_departed = true;
+    }
     session_set_stop_reason(self, TW_STOP_SHUTDOWN);
     self->stage = STAGE_ENDED;
     /* As the last save has them, which is before `depart`. */
@@ -227,7 +254,10 @@ void session_destroy(session *self)
 {
     if (!self)
         return;
+    self->steps.record = NULL;
+    hashes_close(&self->hashes);
     stop_game(self);
+    steps_free(&self->steps);
     location_forget_world(self->config.location, self->world);
     slots_free(&self->slots);
     payloads_free(self);
@@ -259,10 +289,24 @@ static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
     return now_ns;
 }
 
+static void send_to_clients(session *self, uint64_t now_us)
+{
+    requests_expire(self);
+    events_prepare(self);
+    if (!self->steps.is_replaying)
+        self->out_of_memory |=
+            !replication_tick(self->replicator, now_us, session_is_sending(self), self->outbox);
+    events_send(self);
+    payloads_send(self, now_us);
+}
+
 static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox, error *problem)
 {
     uint64_t mark_ns = lap(self, 0, NULL);
-    client_messages_read_packets(self, inbox);
+    if (self->steps.is_replaying)
+        observations_apply_bad_packets(self);
+    else
+        client_messages_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
     if (!self->has_ticked) {
@@ -291,15 +335,10 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     if (self->stage == STAGE_BROKEN)
         return check_game(self, problem);
 
-    requests_expire(self);
-    events_prepare(self);
-    self->out_of_memory |=
-        !replication_tick(self->replicator, now_us, session_is_sending(self), self->outbox);
-    events_send(self);
-    payloads_send(self, now_us);
+    send_to_clients(self, now_us);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;
-    VALIDATE(slots_validate(&self->slots));
+    VALIDATE(slots_validate(&self->slots, self->steps.is_replaying));
     return true;
 }
 
@@ -308,6 +347,8 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
 {
     assert(!self->outbox); /* no other thread is in a tick */
     self->outbox = outbox;
+    if (steps_are_recorded(&self->steps))
+        recording_begin_tick(self, inbox);
     location_enter(self->config.location, &(location_scope){ self->world, .is_tick = true });
     bool ticked = true;
     if (self->stage == STAGE_ENDED) {
@@ -321,6 +362,8 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
     }
     location_leave(self->config.location);
     self->outbox = NULL;
+    if (ticked)
+        recording_end_step(self);
     if (ticked && !self->out_of_memory)
         return true;
     session_set_stop_reason(self, TW_STOP_FAILED);

@@ -30,6 +30,12 @@ typedef struct session_config {
     bool (*restore)(void *context, tw_world *world, error *problem);
     void *restore_context;
 
+    /* With `restore`: the `exact` of that save's label. The session is then as it was captured,
+     * with that name, seed, run, settings and limits, and is replaying: see replay.h. `restore` is
+     * called twice. Optional. */
+    const uint8_t *exact;
+    size_t exact_size;
+
     /* For a reload, with `restore`: the session that was saved, since its last tick. If creation
      * succeeds its clients have moved over, and it can only be destroyed. Optional. */
     session *predecessor;
@@ -91,7 +97,8 @@ void session_set_stop_reason(session *self, enum tw_stop_reason reason);
 /* Runs the game's `depart` for the logins that remain, and then its `stop`. */
 void session_destroy(session *self);
 
-/* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on.
+/* Reads the inbox, runs one tick and appends to the outbox. False if the session cannot go on. For
+ * a session that is replaying, only session_replay calls it.
  *
  * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST; and a
  * REPLY to each call, POST and HANDOFF. Messages for a connection that the session does not know,
@@ -130,7 +137,7 @@ bool session_raise_event(session *self, const tw_component *kind, const void *da
 /* One of the game's `messages`, or NULL. Between ticks, the second gives it one from the backend.
  */
 const tw_component *session_message_kind(const session *self, const char *name);
-void session_raise_message(session *self, const tw_component *kind, const void *data);
+bool session_raise_message(session *self, const tw_component *kind, const void *data);
 
 /* For a game that is not C. Breaking a session fails its creation or its tick with the reason; its
  * world must then not be saved. */

@@ -62,6 +62,11 @@ bool settings_init(settings *self, const char *const *declared, const char *cons
     return true;
 }
 
+bool settings_override(settings *self, const char *pair)
+{
+    return !find(self, pair, strcspn(pair, "=")) || put(self, pair, false, &(error){ 0 });
+}
+
 void settings_free(settings *self)
 {
     for (uint32_t i = 0; i < self->pairs.count; i++)

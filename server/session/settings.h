@@ -17,6 +17,9 @@ bool settings_init(settings *self, const char *const *declared, const char *cons
                    error *problem);
 void settings_free(settings *self);
 
+/* Takes "key=value" if the game declares the key. False when memory runs out. */
+bool settings_override(settings *self, const char *pair);
+
 /* NULL if the game declares no such key. */
 const char *settings_get(const settings *self, const char *key);
 

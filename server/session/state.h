@@ -3,11 +3,13 @@
 #define SERVER_SESSION_STATE_H
 
 #include "server/session/events.h"
+#include "server/session/hashes.h"
 #include "server/session/lag_compensation.h"
 #include "server/session/open_requests.h"
 #include "server/session/player_slots.h"
 #include "server/session/session.h"
 #include "server/session/settings.h"
+#include "server/session/steps.h"
 #include "server/session/timer_queue.h"
 
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
@@ -82,9 +84,16 @@ struct session {
     tw_entity awaited_call; /* as given to tw_admit_after */
     ARRAY(struct waiting_login *) waiting_logins;
     bool has_ticked;
-    uint64_t reloads; /* in this run */
-    hash_map topics;  /* by topic_hash */
+    bool is_new;          /* nothing has happened since the game's `start` */
+    bool has_other_input; /* than the code that made its checkpoint had */
+    uint64_t reloads;     /* in this run */
+    hash_map topics;      /* by topic_hash */
     uint64_t topic_mask;
+
+    step_log steps;
+    state_hashes hashes;
+    uint64_t streams_schema_id; /* that its queued events were written for */
+    char recorded_name[TW_MAX_NAME + 1];
 
     message_batch *outbox; /* during a tick */
     bool out_of_memory;

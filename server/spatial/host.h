@@ -2,6 +2,8 @@
 #ifndef SERVER_SPATIAL_HOST_H
 #define SERVER_SPATIAL_HOST_H
 
+#include "common/base/bytes.h"
+
 #include <tickwire/spatial.h>
 
 typedef struct spatial_index spatial_index;
@@ -31,5 +33,10 @@ void spatial_update(spatial_index *index);
  * that count may be overwritten. */
 uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,
                         spatial_neighbour *found, uint32_t capacity);
+
+/* For a checkpoint: the order in which searches find the entities. Each updates the index first.
+ * The second takes all of the reader, and is false when memory runs out. */
+void spatial_write_order(spatial_index *index, byte_writer *writer);
+bool spatial_read_order(spatial_index *index, byte_reader *reader);
 
 #endif

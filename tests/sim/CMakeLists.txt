@@ -1,5 +1,5 @@
-tickwire_layer(rig SOURCES sim_transport.c rig.c
-    USES tickwire_session tickwire_connection tickwire_client_connection)
+tickwire_layer(rig SOURCES sim_transport.c rig.c recovery.c
+    USES tickwire_session tickwire_saves tickwire_connection tickwire_client_connection)
 
 tickwire_test(rig SOURCES connection_test.c rig_test.c USES tickwire_rig)
 

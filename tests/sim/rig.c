@@ -156,6 +156,15 @@ void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks)
     self->paused_us = self->now_us - stats.tick * SECOND_US / stats.tick_rate; /* it may wrap */
 }
 
+void rig_crash(rig *self, session *recovered)
+{
+    session_destroy(self->server);
+    self->server = recovered;
+    for (uint32_t i = 0; i < self->clients.count; i++)
+        rig_lose(self->clients.items[i]);
+    message_batch_clear(&self->inbox);
+}
+
 void rig_post(rig *self, const message *item)
 {
     require_memory(message_batch_add(&self->inbox, item));

@@ -48,6 +48,10 @@ bool rig_reload(rig *self, const rig_options *options,
  * messages go to it from now on, but it knows none of them until rig_post tells it. */
 void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks);
 
+/* Puts a recovered session in the place of the old. All that was on its way to the old one is lost,
+ * and so is each client's connection, as for rig_lose. */
+void rig_crash(rig *self, struct session *recovered);
+
 /* Adds to the next tick's inbox, as the host would. */
 void rig_post(rig *self, const message *item);
 

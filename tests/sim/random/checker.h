@@ -15,6 +15,7 @@ typedef struct tally {
     uint64_t sparse_mirrors, idle_mirrors;
     uint64_t crowds, parallel_rounds, secure_clients, old_clients;
     uint64_t answers, unanswered, payloads, events_after_state, converted_events, resumes, reloads;
+    uint64_t crashes;
 } tally;
 
 /* What the client's changes have reported about one entity. Each tick is that of the last such

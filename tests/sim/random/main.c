@@ -3,6 +3,7 @@
 
 #include "common/cli/options.h"
 #include "server/workers/workers.h"
+#include "tests/sim/random/crashes.h"
 #include "tests/sim/random/exchange.h"
 #include "tests/sim/random/run.h"
 
@@ -49,6 +50,7 @@ static bool print_tally(const tally *counts)
         { "events converted for an outdated client", counts->converted_events },
         { "resumes during an exchange", counts->resumes },
         { "reloads during an exchange", counts->reloads },
+        { "crashes recovered from with 1, 2 and 8 workers", counts->crashes },
     };
     bool all_tried = true;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
@@ -58,13 +60,26 @@ static bool print_tally(const tally *counts)
     return all_tried;
 }
 
+static workers *start_workers(uint32_t count)
+{
+    error problem;
+    workers *started = workers_create(count, &problem);
+    if (!started) {
+        fprintf(stderr, "test_simulation: %s\n", problem.text);
+        exit(EXIT_FAILURE);
+    }
+    return started;
+}
+
 int main(int argc, char **argv)
 {
     uint64_t first;
-    uint32_t count;
+    uint32_t count, crashes_every;
     const option_spec options[] = {
         { "seed", "N", "The first seed", .wide = &first, .preset = "1" },
         { "count", "N", "How many seeds", .count = &count, .min = 1, .max = 1e9, .preset = "1" },
+        { "crashes-every", "N", "Crash and recover on every Nth seed", .count = &crashes_every,
+          .min = 1, .max = 1e9, .preset = "20" },
         { 0 },
     };
     options_parse(&(program_spec){ "test_simulation",
@@ -73,24 +88,27 @@ int main(int argc, char **argv)
     struct sigaction on_crash = { .sa_handler = print_seed, .sa_flags = (int)SA_RESETHAND };
     sigaction(SIGABRT, &on_crash, NULL);
 
-    error problem;
-    workers *threads = workers_create(WORKER_COUNT, &problem);
-    if (!threads) {
-        fprintf(stderr, "test_simulation: %s\n", problem.text);
-        return EXIT_FAILURE;
-    }
+    workers *threads = start_workers(WORKER_COUNT);
+    workers *pools[CRASH_POOLS] = { start_workers(1), start_workers(2), start_workers(8) };
+    const executor *executors[CRASH_POOLS];
+    for (uint32_t i = 0; i < CRASH_POOLS; i++)
+        executors[i] = workers_executor(pools[i]);
 
+    error problem;
     tally counts = { 0 };
     uint32_t failures = 0;
     for (uint64_t seed = first; seed - first < count; seed++) {
         snprintf(abort_message, sizeof abort_message, "--seed %" PRIu64 ": aborted\n", seed);
         if (!run_seed(seed, workers_executor(threads), &counts, &problem) ||
-            (seed % SEEDS_PER_EXCHANGE == 0 && !exchange_seed(seed, &counts, &problem))) {
+            (seed % SEEDS_PER_EXCHANGE == 0 && !exchange_seed(seed, &counts, &problem)) ||
+            (seed % crashes_every == 0 && !crashes_seed(seed, executors, &counts, &problem))) {
             fprintf(stderr, "--seed %" PRIu64 ": %s\n", seed, problem.text);
             failures++;
         }
     }
     workers_destroy(threads);
+    for (uint32_t i = 0; i < CRASH_POOLS; i++)
+        workers_destroy(pools[i]);
     bool all_tried = print_tally(&counts);
     printf("%u of %u seeds failed\n", failures, count);
     return failures || (count >= SEEDS_THAT_TEST_ALL && !all_tried);

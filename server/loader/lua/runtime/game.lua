@@ -240,7 +240,7 @@ end
 -- The session tells by these callbacks what a game uses. Also, a script that is cut short before
 -- its migrate must not be taken for one that has nothing to convert.
 local function drop_absent_callbacks(library, built)
-    for _, name in ipairs { "migrate", "reply", "timer" } do
+    for _, name in ipairs { "migrate", "reply", "stop", "timer" } do
         if not config[name] and library[name] == nil then
             built[name] = nil
         end

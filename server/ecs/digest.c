@@ -1,0 +1,222 @@
+/* A part's hash is the sum of a hash for each value, so a write replaces only one term. */
+#include "server/ecs/digest.h"
+
+#include "common/base/random.h"
+#include "server/ecs/dirty_set.h"
+#include "server/ecs/hash.h"
+#include "server/ecs/host.h"
+#include "server/ecs/relation.h"
+
+/* Eight bytes of a value, of which the mask keeps those that fields describe. */
+typedef struct masked_word {
+    uint64_t mask;
+    uint32_t offset;
+} masked_word;
+
+typedef struct digest_part {
+    ecs_dirty_set written;
+    uint32_t sum;
+    bool is_flat;             /* it has no string or list, so `words` cover it */
+    ecs_component *component; /* NULL for a relation, or if it is skipped */
+    ARRAY(masked_word) words;
+    index_map terms; /* by entity index */
+} digest_part;
+
+struct ecs_digest {
+    ecs_storage *storage;
+    uint32_t count; /* of the components and the relations */
+    digest_part parts[];
+};
+
+static inline uint64_t load_word(const char *at, uint32_t value_size)
+{
+    uint64_t word = 0;
+    if (value_size >= 8)
+        memcpy(&word, at, 8);
+    else if (value_size == 4)
+        memcpy(&word, at, 4);
+    else
+        for (uint32_t i = 0; i < value_size; i++)
+            word |= (uint64_t)(uint8_t)at[i] << 8 * i;
+    return word;
+}
+
+static inline uint64_t absorb(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
+    return hash ^ hash >> 32;
+}
+
+static inline uint32_t hash_value(const digest_part *part, tw_entity entity, const char *value)
+{
+    const ecs_component *component = part->component;
+    if (!part->is_flat)
+        return (uint32_t)ecs_hash_struct(entity, component->description, value);
+    uint64_t hash = absorb(0, entity);
+    for (uint32_t i = 0; i < part->words.count; i++) {
+        masked_word word = part->words.items[i];
+        hash = absorb(hash, load_word(value + word.offset, component->size) & word.mask);
+    }
+    return (uint32_t)absorb(hash, 0);
+}
+
+static bool update_word(const ecs_storage *storage, digest_part *part, uint32_t word)
+{
+    if (!index_map_reserve(&part->terms, word * 64))
+        return false;
+    uint32_t *terms = index_map_at(&part->terms, word * 64), sum = part->sum;
+    for (uint64_t bits = part->written.words.items[word]; bits; bits &= bits - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(bits), index = word * 64 + bit;
+        const char *value = ecs_value(storage, index, part->component);
+        uint32_t term = value ? hash_value(part, ecs_id(storage, index), value) : 0;
+        sum += term - terms[bit];
+        terms[bit] = term;
+    }
+    part->sum = sum;
+    part->written.words.items[word] = 0;
+    return true;
+}
+
+static bool update_part(const ecs_storage *storage, digest_part *part)
+{
+    uint64_t *summary = part->written.summary.items;
+    for (uint32_t at = 0; at < part->written.summary.count; at++)
+        for (; summary[at]; summary[at] &= summary[at] - 1)
+            if (!update_word(storage, part, at * 64 + (uint32_t)__builtin_ctzll(summary[at])))
+                return false;
+    return true;
+}
+
+bool ecs_digest_update(ecs_digest *self, uint32_t *hashes)
+{
+    const ecs_storage *storage = self->storage;
+    for (uint32_t i = 0; i < self->count; i++) {
+        if (!update_part(storage, &self->parts[i]))
+            return false;
+        hashes[i] = self->parts[i].sum;
+    }
+    uint64_t ids = (uint64_t)storage->entity_count << 32 | storage->first_free;
+    hashes[self->count] = (uint32_t)random_mix(random_mix(ids) + storage->owner.random);
+    return true;
+}
+
+/* A removal counts as a write, which the next update finds to be of no value. */
+static void on_removed(const tw_notice *notice)
+{
+    ecs_dirty_add(&((digest_part *)notice->context)->written, ecs_index(notice->entity));
+}
+
+static uint32_t hash_pair(uint32_t source, uint32_t target)
+{
+    return (uint32_t)random_mix(((uint64_t)source << 32 | target) + 1);
+}
+
+static void on_pair_added(const tw_notice *notice)
+{
+    ((digest_part *)notice->context)->sum +=
+        hash_pair(ecs_index(notice->entity), ecs_index(notice->target));
+}
+
+static void on_pair_removed(const tw_notice *notice)
+{
+    ((digest_part *)notice->context)->sum -=
+        hash_pair(ecs_index(notice->entity), ecs_index(notice->target));
+}
+
+/* The last word overlaps the one before it, so that no load passes the end of a value. */
+static bool plan_words(digest_part *part)
+{
+    uint32_t size = part->component->size;
+    uint8_t *mask = ecs_described_bytes(part->component->description, &part->is_flat);
+    bool planned = mask;
+    for (uint32_t at = 0; planned && part->is_flat && at < size; at += 8) {
+        uint32_t offset = at + 8 <= size || size < 8 ? at : size - 8;
+        masked_word word = { load_word((const char *)mask + offset, size), offset };
+        planned = !word.mask || array_push(&part->words, word);
+    }
+    free(mask);
+    return planned;
+}
+
+static bool follow_component(ecs_storage *storage, digest_part *part, ecs_component *component)
+{
+    part->component = component;
+    return plan_words(part) && ecs_dirty_init(storage, &part->written, ECS_WRITE) &&
+           ecs_dirty_subscribe(storage, &part->written, component) &&
+           array_push(&component->observers,
+                      (tw_observer){ .on_remove = on_removed, .context = part });
+}
+
+static bool follow_relation(const ecs_storage *storage, digest_part *part, ecs_relation *relation)
+{
+    for (uint32_t index = 0; relation->links.count && index < storage->records.count; index++)
+        for (uint32_t link = ecs_link_first(relation, ECS_SOURCE, index); link;
+             link = ecs_link_next(relation, ECS_SOURCE, link))
+            part->sum += hash_pair(index, ecs_link_end(relation, ECS_TARGET, link));
+    return array_push(
+        &relation->observers,
+        (tw_observer){ .on_add = on_pair_added, .on_remove = on_pair_removed, .context = part });
+}
+
+ecs_digest *ecs_digest_open(tw_world *world, bool (*skips)(void *context, uint32_t number),
+                            void *context)
+{
+    ecs_storage *storage = world->storage;
+    uint32_t components = storage->component_count, count = components + storage->relation_count;
+    ecs_digest *self = calloc(1, sizeof *self + count * sizeof(digest_part));
+    if (!self)
+        return NULL;
+    *self = (ecs_digest){ storage, count };
+
+    bool opened = true;
+    for (uint32_t i = 0; opened && i < components; i++)
+        opened = skips(context, i) ||
+                 follow_component(storage, &self->parts[i], &storage->components[i]);
+    for (uint32_t i = components; opened && i < count; i++)
+        opened = follow_relation(storage, &self->parts[i], &storage->relations[i - components]);
+    if (opened)
+        return self;
+    ecs_digest_close(self);
+    return NULL;
+}
+
+static void remove_observer(ecs_observers *observers, const digest_part *part)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < observers->count; i++)
+        if (observers->items[i].context != part)
+            observers->items[kept++] = observers->items[i];
+    observers->count = kept;
+}
+
+void ecs_digest_close(ecs_digest *self)
+{
+    for (uint32_t i = 0; self && i < self->count; i++) {
+        ecs_storage *storage = self->storage;
+        digest_part *part = &self->parts[i];
+        if (i >= storage->component_count)
+            remove_observer(&storage->relations[i - storage->component_count].observers, part);
+        if (!part->component)
+            continue;
+        remove_observer(&part->component->observers, part);
+        ecs_dirty_release(storage, &part->written, part->component);
+        array_free(&part->words);
+        index_map_free(&part->terms);
+    }
+    free(self);
+}
+
+uint32_t ecs_digest_part_count(const ecs_digest *self)
+{
+    return self->count + 1;
+}
+
+const char *ecs_digest_part_name(const ecs_digest *self, uint32_t part)
+{
+    const ecs_storage *storage = self->storage;
+    if (part < storage->component_count)
+        return storage->components[part].description->name;
+    return part < self->count
+               ? storage->relations[part - storage->component_count].description->name
+               : "the entity ids or the random numbers";
+}
