@@ -148,10 +148,7 @@ void metrics_get(call *self)
 static void answer_probe(call *self, bool is_readiness)
 {
     manager_report state = manager_describe(self->sessions);
-    /* Spare threads run the other sessions, so a restart is worth it only if nobody is playing
-     * those. */
-    bool is_stuck = state.stuck >= state.config->workers && !state.players_in_play;
-    const char *failure = is_stuck ? "every worker is stuck\n" : NULL;
+    const char *failure = manager_is_stuck(&state) ? "every worker is stuck\n" : NULL;
     if (is_readiness && state.starting)
         failure = "starting\n";
     if (is_readiness && state.lacks_lease)

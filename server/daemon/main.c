@@ -1,6 +1,7 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
 #include "common/cli/descriptors.h"
 #include "common/cli/log.h"
+#include "server/daemon/agones.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/triggers.h"
 #include "server/daemon/watch.h"
@@ -60,7 +61,7 @@ static bool start_libuv_pool(uv_loop_t *loop, error *problem)
     return probe && uv_queue_work(loop, &work, do_nothing, NULL) == 0;
 }
 
-static bool run_server(const daemon_settings *settings, error *problem)
+static bool run_server(const daemon_settings *settings, agones *reporter, error *problem)
 {
     uv_loop_t *loop = uv_default_loop();
     if (!loop)
@@ -78,7 +79,8 @@ static bool run_server(const daemon_settings *settings, error *problem)
                     web_open(&web_server, &settings->web.port, manager_net(sessions), problem));
     if (started) {
         triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
-        started = manager_start(sessions, problem);
+        started = (!reporter || agones_start(reporter, loop, sessions, problem)) &&
+                  manager_start(sessions, problem);
     }
     if (started && !manager_describe(sessions).draining) {
         if (settings->watch)
@@ -99,6 +101,14 @@ static bool run_server(const daemon_settings *settings, error *problem)
     return started && (saved_all || error_fail(problem, "not every session was saved"));
 }
 
+static bool serve(const daemon_settings *settings, error *problem)
+{
+    agones *reporter = settings->agones ? agones_open(problem) : NULL;
+    bool succeeded = (reporter || !settings->agones) && run_server(settings, reporter, problem);
+    agones_close(reporter);
+    return succeeded;
+}
+
 static bool check_ports(const daemon_settings *settings, error *problem)
 {
     const char *const secrets[] = {
@@ -117,7 +127,7 @@ static bool run_command(const daemon_settings *settings, error *problem)
     if (settings->import)
         return import_state(settings->import, settings->sessions.store, problem);
     if (!settings->check_only && !settings->check_saves)
-        return run_server(settings, problem);
+        return serve(settings, problem);
     if (settings->check_saves)
         return check_saves(&settings->sessions, problem);
     if (!check_game(&settings->sessions, problem))

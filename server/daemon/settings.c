@@ -46,6 +46,7 @@ static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
     /* An empty --state-dir cancels one that a variable or the config file gave. */
     if (self->sessions.state_dir && !*self->sessions.state_dir)
         self->sessions.state_dir = NULL;
+    self->sessions.awaits_allocation = self->agones;
     self->sessions.settings = self->game_settings.items;
     self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
     self->sessions.port.idle_timeout_ms = (uint32_t)(raw->client_timeout_s * 1000);
@@ -146,6 +147,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .flag = &sessions->exit_when_empty },
         { "join-timeout", "S", "With --exit-when-empty, how long to wait for the first", "300",
           .number = &sessions->join_timeout_s, .max = DAY_S },
+        { "agones", .help = "Report to the sidecar of Agones", .flag = &self->agones },
         { "log-level", "LEVEL", "The least that is logged", "info", .choice = &raw.log_level,
           .choices = log_level_names },
         { "log-format", "FORMAT", "Of each line", "text", .choice = &raw.log_format,

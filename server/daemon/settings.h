@@ -16,7 +16,7 @@ typedef struct daemon_settings {
     const char *ticket_secret_file, *admin_token_file, *backend_token_file;
     ticket_secret secret, admin_token, backend_token;
     const char *import;
-    bool watch;
+    bool watch, agones;
     bool check_only, check_saves;
 } daemon_settings;
 

@@ -26,7 +26,8 @@ typedef struct manager_config {
     double empty_timeout_s, stuck_timeout_s, drain_timeout_s, join_timeout_s;
     double dry_run_timeout_s;
     bool exit_when_empty;
-    const char *program; /* whose `main` calls dry_run_child_main; by default this one */
+    bool awaits_allocation; /* the join timeout starts only with manager_expect_players */
+    const char *program;    /* whose `main` calls dry_run_child_main; by default this one */
 } manager_config;
 
 static inline uint64_t microseconds(double seconds)

@@ -250,6 +250,12 @@ net *manager_net(const session_manager *self)
     return self->net;
 }
 
+void manager_expect_players(session_manager *self)
+{
+    if (!self->expecting_since_us)
+        self->expecting_since_us = clock_now_us();
+}
+
 /* Closing. */
 
 void manager_drain(session_manager *self, double timeout_s)

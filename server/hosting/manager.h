@@ -23,6 +23,9 @@ net *manager_net(const session_manager *self);
  * running, has failed or is stuck. False if the default session fails. */
 bool manager_start(session_manager *self, error *problem);
 
+/* Starts the join timeout of a manager that awaits its allocation, unless that has started. */
+void manager_expect_players(session_manager *self);
+
 /* Admits no new player, and closes when the last has left or the time is up. A later call can only
  * bring that forward. */
 void manager_drain(session_manager *self, double timeout_s);
@@ -78,6 +81,13 @@ typedef struct manager_report {
 } manager_report;
 
 manager_report manager_describe(const session_manager *self);
+
+/* Spare threads run the other sessions, so a restart is worth it only if nobody is playing those.
+ */
+static inline bool manager_is_stuck(const manager_report *report)
+{
+    return report->stuck >= report->config->workers && !report->players_in_play;
+}
 
 /* ---- Its sessions ---- */
 

@@ -60,8 +60,9 @@ struct session_manager {
     void (*on_file)(const char *path);
 
     uint64_t opened_us, closed_us;
-    uint64_t unlisted_us;       /* when a host last began to be destroyed */
-    uint64_t drain_deadline_us; /* zero unless draining */
+    uint64_t expecting_since_us; /* of manager_expect_players, or zero */
+    uint64_t unlisted_us;        /* when a host last began to be destroyed */
+    uint64_t drain_deadline_us;  /* zero unless draining */
     uv_timer_t watchdog;
     reload_state reload;
 };

@@ -42,7 +42,10 @@ static const char *reason_to_close(const session_manager *self, uint64_t now_us)
         return NULL;
     if (self->had_player)
         return "the last player has left";
-    return now_us >= self->opened_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
+    uint64_t since_us = config->awaits_allocation ? self->expecting_since_us : self->opened_us;
+    if (config->awaits_allocation && !since_us)
+        return NULL;
+    return now_us >= since_us + microseconds(config->join_timeout_s) ? "nobody came" : NULL;
 }
 
 static bool has_timed_out(uint64_t since_us, uint64_t now_us)
