@@ -5,6 +5,7 @@
 #define SERVER_LOADER_GAME_FILES_H
 
 #include "common/base/array.h"
+#include "common/base/error.h"
 
 typedef struct game_file {
     char *path;
@@ -24,6 +25,13 @@ const game_file *game_files_read(game_files *self, const char *path, size_t max_
 
 /* Copies a file that was read elsewhere. `bytes` may be NULL. False when memory runs out. */
 bool game_files_add(game_files *self, const char *path, const void *bytes, size_t size);
+
+/* Makes `self` complete, with the same files as `from`, but with other text in one of them. */
+bool game_files_copy_edited(game_files *self, const game_files *from, const game_file *edited,
+                            const char *text);
+
+/* Replaces the file on the disk, at once and durably, unless it differs from `old` there. */
+bool game_file_replace(const game_file *old, const game_file *fresh, error *problem);
 
 /* Tells one build of a game from another. */
 uint64_t game_files_hash(const game_files *self);

@@ -23,7 +23,7 @@ static bool has_extension(const char *game, const char *expected)
 
 bool loader_is_script(const char *path)
 {
-    return has_extension(path, ".lua");
+    return has_extension(path, ".lua") || has_extension(path, ".json");
 }
 
 bool loader_is_bundled(const char *game)

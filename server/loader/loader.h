@@ -24,11 +24,12 @@ typedef struct loaded_game {
     uint64_t hash; /* of the files */
 } loaded_game;
 
-/* `game` is a path if it holds a '/' or ends in ".so" or ".lua". Anything else is the name of a
- * game in lib/tickwire/games, beside the program's own directory. */
+/* `game` is a path if it holds a '/' or ends in ".so", ".lua" or ".json". Anything else is the
+ * name of a game in lib/tickwire/games, beside the program's own directory. */
 bool loader_locate(const char *game, char path[PATH_MAX], error *problem);
 bool loader_is_bundled(const char *game);
 
+/* In Lua, or a rules file. */
 bool loader_is_script(const char *path);
 
 /* Loads a private copy, so the file may be overwritten and loaded again. Safe on any thread. The

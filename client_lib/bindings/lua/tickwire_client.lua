@@ -516,7 +516,9 @@ end
 function Entity:__index(name)
     local client = self[CLIENT]
     local step = client.step
-    if methods[name] then
+    -- A game's own component named id comes before the method.
+    if methods[name] and (name ~= "id" or not client.handle
+        or library.tw_client_component_named(client.handle, name) == nil) then
         return methods[name]
     elseif step and step.entity == self and name == step.input_name then
         return step.input

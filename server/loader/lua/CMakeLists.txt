@@ -22,7 +22,7 @@ add_custom_command(OUTPUT embedded.c
 
 # From the bottom up: a file calls only those before it. A script may load a C library with
 # loader_open, so this folder and the loader are one layer.
-add_library(tickwire_lua OBJECT embedded.c files.c limits.c callbacks.c json.c host.c script.c)
+add_library(tickwire_lua OBJECT embedded.c files.c limits.c callbacks.c json.c rules.c host.c script.c)
 target_compile_definitions(tickwire_lua PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwire_lua PRIVATE tickwire_session PkgConfig::luajit)
 target_sources(tickwire_loader PRIVATE $<TARGET_OBJECTS:tickwire_lua>)

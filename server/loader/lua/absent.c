@@ -25,3 +25,15 @@ void vm_close(script_vm *self)
 {
     (void)self;
 }
+
+script_rules script_find_rules(const script *self)
+{
+    (void)self;
+    return (script_rules){ 0 };
+}
+
+const struct tw_bridge_rule *vm_rule_at(const script_vm *self, uint32_t index)
+{
+    (void)self, (void)index;
+    return NULL;
+}

@@ -45,6 +45,13 @@ typedef struct tw_bridge_departure {
     uint32_t cause; /* enum tw_depart_cause */
 } tw_bridge_departure;
 
+/* A rule of the rules file. Its lines are those of the Lua that the file becomes. */
+typedef struct tw_bridge_rule {
+    uint32_t line;
+    uint64_t runs, total_ns;
+    const char *error; /* the last, or NULL */
+} tw_bridge_rule;
+
 typedef struct tw_bridge {
     tw_game game;           /* C fills in the callbacks, and Lua the rest */
     const tw_game *library; /* all zero if the script has no C library */
@@ -53,6 +60,9 @@ typedef struct tw_bridge {
     const char *refusal;    /* the result of TW_ON_ADMIT */
     tw_bridge_change change;
     bool finalizers_due;
+    tw_bridge_rule *rules;
+    uint32_t rule_count;
+    uint64_t (*stopwatch_ns)(void); /* optional */
 
     /* Orders references and copies, for swaps.lua. Lua reads a double as a plain number. */
     double clock;

@@ -126,10 +126,15 @@ static int module_warn(lua_State *lua)
 void vm_install_host(script_vm *self)
 {
     static const luaL_Reg functions[] = {
-        { "read", module_read },           { "load_library", module_load_library },
-        { "change", module_change },       { "log", module_log },
-        { "warn", module_warn },           { "to_json", module_to_json },
-        { "from_json", module_from_json }, { NULL, NULL },
+        { "read", module_read },
+        { "load_library", module_load_library },
+        { "change", module_change },
+        { "log", module_log },
+        { "warn", module_warn },
+        { "to_json", module_to_json },
+        { "from_json", module_from_json },
+        { "compile_rules", module_compile_rules },
+        { NULL, NULL },
     };
     self->bridge.find_value = find_value;
     self->bridge.list_matches = list_matches;

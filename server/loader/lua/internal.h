@@ -18,6 +18,7 @@ enum {
 struct script {
     char path[PATH_MAX];
     game_files *files;
+    char rules_path[PATH_MAX]; /* empty if it has no rules file */
     loaded_game loaded_library;
     tw_game library;  /* upgraded to the current struct layout */
     script_vm *first; /* has no session; holds the script's description */
@@ -70,6 +71,9 @@ int module_to_json(lua_State *lua);
 
 /* from_json(text, metatable of lists): the value, or nil and the cause. */
 int module_from_json(lua_State *lua);
+
+/* compile_rules(path): its Lua and, as JSON, what that refers to; or nil and the cause. */
+int module_compile_rules(lua_State *lua);
 
 /* Registers the module tickwire.host, and fills in the bridge's pointers to C helpers. */
 void vm_install_host(script_vm *self);

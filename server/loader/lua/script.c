@@ -51,6 +51,7 @@ script_vm *vm_open(script *source, session_config *config, error *problem)
         return NULL;
     lua_State *lua = luaL_newstate();
     *self = (script_vm){ .bridge.library = &source->library,
+                         .bridge.stopwatch_ns = config->stopwatch_ns,
                          .source = source,
                          .main = lua,
                          .running = lua,

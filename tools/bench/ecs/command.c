@@ -132,10 +132,11 @@ static bool measure_case(const bench_case *test_case, buffers *data, uint32_t ro
 
 static bool run(buffers *data, uint32_t rounds, bool json, error *problem)
 {
-    enum { SPEEDUP = COUNT_OF(cases), LUA_COLUMNS, LUA_ROWS, ROWS };
+    enum { SPEEDUP = COUNT_OF(cases), LUA_COLUMNS, LUA_ROWS, RULES, ROWS };
     figure_row rows[ROWS + 1] = { [SPEEDUP].key = "speedup_on_two_workers",
                                   [LUA_COLUMNS].key = "lua_columns_over_c",
-                                  [LUA_ROWS].key = "lua_rows_over_c" };
+                                  [LUA_ROWS].key = "lua_rows_over_c",
+                                  [RULES].key = "rules_over_c" };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (!measure_case(&cases[i], data, rounds, &rows[i], problem))
             return false;
@@ -145,6 +146,8 @@ static bool run(buffers *data, uint32_t rounds, bool json, error *problem)
            scripted_measure(&load, SCRIPTED_COLUMNS, rounds, &rows[LUA_COLUMNS].values[TICKWIRE],
                             problem) &&
            scripted_measure(&load, SCRIPTED_ROWS, rounds, &rows[LUA_ROWS].values[TICKWIRE],
+                            problem) &&
+           scripted_measure(&load, SCRIPTED_RULES, rounds, &rows[RULES].values[TICKWIRE],
                             problem) &&
            figures_print_table(columns, rows, json, problem);
 }

@@ -8,13 +8,12 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
 enum { PASSES = 20 };
 
 static const char declarations[] = "local tw = require 'tickwire'\n"
-                                   "tw.game { name = 'bench', tick_rate = %g }\n"
+                                   "local game = tw.game { name = 'bench', tick_rate = %g }\n"
                                    "tw.component('Location', { x = 'float', y = 'float' })\n"
                                    "tw.component('Heading', { x = 'float', y = 'float' })\n%s";
 
@@ -31,18 +30,27 @@ static const char *const systems[] = {
         "    location.x = location.x + heading.x * dt\n"
         "    location.y = location.y + heading.y * dt\n"
         "end)\n",
+    [SCRIPTED_RULES] = "game.rules = 'rules.json'",
 };
+
+#define CHANGE(axis)                              \
+    "[\"change\", \"Location." axis "\", \"it\"," \
+    " [\"math\", [\"get\", \"Heading." axis "\", \"it\"], \"*\", [\"dt\"]]]"
+
+static const char rules[] =
+    "{ \"rules\": [[\"each tick for\", \"move\", \"it\", \"Location\", \"Heading\", \"\","
+    " [" CHANGE("x") ", " CHANGE("y") "]]] }";
 
 static script *open_script(scripted_level level, game_files *files, error *problem)
 {
-    int file = memfd_create("bench", MFD_CLOEXEC);
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-    dprintf(file, declarations, 1.0 / STEP_SECONDS, systems[level]);
+    char source[1024];
+    snprintf(source, sizeof source, declarations, 1.0 / STEP_SECONDS, systems[level]);
+    heap_require(game_files_add(files, "./game.lua", source, strlen(source)) &&
+                         game_files_add(files, "./rules.json", rules, strlen(rules))
+                     ? files
+                     : NULL);
     const tw_game *description;
-    script *opened = script_open(path, files, &description, problem);
-    close(file);
-    return opened;
+    return script_open("./game.lua", files, &description, problem);
 }
 
 static void time_pass(void (*pass)(void *), void *context, double *best_ns)
@@ -106,7 +114,8 @@ bool scripted_measure(const workload *load, scripted_level level, uint32_t round
     double c_ns = INFINITY, lua_ns = INFINITY;
     bool passed = game.script;
     for (uint32_t round = 0; passed && round < rounds; round++) {
-        session *running = loader_create_session(&game, &(session_config){ 0 }, problem);
+        session *running = loader_create_session(
+            &game, &(session_config){ .stopwatch_ns = clock_now_ns }, problem);
         passed = running &&
                  (round_in_c(load, &c_ns) == round_in_lua(session_world(running), load, &lua_ns) ||
                   error_fail(problem, "the systems in C and Lua give different results"));

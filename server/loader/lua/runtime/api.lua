@@ -10,6 +10,7 @@ local handles = require "tickwire.handles"
 local json = require "tickwire.json"
 local migration = require "tickwire.migration"
 local native = require "tickwire.native"
+local positions = require "tickwire.positions"
 local sessions = require "tickwire.sessions"
 local store = require "tickwire.store"
 local systems = require "tickwire.systems"
@@ -18,6 +19,7 @@ local C, world, check = ffi.C, native.world, native.check
 
 local tw = game.declare
 tw.spawn, tw.each, tw.search = entities.spawn, systems.each, require "tickwire.search"
+tw.distance, tw.move_toward = positions.distance, positions.move_toward
 tw.take_saved, tw.saved_entities = migration.take_saved, migration.saved_entities
 tw.http, tw.login = calls.http, calls.login
 tw.create_session, tw.send_session, tw.publish = sessions.create, sessions.send, sessions.publish

@@ -6,11 +6,13 @@ local entities = require "tickwire.entities"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
+local hooks = require "tickwire.hooks"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
 local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
+local rules = require "tickwire.rules"
 local systems = require "tickwire.systems"
 
 local C, bridge, handlers, fail = ffi.C, native.bridge, native.handlers, errors.fail
@@ -26,7 +28,7 @@ local SESSION_RULES = {
 local RULES = options.extend(SESSION_RULES, {
     version = options.whole(0, 2 ^ 31), migrate = options.callback,
     name = options.text, library = options.text, position = options.text,
-    character = options.names,
+    character = options.names, rules = options.text,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
 local CALLBACKS = "setup start restore stop admit join away back leave depart reply timer"
@@ -44,7 +46,7 @@ local describe_game, input
 local components, relations, server_events, client_events = {}, {}, {}, {}
 local messages = {}
 local names = {} -- components and relations share one namespace, because queries take both
-local listeners = {}
+local listeners, hooked_events = {}, {}
 local deferred = {} -- actions that need the world; nil after setup has run them
 local described = false
 
@@ -69,7 +71,8 @@ local function defer(name, add, ...)
         fail("%s must be added at the script's top level or in game.setup", name)
     end
     local arguments = { errors.expect(name, "string", "a name"), ... }
-    deferred[#deferred + 1] = errors.bind_location(function() add(unpack(arguments)) end)
+    deferred[#deferred + 1] =
+        rules.guard(errors.bind_location(function() add(unpack(arguments)) end))
 end
 
 function declare.component(name, fields, declared)
@@ -131,6 +134,17 @@ function declare.on(name, listener)
     defer(name, catalog.event)
 end
 
+---@param name string a callback's or an event's
+---@param action function
+function declare.hook(name, action)
+    check_top_level("a hook of " .. errors.expect(name, "string", "what a hook follows"))
+    hooks.add(name, action)
+    if not hooks.CALLBACKS[name] then
+        hooked_events[name] = true
+        defer(name, catalog.event)
+    end
+end
+
 local function system_declarer(add)
     return function(name, query, run)
         errors.expect(query, "table", "a query")
@@ -171,13 +185,16 @@ local function by_name(descriptions, index)
     return index
 end
 
+local function beside_script(path)
+    return path:find("^/") and path or host.path:match("^.*/") .. path
+end
+
 local function load_library(name)
     if name:lower():find("%.lua$") then
         fail("the library must be one in C; other Lua files are loaded with require")
     end
     local is_file = name:find("/") or name:lower():find("%.so$")
-    local problem = host.load_library(
-        is_file and not name:find("^/") and host.path:match("^.*/") .. name or name)
+    local problem = host.load_library(is_file and beside_script(name) or name)
     return problem and fail("%s", problem)
 end
 
@@ -241,7 +258,7 @@ end
 -- its migrate must not be taken for one that has nothing to convert.
 local function drop_absent_callbacks(library, built)
     for _, name in ipairs { "migrate", "reply", "stop", "timer" } do
-        if not config[name] and library[name] == nil then
+        if not config[name] and not hooks.has(name) and library[name] == nil then
             built[name] = nil
         end
     end
@@ -284,6 +301,13 @@ function game.describe()
     if not describe_game then
         fail("%s is not a game: it never calls tw.game", host.path)
     end
+    if config.rules then
+        config.on_error = config.on_error or "log"
+        rules.load(beside_script(config.rules))
+    end
+    for name in pairs(hooked_events) do
+        listeners[name] = listeners[name] or function() end
+    end
     described = true
     describe_game()
 end
@@ -297,6 +321,9 @@ end
 local function run_callback(callback, ...)
     if config[callback] then
         recovery.protect("game." .. callback, config[callback])(...)
+    end
+    if hooks.CALLBACKS[callback] then
+        hooks.run(callback, ...)
     end
 end
 
@@ -319,8 +346,13 @@ handlers[C.TW_ON_SETUP] = function()
     configure()
     recovery.chosen = config.on_error == "log"
     for name, listener in pairs(listeners) do
-        listeners[name] = recovery.protect("the handler of " .. name, listener)
+        local handler = recovery.protect("the handler of " .. name, listener)
+        listeners[name] = not hooked_events[name] and handler or function(...)
+            handler(...)
+            hooks.run(name, ...)
+        end
     end
+    rules.check_references()
     local actions = deferred
     deferred = nil
     for _, action in ipairs(actions) do

@@ -4,6 +4,7 @@ local ffi = require "ffi"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
 local game = require "tickwire.game"
+local rules = require "tickwire.rules"
 
 local folder, file_name = host.path:match("^(.*/)(.*)$")
 
@@ -59,7 +60,11 @@ package.path = ("%s?.lua;%s?/init.lua;%s"):format(folder, folder, package.path)
 
 native.handlers[ffi.C.TW_ON_ERROR] = errors.traceback
 native.handlers[ffi.C.TW_ON_LOAD] = function()
-    compile(file_name)()
+    if file_name:lower():find("%.json$") then
+        rules.load(host.path)
+    else
+        compile(file_name)()
+    end
     game.describe()
 end
 

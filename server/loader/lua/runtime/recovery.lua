@@ -3,6 +3,7 @@ local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
+local rules = require "tickwire.rules"
 
 local QUIET_TICKS = 300
 
@@ -31,6 +32,7 @@ local function report(label, traceback)
         return
     end
     local repeats = last.skipped > 0 and " (and " .. last.skipped .. " since the last report)" or ""
+    rules.note_error(traceback)
     host.warn("dropped a call of " .. label .. repeats .. ": " .. traceback)
     reports[key] = { quiet_until = tick + QUIET_TICKS, skipped = 0 }
 end

@@ -5,6 +5,7 @@ local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
+local positions = require "tickwire.positions"
 local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
@@ -30,12 +31,15 @@ local RULES = {
         ray = C.TW_RAY,
     },
     at = point, to = point, radius = options.number, with = component, without = component,
+    around = positions.of,
     except = handles.id, seen_by = handles.live_id, limit = options.whole(1, 2 ^ 16),
 }
 
 return function(arguments)
     local query = options.read(arguments, RULES, "a search")
-    if not query.at then
+    if query.around then
+        query.at, query.except = query.around, query.except or handles.id(arguments.around)
+    elseif not query.at then
         errors.fail("a search needs a place, as in at = { x = 1, y = 2 }")
     end
     local search, size = Search(query), ffi.sizeof(Search)

@@ -8,6 +8,7 @@ local native = require "tickwire.native"
 local options = require "tickwire.options"
 local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
+local rules = require "tickwire.rules"
 
 local C, bridge, world = ffi.C, native.bridge, native.world
 local chunk_pointer, notice_pointer = ffi.typeof("tw_chunk *"), ffi.typeof("const tw_notice *")
@@ -82,9 +83,9 @@ end
 
 local function add(name, spec, terms, run_chunk)
     spec.name, spec.terms, spec.run = name, terms, bridge.run_system
-    spec.context = native.add_handler(function()
+    spec.context = native.add_handler(rules.measure(function()
         run_chunk(ffi.cast(chunk_pointer, bridge.argument))
-    end)
+    end))
     native.call_sized(C.tw_system_add_sized, "tw_system", spec)
 end
 
