@@ -7,6 +7,15 @@ add_custom_command(OUTPUT embedded.c
 # From the bottom up: a file calls only those before it.
 tickwire_layer(admin
     SOURCES embedded.c call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
-        operations.c saves.c services.c store.c retained.c metrics.c routes.c access.c admin.c
+        operations.c saves.c services.c store.c retained.c rules.c metrics.c routes.c access.c admin.c
     USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
 target_compile_definitions(tickwire_admin PRIVATE TICKWIRE_VERSION="${PROJECT_VERSION}")
+
+set(TICKWIRE_BLOCKLY ${PROJECT_SOURCE_DIR}/build/sources/blockly CACHE PATH "Blockly's npm package")
+if(EXISTS ${TICKWIRE_BLOCKLY})
+    tickwire_copy_files(blockly FROM ${TICKWIRE_BLOCKLY} TO share/tickwire/blockly
+        GLOB README.md blockly_compressed.js msg/en.js media/*.cur media/*.svg media/sprites.png)
+    add_dependencies(tickwire_admin blockly)
+else()
+    message(STATUS "Leaving out the editor of rules: it needs Blockly, which `tools/dev build` gets")
+endif()

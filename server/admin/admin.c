@@ -2,6 +2,7 @@
  * suspends the connection until the call has a response. */
 #include "server/admin/access.h"
 #include "server/admin/routes.h"
+#include "server/rules/rules_file.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -10,6 +11,9 @@
 #include <unistd.h>
 
 enum { IDLE_TIMEOUT_S = 10, MAX_DISCARDED_BYTES = 16 << 20 };
+
+#define POLICY "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+#define POLICY_WITH_BLOCKLY POLICY "; style-src 'self' 'unsafe-inline'"
 
 struct admin {
     uv_loop_t *loop;
@@ -27,7 +31,7 @@ typedef struct http_request {
     admin *server;
     struct MHD_Connection *connection;
     ARRAY(char) body;
-    size_t received_bytes;
+    size_t received_bytes, max_body;
     bool suspended, has_response;
 } http_request;
 
@@ -81,7 +85,7 @@ static enum MHD_Result send_response(const http_request *self)
         { "Cache-Control", "no-store" },
         { "X-Content-Type-Options", "nosniff" },
         { "Content-Security-Policy",
-          "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'" },
+          rules_exist(api_call->sessions) ? POLICY_WITH_BLOCKLY : POLICY },
         { "Allow", api_call->status == HTTP_METHOD_NOT_ALLOWED ? api_call->allow : NULL },
         { "WWW-Authenticate", api_call->status == HTTP_UNAUTHORIZED ? "Bearer" : NULL },
     };
@@ -134,8 +138,8 @@ static enum MHD_Result add_query_argument(void *context, enum MHD_ValueKind kind
 static bool read_arguments(http_request *self)
 {
     call *api_call = &self->call;
-    if (self->received_bytes > ADMIN_MAX_BODY)
-        return call_refuse(api_call, HTTP_TOO_LARGE, "a body is at most %d bytes", ADMIN_MAX_BODY);
+    if (self->received_bytes > self->max_body)
+        return call_refuse(api_call, HTTP_TOO_LARGE, "a body is at most %zu bytes", self->max_body);
 
     bool is_get = strcmp(api_call->route->method, "GET") == 0;
     if (!is_get && MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL))
@@ -161,7 +165,7 @@ static bool read_arguments(http_request *self)
 static bool append_body(http_request *self, const char *data, size_t size)
 {
     self->received_bytes += size;
-    if (self->received_bytes > ADMIN_MAX_BODY)
+    if (self->received_bytes > self->max_body)
         return self->received_bytes <= MAX_DISCARDED_BYTES;
     if (!array_reserve(&self->body, self->received_bytes))
         return false;
@@ -170,16 +174,21 @@ static bool append_body(http_request *self, const char *data, size_t size)
     return true;
 }
 
-static http_request *request_create(admin *server, struct MHD_Connection *connection)
+static http_request *request_create(admin *server, struct MHD_Connection *connection,
+                                    const char *path)
 {
+    bool has_rules =
+        strncmp(path, "/v1/rules", strlen("/v1/rules")) == 0 && rules_exist(server->sessions);
     http_request *self = server->closing ? NULL : malloc(sizeof *self);
     if (self)
         *self = (http_request){
             .call = { .sessions = server->sessions,
+                      .may_edit_rules = server->config.edits_rules,
                       .work.loop = server->loop,
                       .on_response = on_response },
             .server = server,
             .connection = connection,
+            .max_body = has_rules ? RULES_MAX_BYTES : ADMIN_MAX_BODY,
         };
     return self;
 }
@@ -188,7 +197,7 @@ static http_request *request_create(admin *server, struct MHD_Connection *connec
 static bool must_refuse_early(http_request *self)
 {
     const char *length = header(self, "Content-Length");
-    return length && strtoull(length, NULL, 10) > ADMIN_MAX_BODY &&
+    return length && strtoull(length, NULL, 10) > self->max_body &&
            (header(self, "Expect") || strtoull(length, NULL, 10) > MAX_DISCARDED_BYTES);
 }
 
@@ -200,7 +209,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
     (void)version;
     http_request *self = *request_context;
     if (!self) {
-        *request_context = self = request_create(context, connection);
+        *request_context = self = request_create(context, connection, path);
         if (!self || !must_refuse_early(self))
             return self ? MHD_YES : MHD_NO;
         self->received_bytes = SIZE_MAX;

@@ -11,6 +11,7 @@ typedef struct admin admin;
 typedef struct admin_config {
     host_port listen;
     bool any_port_if_taken; /* use any free port if that one is taken */
+    bool edits_rules;
 
     /* Required unless the address is loopback. It must stay valid until admin_close. */
     const uint8_t *token;

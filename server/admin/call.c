@@ -40,7 +40,8 @@ static void render(uv_work_t *work)
     call *self = work->data;
     if (self->route->render && !is_refused(self))
         self->route->render(self);
-    serialize_answer(self);
+    if (!self->content_type)
+        serialize_answer(self);
 }
 
 static void after_render(uv_work_t *work, int status)

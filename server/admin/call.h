@@ -21,6 +21,7 @@ enum http_status {
     HTTP_NOT_FOUND = 404,
     HTTP_METHOD_NOT_ALLOWED = 405,
     HTTP_CONFLICT = 409,
+    HTTP_PRECONDITION_FAILED = 412,
     HTTP_TOO_LARGE = 413,
     HTTP_INTERNAL_ERROR = 500,
     HTTP_UNAVAILABLE = 503,
@@ -46,6 +47,7 @@ typedef struct route {
 
 struct call {
     session_manager *sessions;
+    bool may_edit_rules;
     const route *route;
     char session[TW_MAX_NAME + 1];
     tw_entity entity;

@@ -16,14 +16,15 @@ void status_get(call *self)
     manager_report state = manager_describe(self->sessions);
     const manager_config *config = state.config;
     self->answer = json_pack(
-        "{so ss so so sf sb sb sb si si si si sI}", "name",
+        "{so ss so so sf sb sb sb sb si si si si sI}", "name",
         text_to_json(config->port.audience, SIZE_MAX), "version", TICKWIRE_VERSION, "game",
         text_to_json(state.game, sizeof state.game), "address",
         json_sprintf("%s:%u", config->listen.host, state.port.port), "uptime_s", state.uptime_s,
         "draining", state.draining, "needs_ticket", config->port.secret != NULL, "has_state_dir",
-        config->state_dir || manager_stored_saves(self->sessions), "sessions", state.sessions,
-        "max_sessions", config->max_sessions, "players", state.players, "max_players",
-        config->port.max_clients, "entities", (json_int_t)state.entities);
+        config->state_dir || manager_stored_saves(self->sessions), "has_rules",
+        rules_exist(self->sessions), "sessions", state.sessions, "max_sessions",
+        config->max_sessions, "players", state.players, "max_players", config->port.max_clients,
+        "entities", (json_int_t)state.entities);
 }
 
 void fleet_get(call *self)

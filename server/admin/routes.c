@@ -13,6 +13,11 @@ const route routes[] = {
     { "POST", "/v1/reload", "", .begin = reload_begin, .end = reload_end },
     { "POST", "/v1/drain", "timeout_s", .begin = drain_begin, .end = answer_empty },
 
+    { "GET", "/v1/rules", "", rules_begin, .render = rules_render },
+    { "PUT", "/v1/rules", "rules revision", rules_put_begin, .end = rules_put_end },
+    { "POST", "/v1/rules/check", "rules", rules_begin, .render = rules_check_render },
+    { "GET", SESSION "/rules", "", rules_begin, .job = rules_report },
+
     { "GET", "/v1/calls", "", .begin = calls_get },
     { "GET", "/v1/fleet", "", .begin = fleet_get },
     { "GET", "/v1/saves", "cursor limit", .begin = saves_begin, .render = saves_render },
@@ -65,9 +70,14 @@ const route routes[] = {
 
 /* The explorer's files hold no secrets, and a browser cannot send a token when it loads them. */
 static const route file_route = { "GET", .is_public = true };
+static const route blockly_route = { "GET", .render = blockly_render, .is_public = true };
 
 static bool match_file(call *self, const char *path)
 {
+    if (blockly_match(self, path)) {
+        self->route = &blockly_route;
+        return true;
+    }
     for (const embedded_file *file = embedded_files; file->path; file++) {
         if (strcmp(file->path, strcmp(path, "/") == 0 ? "/index.html" : path) != 0)
             continue;

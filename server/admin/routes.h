@@ -47,6 +47,17 @@ void store_delete_begin(call *self);
 void store_character_begin(call *self);
 void store_render(call *self);
 
+/* rules.c */
+bool rules_exist(const session_manager *sessions);
+void rules_begin(call *self);
+void rules_render(call *self);
+void rules_check_render(call *self);
+void rules_put_begin(call *self);
+void rules_put_end(call *self);
+bool rules_report(call *self, session *game);
+bool blockly_match(call *self, const char *path);
+void blockly_render(call *self);
+
 /* saves.c */
 void saves_begin(call *self);
 void saves_render(call *self);

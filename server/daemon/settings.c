@@ -78,6 +78,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .wide = &sessions->seed },
         { "watch", .help = "Reload the game whenever one of its files changes",
           .flag = &self->watch },
+        { "edit-rules", .help = "Let the explorer change the game's rules file",
+          .flag = &self->admin_port.edits_rules },
         { "listen", "HOST:PORT", "The UDP address; port 0 picks a free one", "127.0.0.1:7777",
           .address = &sessions->listen },
         { "web", "HOST:PORT", "Let browsers play on this TCP and UDP address, or off",

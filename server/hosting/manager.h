@@ -40,6 +40,14 @@ bool manager_free(session_manager *self);
  * Unless all of them pass a dry run, none is moved. The request is optional. */
 void manager_reload(session_manager *self, host_request *request);
 
+/* The code that new sessions get. It lasts until the loop runs on. */
+const loaded_game *manager_code(const session_manager *self);
+
+/* Reloads that code with other text in one of its files. The text is written to the disk only once
+ * it has passed the dry run. False, with nothing done, if another reload is under way. */
+bool manager_reload_edited(session_manager *self, const game_file *file, const char *text,
+                           host_request *request);
+
 /* Calls `on_file` for each of the game's files now, and again after each reload, even one that
  * fails. */
 void manager_report_files(session_manager *self, void (*on_file)(const char *path));

@@ -133,6 +133,17 @@ static void try_worlds(reload_state *self, dry_run *trial)
     }
 }
 
+static void write_edit(reload_state *self)
+{
+    error problem;
+    const game_file *fresh = game_files_read(&self->code->files, self->edited->path, SIZE_MAX);
+    if (game_file_replace(self->edited, fresh, &problem))
+        return;
+    fail(self, NULL, problem.text);
+    loader_release(self->code);
+    self->code = NULL;
+}
+
 static void try_and_load(uv_work_t *work)
 {
     session_manager *manager = work->data;
@@ -151,6 +162,8 @@ static void try_and_load(uv_work_t *work)
     if (!self->failed &&
         !(self->code = loader_open_shared(manager->config->game, &self->files, &problem)))
         fail(self, NULL, problem.text);
+    if (!self->failed && self->edited)
+        write_edit(self);
 }
 
 /* The stages. */
@@ -202,6 +215,16 @@ static void end_round(session_manager *manager)
         uv_queue_work(manager->loop, &self->work, try_and_load, after_dry_run);
 }
 
+static void prepare(session_manager *manager)
+{
+    reload_state *self = &manager->reload;
+    *self = (reload_state){ .under_way = true,
+                            .served = self->waiting,
+                            .work.data = manager,
+                            .timeout_s = manager->config->dry_run_timeout_s +
+                                         SLOW_START_FACTOR * manager->slowest_start_s };
+}
+
 void manager_reload(session_manager *self, host_request *request)
 {
     reload_state *reload = &self->reload;
@@ -211,11 +234,27 @@ void manager_reload(session_manager *self, host_request *request)
     if (!self->net) {
         requests_finish(&reload->waiting, "the server is shutting down");
     } else if (!reload->under_way) {
-        *reload = (reload_state){ .under_way = true,
-                                  .served = reload->waiting,
-                                  .work.data = self,
-                                  .timeout_s = self->config->dry_run_timeout_s +
-                                               SLOW_START_FACTOR * self->slowest_start_s };
+        prepare(self);
         start_round(self);
     }
+}
+
+const loaded_game *manager_code(const session_manager *self)
+{
+    return self->code;
+}
+
+bool manager_reload_edited(session_manager *self, const game_file *file, const char *text,
+                           host_request *request)
+{
+    reload_state *reload = &self->reload;
+    if (!self->net || reload->under_way)
+        return false;
+    requests_push(&reload->waiting, request);
+    prepare(self);
+    reload->edited = file;
+    if (!game_files_copy_edited(&reload->files, &self->code->files, file, text))
+        fail(reload, NULL, "out of memory");
+    start_round(self);
+    return true;
 }

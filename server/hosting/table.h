@@ -24,7 +24,8 @@ typedef struct reload_state {
     double timeout_s;
     ARRAY(world_copy) worlds;
     game_files files;
-    loaded_game *code; /* once the dry run has passed */
+    const game_file *edited; /* optional: of the running code; `files` has its new text */
+    loaded_game *code;       /* once the dry run has passed */
     bool failed;
     error problem;
 } reload_state;

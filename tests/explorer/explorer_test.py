@@ -10,10 +10,11 @@ import fixture
 from core import Core
 from edits import Edits
 from reports import Players, Reports
+from rules import Rules
 from store import Store
 from world import World
 
-__all__ = ["Core", "Edits", "Players", "Reports", "Store", "World"]
+__all__ = ["Core", "Edits", "Players", "Reports", "Rules", "Store", "World"]
 
 with contextlib.ExitStack() as cleanups:
     fixture.start(cleanups.callback)

@@ -66,6 +66,15 @@ function withQuery(path, query) {
 export const getFromDaemon = (topic, query = {}, signal = undefined) =>
   request("GET", withQuery(topic, query), { signal });
 
+/** @returns {Promise<RulesFile>} */
+export const getRules = () => request("GET", "rules");
+
+/** @param {Rule[]} rules @returns {Promise<Checked>} */
+export const checkRules = (rules) => request("POST", "rules/check", { body: { rules } });
+
+/** @param {Rule[]} rules @param {string} revision @returns {Promise<{ revision: string }>} */
+export const putRules = (rules, revision) => request("PUT", "rules", { body: { rules, revision } });
+
 export class SessionApi {
   /** @param {string} name @param {AbortSignal} [signal] Ends the reads, and never a change. */
   constructor(name, signal) {

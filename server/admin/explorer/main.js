@@ -6,6 +6,7 @@ import { link, linkTo, nav, navigate, onNavigate } from "./navigation.js";
 import { playersView } from "./players.js";
 import { showNotice } from "./poll.js";
 import { profilerView } from "./profiler.js";
+import { rulesView } from "./rules/view.js";
 import { sessionsView } from "./sessions.js";
 import * as status from "./status.js";
 import { storeView } from "./store.js";
@@ -15,6 +16,7 @@ import { worldView } from "./world.js";
 /** @type {Map<string, View>} */
 const VIEWS = new Map([
   ["world", worldView],
+  ["rules", rulesView],
   ["players", playersView],
   ["profiler", profilerView],
   ["tables", tablesView],
@@ -43,6 +45,7 @@ function showBar() {
   );
   [...VIEWS.keys()].forEach((view, i) => {
     tabs[i].href = linkTo({ view });
+    tabs[i].hidden = view === "rules" && !status.hasRules;
     tabs[i].ariaCurrent = view === nav.view ? "page" : null;
   });
   document.title = `${nav.session} · Tickwire`;

@@ -25,6 +25,8 @@ export let sessions = null;
 /** Whether the last request failed, or its answer is overdue. */
 export let isStale = false;
 
+export let hasRules = false;
+
 export const currentSession = () => sessions?.get(nav.session);
 
 /**
@@ -68,6 +70,7 @@ async function read() {
   const overdue = setTimeout(() => isAskingForToken() || markStale(), ANSWER_MS);
   try {
     const all = (await getFromDaemon("sessions")).sessions;
+    if (!sessions || isStale) hasRules = (await getFromDaemon("status")).has_rules;
     all.sort((a, b) => naturalOrder.compare(a.name, b.name));
     sessions = new Map(all.map((session) => [session.name, watch(session, askedAt)]));
   } catch (error) {

@@ -17,6 +17,7 @@ interface Status {
   uptime_s: number;
   draining: boolean;
   needs_ticket: boolean;
+  has_rules: boolean;
   sessions: number;
   max_sessions: number;
   players: number;
@@ -77,6 +78,8 @@ interface Component {
 }
 
 interface Schema {
+  game: string;
+  events: { name: string; fields: Field[] }[];
   position: string | null;
   components: Component[];
 }
@@ -164,6 +167,7 @@ interface Answers {
   players: { players: Player[]; next: number | null };
   tables: { tables: Table[]; next: number | null };
   profile: Profile;
+  rules: RuleReports;
   map: MapData;
   entities: { entities: Entity[]; next: number | null };
 }

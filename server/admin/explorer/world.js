@@ -14,7 +14,7 @@ export class World {
     this.api = api;
     this.signal = signal;
     /** @type {Schema} */
-    this.schema = { position: null, components: [] };
+    this.schema = { game: "", position: null, components: [], events: [] };
     this.colourOf = coloursOf(this.schema);
     /**
      * Each player's name.
