@@ -21,6 +21,12 @@ const char *call_get_text(control_message *parsed, const msgpack_object *map, co
 const char *const *call_get_texts(control_message *parsed, const msgpack_object *map,
                                   const char *key);
 
+/* The same for a text at the top of the message. */
+static inline const char *call_text_at(control_message *parsed, const char *key)
+{
+    return call_get_text(parsed, &parsed->root, key);
+}
+
 /* Memory that lasts as long as `parsed`. If it is NULL, `parsed->out_of_memory` is set. */
 void *call_allocate(control_message *parsed, size_t size);
 

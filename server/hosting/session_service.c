@@ -14,11 +14,6 @@ typedef struct session_service {
     control_writer writer;
 } session_service;
 
-static const char *text_of(service_call *call, const char *key)
-{
-    return call_get_text(&call->request, &call->request.root, key);
-}
-
 /* Creating. */
 
 typedef struct creation {
@@ -54,8 +49,8 @@ static bool choose_name(service_call *call, char name[TW_MAX_NAME + 1], error *p
     sodium_bin2hex(name, TW_MAX_NAME + 1, random, sizeof random);
     if (!control_find(&call->request.root, "session", MSGPACK_OBJECT_STR))
         return true;
-    snprintf(name, TW_MAX_NAME + 1, "%s", text_of(call, "session"));
-    return manager_check_name(text_of(call, "session"), problem);
+    snprintf(name, TW_MAX_NAME + 1, "%s", call_text_at(&call->request, "session"));
+    return manager_check_name(call_text_at(&call->request, "session"), problem);
 }
 
 static bool create(session_service *self, service_call *call, error *problem)
@@ -100,7 +95,7 @@ static bool write_post(session_service *self, service_call *call, message *item,
 
 static bool send_to_session(session_service *self, service_call *call, error *problem)
 {
-    const char *name = text_of(call, "session");
+    const char *name = call_text_at(&call->request, "session");
     session_host *host = manager_find(self->manager, name);
     message item;
     if (!manager_check_name(name, problem))
@@ -116,7 +111,7 @@ static bool send_to_session(session_service *self, service_call *call, error *pr
 /* A session that cannot take it misses it, so one that is stuck holds up no other. */
 static bool publish(session_service *self, service_call *call, error *problem)
 {
-    const char *topic = text_of(call, "topic");
+    const char *topic = call_text_at(&call->request, "topic");
     message item;
     if (!*topic || strlen(topic) > MAX_TOPIC_BYTES)
         return error_fail(problem, "a topic is 1 to %d bytes", MAX_TOPIC_BYTES);
@@ -140,7 +135,7 @@ static void start(service *base, service_call *call)
 
     error problem = { .text = "the operation is unknown" };
     for (size_t i = 0; i < COUNT_OF(operations); i++)
-        if (strcmp(operations[i].name, text_of(call, "operation")) == 0 &&
+        if (strcmp(operations[i].name, call_text_at(&call->request, "operation")) == 0 &&
             operations[i].start((session_service *)base, call, &problem))
             return;
     service_call_fail(call, TW_FAILED, "%s", problem.text);

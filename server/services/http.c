@@ -113,7 +113,7 @@ static bool start_thread(http_service *self)
 static void summarise(service_call *call)
 {
     control_message *request = &call->request;
-    const char *url = call_get_text(request, &request->root, "url");
+    const char *url = call_text_at(request, "url");
     const char *scheme_end = strstr(url, "://");
     const char *authority = scheme_end ? scheme_end + strlen("://") : url;
     const char *path = authority + strcspn(authority, "/?#");
@@ -121,8 +121,8 @@ static void summarise(service_call *call)
         if (*at == '@')
             url = at + 1;
     char line[sizeof call->summary];
-    snprintf(line, sizeof line, "%s %.*s", call_get_text(request, &request->root, "method"),
-             (int)strcspn(url, "?#"), url);
+    snprintf(line, sizeof line, "%s %.*s", call_text_at(request, "method"), (int)strcspn(url, "?#"),
+             url);
     text_copy_printable(call->summary, sizeof call->summary, line, strlen(line));
 }
 

@@ -8,11 +8,6 @@
 
 enum { MAX_BODY_BYTES = 1 << 20, MAX_HEADERS = 64, MAX_HEADER_BYTES = 8192 };
 
-static const char *text_of(const http_transfer *self, const char *key)
-{
-    return call_get_text(&self->call->request, &self->call->request.root, key);
-}
-
 static const char *const *texts_of(const http_transfer *self, const char *key)
 {
     return call_get_texts(&self->call->request, &self->call->request.root, key);
@@ -89,7 +84,8 @@ static bool add_secrets(http_transfer *self, const char *url, const http_secrets
 
 static bool set_method_and_body(http_transfer *self, error *problem)
 {
-    const char *method = text_of(self, "method"), *body = text_of(self, "body");
+    const char *method = call_text_at(&self->call->request, "method"),
+               *body = call_text_at(&self->call->request, "body");
     bool is_head = strcmp(method, "HEAD") == 0, only_reads = is_head || strcmp(method, "GET") == 0;
     if (!http_is_token(method))
         return error_fail(problem, "a method must be one word, such as POST");
@@ -102,7 +98,8 @@ static bool set_method_and_body(http_transfer *self, error *problem)
 
     curl_easy_setopt(self->handle, CURLOPT_POSTFIELDS, body);
     return add_header(self, "Content-Type", "application/json", problem) &&
-           add_header(self, "Idempotency-Key", text_of(self, "idempotency_key"), problem) &&
+           add_header(self, "Idempotency-Key",
+                      call_text_at(&self->call->request, "idempotency_key"), problem) &&
            (!curl_easy_setopt(self->handle, CURLOPT_CUSTOMREQUEST, method) ||
             error_fail(problem, "out of memory"));
 }
@@ -161,7 +158,8 @@ http_transfer *http_transfer_create(service_call *call, const http_secrets *secr
         *self = (http_transfer){ call, .handle = curl_easy_init() };
         control_get_number(&call->request.root, "timeout_ms", UINT32_MAX, &self->timeout_ms);
         if (self->handle &&
-            http_url_fill(url, text_of(self, "url"), texts_of(self, "arguments"), &problem) &&
+            http_url_fill(url, call_text_at(&self->call->request, "url"),
+                          texts_of(self, "arguments"), &problem) &&
             add_secrets(self, url, secrets, &problem) && add_games_headers(self, &problem) &&
             set_method_and_body(self, &problem) && set_options(self, url, ca_file))
             return self;

@@ -54,8 +54,7 @@ static void log_unheard_failure(const service_call *call)
         !control_parse(&parsed, call->reply.bytes.items, call->reply.bytes.count, &(error){ 0 }))
         return;
     log_about(call->session, LOG_WARNING, "session %s: a call failed%s: %s", call->session,
-              call->caller ? "" : " after its world stopped",
-              call_get_text(&parsed, &parsed.root, "error"));
+              call->caller ? "" : " after its world stopped", call_text_at(&parsed, "error"));
     control_free(&parsed);
 }
 
@@ -208,7 +207,7 @@ static void start(services *self, service_caller *caller, service_call *call)
     count(self, caller, call);
     if (!call->kind)
         service_call_fail(call, TW_FAILED, "this build of the daemon has no %s service",
-                          call_get_text(&call->request, &call->request.root, "type"));
+                          call_text_at(&call->request, "type"));
     else if (may_start(self, call, &refusal))
         call->kind->start(call->kind, call);
     else

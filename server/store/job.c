@@ -3,11 +3,6 @@
 #include "common/base/text.h"
 #include "server/json/document.h"
 
-const char *job_text(store_job *self, const char *key)
-{
-    return call_get_text(self->request, &self->request->root, key);
-}
-
 const char *job_copy(store_job *self, const char *text)
 {
     size_t size = strlen(text) + 1;

@@ -38,9 +38,6 @@ struct store_job {
     error problem;
 };
 
-/* A text of the request, or "". */
-const char *job_text(store_job *self, const char *key);
-
 /* A copy that lasts as long as the call. If memory runs out it is "", and the job will fail. */
 const char *job_copy(store_job *self, const char *text);
 

@@ -200,7 +200,7 @@ bool values_run_steps(store_job *job)
 /* One search for each name, since DISTINCT would visit every row. */
 bool values_list_collections(store_job *job)
 {
-    const char *name = job_text(job, "after");
+    const char *name = call_text_at(job->request, "after");
     uint64_t limit = call_get_number(&job->request->root, "limit");
     while (job->rows.count < limit &&
            database_run(job->db,
