@@ -159,6 +159,7 @@ static void send_offer(connector *self)
 {
     control_writer writer = { 0 };
     randombytes_buf(self->exchange.secret, sizeof self->exchange.secret);
+    self->exchange.finds = *self->options.hello.find;
     key_exchange_write_offer(&self->exchange, &self->options.login, &writer);
     send_and_free(self, &self->pending, &writer);
 }
@@ -219,6 +220,7 @@ static void take_resume_token(connector *self, const control_message *parsed)
     memcpy(resume.key, self->keys.resume, sizeof resume.key);
     if (resume.size <= sizeof resume.token)
         self->options.login = resume;
+    *self->options.hello.find = '\0'; /* the token names the session that was found */
 }
 
 /* The server decides how long a client may wait. */
@@ -230,19 +232,29 @@ static void keep_waiting(connector *self, const control_message *parsed)
     self->received_us = self->now_us;
 }
 
-/* Returns whether the message was a resume token or a "waiting". */
+static void take_found(connector *self, const control_message *parsed)
+{
+    const msgpack_object *entries = control_find(&parsed->root, "entries", MSGPACK_OBJECT_STR);
+    if (entries)
+        client_set_found(self->client, entries->via.str.ptr, entries->via.str.size);
+}
+
+/* Returns whether the message was a resume token, a "waiting" or a "found". */
 static bool handle_admission(connector *self, const message *item)
 {
     control_message parsed;
     if (!control_parse(&parsed, item->data, item->size, &(error){ 0 }))
         return false;
     bool is_token = control_is(&parsed, "pass"), is_waiting = control_is(&parsed, "waiting");
+    bool is_found = control_is(&parsed, "found");
+    if (is_found)
+        take_found(self, &parsed);
     if (is_token)
         take_resume_token(self, &parsed);
     if (is_waiting)
         keep_waiting(self, &parsed);
     control_free(&parsed);
-    return is_token || is_waiting;
+    return is_token || is_waiting || is_found;
 }
 
 static void receive_before_welcome(connector *self, const message *item)

@@ -74,5 +74,6 @@ bool connection_options_read(connection_options *self, const tw_client_options *
            COPY_TEXT(self->hello.name, known->name, "player's name", problem) &&
            COPY_TEXT(details->client_version, known->client_version, "client's version", problem) &&
            COPY_TEXT(details->token, known->token, "token", problem) &&
+           COPY_TEXT(self->hello.find, known->find, "request to find a session", problem) &&
            read_address(self, known->address, problem) && read_identity(self, known, problem);
 }

@@ -50,6 +50,7 @@ tw_client *client_create(const tw_client_options *options, void *context)
     self->verifier.status = self->misfits.status = &self->status;
     self->status.misfit = self->misfits.last.text;
     self->status.waiting = self->waiting.text;
+    self->status.found = "";
     self->status.session = self->welcome.session;
     self->status.game = self->game.name;
     self->status.mismatch = self->verifier.mismatch.text;
@@ -78,6 +79,7 @@ void client_free(tw_client *self)
     partial_records_free(&self->transfers);
     control_writer_free(&self->writer);
     array_free(&self->structs);
+    free(self->found);
     msgpack_zone_destroy(&self->descriptions);
     free(self);
 }
@@ -122,6 +124,18 @@ bool client_fail(tw_client *self, const error *problem)
 void client_set_waiting(tw_client *self, const error *reason)
 {
     self->waiting = reason ? *reason : (error){ 0 };
+}
+
+void client_set_found(tw_client *self, const char *entries, size_t size)
+{
+    if (self->found)
+        return;
+    if (text_valid_length(entries, size) != size)
+        client_close(self, &(error){ .text = "the server's list of sessions is not UTF-8" });
+    else if ((self->found = calloc(size + 1, 1)))
+        self->status.found = memcpy(self->found, entries, size);
+    else
+        client_close(self, ERROR_OUT_OF_MEMORY);
 }
 
 void client_set_resuming(tw_client *self)

@@ -36,6 +36,9 @@ void client_set_resuming(tw_client *self);
 /* Sets the status's `waiting`, until the next welcome. NULL clears it. */
 void client_set_waiting(tw_client *self, const error *reason);
 
+/* Sets the status's `found`, unless it has been set. */
+void client_set_found(tw_client *self, const char *entries, size_t size);
+
 /* Sets the error of a call that failed, and returns false. A closed client keeps its reason. */
 bool client_fail(tw_client *self, const error *problem);
 

@@ -34,6 +34,7 @@ struct tw_client {
     enum tw_client_state state;
     error problem;
     error waiting; /* its text is in the status */
+    char *found;   /* likewise; optional */
     tw_client_status status;
 
     ARRAY(const tw_component *) structs; /* the `components` in the options */

@@ -18,3 +18,10 @@ double clock_now_seconds(void)
 {
     return (double)clock_now_ns() / 1e9;
 }
+
+int64_t clock_unix_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,4 +1,4 @@
-/* The monotonic clock. */
+/* The clocks. */
 #ifndef COMMON_CLI_CLOCK_H
 #define COMMON_CLI_CLOCK_H
 
@@ -8,5 +8,8 @@
 uint64_t clock_now_ns(void);
 uint64_t clock_now_us(void);
 double clock_now_seconds(void);
+
+/* Since 1970, for times that machines compare. It may jump. */
+int64_t clock_unix_ms(void);
 
 #endif

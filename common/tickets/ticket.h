@@ -8,6 +8,9 @@
 /* Every guest's id starts with this, so a ticket's player id may not. */
 #define GUEST_ID_PREFIX "guest:"
 
+/* As a ticket's session: the client chooses. */
+#define TICKET_ANY_SESSION "*"
+
 /* In bytes. */
 enum {
     TICKET_MAX_PLAYER = 127,

@@ -88,11 +88,13 @@ static bool get_key(key_exchange *self, const control_message *parsed, error *pr
 
 void key_exchange_write_offer(key_exchange *self, const credential *own, control_writer *writer)
 {
-    control_begin(writer, "offer", own->kind == CREDENTIAL_NONE ? 2 : 3);
+    control_begin(writer, "offer", 2U + (own->kind != CREDENTIAL_NONE) + self->finds);
     control_put_number_entry(writer, "version", WIRE_VERSION);
     put_key(self, writer);
     if (own->kind != CREDENTIAL_NONE)
         control_put_bytes_entry(writer, credential_names[own->kind], own->token, own->size);
+    if (self->finds)
+        control_put_number_entry(writer, "find", 1);
     hash(self->offer_hash, writer->bytes.items, writer->bytes.count);
 }
 
@@ -104,7 +106,10 @@ bool key_exchange_read_answer(key_exchange *self, const credential *own, const m
         return false;
     bool read = (control_is(&parsed, "answer") ||
                  error_fail(problem, "the server did not answer the handshake")) &&
-                get_key(self, &parsed, problem);
+                get_key(self, &parsed, problem) &&
+                (!self->finds || control_get_flag(&parsed.root, "find") ||
+                 error_fail_as(problem, TW_CAUSE_INCOMPATIBLE,
+                               "the server is too old to find a session: it has no directory"));
     control_free(&parsed);
     return read && derive(self, own, answer, true, keys, problem);
 }
@@ -149,6 +154,7 @@ bool key_exchange_read_offer(key_exchange *self, const message *offer, credentia
         return false;
     bool read = check_version(&parsed, refusal) && get_key(self, &parsed, refusal) &&
                 get_credential(&parsed, presented, refusal);
+    self->finds = control_get_flag(&parsed.root, "find");
     control_free(&parsed);
     hash(self->offer_hash, offer->data, offer->size);
     return read;
@@ -157,8 +163,10 @@ bool key_exchange_read_offer(key_exchange *self, const message *offer, credentia
 bool key_exchange_write_answer(key_exchange *self, const credential *presented,
                                control_writer *writer, connection_keys *keys, error *refusal)
 {
-    control_begin(writer, "answer", 1);
+    control_begin(writer, "answer", 1U + self->finds);
     put_key(self, writer);
+    if (self->finds)
+        control_put_number_entry(writer, "find", 1);
     message answer = control_as_message(writer);
     return derive(self, presented, &answer, false, keys, refusal);
 }

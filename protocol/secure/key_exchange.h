@@ -40,6 +40,10 @@ typedef struct key_exchange {
     uint8_t secret[KEY_EXCHANGE_BYTES];
     uint8_t their_key[KEY_EXCHANGE_BYTES];
     uint8_t offer_hash[KEY_EXCHANGE_BYTES];
+
+    /* The client needs the directory, and the answer must confirm that the server has one. An older
+     * server would ignore the hello's `find`, and admit the player to some other session. */
+    bool finds;
 } key_exchange;
 
 /* The client's side. Both are given the same credential. */

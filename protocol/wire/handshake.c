@@ -5,13 +5,16 @@
 void hello_write(control_writer *writer, const hello *request)
 {
     control_begin(writer, "hello",
-                  3 + request->has_guest + features_entry_count(request->features) +
+                  3U + request->has_guest + (*request->find != 0) +
+                      features_entry_count(request->features) +
                       login_details_entry_count(&request->details));
     control_put_text_entry(writer, "session", request->session);
     control_put_text_entry(writer, "name", request->name);
     control_put_number_entry(writer, "verify", request->verify);
     if (request->has_guest)
         control_put_bytes_entry(writer, "guest", request->guest, sizeof request->guest);
+    if (*request->find)
+        control_put_text_entry(writer, "find", request->find);
     features_put(writer, request->features);
     login_details_put(writer, &request->details);
 }
@@ -28,6 +31,10 @@ static bool read_hello_entries(const control_message *parsed, hello *request, er
             TW_MAX_NAME);
     if (!login_details_get(map, &request->details, problem))
         return false;
+    if (control_find(map, "find", MSGPACK_OBJECT_STR) &&
+        !control_get_text(map, "find", request->find, sizeof request->find))
+        return error_fail(problem, "a hello's find must be UTF-8 of at most %d bytes",
+                          HELLO_MAX_FIND);
 
     request->verify = control_get_flag(map, "verify");
     request->features = features_get(map);
@@ -69,6 +76,12 @@ void waiting_write(control_writer *writer, const char *reason)
 {
     control_begin(writer, "waiting", 1);
     control_put_text_entry(writer, "reason", reason);
+}
+
+void found_write(control_writer *writer, const char *entries)
+{
+    control_begin(writer, "found", 1);
+    control_put_text_entry(writer, "entries", entries);
 }
 
 void goodbye_read(const control_message *parsed, error *reason)

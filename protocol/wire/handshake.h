@@ -9,7 +9,7 @@
 
 #include <tickwire/schema.h>
 
-enum { HELLO_GUEST_BYTES = 32 };
+enum { HELLO_GUEST_BYTES = 32, HELLO_MAX_FIND = 1023 };
 
 typedef struct hello {
     char session[TW_MAX_NAME + 1]; /* empty for the default */
@@ -19,6 +19,7 @@ typedef struct hello {
     bool has_guest;
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
     feature_set features;
+    char find[HELLO_MAX_FIND + 1]; /* JSON, or empty */
 } hello;
 
 void hello_write(control_writer *writer, const hello *request);
@@ -33,6 +34,9 @@ void retry_write(control_writer *writer, const error *reason);
 
 /* Says why the welcome has not come yet. */
 void waiting_write(control_writer *writer, const char *reason);
+
+/* The directory's answer to a hello's `find`, as a JSON array. */
+void found_write(control_writer *writer, const char *entries);
 
 /* Reads the reason of a goodbye, a retry or a "waiting", made safe to print. */
 void goodbye_read(const control_message *parsed, error *reason);

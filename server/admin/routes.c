@@ -54,6 +54,7 @@ const route routes[] = {
     { "GET", SESSION "/retained", "entity cursor limit", .job = retained_get },
     { "DELETE", SESSION "/retained", "name", .job = retained_delete, .end = answer_empty },
 
+    { "GET", "/v1/directory", "filter cursor limit", directory_begin, .render = store_render },
     { "GET", "/v1/store", "cursor limit", store_collections_begin, .render = store_render },
     { "GET", "/v1/store/values", "collection cursor limit", store_values_begin,
       .render = store_render },

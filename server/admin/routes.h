@@ -45,6 +45,7 @@ void store_get_begin(call *self);
 void store_put_begin(call *self);
 void store_delete_begin(call *self);
 void store_character_begin(call *self);
+void directory_begin(call *self);
 void store_render(call *self);
 
 /* rules.c */

@@ -1,9 +1,10 @@
-/* The routes for the store. Each makes one call to it, as a game would. */
+/* The routes for the store and the directory. Each makes one call, as a game would. */
 #include "server/admin/routes.h"
 
 #include "server/calls/character_call.h"
+#include "server/calls/directory_call.h"
 #include "server/calls/store_call.h"
-#include "server/json/document.h"
+#include "server/directory/find_request.h"
 #include "server/store/values.h"
 
 #include <math.h>
@@ -85,6 +86,16 @@ static json_t *answer_character(call *self, const tw_reply *reply)
                          text_to_json(*row.data ? row.data : NULL, SIZE_MAX));
     call_set_refusal(self, HTTP_NOT_FOUND, "no player with that id has a character");
     return self->answer;
+}
+
+static json_t *entry_to_json(const tw_row *row)
+{
+    return document_read(row->value, strlen(row->value), &(error){ 0 });
+}
+
+static json_t *answer_directory(call *self, const tw_reply *reply)
+{
+    return page_to_json(self, reply, "sessions", entry_to_json, false);
 }
 
 static json_t *answer_nothing(call *self, const tw_reply *reply)
@@ -277,4 +288,40 @@ void store_character_begin(call *self)
     msgpack_pack_array(&writer.packer, 1);
     character_step_put(&writer, &step);
     send_call(self, &writer, (store_request){ .to_answer = answer_character });
+}
+
+/* The request as JSON, which the caller frees. NULL if it is refused. */
+static char *write_list_request(call *self, const char *filter, const char *after, uint32_t limit)
+{
+    error problem = *ERROR_OUT_OF_MEMORY;
+    json_t *request =
+        json_pack("{so ss si}", "list", document_read(filter, strlen(filter), &problem), "after",
+                  after, "limit", (int)limit);
+    char *json = request ? document_write(request, 0) : NULL;
+    json_decref(request);
+    find_request checked;
+    if (json && find_request_read(&checked, json, &problem)) {
+        find_request_free(&checked);
+        return json;
+    }
+    call_set_refusal(self, HTTP_BAD_REQUEST, "%s", problem.text);
+    free(json);
+    return NULL;
+}
+
+void directory_begin(call *self)
+{
+    store_request request = { .limit = DEFAULT_PAGE, .to_answer = answer_directory };
+    const char *filter = "", *after = "";
+    if (!call_text(self, "filter", &filter) || !call_text(self, "cursor", &after) ||
+        !call_count(self, "limit", 1, FIND_MAX_LIMIT - 1, &request.limit))
+        return;
+    char *json = write_list_request(self, *filter ? filter : "{}", after, request.limit + 1);
+    if (!json)
+        return;
+    control_writer writer = { 0 };
+    call_begin(&writer, DIRECTORY_SERVICE, 1, 1);
+    control_put_text_entry(&writer, "find", json);
+    free(json);
+    send_call(self, &writer, request);
 }

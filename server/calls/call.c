@@ -56,6 +56,19 @@ const char *const *call_get_texts(control_message *parsed, const msgpack_object 
     return copy;
 }
 
+const char *call_copy_text(control_message *parsed, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = call_allocate(parsed, size);
+    return copy ? memcpy(copy, text, size) : "";
+}
+
+msgpack_object_array call_get_array(const msgpack_object *map, const char *key)
+{
+    const msgpack_object *list = control_find(map, key, MSGPACK_OBJECT_ARRAY);
+    return list ? list->via.array : (msgpack_object_array){ 0 };
+}
+
 void call_put_integer_entry(control_writer *writer, const char *key, int64_t integer)
 {
     control_put_text(writer, key);

@@ -30,6 +30,12 @@ static inline const char *call_text_at(control_message *parsed, const char *key)
 /* Memory that lasts as long as `parsed`. If it is NULL, `parsed->out_of_memory` is set. */
 void *call_allocate(control_message *parsed, size_t size);
 
+/* A copy that lasts as long. It is "" if memory runs out. */
+const char *call_copy_text(control_message *parsed, const char *text);
+
+/* Empty if there is no such entry. */
+msgpack_object_array call_get_array(const msgpack_object *map, const char *key);
+
 void call_put_integer_entry(control_writer *writer, const char *key, int64_t integer);
 
 /* Each is zero if there is no such entry. */

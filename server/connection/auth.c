@@ -149,7 +149,14 @@ static void make_guest_id(const hello *request, ticket_claims *claims)
     size_t prefix = strlen(start);
     memcpy(claims->player, start, prefix);
     sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
-    memcpy(claims->session, request->session, sizeof claims->session);
+}
+
+static admission_scope scope_of(const auth_claim *claim)
+{
+    if (claim->kind == CREDENTIAL_NONE)
+        return SCOPE_GUEST;
+    bool is_any = strcmp(claim->identity.claims.session, TICKET_ANY_SESSION) == 0;
+    return is_any ? SCOPE_ANY_SESSION : SCOPE_ONE_SESSION;
 }
 
 bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
@@ -168,7 +175,12 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
         return false;
 
     join_request *join = &request->join;
-    memcpy(request->session, claims->session, sizeof request->session);
+    request->scope = scope_of(claim);
+    memcpy(request->session,
+           request->scope == SCOPE_ONE_SESSION ? claims->session : client_hello.session,
+           sizeof request->session);
+    if (claim->kind != CREDENTIAL_RESUME_TOKEN)
+        memcpy(request->find, client_hello.find, sizeof request->find);
     memcpy(join->id, claims->player, sizeof join->id);
     memcpy(join->data, claims->data, sizeof join->data);
     memcpy(join->name, client_hello.name, sizeof join->name);

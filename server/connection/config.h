@@ -2,7 +2,7 @@
 #ifndef SERVER_CONNECTION_CONFIG_H
 #define SERVER_CONNECTION_CONFIG_H
 
-#include "protocol/wire/join.h"
+#include "protocol/wire/handshake.h"
 
 /* Past any of these a connection is closed. */
 enum {
@@ -17,13 +17,24 @@ enum { CONNECTION_SPARES = 95 };
 /* How long a login waits for its ticket to be journaled. A stalled disk keeps no player out. */
 enum { CONNECTION_JOURNAL_TIMEOUT_MS = 1000 };
 
+/* Where a client may go. A ticket is for the session that it names, or with "*" for any. */
+typedef enum admission_scope { SCOPE_GUEST, SCOPE_ONE_SESSION, SCOPE_ANY_SESSION } admission_scope;
+
 /* A client that has passed the handshake, and asks to enter a session. */
 typedef struct admission {
     uint32_t connection;
     uint64_t time_us;
     char session[TW_MAX_NAME + 1]; /* empty for the default */
     join_request join;
+    admission_scope scope;
+    char find[HELLO_MAX_FIND + 1]; /* its request to the directory, or empty */
 } admission;
+
+typedef struct lookup_result {
+    const char *found;   /* JSON for the client; optional */
+    const char *session; /* for it to enter, or else NULL and a goodbye */
+    error goodbye;
+} lookup_result;
 
 /* Of the admitted connections on one kind of transport. Bytes are payload, before encryption. */
 typedef struct connection_totals {
@@ -44,7 +55,7 @@ typedef struct connections_config {
     const uint8_t *secret;
     size_t secret_size;
 
-    /* No callback may call back into the connections. */
+    /* No callback but `look_up` may call back into the connections. */
     void *context;
 
     /* Returns the connection's owner, or NULL with the reason to give the client. */
@@ -57,6 +68,10 @@ typedef struct connections_config {
 
     /* Optional. The line may hold any bytes that a client chose. */
     void (*log)(void *context, const char *line);
+
+    /* Optional; before `admit`. False refuses the client. If it sets `waiting` to a lasting text,
+     * the client is told that until connections_finish_lookup, which may be called at once. */
+    bool (*look_up)(void *context, const admission *request, const char **waiting, error *refusal);
 } connections_config;
 
 #endif

@@ -84,7 +84,7 @@ void connection_release(connections *self, connection *client, message_kind last
     if (client->stage == CONNECTION_ADMITTED)
         self->config.deliver(client->owner,
                              &(message){ last, client->id, .time_us = self->now_us });
-    if (client->stage == CONNECTION_AWAITS_JOURNAL)
+    if (client->stage == CONNECTION_AWAITS_JOURNAL || client->stage == CONNECTION_AWAITS_LOOKUP)
         auth_release_ticket(&self->logins, &client->pending->claim);
     connection_set_stage(self, client, CONNECTION_FREE);
     client->peer = NULL;
@@ -93,8 +93,9 @@ void connection_release(connections *self, connection *client, message_kind last
 
 void connection_close(connections *self, connection *client, goodbye_kind kind, const error *reason)
 {
-    connection_log(self, client, "%s: %s",
-                   client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
+    if (reason->cause != TW_CAUSE_LISTED)
+        connection_log(self, client, "%s: %s",
+                       client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
     (kind == GOODBYE_RETRY ? retry_write : goodbye_write)(&self->writer, reason);
     connection_send_written(self, client);
     stop_sharing(self, client);

@@ -16,6 +16,7 @@ typedef enum connection_stage {
     CONNECTION_AWAITS_OFFER,
     CONNECTION_AWAITS_HELLO,
     CONNECTION_AWAITS_JOURNAL, /* its ticket counts as used, which the disk does not yet know */
+    CONNECTION_AWAITS_LOOKUP,  /* of its session */
     CONNECTION_ADMITTED,
     CONNECTION_STAGES
 } connection_stage;
@@ -27,6 +28,8 @@ typedef struct pending_login {
     auth_claim claim;
     admission request;        /* from the hello on */
     uint64_t tickets_version; /* of the used tickets, once they held its own */
+    const char *waiting;      /* why, during a lookup */
+    uint64_t next_notice_us;
 } pending_login;
 
 typedef struct connection {

@@ -8,6 +8,7 @@
 
 enum {
     KEEPALIVE_US = 400000, /* well within the silence after which a client reconnects */
+    NOTICE_US = 500000,
     QUIET_US = 400000,
     RATE_WINDOW_US = 1000000,
 };
@@ -142,7 +143,7 @@ static bool handle_encrypted(connections *self, connection *client, message item
     if (client->stage == CONNECTION_AWAITS_HELLO)
         return item.kind == MESSAGE_UNRELIABLE ||
                handshake_handle_hello(self, client, &item, fault);
-    if (client->stage == CONNECTION_AWAITS_JOURNAL)
+    if (client->stage != CONNECTION_ADMITTED)
         return item.kind == MESSAGE_UNRELIABLE ||
                error_fail(fault, "a message came after the hello and before the welcome");
     return deliver(self, client, item) ||
@@ -198,11 +199,28 @@ transport_listener connections_listener(connections *self)
 
 /* Sending. */
 
-static connection *find_admitted(const connections *self, uint32_t id)
+static connection *find_in_stage(const connections *self, uint32_t id, connection_stage stage)
 {
     uint32_t slot = id % CONNECTION_MAX_SLOTS;
     connection *client = slot < self->slot_count ? &self->slots[slot] : NULL;
-    return client && client->stage == CONNECTION_ADMITTED && client->id == id ? client : NULL;
+    return client && client->stage == stage && client->id == id ? client : NULL;
+}
+
+static connection *find_admitted(const connections *self, uint32_t id)
+{
+    return find_in_stage(self, id, CONNECTION_ADMITTED);
+}
+
+bool connections_awaits_lookup(const connections *self, uint32_t id)
+{
+    return find_in_stage(self, id, CONNECTION_AWAITS_LOOKUP);
+}
+
+void connections_finish_lookup(connections *self, uint32_t id, const lookup_result *result)
+{
+    connection *client = find_in_stage(self, id, CONNECTION_AWAITS_LOOKUP);
+    if (client)
+        handshake_finish_lookup(self, client, result);
 }
 
 bool connections_move(connections *self, uint32_t id, void *owner)
@@ -299,6 +317,17 @@ static void keep_alive(connections *self, connection *client)
         connection_send(self, client, &(message){ .kind = MESSAGE_UNRELIABLE });
 }
 
+/* Each notice starts the client's timeout again. */
+static void keep_waiting(connections *self, connection *client)
+{
+    if (self->now_us >= client->pending->next_notice_us) {
+        client->pending->next_notice_us = self->now_us + NOTICE_US;
+        waiting_write(&self->writer, client->pending->waiting);
+        connection_send_written(self, client);
+    }
+    keep_alive(self, client);
+}
+
 static void stop_awaiting_journal(connections *self, connection *client)
 {
     connection_log(self, client, "goes ahead before its ticket is on the disk, which is slow");
@@ -314,6 +343,8 @@ void connections_sweep(connections *self)
             connection_close(self, client, GOODBYE_FINAL, &fault);
         else if (client->stage == CONNECTION_ADMITTED)
             keep_alive(self, client);
+        else if (client->stage == CONNECTION_AWAITS_LOOKUP)
+            keep_waiting(self, client);
         else if (client->stage == CONNECTION_AWAITS_JOURNAL && self->now_us >= client->deadline_us)
             stop_awaiting_journal(self, client);
     }

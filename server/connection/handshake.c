@@ -71,11 +71,7 @@ static connection *find_previous(const connections *self, const join_request *jo
 
 static bool admit(connections *self, connection *client, const admission *request, error *refusal)
 {
-    /* A player who resumes has a player slot already, and may use a spare connection. */
     const join_request *join = &request->join;
-    if (!join->resuming && self->counts[CONNECTION_ADMITTED] >= self->config.max_clients)
-        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is full (its limit is %u)",
-                             self->config.max_clients);
     client->owner = self->config.admit(self->config.context, request, refusal);
     if (!client->owner)
         return false;
@@ -90,12 +86,14 @@ static bool admit(connections *self, connection *client, const admission *reques
     return true;
 }
 
-bool handshake_finish(connections *self, connection *client, error *refusal)
+static bool enter_session(connections *self, connection *client, error *refusal)
 {
     pending_login *pending = client->pending;
     pending->request.time_us = self->now_us;
     if (!admit(self, client, &pending->request, refusal))
         return false;
+    memcpy(pending->claim.identity.claims.session, pending->request.session,
+           sizeof pending->request.session);
     auth_write_resume_token(&self->logins, &pending->claim, &self->writer);
     client->login = pending->request.join.login;
     /* Without memory for this, a connection that is replaced only waits for its timeout. */
@@ -107,6 +105,46 @@ bool handshake_finish(connections *self, connection *client, error *refusal)
     connection_unlock(self, client);
     return connection_send_written(self, client) ||
            error_fail(refusal, "the server is out of memory");
+}
+
+void handshake_finish_lookup(connections *self, connection *client, const lookup_result *result)
+{
+    admission *request = &client->pending->request;
+    error goodbye = result->goodbye;
+    if (result->session)
+        snprintf(request->session, sizeof request->session, "%s", result->session);
+    if (result->found)
+        found_write(&self->writer, result->found);
+    if (result->found && !connection_send_written(self, client))
+        error_set(&goodbye, "the server is out of memory");
+    else if (result->session && enter_session(self, client, &goodbye))
+        return;
+    connection_close(self, client, GOODBYE_FINAL, &goodbye);
+}
+
+/* A player who resumes has a player slot already, and may use a spare connection. */
+static bool has_room(const connections *self, const join_request *join, error *refusal)
+{
+    uint32_t taken = self->counts[CONNECTION_ADMITTED] + self->counts[CONNECTION_AWAITS_LOOKUP];
+    return join->resuming || taken < self->config.max_clients ||
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "the server is full (its limit is %u)",
+                         self->config.max_clients);
+}
+
+bool handshake_finish(connections *self, connection *client, error *refusal)
+{
+    pending_login *pending = client->pending;
+    const char *waiting = NULL;
+    if (!has_room(self, &pending->request.join, refusal))
+        return false;
+    connection_set_stage(self, client, CONNECTION_AWAITS_LOOKUP);
+    connection_set_deadline(self, client, self->config.idle_timeout_ms);
+    if (self->config.look_up &&
+        !self->config.look_up(self->config.context, &pending->request, &waiting, refusal))
+        return false;
+    if (client->stage == CONNECTION_AWAITS_LOOKUP)
+        pending->waiting = waiting;
+    return waiting || enter_session(self, client, refusal);
 }
 
 bool handshake_handle_hello(connections *self, connection *client, const message *item,

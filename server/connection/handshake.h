@@ -15,4 +15,7 @@ bool handshake_handle_hello(connections *self, connection *client, const message
 /* Admits a client that awaits the journal. */
 bool handshake_finish(connections *self, connection *client, error *refusal);
 
+/* Lets the client into the session, or closes it. */
+void handshake_finish_lookup(connections *self, connection *client, const lookup_result *result);
+
 #endif

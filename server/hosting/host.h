@@ -74,6 +74,8 @@ struct session_host {
     bool is_unlisted;
     session_host *next_unlisted;
 
+    struct queued_listing *listing; /* while it has a label */
+
     uv_timer_t timer;
     pacer pacer;
     bool tick_due;

@@ -1,6 +1,8 @@
 #include "common/cli/clock.h"
+#include "server/hosting/directory_service.h"
 #include "server/hosting/handoff_service.h"
 #include "server/hosting/heartbeat.h"
+#include "server/hosting/lookups.h"
 #include "server/hosting/scheduler.h"
 #include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
@@ -74,6 +76,13 @@ static session_host *find_moved(const session_manager *self, const join_request 
     return NULL;
 }
 
+static bool may_start(const session_manager *self, const admission *request, const char *name,
+                      error *refusal)
+{
+    return strcmp(name, DEFAULT_SESSION_NAME) == 0 || lookups_may_create(self, request) ||
+           table_check_exists(self, name, refusal);
+}
+
 static session_host *find_or_create(session_manager *self, const admission *request, error *refusal)
 {
     const char *name = *request->session ? request->session : DEFAULT_SESSION_NAME;
@@ -89,7 +98,8 @@ static session_host *find_or_create(session_manager *self, const admission *requ
     host = host ? host : manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
-    else if (!host && (host = table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
+    else if (!host && may_start(self, request, name, refusal) &&
+             (host = table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
         scheduler_create(host);
     return host;
 }
@@ -146,11 +156,13 @@ static bool acquire_resources(session_manager *self, error *problem)
         !services_add(self->services, http_service_create(&config->http, problem), problem) ||
         !add_store(self, problem) ||
         !services_add(self->services, session_service_create(self, problem), problem) ||
-        !handoff_services_add(self, problem))
+        !handoff_services_add(self, problem) ||
+        !services_add(self->services, directory_service_create(self, problem), problem))
         return false;
 
     connections_config port = config->port;
     port.context = self;
+    port.look_up = lookups_start;
     port.admit = admit;
     port.deliver = deliver;
     port.log = log_connection;

@@ -72,6 +72,7 @@ typedef struct manager_totals {
     uint64_t ticks_by_duration[MANAGER_TICK_BUCKET_COUNT];
     uint64_t joins, refusals, bytes_sent, bytes_received;
     uint64_t failed_sessions, saves, failed_saves, reloads, failed_reloads;
+    uint64_t matched, unmatched; /* requests for a quick match */
 } manager_totals;
 
 typedef struct manager_report {
@@ -83,6 +84,7 @@ typedef struct manager_report {
     bool draining;            /* or closing */
     uint32_t players_in_play; /* connected, to sessions that are not stuck */
     uint32_t sessions, stuck, players, away;
+    uint32_t listings, match_requests;
     uint64_t entities;
     net_stats port;
     manager_totals totals;

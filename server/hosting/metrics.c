@@ -56,6 +56,8 @@ manager_report manager_describe(const session_manager *self)
                               .starting = self->starting,
                               .lacks_lease = self->net && !fleet_has_lease(self->fleet),
                               .sessions = self->listed.count,
+                              .listings = self->listings,
+                              .match_requests = self->match_requests,
                               .totals = self->totals };
     snprintf(report.game, sizeof report.game, "%s", self->code->description->name);
     if (self->net)

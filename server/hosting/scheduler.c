@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "server/hosting/fleet.h"
+#include "server/hosting/listing_queue.h"
 #include "server/hosting/metrics.h"
 #include "server/hosting/saving.h"
 #include "server/hosting/shutdown.h"
@@ -190,6 +191,8 @@ static void after_job(session_host *host)
     uint64_t saves_asked = host->report.stats.saves_asked;
     if (host_runner(host)->session)
         metrics_refresh_report(host);
+    const session *running = host->state == HOST_RUNNING ? host_runner(host)->session : NULL;
+    listing_queue_note(host->manager->directory, host, running ? session_label(running) : NULL);
     host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
 
     /* After the report, which says what topics the session has subscribed to. */

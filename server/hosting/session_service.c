@@ -3,10 +3,9 @@
 
 #include "server/calls/post.h"
 #include "server/hosting/scheduler.h"
+#include "server/services/private_name.h"
 
-#include <sodium.h>
-
-enum { MAX_VALUE_BYTES = 64 << 10, MAX_TOPIC_BYTES = 255, RANDOM_NAME_BYTES = 12 };
+enum { MAX_VALUE_BYTES = 64 << 10, MAX_TOPIC_BYTES = 255 };
 
 typedef struct session_service {
     service base;
@@ -32,7 +31,10 @@ static bool do_nothing(void *context, session_runner *runner)
 static void on_started(void *context, const char *failure)
 {
     creation *self = context;
-    if (failure)
+    if (failure && control_get_flag(&self->call->request.root, "for_client"))
+        service_call_fail(self->call, TW_FAILED,
+                          "the session did not start; the server's log says why");
+    else if (failure)
         service_call_fail(self->call, TW_FAILED, "the session %s did not start: %s", self->name,
                           failure);
     else
@@ -41,12 +43,9 @@ static void on_started(void *context, const char *failure)
     free(self);
 }
 
-/* Nobody can guess a name that the daemon chooses, so the session is private. */
 static bool choose_name(service_call *call, char name[TW_MAX_NAME + 1], error *problem)
 {
-    uint8_t random[RANDOM_NAME_BYTES];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(name, TW_MAX_NAME + 1, random, sizeof random);
+    snprintf(name, TW_MAX_NAME + 1, "%s", private_name_make().text);
     if (!control_find(&call->request.root, "session", MSGPACK_OBJECT_STR))
         return true;
     snprintf(name, TW_MAX_NAME + 1, "%s", call_text_at(&call->request, "session"));
@@ -62,6 +61,13 @@ static bool create(session_service *self, service_call *call, error *problem)
     if (call->request.out_of_memory)
         return error_fail(problem, "out of memory");
     session_host *host = manager_find(self->manager, name);
+    if (control_get_flag(&call->request.root, "only_new") &&
+        (host || table_check_exists(self->manager, name, problem))) {
+        service_call_finish(
+            call,
+            &(tw_reply){ .outcome = TW_FAILED, .error = "the name is taken", .conflict = true });
+        return true;
+    }
     if (!host && (host = table_create(self->manager, name, settings, ORIGIN_GAME, problem)))
         scheduler_create(host);
 

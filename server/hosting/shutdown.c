@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "server/hosting/fleet.h"
+#include "server/hosting/listing_queue.h"
 #include "server/hosting/ownership.h"
 
 #include <inttypes.h>
@@ -102,6 +103,7 @@ void shutdown_unlist(session_host *host)
     const session_runner *runner = host_runner(host);
     const char *reason = host->state == HOST_FAILING ? runner->problem.text : ENDED.text;
     host->manager->lost_progress |= host->state == HOST_STOPPING && host->saving.world.failed;
+    listing_queue_note(host->manager->directory, host, NULL);
     table_unlist(host->manager, host);
     uv_timer_start(&host->timer, check_stop, STOP_CHECK_MS, STOP_CHECK_MS);
     if (runner->session) {

@@ -84,6 +84,16 @@ session_host *table_create(session_manager *self, const char *name, const char *
     return host;
 }
 
+bool table_check_exists(const session_manager *self, const char *name, error *refusal)
+{
+    if (!manager_check_name(name, refusal))
+        return error_with_cause(refusal, TW_CAUSE_NOT_FOUND);
+    const session_host *host = manager_find(self, name);
+    return (host ? host->state != HOST_ENDING
+                 : self->saves && save_directory_has(self->saves, name)) ||
+           error_fail_as(refusal, TW_CAUSE_NOT_FOUND, "there is no session named %s", name);
+}
+
 void table_report_files(const session_manager *self, const game_files *files)
 {
     for (uint32_t i = 0; self->on_file && i < files->all.count; i++)

@@ -30,6 +30,8 @@ typedef struct reload_state {
     error problem;
 } reload_state;
 
+typedef struct directory directory;
+
 struct session_manager {
     uv_loop_t *loop;
     uv_thread_t loop_thread;
@@ -43,6 +45,8 @@ struct session_manager {
     dispatcher jobs;
     services *services;          /* NULL once closed */
     character_queue *characters; /* one of them owns it */
+    directory *directory;        /* one of them */
+    uint32_t listings, match_requests;
 
     ARRAY(session_host *) listed; /* those that can be found by name */
     hash_map by_name; /* their indices, by a keyed hash that clients cannot make collide */
@@ -86,6 +90,9 @@ session_host *table_add(session_manager *self, const char *name, const char *con
 /* The same for a session that is to be created, if there may be another of that name. */
 session_host *table_create(session_manager *self, const char *name, const char *const *settings,
                            host_origin origin, error *refusal);
+
+/* Whether the session is running or saved. */
+bool table_check_exists(const session_manager *self, const char *name, error *refusal);
 
 /* Calls the callback of manager_report_files, if there is one. */
 void table_report_files(const session_manager *self, const game_files *files);

@@ -278,11 +278,8 @@ void transfer_list_reserved(transfer_list *self, service_call *call, const hando
 static session_host *find_or_restore(session_manager *manager, const char *name, error *problem)
 {
     session_host *host = manager_find(manager, name);
-    if (host || !manager_check_name(name, problem))
-        return host;
-    if (!manager->saves || !save_directory_has(manager->saves, name))
-        error_set(problem, "there is no session named %s", name);
-    else if ((host = table_create(manager, name, NULL, ORIGIN_GAME, problem)))
+    if (!host && table_check_exists(manager, name, problem) &&
+        (host = table_create(manager, name, NULL, ORIGIN_GAME, problem)))
         scheduler_create(host);
     return host;
 }

@@ -205,6 +205,18 @@ void net_flush(net *self)
         each->server.via->ops->flush(each->server.via);
 }
 
+bool net_awaits_lookup(const net *self, uint32_t id)
+{
+    return connections_awaits_lookup(self->clients, id);
+}
+
+void net_finish_lookup(net *self, uint32_t id, const lookup_result *result)
+{
+    update_time(self);
+    connections_finish_lookup(self->clients, id, result);
+    after_sending(self);
+}
+
 bool net_move(net *self, uint32_t id, void *owner)
 {
     return connections_move(self->clients, id, owner);

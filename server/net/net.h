@@ -51,7 +51,9 @@ uint32_t net_claim(net *self, const message_batch *outbox, packet_claims *claims
 void net_send_part(net *self, const packet_claims *claims, uint32_t part);
 void net_take_back(net *self, packet_claims *claims);
 
-/* As connections_move. */
+/* As the connections' functions of these names. */
+bool net_awaits_lookup(const net *self, uint32_t id);
+void net_finish_lookup(net *self, uint32_t id, const lookup_result *result);
 bool net_move(net *self, uint32_t id, void *owner);
 
 void net_close_owned_by(net *self, const void *owner, const error *reason);

@@ -6,7 +6,7 @@ tickwire_layer(session
         lag_compensation.c events.c requests.c payloads.c inputs.c timers.c calls.c
         character_json.c characters.c departures.c players.c json.c posts.c http_calls.c
         store_calls.c session_calls.c waiting_logins.c admission.c transfers.c handoffs.c replies.c
-        client_messages.c eviction.c game.c edits.c
+        directory_calls.c client_messages.c eviction.c game.c edits.c
         checkpoint_world.c checkpoint_players.c checkpoint.c
         inspect.c migrate.c session.c replay.c
     USES tickwire_calls tickwire_json tickwire_replication)

@@ -1,5 +1,6 @@
 #include "server/session/checkpoint.h"
 
+#include "server/calls/directory_call.h"
 #include "server/ecs/order.h"
 #include "server/session/checkpoint_players.h"
 #include "server/session/checkpoint_world.h"
@@ -63,12 +64,22 @@ static void serialize_progress(session *self, serializer *stream)
     serialize_map(stream, &self->topics);
 }
 
+static void serialize_label(session *self, serializer *stream)
+{
+    char label[DIRECTORY_MAX_LABEL + 1];
+    snprintf(label, sizeof label, "%s", self->label ? self->label : "");
+    serialize_text(stream, label, sizeof label);
+    if (!stream->writer && !tw_session_label(self->world, *label ? label : NULL))
+        stream->reader.failed = true;
+}
+
 static void serialize_state(session *self, serializer *stream, byte_array *secrets)
 {
     checkpoint_serialize_world(self, stream);
     checkpoint_serialize_players(self, stream, secrets);
     serialize_timers(self, stream);
     serialize_progress(self, stream);
+    serialize_label(self, stream);
 }
 
 bool session_capture(session *self, session_record *checkpoint, error *problem)

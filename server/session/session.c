@@ -172,6 +172,12 @@ static bool start_game(session *self, error *problem)
            error_fail(problem, "out of memory");
 }
 
+static bool inherit_label(session *self, error *problem)
+{
+    const char *label = self->config.predecessor ? self->config.predecessor->label : NULL;
+    return !label || (self->label = strdup(label)) || error_fail(problem, "out of memory");
+}
+
 /* From a checkpoint, the game's `start` or `restore` runs only for what it keeps outside the world.
  * Its calls were made long ago. */
 static bool begin_game(session *self, byte_reader checkpoint, error *problem)
@@ -180,8 +186,8 @@ static bool begin_game(session *self, byte_reader checkpoint, error *problem)
     if (self->steps.is_replaying)
         self->config.calls = NULL;
     location_enter(self->config.location, &(location_scope){ .world = self->world });
-    bool begun = restore_world(self, problem) && set_up_game(self, problem) &&
-                 start_game(self, problem) &&
+    bool begun = inherit_label(self, problem) && restore_world(self, problem) &&
+                 set_up_game(self, problem) && start_game(self, problem) &&
                  (!self->steps.is_replaying || checkpoint_read_state(self, checkpoint, problem));
     location_leave(self->config.location);
     self->config.calls = calls;
@@ -210,9 +216,10 @@ session *session_create(const session_config *config, error *problem)
         error_set(problem, "the game " DESCRIPTION_IS_TOO_NEW);
     else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
-    else if (read_config(self, &checkpoint, problem) && posts_check_kinds(self, problem) &&
-             create_world(self, problem) && create_replication(self, problem) &&
-             begin_game(self, checkpoint, problem))
+    else if (read_config(self, &checkpoint, problem) &&
+             settings_check_declared(&self->settings, self->game.client_settings, problem) &&
+             posts_check_kinds(self, problem) && create_world(self, problem) &&
+             create_replication(self, problem) && begin_game(self, checkpoint, problem))
         return self;
 
     /* After a failed reload the session goes on in its old world, so only a copy is lost. */
@@ -270,6 +277,7 @@ void session_destroy(session *self)
     rewind_free(&self->history);
     map_free(&self->topics);
     free(self->json_text);
+    free(self->label);
     array_free(&self->timers);
     array_free(&self->held_seats);
     waiting_logins_clear(self, NULL);

@@ -111,6 +111,7 @@ bool session_tick(session *self, uint64_t now_us, const message_batch *inbox, me
 session_stats session_statistics(const session *self);
 tw_world *session_world(session *self);
 const tw_game *session_game(const session *self);
+const char *session_label(const session *self); /* NULL if it has none */
 
 /* The schema that its welcomes hold, in MessagePack. */
 const uint8_t *session_schema(const session *self, size_t *size);

@@ -67,6 +67,14 @@ bool settings_override(settings *self, const char *pair)
     return !find(self, pair, strcspn(pair, "=")) || put(self, pair, false, &(error){ 0 });
 }
 
+bool settings_check_declared(const settings *self, const char *const *listed, error *problem)
+{
+    for (; listed && *listed; listed++)
+        if (!find(self, *listed, strcspn(*listed, "=")) && !refuse_unknown(self, *listed, problem))
+            return error_fail(problem, "in client_settings: %s", problem->text);
+    return true;
+}
+
 void settings_free(settings *self)
 {
     for (uint32_t i = 0; i < self->pairs.count; i++)

@@ -15,6 +15,9 @@ typedef struct settings {
  * whether this fails or not. */
 bool settings_init(settings *self, const char *const *declared, const char *const *given,
                    error *problem);
+/* Whether each of a game's `client_settings` is one that it declares. The list is optional. */
+bool settings_check_declared(const settings *self, const char *const *listed, error *problem);
+
 void settings_free(settings *self);
 
 /* Takes "key=value" if the game declares the key. False when memory runs out. */

@@ -89,6 +89,7 @@ struct session {
     uint64_t reloads;     /* in this run */
     hash_map topics;      /* by topic_hash */
     uint64_t topic_mask;
+    char *label; /* optional */
 
     step_log steps;
     state_hashes hashes;

@@ -24,11 +24,13 @@ tickwire_layer(store
         owners.c
         daemons.c
         characters.c
+        listings.c
+        match_queue.c
         operations.c
         fair_queue.c
         group.c
         store.c
-    USES tickwire_json tickwire_services PkgConfig::sqlite)
+    USES tickwire_directory tickwire_json tickwire_services PkgConfig::sqlite)
 target_compile_definitions(tickwire_store PRIVATE _GNU_SOURCE)
 if(TICKWIRE_POSTGRES)
     target_link_libraries(tickwire_store PRIVATE PkgConfig::libpq)

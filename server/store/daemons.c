@@ -31,6 +31,8 @@ bool daemons_join(database *db, uint32_t lease_ms)
 static void remove_daemon(database *db, uint64_t id)
 {
     database_run(db, "DELETE FROM daemons WHERE id = $1", SQL_INTEGER(id));
+    database_run(db, "DELETE FROM listings WHERE daemon = $1", SQL_INTEGER(id));
+    database_run(db, "DELETE FROM match_queue WHERE daemon = $1", SQL_INTEGER(id));
     owners_release_all(db, id);
 }
 
@@ -48,7 +50,7 @@ bool daemons_leave(database *db)
 bool daemons_renew(store_job *job)
 {
     database_run(job->db, "UPDATE daemons SET renewals = renewals + 1, state = $2 WHERE id = $1",
-                 SQL_INTEGER(job->db->daemon), SQL_TEXT(job_text(job, "state")));
+                 SQL_INTEGER(job->db->daemon), SQL_TEXT(call_text_at(job->request, "state")));
     return true;
 }
 

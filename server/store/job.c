@@ -5,9 +5,7 @@
 
 const char *job_copy(store_job *self, const char *text)
 {
-    size_t size = strlen(text) + 1;
-    char *copy = call_allocate(self->request, size);
-    return copy ? memcpy(copy, text, size) : "";
+    return call_copy_text(self->request, text);
 }
 
 bool job_add_row(store_job *self, const tw_row *row)

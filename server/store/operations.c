@@ -1,9 +1,12 @@
 #include "server/store/operations.h"
 
 #include "server/calls/character_call.h"
+#include "server/calls/directory_call.h"
 #include "server/calls/fleet_call.h"
 #include "server/store/characters.h"
 #include "server/store/daemons.h"
+#include "server/store/listings.h"
+#include "server/store/match_queue.h"
 #include "server/store/owners.h"
 #include "server/store/values.h"
 
@@ -18,6 +21,9 @@ static const store_operation operations[] = {
     { FLEET_REVOKE, daemons_revoke, .writes = true },
     { FLEET_ADOPT, owners_adopt, .writes = true },
     { FLEET_RELEASE, owners_release, .writes = true },
+    { LISTINGS_READ, listings_read, .writes = false },
+    { LISTINGS_WRITE, listings_write, .writes = true },
+    { MATCH_ROUND, match_queue_run_round, .writes = true },
 };
 
 const store_operation *operations_find(const control_message *request)

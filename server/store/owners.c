@@ -87,7 +87,7 @@ bool owners_release(store_job *job)
 {
     database *db = job->db;
     const msgpack_object *keys = &job->request->root;
-    const char *session = job_text(job, "session");
+    const char *session = call_text_at(job->request, "session");
     if (!database_run(db,
                       "SELECT CASE WHEN " HAS_LIVE_SAVE " THEN 1 END FROM owners"
                       " WHERE session = $1 AND daemon = $2 AND run = $3",

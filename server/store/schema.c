@@ -55,10 +55,24 @@ static const char *const fleet[] = {
     NULL,
 };
 
+/* An entry's `session` is NULL while it waits, and empty if its time ran out. */
+static const char *const directory[] = {
+    "CREATE TABLE listings (session SORTED_TEXT PRIMARY KEY, daemon BIGINT NOT NULL,"
+    " players BIGINT NOT NULL, max_players BIGINT NOT NULL, label TEXT NOT NULL)",
+    "CREATE INDEX listings_by_daemon ON listings (daemon)",
+    "CREATE TABLE match_queue (daemon BIGINT NOT NULL, id BIGINT NOT NULL,"
+    " pool SORTED_TEXT NOT NULL, players BIGINT NOT NULL, min_players BIGINT NOT NULL,"
+    " seats BIGINT NOT NULL, party SORTED_TEXT NOT NULL, party_size BIGINT NOT NULL,"
+    " skill BIGINT NOT NULL, skill_range BIGINT NOT NULL, since_ms BIGINT NOT NULL,"
+    " deadline_ms BIGINT NOT NULL, session TEXT, PRIMARY KEY (daemon, id))",
+    "CREATE INDEX match_queue_by_pool ON match_queue (pool)",
+    NULL,
+};
+
 /* Only append: databases that have had a migration never run it again. Older daemons are running
  * meanwhile, so add only tables, indexes, and columns that have defaults. */
 static const char *const *const migrations[] = {
-    values_and_ranks, characters, compatibility, guests, fleet,
+    values_and_ranks, characters, compatibility, guests, fleet, directory,
 };
 
 uint64_t schema_version(void)

@@ -44,6 +44,16 @@ class Store(Case):
         self.page.retype(self.page.find("[aria-label=Key]"), "p40", Keys.ENTER)
         self.page.expect(".value", f'p40: version 42, score 40, rank 12\n"{MARKUP}"')
 
+    def test_a_label_is_listed_as_text(self):
+        game = self.path + ".lua"
+        with open(game, "w") as file:
+            file.write(f"""local tw = require "tickwire"
+                tw.game {{ name = "g",
+                    setup = function() tw.label {{ title = "{MARKUP}" }} end }}""")
+        self.use_own_daemon("--game", game)
+        self.open("view=store")
+        self.expect_row(f'default {{"title":"{MARKUP}"}} 0 1,024')
+
     def test_a_call_that_waits_is_listed(self):
         self.put("heroes", "ann", value="1")
         self.open("view=store")

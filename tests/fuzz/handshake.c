@@ -182,7 +182,8 @@ static void add_written(script *seed, uint8_t verb, control_writer *writer)
 static void finish_seed(script *seed, seed_sink *emit)
 {
     control_writer writer = { 0 };
-    hello_write(&writer, &(hello){ "lobby", "Zoë", .verify = true, .has_guest = true });
+    hello_write(&writer,
+                &(hello){ "lobby", "Zoë", .verify = true, .has_guest = true, .find = "{}" });
     add_written(seed, HELLO, &writer);
     script_emit(seed, emit);
 }

@@ -292,6 +292,15 @@ def closed_refused(game):
     expect_close(client, "refused", "not with 1.4 sésame")
 
 
+@scenario(needs=["options.find"])
+def find(game):
+    game.join()
+    friend = game.join(session="", find='{"session": "find"}')
+    same(friend.status()["found"], '[{"session":"find"}]')
+    expect_close(game.connect(find='{"code": "ZZZZZZ"}'), "not_found", "no session named ZZZZZZ")
+    expect_close(game.connect(find='{"list": {}}'), "listed", "listed")
+
+
 @scenario
 def closed_kicked(game):
     client = game.join()

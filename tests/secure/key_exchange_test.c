@@ -101,6 +101,21 @@ Test(key_exchange, another_version_is_named_whatever_its_first_message_is_called
     cr_assert_str_eq(problem.text, "the client speaks protocol version 7, the server 1");
 }
 
+Test(key_exchange, a_client_that_needs_the_directory_refuses_a_server_without_one)
+{
+    key_exchange client = { .secret = "client", .finds = true }, server = { .secret = "server" };
+    credential none = { 0 };
+    connection_keys keys;
+    key_exchange_write_offer(&client, &none, &writer);
+    message sent = control_as_message(&writer);
+    cr_assert(key_exchange_read_offer(&server, &sent, &none, &problem) && server.finds);
+    server.finds = false; /* as release 1 skips the key */
+    cr_assert(key_exchange_write_answer(&server, &none, &writer, &keys, &problem));
+    sent = control_as_message(&writer);
+    cr_assert_not(key_exchange_read_answer(&client, &none, &sent, &keys, &problem));
+    cr_assert_eq(problem.cause, TW_CAUSE_INCOMPATIBLE);
+}
+
 Test(key_exchange, an_oversize_credential_is_refused)
 {
     static const uint8_t zeros[CREDENTIAL_MAX_TOKEN + 1];

@@ -16,9 +16,10 @@ declare -rA BENEATH=(
     [server/json]='protocol'
     [server/journal]='protocol'
     [server/rules]='server/json'
+    [server/directory]='server/json'
     [server/calls]='server/ecs server/json'
     [server/services]='server/calls'
-    [server/store]='server/json server/services'
+    [server/store]='server/directory server/services'
     [server/session]='server/replication server/calls'
     [server/loader]='server/session server/rules'
     [server/connection]='protocol'
@@ -70,7 +71,7 @@ done < <(grep -rE --include='*.[ch]' '^#include ("|<tickwire/)' common protocol 
 if grep -rE --include='*.[ch]' --exclude-dir={udp,websocket,webtransport} \
     '^#include (<(enet/|uv\.h|time\.h|unistd\.h|sys/)|"(protocol/(udp|websocket|webtransport)|common/cli)/)' \
     common/base protocol client_lib/{core,connection} \
-    server/{calls,connection,ecs,json,spatial,replication,session}; then
+    server/{calls,connection,directory,ecs,json,spatial,replication,session}; then
     echo "these parts may touch no socket, clock or file"
     status=1
 fi

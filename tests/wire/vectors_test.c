@@ -229,7 +229,7 @@ static void expect_encrypted(const char *name, cipher *client, message_kind kind
 Test(vectors, keys_and_encrypted_packets)
 {
     static credential none, shown;
-    key_exchange client, server;
+    key_exchange client = { 0 }, server = { 0 };
     connection_keys keys;
     control_writer writer = { 0 };
     memset(client.secret, 1, sizeof client.secret);

@@ -123,6 +123,8 @@ static void read_command(command *self, int argc, char **argv)
           .text = &config->client.guest_key },
         { "login-token", "TEXT", "For the game to check; {} stands for the client's number",
           .text = &config->client.token },
+        { "find", "JSON", "A request to the directory, such as '{\"match\": {}}'",
+          .text = &config->client.find },
         { "client-version", "TEXT", "For the game to check",
           .text = &config->client.client_version },
         { "ticket", "JWT", "Join with this ticket", .text = &config->client.ticket },

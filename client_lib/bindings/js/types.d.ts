@@ -26,8 +26,52 @@ export function connect<G extends Game = AnyGame>(
   options?: Options<G>,
 ): Promise<Client<G>>;
 
+/** The sessions that have labels, in order of their names. */
+export function list<Label = Record<string, any>>(
+  url: string | URL,
+  options?: ListOptions,
+): Promise<Listing<Label>[]>;
+
+type Plain = string | number | boolean;
+
+export interface ListOptions extends Pick<Options, "ticket" | "transport" | "timeoutMs" | "signal"> {
+  /** For each key of a label: its value, a list of values, or a range. */
+  filter?: Record<string, Plain | Plain[] | { min?: number; max?: number }>;
+  /** Only sessions with at least so many free seats. */
+  seats?: number;
+  /** 50 by default, and up to 200. */
+  limit?: number;
+  /** The last session of the previous page. */
+  after?: string;
+}
+
+export interface Listing<Label = Record<string, any>> {
+  session: string;
+  players: number;
+  max_players: number;
+  label: Label;
+}
+
+/** A request to the directory, as docs/directory.md describes it. */
+export type Find =
+  | { session: string }
+  | { code: string }
+  | { create: Record<string, Plain> }
+  | {
+      match: Record<string, Plain>;
+      players?: number;
+      min_players?: number;
+      wait_seconds?: number;
+      skill?: number;
+      skill_range?: number;
+      party?: string;
+      party_size?: number;
+    };
+
 export interface Options<G extends Game = AnyGame> {
   session?: string;
+  /** In place of `session`. It may also be JSON. */
+  find?: Find | string;
   /** The player's, in up to 63 bytes of UTF-8. */
   name?: string;
   ticket?: string;
@@ -180,6 +224,8 @@ export interface Status {
   schemas: number;
   waiting: string;
   session: string;
+  /** The answer to `find`, as JSON. */
+  found: string;
   transfers: number;
   roundTripMs: number;
   jitterMs: number;
@@ -209,6 +255,8 @@ export type Cause =
   | "kicked"
   | "replaced"
   | "ended"
+  | "not_found"
+  | "listed"
   | "unanswered";
 
 /** Why a client could not join or was closed, or a request failed, in a line for the player. */

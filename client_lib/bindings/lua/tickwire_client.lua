@@ -37,7 +37,8 @@ bool tw_field_set(const tw_component *component, void *data, const char *path,
 
 enum tw_cause {
     TW_CAUSE_OTHER, TW_CAUSE_UNREACHABLE, TW_CAUSE_UNAVAILABLE, TW_CAUSE_INCOMPATIBLE,
-    TW_CAUSE_TICKET, TW_CAUSE_REFUSED, TW_CAUSE_KICKED, TW_CAUSE_REPLACED, TW_CAUSE_ENDED
+    TW_CAUSE_TICKET, TW_CAUSE_REFUSED, TW_CAUSE_KICKED, TW_CAUSE_REPLACED, TW_CAUSE_ENDED,
+    TW_CAUSE_NOT_FOUND, TW_CAUSE_LISTED
 };
 
 typedef struct tw_client tw_client;
@@ -46,7 +47,7 @@ typedef struct tw_client_options {
     const char *guest_key; const tw_component *const *components; uint32_t lenient;
     uint32_t reserved; uint32_t timeout_ms;
     uint32_t verify; uint32_t latency_ms; uint32_t jitter_ms; double loss_percent; uint64_t seed;
-    const char *client_version; const char *token;
+    const char *client_version; const char *token; const char *find;
 } tw_client_options;
 enum tw_client_state { TW_CONNECTING, TW_CONNECTED, TW_RESUMING, TW_CLOSED };
 tw_client *tw_client_connect_sized(const tw_client_options *options, size_t size);
@@ -101,7 +102,7 @@ typedef struct tw_client_status {
     uint64_t inputs_sent, late_inputs; uint64_t predicted, corrections;
     uint64_t events_waiting; uint64_t verified, mismatches; const char *waiting;
     uint64_t misfits; const char *misfit;
-    const char *session; uint64_t transfers;
+    const char *session; uint64_t transfers; const char *found;
 } tw_client_status;
 const tw_client_status *tw_client_get_status(const tw_client *client);
 uint64_t tw_client_bytes_of(const tw_client *client, const char *name);
@@ -123,7 +124,7 @@ end
 
 local STATES = enum_names("TW_", "connecting connected resuming closed")
 local CAUSES = enum_names("TW_CAUSE_",
-    "unreachable unavailable incompatible ticket refused kicked replaced ended")
+    "unreachable unavailable incompatible ticket refused kicked replaced ended not_found listed")
 local CHANGES = enum_names("TW_", [[
     spawned added changed removed reparented teleported despawned left_view event
     answered refused unanswered progress payload confirmed withdrawn transferred
@@ -133,7 +134,7 @@ local OPTIONS = {
     address = "string", session = "string", name = "string", ticket = "string",
     guest_key = "string", timeout_ms = "number", verify = "boolean", latency_ms = "number",
     jitter_ms = "number", loss_percent = "number", seed = "number",
-    client_version = "string", token = "string",
+    client_version = "string", token = "string", find = "string",
     interpolate = "boolean", predict = "function", library = "string",
 }
 local STATUS_NUMBERS = [[
@@ -542,6 +543,67 @@ function Entity:__tostring()
     return "entity " .. tonumber(ffi.cast("uint32_t", self[ID]))
 end
 
+-- JSON, for the directory. This file needs no other, so that a program can simply copy it.
+
+---@param given any
+---@param depth integer
+---@return string
+local function to_json(given, depth)
+    if type(given) == "string" then
+        return '"' .. given:gsub('[%c"\\]', function(c) return ("\\u%04x"):format(c:byte()) end)
+            .. '"'
+    elseif type(given) == "number" or type(given) == "boolean" then
+        return type(given) == "number" and ("%.17g"):format(given) or tostring(given)
+    elseif type(given) ~= "table" or depth > 8 then
+        fail("find cannot hold %s", tostring(given))
+    end
+    local parts, is_list = {}, #given > 0
+    for key, member in (is_list and ipairs or pairs)(given) do
+        parts[#parts + 1] = (is_list and "" or to_json(tostring(key), 0) .. ":")
+            .. to_json(member, depth + 1)
+    end
+    return (is_list and "[%s]" or "{%s}"):format(table.concat(parts, ","))
+end
+
+local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
+local WORDS = { ["true"] = true, ["false"] = false }
+
+---Reads JSON as the server writes it: with no spaces, and with only ASCII in escapes.
+---@param text string
+---@param at integer
+---@return any value
+---@return integer after
+local function from_json(text, at)
+    local first = text:sub(at, at)
+    if first == '"' then
+        local parts = {}
+        repeat
+            local plain, ending, after = text:match('^([^"\\]*)(.?)()', at + 1)
+            local hex, letter = text:match("^u00([0-7]%x)", after), text:sub(after, after)
+            parts[#parts + 1] = plain .. (ending ~= "\\" and ""
+                or hex and string.char(tonumber(hex, 16)) or ESCAPES[letter] or letter)
+            at = ending == "\\" and hex and after + 4 or after
+        until ending ~= "\\"
+        return table.concat(parts), at
+    elseif first == "[" or first == "{" then
+        local members, key = {}, 0
+        if text:find("^[]}]", at + 1) then
+            return members, at + 2
+        end
+        repeat
+            if first == "{" then
+                key, at = from_json(text, at + 1)
+            else
+                key = key + 1
+            end
+            members[key], at = from_json(text, at + 1)
+        until text:sub(at, at) ~= ","
+        return members, at + 1
+    end
+    local word, after = text:match("^([^],}]*)()", at)
+    return tonumber(word) or WORDS[word], after
+end
+
 -- The client.
 
 local Client = {}
@@ -594,6 +656,7 @@ function Client:status()
         session = status.session ~= nil and ffi.string(status.session) or "",
         input = status.input ~= nil and ffi.string(status.input.name) or nil,
         position = status.position ~= nil and ffi.string(status.position.name) or nil,
+        found = status.found ~= nil and ffi.string(status.found) or "",
         complete = status.complete ~= 0,
         cause = CAUSES[status.cause] or "other",
     }
@@ -661,6 +724,12 @@ function Client:set_mode(mode)
     self.predict = mode.predict
     library.tw_client_set_mode(handle, (mode.interpolate ~= false and TW.TW_INTERPOLATE or 0)
         + (mode.predict and TW.TW_PREDICT or 0))
+end
+
+---@return table[]? entries # nil until the server has answered the option `find`
+function Client:found()
+    local text = self:status().found
+    return text ~= "" and from_json(text, 1) or nil
 end
 
 local function send(client, sender, description, given, misuse)
@@ -808,6 +877,13 @@ local function new_client(handle, options)
 end
 
 local function connect(options)
+    if type(options) == "table" and type(options.find) == "table" then
+        local given = options
+        options = {}
+        for key, option in pairs(given) do
+            options[key] = key == "find" and to_json(option, 0) or option
+        end
+    end
     check_options("connect", options, OPTIONS)
     load_library(options)
     local c_options = ffi.new("tw_client_options", options)

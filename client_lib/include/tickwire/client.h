@@ -49,6 +49,11 @@ typedef struct tw_client_options {
     /* For the game's `admit` to check: see tw_login. Both are UTF-8, and sent encrypted. */
     const char *client_version; /* at most TW_MAX_NAME bytes */
     const char *token;          /* at most TW_MAX_LOGIN_TOKEN bytes */
+
+    /* In place of `session`: a request to the server's directory, in up to 1,023 bytes of JSON. It
+     * is {"session": NAME}, {"code": CODE}, {"create": SETTINGS} or {"match": SETTINGS}, and the
+     * client joins the result. With {"list": FILTER} it closes instead, with TW_CAUSE_LISTED. */
+    const char *find;
 } tw_client_options;
 
 enum tw_client_state {
@@ -286,6 +291,9 @@ typedef struct tw_client_status {
 
     const char *session; /* its name; "" before the join, or if the server is too old to say */
     uint64_t transfers;  /* between sessions, since the join */
+
+    /* The answer to `find`, a JSON array of sessions, or "". It lasts as long as the client. */
+    const char *found;
 } tw_client_status;
 
 TW_API const tw_client_status *tw_client_get_status(const tw_client *client);

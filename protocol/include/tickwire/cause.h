@@ -12,7 +12,9 @@ enum tw_cause {
     TW_CAUSE_REFUSED,      /* by the game, at login */
     TW_CAUSE_KICKED,       /* by the game or an operator */
     TW_CAUSE_REPLACED,     /* the player has logged in from somewhere else */
-    TW_CAUSE_ENDED         /* the session is over */
+    TW_CAUSE_ENDED,        /* the session is over */
+    TW_CAUSE_NOT_FOUND,    /* there is no such session or code, or there was no match in time */
+    TW_CAUSE_LISTED        /* no failure: the status has the list that `find` asked for */
 };
 
 #endif

@@ -1,8 +1,10 @@
-// The store's collections and rows, and the calls that are under way.
+// The store's collections and rows, the calls that are under way, and the directory.
 import { getFromDaemon, hasStatus } from "./api.js";
+import { directoryCard } from "./directory.js";
 import { button, el, setText } from "./dom.js";
 import { count, nanoseconds } from "./format.js";
 import { link, nav, navigate, onNavigate } from "./navigation.js";
+import { pager } from "./pager.js";
 import { poll } from "./poll.js";
 import { card } from "./report.js";
 import { LiveTable } from "./table.js";
@@ -42,24 +44,6 @@ const ROW_COLUMNS = [
   { title: "Score", value: (row) => (row.rank || row.score ? row.score : NaN), format: count },
   { title: "Version", value: (row) => row.version, format: String },
 ];
-
-/**
- * Buttons for a list that the daemon pages.
- * @param {string} name The key of its cursor in the address.
- */
-function pager(name) {
-  let next = "";
-  const first = button("First", "The first page", () => navigate({ [name]: "" }));
-  const more = button("Next", "The next page", () => navigate({ [name]: next }));
-  const show = (/** @type {string | number | null} */ cursor) => {
-    next = String(cursor ?? "");
-    first.disabled = !nav[name];
-    more.disabled = !next;
-    first.hidden = more.hidden = first.disabled && more.disabled;
-  };
-  show(null);
-  return { node: el("span", "pages", first, more), show };
-}
 
 /** @param {AbortSignal} signal */
 function collectionsCard(signal) {
@@ -155,5 +139,6 @@ export function storeView(_, signal) {
   signal.addEventListener("abort", () => shown.controller.abort());
   onNavigate(showRows, signal);
   showRows();
-  return el("div", "report", el("div", "pair", collectionsCard(signal), callsCard(signal)), rows);
+  const pair = el("div", "pair", collectionsCard(signal), callsCard(signal));
+  return el("div", "report", pair, rows, directoryCard(signal));
 }

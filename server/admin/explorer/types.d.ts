@@ -135,6 +135,13 @@ interface Entity {
   dead_ids?: Id[];
 }
 
+interface Listing {
+  session: string;
+  players: number;
+  max_players: number;
+  label: object;
+}
+
 interface Call {
   session: string;
   service: string;
@@ -156,6 +163,7 @@ interface StoreRow {
 }
 
 interface Answers {
+  directory: { sessions: Listing[]; next: string | null };
   calls: { calls: Call[]; count: number };
   store: { collections: Collection[]; next: string | null };
   "store/values": { rows: StoreRow[]; next: string | null };

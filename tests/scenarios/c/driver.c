@@ -76,9 +76,9 @@ static bool set_option(tw_client_options *options, const char *key, const char *
 #define TEXT(name) (is(key, #name) && (options->name = value, true))
 #define WHOLE(name) (is(key, #name) && (options->name = number_of(value), true))
     return TEXT(address) || TEXT(session) || TEXT(name) || TEXT(ticket) || TEXT(guest_key) ||
-           TEXT(client_version) || TEXT(token) || WHOLE(lenient) || WHOLE(timeout_ms) ||
-           WHOLE(verify) || WHOLE(latency_ms) || WHOLE(jitter_ms) || WHOLE(loss_percent) ||
-           WHOLE(seed);
+           TEXT(client_version) || TEXT(token) || TEXT(find) || WHOLE(lenient) ||
+           WHOLE(timeout_ms) || WHOLE(verify) || WHOLE(latency_ms) || WHOLE(jitter_ms) ||
+           WHOLE(loss_percent) || WHOLE(seed);
 }
 
 static void set_mode(const player *self, const char *interpolate, const char *predict)

@@ -5,9 +5,9 @@
 
 static const char *const STATES[] = { "connecting", "connected", "resuming", "closed" };
 
-static const char *const CAUSES[] = { "other",        "unreachable", "unavailable",
-                                      "incompatible", "ticket",      "refused",
-                                      "kicked",       "replaced",    "ended" };
+static const char *const CAUSES[] = { "other",  "unreachable", "unavailable", "incompatible",
+                                      "ticket", "refused",     "kicked",      "replaced",
+                                      "ended",  "not_found",   "listed" };
 
 static const char *const KINDS[] = { "",           "spawned",    "added",      "changed",
                                      "removed",    "reparented", "teleported", "despawned",
@@ -127,7 +127,7 @@ void note_status(const player *self)
     printf("%lu\tstatus\tinput=%s\tposition=%s\tcause=%s\tposition_bytes=%" PRIu64, self->id,
            status->input->name, status->position->name, CAUSES[status->cause],
            tw_client_bytes_of(self->client, "Position"));
-    TEXT(game), TEXT(mismatch), TEXT(waiting), TEXT(misfit), TEXT(session);
+    TEXT(game), TEXT(mismatch), TEXT(waiting), TEXT(misfit), TEXT(session), TEXT(found);
     REAL(drawn_tick), REAL(round_trip_ms), REAL(jitter_ms), REAL(delay_ms), REAL(lead_ms);
     WHOLE(player), WHOLE(tick), WHOLE(input_tick), WHOLE(tick_rate), WHOLE(complete);
     WHOLE(welcomes), WHOLE(schemas), WHOLE(bytes_received), WHOLE(bytes_sent);

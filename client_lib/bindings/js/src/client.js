@@ -29,6 +29,8 @@ const CAUSES = [
   "kicked",
   "replaced",
   "ended",
+  "not_found",
+  "listed",
 ];
 
 /** @implements {PublicClient} */

@@ -8,11 +8,26 @@ import { checkOptions, checkUrl, startClient, transportsFor } from "./options.js
 
 /**
  * @param {unknown} url
- * @param {unknown} given The options.
+ * @param {import("../types").ListOptions} given
  * @param {typeof WebSocket} WebSocketClass
  * @returns {Promise<any>}
  */
-export async function join(url, given = {}, WebSocketClass) {
+export async function listSessions(url, given = {}, WebSocketClass) {
+  const { filter, seats, limit, after, ...options } = given;
+  const find = { list: filter ?? {}, seats, limit, after };
+  const client = await join(url, { ...options, find }, WebSocketClass, true);
+  client.close();
+  return JSON.parse(client.status.found);
+}
+
+/**
+ * @param {unknown} url
+ * @param {unknown} given The options.
+ * @param {typeof WebSocket} WebSocketClass
+ * @param {boolean} lists Then a client that has closed with its list is no failure.
+ * @returns {Promise<any>}
+ */
+export async function join(url, given = {}, WebSocketClass, lists = false) {
   const server = checkUrl(url);
   const options = checkOptions(given);
   const { signal } = options;
@@ -39,7 +54,10 @@ export async function join(url, given = {}, WebSocketClass) {
   try {
     await new Promise((resolve, reject) => {
       failure.signal.onabort = () => reject(failure.signal.reason);
-      client.on("state", (state) => (state === "closed" ? reject(client.error) : resolve(state)));
+      client.on("state", (state) => {
+        if (state !== "closed" || (lists && client.error?.cause === "listed")) resolve(state);
+        else reject(client.error);
+      });
     });
     return client;
   } catch (problem) {

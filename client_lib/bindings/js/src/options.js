@@ -26,6 +26,7 @@ const RULES = {
   guestKey: TEXT,
   clientVersion: TEXT,
   token: TEXT,
+  find: ["an object", (value) => typeof value === "object" || TEXT[1](value)],
   predict: ["a function", (value) => typeof value === "function"],
   interpolate: FLAG,
   transport: [TRANSPORTS.join(" or "), (value) => TRANSPORTS.includes(value)],
@@ -111,11 +112,12 @@ export function startClient({ core, structs }, server, options) {
     options.guestKey,
     options.clientVersion,
     options.token,
+    typeof options.find === "object" ? JSON.stringify(options.find) : options.find,
   ];
 
   core.withStrings(
     texts.map((text) => text ?? ""),
-    ([address, session, name, ticket, guest_key, client_version, token]) => {
+    ([address, session, name, ticket, guest_key, client_version, token, find]) => {
       const given = struct.pass({
         address,
         session,
@@ -124,6 +126,7 @@ export function startClient({ core, structs }, server, options) {
         guest_key,
         client_version,
         token,
+        find,
         timeout_ms: options.timeoutMs ?? 0,
         verify: options.verify ? 1 : 0,
         latency_ms: options.latencyMs ?? 0,

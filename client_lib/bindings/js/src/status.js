@@ -4,7 +4,7 @@
 
 /** Members that the client offers in other ways. */
 const HIDDEN = ["player", "cause"];
-const STRINGS = ["game", "mismatch", "waiting", "session"];
+const STRINGS = ["game", "mismatch", "waiting", "session", "found"];
 const DESCRIPTIONS = ["input", "position"];
 
 /** @param {string} name */

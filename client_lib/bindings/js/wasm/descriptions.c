@@ -74,7 +74,7 @@ static const tw_field options[] = {
     { TW_FIELD(tw_client_options, verify) },    { TW_FIELD(tw_client_options, latency_ms) },
     { TW_FIELD(tw_client_options, jitter_ms) }, { TW_FIELD(tw_client_options, loss_percent) },
     { TW_FIELD(tw_client_options, seed) },      { POINTER(tw_client_options, client_version) },
-    { POINTER(tw_client_options, token) },
+    { POINTER(tw_client_options, token) },      { POINTER(tw_client_options, find) },
 };
 
 static const tw_field column_fields[] = {
@@ -119,6 +119,7 @@ static const tw_field status[] = {
     { POINTER(tw_client_status, mismatch) },
     { POINTER(tw_client_status, waiting) },
     { POINTER(tw_client_status, session) },
+    { POINTER(tw_client_status, found) },
     { TW_FIELD(tw_client_status, transfers) },
     { TW_FIELD(tw_client_status, player), .as = TW_ENTITY },
     { TW_FIELD(tw_client_status, cause) },

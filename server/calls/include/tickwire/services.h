@@ -180,6 +180,18 @@ TW_API tw_entity tw_message_publish(tw_world *world, const char *topic, const tw
 TW_API bool tw_topic_subscribe(tw_world *world, const char *topic);
 TW_API bool tw_topic_unsubscribe(tw_world *world, const char *topic);
 
+/* ---- The directory ---- */
+
+/* Lists this session under a label, a JSON object of up to 1,023 bytes, which any client can read.
+ * NULL unlists it. A reload keeps the label and a save does not, so set it in `setup`, or again in
+ * `restore`. */
+TW_API bool tw_session_label(tw_world *world, const char *json);
+
+/* Starts a call with a request in JSON, as a client's `find` has it: {"code": "K7QM2X"}. The reply
+ * has a row for each session, with its name as the key and its entry as the value. Except for a
+ * list, that name is also the `body`. */
+TW_API tw_entity tw_find(tw_world *world, const char *json);
+
 #ifdef __cplusplus
 }
 #endif

@@ -28,7 +28,7 @@ local SESSION_RULES = {
 local RULES = options.extend(SESSION_RULES, {
     version = options.whole(0, 2 ^ 31), migrate = options.callback,
     name = options.text, library = options.text, position = options.text,
-    character = options.names, rules = options.text,
+    character = options.names, rules = options.text, client_settings = options.names,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
 local CALLBACKS = "setup start restore stop admit join away back leave depart reply timer"
@@ -246,6 +246,18 @@ local function describe_character(library, built, all)
     end
 end
 
+local function describe_client_settings(library, built)
+    local listed = {}
+    for i, setting in ipairs(config.client_settings or {}) do
+        listed[i] = native.keep(setting)
+    end
+    if next(config.client_settings or {}) and #listed == 0 then
+        fail('client_settings must be a list, as in { "map=cave", "title" }')
+    elseif config.client_settings or library.client_settings ~= nil then
+        built.client_settings = to_c_list("char", join(library.client_settings, listed))
+    end
+end
+
 -- A save holds one version.
 local function describe_version(library, built)
     if config.version and library.version ~= 0 then
@@ -278,6 +290,7 @@ local function fill_description()
     built.input = input or library.input
     describe_events(library, built)
     describe_character(library, built, all)
+    describe_client_settings(library, built)
     describe_version(library, built)
     drop_absent_callbacks(library, built)
 end

@@ -4,6 +4,7 @@ local catalog = require "tickwire.catalog"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
+local json = require "tickwire.json"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
 
@@ -67,6 +68,22 @@ end
 ---@param topic string
 function sessions.unsubscribe(topic)
     check(C.tw_topic_unsubscribe(world(), calls.text(topic, "a topic")))
+end
+
+---@param label table? nil unlists the session
+function sessions.label(label)
+    local text = label ~= nil and json.encode(label) or nil
+    check(C.tw_session_label(world(), text))
+end
+
+---@param request table
+---@return table call
+function sessions.find(request)
+    -- A player's text that is not UTF-8 must only make the call fail.
+    local text = json.try_encode(errors.expect(request, "table", "the argument of tw.find"))
+    local call = C.tw_find(world(), text or "\255")
+    check(call ~= 0)
+    return handles.wrap(call)
 end
 
 return sessions

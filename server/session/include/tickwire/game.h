@@ -230,6 +230,11 @@ typedef struct tw_game {
      * an empty one, a character goes with a transfer, lasts in the store between logins, and is in
      * one session at a time. `join` finds it there. */
     const tw_component *const *character;
+
+    /* With this list, even an empty one, clients may create sessions and take quick matches. They
+     * may give only these settings: "key=value", or "key" for any value. A guest who joins a name
+     * that no session has is then refused, and makes no world. */
+    const char *const *client_settings;
 } tw_game;
 
 /* TW_GAME(.name = "pong", .components = TW_COMPONENTS(&Ball_component), .setup = setup); */

@@ -1,0 +1,14 @@
+/* A client's request to find a session: checks it against the game and the client's ticket, puts it
+ * to the directory, and gives the connection the result. */
+#ifndef SERVER_HOSTING_LOOKUPS_H
+#define SERVER_HOSTING_LOOKUPS_H
+
+#include "server/hosting/directory.h"
+
+/* The connections' `look_up`. Its context is the manager. */
+bool lookups_start(void *context, const admission *request, const char **waiting, error *refusal);
+
+/* Whether a join may make a new world, if no session has the name that it asks for. */
+bool lookups_may_create(const session_manager *manager, const admission *request);
+
+#endif
