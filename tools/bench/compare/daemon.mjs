@@ -7,8 +7,11 @@ const PLAYERS_IN_A_ROOM = 8;
 const BAD_LINK = ["--latency", "30-150", "--loss", 1];
 
 const lostClients = (run) => run.clients - run.connected + run.dropped;
+
+// Bots that are behind when their measuring starts count more ticks than the daemon ran.
+const ticksPerSecond = (run) => Math.min(run.ticks_per_second, run.tick_rate ?? TICK_RATE);
 const microsecondsPerPlayerTick = (run) =>
-  (1e4 * run.daemon_cpu_percent) / run.clients / run.ticks_per_second;
+  (1e4 * run.daemon_cpu_percent) / run.clients / ticksPerSecond(run);
 
 const spreadOf = (scene, clients) =>
   scene === "rooms" ? ["--sessions", Math.ceil(clients / PLAYERS_IN_A_ROOM)] : [];
