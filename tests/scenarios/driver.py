@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import subprocess
 import threading
+import time
 
 from programs import until
 
@@ -17,30 +18,42 @@ class Driver:
     def __init__(self, command):
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         encoding="utf-8", errors="replace")
-        self.lock, self.stopping = threading.Lock(), threading.Event()
+        self.lock, self.stopping = threading.RLock(), threading.Event()
         self.notes = collections.defaultdict(list)  # by client
         self.seen = set()  # as header.py names things
         self.ids = itertools.count(1)
+        self.polled = 0
         self.poller = threading.Thread(target=self.poll_until_stopped)
         self.poller.start()
 
     def poll_until_stopped(self):
         with contextlib.suppress(AssertionError, BrokenPipeError):  # the scenarios report its end
             while not self.stopping.wait(FRAME_SECONDS):
-                self.command("poll")
+                self.poll()
+
+    def poll(self):
+        with self.lock:
+            self.exchange("poll")
+            self.polled = time.monotonic()
 
     def command(self, *words):
+        """On a busy machine the queue for the lock is long, and the clients cannot wait for it."""
+        with self.lock:
+            if time.monotonic() > self.polled + 2 * FRAME_SECONDS:
+                self.poll()
+            return self.exchange(*words)
+
+    def exchange(self, *words):
         """Returns the notes that came before the command was done."""
         notes = []
-        with self.lock:
-            print(*words, sep="\t", file=self.process.stdin, flush=True)
-            for line in self.process.stdout:
-                client, *note = line.rstrip("\n").split("\t")
-                if note:
-                    self.record(client, tuple(note))
-                    notes.append(note)
-                elif client == "done":
-                    return notes
+        print(*words, sep="\t", file=self.process.stdin, flush=True)
+        for line in self.process.stdout:
+            client, *note = line.rstrip("\n").split("\t")
+            if note:
+                self.record(client, tuple(note))
+                notes.append(note)
+            elif client == "done":
+                return notes
         raise AssertionError(f"the driver ended with status {self.process.wait()} at {words}")
 
     def record(self, client, note):

@@ -75,7 +75,7 @@ def run(arguments, binding, daemon, address):
     watchdog = threading.Timer(DEADLINE_SECONDS, driver.process.kill)
     watchdog.start()
     try:
-        driver.command("poll")  # a slow start should use up no scenario's patience
+        driver.poll()  # a slow start should use up no scenario's patience
         passed = play_all(scenarios, daemon, address, driver)
     finally:
         status = driver.stop()

@@ -96,23 +96,25 @@ def changes(game):
 
 # Prediction.
 
-def corrections_in_a_walk(client):
-    before = client.figure("corrections")
-    for x in (1, -1, 1, 0):
+def walks_without_a_correction(client):
+    """It stays near zero, where a float shows the smallest difference between the two ends."""
+    corrections, start = client.figure("corrections"), float(client.player()["newest_x"])
+    home = -1 if start > 0 else 1
+    for x in (home, -home, home, 0):
         client.command("input", x)
         wait_ticks(client, "predicted", 5)
     last = client.figure("input_tick")
     client.until(lambda: client.figure("tick") > last)
-    return client.figure("corrections") - before
+    has_moved = float(client.player()["newest_x"]) != start
+    return has_moved and client.figure("corrections") == corrections
 
 
 @scenario
 def predict(game):
-    """A busy machine can make an input late, which rightly costs a correction."""
+    """A busy machine can make an input late, which rightly costs a correction and another walk.
+    A step that differs from the server's is corrected in every walk."""
     client = game.join(predict=1)
-    client.until(lambda: corrections_in_a_walk(client) == 0)
-    assert client.figure("late_inputs") or not client.figure("corrections")
-    assert client.found("changed", client.status()["player"], "Position"), "it never moved"
+    client.until(lambda: walks_without_a_correction(client))
 
 
 @scenario
