@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(Dots LANGUAGES C)
+set(CMAKE_C_STANDARD 11)
 
 if(TICKWIRE_GIT_URL)
     include(FetchContent)
