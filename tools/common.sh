@@ -24,3 +24,23 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# install_from_conda FOLDER PACKAGE [OPTION]...: for a program that Debian lacks.
+install_from_conda() {
+    [[ ! -d $1/conda-meta ]] || return 0
+    if ! command -v micromamba >/dev/null; then
+        say "$2 comes from conda-forge, and micromamba is not installed"
+        return 1
+    fi
+    say "Installing $2 in $1"
+    micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+# Puts dotnet on the path, unless one is there.
+use_dotnet() {
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_NOLOGO=1
+    ! command -v dotnet >/dev/null || return 0
+    install_from_conda "$PWD/build/platforms/dotnet" dotnet-sdk=10
+    export DOTNET_ROOT=$PWD/build/platforms/dotnet/lib/dotnet
+    PATH=$DOTNET_ROOT:$PATH
+}

@@ -36,6 +36,8 @@ list(TRANSFORM header_folders APPEND /tickwire)
 install(DIRECTORY ${header_folders} TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/tickwire_client.lua
     DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/lua/5.1)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/client_lib/bindings/csharp/src/
+    DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/tickwire/csharp)
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Tickwire)
 install(EXPORT Tickwire NAMESPACE Tickwire:: FILE TickwireTargets.cmake DESTINATION ${cmake_folder})

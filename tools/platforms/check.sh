@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.."
 source tools/common.sh
 
 # Each has a function check_NAME. It runs in a shell of its own, with an empty folder in $scratch.
-readonly PLATFORMS=(windows arm64 linux clang_cl macos)
+readonly PLATFORMS=(windows arm64 linux clang_cl macos csharp lua_types)
 
 fail() {
     say "$*"
@@ -125,12 +125,41 @@ check_clang_cl() {
 
 check_macos() {
     local zig=$PWD/build/platforms/zig library=build/platforms/zig-macos/lib/libtickwire_client.dylib
-    [[ -d $zig/conda-meta ]] ||
-        micromamba create --quiet --yes --prefix "$zig" --override-channels --channel conda-forge zig=0.15
+    install_from_conda "$zig" zig=0.15
     PATH=$zig/bin:$PATH ZIG_GLOBAL_CACHE_DIR=$zig/cache compile_with zig-macos tickwire_client_shared
     llvm-nm-14 --extern-only --defined-only --format=just-symbols "$library" |
         expect_only exports '_tw_\w+|__mh_dylib_header|___dso_handle'
     expect_unfused llvm-objdump-14 "$library"
+}
+
+python_test() {
+    PYTHONPATH=tests/support /usr/bin/python3 -B "$1" "$build" "${@:2}"
+}
+
+# Packing also runs the SDK's analysers, with warnings as errors.
+check_csharp() {
+    use_dotnet
+    tools/platforms/csharp.sh -D TICKWIRE_WERROR=ON
+    cp build/platforms/csharp/* "$scratch"
+    say "The NuGet package, on .NET"
+    python_test tests/csharp/csharp_test.py "$scratch"/*.nupkg Scenarios Api Manual
+    say "The Unity package, on Mono"
+    python_test tests/csharp/csharp_test.py "$scratch"/*.tgz Unity
+
+    say "The NuGet package, on .NET for Windows"
+    local runtime=$PWD/build/platforms/dotnet-windows
+    install_from_conda "$runtime" dotnet-runtime=10 --platform win-64 --no-deps
+    start_wine
+    # Wine loads no assembly without its mscoree, and has no ICU.
+    WINEDLLOVERRIDES=${WINEDLLOVERRIDES#mscoree,} DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 \
+        WINDOWS_DOTNET=$runtime/dotnet/dotnet.exe \
+        python_test tests/csharp/csharp_test.py "$scratch"/*.nupkg Scenarios Api
+}
+
+check_lua_types() {
+    local server=$PWD/build/platforms/lua-language-server
+    install_from_conda "$server" lua-language-server=3
+    PATH=$server/bin:$PATH python_test tests/types/types_test.py LuaLanguageServer
 }
 
 names=("${@:2}")
