@@ -143,6 +143,15 @@ local STATUS_NUMBERS = [[
     corrections events_waiting verified mismatches transfers
 ]]
 
+-- Some versions of LuaJIT skip keys in a hot loop whose iterator is `next` itself.
+local function next_pair(map, key)
+    return next(map, key)
+end
+
+local function pairs(map)
+    return next_pair, map, nil
+end
+
 local Bytes = ffi.typeof("char[?]")
 local value = ffi.new("tw_value")
 

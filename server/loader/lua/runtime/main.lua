@@ -1,4 +1,5 @@
 -- The entry point: adapts the standard library to a session, and returns the handlers for C.
+require "tickwire.pairs"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local host = require "tickwire.host"
