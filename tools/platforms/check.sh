@@ -75,7 +75,7 @@ start_wine() {
     export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=d'
     mkdir -p "$WINEPREFIX"
     wineserver --persistent=30
-    trap 'wineserver --kill' EXIT # only the server of that folder
+    trap 'wineserver --kill || true' EXIT # only the server of that folder, if it still runs
     wine wineboot &>"$scratch/wineboot.log" || fail "Wine does not start: $(<"$scratch/wineboot.log")"
 }
 
