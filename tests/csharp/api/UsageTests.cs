@@ -123,6 +123,15 @@ static class UsageTests
         Until(client, () => client.Status.Predicted > 0);
     }
 
+    public static void ALenientClientPredictsWithItsInput()
+    {
+        Client client = Join(new ClientOptions { Structs = Schema.All, Lenient = true });
+        int stepped = 0;
+        client.Predict = step => stepped = step.GetInput<Stick>().X;
+        Check(client.SendInput(new Stick { X = -100 }));
+        Until(client, () => stepped == -1);
+    }
+
     public static void ARequestSaysWhyItFailed()
     {
         Client client = Connect();
