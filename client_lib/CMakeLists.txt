@@ -1,6 +1,7 @@
 add_subdirectory(core)
 add_subdirectory(connection)
 add_subdirectory(enet)
+add_subdirectory(bindings/godot)
 if(NOT TICKWIRE_CLIENT_ONLY)
     add_subdirectory(bindings/js)
     tickwire_copy_files(lua_binding FROM bindings/lua GLOB *.lua TO share/lua/5.1)
