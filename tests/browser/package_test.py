@@ -103,7 +103,7 @@ class Package(unittest.TestCase):
                   "--module", "node16", "--types", "tickwire", "manual.ts")
 
     def test_the_tutorial_is_a_game(self):
-        example = ROOT / "examples/browser"
+        example = ROOT / "examples/starter"
         html = (example / "web/index.html").read_text()
         self.assertEqual(code_in("tutorial.md", "lua"), [(example / "game.lua").read_text()])
         self.assertEqual(code_in("tutorial.md", "html"), [html])

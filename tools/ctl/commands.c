@@ -116,6 +116,7 @@ const command commands[] = {
       .flags = { { "timeout_s", "S", "How long to wait (default: the daemon's --drain-timeout)",
                    .flag = "timeout" } },
       .done = "The daemon is draining." },
+    { "new", .help = "Write a small game that runs at once" },
     { "ticket", .help = "Issue a ticket; this asks no daemon" },
     { "types", .help = "Write the game's structs as C, C#, TypeScript or Lua" },
     { 0 },

@@ -2,6 +2,7 @@
 #include "common/base/text.h"
 #include "common/cli/descriptors.h"
 #include "tools/ctl/environment.h"
+#include "tools/ctl/new/command.h"
 #include "tools/ctl/positionals.h"
 #include "tools/ctl/request.h"
 #include "tools/ctl/ticket.h"
@@ -116,6 +117,8 @@ static json_t *read_arguments(const command *cmd, int argc, char **argv, common_
 static bool run_command(const command *cmd, int argc, char **argv, common_options *common,
                         error *problem)
 {
+    if (strcmp(cmd->name, "new") == 0)
+        return new_command(argc, argv, common->json, problem);
     if (strcmp(cmd->name, "ticket") == 0)
         return ticket_command(argc, argv, common->json, problem);
     if (strcmp(cmd->name, "types") == 0)

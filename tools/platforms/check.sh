@@ -9,7 +9,7 @@ cd "$(dirname "$0")/../.."
 source tools/common.sh
 
 # Each has a function check_NAME. It runs in a shell of its own, with an empty folder in $scratch.
-readonly PLATFORMS=(windows arm64 linux clang_cl macos csharp lua_types)
+readonly PLATFORMS=(windows arm64 linux clang_cl macos csharp lua_types godot)
 
 fail() {
     say "$*"
@@ -160,6 +160,24 @@ check_lua_types() {
     local server=$PWD/build/platforms/lua-language-server
     install_from_conda "$server" lua-language-server=3
     PATH=$server/bin:$PATH python_test tests/types/types_test.py LuaLanguageServer
+}
+
+# There is no Godot for Windows here, so that library is only inspected.
+check_godot() {
+    install_missing clang-tidy
+    tools/platforms/godot.sh -D TICKWIRE_WERROR=ON
+    clang-tidy -p build/platforms/linux-x86_64 --quiet client_lib/bindings/godot/engine/*.c
+    local libraries=build/platforms/tickwire-godot/addons/tickwire/bin
+    nm --dynamic --defined-only --format=just-symbols "$libraries"/linux-x86_64/*.so |
+        expect_only exports tw_godot_initialize
+    objdump -p "$libraries"/linux-x86_64/*.so | awk '$1 == "NEEDED" { print $2 }' |
+        expect_only dependencies '(libc|libm|ld-linux-x86-64)\.so\.[0-9]'
+    x86_64-w64-mingw32-objdump -p "$libraries"/windows-x86_64/*.dll >"$scratch/headers"
+    grep -q '\] tw_godot_initialize$' "$scratch/headers" || fail "The DLL has no entry point"
+    sed -n 's/.*DLL Name: //p' "$scratch/headers" |
+        expect_only dependencies '(kernel32|advapi32|ws2_32|msvcrt)\.dll'
+    tests/godot/godot_test.py "$build" "${GODOT-build/platforms/godot/godot}" \
+        build/platforms/tickwire-godot.zip
 }
 
 names=("${@:2}")

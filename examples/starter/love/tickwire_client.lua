@@ -1,0 +1,1 @@
+../../../client_lib/bindings/lua/tickwire_client.lua
