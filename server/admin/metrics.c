@@ -116,6 +116,26 @@ static void print_calls(FILE *page, const services *all)
         fprintf(page, "tickwire_calls_under_way{service=\"%s\"} %u\n", each->name, each->under_way);
 }
 
+static void print_journal(FILE *page, const journal_totals *totals)
+{
+    print_metric(page, "tickwire_journal_bytes_total", "Written to journals",
+                 (double)totals->bytes);
+    print_metric(page, "tickwire_journal_failures_total", "Writes and flushes that failed",
+                 (double)totals->failures);
+    print_metric(page, "tickwire_journal_stopped_sessions", "Sessions that run without theirs",
+                 (double)totals->stopped);
+    print_metric(page, "tickwire_journal_flushes_total", "Flushes of the disk",
+                 (double)totals->flushes);
+    print_metric(page, "tickwire_journal_flush_seconds_total", "The time that they took",
+                 (double)totals->flush_us / 1e6);
+    print_metric(page, "tickwire_recoveries_total", "Sessions that came back from a journal",
+                 (double)totals->recoveries);
+    print_metric(page, "tickwire_partial_recoveries_total", "Those that may have lost ticks",
+                 (double)totals->partial_recoveries);
+    print_metric(page, "tickwire_replayed_ticks_total", "Ticks that recoveries ran again",
+                 (double)totals->replayed_ticks);
+}
+
 static void print_process(FILE *page)
 {
     size_t resident;
@@ -139,6 +159,8 @@ void metrics_get(call *self)
         print_histogram(page, &state.totals);
         if (manager_services(self->sessions))
             print_calls(page, manager_services(self->sessions));
+        if (state.journal)
+            print_journal(page, state.journal);
         print_process(page);
     }
     if (!page || fclose(page) != 0) {

@@ -27,7 +27,7 @@ typedef enum handoff_kind {
     /* From a session. */
     HANDOFF_TRANSFER,   /* to `session`, with the characters as they are now */
     HANDOFF_RESERVED,   /* the seats are held, unless there is an `error` */
-    HANDOFF_DEPARTED,   /* the players have left the world, unless there is an `error` */
+    HANDOFF_DEPARTED,   /* the players have left for `session`, unless there is an `error` */
     HANDOFF_CLAIM,      /* a login waits for this character */
     HANDOFF_CHECK,      /* are these restored copies still valid? */
     HANDOFF_CHECKPOINT, /* write this character, which stays; a failure does not matter */

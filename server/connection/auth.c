@@ -19,7 +19,10 @@ bool auth_init(auth *self, const connections_config *config, error *problem)
 {
     if (sodium_init() < 0)
         return error_fail(problem, "cannot start libsodium");
-    randombytes_buf(self->resume_key, sizeof self->resume_key);
+    if (config->resume_key)
+        memcpy(self->resume_key, config->resume_key, sizeof self->resume_key);
+    else
+        randombytes_buf(self->resume_key, sizeof self->resume_key);
     if (!config->secret_size)
         return true;
 
@@ -40,8 +43,11 @@ void auth_free(auth *self)
     sodium_memzero(self, sizeof *self);
 }
 
-/* Resume tokens. Only the process that wrote a token can read it, so its contents are the bytes of
+/* Resume tokens. Only the daemon that wrote a token can read it, so its contents are the bytes of
  * the struct. The zeros after the ticket's data are left off. */
+
+_Static_assert(offsetof(resume_token, claims.data) == 240,
+               "with a journal, a token outlives an upgrade of the daemon");
 
 enum {
     NONCE_BYTES = crypto_secretbox_NONCEBYTES,

@@ -55,6 +55,10 @@ typedef struct connections_config {
     const uint8_t *secret;
     size_t secret_size;
 
+    /* 32 bytes, which are copied. With the same key, a later process takes the resume tokens of
+     * this one. Optional. */
+    const uint8_t *resume_key;
+
     /* No callback but `look_up` may call back into the connections. */
     void *context;
 

@@ -68,7 +68,7 @@ typedef struct connections {
 
     uint32_t counts[CONNECTION_STAGES];
     connection_totals totals[TRANSPORT_KINDS];
-    bool closed;
+    bool closed, is_restarting;
     error closed_reason;
     uint64_t now_us;
     int64_t unix_s;
@@ -80,6 +80,12 @@ static inline void connection_set_deadline(const connections *self, connection *
                                            uint32_t delay_ms)
 {
     client->deadline_us = self->now_us + (uint64_t)delay_ms * 1000;
+}
+
+/* For the clients of a server that has closed. */
+static inline goodbye_kind connections_last_goodbye(const connections *self)
+{
+    return self->is_restarting ? GOODBYE_RETRY : GOODBYE_FINAL;
 }
 
 /* Another thread holds the lock only to copy a few fields, so ours spins for it. Both do nothing

@@ -91,13 +91,19 @@ void connections_close_owned_by(connections *self, const void *owner, const erro
             connection_close(self, &self->slots[i], GOODBYE_FINAL, reason);
 }
 
+void connections_set_restarting(connections *self, bool is_restarting)
+{
+    self->is_restarting = is_restarting;
+}
+
 void connections_close_all(connections *self, const char *reason)
 {
     self->closed = true;
     error_fail_as(&self->closed_reason, TW_CAUSE_UNAVAILABLE, "%s", reason);
     for (uint32_t i = 0; i < self->used; i++)
         if (self->slots[i].stage != CONNECTION_FREE)
-            connection_close(self, &self->slots[i], GOODBYE_FINAL, &self->closed_reason);
+            connection_close(self, &self->slots[i], connections_last_goodbye(self),
+                             &self->closed_reason);
 }
 
 /* Receiving. */

@@ -39,6 +39,9 @@ bool connections_move(connections *self, uint32_t id, void *owner);
 
 void connections_close_owned_by(connections *self, const void *owner, const error *reason);
 
+/* While this is set, a client that resumes is told to try again, and so are all on closing. */
+void connections_set_restarting(connections *self, bool is_restarting);
+
 /* Gives the reason to every client, and to all that come later. No callback but `log` follows. */
 void connections_close_all(connections *self, const char *reason);
 

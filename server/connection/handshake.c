@@ -44,7 +44,7 @@ void handshake_begin(connections *self, transport_peer *peer)
 
     error refusal;
     if (self->closed)
-        connection_close(self, client, GOODBYE_FINAL, &self->closed_reason);
+        connection_close(self, client, connections_last_goodbye(self), &self->closed_reason);
     else if (!is_within_capacity(self, client, &refusal))
         connection_close(self, client, GOODBYE_RETRY, &refusal);
 }
@@ -161,6 +161,11 @@ bool handshake_handle_hello(connections *self, connection *client, const message
     if (!identified)
         return false;
 
+    if (self->is_restarting && pending->request.join.resuming) {
+        connection_close(self, client, GOODBYE_RETRY,
+                         &(error){ "the server is restarting", TW_CAUSE_UNAVAILABLE });
+        return true;
+    }
     pending->tickets_version = self->logins.used.version;
     connection_set_stage(self, client, CONNECTION_AWAITS_JOURNAL);
     connection_set_deadline(self, client, CONNECTION_JOURNAL_TIMEOUT_MS);

@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
+#include "server/store/address.h"
 #include "server/workers/workers.h"
 
 #include <string.h>
@@ -35,6 +36,16 @@ static void apply_admin_option(daemon_settings *self, const char *address,
         options_refuse(program, "bad --admin '%.100s': %s", address, problem.text);
 }
 
+static void check_journal_option(const manager_config *config, const program_spec *program)
+{
+    if (config->journal && !config->state_dir)
+        options_refuse(program, "--journal needs a --state-dir");
+    if (config->journal && config->autosave_s == 0)
+        options_refuse(program, "--journal needs an --autosave above 0, or it would never end");
+    if (config->journal && store_is_shared(config->store))
+        options_refuse(program, "--journal is for one daemon, and cannot be used with PostgreSQL");
+}
+
 static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
                                const program_spec *program)
 {
@@ -47,6 +58,7 @@ static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
     if (self->sessions.state_dir && !*self->sessions.state_dir)
         self->sessions.state_dir = NULL;
     self->sessions.awaits_allocation = self->agones;
+    check_journal_option(&self->sessions, program);
     self->sessions.settings = self->game_settings.items;
     self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
     self->sessions.port.idle_timeout_ms = (uint32_t)(raw->client_timeout_s * 1000);
@@ -110,6 +122,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .text = &self->backend_token_file },
         { "state-dir", "DIR", "Save sessions here, and restore them at start",
           .text = &sessions->state_dir },
+        { "journal", .help = "Also keep every tick there, so that a restart is only a pause",
+          .flag = &sessions->journal },
         { "store", "ADDRESS",
           "sqlite:PATH or postgresql://... (default: in --state-dir, or in memory)",
           .text = &sessions->store },

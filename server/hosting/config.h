@@ -16,6 +16,7 @@ typedef struct manager_config {
     host_port listen;
     connections_config port; /* without its callbacks */
     const char *state_dir;   /* optional */
+    bool journal;            /* needs the state directory */
     const char *store;       /* optional: the address of its database */
     double lease_s;          /* if a fleet shares that */
     http_config http;

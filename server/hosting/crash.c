@@ -33,6 +33,16 @@ activity *crash_current_activity(void)
     return thread_activity;
 }
 
+static void note_in_journal(activity *current)
+{
+    const journal_state *journal = current->journal;
+    if (!journal->is_recording)
+        return;
+    crash_note note = { .step = { journal->record.steps.items, journal->record.steps.count } };
+    location_find_player(&current->location, note.player);
+    crash_note_write(journal_writer_folder(journal->writer), &note);
+}
+
 void crash_record_and_log(const char *cause)
 {
     activity *current = thread_activity;
@@ -42,6 +52,7 @@ void crash_record_and_log(const char *cause)
         return;
     }
     quarantine_record_crash(current->crashes);
+    note_in_journal(current);
     location_text where = activity_locate(current);
     log_from_signal(current->session,
                     (const char *const[]){ "session ", current->session, " crashed with ", cause,

@@ -3,15 +3,17 @@
 #define SERVER_HOSTING_CRASH_H
 
 #include "server/ecs/executor.h"
+#include "server/hosting/journal_state.h"
 #include "server/hosting/quarantine.h"
 #include "server/session/location.h"
 
 /* What a session is doing, for other threads and signal handlers to read. */
 typedef struct activity {
     const char *session;
-    const executor *workers;   /* optional */
-    const quarantine *crashes; /* where a crash is recorded */
-    location_stack location;   /* for the session_config of each of its worlds */
+    const executor *workers;      /* optional */
+    const quarantine *crashes;    /* where a crash is recorded */
+    const journal_state *journal; /* likewise */
+    location_stack location;      /* for the session_config of each of its worlds */
 } activity;
 
 /* Names the system, callback or observer that the session is in, from its creation to its end. Any

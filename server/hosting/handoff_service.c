@@ -6,6 +6,7 @@
 #include "server/hosting/transfer_list.h"
 
 #include <assert.h>
+#include <sodium.h>
 
 /* Only retries, deadlines and sessions that have gone wait for a poll. */
 enum { POLL_MS = 20 };
@@ -121,6 +122,9 @@ bool handoff_services_add(session_manager *manager, error *problem)
         .claims.manager = manager,
         .transfers.manager = manager,
     };
+    /* A journal may hold the numbers of an earlier process. */
+    if (manager->journals)
+        self->transfers.started = (uint64_t)randombytes_random() << 31;
     character_queue_init(&self->queue, manager->services);
     self->queue.guest_days = manager->config->guest_days;
     manager->characters = &self->queue;

@@ -1,6 +1,7 @@
 #include "server/hosting/host.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/host_journal.h"
 
 #include <assert.h>
 
@@ -46,6 +47,7 @@ void host_free(session_host *self)
     runner_free(host_runner(self));
     loader_release(self->code);
     array_free(&self->saving.world.bytes);
+    array_free(&self->saving.world.journal.rest.secrets);
     message_batch_free(&self->next_inbox);
     map_free(&self->moved_logins);
     array_free(&self->claims.all);
@@ -107,6 +109,7 @@ bool host_post(session_host *self, const message *item, error *refusal)
         return error_fail(refusal, "the session %s is too far behind", self->report.name);
     self->service_bytes += self->next_inbox.bytes.count - before;
     self->empty = false; /* so that it is not suspended before it has seen the post */
+    host_journal_post(self, item);
     return true;
 }
 
@@ -123,6 +126,7 @@ bool host_hand_off(session_host *self, const handoff *contents)
     self->service_bytes += self->next_inbox.bytes.count - before;
     self->empty = false;
     control_writer_free(&writer);
+    host_journal_handoff(self, contents);
     return true;
 }
 

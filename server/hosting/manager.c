@@ -3,6 +3,7 @@
 #include "server/hosting/handoff_service.h"
 #include "server/hosting/heartbeat.h"
 #include "server/hosting/lookups.h"
+#include "server/hosting/restarting.h"
 #include "server/hosting/scheduler.h"
 #include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
@@ -150,6 +151,8 @@ static bool acquire_resources(session_manager *self, error *problem)
     self->saves = config->state_dir ? save_directory_open(config->state_dir, problem) : NULL;
     if (config->state_dir && !self->saves)
         return false;
+    if (config->journal && !(self->journals = journal_directory_open(config->state_dir, problem)))
+        return false;
     self->pool = workers_create(config->workers, problem);
     self->services = self->pool ? services_create(self->loop, problem) : NULL;
     if (!self->services ||
@@ -166,16 +169,19 @@ static bool acquire_resources(session_manager *self, error *problem)
     port.admit = admit;
     port.deliver = deliver;
     port.log = log_connection;
+    port.resume_key = self->journals ? self->journals->resume_key.bytes : NULL;
     self->net = net_open(self->loop, &config->listen, &port, config->state_dir, problem);
     return self->net;
 }
 
 static void on_watchdog(uv_timer_t *timer)
 {
-    const char *reason = watchdog_check(timer->data);
+    session_manager *self = timer->data;
+    const char *reason = watchdog_check(self);
     if (reason) {
+        self->is_finished = true;
         log_info("shutting down: %s", reason);
-        manager_close(timer->data, "the server is shutting down");
+        manager_close(self, "the server is shutting down");
     }
 }
 
@@ -224,6 +230,19 @@ static bool start_session(session_manager *self, const char *name, error *proble
     return host;
 }
 
+/* A session may have a journal and no save. One that a join has asked for is waited for too. */
+static void start_journaled(void *context, const char *name)
+{
+    session_manager *self = context;
+    session_host *host = manager_find(self, name);
+    error refusal;
+    if (host && !host->created)
+        host->origin = ORIGIN_STARTUP;
+    else if (!host && strcmp(name, DEFAULT_SESSION_NAME) != 0 &&
+             !start_session(self, name, &refusal))
+        log_about(name, LOG_ERROR, "session %s was not recovered: %s", name, refusal.text);
+}
+
 static bool start_saved_sessions(session_manager *self, error *problem)
 {
     save_entries entries = { 0 };
@@ -236,7 +255,11 @@ static bool start_saved_sessions(session_manager *self, error *problem)
             log_about(name, LOG_ERROR, "session %s was not restored: %s", name, refusal.text);
     }
     array_free(&entries);
+    listed = listed && (!self->journals || journal_folder_list(self->journals->descriptor,
+                                                               start_journaled, self, problem));
     await_creations(self);
+    if (self->journals && self->net)
+        restarting_resume_transfers(self);
     return listed;
 }
 
@@ -246,6 +269,7 @@ bool manager_start(session_manager *self, error *problem)
     if (self->fleet && !heartbeat_start(self->fleet))
         return error_fail(problem, "out of memory");
     self->starting = true;
+    net_set_restarting(self->net, self->journals);
     if (start_session(self, DEFAULT_SESSION_NAME, &self->startup_problem))
         await_creations(self);
     bool started =
@@ -254,6 +278,8 @@ bool manager_start(session_manager *self, error *problem)
         (!self->saves || self->fleet || !self->net || self->drain_deadline_us ||
          start_saved_sessions(self, problem));
     self->starting = false;
+    if (self->net)
+        net_set_restarting(self->net, false);
     return started;
 }
 
@@ -288,6 +314,8 @@ void manager_close(session_manager *self, const char *reason)
     self->net = NULL;
     self->closing = true;
     self->closed_us = clock_now_us();
+    self->will_restart = self->journals && !self->is_finished;
+    net_set_restarting(closing, self->will_restart);
     net_close(closing, reason);
 
     /* Backwards, because the last host takes the place of one that is unlisted. */
@@ -302,6 +330,7 @@ bool manager_free(session_manager *self)
 {
     bool saved_all = !self->lost_progress;
     workers_destroy(self->pool);
+    journal_directory_close(self->journals);
     save_directory_close(self->saves);
     stored_saves_close(self->stored_saves);
     loader_release(self->code);

@@ -30,7 +30,8 @@ void manager_expect_players(session_manager *self);
  * bring that forward. */
 void manager_drain(session_manager *self, double timeout_s);
 
-/* Gives every client the reason, and saves and ends every session, after which the loop ends. */
+/* Gives every client the reason, and saves and ends every session, after which the loop ends. With
+ * a journal, the clients may resume in the next process. */
 void manager_close(session_manager *self, const char *reason);
 
 /* False if a session's last save failed. */
@@ -88,6 +89,7 @@ typedef struct manager_report {
     uint64_t entities;
     net_stats port;
     manager_totals totals;
+    const journal_totals *journal; /* NULL without one */
 } manager_report;
 
 manager_report manager_describe(const session_manager *self);

@@ -58,7 +58,8 @@ manager_report manager_describe(const session_manager *self)
                               .sessions = self->listed.count,
                               .listings = self->listings,
                               .match_requests = self->match_requests,
-                              .totals = self->totals };
+                              .totals = self->totals,
+                              .journal = self->journals ? &self->journals->totals : NULL };
     snprintf(report.game, sizeof report.game, "%s", self->code->description->name);
     if (self->net)
         report.port = net_statistics(self->net);

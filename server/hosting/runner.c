@@ -31,7 +31,8 @@ bool runner_init(session_runner *self, const char *name, const manager_config *c
                  const executor *pool, const char *const *settings)
 {
     *self = (session_runner){ .config = config,
-                              .activity = { self->name, pool, .crashes = &self->quarantine },
+                              .activity = { self->name, pool, .crashes = &self->quarantine,
+                                            .journal = &self->journal },
                               .seed = config->seed,
                               .quarantine.session = self->name };
     snprintf(self->name, sizeof self->name, "%s", name);
@@ -48,6 +49,7 @@ void runner_free(session_runner *self)
     message_batch_free(&self->inbox);
     message_batch_free(&self->outbox);
     message_batch_free(&self->calls);
+    journal_state_free(&self->journal);
 }
 
 /* Creating a session. */
@@ -58,11 +60,14 @@ typedef struct session_source {
     const save *world;    /* optional */
     session *predecessor; /* optional */
     bool dry_run;         /* the session will be thrown away, so it logs nothing */
+    bool is_exact;        /* the world is a checkpoint, and the session will replay */
 } session_source;
 
 static void log_for_session(void *context, session_log_level level, const char *line)
 {
-    runner_log(context, level == SESSION_WARNING ? LOG_WARNING : LOG_INFO, ": %s", line);
+    const session_runner *self = context;
+    if (!self->journal.is_replaying)
+        runner_log(self, level == SESSION_WARNING ? LOG_WARNING : LOG_INFO, ": %s", line);
 }
 
 static void log_save_warning(void *context, const char *line)
@@ -131,6 +136,8 @@ static session *create_session(session_source *source, error *problem)
                                .executor = self->activity.workers ? &self->workers : NULL,
                                .restore = source->world ? restore : NULL,
                                .restore_context = source,
+                               .exact = source->is_exact ? source->world->label.exact : NULL,
+                               .exact_size = source->is_exact ? source->world->label.exact_size : 0,
                                .predecessor = source->predecessor,
                                .dry_run = source->dry_run,
                                .calls = source->dry_run ? NULL : &self->calls,
@@ -150,18 +157,29 @@ static session *create_session(session_source *source, error *problem)
     return created;
 }
 
-void runner_restore(session_runner *self, const save *world)
+static void create_saved(session_source source)
 {
-    self->kept |= world->label.kept;
-    self->restored = true;
-    self->restored_tick = world->tick;
-    if (self->settings.count || copy_settings(&self->settings, world->label.settings))
-        self->session =
-            create_session(&(session_source){ self, self->game, .world = world }, &self->problem);
+    session_runner *self = source.runner;
+    self->kept |= source.world->label.kept;
+    if (self->settings.count || copy_settings(&self->settings, source.world->label.settings))
+        self->session = create_session(&source, &self->problem);
     else
         error_set(&self->problem, "out of memory");
+}
+
+void runner_restore(session_runner *self, const save *world)
+{
+    create_saved((session_source){ self, self->game, .world = world });
     if (self->session)
         runner_log(self, LOG_INFO, " restored at tick %" PRIu64, world->tick);
+}
+
+void runner_restore_exactly(session_runner *self, const save *checkpoint)
+{
+    if (checkpoint->label.exact_size)
+        create_saved((session_source){ self, self->game, checkpoint, .is_exact = true });
+    else
+        error_set(&self->problem, "its checkpoint is only a save");
 }
 
 void runner_create_new(session_runner *self)
@@ -216,13 +234,23 @@ bool runner_try_world(const manager_config *config, const loaded_game *game, con
 
 /* Capturing and reloading. */
 
-bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
+bool runner_capture_with(session_runner *self, const byte_array *exact, save_bytes *bytes,
+                         error *problem)
 {
     if (session_statistics(self->session).broken)
         return error_fail(problem, "the game has failed, so its world may be half changed");
-    save_label label = { self->game->description->name, (const char *const *)self->settings.items,
-                         self->kept, .game_version = session_game(self->session)->version };
+    save_label label = { self->game->description->name,
+                         (const char *const *)self->settings.items,
+                         self->kept,
+                         session_game(self->session)->version,
+                         exact->items,
+                         exact->count };
     return save_capture(session_world(self->session), &label, bytes, problem);
+}
+
+bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
+{
+    return runner_capture_with(self, &(byte_array){ 0 }, bytes, problem);
 }
 
 static session *create_successor(session_source source, error *problem)
@@ -253,5 +281,6 @@ bool runner_reload(session_runner *self, loaded_game *game, error *problem)
     self->session = successor;
     self->game = game;
     self->quarantine.next.code_hash = game->hash;
+    self->journal.wants_file = true; /* so that no recovery needs the old code */
     return true;
 }

@@ -5,6 +5,7 @@
 
 #include "common/cli/log.h"
 #include "server/hosting/crash.h"
+#include "server/hosting/journal_state.h"
 #include "server/hosting/quarantine.h"
 #include "server/hosting/request.h"
 #include "server/hosting/stored_saves.h"
@@ -30,9 +31,11 @@ typedef struct session_runner {
     bool kept;             /* it runs while it is empty */
     bool restored, set_aside;
     session_claim claim; /* in a fleet */
+    bool has_lost_save;  /* its newest could not be used */
     uint64_t restored_tick;
     uint64_t run; /* as in session_config */
     message_batch inbox, outbox, calls;
+    journal_state journal;
     error problem; /* why it failed */
 } session_runner;
 
@@ -46,13 +49,16 @@ void runner_free(session_runner *self);
 void runner_log(const session_runner *self, log_level level, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Each gives the runner its session, or else its problem. */
+/* Each gives the runner its session, or else its problem. The last is then replaying. */
 void runner_create_new(session_runner *self);
 void runner_restore(session_runner *self, const save *world);
+void runner_restore_exactly(session_runner *self, const save *checkpoint);
 
-/* These two are for a world job. The capture is not finished. A reload moves the session to other
- * code, with its world and its players. */
+/* These are for a world job. The capture is not finished, and `exact` makes it a checkpoint. A
+ * reload moves the session to other code, with its world and its players. */
 bool runner_capture(session_runner *self, save_bytes *bytes, error *problem);
+bool runner_capture_with(session_runner *self, const byte_array *exact, save_bytes *bytes,
+                         error *problem);
 bool runner_reload(session_runner *self, loaded_game *game, error *problem);
 
 /* After its first tick, a trial plays until either limit is reached. */

@@ -1,12 +1,35 @@
 #include "server/hosting/runner_job.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/journaling.h"
+#include "server/hosting/recovery.h"
 
 #include <assert.h>
 
-static void log_save_error(void *context, const char *line)
+static void on_save_set_aside(void *context, const char *line)
 {
-    runner_log(context, LOG_ERROR, ": %s", line);
+    session_runner *self = context;
+    self->has_lost_save = true;
+    runner_log(self, LOG_ERROR, ": %s", line);
+}
+
+/* From its journal, or else its save, which is optional. */
+static void create_from(session_runner *self, const save *world)
+{
+    self->restored = world;
+    self->restored_tick = world ? world->tick : 0;
+    recovery journal;
+    if (recovery_open(&journal, self, world)) {
+        self->set_aside = !quarantine_admit(&self->quarantine, self->config, self->game,
+                                            world ? &world->bytes : NULL, &self->problem);
+        bool is_settled = self->set_aside || recovery_run(&journal);
+        if (!is_settled && world)
+            runner_restore(self, world);
+        else if (!is_settled)
+            runner_create_new(self);
+    }
+    recovery_close(&journal);
+    self->journal.wants_file = true;
 }
 
 static bool create_or_restore(session_runner *self)
@@ -18,19 +41,12 @@ static bool create_or_restore(session_runner *self)
                                    &self->problem);
     else if (self->saves)
         result = save_directory_load(self->saves, self->name, &world,
-                                     (save_listener){ log_save_error, self }, &self->problem);
+                                     (save_listener){ on_save_set_aside, self }, &self->problem);
     if (result == SAVE_DIRECTORY_FAILED)
         return false;
-
-    bool is_saved = result == SAVE_DIRECTORY_FOUND;
     self->quarantine.lost_daemons = self->claim.lost_daemons;
-    self->set_aside = !quarantine_admit(&self->quarantine, self->config, self->game,
-                                        is_saved ? &world.bytes : NULL, &self->problem);
-    if (!self->set_aside && is_saved)
-        runner_restore(self, &world);
-    else if (!self->set_aside)
-        runner_create_new(self);
-    if (is_saved)
+    create_from(self, result == SAVE_DIRECTORY_FOUND ? &world : NULL);
+    if (result == SAVE_DIRECTORY_FOUND)
         save_close(&world);
     return self->session;
 }
@@ -51,7 +67,8 @@ void runner_run(session_runner *self, runner_job *job)
                                      &self->problem);
         break;
     case JOB_CAPTURE:
-        job->capture->failed = !runner_capture(self, &job->capture->bytes, &job->capture->problem);
+        job->capture->failed = !journaling_capture(self, &job->capture->bytes,
+                                                   &job->capture->journal, &job->capture->problem);
         job->capture->tick = tw_world_tick(session_world(self->session));
         break;
     case JOB_WORLD:
@@ -65,10 +82,14 @@ void runner_run(session_runner *self, runner_job *job)
         self->session = NULL;
         break;
     }
+    if (job->kind == JOB_TICK && !job->complete)
+        journaling_after_failure(self);
+    else if (self->session)
+        journaling_after_job(self);
     if (job->kind == JOB_DESTROY || start_ns / 1000 > self->quarantine.probation_end_us)
         quarantine_end_probation(&self->quarantine);
     crash_set_activity(NULL);
     job->duration_ns = clock_now_ns() - start_ns;
-    assert(self->job_started_ns == start_ns);
+    assert(self->job_started_ns >= start_ns);
     self->job_started_ns = 0;
 }

@@ -8,6 +8,7 @@
 typedef struct captured_world {
     save_bytes bytes;
     uint64_t tick;
+    journal_capture journal;
     bool failed;
     error problem;
 } captured_world;

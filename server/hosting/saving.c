@@ -2,6 +2,7 @@
 
 #include "common/base/random.h"
 #include "common/cli/clock.h"
+#include "server/hosting/journaling.h"
 
 #include <inttypes.h>
 
@@ -39,7 +40,7 @@ static bool erase_saves(const session_runner *runner, error *problem)
 static void run_step(uv_work_t *work)
 {
     session_host *host = work->data;
-    const session_runner *runner = &host->runner;
+    session_runner *runner = &host->runner;
     host_saving *self = &host->saving;
     captured_world *world = &self->world;
     if (self->stage == SAVING_PREPARES) {
@@ -47,10 +48,14 @@ static void run_step(uv_work_t *work)
         return;
     }
     if (self->stage == SAVING_ERASES) {
+        journaling_before_save(runner, NULL);
         world->failed = !erase_saves(runner, &world->problem);
     } else if (!world->failed) {
         save_finish(&world->bytes);
+        journaling_before_save(runner, &world->bytes);
         world->failed = !write_save(runner, &world->bytes, self->dormant, &world->problem);
+        if (!world->failed)
+            journaling_after_save(runner, &world->bytes, world->tick, &world->journal);
     }
     array_free(&world->bytes);
 }
@@ -92,6 +97,8 @@ void saving_end_step(session_host *host)
 static bool is_wanted(const session_host *host)
 {
     const host_saving *self = &host->saving;
+    if (host->state == HOST_RUNNING && journaling_is_long(&host->runner))
+        return true;
     if (host->provisional)
         return false;
     if (host->state != HOST_RUNNING)
@@ -145,7 +152,7 @@ static void write_after_characters(session_host *host)
 void saving_write_capture(session_host *host, uv_after_work_cb after)
 {
     host_saving *self = &host->saving;
-    self->wanted = false;
+    host->provisional = self->wanted = false;
     self->served = self->waiting;
     self->waiting = (request_queue){ 0 };
     self->final_started = host->state == HOST_SUSPENDING || host->state == HOST_STOPPING;

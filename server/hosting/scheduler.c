@@ -4,6 +4,7 @@
 #include "server/hosting/fleet.h"
 #include "server/hosting/listing_queue.h"
 #include "server/hosting/metrics.h"
+#include "server/hosting/restarting.h"
 #include "server/hosting/saving.h"
 #include "server/hosting/shutdown.h"
 
@@ -81,10 +82,17 @@ static bool has_time_for_job(const session_host *host)
     return host->may_run_job || clock_now_us() + half_tick_us < pacer_deadline_us(&host->pacer);
 }
 
+/* Recovered sessions go on together, since a transfer between two may have been cut off. */
+static bool may_tick(const session_host *host)
+{
+    return !host->unchecked && (!host->report.paused || host->steps) &&
+           fleet_has_lease(host->manager->fleet) &&
+           !(host->manager->starting && host->manager->journals);
+}
+
 static void advance_running(session_host *host, bool wants_capture)
 {
-    if (host->tick_due && (host->unchecked || !fleet_has_lease(host->manager->fleet) ||
-                           (host->report.paused && !host->steps))) {
+    if (host->tick_due && !may_tick(host)) {
         uint64_t now_us = clock_now_us();
         host->empty = !host->clients;
         pacer_advance(&host->pacer, now_us);
@@ -108,7 +116,7 @@ static void advance_shutdown(session_host *host, bool wants_capture)
         submit(host, JOB_CAPTURE);
     } else if (saving_is_final(host) && shutdown_cancel_if_needed(host)) {
         start_pacing(host);
-    } else if (saving_is_final(host)) {
+    } else if (saving_is_final(host) && restarting_end_journal(host, scheduler_advance)) {
         host->busy = true;
         shutdown_unlist(host);
         submit(host, JOB_DESTROY);
@@ -194,6 +202,9 @@ static void after_job(session_host *host)
     const session *running = host->state == HOST_RUNNING ? host_runner(host)->session : NULL;
     listing_queue_note(host->manager->directory, host, running ? session_label(running) : NULL);
     host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
+
+    if (job->kind == JOB_CREATE && job->complete)
+        restarting_take_recovered(host);
 
     /* After the report, which says what topics the session has subscribed to. */
     services_start(host->manager->services, &host->caller, &host_runner(host)->calls);

@@ -53,6 +53,11 @@ session_host *table_add(session_manager *self, const char *name, const char *con
                 map_put(&self->by_name, hash_name(self, name), self->listed.count)
             ? host_create(name, self->config, workers_executor(self->pool), settings)
             : NULL;
+    if (host && self->journals &&
+        !journal_state_init(&host->runner.journal, self->journals, name, self->starting)) {
+        host_free(host);
+        host = NULL;
+    }
     if (!host) {
         map_remove(&self->by_name, hash_name(self, name));
         error_set(refusal, "the server is out of memory");

@@ -38,9 +38,10 @@ struct session_manager {
     const manager_config *config;
     loaded_game *code; /* for new sessions */
     save_directory *saves;
-    fleet *fleet;               /* NULL unless the store is shared */
-    stored_saves *stored_saves; /* likewise; they then take the place of the directory's */
-    net *net;                   /* NULL once closing */
+    journal_directory *journals; /* NULL without --journal */
+    fleet *fleet;                /* NULL unless the store is shared */
+    stored_saves *stored_saves;  /* likewise; they then take the place of the directory's */
+    net *net;                    /* NULL once closing */
     workers *pool;
     dispatcher jobs;
     services *services;          /* NULL once closed */
@@ -59,6 +60,9 @@ struct session_manager {
     bool had_player; /* one that the game did not refuse */
     bool lost_progress;
     bool starting;
+    bool has_resumed;      /* the transfers that its journals held */
+    bool is_finished;      /* it has drained, or is no longer needed */
+    bool will_restart;     /* it is closing, and its players may resume in the next process */
     error startup_problem; /* why the default session could not be created */
     atomic_bool closing;
     double slowest_start_s; /* of any session */

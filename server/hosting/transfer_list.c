@@ -1,6 +1,7 @@
 #include "server/hosting/transfer_list.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/host_journal.h"
 #include "server/hosting/scheduler.h"
 
 #include <assert.h>
@@ -25,7 +26,8 @@ typedef struct transfer {
     const char *destination;
     uint64_t destination_run; /* while it has been asked for seats */
     bool has_seats, awaits_store;
-    error failure; /* the first */
+    bool is_resumed; /* from a journal: an earlier process may have handed the rows over */
+    error failure;   /* the first */
 } transfer;
 
 static void fail(transfer *self, const char *format, ...) PRINTF_LIKE(2);
@@ -137,8 +139,9 @@ static bool was_written(transfer *self, const character_result *result)
     while (!first->has_row)
         first++;
     character_row row = character_row_from_reply(result->rows[0]);
-    if (row.was_changed || (result->was_in_doubt && row.version == first->version + 1 &&
-                            strcmp(row.holder, self->destination) == 0))
+    if (row.was_changed ||
+        ((result->was_in_doubt || self->is_resumed) && row.version == first->version + 1 &&
+         strcmp(row.holder, self->destination) == 0))
         return true;
     fail(self, "the store has a newer character for one of the players");
     return false;
@@ -155,6 +158,9 @@ static void return_rows(transfer *self)
         traveller *each = &self->party.players[i];
         character_step step = { CHARACTER_HAND_OVER, each->id, each->version, source,
                                 fits_row(each) ? each->character : NULL };
+        if (each->has_row && source_of(self))
+            host_journal_return(source_of(self),
+                                (traveller){ each->id, .character = step.data, each->version });
         if (each->has_row &&
             character_queue_submit(self->owner->manager->characters,
                                    &(character_request){ source, &step, 1, .retry = RETRY_ALWAYS }))
@@ -179,6 +185,10 @@ static void arrive(transfer *self)
 {
     session_host *source = source_of(self), *target = destination_of(self);
     check_destination(self, target);
+    if (self->owner->manager->will_restart) {
+        finish(self); /* the source's journal has the party, for the next process */
+        return;
+    }
     if (has_failed(self)) {
         return_rows(self);
         target = source;
@@ -202,6 +212,9 @@ static void on_handed_over(void *context, const character_result *result)
     bool is_written = was_written(self, result);
     for (uint32_t i = 0; is_written && i < self->party.count; i++)
         self->party.players[i].version += self->party.players[i].has_row;
+    /* Their characters have been claimed since, so the journal's copies are stale. */
+    if (!is_written && self->is_resumed)
+        self->party.count = 0;
     arrive(self);
 }
 
@@ -213,10 +226,41 @@ static transfer *find(const transfer_list *self, uint64_t number)
     return each;
 }
 
+/* The party departed in an earlier process, so it has no connections, and no seats are held. */
+static void resume(transfer_list *self, service_call *call, const handoff *contents)
+{
+    transfer *moving = contents->count <= HANDOFF_MAX_PARTY ? malloc(sizeof *moving) : NULL;
+    if (!moving) {
+        host_lose_call(call);
+        return;
+    }
+    const session_host *destination = manager_find(self->manager, contents->session);
+    *moving = (transfer){ self->first,
+                          self,
+                          contents->transfer,
+                          TRANSFER_ARRIVES,
+                          call,
+                          .party = *contents,
+                          .destination = contents->session,
+                          .destination_run = destination ? destination->runner.run : 0,
+                          .is_resumed = true };
+    self->first = moving;
+    for (uint32_t i = 0; i < contents->count; i++)
+        moving->party.players[i].is_connected = false;
+    source_of(moving)->in_transit++;
+    write_rows(moving, CHARACTER_HAND_OVER, RETRY_ALWAYS, on_handed_over);
+    if (!moving->awaits_store)
+        arrive(moving);
+}
+
 void transfer_list_departed(transfer_list *self, service_call *call, const handoff *contents)
 {
     transfer *moving = find(self, contents->transfer);
-    assert(moving && moving->stage == TRANSFER_DEPARTS);
+    if (!moving) {
+        resume(self, call, contents);
+        return;
+    }
+    assert(moving->stage == TRANSFER_DEPARTS);
     moving->departure = call;
     if (*contents->error) {
         fail(moving, "%s", contents->error);
@@ -251,7 +295,7 @@ static void depart_when_ready(transfer *self)
         self->stage = TRANSFER_DEPARTS;
         for (uint32_t i = 0; i < self->party.count; i++)
             self->party.players[i].character = NULL;
-        host_hand_off(source, &(handoff){ HANDOFF_DEPART, self->number,
+        host_hand_off(source, &(handoff){ HANDOFF_DEPART, self->number, self->destination,
                                           .players = self->party.players, self->party.count });
     }
 }

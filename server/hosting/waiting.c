@@ -9,7 +9,7 @@ static const char *reason_to_wait(const session_host *host)
 {
     if (host->report.stuck)
         return "the session is stuck";
-    if (host->unchecked || (host->busy && host->job.kind == JOB_CREATE))
+    if (host->unchecked || host->manager->starting || (host->busy && host->job.kind == JOB_CREATE))
         return "the session is starting";
     return host->report.paused ? "the session is paused" : "the session is busy";
 }

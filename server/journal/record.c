@@ -5,6 +5,7 @@
 #include <assert.h>
 #include <sodium.h>
 #include <stdatomic.h>
+#include <string.h>
 
 static const char MAGIC[8] = { 'T', 'W', 'J', 'O', 'U', 'R', 'N', 'L' };
 
@@ -81,7 +82,8 @@ static journal_status judge_bad_record(const journal_reader *self, size_t size)
 {
     if (is_zero_from(self, self->offset))
         return JOURNAL_END;
-    return is_zero_from(self, self->offset + size) ? JOURNAL_TORN : JOURNAL_DAMAGED;
+    /* A record that has its last byte was written to its end. */
+    return is_zero_from(self, self->offset + size - 1) ? JOURNAL_TORN : JOURNAL_DAMAGED;
 }
 
 journal_status journal_read(journal_reader *self, journal_record *record)
@@ -104,30 +106,4 @@ journal_status journal_read(journal_reader *self, journal_record *record)
     *record = (journal_record){ head[KIND_AT], { head + HEAD_BYTES, payload_size } };
     self->offset += size;
     return JOURNAL_RECORD;
-}
-
-/* Ticks. */
-
-void journal_tick_parts(const journal_tick *tick, uint8_t head[JOURNAL_TICK_HEAD_BYTES],
-                        journal_bytes parts[2])
-{
-    le_store_64(head, tick->tick);
-    le_store_64(head + 8, tick->now_us);
-    parts[0] = (journal_bytes){ head, JOURNAL_TICK_HEAD_BYTES };
-    parts[1] = (journal_bytes){ tick->inbox.bytes.items, tick->inbox.bytes.count };
-}
-
-bool journal_tick_read(const journal_record *record, journal_tick *tick)
-{
-    const uint8_t *payload = record->payload.data;
-    if (record->kind != JOURNAL_TICK || record->payload.size < JOURNAL_TICK_HEAD_BYTES)
-        return false;
-    *tick = (journal_tick){ le_load_64(payload), .now_us = le_load_64(payload + 8) };
-    tick->inbox.bytes.items = (uint8_t *)payload + JOURNAL_TICK_HEAD_BYTES;
-    tick->inbox.bytes.count = (uint32_t)(record->payload.size - JOURNAL_TICK_HEAD_BYTES);
-
-    size_t cursor = 0;
-    for (message item; message_batch_next(&tick->inbox, &cursor, &item);)
-        continue;
-    return cursor == tick->inbox.bytes.count;
 }

@@ -3,17 +3,21 @@
 #ifndef SERVER_JOURNAL_RECORD_H
 #define SERVER_JOURNAL_RECORD_H
 
-#include "protocol/wire/message.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
 
 enum { JOURNAL_VERSION = 1, JOURNAL_PREAMBLE_BYTES = 28, JOURNAL_MAX_PAYLOAD = INT32_MAX };
 
 /* The numbers are part of the format. A reader skips the kinds that it does not know. */
 typedef enum journal_kind {
     JOURNAL_HEADER = 1,     /* a control message that says whose journal this is */
-    JOURNAL_CHECKPOINT = 2, /* a session's whole state, between two ticks */
-    JOURNAL_TICK = 3,       /* written before the tick runs */
-    JOURNAL_DIGEST = 4,     /* written after it, so a tick without one never finished */
+    JOURNAL_CHECKPOINT = 2, /* a save that restores a session exactly */
+    JOURNAL_STEPS = 3,      /* ticks and edits that have finished */
+    JOURNAL_UNFINISHED = 4, /* the step in which the session crashed */
     JOURNAL_SECRETS = 5,    /* what was left out of the next record: see secrets.h */
+    JOURNAL_SAVES = 6,      /* the saves that it is newer than; without one it was never begun */
+    JOURNAL_PENDING = 7,    /* see pending.h */
+    JOURNAL_CLOSED = 8,     /* the session ran no later step */
 } journal_kind;
 
 /* Random for each journal, so that the records of another fail their checksums. It is no secret. */
@@ -56,28 +60,10 @@ typedef enum journal_status {
     JOURNAL_RECORD,
     JOURNAL_END,     /* nothing follows, or only zeros */
     JOURNAL_TORN,    /* the last record was not written to its end */
-    JOURNAL_DAMAGED, /* a record is wrong, and more follows it */
+    JOURNAL_DAMAGED, /* a record was written to its end, and is wrong */
 } journal_status;
 
 /* Moves on only if it gives a record. */
 journal_status journal_read(journal_reader *self, journal_record *record);
-
-/* ---- The payload of a TICK ---- */
-
-enum { JOURNAL_TICK_HEAD_BYTES = 16 };
-
-/* The arguments of one session_tick. */
-typedef struct journal_tick {
-    uint64_t tick; /* the world's, once it has run */
-    uint64_t now_us;
-    message_batch inbox; /* borrowed: never change or free it */
-} journal_tick;
-
-/* The parts point into `head` and the inbox. */
-void journal_tick_parts(const journal_tick *tick, uint8_t head[JOURNAL_TICK_HEAD_BYTES],
-                        journal_bytes parts[2]);
-
-/* False unless the record is a TICK whose inbox is whole messages. */
-bool journal_tick_read(const journal_record *record, journal_tick *tick);
 
 #endif

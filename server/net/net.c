@@ -181,6 +181,11 @@ net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config
 
 /* Using it. */
 
+void net_set_restarting(net *self, bool is_restarting)
+{
+    connections_set_restarting(self->clients, is_restarting);
+}
+
 void net_close(net *self, const char *reason)
 {
     self->closing = true;

@@ -34,6 +34,9 @@ net *net_open(uv_loop_t *loop, const host_port *listen, const connections_config
 /* Takes clients from one more kind of transport. The net destroys it, even if this fails. */
 bool net_add(net *self, server_transport added, error *problem);
 
+/* As connections_set_restarting. */
+void net_set_restarting(net *self, bool is_restarting);
+
 /* Gives every client the reason, and waits up to two seconds for them to acknowledge it. No
  * callback but `log` follows. The net frees itself as the loop runs on. */
 void net_close(net *self, const char *reason);

@@ -8,5 +8,5 @@ tickwire_layer(session
         store_calls.c session_calls.c waiting_logins.c admission.c transfers.c handoffs.c replies.c
         directory_calls.c client_messages.c eviction.c game.c edits.c
         checkpoint_world.c checkpoint_players.c checkpoint.c
-        inspect.c migrate.c session.c replay.c
+        inspect.c restart.c migrate.c session.c replay.c
     USES tickwire_calls tickwire_json tickwire_replication)

@@ -122,3 +122,11 @@ location_text location_describe(location_stack *self, uint32_t job)
     self->readers--;
     return out;
 }
+
+void location_find_player(const location_stack *self, char id[TW_MAX_PLAYER_ID])
+{
+    uint32_t depth = self->depth;
+    for (uint32_t i = depth < LOCATION_MAX_DEPTH ? depth : LOCATION_MAX_DEPTH; i-- > 0;)
+        if (self->frames[i].has_player)
+            memcpy(id, self->frames[i].player_id, TW_MAX_PLAYER_ID);
+}

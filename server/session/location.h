@@ -47,4 +47,7 @@ typedef struct location_text {
 /* Any thread, and safe in a signal handler. `job` is as for ecs_running_system. */
 location_text location_describe(location_stack *self, uint32_t job);
 
+/* Likewise: copies the id of the player for whom the outermost callback is running, if any. */
+void location_find_player(const location_stack *self, char id[TW_MAX_PLAYER_ID]);
+
 #endif

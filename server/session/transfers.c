@@ -103,7 +103,8 @@ void transfers_depart(session *self, const handoff *contents)
         may_travel(self, contents->players[i].entity, &problem);
 
     traveller party[HANDOFF_MAX_PARTY];
-    handoff answer = { HANDOFF_DEPARTED, contents->transfer, .error = problem.text, party };
+    handoff answer = { HANDOFF_DEPARTED, contents->transfer, contents->session,
+                       .error = problem.text, party };
     /* One player's `leave` may despawn another. */
     for (uint32_t i = 0; i < contents->count && !*problem.text; i++)
         if (tw_has(self->world, contents->players[i].entity, tw_player))

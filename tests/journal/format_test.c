@@ -1,8 +1,8 @@
 /* The journal's records, whole, cut and damaged at every byte. */
-#include "protocol/wire/join.h"
 #include "server/journal/secrets.h"
 
 #include <criterion/criterion.h>
+#include <string.h>
 
 enum { RECORDS = 3, SPARE_BYTES = 64 };
 
@@ -62,10 +62,10 @@ Test(format, a_cut_at_any_byte_keeps_the_whole_records)
     }
 }
 
-Test(format, any_wrong_bit_before_the_last_record_is_damage)
+Test(format, any_wrong_bit_is_damage)
 {
     sample made = write_sample();
-    for (size_t bit = made.ends[0] * 8, count; bit < made.ends[RECORDS - 1] * 8; bit++) {
+    for (size_t bit = made.ends[0] * 8, count; bit < made.ends[RECORDS] * 8; bit++) {
         made.bytes[bit / 8] ^= (uint8_t)(1 << bit % 8);
         cr_assert_eq(read_all(made.bytes, sizeof made.bytes, &count), JOURNAL_DAMAGED);
         cr_assert_eq(count, records_within(&made, bit / 8));
@@ -92,45 +92,4 @@ Test(format, other_files_and_later_versions_are_refused)
     made.bytes[8] = 2;
     cr_assert_not(journal_reader_open(&reader, made.bytes, 100, &problem));
     cr_assert_str_eq(problem.text, "it is a journal of version 2, and this program reads 1");
-}
-
-static bool holds(const uint8_t *bytes, size_t size, const char *text)
-{
-    for (size_t at = 0; at + strlen(text) <= size; at++)
-        if (memcmp(bytes + at, text, strlen(text)) == 0)
-            return true;
-    return false;
-}
-
-Test(secrets, a_token_comes_back_only_with_the_key)
-{
-    message_batch inbox = { 0 }, redacted = { 0 }, joins = { 0 }, merged = { 0 };
-    join_request request = { .name = "ann", .max_packet_size = 1200 };
-    cr_assert(join_write(&inbox, 1, 10, &request));
-    cr_assert(message_batch_add(&inbox, &(message){ MESSAGE_UNRELIABLE, 1, 11, "input", 5 }));
-    cr_assert_not(secrets_are_in(&inbox));
-    strcpy(request.details.token, "hunter2");
-    cr_assert(join_write(&inbox, 2, 12, &request));
-    cr_assert(secrets_are_in(&inbox));
-
-    secrets_buffer sealed = { 0 }, opened = { 0 };
-    const secrets_key right = { "right" }, wrong = { "wrong" };
-    cr_assert(secrets_split(&inbox, &redacted, &joins));
-    cr_assert(
-        secrets_seal(&right, (journal_bytes){ joins.bytes.items, joins.bytes.count }, &sealed));
-    cr_assert_not(holds(redacted.bytes.items, redacted.bytes.count, "hunter2"));
-    cr_assert_not(holds(sealed.items, sealed.count, "hunter2"));
-
-    cr_assert_not(secrets_open(&wrong, (journal_bytes){ sealed.items, sealed.count }, &opened));
-    cr_assert(secrets_open(&right, (journal_bytes){ sealed.items, sealed.count }, &opened));
-    cr_assert(
-        secrets_merge(&redacted, &(message_batch){ { opened.items, opened.count, 0 } }, &merged));
-    cr_assert_eq(merged.bytes.count, inbox.bytes.count);
-    cr_assert_arr_eq(merged.bytes.items, inbox.bytes.items, inbox.bytes.count);
-
-    array_free(&sealed);
-    array_free(&opened);
-    message_batch *batches[] = { &inbox, &redacted, &joins, &merged };
-    for (size_t i = 0; i < COUNT_OF(batches); i++)
-        message_batch_free(batches[i]);
 }

@@ -65,9 +65,14 @@ static void send_order(const char *in, const char *verb, const char *who, const 
         in, verb, who, to, amount);
 }
 
-void order(const char *in, const char *verb, const char *who, const char *to, unsigned amount)
+void forget_log(void)
 {
     log_mark = strlen(process_log(&ledger_daemon));
+}
+
+void order(const char *in, const char *verb, const char *who, const char *to, unsigned amount)
+{
+    forget_log();
     send_order(in, verb, who, to, amount);
 }
 

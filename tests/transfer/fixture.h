@@ -26,6 +26,9 @@ void order(const char *in, const char *verb, const char *who, const char *to, un
 const char *await_log(const char *format, ...) PRINTF_LIKE(1);
 bool is_logged(const char *part);
 
+/* Makes those two look only at what is logged from now on. */
+void forget_log(void);
+
 /* Waits until the session has run some more ticks. */
 void await_ticks(const char *in);
 

@@ -6,19 +6,20 @@ const TICK_RATE = 30;
 const PLAYERS_IN_A_ROOM = 8;
 const BAD_LINK = ["--latency", "30-150", "--loss", 1];
 
-const lostClients = (run) => run.clients - run.connected + run.dropped;
+export const lostClients = (run) => run.clients - run.connected + run.dropped;
 
 // Bots that are behind when their measuring starts count more ticks than the daemon ran.
 const ticksPerSecond = (run) => Math.min(run.ticks_per_second, run.tick_rate ?? TICK_RATE);
-const microsecondsPerPlayerTick = (run) =>
+export const microsecondsPerPlayerTick = (run) =>
   (1e4 * run.daemon_cpu_percent) / run.clients / ticksPerSecond(run);
 
 const spreadOf = (scene, clients) =>
   scene === "rooms" ? ["--sessions", Math.ceil(clients / PLAYERS_IN_A_ROOM)] : [];
 
+export const lightBots = (scene, clients) => ["--light", ...BAD_LINK, ...spreadOf(scene, clients)];
+
 function playLight(programs, scene, clients, seconds, tickRate = TICK_RATE) {
-  const bot = ["--light", ...BAD_LINK, ...spreadOf(scene, clients)];
-  return programs.play({ scene, clients, seconds, tickRate, bot });
+  return programs.play({ scene, clients, seconds, tickRate, bot: lightBots(scene, clients) });
 }
 
 async function overFloor(programs, { rounds, seconds }, scene, target) {

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { chart } from "./chart.mjs";
 import { DAEMON_GROUPS } from "./daemon.mjs";
+import { journal, recovery } from "./journal.mjs";
 import { colyseus, Programs } from "./programs.mjs";
 import { atLeast, atMost, line, medianRound, ratioRow, row, show } from "./table.mjs";
 
@@ -130,7 +131,7 @@ async function motion() {
   }
 }
 
-const GROUPS = { ...DAEMON_GROUPS, motion, peers, sleepy, crowd, scale, jitter };
+const GROUPS = { ...DAEMON_GROUPS, journal, recovery, motion, peers, sleepy, crowd, scale, jitter };
 
 const USAGE = `Usage: node tools/bench/compare/main.mjs [GROUP...] [OPTION...]
 

@@ -118,10 +118,10 @@ export class Programs {
     return report(`${this.directory}/tickwire-bench`, ...args, "--json");
   }
 
-  // The bot's report on a scene, plus the daemon's CPU and memory.
-  async play({ transport = "ENet", scene, clients, seconds, tickRate, bot }) {
+  // A daemon that is listening. `joined` resolves once it has all its clients.
+  async host({ transport = "ENet", scene, clients, tickRate, daemon = [] }) {
     const { joined, count } = countJoins(clients);
-    let web;
+    let web, admin;
     const { server, address } = await startServer(
       `${this.directory}/tickwired`,
       [
@@ -129,19 +129,32 @@ export class Programs {
         ...["--admin", "off", "--max-players", clients, "--max-sessions", 4096],
         ...(tickRate ? ["--set", `rate=${tickRate}`] : []),
         ...(transport === "ENet" ? [] : ["--web", "127.0.0.1:0"]),
+        ...daemon,
       ],
       (line) => {
         web ??= line.match(/in a browser at http:\/\/(127\.0\.0\.1:\d+)/)?.[1];
+        admin ??= line.match(/admin API at (http:\/\/127\.0\.0\.1:\d+)/)?.[1];
         count(line);
       },
     );
-    const load = report(
+    const target = { ENet: address, WebSocket: `ws://${web}`, WebTransport: `https://${web}` };
+    return { server, joined, admin, target: target[transport] };
+  }
+
+  // The bot's report on such a daemon.
+  load(target, { clients, seconds, bot }) {
+    return report(
       `${this.directory}/tickwire-bot`,
-      { ENet: address, WebSocket: `ws://${web}`, WebTransport: `https://${web}` }[transport],
+      target,
       ...["--clients", clients, "--duration", playSeconds(seconds), "--ramp", JOINS_PER_SECOND],
       ...["--timeout", 20, "--json", ...bot],
     );
-    return measure(server, load, joined, clients, seconds);
+  }
+
+  // The bot's report on a scene, plus the daemon's CPU and memory.
+  async play(plan) {
+    const { server, joined, target } = await this.host(plan);
+    return measure(server, this.load(target, plan), joined, plan.clients, plan.seconds);
   }
 
   // The same for `rooms` on a whole Colyseus server.

@@ -1,0 +1,58 @@
+/* What the journals of one state directory share: a key, and a thread that flushes them. */
+#ifndef SERVER_JOURNAL_DIRECTORY_H
+#define SERVER_JOURNAL_DIRECTORY_H
+
+#include "server/journal/folder.h"
+#include "server/journal/secrets.h"
+
+#include <stdatomic.h>
+#include <uv.h>
+
+/* A power cut loses what was written in this time, and during one flush. */
+enum { JOURNAL_FLUSH_INTERVAL_MS = 500 };
+
+/* Since the start. Any thread may add to them. */
+typedef struct journal_totals {
+    _Atomic uint64_t bytes;
+    _Atomic uint64_t failures; /* to write or to flush */
+    _Atomic uint64_t stopped;  /* the sessions that are now running without their journal */
+    _Atomic uint64_t flushes, flush_us;
+    _Atomic uint64_t recoveries, partial_recoveries, replayed_ticks;
+} journal_totals;
+
+typedef struct superseded_files {
+    journal_folder folder;
+    uint64_t limit; /* of their serials */
+} superseded_files;
+
+typedef ARRAY(superseded_files) superseded_list;
+
+typedef struct journal_directory {
+    /* Any thread may use these. */
+    int descriptor;
+    secrets_key secrets, resume_key; /* the same in every run */
+    uint64_t boot;
+    journal_totals totals;
+
+    uv_thread_t flusher;
+    uv_mutex_t lock; /* of what follows */
+    uv_cond_t closed;
+    bool is_closed;
+    uint64_t last_serial;
+    superseded_list superseded;
+} journal_directory;
+
+/* The caller has made and locked the directory. */
+journal_directory *journal_directory_open(const char *path, error *problem);
+
+/* Flushes for the last time. NULL is allowed. */
+void journal_directory_close(journal_directory *self);
+
+/* For a new file: above all that the folder has, and all that this has ever given. */
+uint64_t journal_directory_next_serial(journal_directory *self, const journal_folder *folder);
+
+/* Deletes the folder's older files, once all that has been written so far is on the disk. */
+void journal_directory_supersede(journal_directory *self, const journal_folder *folder,
+                                 uint64_t serial);
+
+#endif
