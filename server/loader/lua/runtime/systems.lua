@@ -91,13 +91,13 @@ end
 
 -- Generates separate code for each system, with its arguments written out. The JIT would specialise
 -- shared code for the first system that ran, and it cannot compile `unpack`.
-local function generate(template, argument, run, getters)
+local function generate(template, argument, run, getters, progress)
     local arguments = {}
     for i = 1, #getters do
         arguments[i] = ("get[%d](%s), "):format(i, argument)
     end
-    local source = "local run, get, bridge = ...\n" .. template:format(table.concat(arguments))
-    return loadstring(source, "=tickwire.generated")(run, getters, bridge)
+    local source = "local run, get, bridge, progress = ...\n" .. template:format(table.concat(arguments))
+    return loadstring(source, "=tickwire.generated")(run, getters, bridge, progress)
 end
 
 local COLUMN_CALL = [[
@@ -107,28 +107,40 @@ local COLUMN_CALL = [[
 ]]
 
 local ROW_LOOP = [[
-    return function(chunk)
+    return function(chunk, first)
         local ids, dt = chunk.entities, chunk.dt
-        for row = 0, chunk.count - 1 do
+        for row = first, chunk.count - 1 do
             local id = ids[row]
+            progress.row = row
             run(%s dt)
         end
+        return true
     end
 ]]
 
-local function row_loop(run, listed, getters)
+-- A protected call for each row would be slow. So the loop is protected, and goes on after a row
+-- that fails.
+local function row_loop(label, run, listed, getters)
     for _, name in ipairs(listed) do
         getters[#getters + 1] = catalog.component(name).reference
     end
-    return generate(ROW_LOOP, "id, 0, bridge.clock", run, getters)
+    local progress = { row = 0 }
+    local run_rows =
+        recovery.protect(label, generate(ROW_LOOP, "id, 0, bridge.clock", run, getters, progress))
+    return function(chunk)
+        progress.row = -1
+        repeat
+            progress.row = progress.row + 1
+        until run_rows(chunk, progress.row)
+    end
 end
 
 function systems.add_by_row(name, query, run)
     local spec = options.read(query, ROW_RULES, "system " .. name, #query)
     local terms = make_terms(query, spec)
-    run = recovery.protect("the system " .. name, run)
-    add(name, spec, terms, terms[0].kind ~= 0 and row_loop(run, query, { handles.wrap })
-        or function(chunk) run(chunk.dt) end)
+    local label = "the system " .. name
+    add(name, spec, terms, terms[0].kind ~= 0 and row_loop(label, run, query, { handles.wrap })
+        or recovery.protect(label, function(chunk) run(chunk.dt) end))
 end
 
 local function set_of_columns(names, query, what)
@@ -226,8 +238,8 @@ function systems.add_behaviour(name, methods)
     end
     systems.add_observer(name, { add = adapt(methods.start), remove = adapt(methods.destroy) })
     if methods.update then
-        local update = recovery.protect(name .. ":update", methods.update)
-        add(name, {}, make_terms({ name }, {}), row_loop(update, { name }, {}))
+        local run_chunk = row_loop(name .. ":update", methods.update, { name }, {})
+        add(name, {}, make_terms({ name }, {}), run_chunk)
     end
 end
 
