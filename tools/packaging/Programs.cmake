@@ -37,6 +37,7 @@ install(TARGETS game_arena DESTINATION lib/tickwire/games)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
 install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal ${PROJECT_SOURCE_DIR}/examples/blocks
+    ${PROJECT_SOURCE_DIR}/examples/dungeon
     DESTINATION ${documents}/tickwire/examples PATTERN build EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/arena
     DESTINATION ${documents}/tickwire/examples PATTERN CMakeLists.txt EXCLUDE)
