@@ -20,6 +20,7 @@ add_dependencies(test_daemon game_crash game_ledger_2 game_ledger_3 game_probe g
 file(GLOB game_headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/protocol/include/tickwire/*.h
     ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
+list(FILTER game_headers EXCLUDE REGEX /server/harness/include/)
 add_test(NAME exports_of_tickwired
     COMMAND ${PROJECT_SOURCE_DIR}/tests/tree/exports.sh $<TARGET_FILE:tickwired> ${game_headers})
 
