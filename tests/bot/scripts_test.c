@@ -44,6 +44,16 @@ Test(script, the_manuals_script_plays_arena)
     cr_assert(file_contains("page.html", "<td>find a coin<td>"));
 }
 
+Test(script, a_hot_loop_over_pairs_or_next_visits_every_key)
+{
+    write_script("dofile '" SOURCE_FOLDER "/tests/lua/games/hot_loops.lua'\n"
+                 "bot:check('ran', true)");
+    START_DAEMON(&server, "--game", visits);
+    START_BOT(server.address, "--clients=1", "--json");
+    process_expect_success(&bot);
+    cr_assert_eq(reported(&bot, "checks.ran.passed"), 1);
+}
+
 Test(script, requests_are_made_on_each_transport_and_thread)
 {
     write_script("bot:await(function() return client:player().Visits end)\n"

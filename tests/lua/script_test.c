@@ -29,7 +29,7 @@ Test(script, lists_grow_shrink_and_are_checked)
     expect_to_pass(hosted_open("tests/lua/games/lists.lua", NULL), 2);
 }
 
-Test(script, a_hot_loop_over_pairs_visits_every_key)
+Test(script, a_hot_loop_over_pairs_or_next_visits_every_key)
 {
     expect_to_pass(hosted_open("tests/lua/games/hot_pairs.lua", NULL), 0);
 }

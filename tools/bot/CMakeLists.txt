@@ -17,6 +17,8 @@ if(TARGET PkgConfig::luajit)
     tickwire_embed_text(tickwire_bot_script script_runtime_source script/runtime.lua)
     tickwire_embed_text(tickwire_bot_script script_binding_source
         ${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/tickwire_client.lua)
+    tickwire_embed_text(tickwire_bot_script script_pairs_source
+        ${PROJECT_SOURCE_DIR}/server/loader/lua/runtime/pairs.lua)
     target_link_libraries(tickwire_bot_script PRIVATE PkgConfig::luajit)
 else()
     target_sources(tickwire_bot_script PRIVATE script/absent.c)

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <uv.h>
 
-extern const char script_runtime_source[], script_binding_source[];
+extern const char script_runtime_source[], script_binding_source[], script_pairs_source[];
 
 /* The stack slots in which each state keeps what runtime.lua has returned. */
 enum { SLOT_RESUME = 1, SLOT_END, SLOT_COUNT = SLOT_END };
@@ -96,7 +96,8 @@ static bool open_state(script *self, uint32_t thread, error *problem)
     if (!lua)
         return error_fail(problem, "out of memory");
     luaL_openlibs(lua);
-    if (luaL_loadbuffer(lua, script_runtime_source, strlen(script_runtime_source), "=tickwire-bot"))
+    if (luaL_dostring(lua, script_pairs_source) ||
+        luaL_loadbuffer(lua, script_runtime_source, strlen(script_runtime_source), "=tickwire-bot"))
         return take_error(lua, problem);
     push_host(self, lua, thread);
     script_watchdog_enter(self->watchdog, thread, NULL);

@@ -1,13 +1,11 @@
--- LuaJIT compiles a loop over `next` in a special form. In the version that Debian 12 has, giving
--- up that form while such a loop runs can end the loop early, or skip a key. With any other
--- iterator the form is never used.
-local pairs, next = pairs, next
+-- LuaJIT runs a loop over its own `next` in a special form, with an index in place of the key. When
+-- the compiler gives that form up in mid-loop, keys can be skipped: LuaJIT's issues 827 and 1510.
+-- With any other iterator the form is never used. The bot's scripts run this file too.
+local built_in = next
 
-local function step(map, key)
-    return next(map, key)
+function _G.next(map, key) -- luacheck: ignore 122
+    return built_in(map, key)
 end
 
-function _G.pairs(map) -- luacheck: ignore 122
-    local iterator, state, first = pairs(map)
-    return iterator == next and step or iterator, state, first
-end
+-- `pairs` returns its first upvalue as the iterator.
+debug.setupvalue(pairs, 1, next)
