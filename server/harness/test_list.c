@@ -13,6 +13,7 @@
 
 static ARRAY(tw_test) tests;
 static uint32_t current;
+static bool has_finished; /* in the child that runs a test */
 
 void tw_test_add_sized(const tw_test *test, size_t size)
 {
@@ -33,18 +34,27 @@ uint32_t test_list_current(void)
     return current;
 }
 
+/* Otherwise exit(0), in a game or a test, would pass without the checks that follow it. */
+static void require_finished(void)
+{
+    if (!has_finished)
+        test_fail("the test or the game exited before the test had finished");
+}
+
 static _Noreturn void run_in_child(const test_run_options *options, const char *folder,
                                    FILE *output)
 {
     dup2(fileno(output), STDOUT_FILENO);
     dup2(fileno(output), STDERR_FILENO);
     alarm(options->timeout_s);
+    atexit(require_finished);
     crash_watch(crash_record_and_log);
     test_server_open(&(test_server_options){ options->code, folder, options->seed },
                      &tests.items[current]);
     tests.items[current].run();
     test_clients_destroy();
     test_server_close();
+    has_finished = true;
     exit(EXIT_SUCCESS);
 }
 

@@ -59,6 +59,9 @@ class Command(unittest.TestCase):
             r"the rules are wrong(.*\n)*# a session has failed.*\n#     at test.lua:4\n",
             r"not ok 4 - d\n(#.*\n)*# .*mop")
 
+    def test_a_test_that_exits_has_not_passed(self):
+        self.expect_failure(self.run_lua('test("a", function() os.exit(0) end)'), "exited before")
+
     def test_an_endless_test_is_stopped(self):
         self.expect_failure(self.run_lua('test("a", function() while true do end end)',
                                          "--timeout", "1"), "took more than 1 s")
