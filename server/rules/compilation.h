@@ -20,6 +20,7 @@ typedef struct compiler {
     char *place;
     json_t *lasting; /* the lasting variables' names, as an object */
     json_t *systems; /* how many have had each name */
+    json_t *fields;  /* those that the innermost list has named */
     scope locals;
 
     /* Of the rule that is being written. */

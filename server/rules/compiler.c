@@ -89,6 +89,10 @@ static bool write_rule(compiler *self, json_t *rule, size_t index)
         return true;
     start_line(self);
     place_enter(self, index);
+    /* tw.hook would take the name for the callback's. */
+    const char *event = is_block(rule, "on event") ? text_at(rule, 2) : "";
+    if (is_one_of(" away back join leave restore start timer ", event, strlen(event)))
+        return fail(self, "a rule cannot receive an event named %s, which has another use", event);
     start_line(self);
     return write_block(self, rule, "rule") && place_leave(self, 0);
 }
@@ -97,7 +101,7 @@ bool rules_compile(compiled_rules *result, json_t *file, const char *default_nam
 {
     *result = (compiled_rules){ .places = json_pack("[s]", ""), .references = json_array() };
     compiler self = { result, .place = result->failed_place, .lasting = json_object(),
-                      .systems = json_object() };
+                      .systems = json_object(), .fields = json_object() };
     json_t *rules = json_object_get(file, "rules");
     lua_write(&self.out, "local tw = require \"tickwire\"");
     if (default_name)
@@ -109,6 +113,7 @@ bool rules_compile(compiled_rules *result, json_t *file, const char *default_nam
     lua_write(&self.out, "\n");
     json_decref(self.lasting);
     json_decref(self.systems);
+    json_decref(self.fields);
     result->lua = self.out.text.items;
     return compiled && (!self.out.out_of_memory || fail(&self, "out of memory"));
 }

@@ -113,6 +113,9 @@ static bool write_field_key(compiler *self, const block *owner, const char *path
         return fail(self, "%s is no field of %s, which is being sent", path, self->sent_event);
     if (strchr(key, '.'))
         return fail(self, "%s is inside a struct, so it can only be set afterwards", path);
+    if (json_object_get(self->fields, path))
+        return fail(self, "the field %s is here twice", path);
+    self->out.out_of_memory |= json_object_set_new(self->fields, path, json_true());
     lua_write_key(&self->out, key, strlen(key));
     return true;
 }
@@ -366,6 +369,8 @@ bool write_block(compiler *self, json_t *array, const char *shape)
     if (self->out.text.count > MAX_LUA_BYTES)
         return fail(self, "the rules make more than %d bytes of Lua", MAX_LUA_BYTES);
     note_references(self, &read);
+    if (read.count && read.slots[read.count]->class == SLOT_LIST)
+        json_object_clear(self->fields);
     for (const char *at = read.kind->lua; *at;) {
         size_t plain = strcspn(at, "$");
         lua_write_bytes(&self->out, at, plain);
