@@ -3,6 +3,8 @@
 #include "common/cli/log.h"
 
 #include <libgen.h>
+#include <string.h>
+#include <strings.h>
 
 /* A linker takes time to write its file, so a reload waits until the file has stopped changing. */
 enum { POLL_PERIOD_MS = 100, DEBOUNCE_MS = 250, MAX_FILES = 1024 };
@@ -43,7 +45,8 @@ static void on_file_change(uv_fs_poll_t *poll, int status, const uv_stat_t *befo
 static void on_folder_change(uv_fs_event_t *watcher, const char *name, int events, int status)
 {
     (void)watcher, (void)events;
-    if (status == 0 && name && name[0] != '.' && loader_is_script(name))
+    const char *extension = status == 0 && name && name[0] != '.' ? strrchr(name, '.') : NULL;
+    if (extension && strcasecmp(extension, ".lua") == 0)
         uv_timer_start(&watch.debounce, on_debounced, DEBOUNCE_MS, 0);
 }
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from urllib.error import HTTPError
@@ -91,6 +92,15 @@ class Rules(unittest.TestCase):
         self.file.write_text(json.dumps({"rules": counting(4)}))
         self.assertRegex(self.refusal(self.apply, counting(3)), "409 .*changed on the disk")
         self.assertEqual(self.values("Counter"), [{"n": 2}])
+
+    def test_watch_follows_the_rules_and_no_other_json(self):
+        self.start(json.dumps({"rules": counting(1)}), "--watch")
+        self.daemon.expect("watching")
+        (self.folder / "report.json").write_text("{}")
+        time.sleep(0.6)
+        self.assertNotIn("reloading", self.daemon.output())
+        self.file.write_text(json.dumps({"rules": counting(2)}))
+        until(lambda: self.values("Counter") == [{"n": 2}])
 
     def test_a_later_error_is_reported_with_its_rule(self):
         self.start(json.dumps({"rules": counting(["math", 1, "/", ["tick"]])}))
