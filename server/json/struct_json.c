@@ -27,7 +27,7 @@ json_t *text_to_json(const char *text, size_t capacity)
                 : json_null();
 }
 
-/* A float is written with the fewest digits that read back as the same float. */
+/* A float is written with the fewest digits that read back, through a double, as the same float. */
 static json_t *real_to_json(double number, bool is_float)
 {
     if (!isfinite(number))
@@ -35,8 +35,9 @@ static json_t *real_to_json(double number, bool is_float)
     char text[32];
     for (int digits = 6; is_float && digits <= 9; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtof(text, NULL) == (float)number)
-            return json_real(strtod(text, NULL));
+        double shorter = strtod(text, NULL);
+        if (fabs(shorter) <= FLT_MAX && (float)shorter == (float)number)
+            return json_real(shorter);
     }
     return json_real(number);
 }
@@ -47,8 +48,8 @@ static json_t *element_to_json(json_conversion *self, const tw_field *field, uin
     tw_field element = walk_element(field, index);
     if (field->of)
         return struct_to_json(self, field->of, data + element.offset);
-    if (field->type == TW_STRING)
-        return text_to_json(data + element.offset, element.size);
+    if (field->type == TW_STRING) /* one that lacks its NUL must still fit when it is read */
+        return text_to_json(data + element.offset, element.size - 1);
 
     tw_value value = { 0 };
     scalar_get(&element, data, &value);

@@ -1,6 +1,8 @@
 /* A game's structs to and from another program's JSON. */
 #include "tests/play/latency_game.h"
 
+#include <float.h>
+
 TestSuite(json, .fini = server_close);
 
 typedef struct Hero {
@@ -41,6 +43,20 @@ Test(json, a_struct_comes_back_as_it_was)
     cr_assert_null(read_hero(text, &hero));
     cr_assert(strcmp(hero.name, "a\"\n") == 0 && hero.account == UINT64_MAX && hero.debt == -5 &&
               hero.speed == 0.1F && hero.slots[2] == 3 && hero.level == 7 && hero.home.y == 5);
+}
+
+/* A character is kept as such JSON, and one that cannot be read locks its player out. */
+Test(json, whatever_is_written_can_be_read)
+{
+    static const float speeds[] = { FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, 7.038531e-26F };
+    server_open((tw_session_options){ 0 });
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        Hero written = { .speed = speeds[i], .level = 1 }, read = { 0 };
+        memset(written.name, 'x', sizeof written.name);
+        const char *text = tw_json_write(server.world, &Hero_component, &written);
+        cr_assert_null(read_hero(text, &read), "%zu", i);
+        cr_assert(read.speed == speeds[i] && strcmp(read.name, "xxxxxxx") == 0, "%zu", i);
+    }
 }
 
 typedef struct Pose {
