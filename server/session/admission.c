@@ -246,12 +246,8 @@ static bool enter_claimed(session *self, const waiting_login *login, const hando
     return has_seat(self, login->request.id, refusal) && enter(self, &client, refusal);
 }
 
-void admission_handle_claim(session *self, const handoff *claimed)
+static bool finish_claimed_login(session *self, const waiting_login *login, const handoff *claimed)
 {
-    waiting_login *login =
-        waiting_logins_take_claiming(self, (uint32_t)claimed->players->connection);
-    if (!login)
-        return;
     control_message parsed;
     tw_reply reply;
     error refusal;
@@ -264,11 +260,24 @@ void admission_handle_claim(session *self, const handoff *claimed)
     const login_details *details = &login->request.details;
     self->login =
         &(tw_login){ details->client_version, details->token, has_reply ? &reply : NULL, "" };
-    if (!self->out_of_memory && !enter_claimed(self, login, claimed, &refusal))
+    bool is_refused = !self->out_of_memory && !enter_claimed(self, login, claimed, &refusal);
+    if (is_refused)
         session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
     self->login = NULL;
     if (is_parsed)
         control_free(&parsed);
+    return !is_refused;
+}
+
+/* A row that is not used is given back, since a guest's would otherwise never expire. */
+void admission_handle_claim(session *self, const handoff *claimed)
+{
+    const traveller *player = claimed->players;
+    waiting_login *login = waiting_logins_take_claiming(self, (uint32_t)player->connection);
+    bool is_used = login && finish_claimed_login(self, login, claimed);
+    traveller unused = { player->id, .version = player->version };
+    if (!is_used && !*claimed->error)
+        calls_hand_off(self, &(handoff){ HANDOFF_LEFT, .players = &unused, .count = 1 });
     free(login);
 }
 

@@ -223,6 +223,31 @@ Test(characters, new_code_drops_nothing_unless_its_version_has_risen)
     ledger_stop();
 }
 
+static bool is_held(const char *id)
+{
+    api(200, "GET /v1/store/character?id=%s", id);
+    return strstr(api_text, "default");
+}
+
+/* Only a character that no session holds can expire. */
+Test(characters, a_login_that_fails_after_its_claim_does_not_hold_it)
+{
+    travel_start();
+    tw_client *ann = join_as("ann", NULL);
+    char id[TW_MAX_PLAYER_ID + 1];
+    cr_assert_eq(sscanf(await_log("with the id "), "with the id %127s", id), 1);
+    cr_assert(is_held(id));
+    player_leave(ann);
+    AWAIT(!is_held(id), players_poll());
+
+    edit_game("\"Item\", \"Scroll\"", "\"Scroll\"");
+    api(200, "POST /v1/reload");
+    expect_closed(connect_as("ann", NULL), "Item is not a component");
+    AWAIT(!is_held(id), players_poll());
+    assert_contains(answer_text("value"), "sword");
+    ledger_stop();
+}
+
 Test(characters, players_from_before_the_list_get_rows)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
