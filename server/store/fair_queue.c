@@ -1,8 +1,10 @@
 #include "server/store/fair_queue.h"
 
+#include "common/base/random.h"
+
 typedef struct session_calls {
     call_queue calls;
-    struct session_calls *next;
+    struct session_calls *next, *next_in_bucket;
 } session_calls;
 
 static void append(fair_queue *self, session_calls *waiting)
@@ -13,18 +15,24 @@ static void append(fair_queue *self, session_calls *waiting)
 }
 
 /* By name, so that the order also holds from a session to the one that is restored after it. */
+static session_calls **find_link(fair_queue *self, const char *name)
+{
+    session_calls **link = &self->by_name[random_hash(0, name, strlen(name)) % FAIR_QUEUE_BUCKETS];
+    while (*link && strcmp((*link)->calls.first->session, name) != 0)
+        link = &(*link)->next_in_bucket;
+    return link;
+}
+
 bool fair_queue_push(fair_queue *self, service_call *call)
 {
-    session_calls *own = self->first;
-    while (own && strcmp(own->calls.first->session, call->session) != 0)
-        own = own->next;
-    if (!own) {
-        own = calloc(1, sizeof *own);
-        if (!own)
+    session_calls **link = find_link(self, call->session);
+    if (!*link) {
+        *link = calloc(1, sizeof **link);
+        if (!*link)
             return false;
-        append(self, own);
+        append(self, *link);
     }
-    call_queue_push(&own->calls, call);
+    call_queue_push(&(*link)->calls, call);
     return true;
 }
 
@@ -34,10 +42,13 @@ service_call *fair_queue_pop(fair_queue *self)
     if (!turn)
         return NULL;
     self->first = turn->next;
+    session_calls **link = find_link(self, turn->calls.first->session);
     service_call *call = call_queue_pop(&turn->calls);
-    if (turn->calls.first)
+    if (turn->calls.first) {
         append(self, turn);
-    else
+    } else {
+        *link = turn->next_in_bucket;
         free(turn);
+    }
     return call;
 }

@@ -5,8 +5,11 @@
 
 #include "server/services/service.h"
 
+enum { FAIR_QUEUE_BUCKETS = 1024 };
+
 typedef struct fair_queue {
     struct session_calls *first, *last; /* in the order of their turns; none is empty */
+    struct session_calls *by_name[FAIR_QUEUE_BUCKETS];
 } fair_queue;
 
 /* False when memory runs out. */

@@ -28,7 +28,8 @@ typedef struct store {
     void *notice_context;
 
     /* The thread's own, once it runs. */
-    database *db; /* NULL until it has been opened */
+    database *db;        /* NULL until it has been opened */
+    call_queue renewals; /* they go first, or a backlog of other calls would cost the lease */
     fair_queue waiting;
     uint64_t next_warning_us;
 
@@ -48,17 +49,25 @@ static bool take_incoming(store *self)
     self->incoming = (call_queue){ 0 };
     uv_mutex_unlock(&self->lock);
 
-    for (service_call *call; (call = call_queue_pop(&incoming));)
-        if (!fair_queue_push(&self->waiting, call))
+    for (service_call *call; (call = call_queue_pop(&incoming));) {
+        if (operations_find(&call->request)->run == daemons_renew)
+            call_queue_push(&self->renewals, call);
+        else if (!fair_queue_push(&self->waiting, call))
             service_call_fail(call, TW_FAILED, "out of memory");
+    }
     return !stopping;
+}
+
+static service_call *pop_call(store *self)
+{
+    return self->renewals.first ? call_queue_pop(&self->renewals) : fair_queue_pop(&self->waiting);
 }
 
 static service_call *next_call(void *context)
 {
     store *self = context;
     take_incoming(self);
-    return fair_queue_pop(&self->waiting);
+    return pop_call(self);
 }
 
 static void warn(store *self, const error *problem)
@@ -86,7 +95,8 @@ static void take_notices_and_wait(store *self)
 {
     int socket = self->db ? database_listen(self->db, self->on_notice, self->notice_context) : -1;
     struct pollfd events[] = { { self->wakeup, .events = POLLIN }, { socket, .events = POLLIN } };
-    if (!self->waiting.first && poll(events, COUNT_OF(events), -1) > 0 && events[0].revents)
+    bool is_idle = !self->renewals.first && !self->waiting.first;
+    if (is_idle && poll(events, COUNT_OF(events), -1) > 0 && events[0].revents)
         eventfd_read(self->wakeup, &(eventfd_t){ 0 });
 }
 
@@ -97,9 +107,9 @@ static void run(void *context)
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){ 0 });
     service_call *call;
     for (; take_incoming(self); take_notices_and_wait(self))
-        if ((call = fair_queue_pop(&self->waiting)))
+        if ((call = pop_call(self)))
             serve(self, call);
-    while ((call = fair_queue_pop(&self->waiting)))
+    while ((call = pop_call(self)))
         service_call_fail(call, TW_FAILED, "the daemon stopped before the store got to the call");
 }
 

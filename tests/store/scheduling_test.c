@@ -1,4 +1,6 @@
 /* The order of calls, and what one call's failure does to others. */
+#include "server/calls/fleet_call.h"
+#include "server/store/fair_queue.h"
 #include "tests/store/fixture.h"
 
 TestSuite(scheduling, .init = store_set_up, .fini = store_tear_down);
@@ -33,6 +35,40 @@ Test(scheduling, a_flood_does_not_delay_another_session)
     backend_unlock();
     cr_assert_lt(store_reply_order(other), 10);
     store_await(last);
+}
+
+/* The one session stands for hundreds, each with a turn before that of the lease. */
+Test(scheduling, the_renewal_of_a_lease_waits_behind_no_backlog)
+{
+    DO(TW_STORE_GET, "c", "k");
+    backend_lock();
+    tw_entity last = 0;
+    for (int i = 0; i < 500; i++)
+        last = store_start(0, ADD_ONE("flood"));
+    control_put_text_entry(store_begin(1), "operation", FLEET_RENEW);
+    tw_entity renewal = store_send(0);
+    backend_unlock();
+    cr_assert_lt(store_reply_order(renewal), 10);
+    store_await(last);
+}
+
+Test(scheduling, thousands_of_sessions_take_turns)
+{
+    enum { SESSIONS = 3000, CALLS = 3 };
+    static fair_queue queue;
+    service_call *calls[CALLS][SESSIONS];
+    for (int refill = 0; refill < 2; refill++) {
+        for (int i = 0; i < SESSIONS * CALLS; i++) {
+            service_call *added = calls[i % CALLS][i / CALLS] = calloc(1, sizeof *added);
+            snprintf(added->session, sizeof added->session, "room-%d", i / CALLS);
+            cr_assert(fair_queue_push(&queue, added));
+        }
+        for (int i = 0; i < SESSIONS * CALLS; i++) {
+            cr_assert_eq(fair_queue_pop(&queue), calls[i / SESSIONS][i % SESSIONS]);
+            free(calls[i / SESSIONS][i % SESSIONS]);
+        }
+        cr_assert_null(fair_queue_pop(&queue));
+    }
 }
 
 Test(scheduling, a_busy_database_fails_writes_together_and_recovers)
