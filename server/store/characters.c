@@ -46,8 +46,6 @@ static void change_row(store_job *job, const character_step *step, character_row
     if (step->action != CHARACTER_CHECKPOINT) {
         if (!*row->holder || !*step->holder)
             guests_note_holder(job, step->id, step->holder);
-        if (!row->version && step->action == CHARACTER_CLAIM)
-            row->version = guests_expired_version(db);
         row->version++;
         row->holder = step->holder;
         database_run(db,
@@ -63,6 +61,8 @@ static void change_row(store_job *job, const character_step *step, character_row
 static bool run_step(store_job *job, const character_step *step, bool may_change)
 {
     character_row row = find_row(job, step->id);
+    if (!row.version && (step->action == CHARACTER_CHECK || step->action == CHARACTER_CLAIM))
+        row.version = guests_version_without_row(job->db, step->id);
     if (may_change && step->action > CHARACTER_GET)
         change_row(job, step, &row);
     else if (step->action == CHARACTER_CLAIM)

@@ -7,7 +7,7 @@
 
 enum { DAY_S = 24 * 60 * 60, EXPIRIES_PER_DEPARTURE = 2 };
 
-uint64_t guests_expired_version(database *db)
+static uint64_t highest_expired_version(database *db)
 {
     database_run(db, "SELECT max(version) FROM expired_characters");
     return (uint64_t)database_integer(db, 0);
@@ -19,7 +19,7 @@ static void delete_character(database *db, const char *id)
                       SQL_TEXT(id)))
         return;
     sql_value version = SQL_INTEGER(database_integer(db, 0));
-    if ((uint64_t)version.integer <= guests_expired_version(db))
+    if ((uint64_t)version.integer <= highest_expired_version(db))
         return;
     database_run(db, "DELETE FROM expired_characters");
     database_run(db, "INSERT INTO expired_characters VALUES ($1)", version);
@@ -38,9 +38,20 @@ static void expire_oldest(store_job *job, int64_t before_s)
     }
 }
 
+static bool is_guest(const char *id)
+{
+    return strncmp(id, GUEST_ID_PREFIX, strlen(GUEST_ID_PREFIX)) == 0;
+}
+
+uint64_t guests_version_without_row(database *db, const char *id)
+{
+    uint64_t expired = is_guest(id) ? highest_expired_version(db) : 0;
+    return expired ? expired + 1 : 0;
+}
+
 void guests_note_holder(store_job *job, const char *id, const char *holder)
 {
-    if (strncmp(id, GUEST_ID_PREFIX, strlen(GUEST_ID_PREFIX)) != 0)
+    if (!is_guest(id))
         return;
     database_run(job->db, "DELETE FROM absent_guests WHERE id = $1", SQL_TEXT(id));
     if (*holder)

@@ -10,8 +10,8 @@
  * needs no timer, and no call does much work. */
 void guests_note_holder(store_job *job, const char *id, const char *holder);
 
-/* The highest version of any character that was deleted. A new row starts above it, because a
- * dormant world may still have a copy of the old one. */
-uint64_t guests_expired_version(database *db);
+/* Zero, or if this character may have been deleted, a version above any that it had. A dormant
+ * world may still have a copy, which must neither come back nor pass for a new character's. */
+uint64_t guests_version_without_row(database *db, const char *id);
 
 #endif

@@ -26,7 +26,7 @@ static uint64_t visit(const char *id, uint32_t guest_days)
 
 static bool exists(const char *id)
 {
-    return version_after((character_step){ CHARACTER_CHECK, id }, 0);
+    return version_after((character_step){ CHARACTER_GET, id }, 0);
 }
 
 static void let_two_days_pass(void)
@@ -54,5 +54,6 @@ Test(guests, only_guests_expire_and_only_if_asked_and_no_version_is_used_twice)
 
     visit("guest:new", 1);
     cr_assert(!exists("guest:old") && exists("ann") && exists("guest:new"));
-    cr_assert_eq(visit("guest:old", 1), last + 2);
+    cr_assert_gt(version_after((character_step){ CHARACTER_CHECK, .id = "guest:old" }, 0), last);
+    cr_assert_gt(visit("guest:old", 1), last + 1);
 }

@@ -55,7 +55,7 @@ Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
     tw_client *old = join_as("old", "cave");
     expect_playing(old, "cave", 100);
     api(200, "GET /v1/sessions/cave/entities/%" PRIu64, entity_of(old));
-    expect_answer("components.tw_character.version", "'71'");
+    expect_answer("components.tw_character.version", "'72'");
     ledger_stop();
 }
 
