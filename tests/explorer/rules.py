@@ -129,6 +129,15 @@ class Rules(Case):
         rules[0][1] = [["spawn", "it", [["with value", "Counter.n", 2]]]]
         until(self.saved_rules, rules.__eq__)
 
+    def test_loose_blocks_outlast_the_rules_of_another(self):
+        self.host({}, "--edit-rules")
+        self.drag("Entities", "despawn", self.page.find(".rules .canvas"), 220, -250)
+        self.block("despawn")
+        revision = self.daemon.call("rules")["revision"]
+        self.daemon.call("rules", {"rules": [["on start", []]], "revision": revision}, "PUT")
+        until(lambda: self.page.find(".rules .banner").is_displayed())
+        self.block("despawn")
+
     def test_without_the_option_the_rules_are_only_shown(self):
         self.host({"rules": [["on start", []]]})
         self.block("when the world is new")

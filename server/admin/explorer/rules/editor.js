@@ -53,6 +53,11 @@ export class Editor {
     return this.edited.text !== this.base.text;
   }
 
+  /** Loose blocks are work too, though they change no rule. */
+  get hasDraft() {
+    return this.isEdited || this.workspace.getTopBlocks(false).length > this.edited.rules.length;
+  }
+
   /** Someone else has applied rules since these edits began. */
   get isBehind() {
     return this.base.revision !== this.running.revision;
@@ -102,9 +107,8 @@ export class Editor {
   /** @private */
   keepDraft() {
     const { revision, ids } = this.base;
-    const hasLoose = this.workspace.getTopBlocks(false).length > this.edited.rules.length;
     const workspace = Blockly.serialization.workspaces.save(this.workspace);
-    saveDraft(this.schema.game, this.isEdited || hasLoose ? { revision, ids, workspace } : null);
+    saveDraft(this.schema.game, this.hasDraft ? { revision, ids, workspace } : null);
   }
 
   /** @private */
@@ -151,7 +155,7 @@ export class Editor {
     if (this.isApplying || this.running !== asked || this.workspace.isDragging()) return;
     Object.assign(this, { reports, schema, running });
     this.runningPlaces = "places" in checked ? checked.places : [];
-    if (this.isBehind && !this.isEdited) this.showRunning();
+    if (this.isBehind && !this.hasDraft) this.showRunning();
     if (reports.revision === this.base.revision)
       reports.rules.forEach(({ line }, i) => {
         const block = this.workspace.getBlockById(this.base.ids[this.runningPlaces[line - 1]]);

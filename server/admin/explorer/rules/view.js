@@ -57,7 +57,7 @@ async function mount(root, api, signal) {
 
   function showState() {
     apply.disabled = !editor.isEdited || editor.isBehind || editor.isApplying;
-    revert.disabled = !editor.isEdited;
+    revert.disabled = !editor.hasDraft;
     undo.disabled = !editor.workspace.getUndoStack().length;
     redo.disabled = !editor.workspace.getRedoStack().length;
     conflict.hidden = !editor.isBehind || editor.isApplying;
