@@ -24,8 +24,17 @@ compile() {
     quietly "$CC" $CFLAGS "${@:2}" $(pkg-config $1) -lm
 }
 
-compile '--cflags tickwire-game' -shared -fPIC "$example"/../arena/*.c -o arena.so
+cp -r "$example/../arena" .
+mv arena/test.c arena_test.c
+compile '--cflags tickwire-game' -shared -fPIC arena/*.c -o arena.so
 quietly "$prefix/bin/tickwired" --game ./arena.so --check-config
+
+compile '--cflags tickwire-game' -shared -fPIC -I arena arena/*.c arena_test.c -o arena_test.so
+quietly "$prefix/bin/tickwire-test" arena_test.so
+if [[ -d $1/share/lua/5.1/tickwire ]]; then # this build has LuaJIT
+    quietly "$prefix/bin/tickwire-test" "$example/../blocks/test.lua" \
+        --game "$example/../blocks/game.json"
+fi
 
 compile '--cflags tickwire-game' -shared -fPIC "$example/game.c" -o dots.so
 compile '--cflags --libs tickwire-client' "$example/client.c" -o shared-client
