@@ -12,12 +12,12 @@
 
 enum { WAIT_MS = 5000 };
 
-typedef struct import {
+typedef struct import_job {
     char file[PATH_MAX]; /* empty if the state directory has no store */
     save_directory *directory;
     save_entries saves;
     import_counts counts;
-} import;
+} import_job;
 
 static void copy_save(database *db, const save_directory *directory, const save_entry *entry)
 {
@@ -40,7 +40,7 @@ static void copy_save(database *db, const save_directory *directory, const save_
 
 static void copy_all(database *db, void *context)
 {
-    import *self = context;
+    import_job *self = context;
     if (database_run(db, "SELECT 1 FROM daemons"))
         database_fail(db, DATABASE_FAILED, "a daemon is using the store in PostgreSQL");
     if (*self->file)
@@ -50,7 +50,7 @@ static void copy_all(database *db, void *context)
 }
 
 /* Opening the directory locks it, which fails while its daemon is running. */
-static bool find_sources(import *self, const char *path, error *problem)
+static bool find_sources(import_job *self, const char *path, error *problem)
 {
     struct stat status;
     bool is_directory = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -71,7 +71,7 @@ bool import_state(const char *path, const char *address, error *problem)
     if (!store_is_shared(address))
         return error_fail(problem, "--import needs --store postgresql://...");
     path = store_file(path) ? store_file(path) : path;
-import self = { 0 };
+    import_job self = { 0 };
     store_address parsed;
     database *db = NULL;
     bool copied = find_sources(&self, path, problem) &&
