@@ -84,7 +84,8 @@ void connection_release(connections *self, connection *client, message_kind last
     if (client->stage == CONNECTION_ADMITTED)
         self->config.deliver(client->owner,
                              &(message){ last, client->id, .time_us = self->now_us });
-    if (client->stage == CONNECTION_AWAITS_JOURNAL || client->stage == CONNECTION_AWAITS_LOOKUP)
+    if (client->stage == CONNECTION_AWAITS_JOURNAL ||
+        (client->stage == CONNECTION_AWAITS_LOOKUP && !client->pending->is_committed))
         auth_release_ticket(&self->logins, &client->pending->claim);
     connection_set_stage(self, client, CONNECTION_FREE);
     client->peer = NULL;

@@ -30,6 +30,7 @@ typedef struct pending_login {
     uint64_t tickets_version; /* of the used tickets, once they held its own */
     const char *waiting;      /* why, during a lookup */
     uint64_t next_notice_us;
+    bool is_committed; /* to its lookup: hanging up does not give its ticket back */
 } pending_login;
 
 typedef struct connection {

@@ -222,6 +222,13 @@ bool connections_awaits_lookup(const connections *self, uint32_t id)
     return find_in_stage(self, id, CONNECTION_AWAITS_LOOKUP);
 }
 
+void connections_commit_lookup(connections *self, uint32_t id)
+{
+    connection *client = find_in_stage(self, id, CONNECTION_AWAITS_LOOKUP);
+    if (client)
+        client->pending->is_committed = true;
+}
+
 void connections_finish_lookup(connections *self, uint32_t id, const lookup_result *result)
 {
     connection *client = find_in_stage(self, id, CONNECTION_AWAITS_LOOKUP);

@@ -29,9 +29,10 @@ void connections_send(connections *self, const message_batch *outbox);
 /* Enforces the deadlines and rates, and sends keepalives. Call it about ten times a second. */
 void connections_sweep(connections *self);
 
-/* For a client that the config's `look_up` has told to wait. The second does nothing if it has
- * gone. */
+/* For a client that the config's `look_up` has told to wait. The last two do nothing if it has
+ * gone. After a commit, a client that hangs up has used its ticket. */
 bool connections_awaits_lookup(const connections *self, uint32_t id);
+void connections_commit_lookup(connections *self, uint32_t id);
 void connections_finish_lookup(connections *self, uint32_t id, const lookup_result *result);
 
 /* Gives a connection to another owner. False if it has ended. */

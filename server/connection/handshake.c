@@ -111,6 +111,7 @@ void handshake_finish_lookup(connections *self, connection *client, const lookup
 {
     admission *request = &client->pending->request;
     error goodbye = result->goodbye;
+    client->pending->is_committed = false;
     if (result->session)
         snprintf(request->session, sizeof request->session, "%s", result->session);
     if (result->found)
@@ -151,6 +152,7 @@ bool handshake_handle_hello(connections *self, connection *client, const message
                             error *refusal)
 {
     pending_login *pending = client->pending;
+    pending->is_committed = false;
     pending->request =
         (admission){ client->id,
                      .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD,

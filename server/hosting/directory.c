@@ -101,5 +101,8 @@ void directory_create(directory *self, service_call *call, const char *name)
     }
     started->owner = self;
     started->call = call;
+    /* Or one ticket could create any number of sessions, by hanging up before each answer. */
+    if (directory_client_of(call) && self->manager->net)
+        net_commit_lookup(self->manager->net, directory_client_of(call));
     send_creation(started, name);
 }

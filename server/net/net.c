@@ -215,6 +215,11 @@ bool net_awaits_lookup(const net *self, uint32_t id)
     return connections_awaits_lookup(self->clients, id);
 }
 
+void net_commit_lookup(net *self, uint32_t id)
+{
+    connections_commit_lookup(self->clients, id);
+}
+
 void net_finish_lookup(net *self, uint32_t id, const lookup_result *result)
 {
     update_time(self);

@@ -56,6 +56,7 @@ void net_take_back(net *self, packet_claims *claims);
 
 /* As the connections' functions of these names. */
 bool net_awaits_lookup(const net *self, uint32_t id);
+void net_commit_lookup(net *self, uint32_t id);
 void net_finish_lookup(net *self, uint32_t id, const lookup_result *result);
 bool net_move(net *self, uint32_t id, void *owner);
 
