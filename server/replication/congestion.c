@@ -17,6 +17,7 @@
 
 enum {
     PERIOD_US = 250000,
+    MAX_PERIOD_US = 60000000,
     MIN_DELIVERED = 5,    /* in a period, so that its least round trip is not mere jitter */
     MIN_HEAVY_LOSSES = 8, /* fewer happen by chance: at 5% loss, 5 of 30 are lost once a minute */
     RECENT_SNAPSHOTS = 128,
@@ -194,7 +195,11 @@ static void probe(congestion *self, uint32_t now_us, double max_rate)
 static bool end_period(congestion *self, uint32_t now_us)
 {
     link_period *ended = &self->current;
-    if (!self->base_round_trip_us && !ended->delivered)
+    /* An idle link starts afresh, or its period would outgrow the clock's 32 bits. */
+    bool was_idle = now_us - self->period_start_us + MAX_PERIOD_US > 2 * MAX_PERIOD_US;
+    if (was_idle)
+        *ended = (link_period){ 0 };
+    if (was_idle || (!self->base_round_trip_us && !ended->delivered))
         self->period_start_us = now_us;
     ended->duration_us = now_us - self->period_start_us;
     if ((int32_t)ended->duration_us < PERIOD_US || ended->delivered < MIN_DELIVERED)

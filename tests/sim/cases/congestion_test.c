@@ -1,5 +1,6 @@
 /* Congestion control, through a bottleneck: a first-in, first-out queue that drops what does not
  * fit, in front of a link of a fixed rate. */
+#include "server/replication/congestion.h"
 #include "tests/sim/cases/replication_game.h"
 
 #include <math.h>
@@ -182,5 +183,18 @@ Test(congestion, jitter_and_random_loss_leave_the_budget_alone)
         measure(links[i].loss > 0.15 ? 5 : 1);
         measure(20);
         cr_expect_eq(seen.least_budget, 256000, "link %zu: %g", i, seen.least_budget);
+    }
+}
+
+Test(congestion, a_link_is_measured_again_after_any_idle_time)
+{
+    for (uint32_t minutes = 5; minutes < 150; minutes += 5) {
+        congestion link = { .base_round_trip_us = 1000 };
+        uint32_t now_us = minutes * 60000000;
+        for (int tick = 0; tick < 30; tick++, now_us += 33333) {
+            congestion_update(&link, now_us, 1e6);
+            congestion_count(&link, now_us - 1000, now_us, 100, true);
+        }
+        cr_assert_geq(link.period_count, 3, "after %u minutes", minutes);
     }
 }
