@@ -10,6 +10,7 @@
 #include "server/hosting/host.h"
 #include "server/json/document.h"
 #include "server/json/struct_json.h"
+#include "server/loader/lua/script.h"
 
 #include <stdio.h>
 #include <time.h>
@@ -49,16 +50,22 @@ static void run_one_step(void)
     virtual_clock_run_until(&server.loop, next_step_end_us());
 }
 
-static void require_no_failed_session(void)
+static void require_no_failure(void)
 {
     if (manager_describe(server.manager).totals.failed_sessions)
         test_fail("a session has failed; the log above says why");
+    session_host *host;
+    for (uint32_t i = 0; (host = manager_at(server.manager, i)); i++) {
+        session *running = host_runner(host)->session;
+        if (running && vm_has_skipped_code(session_game_context(session_world(running))))
+            test_fail("the game has had an error; the log above has it");
+    }
 }
 
 void test_server_advance(void)
 {
     run_one_step();
-    require_no_failed_session();
+    require_no_failure();
 }
 
 uint32_t test_server_patience(void)
@@ -91,7 +98,7 @@ static void start_manager(void)
     if (!manager_start(server.manager, &problem))
         test_fail("%s", problem.text);
     virtual_clock_settle(&server.loop);
-    require_no_failed_session();
+    require_no_failure();
     server.tick_rate = session_statistics(test_server_session(NULL)).tick_rate;
 }
 

@@ -62,6 +62,12 @@ class Command(unittest.TestCase):
     def test_a_test_that_exits_has_not_passed(self):
         self.expect_failure(self.run_lua('test("a", function() os.exit(0) end)'), "exited before")
 
+    def test_an_error_that_the_game_survives_fails_the_test(self):
+        (self.folder / "game.lua").write_text("""local tw = require "tickwire"
+            tw.game { name = "a", on_error = "log", join = function() error "oops" end }""")
+        (self.folder / "test.lua").write_text(PREAMBLE + 'test("a", function(s) s:join() end)')
+        self.expect_failure(self.run_tests(), "oops", "the game has had an error")
+
     def test_an_endless_test_is_stopped(self):
         self.expect_failure(self.run_lua('test("a", function() while true do end end)',
                                          "--timeout", "1"), "took more than 1 s")

@@ -37,3 +37,9 @@ const struct tw_bridge_rule *vm_rule_at(const script_vm *self, uint32_t index)
     (void)self, (void)index;
     return NULL;
 }
+
+bool vm_has_skipped_code(const script_vm *self)
+{
+    (void)self;
+    return false;
+}

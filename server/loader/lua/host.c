@@ -117,8 +117,10 @@ static int module_log(lua_State *lua)
     return 0;
 }
 
+/* warn(text): of code that was skipped, after an error. */
 static int module_warn(lua_State *lua)
 {
+    vm_of(lua)->has_skipped_code = true;
     vm_warn(vm_of(lua), luaL_checkstring(lua, 1));
     return 0;
 }

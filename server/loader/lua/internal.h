@@ -32,6 +32,7 @@ struct script_vm {
     int handlers;       /* the registry reference of the table of handlers */
     uint32_t depth;     /* of nested calls into Lua */
     bool failed;        /* after an error, no more handlers run */
+    bool has_skipped_code;
     void (*log)(void *context, session_log_level level, const char *line);
     void *log_context;
 };

@@ -77,6 +77,11 @@ void vm_close(script_vm *self)
     free(self);
 }
 
+bool vm_has_skipped_code(const script_vm *self)
+{
+    return self && self->has_skipped_code;
+}
+
 script *script_open(const char *path, game_files *files, const tw_game **description,
                     error *problem)
 {

@@ -31,6 +31,9 @@ typedef struct script_vm script_vm;
  * to the config's `log`. */
 script_vm *vm_open(script *source, session_config *config, error *problem);
 
+/* Whether an error has cost it a call or a rule, and not its session. NULL is allowed. */
+bool vm_has_skipped_code(const script_vm *self);
+
 /* How one rule of its rules file has run. NULL past the last, or if there is no VM. */
 const struct tw_bridge_rule *vm_rule_at(const script_vm *self, uint32_t index);
 
