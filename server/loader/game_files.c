@@ -89,6 +89,8 @@ bool game_file_replace(const game_file *old, const game_file *fresh, error *prob
     if (!is_unchanged_on_disk(old) || !realpath(old->path, target) || stat(target, &status) != 0)
         return error_fail(problem, "%.150s has changed on the disk, so reload the game first",
                           old->path);
+    if (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        return error_fail(problem, "%.150s is read-only", old->path);
     snprintf(partial, sizeof partial, "%s.XXXXXX", target);
     int file = mkostemp(partial, O_CLOEXEC);
     errno = file < 0 ? errno : ENOSPC; /* which a short write does not set */

@@ -89,6 +89,9 @@ class Rules(unittest.TestCase):
         body = {"rules": [], "revision": first, "library": "arena"}
         self.assertRegex(self.refusal(self.daemon.call, "rules", body, "PUT"), "400 .*library")
 
+        self.file.chmod(0o444)
+        self.assertRegex(self.refusal(self.apply, counting(3)), "409 .*is read-only")
+        self.file.chmod(0o644)
         self.file.write_text(json.dumps({"rules": counting(4)}))
         self.assertRegex(self.refusal(self.apply, counting(3)), "409 .*changed on the disk")
         self.assertEqual(self.values("Counter"), [{"n": 2}])

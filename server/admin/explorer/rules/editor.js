@@ -155,6 +155,9 @@ export class Editor {
     if (this.isApplying || this.running !== asked || this.workspace.isDragging()) return;
     Object.assign(this, { reports, schema, running });
     this.runningPlaces = "places" in checked ? checked.places : [];
+    // As when an Apply has reached only some of the sessions.
+    if (this.isBehind && JSON.stringify(running.rules) === this.edited.text)
+      this.base = { revision: running.revision, ids: this.edited.ids, text: this.edited.text };
     if (this.isBehind && !this.hasDraft) this.showRunning();
     if (reports.revision === this.base.revision)
       reports.rules.forEach(({ line }, i) => {

@@ -26,7 +26,7 @@ async function mount(root, api, signal) {
   async function applyOver(revision) {
     const done = editor.apply(revision);
     showState();
-    const refused = new Error("Not applied. The old rules run on.");
+    const refused = new Error("The rules were refused. The list of problems says why.");
     showNotice(await done.then((isApplied) => (isApplied ? "Applied." : refused), (error) => error));
     refresh();
   }
