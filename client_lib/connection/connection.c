@@ -1,10 +1,14 @@
 #include "client_lib/connection/connection.h"
 
+#include "protocol/wire/redirect.h"
+
 #include <sodium.h>
 
 enum {
     QUIT_COPIES = 3,         /* because the client does not wait to resend it */
     MAX_GOODBYE_BYTES = 512, /* larger messages are not parsed here, which saves parsing twice */
+
+    MAX_REDIRECTS = 8, /* between two welcomes */
 
     /* The longest wait after a refusal, which doubles with each one. */
     FIRST_BACKOFF_US = 250000,
@@ -193,6 +197,7 @@ static void handle_answer(connector *self, const message *item)
     self->hello_sent = true;
 
     control_writer writer = { 0 };
+    self->options.hello.transfers = (uint32_t)tw_client_get_status(self->client)->transfers;
     hello_write(&writer, &self->options.hello);
     send_and_free(self, &self->active, &writer);
 }
@@ -239,22 +244,61 @@ static void take_found(connector *self, const control_message *parsed)
         client_set_found(self->client, entries->via.str.ptr, entries->via.str.size);
 }
 
-/* Returns whether the message was a resume token, a "waiting" or a "found". */
+static bool may_follow(connector *self, const control_message *parsed, redirect *to, error *problem)
+{
+    if (!self->via->redirect || !redirect_read(parsed, to))
+        return error_fail(problem, "the redirect is not for this client");
+    if (++self->redirects > MAX_REDIRECTS)
+        return error_fail(problem, "there have been %d in a row", MAX_REDIRECTS);
+    host_port *server = &self->options.server;
+    return (strstr(to->address, "://")
+                ? address_parse_url(to->address, server, problem)
+                : address_parse(to->address, ADDRESS_DEFAULT_PORT, server, problem)) &&
+           self->via->redirect(self->via, to->address, problem);
+}
+
+static void follow_redirect(connector *self, const control_message *parsed)
+{
+    redirect to;
+    error problem;
+    connector_abort(self);
+    self->via->ops->flush(self->via);
+    if (!may_follow(self, parsed, &to, &problem)) {
+        error_fail_as(&problem, TW_CAUSE_UNREACHABLE, "cannot follow a redirect: %s", problem.text);
+        client_close(self->client, &problem);
+        return;
+    }
+    credential *login = &self->options.login;
+    *login = (credential){ CREDENTIAL_RESUME_TOKEN, .size = to.ticket_size };
+    memcpy(login->token, to.ticket, to.ticket_size);
+    memcpy(login->key, to.key, sizeof login->key);
+    sodium_memzero(to.key, sizeof to.key);
+    *self->options.hello.find = '\0';
+    self->reached = false;
+    self->retry_us =
+        self->now_us ? self->now_us : 1; /* at once, but outside the transport's poll */
+}
+
+/* Returns whether the message was one of those that may come before a welcome. */
 static bool handle_admission(connector *self, const message *item)
 {
+    static const struct {
+        const char *type;
+        void (*handle)(connector *self, const control_message *parsed);
+    } kinds[] = { { "pass", take_resume_token },
+                  { "waiting", keep_waiting },
+                  { "found", take_found },
+                  { "redirect", follow_redirect } };
     control_message parsed;
     if (!control_parse(&parsed, item->data, item->size, &(error){ 0 }))
         return false;
-    bool is_token = control_is(&parsed, "pass"), is_waiting = control_is(&parsed, "waiting");
-    bool is_found = control_is(&parsed, "found");
-    if (is_found)
-        take_found(self, &parsed);
-    if (is_token)
-        take_resume_token(self, &parsed);
-    if (is_waiting)
-        keep_waiting(self, &parsed);
+    size_t kind = 0;
+    while (kind < COUNT_OF(kinds) && !control_is(&parsed, kinds[kind].type))
+        kind++;
+    if (kind < COUNT_OF(kinds))
+        kinds[kind].handle(self, &parsed);
     control_free(&parsed);
-    return is_token || is_waiting || is_found;
+    return kind < COUNT_OF(kinds);
 }
 
 static void receive_before_welcome(connector *self, const message *item)
@@ -309,6 +353,7 @@ static void receive_on_active(connector *self, message item)
         follow_transfers(self);
         self->received_us = self->now_us;
         self->lost = false;
+        self->redirects = 0;
         self->last_retry.text[0] = '\0';
         /* This message may be old, with a retry behind it. The client must then connect at once. */
         if (self->pending.peer)

@@ -23,9 +23,10 @@ typedef struct connector {
     client_connection pending;
     key_exchange exchange;
     uint32_t attempts;
-    uint32_t refusals; /* pending connections in a row that ended with a "retry" */
-    uint64_t retry_us; /* after such a refusal, when to connect again; else zero */
-    bool reached;      /* some connection has opened */
+    uint32_t refusals;  /* pending connections in a row that ended with a "retry" */
+    uint64_t retry_us;  /* after such a refusal, when to connect again; else zero */
+    bool reached;       /* some connection to the present server has opened */
+    uint32_t redirects; /* since the last welcome */
 
     client_connection active;
     connection_keys keys;

@@ -92,15 +92,29 @@ static void destroy(transport *base)
     free(self);
 }
 
+/* It keeps a socket that is of the right family. */
 static bool open_socket(enet_client *self, const host_port *server, error *problem)
 {
+    int family = socket_family(&self->server);
     if (!socket_resolve(server, &self->server, problem))
         return error_with_cause(problem, TW_CAUSE_UNREACHABLE);
-    self->socket = socket_open(socket_family(&self->server), SOCK_DGRAM);
-    if (self->socket < 0)
+    if (self->socket >= 0 && socket_family(&self->server) == family)
+        return true;
+    int opened = socket_open(socket_family(&self->server), SOCK_DGRAM);
+    if (opened < 0)
         return socket_fail(problem, "open a socket");
+    if (self->socket >= 0)
+        socket_close(self->socket);
+    self->socket = opened;
     socket_set_receive_buffer(self->socket, BUFFER_BYTES);
     return true;
+}
+
+static bool follow_redirect(transport *base, const char *address, error *problem)
+{
+    host_port server;
+    return address_parse(address, ADDRESS_DEFAULT_PORT, &server, problem) &&
+           open_socket((enet_client *)base, &server, problem);
 }
 
 static bool open_enet(void *context, const connection_options *options, transport **opened,
@@ -115,7 +129,7 @@ static bool open_enet(void *context, const connection_options *options, transpor
         free(self);
         return false;
     }
-    *self = (enet_client){ { .base.ops = &ops,
+    *self = (enet_client){ { .base = { &ops, .redirect = follow_redirect },
                              .capacity = LINKS,
                              .timeout_ms = options->timeout_ms,
                              .max_message_bytes = WIRE_MAX_FROM_SERVER + CIPHER_TAG_BYTES,

@@ -39,6 +39,25 @@ bool address_parse(const char *text, uint16_t default_port, host_port *parsed, e
     return true;
 }
 
+bool address_parse_url(const char *text, host_port *parsed, error *problem)
+{
+    bool is_secure = strncmp(text, "https://", strlen("https://")) == 0;
+    if (!is_secure && strncmp(text, "http://", strlen("http://")) != 0)
+        return error_fail(problem, "expected a URL that starts with http:// or https://");
+    const char *start = strstr(text, "//") + 2;
+    size_t length = strcspn(start, "/");
+    if (start[length] && start[length + 1])
+        return error_fail(problem, "expected a URL with no path");
+    char authority[sizeof parsed->host + sizeof ":65535"];
+    snprintf(authority, sizeof authority, "%.*s", (int)length, start);
+    return address_parse(authority, is_secure ? 443 : 80, parsed, problem);
+}
+
+bool address_is_wildcard(const host_port *address)
+{
+    return strcmp(address->host, "0.0.0.0") == 0 || strcmp(address->host, "[::]") == 0;
+}
+
 bare_host address_bare_host(const host_port *address)
 {
     bare_host bare = { 0 };

@@ -16,6 +16,12 @@ typedef struct host_port {
 /* Reads "host:port", or "host" for `default_port`. Port 0 is accepted. */
 bool address_parse(const char *text, uint16_t default_port, host_port *parsed, error *problem);
 
+/* Reads "http://host:port" or "https://host:port". The port is optional, and so is a last slash. */
+bool address_parse_url(const char *text, host_port *parsed, error *problem);
+
+/* Whether it stands for every address of a machine. */
+bool address_is_wildcard(const host_port *address);
+
 typedef struct bare_host {
     char text[254];
 } bare_host;

@@ -89,6 +89,10 @@ struct transport {
     /* Optional. Addresses a datagram that holds one unreliable message of `size` bytes, for the
      * caller to send. Any thread may call it, while no other sends to the peer or closes it. */
     void (*address)(transport_peer *peer, size_t size, datagram_prefix *prefix);
+
+    /* Optional, for a client's transport: later connections go to the address of a redirect. The
+     * listener may call it, once it has closed every connection. */
+    bool (*redirect)(transport *self, const char *address, error *problem);
 };
 
 static inline void transport_close(transport_peer *peer, transport_close_mode mode)

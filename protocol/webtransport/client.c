@@ -190,3 +190,14 @@ webtransport_client *webtransport_client_open(const webtransport_target *target,
     destroy(&self->endpoint.base);
     return NULL;
 }
+
+bool webtransport_client_retarget(webtransport_client *self, const webtransport_target *target,
+                                  error *problem)
+{
+    socket_address remote = socket_address_of(&target->address, socket_family(&target->address));
+    if (connect(self->endpoint.socket.descriptor, &remote.any, socket_address_size(&remote.any)) !=
+        0)
+        return error_fail(problem, "cannot reach %.100s: %s", target->name.host, strerror(errno));
+    self->target = target;
+    return true;
+}

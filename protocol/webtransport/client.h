@@ -25,7 +25,8 @@ typedef struct webtransport_target {
 typedef struct webtransport_client {
     webtransport_endpoint endpoint;
     const webtransport_target *target;
-    error failure; /* of the last connection, if it never opened; otherwise empty */
+    const void *context; /* the user's */
+    error failure;       /* of the last connection, if it never opened; otherwise empty */
 } webtransport_client;
 
 /* Resolves the name, which may block, and starts with no hashes and no authorities. */
@@ -35,5 +36,9 @@ void webtransport_target_free(webtransport_target *self);
 /* The target must outlive the client. Its transport is `endpoint.base`. */
 webtransport_client *webtransport_client_open(const webtransport_target *target,
                                               uint32_t timeout_ms, error *problem);
+
+/* Later connections go to this target, from the same socket. So it must be of the same family. */
+bool webtransport_client_retarget(webtransport_client *self, const webtransport_target *target,
+                                  error *problem);
 
 #endif

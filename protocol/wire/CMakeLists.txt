@@ -1,2 +1,2 @@
-tickwire_layer(wire SOURCES control.c features.c handshake.c join.c link.c message.c
+tickwire_layer(wire SOURCES control.c features.c handshake.c join.c link.c message.c redirect.c
     USES tickwire_schema ${TICKWIRE_MSGPACK})

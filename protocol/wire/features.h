@@ -17,7 +17,7 @@ typedef enum wire_feature {
     FEATURE_REQUESTS,
     FEATURE_PAYLOADS,
     FEATURE_ADAPTIVE_CODING,
-    FEATURE_TRANSFERS,
+    FEATURE_TRANSFERS, /* and redirects */
     FEATURE_COUNT,
 } wire_feature;
 

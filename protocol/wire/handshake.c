@@ -5,7 +5,7 @@
 void hello_write(control_writer *writer, const hello *request)
 {
     control_begin(writer, "hello",
-                  3U + request->has_guest + (*request->find != 0) +
+                  3U + request->has_guest + (*request->find != 0) + (request->transfers != 0) +
                       features_entry_count(request->features) +
                       login_details_entry_count(&request->details));
     control_put_text_entry(writer, "session", request->session);
@@ -15,6 +15,8 @@ void hello_write(control_writer *writer, const hello *request)
         control_put_bytes_entry(writer, "guest", request->guest, sizeof request->guest);
     if (*request->find)
         control_put_text_entry(writer, "find", request->find);
+    if (request->transfers)
+        control_put_number_entry(writer, "transfers", request->transfers);
     features_put(writer, request->features);
     login_details_put(writer, &request->details);
 }
@@ -36,6 +38,9 @@ static bool read_hello_entries(const control_message *parsed, hello *request, er
         return error_fail(problem, "a hello's find must be UTF-8 of at most %d bytes",
                           HELLO_MAX_FIND);
 
+    uint64_t transfers = 0;
+    control_get_number(map, "transfers", UINT32_MAX - 1, &transfers);
+    request->transfers = (uint32_t)transfers;
     request->verify = control_get_flag(map, "verify");
     request->features = features_get(map);
     size_t guest_size = control_get_bytes(parsed, "guest", request->guest, HELLO_GUEST_BYTES);

@@ -20,6 +20,7 @@ typedef struct hello {
     uint8_t guest[HELLO_GUEST_BYTES]; /* a hash of the guest key */
     feature_set features;
     char find[HELLO_MAX_FIND + 1]; /* JSON, or empty */
+    uint32_t transfers;            /* as in its last welcome */
 } hello;
 
 void hello_write(control_writer *writer, const hello *request);

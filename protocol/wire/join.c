@@ -37,7 +37,7 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
 {
     control_writer writer = { 0 };
     control_begin(&writer, "join",
-                  8 + features_entry_count(request->features) +
+                  8U + (request->next_transfer != 0) + features_entry_count(request->features) +
                       login_details_entry_count(&request->details));
     control_put_text_entry(&writer, "id", request->id);
     control_put_text_entry(&writer, "name", request->name);
@@ -47,6 +47,8 @@ bool join_write(message_batch *inbox, uint32_t connection, uint64_t time_us,
     control_put_number_entry(&writer, "verify", request->verify);
     control_put_number_entry(&writer, "max_packet_size", request->max_packet_size);
     control_put_number_entry(&writer, "transport", request->transport);
+    if (request->next_transfer)
+        control_put_number_entry(&writer, "next_transfer", request->next_transfer);
     features_put(&writer, request->features);
     login_details_put(&writer, &request->details);
     message open = { MESSAGE_OPEN, connection, time_us, writer.bytes.items, writer.bytes.count };
@@ -61,7 +63,7 @@ bool join_read(const message *open, join_request *request, error *problem)
     if (!control_parse(&parsed, open->data, open->size, problem))
         return false;
     const msgpack_object *map = &parsed.root;
-    uint64_t size = 0, via = 0;
+    uint64_t size = 0, via = 0, next_transfer = 0;
     *request = (join_request){ .resuming = control_get_flag(map, "resuming"),
                                .verify = control_get_flag(map, "verify"),
                                .features = features_get(map) };
@@ -72,6 +74,8 @@ bool join_read(const message *open, join_request *request, error *problem)
                 control_get_number(map, "login", UINT64_MAX, &request->login) &&
                 control_get_number(map, "max_packet_size", UINT32_MAX, &size) &&
                 control_get_number(map, "transport", TRANSPORT_KINDS - 1, &via);
+    control_get_number(map, "next_transfer", UINT32_MAX, &next_transfer);
+    request->next_transfer = (uint32_t)next_transfer;
     request->transport = (transport_kind)via;
     request->max_packet_size = (uint32_t)size;
     control_free(&parsed);

@@ -43,6 +43,10 @@ typedef struct join_request {
     feature_set features;     /* those that both ends have */
     login_details details;
     transport_kind transport; /* only for operators to see */
+
+    /* For a resume that another daemon has redirected, and otherwise zero: one more than the
+     * client's count of transfers. It may take its player's slot in a restored world. */
+    uint32_t next_transfer;
 } join_request;
 
 /* Appends a MESSAGE_OPEN. False when memory runs out. */

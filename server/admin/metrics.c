@@ -58,6 +58,8 @@ static void print_counts(FILE *page, const manager_report *state)
         { "tickwire_joins_total", "Clients handed to a session", totals->joins },
         { "tickwire_refusals_total", "Clients that passed the handshake and got no session",
           totals->refusals },
+        { "tickwire_redirects_total", "Clients whose session was on another daemon",
+          totals->redirects },
         { "tickwire_sent_bytes_total", "Payload to clients", totals->bytes_sent },
         { "tickwire_received_bytes_total", "Payload from clients", totals->bytes_received },
         { "tickwire_received_datagrams_total", "From anyone", state->port.datagrams_received },

@@ -1,6 +1,7 @@
 #include "server/connection/auth.h"
 
 #include "protocol/wire/handshake.h"
+#include "server/connection/redirect_ticket.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -23,6 +24,9 @@ bool auth_init(auth *self, const connections_config *config, error *problem)
         memcpy(self->resume_key, config->resume_key, sizeof self->resume_key);
     else
         randombytes_buf(self->resume_key, sizeof self->resume_key);
+    self->takes_redirects = config->ticket_key;
+    if (config->ticket_key)
+        memcpy(self->ticket_key, config->ticket_key, sizeof self->ticket_key);
     if (!config->secret_size)
         return true;
 
@@ -85,7 +89,13 @@ static bool check_credential(const auth *self, credential *presented, int64_t un
                              auth_claim *claim, error *refusal)
 {
     *claim = (auth_claim){ .kind = presented->kind };
-    if (presented->kind == CREDENTIAL_RESUME_TOKEN) {
+    if (presented->kind == CREDENTIAL_RESUME_TOKEN && self->takes_redirects &&
+        redirect_ticket_read(presented, self->ticket_key, claim)) {
+        memcpy(presented->key, claim->signature, sizeof presented->key);
+        return true;
+    }
+    claim->resumes = presented->kind == CREDENTIAL_RESUME_TOKEN;
+    if (claim->resumes) {
         if (!resume_token_read(presented, self->resume_key, &claim->identity))
             return error_fail_as(refusal, TW_CAUSE_UNREACHABLE,
                                  "the server does not know this client's pass: it may have "
@@ -157,6 +167,11 @@ static void make_guest_id(const hello *request, ticket_claims *claims)
     sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
 }
 
+static bool works_once(const auth_claim *claim)
+{
+    return claim->kind == CREDENTIAL_TICKET || claim->is_redirected;
+}
+
 static admission_scope scope_of(const auth_claim *claim)
 {
     if (claim->kind == CREDENTIAL_NONE)
@@ -176,7 +191,7 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
     sodium_memzero(client_hello.guest, sizeof client_hello.guest);
     if (!read)
         return false;
-    if (claim->kind == CREDENTIAL_TICKET &&
+    if (works_once(claim) &&
         !used_tickets_add(&self->used, claim->signature, claims->expires, unix_s, refusal))
         return false;
 
@@ -185,13 +200,15 @@ bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t u
     memcpy(request->session,
            request->scope == SCOPE_ONE_SESSION ? claims->session : client_hello.session,
            sizeof request->session);
+    request->is_redirected = claim->is_redirected;
     if (claim->kind != CREDENTIAL_RESUME_TOKEN)
         memcpy(request->find, client_hello.find, sizeof request->find);
     memcpy(join->id, claims->player, sizeof join->id);
     memcpy(join->data, claims->data, sizeof join->data);
     memcpy(join->name, client_hello.name, sizeof join->name);
     join->login = claim->identity.login;
-    join->resuming = claim->kind == CREDENTIAL_RESUME_TOKEN;
+    join->resuming = claim->resumes;
+    join->next_transfer = claim->resumes && claim->is_redirected ? client_hello.transfers + 1 : 0;
     join->details = client_hello.details;
     join->verify = client_hello.verify;
     join->features = client_hello.features;
@@ -208,6 +225,6 @@ void auth_write_resume_token(const auth *self, const auth_claim *claim, control_
 
 void auth_release_ticket(auth *self, const auth_claim *claim)
 {
-    if (claim->kind == CREDENTIAL_TICKET)
+    if (works_once(claim))
         used_tickets_remove(&self->used, claim->signature);
 }

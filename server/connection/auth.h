@@ -25,6 +25,8 @@ typedef struct auth {
     ticket_secret secret; /* empty on an open server */
     char *audience;
     uint8_t resume_key[RESUME_TOKEN_KEY_BYTES];
+    bool takes_redirects;
+    uint8_t ticket_key[REDIRECT_KEY_BYTES];
     used_tickets used;
 } auth;
 
@@ -33,6 +35,8 @@ typedef struct auth_claim {
     credential_kind kind;
     uint8_t signature[CREDENTIAL_KEY_BYTES]; /* of its ticket */
     resume_token identity;                   /* which it is given once it is admitted */
+    bool is_redirected; /* what it gave as a resume token is the ticket of a redirect */
+    bool resumes;
 } auth_claim;
 
 bool auth_init(auth *self, const connections_config *config, error *problem);

@@ -3,6 +3,7 @@
 #define SERVER_CONNECTION_CONFIG_H
 
 #include "protocol/wire/handshake.h"
+#include "protocol/wire/redirect.h"
 
 /* Past any of these a connection is closed. */
 enum {
@@ -27,13 +28,21 @@ typedef struct admission {
     char session[TW_MAX_NAME + 1]; /* empty for the default */
     join_request join;
     admission_scope scope;
+    bool is_redirected;            /* by another daemon, which has started the session */
     char find[HELLO_MAX_FIND + 1]; /* its request to the directory, or empty */
 } admission;
+
+/* How clients reach a daemon of the fleet. An address is empty if it has no such port. */
+typedef struct daemon_contact {
+    uint8_t ticket_key[REDIRECT_KEY_BYTES];
+    char udp[REDIRECT_MAX_ADDRESS + 1], web[REDIRECT_MAX_ADDRESS + 1];
+} daemon_contact;
 
 typedef struct lookup_result {
     const char *found;   /* JSON for the client; optional */
     const char *session; /* for it to enter, or else NULL and a goodbye */
     error goodbye;
+    const daemon_contact *elsewhere; /* if the session is on another daemon */
 } lookup_result;
 
 /* Of the admitted connections on one kind of transport. Bytes are payload, before encryption. */
@@ -58,6 +67,8 @@ typedef struct connections_config {
     /* 32 bytes, which are copied. With the same key, a later process takes the resume tokens of
      * this one. Optional. */
     const uint8_t *resume_key;
+
+    const uint8_t *ticket_key; /* of its own daemon_contact; copied; optional */
 
     /* No callback but `look_up` may call back into the connections. */
     void *context;

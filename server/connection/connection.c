@@ -98,6 +98,11 @@ void connection_close(connections *self, connection *client, goodbye_kind kind, 
         connection_log(self, client, "%s: %s",
                        client->stage == CONNECTION_ADMITTED ? "dropped" : "refused", reason->text);
     (kind == GOODBYE_RETRY ? retry_write : goodbye_write)(&self->writer, reason);
+    connection_close_with_written(self, client);
+}
+
+void connection_close_with_written(connections *self, connection *client)
+{
     connection_send_written(self, client);
     stop_sharing(self, client);
     transport_close(client->peer, TRANSPORT_DRAIN);

@@ -109,6 +109,9 @@ bool connection_send_written(connections *self, connection *client);
 void connection_close(connections *self, connection *client, goodbye_kind kind,
                       const error *reason);
 
+/* The same with another last message, which is in `writer`. */
+void connection_close_with_written(connections *self, connection *client);
+
 /* Frees the slot without a goodbye, and gives an owner `last`. The caller closes the peer. */
 void connection_release(connections *self, connection *client, message_kind last);
 

@@ -84,11 +84,22 @@ void connections_admit_journaled(connections *self, uint64_t version)
             finish_handshake(self, client);
 }
 
-void connections_close_owned_by(connections *self, const void *owner, const error *reason)
+static void close_owned_by(connections *self, const void *owner, goodbye_kind kind,
+                           const error *reason)
 {
     for (uint32_t i = 0; i < self->used; i++)
         if (self->slots[i].stage == CONNECTION_ADMITTED && self->slots[i].owner == owner)
-            connection_close(self, &self->slots[i], GOODBYE_FINAL, reason);
+            connection_close(self, &self->slots[i], kind, reason);
+}
+
+void connections_close_owned_by(connections *self, const void *owner, const error *reason)
+{
+    close_owned_by(self, owner, GOODBYE_FINAL, reason);
+}
+
+void connections_recall_owned_by(connections *self, const void *owner, const error *reason)
+{
+    close_owned_by(self, owner, GOODBYE_RETRY, reason);
 }
 
 void connections_set_restarting(connections *self, bool is_restarting)

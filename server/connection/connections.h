@@ -38,7 +38,9 @@ void connections_finish_lookup(connections *self, uint32_t id, const lookup_resu
 /* Gives a connection to another owner. False if it has ended. */
 bool connections_move(connections *self, uint32_t id, void *owner);
 
+/* After the second, the clients resume. */
 void connections_close_owned_by(connections *self, const void *owner, const error *reason);
+void connections_recall_owned_by(connections *self, const void *owner, const error *reason);
 
 /* While this is set, a client that resumes is told to try again, and so are all on closing. */
 void connections_set_restarting(connections *self, bool is_restarting);

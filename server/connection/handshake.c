@@ -1,6 +1,7 @@
 #include "server/connection/handshake.h"
 
 #include "common/base/map_counts.h"
+#include "server/connection/redirect_ticket.h"
 
 #include <sodium.h>
 
@@ -107,6 +108,31 @@ static bool enter_session(connections *self, connection *client, error *refusal)
            error_fail(refusal, "the server is out of memory");
 }
 
+static bool send_on(connections *self, connection *client, const daemon_contact *to, error *refusal)
+{
+    pending_login *pending = client->pending;
+    const char *address = client->via == TRANSPORT_ENET ? to->udp : to->web;
+    if (!*address)
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session is on a server that has no public address for %s",
+                             transport_name(client->via));
+    if (!features_have(pending->request.join.features, FEATURE_TRANSFERS))
+        return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                             "the session is on the server %.150s, and this client is too old to "
+                             "follow",
+                             address);
+    redirect issued;
+    snprintf(issued.address, sizeof issued.address, "%s", address);
+    if (!redirect_ticket_issue(&pending->request, self->unix_s, to->ticket_key, &issued))
+        return error_fail(refusal, "the server is out of memory");
+    redirect_write(&self->writer, &issued);
+    connection_log(self, client, "was sent on to %s, for session %s", address,
+                   pending->request.session);
+    pending->claim = (auth_claim){ 0 }; /* so that its ticket stays used */
+    connection_close_with_written(self, client);
+    return true;
+}
+
 void handshake_finish_lookup(connections *self, connection *client, const lookup_result *result)
 {
     admission *request = &client->pending->request;
@@ -118,7 +144,8 @@ void handshake_finish_lookup(connections *self, connection *client, const lookup
         found_write(&self->writer, result->found);
     if (result->found && !connection_send_written(self, client))
         error_set(&goodbye, "the server is out of memory");
-    else if (result->session && enter_session(self, client, &goodbye))
+    else if (result->elsewhere ? send_on(self, client, result->elsewhere, &goodbye)
+                               : result->session && enter_session(self, client, &goodbye))
         return;
     connection_close(self, client, GOODBYE_FINAL, &goodbye);
 }

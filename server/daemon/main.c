@@ -1,6 +1,7 @@
 /* tickwired: loads a game and hosts it until it is told to stop. */
 #include "common/cli/descriptors.h"
 #include "common/cli/log.h"
+#include "server/daemon/advertise.h"
 #include "server/daemon/agones.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/triggers.h"
@@ -37,7 +38,7 @@ static void log_admin_address(const admin_config *config, uint16_t port)
 static void log_web_address(const web_config *config, uint16_t port)
 {
     const char *host = config->listen.host;
-    if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "[::]") == 0)
+    if (address_is_wildcard(&config->listen))
         host = "localhost";
     log_info("play in a browser at %s://%s:%u/", config->cert_file ? "https" : "http", host, port);
     if (!config->root)
@@ -78,6 +79,7 @@ static bool run_server(const daemon_settings *settings, agones *reporter, error 
                    (!settings->web.address ||
                     web_open(&web_server, &settings->web.port, manager_net(sessions), problem));
     if (started) {
+        advertise_apply(settings, sessions, web_server ? web_port(web_server) : 0);
         triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
         started = (!reporter || agones_start(reporter, loop, sessions, problem)) &&
                   manager_start(sessions, problem);

@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
+#include "server/daemon/advertise.h"
 #include "server/store/address.h"
 #include "server/workers/workers.h"
 
@@ -53,6 +54,7 @@ static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
         if (**setting == '=' || !strchr(*setting, '='))
             options_refuse(program, "bad --set '%.100s': expected KEY=VALUE", *setting);
     apply_admin_option(self, raw->admin_address, program);
+    advertise_check(&self->advertised, program);
     web_settings_apply(&self->web, &self->sessions, program);
     /* An empty --state-dir cancels one that a variable or the config file gave. */
     if (self->sessions.state_dir && !*self->sessions.state_dir)
@@ -129,6 +131,9 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .text = &sessions->store },
         { "import", "PATH", "Copy this state directory or SQLite store into --store, and exit",
           .text = &self->import },
+        { "advertise", "ADDRESS",
+          "With PostgreSQL, the public HOST:PORT; and again for the web port's URL",
+          .list = &self->advertised },
         { "lease", "S", "With PostgreSQL, how long games run on without it", "15",
           .number = &sessions->lease_s, .min = 1, .max = 3600 },
         { "autosave", "S", "Save each session this often; 0 for never", "60",

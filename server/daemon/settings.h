@@ -8,7 +8,7 @@
 #include "server/daemon/web_settings.h"
 
 typedef struct daemon_settings {
-    option_list game_settings;
+    option_list game_settings, advertised;
     manager_config sessions; /* points into this struct */
     bool has_admin;
     admin_config admin_port; /* also points into this struct */

@@ -3,6 +3,7 @@
 #include "server/hosting/fleet.h"
 #include "server/hosting/listing_queue.h"
 #include "server/hosting/match_list.h"
+#include "server/hosting/placement.h"
 
 #include <sodium.h>
 
@@ -25,13 +26,33 @@ static void list(directory *self, service_call *call, const find_request *wanted
     own_calls_send(&self->calls, call->session, on_listed, call);
 }
 
+static void on_checked(void *context, uint64_t daemon, const tw_reply *failure)
+{
+    (void)daemon;
+    service_call *call = context;
+    error refusal;
+    if (!failure) {
+        directory_answer(call, call->summary);
+        return;
+    }
+    error_fail_as(&refusal, failure->status, "%s", failure->error);
+    directory_refuse(call, &refusal);
+}
+
 static void look_up(directory *self, service_call *call, const find_request *wanted)
 {
     error refusal;
-    if (table_check_exists(self->manager, wanted->session, &refusal))
+    if (self->manager->router && manager_check_name(wanted->session, &refusal)) {
+        snprintf(call->summary, sizeof call->summary, "%s", wanted->session);
+        placement_start(self->manager->router,
+                        &(placement_request){ call->summary, call->session, PLACEMENT_CHECK,
+                                              .for_client = directory_client_of(call),
+                                              .done = on_checked, call });
+    } else if (table_check_exists(self->manager, wanted->session, &refusal)) {
         directory_answer(call, wanted->session);
-    else
+    } else {
         directory_refuse(call, &refusal);
+    }
 }
 
 static void create(directory *self, service_call *call, const find_request *wanted)

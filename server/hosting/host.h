@@ -71,6 +71,7 @@ struct session_host {
     uint32_t unchecked;    /* checks of restored characters, for which its first tick waits */
     uint64_t
         successor; /* in a fleet: the daemon that gets it after HOST_STOPPING, or zero for any */
+    uint64_t leaving_since_us; /* when a drain gave it that successor */
     bool is_unlisted;
     session_host *next_unlisted;
 

@@ -1,5 +1,6 @@
-/* A client's request to find a session: checks it against the game and the client's ticket, puts it
- * to the directory, and gives the connection the result. */
+/* What comes between a client's hello and its admission. A request to find a session is checked
+ * against the game and the client's ticket, and put to the directory. In a fleet, a client whose
+ * session is not here is redirected. */
 #ifndef SERVER_HOSTING_LOOKUPS_H
 #define SERVER_HOSTING_LOOKUPS_H
 

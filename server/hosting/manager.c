@@ -1,9 +1,11 @@
 #include "common/cli/clock.h"
 #include "server/hosting/directory_service.h"
 #include "server/hosting/handoff_service.h"
+#include "server/hosting/handover.h"
 #include "server/hosting/heartbeat.h"
 #include "server/hosting/lookups.h"
 #include "server/hosting/restarting.h"
+#include "server/hosting/router_service.h"
 #include "server/hosting/scheduler.h"
 #include "server/hosting/session_service.h"
 #include "server/hosting/shutdown.h"
@@ -69,14 +71,6 @@ services *manager_services(const session_manager *self)
 
 /* The connections' callbacks. */
 
-static session_host *find_moved(const session_manager *self, const join_request *join)
-{
-    for (uint32_t i = 0; join->resuming && i < self->listed.count; i++)
-        if (host_has_login(self->listed.items[i], join->login))
-            return self->listed.items[i];
-    return NULL;
-}
-
 static bool may_start(const session_manager *self, const admission *request, const char *name,
                       error *refusal)
 {
@@ -95,7 +89,7 @@ static session_host *find_or_create(session_manager *self, const admission *requ
         *refusal = FLEET_NO_LEASE;
         return NULL;
     }
-    session_host *host = find_moved(self, &request->join);
+    session_host *host = table_find_moved(self, &request->join);
     host = host ? host : manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
@@ -160,11 +154,13 @@ static bool acquire_resources(session_manager *self, error *problem)
         !add_store(self, problem) ||
         !services_add(self->services, session_service_create(self, problem), problem) ||
         !handoff_services_add(self, problem) ||
-        !services_add(self->services, directory_service_create(self, problem), problem))
+        !services_add(self->services, directory_service_create(self, problem), problem) ||
+        !router_service_add(self, problem))
         return false;
 
     connections_config port = config->port;
     port.context = self;
+    port.ticket_key = self->router ? self->router->contact.ticket_key : NULL;
     port.look_up = lookups_start;
     port.admit = admit;
     port.deliver = deliver;
@@ -303,6 +299,8 @@ void manager_drain(session_manager *self, double timeout_s)
         return;
     self->drain_deadline_us = deadline_us;
     log_info("draining, for up to %g s", timeout_s);
+    if (self->router && self->net)
+        handover_poll(self->router);
 }
 
 void manager_close(session_manager *self, const char *reason)

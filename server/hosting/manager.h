@@ -19,6 +19,10 @@ session_manager *manager_open(uv_loop_t *loop, const manager_config *config, err
 /* For adding transports, before manager_start. */
 net *manager_net(const session_manager *self);
 
+/* In a fleet: where the other daemons send players, as HOST:PORT and as the web port's URL. Each is
+ * copied. NULL keeps the earlier one, and "" is none. */
+void manager_advertise(session_manager *self, const char *udp, const char *web);
+
 /* Creates the default session, and then those that were saved. It runs the loop until each is
  * running, has failed or is stuck. False if the default session fails. */
 bool manager_start(session_manager *self, error *problem);
@@ -27,7 +31,7 @@ bool manager_start(session_manager *self, error *problem);
 void manager_expect_players(session_manager *self);
 
 /* Admits no new player, and closes when the last has left or the time is up. A later call can only
- * bring that forward. */
+ * bring that forward. In a fleet it also hands sessions over: see handover.h. */
 void manager_drain(session_manager *self, double timeout_s);
 
 /* Gives every client the reason, and saves and ends every session, after which the loop ends. With
@@ -71,7 +75,7 @@ enum { MANAGER_TICK_BUCKET_COUNT = 10 };
 typedef struct manager_totals {
     uint64_t ticks, dropped_ticks, tick_ns;
     uint64_t ticks_by_duration[MANAGER_TICK_BUCKET_COUNT];
-    uint64_t joins, refusals, bytes_sent, bytes_received;
+    uint64_t joins, refusals, redirects, bytes_sent, bytes_received;
     uint64_t failed_sessions, saves, failed_saves, reloads, failed_reloads;
     uint64_t matched, unmatched; /* requests for a quick match */
 } manager_totals;

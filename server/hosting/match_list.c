@@ -189,7 +189,7 @@ static void drop_if_pointless(directory *self, waiter *each)
 {
     const session_manager *manager = self->manager;
     uint32_t client = directory_client_of(each->call);
-    if (!manager->net || manager->drain_deadline_us)
+    if (!manager->net || (manager->drain_deadline_us && !manager->router))
         refuse(self, each, TW_CAUSE_UNAVAILABLE, "the server is draining");
     else if (client ? !net_awaits_lookup(manager->net, client) : !table_caller(each->call))
         refuse(self, each, TW_CAUSE_OTHER, "nobody waits for the match any more");

@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "server/hosting/fleet.h"
+#include "server/hosting/handover.h"
 #include "server/hosting/listing_queue.h"
 #include "server/hosting/metrics.h"
 #include "server/hosting/restarting.h"
@@ -151,6 +152,8 @@ static void after_tick(session_host *host)
     /* A waiting message may be the last player's CLOSE, which the game has yet to see. */
     host->empty = !host->clients && !host->next_inbox.bytes.count;
     shutdown_if_due(host, now_us);
+    if (host->successor)
+        handover_stop_if_quiet(host->manager->router, host);
     if (host->state == HOST_RUNNING)
         await_deadline(host, now_us);
     host->steps_run += host->steps > 0;
@@ -189,6 +192,15 @@ static void end_loan(session_host *host)
     host->lent_net = NULL;
 }
 
+/* A session that would refuse a player is not listed. One that is being handed over would not. */
+static void note_label(session_host *host)
+{
+    const session *running = host_runner(host)->session;
+    bool is_open = running && host->state == HOST_RUNNING &&
+                   (!host->manager->drain_deadline_us || host->successor);
+    listing_queue_note(host->manager->directory, host, is_open ? session_label(running) : NULL);
+}
+
 /* The host stays busy until the end, so that no request's `done` can start its next job. */
 static void after_job(session_host *host)
 {
@@ -199,8 +211,7 @@ static void after_job(session_host *host)
     uint64_t saves_asked = host->report.stats.saves_asked;
     if (host_runner(host)->session)
         metrics_refresh_report(host);
-    const session *running = host->state == HOST_RUNNING ? host_runner(host)->session : NULL;
-    listing_queue_note(host->manager->directory, host, running ? session_label(running) : NULL);
+    note_label(host);
     host->saving.wanted |= host->report.stats.saves_asked > saves_asked;
 
     if (job->kind == JOB_CREATE && job->complete)

@@ -2,6 +2,9 @@
 #include "common/cli/clock.h"
 
 #include "server/calls/post.h"
+#include "server/hosting/mail.h"
+#include "server/hosting/ownership.h"
+#include "server/hosting/placement.h"
 #include "server/hosting/scheduler.h"
 #include "server/services/private_name.h"
 
@@ -12,6 +15,30 @@ typedef struct session_service {
     session_manager *manager;
     control_writer writer;
 } session_service;
+
+/* In a fleet, a call is first routed to the daemon that is to handle it. */
+static bool needs_routing(const session_service *self, const service_call *call)
+{
+    return self->manager->router && !control_get_flag(&call->request.root, "routed");
+}
+
+static bool is_for_client(const service_call *call)
+{
+    return control_get_flag(&call->request.root, "for_client");
+}
+
+static void fail_as_conflict(service_call *call, const char *cause)
+{
+    service_call_finish(call,
+                        &(tw_reply){ .outcome = TW_FAILED, .error = cause, .conflict = true });
+}
+
+static void fail_as_unplaced(service_call *call, const tw_reply *failure)
+{
+    tw_reply reply = *failure;
+    reply.status = 0;
+    service_call_finish(call, &reply);
+}
 
 /* Creating. */
 
@@ -31,7 +58,7 @@ static bool do_nothing(void *context, session_runner *runner)
 static void on_started(void *context, const char *failure)
 {
     creation *self = context;
-    if (failure && control_get_flag(&self->call->request.root, "for_client"))
+    if (failure && is_for_client(self->call))
         service_call_fail(self->call, TW_FAILED,
                           "the session did not start; the server's log says why");
     else if (failure)
@@ -52,35 +79,78 @@ static bool choose_name(service_call *call, char name[TW_MAX_NAME + 1], error *p
     return manager_check_name(call_text_at(&call->request, "session"), problem);
 }
 
+static void on_placed(void *context, uint64_t daemon, const tw_reply *failure)
+{
+    (void)daemon;
+    creation *self = context;
+    if (!failure) {
+        on_started(self, NULL);
+        return;
+    }
+    fail_as_unplaced(self->call, failure);
+    free(self);
+}
+
+/* In a fleet, a conflict tells the caller to look for the session's daemon again. */
+static session_host *find_or_create(session_manager *manager, const creation *wanted,
+                                    const char *const *settings, error *problem)
+{
+    session_host *host = manager_find(manager, wanted->name);
+    if (host && manager->router && (host->successor || host->state > HOST_SUSPENDING)) {
+        error_set(problem, "the session %s is stopping", wanted->name);
+        return NULL;
+    }
+    host_origin origin = is_for_client(wanted->call) ? ORIGIN_JOIN : ORIGIN_GAME;
+    if (!host && (host = table_create(manager, wanted->name, settings, origin, problem)))
+        scheduler_create(host);
+    if (!host && manager->net && manager->fleet)
+        ownership_decline(manager->fleet, wanted->name);
+    return host;
+}
+
+static void create_here(session_manager *manager, creation *wanted, const char *const *settings)
+{
+    error problem;
+    bool is_taken = control_get_flag(&wanted->call->request.root, "only_new") &&
+                    (manager_find(manager, wanted->name) ||
+                     table_check_exists(manager, wanted->name, &problem));
+    session_host *host = is_taken ? NULL : find_or_create(manager, wanted, settings, &problem);
+    if (!host) {
+        if (is_taken || manager->router)
+            fail_as_conflict(wanted->call, is_taken ? "the name is taken" : problem.text);
+        else
+            service_call_fail(wanted->call, TW_FAILED, "%s", problem.text);
+        free(wanted);
+        return;
+    }
+    /* Players are on their way, so one that stands empty starts its timeout again. */
+    host->empty = false;
+    host->last_client_us = clock_now_us();
+    host_run_job(host, &wanted->request);
+}
+
 static bool create(session_service *self, service_call *call, error *problem)
 {
     char name[TW_MAX_NAME + 1];
     const char *const *settings = call_get_texts(&call->request, &call->request.root, "settings");
     if (!choose_name(call, name, problem))
         return false;
-    if (call->request.out_of_memory)
+    creation *wanted = call->request.out_of_memory ? NULL : malloc(sizeof *wanted);
+    if (!wanted)
         return error_fail(problem, "out of memory");
-    session_host *host = manager_find(self->manager, name);
-    if (control_get_flag(&call->request.root, "only_new") &&
-        (host || table_check_exists(self->manager, name, problem))) {
-        service_call_finish(
-            call,
-            &(tw_reply){ .outcome = TW_FAILED, .error = "the name is taken", .conflict = true });
-        return true;
-    }
-    if (!host && (host = table_create(self->manager, name, settings, ORIGIN_GAME, problem)))
-        scheduler_create(host);
-
-    creation *waiting = host ? allocate_or_fail(sizeof *waiting, problem) : NULL;
-    if (!waiting)
-        return false;
-    *waiting = (creation){ { do_nothing, on_started, .context = waiting }, .call = call };
-    memcpy(waiting->name, name, sizeof name);
+    *wanted = (creation){ { do_nothing, on_started, .context = wanted }, .call = call };
+    memcpy(wanted->name, name, sizeof name);
     snprintf(call->summary, sizeof call->summary, "create %s", name);
-    /* Players are on their way, so one that stands empty starts its timeout again. */
-    host->empty = false;
-    host->last_client_us = clock_now_us();
-    host_run_job(host, &waiting->request);
+
+    bool only_new = control_get_flag(&call->request.root, "only_new");
+    if (needs_routing(self, call))
+        placement_start(self->manager->router,
+                        &(placement_request){ wanted->name, call->session,
+                                              only_new ? PLACEMENT_CREATE_NEW : PLACEMENT_CREATE,
+                                              settings, is_for_client(call), .done = on_placed,
+                                              wanted });
+    else
+        create_here(self->manager, wanted, settings);
     return true;
 }
 
@@ -99,6 +169,23 @@ static bool write_post(session_service *self, service_call *call, message *item,
            error_fail(problem, "out of memory");
 }
 
+static void on_delivered(void *context, const tw_reply *reply)
+{
+    service_call_finish(context, reply);
+}
+
+static void on_located(void *context, uint64_t daemon, const tw_reply *failure)
+{
+    service_call *call = context;
+    if (failure) {
+        fail_as_unplaced(call, failure);
+        return;
+    }
+    router *to_others = ((session_service *)call->kind)->manager->router;
+    mail_begin_copy(to_others, call);
+    mail_send(to_others, daemon, call->session, on_delivered, call);
+}
+
 static bool send_to_session(session_service *self, service_call *call, error *problem)
 {
     const char *name = call_text_at(&call->request, "session");
@@ -106,6 +193,12 @@ static bool send_to_session(session_service *self, service_call *call, error *pr
     message item;
     if (!manager_check_name(name, problem))
         return false;
+    if (!host && needs_routing(self, call)) {
+        placement_start(self->manager->router,
+                        &(placement_request){ name, call->session, PLACEMENT_LOCATE,
+                                              .done = on_located, call });
+        return true;
+    }
     if (!host)
         return error_fail(problem, "no session named %s is running", name);
     if (!write_post(self, call, &item, problem) || !host_post(host, &item, problem))
@@ -128,6 +221,10 @@ static bool publish(session_service *self, service_call *call, error *problem)
     for (uint32_t i = 0; (host = manager_at(self->manager, i)); i++)
         if (host->report.stats.topic_mask & bit)
             host_post(host, &item, problem);
+    if (needs_routing(self, call)) {
+        mail_begin_copy(self->manager->router, call);
+        mail_send(self->manager->router, MAIL_TO_OTHERS, call->session, NULL, NULL);
+    }
     service_call_finish(call, &(tw_reply){ 0 });
     return true;
 }

@@ -89,6 +89,14 @@ session_host *table_create(session_manager *self, const char *name, const char *
     return host;
 }
 
+session_host *table_find_moved(const session_manager *self, const join_request *join)
+{
+    for (uint32_t i = 0; join->resuming && i < self->listed.count; i++)
+        if (host_has_login(self->listed.items[i], join->login))
+            return self->listed.items[i];
+    return NULL;
+}
+
 bool table_check_exists(const session_manager *self, const char *name, error *refusal)
 {
     if (!manager_check_name(name, refusal))

@@ -31,6 +31,7 @@ typedef struct reload_state {
 } reload_state;
 
 typedef struct directory directory;
+typedef struct router router;
 
 struct session_manager {
     uv_loop_t *loop;
@@ -47,6 +48,7 @@ struct session_manager {
     services *services;          /* NULL once closed */
     character_queue *characters; /* one of them owns it */
     directory *directory;        /* one of them */
+    router *router;              /* likewise; NULL without a fleet */
     uint32_t listings, match_requests;
 
     ARRAY(session_host *) listed; /* those that can be found by name */
@@ -95,7 +97,10 @@ session_host *table_add(session_manager *self, const char *name, const char *con
 session_host *table_create(session_manager *self, const char *name, const char *const *settings,
                            host_origin origin, error *refusal);
 
-/* Whether the session is running or saved. */
+/* For a resume: the host that its login was transferred to, or NULL. */
+session_host *table_find_moved(const session_manager *self, const join_request *join);
+
+/* Whether the session is running or saved. In a fleet, ask placement.h instead. */
 bool table_check_exists(const session_manager *self, const char *name, error *refusal);
 
 /* Calls the callback of manager_report_files, if there is one. */

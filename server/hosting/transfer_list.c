@@ -1,46 +1,11 @@
 #include "server/hosting/transfer_list.h"
 
-#include "common/cli/clock.h"
 #include "server/hosting/host_journal.h"
+#include "server/hosting/remote_transfer.h"
+#include "server/hosting/router.h"
 #include "server/hosting/scheduler.h"
 
 #include <assert.h>
-
-/* For the seats to be reserved and taken. */
-enum { MAX_WAIT_S = 10 };
-
-typedef enum transfer_stage {
-    TRANSFER_PREPARES, /* the players play on */
-    TRANSFER_DEPARTS,  /* the source has been told, which cannot be taken back */
-    TRANSFER_ARRIVES,  /* the players are in no world */
-} transfer_stage;
-
-typedef struct transfer {
-    struct transfer *next;
-    transfer_list *owner;
-    uint64_t number;
-    transfer_stage stage;
-    service_call *call, *departure;
-    handoff party; /* from the later of those calls */
-
-    const char *destination;
-    uint64_t destination_run; /* while it has been asked for seats */
-    bool has_seats, awaits_store;
-    bool is_resumed; /* from a journal: an earlier process may have handed the rows over */
-    error failure;   /* the first */
-} transfer;
-
-static void fail(transfer *self, const char *format, ...) PRINTF_LIKE(2);
-static void fail(transfer *self, const char *format, ...)
-{
-    if (!*self->failure.text)
-        FORMAT_ARGUMENTS(self->failure.text, format);
-}
-
-static bool has_failed(const transfer *self)
-{
-    return *self->failure.text;
-}
 
 static session_host *source_of(const transfer *self)
 {
@@ -58,18 +23,17 @@ static bool is_ending(const session_host *host)
     return !host || host->state > HOST_SUSPENDING || host->report.stats.ended;
 }
 
+/* Another daemon checks its own session. */
 static void check_destination(transfer *self, const session_host *host)
 {
+    error problem;
     if (!self->owner->manager->net)
-        fail(self, "the server is shutting down");
-    else if (is_ending(host))
-        fail(self, "the session %s is ending", self->destination);
-    else if (host->report.paused || host->report.stuck)
-        fail(self, "the session %s is %s", self->destination,
-             host->report.paused ? "paused" : "stuck");
-    else if (self->stage != TRANSFER_ARRIVES &&
-             clock_now_us() > self->call->started_us + microseconds(MAX_WAIT_S))
-        fail(self, "the transfer to %s took more than %d s", self->destination, MAX_WAIT_S);
+        transfer_fail(self, "the server is shutting down");
+    else if (!self->daemon && !transfer_check_host(host, self->destination, &problem))
+        transfer_fail(self, "%s", problem.text);
+    else if (self->stage != TRANSFER_ARRIVES && transfer_is_overdue(self))
+        transfer_fail(self, "the transfer to %s took more than %d s", self->destination,
+                      TRANSFER_MAX_WAIT_S);
 }
 
 static void cancel_seats(transfer *self)
@@ -78,6 +42,8 @@ static void cancel_seats(transfer *self)
     if (destination)
         host_hand_off(destination, &(handoff){ HANDOFF_CANCEL, .transfer = self->number });
     self->destination_run = 0;
+    if (self->daemon)
+        remote_transfer_cancel(self);
 }
 
 static void finish(transfer *self)
@@ -86,7 +52,7 @@ static void finish(transfer *self)
     while (*link != self)
         link = &(*link)->next;
     *link = self->next;
-    if (has_failed(self)) {
+    if (transfer_has_failed(self)) {
         cancel_seats(self);
         service_call_fail(self->call, TW_FAILED, "%s", self->failure.text);
     } else {
@@ -111,39 +77,30 @@ static void write_rows(transfer *self, character_action action, retry_policy ret
 {
     character_step steps[HANDOFF_MAX_PARTY];
     character_request request = { self->call->session, steps, 0, retry, done, self };
-    for (uint32_t i = 0; i < self->party.count && !has_failed(self); i++) {
+    for (uint32_t i = 0; i < self->party.count && !transfer_has_failed(self); i++) {
         const traveller *each = &self->party.players[i];
         if (!fits_row(each))
-            fail(self, "a character has %zu bytes of JSON, and the limit is %d",
-                 strlen(each->character), HANDOFF_MAX_CHARACTER);
+            transfer_fail(self, "a character has %zu bytes of JSON, and the limit is %d",
+                          strlen(each->character), HANDOFF_MAX_CHARACTER);
         if (each->has_row)
             steps[request.count++] = (character_step){ action, each->id, each->version,
                                                        self->destination, each->character };
     }
-    if (has_failed(self) || !request.count)
+    if (transfer_has_failed(self) || !request.count)
         return;
     self->awaits_store = character_queue_submit(self->owner->manager->characters, &request);
     if (!self->awaits_store)
-        fail(self, "the server is out of memory");
+        transfer_fail(self, "the server is out of memory");
 }
 
-/* A repeat of a hand-over that had its effect finds the rows as it would have left them. */
 static bool was_written(transfer *self, const character_result *result)
 {
     self->awaits_store = false;
-    if (result->failure) {
-        fail(self, "%s", result->failure);
-        return false;
-    }
-    const traveller *first = self->party.players;
-    while (!first->has_row)
-        first++;
-    character_row row = character_row_from_reply(result->rows[0]);
-    if (row.was_changed ||
-        ((result->was_in_doubt || self->is_resumed) && row.version == first->version + 1 &&
-         strcmp(row.holder, self->destination) == 0))
+    character_result seen = *result;
+    seen.was_in_doubt |= self->is_resumed;
+    if (transfer_holds_rows(&self->party, self->destination, &seen))
         return true;
-    fail(self, "the store has a newer character for one of the players");
+    transfer_fail(self, "%s", result->failure ? result->failure : TRANSFER_NEWER_ROW);
     return false;
 }
 
@@ -181,29 +138,41 @@ static void move_login(const transfer *self, traveller *player, session_host *fr
     host_remember_login(to, player->login);
 }
 
-static void arrive(transfer *self)
+/* The party enters `target`, unless that is NULL. */
+static void settle(transfer *self, session_host *target)
 {
-    session_host *source = source_of(self), *target = destination_of(self);
-    check_destination(self, target);
-    if (self->owner->manager->will_restart) {
-        finish(self); /* the source's journal has the party, for the next process */
-        return;
-    }
-    if (has_failed(self)) {
-        return_rows(self);
-        target = source;
-    }
+    session_host *source = source_of(self);
     for (uint32_t i = 0; target && i < self->party.count; i++)
         move_login(self, &self->party.players[i], source, target);
     if (target)
         host_hand_off(target, &(handoff){ HANDOFF_ARRIVE, self->number, self->call->session,
                                           .players = self->party.players, self->party.count });
     if (source) {
-        host_hand_off(source,
-                      &(handoff){ HANDOFF_SETTLED, self->number, .session = target->report.name });
+        const char *name = target ? target->report.name : self->destination;
+        host_hand_off(source, &(handoff){ HANDOFF_SETTLED, self->number, .session = name });
         source->in_transit--;
     }
     finish(self);
+}
+
+static void settle_remote(transfer *self)
+{
+    settle(self, transfer_has_failed(self) ? source_of(self) : NULL);
+}
+
+static void arrive(transfer *self)
+{
+    check_destination(self, destination_of(self));
+    if (self->owner->manager->will_restart) {
+        finish(self); /* the source's journal has the party, for the next process */
+    } else if (transfer_has_failed(self)) {
+        return_rows(self);
+        settle(self, source_of(self));
+    } else if (self->daemon) {
+        remote_transfer_arrive(self, settle_remote);
+    } else {
+        settle(self, destination_of(self));
+    }
 }
 
 static void on_handed_over(void *context, const character_result *result)
@@ -263,7 +232,7 @@ void transfer_list_departed(transfer_list *self, service_call *call, const hando
     assert(moving->stage == TRANSFER_DEPARTS);
     moving->departure = call;
     if (*contents->error) {
-        fail(moving, "%s", contents->error);
+        transfer_fail(moving, "%s", contents->error);
         finish(moving);
         return;
     }
@@ -282,14 +251,16 @@ void transfer_list_departed(transfer_list *self, service_call *call, const hando
 static void depart_when_ready(transfer *self)
 {
     session_host *source = source_of(self);
+    if (self->awaits_daemon)
+        return;
     if (is_ending(source))
-        fail(self, "the session %s is ending", self->call->session);
+        transfer_fail(self, "the session %s is ending", self->call->session);
     check_destination(self, destination_of(self));
-    if (has_failed(self))
+    if (transfer_has_failed(self))
         cancel_seats(self);
     if (self->awaits_store)
         return;
-    if (has_failed(self)) {
+    if (transfer_has_failed(self)) {
         finish(self);
     } else if (self->has_seats) {
         self->stage = TRANSFER_DEPARTS;
@@ -310,7 +281,7 @@ void transfer_list_reserved(transfer_list *self, service_call *call, const hando
 {
     transfer *moving = find(self, contents->transfer);
     if (moving && *contents->error)
-        fail(moving, "%s", contents->error);
+        transfer_fail(moving, "%s", contents->error);
     if (moving) {
         moving->has_seats = true;
         depart_when_ready(moving);
@@ -332,11 +303,24 @@ static void reserve_seats(transfer *self)
 {
     session_host *host = find_or_restore(self->owner->manager, self->destination, &self->failure);
     check_destination(self, host);
-    if (has_failed(self))
+    if (transfer_has_failed(self))
         return;
     self->destination_run = host->runner.run;
     host_hand_off(host, &(handoff){ HANDOFF_RESERVE, self->number, .players = self->party.players,
                                     self->party.count });
+}
+
+static void on_daemon_found(transfer *self)
+{
+    if (!self->daemon && !transfer_has_failed(self))
+        reserve_seats(self);
+    depart_when_ready(self);
+}
+
+static bool may_be_elsewhere(const transfer *self)
+{
+    const session_manager *manager = self->owner->manager;
+    return manager->router && !router_is_here(manager_find(manager, self->destination));
 }
 
 void transfer_list_start(transfer_list *self, service_call *call, const handoff *contents)
@@ -356,24 +340,29 @@ void transfer_list_start(transfer_list *self, service_call *call, const handoff 
                          .destination = contents->session };
     self->first = added;
     if (*contents->error)
-        fail(added, "%s", contents->error);
-    else
+        transfer_fail(added, "%s", contents->error);
+    else if (source_of(added) && source_of(added)->successor)
+        transfer_fail(added, "the session %s is moving to another server", call->session);
+    else if (!may_be_elsewhere(added))
         reserve_seats(added);
-    if (!has_failed(added))
+    if (!transfer_has_failed(added))
         snprintf(call->summary, sizeof call->summary, "%u to %s", contents->count,
                  contents->session);
     write_rows(added, CHARACTER_CHECKPOINT, RETRY_NEVER, on_checkpointed);
-    depart_when_ready(added);
+    if (!transfer_has_failed(added) && may_be_elsewhere(added))
+        remote_transfer_reserve(added, on_daemon_found);
+    else
+        depart_when_ready(added);
 }
 
 /* A source that does not tick must not hold the seats. If it goes on, its players come back. */
 static void await_departure(transfer *self)
 {
     check_destination(self, destination_of(self));
-    if (has_failed(self))
+    if (transfer_has_failed(self))
         cancel_seats(self);
     if (!self->call->caller) {
-        fail(self, "the session %s has ended", self->call->session);
+        transfer_fail(self, "the session %s has ended", self->call->session);
         finish(self);
     }
 }

@@ -1,6 +1,7 @@
 #include "server/hosting/watchdog.h"
 
 #include "common/cli/clock.h"
+#include "server/hosting/handover.h"
 #include "server/hosting/waiting.h"
 
 enum { SHUTDOWN_TIMEOUT_S = 10 };
@@ -84,6 +85,8 @@ const char *watchdog_check(session_manager *self)
         waiting_notify(self->listed.items[i], clock_now_us());
     }
     workers_relieve(self->pool);
+    if (self->net && self->router && self->drain_deadline_us && handover_poll(self->router))
+        return NULL;
     if (self->net)
         return reason_to_close(self, clock_now_us());
     exit_if_only_stuck_remain(self, clock_now_us());

@@ -239,6 +239,13 @@ void net_close_owned_by(net *self, const void *owner, const error *reason)
     after_sending(self);
 }
 
+void net_recall_owned_by(net *self, const void *owner, const error *reason)
+{
+    update_time(self);
+    connections_recall_owned_by(self->clients, owner, reason);
+    after_sending(self);
+}
+
 void net_poll(net *self)
 {
     for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)

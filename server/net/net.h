@@ -61,6 +61,7 @@ void net_finish_lookup(net *self, uint32_t id, const lookup_result *result);
 bool net_move(net *self, uint32_t id, void *owner);
 
 void net_close_owned_by(net *self, const void *owner, const error *reason);
+void net_recall_owned_by(net *self, const void *owner, const error *reason);
 
 /* Sockets are read in batches. This delivers now what would otherwise wait for the next. */
 void net_poll(net *self);

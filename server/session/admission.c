@@ -206,12 +206,29 @@ static bool log_in(session *self, waiting_login *login, const tw_reply *reply, e
     return true;
 }
 
+/* A session that was handed over from another daemon has the player's slot from its save, but not
+ * the login. That was admitted once, and its client must start afresh, as after a transfer. */
+static bool follows_session(const session *self, const join_request *request)
+{
+    const player_slot *slot = slots_by_player(&self->slots, players_find(self, request->id));
+    return request->next_transfer && slot && !slot->logged_in && !slot->login;
+}
+
+static bool take_over(session *self, waiting_login *login, error *refusal)
+{
+    login->request.resuming = false;
+    entrant client = { &login->request, login->connection,
+                       .transfers = login->request.next_transfer };
+    return enter(self, &client, refusal);
+}
+
 static void try_login(session *self, waiting_login *login, const tw_reply *reply)
 {
     const login_details *details = &login->request.details;
     error refusal;
     self->login = &(tw_login){ details->client_version, details->token, reply, .from = "" };
-    if (!log_in(self, login, reply, &refusal))
+    if (follows_session(self, &login->request) ? !take_over(self, login, &refusal)
+                                               : !log_in(self, login, reply, &refusal))
         session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
     self->login = NULL;
 }

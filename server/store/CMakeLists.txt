@@ -26,6 +26,7 @@ tickwire_layer(store
         characters.c
         listings.c
         match_queue.c
+        routing.c
         operations.c
         fair_queue.c
         group.c

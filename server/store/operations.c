@@ -3,11 +3,13 @@
 #include "server/calls/character_call.h"
 #include "server/calls/directory_call.h"
 #include "server/calls/fleet_call.h"
+#include "server/calls/routing_call.h"
 #include "server/store/characters.h"
 #include "server/store/daemons.h"
 #include "server/store/listings.h"
 #include "server/store/match_queue.h"
 #include "server/store/owners.h"
+#include "server/store/routing.h"
 #include "server/store/values.h"
 
 static const store_operation operations[] = {
@@ -24,6 +26,9 @@ static const store_operation operations[] = {
     { LISTINGS_READ, listings_read, .writes = false },
     { LISTINGS_WRITE, listings_write, .writes = true },
     { MATCH_ROUND, match_queue_run_round, .writes = true },
+    { ROUTING_LOCATE, routing_locate, .writes = false },
+    { ROUTING_PLACE, routing_place, .writes = true },
+    { ROUTING_MAIL, routing_send_mail, .writes = true },
 };
 
 const store_operation *operations_find(const control_message *request)

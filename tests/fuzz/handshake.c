@@ -2,6 +2,7 @@
  * tickets, answers and goodbyes into the client's side. Every admitted client must be able to
  * resume as the same player. */
 #include "protocol/wire/handshake.h"
+#include "common/base/address.h"
 #include "common/base/text.h"
 #include "common/tickets/json_text.h"
 #include "server/connection/auth.h"
@@ -126,6 +127,9 @@ static void read_goodbye(const command *next)
     error reason;
     if (!control_parse(&parsed, next->data, next->size, &reason))
         return;
+    redirect to;
+    if (redirect_read(&parsed, &to))
+        address_parse_url(to.address, &(host_port){ 0 }, &reason);
     goodbye_read(&parsed, &reason);
     REQUIRE(is_text(reason.text, sizeof reason.text) && !strpbrk(reason.text, "\n\r\033"));
     control_free(&parsed);
@@ -185,6 +189,9 @@ static void finish_seed(script *seed, seed_sink *emit)
     hello_write(&writer,
                 &(hello){ "lobby", "Zoë", .verify = true, .has_guest = true, .find = "{}" });
     add_written(seed, HELLO, &writer);
+    writer = (control_writer){ 0 };
+    redirect_write(&writer, &(redirect){ "https://[::1]:8080/", .ticket_size = 1 });
+    add_written(seed, GOODBYE, &writer);
     script_emit(seed, emit);
 }
 

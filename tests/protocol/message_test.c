@@ -60,7 +60,8 @@ Test(message, the_longest_reason_survives_and_a_missing_one_is_empty)
 Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
 {
     join_request sent = { "ann", "Ann", "{}",         UINT64_MAX,         true,
-                          false, 1200,  FEATURES_ALL, { "1.4", "proof" }, TRANSPORT_WEBSOCKET },
+                          false, 1200,  FEATURES_ALL, { "1.4", "proof" }, TRANSPORT_WEBSOCKET,
+                          3 },
                  read;
     error problem;
     cr_assert(join_write(&batch, 5, 6, &sent));
@@ -70,7 +71,7 @@ Test(message, a_join_request_survives_and_a_damaged_one_is_refused)
               strcmp(read.data, "{}") == 0);
     cr_assert(read.login == UINT64_MAX && read.resuming && !read.verify &&
               read.max_packet_size == 1200 && read.features == FEATURES_ALL &&
-              read.transport == TRANSPORT_WEBSOCKET);
+              read.transport == TRANSPORT_WEBSOCKET && read.next_transfer == 3);
     cr_assert(strcmp(read.details.client_version, "1.4") == 0 &&
               strcmp(read.details.token, "proof") == 0);
 

@@ -160,8 +160,8 @@ Test(http, a_secret_goes_only_under_its_url_and_is_never_saved_or_logged)
     assert_contains(backend_request, "\r\nAuthorization: Bearer hush\r\n");
     cr_assert_null(strstr(backend_request, "mine"));
     api(200, "POST " DEFAULT "/save");
-    static const char redirect[] = "HTTP/1.1 307 X\r\nLocation: /chat\r\nContent-Length: 0\r\n\r\n";
-    backend_send_raw(connection, redirect, strlen(redirect));
+    static const char moved[] = "HTTP/1.1 307 X\r\nLocation: /chat\r\nContent-Length: 0\r\n\r\n";
+    backend_send_raw(connection, moved, strlen(moved));
     ledger_await("reply 2 failed 307");
     expect_not_logged("hush");
     cr_assert(file_contains("state/default.save", "tw_call"));

@@ -225,7 +225,10 @@ static void await_next_poll(bot *self)
             uv_poll_stop(&self->readable);
     } else {
         due_seconds = tw_client_next_poll_seconds(self->client);
-        if (!uv_is_active((uv_handle_t *)&self->readable))
+        /* A redirect between IPv4 and IPv6 changes the socket, and leaves the bot to its timer. */
+        if (target_descriptor(self->setup->target, self->client) != self->descriptor)
+            uv_poll_stop(&self->readable);
+        else if (!uv_is_active((uv_handle_t *)&self->readable))
             uv_poll_start(&self->readable, UV_READABLE, on_readable);
     }
     due_seconds = fmin(due_seconds, self->scripted.wake_seconds);
@@ -274,6 +277,7 @@ static int watch_socket(bot *self, uv_loop_t *loop)
     int socket = target_descriptor(self->setup->target, self->client);
     if (socket < 0)
         return 0; /* the client is closed, and its first poll gives the reason */
+    self->descriptor = socket;
     int result = uv_poll_init(loop, &self->readable, socket);
     self->readable.data = self;
     self->open_handles += result == 0;

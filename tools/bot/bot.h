@@ -77,6 +77,7 @@ typedef struct bot {
     bot_setup *setup;
     tw_client *client;
     uv_poll_t readable;
+    int descriptor; /* that it watches */
     uv_timer_t timer;
     uint32_t open_handles;
 

@@ -3,6 +3,7 @@
 #include "tools/bot/websocket_client.h"
 #include "tools/bot/webtransport_client.h"
 
+#include <pthread.h>
 #include <strings.h>
 
 static const bot_transport *const transports[] = {
@@ -57,6 +58,40 @@ void target_release(bot_target *self)
     if (self->shared)
         self->via->release(self);
     self->shared = NULL;
+    if (self->next)
+        target_release(self->next);
+    free(self->next);
+    self->next = NULL;
+}
+
+static bot_target *find_or_add(bot_target *last, const host_port *server, error *problem)
+{
+    for (; strcmp(last->server.host, server->host) != 0 || last->server.port != server->port;
+         last = last->next) {
+        if (last->next)
+            continue;
+        bot_target added = { last->via, *server, .ca_file = last->ca_file };
+        snprintf(added.address, sizeof added.address, "%s:%u", server->host, server->port);
+        if (!target_prepare(&added, problem) ||
+            !(last->next = allocate_or_fail(sizeof added, problem))) {
+            target_release(&added);
+            return NULL;
+        }
+        *last->next = added;
+    }
+    return last;
+}
+
+const bot_target *target_follow(const bot_target *first, const char *url, error *problem)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    host_port server;
+    if (!address_parse_url(url, &server, problem))
+        return NULL;
+    pthread_mutex_lock(&lock);
+    const bot_target *found = find_or_add((bot_target *)first, &server, problem);
+    pthread_mutex_unlock(&lock);
+    return found;
 }
 
 tw_client *target_connect(const bot_target *self, const tw_client_options *options)

@@ -30,6 +30,7 @@ struct bot_target {
     char address[sizeof(host_port) + sizeof ":65535"]; /* for tw_client_options */
     const char *ca_file; /* authorities that TLS trusts in place of the system's; optional */
     void *shared;
+    struct bot_target *next; /* those that clients have been redirected to */
 };
 
 /* Reads HOST:PORT, or a URL with no path. */
@@ -38,6 +39,10 @@ bool target_parse(bot_target *self, const char *text, error *problem);
 /* Call target_release even if it fails. */
 bool target_prepare(bot_target *self, error *problem);
 void target_release(bot_target *self);
+
+/* For a transport's `redirect`, on any thread: the target for that URL, prepared. It belongs to the
+ * first one. The first client to go there waits for its name, and for its /tickwire/info. */
+const bot_target *target_follow(const bot_target *first, const char *url, error *problem);
 
 /* As tw_client_connect and tw_client_socket. */
 tw_client *target_connect(const bot_target *self, const tw_client_options *options);

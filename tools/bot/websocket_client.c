@@ -32,7 +32,7 @@ typedef struct client_socket {
 
 typedef struct websocket_client {
     transport base;
-    const bot_target *target;
+    const bot_target *first_target, *target;
     int epoll; /* one descriptor for the bot to watch, while sockets come and go */
     client_socket *sockets[MAX_SOCKETS];
     client_socket *reading; /* the one whose callbacks are running */
@@ -223,6 +223,14 @@ static void destroy(transport *base)
     free(self);
 }
 
+static bool follow_redirect(transport *base, const char *url, error *problem)
+{
+    websocket_client *self = (websocket_client *)base;
+    const bot_target *next = target_follow(self->first_target, url, problem);
+    self->target = next ? next : self->target;
+    return next;
+}
+
 static bool open_transport(void *target, const connection_options *options, transport **opened,
                            error *problem)
 {
@@ -232,7 +240,8 @@ static bool open_transport(void *target, const connection_options *options, tran
     websocket_client *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return false;
-    *self = (websocket_client){ { &ops, .kind = TRANSPORT_WEBSOCKET },
+    *self = (websocket_client){ { &ops, .kind = TRANSPORT_WEBSOCKET, .redirect = follow_redirect },
+                                target,
                                 target,
                                 .epoll = epoll_create1(EPOLL_CLOEXEC) };
     *opened = &self->base;

@@ -23,12 +23,25 @@ static void release(bot_target *target)
     free(target->shared);
 }
 
+static bool follow_redirect(transport *base, const char *url, error *problem)
+{
+    webtransport_client *self = (webtransport_client *)base;
+    const bot_target *next = target_follow(self->context, url, problem);
+    return next && webtransport_client_retarget(self, next->shared, problem);
+}
+
 static bool open_transport(void *context, const connection_options *options, transport **opened,
                            error *problem)
 {
     const bot_target *target = context;
-    *opened = (transport *)webtransport_client_open(target->shared, options->timeout_ms, problem);
-    return *opened;
+    webtransport_client *self =
+        webtransport_client_open(target->shared, options->timeout_ms, problem);
+    if (!self)
+        return false;
+    self->context = target;
+    *opened = &self->endpoint.base;
+    (*opened)->redirect = follow_redirect;
+    return true;
 }
 
 static int descriptor(const transport *via)

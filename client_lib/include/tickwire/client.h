@@ -302,7 +302,8 @@ TW_API const tw_client_status *tw_client_get_status(const tw_client *client);
 TW_API uint64_t tw_client_bytes_of(const tw_client *client, const char *name);
 
 /* For a program that would rather sleep than poll every frame: poll when this socket is readable
- * (it is -1 if there is none), or when the time comes, on the clock given to the last poll. */
+ * (it is -1 if there is none), or when the time comes, on the clock given to the last poll. A
+ * redirect to another server may change the socket. */
 TW_API int64_t tw_client_socket(const tw_client *client);
 TW_API double tw_client_next_poll_seconds(const tw_client *client);
 

@@ -8,6 +8,7 @@ import base64 from "./wasm.js";
  * @property {(connection: number) => void} connect
  * @property {(connection: number, reliable: boolean, bytes: Uint8Array) => void} send
  * @property {(connection: number, abort: boolean) => void} close
+ * @property {(url: string) => boolean} redirect
  */
 
 const encoder = new TextEncoder();
@@ -57,6 +58,7 @@ export class Core {
       js_send: (connection, reliable, at, size) =>
         sockets.send(connection, reliable !== 0, span(at, size)),
       js_close: (connection, abort) => sockets.close(connection, abort !== 0),
+      js_redirect: (url) => sockets.redirect(this.string(url)),
       js_random: (at, size) => crypto.getRandomValues(span(at, size)),
     };
     const imports = { env, wasi_snapshot_preview1: NO_FILES };

@@ -172,6 +172,19 @@ export class Dialer {
     this.#connections.set(id, connection);
   }
 
+  /**
+   * Later connections go there.
+   * @param {string} url
+   */
+  redirect(url) {
+    try {
+      this.#server = new URL(url);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
   /** @param {number} id @param {boolean} reliable @param {Uint8Array} bytes */
   send(id, reliable, bytes) {
     this.#connections.get(id)?.send(reliable, bytes);

@@ -9,6 +9,7 @@
 void js_connect(uint32_t connection);
 void js_send(uint32_t connection, bool reliable, const void *data, size_t size);
 void js_close(uint32_t connection, bool abort);
+bool js_redirect(const char *url);
 
 typedef struct js_peer {
     transport_peer base;
@@ -92,6 +93,12 @@ static void destroy(transport *base)
     free(base);
 }
 
+static bool follow_redirect(transport *base, const char *address, error *problem)
+{
+    (void)base;
+    return js_redirect(address) || error_fail(problem, "its address is no URL");
+}
+
 static const transport_ops ops = { connect_to_server, send_message, close_peer, flush,
                                    poll_arrivals,     destroy };
 
@@ -103,7 +110,7 @@ static bool open_transport(void *context, const connection_options *options, tra
     js_transport *self = calloc(1, sizeof *self);
     if (!self)
         return error_fail(problem, "out of memory");
-    self->base.ops = &ops;
+    self->base = (transport){ &ops, .redirect = follow_redirect };
     *opened = &self->base;
     return true;
 }

@@ -1,0 +1,72 @@
+#include "server/connection/redirect_ticket.h"
+
+#include <sodium.h>
+
+enum {
+    LIFETIME_S = 120, /* which allows for daemons whose clocks differ */
+    NONCE_BYTES = crypto_secretbox_NONCEBYTES,
+    OVERHEAD = NONCE_BYTES + crypto_secretbox_MACBYTES,
+};
+
+_Static_assert((int)REDIRECT_KEY_BYTES == (int)CREDENTIAL_KEY_BYTES, "it is a credential's key");
+
+bool redirect_ticket_issue(const admission *request, int64_t unix_s,
+                           const uint8_t ticket_key[REDIRECT_KEY_BYTES], redirect *issued)
+{
+    control_writer writer = { 0 };
+    randombytes_buf(issued->key, sizeof issued->key);
+    control_begin(&writer, "ticket", 7);
+    control_put_bytes_entry(&writer, "key", issued->key, sizeof issued->key);
+    control_put_number_entry(&writer, "expires", (uint64_t)unix_s + LIFETIME_S);
+    control_put_text_entry(&writer, "session", request->session);
+    control_put_text_entry(&writer, "player", request->join.id);
+    control_put_text_entry(&writer, "data", request->join.data);
+    control_put_number_entry(&writer, "login", request->join.login);
+    control_put_number_entry(&writer, "resuming", request->join.resuming);
+
+    issued->ticket_size = OVERHEAD + (size_t)writer.bytes.count;
+    bool is_written = !writer.out_of_memory && issued->ticket_size <= sizeof issued->ticket;
+    if (is_written) {
+        randombytes_buf(issued->ticket, NONCE_BYTES);
+        crypto_secretbox_easy(issued->ticket + NONCE_BYTES, writer.bytes.items, writer.bytes.count,
+                              issued->ticket, ticket_key);
+        sodium_memzero(writer.bytes.items, writer.bytes.count);
+    }
+    control_writer_free(&writer);
+    return is_written;
+}
+
+static bool read_contents(const control_message *parsed, auth_claim *claim)
+{
+    const msgpack_object *map = &parsed->root;
+    ticket_claims *claims = &claim->identity.claims;
+    uint64_t expires = 0;
+    bool is_read = control_get_bytes(parsed, "key", claim->signature, sizeof claim->signature) ==
+                       sizeof claim->signature &&
+                   control_get_number(map, "expires", UINT64_MAX, &expires) &&
+                   control_get_text(map, "session", claims->session, sizeof claims->session) &&
+                   control_get_text(map, "player", claims->player, sizeof claims->player) &&
+                   control_get_text(map, "data", claims->data, sizeof claims->data) &&
+                   control_get_number(map, "login", UINT64_MAX, &claim->identity.login);
+    claims->expires = (double)expires;
+    claim->is_redirected = is_read;
+    claim->resumes = control_get_flag(map, "resuming");
+    return is_read;
+}
+
+bool redirect_ticket_read(const credential *presented, const uint8_t ticket_key[REDIRECT_KEY_BYTES],
+                          auth_claim *claim)
+{
+    uint8_t plain[REDIRECT_MAX_TICKET];
+    control_message parsed;
+    if (presented->size < OVERHEAD || presented->size > sizeof plain ||
+        crypto_secretbox_open_easy(plain, presented->token + NONCE_BYTES,
+                                   presented->size - NONCE_BYTES, presented->token,
+                                   ticket_key) != 0 ||
+        !control_parse(&parsed, plain, presented->size - OVERHEAD, &(error){ 0 }))
+        return false;
+    bool is_read = read_contents(&parsed, claim);
+    control_free(&parsed);
+    sodium_memzero(plain, sizeof plain);
+    return is_read;
+}

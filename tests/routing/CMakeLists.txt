@@ -1,0 +1,10 @@
+if(TICKWIRE_POSTGRES AND TARGET PkgConfig::luajit)
+    tickwire_test(routing POSTGRES SOURCES routing_test.c ticket_test.c
+        USES tickwire_client tickwire_connection tickwire_test_api)
+    target_compile_definitions(test_routing PRIVATE FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+    add_dependencies(test_routing tickwire-bot)
+    if(TARGET browser_client)
+        target_compile_definitions(test_routing PRIVATE
+            JS_CLIENT="${PROJECT_BINARY_DIR}/share/tickwire/client/client.js")
+    endif()
+endif()

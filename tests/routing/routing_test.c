@@ -1,0 +1,257 @@
+/* Play across two real daemons that share one PostgreSQL. The first has the default session. */
+#include "tests/admin/api.h"
+#include "tests/support/postgres.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <unistd.h>
+
+static process first, second;
+
+#define API(daemon, ...) \
+    (memcpy(ledger_daemon.admin, (daemon)->admin, sizeof ledger_daemon.admin), api(__VA_ARGS__))
+
+static void await_fleet(process *daemon)
+{
+    AWAIT(json_array_size(answer_at("daemons")) == 2 &&
+              answer_number("daemons.0.max_players") > 0 &&
+              answer_number("daemons.1.max_players") > 0,
+          API(daemon, 200, "GET /v1/fleet"));
+}
+
+/* Each is one more option of that daemon. */
+static void start_fleet(const char *first_option, const char *second_option)
+{
+    const char *store = postgres_create_database();
+    for (int i = 0; i < 2; i++)
+        START_DAEMON(i ? &second : &first, "--game", FOLDER "/game.lua", "--workers=1", "--store",
+                     store, "--lease=20", i ? second_option : first_option);
+    await_fleet(&first);
+    await_fleet(&second);
+    API(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+}
+
+#define NO_OPTION "--log-level=info"
+
+static void stop_fleet(void)
+{
+    players_leave();
+    if (first.pid)
+        process_stop(&first);
+    process_stop(&second);
+}
+
+TestSuite(routing, .init = scratch_enter, .fini = scratch_remove);
+
+static const char *await_log(process *daemon, const char *part)
+{
+    double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS - 5;
+    AWAIT(strstr(process_log(daemon), part) || clock_now_seconds() > limit, players_poll());
+    assert_contains(daemon->text, part);
+    return strstr(daemon->text, part);
+}
+
+static void order(process *daemon, const char *in, const char *verb, const char *to, int amount)
+{
+    API(daemon, 200,
+        "POST /v1/sessions/%s/events {'name':'Order','value':{'verb':'%s','to':'%s','amount':%d}}",
+        in, verb, to, amount);
+}
+
+static tw_client *join(const process *daemon, const char *in, const char *name, const char *key)
+{
+    tw_client *client =
+        player_connect(&(tw_client_options){ daemon->address, in, name, .guest_key = key });
+    expect_ticks(client, 1);
+    return client;
+}
+
+static tw_client *find(const process *daemon, const char *request)
+{
+    return player_connect(&(tw_client_options){ daemon->address, .find = request });
+}
+
+static const char *session_of(const tw_client *client)
+{
+    cr_assert_str_empty(tw_client_error(client));
+    return tw_client_get_status(client)->session;
+}
+
+static uint64_t gold_of(tw_client *client)
+{
+    const tw_component *purse = tw_client_component_named(client, "Purse");
+    const void *data = tw_client_get_component(client, tw_client_get_status(client)->player, purse);
+    tw_value gold;
+    return data && tw_field_get(purse, data, "gold", &gold) ? gold.as.natural : UINT64_MAX;
+}
+
+/* Shows that the client plays there, in both directions, and leaves it with this much gold. */
+static void earn(tw_client *client, const char *in, uint64_t transfers, uint64_t gold)
+{
+    AWAIT(*session_of(client) && tw_client_get_status(client)->transfers == transfers &&
+              gold_of(client) == gold - 1,
+          players_poll());
+    cr_assert_str_eq(session_of(client), in);
+    cr_assert(tw_client_send_event(client, tw_client_event_named(client, "Earn"), ""));
+    AWAIT(*session_of(client) && gold_of(client) == gold, players_poll());
+}
+
+static const char *list(const process *daemon)
+{
+    tw_client *client = find(daemon, "{\"list\":{}}");
+    expect_closed(client, "listed");
+    snprintf(ledger_daemon.text, sizeof ledger_daemon.text, "%s",
+             tw_client_get_status(client)->found);
+    player_leave(client);
+    return ledger_daemon.text;
+}
+
+static void check_finding(void)
+{
+    AWAIT(strstr(list(&first), "cave") && strstr(ledger_daemon.text, "default"), (void)0);
+    expect_closed(find(&first, "{\"code\":\"ZZZZZZ\"}"), "there is no session named ZZZZZZ");
+
+    tw_client *host = find(&first, "{\"create\":{}}");
+    expect_ticks(host, 1);
+    char text[64];
+    snprintf(text, sizeof text, "session %s started", session_of(host));
+    await_log(&second, text);
+    snprintf(text, sizeof text, "{\"code\":\"%s\"}", session_of(host));
+    tw_client *friend = find(&first, text);
+    earn(friend, session_of(host), 0, 1);
+
+    tw_client *one = find(&first, "{\"match\":{}}"), *other = find(&second, "{\"match\":{}}");
+    expect_ticks(one, 1);
+    earn(other, session_of(one), 0, 1);
+}
+
+static void check_messages(void)
+{
+    order(&first, "default", "create", "pit", 3);
+    await_log(&first, "default: done pit");
+    API(&second, 200, "GET /v1/sessions/pit");
+    expect_answer("max_players", "3");
+
+    order(&first, "default", "send", "pit", 25000);
+    const char *later = await_log(&second, "pit: a note of 25001 from default");
+    const char *earlier = strstr(second.text, "pit: a note of 25000 from default");
+    cr_assert(earlier && earlier < later);
+    order(&first, "default", "send", "nowhere", 1);
+    await_log(&first, "failed: no session named nowhere is running");
+
+    order(&second, "pit", "publish", "", 7);
+    await_log(&first, "default: a note of 7 from pit");
+    order(&first, "default", "publish", "", 8);
+    await_log(&second, "cave: a note of 8 from default");
+    const char *heard = await_log(&second, "cave: a note of 7 from pit");
+    cr_assert_null(strstr(heard + 1, "cave: a note of 7"));
+}
+
+Test(routing, sessions_are_found_placed_and_reached_from_a_daemon_that_has_no_room)
+{
+    start_fleet("--max-sessions=1", NO_OPTION);
+    check_finding();
+    check_messages();
+    players_leave();
+    process_stop(&first);
+    AWAIT(postgres_run("SELECT count(DISTINCT daemon) FROM listings") == 1, (void)0);
+    stop_fleet();
+}
+
+Test(routing, a_party_crosses_and_returns_and_stays_whole_if_the_other_daemon_does_not_answer)
+{
+    start_fleet(NO_OPTION, NO_OPTION);
+    tw_client *ann = join(&second, NULL, "ann", "ann"), *guest = join(&first, NULL, "guest", NULL);
+    earn(ann, "default", 0, 1);
+    earn(guest, "default", 0, 1);
+
+    API(&second, 201, "POST /v1/sessions {'name':'cell','settings':{'seats':1}}");
+    order(&first, "default", "move", "cell", 0);
+    await_log(&first, "failed: the session cell is full");
+
+    order(&first, "default", "move", "cave", 0);
+    earn(ann, "cave", 1, 2);
+    earn(guest, "cave", 1, 2);
+    await_log(&second, "cave: ann came from default with 1");
+    order(&second, "cave", "move", "default", 0);
+    earn(ann, "default", 2, 3);
+    earn(guest, "default", 2, 3);
+
+    order(&first, "default", "move", "cave", second.pid);
+    await_log(&first, "failed: the session's server does not answer");
+    kill(second.pid, SIGCONT);
+    earn(ann, "default", 3, 4);
+    order(&first, "default", "send", "cave", 1);
+    await_log(&second, "a note of 2");
+    order(&first, "default", "move", "cave", 0);
+    earn(ann, "cave", 4, 5);
+    cr_assert_null(strstr(process_log(&second), "ann came from default with 3"));
+    stop_fleet();
+}
+
+Test(routing, a_drain_hands_over_a_kept_session_at_once_and_others_when_its_time_is_up)
+{
+    start_fleet(NO_OPTION, NO_OPTION);
+    API(&first, 201, "POST /v1/sessions {'name':'match'}");
+    tw_client *moved = join(&first, "match", "moved", "moved");
+    order(&first, "match", "move", "default", 0);
+    earn(moved, "default", 1, 1);
+    tw_client *guest = join(&first, NULL, "guest", NULL);
+    tw_client *fighter = join(&first, "match", "fighter", "fighter");
+    earn(guest, "default", 0, 1);
+
+    API(&first, 200, "POST /v1/drain {'timeout_s':600}");
+    tw_client *late = join(&first, NULL, "late", NULL);
+    earn(moved, "default", 2, 2);
+    earn(guest, "default", 1, 2);
+    earn(late, "default", 0, 1);
+    earn(fighter, "match", 0, 1);
+    await_log(&second, "session default restored");
+    cr_assert_null(strstr(second.text, "admits guest"));
+
+    API(&first, 200, "POST /v1/drain {'timeout_s':0}");
+    earn(fighter, "match", 1, 2);
+    cr_assert_eq(process_wait(&first), 0);
+    stop_fleet();
+}
+
+Test(routing, every_transport_follows_a_redirect)
+{
+    start_fleet("--web=127.0.0.1:0", "--web=127.0.0.1:0");
+    static process bots[2];
+    char text[1024];
+    for (int i = 0; i < 2; i++) {
+        snprintf(text, sizeof text, "%s://%s", i ? "ws" : "https", first.web);
+        START(&bots[i], "tickwire-bot", text, "--session=cave", "--clients=2", "--duration=0.5",
+              "--timeout=30");
+    }
+#ifdef JS_CLIENT
+    snprintf(text, sizeof text, "node --experimental-websocket '%s/follow.mjs' '%s' http://%s",
+             FOLDER, JS_CLIENT, first.web);
+    cr_assert_eq(system(text), 0); /* NOLINT(cert-env33-c): every word is the test's own */
+#endif
+    process_expect_success(&bots[0]);
+    process_expect_success(&bots[1]);
+    API(&second, 200, "GET /metrics");
+    assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
+    stop_fleet();
+}
+
+/* The advertised port is the test's own, and never answers. */
+Test(routing, a_client_is_sent_to_the_advertised_address)
+{
+    struct sockaddr_in own = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
+    int port = socket(AF_INET, SOCK_DGRAM, 0);
+    cr_assert(bind(port, (struct sockaddr *)&own, sizeof own) == 0 &&
+              getsockname(port, (struct sockaddr *)&own, &(socklen_t){ sizeof own }) == 0);
+    char option[64];
+    snprintf(option, sizeof option, "--advertise=127.0.0.1:%u", ntohs(own.sin_port));
+    start_fleet(NO_OPTION, option);
+    player_connect(&(tw_client_options){ first.address, .session = "cave" });
+    AWAIT(recv(port, option, sizeof option, MSG_DONTWAIT) > 0, players_poll());
+    close(port);
+    stop_fleet();
+
+    START(&first, "tickwired", "--check-config", "--advertise=0.0.0.0:7777");
+    process_expect_failure(&first, 2, "no player can connect to that");
+}
