@@ -273,6 +273,24 @@ func test_leaving_ends_open_requests() -> void:
 		same(reply.outcome, TickwireReply.Outcome.UNANSWERED)
 
 
+func test_calls_keep_no_memory() -> void:
+	var client := await join(func(_step): pass)
+	var crate := await drop_crate(client)
+	var use := func():
+		client.get_component(crate, "Pose")
+		client.get_newest(client.player, "Trail")
+		client.get_entities()
+		client.get_status()
+		client.get_component_names()
+		client.send_input({ x = 1, jump = false })
+		client.predict_spawn(1, { Trail = { marks = [1] }, Pose = { turn = Quaternion.IDENTITY } })
+	use.call()
+	var before := OS.get_static_memory_usage()
+	for i in 1000:
+		use.call()
+	check(OS.get_static_memory_usage() < before + 4000)
+
+
 func test_a_paused_tree_keeps_polling() -> void:
 	paused = true
 	await join()
