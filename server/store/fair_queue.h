@@ -1,5 +1,6 @@
-/* Calls that wait for the store. Each session's stay in order, and the sessions take turns, so a
- * flood from one delays another's call by only one of its own. It is empty when zeroed. */
+/* Calls that wait for the store. Each session's stay in order, and the sessions take turns. One
+ * whose calls are slow misses turns, so that all get about the same time: this is deficit round
+ * robin. It is empty when zeroed. */
 #ifndef SERVER_STORE_FAIR_QUEUE_H
 #define SERVER_STORE_FAIR_QUEUE_H
 
@@ -17,5 +18,8 @@ bool fair_queue_push(fair_queue *self, service_call *call);
 
 /* NULL if it is empty. */
 service_call *fair_queue_pop(fair_queue *self);
+
+/* Notes how long a call took. It counts only against calls that its session has waiting. */
+void fair_queue_charge(fair_queue *self, const service_call *call, uint64_t work_us);
 
 #endif

@@ -16,6 +16,7 @@ enum { BUSY_WAIT_MS = 2000 };
 typedef struct group {
     store_job *jobs;
     uint32_t count;
+    fair_queue *charged;
     group_source *source; /* optional */
     void *context;
 } group;
@@ -52,8 +53,11 @@ static void run_jobs(database *db, void *context)
 {
     group *self = context;
     uint64_t deadline_us = clock_now_us() + MAX_WORK_US;
-    for (uint32_t i = 0; i < self->count || take_job(self, db, deadline_us); i++)
+    for (uint32_t i = 0; i < self->count || take_job(self, db, deadline_us); i++) {
+        uint64_t start_us = clock_now_us();
         run_job(&self->jobs[i]);
+        fair_queue_charge(self->charged, self->jobs[i].call, clock_now_us() - start_us);
+    }
 }
 
 static void transact(group *self)
@@ -72,18 +76,19 @@ static void finish(store_job *job)
                job->db->is_in_doubt && job->operation->writes ? TW_OUTCOME_UNKNOWN : TW_FAILED);
 }
 
-void group_run(database *db, service_call *first, group_source *source, void *context)
+void group_run(database *db, service_call *first, fair_queue *charged, group_source *source,
+               void *context)
 {
     store_job jobs[MAX_JOBS];
     jobs[0] = job_for(db, first);
-    group all = { jobs, 1, source, context };
+    group all = { jobs, 1, charged, source, context };
     transact(&all);
 
     /* One call must not fail the others: on a full disk, a read or a smaller write still works. */
     bool tries_each = !database_ok(db) && !db->is_in_doubt && all.count > 1;
     for (uint32_t i = 0; i < all.count; i++) {
         if (tries_each)
-            transact(&(group){ &jobs[i], .count = 1 });
+            transact(&(group){ &jobs[i], .count = 1, charged });
         finish(&jobs[i]);
     }
 }

@@ -86,7 +86,7 @@ static void serve(store *self, service_call *call)
         service_call_fail(call, TW_FAILED, "%s", problem.text);
         return;
     }
-    group_run(self->db, call, next_call, self);
+    group_run(self->db, call, &self->waiting, next_call, self);
     if (!database_ok(self->db))
         warn(self, &self->db->problem);
 }

@@ -37,6 +37,24 @@ Test(scheduling, a_flood_does_not_delay_another_session)
     store_await(last);
 }
 
+/* With a turn each, the short calls would be the last to finish, since there are more of them. */
+Test(scheduling, long_calls_do_not_slow_another_session_to_their_pace)
+{
+    tw_store_step steps[256];
+    for (size_t i = 0; i < COUNT_OF(steps); i++)
+        steps[i] = (tw_store_step){ TW_STORE_GET, "c", "k" };
+    DO(TW_STORE_GET, "c", "k");
+    backend_lock();
+    store_start(2, ADD_ONE("k"));
+    tw_entity last_long = 0, last_short = 0;
+    for (int i = 0; i < 20; i++)
+        last_long = store_start(0, steps, COUNT_OF(steps));
+    for (int i = 0; i < 25; i++)
+        last_short = store_start(1, steps, 1);
+    backend_unlock();
+    cr_assert_lt(store_reply_order(last_short), store_reply_order(last_long));
+}
+
 /* The one session stands for hundreds, each with a turn before that of the lease. */
 Test(scheduling, the_renewal_of_a_lease_waits_behind_no_backlog)
 {
