@@ -1,11 +1,14 @@
 /* A part's hash is the sum of a hash for each value, so a write replaces only one term. */
 #include "server/ecs/digest.h"
 
+#include "common/base/prefetch.h"
 #include "common/base/random.h"
 #include "server/ecs/dirty_set.h"
 #include "server/ecs/hash.h"
 #include "server/ecs/host.h"
 #include "server/ecs/relation.h"
+
+enum { PREFETCHED_WORDS = 4 }; /* of each dirty set */
 
 /* Eight bytes of a value, of which the mask keeps those that fields describe. */
 typedef struct masked_word {
@@ -87,9 +90,30 @@ static bool update_part(const ecs_storage *storage, digest_part *part)
     return true;
 }
 
+/* Among many small worlds, all of this has left the cache since the last update. Each pass loads
+ * what the one before it points to, for all parts at once, so that their misses overlap. */
+static void prefetch_parts(const ecs_digest *self)
+{
+    const digest_part *end = self->parts + self->count;
+    for (const digest_part *part = self->parts; part < end; part++) {
+        prefetch(part->written.summary.items, 1);
+        if (part->terms.pages.count) {
+            prefetch(part->terms.pages.items, 1);
+            prefetch(part->words.items, 1);
+        }
+    }
+    for (const digest_part *part = self->parts; part < end; part++) {
+        uint64_t summary = part->component ? part->written.summary.items[0] : 0;
+        for (uint32_t word = 0; word < PREFETCHED_WORDS; word++)
+            if (summary >> word & 1 && index_map_covers(&part->terms, word * 64))
+                prefetch(index_map_at(&part->terms, word * 64), 64 * sizeof(uint32_t));
+    }
+}
+
 bool ecs_digest_update(ecs_digest *self, uint32_t *hashes)
 {
     const ecs_storage *storage = self->storage;
+    prefetch_parts(self);
     for (uint32_t i = 0; i < self->count; i++) {
         if (!update_part(storage, &self->parts[i]))
             return false;
