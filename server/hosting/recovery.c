@@ -240,6 +240,7 @@ bool recovery_run(recovery *self)
     self->is_behind |= *difference.text != '\0';
 
     uint64_t tick = tw_world_tick(session_world(runner->session));
+    journal_writer_follow(runner->journal.writer, &self->path, self->contents.size);
     settle_logins(self);
     hand_over_pending(self, tick);
     report(self, tick, clock_now_us() - start_us);

@@ -2,6 +2,7 @@
 
 #include "common/cli/log.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -122,10 +123,10 @@ static bool append_saves(journal_writer *self, journal_file *file, error *proble
 
 static void stop_locked(journal_writer *self, const error *cause)
 {
-    if (self->file.window) {
-        journal_file_close(&self->file);
+    journal_file_close(&self->file);
+    if (self->file.size)
         journal_file_cut(self->folder.directory, &self->file.path, self->file.size);
-    }
+    self->file.size = 0;
     self->directory->totals.failures++;
     if (self->is_stopped)
         return;
@@ -133,6 +134,14 @@ static void stop_locked(journal_writer *self, const error *cause)
     self->directory->totals.stopped++;
     log_about(self->folder.session, LOG_ERROR, "session %s runs on without its journal: %s",
               self->folder.session, cause->text);
+}
+
+void journal_writer_follow(journal_writer *self, const journal_path *path, size_t size)
+{
+    uv_mutex_lock(&self->lock);
+    assert(!self->file.window);
+    self->file = (journal_file){ .size = size, .path = *path };
+    uv_mutex_unlock(&self->lock);
 }
 
 void journal_writer_stop(journal_writer *self, const error *cause)

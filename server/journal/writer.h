@@ -51,6 +51,8 @@ void journal_writer_forget_writes(journal_writer *self, uint64_t last_tick);
 void journal_writer_expect_save(journal_writer *self, uint64_t save_id);
 void journal_writer_confirm_save(journal_writer *self, uint64_t save_id);
 
+/* Names the file that the session was recovered from, for a stop to mark as cut. */
+void journal_writer_follow(journal_writer *self, const journal_path *path, size_t size);
 void journal_writer_stop(journal_writer *self, const error *cause);
 
 /* Each closes the file. The first says that it lacks no step, and the second deletes the folder. */

@@ -177,3 +177,15 @@ Test(damage, a_full_disk_stops_the_journal_until_a_save_finds_room)
     expect_beats(ann);
     tally_stop();
 }
+
+Test(damage, a_journal_that_a_recovered_session_ran_on_without_is_known_to_be_behind)
+{
+    play_and_kill();
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 60000, RLIM_INFINITY });
+    tally_start("tally");
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
+    ledger_await("runs on without its journal");
+    process_kill(&ledger_daemon);
+    read_journal();
+    expect_recovery(last_tick, true);
+}
