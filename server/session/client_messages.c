@@ -95,6 +95,7 @@ void client_messages_read_packets(session *self, const message_batch *inbox)
             !replication_receive(self->replicator, slot->subscriber, &reader, item.time_us,
                                  slot->late_inputs))
             continue;
+        prefetch(slot->used_input, sizeof(input) + sizeof(uint64_t));
         input_history_get(&reader, &slot->inputs, fields, self->tick);
         if (reader.failed || !bits_at_end(&reader))
             observe_bad_packet(self, slot);
