@@ -7,7 +7,8 @@ add_custom_command(OUTPUT embedded.c
 # From the bottom up: a file calls only those before it.
 tickwire_layer(admin
     SOURCES embedded.c call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
-        operations.c saves.c services.c store.c retained.c rules.c metrics.c routes.c access.c admin.c
+        operations.c saves.c services.c store.c retained.c rules.c
+        recordings.c metrics.c routes.c access.c admin.c
     USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
 target_compile_definitions(tickwire_admin PRIVATE TICKWIRE_VERSION="${PROJECT_VERSION}")
 

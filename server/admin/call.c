@@ -53,6 +53,7 @@ static void after_render(uv_work_t *work, int status)
 static bool run_job(void *context, session_runner *runner)
 {
     call *self = context;
+    self->runner = runner;
     return !self->route->job || self->route->job(self, runner->session) || is_refused(self);
 }
 

@@ -53,9 +53,10 @@ struct call {
     tw_entity entity;
     json_t *arguments; /* an object: the body, or the query of a GET with strings as values */
 
-    void *state;             /* shared by the route's stages: see call_state */
-    host_request request;    /* zero until call_await */
-    unsigned failure_status; /* the status if that request fails */
+    struct session_runner *runner; /* during the route's `job` */
+    void *state;                   /* shared by the route's stages: see call_state */
+    host_request request;          /* zero until call_await */
+    unsigned failure_status;       /* the status if that request fails */
 
     /* The response. Its body is `answer`, unless the route sets `content_type` and `bytes`. */
     unsigned status;

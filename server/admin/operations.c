@@ -68,13 +68,13 @@ static json_t *report_to_json(host_report report)
 {
     const session_stats *stats = &report.stats;
     json_t *saved = report.saved ? json_integer((json_int_t)report.saved_tick) : json_null();
-    return json_pack("{ss sI si si si si si sb sb sb sf sI so so}", "name", report.name, "tick",
+    return json_pack("{ss sI si si si si si sb sb sb sb sf sI so so}", "name", report.name, "tick",
                      (json_int_t)stats->tick, "players", stats->players, "entities",
                      report.entities, "away", stats->away, "max_players", stats->max_players,
                      "tick_rate", stats->tick_rate, "kept", stats->kept, "paused", report.paused,
-                     "stuck", report.stuck, "tick_ms", (double)report.last_tick_ns / 1e6,
-                     "dropped_ticks", (json_int_t)report.dropped_ticks, "saved_tick", saved,
-                     "stuck_where",
+                     "replay", stats->is_replay, "stuck", report.stuck, "tick_ms",
+                     (double)report.last_tick_ns / 1e6, "dropped_ticks",
+                     (json_int_t)report.dropped_ticks, "saved_tick", saved, "stuck_where",
                      text_to_json(report.stuck ? report.stuck_where.text : NULL, SIZE_MAX));
 }
 

@@ -30,6 +30,11 @@ const route routes[] = {
     { "POST", SESSION "/resume", "", .begin = resume_begin, .end = answer_session },
     { "POST", SESSION "/step", "ticks", .begin = step_begin, .end = answer_session },
 
+    { "GET", SESSION "/recording", "", .job = recording_get },
+    { "POST", SESSION "/recording", "", .job = recording_start },
+    { "DELETE", SESSION "/recording", "", .job = recording_stop },
+    { "GET", SESSION "/timeline", "", .job = timeline_get },
+    { "POST", SESSION "/timeline", "tick speed", .job = timeline_set },
     { "GET", SESSION "/players", "connected cursor limit", .begin = players_begin,
       .job = players_scan, .render = players_render },
     { "POST", SESSION "/kick", "player reason", .job = players_kick, .end = answer_empty },

@@ -34,6 +34,13 @@ void step_begin(call *self);
 void answer_session(call *self);
 void answer_empty(call *self);
 
+/* recordings.c */
+bool recording_get(call *self, session *game);
+bool recording_start(call *self, session *game);
+bool recording_stop(call *self, session *game);
+bool timeline_get(call *self, session *game);
+bool timeline_set(call *self, session *game);
+
 /* services.c */
 void calls_get(call *self);
 

@@ -9,6 +9,7 @@
 #include "server/hosting/check.h"
 #include "server/hosting/dry_run.h"
 #include "server/hosting/import.h"
+#include "server/hosting/replay_host.h"
 #include "server/store/address.h"
 #include "server/workers/workers.h"
 
@@ -22,8 +23,11 @@ static void log_listening(const manager_report *state)
         log_warning("the system caps the receive buffer at %u bytes; for more than a few hundred "
                     "players, raise net.core.rmem_max to %d",
                     state->port.receive_buffer_bytes, NET_SOCKET_BUFFER_BYTES);
-    log_info("hosting %s with seed %" PRIu64 ", %s", config->game, config->seed,
-             config->port.secret ? "for players with tickets" : "open to anyone");
+    const char *access = config->port.secret ? "for players with tickets" : "open to anyone";
+    if (config->replay.file)
+        log_info("showing a replay of %s, %s", config->game, access);
+    else
+        log_info("hosting %s with seed %" PRIu64 ", %s", config->game, config->seed, access);
     log_info("listening on %s:%u", config->listen.host, state->port.port);
 }
 
@@ -117,7 +121,7 @@ static bool check_ports(const daemon_settings *settings, error *problem)
         settings->web.port.key_file,          settings->ticket_secret_file,
         settings->admin_token_file,           settings->backend_token_file,
         settings->sessions.http.secrets_file, settings->sessions.state_dir,
-        store_file(settings->sessions.store)
+        settings->sessions.record_dir,        store_file(settings->sessions.store)
     };
     return (!settings->has_admin || admin_check(&settings->admin_port, problem)) &&
            (!settings->web.address ||
@@ -128,6 +132,8 @@ static bool run_command(const daemon_settings *settings, error *problem)
 {
     if (settings->import)
         return import_state(settings->import, settings->sessions.store, problem);
+    if (settings->check_replay)
+        return replay_check(&settings->sessions, problem);
     if (!settings->check_only && !settings->check_saves)
         return serve(settings, problem);
     if (settings->check_saves)

@@ -4,13 +4,19 @@
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
 #include "server/daemon/advertise.h"
+#include "server/hosting/replay_host.h"
 #include "server/store/address.h"
 #include "server/workers/workers.h"
 
 #include <string.h>
 #include <strings.h>
 
-enum { MAX_SESSIONS = 4096, DAY_S = 24 * 60 * 60, HANDSHAKE_TIMEOUT_MS = 5000 };
+enum {
+    MAX_SESSIONS = 4096,
+    MAX_RECORDING_MIB = 2048,
+    DAY_S = 24 * 60 * 60,
+    HANDSHAKE_TIMEOUT_MS = 5000
+};
 
 static const char summary[] =
     "Hosts a multiplayer game.\n\n"
@@ -20,7 +26,7 @@ static const char summary[] =
 
 /* Option values that are converted before they go into daemon_settings. */
 typedef struct raw_settings {
-    const char *config, *admin_address;
+    const char *config, *admin_address, *checked_replay;
     double client_timeout_s;
     uint32_t log_level, log_format;
 } raw_settings;
@@ -47,6 +53,35 @@ static void check_journal_option(const manager_config *config, const program_spe
         options_refuse(program, "--journal is for one daemon, and cannot be used with PostgreSQL");
 }
 
+/* A replay must change nothing, even if it reads the config file of the live daemon. */
+static void apply_replay_options(daemon_settings *self, const char *checked,
+                                 const program_spec *program)
+{
+    manager_config *sessions = &self->sessions;
+    replay_config *replay = &sessions->replay;
+    if (checked && replay->file)
+        options_refuse(program, "give either --replay or --check-replay");
+    self->check_replay = checked;
+    replay->file = checked ? checked : replay->file;
+    if (!replay->file && (replay->from_tick || replay->delay_s > 0))
+        options_refuse(program, "--replay-from and --replay-delay need a --replay");
+    if (!replay->file)
+        return;
+    sessions->state_dir = sessions->store = sessions->record_dir = NULL;
+    sessions->journal = sessions->records_all = self->watch = false;
+}
+
+static void apply_record_options(daemon_settings *self, const program_spec *program)
+{
+    manager_config *sessions = &self->sessions;
+    if (!sessions->record_dir && sessions->state_dir) {
+        snprintf(self->default_record_dir, PATH_MAX, "%s/recordings", sessions->state_dir);
+        sessions->record_dir = self->default_record_dir;
+    }
+    if (sessions->records_all && !sessions->record_dir)
+        options_refuse(program, "--record needs a --record-dir or a --state-dir");
+}
+
 static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
                                const program_spec *program)
 {
@@ -59,7 +94,9 @@ static void apply_raw_settings(daemon_settings *self, const raw_settings *raw,
     /* An empty --state-dir cancels one that a variable or the config file gave. */
     if (self->sessions.state_dir && !*self->sessions.state_dir)
         self->sessions.state_dir = NULL;
+    apply_replay_options(self, raw->checked_replay, program);
     self->sessions.awaits_allocation = self->agones;
+    apply_record_options(self, program);
     check_journal_option(&self->sessions, program);
     self->sessions.settings = self->game_settings.items;
     self->sessions.port.handshake_timeout_ms = HANDSHAKE_TIMEOUT_MS;
@@ -85,6 +122,8 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .flag = &self->check_only },
         { "check-saves", .help = "Try every save with the game, and exit",
           .flag = &self->check_saves },
+        { "check-replay", "FILE", "Replay a recording, say where it first differs, and exit",
+          .text = &raw.checked_replay },
         { "game", "NAME|PATH", "The game to host", "arena", .text = &sessions->game },
         { "set", "KEY=VALUE", "One of the game's settings; may be repeated",
           .list = &self->game_settings },
@@ -138,6 +177,18 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .number = &sessions->lease_s, .min = 1, .max = 3600 },
         { "autosave", "S", "Save each session this often; 0 for never", "60",
           .number = &sessions->autosave_s, .max = DAY_S },
+        { "record", .help = "Record every session to a file", .flag = &sessions->records_all },
+        { "record-dir", "DIR", "Where recordings go (default: recordings, in --state-dir)",
+          .text = &sessions->record_dir },
+        { "max-recording", "MIB", "End a recording at this size", "256",
+          .count = &sessions->max_recording_mib, .min = 1, .max = MAX_RECORDING_MIB },
+        { "replay", "FILE", "Show a recording to the explorer and to clients, in place of a game",
+          .text = &sessions->replay.file },
+        { "replay-from", "TICK", "Start there", .wide = &sessions->replay.from_tick },
+        { "replay-speed", "X", "Times the real speed; 0 starts it paused", "1",
+          .number = &sessions->replay.speed, .max = REPLAY_MAX_SPEED },
+        { "replay-delay", "S", "Stay this far behind a recording that is still being written",
+          .number = &sessions->replay.delay_s, .max = DAY_S },
         { "workers", "N", "Threads that run ticks (default: one for each core)",
           .count = &sessions->workers, .min = 1, .max = WORKERS_MAX },
         { "max-players", "N", "Players in all sessions together", "1024",

@@ -17,7 +17,8 @@ typedef struct daemon_settings {
     ticket_secret secret, admin_token, backend_token;
     const char *import;
     bool watch, agones;
-    bool check_only, check_saves;
+    bool check_only, check_saves, check_replay;
+    char default_record_dir[PATH_MAX];
 } daemon_settings;
 
 /* Also configures the log. Exits after --help or --version, and on a usage error. */

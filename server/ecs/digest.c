@@ -44,38 +44,73 @@ static inline uint64_t load_word(const char *at, uint32_t value_size)
     return word;
 }
 
-static inline uint64_t absorb(uint64_t hash, uint64_t word)
+/* Folds a wide product, so that each bit of both words reaches each bit of the result. */
+static inline uint64_t absorb(uint64_t hash, uint64_t first, uint64_t second)
 {
-    hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-    return hash ^ hash >> 32;
+    __extension__ unsigned __int128 product =
+        (unsigned __int128)(hash ^ first ^ 0x9e3779b97f4a7c15U) * (second ^ 0xbf58476d1ce4e5b9U);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-static inline uint32_t hash_value(const digest_part *part, tw_entity entity, const char *value)
+static ECS_NOINLINE uint64_t hash_any(const digest_part *part, uint64_t hash, const char *value)
 {
-    const ecs_component *component = part->component;
     if (!part->is_flat)
-        return (uint32_t)ecs_hash_struct(entity, component->description, value);
-    uint64_t hash = absorb(0, entity);
-    for (uint32_t i = 0; i < part->words.count; i++) {
-        masked_word word = part->words.items[i];
-        hash = absorb(hash, load_word(value + word.offset, component->size) & word.mask);
+        return ecs_hash_struct(hash, part->component->description, value);
+    uint32_t size = part->component->size;
+    for (const masked_word *word = part->words.items; word < part->words.items + part->words.count;
+         word += 2)
+        hash = absorb(hash, load_word(value + word[0].offset, size) & word[0].mask,
+                      load_word(value + word[1].offset, size) & word[1].mask);
+    return hash;
+}
+
+/* Most values are two words at most, and `load_size` is then a constant: 4, or 8 for any larger
+ * size. Zero stands for any other value. Entities with consecutive indices tend to share a table.
+ */
+ECS_INLINE uint32_t update_terms(const ecs_storage *storage, const digest_part *part,
+                                 uint32_t first, uint64_t bits, uint32_t *restrict terms,
+                                 uint32_t load_size)
+{
+    const ecs_record *records = storage->records.items + first;
+    const masked_word low = part->words.items[0], high = part->words.items[1];
+    const size_t size = part->component->size;
+    const char *column = NULL;
+    uint32_t table = ECS_FREE, change = 0;
+    for (; bits; bits &= bits - 1) {
+        uint32_t bit = (uint32_t)__builtin_ctzll(bits);
+        if (records[bit].table != table)
+            column = ecs_values_in(part->component, table = records[bit].table);
+        const char *value = ECS_LIKELY(column) ? column + records[bit].row * size
+                                               : ecs_value(storage, first + bit, part->component);
+        uint64_t seed =
+            ((uint64_t)records[bit].generation << 32 | (first + bit)) * 0x94d049bb133111ebU;
+        uint32_t term = 0;
+        if (ECS_LIKELY(value))
+            term =
+                (uint32_t)(load_size
+                               ? absorb(seed, load_word(value + low.offset, load_size) & low.mask,
+                                        load_word(value + high.offset, load_size) & high.mask)
+                               : hash_any(part, seed, value));
+        change += term - terms[bit];
+        terms[bit] = term;
     }
-    return (uint32_t)absorb(hash, 0);
+    return change;
 }
 
 static bool update_word(const ecs_storage *storage, digest_part *part, uint32_t word)
 {
-    if (!index_map_reserve(&part->terms, word * 64))
+    uint32_t first = word * 64, size = part->component->size;
+    if (!index_map_reserve(&part->terms, first))
         return false;
-    uint32_t *terms = index_map_at(&part->terms, word * 64), sum = part->sum;
-    for (uint64_t bits = part->written.words.items[word]; bits; bits &= bits - 1) {
-        uint32_t bit = (uint32_t)__builtin_ctzll(bits), index = word * 64 + bit;
-        const char *value = ecs_value(storage, index, part->component);
-        uint32_t term = value ? hash_value(part, ecs_id(storage, index), value) : 0;
-        sum += term - terms[bit];
-        terms[bit] = term;
-    }
-    part->sum = sum;
+    uint32_t *terms = index_map_at(&part->terms, first);
+    uint64_t bits = part->written.words.items[word];
+    bool is_small = part->is_flat && part->words.count == 2;
+    if (is_small && size >= 8)
+        part->sum += update_terms(storage, part, first, bits, terms, 8);
+    else if (is_small && size == 4)
+        part->sum += update_terms(storage, part, first, bits, terms, 4);
+    else
+        part->sum += update_terms(storage, part, first, bits, terms, 0);
     part->written.words.items[word] = 0;
     return true;
 }
@@ -147,7 +182,8 @@ static void on_pair_removed(const tw_notice *notice)
         hash_pair(ecs_index(notice->entity), ecs_index(notice->target));
 }
 
-/* The last word overlaps the one before it, so that no load passes the end of a value. */
+/* The last word overlaps the one before it, so that no load passes the end of a value. Empty words
+ * make up an even number. */
 static bool plan_words(digest_part *part)
 {
     uint32_t size = part->component->size;
@@ -159,7 +195,8 @@ static bool plan_words(digest_part *part)
         planned = !word.mask || array_push(&part->words, word);
     }
     free(mask);
-    return planned;
+    uint32_t count = part->words.count;
+    return planned && array_extend(&part->words, count ? count + count % 2 : 2);
 }
 
 static bool follow_component(ecs_storage *storage, digest_part *part, ecs_component *component)

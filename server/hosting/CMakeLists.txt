@@ -1,7 +1,8 @@
 # From the bottom up: a file calls only those before it.
 tickwire_layer(hosting
     SOURCES request.c pacer.c dry_run_channel.c dry_run.c stored_saves.c import.c quarantine.c
-        journal_state.c crash.c runner.c journaling.c replaying.c recovery.c runner_job.c
+        journal_state.c crash.c runner.c journaling.c replaying.c recovery.c recorder.c playback.c replay_host.c
+        runner_job.c
         dry_run_child.c check.c dispatcher.c host_journal.c host.c character_queue.c
         table.c fleet.c ownership.c metrics.c saving.c
         mail.c placement.c redirects.c router_service.c

@@ -7,6 +7,12 @@
 
 #define DEFAULT_SESSION_NAME "default"
 
+typedef struct replay_config {
+    const char *file; /* optional: a recording, which takes the place of the default session */
+    uint64_t from_tick;
+    double speed, delay_s;
+} replay_config;
+
 typedef struct manager_config {
     const char *game;
     struct loaded_game *code;    /* optional: that game, if it is loaded already */
@@ -19,6 +25,10 @@ typedef struct manager_config {
     bool journal;            /* needs the state directory */
     const char *store;       /* optional: the address of its database */
     double lease_s;          /* if a fleet shares that */
+    const char *record_dir;  /* optional */
+    bool records_all;
+    uint32_t max_recording_mib;
+    replay_config replay;
     http_config http;
     uint32_t workers;
     uint32_t max_sessions, max_entities, max_saves;

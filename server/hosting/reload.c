@@ -233,6 +233,8 @@ void manager_reload(session_manager *self, host_request *request)
     reload->wanted = true;
     if (!self->net) {
         requests_finish(&reload->waiting, "the server is shutting down");
+    } else if (self->config->replay.file) {
+        requests_finish(&reload->waiting, "a replay keeps its code; start it again for other code");
     } else if (!reload->under_way) {
         prepare(self);
         start_round(self);

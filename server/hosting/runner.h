@@ -13,6 +13,9 @@
 
 typedef ARRAY(char *) setting_list; /* ended by NULL, unless it is empty */
 
+typedef struct recorder recorder;
+typedef struct playback playback;
+
 typedef struct session_runner {
     /* Any thread may read these. */
     char name[TW_MAX_NAME + 1];
@@ -35,7 +38,10 @@ typedef struct session_runner {
     uint64_t restored_tick;
     uint64_t run; /* as in session_config */
     message_batch inbox, outbox, calls;
-    journal_state journal;
+    journal_state journal; /* the recorder shares its `record` */
+    recorder *recorder;    /* NULL until a recording is asked for */
+    playback *playback;    /* NULL unless the session is a replay */
+    bool game_wants_recording;
     error problem; /* why it failed */
 } session_runner;
 

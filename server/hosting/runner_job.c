@@ -2,7 +2,9 @@
 
 #include "common/cli/clock.h"
 #include "server/hosting/journaling.h"
+#include "server/hosting/recorder.h"
 #include "server/hosting/recovery.h"
+#include "server/hosting/replay_host.h"
 
 #include <assert.h>
 
@@ -51,6 +53,17 @@ static bool create_or_restore(session_runner *self)
     return self->session;
 }
 
+static void write_steps(session_runner *self, const runner_job *job)
+{
+    if (job->kind == JOB_TICK && !job->complete) {
+        recorder_after_failure(self);
+        journaling_after_failure(self);
+    } else {
+        recorder_after_job(self, job->kind == JOB_CREATE);
+        journaling_after_job(self);
+    }
+}
+
 void runner_run(session_runner *self, runner_job *job)
 {
     assert(!self->job_started_ns);
@@ -59,12 +72,14 @@ void runner_run(session_runner *self, runner_job *job)
     crash_set_activity(&self->activity);
     switch (job->kind) {
     case JOB_CREATE:
-        job->complete = create_or_restore(self);
+        job->complete =
+            self->config->replay.file ? replay_host_create(self) : create_or_restore(self);
         break;
     case JOB_TICK:
         message_batch_clear(&self->outbox);
-        job->complete = session_tick(self->session, start_ns / 1000, &self->inbox, &self->outbox,
-                                     &self->problem);
+        job->complete = self->playback ? replay_host_tick(self, start_ns / 1000)
+                                       : session_tick(self->session, start_ns / 1000, &self->inbox,
+                                                      &self->outbox, &self->problem);
         break;
     case JOB_CAPTURE:
         job->capture->failed = !journaling_capture(self, &job->capture->bytes,
@@ -80,12 +95,12 @@ void runner_run(session_runner *self, runner_job *job)
     case JOB_DESTROY:
         loader_destroy_session(self->session);
         self->session = NULL;
+        recorder_free(self);
+        playback_close(self);
         break;
     }
-    if (job->kind == JOB_TICK && !job->complete)
-        journaling_after_failure(self);
-    else if (self->session)
-        journaling_after_job(self);
+    if (self->session && !self->playback)
+        write_steps(self, job);
     if (job->kind == JOB_DESTROY || start_ns / 1000 > self->quarantine.probation_end_us)
         quarantine_end_probation(&self->quarantine);
     crash_set_activity(NULL);

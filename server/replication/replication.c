@@ -31,6 +31,8 @@ struct replication {
     ARRAY(uint64_t) component_bits;
     uint64_t now_us;
     bool sends; /* on this tick */
+    bool has_own_tick;
+    uint64_t own_tick;
     ecs_change_log *view_writes;
     bool views_changed; /* a tw_view or the list of subscribers, since the last read */
     replicated_entities entities;
@@ -116,6 +118,17 @@ const catalog *replication_catalog(const replication *self)
     return &self->types.components;
 }
 
+void replication_set_tick(replication *self, uint64_t tick)
+{
+    self->has_own_tick = true;
+    self->own_tick = tick;
+}
+
+static uint64_t current_tick(const replication *self)
+{
+    return self->has_own_tick ? self->own_tick : tw_world_tick(self->types.world);
+}
+
 subscriber *replication_subscribe(replication *self, const subscription *wanted)
 {
     subscriber *created = calloc(1, sizeof *created);
@@ -123,7 +136,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
         free(created);
         return NULL;
     }
-    uint64_t tick = tw_world_tick(self->types.world);
+    uint64_t tick = current_tick(self);
     created->index = self->subscribers.count - 1;
     created->connection = wanted->connection;
     created->max_packet_size =
@@ -132,6 +145,7 @@ subscriber *replication_subscribe(replication *self, const subscription *wanted)
     created->delivered_tick = created->heard_tick = created->idle.active_tick = tick;
     created->idle.has_feature = features_have(wanted->features, FEATURE_IDLE);
     created->adaptive = features_have(wanted->features, FEATURE_ADAPTIVE_CODING);
+    created->is_silent = wanted->is_silent;
     created->viewer.player = wanted->player;
     memcpy(created->viewer.centre, wanted->centre, sizeof created->viewer.centre);
     if (wanted->verify)
@@ -161,8 +175,7 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
 bool replication_receive(replication *self, subscriber *client, bit_reader *reader,
                          uint64_t arrived_us, uint64_t late_inputs)
 {
-    return subscriber_receive(client, reader, tw_world_tick(self->types.world), arrived_us,
-                              late_inputs);
+    return subscriber_receive(client, reader, current_tick(self), arrived_us, late_inputs);
 }
 
 bool replication_is_visible(const replication *self, const subscriber *client, tw_entity entity)
@@ -241,6 +254,8 @@ static void send_view(replication *self, subscriber *client, worker_state *worke
 {
     const replication_rules *rules = &self->rules;
     uint64_t tick = self->entities.versions.tick;
+    if (client->is_silent)
+        return;
     if (client->audit_tick && client->audit_tick < tick) /* it fell between two snapshots */
         client->audit_tick = tick;
     budget_refill(&client->budget, client->viewer.settings.bytes_per_second,
@@ -384,7 +399,7 @@ bool replication_tick(replication *self, uint64_t now_us, bool sends, message_ba
 {
     self->sends = sends;
     self->now_us = now_us;
-    uint64_t tick = tw_world_tick(self->types.world);
+    uint64_t tick = current_tick(self);
     prefetch(self->workers.items, sizeof(worker_state));
     for (uint32_t i = 0; i < self->subscribers.count && i < 2; i++)
         prefetch_subscriber(self->subscribers.items[i]);

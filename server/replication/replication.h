@@ -50,12 +50,17 @@ typedef struct subscription {
     uint64_t welcome_tick;
     size_t welcome_size; /* charged to the budget */
     bool verify;
+    bool is_silent; /* it has a view, and is sent nothing */
     feature_set features;
 } subscription;
 
 /* A subscriber is the replication state of one client. NULL when memory runs out. */
 subscriber *replication_subscribe(replication *self, const subscription *wanted);
 void replication_unsubscribe(replication *self, subscriber *leaving);
+
+/* For a replay, whose clients have a clock of their own: from now on this is the current tick, in
+ * place of the world's. It must rise by one for each replication_tick. */
+void replication_set_tick(replication *self, uint64_t tick);
 
 /* Prefetches what a tick reads first. With many sessions, none of it is still in the caches. */
 void replication_prefetch(const replication *self);

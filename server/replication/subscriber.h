@@ -26,7 +26,7 @@ struct subscriber {
     uint64_t bytes_sent;
     uint64_t delivered_tick; /* when a snapshot was last known to have arrived */
     bool adaptive;           /* the coding of its records */
-    bool stalled;
+    bool stalled, is_silent;
     bool deferred; /* its snapshots wait for an entity's first capture */
 
     bool may_overdraw;     /* needed events may overdraw the budget, because it is full */

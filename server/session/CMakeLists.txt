@@ -2,7 +2,7 @@
 tickwire_layer(session
     SOURCES settings.c location.c payload_queue.c open_requests.c player_slots.c validate.c
         rewind_buffer.c bvh.c rewind_search.c timer_queue.c steps.c serializer.c state.c options.c
-        callbacks.c pointers.c hashes.c observations.c input_steps.c recording.c
+        callbacks.c pointers.c hashes.c observations.c input_steps.c recording.c spectators.c
         lag_compensation.c events.c requests.c payloads.c inputs.c timers.c calls.c
         character_json.c characters.c departures.c players.c json.c posts.c http_calls.c
         store_calls.c session_calls.c waiting_logins.c admission.c transfers.c handoffs.c replies.c

@@ -55,6 +55,7 @@ static void serialize_progress(session *self, serializer *stream)
     if (self->stage != STAGE_RUNNING)
         serialize_error(stream, &self->end_reason);
     SERIALIZE(stream, self->has_ticked, true);
+    SERIALIZE(stream, self->wants_recording, true);
     SERIALIZE(stream, self->all_departed, true);
     SERIALIZE(stream, self->all_characters_written, true);
     SERIALIZE(stream, self->reloads, UINT64_MAX);

@@ -178,7 +178,7 @@ static void read_world(session *self, serializer *stream)
     stream->out_of_memory |= !ecs_order_read(self->world, &stream->reader);
 
     byte_reader grid = bytes_get_block(&stream->reader);
-    if (grid.left && spatial_of(self->world))
+    if (spatial_of(self->world))
         stream->out_of_memory |= !spatial_read_order(spatial_of(self->world), &grid);
     stream->reader.failed |= grid.failed;
 

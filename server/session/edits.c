@@ -107,6 +107,7 @@ static bool run_edit(session *self, edit *change, error *problem)
 static void record_edit(step_log *steps, const edit *change)
 {
     steps->count++;
+    steps->is_in_step = true;
     byte_writer *writer = steps_begin_item(steps);
     bytes_put_number(writer, change->kind);
     bytes_put_number(writer, change->entity);

@@ -6,6 +6,7 @@
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
 #include "server/session/observations.h"
+#include "server/session/spectators.h"
 
 #include <math.h>
 
@@ -183,6 +184,8 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
     event_queue *queue = to ? &to->outgoing : NULL;
     if (!queue || !to->resumable || (sent->target == TO_LOGIN && sent->login != to->login))
         return;
+    if (self->spectators && sent->target != TO_LOGIN)
+        spectators_forward(self, to->player, self->events.bytes.items + sent->offset, sent->size);
     if (sent->wakes && to->subscriber)
         subscriber_wake(to->subscriber, self->tick);
     bool trims = sent->trimmed_size && features_have(to->subscription.features, FEATURE_LISTS);
@@ -233,7 +236,7 @@ static void route_events(session *self)
 
 static void send_written(session *self, player_slot *to)
 {
-    if (!to->subscriber) /* in a replay */
+    if (self->steps.is_replaying)
         return;
     subscriber_spend(to->subscriber, self->writer.bytes.count);
     session_send_written(self, to->connection);
@@ -241,7 +244,7 @@ static void send_written(session *self, player_slot *to)
 
 static void send_queued(session *self, player_slot *to, bool is_last_chance)
 {
-    to->events_blocked = to->subscriber && event_queue_min_size(&to->outgoing) > 0;
+    to->events_blocked = !self->steps.is_replaying && event_queue_min_size(&to->outgoing) > 0;
     if (!to->events_blocked)
         return;
     size_t space = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->subscriber);

@@ -1,6 +1,7 @@
 /* The functions of <tickwire/game.h>, except for those on options, events and rewinding. */
 #include "server/session/state.h"
 
+#include "protocol/schema/scalar.h"
 #include "server/ecs/host.h"
 #include "server/session/observations.h"
 
@@ -27,6 +28,14 @@ bool tw_session_save(tw_world *world)
     session *self = session_of(world, __func__);
     if (self)
         self->saves_asked++;
+    return self != NULL;
+}
+
+bool tw_session_record(tw_world *world, bool is_wanted)
+{
+    session *self = session_of(world, __func__);
+    if (self)
+        self->wants_recording = is_wanted;
     return self != NULL;
 }
 
@@ -143,6 +152,21 @@ void *session_game_context(tw_world *world)
 {
     const session *self = session_of(world, "a script");
     return self ? self->config.game_context : NULL;
+}
+
+bool session_must_repeat(tw_world *world)
+{
+    const session *self = ecs_host(world);
+    return self->stage < STAGE_RUNNING || steps_are_exact(&self->steps);
+}
+
+double session_observe(tw_world *world, double actual)
+{
+    session *self = ecs_host(world);
+    if (!self->steps.is_in_step)
+        return actual;
+    uint64_t word = scalar_word_of_real(TW_F64, actual);
+    return scalar_real_of_word(TW_F64, steps_observe(&self->steps, ITEM_NUMBER, 0, word));
 }
 
 void session_break(tw_world *world, const char *reason)

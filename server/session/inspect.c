@@ -14,7 +14,8 @@ session_stats session_statistics(const session *self)
         .topic_mask = self->topic_mask,
         .saves_asked = self->saves_asked,
         .kept = self->options.run_while_empty != 0,
-        .ended = self->stage == STAGE_ENDED,
+        .ended = self->stage == STAGE_ENDED && !self->steps.is_replaying,
+        .is_replay = self->steps.is_replaying,
         .broken = self->stage == STAGE_BROKEN,
         .game_ns = self->game_ns,
         .replication_ns = self->replication_ns,
@@ -49,6 +50,8 @@ bool session_player_at(const session *self, uint32_t index, session_player *foun
                                .late_inputs = slot->late_inputs };
     if (slot->subscriber)
         found->link = subscriber_statistics(slot->subscriber);
+    if (self->steps.is_replaying)
+        found->link.heard_tick = 0; /* no packets were recorded */
     return true;
 }
 

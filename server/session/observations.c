@@ -49,6 +49,8 @@ void observe_link_failure(session *self, player_slot *slot)
         slot_close_kind closing = (slot_close_kind)bytes_get_number(&item, CLOSE_DROPPED);
         slot_close_later(slot, closing, bytes_get_text(&item));
     }
+    if (self->steps.is_replaying)
+        return;
     const char *failure = slot->subscriber ? subscriber_failure(slot->subscriber) : NULL;
     if (!failure && !(slot->subscriber && subscriber_is_stalled(slot->subscriber)))
         return;

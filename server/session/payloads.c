@@ -142,9 +142,9 @@ void payloads_send(session *self, uint64_t now_us)
 {
     if (!self->payloads.count || !session_is_sending(self))
         return;
-    for (uint32_t i = 0; i < self->slots.all.count; i++) {
+    for (uint32_t i = 0; !self->steps.is_replaying && i < self->slots.all.count; i++) {
         player_slot *slot = self->slots.all.items[i];
-        if (!slot->subscriber || !slot->payloads.waiting.count)
+        if (slot->state != SLOT_PLAYING || !slot->payloads.waiting.count)
             continue;
         subscriber_wake(slot->subscriber, self->tick); /* snapshots show which chunks were lost */
         if (payload_queue_announce(&slot->payloads, &self->writer,

@@ -96,7 +96,7 @@ void slots_remove(player_slots *self, player_slot *slot);
 /* Their subscribers are freed with the replication. */
 void slots_free(player_slots *self);
 
-/* In a replay, no slot has a subscriber. */
+/* In a replay, a slot needs no subscriber to play. */
 void slots_validate(const player_slots *self, bool is_replaying);
 
 static inline bool slot_sees(const player_slot *self, const replication *replicator,

@@ -22,6 +22,7 @@ static void put_message(step_log *steps, const message *item)
 void recording_begin_tick(session *self, const message_batch *inbox)
 {
     self->steps.count++;
+    self->steps.is_in_step = true;
     bytes_put_number(steps_begin_item(&self->steps), self->tick);
     steps_end_item(&self->steps, ITEM_TICK);
 
@@ -31,19 +32,17 @@ void recording_begin_tick(session *self, const message_batch *inbox)
             put_message(&self->steps, &item);
 }
 
-/* The order of a search's hits depends on when the index is updated. Replication does that only
- * for some views, and not at all in a replay. */
-static void update_index(session *self)
+static void keep_spatial_order(session *self, bool must_repeat)
 {
     if (spatial_of(self->world))
-        spatial_update(spatial_of(self->world));
+        spatial_keep_order(spatial_of(self->world), must_repeat);
 }
 
 void recording_end_step(session *self)
 {
-    self->is_new = false;
+    self->is_new = self->steps.is_in_step = false;
     if (steps_are_exact(&self->steps))
-        update_index(self);
+        keep_spatial_order(self, true);
     if (steps_are_recorded(&self->steps))
         hashes_record(self);
     self->out_of_memory |= self->steps.item.failed;
@@ -52,7 +51,7 @@ void recording_end_step(session *self)
 bool session_record_start(session *self, session_record *into, error *problem)
 {
     if (!steps_are_exact(&self->steps)) {
-        update_index(self);
+        keep_spatial_order(self, true);
         for (uint32_t i = 0; i < self->slots.all.count; i++) {
             input_steps_adopt(self, self->slots.all.items[i]);
             self->slots.all.items[i]->link_step = 0; /* it may be a predecessor's */
@@ -67,6 +66,8 @@ bool session_record_start(session *self, session_record *into, error *problem)
 void session_record_stop(session *self)
 {
     self->steps.record = NULL;
-    if (!self->steps.is_replaying)
-        hashes_close(&self->hashes);
+    if (self->steps.is_replaying)
+        return;
+    hashes_close(&self->hashes);
+    keep_spatial_order(self, false);
 }

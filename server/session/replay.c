@@ -35,7 +35,7 @@ static bool read_step(session *self, byte_reader *steps, step *read, error *prob
     step_log *log = &self->steps;
     bool has_head = steps_next_item(steps, &read->head) &&
                     (read->head.kind == ITEM_TICK || read->head.kind == ITEM_EDIT);
-    log->observations = *steps;
+    byte_reader items = *steps;
     step_item item;
     for (byte_reader rest = *steps; has_head && !read->is_finished && rest.left; *steps = rest) {
         if (!steps_next_item(&rest, &item))
@@ -51,7 +51,9 @@ static bool read_step(session *self, byte_reader *steps, step *read, error *prob
         read->hashes = item.payload;
         read->is_finished = item.kind == ITEM_HASHES;
     }
-    log->observations.left -= steps->left;
+    items.left -= steps->left;
+    for (size_t i = 0; i < COUNT_OF(log->observations); i++)
+        log->observations[i] = items;
     return has_head || error_fail(problem, "a step is malformed");
 }
 
@@ -84,9 +86,12 @@ replay_status session_replay(session *self, const uint8_t *steps, size_t size, s
     assert(self->steps.is_replaying && *cursor < size);
     byte_reader reader = { steps + *cursor, .left = size - *cursor };
     step read = { 0 };
+    self->steps.is_in_step = true;
     bool has_run = read_step(self, &reader, &read, problem) && run_step(self, &read, problem);
     *cursor = size - reader.left;
-    self->steps.observations = self->steps.inputs = (byte_reader){ 0 };
+    self->steps.is_in_step = false;
+    self->steps.inputs = (byte_reader){ 0 };
+    memset(self->steps.observations, 0, sizeof self->steps.observations);
     message_batch_free(&read.inbox);
     if (!has_run)
         return REPLAY_FAILED;
@@ -110,7 +115,7 @@ bool session_go_live(session *self, uint64_t run, error *problem)
     self->steps.is_replaying = false;
     array_free(&self->steps.secrets);
     if (!self->steps.record)
-        hashes_close(&self->hashes);
+        session_record_stop(self);
     else if (!hashes_open(self))
         return error_fail(problem, "out of memory");
     session_edit(self, &(edit){ EDIT_RESTART, .run = run }, problem);
@@ -122,4 +127,18 @@ bool session_go_live(session *self, uint64_t run, error *problem)
 bool session_is_replaying(const session *self)
 {
     return self->steps.is_replaying;
+}
+
+bool session_wants_recording(const session *self)
+{
+    return self->wants_recording;
+}
+
+uint64_t session_last_tick_of(const uint8_t *steps, size_t size, uint64_t before)
+{
+    step_item item;
+    for (byte_reader reader = { steps, .left = size }; steps_next_item(&reader, &item);)
+        if (item.kind == ITEM_TICK)
+            before = bytes_get_number(&item.payload, UINT64_MAX);
+    return before;
 }

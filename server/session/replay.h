@@ -45,4 +45,10 @@ bool session_go_live(session *self, uint64_t run, error *problem);
 
 bool session_is_replaying(const session *self);
 
+/* What the game last gave to tw_session_record. */
+bool session_wants_recording(const session *self);
+
+/* Without running them: the last tick that the steps hold, or `before` if they hold none. */
+uint64_t session_last_tick_of(const uint8_t *steps, size_t size, uint64_t before);
+
 #endif

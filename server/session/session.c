@@ -209,6 +209,7 @@ session *session_create(const session_config *config, error *problem)
         return NULL;
     self->config = *config;
     self->reloads = config->predecessor ? config->predecessor->reloads + 1 : 0;
+    self->wants_recording = config->predecessor && config->predecessor->wants_recording;
     requests_init(self);
     byte_reader checkpoint = { 0 };
     if (!description_upgrade(&self->game, sizeof self->game, config->game,

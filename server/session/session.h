@@ -77,6 +77,7 @@ typedef struct session_stats {
     uint64_t topic_mask;     /* see topic_bit */
     bool kept;               /* the game wants it to run on while empty */
     bool ended;              /* by the game: every client was sent a CLOSE; delete its saves */
+    bool is_replay;          /* which never ends by itself */
     bool broken;             /* by session_break */
     uint64_t game_ns;        /* in all, in joins, leaves, inputs and systems */
     uint64_t replication_ns; /* in all, in acknowledgements and all that follows the systems */
@@ -144,6 +145,11 @@ bool session_raise_message(session *self, const tw_component *kind, const void *
  * world must then not be saved. */
 void *session_game_context(tw_world *world);
 void session_break(tw_world *world, const char *reason);
+
+/* Also for such a game. The first is true while what it does must be the same in a replay. The
+ * second records a number from outside, such as the time, or gives a replay the recorded one. */
+bool session_must_repeat(tw_world *world);
+double session_observe(tw_world *world, double actual);
 
 /* The bytes so far of one component's values, to all players. */
 uint64_t session_bytes_of(const session *self, const char *component);

@@ -84,6 +84,7 @@ struct session {
     tw_entity awaited_call; /* as given to tw_admit_after */
     ARRAY(struct waiting_login *) waiting_logins;
     bool has_ticked;
+    bool wants_recording; /* as the game last said */
     bool is_new;          /* nothing has happened since the game's `start` */
     bool has_other_input; /* than the code that made its checkpoint had */
     uint64_t reloads;     /* in this run */
@@ -91,6 +92,7 @@ struct session {
     uint64_t topic_mask;
     char *label; /* optional */
 
+    struct spectator_list *spectators; /* once a replay has been shown */
     step_log steps;
     state_hashes hashes;
     uint64_t streams_schema_id; /* that its queued events were written for */

@@ -51,14 +51,13 @@ byte_writer *steps_begin_observation(step_log *self, uint64_t subject)
 
 bool steps_take_observation(step_log *self, item_kind kind, uint64_t subject, byte_reader *payload)
 {
-    byte_reader rest = self->observations;
-    step_item next;
-    while (steps_next_item(&rest, &next) && next.kind < ITEM_FIRST_OBSERVATION)
-        self->observations = rest;
-    if (!self->observations.left || next.kind != kind ||
-        bytes_get_number(&next.payload, UINT64_MAX) != subject)
+    byte_reader *cursor = &self->observations[kind - ITEM_FIRST_OBSERVATION], rest = *cursor;
+    step_item next = { 0 };
+    while (steps_next_item(&rest, &next) && next.kind != kind)
+        *cursor = rest;
+    if (next.kind != kind || bytes_get_number(&next.payload, UINT64_MAX) != subject)
         return false;
-    self->observations = rest;
+    *cursor = rest;
     *payload = next.payload;
     return true;
 }

@@ -14,14 +14,16 @@ typedef enum item_kind {
     ITEM_INPUTS,
     ITEM_LINK, /* a player's link statistics, as the game sees them during this step */
 
-    /* Observations: results that a replay cannot work out. It takes them in order, each at the
-     * place in the code that recorded it. */
+    /* Observations: results that a replay cannot work out. It takes those of a kind in order,
+     * at the place in the code that recorded them. */
     ITEM_FIRST_OBSERVATION = 16,
     ITEM_BAD_PACKET = ITEM_FIRST_OBSERVATION,
     ITEM_LINK_FAILURE,
     ITEM_VIEWERS,
     ITEM_RECEIPT,
     ITEM_VERDICT,
+    ITEM_NUMBER, /* see session_observe */
+    ITEM_KINDS
 } item_kind;
 
 typedef struct step_item {
@@ -33,11 +35,12 @@ typedef struct step_item {
 typedef struct step_log {
     session_record *record; /* optional; a replay adds nothing to it */
     bool is_replaying;
+    bool is_in_step;  /* which is being recorded or replayed */
     uint64_t count;   /* of the steps that were recorded or replayed */
     byte_writer item; /* the payload that is being written; its failure is the log's */
 
     /* Of the step that is being replayed. */
-    byte_reader observations, inputs;
+    byte_reader inputs, observations[ITEM_KINDS - ITEM_FIRST_OBSERVATION];
     byte_array secrets;
 } step_log;
 
@@ -62,7 +65,7 @@ void steps_end_item(step_log *self, item_kind kind);
 bool steps_next_item(byte_reader *steps, step_item *item);
 
 /* An observation starts with a number that says whom it is about. Taking one fails unless it is the
- * next, as it does whenever the session is not replaying. */
+ * next of its kind, as it does whenever the session is not replaying. */
 byte_writer *steps_begin_observation(step_log *self, uint64_t subject);
 bool steps_take_observation(step_log *self, item_kind kind, uint64_t subject, byte_reader *payload);
 

@@ -9,7 +9,7 @@ void slots_validate(const player_slots *self, bool is_replaying)
         const player_slot *slot = self->all.items[i];
         assert(slots_by_player(self, slot->player) == slot);
         assert(slot->state == SLOT_AWAY || slots_by_connection(self, slot->connection) == slot);
-        assert((slot->state == SLOT_PLAYING && !is_replaying) == (slot->subscriber != NULL));
+        assert(slot->state == SLOT_PLAYING ? slot->subscriber || is_replaying : !slot->subscriber);
         assert(slot->events_acked <= slot->events_received);
         connected += slot->state != SLOT_AWAY;
     }

@@ -34,8 +34,13 @@ void spatial_update(spatial_index *index);
 uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,
                         spatial_neighbour *found, uint32_t capacity);
 
-/* For a checkpoint: the order in which searches find the entities. Each updates the index first.
- * The second takes all of the reader, and is false when memory runs out. */
+/* Call it between all steps, for as long as a replay must find the entities in the same order. That
+ * order then does not depend on any other spatial_update. It costs nothing until the game searches.
+ */
+void spatial_keep_order(spatial_index *index, bool must_repeat);
+
+/* For a checkpoint: that order. The second takes all of the reader, and is false when memory runs
+ * out. */
 void spatial_write_order(spatial_index *index, byte_writer *writer);
 bool spatial_read_order(spatial_index *index, byte_reader *reader);
 

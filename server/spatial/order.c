@@ -9,6 +9,8 @@ enum { MIN_CELL_BITS = 4, MAX_CELL_BITS = 26 };
  * slot again if each run of filled slots is filled from its start. */
 void spatial_write_order(spatial_index *index, byte_writer *writer)
 {
+    if (!index->is_searched)
+        return;
     spatial_update(index);
     const grid *points = &index->points;
     uint32_t vacant = 0;
@@ -59,6 +61,10 @@ static bool fill(grid *ordered, const spatial_index *index, byte_reader *reader)
 
 bool spatial_read_order(spatial_index *index, byte_reader *reader)
 {
+    index->must_repeat = true;
+    index->is_searched = reader->left > 0;
+    if (!index->is_searched)
+        return true;
     spatial_update(index);
     uint64_t bits = bytes_get_number(reader, MAX_CELL_BITS);
     grid ordered;

@@ -6,5 +6,6 @@ add_dependencies(explorer_mirror tickwired tickwire-bot game_ledger)
 
 set(script explorer_test.py ${PROJECT_BINARY_DIR})
 tickwire_browser_test(explorer_firefox ${script} firefox)
-tickwire_browser_test(explorer_chromium ${script} chromium Edits Players Reports Rules Store World)
+tickwire_browser_test(explorer_chromium ${script} chromium Edits Players Reports Rules Store Timeline
+    World)
 tickwire_browser_test(explorer_proxy ${script} chromium --proxy Core)

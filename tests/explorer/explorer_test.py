@@ -12,9 +12,10 @@ from edits import Edits
 from reports import Players, Reports
 from rules import Rules
 from store import Store
+from timeline import Timeline
 from world import World
 
-__all__ = ["Core", "Edits", "Players", "Reports", "Rules", "Store", "World"]
+__all__ = ["Core", "Edits", "Players", "Reports", "Rules", "Store", "Timeline", "World"]
 
 with contextlib.ExitStack() as cleanups:
     fixture.start(cleanups.callback)

@@ -34,6 +34,11 @@ Test(script, a_hot_loop_over_pairs_or_next_visits_every_key)
     expect_to_pass(hosted_open("tests/lua/games/hot_pairs.lua", NULL), 0);
 }
 
+Test(script, keys_have_a_fixed_order_while_it_starts)
+{
+    expect_to_pass(hosted_open("tests/lua/games/key_order.lua", NULL), 0);
+}
+
 Test(script, structs_can_be_swapped)
 {
     expect_to_pass(hosted_open("tests/lua/games/swaps.lua", NULL), 2);

@@ -7,7 +7,8 @@
 
 /* The zero value is empty. It must not move while a session records into it. */
 typedef struct recovery {
-    save_bytes checkpoint;
+    save_bytes world;
+    byte_array exact;
     session_record record;
 } recovery;
 
@@ -15,9 +16,10 @@ typedef struct recovery {
 void recovery_checkpoint(recovery *self, session *live);
 void recovery_free(recovery *self);
 
-/* A session from the checkpoint, which is replaying. The config needs only its game. The second
- * runs all the steps too, and gives NULL if one differs. */
-session *recovery_restore(const recovery *self, session_config config, error *problem);
+/* Goes on past any difference, and then goes live for a tick. False if anything is refused. */
+bool recovery_run_to_the_end(const recovery *self, tw_game game);
+
+/* A session that has run all the steps, or NULL if one differs. The config needs only its game. */
 session *recovery_replay(const recovery *self, session_config config, error *problem);
 
 /* Whether each saved component is on the same entities, in the same order. */

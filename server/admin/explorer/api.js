@@ -102,7 +102,7 @@ export class SessionApi {
     return { players, hasMore: away.next !== null };
   }
 
-  /** @param {"pause" | "resume" | "step" | "kick"} action @param {object} body */
+  /** @param {"pause" | "resume" | "step" | "kick" | "timeline"} action @param {object} body */
   post(action, body = {}) {
     return request("POST", `${this.path}/${action}`, { body });
   }

@@ -11,6 +11,7 @@ import { sessionsView } from "./sessions.js";
 import * as status from "./status.js";
 import { storeView } from "./store.js";
 import { tablesView } from "./tables.js";
+import { TimelineBar } from "./timeline.js";
 import { worldView } from "./world.js";
 
 /** @type {Map<string, View>} */
@@ -31,6 +32,8 @@ const picker = byId("session", HTMLSelectElement);
 const pause = byId("pause", HTMLButtonElement);
 const step = byId("step", HTMLButtonElement);
 const clock = byId("clock", HTMLElement);
+const timelineNode = byId("timeline", HTMLElement);
+const timeline = new TimelineBar(timelineNode);
 const tabs = [...VIEWS.keys()].map((view) => el("a", {}, view));
 const showOptions = liveOptions(picker);
 
@@ -49,6 +52,8 @@ function showBar() {
     tabs[i].ariaCurrent = view === nav.view ? "page" : null;
   });
   document.title = `${nav.session} · Tickwire`;
+  timelineNode.hidden = !session?.replay;
+  pause.hidden = step.hidden = !timelineNode.hidden && !session?.paused;
   pause.disabled = step.disabled = !session || status.isStale;
   setText(pause, session?.paused ? "Resume" : "Pause");
   pause.classList.toggle("primary", session?.paused ?? false);
@@ -96,16 +101,30 @@ function show() {
 const command = (action) =>
   new SessionApi(nav.session).post(action).then(status.refreshStatus, showNotice);
 
+/** @type {Record<"live" | "replay", Map<string, () => unknown>>} */
+const SHORTCUTS = {
+  live: new Map([
+    ["KeyP", () => pause.click()],
+    ["Period", () => step.click()],
+  ]),
+  replay: new Map([
+    ["KeyP", () => timeline.toggle()],
+    ["Period", () => timeline.step(1)],
+    ["Comma", () => timeline.step(-1)],
+  ]),
+};
+
 /**
  * A shortcut changes the session for all its players, so it takes two keys.
  * @param {KeyboardEvent} event
  */
 function onShortcut(event) {
   const { code, target, altKey, ctrlKey, metaKey } = event;
-  const control = code === "KeyP" ? pause : code === "Period" ? step : null;
-  if (!control || !altKey || ctrlKey || metaKey || target instanceof HTMLInputElement) return;
+  const action = SHORTCUTS[pause.hidden ? "replay" : "live"].get(code);
+  const isTyping = target instanceof HTMLInputElement && target.type !== "range";
+  if (!action || !altKey || ctrlKey || metaKey || isTyping) return;
   event.preventDefault();
-  if (!event.repeat || control === step) control.click();
+  if (!event.repeat || code !== "KeyP") action();
 }
 
 /** A clicked button or checkbox would keep the focus, and a later Space would press it again. */

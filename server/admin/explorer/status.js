@@ -9,7 +9,7 @@ const PERIOD_MS = 250;
 const ANSWER_MS = 1000;
 
 /**
- * @typedef {"unknown" | "starting" | "stuck" | "paused" | "stalled" | "running"} State
+ * @typedef {"unknown" | "starting" | "stuck" | "paused" | "stalled" | "running" | "replay"} State
  * @typedef {Session & { advancedAt: number, isStalled: boolean }} WatchedSession
  */
 
@@ -36,11 +36,11 @@ export const currentSession = () => sessions?.get(nav.session);
 export const patienceMs = ({ tick_rate }) => Math.max(1000, 3000 / tick_rate);
 
 /** @param {WatchedSession} session @returns {State} */
-export function stateOf({ stuck, tick_rate, paused, isStalled }) {
+export function stateOf({ stuck, tick_rate, paused, replay, isStalled }) {
   if (isStale) return "unknown";
   if (stuck) return "stuck";
   if (!tick_rate) return "starting";
-  return paused ? "paused" : isStalled ? "stalled" : "running";
+  return paused ? "paused" : replay ? "replay" : isStalled ? "stalled" : "running";
 }
 
 /** @param {WatchedSession} session */
@@ -55,7 +55,7 @@ export const describeState = (session) =>
  */
 function watch(session, askedAt) {
   const before = sessions?.get(session.name);
-  const isStill = before?.tick === session.tick && !before.paused;
+  const isStill = before?.tick === session.tick && !before.paused && !before.replay;
   const advancedAt = isStill ? before.advancedAt : performance.now();
   return { ...session, advancedAt, isStalled: askedAt - advancedAt > patienceMs(session) };
 }

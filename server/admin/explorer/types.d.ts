@@ -33,10 +33,25 @@ interface Session {
   away: number;
   tick_rate: number;
   paused: boolean;
+  replay: boolean;
   stuck: boolean;
   stuck_where: string | null;
   tick_ms: number;
   dropped_ticks: number;
+}
+
+interface Timeline {
+  tick: number;
+  first_tick: number;
+  last_tick: number;
+  speed: number;
+  crashed: boolean;
+  difference: { tick: number; text: string } | null;
+}
+
+interface TimelineMove {
+  tick?: number;
+  speed?: number;
 }
 
 interface Player {
@@ -176,6 +191,7 @@ interface Answers {
   tables: { tables: Table[]; next: number | null };
   profile: Profile;
   rules: RuleReports;
+  timeline: Timeline;
   map: MapData;
   entities: { entities: Entity[]; next: number | null };
 }

@@ -63,6 +63,7 @@ typedef struct tw_bridge {
     tw_bridge_rule *rules;
     uint32_t rule_count;
     uint64_t (*stopwatch_ns)(void); /* optional */
+    bool is_unordered; /* no replay can depend on the order of `pairs` during this call */
 
     /* Orders references and copies, for swaps.lua. Lua reads a double as a plain number. */
     double clock;
@@ -81,6 +82,7 @@ typedef struct tw_bridge {
     const char *(*check_description)(const tw_component *component);
     size_t (*valid_length)(const char *text, size_t size);
     bool (*stack_is_full)(void);
+    double (*observe)(tw_world *world, double actual); /* see session_observe */
 } tw_bridge;
 
 #endif

@@ -142,6 +142,7 @@ void vm_install_host(script_vm *self)
     self->bridge.list_matches = list_matches;
     self->bridge.check_description = check_description;
     self->bridge.valid_length = text_valid_length;
+    self->bridge.observe = session_observe;
     self->bridge.stack_is_full = limits_stack_is_full;
 
     lua_State *lua = self->main;

@@ -136,8 +136,15 @@ static void remember_hits(tw_world *world, const tw_hit *hits, uint32_t count)
     }
 }
 
+static bool is_late(tw_world *world)
+{
+    return tw_setting_number(world, "late", 0, 1) > 0;
+}
+
 static void look_around(tw_world *world, tw_entity player)
 {
+    if (is_late(world) && tw_world_tick(world) < CHAOS_PLAY_TICKS / 2)
+        return;
     const Spot *at = tw_get(world, player, Spot);
     tw_hit hits[4];
     double radius = by_chance(world, 4) ? 1000 : 12;
@@ -235,7 +242,7 @@ static void set_up(tw_world *world)
     tw_session_configure(world, &(tw_session_options){ .view_radius = 20,
                                                        .bytes_per_second = 40000,
                                                        .snapshot_rate = 30 / interval });
-    tw_system_add(world, wander, .terms = TW_TERMS(TW_WRITE(Spot)), .parallel = 1);
+    tw_system_add(world, wander, .terms = TW_TERMS(TW_WRITE(Spot)), .parallel = !is_late(world));
     tw_system_add(world, churn, .terms = TW_TERMS(TW_HAS(Prey), TW_MAY_READ(Heat)));
     tw_system_add(world, serve, .terms = TW_TERMS(TW_WRITE(Account), TW_READ(Helm)));
     tw_system_add(world, remember_chunk, .terms = TW_TERMS(TW_CHANGED(Heat)), .every = 7);
@@ -271,7 +278,7 @@ const tw_game CHAOS_GAME = {
     .server_events = TW_COMPONENTS(&Count_component, &Flash_component),
     .client_events = TW_COMPONENTS(&Count_component),
     .messages = TW_COMPONENTS(&Count_component),
-    .settings = TW_SETTINGS("crowd=0", "interval=1"),
+    .settings = TW_SETTINGS("crowd=0", "interval=1", "late=0"),
     .setup = set_up,
     .start = start,
     .restore = restore,

@@ -26,7 +26,8 @@ typedef struct Account {
 
 extern const tw_component Spot_component, Helm_component, Count_component, Account_component;
 
-/* Its settings are `crowd`, the entities that it keeps, and `interval`, the ticks in a snapshot. */
+/* Its settings are `crowd`, the entities that it starts with; `interval`, the ticks in a snapshot;
+ * and `late`, to leave the spatial index to replication for the first half. */
 extern const tw_game CHAOS_GAME;
 
 enum { CHAOS_PLAY_TICKS = 120 /* it sends nothing that is numbered after these */ };

@@ -186,7 +186,8 @@ bool crashes_seed(uint64_t seed, const executor *const pools[CRASH_POOLS], tally
 {
     crash_run self = { .rng = random_mix(seed ^ 0xc4a5), .pools = pools, .counts = counts };
     const char *settings[] = { PICK(&self.rng, char *, "crowd=20", "crowd=60", "crowd=280"),
-                               PICK(&self.rng, char *, "interval=1", "interval=3"), NULL };
+                               PICK(&self.rng, char *, "interval=1", "interval=3"),
+                               PICK(&self.rng, char *, "late=0", "late=0", "late=1"), NULL };
     self.server = rig_create(
         &(rig_options){ .game = CHAOS_GAME, .settings = settings, .seed = seed, .name = "chaos" },
         problem);

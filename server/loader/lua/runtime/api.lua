@@ -156,6 +156,11 @@ function tw.save()
     check(C.tw_session_save(world()))
 end
 
+---@param is_wanted boolean? true by default
+function tw.record(is_wanted)
+    check(C.tw_session_record(world(), is_wanted ~= false))
+end
+
 function tw.end_session(reason)
     check(C.tw_session_end(world(), reason))
 end

@@ -13,6 +13,7 @@ local native = require "tickwire.native"
 local reflect = require "tickwire.reflect"
 
 local C, cast, fail, show = ffi.C, ffi.cast, errors.fail, errors.show
+local pairs = pairs -- unordered, and so quicker than the one that scripts get
 local int64, uint64 = ffi.typeof("int64_t"), ffi.typeof("uint64_t")
 
 local converters = {}

@@ -4,6 +4,8 @@ local native = require "tickwire.native"
 
 local options = {}
 
+local pairs = pairs -- unordered, and so quicker than the one that scripts get
+
 -- The string keys, sorted, because the order of `pairs` differs from run to run.
 function options.sorted_keys(map)
     local names = {}

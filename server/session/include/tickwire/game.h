@@ -301,6 +301,9 @@ TW_API enum tw_stop_reason tw_session_stop_reason(tw_world *world);
 /* Asks the host to save the world after this tick, if it keeps saves. */
 TW_API bool tw_session_save(tw_world *world);
 
+/* Asks the host to record the session to a file from the end of this tick, or to end the file. */
+TW_API bool tw_session_record(tw_world *world, bool is_wanted);
+
 /* Ends the session after this tick, for good: its saves go too. Players are told the reason. */
 TW_API bool tw_session_end(tw_world *world, const char *reason);
 

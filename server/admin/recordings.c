@@ -1,0 +1,76 @@
+/* The routes that record a session, and that move through a replay. */
+#include "server/admin/routes.h"
+#include "server/admin/values.h"
+#include "server/hosting/recorder.h"
+#include "server/hosting/replay_host.h"
+
+bool recording_get(call *self, session *game)
+{
+    (void)game;
+    recording_report report = recorder_describe(self->runner);
+    json_t *path =
+        report.file ? json_sprintf("%s/%s", self->runner->config->record_dir, report.file) : NULL;
+    self->answer = json_pack("{sb so? sI sI sI so}", "recording", report.is_running, "file", path,
+                             "first_tick", (json_int_t)report.first_tick, "last_tick",
+                             (json_int_t)report.last_tick, "bytes", (json_int_t)report.bytes,
+                             "problem", text_to_json(report.ending, SIZE_MAX));
+    return true;
+}
+
+bool recording_start(call *self, session *game)
+{
+    error problem;
+    if (!recorder_start(self->runner, &problem))
+        return call_refuse(self, HTTP_CONFLICT, "%s", problem.text);
+    return recording_get(self, game);
+}
+
+bool recording_stop(call *self, session *game)
+{
+    if (!recorder_describe(self->runner).is_running)
+        return call_refuse(self, HTTP_CONFLICT, "the session is not being recorded");
+    recorder_stop(self->runner);
+    return recording_get(self, game);
+}
+
+static bool check_is_replay(call *self)
+{
+    return self->runner->playback ||
+           call_refuse(self, HTTP_CONFLICT, "only a replay has a timeline: see --replay");
+}
+
+bool timeline_get(call *self, session *game)
+{
+    (void)game;
+    if (!check_is_replay(self))
+        return true;
+    playback *replay = self->runner->playback;
+    playback_refresh(replay);
+    json_t *difference = *replay->difference.text
+                             ? json_pack("{sI so}", "tick", (json_int_t)replay->difference_tick,
+                                         "text", text_to_json(replay->difference.text, SIZE_MAX))
+                             : NULL;
+    self->answer = json_pack(
+        "{sI sI sI sf si sb so?}", "tick", (json_int_t)playback_tick(self->runner), "first_tick",
+        (json_int_t)replay->first_tick, "last_tick", (json_int_t)replay->last_tick, "speed",
+        replay->speed, "spectators", replay->spectators.all.count, "crashed", replay->has_crash,
+        "difference", difference);
+    return true;
+}
+
+/* A seek takes several slices, and the replay stands still between them. */
+bool timeline_set(call *self, session *game)
+{
+    double tick = -1, *speed = self->state;
+    if (!check_is_replay(self) || !call_number(self, "tick", 0, 0x1p53, &tick))
+        return true;
+    playback *replay = self->runner->playback;
+    if (!speed && (speed = call_state(self, sizeof *speed)))
+        *speed = replay->speed;
+    if (!speed || !call_number(self, "speed", 0, REPLAY_MAX_SPEED, speed))
+        return true;
+
+    bool has_arrived = tick < 0 || replay_host_seek(self->runner, (uint64_t)tick);
+    replay->speed = has_arrived ? *speed : 0;
+    return has_arrived && timeline_get(self, game);
+}
