@@ -265,6 +265,32 @@ func test_freeing_a_client_in_its_signal_is_refused() -> void:
 	errors.lines.clear()
 
 
+func test_any_handler_may_free_the_scene() -> void:
+	for moment: String in [
+		"state_changed", "about_to_poll", "joined", "entity_spawned", "polled", "closed", "step",
+		"spawned", "despawned",
+	]:
+		var scene := Node.new()
+		root.add_child(scene)
+		var client := new_client()
+		var spawner := add_spawner(client, Node2D.new())
+		spawner.component = "Trail"
+		client.reparent(scene)
+		spawner.reparent(scene)
+		var free_scene := func(..._arguments): scene.free()
+		if moment == "step":
+			client.predict = free_scene
+		else:
+			(client if client.has_signal(moment) else spawner).connect(moment, free_scene, CONNECT_ONE_SHOT)
+		if moment == "closed":
+			client.joined.connect(client.send_event.bind("Order", { verb = "kick" }))
+		elif moment == "despawned":
+			spawner.spawned.connect(client.leave.unbind(2))
+		var ids := [client.get_instance_id(), spawner.get_instance_id()]
+		client.join()
+		await until(func(): return not ids.any(is_instance_id_valid))
+
+
 func test_leaving_ends_open_requests() -> void:
 	for end: String in ["leave", "free"]:
 		var client := await join()

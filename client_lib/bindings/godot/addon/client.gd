@@ -94,6 +94,7 @@ var _native := TickwireNative.new()
 var _requests: Dictionary[int, TickwireReply] = {}
 var _position_component := ""
 var _is_polling := false
+var _callouts := 0 # calls into the game's code that have not returned
 var _joins := 0 # changes with each leave, and so with each join
 
 
@@ -111,6 +112,10 @@ func _notification(what: int) -> void:
 	elif what == NOTIFICATION_PROCESS:
 		poll()
 	elif what == NOTIFICATION_PREDELETE:
+		# A handler has freed it, perhaps with its scene. The code below that handler still needs it.
+		if _callouts:
+			cancel_free()
+			queue_free()
 		leave()
 
 
@@ -139,9 +144,11 @@ func leave() -> void:
 	var open := _requests.values()
 	_requests.clear()
 	_set_state(State.CLOSED)
+	_callouts += 1
 	for reply: TickwireReply in open:
 		reply._end(TickwireReply.Outcome.UNANSWERED, "the client has left")
 	_settled.emit()
+	_callouts -= 1
 
 
 ## Asks the server for its listed sessions, on a connection of its own. Await it. The reply's
@@ -173,6 +180,7 @@ func poll() -> void:
 		push_error("Tickwire: poll cannot be called from a step, or from the client's signals")
 		return
 	_is_polling = true
+	_callouts += 1
 	if state != State.CLOSED:
 		about_to_poll.emit()
 	if state != State.CLOSED:
@@ -180,6 +188,7 @@ func poll() -> void:
 	polled.emit()
 	_is_polling = false
 	_settled.emit()
+	_callouts -= 1
 
 
 ## Sets what the player is doing until the next call. Fields that are left out are zero.
@@ -330,7 +339,9 @@ func _receive() -> void:
 func _set_state(new_state: State) -> void:
 	if new_state != state:
 		state = new_state
+		_callouts += 1
 		state_changed.emit(state)
+		_callouts -= 1
 
 
 func _run_steps() -> void:

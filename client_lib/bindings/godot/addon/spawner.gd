@@ -22,6 +22,7 @@ signal despawned(node: Node, entity: int)
 
 var _nodes := {} # by entity; a script may have freed one
 var _mistake := ""
+var _callouts := 0 # calls into the game's code that have not returned
 
 
 ## The entity's instance, or null.
@@ -33,6 +34,10 @@ func _notification(what: int) -> void:
 	if what == NOTIFICATION_READY:
 		_check_client.call_deferred()
 	elif what == NOTIFICATION_PREDELETE:
+		# A handler has freed it, perhaps with its scene. The code below that handler still needs it.
+		if _callouts:
+			cancel_free()
+			queue_free()
 		for entity: int in _nodes:
 			if get_node_of(entity):
 				get_node_of(entity).queue_free()
@@ -69,14 +74,21 @@ func _update() -> void:
 	var entities := client.get_entities(component)
 	var turn := rotation_field.split(".", false)
 	for entity in entities:
-		if entity not in _nodes:
-			_spawn(entity, turn)
-		else:
+		if entity in _nodes:
 			_place(get_node_of(entity), entity, turn)
+			continue
+		_spawn(entity, turn)
+		if not _is_playing():
+			return
 	if _nodes.size() > entities.size():
 		for entity: int in _nodes.keys():
-			if not client.has_component(entity, component):
+			if _is_playing() and not client.has_component(entity, component):
 				_despawn(entity)
+
+
+# Any handler may leave, change the scene, or take the client away.
+func _is_playing() -> bool:
+	return is_inside_tree() and is_instance_valid(client) and client.player != 0
 
 
 func _is_set_up() -> bool:
@@ -106,8 +118,10 @@ func _spawn(entity: int, turn: PackedStringArray) -> void:
 	# It moves in frames and not in physics ticks, so Godot must not interpolate it again.
 	node.physics_interpolation_mode = PHYSICS_INTERPOLATION_MODE_OFF
 	_place(node, entity, turn)
+	_callouts += 1
 	get_parent().add_child(node)
 	spawned.emit(node, entity)
+	_callouts -= 1
 
 
 func _place(node: Node, entity: int, turn: PackedStringArray) -> void:
@@ -147,7 +161,9 @@ func _despawn(entity: int) -> void:
 	_nodes.erase(entity)
 	if node:
 		node.queue_free()
+		_callouts += 1
 		despawned.emit(node, entity)
+		_callouts -= 1
 
 
 func _despawn_all() -> void:
