@@ -18,6 +18,7 @@ for player, names in client:each("Names") do
     assert(names.class == 1 and names.class_ == 2 and names["1st"] == 3 and names["end"] == 4)
     assert(player["3d"].a == 5 and player.Kinds.who == player and player.Kinds.friends[1] == player)
     assert(player.Kinds.items[2].label == "axe" and player.Kinds.items[2].marks[2] == 7)
+    assert(client:entity(player:id()) == player)
     assert(not pcall(function() return names.secret end)) -- wrong
     assert(not pcall(function() return player.Hidden end)) -- wrong
 end

@@ -59,17 +59,21 @@ static void write_entity(FILE *out, const type_set *set)
             "---@field parent fun(self): %s.Entity?\n"
             "---@field newest fun(self, name: string): any\n",
             game, game);
+    bool has_id = false; /* a component of that name hides the method */
     for (uint32_t i = 0; i < set->all.count; i++) {
         const type *each = set->all.items[i];
         if (!(each->roles & (ROLE_COMPONENT | ROLE_INPUT)) ||
             identifier_is_among(each->description->name, "owned parent newest"))
             continue;
+        has_id |= identifier_is_among(each->description->name, "id");
         write_key(out, each->description->name);
         if (each->member_count)
             fprintf(out, " %s.%s?\n", game, each->name.text);
         else
             fputs(" true?\n", out);
     }
+    if (!has_id)
+        fputs("---@field id fun(self): number\n", out);
 }
 
 /* Fields of one name are overloads. */
@@ -100,6 +104,7 @@ static void write_file(FILE *out, const type_set *set)
     }
     write_entity(out, set);
     fprintf(out, "\n---@class %s.Client\n---@field player fun(self): %s.Entity?\n", game, game);
+    fprintf(out, "---@field entity fun(self, id: number): %s.Entity?\n", game);
     for (uint32_t i = 0; i < set->all.count; i++)
         write_methods(out, game, set->all.items[i]);
     fputs("---@field [string] function\n", out);
