@@ -79,6 +79,16 @@ class Command(Case):
             self.assertEqual(output.read_text(), "old")
         self.assertIn("cannot write", self.types("c", "--game", GAME, "--output", ".", status=1))
 
+    def test_only_generated_files_are_replaced(self):
+        output = self.folder / "replaced"
+        output.write_text("mine")
+        self.assertIn("not replaced", self.types("c", "--game", GAME, "--output", output, status=1))
+        self.assertEqual(output.read_text(), "mine")
+        output.write_text("")
+        for language in ("c", "csharp", "typescript", "lua", "c"):
+            self.types(language, "--game", GAME, "--output", output)
+        self.assertEqual(output.read_text(), self.types("c", "--game", GAME))
+
 
 class C(Case):
     def test_a_client_plays(self):

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { OWN_OPTIONS = 6 };
 
@@ -61,6 +62,23 @@ static char *generate(const types_options *self, const game_schema *schema, erro
     return text;
 }
 
+/* A slip such as `--output game.h` must not cost the user a source file. `path` may be NULL. */
+static bool check_replaceable(const char *path, error *problem)
+{
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+    char start[4096] = ""; /* leaves room for a licence that a team's tools put in front */
+    FILE *in = fopen(path, "r");
+    if (in) {
+        start[fread(start, 1, sizeof start - 1, in)] = '\0';
+        fclose(in);
+    }
+    return strstr(start, GENERATED_NOTICE) ||
+           error_fail(problem, "%.150s was not written by this command, so it is not replaced",
+                      path);
+}
+
 /* `path` may be NULL. */
 static bool save(const char *path, const char *text, bool as_json, error *problem)
 {
@@ -84,7 +102,8 @@ bool types_command(int argc, char **argv, common_options *common, error *problem
                            : game_schema_fetch(&schema, self.session ? self.session : "default",
                                                common, problem);
     char *text = found ? generate(&self, &schema, problem) : NULL;
-    bool saved = text && save(self.output, text, common->json, problem);
+    bool saved = text && check_replaceable(self.output, problem) &&
+                 save(self.output, text, common->json, problem);
     free(text);
     array_free(&schema);
     return saved;
