@@ -2,6 +2,7 @@
 # Makes the Godot addon, as the folder and the zip build/platforms/tickwire-godot.
 # $GODOT names a Godot to take the header from. Without it, this unpacks one.
 set -euo pipefail
+[[ ${GODOT-} != */* ]] || GODOT=$(realpath "$GODOT") # it is run from another folder
 cd "$(dirname "$0")/../.."
 # shellcheck source=tools/common.sh
 source tools/common.sh
