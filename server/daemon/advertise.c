@@ -39,17 +39,20 @@ static void write_address(char text[REDIRECT_MAX_ADDRESS + 1], const char *schem
         snprintf(text, REDIRECT_MAX_ADDRESS + 1, "%s%s:%u", scheme, address.host, port);
 }
 
-void advertise_apply(const daemon_settings *settings, session_manager *sessions, uint16_t web_port)
+void advertise_apply(const daemon_settings *settings, session_manager *sessions, uint16_t web_port,
+                     const char *assigned)
 {
     char udp[REDIRECT_MAX_ADDRESS + 1] = "", url[sizeof udp] = "";
     const web_config *port = &settings->web.port;
     write_address(udp, "", settings->sessions.listen, manager_describe(sessions).port.port);
     write_address(url, port->cert_file ? "https://" : "http://", port->listen, web_port);
+    if (assigned)
+        snprintf(udp, sizeof udp, "%s", assigned);
     for (uint32_t i = 0; i < settings->advertised.count; i++) {
         const char *text = settings->advertised.items[i];
         snprintf(is_url(text) ? url : udp, sizeof udp, "%s", text);
     }
-    if (manager_fleet(sessions) && !settings->agones && (!*udp || (web_port && !*url)))
+    if (manager_fleet(sessions) && (!*udp || (web_port && !*url)))
         log_warning("the other daemons cannot send players here without --advertise %s",
                     *udp ? "URL" : "HOST:PORT");
     manager_advertise(sessions, udp, url);

@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
+#include "protocol/wire/redirect.h"
 #include "server/daemon/sidecar.h"
 
 /* A GameServer that has this label drains. A Fleet can give it to those that an update replaces. */
@@ -24,6 +25,7 @@ struct agones {
     session_manager *sessions;
     uv_thread_t thread;
     bool has_thread;
+    char address[REDIRECT_MAX_ADDRESS + 1];
 
     /* The thread's own, while it runs. */
     sidecar api;
@@ -149,22 +151,36 @@ static void exchange(uv_timer_t *timer)
         manager_drain(self->sessions, report.config->drain_timeout_s);
 }
 
-static json_t *await_sidecar(agones *self, error *problem)
+/* The node's address comes only once the pod has been placed. The game's port is the first. */
+static bool read_address(agones *self, error *problem)
+{
+    json_t *server = sidecar_call(&self->api, "GET", "/gameserver", NULL, problem);
+    const char *host = "";
+    int port;
+    bool is_read = server && ((json_unpack(server, "{s{ss s[{si}]}}", "status", "address", &host,
+                                           "ports", "port", &port) == 0 &&
+                               *host) ||
+                              error_fail(problem, "the GameServer has no address or no port"));
+    if (is_read)
+        snprintf(self->address, sizeof self->address, strchr(host, ':') ? "[%s]:%d" : "%s:%d", host,
+                 port);
+    json_decref(server);
+    return is_read;
+}
+
+static bool await_sidecar(agones *self, error *problem)
 {
     double deadline_s = clock_now_seconds() + START_WAIT_S;
-    json_t *server;
-    for (bool is_first = true;
-         !(server = sidecar_call(&self->api, "GET", "/gameserver", NULL, problem)) &&
-         clock_now_seconds() < deadline_s;
-         is_first = false) {
-        if (is_first)
-            log_info("waiting for Agones's sidecar");
+    if (read_address(self, problem))
+        return true;
+    log_info("waiting for Agones's sidecar: %s", problem->text);
+    while (clock_now_seconds() < deadline_s) {
         uv_sleep(PERIOD_MS);
+        if (read_address(self, problem))
+            return true;
     }
-    if (!server)
-        error_set(problem, "Agones's sidecar has not answered in %d s: %s", START_WAIT_S,
-                  problem->text);
-    return server;
+    return error_fail(problem, "gave up on Agones's sidecar after %d s: %s", START_WAIT_S,
+                      problem->text);
 }
 
 static void release(agones *self)
@@ -182,13 +198,15 @@ agones *agones_open(error *problem)
         return NULL;
     uv_mutex_init(&self->lock);
     uv_cond_init(&self->closing);
-    json_t *server = sidecar_init(&self->api, problem) ? await_sidecar(self, problem) : NULL;
-    if (!server) {
-        release(self);
-        return NULL;
-    }
-    json_decref(server);
-    return self;
+    if (sidecar_init(&self->api, problem) && await_sidecar(self, problem))
+        return self;
+    release(self);
+    return NULL;
+}
+
+const char *agones_address(const agones *self)
+{
+    return self ? self->address : NULL;
 }
 
 bool agones_start(agones *self, uv_loop_t *loop, session_manager *sessions, error *problem)

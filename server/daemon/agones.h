@@ -11,6 +11,9 @@ typedef struct agones agones;
  */
 agones *agones_open(error *problem);
 
+/* The HOST:PORT at which players reach the game's port. NULL for NULL. */
+const char *agones_address(const agones *self);
+
 /* Starts to report. Call it from the loop's thread, before manager_start. */
 bool agones_start(agones *self, uv_loop_t *loop, session_manager *sessions, error *problem);
 

@@ -83,7 +83,8 @@ static bool run_server(const daemon_settings *settings, agones *reporter, error 
                    (!settings->web.address ||
                     web_open(&web_server, &settings->web.port, manager_net(sessions), problem));
     if (started) {
-        advertise_apply(settings, sessions, web_server ? web_port(web_server) : 0);
+        advertise_apply(settings, sessions, web_server ? web_port(web_server) : 0,
+                        agones_address(reporter));
         triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
         started = (!reporter || agones_start(reporter, loop, sessions, problem)) &&
                   manager_start(sessions, problem);

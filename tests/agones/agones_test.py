@@ -1,6 +1,7 @@
 """The real daemon beside a stand-in for Agones's sidecar: agones_test.py BUILD"""
 
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -8,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from postgres import Server
-from programs import Program, until
+from programs import Daemon, Program, until
 from sidecar import Sidecar
 
 BUILD = Path(sys.argv.pop(1))
@@ -66,12 +67,21 @@ class Agones(unittest.TestCase):
         daemon.expect("nobody came")
         until(lambda: sidecar.states[-1] == "Shutdown")
 
-    def test_a_daemon_of_a_fleet_is_ready_again_when_empty_and_drains_on_a_label(self):
+    def test_in_a_fleet_it_advertises_its_node_is_ready_when_empty_and_drains_on_a_label(self):
         database = self.enterContext(Server(BUILD, "fsync=off"))
         database.start()
-        sidecar = Sidecar()
+        node = self.enterContext(socket.socket(type=socket.SOCK_DGRAM))
+        node.bind(("127.0.0.1", 0))
+        node.settimeout(30)
+        sidecar = Sidecar(game_port=node.getsockname()[1])
         daemon = self.start(sidecar, "--store", f"{database.url}/postgres")
         bots = self.play(daemon)
+
+        other = Daemon(BUILD, "--store", f"{database.url}/postgres")
+        self.addCleanup(other.stop)
+        self.play(other)
+        self.assertTrue(node.recv(2048), "players are sent to the node's port")
+
         until(lambda: sidecar.states[-1] == "Allocated")
         bots.process.terminate()
         until(lambda: sidecar.states[-1] == "Ready")

@@ -27,9 +27,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Sidecar(ThreadingHTTPServer):
-    def __init__(self, counters=("players", "sessions")):
+    def __init__(self, counters=("players", "sessions"), game_port=7777):
         super().__init__(("127.0.0.1", 0), Handler)
         self.states = ["Scheduled"]
+        self.game_port = game_port
         self.labels = {}
         self.counters = {name: (0, 1000) for name in counters}
         self.health = self.polls = 0
@@ -42,7 +43,7 @@ class Sidecar(ThreadingHTTPServer):
             return 503, {"code": 14, "message": "connection refused"}
         if (method, path) == ("GET", "/gameserver"):
             self.polls += 1
-            ports = [{"name": "default", "port": 7123}, {"name": "web", "port": 7456}]
+            ports = [{"name": "default", "port": self.game_port}]
             return 200, {"object_meta": {"name": "tickwire-abcde", "labels": self.labels},
                          "status": {"state": self.states[-1], "address": "127.0.0.1",
                                     "ports": ports}}
