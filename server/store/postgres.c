@@ -228,15 +228,19 @@ static void commit(database *base)
     base->is_in_doubt = base->status == DATABASE_UNREACHABLE && base->access != DATABASE_READ;
 }
 
-/* A daemon that is frozen or cut off in a transaction would keep its locks from the whole fleet.
- * PostgreSQL's own timeout does not cover one that stops in the middle of sending or receiving. */
-static bool end_stalled_transactions(connection *self)
+/* Whether other daemons hold the lock, so that another try is worth it. One that is frozen
+ * or cut off would keep it from the whole fleet, and is disconnected here: PostgreSQL's own timeout
+ * does not cover one that stops in the middle of sending or receiving. */
+static bool clear_way(connection *self)
 {
     postgres_link_queue(&self->link,
-                        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                        "SELECT CASE WHEN wait_event_type = 'Client'"
+                        "  AND state_change < now() - interval '1.5 s'"
+                        "  THEN pg_terminate_backend(pid) END"
+                        " FROM pg_stat_activity JOIN pg_locks USING (pid)"
                         " WHERE datname = current_database() AND usename = current_user"
-                        " AND application_name = 'tickwired' AND wait_event_type = 'Client'"
-                        " AND xact_start < now() - interval '1.5 s'");
+                        " AND application_name = 'tickwired'"
+                        " AND relation = 'writers'::regclass AND granted");
     return exchange(self);
 }
 
@@ -248,7 +252,7 @@ static void rollback(database *base)
         exchange(self);
     postgres_link_queue(&self->link, "ROLLBACK");
     exchange(self);
-    if (base->status == DATABASE_BUSY && end_stalled_transactions(self))
+    if (base->status == DATABASE_BUSY && clear_way(self))
         base->status = DATABASE_CONFLICT;
     self->was_busy |= base->status == DATABASE_BUSY;
 }

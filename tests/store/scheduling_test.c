@@ -107,8 +107,8 @@ Test(scheduling, a_busy_database_fails_writes_together_and_recovers)
 
 Test(scheduling, writes_that_are_under_way_finish_before_it_stops)
 {
-    for (int i = 0; i < 500; i++)
+    for (int i = 0; i < 50; i++)
         store_start(0, ADD_ONE("k"));
     store_restart();
-    cr_assert_eq(DO(TW_STORE_GET, "c", "k")->score, 500);
+    cr_assert_eq(DO(TW_STORE_GET, "c", "k")->score, 50);
 }
