@@ -7,5 +7,11 @@ function _G.next(map, key) -- luacheck: ignore 122
     return built_in(map, key)
 end
 
+-- Before its rolling releases, LuaJIT could compile `next` to code that cuts a pointer to 32 bits,
+-- and crashes: its issue 829.
+if jit.arch == "x64" and jit.version_num < 20199 then
+    jit.off(next)
+end
+
 -- `pairs` returns its first upvalue as the iterator.
 debug.setupvalue(pairs, 1, next)
