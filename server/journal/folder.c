@@ -147,7 +147,8 @@ bool journal_folder_keep(const journal_folder *self, const char *reason, const j
                          size_t count, journal_path *kept, error *problem)
 {
     snprintf(kept->text, sizeof kept->text, "%s" FOLDER "-%s", self->session, reason);
-    uint64_t needed = JOURNAL_MIN_RESERVE + journal_record_size(parts, count);
+    /* With room for two saves, which are no larger than its checkpoint. */
+    uint64_t needed = JOURNAL_MIN_RESERVE + 3 * (uint64_t)journal_record_size(parts, count);
     if (!journal_disk_has(self->directory, needed))
         return error_fail(problem, "the disk is nearly full");
     if (write_file(self->directory, kept, parts, count))

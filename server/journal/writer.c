@@ -4,6 +4,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -194,9 +195,23 @@ static void note_save(journal_writer *self, uint64_t save_id, bool is_written)
     uv_mutex_unlock(&self->lock);
 }
 
+/* A failure is the flusher's to report, and must not hold up the save. */
+static void flush_file(journal_writer *self)
+{
+    uint64_t serial = end_of_file(self).serial;
+    journal_path path = journal_folder_file(&self->folder, serial);
+    int file = serial ? openat(self->folder.directory, path.text, O_WRONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return;
+    fdatasync(file);
+    close(file);
+}
+
+/* If the save reached the disk first, a power cut could leave a journal that does not know it. */
 void journal_writer_expect_save(journal_writer *self, uint64_t save_id)
 {
     note_save(self, save_id, false);
+    flush_file(self);
 }
 
 void journal_writer_confirm_save(journal_writer *self, uint64_t save_id)

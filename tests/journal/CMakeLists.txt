@@ -3,7 +3,7 @@ tickwire_game(tally_2 SOURCES tally_game.c)
 target_compile_definitions(game_tally_2 PRIVATE EDITION=2)
 
 tickwire_test(journal
-    SOURCES format_test.c fixture.c killing_test.c restart_test.c damage_test.c
+    SOURCES format_test.c disk_test.c fixture.c killing_test.c restart_test.c damage_test.c
     USES tickwire_client tickwire_journal tickwire_test_api)
 target_compile_definitions(test_journal PRIVATE _GNU_SOURCE)
 add_dependencies(test_journal game_tally game_tally_2 tickwire-bot)

@@ -1,0 +1,61 @@
+/* What a journal asks of the disk for the sake of a save. It stands in for two calls of libc. */
+#include "server/journal/writer.h"
+#include "tests/journal/fixture.h"
+
+#include <fcntl.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+TestSuite(disk, .init = scratch_enter, .fini = scratch_remove);
+
+static uint64_t free_bytes = UINT64_C(1) << 40;
+static journal_saves flushed_saves;
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int fstatvfs(int descriptor, struct statvfs *disk)
+{
+    (void)descriptor;
+    *disk = (struct statvfs){ .f_frsize = 1, .f_blocks = 1, .f_bavail = free_bytes };
+    return 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int fdatasync(int descriptor)
+{
+    journal_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
+    journal_bytes file;
+    journal_contents contents;
+    if (journal_file_map(AT_FDCWD, &path, &file, &(error){ 0 }) &&
+        journal_contents_read(&contents, file, &(error){ 0 }) == CONTENTS_VALID) {
+        flushed_saves = contents.saves;
+        journal_contents_free(&contents);
+    }
+    journal_file_unmap(&file);
+    return (int)syscall(SYS_fdatasync, descriptor);
+}
+
+Test(disk, a_save_is_named_on_the_disk_before_it_is_written)
+{
+    journal_directory *directory = journal_directory_open(".", &(error){ 0 });
+    journal_writer *writer = journal_writer_create(directory, "red");
+    journal_checkpoint checkpoint = { .header.session = "red", .save = { "world", 5 } };
+    cr_assert(journal_writer_begin(writer, &checkpoint));
+    journal_writer_expect_save(writer, 7);
+    cr_assert_eq(flushed_saves.next, 7);
+    journal_writer_destroy(writer);
+    journal_directory_close(directory);
+}
+
+Test(disk, a_kept_journal_leaves_room_for_saves)
+{
+    static const uint8_t world[10000];
+    journal_folder folder = { .directory = AT_FDCWD, .session = "red" };
+    journal_bytes whole = { world, sizeof world };
+    journal_path kept;
+    free_bytes = JOURNAL_MIN_RESERVE + 2 * sizeof world;
+    cr_assert_not(journal_folder_keep(&folder, "crashed", &whole, 1, &kept, &(error){ 0 }));
+    free_bytes += 2 * sizeof world;
+    cr_assert(journal_folder_keep(&folder, "crashed", &whole, 1, &kept, &(error){ 0 }));
+}
