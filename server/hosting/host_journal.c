@@ -62,3 +62,20 @@ void host_journal_return(session_host *host, traveller player)
             host, PENDING_WRITE, host->report.stats.tick,
             &(handoff){ HANDOFF_LEFT, .session = host->report.name, .players = &player, 1 });
 }
+
+/* The step is left out, since its worker may be adding to it. */
+void host_journal_stuck(session_host *host)
+{
+    if (!has_journal(host) || host->job.kind != JOB_TICK)
+        return;
+    crash_note note = { 0 };
+    location_find_player(&host->runner.activity.location, note.player);
+    crash_note_write(journal_writer_folder(host->runner.journal.writer), &note);
+}
+
+/* A tick that failed has written a note of its own. */
+void host_journal_unstuck(session_host *host)
+{
+    if (has_journal(host) && host->job.kind == JOB_TICK && host->job.complete)
+        crash_note_remove(journal_writer_folder(host->runner.journal.writer));
+}

@@ -38,14 +38,15 @@ static void keep(const recovery *self, const char *reason, const char *format, .
 static void keep_crash(const recovery *self)
 {
     const journal_bytes *step = &self->crash.step;
-    size_t size = self->contents.is_cut || step->size > JOURNAL_MAX_PAYLOAD
+    size_t size = self->contents.is_cut || !step->size || step->size > JOURNAL_MAX_PAYLOAD
                       ? 0
                       : journal_record_size(step, 1);
     uint8_t *record = size ? malloc(size) : NULL;
     if (record)
         journal_write_record(record, &self->contents.steps.key, JOURNAL_UNFINISHED, step, 1);
-    keep_parts(self, "crashed",
-               self->crash.is_failure ? "its last tick failed" : "it crashed the daemon",
+    const char *event =
+        step->size ? "it crashed the daemon" : "it was stuck, or crashed the daemon";
+    keep_parts(self, "crashed", self->crash.is_failure ? "its last tick failed" : event,
                (journal_bytes[]){ { self->file.data, self->contents.size }, { record, size } },
                record ? 2 : 1);
     free(record);

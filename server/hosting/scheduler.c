@@ -3,6 +3,7 @@
 #include "common/cli/clock.h"
 #include "server/hosting/fleet.h"
 #include "server/hosting/handover.h"
+#include "server/hosting/host_journal.h"
 #include "server/hosting/listing_queue.h"
 #include "server/hosting/metrics.h"
 #include "server/hosting/restarting.h"
@@ -224,9 +225,11 @@ static void after_job(session_host *host)
         shutdown_finish(host);
         return;
     }
-    if (host->report.stuck)
+    if (host->report.stuck) {
+        host_journal_unstuck(host);
         host_log(host, LOG_WARNING, " is no longer stuck, after %.1f s",
                  (double)job->duration_ns / 1e9);
+    }
     host->report.stuck = false;
 
     if (job->kind == JOB_CAPTURE) {

@@ -2,6 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "server/hosting/handover.h"
+#include "server/hosting/host_journal.h"
 #include "server/hosting/waiting.h"
 
 enum { SHUTDOWN_TIMEOUT_S = 10 };
@@ -12,6 +13,7 @@ static void check_progress(session_host *host)
     double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
     if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
         host->report.stuck = true;
+        host_journal_stuck(host);
         host->report.stuck_where = activity_locate(&host->runner.activity);
         host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,
                  host->report.stuck_where.text);

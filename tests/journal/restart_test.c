@@ -135,6 +135,37 @@ Test(restart, a_crash_is_undone_without_the_event_that_caused_it)
     tally_stop();
 }
 
+/* It hangs for as long as there is no file named "release". */
+static tally_player *start_and_hang(void)
+{
+    START_JOURNALED("tally", "--stuck-timeout", "1");
+    process_await_listening(&ledger_daemon);
+    tally_player *ann = tally_join(NULL, "ann");
+    send_mischief(ann, MISCHIEF_HANG);
+    AWAIT(strstr(process_log(&ledger_daemon), "for Mischief from"), tally_poll());
+    return ann;
+}
+
+Test(restart, a_stuck_tick_is_undone_without_the_event_that_caused_it)
+{
+    tally_player *ann = start_and_hang();
+    ann->forgives = true;
+    process_kill(&ledger_daemon);
+    tally_start("tally");
+    assert_contains(process_log(&ledger_daemon), "whose events under way are dropped");
+    expect_beats(ann);
+    tally_stop();
+}
+
+Test(restart, a_tick_that_was_only_slow_is_no_crash)
+{
+    start_and_hang();
+    cr_assert(file_exists("state/default.journal/crash"));
+    file_write("release", "");
+    AWAIT(!file_exists("state/default.journal/crash"), tally_poll());
+    tally_stop();
+}
+
 Test(restart, a_replay_stops_before_the_first_tick_that_differs)
 {
     tally_start("tally");

@@ -30,7 +30,7 @@ typedef struct Ping {
     uint32_t number;
 } Ping;
 
-enum mischief { MISCHIEF_CRASH = 1, MISCHIEF_READ_PROCESS_ID };
+enum mischief { MISCHIEF_CRASH = 1, MISCHIEF_READ_PROCESS_ID, MISCHIEF_HANG };
 
 typedef struct Mischief {
     uint32_t kind;

@@ -2,6 +2,7 @@
 #include "tally.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,6 +96,9 @@ static void event(tw_world *world, const tw_event *received)
         hear(world, received->player, tw_event_as(received, Ping));
     } else if (mischief->kind == MISCHIEF_CRASH) {
         abort();
+    } else if (mischief->kind == MISCHIEF_HANG) {
+        while (access("release", F_OK) != 0)
+            poll(NULL, 0, 10);
     } else {
         char line[64];
         snprintf(line, sizeof line, "stamped on tick %" PRIu64, tw_world_tick(world) + 1);
