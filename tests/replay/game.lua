@@ -62,8 +62,5 @@ tw.system("stir", { "Clock" }, function(_, clock)
 end)
 
 tw.on("Command", function(_, command)
-    if command.verb == "fail" then
-        error("asked to fail")
-    end
     tw.record(command.verb == "record")
 end)

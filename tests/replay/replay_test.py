@@ -1,7 +1,9 @@
 """Recording and replaying with the real programs. Usage: replay_test.py BUILD_FOLDER [CLASS]"""
 
+import contextlib
 import json
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -129,6 +131,24 @@ class Recording(Case):
         daemon.expect("the recording .* ends at tick")
         file = min((self.folder / "out").iterdir())
         self.check(file, 1, "tick 4 fails: .*the fourth", game="./game.lua")
+
+    def test_the_journal_of_a_crash_crashes_again_until_the_bug_is_mended(self):
+        game = self.changed_game("""if tw.count("Blue") > 0 then
+            local ffi = require "ffi"
+            ffi.cdef "void abort(void);"
+            ffi.C.abort()
+        end""")
+        daemon = self.host("--state-dir", "state", "--journal", game=game)
+        self.call(daemon, "/pause", {})
+        self.call(daemon, "/entities", {"components": {"Blue": {}}})
+        with contextlib.suppress(OSError):
+            self.call(daemon, "/resume", {})
+        daemon.process.wait()
+
+        self.host("--state-dir", "state", "--journal")
+        kept = "state/default.journal-crashed"
+        self.check(kept, -signal.SIGABRT, "in the system stir", game=game)
+        self.check(kept, 0, "now runs to its end")
 
     def test_it_ends_at_its_cap_and_the_session_plays_on(self):
         game = self.changed_game("for _ = 1, 20000 do os.clock() end")
