@@ -148,6 +148,11 @@ local function next_pair(map, key)
     return next(map, key)
 end
 
+-- The same versions can crash in a compiled call of `next`: LuaJIT's issue 829.
+if jit.arch == "x64" and jit.version_num < 20199 then
+    jit.off(next_pair)
+end
+
 local function pairs(map)
     return next_pair, map, nil
 end
