@@ -138,6 +138,8 @@ static bool handle_goodbye(connector *self, client_connection *route, const mess
         connector_close_client(self, &reason);
     if (retry)
         self->last_retry = reason;
+    if (retry && route == &self->active && self->welcomed) /* so it connects again at once */
+        self->retry_us = self->now_us;
     if (retry && route == &self->pending)
         back_off(self, &reason);
     else if (final || retry)

@@ -16,7 +16,7 @@ static bool is_due(const session_host *host, uint64_t now_us)
     bool is_time_up = now_us >= host->manager->drain_deadline_us;
     return router_is_here(host) && host->state == HOST_RUNNING && !host->provisional &&
            !report->paused && !report->stuck &&
-           (report->stats.kept || (is_time_up && host->clients));
+           (report->stats.kept || (is_time_up && (host->clients || report->stats.away)));
 }
 
 bool handover_poll(router *self)

@@ -115,8 +115,8 @@ static void finish(lookup *self, lookup_result result)
     session_manager *manager = self->owner->manager;
     result.found = result.session || self->is_list ? self->found : NULL;
     self->owner->lookups--;
-    if (result.elsewhere && self->is_resume)
-        redirects_note_resume(manager->router);
+    if (self->is_resume)
+        manager->router->waiting_resumes--;
     manager->totals.redirects += result.elsewhere != NULL;
     if (manager->net)
         net_finish_lookup(manager->net, self->connection, &result);
@@ -163,7 +163,7 @@ static const char *session_of_login(const session_manager *manager, const admiss
 {
     const session_host *moved = table_find_moved(manager, &request->join);
     const char *forwarded =
-        request->join.resuming ? redirects_find_login(manager->router, request->join.login) : NULL;
+        request->join.resuming ? redirects_find_login(manager->router, request) : NULL;
     if (moved || forwarded)
         return moved ? moved->report.name : forwarded;
     return *request->session ? request->session : DEFAULT_SESSION_NAME;
@@ -180,6 +180,7 @@ static bool start_routing(session_manager *manager, const admission *request, er
                        : NULL;
     if (!self)
         return false;
+    manager->router->waiting_resumes += resumes;
     route(self, name,
           resumes      ? PLACEMENT_FOLLOW
           : may_create ? PLACEMENT_CREATE

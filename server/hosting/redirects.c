@@ -4,7 +4,10 @@
 
 #include <sodium.h>
 
-enum { FORWARDING_S = 600, EXPECTED_S = 10 };
+enum {
+    FORWARDING_S = 600,
+    EXPECTED_S = 5, /* in which even a client that missed its "retry" tries twice */
+};
 
 #define NO_ADDRESS "-"
 
@@ -49,39 +52,50 @@ static void drop_expired(router *self, uint64_t now_us)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->forwardings.count; i++)
-        if (self->forwardings.items[i].expires_us > now_us)
+        if (self->forwardings.items[i].since_us + microseconds(FORWARDING_S) > now_us)
             self->forwardings.items[kept++] = self->forwardings.items[i];
     self->forwardings.count = kept;
+}
+
+static const forwarding *find_forwarding(const router *self, uint64_t login)
+{
+    for (uint32_t i = self->forwardings.count; i-- > 0;) {
+        const forwarding *each = &self->forwardings.items[i];
+        if (each->login == login)
+            return *each->session ? each : NULL;
+    }
+    return NULL;
 }
 
 /* Without memory for it, the client is told that its seat is no longer held. */
 void redirects_forward(router *self, uint64_t login, const char *name)
 {
     uint64_t now_us = clock_now_us();
-    if (!login || (!name && !redirects_find_login(self, login)))
+    if (!login || (!name && !find_forwarding(self, login)))
         return;
     if (self->forwardings.count == self->forwardings.capacity)
         drop_expired(self, now_us);
-    forwarding added = { login, .expires_us = now_us + microseconds(FORWARDING_S) };
+    forwarding added = { login, .since_us = now_us };
     snprintf(added.session, sizeof added.session, "%s", name ? name : "");
     (void)array_push(&self->forwardings, added);
 }
 
-const char *redirects_find_login(const router *self, uint64_t login)
+/* A login may also come back with a session that is handed over, whose host is then the newer. */
+const char *redirects_find_login(router *self, const admission *request)
 {
-    for (uint32_t i = self->forwardings.count; i-- > 0;) {
-        const forwarding *each = &self->forwardings.items[i];
-        if (each->login == login)
-            return *each->session ? each->session : NULL;
+    const forwarding *found = find_forwarding(self, request->join.login);
+    const session_host *named = manager_find(self->manager, request->session);
+    if (found && request->is_redirected && named && named->listed_us > found->since_us) {
+        redirects_forward(self, request->join.login, NULL);
+        return NULL;
     }
-    return NULL;
+    return found ? found->session : NULL;
 }
 
 /* Recalling. */
 
-static void expect(router *self, uint32_t clients)
+static void expect_clients(router *self)
 {
-    self->expected_clients = clients + (redirects_are_expected(self) ? self->expected_clients : 0);
     self->expected_until_us = clock_now_us() + microseconds(EXPECTED_S);
 }
 
@@ -91,7 +105,7 @@ void redirects_recall(router *self, uint32_t connection)
     if (self->manager->net && message_batch_add_reason(&outbox, MESSAGE_LOST, connection, &MOVING))
         net_send(self->manager->net, &outbox);
     message_batch_free(&outbox);
-    expect(self, 1);
+    expect_clients(self);
 }
 
 void redirects_recall_all(router *self, session_host *host)
@@ -99,17 +113,13 @@ void redirects_recall_all(router *self, session_host *host)
     const hash_map *moved = &host->moved_logins;
     for (uint32_t i = 0; i < moved->capacity; i++)
         redirects_forward(self, moved->cells[i].key, host->report.name);
-    expect(self, host->clients);
+    if (host->clients || host->report.stats.away)
+        expect_clients(self);
     if (self->manager->net && host->clients)
         net_recall_owned_by(self->manager->net, host, &MOVING);
 }
 
-void redirects_note_resume(router *self)
-{
-    self->expected_clients -= self->expected_clients > 0;
-}
-
 bool redirects_are_expected(const router *self)
 {
-    return self->expected_clients && clock_now_us() < self->expected_until_us;
+    return self->waiting_resumes || clock_now_us() < self->expected_until_us;
 }

@@ -16,14 +16,15 @@ daemon_contact redirects_find_contact(const router *self, uint64_t daemon);
 
 /* The session that a login has gone to, or with NULL that it is on this daemon again. */
 void redirects_forward(router *self, uint64_t login, const char *name);
-const char *redirects_find_login(const router *self, uint64_t login); /* or NULL */
+
+/* For a resume: the session that its login has gone to, or NULL. */
+const char *redirects_find_login(router *self, const admission *request);
 
 /* Ends a connection, or all of a host's, so that its client resumes. */
 void redirects_recall(router *self, uint32_t connection);
 void redirects_recall_all(router *self, session_host *host);
 
-/* A drain waits a while for those clients, and the first counts one of them as dealt with. */
-void redirects_note_resume(router *self);
+/* Whether a client waits to be redirected, or may be about to come for that. */
 bool redirects_are_expected(const router *self);
 
 #endif

@@ -15,7 +15,7 @@ typedef struct parcel {
 
 /* A login that has gone to a session on another daemon, which its resume token does not name. */
 typedef struct forwarding {
-    uint64_t login, expires_us;
+    uint64_t login, since_us;
     char session[TW_MAX_NAME + 1];
 } forwarding;
 
@@ -40,8 +40,8 @@ struct router {
     /* redirects.c's. */
     daemon_contact contact;
     ARRAY(forwarding) forwardings; /* oldest first */
-    uint32_t expected_clients;     /* that will come back to be redirected */
-    uint64_t expected_until_us;
+    uint32_t waiting_resumes;      /* that look for their sessions */
+    uint64_t expected_until_us;    /* clients may yet come to be redirected */
 };
 
 /* Whether the session can take a player or a call here and now. NULL cannot. */

@@ -65,6 +65,7 @@ session_host *table_add(session_manager *self, const char *name, const char *con
     }
     host->manager = self;
     host->origin = origin;
+    host->listed_us = clock_now_us();
     host->code = loader_retain(self->code);
     host->runner.game = self->code;
     host->runner.saves = host->runner.quarantine.saves = self->saves;

@@ -24,7 +24,7 @@ static void start_fleet(const char *first_option, const char *second_option)
 {
     const char *store = postgres_create_database();
     for (int i = 0; i < 2; i++)
-        START_DAEMON(i ? &second : &first, "--game", FOLDER "/game.lua", "--workers=1", "--store",
+        START_DAEMON(i ? &second : &first, "--game", (FOLDER "/game.lua"), "--workers=1", "--store",
                      store, "--lease=20", i ? second_option : first_option);
     await_fleet(&first);
     await_fleet(&second);
@@ -193,11 +193,17 @@ Test(routing, a_drain_hands_over_a_kept_session_at_once_and_others_when_its_time
 {
     start_fleet(NO_OPTION, NO_OPTION);
     API(&first, 201, "POST /v1/sessions {'name':'match'}");
-    tw_client *moved = join(&first, "match", "moved", "moved");
-    order(&first, "match", "move", "default", 0);
+    API(&first, 201, "POST /v1/sessions {'name':'pit'}");
+    /* The second daemon remembers that this one left it for the default session. */
+    tw_client *fighter = join(&second, "cave", "fighter", "fighter");
+    order(&second, "cave", "move", "default", 0);
+    earn(fighter, "default", 1, 1);
+    tw_client *moved = join(&first, "pit", "moved", "moved");
+    order(&first, "default", "move", "match", 0);
+    earn(fighter, "match", 2, 2);
+    order(&first, "pit", "move", "default", 0);
     earn(moved, "default", 1, 1);
     tw_client *guest = join(&first, NULL, "guest", NULL);
-    tw_client *fighter = join(&first, "match", "fighter", "fighter");
     earn(guest, "default", 0, 1);
 
     API(&first, 200, "POST /v1/drain {'timeout_s':600}");
@@ -205,12 +211,12 @@ Test(routing, a_drain_hands_over_a_kept_session_at_once_and_others_when_its_time
     earn(moved, "default", 2, 2);
     earn(guest, "default", 1, 2);
     earn(late, "default", 0, 1);
-    earn(fighter, "match", 0, 1);
+    earn(fighter, "match", 2, 3);
     await_log(&second, "session default restored");
     cr_assert_null(strstr(second.text, "admits guest"));
 
     API(&first, 200, "POST /v1/drain {'timeout_s':0}");
-    earn(fighter, "match", 1, 2);
+    earn(fighter, "match", 3, 4);
     cr_assert_eq(process_wait(&first), 0);
     stop_fleet();
 }
