@@ -17,6 +17,11 @@ visitor.send("Enter", { code });
 await new Promise((resolve) => visitor.on("transferred", resolve));
 assert.equal(sessionOf(visitor), code);
 
+await joinFriend(url, code); // the last of four seats
+const late = await connect(url);
+late.send("Enter", { code });
+assert.match((await new Promise((resolve) => late.onEvent("Sorry", resolve))).reason, /is full/);
+
 const waiter = await connect(url);
 waiter.send("Queue");
 waiter.send("Cancel");
