@@ -128,6 +128,13 @@ static bool load_library(loaded_game *loaded, const game_file *file, error *prob
            error_fail(problem, "this library has no TW_GAME, so it is not a game: %s", file->path);
 }
 
+static bool has_main_script(const char *folder)
+{
+    char path[PATH_MAX];
+    int length = snprintf(path, sizeof path, "%s/game.lua", folder);
+    return length < (int)sizeof path && access(path, F_OK) == 0;
+}
+
 static bool load(loaded_game *loaded, const char *game, game_files *files, error *problem)
 {
     char path[PATH_MAX];
@@ -140,9 +147,12 @@ static bool load(loaded_game *loaded, const char *game, game_files *files, error
     const game_file *file = game_files_read(files, path, MAX_LIBRARY_BYTES);
     if (file)
         return load_library(loaded, file, problem);
-    if (errno == EISDIR || errno == EFBIG || errno == ENOMEM || errno == EIO)
-        return error_fail(problem, "cannot read the game as a file: %s: %s", strerror(errno), path);
-    return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(errno), path);
+    int cause = errno;
+    if (has_main_script(game))
+        return error_fail(problem, "'%.60s' is a folder: give the path of its game.lua", game);
+    if (cause == EISDIR || cause == EFBIG || cause == ENOMEM || cause == EIO)
+        return error_fail(problem, "cannot read the game as a file: %s: %s", strerror(cause), path);
+    return error_fail(problem, "cannot find the game '%.60s': %s: %s", game, strerror(cause), path);
 }
 
 bool loader_open_from(loaded_game *loaded, const char *game, game_files *files, error *problem)

@@ -59,6 +59,16 @@ class Command(unittest.TestCase):
             r"the rules are wrong(.*\n)*# a session has failed.*\n#     at test.lua:4\n",
             r"not ok 4 - d\n(#.*\n)*# .*mop")
 
+    def test_a_wait_that_fails_says_why(self):
+        source = '''test("a", function(server) server:await(server:join():player()) end)
+            test("b", function(server)
+                local ada = server:join()
+                ada:request "Count"
+                server:await_event(ada, "Typo")
+            end)'''
+        self.expect_failure(self.run_lua(source), "await takes a function",
+                            r"the event Typo never came; the client has: event Told, unanswered")
+
     def test_a_test_that_exits_has_not_passed(self):
         self.expect_failure(self.run_lua('test("a", function() os.exit(0) end)'), "exited before")
 
@@ -78,6 +88,13 @@ class Command(unittest.TestCase):
         self.expect_failure(self.run_lua("test("), "test.lua:2")
         self.expect_failure(self.run_lua('test("a", print)', "--filter", "b"), "No test matches")
         self.expect_failure(self.run_tests(), "cannot find the game")
+
+    def test_a_folder_is_not_a_game(self):
+        (self.folder / "dots").mkdir()
+        (self.folder / "dots/game.lua").touch()
+        for game in "dots", "dots/":
+            self.expect_failure(self.run_lua('test("a", print)', "--game", game),
+                                "is a folder: give the path of its game.lua")
 
     def test_a_seed_gives_one_run(self):
         source = '''test("a", function(server)

@@ -49,19 +49,29 @@ function Server:step(ticks)
     end
 end
 
----Steps until the function returns a true value, and returns that.
----@generic T
----@param condition fun(): T
----@return T
-function Server:await(condition)
+---@param server tickwire.Server
+---@param condition fun(): any
+---@return any # the condition's first true value, or nil if none came in time
+local function step_until(server, condition)
     for _ = 0, harness.patience() do
         local result = condition()
         if result then
             return result
         end
-        self:step()
+        server:step()
     end
-    error("what the test waits for never happened", 0)
+    return nil
+end
+
+---Steps until the function returns a true value, and returns that.
+---@generic T
+---@param condition fun(): T
+---@return T
+function Server:await(condition)
+    if type(condition) ~= "function" then
+        error("await takes a function, as in server:await(function() return ... end)", 0)
+    end
+    return step_until(self, condition) or error("what the test waits for never happened", 0)
 end
 
 -- Clients.
@@ -114,13 +124,37 @@ function Server:next_change(client, pattern)
     return nil
 end
 
+---What may explain why an event has not come.
+---@param server tickwire.Server
+---@param client table
+---@return string
+local function other_news(server, client)
+    local news, seen = {}, {}
+    for _, change in ipairs(server.unread[client]) do
+        if change.kind == "event" or change.request then
+            local words = ("%s %s"):format(change.kind, change.name or change.reason or "")
+            if not seen[words] then
+                news[#news + 1], seen[words] = words, true
+            end
+        end
+    end
+    if server.states[client] == "closed" then
+        news[#news + 1] = "closed: " .. client:error()
+    end
+    return #news > 0 and "; the client has: " .. table.concat(news, ", ") or ""
+end
+
 ---Steps until the client has received this event, and returns its fields.
 ---@param client table
 ---@param name string
 ---@return table
 function Server:await_event(client, name)
     local pattern = { kind = "event", name = name }
-    return self:await(function() return self:next_change(client, pattern) end).data or {}
+    local change = step_until(self, function() return self:next_change(client, pattern) end)
+    if not change then
+        error(("the event %s never came%s"):format(name, other_news(self, client)), 0)
+    end
+    return change.data or {}
 end
 
 ---@class tickwire.Link
