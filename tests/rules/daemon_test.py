@@ -153,5 +153,19 @@ class Rules(unittest.TestCase):
         self.daemon.call("sessions/default/events", {"name": "Poke"})
         until(lambda: self.values("Log"), [{"text": "abcd"}].__eq__)
 
+    def test_only_the_rules_of_a_game_in_lua_survive_their_errors(self):
+        (self.folder / "game.lua").write_text("""local tw = require "tickwire"
+            tw.game { name = "a", rules = "rules.json" }
+            tw.event "Break"
+            tw.on("Break", error)""")
+        (self.folder / "rules.json").write_text(json.dumps({"rules": counting(0.5) + [
+            ["event", "Poke", []], ["on event", "nobody", "Poke", [["despawn", "nobody"]]]]}))
+        self.start("", game="game.lua")
+        self.daemon.call("sessions/default/events", {"name": "Poke"})
+        self.daemon.expect("dropped a call of a hook of Poke")
+        self.daemon.expect("dropped a call of the system count_rule")
+        self.daemon.call("sessions/default/events", {"name": "Break"})
+        self.daemon.expect("session default failed")
+
 
 unittest.main()

@@ -52,6 +52,12 @@ export function paletteOf(known) {
       blocksOfComponent(name, paths).map((rule) => blockState(rule)),
     ),
   );
-  const contents = [...general.filter(({ name }) => name !== "Components"), { kind: "sep" }, ...own];
+  const isBuiltIn = (/** @type {{ name: string }} */ { name }) => name.startsWith("tw_");
+  const contents = [
+    ...general.filter(({ name }) => name !== "Components"),
+    { kind: "sep" },
+    ...own.filter((each) => !isBuiltIn(each)),
+    { ...category("Built in", COLOURS.Components, []), contents: own.filter(isBuiltIn) },
+  ];
   return { kind: "categoryToolbox", contents };
 }

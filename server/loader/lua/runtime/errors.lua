@@ -3,6 +3,7 @@ local errors = { OUT_OF_MEMORY = "not enough memory" } -- LuaJIT raises this wit
 
 local MAX_FRAMES, MAX_MESSAGE_BYTES = 20, 4096
 local COPY_HINT = ": a struct or an array is not a table; make one with tw.copy, and assign it back"
+    .. " (a list has :insert and :remove)"
 
 local gsub = string.gsub -- without the check of the stack, which may be full
 

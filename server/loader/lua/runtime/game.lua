@@ -315,7 +315,6 @@ function game.describe()
         fail("%s is not a game: it never calls tw.game", host.path)
     end
     if config.rules then
-        config.on_error = config.on_error or "log"
         rules.load(beside_script(config.rules))
     end
     for name in pairs(hooked_events) do

@@ -17,7 +17,10 @@ local by_name = {} ---@type table<string, function[]>
 function hooks.add(name, action)
     by_name[name] = by_name[name] or {}
     options.callback(action, "a hook of " .. name)
-    table.insert(by_name[name], rules.guard(rules.measure(action)))
+    if rules.declaring_line() then
+        action = rules.guard(rules.measure(recovery.protect("a hook of " .. name, action)))
+    end
+    table.insert(by_name[name], action)
 end
 
 ---@param name string

@@ -38,9 +38,10 @@ local function report(label, traceback)
 end
 
 -- Returns a function that calls `action`, and returns its first result. If the call is dropped, it
--- returns `fallback`. Games that did not choose this get `action` itself.
+-- returns `fallback`. Games that did not choose this get `action` itself, except for the rules
+-- of their rules file.
 function recovery.protect(label, action, fallback)
-    if not recovery.chosen then
+    if not recovery.chosen and not rules.declaring_line() then
         return action
     end
     return function(...)

@@ -65,11 +65,16 @@ local function line_in(text)
     return tonumber(text:match(CHUNK_NAME .. ":(%d+)"))
 end
 
+---@return integer? line of the rule that is declaring a system or a hook now, if one is
+function rules.declaring_line()
+    return bridge.rules ~= nil and line_in(errors.where()) or nil
+end
+
 ---Makes the function do nothing, if a rule is declaring it and that rule is left out.
 ---@param run fun(...)
 ---@return fun(...)
 function rules.guard(run)
-    local line = bridge.rules ~= nil and line_in(errors.where())
+    local line = rules.declaring_line()
     return not line and run or function(...)
         return not left_out[line] and run(...)
     end
@@ -79,7 +84,7 @@ end
 ---@param run fun(...)
 ---@return fun(...)
 function rules.measure(run)
-    local line = bridge.rules ~= nil and line_in(errors.where())
+    local line = rules.declaring_line()
     if not line or bridge.stopwatch_ns == nil then
         return run
     end
