@@ -46,11 +46,15 @@ int main(int argc, char **argv)
     const program_spec program = { "tickwire-test", summary, options };
     options_parse(&program, argc, argv);
 
+    log_set_level(LOG_DEBUG); /* which has the calls that fail */
+
     /* A child must inherit no unwritten output, and keeps what it prints in order with its log. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     if (loader_is_script(file)) {
         lua_tests_load(file);
         run.code = game ? open_game(game) : open_game_beside(file);
+    } else if (loader_is_bundled(file) || !strrchr(file, '.')) {
+        options_refuse(&program, "give a file of tests, such as %.100s/test.lua", file);
     } else if (game) {
         options_refuse(&program, "--game is for tests in Lua: a library has its own game");
     } else {

@@ -149,6 +149,8 @@ static void settle(transfer *self, session_host *target)
                                           .players = self->party.players, self->party.count });
     if (source) {
         const char *name = target ? target->report.name : self->destination;
+        if (target != source)
+            host_log(source, LOG_INFO, " sent a party of %u to %s", self->party.count, name);
         host_hand_off(source, &(handoff){ HANDOFF_SETTLED, self->number, .session = name });
         source->in_transit--;
     }

@@ -47,14 +47,16 @@ void service_call_fail(service_call *call, enum tw_outcome outcome, const char *
     service_call_finish(call, &(tw_reply){ .outcome = outcome, .error = cause.text });
 }
 
-static void log_unheard_failure(const service_call *call)
+/* A failure that a game hears of is the game's to log. */
+static void log_failure(const service_call *call, bool is_heard)
 {
     control_message parsed;
     if (call->outcome == TW_SUCCEEDED ||
         !control_parse(&parsed, call->reply.bytes.items, call->reply.bytes.count, &(error){ 0 }))
         return;
-    log_about(call->session, LOG_WARNING, "session %s: a call failed%s: %s", call->session,
-              call->caller ? "" : " after its world stopped", call_text_at(&parsed, "error"));
+    log_about(call->session, is_heard ? LOG_DEBUG : LOG_WARNING, "session %s: a call failed%s: %s",
+              call->session, call->caller ? "" : " after its world stopped",
+              call_text_at(&parsed, "error"));
     control_free(&parsed);
 }
 
@@ -86,11 +88,10 @@ static void deliver_finished(services *self)
         uncount(self, call);
         message reply = control_as_message(&call->reply);
         reply.kind = MESSAGE_REPLY;
+        log_failure(call, call->caller && call->id);
         if (call->caller && call->id)
             call->caller->on_reply(call->caller->context, call->id,
                                    call->reply.out_of_memory ? NULL : &reply);
-        else
-            log_unheard_failure(call);
         control_writer_free(&call->reply);
         control_free(&call->request);
     }

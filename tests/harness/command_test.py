@@ -85,6 +85,7 @@ class Command(unittest.TestCase):
     def test_nothing_to_run_is_a_failure(self):
         self.expect_failure(self.run_tests(), "cannot open test.lua")
         self.expect_failure(self.run_lua(""), "has no tests")
+        self.expect_failure(self.run_tests(HERE / "game.lua"), "this is a game")
         self.expect_failure(self.run_lua("test("), "test.lua:2")
         self.expect_failure(self.run_lua('test("a", print)', "--filter", "b"), "No test matches")
         self.expect_failure(self.run_tests(), "cannot find the game")

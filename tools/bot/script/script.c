@@ -85,7 +85,7 @@ static bool take_error(lua_State *lua, error *problem)
 {
     const char *message = lua_isstring(lua, -1) ? lua_tostring(lua, -1) : "an error without text";
     *problem = (error){ 0 };
-    text_copy_printable(problem->text, sizeof problem->text, message, strlen(message));
+    text_copy_printable(problem->text, sizeof problem->text, message, strcspn(message, "\n"));
     lua_pop(lua, 1);
     return false;
 }

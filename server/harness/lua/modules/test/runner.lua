@@ -10,6 +10,10 @@ local with_server = require "tickwire.test.server"
 
 local OWN_FOLDER = debug.getinfo(1, "S").source:match("^(.*/)tickwire/test/")
 
+function package.preload.tickwire()
+    error("this is a game: tests require \"tickwire.test\", and --game names their game", 0)
+end
+
 local runner = {}
 local tests = {}
 
