@@ -1,4 +1,24 @@
-# Long-lived daemons, each with saves of its own and any number of sessions.
+# Long-lived daemons, each with any number of sessions.
+
+variable "postgres" {
+  description = "The daemons form one fleet, on the database in the Nomad variable's item `store`"
+  default     = false
+}
+
+variable "listen" {
+  default = "$${NOMAD_ADDR_game}"
+}
+
+variable "advertise" {
+  description = "Where other daemons send players. Behind NAT, as $${meta.public_ip}:$${NOMAD_PORT_game}"
+  default     = "$${NOMAD_ADDR_game}"
+}
+
+variable "options" {
+  description = "More of the daemon's options"
+  type        = list(string)
+  default     = []
+}
 
 variable "count" {
   default = 1
@@ -65,11 +85,19 @@ job "tickwire-world" {
       auto_revert       = true
     }
 
-    # The saves follow the daemon to its replacement, as long as their node is alive.
+    # A daemon exits when it cannot reach its database at the start, or has lost its lease.
+    restart {
+      attempts = 10
+      interval = "2m"
+      delay    = "3s"
+      mode     = var.postgres ? "delay" : "fail"
+    }
+
+    # Without a database, the saves follow the daemon to its replacement while their node is alive.
     ephemeral_disk {
       size    = var.disk_mb
       sticky  = true
-      migrate = true
+      migrate = !var.postgres
     }
 
     network {
@@ -124,10 +152,10 @@ job "tickwire-world" {
 
       config {
         command = var.program
-        args = [
+        args = concat([
           "--game", var.game,
-          "--name", "${NOMAD_ALLOC_ID}",
-          "--listen", "${NOMAD_ADDR_game}",
+          "--name", var.postgres ? "tickwire" : "${NOMAD_ALLOC_ID}",
+          "--listen", var.listen,
           "--admin", "${NOMAD_ADDR_admin}",
           "--ticket-secret-file", "${NOMAD_SECRETS_DIR}/ticket_secret",
           "--admin-token-file", "${NOMAD_SECRETS_DIR}/admin_token",
@@ -135,7 +163,17 @@ job "tickwire-world" {
           "--drain-timeout", "${var.drain_seconds}",
           "--workers", "${var.workers}",
           "--state-dir", "${NOMAD_ALLOC_DIR}/data/saves",
-        ]
+        ], var.postgres ? ["--advertise", var.advertise] : [], var.options)
+      }
+
+      dynamic "template" {
+        for_each = var.postgres ? ["store"] : []
+        content {
+          data        = "TICKWIRE_STORE={{ with nomadVar \"nomad/jobs/tickwire-world\" }}{{ .store.Value | toJSON }}{{ end }}"
+          destination = "secrets/store.env"
+          env         = true
+          change_mode = "noop"
+        }
       }
 
       # Only new daemons get a changed secret. Running ones have players, so they must not restart.
