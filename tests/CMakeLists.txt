@@ -27,7 +27,7 @@ endfunction()
 function(tickwire_browser_test name script)
     add_test(NAME ${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support TIMEOUT 300)
+        ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support TIMEOUT 600)
 endfunction()
 
 # An interpreter can load a library that has ASan only if ASan's own library comes first.

@@ -5,7 +5,8 @@ set_target_properties(explorer_mirror PROPERTIES
 add_dependencies(explorer_mirror tickwired tickwire-bot game_ledger)
 
 set(script explorer_test.py ${PROJECT_BINARY_DIR})
-tickwire_browser_test(explorer_firefox ${script} firefox)
+# Firefox takes twice as long, so it runs the classes that depend most on the browser.
+tickwire_browser_test(explorer_firefox ${script} firefox Core Edits World)
 tickwire_browser_test(explorer_chromium ${script} chromium Edits Players Reports Rules Store Timeline
     World)
 tickwire_browser_test(explorer_proxy ${script} chromium --proxy Core)

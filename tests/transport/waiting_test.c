@@ -1,12 +1,14 @@
 /* What a host tells the clients that have no welcome yet, as time passes. */
 #include "protocol/wire/handshake.h"
+#include "server/hosting/table.h"
 #include "server/hosting/waiting.h"
 
 #include <criterion/criterion.h>
 
 enum { NEW_PLAYER = 1, RESUMING_PLAYER };
 
-static session_host host;
+static session_manager manager;
+static session_host host = { .manager = &manager };
 static error reasons[RESUMING_PLAYER + 1];
 
 static void start(void)
