@@ -100,6 +100,20 @@ static void on_taken_back(void *context, const character_result *result)
 
 /* Without rows nothing can settle a doubt. The party then counts as gone, so it is never doubled.
  */
+static void take_back(transfer *self, bool may_have_arrived)
+{
+    const char *source = self->call->session;
+    character_step steps[HANDOFF_MAX_PARTY];
+    character_request request = {
+        source,       steps,         transfer_takeover_steps(&self->party, source, steps),
+        RETRY_ALWAYS, on_taken_back, self
+    };
+    if (!request.count && !may_have_arrived)
+        end_step(self);
+    else if (!request.count || !character_queue_submit(self->owner->manager->characters, &request))
+        send_clients_on(self);
+}
+
 static void on_arrived(void *context, const tw_reply *reply)
 {
     transfer *self = context;
@@ -108,16 +122,14 @@ static void on_arrived(void *context, const tw_reply *reply)
         return;
     }
     transfer_fail(self, "%s", reply->error);
-    const char *source = self->call->session;
-    character_step steps[HANDOFF_MAX_PARTY];
-    character_request request = {
-        source,       steps,         transfer_takeover_steps(&self->party, source, steps),
-        RETRY_ALWAYS, on_taken_back, self
-    };
-    if (!request.count && reply->outcome == TW_FAILED)
-        end_step(self);
-    else if (!request.count || !character_queue_submit(self->owner->manager->characters, &request))
-        send_clients_on(self);
+    take_back(self, reply->outcome != TW_FAILED);
+}
+
+void remote_transfer_take_back(transfer *self, transfer_step *next)
+{
+    self->awaits_daemon = true;
+    self->after_daemon = next;
+    take_back(self, false);
 }
 
 void remote_transfer_arrive(transfer *self, transfer_step *next)

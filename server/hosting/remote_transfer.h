@@ -15,6 +15,10 @@ void remote_transfer_reserve(transfer *self, transfer_step *next);
  * are the source's again. Otherwise their clients have been sent on. */
 void remote_transfer_arrive(transfer *self, transfer_step *next);
 
+/* The same for a transfer that has failed since the rows were handed over. Any daemon may have
+ * claimed them meanwhile, so the party must wait to hear that it has them back. */
+void remote_transfer_take_back(transfer *self, transfer_step *next);
+
 void remote_transfer_cancel(transfer *self);
 
 #endif

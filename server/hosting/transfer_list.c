@@ -162,11 +162,13 @@ static void settle_remote(transfer *self)
     settle(self, transfer_has_failed(self) ? source_of(self) : NULL);
 }
 
-static void arrive(transfer *self)
+static void arrive(transfer *self, bool is_handed_over)
 {
     check_destination(self, destination_of(self));
     if (self->owner->manager->will_restart) {
         finish(self); /* the source's journal has the party, for the next process */
+    } else if (transfer_has_failed(self) && is_handed_over && self->owner->manager->router) {
+        remote_transfer_take_back(self, settle_remote);
     } else if (transfer_has_failed(self)) {
         return_rows(self);
         settle(self, source_of(self));
@@ -186,7 +188,7 @@ static void on_handed_over(void *context, const character_result *result)
     /* Their characters have been claimed since, so the journal's copies are stale. */
     if (!is_written && self->is_resumed)
         self->party.count = 0;
-    arrive(self);
+    arrive(self, is_written);
 }
 
 static transfer *find(const transfer_list *self, uint64_t number)
@@ -221,7 +223,7 @@ static void resume(transfer_list *self, service_call *call, const handoff *conte
     source_of(moving)->in_transit++;
     write_rows(moving, CHARACTER_HAND_OVER, RETRY_ALWAYS, on_handed_over);
     if (!moving->awaits_store)
-        arrive(moving);
+        arrive(moving, false);
 }
 
 void transfer_list_departed(transfer_list *self, service_call *call, const handoff *contents)
@@ -245,7 +247,7 @@ void transfer_list_departed(transfer_list *self, service_call *call, const hando
     check_destination(moving, destination_of(moving));
     write_rows(moving, CHARACTER_HAND_OVER, RETRY_IF_IN_DOUBT, on_handed_over);
     if (!moving->awaits_store)
-        arrive(moving);
+        arrive(moving, false);
 }
 
 /* Preparing. */
