@@ -96,7 +96,8 @@ local function generate(template, argument, run, getters, progress)
     for i = 1, #getters do
         arguments[i] = ("get[%d](%s), "):format(i, argument)
     end
-    local source = "local run, get, bridge, progress = ...\n" .. template:format(table.concat(arguments))
+    local source = "local run, get, bridge, progress = ...\n"
+        .. template:format(table.concat(arguments))
     return loadstring(source, "=tickwire.generated")(run, getters, bridge, progress)
 end
 
