@@ -72,7 +72,7 @@ byte_reader bytes_get_block(byte_reader *self)
 {
     uint32_t size = bytes_get_count(self);
     const uint8_t *data = bytes_get(self, size);
-    return (byte_reader){ data, size, self->failed };
+    return (byte_reader){ data, data ? size : 0, self->failed };
 }
 
 const char *bytes_get_text(byte_reader *self)

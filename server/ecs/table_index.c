@@ -273,6 +273,7 @@ static void make_newest(ecs_storage *storage, ecs_table *table, ecs_table_list *
     if (!table->idle)
         return;
     table->idle = false;
+    assert(order->items && order->count < order->capacity);
     order->items[order->count++] = table;
     for (uint32_t i = table->column_count; i < table->key_count; i++) {
         unlink_pair_node(storage, table, table->keys[i]);

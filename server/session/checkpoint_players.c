@@ -36,6 +36,7 @@ static void serialize_payload_queue(session *self, serializer *stream, payload_q
     SERIALIZE(stream, queue->header.number, UINT32_MAX);
     uint32_t count = serialize_count(stream, queue->waiting.count);
     for (uint32_t i = 0; i < count && serializer_is_sound(stream); i++) {
+        assert(!stream->writer || queue->waiting.items);
         queued_payload each = stream->writer ? queue->waiting.items[i] : (queued_payload){ 0 };
         uint32_t index = index_of_payload(self, each.contents);
         SERIALIZE(stream, index, UINT32_MAX);
