@@ -25,6 +25,7 @@ endif()
 
 include(tools/cmake/Targets.cmake)
 include(tools/cmake/Dependencies.cmake)
+include(tools/cmake/Embed.cmake)
 include(tools/cmake/Games.cmake)
 
 add_subdirectory(common)

@@ -1,15 +1,11 @@
-file(GLOB_RECURSE pages CONFIGURE_DEPENDS explorer/*)
-add_custom_command(OUTPUT embedded.c
-    COMMAND ${CMAKE_COMMAND} -D FOLDER=${CMAKE_CURRENT_SOURCE_DIR} -D OUTPUT=embedded.c
-        -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
-    DEPENDS Embed.cmake openapi.json ${pages})
-
 # From the bottom up: a file calls only those before it.
 tickwire_layer(admin
-    SOURCES embedded.c call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
+    SOURCES call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
         operations.c saves.c services.c store.c retained.c rules.c
         recordings.c metrics.c routes.c access.c admin.c
     USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
+tickwire_embed_file(tickwire_admin openapi_json openapi.json)
+tickwire_embed_folder(tickwire_admin explorer_files explorer *.html *.css *.js *.svg)
 target_compile_definitions(tickwire_admin PRIVATE TICKWIRE_VERSION="${PROJECT_VERSION}")
 
 set(TICKWIRE_BLOCKLY ${PROJECT_SOURCE_DIR}/build/sources/blockly CACHE PATH "Blockly's npm package")

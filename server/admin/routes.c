@@ -1,5 +1,7 @@
 #include "server/admin/routes.h"
 
+#include "common/cli/media_type.h"
+
 #include <string.h>
 
 #define SESSION "/v1/sessions/{session}"
@@ -78,22 +80,30 @@ const route routes[] = {
 static const route file_route = { "GET", .is_public = true };
 static const route blockly_route = { "GET", .render = blockly_render, .is_public = true };
 
+static const char *embedded_text(const char *path)
+{
+    for (const embedded_file *file = explorer_files; file->path; file++)
+        if (path[0] == '/' && strcmp(file->path, path + 1) == 0)
+            return file->text;
+    return strcmp(path, "/v1/openapi.json") == 0 ? openapi_json : NULL;
+}
+
 static bool match_file(call *self, const char *path)
 {
     if (blockly_match(self, path)) {
         self->route = &blockly_route;
         return true;
     }
-    for (const embedded_file *file = embedded_files; file->path; file++) {
-        if (strcmp(file->path, strcmp(path, "/") == 0 ? "/index.html" : path) != 0)
-            continue;
-        self->route = &file_route;
-        self->content_type = file->content_type;
-        self->bytes = file->bytes;
-        self->size = file->size;
-        return true;
-    }
-    return false;
+    if (strcmp(path, "/") == 0)
+        path = "/index.html";
+    const char *text = embedded_text(path);
+    if (!text)
+        return false;
+    self->route = &file_route;
+    self->content_type = media_type_of(path);
+    self->bytes = text;
+    self->size = strlen(text);
+    return true;
 }
 
 static bool match_path(call *self, const char *pattern, const char *path)

@@ -1,4 +1,5 @@
 /* The routes of the visual editor: the rules file, how its rules run, and Blockly's own files. */
+#include "common/cli/media_type.h"
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/json/document.h"
@@ -170,24 +171,18 @@ bool rules_report(call *self, session *game)
 
 /* Blockly is large and optional, so it is installed beside the program and not built into it. */
 
-static const struct {
-    const char *path, *content_type;
-} assets[] = {
-    { "/blockly/blockly_compressed.js", "text/javascript; charset=utf-8" },
-    { "/blockly/msg/en.js", "text/javascript; charset=utf-8" },
-    { "/blockly/media/dropdown-arrow.svg", "image/svg+xml" },
-    { "/blockly/media/delete-icon.svg", "image/svg+xml" },
-    { "/blockly/media/resize-handle.svg", "image/svg+xml" },
-    { "/blockly/media/sprites.png", "image/png" },
-    { "/blockly/media/handclosed.cur", "image/x-icon" },
-    { "/blockly/media/handdelete.cur", "image/x-icon" },
-    { "/blockly/media/handopen.cur", "image/x-icon" },
+static const char *const assets[] = {
+    "/blockly/blockly_compressed.js",    "/blockly/msg/en.js",
+    "/blockly/media/dropdown-arrow.svg", "/blockly/media/delete-icon.svg",
+    "/blockly/media/resize-handle.svg",  "/blockly/media/sprites.png",
+    "/blockly/media/handclosed.cur",     "/blockly/media/handdelete.cur",
+    "/blockly/media/handopen.cur",
 };
 
 bool blockly_match(call *self, const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(assets); i++) {
-        size_t *index = strcmp(assets[i].path, path) == 0 ? call_state(self, sizeof i) : NULL;
+        size_t *index = strcmp(assets[i], path) == 0 ? call_state(self, sizeof i) : NULL;
         if (index) {
             *index = i;
             return true;
@@ -201,11 +196,10 @@ void blockly_render(call *self)
     size_t index = *(size_t *)self->state;
     char program[PATH_MAX] = "", path[PATH_MAX];
     uv_exepath(program, &(size_t){ sizeof program });
-    snprintf(path, sizeof path, "%s/share/tickwire%s", dirname(dirname(program)),
-             assets[index].path);
+    snprintf(path, sizeof path, "%s/share/tickwire%s", dirname(dirname(program)), assets[index]);
     game_files files = { 0 };
     if (game_files_read(&files, path, MAX_ASSET_BYTES)) {
-        self->content_type = assets[index].content_type;
+        self->content_type = media_type_of(path);
         self->bytes = self->text = files.all.items[0].bytes;
         self->size = files.all.items[0].size;
         files.all.items[0].bytes = NULL;

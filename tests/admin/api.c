@@ -45,11 +45,8 @@ void expect_answer(const char *path, const char *expected)
 json_t *api_description(void)
 {
     static json_t *description;
-    const embedded_file *file = embedded_files;
-    cr_assert_str_eq(file->path, "/v1/openapi.json");
     if (!description)
-        description =
-            json_loadb((const char *)file->bytes, file->size, JSON_REJECT_DUPLICATES, NULL);
+        description = json_loads(openapi_json, JSON_REJECT_DUPLICATES, NULL);
     cr_assert_not_null(description);
     return description;
 }

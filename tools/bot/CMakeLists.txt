@@ -12,12 +12,11 @@ endif()
 tickwire_layer(bot_script SOURCES distribution.c script/results.c
     USES tickwire_client_enet tickwire_cli PkgConfig::uv)
 if(TARGET PkgConfig::luajit)
-    include(${PROJECT_SOURCE_DIR}/tools/cmake/EmbedText.cmake)
     target_sources(tickwire_bot_script PRIVATE script/watchdog.c script/script.c)
-    tickwire_embed_text(tickwire_bot_script script_runtime_source script/runtime.lua)
-    tickwire_embed_text(tickwire_bot_script script_binding_source
+    tickwire_embed_file(tickwire_bot_script script_runtime_source script/runtime.lua)
+    tickwire_embed_file(tickwire_bot_script script_binding_source
         ${PROJECT_SOURCE_DIR}/client_lib/bindings/lua/tickwire_client.lua)
-    tickwire_embed_text(tickwire_bot_script script_pairs_source
+    tickwire_embed_file(tickwire_bot_script script_pairs_source
         ${PROJECT_SOURCE_DIR}/server/loader/lua/runtime/pairs.lua)
     target_link_libraries(tickwire_bot_script PRIVATE PkgConfig::luajit)
 else()

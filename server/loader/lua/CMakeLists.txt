@@ -12,17 +12,17 @@ file(GLOB headers CONFIGURE_DEPENDS
     ${PROJECT_SOURCE_DIR}/server/*/include/tickwire/*.h)
 list(FILTER headers EXCLUDE REGEX /server/harness/include/)
 list(TRANSFORM headers REPLACE "(.*)/tickwire/[^/]*$" "-I\\1" OUTPUT_VARIABLE include_flags)
-file(GLOB modules CONFIGURE_DEPENDS runtime/*.lua)
-add_custom_command(OUTPUT embedded.c
+add_custom_command(OUTPUT declarations.txt
     COMMAND ${CMAKE_C_COMPILER} -std=c11 -E -P -ffreestanding -Dinline= ${include_flags}
         ${CMAKE_CURRENT_SOURCE_DIR}/bridge.h -o declarations.txt
-    COMMAND ${CMAKE_COMMAND} -D "MODULES=${modules}" -P ${CMAKE_CURRENT_SOURCE_DIR}/Embed.cmake
-    DEPENDS Embed.cmake bridge.h ${headers} ${modules}
+    DEPENDS bridge.h ${headers}
     VERBATIM)
 
 # From the bottom up: a file calls only those before it. A script may load a C library with
 # loader_open, so this folder and the loader are one layer.
-add_library(tickwire_lua OBJECT embedded.c files.c limits.c callbacks.c json.c rules.c host.c script.c)
+add_library(tickwire_lua OBJECT files.c limits.c callbacks.c json.c rules.c host.c script.c)
+tickwire_embed_folder(tickwire_lua runtime_modules runtime *.lua)
+tickwire_embed_file(tickwire_lua runtime_declarations ${CMAKE_CURRENT_BINARY_DIR}/declarations.txt)
 target_compile_definitions(tickwire_lua PRIVATE _GNU_SOURCE)
 target_link_libraries(tickwire_lua PRIVATE tickwire_session PkgConfig::luajit)
 target_sources(tickwire_loader PRIVATE $<TARGET_OBJECTS:tickwire_lua>)

@@ -2,6 +2,7 @@
 #ifndef SERVER_LOADER_LUA_INTERNAL_H
 #define SERVER_LOADER_LUA_INTERNAL_H
 
+#include "common/base/embedded_file.h"
 #include "server/loader/loader.h"
 #include "server/loader/lua/bridge.h"
 #include "server/loader/lua/script.h"
@@ -37,14 +38,8 @@ struct script_vm {
     void *log_context;
 };
 
-/* The Lua sources in runtime/, which the build embeds in the program. */
-typedef struct runtime_module {
-    const char *name; /* runtime/api.lua is "tickwire.api" */
-    const char *source;
-} runtime_module;
-
-extern const runtime_module runtime_modules[]; /* the last entry has a NULL name */
-extern const char *const runtime_declarations; /* bridge.h, preprocessed */
+extern const embedded_file runtime_modules[]; /* runtime/api.lua is the module "tickwire.api" */
+extern const char runtime_declarations[];     /* bridge.h, preprocessed */
 
 /* Returns a file of the script, which is read from disk only while the first VM starts. NULL with
  * an empty `problem` means that the file does not exist, or that the first VM did not read it. */

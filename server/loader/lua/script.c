@@ -11,12 +11,13 @@
 static void preload_runtime(lua_State *lua)
 {
     luaL_findtable(lua, LUA_GLOBALSINDEX, "package.preload", 0);
-    for (const runtime_module *module = runtime_modules; module->name; module++) {
-        const char *chunk_name = lua_pushfstring(lua, "=%s", module->name);
-        if (luaL_loadbuffer(lua, module->source, strlen(module->source), chunk_name) != 0)
+    for (const embedded_file *file = runtime_modules; file->path; file++) {
+        char chunk_name[64];
+        snprintf(chunk_name, sizeof chunk_name, "=tickwire.%.*s", (int)strcspn(file->path, "."),
+                 file->path);
+        if (luaL_loadbuffer(lua, file->text, strlen(file->text), chunk_name) != 0)
             lua_error(lua);
-        lua_setfield(lua, -3, module->name);
-        lua_pop(lua, 1);
+        lua_setfield(lua, -2, chunk_name + 1);
     }
 }
 
