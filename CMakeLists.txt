@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(Tickwire VERSION 1.0.0 LANGUAGES C)
+project(Tickwire VERSION 1.1.0 LANGUAGES C)
 
 option(TICKWIRE_CLIENT_ONLY "Build nothing but the client library" OFF)
 option(TICKWIRE_SELF_CONTAINED "Compile libsodium and msgpack-c into the client library" OFF)
