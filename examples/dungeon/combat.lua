@@ -88,12 +88,20 @@ tw.system("swing", { "Controls", "Position", without = "Fallen" }, function(play
     end
 end)
 
+local Revival = tw.behaviour("Revival", { player = "entity" })
+
+function Revival:timer()
+    if self.player then
+        combat.revive(self.player)
+    end
+end
+
 ---@param player table
 ---@param damage integer
 local function bite(player, damage)
     if hurt(player, math.max(damage - math.ceil(items.best(player, "shield") / 2), 1)) then
         player.Fallen = true
-        tw.timer(REVIVAL_SECONDS):relate("ChildOf", player) -- it ends in game.timer
+        tw.timer(REVIVAL_SECONDS).Revival = { player = player }
     end
 end
 

@@ -65,15 +65,3 @@ end
 function game.leave(player)
     travel.cancel(player)
 end
-
-function game.reply(call, reply)
-    if call.Trip then
-        travel.reply(call.Trip, reply)
-    elseif call.Ranking then
-        town.reply(call.Ranking, reply)
-    end
-end
-
-function game.timer(timer)
-    combat.revive(timer:target "ChildOf")
-end

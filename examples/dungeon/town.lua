@@ -27,19 +27,43 @@ local LEADERS = 8
 tw.component("Board", { leaders = { { name = "string", gold = "u32" }, list = LEADERS } },
     { sync = "all" })
 tw.component("Rank", { place = "u32" }, { sync = "owner" })
-tw.component("Ranking", { player = "entity", of_leaders = "bool" }) -- on a call to the store
 tw.event("Sell", { item = "entity" })
+
+local Posting = tw.behaviour("Posting", { player = "entity" })
 
 ---best_score is safe to repeat, even after a crash has taken the town back in time.
 ---@param player table
 local function post_score(player)
     local who = player.tw_player
-    tw.store { "best_score", "gold", who.id, score = player.Hero.gold, value = who.name }.Ranking =
+    tw.store { "best_score", "gold", who.id, score = player.Hero.gold, value = who.name }.Posting =
         { player = player }
 end
 
+---@param reply table
+function Posting:reply(reply)
+    if not reply.ok then
+        print("a score was not posted:", reply.error)
+    elseif self.player then
+        self.player.Rank = { place = reply.rows[1].rank }
+    end
+end
+
+local Reading = tw.behaviour "Reading"
+
 local function read_leaders()
-    tw.store { "top", "gold", limit = LEADERS }.Ranking = { of_leaders = true }
+    tw.store { "top", "gold", limit = LEADERS }.Reading = true
+end
+
+---@param reply table
+function Reading.reply(_, reply)
+    if not reply.ok then
+        return print("the leaderboard was not read:", reply.error)
+    end
+    local leaders = {}
+    for i, row in ipairs(reply.rows) do
+        leaders[i] = { name = row.value, gold = row.score }
+    end
+    tw.single("Board").Board = { leaders = leaders }
 end
 
 tw.on("Sell", function(player, sell, _, request)
@@ -52,22 +76,6 @@ tw.on("Sell", function(player, sell, _, request)
     post_score(player)
     tw.answer(request)
 end)
-
----@param ranking { player: table?, of_leaders: boolean }
----@param reply table
-function town.reply(ranking, reply)
-    if not reply.ok then
-        print("the leaderboard:", reply.error)
-    elseif ranking.player then
-        ranking.player.Rank = { place = reply.rows[1].rank }
-    elseif ranking.of_leaders then
-        local leaders = {}
-        for i, row in ipairs(reply.rows) do
-            leaders[i] = { name = row.value, gold = row.score }
-        end
-        tw.single("Board").Board = { leaders = leaders }
-    end
-end
 
 ---@param player table
 ---@param at { x: number, y: number }

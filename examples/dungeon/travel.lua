@@ -9,7 +9,8 @@ local MATCH_SECONDS = 3 -- after this long, a quick match starts with whoever is
 
 -- On a player during a trip, and on each of the trip's calls.
 tw.component("Travelling", {}, { sync = "owner" })
-tw.component("Trip", { party = { "entity", list = travel.PARTY_SIZE }, is_transfer = "bool" })
+local Trip =
+    tw.behaviour("Trip", { party = { "entity", list = travel.PARTY_SIZE }, is_transfer = "bool" })
 
 tw.event "Create"
 tw.event("Join", { code = "string" })
@@ -80,19 +81,18 @@ function travel.cancel(player)
     end
 end
 
----@param trip { party: table, is_transfer: boolean }
 ---@param reply table
-function travel.reply(trip, reply)
+function Trip:reply(reply)
     local party = {} -- those who are still here
-    for i = 1, #trip.party do
-        party[#party + 1] = trip.party[i]
+    for i = 1, #self.party do
+        party[#party + 1] = self.party[i]
     end
     if not reply.ok then
         for _, player in ipairs(party) do
             player.Travelling = nil
             player:send("Notice", { text = reply.error })
         end
-    elseif not trip.is_transfer then
+    elseif not self.is_transfer then
         transfer(reply.body, party)
     end
 end

@@ -96,3 +96,17 @@ Test(lua, misuse_is_an_error_and_a_players_text_is_a_failed_reply)
     ledger_await("all checks passed");
     ledger_stop();
 }
+
+Test(lua, behaviours_get_their_replies_and_timers_and_an_unhandled_failure_is_logged)
+{
+    const char *game = SOURCE_FOLDER "/tests/lua/games/completions.lua";
+    START_DAEMON(&ledger_daemon, "--game", game);
+    ledger_await(
+        "both succeeded, second, cancel succeeded, broken succeeded, second, refused failed");
+    ledger_await("dropped a call of First:reply");
+    ledger_await("the game's timer gets due");
+    ledger_await("a call failed: a key must be 1 to 255 bytes");
+    const char *log = process_log(&ledger_daemon);
+    cr_assert_null(strstr(strstr(log, "a call failed") + 1, "a call failed"), "%s", log);
+    ledger_stop();
+}

@@ -106,11 +106,14 @@ static int module_change(lua_State *lua)
     return 1;
 }
 
+/* log(line, is_warning) */
 static int module_log(lua_State *lua)
 {
     const script_vm *self = vm_of(lua);
     const char *line = luaL_checkstring(lua, 1);
-    if (self->bridge.world)
+    if (lua_toboolean(lua, 2))
+        vm_warn(self, line);
+    else if (self->bridge.world)
         tw_log(self->bridge.world, line);
     else if (self->log)
         self->log(self->log_context, SESSION_INFO, line);

@@ -1,6 +1,7 @@
 -- Builds a tw_game from a script's declarations, and handles that game's callbacks.
 local calls = require "tickwire.calls"
 local catalog = require "tickwire.catalog"
+local completions = require "tickwire.completions"
 local describe = require "tickwire.describe"
 local entities = require "tickwire.entities"
 local errors = require "tickwire.errors"
@@ -44,7 +45,7 @@ local declare = game.declare -- api.lua adds the rest of the public API to this 
 local config -- passed to tw.game, or assigned to its result
 local describe_game, input
 local components, relations, server_events, client_events = {}, {}, {}, {}
-local messages = {}
+local messages, behaviour_names = {}, {}
 local names = {} -- components and relations share one namespace, because queries take both
 local listeners, hooked_events = {}, {}
 local deferred = {} -- actions that need the world; nil after setup has run them
@@ -101,7 +102,7 @@ end
 
 function declare.behaviour(name, fields, declared)
     declare.component(name, fields, declared)
-    catalog.behaviours[name] = {}
+    catalog.behaviours[name], behaviour_names[#behaviour_names + 1] = {}, name
     defer(name, systems.add_behaviour, catalog.behaviours[name])
     return catalog.behaviours[name]
 end
@@ -270,7 +271,8 @@ end
 -- its migrate must not be taken for one that has nothing to convert.
 local function drop_absent_callbacks(library, built)
     for _, name in ipairs { "migrate", "reply", "stop", "timer" } do
-        if not config[name] and not hooks.has(name) and library[name] == nil then
+        local in_script = config[name] or hooks.has(name) or completions.has(name)
+        if not in_script and library[name] == nil then
             built[name] = nil
         end
     end
@@ -320,6 +322,7 @@ function game.describe()
     for name in pairs(hooked_events) do
         listeners[name] = listeners[name] or function() end
     end
+    completions.collect(behaviour_names)
     described = true
     describe_game()
 end
@@ -385,7 +388,6 @@ end
 
 for callback, handler in pairs {
     join = C.TW_ON_JOIN, away = C.TW_ON_AWAY, back = C.TW_ON_BACK, leave = C.TW_ON_LEAVE,
-    timer = C.TW_ON_TIMER,
 } do
     handlers[handler] = function()
         run_callback(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
@@ -422,7 +424,21 @@ end
 
 handlers[C.TW_ON_REPLY] = function()
     local reply = ffi.cast("const tw_reply *", bridge.argument)
-    run_callback("reply", handles.wrap(reply.call), calls.read_reply(reply))
+    local call, fields = handles.wrap(reply.call), calls.read_reply(reply)
+    local is_handled = completions.run("reply", call, fields)
+    if config.reply and call:alive() then
+        run_callback("reply", call, fields)
+    elseif not fields.ok and not is_handled and bridge.library.reply == nil then
+        host.log("a call failed: " .. fields.error, true)
+    end
+end
+
+handlers[C.TW_ON_TIMER] = function()
+    local timer = handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0])
+    completions.run("timer", timer)
+    if timer:alive() then
+        run_callback("timer", timer)
+    end
 end
 
 handlers[C.TW_ON_EVENT] = function()
