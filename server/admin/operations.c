@@ -1,6 +1,6 @@
 /* The routes that act on the daemon, or on a session as a whole. */
 #include "server/admin/routes.h"
-#include "server/hosting/fleet.h"
+#include "server/hosting/fleet/fleet.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The routes that record a session, and that move through a replay. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
-#include "server/hosting/recorder.h"
-#include "server/hosting/replay_host.h"
+#include "server/hosting/replay/recorder.h"
+#include "server/hosting/replay/replay_session.h"
 
 bool recording_get(call *self, session *game)
 {
@@ -70,7 +70,7 @@ bool timeline_set(call *self, session *game)
     if (!speed || !call_number(self, "speed", 0, REPLAY_MAX_SPEED, speed))
         return true;
 
-    bool has_arrived = tick < 0 || replay_host_seek(self->runner, (uint64_t)tick);
+    bool has_arrived = tick < 0 || replay_session_seek(self->runner, (uint64_t)tick);
     replay->speed = has_arrived ? *speed : 0;
     return has_arrived && timeline_get(self, game);
 }

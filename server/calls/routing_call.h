@@ -17,10 +17,10 @@ typedef enum session_presence {
     PRESENCE_RUNNING,
 } session_presence;
 
-/* "parcels", each a map of "bytes" for the daemon "to", or with zero for all. A parcel arrives as
- * consecutive notices: an offset, the parcel's size and some of its bytes in base64, with spaces
+/* "batches", each a map of "bytes" for the daemon "to", or with zero for all. A batch arrives as
+ * consecutive notices: an offset, the batch's size and some of its bytes in base64, with spaces
  * between them. */
-#define ROUTING_MAIL "send mail"
-#define NOTICE_MAIL "mail"
+#define ROUTING_SEND "send to daemons"
+#define NOTICE_REMOTE_CALLS "calls"
 
 #endif

@@ -3,13 +3,12 @@
 #include "common/cli/log.h"
 #include "server/daemon/advertise.h"
 #include "server/daemon/agones.h"
+#include "server/daemon/check.h"
+#include "server/daemon/import.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/triggers.h"
 #include "server/daemon/watch.h"
-#include "server/hosting/check.h"
-#include "server/hosting/dry_run.h"
-#include "server/hosting/import.h"
-#include "server/hosting/replay_host.h"
+#include "server/hosting/runner/dry_run.h"
 #include "server/store/address.h"
 #include "server/workers/workers.h"
 
@@ -134,7 +133,7 @@ static bool run_command(const daemon_settings *settings, error *problem)
     if (settings->import)
         return import_state(settings->import, settings->sessions.store, problem);
     if (settings->check_replay)
-        return replay_check(&settings->sessions, problem);
+        return check_replay(&settings->sessions, problem);
     if (!settings->check_only && !settings->check_saves)
         return serve(settings, problem);
     if (settings->check_saves)

@@ -4,7 +4,7 @@
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
 #include "server/daemon/advertise.h"
-#include "server/hosting/replay_host.h"
+#include "server/hosting/replay/replay_session.h"
 #include "server/store/address.h"
 #include "server/workers/workers.h"
 

@@ -7,7 +7,7 @@
 #include "server/harness/backend.h"
 #include "server/harness/failure.h"
 #include "server/harness/virtual_clock.h"
-#include "server/hosting/host.h"
+#include "server/hosting/host/host.h"
 #include "server/json/document.h"
 #include "server/json/struct_json.h"
 #include "server/loader/lua/script.h"
@@ -247,7 +247,7 @@ void tw_test_message_send(const char *session_name, const tw_component *kind, co
     message item = control_as_message(&writer);
     item.kind = MESSAGE_POST;
     error problem;
-    if (!host_post(host, &item, &problem))
+    if (!host_deliver_game_message(host, &item, &problem))
         test_fail("%s", problem.text);
     control_writer_free(&writer);
     free(value);

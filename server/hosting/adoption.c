@@ -1,8 +1,8 @@
 #include "server/hosting/adoption.h"
 
 #include "common/cli/clock.h"
-#include "server/hosting/ownership.h"
-#include "server/hosting/scheduler.h"
+#include "server/hosting/fleet/ownership.h"
+#include "server/hosting/scheduling/scheduler.h"
 
 /* How long a busier daemon leaves the sessions to the others. */
 enum { DEFERENCE_US = 500000 };
@@ -11,7 +11,8 @@ void adoption_restore(fleet *self, const char *name)
 {
     if (manager_find(self->manager, name))
         return;
-    session_host *host = table_create(self->manager, name, NULL, ORIGIN_STARTUP, &(error){ 0 });
+    session_host *host =
+        host_table_create(self->manager, name, NULL, ORIGIN_STARTUP, &(error){ 0 });
     if (host)
         scheduler_create(host);
     else
@@ -36,8 +37,8 @@ uint32_t adoption_share(fleet *self, uint32_t orphans)
         self->orphans_since_us = orphans ? now_us : 0;
     const session_manager *manager = self->manager;
     const fleet_daemon *own = fleet_find(self, self->id), *each;
-    uint32_t room = manager->config->max_sessions > manager->listed.count
-                        ? manager->config->max_sessions - manager->listed.count
+    uint32_t room = manager->config->max_sessions > manager->hosts.count
+                        ? manager->config->max_sessions - manager->hosts.count
                         : 0;
     if (!own || !has_room(own) || !manager->net || manager->drain_deadline_us)
         return 0;

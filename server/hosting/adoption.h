@@ -2,7 +2,7 @@
 #ifndef SERVER_HOSTING_ADOPTION_H
 #define SERVER_HOSTING_ADOPTION_H
 
-#include "server/hosting/fleet.h"
+#include "server/hosting/fleet/fleet.h"
 
 /* For a session that the store has given to this daemon. */
 void adoption_restore(fleet *self, const char *name);

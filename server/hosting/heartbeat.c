@@ -3,8 +3,8 @@
 #include "common/cli/clock.h"
 #include "server/calls/fleet_call.h"
 #include "server/hosting/adoption.h"
-#include "server/hosting/ownership.h"
-#include "server/hosting/shutdown.h"
+#include "server/hosting/fleet/ownership.h"
+#include "server/hosting/scheduling/shutdown.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -35,8 +35,8 @@ static void note_lapse(fleet *self)
         return;
     }
     log_error("the lease has lapsed, so the sessions stand still until it is renewed");
-    for (uint32_t i = 0; manager->net && i < manager->listed.count; i++)
-        net_close_owned_by(manager->net, manager->listed.items[i], &FLEET_NO_LEASE);
+    for (uint32_t i = 0; manager->net && i < manager->hosts.count; i++)
+        net_close_owned_by(manager->net, manager->hosts.items[i], &FLEET_NO_LEASE);
 }
 
 /* The worlds here are out of date, and nothing of them may be saved. */
@@ -48,8 +48,8 @@ static void close_as_revoked(fleet *self)
         return;
     log_error("shutting down: the lease was revoked, and other daemons have the sessions");
     manager->lost_progress = true;
-    for (uint32_t i = 0; i < manager->listed.count; i++)
-        shutdown_begin(manager->listed.items[i], HOST_FAILING);
+    for (uint32_t i = 0; i < manager->hosts.count; i++)
+        shutdown_begin(manager->hosts.items[i], HOST_FAILING);
     manager_close(manager, FLEET_NO_LEASE.text);
 }
 

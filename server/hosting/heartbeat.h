@@ -8,7 +8,7 @@
 #ifndef SERVER_HOSTING_HEARTBEAT_H
 #define SERVER_HOSTING_HEARTBEAT_H
 
-#include "server/hosting/fleet.h"
+#include "server/hosting/fleet/fleet.h"
 
 /* It ends with the fleet's service. False if memory runs out. */
 bool heartbeat_start(fleet *self);

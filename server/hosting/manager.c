@@ -1,15 +1,15 @@
 #include "common/cli/clock.h"
-#include "server/hosting/directory_service.h"
-#include "server/hosting/handoff_service.h"
-#include "server/hosting/handover.h"
+#include "server/hosting/finding/client_lookup.h"
+#include "server/hosting/finding/directory_service.h"
+#include "server/hosting/fleet/router_service.h"
 #include "server/hosting/heartbeat.h"
-#include "server/hosting/lookups.h"
-#include "server/hosting/restarting.h"
-#include "server/hosting/router_service.h"
-#include "server/hosting/scheduler.h"
+#include "server/hosting/scheduling/redelivery.h"
+#include "server/hosting/scheduling/relocation.h"
+#include "server/hosting/scheduling/scheduler.h"
+#include "server/hosting/scheduling/shutdown.h"
+#include "server/hosting/scheduling/watchdog.h"
 #include "server/hosting/session_service.h"
-#include "server/hosting/shutdown.h"
-#include "server/hosting/watchdog.h"
+#include "server/hosting/transfers/handoff_service.h"
 #include "server/store/store.h"
 
 #include <sodium.h>
@@ -17,7 +17,7 @@
 session_host *manager_create(session_manager *self, const char *name, const char *const *settings,
                              bool kept, error *refusal)
 {
-    session_host *host = table_create(self, name, settings, ORIGIN_OPERATOR, refusal);
+    session_host *host = host_table_create(self, name, settings, ORIGIN_OPERATOR, refusal);
     if (host) {
         host_runner(host)->kept = kept;
         host_runner(host)->quarantine.retries = true;
@@ -33,7 +33,7 @@ void manager_end(session_manager *self, const char *name, host_request *request)
     error refusal = { .text = "the server is shutting down" };
     session_host *host = manager_find(self, name);
     if (!host && self->net)
-        host = table_add(self, name, NULL, ORIGIN_OPERATOR, &refusal);
+        host = host_table_add(self, name, NULL, ORIGIN_OPERATOR, &refusal);
     if (!host) {
         request->done(request->context, refusal.text);
         return;
@@ -46,7 +46,7 @@ void manager_end(session_manager *self, const char *name, host_request *request)
 void manager_report_files(session_manager *self, void (*on_file)(const char *path))
 {
     self->on_file = on_file;
-    table_report_files(self, &self->code->files);
+    host_table_report_files(self, &self->code->files);
 }
 
 save_directory *manager_saves(const session_manager *self)
@@ -74,8 +74,8 @@ services *manager_services(const session_manager *self)
 static bool may_start(const session_manager *self, const admission *request, const char *name,
                       error *refusal)
 {
-    return strcmp(name, DEFAULT_SESSION_NAME) == 0 || lookups_may_create(self, request) ||
-           table_check_exists(self, name, refusal);
+    return strcmp(name, DEFAULT_SESSION_NAME) == 0 || client_lookup_may_create(self, request) ||
+           host_table_check_exists(self, name, refusal);
 }
 
 static session_host *find_or_create(session_manager *self, const admission *request, error *refusal)
@@ -89,12 +89,12 @@ static session_host *find_or_create(session_manager *self, const admission *requ
         *refusal = FLEET_NO_LEASE;
         return NULL;
     }
-    session_host *host = table_find_moved(self, &request->join);
+    session_host *host = host_table_find_moved(self, &request->join);
     host = host ? host : manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
     else if (!host && may_start(self, request, name, refusal) &&
-             (host = table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
+             (host = host_table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
         scheduler_create(host);
     return host;
 }
@@ -161,7 +161,7 @@ static bool acquire_resources(session_manager *self, error *problem)
     connections_config port = config->port;
     port.context = self;
     port.ticket_key = self->router ? self->router->contact.ticket_key : NULL;
-    port.look_up = lookups_start;
+    port.look_up = client_lookup_start;
     port.admit = admit;
     port.deliver = deliver;
     port.log = log_connection;
@@ -204,8 +204,8 @@ session_manager *manager_open(uv_loop_t *loop, const manager_config *config, err
 
 static bool is_being_created(const session_manager *self)
 {
-    for (uint32_t i = 0; i < self->listed.count; i++) {
-        const session_host *host = self->listed.items[i];
+    for (uint32_t i = 0; i < self->hosts.count; i++) {
+        const session_host *host = self->hosts.items[i];
         if (host->origin == ORIGIN_STARTUP && !host->created && !host->report.stuck)
             return true;
     }
@@ -220,7 +220,7 @@ static void await_creations(session_manager *self)
 
 static bool start_session(session_manager *self, const char *name, error *problem)
 {
-    session_host *host = table_create(self, name, NULL, ORIGIN_STARTUP, problem);
+    session_host *host = host_table_create(self, name, NULL, ORIGIN_STARTUP, problem);
     if (host)
         scheduler_create(host);
     return host;
@@ -255,7 +255,7 @@ static bool start_saved_sessions(session_manager *self, error *problem)
                                                                start_journaled, self, problem));
     await_creations(self);
     if (self->journals && self->net)
-        restarting_resume_transfers(self);
+        redelivery_resume_transfers(self);
     return listed;
 }
 
@@ -300,7 +300,7 @@ void manager_drain(session_manager *self, double timeout_s)
     self->drain_deadline_us = deadline_us;
     log_info("draining, for up to %g s", timeout_s);
     if (self->router && self->net)
-        handover_poll(self->router);
+        relocation_poll(self->router);
 }
 
 void manager_close(session_manager *self, const char *reason)
@@ -316,12 +316,12 @@ void manager_close(session_manager *self, const char *reason)
     net_set_restarting(closing, self->will_restart);
     net_close(closing, reason);
 
-    /* Backwards, because the last host takes the place of one that is unlisted. */
-    for (uint32_t i = self->listed.count; i-- > 0;) {
-        shutdown_begin(self->listed.items[i], HOST_STOPPING);
-        scheduler_advance(self->listed.items[i]);
+    /* Backwards, because the last host takes the place of one whose name is freed. */
+    for (uint32_t i = self->hosts.count; i-- > 0;) {
+        shutdown_begin(self->hosts.items[i], HOST_STOPPING);
+        scheduler_advance(self->hosts.items[i]);
     }
-    table_finish_if_closed(self);
+    host_table_finish_if_closed(self);
 }
 
 bool manager_free(session_manager *self)
@@ -332,7 +332,7 @@ bool manager_free(session_manager *self)
     save_directory_close(self->saves);
     stored_saves_close(self->stored_saves);
     loader_release(self->code);
-    array_free(&self->listed);
+    array_free(&self->hosts);
     map_free(&self->by_name);
     free(self);
     return saved_all;

@@ -3,7 +3,7 @@
 #ifndef SERVER_HOSTING_MANAGER_H
 #define SERVER_HOSTING_MANAGER_H
 
-#include "server/hosting/runner.h"
+#include "server/hosting/runner/runner.h"
 #include "server/services/services.h"
 
 typedef struct session_manager session_manager;
@@ -31,7 +31,7 @@ bool manager_start(session_manager *self, error *problem);
 void manager_expect_players(session_manager *self);
 
 /* Admits no new player, and closes when the last has left or the time is up. A later call can only
- * bring that forward. In a fleet it also hands sessions over: see handover.h. */
+ * bring that forward. In a fleet it also hands sessions over: see relocation.h. */
 void manager_drain(session_manager *self, double timeout_s);
 
 /* Gives every client the reason, and saves and ends every session, after which the loop ends. With

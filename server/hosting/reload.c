@@ -3,8 +3,8 @@
  * daemon loads the same bytes, and each session moves to them with its world and its clients.
  *
  * A session that is stuck is left out, and stays on the old code. */
-#include "server/hosting/dry_run.h"
-#include "server/hosting/table.h"
+#include "server/hosting/host/host_table.h"
+#include "server/hosting/runner/dry_run.h"
 
 /* A step of the dry run may take this many times the slowest start of a session, beyond its
  * timeout. */
@@ -99,14 +99,14 @@ static void start_round(session_manager *manager)
 {
     reload_state *self = &manager->reload;
     self->jobs_left = 1; /* so that the round cannot end before all its jobs have started */
-    for (uint32_t i = manager->listed.count; i-- > 0;) {
+    for (uint32_t i = manager->hosts.count; i-- > 0;) {
         reload_job *job = malloc(sizeof *job);
         if (!job) {
             fail(self, NULL, "out of memory");
             break;
         }
         *job = (reload_job){ { run_job, on_job_done, job, .stuck = on_job_stuck },
-                             manager->listed.items[i],
+                             manager->hosts.items[i],
                              .code = self->code ? loader_retain(self->code) : NULL };
         memcpy(job->copy.session, job->host->report.name, sizeof job->copy.session);
         self->jobs_left++;
@@ -179,7 +179,7 @@ static void finish(session_manager *manager)
     log_write(self->failed ? LOG_ERROR : LOG_INFO, "%s",
               self->failed ? self->problem.text : "reloaded the game");
     ++*(self->failed ? &manager->totals.failed_reloads : &manager->totals.reloads);
-    table_report_files(manager, self->code ? &self->code->files : &self->files);
+    host_table_report_files(manager, self->code ? &self->code->files : &self->files);
 
     loader_release(self->code);
     game_files_free(&self->files);
@@ -190,7 +190,7 @@ static void finish(session_manager *manager)
     self->under_way = false;
     if (self->wanted)
         manager_reload(manager, NULL);
-    table_finish_if_closed(manager);
+    host_table_finish_if_closed(manager);
 }
 
 static void after_dry_run(uv_work_t *work, int status)

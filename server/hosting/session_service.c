@@ -2,10 +2,10 @@
 #include "common/cli/clock.h"
 
 #include "server/calls/post.h"
-#include "server/hosting/mail.h"
-#include "server/hosting/ownership.h"
-#include "server/hosting/placement.h"
-#include "server/hosting/scheduler.h"
+#include "server/hosting/fleet/ownership.h"
+#include "server/hosting/fleet/placement.h"
+#include "server/hosting/fleet/remote_calls.h"
+#include "server/hosting/scheduling/scheduler.h"
 #include "server/services/private_name.h"
 
 enum { MAX_VALUE_BYTES = 64 << 10, MAX_TOPIC_BYTES = 255 };
@@ -101,7 +101,7 @@ static session_host *find_or_create(session_manager *manager, const creation *wa
         return NULL;
     }
     host_origin origin = is_for_client(wanted->call) ? ORIGIN_JOIN : ORIGIN_GAME;
-    if (!host && (host = table_create(manager, wanted->name, settings, origin, problem)))
+    if (!host && (host = host_table_create(manager, wanted->name, settings, origin, problem)))
         scheduler_create(host);
     if (!host && manager->net && manager->fleet)
         ownership_decline(manager->fleet, wanted->name);
@@ -113,7 +113,7 @@ static void create_here(session_manager *manager, creation *wanted, const char *
     error problem;
     bool is_taken = control_get_flag(&wanted->call->request.root, "only_new") &&
                     (manager_find(manager, wanted->name) ||
-                     table_check_exists(manager, wanted->name, &problem));
+                     host_table_check_exists(manager, wanted->name, &problem));
     session_host *host = is_taken ? NULL : find_or_create(manager, wanted, settings, &problem);
     if (!host) {
         if (is_taken || manager->router)
@@ -182,8 +182,8 @@ static void on_located(void *context, uint64_t daemon, const tw_reply *failure)
         return;
     }
     router *to_others = ((session_service *)call->kind)->manager->router;
-    mail_begin_copy(to_others, call);
-    mail_send(to_others, daemon, call->session, on_delivered, call);
+    remote_call_begin_copy(to_others, call);
+    remote_call_send(to_others, daemon, call->session, on_delivered, call);
 }
 
 static bool send_to_session(session_service *self, service_call *call, error *problem)
@@ -201,7 +201,7 @@ static bool send_to_session(session_service *self, service_call *call, error *pr
     }
     if (!host)
         return error_fail(problem, "no session named %s is running", name);
-    if (!write_post(self, call, &item, problem) || !host_post(host, &item, problem))
+    if (!write_post(self, call, &item, problem) || !host_deliver_game_message(host, &item, problem))
         return false;
     service_call_finish(call, &(tw_reply){ 0 });
     return true;
@@ -220,10 +220,10 @@ static bool publish(session_service *self, service_call *call, error *problem)
     session_host *host;
     for (uint32_t i = 0; (host = manager_at(self->manager, i)); i++)
         if (host->report.stats.topic_mask & bit)
-            host_post(host, &item, problem);
+            host_deliver_game_message(host, &item, problem);
     if (needs_routing(self, call)) {
-        mail_begin_copy(self->manager->router, call);
-        mail_send(self->manager->router, MAIL_TO_OTHERS, call->session, NULL, NULL);
+        remote_call_begin_copy(self->manager->router, call);
+        remote_call_send(self->manager->router, ALL_OTHER_DAEMONS, call->session, NULL, NULL);
     }
     service_call_finish(call, &(tw_reply){ 0 });
     return true;

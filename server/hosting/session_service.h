@@ -10,7 +10,7 @@
 #ifndef SERVER_HOSTING_SESSION_SERVICE_H
 #define SERVER_HOSTING_SESSION_SERVICE_H
 
-#include "server/hosting/table.h"
+#include "server/hosting/host/host_table.h"
 
 service *session_service_create(session_manager *manager, error *problem);
 

@@ -1,5 +1,6 @@
 /* Lasting characters. A player's entity is a copy of a row in the store, and carries that row's
- * version. This file writes copies to their rows; server/hosting/claim_list.h has the other side.
+ * version. This file writes copies to their rows; server/hosting/transfers/claim_list.h has the
+ * other side.
  */
 #ifndef SERVER_SESSION_CHARACTERS_H
 #define SERVER_SESSION_CHARACTERS_H

@@ -28,7 +28,7 @@ static const store_operation operations[] = {
     { MATCH_ROUND, match_queue_run_round, .writes = true },
     { ROUTING_LOCATE, routing_locate, .writes = false },
     { ROUTING_PLACE, routing_place, .writes = true },
-    { ROUTING_MAIL, routing_send_mail, .writes = true },
+    { ROUTING_SEND, routing_send, .writes = true },
 };
 
 const store_operation *operations_find(const control_message *request)

@@ -40,7 +40,7 @@ bool routing_place(store_job *job)
     return job_add_row(job, &row);
 }
 
-static void send_parcel(database *db, uint64_t to, const msgpack_object_bin *bytes)
+static void send_batch(database *db, uint64_t to, const msgpack_object_bin *bytes)
 {
     for (uint32_t at = 0; at < bytes->size; at += BYTES_PER_NOTICE) {
         char text[DATABASE_MAX_NOTICE];
@@ -48,17 +48,17 @@ static void send_parcel(database *db, uint64_t to, const msgpack_object_bin *byt
         uint32_t size = bytes->size - at < BYTES_PER_NOTICE ? bytes->size - at : BYTES_PER_NOTICE;
         sodium_bin2base64(text + head, sizeof text - head, (const uint8_t *)bytes->ptr + at, size,
                           sodium_base64_VARIANT_ORIGINAL);
-        database_notify(db, to, NOTICE_MAIL, text);
+        database_notify(db, to, NOTICE_REMOTE_CALLS, text);
     }
 }
 
-bool routing_send_mail(store_job *job)
+bool routing_send(store_job *job)
 {
-    msgpack_object_array parcels = call_get_array(&job->request->root, "parcels");
-    for (uint32_t i = 0; i < parcels.size; i++) {
-        const msgpack_object *bytes = control_find(&parcels.ptr[i], "bytes", MSGPACK_OBJECT_BIN);
+    msgpack_object_array batches = call_get_array(&job->request->root, "batches");
+    for (uint32_t i = 0; i < batches.size; i++) {
+        const msgpack_object *bytes = control_find(&batches.ptr[i], "bytes", MSGPACK_OBJECT_BIN);
         if (bytes)
-            send_parcel(job->db, call_get_number(&parcels.ptr[i], "to"), &bytes->via.bin);
+            send_batch(job->db, call_get_number(&batches.ptr[i], "to"), &bytes->via.bin);
     }
     return true;
 }

@@ -6,6 +6,6 @@
 
 bool routing_locate(store_job *job);
 bool routing_place(store_job *job);
-bool routing_send_mail(store_job *job);
+bool routing_send(store_job *job);
 
 #endif

@@ -1,4 +1,4 @@
-#include "server/hosting/pacer.h"
+#include "server/hosting/host/pacer.h"
 
 #include <criterion/criterion.h>
 

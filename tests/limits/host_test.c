@@ -1,7 +1,7 @@
 /* The limits on what an operator and a backend give the daemon. */
 #include "common/tickets/ticket.h"
 #include "protocol/secure/key_exchange.h"
-#include "server/hosting/host.h"
+#include "server/hosting/host/host.h"
 #include "tests/admin/api.h"
 #include "tests/admin/stalled.h"
 #include "tests/limits/edge.h"

@@ -1,7 +1,7 @@
 /* What a host tells the clients that have no welcome yet, as time passes. */
 #include "protocol/wire/handshake.h"
-#include "server/hosting/table.h"
-#include "server/hosting/waiting.h"
+#include "server/hosting/host/host_table.h"
+#include "server/hosting/host/waiting.h"
 
 #include <criterion/criterion.h>
 

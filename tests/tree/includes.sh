@@ -25,7 +25,16 @@ declare -rA BENEATH=(
     [server/connection]='protocol'
     [server/net]='server/connection'
     [server/web]='server/net'
-    [server/hosting]='server/journal server/loader server/net server/saves server/store server/workers'
+    [server/hosting/config.h]='server/net server/services'
+    [server/hosting/runner]='server/hosting/config.h server/journal server/loader server/saves server/store'
+    [server/hosting/manager.h]='server/hosting/runner'
+    [server/hosting/replay]='server/hosting/runner'
+    [server/hosting/host]='server/hosting/manager.h server/hosting/replay server/workers'
+    [server/hosting/fleet]='server/hosting/host'
+    [server/hosting/finding]='server/hosting/fleet'
+    [server/hosting/scheduling]='server/hosting/finding'
+    [server/hosting/transfers]='server/hosting/scheduling'
+    [server/hosting]='server/hosting/transfers'
     [server/admin]='server/hosting'
     [server/harness]='server/hosting client_lib'
     [server/daemon]='server/admin server/web'
@@ -40,10 +49,12 @@ reaches() {
     return 1
 }
 
-# Sets $folder to the part of the tree that holds the path.
+# Sets $folder to the smallest part of the tree that holds the path.
 find_folder() {
-    [[ $1 =~ ^(server/)?[^/]+ ]]
-    folder=${BASH_REMATCH[0]}
+    folder=$1
+    while [[ ! -v BENEATH[$folder] && $folder == */* && ${folder%/*} != server ]]; do
+        folder=${folder%/*}
+    done
 }
 
 declare -A public_headers
