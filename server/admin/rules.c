@@ -1,4 +1,5 @@
 /* The routes of the visual editor: the rules file, how its rules run, and Blockly's own files. */
+#include "common/cli/installation.h"
 #include "common/cli/media_type.h"
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
@@ -9,7 +10,6 @@
 #include "server/rules/compiler.h"
 #include "server/rules/rules_file.h"
 
-#include <libgen.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -194,9 +194,8 @@ bool blockly_match(call *self, const char *path)
 void blockly_render(call *self)
 {
     size_t index = *(size_t *)self->state;
-    char program[PATH_MAX] = "", path[PATH_MAX];
-    uv_exepath(program, &(size_t){ sizeof program });
-    snprintf(path, sizeof path, "%s/share/tickwire%s", dirname(dirname(program)), assets[index]);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/share/tickwire%s", installation_prefix(), assets[index]);
     game_files files = { 0 };
     if (game_files_read(&files, path, MAX_ASSET_BYTES)) {
         self->content_type = media_type_of(path);

@@ -1,5 +1,7 @@
 #include "server/daemon/web_settings.h"
 
+#include "common/cli/installation.h"
+
 #include <libgen.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -11,12 +13,6 @@ static void cancel_if_empty(const char **value)
 {
     if (*value && !**value)
         *value = NULL;
-}
-
-/* The folder that holds the program's bin, lib and share. */
-static const char *find_prefix(char program[PATH_MAX])
-{
-    return uv_exepath(program, &(size_t){ PATH_MAX }) == 0 ? dirname(dirname(program)) : "";
 }
 
 /* Bundled games share one folder, so each has its page elsewhere. */
@@ -53,8 +49,7 @@ void web_settings_apply(web_settings *self, const manager_config *sessions,
     if (!port->cert_file != !port->key_file)
         options_refuse(program, "give both --web-cert and --web-key, or neither");
 
-    char executable[PATH_MAX];
-    const char *prefix = find_prefix(executable);
+    const char *prefix = installation_prefix();
     snprintf(self->client_root, PATH_MAX, "%s/share/tickwire/client", prefix);
     port->client_root = self->client_root;
     port->root = port->root ? port->root : find_default_root(self, prefix, sessions->game);

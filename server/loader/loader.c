@@ -1,17 +1,16 @@
 #include "server/loader/loader.h"
 
+#include "common/cli/installation.h"
 #include "server/loader/lua/script.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <uv.h>
 
 enum { MAX_LIBRARY_BYTES = 1 << 30 };
 
@@ -40,13 +39,8 @@ bool loader_locate(const char *game, char path[PATH_MAX], error *problem)
         /* Given a bare file name, dlopen would search the system's directories. */
         length = snprintf(path, PATH_MAX, "./%s", game);
     } else {
-        char program[PATH_MAX];
-        int failure = uv_exepath(program, &(size_t){ sizeof program });
-        if (failure)
-            return error_fail(problem, "cannot find this program's directory: %s",
-                              uv_strerror(failure));
-        length = snprintf(path, PATH_MAX, "%s/lib/tickwire/games/%s.so", dirname(dirname(program)),
-                          game);
+        length =
+            snprintf(path, PATH_MAX, "%s/lib/tickwire/games/%s.so", installation_prefix(), game);
     }
     return length < PATH_MAX || error_fail(problem, "the game's path is too long");
 }

@@ -1,13 +1,13 @@
 #include "server/harness/lua/lua_tests.h"
 
 #include "common/cli/clock.h"
+#include "common/cli/installation.h"
 #include "server/harness/failure.h"
 #include "server/harness/lua/lua_world.h"
 #include "server/harness/test_clients.h"
 #include "server/harness/test_list.h"
 #include "server/loader/lua/internal.h"
 
-#include <libgen.h>
 #include <lualib.h>
 #include <stdio.h>
 
@@ -96,17 +96,14 @@ void lua_tests_load(const char *path)
                                           { "patience", patience },
                                           { "from_json", module_from_json },
                                           { NULL, NULL } };
-    char program[PATH_MAX];
     test_require_memory((state = luaL_newstate()) != NULL);
-    if (uv_exepath(program, &(size_t){ sizeof program }) != 0)
-        test_fail("cannot find this program's directory");
     luaL_openlibs(state);
     luaL_findtable(state, LUA_REGISTRYINDEX, "_LOADED", 0);
     lua_newtable(state);
     luaL_setfuncs(state, functions, 0);
     luaL_setfuncs(state, lua_world_functions, 0);
     lua_setfield(state, -2, "tickwire.harness");
-    add_module_folder(lua_pushfstring(state, "%s/" MODULE_FOLDER, dirname(dirname(program))));
+    add_module_folder(lua_pushfstring(state, "%s/" MODULE_FOLDER, installation_prefix()));
     if (luaL_dostring(state, "return require 'tickwire.test.runner'"))
         test_fail("%s", lua_tostring(state, -1));
     lua_setfield(state, LUA_REGISTRYINDEX, "runner");

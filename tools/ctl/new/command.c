@@ -1,10 +1,10 @@
 #include "tools/ctl/new/command.h"
 
 #include "common/base/text.h"
+#include "common/cli/installation.h"
 #include "tools/ctl/new/copier.h"
 
 #include <jansson.h>
-#include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -158,11 +158,8 @@ bool new_command(int argc, char **argv, bool json, error *problem)
     if (!*folder)
         options_refuse(&program, "DIR is empty");
 
-    char executable[PATH_MAX];
-    if (!realpath("/proc/self/exe", executable))
-        return error_fail(problem, "cannot find this program's folder");
     const project self = { folder, &LANGUAGES[language_index], &CLIENTS[client_index],
-                           .prefix = dirname(dirname(executable)) };
+                           .prefix = installation_prefix() };
     if (!write_project(&self, problem))
         return false;
     print_next_steps(&self, json);
