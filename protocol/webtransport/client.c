@@ -43,15 +43,23 @@ void webtransport_target_free(webtransport_target *self)
 
 /* The server's certificate. */
 
-static bool check_hash(gnutls_session_t tls, const webtransport_hashes *hashes, error *problem)
+bool webtransport_hashes_include(const webtransport_hashes *self, const uint8_t *hash)
+{
+    for (uint32_t i = 0; i < self->count; i++)
+        if (memcmp(hash, self->items[i], WEBTRANSPORT_HASH_BYTES) == 0)
+            return true;
+    return false;
+}
+
+static bool check_hash(gnutls_session_t tls, const webtransport_target *target, error *problem)
 {
     unsigned count = 0;
     const gnutls_datum_t *chain = gnutls_certificate_get_peers(tls, &count);
     uint8_t hash[WEBTRANSPORT_HASH_BYTES];
-    if (count && gnutls_hash_fast(GNUTLS_DIG_SHA256, chain->data, chain->size, hash) == 0)
-        for (uint32_t i = 0; i < hashes->count; i++)
-            if (memcmp(hash, hashes->items[i], sizeof hash) == 0)
-                return true;
+    if (count && gnutls_hash_fast(GNUTLS_DIG_SHA256, chain->data, chain->size, hash) == 0 &&
+        (webtransport_hashes_include(&target->hashes, hash) ||
+         (target->is_published && target->is_published(target, hash))))
+        return true;
     return error_fail(problem, "the certificate has none of the hashes that the server published");
 }
 
@@ -78,7 +86,7 @@ static int verify_server(gnutls_session_t tls)
     const webtransport_target *target = self->target;
     bool trusted =
         target->hashes.count
-            ? check_hash(tls, &target->hashes, &self->failure)
+            ? check_hash(tls, target, &self->failure)
             : check_authority(tls, address_bare_host(&target->name).text, &self->failure);
     return trusted ? 0 : GNUTLS_E_CERTIFICATE_ERROR;
 }

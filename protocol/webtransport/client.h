@@ -13,6 +13,8 @@ typedef struct webtransport_hashes {
     uint8_t items[WEBTRANSPORT_MAX_HASHES][WEBTRANSPORT_HASH_BYTES];
 } webtransport_hashes;
 
+bool webtransport_hashes_include(const webtransport_hashes *self, const uint8_t *hash);
+
 /* Any number of clients may share one. */
 typedef struct webtransport_target {
     host_port name;
@@ -20,6 +22,9 @@ typedef struct webtransport_target {
     http3_headers request;
     webtransport_hashes hashes;
     gnutls_certificate_credentials_t trust; /* its authorities count if there are no hashes */
+
+    /* Optional. Asked about a certificate that has none of `hashes`, on any client's thread. */
+    bool (*is_published)(const struct webtransport_target *self, const uint8_t *hash);
 } webtransport_target;
 
 typedef struct webtransport_client {

@@ -181,6 +181,20 @@ Test(play, a_client_resumes_by_itself_after_an_outage)
     process_stop(&server);
 }
 
+Test(play, a_client_resumes_with_a_restarted_daemon_and_its_new_certificate)
+{
+    START_WEB("--game", "echo", "--state-dir", "state", "--journal");
+    prepare("https");
+    tw_client *client = connect_with((tw_client_options){ .timeout_ms = 60000 });
+    expect_ticks(client, 1);
+    process_kill(&server);
+    START_DAEMON(&server, "--web", target.address, "--game", "echo", "--state-dir", "state",
+                 "--journal");
+    AWAIT(tw_client_get_status(client)->welcomes == 2, tw_client_poll(client, clock_now_seconds()));
+    tw_client_destroy(client);
+    process_stop(&server);
+}
+
 Test(play, a_real_certificate_needs_trust_and_is_replaced_with_players_connected)
 {
     certificate_files_write("cert.pem", "key.pem");

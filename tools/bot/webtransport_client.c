@@ -3,18 +3,49 @@
 #include "tools/bot/trust.h"
 #include "tools/bot/web_info.h"
 
+#include <pthread.h>
+
+typedef struct shared_setup {
+    webtransport_target base;
+    host_port web_port;
+    const char *ca_file;
+    pthread_mutex_t lock; /* for `newest` */
+    web_info newest;
+} shared_setup;
+
+/* A daemon makes a new certificate when it restarts, and every few days. The first client to meet
+ * that one asks again, for all the others. */
+static bool is_published(const webtransport_target *base, const uint8_t *hash)
+{
+    shared_setup *setup = (shared_setup *)base;
+    pthread_mutex_lock(&setup->lock);
+    web_info info = setup->newest;
+    if (!webtransport_hashes_include(&info.hashes, hash) &&
+        web_info_fetch(&setup->web_port, setup->ca_file, &info, &(error){ 0 }))
+        setup->newest = info;
+    bool included = webtransport_hashes_include(&setup->newest.hashes, hash);
+    pthread_mutex_unlock(&setup->lock);
+    return included;
+}
+
 static bool prepare(bot_target *target, error *problem)
 {
     web_info info;
     if (!web_info_fetch(&target->server, target->ca_file, &info, problem))
         return false;
+    shared_setup *setup = target->shared = allocate_or_fail(sizeof *setup, problem);
+    if (!setup)
+        return false;
+    *setup = (shared_setup){ .web_port = target->server,
+                             .ca_file = target->ca_file,
+                             .lock = PTHREAD_MUTEX_INITIALIZER };
     host_port name = target->server;
     name.port = info.port;
-    webtransport_target *shared = target->shared = allocate_or_fail(sizeof *shared, problem);
-    if (!shared || !webtransport_target_init(shared, &name, problem))
+    if (!webtransport_target_init(&setup->base, &name, problem))
         return false;
-    shared->hashes = info.hashes;
-    return info.hashes.count || trust_load(shared->trust, target->ca_file, problem);
+    setup->base.hashes = info.hashes;
+    setup->base.is_published = is_published;
+    return info.hashes.count || trust_load(setup->base.trust, target->ca_file, problem);
 }
 
 static void release(bot_target *target)
