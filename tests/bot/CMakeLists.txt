@@ -1,4 +1,5 @@
 tickwire_test(bot SOURCES input_generator_test.c outcome_test.c pace_test.c report_test.c
+    sessions_test.c
     USES tickwire_load_test)
 
 tickwire_test(bot_verdicts SOURCES verdicts_test.c USES tickwire_test_support)

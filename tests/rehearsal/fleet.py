@@ -41,11 +41,8 @@ def check_logs(daemons: list[Daemon]) -> None:
 
 
 def check_nobody_left(reports: list[dict]) -> None:
-    """A bot that is between two daemons just as it is stopped counts itself as dropped.
-    Fleet.play has seen them all playing."""
     for report in reports:
-        for each in report["failures"]:
-            assert each["reason"].endswith("had not come back when the time was up"), each
+        assert not report["failures"], report["failures"]
         assert report["connected"] == report["clients"] and not report["rejoins"]
 
 

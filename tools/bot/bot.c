@@ -100,9 +100,14 @@ static void lose_connection(bot *self, const char *reason)
         fail(self, reason);
 }
 
-void bot_stop_resuming(bot *self)
+bool bot_is_missing(const bot *self)
 {
-    if (self->state == BOT_PLAYING && self->resuming)
+    return self->state == BOT_PLAYING && self->resuming && !self->window.ticked_after;
+}
+
+void bot_drop_if_missing(bot *self)
+{
+    if (bot_is_missing(self))
         fail(self, "the server went silent: the connection was lost, and had not come back when "
                    "the time was up");
 }
@@ -194,6 +199,7 @@ static void play(bot *self, bool resuming, double now_seconds)
     double seconds = (double)(tick - self->tick) / status->tick_rate;
     self->tick = tick;
     self->tick_seconds = now_seconds;
+    self->window.ticked_after = self->setup->closing;
     if (self->input)
         update_input(self, status, seconds);
     error problem;

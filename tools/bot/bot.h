@@ -43,6 +43,7 @@ typedef struct bot_window {
     counters start;
     double entity_total, round_trip_total_ms;
     uint32_t entity_samples, round_trip_samples;
+    bool ticked_after; /* the bot has had a tick since the window closed */
 } bot_window;
 
 /* Totals that are kept from one login to the next. */
@@ -110,8 +111,9 @@ void bot_leave(bot *self);
 /* Whether it has left, and may start again. */
 bool bot_can_rejoin(const bot *self);
 
-/* Counts the bot as dropped if it is still trying to resume. */
-void bot_stop_resuming(bot *self);
+/* Whether it is trying to resume, and has had no tick since the window closed. */
+bool bot_is_missing(const bot *self);
+void bot_drop_if_missing(bot *self);
 
 /* Ends its play because of its session. Ignored if it has failed or was dropped already. */
 void bot_stall(bot *self, const char *reason);

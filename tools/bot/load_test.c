@@ -150,10 +150,8 @@ static void close_window(load_test *self)
 {
     pace_clock_advance(&self->sessions.clock, clock_now_seconds());
     pace_close_window(&self->sessions.clock);
-    for (uint32_t i = 0; i < self->started; i++) {
-        bot_stop_resuming(&self->bots[i]);
+    for (uint32_t i = 0; i < self->started; i++)
         bot_count_components(&self->bots[i], 1);
-    }
     if (self->setup.out_of_memory)
         abort_out_of_memory(self);
     update_report(self);
@@ -193,8 +191,7 @@ static void start_bot(load_test *self, uint32_t index)
         self->aborted = true;
 }
 
-/* Restarts the bots that have left for churn, as soon as their drivers have closed their handles.
- */
+/* Restarts the bots that have left for churn, once their drivers have closed their handles. */
 static void rejoin(load_test *self)
 {
     for (; self->rejoined < self->left; self->rejoined++) {
@@ -298,18 +295,27 @@ static void finish(load_test *self)
     uv_walk(&self->loop, close_handle, NULL);
 }
 
+static bool can_judge(const load_test *self)
+{
+    if (sessions_await_resume(&self->sessions, self->bots, self->started))
+        return false;
+    return self->result->interrupted ||
+           (self->rejoined == self->left &&
+            !sessions_await_tick(&self->sessions, self->bots, self->started));
+}
+
 static void on_closing(uv_timer_t *timer)
 {
     load_test *self = pause_bots(timer->loop);
+    outcome *result = self->result;
     rejoin(self);
-    if (!self->aborted && (self->rejoined < self->left ||
-                           sessions_await_tick(&self->sessions, self->bots, self->started)))
+    if (!self->aborted && !can_judge(self))
         return;
 
     bool held = judge_window(self);
-    if (self->result->stepped && !outcome_add_step(self->result, held))
+    if (result->stepped && !result->interrupted && !outcome_add_step(result, held))
         abort_out_of_memory(self);
-    if (held && self->wanted < self->config->clients)
+    if (held && !result->interrupted && self->wanted < self->config->clients)
         begin_step(self);
     else
         finish(self);
@@ -347,9 +353,7 @@ static void on_signal(uv_signal_t *handle, int number)
     load_test *self = pause_bots(handle->loop);
     self->result->interrupted = true;
     if (self->phase != PHASE_CLOSING)
-        close_window(self);
-    judge_window(self);
-    finish(self);
+        on_time_up(&self->step_timer);
 }
 
 static void run_loop(load_test *self)

@@ -1,6 +1,6 @@
 #include "tools/bot/sessions.h"
 
-/* How long a session may go without a tick at the end of the play, before it counts as stopped. */
+/* How long a session or a bot may go without a tick at the end of the play. */
 #define LAST_TICK_WAIT_SECONDS 5.0
 
 /* How late a tick may arrive only because the two machines are busy. */
@@ -36,6 +36,15 @@ bool sessions_await_tick(const bot_sessions *self, const bot *bots, uint32_t bot
     return false;
 }
 
+bool sessions_await_resume(const bot_sessions *self, const bot *bots, uint32_t bot_count)
+{
+    double oldest = self->clock.wall_seconds - LAST_TICK_WAIT_SECONDS - self->max_delay_seconds;
+    for (uint32_t i = 0; i < bot_count; i++)
+        if (bot_is_missing(&bots[i]) && bots[i].tick_seconds > oldest)
+            return true;
+    return false;
+}
+
 void sessions_judge(bot_sessions *self, bot *bots, bool interrupted, report *result)
 {
     double wait_seconds = interrupted ? PACE_STALL_SECONDS : LAST_TICK_WAIT_SECONDS;
@@ -47,14 +56,13 @@ void sessions_judge(bot_sessions *self, bot *bots, bool interrupted, report *res
         report_add_pace(result, pace, SCHEDULING_NOISE_SECONDS + self->delay_spread_seconds);
 
         for (uint32_t i = session; i < result->clients; i += self->count) {
-            if (stopped) {
-                bot_stop_resuming(&bots[i]);
+            bot_drop_if_missing(&bots[i]);
+            if (stopped)
                 bot_stall(&bots[i], "ticks had stopped when the run ended: the session is paused "
                                     "or stuck, or the server is down");
-            } else if (pace_was_frozen(pace)) {
+            else if (pace_was_frozen(pace))
                 bot_stall(&bots[i], "ticks stopped for most of the play: the session was paused "
                                     "or stuck, or the server was frozen");
-            }
         }
     }
     report_count_states(result, bots);

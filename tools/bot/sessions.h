@@ -22,8 +22,12 @@ bool sessions_can_spare(const bot_sessions *self, uint32_t bot_index, uint32_t b
  * that died just before the end has not yet made any client give up. */
 bool sessions_await_tick(const bot_sessions *self, const bot *bots, uint32_t bot_count);
 
-/* Ends the play of the bots whose sessions stopped or froze, and adds each pace to the report. An
- * interrupted run has not waited, and is judged by the silence so far. */
+/* Likewise, whether a missing bot may yet come back. It may only be on its way between daemons. */
+bool sessions_await_resume(const bot_sessions *self, const bot *bots, uint32_t bot_count);
+
+/* Ends the play of the bots that are missing, or whose sessions stopped or froze, and adds each
+ * pace to the report. An interrupted run has not waited for ticks, and is judged by the silence so
+ * far. */
 void sessions_judge(bot_sessions *self, bot *bots, bool interrupted, report *result);
 
 #endif
