@@ -73,8 +73,8 @@ Test(script, requests_are_made_on_each_transport_and_thread)
         START_BOT(url, "--clients=4", "--threads=2", "--verify", "--json");
         process_expect_success(&bot);
         cr_assert_eq(reported(&bot, "checks.sum.passed"), 12);
-        cr_assert_eq(reported(&bot, "timings.nap.count"), 4);
-        cr_assert_geq(reported(&bot, "timings.nap.p50"), 1200);
+        cr_assert_eq(reported(&bot, "timings_ms.nap.count"), 4);
+        cr_assert_geq(reported(&bot, "timings_ms.nap.p50"), 1200);
         assert_contains(process_log(&bot), "bot-4: is awake\n");
     }
 }
@@ -89,7 +89,7 @@ Test(script, a_guest_keeps_its_character_when_it_quits_or_is_kicked)
                  "bot:check('third', visits.count == 3)");
     START_DAEMON(&server, "--game", visits);
     START_BOT(server.address, "--clients=2", "--guest-key=k", "--login-token=a{}z",
-              "--client-version=1.4", "--reconnect", "--json");
+              "--client-version=1.4", "--rejoin", "--json");
     process_expect_success(&bot);
     cr_assert_eq(reported(&bot, "rejoins"), 4);
     cr_assert_eq(reported(&bot, "checks.third.passed"), 2);

@@ -62,7 +62,7 @@ class Run:
         self.bots = Program(
             f"{options.build}/bin/tickwire-bot", self.daemon.address, "--script",
             EXAMPLE / "bot.lua", "--clients", str(options.bots), "--seed", str(options.seed),
-            "--guest-key", "hero", "--reconnect", "--verify", "--timeout", "30", "--duration",
+            "--guest-key", "hero", "--rejoin", "--verify", "--timeout", "30", "--duration",
             "1000000", "--json", env={**os.environ, "DUNGEON_STAY_SECONDS": "4"})
 
     def row_of(self, id):

@@ -152,7 +152,7 @@ class Fleet:
 
 
 def survive_lost_daemons(fleet: Fleet, bots: int) -> None:
-    fleet.start_bots(bots, 8, "--verify", "--reconnect")
+    fleet.start_bots(bots, 8, "--verify", "--rejoin")
     fleet.play()
     fleet.audit()
 

@@ -94,7 +94,7 @@ static void fail(bot *self, const char *reason)
 
 static void lose_connection(bot *self, const char *reason)
 {
-    if (self->setup->reconnects && self->totals.logins && !self->setup->closing)
+    if (self->setup->rejoins && self->totals.logins && !self->setup->closing)
         bot_leave(self);
     else
         fail(self, reason);

@@ -62,8 +62,8 @@ typedef struct bot_setup {
     const event_rates *events;
     script *script; /* NULL for random input */
     bool light;
-    bool reconnects; /* a bot that has played once waits to join anew, instead of failing */
-    bool closing;    /* the time is up, so no bot leaves to join anew */
+    bool rejoins; /* a bot that has played once waits to join anew, instead of failing */
+    bool closing; /* the time is up, so no bot leaves to join anew */
 
     uv_mutex_t lock; /* for what bots on several threads change: the sessions' paces, and these */
     component_totals *components;

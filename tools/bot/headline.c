@@ -6,18 +6,19 @@
 
 static bool check_faults(const outcome *result, error *clause)
 {
-    static const char *const fates[BOT_STATES] = { [BOT_FAILED] = "could not join",
-                                                   [BOT_DROPPED] = "lost the connection",
-                                                   [BOT_STALLED] = "stopped receiving ticks",
-                                                   [BOT_SCRIPT_ERROR] =
-                                                       "had an error in the script" };
+    static const char *const endings[BOT_STATES] = {
+        [BOT_FAILED] = "could not join",
+        [BOT_DROPPED] = "lost the connection",
+        [BOT_STALLED] = "stopped receiving ticks",
+        [BOT_SCRIPT_ERROR] = "had an error in the script",
+    };
     const report *last = &result->last;
     if (last->mismatches)
         return error_fail(clause, "a mirror was wrong");
     for (bot_state state = BOT_STATES - 1; state >= BOT_FAILED; state--)
         if (last->in_state[state])
             return error_fail(clause, "%u of %u clients %s", last->in_state[state], last->clients,
-                              fates[state]);
+                              endings[state]);
     const script_check *check = script_results_failed_check(&result->scripted);
     if (check)
         return error_fail(clause, "the check '%s' failed", check->name);

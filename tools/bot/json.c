@@ -101,62 +101,88 @@ static json_t *steps_json(const outcome *result)
     return list;
 }
 
-static json_t *verdict_json(const outcome *result)
+typedef struct member {
+    const char *key;
+    json_t *value; /* NULL for null */
+} member;
+
+static void add_members(json_t *object, const member *members, size_t count)
+{
+    for (const member *each = members; each < members + count; each++)
+        json_object_set_new(object, each->key, each->value ? each->value : json_null());
+}
+
+static void add_verdict(json_t *object, const outcome *result)
 {
     const report *last = &result->last;
     char headline[HEADLINE_CAPACITY];
     headline_write(result, headline);
-    /* clang-format off */
-    return json_pack("{sb ss sb si sb sf ss? so? sb si so so}",
-        "passed", outcome_passed(result),
-        "headline", headline,
-        "interrupted", result->interrupted,
-        "stalled", (int)last->in_state[BOT_STALLED],
-        "fell_behind", last->fell_behind,
-        "longest_stall_seconds", last->longest_stall_seconds,
-        "game", last->tick_rate ? last->game : NULL,
-        "tick_rate", last->tick_rate ? json_integer(last->tick_rate) : NULL,
-        "capacity_is_lower_bound", result->stepped && outcome_capacity_is_lower_bound(result),
-        "script_errors", (int)last->in_state[BOT_SCRIPT_ERROR],
-        "checks", checks_json(&result->scripted),
-        "timings", timings_json(&result->scripted));
-    /* clang-format on */
+    const member members[] = {
+        { "passed", json_boolean(outcome_passed(result)) },
+        { "headline", json_string(headline) },
+        { "interrupted", json_boolean(result->interrupted) },
+        { "fell_behind", json_boolean(last->fell_behind) },
+        { "longest_stall_seconds", json_real(last->longest_stall_seconds) },
+        { "failures", failures_json(last) },
+        { "thresholds", thresholds_json(result) },
+        { "checks", checks_json(&result->scripted) },
+        { "capacity", result->stepped ? json_integer(outcome_capacity(result)) : NULL },
+        { "capacity_is_lower_bound",
+          json_boolean(result->stepped && outcome_capacity_is_lower_bound(result)) },
+        { "steps", steps_json(result) },
+    };
+    add_members(object, members, COUNT_OF(members));
+}
+
+static void add_counts(json_t *object, const report *last)
+{
+    const member members[] = {
+        { "clients", json_integer(last->clients) },
+        { "connected", json_integer(last->connected) },
+        { "failed", json_integer(last->in_state[BOT_FAILED]) },
+        { "dropped", json_integer(last->in_state[BOT_DROPPED]) },
+        { "stalled", json_integer(last->in_state[BOT_STALLED]) },
+        { "script_errors", json_integer(last->in_state[BOT_SCRIPT_ERROR]) },
+        { "rejoins", json_integer((json_int_t)last->rejoins) },
+        { "resumes", json_integer((json_int_t)last->resumes) },
+        { "events_sent", json_integer((json_int_t)last->events_sent) },
+        { "verified", json_integer((json_int_t)last->verified) },
+        { "mismatches", json_integer((json_int_t)last->mismatches) },
+    };
+    add_members(object, members, COUNT_OF(members));
+}
+
+static void add_measurements(json_t *object, const outcome *result)
+{
+    const report *last = &result->last;
+    const distribution *metrics = last->metrics, *late = &metrics[METRIC_LATE_INPUTS_PERCENT];
+    const member members[] = {
+        { "game", last->tick_rate ? json_string(last->game) : NULL },
+        { "tick_rate", last->tick_rate ? json_integer(last->tick_rate) : NULL },
+        { "seconds", json_real(last->seconds) },
+        { "entities_mean", json_real(metrics[METRIC_ENTITIES].mean) },
+        { "ticks_per_second", json_real(metrics[METRIC_TICKS_PER_SECOND].mean) },
+        { "down_bytes_per_client_per_second",
+          json_real(metrics[METRIC_DOWN_BYTES_PER_SECOND].mean) },
+        { "up_bytes_per_client_per_second", json_real(metrics[METRIC_UP_BYTES_PER_SECOND].mean) },
+        { "late_inputs_percent", late->count ? json_real(late->mean) : NULL },
+        { "per_client", metrics_json(last) },
+        { "components", components_json(&result->components) },
+        { "timings_ms", timings_json(&result->scripted) },
+        { "bot_cpu_percent", json_real(last->cpu_percent) },
+        { "bot_bytes_per_client", json_real(last->bytes_per_client) },
+        { "bot_is_bottleneck", json_boolean(report_is_bottleneck(last)) },
+    };
+    add_members(object, members, COUNT_OF(members));
 }
 
 bool print_json(const outcome *result)
 {
-    const report *last = &result->last;
-    const distribution *metrics = last->metrics, *late = &metrics[METRIC_LATE_INPUTS_PERCENT];
-    /* clang-format off */
-    json_t *figures = json_pack("{si si si si sI sI sI sf sf sf sf sf so? sI sI so so so so so? so sf sf sb}",
-        "clients", (int)last->clients,
-        "connected", (int)last->connected,
-        "failed", (int)last->in_state[BOT_FAILED],
-        "dropped", (int)last->in_state[BOT_DROPPED],
-        "rejoins", (json_int_t)last->rejoins,
-        "resumes", (json_int_t)last->resumes,
-        "events_sent", (json_int_t)last->events_sent,
-        "seconds", last->seconds,
-        "entities_mean", metrics[METRIC_ENTITIES].mean,
-        "ticks_per_second", metrics[METRIC_TICKS_PER_SECOND].mean,
-        "down_bytes_per_client_per_second", metrics[METRIC_DOWN_BYTES_PER_SECOND].mean,
-        "up_bytes_per_client_per_second", metrics[METRIC_UP_BYTES_PER_SECOND].mean,
-        "late_inputs_percent", late->count ? json_real(late->mean) : NULL,
-        "verified", (json_int_t)last->verified,
-        "mismatches", (json_int_t)last->mismatches,
-        "per_client", metrics_json(last),
-        "components", components_json(&result->components),
-        "failures", failures_json(last),
-        "thresholds", thresholds_json(result),
-        "capacity", result->stepped ? json_integer(outcome_capacity(result)) : NULL,
-        "steps", steps_json(result),
-        "bot_cpu_percent", last->cpu_percent,
-        "bot_bytes_per_client", last->bytes_per_client,
-        "bot_is_bottleneck", report_is_bottleneck(last));
-    /* clang-format on */
-    json_t *object = verdict_json(result);
-    bool printed = json_object_update_new(object, figures) == 0 &&
-                   json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
+    json_t *object = json_object();
+    add_verdict(object, result);
+    add_counts(object, &result->last);
+    add_measurements(object, result);
+    bool printed = json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0;
     json_decref(object);
     return printed && putchar('\n') != EOF;
 }

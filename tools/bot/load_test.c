@@ -399,7 +399,7 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
         .problem = problem,
         .bots = calloc(config->clients, sizeof *self.bots),
         .setup = { &config->target, &config->events, .light = config->light,
-                   .reconnects = config->reconnect, .components = &result->components },
+                   .rejoins = config->rejoin, .components = &result->components },
         .paused = true,
         .sessions = { .paces = calloc(config->sessions, sizeof(session_pace)),
                       .count = config->sessions,

@@ -15,7 +15,7 @@ typedef struct load_test_config {
     event_rates events;
     const char *script_path; /* optional */
 
-    bool light, reconnect;
+    bool light, rejoin;
     uint32_t threads; /* zero to choose for the clients and the machine */
     uint32_t clients;
     uint32_t step; /* clients to add at a time; zero for all at once */

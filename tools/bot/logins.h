@@ -9,7 +9,7 @@ enum { MAX_GUEST_KEY_BYTES = 1024 };
 typedef struct bot_logins {
     const load_test_config *config;
     uint64_t random;
-    uint64_t run_id; /* part of each ticket's player id, so that two runs never share a seat */
+    uint64_t run_id; /* part of each ticket's player id, so that two runs never share a player */
 } bot_logins;
 
 /* The options point into the rest. */

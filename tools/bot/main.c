@@ -34,6 +34,9 @@ static void check_command(const command *self, const program_spec *program)
         options_refuse(program, "--sessions %u needs at least as many --clients", config->sessions);
     if (config->sessions > 1 && config->client.session)
         options_refuse(program, "--session names one session, so it cannot go with --sessions");
+    if (config->client.find && (config->sessions > 1 || config->client.session))
+        options_refuse(program, "--find chooses the session, so it cannot go with --session or "
+                                "--sessions");
     if (config->step > config->clients)
         options_refuse(program, "--step %u needs at least as many --clients, the most to try",
                        config->step);
@@ -42,9 +45,9 @@ static void check_command(const command *self, const program_spec *program)
     if (config->client.ticket && self->secret_path)
         options_refuse(program, "give --ticket or --ticket-secret-file, not both");
     if (config->client.ticket &&
-        (config->clients > 1 || config->churn_per_second > 0 || config->reconnect))
+        (config->clients > 1 || config->churn_per_second > 0 || config->rejoin))
         options_refuse(program, "a --ticket is good for one login: for more clients, or for "
-                                "--churn or --reconnect, give --ticket-secret-file");
+                                "--churn or --rejoin, give --ticket-secret-file");
     if (config->client.guest_key && (config->client.ticket || self->secret_path))
         options_refuse(program, "a player with a ticket is no guest, so it has no --guest-key");
 }
@@ -105,8 +108,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &config->step, .min = 1, .max = MAX_CLIENTS },
         { "churn", "N", "Clients that quit and join anew each second", "0",
           .number = &config->churn_per_second, .max = 1e4 },
-        { "reconnect", .help = "A client that loses its seat joins anew, instead of failing",
-          .flag = &config->reconnect },
+        { "rejoin", .help = "A client that cannot resume joins anew, instead of failing",
+          .flag = &config->rejoin },
         { "event", "NAME=RATE", "Each client sends this event so often a second; may be repeated",
           .list = &self->events },
         { "latency", "MS[-MS]", "Add to each client's round trip; a range is drawn from", "0",
@@ -115,8 +118,8 @@ static void read_command(command *self, int argc, char **argv)
           .count = &config->client.jitter_ms, .max = 5000 },
         { "loss", "PERCENT", "Lose this share of packets in each direction", "0",
           .number = &config->client.loss_percent, .max = 100 },
-        { "timeout", "S", "Seconds of silence to wait, if the game holds no seat for longer", "5",
-          .number = &self->timeout_seconds, .min = 0.1, .max = 3600 },
+        { "timeout", "S", "Seconds of silence to wait, if the game keeps no player slot longer",
+          "5", .number = &self->timeout_seconds, .min = 0.1, .max = 3600 },
         { "seed", "N", "Decides the inputs and the simulated network", "1",
           .wide = &config->client.seed },
         { "guest-key", "TEXT", "Be the same guests in each run: client N has the key TEXT-N",

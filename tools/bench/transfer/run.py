@@ -24,7 +24,7 @@ def measure(build: str, daemon: Daemon) -> None:
     round_trip_ms = report["per_client"]["round_trip_ms"]["mean"]
     title = f"ticks beyond a round trip of {round_trip_ms:.0f} ms"
     print(ROW.format(title, "median", "p99", "worst"))
-    for name, timing in report["timings"].items():
+    for name, timing in report["timings_ms"].items():
         ticks = [(timing[key] - round_trip_ms) * report["tick_rate"] / 1000
                  for key in ("p50", "p99", "max")]
         print(ROW.format(f"{name}, {timing['count']} transfers", *(f"{n:.1f}" for n in ticks)))
