@@ -6,7 +6,7 @@
 
 #include <tickwire/schema.h>
 
-/* docs/protocol.md, docs/saves.md and docs/admin.md specify these. */
+/* docs/protocol.md, docs/formats.md and docs/admin.md specify these. */
 typedef enum schema_format { FORMAT_WELCOME = 1, FORMAT_SAVE = 2, FORMAT_ADMIN = 4 } schema_format;
 
 /* Returns the key of the field's next attribute, or NULL after the last. Start `cursor` at zero.

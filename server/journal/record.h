@@ -1,5 +1,5 @@
 /* The journal's format: a preamble, and then records with checksums. It is written to memory and
- * read from memory, with no file or clock. docs/journal.md describes it. */
+ * read from memory, with no file or clock. docs/formats.md describes it. */
 #ifndef SERVER_JOURNAL_RECORD_H
 #define SERVER_JOURNAL_RECORD_H
 

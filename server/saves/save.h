@@ -1,4 +1,4 @@
-/* Writes a world as bytes, and restores it by matching names. docs/saves.md gives the format. */
+/* Writes a world as bytes, and restores it by matching names. docs/formats.md gives the format. */
 #ifndef SERVER_SAVES_SAVE_H
 #define SERVER_SAVES_SAVE_H
 

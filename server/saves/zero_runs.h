@@ -1,5 +1,5 @@
 /* Leaves the long runs of zeros out of a struct, so that a list takes only the space of its
- * elements. docs/saves.md gives the format. */
+ * elements. docs/formats.md gives the format. */
 #ifndef SERVER_SAVES_ZERO_RUNS_H
 #define SERVER_SAVES_ZERO_RUNS_H
 

@@ -1,5 +1,5 @@
 /* Records what a session hears, and runs it again. A session is a function of a checkpoint and the
- * steps that follow it. A step is one tick, or one edit between ticks. docs/replay.md has both
+ * steps that follow it. A step is one tick, or one edit between ticks. docs/formats.md has both
  * formats.
  *
  * A replay runs no replication. What the game can observe of that is in the steps instead. */

@@ -37,6 +37,7 @@ static lua_State *extract_manual(void)
 {
     lua_State *lua = interpreter_open();
     interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/lua.md')");
+    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/lua-client.md')");
     lua_pop(lua, 1);
     return lua;
 }

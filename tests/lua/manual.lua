@@ -1,5 +1,5 @@
--- Runs the code that docs/lua.md shows. The first line of each block names the file that it is part
--- of.
+-- Runs the Lua that a page of the manual shows. The first line of each block names the file that it
+-- is part of.
 local manual = {}
 
 function manual.extract(page)

@@ -2,7 +2,7 @@
 tickwire_test(following SOURCES following_test.c USES tickwire_rig)
 
 if(TARGET PkgConfig::luajit)
-    tickwire_doc_source(manual_source sessions 1)
+    tickwire_doc_source(manual_source transfers 0)
     tickwire_game(ferry SOURCES ${manual_source})
 
     tickwire_test(transfer

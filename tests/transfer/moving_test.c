@@ -212,7 +212,7 @@ static void send_event(tw_client *client, const char *name)
 Test(moving, the_manuals_miner_brings_a_gem_home)
 {
     lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/sessions.md')");
+    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/transfers.md')");
     lua_close(lua);
     START_DAEMON(&ledger_daemon, "--game", "miners.lua");
     tw_client *ann = join_as("ann", NULL);

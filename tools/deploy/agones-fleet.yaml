@@ -1,4 +1,4 @@
-# Long-lived daemons that share one PostgreSQL. docs/agones.md says how to use it.
+# Long-lived daemons that share one PostgreSQL. docs/deploy.md says how to use it.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:

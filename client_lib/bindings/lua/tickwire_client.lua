@@ -1,4 +1,4 @@
--- Tickwire's client for LuaJIT and LÖVE, over libtickwire_client. See docs/lua.md.
+-- Tickwire's client for LuaJIT and LÖVE, over libtickwire_client. See docs/lua-client.md.
 local ffi = require "ffi"
 
 -- From <tickwire/client.h> and what it includes, word for word.
