@@ -21,7 +21,7 @@ typedef enum message_kind {
     MESSAGE_LOST,       /* like CLOSE, but the client did not choose to go, and may resume */
     MESSAGE_CALL,       /* from a session to a service, on no connection: see server/calls/call.h */
     MESSAGE_REPLY,
-    MESSAGE_POST,       /* into a session, from another: see server/calls/post.h */
+    MESSAGE_GAME,       /* into a session, from another: see server/calls/game_message.h */
     MESSAGE_HANDOFF,    /* into a session, from its host: see server/calls/handoff.h */
     MESSAGE_GENERATION, /* out of a session, its payload is the cipher's next generation (u32) */
 } message_kind;

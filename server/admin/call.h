@@ -8,7 +8,7 @@
 
 #include "server/hosting/manager.h"
 #include "server/json/struct_json.h"
-#include "server/session/edits.h"
+#include "server/session/replay/edits.h"
 
 typedef struct call call;
 

@@ -6,7 +6,7 @@ typedef struct member {
 } member;
 
 /* clang-format off */
-#define MEMBER(name) { #name, offsetof(traveller, name) }
+#define MEMBER(name) { #name, offsetof(handoff_player, name) }
 /* clang-format on */
 
 static const member texts[] = { MEMBER(id), MEMBER(name), MEMBER(data), MEMBER(character) };
@@ -21,7 +21,7 @@ static void put_text(control_writer *writer, const char *key, const char *text)
     control_put_text_entry(writer, key, text ? text : "");
 }
 
-static void put_traveller(control_writer *writer, const traveller *player)
+static void put_handoff_player(control_writer *writer, const handoff_player *player)
 {
     const char *base = (const char *)player;
     msgpack_pack_map(&writer->packer,
@@ -34,7 +34,8 @@ static void put_traveller(control_writer *writer, const traveller *player)
     features_put(writer, player->features);
 }
 
-static void get_traveller(control_message *parsed, const msgpack_object *map, traveller *player)
+static void get_handoff_player(control_message *parsed, const msgpack_object *map,
+                               handoff_player *player)
 {
     char *base = (char *)player;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -53,7 +54,7 @@ void handoff_write(control_writer *writer, const handoff *contents)
     control_put_text(writer, "players");
     msgpack_pack_array(&writer->packer, contents->count);
     for (uint32_t i = 0; i < contents->count; i++)
-        put_traveller(writer, &contents->players[i]);
+        put_handoff_player(writer, &contents->players[i]);
 }
 
 bool handoff_read(control_message *parsed, handoff *contents)
@@ -68,12 +69,13 @@ bool handoff_read(control_message *parsed, handoff *contents)
                            .transfer = call_get_number(map, "transfer"),
                            .session = call_get_text(parsed, map, "session"),
                            .error = call_get_text(parsed, map, "error"),
-                           .players = call_allocate(parsed, (count + 1) * sizeof(traveller)),
+                           .players = call_allocate(parsed, (count + 1) * sizeof(handoff_player)),
                            .count = count };
     if (!contents->players)
         return false;
     /* The extra one is empty, so code for a single player need not check the count. */
     for (uint32_t i = 0; i <= count; i++)
-        get_traveller(parsed, i < count ? &list->via.array.ptr[i] : list, &contents->players[i]);
+        get_handoff_player(parsed, i < count ? &list->via.array.ptr[i] : list,
+                           &contents->players[i]);
     return !parsed->out_of_memory;
 }

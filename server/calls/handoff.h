@@ -26,7 +26,7 @@ enum { HANDOFF_MAX_PARTY = 256, HANDOFF_MAX_CHARACTER = 1 << 20 /* bytes of JSON
 typedef enum handoff_kind {
     /* From a session. */
     HANDOFF_TRANSFER,   /* to `session`, with the characters as they are now */
-    HANDOFF_RESERVED,   /* the seats are held, unless there is an `error` */
+    HANDOFF_RESERVED,   /* the slots are reserved, unless there is an `error` */
     HANDOFF_DEPARTED,   /* the players have left for `session`, unless there is an `error` */
     HANDOFF_CLAIM,      /* a login waits for this character */
     HANDOFF_CHECK,      /* are these restored copies still valid? */
@@ -52,7 +52,7 @@ typedef enum handoff_kind {
 } handoff_kind;
 
 /* A player, as far as the kind of handoff needs one. A text that is NULL is read as empty. */
-typedef struct traveller {
+typedef struct handoff_player {
     const char *id, *name, *data; /* as in tw_player */
     tw_entity entity;             /* in the source */
 
@@ -64,13 +64,13 @@ typedef struct traveller {
     uint64_t transfers;
     uint64_t is_connected, connection, transport, max_packet_size, verify;
     feature_set features;
-} traveller;
+} handoff_player;
 
 typedef struct handoff {
     handoff_kind kind;
     uint64_t transfer; /* the number that the host gave it */
     const char *session, *error;
-    traveller *players;
+    handoff_player *players;
     uint32_t count;
 } handoff;
 

@@ -2,7 +2,7 @@
 
 #include "common/cli/clock.h"
 #include "common/tickets/ticket.h"
-#include "server/calls/post.h"
+#include "server/calls/game_message.h"
 #include "server/calls/store_call.h"
 #include "server/harness/backend.h"
 #include "server/harness/failure.h"
@@ -242,10 +242,10 @@ void tw_test_message_send(const char *session_name, const tw_component *kind, co
     json_t *fields = struct_to_json(&(json_conversion){ 0 }, kind, data);
     char *value = document_write(fields, 0);
     control_writer writer = { 0 };
-    post_write(&writer, &(post){ "", "", kind->name, value });
+    game_message_write(&writer, &(game_message){ "", "", kind->name, value });
     test_require_memory(value && !writer.out_of_memory);
     message item = control_as_message(&writer);
-    item.kind = MESSAGE_POST;
+    item.kind = MESSAGE_GAME;
     error problem;
     if (!host_deliver_game_message(host, &item, &problem))
         test_fail("%s", problem.text);

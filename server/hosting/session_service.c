@@ -1,7 +1,7 @@
 #include "server/hosting/session_service.h"
 #include "common/cli/clock.h"
 
-#include "server/calls/post.h"
+#include "server/calls/game_message.h"
 #include "server/hosting/fleet/ownership.h"
 #include "server/hosting/fleet/placement.h"
 #include "server/hosting/fleet/remote_calls.h"
@@ -158,13 +158,13 @@ static bool create(session_service *self, service_call *call, error *problem)
 
 static bool write_post(session_service *self, service_call *call, message *item, error *problem)
 {
-    post contents = post_read(&call->request);
+    game_message contents = game_message_read(&call->request);
     contents.sender = call->session;
     if (strlen(contents.value) > MAX_VALUE_BYTES)
         return error_fail(problem, "a message is at most %d bytes of JSON", MAX_VALUE_BYTES);
-    post_write(&self->writer, &contents);
+    game_message_write(&self->writer, &contents);
     *item = control_as_message(&self->writer);
-    item->kind = MESSAGE_POST;
+    item->kind = MESSAGE_GAME;
     return !(self->writer.out_of_memory || call->request.out_of_memory) ||
            error_fail(problem, "out of memory");
 }

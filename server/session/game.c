@@ -3,7 +3,7 @@
 
 #include "protocol/schema/scalar.h"
 #include "server/ecs/host.h"
-#include "server/session/observations.h"
+#include "server/session/replay/observations.h"
 
 const char *tw_session_name(tw_world *world)
 {

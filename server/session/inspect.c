@@ -9,7 +9,7 @@ session_stats session_statistics(const session *self)
         .max_players = self->options.max_players,
         .players = self->slots.connected,
         .away = self->slots.all.count - self->slots.connected,
-        .held_seats = self->held_seats.count,
+        .reserved_slots = self->reserved_slots.count,
         .logins = self->logins,
         .topic_mask = self->topic_mask,
         .saves_asked = self->saves_asked,

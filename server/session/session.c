@@ -5,25 +5,25 @@
 #include "protocol/wire/wire.h"
 #include "server/ecs/host.h"
 #include "server/ecs/order.h"
-#include "server/session/admission.h"
 #include "server/session/callbacks.h"
-#include "server/session/calls.h"
-#include "server/session/characters.h"
-#include "server/session/checkpoint.h"
-#include "server/session/client_messages.h"
-#include "server/session/departures.h"
-#include "server/session/eviction.h"
-#include "server/session/handoffs.h"
-#include "server/session/inputs.h"
-#include "server/session/observations.h"
-#include "server/session/payloads.h"
-#include "server/session/players.h"
-#include "server/session/posts.h"
-#include "server/session/recording.h"
-#include "server/session/replies.h"
-#include "server/session/requests.h"
+#include "server/session/calls/calls.h"
+#include "server/session/calls/game_messages.h"
+#include "server/session/calls/replies.h"
+#include "server/session/clients/inputs.h"
+#include "server/session/clients/payloads.h"
+#include "server/session/clients/requests.h"
+#include "server/session/inbox.h"
+#include "server/session/players/admission.h"
+#include "server/session/players/departures.h"
+#include "server/session/players/eviction.h"
+#include "server/session/players/players.h"
+#include "server/session/players/waiting_logins.h"
+#include "server/session/replay/checkpoint.h"
+#include "server/session/replay/observations.h"
+#include "server/session/replay/recording.h"
 #include "server/session/timers.h"
-#include "server/session/waiting_logins.h"
+#include "server/session/transfers/characters.h"
+#include "server/session/transfers/handoffs.h"
 
 static void log_warning(void *context, const char *line)
 {
@@ -219,7 +219,7 @@ session *session_create(const session_config *config, error *problem)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (read_config(self, &checkpoint, problem) &&
              settings_check_declared(&self->settings, self->game.client_settings, problem) &&
-             posts_check_kinds(self, problem) && create_world(self, problem) &&
+             game_messages_check_kinds(self, problem) && create_world(self, problem) &&
              create_replication(self, problem) && begin_game(self, checkpoint, problem))
         return self;
 
@@ -280,7 +280,7 @@ void session_destroy(session *self)
     free(self->json_text);
     free(self->label);
     array_free(&self->timers);
-    array_free(&self->held_seats);
+    array_free(&self->reserved_slots);
     waiting_logins_clear(self, NULL);
     control_writer_free(&self->call_writer);
     control_writer_free(&self->schema);
@@ -315,7 +315,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
     if (self->steps.is_replaying)
         observations_apply_bad_packets(self);
     else
-        client_messages_read_packets(self, inbox);
+        inbox_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
     if (!self->has_ticked) {
@@ -323,7 +323,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
         replies_give_up_restored(self);
     }
     self->has_ticked = true;
-    client_messages_read_control(self, inbox);
+    inbox_read_control(self, inbox);
     waiting_logins_check(self);
     timers_run(self);
     /* Backwards, because the last slot takes the place of one that is freed. */

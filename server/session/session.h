@@ -71,7 +71,7 @@ typedef struct session_stats {
     uint32_t max_players;
     uint32_t players;        /* connected */
     uint32_t away;           /* whose player slots are kept */
-    uint32_t held_seats;     /* for players who are on their way to it, or may come back */
+    uint32_t reserved_slots; /* for players who are on their way to it, or may come back */
     uint64_t logins;         /* that were admitted, in all */
     uint64_t saves_asked;    /* by the game, in all */
     uint64_t topic_mask;     /* see topic_bit */
@@ -102,7 +102,7 @@ void session_destroy(session *self);
  * a session that is replaying, only session_replay calls it.
  *
  * In: OPEN, then RELIABLE and UNRELIABLE stamped with their arrival, then CLOSE or LOST; and a
- * REPLY to each call, POST and HANDOFF. Messages for a connection that the session does not know,
+ * REPLY to each call, GAME and HANDOFF. Messages for a connection that the session does not know,
  * or has closed, are ignored. Out: RELIABLE, UNRELIABLE, and CLOSE with the reason to give the
  * client, or LOST with it if the client stalled and may resume. Nothing follows either. A
  * GENERATION comes before a transferred client's welcome. */

@@ -2,14 +2,14 @@
 #ifndef SERVER_SESSION_STATE_H
 #define SERVER_SESSION_STATE_H
 
-#include "server/session/events.h"
-#include "server/session/hashes.h"
-#include "server/session/lag_compensation.h"
-#include "server/session/open_requests.h"
-#include "server/session/player_slots.h"
+#include "server/session/clients/events.h"
+#include "server/session/clients/open_requests.h"
+#include "server/session/players/slots.h"
+#include "server/session/replay/hashes.h"
+#include "server/session/replay/steps.h"
+#include "server/session/rewind/lag_compensation.h"
 #include "server/session/session.h"
 #include "server/session/settings.h"
-#include "server/session/steps.h"
 #include "server/session/timer_queue.h"
 
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
@@ -29,13 +29,14 @@ typedef struct departure {
     tw_entity player;
     enum tw_depart_cause cause;
     bool leaves_world;
-    bool is_due;                /* the game's `depart` has yet to be called */
-    struct traveller *captured; /* for a transfer: takes the character, in place of the store */
+    bool is_due; /* the game's `depart` has yet to be called */
+    struct handoff_player
+        *captured; /* for a transfer: takes the character, in place of the store */
 } departure;
 
-/* A seat that a transfer holds without a player slot: in its destination until the player arrives,
- * and in its source until it is certain that the player will not come back. */
-typedef struct held_seat {
+/* Room for a player slot, which a transfer holds: in its destination until the player arrives, and
+ * in its source until it is certain that the player will not come back. */
+typedef struct reserved_slot {
     uint64_t transfer;
 
     /* Only in the source. */
@@ -43,7 +44,7 @@ typedef struct held_seat {
     uint32_t connection;
     bool is_connected, has_quit;
     char id[TW_MAX_PLAYER_ID + 1];
-} held_seat;
+} reserved_slot;
 
 struct session {
     session_config config;
@@ -71,7 +72,7 @@ struct session {
     departure departure;
     tw_entity dropped_player; /* a stale copy, while it is being despawned */
     bool all_departed, all_characters_written;
-    ARRAY(held_seat) held_seats;
+    ARRAY(reserved_slot) reserved_slots;
     const tw_component *profile; /* the game's tw_profile, if it has one */
     event_outbox events;
     open_requests requests;
@@ -136,9 +137,9 @@ static inline bool session_is_sending(const session *self)
     return self->tick % self->snapshot_interval == 0 || self->stage == STAGE_ENDING;
 }
 
-static inline uint32_t session_seats_taken(const session *self)
+static inline uint32_t session_slots_taken(const session *self)
 {
-    return self->slots.all.count + self->held_seats.count;
+    return self->slots.all.count + self->reserved_slots.count;
 }
 
 static inline const catalog *session_catalog(const session *self)

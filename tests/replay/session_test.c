@@ -1,7 +1,7 @@
 /* Checkpoints and steps, within one process. tests/sim/random/crashes.c checks that they are exact.
  */
 #include "common/base/random.h"
-#include "server/session/edits.h"
+#include "server/session/replay/edits.h"
 #include "tests/sim/random/chaos_game.h"
 #include "tests/sim/recovery.h"
 #include "tests/sim/rig.h"

@@ -3,7 +3,7 @@
 #define TESTS_SIM_RECOVERY_H
 
 #include "server/saves/save.h"
-#include "server/session/replay.h"
+#include "server/session/replay/replay.h"
 
 /* The zero value is empty. It must not move while a session records into it. */
 typedef struct recovery {

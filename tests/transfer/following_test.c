@@ -160,7 +160,7 @@ static handoff take_call(control_message *parsed)
 static void transfer(uint32_t tick_rate, uint32_t age_ticks)
 {
     control_message parsed;
-    post(&(handoff){ HANDOFF_DEPART, .players = &(traveller){ .entity = server.player }, 1 });
+    post(&(handoff){ HANDOFF_DEPART, .players = &(handoff_player){ .entity = server.player }, 1 });
     rig_step(server.rig);
     handoff party = take_call(&parsed);
     cr_assert(party.kind == HANDOFF_DEPARTED && party.count == 1, "%s", party.error);

@@ -33,7 +33,7 @@ void listing_queue_note(directory *self, session_host *host, const char *label)
         host->listing = calloc(1, sizeof *host->listing);
     queued_listing *own = host->listing;
     const session_stats *stats = &host->report.stats;
-    uint32_t players = stats->players + stats->away + stats->held_seats;
+    uint32_t players = stats->players + stats->away + stats->reserved_slots;
     if (!own || (label && strcmp(own->label, label) == 0 && own->players == players &&
                  own->max_players == stats->max_players))
         return;

@@ -38,7 +38,7 @@ static void add_handoff(session_host *host, pending_kind kind, uint64_t tick,
 /* After a crash, the party arrives without its connections. */
 static void add_arrival(session_host *host, handoff contents)
 {
-    traveller party[HANDOFF_MAX_PARTY];
+    handoff_player party[HANDOFF_MAX_PARTY];
     for (uint32_t i = 0; i < contents.count; i++) {
         party[i] = contents.players[i];
         party[i].is_connected = false;
@@ -55,7 +55,7 @@ void host_journal_handoff(session_host *host, const handoff *contents)
         add_handoff(host, PENDING_SETTLED, next_tick(host), contents);
 }
 
-void host_journal_return(session_host *host, traveller player)
+void host_journal_return(session_host *host, handoff_player player)
 {
     if (has_journal(host))
         add_handoff(

@@ -10,7 +10,7 @@ void host_journal_game_message(session_host *host, const message *item);
 void host_journal_handoff(session_host *host, const handoff *contents);
 
 /* For a write that gives the row of a character back to this session, after a failed transfer. */
-void host_journal_return(session_host *host, traveller player);
+void host_journal_return(session_host *host, handoff_player player);
 
 /* Between these two, a recovery takes the tick for one that crashed, and does not run into it. */
 void host_journal_stuck(session_host *host);

@@ -4,7 +4,7 @@
 
 #include "server/hosting/runner/runner.h"
 #include "server/journal/tail.h"
-#include "server/session/spectators.h"
+#include "server/session/replay/spectators.h"
 
 typedef struct indexed_record {
     journal_kind kind;

@@ -3,7 +3,7 @@
 #include "common/cli/clock.h"
 #include "server/hosting/replay/recovery_replay.h"
 #include "server/hosting/runner/runner_journal.h"
-#include "server/session/restart.h"
+#include "server/session/replay/restart.h"
 
 #include <inttypes.h>
 

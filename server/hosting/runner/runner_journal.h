@@ -5,7 +5,7 @@
 
 #include "server/journal/writer.h"
 #include "server/saves/save.h"
-#include "server/session/replay.h"
+#include "server/session/replay/replay.h"
 
 typedef struct session_runner session_runner;
 

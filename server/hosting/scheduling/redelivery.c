@@ -1,7 +1,7 @@
 #include "server/hosting/scheduling/redelivery.h"
 
 #include "common/cli/clock.h"
-#include "server/session/restart.h"
+#include "server/session/replay/restart.h"
 
 /* For the store, at the start. */
 enum { MAX_TRANSFER_WAIT_S = 5 };
@@ -12,7 +12,7 @@ static void remember_login(void *host, uint64_t login)
 }
 
 /* It has no effect if the store has had it, since the row's version has then risen. */
-static void write_again(session_host *host, const traveller *player, const char *holder)
+static void write_again(session_host *host, const handoff_player *player, const char *holder)
 {
     character_step step = { CHARACTER_HAND_OVER, player->id, player->version, holder,
                             .data = player->character };
@@ -53,7 +53,7 @@ void redelivery_take_recovered(session_host *host)
     message_batch inbox = { 0 };
     for (uint32_t i = 0; i < recovered->count; i++) {
         const pending_message *each = &recovered->items[i];
-        message item = { each->kind == PENDING_POST ? MESSAGE_POST : MESSAGE_HANDOFF,
+        message item = { each->kind == PENDING_POST ? MESSAGE_GAME : MESSAGE_HANDOFF,
                          .data = each->payload.data, each->payload.size };
         if (each->kind == PENDING_POST || each->kind == PENDING_ARRIVAL)
             host->lost_message |= !message_batch_add(&inbox, &item);

@@ -42,7 +42,7 @@ void relocation_stop_if_quiet(router *self, session_host *host)
     const session_stats *stats = &host->report.stats;
     bool is_quiet =
         !host->caller.under_way && !host->service_bytes && stats->players >= host->clients;
-    if (host->state != HOST_RUNNING || host->in_transit || stats->held_seats ||
+    if (host->state != HOST_RUNNING || host->in_transit || stats->reserved_slots ||
         (!is_quiet && clock_now_us() < host->leaving_since_us + microseconds(MAX_QUIETING_S)))
         return;
     shutdown_begin(host, HOST_STOPPING);

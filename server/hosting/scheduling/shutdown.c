@@ -4,7 +4,7 @@
 #include "server/hosting/finding/listing_queue.h"
 #include "server/hosting/fleet/fleet.h"
 #include "server/hosting/fleet/ownership.h"
-#include "server/session/restart.h"
+#include "server/session/replay/restart.h"
 
 #include <inttypes.h>
 
@@ -65,7 +65,7 @@ void shutdown_if_due(session_host *host, uint64_t now_us)
     if (stats->ended)
         shutdown_end(host);
     else if (host->empty && (!stats->kept || host->provisional) && !host->report.paused &&
-             !stats->away && !stats->held_seats && !host->caller.under_way &&
+             !stats->away && !stats->reserved_slots && !host->caller.under_way &&
              now_us >= host->last_client_us + microseconds(host->manager->config->empty_timeout_s))
         shutdown_begin(host, HOST_SUSPENDING);
 }

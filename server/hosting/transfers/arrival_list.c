@@ -90,7 +90,7 @@ static void enter(arrival *self)
 {
     session_host *host = destination_of(self);
     for (uint32_t i = 0; host && i < self->party.count; i++) {
-        traveller *each = &self->party.players[i];
+        handoff_player *each = &self->party.players[i];
         each->version += each->has_row;
         each->is_connected = false;
         each->transfers++;

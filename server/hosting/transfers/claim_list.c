@@ -8,7 +8,7 @@ typedef struct claim {
     struct claim *next;
     claim_list *owner;
     service_call *call;
-    traveller *players; /* the call's: one, except for a check */
+    handoff_player *players; /* the call's: one, except for a check */
     uint32_t count;
 
     char holder[TW_MAX_NAME + 1];
@@ -88,7 +88,7 @@ static bool wait_for_holder(claim *self)
         try_to_claim(self);
         return false;
     }
-    traveller wanted = { self->players->id, .version = self->held_version };
+    handoff_player wanted = { self->players->id, .version = self->held_version };
     if (holder->runner.run != self->asked_run && !holder->report.paused &&
         host_deliver_handoff(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 }))
         self->asked_run = holder->runner.run;
@@ -129,7 +129,7 @@ void claim_list_start(claim_list *self, service_call *call, const handoff *conte
 
 void claim_list_released(claim_list *self, service_call *call, const handoff *contents)
 {
-    const traveller *released = contents->players;
+    const handoff_player *released = contents->players;
     for (claim **link = &self->first, *each; (each = *link);) {
         if (each->held_version != released->version || strcmp(each->holder, call->session) != 0 ||
             strcmp(each->players->id, released->id) != 0) {
@@ -175,7 +175,7 @@ static void on_holder_found(void *context, const character_result *result)
     session_host *holder = row.version && row.version == self->version
                                ? manager_find(self->manager, row.holder)
                                : NULL;
-    traveller wanted = { self->id, .version = self->version };
+    handoff_player wanted = { self->id, .version = self->version };
     if (holder && !holder->report.paused)
         host_deliver_handoff(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 });
     free(self);
@@ -250,7 +250,7 @@ static void on_written(void *context, const character_result *result)
 
 void claim_list_write(claim_list *self, service_call *call, const handoff *contents)
 {
-    const traveller *player = contents->players;
+    const handoff_player *player = contents->players;
     character_step step = { contents->kind == HANDOFF_LEFT ? CHARACTER_HAND_OVER
                                                            : CHARACTER_CHECKPOINT,
                             player->id, player->version, .data = player->character };

@@ -75,7 +75,7 @@ static void send_clients_on(transfer *self)
 {
     session_host *source = host_table_caller(self->call);
     for (uint32_t i = 0; i < self->party.count; i++) {
-        const traveller *each = &self->party.players[i];
+        const handoff_player *each = &self->party.players[i];
         if (source)
             host_forget_login(source, each->login);
         redirects_forward(router_of(self), each->login, self->destination);

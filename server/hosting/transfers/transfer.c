@@ -26,7 +26,7 @@ uint32_t transfer_takeover_steps(const handoff *party, const char *holder,
                                  character_step steps[HANDOFF_MAX_PARTY])
 {
     uint32_t count = 0;
-    for (const traveller *each = party->players; each < party->players + party->count; each++)
+    for (const handoff_player *each = party->players; each < party->players + party->count; each++)
         if (each->has_row)
             steps[count++] =
                 (character_step){ CHARACTER_HAND_OVER, each->id, each->version, .holder = holder };
@@ -38,7 +38,7 @@ bool transfer_holds_rows(const handoff *party, const char *holder, const charact
 {
     if (result->failure)
         return false;
-    const traveller *first = party->players;
+    const handoff_player *first = party->players;
     while (!first->has_row)
         first++;
     character_row row = character_row_from_reply(result->rows[0]);

@@ -66,7 +66,7 @@ static void finish(transfer *self)
 
 /* The rows. */
 
-static bool fits_row(const traveller *player)
+static bool fits_row(const handoff_player *player)
 {
     return strlen(player->character) <= HANDOFF_MAX_CHARACTER;
 }
@@ -78,7 +78,7 @@ static void write_rows(transfer *self, character_action action, retry_policy ret
     character_step steps[HANDOFF_MAX_PARTY];
     character_request request = { self->call->session, steps, 0, retry, done, self };
     for (uint32_t i = 0; i < self->party.count && !transfer_has_failed(self); i++) {
-        const traveller *each = &self->party.players[i];
+        const handoff_player *each = &self->party.players[i];
         if (!fits_row(each))
             transfer_fail(self, "a character has %zu bytes of JSON, and the limit is %d",
                           strlen(each->character), HANDOFF_MAX_CHARACTER);
@@ -112,12 +112,12 @@ static void return_rows(transfer *self)
 {
     const char *source = self->call->session;
     for (uint32_t i = 0; i < self->party.count; i++) {
-        traveller *each = &self->party.players[i];
+        handoff_player *each = &self->party.players[i];
         character_step step = { CHARACTER_HAND_OVER, each->id, each->version, source,
                                 fits_row(each) ? each->character : NULL };
         if (each->has_row && source_of(self))
-            host_journal_return(source_of(self),
-                                (traveller){ each->id, .character = step.data, each->version });
+            host_journal_return(source_of(self), (handoff_player){ each->id, .character = step.data,
+                                                                   each->version });
         if (each->has_row &&
             character_queue_submit(self->owner->manager->characters,
                                    &(character_request){ source, &step, 1, .retry = RETRY_ALWAYS }))
@@ -125,7 +125,7 @@ static void return_rows(transfer *self)
     }
 }
 
-static void move_login(const transfer *self, traveller *player, session_host *from,
+static void move_login(const transfer *self, handoff_player *player, session_host *from,
                        session_host *to)
 {
     net *port = self->owner->manager->net;

@@ -1,7 +1,7 @@
 #include "tests/sim/random/crashes.h"
 
-#include "server/calls/post.h"
-#include "server/session/edits.h"
+#include "server/calls/game_message.h"
+#include "server/session/replay/edits.h"
 #include "tests/sim/random/bad_link.h"
 #include "tests/sim/random/chaos_game.h"
 #include "tests/sim/random/draw.h"
@@ -95,11 +95,12 @@ static void edit_world(crash_run *self)
 static void post_news(crash_run *self)
 {
     control_writer writer = { 0 };
-    post_write(
-        &writer,
-        &(post){ .sender = "other", .topic = "news", .kind = "Count", .value = "{\"number\": 4}" });
+    game_message_write(&writer, &(game_message){ .sender = "other",
+                                                 .topic = "news",
+                                                 .kind = "Count",
+                                                 .value = "{\"number\": 4}" });
     message item = control_as_message(&writer);
-    item.kind = MESSAGE_POST;
+    item.kind = MESSAGE_GAME;
     rig_post(self->server, &item);
     control_writer_free(&writer);
 }
