@@ -34,6 +34,8 @@ if(TARGET tickwire-view)
 endif()
 install(TARGETS game_arena DESTINATION lib/tickwire/games)
 
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md
+    DESTINATION ${documents}/tickwire)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
 install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal ${PROJECT_SOURCE_DIR}/examples/blocks
