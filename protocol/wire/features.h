@@ -10,7 +10,7 @@
 
 #include "protocol/wire/control.h"
 
-/* Only the names travel or are stored, so these may be renumbered. */
+/* Only the names travel, but checkpoints hold the numbers, so a new one goes last. */
 typedef enum wire_feature {
     FEATURE_IDLE,
     FEATURE_LISTS, /* events leave out the elements past the end of a list */

@@ -15,7 +15,7 @@ void game_message_write(control_writer *writer, const game_message *contents);
 /* The texts last as long as `parsed`. It reads a call that has the same keys too. */
 game_message game_message_read(control_message *parsed);
 
-/* Never zero. */
+/* Never zero. Checkpoints hold it, so it cannot change. */
 uint64_t topic_hash(const char *topic);
 
 /* A session's mask has this bit for each of its topics, so the host can skip most of the sessions

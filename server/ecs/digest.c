@@ -266,18 +266,3 @@ void ecs_digest_close(ecs_digest *self)
     }
     free(self);
 }
-
-uint32_t ecs_digest_part_count(const ecs_digest *self)
-{
-    return self->count + 1;
-}
-
-const char *ecs_digest_part_name(const ecs_digest *self, uint32_t part)
-{
-    const ecs_storage *storage = self->storage;
-    if (part < storage->component_count)
-        return storage->components[part].description->name;
-    return part < self->count
-               ? storage->relations[part - storage->component_count].description->name
-               : "the entity ids or the random numbers";
-}

@@ -14,6 +14,7 @@
 
 #define SESSION_OUT_OF_MEMORY "the server ran out of memory"
 
+/* A checkpoint holds the distance from STAGE_RUNNING. */
 typedef enum session_stage {
     STAGE_CREATED, /* the game has not seen the world */
     STAGE_SETUP,

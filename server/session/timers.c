@@ -10,6 +10,7 @@
 /* The queue is rebuilt when it holds this many more entries than twice the timers. */
 enum { QUEUE_SLACK = 64 };
 
+/* Journals hold its hash, so its fields cannot change. */
 typedef struct tw_timer {
     uint64_t due_tick, sequence;
     uint32_t tick_rate; /* at which `due_tick` was worked out; a reload may change the session's */

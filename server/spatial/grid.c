@@ -96,14 +96,6 @@ static bool double_cells(grid *points)
     return true;
 }
 
-bool grid_presize(grid *points, uint32_t slots)
-{
-    while (points->cell_mask < slots - 1)
-        if (!double_cells(points))
-            return false;
-    return true;
-}
-
 /* Moves later cells of the probe sequence into the gap, so that lookups still find them. */
 static void close_gap(grid *points, const grid_cell *vacated)
 {
@@ -146,7 +138,7 @@ static void erase(grid *points, uint32_t *place)
 /* The place for one more point in a cell, or 0 when memory runs out. */
 static uint32_t append(grid *points, const grid_key *key)
 {
-    if (points->cell_count * 2 > points->cell_mask + points->is_presized && !double_cells(points))
+    if (points->cell_count * 2 > points->cell_mask && !double_cells(points))
         return 0;
     grid_cell *cell = grid_slot(points, key);
     if (!cell->first || grid_block_at(points, cell->first)->count == GRID_BLOCK) {

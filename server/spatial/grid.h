@@ -40,7 +40,6 @@ typedef struct grid {
     uint32_t block_size; /* in bytes */
     grid_cell *cells;    /* open addressing; a hash_map cannot hold the 96-bit keys */
     uint32_t cell_mask, cell_count;
-    bool is_presized; /* a table that is half full stays, until one more cell has been added */
     ARRAY(char *) pages;
     uint32_t first_free;
     index_map places; /* by entity index: block * GRID_BLOCK + slot */
@@ -54,9 +53,6 @@ typedef struct grid_range {
 bool grid_init(grid *points, uint32_t dimensions, double cell_size);
 void grid_free(grid *points);
 void grid_validate(const grid *points);
-
-/* Enlarges the table of cells to this power of two. False when memory runs out. */
-bool grid_presize(grid *points, uint32_t slots);
 
 /* Adds or moves the entity. `position` is finite. When memory runs out, returns false and leaves
  * the entity out of the grid. */

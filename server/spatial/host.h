@@ -2,8 +2,6 @@
 #ifndef SERVER_SPATIAL_HOST_H
 #define SERVER_SPATIAL_HOST_H
 
-#include "common/base/bytes.h"
-
 #include <tickwire/spatial.h>
 
 typedef struct spatial_index spatial_index;
@@ -34,14 +32,8 @@ void spatial_update(spatial_index *index);
 uint32_t spatial_within(const spatial_index *index, const double centre[3], double radius,
                         spatial_neighbour *found, uint32_t capacity);
 
-/* Call it between all steps, for as long as a replay must find the entities in the same order. That
- * order then does not depend on any other spatial_update. It costs nothing until the game searches.
- */
-void spatial_keep_order(spatial_index *index, bool must_repeat);
-
-/* For a checkpoint: that order. The second takes all of the reader, and is false when memory runs
- * out. */
-void spatial_write_order(spatial_index *index, byte_writer *writer);
-bool spatial_read_order(spatial_index *index, byte_reader *reader);
+/* Call it between all steps, for as long as a replay must get the same hits. Every search then
+ * gives the nearest first, so nothing of the grid's layout or history reaches the game. */
+void spatial_set_repeatable(spatial_index *index, bool must_repeat);
 
 #endif

@@ -42,45 +42,8 @@ static void apply_writes(void *context, uint32_t number, const tw_entity *entiti
     }
 }
 
-/* Until now the grid was updated whenever that suited replication. This gives it an order that
- * follows from the world alone. */
-static void rebuild(spatial_index *index)
-{
-    tw_world *world = index->world;
-    grid empty;
-    if (!grid_init(&empty, index->points.dimensions, index->points.cell_size)) {
-        ecs_raise(world, "out of memory");
-        return;
-    }
-    grid_free(&index->points);
-    index->points = empty;
-    ecs_change_log_skip(index->writes);
-    uint32_t number = ecs_number(world, index->component);
-    for (uint32_t i = 0; i < ecs_index_bound(world); i++) {
-        tw_entity entity = ecs_entity_at(world, i);
-        const void *value = ecs_get(world, entity, number);
-        if (value)
-            apply_writes(index, number, &entity, value, 1);
-    }
-}
-
-static void begin_searches(spatial_index *index)
-{
-    if (!index->is_searched && index->must_repeat)
-        rebuild(index);
-    index->is_searched = true;
-}
-
-void spatial_keep_order(spatial_index *index, bool must_repeat)
-{
-    index->must_repeat = must_repeat;
-    if (must_repeat && index->is_searched)
-        spatial_update(index);
-}
-
 void spatial_catch_up(spatial_index *index)
 {
-    begin_searches(index);
     ecs_change_log_read(index->writes, apply_writes, index);
     index->may_be_stale = true;
 }
@@ -96,10 +59,8 @@ void spatial_update(spatial_index *index)
     VALIDATE(grid_validate(&index->points));
 }
 
-/* Any parallel system may search. */
 static void update(void *self)
 {
-    begin_searches(self);
     spatial_update(self);
 }
 
@@ -108,6 +69,12 @@ static void update_if_stale(void *self)
     spatial_index *index = self;
     if (index->may_be_stale)
         spatial_update(index);
+}
+
+void spatial_set_repeatable(spatial_index *index, bool must_repeat)
+{
+    index->must_repeat = must_repeat;
+    update_if_stale(index);
 }
 
 static void remove_entity(void *self, tw_entity entity)

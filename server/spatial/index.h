@@ -16,8 +16,7 @@ struct spatial_index {
     } axes[3];
     ecs_change_log *writes, *borrowed;
     bool may_be_stale; /* the game may have written through a pointer since the last read */
-    bool is_searched;  /* by the game, which until then cannot tell the order of the points */
-    bool must_repeat;  /* see spatial_keep_order */
+    bool must_repeat;  /* see spatial_set_repeatable */
 };
 
 /* Like spatial_update, but for use during game code, which may still write through pointers. */

@@ -13,7 +13,8 @@ typedef struct search {
     double direction[3], length; /* of a ray */
     double from, until;          /* the distances that this pass accepts */
     tw_hit *hits;                /* when ranked, a heap with the farthest on top */
-    uint32_t count, capacity;
+    uint32_t count, capacity;    /* an unordered shape counts past the capacity */
+    bool must_repeat;            /* then even an unordered shape is ranked */
 } search;
 
 static double length_of(const double v[3])
@@ -44,15 +45,6 @@ static inline bool is_wanted(const search *state, tw_entity entity)
            (!state->without || !ecs_value_of(state->world, entity, state->without));
 }
 
-static void add_unordered(search *state, tw_hit hit)
-{
-    if (!is_wanted(state, hit.entity))
-        return;
-    if (state->count < state->capacity)
-        state->hits[state->count] = hit;
-    state->count++;
-}
-
 static bool is_nearer(tw_hit a, tw_hit b)
 {
     return a.distance < b.distance || (a.distance == b.distance && a.entity < b.entity);
@@ -70,25 +62,44 @@ static void replace_farthest(tw_hit *heap, size_t count, tw_hit hit)
     heap[at] = hit;
 }
 
-static void add_ranked(search *state, tw_hit hit)
+static void push_hit(tw_hit *heap, uint32_t count, tw_hit hit)
 {
-    tw_hit *heap = state->hits;
-    bool full = state->count == state->capacity;
-    if ((full && !is_nearer(hit, heap[0])) || !is_wanted(state, hit.entity))
-        return;
-    if (full) {
-        replace_farthest(heap, state->count, hit);
-        return;
-    }
-    uint32_t at = state->count++;
+    uint32_t at = count;
     for (; at > 0 && is_nearer(heap[(at - 1) / 2], hit); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = hit;
 }
 
+static void add_ranked(search *state, tw_hit hit)
+{
+    bool full = state->count == state->capacity;
+    if ((full && !is_nearer(hit, state->hits[0])) || !is_wanted(state, hit.entity))
+        return;
+    if (full)
+        replace_farthest(state->hits, state->count, hit);
+    else
+        push_hit(state->hits, state->count++, hit);
+}
+
+static void add_unordered(search *state, tw_hit hit)
+{
+    if (!is_wanted(state, hit.entity))
+        return;
+    if (!state->must_repeat) {
+        if (state->count < state->capacity)
+            state->hits[state->count] = hit;
+    } else if (state->count < state->capacity) {
+        push_hit(state->hits, state->count, hit);
+    } else if (is_nearer(hit, state->hits[0])) {
+        replace_farthest(state->hits, state->capacity, hit);
+    }
+    state->count++;
+}
+
 static void sort_ranked(search *state)
 {
-    for (uint32_t count = state->count; count > 1; count--) {
+    uint32_t count = state->count < state->capacity ? state->count : state->capacity;
+    for (; count > 1; count--) {
         tw_hit last = state->hits[count - 1];
         state->hits[count - 1] = state->hits[0];
         replace_farthest(state->hits, count - 1, last);
@@ -263,8 +274,9 @@ static void run(search *state)
         grid_visit_cell(state->points, grid_slot(state->points, &key), visit_cell, state);
     } else if (state->capacity) {
         (given->shape == TW_NEAREST ? search_nearest : search_ray)(state);
-        sort_ranked(state);
     }
+    if (state->must_repeat || given->shape == TW_NEAREST || given->shape == TW_RAY)
+        sort_ranked(state);
 }
 
 uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *given, size_t given_size,
@@ -278,6 +290,7 @@ uint32_t tw_spatial_search_sized(tw_world *world, const tw_search *given, size_t
         .points = &index->points,
         .hits = hits,
         .capacity = hits ? capacity : 0,
+        .must_repeat = index->must_repeat && hits && capacity,
     };
     if (!description_upgrade(&state.given, sizeof state.given, given, given_size))
         return ecs_fail(world, "a search " DESCRIPTION_IS_TOO_NEW);

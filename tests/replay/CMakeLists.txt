@@ -1,5 +1,7 @@
-tickwire_test(replay SOURCES session_test.c ../sim/random/chaos_game.c USES tickwire_rig)
-target_compile_definitions(test_replay PRIVATE _GNU_SOURCE)
+tickwire_test(replay SOURCES format_test.c session_test.c ../sim/random/chaos_game.c
+    USES tickwire_rig)
+target_compile_definitions(test_replay PRIVATE _GNU_SOURCE
+    PINNED_STEPS="${CMAKE_CURRENT_SOURCE_DIR}/version_1.steps")
 
 if(TARGET PkgConfig::luajit)
     add_test(NAME recordings

@@ -113,6 +113,30 @@ Test(replay, names_the_first_tick_and_part_that_differ)
     }
 }
 
+static void greet_one(tw_chunk *chunk)
+{
+    if (tw_world_tick(chunk->world) == 9)
+        tw_send(chunk->world, chunk->entities[mischief == VALUE], Note, .level = 1);
+}
+
+static void add_greeting(tw_world *world)
+{
+    tw_system_add(world, greet_one, .terms = TW_TERMS(TW_HAS(tw_player)));
+}
+
+Test(replay, finds_an_event_that_goes_to_another_player)
+{
+    const tw_game game = { .server_events = TW_COMPONENTS(&Note_component), .setup = add_greeting };
+    record(game, NULL);
+    rig_join(server, &(rig_client_options){ .id = "ann" });
+    rig_join(server, &(rig_client_options){ .id = "bob" });
+    rig_run(server, 10);
+    expect_same(game);
+    mischief = VALUE;
+    cr_assert_null(replay(game));
+    cr_expect_str_eq(problem.text, "tick 9 differs in the events");
+}
+
 /* Tokens. */
 
 static const char *ask_password(tw_world *world, const tw_player *who)
@@ -121,7 +145,7 @@ static const char *ask_password(tw_world *world, const tw_player *who)
     return strcmp(tw_login_get(world)->token, "sesame") == 0 ? NULL : "wrong password";
 }
 
-static void post_login(uint32_t connection, const char *token)
+static void log_in(uint32_t connection, const char *token)
 {
     join_request request = { .login = connection, .max_packet_size = 1000 };
     snprintf(request.details.token, sizeof request.details.token, "%s", token);
@@ -141,8 +165,8 @@ Test(replay, keeps_tokens_out_of_the_steps_and_needs_none)
 {
     const tw_game game = { .admit = ask_password };
     record(game, NULL);
-    post_login(1, "barley");
-    post_login(2, "sesame");
+    log_in(1, "barley");
+    log_in(2, "sesame");
     cr_assert_eq(session_statistics(rig_session(server)).players, 1);
     cr_expect(!holds(&journal.record.steps, "sesame") && holds(&journal.record.secrets, "sesame"));
     expect_same(game);

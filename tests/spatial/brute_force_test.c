@@ -18,6 +18,7 @@ static const tw_field point_fields[] = { { TW_FIELD(Point, x) },
 static tw_component Point_component = { TW_COMPONENT(Point, point_fields) };
 
 static uint64_t state;
+static bool must_repeat;
 static tw_entity entities[COUNT];
 static uint32_t hits_by_shape[TW_RAY + 1];
 
@@ -119,6 +120,11 @@ static expectation expect_for(const tw_search *search, tw_entity entity)
     return (expectation){ inside, inside, distance };
 }
 
+static bool is_ranked(const tw_search *search)
+{
+    return must_repeat || search->shape >= TW_NEAREST;
+}
+
 static bool is_listed(const tw_hit *hits, uint32_t count, tw_entity entity)
 {
     while (count > 0 && hits[count - 1].entity != entity)
@@ -136,7 +142,7 @@ static const char *fault_of(const tw_search *search, const tw_hit *hits, uint32_
         if (search->shape != TW_RAY &&
             fabsl(hits[i].distance - truth.distance) > truth.distance * 1e-14)
             return "a distance is wrong";
-        if (search->shape >= TW_NEAREST && i > 0 && hits[i].distance < hits[i - 1].distance)
+        if (is_ranked(search) && i > 0 && hits[i].distance < hits[i - 1].distance)
             return "the hits are out of order";
     }
     for (uint32_t i = 0; i < COUNT; i++) {
@@ -162,8 +168,13 @@ static void check_search(void)
     if (search.shape == TW_RADIUS)
         memset(search.to, 0, sizeof search.to);
     tw_hit hits[COUNT];
-    uint32_t capacity = search.shape >= TW_NEAREST ? 1 + random_below(&state, 20) : COUNT;
+    must_repeat = random_below(&state, 2);
+    spatial_set_repeatable(spatial_of(world), must_repeat);
+    uint32_t capacity = is_ranked(&search) ? 1 + random_below(&state, 20) : COUNT;
     uint32_t count = tw_spatial_search_sized(world, &search, sizeof search, hits, capacity);
+    if (search.shape < TW_NEAREST)
+        cr_assert_eq(tw_spatial_search_sized(world, &search, sizeof search, NULL, 0), count);
+    count = count < capacity ? count : capacity;
     const char *fault = fault_of(&search, hits, count, count == capacity);
     cr_assert_null(fault, "%s: shape %u at %g %g %g to %g %g %g, radius %g", fault, search.shape,
                    search.at[0], search.at[1], search.at[2], search.to[0], search.to[1],
@@ -177,6 +188,7 @@ static void check_host_search(void)
                          .radius = fabs(ordinary(25)) };
     spatial_neighbour found[COUNT];
     tw_hit hits[COUNT];
+    must_repeat = false;
     spatial_update(spatial_of(world));
     uint32_t count = spatial_within(spatial_of(world), search.at, search.radius, found, COUNT);
     for (uint32_t i = 0; i < count; i++)

@@ -6,13 +6,13 @@
 #include "server/calls/handoff.h"
 #include "server/session/state.h"
 
-/* Only the world of a game that has a `reply` has this component. */
+/* Only the world of a game that has a `reply` has this component. Journals hold its hash, so its
+ * fields cannot change. */
 typedef struct tw_call {
     char service[16];
     char idempotency_key[TW_MAX_NAME + 1];
-    uint64_t run; /* the session_config's, when the call began */
-    bool
-        for_login; /* `admit` waits for it, so `reply` never gets it, even if the client has gone */
+    uint64_t run;   /* the session_config's, when the call began */
+    bool for_login; /* `admit` waits for it, so `reply` never gets it */
 } tw_call;
 
 extern const tw_component tw_call_component;

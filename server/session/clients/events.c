@@ -1,5 +1,6 @@
 #include "server/session/clients/events.h"
 
+#include "common/base/random.h"
 #include "protocol/codec/event.h"
 #include "protocol/codec/request.h"
 #include "protocol/schema/description.h"
@@ -79,6 +80,7 @@ static bool append_event(session *self, pending_event added, const event *sent)
     added.size = self->writer.bytes.count;
     if (!append_written(self))
         return false;
+    hashes_add_event(&self->hashes, random_mix(added.entity) + added.target, &self->writer);
     if (kinds->items[sent->kind].fields.has_lists) {
         event_put_trimmed(&self->writer, kinds, sent);
         added.trimmed_size = self->writer.bytes.count;
@@ -229,8 +231,6 @@ static void route_events(session *self)
             for (uint32_t n = 0; n < self->slots.all.count; n++)
                 enqueue(self, self->slots.all.items[n], each);
     }
-    if (self->hashes.digest)
-        hashes_add_events(&self->hashes, events->bytes.items, events->bytes.count);
     events->all.count = events->bytes.count = events->last_viewers.count = 0;
 }
 

@@ -8,6 +8,7 @@
 #include "server/session/players/slots.h"
 #include "server/session/session.h"
 
+/* Checkpoints and hashes hold the numbers. */
 typedef enum event_target { TO_PLAYER, TO_LOGIN, TO_ALL, TO_VIEWERS, TO_LAST_VIEWERS } event_target;
 
 typedef struct pending_event {

@@ -157,7 +157,8 @@ void payloads_send(session *self, uint64_t now_us)
     free_unused(self);
 }
 
-/* What a receipt comes to depends on the chunks that were sent, and a replay sends none. */
+/* What a receipt comes to depends on the chunks that were sent, and a replay sends none. So
+ * steps hold these numbers. */
 typedef enum receipt_outcome { RECEIPT_TAKEN, RECEIPT_FINAL, RECEIPT_MALFORMED } receipt_outcome;
 
 static receipt_outcome take_receipt(player_slot *from, const control_message *parsed,

@@ -32,6 +32,8 @@ static bool end_request(session *self, open_request *open, answer *given, const 
         answer_put(&self->writer, given, contents ? encode(self, slot, contents) : NULL);
         if (!events_queue_for_login(self, slot))
             return false;
+        if (given->kind != ANSWER_MISSING) /* whose text is not the game's, and may be reworded */
+            hashes_add_event(&self->hashes, slot->player, &self->writer);
     }
     if (open)
         open->player = 0;

@@ -26,7 +26,7 @@ static uint64_t key_of(const session *self, const char *id)
     return random_hash(self->config.seed, id, end ? (size_t)(end - id) : TW_MAX_PLAYER_ID) | 1;
 }
 
-static bool index_player(session *self, tw_entity player, const char *id)
+bool players_index(session *self, tw_entity player, const char *id)
 {
     return !id[0] || map_put(&self->player_indices, key_of(self, id), ecs_index(player));
 }
@@ -70,7 +70,7 @@ tw_entity players_spawn(session *self, const tw_player *who)
     if (!tw_alive(self->world, player))
         return 0;
     tw_set(self->world, player, tw_owner, player);
-    self->out_of_memory |= !index_player(self, player, who->id);
+    self->out_of_memory |= !players_index(self, player, who->id);
     return player;
 }
 
@@ -234,7 +234,7 @@ static void index_chunk(tw_chunk *chunk)
     session *self = chunk->context;
     const tw_player *who = tw_read(chunk, tw_player);
     for (uint32_t i = 0; i < chunk->count; i++) {
-        self->out_of_memory |= !index_player(self, chunk->entities[i], who[i].id);
+        self->out_of_memory |= !players_index(self, chunk->entities[i], who[i].id);
         players_write_profile(self, chunk->entities[i], NULL);
         /* The save lacks the input if it is new, renamed or transient. */
         if (self->game.input)

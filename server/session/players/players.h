@@ -9,6 +9,9 @@ extern const error PLAYER_REPLACED;
 /* Before the world has entities. */
 bool players_observe(session *self);
 
+/* Lets players_find find the player, unless the id is empty. False when memory runs out. */
+bool players_index(session *self, tw_entity player, const char *id);
+
 /* Zero if there is none. */
 tw_entity players_find(const session *self, const char *id);
 

@@ -9,6 +9,7 @@
 #include "server/replication/replication.h"
 #include "server/session/clients/payload_queue.h"
 
+/* Checkpoints hold the numbers of this enum and the next. */
 typedef enum slot_state {
     SLOT_AWAY,      /* it has no connection */
     SLOT_CONNECTED, /* it has yet to be sent a welcome */

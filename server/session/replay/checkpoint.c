@@ -1,13 +1,16 @@
 #include "server/session/replay/checkpoint.h"
 
 #include "server/calls/directory_call.h"
+#include "server/calls/game_message.h"
 #include "server/ecs/order.h"
 #include "server/session/replay/checkpoint_players.h"
 #include "server/session/replay/checkpoint_world.h"
 
 #include <inttypes.h>
 
-/* Of the checkpoint, and of the steps that follow it. */
+/* Of the checkpoint, and of the steps that follow it. Every later program must read version 1, so
+ * new state goes at the very end, and is read only if bytes are left. Earlier programs ignore it.
+ * Any other change, to a hash too, needs a new version beside this one. */
 enum { CHECKPOINT_VERSION = 1 };
 
 static void serialize_config(session *self, serializer *stream)
@@ -61,8 +64,14 @@ static void serialize_progress(session *self, serializer *stream)
     SERIALIZE(stream, self->reloads, UINT64_MAX);
     SERIALIZE(stream, self->logins, UINT64_MAX);
     SERIALIZE(stream, self->streams_schema_id, UINT64_MAX);
-    SERIALIZE(stream, self->topic_mask, UINT64_MAX);
-    serialize_map(stream, &self->topics);
+}
+
+static void serialize_topics(session *self, serializer *stream)
+{
+    serialize_keys(stream, &self->topics);
+    for (uint32_t at = 0; !stream->writer && at < self->topics.capacity; at++)
+        if (self->topics.cells[at].key)
+            self->topic_mask |= topic_bit(self->topics.cells[at].key);
 }
 
 static void serialize_label(session *self, serializer *stream)
@@ -80,6 +89,7 @@ static void serialize_state(session *self, serializer *stream, byte_array *secre
     checkpoint_serialize_players(self, stream, secrets);
     serialize_timers(self, stream);
     serialize_progress(self, stream);
+    serialize_topics(self, stream);
     serialize_label(self, stream);
 }
 
@@ -116,6 +126,7 @@ bool checkpoint_read_config(session *self, byte_reader *rest, error *problem)
                           "the checkpoint is of version %" PRIu64
                           ", and this program reads up to version %d",
                           version, CHECKPOINT_VERSION);
+    stream.reader.failed |= !version;
     if (!settings_init(&self->settings, self->game.settings, NULL, problem))
         return false;
     serialize_config(self, &stream);

@@ -1,7 +1,8 @@
 #include "server/session/replay/checkpoint_players.h"
 
 #include "common/base/little_endian.h"
-#include "protocol/wire/wire.h"
+#include "server/ecs/host.h"
+#include "server/session/players/players.h"
 #include "server/session/players/waiting_logins.h"
 #include "server/session/replay/input_steps.h"
 
@@ -242,6 +243,31 @@ static void serialize_waiting_logins(session *self, serializer *stream, byte_arr
     }
 }
 
+static const char *id_of(const session *self, tw_entity player)
+{
+    return tw_has(self->world, player, tw_player) ? tw_get(self->world, player, tw_player)->id : "";
+}
+
+/* Those that a login finds by their ids, in any order, and then a zero. The world cannot tell which
+ * they are, because a game may write a tw_player. */
+static void serialize_findable_players(session *self, serializer *stream)
+{
+    hash_map *indices = &self->player_indices;
+    if (stream->writer) {
+        for (uint32_t at = 0; at < indices->capacity; at++) {
+            map_cell cell = indices->cells[at];
+            tw_entity player = cell.key ? ecs_entity_at(self->world, cell.value) : 0;
+            if (player && players_find(self, id_of(self, player)) == player)
+                bytes_put_number(stream->writer, player);
+        }
+        bytes_put_number(stream->writer, 0);
+        return;
+    }
+    map_free(indices);
+    for (tw_entity player; (player = bytes_get_number(&stream->reader, UINT64_MAX));)
+        stream->out_of_memory |= !players_index(self, player, id_of(self, player));
+}
+
 void checkpoint_serialize_players(session *self, serializer *stream, byte_array *secrets)
 {
     serialize_payloads(self, stream);
@@ -251,6 +277,6 @@ void checkpoint_serialize_players(session *self, serializer *stream, byte_array 
     serialize_requests(stream, &self->requests);
     serialize_reserved_slots(self, stream);
     serialize_waiting_logins(self, stream, secrets);
-    serialize_map(stream, &self->player_indices);
-    serialize_map(stream, &self->removed_players);
+    serialize_findable_players(self, stream);
+    serialize_keys(stream, &self->removed_players);
 }

@@ -84,111 +84,83 @@ bool checkpoint_reload_world(session *self, error *problem)
     return reloaded;
 }
 
-/* The rewind history. */
+/* The rewind history. For each component it has a name, a size and the tracks, in any order. A
+ * track is an entity, and its values of the last few ticks, oldest first. */
 
-/* A frame holds nothing for the ticks before a track began. */
-static void serialize_track(serializer *stream, rewind_buffer *buffer, uint32_t index,
-                            uint64_t next_tick)
+enum { MAX_TRACK_TICKS = 4096 };
+
+static void put_track(byte_writer *writer, const rewind_buffer *buffer, uint32_t index,
+                      uint64_t next_tick)
 {
-    track *each = &buffer->tracks.items[index];
-    SERIALIZE(stream, each->entity, UINT64_MAX);
-    if (!each->entity)
-        return;
-    SERIALIZE(stream, each->since, next_tick);
-    each->until = next_tick - 1;
-    uint64_t kept = next_tick - each->since;
-    for (uint64_t age = 1; age <= kept && age <= buffer->frames.count; age++)
-        serialize_bytes(stream, (void *)rewind_buffer_value(buffer, next_tick - age, index),
-                        buffer->component->size);
+    uint64_t ticks = next_tick - buffer->tracks.items[index].since;
+    ticks = ticks < buffer->frames.count ? ticks : buffer->frames.count;
+    bytes_put_number(writer, buffer->tracks.items[index].entity);
+    bytes_put_number(writer, ticks);
+    for (uint64_t tick = next_tick - ticks; tick < next_tick; tick++)
+        bytes_put(writer, rewind_buffer_value(buffer, tick, index), buffer->component->size);
 }
 
-/* The order of the free tracks decides ties between later hits. */
-static void serialize_buffer(serializer *stream, rewind_buffer *buffer, uint64_t next_tick)
-{
-    SERIALIZE_LENGTH(stream, &buffer->tracks);
-    size_t frame_size = (size_t)buffer->tracks.count * buffer->component->size + 1;
-    for (uint32_t i = 0; !stream->writer && i < buffer->frames.count; i++)
-        stream->out_of_memory |= !array_extend(&buffer->frames.items[i], frame_size);
-    for (uint32_t i = 0; i < buffer->tracks.count && serializer_is_sound(stream); i++)
-        serialize_track(stream, buffer, i, next_tick);
-    SERIALIZE_LENGTH(stream, &buffer->free_tracks);
-    for (uint32_t i = 0; i < buffer->free_tracks.count; i++)
-        SERIALIZE(stream, buffer->free_tracks.items[i], UINT32_MAX);
-    if (!stream->writer && serializer_is_sound(stream))
-        stream->reader.failed |= !rewind_buffer_index(buffer);
-}
-
-static void write_rewind_history(session *self, byte_writer *writer)
+static void put_rewind_history(session *self, byte_writer *writer)
 {
     bytes_put_number(writer, self->history.oldest_tick);
-    bytes_put_number(writer, self->history.buffers.count);
     for (uint32_t i = 0; i < self->history.buffers.count; i++) {
-        rewind_buffer *buffer = &self->history.buffers.items[i];
-        byte_writer block = { 0 };
-        serialize_buffer(&(serializer){ .writer = &block }, buffer, self->tick);
+        const rewind_buffer *buffer = &self->history.buffers.items[i];
         bytes_put_text(writer, buffer->component->name);
         bytes_put_number(writer, buffer->component->size);
-        bytes_put_number(writer, buffer->frames.count);
-        bytes_put_block(writer, block.bytes.items, block.bytes.count);
-        writer->failed |= block.failed;
-        array_free(&block.bytes);
+        bytes_put_number(writer, buffer->indices.count);
+        for (uint32_t index = 0; index < buffer->tracks.count; index++)
+            if (buffer->tracks.items[index].entity)
+                put_track(writer, buffer, index, self->tick);
     }
+    bytes_put_text(writer, "");
 }
 
-/* A buffer that other code keeps in another shape starts empty. */
-static void read_rewind_history(session *self, serializer *stream)
+static rewind_buffer *find_buffer(const session *self, const char *name, size_t size)
 {
-    byte_reader *reader = &stream->reader;
+    for (uint32_t i = 0; i < self->history.buffers.count; i++) {
+        rewind_buffer *each = &self->history.buffers.items[i];
+        if (strcmp(each->component->name, name) == 0 && each->component->size == size)
+            return each;
+    }
+    return NULL;
+}
+
+/* Without a buffer, as for a component that other code has changed, the track is only skipped. */
+static void get_track(session *self, byte_reader *reader, rewind_buffer *buffer, size_t size)
+{
+    tw_entity entity = bytes_get_number(reader, UINT64_MAX);
+    uint64_t ticks = bytes_get_number(reader, MAX_TRACK_TICKS);
+    const uint8_t *values = bytes_get(reader, ticks * size);
+    reader->failed |= !entity || ticks > self->tick;
+    for (uint64_t i = 0; buffer && !reader->failed && i < ticks; i++)
+        self->out_of_memory |=
+            !rewind_buffer_record(buffer, self->tick - ticks + i, entity, values + i * size);
+}
+
+static void get_rewind_history(session *self, byte_reader *reader)
+{
     self->history.oldest_tick = bytes_get_number(reader, self->tick);
-    for (uint32_t i = 0, count = bytes_get_count(reader); i < count; i++) {
-        const char *name = bytes_get_text(reader);
-        uint64_t size = bytes_get_number(reader, UINT32_MAX);
-        uint64_t frames = bytes_get_number(reader, UINT32_MAX);
-        serializer block = { .reader = bytes_get_block(reader) };
-        rewind_buffer *buffer =
-            i < self->history.buffers.count ? &self->history.buffers.items[i] : NULL;
-        if (buffer && strcmp(buffer->component->name, name) == 0 &&
-            buffer->component->size == size && buffer->frames.count == frames)
-            serialize_buffer(&block, buffer, self->tick);
-        reader->failed |= block.reader.failed;
-        stream->out_of_memory |= block.out_of_memory;
+    for (const char *name; *(name = bytes_get_text(reader));) {
+        size_t size = bytes_get_number(reader, UINT32_MAX);
+        rewind_buffer *buffer = find_buffer(self, name, size);
+        for (uint32_t count = bytes_get_count(reader); count > 0; count--)
+            get_track(self, reader, buffer, size);
     }
 }
 
 /* The whole. */
 
-static void write_world(session *self, byte_writer *writer)
-{
-    put_columns(self, writer, is_plain_and_transient);
-    ecs_order_write(self->world, writer);
-
-    byte_writer grid = { 0 };
-    if (spatial_of(self->world))
-        spatial_write_order(spatial_of(self->world), &grid);
-    bytes_put_block(writer, grid.bytes.items, grid.bytes.count);
-    writer->failed |= grid.failed;
-    array_free(&grid.bytes);
-
-    write_rewind_history(self, writer);
-}
-
-static void read_world(session *self, serializer *stream)
-{
-    get_columns(self, &stream->reader, is_plain_and_transient);
-    stream->out_of_memory |= !ecs_order_read(self->world, &stream->reader);
-
-    byte_reader grid = bytes_get_block(&stream->reader);
-    if (spatial_of(self->world))
-        stream->out_of_memory |= !spatial_read_order(spatial_of(self->world), &grid);
-    stream->reader.failed |= grid.failed;
-
-    read_rewind_history(self, stream);
-}
-
 void checkpoint_serialize_world(session *self, serializer *stream)
 {
-    if (stream->writer)
-        write_world(self, stream->writer);
-    else
-        read_world(self, stream);
+    if (stream->writer) {
+        put_columns(self, stream->writer, is_plain_and_transient);
+        ecs_order_write(self->world, stream->writer);
+        put_rewind_history(self, stream->writer);
+        return;
+    }
+    get_columns(self, &stream->reader, is_plain_and_transient);
+    stream->out_of_memory |= !ecs_order_read(self->world, &stream->reader);
+    get_rewind_history(self, &stream->reader);
+    if (spatial_of(self->world))
+        spatial_set_repeatable(spatial_of(self->world), true);
 }

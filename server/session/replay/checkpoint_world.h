@@ -1,5 +1,5 @@
-/* The part of a checkpoint that is about the world: its transient values, its order and that of its
- * spatial index, and its rewind history. */
+/* The part of a checkpoint that is about the world: its transient values, its order and its
+ * rewind history. */
 #ifndef SERVER_SESSION_REPLAY_CHECKPOINT_WORLD_H
 #define SERVER_SESSION_REPLAY_CHECKPOINT_WORLD_H
 

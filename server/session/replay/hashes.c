@@ -7,13 +7,40 @@
 
 #include <inttypes.h>
 
-static const char *const OWN_PARTS[] = { "the players", "the events" };
+/* The numbers are part of the format. There is one part of each of the last three kinds. */
+typedef enum part_kind {
+    PART_COMPONENT,
+    PART_RELATION,
+    PART_IDS,
+    PART_PLAYERS,
+    PART_EVENTS,
+    PART_KINDS
+} part_kind;
 
-static const char *name_of(const state_hashes *self, uint32_t part)
+typedef struct part_key {
+    uint64_t kind;
+    const char *name; /* empty except for a component or a relation */
+} part_key;
+
+static part_key key_of(const session *self, uint32_t part)
 {
-    uint32_t first_own = ecs_digest_part_count(self->digest);
-    return part < first_own ? ecs_digest_part_name(self->digest, part)
-                            : OWN_PARTS[part - first_own];
+    uint32_t components = ecs_component_count(self->world);
+    uint32_t relations = ecs_relation_count(self->world);
+    if (part < components)
+        return (part_key){ PART_COMPONENT, ecs_component_at(self->world, part)->name };
+    if (part < components + relations)
+        return (part_key){ PART_RELATION, ecs_relation_at(self->world, part - components)->name };
+    return (part_key){ PART_IDS + part - components - relations, "" };
+}
+
+static const char *label_of(part_key key)
+{
+    static const char *const labels[PART_KINDS] = {
+        [PART_IDS] = "the entity ids or the random numbers",
+        [PART_PLAYERS] = "the players",
+        [PART_EVENTS] = "the events",
+    };
+    return key.kind < PART_IDS ? key.name : labels[key.kind];
 }
 
 /* A checkpoint lacks such a component. */
@@ -29,9 +56,8 @@ static void update(session *self)
     state_hashes *hashes = &self->hashes;
     self->out_of_memory |= !ecs_digest_update(hashes->digest, hashes->current);
     uint64_t slots = (uint64_t)self->slots.all.count << 32 | self->slots.connected;
-    uint32_t *own = hashes->current + hashes->count - COUNT_OF(OWN_PARTS);
-    own[0] = (uint32_t)random_mix(random_mix(slots) + self->logins);
-    own[1] = hashes->events;
+    hashes->current[hashes->count - 2] = (uint32_t)random_mix(random_mix(slots) + self->logins);
+    hashes->current[hashes->count - 1] = hashes->events;
 }
 
 bool hashes_open(session *self)
@@ -40,7 +66,8 @@ bool hashes_open(session *self)
     if (!hashes->digest) {
         if (!(hashes->digest = ecs_digest_open(self->world, is_rebuilt, self)))
             return false;
-        hashes->count = ecs_digest_part_count(hashes->digest) + COUNT_OF(OWN_PARTS);
+        hashes->count = ecs_component_count(self->world) + ecs_relation_count(self->world) +
+                        PART_KINDS - PART_IDS;
         if (!(hashes->current = calloc(hashes->count + 1, 2 * sizeof(uint32_t)))) {
             hashes_close(hashes);
             return false;
@@ -60,48 +87,63 @@ void hashes_close(state_hashes *self)
     *self = (state_hashes){ 0 };
 }
 
-void hashes_add_events(state_hashes *self, const uint8_t *bytes, size_t size)
+void hashes_add_event(state_hashes *self, uint64_t address, const control_writer *encoded)
 {
-    uint64_t hash = self->events;
-    size_t at = 0;
+    if (!self->digest)
+        return;
+    const uint8_t *bytes = encoded->bytes.items;
+    size_t at = 0, size = encoded->bytes.count;
+    uint64_t hash = random_mix(random_mix(address) + self->events);
     for (; at + 8 <= size; at += 8)
         hash = random_mix(hash + le_load_64(bytes + at));
     self->events = (uint32_t)(at < size ? random_hash(hash, bytes + at, size - at) : hash);
 }
 
+static void put_part(byte_writer *writer, part_key key, uint32_t hash)
+{
+    bytes_put_number(writer, key.kind);
+    bytes_put_text(writer, key.name);
+    bytes_put_number(writer, hash);
+}
+
+/* A replay's checkpoint is followed by the recorded steps, so it keeps their parts. */
 void hashes_write_parts(session *self, byte_writer *writer)
 {
     const state_hashes *hashes = &self->hashes;
     bool is_replaying = self->steps.is_replaying;
-    uint32_t count = is_replaying ? hashes->recorded.count : hashes->count;
     bytes_put_number(writer, hashes->events);
-    bytes_put_number(writer, count);
-    for (uint32_t i = 0; i < count; i++) {
-        bytes_put_text(writer, is_replaying ? hashes->recorded.items[i].name : name_of(hashes, i));
-        bytes_put_number(writer,
-                         is_replaying ? hashes->recorded.items[i].hash : hashes->written[i]);
+    bytes_put_number(writer, is_replaying ? hashes->recorded.count : hashes->count);
+    for (uint32_t i = 0; is_replaying && i < hashes->recorded.count; i++) {
+        const recorded_part *each = &hashes->recorded.items[i];
+        put_part(writer, (part_key){ each->kind, each->name }, each->hash);
     }
+    for (uint32_t i = 0; !is_replaying && i < hashes->count; i++)
+        put_part(writer, key_of(self, i), hashes->written[i]);
 }
 
-/* A component and a relation may share a name, so the search starts where the part was. */
-static uint32_t find_part(const state_hashes *self, const char *name, uint32_t start)
+/* The search starts where the part was, which is nearly always where it is. */
+static uint32_t find_part(const session *self, const recorded_part *wanted, uint32_t start)
 {
-    for (uint32_t i = 0; i < self->count; i++)
-        if (strcmp(name_of(self, (start + i) % self->count), name) == 0)
-            return (start + i) % self->count;
-    return self->count;
+    uint32_t count = self->hashes.count;
+    for (uint32_t i = 0; i < count; i++) {
+        part_key key = key_of(self, (start + i) % count);
+        if (key.kind == wanted->kind && strcmp(key.name, wanted->name) == 0)
+            return (start + i) % count;
+    }
+    return count;
 }
 
 void hashes_read_parts(session *self, byte_reader *reader)
 {
-    enum { MAX_PARTS = TW_MAX_COMPONENTS + TW_MAX_RELATIONS + 4 };
+    enum { MAX_PARTS = 4 * TW_MAX_COMPONENTS };
     state_hashes *hashes = &self->hashes;
     hashes->events = (uint32_t)bytes_get_number(reader, UINT32_MAX);
-    for (uint32_t i = 0, count = (uint32_t)bytes_get_number(reader, MAX_PARTS); i < count; i++) {
-        recorded_part part;
+    uint64_t count = bytes_get_number(reader, MAX_PARTS);
+    for (uint32_t i = 0; i < count && !reader->failed; i++) {
+        recorded_part part = { .kind = (uint32_t)bytes_get_number(reader, UINT32_MAX) };
         snprintf(part.name, sizeof part.name, "%s", bytes_get_text(reader));
         part.hash = (uint32_t)bytes_get_number(reader, UINT32_MAX);
-        part.part = find_part(hashes, part.name, i);
+        part.part = find_part(self, &part, i);
         self->out_of_memory |= !array_push(&hashes->recorded, part);
     }
 }
@@ -123,24 +165,25 @@ void hashes_record(session *self)
     steps_end_item(&self->steps, ITEM_HASHES);
 }
 
-static void add_name(error *list, const char *name)
+static void add_label(error *list, part_key key)
 {
-    error_set(list, "%s%s%s", list->text, list->text[0] ? ", " : "", name);
+    error_set(list, "%s%s%s", list->text, list->text[0] ? ", " : "", label_of(key));
 }
 
-/* A part that only one of the two sessions has must be empty. */
-static void list_differences(state_hashes *self, error *list)
+/* A part that only one of the two sessions has must be empty, unless it is of a later kind. */
+static void list_differences(session *self, error *list)
 {
-    memset(self->written, 0, self->count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < self->recorded.count; i++) {
-        const recorded_part *each = &self->recorded.items[i];
-        self->written[each->part] = each->hash;
-        if (each->part == self->count && each->hash)
-            add_name(list, each->name);
+    state_hashes *hashes = &self->hashes;
+    memset(hashes->written, 0, hashes->count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < hashes->recorded.count; i++) {
+        const recorded_part *each = &hashes->recorded.items[i];
+        hashes->written[each->part] = each->hash;
+        if (each->part == hashes->count && each->hash && each->kind < PART_KINDS)
+            add_label(list, (part_key){ each->kind, each->name });
     }
-    for (uint32_t part = 0; part < self->count; part++)
-        if (self->written[part] != self->current[part])
-            add_name(list, name_of(self, part));
+    for (uint32_t part = 0; part < hashes->count; part++)
+        if (hashes->written[part] != hashes->current[part])
+            add_label(list, key_of(self, part));
 }
 
 replay_status hashes_compare(session *self, byte_reader item, error *problem)
@@ -159,7 +202,7 @@ replay_status hashes_compare(session *self, byte_reader item, error *problem)
     error list;
     list.text[0] = '\0';
     update(self);
-    list_differences(hashes, &list);
+    list_differences(self, &list);
     if (!list.text[0])
         return REPLAY_SAME;
     error_set(problem, "tick %" PRIu64 " differs in %s", tw_world_tick(self->world), list.text);

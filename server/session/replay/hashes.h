@@ -1,5 +1,6 @@
 /* The hashes that end each step: one for each part of the session's state, written only when it
- * changes. The parts are those of the world's digest, then the players and the events. */
+ * changes. The parts are those of the world's digest, then the players and the events.
+ * A checkpoint lists them, and so gives the numbers by which its steps name them. */
 #ifndef SERVER_SESSION_REPLAY_HASHES_H
 #define SERVER_SESSION_REPLAY_HASHES_H
 
@@ -8,6 +9,7 @@
 
 /* A part of the session that is being replayed, whose code may have had other parts. */
 typedef struct recorded_part {
+    uint32_t kind;
     char name[TW_MAX_NAME + 1];
     uint32_t hash;
     uint32_t part; /* the same one in this session, or `count` if it has none */
@@ -17,7 +19,7 @@ typedef struct recorded_part {
 typedef struct state_hashes {
     ecs_digest *digest;
     uint32_t count;
-    uint32_t *current, *written; /* by part, and one more that is always zero */
+    uint32_t *current, *written; /* by part, and one more for those that it lacks */
     uint32_t events;             /* of those that the game has sent so far */
     ARRAY(recorded_part) recorded;
 } state_hashes;
@@ -26,7 +28,8 @@ typedef struct state_hashes {
 bool hashes_open(session *self);
 void hashes_close(state_hashes *self);
 
-void hashes_add_events(state_hashes *self, const uint8_t *bytes, size_t size);
+/* As the game sends an event or an answer. `address` says whom it is for. */
+void hashes_add_event(state_hashes *self, uint64_t address, const control_writer *encoded);
 
 /* For a checkpoint: the parts, and their hashes as of the last step. */
 void hashes_write_parts(session *self, byte_writer *writer);

@@ -2,6 +2,7 @@
  * the number holds the input's state, those two flags, and how many slots were passed over. */
 #include "server/session/replay/input_steps.h"
 
+/* The numbers are part of the format. */
 typedef enum input_state { INPUT_NONE, INPUT_FRESH, INPUT_IMPLIED, INPUT_LATE } input_state;
 
 enum { STATE_MASK = 3, HAS_LAG = 4, HAS_WORDS = 8, GAP_SHIFT = 4 };

@@ -32,17 +32,17 @@ void recording_begin_tick(session *self, const message_batch *inbox)
             put_message(&self->steps, &item);
 }
 
-static void keep_spatial_order(session *self, bool must_repeat)
+static void set_searches_repeatable(session *self, bool must_repeat)
 {
     if (spatial_of(self->world))
-        spatial_keep_order(spatial_of(self->world), must_repeat);
+        spatial_set_repeatable(spatial_of(self->world), must_repeat);
 }
 
 void recording_end_step(session *self)
 {
     self->is_new = self->steps.is_in_step = false;
     if (steps_are_exact(&self->steps))
-        keep_spatial_order(self, true);
+        set_searches_repeatable(self, true);
     if (steps_are_recorded(&self->steps))
         hashes_record(self);
     self->out_of_memory |= self->steps.item.failed;
@@ -51,7 +51,7 @@ void recording_end_step(session *self)
 bool session_record_start(session *self, session_record *into, error *problem)
 {
     if (!steps_are_exact(&self->steps)) {
-        keep_spatial_order(self, true);
+        set_searches_repeatable(self, true);
         for (uint32_t i = 0; i < self->slots.all.count; i++) {
             input_steps_adopt(self, self->slots.all.items[i]);
             self->slots.all.items[i]->link_step = 0; /* it may be a predecessor's */
@@ -69,5 +69,5 @@ void session_record_stop(session *self)
     if (self->steps.is_replaying)
         return;
     hashes_close(&self->hashes);
-    keep_spatial_order(self, false);
+    set_searches_repeatable(self, false);
 }

@@ -53,18 +53,17 @@ void serialize_array(serializer *self, byte_array *bytes)
     serialize_bytes(self, bytes->items, bytes->count);
 }
 
-void serialize_map(serializer *self, hash_map *map)
+void serialize_keys(serializer *self, hash_map *set)
 {
-    uint32_t count = serialize_count(self, map->count);
-    if (!self->writer)
-        map_free(map);
-    for (uint32_t at = 0; count > 0; at++, count--) {
-        while (self->writer && !map->cells[at].key)
-            at++;
-        map_cell cell = self->writer ? map->cells[at] : (map_cell){ 0 };
-        SERIALIZE(self, cell.key, UINT64_MAX);
-        SERIALIZE(self, cell.value, MAP_ABSENT - 1);
-        if (!self->writer && cell.key)
-            self->out_of_memory |= !map_put(map, cell.key, cell.value);
+    uint32_t count = serialize_count(self, set->count);
+    if (self->writer) {
+        for (uint32_t at = 0; at < set->capacity; at++)
+            if (set->cells[at].key)
+                bytes_put_number(self->writer, set->cells[at].key);
+        return;
+    }
+    for (map_free(set); count > 0; count--) {
+        uint64_t key = bytes_get_number(&self->reader, UINT64_MAX);
+        self->out_of_memory |= key && !map_put(set, key, 0);
     }
 }

@@ -40,6 +40,6 @@ void serialize_error(serializer *self, error *reason);
 
 /* Reading replaces what these hold. */
 void serialize_array(serializer *self, byte_array *bytes);
-void serialize_map(serializer *self, hash_map *map);
+void serialize_keys(serializer *self, hash_map *set); /* in any order */
 
 #endif

@@ -138,9 +138,7 @@ uint32_t tw_rewind_search_sized(tw_world *world, tw_entity player, const tw_sear
     if (!rewind_search(searcher, world, positions, time_seen_by(self, player), &wanted))
         return ecs_fail(world, "out of memory");
     uint32_t filled = 0;
-    for (; hits && filled < capacity && filled < searcher->matches.count; filled++) {
-        rewind_match match = searcher->matches.items[filled];
-        hits[filled] = (tw_hit){ positions->tracks.items[match.track].entity, match.distance };
-    }
-    return wanted.shape == TW_RAY ? filled : searcher->matches.count;
+    for (; hits && filled < capacity && filled < searcher->hits.count; filled++)
+        hits[filled] = searcher->hits.items[filled];
+    return wanted.shape == TW_RAY ? filled : searcher->hits.count;
 }

@@ -8,8 +8,7 @@
 
 /* The zero value keeps nothing. */
 typedef struct rewind_history {
-    ARRAY(rewind_buffer)
-    buffers; /* the position's first, if there is one and anything is rewound */
+    ARRAY(rewind_buffer) buffers; /* the position's first, if anything is rewound */
     rewind_searcher searcher;
     uint64_t oldest_tick;
     double max_lag_ticks; /* the most that a player's view may lag */

@@ -33,24 +33,6 @@ static uint32_t start_track(rewind_buffer *self, uint64_t tick, tw_entity entity
     return index;
 }
 
-bool rewind_buffer_index(rewind_buffer *self)
-{
-    for (uint32_t index = 0; index < self->tracks.count; index++) {
-        tw_entity entity = self->tracks.items[index].entity;
-        if (entity && !map_put(&self->indices, entity, index))
-            return false;
-    }
-    /* A free track's `until` means nothing, so it marks those that are listed. */
-    for (uint32_t i = 0; i < self->free_tracks.count; i++) {
-        uint32_t index = self->free_tracks.items[i];
-        if (index >= self->tracks.count || self->tracks.items[index].entity ||
-            self->tracks.items[index].until++)
-            return false;
-    }
-    return self->indices.count + self->free_tracks.count == self->tracks.count &&
-           array_reserve(&self->free_tracks, self->tracks.count);
-}
-
 bool rewind_buffer_record(rewind_buffer *self, uint64_t tick, tw_entity entity, const void *value)
 {
     uint32_t index = map_get(&self->indices, entity);

@@ -33,10 +33,6 @@ bool rewind_buffer_init(rewind_buffer *self, const tw_component *component, uint
                         error *problem);
 void rewind_buffer_free(rewind_buffer *self);
 
-/* For a buffer whose tracks and free tracks come from a checkpoint. False if they disagree, or when
- * memory runs out. */
-bool rewind_buffer_index(rewind_buffer *self);
-
 /* False when memory runs out. */
 bool rewind_buffer_record(rewind_buffer *self, uint64_t tick, tw_entity entity, const void *value);
 

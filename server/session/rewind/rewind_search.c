@@ -24,7 +24,7 @@ void rewind_searcher_free(rewind_searcher *self)
     for (uint32_t i = 0; i < self->indexes.count; i++)
         bvh_free(&self->indexes.items[i].paths);
     array_free(&self->indexes);
-    array_free(&self->matches);
+    array_free(&self->hits);
 }
 
 static void prepare(search *self)
@@ -115,20 +115,18 @@ static bool is_wanted(tw_world *world, const tw_search *given, tw_entity entity)
 static void visit_track(void *context, uint32_t index)
 {
     search *self = context;
-    double distance = distance_to(self, index);
-    if (!isnan(distance) &&
-        is_wanted(self->world, self->given, self->positions->tracks.items[index].entity))
-        self->out_of_memory |=
-            !array_push(&self->searcher->matches, (rewind_match){ distance, index });
+    tw_hit hit = { self->positions->tracks.items[index].entity, distance_to(self, index) };
+    if (!isnan(hit.distance) && is_wanted(self->world, self->given, hit.entity))
+        self->out_of_memory |= !array_push(&self->searcher->hits, hit);
 }
 
-/* Tracks break a tie, so that the order does not depend on earlier searches. */
-static int compare_matches(const void *left, const void *right)
+/* Ids break a tie, as in tw_spatial_search, so that the order follows from the world alone. */
+static int compare_hits(const void *left, const void *right)
 {
-    const rewind_match *a = left, *b = right;
+    const tw_hit *a = left, *b = right;
     if (a->distance != b->distance)
         return a->distance < b->distance ? -1 : 1;
-    return (a->track > b->track) - (a->track < b->track);
+    return (a->entity > b->entity) - (a->entity < b->entity);
 }
 
 bool rewind_search(rewind_searcher *self, tw_world *world, const rewind_buffer *positions,
@@ -136,12 +134,12 @@ bool rewind_search(rewind_searcher *self, tw_world *world, const rewind_buffer *
 {
     search state = { self, world, positions, time, .given = given };
     prepare(&state);
-    self->matches.count = 0;
+    self->hits.count = 0;
     bvh *paths = find_or_build_index(&state);
     if (!paths)
         return false;
     bvh_search(paths, &state.capsule, visit_track, &state);
-    if (self->matches.count > 1)
-        qsort(self->matches.items, self->matches.count, sizeof(rewind_match), compare_matches);
+    if (self->hits.count > 1)
+        qsort(self->hits.items, self->hits.count, sizeof(tw_hit), compare_hits);
     return !state.out_of_memory;
 }

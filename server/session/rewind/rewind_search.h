@@ -13,20 +13,15 @@ typedef struct rewind_index {
     uint64_t from, to; /* both zero until it is built */
 } rewind_index;
 
-typedef struct rewind_match {
-    double distance;
-    uint32_t track;
-} rewind_match;
-
 /* The zero value is ready. A frame gets an index only when it is searched. */
 typedef struct rewind_searcher {
     ARRAY(rewind_index) indexes; /* by `to`, wrapped as the frames are */
-    ARRAY(rewind_match) matches; /* of the last search, nearest first */
+    ARRAY(tw_hit) hits;          /* of the last search, nearest first */
 } rewind_searcher;
 
 void rewind_searcher_free(rewind_searcher *self);
 
-/* Fills `matches`, for a valid TW_RADIUS or TW_RAY. False when memory runs out. */
+/* Fills `hits`, for a valid TW_RADIUS or TW_RAY. False when memory runs out. */
 bool rewind_search(rewind_searcher *self, tw_world *world, const rewind_buffer *positions,
                    rewind_time time, const tw_search *given);
 

@@ -9,7 +9,7 @@
 #include "server/session/state.h"
 
 /* Only the world of a game that has a `character` has this component. A player lacks it if it is
- * from a time when the game had none. */
+ * from a time when the game had none. Journals hold its hash, so its fields cannot change. */
 typedef struct tw_character {
     uint64_t version;
 } tw_character;

@@ -1,4 +1,5 @@
--- Turns a script's tables into the descriptions that a C game would compile in.
+-- Turns a script's tables into the descriptions that a C game would compile in. Journals hold
+-- hashes of these structs' bytes, so the way in which they are laid out cannot change.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local native = require "tickwire.native"
