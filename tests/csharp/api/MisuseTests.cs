@@ -198,6 +198,26 @@ static class MisuseTests
         Equal(string.Concat(heard), "abc");
     }
 
+    public static void AHandlerThatThrowsSkipsNoOther()
+    {
+        Client client = Connect();
+        var called = new HashSet<string>();
+        Action<string> fail = what => throw new FormatException(what);
+        foreach (Action<string> act in new[] { fail, what => called.Add(what) })
+        {
+            client.StateChanged += state => act("state");
+            client.Spawned += entity => act("spawned");
+            client.On<Pulse>(pulse => act("event"));
+            client.AnyChange += change => act("any");
+            client.Predict += step => act("step");
+        }
+        for (DateTime end = DateTime.UtcNow.AddMinutes(1); called.Count < 5;)
+        {
+            Check(DateTime.UtcNow < end);
+            Throws<Exception>("", () => Until(client, () => false));
+        }
+    }
+
     public static void ThreadsTakeTurns()
     {
         Client client = Join();

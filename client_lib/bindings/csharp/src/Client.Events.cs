@@ -91,7 +91,7 @@ namespace Tickwire
                 {
                     Raise(*next);
                 }
-                catch (Exception exception)
+                catch (Exception exception) // from a struct's Visit
                 {
                     thrown.Add(exception);
                 }
@@ -118,25 +118,24 @@ namespace Tickwire
                 RaisePlain(change, source.data);
             else if (handlers.TryGetValue((long)source.component, out Handlers typed))
                 typed.Raise(this, change, source.data);
-            if (!handle.IsClosed)
-                AnyChange?.Invoke(change);
+            Call(AnyChange, change);
         }
 
         void RaisePlain(Change change, byte* data)
         {
             switch (change.Kind)
             {
-                case ChangeKind.Spawned: Spawned?.Invoke(change.Entity); break;
-                case ChangeKind.Despawned: Despawned?.Invoke(change.Entity); break;
-                case ChangeKind.LeftView: LeftView?.Invoke(change.Entity); break;
-                case ChangeKind.Reparented: Reparented?.Invoke(change.Entity); break;
-                case ChangeKind.Teleported: Teleported?.Invoke(change.Entity); break;
-                case ChangeKind.Transferred: Transferred?.Invoke(change.Entity); break;
-                case ChangeKind.Withdrawn: Withdrawn?.Invoke(change.Entity); break;
-                case ChangeKind.Progress: PayloadProgress?.Invoke(ReadPayload(data)); break;
-                case ChangeKind.Payload: PayloadReceived?.Invoke(ReadPayload(data)); break;
+                case ChangeKind.Spawned: Call(Spawned, change.Entity); break;
+                case ChangeKind.Despawned: Call(Despawned, change.Entity); break;
+                case ChangeKind.LeftView: Call(LeftView, change.Entity); break;
+                case ChangeKind.Reparented: Call(Reparented, change.Entity); break;
+                case ChangeKind.Teleported: Call(Teleported, change.Entity); break;
+                case ChangeKind.Transferred: Call(Transferred, change.Entity); break;
+                case ChangeKind.Withdrawn: Call(Withdrawn, change.Entity); break;
+                case ChangeKind.Progress: RaisePayload(PayloadProgress, data); break;
+                case ChangeKind.Payload: RaisePayload(PayloadReceived, data); break;
                 case ChangeKind.Confirmed:
-                    Confirmed?.Invoke(change.Entity, new Entity(*(ulong*)data));
+                    Call(Confirmed, change.Entity, new Entity(*(ulong*)data));
                     break;
             }
         }
@@ -149,19 +148,21 @@ namespace Tickwire
                 Utf8.Decode(ended.data));
         }
 
-        Payload ReadPayload(byte* data)
+        void RaisePayload(Action<Payload> listeners, byte* data)
         {
+            if (listeners == null)
+                return;
             tw_payload source = *(tw_payload*)data;
             byte[] bytes = source.bytes == null ? null : new byte[source.size];
             if (bytes != null)
                 Marshal.Copy((IntPtr)source.bytes, bytes, 0, bytes.Length);
-            return new Payload
+            Call(listeners, new Payload
             {
                 Name = fields.Strings.Get(source.name),
                 Size = (int)source.size,
                 Received = (int)source.received,
                 Bytes = bytes,
-            };
+            });
         }
 
         /// <summary>The handlers of one struct.</summary>
@@ -186,7 +187,7 @@ namespace Tickwire
                     return;
                 T value = default(T);
                 client.Decode(data, ref value);
-                byKind[(int)change.Kind](change, value);
+                client.Call(byKind[(int)change.Kind], change, value);
             }
         }
 

@@ -121,14 +121,7 @@ namespace Tickwire
             {
                 runningStep = ++steps;
                 stepInput = next->input;
-                try
-                {
-                    predict(new Step(this, runningStep, *next));
-                }
-                catch (Exception exception)
-                {
-                    thrown.Add(exception);
-                }
+                Call(predict, new Step(this, runningStep, *next));
                 runningStep = 0;
             }
         }

@@ -2,7 +2,6 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
-using System.Runtime.ExceptionServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -31,7 +30,6 @@ namespace Tickwire
         readonly Func<double> clock;
         readonly Fields fields = new Fields();
         readonly TaskCompletionSource<bool> joined = new TaskCompletionSource<bool>();
-        readonly List<Exception> thrown = new List<Exception>(); // by the handlers of this poll
         bool isPolling;
         long polls;
 
@@ -216,11 +214,11 @@ namespace Tickwire
             if (hasChanged)
                 EndJoin();
             if (hasChanged && state != ClientState.Closed)
-                RaiseStateChanged();
+                Call(StateChanged, state);
             RunSteps();
             RaiseChanges();
             if (hasChanged && state == ClientState.Closed)
-                RaiseStateChanged();
+                Call(StateChanged, state);
         }
 
         void EndJoin()
@@ -229,27 +227,6 @@ namespace Tickwire
                 joined.TrySetResult(true);
             else if (joined.TrySetException(new JoinException(Status.Cause, Error)))
                 GC.KeepAlive(joined.Task.Exception); // a program need not look at this task
-        }
-
-        void RaiseStateChanged()
-        {
-            try
-            {
-                if (!handle.IsClosed)
-                    StateChanged?.Invoke(State);
-            }
-            catch (Exception exception)
-            {
-                thrown.Add(exception);
-            }
-        }
-
-        void Rethrow()
-        {
-            if (thrown.Count > 1)
-                throw new AggregateException(thrown);
-            if (thrown.Count == 1)
-                ExceptionDispatchInfo.Capture(thrown[0]).Throw();
         }
     }
 }
