@@ -252,7 +252,8 @@ test("misuse throws, names the cause, and changes nothing", async (context) => {
     [() => client.onEvent("Shout", () => {}), /"Shout" is not an event that the server sends/],
     [() => client.on("Echo", () => {}), /onEvent\(\) takes the game's events/],
     [() => client.bytesOf("Postion"), /no component "Postion"/],
-    [() => client.setMode({ verify: true }), /no option verify; there are interpolate, predict/],
+    [() => (client.predict = true), /predict must be a function, not true/],
+    [() => client.single("Plcae"), /syncs no component "Plcae"/],
     [() => client.on("added"), /a listener must be a function/],
     [echo({ u8: 256 }), /from 0 to 255/],
     [echo({ u64: 2n ** 64n }), /from 0 to 18446744073709551615/],
@@ -389,6 +390,14 @@ test("a reload that changes the structs brings new layouts", async (context) => 
   assert.throws(() => old.x, /no longer has it/);
 });
 
+test("single gives an entity only while no other has the component", async (context) => {
+  const client = await play(context);
+  assert.equal(client.single("Marker"), null);
+  client.send("Order", { verb: "spawn", count: 1 });
+  assert.equal((await until(() => client.single("Marker"))).parent, client.player);
+  assert.equal(client.single("Position"), null);
+});
+
 test("the types list what the objects have", async (context) => {
   let step;
   const client = await play(context, { predict: (given) => (step = given) });
@@ -430,7 +439,7 @@ test("a request is a promise that always settles", async (context) => {
   assert.deepEqual([profile.name, profile.away], ["Ada", false]);
   client.close();
   await ignored;
-  await assert.rejects(ask("double"), { cause: "other" });
+  await assert.rejects(ask("double"), { cause: "not_sent" });
 });
 
 test("a payload arrives whole under loss, with progress", async (context) => {

@@ -27,7 +27,7 @@ export function connect<G extends Game = AnyGame>(
 ): Promise<Client<G>>;
 
 /** The sessions that have labels, in order of their names. */
-export function list<Label = Record<string, any>>(
+export function listSessions<Label = Record<string, any>>(
   url: string | URL,
   options?: ListOptions,
 ): Promise<Listing<Label>[]>;
@@ -48,11 +48,11 @@ export interface ListOptions extends Pick<Options, "ticket" | "transport" | "tim
 export interface Listing<Label = Record<string, any>> {
   session: string;
   players: number;
-  max_players: number;
+  maxPlayers: number;
   label: Label;
 }
 
-/** A request to the directory, as docs/directory.md describes it. */
+/** A request to the directory. docs/directory.md has its options, under their names in JSON. */
 export type Find =
   | { session: string }
   | { code: string }
@@ -60,18 +60,18 @@ export type Find =
   | {
       match: Record<string, Plain>;
       players?: number;
-      min_players?: number;
-      wait_seconds?: number;
+      minPlayers?: number;
+      waitSeconds?: number;
       skill?: number;
-      skill_range?: number;
+      skillRange?: number;
       party?: string;
-      party_size?: number;
+      partySize?: number;
     };
 
 export interface Options<G extends Game = AnyGame> {
   session?: string;
-  /** In place of `session`. It may also be JSON. */
-  find?: Find | string;
+  /** In place of `session`. */
+  find?: Find;
   /** The player's, in up to 63 bytes of UTF-8. */
   name?: string;
   ticket?: string;
@@ -112,6 +112,9 @@ export interface Client<G extends Game = AnyGame> {
   readonly status: Readonly<Status>;
   /** The names of those that the server syncs. */
   readonly components: Component<G>[];
+  /** These two are as in the options, and may change at any time except in a step. */
+  interpolate: boolean;
+  predict: ((step: Step<G>) => void) | null;
 
   /**
    * Brings the mirror up to date. Call it before drawing a frame; without frames it is automatic.
@@ -122,6 +125,8 @@ export interface Client<G extends Game = AnyGame> {
     name: Name,
     visit: (entity: Entity<G>, value: Readonly<G["components"][Name]>) => void,
   ): void;
+  /** The only entity that has the component. Null if none or several do. */
+  single(name: Component<G>): Entity<G> | null;
   /** Sets what the player is doing, until the next call. Fields that are left out are zero. */
   input(fields: Partial<G["input"]>): void;
   /** False if the client is closed, or if 256 events are waiting for the server. */
@@ -131,7 +136,7 @@ export interface Client<G extends Game = AnyGame> {
   ): boolean;
   /**
    * Sends an event that the game should answer. It rejects with a TickwireError, whose cause is
-   * "refused", "unanswered", or "other" if nothing was sent.
+   * "refused", "unanswered", or "not_sent".
    */
   request<Name extends keyof G["clientEvents"] & string>(
     name: Name,
@@ -152,8 +157,6 @@ export interface Client<G extends Game = AnyGame> {
   ): () => void;
   /** Listens to one kind of change. Returns a function that stops listening. */
   on<Kind extends keyof Listeners>(kind: Kind, listener: Listeners<G>[Kind]): () => void;
-  /** Sets both of these options anew. */
-  setMode(mode: Pick<Options<G>, "interpolate" | "predict">): void;
   /** How many of the bytes received were values of this component. */
   bytesOf(name: Component<G>): number;
   /** Leaves the session, and empties the mirror. */
@@ -257,7 +260,8 @@ export type Cause =
   | "ended"
   | "not_found"
   | "listed"
-  | "unanswered";
+  | "unanswered"
+  | "not_sent";
 
 /** Why a client could not join or was closed, or a request failed, in a line for the player. */
 export class TickwireError extends Error {

@@ -40,6 +40,7 @@ class Player {
   #option(word) {
     const [, key, value] = word.match(/(.*?)=(.*)/);
     if (key === "predict") return [key, +value ? this.#step : null];
+    if (key === "find") return [key, JSON.parse(value)];
     if (key === "verify" || key === "interpolate") return [key, value === "1"];
     return [camelCase(key), /_ms$|^loss_percent$|^seed$/.test(key) ? +value : value];
   }
@@ -70,7 +71,8 @@ class Player {
   }
 
   mode(interpolate, predict) {
-    this.client.setMode({ interpolate: !!+interpolate, predict: +predict ? this.#step : null });
+    this.client.interpolate = !!+interpolate;
+    this.client.predict = +predict ? this.#step : null;
   }
 
   input(x) {

@@ -1,7 +1,7 @@
 // The object that `connect` gives. types.d.ts describes its members.
 import { Changes } from "./changes.js";
 import { reportLater, requireFunction, show, TickwireError } from "./errors.js";
-import { checkOptions, modeOf } from "./options.js";
+import { checkOptions } from "./options.js";
 import { Poller } from "./poller.js";
 import { freezeStatus, liveStatus } from "./status.js";
 import { Source } from "./views.js";
@@ -33,12 +33,16 @@ const CAUSES = [
   "listed",
 ];
 
+const [TW_INTERPOLATE, TW_PREDICT] = [1, 2];
+
 /** @implements {PublicClient} */
 export class Client {
   #core;
   #mirror;
   #dialer;
-  #predict;
+  #interpolate = true;
+  /** @type {PublicClient["predict"]} */
+  #predict = null;
   #changes;
   #poller;
   #rawStatus;
@@ -60,14 +64,14 @@ export class Client {
   /**
    * @param {import("./mirror.js").Mirror} mirror Whose C client has been started.
    * @param {import("./dialer.js").Dialer} dialer
-   * @param {import("../types").Options["predict"]} predict
+   * @param {import("../types").Options} options
    */
-  constructor(mirror, dialer, predict) {
+  constructor(mirror, dialer, options) {
     const { core, structs } = mirror;
     this.#core = core;
     this.#mirror = mirror;
     this.#dialer = dialer;
-    this.#predict = predict;
+    this.#setMode(options);
     this.#changes = new Changes(mirror);
     this.#step = structs.own("tw_step");
 
@@ -104,19 +108,27 @@ export class Client {
     return this.#mirror.names;
   }
 
+  get interpolate() {
+    return this.#interpolate;
+  }
+
+  set interpolate(interpolate) {
+    this.#setMode(checkOptions({ interpolate, predict: this.#predict }));
+  }
+
+  get predict() {
+    return this.#predict;
+  }
+
+  set predict(predict) {
+    this.#setMode(checkOptions({ interpolate: this.#interpolate, predict }));
+  }
+
   /** @type {PublicClient["bytesOf"]} */
   bytesOf(name) {
     const core = this.#core;
     const names = [this.#mirror.component(name).struct.name];
     return Number(core.withStrings(names, ([text]) => core.c.tw_client_bytes_of(core.client, text)));
-  }
-
-  /** @type {PublicClient["setMode"]} */
-  setMode(given) {
-    const mode = checkOptions(given, ["interpolate", "predict"]);
-    if (this.#mirror.stepped) throw new TypeError("cannot set the mode from a step");
-    this.#predict = mode.predict;
-    this.#core.c.tw_client_set_mode(this.#core.client, modeOf(mode));
   }
 
   poll() {
@@ -135,6 +147,11 @@ export class Client {
     } finally {
       this.#depth--;
     }
+  }
+
+  /** @type {PublicClient["single"]} */
+  single(name) {
+    return this.#mirror.single(name);
   }
 
   /** @type {PublicClient["input"]} */
@@ -158,12 +175,12 @@ export class Client {
 
   /** @type {PublicClient["request"]} */
   async request(name, fields = {}) {
-    if (this.#state === "closed") throw new TickwireError("the client is closed", "other");
+    if (this.#state === "closed") throw new TickwireError("the client is closed", "not_sent");
     const core = this.#core;
     const description = this.#findEvent(core.c.tw_client_event_named, name, "clients send");
     const data = this.#mirror.structs.of(description).pass(fields);
     const request = core.c.tw_client_send_request(core.client, description, data);
-    if (!request) throw new TickwireError(this.#lastError(), "other");
+    if (!request) throw new TickwireError(this.#lastError(), "not_sent");
     this.#poller.wake();
     return this.#changes.awaitAnswer(request);
   }
@@ -226,6 +243,15 @@ export class Client {
     const found = core.withStrings([String(name)], ([text]) => find(core.client, text));
     if (!found) throw new TypeError(`${show(name)} is not an event that ${who}`);
     return found;
+  }
+
+  /** @param {import("../types").Options} mode */
+  #setMode({ interpolate = true, predict }) {
+    if (this.#mirror.stepped) throw new TypeError("a step cannot set interpolate or predict");
+    this.#interpolate = interpolate;
+    this.#predict = predict ?? null;
+    const mode = (interpolate ? TW_INTERPOLATE : 0) | (predict ? TW_PREDICT : 0);
+    this.#core.c.tw_client_set_mode(this.#core.client, mode);
   }
 
   #lastError() {

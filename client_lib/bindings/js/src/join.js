@@ -4,6 +4,7 @@ import { Core } from "./core.js";
 import { Dialer } from "./dialer.js";
 import { TickwireError } from "./errors.js";
 import { Mirror } from "./mirror.js";
+import { withCamelCaseKeys } from "./names.js";
 import { checkOptions, checkUrl, startClient, transportsFor } from "./options.js";
 
 /**
@@ -12,12 +13,12 @@ import { checkOptions, checkUrl, startClient, transportsFor } from "./options.js
  * @param {typeof WebSocket} WebSocketClass
  * @returns {Promise<any>}
  */
-export async function listSessions(url, given = {}, WebSocketClass) {
+export async function list(url, given = {}, WebSocketClass) {
   const { filter, seats, limit, after, ...options } = given;
   const find = { list: filter ?? {}, seats, limit, after };
   const client = await join(url, { ...options, find }, WebSocketClass, true);
   client.close();
-  return JSON.parse(client.status.found);
+  return JSON.parse(client.status.found).map(withCamelCaseKeys);
 }
 
 /**
@@ -47,7 +48,7 @@ export async function join(url, given = {}, WebSocketClass, lists = false) {
 
   const mirror = new Mirror(core);
   startClient(mirror, server, options);
-  const client = new Client(mirror, dialer, options.predict);
+  const client = new Client(mirror, dialer, options);
 
   const abort = () => failure.abort(signal?.reason);
   signal?.addEventListener("abort", abort);

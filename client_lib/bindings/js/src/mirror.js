@@ -152,18 +152,11 @@ export class Mirror {
   readSchema() {
     const { c, client } = this.core;
     this.#components.clear();
-    for (
-      let slot = 0, description;
-      (description = c.tw_client_component_at(client, slot));
-      slot++
-    ) {
+    let description;
+    for (let slot = 0; (description = c.tw_client_component_at(client, slot)); slot++) {
       const struct = this.structs.of(description);
-      this.#components.set(struct.name, {
-        struct,
-        slot,
-        rows: { ids: [], entities: [] },
-        cursors: [],
-      });
+      const rows = { ids: [], entities: [] };
+      this.#components.set(struct.name, { struct, slot, rows, cursors: [] });
     }
   }
 
@@ -183,9 +176,8 @@ export class Mirror {
   each(name, visit) {
     const { core } = this;
     const component = this.component(name);
-    const { description, layout } = component.struct;
-    core.c.tw_client_column(core.client, description, this.#column.locate());
-    const { entities, values, count } = this.#column.view;
+    const { layout } = component.struct;
+    const { entities, values, count } = this.#columnOf(component);
     const visited = this.#updateRows(component, entities, count);
     // One view serves every row, since a view for each would cost a cache miss apiece.
     const cursor = component.cursors.pop() ?? Source.cursor(core, component.struct);
@@ -200,6 +192,21 @@ export class Mirror {
       cursor.moveTo(0);
       component.cursors.push(cursor);
     }
+  }
+
+  /** @param {string} name */
+  single(name) {
+    const { entities, count } = this.#columnOf(this.component(name));
+    return count === 1 ? this.at(entities) : null;
+  }
+
+  /**
+   * A view of its tw_column, until the next call.
+   * @param {Component} component
+   */
+  #columnOf({ struct }) {
+    this.core.c.tw_client_column(this.core.client, struct.description, this.#column.locate());
+    return this.#column.view;
   }
 
   /** @param {Component} component @param {number} address Of the ids. @param {number} count */

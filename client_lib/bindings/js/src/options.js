@@ -1,5 +1,6 @@
 // Checks the arguments of `connect`, and gives them to the C client.
 import { show } from "./errors.js";
+import { withSnakeCaseKeys } from "./names.js";
 
 /** @typedef {import("../types").Options} Options */
 /** @typedef {import("../types").Transport} Transport */
@@ -26,7 +27,7 @@ const RULES = {
   guestKey: TEXT,
   clientVersion: TEXT,
   token: TEXT,
-  find: ["an object", (value) => typeof value === "object" || TEXT[1](value)],
+  find: ["an object", (value) => typeof value === "object"],
   predict: ["a function", (value) => typeof value === "function"],
   interpolate: FLAG,
   transport: [TRANSPORTS.join(" or "), (value) => TRANSPORTS.includes(value)],
@@ -42,10 +43,10 @@ const RULES = {
 /**
  * An option that is null or undefined is left out.
  * @param {unknown} given
- * @param {string[]} names Those that are allowed.
  * @returns {Options}
  */
-export function checkOptions(given, names = Object.keys(RULES)) {
+export function checkOptions(given) {
+  const names = Object.keys(RULES);
   if (typeof given !== "object") {
     throw new TypeError(`the options must be an object, not ${show(given)}`);
   }
@@ -88,13 +89,6 @@ export function transportsFor(server, { transport }) {
   return TRANSPORTS.slice(onlyWebSocket || !("WebTransport" in globalThis) ? 1 : 0);
 }
 
-const TW_INTERPOLATE = 1;
-const TW_PREDICT = 2;
-
-/** @param {Options} options */
-export const modeOf = ({ interpolate = true, predict }) =>
-  (interpolate ? TW_INTERPOLATE : 0) | (predict ? TW_PREDICT : 0);
-
 /**
  * Starts the C client.
  * @param {import("./mirror.js").Mirror} mirror @param {URL} server @param {Options} options
@@ -112,7 +106,7 @@ export function startClient({ core, structs }, server, options) {
     options.guestKey,
     options.clientVersion,
     options.token,
-    typeof options.find === "object" ? JSON.stringify(options.find) : options.find,
+    options.find && JSON.stringify(withSnakeCaseKeys(options.find)),
   ];
 
   core.withStrings(
@@ -137,5 +131,4 @@ export function startClient({ core, structs }, server, options) {
       core.client = core.c.tw_client_connect_sized(given, struct.layout.size);
     },
   );
-  core.c.tw_client_set_mode(core.client, modeOf(options));
 }

@@ -1,4 +1,5 @@
 // tw_client_status, with the names and types that JavaScript expects.
+import { camelCase } from "./names.js";
 
 /** @typedef {import("./core.js").Core} Core */
 
@@ -6,9 +7,6 @@
 const HIDDEN = ["player", "cause"];
 const STRINGS = ["game", "mismatch", "waiting", "session", "found"];
 const DESCRIPTIONS = ["input", "position"];
-
-/** @param {string} name */
-const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
 
 /**
  * @param {Core} core
