@@ -37,7 +37,8 @@ func drop_crate(client: TickwireClient) -> int:
 	client.send_event("Order", { verb = "drop" })
 	await until(func(): return client.get_entities("Crate"))
 	await process_frame
-	return client.get_entities("Crate")[0]
+	same(client.get_single("Position"), 0) # the player has one too
+	return client.get_single("Crate")
 
 
 func test_spawners_place_nodes_in_2d_and_3d() -> void:

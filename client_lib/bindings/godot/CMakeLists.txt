@@ -16,7 +16,7 @@ if(NOT TICKWIRE_GODOT_HEADERS AND NOT TICKWIRE_TESTS)
 endif()
 
 # This part needs nothing of Godot's, so every build of the tests compiles it.
-tickwire_layer(godot_native SOURCES native/values.c native/records.c native/methods.c
+tickwire_layer(godot_native SOURCES native/values.c native/structs.c native/methods.c
     USES tickwire_client_enet)
 
 if(TICKWIRE_GODOT_HEADERS)

@@ -91,7 +91,7 @@ class Player:
 		requests += 1
 		var serial := requests
 		var reply := await client.request("Order", { verb = verb, number = int(number) })
-		if reply.event:
+		if reply.name:
 			note("answered", serial, reply.fields.text, reply.fields.number)
 		elif reply.ok:
 			note("answered", serial)

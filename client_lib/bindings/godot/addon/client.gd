@@ -218,6 +218,12 @@ func get_entities(component := "") -> PackedInt64Array:
 	return _native.get_entities(component)
 
 
+## The only entity that has the component, or 0 if none or several do.
+func get_single(component: String) -> int:
+	var entities := get_entities(component)
+	return entities[0] if entities.size() == 1 else 0
+
+
 ## A copy of the values to draw. It is empty for a tag, and if the entity lacks the component.
 func get_component(entity: int, component: String) -> Dictionary:
 	return _or_empty(_native.get_component(entity, component))

@@ -19,14 +19,14 @@ var ok: bool:
 	get:
 		return outcome == Outcome.ANSWERED
 ## The event that the game answered with, or empty.
-var event := ""
+var name := ""
 var fields := {}
 ## Unless the game answered, one line that says why not.
 var reason := ""
 
 
 func _answer(answer: String, values: Dictionary) -> void:
-	event = answer
+	name = answer
 	fields = values
 	_end(Outcome.ANSWERED, "")
 

@@ -1,6 +1,6 @@
 #include "client_lib/bindings/godot/native/methods.h"
 
-#include "client_lib/bindings/godot/native/records.h"
+#include "client_lib/bindings/godot/native/structs.h"
 #include "common/base/array.h"
 
 #include <string.h>
@@ -43,9 +43,9 @@ static variant open_client(method_call *call)
 {
     tw_client_options options = { 0 };
     close_client(call);
-    if (records_write_options(&options, call->dictionary, &call->misuse))
+    if (structs_write_options(&options, call->dictionary, &call->misuse))
         call->client = tw_client_connect(&options);
-    records_free_options(&options);
+    structs_free_options(&options);
     return VARIANT_NULL;
 }
 
@@ -68,7 +68,7 @@ static variant get_error(method_call *call)
 
 static variant get_status(method_call *call)
 {
-    return records_read_status(status_of(call));
+    return structs_read_status(status_of(call));
 }
 
 static variant get_bytes_of(method_call *call)
@@ -187,7 +187,7 @@ static variant get_component_names(method_call *call)
 static variant next_change(method_call *call)
 {
     const tw_change *change = tw_client_next_change(call->client);
-    return change ? records_read_change(change) : variant_new_dictionary();
+    return change ? structs_read_change(change) : variant_new_dictionary();
 }
 
 /* Prediction. */
@@ -195,7 +195,7 @@ static variant next_change(method_call *call)
 static variant next_step(method_call *call)
 {
     const tw_step *step = tw_client_next_step(call->client);
-    return step ? records_read_step(step, status_of(call)->input) : variant_new_dictionary();
+    return step ? structs_read_step(step, status_of(call)->input) : variant_new_dictionary();
 }
 
 static void *find_predicted(const method_call *call, const tw_component *component)

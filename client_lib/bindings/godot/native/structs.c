@@ -1,4 +1,4 @@
-#include "client_lib/bindings/godot/native/records.h"
+#include "client_lib/bindings/godot/native/structs.h"
 
 #include "common/base/array.h"
 #include "protocol/schema/scalar.h"
@@ -60,30 +60,30 @@ static const member STATUSES[] = {
     STATUS(found),
 };
 
-static char **text_in(void *record, const member *text)
+static char **text_in(void *whole, const member *text)
 {
-    return (char **)((char *)record + text->offset);
+    return (char **)((char *)whole + text->offset);
 }
 
 /* An empty text leaves the option at its default. */
-static bool write_member(void *record, const member *to, const variant *given)
+static bool write_member(void *whole, const member *to, const variant *given)
 {
     variant_kind kind = variant_kind_of(given);
     if (to->type == TW_STRING) {
         char *text = kind == VARIANT_TEXT ? variant_to_text(given) : NULL;
         bool is_text = text != NULL;
         if (text && *text)
-            *text_in(record, to) = text;
+            *text_in(whole, to) = text;
         else
             free(text);
         return is_text;
     }
     const tw_field number = { .type = to->type, .offset = to->offset, .size = to->size };
     if (kind == VARIANT_FLOAT)
-        return scalar_set(&number, record,
+        return scalar_set(&number, whole,
                           &(tw_value){ TW_F64, .as.number = variant_to_float(given) });
     return kind == VARIANT_INT &&
-           scalar_set(&number, record, &(tw_value){ TW_I64, .as.integer = variant_to_int(given) });
+           scalar_set(&number, whole, &(tw_value){ TW_I64, .as.integer = variant_to_int(given) });
 }
 
 static bool write_option(void *options, const char *key, const variant *value, error *problem)
@@ -95,21 +95,21 @@ static bool write_option(void *options, const char *key, const variant *value, e
     return error_fail(problem, "there is no option %.63s", key);
 }
 
-bool records_write_options(tw_client_options *options, const variant *dictionary, error *problem)
+bool structs_write_options(tw_client_options *options, const variant *dictionary, error *problem)
 {
     return values_each_entry(dictionary, write_option, options, problem);
 }
 
-void records_free_options(tw_client_options *options)
+void structs_free_options(tw_client_options *options)
 {
     for (const member *each = OPTIONS; each < OPTIONS + COUNT_OF(OPTIONS); each++)
         if (each->type == TW_STRING)
             free(*text_in(options, each));
 }
 
-static variant read_member(const void *record, const member *from)
+static variant read_member(const void *whole, const member *from)
 {
-    const void *at = (const char *)record + from->offset;
+    const void *at = (const char *)whole + from->offset;
     if (from->type == TW_STRING)
         return variant_of_text(*(const char *const *)at);
     if (from->type == TW_F64)
@@ -122,7 +122,7 @@ static variant name_of(const tw_component *description)
     return variant_of_text(description ? description->name : NULL);
 }
 
-variant records_read_status(const tw_client_status *status)
+variant structs_read_status(const tw_client_status *status)
 {
     variant fields = variant_new_dictionary();
     for (const member *each = STATUSES; each < STATUSES + COUNT_OF(STATUSES); each++)
@@ -162,7 +162,7 @@ static variant read_change_data(const tw_change *change)
     }
 }
 
-variant records_read_change(const tw_change *change)
+variant structs_read_change(const tw_change *change)
 {
     variant fields = variant_new_dictionary();
     variant_put(&fields, "kind", variant_of_int(change->kind));
@@ -177,7 +177,7 @@ variant records_read_change(const tw_change *change)
     return fields;
 }
 
-variant records_read_step(const tw_step *step, const tw_component *input)
+variant structs_read_step(const tw_step *step, const tw_component *input)
 {
     variant fields = variant_new_dictionary();
     variant_put(&fields, "entity", variant_of_int((int64_t)step->entity));
