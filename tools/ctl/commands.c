@@ -49,7 +49,7 @@ const command commands[] = {
       .args = { SESSION } },
     { "recording", "Show a session's latest recording", "GET", IN_SESSION "/recording",
       .args = { SESSION } },
-    { "record-stop", "End a session's recording", "DELETE", IN_SESSION "/recording",
+    { "stop-recording", "End a session's recording", "DELETE", IN_SESSION "/recording",
       .args = { SESSION } },
     { "seek", "Move a replay, or change its speed", "POST", "/v1/sessions/default/timeline",
       .flags = { { "tick", "N", .help = "Where to go" },

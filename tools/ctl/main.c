@@ -25,7 +25,7 @@ static const command *choose_command(int argc, char **argv, common_options *comm
     char summary[4096] =
         "Looks into a running tickwired and steers it. Each command has a --help.\n";
     for (const command *each = commands; each->name; each++)
-        snprintf(summary + strlen(summary), sizeof summary - strlen(summary), "\n  %-10s %s",
+        snprintf(summary + strlen(summary), sizeof summary - strlen(summary), "\n  %-15s %s",
                  each->name, each->help);
     const char *name = "";
     option_spec options[COMMON_OPTIONS + 2] = {
