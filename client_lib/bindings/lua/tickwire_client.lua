@@ -1,5 +1,9 @@
 -- Tickwire's client for LuaJIT and LÖVE, over libtickwire_client. See docs/lua-client.md.
+-- It is one file, so that a program can copy it. Each of its six parts uses only those before it:
+-- the library, values, predicted values, entities, JSON, and the client.
 local ffi = require "ffi"
+
+-- 1. The library.
 
 -- From <tickwire/client.h> and what it includes, word for word.
 ffi.cdef [[
@@ -113,36 +117,6 @@ double tw_client_next_poll_seconds(const tw_client *client);
 local TW = ffi.C -- the constants
 local library -- the functions; loaded by the first connect
 
--- A table from the value of each constant to its name, which is given in lower case.
-local function enum_names(prefix, names)
-    local by_value = {}
-    for name in names:gmatch("%S+") do
-        by_value[TW[prefix .. name:upper()]] = name
-    end
-    return by_value
-end
-
-local STATES = enum_names("TW_", "connecting connected resuming closed")
-local CAUSES = enum_names("TW_CAUSE_",
-    "unreachable unavailable incompatible ticket refused kicked replaced ended not_found listed")
-local CHANGES = enum_names("TW_", [[
-    spawned added changed removed reparented teleported despawned left_view event
-    answered refused unanswered progress payload confirmed withdrawn transferred
-]])
-local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
-local OPTIONS = {
-    address = "string", session = "string", name = "string", ticket = "string",
-    guest_key = "string", timeout_ms = "number", verify = "boolean", latency_ms = "number",
-    jitter_ms = "number", loss_percent = "number", seed = "number",
-    client_version = "string", token = "string", find = "string",
-    interpolate = "boolean", predict = "function", library = "string",
-}
-local STATUS_NUMBERS = [[
-    tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
-    bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
-    corrections events_waiting verified mismatches transfers
-]]
-
 -- Some versions of LuaJIT skip keys in a hot loop whose iterator is `next` itself.
 local function next_pair(map, key)
     return next(map, key)
@@ -157,9 +131,6 @@ local function pairs(map)
     return next_pair, map, nil
 end
 
-local Bytes = ffi.typeof("char[?]")
-local value = ffi.new("tw_value")
-
 -- Raises an error at the first caller outside this file.
 local function fail(format, ...)
     local level, here = 2, debug.getinfo(1, "S").source
@@ -169,6 +140,10 @@ local function fail(format, ...)
     error(format:format(...), level)
 end
 
+local function text_of(pointer)
+    return pointer ~= nil and ffi.string(pointer) or nil
+end
+
 local function handle_of(client)
     if type(client) ~= "table" or not client.layouts then
         fail("call a client's methods with a colon, as in client:poll(seconds)")
@@ -176,11 +151,16 @@ local function handle_of(client)
     return client.handle or fail("the client has been closed")
 end
 
--- Entities. There is one object for each id, so they can be compared and used as keys.
+-- 2. Values.
+
+local Bytes = ffi.typeof("char[?]")
+local value = ffi.new("tw_value")
+local SIZES = { 1, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 16 } -- by enum tw_type, up to TW_QUAT
 
 local ID, CLIENT = {}, {} -- private keys, which cannot clash with a component's name
 local Entity = {}
 
+-- There is one object for each id, so that entities can be compared and used as keys.
 local function entity_of(client, id)
     if id == 0 then
         return nil
@@ -191,9 +171,8 @@ local function entity_of(client, id)
     return entity
 end
 
--- Layouts. A leaf has the `path` of its value, and a struct or an array has `members`. A list
+-- In a layout, a leaf has the `path` of its value, and a struct or an array has `members`. A list
 -- also has the leaf of its `count`, and a struct has its fields' `new_names`, by their former ones.
-
 local function new_struct(label)
     local members, new_names = {}, {}
     local function check_member(copy, key)
@@ -236,7 +215,7 @@ function struct_layout(root, description, prefix, label)
             layout.members[k] = element_layout(root, field, ("%s[%d]"):format(path, k - 1))
         end
         layout.count = is_list and { root = root, path = prefix .. ffi.string(field.count_name) }
-        for former in (field.was ~= nil and ffi.string(field.was) or ""):gmatch("%S+") do
+        for former in (text_of(field.was) or ""):gmatch("%S+") do
             struct.new_names[former] = name
         end
         struct.members[name] = layout
@@ -342,14 +321,18 @@ local function write(layout, data, given)
     end
 end
 
+local function decode(client, description, data)
+    return read(client, layout_of(client, description), data)
+end
+
 local function encode(client, description, given)
     local data = Bytes(description.size + 1)
     write(layout_of(client, description), data, given or {})
     return data
 end
 
--- Prediction. Every read and write goes to the library's struct, so that a float is rounded just
--- where the server rounds it.
+-- 3. Predicted values. Every read and write goes to the library's struct, so that a float is
+-- rounded just where the server rounds it.
 
 local LAYOUT, GET_DATA = {}, {}
 local Predicted = {}
@@ -467,24 +450,7 @@ local function find_predicted(entity, description)
     end) or nil
 end
 
-local function run_steps(client)
-    while client.handle and client.predict do
-        local step = library.tw_client_next_step(client.handle)
-        if step == nil then
-            break
-        end
-        local input = client.c_status.input
-        client.step = { entity = entity_of(client, step.entity) }
-        if input ~= nil then
-            client.step.input_name = ffi.string(input.name)
-            client.step.input = read(client, layout_of(client, input), step.input)
-        end
-        client.predict(client.step.entity, step.dt, step.replay ~= 0, tonumber(step.tick))
-        client.step = nil
-    end
-end
-
--- Reading the mirror.
+-- 4. Entities.
 
 -- Nil until the server has described its game.
 local function component_named(client, name)
@@ -497,10 +463,7 @@ local function component_named(client, name)
 end
 
 local function copy_of(client, description, data)
-    if data == nil then
-        return nil
-    end
-    return description.size == 0 or read(client, layout_of(client, description), data)
+    return data ~= nil and (description.size == 0 or decode(client, description, data)) or nil
 end
 
 local methods = {}
@@ -522,10 +485,8 @@ function methods:newest(name)
     local client = self[CLIENT]
     local description = component_named(client, name)
     local data = description and Bytes(description.size + 1)
-    if data and library.tw_client_read_newest(client.handle, self[ID], description, data) then
-        return copy_of(client, description, data)
-    end
-    return nil
+    return data and library.tw_client_read_newest(client.handle, self[ID], description, data)
+        and copy_of(client, description, data) or nil
 end
 
 function Entity:__index(name)
@@ -557,17 +518,17 @@ function Entity:__tostring()
     return "entity " .. tonumber(ffi.cast("uint32_t", self[ID]))
 end
 
--- JSON, for the directory. This file needs no other, so that a program can simply copy it.
+-- 5. JSON.
 
----@param given any
----@param depth integer
----@return string
+---@type fun(given: any, depth: integer): string
 local function to_json(given, depth)
     if type(given) == "string" then
         return '"' .. given:gsub('[%c"\\]', function(c) return ("\\u%04x"):format(c:byte()) end)
             .. '"'
-    elseif type(given) == "number" or type(given) == "boolean" then
-        return type(given) == "number" and ("%.17g"):format(given) or tostring(given)
+    elseif type(given) == "number" then
+        return ("%.17g"):format(given)
+    elseif type(given) == "boolean" then
+        return tostring(given)
     elseif type(given) ~= "table" or depth > 8 then
         fail("find cannot hold %s", tostring(given))
     end
@@ -583,10 +544,7 @@ local ESCAPES = { b = "\b", f = "\f", n = "\n", r = "\r", t = "\t" }
 local WORDS = { ["true"] = true, ["false"] = false }
 
 ---Reads JSON as the server writes it: with no spaces, and with only ASCII in escapes.
----@param text string
----@param at integer
----@return any value
----@return integer after
+---@type fun(text: string, at: integer): value: any, after: integer
 local function from_json(text, at)
     local first = text:sub(at, at)
     if first == '"' then
@@ -618,85 +576,98 @@ local function from_json(text, at)
     return tonumber(word) or WORDS[word], after
 end
 
--- The client.
+-- 6. The client.
 
 local Client = {}
 Client.__index = Client
+
+-- A table from the value of each constant to its name, which is given in lower case.
+local function enum_names(prefix, names)
+    local by_value = {}
+    for name in names:gmatch("%S+") do
+        by_value[TW[prefix .. name:upper()]] = name
+    end
+    return by_value
+end
+
+local STATES = enum_names("TW_", "connecting connected resuming closed")
+local CAUSES = enum_names("TW_CAUSE_",
+    "unreachable unavailable incompatible ticket refused kicked replaced ended not_found listed")
+local CHANGES = enum_names("TW_", [[
+    spawned added changed removed reparented teleported despawned left_view event
+    answered refused unanswered progress payload confirmed withdrawn transferred
+]])
+local OPTIONS = {
+    address = "string", session = "string", name = "string", ticket = "string",
+    guest_key = "string", timeout_ms = "number", verify = "boolean", latency_ms = "number",
+    jitter_ms = "number", loss_percent = "number", seed = "number",
+    client_version = "string", token = "string", find = "string",
+    interpolate = "boolean", predict = "function", library = "string",
+}
+local STATUS_NUMBERS = [[
+    tick drawn_tick input_tick tick_rate welcomes schemas round_trip_ms jitter_ms delay_ms lead_ms
+    bytes_received bytes_sent snapshots_received snapshots_lost inputs_sent late_inputs predicted
+    corrections events_waiting verified mismatches transfers
+]]
+
+local function name_of(description)
+    return description ~= nil and text_of(description.name) or nil
+end
+
+local function status_of(client)
+    return library.tw_client_get_status(handle_of(client))
+end
+
+local function check_options(options)
+    if type(options) ~= "table" then
+        fail("connect needs a table of options, not %s", tostring(options))
+    end
+    for key, option in pairs(options) do
+        if type(option) ~= OPTIONS[key] then
+            fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])
+        elseif OPTIONS[key] == "string" and option:find("\0", 1, true) then
+            fail("%s must have no NUL", key)
+        elseif key:find("_ms$") and not (option >= 0 and option < 2 ^ 32) then
+            fail("%s must be from 0 to 4294967295, not %s", key, option)
+        end
+    end
+end
+
+-- Polling.
+
+-- The program may assign these two fields.
+local function apply_mode(client)
+    check_options { interpolate = client.interpolate, predict = client.predict }
+    library.tw_client_set_mode(client.handle,
+        (client.interpolate and TW.TW_INTERPOLATE or 0) + (client.predict and TW.TW_PREDICT or 0))
+end
+
+local function run_steps(client)
+    client.c_status, client.step = status_of(client), nil
+    while client.handle and client.predict do
+        local step = library.tw_client_next_step(client.handle)
+        if step == nil then
+            break
+        end
+        local entity, input = entity_of(client, step.entity), client.c_status.input
+        client.step = {
+            entity = entity, input_name = name_of(input),
+            input = input ~= nil and decode(client, input, step.input),
+        }
+        client.predict(entity, step.dt, step.replay ~= 0, tonumber(step.tick))
+        client.step = nil
+    end
+end
 
 function Client:poll(now_seconds)
     local handle = handle_of(self)
     if type(now_seconds) ~= "number" then
         fail("poll needs the time in seconds, not %s", tostring(now_seconds))
     end
+    apply_mode(self)
     local state = STATES[library.tw_client_poll(handle, now_seconds)]
-    self:after_poll()
-    return state
-end
-
----For a wrapped client that its owner polls.
-function Client:after_poll()
-    self.c_status, self.step = library.tw_client_get_status(handle_of(self)), nil
     run_steps(self)
-end
-
-function Client:error()
-    return ffi.string(library.tw_client_error(handle_of(self)))
-end
-
-function Client:close()
-    if self.handle and self.owns_handle then
-        library.tw_client_destroy(ffi.gc(self.handle, nil))
-    end
-    self.handle, self.c_status, self.step = nil, nil, nil
-end
-
-function Client:player()
-    return entity_of(self, library.tw_client_get_status(handle_of(self)).player)
-end
-
----@param id number
----@return table? entity which has no components unless it is in the mirror
-function Client:entity(id)
-    handle_of(self)
-    return entity_of(self, type(id) == "number" and id or fail("an id is a number"))
-end
-
-function Client:status()
-    local status = library.tw_client_get_status(handle_of(self))
-    local copy = {
-        game = status.game ~= nil and ffi.string(status.game) or nil,
-        mismatch = status.mismatch ~= nil and ffi.string(status.mismatch) or "",
-        waiting = status.waiting ~= nil and ffi.string(status.waiting) or "",
-        session = status.session ~= nil and ffi.string(status.session) or "",
-        input = status.input ~= nil and ffi.string(status.input.name) or nil,
-        position = status.position ~= nil and ffi.string(status.position.name) or nil,
-        found = status.found ~= nil and ffi.string(status.found) or "",
-        complete = status.complete ~= 0,
-        cause = CAUSES[status.cause] or "other",
-    }
-    for name in STATUS_NUMBERS:gmatch("%S+") do
-        copy[name] = tonumber(status[name])
-    end
-    return copy
-end
-
----@return string[] names # of the components that the server syncs
-function Client:components()
-    local names = {}
-    while true do
-        local description = library.tw_client_component_at(handle_of(self), #names)
-        if description == nil then
-            return names
-        end
-        names[#names + 1] = ffi.string(description.name)
-    end
-end
-
----@param name string
----@return integer
-function Client:bytes_of(name)
-    return component_named(self, name) and tonumber(library.tw_client_bytes_of(self.handle, name))
-        or 0
+    return state
 end
 
 ---@return integer? socket
@@ -710,34 +681,33 @@ function Client:next_poll_seconds()
     return library.tw_client_next_poll_seconds(handle_of(self))
 end
 
----@param what string # the function that takes them
----@param options any
----@param types table<string, string>
-local function check_options(what, options, types)
-    if type(options) ~= "table" then
-        fail("%s needs a table of options, not %s", what, tostring(options))
+function Client:close()
+    if self.handle and not self.is_borrowed then
+        library.tw_client_destroy(ffi.gc(self.handle, nil))
     end
-    for key, option in pairs(options) do
-        if type(option) ~= types[key] then
-            fail(types[key] and "%s must be a %s" or "there is no option %s", key, types[key])
-        elseif types[key] == "string" and option:find("\0", 1, true) then
-            fail("%s must have no NUL", key)
-        elseif key:find("_ms$") and not (option >= 0 and option < 2 ^ 32) then
-            fail("%s must be from 0 to 4294967295, not %s", key, option)
-        end
-    end
+    self.handle, self.c_status, self.step = nil, nil, nil
 end
 
----@param mode { interpolate: boolean?, predict: function? }
-function Client:set_mode(mode)
-    local handle = handle_of(self)
-    check_options("set_mode", mode, { interpolate = "boolean", predict = "function" })
-    if self.step then
-        fail("cannot set the mode from a step")
+-- Reading.
+
+function Client:error()
+    return ffi.string(library.tw_client_error(handle_of(self)))
+end
+
+function Client:status()
+    local status = status_of(self)
+    local copy = {
+        game = text_of(status.game), input = name_of(status.input),
+        position = name_of(status.position), complete = status.complete ~= 0,
+        cause = CAUSES[status.cause] or "other",
+    }
+    for _, name in ipairs { "mismatch", "waiting", "session", "found" } do
+        copy[name] = text_of(status[name]) or ""
     end
-    self.predict = mode.predict
-    library.tw_client_set_mode(handle, (mode.interpolate ~= false and TW.TW_INTERPOLATE or 0)
-        + (mode.predict and TW.TW_PREDICT or 0))
+    for name in STATUS_NUMBERS:gmatch("%S+") do
+        copy[name] = tonumber(status[name])
+    end
+    return copy
 end
 
 ---@return table[]? entries # nil until the server has answered the option `find`
@@ -746,73 +716,54 @@ function Client:found()
     return text ~= "" and from_json(text, 1) or nil
 end
 
-local function send(client, sender, description, given, misuse)
-    if description ~= nil then
-        local sent = sender(client.handle, description, encode(client, description, given))
-        if not sent or sent == 0 then
-            return false, client:error()
-        end
-        return sent
-    elseif client.c_status.tick_rate > 0 then
-        fail("%s", misuse)
-    end
-    return false, "the client is not connected"
-end
-
-function Client:input(given)
-    local input = library.tw_client_get_status(handle_of(self)).input
-    return send(self, library.tw_client_send_input, input, given, "the game takes no input")
-end
-
-function Client:send(name, given)
-    name = tostring(name)
-    local event = library.tw_client_event_named(handle_of(self), name)
-    return send(self, library.tw_client_send_event, event, given, "clients cannot send " .. name)
+---@return string[] names # of the components that the server syncs
+function Client:components()
+    local names = {}
+    repeat
+        local name = name_of(library.tw_client_component_at(handle_of(self), #names))
+        names[#names + 1] = name
+    until not name
+    return names
 end
 
 ---@param name string
----@param given table?
----@return integer|false request # the `request` of the change that ends it
----@return string? error
-function Client:request(name, given)
-    name = tostring(name)
-    local event = library.tw_client_event_named(handle_of(self), name)
-    return send(self, library.tw_client_send_request, event, given, "clients cannot send " .. name)
+---@return integer
+function Client:bytes_of(name)
+    return component_named(self, name) and tonumber(library.tw_client_bytes_of(self.handle, name))
+        or 0
 end
 
----@param key integer
----@param components table<string, table|true>
----@return table|false stand_in
----@return string? error
-function Client:spawn(key, components)
-    if type(key) ~= "number" or type(components) ~= "table" then
-        fail("spawn needs a key and a table of components")
-    end
-    local names, values = {}, {}
-    for name, given in pairs(components) do
-        names[#names + 1] = given and name or nil
-    end
-    local parts = ffi.new("tw_part[?]", #names + 1)
+function Client:player()
+    return entity_of(self, status_of(self).player)
+end
+
+---@param id number
+---@return table? entity which has no components unless it is in the mirror
+function Client:entity(id)
+    handle_of(self)
+    return entity_of(self, type(id) == "number" and id or fail("an id is a number"))
+end
+
+-- Checks every name, and lists the entities that have the first.
+local function column_of(client, names)
+    local column, descriptions = ffi.new("tw_column"), {}
     for i, name in ipairs(names) do
-        local description, given = component_named(self, name), components[name]
-        if getmetatable(given) == Predicted then
-            given = read(self, given[LAYOUT], given[GET_DATA]())
-        end
-        values[i] = description and given ~= true and encode(self, description, given) or nil
-        parts[i - 1].component, parts[i - 1].value = description, values[i]
+        descriptions[i] = component_named(client, name)
     end
-    self.anchor = values -- keeps them from being collected during the call
-    local entity = entity_of(self, library.tw_client_predict_spawn(handle_of(self), key, parts))
-    return entity or false, not entity and self:error() or nil
+    library.tw_client_column(handle_of(client), descriptions[1], column)
+    return column
+end
+
+---@param name string
+---@return table? entity # the only one that has the component
+function Client:single(name)
+    local column = column_of(self, { tostring(name) })
+    return column.count == 1 and entity_of(self, column.entities[0]) or nil
 end
 
 function Client:each(...)
-    local names, column, entities = { ... }, ffi.new("tw_column"), {}
-    local descriptions = {}
-    for i, name in ipairs(names) do
-        descriptions[i] = component_named(self, name)
-    end
-    library.tw_client_column(handle_of(self), descriptions[1], column)
+    local names, entities = { ... }, {}
+    local column = column_of(self, names)
     for i = 1, column.count do
         entities[i] = entity_of(self, column.entities[i - 1])
     end
@@ -829,11 +780,7 @@ function Client:each(...)
     end)
 end
 
----Fills in what the change's `data` holds.
----@param client table
----@param change ffi.cdata*
----@param copy table
----@return table copy
+-- Adds what the change's `data` holds to its copy.
 local function read_change_data(client, change, copy)
     local kind, data = copy.kind, change.data
     if kind == "refused" or kind == "unanswered" then
@@ -846,7 +793,7 @@ local function read_change_data(client, change, copy)
     elseif kind == "confirmed" then
         copy.successor = entity_of(client, ffi.cast("const tw_entity *", data)[0])
     elseif data ~= nil then
-        copy.data = read(client, layout_of(client, change.component), data)
+        copy.data = decode(client, change.component, data)
     end
     return copy
 end
@@ -860,34 +807,83 @@ function Client:changes()
                 return nil
             end
         until CHANGES[change.kind]
-        local description = change.component
         return read_change_data(self, change, {
             kind = CHANGES[change.kind], tick = tonumber(change.tick),
-            entity = entity_of(self, change.entity),
-            name = description ~= nil and ffi.string(description.name) or nil,
+            entity = entity_of(self, change.entity), name = name_of(change.component),
             request = change.request ~= 0 and change.request or nil,
         })
     end
 end
 
----@param options table
-local function load_library(options)
-    library = library or options.library == "" and ffi.C
-        or ffi.load(options.library or "tickwire_client")
+-- Sending. Each returns false and the reason if it fails.
+
+local function send(client, sender, description, given, misuse)
+    if description ~= nil then
+        local sent = sender(client.handle, description, encode(client, description, given))
+        if not sent or sent == 0 then
+            return false, client:error()
+        end
+        return sent
+    elseif client.c_status.tick_rate > 0 then
+        fail("%s", misuse)
+    end
+    return false, "the client is not connected"
 end
 
----@param handle ffi.cdata*
----@param options table
----@return table client
-local function new_client(handle, options)
-    local client = setmetatable({
+local function send_event(client, sender, name, given)
+    local event = library.tw_client_event_named(handle_of(client), name)
+    return send(client, sender, event, given, "clients cannot send " .. name)
+end
+
+function Client:input(given)
+    local input = status_of(self).input
+    return send(self, library.tw_client_send_input, input, given, "the game takes no input")
+end
+
+function Client:send(name, given)
+    return send_event(self, library.tw_client_send_event, tostring(name), given)
+end
+
+---@param name string
+---@param given table?
+---@return integer|false request # the `request` of the change that ends it
+---@return string? error
+function Client:request(name, given)
+    return send_event(self, library.tw_client_send_request, tostring(name), given)
+end
+
+---@param key integer
+---@param components table<string, table|true>
+---@return table|false stand_in
+---@return string? error
+function Client:spawn(key, components)
+    if type(key) ~= "number" or type(components) ~= "table" then
+        fail("spawn needs a key and a table of components")
+    end
+    local names, values = {}, {}
+    for name, given in pairs(components) do
+        names[#names + 1] = given and name or nil
+    end
+    local parts = ffi.new("tw_part[?]", #names + 1)
+    for i, name in ipairs(names) do
+        local description, given = component_named(self, name), copy_if_predicted(components[name])
+        values[i] = description and given ~= true and encode(self, description, given) or nil
+        parts[i - 1].component, parts[i - 1].value = description, values[i]
+    end
+    self.anchor = values -- keeps them from being collected during the call
+    local entity = entity_of(self, library.tw_client_predict_spawn(handle_of(self), key, parts))
+    return entity or false, not entity and self:error() or nil
+end
+
+-- Connecting.
+
+local function new_client(handle)
+    return setmetatable({
         handle = handle,
         c_status = library.tw_client_get_status(handle),
         entities = setmetatable({}, { __mode = "v" }),
         layouts = {},
     }, Client)
-    client:set_mode { interpolate = options.interpolate, predict = options.predict }
-    return client
 end
 
 local function connect(options)
@@ -898,26 +894,27 @@ local function connect(options)
             options[key] = key == "find" and to_json(option, 0) or option
         end
     end
-    check_options("connect", options, OPTIONS)
-    load_library(options)
+    check_options(options)
+    library = library or ffi.load(options.library or "tickwire_client")
     local c_options = ffi.new("tw_client_options", options)
     local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
     if handle == nil then
         fail("out of memory")
     end
-    local client = new_client(ffi.gc(handle, library.tw_client_destroy), options)
-    client.owns_handle = true
+    local client = new_client(ffi.gc(handle, library.tw_client_destroy))
+    client.interpolate, client.predict = options.interpolate ~= false, options.predict
+    apply_mode(client)
     return client
 end
 
----A client for a `tw_client *` that the program has made, and will destroy after `close`.
----@param pointer lightuserdata|ffi.cdata*
----@param options? { library: string?, interpolate: boolean?, predict: function? }
----@return table client
-local function wrap(pointer, options)
-    check_options("wrap", options or {}, OPTIONS)
-    load_library(options or {})
-    return new_client(ffi.cast("tw_client *", pointer), options or {})
+---Not public: tickwire-bot has the library linked in, and makes, polls and destroys its clients.
+---@param pointer lightuserdata # a tw_client
+---@return table client, fun(client: table) after_poll
+local function borrow(pointer)
+    library = library or ffi.C
+    local client = new_client(ffi.cast("tw_client *", pointer))
+    client.is_borrowed = true
+    return client, run_steps
 end
 
-return { connect = connect, wrap = wrap }
+return { connect = connect, _borrow = borrow }

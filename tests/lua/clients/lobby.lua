@@ -18,7 +18,9 @@ end
 local function check_errors(client, me)
     fails("syncs no component Plcae", function() print(me.Plcae) end)
     fails("syncs no component Plcae", function() client:bytes_of "Plcae" end)
-    fails("there is no option verify", function() client:set_mode { verify = true } end)
+    client.interpolate = 1
+    fails("interpolate must be a boolean", function() client:poll(0) end)
+    client.interpolate = true
     fails("name must have no NUL", function() tickwire.connect { name = "a\0b" } end)
     fails("timeout_ms must be from 0", function() tickwire.connect { timeout_ms = -1 } end)
     fails("Keys has no field jmup", function() client:input { jmup = true } end)
@@ -49,6 +51,7 @@ return function(connect, wait)
         end,
     }
     equal(client:each("Place")(), nil)
+    equal(client:single "Place", nil)
     equal(client:send("Echo"), false)
     local events, kinds = {}, {}
     local function play(frames)
@@ -66,6 +69,8 @@ return function(connect, wait)
     local me, runner = client:player(), client:each("Runner", "Place")()
     equal(me.Secret.pin, 1234)
     equal(me.Runner, nil)
+    equal(client:single "Secret", me)
+    equal(client:single "Runner", runner)
     equal(me:owned() and not runner:owned(), true)
     equal(runner:newest("Place").x > runner.Place.x, true)
     fails("lasts only for its step", function() kept.low = 1 end)

@@ -126,9 +126,8 @@ function commands.close(self)
 end
 
 function commands.mode(self, interpolate, predict)
-    self.client:set_mode {
-        interpolate = interpolate == "1", predict = predict == "1" and step_of(self) or nil,
-    }
+    self.client.interpolate = interpolate == "1"
+    self.client.predict = predict == "1" and step_of(self) or nil
 end
 
 function commands.input(self, x) assert(self.client:input { x = tonumber(x) }) end

@@ -12,6 +12,7 @@ local close = {} -- yielded by client:close()
 ---@class Player
 ---@field bot Bot
 ---@field client table
+---@field after_poll fun(client: table)
 ---@field thread thread
 ---@field state integer
 ---@field wake_seconds number
@@ -169,8 +170,8 @@ end
 ---The binding's client, with the three methods replaced that the bot takes part in.
 ---@param player Player
 ---@param pointer lightuserdata
-local function wrap_client(player, pointer)
-    local client = tickwire.wrap(pointer, { library = "", interpolate = false })
+local function add_client(player, pointer)
+    local client, after_poll = tickwire._borrow(pointer)
     function client.poll()
         demand(false, "the bot polls the client: call bot:sleep or bot:await")
     end
@@ -185,7 +186,7 @@ local function wrap_client(player, pointer)
             return change
         end
     end
-    return client
+    player.client, player.after_poll = client, after_poll
 end
 
 ---@return fun(client: table, bot: Bot)
@@ -221,7 +222,7 @@ local function new_player(number, pointer)
         bot = setmetatable({ number = number, name = "bot-" .. number }, Bot),
         thread = coroutine.create(play), state = WAITING, waits_at = "", listeners = {},
     }
-    player.client = wrap_client(player, pointer)
+    add_client(player, pointer)
     return player
 end
 
@@ -248,7 +249,7 @@ local function resume(number, pointer)
     local player = players[number] or new_player(number, pointer)
     players[number], current = player, player
     player.changes, player.changes_taken, player.wake_seconds = nil, 0, math.huge
-    player.client:after_poll()
+    player.after_poll(player.client)
     for _, listener in ipairs(player.listeners) do
         for _, change in ipairs(changes_of(player)) do
             listener(change)
