@@ -1,6 +1,7 @@
 #include "client_lib/connection/poll.h"
 
 #include "client_lib/connection/connection.h"
+#include "client_lib/core/clock.h"
 #include "protocol/schema/description.h"
 
 #include <math.h>
@@ -173,11 +174,6 @@ static void advance_clock(connector *self, double now_seconds)
         self->now_us = (uint64_t)elapsed_us;
 }
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t silence_limit_us(const connector *self)
 {
     const link_conditions *simulated = &self->options.simulated;
@@ -283,7 +279,7 @@ double tw_client_next_poll_seconds(const tw_client *client)
     return seconds_at(self, next_poll_us(self));
 }
 
-double client_next_input_seconds(const tw_client *client)
+double client_next_send_seconds(const tw_client *client)
 {
     uint64_t due_us = client_next_send_us(client);
     return due_us == UINT64_MAX ? INFINITY : seconds_at(client_context(client), due_us);

@@ -18,8 +18,8 @@ tw_client *client_connect(const tw_client_options *options, size_t size, transpo
 /* Takes the conditions of the simulated network from the options, for messages from now on. */
 bool client_simulate_network(tw_client *client, const tw_client_options *options, error *problem);
 
-/* When its next input is due, on the clock of its polls; INFINITY if it sends none now. */
-double client_next_input_seconds(const tw_client *client);
+/* When its next input or event is due, on the clock of its polls; INFINITY if it sends none now. */
+double client_next_send_seconds(const tw_client *client);
 
 /* NULL if none was opened. */
 transport *client_transport(const tw_client *client);

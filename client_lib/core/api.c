@@ -52,9 +52,12 @@ bool tw_client_send_input(tw_client *client, const tw_component *component, cons
 
 bool tw_client_send_event(tw_client *client, const tw_component *kind, const void *data)
 {
-    return can_send(client, kind) &&
-           event_channel_send(&client->events, &client->mirror.components, kind, data,
-                              client->inputs.tick + 1, &client->writer, &client->problem);
+    if (!can_send(client, kind) ||
+        !event_channel_send(&client->events, &client->mirror.components, kind, data,
+                            client->inputs.tick + 1, &client->writer, &client->problem))
+        return false;
+    client->status.events_waiting++;
+    return true;
 }
 
 uint32_t tw_client_send_request(tw_client *client, const tw_component *kind, const void *data)
@@ -63,8 +66,11 @@ uint32_t tw_client_send_request(tw_client *client, const tw_component *kind, con
         return 0;
     if (!features_have(client->welcome.features, FEATURE_REQUESTS))
         return client_fail(client, &(error){ .text = "the server is too old to answer requests" });
-    return event_channel_request(&client->events, &client->mirror.components, kind, data,
-                                 client->inputs.tick + 1, &client->writer, &client->problem);
+    uint32_t number =
+        event_channel_request(&client->events, &client->mirror.components, kind, data,
+                              client->inputs.tick + 1, &client->writer, &client->problem);
+    client->status.events_waiting += number != 0;
+    return number;
 }
 
 /* NULL on failure, and also before the join, when the mirror is simply empty. */

@@ -300,7 +300,10 @@ void client_send(tw_client *self, uint64_t now_us, message_batch *outbox)
 
 uint64_t client_next_send_us(const tw_client *self)
 {
-    double due = clock_input_due(&self->clock, self->inputs.tick + 1);
-    bool sends = self->state == TW_CONNECTED && self->inputs.active && isfinite(due);
-    return sends ? (uint64_t)(fmax(due, 0) * 1e6) : UINT64_MAX;
+    if (self->state != TW_CONNECTED)
+        return UINT64_MAX;
+    double input_due = clock_input_due(&self->clock, self->inputs.tick + 1);
+    bool has_input = self->inputs.active && isfinite(input_due);
+    return earlier(has_input ? (uint64_t)(fmax(input_due, 0) * 1e6) : UINT64_MAX,
+                   event_channel_due_us(&self->events));
 }

@@ -20,7 +20,7 @@ void client_begin_poll(tw_client *self);
 void client_receive(tw_client *self, const message *received);
 void client_send(tw_client *self, uint64_t now_us, message_batch *outbox);
 
-/* When the next input is due, on the clock given to client_send, or UINT64_MAX. */
+/* When the next input or event is due, on the clock given to client_send, or UINT64_MAX. */
 uint64_t client_next_send_us(const tw_client *self);
 
 /* For load tests. The client acknowledges snapshots without reading their records, so it keeps no

@@ -58,4 +58,10 @@ double clock_input_due(const tick_clock *self, uint64_t tick);
 double clock_render_delay(const tick_clock *self);
 double clock_input_lead(const tick_clock *self);
 
+/* Of two ticks, or of two times in microseconds. */
+static inline uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "client_lib/core/event_channel.h"
 
+#include "client_lib/core/clock.h"
 #include "protocol/codec/event.h"
 #include "protocol/codec/request.h"
 
@@ -146,11 +147,18 @@ uint32_t event_channel_request(event_channel *self, const catalog *components,
     return self->last_request = number;
 }
 
+uint64_t event_channel_due_us(const event_channel *self)
+{
+    if (self->outgoing.sent.count == self->outgoing.count)
+        return UINT64_MAX;
+    return self->paced_until_us < BURST_US ? 0 : self->paced_until_us - BURST_US + 1;
+}
+
 bool event_channel_write(event_channel *self, control_writer *writer, uint64_t now_us)
 {
     if (self->paced_until_us < now_us)
         self->paced_until_us = now_us;
-    if (self->paced_until_us < now_us + BURST_US &&
+    if (event_channel_due_us(self) <= now_us &&
         event_queue_write(&self->outgoing, writer, MAX_MESSAGE_BYTES)) {
         self->paced_until_us += (uint64_t)writer->bytes.count * 1000000 / BYTES_PER_SECOND;
         return true;
@@ -210,11 +218,6 @@ static bool close_request(event_channel *self, uint32_t number)
         return true;
     }
     return false;
-}
-
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
 }
 
 static void schedule(event_channel *self, received_event *added, event_deadlines deadlines)

@@ -59,6 +59,9 @@ uint32_t event_channel_request(event_channel *self, const catalog *components,
                                const tw_component *kind, const void *data, uint64_t tick,
                                control_writer *writer, error *problem);
 
+/* When the next event may leave, or UINT64_MAX if none is waiting to. */
+uint64_t event_channel_due_us(const event_channel *self);
+
 /* Writes the next control message that is due. False if there is none. */
 bool event_channel_write(event_channel *self, control_writer *writer, uint64_t now_us);
 

@@ -1,5 +1,6 @@
 #include "tests/play/latency_game.h"
 
+#include "client_lib/core/client.h"
 #include "protocol/codec/event_queue.h"
 
 TestSuite(event, .fini = server_close);
@@ -19,6 +20,19 @@ static void assert_numbered_in_order(const Note *notes, uint32_t count, uint32_t
     for (uint32_t i = 0; i < count; i++)
         if (notes[i].number != i)
             cr_assert_fail("number %u came in place %u", notes[i].number, i);
+}
+
+/* A program that sleeps, or that waits for its events before it quits, relies on these. */
+Test(event, an_event_counts_as_waiting_and_makes_a_poll_due_at_once)
+{
+    play((tw_session_options){ 0 }, (link_conditions){ 0 });
+    uint64_t idle_us = client_next_send_us(ann->client);
+    cr_assert(tw_client_send(ann->client, Note, .number = 0));
+    cr_assert_eq(status_of(ann)->events_waiting, 1);
+    cr_assert_lt(client_next_send_us(ann->client), idle_us);
+    run_seconds(0.5);
+    cr_assert_eq(status_of(ann)->events_waiting, 0);
+    cr_assert_geq(client_next_send_us(ann->client), idle_us);
 }
 
 Test(event, events_arrive_once_and_in_order_both_ways_across_lost_connections)

@@ -211,21 +211,18 @@ static void play(bot *self, bool resuming, double now_seconds)
 static void run_script(bot *self)
 {
     error problem;
-    uint64_t events_waiting = tw_client_get_status(self->client)->events_waiting;
     if (!script_resume(self->setup->script, &self->scripted, self->client, &problem)) {
         fail(self, problem.text);
         self->state = BOT_SCRIPT_ERROR;
     } else if (self->scripted.state == SCRIPT_QUIT && !self->setup->closing) {
         bot_leave(self);
-    } else if (tw_client_get_status(self->client)->events_waiting > events_waiting) {
-        self->scripted.wake_seconds = 0; /* the next poll sends them */
     }
 }
 
 /* A light client that steers is polled only for each input, as a game is once in each frame. */
 static void await_next_poll(bot *self)
 {
-    double due_seconds = self->setup->light ? client_next_input_seconds(self->client) : INFINITY;
+    double due_seconds = self->setup->light ? client_next_send_seconds(self->client) : INFINITY;
     if (isfinite(due_seconds)) {
         if (uv_is_active((uv_handle_t *)&self->readable))
             uv_poll_stop(&self->readable);
