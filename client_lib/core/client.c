@@ -11,8 +11,7 @@
 /* How long stale entities stay after a welcome, if a small budget keeps the mirror incomplete. */
 #define STALE_ENTITY_SECONDS 2
 
-/* How long an event waits for its state, and a stand-in for the server's entity, for that reason.
- */
+/* Likewise, how long an event waits for its state, and a stand-in for the server's entity. */
 #define INCOMPLETE_SECONDS 2
 
 /* How much later than predicted the server may spawn an entity, as after a lost input. */
@@ -76,7 +75,7 @@ void client_free(tw_client *self)
     verifier_clear(&self->verifier, &self->mirror);
     mirror_free(&self->mirror);
     fragments_free(&self->fragments);
-    partial_records_free(&self->transfers);
+    partial_records_free(&self->large_records);
     control_writer_free(&self->writer);
     array_free(&self->structs);
     free(self->found);

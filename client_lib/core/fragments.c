@@ -35,7 +35,7 @@ bool fragments_add(fragment_buffer *self, const fragment_header *header, const u
         *entry = (partial_snapshot){ *header, .missing = header->count, .bytes = entry->bytes };
     }
     if (entry->header.total_size != header->total_size || entry->header.count != header->count)
-        return error_fail(problem, "the pieces of a snapshot do not match");
+        return error_fail(problem, "the fragments of a snapshot do not match");
 
     assert(header->index < header->count && header->count <= PACKET_MAX_FRAGMENTS);
     if (entry->received[header->index])

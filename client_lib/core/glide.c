@@ -14,9 +14,12 @@ typedef struct source {
     uint8_t teleports, audience;
 } source;
 
-/* The value that was last drawn; that value when the glide began; the new timeline's at that time.
- */
-typedef enum glide_value { DRAWN, FROM, TO, GLIDE_VALUES } glide_value;
+typedef enum glide_value {
+    DRAWN, /* last */
+    FROM,  /* what was drawn when the glide began */
+    TO,    /* the new timeline's value at that time */
+    GLIDE_VALUES
+} glide_value;
 
 typedef struct glide {
     source drawn, from;

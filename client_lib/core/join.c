@@ -187,7 +187,7 @@ bool client_receive_welcome(tw_client *self, const control_message *parsed, erro
     verifier_clear(&self->verifier, &self->mirror);
     predictor_clear(&self->predictor);
     fragments_free(&self->fragments);
-    partial_records_free(&self->transfers);
+    partial_records_free(&self->large_records);
     mirror_clear(&self->mirror);
     if (is_transfer && !leave_world(self))
         return error_fail(problem, "out of memory");

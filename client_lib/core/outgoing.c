@@ -2,18 +2,19 @@
 
 enum { PING_INTERVAL_US = 500000, MAX_UNACKED_SNAPSHOTS = 2 };
 
-static bool post(tw_client *self, message_kind kind, const void *data, size_t size, uint64_t now_us,
-                 message_batch *outbox)
+static bool add_message(tw_client *self, message_kind kind, const void *data, size_t size,
+                        uint64_t now_us, message_batch *outbox)
 {
     self->status.bytes_sent += size;
     return message_batch_add(
         outbox, &(message){ .kind = kind, .time_us = now_us, .data = data, .size = size });
 }
 
-static bool post_control(tw_client *self, uint64_t now_us, message_batch *outbox)
+static bool add_control(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
-    return !self->writer.out_of_memory && post(self, MESSAGE_RELIABLE, self->writer.bytes.items,
-                                               self->writer.bytes.count, now_us, outbox);
+    return !self->writer.out_of_memory &&
+           add_message(self, MESSAGE_RELIABLE, self->writer.bytes.items, self->writer.bytes.count,
+                       now_us, outbox);
 }
 
 /* Stamps the inputs that are due, and returns whether there were any. */
@@ -27,7 +28,7 @@ static bool stamp_inputs(tw_client *self)
     return stamped > 0;
 }
 
-static bool post_client_packet(tw_client *self, uint64_t now_us, message_batch *outbox)
+static bool add_client_packet(tw_client *self, uint64_t now_us, message_batch *outbox)
 {
     const input *newest = input_history_at(&self->inputs.history, self->inputs.tick);
     client_packet packet = {
@@ -50,7 +51,8 @@ static bool post_client_packet(tw_client *self, uint64_t now_us, message_batch *
 
     self->sync.acked_tick = self->mirror.tick;
     self->sync.ack_is_urgent = false;
-    return post(self, MESSAGE_UNRELIABLE, bytes, bits_to_bytes(writer.count), now_us, outbox);
+    return add_message(self, MESSAGE_UNRELIABLE, bytes, bits_to_bytes(writer.count), now_us,
+                       outbox);
 }
 
 bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outbox)
@@ -62,14 +64,14 @@ bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outb
         control_put_number_entry(&self->writer, "tick", self->welcome.tick);
         if (self->welcome.transfers)
             control_put_number_entry(&self->writer, "transfers", self->welcome.transfers);
-        if (!post_control(self, now_us, outbox))
+        if (!add_control(self, now_us, outbox))
             return false;
     }
     while (event_channel_write(&self->events, &self->writer, now_us))
-        if (!post_control(self, now_us, outbox))
+        if (!add_control(self, now_us, outbox))
             return false;
     if (download_write_receipt(&self->download, &self->writer, self->mirror.tick, now_us) &&
-        !post_control(self, now_us, outbox))
+        !add_control(self, now_us, outbox))
         return false;
     if (!client_has_snapshot(self))
         return true;
@@ -82,5 +84,5 @@ bool client_write_outgoing(tw_client *self, uint64_t now_us, message_batch *outb
         sends_inputs ? (uint64_t)MAX_UNACKED_SNAPSHOTS * self->welcome.snapshot_interval : 0;
     bool is_due = (stamped && sends_inputs) || self->sync.ack_is_urgent ||
                   self->mirror.tick - self->sync.acked_tick > max_unacked_ticks;
-    return !is_due || post_client_packet(self, now_us, outbox);
+    return !is_due || add_client_packet(self, now_us, outbox);
 }

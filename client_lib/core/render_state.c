@@ -27,7 +27,7 @@ static bool add_change(const update_context *self, enum tw_change_kind kind,
 static void *allocate_data(render_state *self, size_t size)
 {
     void *data = calloc(1, size + 1);
-    if (data && array_push(&self->removed_values, data))
+    if (data && array_push(&self->change_data, data))
         return data;
     free(data);
     return NULL;
@@ -249,8 +249,8 @@ void render_state_clear_changes(render_state *self)
     if (self->small_polls > SMALL_POLLS_TO_SHRINK)
         array_free(&self->changes);
     self->changes.count = 0;
-    while (self->removed_values.count)
-        free(self->removed_values.items[--self->removed_values.count]);
+    while (self->change_data.count)
+        free(self->change_data.items[--self->change_data.count]);
 }
 
 void render_state_prefetch(const render_state *self)
@@ -277,5 +277,5 @@ void render_state_free(render_state *self)
     map_free(&self->slots);
     array_free(&self->ids);
     array_free(&self->changes);
-    array_free(&self->removed_values);
+    array_free(&self->change_data);
 }

@@ -45,8 +45,8 @@ typedef struct render_state {
     double time; /* the render time, in ticks */
     queued_update *first_update, *last_update;
     ARRAY(tw_change) changes;
-    ARRAY(void *) removed_values; /* the `data` that `changes` own, as of each TW_REMOVED */
-    uint32_t small_polls;         /* in a row, that used little of the capacity of `changes` */
+    ARRAY(void *) change_data; /* the `data` that `changes` own, as of each TW_REMOVED */
+    uint32_t small_polls;      /* in a row, that used little of the capacity of `changes` */
 } render_state;
 
 void render_state_free(render_state *self);

@@ -82,7 +82,7 @@ static bool receive_fragment(tw_client *self, const snapshot_header *header, uin
                              bit_reader *reader, record *applied, bool *current, error *problem)
 {
     const partial_record *whole;
-    if (!partial_records_add(&self->transfers, handle, header, reader, &whole, problem))
+    if (!partial_records_add(&self->large_records, handle, header, reader, &whole, problem))
         return false;
     if (whole->missing)
         return true;
@@ -111,8 +111,8 @@ static bool apply_records(tw_client *self, bit_reader *reader, const snapshot_he
         if (applied.kind == RECORD_FRAGMENT &&
             !receive_fragment(self, header, handle, reader, &applied, &current, problem))
             return false;
-        if (applied.kind != RECORD_FRAGMENT && self->transfers.all.count)
-            partial_records_remove(&self->transfers, handle);
+        if (applied.kind != RECORD_FRAGMENT && self->large_records.all.count)
+            partial_records_remove(&self->large_records, handle);
         if (applied.entity & RENDER_LOCAL_BIT)
             return error_fail(problem, "a record names an impossible entity");
         if (applied.entity && !forward_record(self, &applied, current))
@@ -166,7 +166,7 @@ bool client_receive_packet(tw_client *self, const message *packet, error *proble
     fragment_header header = { .tick = self->mirror.tick, .sequence = self->sync.acks.next };
     fragment_get_header(&reader, &header);
     if (reader.failed)
-        return error_fail(problem, "a piece of a snapshot is malformed");
+        return error_fail(problem, "a fragment of a snapshot is malformed");
     if (is_outdated(self, header.tick))
         return true;
 

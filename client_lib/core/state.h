@@ -9,8 +9,8 @@
 #include "client_lib/core/fragments.h"
 #include "client_lib/core/glide.h"
 #include "client_lib/core/input_buffer.h"
+#include "client_lib/core/partial_records.h"
 #include "client_lib/core/stand_ins.h"
-#include "client_lib/core/transfers.h"
 #include "client_lib/core/verifier.h"
 #include "protocol/codec/welcome.h"
 #include "protocol/wire/message.h"
@@ -45,7 +45,7 @@ struct tw_client {
 
     sync_state sync;
     fragment_buffer fragments;
-    partial_records transfers;
+    partial_records large_records;
     mirror mirror;
     bool verifies, lenient;
     bool skips_records;

@@ -116,8 +116,7 @@ static void predictor_validate(const predictor *self, const mirror *source)
     }
 }
 
-/* Called once for each tick received. A large mirror is checked on fewer ticks, to bound the cost.
- */
+/* Called for each tick received. A large mirror is checked on fewer, to bound the cost. */
 void client_validate(const tw_client *self)
 {
     enum { ENTRIES_PER_TICK = 256 };

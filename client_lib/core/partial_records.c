@@ -1,4 +1,4 @@
-#include "client_lib/core/transfers.h"
+#include "client_lib/core/partial_records.h"
 
 /* A fragment of another tick's record replaces what there was. NULL when memory runs out. */
 static partial_record *find_or_add(partial_records *self, uint32_t handle,

@@ -1,7 +1,7 @@
 /* Reassembles the records that were too large for one packet, in the adaptive coding. Unlike those
  * of a whole snapshot, their fragments may arrive over many ticks. */
-#ifndef CLIENT_LIB_CORE_TRANSFERS_H
-#define CLIENT_LIB_CORE_TRANSFERS_H
+#ifndef CLIENT_LIB_CORE_PARTIAL_RECORDS_H
+#define CLIENT_LIB_CORE_PARTIAL_RECORDS_H
 
 #include "common/base/array.h"
 #include "common/base/error.h"
