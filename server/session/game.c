@@ -74,17 +74,6 @@ const tw_connection *tw_player_connection(tw_world *world, tw_entity player)
     return &self->connection;
 }
 
-bool tw_player_resumed(tw_world *world, tw_entity player)
-{
-    const session *self = session_of(world, __func__);
-    if (!self)
-        return false;
-    if (!tw_has(world, player, tw_player))
-        return ecs_fail(world, "tw_player_resumed was given an entity that is not a player");
-    const player_slot *slot = slots_by_player(&self->slots, player);
-    return slot && slot->resumed;
-}
-
 bool tw_kick(tw_world *world, tw_entity player, const char *reason)
 {
     session *self = session_of(world, __func__);

@@ -37,7 +37,8 @@ static void depart(tw_world *world, tw_entity player, enum tw_depart_cause cause
 
 static void back(tw_world *world, tw_entity player)
 {
-    record("back", tw_player_resumed(world, player) ? "resumed" : "anew");
+    (void)player;
+    record("back", tw_login_get(world)->resumed ? "resumed" : "anew");
 }
 
 static tw_game recording_game(void)
@@ -305,7 +306,7 @@ static void meddle(tw_world *world)
 static void model_arrive(tw_world *world, tw_entity player)
 {
     bool *login = login_of(world, player);
-    cr_assert_eq(*login, tw_player_resumed(world, player));
+    cr_assert_eq(*login, tw_login_get(world)->resumed);
     *login = true;
     latest[login - logged_in] = player;
     meddle(world);

@@ -34,7 +34,8 @@ Test(json, a_struct_comes_back_as_it_was)
 {
     server_open((tw_session_options){ 0 });
     const char *text =
-        tw_to_json(server.world, Hero, "a\"\n", UINT64_MAX, -5, 0.1F, 7, { 1, 2, 3 }, { 4, 5 });
+        tw_json_write(server.world, &Hero_component,
+                      &(Hero){ "a\"\n", UINT64_MAX, -5, 0.1F, 7, { 1, 2, 3 }, { 4, 5 } });
     cr_assert_str_eq(text,
                      "{\"name\":\"a\\\"\\n\",\"account\":\"18446744073709551615\",\"debt\":-5,"
                      "\"speed\":0.1,\"slots\":[1,2,3],\"level\":7,"

@@ -84,7 +84,6 @@ static void connect_slot(session *self, player_slot *slot, uint32_t connection,
         slot->closing = CLOSE_NONE;
     slot->login = request->login;
     slot->logged_in = slot->resumable = !is_away || request->login;
-    slot->resumed = request->resuming;
     slot->transport = request->transport;
     slot->subscription.connection = connection;
     slot->subscription.player = slot->player;
@@ -226,9 +225,10 @@ static void try_login(session *self, waiting_login *login, const tw_reply *reply
 {
     const login_details *details = &login->request.details;
     error refusal;
-    self->login = &(tw_login){ details->client_version, details->token, reply, .from = "" };
-    if (follows_session(self, &login->request) ? !take_over(self, login, &refusal)
-                                               : !log_in(self, login, reply, &refusal))
+    bool follows = follows_session(self, &login->request);
+    self->login = &(tw_login){ details->client_version, details->token, reply, .from = "",
+                               .resumed = login->request.resuming && !follows };
+    if (follows ? !take_over(self, login, &refusal) : !log_in(self, login, reply, &refusal))
         session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);
     self->login = NULL;
 }
@@ -275,8 +275,8 @@ static bool finish_claimed_login(session *self, const waiting_login *login, cons
     reply.idempotency_key = login->idempotency_key;
 
     const login_details *details = &login->request.details;
-    self->login =
-        &(tw_login){ details->client_version, details->token, has_reply ? &reply : NULL, "" };
+    self->login = &(tw_login){ details->client_version, details->token, has_reply ? &reply : NULL,
+                               .from = "" };
     bool is_refused = !self->out_of_memory && !enter_claimed(self, login, claimed, &refusal);
     if (is_refused)
         session_send_close(self, MESSAGE_CLOSE, login->connection, &refusal);

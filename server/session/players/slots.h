@@ -44,7 +44,6 @@ typedef struct player_slot {
     transport_kind transport; /* of its latest connection */
     bool resumable;           /* this login has missed no event */
     bool logged_in; /* its login has not ended; a slot that was restored from a save has none */
-    bool resumed;   /* its latest connection was not a new login */
     uint64_t login;
     uint32_t transfers;        /* that this login has had */
     uint64_t epoch;            /* counts the calls of slot_reset_streams */

@@ -91,7 +91,6 @@ static void serialize_login(serializer *stream, player_slot *slot)
     SERIALIZE(stream, slot->transport, TRANSPORT_KINDS - 1);
     SERIALIZE(stream, slot->resumable, true);
     SERIALIZE(stream, slot->logged_in, true);
-    SERIALIZE(stream, slot->resumed, true);
     SERIALIZE(stream, slot->login, UINT64_MAX);
     SERIALIZE(stream, slot->transfers, UINT32_MAX);
     slot->link.loss = serialize_real(stream, slot->link.loss);

@@ -19,7 +19,7 @@ function game.join(player)
 end
 
 function game.back(player)
-    print(player.tw_player.id, "resumed", tw.resumed(player))
+    print(player.tw_player.id, "resumed", tw.login().resumed)
 end
 
 function game.depart(player, cause)

@@ -23,7 +23,6 @@ static void session_functions_are_refused(tw_world *world, tw_entity dot, const 
     tw_hit hit;
     char value[64] = { 0 };
     REFUSED(tw_player_connection, dot);
-    REFUSED(tw_player_resumed, dot);
     REFUSED(tw_kick, dot, "reason");
     REFUSED(tw_event_send, dot, kind, value);
     REFUSED(tw_event_send_all, kind, value);

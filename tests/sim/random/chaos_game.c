@@ -228,7 +228,7 @@ static void on_join(tw_world *world, tw_entity player)
 
 static void on_return(tw_world *world, tw_entity player)
 {
-    remember(world, player + tw_player_resumed(world, player));
+    remember(world, player + tw_login_get(world)->resumed);
 }
 
 static void on_charge_removed(const tw_notice *notice)

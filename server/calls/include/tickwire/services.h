@@ -57,11 +57,8 @@ typedef struct tw_reply {
 
 /* ---- JSON ---- */
 
-/* tw_to_json(world, Order, .item = "sword") */
-#define tw_to_json(world, T, ...) tw_json_write(world, &T##_component, TW_VALUE_(T, __VA_ARGS__))
-
 /* The struct as an object of its described fields. Its description need not be one of the game's.
- * The text lasts until the next call of either of these functions. */
+ * The text lasts until the next call of this function or of tw_json_read. */
 TW_API const char *tw_json_write(tw_world *world, const tw_component *description,
                                  const void *data);
 

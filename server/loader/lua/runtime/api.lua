@@ -146,12 +146,6 @@ function tw.stop_reason()
     return STOP_REASONS[tonumber(C.tw_session_stop_reason(world()))]
 end
 
-function tw.resumed(player)
-    local resumed = C.tw_player_resumed(world(), handles.live_id(player))
-    native.check_world()
-    return resumed
-end
-
 function tw.save()
     check(C.tw_session_save(world()))
 end

@@ -116,12 +116,13 @@ function calls.read_reply(reply)
     }
 end
 
----@return { client_version: string, token: string, reply: table?, from: string? }
+---@return { client_version: string, token: string, resumed: boolean, from: string?, reply: table? }
 function calls.login()
     local login = C.tw_login_get(world())
     native.check(login ~= nil)
     return {
         client_version = ffi.string(login.client_version), token = ffi.string(login.token),
+        resumed = login.resumed ~= 0,
         from = login.from[0] ~= 0 and ffi.string(login.from) or nil,
         reply = login.reply ~= nil and calls.read_reply(login.reply) or nil,
     }

@@ -56,6 +56,11 @@ typedef struct tw_login {
     const char *token;     /* such as a platform's proof of who the player is */
     const tw_reply *reply; /* to the call that `admit` last waited for, or NULL */
     const char *from;      /* the session that has transferred the player here, or "" */
+
+    /* In `back`: not zero if the client has resumed its login, and zero for a new login, which has
+     * renewed the player's `name` and `data`. */
+    uint32_t resumed;
+    uint32_t reserved;
 } tw_login;
 
 /* For `admit`, and for the `join` or `back` that follows it. It lasts for that callback. */
@@ -64,10 +69,6 @@ TW_API const tw_login *tw_login_get(tw_world *world);
 /* For `admit` to return. The client waits, and `admit` runs again with the call's reply, which
  * `reply` does not get. */
 TW_API const char *tw_admit_after(tw_world *world, tw_entity call);
-
-/* For `back`: true if the client has resumed its login, and false if this is a new login, which has
- * renewed the player's `name` and `data`. */
-TW_API bool tw_player_resumed(tw_world *world, tw_entity player);
 
 /* Why `depart` is called. Each login ends with exactly one of the causes other than
  * TW_DEPART_OFFLINE. Later versions may add causes. */
