@@ -77,6 +77,7 @@ struct session {
     const tw_component *profile; /* the game's tw_profile, if it has one */
     event_outbox events;
     open_requests requests;
+    bool has_expired_request;
     ARRAY(shared_payload *) payloads;
     rewind_history history;
     timer_queue timers;

@@ -64,6 +64,7 @@ class Command(unittest.TestCase):
             test("b", function(server)
                 local ada = server:join()
                 ada:request "Count"
+                server:step(30)
                 server:await_event(ada, "Typo")
             end)'''
         self.expect_failure(self.run_lua(source), "await takes a function",

@@ -51,16 +51,26 @@ Test(request, each_kind_of_answer_names_its_request_and_keeps_its_place_among_ev
     cr_assert(kept[3].change.request == second && !kept[3].change.component);
 }
 
-Test(request, one_that_is_not_answered_fails_after_30_seconds)
+Test(request, one_that_is_not_answered_fails_after_a_minute)
 {
     play(CLEAN_LINK);
     ask();
-    run_seconds(29);
+    run_seconds(59);
     cr_assert_eq(ann->kept.count, 0);
     run_seconds(1);
     cr_assert_str_eq(nth_kept(ann, TW_UNANSWERED, 0)->text,
-                     "the game did not answer within 30 seconds");
+                     "the game did not answer within 60 seconds");
     cr_assert_not(tw_request_answer(server.world, held[0], NULL, NULL));
+}
+
+Test(request, a_tick_is_no_request)
+{
+    play(CLEAN_LINK);
+    ask();
+    cr_assert_not(tw_request_answer(server.world, tw_world_tick(server.world), NULL, NULL));
+    cr_assert(strstr(tw_world_error(server.world), "is not a request"));
+    cr_assert_not(tw_request_refuse(server.world, 77, NULL));
+    cr_assert(strstr(tw_world_error(server.world), "77 is not a request"));
 }
 
 Test(request, it_outlasts_a_reload_unless_that_changes_the_schema)
@@ -165,7 +175,7 @@ Test(request, each_ends_once_as_the_game_ended_it_across_losses_resumes_and_relo
             if (i % 4 == 0)
                 cr_assert_eq(tw_client_request(ann->client, Note, .number = i / 4), i / 4 + 1);
         rig_resume(ann->connection);
-        run_seconds(33);
+        run_seconds(63);
 
         cr_assert_eq(ann->kept.count, RANDOM_REQUESTS, "seed %d", (int)seed);
         cr_assert(count_kept(ann, TW_ANSWERED) > 20 && count_kept(ann, TW_UNANSWERED) > 20);

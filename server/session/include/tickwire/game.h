@@ -132,7 +132,7 @@ TW_API bool tw_event_send_seen(tw_world *world, tw_entity entity, const tw_compo
 #define tw_answer(world, request, T, ...) \
     tw_request_answer(world, request, &T##_component, TW_VALUE_(T, __VA_ARGS__))
 
-/* Each ends a request, on this tick or within 30 seconds. A request is a plain number below 2^53,
+/* Each ends a request, on this tick or within 60 seconds. A request is a plain number below 2^53,
  * which a component can keep meanwhile. `kind` is one of the server's events, or NULL for an answer
  * with no data. False, and no error, if nobody waits for it: it is zero, has ended, or is of a
  * login that has. */
