@@ -6,7 +6,6 @@ local combat = require "combat"
 local crypt = require "crypt"
 local map = require "map"
 local town = require "town"
-local travel = require "travel"
 
 local game = tw.game {
     name = "dungeon",
@@ -60,8 +59,4 @@ function game.join(player)
     player.Hero = true -- only a new character lacks it
     combat.revive(player)
     place.join(player)
-end
-
-function game.leave(player)
-    travel.cancel(player)
 end

@@ -41,10 +41,11 @@ end
 
 ---@param player table
 function travel.match(player)
-    note_trip(tw.find {
+    local call = tw.find {
         match = CRYPT, players = travel.PARTY_SIZE, min_players = 1, wait_seconds = MATCH_SECONDS,
-        party = player.tw_player.id, -- for travel.cancel
-    }, { party = { player } })
+    }
+    call:relate("ChildOf", player) -- so a player who leaves the town leaves the queue
+    note_trip(call, { party = { player } })
 end
 
 ---Lets clients start a trip with this event, in this place.
@@ -72,14 +73,6 @@ on_trip("Match", "town", travel.match)
 on_trip("Leave", "crypt", function(player)
     travel.go_home { player }
 end)
-
----Takes a player who leaves out of the queue for a match.
----@param player table
-function travel.cancel(player)
-    if player.Travelling and tw.setting "place" == "town" then
-        tw.find { cancel = player.tw_player.id }
-    end
-end
 
 ---@param reply table
 function Trip:reply(reply)

@@ -2,6 +2,7 @@
  *
  * A call to the service "directory" has the JSON of a request under "find". Its reply has a row for
  * each session, whose value is that session's entry; and except for a list, the name as its body.
+ * A call that has "cancel" instead takes the caller's call of that id out of the match queue.
  *
  * That service keeps its tables by three operations of the store. Each has the daemon's number
  * under "daemon". Other daemons' rows count only in a fleet. Each may safely be repeated.

@@ -145,12 +145,6 @@ static bool read_match(find_request *self, json_t *settings, error *problem)
            read_number(self, "skill_range", 0, MAX_SKILL, &self->skill_range, problem);
 }
 
-static bool read_cancel(find_request *self, json_t *party, error *problem)
-{
-    (void)party;
-    return read_text(self, "cancel", MAX_PARTY_BYTES, &self->party, problem);
-}
-
 static const struct {
     bool (*read)(find_request *self, json_t *value, error *problem);
     const char *keys[9]; /* its own, and then its options */
@@ -162,7 +156,6 @@ static const struct {
     [FIND_MATCH] = { read_match,
                      { "match", "players", "min_players", "wait_seconds", "skill", "skill_range",
                        "party", "party_size" } },
-    [FIND_CANCEL] = { read_cancel, { "cancel" } },
 };
 
 static bool takes(find_kind kind, const char *key)

@@ -20,7 +20,6 @@ typedef enum find_kind {
     FIND_CODE,
     FIND_CREATE,
     FIND_MATCH,
-    FIND_CANCEL,
     FIND_KINDS
 } find_kind;
 
@@ -36,7 +35,7 @@ typedef struct find_request {
 
     char *settings[FIND_MAX_SETTINGS + 1]; /* "key=value", sorted, and ended by NULL */
 
-    const char *party; /* for a cancel too; may be empty */
+    const char *party; /* may be empty */
     uint32_t players, min_players, party_size;
     double wait_seconds, skill, skill_range;
 } find_request;

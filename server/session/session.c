@@ -149,7 +149,7 @@ static bool set_up_game(session *self, error *problem)
                                                 options->view_radius, options->cell_size,
                                                 self->snapshot_interval });
     return check_game(self, problem) && write_schema(self, problem) && rewind_init(self, problem) &&
-           (timers_init(self) || error_fail(problem, "out of memory"));
+           ((timers_init(self) && calls_init(self)) || error_fail(problem, "out of memory"));
 }
 
 static bool start_game(session *self, error *problem)

@@ -83,8 +83,9 @@ struct session {
     timer_queue timers;
     uint64_t next_timer; /* its sequence number */
 
-    const tw_login *login;  /* that is being admitted, or NULL */
-    tw_entity awaited_call; /* as given to tw_admit_after */
+    const tw_login *login;   /* that is being admitted, or NULL */
+    tw_entity awaited_call;  /* as given to tw_admit_after */
+    tw_entity answered_call; /* the last that got its reply */
     ARRAY(struct waiting_login *) waiting_logins;
     bool has_ticked;
     bool wants_recording; /* as the game last said */

@@ -11,6 +11,7 @@ tw.event("Find", { json = text })
 tw.event("Found", { text = text })
 tw.event("Map", { name = "string" })
 tw.event "End"
+tw.event "Cancel"
 
 function game.setup()
     game.max_players = tw.setting("seats", 1, 100)
@@ -26,6 +27,8 @@ tw.on("End", function() tw.end_session() end)
 tw.on("Find", function(player, wanted)
     tw.find(tw.from_json(wanted.json)):relate("ChildOf", player)
 end)
+
+tw.on("Cancel", function(player) player:sources "ChildOf"[1]:despawn() end)
 
 function game.reply(call, reply)
     local first = reply.rows[1] and reply.rows[1].value

@@ -25,8 +25,9 @@ assert.match((await new Promise((resolve) => late.onEvent("Sorry", resolve))).re
 const waiter = await connect(url);
 waiter.send("Queue");
 waiter.send("Cancel");
-const sorry = await new Promise((resolve) => waiter.onEvent("Sorry", resolve));
-assert.equal(sorry.reason, "cancelled");
+await assert.rejects(connect(url, { find: { match: { map: "cave" }, wait_seconds: 1 } }), {
+  cause: "not_found",
+});
 
 waiter.send("Queue");
 const moved = new Promise((resolve) => waiter.on("transferred", resolve));

@@ -114,7 +114,6 @@ end)
 test("the game bounds what clients create", function(server)
     refused(server, { find = { create = { map = "town" } } }, "refused", "set map=town")
     refused(server, { find = { match = { god = true } } }, "refused", "set god=true")
-    refused(server, { find = { cancel = "x" } }, "other", "by closing")
     refused(server, { find = { match = {}, party_size = 2 } }, "other", "needs a 'party'")
     refused(server, { find = "{" }, "other", "not JSON")
     refused(server, { find = (" "):rep(1024) }, "other", "at most 1023 bytes")
@@ -182,11 +181,16 @@ end)
 
 test("a game's party shares the queue with clients, and can leave it", function(server)
     local ada = server:join()
-    local request = '{"match":{},"players":3,"party_size":2,"party":"a"}'
+    local request = '{"match":{},"players":3,"party_size":2}'
     ada:send("Find", { json = request })
     server:step(10)
-    test.equal(ask(server, ada, '{"cancel":"a"}'), "cancelled")
-    server:await_event(ada, "Found")
+    ada:send "Cancel"
+    local bob = server:join()
+    bob:send("Find", { json = request })
+    server:step(10)
+    bob:close()
+    server:step(10)
+    assert(ask(server, ada, '{"match":{},"party":"a"}'):find "no 'party'")
 
     local solo = server:connect { find = { match = {}, players = 3 } }
     server:step(30)

@@ -54,7 +54,6 @@ void target_make_seeds(seed_sink *emit)
         "{\"create\":{\"map\":\"cave\",\"level\":3,\"hard\":true}}",
         ("{\"match\":{\"map\":\"cave\"},\"players\":4,\"min_players\":2,\"wait_seconds\":1.5,"
          "\"skill\":-3,\"skill_range\":50,\"party\":\"us\",\"party_size\":2}"),
-        "{\"cancel\":\"us\"}",
     };
     for (size_t i = 0; i < COUNT_OF(seeds); i++)
         emit(seeds[i], strlen(seeds[i]));

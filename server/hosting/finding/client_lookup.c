@@ -48,8 +48,6 @@ static bool check_ticket(const admission *request, const find_request *wanted, e
 static bool check_request(const session_manager *manager, const find_request *wanted,
                           error *refusal)
 {
-    if (wanted->kind == FIND_CANCEL)
-        return error_fail(refusal, "a client leaves the match queue by closing");
     if (wanted->kind != FIND_CREATE && wanted->kind != FIND_MATCH)
         return true;
     if (!client_settings(manager))

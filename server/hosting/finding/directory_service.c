@@ -66,8 +66,13 @@ static void start(service *base, service_call *call)
 {
     static void (*const starters[FIND_KINDS])(directory *, service_call *, const find_request *) = {
         [FIND_LIST] = list,     [FIND_SESSION] = look_up,      [FIND_CODE] = look_up,
-        [FIND_CREATE] = create, [FIND_MATCH] = match_list_add, [FIND_CANCEL] = match_list_cancel,
+        [FIND_CREATE] = create, [FIND_MATCH] = match_list_add,
     };
+    tw_entity cancelled = call_get_number(&call->request.root, "cancel");
+    if (cancelled) {
+        match_list_cancel((directory *)base, call, cancelled);
+        return;
+    }
     find_request wanted;
     error problem;
     if (!find_request_read(&wanted, call_text_at(&call->request, "find"), &problem)) {

@@ -15,7 +15,7 @@ typedef enum row_state { ROW_UNSENT, ROW_ADDING, ROW_STORED, ROW_REMOVING } row_
 typedef struct waiter {
     service_call *call; /* NULL once it is finished; the waiter stays until its row is gone */
     match_entry entry;  /* its texts are the call's */
-    const char *party, *player;
+    const char *player;
     row_state row;
 } waiter;
 
@@ -56,11 +56,9 @@ static waiter describe(service_call *call, const find_request *wanted, uint64_t 
     int64_t now_ms = clock_unix_ms();
     return (waiter){ call,
                      { id, name_pool(call, wanted), wanted->players, wanted->min_players,
-                       .seats = is_client ? 1 : wanted->party_size, is_client ? party : "",
-                       wanted->party_size, llround(wanted->skill * 1000),
-                       llround(wanted->skill_range * 1000), now_ms,
+                       .seats = is_client ? 1 : wanted->party_size, party, wanted->party_size,
+                       llround(wanted->skill * 1000), llround(wanted->skill_range * 1000), now_ms,
                        now_ms + llround(wanted->wait_seconds * 1000) },
-                     party,
                      .player = call_text_at(&call->request, "player") };
 }
 
@@ -76,6 +74,11 @@ static void replace_earlier(directory *self, const char *player)
 
 void match_list_add(directory *self, service_call *call, const find_request *wanted)
 {
+    if (*wanted->party && !directory_client_of(call)) {
+        directory_refuse(call, &(error){ .text = "a game's request stands for a whole party, so it "
+                                                 "takes a 'party_size' and no 'party'" });
+        return;
+    }
     error problem;
     error_fail_as(&problem, TW_CAUSE_UNAVAILABLE, "too many wait for a match (the limit is %d)",
                   MAX_WAITERS);
@@ -99,11 +102,11 @@ void match_list_add(directory *self, service_call *call, const find_request *wan
     directory_wake(self);
 }
 
-void match_list_cancel(directory *self, service_call *call, const find_request *wanted)
+void match_list_cancel(directory *self, service_call *call, tw_entity cancelled)
 {
     for (uint32_t i = 0; i < self->waiters.count; i++) {
         waiter *each = self->waiters.items[i];
-        if (each->call && each->call->caller == call->caller && !strcmp(each->party, wanted->party))
+        if (each->call && each->call->caller == call->caller && each->call->id == cancelled)
             refuse(self, each, TW_CAUSE_OTHER, "cancelled");
     }
     service_call_finish(call, &(tw_reply){ 0 });

@@ -8,7 +8,7 @@
 
 /* Each finishes the call, now or later. A client's has its player's id under "player". */
 void match_list_add(directory *self, service_call *call, const find_request *wanted);
-void match_list_cancel(directory *self, service_call *call, const find_request *wanted);
+void match_list_cancel(directory *self, service_call *call, tw_entity cancelled);
 
 /* Drops those whose callers have gone, and starts a round if it is time. Returns whether to poll
  * again. */

@@ -1,5 +1,6 @@
 #include "server/session/calls/calls.h"
 
+#include "server/calls/directory_call.h"
 #include "server/ecs/host.h"
 
 #include <inttypes.h>
@@ -56,6 +57,25 @@ void calls_hand_off(session *self, const handoff *contents)
     call_begin(&self->call_writer, CHARACTER_SERVICE, 0, HANDOFF_KEYS);
     handoff_write(&self->call_writer, contents);
     send_written(self);
+}
+
+/* Nobody may be matched with a player who has stopped waiting. */
+static void on_call_removed(const tw_notice *notice)
+{
+    session *self = notice->context;
+    const tw_call *call = tw_get(notice->world, notice->entity, tw_call);
+    if (notice->entity == self->answered_call || !can_be_answered(self) ||
+        strncmp(call->service, DIRECTORY_SERVICE, sizeof call->service) != 0)
+        return;
+    call_begin(&self->call_writer, DIRECTORY_SERVICE, 0, 1);
+    control_put_number_entry(&self->call_writer, "cancel", notice->entity);
+    send_written(self);
+}
+
+bool calls_init(session *self)
+{
+    return !self->game.reply || tw_observe(self->world, .component = &tw_call_component,
+                                           .on_remove = on_call_removed, .context = self);
 }
 
 tw_entity calls_send(new_call *self)

@@ -17,6 +17,9 @@ typedef struct tw_call {
 
 extern const tw_component tw_call_component;
 
+/* False when memory runs out. */
+bool calls_init(session *self);
+
 /* A call that is being written. */
 typedef struct new_call {
     session *caller;

@@ -21,6 +21,7 @@ static void deliver(session *self, tw_reply reply)
     record.idempotency_key[TW_MAX_NAME] = '\0'; /* the game can write it */
     reply.idempotency_key = record.idempotency_key;
 
+    self->answered_call = reply.call;
     bool was_awaited = admission_handle_reply(self, &reply);
     if (is_open && !record.for_login)
         callbacks_reply(self, &reply);

@@ -52,7 +52,7 @@ static bool check_id(tw_world *world, uint64_t request)
     return !request || request >= LOWEST_ID ||
            ecs_fail(world,
                     "%" PRIu64 " is not a request: pass the event's `request`, which is the fourth "
-                               "argument of a handler in Lua, and keep it only in 64 bits",
+                    "argument of a handler in Lua, and keep it only in 64 bits",
                     request);
 }
 

@@ -4,7 +4,7 @@
  * A function that starts a *call* returns an entity that stands for it. Give that entity any
  * components that will be needed with the reply: they are saved and reloaded like any others. On a
  * later tick the game's `reply` runs exactly once, and then the entity is despawned. Despawning it
- * earlier drops the reply, but does not stop the call.
+ * earlier drops the reply. That does not stop the call, unless it waits for a quick match.
  *
  * Arguments are copied. Only misuse, such as a NULL argument, returns zero with an error. All that
  * a player's text or the outside world can cause comes as a reply. A dry run makes no call, and
@@ -186,7 +186,7 @@ TW_API bool tw_session_label(tw_world *world, const char *json);
 
 /* Starts a call with a request in JSON, as a client's `find` has it: {"code": "K7QM2X"}. The reply
  * has a row for each session, with its name as the key and its entry as the value. Except for a
- * list, that name is also the `body`. */
+ * list, that name is also the `body`. Despawn the call of a `match` to leave the queue. */
 TW_API tw_entity tw_find(tw_world *world, const char *json);
 
 #ifdef __cplusplus
