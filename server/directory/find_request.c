@@ -214,7 +214,7 @@ void find_request_free(find_request *self)
 static bool is_allowed(const char *setting, const char *const *allowed)
 {
     size_t key_length = strcspn(setting, "=");
-    for (; *allowed; allowed++)
+    for (; allowed && *allowed; allowed++)
         if (strcmp(*allowed, setting) == 0 ||
             (strlen(*allowed) == key_length && memcmp(*allowed, setting, key_length) == 0))
             return true;

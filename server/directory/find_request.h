@@ -44,7 +44,8 @@ typedef struct find_request {
 bool find_request_read(find_request *self, const char *json, error *problem);
 void find_request_free(find_request *self);
 
-/* Whether each of its settings is in the list, as "key=value" or as a bare key. */
+/* Whether each of its settings is in the list, which is optional, as "key=value" or as a bare key.
+ */
 bool find_request_check_settings(const find_request *self, const char *const *allowed,
                                  error *refusal);
 

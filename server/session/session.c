@@ -194,6 +194,20 @@ static bool begin_game(session *self, byte_reader checkpoint, error *problem)
     return begun;
 }
 
+static bool check_client_sessions(const tw_game *game, error *problem)
+{
+    bool takes_settings = false;
+    for (const char *const *way = game->client_sessions; way && *way; way++) {
+        if (strcmp(*way, "create") == 0 || strcmp(*way, "match") == 0)
+            takes_settings = true;
+        else if (strcmp(*way, "name") != 0)
+            return error_fail(
+                problem, "client_sessions takes 'name', 'create' and 'match', not '%.63s'", *way);
+    }
+    return takes_settings || !game->client_settings ||
+           error_fail(problem, "client_settings needs 'create' or 'match' in client_sessions");
+}
+
 static bool read_config(session *self, byte_reader *checkpoint, error *problem)
 {
     self->is_new = !self->config.restore;
@@ -218,6 +232,7 @@ session *session_create(const session_config *config, error *problem)
     else if (!self->game.name)
         error_set(problem, "the game needs a .name in its TW_GAME");
     else if (read_config(self, &checkpoint, problem) &&
+             check_client_sessions(&self->game, problem) &&
              settings_check_declared(&self->settings, self->game.client_settings, problem) &&
              game_messages_check_kinds(self, problem) && create_world(self, problem) &&
              create_replication(self, problem) && begin_game(self, checkpoint, problem))

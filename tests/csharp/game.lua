@@ -3,7 +3,8 @@ local tw = require "tickwire"
 
 local game = tw.game {
     name = "api", position = "Position", tick_rate = 60,
-    settings = { title = "", level = 0 }, client_settings = { "title", "level" },
+    settings = { title = "", level = 0 },
+    client_sessions = { "create", "match" }, client_settings = { "title", "level" },
 }
 
 local axis = { "float", precision = 0.01, motion = "linear" }

@@ -2,7 +2,7 @@
 local tw = require "tickwire"
 local game = tw.game {
     name = "finder", settings = { map = "town", seats = 8 }, character = {},
-    client_settings = { "map=cave", "map=crypt", "seats" },
+    client_sessions = { "create", "match" }, client_settings = { "map=cave", "map=crypt", "seats" },
 }
 
 local text = { "string", bytes = 255 }

@@ -14,6 +14,7 @@ TestSuite(hang_up, .init = scratch_enter, .fini = scratch_remove);
 
 static const char slow_game[] = "local tw = require 'tickwire'\n"
                                 "local game = tw.game { name = 'slow', settings = { slow = 0 }, "
+                                "client_sessions = { 'create', 'match' }, "
                                 "client_settings = { 'slow' } }\n"
                                 "function game.setup()\n"
                                 "    if tw.setting 'slow' == 0 then return end\n"

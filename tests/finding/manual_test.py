@@ -86,7 +86,7 @@ class Manual(unittest.TestCase):
     def test_a_game_that_uses_none_of_it_allows_none_and_makes_no_store(self):
         state = self.enterContext(tempfile.TemporaryDirectory())
         self.start("--state-dir", state, game="arena")
-        self.assertIn("it has no client_settings", self.find(create={}))
+        self.assertIn("client_sessions lack 'create'", self.find(create={}))
         self.assertIn("there is no session named b", self.find(session="b"))
         self.assertIn("default", self.find(session="default"))
         self.assertFalse(Path(state, "store.sqlite").exists())

@@ -1,7 +1,9 @@
 -- The game for api_test.gd.
 local tw = require "tickwire"
 
-local game = tw.game { name = "crates", position = "Position", client_settings = {} }
+local game = tw.game {
+    name = "crates", position = "Position", client_sessions = { "create", "match" },
+}
 
 local axis = { "float", precision = 0.001, motion = "linear" }
 

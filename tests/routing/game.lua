@@ -2,7 +2,8 @@
 local ffi = require "ffi"
 local tw = require "tickwire"
 local game = tw.game {
-    name = "routes", settings = { seats = 8 }, character = { "Purse" }, client_settings = {},
+    name = "routes", settings = { seats = 8 }, character = { "Purse" },
+    client_sessions = { "create", "match" },
 }
 
 ffi.cdef "int kill(int process, int signal);"

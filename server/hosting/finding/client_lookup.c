@@ -22,19 +22,29 @@ typedef struct lookup {
 
 /* What a client may ask. */
 
-static const char *const *client_settings(const session_manager *manager)
+static tw_game current_game(const session_manager *manager)
 {
     const tw_game *given = manager->code->description;
     tw_game game = { 0 };
     description_upgrade(&game, sizeof game, given, given->description_size);
-    return game.client_settings;
+    return game;
+}
+
+static bool lets_clients(const session_manager *manager, const char *way)
+{
+    const char *const *ways = current_game(manager).client_sessions;
+    if (!ways)
+        return strcmp(way, "name") == 0;
+    while (*ways && strcmp(*ways, way) != 0)
+        ways++;
+    return *ways;
 }
 
 bool client_lookup_may_create(const session_manager *manager, const admission *request)
 {
     return !*request->find && !request->is_redirected &&
            (request->scope == SCOPE_ONE_SESSION ||
-            (request->scope == SCOPE_GUEST && !client_settings(manager)));
+            (request->scope == SCOPE_GUEST && lets_clients(manager, "name")));
 }
 
 static bool check_ticket(const admission *request, const find_request *wanted, error *refusal)
@@ -50,13 +60,13 @@ static bool check_request(const session_manager *manager, const find_request *wa
 {
     if (wanted->kind != FIND_CREATE && wanted->kind != FIND_MATCH)
         return true;
-    if (!client_settings(manager))
-        return error_fail_as(refusal, TW_CAUSE_REFUSED,
-                             "the game does not let clients create sessions: it has no "
-                             "client_settings");
+    const char *way = wanted->kind == FIND_CREATE ? "create" : "match";
+    if (!lets_clients(manager, way))
+        return error_fail_as(refusal, TW_CAUSE_REFUSED, "the game's client_sessions lack '%s'",
+                             way);
     if (wanted->party_size > 1 && !*wanted->party)
         return error_fail(refusal, "a 'party_size' needs a 'party' that its members share");
-    return find_request_check_settings(wanted, client_settings(manager), refusal);
+    return find_request_check_settings(wanted, current_game(manager).client_settings, refusal);
 }
 
 static bool check_capacity(const session_manager *manager, error *refusal)

@@ -29,7 +29,8 @@ local SESSION_RULES = {
 local RULES = options.extend(SESSION_RULES, {
     version = options.whole(0, 2 ^ 31), migrate = options.callback,
     name = options.text, library = options.text, position = options.text,
-    character = options.names, rules = options.text, client_settings = options.names,
+    character = options.names, rules = options.text,
+    client_sessions = options.names, client_settings = options.names,
     settings = options.of_type("table"), on_error = options.word_in { "log", "stop" },
 })
 local CALLBACKS = "setup start restore stop admit join away back leave depart reply timer"
@@ -247,15 +248,16 @@ local function describe_character(library, built, all)
     end
 end
 
-local function describe_client_settings(library, built)
+-- An empty list is not the same as none.
+local function describe_texts(library, built, option, example)
     local listed = {}
-    for i, setting in ipairs(config.client_settings or {}) do
-        listed[i] = native.keep(setting)
+    for i, text in ipairs(config[option] or {}) do
+        listed[i] = native.keep(text)
     end
-    if next(config.client_settings or {}) and #listed == 0 then
-        fail('client_settings must be a list, as in { "map=cave", "title" }')
-    elseif config.client_settings or library.client_settings ~= nil then
-        built.client_settings = to_c_list("char", join(library.client_settings, listed))
+    if next(config[option] or {}) and #listed == 0 then
+        fail("%s must be a list, as in %s", option, example)
+    elseif config[option] or library[option] ~= nil then
+        built[option] = to_c_list("char", join(library[option], listed))
     end
 end
 
@@ -292,7 +294,8 @@ local function fill_description()
     built.input = input or library.input
     describe_events(library, built)
     describe_character(library, built, all)
-    describe_client_settings(library, built)
+    describe_texts(library, built, "client_sessions", '{ "create", "match" }')
+    describe_texts(library, built, "client_settings", '{ "map=cave", "title" }')
     describe_version(library, built)
     drop_absent_callbacks(library, built)
 end

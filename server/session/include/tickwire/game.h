@@ -232,9 +232,12 @@ typedef struct tw_game {
      * one session at a time. `join` finds it there. */
     const tw_component *const *character;
 
-    /* With this list, even an empty one, clients may create sessions and take quick matches. They
-     * may give only these settings: "key=value", or "key" for any value. A guest who joins a name
-     * that no session has is then refused, and makes no world. */
+    /* The ways in which clients may start a session, as TW_TEXTS: "name", by joining a name that no
+     * session has; and "create" and "match", by those requests of `find`. By default only "name".
+     */
+    const char *const *client_sessions;
+
+    /* The settings that those two requests may give: "key=value", or "key" for any value. */
     const char *const *client_settings;
 } tw_game;
 
