@@ -1,5 +1,27 @@
 #include "server/calls/store_call.h"
 
+#include "protocol/schema/description.h"
+
+bool store_step_accept(tw_store_step *step, const void *given, size_t size, error *problem)
+{
+    if (!description_upgrade(step, sizeof *step, given, size))
+        return error_fail(problem, "a step of tw_store " DESCRIPTION_IS_TOO_NEW);
+    if (step->action > TW_STORE_TOP)
+        return error_fail(problem, "tw_store has no such .action");
+    if (!step->collection)
+        return error_fail(problem, "tw_store needs a .collection");
+    if (store_action_pages(step->action))
+        return !step->if_version || error_fail(problem, "tw_store takes no .if_version for a page");
+    if (!step->key)
+        return error_fail(problem, "tw_store needs a .key");
+    if (step->action == TW_STORE_PUT && !step->value)
+        return error_fail(problem, "TW_STORE_PUT needs a .value");
+    if (step->action == TW_STORE_GET && step->value)
+        return error_fail(problem, "TW_STORE_GET, the default action, takes no .value");
+    return step->action >= TW_STORE_SET_SCORE || !step->score ||
+           error_fail(problem, "tw_store takes a .score only with an action that sets one");
+}
+
 static void put_step(control_writer *writer, const tw_store_step *step)
 {
     msgpack_pack_map(&writer->packer, step->value ? 8 : 7);

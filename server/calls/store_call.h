@@ -17,6 +17,9 @@ static inline bool store_action_pages(uint64_t action)
     return action == TW_STORE_LIST || action == TW_STORE_TOP;
 }
 
+/* Copies a game's step, of any version, and checks it for misuse. */
+bool store_step_accept(tw_store_step *step, const void *given, size_t size, error *problem);
+
 /* Writes the STORE_STEPS_KEYS entries that follow call_begin. */
 enum { STORE_STEPS_KEYS = 2 };
 void store_call_put_steps(control_writer *writer, const tw_store_step *steps, uint32_t count);

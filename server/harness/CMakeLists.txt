@@ -1,6 +1,6 @@
 # From the bottom up: a file calls only those before it.
 add_executable(tickwire-test
-    failure.c virtual_clock.c memory_network.c backend.c test_server.c test_clients.c test_list.c
+    failure.c virtual_clock.c memory_network.c backend.c test_server.c test_store.c test_clients.c test_list.c
     main.c)
 tickwire_objects_of(objects client_connection)
 tickwire_objects_of(shared_objects session)

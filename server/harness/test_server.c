@@ -68,6 +68,11 @@ void test_server_advance(void)
     require_no_failure();
 }
 
+void test_server_settle(void)
+{
+    virtual_clock_settle(&server.loop);
+}
+
 uint32_t test_server_patience(void)
 {
     return TW_TEST_PATIENCE_SECONDS * server.tick_rate;
@@ -190,6 +195,11 @@ void tw_test_crash(void)
 memory_network *test_server_network(void)
 {
     return server.network;
+}
+
+services *test_server_services(void)
+{
+    return manager_services(server.manager);
 }
 
 static session_host *find_host(const char *name)

@@ -22,7 +22,11 @@ void test_server_close(void);
 /* Runs every session for one tick of the default session. */
 void test_server_advance(void);
 
+/* Does all that is due now, without letting time pass. */
+void test_server_settle(void);
+
 memory_network *test_server_network(void);
+services *test_server_services(void);
 
 /* NULL if it is not running. No name is the default session's. */
 session *test_server_session(const char *name);

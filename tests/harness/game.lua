@@ -13,6 +13,7 @@ tw.event "Enter"
 tw.event "Fail"
 tw.event "Ask"
 tw.event "Count"
+tw.event("Echo", { text = "string" })
 tw.event("Told", { text = "string" })
 tw.message("News", { text = "string" })
 
@@ -37,6 +38,13 @@ end)
 
 tw.on("Count", function(player)
     tw.store { "add_score", "visits", "all", score = 1 }.Asker = { player = player }
+end)
+
+tw.on("Echo", function(_, echo, _, request)
+    if echo.text == "" then
+        return tw.refuse(request, "say something")
+    end
+    tw.answer(request, "Echo", echo)
 end)
 
 tw.on("Fail", function() error "the rules are wrong" end)

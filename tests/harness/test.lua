@@ -46,6 +46,24 @@ test("the store outlasts a crash, and the world since its save does not", functi
     end
 end)
 
+test("a test fills the store, and reads what the game wrote", function(server)
+    local value = { names = { "a", "b" }, best = { 1.5 } }
+    server:store { "set_score", "visits", "all", score = 41, value = value }
+    local ada = server:join()
+    ada:send "Count"
+    test.equal(server:await_event(ada, "Told").text, "42")
+    local row = server:store { "top", "visits" }[1]
+    test.equal({ row.key, row.value, row.score, row.rank }, { "all", value, 42, 1 })
+    test.equal(server:store { "get", "visits", "none" }[1].value, nil)
+    fails("no action", function() server:store { "read", "visits", "all" } end)
+end)
+
+test("a request gives the change that ends it", function(server)
+    local ada = server:join()
+    test.equal(server:request(ada, "Echo", { text = "hi" }).data, { text = "hi" })
+    test.equal(server:request(ada, "Echo").reason, "say something")
+end)
+
 test("each kind of answer has the daemon's outcome", function(server)
     local ada = server:join()
     for _, case in ipairs {

@@ -95,6 +95,7 @@ void lua_tests_load(const char *path)
                                           { "advance", advance },
                                           { "patience", patience },
                                           { "from_json", module_from_json },
+                                          { "to_json", module_to_json },
                                           { NULL, NULL } };
     test_require_memory((state = luaL_newstate()) != NULL);
     luaL_openlibs(state);

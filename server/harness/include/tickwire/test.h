@@ -75,6 +75,13 @@ TW_API void tw_test_save(void);
 TW_API void tw_test_restart(void);
 TW_API void tw_test_crash(void);
 
+/* Takes one step in the store at once, as tw_store would, to fill it or to check it. A failure
+ * fails the test, unless it is a conflict. The reply lasts until the next of these calls. */
+#define tw_test_store(...) \
+    tw_test_store_sized(TW_VALUE_(tw_store_step, __VA_ARGS__), sizeof(tw_store_step))
+
+TW_API const tw_reply *tw_test_store_sized(const tw_store_step *step, size_t size);
+
 /* ---- Clients ---- */
 
 /* tw_client_connect reaches the test's server, whatever its address, and the test may destroy a

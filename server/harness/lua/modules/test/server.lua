@@ -2,6 +2,7 @@
 local binding = require "tickwire_client"
 local ffi = require "ffi"
 local harness = require "tickwire.harness"
+local store = require "tickwire.test.store"
 local values = require "tickwire.test.values"
 local worlds = require "tickwire.test.world"
 
@@ -71,7 +72,8 @@ function Server:await(condition)
     if type(condition) ~= "function" then
         error("await takes a function, as in server:await(function() return ... end)", 0)
     end
-    return step_until(self, condition) or error("what the test waits for never happened", 0)
+    return step_until(self, condition)
+        or error("what the test waits for did not happen within 60 s of the game's time", 0)
 end
 
 -- Clients.
@@ -157,6 +159,18 @@ function Server:await_event(client, name)
     return change.data or {}
 end
 
+---Sends a request, and steps until it has ended.
+---@param client table
+---@param name string
+---@param fields? table
+---@return table change of the kind "answered", "refused" or "unanswered"
+function Server:request(client, name, fields)
+    self:state(client)
+    local pattern = { request = assert(client:request(name, fields)) }
+    return step_until(self, function() return self:next_change(client, pattern) end)
+        or error(("the request %s got no answer%s"):format(name, other_news(self, client)), 0)
+end
+
 ---@class tickwire.Link
 ---@field latency_ms? integer
 ---@field jitter_ms? integer
@@ -192,6 +206,12 @@ for _, name in ipairs { "save", "restart", "crash" } do
         worlds.commit()
         C["tw_test_" .. name]()
     end
+end
+
+---@param step table as for tw.store
+---@return table[] rows
+function Server.store(_, step)
+    return store(step)
 end
 
 -- The backend.
