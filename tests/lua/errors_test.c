@@ -77,6 +77,10 @@ Test(errors, a_wrong_declaration_is_named_with_its_line)
         { "tw.system('s', {}, print) tw.system('s', {}, print)", "two systems are named s" },
         { "tw.column_system('s', { 'tw_away' }, print)", "tw_away is a tag" },
         { "tw.on('Nope', print)", "there is no event \"Nope\"" },
+        { "tw.hook('setup', print)", "a hook follows an event or one of away, back, depart," },
+        { "function game.start() tw.store({}, print) end", "tw.store takes no function" },
+        { "function game.start() tw.timer(1) end", "tw.timer needs a behaviour with the method" },
+        { "function game.start() tw.transfer({}, 'x') end", "the first argument of tw.transfer" },
         { "function game.jion() end", "the game takes no \"jion\"" },
         { "tw.spawn()", "there is no world yet" },
         { "require 'absent'", "module 'absent' not found" },
@@ -88,6 +92,8 @@ Test(errors, a_wrong_declaration_is_named_with_its_line)
         snprintf(expected, sizeof expected, "game.lua:2: %s", cases[i][1]);
         expect_error(source, expected);
     }
+    expect_error(PREAMBLE "game.client_sessions = { 'list' }", "and 'match', not 'list'");
+    expect_error(PREAMBLE "game.client_settings = {}", "client_settings needs 'create' or 'match'");
     expect_error("", "never calls tw.game");
     expect_error(PREAMBLE "game.library = 'absent.so'", "cannot find the game './absent.so'");
     expect_error(PREAMBLE

@@ -29,9 +29,28 @@ tw.store, tw.ABSENT = store.start, store.ABSENT
 tw.to_json, tw.from_json, tw.json_list = json.encode, json.decode, json.list
 
 function tw.timer(seconds)
+    if native.bridge.game.timer == nil then
+        errors.fail("tw.timer needs a behaviour with the method timer, or game.timer")
+    end
     local id = C.tw_timer_start(world(), errors.expect(seconds, "number", "a timer's time"))
     check(id ~= 0)
     return handles.wrap(id)
+end
+
+-- A function would be ignored, and the script would wait for it for ever.
+for name, method in pairs {
+    http = "reply", store = "reply", find = "reply", transfer = "reply", create_session = "reply",
+    send_session = "reply", publish = "reply", timer = "timer",
+} do
+    local start = tw[name]
+    tw[name] = function(...)
+        local count = select("#", ...)
+        if count > 0 and type(select(count, ...)) == "function" then
+            errors.fail("tw.%s takes no function, since none outlives a reload: give the entity "
+                .. "that it returns a behaviour with the method %s", name, method)
+        end
+        return start(...)
+    end
 end
 
 function tw.remaining(timer)

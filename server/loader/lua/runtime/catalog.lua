@@ -48,7 +48,7 @@ end
 
 function catalog.event(name)
     if not events[name] then
-        local description = catalog.events[name]
+        local description = catalog.events[errors.expect(name, "string", "an event's name")]
             or errors.fail("there is no event %s", errors.show(name))
         events[name] = { description = description, converter = converters.of(description, name) }
     end

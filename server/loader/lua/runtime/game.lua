@@ -143,7 +143,10 @@ function declare.hook(name, action)
     hooks.add(name, action)
     if not hooks.CALLBACKS[name] then
         hooked_events[name] = true
-        defer(name, catalog.event)
+        defer(name, function()
+            return catalog.events[name] or fail("a hook follows an event or one of %s, not %s",
+                table.concat(options.sorted_keys(hooks.CALLBACKS), ", "), errors.show(name))
+        end)
     end
 end
 

@@ -7,7 +7,8 @@ local rules = require "tickwire.rules"
 local hooks = {}
 
 hooks.CALLBACKS = {
-    start = true, restore = true, join = true, away = true, back = true, leave = true, timer = true,
+    start = true, restore = true, join = true, away = true, back = true, leave = true,
+    depart = true, timer = true,
 }
 
 local by_name = {} ---@type table<string, function[]>

@@ -34,6 +34,7 @@ end
 ---@param party table a player, or a list of players
 ---@return table call
 function sessions.transfer(session, party)
+    session = calls.text(session, "the first argument of tw.transfer, the session's name,")
     if getmetatable(party) == handles.Entity then
         party = { party }
     end
@@ -41,7 +42,7 @@ function sessions.transfer(session, party)
     for i = 1, #party do
         players[i - 1] = handles.id(party[i])
     end
-    local call = C.tw_transfer(world(), calls.text(session, "a session's name"), players, #party)
+    local call = C.tw_transfer(world(), session, players, #party)
     check(call ~= 0)
     return handles.wrap(call)
 end
