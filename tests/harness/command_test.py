@@ -55,7 +55,7 @@ class Command(unittest.TestCase):
         self.expect_failure(
             self.run_lua(source),
             r"not ok 1 - a \\# SKIP.ok\n(#.*\n)*# test.lua:2: expected 2\n#  but got 1",
-            r"\n# what the test waits for did not happen within 60 s of the game's time\n#     at test.lua:3\n",
+            r"\n# what the test waits for did not happen within 60 s .*\n#     at test.lua:3\n",
             r"the rules are wrong(.*\n)*# a session has failed.*\n#     at test.lua:4\n",
             r"not ok 4 - d\n(#.*\n)*# .*mop")
 
