@@ -74,6 +74,18 @@ Test(lua, guilds_are_founded_once_paid_and_counted)
     ledger_stop();
 }
 
+Test(lua, a_result_that_is_sent_twice_counts_once)
+{
+    start_vault();
+    for (int i = 0; i < 2; i++)
+        api(200, "POST " DEFAULT "/messages {'name':'Won','value':{'match':'m','winner':'ann'}}");
+    ledger_await("m is counted");
+    ledger_await("m was counted before");
+    api(200, "GET /v1/store/ranks?collection=wins");
+    cr_assert_eq(answer_number("rows.0.score"), 1);
+    ledger_stop();
+}
+
 static void finish(tw_client *client, uint32_t points)
 {
     cr_assert(tw_client_send_event(client, tw_client_event_named(client, "Finish"), &points));

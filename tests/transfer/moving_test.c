@@ -209,12 +209,27 @@ static void send_event(tw_client *client, const char *name)
     cr_assert(tw_client_send_event(client, tw_client_event_named(client, name), NULL));
 }
 
-Test(moving, the_manuals_miner_brings_a_gem_home)
+static void start_from_manual(const char *file)
 {
     lua_State *lua = interpreter_open();
     interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/transfers.md')");
     lua_close(lua);
-    START_DAEMON(&ledger_daemon, "--game", "miners.lua");
+    START_DAEMON(&ledger_daemon, "--game", file);
+}
+
+Test(moving, the_manuals_player_returns_to_a_match)
+{
+    start_from_manual("returning.lua");
+    join_as("ann", "match");
+    tw_client *reloaded = join_as("ann", NULL);
+    AWAIT(tw_client_get_status(reloaded)->transfers == 1, players_poll());
+    cr_assert_str_eq(tw_client_get_status(reloaded)->session, "match");
+    ledger_stop();
+}
+
+Test(moving, the_manuals_miner_brings_a_gem_home)
+{
+    start_from_manual("miners.lua");
     tw_client *ann = join_as("ann", NULL);
     send_event(ann, "Enter");
     AWAIT(tw_client_get_status(ann)->transfers == 1, players_poll());
