@@ -20,7 +20,7 @@ bool place_leave(compiler *self, size_t length)
 
 void start_line(compiler *self)
 {
-    lua_write_line_end(&self->out);
+    text_write_line_end(&self->out);
     self->out.out_of_memory |=
         json_array_append_new(self->result->places, json_string(self->place));
 }
@@ -30,13 +30,13 @@ void write_lines(compiler *self, const char *code)
     for (size_t length; *code; code += length + 1) {
         length = strcspn(code, "\n");
         start_line(self);
-        lua_write_bytes(&self->out, code, length);
+        text_write_bytes(&self->out, code, length);
     }
 }
 
 void write_quoted(compiler *self, const char *before, const char *text)
 {
-    lua_write(&self->out, before);
+    text_write(&self->out, before);
     lua_write_string(&self->out, text, strlen(text));
 }
 

@@ -4,7 +4,7 @@
 
 #include "server/rules/blocks.h"
 #include "server/rules/compiler.h"
-#include "server/rules/lua_writer.h"
+#include "server/rules/lua_syntax.h"
 #include "server/rules/scope.h"
 
 typedef struct block {
@@ -16,7 +16,7 @@ typedef struct block {
 
 typedef struct compiler {
     compiled_rules *result;
-    lua_writer out;
+    text_writer out;
     char *place;
     json_t *lasting; /* the lasting variables' names, as an object */
     json_t *systems; /* how many have had each name */

@@ -20,8 +20,8 @@ static void write_game(compiler *self, json_t *file, const char *default_name)
     size_t index;
     json_array_foreach (rules, index, rule)
         if (is_block(rule, "component") && strcmp(text_at(rule, 1), "Position") == 0 && !library)
-            lua_write(&self->out, ", position = \"Position\"");
-    lua_write(&self->out, ", on_error = \"log\" }");
+            text_write(&self->out, ", position = \"Position\"");
+    text_write(&self->out, ", on_error = \"log\" }");
 }
 
 static bool write_lasting_variables(compiler *self, json_t *rules)
@@ -43,10 +43,10 @@ static bool write_lasting_variables(compiler *self, json_t *rules)
         self->out.out_of_memory |=
             json_object_set_new(self->lasting, text_at(rule, 1), json_true());
         write_lines(self, "    \n");
-        lua_write(&self->out, text_at(rule, 1));
-        lua_write(&self->out, " = ");
+        text_write(&self->out, text_at(rule, 1));
+        text_write(&self->out, " = ");
         write_argument(self, &read, 2);
-        lua_write(&self->out, ",");
+        text_write(&self->out, ",");
         place_leave(self, 0);
     }
     write_lines(
@@ -103,14 +103,14 @@ bool rules_compile(compiled_rules *result, json_t *file, const char *default_nam
     compiler self = { result, .place = result->failed_place, .lasting = json_object(),
                       .systems = json_object(), .fields = json_object() };
     json_t *rules = json_object_get(file, "rules");
-    lua_write(&self.out, "local tw = require \"tickwire\"");
+    text_write(&self.out, "local tw = require \"tickwire\"");
     if (default_name)
         write_game(&self, file, default_name);
     bool compiled = !contains_block(rules, "variable", "") || write_lasting_variables(&self, rules);
     write_helpers(&self, rules);
     for (size_t i = 0; compiled && i < json_array_size(rules); i++)
         compiled = write_rule(&self, json_array_get(rules, i), i);
-    lua_write(&self.out, "\n");
+    text_write(&self.out, "\n");
     json_decref(self.lasting);
     json_decref(self.systems);
     json_decref(self.fields);

@@ -1,9 +1,9 @@
 #include "server/rules/rules_file.h"
 
 #include "server/json/document.h"
-#include "server/rules/lua_writer.h"
+#include "server/rules/text_writer.h"
 
-#include <string.h>
+#include <stdio.h>
 
 static bool check_keys(json_t *file, error *problem)
 {
@@ -36,50 +36,50 @@ json_t *rules_file_read(const char *text, size_t size, error *problem)
 }
 
 /* A block starts with its name, so an array that starts with an array is a list of blocks. */
-static void write_value(lua_writer *out, json_t *value)
+static void write_value(text_writer *out, json_t *value)
 {
     if (!json_is_array(value)) {
         char *text = document_write(value, 0);
         out->out_of_memory |= !text;
-        lua_write(out, text ? text : "");
+        text_write(out, text ? text : "");
         free(text);
         return;
     }
     bool is_list = json_is_array(json_array_get(value, 0));
-    lua_write(out, "[");
+    text_write(out, "[");
     out->indent += is_list;
     for (size_t i = 0; i < json_array_size(value) && out->text.count <= RULES_MAX_BYTES; i++) {
-        lua_write(out, !i ? "" : is_list ? "," : ", ");
+        text_write(out, !i ? "" : is_list ? "," : ", ");
         if (is_list)
-            lua_write_line_end(out);
+            text_write_line_end(out);
         write_value(out, json_array_get(value, i));
     }
     out->indent -= is_list;
     if (is_list)
-        lua_write_line_end(out);
-    lua_write(out, "]");
+        text_write_line_end(out);
+    text_write(out, "]");
 }
 
-static void write_entry(lua_writer *out, const char *key, json_t *value)
+static void write_entry(text_writer *out, const char *key, json_t *value)
 {
     if (!value)
         return;
-    lua_write(out, ",");
-    lua_write_line_end(out);
-    lua_write_string(out, key, strlen(key));
-    lua_write(out, ": ");
+    text_write(out, ",\n    \"");
+    text_write(out, key);
+    text_write(out, "\": ");
     write_value(out, value);
 }
 
 char *rules_file_write(json_t *file, json_t *rules, error *problem)
 {
-    lua_writer out = { .indent = 1 };
-    lua_write(&out, "{\n    \"format\": ");
-    lua_write_number(&out, RULES_FORMAT);
+    text_writer out = { .indent = 1 };
+    char heading[32];
+    snprintf(heading, sizeof heading, "{\n    \"format\": %d", RULES_FORMAT);
+    text_write(&out, heading);
     write_entry(&out, "name", json_object_get(file, "name"));
     write_entry(&out, "library", json_object_get(file, "library"));
     write_entry(&out, "rules", rules);
-    lua_write(&out, "\n}\n");
+    text_write(&out, "\n}\n");
     if (!out.out_of_memory && out.text.count <= RULES_MAX_BYTES)
         return out.text.items;
     error_set(problem, out.out_of_memory ? "out of memory" : "the rules are larger than %d bytes",

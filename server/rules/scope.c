@@ -1,6 +1,6 @@
 #include "server/rules/scope.h"
 
-#include "server/rules/lua_writer.h"
+#include "server/rules/lua_syntax.h"
 
 #include <string.h>
 

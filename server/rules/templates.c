@@ -21,8 +21,8 @@ static bool write_variable(compiler *self, const char *name)
     if (!is_local && !json_object_get(self->lasting, name))
         return fail(self, "the variable '%.64s' has no value here: set it first, or declare it",
                     name);
-    lua_write(&self->out, is_local ? "" : "variables.");
-    lua_write(&self->out, name);
+    text_write(&self->out, is_local ? "" : "variables.");
+    text_write(&self->out, name);
     return true;
 }
 
@@ -38,8 +38,8 @@ static bool write_assigned(compiler *self, const char *name)
         return fail(self, "'%s' is the entity of its rule or loop, and cannot be set", name);
     if (!is_new(self, name))
         return write_variable(self, name);
-    lua_write(&self->out, "local ");
-    lua_write(&self->out, name);
+    text_write(&self->out, "local ");
+    text_write(&self->out, name);
     return true;
 }
 
@@ -60,7 +60,7 @@ static bool write_constant(compiler *self, json_t *value, const char *shape)
     else if (json_is_string(value))
         lua_write_string(&self->out, json_string_value(value), json_string_length(value));
     else
-        lua_write(&self->out, json_is_true(value) ? "true" : "false");
+        text_write(&self->out, json_is_true(value) ? "true" : "false");
     return true;
 }
 
@@ -89,9 +89,9 @@ static bool write_operand(compiler *self, const block *owner, uint32_t index, bo
 {
     uint32_t inner = precedence_of(json_array_get(owner->array, index));
     bool is_wrapped = inner && inner < precedence_of(owner->array) + is_right;
-    lua_write(&self->out, is_wrapped ? "(" : "");
+    text_write(&self->out, is_wrapped ? "(" : "");
     bool written = write_value(self, owner, index);
-    lua_write(&self->out, is_wrapped ? ")" : "");
+    text_write(&self->out, is_wrapped ? ")" : "");
     return written;
 }
 
@@ -135,7 +135,7 @@ static bool write_field(compiler *self, const block *owner)
     bool is_own = scope_find(&self->locals, text_at(owner->array, 2)) == self->locals.variables;
     for (size_t i = 0; is_own && i < COUNT_OF(self->columns); i++) {
         if (is_field_of(path, self->columns[i])) {
-            lua_write(&self->out, self->columns[i]);
+            text_write(&self->out, self->columns[i]);
             lua_write_members(&self->out, strchr(path, '.') + 1);
             return true;
         }
@@ -169,10 +169,10 @@ static void write_query(compiler *self, const block *owner, uint32_t first)
             filters[filter_count++] = name;
         }
     }
-    lua_write(&self->out, filter_count ? separator : "");
+    text_write(&self->out, filter_count ? separator : "");
     for (uint32_t i = 0; i < filter_count; i++)
         write_quoted(self, i ? ", " : filter_count > 1 ? "with = { " : "with = ", filters[i]);
-    lua_write(&self->out, filter_count > 1 ? " }" : "");
+    text_write(&self->out, filter_count > 1 ? " }" : "");
     if (*excluded)
         write_quoted(self, ", without = ", excluded);
 }
@@ -194,8 +194,8 @@ static void write_system_name(compiler *self, const char *label)
 static void write_columns(compiler *self)
 {
     for (size_t i = 0; i < COUNT_OF(self->columns); i++) {
-        lua_write(&self->out, self->columns[i] ? self->columns[i] : "");
-        lua_write(&self->out, self->columns[i] ? ", " : "");
+        text_write(&self->out, self->columns[i] ? self->columns[i] : "");
+        text_write(&self->out, self->columns[i] ? ", " : "");
     }
 }
 
@@ -261,14 +261,14 @@ static bool write_component_value(compiler *self, json_t *parts, size_t first)
             continue;
         size_t outer = place_enter(self, i);
         if (is_block(part, "with value")) {
-            lua_write(&self->out, has_fields ? ", " : "{ ");
+            text_write(&self->out, has_fields ? ", " : "{ ");
             has_fields = true;
         }
         if (!write_block(self, part, "part"))
             return false;
         place_leave(self, outer);
     }
-    lua_write(&self->out, has_fields ? " }" : "true");
+    text_write(&self->out, has_fields ? " }" : "true");
     return true;
 }
 
@@ -294,14 +294,14 @@ static bool write_parts(compiler *self, const block *owner, uint32_t index, bool
         if (!as_table && !write_value(self, owner, 1))
             return false;
         bool has_dot = !as_table && lua_is_identifier(text_at(part, 1), component_length(part));
-        lua_write(&self->out, has_dot ? "." : "");
+        text_write(&self->out, has_dot ? "." : "");
         lua_write_key(&self->out, text_at(part, 1), component_length(part));
-        lua_write(&self->out, " = ");
+        text_write(&self->out, " = ");
         size_t outer = place_enter(self, index);
         if (!write_component_value(self, parts, i))
             return false;
         place_leave(self, outer);
-        lua_write(&self->out, as_table ? "," : "");
+        text_write(&self->out, as_table ? "," : "");
     }
     self->out.indent--;
     start_line(self);
@@ -321,7 +321,7 @@ bool write_argument(compiler *self, const block *owner, uint32_t index)
     if (slot->class == SLOT_VARIABLE)
         return write_variable(self, word);
     if (slot->class == SLOT_CHOICE || slot->class == SLOT_BINDING)
-        lua_write(&self->out, slot->choices ? slot_find_choice(slot, word)->lua : word);
+        text_write(&self->out, slot->choices ? slot_find_choice(slot, word)->lua : word);
     else
         write_quoted(self, "", word);
     return true;
@@ -373,7 +373,7 @@ bool write_block(compiler *self, json_t *array, const char *shape)
         json_object_clear(self->fields);
     for (const char *at = read.kind->lua; *at;) {
         size_t plain = strcspn(at, "$");
-        lua_write_bytes(&self->out, at, plain);
+        text_write_bytes(&self->out, at, plain);
         at += plain;
         if (!*at)
             break;

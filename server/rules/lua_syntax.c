@@ -1,33 +1,11 @@
-#include "server/rules/lua_writer.h"
+#include "server/rules/lua_syntax.h"
 
 #include <stdio.h>
 #include <string.h>
 
-void lua_write_bytes(lua_writer *self, const char *code, size_t size)
+void lua_write_string(text_writer *self, const char *text, size_t size)
 {
-    self->out_of_memory |= !array_reserve(&self->text, self->text.count + size + 1);
-    if (self->out_of_memory)
-        return;
-    memcpy(self->text.items + self->text.count, code, size);
-    self->text.count += (uint32_t)size;
-    self->text.items[self->text.count] = '\0';
-}
-
-void lua_write(lua_writer *self, const char *code)
-{
-    lua_write_bytes(self, code, strlen(code));
-}
-
-void lua_write_line_end(lua_writer *self)
-{
-    lua_write(self, "\n");
-    for (uint32_t i = 0; i < self->indent; i++)
-        lua_write(self, "    ");
-}
-
-void lua_write_string(lua_writer *self, const char *text, size_t size)
-{
-    lua_write(self, "\"");
+    text_write(self, "\"");
     for (const unsigned char *at = (const unsigned char *)text; size--; at++) {
         char escaped[8];
         bool is_control = *at < ' ' || *at == 0x7f;
@@ -36,18 +14,18 @@ void lua_write_string(lua_writer *self, const char *text, size_t size)
                  : *at == '"' || *at == '\\' ? "\\%c"
                                              : "%c",
                  *at);
-        lua_write(self, escaped);
+        text_write(self, escaped);
     }
-    lua_write(self, "\"");
+    text_write(self, "\"");
 }
 
-void lua_write_number(lua_writer *self, double number)
+void lua_write_number(text_writer *self, double number)
 {
     char digits[32];
     snprintf(digits, sizeof digits, "%.15g", number);
     if (strtod(digits, NULL) != number)
         snprintf(digits, sizeof digits, "%.17g", number);
-    lua_write(self, digits);
+    text_write(self, digits);
 }
 
 bool is_one_of(const char *words, const char *name, size_t size)
@@ -67,22 +45,22 @@ bool lua_is_identifier(const char *name, size_t size)
                       name, size);
 }
 
-void lua_write_key(lua_writer *self, const char *name, size_t size)
+void lua_write_key(text_writer *self, const char *name, size_t size)
 {
     if (lua_is_identifier(name, size)) {
-        lua_write_bytes(self, name, size);
+        text_write_bytes(self, name, size);
         return;
     }
-    lua_write(self, "[");
+    text_write(self, "[");
     lua_write_string(self, name, size);
-    lua_write(self, "]");
+    text_write(self, "]");
 }
 
-void lua_write_members(lua_writer *self, const char *path)
+void lua_write_members(text_writer *self, const char *path)
 {
     for (size_t length; *path; path += length + (path[length] == '.')) {
         length = strcspn(path, ".");
-        lua_write(self, lua_is_identifier(path, length) ? "." : "");
+        text_write(self, lua_is_identifier(path, length) ? "." : "");
         lua_write_key(self, path, length);
     }
 }
