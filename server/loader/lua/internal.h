@@ -2,6 +2,7 @@
 #ifndef SERVER_LOADER_LUA_INTERNAL_H
 #define SERVER_LOADER_LUA_INTERNAL_H
 
+#include "common/base/bytes.h"
 #include "common/base/embedded_file.h"
 #include "server/loader/loader.h"
 #include "server/loader/lua/bridge.h"
@@ -21,8 +22,9 @@ struct script {
     game_files *files;
     char rules_path[PATH_MAX]; /* empty if it has no rules file */
     loaded_game loaded_library;
-    tw_game library;  /* upgraded to the current struct layout */
-    script_vm *first; /* has no session; holds the script's description */
+    tw_game library;             /* upgraded to the current struct layout */
+    ARRAY(byte_writer) bytecode; /* each of `runtime_modules`, as the first VM compiled it */
+    script_vm *first;            /* has no session; holds the script's description */
 };
 
 struct script_vm {

@@ -8,15 +8,40 @@
 #include <stdio.h>
 #include <string.h>
 
-static void preload_runtime(lua_State *lua)
+static int append_bytecode(lua_State *lua, const void *bytes, size_t size, void *context)
+{
+    (void)lua;
+    byte_writer *code = context;
+    bytes_put(code, bytes, size);
+    return code->failed;
+}
+
+/* Parsing the runtime is over half the work of starting a VM, so only the first does it. The
+ * script's own files are parsed each time, because LuaJIT's bytecode leaves out the keys that a
+ * table's constructor reserves, which would slow a game's code. */
+static void load_module(lua_State *lua, script *source, uint32_t index, const char *chunk_name)
+{
+    const char *text = runtime_modules[index].text;
+    if (source->first) {
+        const byte_array *code = &source->bytecode.items[index].bytes;
+        if (luaL_loadbuffer(lua, (const char *)code->items, code->count, chunk_name) != 0)
+            lua_error(lua);
+    } else if (luaL_loadbuffer(lua, text, strlen(text), chunk_name) != 0) {
+        lua_error(lua);
+    } else if (!array_extend(&source->bytecode, index + 1) ||
+               lua_dump(lua, append_bytecode, &source->bytecode.items[index]) != 0) {
+        luaL_error(lua, "out of memory");
+    }
+}
+
+static void preload_runtime(lua_State *lua, script *source)
 {
     luaL_findtable(lua, LUA_GLOBALSINDEX, "package.preload", 0);
-    for (const embedded_file *file = runtime_modules; file->path; file++) {
+    for (uint32_t i = 0; runtime_modules[i].path; i++) {
+        const char *path = runtime_modules[i].path;
         char chunk_name[64];
-        snprintf(chunk_name, sizeof chunk_name, "=tickwire.%.*s", (int)strcspn(file->path, "."),
-                 file->path);
-        if (luaL_loadbuffer(lua, file->text, strlen(file->text), chunk_name) != 0)
-            lua_error(lua);
+        snprintf(chunk_name, sizeof chunk_name, "=tickwire.%.*s", (int)strcspn(path, "."), path);
+        load_module(lua, source, i, chunk_name);
         lua_setfield(lua, -2, chunk_name + 1);
     }
 }
@@ -28,7 +53,7 @@ static int start_runtime(lua_State *lua)
     limits_bound_heap(lua);
     luaL_openlibs(lua);
     vm_install_host(self);
-    preload_runtime(lua);
+    preload_runtime(lua, self->source);
     lua_getglobal(lua, "require");
     lua_pushliteral(lua, "tickwire.main");
     lua_call(lua, 1, 1);
@@ -110,5 +135,8 @@ void script_close(script *self)
         return;
     vm_close(self->first);
     loader_close(&self->loaded_library);
+    for (uint32_t i = 0; i < self->bytecode.count; i++)
+        array_free(&self->bytecode.items[i].bytes);
+    array_free(&self->bytecode);
     free(self);
 }

@@ -131,11 +131,14 @@ end
 
 function methods:connection()
     local link = C.tw_player_connection(world(), live_id(self))
-    return link ~= nil and {
-        round_trip_ms = link.round_trip_ms, loss_percent = link.loss_percent,
-        late_inputs = tonumber(link.late_inputs), input_missing = link.input_missing ~= 0,
-        bytes_per_second = link.bytes_per_second,
-    } or nil
+    if link == nil then
+        return nil
+    end
+    local copy = native.new_table(0, 5)
+    copy.round_trip_ms, copy.loss_percent = link.round_trip_ms, link.loss_percent
+    copy.late_inputs, copy.input_missing = tonumber(link.late_inputs), link.input_missing ~= 0
+    copy.bytes_per_second = link.bytes_per_second
+    return copy
 end
 
 function methods:saw(entity, name)

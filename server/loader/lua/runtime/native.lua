@@ -10,6 +10,10 @@ local bridge = ffi.cast("tw_bridge *", host.bridge)
 
 local native = { bridge = bridge, handlers = {} }
 
+-- new_table(0, keys) is for code that runs often. The runtime is loaded as bytecode, in which a
+-- constructor reserves no room for keys, so its table would be rehashed as each is added.
+native.new_table = require "table.new"
+
 function native.world()
     local world = bridge.world
     if world == nil then

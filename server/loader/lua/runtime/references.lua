@@ -12,7 +12,7 @@ local bridge, find_value, check_alive = native.bridge, native.bridge.find_value,
 
 local ID, OFFSET, CLOCK = "@id", "@offset", "@clock" -- no field can have these names
 local READ, WRITE = false, true
-local cast = ffi.cast
+local cast, new_table = ffi.cast, native.new_table
 local char_pointer, uintptr = ffi.typeof("const char *"), ffi.typeof("uintptr_t")
 
 local references = {}
@@ -32,8 +32,10 @@ end
 
 -- A place is as swaps.lua describes it.
 local function make_place(address, converter, id, clock)
-    local key = tonumber(cast(uintptr, address))
-    return { address = address, key = key, converter = converter, id = id, clock = clock }
+    local place = new_table(0, 5)
+    place.address, place.key = address, tonumber(cast(uintptr, address))
+    place.converter, place.id, place.clock = converter, id, clock
+    return place
 end
 
 local function place_of(reference, kind)

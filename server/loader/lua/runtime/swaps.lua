@@ -8,7 +8,7 @@ local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local native = require "tickwire.native"
 
-local bridge = native.bridge
+local bridge, new_table = native.bridge, native.new_table
 
 local GENERATION_BYTES, RECORD_BYTES = 2 ^ 20, 512
 local MAX_CYCLE = 64
@@ -80,11 +80,11 @@ function swaps.record(target, source, bytes)
     clock = bridge.clock + 1
     bridge.clock = clock
     recent_bytes = recent_bytes + RECORD_BYTES + 3 * target.converter.size
-    recent[target.key] = {
-        target = target, before = bytes_of(target), after = bytes,
-        source = source, source_bytes = bytes_of(source),
-        clock = clock, previous_clock = previous and previous.clock or bridge.call_clock,
-    }
+    local record = new_table(0, 7)
+    record.target, record.before, record.after = target, bytes_of(target), bytes
+    record.source, record.source_bytes = source, bytes_of(source)
+    record.clock, record.previous_clock = clock, previous and previous.clock or bridge.call_clock
+    recent[target.key] = record
 end
 
 return swaps
