@@ -19,8 +19,8 @@ typedef enum character_action {
     CHARACTER_CHECK, /* gives no data */
     CHARACTER_GET,
     CHARACTER_CLAIM,      /* raises the version, if it is `if_version` or there is no holder */
-    CHARACTER_CHECKPOINT, /* sets the data, if the version is `if_version` */
-    CHARACTER_HAND_OVER,  /* the same, and sets the holder and raises the version */
+    CHARACTER_SET_DATA,   /* sets the data, if the version is `if_version` */
+    CHARACTER_SET_HOLDER, /* the same, and sets the holder and raises the version */
 } character_action;
 
 typedef struct character_step {

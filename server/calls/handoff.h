@@ -30,7 +30,7 @@ typedef enum handoff_kind {
     HANDOFF_DEPARTED,   /* the players have left for `session`, unless there is an `error` */
     HANDOFF_CLAIM,      /* a login waits for this character */
     HANDOFF_CHECK,      /* are these restored copies still valid? */
-    HANDOFF_CHECKPOINT, /* write this character, which stays; a failure does not matter */
+    HANDOFF_AUTOSAVE,   /* write this character, which stays; a failure does not matter */
     HANDOFF_KEEP,       /* the same, until it succeeds */
     HANDOFF_LEFT,       /* write this character, which has left the world */
     HANDOFF_RELEASED,   /* this version of the character is not in the world */

@@ -135,7 +135,7 @@ static void merge_jobs(tw_world *world, uint32_t count)
     ecs_defer_begin(world);
     for (uint32_t i = 0; i < count; i++) {
         set_running(&world->storage->running, jobs[i]->system);
-        ecs_replay(world, &jobs[i]->world.commands);
+        ecs_apply_commands(world, &jobs[i]->world.commands);
     }
     ecs_defer_end(world);
     set_running(&world->storage->running, NULL);

@@ -15,8 +15,8 @@ static const void *value_of(const ecs_command *change)
     return change->kind == ECS_SET ? change + 1 : NULL;
 }
 
-static void replay_spawn(tw_world *world, const ecs_command *spawn, const ecs_commands *commands,
-                         uint32_t *at)
+static void apply_spawn(tw_world *world, const ecs_command *spawn, const ecs_commands *commands,
+                        uint32_t *at)
 {
     ecs_part parts[TW_MAX_PARTS];
     for (uint32_t i = 0; i < spawn->number; i++) {
@@ -27,7 +27,7 @@ static void replay_spawn(tw_world *world, const ecs_command *spawn, const ecs_co
         ecs_spawn_pending(world, spawn->entity, parts, spawn->number);
 }
 
-static void replay_pair(tw_world *world, const ecs_command *change)
+static void apply_pair(tw_world *world, const ecs_command *change)
 {
     ecs_relation *relation = &world->storage->relations[change->number];
     tw_entity target;
@@ -43,7 +43,7 @@ static void replay_pair(tw_world *world, const ecs_command *change)
     }
 }
 
-static void replay_change(tw_world *world, const ecs_command *change)
+static void apply_change(tw_world *world, const ecs_command *change)
 {
     ecs_component *components = world->storage->components;
     switch (change->kind) {
@@ -58,18 +58,18 @@ static void replay_change(tw_world *world, const ecs_command *change)
         ecs_component_remove(world, change->entity, &components[change->number]);
         break;
     default:
-        replay_pair(world, change);
+        apply_pair(world, change);
     }
 }
 
-void ecs_replay(tw_world *world, ecs_commands *commands)
+void ecs_apply_commands(tw_world *world, ecs_commands *commands)
 {
     for (uint32_t at = 0; at < commands->count;) {
         const ecs_command *next = next_command(commands, &at);
         if (next->kind == ECS_SPAWN)
-            replay_spawn(world, next, commands, &at);
+            apply_spawn(world, next, commands, &at);
         else if (ecs_alive(world, next->entity)) /* an earlier command may have despawned it */
-            replay_change(world, next);
+            apply_change(world, next);
     }
     commands->count = 0;
 }
@@ -91,9 +91,9 @@ void ecs_sync(tw_world *world)
     assert(!world->job && "only the owning thread changes the tables");
     for (uint32_t round = 0; world->commands.count && round <= TW_MAX_DEPTH; round++) {
         ecs_commands due = world->commands;
-        world->commands = storage->replaying;
-        ecs_replay(world, &due);
-        storage->replaying = due;
+        world->commands = storage->applying;
+        ecs_apply_commands(world, &due);
+        storage->applying = due;
     }
     if (world->commands.count)
         discard_commands(world);

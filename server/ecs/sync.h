@@ -6,7 +6,7 @@
 #include "server/ecs/commands.h"
 
 /* Applies the commands and empties the buffer, between ecs_defer_begin and ecs_defer_end. */
-void ecs_replay(tw_world *world, ecs_commands *commands);
+void ecs_apply_commands(tw_world *world, ecs_commands *commands);
 
 void ecs_sync(tw_world *world) ECS_NOINLINE;
 

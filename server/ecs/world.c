@@ -49,7 +49,7 @@ static void destroy(ecs_storage *storage)
     ecs_relations_free(storage);
     ecs_registry_free(storage);
     array_free(&storage->records);
-    array_free(&storage->replaying);
+    array_free(&storage->applying);
     array_free(&storage->owner.commands);
     free(storage);
 }

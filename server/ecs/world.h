@@ -133,7 +133,7 @@ struct ecs_storage {
     ARRAY(struct ecs_change_log *) change_logs;
     ecs_dirty_set *removing; /* entities with a deferred removal */
     bool any_removing;
-    ecs_commands replaying; /* the buffer that alternates with the owner's */
+    ecs_commands applying; /* the buffer that alternates with the owner's */
     uint32_t observer_depth;
     ecs_attachment attachment;
     void *retained; /* see ecs_set_retained */

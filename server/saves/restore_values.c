@@ -5,16 +5,16 @@
 #include "server/saves/migration.h"
 
 /* One source on its way into one component. */
-typedef struct transfer {
+typedef struct conversion {
     const sources *all;
     source *from;
     const tw_component *to;
     migration plan;
     char *value; /* room for one of `to` */
     error *problem;
-} transfer;
+} conversion;
 
-static bool run(transfer self, migration_mode mode, bool (*rows)(transfer *self))
+static bool run(conversion self, migration_mode mode, bool (*rows)(conversion *self))
 {
     self.value = malloc((size_t)self.to->size + 1);
     bool done = self.value && migration_plan(&self.plan, self.from->saved->layout, self.to, mode)
@@ -25,13 +25,13 @@ static bool run(transfer self, migration_mode mode, bool (*rows)(transfer *self)
     return done;
 }
 
-static bool set_value(const transfer *self, tw_entity entity)
+static bool set_value(const conversion *self, tw_entity entity)
 {
     return tw_component_set(self->all->world, entity, self->to, self->value) ||
            save_fail_as_world(self->all->world, self->problem);
 }
 
-static bool copy_rows(transfer *self)
+static bool copy_rows(conversion *self)
 {
     source *from = self->from;
     from->is_placed = from->is_complete = true;
@@ -43,7 +43,7 @@ static bool copy_rows(transfer *self)
     return true;
 }
 
-static bool convert_rows(transfer *self)
+static bool convert_rows(conversion *self)
 {
     source *from = self->from;
     from->is_placed = true;
@@ -61,7 +61,7 @@ static bool convert_rows(transfer *self)
     return true;
 }
 
-static bool merge_rows(transfer *self)
+static bool merge_rows(conversion *self)
 {
     source *from = self->from;
     from->is_placed = true;
@@ -87,7 +87,7 @@ static bool merge_rows(transfer *self)
     return true;
 }
 
-static bool check_rows(transfer *self)
+static bool check_rows(conversion *self)
 {
     const source *from = self->from;
     for (uint32_t row = 0; row < from->saved->entities.count; row++) {
@@ -122,7 +122,7 @@ bool restore_values(sources *self, error *problem)
         const tw_component *to = ecs_component_at(self->world, number);
         source *from = source_for(self, to);
         if (from &&
-            !run((transfer){ self, from, to, .problem = problem }, MIGRATION_FILL,
+            !run((conversion){ self, from, to, .problem = problem }, MIGRATION_FILL,
                  migration_is_unchanged(from->saved->layout, to) ? copy_rows : convert_rows))
             return false;
     }
@@ -132,7 +132,7 @@ bool restore_values(sources *self, error *problem)
             return error_fail(problem, "out of memory");
         bool comes_back = from->saved->is_retained && !from->saved->superseded && from->owner &&
                           !from->owner->transient;
-        if (comes_back && !run((transfer){ self, from, from->owner, .problem = problem },
+        if (comes_back && !run((conversion){ self, from, from->owner, .problem = problem },
                                MIGRATION_MERGE, merge_rows))
             return false;
     }
@@ -145,7 +145,7 @@ bool restore_check_misfits(const sources *self, error *problem)
         const tw_component *to = ecs_component_at(self->world, number);
         source *from = source_for(self, to);
         if (from && from->untaken &&
-            !run((transfer){ self, from, to, .problem = problem }, MIGRATION_FILL, check_rows))
+            !run((conversion){ self, from, to, .problem = problem }, MIGRATION_FILL, check_rows))
             return false;
     }
     return true;

@@ -353,7 +353,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
         return error_fail(problem, "%s", self->last_error.text);
     players_remove_unkept(self);
     players_despawn_owned(self);
-    characters_checkpoint_due(self);
+    characters_autosave_due(self);
     rewind_record(self);
     mark_ns = lap(self, mark_ns, &self->game_ns);
     if (self->stage == STAGE_BROKEN)

@@ -43,7 +43,7 @@ static void change_row(store_job *job, const character_step *step, character_row
 {
     database *db = job->db;
     row->was_changed = true;
-    if (step->action != CHARACTER_CHECKPOINT) {
+    if (step->action != CHARACTER_SET_DATA) {
         if (!*row->holder || !*step->holder)
             guests_note_holder(job, step->id, step->holder);
         row->version++;

@@ -21,7 +21,7 @@ static uint64_t visit(const char *id, uint32_t guest_days)
 {
     uint64_t version =
         version_after((character_step){ CHARACTER_CLAIM, id, 0, "town" }, guest_days);
-    return version_after((character_step){ CHARACTER_HAND_OVER, id, version }, guest_days);
+    return version_after((character_step){ CHARACTER_SET_HOLDER, id, version }, guest_days);
 }
 
 static bool exists(const char *id)

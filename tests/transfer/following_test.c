@@ -356,7 +356,7 @@ Test(following, a_lasting_character_is_written_once_a_minute)
     message_batch_clear(&server.calls);
     rig_run(server.rig, 600);
     handoff written = take_call(&parsed);
-    cr_assert(written.kind == HANDOFF_CHECKPOINT && written.players->version == 7);
+    cr_assert(written.kind == HANDOFF_AUTOSAVE && written.players->version == 7);
     cr_assert(strstr(written.players->character, "4711"));
     control_free(&parsed);
 }

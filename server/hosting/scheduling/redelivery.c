@@ -14,7 +14,7 @@ static void remember_login(void *host, uint64_t login)
 /* It has no effect if the store has had it, since the row's version has then risen. */
 static void write_again(session_host *host, const handoff_player *player, const char *holder)
 {
-    character_step step = { CHARACTER_HAND_OVER, player->id, player->version, holder,
+    character_step step = { CHARACTER_SET_HOLDER, player->id, player->version, holder,
                             .data = player->character };
     host->lost_message |= !character_queue_submit(
         host->manager->characters,

@@ -140,7 +140,7 @@ void claim_list_released(claim_list *self, service_call *call, const handoff *co
         }
     }
     /* For a claim on another daemon. It changes nothing if the row has moved on. */
-    character_step step = { CHARACTER_HAND_OVER, released->id, released->version, .holder = "" };
+    character_step step = { CHARACTER_SET_HOLDER, released->id, released->version, .holder = "" };
     if (self->manager->fleet)
         character_queue_submit(
             self->manager->characters,
@@ -251,10 +251,10 @@ static void on_written(void *context, const character_result *result)
 void claim_list_write(claim_list *self, service_call *call, const handoff *contents)
 {
     const handoff_player *player = contents->players;
-    character_step step = { contents->kind == HANDOFF_LEFT ? CHARACTER_HAND_OVER
-                                                           : CHARACTER_CHECKPOINT,
+    character_step step = { contents->kind == HANDOFF_LEFT ? CHARACTER_SET_HOLDER
+                                                           : CHARACTER_SET_DATA,
                             player->id, player->version, .data = player->character };
-    retry_policy retry = contents->kind == HANDOFF_CHECKPOINT ? RETRY_NEVER : RETRY_ALWAYS;
+    retry_policy retry = contents->kind == HANDOFF_AUTOSAVE ? RETRY_NEVER : RETRY_ALWAYS;
     snprintf(call->summary, sizeof call->summary, "write");
     if (!character_queue_submit(
             self->manager->characters,

@@ -65,7 +65,7 @@ static void dispatch(handoff_service *self, service_call *call, const handoff *c
     case HANDOFF_CHECK:
         claim_list_check(&self->claims, call, contents);
         break;
-    case HANDOFF_CHECKPOINT:
+    case HANDOFF_AUTOSAVE:
     case HANDOFF_KEEP:
     case HANDOFF_LEFT:
         claim_list_write(&self->claims, call, contents);

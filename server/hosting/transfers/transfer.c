@@ -29,7 +29,7 @@ uint32_t transfer_takeover_steps(const handoff *party, const char *holder,
     for (const handoff_player *each = party->players; each < party->players + party->count; each++)
         if (each->has_row)
             steps[count++] =
-                (character_step){ CHARACTER_HAND_OVER, each->id, each->version, .holder = holder };
+                (character_step){ CHARACTER_SET_HOLDER, each->id, each->version, .holder = holder };
     return count;
 }
 

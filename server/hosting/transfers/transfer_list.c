@@ -113,7 +113,7 @@ static void return_rows(transfer *self)
     const char *source = self->call->session;
     for (uint32_t i = 0; i < self->party.count; i++) {
         handoff_player *each = &self->party.players[i];
-        character_step step = { CHARACTER_HAND_OVER, each->id, each->version, source,
+        character_step step = { CHARACTER_SET_HOLDER, each->id, each->version, source,
                                 fits_row(each) ? each->character : NULL };
         if (each->has_row && source_of(self))
             host_journal_return(source_of(self), (handoff_player){ each->id, .character = step.data,
@@ -180,7 +180,7 @@ static void arrive(transfer *self, bool is_handed_over)
     }
 }
 
-static void on_handed_over(void *context, const character_result *result)
+static void on_holder_set(void *context, const character_result *result)
 {
     transfer *self = context;
     bool is_written = was_written(self, result);
@@ -222,7 +222,7 @@ static void resume(transfer_list *self, service_call *call, const handoff *conte
     for (uint32_t i = 0; i < contents->count; i++)
         moving->party.players[i].is_connected = false;
     source_of(moving)->in_transit++;
-    write_rows(moving, CHARACTER_HAND_OVER, RETRY_ALWAYS, on_handed_over);
+    write_rows(moving, CHARACTER_SET_HOLDER, RETRY_ALWAYS, on_holder_set);
     if (!moving->awaits_store)
         arrive(moving, false);
 }
@@ -246,7 +246,7 @@ void transfer_list_departed(transfer_list *self, service_call *call, const hando
     if (source_of(moving))
         source_of(moving)->in_transit++;
     check_destination(moving, destination_of(moving));
-    write_rows(moving, CHARACTER_HAND_OVER, RETRY_IF_IN_DOUBT, on_handed_over);
+    write_rows(moving, CHARACTER_SET_HOLDER, RETRY_IF_IN_DOUBT, on_holder_set);
     if (!moving->awaits_store)
         arrive(moving, false);
 }
@@ -277,7 +277,7 @@ static void depart_when_ready(transfer *self)
     }
 }
 
-static void on_checkpointed(void *context, const character_result *result)
+static void on_data_written(void *context, const character_result *result)
 {
     was_written(context, result);
     depart_when_ready(context);
@@ -354,7 +354,7 @@ void transfer_list_start(transfer_list *self, service_call *call, const handoff 
     if (!transfer_has_failed(added))
         snprintf(call->summary, sizeof call->summary, "%u to %s", contents->count,
                  contents->session);
-    write_rows(added, CHARACTER_CHECKPOINT, RETRY_NEVER, on_checkpointed);
+    write_rows(added, CHARACTER_SET_DATA, RETRY_NEVER, on_data_written);
     if (!transfer_has_failed(added) && may_be_elsewhere(added))
         remote_transfer_reserve(added, on_daemon_found);
     else

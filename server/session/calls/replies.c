@@ -44,7 +44,7 @@ void replies_handle(session *self, const message *item)
 }
 
 typedef struct restored_calls {
-    session *host;
+    session *session;
     ARRAY(tw_entity) calls;
 } restored_calls;
 
@@ -53,15 +53,15 @@ static void list_restored(tw_chunk *chunk)
     restored_calls *found = chunk->context;
     const tw_call *calls = tw_read(chunk, tw_call);
     for (uint32_t i = 0; i < chunk->count; i++)
-        if (calls[i].run != found->host->config.run)
-            found->host->out_of_memory |= !array_push(&found->calls, chunk->entities[i]);
+        if (calls[i].run != found->session->config.run)
+            found->session->out_of_memory |= !array_push(&found->calls, chunk->entities[i]);
 }
 
 void replies_give_up_restored(session *self)
 {
     if (!self->game.reply || self->config.dry_run)
         return;
-    restored_calls found = { .host = self };
+    restored_calls found = { .session = self };
     tw_each(self->world, .run = list_restored, .terms = TW_TERMS(TW_READ(tw_call)),
             .context = &found);
     for (uint32_t i = 0; i < found.calls.count; i++) {

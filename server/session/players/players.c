@@ -201,7 +201,7 @@ void players_despawn_owned(session *self)
 }
 
 typedef struct slotless_players {
-    session *host;
+    session *session;
     ARRAY(tw_entity) players;
 } slotless_players;
 
@@ -209,8 +209,8 @@ static void list_slotless(tw_chunk *chunk)
 {
     slotless_players *found = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++)
-        if (!slots_by_player(&found->host->slots, chunk->entities[i]))
-            found->host->out_of_memory |= !array_push(&found->players, chunk->entities[i]);
+        if (!slots_by_player(&found->session->slots, chunk->entities[i]))
+            found->session->out_of_memory |= !array_push(&found->players, chunk->entities[i]);
 }
 
 /* A dry run has no slots at all. */
@@ -218,7 +218,7 @@ void players_remove_unkept(session *self)
 {
     if (!tw_count(self->world, tw_away) || self->config.dry_run)
         return;
-    slotless_players found = { .host = self };
+    slotless_players found = { .session = self };
     tw_each(self->world, .run = list_slotless, .context = &found,
             .terms = TW_TERMS(TW_HAS(tw_player), TW_HAS(tw_away), TW_WITHOUT(tw_keep)));
     for (uint32_t i = 0; i < found.players.count; i++) {

@@ -7,13 +7,14 @@
 
 #include <math.h>
 
-static bool add_buffer(session *host, const tw_component *component, error *problem)
+static bool add_buffer(session *game_session, const tw_component *component, error *problem)
 {
-    rewind_history *self = &host->history;
+    rewind_history *self = &game_session->history;
     if (!array_push(&self->buffers, (rewind_buffer){ 0 }))
         return error_fail(problem, "out of memory");
     return rewind_buffer_init(&self->buffers.items[self->buffers.count - 1], component,
-                              (uint32_t)self->max_lag_ticks + 1 + host->snapshot_interval, problem);
+                              (uint32_t)self->max_lag_ticks + 1 + game_session->snapshot_interval,
+                              problem);
 }
 
 bool rewind_init(session *self, error *problem)
@@ -43,15 +44,15 @@ void rewind_free(rewind_history *self)
     rewind_searcher_free(&self->searcher);
 }
 
-typedef struct recording {
-    session *host;
+typedef struct frame_writer {
+    session *session;
     rewind_buffer *values;
-} recording;
+} frame_writer;
 
 static void record_chunk(tw_chunk *chunk)
 {
-    session *self = ((recording *)chunk->context)->host;
-    rewind_buffer *values = ((recording *)chunk->context)->values;
+    session *self = ((frame_writer *)chunk->context)->session;
+    rewind_buffer *values = ((frame_writer *)chunk->context)->values;
     size_t size = values->component->size;
     const char *own = size ? tw_chunk_read(chunk, values->component) : "";
     for (uint32_t i = 0; i < chunk->count; i++) {
@@ -71,7 +72,7 @@ void rewind_record(session *self)
         const tw_component *each = history->buffers.items[i].component;
         if (each->rewound)
             tw_each(self->world, .run = record_chunk,
-                    .context = &(recording){ self, &history->buffers.items[i] },
+                    .context = &(frame_writer){ self, &history->buffers.items[i] },
                     .terms = TW_TERMS({ each, each->size ? TW_TERM_READ : TW_TERM_HAS }));
     }
     for (uint32_t i = 0; i < history->buffers.count; i++)

@@ -12,7 +12,7 @@
 
 /* A character's entities, in the order of their numbers. */
 typedef struct character {
-    session *host;
+    session *session;
     ARRAY(tw_entity) entities;
     hash_map numbers;  /* by entity; only for writing */
     ARRAY(char) value; /* one component */
@@ -57,10 +57,10 @@ static char *space_for(character *self, const tw_component *description)
 
 /* Writing. */
 
-static bool has_listed_component(const session *host, tw_entity entity)
+static bool has_listed_component(const session *game_session, tw_entity entity)
 {
-    for (const tw_component *const *each = host->game.character; *each; each++)
-        if (tw_component_has(host->world, entity, *each))
+    for (const tw_component *const *each = game_session->game.character; *each; each++)
+        if (tw_component_has(game_session->world, entity, *each))
             return true;
     return false;
 }
@@ -69,9 +69,9 @@ static bool has_listed_component(const session *host, tw_entity entity)
  * since its reply comes to this session. */
 static bool list_with_descendants(character *self, tw_entity entity)
 {
-    tw_world *world = self->host->world;
+    tw_world *world = self->session->world;
     uint32_t earlier = self->entities.count;
-    if (self->host->game.reply && tw_has(world, entity, tw_call))
+    if (self->session->game.reply && tw_has(world, entity, tw_call))
         return true;
     if (!array_push(&self->entities, entity))
         return false;
@@ -79,7 +79,8 @@ static bool list_with_descendants(character *self, tw_entity entity)
          child = ecs_next_sibling(world, child))
         if (!tw_has(world, child, tw_player) && !list_with_descendants(self, child))
             return false;
-    if (!earlier || self->entities.count > earlier + 1 || has_listed_component(self->host, entity))
+    if (!earlier || self->entities.count > earlier + 1 ||
+        has_listed_component(self->session, entity))
         return map_put(&self->numbers, entity, earlier + 1);
     self->entities.count--;
     return true;
@@ -97,30 +98,31 @@ static json_t *write_component(character *self, tw_entity entity, const tw_compo
     if (!value)
         return NULL;
     if (description->size)
-        memcpy(value, tw_component_get(self->host->world, entity, description), description->size);
+        memcpy(value, tw_component_get(self->session->world, entity, description),
+               description->size);
     map_entity_fields(self, description, value, number_of);
     return struct_to_json(&self->conversion, description, value);
 }
 
 static json_t *write_entity(character *self, tw_entity entity)
 {
-    session *host = self->host;
+    session *game_session = self->session;
     json_t *object = json_object(), *components = json_object();
     int failed = 0;
-    for (const tw_component *const *each = host->game.character; *each; each++)
-        if (tw_component_has(host->world, entity, *each))
+    for (const tw_component *const *each = game_session->game.character; *each; each++)
+        if (tw_component_has(game_session->world, entity, *each))
             failed |= json_object_set_new(components, (*each)->name,
                                           write_component(self, entity, *each));
     if (entity != self->entities.items[0]) {
-        json_int_t parent = (json_int_t)number_of(self, ecs_parent(host->world, entity));
+        json_int_t parent = (json_int_t)number_of(self, ecs_parent(game_session->world, entity));
         failed |= json_object_set_new(object, "parent", json_integer(parent));
-        const tw_owner *owner = tw_get(host->world, entity, tw_owner);
+        const tw_owner *owner = tw_get(game_session->world, entity, tw_owner);
         if (owner && owner->player == self->entities.items[0])
             failed |= json_object_set_new(object, "owned", json_true());
     }
-    if (host->game.timer && tw_has(host->world, entity, tw_timer))
+    if (game_session->game.timer && tw_has(game_session->world, entity, tw_timer))
         failed |= json_object_set_new(object, "timer",
-                                      json_real(tw_timer_remaining(host->world, entity)));
+                                      json_real(tw_timer_remaining(game_session->world, entity)));
     failed |= json_object_set_new(object, "components", components);
     if (failed)
         json_decref(object);
@@ -150,11 +152,11 @@ static tw_entity entity_numbered(const character *self, tw_entity number)
     return number - 1 < self->entities.count ? self->entities.items[number - 1] : 0;
 }
 
-static const tw_component *find_listed(const session *host, const char *name)
+static const tw_component *find_listed(const session *game_session, const char *name)
 {
     const tw_component *best = NULL;
     uint32_t best_match = 0;
-    for (const tw_component *const *each = host->game.character; each && *each; each++) {
+    for (const tw_component *const *each = game_session->game.character; each && *each; each++) {
         uint32_t match = description_match(name, (*each)->name, (*each)->was);
         best = match > best_match ? *each : best;
         best_match = match > best_match ? match : best_match;
@@ -165,7 +167,7 @@ static const tw_component *find_listed(const session *host, const char *name)
 static bool read_component(character *self, tw_entity entity, const char *name, json_t *fields)
 {
     error *problem = &self->conversion.problem;
-    const tw_component *description = find_listed(self->host, name);
+    const tw_component *description = find_listed(self->session, name);
     if (!description)
         return self->conversion.skips_unknown ||
                error_fail(problem, "%.63s is not a component of the game's character", name);
@@ -174,20 +176,20 @@ static bool read_component(character *self, tw_entity entity, const char *name, 
         return false;
     map_entity_fields(self, description, value, entity_numbered);
     /* An observer may have despawned it. */
-    return !tw_alive(self->host->world, entity) ||
-           tw_component_set(self->host->world, entity, description, value);
+    return !tw_alive(self->session->world, entity) ||
+           tw_component_set(self->session->world, entity, description, value);
 }
 
 static bool read_entity(character *self, tw_entity entity, json_t *object)
 {
     const char *name;
     json_t *fields, *seconds = json_object_get(object, "timer");
-    if (seconds && !self->host->game.timer && !self->conversion.skips_unknown)
+    if (seconds && !self->session->game.timer && !self->conversion.skips_unknown)
         return error_fail(&self->conversion.problem, "it has a timer, and the game has none");
-    if (seconds && self->host->game.timer && tw_alive(self->host->world, entity))
-        timers_attach(self->host, entity, json_number_value(seconds));
-    if (json_object_get(object, "owned") && tw_alive(self->host->world, entity) &&
-        !tw_set(self->host->world, entity, tw_owner, self->entities.items[0]))
+    if (seconds && self->session->game.timer && tw_alive(self->session->world, entity))
+        timers_attach(self->session, entity, json_number_value(seconds));
+    if (json_object_get(object, "owned") && tw_alive(self->session->world, entity) &&
+        !tw_set(self->session->world, entity, tw_owner, self->entities.items[0]))
         return false;
     json_object_foreach (json_object_get(object, "components"), name, fields)
         if (!read_component(self, entity, name, fields))
@@ -198,7 +200,7 @@ static bool read_entity(character *self, tw_entity entity, json_t *object)
 /* All of them first, since a field may name a later one. */
 static bool spawn_descendants(character *self, json_t *entities, tw_entity player)
 {
-    tw_world *world = self->host->world;
+    tw_world *world = self->session->world;
     if (!array_push(&self->entities, player))
         return false;
     for (size_t i = 1; i < json_array_size(entities); i++) {
@@ -226,11 +228,11 @@ static bool read_root(character *self, json_t *root, tw_entity player)
     uint64_t version = (uint64_t)json_integer_value(json_object_get(root, "version"));
     if (!json_array_size(entities))
         return error_fail(&self->conversion.problem, "it has no entities");
-    if (version > self->host->game.version)
+    if (version > self->session->game.version)
         return error_fail(&self->conversion.problem,
                           "it is of the game's version %" PRIu64 ", and this is version %" PRIu64,
-                          version, self->host->game.version);
-    self->conversion.skips_unknown = version < self->host->game.version;
+                          version, self->session->game.version);
+    self->conversion.skips_unknown = version < self->session->game.version;
     bool is_read = spawn_descendants(self, entities, player);
     for (uint32_t i = 0; is_read && i < self->entities.count; i++)
         is_read = read_entity(self, self->entities.items[i], json_array_get(entities, i));

@@ -4,7 +4,7 @@
 #include "server/session/calls/calls.h"
 #include "server/session/transfers/character_json.h"
 
-enum { CHECKPOINT_SECONDS = 60, COPIES_PER_CHECK = 128 };
+enum { AUTOSAVE_SECONDS = 60, COPIES_PER_CHECK = 128 };
 
 static const tw_field character_fields[] = { { TW_FIELD(tw_character, version) } };
 const tw_component tw_character_component = { TW_COMPONENT(tw_character, character_fields) };
@@ -96,18 +96,18 @@ void characters_on_player_removed(session *self, tw_entity player)
         characters_write(self, player, HANDOFF_LEFT);
 }
 
-void characters_checkpoint_due(session *self)
+void characters_autosave_due(session *self)
 {
-    uint64_t period = (uint64_t)CHECKPOINT_SECONDS * self->options.tick_rate;
+    uint64_t period = (uint64_t)AUTOSAVE_SECONDS * self->options.tick_rate;
     for (uint32_t i = 0; self->game.character && i < self->slots.all.count; i++) {
         tw_entity player = self->slots.all.items[i]->player;
         if ((self->tick + ecs_index(player)) % period == 0)
-            characters_write(self, player, HANDOFF_CHECKPOINT);
+            characters_write(self, player, HANDOFF_AUTOSAVE);
     }
 }
 
 typedef struct final_write {
-    session *host;
+    session *session;
     handoff_kind kind;
 } final_write;
 
@@ -115,7 +115,7 @@ static void write_chunk(tw_chunk *chunk)
 {
     const final_write *job = chunk->context;
     for (uint32_t i = 0; i < chunk->count; i++)
-        characters_write(job->host, chunk->entities[i], job->kind);
+        characters_write(job->session, chunk->entities[i], job->kind);
 }
 
 void characters_write_all(session *self, handoff_kind kind)

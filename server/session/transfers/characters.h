@@ -29,14 +29,14 @@ uint64_t characters_version(const session *self, tw_entity player);
 handoff_player characters_capture(session *self, tw_entity player);
 void handoff_player_free(handoff_player *captured);
 
-/* Writes the character, if it lasts. The kind is HANDOFF_CHECKPOINT, _KEEP or _LEFT. */
+/* Writes the character, if it lasts. The kind is HANDOFF_AUTOSAVE, _KEEP or _LEFT. */
 void characters_write(session *self, tw_entity player, handoff_kind kind);
 
 /* For the observer of tw_player, while the player still has its components and children. */
 void characters_on_player_removed(session *self, tw_entity player);
 
 /* Once a tick. Each player's turn comes once a minute. */
-void characters_checkpoint_due(session *self);
+void characters_autosave_due(session *self);
 
 /* For a session that will not tick again. Only the first call has an effect. */
 void characters_write_all(session *self, handoff_kind kind);
