@@ -300,6 +300,17 @@ func test_leaving_ends_open_requests() -> void:
 		same(reply.outcome, TickwireReply.Outcome.UNANSWERED)
 
 
+func test_a_client_that_is_freed_with_its_scene_emits_nothing() -> void:
+	var client := await join()
+	var scene := Node.new()
+	root.add_child(scene)
+	client.reparent(scene)
+	var heard := []
+	client.state_changed.connect(func(state): heard.append(state))
+	scene.free()
+	same(heard, [])
+
+
 func test_calls_keep_no_memory() -> void:
 	var client := await join(func(_step): pass)
 	var crate := await drop_crate(client)

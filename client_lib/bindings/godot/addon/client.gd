@@ -116,6 +116,10 @@ func _notification(what: int) -> void:
 		if _callouts:
 			cancel_free()
 			queue_free()
+		# With its scene, the nodes that a handler or an awaiting function would use may be gone.
+		if not is_inside_tree():
+			set_block_signals(true)
+			_requests.clear()
 		leave()
 
 
