@@ -231,15 +231,16 @@ Test(routing, every_transport_follows_a_redirect)
         START(&bots[i], "tickwire-bot", text, "--session=cave", "--clients=2", "--duration=0.5",
               "--timeout=30");
     }
-#ifdef JS_CLIENT
-    snprintf(text, sizeof text, "node --experimental-websocket '%s/follow.mjs' '%s' http://%s",
-             FOLDER, JS_CLIENT, first.web);
-    cr_assert_eq(system(text), 0); /* NOLINT(cert-env33-c): every word is the test's own */
-#endif
     process_expect_success(&bots[0]);
     process_expect_success(&bots[1]);
     API(&second, 200, "GET /metrics");
     assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
+#ifdef JS_CLIENT
+    AWAIT(answer_number("players") == 0, API(&second, 200, "GET /v1/sessions/cave"));
+    snprintf(text, sizeof text, "node --experimental-websocket '%s/follow.mjs' '%s' http://%s",
+             FOLDER, JS_CLIENT, first.web);
+    cr_assert_eq(system(text), 0); /* NOLINT(cert-env33-c): every word is the test's own */
+#endif
     stop_fleet();
 }
 
