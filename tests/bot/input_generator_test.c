@@ -1,4 +1,4 @@
-#include "tools/bot/input_generator.h"
+#include "tools/bot/player/input_generator.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

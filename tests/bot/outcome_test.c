@@ -1,5 +1,5 @@
-#include "tools/bot/headline.h"
-#include "tools/bot/html.h"
+#include "tools/bot/output/headline.h"
+#include "tools/bot/output/html.h"
 
 #include <criterion/criterion.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_LIMITS_BAD_PLAYERS_H
 #define TESTS_LIMITS_BAD_PLAYERS_H
 
-#include "tools/bot/target.h"
+#include "tools/bot/target/target.h"
 
 enum { PLAYER_SENDS_OVERSIZE, PLAYER_FLOODS, PLAYER_NEVER_READS, BAD_PLAYERS };
 

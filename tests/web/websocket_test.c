@@ -5,7 +5,7 @@
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 #include "tests/web/certificate_files.h"
-#include "tools/bot/target.h"
+#include "tools/bot/target/target.h"
 
 #include <signal.h>
 

@@ -7,7 +7,7 @@
 #include "tests/support/scratch.h"
 #include "tests/web/certificate_files.h"
 #include "tests/webtransport/nat.h"
-#include "tools/bot/target.h"
+#include "tools/bot/target/target.h"
 
 #include <signal.h>
 

@@ -3,7 +3,8 @@
 #include "common/cli/clock.h"
 #include "tools/bot/drivers.h"
 #include "tools/bot/logins.h"
-#include "tools/bot/print.h"
+#include "tools/bot/measurement.h"
+#include "tools/bot/output/print.h"
 #include "tools/bot/sessions.h"
 
 #include <math.h>
@@ -11,18 +12,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { JOIN_INTERVAL_MS = 10, REPORT_INTERVAL_MS = 500 };
+enum { JOIN_INTERVAL_MS = 10 };
 
 typedef enum step_phase {
     PHASE_RAMP,
     PHASE_PLAY,
     PHASE_CLOSING /* the time is up, and each session must show that it still ticks */
 } step_phase;
-
-/* The resources that this process has used so far. */
-typedef struct usage {
-    double seconds, cpu_seconds, peak_bytes;
-} usage;
 
 typedef struct load_test {
     const load_test_config *config;
@@ -33,15 +29,13 @@ typedef struct load_test {
     bot_setup setup;
     drivers *threads;
     bot_sessions sessions;
-    double *scratch;
+    measurement measured;
     bot_logins logins;
 
     uint32_t started, wanted; /* in this step */
     uint32_t started_before;  /* by earlier steps */
     step_phase phase;
-    uint64_t left, rejoined;    /* bots that churn has visited in this step */
-    usage at_launch, at_window; /* a window is either a ramp or the play after it */
-    double played_before;       /* seconds played by all clients before this window */
+    uint64_t left, rejoined; /* bots that churn has visited in this step */
 
     uv_loop_t loop;
     uv_prepare_t before_sleep;
@@ -70,98 +64,39 @@ static void resume_bots(uv_prepare_t *before_sleep)
     self->paused = false;
 }
 
-/* Measuring. */
-
-static usage usage_now(void)
-{
-    uv_rusage_t used = { 0 };
-    uv_getrusage(&used);
-    return (usage){
-        .seconds = clock_now_seconds(),
-        .cpu_seconds = (double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                       (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6,
-        .peak_bytes = (double)used.ru_maxrss * 1024,
-    };
-}
-
-static void update_report(load_test *self)
-{
-    for (uint32_t i = 0; i < self->started; i++)
-        bot_sample(&self->bots[i]);
-
-    usage now = usage_now(), then = self->at_window;
-    report *result = &self->result->last;
-    report_gather(result, self->bots, self->wanted, now.seconds, self->scratch);
-    result->verifying = self->config->client.verify;
-    result->seconds =
-        self->phase == PHASE_PLAY && result->connected ? now.seconds - then.seconds : 0;
-    result->bytes_per_client =
-        (now.peak_bytes - self->at_launch.peak_bytes) / fmax(self->started, 1);
-
-    /* A minimum duration, because the load over a very short time is meaningless. */
-    double seconds = fmax(now.seconds - then.seconds, REPORT_INTERVAL_MS / 1000.0);
-    result->cpu_percent = 100 * (now.cpu_seconds - then.cpu_seconds) / seconds;
-    result->busy_percent = 100 * drivers_busy_seconds(self->threads) / seconds;
-}
-
-static void record_sample(load_test *self)
-{
-    uint32_t measured = 0;
-    for (uint32_t i = 0; i < self->started; i++) {
-        const bot *player = &self->bots[i];
-        /* Without ticks, a client still has its last round trip, but measures no new one. */
-        if (player->state == BOT_PLAYING && !pace_is_overdue(player->pace, PACE_STALL_SECONDS) &&
-            tw_client_get_status(player->client)->round_trip_ms > 0)
-            self->scratch[measured++] = tw_client_get_status(player->client)->round_trip_ms;
-    }
-    distribution round_trips = distribution_of(self->scratch, measured);
-    const report *last = &self->result->last;
-    timeline_sample now = { .seconds = clock_now_seconds() - self->at_launch.seconds,
-                            .playing = last->in_state[BOT_PLAYING] - last->resuming,
-                            .round_trip_p50_ms = measured ? round_trips.p50 : NAN,
-                            .round_trip_p99_ms = measured ? round_trips.p99 : NAN,
-                            .total = last->total };
-    timeline_add(&self->result->history, &now);
-}
-
 static void abort_out_of_memory(load_test *self)
 {
     self->aborted = true;
     error_set(self->problem, "out of memory");
 }
 
+/* Windows: each is either a ramp or the play after it. */
+
 static void open_window(load_test *self)
 {
-    self->at_window = usage_now();
-    drivers_restart_busy_time(self->threads);
-    pace_clock_advance(&self->sessions.clock, self->at_window.seconds);
+    pace_clock_advance(&self->sessions.clock, clock_now_seconds());
     pace_open_window(&self->sessions.clock, self->sessions.paces, self->sessions.count);
-    self->result->components.count = 0;
-    self->played_before = 0;
-    for (uint32_t i = 0; i < self->started; i++) {
-        bot *player = &self->bots[i];
-        bot_restart_window(player);
-        bot_count_components(player, -1);
-        self->played_before += player->window.start.of[COUNTER_SECONDS];
-    }
+    measurement_open_window(&self->measured, self->started);
+}
+
+static double seconds_in_window(const load_test *self)
+{
+    return clock_now_seconds() - self->measured.at_window.seconds;
+}
+
+static void update_report(load_test *self)
+{
+    measurement_report(&self->measured, self->started, self->wanted, self->phase == PHASE_PLAY);
 }
 
 static void close_window(load_test *self)
 {
     pace_clock_advance(&self->sessions.clock, clock_now_seconds());
     pace_close_window(&self->sessions.clock);
-    for (uint32_t i = 0; i < self->started; i++)
-        bot_count_components(&self->bots[i], 1);
+    update_report(self);
+    measurement_close_window(&self->measured, self->started);
     if (self->setup.out_of_memory)
         abort_out_of_memory(self);
-    update_report(self);
-
-    outcome *result = self->result;
-    double played = result->last.total.of[COUNTER_SECONDS] - self->played_before;
-    bool measured = played > 0 && result->last.metrics[METRIC_DOWN_BYTES_PER_SECOND].count;
-    for (uint32_t i = 0; i < result->components.count; i++)
-        result->components.items[i].bytes *= measured ? 1 / played : 0;
-    component_totals_sort(&result->components);
     self->phase = PHASE_CLOSING;
     self->setup.closing = true;
 }
@@ -207,7 +142,7 @@ static void on_churn(uv_timer_t *timer)
 {
     load_test *self = pause_bots(timer->loop);
     rejoin(self);
-    double due = (clock_now_seconds() - self->at_window.seconds) * self->config->churn_per_second;
+    double due = seconds_in_window(self) * self->config->churn_per_second;
     for (; (double)self->left + 1 <= due; self->left++) {
         uint32_t index = (uint32_t)(self->left % self->started);
         bot *player = &self->bots[index];
@@ -253,7 +188,7 @@ static void on_ramp(uv_timer_t *timer)
     load_test *self = pause_bots(timer->loop);
     const load_test_config *config = self->config;
     rejoin(self);
-    double due = (clock_now_seconds() - self->at_window.seconds) * config->joins_per_second;
+    double due = seconds_in_window(self) * config->joins_per_second;
     while (self->started < self->wanted && self->started - self->started_before <= due)
         start_bot(self, self->started++);
     if (!all_have_joined_or_failed(self))
@@ -337,7 +272,7 @@ static void on_report_timer(uv_timer_t *timer)
     if (self->phase == PHASE_CLOSING)
         return;
     update_report(self);
-    record_sample(self);
+    measurement_sample(&self->measured, self->started);
     const report *last = &self->result->last;
     if (self->aborted)
         finish(self);
@@ -368,7 +303,6 @@ static void run_loop(load_test *self)
     uv_signal_init(loop, &self->interrupt);
     uv_signal_init(loop, &self->terminate);
 
-    self->at_launch = usage_now();
     begin_step(self);
     uv_timer_start(&self->report_timer, on_report_timer, REPORT_INTERVAL_MS, REPORT_INTERVAL_MS);
     uv_signal_start(&self->interrupt, on_signal, SIGINT);
@@ -405,18 +339,19 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
                       .count = config->sessions,
                       .max_delay_seconds = max_delay_ms / 1000,
                       .delay_spread_seconds = (max_delay_ms - config->min_latency_ms) / 1000 },
-        .scratch = calloc(config->clients, METRIC_COUNT * sizeof *self.scratch),
         .logins = { config, .random = config->client.seed },
     };
-    int status =
-        self.bots && self.sessions.paces && self.scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
+    double *scratch = calloc(config->clients, METRIC_COUNT * sizeof *scratch);
+    int status = self.bots && self.sessions.paces && scratch ? uv_loop_init(&self.loop) : UV_ENOMEM;
     result->stepped = config->step;
+    result->last.verifying = config->client.verify;
     if (status == 0)
         status = uv_random(NULL, NULL, &self.logins.run_id, sizeof self.logins.run_id, 0, NULL);
     if (status == 0)
         status = uv_mutex_init(&self.setup.lock);
     self.threads = status ? NULL : drivers_create(config->threads, config->clients, problem);
     self.aborted = !self.threads || !open_script(&self);
+    self.measured = measurement_begin(result, self.bots, self.threads, scratch);
     if (!self.aborted)
         run_loop(&self);
 
@@ -428,6 +363,6 @@ bool load_test_run(const load_test_config *config, outcome *result, error *probl
         bot_free(&self.bots[i]);
     free(self.bots);
     free(self.sessions.paces);
-    free(self.scratch);
+    free(scratch);
     return status ? error_fail(problem, "cannot start: %s", uv_strerror(status)) : !self.aborted;
 }

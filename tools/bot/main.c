@@ -1,13 +1,12 @@
 /* tickwire-bot: plays any game with many clients, and reports how the server held up. */
 #include "common/cli/descriptors.h"
 #include "common/cli/options.h"
-#include "tools/bot/descriptors.h"
 #include "tools/bot/drivers.h"
-#include "tools/bot/html.h"
-#include "tools/bot/json.h"
 #include "tools/bot/load_test.h"
-#include "tools/bot/print.h"
-#include "tools/bot/summary.h"
+#include "tools/bot/output/html.h"
+#include "tools/bot/output/json.h"
+#include "tools/bot/output/print.h"
+#include "tools/bot/output/summary.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -3,7 +3,7 @@
 #ifndef TOOLS_BOT_OUTCOME_H
 #define TOOLS_BOT_OUTCOME_H
 
-#include "tools/bot/component_bytes.h"
+#include "tools/bot/player/component_bytes.h"
 #include "tools/bot/report.h"
 #include "tools/bot/timeline.h"
 

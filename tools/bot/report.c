@@ -74,7 +74,7 @@ static void count_bot(report *self, const bot *player, double now_seconds)
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
                    double *scratch)
 {
-    report fresh = { .clients = count, .tick_rate = self->tick_rate };
+    report fresh = { .clients = count, .tick_rate = self->tick_rate, .verifying = self->verifying };
     memcpy(fresh.game, self->game, sizeof fresh.game);
     *self = fresh;
     report_count_states(self, bots);

@@ -2,8 +2,8 @@
 #ifndef TOOLS_BOT_REPORT_H
 #define TOOLS_BOT_REPORT_H
 
-#include "tools/bot/bot.h"
 #include "tools/bot/distribution.h"
+#include "tools/bot/player/bot.h"
 
 enum { REPORT_MAX_FAILURES = 16 };
 
@@ -34,8 +34,9 @@ typedef struct report {
     double lagging_ticks_per_second; /* of the slowest session, if `fell_behind` */
     bool fell_behind;
 
-    /* About the run and this process. load_test.c fills these. */
     bool verifying;
+
+    /* About the run and this process. measurement.c fills these. */
     double seconds;      /* of play, after the ramp */
     double cpu_percent;  /* of one core */
     double busy_percent; /* of the thread that waited least */
@@ -49,8 +50,8 @@ typedef struct metric_name {
 
 extern const metric_name metric_names[METRIC_COUNT];
 
-/* Replaces all but the game's name and tick rate, which outlast the clients that learned them.
- * `scratch` must hold METRIC_COUNT numbers for each bot. */
+/* Replaces all but `verifying`, and the game's name and tick rate, which outlast the clients that
+ * learned them. `scratch` must hold METRIC_COUNT numbers for each bot. */
 void report_gather(report *self, const bot *bots, uint32_t count, double now_seconds,
                    double *scratch);
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_BOT_TIMELINE_H
 #define TOOLS_BOT_TIMELINE_H
 
-#include "tools/bot/counters.h"
+#include "tools/bot/player/counters.h"
 
 #include <stdint.h>
 

@@ -1,10 +1,10 @@
 /* tickwire-bench floor: reads the options, runs the two processes and prints the results. */
+#include "common/cli/descriptors.h"
 #include "common/cli/options.h"
 #include "protocol/wire/wire.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
 #include "tools/bench/floor/floor.h"
-#include "tools/bot/descriptors.h"
 
 #include <errno.h>
 #include <sodium.h>

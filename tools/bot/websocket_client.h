@@ -1,9 +1,0 @@
-/* The bot's WebSocket transport, for ws:// and wss://. */
-#ifndef TOOLS_BOT_WEBSOCKET_CLIENT_H
-#define TOOLS_BOT_WEBSOCKET_CLIENT_H
-
-#include "tools/bot/target.h"
-
-extern const bot_transport websocket_plain, websocket_secure;
-
-#endif

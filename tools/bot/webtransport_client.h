@@ -1,9 +1,0 @@
-/* The bot's WebTransport transport, for https://. */
-#ifndef TOOLS_BOT_WEBTRANSPORT_CLIENT_H
-#define TOOLS_BOT_WEBTRANSPORT_CLIENT_H
-
-#include "tools/bot/target.h"
-
-extern const bot_transport webtransport_https;
-
-#endif
