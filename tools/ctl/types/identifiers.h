@@ -1,5 +1,4 @@
-/* Turns a game's names into identifiers that a language accepts, and that differ from each other.
- */
+/* Turns a game's names into distinct identifiers that a language accepts. */
 #ifndef TOOLS_CTL_TYPES_IDENTIFIERS_H
 #define TOOLS_CTL_TYPES_IDENTIFIERS_H
 

@@ -1,5 +1,4 @@
-/* Annotations of the Lua client, for the Lua language server. They are comments, and run nothing.
- */
+/* Annotations of the Lua client, for the Lua language server. They are only comments. */
 #include "tools/ctl/types/type_set.h"
 
 #include <ctype.h>
@@ -105,6 +104,7 @@ static void write_file(FILE *out, const type_set *set)
     write_entity(out, set);
     fprintf(out, "\n---@class %s.Client\n---@field player fun(self): %s.Entity?\n", game, game);
     fprintf(out, "---@field entity fun(self, id: number): %s.Entity?\n", game);
+    fprintf(out, "---@field single fun(self, name: string): %s.Entity?\n", game);
     for (uint32_t i = 0; i < set->all.count; i++)
         write_methods(out, game, set->all.items[i]);
     fputs("---@field [string] function\n", out);

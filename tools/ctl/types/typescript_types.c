@@ -1,5 +1,4 @@
-/* Types for the JavaScript client. Fields keep their names, because the client reads them by name.
- */
+/* Types for the JavaScript client. Fields keep their names, by which the client reads them. */
 #include "tools/ctl/types/type_set.h"
 
 #include <ctype.h>
