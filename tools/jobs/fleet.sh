@@ -10,4 +10,4 @@ command -v nomad >/dev/null || install_from_conda "$PWD/build/nomad" nomad=1.11 
 PATH=$PATH:$PWD/build/nomad/bin
 build release tickwired tickwire-bot
 get_postgres build/postgres
-/usr/bin/python3 -B tests/rehearsal/fleet.py "$@"
+/usr/bin/python3 -B tests/nomad/fleet.py "$@"

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Runs both jobs on a real Nomad agent, with bots: rehearse.sh [FOLDER_OF_PROGRAMS]
+# Runs the two jobs of tools/deploy on a real Nomad agent, with bots: jobs.sh [FOLDER_OF_PROGRAMS]
 #
 # It needs root, nomad, jq and ip. The agent runs any job as root for whoever asks, so it is
 # started only inside a new network namespace, which holds nothing but loopback.
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
+deploy=$here/../../tools/deploy
 programs=$(realpath "${1:-$here/../../build/bin}")
 
 say() {
@@ -12,7 +13,7 @@ say() {
 }
 
 fail() {
-    printf 'rehearse.sh: %s\n' "$*" >&2
+    printf 'jobs.sh: %s\n' "$*" >&2
     exit 1
 }
 
@@ -43,7 +44,7 @@ clean_up() {
 start_agent() {
     say "Starting an agent"
     export CHECKPOINT_DISABLE=1 NOMAD_CLI_SHOW_HINTS=false NOMAD_ADDR=http://127.0.0.1:4646
-    nomad agent -dev -config "$here/rehearsal-agent.hcl" &>agent.log &
+    nomad agent -dev -config "$here/agent.hcl" &>agent.log &
     await "the node is ready" json_test '.[0].Status == "ready"' nomad node status -json
 
     (umask 077 && head -c 32 /dev/urandom | base64 >secret)
@@ -56,7 +57,7 @@ start_agent() {
 
 # run_job NAME [OPTION]...
 run_job() {
-    nomad job run -var "program=$PWD/bin/tickwired" "${@:2}" "$here/$1.nomad.hcl" >>jobs.log
+    nomad job run -var "program=$PWD/bin/tickwired" "${@:2}" "$deploy/$1.nomad.hcl" >>jobs.log
 }
 
 # service_address SERVICE ALLOCATION: its address in Nomad's registry.
@@ -80,7 +81,7 @@ expect_refusal() {
 declare -a job name address admin bots
 
 start_match() {
-    "$here/dispatch.sh" --set "enemies=$1" ann bob >"match-$1.json"
+    "$deploy/dispatch.sh" --set "enemies=$1" ann bob >"match-$1.json"
     read -r "job[$1]" "name[$1]" "address[$1]" < <(jq -r '"\(.job) \(.name) \(.address)"' "match-$1.json")
     say "${job[$1]} is at ${address[$1]}"
     [[ $(service_address tickwire-match "${name[$1]}") == "${address[$1]}" ]] ||
@@ -131,7 +132,7 @@ test_matches() {
     done
 
     say "A setting that the game refuses fails the dispatch"
-    ! "$here/dispatch.sh" --set enemis=1 ann 2>refusal.log || fail "it was dispatched"
+    ! "$deploy/dispatch.sh" --set enemis=1 ann 2>refusal.log || fail "it was dispatched"
     grep enemis refusal.log || fail "the cause is not named"
 }
 
@@ -155,8 +156,8 @@ for program in nomad jq ip unshare "$programs"/tickwire{d,-ctl,-bot}; do
     command -v "$program" >/dev/null || fail "$program is missing"
 done
 ((EUID == 0)) || fail "Nomad's client needs root"
-if [[ ${REHEARSAL_PID-} != "$$" ]]; then
-    REHEARSAL_PID=$$ exec unshare --net "$BASH" "$0" "$@"
+if [[ ${ISOLATED_PID-} != "$$" ]]; then
+    ISOLATED_PID=$$ exec unshare --net "$BASH" "$0" "$@"
 fi
 ip link set lo up
 json_test 'map(.ifname) == ["lo"]' ip -json link show up || fail "the network is not loopback alone"

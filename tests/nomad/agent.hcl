@@ -1,4 +1,4 @@
-# The agent for rehearse.sh: one node on loopback, with cloud, Consul and update checks turned off.
+# The agent for these tests: one node on loopback, with cloud, Consul and update checks turned off.
 bind_addr            = "127.0.0.1"
 disable_update_check = true
 

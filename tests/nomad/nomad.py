@@ -33,8 +33,8 @@ def enter_private_network() -> None:
     """The agent runs any job as root for whoever asks, so it gets a network of only loopback."""
     if os.geteuid() != 0:
         sys.exit("Nomad's client needs root")
-    if os.environ.get("REHEARSAL_PID") != str(os.getpid()):
-        os.environ["REHEARSAL_PID"] = str(os.getpid())
+    if os.environ.get("ISOLATED_PID") != str(os.getpid()):
+        os.environ["ISOLATED_PID"] = str(os.getpid())
         os.execvp("unshare", ["unshare", "--net", sys.executable, "-B", *sys.argv])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     links = json.loads(subprocess.check_output(["ip", "-json", "link", "show", "up"]))
@@ -85,7 +85,7 @@ class Agent:
                           NOMAD_ADDR=self.ADDRESS)
         with (folder / "agent.log").open("w") as log:
             self.process = subprocess.Popen(
-                ["nomad", "agent", "-dev", "-config", DEPLOY / "rehearsal-agent.hcl"],
+                ["nomad", "agent", "-dev", "-config", Path(__file__).with_name("agent.hcl")],
                 stdout=log, stderr=log)
 
     def run(self, *words: str) -> str:
