@@ -58,19 +58,23 @@ bool timeline_get(call *self, session *game)
     return true;
 }
 
-/* A seek takes several slices, and the replay stands still between them. */
+static bool begin_move(call *self)
+{
+    double tick = -1, speed = -1;
+    if (!check_is_replay(self) || !call_number(self, "tick", 0, 0x1p53, &tick) ||
+        !call_number(self, "speed", 0, REPLAY_MAX_SPEED, &speed) || !call_state(self, 1))
+        return false;
+    if (tick >= 0)
+        replay_session_begin_seek(self->runner, (uint64_t)tick);
+    if (speed >= 0)
+        self->runner->playback->speed = speed;
+    return true;
+}
+
+/* A seek takes several slices. The call has a state after the first. */
 bool timeline_set(call *self, session *game)
 {
-    double tick = -1, *speed = self->state;
-    if (!check_is_replay(self) || !call_number(self, "tick", 0, 0x1p53, &tick))
+    if (!self->state && !begin_move(self))
         return true;
-    playback *replay = self->runner->playback;
-    if (!speed && (speed = call_state(self, sizeof *speed)))
-        *speed = replay->speed;
-    if (!speed || !call_number(self, "speed", 0, REPLAY_MAX_SPEED, speed))
-        return true;
-
-    bool has_arrived = tick < 0 || replay_session_seek(self->runner, (uint64_t)tick);
-    replay->speed = has_arrived ? *speed : 0;
-    return has_arrived && timeline_get(self, game);
+    return replay_session_seek(self->runner) && timeline_get(self, game);
 }

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import unittest
 import urllib.error
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from client import Client
@@ -209,6 +210,36 @@ class Showing(Case):
         goal = client.mirror.newest + 3
         self.until(lambda: client.mirror.newest >= goal)
 
+    def record_across_a_reload(self):
+        """Gives the file, which has two checkpoints, and a tick some way after each."""
+        live = self.host("--record", "--record-dir", "out")
+        self.await_ticks(live, 8)
+        early = self.call(live)["tick"] - 1
+        live.call("reload", {})
+        self.await_ticks(live, 8)
+        report = self.stop_recording(live)
+        return report["file"], (early, report["last_tick"])
+
+    def test_a_seek_takes_the_place_of_one_that_is_under_way(self):
+        file, ticks = self.record_across_a_reload()
+        slow = self.changed_game("""local ffi = require "ffi"
+            ffi.cdef "int usleep(unsigned);"
+            ffi.C.usleep(20000)""")
+        replay = self.host("--replay", file, "--replay-speed", "0", game=slow)
+        pool = ThreadPoolExecutor()
+        seeks = [pool.submit(self.call, replay, "/timeline", {"tick": tick}) for tick in ticks]
+        for seek in seeks:
+            self.assertIn(seek.result(timeout=30)["tick"], ticks)
+
+    def test_a_replay_makes_no_call_when_its_world_stops(self):
+        file, (early, _) = self.record_across_a_reload()
+        game = self.folder / "game.lua"
+        game.write_text(GAME.read_text() + 'function game.stop() tw.store { "list", "scores" } end')
+        replay = self.host("--replay", file, "--replay-speed", "0", game=game)
+        for tick in (early, 0):
+            self.call(replay, "/timeline", {"tick": tick})
+        self.assertNotRegex(replay.get("metrics"), r'(?m)^tickwire_calls.*"store".* [1-9]')
+
     def test_a_live_match_is_shown_with_a_delay(self):
         live = self.host("--record", "--record-dir", "out")
         self.join(live, "Ada")
@@ -220,6 +251,7 @@ class Showing(Case):
         self.until(lambda: ticks_seen(spectator) == [last - 30])
         self.await_snapshots(spectator)
         self.assertEqual(ticks_seen(spectator), [last - 30])
+        self.assertEqual(self.call(replay, "/timeline", {"tick": last})["tick"], last - 30)
         self.stop_recording(live)
         self.until(lambda: ticks_seen(spectator) == [last])
 

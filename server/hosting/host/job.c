@@ -99,7 +99,9 @@ void runner_run(session_runner *self, runner_job *job)
         playback_close(self);
         break;
     }
-    if (self->session && !self->playback)
+    if (self->config->replay.file)
+        message_batch_clear(&self->calls); /* such as those of the game's `stop` */
+    else if (self->session)
         write_steps(self, job);
     if (job->kind == JOB_DESTROY || start_ns / 1000 > self->quarantine.probation_end_us)
         quarantine_end_probation(&self->quarantine);

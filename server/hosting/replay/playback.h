@@ -39,7 +39,9 @@ struct playback {
     /* For replay_session.c. */
     spectator_list spectators;
     double speed, due_ticks;
-    bool is_shown; /* since the world last changed */
+    bool is_shown;   /* since the world last changed */
+    bool is_seeking; /* and stands still between the slices */
+    uint64_t seek_goal;
 };
 
 /* Gives the runner its playback, and a session at the first tick. Close it in either case, after

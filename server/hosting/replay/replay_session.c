@@ -62,7 +62,8 @@ bool replay_session_tick(session_runner *runner, uint64_t now_us)
 {
     playback *self = runner->playback;
     bool had_difference = *self->difference.text;
-    play_due_ticks(runner);
+    if (!self->is_seeking)
+        play_due_ticks(runner);
     log_new_difference(runner, had_difference);
     if (self->is_shown && !self->spectators.all.count && !runner->inbox.bytes.count)
         return true;
@@ -72,20 +73,30 @@ bool replay_session_tick(session_runner *runner, uint64_t now_us)
            error_fail(&runner->problem, "out of memory");
 }
 
-bool replay_session_seek(session_runner *runner, uint64_t tick)
+void replay_session_begin_seek(session_runner *runner, uint64_t tick)
 {
     playback *self = runner->playback;
-    bool had_difference = *self->difference.text;
     playback_refresh(self);
-    bool has_arrived = playback_seek(runner, tick, SLICE_US);
+    uint64_t last = last_playable_tick(runner);
+    self->seek_goal = tick < last ? tick : last;
+    self->is_seeking = true;
+}
+
+bool replay_session_seek(session_runner *runner)
+{
+    playback *self = runner->playback;
+    if (!self->is_seeking)
+        return true;
+    bool had_difference = *self->difference.text;
+    self->is_seeking = !playback_seek(runner, self->seek_goal, SLICE_US);
     log_new_difference(runner, had_difference);
 
     /* Only a tick's outbox is sent, so with spectators the views wait for the next. */
-    if (has_arrived && !self->is_shown && !self->spectators.all.count) {
+    if (!self->is_seeking && !self->is_shown && !self->spectators.all.count) {
         message_batch unsent = { 0 };
         self->is_shown = session_show(runner->session, &self->spectators, clock_now_us(),
                                       &(message_batch){ 0 }, &unsent);
         message_batch_free(&unsent);
     }
-    return has_arrived;
+    return !self->is_seeking;
 }

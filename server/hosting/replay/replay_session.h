@@ -11,7 +11,9 @@ enum { REPLAY_MAX_SPEED = 1000 };
 bool replay_session_create(session_runner *runner);
 bool replay_session_tick(session_runner *runner, uint64_t now_us);
 
-/* A slice of a world job: true once the session is at that tick, with its players' views. */
-bool replay_session_seek(session_runner *runner, uint64_t tick);
+/* For a world job. A seek takes the place of any that is under way. The second does a slice of it,
+ * and is true once the session has arrived, with its players' views. */
+void replay_session_begin_seek(session_runner *runner, uint64_t tick);
+bool replay_session_seek(session_runner *runner);
 
 #endif
