@@ -49,3 +49,13 @@ class Timeline(Case):
         self.expect_tick(12)
         self.page.press("Play")
         self.expect_tick(last)
+
+        # The page has yet to hear that the replay is at tick 20, as when it plays fast.
+        self.page.expect("#timeline button:nth-child(2)", "Pause")
+        self.page.execute_script("""const seek = new XMLHttpRequest();
+            seek.open("POST", "v1/sessions/default/timeline", false);
+            seek.send('{"tick": 20, "speed": 0}');
+            const back = document.querySelector("#timeline button");
+            back.click();
+            back.click();""")
+        self.expect_tick(18)

@@ -1,6 +1,6 @@
 // The bar at the bottom of a replay: where it is, and the controls that move it.
 import { SessionApi } from "./api.js";
-import { button, el, setText } from "./dom.js";
+import { button, el, liveOptions, setText } from "./dom.js";
 import { count } from "./format.js";
 import { poll, showNotice } from "./poll.js";
 import { currentSession, refreshStatus } from "./status.js";
@@ -23,29 +23,32 @@ class Mover {
     /** @type {TimelineMove | null} */
     this.waiting = null;
     /**
-     * The tick that it is on its way to.
-     * @type {number | undefined}
+     * Where the moves that are under way will leave it.
+     * @type {TimelineMove}
      */
-    this.goal = undefined;
-    this.isBusy = false;
+    this.goal = {};
+    /** @type {Promise<void> | null} */
+    this.sending = null;
     this.count = 0;
   }
 
-  /** @param {TimelineMove} move */
-  async move(move) {
+  /** @param {TimelineMove} move @returns {Promise<void>} Once all moves so far are over. */
+  move(move) {
     this.waiting = { ...this.waiting, ...move };
-    this.goal = move.tick ?? this.goal;
+    this.goal = { ...this.goal, ...move };
     this.count++;
-    if (this.isBusy) return;
-    this.isBusy = true;
+    return (this.sending ??= this.sendAll());
+  }
+
+  /** @private */
+  async sendAll() {
     let state;
     for (let next; (next = this.waiting); ) {
       this.waiting = null;
       state = await this.api.post("timeline", next).catch(showNotice);
     }
-    this.isBusy = false;
-    this.goal = undefined;
-    this.count++;
+    this.sending = null;
+    this.goal = {};
     if (state) this.onState(state);
     refreshStatus();
   }
@@ -59,8 +62,8 @@ export class TimelineBar {
     this.mover = new Mover(new SessionApi("default"), (state) => this.show(state));
     this.play = button("Play", "Play or pause the replay (Alt+P)", () => this.toggle());
     this.speed = el("select", { ariaLabel: "Speed", onchange: () => this.changeSpeed() });
-    this.speed.append(...SPEEDS.map((each) => el("option", { value: String(each) }, `${each}×`)));
-    this.speed.value = "1";
+    this.showOptions = liveOptions(this.speed);
+    this.showSpeed(1);
     this.slider = el("input", { type: "range", ariaLabel: "Tick" });
     this.slider.oninput = () => this.mover.move({ tick: this.slider.valueAsNumber });
     this.tick = el("input", { type: "number", ariaLabel: "Go to tick", title: "Go to a tick" });
@@ -83,10 +86,14 @@ export class TimelineBar {
     poll(PERIOD_MS, new AbortController().signal, () => this.refresh());
   }
 
+  get isPlaying() {
+    return Boolean(this.mover.goal.speed ?? this.state?.speed);
+  }
+
   /** An answer from before a move would make the slider jump back. */
   async refresh() {
     const moves = this.mover.count;
-    if (!currentSession()?.replay || this.mover.isBusy) return;
+    if (!currentSession()?.replay || this.mover.sending) return;
     const state = await this.mover.api.get("timeline");
     if (moves === this.mover.count) this.show(state);
   }
@@ -100,8 +107,17 @@ export class TimelineBar {
     setText(this.time, `${asTime(tick - first_tick)} of ${asTime(last_tick - first_tick)}`);
     setText(this.play, speed ? "Pause" : "Play");
     this.play.classList.toggle("primary", !speed);
-    if (SPEEDS.includes(speed)) this.speed.value = String(speed);
+    if (speed) this.showSpeed(speed);
     this.showFinding(state);
+  }
+
+  /** @param {number} speed The daemon takes any, so it may be a new choice. */
+  showSpeed(speed) {
+    const speeds = [...new Set([...SPEEDS, speed])].sort((a, b) => a - b);
+    this.showOptions(
+      speeds.map((each) => [String(each), `${each}×`]),
+      String(speed),
+    );
   }
 
   /** @param {Timeline} state */
@@ -127,15 +143,15 @@ export class TimelineBar {
    * @param {number} ticks
    */
   async step(ticks) {
-    if (this.state?.speed) await this.mover.move({ speed: 0 });
-    if (this.state) await this.goTo((this.mover.goal ?? this.state.tick) + ticks);
+    if (this.state?.speed || this.isPlaying) await this.mover.move({ speed: 0 });
+    if (this.state) await this.goTo((this.mover.goal.tick ?? this.state.tick) + ticks);
   }
 
   toggle() {
-    return this.mover.move({ speed: this.state?.speed ? 0 : Number(this.speed.value) });
+    return this.mover.move({ speed: this.isPlaying ? 0 : Number(this.speed.value) });
   }
 
   changeSpeed() {
-    if (this.state?.speed) this.mover.move({ speed: Number(this.speed.value) });
+    if (this.isPlaying) this.mover.move({ speed: Number(this.speed.value) });
   }
 }
