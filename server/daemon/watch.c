@@ -1,6 +1,7 @@
 #include "server/daemon/watch.h"
 
 #include "common/cli/log.h"
+#include "server/loader/lua/script.h"
 
 #include <libgen.h>
 #include <string.h>
@@ -20,11 +21,32 @@ static struct {
     ARRAY(watched_file *) files;
     uv_fs_event_t script_folder;
     uv_timer_t debounce;
+    bool has_changed_script; /* which may not be among the files yet */
 } watch;
+
+/* The editor of rules writes its file only as that code begins to run, which needs no reload. */
+static bool runs_the_rules_on_disk(void)
+{
+    const loaded_game *code = manager_code(watch.sessions);
+    if (!script_find_rules(code->script).file)
+        return false;
+    game_files on_disk = { 0 };
+    for (uint32_t i = 0; i < code->files.all.count; i++)
+        game_files_read(&on_disk, code->files.all.items[i].path, SIZE_MAX);
+    bool is_same = game_files_hash(&on_disk) == code->hash;
+    game_files_free(&on_disk);
+    return is_same;
+}
 
 static void on_debounced(uv_timer_t *timer)
 {
-    (void)timer;
+    if (manager_describe(watch.sessions).reloading) {
+        uv_timer_start(timer, on_debounced, DEBOUNCE_MS, 0);
+        return;
+    }
+    if (!watch.has_changed_script && runs_the_rules_on_disk())
+        return;
+    watch.has_changed_script = false;
     log_info("reloading, since the game's file has changed");
     manager_reload(watch.sessions, NULL);
 }
@@ -46,8 +68,10 @@ static void on_folder_change(uv_fs_event_t *watcher, const char *name, int event
 {
     (void)watcher, (void)events;
     const char *extension = status == 0 && name && name[0] != '.' ? strrchr(name, '.') : NULL;
-    if (extension && strcasecmp(extension, ".lua") == 0)
-        uv_timer_start(&watch.debounce, on_debounced, DEBOUNCE_MS, 0);
+    if (!extension || strcasecmp(extension, ".lua") != 0)
+        return;
+    watch.has_changed_script = true;
+    uv_timer_start(&watch.debounce, on_debounced, DEBOUNCE_MS, 0);
 }
 
 static void watch_file(const char *path)

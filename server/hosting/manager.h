@@ -84,7 +84,7 @@ typedef struct manager_report {
     const manager_config *config;
     char game[TW_MAX_NAME + 1];
     double uptime_s;
-    bool starting;
+    bool starting, reloading;
     bool lacks_lease;
     bool draining;            /* or closing */
     uint32_t players_in_play; /* connected, to sessions that are not stuck */

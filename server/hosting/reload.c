@@ -225,17 +225,24 @@ static void prepare(session_manager *manager)
                                          SLOW_START_FACTOR * manager->slowest_start_s };
 }
 
+/* Queues the request, which is optional. If there can be no reload, all that wait fail. */
+static bool accept_request(session_manager *manager, host_request *request)
+{
+    if (request)
+        requests_push(&manager->reload.waiting, request);
+    if (manager->net && !manager->config->replay.file)
+        return true;
+    const char *refusal = manager->net ? "a replay keeps its code; start it again for other code"
+                                       : "the server is shutting down";
+    log_warning("there is no reload: %s", refusal);
+    requests_finish(&manager->reload.waiting, refusal);
+    return false;
+}
+
 void manager_reload(session_manager *self, host_request *request)
 {
-    reload_state *reload = &self->reload;
-    if (request)
-        requests_push(&reload->waiting, request);
-    reload->wanted = true;
-    if (!self->net) {
-        requests_finish(&reload->waiting, "the server is shutting down");
-    } else if (self->config->replay.file) {
-        requests_finish(&reload->waiting, "a replay keeps its code; start it again for other code");
-    } else if (!reload->under_way) {
+    self->reload.wanted = accept_request(self, request);
+    if (self->reload.wanted && !self->reload.under_way) {
         prepare(self);
         start_round(self);
     }
@@ -250,9 +257,10 @@ bool manager_reload_edited(session_manager *self, const game_file *file, const c
                            host_request *request)
 {
     reload_state *reload = &self->reload;
-    if (!self->net || reload->under_way)
+    if (reload->under_way)
         return false;
-    requests_push(&reload->waiting, request);
+    if (!accept_request(self, request))
+        return true;
     prepare(self);
     reload->edited = file;
     if (!game_files_copy_edited(&reload->files, &self->code->files, file, text))

@@ -96,9 +96,16 @@ class Rules(unittest.TestCase):
         self.assertRegex(self.refusal(self.apply, counting(3)), "409 .*changed on the disk")
         self.assertEqual(self.values("Counter"), [{"n": 2}])
 
-    def test_watch_follows_the_rules_and_no_other_json(self):
-        self.start(json.dumps({"rules": counting(1)}), "--watch")
+    def test_a_replay_refuses_other_rules(self):
+        self.start(json.dumps({"rules": counting(1)}), "--record", "--record-dir", "out")
+        file = self.daemon.call("sessions/default/recording", method="DELETE")["file"]
+        self.start(self.file.read_text(), "--replay", file, "--edit-rules")
+        self.assertRegex(self.refusal(self.apply, counting(2)), "409 a replay keeps its code")
+
+    def test_watch_follows_the_rules_but_not_the_editor_or_other_json(self):
+        self.start(json.dumps({"rules": counting(1)}), "--watch", "--edit-rules")
         self.daemon.expect("watching")
+        self.apply(counting(3))
         (self.folder / "report.json").write_text("{}")
         time.sleep(0.6)
         self.assertNotIn("reloading", self.daemon.output())

@@ -54,6 +54,7 @@ manager_report manager_describe(const session_manager *self)
                               .uptime_s = (double)(clock_now_us() - self->opened_us) / 1e6,
                               .draining = self->drain_deadline_us || !self->net,
                               .starting = self->starting,
+                              .reloading = self->reload.under_way,
                               .lacks_lease = self->net && !fleet_has_lease(self->fleet),
                               .sessions = self->hosts.count,
                               .listings = self->listings,
