@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define FOLDER ".journal"
@@ -115,6 +116,37 @@ void journal_folder_remove(const journal_folder *self)
     unlinkat(self->directory, journal_folder_path(self).text, AT_REMOVEDIR);
 }
 
+/* Of the other files that have the same suffix as `newest`: counts them, and finds the oldest. */
+static uint32_t find_oldest_kept(int directory, const journal_path *newest, journal_path *oldest)
+{
+    uint32_t count = 0;
+    time_t oldest_time = 0;
+    DIR *listing = open_listing(directory, ".");
+    for (const struct dirent *file; listing && (file = readdir(listing));) {
+        const char *name = file->d_name, *suffix = strrchr(name, '.');
+        struct stat status;
+        if (!suffix || strcmp(suffix, strrchr(newest->text, '.')) != 0 ||
+            strcmp(name, newest->text) == 0 || strlen(name) >= sizeof oldest->text ||
+            fstatat(directory, name, &status, 0) != 0)
+            continue;
+        if (!count++ || status.st_mtime < oldest_time) {
+            oldest_time = status.st_mtime;
+            memcpy(oldest->text, name, strlen(name) + 1);
+        }
+    }
+    if (listing)
+        closedir(listing);
+    return count;
+}
+
+static void remove_oldest_kept(int directory, const journal_path *newest)
+{
+    journal_path oldest;
+    while (find_oldest_kept(directory, newest, &oldest) >= JOURNAL_MAX_KEPT &&
+           (unlinkat(directory, oldest.text, 0) == 0 || errno == ENOENT))
+        continue;
+}
+
 /* Writing. */
 
 static bool write_all(int descriptor, journal_bytes bytes)
@@ -147,6 +179,7 @@ bool journal_folder_keep(const journal_folder *self, const char *reason, const j
                          size_t count, journal_path *kept, error *problem)
 {
     snprintf(kept->text, sizeof kept->text, "%s" FOLDER "-%s", self->session, reason);
+    remove_oldest_kept(self->directory, kept);
     /* With room for two saves, which are no larger than its checkpoint. */
     uint64_t needed = JOURNAL_MIN_RESERVE + 3 * (uint64_t)journal_record_size(parts, count);
     if (!journal_disk_has(self->directory, needed))

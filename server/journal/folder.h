@@ -20,7 +20,10 @@ uint64_t journal_folder_newest(const journal_folder *self, uint64_t limit);
 void journal_folder_remove_older(const journal_folder *self, uint64_t limit);
 void journal_folder_remove(const journal_folder *self);
 
-/* Writes the parts as NAME.journal-REASON, beside the folder, in place of any such file. */
+enum { JOURNAL_MAX_KEPT = 8 };
+
+/* Writes the parts as NAME.journal-REASON, beside the folder, in place of any such file. Of all
+ * sessions' files for that reason, only the newest JOURNAL_MAX_KEPT remain. */
 bool journal_folder_keep(const journal_folder *self, const char *reason, const journal_bytes *parts,
                          size_t count, journal_path *kept, error *problem);
 

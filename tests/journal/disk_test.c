@@ -3,6 +3,7 @@
 #include "tests/journal/fixture.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -58,4 +59,28 @@ Test(disk, a_kept_journal_leaves_room_for_saves)
     cr_assert_not(journal_folder_keep(&folder, "crashed", &whole, 1, &kept, &(error){ 0 }));
     free_bytes += 2 * sizeof world;
     cr_assert(journal_folder_keep(&folder, "crashed", &whole, 1, &kept, &(error){ 0 }));
+}
+
+/* Gives it that time of change, and returns its path. */
+static journal_path keep_at(int serial, const char *reason, time_t seconds)
+{
+    journal_folder folder = { .directory = AT_FDCWD };
+    snprintf(folder.session, sizeof folder.session, "match-%d", serial);
+    journal_path kept;
+    cr_assert(
+        journal_folder_keep(&folder, reason, &(journal_bytes){ "x", 1 }, 1, &kept, &(error){ 0 }));
+    struct timespec times[] = { { .tv_sec = seconds }, { .tv_sec = seconds } };
+    cr_assert_eq(utimensat(AT_FDCWD, kept.text, times, 0), 0);
+    return kept;
+}
+
+Test(disk, only_the_newest_journals_are_kept_for_each_reason)
+{
+    journal_path other = keep_at(0, "damaged", 1), renamed = keep_at(0, "crashed.mine", 1);
+    journal_path kept[JOURNAL_MAX_KEPT + 3];
+    for (int i = 0; i < (int)COUNT_OF(kept); i++)
+        kept[i] = keep_at(99 - i, "crashed", 100 + i);
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        cr_expect_eq(file_exists(kept[i].text), i >= 3, "%s", kept[i].text);
+    cr_assert(file_exists(other.text) && file_exists(renamed.text));
 }
