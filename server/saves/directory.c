@@ -1,12 +1,15 @@
 #include "server/saves/directory.h"
 
+#include "common/base/map.h"
+
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdatomic.h>
+#include <pthread.h>
+#include <sodium.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -22,7 +25,11 @@
 
 struct save_directory {
     int directory, lock;
-    atomic_uint count;
+
+    /* The sessions that have a save, by a keyed hash that clients cannot make collide. */
+    pthread_mutex_t names_lock;
+    hash_map names;
+    uint8_t name_key[crypto_shorthash_KEYBYTES];
 };
 
 typedef struct file_name {
@@ -54,10 +61,31 @@ bool save_directory_has(const save_directory *self, const char *name)
     return exists(self, file_of(name, CURRENT)) || exists(self, file_of(name, PREVIOUS));
 }
 
-/* Updates the count after a change to a session's files. */
-static void recount(save_directory *self, const char *name, bool had_save)
+static uint64_t hash_name(const save_directory *self, const char *name)
 {
-    self->count += (unsigned)(save_directory_has(self, name) - had_save);
+    uint8_t hash[crypto_shorthash_BYTES];
+    crypto_shorthash(hash, (const uint8_t *)name, strlen(name), self->name_key);
+    return le_load_64(hash) | 1;
+}
+
+/* After a change to a session's files. If memory runs out, its next save tries again. */
+static void update_names(save_directory *self, const char *name)
+{
+    bool has_save = save_directory_has(self, name);
+    pthread_mutex_lock(&self->names_lock);
+    if (has_save)
+        map_put(&self->names, hash_name(self, name), 0);
+    else
+        map_remove(&self->names, hash_name(self, name));
+    pthread_mutex_unlock(&self->names_lock);
+}
+
+bool save_directory_knows(save_directory *self, const char *name)
+{
+    pthread_mutex_lock(&self->names_lock);
+    bool is_known = map_get(&self->names, hash_name(self, name)) != MAP_ABSENT;
+    pthread_mutex_unlock(&self->names_lock);
+    return is_known;
 }
 
 static bool delete_file(const save_directory *self, file_name file, error *problem)
@@ -134,9 +162,12 @@ bool save_directory_list(const save_directory *self, save_entries *entries, erro
     return listed;
 }
 
-uint32_t save_directory_count(const save_directory *self)
+uint32_t save_directory_count(save_directory *self)
 {
-    return self->count;
+    pthread_mutex_lock(&self->names_lock);
+    uint32_t count = self->names.count;
+    pthread_mutex_unlock(&self->names_lock);
+    return count;
 }
 
 /* Opening. */
@@ -186,10 +217,13 @@ save_directory *save_directory_open(const char *path, error *problem)
     save_directory *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
-    self->directory = self->lock = -1;
+    *self = (save_directory){ -1, -1, .names_lock = PTHREAD_MUTEX_INITIALIZER };
+    randombytes_buf(self->name_key, sizeof self->name_key);
     save_entries names = { 0 };
     bool opened = open_and_lock(self, path, problem) && save_directory_list(self, &names, problem);
-    atomic_init(&self->count, names.count);
+    for (uint32_t i = 0; opened && i < names.count; i++)
+        opened = map_put(&self->names, hash_name(self, names.items[i].name), 0) ||
+                 error_fail(problem, "out of memory");
     array_free(&names);
     if (opened)
         return self;
@@ -217,6 +251,8 @@ void save_directory_close(save_directory *self)
         close(self->lock);
     if (self && self->directory >= 0)
         close(self->directory);
+    if (self)
+        map_free(&self->names);
     free(self);
 }
 
@@ -247,7 +283,6 @@ bool save_directory_write(save_directory *self, const char *name, const save_byt
         return false;
     file_name partial = file_of(name, PARTIAL), current = file_of(name, CURRENT);
     file_name mark = file_of(name, DORMANT);
-    bool had_save = save_directory_has(self, name);
 
     /* A crash between the renames leaves the last finished save as the previous one. */
     bool done =
@@ -259,7 +294,7 @@ bool save_directory_write(save_directory *self, const char *name, const save_byt
         flush_directory(self, problem);
     if (!done)
         unlinkat(self->directory, partial.text, 0);
-    recount(self, name, had_save);
+    update_names(self, name);
     return done;
 }
 
@@ -269,10 +304,10 @@ bool save_directory_erase(save_directory *self, const char *name, error *problem
         return false;
     /* The newest is deleted last, so that a crash cannot bring back an older world. */
     static const char *const suffixes[] = { PARTIAL, PREVIOUS, CURRENT, DORMANT, CRASHED };
-    bool had_save = save_directory_has(self, name), done = true;
+    bool done = true;
     for (size_t i = 0; done && i < COUNT_OF(suffixes); i++)
         done = delete_file(self, file_of(name, suffixes[i]), problem);
-    recount(self, name, had_save);
+    update_names(self, name);
     return done && flush_directory(self, problem);
 }
 
@@ -364,12 +399,11 @@ save_directory_result save_directory_load(save_directory *self, const char *name
 {
     if (!check_name(name, problem))
         return SAVE_DIRECTORY_FAILED;
-    bool had_save = save_directory_has(self, name);
     save_directory_result result = load_file(self, name, CURRENT, found, listener, problem);
     if (result == SAVE_DIRECTORY_NOTHING)
         result = load_file(self, name, PREVIOUS, found, listener, problem);
     unlinkat(self->directory, file_of(name, DORMANT).text, 0);
-    recount(self, name, had_save);
+    update_names(self, name);
     return result;
 }
 

@@ -20,8 +20,10 @@ void save_directory_close(save_directory *self); /* NULL is allowed */
 /* Whether the name is safe in a file name, a log and a URL. No other name reaches the disk. */
 bool save_directory_name_is_valid(const char *name);
 
-/* How many sessions have a save. */
-uint32_t save_directory_count(const save_directory *self);
+/* These two do not wait: how many sessions have a save, and whether this one has. A file that was
+ * put there since the directory was opened counts once it has been loaded. */
+uint32_t save_directory_count(save_directory *self);
+bool save_directory_knows(save_directory *self, const char *name);
 
 bool save_directory_has(const save_directory *self, const char *name);
 

@@ -121,6 +121,19 @@ Test(directory, a_dormant_session_is_listed_only_once_it_is_loaded)
     assert_contains(listed(), "red\n");
 }
 
+Test(directory, the_names_of_saves_are_known_without_the_disk)
+{
+    cr_assert(put("red", bytes_at(1), false) && put("blue", bytes_at(1), false));
+    cr_assert_eq(rename("state/blue.save", "state/green.save"), 0);
+    cr_assert(save_directory_knows(saves, "blue") && !save_directory_knows(saves, "green"));
+    cr_assert(loaded_tick("green") == 1 && save_directory_knows(saves, "green"));
+
+    save_directory_close(saves);
+    saves = save_directory_open("state", &problem);
+    cr_assert(save_directory_knows(saves, "red") && !save_directory_knows(saves, "blue"));
+    cr_assert(save_directory_erase(saves, "red", &problem) && !save_directory_knows(saves, "red"));
+}
+
 Test(directory, no_name_leads_out_of_the_directory)
 {
     static const char *const names[] = { "../out", "a/b", "..", ".", "", "-rf", "a b", "\xc3\xa9" };

@@ -104,7 +104,7 @@ bool host_table_check_exists(const session_manager *self, const char *name, erro
         return error_with_cause(refusal, TW_CAUSE_NOT_FOUND);
     const session_host *host = manager_find(self, name);
     return (host ? host->state != HOST_ENDING
-                 : self->saves && save_directory_has(self->saves, name)) ||
+                 : self->saves && save_directory_knows(self->saves, name)) ||
            error_fail_as(refusal, TW_CAUSE_NOT_FOUND, "there is no session named %s", name);
 }
 
