@@ -4,6 +4,7 @@ if(TICKWIRE_POSTGRES AND TARGET PkgConfig::luajit)
     target_compile_definitions(test_routing PRIVATE FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
     add_dependencies(test_routing tickwire-bot)
     if(TARGET browser_client)
+        add_dependencies(test_routing browser_client)
         target_compile_definitions(test_routing PRIVATE
             JS_CLIENT="${PROJECT_BINARY_DIR}/share/tickwire/client/client.js")
     endif()

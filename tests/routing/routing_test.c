@@ -189,7 +189,57 @@ Test(routing, a_party_crosses_and_returns_and_stays_whole_if_the_other_daemon_do
     stop_fleet();
 }
 
-Test(routing, a_drain_hands_over_a_kept_session_at_once_and_others_when_its_time_is_up)
+/* What the database does as it commits a row that has been given to the session "pit". */
+static void on_commit_for_pit(const char *statement)
+{
+    char sql[512];
+    snprintf(sql, sizeof sql,
+             "CREATE OR REPLACE FUNCTION on_commit() RETURNS trigger LANGUAGE plpgsql"
+             " AS $$ BEGIN %s; RETURN NULL; END $$",
+             statement);
+    postgres_run(sql);
+}
+
+/* The daemon repeats a write whose connection is lost at the commit. So the party stays between
+ * the two worlds until "pit" has been paused, and only then is its row written. */
+static void fail_transfer_after_its_write(const char *statement)
+{
+    int64_t attempts = postgres_run("SELECT nextval('attempts')");
+    on_commit_for_pit("PERFORM nextval('attempts'), pg_terminate_backend(pg_backend_pid())");
+    API(&first, 200, "POST /v1/sessions/pit/resume");
+    order(&first, "default", "move", "pit", 0);
+    AWAIT(postgres_run("SELECT last_value FROM attempts") > attempts, players_poll());
+    API(&first, 200, "POST /v1/sessions/pit/pause");
+    on_commit_for_pit(statement);
+}
+
+Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_its_rows)
+{
+    start_fleet(NO_OPTION, NO_OPTION);
+    API(&first, 201, "POST /v1/sessions {'name':'pit','kept':true}");
+    on_commit_for_pit("NULL");
+    postgres_run("CREATE SEQUENCE attempts;"
+                 "CREATE CONSTRAINT TRIGGER on_commit AFTER UPDATE ON characters INITIALLY DEFERRED"
+                 " FOR EACH ROW WHEN (NEW.holder = 'pit') EXECUTE FUNCTION on_commit()");
+    tw_client *ann = join(&first, NULL, "ann", "ann");
+    earn(ann, "default", 0, 1);
+
+    fail_transfer_after_its_write("NULL");
+    await_log(&first, "failed: the session pit is paused");
+    earn(ann, "default", 1, 2);
+    cr_assert(postgres_run("SELECT count(*) FROM characters WHERE holder = 'default'"));
+
+    /* As a login on the other daemon would. */
+    fail_transfer_after_its_write("UPDATE characters SET version = version + 1, holder = 'cave'");
+    await_log(&first, "default: done pit");
+    API(&first, 200, "POST /v1/sessions/pit/resume");
+    expect_closed(ann, "no longer held");
+    cr_assert_null(strstr(process_log(&first), "ann came from default with 2"));
+    earn(join(&second, "cave", "ann", "ann"), "cave", 0, 3);
+    stop_fleet();
+}
+
+Test(routing, a_drain_relocates_a_kept_session_at_once_and_others_when_its_time_is_up)
 {
     start_fleet(NO_OPTION, NO_OPTION);
     API(&first, 201, "POST /v1/sessions {'name':'match'}");
