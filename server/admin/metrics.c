@@ -47,12 +47,12 @@ static void print_counts(FILE *page, const manager_report *state)
         { "tickwire_sessions_stuck", "Sessions whose tick does not end", state->stuck },
         { "tickwire_players", "Players who are connected", state->players },
         { "tickwire_max_players", "The most players", state->config->port.max_clients },
-        { "tickwire_players_away", "Players whose seats are held", state->away },
+        { "tickwire_players_away", "Players whose slots are kept", state->away },
         { "tickwire_entities", "Entities in all sessions", state->entities },
         { "tickwire_sessions_listed", "Sessions that have a label", state->listings },
-        { "tickwire_match_requests", "Requests that wait for a match", state->match_requests },
-        { "tickwire_matched_total", "Requests that got a match", totals->matched },
-        { "tickwire_unmatched_total", "Requests whose time ran out", totals->unmatched },
+        { "tickwire_match_requests_waiting", "Requests for a quick match", state->match_requests },
+        { "tickwire_match_requests_matched_total", "Those that got one", totals->matched },
+        { "tickwire_match_requests_expired_total", "Those whose time ran out", totals->unmatched },
         { "tickwire_dropped_ticks_total", "Ticks that late sessions left out",
           totals->dropped_ticks },
         { "tickwire_joins_total", "Clients handed to a session", totals->joins },
@@ -100,21 +100,30 @@ static void print_transports(FILE *page, const net_stats *port)
     }
 }
 
+/* Some parts of the daemon are services only to be closed with the others, and take no calls. */
+static const service *next_service(const services *all, uint32_t *cursor)
+{
+    const service *each;
+    while ((each = services_at(all, (*cursor)++)) && !each->start)
+        continue;
+    return each;
+}
+
 static void print_calls(FILE *page, const services *all)
 {
     static const char *const outcomes[CALL_OUTCOMES] = { "succeeded", "failed", "unknown" };
     const service *each;
-    print_heading(page, "tickwire_calls_total", "Calls of games that have had their reply");
-    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+    print_heading(page, "tickwire_calls_total", "Calls that have had their reply");
+    for (uint32_t cursor = 0; (each = next_service(all, &cursor));)
         for (uint32_t outcome = 0; outcome < CALL_OUTCOMES; outcome++)
             fprintf(page, "tickwire_calls_total{service=\"%s\",outcome=\"%s\"} %" PRIu64 "\n",
                     each->name, outcomes[outcome], each->finished[outcome]);
     print_heading(page, "tickwire_call_seconds_total", "The time that those calls took");
-    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+    for (uint32_t cursor = 0; (each = next_service(all, &cursor));)
         fprintf(page, "tickwire_call_seconds_total{service=\"%s\"} %.6f\n", each->name,
                 (double)each->total_us / 1e6);
     print_heading(page, "tickwire_calls_under_way", "Calls that wait for their reply");
-    for (uint32_t i = 0; (each = services_at(all, i)); i++)
+    for (uint32_t cursor = 0; (each = next_service(all, &cursor));)
         fprintf(page, "tickwire_calls_under_way{service=\"%s\"} %u\n", each->name, each->under_way);
 }
 
@@ -124,7 +133,7 @@ static void print_journal(FILE *page, const journal_totals *totals)
                  (double)totals->bytes);
     print_metric(page, "tickwire_journal_failures_total", "Writes and flushes that failed",
                  (double)totals->failures);
-    print_metric(page, "tickwire_journal_stopped_sessions", "Sessions that run without theirs",
+    print_metric(page, "tickwire_sessions_without_journal", "Sessions whose journal has failed",
                  (double)totals->stopped);
     print_metric(page, "tickwire_journal_flushes_total", "Flushes of the disk",
                  (double)totals->flushes);
@@ -134,8 +143,6 @@ static void print_journal(FILE *page, const journal_totals *totals)
                  (double)totals->recoveries);
     print_metric(page, "tickwire_partial_recoveries_total", "Those that may have lost ticks",
                  (double)totals->partial_recoveries);
-    print_metric(page, "tickwire_replayed_ticks_total", "Ticks that recoveries ran again",
-                 (double)totals->replayed_ticks);
 }
 
 static void print_process(FILE *page)

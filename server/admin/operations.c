@@ -11,6 +11,11 @@ void answer_empty(call *self)
     self->answer = json_object();
 }
 
+static bool keeps_saves(const session_manager *sessions)
+{
+    return manager_saves(sessions) || manager_stored_saves(sessions);
+}
+
 void status_get(call *self)
 {
     manager_report state = manager_describe(self->sessions);
@@ -21,10 +26,9 @@ void status_get(call *self)
         text_to_json(state.game, sizeof state.game), "address",
         json_sprintf("%s:%u", config->listen.host, state.port.port), "uptime_s", state.uptime_s,
         "draining", state.draining, "needs_ticket", config->port.secret != NULL, "has_state_dir",
-        config->state_dir || manager_stored_saves(self->sessions), "has_rules",
-        rules_exist(self->sessions), "sessions", state.sessions, "max_sessions",
-        config->max_sessions, "players", state.players, "max_players", config->port.max_clients,
-        "entities", (json_int_t)state.entities);
+        keeps_saves(self->sessions), "has_rules", rules_exist(self->sessions), "sessions",
+        state.sessions, "max_sessions", config->max_sessions, "players", state.players,
+        "max_players", config->port.max_clients, "entities", (json_int_t)state.entities);
 }
 
 void fleet_get(call *self)
@@ -35,7 +39,7 @@ void fleet_get(call *self)
     for (uint32_t i = 0; (each = fleet_at(own, i)); i++)
         json_array_append_new(daemons,
                               json_pack("{sI sb sb sb si si si si}", "id", (json_int_t)each->id,
-                                        "is_this", each->id == own->id, "responsive",
+                                        "self", each->id == own->id, "responsive",
                                         each->is_responsive, "draining", each->draining, "players",
                                         each->players, "max_players", each->max_players, "sessions",
                                         each->sessions, "max_sessions", each->max_sessions));
@@ -172,8 +176,8 @@ void create_begin(call *self)
 
 void save_begin(call *self)
 {
-    bool has_directory = manager_describe(self->sessions).config->state_dir;
-    host_save(call_host(self), call_await(self, has_directory ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
+    bool can_save = keeps_saves(self->sessions);
+    host_save(call_host(self), call_await(self, can_save ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
 }
 
 /* The empty job waits for any running tick, so that the response has the final tick number. */

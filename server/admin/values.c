@@ -58,6 +58,8 @@ json_t *values_describe(const tw_component *description)
                                 : value.type == TW_U64  ? json_integer(value.as.integer)
                                 : value.type == TW_F64  ? json_real(value.as.number)
                                                         : values_describe(at.field.of));
+        if (at.field.count_type) /* the attribute is a number, as on the wire */
+            json_object_set_new(object, "list", json_true());
         json_array_append_new(fields, object);
     }
     return fields;

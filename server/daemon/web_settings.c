@@ -47,7 +47,7 @@ void web_settings_apply(web_settings *self, const manager_config *sessions,
     if (!address_parse(self->address, WEB_DEFAULT_PORT, &port->listen, &problem))
         options_refuse(program, "bad --web '%.100s': %s", self->address, problem.text);
     if (!port->cert_file != !port->key_file)
-        options_refuse(program, "give both --web-cert and --web-key, or neither");
+        options_refuse(program, "give both --web-cert-file and --web-key-file, or neither");
 
     const char *prefix = installation_prefix();
     snprintf(self->client_root, PATH_MAX, "%s/share/tickwire/client", prefix);

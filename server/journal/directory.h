@@ -17,7 +17,7 @@ typedef struct journal_totals {
     _Atomic uint64_t failures; /* to write or to flush */
     _Atomic uint64_t stopped;  /* the sessions that are now running without their journal */
     _Atomic uint64_t flushes, flush_us;
-    _Atomic uint64_t recoveries, partial_recoveries, replayed_ticks;
+    _Atomic uint64_t recoveries, partial_recoveries;
 } journal_totals;
 
 typedef struct superseded_files {

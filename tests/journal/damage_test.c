@@ -165,13 +165,13 @@ Test(damage, a_full_disk_stops_the_journal_until_a_save_finds_room)
     limit_files(60000);
     api(200, "POST /v1/reload");
     ledger_await("session default runs on without its journal: cannot write");
-    cr_assert_eq(metric("tickwire_journal_stopped_sessions"), 1);
+    cr_assert_eq(metric("tickwire_sessions_without_journal"), 1);
     expect_beats(ann);
     api(200, "POST " DEFAULT "/save");
 
     limit_files(RLIM_INFINITY);
     api(200, "POST " DEFAULT "/save");
-    AWAIT(metric("tickwire_journal_stopped_sessions") == 0, tally_poll());
+    AWAIT(metric("tickwire_sessions_without_journal") == 0, tally_poll());
     process_kill(&ledger_daemon);
     tally_start("tally");
     expect_beats(ann);

@@ -65,7 +65,7 @@ Test(leases, a_session_has_one_owner_and_moves_when_that_stops)
     API(&second, 503, "DELETE /v1/sessions/cave");
     AWAIT(answer_number("daemons.0.max_players") == 1024 && answer_at("daemons.1"),
           API(&second, 200, "GET /v1/fleet"));
-    expect_answer("daemons.1.is_this", "true");
+    expect_answer("daemons.1.self", "true");
 
     order(&first, "cave", "deposit", 7);
     order(&first, "cave", "write", 40);
@@ -136,7 +136,7 @@ Test(leases, a_revoked_daemon_can_write_no_save_character_or_value)
 
     order(&first, "default", "store", 1);
     await_log(&first, "not stored: the store failed: this daemon's lease has been revoked");
-    API(&first, 409, "POST " DEFAULT "/save");
+    API(&first, 503, "POST " DEFAULT "/save");
     assert_contains(api_text, "revoked");
     player_leave(ann);
     await_log(&first, " left");

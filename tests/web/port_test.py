@@ -22,7 +22,7 @@ MANUAL = Path(__file__).resolve().parents[2] / "docs/web.md"
 UPGRADE = {"Upgrade": "websocket", "Connection": "keep-alive, Upgrade",
            "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ=="}
 ACCEPT = "s3pPLMBiTxaQ9kYGzzhZRbK+xOo="
-TLS = ("--web-cert", "cert.pem", "--web-key", "key.pem")
+TLS = ("--web-cert-file", "cert.pem", "--web-key-file", "key.pem")
 
 
 def frame(payload, first_byte=0x82):
@@ -172,9 +172,10 @@ class Options(Case):
             "--web-root missing": "bad --web-root 'missing': No such file",
             "--web-origin example.com": "bad --web-origin 'example.com'",
             "--web-proxy nginx": "bad --web-proxy 'nginx'",
-            "--web-cert cert.pem": "give both",
-            "--web-cert key.pem --web-key cert.pem": "are not a certificate and its key",
-            "--web-root . --web-cert cert.pem --web-key key.pem": "could download key.pem",
+            "--web-cert-file cert.pem": "give both",
+            "--web-cert-file key.pem --web-key-file cert.pem": "are not a certificate and its key",
+            "--web-root . --web-cert-file cert.pem --web-key-file key.pem":
+                "could download key.pem",
             "--web-root web --ticket-secret-file web/token": "could download web/token",
             "--web-root web --backend-token-file web/token": "could download web/token",
             "--web-root web --http-secrets-file web/secrets.ini": "could download web/secrets.ini",

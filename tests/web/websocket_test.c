@@ -13,7 +13,7 @@ static process server, ctl;
 static bot_target target;
 
 #define START_WEB(...) (START_DAEMON(&server, "--web", "127.0.0.1:0", __VA_ARGS__), aim_at_server())
-#define WITH_TLS "--web-cert", "cert.pem", "--web-key", "key.pem"
+#define WITH_TLS "--web-cert-file", "cert.pem", "--web-key-file", "key.pem"
 
 static void aim_at_server(void)
 {

@@ -16,7 +16,7 @@ static bot_target target;
 static char url[64];
 
 #define START_WEB(...) (START_DAEMON(&server, "--web", "127.0.0.1:0", __VA_ARGS__), find_url())
-#define WITH_TLS "--web-cert", "cert.pem", "--web-key", "key.pem"
+#define WITH_TLS "--web-cert-file", "cert.pem", "--web-key-file", "key.pem"
 
 static void find_url(void)
 {

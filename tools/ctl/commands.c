@@ -21,7 +21,7 @@ const command commands[] = {
     { "sessions", "List the sessions", "GET", "/v1/sessions",
       .tables = { { "sessions", SESSION_COLUMNS } } },
     { "fleet", "List the daemons that share the store", "GET", "/v1/fleet",
-      .tables = { { "daemons", "id is_this responsive draining players max_players sessions" } } },
+      .tables = { { "daemons", "id self responsive draining players max_players sessions" } } },
     { "directory", "List the sessions that have labels, as clients see them", "GET",
       "/v1/directory",
       .flags = { { "filter", "JSON", .help = "Such as '{\"map\": \"cave\"}'" }, PAGING_BY_NAME },

@@ -16,7 +16,7 @@ const COLUMNS = [
   },
   { title: "Label", value: (row) => JSON.stringify(row.label), tone: () => "wide json" },
   { title: "Players", value: (row) => row.players, format: count },
-  { title: "Seats", value: (row) => row.max_players, format: count },
+  { title: "Max players", value: (row) => row.max_players, format: count },
 ];
 
 /** @param {AbortSignal} signal */

@@ -74,7 +74,7 @@ interface Field {
   name: string;
   type: string;
   length: number;
-  list?: 1;
+  list?: true;
   max_bytes?: number;
   as?: "angle" | "entity";
   min?: number;

@@ -216,7 +216,6 @@ static void report(const recovery *self, uint64_t tick, uint64_t took_us)
     uint64_t replayed = tick - self->checkpoint.tick;
     totals->recoveries++;
     totals->partial_recoveries += self->is_behind;
-    totals->replayed_ticks += replayed;
     runner_log(self->runner, self->is_behind ? LOG_WARNING : LOG_INFO,
                " recovered at tick %" PRIu64 ", after replaying %" PRIu64 " ticks in %.2f s%s",
                tick, replayed, (double)took_us / 1e6,
