@@ -1,7 +1,7 @@
 # From the bottom up: a file calls only those before it.
 tickwire_layer(admin
-    SOURCES call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
-        operations.c saves.c services.c store.c retained.c rules.c
+    SOURCES api_call.c values.c labels.c entities.c edit.c inspect.c map.c players.c
+        operations.c saves.c service_calls.c store.c retained.c rules.c blockly.c
         recordings.c metrics.c routes.c access.c admin.c
     USES tickwire_hosting PkgConfig::jansson PkgConfig::microhttpd PkgConfig::sodium)
 tickwire_embed_file(tickwire_admin openapi_json openapi.json)

@@ -27,7 +27,7 @@ struct admin {
 };
 
 typedef struct http_request {
-    call call; /* first, so that a pointer to it is also a pointer to the request */
+    api_call call; /* first, so that a pointer to it is also a pointer to the request */
     admin *server;
     struct MHD_Connection *connection;
     ARRAY(char) body;
@@ -66,7 +66,7 @@ static void on_readable(uv_poll_t *handle, int status, int events)
 
 /* Handling one request. */
 
-static void on_response(call *finished)
+static void on_response(api_call *finished)
 {
     http_request *self = (http_request *)finished;
     assert(!self->has_response && finished->content_type);
@@ -79,24 +79,23 @@ static void on_response(call *finished)
 
 static enum MHD_Result send_response(const http_request *self)
 {
-    const call *api_call = &self->call;
+    const api_call *call = &self->call;
     const char *const headers[][2] = {
-        { "Content-Type", api_call->content_type },
+        { "Content-Type", call->content_type },
         { "Cache-Control", "no-store" },
         { "X-Content-Type-Options", "nosniff" },
-        { "Content-Security-Policy",
-          rules_exist(api_call->sessions) ? POLICY_WITH_BLOCKLY : POLICY },
-        { "Allow", api_call->status == HTTP_METHOD_NOT_ALLOWED ? api_call->allow : NULL },
-        { "WWW-Authenticate", api_call->status == HTTP_UNAUTHORIZED ? "Bearer" : NULL },
+        { "Content-Security-Policy", rules_exist(call->sessions) ? POLICY_WITH_BLOCKLY : POLICY },
+        { "Allow", call->status == HTTP_METHOD_NOT_ALLOWED ? call->allow : NULL },
+        { "WWW-Authenticate", call->status == HTTP_UNAUTHORIZED ? "Bearer" : NULL },
     };
-    struct MHD_Response *response = MHD_create_response_from_buffer(
-        api_call->size, (void *)api_call->bytes, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(call->size, (void *)call->bytes, MHD_RESPMEM_PERSISTENT);
     if (!response)
         return MHD_NO;
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i][1])
             MHD_add_response_header(response, headers[i][0], headers[i][1]);
-    enum MHD_Result queued = MHD_queue_response(self->connection, api_call->status, response);
+    enum MHD_Result queued = MHD_queue_response(self->connection, call->status, response);
     MHD_destroy_response(response);
     return queued;
 }
@@ -111,54 +110,53 @@ static bool route_and_authorize(http_request *self, const char *method, const ch
     const admin_config *config = &self->server->config;
     error refusal;
     if (!config->token && !access_is_local(header(self, "Host"), header(self, "Origin"), &refusal))
-        return call_refuse(&self->call, HTTP_FORBIDDEN, "%s", refusal.text);
+        return api_refuse(&self->call, HTTP_FORBIDDEN, "%s", refusal.text);
     if (!routes_match(&self->call, method, path))
         return false;
     const char *authorization = header(self, "Authorization");
     return !config->token || self->call.route->is_public ||
            access_has_token(config, authorization) ||
            (self->call.route->allows_backend && access_has_backend_token(config, authorization)) ||
-           call_refuse(&self->call, HTTP_UNAUTHORIZED,
-                       "this needs the admin token, as 'Authorization: Bearer TOKEN'");
+           api_refuse(&self->call, HTTP_UNAUTHORIZED,
+                      "this needs the admin token, as 'Authorization: Bearer TOKEN'");
 }
 
 static enum MHD_Result add_query_argument(void *context, enum MHD_ValueKind kind, const char *key,
                                           const char *value)
 {
     (void)kind;
-    call *api_call = context;
-    if (!*key ||
-        (!json_object_get(api_call->arguments, key) &&
-         json_object_set_new(api_call->arguments, key, json_string(value ? value : "")) == 0))
+    api_call *call = context;
+    if (!*key || (!json_object_get(call->arguments, key) &&
+                  json_object_set_new(call->arguments, key, json_string(value ? value : "")) == 0))
         return MHD_YES;
-    call_set_refusal(api_call, HTTP_BAD_REQUEST, "'%.64s' is given twice, or is not UTF-8", key);
+    api_set_refusal(call, HTTP_BAD_REQUEST, "'%.64s' is given twice, or is not UTF-8", key);
     return MHD_NO;
 }
 
 static bool read_arguments(http_request *self)
 {
-    call *api_call = &self->call;
+    api_call *call = &self->call;
     if (self->received_bytes > self->max_body)
-        return call_refuse(api_call, HTTP_TOO_LARGE, "a body is at most %zu bytes", self->max_body);
+        return api_refuse(call, HTTP_TOO_LARGE, "a body is at most %zu bytes", self->max_body);
 
-    bool is_get = strcmp(api_call->route->method, "GET") == 0;
+    bool is_get = strcmp(call->route->method, "GET") == 0;
     if (!is_get && MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL))
-        return call_refuse(api_call, HTTP_BAD_REQUEST, "a %s takes its arguments as a JSON body",
-                           api_call->route->method);
+        return api_refuse(call, HTTP_BAD_REQUEST, "a %s takes its arguments as a JSON body",
+                          call->route->method);
     if (is_get || !self->body.count) {
-        api_call->arguments = json_object();
+        call->arguments = json_object();
         MHD_get_connection_values(self->connection, MHD_GET_ARGUMENT_KIND, add_query_argument,
-                                  api_call);
-        return !api_call->status;
+                                  call);
+        return !call->status;
     }
     json_error_t parse_error;
-    api_call->arguments =
+    call->arguments =
         json_loadb(self->body.items, self->body.count, JSON_REJECT_DUPLICATES, &parse_error);
-    if (!api_call->arguments)
-        return call_refuse(api_call, HTTP_BAD_REQUEST, "the body is not JSON: line %d: %s",
-                           parse_error.line, parse_error.text);
-    return json_is_object(api_call->arguments) ||
-           call_refuse(api_call, HTTP_BAD_REQUEST, "the body must be a JSON object");
+    if (!call->arguments)
+        return api_refuse(call, HTTP_BAD_REQUEST, "the body is not JSON: line %d: %s",
+                          parse_error.line, parse_error.text);
+    return json_is_object(call->arguments) ||
+           api_refuse(call, HTTP_BAD_REQUEST, "the body must be a JSON object");
 }
 
 /* An oversized body is read and discarded, up to a limit, so that its sender receives the error. */
@@ -225,9 +223,9 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 
     if (route_and_authorize(self, method, path) && read_arguments(self) &&
         routes_check_keys(&self->call))
-        call_run(&self->call);
+        api_run(&self->call);
     else
-        call_respond(&self->call);
+        api_respond(&self->call);
     if (self->has_response)
         return send_response(self);
     self->suspended = true;
@@ -243,7 +241,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     if (!self)
         return;
     assert(self->has_response || !self->suspended); /* no other thread still uses the call */
-    call_free(&self->call);
+    api_free(&self->call);
     array_free(&self->body);
     free(self);
 }

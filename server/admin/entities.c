@@ -17,17 +17,17 @@ enum {
     SLICE_WORK = 2000,
     MAX_PAGE_WORK = 200000,
 
-    SEARCH_SLICE_INDICES = CALL_SLICE_INDICES / 16, /* comparing text is that much slower */
+    SEARCH_SLICE_INDICES = API_SLICE_INDICES / 16, /* comparing text is that much slower */
 };
 
-bool entity_check(call *self, const tw_world *world, tw_entity entity)
+bool entity_check(api_call *self, const tw_world *world, tw_entity entity)
 {
     return ecs_alive(world, entity) ||
-           call_refuse(self, HTTP_NOT_FOUND, "there is no entity %" PRIu64, entity);
+           api_refuse(self, HTTP_NOT_FOUND, "there is no entity %" PRIu64, entity);
 }
 
 /* Adds its cost to `work`. */
-static json_t *describe_entity(call *self, session *game, tw_entity entity, bool with_values,
+static json_t *describe_entity(api_call *self, session *game, tw_entity entity, bool with_values,
                                uint32_t *work)
 {
     tw_world *world = session_world(game);
@@ -87,7 +87,7 @@ static json_t *dead_ids_to_json(tw_world *world, tw_entity entity, json_t *compo
     return ids;
 }
 
-bool entity_get(call *self, session *game)
+bool entity_get(api_call *self, session *game)
 {
     tw_world *world = session_world(game);
     if (entity_check(self, world, self->entity)) {
@@ -115,41 +115,42 @@ typedef struct entity_filter {
     folded_text search;
 } entity_filter;
 
-static bool read_components(call *self, const tw_world *world, const char *key, number_list *list)
+static bool read_components(api_call *self, const tw_world *world, const char *key,
+                            number_list *list)
 {
     const char *names = "";
-    call_text(self, key, &names);
+    argument_text(self, key, &names);
     for (size_t length; *names; names += length + (names[length] == ',')) {
         char name[TW_MAX_NAME + 2];
         length = strcspn(names, ",");
         snprintf(name, sizeof name, "%.*s", (int)length, names);
         const tw_component *component = tw_component_find(world, name);
         if (!component)
-            return call_refuse(self, HTTP_BAD_REQUEST, "the game has no component '%s'", name);
+            return api_refuse(self, HTTP_BAD_REQUEST, "the game has no component '%s'", name);
         if (list->count == TW_MAX_TERMS)
-            return call_refuse(self, HTTP_BAD_REQUEST, "'%s' takes up to %d", key, TW_MAX_TERMS);
+            return api_refuse(self, HTTP_BAD_REQUEST, "'%s' takes up to %d", key, TW_MAX_TERMS);
         list->items[list->count++] = ecs_number(world, component);
     }
     return true;
 }
 
-static bool read_search(call *self, folded_text *search)
+static bool read_search(api_call *self, folded_text *search)
 {
     const char *text = "";
-    call_text(self, "search", &text);
+    argument_text(self, "search", &text);
     label_fold(text, search);
     return strlen(text) <= LABEL_MAX_BYTES ||
-           call_refuse(self, HTTP_BAD_REQUEST, "'search' is at most %d bytes", LABEL_MAX_BYTES);
+           api_refuse(self, HTTP_BAD_REQUEST, "'search' is at most %d bytes", LABEL_MAX_BYTES);
 }
 
-static bool read_filter(call *self, const tw_world *world, entity_filter *filter)
+static bool read_filter(api_call *self, const tw_world *world, entity_filter *filter)
 {
     *filter = (entity_filter){ .by_parent = json_object_get(self->arguments, "parent") };
     return read_components(self, world, "with", &filter->with) &&
            read_components(self, world, "without", &filter->without) &&
-           call_entity(self, "parent", &filter->parent) &&
-           call_entity(self, "player", &filter->player) && call_text(self, "name", &filter->name) &&
-           read_search(self, &filter->search);
+           argument_entity(self, "parent", &filter->parent) &&
+           argument_entity(self, "player", &filter->player) &&
+           argument_text(self, "name", &filter->name) && read_search(self, &filter->search);
 }
 
 static bool matches(const entity_filter *filter, session *game, tw_entity entity)
@@ -174,24 +175,24 @@ typedef struct entity_page {
     json_t *entities; /* owned by the call's answer */
 } entity_page;
 
-static entity_page *get_page(call *self)
+static entity_page *get_page(api_call *self)
 {
     if (self->state)
         return self->state;
-    entity_page *page = call_state(self, sizeof *page);
+    entity_page *page = api_state(self, sizeof *page);
     if (!page)
         return NULL;
     *page = (entity_page){ .limit = DEFAULT_PAGE, .with_values = true };
-    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &page->index) ||
-        !call_count(self, "limit", 1, MAX_PAGE, &page->limit) ||
-        !call_flag(self, "values", &page->with_values))
+    if (!argument_count(self, "cursor", 0, TW_MAX_ENTITIES, &page->index) ||
+        !argument_count(self, "limit", 1, MAX_PAGE, &page->limit) ||
+        !argument_flag(self, "values", &page->with_values))
         return NULL;
     self->answer = json_pack("{s[] sn}", "entities", "next");
     page->entities = json_object_get(self->answer, "entities");
     return page;
 }
 
-bool entities_list(call *self, session *game)
+bool entities_list(api_call *self, session *game)
 {
     tw_world *world = session_world(game);
     entity_filter filter;
@@ -199,7 +200,7 @@ bool entities_list(call *self, session *game)
     if (!page || !read_filter(self, world, &filter))
         return true;
 
-    uint32_t slice = *filter.search.text ? SEARCH_SLICE_INDICES : CALL_SLICE_INDICES;
+    uint32_t slice = *filter.search.text ? SEARCH_SLICE_INDICES : API_SLICE_INDICES;
     uint32_t index_end = page->index + slice, work_end = page->work + SLICE_WORK;
     for (; page->index < ecs_index_bound(world); page->index++) {
         if (page->index == index_end || page->work >= work_end)

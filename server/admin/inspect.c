@@ -17,7 +17,7 @@ static json_t *describe_component(tw_world *world, const tw_component *component
                      component->transient, "fields", values_describe(component));
 }
 
-bool schema_get(call *self, session *game)
+bool schema_get(api_call *self, session *game)
 {
     tw_world *world = session_world(game);
     const tw_game *description = session_game(game);
@@ -39,7 +39,7 @@ bool schema_get(call *self, session *game)
     return true;
 }
 
-bool wire_schema_get(call *self, session *game)
+bool wire_schema_get(api_call *self, session *game)
 {
     size_t size;
     const uint8_t *schema = session_schema(game, &size);
@@ -62,12 +62,12 @@ static json_t *describe_table(const tw_world *world, const ecs_table_report *tab
                      table->entities, "bytes", (json_int_t)table->bytes);
 }
 
-bool tables_list(call *self, session *game)
+bool tables_list(api_call *self, session *game)
 {
     const tw_world *world = session_world(game);
     uint32_t cursor = 0, limit = MAX_TABLES;
-    if (!call_count(self, "cursor", 0, INT32_MAX, &cursor) ||
-        !call_count(self, "limit", 1, MAX_TABLES, &limit))
+    if (!argument_count(self, "cursor", 0, INT32_MAX, &cursor) ||
+        !argument_count(self, "limit", 1, MAX_TABLES, &limit))
         return true;
     json_t *tables = json_array();
     ecs_table_report table;
@@ -79,7 +79,7 @@ bool tables_list(call *self, session *game)
     return true;
 }
 
-bool profile_get(call *self, session *game)
+bool profile_get(api_call *self, session *game)
 {
     const tw_world *world = session_world(game);
     json_t *systems = json_array(), *components = json_array();

@@ -1,6 +1,6 @@
 #include "server/admin/labels.h"
 
-#include "server/admin/call.h"
+#include "server/admin/api_call.h"
 #include "server/ecs/host.h"
 
 #include <locale.h>

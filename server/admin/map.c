@@ -43,7 +43,7 @@ typedef struct map_state {
 
 /* Reading the request. */
 
-static bool read_box(call *self, map_state *map)
+static bool read_box(api_call *self, map_state *map)
 {
     static const char *const keys[] = { "min_x", "min_y", "max_x", "max_y" };
     box *area = &map->area;
@@ -51,38 +51,38 @@ static bool read_box(call *self, map_state *map)
     size_t side_count = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         side_count += json_object_get(self->arguments, keys[i]) != NULL;
-        if (!call_number(self, keys[i], -FLT_MAX, FLT_MAX, sides[i]))
+        if (!argument_number(self, keys[i], -FLT_MAX, FLT_MAX, sides[i]))
             return false;
     }
     map->has_box = side_count;
     return !side_count ||
            (side_count == COUNT_OF(keys) && area->min[0] < area->max[0] &&
             area->min[1] < area->max[1]) ||
-           call_refuse(self, HTTP_BAD_REQUEST,
-                       "a box needs min_x below max_x, and min_y below max_y");
+           api_refuse(self, HTTP_BAD_REQUEST,
+                      "a box needs min_x below max_x, and min_y below max_y");
 }
 
-static bool read_axes(call *self, map_state *map)
+static bool read_axes(api_call *self, map_state *map)
 {
     const char *axes = "xy";
-    call_text(self, "axes", &axes);
+    argument_text(self, "axes", &axes);
     if (strlen(axes) != 2 || strspn(axes, "xyz") != 2 || axes[0] == axes[1])
-        return call_refuse(self, HTTP_BAD_REQUEST, "'axes' must be two of x, y and z, such as xz");
+        return api_refuse(self, HTTP_BAD_REQUEST, "'axes' must be two of x, y and z, such as xz");
     for (int i = 0; i < 2; i++)
         map->axes[i] = (uint32_t)(axes[i] - 'x');
     return true;
 }
 
-void map_begin(call *self)
+void map_begin(api_call *self)
 {
     map_state query = { .limit = DEFAULT_POINTS, .cells = DEFAULT_CELLS, .bounds = empty_box };
     if (!read_box(self, &query) || !read_axes(self, &query) ||
-        !call_count(self, "limit", 0, MAX_POINTS, &query.limit) ||
-        !call_count(self, "cells", 1, MAX_CELLS, &query.cells) ||
-        !call_entity(self, "player", &query.player))
+        !argument_count(self, "limit", 0, MAX_POINTS, &query.limit) ||
+        !argument_count(self, "cells", 1, MAX_CELLS, &query.cells) ||
+        !argument_entity(self, "player", &query.player))
         return;
-    map_state *map = call_state(self, sizeof *map + query.limit * sizeof(point) +
-                                          (size_t)query.cells * query.cells * sizeof(uint32_t));
+    map_state *map = api_state(self, sizeof *map + query.limit * sizeof(point) +
+                                         (size_t)query.cells * query.cells * sizeof(uint32_t));
     if (!map)
         return;
     *map = query;
@@ -97,7 +97,7 @@ static bool has_axis(const tw_component *position, uint32_t axis)
     return axis < position->field_count && scalar_is_real(description_field(position, axis).type);
 }
 
-static uint8_t kind_of(call *self, session *game, tw_entity entity)
+static uint8_t kind_of(api_call *self, session *game, tw_entity entity)
 {
     map_state *map = self->state;
     const tw_world *world = session_world(game);
@@ -154,7 +154,7 @@ static void extend_box(box *bounds, const double position[2])
     }
 }
 
-static void scan_slice(call *self, session *game, const tw_component *position)
+static void scan_slice(api_call *self, session *game, const tw_component *position)
 {
     map_state *map = self->state;
     const tw_world *world = session_world(game);
@@ -163,7 +163,7 @@ static void scan_slice(call *self, session *game, const tw_component *position)
     tw_field x = description_field(position, map->axes[0]);
     tw_field y = description_field(position, map->axes[1]);
 
-    for (uint32_t end = map->index + CALL_SLICE_INDICES; map->index < end; map->index++) {
+    for (uint32_t end = map->index + API_SLICE_INDICES; map->index < end; map->index++) {
         if (map->index >= ecs_index_bound(world))
             return;
         tw_entity entity = ecs_entity_at(world, map->index);
@@ -228,14 +228,14 @@ static json_t *labels_to_json(const map_state *map, tw_world *world)
     return labels;
 }
 
-bool map_scan(call *self, session *game)
+bool map_scan(api_call *self, session *game)
 {
     map_state *map = self->state;
     const tw_component *position = session_game(game)->position;
     if (!position)
-        return call_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");
+        return api_refuse(self, HTTP_CONFLICT, "the game names no position, so it has no map");
     if (!has_axis(position, map->axes[0]) || !has_axis(position, map->axes[1]))
-        return call_refuse(self, HTTP_BAD_REQUEST, "the game's positions have no z");
+        return api_refuse(self, HTTP_BAD_REQUEST, "the game's positions have no z");
 
     scan_slice(self, game, position);
     if (map->index < ecs_index_bound(session_world(game)))
@@ -264,7 +264,7 @@ static json_t *box_to_json(const box *area)
                      area->max[0], "max_y", area->max[1]);
 }
 
-void map_render(call *self)
+void map_render(api_call *self)
 {
     const map_state *map = self->state;
     json_t *ids = json_array(), *xs = json_array(), *ys = json_array(), *kinds = json_array();

@@ -157,7 +157,7 @@ static void print_process(FILE *page)
     print_metric(page, "process_resident_memory_bytes", "Resident memory", (double)resident);
 }
 
-void metrics_get(call *self)
+void metrics_get(api_call *self)
 {
     manager_report state = manager_describe(self->sessions);
     FILE *page = open_memstream(&self->text, &self->size);
@@ -173,14 +173,14 @@ void metrics_get(call *self)
         print_process(page);
     }
     if (!page || fclose(page) != 0) {
-        call_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
+        api_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
         return;
     }
     self->bytes = self->text;
     self->content_type = "text/plain; version=0.0.4; charset=utf-8";
 }
 
-static void answer_probe(call *self, bool is_readiness)
+static void answer_probe(api_call *self, bool is_readiness)
 {
     manager_report state = manager_describe(self->sessions);
     const char *failure = manager_is_stuck(&state) ? "every worker is stuck\n" : NULL;
@@ -196,12 +196,12 @@ static void answer_probe(call *self, bool is_readiness)
     self->size = strlen(self->bytes);
 }
 
-void health_get(call *self)
+void health_get(api_call *self)
 {
     answer_probe(self, false);
 }
 
-void readiness_get(call *self)
+void readiness_get(api_call *self)
 {
     answer_probe(self, true);
 }

@@ -6,7 +6,7 @@
 
 enum { MAX_DRAIN_S = 24 * 60 * 60, MAX_STEPS = 1000, MAX_SETTINGS = 256 };
 
-void answer_empty(call *self)
+void answer_empty(api_call *self)
 {
     self->answer = json_object();
 }
@@ -16,7 +16,7 @@ static bool keeps_saves(const session_manager *sessions)
     return manager_saves(sessions) || manager_stored_saves(sessions);
 }
 
-void status_get(call *self)
+void status_get(api_call *self)
 {
     manager_report state = manager_describe(self->sessions);
     const manager_config *config = state.config;
@@ -31,7 +31,7 @@ void status_get(call *self)
         "max_players", config->port.max_clients, "entities", (json_int_t)state.entities);
 }
 
-void fleet_get(call *self)
+void fleet_get(api_call *self)
 {
     const fleet *own = manager_fleet(self->sessions);
     json_t *daemons = json_array();
@@ -46,12 +46,12 @@ void fleet_get(call *self)
     self->answer = json_pack("{so}", "daemons", daemons);
 }
 
-void reload_begin(call *self)
+void reload_begin(api_call *self)
 {
-    manager_reload(self->sessions, call_await(self, HTTP_CONFLICT));
+    manager_reload(self->sessions, api_await(self, HTTP_CONFLICT));
 }
 
-void reload_end(call *self)
+void reload_end(api_call *self)
 {
     uint32_t stuck = manager_describe(self->sessions).stuck;
     json_t *warning =
@@ -59,10 +59,10 @@ void reload_end(call *self)
     self->answer = json_pack("{so*}", "warning", warning);
 }
 
-void drain_begin(call *self)
+void drain_begin(api_call *self)
 {
     double timeout_s = manager_describe(self->sessions).config->drain_timeout_s;
-    if (call_number(self, "timeout_s", 0, MAX_DRAIN_S, &timeout_s))
+    if (argument_number(self, "timeout_s", 0, MAX_DRAIN_S, &timeout_s))
         manager_drain(self->sessions, timeout_s);
 }
 
@@ -82,13 +82,13 @@ static json_t *report_to_json(host_report report)
                      text_to_json(report.stuck ? report.stuck_where.text : NULL, SIZE_MAX));
 }
 
-void answer_session(call *self)
+void answer_session(api_call *self)
 {
-    const session_host *host = call_host(self);
+    const session_host *host = api_host(self);
     if (host)
         self->answer = report_to_json(host_describe(host));
     else
-        call_set_refusal(self, HTTP_NOT_FOUND, "the session has ended");
+        api_set_refusal(self, HTTP_NOT_FOUND, "the session has ended");
 }
 
 typedef struct report_list {
@@ -96,10 +96,10 @@ typedef struct report_list {
     host_report items[];
 } report_list;
 
-void sessions_begin(call *self)
+void sessions_begin(api_call *self)
 {
     uint32_t count = manager_describe(self->sessions).sessions;
-    report_list *list = call_state(self, sizeof *list + count * sizeof *list->items);
+    report_list *list = api_state(self, sizeof *list + count * sizeof *list->items);
     for (session_host *host; list && (host = manager_at(self->sessions, list->count));)
         list->items[list->count++] = host_describe(host);
 }
@@ -109,7 +109,7 @@ static int compare_names(const void *left, const void *right)
     return strcmp(((const host_report *)left)->name, ((const host_report *)right)->name);
 }
 
-void sessions_render(call *self)
+void sessions_render(api_call *self)
 {
     report_list *list = self->state;
     qsort(list->items, list->count, sizeof *list->items, compare_names);
@@ -122,79 +122,79 @@ void sessions_render(call *self)
 /* Creating a session. */
 
 /* Fills `settings` with "key=value" strings, which the JSON array `strings` owns. */
-static bool read_settings(call *self, json_t *strings, const char *settings[MAX_SETTINGS + 1])
+static bool read_settings(api_call *self, json_t *strings, const char *settings[MAX_SETTINGS + 1])
 {
     json_t *object = json_object_get(self->arguments, "settings"), *value;
     if (object && (!json_is_object(object) || json_object_size(object) > MAX_SETTINGS))
-        return call_refuse(self, HTTP_BAD_REQUEST, "'settings' must be an object of up to %d",
-                           MAX_SETTINGS);
+        return api_refuse(self, HTTP_BAD_REQUEST, "'settings' must be an object of up to %d",
+                          MAX_SETTINGS);
     const char *key;
     json_object_foreach (object, key, value) {
         json_t *pair = json_is_string(value)
                            ? json_sprintf("%s=%s", key, json_string_value(value))
                            : json_sprintf("%s=%.15g", key, json_number_value(value));
         if (json_array_append_new(strings, pair) != 0)
-            return call_out_of_memory(self);
+            return api_out_of_memory(self);
         if (!json_is_string(value) && !json_is_number(value))
-            return call_refuse(self, HTTP_BAD_REQUEST,
-                               "the setting '%.64s' must be a string or a number", key);
+            return api_refuse(self, HTTP_BAD_REQUEST,
+                              "the setting '%.64s' must be a string or a number", key);
         *settings++ = json_string_value(pair);
     }
     *settings = NULL;
     return true;
 }
 
-static bool check_name(call *self, const char *name)
+static bool check_name(api_call *self, const char *name)
 {
     error refusal;
     if (!manager_check_name(name, &refusal))
-        return call_refuse(self, HTTP_BAD_REQUEST, "%s", refusal.text);
+        return api_refuse(self, HTTP_BAD_REQUEST, "%s", refusal.text);
     return !manager_find(self->sessions, name) ||
-           call_refuse(self, HTTP_CONFLICT, "a session named '%s' is running already", name);
+           api_refuse(self, HTTP_CONFLICT, "a session named '%s' is running already", name);
 }
 
-void create_begin(call *self)
+void create_begin(api_call *self)
 {
     const char *name = "", *settings[MAX_SETTINGS + 1];
     bool kept = false;
     json_t *strings = json_array();
-    if (call_text(self, "name", &name) && call_flag(self, "kept", &kept) &&
+    if (argument_text(self, "name", &name) && argument_flag(self, "kept", &kept) &&
         check_name(self, name) && read_settings(self, strings, settings)) {
         error refusal;
         snprintf(self->session, sizeof self->session, "%s", name);
         self->status = HTTP_CREATED;
         session_host *host = manager_create(self->sessions, name, settings, kept, &refusal);
         if (host)
-            host_run_job(host, call_await(self, HTTP_BAD_REQUEST));
+            host_run_job(host, api_await(self, HTTP_BAD_REQUEST));
         else
-            call_set_refusal(self, HTTP_UNAVAILABLE, "%s", refusal.text);
+            api_set_refusal(self, HTTP_UNAVAILABLE, "%s", refusal.text);
     }
     json_decref(strings);
 }
 
 /* Controlling a session. */
 
-void save_begin(call *self)
+void save_begin(api_call *self)
 {
     bool can_save = keeps_saves(self->sessions);
-    host_save(call_host(self), call_await(self, can_save ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
+    host_save(api_host(self), api_await(self, can_save ? HTTP_UNAVAILABLE : HTTP_CONFLICT));
 }
 
 /* The empty job waits for any running tick, so that the response has the final tick number. */
-void pause_begin(call *self)
+void pause_begin(api_call *self)
 {
-    host_pause(call_host(self), true);
-    host_run_job(call_host(self), call_await(self, HTTP_UNAVAILABLE));
+    host_pause(api_host(self), true);
+    host_run_job(api_host(self), api_await(self, HTTP_UNAVAILABLE));
 }
 
-void resume_begin(call *self)
+void resume_begin(api_call *self)
 {
-    host_pause(call_host(self), false);
+    host_pause(api_host(self), false);
 }
 
-void step_begin(call *self)
+void step_begin(api_call *self)
 {
     uint32_t ticks = 1;
-    if (call_count(self, "ticks", 1, MAX_STEPS, &ticks))
-        host_step(call_host(self), ticks, call_await(self, HTTP_UNAVAILABLE));
+    if (argument_count(self, "ticks", 1, MAX_STEPS, &ticks))
+        host_step(api_host(self), ticks, api_await(self, HTTP_UNAVAILABLE));
 }

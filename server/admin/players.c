@@ -24,15 +24,15 @@ typedef struct player_page {
     player_row rows[];
 } player_page;
 
-void players_begin(call *self)
+void players_begin(api_call *self)
 {
     player_page query = { .limit = MAX_PAGE,
                           .is_filtered = json_object_get(self->arguments, "connected") };
-    if (!call_count(self, "cursor", 0, TW_MAX_ENTITIES, &query.index) ||
-        !call_count(self, "limit", 1, MAX_PAGE, &query.limit) ||
-        !call_flag(self, "connected", &query.connected))
+    if (!argument_count(self, "cursor", 0, TW_MAX_ENTITIES, &query.index) ||
+        !argument_count(self, "limit", 1, MAX_PAGE, &query.limit) ||
+        !argument_flag(self, "connected", &query.connected))
         return;
-    player_page *page = call_state(self, sizeof *page + query.limit * sizeof *page->rows);
+    player_page *page = api_state(self, sizeof *page + query.limit * sizeof *page->rows);
     if (page)
         *page = query;
 }
@@ -41,7 +41,7 @@ void players_begin(call *self)
 static bool scan_slice(player_page *page, tw_world *world)
 {
     uint32_t player_number = ecs_number(world, &tw_player_component);
-    for (uint32_t end = page->index + CALL_SLICE_INDICES; page->index < end; page->index++) {
+    for (uint32_t end = page->index + API_SLICE_INDICES; page->index < end; page->index++) {
         if (page->index >= ecs_index_bound(world))
             return true;
         tw_entity entity = ecs_entity_at(world, page->index);
@@ -73,7 +73,7 @@ static uint64_t silence_ms(const session *game, const subscriber_stats *link)
     return is_silent ? (stats.tick - link->heard_tick - 1) * 1000 / stats.tick_rate : 0;
 }
 
-bool players_scan(call *self, session *game)
+bool players_scan(api_call *self, session *game)
 {
     player_page *page = self->state;
     if (!scan_slice(page, session_world(game)))
@@ -105,7 +105,7 @@ static json_t *row_to_json(const player_row *row)
                      "silent_ms", (json_int_t)row->silent_ms, "leaving", row->slot.leaving);
 }
 
-void players_render(call *self)
+void players_render(api_call *self)
 {
     const player_page *page = self->state;
     json_t *players = json_array();
@@ -134,56 +134,56 @@ static tw_entity find_player_with_slot(session *game, const char *id_or_entity)
     return by_entity;
 }
 
-bool players_kick(call *self, session *game)
+bool players_kick(api_call *self, session *game)
 {
     const char *id_or_entity = NULL, *reason = NULL;
-    if (!call_text(self, "player", &id_or_entity) || !call_text(self, "reason", &reason))
+    if (!argument_text(self, "player", &id_or_entity) || !argument_text(self, "reason", &reason))
         return true;
     if (!id_or_entity)
-        return call_refuse(self, HTTP_BAD_REQUEST, "'player' is missing");
+        return api_refuse(self, HTTP_BAD_REQUEST, "'player' is missing");
     tw_entity player = find_player_with_slot(game, id_or_entity);
     if (!player)
-        return call_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
-                           id_or_entity);
-    call_edit(self, game, &(edit){ EDIT_KICK, player, .text = reason });
+        return api_refuse(self, HTTP_NOT_FOUND, "no seated player has the id or entity '%.130s'",
+                          id_or_entity);
+    api_edit(self, game, &(edit){ EDIT_KICK, player, .text = reason });
     return true;
 }
 
 /* The argument "value", as a struct of that kind. NULL if the call has been refused. */
-static const void *read_value(call *self, const tw_component *kind)
+static const void *read_value(api_call *self, const tw_component *kind)
 {
     json_t *fields = json_object_get(self->arguments, "value");
-    void *value = call_state(self, (size_t)kind->size + 1);
+    void *value = api_state(self, (size_t)kind->size + 1);
     return value && (!fields || values_from_json(self, kind, value, fields)) ? value : NULL;
 }
 
-bool event_post(call *self, session *game)
+bool event_post(api_call *self, session *game)
 {
     const char *name = "";
-    if (!call_text(self, "name", &name))
+    if (!argument_text(self, "name", &name))
         return true;
     const tw_component *const *kind = session_game(game)->client_events;
     while (kind && *kind && strcmp((*kind)->name, name) != 0)
         kind++;
     if (!kind || !*kind)
-        return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no event '%.64s'", name);
+        return api_refuse(self, HTTP_BAD_REQUEST, "the game takes no event '%.64s'", name);
 
     const void *value = read_value(self, *kind);
     if (value)
-        call_edit(self, game, &(edit){ EDIT_EVENT, .parts = { { *kind, value } } });
+        api_edit(self, game, &(edit){ EDIT_EVENT, .parts = { { *kind, value } } });
     return true;
 }
 
-bool message_post(call *self, session *game)
+bool message_post(api_call *self, session *game)
 {
     const char *name = "";
-    if (!call_text(self, "name", &name))
+    if (!argument_text(self, "name", &name))
         return true;
     const tw_component *kind = session_message_kind(game, name);
     if (!kind)
-        return call_refuse(self, HTTP_BAD_REQUEST, "the game takes no message '%.64s'", name);
+        return api_refuse(self, HTTP_BAD_REQUEST, "the game takes no message '%.64s'", name);
     const void *value = read_value(self, kind);
     if (value)
-        call_edit(self, game, &(edit){ EDIT_MESSAGE, .parts = { { kind, value } } });
+        api_edit(self, game, &(edit){ EDIT_MESSAGE, .parts = { { kind, value } } });
     return true;
 }

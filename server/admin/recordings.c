@@ -4,7 +4,7 @@
 #include "server/hosting/replay/recorder.h"
 #include "server/hosting/replay/replay_session.h"
 
-bool recording_get(call *self, session *game)
+bool recording_get(api_call *self, session *game)
 {
     (void)game;
     recording_report report = recorder_describe(self->runner);
@@ -17,29 +17,29 @@ bool recording_get(call *self, session *game)
     return true;
 }
 
-bool recording_start(call *self, session *game)
+bool recording_start(api_call *self, session *game)
 {
     error problem;
     if (!recorder_start(self->runner, &problem))
-        return call_refuse(self, HTTP_CONFLICT, "%s", problem.text);
+        return api_refuse(self, HTTP_CONFLICT, "%s", problem.text);
     return recording_get(self, game);
 }
 
-bool recording_stop(call *self, session *game)
+bool recording_stop(api_call *self, session *game)
 {
     if (!recorder_describe(self->runner).is_running)
-        return call_refuse(self, HTTP_CONFLICT, "the session is not being recorded");
+        return api_refuse(self, HTTP_CONFLICT, "the session is not being recorded");
     recorder_stop(self->runner);
     return recording_get(self, game);
 }
 
-static bool check_is_replay(call *self)
+static bool check_is_replay(api_call *self)
 {
     return self->runner->playback ||
-           call_refuse(self, HTTP_CONFLICT, "only a replay has a timeline: see --replay");
+           api_refuse(self, HTTP_CONFLICT, "only a replay has a timeline: see --replay");
 }
 
-bool timeline_get(call *self, session *game)
+bool timeline_get(api_call *self, session *game)
 {
     (void)game;
     if (!check_is_replay(self))
@@ -58,11 +58,11 @@ bool timeline_get(call *self, session *game)
     return true;
 }
 
-static bool begin_move(call *self)
+static bool begin_move(api_call *self)
 {
     double tick = -1, speed = -1;
-    if (!check_is_replay(self) || !call_number(self, "tick", 0, 0x1p53, &tick) ||
-        !call_number(self, "speed", 0, REPLAY_MAX_SPEED, &speed) || !call_state(self, 1))
+    if (!check_is_replay(self) || !argument_number(self, "tick", 0, 0x1p53, &tick) ||
+        !argument_number(self, "speed", 0, REPLAY_MAX_SPEED, &speed) || !api_state(self, 1))
         return false;
     if (tick >= 0)
         replay_session_begin_seek(self->runner, (uint64_t)tick);
@@ -72,7 +72,7 @@ static bool begin_move(call *self)
 }
 
 /* A seek takes several slices. The call has a state after the first. */
-bool timeline_set(call *self, session *game)
+bool timeline_set(api_call *self, session *game)
 {
     if (!self->state && !begin_move(self))
         return true;

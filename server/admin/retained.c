@@ -9,7 +9,7 @@
 enum { MAX_PAGE = 1000, MAX_TARGETS = 100, MAX_VALUES = 20000 };
 
 typedef struct item_page {
-    call *api_call;
+    api_call *call;
     const tw_world *world;
     tw_entity entity; /* zero for all, and then no value is shown */
     uint32_t cursor, limit;
@@ -51,7 +51,7 @@ static json_t *value_to_json(item_page *page, const retained_item *item)
     if (!copy)
         return json_null();
     list_cover_all(&shown, memcpy(copy, item->value, shown.size));
-    json_t *value = values_to_json(page->api_call, &shown, copy);
+    json_t *value = values_to_json(page->call, &shown, copy);
     free(copy);
     return value;
 }
@@ -71,12 +71,12 @@ static void add_item(void *context, const retained_item *item)
                                         item->superseded, "value", value_to_json(page, item)));
 }
 
-bool retained_get(call *self, session *game)
+bool retained_get(api_call *self, session *game)
 {
     item_page page = { self, session_world(game), .limit = MAX_PAGE };
-    if (!call_count(self, "cursor", 0, INT32_MAX, &page.cursor) ||
-        !call_count(self, "limit", 1, MAX_PAGE, &page.limit) ||
-        !call_entity(self, "entity", &page.entity) ||
+    if (!argument_count(self, "cursor", 0, INT32_MAX, &page.cursor) ||
+        !argument_count(self, "limit", 1, MAX_PAGE, &page.limit) ||
+        !argument_entity(self, "entity", &page.entity) ||
         (page.entity && !entity_check(self, page.world, page.entity)))
         return true;
     page.items = json_array();
@@ -87,16 +87,15 @@ bool retained_get(call *self, session *game)
     return true;
 }
 
-bool retained_delete(call *self, session *game)
+bool retained_delete(api_call *self, session *game)
 {
     const char *name = NULL;
-    if (!call_text(self, "name", &name))
+    if (!argument_text(self, "name", &name))
         return true;
     if (!name)
-        call_set_refusal(self, HTTP_BAD_REQUEST,
-                         "'name' must say what to discard, or be * for all");
+        api_set_refusal(self, HTTP_BAD_REQUEST, "'name' must say what to discard, or be * for all");
     else if (!retained_discard(session_world(game), strcmp(name, "*") == 0 ? NULL : name))
-        call_set_refusal(self, HTTP_NOT_FOUND, "nothing named '%.130s' is retained", name);
+        api_set_refusal(self, HTTP_NOT_FOUND, "nothing named '%.130s' is retained", name);
     else
         log_about(self->session, LOG_INFO, "session %s: an operator has discarded the retained %s",
                   self->session, strcmp(name, "*") == 0 ? "data" : name);

@@ -88,7 +88,7 @@ static const char *embedded_text(const char *path)
     return strcmp(path, "/v1/openapi.json") == 0 ? openapi_json : NULL;
 }
 
-static bool match_file(call *self, const char *path)
+static bool match_file(api_call *self, const char *path)
 {
     if (blockly_match(self, path)) {
         self->route = &blockly_route;
@@ -106,7 +106,7 @@ static bool match_file(call *self, const char *path)
     return true;
 }
 
-static bool match_path(call *self, const char *pattern, const char *path)
+static bool match_path(api_call *self, const char *pattern, const char *path)
 {
     self->session[0] = '\0';
     while (*pattern) {
@@ -130,7 +130,7 @@ static bool match_path(call *self, const char *pattern, const char *path)
     return !*path;
 }
 
-bool routes_match(call *self, const char *method, const char *path)
+bool routes_match(api_call *self, const char *method, const char *path)
 {
     if (strcmp(method, "HEAD") == 0)
         method = "GET";
@@ -148,9 +148,8 @@ bool routes_match(call *self, const char *method, const char *path)
                  candidate->method);
     }
     if (*self->allow)
-        return call_refuse(self, HTTP_METHOD_NOT_ALLOWED, "%.200s takes %s", path, self->allow);
-    return call_refuse(self, HTTP_NOT_FOUND, "there is no route %.200s; see /v1/openapi.json",
-                       path);
+        return api_refuse(self, HTTP_METHOD_NOT_ALLOWED, "%.200s takes %s", path, self->allow);
+    return api_refuse(self, HTTP_NOT_FOUND, "there is no route %.200s; see /v1/openapi.json", path);
 }
 
 static bool has_word(const char *word, const char *words)
@@ -163,13 +162,13 @@ static bool has_word(const char *word, const char *words)
     return false;
 }
 
-bool routes_check_keys(call *self)
+bool routes_check_keys(api_call *self)
 {
     const char *keys = self->route->keys, *key;
     json_t *value;
     json_object_foreach (self->arguments, key, value)
         if (keys && !has_word(key, keys))
-            return call_refuse(self, HTTP_BAD_REQUEST, "unknown argument '%.64s'; this takes %s%s",
-                               key, *keys ? "these: " : "none", keys);
+            return api_refuse(self, HTTP_BAD_REQUEST, "unknown argument '%.64s'; this takes %s%s",
+                              key, *keys ? "these: " : "none", keys);
     return true;
 }

@@ -1,6 +1,4 @@
-/* The routes of the visual editor: the rules file, how its rules run, and Blockly's own files. */
-#include "common/cli/installation.h"
-#include "common/cli/media_type.h"
+/* The routes of the visual editor: the rules file, and how its rules run. */
 #include "server/admin/routes.h"
 #include "server/admin/values.h"
 #include "server/json/document.h"
@@ -13,7 +11,7 @@
 #include <sodium.h>
 #include <string.h>
 
-enum { REVISION_BYTES = 16, MAX_ASSET_BYTES = 4 << 20 };
+enum { REVISION_BYTES = 16 };
 
 /* A copy of the running file, since a reload may free that before the call has been rendered. */
 typedef struct rules_copy {
@@ -33,14 +31,14 @@ bool rules_exist(const session_manager *sessions)
     return running_rules(sessions).file;
 }
 
-void rules_begin(call *self)
+void rules_begin(api_call *self)
 {
     script_rules rules = running_rules(self->sessions);
     if (!rules.file) {
-        call_set_refusal(self, HTTP_NOT_FOUND, "the game has no rules file");
+        api_set_refusal(self, HTTP_NOT_FOUND, "the game has no rules file");
         return;
     }
-    rules_copy *copy = call_state(self, sizeof *copy + rules.file->size);
+    rules_copy *copy = api_state(self, sizeof *copy + rules.file->size);
     if (!copy)
         return;
     uint8_t hash[REVISION_BYTES];
@@ -52,7 +50,7 @@ void rules_begin(call *self)
 
 /* The running file, with the call's rules if it has any. Then `text` is what would be written, and
  * the caller frees it. */
-static json_t *read_file(call *self, char **text)
+static json_t *read_file(api_call *self, char **text)
 {
     const rules_copy *copy = self->state;
     error problem;
@@ -64,17 +62,17 @@ static json_t *read_file(call *self, char **text)
         file = *text ? rules_file_read(*text, strlen(*text), &problem) : NULL;
     }
     if (!file)
-        call_set_refusal(self, HTTP_BAD_REQUEST, "%s", problem.text);
+        api_set_refusal(self, HTTP_BAD_REQUEST, "%s", problem.text);
     return file;
 }
 
-static bool compile(call *self, json_t *file, compiled_rules *result)
+static bool compile(api_call *self, json_t *file, compiled_rules *result)
 {
     const rules_copy *copy = self->state;
     return rules_compile(result, file, *copy->name ? copy->name : NULL);
 }
 
-void rules_render(call *self)
+void rules_render(api_call *self)
 {
     json_t *file = read_file(self, &(char *){ NULL }), *rules = json_object_get(file, "rules");
     self->has_doubles = true;
@@ -87,7 +85,7 @@ void rules_render(call *self)
 }
 
 /* A mistake in a block is an answer here, and no refusal. */
-void rules_check_render(call *self)
+void rules_check_render(api_call *self)
 {
     char *text;
     json_t *file = read_file(self, &text);
@@ -102,37 +100,36 @@ void rules_check_render(call *self)
     json_decref(file);
 }
 
-static bool may_apply(call *self)
+static bool may_apply(api_call *self)
 {
     const char *revision = NULL;
     if (!self->may_edit_rules)
-        return call_refuse(self, HTTP_FORBIDDEN, "the daemon was not started with --edit-rules");
-    if (!call_text(self, "revision", &revision))
+        return api_refuse(self, HTTP_FORBIDDEN, "the daemon was not started with --edit-rules");
+    if (!argument_text(self, "revision", &revision))
         return false;
     if (!revision || !json_object_get(self->arguments, "rules"))
-        return call_refuse(self, HTTP_BAD_REQUEST,
-                           "this needs the 'rules', and the 'revision' that they replace");
+        return api_refuse(self, HTTP_BAD_REQUEST,
+                          "this needs the 'rules', and the 'revision' that they replace");
     return strcmp(revision, ((rules_copy *)self->state)->revision) == 0 ||
-           call_refuse(self, HTTP_PRECONDITION_FAILED,
-                       "the rules have changed since that revision");
+           api_refuse(self, HTTP_PRECONDITION_FAILED, "the rules have changed since that revision");
 }
 
 /* The blocks are compiled in the dry run's process, which keeps that work off this thread. */
-void rules_put_begin(call *self)
+void rules_put_begin(api_call *self)
 {
     rules_begin(self);
     char *text = NULL;
     json_t *file = self->status == HTTP_OK && may_apply(self) ? read_file(self, &text) : NULL;
     if (file && !manager_reload_edited(self->sessions, running_rules(self->sessions).file, text,
-                                       call_await(self, HTTP_CONFLICT))) {
+                                       api_await(self, HTTP_CONFLICT))) {
         self->request = (host_request){ 0 };
-        call_set_refusal(self, HTTP_UNAVAILABLE, "another reload is under way; try again");
+        api_set_refusal(self, HTTP_UNAVAILABLE, "another reload is under way; try again");
     }
     free(text);
     json_decref(file);
 }
 
-void rules_put_end(call *self)
+void rules_put_end(api_call *self)
 {
     free(self->state);
     self->state = NULL;
@@ -152,7 +149,7 @@ static json_t *describe_events(const tw_component *const *kinds)
     return events;
 }
 
-bool rules_report(call *self, session *game)
+bool rules_report(api_call *self, session *game)
 {
     const script_vm *lua = session_game_context(session_world(game));
     json_t *rules = json_array();
@@ -167,43 +164,4 @@ bool rules_report(call *self, session *game)
                              "tick", (json_int_t)session_statistics(game).tick, "rules", rules,
                              "server_events", describe_events(session_game(game)->server_events));
     return true;
-}
-
-/* Blockly is large and optional, so it is installed beside the program and not built into it. */
-
-static const char *const assets[] = {
-    "/blockly/blockly_compressed.js",    "/blockly/msg/en.js",
-    "/blockly/media/dropdown-arrow.svg", "/blockly/media/delete-icon.svg",
-    "/blockly/media/resize-handle.svg",  "/blockly/media/sprites.png",
-    "/blockly/media/handclosed.cur",     "/blockly/media/handdelete.cur",
-    "/blockly/media/handopen.cur",
-};
-
-bool blockly_match(call *self, const char *path)
-{
-    for (size_t i = 0; i < COUNT_OF(assets); i++) {
-        size_t *index = strcmp(assets[i], path) == 0 ? call_state(self, sizeof i) : NULL;
-        if (index) {
-            *index = i;
-            return true;
-        }
-    }
-    return false;
-}
-
-void blockly_render(call *self)
-{
-    size_t index = *(size_t *)self->state;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/share/tickwire%s", installation_prefix(), assets[index]);
-    game_files files = { 0 };
-    if (game_files_read(&files, path, MAX_ASSET_BYTES)) {
-        self->content_type = media_type_of(path);
-        self->bytes = self->text = files.all.items[0].bytes;
-        self->size = files.all.items[0].size;
-        files.all.items[0].bytes = NULL;
-    } else {
-        call_set_refusal(self, HTTP_NOT_FOUND, "this build has no Blockly");
-    }
-    game_files_free(&files);
 }

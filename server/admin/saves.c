@@ -9,15 +9,15 @@ typedef struct saves_page {
     uint32_t cursor, limit;
 } saves_page;
 
-void saves_begin(call *self)
+void saves_begin(api_call *self)
 {
-    saves_page *page = call_state(self, sizeof *page);
+    saves_page *page = api_state(self, sizeof *page);
     if (!page)
         return;
     *page = (saves_page){ manager_saves(self->sessions), manager_stored_saves(self->sessions),
                           .limit = MAX_PAGE };
-    if (call_count(self, "cursor", 0, INT32_MAX, &page->cursor))
-        call_count(self, "limit", 1, MAX_PAGE, &page->limit);
+    if (argument_count(self, "cursor", 0, INT32_MAX, &page->cursor))
+        argument_count(self, "limit", 1, MAX_PAGE, &page->limit);
 }
 
 static json_t *entry_to_json(const save_directory *saves, const save_entry *entry)
@@ -30,14 +30,14 @@ static json_t *entry_to_json(const save_directory *saves, const save_entry *entr
                      (json_int_t)entry->saved_at);
 }
 
-void saves_render(call *self)
+void saves_render(api_call *self)
 {
     const saves_page *page = self->state;
     save_entries entries = { 0 };
     error problem;
     if (page->stored ? !stored_saves_list(page->stored, &entries, &problem)
                      : page->saves && !save_directory_list(page->saves, &entries, &problem)) {
-        call_set_refusal(self, HTTP_INTERNAL_ERROR, "%s", problem.text);
+        api_set_refusal(self, HTTP_INTERNAL_ERROR, "%s", problem.text);
     } else {
         json_t *saves = json_array();
         uint32_t at = page->cursor;
@@ -60,7 +60,7 @@ typedef struct save_search {
 
 static void search(uv_work_t *work)
 {
-    const call *self = work->data;
+    const api_call *self = work->data;
     save_search *state = self->state;
     state->found = state->stored ? stored_saves_may_have(state->stored, self->session)
                                  : save_directory_has(state->saves, self->session);
@@ -69,9 +69,9 @@ static void search(uv_work_t *work)
 static void after_search(uv_work_t *work, int status)
 {
     (void)status;
-    call *self = work->data;
+    api_call *self = work->data;
     error refusal;
-    if (((const save_search *)self->state)->found || call_host(self)) {
+    if (((const save_search *)self->state)->found || api_host(self)) {
         manager_end(self->sessions, self->session, &self->request);
         return;
     }
@@ -80,16 +80,16 @@ static void after_search(uv_work_t *work, int status)
     self->request.done(self->request.context, refusal.text);
 }
 
-void delete_begin(call *self)
+void delete_begin(api_call *self)
 {
-    save_search *state = call_state(self, sizeof *state);
+    save_search *state = api_state(self, sizeof *state);
     if (!state)
         return;
-    host_request *request = call_await(self, HTTP_UNAVAILABLE);
+    host_request *request = api_await(self, HTTP_UNAVAILABLE);
     *state = (save_search){ .work.data = self,
                             .saves = manager_saves(self->sessions),
                             .stored = manager_stored_saves(self->sessions) };
-    if (call_host(self))
+    if (api_host(self))
         manager_end(self->sessions, self->session, request);
     else if (state->saves || state->stored)
         uv_queue_work(self->work.loop, &state->work, search, after_search);

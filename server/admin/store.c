@@ -14,7 +14,7 @@ enum { DEFAULT_PAGE = 100, MAX_PAGE = 500 };
 typedef struct store_request {
     service_caller caller;
     uint32_t limit; /* of a page; the store is asked for one more, to see whether there is more */
-    json_t *(*to_answer)(call *self, const tw_reply *reply);
+    json_t *(*to_answer)(api_call *self, const tw_reply *reply);
     void *reply; /* from its arrival until store_render */
     size_t reply_size;
 } store_request;
@@ -35,7 +35,7 @@ static json_t *collection_to_json(const tw_row *row)
                      (json_int_t)row->rank);
 }
 
-static json_t *page_to_json(const call *self, const tw_reply *reply, const char *name,
+static json_t *page_to_json(const api_call *self, const tw_reply *reply, const char *name,
                             json_t *(*to_json)(const tw_row *), bool by_rank)
 {
     const store_request *state = self->state;
@@ -53,30 +53,30 @@ static json_t *page_to_json(const call *self, const tw_reply *reply, const char 
     return json_pack("{so so}", name, items, "next", next);
 }
 
-static json_t *answer_collections(call *self, const tw_reply *reply)
+static json_t *answer_collections(api_call *self, const tw_reply *reply)
 {
     return page_to_json(self, reply, "collections", collection_to_json, false);
 }
 
-static json_t *answer_values(call *self, const tw_reply *reply)
+static json_t *answer_values(api_call *self, const tw_reply *reply)
 {
     return page_to_json(self, reply, "rows", row_to_json, false);
 }
 
-static json_t *answer_ranks(call *self, const tw_reply *reply)
+static json_t *answer_ranks(api_call *self, const tw_reply *reply)
 {
     return page_to_json(self, reply, "rows", row_to_json, true);
 }
 
-static json_t *answer_row(call *self, const tw_reply *reply)
+static json_t *answer_row(api_call *self, const tw_reply *reply)
 {
     if (reply->rows[0]->version != TW_ABSENT)
         return row_to_json(reply->rows[0]);
-    call_set_refusal(self, HTTP_NOT_FOUND, "the collection has no key '%s'", reply->rows[0]->key);
+    api_set_refusal(self, HTTP_NOT_FOUND, "the collection has no key '%s'", reply->rows[0]->key);
     return self->answer;
 }
 
-static json_t *answer_character(call *self, const tw_reply *reply)
+static json_t *answer_character(api_call *self, const tw_reply *reply)
 {
     character_row row = character_row_from_reply(reply->rows[0]);
     if (row.version)
@@ -84,7 +84,7 @@ static json_t *answer_character(call *self, const tw_reply *reply)
                          text_to_json(*row.holder ? row.holder : NULL, SIZE_MAX), "version",
                          (json_int_t)row.version, "value",
                          text_to_json(*row.data ? row.data : NULL, SIZE_MAX));
-    call_set_refusal(self, HTTP_NOT_FOUND, "no player with that id has a character");
+    api_set_refusal(self, HTTP_NOT_FOUND, "no player with that id has a character");
     return self->answer;
 }
 
@@ -93,28 +93,27 @@ static json_t *entry_to_json(const tw_row *row)
     return document_read(row->value, strlen(row->value), &(error){ 0 });
 }
 
-static json_t *answer_directory(call *self, const tw_reply *reply)
+static json_t *answer_directory(api_call *self, const tw_reply *reply)
 {
     return page_to_json(self, reply, "sessions", entry_to_json, false);
 }
 
-static json_t *answer_nothing(call *self, const tw_reply *reply)
+static json_t *answer_nothing(api_call *self, const tw_reply *reply)
 {
     (void)self, (void)reply;
     return json_object();
 }
 
-void store_render(call *self)
+void store_render(api_call *self)
 {
     store_request *state = self->state;
     control_message parsed;
     tw_reply reply;
     bool is_parsed = control_parse(&parsed, state->reply, state->reply_size, &(error){ 0 });
     if (!is_parsed || !reply_read(&parsed, &reply))
-        call_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
+        api_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
     else if (reply.outcome != TW_SUCCEEDED)
-        call_set_refusal(self, reply.conflict ? HTTP_CONFLICT : HTTP_UNAVAILABLE, "%s",
-                         reply.error);
+        api_set_refusal(self, reply.conflict ? HTTP_CONFLICT : HTTP_UNAVAILABLE, "%s", reply.error);
     else
         self->answer = state->to_answer(self, &reply);
     if (is_parsed)
@@ -127,7 +126,7 @@ void store_render(call *self)
 static void on_reply(void *context, tw_entity id, const message *reply)
 {
     (void)id;
-    call *self = context;
+    api_call *self = context;
     store_request *state = self->state;
     state->reply = reply ? malloc(reply->size) : NULL;
     if (state->reply)
@@ -136,23 +135,23 @@ static void on_reply(void *context, tw_entity id, const message *reply)
 }
 
 /* Frees the writer. */
-static void send_call(call *self, control_writer *writer, store_request request)
+static void send_call(api_call *self, control_writer *writer, store_request request)
 {
     services *all = manager_services(self->sessions);
-    store_request *state = call_state(self, sizeof *state);
+    store_request *state = api_state(self, sizeof *state);
     if (!all || !state || writer->out_of_memory) {
-        call_set_refusal(self, HTTP_UNAVAILABLE, all ? "out of memory" : "the daemon is stopping");
+        api_set_refusal(self, HTTP_UNAVAILABLE, all ? "out of memory" : "the daemon is stopping");
     } else {
         *state = request;
         state->caller = (service_caller){ "(admin)", on_reply, .context = self };
         message item = control_as_message(writer);
-        call_await(self, HTTP_INTERNAL_ERROR);
+        api_await(self, HTTP_INTERNAL_ERROR);
         services_call(all, &state->caller, &item);
     }
     control_writer_free(writer);
 }
 
-static void send_step(call *self, const tw_store_step *step, store_request request)
+static void send_step(api_call *self, const tw_store_step *step, store_request request)
 {
     control_writer writer = { 0 };
     call_begin(&writer, STORE_SERVICE, 1, STORE_STEPS_KEYS);
@@ -162,21 +161,21 @@ static void send_step(call *self, const tw_store_step *step, store_request reque
 
 /* Arguments. They are checked here too, so that a mistake is told from a store that is failing. */
 
-static bool read_name(call *self, const char *key, const char **name)
+static bool read_name(api_call *self, const char *key, const char **name)
 {
-    return call_text(self, key, name) &&
+    return argument_text(self, key, name) &&
            ((*name && **name && strlen(*name) <= STORE_MAX_NAME) ||
-            call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be 1 to %d bytes", key, STORE_MAX_NAME));
+            api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be 1 to %d bytes", key, STORE_MAX_NAME));
 }
 
-static bool read_whole(call *self, const char *key, double min, double *number)
+static bool read_whole(api_call *self, const char *key, double min, double *number)
 {
-    return call_number(self, key, min, (double)VALUES_MAX_SCORE, number) &&
+    return argument_number(self, key, min, (double)VALUES_MAX_SCORE, number) &&
            (isnan(*number) || *number == floor(*number) ||
-            call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a whole number", key));
+            api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a whole number", key));
 }
 
-static bool read_key(call *self, tw_store_step *step)
+static bool read_key(api_call *self, tw_store_step *step)
 {
     double version = 0;
     if (!read_name(self, "collection", &step->collection) || !read_name(self, "key", &step->key) ||
@@ -186,28 +185,28 @@ static bool read_key(call *self, tw_store_step *step)
     return true;
 }
 
-static bool check_value(call *self, const char *value)
+static bool check_value(api_call *self, const char *value)
 {
     error problem;
     json_t *parsed = document_read(value, strlen(value), &problem);
     bool is_json = parsed;
     json_decref(parsed);
-    return is_json || call_refuse(self, HTTP_BAD_REQUEST, "bad 'value': %s", problem.text);
+    return is_json || api_refuse(self, HTTP_BAD_REQUEST, "bad 'value': %s", problem.text);
 }
 
-static bool read_limit(call *self, store_request *request)
+static bool read_limit(api_call *self, store_request *request)
 {
     request->limit = DEFAULT_PAGE;
-    return call_count(self, "limit", 1, MAX_PAGE, &request->limit);
+    return argument_count(self, "limit", 1, MAX_PAGE, &request->limit);
 }
 
 /* Routes. */
 
-void store_collections_begin(call *self)
+void store_collections_begin(api_call *self)
 {
     store_request request = { .to_answer = answer_collections };
     const char *after = "";
-    if (!call_text(self, "cursor", &after) || !read_limit(self, &request))
+    if (!argument_text(self, "cursor", &after) || !read_limit(self, &request))
         return;
     control_writer writer = { 0 };
     call_begin(&writer, STORE_SERVICE, 1, 3);
@@ -217,11 +216,12 @@ void store_collections_begin(call *self)
     send_call(self, &writer, request);
 }
 
-void store_values_begin(call *self)
+void store_values_begin(api_call *self)
 {
     store_request request = { .to_answer = answer_values };
     tw_store_step step = { .action = TW_STORE_LIST };
-    if (!read_name(self, "collection", &step.collection) || !call_text(self, "cursor", &step.key) ||
+    if (!read_name(self, "collection", &step.collection) ||
+        !argument_text(self, "cursor", &step.key) ||
         (step.key && *step.key && !read_name(self, "cursor", &step.key)) ||
         !read_limit(self, &request))
         return;
@@ -229,7 +229,7 @@ void store_values_begin(call *self)
     send_step(self, &step, request);
 }
 
-void store_ranks_begin(call *self)
+void store_ranks_begin(api_call *self)
 {
     store_request request = { .to_answer = answer_ranks };
     tw_store_step step = { .action = TW_STORE_TOP };
@@ -242,18 +242,18 @@ void store_ranks_begin(call *self)
     send_step(self, &step, request);
 }
 
-void store_get_begin(call *self)
+void store_get_begin(api_call *self)
 {
     tw_store_step step = { .action = TW_STORE_GET };
     if (read_key(self, &step))
         send_step(self, &step, (store_request){ .to_answer = answer_row });
 }
 
-void store_put_begin(call *self)
+void store_put_begin(api_call *self)
 {
     tw_store_step step = { .action = TW_STORE_PUT };
     double score = NAN;
-    if (!read_key(self, &step) || !call_text(self, "value", &step.value) ||
+    if (!read_key(self, &step) || !argument_text(self, "value", &step.value) ||
         (step.value && *step.value && !check_value(self, step.value)) ||
         !read_whole(self, "score", (double)-VALUES_MAX_SCORE, &score))
         return;
@@ -265,17 +265,17 @@ void store_put_begin(call *self)
     if (step.value || !isnan(score))
         send_step(self, &step, (store_request){ .to_answer = answer_row });
     else
-        call_set_refusal(self, HTTP_BAD_REQUEST, "give a 'value', a 'score' or both");
+        api_set_refusal(self, HTTP_BAD_REQUEST, "give a 'value', a 'score' or both");
 }
 
-void store_delete_begin(call *self)
+void store_delete_begin(api_call *self)
 {
     tw_store_step step = { .action = TW_STORE_DELETE };
     if (read_key(self, &step))
         send_step(self, &step, (store_request){ .to_answer = answer_nothing });
 }
 
-void store_character_begin(call *self)
+void store_character_begin(api_call *self)
 {
     character_step step = { .action = CHARACTER_GET };
     if (!read_name(self, "id", &step.id))
@@ -291,7 +291,8 @@ void store_character_begin(call *self)
 }
 
 /* The request as JSON, which the caller frees. NULL if it is refused. */
-static char *write_list_request(call *self, const char *filter, const char *after, uint32_t limit)
+static char *write_list_request(api_call *self, const char *filter, const char *after,
+                                uint32_t limit)
 {
     error problem = *ERROR_OUT_OF_MEMORY;
     json_t *request =
@@ -304,17 +305,17 @@ static char *write_list_request(call *self, const char *filter, const char *afte
         find_request_free(&checked);
         return json;
     }
-    call_set_refusal(self, HTTP_BAD_REQUEST, "%s", problem.text);
+    api_set_refusal(self, HTTP_BAD_REQUEST, "%s", problem.text);
     free(json);
     return NULL;
 }
 
-void directory_begin(call *self)
+void directory_begin(api_call *self)
 {
     store_request request = { .limit = DEFAULT_PAGE, .to_answer = answer_directory };
     const char *filter = "", *after = "";
-    if (!call_text(self, "filter", &filter) || !call_text(self, "cursor", &after) ||
-        !call_count(self, "limit", 1, FIND_MAX_LIMIT - 1, &request.limit))
+    if (!argument_text(self, "filter", &filter) || !argument_text(self, "cursor", &after) ||
+        !argument_count(self, "limit", 1, FIND_MAX_LIMIT - 1, &request.limit))
         return;
     char *json = write_list_request(self, *filter ? filter : "{}", after, request.limit + 1);
     if (!json)

@@ -30,7 +30,7 @@ void values_find_dead(const tw_world *world, const tw_component *description, co
     }
 }
 
-json_t *values_to_json(call *self, const tw_component *description, const void *data)
+json_t *values_to_json(api_call *self, const tw_component *description, const void *data)
 {
     json_conversion writing = { 0 };
     json_t *object = struct_to_json(&writing, description, data);
@@ -38,11 +38,11 @@ json_t *values_to_json(call *self, const tw_component *description, const void *
     return object;
 }
 
-bool values_from_json(call *self, const tw_component *description, void *data, json_t *object)
+bool values_from_json(api_call *self, const tw_component *description, void *data, json_t *object)
 {
     json_conversion reading = { 0 };
     return struct_from_json(&reading, description, data, object) ||
-           call_refuse(self, HTTP_BAD_REQUEST, "%s", reading.problem.text);
+           api_refuse(self, HTTP_BAD_REQUEST, "%s", reading.problem.text);
 }
 
 json_t *values_describe(const tw_component *description)

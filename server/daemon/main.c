@@ -6,7 +6,7 @@
 #include "server/daemon/check.h"
 #include "server/daemon/import.h"
 #include "server/daemon/settings.h"
-#include "server/daemon/triggers.h"
+#include "server/daemon/signals.h"
 #include "server/daemon/watch.h"
 #include "server/hosting/runner/dry_run.h"
 #include "server/store/address.h"
@@ -84,7 +84,7 @@ static bool run_server(const daemon_settings *settings, agones *reporter, error 
     if (started) {
         advertise_apply(settings, sessions, web_server ? web_port(web_server) : 0,
                         agones_address(reporter));
-        triggers_start(loop, sessions, settings->sessions.drain_timeout_s);
+        signals_start(loop, sessions, settings->sessions.drain_timeout_s);
         started = (!reporter || agones_start(reporter, loop, sessions, problem)) &&
                   manager_start(sessions, problem);
     }
@@ -149,7 +149,7 @@ int main(int argc, char **argv)
     descriptors_open_standard();
     if (argc == 2 && strcmp(argv[1], DRY_RUN_ARGUMENT) == 0)
         dry_run_child_main();
-    triggers_hold();
+    signals_hold();
     error problem;
     if (!log_start(&problem)) {
         log_error("%s", problem.text);

@@ -115,10 +115,10 @@ json_t *api_answer_schema(const route *api_route, long status)
 
 static void check_against_description(const char *method, char *path, long status)
 {
-    call matched = { 0 };
+    api_call matched = { 0 };
     path[strcspn(path, "?")] = '\0';
     bool is_route = routes_match(&matched, method, path) && matched.route->path;
-    call_free(&matched);
+    api_free(&matched);
     const char *mismatch =
         is_route
             ? find_mismatch(last_answer, api_answer_schema(matched.route, status), "the answer")

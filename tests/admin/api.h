@@ -3,7 +3,7 @@
 #ifndef TESTS_ADMIN_API_H
 #define TESTS_ADMIN_API_H
 
-#include "server/admin/call.h"
+#include "server/admin/api_call.h"
 #include "tests/daemon/fixture.h"
 #include "tools/ctl/remote.h"
 

@@ -24,9 +24,9 @@ static const route *expect_route(const char *line)
 
 static void expect_argument(const route *api_route, const char *key)
 {
-    call probe = { .route = api_route, .arguments = json_pack("{sn}", key) };
+    api_call probe = { .route = api_route, .arguments = json_pack("{sn}", key) };
     cr_expect(routes_check_keys(&probe), "%s %s lost ?%s", api_route->method, api_route->path, key);
-    call_free(&probe);
+    api_free(&probe);
 }
 
 static void expect_key(const route *api_route, const char *path, const char *type)

@@ -1,5 +1,5 @@
 /* The routes that read and change a world. */
-#include "server/admin/call.h"
+#include "server/admin/api_call.h"
 #include "tests/admin/api.h"
 
 #include <inttypes.h>
@@ -171,7 +171,7 @@ Test(world, pages_hold_each_entity_once)
 
 Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
 {
-    enum { ENTRIES = CALL_SLICE_INDICES + 1000 };
+    enum { ENTRIES = API_SLICE_INDICES + 1000 };
     START_LEDGER("--set", "entries=66536");
     tw_client *ann = ledger_join(NULL, "ann");
     api(200, "GET " DEFAULT "/map?cells=4");

@@ -1,4 +1,4 @@
-#include "server/daemon/triggers.h"
+#include "server/daemon/signals.h"
 
 #include "common/cli/log.h"
 
@@ -10,8 +10,8 @@ static const int signal_numbers[] = { SIGINT, SIGTERM, SIGUSR1, SIGHUP };
 static struct {
     session_manager *sessions;
     double drain_timeout_s;
-    uv_signal_t signals[COUNT_OF(signal_numbers)];
-} triggers;
+    uv_signal_t handles[COUNT_OF(signal_numbers)];
+} signals;
 
 static const char *name_of_stop(int number)
 {
@@ -35,7 +35,7 @@ static void mask_deferred_signals(int how)
     pthread_sigmask(how, &deferred, NULL);
 }
 
-void triggers_hold(void)
+void signals_hold(void)
 {
     struct sigaction stop = { .sa_handler = on_early_stop };
     sigaction(SIGINT, &stop, NULL);
@@ -48,23 +48,23 @@ static void on_signal(uv_signal_t *handle, int number)
     (void)handle;
     if (number == SIGHUP) {
         log_info("reloading on SIGHUP");
-        manager_reload(triggers.sessions, NULL);
+        manager_reload(signals.sessions, NULL);
     } else if (number == SIGUSR1) {
-        manager_drain(triggers.sessions, triggers.drain_timeout_s);
+        manager_drain(signals.sessions, signals.drain_timeout_s);
     } else {
         log_info("shutting down on %s", name_of_stop(number));
-        manager_close(triggers.sessions, "the server is shutting down");
+        manager_close(signals.sessions, "the server is shutting down");
     }
 }
 
-void triggers_start(uv_loop_t *loop, session_manager *sessions, double drain_timeout_s)
+void signals_start(uv_loop_t *loop, session_manager *sessions, double drain_timeout_s)
 {
-    triggers.sessions = sessions;
-    triggers.drain_timeout_s = drain_timeout_s;
+    signals.sessions = sessions;
+    signals.drain_timeout_s = drain_timeout_s;
     for (size_t i = 0; i < COUNT_OF(signal_numbers); i++) {
-        uv_signal_init(loop, &triggers.signals[i]);
-        uv_unref((uv_handle_t *)&triggers.signals[i]);
-        uv_signal_start(&triggers.signals[i], on_signal, signal_numbers[i]);
+        uv_signal_init(loop, &signals.handles[i]);
+        uv_unref((uv_handle_t *)&signals.handles[i]);
+        uv_signal_start(&signals.handles[i], on_signal, signal_numbers[i]);
     }
     mask_deferred_signals(SIG_UNBLOCK);
 }

@@ -6,7 +6,7 @@
 /* The oldest are the ones that an operator is looking for. */
 enum { MAX_LISTED = 200 };
 
-void calls_get(call *self)
+void calls_get(api_call *self)
 {
     const services *all = manager_services(self->sessions);
     const service_call *each = all ? services_oldest_call(all) : NULL;

@@ -1,4 +1,4 @@
-#include "server/admin/call.h"
+#include "server/admin/api_call.h"
 
 #include "common/base/text.h"
 
@@ -10,12 +10,12 @@
 
 /* Running. */
 
-static bool is_refused(const call *self)
+static bool is_refused(const api_call *self)
 {
     return self->status >= HTTP_BAD_REQUEST;
 }
 
-static void serialize_answer(call *self)
+static void serialize_answer(api_call *self)
 {
     static const char no_memory[] = "{\"error\":\"out of memory\"}";
     size_t digits = self->has_doubles ? 17 : 9;
@@ -28,7 +28,7 @@ static void serialize_answer(call *self)
     self->size = strlen(self->bytes);
 }
 
-void call_respond(call *self)
+void api_respond(api_call *self)
 {
     if (!self->content_type)
         serialize_answer(self);
@@ -37,7 +37,7 @@ void call_respond(call *self)
 
 static void render(uv_work_t *work)
 {
-    call *self = work->data;
+    api_call *self = work->data;
     if (self->route->render && !is_refused(self))
         self->route->render(self);
     if (!self->content_type)
@@ -47,32 +47,32 @@ static void render(uv_work_t *work)
 static void after_render(uv_work_t *work, int status)
 {
     (void)status;
-    call_respond(work->data);
+    api_respond(work->data);
 }
 
 static bool run_job(void *context, session_runner *runner)
 {
-    call *self = context;
+    api_call *self = context;
     self->runner = runner;
     return !self->route->job || self->route->job(self, runner->session) || is_refused(self);
 }
 
 static void finish(void *context, const char *failure)
 {
-    call *self = context;
+    api_call *self = context;
     if (failure)
-        call_set_refusal(self, self->failure_status, "%s", failure);
+        api_set_refusal(self, self->failure_status, "%s", failure);
     else if (self->route->end && !is_refused(self))
         self->route->end(self);
 
     self->work.data = self;
     if (self->content_type)
-        call_respond(self);
+        api_respond(self);
     else
         uv_queue_work(self->work.loop, &self->work, render, after_render);
 }
 
-host_request *call_await(call *self, unsigned failure_status)
+host_request *api_await(api_call *self, unsigned failure_status)
 {
     assert(!self->request.done); /* a call waits for at most one request */
     self->failure_status = failure_status;
@@ -80,25 +80,25 @@ host_request *call_await(call *self, unsigned failure_status)
     return &self->request;
 }
 
-void call_run(call *self)
+void api_run(api_call *self)
 {
     self->status = HTTP_OK;
-    if (*self->session && call_host(self) && strcmp(self->route->method, "GET") != 0)
-        host_keep(call_host(self));
-    if (*self->session && !call_host(self) && !self->route->allows_dormant)
-        call_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
+    if (*self->session && api_host(self) && strcmp(self->route->method, "GET") != 0)
+        host_keep(api_host(self));
+    if (*self->session && !api_host(self) && !self->route->allows_dormant)
+        api_set_refusal(self, HTTP_NOT_FOUND, "no session named '%s' is running", self->session);
     else if (self->route->begin)
         self->route->begin(self);
 
     if (self->request.done)
         return;
     if (self->route->job && !is_refused(self))
-        host_run_job(call_host(self), call_await(self, HTTP_UNAVAILABLE));
+        host_run_job(api_host(self), api_await(self, HTTP_UNAVAILABLE));
     else
         finish(self, NULL);
 }
 
-void call_free(call *self)
+void api_free(api_call *self)
 {
     json_decref(self->arguments);
     json_decref(self->answer);
@@ -106,7 +106,7 @@ void call_free(call *self)
     free(self->text);
 }
 
-void call_set_refusal(call *self, unsigned status, const char *format, ...)
+void api_set_refusal(api_call *self, unsigned status, const char *format, ...)
 {
     assert(status >= HTTP_BAD_REQUEST);
     char raw[512], printable[sizeof raw];
@@ -118,33 +118,33 @@ void call_set_refusal(call *self, unsigned status, const char *format, ...)
     self->status = status;
 }
 
-void *call_state(call *self, size_t size)
+void *api_state(api_call *self, size_t size)
 {
     if (!self->state)
         self->state = calloc(1, size);
     if (!self->state)
-        call_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
+        api_set_refusal(self, HTTP_INTERNAL_ERROR, "out of memory");
     return self->state;
 }
 
 /* Arguments. */
 
-static const json_t *argument(const call *self, const char *key)
+static const json_t *argument(const api_call *self, const char *key)
 {
     const json_t *value = json_object_get(self->arguments, key);
     return json_is_null(value) ? NULL : value;
 }
 
-bool call_text(call *self, const char *key, const char **text)
+bool argument_text(api_call *self, const char *key, const char **text)
 {
     const json_t *value = argument(self, key);
     if (value && !json_is_string(value))
-        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a string", key);
+        return api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a string", key);
     *text = value ? json_string_value(value) : *text;
     return true;
 }
 
-bool call_flag(call *self, const char *key, bool *flag)
+bool argument_flag(api_call *self, const char *key, bool *flag)
 {
     const json_t *value = argument(self, key);
     const char *word = json_is_string(value) ? json_string_value(value) : "";
@@ -153,7 +153,7 @@ bool call_flag(call *self, const char *key, bool *flag)
     else if (json_is_false(value) || strcmp(word, "false") == 0)
         *flag = false;
     else if (value)
-        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be true or false", key);
+        return api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be true or false", key);
     return true;
 }
 
@@ -166,33 +166,33 @@ static double to_number(const json_t *value)
     return *end || !json_string_length(value) ? NAN : number;
 }
 
-bool call_number(call *self, const char *key, double min, double max, double *number)
+bool argument_number(api_call *self, const char *key, double min, double max, double *number)
 {
     const json_t *value = argument(self, key);
     if (!value)
         return true;
     *number = to_number(value);
     return (*number >= min && *number <= max) ||
-           call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a number from %.10g to %.10g", key,
-                       min, max);
+           api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a number from %.10g to %.10g", key, min,
+                      max);
 }
 
-bool call_count(call *self, const char *key, uint32_t min, uint32_t max, uint32_t *count)
+bool argument_count(api_call *self, const char *key, uint32_t min, uint32_t max, uint32_t *count)
 {
     double number = *count;
-    if (!call_number(self, key, min, max, &number) || number != floor(number))
-        return call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a whole number from %u to %u", key,
-                           min, max);
+    if (!argument_number(self, key, min, max, &number) || number != floor(number))
+        return api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be a whole number from %u to %u", key,
+                          min, max);
     *count = (uint32_t)number;
     return true;
 }
 
-bool call_entity(call *self, const char *key, tw_entity *entity)
+bool argument_entity(api_call *self, const char *key, tw_entity *entity)
 {
     const json_t *value = argument(self, key);
     return !value || (json_is_string(value) && entity_parse(json_string_value(value), entity)) ||
-           call_refuse(self, HTTP_BAD_REQUEST, "'%s' must be an entity's id, as a string of digits",
-                       key);
+           api_refuse(self, HTTP_BAD_REQUEST, "'%s' must be an entity's id, as a string of digits",
+                      key);
 }
 
 bool entity_parse(const char *text, tw_entity *entity)
@@ -209,11 +209,11 @@ id_text entity_digits(tw_entity entity)
     return digits;
 }
 
-bool call_edit(call *self, session *game, edit *change)
+bool api_edit(api_call *self, session *game, edit *change)
 {
     error problem;
     if (session_edit(game, change, &problem))
         return true;
-    call_set_refusal(self, HTTP_CONFLICT, "%s", problem.text);
+    api_set_refusal(self, HTTP_CONFLICT, "%s", problem.text);
     return false;
 }
