@@ -6,6 +6,7 @@
 
 enum {
     FORWARDING_S = 600,
+    EXPIRY_PERIOD_S = 60,
     EXPECTED_S = 5, /* in which even a client that missed its "retry" tries twice */
 };
 
@@ -48,36 +49,44 @@ daemon_contact redirects_find_contact(const router *self, uint64_t daemon)
 
 /* Forwarding. */
 
-static void drop_expired(router *self, uint64_t now_us)
+static void remove_forwarding(router *self, uint32_t at)
 {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < self->forwardings.count; i++)
-        if (self->forwardings.items[i].since_us + microseconds(FORWARDING_S) > now_us)
-            self->forwardings.items[kept++] = self->forwardings.items[i];
-    self->forwardings.count = kept;
+    forwarding *all = self->forwardings.items;
+    uint64_t login = all[at].login;
+    all[at] = all[--self->forwardings.count];
+    map_probe(&self->forwardings_by_login, all[at].login)->value = at;
+    map_remove(&self->forwardings_by_login, login);
+}
+
+static void remove_expired(router *self, uint64_t now_us)
+{
+    for (uint32_t i = self->forwardings.count; i-- > 0;)
+        if (self->forwardings.items[i].since_us + microseconds(FORWARDING_S) <= now_us)
+            remove_forwarding(self, i);
+    self->next_expiry_us = now_us + microseconds(EXPIRY_PERIOD_S);
 }
 
 static const forwarding *find_forwarding(const router *self, uint64_t login)
 {
-    for (uint32_t i = self->forwardings.count; i-- > 0;) {
-        const forwarding *each = &self->forwardings.items[i];
-        if (each->login == login)
-            return *each->session ? each : NULL;
-    }
-    return NULL;
+    uint32_t at = map_get(&self->forwardings_by_login, login);
+    return at == MAP_ABSENT ? NULL : &self->forwardings.items[at];
 }
 
 /* Without memory for it, the client is told that its slot is no longer held. */
 void redirects_forward(router *self, uint64_t login, const char *name)
 {
     uint64_t now_us = clock_now_us();
-    if (!login || (!name && !find_forwarding(self, login)))
+    if (now_us >= self->next_expiry_us)
+        remove_expired(self, now_us);
+    uint32_t earlier = map_get(&self->forwardings_by_login, login);
+    if (earlier != MAP_ABSENT)
+        remove_forwarding(self, earlier);
+    if (!login || !name || !array_reserve(&self->forwardings, self->forwardings.count + 1) ||
+        !map_put(&self->forwardings_by_login, login, self->forwardings.count))
         return;
-    if (self->forwardings.count == self->forwardings.capacity)
-        drop_expired(self, now_us);
-    forwarding added = { login, .since_us = now_us };
-    snprintf(added.session, sizeof added.session, "%s", name ? name : "");
-    (void)array_push(&self->forwardings, added);
+    forwarding *added = &self->forwardings.items[self->forwardings.count++];
+    *added = (forwarding){ login, .since_us = now_us };
+    snprintf(added->session, sizeof added->session, "%s", name);
 }
 
 /* A login may also come back with a session that is relocated, whose host is then the newer. */

@@ -39,9 +39,11 @@ struct router {
 
     /* redirects.c's. */
     daemon_contact contact;
-    ARRAY(forwarding) forwardings; /* oldest first */
-    uint32_t waiting_resumes;      /* that look for their sessions */
-    uint64_t expected_until_us;    /* clients may yet come to be redirected */
+    ARRAY(forwarding) forwardings;
+    hash_map forwardings_by_login; /* their indices */
+    uint64_t next_expiry_us;
+    uint32_t waiting_resumes;   /* that look for their sessions */
+    uint64_t expected_until_us; /* clients may yet come to be redirected */
 };
 
 /* Whether the session can take a player or a call here and now. NULL cannot. */

@@ -28,6 +28,7 @@ static void on_timer_closed(uv_handle_t *timer)
     router *self = timer->data;
     control_writer_free(&self->outgoing);
     array_free(&self->forwardings);
+    map_free(&self->forwardings_by_login);
     sodium_memzero(&self->contact, sizeof self->contact);
     free(self);
 }
