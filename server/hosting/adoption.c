@@ -19,12 +19,6 @@ void adoption_restore(fleet *self, const char *name)
         ownership_decline(self, name);
 }
 
-static bool has_room(const fleet_daemon *daemon)
-{
-    return daemon->is_responsive && !daemon->draining && daemon->players < daemon->max_players &&
-           daemon->sessions < daemon->max_sessions;
-}
-
 static double load_of(const fleet_daemon *daemon)
 {
     return (double)daemon->players / daemon->max_players;
@@ -40,13 +34,13 @@ uint32_t adoption_share(fleet *self, uint32_t orphans)
     uint32_t room = manager->config->max_sessions > manager->hosts.count
                         ? manager->config->max_sessions - manager->hosts.count
                         : 0;
-    if (!own || !has_room(own) || !manager->net || manager->drain_deadline_us)
+    if (!own || !fleet_daemon_has_room(own, 1) || !manager->net || manager->drain_deadline_us)
         return 0;
 
     uint32_t takers = 0, less_busy = 0;
     for (uint32_t i = 0; (each = fleet_at(self, i)); i++) {
-        takers += has_room(each);
-        less_busy += has_room(each) && load_of(each) < load_of(own);
+        takers += fleet_daemon_has_room(each, 1);
+        less_busy += fleet_daemon_has_room(each, 1) && load_of(each) < load_of(own);
     }
     if (less_busy >= orphans && now_us < self->orphans_since_us + DEFERENCE_US)
         return 0;

@@ -96,7 +96,7 @@ static session_host *find_or_create(session_manager *manager, const creation *wa
                                     const char *const *settings, error *problem)
 {
     session_host *host = manager_find(manager, wanted->name);
-    if (host && manager->router && (host->successor || host->state > HOST_SUSPENDING)) {
+    if (host && manager->router && (host->successor || host_is_closing(host))) {
         error_set(problem, "the session %s is stopping", wanted->name);
         return NULL;
     }

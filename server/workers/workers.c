@@ -19,7 +19,7 @@ typedef struct batch {
 } batch;
 
 struct workers {
-    executor runner;
+    executor as_executor;
     bool runs_inline;
     uv_mutex_t lock; /* guards what follows, and each batch except for `next_job` */
     uv_cond_t work_arrived;
@@ -61,7 +61,7 @@ static bool run_next_job(batch *work, uint32_t worker)
 static batch *batch_with_jobs(const workers *pool)
 {
     batch *work = pool->batches;
-    while (work && (work->joined == pool->runner.workers ||
+    while (work && (work->joined == pool->as_executor.workers ||
                     atomic_load_explicit(&work->next_job, memory_order_relaxed) >= work->count))
         work = work->next;
     return work;
@@ -71,7 +71,7 @@ static batch *batch_with_jobs(const workers *pool)
 static void help(workers *pool, batch *work)
 {
     uint32_t worker = work->joined++;
-    assert(worker > 0 && worker < pool->runner.workers && "worker 0 is the caller");
+    assert(worker > 0 && worker < pool->as_executor.workers && "worker 0 is the caller");
     work->helping++;
     uv_mutex_unlock(&pool->lock);
     while (run_next_job(work, worker) &&
@@ -136,7 +136,7 @@ static void run_batch(void *self, executor_job *job, void *context, uint32_t cou
     work.next = pool->batches;
     pool->batches = &work;
     uv_mutex_unlock(&pool->lock);
-    for (uint32_t i = 1; i < count && i < pool->runner.workers; i++)
+    for (uint32_t i = 1; i < count && i < pool->as_executor.workers; i++)
         uv_cond_signal(&pool->work_arrived);
 
     while (run_next_job(&work, 0))
@@ -152,34 +152,22 @@ static void run_batch(void *self, executor_job *job, void *context, uint32_t cou
     uv_mutex_unlock(&pool->lock);
 }
 
-static bool init_locks(workers *pool)
-{
-    if (uv_mutex_init(&pool->lock) != 0)
-        return false;
-    if (uv_cond_init(&pool->work_arrived) == 0) {
-        if (uv_cond_init(&pool->helper_left) == 0)
-            return true;
-        uv_cond_destroy(&pool->work_arrived);
-    }
-    uv_mutex_destroy(&pool->lock);
-    return false;
-}
-
 workers *workers_create(uint32_t count, error *problem)
 {
     if (count > WORKERS_MAX) {
         error_set(problem, "there can be up to %d workers", WORKERS_MAX);
         return NULL;
     }
-    workers *pool = calloc(1, sizeof *pool);
-    if (!pool || !init_locks(pool)) {
-        free(pool);
-        error_set(problem, "out of memory");
+    workers *pool = allocate_or_fail(sizeof *pool, problem);
+    if (!pool)
         return NULL;
-    }
-    pool->runner = (executor){ run_batch, pool, count ? count : 1 };
+    /* None of these fails on Linux. */
+    uv_mutex_init(&pool->lock);
+    uv_cond_init(&pool->work_arrived);
+    uv_cond_init(&pool->helper_left);
+    pool->as_executor = (executor){ run_batch, pool, count ? count : 1 };
     pool->task_end = &pool->first_task;
-    pool->limit = pool->runner.workers;
+    pool->limit = pool->as_executor.workers;
     pool->runs_inline = !count;
 
     for (; pool->started < count; pool->started++) {
@@ -228,7 +216,7 @@ void workers_queue(workers *pool, workers_task *task)
 
 void workers_wake(workers *pool, uint32_t threads)
 {
-    for (uint32_t i = 0; i < threads && i < pool->runner.workers; i++)
+    for (uint32_t i = 0; i < threads && i < pool->as_executor.workers; i++)
         uv_cond_signal(&pool->work_arrived);
 }
 
@@ -251,18 +239,18 @@ void workers_relieve(workers *pool)
     pool->limit += pool->recent[1];
     pool->recent[1] = pool->recent[0];
     pool->recent[0] = 0;
-    assert(pool->limit == pool->runner.workers + pool->busy - pool->recent[1]);
+    assert(pool->limit == pool->as_executor.workers + pool->busy - pool->recent[1]);
     uint32_t wanted = pool->first_task ? pool->limit : 0;
     uv_mutex_unlock(&pool->lock);
 
     if (wanted)
         uv_cond_broadcast(&pool->work_arrived);
-    while (pool->started < wanted && pool->started < pool->runner.workers + MAX_SPARES &&
+    while (pool->started < wanted && pool->started < pool->as_executor.workers + MAX_SPARES &&
            uv_thread_create(&pool->threads[pool->started], thread_main, pool) == 0)
         pool->started++;
 }
 
 const executor *workers_executor(const workers *pool)
 {
-    return &pool->runner;
+    return &pool->as_executor;
 }

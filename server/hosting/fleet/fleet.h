@@ -25,6 +25,13 @@ typedef struct fleet_daemon {
 
 typedef ARRAY(fleet_daemon) fleet_daemons;
 
+/* For one more session, with that many players. */
+static inline bool fleet_daemon_has_room(const fleet_daemon *self, uint32_t players)
+{
+    return self->is_responsive && !self->draining && self->sessions < self->max_sessions &&
+           self->players + players <= self->max_players;
+}
+
 /* After each connection to the store the text is NULL, since notices may have been missed. */
 typedef void notice_listener(void *context, const char *text);
 

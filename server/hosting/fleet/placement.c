@@ -25,12 +25,6 @@ static void refresh_own(const session_manager *manager, fleet_daemon *own)
     own->sessions = manager->hosts.count > own->sessions ? manager->hosts.count : own->sessions;
 }
 
-static bool has_room(const fleet_daemon *daemon, uint32_t players)
-{
-    return daemon->is_responsive && !daemon->draining && daemon->sessions < daemon->max_sessions &&
-           daemon->players + players <= daemon->max_players;
-}
-
 static double load_of(const fleet_daemon *daemon)
 {
     return fmax((double)daemon->players / daemon->max_players,
@@ -46,7 +40,7 @@ static fleet_daemon *least_busy(router *self, uint32_t players)
         bool is_own = each->id == all->id;
         if (is_own)
             refresh_own(self->manager, each);
-        if (has_room(each, players) && (is_own || *each->contact) &&
+        if (fleet_daemon_has_room(each, players) && (is_own || *each->contact) &&
             (!best || load_of(each) < load_of(best) || (is_own && load_of(each) == load_of(best))))
             best = each;
     }

@@ -49,7 +49,7 @@ struct router {
 /* Whether the session can take a player or a call here and now. NULL cannot. */
 static inline bool router_is_here(const session_host *host)
 {
-    return host && host->created && host->state <= HOST_SUSPENDING && !host->successor;
+    return host && host->created && !host_is_closing(host) && !host->successor;
 }
 
 #endif

@@ -47,7 +47,7 @@ void host_free(session_host *self)
     runner_free(host_runner(self));
     loader_release(self->code);
     array_free(&self->saving.world.bytes);
-    array_free(&self->saving.world.journal.rest.secrets);
+    array_free(&self->saving.world.journal.secrets);
     message_batch_free(&self->next_inbox);
     map_free(&self->moved_logins);
     array_free(&self->claims.all);
@@ -58,6 +58,12 @@ session_runner *host_runner(session_host *self)
 {
     assert(!self->with_worker && !self->runner.job_started_ns);
     return &self->runner;
+}
+
+double host_job_seconds(const session_host *self)
+{
+    uint64_t since_ns = self->runner.job_started_ns;
+    return since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
 }
 
 host_report host_describe(const session_host *self)
@@ -73,7 +79,7 @@ static bool is_backed_up(const session_host *self)
 
 bool host_admit(session_host *self, const admission *request, error *refusal)
 {
-    if (self->state > HOST_SUSPENDING)
+    if (host_is_closing(self))
         return error_fail_as(refusal, TW_CAUSE_ENDED, "the session is ending");
     if (is_backed_up(self) ||
         !join_write(&self->next_inbox, request->connection, request->time_us, &request->join))
@@ -102,7 +108,7 @@ bool host_deliver(session_host *self, const message *item)
 
 bool host_deliver_game_message(session_host *self, const message *item, error *refusal)
 {
-    if (self->state > HOST_SUSPENDING)
+    if (host_is_closing(self))
         return error_fail(refusal, "the session %s is ending", self->report.name);
     size_t before = self->next_inbox.bytes.count;
     if (self->service_bytes > MAX_SERVICE_BYTES / 2 || !message_batch_add(&self->next_inbox, item))
@@ -115,7 +121,7 @@ bool host_deliver_game_message(session_host *self, const message *item, error *r
 
 bool host_deliver_handoff(session_host *self, const handoff *contents)
 {
-    if (self->state > HOST_SUSPENDING)
+    if (host_is_closing(self))
         return false;
     control_writer writer = { 0 };
     control_begin(&writer, "handoff", HANDOFF_KEYS);

@@ -100,6 +100,12 @@ struct session_host {
 
 #define host_log(host, ...) runner_log(&(host)->runner, __VA_ARGS__)
 
+/* It will not tick again, whatever happens. */
+static inline bool host_is_closing(const session_host *self)
+{
+    return self->state > HOST_SUSPENDING;
+}
+
 /* NULL when memory runs out. The arguments are runner_init's. */
 session_host *host_create(const char *name, const manager_config *config, const executor *pool,
                           const char *const *settings);
@@ -107,6 +113,9 @@ void host_free(session_host *self);
 
 /* The runner, which the loop's thread may use only between jobs. */
 session_runner *host_runner(session_host *self);
+
+/* For how long a worker has been on its job. Zero between jobs. */
+double host_job_seconds(const session_host *self);
 
 /* Each adds to the next tick's inbox, and is false if there is no space. */
 bool host_admit(session_host *self, const admission *request, error *refusal);

@@ -180,17 +180,12 @@ bool playback_step(session_runner *runner, bool runs_crash)
 static void set_bookmark(session_runner *runner)
 {
     playback *self = runner->playback;
-    session_record rest = { 0 };
-    error problem;
-    if (session_capture(runner->session, &rest, &problem) &&
-        runner_capture_with(runner, &rest.steps, &self->bookmark, &problem))
+    if (runner_capture_checkpoint(runner, &self->bookmark, NULL, &(error){ 0 }))
         save_finish(&self->bookmark);
     else
         array_free(&self->bookmark);
     self->bookmark_place = self->place;
     self->bookmark_tick = playback_tick(runner);
-    array_free(&rest.steps);
-    array_free(&rest.secrets);
 }
 
 /* Restores the latest checkpoint up to the goal, unless the session is nearer as it is. */
@@ -219,7 +214,7 @@ bool playback_seek(session_runner *runner, uint64_t tick, uint64_t budget_us)
                     : tick > self->last_tick ? self->last_tick
                                              : tick;
     error problem;
-    runner->journal.is_replaying = true; /* which keeps the game's lines out of the log */
+    runner->mutes_game = true;
     bool goes_on = restore_nearest(runner, goal, &problem);
     if (!goes_on)
         fail(self, goal, &problem);
@@ -230,6 +225,6 @@ bool playback_seek(session_runner *runner, uint64_t tick, uint64_t budget_us)
         if (clock_now_us() - start_us > budget_us)
             break;
     }
-    runner->journal.is_replaying = false;
+    runner->mutes_game = false;
     return !goes_on || playback_tick(runner) >= goal;
 }

@@ -43,10 +43,8 @@ static bool append(session_runner *runner, journal_kind kind, journal_bytes payl
 static bool append_checkpoint(session_runner *runner, error *problem)
 {
     recorder *self = runner->recorder;
-    session_record rest = { 0 };
     save_bytes bytes = { 0 };
-    bool is_written = session_capture(runner->session, &rest, problem) &&
-                      runner_capture_with(runner, &rest.steps, &bytes, problem);
+    bool is_written = runner_capture_checkpoint(runner, &bytes, NULL, problem);
     if (is_written) {
         save_finish(&bytes);
         is_written = append(runner, JOURNAL_CHECKPOINT, (journal_bytes){ bytes.items, bytes.count },
@@ -55,8 +53,6 @@ static bool append_checkpoint(session_runner *runner, error *problem)
     self->checkpoint_tick = self->last_tick;
     self->checkpoint_end = self->file.size;
     self->checkpoint_size = bytes.count;
-    array_free(&rest.steps);
-    array_free(&rest.secrets);
     array_free(&bytes);
     return is_written;
 }

@@ -71,9 +71,9 @@ static void replay_while_same(session_runner *runner, const save *checkpoint,
 bool recovery_replay(session_runner *runner, const save *checkpoint,
                      const journal_contents *journal, error *difference)
 {
-    runner->journal.is_replaying = true;
+    runner->mutes_game = true;
     replay_while_same(runner, checkpoint, journal, difference);
-    runner->journal.is_replaying = false;
+    runner->mutes_game = false;
     message_batch_clear(&runner->calls);
     if (runner->session && !session_go_live(runner->session, runner->run, &runner->problem))
         discard_session(runner);

@@ -16,7 +16,7 @@ static bool may_wait(const channel *self)
 }
 
 /* `direction` is POLLIN or POLLOUT. */
-static bool transfer(const channel *self, short direction, void *bytes, size_t size)
+static bool move_bytes(const channel *self, short direction, void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
         ssize_t moved = direction == POLLIN
@@ -40,9 +40,9 @@ bool channel_send(const channel *self, frame_kind kind, uint64_t number, const c
     le_store_64(header + NUMBER_AT, number);
     le_store_32(header + TEXT_SIZE_AT, (uint32_t)strlen(text));
     le_store_32(header + SIZE_AT, (uint32_t)size);
-    return transfer(self, POLLOUT, header, sizeof header) &&
-           transfer(self, POLLOUT, (void *)text, strlen(text)) &&
-           transfer(self, POLLOUT, (void *)bytes, size);
+    return move_bytes(self, POLLOUT, header, sizeof header) &&
+           move_bytes(self, POLLOUT, (void *)text, strlen(text)) &&
+           move_bytes(self, POLLOUT, (void *)bytes, size);
 }
 
 bool channel_send_files(const channel *self, const game_files *files)
@@ -59,7 +59,7 @@ bool channel_send_files(const channel *self, const game_files *files)
 bool channel_receive(const channel *self, frame *received)
 {
     uint8_t header[HEADER_BYTES];
-    if (!transfer(self, POLLIN, header, sizeof header))
+    if (!move_bytes(self, POLLIN, header, sizeof header))
         return false;
     size_t text_size = le_load_32(header + TEXT_SIZE_AT), size = le_load_32(header + SIZE_AT);
     if (text_size > MAX_TEXT_BYTES || size > SAVE_MAX_BYTES ||
@@ -71,8 +71,8 @@ bool channel_receive(const channel *self, frame *received)
     received->text.items[text_size] = '\0';
     received->bytes.items[size] = '\0';
     received->bytes.count = (uint32_t)size;
-    return transfer(self, POLLIN, received->text.items, text_size) &&
-           transfer(self, POLLIN, received->bytes.items, size);
+    return move_bytes(self, POLLIN, received->text.items, text_size) &&
+           move_bytes(self, POLLIN, received->bytes.items, size);
 }
 
 bool frame_add_file(const frame *self, game_files *files)

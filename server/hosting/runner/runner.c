@@ -69,7 +69,7 @@ typedef struct session_source {
 static void log_for_session(void *context, session_log_level level, const char *line)
 {
     const session_runner *self = context;
-    if (!self->journal.is_replaying)
+    if (!self->mutes_game)
         runner_log(self, level == SESSION_WARNING ? LOG_WARNING : LOG_INFO, ": %s", line);
 }
 
@@ -237,7 +237,7 @@ bool runner_try_world(const manager_config *config, const loaded_game *game, con
 
 /* Capturing and reloading. */
 
-bool runner_capture_with(session_runner *self, const byte_array *exact, save_bytes *bytes,
+static bool capture_with(session_runner *self, const byte_array *exact, save_bytes *bytes,
                          error *problem)
 {
     if (session_statistics(self->session).broken)
@@ -253,7 +253,23 @@ bool runner_capture_with(session_runner *self, const byte_array *exact, save_byt
 
 bool runner_capture(session_runner *self, save_bytes *bytes, error *problem)
 {
-    return runner_capture_with(self, &(byte_array){ 0 }, bytes, problem);
+    return capture_with(self, &(byte_array){ 0 }, bytes, problem);
+}
+
+bool runner_capture_checkpoint(session_runner *self, save_bytes *bytes, byte_array *secrets,
+                               error *problem)
+{
+    session_record rest = { 0 };
+    bool is_captured = session_capture(self->session, &rest, problem) &&
+                       capture_with(self, &rest.steps, bytes, problem);
+    array_free(&rest.steps);
+    if (secrets) {
+        array_free(secrets);
+        *secrets = rest.secrets;
+    } else {
+        array_free(&rest.secrets);
+    }
+    return is_captured;
 }
 
 static session *create_successor(session_source source, error *problem)

@@ -42,7 +42,8 @@ struct session_runner {
     recorder *recorder;     /* NULL until a recording is asked for */
     playback *playback;     /* NULL unless the session is a replay */
     bool game_wants_recording;
-    error problem; /* why it failed */
+    bool mutes_game; /* while it runs ticks again, whose lines have been logged before */
+    error problem;   /* why it failed */
 };
 
 /* Without its session yet. The pool and the settings are optional. False when memory runs out;
@@ -60,11 +61,12 @@ void runner_create_new(session_runner *self);
 void runner_restore(session_runner *self, const save *world);
 void runner_restore_exactly(session_runner *self, const save *checkpoint);
 
-/* These are for a world job. The capture is not finished, and `exact` makes it a checkpoint. A
- * reload moves the session to other code, with its world and its players. */
+/* These are for a world job. A capture has yet to be finished. A checkpoint's secrets replace those
+ * in `secrets`, which is optional. A reload moves the session to other code, with its world and its
+ * players. */
 bool runner_capture(session_runner *self, save_bytes *bytes, error *problem);
-bool runner_capture_with(session_runner *self, const byte_array *exact, save_bytes *bytes,
-                         error *problem);
+bool runner_capture_checkpoint(session_runner *self, save_bytes *bytes, byte_array *secrets,
+                               error *problem);
 bool runner_reload(session_runner *self, loaded_game *game, error *problem);
 
 /* After its first tick, a trial plays until either limit is reached. */

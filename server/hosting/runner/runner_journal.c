@@ -51,26 +51,18 @@ uint64_t runner_journal_save_id(const save_bytes *bytes)
 
 /* Checkpoints. */
 
-static bool capture_checkpoint(session_runner *runner, save_bytes *bytes, session_record *rest,
-                               error *problem)
-{
-    rest->steps.count = rest->secrets.count = 0;
-    return session_capture(runner->session, rest, problem) &&
-           runner_capture_with(runner, &rest->steps, bytes, problem);
-}
-
 static void begin_file(session_runner *runner)
 {
     runner_journal *self = &runner->journal;
     save_bytes bytes = { 0 };
-    session_record rest = { 0 };
+    byte_array secrets = { 0 };
     error problem;
     self->is_recording = session_record_start(runner->session, &self->record, &problem);
-    if (self->is_recording && capture_checkpoint(runner, &bytes, &rest, &problem)) {
+    if (self->is_recording && runner_capture_checkpoint(runner, &bytes, &secrets, &problem)) {
         save_finish(&bytes);
         journal_checkpoint checkpoint = { runner_journal_header(runner),
                                           { bytes.items, bytes.count },
-                                          bytes_of(&rest.secrets) };
+                                          bytes_of(&secrets) };
         checkpoint.header.follows_failure = self->follows_failure;
         if (journal_writer_begin(self->writer, &checkpoint))
             crash_note_remove(journal_writer_folder(self->writer));
@@ -78,8 +70,7 @@ static void begin_file(session_runner *runner)
         journal_writer_stop(self->writer, &problem);
     }
     self->follows_failure = self->is_erased = false;
-    array_free(&rest.steps);
-    array_free(&rest.secrets);
+    array_free(&secrets);
     array_free(&bytes);
 }
 
@@ -91,9 +82,7 @@ bool runner_journal_capture(session_runner *runner, save_bytes *bytes, journal_c
     if (!capture->mark.serial)
         return runner_capture(runner, bytes, problem);
     capture->header = runner_journal_header(runner);
-    bool is_captured = capture_checkpoint(runner, bytes, &capture->rest, problem);
-    array_free(&capture->rest.steps);
-    return is_captured;
+    return runner_capture_checkpoint(runner, bytes, &capture->secrets, problem);
 }
 
 /* Jobs. */
@@ -170,7 +159,7 @@ void runner_journal_after_save(session_runner *runner, const save_bytes *bytes, 
     journal_writer_rotate(self->writer,
                           &(journal_checkpoint){ capture->header,
                                                  { bytes->items, bytes->count },
-                                                 bytes_of(&capture->rest.secrets) },
+                                                 bytes_of(&capture->secrets) },
                           capture->mark);
     if (journal_writer_erase_if_stopped(self->writer))
         self->wants_file = true;

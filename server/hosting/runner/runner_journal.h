@@ -18,7 +18,6 @@ typedef struct runner_journal {
 
     session_record record; /* of the job that is running */
     bool is_recording;
-    bool is_replaying;
     bool is_erased;       /* the session may yet go on, with a new file */
     bool at_startup;      /* no other session has ticked since this one last did */
     bool follows_failure; /* for the next file's header */
@@ -32,7 +31,7 @@ typedef struct runner_journal {
 typedef struct journal_capture {
     journal_mark mark;
     journal_header header;
-    session_record rest;
+    byte_array secrets;
 } journal_capture;
 
 /* Gives the runner a journal. False when memory runs out. */

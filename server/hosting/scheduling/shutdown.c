@@ -154,8 +154,7 @@ bool shutdown_end_journal(session_host *host, void (*resume)(session_host *host)
 static void check_stop(uv_timer_t *timer)
 {
     session_host *host = timer->data;
-    uint64_t since_ns = host->runner.job_started_ns;
-    double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
+    double seconds = host_job_seconds(host);
     if (seconds <= host->manager->config->stuck_timeout_s)
         return;
     host_log(host, LOG_ERROR, " has been stuck for %.1f s, %s", seconds,

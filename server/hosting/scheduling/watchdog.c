@@ -9,8 +9,7 @@ enum { SHUTDOWN_TIMEOUT_S = 10 };
 
 static void check_progress(session_host *host)
 {
-    uint64_t since_ns = host->runner.job_started_ns;
-    double seconds = since_ns ? (double)(clock_now_ns() - since_ns) / 1e9 : 0;
+    double seconds = host_job_seconds(host);
     if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
         host->report.stuck = true;
         host_journal_stuck(host);

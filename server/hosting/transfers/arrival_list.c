@@ -28,7 +28,7 @@ static arrival *find(const arrival_list *self, uint64_t number)
 static session_host *destination_of(const arrival *self)
 {
     session_host *host = manager_find(self->owner->manager, self->destination);
-    return host && host->runner.run == self->run && host->state <= HOST_SUSPENDING ? host : NULL;
+    return host && host->runner.run == self->run && !host_is_closing(host) ? host : NULL;
 }
 
 /* With a failure, it frees the slots. */

@@ -15,7 +15,7 @@ bool transfer_is_overdue(const transfer *self)
 
 bool transfer_check_host(const session_host *host, const char *name, error *problem)
 {
-    if (!host || host->state > HOST_SUSPENDING || host->report.stats.ended)
+    if (!host || host_is_closing(host) || host->report.stats.ended)
         return error_fail(problem, "the session %s is ending", name);
     return !(host->report.paused || host->report.stuck) ||
            error_fail(problem, "the session %s is %s", name,

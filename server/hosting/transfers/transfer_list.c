@@ -20,7 +20,7 @@ static session_host *destination_of(const transfer *self)
 
 static bool is_ending(const session_host *host)
 {
-    return !host || host->state > HOST_SUSPENDING || host->report.stats.ended;
+    return !host || host_is_closing(host) || host->report.stats.ended;
 }
 
 /* Another daemon checks its own session. */
