@@ -255,6 +255,8 @@ service *session_service_create(session_manager *manager, error *problem)
 {
     session_service *self = allocate_or_fail(sizeof *self, problem);
     if (self)
-        *self = (session_service){ { "sessions", start, .destroy = destroy }, .manager = manager };
+        *self = (session_service){ { "sessions", start, .destroy = destroy,
+                                     .takes_remote_calls = true },
+                                   .manager = manager };
     return self ? &self->base : NULL;
 }

@@ -42,7 +42,8 @@ struct service {
     /* Finishes whatever calls it still has, and frees the service. */
     void (*destroy)(service *self);
 
-    bool is_unlimited; /* its calls must not be refused, and are bounded in some other way */
+    bool is_unlimited;       /* its calls must not be refused, and are bounded in some other way */
+    bool takes_remote_calls; /* from the other daemons of a fleet */
 
     /* Kept by services.c. */
     uint32_t under_way;

@@ -202,16 +202,31 @@ static void take_reply(router *self, const remote_message *arrived)
     control_free(&parsed);
 }
 
-static void take_message(router *self, const remote_message *arrived)
+/* Any role of the database may send a notice, so one must not reach the store or the backends. */
+static bool is_for_remote_service(const router *self, byte_reader call)
 {
-    reply_target *to = arrived->kind == REMOTE_CALL ? malloc(sizeof *to) : NULL;
-    if (to)
+    control_message parsed;
+    if (!control_parse(&parsed, call.at, call.left, &(error){ 0 }))
+        return false;
+    const service *named = services_find(self->calls.services, call_text_at(&parsed, "type"));
+    control_free(&parsed);
+    return named && named->takes_remote_calls;
+}
+
+static void take_call(router *self, const remote_message *arrived)
+{
+    reply_target *to = NULL;
+    if (arrived->kind == REMOTE_CALL) {
+        if (!(to = malloc(sizeof *to)))
+            return;
         *to = (reply_target){ self, arrived->sender, arrived->number };
-    if (arrived->kind == REMOTE_REPLY)
-        take_reply(self, arrived);
-    else if (to || arrived->kind == REMOTE_ONE_WAY)
+    }
+    tw_reply refusal = failure(TW_FAILED, "the session's server does not take that call");
+    if (is_for_remote_service(self, arrived->body))
         call_here(self, arrived->body.at, arrived->body.left, arrived->caller,
                   to ? send_reply : NULL, to);
+    else if (to)
+        send_reply(to, &refusal);
 }
 
 static void read_batch(router *self, byte_reader rest)
@@ -222,8 +237,12 @@ static void read_batch(router *self, byte_reader rest)
         each.number = bytes_get_number(&rest, UINT64_MAX);
         each.caller = bytes_get_text(&rest);
         each.body = bytes_get_block(&rest);
-        if (!rest.failed && each.sender != fleet_id(self->manager->fleet))
-            take_message(self, &each);
+        if (rest.failed || each.sender == fleet_id(self->manager->fleet))
+            continue;
+        if (each.kind == REMOTE_REPLY)
+            take_reply(self, &each);
+        else if (each.kind < REMOTE_REPLY)
+            take_call(self, &each);
     }
 }
 

@@ -140,7 +140,8 @@ bool handoff_services_add(session_manager *manager, error *problem)
     *self = (handoff_service){
         .base = { CHARACTER_SERVICE, start, destroy, .is_unlimited = true },
         .for_transfers = { TRANSFER_SERVICE, start_transfer, .destroy = leave_to_base },
-        .for_arrivals = { ARRIVAL_SERVICE, start_arrival, .destroy = leave_to_base },
+        .for_arrivals = { ARRIVAL_SERVICE, start_arrival, .destroy = leave_to_base,
+                          .takes_remote_calls = true },
         .manager = manager,
         .arrivals.manager = manager,
         .claims.manager = manager,
