@@ -1,8 +1,9 @@
 /* Requests to the admin port of a host in this process, over loopback. Each response must be HTTP,
- * must not be an internal error, and must be valid JSON if its content type says so. */
+ * must not be an internal error, and must be valid JSON if its content type says so.
+ * The host also gets notices, as from the other daemons of a fleet. */
 #include "server/admin/admin.h"
 #include "common/cli/log.h"
-#include "tests/fuzz/script.h"
+#include "tests/fuzz/notices.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 /* A request is "METHOD PATH", and then maybe a line end and a body. */
-enum { REQUEST, HEADERS, VERBS };
+enum { REQUEST, HEADERS, NOTICE, BATCH, VERBS };
 
 /* The client disconnects after the timeout, which a step of many ticks can reach. */
 enum { TIMEOUT_MS = 250, MAX_REQUESTS = 12 };
@@ -19,6 +20,7 @@ enum { TIMEOUT_MS = 250, MAX_REQUESTS = 12 };
 typedef struct http_client {
     uv_loop_t loop;
     uint16_t port;
+    router notices;
     char headers[512]; /* for the requests that follow */
     uint32_t requests;
     bool done;
@@ -93,7 +95,11 @@ static void execute(void *context, const command *next)
     http_client *self = context;
     if (next->verb == HEADERS)
         snprintf(self->headers, sizeof self->headers, "%.500s\r\n", next->text);
-    if (next->verb == HEADERS || self->requests++ >= MAX_REQUESTS)
+    else if (next->verb == NOTICE)
+        remote_calls_on_notice(&self->notices, next->text);
+    else if (next->verb == BATCH)
+        notices_send_batch(&self->notices, next);
+    if (next->verb != REQUEST || self->requests++ >= MAX_REQUESTS)
         return;
     int first_line = (int)strcspn(next->text, "\n");
     const char *body = next->text + first_line + (next->text[first_line] != '\0');
@@ -137,7 +143,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         admin_open(&self.loop, &(admin_config){ .listen.host = "127.0.0.1" }, sessions, &problem);
     REQUIRE(port);
     self.port = admin_port(port);
+    notices_open(&self.notices, sessions);
     script_run(data, size, VERBS, execute, &self);
+    notices_close(&self.notices);
 
     manager_close(sessions, "the input has ended");
     uv_run(&self.loop, UV_RUN_DEFAULT);
@@ -178,6 +186,13 @@ void target_make_seeds(seed_sink *emit)
           "\"title\":\"clown\",\"balls\":[1,2,3],\"partner\":null,\"weight\":0.1}}}",
           "GET" SESSION "/entities/" LEADER },
         { "DELETE" SESSION "/entities/" LEADER },
+        { "POST" SESSION "/messages\n{\"name\":\"Route\",\"value\":{\"legs\":[{\"tolls\":[1]}]}}",
+          "GET /v1/calls", "GET" SESSION "/wire-schema", "GET" SESSION "/recording" },
+        { "PUT /v1/store/value?collection=a&key=b\n{\"value\":{\"c\":[1]},\"score\":2}",
+          "GET /v1/store/values?collection=a&limit=1", "GET /v1/store/ranks?collection=a&cursor=1",
+          "DELETE /v1/store/value?collection=a&key=b&if_version=2" },
+        { "GET /v1/store?limit=1", "GET /v1/store/character?id=ann",
+          "GET /v1/directory?filter=%7B%22a%22:1%7D" },
         { "GET" SESSION "/retained?cursor=0&limit=2&entity=" LEADER,
           "DELETE" SESSION "/retained\n{\"name\":\"Spot.z\"}" },
     };
@@ -189,4 +204,11 @@ void target_make_seeds(seed_sink *emit)
             script_add_text(&seed, REQUEST, seeds[i][j]);
         script_emit(&seed, emit);
     }
+
+    script seed = { 0 };
+    script_add_text(&seed, NOTICE, "0 6 AgEB");
+    script_add_text(&seed, NOTICE, "3 6 AQAA");
+    notices_add_batches(&seed, BATCH);
+    script_add_text(&seed, REQUEST, "POST /v1/sessions/cave/step\n{}");
+    script_emit(&seed, emit);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tickwire/services.h>
 #include <tickwire/synced.h>
 
 enum { MAX_NPCS = 4, CYCLE_TICKS = 12 };
@@ -236,24 +237,57 @@ static void join(tw_world *world, tw_entity player)
     tw_set(world, pet, tw_owner, player);
     tw_set(world, pet, tw_spawn_key, player, 0);
     tw_payload_send(world, player, "map", map, sizeof map);
+    tw_set_parent(world, tw_timer_start(world, 0.5), player);
+}
+
+/* Each may be NULL. */
+static void check_ranges(const Route *route, const Shout *shout)
+{
+    for (int i = 0; route && i < route->leg_count; i++)
+        require(i < 3 && route->legs[i].toll_count >= 0 && route->legs[i].toll_count <= 2);
+    require(!shout || (memchr(shout->words, 0, sizeof shout->words) && abs(shout->mood) <= 5 &&
+                       shout->volume >= 0 && shout->volume <= 1));
 }
 
 static void on_event(tw_world *world, const tw_event *received)
 {
-    const Route *route = tw_event_as(received, Route);
-    for (int i = 0; route && i < route->leg_count; i++)
-        require(i < 3 && route->legs[i].toll_count >= 0 && route->legs[i].toll_count <= 2);
     const Shout *shout = tw_event_as(received, Shout);
+    check_ranges(tw_event_as(received, Route), shout);
     if (!shout)
         return;
-    require(memchr(shout->words, 0, sizeof shout->words) && abs(shout->mood) <= 5);
-    require(shout->volume >= 0 && shout->volume <= 1);
     if (!received->request)
         tw_event_send_all(world, &Shout_component, shout);
     else if (shout->twice)
         tw_request_answer(world, received->request, &Shout_component, shout);
     else if (shout->mood)
         tw_request_refuse(world, received->request, shout->words);
+}
+
+static void on_message(tw_world *world, const tw_message *received)
+{
+    (void)world;
+    check_ranges(tw_message_as(received, Route), tw_message_as(received, Shout));
+}
+
+static void on_timer(tw_world *world, tw_entity timer)
+{
+    (void)timer;
+    if (!tw_entity_find(world, "call"))
+        tw_entity_set_name(world, tw_store(world, .collection = "routes", .key = "east"), "call");
+}
+
+/* Reads JSON, as a game would from its backend or the store. */
+static void on_reply(tw_world *world, const tw_reply *reply)
+{
+    const char *json = reply->row_count ? reply->rows[0]->value : reply->body;
+    Route route = { 0 };
+    Shout shout = { 0 };
+    Npc npc = { 0 };
+    tw_json_read(world, json, &Route_component, &route);
+    tw_json_read(world, json, &Shout_component, &shout);
+    check_ranges(&route, &shout);
+    if (!tw_json_read(world, json, &Npc_component, &npc))
+        tw_json_write(world, &Npc_component, &npc);
 }
 
 static const tw_component *const components[] = {
@@ -269,4 +303,5 @@ static const char *const settings[] = { "acts=2", "poster=0", "rate=30", NULL };
 TW_GAME(.name = "fuzzed", .components = components, .relations = relations,
         .position = &Spot_component, .input = &Input_component, .server_events = events,
         .client_events = events, .settings = settings, .setup = setup, .start = start, .join = join,
-        .event = on_event);
+        .event = on_event, .messages = events, .message = on_message, .timer = on_timer,
+        .reply = on_reply);

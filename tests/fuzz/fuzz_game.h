@@ -1,5 +1,5 @@
 /* A small game with one of everything that can be synced, sent or saved, and a change on every
- * tick. It aborts if it receives an input or an event that is out of its ranges. */
+ * tick. It aborts if it receives an input, an event or a message that is out of its ranges. */
 #ifndef TESTS_FUZZ_FUZZ_GAME_H
 #define TESTS_FUZZ_FUZZ_GAME_H
 

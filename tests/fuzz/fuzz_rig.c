@@ -11,6 +11,15 @@ rig_options fuzz_rig_options(bool with_poster)
         rig_options){ .game = tw_game_description, .settings = settings + !with_poster, .seed = 1 };
 }
 
+rig_options fuzz_rig_options_with_characters(void)
+{
+    static const tw_component *const character[] = { &Npc_component, &Route_component, NULL };
+    rig_options options = fuzz_rig_options(true);
+    options.game.character = character;
+    options.name = "default";
+    return options;
+}
+
 rig *fuzz_rig_open(bool with_poster)
 {
     rig_options options = fuzz_rig_options(with_poster);

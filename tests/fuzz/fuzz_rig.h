@@ -9,6 +9,9 @@
 rig_options fuzz_rig_options(bool with_poster);
 rig *fuzz_rig_open(bool with_poster);
 
+/* The same game with characters. A player who has an id then waits for a HANDOFF_CLAIMED. */
+rig_options fuzz_rig_options_with_characters(void);
+
 /* A verifying client that plays by fuzz_rig_play, and binds the game's structs. */
 rig_client_options fuzz_rig_player(const char *id);
 

@@ -1,20 +1,23 @@
 /* Both ends of the handshake: offers, tickets, resume tokens and hellos into the server's auth, and
  * tickets, answers and goodbyes into the client's side. Every admitted client must be able to
- * resume as the same player. */
+ * resume as the same player. connecting.c has a whole client. */
 #include "protocol/wire/handshake.h"
 #include "common/base/address.h"
 #include "common/base/text.h"
 #include "common/tickets/json_text.h"
 #include "server/connection/auth.h"
-#include "tests/fuzz/script.h"
+#include "server/connection/redirect_ticket.h"
+#include "tests/fuzz/connecting.h"
 
 #include <sodium.h>
 #include <string.h>
 
-enum { OFFER, HEADER, CLAIMS, TICKET, GUEST, HELLO, ANSWER, ENCRYPTED, GOODBYE, VERBS };
+enum { OFFER, HEADER, CLAIMS, TICKET, GUEST, HELLO, ANSWER, ENCRYPTED, GOODBYE, REDIRECTED, VERBS };
+enum { NEEDS_TICKETS = 1, IS_CLIENT = 2 }; /* bits of an input's first byte */
 enum { NOW = 1700000000 };
 
 static const ticket_secret secret = { TICKET_MIN_SECRET, "no secret, as this is only a test" };
+static const uint8_t ticket_key[REDIRECT_KEY_BYTES] = "for redirects";
 
 typedef struct fuzz_state {
     auth auth;
@@ -81,6 +84,18 @@ static void offer_claims(fuzz_state *self, const command *json)
     encode(text + used, sizeof client_credential.token - used, json);
     client_credential.size = strlen(text);
     offer_credential(self, &client_credential);
+}
+
+/* As from another daemon, which has the key. */
+static void offer_redirect_ticket(fuzz_state *self, const command *contents)
+{
+    enum { NONCE = crypto_secretbox_NONCEBYTES, OVERHEAD = NONCE + crypto_secretbox_MACBYTES };
+    credential ticket = { CREDENTIAL_RESUME_TOKEN, .size = OVERHEAD + contents->size };
+    if (ticket.size > sizeof ticket.token)
+        return;
+    crypto_secretbox_easy(ticket.token + NONCE, contents->data, contents->size, ticket.token,
+                          ticket_key);
+    offer_credential(self, &ticket);
 }
 
 static bool is_text(const char *text, size_t capacity)
@@ -156,20 +171,26 @@ static void execute(void *context, const command *next)
         decrypt_forgeries(self, next);
     else if (next->verb == GOODBYE)
         read_goodbye(next);
+    else if (next->verb == REDIRECTED)
+        offer_redirect_ticket(self, next);
     else if (next->verb == GUEST ||
              credential_from_ticket(&client_credential, next->text, &problem))
         offer_credential(self, &client_credential);
 }
 
-/* The first byte says whether the server needs tickets. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!size)
         return 0;
+    if (data[0] & IS_CLIENT) {
+        connecting_run(data + 1, size - 1);
+        return 0;
+    }
     fuzz_state self = { 0 };
     connections_config config = { .audience = "fuzzed",
                                   .secret = secret.bytes,
-                                  .secret_size = data[0] % 2 ? secret.size : 0 };
+                                  .secret_size = data[0] & NEEDS_TICKETS ? secret.size : 0,
+                                  .ticket_key = ticket_key };
     REQUIRE(auth_init(&self.auth, &config, &(error){ 0 }));
     script_run(data + 1, size - 1, VERBS, execute, &self);
     auth_free(&self.auth);
@@ -216,8 +237,27 @@ static void make_exchange_seed(seed_sink *emit, const credential *client_credent
     finish_seed(&seed, emit);
 }
 
+static void make_redirected_seed(seed_sink *emit)
+{
+    enum { NONCE = crypto_secretbox_NONCEBYTES };
+    redirect issued;
+    uint8_t plain[sizeof issued.ticket];
+    admission request = { .session = "lobby", .join = { .id = "ann", .data = "{}", .login = 7 } };
+    REQUIRE(redirect_ticket_issue(&request, NOW, ticket_key, &issued));
+    size_t size = issued.ticket_size - NONCE;
+    REQUIRE(
+        !crypto_secretbox_open_easy(plain, issued.ticket + NONCE, size, issued.ticket, ticket_key));
+    script seed = { 0 };
+    REQUIRE(array_push(&seed, NEEDS_TICKETS));
+    script_add(&seed, REDIRECTED, plain, size - crypto_secretbox_MACBYTES);
+    finish_seed(&seed, emit);
+}
+
 void target_make_seeds(seed_sink *emit)
 {
+    connecting_make_seeds(IS_CLIENT, emit);
+    make_redirected_seed(emit);
+
     char ticket[TICKET_CAPACITY];
     credential client_credential;
     error problem;
@@ -228,11 +268,11 @@ void target_make_seeds(seed_sink *emit)
     make_exchange_seed(emit, &(credential){ 0 });
 
     script seed = { 0 };
-    REQUIRE(array_push(&seed, true));
+    REQUIRE(array_push(&seed, NEEDS_TICKETS));
     script_add_text(&seed, TICKET, ticket);
     finish_seed(&seed, emit);
 
-    REQUIRE(array_push(&seed, true));
+    REQUIRE(array_push(&seed, NEEDS_TICKETS));
     script_add_text(&seed, HEADER, "{\"alg\":\"HS256\",\"typ\":\"JWT\"}");
     script_add_text(&seed, CLAIMS,
                     "{\"sub\":\"\\u00e5sa\",\"aud\":[\"fair\",\"fuzzed\"],\"exp\":1.8e9,\"nbf\":1,"

@@ -1,6 +1,8 @@
 #include "tests/fuzz/script.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_COMMANDS = 400 };
 
@@ -24,6 +26,12 @@ void script_add(script *self, uint8_t verb, const void *data, size_t size)
 void script_add_text(script *self, uint8_t verb, const char *text)
 {
     script_add(self, verb, text, strlen(text));
+}
+
+void script_add_with(script *self, uint8_t verb, uint8_t first, const void *rest, size_t size)
+{
+    append(self, &verb, 1);
+    script_add(self, first, rest, size);
 }
 
 void script_emit(script *self, seed_sink *emit)
@@ -53,4 +61,24 @@ void script_run(const uint8_t *data, size_t size, uint8_t verbs,
         free(next.text);
         at += next.size + sizeof marker;
     }
+}
+
+static char folder[] = "/tmp/tickwire-fuzz-XXXXXX", path[PATH_MAX];
+
+static void remove_folder(void)
+{
+    unlink(path);
+    rmdir(folder);
+}
+
+const char *script_write_file(const char *name, const void *data, size_t size)
+{
+    if (*path)
+        unlink(path);
+    else
+        REQUIRE(mkdtemp(folder) && atexit(remove_folder) == 0);
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "wb");
+    REQUIRE(file && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    return path;
 }

@@ -1,11 +1,12 @@
 /* Any bytes as a stream of each kind, and as a first packet to the UDP port. A stream must give the
- * same items however it is cut into packets, and the port must answer with less than it got. */
+ * same items however it is cut into packets, and the port must answer with less than it got.
+ * webtransport_pair.c has whole sessions. */
 #include "common/base/little_endian.h"
 #include "protocol/webtransport/client.h"
 #include "server/web/webtransport_retry.h"
-#include "tests/fuzz/target.h"
+#include "tests/fuzz/webtransport_pair.h"
 
-enum { FIRST_PACKET = STREAM_IGNORED + 1, KINDS, MAX_MESSAGE_BYTES = 3000 };
+enum { FIRST_PACKET = STREAM_IGNORED + 1, PAIR, KINDS, MAX_MESSAGE_BYTES = 3000 };
 
 /* What a stream gave. */
 typedef struct outcome {
@@ -116,8 +117,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size < 3)
         return 0;
     unsigned kind = data[0] % KINDS;
-    target_accepted += kind == FIRST_PACKET ? try_first_packet(data + 2, size - 2)
-                                            : try_stream(kind, data + 2, size - 2, 1U + data[1]);
+    if (kind == PAIR)
+        webtransport_pair_run(data + 1, size - 1);
+    else if (kind == FIRST_PACKET)
+        target_accepted += try_first_packet(data + 2, size - 2);
+    else
+        target_accepted += try_stream(kind, data + 2, size - 2, 1U + data[1]);
     return 0;
 }
 
@@ -158,6 +163,7 @@ void target_make_seeds(seed_sink *emit)
     send_queue stream = { 0 };
     REQUIRE(webtransport_target_init(&target, &(host_port){ "127.0.0.1", 443 }, &(error){ 0 }));
     emit_first_packet(emit, &target);
+    webtransport_pair_make_seeds(PAIR, emit);
 
     REQUIRE(http3_write_settings(&stream));
     emit_stream(emit, STREAM_AT_TYPE, &stream);
