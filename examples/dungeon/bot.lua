@@ -116,7 +116,7 @@ end
 ---@param bot Bot
 local function fight(client, bot)
     await_belongings(client, bot)
-    local _, map = client:each "Map" ()
+    local map = client:single("Map").Map
     local transfers = client:status().transfers
     local deadline = bot.now() + STAY_SECONDS * (1 + math.random()) / 2
     while bot.now() < deadline and client:status().transfers == transfers do

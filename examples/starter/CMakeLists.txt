@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(Game LANGUAGES C)
 
-find_package(Tickwire 1.0 REQUIRED)
+find_package(Tickwire 1.1 REQUIRED)
 
 # Both ends must round in the same way for prediction to be exact.
 add_compile_options(-ffp-contract=off)

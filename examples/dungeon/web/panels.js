@@ -118,10 +118,8 @@ function updateTown(client) {
   const isTravelling = client.player.has("Travelling");
   inputById("trips").disabled = isTravelling;
   byId("searching").hidden = !isTravelling;
-  client.each("Board", (entity) =>
-    show("leaders", entity.newest("Board")?.leaders ?? [], ({ name, gold }) =>
-      element("li", nameTag(name), element("b", String(gold))),
-    ),
+  show("leaders", client.single("Board")?.newest("Board")?.leaders ?? [], ({ name, gold }) =>
+    element("li", nameTag(name), element("b", String(gold))),
   );
   const rank = client.player.get("Rank");
   show("rank", [rank ? `You are number ${rank.place}.` : "Sell an item to get a rank."]);
@@ -132,8 +130,9 @@ function updateCrypt(client) {
   // A private crypt's name is its code. That of a quick match is longer, and is no code.
   const code = client.status.session.length === CODE_LENGTH ? client.status.session : "";
   show("crypt-code", [code]);
-  let goal = "The ogre is dead. The stairs take your party home.";
-  client.each("Boss", () => (goal = "Slay the ogre."));
+  const goal = client.single("Boss")
+    ? "Slay the ogre."
+    : "The ogre is dead. The stairs take your party home.";
   show("goal", [goal, code && " Friends can join you with this code."]);
 
   /** @type {[string, number][]} */
