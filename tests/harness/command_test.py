@@ -79,6 +79,15 @@ class Command(unittest.TestCase):
         (self.folder / "test.lua").write_text(PREAMBLE + 'test("a", function(s) s:join() end)')
         self.expect_failure(self.run_tests(), "oops", "the game has had an error")
 
+    def test_an_error_in_a_callback_that_a_rule_sets_off_is_the_games_own(self):
+        (self.folder / "rules.json").write_text(
+            '{"rules": [["event", "Go", []], ["on event", "p", "Go", [["despawn", "p"]]]]}')
+        (self.folder / "game.lua").write_text("""local tw = require "tickwire"
+            tw.game { name = "a", rules = "rules.json", depart = function() error "oops" end }""")
+        (self.folder / "test.lua").write_text(
+            PREAMBLE + 'test("a", function(s) s:join():send "Go" s:step(9) end)')
+        self.expect_failure(self.run_tests(), "oops", "a session has failed")
+
     def test_an_endless_test_is_stopped(self):
         self.expect_failure(self.run_lua('test("a", function() while true do end end)',
                                          "--timeout", "1"), "took more than 1 s")

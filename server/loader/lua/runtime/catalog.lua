@@ -1,9 +1,9 @@
 -- Finds the world's components, relations and events by name.
+local converters = require "tickwire.converters"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local native = require "tickwire.native"
 local references = require "tickwire.references"
-local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
 

@@ -1,7 +1,7 @@
 -- The methods `reply` and `timer` of behaviours, which run when the call or the timer that has the
 -- behaviour completes. So each module of a game handles its own.
 local catalog = require "tickwire.catalog"
-local recovery = require "tickwire.recovery"
+local error_policy = require "tickwire.error_policy"
 
 local completions = {}
 
@@ -33,7 +33,7 @@ function completions.run(method, entity, reply)
         local behaviour = entity:alive() and entity[name]
         if behaviour then
             has_run = true
-            recovery.protect(name .. ":" .. method, behaviour[method])(behaviour, reply)
+            error_policy.call(name .. ":" .. method, behaviour[method], behaviour, reply)
         end
     end
     return has_run

@@ -3,10 +3,10 @@
 -- LuaJIT places a string key by an id that it draws at random, and any other object by its address.
 -- So the order of `pairs` and `next` differs in each process. They follow a sorted order instead
 -- whenever a replay could depend on it: until the session runs, and while it is recorded.
+local error_policy = require "tickwire.error_policy"
 local handles = require "tickwire.handles"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
-local recovery = require "tickwire.recovery"
 
 local bridge, Entity = native.bridge, handles.Entity
 local raw_next, raw_pairs, rawget, type, sort = next, pairs, rawget, type, table.sort
@@ -23,7 +23,7 @@ end
 local has_warned = false
 
 local function warn_of_objects()
-    if recovery.active and not has_warned then
+    if error_policy.active and not has_warned then
         has_warned = true
         host.warn("a loop goes over keys that are tables, functions or cdata; their order is not "
             .. "fixed, so a replay may differ")

@@ -1,11 +1,11 @@
 -- An entity's methods, and access to its components by name.
 local catalog = require "tickwire.catalog"
+local converters = require "tickwire.converters"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
-local converters = require "tickwire.converters"
 local references = require "tickwire.references"
 
 local C, world, check, change = ffi.C, native.world, native.check, native.change

@@ -82,7 +82,7 @@ end
 
 local function message_of(problem)
     local message = drop_outer_locations(tostring(problem)):sub(1, MAX_MESSAGE_BYTES)
-    message = gsub(message, "^tickwire%.%l+:%d+: ", "")
+    message = gsub(message, "^tickwire%.[%l_]+:%d+: ", "")
     message = gsub(message, "%(table expected, got cdata%)$", "%0" .. COPY_HINT)
     return message:find("^.-:%d+: ") and message or errors.where() .. message
 end

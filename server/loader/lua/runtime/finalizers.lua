@@ -1,9 +1,9 @@
 -- Runs the __gc of a script's proxies after the call in which they were collected. The collector
 -- would run it at any allocation. A change to the world would then move a value whose address the
 -- runtime holds, and an error would crash LuaJIT if it was leaving compiled code.
+local error_policy = require "tickwire.error_policy"
 local ffi = require "ffi"
 local native = require "tickwire.native"
-local recovery = require "tickwire.recovery"
 
 local bridge = native.bridge
 local collect, new_proxy = collectgarbage, newproxy
@@ -16,7 +16,7 @@ local function run_due()
     while first <= newest do
         local finalize = due[first]
         due[first], first = nil, first + 1
-        recovery.protect("a finalizer", finalize)()
+        error_policy.call("a finalizer", finalize)
     end
 end
 

@@ -4,6 +4,7 @@ local catalog = require "tickwire.catalog"
 local completions = require "tickwire.completions"
 local describe = require "tickwire.describe"
 local entities = require "tickwire.entities"
+local error_policy = require "tickwire.error_policy"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
@@ -11,7 +12,6 @@ local hooks = require "tickwire.hooks"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
-local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
 local rules = require "tickwire.rules"
 local systems = require "tickwire.systems"
@@ -341,7 +341,7 @@ end
 
 local function run_callback(callback, ...)
     if config[callback] then
-        recovery.protect("game." .. callback, config[callback])(...)
+        error_policy.call("game." .. callback, config[callback], ...)
     end
     if hooks.CALLBACKS[callback] then
         hooks.run(callback, ...)
@@ -365,9 +365,9 @@ end
 handlers[C.TW_ON_SETUP] = function()
     run_callback("setup")
     configure()
-    recovery.chosen = config.on_error == "log"
+    error_policy.chosen = config.on_error == "log"
     for name, listener in pairs(listeners) do
-        local handler = recovery.protect("the handler of " .. name, listener)
+        local handler = error_policy.protect("the handler of " .. name, listener)
         listeners[name] = not hooked_events[name] and handler or function(...)
             handler(...)
             hooks.run(name, ...)
@@ -384,7 +384,7 @@ end
 for callback, handler in pairs { start = C.TW_ON_START, restore = C.TW_ON_RESTORE } do
     handlers[handler] = function()
         run_callback(callback)
-        recovery.active = not C.tw_session_is_dry_run(bridge.world)
+        error_policy.active = not C.tw_session_is_dry_run(bridge.world)
     end
 end
 
@@ -423,7 +423,7 @@ local anchor = {} -- protects the refusal from the garbage collector while C rea
 
 handlers[C.TW_ON_ADMIT] = function()
     local read_player = catalog.component("tw_player").converter.read
-    local ask = recovery.protect("game.admit", ask_to_admit, "the game could not check this login")
+    local ask = error_policy.protect("game.admit", ask_to_admit, "the game could not check this login")
     anchor.refusal = ask(read_player(ffi.cast(char_pointer, bridge.argument)))
     bridge.refusal = anchor.refusal
 end

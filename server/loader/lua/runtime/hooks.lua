@@ -1,7 +1,7 @@
 -- tw.hook: functions that run after one of the game's callbacks, or after an event's handler. So a
 -- module can add rules without replacing the game's own.
+local error_policy = require "tickwire.error_policy"
 local options = require "tickwire.options"
-local recovery = require "tickwire.recovery"
 local rules = require "tickwire.rules"
 
 local hooks = {}
@@ -11,15 +11,16 @@ hooks.CALLBACKS = {
     depart = true, timer = true,
 }
 
-local by_name = {} ---@type table<string, function[]>
+local by_name = {} ---@type table<string, { label: string, [integer]: function }>
 
 ---@param name string
 ---@param action function
 function hooks.add(name, action)
-    by_name[name] = by_name[name] or {}
-    options.callback(action, "a hook of " .. name)
+    local label = "a hook of " .. name
+    by_name[name] = by_name[name] or { label = label }
+    options.callback(action, label)
     if rules.declaring_line() then
-        action = rules.guard(rules.measure(recovery.protect("a hook of " .. name, action)))
+        action = rules.guard(rules.measure(error_policy.protect(label, action)))
     end
     table.insert(by_name[name], action)
 end
@@ -35,7 +36,7 @@ end
 function hooks.run(name, ...)
     local actions = by_name[name]
     for i = 1, actions and #actions or 0 do
-        recovery.protect("a hook of " .. name, actions[i])(...)
+        error_policy.call(actions.label, actions[i], ...)
     end
 end
 

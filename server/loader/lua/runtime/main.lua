@@ -2,9 +2,9 @@
 require "tickwire.pairs"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
+local game = require "tickwire.game"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
-local game = require "tickwire.game"
 local rules = require "tickwire.rules"
 
 local folder, file_name = host.path:match("^(.*/)(.*)$")

@@ -1,10 +1,10 @@
 -- What game.migrate can read of the save.
+local converters = require "tickwire.converters"
 local entities = require "tickwire.entities"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
-local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
 

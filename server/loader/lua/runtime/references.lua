@@ -1,11 +1,11 @@
 -- A reference is a script's handle to a component, or to a struct or an array inside one. It stores
 -- an entity id and an offset, not an address, so it stays safe when the entity moves or dies.
+local converters = require "tickwire.converters"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local lists = require "tickwire.lists"
 local native = require "tickwire.native"
-local converters = require "tickwire.converters"
 local swaps = require "tickwire.swaps"
 
 local bridge, find_value, check_alive = native.bridge, native.bridge.find_value, handles.check_alive

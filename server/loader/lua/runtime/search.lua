@@ -1,12 +1,12 @@
 -- tw.search: finds entities by where they are, or by where a player saw them.
 local catalog = require "tickwire.catalog"
+local converters = require "tickwire.converters"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
 local positions = require "tickwire.positions"
-local converters = require "tickwire.converters"
 
 local C, world = ffi.C, native.world
 local Search, Hits = ffi.typeof("tw_search"), ffi.typeof("tw_hit[?]")

@@ -1,12 +1,12 @@
 -- Queries, row systems, column systems, observers and behaviours.
 local catalog = require "tickwire.catalog"
 local entities = require "tickwire.entities"
+local error_policy = require "tickwire.error_policy"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
 local handles = require "tickwire.handles"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
-local recovery = require "tickwire.recovery"
 local reflect = require "tickwire.reflect"
 local rules = require "tickwire.rules"
 
@@ -126,8 +126,8 @@ local function row_loop(label, run, listed, getters)
         getters[#getters + 1] = catalog.component(name).reference
     end
     local progress = { row = 0 }
-    local run_rows =
-        recovery.protect(label, generate(ROW_LOOP, "id, 0, bridge.clock", run, getters, progress))
+    local loop = generate(ROW_LOOP, "id, 0, bridge.clock", run, getters, progress)
+    local run_rows = error_policy.protect(label, loop)
     return function(chunk)
         progress.row = -1
         repeat
@@ -141,7 +141,7 @@ function systems.add_by_row(name, query, run)
     local terms = make_terms(query, spec)
     local label = "the system " .. name
     add(name, spec, terms, terms[0].kind ~= 0 and row_loop(label, run, query, { handles.wrap })
-        or recovery.protect(label, function(chunk) run(chunk.dt) end))
+        or error_policy.protect(label, function(chunk) run(chunk.dt) end))
 end
 
 local function set_of_columns(names, query, what)
@@ -182,7 +182,7 @@ function systems.add_by_column(name, query, run)
     for i, column in ipairs(query) do
         getters[i] = column_getter(column, written[column])
     end
-    run = recovery.protect("the system " .. name, run)
+    run = error_policy.protect("the system " .. name, run)
     add(name, spec, terms, generate(COLUMN_CALL, "chunk", run, getters))
 end
 
@@ -210,7 +210,7 @@ function systems.add_observer(name, callbacks)
     local component = not relation and catalog.component(name) or {}
     callbacks = options.read(callbacks, OBSERVER_RULES, "the observer of " .. name)
     for trigger, action in pairs(callbacks) do
-        local callback = recovery.protect("an observer of " .. name, action)
+        local callback = error_policy.protect("an observer of " .. name, action)
         observe(relation, component.description, trigger, function(notice)
             local id = notice.entity
             local subject = relation and handles.wrap(notice.target)

@@ -9,7 +9,7 @@ local QUIET_TICKS = 300
 
 local collect = collectgarbage
 
-local recovery = {
+local error_policy = {
     chosen = false, -- by the game
     active = false, -- once the session has been created, unless it is a dry run
 }
@@ -37,27 +37,43 @@ local function report(label, traceback)
     reports[key] = { quiet_until = tick + QUIET_TICKS, skipped = 0 }
 end
 
--- Returns a function that calls `action`, and returns its first result. If the call is dropped, it
--- returns `fallback`. Games that did not choose this get `action` itself, except for the rules
--- of their rules file.
-function recovery.protect(label, action, fallback)
-    if not recovery.chosen and not rules.declaring_line() then
-        return action
+local function attempt(label, action, fallback, ...)
+    local succeeded, result = xpcall(action, handle, ...)
+    if succeeded then
+        return result
+    elseif result == errors.OUT_OF_MEMORY then
+        collect()
+        result = errors.traceback(result)
     end
-    return function(...)
-        if not recovery.active then
-            return action(...)
-        end
-        local succeeded, result = xpcall(action, handle, ...)
-        if succeeded then
-            return result
-        elseif result == errors.OUT_OF_MEMORY then
-            collect()
-            result = errors.traceback(result)
-        end
-        report(label, result)
-        return fallback
+    report(label, result)
+    return fallback
+end
+
+---Calls `action` now. If the game has chosen so, an error only drops the call.
+---@param label string
+---@param action function
+---@param ... any
+function error_policy.call(label, action, ...)
+    if error_policy.chosen and error_policy.active then
+        attempt(label, action, nil, ...)
+    else
+        action(...)
     end
 end
 
-return recovery
+-- Returns a function that calls `action`, and returns its first result. If the call is dropped, it
+-- returns `fallback`. Games that did not choose this get `action` itself, except for the rules
+-- of their rules file.
+function error_policy.protect(label, action, fallback)
+    if not error_policy.chosen and not rules.declaring_line() then
+        return action
+    end
+    return function(...)
+        if not error_policy.active then
+            return action(...)
+        end
+        return attempt(label, action, fallback, ...)
+    end
+end
+
+return error_policy
