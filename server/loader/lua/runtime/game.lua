@@ -1,5 +1,4 @@
--- Builds a tw_game from a script's declarations, and handles that game's callbacks.
-local calls = require "tickwire.calls"
+-- Builds a tw_game from a script's declarations.
 local catalog = require "tickwire.catalog"
 local completions = require "tickwire.completions"
 local describe = require "tickwire.describe"
@@ -7,7 +6,6 @@ local entities = require "tickwire.entities"
 local error_policy = require "tickwire.error_policy"
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
-local handles = require "tickwire.handles"
 local hooks = require "tickwire.hooks"
 local host = require "tickwire.host"
 local native = require "tickwire.native"
@@ -16,8 +14,7 @@ local reflect = require "tickwire.reflect"
 local rules = require "tickwire.rules"
 local systems = require "tickwire.systems"
 
-local C, bridge, handlers, fail = ffi.C, native.bridge, native.handlers, errors.fail
-local char_pointer = ffi.typeof("const char *")
+local C, bridge, fail = ffi.C, native.bridge, errors.fail
 
 local SESSION_RULES = {
     tick_rate = options.whole(1, 2 ^ 31), max_players = options.whole(1, 2 ^ 31),
@@ -38,9 +35,9 @@ for callback in CALLBACKS:gmatch("%l+") do
     RULES[callback] = options.callback
 end
 
-local BUILT_IN_TRAVELLERS = { "tw_keep", "tw_owner", "tw_only_player", "tw_visibility" }
+local BUILT_INS_OF_CHARACTERS = { "tw_keep", "tw_owner", "tw_only_player", "tw_visibility" }
 
-local game = { declare = {} }
+local game = { declare = {}, listeners = {} }
 local declare = game.declare -- api.lua adds the rest of the public API to this table
 
 local config -- passed to tw.game, or assigned to its result
@@ -48,7 +45,7 @@ local describe_game, input
 local components, relations, server_events, client_events = {}, {}, {}, {}
 local messages, behaviour_names = {}, {}
 local names = {} -- components and relations share one namespace, because queries take both
-local listeners, hooked_events = {}, {}
+local listeners, hooked_events = game.listeners, {}
 local deferred = {} -- actions that need the world; nil after setup has run them
 local described = false
 
@@ -240,7 +237,7 @@ end
 
 local function describe_character(library, built, all)
     local known, listed = by_name(all, {}), {}
-    for _, name in ipairs(BUILT_IN_TRAVELLERS) do
+    for _, name in ipairs(BUILT_INS_OF_CHARACTERS) do
         known[name] = C[name .. "_component"]
     end
     for i, name in ipairs(config.character or {}) do
@@ -337,16 +334,13 @@ function game.default_of(setting)
     return config.settings and config.settings[setting]
 end
 
--- Callbacks.
-
-local function run_callback(callback, ...)
-    if config[callback] then
-        error_policy.call("game." .. callback, config[callback], ...)
-    end
-    if hooks.CALLBACKS[callback] then
-        hooks.run(callback, ...)
-    end
+---@param name string
+---@return any # as the script has it now
+function game.option(name)
+    return config[name]
 end
+
+-- Setting up.
 
 local function configure()
     local values = {}
@@ -358,12 +352,8 @@ local function configure()
     end
 end
 
-handlers[C.TW_ON_MIGRATE] = function()
-    run_callback("migrate", tonumber(ffi.cast("const uint64_t *", bridge.argument)[0]))
-end
-
-handlers[C.TW_ON_SETUP] = function()
-    run_callback("setup")
+-- Called after the script's own `setup`.
+function game.set_up()
     configure()
     error_policy.chosen = config.on_error == "log"
     for name, listener in pairs(listeners) do
@@ -378,94 +368,6 @@ handlers[C.TW_ON_SETUP] = function()
     deferred = nil
     for _, action in ipairs(actions) do
         action()
-    end
-end
-
-for callback, handler in pairs { start = C.TW_ON_START, restore = C.TW_ON_RESTORE } do
-    handlers[handler] = function()
-        run_callback(callback)
-        error_policy.active = not C.tw_session_is_dry_run(bridge.world)
-    end
-end
-
-handlers[C.TW_ON_STOP] = function()
-    run_callback("stop")
-end
-
-for callback, handler in pairs {
-    join = C.TW_ON_JOIN, away = C.TW_ON_AWAY, back = C.TW_ON_BACK, leave = C.TW_ON_LEAVE,
-} do
-    handlers[handler] = function()
-        run_callback(callback, handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0]))
-    end
-end
-
-local DEPART_CAUSES = native.enum_words("TW_DEPART_",
-    "quit kicked timed_out replaced despawned ended failed shutdown offline transferred")
-
-handlers[C.TW_ON_DEPART] = function()
-    local departure = ffi.cast("const tw_bridge_departure *", bridge.argument)
-    run_callback("depart", handles.wrap(departure.player), DEPART_CAUSES[departure.cause])
-end
-
-local function ask_to_admit(who)
-    local refusal = config.admit and config.admit(who)
-    if getmetatable(refusal) == handles.Entity then
-        refusal = C.tw_admit_after(bridge.world, handles.id(refusal))
-        native.check_world()
-    elseif refusal ~= nil and type(refusal) ~= "string" then
-        fail("game.admit must return nothing or the reason to refuse, not %s", errors.show(refusal))
-    end
-    return refusal
-end
-
-local anchor = {} -- protects the refusal from the garbage collector while C reads it
-
-handlers[C.TW_ON_ADMIT] = function()
-    local read_player = catalog.component("tw_player").converter.read
-    local ask = error_policy.protect("game.admit", ask_to_admit, "the game could not check this login")
-    anchor.refusal = ask(read_player(ffi.cast(char_pointer, bridge.argument)))
-    bridge.refusal = anchor.refusal
-end
-
-handlers[C.TW_ON_REPLY] = function()
-    local reply = ffi.cast("const tw_reply *", bridge.argument)
-    local call, fields = handles.wrap(reply.call), calls.read_reply(reply)
-    local is_handled = completions.run("reply", call, fields)
-    if config.reply and call:alive() then
-        run_callback("reply", call, fields)
-    elseif not fields.ok and not is_handled and bridge.library.reply == nil then
-        host.log("a call failed: " .. fields.error, true)
-    end
-end
-
-handlers[C.TW_ON_TIMER] = function()
-    local timer = handles.wrap(ffi.cast("const tw_entity *", bridge.argument)[0])
-    completions.run("timer", timer)
-    if timer:alive() then
-        run_callback("timer", timer)
-    end
-end
-
-handlers[C.TW_ON_EVENT] = function()
-    local event = ffi.cast("const tw_event *", bridge.argument)
-    local name = ffi.string(event.kind.name)
-    if listeners[name] then
-        local data = catalog.event(name).converter.read(ffi.cast(char_pointer, event.data))
-        listeners[name](handles.wrap_if_alive(event.player), data, tonumber(event.tick),
-            event.request ~= 0 and tonumber(event.request) or nil)
-    end
-end
-
-handlers[C.TW_ON_MESSAGE] = function()
-    local message = ffi.cast("const tw_message *", bridge.argument)
-    local name = ffi.string(message.kind.name)
-    if listeners[name] then
-        local data = catalog.event(name).converter.read(ffi.cast(char_pointer, message.data))
-        listeners[name](data, {
-            session = message.sender[0] ~= 0 and ffi.string(message.sender) or nil,
-            topic = message.topic[0] ~= 0 and ffi.string(message.topic) or nil,
-        })
     end
 end
 

@@ -10,6 +10,7 @@ local rules = require "tickwire.rules"
 local folder, file_name = host.path:match("^(.*/)(.*)$")
 
 package.loaded.tickwire = require "tickwire.api"
+require "tickwire.callbacks"
 require "tickwire.determinism"
 require "tickwire.finalizers"
 require "tickwire.recursion"
