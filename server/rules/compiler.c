@@ -91,7 +91,7 @@ static bool write_rule(compiler *self, json_t *rule, size_t index)
     place_enter(self, index);
     /* tw.hook would take the name for the callback's. */
     const char *event = is_block(rule, "on event") ? text_at(rule, 2) : "";
-    if (is_one_of(" away back join leave restore start timer ", event, strlen(event)))
+    if (is_one_of(" away back depart join leave restore start timer ", event, strlen(event)))
         return fail(self, "a rule cannot receive an event named %s, which has another use", event);
     start_line(self);
     return write_block(self, rule, "rule") && place_leave(self, 0);

@@ -49,6 +49,7 @@ Test(rules, a_mistake_names_its_block_and_its_cause)
         { ACTIONS("['give', 'p', [['with value', 'A.x', 1], ['with value', 'A.x', 2]]]"),
           "/0/2/0/2/1", "twice" },
         { "['on event', 'p', 'start', []]", "/0", "has another use" },
+        { "['on event', 'p', 'depart', []]", "/0", "has another use" },
         { ACTIONS("['log', ['var', 'os']]"), "/0/2/0/1", "'os' has no value here" },
         { ACTIONS("['despawn', 'os']"), "/0/2/0", "'os' has no value here" },
         { ACTIONS("['let', 'a', ['var', 'a']]"), "/0/2/0/2", "has no value here" },
