@@ -623,8 +623,15 @@ local function check_options(options)
         fail("connect needs a table of options, not %s", tostring(options))
     end
     for key, option in pairs(options) do
-        if type(option) ~= OPTIONS[key] then
-            fail(OPTIONS[key] and "%s must be a %s" or "there is no option %s", key, OPTIONS[key])
+        if not OPTIONS[key] then
+            local names = {}
+            for name in pairs(OPTIONS) do
+                names[#names + 1] = name
+            end
+            table.sort(names)
+            fail("there is no option %s; there are %s", key, table.concat(names, ", "))
+        elseif type(option) ~= OPTIONS[key] then
+            fail("%s must be a %s", key, OPTIONS[key])
         elseif OPTIONS[key] == "string" and option:find("\0", 1, true) then
             fail("%s must have no NUL", key)
         elseif key:find("_ms$") and not (option >= 0 and option < 2 ^ 32) then

@@ -108,12 +108,29 @@ function Server:state(client)
     return self.states[client] or error("this is not one of the test's clients", 0)
 end
 
+local CHANGE_KEYS = "kind name entity tick request data reason size received successor"
+local CHANGE_KINDS = "spawned added changed removed reparented teleported despawned left_view event"
+    .. " answered refused unanswered progress payload confirmed withdrawn transferred"
+
+---A pattern that nothing can match would only make the test wait in vain.
+---@param pattern any
+local function check_pattern(pattern)
+    if type(pattern) ~= "table" then
+        error('next_change takes a client and a pattern, as in { kind = "event" }', 0)
+    end
+    for key in pairs(pattern) do
+        values.check_word(key, CHANGE_KEYS, "field of a change named", 0)
+    end
+    values.check_word(pattern.kind or "event", CHANGE_KINDS, "kind of change named", 0)
+end
+
 ---Takes the client's oldest change that has these fields, as in { kind = "event", name = "Chat" }.
 ---@param client table
 ---@param pattern table
 ---@return table? change
 function Server:next_change(client, pattern)
     self:state(client)
+    check_pattern(pattern)
     for i, change in ipairs(self.unread[client]) do
         local matches = true
         for key, wanted in pairs(pattern) do
@@ -130,20 +147,20 @@ end
 ---@param server tickwire.Server
 ---@param client table
 ---@return string
-local function other_news(server, client)
-    local news, seen = {}, {}
+local function describe_unread(server, client)
+    local notes, seen = {}, {}
     for _, change in ipairs(server.unread[client]) do
         if change.kind == "event" or change.request then
             local words = ("%s %s"):format(change.kind, change.name or change.reason or "")
             if not seen[words] then
-                news[#news + 1], seen[words] = words, true
+                notes[#notes + 1], seen[words] = words, true
             end
         end
     end
     if server.states[client] == "closed" then
-        news[#news + 1] = "closed: " .. client:error()
+        notes[#notes + 1] = "closed: " .. client:error()
     end
-    return #news > 0 and "; the client has: " .. table.concat(news, ", ") or ""
+    return #notes > 0 and "; the client has: " .. table.concat(notes, ", ") or ""
 end
 
 ---Steps until the client has received this event, and returns its fields.
@@ -154,7 +171,7 @@ function Server:await_event(client, name)
     local pattern = { kind = "event", name = name }
     local change = step_until(self, function() return self:next_change(client, pattern) end)
     if not change then
-        error(("the event %s never came%s"):format(name, other_news(self, client)), 0)
+        error(("the event %s never came%s"):format(name, describe_unread(self, client)), 0)
     end
     return change.data or {}
 end
@@ -168,7 +185,7 @@ function Server:request(client, name, fields)
     self:state(client)
     local pattern = { request = assert(client:request(name, fields)) }
     return step_until(self, function() return self:next_change(client, pattern) end)
-        or error(("the request %s got no answer%s"):format(name, other_news(self, client)), 0)
+        or error(("the request %s got no answer%s"):format(name, describe_unread(self, client)), 0)
 end
 
 ---@class tickwire.Link
@@ -256,6 +273,17 @@ end
 ---@param fields? table
 function Server.send_message(_, session, kind, fields)
     harness.message(session, kind, fields or {})
+end
+
+-- With a dot for the colon, a method would take its first argument for the server. One takes
+-- none, and is given to `await` as it is.
+for name, method in pairs(Server) do
+    Server[name] = (name == "__index" or name == "next_call") and method or function(self, ...)
+        if getmetatable(self) ~= Server then
+            error(("write server:%s with a colon"):format(name), 0)
+        end
+        return method(self, ...)
+    end
 end
 
 ---Runs a test with a server, and closes its clients.

@@ -64,14 +64,25 @@ function values.show(value)
     return #items > 0 and "{ " .. table.concat(items, ", ") .. " }" or "{}"
 end
 
+---@param word any
+---@param known string the words, with spaces between them
+---@param what string
+---@param level integer as for `error`
+function values.check_word(word, known, what, level)
+    if not (" " .. known .. " "):find(" " .. tostring(word) .. " ", 1, true) then
+        error(("there is no %s %s; there are %s"):format(what, word, known:gsub(" ", ", ")), level)
+    end
+end
+
 ---@param options table
----@param known string the keys, with spaces between them
+---@param known string as for check_word
 ---@param level integer as for `error`
 function values.check_keys(options, known, level)
+    if type(options) ~= "table" then
+        error(("expected a table of options, not %s"):format(values.show(options)), level)
+    end
     for key in pairs(options) do
-        if not (" " .. known .. " "):find(" " .. tostring(key) .. " ", 1, true) then
-            error(("there is no option %s; there are: %s"):format(key, known), level)
-        end
+        values.check_word(key, known, "option", level > 0 and level + 1 or 0)
     end
 end
 
