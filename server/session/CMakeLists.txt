@@ -19,12 +19,12 @@ tickwire_layer(session
         calls/calls.c calls/json.c calls/game_messages.c calls/http_calls.c calls/store_calls.c
         calls/session_calls.c calls/directory_calls.c
         transfers/character_json.c transfers/characters.c
-        players/departures.c players/players.c players/waiting_logins.c players/admission.c
-        players/eviction.c
+        players/departures.c players/players.c players/restored.c players/waiting_logins.c
+        players/entry.c players/admission.c players/eviction.c
         transfers/transfers.c transfers/handoffs.c calls/replies.c
-        inbox.c game.c
+        inbox.c game.c scripts.c
 
         # The session as a whole.
         replay/edits.c replay/checkpoint_world.c replay/checkpoint_players.c replay/checkpoint.c
-        replay/restart.c inspect.c migrate.c session.c replay/replay.c
+        replay/restart.c inspect.c migrate.c session.c tick.c replay/replay.c
     USES tickwire_calls tickwire_json tickwire_replication)

@@ -1,34 +1,18 @@
 #include "server/session/players/admission.h"
 
-#include "common/base/little_endian.h"
-#include "protocol/codec/welcome.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
 #include "server/session/calls/calls.h"
-#include "server/session/players/departures.h"
+#include "server/session/players/entry.h"
 #include "server/session/players/players.h"
 #include "server/session/players/waiting_logins.h"
-#include "server/session/transfers/character_json.h"
 #include "server/session/transfers/characters.h"
-
-enum { READY_SECONDS = 10 };
 
 static const error IN_TRANSIT = { "the player is on the way to another session",
                                   TW_CAUSE_UNAVAILABLE };
-static const error MOVED = { "the client has resumed on another connection", TW_CAUSE_REPLACED };
 
 /* The reason by which `admit` asks to wait. Only its address counts. */
 static const char WAITS[] = "the game could not check the login";
-
-static bool may_resume(const player_slot *slot, const join_request *request, error *refusal)
-{
-    if (slot && slot->closing == CLOSE_EVICTED)
-        return error_fail_as(refusal, slot->reason.cause, "%s", slot->reason.text);
-    if (slot && slot->login && slot->login != request->login)
-        return error_fail_as(refusal, PLAYER_REPLACED.cause, "%s", PLAYER_REPLACED.text);
-    return (slot && slot->resumable) ||
-           error_fail_as(refusal, TW_CAUSE_UNREACHABLE, "the player's seat is no longer held");
-}
 
 static bool has_free_slot(const session *self, const char *id, error *refusal)
 {
@@ -59,121 +43,6 @@ static bool may_log_in(session *self, const tw_player *who, error *refusal)
     return !reason || error_fail_as(refusal, TW_CAUSE_REFUSED, "%s", reason);
 }
 
-/* The newer connection wins, so a player need not wait for the server to notice that the old one is
- * dead. */
-static void close_previous_connection(session *self, player_slot *slot, const join_request *request)
-{
-    if (slot->state == SLOT_AWAY)
-        return;
-    session_send_close(self, MESSAGE_CLOSE, slot->connection,
-                       request->resuming ? &MOVED : &PLAYER_REPLACED);
-    slots_disconnect(&self->slots, slot, self->replicator);
-    players_mark_away(self, slot->player);
-}
-
-static void connect_slot(session *self, player_slot *slot, uint32_t connection,
-                         const join_request *request, bool is_away)
-{
-    close_previous_connection(self, slot, request);
-    self->out_of_memory |= !is_away && !slots_connect(&self->slots, slot, connection);
-    if (!request->resuming) {
-        slot_reset_streams(slot);
-        payload_queue_free(&slot->payloads);
-    }
-    if (slot->closing != CLOSE_EVICTED)
-        slot->closing = CLOSE_NONE;
-    slot->login = request->login;
-    slot->logged_in = slot->resumable = !is_away || request->login;
-    slot->transport = request->transport;
-    slot->subscription.connection = connection;
-    slot->subscription.player = slot->player;
-    slot->subscription.max_packet_size = request->max_packet_size;
-    slot->subscription.verify = request->verify;
-    slot->subscription.features = request->features;
-}
-
-static tw_player identity_of(const join_request *request)
-{
-    tw_player who = { 0 };
-    memcpy(who.name, request->name, sizeof who.name);
-    memcpy(who.id, request->id, sizeof who.id);
-    memcpy(who.data, request->data, sizeof who.data);
-    return who;
-}
-
-static tw_entity spawn_player(session *self, const tw_player *who, const char *character,
-                              error *refusal)
-{
-    if (!character_json_read(self, character, 0, refusal)) {
-        session_log(self, SESSION_WARNING, refusal->text);
-        return error_with_cause(refusal, TW_CAUSE_REFUSED);
-    }
-    tw_entity player = players_spawn(self, who);
-    if (player && character_json_read(self, character, player, refusal))
-        return player;
-    if (player)
-        players_drop(self, player);
-    else
-        error_set(refusal, "the session has no room for another entity");
-    return error_with_cause(refusal, TW_CAUSE_UNAVAILABLE);
-}
-
-/* A client that has been let in. Only one that came by a transfer can lack a connection. */
-typedef struct entrant {
-    const join_request *request;
-    uint32_t connection;
-    bool is_away;
-    uint32_t transfers;
-    const char *character; /* for a player that is not in the world yet; optional */
-    uint64_t version;      /* of its row, or zero */
-} entrant;
-
-static void take_slot(session *self, player_slot *slot, const entrant *client)
-{
-    self->logins++;
-    if (!client->request->resuming)
-        slot->transfers = client->transfers;
-    connect_slot(self, slot, client->connection, client->request, client->is_away);
-}
-
-static bool enter(session *self, const entrant *client, error *refusal)
-{
-    const join_request *request = client->request;
-    tw_player who = identity_of(request);
-    /* Before tw_player is renewed, so that the game sees the ticket of the login that ends. */
-    if (!request->resuming)
-        departures_end_login(self, players_find(self, who.id), TW_DEPART_REPLACED);
-
-    tw_entity known = players_find(self, who.id);
-    player_slot *slot = slots_by_player(&self->slots, known);
-    if (request->resuming && !may_resume(slot, request, refusal))
-        return false;
-    tw_entity player =
-        known ? known
-              : spawn_player(self, &who, client->character ? client->character : "", refusal);
-    if (!player)
-        return false;
-    if (!slot && !(slot = slots_add(&self->slots, player))) {
-        self->out_of_memory = true;
-        return error_fail(refusal, SESSION_OUT_OF_MEMORY);
-    }
-
-    if (known && !request->resuming)
-        tw_component_set(self->world, player, &tw_player_component, &who);
-    if (!request->resuming)
-        players_write_profile(self, player, who.name);
-    if (client->version)
-        tw_set(self->world, player, tw_character, client->version);
-    take_slot(self, slot, client);
-    if (!known)
-        CALL_PLAYER(self, join, player);
-    else if (!client->is_away)
-        players_mark_back(self, player);
-    if (client->is_away)
-        players_disconnect(self, slot);
-    return true;
-}
-
 /* Logins and resumes. */
 
 static bool needs_claim(const session *self, const char *id)
@@ -191,7 +60,7 @@ static void claim(session *self, waiting_login *login, const tw_reply *reply)
 static bool log_in(session *self, waiting_login *login, const tw_reply *reply, error *refusal)
 {
     const join_request *request = &login->request;
-    tw_player who = identity_of(request);
+    tw_player who = entry_identity(request);
     self->awaited_call = 0;
     bool is_accepted = request->resuming || may_log_in(self, &who, refusal);
     login->call = self->awaited_call;
@@ -201,7 +70,8 @@ static bool log_in(session *self, waiting_login *login, const tw_reply *reply, e
         claim(self, login, reply);
     else
         return is_accepted &&
-               enter(self, &(entrant){ request, .connection = login->connection }, refusal);
+               entry_complete(self, &(entrant){ request, .connection = login->connection },
+                              refusal);
     return true;
 }
 
@@ -218,7 +88,7 @@ static bool take_over(session *self, waiting_login *login, error *refusal)
     login->request.resuming = false;
     entrant client = { &login->request, login->connection,
                        .transfers = login->request.next_transfer };
-    return enter(self, &client, refusal);
+    return entry_complete(self, &client, refusal);
 }
 
 static void try_login(session *self, waiting_login *login, const tw_reply *reply)
@@ -260,7 +130,8 @@ static bool enter_claimed(session *self, const waiting_login *login, const hando
         return error_fail_as(refusal, TW_CAUSE_UNAVAILABLE, "%s", claimed->error);
     entrant client = { &login->request, login->connection, .character = claimed->players->character,
                        .version = claimed->players->version };
-    return has_free_slot(self, login->request.id, refusal) && enter(self, &client, refusal);
+    return has_free_slot(self, login->request.id, refusal) &&
+           entry_complete(self, &client, refusal);
 }
 
 static bool finish_claimed_login(session *self, const waiting_login *login, const handoff *claimed)
@@ -330,7 +201,7 @@ void admission_handle_arrival(session *self, const handoff_player *player, const
 
     error refusal;
     self->login = &(tw_login){ "", "", .from = from };
-    if (!enter(self, &client, &refusal) && !client.is_away)
+    if (!entry_complete(self, &client, &refusal) && !client.is_away)
         session_send_close(self, MESSAGE_CLOSE, client.connection, &refusal);
     self->login = NULL;
 }
@@ -362,34 +233,4 @@ const char *tw_admit_after(tw_world *world, tw_entity call)
     else if (login)
         self->awaited_call = call;
     return WAITS;
-}
-
-static void send_generation(session *self, const player_slot *slot)
-{
-    uint8_t number[4];
-    le_store_32(number, slot->transfers);
-    self->out_of_memory |= !message_batch_add(
-        self->outbox, &(message){ MESSAGE_GENERATION, slot->connection, 0, number, sizeof number });
-}
-
-void admission_send_welcome(session *self, player_slot *slot)
-{
-    if (slot->transfers)
-        send_generation(self, slot);
-    welcome contents = { .player = slot->player,
-                         .tick = tw_world_tick(self->world),
-                         .schema_id = self->schema_id,
-                         .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
-                         .epoch = slot->epoch,
-                         .features = slot->subscription.features,
-                         .snapshot_interval = self->snapshot_interval,
-                         .transfers = slot->transfers };
-    snprintf(contents.session, sizeof contents.session, "%s", tw_session_name(self->world));
-    welcome_write(&self->writer, &contents, &self->schema);
-    session_send_written(self, slot->connection);
-
-    slot->state = SLOT_WELCOMED;
-    slot->deadline_tick = self->tick + (uint64_t)READY_SECONDS * self->options.tick_rate;
-    slot->subscription.welcome_tick = contents.tick;
-    slot->subscription.welcome_size = self->writer.bytes.count;
 }

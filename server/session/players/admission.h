@@ -1,5 +1,5 @@
-/* Lets a client into a session: as a new player, as one who logs in again, as one who resumes, or
- * by a transfer. */
+/* Decides whether a client may enter a session: as a new player, as one who logs in again, as one
+ * who resumes, or by a transfer. */
 #ifndef SERVER_SESSION_PLAYERS_ADMISSION_H
 #define SERVER_SESSION_PLAYERS_ADMISSION_H
 
@@ -17,8 +17,5 @@ void admission_handle_claim(session *self, const handoff *claimed);
 
 /* Its slot is reserved, and `admit` is not asked. */
 void admission_handle_arrival(session *self, const handoff_player *player, const char *from);
-
-/* For a slot that is SLOT_CONNECTED. */
-void admission_send_welcome(session *self, player_slot *slot);
 
 #endif

@@ -29,6 +29,9 @@ void players_mark_back(session *self, tw_entity player);
 /* Whether the player has an id to log in or resume with. */
 bool players_can_return(const session *self, tw_entity player);
 
+/* Whether it stays in the world without a slot. */
+bool players_is_kept(const session *self, tw_entity player);
+
 /* Keeps the slot for the grace time, or frees it at once if the player cannot return. */
 void players_disconnect(session *self, player_slot *slot);
 
@@ -49,11 +52,5 @@ void players_remove_unkept(session *self);
 
 /* Despawns what belonged to players who are gone. */
 void players_despawn_owned(session *self);
-
-/* For a restored world, the first runs before the game's `restore`, and the second after it.
- * The players are then away, unless the predecessor has them connected. Each is false, with
- * the predecessor untouched, when memory runs out. */
-bool players_index_restored(session *self, const session *predecessor);
-bool players_restore_slots(session *self, session *predecessor);
 
 #endif
