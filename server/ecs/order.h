@@ -17,7 +17,8 @@ bool ecs_order_read(tw_world *world, byte_reader *reader);
 bool ecs_clear(tw_world *world);
 
 /* The observers that exist at the mark are the host's. Each call of the second silences all others,
- * or ends the silence; none may be added meanwhile. */
+ * or ends the silence. One that is added meanwhile takes the place of the oldest silent one. So a
+ * second restore replaces the first one's observers of retained data, which ecs_clear has freed. */
 void ecs_observers_mark(tw_world *world);
 void ecs_observers_toggle(tw_world *world);
 

@@ -6,13 +6,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* An id need not end with a NUL, since the game can write it. */
-static size_t id_length(const char *id)
-{
-    const char *end = memchr(id, '\0', TW_MAX_PLAYER_ID);
-    return end ? (size_t)(end - id) : TW_MAX_PLAYER_ID;
-}
-
 static void fill_frame(location_frame *frame, const location_scope *scope)
 {
     atomic_store_explicit(&frame->world, scope->world, memory_order_relaxed);
@@ -86,7 +79,7 @@ static void append_callback(location_text *out, const location_frame *frame)
     }
     if (frame->has_player) {
         append(out, frame->event ? " the player '" : ", for the player '");
-        append_sized(out, frame->player_id, id_length(frame->player_id));
+        append_sized(out, frame->player_id, strnlen(frame->player_id, sizeof frame->player_id));
         append(out, "'");
     }
 }

@@ -36,12 +36,11 @@ static bool put(settings *self, const char *pair, bool declaring, error *problem
     char **index = find(self, pair, key_length);
     if (!index && !declaring)
         return refuse_unknown(self, pair, problem);
-    char *copy = malloc(length + 1);
+    char *copy = strdup(pair);
     if (!copy || (!index && !array_push(&self->pairs, copy))) {
         free(copy);
         return error_fail(problem, "out of memory");
     }
-    memcpy(copy, pair, length + 1);
     if (index) {
         free(*index);
         *index = copy;

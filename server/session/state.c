@@ -1,5 +1,7 @@
 #include "server/session/state.h"
 
+#include "protocol/codec/welcome.h"
+#include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 
 enum { MAX_LINES_PER_SECOND = 100 };
@@ -50,4 +52,27 @@ void session_send_written(session *self, uint32_t connection)
 void session_send_close(session *self, message_kind kind, uint32_t connection, const error *reason)
 {
     self->out_of_memory |= !message_batch_add_reason(self->outbox, kind, connection, reason);
+}
+
+void session_send_welcome(session *self, subscription *to, welcome *contents)
+{
+    contents->player = to->player;
+    contents->features = to->features;
+    contents->schema_id = self->schema_id;
+    contents->grace_ms = (uint32_t)(self->options.grace_seconds * 1000);
+    contents->snapshot_interval = self->snapshot_interval;
+    snprintf(contents->session, sizeof contents->session, "%s",
+             self->config.name ? self->config.name : "");
+    welcome_write(&self->writer, contents, &self->schema);
+    session_send_written(self, to->connection);
+    to->welcome_tick = contents->tick;
+    to->welcome_size = self->writer.bytes.count;
+}
+
+void *session_allocate_value(session *self, const tw_component *description)
+{
+    size_t size = (description->size / DESCRIPTION_MAX_ALIGNMENT + 1) * DESCRIPTION_MAX_ALIGNMENT;
+    void *value = aligned_alloc(DESCRIPTION_MAX_ALIGNMENT, size);
+    self->out_of_memory |= !value;
+    return value ? memset(value, 0, size) : NULL;
 }

@@ -128,6 +128,14 @@ void session_apply_options(session *self, const tw_session_options *wanted);
 void session_send_written(session *self, uint32_t connection);
 void session_send_close(session *self, message_kind kind, uint32_t connection, const error *reason);
 
+/* Completes the welcome with what is the session's, and sends it. Notes it in the subscription. */
+struct welcome;
+void session_send_welcome(session *self, subscription *to, struct welcome *contents);
+
+/* Zeroed, and aligned for any of the game's structs. The caller frees it. NULL, and `out_of_memory`
+ * is set, when memory runs out. */
+void *session_allocate_value(session *self, const tw_component *description);
+
 /* The first tick from `tick` on that has snapshots. */
 static inline uint64_t session_snapshot_tick(const session *self, uint64_t tick)
 {

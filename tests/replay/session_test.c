@@ -1,6 +1,8 @@
 /* Checkpoints and steps, within one process. tests/sim/random/crashes.c checks that they are exact.
  */
 #include "common/base/random.h"
+#include "server/calls/game_message.h"
+#include "server/saves/retained.h"
 #include "server/session/replay/edits.h"
 #include "tests/sim/random/chaos_game.h"
 #include "tests/sim/recovery.h"
@@ -111,6 +113,48 @@ Test(replay, names_the_first_tick_and_part_that_differ)
         cr_assert_null(replay(game));
         cr_expect_str_eq(problem.text, findings[mischief]);
     }
+}
+
+/* A checkpoint's save is restored twice, and the first time's retained data is freed. */
+Test(replay, retains_a_field_that_the_code_has_lost)
+{
+    static const tw_component shorter = { TW_DESCRIBE_("Note", note_fields + 1, 1, sizeof(Note),
+                                                       4) };
+    record((tw_game){ .components = TW_COMPONENTS(&Note_component, &Text_component),
+                      .start = spawn_note },
+           NULL);
+    session *replayed = replay((tw_game){ .components = TW_COMPONENTS(&shorter, &Text_component) });
+    cr_assert(replayed, "%s", problem.text);
+    tw_world *world = session_world(replayed);
+    cr_expect_not(retained_is_empty(world));
+    tw_component_remove(world, tw_component_single(world, &shorter), &shorter);
+    cr_expect(retained_is_empty(world));
+    session_destroy(replayed);
+}
+
+static void note_alignment(tw_world *world, const tw_message *received)
+{
+    cr_expect_eq((uintptr_t)received->data % 64, 0);
+    tw_spawn(world, TW_WITH(Note, .level = 1));
+}
+
+Test(replay, gives_a_message_the_alignment_of_its_struct)
+{
+    static const tw_component aligned = { TW_DESCRIBE_("Aligned", note_fields, 2, 64, 64) };
+    const tw_game game = { .components = TW_COMPONENTS(&Note_component),
+                           .messages = TW_COMPONENTS(&aligned),
+                           .message = note_alignment };
+    record(game, NULL);
+    control_writer writer = { 0 };
+    game_message_write(&writer, &(game_message){ "", "", "Aligned", "{}" });
+    message item = control_as_message(&writer);
+    item.kind = MESSAGE_GAME;
+    for (int i = 0; i < 8; i++)
+        rig_post(server, &item);
+    control_writer_free(&writer);
+    rig_step(server);
+    cr_expect_eq(tw_count(rig_world(server), Note), 8);
+    expect_same(game);
 }
 
 static void greet_one(tw_chunk *chunk)

@@ -35,7 +35,7 @@ static bool deliver(session *self, const game_message *contents, error *problem)
         return error_fail(problem, "the game has no such message");
     json_conversion reading = { .is_lenient = true, .problem = *ERROR_OUT_OF_MEMORY };
     json_t *fields = document_read(contents->value, strlen(contents->value), &reading.problem);
-    void *data = fields ? calloc(1, (size_t)kind->size + 1) : NULL;
+    void *data = fields ? session_allocate_value(self, kind) : NULL;
     bool is_read = data && struct_from_json(&reading, kind, data, fields);
     if (is_read)
         callbacks_message(self, &(tw_message){ kind, data, contents->sender, contents->topic });

@@ -13,8 +13,6 @@
 
 enum {
     MAX_BYTES_PER_TICK = 16 << 20,
-    MAX_BYTES_PER_SLOT = 1 << 20,
-    MAX_MESSAGE = 48 << 10, /* which the largest event fits */
     /* A client's events are acknowledged no faster than either of these, so that a game can forward
      * one player's events without flooding the others. */
     ACKS_PER_SECOND = 100,
@@ -193,13 +191,11 @@ static void enqueue(session *self, player_slot *to, const pending_event *sent)
     bool trims = sent->trimmed_size && features_have(to->subscription.features, FEATURE_LISTS);
     const uint8_t *bytes = self->events.bytes.items + sent->offset + (trims ? sent->size : 0);
     uint32_t size = trims ? sent->trimmed_size : sent->size;
-    bool fits = queue->bytes.count - queue->acked.offset + size <= MAX_BYTES_PER_SLOT;
+    bool fits = queue->bytes.count - queue->acked.offset + size <= EVENTS_MAX_QUEUED;
     if (fits && event_queue_push(queue, bytes, size))
         return;
     to->resumable = false;
-    slot_close_later(to, CLOSE_DROPPED,
-                     fits ? SESSION_OUT_OF_MEMORY
-                          : "the client is more than 1 MiB of events behind");
+    slot_close_later(to, CLOSE_DROPPED, fits ? SESSION_OUT_OF_MEMORY : EVENTS_BEHIND_REASON);
 }
 
 static bool is_for_one(const pending_event *self)
@@ -249,7 +245,7 @@ static void send_queued(session *self, player_slot *to, bool is_last_chance)
         return;
     size_t space = is_last_chance ? SIZE_MAX : subscriber_budget_left(to->subscriber);
     while (event_queue_write(&to->outgoing, &self->writer,
-                             space < MAX_MESSAGE ? space : MAX_MESSAGE)) {
+                             space < EVENTS_MAX_MESSAGE ? space : EVENTS_MAX_MESSAGE)) {
         space -= self->writer.bytes.count;
         send_written(self, to);
         to->events_blocked = false;
@@ -314,12 +310,9 @@ void events_send(session *self)
 static void raise_event(session *self, tw_entity player, const event *received, uint64_t request)
 {
     const event_kind *kind = &session_catalog(self)->events[FROM_CLIENT].items[received->kind];
-    size_t size =
-        (kind->description->size / DESCRIPTION_MAX_ALIGNMENT + 1) * DESCRIPTION_MAX_ALIGNMENT;
-    void *data = aligned_alloc(DESCRIPTION_MAX_ALIGNMENT, size);
-    self->out_of_memory |= !data;
+    void *data = session_allocate_value(self, kind->description);
     if (data && self->game.event) {
-        layout_store(&kind->fields, received->block, 0, memset(data, 0, size));
+        layout_store(&kind->fields, received->block, 0, data);
         uint64_t tick = received->tick < self->tick ? received->tick : self->tick;
         callbacks_event(self, &(tw_event){ player, tick, kind->description, data, request });
     }

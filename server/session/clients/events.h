@@ -8,6 +8,13 @@
 #include "server/session/players/slots.h"
 #include "server/session/session.h"
 
+enum {
+    EVENTS_MAX_QUEUED = 1 << 20,   /* bytes that one client has not acknowledged */
+    EVENTS_MAX_MESSAGE = 48 << 10, /* which the largest event fits */
+};
+
+#define EVENTS_BEHIND_REASON "the client is more than 1 MiB of events behind"
+
 /* Checkpoints and hashes hold the numbers. */
 typedef enum event_target { TO_PLAYER, TO_LOGIN, TO_ALL, TO_VIEWERS, TO_LAST_VIEWERS } event_target;
 

@@ -1,6 +1,7 @@
 #include "server/session/players/entry.h"
 
 #include "common/base/little_endian.h"
+#include "protocol/codec/welcome.h"
 #include "server/session/callbacks.h"
 #include "server/session/players/departures.h"
 #include "server/session/players/players.h"
@@ -138,20 +139,10 @@ void entry_send_welcome(session *self, player_slot *slot)
 {
     if (slot->transfers)
         send_generation(self, slot);
-    welcome contents = { .player = slot->player,
-                         .tick = tw_world_tick(self->world),
-                         .schema_id = self->schema_id,
-                         .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
-                         .epoch = slot->epoch,
-                         .features = slot->subscription.features,
-                         .snapshot_interval = self->snapshot_interval,
-                         .transfers = slot->transfers };
-    snprintf(contents.session, sizeof contents.session, "%s", tw_session_name(self->world));
-    welcome_write(&self->writer, &contents, &self->schema);
-    session_send_written(self, slot->connection);
-
+    session_send_welcome(self, &slot->subscription,
+                         &(welcome){ .tick = tw_world_tick(self->world),
+                                     .epoch = slot->epoch,
+                                     .transfers = slot->transfers });
     slot->state = SLOT_WELCOMED;
     slot->deadline_tick = self->tick + (uint64_t)READY_SECONDS * self->options.tick_rate;
-    slot->subscription.welcome_tick = contents.tick;
-    slot->subscription.welcome_size = self->writer.bytes.count;
 }

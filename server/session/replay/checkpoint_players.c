@@ -99,6 +99,7 @@ static void serialize_login(serializer *stream, player_slot *slot)
 
     subscription *wanted = &slot->subscription;
     wanted->player = slot->player;
+    wanted->connection = slot->connection;
     SERIALIZE(stream, wanted->max_packet_size, UINT32_MAX);
     SERIALIZE(stream, wanted->welcome_tick, UINT64_MAX);
     SERIALIZE(stream, wanted->verify, true);

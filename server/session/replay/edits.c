@@ -1,6 +1,5 @@
 #include "server/session/replay/edits.h"
 
-#include "protocol/schema/description.h"
 #include "server/ecs/host.h"
 #include "server/session/callbacks.h"
 #include "server/session/players/players.h"
@@ -174,8 +173,7 @@ static bool read_part(session *self, byte_reader *item, const edit *change, tw_p
     if (!has_value)
         return true;
 
-    size_t size = (component->size / DESCRIPTION_MAX_ALIGNMENT + 1) * DESCRIPTION_MAX_ALIGNMENT;
-    void *value = aligned_alloc(DESCRIPTION_MAX_ALIGNMENT, size);
+    void *value = session_allocate_value(self, component);
     if (!(part->value = value))
         return error_fail(problem, "out of memory");
     if (bytes.left)

@@ -5,8 +5,6 @@
 #include "protocol/wire/handshake.h"
 #include "server/session/state.h"
 
-enum { MAX_QUEUED_BYTES = 1 << 20, MAX_MESSAGE = 48 << 10 };
-
 void spectators_detach(spectator_list *self)
 {
     for (uint32_t i = 0; i < self->all.count; i++) {
@@ -134,20 +132,10 @@ static void welcome_to(session *self, spectator *each, tw_entity player)
 {
     unsubscribe(self, each);
     each->events_received = 0;
-    each->epoch = ++self->spectators->epochs;
-    welcome contents = { .player = player,
-                         .tick = self->spectators->tick,
-                         .schema_id = self->schema_id,
-                         .grace_ms = (uint32_t)(self->options.grace_seconds * 1000),
-                         .epoch = each->epoch,
-                         .features = each->subscription.features,
-                         .snapshot_interval = self->snapshot_interval };
-    snprintf(contents.session, sizeof contents.session, "%s", self->config.name);
-    welcome_write(&self->writer, &contents, &self->schema);
-    session_send_written(self, each->subscription.connection);
     each->subscription.player = player;
-    each->subscription.welcome_tick = contents.tick;
-    each->subscription.welcome_size = self->writer.bytes.count;
+    session_send_welcome(
+        self, &each->subscription,
+        &(welcome){ .tick = self->spectators->tick, .epoch = ++self->spectators->epochs });
 }
 
 static const char *fault_of(const spectator *self)
@@ -156,8 +144,8 @@ static const char *fault_of(const spectator *self)
         return NULL;
     if (subscriber_is_stalled(self->subscriber))
         return SLOT_STALLED_REASON;
-    if (self->outgoing.bytes.count - self->outgoing.acked.offset > MAX_QUEUED_BYTES)
-        return "the client is more than 1 MiB of events behind";
+    if (self->outgoing.bytes.count - self->outgoing.acked.offset > EVENTS_MAX_QUEUED)
+        return EVENTS_BEHIND_REASON;
     return subscriber_failure(self->subscriber);
 }
 
@@ -207,7 +195,7 @@ void spectators_forward(session *self, tw_entity player, const uint8_t *encoded,
 
 static void send_events(session *self, spectator *to)
 {
-    while (to->subscriber && event_queue_write(&to->outgoing, &self->writer, MAX_MESSAGE)) {
+    while (to->subscriber && event_queue_write(&to->outgoing, &self->writer, EVENTS_MAX_MESSAGE)) {
         subscriber_spend(to->subscriber, self->writer.bytes.count);
         session_send_written(self, to->subscription.connection);
     }

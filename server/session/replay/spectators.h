@@ -12,7 +12,7 @@ typedef struct spectator {
     subscription subscription; /* its player is zero until it is welcomed to this session */
     subscriber *subscriber;    /* once it is ready */
     event_queue outgoing;
-    uint64_t epoch, events_received;
+    uint64_t events_received;
     char name[TW_MAX_NAME + 1]; /* it follows the player with this name or id, if there is one */
     bool has_its_choice;
 } spectator;

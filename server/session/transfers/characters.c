@@ -42,9 +42,9 @@ uint64_t characters_version(const session *self, tw_entity player)
 /* The game can write a tw_player, so a text may lack its NUL. */
 static char *copy_text(session *self, const char *text, size_t capacity)
 {
-    char *copy = calloc(1, capacity);
+    char *copy = strndup(text, capacity - 1);
     self->out_of_memory |= !copy;
-    return copy ? memcpy(copy, text, capacity - 1) : NULL;
+    return copy;
 }
 
 handoff_player characters_capture(session *self, tw_entity player)
