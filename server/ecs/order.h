@@ -16,10 +16,8 @@ bool ecs_order_read(tw_world *world, byte_reader *reader);
 /* Despawns every entity and forgets the ids, so that the world can be restored again. */
 bool ecs_clear(tw_world *world);
 
-/* The observers that exist at the mark are the host's. Each call of the second silences all others,
- * or ends the silence. One that is added meanwhile takes the place of the oldest silent one. So a
- * second restore replaces the first one's observers of retained data, which ecs_clear has freed. */
+/* The observers that exist at the mark are the host's. While silenced, no other is called. */
 void ecs_observers_mark(tw_world *world);
-void ecs_observers_toggle(tw_world *world);
+void ecs_observers_silence(tw_world *world, bool is_silenced);
 
 #endif

@@ -246,23 +246,3 @@ bool ecs_clear(tw_world *world)
     storage->retained = NULL;
     return true;
 }
-
-void ecs_observers_mark(tw_world *world)
-{
-    ecs_storage *storage = world->storage;
-    for (uint32_t i = 0; i < storage->component_count; i++)
-        storage->components[i].toggled_observers = storage->components[i].observers.count;
-    for (uint32_t i = 0; i < storage->relation_count; i++)
-        storage->relations[i].toggled_observers = storage->relations[i].observers.count;
-}
-
-void ecs_observers_toggle(tw_world *world)
-{
-    ecs_storage *storage = world->storage;
-    for (uint32_t i = 0; i < storage->component_count; i++)
-        swap_bytes(&storage->components[i].toggled_observers,
-                   &storage->components[i].observers.count, sizeof(uint32_t));
-    for (uint32_t i = 0; i < storage->relation_count; i++)
-        swap_bytes(&storage->relations[i].toggled_observers, &storage->relations[i].observers.count,
-                   sizeof(uint32_t));
-}

@@ -23,7 +23,7 @@ struct ecs_relation {
     index_map first[2];    /* the first link that has an entity at that end */
     index_map first_table; /* by target, if it is fragmenting */
     ecs_observers observers;
-    uint32_t toggled_observers; /* as for a component */
+    uint32_t host_observers; /* as for a component */
 };
 
 bool ecs_relations_init(ecs_storage *storage, const tw_relation *const *descriptions,

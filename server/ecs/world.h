@@ -43,7 +43,7 @@ struct ecs_component {
     index_map set_rows;   /* 1 + an entity's row in the set */
     ARRAY(ecs_dirty_set *) dirty_sets;
     ecs_observers observers;
-    uint32_t toggled_observers; /* their other count: see ecs_observers_toggle */
+    uint32_t host_observers; /* how many of the first ones are never silenced */
 };
 
 typedef struct ecs_name {
@@ -135,6 +135,7 @@ struct ecs_storage {
     bool any_removing;
     ecs_commands applying; /* the buffer that alternates with the owner's */
     uint32_t observer_depth;
+    bool is_silenced; /* see ecs_observers_silence */
     ecs_attachment attachment;
     void *retained; /* see ecs_set_retained */
     void (*destroy_retained)(void *retained);

@@ -101,10 +101,16 @@ static const tw_component *copy_layout(msgpack_zone *zone, const tw_component *l
     return copy->name ? copy : NULL;
 }
 
-/* Otherwise the old values would come back in a component that the entity gets later. */
+/* Otherwise the old values would come back in a component that the entity gets later. The context
+ * is an index, because an observer outlasts its retained data when a world is restored again. */
 static void on_owner_removed(const tw_notice *notice)
 {
-    retained_component *self = notice->context;
+    const retained_data *data = retained_of(notice->world);
+    uintptr_t index = (uintptr_t)notice->context;
+    retained_component *self =
+        index < data->components.count ? data->components.items[index] : NULL;
+    if (!self || strcmp(self->layout->name, notice->component->name) != 0)
+        return;
     uint32_t row = map_get(&self->rows, notice->entity);
     if (row != MAP_ABSENT)
         self->entities.items[row] = 0;
@@ -120,8 +126,10 @@ retained_component *retained_add_component(tw_world *world, const tw_component *
     self->layout = copy_layout(&data->zone, layout, owner ? owner->name : layout->name);
     if (!self->layout || !array_push(&data->components, self))
         return NULL;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it is never used as a pointer */
+    void *index = (void *)(uintptr_t)(data->components.count - 1);
     if (owner &&
-        !tw_observe(world, .component = owner, .on_remove = on_owner_removed, .context = self))
+        !tw_observe(world, .component = owner, .on_remove = on_owner_removed, .context = index))
         return NULL;
     return self;
 }

@@ -115,21 +115,46 @@ Test(replay, names_the_first_tick_and_part_that_differ)
     }
 }
 
-/* A checkpoint's save is restored twice, and the first time's retained data is freed. */
-Test(replay, retains_a_field_that_the_code_has_lost)
+static const tw_component Shorter_component = { TW_DESCRIBE_("Note", note_fields + 1, 1,
+                                                             sizeof(Note), 4) };
+static uint32_t removals;
+
+static void count_removal(const tw_notice *notice)
 {
-    static const tw_component shorter = { TW_DESCRIBE_("Note", note_fields + 1, 1, sizeof(Note),
-                                                       4) };
-    record((tw_game){ .components = TW_COMPONENTS(&Note_component, &Text_component),
-                      .start = spawn_note },
-           NULL);
-    session *replayed = replay((tw_game){ .components = TW_COMPONENTS(&shorter, &Text_component) });
+    (void)notice;
+    removals++;
+}
+
+static void observe_removals(tw_world *world)
+{
+    tw_observe(world, .component = &Shorter_component, .on_remove = count_removal);
+}
+
+static void expect_a_lost_field_to_be_retained(void)
+{
+    removals = 0;
+    session *replayed =
+        replay((tw_game){ .components = TW_COMPONENTS(&Shorter_component, &Text_component),
+                          .setup = observe_removals });
     cr_assert(replayed, "%s", problem.text);
     tw_world *world = session_world(replayed);
     cr_expect_not(retained_is_empty(world));
-    tw_component_remove(world, tw_component_single(world, &shorter), &shorter);
+    tw_remove(world, tw_single(world, Shorter), Shorter);
     cr_expect(retained_is_empty(world));
+    cr_expect_eq(removals, 1);
     session_destroy(replayed);
+}
+
+/* A new session's save is restored once, after `setup`. Any other is also restored before that. */
+Test(replay, retains_a_field_that_the_code_has_lost)
+{
+    const tw_game game = { .components = TW_COMPONENTS(&Note_component, &Text_component),
+                           .start = spawn_note };
+    record(game, NULL);
+    expect_a_lost_field_to_be_retained();
+    rig_step(server);
+    recovery_checkpoint(&journal, rig_session(server));
+    expect_a_lost_field_to_be_retained();
 }
 
 static void note_alignment(tw_world *world, const tw_message *received)

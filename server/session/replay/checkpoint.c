@@ -138,12 +138,12 @@ bool checkpoint_read_config(session *self, byte_reader *rest, error *problem)
 bool checkpoint_read_state(session *self, byte_reader rest, error *problem)
 {
     serializer stream = { .reader = rest };
-    ecs_observers_toggle(self->world);
+    ecs_observers_silence(self->world, true);
     bool is_loaded = checkpoint_reload_world(self, problem);
     self->tick = tw_world_tick(self->world) + 1;
     if (is_loaded)
         serialize_state(self, &stream, NULL);
-    ecs_observers_toggle(self->world);
+    ecs_observers_silence(self->world, false);
     if (!is_loaded || !check_stream(self, &stream, problem))
         return false;
 
