@@ -1,7 +1,5 @@
 #include "common/base/array.h"
 
-#include <string.h>
-
 void *array_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_size)
 {
     uint64_t grown = (uint64_t)*capacity + *capacity / 2 + 4;

@@ -12,12 +12,7 @@ void bytes_put_number(byte_writer *self, uint64_t number)
 
 void bytes_put(byte_writer *self, const void *data, size_t size)
 {
-    if (!array_reserve(&self->bytes, self->bytes.count + size)) {
-        self->failed = true;
-    } else if (size) {
-        memcpy(self->bytes.items + self->bytes.count, data, size);
-        self->bytes.count += (uint32_t)size;
-    }
+    self->failed |= !array_append(&self->bytes, data, size);
 }
 
 void bytes_put_block(byte_writer *self, const void *data, size_t size)
@@ -66,6 +61,14 @@ const uint8_t *bytes_get(byte_reader *self, size_t size)
     self->at += size;
     self->left -= size;
     return self->at - size;
+}
+
+size_t bytes_read_some(byte_reader *self, void *into, size_t capacity)
+{
+    size_t size = capacity < self->left ? capacity : self->left;
+    if (size)
+        memcpy(into, bytes_get(self, size), size);
+    return size;
 }
 
 byte_reader bytes_get_block(byte_reader *self)

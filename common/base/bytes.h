@@ -44,6 +44,9 @@ uint64_t bytes_get_number(byte_reader *self, uint64_t max);
 /* The number of items that follow. Each takes a byte at least, which bounds a loop over them. */
 uint32_t bytes_get_count(byte_reader *self);
 
+/* Copies as much of what is left as fits, and returns its size. */
+size_t bytes_read_some(byte_reader *self, void *into, size_t capacity);
+
 /* These three borrow the reader's bytes. On failure they give NULL, an empty reader, and "". */
 const uint8_t *bytes_get(byte_reader *self, size_t size);
 byte_reader bytes_get_block(byte_reader *self);

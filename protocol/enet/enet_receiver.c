@@ -81,10 +81,8 @@ bool enet_receiver_take(enet_receiver *self, const enet_command *command, size_t
         return error_fail(problem, "a message of %u bytes is over the limit", part->total_size);
     if (!command->size || part->offset != self->partial.count || end > part->total_size)
         return error_fail(problem, "the fragments of a message do not fit together");
-    if (!array_reserve(&self->partial, end))
+    if (!array_append(&self->partial, command->payload, command->size))
         return error_fail(problem, "out of memory");
-    memcpy(self->partial.items + self->partial.count, command->payload, command->size);
-    self->partial.count = (uint32_t)end;
     if (end == part->total_size) {
         *whole = self->partial;
         self->partial = (enet_bytes){ 0 };

@@ -8,12 +8,7 @@ enum { MAX_IDLE_CAPACITY = 32 * 1024 };
 
 bool byte_queue_add(byte_queue *self, const void *data, size_t size)
 {
-    if (!array_reserve(&self->bytes, self->bytes.count + size))
-        return false;
-    if (size)
-        memcpy(self->bytes.items + self->bytes.count, data, size);
-    self->bytes.count += (uint32_t)size;
-    return true;
+    return array_append(&self->bytes, data, size);
 }
 
 void byte_queue_take(byte_queue *self, size_t size)

@@ -12,15 +12,10 @@ static ssize_t read_input(wslay_event_context_ptr wslay, uint8_t *into, size_t s
 {
     (void)flags;
     framing *self = context;
-    if (!self->input_size || self->violation) {
-        wslay_event_set_error(wslay, WSLAY_ERR_WOULDBLOCK);
-        return -1;
-    }
-    size = size < self->input_size ? size : self->input_size;
-    memcpy(into, self->input, size);
-    self->input += size;
-    self->input_size -= size;
-    return (ssize_t)size;
+    if (self->input.left && !self->violation)
+        return (ssize_t)bytes_read_some(&self->input, into, size);
+    wslay_event_set_error(wslay, WSLAY_ERR_WOULDBLOCK);
+    return -1;
 }
 
 static ssize_t write_output(wslay_event_context_ptr wslay, const uint8_t *data, size_t size,
@@ -106,14 +101,12 @@ static void on_whole(wslay_event_context_ptr wslay, const struct wslay_event_on_
 
 bool framing_receive(framing *self, const uint8_t *data, size_t size)
 {
-    self->input = data;
-    self->input_size = size;
+    self->input = (byte_reader){ data, .left = size };
     if (wslay_event_recv(self->wslay) != 0 || wslay_event_send(self->wslay) != 0)
         violate(self, "there is no memory for a WebSocket frame");
     if (!self->closed_by_peer && !wslay_event_get_read_enabled(self->wslay))
         violate(self, "a WebSocket frame is malformed");
-    self->input = NULL;
-    self->input_size = 0;
+    self->input = (byte_reader){ 0 };
     return !self->violation && !self->closed_by_peer;
 }
 

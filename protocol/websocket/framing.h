@@ -3,6 +3,7 @@
 #ifndef PROTOCOL_WEBSOCKET_FRAMING_H
 #define PROTOCOL_WEBSOCKET_FRAMING_H
 
+#include "common/base/bytes.h"
 #include "protocol/websocket/byte_queue.h"
 #include "protocol/wire/message.h"
 
@@ -26,8 +27,7 @@ typedef struct framing {
     const char *violation; /* why nothing more is received, or NULL */
 
     wslay_event_context_ptr wslay;
-    const uint8_t *input; /* during a receive, what wslay has not read yet */
-    size_t input_size;
+    byte_reader input;  /* during a receive, what wslay has not read yet */
     byte_queue partial; /* the message that is being received */
     bool in_control_frame;
 } framing;

@@ -14,15 +14,10 @@ enum { READ_BYTES = 16 * 1024 };
 static ssize_t pull(gnutls_transport_ptr_t context, void *into, size_t size)
 {
     tcp_stream *self = context;
-    if (!self->input_size) {
-        gnutls_transport_set_errno(self->tls, EAGAIN);
-        return -1;
-    }
-    size = size < self->input_size ? size : self->input_size;
-    memcpy(into, self->input, size);
-    self->input += size;
-    self->input_size -= size;
-    return (ssize_t)size;
+    if (self->input.left)
+        return (ssize_t)bytes_read_some(&self->input, into, size);
+    gnutls_transport_set_errno(self->tls, EAGAIN);
+    return -1;
 }
 
 static ssize_t push(gnutls_transport_ptr_t context, const void *data, size_t size)
@@ -51,7 +46,7 @@ static bool continue_handshake(tcp_stream *self, error *problem)
     int result;
     do
         result = gnutls_handshake(self->tls);
-    while (result == GNUTLS_E_AGAIN && self->input_size);
+    while (result == GNUTLS_E_AGAIN && self->input.left);
     self->in_handshake = result < 0;
     return result >= 0 || result == GNUTLS_E_AGAIN || fail_with_tls(self, result, problem);
 }
@@ -61,7 +56,7 @@ static bool decrypt_input(tcp_stream *self, tcp_sink *sink, void *context, error
 {
     if (self->in_handshake && !continue_handshake(self, problem))
         return false;
-    while (!self->in_handshake && (self->input_size || gnutls_record_check_pending(self->tls))) {
+    while (!self->in_handshake && (self->input.left || gnutls_record_check_pending(self->tls))) {
         uint8_t plain[READ_BYTES];
         ssize_t size = gnutls_record_recv(self->tls, plain, sizeof plain);
         if (!size)
@@ -90,14 +85,13 @@ static bool encrypt_output(tcp_stream *self, error *problem)
 
 tcp_stream *tcp_stream_create(int socket, gnutls_session_t tls)
 {
-    tcp_stream made = { .socket = socket, .tls = tls, .in_handshake = tls };
     tcp_stream *self = malloc(sizeof *self);
     if (!self) {
         close(socket);
         gnutls_deinit(tls);
         return NULL;
     }
-    *self = made;
+    *self = (tcp_stream){ .socket = socket, .tls = tls, .in_handshake = tls };
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
     if (tls) {
         gnutls_transport_set_ptr(tls, self);
@@ -147,11 +141,9 @@ tcp_result tcp_stream_receive(tcp_stream *self, tcp_sink *sink, void *context, e
     if (!self->tls)
         return sink(context, input, (size_t)size) ? TCP_OK : TCP_ENDED;
 
-    self->input = input;
-    self->input_size = (size_t)size;
+    self->input = (byte_reader){ input, .left = (size_t)size };
     bool open = decrypt_input(self, sink, context, problem);
-    self->input = NULL;
-    self->input_size = 0;
+    self->input = (byte_reader){ 0 };
     return open ? TCP_OK : TCP_ENDED;
 }
 

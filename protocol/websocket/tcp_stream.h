@@ -3,6 +3,7 @@
 #ifndef PROTOCOL_WEBSOCKET_TCP_STREAM_H
 #define PROTOCOL_WEBSOCKET_TCP_STREAM_H
 
+#include "common/base/bytes.h"
 #include "common/base/error.h"
 #include "protocol/websocket/byte_queue.h"
 
@@ -16,8 +17,7 @@ typedef struct tcp_stream {
     gnutls_session_t tls; /* optional */
     bool in_handshake;
     byte_queue encrypted; /* output that the socket has not taken yet */
-    const uint8_t *input; /* during a receive, what GnuTLS has not read yet */
-    size_t input_size;
+    byte_reader input;    /* during a receive, what GnuTLS has not read yet */
 } tcp_stream;
 
 typedef enum tcp_result {

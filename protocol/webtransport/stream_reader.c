@@ -9,13 +9,7 @@ enum { MAX_IDLE_BYTES = 2048 }; /* a larger buffer is freed once it is empty */
 
 bool stream_reader_add(stream_reader *self, const uint8_t *bytes, size_t size)
 {
-    if (self->state == STREAM_IGNORED || !size)
-        return true;
-    if (!array_reserve(&self->bytes, self->bytes.count + size))
-        return false;
-    memcpy(self->bytes.items + self->bytes.count, bytes, size);
-    self->bytes.count += (uint32_t)size;
-    return true;
+    return self->state == STREAM_IGNORED || array_append(&self->bytes, bytes, size);
 }
 
 void stream_reader_free(stream_reader *self)

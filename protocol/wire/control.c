@@ -8,14 +8,10 @@
 static int append(void *context, const char *data, size_t size)
 {
     control_writer *writer = context;
-    if (!array_reserve(&writer->bytes, writer->bytes.count + size)) {
-        writer->out_of_memory = true;
-        return -1;
-    }
-    if (size)
-        memcpy(writer->bytes.items + writer->bytes.count, data, size);
-    writer->bytes.count += (uint32_t)size;
-    return 0;
+    if (array_append(&writer->bytes, data, size))
+        return 0;
+    writer->out_of_memory = true;
+    return -1;
 }
 
 void control_restart(control_writer *writer)

@@ -6,14 +6,6 @@
 
 enum { KIND_AT = 0, CONNECTION_AT = 1, TIME_AT = 5, SIZE_AT = 13, HEADER_BYTES = 17 };
 
-static void append_reserved(message_batch *batch, const void *data, size_t size)
-{
-    assert(batch->bytes.count + size <= batch->bytes.capacity);
-    if (size)
-        memcpy(batch->bytes.items + batch->bytes.count, data, size);
-    batch->bytes.count += (uint32_t)size;
-}
-
 bool message_batch_add(message_batch *batch, const message *item)
 {
     if (!array_reserve(&batch->bytes, (size_t)batch->bytes.count + HEADER_BYTES + item->size))
@@ -24,8 +16,7 @@ bool message_batch_add(message_batch *batch, const message *item)
     le_store_64(header + TIME_AT, item->time_us);
     le_store_32(header + SIZE_AT, (uint32_t)item->size);
     batch->bytes.count += HEADER_BYTES;
-    append_reserved(batch, item->data, item->size);
-    return true;
+    return array_append(&batch->bytes, item->data, item->size);
 }
 
 bool message_batch_add_reason(message_batch *batch, message_kind kind, uint32_t connection,
@@ -49,9 +40,8 @@ const error *message_reason(const message *item, error *reason)
 
 bool message_batch_move(message_batch *to, message_batch *from)
 {
-    if (!array_reserve(&to->bytes, (size_t)to->bytes.count + from->bytes.count))
+    if (!array_append(&to->bytes, from->bytes.items, from->bytes.count))
         return false;
-    append_reserved(to, from->bytes.items, from->bytes.count);
     message_batch_clear(from);
     return true;
 }

@@ -107,11 +107,7 @@ static bool set_method_and_body(http_transfer *self, error *problem)
 bool http_transfer_add_body(http_transfer *self, const char *bytes, size_t count)
 {
     self->is_too_large = self->body.count + count > MAX_BODY_BYTES;
-    if (self->is_too_large || !count || !array_reserve(&self->body, self->body.count + count))
-        return false;
-    memcpy(self->body.items + self->body.count, bytes, count);
-    self->body.count += (uint32_t)count;
-    return true;
+    return !self->is_too_large && count && array_append(&self->body, bytes, count);
 }
 
 static size_t on_response_bytes(const char *bytes, size_t unit, size_t count, void *context)
