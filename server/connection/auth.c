@@ -1,5 +1,6 @@
 #include "server/connection/auth.h"
 
+#include "protocol/secure/secret_box.h"
 #include "protocol/wire/handshake.h"
 #include "server/connection/redirect_ticket.h"
 
@@ -53,21 +54,16 @@ void auth_free(auth *self)
 _Static_assert(offsetof(resume_token, claims.data) == 240,
                "with a journal, a token outlives an upgrade of the daemon");
 
-enum {
-    NONCE_BYTES = crypto_secretbox_NONCEBYTES,
-    OVERHEAD = NONCE_BYTES + crypto_secretbox_MACBYTES,
-};
-
-_Static_assert(OVERHEAD + sizeof(resume_token) <= CREDENTIAL_MAX_TOKEN, "a token must fit");
+_Static_assert(SECRET_BOX_OVERHEAD + sizeof(resume_token) <= CREDENTIAL_MAX_TOKEN,
+               "a token must fit");
 
 void resume_token_issue(const resume_token *contents,
                         const uint8_t server_key[RESUME_TOKEN_KEY_BYTES], credential *encrypted)
 {
     size_t size = offsetof(resume_token, claims.data) + strlen(contents->claims.data);
-    *encrypted = (credential){ .kind = CREDENTIAL_RESUME_TOKEN, .size = OVERHEAD + size };
-    randombytes_buf(encrypted->token, NONCE_BYTES);
-    crypto_secretbox_easy(encrypted->token + NONCE_BYTES, (const uint8_t *)contents, size,
-                          encrypted->token, server_key);
+    *encrypted =
+        (credential){ .kind = CREDENTIAL_RESUME_TOKEN, .size = SECRET_BOX_OVERHEAD + size };
+    secret_box_encrypt(encrypted->token, contents, size, server_key);
 }
 
 /* False unless the token was issued under this key, and is unaltered. */
@@ -76,10 +72,8 @@ static bool resume_token_read(const credential *encrypted,
                               resume_token *contents)
 {
     *contents = (resume_token){ 0 };
-    return encrypted->size >= OVERHEAD && encrypted->size - OVERHEAD <= sizeof *contents &&
-           crypto_secretbox_open_easy((uint8_t *)contents, encrypted->token + NONCE_BYTES,
-                                      encrypted->size - NONCE_BYTES, encrypted->token,
-                                      server_key) == 0;
+    return secret_box_decrypt(contents, sizeof *contents, encrypted->token, encrypted->size,
+                              server_key);
 }
 
 /* The offer. */

@@ -1,12 +1,8 @@
 #include "server/connection/redirect_ticket.h"
 
-#include <sodium.h>
+#include "protocol/secure/secret_box.h"
 
-enum {
-    LIFETIME_S = 120, /* which allows for daemons whose clocks differ */
-    NONCE_BYTES = crypto_secretbox_NONCEBYTES,
-    OVERHEAD = NONCE_BYTES + crypto_secretbox_MACBYTES,
-};
+enum { LIFETIME_S = 120 }; /* which allows for daemons whose clocks differ */
 
 _Static_assert((int)REDIRECT_KEY_BYTES == (int)CREDENTIAL_KEY_BYTES, "it is a credential's key");
 
@@ -24,12 +20,10 @@ bool redirect_ticket_issue(const admission *request, int64_t unix_s,
     control_put_number_entry(&writer, "login", request->join.login);
     control_put_number_entry(&writer, "resuming", request->join.resuming);
 
-    issued->ticket_size = OVERHEAD + (size_t)writer.bytes.count;
+    issued->ticket_size = SECRET_BOX_OVERHEAD + (size_t)writer.bytes.count;
     bool is_written = !writer.out_of_memory && issued->ticket_size <= sizeof issued->ticket;
     if (is_written) {
-        randombytes_buf(issued->ticket, NONCE_BYTES);
-        crypto_secretbox_easy(issued->ticket + NONCE_BYTES, writer.bytes.items, writer.bytes.count,
-                              issued->ticket, ticket_key);
+        secret_box_encrypt(issued->ticket, writer.bytes.items, writer.bytes.count, ticket_key);
         sodium_memzero(writer.bytes.items, writer.bytes.count);
     }
     control_writer_free(&writer);
@@ -59,11 +53,8 @@ bool redirect_ticket_read(const credential *presented, const uint8_t ticket_key[
 {
     uint8_t plain[REDIRECT_MAX_TICKET];
     control_message parsed;
-    if (presented->size < OVERHEAD || presented->size > sizeof plain ||
-        crypto_secretbox_open_easy(plain, presented->token + NONCE_BYTES,
-                                   presented->size - NONCE_BYTES, presented->token,
-                                   ticket_key) != 0 ||
-        !control_parse(&parsed, plain, presented->size - OVERHEAD, &(error){ 0 }))
+    if (!secret_box_decrypt(plain, sizeof plain, presented->token, presented->size, ticket_key) ||
+        !control_parse(&parsed, plain, presented->size - SECRET_BOX_OVERHEAD, &(error){ 0 }))
         return false;
     bool is_read = read_contents(&parsed, claim);
     control_free(&parsed);

@@ -1,6 +1,7 @@
 #include "server/journal/contents.h"
 
 #include "common/base/little_endian.h"
+#include "protocol/schema/scalar.h"
 
 #define HEADER_TYPE "journal"
 
@@ -66,13 +67,6 @@ static contents_status take_record(journal_contents *self, scan *seen, const jou
     return CONTENTS_VALID;
 }
 
-static bool are_zeros(const uint8_t *bytes, size_t count)
-{
-    while (count && !bytes[count - 1])
-        count--;
-    return !count;
-}
-
 static contents_status read_records(journal_contents *self, scan *seen)
 {
     journal_reader *reader = &seen->reader;
@@ -85,7 +79,7 @@ static contents_status read_records(journal_contents *self, scan *seen)
     self->size = reader->offset;
     self->is_cut =
         reader->size - reader->offset < JOURNAL_SPARE_BYTES ||
-        !are_zeros(reader->bytes + reader->size - JOURNAL_SPARE_BYTES, JOURNAL_SPARE_BYTES);
+        !scalar_is_zero(reader->bytes + reader->size - JOURNAL_SPARE_BYTES, JOURNAL_SPARE_BYTES);
     if (seen->has_saves && self->checkpoint.data)
         return CONTENTS_VALID;
     return self->ending == JOURNAL_DAMAGED || self->is_cut ? CONTENTS_DAMAGED : CONTENTS_NOT_BEGUN;
@@ -96,7 +90,7 @@ contents_status journal_contents_read(journal_contents *self, journal_bytes file
     *self = (journal_contents){ 0 };
     scan seen = { 0 };
     if (!journal_reader_open(&seen.reader, file.data, file.size, problem))
-        return are_zeros(file.data, file.size) ? CONTENTS_NOT_BEGUN : CONTENTS_FOREIGN;
+        return scalar_is_zero(file.data, file.size) ? CONTENTS_NOT_BEGUN : CONTENTS_FOREIGN;
 
     contents_status status = read_records(self, &seen);
     if (status == CONTENTS_VALID)

@@ -1,6 +1,7 @@
 #include "server/journal/record.h"
 
 #include "common/base/little_endian.h"
+#include "protocol/schema/scalar.h"
 
 #include <assert.h>
 #include <sodium.h>
@@ -73,9 +74,7 @@ bool journal_reader_open(journal_reader *self, const void *bytes, size_t size, e
 
 static bool is_zero_from(const journal_reader *self, size_t offset)
 {
-    while (offset < self->size && !self->bytes[offset])
-        offset++;
-    return offset >= self->size;
+    return offset >= self->size || scalar_is_zero(self->bytes + offset, self->size - offset);
 }
 
 static journal_status judge_bad_record(const journal_reader *self, size_t size)
