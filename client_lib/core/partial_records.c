@@ -22,8 +22,8 @@ static partial_record *find_or_add(partial_records *self, uint32_t handle,
 bool partial_records_add(partial_records *self, uint32_t handle, const snapshot_header *snapshot,
                          bit_reader *reader, const partial_record **added, error *problem)
 {
-    transfer_header header;
-    transfer_get_header(reader, snapshot, &header);
+    large_record_header header;
+    large_record_get_header(reader, snapshot, &header);
     if (reader->failed)
         return error_fail(problem, "a fragment of a record is malformed");
     fragment_header *fragment = &header.fragment;

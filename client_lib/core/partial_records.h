@@ -10,8 +10,8 @@
 
 typedef struct partial_record {
     uint32_t handle;
-    transfer_header header; /* of its latest fragment, but with the highest sequence number */
-    uint32_t missing;       /* fragments */
+    large_record_header header; /* of its latest fragment, but with the highest sequence number */
+    uint32_t missing;           /* fragments */
     bool received[PACKET_MAX_FRAGMENTS];
     uint8_t bytes[];
 } partial_record;

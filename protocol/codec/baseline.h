@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A trend is how a value changed on the baseline's own tick. It is followed for at most this long.
- */
+/* A trend is how a value changed on the baseline's own tick. It is followed up to this age. */
 enum { BASELINE_MAX_TREND_TICKS = 32 };
 
 typedef struct baseline {

@@ -49,8 +49,7 @@ bool catalog_set_input(catalog *self, const tw_component *input, error *problem)
 bool catalog_add_event(catalog *self, sender from, const tw_component *description, error *problem);
 void catalog_free(catalog *self);
 
-/* Each returns the number for the name, or else for a former name, or else the length of the list.
- */
+/* Each returns the number for the name, or else for a former name, or else the list's length. */
 uint32_t catalog_find(const catalog *self, const char *name);
 uint32_t catalog_find_event(const event_kinds *kinds, const char *name);
 

@@ -41,8 +41,7 @@ void input_history_free(input_history *self);
 
 void input_history_add(input_history *self, uint64_t tick, uint64_t lag, const uint64_t *block);
 
-/* The input to use for a tick: its own, or else a recent one. NULL means that every field is zero.
- */
+/* The input to use for a tick: its own, or else a recent one. NULL stands for all zeros. */
 const input *input_history_at(const input_history *self, uint64_t tick);
 
 /* Whether every field of a result of input_history_at is zero. */

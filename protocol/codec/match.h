@@ -1,5 +1,4 @@
-/* Matches the fields of a local struct to those of the server's, by their names and former names.
- */
+/* Matches the fields of a local struct to those of the server's, by name or by former name. */
 #ifndef PROTOCOL_CODEC_MATCH_H
 #define PROTOCOL_CODEC_MATCH_H
 

@@ -100,18 +100,18 @@ void fragment_get_header(bit_reader *reader, fragment_header *header)
         reader->failed = true;
 }
 
-void transfer_put_header(bit_writer *writer, const snapshot_header *snapshot,
-                         const transfer_header *header)
+void large_record_put_header(bit_writer *writer, const snapshot_header *snapshot,
+                             const large_record_header *header)
 {
     bits_put_number(writer, snapshot->tick - header->fragment.tick, ORDER_WINDOW);
     bits_put_number(writer, snapshot->sequence - header->oldest, ORDER_WINDOW);
     bits_put(writer, header->current, 1);
     put_place(writer, &header->fragment);
-    assert(bits_to_bytes(writer->count) <= PACKET_MAX_TRANSFER_OVERHEAD);
+    assert(bits_to_bytes(writer->count) <= PACKET_LARGE_RECORD_OVERHEAD);
 }
 
-void transfer_get_header(bit_reader *reader, const snapshot_header *snapshot,
-                         transfer_header *header)
+void large_record_get_header(bit_reader *reader, const snapshot_header *snapshot,
+                             large_record_header *header)
 {
     uint64_t age = bits_get_number(reader, ORDER_WINDOW);
     reader->failed |= age > snapshot->tick;

@@ -14,8 +14,7 @@ enum {
     PACKET_MAX_HEADER = 13, /* bytes */
     PACKET_FRAGMENT_HEADER = 8,
     PACKET_MAX_FRAGMENTS = 511,
-    PACKET_MAX_TRANSFER_OVERHEAD =
-        48, /* bytes, in a snapshot that holds one fragment of a record */
+    PACKET_LARGE_RECORD_OVERHEAD = 48, /* bytes, in a snapshot with one fragment of a record */
 };
 
 /* A snapshot is this header, then records in the order of their handles, each after the count of
@@ -71,16 +70,16 @@ void fragment_put_header(bit_writer *writer, const fragment_header *header);
 void fragment_get_header(bit_reader *reader, fragment_header *header);
 
 /* The adaptive coding splits the one large record instead, and gives each fragment a snapshot. */
-typedef struct transfer_header {
+typedef struct large_record_header {
     fragment_header fragment; /* the tick is the record's, and the sequence number the snapshot's */
     uint32_t oldest;          /* the oldest unacknowledged snapshot on that tick */
     bool current;             /* the entity has not changed since */
-} transfer_header;
+} large_record_header;
 
-void transfer_put_header(bit_writer *writer, const snapshot_header *snapshot,
-                         const transfer_header *header);
-void transfer_get_header(bit_reader *reader, const snapshot_header *snapshot,
-                         transfer_header *header);
+void large_record_put_header(bit_writer *writer, const snapshot_header *snapshot,
+                             const large_record_header *header);
+void large_record_get_header(bit_reader *reader, const snapshot_header *snapshot,
+                             large_record_header *header);
 
 /* What a client sends about once a tick. Its inputs follow, if it has any. */
 typedef struct client_packet {

@@ -40,8 +40,7 @@ bool quat_sanitise(tw_quat *value, bool always)
     return is_unit || length == 0;
 }
 
-/* Each part is a multiple of `grain` steps. One that is rounded beyond the width comes out wrong.
- */
+/* Each part is a multiple of `grain` steps. One that rounds beyond the width comes out wrong. */
 static uint64_t pack(tw_quat value, unsigned width, int64_t grain)
 {
     const float parts[] = { value.w, value.x, value.y, value.z };

@@ -13,8 +13,7 @@ typedef struct rotation {
     int64_t parts[4];
 } rotation;
 
-/* Rounded down. Below 2^52, a double holds the number and tells its root from the next whole one.
- */
+/* Rounded down. Below 2^52, a double holds the number exactly enough for its root. */
 static int64_t square_root(int64_t number)
 {
     assert(number < (int64_t)1 << 52);

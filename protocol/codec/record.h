@@ -21,7 +21,7 @@
  *     0 11 1   length blocks               Like the first, but provisional.
  *     0 11 01  age outline blocks          Any other delta.
  *     0 11 000                             It left the view.
- *     0 11 001 header bytes                A fragment of a record; see transfer_header.
+ *     0 11 001 header bytes                A fragment of a record; see large_record_header.
  *
  * A provisional delta saves sending a spawn twice. Its baseline is the entity's first record, which
  * may have been lost, so it can be skipped. */
@@ -64,8 +64,7 @@ typedef struct record_block {
     uint32_t number, bit_count;
 } record_block;
 
-/* Writes to an empty writer. Lists the bits of each component in `blocks`, and returns their count.
- */
+/* Writes to an empty writer. Lists each component's bits in `blocks`, and returns their count. */
 uint32_t record_put_state(bit_writer *writer, const record_source *source, record_block *blocks);
 
 /* For a removal, which is only that, or a fragment. */

@@ -1,9 +1,10 @@
 /* A vector of stepped leaves is always points. One of trajectories starts with its form:
  *
- *     even points   residuals                   No rate, and on even steps. The form says the
- * trend. points        trend residuals             No rate, and on whole steps. bends residuals New
- * rates, from where the baseline was a tick ago. lines         grain residuals             Any new
- * rates, knee grain residuals        about when they began, and what is still off.
+ *     even points  residuals                 No rate, and on even steps. The form gives the trend.
+ *     points       trend residuals           No rate, and on whole steps.
+ *     bends        residuals                 New rates, from where the baseline was a tick ago.
+ *     lines        grain residuals           Any new rates,
+ *                  knee grain residuals      about when they began, and what is still off.
  *
  * A grain is the unit of the residuals after it. */
 #include "protocol/codec/vector_code.h"

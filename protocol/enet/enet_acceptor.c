@@ -104,7 +104,7 @@ static void receive_connect(enet_acceptor *self, const net_path *path, const ene
         terms.peer_id = (uint16_t)(((random >> 32) + attempt) % ENET_NO_PEER);
         uint64_t key = hash_with(self, &path->remote, terms.peer_id);
         const enet_link *existing = find_link(self, key);
-        if (existing && existing->is.connect_id == terms.connect_id)
+        if (existing && existing->identity.connect_id == terms.connect_id)
             return;
         if (existing)
             continue;
@@ -135,7 +135,7 @@ static void receive_from_stranger(enet_acceptor *self, const net_path *path,
 static void on_freed(enet_endpoint *endpoint, const enet_link *link)
 {
     enet_acceptor *self = (enet_acceptor *)endpoint;
-    map_remove(&self->by_address, hash_with(self, &link->peer.address, link->is.local_id));
+    map_remove(&self->by_address, hash_with(self, &link->peer.address, link->identity.local_id));
     map_count_down(&self->host_counts, net_address_host_key(&link->peer.address));
 }
 

@@ -58,21 +58,22 @@ void enet_link_wake(enet_link *link)
 
 static enet_header header_for(const enet_link *link)
 {
-    return (enet_header){ .peer_id = link->is.remote_id, .session = link->is.outgoing_session };
+    return (enet_header){ .peer_id = link->identity.remote_id,
+                          .session = link->identity.outgoing_session };
 }
 
 static void transmit_draft(enet_endpoint *self)
 {
     if (self->writing_to)
-        self->transmit(self, &self->writing_to->is.path, self->draft, self->written);
+        self->transmit(self, &self->writing_to->identity.path, self->draft, self->written);
     self->writing_to = NULL;
 }
 
 static uint8_t *reserve_in_draft(const enet_link *link, size_t size)
 {
     enet_endpoint *self = enet_endpoint_of(link);
-    assert(ENET_HEADER_BYTES + size <= link->is.mtu);
-    if (self->writing_to != link || self->written + size > link->is.mtu) {
+    assert(ENET_HEADER_BYTES + size <= link->identity.mtu);
+    if (self->writing_to != link || self->written + size > link->identity.mtu) {
         transmit_draft(self);
         enet_header header = header_for(link);
         header.has_time = true;
@@ -128,7 +129,7 @@ transport_peer *enet_endpoint_connect(enet_endpoint *self, const net_address *se
         return NULL;
     /* Unlike that of any other link, and unlikely to be that of an earlier one. */
     uint32_t rounds = (uint32_t)(random >> 32) % (ENET_NO_PEER / self->capacity);
-    link->is.local_id = (uint16_t)(rounds * self->capacity + index_of(link));
+    link->identity.local_id = (uint16_t)(rounds * self->capacity + index_of(link));
     enet_link_wake(link);
     return &link->peer;
 }
@@ -136,8 +137,9 @@ transport_peer *enet_endpoint_connect(enet_endpoint *self, const net_address *se
 static void write_connect(enet_link *link)
 {
     /* A server sends the throttle's settings back. These are the library's defaults. */
-    enet_terms terms = { link->is.local_id, ENET_NO_SESSION, ENET_NO_SESSION,    link->is.mtu,
-                         WIRE_CHANNELS,     { 5000, 2, 2 },  link->is.connect_id };
+    enet_terms terms = { link->identity.local_id,  ENET_NO_SESSION, ENET_NO_SESSION,
+                         link->identity.mtu,       WIRE_CHANNELS,   { 5000, 2, 2 },
+                         link->identity.connect_id };
     enet_link_write(link,
                     &(enet_command){ ENET_CONNECT, ENET_CONTROL_CHANNEL, 1, true, .terms = terms });
     link->out.resend_ms = enet_endpoint_of(link)->now_ms + enet_sender_timeout_ms(&link->out);
@@ -150,7 +152,8 @@ void enet_link_open(enet_link *link)
     const transport_listener *listener = &link->peer.via->listener;
     link->stage = ENET_OPEN;
     link->out.timeouts = 0;
-    link->peer.max_unreliable = (uint32_t)link->is.mtu - ENET_HEADER_BYTES - ENET_UNSEQUENCED_BYTES;
+    link->peer.max_unreliable =
+        (uint32_t)link->identity.mtu - ENET_HEADER_BYTES - ENET_UNSEQUENCED_BYTES;
     listener->opened(listener->context, &link->peer);
 }
 
@@ -218,7 +221,7 @@ void enet_endpoint_address(transport_peer *peer, size_t size, datagram_prefix *p
     enet_command command = next_unsequenced(link, size);
     size_t written = enet_write_header(prefix->bytes, &header);
     prefix->size = (uint8_t)(written + enet_write_command(prefix->bytes + written, &command));
-    prefix->path = link->is.path;
+    prefix->path = link->identity.path;
 }
 
 bool enet_endpoint_send(transport_peer *peer, const message *item)
@@ -231,7 +234,7 @@ bool enet_endpoint_send(transport_peer *peer, const message *item)
         enet_link_write(link, &command);
         return true;
     }
-    if (!enet_sender_queue(&link->out, item->data, item->size, link->is.mtu))
+    if (!enet_sender_queue(&link->out, item->data, item->size, link->identity.mtu))
         return false;
     peer->queued_bytes = link->out.held_bytes;
     enet_link_wake(link);

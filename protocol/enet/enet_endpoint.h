@@ -31,7 +31,7 @@ typedef struct enet_identity {
 typedef struct enet_link {
     transport_peer peer;
     enet_stage stage;
-    enet_identity is;
+    enet_identity identity;
     uint16_t last_group, last_control; /* numbers that it has sent */
     bool is_listed;                    /* in `unflushed`, which outlasts the link */
     uint64_t pinged_ms;

@@ -14,7 +14,7 @@ static void report_violation(enet_link *link, const char *reason)
 static void report_message(enet_link *link, message_kind kind, const uint8_t *bytes, size_t size)
 {
     const transport_listener *listener = &link->peer.via->listener;
-    if (link->is.channels < WIRE_CHANNELS)
+    if (link->identity.channels < WIRE_CHANNELS)
         report_violation(link, "a connection needs 2 channels");
     else if (link->stage == ENET_OPEN)
         listener->received(listener->context, &link->peer,
@@ -101,21 +101,21 @@ static void receive_while_connecting(enet_link *link, const enet_header *header,
                                      const enet_command *command)
 {
     const enet_terms *terms = &command->terms;
-    if (command->kind != ENET_VERIFY_CONNECT || terms->connect_id != link->is.connect_id ||
+    if (command->kind != ENET_VERIFY_CONNECT || terms->connect_id != link->identity.connect_id ||
         terms->peer_id >= ENET_NO_PEER)
         return;
-    link->is.remote_id = terms->peer_id;
-    link->is.incoming_session = terms->to_client % ENET_SESSIONS;
-    link->is.outgoing_session = terms->to_server % ENET_SESSIONS;
-    link->is.mtu = enet_agree_mtu(terms->mtu);
-    link->is.channels = terms->channels < WIRE_CHANNELS ? 1 : WIRE_CHANNELS;
+    link->identity.remote_id = terms->peer_id;
+    link->identity.incoming_session = terms->to_client % ENET_SESSIONS;
+    link->identity.outgoing_session = terms->to_server % ENET_SESSIONS;
+    link->identity.mtu = enet_agree_mtu(terms->mtu);
+    link->identity.channels = terms->channels < WIRE_CHANNELS ? 1 : WIRE_CHANNELS;
     acknowledge(link, header, command);
     enet_link_open(link);
 }
 
 void enet_link_receive(enet_link *link, const enet_header *header, enet_reader *commands)
 {
-    if (link->stage != ENET_CONNECTING && header->session != link->is.incoming_session)
+    if (link->stage != ENET_CONNECTING && header->session != link->identity.incoming_session)
         return;
     link->peer.received_bytes += ENET_HEADER_BYTES + commands->left;
     for (enet_command next; link->stage != ENET_FREE && enet_read_command(commands, &next);)
@@ -131,7 +131,7 @@ void enet_client_receive(void *endpoint, const net_path *path, const uint8_t *by
     if (!enet_read_header(&reader, &header))
         return;
     enet_link *link = &self->links[header.peer_id % self->capacity];
-    if (link->stage != ENET_FREE && link->is.local_id == header.peer_id &&
-        net_address_equals(&link->is.path.remote, &path->remote))
+    if (link->stage != ENET_FREE && link->identity.local_id == header.peer_id &&
+        net_address_equals(&link->identity.path.remote, &path->remote))
         enet_link_receive(link, &header, &reader);
 }

@@ -21,8 +21,7 @@ typedef struct cipher_direction {
 /* Set the two keys, and leave the rest zero. */
 typedef struct cipher {
     /* Both ends change it when a transfer's welcome passes, so the packets of the earlier world
-     * that are still on their way fail like forgeries. An empty packet, such as a quit, ignores it.
-     */
+     * that are still on their way fail like forgeries. A quit or a keepalive ignores it. */
     uint32_t generation;
     cipher_direction out, in;
     uint64_t received[CIPHER_WINDOW / 64]; /* a ring of bits, for the numbers before the next */

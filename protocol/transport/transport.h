@@ -23,15 +23,14 @@ static inline const char *transport_name(transport_kind kind)
 
 typedef struct transport transport;
 
-/* The other end of one connection. The transport owns it. It is
- * valid from `connect` or `opened` until `close` or `closed`. */
+/* The other end of one connection. The transport owns it. It is valid from `connect` or `opened`
+ * until `close` or `closed`. */
 typedef struct transport_peer {
     transport *via;
 
     /* The user sets these two. */
     void *user;
-    bool quiet; /* nothing has come for a while, so the transport should ask the other end for acks
-                 */
+    bool quiet; /* nothing has come for a while, so the transport should ask for acks */
 
     net_address address;
     uint32_t max_unreliable; /* bytes in one message */

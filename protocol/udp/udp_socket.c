@@ -39,8 +39,7 @@ bool udp_connect(udp_socket *self, const net_address *remote)
 {
     *self = (udp_socket){ .descriptor = socket_open(socket_family(remote), SOCK_DGRAM) };
     socket_address address = socket_address_of(remote, socket_family(remote));
-    if (self->descriptor < 0 ||
-        connect(self->descriptor, &address.any, socket_address_size(&address.any)) != 0 ||
+    if (self->descriptor < 0 || !socket_connect(self->descriptor, &address.any) ||
         getsockname(self->descriptor, &address.any, &(socklen_t){ sizeof address }) != 0)
         return false;
     self->local = socket_address_read(&address.any);

@@ -203,8 +203,7 @@ bool webtransport_client_retarget(webtransport_client *self, const webtransport_
                                   error *problem)
 {
     socket_address remote = socket_address_of(&target->address, socket_family(&target->address));
-    if (connect(self->endpoint.socket.descriptor, &remote.any, socket_address_size(&remote.any)) !=
-        0)
+    if (!socket_connect(self->endpoint.socket.descriptor, &remote.any))
         return error_fail(problem, "cannot reach %.100s: %s", target->name.host, strerror(errno));
     self->target = target;
     return true;

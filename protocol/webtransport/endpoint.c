@@ -8,8 +8,7 @@
 /* A poll reads no further past either, so that a flood cannot hold the thread. */
 enum { MAX_BATCHES = 128, MAX_HANDSHAKES = 8 };
 
-/* Answering a stranger takes some cryptography. A poll drops any more, which a real client resends.
- */
+/* A packet of no session costs cryptography to answer. A poll drops more; clients resend. */
 enum { MAX_STRANGERS = 64 };
 
 static void send_packet(void *context, const ngtcp2_path *path, const uint8_t *packet, size_t size)

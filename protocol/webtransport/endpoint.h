@@ -23,8 +23,7 @@ struct webtransport_endpoint {
     webtransport_session *(*on_stranger)(webtransport_endpoint *self, const ngtcp2_path *path,
                                          const uint8_t *packet, size_t size);
 
-    /* Optional. Comes before the listener hears of the end. The session stays until it is removed.
-     */
+    /* Optional. Comes before the listener hears of the end. The session stays until removed. */
     void (*on_ended)(webtransport_session *session);
 
     ARRAY(webtransport_slot) slots;

@@ -180,8 +180,7 @@ static ngtcp2_ssize write_frames(quic_connection *self, writer *out)
 }
 
 /* The last call, with nothing to write, tells congestion control that the game sets the rate and
- * the link does not. Without it, a lossy link gets ever smaller windows. Returns false for a drop.
- */
+ * the link does not. Without it, a lossy link gets ever smaller windows. False for a drop. */
 static bool write_packets(quic_connection *self, const ngtcp2_vec *datagram, size_t parts)
 {
     writer out; /* the packet is too large to zero each time */

@@ -13,7 +13,7 @@ transfer *transfers_add(transfer_list *self, const transfer *head, const uint8_t
     for (uint32_t i = 0; i + 1 < self->count; i++)
         self->items[i]->superseded |= self->items[i]->handle == head->handle;
 
-    uint32_t space = max_packet_size - PACKET_MAX_TRANSFER_OVERHEAD;
+    uint32_t space = max_packet_size - PACKET_LARGE_RECORD_OVERHEAD;
     *added = *head;
     added->count = added->undelivered = (head->size + space - 1) / space;
     assert(added->count <= PACKET_MAX_FRAGMENTS);

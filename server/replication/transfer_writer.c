@@ -30,8 +30,9 @@ static bool send_fragment(snapshot_writer *self, transfer *whole, uint32_t index
     snapshot_put_header(&writer, &header);
     bits_put_number(&writer, whole->handle, header.skip_order);
     record_put_kind(&writer, RECORD_FRAGMENT, true);
-    transfer_put_header(&writer, &header,
-                        &(transfer_header){ fragment, whole->oldest, is_current(self, whole) });
+    large_record_put_header(
+        &writer, &header,
+        &(large_record_header){ fragment, whole->oldest, is_current(self, whole) });
     bits_append(&writer, whole->bytes + fragment_offset(&fragment, index),
                 8 * (size_t)fragment_size(&fragment));
 
