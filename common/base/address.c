@@ -19,6 +19,9 @@ bool address_parse(const char *text, uint16_t default_port, host_port *parsed, e
 {
     size_t host_length = host_length_of(text);
     const char *rest = text + host_length;
+    if (*text == '[' && strchr(text, '%'))
+        return error_fail(problem,
+                          "an IPv6 address with a zone is link-local, " ADDRESS_NO_LINK_LOCAL);
     if (!host_length || host_length >= sizeof parsed->host ||
         (*rest && (*rest != ':' || strchr(rest + 1, ':'))))
         return error_fail(problem, "expected HOST:PORT, with a host name or an IPv4 address, or an "

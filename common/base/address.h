@@ -8,6 +8,9 @@
 
 enum { ADDRESS_DEFAULT_PORT = 7777 };
 
+/* Our addresses have no room for the interface that a link-local one needs. */
+#define ADDRESS_NO_LINK_LOCAL "which is not supported; use another address of that machine"
+
 typedef struct host_port {
     char host[254]; /* a name, an IPv4 address, or an IPv6 address in brackets; safe to print */
     uint16_t port;

@@ -37,7 +37,7 @@ bool sockets_start(error *problem);
 void sockets_stop(void);
 
 /* May block, to look up a name. Of a name's addresses it prefers one that this host has a route to,
- * and then IPv4, which is what a daemon listens on by default. */
+ * and then IPv4, which is what a daemon listens on by default. It refuses a link-local one. */
 bool socket_resolve(const host_port *name, net_address *resolved, error *problem);
 
 /* Whether the host is given as an IP address, and not by name. */

@@ -33,7 +33,7 @@ bool access_resolve(const admin_config *config, net_address *address, error *pro
 
     const char *host = config->listen.host;
     if (!socket_resolve(&config->listen, address, problem))
-        return error_fail(problem, "cannot find the admin address %.100s", host);
+        return error_fail(problem, "cannot find the admin address %.100s: %s", host, problem->text);
     return config->token || net_address_is_loopback(address) ||
            error_fail(problem,
                       "the admin address %.100s is not loopback, so it needs "

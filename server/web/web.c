@@ -57,7 +57,8 @@ static bool check_root(const char *root, const char *const *secrets, size_t secr
 static bool resolve(const host_port *listen, net_address *address, error *problem)
 {
     return socket_resolve(listen, address, problem) ||
-           error_fail(problem, "cannot find the web address %.100s", listen->host);
+           error_fail(problem, "cannot find the web address %.100s: %s", listen->host,
+                      problem->text);
 }
 
 bool web_check(const web_config *config, const char *const *secrets, size_t secret_count,

@@ -73,3 +73,14 @@ Test(addresses, an_ipv6_address_needs_its_brackets)
         assert_contains(problem.text, "in brackets");
     }
 }
+
+Test(addresses, a_link_local_address_is_refused_with_or_without_its_zone)
+{
+    const char *const arguments[] = { "--listen=[fe80::1%lo]:0", "--listen=[fe80::1]:0",
+                                      "--admin=[febf::1]:0" };
+    for (size_t i = 0; i < sizeof arguments / sizeof *arguments; i++) {
+        START(&daemon_process, "tickwired", "--listen=127.0.0.1:0", "--admin=off", arguments[i]);
+        cr_assert_neq(process_wait(&daemon_process), 0, "%s", arguments[i]);
+        assert_contains(process_log(&daemon_process), "link-local, which is not supported");
+    }
+}
