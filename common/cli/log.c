@@ -24,6 +24,11 @@ void log_set_level(log_level level)
     min_level = level;
 }
 
+bool log_is_enabled(log_level level)
+{
+    return level >= min_level;
+}
+
 void log_set_format(log_format format)
 {
     chosen_format = format;
@@ -95,7 +100,7 @@ static size_t format_line(char line[MAX_LINE], const char *session, log_level le
 
 void log_about(const char *session, log_level level, const char *format, ...)
 {
-    if (level < min_level)
+    if (!log_is_enabled(level))
         return;
 
     char raw[MAX_MESSAGE], printable[MAX_MESSAGE], line[MAX_LINE];

@@ -13,6 +13,9 @@ extern const char *const log_level_names[];
 /* Messages below `level` are dropped. The default is LOG_INFO. */
 void log_set_level(log_level level);
 
+/* For a message that is costly to prepare. */
+bool log_is_enabled(log_level level);
+
 typedef enum log_format { LOG_TEXT, LOG_JSON } log_format;
 extern const char *const log_format_names[];
 

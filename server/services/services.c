@@ -50,13 +50,13 @@ void service_call_fail(service_call *call, enum tw_outcome outcome, const char *
 /* A failure that a game hears of is the game's to log. */
 static void log_failure(const service_call *call, bool is_heard)
 {
+    log_level level = is_heard ? LOG_DEBUG : LOG_WARNING;
     control_message parsed;
-    if (call->outcome == TW_SUCCEEDED ||
+    if (call->outcome == TW_SUCCEEDED || !log_is_enabled(level) ||
         !control_parse(&parsed, call->reply.bytes.items, call->reply.bytes.count, &(error){ 0 }))
         return;
-    log_about(call->session, is_heard ? LOG_DEBUG : LOG_WARNING, "session %s: a call failed%s: %s",
-              call->session, call->caller ? "" : " after its world stopped",
-              call_text_at(&parsed, "error"));
+    log_about(call->session, level, "session %s: a call failed%s: %s", call->session,
+              call->caller ? "" : " after its world stopped", call_text_at(&parsed, "error"));
     control_free(&parsed);
 }
 
