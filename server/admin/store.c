@@ -5,7 +5,7 @@
 #include "server/calls/directory_call.h"
 #include "server/calls/store_call.h"
 #include "server/directory/find_request.h"
-#include "server/store/values.h"
+#include "server/store/operations/values.h"
 
 #include <math.h>
 

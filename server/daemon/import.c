@@ -1,10 +1,10 @@
 #include "server/daemon/import.h"
 
 #include "server/saves/directory.h"
-#include "server/store/address.h"
-#include "server/store/import.h"
-#include "server/store/saves.h"
-#include "server/store/transaction.h"
+#include "server/store/database/address.h"
+#include "server/store/database/import.h"
+#include "server/store/database/transaction.h"
+#include "server/store/operations/saves.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

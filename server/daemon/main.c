@@ -9,7 +9,7 @@
 #include "server/daemon/signals.h"
 #include "server/daemon/watch.h"
 #include "server/hosting/runner/dry_run.h"
-#include "server/store/address.h"
+#include "server/store/database/address.h"
 #include "server/workers/workers.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "common/cli/log.h"
 #include "server/daemon/advertise.h"
 #include "server/hosting/replay/replay_session.h"
-#include "server/store/address.h"
+#include "server/store/database/address.h"
 #include "server/workers/workers.h"
 
 #include <string.h>

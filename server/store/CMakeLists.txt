@@ -1,33 +1,33 @@
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.37)
 if(TICKWIRE_POSTGRES)
     pkg_check_modules(libpq REQUIRED IMPORTED_TARGET GLOBAL libpq>=14)
-    set(postgres_sources postgres_link.c postgres.c)
+    set(postgres_sources database/postgres_link.c database/postgres.c)
 else()
-    set(postgres_sources postgres_absent.c)
+    set(postgres_sources database/postgres_absent.c)
 endif()
 
 # From the bottom up: a file calls only those before it.
 tickwire_layer(store
     SOURCES
-        database.c
-        sqlite.c
+        database/database.c
+        database/sqlite.c
         ${postgres_sources}
-        transaction.c
-        schema.c
-        address.c
-        import.c
-        job.c
-        ranking.c
-        values.c
-        guests.c
-        saves.c
-        owners.c
-        daemons.c
-        characters.c
-        listings.c
-        match_queue.c
-        routing.c
-        operations.c
+        database/transaction.c
+        database/schema.c
+        database/address.c
+        database/import.c
+        operations/job.c
+        operations/ranking.c
+        operations/values.c
+        operations/guests.c
+        operations/saves.c
+        operations/owners.c
+        operations/daemons.c
+        operations/characters.c
+        operations/listings.c
+        operations/match_queue.c
+        operations/routing.c
+        operations/operations.c
         fair_queue.c
         group.c
         store.c

@@ -1,8 +1,8 @@
 #include "server/store/group.h"
 
 #include "common/cli/clock.h"
-#include "server/store/operations.h"
-#include "server/store/transaction.h"
+#include "server/store/database/transaction.h"
+#include "server/store/operations/operations.h"
 
 /* A group takes no more calls after either. */
 enum { MAX_JOBS = 256, MAX_WORK_US = 20000 };

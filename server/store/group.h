@@ -4,7 +4,7 @@
 #define SERVER_STORE_GROUP_H
 
 #include "server/store/fair_queue.h"
-#include "server/store/job.h"
+#include "server/store/operations/job.h"
 
 /* Gives the next call that is waiting, or NULL. */
 typedef service_call *group_source(void *context);

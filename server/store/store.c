@@ -4,10 +4,10 @@
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
 #include "server/calls/store_call.h"
-#include "server/store/daemons.h"
 #include "server/store/fair_queue.h"
 #include "server/store/group.h"
-#include "server/store/operations.h"
+#include "server/store/operations/daemons.h"
+#include "server/store/operations/operations.h"
 
 #include <assert.h>
 #include <poll.h>

@@ -6,7 +6,7 @@
 #define SERVER_STORE_STORE_H
 
 #include "server/services/service.h"
-#include "server/store/address.h"
+#include "server/store/database/address.h"
 
 /* The arguments are store_address_parse's. A database that exists is opened and migrated now, so
  * this waits for it. */

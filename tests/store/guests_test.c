@@ -1,6 +1,6 @@
 /* The expiry of guests' characters. */
 #include "server/calls/character_call.h"
-#include "server/store/address.h"
+#include "server/store/database/address.h"
 #include "tests/store/fixture.h"
 
 TestSuite(guests, .init = store_set_up, .fini = store_tear_down);

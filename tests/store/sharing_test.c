@@ -1,6 +1,6 @@
 /* Several daemons that write to one PostgreSQL at the same time. Each session is on its own. */
 #include "server/calls/character_call.h"
-#include "server/store/address.h"
+#include "server/store/database/address.h"
 #include "tests/store/fixture.h"
 #include "tests/support/postgres.h"
 

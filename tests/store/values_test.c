@@ -1,5 +1,5 @@
 /* Values, versions, transactions and pages. */
-#include "server/store/job.h"
+#include "server/store/operations/job.h"
 #include "tests/store/fixture.h"
 
 TestSuite(values, .init = store_set_up, .fini = store_tear_down);

@@ -1,9 +1,9 @@
 #include "server/hosting/runner/stored_saves.h"
 
-#include "server/store/address.h"
-#include "server/store/owners.h"
-#include "server/store/saves.h"
-#include "server/store/transaction.h"
+#include "server/store/database/address.h"
+#include "server/store/database/transaction.h"
+#include "server/store/operations/owners.h"
+#include "server/store/operations/saves.h"
 
 #include <inttypes.h>
 #include <uv.h>
