@@ -80,25 +80,25 @@ static bool resume_token_read(const credential *encrypted,
 
 /* Reads what the credential claims, and works out the key that its real owner has. */
 static bool check_credential(const auth *self, credential *presented, int64_t unix_s,
-                             auth_claim *claim, error *refusal)
+                             auth_attempt *attempt, error *refusal)
 {
-    *claim = (auth_claim){ .kind = presented->kind };
+    *attempt = (auth_attempt){ .kind = presented->kind };
     if (presented->kind == CREDENTIAL_RESUME_TOKEN && self->takes_redirects &&
-        redirect_ticket_read(presented, self->ticket_key, claim)) {
-        memcpy(presented->key, claim->signature, sizeof presented->key);
+        redirect_ticket_read(presented, self->ticket_key, attempt)) {
+        memcpy(presented->key, attempt->signature, sizeof presented->key);
         return true;
     }
-    claim->resumes = presented->kind == CREDENTIAL_RESUME_TOKEN;
-    if (claim->resumes) {
-        if (!resume_token_read(presented, self->resume_key, &claim->identity))
+    attempt->resumes = presented->kind == CREDENTIAL_RESUME_TOKEN;
+    if (attempt->resumes) {
+        if (!resume_token_read(presented, self->resume_key, &attempt->identity))
             return error_fail_as(refusal, TW_CAUSE_UNREACHABLE,
                                  "the server does not know this client's pass: it may have "
                                  "restarted");
-        memcpy(presented->key, claim->identity.key, sizeof presented->key);
+        memcpy(presented->key, attempt->identity.key, sizeof presented->key);
         return true;
     }
 
-    randombytes_buf(&claim->identity.login, sizeof claim->identity.login);
+    randombytes_buf(&attempt->identity.login, sizeof attempt->identity.login);
     if (presented->kind == CREDENTIAL_NONE)
         return !self->secret.size ||
                error_fail_as(refusal, TW_CAUSE_TICKET, "the server needs a ticket");
@@ -106,14 +106,14 @@ static bool check_credential(const auth *self, credential *presented, int64_t un
         return error_fail_as(refusal, TW_CAUSE_TICKET,
                              "the server is open to anyone, and cannot check a ticket");
     ticket_sign(presented->token, presented->size, &self->secret, presented->key);
-    memcpy(claim->signature, presented->key, sizeof presented->key);
+    memcpy(attempt->signature, presented->key, sizeof presented->key);
     return ticket_read(presented->token, presented->size, self->audience, unix_s,
-                       &claim->identity.claims, refusal) ||
+                       &attempt->identity.claims, refusal) ||
            error_with_cause(refusal, TW_CAUSE_TICKET);
 }
 
-bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, auth_claim *claim,
-                       cipher *keys, control_writer *writer, error *refusal)
+bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s,
+                       auth_attempt *attempt, cipher *keys, control_writer *writer, error *refusal)
 {
     if (offer->kind != MESSAGE_RELIABLE)
         return error_fail(refusal, "the first message must be an offer, sent reliably");
@@ -122,11 +122,11 @@ bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, a
     connection_keys agreed;
     randombytes_buf(exchange.secret, sizeof exchange.secret);
     bool answered = key_exchange_read_offer(&exchange, offer, &presented, refusal) &&
-                    check_credential(self, &presented, unix_s, claim, refusal) &&
+                    check_credential(self, &presented, unix_s, attempt, refusal) &&
                     key_exchange_write_answer(&exchange, &presented, writer, &agreed, refusal);
     if (answered) {
         *keys = agreed.cipher;
-        memcpy(claim->identity.key, agreed.resume, sizeof agreed.resume);
+        memcpy(attempt->identity.key, agreed.resume, sizeof agreed.resume);
     }
     sodium_memzero(&exchange, sizeof exchange);
     sodium_memzero(presented.key, sizeof presented.key);
@@ -136,13 +136,13 @@ bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, a
 
 /* The hello. */
 
-bool auth_explain_wrong_key(const auth_claim *claim, error *refusal)
+bool auth_explain_wrong_key(const auth_attempt *attempt, error *refusal)
 {
-    if (claim->kind == CREDENTIAL_TICKET)
+    if (attempt->kind == CREDENTIAL_TICKET)
         return error_fail_as(
             refusal, TW_CAUSE_TICKET,
             "the ticket's signature is wrong: it was altered, or made with another secret");
-    return error_fail(refusal, claim->kind == CREDENTIAL_RESUME_TOKEN
+    return error_fail(refusal, attempt->kind == CREDENTIAL_RESUME_TOKEN
                                    ? "the key of the client's pass is wrong"
                                    : "the handshake was damaged on its way");
 }
@@ -161,64 +161,65 @@ static void make_guest_id(const hello *request, ticket_claims *claims)
     sodium_bin2hex(claims->player + prefix, sizeof claims->player - prefix, id, sizeof id);
 }
 
-static bool works_once(const auth_claim *claim)
+static bool works_once(const auth_attempt *attempt)
 {
-    return claim->kind == CREDENTIAL_TICKET || claim->is_redirected;
+    return attempt->kind == CREDENTIAL_TICKET || attempt->is_redirected;
 }
 
-static admission_scope scope_of(const auth_claim *claim)
+static admission_scope scope_of(const auth_attempt *attempt)
 {
-    if (claim->kind == CREDENTIAL_NONE)
+    if (attempt->kind == CREDENTIAL_NONE)
         return SCOPE_GUEST;
-    bool is_any = strcmp(claim->identity.claims.session, TICKET_ANY_SESSION) == 0;
+    bool is_any = strcmp(attempt->identity.claims.session, TICKET_ANY_SESSION) == 0;
     return is_any ? SCOPE_ANY_SESSION : SCOPE_ONE_SESSION;
 }
 
-bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
+bool auth_identify(auth *self, auth_attempt *attempt, const message *item, int64_t unix_s,
                    admission *request, error *refusal)
 {
     hello client_hello;
-    ticket_claims *claims = &claim->identity.claims;
+    ticket_claims *claims = &attempt->identity.claims;
     bool read = hello_read(item->data, item->size, &client_hello, refusal);
-    if (read && claim->kind == CREDENTIAL_NONE)
+    if (read && attempt->kind == CREDENTIAL_NONE)
         make_guest_id(&client_hello, claims);
     sodium_memzero(client_hello.guest, sizeof client_hello.guest);
     if (!read)
         return false;
-    if (works_once(claim) &&
-        !used_tickets_add(&self->used, claim->signature, claims->expires, unix_s, refusal))
+    if (works_once(attempt) &&
+        !used_tickets_add(&self->used, attempt->signature, claims->expires, unix_s, refusal))
         return false;
 
     join_request *join = &request->join;
-    request->scope = scope_of(claim);
+    request->scope = scope_of(attempt);
     memcpy(request->session,
            request->scope == SCOPE_ONE_SESSION ? claims->session : client_hello.session,
            sizeof request->session);
-    request->is_redirected = claim->is_redirected;
-    if (claim->kind != CREDENTIAL_RESUME_TOKEN)
+    request->is_redirected = attempt->is_redirected;
+    if (attempt->kind != CREDENTIAL_RESUME_TOKEN)
         memcpy(request->find, client_hello.find, sizeof request->find);
     memcpy(join->id, claims->player, sizeof join->id);
     memcpy(join->data, claims->data, sizeof join->data);
     memcpy(join->name, client_hello.name, sizeof join->name);
-    join->login = claim->identity.login;
-    join->resuming = claim->resumes;
-    join->next_transfer = claim->resumes && claim->is_redirected ? client_hello.transfers + 1 : 0;
+    join->login = attempt->identity.login;
+    join->resuming = attempt->resumes;
+    join->next_transfer =
+        attempt->resumes && attempt->is_redirected ? client_hello.transfers + 1 : 0;
     join->details = client_hello.details;
     join->verify = client_hello.verify;
     join->features = client_hello.features;
     return true;
 }
 
-void auth_write_resume_token(const auth *self, const auth_claim *claim, control_writer *writer)
+void auth_write_resume_token(const auth *self, const auth_attempt *attempt, control_writer *writer)
 {
     credential issued;
-    resume_token_issue(&claim->identity, self->resume_key, &issued);
+    resume_token_issue(&attempt->identity, self->resume_key, &issued);
     control_begin(writer, "pass", 1);
     control_put_bytes_entry(writer, "pass", issued.token, issued.size);
 }
 
-void auth_release_ticket(auth *self, const auth_claim *claim)
+void auth_release_ticket(auth *self, const auth_attempt *attempt)
 {
-    if (works_once(claim))
-        used_tickets_remove(&self->used, claim->signature);
+    if (works_once(attempt))
+        used_tickets_remove(&self->used, attempt->signature);
 }

@@ -31,31 +31,31 @@ typedef struct auth {
 } auth;
 
 /* What a client's offer says of it. None of it is proven until the hello decrypts. */
-typedef struct auth_claim {
+typedef struct auth_attempt {
     credential_kind kind;
     uint8_t signature[CREDENTIAL_KEY_BYTES]; /* of its ticket */
     resume_token identity;                   /* which it is given once it is admitted */
     bool is_redirected; /* what it gave as a resume token is the ticket of a redirect */
     bool resumes;
-} auth_claim;
+} auth_attempt;
 
 bool auth_init(auth *self, const connections_config *config, error *problem);
 void auth_free(auth *self);
 
 /* Reads an offer, and writes the answer. */
-bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s, auth_claim *claim,
-                       cipher *keys, control_writer *writer, error *refusal);
+bool auth_answer_offer(const auth *self, const message *offer, int64_t unix_s,
+                       auth_attempt *attempt, cipher *keys, control_writer *writer, error *refusal);
 
 /* Says why a client's hello did not decrypt, and returns false. */
-bool auth_explain_wrong_key(const auth_claim *claim, error *refusal);
+bool auth_explain_wrong_key(const auth_attempt *attempt, error *refusal);
 
 /* Reads a decrypted hello, fills in who asks for which session, and marks the ticket as used. */
-bool auth_identify(auth *self, auth_claim *claim, const message *item, int64_t unix_s,
+bool auth_identify(auth *self, auth_attempt *attempt, const message *item, int64_t unix_s,
                    admission *request, error *refusal);
 
 /* A client is then either admitted and given a resume token, or refused and may reuse its ticket.
  */
-void auth_write_resume_token(const auth *self, const auth_claim *claim, control_writer *writer);
-void auth_release_ticket(auth *self, const auth_claim *claim);
+void auth_write_resume_token(const auth *self, const auth_attempt *attempt, control_writer *writer);
+void auth_release_ticket(auth *self, const auth_attempt *attempt);
 
 #endif

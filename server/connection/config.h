@@ -15,8 +15,8 @@ enum {
 /* Connections beyond `max_clients`: for handshakes, and to say that the server is full. */
 enum { CONNECTION_SPARES = 95 };
 
-/* How long a login waits for its ticket to be journaled. A stalled disk keeps no player out. */
-enum { CONNECTION_JOURNAL_TIMEOUT_MS = 1000 };
+/* How long a login waits for its ticket to be written. A stalled disk keeps no player out. */
+enum { CONNECTION_DISK_TIMEOUT_MS = 1000 };
 
 /* Where a client may go. A ticket is for the session that it names, or with "*" for any. */
 typedef enum admission_scope { SCOPE_GUEST, SCOPE_ONE_SESSION, SCOPE_ANY_SESSION } admission_scope;

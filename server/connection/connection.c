@@ -84,9 +84,9 @@ void connection_release(connections *self, connection *client, message_kind last
     if (client->stage == CONNECTION_ADMITTED)
         self->config.deliver(client->owner,
                              &(message){ last, client->id, .time_us = self->now_us });
-    if (client->stage == CONNECTION_AWAITS_JOURNAL ||
+    if (client->stage == CONNECTION_AWAITS_DISK ||
         (client->stage == CONNECTION_AWAITS_LOOKUP && !client->pending->is_committed))
-        auth_release_ticket(&self->logins, &client->pending->claim);
+        auth_release_ticket(&self->logins, &client->pending->attempt);
     connection_set_stage(self, client, CONNECTION_FREE);
     client->peer = NULL;
     self->vacant.items[self->vacant.count++] = slot;

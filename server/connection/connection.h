@@ -15,8 +15,8 @@ typedef enum connection_stage {
     CONNECTION_FREE,
     CONNECTION_AWAITS_OFFER,
     CONNECTION_AWAITS_HELLO,
-    CONNECTION_AWAITS_JOURNAL, /* its ticket counts as used, which the disk does not yet know */
-    CONNECTION_AWAITS_LOOKUP,  /* of its session */
+    CONNECTION_AWAITS_DISK,   /* its ticket counts as used, which the disk does not yet know */
+    CONNECTION_AWAITS_LOOKUP, /* of its session */
     CONNECTION_ADMITTED,
     CONNECTION_STAGES
 } connection_stage;
@@ -25,7 +25,7 @@ typedef enum goodbye_kind { GOODBYE_FINAL, GOODBYE_RETRY } goodbye_kind;
 
 /* What a connection has from its offer until it is admitted. */
 typedef struct pending_login {
-    auth_claim claim;
+    auth_attempt attempt;
     admission request;        /* from the hello on */
     uint64_t tickets_version; /* of the used tickets, once they held its own */
     const char *waiting;      /* why, during a lookup */

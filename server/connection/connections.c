@@ -75,12 +75,11 @@ static void finish_handshake(connections *self, connection *client)
         connection_close(self, client, GOODBYE_FINAL, &refusal);
 }
 
-void connections_admit_journaled(connections *self, uint64_t version)
+void connections_admit_written(connections *self, uint64_t version)
 {
     for (connection *client = self->slots;
-         self->counts[CONNECTION_AWAITS_JOURNAL] && client < self->slots + self->used; client++)
-        if (client->stage == CONNECTION_AWAITS_JOURNAL &&
-            client->pending->tickets_version <= version)
+         self->counts[CONNECTION_AWAITS_DISK] && client < self->slots + self->used; client++)
+        if (client->stage == CONNECTION_AWAITS_DISK && client->pending->tickets_version <= version)
             finish_handshake(self, client);
 }
 
@@ -133,7 +132,7 @@ static bool handle_forgery(connections *self, connection *client, message_kind k
     if (kind == MESSAGE_UNRELIABLE)
         return true;
     if (client->stage == CONNECTION_AWAITS_HELLO)
-        return auth_explain_wrong_key(&client->pending->claim, fault);
+        return auth_explain_wrong_key(&client->pending->attempt, fault);
     connection_abort(self, client, MESSAGE_LOST, "was lost: a reliable message failed its check");
     return true;
 }
@@ -352,7 +351,7 @@ static void keep_waiting(connections *self, connection *client)
     keep_alive(self, client);
 }
 
-static void stop_awaiting_journal(connections *self, connection *client)
+static void stop_awaiting_disk(connections *self, connection *client)
 {
     connection_log(self, client, "goes ahead before its ticket is on the disk, which is slow");
     finish_handshake(self, client);
@@ -369,7 +368,7 @@ void connections_sweep(connections *self)
             keep_alive(self, client);
         else if (client->stage == CONNECTION_AWAITS_LOOKUP)
             keep_waiting(self, client);
-        else if (client->stage == CONNECTION_AWAITS_JOURNAL && self->now_us >= client->deadline_us)
-            stop_awaiting_journal(self, client);
+        else if (client->stage == CONNECTION_AWAITS_DISK && self->now_us >= client->deadline_us)
+            stop_awaiting_disk(self, client);
     }
 }

@@ -1,6 +1,6 @@
 /* All of a server's client connections, on any transports: the handshake, the cipher, the limits
- * and resuming. It has no socket or clock. One thread at a time may use it; claims.h
- * is the exception. */
+ * and resuming. It has no socket or clock. One thread at a time may use it;
+ * prepared_packets.h is the exception. */
 #ifndef SERVER_CONNECTION_CONNECTIONS_H
 #define SERVER_CONNECTION_CONNECTIONS_H
 
@@ -51,9 +51,9 @@ void connections_close_all(connections *self, const char *reason);
 uint32_t connections_admitted(const connections *self);
 connection_totals connections_totals(const connections *self, transport_kind via);
 
-/* If the set is marked as journaled, a client with a ticket is admitted only once the second of
+/* If the set is persistent, a client with a ticket is admitted only once the second of
  * these has reported a version that holds its ticket. So no crash lets that ticket in again. */
 used_tickets *connections_used_tickets(connections *self);
-void connections_admit_journaled(connections *self, uint64_t version);
+void connections_admit_written(connections *self, uint64_t version);
 
 #endif

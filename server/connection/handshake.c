@@ -56,7 +56,7 @@ bool handshake_handle_offer(connections *self, connection *client, const message
     connection_set_stage(self, client, CONNECTION_AWAITS_HELLO);
     client->pending = malloc(sizeof *client->pending);
     if (client->pending &&
-        !auth_answer_offer(&self->logins, item, self->unix_s, &client->pending->claim,
+        !auth_answer_offer(&self->logins, item, self->unix_s, &client->pending->attempt,
                            &client->keys, &self->writer, refusal))
         return false;
     return (client->pending && connection_send_written(self, client)) ||
@@ -93,9 +93,9 @@ static bool enter_session(connections *self, connection *client, error *refusal)
     pending->request.time_us = self->now_us;
     if (!admit(self, client, &pending->request, refusal))
         return false;
-    memcpy(pending->claim.identity.claims.session, pending->request.session,
+    memcpy(pending->attempt.identity.claims.session, pending->request.session,
            sizeof pending->request.session);
-    auth_write_resume_token(&self->logins, &pending->claim, &self->writer);
+    auth_write_resume_token(&self->logins, &pending->attempt, &self->writer);
     client->login = pending->request.join.login;
     /* Without memory for this, a connection that is replaced only waits for its timeout. */
     if (client->login)
@@ -108,7 +108,8 @@ static bool enter_session(connections *self, connection *client, error *refusal)
            error_fail(refusal, "the server is out of memory");
 }
 
-static bool send_on(connections *self, connection *client, const daemon_contact *to, error *refusal)
+static bool send_redirect(connections *self, connection *client, const daemon_contact *to,
+                          error *refusal)
 {
     pending_login *pending = client->pending;
     const char *address = client->via == TRANSPORT_ENET ? to->udp : to->web;
@@ -128,7 +129,7 @@ static bool send_on(connections *self, connection *client, const daemon_contact 
     redirect_write(&self->writer, &issued);
     connection_log(self, client, "was sent on to %s, for session %s", address,
                    pending->request.session);
-    pending->claim = (auth_claim){ 0 }; /* so that its ticket stays used */
+    pending->attempt = (auth_attempt){ 0 }; /* so that its ticket stays used */
     connection_close_with_written(self, client);
     return true;
 }
@@ -144,7 +145,7 @@ void handshake_finish_lookup(connections *self, connection *client, const lookup
         found_write(&self->writer, result->found);
     if (result->found && !connection_send_written(self, client))
         error_set(&goodbye, "the server is out of memory");
-    else if (result->elsewhere ? send_on(self, client, result->elsewhere, &goodbye)
+    else if (result->elsewhere ? send_redirect(self, client, result->elsewhere, &goodbye)
                                : result->session && enter_session(self, client, &goodbye))
         return;
     connection_close(self, client, GOODBYE_FINAL, &goodbye);
@@ -184,7 +185,7 @@ bool handshake_handle_hello(connections *self, connection *client, const message
         (admission){ client->id,
                      .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD,
                      .join.transport = client->via };
-    bool identified = auth_identify(&self->logins, &pending->claim, item, self->unix_s,
+    bool identified = auth_identify(&self->logins, &pending->attempt, item, self->unix_s,
                                     &pending->request, refusal);
     sodium_memzero(self->plain, item->size); /* a hello may hold a guest's key */
     if (!identified)
@@ -196,8 +197,8 @@ bool handshake_handle_hello(connections *self, connection *client, const message
         return true;
     }
     pending->tickets_version = self->logins.used.version;
-    connection_set_stage(self, client, CONNECTION_AWAITS_JOURNAL);
-    connection_set_deadline(self, client, CONNECTION_JOURNAL_TIMEOUT_MS);
-    return (pending->claim.kind == CREDENTIAL_TICKET && self->logins.used.journaled) ||
+    connection_set_stage(self, client, CONNECTION_AWAITS_DISK);
+    connection_set_deadline(self, client, CONNECTION_DISK_TIMEOUT_MS);
+    return (pending->attempt.kind == CREDENTIAL_TICKET && self->logins.used.is_persistent) ||
            handshake_finish(self, client, refusal);
 }

@@ -12,7 +12,7 @@ bool handshake_handle_offer(connections *self, connection *client, const message
 bool handshake_handle_hello(connections *self, connection *client, const message *item,
                             error *refusal);
 
-/* Admits a client that awaits the journal. */
+/* Admits a client that awaits the disk. */
 bool handshake_finish(connections *self, connection *client, error *refusal);
 
 /* Lets the client into the session, or closes it. */

@@ -30,33 +30,33 @@ bool redirect_ticket_issue(const admission *request, int64_t unix_s,
     return is_written;
 }
 
-static bool read_contents(const control_message *parsed, auth_claim *claim)
+static bool read_contents(const control_message *parsed, auth_attempt *attempt)
 {
     const msgpack_object *map = &parsed->root;
-    ticket_claims *claims = &claim->identity.claims;
+    ticket_claims *claims = &attempt->identity.claims;
     uint64_t expires = 0;
-    bool is_read = control_get_bytes(parsed, "key", claim->signature, sizeof claim->signature) ==
-                       sizeof claim->signature &&
+    bool is_read = control_get_bytes(parsed, "key", attempt->signature,
+                                     sizeof attempt->signature) == sizeof attempt->signature &&
                    control_get_number(map, "expires", UINT64_MAX, &expires) &&
                    control_get_text(map, "session", claims->session, sizeof claims->session) &&
                    control_get_text(map, "player", claims->player, sizeof claims->player) &&
                    control_get_text(map, "data", claims->data, sizeof claims->data) &&
-                   control_get_number(map, "login", UINT64_MAX, &claim->identity.login);
+                   control_get_number(map, "login", UINT64_MAX, &attempt->identity.login);
     claims->expires = (double)expires;
-    claim->is_redirected = is_read;
-    claim->resumes = control_get_flag(map, "resuming");
+    attempt->is_redirected = is_read;
+    attempt->resumes = control_get_flag(map, "resuming");
     return is_read;
 }
 
 bool redirect_ticket_read(const credential *presented, const uint8_t ticket_key[REDIRECT_KEY_BYTES],
-                          auth_claim *claim)
+                          auth_attempt *attempt)
 {
     uint8_t plain[REDIRECT_MAX_TICKET];
     control_message parsed;
     if (!secret_box_decrypt(plain, sizeof plain, presented->token, presented->size, ticket_key) ||
         !control_parse(&parsed, plain, presented->size - SECRET_BOX_OVERHEAD, &(error){ 0 }))
         return false;
-    bool is_read = read_contents(&parsed, claim);
+    bool is_read = read_contents(&parsed, attempt);
     control_free(&parsed);
     sodium_memzero(plain, sizeof plain);
     return is_read;

@@ -12,6 +12,6 @@ bool redirect_ticket_issue(const admission *request, int64_t unix_s,
 
 /* False unless it was issued under this key, and is unaltered. It may have expired. */
 bool redirect_ticket_read(const credential *presented, const uint8_t ticket_key[REDIRECT_KEY_BYTES],
-                          auth_claim *claim);
+                          auth_attempt *attempt);
 
 #endif

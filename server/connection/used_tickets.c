@@ -13,7 +13,7 @@ static uint64_t key_of(const uint8_t *signature)
 static void note_change(used_tickets *self, used_ticket change)
 {
     self->version++;
-    if (self->journaled && self->changes.count < USED_TICKETS_MAX_CHANGES)
+    if (self->is_persistent && self->changes.count < USED_TICKETS_MAX_CHANGES)
         (void)array_push(&self->changes, change);
 }
 

@@ -25,7 +25,7 @@ typedef struct used_tickets {
 
     /* For whoever keeps a copy that outlives the process. It takes the changes from here. They may
      * be incomplete, which shows as fewer than `version` has risen by. */
-    bool journaled;
+    bool is_persistent;
     uint64_t version;
     used_ticket_list changes;
 } used_tickets;

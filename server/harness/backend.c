@@ -2,15 +2,15 @@
 
 #include "common/cli/clock.h"
 #include "server/harness/failure.h"
+#include "server/services/http_call.h"
 #include "server/services/http_syntax.h"
-#include "server/services/http_transfer.h"
 
 #include <tickwire/test.h>
 
 /* The request is a copy, so that the test may read it after the call has ended. */
 typedef struct backend_call {
     tw_http_request request;
-    http_transfer *transfer; /* NULL once the call has ended */
+    http_call *transfer; /* NULL once the call has ended */
     control_message texts;
     char url[HTTP_MAX_URL + 1];
     uint8_t bytes[];
@@ -22,7 +22,7 @@ static uint32_t calls_given;
 void backend_take_call(service *http, service_call *call)
 {
     (void)http;
-    http_transfer *transfer = http_transfer_create(call, &(http_secrets){ 0 }, NULL);
+    http_call *transfer = http_call_create(call, &(http_secrets){ 0 }, NULL);
     if (!transfer)
         return;
     error problem;
@@ -46,15 +46,15 @@ void backend_take_call(service *http, service_call *call)
 
 static void end_call(backend_call *self, CURLcode result, uint32_t status)
 {
-    http_transfer_conclude(self->transfer, result, status, result != CURLE_COULDNT_CONNECT);
+    http_call_finish_as(self->transfer, result, status, result != CURLE_COULDNT_CONNECT);
     self->transfer = NULL;
 }
 
 void backend_expire(void)
 {
     for (uint32_t i = 0; i < calls.count; i++) {
-        const http_transfer *transfer = calls.items[i]->transfer;
-        if (transfer && http_transfer_is_overdue(transfer, clock_now_us()))
+        const http_call *transfer = calls.items[i]->transfer;
+        if (transfer && http_call_is_overdue(transfer, clock_now_us()))
             end_call(calls.items[i], CURLE_OPERATION_TIMEDOUT, 0);
     }
 }
@@ -95,6 +95,6 @@ void tw_test_answer(const tw_http_request *call, uint32_t status, const char *bo
         test_fail("the call to %.200s has already been answered, or has timed out", self->url);
     if (status && (status < 200 || status > 599))
         test_fail("a status is from 200 to 599, or zero for a backend that is down");
-    bool fits = !body || !*body || http_transfer_add_body(self->transfer, body, strlen(body));
+    bool fits = !body || !*body || http_call_add_body(self->transfer, body, strlen(body));
     end_call(self, !status ? CURLE_COULDNT_CONNECT : fits ? CURLE_OK : CURLE_WRITE_ERROR, status);
 }

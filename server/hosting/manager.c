@@ -145,7 +145,7 @@ static bool acquire_resources(session_manager *self, error *problem)
     self->saves = config->state_dir ? save_directory_open(config->state_dir, problem) : NULL;
     if (config->state_dir && !self->saves)
         return false;
-    if (config->journal && !(self->journals = journal_directory_open(config->state_dir, problem)))
+    if (config->journal && !(self->journals = journal_set_open(config->state_dir, problem)))
         return false;
     self->pool = workers_create(config->workers, problem);
     self->services = self->pool ? services_create(self->loop, problem) : NULL;
@@ -328,7 +328,7 @@ bool manager_free(session_manager *self)
 {
     bool saved_all = !self->lost_progress;
     workers_destroy(self->pool);
-    journal_directory_close(self->journals);
+    journal_set_close(self->journals);
     save_directory_close(self->saves);
     stored_saves_close(self->stored_saves);
     loader_release(self->code);

@@ -6,11 +6,11 @@
 
 /* The numbers are part of the format. */
 typedef enum pending_kind {
-    PENDING_POST,      /* into the session, until its tick has run */
-    PENDING_ARRIVAL,   /* likewise, for the party of a transfer */
-    PENDING_WRITE,     /* of a character that has left, until the store is known to have it */
-    PENDING_DEPARTURE, /* a party that is in no world, until its transfer is settled */
-    PENDING_SETTLED,   /* ends that, and is not kept itself */
+    PENDING_GAME_MESSAGE, /* into the session, until its tick has run */
+    PENDING_ARRIVAL,      /* likewise, for the party of a transfer */
+    PENDING_WRITE,        /* of a character that has left, until the store is known to have it */
+    PENDING_DEPARTURE,    /* a party that is in no world, until its transfer is settled */
+    PENDING_SETTLED,      /* ends that, and is not kept itself */
     PENDING_KINDS
 } pending_kind;
 

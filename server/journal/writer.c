@@ -19,18 +19,18 @@ struct journal_writer {
     bool is_stopped;
 
     _Atomic uint64_t backlog;
-    journal_directory *directory;
+    journal_set *set;
     journal_folder folder;
     uv_mutex_t begin_lock; /* taken before `lock`, so that files begin in the order of serials */
 };
 
-journal_writer *journal_writer_create(journal_directory *directory, const char *session)
+journal_writer *journal_writer_create(journal_set *set, const char *session)
 {
     journal_writer *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->directory = directory;
-    self->folder.directory = directory->descriptor;
+    self->set = set;
+    self->folder.directory = set->descriptor;
     snprintf(self->folder.session, sizeof self->folder.session, "%s", session);
     uv_mutex_init(&self->lock);
     uv_mutex_init(&self->begin_lock);
@@ -41,7 +41,7 @@ void journal_writer_destroy(journal_writer *self)
 {
     if (!self)
         return;
-    self->directory->totals.stopped -= self->is_stopped;
+    self->set->totals.stopped -= self->is_stopped;
     journal_file_close(&self->file);
     pending_free(&self->pending);
     uv_mutex_destroy(&self->begin_lock);
@@ -85,7 +85,7 @@ static bool append(journal_writer *self, journal_file *file, journal_kind kind,
 {
     size_t before = file->size;
     bool is_added = journal_file_append(file, kind, parts, count, problem);
-    self->directory->totals.bytes += file->size - before;
+    self->set->totals.bytes += file->size - before;
     return is_added;
 }
 
@@ -95,7 +95,7 @@ static bool append_secrets(journal_writer *self, journal_file *file, journal_byt
     if (!secrets.size)
         return true;
     secrets_buffer sealed = { 0 };
-    bool is_added = secrets_seal(&self->directory->secrets, secrets, &sealed)
+    bool is_added = secrets_seal(&self->set->secrets, secrets, &sealed)
                         ? append(self, file, JOURNAL_SECRETS,
                                  &(journal_bytes){ sealed.items, sealed.count }, 1, problem)
                         : error_fail(problem, "out of memory");
@@ -128,11 +128,11 @@ static void stop_locked(journal_writer *self, const error *cause)
     if (self->file.size)
         journal_file_cut(self->folder.directory, &self->file.path, self->file.size);
     self->file.size = 0;
-    self->directory->totals.failures++;
+    self->set->totals.failures++;
     if (self->is_stopped)
         return;
     self->is_stopped = true;
-    self->directory->totals.stopped++;
+    self->set->totals.stopped++;
     log_about(self->folder.session, LOG_ERROR, "session %s runs on without its journal: %s",
               self->folder.session, cause->text);
 }
@@ -161,7 +161,7 @@ void journal_writer_add_steps(journal_writer *self, journal_bytes steps, journal
     if (self->file.window && !(append_secrets(self, &self->file, secrets, &problem) &&
                                append(self, &self->file, JOURNAL_STEPS, &steps, 1, &problem)))
         stop_locked(self, &problem);
-    pending_remove(&self->pending, PENDING_POST, 0, tick);
+    pending_remove(&self->pending, PENDING_GAME_MESSAGE, 0, tick);
     pending_remove(&self->pending, PENDING_ARRIVAL, 0, tick);
     uv_mutex_unlock(&self->lock);
 }
@@ -315,7 +315,7 @@ static bool take_over(journal_writer *self, journal_file *file, uint64_t serial,
         if (self->is_stopped)
             log_about(self->folder.session, LOG_INFO, "session %s has its journal again",
                       self->folder.session);
-        self->directory->totals.stopped -= self->is_stopped;
+        self->set->totals.stopped -= self->is_stopped;
         self->is_stopped = false;
     }
     uv_mutex_unlock(&self->lock);
@@ -327,14 +327,14 @@ static bool begin_file(journal_writer *self, const journal_checkpoint *checkpoin
                        journal_mark *from, error *problem)
 {
     uv_mutex_lock(&self->begin_lock);
-    uint64_t serial = journal_directory_next_serial(self->directory, &self->folder);
+    uint64_t serial = journal_set_next_serial(self->set, &self->folder);
     journal_file file = { 0 };
     bool has_begun = create_file(self, &file, serial, checkpoint, problem) &&
                      (!from || copy_steps(self, &file, from, end_of_file(self), problem)) &&
                      take_over(self, &file, serial, from, problem);
     journal_file_close(&file);
     if (has_begun)
-        journal_directory_supersede(self->directory, &self->folder, serial);
+        journal_set_supersede(self->set, &self->folder, serial);
     else
         unlinkat(self->folder.directory, journal_folder_file(&self->folder, serial).text, 0);
     uv_mutex_unlock(&self->begin_lock);
@@ -356,7 +356,7 @@ void journal_writer_rotate(journal_writer *self, const journal_checkpoint *check
     error problem = { 0 };
     if (!taken_at.serial || begin_file(self, checkpoint, &taken_at, &problem) || !*problem.text)
         return;
-    self->directory->totals.failures++;
+    self->set->totals.failures++;
     log_about(self->folder.session, LOG_WARNING, "session %s keeps its old journal: %s",
               self->folder.session, problem.text);
 }

@@ -4,12 +4,12 @@
 #define SERVER_JOURNAL_WRITER_H
 
 #include "server/journal/contents.h"
-#include "server/journal/directory.h"
+#include "server/journal/set.h"
 
 typedef struct journal_writer journal_writer;
 
 /* It has no file yet. NULL when memory runs out. */
-journal_writer *journal_writer_create(journal_directory *directory, const char *session);
+journal_writer *journal_writer_create(journal_set *set, const char *session);
 
 /* Leaves the files as they are. NULL is allowed. */
 void journal_writer_destroy(journal_writer *self);

@@ -4,7 +4,7 @@
 #include "server/connection/connections.h"
 #include "server/net/enet_server.h"
 #include "server/net/poller.h"
-#include "server/net/ticket_journal.h"
+#include "server/net/ticket_writer.h"
 
 #include <assert.h>
 #include <stdatomic.h>
@@ -18,7 +18,7 @@ enum {
 struct net {
     uv_loop_t *loop;
     connections *clients;
-    ticket_journal *journal; /* optional */
+    ticket_writer *tickets; /* optional */
     poller pollers[TRANSPORT_KINDS];
     uint32_t poller_count, closed_pollers;
     const enet_server *enet;
@@ -41,7 +41,7 @@ static void free_net(net *self)
 {
     for (poller *each = self->pollers; each < self->pollers + self->poller_count; each++)
         each->server.via->ops->destroy(each->server.via);
-    ticket_journal_close(self->journal);
+    ticket_writer_close(self->tickets);
     connections_destroy(self->clients);
     free(self);
 }
@@ -84,7 +84,7 @@ static void after_sending(net *self)
 static void after_polling(net *self)
 {
     after_sending(self);
-    bool writing = self->journal && ticket_journal_update(self->journal);
+    bool writing = self->tickets && ticket_writer_update(self->tickets);
     if (self->closing && !writing)
         close_if_drained(self);
 }
@@ -114,11 +114,11 @@ static void on_sweep_timer(uv_timer_t *timer)
     after_polling(self);
 }
 
-static void on_journal_written(void *context, uint64_t version)
+static void on_tickets_written(void *context, uint64_t version)
 {
     net *self = context;
     update_time(self);
-    connections_admit_journaled(self->clients, version);
+    connections_admit_written(self->clients, version);
     poll_all(self);
     after_polling(self);
 }
@@ -145,10 +145,10 @@ static bool create_connections(net *self, const connections_config *config, cons
     self->clients = connections_create(config, problem);
     if (!self->clients || !state_dir || !config->secret_size)
         return self->clients;
-    self->journal =
-        ticket_journal_open(self->loop, state_dir, connections_used_tickets(self->clients),
-                            on_journal_written, self, problem);
-    return self->journal;
+    self->tickets =
+        ticket_writer_open(self->loop, state_dir, connections_used_tickets(self->clients),
+                           on_tickets_written, self, problem);
+    return self->tickets;
 }
 
 static bool add_enet(net *self, const host_port *listen, const connections_config *config,
@@ -281,40 +281,41 @@ void net_lend(net *self)
     self->loans++;
 }
 
-uint32_t net_claim(net *self, const message_batch *outbox, packet_claims *claims)
+uint32_t net_prepare(net *self, const message_batch *outbox, prepared_packets *packets)
 {
-    claims_make(claims, self->clients, outbox, clock_now_us());
-    return (claims->all.count + PACKETS_PER_PART - 1) / PACKETS_PER_PART;
+    prepared_packets_make(packets, self->clients, outbox, clock_now_us());
+    return (packets->all.count + PACKETS_PER_PART - 1) / PACKETS_PER_PART;
 }
 
 /* A client's packets stay in one part, since it would take one that was overtaken for lost. */
-static uint32_t start_of_part(const packet_claims *claims, uint32_t part)
+static uint32_t start_of_part(const prepared_packets *packets, uint32_t part)
 {
-    const packet_claim *all = claims->all.items;
+    const prepared_packet *all = packets->all.items;
     uint32_t start = part * PACKETS_PER_PART;
-    while (start && start < claims->all.count && all[start].connection == all[start - 1].connection)
+    while (start && start < packets->all.count &&
+           all[start].connection == all[start - 1].connection)
         start++;
-    return start < claims->all.count ? start : claims->all.count;
+    return start < packets->all.count ? start : packets->all.count;
 }
 
-void net_send_part(net *self, const packet_claims *claims, uint32_t part)
+void net_send_part(net *self, const prepared_packets *packets, uint32_t part)
 {
     udp_datagram batch[UDP_BATCH];
-    for (uint32_t at = start_of_part(claims, part), end = start_of_part(claims, part + 1);
+    for (uint32_t at = start_of_part(packets, part), end = start_of_part(packets, part + 1);
          at < end;) {
         uint32_t count = 0;
         while (count < UDP_BATCH && at < end)
-            claim_write(&claims->all.items[at++], &batch[count++]);
+            prepared_packet_write(&packets->all.items[at++], &batch[count++]);
         uint32_t refused = udp_send_batch(&self->enet->socket, batch, count);
         if (refused)
             self->refused_packets += refused;
     }
 }
 
-void net_take_back(net *self, packet_claims *claims)
+void net_take_back(net *self, prepared_packets *packets)
 {
     assert(self->loans > 0);
-    claims_count(claims, self->clients, TRANSPORT_ENET);
+    prepared_packets_count(packets, self->clients, TRANSPORT_ENET);
     if (!--self->loans && self->closed)
         free_net(self);
 }

@@ -4,7 +4,7 @@
 #define SERVER_NET_NET_H
 
 #include "common/base/address.h"
-#include "server/connection/claims.h"
+#include "server/connection/prepared_packets.h"
 #include "server/net/server_transport.h"
 
 #include <uv.h>
@@ -47,12 +47,13 @@ void net_send(net *self, const message_batch *outbox);
 void net_flush(net *self);
 
 /* A worker sends the ENet packets of its own tick. The loop's thread lends it the net, which is not
- * freed until that thread takes it back. The worker claims the packets, and sends each part of
- * them on any thread. What is not claimed goes to net_send. */
+ * freed until that thread takes it back. The worker prepares the packets, and sends each part of
+ * them on any thread. What is not prepared goes to net_send. */
 void net_lend(net *self);
-uint32_t net_claim(net *self, const message_batch *outbox, packet_claims *claims); /* the parts */
-void net_send_part(net *self, const packet_claims *claims, uint32_t part);
-void net_take_back(net *self, packet_claims *claims);
+uint32_t net_prepare(net *self, const message_batch *outbox,
+                     prepared_packets *packets); /* the parts */
+void net_send_part(net *self, const prepared_packets *packets, uint32_t part);
+void net_take_back(net *self, prepared_packets *packets);
 
 /* As the connections' functions of these names. */
 bool net_awaits_lookup(const net *self, uint32_t id);

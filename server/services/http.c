@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/clock.h"
-#include "server/services/http_transfer.h"
+#include "server/services/http_call.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -20,7 +20,7 @@ typedef struct http_service {
 
     CURLM *multi; /* NULL until the thread runs */
     uv_thread_t thread;
-    ARRAY(http_transfer *) transfers; /* the thread's own */
+    ARRAY(http_call *) calls; /* the thread's own */
 
     uv_mutex_t lock; /* of the two below */
     call_queue incoming;
@@ -29,33 +29,33 @@ typedef struct http_service {
 
 /* The thread. */
 
-static void begin_transfer(http_service *self, service_call *call)
+static void begin_call(http_service *self, service_call *call)
 {
-    http_transfer *transfer = http_transfer_create(call, &self->secrets, self->ca_file);
-    if (!transfer)
+    http_call *http = http_call_create(call, &self->secrets, self->ca_file);
+    if (!http)
         return;
-    transfer->index = self->transfers.count;
-    if (array_reserve(&self->transfers, self->transfers.count + 1) &&
-        curl_multi_add_handle(self->multi, transfer->handle) == CURLM_OK)
-        self->transfers.items[self->transfers.count++] = transfer;
+    http->index = self->calls.count;
+    if (array_reserve(&self->calls, self->calls.count + 1) &&
+        curl_multi_add_handle(self->multi, http->handle) == CURLM_OK)
+        self->calls.items[self->calls.count++] = http;
     else
-        http_transfer_finish(transfer, CURLE_OUT_OF_MEMORY);
+        http_call_finish(http, CURLE_OUT_OF_MEMORY);
 }
 
-static void end_transfer(http_service *self, http_transfer *transfer, CURLcode result)
+static void end_call(http_service *self, http_call *http, CURLcode result)
 {
-    http_transfer *last = self->transfers.items[--self->transfers.count];
-    self->transfers.items[last->index = transfer->index] = last;
-    curl_multi_remove_handle(self->multi, transfer->handle);
-    http_transfer_finish(transfer, result);
+    http_call *last = self->calls.items[--self->calls.count];
+    self->calls.items[last->index = http->index] = last;
+    curl_multi_remove_handle(self->multi, http->handle);
+    http_call_finish(http, result);
 }
 
 static void end_completed(http_service *self)
 {
     for (const CURLMsg *done; (done = curl_multi_info_read(self->multi, &(int){ 0 }));) {
-        char *transfer;
-        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &transfer);
-        end_transfer(self, (http_transfer *)transfer, done->data.result);
+        char *http;
+        curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &http);
+        end_call(self, (http_call *)http, done->data.result);
     }
 }
 
@@ -63,9 +63,9 @@ static void end_completed(http_service *self)
 static void end_overdue(http_service *self)
 {
     uint64_t now_us = clock_now_us();
-    for (uint32_t i = self->transfers.count; i-- > 0;)
-        if (http_transfer_is_overdue(self->transfers.items[i], now_us))
-            end_transfer(self, self->transfers.items[i], CURLE_OPERATION_TIMEDOUT);
+    for (uint32_t i = self->calls.count; i-- > 0;)
+        if (http_call_is_overdue(self->calls.items[i], now_us))
+            end_call(self, self->calls.items[i], CURLE_OPERATION_TIMEDOUT);
 }
 
 static void run(void *context)
@@ -79,17 +79,17 @@ static void run(void *context)
         uv_mutex_unlock(&self->lock);
 
         for (service_call *call; (call = call_queue_pop(&incoming));)
-            begin_transfer(self, call);
+            begin_call(self, call);
         if (stopping)
             break;
         curl_multi_perform(self->multi, &(int){ 0 });
         end_completed(self);
         end_overdue(self);
-        curl_multi_poll(self->multi, NULL, 0, self->transfers.count ? DEADLINE_CHECK_MS : IDLE_MS,
+        curl_multi_poll(self->multi, NULL, 0, self->calls.count ? DEADLINE_CHECK_MS : IDLE_MS,
                         NULL);
     }
-    while (self->transfers.count)
-        end_transfer(self, self->transfers.items[0], CURLE_ABORTED_BY_CALLBACK);
+    while (self->calls.count)
+        end_call(self, self->calls.items[0], CURLE_ABORTED_BY_CALLBACK);
 }
 
 /* The loop's side. */
@@ -154,7 +154,7 @@ static void destroy(service *base)
         curl_multi_cleanup(self->multi);
     }
     uv_mutex_destroy(&self->lock);
-    array_free(&self->transfers);
+    array_free(&self->calls);
     http_secrets_free(&self->secrets);
     free(self);
 }

@@ -6,7 +6,7 @@ endif()
 # From the bottom up: a file calls only those before it.
 tickwire_layer(web
     SOURCES self_signed.c certificates.c origins.c proxies.c refusal_log.c
-        handoff.c congestion.c websocket_server.c
+        connection_queue.c congestion.c websocket_server.c
         webtransport_retry.c webtransport_server.c
         static_files.c relay.c routes.c http_server.c
         web.c

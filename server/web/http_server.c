@@ -26,7 +26,7 @@ enum { TAG_LISTENER = HTTP_MAX_CONNECTIONS, TAG_LIBRARY, TAG_STOP };
 
 struct http_server {
     const web_site *site;
-    handoff *websockets;
+    connection_queue *websockets;
     int listener, epoll, stop_signal;
     bool accepting;
     gnutls_priority_t priorities;
@@ -66,7 +66,7 @@ static void end_relay(http_server *self, relay *ended, relay_outcome outcome)
     unwatch(self, ended->client.stream->socket);
     unwatch(self, ended->inner);
     if (outcome == RELAY_UPGRADED)
-        handoff_put(self->websockets, &ended->client);
+        connection_queue_put(self->websockets, &ended->client);
     relay_close(ended);
 }
 
@@ -79,7 +79,7 @@ static void pump(http_server *self, relay *ready)
 
 /* With every relay in use, the one that has waited longest gives way. So connections that only sit
  * there keep nobody out. NULL if the address has too many already. */
-static relay *claim_relay(http_server *self, const net_address *address)
+static relay *choose_relay(http_server *self, const net_address *address)
 {
     const web_config *config = self->site->config;
     relay *chosen = self->relays;
@@ -113,7 +113,7 @@ static gnutls_session_t start_tls(const http_server *self, const certificate *pr
 }
 
 /* Takes over the socket, even if it fails. */
-static bool open_client(const http_server *self, web_socket *client, int socket)
+static bool open_client(const http_server *self, web_connection *client, int socket)
 {
     if (self->site->config->cert_file)
         client->presented = certificate_acquire(self->site->certificates);
@@ -127,9 +127,9 @@ static bool open_client(const http_server *self, web_socket *client, int socket)
 
 static void start_relay(http_server *self, relay *started, int socket, const net_address *address)
 {
-    web_socket client = { .address = *address };
+    web_connection client = { .address = *address };
     if (!open_client(self, &client, socket) || !relay_open(started, &client, self->now_us)) {
-        web_socket_close(&client);
+        web_connection_close(&client);
         return;
     }
     uint32_t index = (uint32_t)(started - self->relays), events = EPOLLIN | EPOLLOUT | EPOLLET;
@@ -156,9 +156,9 @@ static void accept_clients(http_server *self)
             return;
         }
         net_address address = socket_address_read(&from.any);
-        relay *claimed = claim_relay(self, &address);
-        if (claimed)
-            start_relay(self, claimed, socket, &address);
+        relay *chosen = choose_relay(self, &address);
+        if (chosen)
+            start_relay(self, chosen, socket, &address);
         else
             close(socket);
     }
@@ -296,7 +296,7 @@ static bool start_library(http_server *self)
 }
 
 http_server *http_server_start(int listener, uint32_t max_connections, const web_site *site,
-                               handoff *websockets, error *problem)
+                               connection_queue *websockets, error *problem)
 {
     http_server *self = allocate_or_fail(sizeof *self, problem);
     if (!self)

@@ -13,9 +13,9 @@ enum {
 
 typedef struct http_server http_server;
 
-/* The listening socket, the site and the handoff must outlive it. */
+/* The listening socket, the site and the queue must outlive it. */
 http_server *http_server_start(int listener, uint32_t max_connections, const web_site *site,
-                               handoff *websockets, error *problem);
+                               connection_queue *websockets, error *problem);
 
 /* Closes every connection that is not a WebSocket yet. NULL is allowed. */
 void http_server_stop(http_server *self);

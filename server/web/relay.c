@@ -14,7 +14,7 @@ enum {
     READING_TIMEOUT_US = 60000000, /* a slow reader's kernel takes output in rare, large steps */
 };
 
-bool relay_open(relay *self, const web_socket *client, uint64_t now_us)
+bool relay_open(relay *self, const web_connection *client, uint64_t now_us)
 {
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair) != 0)
@@ -99,7 +99,7 @@ bool relay_is_overdue(const relay *self, uint64_t now_us)
 
 void relay_close(relay *self)
 {
-    web_socket_close(&self->client);
+    web_connection_close(&self->client);
     close(self->inner);
     byte_queue_free(&self->request_bytes);
     *self = (relay){ 0 };

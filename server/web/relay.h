@@ -5,12 +5,12 @@
 #ifndef SERVER_WEB_RELAY_H
 #define SERVER_WEB_RELAY_H
 
-#include "server/web/handoff.h"
+#include "server/web/connection_queue.h"
 
 typedef struct relay {
-    web_socket client; /* without a stream if the relay is not in use */
-    int inner;         /* our end of the pair */
-    int library_end;   /* its number, which libmicrohttpd may have closed by now */
+    web_connection client; /* without a stream if the relay is not in use */
+    int inner;             /* our end of the pair */
+    int library_end;       /* its number, which libmicrohttpd may have closed by now */
     byte_queue request_bytes;
     bool client_ended, library_ended;
     bool upgrading;       /* the last response makes it a WebSocket, so nothing more is read */
@@ -20,7 +20,7 @@ typedef struct relay {
 typedef enum relay_outcome { RELAY_WAITING, RELAY_UPGRADED, RELAY_FINISHED } relay_outcome;
 
 /* On success it has taken over the client. Give `library_end` to libmicrohttpd. */
-bool relay_open(relay *self, const web_socket *client, uint64_t now_us);
+bool relay_open(relay *self, const web_connection *client, uint64_t now_us);
 
 /* Copies both ways until either socket would block. So watch both, for edges. */
 relay_outcome relay_pump(relay *self, uint64_t now_us);

@@ -24,7 +24,7 @@ struct web {
     net_address address;
     int listener;
     web_site site;
-    handoff websockets;
+    connection_queue websockets;
     http_server *http;
 };
 
@@ -86,7 +86,8 @@ static uint32_t budget_descriptors(const connections_config *limits, error *prob
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
     getrlimit(RLIMIT_NOFILE, &limit);
 
-    rlim_t reserved = websocket_server_max_sockets(limits) + HANDOFF_CAPACITY + SPARE_DESCRIPTORS;
+    rlim_t reserved =
+        websocket_server_max_sockets(limits) + CONNECTION_QUEUE_CAPACITY + SPARE_DESCRIPTORS;
     rlim_t needed = reserved + MIN_HTTP_CONNECTIONS * HTTP_DESCRIPTORS_PER_CONNECTION;
     if (limit.rlim_cur < needed)
         return error_fail(problem, "--max-players %u needs %ju open files, but `ulimit -Hn` is %ju",
@@ -132,7 +133,7 @@ static bool add_transports(web *self, net *players, error *problem)
 static bool start(web *self, net *players, error *problem)
 {
     const web_config *config = self->site.config;
-    if (!handoff_init(&self->websockets, problem))
+    if (!connection_queue_init(&self->websockets, problem))
         return false;
     uint32_t max_connections = budget_descriptors(config->limits, problem);
     if (!max_connections || !resolve(&config->listen, &self->address, problem))
@@ -171,7 +172,7 @@ void web_close(web *self)
     http_server_stop(self->http);
     if (self->listener >= 0)
         close(self->listener);
-    handoff_free(&self->websockets);
+    connection_queue_free(&self->websockets);
     certificates_close(self->site.certificates);
     free(self);
 }

@@ -32,7 +32,7 @@ typedef struct websocket_peer {
     bool blocked; /* the socket has refused output, and is watched until it takes more */
     bool listed;  /* for the next flush */
     struct websocket_peer *next_listed;
-    web_socket socket;
+    web_connection tcp;
     congestion delay;
     framing frames;
     uint64_t deadline_us; /* while it is draining */
@@ -41,7 +41,7 @@ typedef struct websocket_peer {
 
 typedef struct websocket_server {
     transport base;
-    handoff *arrivals;
+    connection_queue *arrivals;
     int epoll;
     websocket_peer **peers;
     uint32_t peer_count, max_peers;
@@ -58,7 +58,7 @@ static websocket_server *server_of(const websocket_peer *peer)
 static bool watch(websocket_peer *peer, int operation)
 {
     struct epoll_event event = { EPOLLIN | (peer->blocked ? EPOLLOUT : 0), { .ptr = peer } };
-    return epoll_ctl(server_of(peer)->epoll, operation, peer->socket.stream->socket, &event) == 0;
+    return epoll_ctl(server_of(peer)->epoll, operation, peer->tcp.stream->socket, &event) == 0;
 }
 
 static void list_for_flush(websocket_peer *peer)
@@ -78,7 +78,7 @@ static void free_peer(websocket_peer *peer)
     self->peers[peer->index] = self->peers[--self->peer_count];
     self->peers[peer->index]->index = peer->index;
     watch(peer, EPOLL_CTL_DEL); /* closing is not enough while a child process has a copy */
-    web_socket_close(&peer->socket);
+    web_connection_close(&peer->tcp);
     framing_free(&peer->frames);
     free(peer);
 }
@@ -94,7 +94,7 @@ static void close_peer(transport_peer *base, transport_close_mode mode)
     websocket_peer *peer = (websocket_peer *)base;
     assert(peer->state == PEER_OPEN);
     framing_close(&peer->frames);
-    tcp_stream_end_output(peer->socket.stream);
+    tcp_stream_end_output(peer->tcp.stream);
     peer->state = mode == TRANSPORT_DRAIN ? PEER_DRAINING : PEER_DEAD;
     peer->deadline_us = clock_now_us() + DRAIN_TIMEOUT_US;
     list_for_flush(peer);
@@ -121,16 +121,16 @@ static bool send_message(transport_peer *base, const message *item)
     }
     list_for_flush(peer);
     bool sent = framing_send(&peer->frames, item);
-    base->queued_bytes = tcp_stream_queued(peer->socket.stream);
+    base->queued_bytes = tcp_stream_queued(peer->tcp.stream);
     if (!sent)
-        shutdown(peer->socket.stream->socket, SHUT_RDWR); /* half a frame may be queued */
+        shutdown(peer->tcp.stream->socket, SHUT_RDWR); /* half a frame may be queued */
     return sent;
 }
 
 /* A socket that has failed stays readable, so the next poll finds it. */
 static void write_peer(websocket_peer *peer)
 {
-    tcp_stream *stream = peer->socket.stream;
+    tcp_stream *stream = peer->tcp.stream;
     bool blocked = tcp_stream_flush(stream, &(error){ 0 }) == TCP_WOULD_BLOCK;
     peer->base.queued_bytes = tcp_stream_queued(stream);
     if (blocked != peer->blocked) {
@@ -191,7 +191,7 @@ static void report_violation(websocket_peer *peer)
 
 static void read_peer(websocket_peer *peer)
 {
-    tcp_stream *stream = peer->socket.stream;
+    tcp_stream *stream = peer->tcp.stream;
     tcp_result result = tcp_stream_receive(stream, on_bytes, peer, &(error){ 0 });
     server_of(peer)->reads += result == TCP_OK;
     congestion_note_pong(&peer->delay, peer->frames.last_pong, clock_now_us());
@@ -221,23 +221,23 @@ static void make_space(websocket_server *self)
     free_peer(oldest);
 }
 
-static void add_peer(websocket_server *self, web_socket *socket)
+static void add_peer(websocket_server *self, web_connection *tcp)
 {
     make_space(self);
     websocket_peer *peer = malloc(sizeof *peer);
     if (!peer) {
-        web_socket_close(socket);
+        web_connection_close(tcp);
         return;
     }
     *peer = (websocket_peer){
-        .base = { &self->base, .address = socket->address,
+        .base = { &self->base, .address = tcp->address,
                   .max_unreliable = WIRE_MAX_ENCRYPTED_PACKET },
-        .socket = *socket,
+        .tcp = *tcp,
         .index = self->peer_count++,
     };
     self->peers[peer->index] = peer;
-    tcp_stream_limit_unsent(socket->stream, 1);
-    const framing_config config = { false, MAX_MESSAGE_BYTES, &socket->stream->output, on_message,
+    tcp_stream_limit_unsent(tcp->stream, 1);
+    const framing_config config = { false, MAX_MESSAGE_BYTES, &tcp->stream->output, on_message,
                                     peer };
     if (framing_init(&peer->frames, &config) && watch(peer, EPOLL_CTL_ADD))
         self->base.listener.opened(self->base.listener.context, &peer->base);
@@ -263,8 +263,9 @@ static bool poll_sockets(transport *base)
             read_peer(peer);
     }
     /* Last, because it may free peers that the events name. */
-    web_socket arrived;
-    for (int i = 0; has_arrivals && i < HANDOFF_CAPACITY && handoff_take(self->arrivals, &arrived);
+    web_connection arrived;
+    for (int i = 0; has_arrivals && i < CONNECTION_QUEUE_CAPACITY &&
+                    connection_queue_take(self->arrivals, &arrived);
          i++)
         add_peer(self, &arrived);
     flush(base);
@@ -302,7 +303,7 @@ uint32_t websocket_server_max_sockets(const connections_config *limits)
     return limits->max_clients + CONNECTION_SPARES + SPARE_SOCKETS;
 }
 
-bool websocket_server_open(server_transport *opened, handoff *arrivals,
+bool websocket_server_open(server_transport *opened, connection_queue *arrivals,
                            const connections_config *limits, error *problem)
 {
     static const transport_ops ops = {

@@ -5,13 +5,13 @@
 #define SERVER_WEB_WEBSOCKET_SERVER_H
 
 #include "server/net/server_transport.h"
-#include "server/web/handoff.h"
+#include "server/web/connection_queue.h"
 
 /* How many sockets it holds at most: one for each connection, and some that are closing. */
 uint32_t websocket_server_max_sockets(const connections_config *limits);
 
-/* The handoff must outlive the transport. */
-bool websocket_server_open(server_transport *opened, handoff *arrivals,
+/* The queue must outlive the transport. */
+bool websocket_server_open(server_transport *opened, connection_queue *arrivals,
                            const connections_config *limits, error *problem);
 
 #endif

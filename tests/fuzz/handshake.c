@@ -22,8 +22,8 @@ static const uint8_t ticket_key[REDIRECT_KEY_BYTES] = "for redirects";
 typedef struct fuzz_state {
     auth auth;
     char header[256]; /* of the next ticket, in base64 */
-    bool answered;    /* if true, `claim` and `keys` are set */
-    auth_claim claim;
+    bool answered;    /* if true, `attempt` and `keys` are set */
+    auth_attempt attempt;
     cipher keys;
     control_writer written;
 } fuzz_state;
@@ -36,8 +36,8 @@ static message message_of(const command *from)
 static void receive_offer(fuzz_state *self, message offer)
 {
     control_writer answer = { 0 };
-    self->answered = auth_answer_offer(&self->auth, &offer, NOW, &self->claim, &self->keys, &answer,
-                                       &(error){ 0 });
+    self->answered = auth_answer_offer(&self->auth, &offer, NOW, &self->attempt, &self->keys,
+                                       &answer, &(error){ 0 });
     control_writer_free(&answer);
 }
 
@@ -110,7 +110,7 @@ static void receive_hello(fuzz_state *self, message hello_message)
     bool answered = self->answered;
     self->answered = false;
     if (!answered ||
-        !auth_identify(&self->auth, &self->claim, &hello_message, NOW, &first, &refusal))
+        !auth_identify(&self->auth, &self->attempt, &hello_message, NOW, &first, &refusal))
         return;
     const join_request *join = &first.join;
     REQUIRE(*join->id && is_text(join->id, sizeof join->id));
@@ -118,10 +118,10 @@ static void receive_hello(fuzz_state *self, message hello_message)
     REQUIRE(is_text(first.session, sizeof first.session));
 
     credential token;
-    resume_token_issue(&self->claim.identity, self->auth.resume_key, &token);
+    resume_token_issue(&self->attempt.identity, self->auth.resume_key, &token);
     offer_credential(self, &token);
     REQUIRE(self->answered &&
-            auth_identify(&self->auth, &self->claim, &hello_message, NOW, &again, &refusal));
+            auth_identify(&self->auth, &self->attempt, &hello_message, NOW, &again, &refusal));
     REQUIRE(again.join.resuming && again.join.login == join->login);
     REQUIRE(strcmp(again.join.id, join->id) == 0 && strcmp(again.join.data, join->data) == 0);
     target_accepted++;

@@ -39,14 +39,14 @@ int fdatasync(int descriptor)
 
 Test(disk, a_save_is_named_on_the_disk_before_it_is_written)
 {
-    journal_directory *directory = journal_directory_open(".", &(error){ 0 });
+    journal_set *directory = journal_set_open(".", &(error){ 0 });
     journal_writer *writer = journal_writer_create(directory, "red");
     journal_checkpoint checkpoint = { .header.session = "red", .save = { "world", 5 } };
     cr_assert(journal_writer_begin(writer, &checkpoint));
     journal_writer_expect_save(writer, 7);
     cr_assert_eq(flushed_saves.next, 7);
     journal_writer_destroy(writer);
-    journal_directory_close(directory);
+    journal_set_close(directory);
 }
 
 Test(disk, a_kept_journal_leaves_room_for_saves)

@@ -188,21 +188,21 @@ Test(enet, a_worker_sends_the_packets_of_open_connections_and_leaves_the_rest)
     message_batch_add(&outbox, &(message){ MESSAGE_RELIABLE, ids[0], 0, payload, 1 });
     for (size_t i = 0; i < COUNT_OF(ids) * EACH; i++)
         message_batch_add(&outbox, &(message){ MESSAGE_UNRELIABLE, ids[i / EACH], 0, payload, 5 });
-    packet_claims claims = { 0 };
+    prepared_packets packets = { 0 };
     net_lend(fixture.server);
-    cr_assert_eq(net_claim(fixture.server, &outbox, &claims), 2);
-    net_send_part(fixture.server, &claims, 0); /* it takes the rest of its last client's too */
+    cr_assert_eq(net_prepare(fixture.server, &outbox, &packets), 2);
+    net_send_part(fixture.server, &packets, 0); /* it takes the rest of its last client's too */
     AWAIT(client->unsequenced_count == EACH && other->unsequenced_count == EACH, run_all());
-    net_send_part(fixture.server, &claims, 1);
-    claims_remove_from(&claims, &outbox);
-    net_take_back(fixture.server, &claims);
+    net_send_part(fixture.server, &packets, 1);
+    prepared_packets_remove_from(&packets, &outbox);
+    net_take_back(fixture.server, &packets);
 
     net_send(fixture.server, &outbox);
     AWAIT(client->reliable_count, run_all());
     cr_assert_eq(client->unsequenced_count + gone->unsequenced_count, EACH);
     cr_assert_eq(net_statistics(fixture.server).by_transport[TRANSPORT_ENET].sent_bytes,
                  2 * EACH * 5 + 1);
-    array_free(&claims.all);
+    array_free(&packets.all);
     message_batch_free(&outbox);
 }
 

@@ -1,6 +1,6 @@
 /* A used ticket stays used when the server starts again on the same state directory. */
 #include "common/tickets/ticket.h"
-#include "server/net/ticket_journal.h"
+#include "server/net/ticket_writer.h"
 #include "tests/net/fixture.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
@@ -117,7 +117,7 @@ Test(restart, a_torn_last_record_costs_no_other)
 Test(restart, a_file_that_cannot_be_read_is_named)
 {
     cr_assert_eq(mkdir("used-tickets", 0700), 0);
-    cr_assert_null(ticket_journal_open(NULL, ".", &(used_tickets){ 0 }, NULL, NULL, &problem));
+    cr_assert_null(ticket_writer_open(NULL, ".", &(used_tickets){ 0 }, NULL, NULL, &problem));
     assert_contains(problem.text, "cannot read used-tickets in the state directory: Is a dir");
 }
 
@@ -129,7 +129,7 @@ Test(restart, a_stalled_disk_only_delays_a_login_and_is_caught_up_with)
     start();
     double began = clock_now_seconds();
     expect_admitted(ann);
-    cr_assert_geq(clock_now_seconds() - began, CONNECTION_JOURNAL_TIMEOUT_MS / 1e3);
+    cr_assert_geq(clock_now_seconds() - began, CONNECTION_DISK_TIMEOUT_MS / 1e3);
     expect_refused(ann, "used already");
 
     int reader = open("used-tickets-partial", O_RDONLY | O_NONBLOCK);
@@ -156,19 +156,19 @@ Test(restart, the_file_stays_small_and_loses_no_ticket_that_is_still_good)
     enum { ROUNDS = 20, EACH = 500, LAST = USED_TICKETS_MAX_CHANGES + 1 };
     used_tickets set = { 0 }, again = { 0 };
     uv_loop_t *loop = uv_default_loop();
-    ticket_journal *journal = ticket_journal_open(loop, ".", &set, ignore_version, NULL, &problem);
+    ticket_writer *journal = ticket_writer_open(loop, ".", &set, ignore_version, NULL, &problem);
     uint64_t number = 0;
     for (int round = 1; round <= ROUNDS; round++) {
         bool is_last = round == ROUNDS, used = true;
         for (int i = 0; i < (is_last ? LAST : EACH); i++)
             used &= use(&set, number++, is_last ? 4e9 : round + 1, round);
-        cr_assert(used && ticket_journal_update(journal));
+        cr_assert(used && ticket_writer_update(journal));
         uv_run(loop, UV_RUN_DEFAULT);
         cr_assert(is_last || file_size() <= 16 * (4 * EACH + 1024));
     }
-    ticket_journal_close(journal);
+    ticket_writer_close(journal);
 
-    ticket_journal_close(ticket_journal_open(loop, ".", &again, NULL, NULL, &problem));
+    ticket_writer_close(ticket_writer_open(loop, ".", &again, NULL, NULL, &problem));
     cr_assert_eq(again.expiries.count, LAST);
     cr_assert_not(use(&again, number - 1, 4e9, ROUNDS));
     used_tickets_free(&set);

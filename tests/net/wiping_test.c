@@ -13,12 +13,12 @@ static int64_t now;
 
 static void *answer(void *answered)
 {
-    static auth_claim claim;
+    static auth_attempt attempt;
     static cipher keys;
     control_writer writer = { 0 };
     message item = control_as_message(&offer);
     *(bool *)answered =
-        auth_answer_offer(&server, &item, now, &claim, &keys, &writer, &(error){ 0 });
+        auth_answer_offer(&server, &item, now, &attempt, &keys, &writer, &(error){ 0 });
     control_writer_free(&writer);
     return NULL;
 }

@@ -21,18 +21,19 @@ static bool present(const redirect *given, int64_t now_s)
     key_exchange_write_offer(&exchange, &own, &offer);
     hello_write(&greeting, &(hello){ .session = "chosen", .find = "{}" });
 
-    auth_claim claim;
+    auth_attempt attempt;
     cipher server_keys;
     connection_keys keys;
     message sent = control_as_message(&offer);
     bool is_admitted =
-        auth_answer_offer(&server, &sent, now_s, &claim, &server_keys, &answer, &refusal);
+        auth_answer_offer(&server, &sent, now_s, &attempt, &server_keys, &answer, &refusal);
     sent = control_as_message(&answer);
     is_admitted = is_admitted &&
                   key_exchange_read_answer(&exchange, &own, &sent, &keys, &refusal) &&
                   memcmp(keys.cipher.out.key, server_keys.in.key, sizeof server_keys.in.key) == 0;
     sent = control_as_message(&greeting);
-    is_admitted = is_admitted && auth_identify(&server, &claim, &sent, now_s, &admitted, &refusal);
+    is_admitted =
+        is_admitted && auth_identify(&server, &attempt, &sent, now_s, &admitted, &refusal);
     control_writer_free(&offer);
     control_writer_free(&answer);
     control_writer_free(&greeting);

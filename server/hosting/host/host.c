@@ -50,7 +50,7 @@ void host_free(session_host *self)
     array_free(&self->saving.world.journal.secrets);
     message_batch_free(&self->next_inbox);
     map_free(&self->moved_logins);
-    array_free(&self->claims.all);
+    array_free(&self->packets.all);
     free(self);
 }
 

@@ -94,7 +94,7 @@ struct session_host {
     runner_job job;
     session_runner runner;
     net *lent_net; /* for a tick */
-    packet_claims claims;
+    prepared_packets packets;
     uint64_t tick_cost_ns; /* the last one's, with sending */
 };
 

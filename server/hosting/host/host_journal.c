@@ -15,7 +15,7 @@ void host_journal_game_message(session_host *host, const message *item)
 {
     if (has_journal(host))
         journal_writer_add_pending(host->runner.journal.writer,
-                                   &(pending_message){ PENDING_POST, next_tick(host),
+                                   &(pending_message){ PENDING_GAME_MESSAGE, next_tick(host),
                                                        .payload = { item->data, item->size } });
 }
 

@@ -39,10 +39,10 @@ struct session_manager {
     const manager_config *config;
     loaded_game *code; /* for new sessions */
     save_directory *saves;
-    journal_directory *journals; /* NULL without --journal */
-    fleet *fleet;                /* NULL unless the store is shared */
-    stored_saves *stored_saves;  /* likewise; they then take the place of the directory's */
-    net *net;                    /* NULL once closing */
+    journal_set *journals;      /* NULL without --journal */
+    fleet *fleet;               /* NULL unless the store is shared */
+    stored_saves *stored_saves; /* likewise; they then take the place of the directory's */
+    net *net;                   /* NULL once closing */
     workers *pool;
     dispatcher jobs;
     services *services;          /* NULL once closed */

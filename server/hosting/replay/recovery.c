@@ -156,7 +156,7 @@ static void select_pending(recovery *self, uint64_t tick)
 {
     pending_list *pending = &self->contents.pending;
     uint64_t last_lost = self->is_behind ? UINT64_MAX : tick + self->has_crashed;
-    pending_remove(pending, PENDING_POST, 0, last_lost);
+    pending_remove(pending, PENDING_GAME_MESSAGE, 0, last_lost);
     pending_remove(pending, PENDING_ARRIVAL, 0, last_lost);
     pending_remove(pending, PENDING_WRITE, tick + 1, UINT64_MAX);
     pending_remove(pending, PENDING_DEPARTURE, tick + 1, UINT64_MAX);

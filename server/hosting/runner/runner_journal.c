@@ -7,7 +7,7 @@
 
 enum { MAX_BACKLOG_BYTES = 64 << 20 };
 
-bool runner_journal_open(session_runner *runner, journal_directory *directory, bool at_startup)
+bool runner_journal_open(session_runner *runner, journal_set *directory, bool at_startup)
 {
     runner->journal = (runner_journal){ directory, journal_writer_create(directory, runner->name),
                                         .at_startup = at_startup };

@@ -12,7 +12,7 @@ typedef struct session_runner session_runner;
 /* All zero without --journal. */
 typedef struct runner_journal {
     /* Any thread may use these. */
-    journal_directory *directory;
+    journal_set *directory;
     journal_writer *writer;
     atomic_bool wants_file; /* the next job ends by beginning one */
 
@@ -35,7 +35,7 @@ typedef struct journal_capture {
 } journal_capture;
 
 /* Gives the runner a journal. False when memory runs out. */
-bool runner_journal_open(session_runner *runner, journal_directory *directory, bool at_startup);
+bool runner_journal_open(session_runner *runner, journal_set *directory, bool at_startup);
 
 /* Any thread. Whether so much has been written that the session should be saved early. */
 bool runner_journal_is_long(const session_runner *runner);

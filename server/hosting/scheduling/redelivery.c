@@ -53,9 +53,9 @@ void redelivery_take_recovered(session_host *host)
     message_batch inbox = { 0 };
     for (uint32_t i = 0; i < recovered->count; i++) {
         const pending_message *each = &recovered->items[i];
-        message item = { each->kind == PENDING_POST ? MESSAGE_GAME : MESSAGE_HANDOFF,
+        message item = { each->kind == PENDING_GAME_MESSAGE ? MESSAGE_GAME : MESSAGE_HANDOFF,
                          .data = each->payload.data, each->payload.size };
-        if (each->kind == PENDING_POST || each->kind == PENDING_ARRIVAL)
+        if (each->kind == PENDING_GAME_MESSAGE || each->kind == PENDING_ARRIVAL)
             host->lost_message |= !message_batch_add(&inbox, &item);
         if (each->kind == PENDING_WRITE || each->kind == PENDING_ARRIVAL)
             take_handoff(host, each);
@@ -68,7 +68,7 @@ void redelivery_take_recovered(session_host *host)
     host->lost_message |= !message_batch_move(&inbox, &host->next_inbox);
     message_batch_free(&host->next_inbox);
     host->next_inbox = inbox;
-    pending_remove_all(recovered, PENDING_POST);
+    pending_remove_all(recovered, PENDING_GAME_MESSAGE);
     pending_remove_all(recovered, PENDING_WRITE);
 }
 

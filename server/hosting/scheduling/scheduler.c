@@ -21,7 +21,7 @@ static void send_part(void *context, uint32_t part, uint32_t worker)
 {
     (void)worker;
     session_host *host = context;
-    net_send_part(host->lent_net, &host->claims, part);
+    net_send_part(host->lent_net, &host->packets, part);
 }
 
 static void run_on_worker(void *context)
@@ -32,8 +32,8 @@ static void run_on_worker(void *context)
         return;
     uint64_t start_ns = clock_now_ns();
     executor_run(workers_executor(host->manager->jobs.pool), send_part, host,
-                 net_claim(host->lent_net, &host->runner.outbox, &host->claims));
-    claims_remove_from(&host->claims, &host->runner.outbox);
+                 net_prepare(host->lent_net, &host->runner.outbox, &host->packets));
+    prepared_packets_remove_from(&host->packets, &host->runner.outbox);
     host->tick_cost_ns = host->job.duration_ns + clock_now_ns() - start_ns;
 }
 
@@ -188,8 +188,8 @@ static void after_world_job(session_host *host, host_request *request)
 static void end_loan(session_host *host)
 {
     host->manager->ticking--;
-    host->manager->totals.bytes_sent += host->claims.bytes;
-    net_take_back(host->lent_net, &host->claims);
+    host->manager->totals.bytes_sent += host->packets.bytes;
+    net_take_back(host->lent_net, &host->packets);
     host->lent_net = NULL;
 }
 

@@ -231,7 +231,7 @@ static void commit(database *base)
 /* Whether other daemons hold the lock, so that another try is worth it. One that is frozen
  * or cut off would keep it from the whole fleet, and is disconnected here: PostgreSQL's own timeout
  * does not cover one that stops in the middle of sending or receiving. */
-static bool clear_way(connection *self)
+static bool disconnect_stalled_writers(connection *self)
 {
     postgres_link_queue(&self->link,
                         "SELECT CASE WHEN wait_event_type = 'Client'"
@@ -252,7 +252,7 @@ static void rollback(database *base)
         exchange(self);
     postgres_link_queue(&self->link, "ROLLBACK");
     exchange(self);
-    if (base->status == DATABASE_BUSY && clear_way(self))
+    if (base->status == DATABASE_BUSY && disconnect_stalled_writers(self))
         base->status = DATABASE_CONFLICT;
     self->was_busy |= base->status == DATABASE_BUSY;
 }

@@ -1,4 +1,4 @@
-#include "server/journal/directory.h"
+#include "server/journal/set.h"
 
 #include "common/base/random.h"
 #include "common/cli/clock.h"
@@ -28,7 +28,7 @@ static bool read_or_make_key(int file, uint8_t key[crypto_kdf_KEYBYTES])
     return pwrite(file, key, crypto_kdf_KEYBYTES, 0) == crypto_kdf_KEYBYTES && fsync(file) == 0;
 }
 
-static bool load_keys(journal_directory *self, error *problem)
+static bool load_keys(journal_set *self, error *problem)
 {
     uint8_t key[crypto_kdf_KEYBYTES];
     int file = openat(self->descriptor, KEY_FILE.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -76,7 +76,7 @@ static void complain(flusher_state *state, int cause, uint64_t took_us)
 }
 
 /* One call for all sessions: to flush each file would cost a commit and a wait for each. */
-static void flush(journal_directory *self, flusher_state *state, const superseded_list *superseded)
+static void flush(journal_set *self, flusher_state *state, const superseded_list *superseded)
 {
     uint64_t bytes = self->totals.bytes, start_us = clock_now_us();
     if (bytes == state->flushed_bytes && !superseded->count)
@@ -95,7 +95,7 @@ static void flush(journal_directory *self, flusher_state *state, const supersede
 
 static void run_flusher(void *context)
 {
-    journal_directory *self = context;
+    journal_set *self = context;
     flusher_state state = { 0 };
     uint64_t due_ns = 0;
     for (bool is_last = false; !is_last;) {
@@ -115,15 +115,14 @@ static void run_flusher(void *context)
 }
 
 /* Without memory for this, the files go with those that the next one supersedes. */
-void journal_directory_supersede(journal_directory *self, const journal_folder *folder,
-                                 uint64_t serial)
+void journal_set_supersede(journal_set *self, const journal_folder *folder, uint64_t serial)
 {
     uv_mutex_lock(&self->lock);
     (void)array_push(&self->superseded, (superseded_files){ *folder, serial });
     uv_mutex_unlock(&self->lock);
 }
 
-uint64_t journal_directory_next_serial(journal_directory *self, const journal_folder *folder)
+uint64_t journal_set_next_serial(journal_set *self, const journal_folder *folder)
 {
     uint64_t newest = journal_folder_newest(folder, UINT64_MAX);
     uv_mutex_lock(&self->lock);
@@ -135,7 +134,7 @@ uint64_t journal_directory_next_serial(journal_directory *self, const journal_fo
 
 /* Opening. */
 
-static void release(journal_directory *self)
+static void release(journal_set *self)
 {
     if (self->descriptor >= 0)
         close(self->descriptor);
@@ -145,7 +144,7 @@ static void release(journal_directory *self)
     free(self);
 }
 
-static bool acquire(journal_directory *self, const char *path, error *problem)
+static bool acquire(journal_set *self, const char *path, error *problem)
 {
     self->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (self->descriptor < 0)
@@ -157,9 +156,9 @@ static bool acquire(journal_directory *self, const char *path, error *problem)
                                         error_fail(problem, "cannot start the journal's thread"));
 }
 
-journal_directory *journal_directory_open(const char *path, error *problem)
+journal_set *journal_set_open(const char *path, error *problem)
 {
-    journal_directory *self = allocate_or_fail(sizeof *self, problem);
+    journal_set *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
     /* Neither fails on Linux. */
@@ -171,7 +170,7 @@ journal_directory *journal_directory_open(const char *path, error *problem)
     return NULL;
 }
 
-void journal_directory_close(journal_directory *self)
+void journal_set_close(journal_set *self)
 {
     if (!self)
         return;

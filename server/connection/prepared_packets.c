@@ -1,4 +1,4 @@
-#include "server/connection/claims.h"
+#include "server/connection/prepared_packets.h"
 
 #include "common/base/prefetch.h"
 #include "server/connection/connection.h"
@@ -17,7 +17,7 @@ static connection *try_lock(connections *from, uint32_t id)
                : NULL;
 }
 
-static bool claim(packet_claim *made, connection *client, const message *item)
+static bool prepare(prepared_packet *made, connection *client, const message *item)
 {
     size_t size = item->size + CIPHER_MAX_OVERHEAD;
     if (size > client->peer->max_unreliable)
@@ -32,8 +32,8 @@ static bool claim(packet_claim *made, connection *client, const message *item)
     return true;
 }
 
-void claims_make(packet_claims *self, connections *from, const message_batch *outbox,
-                 uint64_t now_us)
+void prepared_packets_make(prepared_packets *self, connections *from, const message_batch *outbox,
+                           uint64_t now_us)
 {
     /* A tick has pushed the connections out of the cache. Fetched together, their waits overlap. */
     message item;
@@ -53,7 +53,7 @@ void claims_make(packet_claims *self, connections *from, const message_batch *ou
         if (!client)
             continue;
         assert(client->stage == CONNECTION_ADMITTED && client->id == item.connection);
-        if (claim(&self->all.items[self->all.count], client, &item)) {
+        if (prepare(&self->all.items[self->all.count], client, &item)) {
             client->sent_us = now_us;
             self->all.count++;
             self->bytes += item.size;
@@ -62,7 +62,7 @@ void claims_make(packet_claims *self, connections *from, const message_batch *ou
     }
 }
 
-void claim_write(packet_claim *self, udp_datagram *written)
+void prepared_packet_write(prepared_packet *self, udp_datagram *written)
 {
     written->path = self->prefix.path;
     written->size = self->prefix.size + self->size + CIPHER_MAX_OVERHEAD;
@@ -73,7 +73,7 @@ void claim_write(packet_claim *self, udp_datagram *written)
     sodium_memzero(self->keys.out.key, sizeof self->keys.out.key);
 }
 
-void claims_remove_from(const packet_claims *self, message_batch *outbox)
+void prepared_packets_remove_from(const prepared_packets *self, message_batch *outbox)
 {
     uint32_t removed = 0;
     size_t kept = 0;
@@ -90,7 +90,7 @@ void claims_remove_from(const packet_claims *self, message_batch *outbox)
     outbox->bytes.count = (uint32_t)kept;
 }
 
-void claims_count(packet_claims *self, connections *from, transport_kind via)
+void prepared_packets_count(prepared_packets *self, connections *from, transport_kind via)
 {
     from->totals[via].sent_bytes += self->bytes;
     self->bytes = 0;

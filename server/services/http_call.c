@@ -1,4 +1,4 @@
-#include "server/services/http_transfer.h"
+#include "server/services/http_call.h"
 
 #include "server/services/http_syntax.h"
 
@@ -8,14 +8,14 @@
 
 enum { MAX_BODY_BYTES = 1 << 20, MAX_HEADERS = 64, MAX_HEADER_BYTES = 8192 };
 
-static const char *const *texts_of(const http_transfer *self, const char *key)
+static const char *const *texts_of(const http_call *self, const char *key)
 {
     return call_get_texts(&self->call->request, &self->call->request.root, key);
 }
 
 /* Headers. The first of a name wins, and the host's come first. */
 
-static bool has_header(const http_transfer *self, const char *name)
+static bool has_header(const http_call *self, const char *name)
 {
     size_t length = strlen(name);
     for (const struct curl_slist *line = self->headers; line; line = line->next)
@@ -24,7 +24,7 @@ static bool has_header(const http_transfer *self, const char *name)
     return false;
 }
 
-static bool add_header(http_transfer *self, const char *name, const char *value, error *problem)
+static bool add_header(http_call *self, const char *name, const char *value, error *problem)
 {
     if (has_header(self, name))
         return true;
@@ -52,7 +52,7 @@ static bool is_set_by_libcurl(const char *name)
            strcasecmp(name, "Transfer-Encoding") == 0;
 }
 
-static bool add_games_headers(http_transfer *self, error *problem)
+static bool add_games_headers(http_call *self, error *problem)
 {
     const char *const *texts = texts_of(self, "headers");
     for (uint32_t count = 0; *texts; texts += 2) {
@@ -68,7 +68,7 @@ static bool add_games_headers(http_transfer *self, error *problem)
     return true;
 }
 
-static bool add_secrets(http_transfer *self, const char *url, const http_secrets *secrets,
+static bool add_secrets(http_call *self, const char *url, const http_secrets *secrets,
                         error *problem)
 {
     char *canonical = http_url_canonical(url, problem);
@@ -82,7 +82,7 @@ static bool add_secrets(http_transfer *self, const char *url, const http_secrets
 
 /* The request. */
 
-static bool set_method_and_body(http_transfer *self, error *problem)
+static bool set_method_and_body(http_call *self, error *problem)
 {
     const char *method = call_text_at(&self->call->request, "method"),
                *body = call_text_at(&self->call->request, "body");
@@ -104,7 +104,7 @@ static bool set_method_and_body(http_transfer *self, error *problem)
             error_fail(problem, "out of memory"));
 }
 
-bool http_transfer_add_body(http_transfer *self, const char *bytes, size_t count)
+bool http_call_add_body(http_call *self, const char *bytes, size_t count)
 {
     self->is_too_large = self->body.count + count > MAX_BODY_BYTES;
     return !self->is_too_large && count && array_append(&self->body, bytes, count);
@@ -113,11 +113,11 @@ bool http_transfer_add_body(http_transfer *self, const char *bytes, size_t count
 static size_t on_response_bytes(const char *bytes, size_t unit, size_t count, void *context)
 {
     (void)unit; /* always 1 */
-    return http_transfer_add_body(context, bytes, count) ? count : 0;
+    return http_call_add_body(context, bytes, count) ? count : 0;
 }
 
 /* Redirects are not followed, so a secret goes only where it was meant to. */
-static bool set_options(http_transfer *self, const char *url, const char *ca_file)
+static bool set_options(http_call *self, const char *url, const char *ca_file)
 {
     CURL *handle = self->handle;
     curl_easy_setopt(handle, CURLOPT_PRIVATE, self);
@@ -134,7 +134,7 @@ static bool set_options(http_transfer *self, const char *url, const char *ca_fil
            !self->call->request.out_of_memory;
 }
 
-static void destroy(http_transfer *self)
+static void destroy(http_call *self)
 {
     curl_easy_cleanup(self->handle);
     for (struct curl_slist *line = self->headers; line; line = line->next)
@@ -144,14 +144,13 @@ static void destroy(http_transfer *self)
     free(self);
 }
 
-http_transfer *http_transfer_create(service_call *call, const http_secrets *secrets,
-                                    const char *ca_file)
+http_call *http_call_create(service_call *call, const http_secrets *secrets, const char *ca_file)
 {
     error problem = *ERROR_OUT_OF_MEMORY;
     char url[HTTP_MAX_URL + 1];
-    http_transfer *self = malloc(sizeof *self);
+    http_call *self = malloc(sizeof *self);
     if (self) {
-        *self = (http_transfer){ call, .handle = curl_easy_init() };
+        *self = (http_call){ call, .handle = curl_easy_init() };
         control_get_number(&call->request.root, "timeout_ms", UINT32_MAX, &self->timeout_ms);
         if (self->handle &&
             http_url_fill(url, call_text_at(&self->call->request, "url"),
@@ -167,7 +166,7 @@ http_transfer *http_transfer_create(service_call *call, const http_secrets *secr
 
 /* The response. */
 
-static void explain_failure(const http_transfer *self, CURLcode result, error *cause)
+static void explain_failure(const http_call *self, CURLcode result, error *cause)
 {
     if (self->is_too_large)
         error_set(cause, "the response is larger than %d bytes", MAX_BODY_BYTES);
@@ -179,12 +178,12 @@ static void explain_failure(const http_transfer *self, CURLcode result, error *c
         error_set(cause, "%.255s", *self->details ? self->details : curl_easy_strerror(result));
 }
 
-bool http_transfer_is_overdue(const http_transfer *self, uint64_t now_us)
+bool http_call_is_overdue(const http_call *self, uint64_t now_us)
 {
     return now_us - self->call->started_us >= self->timeout_ms * 1000;
 }
 
-void http_transfer_conclude(http_transfer *self, CURLcode result, uint32_t status, bool was_sent)
+void http_call_finish_as(http_call *self, CURLcode result, uint32_t status, bool was_sent)
 {
     error cause = { 0 };
     tw_reply reply = { .status = status, .error = cause.text };
@@ -207,10 +206,10 @@ void http_transfer_conclude(http_transfer *self, CURLcode result, uint32_t statu
     destroy(self);
 }
 
-void http_transfer_finish(http_transfer *self, CURLcode result)
+void http_call_finish(http_call *self, CURLcode result)
 {
     long status = 0, sent_bytes = 0;
     curl_easy_getinfo(self->handle, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(self->handle, CURLINFO_REQUEST_SIZE, &sent_bytes);
-    http_transfer_conclude(self, result, (uint32_t)status, sent_bytes > 0);
+    http_call_finish_as(self, result, (uint32_t)status, sent_bytes > 0);
 }

@@ -1,4 +1,4 @@
-#include "server/net/ticket_journal.h"
+#include "server/net/ticket_writer.h"
 
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
@@ -16,10 +16,10 @@ enum { SPARE_RECORDS = 1024 };
 
 enum { RETRY_US = 1000000 };
 
-struct ticket_journal {
+struct ticket_writer {
     uv_loop_t *loop;
     used_tickets *set;
-    ticket_journal_callback *on_written;
+    ticket_writer_callback *on_written;
     void *context;
     int directory;
 
@@ -37,7 +37,7 @@ struct ticket_journal {
     error problem;
 };
 
-static bool load(ticket_journal *self, const char *state_dir, error *problem)
+static bool load(ticket_writer *self, const char *state_dir, error *problem)
 {
     self->directory = open(state_dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (self->directory < 0)
@@ -48,32 +48,31 @@ static bool load(ticket_journal *self, const char *state_dir, error *problem)
         return false;
     if (damaged)
         log_warning("the file of used tickets has damaged records, which are skipped: %u", damaged);
-    self->set->journaled = true;
+    self->set->is_persistent = true;
     return true;
 }
 
-ticket_journal *ticket_journal_open(uv_loop_t *loop, const char *state_dir, used_tickets *set,
-                                    ticket_journal_callback *on_written, void *context,
-                                    error *problem)
+ticket_writer *ticket_writer_open(uv_loop_t *loop, const char *state_dir, used_tickets *set,
+                                  ticket_writer_callback *on_written, void *context, error *problem)
 {
-    ticket_journal *self = allocate_or_fail(sizeof *self, problem);
+    ticket_writer *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;
-    *self = (ticket_journal){ loop, set, on_written, context, .work.data = self };
+    *self = (ticket_writer){ loop, set, on_written, context, .work.data = self };
     if (load(self, state_dir, problem))
         return self;
-    ticket_journal_close(self);
+    ticket_writer_close(self);
     return NULL;
 }
 
 static void write_batch(uv_work_t *work)
 {
-    ticket_journal *self = work->data;
+    ticket_writer *self = work->data;
     self->succeeded = (self->replaces ? ticket_file_replace : ticket_file_append)(
         self->directory, &self->batch, &self->problem);
 }
 
-static void finish_write(ticket_journal *self)
+static void finish_write(ticket_writer *self)
 {
     if (!self->succeeded && !self->failing)
         log_error("%s; until that is mended, a restart lets tickets be used again",
@@ -91,13 +90,13 @@ static void finish_write(ticket_journal *self)
 static void after_write(uv_work_t *work, int status)
 {
     (void)status;
-    ticket_journal *self = work->data;
+    ticket_writer *self = work->data;
     finish_write(self);
     self->on_written(self->context, self->version);
 }
 
 /* Takes the changes, or else the whole set. */
-static bool take_batch(ticket_journal *self)
+static bool take_batch(ticket_writer *self)
 {
     used_tickets *set = self->set;
     self->batch = set->changes;
@@ -108,7 +107,7 @@ static bool take_batch(ticket_journal *self)
     return !self->replaces || used_tickets_list(set, &self->batch);
 }
 
-bool ticket_journal_update(ticket_journal *self)
+bool ticket_writer_update(ticket_writer *self)
 {
     bool due =
         self->version != self->set->version || (self->failing && clock_now_us() >= self->retry_us);
@@ -124,7 +123,7 @@ bool ticket_journal_update(ticket_journal *self)
     return self->busy;
 }
 
-void ticket_journal_close(ticket_journal *self)
+void ticket_writer_close(ticket_writer *self)
 {
     if (!self)
         return;

@@ -1,6 +1,6 @@
-/* What the journals of one state directory share: a key, and a thread that flushes them. */
-#ifndef SERVER_JOURNAL_DIRECTORY_H
-#define SERVER_JOURNAL_DIRECTORY_H
+/* All the journals of one state directory. They share a key, and a thread that flushes them. */
+#ifndef SERVER_JOURNAL_SET_H
+#define SERVER_JOURNAL_SET_H
 
 #include "server/journal/folder.h"
 #include "server/journal/secrets.h"
@@ -27,7 +27,7 @@ typedef struct superseded_files {
 
 typedef ARRAY(superseded_files) superseded_list;
 
-typedef struct journal_directory {
+typedef struct journal_set {
     /* Any thread may use these. */
     int descriptor;
     secrets_key secrets, resume_key; /* the same in every run */
@@ -40,19 +40,18 @@ typedef struct journal_directory {
     bool is_closed;
     uint64_t last_serial;
     superseded_list superseded;
-} journal_directory;
+} journal_set;
 
 /* The caller has made and locked the directory. */
-journal_directory *journal_directory_open(const char *path, error *problem);
+journal_set *journal_set_open(const char *path, error *problem);
 
 /* Flushes for the last time. NULL is allowed. */
-void journal_directory_close(journal_directory *self);
+void journal_set_close(journal_set *self);
 
 /* For a new file: above all that the folder has, and all that this has ever given. */
-uint64_t journal_directory_next_serial(journal_directory *self, const journal_folder *folder);
+uint64_t journal_set_next_serial(journal_set *self, const journal_folder *folder);
 
 /* Deletes the folder's older files, once all that has been written so far is on the disk. */
-void journal_directory_supersede(journal_directory *self, const journal_folder *folder,
-                                 uint64_t serial);
+void journal_set_supersede(journal_set *self, const journal_folder *folder, uint64_t serial);
 
 #endif
