@@ -53,8 +53,7 @@ bool auth_explain_wrong_key(const auth_attempt *attempt, error *refusal);
 bool auth_identify(auth *self, auth_attempt *attempt, const message *item, int64_t unix_s,
                    admission *request, error *refusal);
 
-/* A client is then either admitted and given a resume token, or refused and may reuse its ticket.
- */
+/* A client is then admitted and given a resume token, or refused and may reuse its ticket. */
 void auth_write_resume_token(const auth *self, const auth_attempt *attempt, control_writer *writer);
 void auth_release_ticket(auth *self, const auth_attempt *attempt);
 

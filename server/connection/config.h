@@ -55,9 +55,8 @@ typedef struct connections_config {
     uint32_t max_clients;
     uint32_t handshake_timeout_ms; /* for opening, and again from there to the hello */
     uint32_t idle_timeout_ms;
-    uint32_t max_pending; /* handshakes under way; zero for no limit */
-    uint32_t
-        max_per_address; /* connections from one address that is not exempt; zero for no limit */
+    uint32_t max_pending;     /* handshakes under way; zero for no limit */
+    uint32_t max_per_address; /* connections from one that is not exempt; zero for no limit */
 
     /* With a secret, every client needs a ticket for this audience. Both are copied. */
     const char *audience;

@@ -1,14 +1,11 @@
 #include "server/net/enet_server.h"
 
 #include "common/cli/clock.h"
-#include "protocol/wire/wire.h"
 
 #include <errno.h>
 #include <sodium.h>
 
 enum {
-    /* Above the protocol's limit, so that a client just past that limit is told its exact size. */
-    MAX_MESSAGE_BYTES = 2 * WIRE_MAX_FROM_CLIENT,
     MAX_EARLY_BYTES = 64 * 1024,
     MAX_BATCHES = 256, /* in a poll, so that a flood cannot hold the thread */
 };
@@ -88,7 +85,7 @@ enet_server *enet_server_open(const host_port *listen, const connections_config 
     *self = (enet_server){ { .endpoint = { .base = { &ops, .address = enet_endpoint_address },
                                            .capacity = limits->max_clients + CONNECTION_SPARES,
                                            .timeout_ms = limits->idle_timeout_ms,
-                                           .max_message_bytes = MAX_MESSAGE_BYTES,
+                                           .max_message_bytes = SERVER_TRANSPORT_MAX_MESSAGE,
                                            .max_early_bytes = MAX_EARLY_BYTES,
                                            .transmit = transmit },
                              .max_per_address = 2 * limits->max_per_address,

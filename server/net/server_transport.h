@@ -4,6 +4,10 @@
 #define SERVER_NET_SERVER_TRANSPORT_H
 
 #include "protocol/transport/transport.h"
+#include "protocol/wire/wire.h"
+
+/* Received. It is above the protocol's limit, so that a client just past that is told its size. */
+enum { SERVER_TRANSPORT_MAX_MESSAGE = 2 * WIRE_MAX_FROM_CLIENT };
 
 typedef struct transport_status {
     uint32_t peers;         /* open or draining. A net that closes waits until there are none */

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/cli/clock.h"
+#include "server/services/call_inbox.h"
 #include "server/services/http_call.h"
 
 #include <errno.h>
@@ -21,10 +22,7 @@ typedef struct http_service {
     CURLM *multi; /* NULL until the thread runs */
     uv_thread_t thread;
     ARRAY(http_call *) calls; /* the thread's own */
-
-    uv_mutex_t lock; /* of the two below */
-    call_queue incoming;
-    bool stopping;
+    call_inbox inbox;
 } http_service;
 
 /* The thread. */
@@ -72,15 +70,11 @@ static void run(void *context)
 {
     http_service *self = context;
     for (;;) {
-        uv_mutex_lock(&self->lock);
-        call_queue incoming = self->incoming;
-        bool stopping = self->stopping;
-        self->incoming = (call_queue){ 0 };
-        uv_mutex_unlock(&self->lock);
-
+        call_queue incoming;
+        bool is_open = call_inbox_take(&self->inbox, &incoming);
         for (service_call *call; (call = call_queue_pop(&incoming));)
             begin_call(self, call);
-        if (stopping)
+        if (!is_open)
             break;
         curl_multi_perform(self->multi, &(int){ 0 });
         end_completed(self);
@@ -134,11 +128,7 @@ static void start(service *base, service_call *call)
         service_call_fail(call, TW_FAILED, "cannot start the thread for HTTP");
         return;
     }
-    uv_mutex_lock(&self->lock);
-    bool was_empty = !self->incoming.first;
-    call_queue_push(&self->incoming, call);
-    uv_mutex_unlock(&self->lock);
-    if (was_empty)
+    if (call_inbox_put(&self->inbox, call))
         curl_multi_wakeup(self->multi);
 }
 
@@ -146,14 +136,11 @@ static void destroy(service *base)
 {
     http_service *self = (http_service *)base;
     if (self->multi) {
-        uv_mutex_lock(&self->lock);
-        self->stopping = true;
-        uv_mutex_unlock(&self->lock);
+        call_inbox_close(&self->inbox);
         curl_multi_wakeup(self->multi);
         uv_thread_join(&self->thread);
         curl_multi_cleanup(self->multi);
     }
-    uv_mutex_destroy(&self->lock);
     array_free(&self->calls);
     http_secrets_free(&self->secrets);
     free(self);
@@ -173,7 +160,7 @@ service *http_service_create(const http_config *config, error *problem)
     if (!self)
         return NULL;
     *self = (http_service){ { "http", start, .destroy = destroy }, .ca_file = config->ca_file };
-    uv_mutex_init(&self->lock);
+    self->inbox = CALL_INBOX_EMPTY;
     if (read_files(self, config, problem))
         return &self->base;
     destroy(&self->base);

@@ -4,6 +4,7 @@
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
 #include "server/calls/store_call.h"
+#include "server/services/call_inbox.h"
 #include "server/store/fair_queue.h"
 #include "server/store/group.h"
 #include "server/store/operations/daemons.h"
@@ -24,6 +25,7 @@ typedef struct store {
     bool has_thread;
     uv_thread_t thread;
     int wakeup; /* an eventfd, while it has the thread */
+    call_inbox inbox;
     notice_handler *on_notice;
     void *notice_context;
 
@@ -32,10 +34,6 @@ typedef struct store {
     call_queue renewals; /* they go first, or a backlog of other calls would cost the lease */
     fair_queue waiting;
     uint64_t next_warning_us;
-
-    uv_mutex_t lock; /* of the rest */
-    call_queue incoming;
-    bool stopping;
 } store;
 
 /* The thread. */
@@ -43,19 +41,15 @@ typedef struct store {
 /* False once the store is stopping. */
 static bool take_incoming(store *self)
 {
-    uv_mutex_lock(&self->lock);
-    call_queue incoming = self->incoming;
-    bool stopping = self->stopping;
-    self->incoming = (call_queue){ 0 };
-    uv_mutex_unlock(&self->lock);
-
+    call_queue incoming;
+    bool is_open = call_inbox_take(&self->inbox, &incoming);
     for (service_call *call; (call = call_queue_pop(&incoming));) {
         if (operations_find(&call->request)->run == daemons_renew)
             call_queue_push(&self->renewals, call);
         else if (!fair_queue_push(&self->waiting, call))
             service_call_fail(call, TW_FAILED, "out of memory");
     }
-    return !stopping;
+    return is_open;
 }
 
 static service_call *pop_call(store *self)
@@ -150,11 +144,7 @@ static void start(service *base, service_call *call)
         service_call_fail(call, TW_FAILED, "cannot start the store's thread");
         return;
     }
-    uv_mutex_lock(&self->lock);
-    bool is_first = !self->incoming.first;
-    call_queue_push(&self->incoming, call);
-    uv_mutex_unlock(&self->lock);
-    if (is_first)
+    if (call_inbox_put(&self->inbox, call))
         eventfd_write(self->wakeup, 1);
 }
 
@@ -174,9 +164,7 @@ static void destroy(service *base)
 {
     store *self = (store *)base;
     if (self->has_thread) {
-        uv_mutex_lock(&self->lock);
-        self->stopping = true;
-        uv_mutex_unlock(&self->lock);
+        call_inbox_close(&self->inbox);
         eventfd_write(self->wakeup, 1);
         uv_thread_join(&self->thread);
         close(self->wakeup);
@@ -184,7 +172,6 @@ static void destroy(service *base)
     if (self->db && self->db->daemon)
         daemons_leave(self->db); /* or else the others revoke its lease */
     database_close(self->db);
-    uv_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -194,7 +181,7 @@ service *store_create(const char *address, const char *state_dir, error *problem
     if (!self)
         return NULL;
     self->base = (service){ STORE_SERVICE, start, .destroy = destroy };
-    uv_mutex_init(&self->lock);
+    self->inbox = CALL_INBOX_EMPTY;
     if (store_address_parse(&self->address, address, state_dir, problem) &&
         store_address_open_existing(&self->address, &self->db, problem))
         return &self->base;

@@ -1,6 +1,5 @@
 /* Notices that a WebSocket's reader has fallen behind, wherever the bytes wait: in a proxy, in the
- * network, or in the reader's own kernel. A ping waits in the same queue, so its pong comes late.
- */
+ * network, or in the reader's own kernel. A ping waits in the same queue, so its pong is late. */
 #ifndef SERVER_WEB_CONGESTION_H
 #define SERVER_WEB_CONGESTION_H
 

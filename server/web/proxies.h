@@ -5,8 +5,7 @@
 #include "protocol/transport/transport.h"
 #include "server/web/config.h"
 
-/* Whether the text can be one of the config's proxies: an IP address, or a network as ADDRESS/BITS.
- */
+/* Whether the text can be one of the config's proxies: an IP address, or ADDRESS/BITS. */
 bool proxy_check(const char *text, error *problem);
 
 bool proxy_is_trusted(const web_config *config, const net_address *address);

@@ -194,9 +194,8 @@ static void on_upgraded(void *context, struct MHD_Connection *connection, void *
                         const char *extra, size_t extra_size, MHD_socket socket,
                         struct MHD_UpgradeResponseHandle *handle)
 {
-    (void)context, (void)connection, (void)request_context;
-    (void)extra, (void)extra_size,
-        (void)socket; /* a client may send nothing until it is answered */
+    (void)context, (void)connection, (void)request_context, (void)socket;
+    (void)extra, (void)extra_size; /* a client may send nothing until it is answered */
     MHD_upgrade_action(handle, MHD_UPGRADE_ACTION_CLOSE);
 }
 

@@ -12,8 +12,6 @@
 #include <unistd.h>
 
 enum {
-    /* Above the protocol's limit, so that a client just past that limit is told its size. */
-    MAX_MESSAGE_BYTES = 2 * WIRE_MAX_FROM_CLIENT,
     MAX_UNREAD_PONGS = 64,
     SPARE_SOCKETS = 128,
     DRAIN_TIMEOUT_US = 2000000,
@@ -237,8 +235,8 @@ static void add_peer(websocket_server *self, web_connection *tcp)
     };
     self->peers[peer->index] = peer;
     tcp_stream_limit_unsent(tcp->stream, 1);
-    const framing_config config = { false, MAX_MESSAGE_BYTES, &tcp->stream->output, on_message,
-                                    peer };
+    const framing_config config = { false, SERVER_TRANSPORT_MAX_MESSAGE, &tcp->stream->output,
+                                    on_message, peer };
     if (framing_init(&peer->frames, &config) && watch(peer, EPOLL_CTL_ADD))
         self->base.listener.opened(self->base.listener.context, &peer->base);
     else

@@ -14,8 +14,6 @@
 #include <gnutls/crypto.h>
 
 enum {
-    /* Above the protocol's limit, so that a client just past that can be told how far. */
-    MAX_MESSAGE_BYTES = 2 * WIRE_MAX_FROM_CLIENT,
     WINDOW_BYTES = 64 * 1024,
 
     /* A connection counts against the limits for this long at least, which makes them limits on the
@@ -274,7 +272,8 @@ webtransport_server *webtransport_server_open(const net_address *local, const we
                                        .flush = webtransport_endpoint_flush,
                                        .poll = webtransport_endpoint_poll,
                                        .destroy = destroy };
-    static const webtransport_role role = { MAX_MESSAGE_BYTES, .on_headers = on_headers };
+    static const webtransport_role role = { SERVER_TRANSPORT_MAX_MESSAGE,
+                                            .on_headers = on_headers };
     webtransport_server *self = allocate_or_fail(sizeof *self, problem);
     if (!self)
         return NULL;

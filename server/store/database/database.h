@@ -5,8 +5,7 @@
  *
  * A failure sticks: until the next transaction begins, statements do nothing and give no rows. So
  * code can run several, and leave the check to whoever ends the transaction. A statement that
- * cannot give rows may be sent with the next one that can, and only then be found to have failed.
- */
+ * cannot give rows may be sent with the next one that can, and its failure shows only then. */
 #ifndef SERVER_STORE_DATABASE_DATABASE_H
 #define SERVER_STORE_DATABASE_DATABASE_H
 

@@ -177,8 +177,7 @@ static bool connect_if_needed(connection *self)
         "SET lock_timeout = '2s'",
         "SET statement_timeout = '4s'", /* before the link gives up */
         "SET idle_in_transaction_session_timeout = '10s'",
-        /* Every statement has an index. A scan, even of a small table, conflicts with each write.
-         */
+        /* Every statement has an index. Even a small table's scan conflicts with any write. */
         "SET enable_seqscan = off",
         "SET enable_bitmapscan = off",
         "SET plan_cache_mode = force_generic_plan",
