@@ -54,7 +54,7 @@ bool handshake_handle_offer(connections *self, connection *client, const message
                             error *refusal)
 {
     connection_set_stage(self, client, CONNECTION_AWAITS_HELLO);
-    client->pending = malloc(sizeof *client->pending);
+    client->pending = calloc(1, sizeof *client->pending);
     if (client->pending &&
         !auth_answer_offer(&self->logins, item, self->unix_s, &client->pending->attempt,
                            &client->keys, &self->writer, refusal))
@@ -180,7 +180,6 @@ bool handshake_handle_hello(connections *self, connection *client, const message
                             error *refusal)
 {
     pending_login *pending = client->pending;
-    pending->is_committed = false;
     pending->request =
         (admission){ client->id,
                      .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD,
