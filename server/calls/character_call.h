@@ -21,6 +21,7 @@ typedef enum character_action {
     CHARACTER_CLAIM,      /* raises the version, if it is `if_version` or there is no holder */
     CHARACTER_SET_DATA,   /* sets the data, if the version is `if_version` */
     CHARACTER_SET_HOLDER, /* the same, and sets the holder and raises the version */
+    CHARACTER_KEEP,       /* sets the data of one that stays in a world, and so must not expire */
 } character_action;
 
 typedef struct character_step {

@@ -34,7 +34,8 @@ static void copy_save(database *db, const save_directory *directory, const save_
     while (upload.written < upload.size)
         upload.written = saves_write_part(db, &upload);
     if (!entry->dormant)
-        database_run(db, "INSERT INTO owners VALUES ($1, 0, 0)", SQL_TEXT(entry->name));
+        database_run(db, "INSERT INTO owners (session, daemon, run) VALUES ($1, 0, 0)",
+                     SQL_TEXT(entry->name));
     save_close(&world);
 }
 

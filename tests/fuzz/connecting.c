@@ -194,7 +194,7 @@ static bool record(void *context, rig_direction direction, const message *item)
 
 static void add_admission(script *seed, control_writer *writer)
 {
-    auth_write_resume_token(&(auth){ 0 }, &(auth_claim){ 0 }, writer);
+    auth_write_resume_token(&(auth){ 0 }, &(auth_attempt){ 0 }, writer);
     add_written(seed, ENCRYPTED, writer);
     rig *host = fuzz_rig_open(false);
     rig_join(host, &(rig_client_options){ .tap = record, .context = seed });

@@ -1,4 +1,4 @@
-/* The expiry of guests' characters. */
+/* The expiry of guests' characters, and the growth of the tables. */
 #include "server/calls/character_call.h"
 #include "server/store/database/address.h"
 #include "tests/store/fixture.h"
@@ -29,7 +29,7 @@ static bool exists(const char *id)
     return version_after((character_step){ CHARACTER_GET, id }, 0);
 }
 
-static void let_two_days_pass(void)
+static void run_sql(const char *sql)
 {
     store_address address;
     database *db;
@@ -37,17 +37,20 @@ static void let_two_days_pass(void)
     cr_assert(store_address_parse(&address, store_address_in_use(), NULL, &problem) &&
               store_address_open(&address, &db, &problem));
     database_begin(db, DATABASE_WRITE, 1000 * AWAIT_LIMIT_SECONDS);
-    database_run(db, "UPDATE absent_guests SET since = since - 2 * 86400");
-    cr_assert(database_commit(db));
+    database_run(db, sql);
+    cr_assert(database_commit(db), "%s", db->problem.text);
     database_close(db);
 }
+
+#define LET_DAYS_PASS(days) \
+    run_sql("UPDATE characters SET absent_since_s = absent_since_s - 86400 * " #days)
 
 Test(guests, only_guests_expire_and_only_if_asked_and_no_version_is_used_twice)
 {
     visit("ann", 1);
     visit("guest:old", 1);
     uint64_t last = visit("guest:old", 1);
-    let_two_days_pass();
+    LET_DAYS_PASS(2);
     visit("guest:new", 0);
     visit("guest:new", 3);
     cr_assert(exists("guest:old"));
@@ -56,4 +59,32 @@ Test(guests, only_guests_expire_and_only_if_asked_and_no_version_is_used_twice)
     cr_assert(!exists("guest:old") && exists("ann") && exists("guest:new"));
     cr_assert_gt(version_after((character_step){ CHARACTER_CHECK, .id = "guest:old" }, 0), last);
     cr_assert_gt(visit("guest:old", 1), last + 1);
+}
+
+Test(guests, one_whose_session_never_wrote_again_expires_unless_it_is_kept)
+{
+    const char *const ids[] = { "ann", "guest:crashed", "guest:playing", "guest:kept" };
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        version_after((character_step){ CHARACTER_CLAIM, ids[i], 0, "town" }, 1);
+    version_after((character_step){ CHARACTER_KEEP, "guest:kept", .if_version = 1 }, 1);
+    LET_DAYS_PASS(7);
+    visit("guest:new", 1);
+    cr_assert(exists("guest:crashed"), "its session may only be paused");
+
+    version_after((character_step){ CHARACTER_SET_DATA, "guest:playing", .if_version = 1 }, 1);
+    LET_DAYS_PASS(2);
+    visit("guest:new", 1);
+    visit("guest:new", 1);
+    cr_assert_not(exists("guest:crashed"));
+    cr_assert(exists("ann") && exists("guest:playing") && exists("guest:kept"));
+}
+
+Test(guests, a_later_format_may_add_columns)
+{
+    run_sql("ALTER TABLE entries ADD later BIGINT NOT NULL DEFAULT 0");
+    run_sql("ALTER TABLE rank_ranges ADD later BIGINT NOT NULL DEFAULT 0");
+    run_sql("ALTER TABLE characters ADD later BIGINT NOT NULL DEFAULT 0");
+    store_restart();
+    cr_assert_eq(DO(TW_STORE_SET_SCORE, "wins", "ann", "1")->rank, 1);
+    cr_assert_eq(visit("ann", 0), 2);
 }

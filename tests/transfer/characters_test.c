@@ -41,11 +41,11 @@ Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
 {
     travel_start();
     visit_as("old");
-    run_sql("UPDATE absent_guests SET since = since - 2 * 86400");
+    run_sql("UPDATE characters SET absent_since_s = absent_since_s - 2 * 86400");
     visit_as("recent");
     visit_as("playing");
     tw_client *playing = join_as("playing", NULL);
-    run_sql("UPDATE absent_guests SET since = since - 364 * 86400;"
+    run_sql("UPDATE characters SET absent_since_s = absent_since_s - 364 * 86400;"
             "UPDATE characters SET version = 70 WHERE holder = ''");
     visit_as("new");
 

@@ -142,7 +142,7 @@ static void list_all(database *db, void *context)
     save_entries *entries = context;
     entries->count = 0;
     for (bool found = database_has_table(db, "saves") &&
-                      database_run(db, "SELECT session, dormant, bytes, saved_at FROM saves"
+                      database_run(db, "SELECT session, dormant, size, saved_at_s FROM saves"
                                        " ORDER BY session");
          found; found = database_next(db)) {
         save_entry entry = { .dormant = database_integer(db, 1),

@@ -251,9 +251,10 @@ static void on_written(void *context, const character_result *result)
 void claim_list_write(claim_list *self, service_call *call, const handoff *contents)
 {
     const handoff_player *player = contents->players;
-    character_step step = { contents->kind == HANDOFF_LEFT ? CHARACTER_SET_HOLDER
-                                                           : CHARACTER_SET_DATA,
-                            player->id, player->version, .data = player->character };
+    character_action action = contents->kind == HANDOFF_LEFT   ? CHARACTER_SET_HOLDER
+                              : contents->kind == HANDOFF_KEEP ? CHARACTER_KEEP
+                                                               : CHARACTER_SET_DATA;
+    character_step step = { action, player->id, player->version, .data = player->character };
     retry_policy retry = contents->kind == HANDOFF_AUTOSAVE ? RETRY_NEVER : RETRY_ALWAYS;
     snprintf(call->summary, sizeof call->summary, "write");
     if (!character_queue_submit(

@@ -24,9 +24,8 @@ static const table tables[] = {
     TABLE("entries", "collection, key, version, minus_score, scored_at, value",
           "$1, $2, $3, $4, $5, $6", "ttiiit"),
     TABLE("rank_ranges", "collection, minus_score, scored_at, size", "$1, $2, $3, $4", "tiii"),
-    TABLE("characters", "id, version, holder, data", "$1, $2, $3, $4", "titt"),
-    TABLE("absent_guests", "id, since", "$1, $2", "ti"),
-    TABLE("expired_characters", "version", "$1", "i"),
+    TABLE("characters", "id, version, holder, absent_since_s, data", "$1, $2, $3, $4, $5", "titit"),
+    TABLE("expired_characters", "highest_version", "$1", "i"),
 };
 
 static sql_value read_column(database *db, int index, char type)

@@ -6,7 +6,8 @@
 
 enum { WAIT_MS = 5000 };
 
-/* A row's place on its leaderboard is (minus_score, scored_at): see ranking.h. */
+/* Version 1: a game's values and scores. A row's place on its leaderboard is its negated score and
+ * then `scored_at`, the row's version when it got that score: see ranking.h. */
 static const char *const values_and_ranks[] = {
     "CREATE TABLE entries (collection SORTED_TEXT NOT NULL, key SORTED_TEXT NOT NULL,"
     " version BIGINT NOT NULL, minus_score BIGINT, scored_at BIGINT, value TEXT NOT NULL,"
@@ -19,44 +20,33 @@ static const char *const values_and_ranks[] = {
     NULL,
 };
 
-static const char *const characters[] = {
-    "CREATE TABLE characters (id SORTED_TEXT PRIMARY KEY, version BIGINT NOT NULL,"
-    " holder TEXT NOT NULL, data TEXT NOT NULL)",
-    NULL,
-};
-
-/* Daemons run on a newer format than their own, as during an update, if theirs is at least this. */
-static const char *const compatibility[] = {
+/* Version 2. Times are since 1970. */
+static const char *const characters_fleet_and_directory[] = {
+    /* A daemon runs on a newer format than its own, as in an update, if its own is at least this.
+     */
     "CREATE TABLE compatibility (oldest_version BIGINT NOT NULL)",
-    "INSERT INTO compatibility VALUES (3)",
-    NULL,
-};
+    "INSERT INTO compatibility VALUES (2)",
 
-/* See guests.h. `since` is in seconds from 1970, and the second table has at most one row. */
-static const char *const guests[] = {
-    "CREATE TABLE absent_guests (id SORTED_TEXT PRIMARY KEY, since BIGINT NOT NULL)",
-    "CREATE INDEX absent_guests_by_time ON absent_guests (since)",
-    "CREATE TABLE expired_characters (version BIGINT NOT NULL)",
-    NULL,
-};
+    /* See characters.h and guests.h. The last table has at most one row. */
+    "CREATE TABLE characters (id SORTED_TEXT PRIMARY KEY, version BIGINT NOT NULL,"
+    " holder TEXT NOT NULL, absent_since_s BIGINT, data TEXT NOT NULL)",
+    "CREATE INDEX characters_by_absence ON characters (absent_since_s)"
+    " WHERE absent_since_s IS NOT NULL",
+    "CREATE TABLE expired_characters (highest_version BIGINT NOT NULL)",
 
-/* Only a fleet uses these: see daemons.h, owners.h and saves.h. */
-static const char *const fleet[] = {
-    "CREATE TABLE daemons (id BIGINT PRIMARY KEY, format BIGINT NOT NULL,"
-    " lease_ms BIGINT NOT NULL, renewals BIGINT NOT NULL, state TEXT NOT NULL)",
+    /* Only a fleet uses these: see daemons.h, owners.h and saves.h. */
+    "CREATE TABLE daemons (id BIGINT PRIMARY KEY, lease_ms BIGINT NOT NULL,"
+    " renewals BIGINT NOT NULL, state TEXT NOT NULL)",
     "CREATE TABLE owners (session SORTED_TEXT PRIMARY KEY, daemon BIGINT NOT NULL,"
     " run BIGINT NOT NULL)",
     "CREATE INDEX owners_by_daemon ON owners (daemon, run)",
     "CREATE TABLE saves (session SORTED_TEXT PRIMARY KEY, serial BIGINT NOT NULL,"
-    " dormant BIGINT NOT NULL, bytes BIGINT NOT NULL, saved_at BIGINT NOT NULL,"
+    " dormant BIGINT NOT NULL, size BIGINT NOT NULL, saved_at_s BIGINT NOT NULL,"
     " lost_daemons BIGINT NOT NULL)",
     "CREATE TABLE save_parts (session SORTED_TEXT NOT NULL, serial BIGINT NOT NULL,"
     " start BIGINT NOT NULL, bytes BYTEA NOT NULL, PRIMARY KEY (session, serial, start))",
-    NULL,
-};
 
-/* An entry's `session` is NULL while it waits, and empty if its time ran out. */
-static const char *const directory[] = {
+    /* In the match queue, `session` is NULL while an entry waits, and empty if its time ran out. */
     "CREATE TABLE listings (session SORTED_TEXT PRIMARY KEY, daemon BIGINT NOT NULL,"
     " players BIGINT NOT NULL, max_players BIGINT NOT NULL, label TEXT NOT NULL)",
     "CREATE INDEX listings_by_daemon ON listings (daemon)",
@@ -70,15 +60,11 @@ static const char *const directory[] = {
 };
 
 /* Only append: databases that have had a migration never run it again. Older daemons are running
- * meanwhile, so add only tables, indexes, and columns that have defaults. */
-static const char *const *const migrations[] = {
-    values_and_ranks, characters, compatibility, guests, fleet, directory,
-};
+ * meanwhile, so add only tables, indexes, and columns that have defaults. For the same reason,
+ * every other statement names its columns. */
+static const char *const *const migrations[] = { values_and_ranks, characters_fleet_and_directory };
 
-uint64_t schema_version(void)
-{
-    return COUNT_OF(migrations);
-}
+#define OWN_VERSION ((uint64_t)COUNT_OF(migrations))
 
 static uint64_t oldest_supported(database *db, uint64_t version)
 {
@@ -94,11 +80,11 @@ uint64_t schema_read_version(database *db)
         return 0;
     database_run(db, "SELECT max(version) FROM migrations");
     uint64_t version = (uint64_t)database_integer(db, 0);
-    if (version > schema_version() && oldest_supported(db, version) > schema_version())
+    if (version > OWN_VERSION && oldest_supported(db, version) > OWN_VERSION)
         database_fail(db, DATABASE_FAILED,
                       "its format is version %" PRIu64
                       ", and this daemon knows only up to %" PRIu64,
-                      version, schema_version());
+                      version, OWN_VERSION);
     return version;
 }
 
@@ -107,7 +93,7 @@ static bool is_current(database *db)
 {
     database_begin(db, DATABASE_READ, WAIT_MS);
     uint64_t version = schema_read_version(db);
-    return database_commit(db) && version >= schema_version();
+    return database_commit(db) && version >= OWN_VERSION;
 }
 
 bool schema_check(database *db)
@@ -119,10 +105,10 @@ static void migrate(database *db, void *context)
 {
     (void)context;
     database_run(db, "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)");
-    for (uint64_t version = schema_read_version(db); version < schema_version(); version++) {
+    for (uint64_t version = schema_read_version(db); version < OWN_VERSION; version++) {
         for (const char *const *sql = migrations[version]; *sql; sql++)
             database_run(db, *sql);
-        database_run(db, "INSERT INTO migrations VALUES ($1)", SQL_INTEGER(version + 1));
+        database_run(db, "INSERT INTO migrations (version) VALUES ($1)", SQL_INTEGER(version + 1));
     }
 }
 

@@ -4,9 +4,6 @@
 
 #include "server/store/database/database.h"
 
-/* This program's. */
-uint64_t schema_version(void);
-
 /* Each fails if the database's format is too new for this program. The first is for use inside a
  * transaction. A migration is done whole or not at all, and by one daemon. */
 uint64_t schema_read_version(database *db);

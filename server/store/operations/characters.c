@@ -43,19 +43,21 @@ static void change_row(store_job *job, const character_step *step, character_row
 {
     database *db = job->db;
     row->was_changed = true;
-    if (step->action != CHARACTER_SET_DATA) {
-        if (!*row->holder || !*step->holder)
-            guests_note_holder(job, step->id, step->holder);
+    if (step->action != CHARACTER_SET_DATA && step->action != CHARACTER_KEEP) {
         row->version++;
         row->holder = step->holder;
         database_run(db,
-                     "INSERT INTO characters VALUES ($1, $2, $3, '')"
+                     "INSERT INTO characters (id, version, holder, data) VALUES ($1, $2, $3, '')"
                      " ON CONFLICT (id) DO UPDATE SET version = $2, holder = $3",
                      SQL_TEXT(step->id), SQL_INTEGER(row->version), SQL_TEXT(row->holder));
     }
     if (*step->data)
         database_run(db, "UPDATE characters SET data = $2 WHERE id = $1 AND data <> $2",
                      SQL_TEXT(step->id), SQL_TEXT(step->data));
+    guests_note(job, step->id,
+                step->action == CHARACTER_KEEP ? GUEST_KEPT
+                : *row->holder                 ? GUEST_PLAYING
+                                               : GUEST_GONE);
 }
 
 static bool run_step(store_job *job, const character_step *step, bool may_change)

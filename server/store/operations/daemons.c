@@ -14,10 +14,10 @@ typedef struct joining {
 static void add_daemon(database *db, void *context)
 {
     joining *self = context;
-    schema_read_version(db);
+    schema_read_version(db); /* another daemon may have migrated it since it was opened */
     self->id = database_serial(db);
-    database_run(db, "INSERT INTO daemons VALUES ($1, $2, $3, 0, '{}')", SQL_INTEGER(self->id),
-                 SQL_INTEGER(schema_version()), SQL_INTEGER(self->lease_ms));
+    database_run(db, "INSERT INTO daemons (id, lease_ms, renewals, state) VALUES ($1, $2, 0, '{}')",
+                 SQL_INTEGER(self->id), SQL_INTEGER(self->lease_ms));
 }
 
 bool daemons_join(database *db, uint32_t lease_ms)

@@ -20,7 +20,8 @@ bool listings_write(store_job *job)
         listing each = listing_get(job->request, &all.ptr[i]);
         if (*each.label)
             database_run(job->db,
-                         "INSERT INTO listings VALUES ($1, $2, $3, $4, $5) ON CONFLICT (session)"
+                         "INSERT INTO listings (session, daemon, players, max_players, label)"
+                         " VALUES ($1, $2, $3, $4, $5) ON CONFLICT (session)"
                          " DO UPDATE SET daemon = $2, players = $3, max_players = $4, label = $5",
                          SQL_TEXT(each.session), daemon, SQL_INTEGER(each.players),
                          SQL_INTEGER(each.max_players), SQL_TEXT(each.label));

@@ -17,6 +17,10 @@ typedef struct queued {
 
 typedef ARRAY(queued) queued_list;
 
+#define QUEUED_COLUMNS                                                                      \
+    "daemon, id, pool, players, min_players, seats, party, party_size, skill, skill_range," \
+    " since_ms, deadline_ms"
+
 static void apply_changes(store_job *job, sql_value daemon)
 {
     msgpack_object_array added = call_get_array(&job->request->root, "added"),
@@ -24,8 +28,9 @@ static void apply_changes(store_job *job, sql_value daemon)
     for (uint32_t i = 0; i < added.size; i++) {
         match_entry each = match_entry_get(job->request, &added.ptr[i]);
         database_run(job->db,
-                     "INSERT INTO match_queue VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11,"
-                     " $12, NULL) ON CONFLICT (daemon, id) DO NOTHING",
+                     "INSERT INTO match_queue (" QUEUED_COLUMNS ")"
+                     " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)"
+                     " ON CONFLICT (daemon, id) DO NOTHING",
                      daemon, SQL_INTEGER(each.id), SQL_TEXT(each.pool), SQL_INTEGER(each.players),
                      SQL_INTEGER(each.min_players), SQL_INTEGER(each.seats), SQL_TEXT(each.party),
                      SQL_INTEGER(each.party_size), SQL_INTEGER(each.skill),
@@ -60,8 +65,7 @@ static bool read_queue(store_job *job, sql_value daemon, queued_list *all)
 {
     for (bool has_row = database_run(
              job->db,
-             "SELECT daemon, id, pool, players, min_players, seats, party, party_size, skill,"
-             " skill_range, since_ms, deadline_ms FROM match_queue WHERE session IS NULL AND pool"
+             "SELECT " QUEUED_COLUMNS " FROM match_queue WHERE session IS NULL AND pool"
              " IN (SELECT pool FROM match_queue WHERE daemon = $1 AND session IS NULL)"
              " ORDER BY pool, party, party_size, since_ms, daemon, id",
              daemon);

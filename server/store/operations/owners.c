@@ -14,7 +14,7 @@ uint64_t owners_find(database *db, const char *session)
 static void write_row(database *db, const char *session, uint64_t daemon, uint64_t run)
 {
     database_run(db,
-                 "INSERT INTO owners VALUES ($1, $2, $3)"
+                 "INSERT INTO owners (session, daemon, run) VALUES ($1, $2, $3)"
                  " ON CONFLICT (session) DO UPDATE SET daemon = $2, run = $3",
                  SQL_TEXT(session), SQL_INTEGER(daemon), SQL_INTEGER(run));
 }

@@ -43,7 +43,8 @@ static ranking_place place_within(database *db, const char *collection, range wh
 static void write_range(database *db, const char *collection, range written)
 {
     database_run(db,
-                 "INSERT INTO rank_ranges VALUES ($1, $2, $3, $4)"
+                 "INSERT INTO rank_ranges (collection, minus_score, scored_at, size)"
+                 " VALUES ($1, $2, $3, $4)"
                  " ON CONFLICT (collection, minus_score, scored_at) DO UPDATE SET size = $4",
                  SQL_TEXT(collection), PLACE(written.start), SQL_INTEGER(written.size));
 }

@@ -8,8 +8,9 @@ enum { PART_BYTES = 1 << 20 };
 static void publish(database *db, const save_upload *upload)
 {
     database_run(db,
-                 "INSERT INTO saves VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (session) DO UPDATE"
-                 " SET serial = $2, dormant = $3, bytes = $4, saved_at = $5, lost_daemons = 0"
+                 "INSERT INTO saves (session, serial, dormant, size, saved_at_s, lost_daemons)"
+                 " VALUES ($1, $2, $3, $4, $5, 0) ON CONFLICT (session) DO UPDATE"
+                 " SET serial = $2, dormant = $3, size = $4, saved_at_s = $5, lost_daemons = 0"
                  " WHERE saves.serial < $2",
                  SQL_TEXT(upload->session), SQL_INTEGER(upload->serial),
                  SQL_INTEGER(upload->dormant), SQL_INTEGER(upload->size), SQL_INTEGER(time(NULL)));
@@ -22,9 +23,10 @@ size_t saves_write_part(database *db, save_upload *upload)
     size_t left = upload->size - upload->written, size = left < PART_BYTES ? left : PART_BYTES;
     if (!upload->written)
         upload->serial = database_serial(db);
-    database_run(db, "INSERT INTO save_parts VALUES ($1, $2, $3, $4)", SQL_TEXT(upload->session),
-                 SQL_INTEGER(upload->serial), SQL_INTEGER(upload->written),
-                 SQL_BYTES(upload->bytes + upload->written, size));
+    database_run(db,
+                 "INSERT INTO save_parts (session, serial, start, bytes) VALUES ($1, $2, $3, $4)",
+                 SQL_TEXT(upload->session), SQL_INTEGER(upload->serial),
+                 SQL_INTEGER(upload->written), SQL_BYTES(upload->bytes + upload->written, size));
     if (size == left)
         publish(db, upload);
     return upload->written + size;
@@ -37,7 +39,7 @@ bool saves_exist(database *db, const char *session)
 
 void saves_read(database *db, const char *session, save_part_handler *take, void *context)
 {
-    database_run(db, "SELECT serial, bytes FROM saves WHERE session = $1", SQL_TEXT(session));
+    database_run(db, "SELECT serial, size FROM saves WHERE session = $1", SQL_TEXT(session));
     int64_t serial = database_integer(db, 0), size = database_integer(db, 1);
     for (int64_t start = 0; start < size;) {
         database_run(

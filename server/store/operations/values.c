@@ -69,8 +69,8 @@ static void write_entry(database *db, const char *collection, const entry *old, 
     if (moves && old->scored_at)
         delete_entry(db, collection, old);
     database_run(db,
-                 "INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6)"
-                 " ON CONFLICT (collection, key)"
+                 "INSERT INTO entries (collection, key, version, minus_score, scored_at, value)"
+                 " VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (collection, key)"
                  " DO UPDATE SET version = $3, minus_score = $4, scored_at = $5, value = $6",
                  SQL_TEXT(collection), SQL_TEXT(new->row.key), SQL_INTEGER(new->row.version),
                  new->scored_at ? SQL_INTEGER(-new->row.score) : SQL_NULL,
