@@ -1,6 +1,7 @@
 #include "server/journal/file.h"
 
 #include "server/journal/contents.h"
+#include "server/journal/write_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,7 +26,7 @@ bool journal_disk_has(int directory, uint64_t bytes)
            (uint64_t)disk.f_bavail * disk.f_frsize >= bytes;
 }
 
-/* The blocks are allocated first, since a write to a mapping can only fail with SIGBUS. */
+/* The blocks are allocated first, so that on most file systems a full disk shows here. */
 static void *map_window(const journal_file *self, int descriptor, size_t from, size_t to)
 {
     errno = journal_disk_has(self->directory, self->reserve + to - self->capacity)
@@ -61,6 +62,23 @@ static bool grow(journal_file *self, size_t needed, int flags, error *problem)
     return true;
 }
 
+static void begin_writing(const journal_file *self)
+{
+    write_guard_begin(self->window, self->capacity - self->window_at);
+}
+
+static bool end_writing(journal_file *self, size_t size, error *problem)
+{
+    if (write_guard_end()) {
+        self->size += size;
+        return true;
+    }
+    journal_file_close(self);
+    return error_fail(problem,
+                      "cannot write %s: the disk is full or failing, or the file was cut short",
+                      self->path.text);
+}
+
 bool journal_file_create(journal_file *self, int directory, journal_path path, uint64_t reserve,
                          error *problem)
 {
@@ -70,9 +88,9 @@ bool journal_file_create(journal_file *self, int directory, journal_path path, u
     if (!grow(self, JOURNAL_PREAMBLE_BYTES, O_CREAT | O_EXCL, problem))
         return false;
     randombytes_buf(&self->key, sizeof self->key);
+    begin_writing(self);
     journal_write_preamble(self->window, &self->key);
-    self->size = JOURNAL_PREAMBLE_BYTES;
-    return true;
+    return end_writing(self, JOURNAL_PREAMBLE_BYTES, problem);
 }
 
 bool journal_file_append(journal_file *self, journal_kind kind, const journal_bytes *parts,
@@ -83,10 +101,10 @@ bool journal_file_append(journal_file *self, journal_kind kind, const journal_by
         return error_fail(problem, "a record of %zu bytes is too large", size);
     if (needed > self->capacity - self->size && !grow(self, needed, 0, problem))
         return false;
+    begin_writing(self);
     journal_write_record(self->window + (self->size - self->window_at), &self->key, kind, parts,
                          count);
-    self->size += size;
-    return true;
+    return end_writing(self, size, problem);
 }
 
 void journal_file_close(journal_file *self)
@@ -101,36 +119,51 @@ void journal_file_cut(int directory, const journal_path *path, size_t size)
     int descriptor = openat(directory, path->text, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0)
         return;
-    (void)!ftruncate(descriptor, (off_t)size);
+    if (lseek(descriptor, 0, SEEK_END) > (off_t)size)
+        (void)!ftruncate(descriptor, (off_t)size);
     close(descriptor);
 }
 
-static bool map_whole(int descriptor, journal_bytes *bytes)
+/* Stops early at the file's end. A failure leaves errno. */
+static bool read_range(int descriptor, size_t from, size_t to, journal_bytes *bytes)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return false;
-    size_t size = (size_t)status.st_size;
-    void *mapped = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, descriptor, 0) : NULL;
-    if (mapped != MAP_FAILED)
-        *bytes = (journal_bytes){ mapped, size };
-    return mapped != MAP_FAILED;
+    to = to < (size_t)status.st_size ? to : (size_t)status.st_size;
+    uint8_t *data = malloc(to > from ? to - from : 1);
+    bytes->data = data;
+    ssize_t got = data ? 1 : -1;
+    while (got > 0 && from + bytes->size < to) {
+        got = pread(descriptor, data + bytes->size, to - from - bytes->size,
+                    (off_t)(from + bytes->size));
+        bytes->size += got > 0 ? (size_t)got : 0;
+    }
+    return got >= 0;
 }
 
-bool journal_file_map(int directory, const journal_path *path, journal_bytes *bytes, error *problem)
+bool journal_file_read_range(int directory, const journal_path *path, size_t from, size_t to,
+                             journal_bytes *bytes, error *problem)
 {
     *bytes = (journal_bytes){ 0 };
     int descriptor = openat(directory, path->text, O_RDONLY | O_CLOEXEC);
-    bool is_mapped =
-        (descriptor >= 0 && map_whole(descriptor, bytes)) || journal_fail_to(problem, "read", path);
+    bool is_read = (descriptor >= 0 && read_range(descriptor, from, to, bytes)) ||
+                   journal_fail_to(problem, "read", path);
     if (descriptor >= 0)
         close(descriptor);
-    return is_mapped;
+    if (!is_read)
+        journal_bytes_free(bytes);
+    return is_read;
 }
 
-void journal_file_unmap(journal_bytes *bytes)
+bool journal_file_read(int directory, const journal_path *path, journal_bytes *bytes,
+                       error *problem)
 {
-    if (bytes->size)
-        munmap((void *)bytes->data, bytes->size);
+    return journal_file_read_range(directory, path, 0, SIZE_MAX, bytes, problem);
+}
+
+void journal_bytes_free(journal_bytes *bytes)
+{
+    free((void *)bytes->data);
     *bytes = (journal_bytes){ 0 };
 }

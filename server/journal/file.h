@@ -35,7 +35,7 @@ bool journal_disk_has(int directory, uint64_t bytes);
 bool journal_file_create(journal_file *self, int directory, journal_path path, uint64_t reserve,
                          error *problem);
 
-/* False if the file cannot grow, which leaves it as it was. */
+/* After a failure `size` is as it was, and only closing the file may follow. */
 bool journal_file_append(journal_file *self, journal_kind kind, const journal_bytes *parts,
                          size_t count, error *problem);
 void journal_file_close(journal_file *self);
@@ -44,9 +44,11 @@ void journal_file_close(journal_file *self);
  * journal. This works on a full disk. */
 void journal_file_cut(int directory, const journal_path *path, size_t size);
 
-/* For reading. */
-bool journal_file_map(int directory, const journal_path *path, journal_bytes *bytes,
-                      error *problem);
-void journal_file_unmap(journal_bytes *bytes);
+/* Each makes a copy, for the caller to free. With a mapping, a disk error would be SIGBUS. */
+bool journal_file_read(int directory, const journal_path *path, journal_bytes *bytes,
+                       error *problem);
+bool journal_file_read_range(int directory, const journal_path *path, size_t from, size_t to,
+                             journal_bytes *bytes, error *problem);
+void journal_bytes_free(journal_bytes *bytes);
 
 #endif

@@ -207,7 +207,7 @@ bool crash_note_read(const journal_folder *folder, crash_note *note, journal_byt
 {
     *note = (crash_note){ 0 };
     journal_path path = path_with(folder, CRASH_NOTE);
-    if (!journal_file_map(folder->directory, &path, file, &(error){ 0 }))
+    if (!journal_file_read(folder->directory, &path, file, &(error){ 0 }))
         return false;
     /* One that is cut short, as by a full disk, still says that there was a crash. */
     const uint8_t *bytes = file->data;

@@ -41,7 +41,7 @@ typedef struct crash_note {
 /* Safe in a signal handler. */
 void crash_note_write(const journal_folder *folder, const crash_note *note);
 
-/* False if there is none. The step points into `file`, which the caller unmaps. */
+/* False if there is none. The step points into `file`, which the caller frees. */
 bool crash_note_read(const journal_folder *folder, crash_note *note, journal_bytes *file);
 void crash_note_remove(const journal_folder *folder);
 

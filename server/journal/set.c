@@ -3,6 +3,7 @@
 #include "common/base/random.h"
 #include "common/cli/clock.h"
 #include "common/cli/log.h"
+#include "server/journal/write_guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -152,6 +153,7 @@ static bool acquire(journal_set *self, const char *path, error *problem)
     if (sodium_init() < 0)
         return error_fail(problem, "cannot start libsodium");
     self->boot = identify_boot();
+    write_guard_install();
     return load_keys(self, problem) && (uv_thread_create(&self->flusher, run_flusher, self) == 0 ||
                                         error_fail(problem, "cannot start the journal's thread"));
 }

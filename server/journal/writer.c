@@ -56,7 +56,7 @@ const journal_folder *journal_writer_folder(const journal_writer *self)
 
 static journal_mark end_locked(const journal_writer *self)
 {
-    return (journal_mark){ self->file.window ? self->serial : 0, self->file.size };
+    return (journal_mark){ self->file.window ? self->serial : 0, self->file.size, self->file.key };
 }
 
 static journal_mark end_of_file(journal_writer *self)
@@ -283,16 +283,14 @@ static bool copy_steps(journal_writer *self, journal_file *to, journal_mark *fro
         return true;
     journal_path path = journal_folder_file(&self->folder, from->serial);
     journal_bytes bytes;
-    journal_reader reader;
-    bool is_copied = journal_file_map(self->folder.directory, &path, &bytes, problem) &&
-                     bytes.size >= end.offset &&
-                     journal_reader_open(&reader, bytes.data, end.offset, problem);
-    reader.offset = from->offset;
-    for (journal_record record; is_copied && reader.offset < end.offset;)
+    bool is_copied = journal_file_read_range(self->folder.directory, &path, from->offset,
+                                             end.offset, &bytes, problem);
+    journal_reader reader = { bytes.data, bytes.size, .key = end.key };
+    for (journal_record record; is_copied && from->offset + reader.offset < end.offset;)
         is_copied = journal_read(&reader, &record) == JOURNAL_RECORD &&
                     ((record.kind != JOURNAL_STEPS && record.kind != JOURNAL_SECRETS) ||
                      append(self, to, record.kind, &record.payload, 1, problem));
-    journal_file_unmap(&bytes);
+    journal_bytes_free(&bytes);
     *from = end;
     return is_copied;
 }

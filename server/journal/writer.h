@@ -20,6 +20,7 @@ const journal_folder *journal_writer_folder(const journal_writer *self);
 typedef struct journal_mark {
     uint64_t serial; /* zero if there is no file */
     size_t offset;
+    journal_key key;
 } journal_mark;
 
 journal_mark journal_writer_mark(journal_writer *self);

@@ -178,6 +178,20 @@ Test(damage, a_full_disk_stops_the_journal_until_a_save_finds_room)
     tally_stop();
 }
 
+/* A write past the end of a mapped file fails as one to a bad or full disk does: with SIGBUS. */
+Test(damage, a_write_that_fails_under_the_mapping_stops_only_the_journal)
+{
+    tally_start("tally");
+    tally_player *ann = tally_join(NULL, "ann");
+    expect_beats(ann);
+    cr_assert_eq(truncate(newest_journal(), 0), 0);
+    ledger_await("runs on without its journal: cannot write default.journal/");
+    expect_beats(ann);
+    api(200, "POST " DEFAULT "/save");
+    AWAIT(metric("tickwire_journal_stopped_sessions") == 0, tally_poll());
+    tally_stop();
+}
+
 Test(damage, a_journal_that_a_recovered_session_ran_on_without_is_known_to_be_behind)
 {
     play_and_kill();

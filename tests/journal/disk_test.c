@@ -1,8 +1,11 @@
 /* What a journal asks of the disk for the sake of a save. It stands in for two calls of libc. */
+#include "server/journal/write_guard.h"
 #include "server/journal/writer.h"
 #include "tests/journal/fixture.h"
 
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
@@ -28,12 +31,12 @@ int fdatasync(int descriptor)
     snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
     journal_bytes file;
     journal_contents contents;
-    if (journal_file_map(AT_FDCWD, &path, &file, &(error){ 0 }) &&
+    if (journal_file_read(AT_FDCWD, &path, &file, &(error){ 0 }) &&
         journal_contents_read(&contents, file, &(error){ 0 }) == CONTENTS_VALID) {
         flushed_saves = contents.saves;
         journal_contents_free(&contents);
     }
-    journal_file_unmap(&file);
+    journal_bytes_free(&file);
     return (int)syscall(SYS_fdatasync, descriptor);
 }
 
@@ -83,4 +86,15 @@ Test(disk, only_the_newest_journals_are_kept_for_each_reason)
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         cr_expect_eq(file_exists(kept[i].text), i >= 3, "%s", kept[i].text);
     cr_assert(file_exists(other.text) && file_exists(renamed.text));
+}
+
+Test(write_guard, a_bus_error_in_another_mapping_still_ends_the_process, .signal = SIGBUS)
+{
+    signal(SIGBUS, SIG_DFL);
+    write_guard_install();
+    char guarded[1];
+    volatile char *past_end =
+        mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, memfd_create("empty", 0), 0);
+    write_guard_begin(guarded, sizeof guarded);
+    *past_end = 1;
 }

@@ -61,7 +61,7 @@ static bool read_newest(recovery *self, bool *is_found)
     error *problem = &self->runner->problem;
     for (uint64_t serial = UINT64_MAX; (serial = journal_folder_newest(folder, serial));) {
         self->path = journal_folder_file(folder, serial);
-        if (!journal_file_map(folder->directory, &self->path, &self->file, problem))
+        if (!journal_file_read(folder->directory, &self->path, &self->file, problem))
             return false;
         contents_status status = journal_contents_read(&self->contents, self->file, problem);
         *is_found = status == CONTENTS_VALID;
@@ -71,7 +71,7 @@ static bool read_newest(recovery *self, bool *is_found)
             keep(self, status == CONTENTS_DAMAGED ? "damaged" : "foreign", "%s is not used: %s",
                  self->path.text, problem->text);
         self->is_behind |= status != CONTENTS_NOT_BEGUN;
-        journal_file_unmap(&self->file);
+        journal_bytes_free(&self->file);
     }
     return true;
 }
@@ -258,6 +258,6 @@ void recovery_close(recovery *self)
     if (self->is_usable)
         save_close(&self->checkpoint);
     journal_contents_free(&self->contents);
-    journal_file_unmap(&self->file);
-    journal_file_unmap(&self->crash_file);
+    journal_bytes_free(&self->file);
+    journal_bytes_free(&self->crash_file);
 }
