@@ -191,13 +191,17 @@ bool journal_folder_keep(const journal_folder *self, const char *reason, const j
     return false;
 }
 
-/* A crash note is a byte for `is_failure`, the player's id padded with zeros, and the step. */
+/* A crash note is a byte each for its version and `is_failure`, the player's id padded with zeros,
+ * and the step. */
 
-enum { NOTE_PLAYER_AT = 1, NOTE_STEP_AT = NOTE_PLAYER_AT + TW_MAX_PLAYER_ID };
+enum { NOTE_VERSION = 1, NOTE_FAILURE_AT = 1, NOTE_PLAYER_AT = 2, NOTE_STEP_AT = 129 };
+
+_Static_assert(NOTE_STEP_AT - NOTE_PLAYER_AT == TW_MAX_PLAYER_ID,
+               "a longer id needs a new version");
 
 void crash_note_write(const journal_folder *folder, const crash_note *note)
 {
-    uint8_t head[NOTE_STEP_AT] = { note->is_failure };
+    uint8_t head[NOTE_STEP_AT] = { NOTE_VERSION, note->is_failure };
     memcpy(head + NOTE_PLAYER_AT, note->player, strnlen(note->player, TW_MAX_PLAYER_ID));
     journal_path path = path_with(folder, CRASH_NOTE);
     write_file(folder->directory, &path, (journal_bytes[]){ { head, sizeof head }, note->step }, 2);
@@ -209,10 +213,10 @@ bool crash_note_read(const journal_folder *folder, crash_note *note, journal_byt
     journal_path path = path_with(folder, CRASH_NOTE);
     if (!journal_file_read(folder->directory, &path, file, &(error){ 0 }))
         return false;
-    /* One that is cut short, as by a full disk, still says that there was a crash. */
+    /* One that is cut short, or of another version, still says that there was a crash. */
     const uint8_t *bytes = file->data;
-    if (file->size >= NOTE_STEP_AT) {
-        note->is_failure = bytes[0];
+    if (file->size >= NOTE_STEP_AT && bytes[0] == NOTE_VERSION) {
+        note->is_failure = bytes[NOTE_FAILURE_AT];
         memcpy(note->player, bytes + NOTE_PLAYER_AT, TW_MAX_PLAYER_ID);
         note->step = (journal_bytes){ bytes + NOTE_STEP_AT, file->size - NOTE_STEP_AT };
     }
