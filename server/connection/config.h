@@ -28,6 +28,7 @@ typedef struct admission {
     char session[TW_MAX_NAME + 1]; /* empty for the default */
     join_request join;
     admission_scope scope;
+    uint64_t address;              /* its net_address_host_key, or zero if no limit applies to it */
     bool is_redirected;            /* by another daemon, which has started the session */
     char find[HELLO_MAX_FIND + 1]; /* its request to the directory, or empty */
 } admission;

@@ -183,7 +183,7 @@ bool handshake_handle_hello(connections *self, connection *client, const message
     pending->request =
         (admission){ client->id,
                      .join.max_packet_size = client->peer->max_unreliable - CIPHER_MAX_OVERHEAD,
-                     .join.transport = client->via };
+                     .join.transport = client->via, .address = client->host_key };
     bool identified = auth_identify(&self->logins, &pending->attempt, item, self->unix_s,
                                     &pending->request, refusal);
     sodium_memzero(self->plain, item->size); /* a hello may hold a guest's key */

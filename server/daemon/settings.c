@@ -203,7 +203,7 @@ void settings_read(daemon_settings *self, int argc, char **argv)
           .min = 1, .max = 1e8 },
         { "max-pending", "N", "Handshakes under way", "512", .count = &port->max_pending, .min = 1,
           .max = NET_MAX_CLIENTS },
-        { "max-per-address", "N", "Connections from one address but 127.0.0.1", "64",
+        { "max-per-address", "N", "Connections and sessions of one address but 127.0.0.1", "64",
           .count = &port->max_per_address, .min = 1, .max = NET_MAX_CLIENTS },
         { "client-timeout", "S", "Drop a client after this long a silence", "10",
           .number = &raw.client_timeout_s, .min = 2, .max = 3600 },

@@ -78,6 +78,23 @@ static bool may_start(const session_manager *self, const admission *request, con
            host_table_check_exists(self, name, refusal);
 }
 
+static session_host *start_for_client(session_manager *self, const admission *request,
+                                      const char *name, error *refusal)
+{
+    uint64_t guest = client_lookup_guest_address(request);
+    session_host *host =
+        may_start(self, request, name, refusal) && host_table_check_guest(self, guest, refusal)
+            ? host_table_create(self, name, NULL, ORIGIN_JOIN, refusal)
+            : NULL;
+    if (host) {
+        host->guest_address = guest;
+        scheduler_create(host);
+    } else if (client_lookup_is_guess(request)) {
+        guess_limit_note_failure(&self->guesses, request->address, clock_now_us());
+    }
+    return host;
+}
+
 static session_host *find_or_create(session_manager *self, const admission *request, error *refusal)
 {
     const char *name = *request->session ? request->session : DEFAULT_SESSION_NAME;
@@ -93,9 +110,8 @@ static session_host *find_or_create(session_manager *self, const admission *requ
     host = host ? host : manager_find(self, name);
     if (!host && request->join.resuming)
         *refusal = (error){ "the session has ended", TW_CAUSE_ENDED };
-    else if (!host && may_start(self, request, name, refusal) &&
-             (host = host_table_create(self, name, NULL, ORIGIN_JOIN, refusal)))
-        scheduler_create(host);
+    else if (!host)
+        host = start_for_client(self, request, name, refusal);
     return host;
 }
 
@@ -334,6 +350,7 @@ bool manager_free(session_manager *self)
     loader_release(self->code);
     array_free(&self->hosts);
     map_free(&self->by_name);
+    guess_limit_free(&self->guesses);
     free(self);
     return saved_all;
 }

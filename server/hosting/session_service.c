@@ -27,6 +27,11 @@ static bool is_for_client(const service_call *call)
     return control_get_flag(&call->request.root, "for_client");
 }
 
+static uint64_t guest_address_of(const service_call *call)
+{
+    return call_get_number(&call->request.root, "guest_address");
+}
+
 static void fail_as_conflict(service_call *call, const char *cause)
 {
     service_call_finish(call,
@@ -101,15 +106,34 @@ static session_host *find_or_create(session_manager *manager, const creation *wa
         return NULL;
     }
     host_origin origin = is_for_client(wanted->call) ? ORIGIN_JOIN : ORIGIN_GAME;
-    if (!host && (host = host_table_create(manager, wanted->name, settings, origin, problem)))
+    if (!host && (host = host_table_create(manager, wanted->name, settings, origin, problem))) {
+        host->guest_address = guest_address_of(wanted->call);
         scheduler_create(host);
+    }
     if (!host && manager->net && manager->fleet)
         ownership_decline(manager->fleet, wanted->name);
     return host;
 }
 
+/* This is no conflict, since asking again would not help. */
+static bool refuse_guest(session_manager *manager, const creation *wanted)
+{
+    error refusal;
+    if (manager_find(manager, wanted->name) ||
+        host_table_check_guest(manager, guest_address_of(wanted->call), &refusal))
+        return false;
+    if (manager->net && manager->fleet)
+        ownership_decline(manager->fleet, wanted->name);
+    service_call_fail(wanted->call, TW_FAILED, "%s", refusal.text);
+    return true;
+}
+
 static void create_here(session_manager *manager, creation *wanted, const char *const *settings)
 {
+    if (refuse_guest(manager, wanted)) {
+        free(wanted);
+        return;
+    }
     error problem;
     bool is_taken = control_get_flag(&wanted->call->request.root, "only_new") &&
                     (manager_find(manager, wanted->name) ||
@@ -147,7 +171,8 @@ static bool create(session_service *self, service_call *call, error *problem)
         placement_start(self->manager->router,
                         &(placement_request){ wanted->name, call->session,
                                               only_new ? PLACEMENT_CREATE_NEW : PLACEMENT_CREATE,
-                                              settings, is_for_client(call), .done = on_placed,
+                                              settings, is_for_client(call),
+                                              .guest_address = guest_address_of(call), on_placed,
                                               wanted });
     else
         create_here(self->manager, wanted, settings);

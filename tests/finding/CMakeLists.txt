@@ -2,7 +2,7 @@ tickwire_test(finding SOURCES matcher_test.c request_test.c USES tickwire_direct
 
 if(TARGET PkgConfig::luajit)
     add_test(NAME finding_play COMMAND tickwire-test ${CMAKE_CURRENT_SOURCE_DIR}/test.lua)
-    target_sources(test_finding PRIVATE hang_up_test.c)
+    target_sources(test_finding PRIVATE addresses_test.c hang_up_test.c)
     target_link_libraries(test_finding PRIVATE tickwire_test_support tickwire_tickets)
     add_dependencies(test_finding tickwired)
 

@@ -1,7 +1,7 @@
 if(TICKWIRE_POSTGRES AND TARGET PkgConfig::luajit)
-    tickwire_test(routing POSTGRES SOURCES routing_test.c ticket_test.c
-        USES tickwire_client tickwire_connection tickwire_test_api)
-    target_compile_definitions(test_routing PRIVATE FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+    tickwire_test(routing POSTGRES SOURCES routing_test.c ticket_test.c ../finding/addresses_test.c
+        USES tickwire_client tickwire_connection tickwire_directory tickwire_test_api)
+    target_compile_definitions(test_routing PRIVATE IN_FLEET FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
     add_dependencies(test_routing tickwire-bot)
     if(TARGET browser_client)
         add_dependencies(test_routing browser_client)

@@ -1,5 +1,6 @@
 #include "server/hosting/finding/client_lookup.h"
 
+#include "common/cli/clock.h"
 #include "protocol/schema/description.h"
 #include "server/directory/find_request.h"
 #include "server/hosting/fleet/placement.h"
@@ -15,7 +16,8 @@ _Static_assert((int)FIND_MAX_BYTES == (int)HELLO_MAX_FIND, "a hello holds any re
 typedef struct lookup {
     directory *owner;
     uint32_t connection;
-    bool is_list, is_resume;
+    uint64_t address, guest_address;
+    bool is_list, is_resume, is_guess;
     char *found; /* optional */
     char session[TW_MAX_NAME + 1];
 } lookup;
@@ -45,6 +47,23 @@ bool client_lookup_may_create(const session_manager *manager, const admission *r
     return !*request->find && !request->is_redirected &&
            (request->scope == SCOPE_ONE_SESSION ||
             (request->scope == SCOPE_GUEST && lets_clients(manager, "name")));
+}
+
+bool client_lookup_is_guess(const admission *request)
+{
+    return !*request->find && !request->join.resuming && request->scope != SCOPE_ONE_SESSION &&
+           *request->session && strcmp(request->session, DEFAULT_SESSION_NAME) != 0;
+}
+
+static bool names_session(const find_request *wanted)
+{
+    return wanted->kind == FIND_SESSION || wanted->kind == FIND_CODE;
+}
+
+static bool check_guesses(const session_manager *manager, const admission *request, error *refusal)
+{
+    return guess_limit_check(&manager->guesses, request->address,
+                             manager->config->port.max_per_address, clock_now_us(), refusal);
 }
 
 static bool check_ticket(const admission *request, const find_request *wanted, error *refusal)
@@ -113,7 +132,12 @@ static lookup *begin(directory *owner, const admission *request, error *refusal)
 {
     lookup *self = allocate_or_fail(sizeof *self, refusal);
     if (self)
-        *self = (lookup){ owner, request->connection, .is_resume = request->join.resuming };
+        *self = (lookup){ owner,
+                          request->connection,
+                          request->address,
+                          client_lookup_guest_address(request),
+                          .is_resume = request->join.resuming,
+                          .is_guess = client_lookup_is_guess(request) };
     owner->lookups += self != NULL;
     return self;
 }
@@ -136,6 +160,8 @@ static void refuse(lookup *self, uint32_t cause, const char *reason)
 {
     lookup_result result = { 0 };
     error_fail_as(&result.goodbye, cause, "%s", reason);
+    if (self->is_guess)
+        guess_limit_note_failure(&self->owner->manager->guesses, self->address, clock_now_us());
     finish(self, result);
 }
 
@@ -164,7 +190,8 @@ static void route(lookup *self, const char *name, placement_goal goal)
     else
         placement_start(manager->router,
                         &(placement_request){ self->session, CALLER, goal, .for_client = true,
-                                              .for_join = true, on_placed, self });
+                                              .for_join = true, self->guest_address, on_placed,
+                                              self });
 }
 
 static const char *session_of_login(const session_manager *manager, const admission *request)
@@ -220,10 +247,12 @@ static bool ask_directory(directory *owner, const admission *request, const find
     bool has_begun = self;
     if (has_begun) {
         self->is_list = wanted->kind == FIND_LIST;
-        control_writer *writer = own_calls_begin(&owner->calls, DIRECTORY_SERVICE, 3);
+        self->is_guess = names_session(wanted);
+        control_writer *writer = own_calls_begin(&owner->calls, DIRECTORY_SERVICE, 4);
         control_put_text_entry(writer, "find", json);
         control_put_number_entry(writer, "connection", request->connection);
         control_put_text_entry(writer, "player", request->join.id);
+        control_put_number_entry(writer, "guest_address", self->guest_address);
         own_calls_send(&owner->calls, CALLER, on_reply, self);
     }
     free(json);
@@ -236,6 +265,7 @@ static bool start_finding(session_manager *manager, const admission *request, co
     find_request wanted;
     bool started = find_request_read(&wanted, request->find, refusal) &&
                    check_ticket(request, &wanted, refusal) &&
+                   (!names_session(&wanted) || check_guesses(manager, request, refusal)) &&
                    check_request(manager, &wanted, refusal) && check_capacity(manager, refusal) &&
                    ask_directory(manager->directory, request, &wanted, refusal);
     if (wanted.kind == FIND_MATCH)
@@ -248,11 +278,12 @@ bool client_lookup_start(void *context, const admission *request, const char **w
                          error *refusal)
 {
     session_manager *manager = context;
-    if (!*request->find && !manager->router)
-        return true;
-    *waiting = "looking for the session";
-    bool started = *request->find ? start_finding(manager, request, waiting, refusal)
-                                  : start_routing(manager, request, refusal);
+    bool started = !client_lookup_is_guess(request) || check_guesses(manager, request, refusal);
+    if (started && (*request->find || manager->router)) {
+        *waiting = "looking for the session";
+        started = *request->find ? start_finding(manager, request, waiting, refusal)
+                                 : start_routing(manager, request, refusal);
+    }
     manager->totals.refusals += !started;
     return started;
 }

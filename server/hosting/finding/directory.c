@@ -63,12 +63,14 @@ static void send_creation(creation *self, const char *name)
         code_make(random, code);
         self->codes_tried++;
     }
-    control_writer *writer = own_calls_begin(&self->owner->calls, "sessions", 5);
+    control_writer *writer = own_calls_begin(&self->owner->calls, "sessions", 6);
     control_put_text_entry(writer, "operation", "create");
     control_put_text_entry(writer, "session", name ? name : code);
     call_put_texts_entry(writer, "settings", (const char *const *)self->wanted.settings);
     control_put_number_entry(writer, "only_new", !name);
     control_put_number_entry(writer, "for_client", directory_client_of(self->call) != 0);
+    control_put_number_entry(writer, "guest_address",
+                             call_get_number(&self->call->request.root, "guest_address"));
     own_calls_send(&self->owner->calls, self->call->session, on_created, self);
 }
 

@@ -119,11 +119,12 @@ static void on_started(void *context, const tw_reply *reply)
 static void start_session(placement *self)
 {
     const placement_request *request = &self->request;
-    control_writer *writer = remote_call_begin(self->owner, "sessions", 4);
+    control_writer *writer = remote_call_begin(self->owner, "sessions", 5);
     control_put_text_entry(writer, "operation", "create");
     control_put_text_entry(writer, "session", request->session);
     call_put_texts_entry(writer, "settings", request->settings);
     control_put_number_entry(writer, "for_client", request->for_client);
+    control_put_number_entry(writer, "guest_address", request->guest_address);
     remote_call_send(self->owner, self->daemon, request->caller, on_started, self);
 }
 

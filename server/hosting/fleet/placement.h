@@ -24,6 +24,7 @@ typedef struct placement_request {
     const char *const *settings; /* with these, even a running session is asked to "create" */
     bool for_client;             /* a failure does not quote the game */
     bool for_join;               /* it prefers this daemon, and waits for as long as a failover */
+    uint64_t guest_address;      /* as in a host; optional */
 
     placement_handler *done; /* once, and perhaps before placement_start returns */
     void *context;

@@ -52,6 +52,7 @@ struct session_host {
     host_report report;
     host_state state;
     host_origin origin;
+    uint64_t guest_address; /* of the guest who started it, as in `admission`; or zero */
     uint64_t added_us;
     bool created;     /* its session has been */
     bool provisional; /* a join or a game made it, and it has never had a player: it is not worth a

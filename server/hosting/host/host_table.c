@@ -90,6 +90,16 @@ session_host *host_table_create(session_manager *self, const char *name,
     return host;
 }
 
+bool host_table_check_guest(const session_manager *self, uint64_t address, error *refusal)
+{
+    uint32_t started = 0, limit = self->config->port.max_per_address;
+    for (uint32_t i = 0; address && i < self->hosts.count; i++)
+        started += self->hosts.items[i]->guest_address == address;
+    return !address || started < limit ||
+           error_fail_as(refusal, TW_CAUSE_UNAVAILABLE,
+                         "this address has started too many sessions (the limit is %u)", limit);
+}
+
 session_host *host_table_find_moved(const session_manager *self, const join_request *join)
 {
     for (uint32_t i = 0; join->resuming && i < self->hosts.count; i++)

@@ -12,6 +12,9 @@ session_host *host_table_add(session_manager *self, const char *name, const char
 session_host *host_table_create(session_manager *self, const char *name,
                                 const char *const *settings, host_origin origin, error *refusal);
 
+/* Whether a guest at this address may start one more session. Zero always may. */
+bool host_table_check_guest(const session_manager *self, uint64_t address, error *refusal);
+
 /* For a resume: the host that its login was transferred to, or NULL. */
 session_host *host_table_find_moved(const session_manager *self, const join_request *join);
 

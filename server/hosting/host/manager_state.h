@@ -3,6 +3,7 @@
 #define SERVER_HOSTING_HOST_MANAGER_STATE_H
 
 #include "common/base/map.h"
+#include "server/directory/guess_limit.h"
 #include "server/hosting/host/character_queue.h"
 #include "server/hosting/host/host.h"
 
@@ -50,6 +51,7 @@ struct session_manager {
     directory *directory;        /* one of them */
     router *router;              /* likewise; NULL without a fleet */
     uint32_t listings, match_requests;
+    guess_limit guesses;
 
     ARRAY(session_host *) hosts; /* those that can be found by name */
     hash_map by_name; /* their indices, by a keyed hash that clients cannot make collide */
