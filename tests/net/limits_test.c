@@ -161,6 +161,29 @@ Test(connection_limits, each_address_has_its_own_limit_and_the_servers_own_has_n
     join(&fixture.clients[3]);
 }
 
+/* ASan fills only the start of a new block unless it is told, which hides a missing initialiser. */
+const char *__asan_default_options(void); /* NOLINT */
+const char *__asan_default_options(void)  /* NOLINT */
+{
+    return "max_malloc_fill_size=65536";
+}
+
+static bool never_find(void *context, const admission *request, const char **waiting,
+                       error *refusal)
+{
+    (void)context, (void)request, (void)refusal;
+    *waiting = "waiting for a match";
+    return true;
+}
+
+Test(connection_limits, a_client_that_waits_for_a_lookup_keeps_hearing_so)
+{
+    fixture_start((connections_config){ .look_up = never_find });
+    connect_client(bystander);
+    raw_begin_handshake(bystander, "");
+    AWAIT(bystander->reliable_count >= 2, run_all());
+}
+
 Test(connection_limits, one_address_cannot_hold_every_peer_half_open)
 {
     fixture_start((connections_config){ .max_clients = 1, .max_per_address = 2 });
