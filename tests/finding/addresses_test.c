@@ -15,6 +15,8 @@
 TestSuite(addresses, .init = scratch_enter, .fini = scratch_remove);
 
 #define LIMITED "127.0.0.2"
+#define GAME_WITH_CODES \
+    "require('tickwire').game { name = 'codes', client_sessions = { 'create', 'match' } }"
 #define TOO_MANY_GUESSES "too many wrong codes or names of sessions (the limit is 3)"
 #define TOO_MANY_SESSIONS "started too many sessions (the limit is 3)"
 
@@ -48,7 +50,7 @@ static void expect(const char *from, const char *target, const char *outcome)
 
 Test(addresses, wrong_guesses_of_any_form_end_with_a_refusal_of_right_ones_too)
 {
-    start("require('tickwire').game { name = 'codes', client_settings = {} }");
+    start(GAME_WITH_CODES);
     expect(LIMITED, "{\"create\":{}}", NULL);
     char code[7];
     AWAIT(strstr(process_log(&server), " in session "), nap());
@@ -87,7 +89,7 @@ Test(addresses, sessions_that_joins_start_are_limited)
 Test(addresses, so_are_those_that_requests_start)
 {
     static const char create[] = "{\"create\":{}}", match[] = "{\"match\":{},\"players\":1}";
-    start("require('tickwire').game { name = 'codes', client_settings = {} }");
+    start(GAME_WITH_CODES);
     expect(LIMITED, create, NULL);
     expect(LIMITED, match, NULL);
     expect(LIMITED, create, NULL);

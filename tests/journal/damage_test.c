@@ -188,7 +188,7 @@ Test(damage, a_write_that_fails_under_the_mapping_stops_only_the_journal)
     ledger_await("runs on without its journal: cannot write default.journal/");
     expect_beats(ann);
     api(200, "POST " DEFAULT "/save");
-    AWAIT(metric("tickwire_journal_stopped_sessions") == 0, tally_poll());
+    AWAIT(metric("tickwire_sessions_without_journal") == 0, tally_poll());
     tally_stop();
 }
 
