@@ -55,9 +55,10 @@ bool client_lookup_is_guess(const admission *request)
            *request->session && strcmp(request->session, DEFAULT_SESSION_NAME) != 0;
 }
 
-static bool names_session(const find_request *wanted)
+static bool is_guessing_request(const admission *request, const find_request *wanted)
 {
-    return wanted->kind == FIND_SESSION || wanted->kind == FIND_CODE;
+    return request->scope != SCOPE_ONE_SESSION &&
+           (wanted->kind == FIND_SESSION || wanted->kind == FIND_CODE);
 }
 
 static bool check_guesses(const session_manager *manager, const admission *request, error *refusal)
@@ -247,7 +248,7 @@ static bool ask_directory(directory *owner, const admission *request, const find
     bool has_begun = self;
     if (has_begun) {
         self->is_list = wanted->kind == FIND_LIST;
-        self->is_guess = names_session(wanted);
+        self->is_guess = is_guessing_request(request, wanted);
         control_writer *writer = own_calls_begin(&owner->calls, DIRECTORY_SERVICE, 4);
         control_put_text_entry(writer, "find", json);
         control_put_number_entry(writer, "connection", request->connection);
@@ -263,11 +264,12 @@ static bool start_finding(session_manager *manager, const admission *request, co
                           error *refusal)
 {
     find_request wanted;
-    bool started = find_request_read(&wanted, request->find, refusal) &&
-                   check_ticket(request, &wanted, refusal) &&
-                   (!names_session(&wanted) || check_guesses(manager, request, refusal)) &&
-                   check_request(manager, &wanted, refusal) && check_capacity(manager, refusal) &&
-                   ask_directory(manager->directory, request, &wanted, refusal);
+    bool started =
+        find_request_read(&wanted, request->find, refusal) &&
+        check_ticket(request, &wanted, refusal) &&
+        (!is_guessing_request(request, &wanted) || check_guesses(manager, request, refusal)) &&
+        check_request(manager, &wanted, refusal) && check_capacity(manager, refusal) &&
+        ask_directory(manager->directory, request, &wanted, refusal);
     if (wanted.kind == FIND_MATCH)
         *waiting = "waiting for a match";
     find_request_free(&wanted);
