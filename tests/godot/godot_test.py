@@ -89,6 +89,12 @@ class Projects(unittest.TestCase):
         shutil.unpack_archive(ADDON_ZIP, project)
         self.play(self.prepare(project), "arena_test.gd", "--game", "arena", "--set", "enemies=0")
 
+    def test_the_card_game_plays(self):
+        game = ROOT / "examples/cards"
+        project = shutil.copytree(game / "godot", self.scratch / "cards")
+        shutil.unpack_archive(ADDON_ZIP, project)
+        self.play(self.prepare(project), "cards_test.gd", "--game", game / "game.lua")
+
 
 if __name__ == "__main__":
     unittest.main(argv=[sys.argv[0], *sys.argv[4:]])

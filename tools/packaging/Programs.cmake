@@ -39,7 +39,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${documents}/tickwire)
 install(FILES tickwired.conf DESTINATION ${documents}/tickwire/examples)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/minimal ${PROJECT_SOURCE_DIR}/examples/blocks
-    ${PROJECT_SOURCE_DIR}/examples/dungeon
+    ${PROJECT_SOURCE_DIR}/examples/cards ${PROJECT_SOURCE_DIR}/examples/dungeon
     DESTINATION ${documents}/tickwire/examples PATTERN build EXCLUDE)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples/arena
     DESTINATION ${documents}/tickwire/examples PATTERN CMakeLists.txt EXCLUDE)
