@@ -220,12 +220,6 @@ void workers_wake(workers *pool, uint32_t threads)
         uv_cond_signal(&pool->work_arrived);
 }
 
-void workers_submit(workers *pool, workers_task *task)
-{
-    workers_queue(pool, task);
-    workers_wake(pool, 1);
-}
-
 bool workers_have_waiting_task(const workers *pool)
 {
     return pool->task_waits;

@@ -25,10 +25,8 @@ workers *workers_create(uint32_t count, error *problem);
 /* Finishes every task, then ends the threads. Only for the owner. NULL is allowed. */
 void workers_destroy(workers *pool);
 
-/* Any thread. Never allocates. */
-void workers_submit(workers *pool, workers_task *task);
-
-/* As workers_submit, but wakes no thread, so that many short tasks can share one wake-up. */
+/* Any thread. Queueing never allocates, and wakes no thread, so that many short tasks can share one
+ * wake-up. */
 void workers_queue(workers *pool, workers_task *task);
 void workers_wake(workers *pool, uint32_t threads);
 

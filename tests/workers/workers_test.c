@@ -49,7 +49,8 @@ Test(workers, each_job_of_each_task_runs_once_under_a_worker_number_of_its_own)
     count_jobs(&tallies[0]);
     for (int i = 1; i < TASKS; i++) {
         tallies[i].task = (workers_task){ .run = count_jobs, .context = &tallies[i] };
-        workers_submit(pool, &tallies[i].task);
+        workers_queue(pool, &tallies[i].task);
+        workers_wake(pool, 1);
     }
     workers_destroy(pool);
     for (int i = 0; i < TASKS; i++) {
@@ -92,7 +93,8 @@ Test(workers, tasks_start_in_order_and_all_finish_before_the_end)
     start(1);
     for (int i = 0; i < TASKS; i++) {
         queue[i] = (workers_task){ .run = take_turn, .context = &queue[i] };
-        workers_submit(pool, &queue[i]);
+        workers_queue(pool, &queue[i]);
+        workers_wake(pool, 1);
     }
     workers_destroy(pool);
     for (int i = 0; i < TASKS; i++)
@@ -133,7 +135,8 @@ static void submit_all(int from, int to, void (*run)(void *))
 {
     for (int i = from; i < to; i++) {
         queue[i] = (workers_task){ .run = run };
-        workers_submit(pool, &queue[i]);
+        workers_queue(pool, &queue[i]);
+        workers_wake(pool, 1);
     }
 }
 

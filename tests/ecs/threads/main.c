@@ -49,7 +49,8 @@ static void compare(uint32_t worker_count, const match *serial)
         games[i] = (match){ { .run = play, .context = &games[i] },
                             .seed = serial[i].seed,
                             .runner = workers_executor(pool) };
-        workers_submit(pool, &games[i].task);
+        workers_queue(pool, &games[i].task);
+        workers_wake(pool, 1);
     }
     match outside = { .seed = serial[0].seed, .runner = workers_executor(pool) };
     play(&outside);
