@@ -19,8 +19,10 @@ function(tickwire_test name)
     else()
         add_test(NAME ${name} COMMAND test_${name})
     endif()
-    # Criterion passes a test that leaks unless ASan aborts.
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1 TIMEOUT 300)
+    # Criterion passes a test that leaks unless ASan aborts. By default ASan fills only the first
+    # 4 KiB of a new block, which hides a missing initialiser in a large struct.
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300
+        ENVIRONMENT ASAN_OPTIONS=abort_on_error=1:max_malloc_fill_size=65536)
 endfunction()
 
 # tickwire_browser_test(NAME SCRIPT ARGUMENT...): a script that imports support/browsers.py.

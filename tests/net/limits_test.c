@@ -161,13 +161,6 @@ Test(connection_limits, each_address_has_its_own_limit_and_the_servers_own_has_n
     join(&fixture.clients[3]);
 }
 
-/* ASan fills only the start of a new block unless it is told, which hides a missing initialiser. */
-__attribute__((visibility("default"))) const char *__asan_default_options(void); /* NOLINT */
-const char *__asan_default_options(void)                                         /* NOLINT */
-{
-    return "max_malloc_fill_size=65536";
-}
-
 static bool never_find(void *context, const admission *request, const char **waiting,
                        error *refusal)
 {
