@@ -1,4 +1,4 @@
-/* Version 1's packets, played to today's client and to today's server. */
+/* A released version's packets, played to today's client and to today's server. */
 #include "client_lib/core/client.h"
 #include "protocol/wire/handshake.h"
 #include "tests/compat/recording.h"
@@ -38,7 +38,7 @@ static void shake_hands(void)
 {
     host = recording_open_mine((rig_client_options){ .tap = overhear }, &player);
     rig_set_stalled(player, true);
-    file = fopen(V1_FOLDER "/packets.txt", "r");
+    file = fopen(VERSION_FOLDER "/packets.txt", "r");
     cr_assert(file && recording_read(file, &packet));
 
     error problem;
@@ -58,6 +58,7 @@ static void shake_hands(void)
     cr_assert(next_packet(RIG_UP) &&
               hello_read(packet.item.data, packet.item.size, &said, &problem));
     cr_assert(strcmp(said.session, "pit") == 0 && strcmp(said.name, "ada") == 0 && said.verify);
+    cr_assert_eq(said.features, VERSION_FEATURES);
 }
 
 static void finish(void)

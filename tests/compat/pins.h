@@ -5,6 +5,8 @@
 
 #include <tickwire/client.h>
 #include <tickwire/game.h>
+#include <tickwire/synced.h>
+#include <tickwire/test.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define PIN_LAYOUT(holds, what) _Static_assert(sizeof(void *) != 8 || (holds), what " has changed")

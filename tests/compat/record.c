@@ -31,7 +31,9 @@ static bool shake_hands(error *problem)
     recording_write(stdout, step, RIG_DOWN, &answer);
     if (!key_exchange_read_answer(&client, &ticket, &answer, &keys[RIG_UP], problem))
         return false;
-    hello_write(&writer, &(hello){ .session = "pit", .name = "ada", .verify = true });
+    hello_write(
+        &writer,
+        &(hello){ .session = "pit", .name = "ada", .verify = true, .features = VERSION_FEATURES });
     write_sealed(RIG_UP, control_as_message(&writer));
     return true;
 }

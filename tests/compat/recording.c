@@ -44,7 +44,7 @@ rig *recording_open_mine(rig_client_options options, rig_client **player)
                     : rig_create(&(rig_options){ .game = tw_game_description }, &problem);
     if (!host)
         abort();
-    options.without_features = FEATURES_ALL;
+    options.without_features = FEATURES_ALL & ~(feature_set)VERSION_FEATURES;
     options.link.delay_us = 60000;
     options.client = (tw_client_options){
         .name = "ada", .components = TW_COMPONENTS(MINE_COMPONENTS, &Note_component), .verify = true

@@ -3,8 +3,8 @@
 #ifndef TESTS_COMPAT_RECORDING_H
 #define TESTS_COMPAT_RECORDING_H
 
+#include "mine.h" /* of the version that is being built */
 #include "protocol/secure/key_exchange.h"
-#include "tests/compat/v1/mine.h"
 #include "tests/sim/rig.h"
 
 #include <stdio.h>
