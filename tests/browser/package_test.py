@@ -4,8 +4,6 @@ Usage: package_test.py BUILD_FOLDER
 """
 
 import pathlib
-import re
-import subprocess
 import sys
 import tempfile
 import unittest
@@ -14,7 +12,8 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from browsers import Chromium
-from programs import Daemon, Program, until
+from manual import code_blocks
+from programs import Daemon, Program, run, until
 
 BUILD = sys.argv.pop(1)
 ROOT = pathlib.Path(__file__).parents[2]
@@ -40,15 +39,6 @@ client.onEvent("Chat", () => (heard = true));
 """
 
 
-def code_in(page, language):
-    text = (ROOT / "docs" / page).read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
-
-
-def web_url(daemon):
-    return daemon.expect(r"play in a browser at (\S+)")[1]
-
-
 class Package(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -67,9 +57,7 @@ class Package(unittest.TestCase):
 
     @classmethod
     def call(cls, *words):
-        done = subprocess.run(words, cwd=cls.project, capture_output=True, text=True, timeout=120)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        return run(*words, cwd=cls.project, stderr=None)
 
     def assert_plays(self, *server):
         program = Program(*server, cwd=self.project)
@@ -78,7 +66,7 @@ class Package(unittest.TestCase):
         self.page.expect("p", "ada")
 
     def write_page(self, specifier):
-        (self.project / "index.html").write_text(PAGE % (specifier, web_url(self.daemon)))
+        (self.project / "index.html").write_text(PAGE % (specifier, self.daemon.web_url()))
 
     def test_a_script_tag_on_another_origin(self):
         self.write_page("./node_modules/tickwire/client.js")
@@ -92,26 +80,26 @@ class Package(unittest.TestCase):
         self.assert_plays(*FILE_SERVER, "--directory", "dist")
 
     def test_node_runs_the_manual_and_exits(self):
-        program = "".join(code_in("browser.md", "js")) + AROUND_THE_MANUAL
-        program = program.replace("http://127.0.0.1:8080", web_url(self.daemon))
+        program = "".join(code_blocks("browser.md", "js")) + AROUND_THE_MANUAL
+        program = program.replace("http://127.0.0.1:8080", self.daemon.web_url())
         (self.project / "manual.js").write_text(program)
         self.assertEqual(self.call("node", "manual.js"), "ada: hello\n")
 
     def test_typescript_checks_the_manual(self):
-        (self.project / "manual.ts").write_text(*code_in("browser.md", "ts"))
+        (self.project / "manual.ts").write_text(*code_blocks("browser.md", "ts"))
         self.call("tsc", "--strict", "--noEmit", "--skipDefaultLibCheck", "--target", "es2022",
                   "--module", "node16", "--types", "tickwire", "manual.ts")
 
     def test_the_tutorial_is_a_game(self):
         example = ROOT / "examples/starter"
         html = (example / "web/index.html").read_text()
-        self.assertEqual(code_in("tutorial.md", "lua"), [(example / "game.lua").read_text()])
-        self.assertEqual(code_in("tutorial.md", "html"), [html])
+        self.assertEqual(code_blocks("tutorial.md", "lua"), [(example / "game.lua").read_text()])
+        self.assertEqual(code_blocks("tutorial.md", "html"), [html])
         self.assertLessEqual(len(html.splitlines()), 40)
 
         daemon = Daemon(BUILD, "--game", example / "game.lua", "--seed=1", "--web", "127.0.0.1:0")
         self.addCleanup(daemon.stop)
-        self.page.get(web_url(daemon))
+        self.page.get(daemon.web_url())
         gold = """const { data } = document.querySelector("canvas").getContext("2d")
                       .getImageData(0, 0, 600, 400);
                   const pixel = new Uint32Array(data.buffer).indexOf(0xff00d7ff);

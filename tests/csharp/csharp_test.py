@@ -13,8 +13,9 @@ import tarfile
 import tempfile
 import unittest
 
-from programs import Daemon
-from toolchains import BINDING, ROOT, Dotnet, Mono, call
+from manual import code_blocks
+from programs import Daemon, run
+from toolchains import BINDING, ROOT, Dotnet, Mono
 
 HERE = pathlib.Path(__file__).resolve().parent
 BUILD = pathlib.Path(sys.argv.pop(1)).resolve()
@@ -38,13 +39,8 @@ def setUpModule():
 
 def types_of(game):
     path = pathlib.Path(tempfile.mkdtemp(dir=FOLDER)) / "Types.cs"
-    call(BUILD / "bin/tickwire-ctl", "types", "csharp", "--game", game, "--output", path)
+    run(BUILD / "bin/tickwire-ctl", "types", "csharp", "--game", game, "--output", path)
     return path
-
-
-def code_in_manual(language):
-    page = (ROOT / "docs/csharp.md").read_text()
-    return re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S)
 
 
 class Case(unittest.TestCase):
@@ -59,15 +55,15 @@ class Scenarios(Case):
         shared = ROOT / "tests/scenarios"
         driver = TOOLCHAIN.build("Driver", shared / "csharp/Driver.cs",
                                  types_of(shared / "game.lua"))
-        call(sys.executable, "-B", shared / "run.py", BUILD, shared / "csharp/binding.toml", "--",
-             *driver)
+        run(sys.executable, "-B", shared / "run.py", BUILD, shared / "csharp/binding.toml", "--",
+            *driver)
 
 
 class Api(Case):
     def test_it_passes(self):
         game, odd_game = HERE / "game.lua", ROOT / "tests/types/game.lua"
         tests = TOOLCHAIN.build("Api", *HERE.glob("api/*.cs"), types_of(game), types_of(odd_game))
-        print(call(*tests, self.host(game), self.host(odd_game)))
+        print(run(*tests, self.host(game), self.host(odd_game)))
 
 
 class Unity(Case):
@@ -85,28 +81,28 @@ class Unity(Case):
                          types_of(sample / "game.lua").read_text())
         program = TOOLCHAIN.build("Unity", HERE / "UnityStandIns.cs", *UNITY.glob("Runtime/*.cs"),
                                   *sample.glob("*.cs"))
-        call(*program, self.host(sample / "game.lua"))
+        run(*program, self.host(sample / "game.lua"))
 
 
 class Manual(Case):
     """The first block is a program. Each other is a type, or statements that have a `client`."""
 
     def setUp(self):
-        self.program, *self.blocks = code_in_manual("csharp")
+        self.program, *self.blocks = code_blocks("csharp.md", "csharp")
         self.types, self.address = types_of("arena"), self.host("arena", "--set", "enemies=0")
 
     def play(self, name, text):
         source = FOLDER / f"{name}.cs"
         source.write_text(text)
-        return call(*TOOLCHAIN.build(name, source, self.types), self.address)
+        return run(*TOOLCHAIN.build(name, source, self.types), self.address)
 
     def follow_instructions(self):
         project = FOLDER / "first"
         project.mkdir()
-        call("bash", "-ec", code_in_manual("sh")[1], cwd=project, env={
+        run("bash", "-ec", code_blocks("csharp.md", "sh")[1], cwd=project, env={
             **os.environ, "PACKAGES": PACKAGE.parent, "PATH": f"{BUILD}/bin:{os.environ['PATH']}"})
         (project / "Program.cs").write_text(self.program)
-        return call("dotnet", "run", "--disable-build-servers", self.address, cwd=project)
+        return run("dotnet", "run", "--disable-build-servers", self.address, cwd=project)
 
     def test_its_program_plays(self):
         is_dotnet = isinstance(TOOLCHAIN, Dotnet)

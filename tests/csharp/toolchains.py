@@ -2,18 +2,12 @@
 
 import os
 import pathlib
-import subprocess
 from xml.sax.saxutils import quoteattr
+
+from programs import run
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BINDING = ROOT / "client_lib/bindings/csharp"
-
-
-def call(*words, **options):
-    done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                          timeout=280, **options)
-    assert done.returncode == 0, f"{words[0]} ended with {done.returncode}:\n{done.stdout}"
-    return done.stdout
 
 
 class Mono:
@@ -23,17 +17,17 @@ class Mono:
 
     def __init__(self, folder, sources, native_folder):
         self.folder, self.library = folder, folder / "Tickwire.dll"
-        call(*self.COMPILE, "-unsafe", "-target:library", f"-doc:{folder}/Tickwire.xml",
-             f"-out:{self.library}", *sources)
+        run(*self.COMPILE, "-unsafe", "-target:library", f"-doc:{folder}/Tickwire.xml",
+            f"-out:{self.library}", *sources)
         # Mono turns some signals into exceptions, and never frees its own memory.
-        self.run = ("env", f"LD_LIBRARY_PATH={native_folder}",
-                    f"LD_PRELOAD={os.environ.get('ASAN_LIBRARY', '')}",
-                    "ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0", "mono")
+        self.runtime = ("env", f"LD_LIBRARY_PATH={native_folder}",
+                        f"LD_PRELOAD={os.environ.get('ASAN_LIBRARY', '')}",
+                        "ASAN_OPTIONS=detect_leaks=0:handle_segv=0:use_sigaltstack=0", "mono")
 
     def build(self, name, *sources):
         program = self.folder / f"{name}.exe"
-        call(*self.COMPILE, f"-reference:{self.library}", f"-out:{program}", *sources)
-        return (*self.run, program)
+        run(*self.COMPILE, f"-reference:{self.library}", f"-out:{program}", *sources)
+        return (*self.runtime, program)
 
 
 class Dotnet:
@@ -54,13 +48,13 @@ class Dotnet:
         (folder / "nuget.config").write_text(
             "<configuration><packageSources><clear /></packageSources></configuration>")
         windows = os.environ.get("WINDOWS_DOTNET")
-        self.run = ("wine", windows) if windows else ("dotnet",)
+        self.runtime = ("wine", windows) if windows else ("dotnet",)
 
     def build(self, name, *sources):
         project = self.folder / name
         project.mkdir()
         (project / f"{name}.csproj").write_text(self.PROJECT.format(
             "".join(f"<Compile Include={quoteattr(str(each))} />" for each in sources)))
-        call("dotnet", "build", project, "--configuration", "Release", "--disable-build-servers",
-             "--source", self.feed, "--output", project / "out")
-        return (*self.run, project / f"out/{name}.dll")
+        run("dotnet", "build", project, "--configuration", "Release", "--disable-build-servers",
+            "--source", self.feed, "--output", project / "out")
+        return (*self.runtime, project / f"out/{name}.dll")

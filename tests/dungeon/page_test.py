@@ -71,4 +71,4 @@ with contextlib.ExitStack() as stack:
     page = Chromium()
     stack.callback(page.quit)
     page.set_window_size(800, 500)  # without a graphics card, each pixel costs
-    play(page, daemon, daemon.expect(r"play in a browser at (\S+)")[1])
+    play(page, daemon, daemon.web_url())

@@ -9,8 +9,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
 from browsers import BROWSERS
+from manual import code_blocks
+from nginx import Nginx
 from programs import Daemon, Program, until
-from proxy import Proxy
 
 BUILD = os.path.abspath(sys.argv.pop(1))
 BROWSER = BROWSERS[sys.argv.pop(1)]
@@ -25,12 +26,15 @@ WIDTH = 1280
 
 def start_daemon(add_cleanup, *options, cwd=None):
     """The daemon's `page_url` is where the browser finds it."""
-    daemon = front = Daemon(BUILD, *options, cwd=cwd)
+    daemon = Daemon(BUILD, *options, cwd=cwd)
     add_cleanup(daemon.stop)
+    daemon.page_url = daemon.url
     if USES_PROXY:
-        front = Proxy(BUILD, daemon)
-        add_cleanup(front.stop)
-    daemon.page_url = front.url
+        location = code_blocks("explorer.md", "nginx")[0]
+        location = location.replace("http://127.0.0.1:7780/", daemon.url)
+        proxy = Nginx(BUILD, f"server {{ listen ADDRESS; {location} }}")
+        add_cleanup(proxy.stop)
+        daemon.page_url = f"http://127.0.0.1:{proxy.port}/tickwire/"
     return daemon
 
 

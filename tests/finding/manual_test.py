@@ -1,36 +1,25 @@
 """The recipes of docs/directory.md on a real daemon: manual_test.py BUILD C_CLIENT C_GAME"""
 
 import json
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import unittest
 import urllib.error
-import urllib.request
 from pathlib import Path
 
-from programs import Daemon, until
+from manual import code_blocks
+from programs import Daemon, run, until
 
 BUILD, C_CLIENT, C_GAME = sys.argv[1:]
 HERE = Path(__file__).resolve().parent
-PAGE = (HERE / "../../docs/directory.md").read_text()
 JS_CLIENT = Path(BUILD, "share/tickwire/client/client.js")
-
-
-def blocks(language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.S))
-
-
-def run(*words):
-    return subprocess.run(words, text=True, timeout=120, check=True, stdout=subprocess.PIPE).stdout
 
 
 class Manual(unittest.TestCase):
     def start(self, *options, game=None):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        (self.folder / "game.lua").write_text(blocks("lua"))
+        (self.folder / "game.lua").write_text("".join(code_blocks("directory.md", "lua")))
         self.daemon = Daemon(BUILD, "--game", game or self.folder / "game.lua", *options)
         self.addCleanup(self.daemon.stop)
 
@@ -47,11 +36,10 @@ class Manual(unittest.TestCase):
         self.open("hard", title="Hard", map="cave", level=9)
         self.open("open", title="Easy", map="cave")
         (self.folder / "tickwire.mjs").write_text(f'export * from "{JS_CLIENT}";')
-        menu = blocks("js").replace('"tickwire"', '"./tickwire.mjs"')
-        (self.folder / "menu.mjs").write_text(menu)
-        output = run("node", "--experimental-websocket",
-                     shutil.copy(HERE / "recipes.mjs", self.folder),
-                     self.daemon.expect(r"play in a browser at (http:\S+)")[1])
+        menu = "".join(code_blocks("directory.md", "js"))
+        (self.folder / "menu.mjs").write_text(menu.replace('"tickwire"', '"./tickwire.mjs"'))
+        output = run("node", "--experimental-websocket", "--no-warnings",
+                     shutil.copy(HERE / "recipes.mjs", self.folder), self.daemon.web_url())
         self.assertRegex(output, "^Easy 0 4\ntell your friends the code [A-Z2-9]{6}\nthere is no")
 
     def test_a_client_and_a_game_in_c(self):
@@ -72,14 +60,12 @@ class Manual(unittest.TestCase):
         self.daemon.call("reload", {})
 
         self.assertEqual(self.daemon.call("directory?limit=1")["next"], "first")
-        table = run(f"{BUILD}/bin/tickwire-ctl", "--admin", self.daemon.url[7:-1], "directory",
-                    "--filter", '{"map": "cave"}')
+        table = run(f"{BUILD}/bin/tickwire-ctl", "--admin", self.daemon.admin_address(),
+                    "directory", "--filter", '{"map": "cave"}')
         self.assertRegex(table, r'LABEL\nfirst +0 +4 +{"level":1,"map":"cave","title":"<b>\\n"}\n$')
         with self.assertRaisesRegex(urllib.error.HTTPError, "400"):
             self.daemon.call("directory?filter=[]")
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"{self.daemon.url}metrics") as page:
-            metrics = page.read().decode()
+        metrics = self.daemon.get("metrics")
         for line in "sessions_listed 2", "match_requests 0", "unmatched_total 1":
             self.assertIn(f"\ntickwire_{line}\n", metrics)
 

@@ -17,14 +17,11 @@ HERE = pathlib.Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 sys.path.append(str(HERE.parent / "support"))
 
+from manual import code_blocks  # noqa: E402
 from programs import Daemon  # noqa: E402
 
 BUILD, GODOT, ADDON_ZIP = (str(pathlib.Path(path).resolve()) for path in sys.argv[1:4])
 ODD_NAME = 'the "dots" é'
-
-
-def code_in_manual():
-    return re.findall(r"^```gdscript\n(.*?)^```", (ROOT / "docs/godot.md").read_text(), re.S | re.M)
 
 
 class Projects(unittest.TestCase):
@@ -74,13 +71,14 @@ class Projects(unittest.TestCase):
         self.play(self.dots, "api_test.gd", "--game", HERE / "game.lua")
 
     def test_the_manuals_game_is_short_and_plays(self):
-        game = code_in_manual()[0]
+        game = code_blocks("godot.md", "gdscript")[0]
         self.assertEqual(game, (self.dots / "main.gd").read_text())
         self.assertLess(len(game.splitlines()), 40)
         self.play(self.dots, "dots_test.gd", "--game", self.game / "game.lua")
 
     def test_the_rest_of_the_manual_compiles(self):
-        script = "\n".join(["extends Node\nvar client: TickwireClient", *code_in_manual()[1:]])
+        blocks = code_blocks("godot.md", "gdscript")[1:]
+        script = "\n".join(["extends Node\nvar client: TickwireClient", *blocks])
         (self.dots / "manual.gd").write_text(script)
         self.assertNotIn("ERROR", self.godot(self.dots, "--check-only", "--script", "manual.gd"))
 

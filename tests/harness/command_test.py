@@ -7,6 +7,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from manual import code_blocks
+
 PROGRAM, FAILING_LIBRARY = sys.argv[1:]
 HERE = Path(__file__).resolve().parent
 PREAMBLE = 'local test = require "tickwire.test"\n'
@@ -31,8 +33,8 @@ class Command(unittest.TestCase):
             self.assertRegex(result[1], pattern)
 
     def test_the_manual_passes_also_with_a_bom_and_crlf(self):
-        page = (HERE / "../../docs/testing.md").read_text()
-        for name, code in re.findall(r"```lua\n-- (\w+\.lua)\n(.*?)```", page, re.S):
+        for block in code_blocks("testing.md", "lua"):
+            name, code = re.fullmatch(r"-- (\w+\.lua)\n(.*)", block, re.S).groups()
             (self.folder / name).write_text(code, encoding="utf-8-sig", newline="\r\n")
         status, output = self.run_tests()
         self.assertEqual(status, 0, output)

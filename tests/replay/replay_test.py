@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,8 +20,7 @@ GAME = Path(__file__).with_name("game.lua").resolve()
 
 class Case(unittest.TestCase):
     def setUp(self):
-        self.folder = Path(tempfile.mkdtemp())
-        self.addCleanup(shutil.rmtree, self.folder)
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.clients = []
 
     def host(self, *options, game=GAME):
@@ -121,8 +119,7 @@ class Recording(Case):
                          "the session is not being recorded")
         self.check(first["file"], 0, f"from tick {first['first_tick']} to {first['last_tick']}")
 
-        address = daemon.url.removeprefix("http://").rstrip("/")
-        started = self.run_program("tickwire-ctl", "--admin", address, "record")
+        started = self.run_program("tickwire-ctl", "--admin", daemon.admin_address(), "record")
         self.assertIn("state/recordings/default-", started.stdout)
         self.assertNotIn(first["file"], started.stdout)
 

@@ -10,12 +10,12 @@ import unittest
 from pathlib import Path
 from urllib.error import HTTPError
 
+from manual import code_blocks
 from programs import Daemon, until
 
 BUILD = sys.argv.pop(1)
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = (ROOT / "examples/blocks/game.json").read_text()
-MANUAL = (ROOT / "docs/rules.md").read_text()
 COUNTER = ["component", "Counter", "nobody", [["field", "n", "whole number"]]]
 
 
@@ -135,14 +135,14 @@ class Rules(unittest.TestCase):
         self.assertRegex(self.refusal(self.apply, rules), '409 .*no component "Gone"')
 
     def test_the_manuals_rules_add_to_a_game_in_c(self):
-        self.start(re.search(r"```json\n(.*?)```", MANUAL, re.S)[1], "--edit-rules")
+        self.start(code_blocks("rules.md", "json")[0], "--edit-rules")
         self.assertEqual(self.daemon.call("status")["game"], "arena")
         self.apply([])
         self.assertEqual(json.loads(self.file.read_text()),
                          {"format": 1, "library": "arena", "rules": []})
 
     def test_rules_run_after_the_handlers_of_a_game_in_lua(self):
-        script = re.search(r"```lua\n(.*?)```", MANUAL, re.S)[1]
+        script = code_blocks("rules.md", "lua")[0]
         (self.folder / "game.lua").write_text(script + '''
             tw.component("Log", { text = "string" })
             tw.event "Poke"

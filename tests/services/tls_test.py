@@ -3,12 +3,11 @@
 import http.server
 import os
 import ssl
-import subprocess
 import sys
 import tempfile
 import threading
 
-from programs import Daemon
+from programs import Daemon, make_certificate
 
 
 class Hello(http.server.BaseHTTPRequestHandler):
@@ -30,10 +29,8 @@ def expect_reply(url, pattern, *options):
 
 os.environ["no_proxy"] = "*"
 with tempfile.TemporaryDirectory() as folder:
-    certificate, key = f"{folder}/certificate.pem", f"{folder}/key.pem"
-    subprocess.run(["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt",
-                    "ec_paramgen_curve:P-256", "-subj", "/CN=test", "-addext",
-                    "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key], check=True)
+    certificate, key = f"{folder}/cert.pem", f"{folder}/key.pem"
+    make_certificate(folder)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
     server = http.server.HTTPServer(("127.0.0.1", 0), Hello)

@@ -13,7 +13,7 @@ import sys
 import tempfile
 import unittest
 
-from programs import Daemon, Program, until
+from programs import Daemon, Program, run, until
 
 BUILD = pathlib.Path(sys.argv[1]).resolve()
 HERE = pathlib.Path(__file__).resolve().parent
@@ -29,24 +29,20 @@ class New(unittest.TestCase):
     def setUpClass(cls):
         scratch = pathlib.Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
         cls.prefix = scratch / "prefix"
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", cls.prefix, "--component=main"],
-                       check=True, stdout=subprocess.DEVNULL)
+        run("cmake", "--install", BUILD, "--prefix", cls.prefix, "--component=main")
         os.environ["PATH"] = f"{cls.prefix}/bin:{os.environ['PATH']}"
 
         # An interpreter can load a library that has ASan only if ASan's own library comes first.
         library = next(cls.prefix.rglob("libtickwire_client.so"))
-        asan = re.findall(r"/\S+/libasan\S+", subprocess.check_output(["ldd", library], text=True))
+        asan = re.findall(r"/\S+/libasan\S+", run("ldd", library))
         cls.for_interpreters = {**os.environ, "LD_LIBRARY_PATH": str(library.parent),
                                 "LD_PRELOAD": "".join(asan), "ASAN_OPTIONS": "detect_leaks=0"}
 
     def setUp(self):
         self.folder = pathlib.Path(self.enterContext(tempfile.TemporaryDirectory())) / "a/dots"
 
-    def call(self, *words, status=0, **options):
-        done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                              timeout=120, **{"cwd": self.folder, **options})
-        self.assertEqual(done.returncode, status, done.stdout)
-        return done.stdout
+    def call(self, *words, **options):
+        return run(*words, **{"cwd": self.folder, **options})
 
     def new(self, *options, status=0):
         output = self.call("tickwire-ctl", "new", self.folder, "--json", *options, status=status,

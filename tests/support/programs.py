@@ -1,9 +1,8 @@
-"""The programs that a test runs beside a browser, and waiting for them."""
+"""The programs that a test runs, and waiting for them."""
 
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -33,10 +32,18 @@ def until(probe, passes=bool):
         time.sleep(0.02)
 
 
-def find_nginx(build):
-    program = shutil.which("nginx", path=f"/usr/sbin:{build}/nginx/usr/sbin:{os.defpath}")
-    assert program, "nginx is missing; tools/dev test fetches it"
-    return program
+def run(*words, status=0, **options):
+    """Runs a program to its end, checks its exit status, and returns all that it printed."""
+    options = {"stderr": subprocess.STDOUT, "timeout": 280, **options}
+    done = subprocess.run(words, stdout=subprocess.PIPE, text=True, **options)
+    assert done.returncode == status, f"{words[0]} ended with {done.returncode}:\n{done.stdout}"
+    return done.stdout
+
+
+def make_certificate(folder):
+    """Writes cert.pem, which is self-signed and for 127.0.0.1, and key.pem."""
+    run(*"openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test "
+        "-addext subjectAltName=IP:127.0.0.1 -out cert.pem -keyout key.pem".split(), cwd=folder)
 
 
 class Program:
@@ -81,3 +88,10 @@ class Daemon(Program):
         request = urllib.request.Request(f"{self.url}v1/{path}", data, method=method)
         with DIRECT.open(request) as answer:
             return json.load(answer)
+
+    def admin_address(self):
+        """As tickwire-ctl takes it."""
+        return self.url.removeprefix("http://").rstrip("/")
+
+    def web_url(self):
+        return self.expect(r"play in a browser at (\S+/)")[1]

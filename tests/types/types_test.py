@@ -46,7 +46,7 @@ class Case(unittest.TestCase):
 class Command(Case):
     def test_a_daemon_gives_what_its_file_does(self):
         text = self.types("c", "--game", GAME)
-        self.assertEqual(self.types("c", "--admin", DAEMON.url[7:-1]), text)
+        self.assertEqual(self.types("c", "--admin", DAEMON.admin_address()), text)
         self.assertEqual(json.loads(self.types("c", "--game", GAME, "--json")), {"text": text})
         for private in ("Hidden", "secret", "this is no type"):
             self.assertNotIn(private, text)
@@ -72,7 +72,7 @@ class Command(Case):
             (1, "cannot find the game", "--game", "absent.so"),
             (1, "the size is too large", "--game", GAME, "--set", "size=9"),
             (1, "bad --namespace", "--game", GAME, "--namespace", "A;B"),
-            (1, "nowhere", "--admin", DAEMON.url[7:-1], "--session", "nowhere"),
+            (1, "nowhere", "--admin", DAEMON.admin_address(), "--session", "nowhere"),
             (2, "--set needs --game", "--set", "size=1"),
         ):
             self.assertIn(complaint, self.types("c", "--output", output, *words, status=status))
@@ -113,8 +113,7 @@ class TypeScript(Case):
         self.types("typescript", "--game", GAME, "--output", "types.d.ts")
         self.call("tsc", "--strict", "--target", "es2022", "--module", "es2022",
                   "--moduleResolution", "node", "--skipDefaultLibCheck", "client.ts")
-        url = DAEMON.expect(r"play in a browser at (\S+)")[1]
-        self.call("node", "--experimental-websocket", "client.js", url)
+        self.call("node", "--experimental-websocket", "client.js", DAEMON.web_url())
 
 
 class Lua(Case):

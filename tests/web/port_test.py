@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import re
 import socket
 import ssl
 import struct
@@ -14,10 +13,11 @@ import time
 import unittest
 from pathlib import Path
 
-from programs import Daemon, Program, find_nginx, until
+from manual import code_blocks
+from nginx import Nginx
+from programs import Daemon, Program, make_certificate, until
 
 BUILD = os.path.abspath(sys.argv.pop(1))
-MANUAL = Path(__file__).resolve().parents[2] / "docs/web.md"
 # The example in RFC 6455, section 1.3.
 UPGRADE = {"Upgrade": "websocket", "Connection": "keep-alive, Upgrade",
            "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ=="}
@@ -54,10 +54,7 @@ class Case(unittest.TestCase):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def use_tls(self):
-        subprocess.run("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes "
-                       "-keyout key.pem -out cert.pem -subj /CN=test "
-                       "-addext subjectAltName=IP:127.0.0.1".split(),
-                       cwd=self.folder, check=True, capture_output=True)
+        make_certificate(self.folder)
         self.tls = ssl.create_default_context(cafile=self.folder / "cert.pem")
 
     def start(self, *options, root=("--web-root", "web")):
@@ -207,8 +204,7 @@ class Options(Case):
         admitted = self.bot("--ticket-secret-file", "secret")
         self.assertEqual(admitted.returncode, 0, admitted.stderr)
 
-        self.port = int(re.search(r":(\d+)/", self.daemon.url)[1])
-        page = until(lambda: self.get("/metrics").body.decode(),
+        page = until(lambda: self.daemon.get("metrics"),
                      lambda text: 'tickwire_transport_clients{transport="websocket"} 0\n' in text)
         self.assertIn('tickwire_transport_joins_total{transport="websocket"} 2\n', page)
         self.assertIn('tickwire_transport_sent_bytes_total{transport="enet"} 0\n', page)
@@ -317,26 +313,18 @@ class Limits(Case):
         self.assertIn(" 400 ", self.upgrade("127.0.0.2", X_Forwarded_For="unknown")[1])
 
 
-class Nginx(Case):
+class BehindNginx(Case):
     def start_nginx(self):
         """With the manual's configuration, on a free port of loopback."""
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            public = probe.getsockname()[1]
-        server = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.S)[1]
-        for old, new in {"listen 443": f"listen 127.0.0.1:{public}", ":8080": f":{self.port}",
+        server = code_blocks("web.md", "nginx")[0]
+        for old, new in {"listen 443": "listen ADDRESS", ":8080": f":{self.port}",
                          "/etc/ssl/game/fullchain": f"{self.folder}/cert",
                          "/etc/ssl/game/privkey": f"{self.folder}/key"}.items():
             self.assertIn(old, server)
             server = server.replace(old, new)
-        paths = "".join(f"{kind}_temp_path {self.folder}/{kind};"
-                        for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-        self.write("nginx.conf", f"daemon off; master_process off; pid {self.folder}/pid;"
-                                 f"events {{}} http {{ access_log off; {paths} {server} }}")
-        nginx = Program(find_nginx(BUILD), "-e", "stderr", "-c", f"{self.folder}/nginx.conf")
+        nginx = Nginx(BUILD, server)
         self.addCleanup(nginx.stop)
-        until(lambda: (self.folder / "pid").exists() or nginx.output())
-        self.assertEqual(nginx.output(), "")
-        self.port = public
+        self.port = nginx.port
 
     def test_the_recipe_plays_and_limits_each_clients_own_address(self):
         self.start("--web-proxy", "127.0.0.1", "--max-per-address", "2")
