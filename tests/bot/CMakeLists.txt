@@ -2,14 +2,11 @@ tickwire_test(bot SOURCES input_generator_test.c outcome_test.c pace_test.c repo
     sessions_test.c
     USES tickwire_load_test)
 
-tickwire_test(bot_verdicts SOURCES verdicts_test.c USES tickwire_test_support)
+tickwire_test(bot_verdicts JOBS 7 SOURCES verdicts_test.c USES tickwire_test_support)
 add_dependencies(test_bot_verdicts tickwired tickwire-bot tickwire-ctl game_arena)
-# They mostly wait.
-set_property(TEST bot_verdicts APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=7)
 
 if(TARGET PkgConfig::luajit)
-    tickwire_test(bot_scripts SOURCES scripts_test.c ../e2e/reported.c
+    tickwire_test(bot_scripts JOBS 4 SOURCES scripts_test.c ../e2e/reported.c
         USES tickwire_test_support tickwire_test_interpreter PkgConfig::jansson)
     add_dependencies(test_bot_scripts tickwired tickwire-bot game_arena)
-    set_property(TEST bot_scripts APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
 endif()

@@ -4,9 +4,8 @@ if(NOT TARGET browser_client)
     return()
 endif()
 
-add_executable(browser_walk walk.c ${PROJECT_SOURCE_DIR}/examples/arena/walk.c)
-target_link_libraries(browser_walk PRIVATE tickwire_schema)
-set_target_properties(browser_walk PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+tickwire_test_program(browser_walk SOURCES walk.c ${PROJECT_SOURCE_DIR}/examples/arena/walk.c
+    USES tickwire_schema)
 
 # With Node's own WebSocket these run the entry for browsers, and need nothing from npm.
 foreach(name api parts)
@@ -16,7 +15,6 @@ foreach(name api parts)
 endforeach()
 
 foreach(browser chromium firefox)
-    tickwire_browser_test(browser_arena_${browser} arena_test.py ${PROJECT_BINARY_DIR} ${browser})
-    set_tests_properties(browser_arena_${browser} PROPERTIES TIMEOUT 600)
+    tickwire_python_test(browser_arena_${browser} arena_test.py ${PROJECT_BINARY_DIR} ${browser})
 endforeach()
-tickwire_browser_test(browser_package package_test.py ${PROJECT_BINARY_DIR})
+tickwire_python_test(browser_package package_test.py ${PROJECT_BINARY_DIR})

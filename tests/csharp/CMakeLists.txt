@@ -1,13 +1,4 @@
-if(NOT TARGET PkgConfig::luajit)
-    return()
+if(TARGET PkgConfig::luajit)
+    tickwire_python_test(scenarios_csharp csharp_test.py ${PROJECT_BINARY_DIR} Scenarios)
+    tickwire_python_test(csharp csharp_test.py ${PROJECT_BINARY_DIR} Api Unity Manual Source)
 endif()
-
-function(csharp_test name)
-    add_test(NAME ${name}
-        COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/csharp_test.py ${PROJECT_BINARY_DIR} ${ARGN})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 600
-        ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;ASAN_LIBRARY=${ASAN_LIBRARY}")
-endfunction()
-
-csharp_test(scenarios_csharp Scenarios)
-csharp_test(csharp Api Unity Manual Source)

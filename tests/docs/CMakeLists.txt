@@ -10,4 +10,4 @@ tickwire_game(backend_recipes SOURCES backend_test.c)
 target_compile_definitions(game_backend_recipes PRIVATE MANUAL_SOURCE="${backend_source}")
 add_test(NAME doc_backend COMMAND tickwire-test $<TARGET_FILE:game_backend_recipes>)
 
-add_test(NAME doc_links COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/links_test.py)
+tickwire_python_test(doc_links links_test.py)

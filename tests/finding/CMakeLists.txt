@@ -12,6 +12,6 @@ if(TARGET PkgConfig::luajit)
     list(POP_FRONT manual_units manual_client manual_game)
     get_target_property(manual_source ${manual_game} SOURCES)
     tickwire_game(race SOURCES ${manual_source})
-    tickwire_browser_test(finding_manual manual_test.py ${PROJECT_BINARY_DIR}
+    tickwire_python_test(finding_manual manual_test.py ${PROJECT_BINARY_DIR}
         $<TARGET_FILE:${manual_client}> $<TARGET_FILE:game_race>)
 endif()

@@ -7,6 +7,6 @@ add_test(NAME harness_arena COMMAND tickwire-test $<TARGET_FILE:game_arena_tests
 if(TARGET PkgConfig::luajit)
     tickwire_game(failing_tests SOURCES failing.c)
     add_test(NAME harness COMMAND tickwire-test ${CMAKE_CURRENT_SOURCE_DIR}/test.lua)
-    add_test(NAME harness_command COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/command_test.py
+    tickwire_python_test(harness_command command_test.py
         $<TARGET_FILE:tickwire-test> $<TARGET_FILE:game_failing_tests>)
 endif()

@@ -2,7 +2,7 @@ tickwire_game(tally SOURCES tally_game.c)
 tickwire_game(tally_2 SOURCES tally_game.c)
 target_compile_definitions(game_tally_2 PRIVATE EDITION=2)
 
-tickwire_test(journal
+tickwire_test(journal JOBS 4
     SOURCES format_test.c disk_test.c fixture.c killing_test.c restart_test.c damage_test.c
     USES tickwire_client tickwire_journal tickwire_test_api)
 target_compile_definitions(test_journal PRIVATE _GNU_SOURCE)
@@ -11,5 +11,3 @@ if(TARGET PkgConfig::luajit)
     target_sources(test_journal PRIVATE transfers_test.c ../transfer/fixture.c)
     target_link_libraries(test_journal PRIVATE tickwire_test_interpreter PkgConfig::sqlite)
 endif()
-# They spend their time waiting for clients to notice a silence.
-set_property(TEST journal APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)

@@ -4,8 +4,5 @@ target_compile_definitions(test_replay PRIVATE _GNU_SOURCE
     PINNED_STEPS="${CMAKE_CURRENT_SOURCE_DIR}/version_1.steps")
 
 if(TARGET PkgConfig::luajit)
-    add_test(NAME recordings
-        COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/replay_test.py ${PROJECT_BINARY_DIR})
-    set_tests_properties(recordings PROPERTIES TIMEOUT 300 ENVIRONMENT
-        PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support:${PROJECT_SOURCE_DIR}/tests/wire)
+    tickwire_python_test(recordings replay_test.py ${PROJECT_BINARY_DIR})
 endif()

@@ -11,8 +11,11 @@ import urllib.error
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from client import Client
 from programs import Daemon, until
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "wire"))
+
+from client import Client  # noqa: E402
 
 BUILD = Path(sys.argv.pop(1)).resolve()
 GAME = Path(__file__).with_name("game.lua").resolve()

@@ -1,5 +1,5 @@
 if(TICKWIRE_POSTGRES AND TARGET PkgConfig::luajit)
-    tickwire_test(routing POSTGRES SOURCES routing_test.c ticket_test.c ../finding/addresses_test.c
+    tickwire_test(routing POSTGRES JOBS 4 SOURCES routing_test.c ticket_test.c ../finding/addresses_test.c
         USES tickwire_client tickwire_connection tickwire_directory tickwire_test_api)
     target_compile_definitions(test_routing PRIVATE IN_FLEET FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
     add_dependencies(test_routing tickwire-bot)

@@ -7,4 +7,4 @@ add_test(NAME rules_blocks COMMAND tickwire-test ${CMAKE_CURRENT_SOURCE_DIR}/blo
     --game ${CMAKE_CURRENT_SOURCE_DIR}/blocks.json)
 add_test(NAME rules_example COMMAND tickwire-test ${PROJECT_SOURCE_DIR}/examples/blocks/test.lua
     --game ${PROJECT_SOURCE_DIR}/examples/blocks/game.json)
-tickwire_browser_test(rules_daemon daemon_test.py ${PROJECT_BINARY_DIR})
+tickwire_python_test(rules_daemon daemon_test.py ${PROJECT_BINARY_DIR})

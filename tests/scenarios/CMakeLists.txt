@@ -5,15 +5,11 @@ endif()
 # tickwire_scenarios(NAME BINDING_TOML COMMAND...): the test scenarios_NAME. See README.md.
 function(tickwire_scenarios name binding)
     cmake_path(ABSOLUTE_PATH binding)
-    add_test(NAME scenarios_${name} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/run.py
-        ${PROJECT_BINARY_DIR} ${binding} -- ${ARGN})
-    set_tests_properties(scenarios_${name} PROPERTIES TIMEOUT 300)
+    tickwire_python_test(scenarios_${name} run.py ${PROJECT_BINARY_DIR} ${binding} -- ${ARGN})
 endfunction()
 
-add_executable(scenario_driver c/components.c c/notes.c c/driver.c)
-target_link_libraries(scenario_driver PRIVATE Tickwire::client)
-set_target_properties(scenario_driver PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+tickwire_test_program(scenario_driver SOURCES c/components.c c/notes.c c/driver.c
+    USES Tickwire::client)
 tickwire_scenarios(c c/binding.toml $<TARGET_FILE:scenario_driver>)
 
 tickwire_scenarios(lua lua/binding.toml

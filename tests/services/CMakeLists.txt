@@ -2,7 +2,7 @@ tickwire_game(caller SOURCES caller_game.c)
 tickwire_doc_source(manual_source sessions 0)
 tickwire_game(league SOURCES ${manual_source})
 
-tickwire_test(services
+tickwire_test(services JOBS 4
     SOURCES backend.c admission_test.c http_test.c logging_test.c
     USES tickwire_client tickwire_services tickwire_test_api)
 target_link_options(test_services PRIVATE LINKER:--wrap=control_parse)
@@ -11,7 +11,5 @@ if(TARGET PkgConfig::luajit)
     target_link_libraries(test_services PRIVATE tickwire_test_interpreter)
 endif()
 add_dependencies(test_services game_caller game_league)
-# They spend their time waiting.
-set_property(TEST services APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
 
-tickwire_browser_test(http_over_tls tls_test.py ${PROJECT_BINARY_DIR})
+tickwire_python_test(http_over_tls tls_test.py ${PROJECT_BINARY_DIR})

@@ -6,5 +6,5 @@ target_include_directories(starter_example PRIVATE ${headers})
 target_link_libraries(starter_example PRIVATE Tickwire::game)
 
 if(TARGET PkgConfig::luajit AND TARGET browser_client AND TICKWIRE_INSTALL)
-    tickwire_browser_test(starter new_test.py ${PROJECT_BINARY_DIR})
+    tickwire_python_test(starter new_test.py ${PROJECT_BINARY_DIR})
 endif()

@@ -9,7 +9,7 @@ target_compile_definitions(tickwire_store_tests PUBLIC
 tickwire_test(store SOURCES $<TARGET_OBJECTS:tickwire_store_tests> backend_sqlite.c disk_test.c
     USES tickwire_store_tests)
 if(TICKWIRE_POSTGRES)
-    tickwire_test(store_postgres POSTGRES
+    tickwire_test(store_postgres POSTGRES JOBS 4
         SOURCES $<TARGET_OBJECTS:tickwire_store_tests>
             backend_postgres.c sharing_test.c outage_test.c import_test.c
         USES tickwire_store_tests)

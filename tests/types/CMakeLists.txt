@@ -8,7 +8,4 @@ foreach(name enums name_twice)
 endforeach()
 target_compile_definitions(game_name_twice PRIVATE NAME_TWICE)
 
-add_test(NAME types COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/types_test.py
-    ${PROJECT_BINARY_DIR} Command C TypeScript Lua)
-set_tests_properties(types PROPERTIES TIMEOUT 300
-    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support;ASAN_LIBRARY=${ASAN_LIBRARY}")
+tickwire_python_test(types types_test.py ${PROJECT_BINARY_DIR} Command C TypeScript Lua)

@@ -8,10 +8,8 @@ tickwire_test(web
     SOURCES certificates_test.c origins_test.c proxies_test.c slow_reader_test.c
     USES tickwire_test_certificates)
 
-tickwire_test(websocket SOURCES websocket_test.c
+tickwire_test(websocket JOBS 4 SOURCES websocket_test.c
     USES tickwire_bot_target tickwire_test_certificates)
 add_dependencies(test_websocket tickwired tickwire-ctl game_arena game_echo)
-# They spend their time waiting.
-set_property(TEST websocket APPEND PROPERTY ENVIRONMENT CRITERION_JOBS=4)
 
-tickwire_browser_test(web_port port_test.py ${PROJECT_BINARY_DIR})
+tickwire_python_test(web_port port_test.py ${PROJECT_BINARY_DIR})
