@@ -126,7 +126,7 @@ static void check_against_description(const char *method, char *path, long statu
     cr_assert_null(mismatch, "%s is not as described in %.900s", mismatch, api_text);
 }
 
-json_t *api(long status, const char *request, ...)
+json_t *api_of(process *daemon, long status, const char *request, ...)
 {
     static char line[1 << 18];
     static remote_answer answer;
@@ -139,9 +139,8 @@ json_t *api(long status, const char *request, ...)
 
     error problem;
     array_free(&answer.text);
-    remote_request http = { ledger_daemon.admin, method, path, *rest ? rest : NULL, api_headers };
-    cr_assert(remote_send(&http, &answer, &problem), "%s: %s", problem.text,
-              process_log(&ledger_daemon));
+    remote_request http = { daemon->admin, method, path, *rest ? rest : NULL, api_headers };
+    cr_assert(remote_send(&http, &answer, &problem), "%s: %s", problem.text, process_log(daemon));
     api_text = answer.text.items;
     cr_assert_eq(answer.status, status, "%s %s gave %ld: %.500s", method, path, answer.status,
                  api_text);

@@ -1,4 +1,4 @@
-/* Calls to the admin port of the daemon in `ledger_daemon`. Every JSON answer is checked against
+/* Calls to a daemon's admin port. Every JSON answer is checked against
  * openapi.json, so the tests of what routes do also test how they are described. */
 #ifndef TESTS_ADMIN_API_H
 #define TESTS_ADMIN_API_H
@@ -17,7 +17,8 @@ extern const char *api_text;
 
 /* Fails the test on any other status. `request` is "METHOD PATH", optionally followed by a
  * body in which ' stands for ". The result, NULL if it is not JSON, lasts until the next call. */
-json_t *api(long status, const char *request, ...) PRINTF_LIKE(2);
+json_t *api_of(process *daemon, long status, const char *request, ...) PRINTF_LIKE(3);
+#define api(...) api_of(&ledger_daemon, __VA_ARGS__)
 
 /* Returns a value of the last answer, by a path such as "sessions.0.name". */
 json_t *answer_at(const char *path);

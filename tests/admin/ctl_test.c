@@ -21,10 +21,10 @@ Test(ctl, sessions_and_entities_are_made_shown_and_ended)
     char id[32];
     cr_assert_eq(sscanf(CTL("spawn", "red", "{\"Relic\": {}}", "--name", "a&b c"), "id %31s", id),
                  1);
-    expect_output(CTL("edit", "red", id, "{\"Relic\": {\"age\": 5}}"),
-                  "\nRelic.age                5\n");
-    expect_output(CTL("entities", "red", "--name", "&b c"), id);
-    expect_output(CTL("entities", "red", "--limit", "1"), "There are more: add --cursor 1\n");
+    assert_contains(CTL("edit", "red", id, "{\"Relic\": {\"age\": 5}}"),
+                    "\nRelic.age                5\n");
+    assert_contains(CTL("entities", "red", "--name", "&b c"), id);
+    assert_contains(CTL("entities", "red", "--limit", "1"), "There are more: add --cursor 1\n");
     CTL("end", "red");
     START_CTL("save", "red");
     process_expect_failure(&tool, 1, "no session named 'red'");
@@ -45,7 +45,7 @@ Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
     START_CTL("players", "red");
     process_expect_failure(&tool, 1, "needs the admin token");
     setenv("TICKWIRE_ADMIN_TOKEN_FILE", "secret", true);
-    expect_output(CTL("players", "red"), "  ann  ?[2J  yes");
+    assert_contains(CTL("players", "red"), "  ann  ?[2J  yes");
     CTL("kick", "red", "ann", "--reason", "bedtime");
     cr_assert_eq(expect_closed(ann, "bedtime"), TW_CAUSE_KICKED);
     ledger_stop();

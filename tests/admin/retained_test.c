@@ -140,7 +140,7 @@ Test(retained, an_operator_discards_by_name_and_for_good)
 {
     begin();
     edit_script(MISSPELT_PURSE);
-    expect_output(CTL("retained", "--entity", first), "{\"gold\":200}");
+    assert_contains(CTL("retained", "--entity", first), "{\"gold\":200}");
     START_CTL("discard", "Purse.glod");
     process_expect_failure(&tool, 1, "nothing named 'Purse.glod' is retained");
     CTL("discard", "Purse.gold");
@@ -149,7 +149,7 @@ Test(retained, an_operator_discards_by_name_and_for_good)
     edit_script(PURSE "tw.component('Gem', { carats = 'u8' })");
     api(200, "GET " DEFAULT "/entities/%s", first);
     expect_answer("components", "{'Purse': {'gold': 0, 'keys': 1}, 'Gem': {'carats': 1}}");
-    expect_output(CTL("retained"), "Likes");
+    assert_contains(CTL("retained"), "Likes");
     CTL("discard", "default", "*");
     cr_assert_null(strstr(CTL("retained"), "Likes"));
     ledger_stop();

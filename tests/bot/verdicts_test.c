@@ -22,7 +22,7 @@ TestSuite(verdict, .init = scratch_enter, .fini = finish);
 
 static void await_player(const char *name)
 {
-    AWAIT(strstr(process_log(&server), name), (void)0);
+    process_await_log(&server, name);
     REPEAT_FOR(0.5, (void)0); /* for the welcome to arrive */
 }
 

@@ -20,9 +20,9 @@ Test(ctl, a_session_that_is_left_out_is_the_default_one)
     cr_assert_eq(sscanf(CTL("spawn", " {\"Magnet\": {}}", "--name", "first"), "id %31s", id), 1);
     CTL("edit", "--name", "second", id);
     CTL("edit", id, "{\"Health\": {\"points\": 5}}");
-    expect_output(CTL("entity", "--json", id), "\"points\": 5");
-    expect_output(CTL("entity", "--", id), "second");
-    expect_output(CTL("entity", "default", id), "Magnet");
+    assert_contains(CTL("entity", "--json", id), "\"points\": 5");
+    assert_contains(CTL("entity", "--", id), "second");
+    assert_contains(CTL("entity", "default", id), "Magnet");
     CTL("event", "Say");
     CTL("event", "Say", "{\"text\": \"hello\"}");
     CTL("despawn", id);
@@ -56,7 +56,7 @@ Test(ctl, a_ticket_is_for_the_audience_or_else_for_the_daemons_variable)
     expect_ticks(ann, 1);
 
     setenv("TICKWIRE_ADMIN_TOKEN_FILE", "", true);
-    expect_output(CTL("players", "--connected", "true", "--limit", "1"), "{ann}");
+    assert_contains(CTL("players", "--connected", "true", "--limit", "1"), "{ann}");
     cr_assert_null(strstr(CTL("players", "--connected", "false"), "{ann}"));
     CTL("kick", "{ann}", "--reason", "bedtime");
     expect_closed(ann, "bedtime");

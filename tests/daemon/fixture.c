@@ -12,10 +12,7 @@ void ledger_stop(void)
 
 const char *ledger_await(const char *part)
 {
-    double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS / 2.0;
-    AWAIT(strstr(process_log(&ledger_daemon), part) || clock_now_seconds() > limit, players_poll());
-    assert_contains(process_log(&ledger_daemon), part);
-    return strstr(ledger_daemon.text, part);
+    return process_await_log(&ledger_daemon, part);
 }
 
 int ledger_await_exit(void)

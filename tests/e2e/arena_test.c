@@ -21,11 +21,6 @@ static void expect_clean_run(int clients)
     cr_assert_gt(reported(&bot, "entities_mean"), 1);
 }
 
-static void await_log(const char *part)
-{
-    AWAIT(strstr(process_log(&server), part), players_poll());
-}
-
 Test(arena, a_hundred_clients_on_a_bad_network_all_keep_correct_mirrors)
 {
     START_DAEMON(&server, "--seed", "1");
@@ -71,7 +66,7 @@ Test(arena, a_shutdown_is_named)
 {
     START_DAEMON(&server, "--seed", "1");
     START(&bot, "tickwire-bot", server.address, "--clients", "1", "--duration", "20");
-    await_log("joined");
+    process_await_log(&server, "joined");
     process_stop(&server);
     process_expect_failure(&bot, 1, "the server is shutting down");
 }

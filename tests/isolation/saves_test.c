@@ -36,7 +36,7 @@ Test(saves, a_dormant_session_can_be_listed_and_ended)
 
     process ctl;
     START(&ctl, "tickwire-ctl", "--admin", ledger_daemon.admin, "end", "red");
-    expect_output(process_expect_success(&ctl), "The session has ended.");
+    assert_contains(process_expect_success(&ctl), "The session has ended.");
     cr_assert_not(file_exists("state/red.save") || file_exists("state/red.dormant"));
     START(&ctl, "tickwire-ctl", "--admin", ledger_daemon.admin, "saves");
     const char *listed = process_expect_success(&ctl);
@@ -53,7 +53,7 @@ Test(saves, every_save_can_be_tried_against_a_new_game_beside_the_daemon)
     leave_dormant("blue");
     process check;
     START(&check, "tickwired", "--check-saves", "--state-dir", "state", "--game", "ledger");
-    expect_output(process_expect_success(&check), "All 2 saves work with the game.");
+    assert_contains(process_expect_success(&check), "All 2 saves work with the game.");
 
     START(&check, "tickwired", "--check-saves", "--state-dir", "state", "--game", "ledger_3");
     process_expect_failure(&check, 1, "2 of 2 saves do not work with the game");

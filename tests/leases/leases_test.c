@@ -18,24 +18,14 @@ TestSuite(leases, .init = set_up, .fini = scratch_remove);
 #define START_MEMBER(daemon, ...) \
     START_DAEMON(daemon, "--game", GAME, "--workers", "1", "--store", store, __VA_ARGS__)
 
-#define API(daemon, ...) \
-    (memcpy(ledger_daemon.admin, (daemon)->admin, sizeof ledger_daemon.admin), api(__VA_ARGS__))
-
-static void await_log(process *daemon, const char *part)
-{
-    double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS - 5;
-    AWAIT(strstr(process_log(daemon), part) || clock_now_seconds() > limit, players_poll());
-    assert_contains(daemon->text, part);
-}
-
 static void order(process *daemon, const char *in, const char *verb, unsigned amount)
 {
-    API(daemon, 200,
-        "POST /v1/sessions/%s/events {'name':'Order','value':{'verb':'%s','amount':%u}}", in, verb,
-        amount);
+    api_of(daemon, 200,
+           "POST /v1/sessions/%s/events {'name':'Order','value':{'verb':'%s','amount':%u}}", in,
+           verb, amount);
     char done[64];
     snprintf(done, sizeof done, "did %s %u\n", verb, amount);
-    await_log(daemon, done);
+    process_await_log(daemon, done);
 }
 
 static tw_client *join(const process *daemon, const char *in)
@@ -58,26 +48,26 @@ Test(leases, a_session_has_one_owner_and_moves_when_that_stops)
     cr_assert_eq(postgres_run("SELECT count(*) FROM pg_stat_activity WHERE datname ="
                               " current_database() AND application_name = 'tickwired'"),
                  4);
-    API(&first, 201, "POST /v1/sessions {'name':'cave','kept':true}");
-    API(&second, 404, "GET " DEFAULT);
-    API(&second, 400, "POST /v1/sessions {'name':'cave'}");
+    api_of(&first, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+    api_of(&second, 404, "GET " DEFAULT);
+    api_of(&second, 400, "POST /v1/sessions {'name':'cave'}");
     assert_contains(api_text, "it is running on the daemon");
-    API(&second, 503, "DELETE /v1/sessions/cave");
+    api_of(&second, 503, "DELETE /v1/sessions/cave");
     AWAIT(answer_number("daemons.0.max_players") == 1024 && answer_at("daemons.1"),
-          API(&second, 200, "GET /v1/fleet"));
+          api_of(&second, 200, "GET /v1/fleet"));
     expect_answer("daemons.1.self", "true");
 
     order(&first, "cave", "deposit", 7);
     order(&first, "cave", "write", 40);
     process_stop(&first);
-    await_log(&second, "session cave: restored with 7 gold and 40 scrolls");
-    await_log(&second, "session default: restored");
+    process_await_log(&second, "session cave: restored with 7 gold and 40 scrolls");
+    process_await_log(&second, "session default: restored");
     cr_assert_eq(postgres_run("SELECT count(*) FROM save_parts WHERE session = 'cave'"), 3);
     cr_assert_eq(postgres_run("SELECT count(*) FROM daemons"), 1);
 
-    API(&second, 200, "GET /v1/saves");
+    api_of(&second, 200, "GET /v1/saves");
     expect_answer("saves.0.name", "'cave'");
-    API(&second, 200, "DELETE /v1/sessions/cave");
+    api_of(&second, 200, "DELETE /v1/sessions/cave");
     cr_assert_eq(postgres_run("SELECT count(*) FROM save_parts WHERE session = 'cave'"), 0);
     await_rows("SELECT count(*) FROM owners WHERE session = 'cave'", 0);
     process_stop(&second);
@@ -91,14 +81,14 @@ Test(leases, a_dormant_session_wakes_on_any_daemon_and_a_login_takes_its_charact
     order(&first, "cave", "deposit", 3);
     order(&first, "cave", "pay", 5);
     join(&second, "town");
-    await_log(&second, "ann came with 5 gold");
+    process_await_log(&second, "ann came with 5 gold");
     expect_closed(before, "");
 
     await_rows("SELECT count(*) FROM owners WHERE session = 'cave'", 0);
     order(&second, "town", "pay", 4);
     join(&second, "cave");
-    await_log(&second, "session cave: restored with 3 gold");
-    await_log(&second, "session cave: ann came with 9 gold");
+    process_await_log(&second, "session cave: restored with 3 gold");
+    process_await_log(&second, "session cave: ann came with 9 gold");
     players_leave();
     process_stop(&first);
     process_stop(&second);
@@ -109,11 +99,11 @@ Test(leases, a_frozen_daemon_loses_its_sessions_and_exits_when_it_thaws)
     START_MEMBER(&first, "--lease", "3");
     START_MEMBER(&second, "--lease", "5");
     order(&first, "default", "deposit", 1);
-    API(&first, 200, "POST " DEFAULT "/save");
+    api_of(&first, 200, "POST " DEFAULT "/save");
     order(&first, "default", "deposit", 10);
     kill(first.pid, SIGSTOP);
-    await_log(&second, "revoked the lease");
-    await_log(&second, "restored with 1 gold");
+    process_await_log(&second, "revoked the lease");
+    process_await_log(&second, "restored with 1 gold");
     cr_assert_eq(postgres_run("SELECT lost_daemons FROM saves"), 1);
     order(&second, "default", "deposit", 100);
     process_stop(&second);
@@ -122,7 +112,7 @@ Test(leases, a_frozen_daemon_loses_its_sessions_and_exits_when_it_thaws)
     cr_assert_eq(process_wait(&first), 1);
     assert_contains(process_log(&first), "the lease was revoked");
     START_MEMBER(&first, "--lease", "30");
-    await_log(&first, "restored with 101 gold");
+    process_await_log(&first, "restored with 101 gold");
     process_stop(&first);
 }
 
@@ -135,11 +125,11 @@ Test(leases, a_revoked_daemon_can_write_no_save_character_or_value)
     postgres_run("DELETE FROM daemons");
 
     order(&first, "default", "store", 1);
-    await_log(&first, "not stored: the store failed: this daemon's lease has been revoked");
-    API(&first, 503, "POST " DEFAULT "/save");
+    process_await_log(&first, "not stored: the store failed: this daemon's lease has been revoked");
+    api_of(&first, 503, "POST " DEFAULT "/save");
     assert_contains(api_text, "revoked");
     player_leave(ann);
-    await_log(&first, " left");
+    process_await_log(&first, " left");
     kill(first.pid, SIGTERM);
     cr_assert_eq(process_wait(&first), 1);
     cr_assert_eq(postgres_run("SELECT (SELECT count(*) FROM saves) + (SELECT count(*) FROM entries)"
@@ -149,7 +139,7 @@ Test(leases, a_revoked_daemon_can_write_no_save_character_or_value)
 
 static double current_tick(process *daemon, const char *in)
 {
-    API(daemon, 200, "GET /v1/sessions/%s", in);
+    api_of(daemon, 200, "GET /v1/sessions/%s", in);
     return answer_number("tick");
 }
 
@@ -158,26 +148,26 @@ Test(leases, games_play_on_without_the_database_for_a_lease_and_then_wait_for_it
     store = postgres_start_relay();
     START_MEMBER(&first, "--lease", "5");
     START_MEMBER(&second, "--lease", "3");
-    API(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+    api_of(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
     tw_client *ann = join(&first, "default");
     order(&first, "default", "pay", 5);
 
     postgres_set_relay(RELAY_DOWN);
     order(&first, "default", "store", 1);
-    await_log(&first, "not stored: the store failed: connection to server");
+    process_await_log(&first, "not stored: the store failed: connection to server");
     expect_ticks(ann, 2);
     cr_assert_eq(expect_closed(ann, "has lost its database"), TW_CAUSE_UNAVAILABLE);
-    API(&first, 503, "GET /readyz");
-    API(&first, 200, "GET /healthz");
+    api_of(&first, 503, "GET /readyz");
+    api_of(&first, 200, "GET /healthz");
     double tick = current_tick(&second, "cave");
     REPEAT_FOR(0.2, (void)0);
     cr_assert_eq(current_tick(&second, "cave"), tick);
 
     postgres_set_relay(RELAY_WORKS);
-    await_log(&first, "the lease is renewed");
+    process_await_log(&first, "the lease is renewed");
     AWAIT(current_tick(&second, "cave") > tick, (void)0);
     join(&second, "cave");
-    await_log(&second, "ann came with 5 gold");
+    process_await_log(&second, "ann came with 5 gold");
     cr_assert_eq(postgres_run("SELECT count(*) FROM daemons"), 2);
     players_leave();
     process_stop(&first);
@@ -187,11 +177,11 @@ Test(leases, games_play_on_without_the_database_for_a_lease_and_then_wait_for_it
 Test(leases, a_session_that_daemons_were_lost_with_must_pass_a_dry_run)
 {
     START_MEMBER(&first, "--lease", "30");
-    API(&first, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+    api_of(&first, 201, "POST /v1/sessions {'name':'cave','kept':true}");
     process_stop(&first);
     postgres_run("DELETE FROM saves WHERE session = 'default'; UPDATE saves SET lost_daemons = 2");
     START_MEMBER(&first, "--set", "hangs=yes", "--dry-run-timeout", "2");
-    await_log(&first, "2 daemons were lost with it, and it is set aside");
+    process_await_log(&first, "2 daemons were lost with it, and it is set aside");
     process_stop(&first);
     cr_assert_eq(postgres_run("SELECT count(*) FROM saves WHERE session = 'cave'"), 1);
 }
@@ -208,13 +198,13 @@ Test(leases, the_worlds_of_a_state_directory_move_into_the_store)
     players_leave();
 
     START(&second, "tickwired", "--store", store, "--import", "state");
-    expect_output(process_expect_success(&second), "1 characters and 2 saves");
+    assert_contains(process_expect_success(&second), "1 characters and 2 saves");
     START(&second, "tickwired", "--store", store, "--game", GAME, "--check-saves");
-    expect_output(process_expect_success(&second), "All 2 saves work");
+    assert_contains(process_expect_success(&second), "All 2 saves work");
     START_MEMBER(&second, "--lease", "30");
-    await_log(&second, "session cave: restored with 8 gold");
+    process_await_log(&second, "session cave: restored with 8 gold");
     join(&second, "default");
-    await_log(&second, "ann came with 6 gold");
+    process_await_log(&second, "ann came with 6 gold");
     players_leave();
     process_stop(&second);
 }

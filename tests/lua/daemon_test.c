@@ -9,11 +9,6 @@ static process server, bot;
 
 TestSuite(lua_daemon, .init = scratch_enter, .fini = scratch_remove);
 
-static void await_log(const char *part)
-{
-    AWAIT(strstr(process_log(&server), part), players_poll());
-}
-
 static void expect_bots_to_verify(const char *game)
 {
     START_DAEMON(&server, "--game", game, "--seed", "1");
@@ -108,13 +103,13 @@ Test(lua_daemon, saving_the_file_reloads_it_with_players_connected)
     tw_client *ada = player_join(server.address, NULL, "Ada");
 
     write_counter("self.n = = 8");
-    await_log("the old code runs on: game.lua:4: unexpected symbol");
+    process_await_log(&server, "the old code runs on: game.lua:4: unexpected symbol");
     expect_ticks(ada, 3);
     cr_assert_eq(count_seen_by(ada), 7);
 
     write_counter("self.n = self.n == 7 and 70 or self.n");
     AWAIT(count_seen_by(ada) == 70, players_poll());
-    await_log("restored 7");
+    process_await_log(&server, "restored 7");
     players_leave();
     process_stop(&server);
     assert_contains(process_log(&server), "stopped 70");
@@ -146,10 +141,10 @@ Test(lua_daemon, an_error_stops_one_session_and_keeps_its_save)
     tw_client *bystander = player_join(server.address, "other", "Bo");
     expect_closed(player_connect(&(tw_client_options){ .address = server.address, .name = "jinx" }),
                   "the session failed");
-    await_log("session default failed: game.lua:10: Count has no field \"m\"");
+    process_await_log(&server, "session default failed: game.lua:10: Count has no field \"m\"");
     expect_ticks(bystander, 3);
 
-    await_log("session default ended");
+    process_await_log(&server, "session default ended");
     tw_client *ada = player_join(server.address, NULL, "Ada");
     AWAIT(count_seen_by(ada) != 0, players_poll());
     cr_assert_eq(count_seen_by(ada), 7);

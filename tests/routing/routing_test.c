@@ -8,15 +8,12 @@
 
 static process first, second;
 
-#define API(daemon, ...) \
-    (memcpy(ledger_daemon.admin, (daemon)->admin, sizeof ledger_daemon.admin), api(__VA_ARGS__))
-
 static void await_fleet(process *daemon)
 {
     AWAIT(json_array_size(answer_at("daemons")) == 2 &&
               answer_number("daemons.0.max_players") > 0 &&
               answer_number("daemons.1.max_players") > 0,
-          API(daemon, 200, "GET /v1/fleet"));
+          api_of(daemon, 200, "GET /v1/fleet"));
 }
 
 /* Each is one more option of that daemon. */
@@ -28,7 +25,7 @@ static void start_fleet(const char *first_option, const char *second_option)
                      store, "--lease=20", i ? second_option : first_option);
     await_fleet(&first);
     await_fleet(&second);
-    API(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+    api_of(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
 }
 
 #define NO_OPTION "--log-level=info"
@@ -43,17 +40,10 @@ static void stop_fleet(void)
 
 TestSuite(routing, .init = scratch_enter, .fini = scratch_remove);
 
-static const char *await_log(process *daemon, const char *part)
-{
-    double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS - 5;
-    AWAIT(strstr(process_log(daemon), part) || clock_now_seconds() > limit, players_poll());
-    assert_contains(daemon->text, part);
-    return strstr(daemon->text, part);
-}
-
 static void order(process *daemon, const char *in, const char *verb, const char *to, int amount)
 {
-    API(daemon, 200,
+    api_of(
+        daemon, 200,
         "POST /v1/sessions/%s/events {'name':'Order','value':{'verb':'%s','to':'%s','amount':%d}}",
         in, verb, to, amount);
 }
@@ -98,24 +88,25 @@ static void earn(tw_client *client, const char *in, uint64_t transfers, uint64_t
 
 static const char *list(const process *daemon)
 {
+    static char found[4096];
     tw_client *client = find(daemon, "{\"list\":{}}");
     expect_closed(client, "listed");
-    snprintf(ledger_daemon.text, sizeof ledger_daemon.text, "%s",
-             tw_client_get_status(client)->found);
+    snprintf(found, sizeof found, "%s", tw_client_get_status(client)->found);
     player_leave(client);
-    return ledger_daemon.text;
+    return found;
 }
 
 static void check_finding(void)
 {
-    AWAIT(strstr(list(&first), "cave") && strstr(ledger_daemon.text, "default"), (void)0);
+    const char *listed;
+    AWAIT(strstr(listed, "cave") && strstr(listed, "default"), listed = list(&first));
     expect_closed(find(&first, "{\"code\":\"ZZZZZZ\"}"), "there is no session named ZZZZZZ");
 
     tw_client *host = find(&first, "{\"create\":{}}");
     expect_ticks(host, 1);
     char text[64];
     snprintf(text, sizeof text, "session %s started", session_of(host));
-    await_log(&second, text);
+    process_await_log(&second, text);
     snprintf(text, sizeof text, "{\"code\":\"%s\"}", session_of(host));
     tw_client *friend = find(&first, text);
     earn(friend, session_of(host), 0, 1);
@@ -128,22 +119,22 @@ static void check_finding(void)
 static void check_messages(void)
 {
     order(&first, "default", "create", "pit", 3);
-    await_log(&first, "default: done pit");
-    API(&second, 200, "GET /v1/sessions/pit");
+    process_await_log(&first, "default: done pit");
+    api_of(&second, 200, "GET /v1/sessions/pit");
     expect_answer("max_players", "3");
 
     order(&first, "default", "send", "pit", 25000);
-    const char *later = await_log(&second, "pit: a note of 25001 from default");
+    const char *later = process_await_log(&second, "pit: a note of 25001 from default");
     const char *earlier = strstr(second.text, "pit: a note of 25000 from default");
     cr_assert(earlier && earlier < later);
     order(&first, "default", "send", "nowhere", 1);
-    await_log(&first, "failed: no session named nowhere is running");
+    process_await_log(&first, "failed: no session named nowhere is running");
 
     order(&second, "pit", "publish", "", 7);
-    await_log(&first, "default: a note of 7 from pit");
+    process_await_log(&first, "default: a note of 7 from pit");
     order(&first, "default", "publish", "", 8);
-    await_log(&second, "cave: a note of 8 from default");
-    const char *heard = await_log(&second, "cave: a note of 7 from pit");
+    process_await_log(&second, "cave: a note of 8 from default");
+    const char *heard = process_await_log(&second, "cave: a note of 7 from pit");
     cr_assert_null(strstr(heard + 1, "cave: a note of 7"));
 }
 
@@ -165,24 +156,24 @@ Test(routing, a_party_crosses_and_returns_and_stays_whole_if_the_other_daemon_do
     earn(ann, "default", 0, 1);
     earn(guest, "default", 0, 1);
 
-    API(&second, 201, "POST /v1/sessions {'name':'cell','settings':{'seats':1}}");
+    api_of(&second, 201, "POST /v1/sessions {'name':'cell','settings':{'seats':1}}");
     order(&first, "default", "move", "cell", 0);
-    await_log(&first, "failed: the session cell is full");
+    process_await_log(&first, "failed: the session cell is full");
 
     order(&first, "default", "move", "cave", 0);
     earn(ann, "cave", 1, 2);
     earn(guest, "cave", 1, 2);
-    await_log(&second, "cave: ann came from default with 1");
+    process_await_log(&second, "cave: ann came from default with 1");
     order(&second, "cave", "move", "default", 0);
     earn(ann, "default", 2, 3);
     earn(guest, "default", 2, 3);
 
     order(&first, "default", "move", "cave", second.pid);
-    await_log(&first, "failed: the session's server does not answer");
+    process_await_log(&first, "failed: the session's server does not answer");
     kill(second.pid, SIGCONT);
     earn(ann, "default", 3, 4);
     order(&first, "default", "send", "cave", 1);
-    await_log(&second, "a note of 2");
+    process_await_log(&second, "a note of 2");
     order(&first, "default", "move", "cave", 0);
     earn(ann, "cave", 4, 5);
     cr_assert_null(strstr(process_log(&second), "ann came from default with 3"));
@@ -206,17 +197,17 @@ static void fail_transfer_after_its_write(const char *statement)
 {
     int64_t attempts = postgres_run("SELECT nextval('attempts')");
     on_commit_for_pit("PERFORM nextval('attempts'), pg_terminate_backend(pg_backend_pid())");
-    API(&first, 200, "POST /v1/sessions/pit/resume");
+    api_of(&first, 200, "POST /v1/sessions/pit/resume");
     order(&first, "default", "move", "pit", 0);
     AWAIT(postgres_run("SELECT last_value FROM attempts") > attempts, players_poll());
-    API(&first, 200, "POST /v1/sessions/pit/pause");
+    api_of(&first, 200, "POST /v1/sessions/pit/pause");
     on_commit_for_pit(statement);
 }
 
 Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_its_rows)
 {
     start_fleet(NO_OPTION, NO_OPTION);
-    API(&first, 201, "POST /v1/sessions {'name':'pit','kept':true}");
+    api_of(&first, 201, "POST /v1/sessions {'name':'pit','kept':true}");
     on_commit_for_pit("NULL");
     postgres_run("CREATE SEQUENCE attempts;"
                  "CREATE CONSTRAINT TRIGGER on_commit AFTER UPDATE ON characters INITIALLY DEFERRED"
@@ -225,14 +216,14 @@ Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_
     earn(ann, "default", 0, 1);
 
     fail_transfer_after_its_write("NULL");
-    await_log(&first, "failed: the session pit is paused");
+    process_await_log(&first, "failed: the session pit is paused");
     earn(ann, "default", 1, 2);
     cr_assert(postgres_run("SELECT count(*) FROM characters WHERE holder = 'default'"));
 
     /* As a login on the other daemon would. */
     fail_transfer_after_its_write("UPDATE characters SET version = version + 1, holder = 'cave'");
-    await_log(&first, "default: done pit");
-    API(&first, 200, "POST /v1/sessions/pit/resume");
+    process_await_log(&first, "default: done pit");
+    api_of(&first, 200, "POST /v1/sessions/pit/resume");
     expect_closed(ann, "no longer held");
     cr_assert_null(strstr(process_log(&first), "ann came from default with 2"));
     earn(join(&second, "cave", "ann", "ann"), "cave", 0, 3);
@@ -242,8 +233,8 @@ Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_
 Test(routing, a_drain_relocates_a_kept_session_at_once_and_others_when_its_time_is_up)
 {
     start_fleet(NO_OPTION, NO_OPTION);
-    API(&first, 201, "POST /v1/sessions {'name':'match'}");
-    API(&first, 201, "POST /v1/sessions {'name':'pit'}");
+    api_of(&first, 201, "POST /v1/sessions {'name':'match'}");
+    api_of(&first, 201, "POST /v1/sessions {'name':'pit'}");
     /* The second daemon remembers that this one left it for the default session. */
     tw_client *fighter = join(&second, "cave", "fighter", "fighter");
     order(&second, "cave", "move", "default", 0);
@@ -256,16 +247,16 @@ Test(routing, a_drain_relocates_a_kept_session_at_once_and_others_when_its_time_
     tw_client *guest = join(&first, NULL, "guest", NULL);
     earn(guest, "default", 0, 1);
 
-    API(&first, 200, "POST /v1/drain {'timeout_s':600}");
+    api_of(&first, 200, "POST /v1/drain {'timeout_s':600}");
     tw_client *late = join(&first, NULL, "late", NULL);
     earn(moved, "default", 2, 2);
     earn(guest, "default", 1, 2);
     earn(late, "default", 0, 1);
     earn(fighter, "match", 2, 3);
-    await_log(&second, "session default restored");
+    process_await_log(&second, "session default restored");
     cr_assert_null(strstr(second.text, "admits guest"));
 
-    API(&first, 200, "POST /v1/drain {'timeout_s':0}");
+    api_of(&first, 200, "POST /v1/drain {'timeout_s':0}");
     earn(fighter, "match", 3, 4);
     cr_assert_eq(process_wait(&first), 0);
     stop_fleet();
@@ -283,10 +274,10 @@ Test(routing, every_transport_follows_a_redirect)
     }
     process_expect_success(&bots[0]);
     process_expect_success(&bots[1]);
-    API(&second, 200, "GET /metrics");
+    api_of(&second, 200, "GET /metrics");
     assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
 #ifdef JS_CLIENT
-    AWAIT(answer_number("players") == 0, API(&second, 200, "GET /v1/sessions/cave"));
+    AWAIT(answer_number("players") == 0, api_of(&second, 200, "GET /v1/sessions/cave"));
     snprintf(text, sizeof text, "node --experimental-websocket '%s/follow.mjs' '%s' http://%s",
              FOLDER, JS_CLIENT, first.web);
     cr_assert_eq(system(text), 0); /* NOLINT(cert-env33-c): every word is the test's own */

@@ -18,7 +18,7 @@ Test(admin, ctl_puts_shows_and_deletes)
 {
     const char *key = "a/b?c&d=é";
     CTL("put", "heroes", key, "{\"id\": 9007199254740993}");
-    expect_output(CTL("get", "heroes", key), "{\"id\": 9007199254740993}\n");
+    assert_contains(CTL("get", "heroes", key), "{\"id\": 9007199254740993}\n");
     START_CTL("put", "heroes", key, "1", "--if-version", "1");
     process_expect_failure(&tool, 1, "exists already");
     CTL("put", "wins", "ann", "--score", "-3");
@@ -27,7 +27,7 @@ Test(admin, ctl_puts_shows_and_deletes)
                                          "1     0      bob  \"Bob\"\n"
                                          "2     -3     ann  null\n");
     cr_assert_str_eq(CTL("store"), "NAME    SCORES\nheroes  0\nwins    2\n");
-    expect_output(CTL("values", "wins", "--limit", "1"), "There are more");
+    assert_contains(CTL("values", "wins", "--limit", "1"), "There are more");
     CTL("delete", "heroes", key);
     START_CTL("get", "heroes", key);
     process_expect_failure(&tool, 1, "has no key 'a/b?c&d=é'");

@@ -20,7 +20,7 @@ Test(import, a_store_moves_whole_and_only_into_an_empty_one, .fini = store_tear_
     START(&program, "tickwired", "--import", "store.sqlite");
     process_expect_failure(&program, 1, "--import needs --store postgresql://");
     START(&program, "tickwired", "--store", url, "--import", ".");
-    expect_output(process_expect_success(&program), "Copied 4 values");
+    assert_contains(process_expect_success(&program), "Copied 4 values");
     START(&program, "tickwired", "--store", url, "--import", "sqlite:store.sqlite");
     process_expect_failure(&program, 1, "is not empty");
 

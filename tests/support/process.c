@@ -1,6 +1,7 @@
 #include "tests/support/process.h"
 
 #include "tests/support/await.h"
+#include "tests/support/players.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -46,6 +47,13 @@ const char *process_output(process *self)
 const char *process_log(process *self)
 {
     return read_all(self, self->err);
+}
+
+const char *process_await_log(process *self, const char *part)
+{
+    AWAIT_OR_FAIL(strstr(process_log(self), part), players_poll(), "'%s' is not in: %s", part,
+                  self->text);
+    return strstr(self->text, part);
 }
 
 void process_await_listening(process *self)
@@ -95,11 +103,6 @@ const char *process_expect_success(process *self)
     int status = process_wait(self);
     cr_assert_eq(status, 0, "%s", process_log(self));
     return process_output(self);
-}
-
-void expect_output(const char *output, const char *part)
-{
-    assert_contains(output, part);
 }
 
 void process_expect_failure(process *self, int status, const char *cause)

@@ -30,6 +30,9 @@ void process_await_listening(process *self);
 const char *process_output(process *self);
 const char *process_log(process *self);
 
+/* Polls the players until the log contains `part`, and returns the log from there on. */
+const char *process_await_log(process *self, const char *part);
+
 /* Ends it with SIGKILL, as a crash would. */
 void process_kill(process *self);
 
@@ -41,7 +44,6 @@ void process_stop(process *self);
 
 /* Checks that it exits with 0, and returns its output. */
 const char *process_expect_success(process *self);
-void expect_output(const char *output, const char *part);
 
 /* Checks the exit status, and that standard error is one line that names the cause. */
 void process_expect_failure(process *self, int status, const char *cause);

@@ -297,7 +297,7 @@ Test(characters, an_operator_looks_one_up)
     assert_contains(answer_text("value"), "{\"Purse\":{\"favourite\":");
 
     START(&ctl, "tickwire-ctl", "character", id, "--admin", ledger_daemon.admin);
-    expect_output(process_expect_success(&ctl), "cave");
+    assert_contains(process_expect_success(&ctl), "cave");
     api(404, "GET /v1/store/character?id=nobody");
     api(400, "GET /v1/store/character");
     ledger_stop();

@@ -90,9 +90,8 @@ const char *await_log(const char *format, ...)
 {
     char part[256];
     FORMAT_ARGUMENTS(part, format);
-    double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS - 5;
-    AWAIT(is_logged(part) || clock_now_seconds() > limit, players_poll());
-    cr_assert(is_logged(part), "'%s' is not in: %s", part, ledger_daemon.text + log_mark);
+    AWAIT_OR_FAIL(is_logged(part), players_poll(), "'%s' is not in: %s", part,
+                  ledger_daemon.text + log_mark);
     return find_in_log(part);
 }
 

@@ -60,11 +60,6 @@ static const char *list_players(void)
     return process_expect_success(&ctl);
 }
 
-static void await_log(const char *part)
-{
-    AWAIT(strstr(process_log(&server), part), nap());
-}
-
 Test(websocket, both_transports_share_a_session_and_are_told_of_a_shutdown)
 {
     START_WEB("--seed", "1");
@@ -92,7 +87,7 @@ Test(websocket, a_quit_frees_the_slot_at_once_and_a_guest_is_recognised)
     char id[64];
     cr_assert_eq(sscanf(strstr(list_players(), "guest:"), "%63s", id), 1);
     tw_client_destroy(first);
-    await_log(" is gone");
+    process_await_log(&server, " is gone");
 
     expect_ticks(
         player_connect(&(tw_client_options){ .address = server.address, .guest_key = "the same" }),
@@ -139,7 +134,7 @@ Test(websocket, a_client_whose_socket_breaks_resumes)
     tw_client *client = join_with((tw_client_options){ 0 });
     tw_entity player = tw_client_get_status(client)->player;
     connector_abort(client_context(client));
-    await_log("hung up without quitting");
+    process_await_log(&server, "hung up without quitting");
     AWAIT(strstr(process_log(&server), " resumed as "), expect_ticks(client, 0));
     expect_ticks(client, 2);
     cr_assert_eq(tw_client_get_status(client)->player, player);
