@@ -35,10 +35,7 @@ static void steer(const char *command, const char *session)
 static const char *page(void)
 {
     static char html[1 << 16];
-    FILE *file = fopen("page.html", "r");
-    cr_assert_not_null(file);
-    html[fread(html, 1, sizeof html - 1, file)] = '\0';
-    fclose(file);
+    file_read("page.html", html, sizeof html);
     return html;
 }
 

@@ -6,14 +6,11 @@
 void build_faulty(const char *order)
 {
     static char bytes[4 << 20];
-    FILE *file = fopen(GAMES "faulty.so", "rb");
-    cr_assert_not_null(file);
-    size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
+    size_t size = file_read(GAMES "faulty.so", bytes, sizeof bytes);
     char *marker = memmem(bytes, size, "ORDER_MARKER", strlen("ORDER_MARKER"));
-    cr_assert(marker && size < sizeof bytes);
+    cr_assert_not_null(marker);
     memcpy(marker, order, strlen(order) + 1);
-    file = fopen("game.so", "wb");
+    FILE *file = fopen("game.so", "wb");
     cr_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
 

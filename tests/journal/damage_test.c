@@ -13,9 +13,7 @@ static uint64_t saved_tick, last_tick;
 
 static void read_journal(void)
 {
-    FILE *file = fopen(newest_journal(), "rb");
-    size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
+    size = file_read(newest_journal(), bytes, sizeof bytes);
     journal_reader reader;
     cr_assert(journal_reader_open(&reader, bytes, size, &(error){ 0 }));
     journal_record record;

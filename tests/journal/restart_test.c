@@ -53,15 +53,11 @@ Test(restart, a_drain_ends_the_logins_and_the_journal)
 
 static bool any_file_contains(const char *pattern, const char *text)
 {
-    static char bytes[4 << 20];
     bool is_found = false;
     glob_t files;
     cr_assert_eq(glob(pattern, 0, NULL, &files), 0);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        FILE *file = fopen(files.gl_pathv[i], "rb");
-        is_found |= memmem(bytes, fread(bytes, 1, sizeof bytes, file), text, strlen(text)) != NULL;
-        fclose(file);
-    }
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        is_found |= file_contains(files.gl_pathv[i], text);
     globfree(&files);
     return is_found;
 }
@@ -100,12 +96,10 @@ Test(restart, a_token_is_replayed_but_is_in_no_file)
 static journal_kind last_record_of(const char *path)
 {
     static uint8_t bytes[4 << 20];
-    FILE *file = fopen(path, "rb");
-    cr_assert(file, "%s", process_log(&ledger_daemon));
+    cr_assert(file_exists(path), "%s", process_log(&ledger_daemon));
+    size_t size = file_read(path, bytes, sizeof bytes);
     journal_reader reader;
-    cr_assert(
-        journal_reader_open(&reader, bytes, fread(bytes, 1, sizeof bytes, file), &(error){ 0 }));
-    fclose(file);
+    cr_assert(journal_reader_open(&reader, bytes, size, &(error){ 0 }));
     journal_record record = { 0 };
     while (journal_read(&reader, &record) == JOURNAL_RECORD)
         continue;

@@ -1,5 +1,7 @@
 #include "tests/saves/sample.h"
 
+#include "tests/support/scratch.h"
+
 #include <criterion/criterion.h>
 #include <stdio.h>
 
@@ -69,10 +71,8 @@ save_bytes sample_read(const char *name)
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", FIXTURES_FOLDER, name);
     save_bytes bytes = { 0 };
-    FILE *file = fopen(path, "rb");
-    cr_assert(file && array_reserve(&bytes, 4096));
-    bytes.count = (uint32_t)fread(bytes.items, 1, 4096, file);
-    fclose(file);
+    cr_assert(array_reserve(&bytes, 4096));
+    bytes.count = (uint32_t)file_read(path, bytes.items, 4096);
     return bytes;
 }
 

@@ -117,24 +117,16 @@ static void run_sql(const char *path, const char *sql)
     sqlite3_close(handle);
 }
 
-static size_t read_file(const char *path, char bytes[1 << 16])
-{
-    FILE *file = fopen(path, "rb");
-    size_t size = fread(bytes, 1, 1 << 16, file);
-    fclose(file);
-    return size;
-}
-
 static void expect_refused(const char *cause)
 {
-    static char before[1 << 16], after[1 << 16];
+    static char before[1 << 20], after[1 << 20];
     static process refused;
-    size_t size = read_file("bad.db", before);
+    size_t size = file_read("bad.db", before, sizeof before);
     START(&refused, "tickwired", "--listen", "127.0.0.1:0", "--store", "sqlite:bad.db");
     process_expect_failure(&refused, 1, cause);
     START(&refused, "tickwired", "--check-config", "--store", "sqlite:bad.db");
     process_expect_failure(&refused, 1, cause);
-    cr_assert(read_file("bad.db", after) == size && memcmp(before, after, size) == 0);
+    cr_assert(file_read("bad.db", after, sizeof after) == size && memcmp(before, after, size) == 0);
     remove("bad.db");
     remove("bad.db-wal");
 }

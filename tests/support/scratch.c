@@ -5,6 +5,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static char folder[] = P_tmpdir "/tickwire-test-XXXXXX";
@@ -30,17 +31,21 @@ bool file_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+size_t file_read(const char *path, void *bytes, size_t capacity)
+{
+    FILE *file = fopen(path, "rb");
+    cr_assert_not_null(file, "cannot read %s", path);
+    size_t size = fread(bytes, 1, capacity, file);
+    fclose(file);
+    cr_assert_lt(size, capacity, "%s is too large", path);
+    ((char *)bytes)[size] = '\0';
+    return size;
+}
+
 bool file_contains(const char *path, const char *text)
 {
-    static char bytes[1 << 20];
-    FILE *file = fopen(path, "rb");
-    cr_assert_not_null(file, "%s", path);
-    size_t size = fread(bytes, 1, sizeof bytes, file), length = strlen(text);
-    cr_assert(fclose(file) == 0 && size < sizeof bytes);
-    for (size_t at = 0; at + length <= size; at++)
-        if (memcmp(bytes + at, text, length) == 0)
-            return true;
-    return false;
+    static char bytes[4 << 20];
+    return memmem(bytes, file_read(path, bytes, sizeof bytes), text, strlen(text)) != NULL;
 }
 
 void file_write(const char *path, const char *text)

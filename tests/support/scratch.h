@@ -10,6 +10,10 @@ void scratch_enter(void);
 void scratch_remove(void);
 
 bool file_exists(const char *path);
+
+/* Returns the size, and puts a zero after the bytes. Fails the test unless all of that fits. */
+size_t file_read(const char *path, void *bytes, size_t capacity);
+
 bool file_contains(const char *path, const char *text);
 void file_write(const char *path, const char *text);
 

@@ -30,10 +30,10 @@ void travel_crash(void)
 void edit_game(const char *old_text, const char *new_text)
 {
     static char text[1 << 14];
-    FILE *file = fopen("game.lua", "r");
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    file_read("game.lua", text, sizeof text);
     const char *at = strstr(text, old_text);
-    cr_assert(at && (file = freopen("game.lua", "w", file)));
+    FILE *file = fopen("game.lua", "w");
+    cr_assert(at && file);
     fprintf(file, "%.*s%s%s", (int)(at - text), text, new_text, at + strlen(old_text));
     fclose(file);
 }
