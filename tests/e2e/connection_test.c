@@ -2,10 +2,10 @@
 #include "common/tickets/ticket.h"
 #include "protocol/secure/key_exchange.h"
 #include "tests/e2e/echo_game.h"
-#include "tests/e2e/relay.h"
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
+#include "tests/support/udp_relay.h"
 
 #include <math.h>
 #include <signal.h>
@@ -14,7 +14,7 @@
 static const ticket_secret secret = { 32, "0123456789abcdef0123456789abcdef" };
 
 static process server;
-static relay network;
+static udp_relay network;
 static char ticket[TICKET_CAPACITY];
 
 static tw_client *client;
@@ -25,7 +25,7 @@ static Chat last_echo;
 
 static void run(void)
 {
-    relay_run(&network);
+    udp_relay_run(&network);
     state = tw_client_poll(client, clock_now_seconds() + skipped_seconds);
     for (const tw_change *change; (change = tw_client_next_change(client));)
         if (change->kind == TW_EVENT) {
@@ -56,9 +56,11 @@ static void start_daemon(const char *grace, const char *client_timeout)
 
 static void connect_client(void)
 {
-    relay_open(&network, server.port);
+    udp_relay_open(&network, server.port, &(link_conditions){ 0 });
+    char address[32];
+    snprintf(address, sizeof address, "127.0.0.1:%hu", network.port);
     static const tw_component *const components[] = { &Chat_component, &Upload_component, NULL };
-    client = tw_client_connect(&(tw_client_options){ .address = network.address,
+    client = tw_client_connect(&(tw_client_options){ .address = address,
                                                      .name = "Ann of Green Gables",
                                                      .ticket = new_ticket(),
                                                      .components = components });
@@ -76,8 +78,8 @@ static void stop(void)
 {
     players_leave();
     tw_client_destroy(client);
-    relay_run(&network);
-    relay_close(&network);
+    udp_relay_run(&network);
+    udp_relay_close(&network);
     process_stop(&server);
 }
 
@@ -115,7 +117,7 @@ static void expect_closed_for(enum tw_cause cause, const char *reason)
 
 static bool captured(const char *text)
 {
-    return relay_captured(&network, text, strlen(text));
+    return udp_relay_captured(&network, text, strlen(text));
 }
 
 Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
@@ -126,9 +128,9 @@ Test(connection, a_capture_holds_no_chat_no_name_and_no_signature)
 
     credential split;
     cr_assert(credential_from_ticket(&split, ticket, &(error){ 0 }));
-    cr_assert(relay_captured(&network, split.token, split.size),
+    cr_assert(udp_relay_captured(&network, split.token, split.size),
               "the claims do travel in the clear");
-    cr_assert_not(relay_captured(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
+    cr_assert_not(udp_relay_captured(&network, split.key, 8) || captured(strrchr(ticket, '.') + 1));
     cr_assert_not(captured("at the mill") || captured("Green Gables") || captured("echo_game"));
     cr_assert_null(strstr(process_log(&server), strrchr(ticket, '.') + 1));
     stop();
@@ -139,7 +141,7 @@ Test(connection, a_client_whose_port_changes_resumes_by_itself_and_loses_no_even
     start_with("grace=60", "60");
     tw_entity player = tw_client_get_status(client)->player;
     for (uint32_t round = 1; round <= 2; round++) {
-        relay_change_port(&network);
+        udp_relay_move(&network, "127.0.0.1");
         send_chat();
         break_network();
         network.broken = false;
@@ -172,9 +174,9 @@ Test(connection, a_restarted_server_ends_the_game_at_once_and_says_why)
     start_with("grace=60", "60");
     break_network();
     process_stop(&server);
-    relay_run(&network); /* which loses its goodbye */
+    udp_relay_run(&network); /* which loses its goodbye */
     START_DAEMON(&server, "--game", "echo");
-    network.server.port = server.port;
+    network.server = loopback_address("127.0.0.1", server.port);
     network.broken = false;
     expect_closed_for(TW_CAUSE_UNREACHABLE, "it may have restarted");
     stop();
@@ -214,7 +216,7 @@ Test(connection, an_unclaimed_player_slot_expires_with_its_resume_token)
 /* The relay keeps running, so the server's goodbye waits in the client's socket. */
 static void freeze_until(const char *logged)
 {
-    AWAIT(strstr(process_log(&server), logged), relay_run(&network));
+    AWAIT(strstr(process_log(&server), logged), udp_relay_run(&network));
 }
 
 Test(connection, a_frozen_client_that_was_dropped_resumes_when_it_wakes)
@@ -257,7 +259,7 @@ Test(connection, a_second_login_takes_the_player_slot_and_the_first_cannot_take_
     expect_ticks(second, 1);
     cr_assert_eq(tw_client_get_status(second)->player, tw_client_get_status(client)->player);
 
-    relay_change_port(&network);
+    udp_relay_move(&network, "127.0.0.1");
     network.broken = false;
     AWAIT(state == TW_CLOSED, (run(), players_poll()));
     assert_contains(tw_client_error(client), "logged in from somewhere else");
@@ -327,7 +329,7 @@ Test(connection, a_client_that_waits_for_a_paused_session_survives_a_change_of_p
     connect_client();
     await_waiting("the session is paused");
 
-    relay_change_port(&network);
+    udp_relay_move(&network, "127.0.0.1");
     skipped_seconds += 5;
     await_log("resumed as");
     await_waiting("the session is paused");
@@ -343,7 +345,7 @@ Test(connection, a_client_that_resumes_into_a_paused_session_waits_past_the_grac
 {
     start_with("grace=1", "60");
     control_session("pause");
-    relay_change_port(&network);
+    udp_relay_move(&network, "127.0.0.1");
     break_network();
     network.broken = false;
     await_waiting("the session is paused");

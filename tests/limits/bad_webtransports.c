@@ -2,8 +2,8 @@
 
 #include "common/base/random.h"
 #include "tests/limits/bad_players.h"
+#include "tests/support/loopback.h"
 #include "tests/webtransport/bare_client.h"
-#include "tests/webtransport/nat.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 /* Play across two real daemons that share one PostgreSQL. The first has the default session. */
 #include "tests/admin/api.h"
+#include "tests/support/loopback.h"
 #include "tests/support/postgres.h"
 
-#include <netinet/in.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -288,15 +288,12 @@ Test(routing, every_transport_follows_a_redirect)
 /* The advertised port is the test's own, and never answers. */
 Test(routing, a_client_is_sent_to_the_advertised_address)
 {
-    struct sockaddr_in own = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-    int port = socket(AF_INET, SOCK_DGRAM, 0);
-    cr_assert(bind(port, (struct sockaddr *)&own, sizeof own) == 0 &&
-              getsockname(port, (struct sockaddr *)&own, &(socklen_t){ sizeof own }) == 0);
+    int port = loopback_socket("127.0.0.1");
     char option[64];
-    snprintf(option, sizeof option, "--advertise=127.0.0.1:%u", ntohs(own.sin_port));
+    snprintf(option, sizeof option, "--advertise=127.0.0.1:%u", local_port(port));
     start_fleet(NO_OPTION, option);
     player_connect(&(tw_client_options){ first.address, .session = "cave" });
-    AWAIT(recv(port, option, sizeof option, MSG_DONTWAIT) > 0, players_poll());
+    AWAIT(recv(port, option, sizeof option, 0) > 0, players_poll());
     close(port);
     stop_fleet();
 

@@ -1,6 +1,7 @@
 #include "tests/services/backend.h"
 
-#include <arpa/inet.h>
+#include "tests/support/loopback.h"
+
 #include <poll.h>
 #include <unistd.h>
 
@@ -9,13 +10,8 @@ static int listener;
 
 void backend_open(void)
 {
-    struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-    socklen_t size = sizeof address;
-    listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    cr_assert(bind(listener, (struct sockaddr *)&address, size) == 0 &&
-              listen(listener, 128) == 0 &&
-              getsockname(listener, (struct sockaddr *)&address, &size) == 0);
-    snprintf(backend_url, sizeof backend_url, "http://127.0.0.1:%u", ntohs(address.sin_port));
+    listener = loopback_listen();
+    snprintf(backend_url, sizeof backend_url, "http://127.0.0.1:%u", local_port(listener));
     setenv("no_proxy", "*", 1);
     scratch_enter();
 }

@@ -1,7 +1,8 @@
 #define _GNU_SOURCE
 #include "tests/support/postgres.h"
 
-#include <arpa/inet.h>
+#include "tests/support/loopback.h"
+
 #include <criterion/criterion.h>
 #include <libpq-fe.h>
 #include <netinet/tcp.h>
@@ -116,22 +117,15 @@ static void *relay(void *unused)
 const char *postgres_start_relay(void)
 {
     const char *start = server_url(), *port = strrchr(start, ':') + 1;
-    struct sockaddr_in address = { AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK) };
-    server = address;
-    server.sin_port = htons((uint16_t)strtoul(port, NULL, 10));
+    server = loopback_address("127.0.0.1", (uint16_t)strtoul(port, NULL, 10));
     for (size_t i = 0; i < MAX_SOCKETS; i++)
         sockets[i] = (struct pollfd){ -1, .events = POLLIN };
 
-    int listener = sockets[0].fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    socklen_t size = sizeof address;
+    int listener = sockets[0].fd = loopback_listen();
     pthread_t thread;
-    cr_assert(!bind(listener, (struct sockaddr *)&address, size) &&
-              !listen(listener, MAX_SOCKETS) &&
-              !getsockname(listener, (struct sockaddr *)&address, &size) &&
-              !pthread_create(&thread, NULL, relay, NULL));
+    cr_assert_eq(pthread_create(&thread, NULL, relay, NULL), 0);
     static char url[256];
-    snprintf(url, sizeof url, "%.*s%u/%s", (int)(port - start), start, ntohs(address.sin_port),
-             name);
+    snprintf(url, sizeof url, "%.*s%u/%s", (int)(port - start), start, local_port(listener), name);
     return url;
 }
 

@@ -1,23 +1,18 @@
 /* The two ways in which the daemon notices that a WebSocket's reader is behind. */
 #include "protocol/websocket/tcp_stream.h"
 #include "server/web/congestion.h"
+#include "tests/support/loopback.h"
 
 #include <criterion/criterion.h>
 #include <linux/sockios.h>
-#include <netinet/in.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 /* Returns the writing end, which does not block. */
 static int connect_pair(int *reader)
 {
-    struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
-    struct sockaddr *generic = (struct sockaddr *)&address;
-    int listener = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert(bind(listener, generic, sizeof address) == 0 && listen(listener, 1) == 0);
-    cr_assert_eq(getsockname(listener, generic, &(socklen_t){ sizeof address }), 0);
-    *reader = socket(AF_INET, SOCK_STREAM, 0);
-    cr_assert_eq(connect(*reader, generic, sizeof address), 0);
+    int listener = loopback_listen();
+    *reader = loopback_connect(local_port(listener));
     int writer = accept(listener, NULL, NULL);
     cr_assert_eq(ioctl(writer, FIONBIO, &(int){ 1 }), 0);
     close(listener);

@@ -2,7 +2,7 @@ if(NOT TICKWIRE_WEB)
     return()
 endif()
 
-tickwire_layer(test_webtransport SOURCES nat.c bare_client.c
+tickwire_layer(test_webtransport SOURCES bare_client.c
     USES tickwire_webtransport tickwire_test_support)
 
 tickwire_test(webtransport JOBS 4

@@ -1,7 +1,7 @@
 #include "tests/webtransport/bare_client.h"
 
 #include "protocol/wire/handshake.h"
-#include "tests/webtransport/nat.h"
+#include "tests/support/loopback.h"
 
 #include <criterion/criterion.h>
 

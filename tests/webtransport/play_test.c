@@ -5,8 +5,8 @@
 #include "tests/support/await.h"
 #include "tests/support/players.h"
 #include "tests/support/scratch.h"
+#include "tests/support/udp_relay.h"
 #include "tests/web/certificate_files.h"
-#include "tests/webtransport/nat.h"
 #include "tools/bot/target/target.h"
 
 #include <signal.h>
@@ -108,13 +108,13 @@ Test(play, a_client_resumes_from_and_to_each_other_transport)
     process_stop(&server);
 }
 
-static nat router;
+static udp_relay router;
 
 static tw_client *connect_through_nat(const link_conditions *each_way, tw_client_options options)
 {
     prepare("https");
     net_address *address = &((webtransport_target *)target.shared)->address;
-    nat_open(&router, address->port, each_way);
+    udp_relay_open(&router, address->port, each_way);
     address->port = router.port;
     options.timeout_ms = 30000;
     return connect_with(options);
@@ -122,7 +122,7 @@ static tw_client *connect_through_nat(const link_conditions *each_way, tw_client
 
 static uint32_t run(tw_client *client)
 {
-    nat_run(&router);
+    udp_relay_run(&router);
     uint32_t state = tw_client_poll(client, clock_now_seconds());
     if (state == TW_CLOSED)
         cr_assert_fail("%s", tw_client_error(client));
@@ -142,7 +142,7 @@ Test(play, a_mirror_stays_true_through_5_percent_loss_at_150_ms)
     cr_expect_lt(status->snapshots_lost, status->snapshots_received / 4);
     cr_expect_leq(router.largest_datagram, 1200);
     tw_client_destroy(client);
-    nat_close(&router);
+    udp_relay_close(&router);
     process_kill(&tool);
     process_stop(&server);
 }
@@ -159,7 +159,7 @@ Test(play, full_snapshots_fit_in_datagrams)
     cr_expect_geq(router.full_datagrams, 10);
     cr_expect_leq(router.largest_datagram, 1200);
     tw_client_destroy(client);
-    nat_close(&router);
+    udp_relay_close(&router);
     process_stop(&server);
 }
 
@@ -177,7 +177,7 @@ Test(play, a_client_resumes_by_itself_after_an_outage)
     AWAIT(run(client) == TW_CONNECTED && player_tick(client) > tick, (void)0);
     cr_expect_eq(tw_client_get_status(client)->player, player);
     tw_client_destroy(client);
-    nat_close(&router);
+    udp_relay_close(&router);
     process_stop(&server);
 }
 

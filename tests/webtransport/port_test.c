@@ -4,8 +4,8 @@
 #include "common/cli/log.h"
 #include "server/web/webtransport_server.h"
 #include "tests/net/fixture.h"
+#include "tests/support/udp_relay.h"
 #include "tests/webtransport/bare_client.h"
-#include "tests/webtransport/nat.h"
 
 #include <sodium.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@ static certificate_store *certificates;
 static const webtransport_endpoint *server;
 static webtransport_target target;
 static bare_client clients[16];
-static nat router;
+static udp_relay router;
 static const webtransport_role sends_no_request;
 static FILE *log_file;
 
@@ -76,7 +76,7 @@ static void run(void)
     for (size_t i = 0; i < COUNT_OF(clients); i++)
         bare_poll(&clients[i]);
     if (router.port)
-        nat_run(&router);
+        udp_relay_run(&router);
     run_server();
 }
 
@@ -89,7 +89,7 @@ static void stop(void)
     for (size_t i = 0; i < COUNT_OF(clients); i++)
         bare_free(&clients[i]);
     if (router.port)
-        nat_close(&router);
+        udp_relay_close(&router);
     webtransport_target_free(&target);
     certificates_close(certificates);
 }
@@ -167,7 +167,7 @@ static void poll_first_client(void)
 /* The test takes the client's datagrams from the NAT, and sends them on as it likes. */
 static datagram intercept_first_packet(void)
 {
-    nat_open(&router, start((connections_config){ 0 }), &(link_conditions){ 0 });
+    udp_relay_open(&router, start((connections_config){ 0 }), &(link_conditions){ 0 });
     dial("127.0.0.1", router.port);
     bare_connect(&clients[0], &target, "127.0.0.1");
     return await_datagram(router.inside, poll_first_client);
@@ -292,17 +292,17 @@ Test(port, a_connection_follows_its_client_but_not_to_an_address_that_is_over_it
     uint16_t port = start((connections_config){ .max_per_address = 1 });
     leave_half_open("127.0.0.3");
     leave_half_open("127.0.0.3");
-    nat_open(&router, port, &(link_conditions){ 0 });
+    udp_relay_open(&router, port, &(link_conditions){ 0 });
     dial("127.0.0.1", router.port);
     expect_opened(&clients[0], "127.0.0.1");
 
     const transport_peer *peer = &server->slots.items[2].session->peer;
-    nat_move(&router, "127.0.0.2");
+    udp_relay_move(&router, "127.0.0.2");
     AWAIT(peer->address.ip[15] == 2, run_and_chatter());
     uint32_t acks = clients[0].session->quic.acks;
     AWAIT(clients[0].session->quic.acks > acks + 3, run_and_chatter());
 
-    nat_move(&router, "127.0.0.3");
+    udp_relay_move(&router, "127.0.0.3");
     AWAIT(!clients[0].session, run_and_chatter());
     assert_contains(clients[0].ending.text, "this address has too many connections");
 }
