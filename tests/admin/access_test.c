@@ -1,8 +1,9 @@
 /* The admin port itself: access control, bad requests, and openapi.json. */
 #include "server/admin/admin.h"
 #include "server/admin/routes.h"
-#include "tests/admin/api.h"
-#include "tests/admin/stalled.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
+#include "tests/support/stalled.h"
 
 #include <unistd.h>
 
@@ -68,7 +69,7 @@ Test(access, without_a_token_a_foreign_host_or_origin_is_refused)
         api_headers[1] = cases[i].origin;
         api(cases[i].status, "POST " DEFAULT "/resume");
     }
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
@@ -86,8 +87,8 @@ Test(access, with_a_token_all_but_the_probes_and_the_page_need_it)
     api_headers[1] = "Host: game.example.test";
     api(200, "GET /v1/status");
     expect_answer("draining", "false");
-    cr_assert_null(strstr(process_log(&ledger_daemon), TOKEN));
-    ledger_stop();
+    cr_assert_null(strstr(process_log(&tickwired), TOKEN));
+    tickwired_stop();
 }
 
 Test(access, a_non_loopback_address_needs_a_token_and_a_busy_port_is_reported)
@@ -102,9 +103,9 @@ Test(access, a_non_loopback_address_needs_a_token_and_a_busy_port_is_reported)
 
     START_LEDGER("--seed", "1");
     START(&second, "tickwired", "--game", "ledger", "--listen", "127.0.0.1:0", "--admin",
-          ledger_daemon.admin);
+          tickwired.admin);
     process_expect_failure(&second, 1, "cannot open the admin port");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(access, a_bad_request_gets_an_error_that_names_the_cause)
@@ -136,25 +137,25 @@ Test(access, a_bad_request_gets_an_error_that_names_the_cause)
         assert_contains(answer_text("error"), cases[i].cause);
     }
     api(413, "POST /v1/sessions {'name':'%*s'}", ADMIN_MAX_BODY, "");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(access, stalled_or_abandoned_requests_do_not_block_the_daemon)
 {
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "ann");
-    stalled_request(ledger_daemon.admin, "GET /v1/sessions HTTP/1.1\r\nHo");
-    stalled_request(ledger_daemon.admin,
+    stalled_request(tickwired.admin, "GET /v1/sessions HTTP/1.1\r\nHo");
+    stalled_request(tickwired.admin,
                     "POST /v1/sessions HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{");
-    close(stalled_request(ledger_daemon.admin,
+    close(stalled_request(tickwired.admin,
                           "GET " DEFAULT "/map HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     expect_ticks(ann, 10);
 
     /* This request is still in progress at shutdown. */
     stalled_request(
-        ledger_daemon.admin,
+        tickwired.admin,
         "POST " DEFAULT
         "/step HTTP/1.1\r\nHost: localhost\r\nContent-Length: 14\r\n\r\n{\"ticks\":1000}");
     AWAIT(json_is_true(answer_at("paused")), api(200, "GET " DEFAULT));
-    ledger_stop();
+    tickwired_stop();
 }

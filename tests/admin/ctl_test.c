@@ -1,9 +1,10 @@
 /* The real tickwire-ctl against the real daemon. */
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 static process tool;
 
-#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", ledger_daemon.admin, __VA_ARGS__)
+#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", tickwired.admin, __VA_ARGS__)
 #define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 TestSuite(ctl, .init = scratch_enter, .fini = scratch_remove);
@@ -28,7 +29,7 @@ Test(ctl, sessions_and_entities_are_made_shown_and_ended)
     CTL("end", "red");
     START_CTL("save", "red");
     process_expect_failure(&tool, 1, "no session named 'red'");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
@@ -38,8 +39,8 @@ Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
     char ticket[2048];
     sscanf(CTL("ticket", "ann", "--ticket-secret-file", "secret", "--session", "red"), "%2047s",
            ticket);
-    tw_client *ann = player_connect(&(tw_client_options){
-        .address = ledger_daemon.address, .ticket = ticket, .name = "\x1b[2J" });
+    tw_client *ann = player_connect(
+        &(tw_client_options){ .address = tickwired.address, .ticket = ticket, .name = "\x1b[2J" });
     expect_ticks(ann, 1);
 
     START_CTL("players", "red");
@@ -48,7 +49,7 @@ Test(ctl, a_ticket_admits_a_player_whose_name_stays_text)
     assert_contains(CTL("players", "red"), "  ann  ?[2J  yes");
     CTL("kick", "red", "ann", "--reason", "bedtime");
     cr_assert_eq(expect_closed(ann, "bedtime"), TW_CAUSE_KICKED);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(ctl, wrong_usage_is_named)

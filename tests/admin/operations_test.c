@@ -1,5 +1,6 @@
 /* The routes that run the daemon, its sessions and its players. */
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -16,13 +17,13 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     api(201, "POST /v1/sessions {'name':'red','settings':{'entries':3},'kept':true}");
     api(409, "POST /v1/sessions {'name':'red'}");
     api(503, "POST /v1/sessions {'name':'blue'}");
-    ledger_await("session red: edition 1 finds 3 whole");
+    tickwired_await_log("session red: edition 1 finds 3 whole");
     api(200, "POST /v1/sessions/red/save");
     cr_assert_gt(answer_number("saved_tick"), 0);
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
 
     START_LEDGER("--state-dir", "state", "--empty-timeout", "0");
-    ledger_await("session red: edition 1 finds 3 whole");
+    tickwired_await_log("session red: edition 1 finds 3 whole");
     api(200, "GET /v1/sessions");
     expect_answer("sessions.1.name", "'red'");
     expect_answer("sessions.1.kept", "true");
@@ -32,7 +33,7 @@ Test(operations, a_session_is_created_with_settings_that_outlive_a_crash)
     cr_assert_not(file_exists("state/red.save"));
     cr_assert_eq(expect_closed(ann, "the session has ended"), TW_CAUSE_ENDED);
     api(404, "GET /v1/sessions/red");
-    ledger_stop();
+    tickwired_stop();
 }
 
 /* Returns the number of ticks that were dropped meanwhile. */
@@ -58,7 +59,7 @@ Test(operations, a_paused_session_ticks_only_by_steps_and_keeps_its_players)
     AWAIT(pause_and_step() == 0, (void)0);
     api(200, "POST " DEFAULT "/resume");
     expect_ticks(ann, 10);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(operations, players_are_listed_and_kicked_by_id_or_entity)
@@ -76,7 +77,7 @@ Test(operations, players_are_listed_and_kicked_by_id_or_entity)
     api(404, "POST " DEFAULT "/kick {'player':'bob'}");
     api(200, "POST " DEFAULT "/kick {'player':'%" PRIu64 "'}", entity_of(bob));
     expect_closed(bob, "kicked");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void expect_players(const char *query, const char *names)
@@ -115,7 +116,7 @@ Test(operations, away_players_are_listed_with_or_without_a_slot)
     expect_players(rest, "ann");
     expect_answer("next", "null");
     player_leave(ann);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(operations, the_game_is_sent_an_event)
@@ -125,7 +126,7 @@ Test(operations, the_game_is_sent_an_event)
     api(400, "POST /v1/sessions/red/events {'name':'Purse'}");
     api(200, "POST /v1/sessions/red/events {'name':'Order','value':{'what':'end'}}");
     cr_assert_eq(expect_closed(ann, "the ledger is closed"), TW_CAUSE_ENDED);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(operations, a_reload_answers_with_its_outcome)
@@ -139,7 +140,7 @@ Test(operations, a_reload_answers_with_its_outcome)
     api(200, "GET /metrics");
     assert_contains(api_text, "\ntickwire_reloads_total 1\n");
     assert_contains(api_text, "\ntickwire_reload_failures_total 1\n");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(operations, a_draining_daemon_is_healthy_but_not_ready)
@@ -155,7 +156,7 @@ Test(operations, a_draining_daemon_is_healthy_but_not_ready)
     assert_contains(api_text, "\ntickwire_draining 1\n");
     assert_contains(api_text, "\ntickwire_players 1\n");
     api(200, "POST /v1/drain {'timeout_s':0}");
-    cr_assert_eq(ledger_await_exit(), 0);
+    cr_assert_eq(tickwired_await_exit(), 0);
 }
 
 Test(operations, a_stuck_session_answers_that_it_is_stuck)
@@ -163,12 +164,12 @@ Test(operations, a_stuck_session_answers_that_it_is_stuck)
     file_write("jam", "");
     START_LEDGER("--workers", "1", "--stuck-timeout", "2");
     ledger_connect(NULL, "jam");
-    ledger_await("in the system jam");
+    tickwired_await_log("in the system jam");
     api(503, "GET " DEFAULT "/entities");
     assert_contains(answer_text("error"), "stuck");
     api(503, "GET /healthz");
     unlink("jam");
-    ledger_await("no longer stuck");
+    tickwired_await_log("no longer stuck");
     api(200, "GET /healthz");
-    ledger_stop();
+    tickwired_stop();
 }

@@ -1,10 +1,11 @@
 /* Mistakes in a watched script, and what an operator can do with the data that is then retained. */
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 static process tool;
 static unsigned edition;
 
-#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", ledger_daemon.admin, __VA_ARGS__)
+#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", tickwired.admin, __VA_ARGS__)
 #define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 #define PURSE "tw.component('Purse', { gold = 'i32', keys = 'u8' })\n"
@@ -36,12 +37,12 @@ static void edit_script(const char *declarations)
     char line[32];
     write_script(declarations);
     snprintf(line, sizeof line, "edition %u\n", edition);
-    ledger_await(line);
+    tickwired_await_log(line);
 }
 
 static void start_daemon(void)
 {
-    START_DAEMON(&ledger_daemon, "--game", "game.lua", "--watch", "--state-dir", "state");
+    START_DAEMON(&tickwired, "--game", "game.lua", "--watch", "--state-dir", "state");
 }
 
 static char first[32];
@@ -74,8 +75,8 @@ Test(retained, a_field_that_is_misspelt_for_a_while_keeps_its_values)
     edit_script(MISSPELT_PURSE REST);
     edit_script(PURSE REST);
     expect_everything_back();
-    ledger_await("the game has no place for Purse.gold, so it is retained for 100 entities");
-    ledger_stop();
+    tickwired_await_log("the game has no place for Purse.gold, so it is retained for 100 entities");
+    tickwired_stop();
 }
 
 Test(retained, a_script_that_is_half_copied_loses_nothing)
@@ -84,7 +85,7 @@ Test(retained, a_script_that_is_half_copied_loses_nothing)
     edit_script(PURSE);
     edit_script(PURSE REST);
     expect_everything_back();
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(retained, an_offline_players_values_outlast_restarts_with_the_mistake)
@@ -95,14 +96,14 @@ Test(retained, an_offline_players_values_outlast_restarts_with_the_mistake)
           players_poll());
     const char *const scripts[] = { MISSPELT_PURSE, "", PURSE REST };
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
-        ledger_stop();
+        tickwired_stop();
         write_script(scripts[i]);
         start_daemon();
     }
     expect_everything_back();
     api(200, "GET " DEFAULT "/entities?with=tw_player,tw_away");
     expect_answer("entities.0.components.Purse.gold", "7");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(retained, the_api_lists_items_in_pages_and_shows_an_entitys_values)
@@ -120,7 +121,7 @@ Test(retained, the_api_lists_items_in_pages_and_shows_an_entitys_values)
     api(404, "GET " DEFAULT "/retained?entity=77");
     api(400, "GET " DEFAULT "/retained?limit=1001");
     api(400, "DELETE " DEFAULT "/retained");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(retained, values_past_the_limit_are_shown_as_null)
@@ -133,7 +134,7 @@ Test(retained, values_past_the_limit_are_shown_as_null)
     api(200, "GET " DEFAULT "/retained?entity=%s", first);
     cr_assert_eq(json_array_size(answer_at("retained.0.value.cells")), 20000);
     expect_answer("retained.1.value", "null");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(retained, an_operator_discards_by_name_and_for_good)
@@ -144,7 +145,7 @@ Test(retained, an_operator_discards_by_name_and_for_good)
     START_CTL("discard", "Purse.glod");
     process_expect_failure(&tool, 1, "nothing named 'Purse.glod' is retained");
     CTL("discard", "Purse.gold");
-    ledger_await("an operator has discarded the retained Purse.gold");
+    tickwired_await_log("an operator has discarded the retained Purse.gold");
 
     edit_script(PURSE "tw.component('Gem', { carats = 'u8' })");
     api(200, "GET " DEFAULT "/entities/%s", first);
@@ -152,5 +153,5 @@ Test(retained, an_operator_discards_by_name_and_for_good)
     assert_contains(CTL("retained"), "Likes");
     CTL("discard", "default", "*");
     cr_assert_null(strstr(CTL("retained"), "Likes"));
-    ledger_stop();
+    tickwired_stop();
 }

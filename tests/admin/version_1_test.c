@@ -1,7 +1,8 @@
 /* Every metric, route, argument and key in version_1.txt is still there. Keys are looked up
  * in openapi.json, against which the other tests check every answer. */
 #include "server/admin/routes.h"
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 static void expect_metric(const char *name, const char *type)
 {
@@ -77,5 +78,5 @@ Test(version_1, every_metric_route_argument_and_key_still_exists)
     }
     fclose(list);
     cr_assert_str_not_empty(subject);
-    ledger_stop();
+    tickwired_stop();
 }

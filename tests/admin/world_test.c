@@ -1,6 +1,7 @@
 /* The routes that read and change a world. */
 #include "server/admin/api_call.h"
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 #include <inttypes.h>
 
@@ -35,7 +36,7 @@ Test(world, every_kind_of_field_comes_back_as_it_was_written)
     expect_answer("name", "'urn'");
     api(200, "PATCH " ENTITY " {'name':null,'components':{'Relic':null,'Place':{'y':2}}}", relic);
     expect_answer("components", "{'Place':{'x':0.0,'y':2.0}}");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, an_edit_with_any_error_changes_nothing)
@@ -69,7 +70,7 @@ Test(world, an_edit_with_any_error_changes_nothing)
     api(200, "GET " ENTITY, bare);
     expect_answer("components", "{}");
     expect_answer("name", "null");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, a_dead_id_is_stored_and_reported_unless_the_edit_is_strict)
@@ -85,7 +86,7 @@ Test(world, a_dead_id_is_stored_and_reported_unless_the_edit_is_strict)
     api(200, "PATCH " ENTITY " {'strict':true,'components':{'Relic':{'maker':'%" PRIu64 "'}}}",
         relic, relic);
     expect_answer("dead_ids", "[]");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, a_strict_edit_adds_no_component)
@@ -96,7 +97,7 @@ Test(world, a_strict_edit_adds_no_component)
     expect_answer("error", "'the entity has no Place'");
     api(200, "GET " ENTITY, bare);
     expect_answer("components", "{}");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, a_search_finds_labels_kinds_and_ids_in_any_case)
@@ -122,7 +123,7 @@ Test(world, a_search_finds_labels_kinds_and_ids_in_any_case)
     api(200, "GET " DEFAULT "/entities?search=%0127d", 9);
     expect_answer("entities", "[]");
     api(400, "GET " DEFAULT "/entities?search=%0128d", 9);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, an_edit_reaches_the_clients_mirror)
@@ -131,7 +132,7 @@ Test(world, an_edit_reaches_the_clients_mirror)
     tw_client *ann = ledger_join(NULL, "ann");
     api(200, "PATCH " ENTITY " {'components':{'Purse':{'luck':-7}}}", entity_of(ann));
     AWAIT(purse_of(ann).luck == -7, players_poll());
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
@@ -148,7 +149,7 @@ Test(world, a_hierarchy_is_listed_by_parent_and_despawned_whole)
 
     api(200, "DELETE " ENTITY, house);
     api(404, "GET " ENTITY, door);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, pages_hold_each_entity_once)
@@ -166,7 +167,7 @@ Test(world, pages_hold_each_entity_once)
         count += json_array_size(answer_at("entities"));
     }
     cr_assert_eq(count, 2500);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
@@ -195,7 +196,7 @@ Test(world, the_map_lists_entities_up_to_the_limit_and_then_gives_their_density)
     api(200, "GET " DEFAULT "/entities?with=Purse&values=false");
     cr_assert(answer_entity("entities.0.id") == entity_of(ann) &&
               json_is_null(answer_at("entities.0.components.Purse")));
-    ledger_stop();
+    tickwired_stop();
 }
 
 /* The element of the last answer's array that has this name. */
@@ -234,5 +235,5 @@ Test(world, the_schema_the_tables_and_the_profile_describe_the_game)
     cr_assert_eq(number_of(named("systems", "count"), "runs"), answer_number("tick"));
     cr_assert_gt(number_of(named("systems", "count"), "total_ns"), 0);
     cr_assert_gt(number_of(named("components", "Purse"), "bytes"), 0);
-    ledger_stop();
+    tickwired_stop();
 }

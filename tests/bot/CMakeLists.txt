@@ -6,7 +6,7 @@ tickwire_test(bot_verdicts JOBS 7 SOURCES verdicts_test.c USES tickwire_test_sup
 add_dependencies(test_bot_verdicts tickwired tickwire-bot tickwire-ctl game_arena)
 
 if(TARGET PkgConfig::luajit)
-    tickwire_test(bot_scripts JOBS 4 SOURCES scripts_test.c ../e2e/reported.c
-        USES tickwire_test_support tickwire_test_interpreter PkgConfig::jansson)
+    tickwire_test(bot_scripts JOBS 4 SOURCES scripts_test.c
+        USES tickwire_test_support tickwire_test_interpreter)
     add_dependencies(test_bot_scripts tickwired tickwire-bot game_arena)
 endif()

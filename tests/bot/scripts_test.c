@@ -1,7 +1,7 @@
 /* tickwire-bot --script, against the real daemon. */
-#include "tests/e2e/reported.h"
-#include "tests/lua/interpreter.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
+#include "tests/support/interpreter.h"
 #include "tests/support/scratch.h"
 
 static process server, bot;
@@ -31,9 +31,7 @@ static void write_script(const char *body)
 
 Test(script, the_manuals_script_plays_arena)
 {
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/bot.md')");
-    lua_close(lua);
+    interpreter_extract_manual("bot.md");
     START_DAEMON(&server, "--set=enemies=0", "--set=coins=500");
     START(&bot, "tickwire-bot", server.address, "--script=collector.lua", "--duration=600",
           "--clients=3", "--html=page.html");

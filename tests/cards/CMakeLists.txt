@@ -4,5 +4,5 @@ endif()
 
 add_test(NAME cards COMMAND tickwire-test ${PROJECT_SOURCE_DIR}/examples/cards/test.lua)
 if(TARGET browser_client)
-    tickwire_browser_test(cards_page page_test.py ${PROJECT_BINARY_DIR})
+    tickwire_python_test(cards_page page_test.py ${PROJECT_BINARY_DIR})
 endif()

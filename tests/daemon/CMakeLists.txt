@@ -25,5 +25,5 @@ add_test(NAME exports_of_tickwired
     COMMAND ${PROJECT_SOURCE_DIR}/tests/tree/exports.sh $<TARGET_FILE:tickwired> ${game_headers})
 
 tickwire_game(callbacks SOURCES callbacks_game.c)
-tickwire_test(callbacks SOURCES callbacks_test.c USES tickwire_test_ledger PkgConfig::jansson)
-add_dependencies(test_callbacks game_callbacks tickwire-ctl)
+tickwire_test(callbacks SOURCES callbacks_test.c USES tickwire_test_support)
+add_dependencies(test_callbacks tickwired game_callbacks tickwire-ctl)

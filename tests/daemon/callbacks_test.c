@@ -1,6 +1,6 @@
 /* What the real daemon tells a game's callbacks, and what its log says about them. */
 #include "common/base/array.h"
-#include "tests/daemon/fixture.h"
+#include "tests/support/tickwired.h"
 
 #include <jansson.h>
 #include <signal.h>
@@ -10,17 +10,17 @@
 TestSuite(callbacks, .init = scratch_enter, .fini = scratch_remove);
 
 #define START_GAME(...) \
-    START_DAEMON(&ledger_daemon, "--game", "callbacks", "--workers", "2", __VA_ARGS__)
+    START_DAEMON(&tickwired, "--game", "callbacks", "--workers", "2", __VA_ARGS__)
 
 static process ctl;
-#define START_CTL(...) START(&ctl, "tickwire-ctl", __VA_ARGS__, "--admin", ledger_daemon.admin)
+#define START_CTL(...) START(&ctl, "tickwire-ctl", __VA_ARGS__, "--admin", tickwired.admin)
 
 static const tw_component Ping_component = { TW_TAG(Ping) };
 
 static tw_client *connect_as(const char *session, const char *name)
 {
     static const tw_component *const components[] = { &Ping_component, NULL };
-    return player_connect(&(tw_client_options){ .address = ledger_daemon.address,
+    return player_connect(&(tw_client_options){ .address = tickwired.address,
                                                 .session = session,
                                                 .name = name,
                                                 .guest_key = name,
@@ -52,8 +52,8 @@ static const char *calls_of(const char *prefix)
 
 Test(callbacks, a_check_is_a_dry_run)
 {
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "callbacks");
-    cr_assert_eq(process_wait(&ledger_daemon), 0);
+    START(&tickwired, "tickwired", "--check-config", "--game", "callbacks");
+    cr_assert_eq(process_wait(&tickwired), 0);
     cr_assert_str_eq(calls_of(""), "dry default: stop dry_run\n");
 }
 
@@ -61,18 +61,18 @@ Test(callbacks, a_reload_is_no_departure_and_stopping_the_daemon_is_one)
 {
     START_GAME("--state-dir", "state");
     join_as("red", "ann");
-    kill(ledger_daemon.pid, SIGHUP);
-    ledger_await("reloaded the game");
+    kill(tickwired.pid, SIGHUP);
+    tickwired_await_log("reloaded the game");
     cr_assert_str_eq(calls_of("dry red: "), "stop dry_run\n");
-    kill(ledger_daemon.pid, SIGTERM);
-    cr_assert_eq(ledger_await_exit(), 0);
+    kill(tickwired.pid, SIGTERM);
+    cr_assert_eq(tickwired_await_exit(), 0);
     cr_assert_str_eq(calls_of("red: "), "stop reload\nann shutdown\nstop shutdown\n");
 
     /* The save has the player, but not the login. */
     unlink("calls");
     START_GAME("--state-dir", "state");
-    ledger_await("session red restored");
-    ledger_stop();
+    tickwired_await_log("session red restored");
+    tickwired_stop();
     cr_assert_str_eq(calls_of("red: "), "stop shutdown\n");
 }
 
@@ -85,7 +85,7 @@ Test(callbacks, stop_can_tell_a_session_that_is_suspended_or_ended_or_has_failed
     START_CTL("end", "blue");
     process_expect_success(&ctl);
     AWAIT(strstr(calls_of("red: "), "stop"), players_poll());
-    ledger_stop();
+    tickwired_stop();
     cr_assert_str_eq(calls_of("red: "), "ann quit\nstop suspended\n");
     cr_assert_str_eq(calls_of("blue: "), "bob ended\nstop ended\n");
     cr_assert_str_eq(calls_of("faulty: "), "stop failed\n");
@@ -133,12 +133,12 @@ static void mark_as_admin(void)
 
 static void reload(void)
 {
-    kill(ledger_daemon.pid, SIGHUP);
+    kill(tickwired.pid, SIGHUP);
 }
 
 static void terminate(void)
 {
-    kill(ledger_daemon.pid, SIGTERM);
+    kill(tickwired.pid, SIGTERM);
 }
 
 static void start_crashing_in(const char *place, const char *log_format)
@@ -146,19 +146,19 @@ static void start_crashing_in(const char *place, const char *log_format)
     char setting[32];
     snprintf(setting, sizeof setting, "crash=%s", place);
     setenv("ASAN_OPTIONS", "handle_abort=0", true);
-    START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0",
-          "--game", "callbacks", "--workers", "2", "--set", setting, "--log-format", log_format);
+    START(&tickwired, "tickwired", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--game",
+          "callbacks", "--workers", "2", "--set", setting, "--log-format", log_format);
 }
 
 /* Returns the log. */
 static const char *await_crash(void)
 {
     int status;
-    AWAIT(waitpid(ledger_daemon.pid, &status, WNOHANG), players_poll());
-    ledger_daemon.pid = 0;
+    AWAIT(waitpid(tickwired.pid, &status, WNOHANG), players_poll());
+    tickwired.pid = 0;
     players_leave();
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
-    return process_log(&ledger_daemon);
+    return process_log(&tickwired);
 }
 
 static const struct {
@@ -188,7 +188,7 @@ Test(callbacks, a_crash_names_the_callback_the_event_and_the_player)
     for (size_t i = 0; i < COUNT_OF(CRASHES); i++) {
         start_crashing_in(CRASHES[i].place, "text");
         if (CRASHES[i].cause) {
-            process_await_listening(&ledger_daemon);
+            process_await_listening(&tickwired);
             CRASHES[i].cause();
         }
         char line[200];
@@ -201,7 +201,7 @@ Test(callbacks, a_crash_names_the_callback_the_event_and_the_player)
 Test(callbacks, a_players_id_stays_text_in_a_crash_line_that_is_json)
 {
     start_crashing_in("event", "json");
-    process_await_listening(&ledger_daemon);
+    process_await_listening(&tickwired);
     ping_as("odd");
     const char *log = await_crash();
     const char *line = strstr(log, "crashed with");
@@ -221,12 +221,12 @@ Test(callbacks, a_session_that_is_stuck_in_a_callback_is_reported_with_it)
     file_write("jam", "");
     START_GAME("--set", "jam=event", "--stuck-timeout", "0.3");
     ping();
-    ledger_await("s, in the callback event, for Ping from the player 'guest:");
+    tickwired_await_log("s, in the callback event, for Ping from the player 'guest:");
     START_CTL("create", "red", "--set", "jam=start");
-    ledger_await("s, in the callback start\n");
+    tickwired_await_log("s, in the callback start\n");
     unlink("jam");
     process_wait(&ctl);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(callbacks, a_session_that_is_stuck_in_stop_is_reported_too)
@@ -234,7 +234,7 @@ Test(callbacks, a_session_that_is_stuck_in_stop_is_reported_too)
     file_write("jam", "");
     START_GAME("--set", "jam=stop", "--stuck-timeout", "0.3");
     terminate();
-    ledger_await("s, in the callback stop\n");
+    tickwired_await_log("s, in the callback stop\n");
     unlink("jam");
-    cr_assert_eq(ledger_await_exit(), 0);
+    cr_assert_eq(tickwired_await_exit(), 0);
 }

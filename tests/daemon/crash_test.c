@@ -10,12 +10,12 @@ static void expect_crash(const char *setting, const char *format, int signal_num
 {
     /* Otherwise ASan handles the signal itself, and installs its own signal stacks. */
     setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
-    START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers",
-          "2", "--game", "crash", "--set", setting, "--log-format", format);
+    START(&tickwired, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers", "2",
+          "--game", "crash", "--set", setting, "--log-format", format);
     int status;
-    AWAIT(waitpid(ledger_daemon.pid, &status, WNOHANG), (void)0);
-    ledger_daemon.pid = 0;
-    assert_contains(process_log(&ledger_daemon), line);
+    AWAIT(waitpid(tickwired.pid, &status, WNOHANG), (void)0);
+    tickwired.pid = 0;
+    assert_contains(process_log(&tickwired), line);
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
 }
 

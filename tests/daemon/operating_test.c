@@ -11,38 +11,38 @@ Test(operating, a_stuck_session_is_reported_with_its_system)
     file_write("jam", "");
     START_LEDGER("--stuck-timeout", "0.3");
     ledger_connect("red", "jam");
-    ledger_await("s, in the system jam");
-    ledger_await("session red has been stuck for");
+    tickwired_await_log("s, in the system jam");
+    tickwired_await_log("session red has been stuck for");
     unlink("jam");
-    ledger_await("session red is no longer stuck");
-    ledger_stop();
+    tickwired_await_log("session red is no longer stuck");
+    tickwired_stop();
 }
 
 Test(operating, max_entities_limits_a_session)
 {
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--max-entities", "9");
-    process_expect_failure(&ledger_daemon, 1, "limited to 9 entities");
+    START(&tickwired, "tickwired", "--check-config", "--game", "ledger", "--max-entities", "9");
+    process_expect_failure(&tickwired, 1, "limited to 9 entities");
 }
 
 Test(operating, a_config_file_is_checked_without_touching_the_state_directory)
 {
     file_write("game.ini",
                "game = ledger\nstate-dir = state\nlog-format = json\n[set]\nentries = 3\n");
-    START(&ledger_daemon, "tickwired", "--config", "game.ini", "--check-config");
-    cr_assert(process_wait(&ledger_daemon) == 0 && !file_exists("state"));
-    START(&ledger_daemon, "tickwired", "--config", "game.ini", "--check-config", "--set",
-          "entries=x");
-    process_expect_failure(&ledger_daemon, 1, "\"level\":\"error\"");
-    START(&ledger_daemon, "tickwired", "--check-config", "--ticket-secret-file", "absent");
-    process_expect_failure(&ledger_daemon, 1, "absent");
+    START(&tickwired, "tickwired", "--config", "game.ini", "--check-config");
+    cr_assert(process_wait(&tickwired) == 0 && !file_exists("state"));
+    START(&tickwired, "tickwired", "--config", "game.ini", "--check-config", "--set", "entries=x");
+    process_expect_failure(&tickwired, 1, "\"level\":\"error\"");
+    START(&tickwired, "tickwired", "--check-config", "--ticket-secret-file", "absent");
+    process_expect_failure(&tickwired, 1, "absent");
 
     setenv("TICKWIRE_CONFIG", "game.ini", true);
     setenv("TICKWIRE_STATEDIR", "hidden", true);
-    START_DAEMON(&ledger_daemon, "--workers", "1");
-    ledger_await("\"session\":\"default\",\"message\":\"session default: edition 1 finds 3 whole");
-    ledger_await("the variable TICKWIRE_STATEDIR is no option");
-    cr_assert_null(strstr(ledger_daemon.text, "hidden"));
-    ledger_stop();
+    START_DAEMON(&tickwired, "--workers", "1");
+    tickwired_await_log(
+        "\"session\":\"default\",\"message\":\"session default: edition 1 finds 3 whole");
+    tickwired_await_log("the variable TICKWIRE_STATEDIR is no option");
+    cr_assert_null(strstr(tickwired.text, "hidden"));
+    tickwired_stop();
 }
 
 #define CHECK_STATE_DIR(self, path) \
@@ -61,8 +61,8 @@ Test(operating, a_check_refuses_a_state_directory_that_could_not_be_used)
         { "odd", "cannot write in the state directory odd: Is a directory" },
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        CHECK_STATE_DIR(&ledger_daemon, cases[i][0]);
-        process_expect_failure(&ledger_daemon, 1, cases[i][1]);
+        CHECK_STATE_DIR(&tickwired, cases[i][0]);
+        process_expect_failure(&tickwired, 1, cases[i][1]);
     }
 }
 
@@ -72,5 +72,5 @@ Test(operating, a_check_passes_while_a_daemon_uses_the_directory)
     START_LEDGER("--state-dir", "state");
     CHECK_STATE_DIR(&check, "state/");
     cr_assert_eq(process_wait(&check), 0, "%s", process_log(&check));
-    ledger_stop();
+    tickwired_stop();
 }

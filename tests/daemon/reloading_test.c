@@ -23,14 +23,14 @@ Test(reloading, a_reload_keeps_every_world_and_player)
     Purse before = purse_of(ann);
     cr_assert_eq(before.edition, 1);
 
-    kill(ledger_daemon.pid, SIGHUP);
+    kill(tickwired.pid, SIGHUP);
     expect_edition(ann, 2);
     expect_edition(bob, 2);
     cr_assert(entity_of(ann) == entity && purse_of(ann).coins > before.coins);
     cr_assert_eq(tw_client_get_status(ann)->tick_rate, 50);
-    ledger_await("session red: edition 2 finds 10 whole");
+    tickwired_await_log("session red: edition 2 finds 10 whole");
     expect_edition(ledger_join("blue", "cy"), 2);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(reloading, a_reload_that_fails_leaves_the_old_code_running)
@@ -46,15 +46,15 @@ Test(reloading, a_reload_that_fails_leaves_the_old_code_running)
     };
     for (size_t i = 0; i < sizeof attempts / sizeof *attempts; i++) {
         file_copy(attempts[i][0], "game.so");
-        kill(ledger_daemon.pid, SIGHUP);
-        ledger_await(attempts[i][1]);
+        kill(tickwired.pid, SIGHUP);
+        tickwired_await_log(attempts[i][1]);
     }
     cr_assert_eq(truncate("game.so", 5000), 0);
-    kill(ledger_daemon.pid, SIGHUP);
-    ledger_await("the old code runs on: cannot load the game: the file is cut short");
+    kill(tickwired.pid, SIGHUP);
+    tickwired_await_log("the old code runs on: cannot load the game: the file is cut short");
     expect_edition(ann, 1);
     expect_edition(ledger_join("red", "bob"), 1);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(reloading, a_watched_game_is_reloaded_when_its_file_changes)
@@ -64,18 +64,18 @@ Test(reloading, a_watched_game_is_reloaded_when_its_file_changes)
     tw_client *ann = ledger_join(NULL, "ann");
     file_copy(GAMES "ledger_2.so", "game.so");
     expect_edition(ann, 2);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(reloading, neither_a_reload_nor_its_dry_run_calls_away)
 {
     START_LEDGER("--seed", "1");
     tw_client *ann = ledger_join(NULL, "ann");
-    kill(ledger_daemon.pid, SIGHUP);
-    ledger_await("reloaded the game");
+    kill(tickwired.pid, SIGHUP);
+    tickwired_await_log("reloaded the game");
     expect_ticks(ann, 3);
-    cr_assert_null(strstr(process_log(&ledger_daemon), "is away"), "%s", ledger_daemon.text);
-    ledger_stop();
+    cr_assert_null(strstr(process_log(&tickwired), "is away"), "%s", tickwired.text);
+    tickwired_stop();
 }
 
 static void write_script(const char *update)
@@ -93,11 +93,12 @@ static void write_script(const char *update)
 Test(reloading, a_script_whose_first_tick_would_fail_leaves_the_old_code_running)
 {
     write_script("self.n = 1");
-    START_DAEMON(&ledger_daemon, "--game", "game.lua");
-    tw_client *ann = player_join(ledger_daemon.address, NULL, "ann");
+    START_DAEMON(&tickwired, "--game", "game.lua");
+    tw_client *ann = player_join(tickwired.address, NULL, "ann");
     write_script("self.m = 1");
-    kill(ledger_daemon.pid, SIGHUP);
-    ledger_await("the old code runs on: session default: game.lua:3: Count has no field \"m\"");
+    kill(tickwired.pid, SIGHUP);
+    tickwired_await_log(
+        "the old code runs on: session default: game.lua:3: Count has no field \"m\"");
     expect_ticks(ann, 3);
-    ledger_stop();
+    tickwired_stop();
 }

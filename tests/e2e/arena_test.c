@@ -1,7 +1,7 @@
 /* The real daemon hosting arena for the real bot, over UDP on loopback. */
 #include "common/base/random.h"
-#include "tests/e2e/reported.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
 #include "tests/support/raw_client.h"

@@ -1,6 +1,6 @@
 /* The bot as a CI job and a capacity planner use it, against the real daemon. */
-#include "tests/e2e/reported.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* Joins that the real daemon cannot take at once. */
-#include "tests/e2e/reported.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
 #include "tests/support/players.h"
 #include "tests/support/scratch.h"
 

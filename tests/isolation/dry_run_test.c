@@ -13,15 +13,15 @@ static void expect_refused(const char *order, const char *cause)
     START_FAULTY("--workers", "1");
     tw_client *ann = ledger_join("red", "ann");
     build_faulty(order);
-    kill(ledger_daemon.pid, SIGHUP);
-    assert_contains(ledger_await("the reload failed, and the old code runs on"), cause);
-    cr_assert_null(strstr(process_log(&ledger_daemon), "session red crashed"));
+    kill(tickwired.pid, SIGHUP);
+    assert_contains(tickwired_await_log("the reload failed, and the old code runs on"), cause);
+    cr_assert_null(strstr(process_log(&tickwired), "session red crashed"));
     expect_ticks(ann, 3);
 
     build_faulty("");
     api(200, "POST /v1/reload");
     expect_ticks(ann, 3);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(dry_run, a_loop_in_a_system_is_named)
@@ -65,11 +65,11 @@ Test(dry_run, a_library_of_full_length_that_is_partly_written_is_refused)
     struct stat whole;
     cr_assert(stat("game.so", &whole) == 0 && truncate("game.so", whole.st_size / 20) == 0 &&
               truncate("game.so", whole.st_size) == 0);
-    ledger_await("the old code runs on: cannot load the game: the file is cut short");
+    tickwired_await_log("the old code runs on: cannot load the game: the file is cut short");
     build_faulty("");
-    ledger_await("reloaded the game");
+    tickwired_await_log("reloaded the game");
     expect_ticks(ann, 3);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(dry_run, sessions_tick_while_it_loops_and_a_shutdown_does_not_wait_for_it)
@@ -78,9 +78,9 @@ Test(dry_run, sessions_tick_while_it_loops_and_a_shutdown_does_not_wait_for_it)
     START_FAULTY("--workers", "1", "--dry-run-timeout", "1000", "--state-dir", "state");
     tw_client *ann = ledger_join("red", "ann");
     build_faulty("loop in tick");
-    kill(ledger_daemon.pid, SIGHUP);
+    kill(tickwired.pid, SIGHUP);
     expect_ticks(ann, 30);
-    ledger_stop();
+    tickwired_stop();
     cr_assert(file_exists("state/red.save"));
 }
 
@@ -91,7 +91,7 @@ Test(dry_run, a_reload_saves_in_case_the_new_code_fails_later)
     cr_assert_not(file_exists("state/default.save"));
     api(200, "POST /v1/reload");
     AWAIT(file_exists("state/default.save"), (void)0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(dry_run, a_session_that_loops_leaves_the_others_to_run_and_be_reloaded)
@@ -103,15 +103,15 @@ Test(dry_run, a_session_that_loops_leaves_the_others_to_run_and_be_reloaded)
         tw_client *ann = ledger_join("red", "ann");
         ledger_connect("blue", "loop");
         ledger_connect("green", "loop");
-        ledger_await("session blue has been stuck");
-        ledger_await("session green has been stuck");
+        tickwired_await_log("session blue has been stuck");
+        tickwired_await_log("session green has been stuck");
         expect_ticks(ann, 10);
         api(200, "GET /healthz");
         api(200, "POST /v1/reload");
         cr_assert_str_eq(answer_text("warning"), "Stuck sessions stay on the old code: 2.");
-        ledger_await("session blue is stuck, and stays on the old code");
+        tickwired_await_log("session blue is stuck, and stays on the old code");
         expect_ticks(ann, 3);
-        process_kill(&ledger_daemon);
+        process_kill(&tickwired);
         players_leave();
     }
 }
@@ -128,7 +128,7 @@ Test(dry_run, code_that_loops_only_in_the_real_reload_stops_no_later_one)
     build_faulty("");
     api(200, "POST /v1/reload");
     expect_ticks(ann, 3);
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     players_leave();
 }
 
@@ -153,7 +153,7 @@ Test(dry_run, a_loop_in_a_script_is_named)
     assert_contains(api_text, "in the system Count");
     write_script("local game = tw.game { name = 'g' }", "self.n = 1");
     api(200, "POST /v1/reload");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(dry_run, the_daemon_loads_the_bytes_that_were_tried)
@@ -165,7 +165,7 @@ Test(dry_run, the_daemon_loads_the_bytes_that_were_tried)
         "local file = io.open('game.lua', 'w') file:write('while true do end') file:close()",
         "");
     api(200, "POST /v1/reload");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(dry_run, a_scripts_library_and_nested_modules_are_watched)
@@ -178,10 +178,10 @@ Test(dry_run, a_scripts_library_and_nested_modules_are_watched)
     START_FAULTY("--game", "game.lua", "--watch");
     REPEAT_FOR(0.3, (void)0); /* for the first look at the files */
     build_faulty("crash in load");
-    ledger_await("the old code runs on: the dry run crashed");
+    tickwired_await_log("the old code runs on: the dry run crashed");
     build_faulty("");
-    ledger_await("reloaded the game");
+    tickwired_await_log("reloaded the game");
     file_write("rules/speed.lua", "return nonsense here");
-    ledger_await("the old code runs on: rules/speed.lua");
-    ledger_stop();
+    tickwired_await_log("the old code runs on: rules/speed.lua");
+    tickwired_stop();
 }

@@ -16,7 +16,7 @@ void build_faulty(const char *order)
 
 void await_crash(void)
 {
-    AWAIT(waitpid(ledger_daemon.pid, NULL, WNOHANG), players_poll());
-    ledger_daemon.pid = 0;
+    AWAIT(waitpid(tickwired.pid, NULL, WNOHANG), players_poll());
+    tickwired.pid = 0;
     players_leave();
 }

@@ -2,13 +2,14 @@
 #ifndef TESTS_ISOLATION_FIXTURE_H
 #define TESTS_ISOLATION_FIXTURE_H
 
-#include "tests/admin/api.h"
+#include "tests/daemon/fixture.h"
+#include "tests/support/api.h"
 
 /* Writes game.so with this order built in, or with none for "". */
 void build_faulty(const char *order);
 
 #define START_FAULTY(...) \
-    START_DAEMON(&ledger_daemon, "--game", "game.so", "--dry-run-timeout", "2", __VA_ARGS__)
+    START_DAEMON(&tickwired, "--game", "game.so", "--dry-run-timeout", "2", __VA_ARGS__)
 
 /* Waits for the daemon to end by itself, in whatever way. */
 void await_crash(void);

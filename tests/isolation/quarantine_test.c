@@ -37,10 +37,10 @@ Test(quarantine, a_save_that_crashes_is_set_aside_until_the_code_is_fixed)
 {
     crash_from_saved_state("red");
     start();
-    ledger_await(
+    tickwired_await_log(
         "session red was not restored: it has crashed the daemon, and is set aside because "
         "the dry run crashed with SIGABRT, in the system misbehave");
-    ledger_await("session blue restored");
+    tickwired_await_log("session blue restored");
     expect_set_aside(true);
     expect_closed(ledger_connect("red", "ann"), "the session failed");
     api(400, "POST /v1/sessions {'name':'red'}");
@@ -49,9 +49,9 @@ Test(quarantine, a_save_that_crashes_is_set_aside_until_the_code_is_fixed)
     build_faulty("fixed in all");
     api(200, "POST /v1/reload");
     expect_ticks(ledger_join("red", "ann"), 70);
-    ledger_await("session red restored");
+    tickwired_await_log("session red restored");
     expect_set_aside(false);
-    ledger_stop();
+    tickwired_stop();
     cr_assert_not(file_exists("state/red.crashed"));
 }
 
@@ -59,11 +59,11 @@ Test(quarantine, the_daemon_starts_without_a_default_session_that_is_set_aside)
 {
     crash_from_saved_state("default");
     start();
-    ledger_await("session default was not restored: it has crashed the daemon");
+    tickwired_await_log("session default was not restored: it has crashed the daemon");
     expect_ticks(ledger_join("blue", "bob"), 3);
     api(200, "DELETE /v1/sessions/default");
     expect_ticks(ledger_join(NULL, "ann"), 70);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(quarantine, one_crash_by_a_player_is_forgiven_and_a_second_is_not)
@@ -76,16 +76,17 @@ Test(quarantine, one_crash_by_a_player_is_forgiven_and_a_second_is_not)
     await_crash();
 
     start();
-    ledger_await("session red restored");
+    tickwired_await_log("session red restored");
     ledger_connect("red", "exit");
     await_crash();
-    assert_contains(process_log(&ledger_daemon),
+    assert_contains(process_log(&tickwired),
                     "session red crashed with a call to exit, in the callback join");
 
     start();
-    ledger_await("session red was not restored: it has crashed the daemon, and is set aside until");
+    tickwired_await_log(
+        "session red was not restored: it has crashed the daemon, and is set aside until");
     expect_set_aside(true);
     api(201, "POST /v1/sessions {'name':'red'}");
     expect_ticks(ledger_join("red", "ann"), 3);
-    ledger_stop();
+    tickwired_stop();
 }

@@ -8,16 +8,16 @@ static void leave_dormant(const char *name)
     char line[64];
     snprintf(line, sizeof line, "session %s ended", name);
     player_leave(ledger_join(name, "ann"));
-    ledger_await(line);
+    tickwired_await_log(line);
 }
 
 Test(saves, a_session_that_refused_its_only_login_leaves_nothing)
 {
     START_LEDGER("--state-dir", "state", "--empty-timeout", "1", "--autosave", "0.1");
     expect_closed(ledger_connect("red", "outlaw"), "no outlaws");
-    ledger_await("session red ended");
+    tickwired_await_log("session red ended");
     expect_closed(ledger_connect("blue", "outlaw"), "no outlaws");
-    ledger_stop();
+    tickwired_stop();
     cr_assert_not(file_exists("state/red.save") || file_exists("state/red.dormant") ||
                   file_exists("state/blue.save"));
     cr_assert(file_exists("state/default.save"));
@@ -35,15 +35,15 @@ Test(saves, a_dormant_session_can_be_listed_and_ended)
     expect_answer("next", "1");
 
     process ctl;
-    START(&ctl, "tickwire-ctl", "--admin", ledger_daemon.admin, "end", "red");
+    START(&ctl, "tickwire-ctl", "--admin", tickwired.admin, "end", "red");
     assert_contains(process_expect_success(&ctl), "The session has ended.");
     cr_assert_not(file_exists("state/red.save") || file_exists("state/red.dormant"));
-    START(&ctl, "tickwire-ctl", "--admin", ledger_daemon.admin, "saves");
+    START(&ctl, "tickwire-ctl", "--admin", tickwired.admin, "saves");
     const char *listed = process_expect_success(&ctl);
     cr_assert(strstr(listed, "blue") && !strstr(listed, "red"), "%s", listed);
     api(404, "DELETE /v1/sessions/red");
     api(404, "DELETE /v1/sessions/.lock");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(saves, every_save_can_be_tried_against_a_new_game_beside_the_daemon)
@@ -59,7 +59,7 @@ Test(saves, every_save_can_be_tried_against_a_new_game_beside_the_daemon)
     process_expect_failure(&check, 1, "2 of 2 saves do not work with the game");
     assert_contains(process_output(&check), "red: its world does not suit the game: Entry.count");
     cr_assert(file_exists("state/red.dormant"));
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(saves, checking_goes_on_after_a_save_that_crashes_the_game)
@@ -67,7 +67,7 @@ Test(saves, checking_goes_on_after_a_save_that_crashes_the_game)
     build_faulty("");
     START_FAULTY("--state-dir", "state");
     ledger_join("red", "ann");
-    ledger_stop();
+    tickwired_stop();
     build_faulty("crash in restore");
     process check;
     START(&check, "tickwired", "--check-saves", "--state-dir", "state", "--game", "game.so");
@@ -81,7 +81,7 @@ Test(saves, an_interrupted_step_says_how_far_it_got)
     api(200, "POST " DEFAULT "/pause");
     double before = answer_number("tick");
     process ctl;
-    START(&ctl, "tickwire-ctl", "--admin", ledger_daemon.admin, "step", "--ticks", "1000");
+    START(&ctl, "tickwire-ctl", "--admin", tickwired.admin, "step", "--ticks", "1000");
     AWAIT((api(200, "GET " DEFAULT), answer_number("tick") > before + 5), (void)0);
     api(200, "POST " DEFAULT "/pause");
     char expected[100];
@@ -89,12 +89,12 @@ Test(saves, an_interrupted_step_says_how_far_it_got)
              "interrupted by a pause or a resume, after %.0f of 1000 ticks",
              answer_number("tick") - before);
     process_expect_failure(&ctl, 1, expected);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static unsigned long long number_after(const char *words)
 {
-    return strtoull(ledger_await(words) + strlen(words), NULL, 10);
+    return strtoull(tickwired_await_log(words) + strlen(words), NULL, 10);
 }
 
 Test(saves, a_session_that_is_created_again_draws_other_numbers_from_a_logged_seed)
@@ -109,12 +109,12 @@ Test(saves, a_session_that_is_created_again_draws_other_numbers_from_a_logged_se
     api(200, "DELETE /v1/sessions/red");
     api(201, "POST /v1/sessions {'name':'red'}");
     const char *later;
-    AWAIT((later = strstr(ledger_await(first_line) + 1, "session red: drew ")), (void)0);
+    AWAIT((later = strstr(tickwired_await_log(first_line) + 1, "session red: drew ")), (void)0);
     cr_assert_null(strstr(later, first_line));
-    ledger_stop();
+    tickwired_stop();
 
     START_FAULTY("--seed", seed);
     api(201, "POST /v1/sessions {'name':'red'}");
     cr_assert_eq(number_after("session red: drew "), first);
-    ledger_stop();
+    tickwired_stop();
 }

@@ -13,45 +13,45 @@ static void save_two_sessions(void)
     START_FAULTY("--state-dir", "state");
     ledger_join("red", "ann");
     ledger_join("blue", "bob");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void signal_while_restoring(int number)
 {
     START_LEDGER("--state-dir", "state");
-    ledger_stop();
+    tickwired_stop();
     file_write("jam-setup", "");
-    START(&ledger_daemon, "tickwired", "--game", "ledger", "--state-dir", "state", "--listen",
+    START(&tickwired, "tickwired", "--game", "ledger", "--state-dir", "state", "--listen",
           "127.0.0.1:0", "--admin", "off", "--stuck-timeout", "0.1");
-    ledger_await("session default has been stuck");
-    kill(ledger_daemon.pid, number);
+    tickwired_await_log("session default has been stuck");
+    kill(tickwired.pid, number);
     unlink("jam-setup");
 }
 
 Test(startup, a_signal_during_a_restore_is_acted_on)
 {
     signal_while_restoring(SIGTERM);
-    cr_assert_eq(process_wait(&ledger_daemon), 0);
-    assert_contains(process_log(&ledger_daemon), "shutting down on SIGTERM");
+    cr_assert_eq(process_wait(&tickwired), 0);
+    assert_contains(process_log(&tickwired), "shutting down on SIGTERM");
 
     signal_while_restoring(SIGUSR1);
-    cr_assert_eq(process_wait(&ledger_daemon), 0);
-    assert_contains(process_log(&ledger_daemon), "shutting down: drained");
+    cr_assert_eq(process_wait(&tickwired), 0);
+    assert_contains(process_log(&tickwired), "shutting down: drained");
 
     signal_while_restoring(SIGHUP);
-    ledger_await("reloaded the game");
-    ledger_stop();
+    tickwired_await_log("reloaded the game");
+    tickwired_stop();
 }
 
 Test(startup, a_game_that_loops_as_it_loads_can_be_stopped)
 {
     file_write("game.lua", "io.open('loading', 'w'):close() while true do end");
-    START(&ledger_daemon, "tickwired", "--game", "game.lua", "--listen", "127.0.0.1:0", "--admin",
+    START(&tickwired, "tickwired", "--game", "game.lua", "--listen", "127.0.0.1:0", "--admin",
           "off");
     AWAIT(file_exists("loading"), (void)0);
-    kill(ledger_daemon.pid, SIGHUP);
-    kill(ledger_daemon.pid, SIGTERM);
-    process_expect_failure(&ledger_daemon, 1, "stopped by SIGTERM while starting");
+    kill(tickwired.pid, SIGHUP);
+    kill(tickwired.pid, SIGTERM);
+    process_expect_failure(&tickwired, 1, "stopped by SIGTERM while starting");
 }
 
 Test(startup, a_session_that_loops_as_it_is_restored_keeps_no_other_from_starting)
@@ -59,9 +59,9 @@ Test(startup, a_session_that_loops_as_it_is_restored_keeps_no_other_from_startin
     save_two_sessions();
     build_faulty("loop in blue");
     START_FAULTY("--state-dir", "state", "--workers", "1", "--stuck-timeout", "1");
-    ledger_await("session blue has been stuck");
+    tickwired_await_log("session blue has been stuck");
     expect_ticks(ledger_join("red", "ann"), 3);
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     players_leave();
 }
 
@@ -90,14 +90,14 @@ Test(startup, a_loaded_game_is_named_after_its_file)
     char folder[PATH_MAX], expected[PATH_MAX + 32];
     cr_assert_not_null(getcwd(folder, sizeof folder));
     snprintf(expected, sizeof expected, " from %s/game.so\n", folder);
-    ledger_await(expected);
-    ledger_stop();
+    tickwired_await_log(expected);
+    tickwired_stop();
 }
 
 static long count_threads(void)
 {
     char path[64], line[256];
-    snprintf(path, sizeof path, "/proc/%d/status", ledger_daemon.pid);
+    snprintf(path, sizeof path, "/proc/%d/status", tickwired.pid);
     FILE *status = fopen(path, "r");
     while (fgets(line, sizeof line, status) && strncmp(line, "Threads:", strlen("Threads:")) != 0)
         continue;
@@ -112,5 +112,5 @@ Test(startup, the_first_save_needs_no_new_thread)
     long before = count_threads();
     api(200, "POST " DEFAULT "/save");
     cr_assert_eq(count_threads(), before);
-    ledger_stop();
+    tickwired_stop();
 }

@@ -41,7 +41,7 @@ static void play_and_kill(void)
     last_tick = saved_tick + 10;
     api(200, "POST " DEFAULT "/step {'ticks':10}");
     AWAIT(journal_file_count() == 1, nap());
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     read_journal();
 }
 
@@ -49,7 +49,7 @@ static void expect_recovery(uint64_t tick, bool is_partial)
 {
     write_journal();
     tally_start("tally");
-    cr_assert_eq(recovered_tick("default"), tick, "%s", ledger_daemon.text);
+    cr_assert_eq(recovered_tick("default"), tick, "%s", tickwired.text);
     cr_assert_eq(metric("tickwire_partial_recoveries_total"), is_partial);
     tally_stop();
 }
@@ -59,8 +59,8 @@ static void expect_save(const char *cause, const char *kept)
     tally_start("tally");
     char restored[64];
     snprintf(restored, sizeof restored, "restored at tick %lu\n", (unsigned long)saved_tick);
-    assert_contains(process_log(&ledger_daemon), restored);
-    assert_contains(ledger_daemon.text, cause);
+    assert_contains(process_log(&tickwired), restored);
+    assert_contains(tickwired.text, cause);
     cr_assert(file_exists(kept));
     tally_stop();
 }
@@ -151,7 +151,7 @@ Test(damage, a_save_that_an_operator_puts_back_wins)
 static void limit_files(rlim_t most)
 {
     cr_assert_eq(
-        prlimit(ledger_daemon.pid, RLIMIT_FSIZE, &(struct rlimit){ most, RLIM_INFINITY }, NULL), 0);
+        prlimit(tickwired.pid, RLIMIT_FSIZE, &(struct rlimit){ most, RLIM_INFINITY }, NULL), 0);
 }
 
 /* A journal's first 64 KiB are allocated together. The save is far smaller. */
@@ -162,7 +162,7 @@ Test(damage, a_full_disk_stops_the_journal_until_a_save_finds_room)
     expect_all_pings_heard(ann);
     limit_files(60000);
     api(200, "POST /v1/reload");
-    ledger_await("session default runs on without its journal: cannot write");
+    tickwired_await_log("session default runs on without its journal: cannot write");
     cr_assert_eq(metric("tickwire_sessions_without_journal"), 1);
     expect_beats(ann);
     api(200, "POST " DEFAULT "/save");
@@ -170,7 +170,7 @@ Test(damage, a_full_disk_stops_the_journal_until_a_save_finds_room)
     limit_files(RLIM_INFINITY);
     api(200, "POST " DEFAULT "/save");
     AWAIT(metric("tickwire_sessions_without_journal") == 0, tally_poll());
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     tally_start("tally");
     expect_beats(ann);
     tally_stop();
@@ -183,7 +183,7 @@ Test(damage, a_write_that_fails_under_the_mapping_stops_only_the_journal)
     tally_player *ann = tally_join(NULL, "ann");
     expect_beats(ann);
     cr_assert_eq(truncate(newest_journal(), 0), 0);
-    ledger_await("runs on without its journal: cannot write default.journal/");
+    tickwired_await_log("runs on without its journal: cannot write default.journal/");
     expect_beats(ann);
     api(200, "POST " DEFAULT "/save");
     AWAIT(metric("tickwire_sessions_without_journal") == 0, tally_poll());
@@ -196,8 +196,8 @@ Test(damage, a_journal_that_a_recovered_session_ran_on_without_is_known_to_be_be
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 60000, RLIM_INFINITY });
     tally_start("tally");
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
-    ledger_await("runs on without its journal");
-    process_kill(&ledger_daemon);
+    tickwired_await_log("runs on without its journal");
+    process_kill(&tickwired);
     read_journal();
     expect_recovery(last_tick, true);
 }

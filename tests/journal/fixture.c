@@ -8,14 +8,14 @@ static size_t player_count;
 void tally_start(const char *game)
 {
     START_JOURNALED(game, "--autosave", "3600");
-    process_await_listening(&ledger_daemon);
+    process_await_listening(&tickwired);
 }
 
 void tally_stop(void)
 {
     while (player_count)
         tw_client_destroy(players[--player_count].client);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void hear(tally_player *player, const Beat *beat)
@@ -23,7 +23,7 @@ static void hear(tally_player *player, const Beat *beat)
     bool follows = beat->number == player->last.number + 1 &&
                    beat->chain == next_chain(player->last.chain, beat->pings);
     cr_assert(follows || player->forgives, "beat %u does not follow beat %u: %s", beat->number,
-              player->last.number, process_log(&ledger_daemon));
+              player->last.number, process_log(&tickwired));
     player->gaps += !follows;
     player->last = *beat;
 }
@@ -32,7 +32,7 @@ static void poll_player(tally_player *player)
 {
     tw_client *client = player->client;
     cr_assert_neq(tw_client_poll(client, clock_now_seconds()), TW_CLOSED, "%s: %s",
-                  tw_client_error(client), process_log(&ledger_daemon));
+                  tw_client_error(client), process_log(&tickwired));
     cr_assert_str_empty(tw_client_get_status(client)->mismatch);
     uint32_t last_heard = player->last.number;
     for (const tw_change *change; (change = tw_client_next_change(client));)
@@ -56,7 +56,7 @@ tally_player *tally_join(const char *in, const char *name)
     cr_assert_lt(player_count, COUNT_OF(players));
     tally_player *player = &players[player_count++];
     player->client = tw_client_connect(
-        &(tw_client_options){ ledger_daemon.address, in, name, .guest_key = name,
+        &(tw_client_options){ tickwired.address, in, name, .guest_key = name,
                               .components = components, .verify = true, .token = TALLY_TOKEN });
     AWAIT(tally_of(player).replies > 3, tally_poll());
     return player;
@@ -108,8 +108,8 @@ uint64_t recovered_tick(const char *in)
 {
     char start[128];
     int length = snprintf(start, sizeof start, "session %s recovered at tick ", in);
-    assert_contains(process_log(&ledger_daemon), start);
-    return strtoull(strstr(ledger_daemon.text, start) + length, NULL, 10);
+    assert_contains(process_log(&tickwired), start);
+    return strtoull(strstr(tickwired.text, start) + length, NULL, 10);
 }
 
 double metric(const char *name)

@@ -2,14 +2,14 @@
 #ifndef TESTS_JOURNAL_FIXTURE_H
 #define TESTS_JOURNAL_FIXTURE_H
 
-#include "tests/admin/api.h"
 #include "tests/journal/tally.h"
+#include "tests/support/api.h"
 
 /* Starts the daemon on the port that it had, if it has run before. The options override others. */
-#define START_JOURNALED(...)                                                                    \
-    START(&ledger_daemon, "tickwired", "--listen",                                              \
-          ledger_daemon.port ? ledger_daemon.address : "127.0.0.1:0", "--admin", "127.0.0.1:0", \
-          "--state-dir", "state", "--journal", "--workers", "2", "--game", __VA_ARGS__)
+#define START_JOURNALED(...)                                                                       \
+    START(&tickwired, "tickwired", "--listen", tickwired.port ? tickwired.address : "127.0.0.1:0", \
+          "--admin", "127.0.0.1:0", "--state-dir", "state", "--journal", "--workers", "2",         \
+          "--game", __VA_ARGS__)
 
 /* This one returns once the daemon is listening. It saves only when it is asked. */
 void tally_start(const char *game);

@@ -19,7 +19,7 @@ static void start_daemon(void)
 
 static void start_bot(process *bot, const char *program)
 {
-    START(bot, program, ledger_daemon.address, "--clients", "12", "--sessions", "2", "--duration",
+    START(bot, program, tickwired.address, "--clients", "12", "--sessions", "2", "--duration",
           "86400", "--latency", "0-60", "--loss", "1", "--timeout", "60", "--verify", "--json");
 }
 
@@ -42,7 +42,7 @@ static void await_players(unsigned count, double then_seconds)
 {
     for (double limit = clock_now_seconds() + AWAIT_LIMIT_SECONDS;
          metric("tickwire_players") < count;) {
-        cr_assert_lt(clock_now_seconds(), limit, "%s", process_log(&ledger_daemon));
+        cr_assert_lt(clock_now_seconds(), limit, "%s", process_log(&tickwired));
         REPEAT_FOR(0.1, tally_poll());
     }
     REPEAT_FOR(then_seconds, tally_poll());
@@ -52,7 +52,7 @@ static void await_players(unsigned count, double then_seconds)
 static void kill_and_restart(tally_player *const players[SESSIONS], unsigned round,
                              uint64_t *random)
 {
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     REPEAT_FOR(0.02, tally_poll());
     uint64_t seen[SESSIONS];
     for (size_t i = 0; i < SESSIONS; i++)
@@ -60,14 +60,13 @@ static void kill_and_restart(tally_player *const players[SESSIONS], unsigned rou
     if (round % 3 == 1) {
         start_daemon();
         REPEAT_FOR(random_between(random, 0, 0.06), tally_poll());
-        process_kill(&ledger_daemon);
+        process_kill(&tickwired);
     }
     start_daemon();
-    process_await_listening(&ledger_daemon);
+    process_await_listening(&tickwired);
     for (size_t i = 0; i < SESSIONS; i++)
-        cr_assert_geq(recovered_tick(sessions[i]), seen[i], "round %u: %s", round,
-                      ledger_daemon.text);
-    cr_assert_eq(metric("tickwire_partial_recoveries_total"), 0, "%s", ledger_daemon.text);
+        cr_assert_geq(recovered_tick(sessions[i]), seen[i], "round %u: %s", round, tickwired.text);
+    cr_assert_eq(metric("tickwire_partial_recoveries_total"), 0, "%s", tickwired.text);
 }
 
 Test(killing, no_tick_event_or_player_is_lost)
@@ -77,7 +76,7 @@ Test(killing, no_tick_event_or_player_is_lost)
     unsigned rounds = wanted ? (unsigned)strtoul(wanted, NULL, 10) : 3,
              bot_count = other_bot ? 2 : 1;
     start_daemon();
-    process_await_listening(&ledger_daemon);
+    process_await_listening(&tickwired);
     tally_player *players[SESSIONS];
     for (size_t i = 0; i < SESSIONS; i++)
         players[i] = tally_join(sessions[i], sessions[i]);

@@ -9,7 +9,7 @@ TestSuite(transfers, .init = scratch_enter, .fini = scratch_remove);
 static void start(void)
 {
     START_JOURNALED("game.lua", "--autosave", "3600");
-    process_await_listening(&ledger_daemon);
+    process_await_listening(&tickwired);
     forget_log();
 }
 
@@ -25,7 +25,7 @@ static tw_client *start_with_ann(void)
 
 static void crash(void)
 {
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     unlock_store();
     start();
 }
@@ -59,14 +59,14 @@ static void expect_one_ann(tw_client *ann, const char *in, unsigned gold)
     expect_only_in(in, "ann", gold);
     expect_playing(join_as("ann", "hut"), "hut", gold);
     expect_only_in("", "ann", 0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(transfers, a_party_in_transit_arrives_after_a_crash)
 {
     tw_client *ann = start_with_ann();
     depart();
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     const char *in = is_logged("not moved") ? "default" : "cave";
     unlock_store();
     start();
@@ -77,11 +77,11 @@ Test(transfers, a_party_in_transit_arrives_after_a_stop)
 {
     tw_client *ann = start_with_ann();
     depart();
-    kill(ledger_daemon.pid, SIGTERM);
+    kill(tickwired.pid, SIGTERM);
     await_log("shutting down");
     unlock_store();
     AWAIT(is_logged("default ended") && is_logged("cave ended"), players_poll());
-    cr_assert_eq(process_wait(&ledger_daemon), 0);
+    cr_assert_eq(process_wait(&tickwired), 0);
     const char *in = is_logged("not moved") ? "default" : "cave";
     start();
     expect_one_ann(ann, in, 106);
@@ -116,11 +116,11 @@ Test(transfers, a_character_that_left_reaches_the_store_after_two_crashes)
     player_leave(ann);
     await_log("depart: ann quit");
     await_ticks("default");
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     start();
     crash();
     expect_playing(join_as("ann", "cave"), "cave", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void fail(tw_client *client)
@@ -142,5 +142,5 @@ Test(transfers, a_lua_error_costs_one_tick_and_a_second_goes_back_to_the_save)
     fail(ann);
     expect_playing(join_as("ann", NULL), "default", 105);
     await_log("failed again after its recovery");
-    ledger_stop();
+    tickwired_stop();
 }

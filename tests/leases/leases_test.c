@@ -1,5 +1,5 @@
 /* Real daemons that share one PostgreSQL: who has a session, and what happens when one is lost. */
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 #include "tests/support/postgres.h"
 
 #include <signal.h>

@@ -3,12 +3,12 @@ tickwire_layer(bad_clients SOURCES bad_clients.c USES tickwire_codec tickwire_te
 
 tickwire_test(limits SOURCES ecs_test.c game_test.c USES tickwire_edge tickwire_rig)
 
-tickwire_test(host_limits SOURCES host_test.c USES tickwire_client tickwire_edge tickwire_test_api)
+tickwire_test(host_limits SOURCES host_test.c
+    USES tickwire_client tickwire_edge tickwire_test_api tickwire_test_ledger)
 
 if(TICKWIRE_WEB)
     tickwire_test(bad_clients
         SOURCES bad_clients_test.c bad_players.c bad_websockets.c bad_webtransports.c
-            ../e2e/reported.c
         USES tickwire_bot_target tickwire_test_api tickwire_test_webtransport tickwire_bad_clients)
     add_dependencies(test_bad_clients tickwired tickwire-bot game_arena)
     set_tests_properties(bad_clients PROPERTIES RUN_SERIAL ON)

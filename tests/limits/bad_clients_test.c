@@ -3,14 +3,14 @@
  * Whether a tick is late depends on the machine. So the bad clients are paced by the daemon's
  * ticks, which must continue while every stalled request is still open. Their cost is compared with
  * that of the bots alone, in processor time. */
-#include "tests/admin/stalled.h"
-#include "tests/e2e/reported.h"
 #include "tests/limits/bad_clients.h"
 #include "tests/limits/bad_websockets.h"
 #include "tests/limits/bad_webtransports.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
+#include "tests/support/stalled.h"
 
 #include <signal.h>
 #include <sys/socket.h>

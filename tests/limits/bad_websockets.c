@@ -2,8 +2,8 @@
 
 #include "common/base/random.h"
 #include "protocol/wire/wire.h"
-#include "tests/admin/stalled.h"
 #include "tests/limits/bad_players.h"
+#include "tests/support/stalled.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -2,9 +2,10 @@
 #include "common/tickets/ticket.h"
 #include "protocol/secure/key_exchange.h"
 #include "server/hosting/host/host.h"
-#include "tests/admin/api.h"
-#include "tests/admin/stalled.h"
+#include "tests/daemon/fixture.h"
 #include "tests/limits/edge.h"
+#include "tests/support/api.h"
+#include "tests/support/stalled.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -24,8 +25,8 @@ static bool option_of(uint32_t number, error *refusal)
 {
     char value[16];
     snprintf(value, sizeof value, "%u", number);
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, value);
-    return exits_with_success(&ledger_daemon, refusal);
+    START(&tickwired, "tickwired", "--check-config", "--game", "ledger", option, value);
+    return exits_with_success(&tickwired, refusal);
 }
 
 static bool settings_of(uint32_t count, error *refusal)
@@ -33,23 +34,23 @@ static bool settings_of(uint32_t count, error *refusal)
     const char *arguments[300] = { "tickwired", "--check-config", "--game", "ledger" };
     for (uint32_t i = 0; i < count; i++)
         arguments[4 + i] = "--set=entries=1";
-    process_start(&ledger_daemon, arguments);
-    return exits_with_success(&ledger_daemon, refusal);
+    process_start(&tickwired, arguments);
+    return exits_with_success(&tickwired, refusal);
 }
 
 static bool config_of(uint32_t size, error *refusal)
 {
     FILE *file = fopen("config", "w");
     cr_assert(file && fprintf(file, "name=%0*d", (int)size - 5, 0) > 0 && fclose(file) == 0);
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
-    return exits_with_success(&ledger_daemon, refusal);
+    START(&tickwired, "tickwired", "--check-config", "--game", "ledger", "--config", "config");
+    return exits_with_success(&tickwired, refusal);
 }
 
 static bool secret_of(uint32_t size, error *refusal)
 {
     file_write("secret", text_of_length(size));
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "ledger", option, "secret");
-    return exits_with_success(&ledger_daemon, refusal);
+    START(&tickwired, "tickwired", "--check-config", "--game", "ledger", option, "secret");
+    return exits_with_success(&tickwired, refusal);
 }
 
 static bool secret_short_of_64_by(uint32_t shortfall, error *refusal)
@@ -88,8 +89,8 @@ static bool script_of(uint32_t size, error *refusal)
     FILE *file = fopen("game.lua", "w");
     fprintf(file, "%*s", (int)size, "require('tickwire').game { name = 'g' }");
     fclose(file);
-    START(&ledger_daemon, "tickwired", "--check-config", "--game", "game.lua");
-    return exits_with_success(&ledger_daemon, refusal);
+    START(&tickwired, "tickwired", "--check-config", "--game", "game.lua");
+    return exits_with_success(&tickwired, refusal);
 }
 
 Test(host, the_script_size_limit_is_exact)
@@ -114,7 +115,7 @@ static bool ticket_of(uint32_t shown, error *refusal)
 
 static bool joins(tw_client_options options, error *refusal)
 {
-    options.address = ledger_daemon.address;
+    options.address = tickwired.address;
     tw_client *client = player_connect(&options);
     uint32_t state;
     AWAIT(state != TW_CONNECTING, state = tw_client_poll(client, clock_now_seconds()));
@@ -140,7 +141,7 @@ Test(host, each_limit_on_a_login_is_exact)
     START_LEDGER("--state-dir", "state");
     expect_edge(player_name_of, 63, "63 bytes");
     expect_edge(session_name_of, 63, "63 bytes");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(host, each_limit_on_an_admin_request_is_exact)
@@ -161,7 +162,7 @@ Test(host, each_limit_on_an_admin_request_is_exact)
     api(400, "POST " DEFAULT "/step {'ticks':1001}");
     api(200, "POST " DEFAULT "/pause {%*s}", 65536 - 2, "");
     api(413, "POST " DEFAULT "/pause {%*s}", 65537 - 2, "");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void open_with_values(uint32_t count)
@@ -173,7 +174,7 @@ static void open_with_values(uint32_t count)
              "function game.start() for _ = 1, 11 do tw.spawn { A = true } end end",
              count);
     file_write("game.lua", script);
-    START_DAEMON(&ledger_daemon, "--game", "game.lua");
+    START_DAEMON(&tickwired, "--game", "game.lua");
     api(200, "GET " DEFAULT "/entities?values=true");
 }
 
@@ -182,11 +183,11 @@ Test(host, an_entity_and_a_page_show_a_limited_number_of_values)
     open_with_values(20000);
     cr_expect_eq(json_array_size(answer_at("entities.0.components.A.a")), 20000);
     cr_expect_eq(json_array_size(answer_at("entities")), 10);
-    ledger_stop();
+    tickwired_stop();
     open_with_values(20001);
     cr_expect(json_is_null(answer_at("entities.0.components.A")));
     cr_expect_eq(json_array_size(answer_at("entities")), 11);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static size_t targets_shown(uint32_t count)
@@ -198,10 +199,10 @@ static size_t targets_shown(uint32_t count)
              "for _ = 1, %u do source:relate('R', tw.spawn {}) end end",
              count);
     file_write("game.lua", script);
-    START_DAEMON(&ledger_daemon, "--game", "game.lua");
+    START_DAEMON(&tickwired, "--game", "game.lua");
     api(200, "GET " DEFAULT "/entities/4294967296");
     size_t shown = json_array_size(answer_at("pairs.R"));
-    ledger_stop();
+    tickwired_stop();
     return shown;
 }
 
@@ -229,7 +230,7 @@ Test(host, a_new_session_takes_a_limited_number_of_settings)
     assert_contains(refusal, "has no setting");
     refusal = refusal_of_settings(257);
     assert_contains(refusal, "up to 256");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static bool message_after(uint32_t waiting_bytes, error *refusal)
@@ -260,12 +261,12 @@ Test(host, an_admin_connection_past_the_limit_waits_for_another_to_end)
     START_LEDGER("--seed", "1");
     int sockets[MAX_COUNT + 1];
     for (int i = 0; i <= MAX_COUNT; i++) {
-        sockets[i] = stalled_request(ledger_daemon.admin, request);
+        sockets[i] = stalled_request(tickwired.admin, request);
         cr_assert_eq(
             is_answered_within(sockets[i], i < MAX_COUNT ? AWAIT_LIMIT_SECONDS * 1000 : 200),
             i < MAX_COUNT, "%d", i);
     }
     close(sockets[0]);
     cr_assert(is_answered_within(sockets[MAX_COUNT], 5000));
-    ledger_stop();
+    tickwired_stop();
 }

@@ -2,9 +2,6 @@ if(NOT TARGET PkgConfig::luajit)
     return()
 endif()
 
-tickwire_layer(test_interpreter SOURCES interpreter.c USES PkgConfig::criterion PkgConfig::luajit)
-target_compile_definitions(tickwire_test_interpreter PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-
 # The loader finds a library by its name in ../lib/tickwire/games, as seen from the test.
 tickwire_game(counter_library SOURCES counter_library.c)
 

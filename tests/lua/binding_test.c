@@ -1,8 +1,8 @@
 /* The client binding, against games in Lua. */
 #include "server/session/session.h"
 #include "tests/lua/hosted.h"
-#include "tests/lua/interpreter.h"
 #include "tests/support/await.h"
+#include "tests/support/interpreter.h"
 
 TestSuite(binding, .fini = hosted_close);
 

@@ -1,6 +1,6 @@
 /* Scripts in the real daemon. */
-#include "tests/lua/interpreter.h"
 #include "tests/support/await.h"
+#include "tests/support/interpreter.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"

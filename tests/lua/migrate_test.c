@@ -1,6 +1,6 @@
 /* A script's `migrate`, across restarts and reloads of the real daemon. */
-#include "tests/lua/interpreter.h"
 #include "tests/support/await.h"
+#include "tests/support/interpreter.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"
 
@@ -44,9 +44,7 @@ Test(lua_migrate, the_manuals_migration_runs_once)
 {
     start_version_0();
     process_stop(&server);
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/lua.md')");
-    lua_close(lua);
+    interpreter_extract_manual("lua.md");
     file_write("main.lua", "require 'bank' local tw = require 'tickwire'\n"
                            "tw.system('show', { 'Purse' }, function(_, purse)\n"
                            "    print('coins', purse.coins) end)");

@@ -1,4 +1,4 @@
-tickwire_test(replay SOURCES format_test.c session_test.c ../sim/random/chaos_game.c
+tickwire_test(replay SOURCES format_test.c session_test.c ../simulation/chaos_game.c
     USES tickwire_rig)
 target_compile_definitions(test_replay PRIVATE _GNU_SOURCE
     PINNED_STEPS="${CMAKE_CURRENT_SOURCE_DIR}/version_1.steps")

@@ -1,12 +1,12 @@
-/* Checkpoints and steps, within one process. tests/sim/random/crashes.c checks that they are exact.
+/* Checkpoints and steps, within one process. tests/simulation/crashes.c checks that they are exact.
  */
 #include "common/base/random.h"
 #include "server/calls/game_message.h"
 #include "server/saves/retained.h"
 #include "server/session/replay/edits.h"
-#include "tests/sim/random/chaos_game.h"
 #include "tests/sim/recovery.h"
 #include "tests/sim/rig.h"
+#include "tests/simulation/chaos_game.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
 /* Play across two real daemons that share one PostgreSQL. The first has the default session. */
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 #include "tests/support/loopback.h"
 #include "tests/support/postgres.h"
 

@@ -6,16 +6,15 @@
 static void start(void)
 {
     backend_open();
-    START_DAEMON(&ledger_daemon, "--game", "caller", "--set", backend_setting("bans=", "/bans/{}"));
+    START_DAEMON(&tickwired, "--game", "caller", "--set", backend_setting("bans=", "/bans/{}"));
 }
 
 TestSuite(admission, .init = start, .fini = backend_close);
 
 static tw_client *connect_as(const char *name, const char *token)
 {
-    return player_connect(&(tw_client_options){ ledger_daemon.address, .name = name,
-                                                .timeout_ms = 2000, .client_version = "1.4",
-                                                .token = token });
+    return player_connect(&(tw_client_options){ tickwired.address, .name = name, .timeout_ms = 2000,
+                                                .client_version = "1.4", .token = token });
 }
 
 Test(admission, the_backend_decides_and_join_sees_its_answer)
@@ -28,14 +27,14 @@ Test(admission, the_backend_decides_and_join_sees_its_answer)
     assert_contains(backend_request, token);
     assert_contains(backend_request, "Version: 1.4\r\n");
     backend_answer(backend_accept(), 200, "ok, level 3");
-    ledger_await("ann is in, with 'ok, level 3'");
+    tickwired_await_log("ann is in, with 'ok, level 3'");
     expect_ticks(ann, 2);
 
     tw_client *bob = connect_as("bob", NULL);
     backend_answer(backend_accept(), 200, "banned until May");
     cr_assert_eq(expect_closed(bob, "banned until May"), TW_CAUSE_REFUSED);
-    cr_assert_null(strstr(process_log(&ledger_daemon), "reply"));
-    ledger_stop();
+    cr_assert_null(strstr(process_log(&tickwired), "reply"));
+    tickwired_stop();
 }
 
 Test(admission, a_client_waits_past_its_timeout_and_through_a_reload)
@@ -47,7 +46,7 @@ Test(admission, a_client_waits_past_its_timeout_and_through_a_reload)
     api(200, "POST /v1/reload");
     backend_answer(connection, 200, "ok");
     expect_ticks(ann, 2);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(admission, a_client_that_gives_up_never_joins)
@@ -55,14 +54,14 @@ Test(admission, a_client_that_gives_up_never_joins)
     tw_client *ann = connect_as("ann", NULL);
     int connection = backend_accept();
     player_leave(ann);
-    ledger_await(" left");
+    tickwired_await_log(" left");
     backend_answer(connection, 200, "ok");
     tw_client *bob = connect_as("bob", NULL);
     backend_answer(backend_accept(), 200, "ok");
     expect_ticks(bob, 2);
-    cr_assert_null(strstr(process_log(&ledger_daemon), "ann is in"));
-    cr_assert_null(strstr(process_log(&ledger_daemon), "reply"));
-    ledger_stop();
+    cr_assert_null(strstr(process_log(&tickwired), "ann is in"));
+    cr_assert_null(strstr(process_log(&tickwired), "reply"));
+    tickwired_stop();
 }
 
 Test(admission, a_token_that_is_too_long_is_refused_by_the_client)
@@ -70,5 +69,5 @@ Test(admission, a_token_that_is_too_long_is_refused_by_the_client)
     static char token[TW_MAX_LOGIN_TOKEN + 2];
     memset(token, 't', TW_MAX_LOGIN_TOKEN + 1);
     expect_closed(connect_as("ann", token), "the token must be UTF-8 of at most 6143 bytes");
-    ledger_stop();
+    tickwired_stop();
 }

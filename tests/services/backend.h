@@ -2,7 +2,7 @@
 #ifndef TESTS_SERVICES_BACKEND_H
 #define TESTS_SERVICES_BACKEND_H
 
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 
 extern char backend_url[64]; /* with no path */
 

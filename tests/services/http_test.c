@@ -6,7 +6,7 @@
 
 TestSuite(http, .init = backend_open, .fini = backend_close);
 
-#define START_CALLER(...) START_DAEMON(&ledger_daemon, "--game", "caller", __VA_ARGS__)
+#define START_CALLER(...) START_DAEMON(&tickwired, "--game", "caller", __VA_ARGS__)
 
 /* The path follows the backend's URL. The rest are more fields of the game's Fetch. */
 static void fetch(unsigned note, const char *path, const char *rest)
@@ -17,7 +17,7 @@ static void fetch(unsigned note, const char *path, const char *rest)
 
 static void expect_not_logged(const char *part)
 {
-    cr_assert_null(strstr(process_log(&ledger_daemon), part), "%s", process_log(&ledger_daemon));
+    cr_assert_null(strstr(process_log(&tickwired), part), "%s", process_log(&tickwired));
 }
 
 Test(http, a_reply_brings_the_body_and_what_the_game_noted)
@@ -35,13 +35,13 @@ Test(http, a_reply_brings_the_body_and_what_the_game_noted)
     cr_assert_eq(json_array_size(answer_at("entities")), 1);
 
     backend_answer(connection, 200, "sword");
-    ledger_await("reply 7 succeeded 200: sword (5 bytes");
+    tickwired_await_log("reply 7 succeeded 200: sword (5 bytes");
     api(200, "GET " DEFAULT "/entities?with=Note");
     cr_assert_eq(json_array_size(answer_at("entities")), 0);
     api(200, "GET /metrics");
     assert_contains(api_text, "tickwire_calls_total{service=\"http\",outcome=\"succeeded\"} 1\n");
     assert_contains(api_text, "tickwire_calls_under_way{service=\"http\"} 0\n");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void read_key(char key[64])
@@ -60,7 +60,7 @@ Test(http, each_write_has_its_own_key_unless_the_game_gives_one)
     assert_contains(backend_request, "Content-Type: application/json\r\n");
     assert_contains(backend_request, "\r\n\r\n[1]");
     read_key(first);
-    assert_contains(ledger_await("reply 1 succeeded 201"), first);
+    assert_contains(tickwired_await_log("reply 1 succeeded 201"), first);
 
     fetch(2, "/buy", ",'method':'DELETE'");
     backend_answer(backend_accept(), 200, "");
@@ -72,44 +72,44 @@ Test(http, each_write_has_its_own_key_unless_the_game_gives_one)
     backend_answer(backend_accept(), 200, "");
     assert_contains(backend_request, "Idempotency-Key: order-5\r\n");
     cr_assert_null(strstr(backend_request, "application/json"));
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_bad_backend_gives_a_cause_and_stops_no_tick)
 {
     START_CALLER("--workers", "1");
-    tw_client *ann = player_join(ledger_daemon.address, NULL, "ann");
+    tw_client *ann = player_join(tickwired.address, NULL, "ann");
     fetch(1, "/", ",'timeout':2");
     int silent = backend_accept();
     expect_ticks(ann, 10);
-    ledger_await("reply 1 unknown 0: no whole response came in 2000 ms");
+    tickwired_await_log("reply 1 unknown 0: no whole response came in 2000 ms");
     close(silent);
 
     fetch(2, "/", "");
     backend_answer(backend_accept(), 404, "nothing");
-    ledger_await("reply 2 failed 404: the backend answered with the status 404nothing");
+    tickwired_await_log("reply 2 failed 404: the backend answered with the status 404nothing");
     fetch(3, "/", "");
     backend_answer(backend_accept(), 503, "");
-    ledger_await("reply 3 unknown 503");
+    tickwired_await_log("reply 3 unknown 503");
     fetch(4, "/", "");
     backend_send_raw(backend_accept(), "\x01\xff garbage\n", 11);
-    ledger_await("reply 4 unknown 0: ");
+    tickwired_await_log("reply 4 unknown 0: ");
 
     static char large[(1 << 20) + 2];
     memset(large, 'x', 1 << 20);
     fetch(5, "/", "");
     backend_answer(backend_accept(), 200, large);
-    assert_contains(ledger_await("reply 5 succeeded 200"), "(1048576 bytes");
+    assert_contains(tickwired_await_log("reply 5 succeeded 200"), "(1048576 bytes");
     large[1 << 20] = 'x';
     fetch(6, "/", "");
     backend_answer(backend_accept(), 200, large);
-    ledger_await("reply 6 unknown 200: the response is larger than 1048576 bytes");
+    tickwired_await_log("reply 6 unknown 200: the response is larger than 1048576 bytes");
 
     backend_stop();
     fetch(7, "/", "");
-    assert_contains(ledger_await("reply 7 failed 0: "), "connect");
+    assert_contains(tickwired_await_log("reply 7 failed 0: "), "connect");
     expect_ticks(ann, 2);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_players_text_cannot_change_the_request)
@@ -134,10 +134,10 @@ Test(http, a_players_text_cannot_change_the_request)
         char start[32];
         snprintf(start, sizeof start, "reply %u failed 0: ", i);
         fetch(i, cases[i][0], cases[i][1]);
-        assert_contains(ledger_await(start), cases[i][2]);
+        assert_contains(tickwired_await_log(start), cases[i][2]);
     }
     cr_assert_not(backend_has_request());
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_secret_goes_only_under_its_url_and_is_never_saved_or_logged)
@@ -162,21 +162,21 @@ Test(http, a_secret_goes_only_under_its_url_and_is_never_saved_or_logged)
     api(200, "POST " DEFAULT "/save");
     static const char moved[] = "HTTP/1.1 307 X\r\nLocation: /chat\r\nContent-Length: 0\r\n\r\n";
     backend_send_raw(connection, moved, strlen(moved));
-    ledger_await("reply 2 failed 307");
+    tickwired_await_log("reply 2 failed 307");
     expect_not_logged("hush");
     cr_assert(file_contains("state/default.save", "tw_call"));
     cr_assert_not(file_contains("state/default.save", "hush"));
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_bad_secrets_file_is_named_by_its_line_and_not_quoted)
 {
     file_write("secrets", "[https://example.com]\nBearer hush = x\n");
-    START(&ledger_daemon, "tickwired", "--check-config", "--http-secrets-file", "secrets");
-    process_expect_failure(&ledger_daemon, 1, "secrets:2: expected a header");
+    START(&tickwired, "tickwired", "--check-config", "--http-secrets-file", "secrets");
+    process_expect_failure(&tickwired, 1, "secrets:2: expected a header");
     file_write("secrets", "[example.com]\nKey = hush\n");
-    START(&ledger_daemon, "tickwired", "--listen", "127.0.0.1:0", "--http-secrets-file", "secrets");
-    process_expect_failure(&ledger_daemon, 1, "must start with http:// or https://");
+    START(&tickwired, "tickwired", "--listen", "127.0.0.1:0", "--http-secrets-file", "secrets");
+    process_expect_failure(&tickwired, 1, "must start with http:// or https://");
 }
 
 Test(http, a_call_outlives_a_reload_whose_dry_run_calls_nothing)
@@ -187,13 +187,13 @@ Test(http, a_call_outlives_a_reload_whose_dry_run_calls_nothing)
     api(200, "POST /v1/reload");
     backend_answer(backend_accept(), 200, "noted");
     assert_contains(backend_request, "\r\n\r\nrestored");
-    ledger_await("reply 0 succeeded 200: noted");
+    tickwired_await_log("reply 0 succeeded 200: noted");
     cr_assert_not(backend_has_request());
 
     backend_answer(slow, 200, "late");
-    ledger_await("reply 5 succeeded 200: late");
+    tickwired_await_log("reply 5 succeeded 200: late");
     expect_not_logged("unknown");
-    ledger_stop();
+    tickwired_stop();
 }
 
 /* Both worlds give their next call the same id. */
@@ -208,7 +208,7 @@ Test(http, the_two_worlds_of_a_reload_share_no_key)
     }
     cr_assert_str_neq(keys[0], keys[1]);
     backend_stop();
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, the_list_of_calls_leaves_out_only_a_password_and_a_query)
@@ -223,7 +223,7 @@ Test(http, the_list_of_calls_leaves_out_only_a_password_and_a_query)
     api(200, "GET /v1/calls");
     assert_contains(api_text, summary);
     backend_answer(waiting, 200, "");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_saved_call_comes_back_as_unknown_with_its_key)
@@ -237,18 +237,18 @@ Test(http, a_saved_call_comes_back_as_unknown_with_its_key)
     fetch(6, "/buy", ",'body':'2'");
     close(backend_accept());
     read_key(next_key);
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     close(connection);
 
     START_CALLER("--state-dir", "state");
-    assert_contains(ledger_await("reply 5 unknown 0: the session was restarted"), key);
+    assert_contains(tickwired_await_log("reply 5 unknown 0: the session was restarted"), key);
     /* The world repeats its ids from the save on, but not its keys. */
     fetch(7, "/buy", ",'body':'3','count':2");
     for (int i = 0; i < 2; i++) {
         backend_answer(backend_accept(), 200, "");
         cr_assert(!strstr(backend_request, key) && !strstr(backend_request, next_key));
     }
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_despawned_call_is_made_and_gets_no_reply)
@@ -259,36 +259,38 @@ Test(http, a_despawned_call_is_made_and_gets_no_reply)
     AWAIT(answer_number("count") == 0, api(200, "GET /v1/calls"));
     fetch(2, "/", "");
     backend_answer(backend_accept(), 200, "");
-    ledger_await("reply 2 succeeded");
+    tickwired_await_log("reply 2 succeeded");
     expect_not_logged("reply 1");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, calls_past_the_limit_fail_at_once_and_the_rest_time_out)
 {
     START_CALLER("--workers", "1");
     fetch(1, "/", ",'count':4097,'timeout':1");
-    ledger_await("reply 1 failed 0: the session has too many calls under way (its limit is 4096");
+    tickwired_await_log(
+        "reply 1 failed 0: the session has too many calls under way (its limit is 4096");
     AWAIT(json_array_size(answer_at("entities")) == 0,
           api(200, "GET " DEFAULT "/entities?with=tw_call&limit=1"));
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(http, a_shutdown_waits_for_the_calls_of_departures)
 {
     START_CALLER("--set", backend_setting("accounts=", "/accounts"));
-    player_join(ledger_daemon.address, NULL, "ann");
-    kill(ledger_daemon.pid, SIGTERM);
+    player_join(tickwired.address, NULL, "ann");
+    kill(tickwired.pid, SIGTERM);
     backend_answer(backend_accept(), 400, "");
     assert_contains(backend_request, "\r\n\r\nann");
-    cr_assert_eq(ledger_await_exit(), 0);
-    ledger_await("a call failed after its world stopped: the backend answered with the status 400");
+    cr_assert_eq(tickwired_await_exit(), 0);
+    tickwired_await_log(
+        "a call failed after its world stopped: the backend answered with the status 400");
 
     START_CALLER("--set", backend_setting("accounts=", "/accounts"));
-    player_join(ledger_daemon.address, NULL, "bob");
-    kill(ledger_daemon.pid, SIGTERM);
+    player_join(tickwired.address, NULL, "bob");
+    kill(tickwired.pid, SIGTERM);
     int silent = backend_accept();
-    cr_assert_eq(ledger_await_exit(), 0);
-    ledger_await("a call failed after its world stopped: the server is shutting down");
+    cr_assert_eq(tickwired_await_exit(), 0);
+    tickwired_await_log("a call failed after its world stopped: the server is shutting down");
     close(silent);
 }

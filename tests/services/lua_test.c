@@ -1,6 +1,6 @@
 /* The Lua game of docs/backend.md, against a backend. */
-#include "tests/lua/interpreter.h"
 #include "tests/services/backend.h"
+#include "tests/support/interpreter.h"
 
 TestSuite(lua, .init = backend_open, .fini = backend_close);
 
@@ -14,18 +14,15 @@ static uint64_t gold_of(tw_client *client)
 
 Test(lua, the_manuals_shop_admits_sells_and_retries)
 {
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/backend.md')");
-    lua_close(lua);
-    START_DAEMON(&ledger_daemon, "--game", "shop.lua", "--set", backend_setting("backend=", ""));
+    interpreter_extract_manual("backend.md");
+    START_DAEMON(&tickwired, "--game", "shop.lua", "--set", backend_setting("backend=", ""));
 
-    tw_client *bob = player_connect(&(tw_client_options){ .address = ledger_daemon.address });
+    tw_client *bob = player_connect(&(tw_client_options){ .address = tickwired.address });
     backend_answer(backend_accept(), 403, "");
     expect_closed(bob, "you are banned");
-    ledger_await("a call failed: the backend answered with the status 403");
+    tickwired_await_log("a call failed: the backend answered with the status 403");
 
-    tw_client *ann =
-        player_connect(&(tw_client_options){ ledger_daemon.address, .token = "proof" });
+    tw_client *ann = player_connect(&(tw_client_options){ tickwired.address, .token = "proof" });
     backend_answer(backend_accept(), 200, "{\"gold\":50}");
     assert_contains(backend_request, "GET /players/guest%3A");
     assert_contains(backend_request, "Platform-Token: proof\r\n");
@@ -40,5 +37,5 @@ Test(lua, the_manuals_shop_admits_sells_and_retries)
     backend_answer(backend_accept(), 200, "{\"gold\":20}");
     cr_assert_str_eq(backend_request, first);
     AWAIT(gold_of(ann) == 20, players_poll());
-    ledger_stop();
+    tickwired_stop();
 }

@@ -2,6 +2,3 @@ tickwire_layer(rig SOURCES sim_transport.c rig.c recovery.c
     USES tickwire_session tickwire_saves tickwire_connection tickwire_client_connection)
 
 tickwire_test(rig SOURCES connection_test.c rig_test.c USES tickwire_rig)
-
-add_subdirectory(cases)
-add_subdirectory(random)

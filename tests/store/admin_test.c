@@ -1,15 +1,15 @@
 /* The store through the admin API and tickwire-ctl. */
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 
 static process tool;
 
-#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", ledger_daemon.admin, __VA_ARGS__)
+#define START_CTL(...) START(&tool, "tickwire-ctl", "--admin", tickwired.admin, __VA_ARGS__)
 #define CTL(...) (START_CTL(__VA_ARGS__), process_expect_success(&tool))
 
 static void start(void)
 {
     scratch_enter();
-    START_DAEMON(&ledger_daemon, "--game", "keeper");
+    START_DAEMON(&tickwired, "--game", "keeper");
 }
 
 TestSuite(admin, .init = start, .fini = scratch_remove);
@@ -31,7 +31,7 @@ Test(admin, ctl_puts_shows_and_deletes)
     CTL("delete", "heroes", key);
     START_CTL("get", "heroes", key);
     process_expect_failure(&tool, 1, "has no key 'a/b?c&d=é'");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(admin, each_list_has_pages)
@@ -61,7 +61,7 @@ Test(admin, each_list_has_pages)
     }
     api(200, "GET /v1/store/values?collection=large");
     expect_answer("next", "'27'");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(admin, a_mistake_is_refused_with_its_cause)
@@ -85,5 +85,5 @@ Test(admin, a_mistake_is_refused_with_its_cause)
         api(cases[i].status, "%s", cases[i].request);
         assert_contains(answer_text("error"), cases[i].cause);
     }
-    ledger_stop();
+    tickwired_stop();
 }

@@ -1,5 +1,5 @@
 /* A game's store and its file, through the real daemon. */
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 
 #include <sqlite3.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 
 TestSuite(daemon, .init = scratch_enter, .fini = scratch_remove);
 
-#define START_KEEPER(...) START_DAEMON(&ledger_daemon, "--game", "keeper", __VA_ARGS__)
+#define START_KEEPER(...) START_DAEMON(&tickwired, "--game", "keeper", __VA_ARGS__)
 
 /* The rest are more fields of the game's Step. */
 static void step(enum tw_store_action action, const char *collection, const char *key,
@@ -23,7 +23,7 @@ static unsigned long count_threads(void)
 {
     char path[64];
     struct stat status;
-    snprintf(path, sizeof path, "/proc/%d/task", ledger_daemon.pid);
+    snprintf(path, sizeof path, "/proc/%d/task", tickwired.pid);
     cr_assert_eq(stat(path, &status), 0);
     return status.st_nlink;
 }
@@ -34,20 +34,20 @@ Test(daemon, the_file_and_the_thread_come_with_the_first_call)
     unsigned long threads = count_threads();
     cr_assert_not(file_exists("state/store.sqlite"));
     step(TW_STORE_SET_SCORE, "wins", "ann", ",'value':'[1]','score':-4");
-    ledger_await("row ann: score -4, rank 1, value [1].");
+    tickwired_await_log("row ann: score -4, rank 1, value [1].");
     cr_assert_eq(count_threads(), threads + 1);
     struct stat status;
     cr_assert(stat("state/store.sqlite", &status) == 0 && (status.st_mode & 0777) == 0600);
 
     step(TW_STORE_PUT, "wins", "ann", ",'value':'2','if_version':1");
-    ledger_await("conflict: 'ann' in 'wins' exists already");
+    tickwired_await_log("conflict: 'ann' in 'wins' exists already");
     step(TW_STORE_PUT, "wins", "ann", ",'value':'two'");
-    ledger_await("failure: a value was refused: not JSON");
+    tickwired_await_log("failure: a value was refused: not JSON");
     step(TW_STORE_PUT, "wins", "ann", "");
-    ledger_await("TW_STORE_PUT needs a .value");
+    tickwired_await_log("TW_STORE_PUT needs a .value");
     api(200, "GET /metrics");
     assert_contains(api_text, "tickwire_calls_total{service=\"store\",outcome=\"failed\"} 2\n");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(daemon, without_a_state_directory_it_is_in_memory)
@@ -55,29 +55,29 @@ Test(daemon, without_a_state_directory_it_is_in_memory)
     START_KEEPER("--workers", "1");
     step(TW_STORE_ADD_SCORE, "wins", "ann", ",'score':4");
     step(TW_STORE_ADD_SCORE, "wins", "ann", ",'score':4");
-    ledger_await("row ann: score 8");
-    ledger_stop();
+    tickwired_await_log("row ann: score 8");
+    tickwired_stop();
     cr_assert_not(file_exists("store.sqlite") || file_exists(":memory:"));
 }
 
 Test(daemon, the_manuals_game_counts_visits)
 {
-    START_DAEMON(&ledger_daemon, "--game", "visits");
+    START_DAEMON(&tickwired, "--game", "visits");
     for (int visit = 1; visit <= 2; visit++) {
         tw_client *ann =
-            player_connect(&(tw_client_options){ ledger_daemon.address, .guest_key = "ann" });
-        ledger_await(visit == 1 ? "visit 1, rank 1" : "visit 2, rank 1");
+            player_connect(&(tw_client_options){ tickwired.address, .guest_key = "ann" });
+        tickwired_await_log(visit == 1 ? "visit 1, rank 1" : "visit 2, rank 1");
         player_leave(ann);
-        ledger_await(" left");
+        tickwired_await_log(" left");
     }
-    ledger_stop();
+    tickwired_stop();
 }
 
 /* The score in the log's last line that starts so. */
 static long last_score(const char *start)
 {
     long score = 0;
-    for (const char *at = process_log(&ledger_daemon); (at = strstr(at, start)); at++)
+    for (const char *at = process_log(&tickwired); (at = strstr(at, start)); at++)
         score = strtol(at + strlen(start), NULL, 10);
     return score;
 }
@@ -87,13 +87,14 @@ Test(daemon, a_kill_loses_no_acknowledged_write_and_splits_no_transaction)
     long acknowledged = 0;
     for (int round = 0; round < 6; round++) {
         START_KEEPER("--store", "sqlite:counts.db", "--set", "counting=yes");
-        long left = strtol(ledger_await("row left: score ") + strlen("row left: score "), NULL, 10);
-        long right =
-            strtol(ledger_await("row right: score ") + strlen("row right: score "), NULL, 10);
+        long left =
+            strtol(tickwired_await_log("row left: score ") + strlen("row left: score "), NULL, 10);
+        long right = strtol(tickwired_await_log("row right: score ") + strlen("row right: score "),
+                            NULL, 10);
         cr_assert(left > acknowledged && left == right, "%ld, %ld, %ld", acknowledged, left, right);
         REPEAT_FOR(0.013 * round, (void)0);
         acknowledged = last_score("row right: score ");
-        process_kill(&ledger_daemon);
+        process_kill(&tickwired);
     }
 }
 
@@ -102,12 +103,12 @@ Test(daemon, a_store_of_version_1_opens_whole)
     file_copy(VERSION_1_STORE, "old.db");
     START_KEEPER("--store", "sqlite:old.db");
     step(TW_STORE_GET, "heroes", "zoë", "");
-    ledger_await("row zoë: score 0, rank 0, value {\"level\":3}.");
+    tickwired_await_log("row zoë: score 0, rank 0, value {\"level\":3}.");
     step(TW_STORE_GET, "wins", "bob", "");
-    ledger_await("row bob: score 7, rank 2, value \"Bob\".");
+    tickwired_await_log("row bob: score 7, rank 2, value \"Bob\".");
     step(TW_STORE_ADD_SCORE, "wins", "cy", ",'score':9,'if_version':5");
-    ledger_await("row cy: score 7, rank 3, value null.");
-    ledger_stop();
+    tickwired_await_log("row cy: score 7, rank 3, value null.");
+    tickwired_stop();
 }
 
 static void run_sql(const char *path, const char *sql)

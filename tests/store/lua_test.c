@@ -1,24 +1,22 @@
 /* The store in Lua: the recipes of docs/store.md, and misuse. */
-#include "tests/admin/api.h"
-#include "tests/lua/interpreter.h"
+#include "tests/support/api.h"
+#include "tests/support/interpreter.h"
 
 static void start_vault(void)
 {
-    START_DAEMON(&ledger_daemon, "--game", "vault.lua", "--store", "sqlite:vault.db");
+    START_DAEMON(&tickwired, "--game", "vault.lua", "--store", "sqlite:vault.db");
 }
 
 static void set_up(void)
 {
     scratch_enter();
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/store.md')");
-    lua_close(lua);
+    interpreter_extract_manual("store.md");
 }
 
 static tw_client *join_as(const char *name)
 {
-    tw_client *client = player_connect(
-        &(tw_client_options){ ledger_daemon.address, .name = name, .guest_key = name });
+    tw_client *client =
+        player_connect(&(tw_client_options){ tickwired.address, .name = name, .guest_key = name });
     expect_ticks(client, 1);
     return client;
 }
@@ -38,7 +36,7 @@ Test(lua, a_character_outlives_the_daemon)
         start_vault();
         tw_client *ann = join_as("ann");
         AWAIT(gold_of(ann) == 10 * visit, players_poll());
-        ledger_stop();
+        tickwired_stop();
     }
 }
 
@@ -54,9 +52,9 @@ Test(lua, guilds_are_founded_once_paid_and_counted)
     send_event("Found", "'guild':'owls'");
     send_event("Found", "'guild':''");
     send_event("Found", "'guild':'rats'");
-    ledger_await("owls is founded");
-    ledger_await("owls is taken");
-    ledger_await("a key must be 1 to 255 bytes");
+    tickwired_await_log("owls is founded");
+    tickwired_await_log("owls is taken");
+    tickwired_await_log("a key must be 1 to 255 bytes");
 
     /* Both payments read the guilds before either writes them. */
     api(200, "POST " DEFAULT "/pause");
@@ -65,13 +63,13 @@ Test(lua, guilds_are_founded_once_paid_and_counted)
     api(200, "POST " DEFAULT "/step");
     AWAIT(answer_number("count") == 0, api(200, "GET /v1/calls"));
     api(200, "POST " DEFAULT "/resume");
-    ledger_await("a guild has changed meanwhile");
+    tickwired_await_log("a guild has changed meanwhile");
     api(200, "GET /v1/store/values?collection=guilds");
     cr_assert_str_eq(answer_text("rows.0.value"), "{\"gold\":30}");
     cr_assert_str_eq(answer_text("rows.1.value"), "{\"gold\":170}");
     send_event("Census", "");
-    ledger_await("the guilds have 200 gold");
-    ledger_stop();
+    tickwired_await_log("the guilds have 200 gold");
+    tickwired_stop();
 }
 
 Test(lua, a_result_that_is_sent_twice_counts_once)
@@ -79,11 +77,11 @@ Test(lua, a_result_that_is_sent_twice_counts_once)
     start_vault();
     for (int i = 0; i < 2; i++)
         api(200, "POST " DEFAULT "/messages {'name':'Won','value':{'match':'m','winner':'ann'}}");
-    ledger_await("m is counted");
-    ledger_await("m was counted before");
+    tickwired_await_log("m is counted");
+    tickwired_await_log("m was counted before");
     api(200, "GET /v1/store/ranks?collection=wins");
     cr_assert_eq(answer_number("rows.0.score"), 1);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void finish(tw_client *client, uint32_t points)
@@ -95,30 +93,30 @@ Test(lua, a_leaderboard_gives_a_rank_and_its_top)
 {
     start_vault();
     finish(join_as("ann"), 30);
-    ledger_await("ann is number 1; ann leads with 30");
+    tickwired_await_log("ann is number 1; ann leads with 30");
     finish(join_as("bob"), 30);
-    ledger_await("bob is number 2; ann leads with 30");
-    ledger_stop();
+    tickwired_await_log("bob is number 2; ann leads with 30");
+    tickwired_stop();
 }
 
 Test(lua, misuse_is_an_error_and_a_players_text_is_a_failed_reply)
 {
     const char *game = SOURCE_FOLDER "/tests/store/checks.lua";
-    START_DAEMON(&ledger_daemon, "--game", game);
-    ledger_await("all checks passed");
-    ledger_stop();
+    START_DAEMON(&tickwired, "--game", game);
+    tickwired_await_log("all checks passed");
+    tickwired_stop();
 }
 
 Test(lua, behaviours_get_their_replies_and_timers_and_an_unhandled_failure_is_logged)
 {
     const char *game = SOURCE_FOLDER "/tests/lua/games/completions.lua";
-    START_DAEMON(&ledger_daemon, "--game", game);
-    ledger_await(
+    START_DAEMON(&tickwired, "--game", game);
+    tickwired_await_log(
         "both succeeded, second, cancel succeeded, broken succeeded, second, refused failed");
-    ledger_await("dropped a call of First:reply");
-    ledger_await("the game's timer gets due");
-    ledger_await("a call failed: a key must be 1 to 255 bytes");
-    const char *log = process_log(&ledger_daemon);
+    tickwired_await_log("dropped a call of First:reply");
+    tickwired_await_log("the game's timer gets due");
+    tickwired_await_log("a call failed: a key must be 1 to 255 bytes");
+    const char *log = process_log(&tickwired);
     cr_assert_null(strstr(strstr(log, "a call failed") + 1, "a call failed"), "%s", log);
-    ledger_stop();
+    tickwired_stop();
 }

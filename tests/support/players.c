@@ -48,6 +48,11 @@ static bool is_closed(tw_client *client)
     return tw_client_poll(client, clock_now_seconds()) == TW_CLOSED;
 }
 
+tw_entity entity_of(const tw_client *client)
+{
+    return tw_client_get_status(client)->player;
+}
+
 uint64_t player_tick(const tw_client *client)
 {
     return tw_client_get_status(client)->tick;

@@ -14,6 +14,7 @@ void player_leave(tw_client *client);
 void players_leave(void);
 void players_poll(void);
 
+tw_entity entity_of(const tw_client *client);
 uint64_t player_tick(const tw_client *client);
 
 /* Waits for this many more ticks, and fails the test if the client closes instead. */

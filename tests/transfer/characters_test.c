@@ -19,13 +19,13 @@ Test(characters, it_lasts_across_logins_sessions_and_restarts)
     earn_and_quit("default", 1);
     join_as("ann", "cave");
     pay("cave", "ann", 2);
-    process_stop(&ledger_daemon);
+    process_stop(&tickwired);
     travel_restart();
     await_ticks("cave");
     expect_only_in("cave", "ann", 103);
     expect_playing(join_as("ann", NULL), "default", 103);
     expect_only_in("default", "ann", 103);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void visit_as(const char *name)
@@ -56,7 +56,7 @@ Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
     expect_playing(old, "cave", 100);
     api(200, "GET /v1/sessions/cave/entities/%" PRIu64, entity_of(old));
     expect_answer("components.tw_character.version", "'72'");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_login_elsewhere_takes_it_over)
@@ -72,7 +72,7 @@ Test(characters, a_login_elsewhere_takes_it_over)
 
     expect_playing(join_as("ann", "cave"), "cave", 105);
     await_log("cave: back: ann has 105 gold");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static unsigned count_open(tw_client *const *clients, size_t count, tw_client **open)
@@ -94,7 +94,7 @@ Test(characters, of_many_logins_at_once_one_remains)
     AWAIT(count_open(clients, COUNT_OF(clients), &last) == 1, players_poll());
     expect_ticks(last, 2);
     expect_only_in(tw_client_get_status(last)->session, "ann", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_holder_that_does_not_answer_keeps_it)
@@ -106,7 +106,7 @@ Test(characters, a_holder_that_does_not_answer_keeps_it)
                  TW_CAUSE_UNAVAILABLE);
     api(200, "POST " DEFAULT "/resume");
     expect_playing(first, "default", 100);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, join_gets_the_reply_that_admit_waited_for)
@@ -114,7 +114,7 @@ Test(characters, join_gets_the_reply_that_admit_waited_for)
     travel_start();
     join_as("checked", "cave");
     await_log("from outside after default");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, every_way_out_of_a_world_writes_it)
@@ -134,7 +134,7 @@ Test(characters, every_way_out_of_a_world_writes_it)
     await_log("cave: depart: ann quit");
     join_as("ann", NULL);
     expect_only_in("default", "ann", 107);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, one_in_a_session_that_fails_is_as_it_was_last_written)
@@ -148,14 +148,13 @@ Test(characters, one_in_a_session_that_fails_is_as_it_was_last_written)
     tw_client_send_event(ann, tw_client_event_named(ann, "Fail"), NULL);
     expect_closed(ann, "the session failed");
     expect_playing(join_as("ann", NULL), "default", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_kept_copy_in_a_dormant_world_goes_stale)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
-    START_DAEMON(&ledger_daemon, "--game", "game.lua", "--state-dir", "state", "--empty-timeout",
-                 "1");
+    START_DAEMON(&tickwired, "--game", "game.lua", "--state-dir", "state", "--empty-timeout", "1");
     tw_client *ann = join_as("ann", "cave");
     order("cave", "keep", "ann", "", 0);
     pay("cave", "ann", 5);
@@ -166,7 +165,7 @@ Test(characters, a_kept_copy_in_a_dormant_world_goes_stale)
     join_as("bob", "cave");
     expect_only_in("default", "ann", 106);
     cr_assert_not(is_logged("depart: ann"));
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_save_waits_for_one_that_has_left)
@@ -182,7 +181,7 @@ Test(characters, a_save_waits_for_one_that_has_left)
     assert_contains(api_text, "a character that has left it is not in the store yet");
     travel_crash();
     expect_playing(join_as("ann", "cave"), "cave", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_write_is_retried_and_no_login_overtakes_it)
@@ -197,7 +196,7 @@ Test(characters, a_write_is_retried_and_no_login_overtakes_it)
                  TW_CAUSE_UNAVAILABLE);
     unlock_store();
     expect_playing(join_as("ann", "cave"), "cave", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, new_code_drops_nothing_unless_its_version_has_risen)
@@ -220,7 +219,7 @@ Test(characters, new_code_drops_nothing_unless_its_version_has_risen)
     api(200, "POST /v1/reload");
     join_as("ann", NULL);
     expect_only_in("default", "ann", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static bool is_held(const char *id)
@@ -245,7 +244,7 @@ Test(characters, a_login_that_fails_after_its_claim_does_not_hold_it)
     expect_closed(connect_as("ann", NULL), "Item is not a component");
     AWAIT(!is_held(id), players_poll());
     assert_contains(answer_text("value"), "sword");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, players_from_before_the_list_get_rows)
@@ -265,7 +264,7 @@ Test(characters, players_from_before_the_list_get_rows)
     expect_playing(join_as("bob", NULL), "default", 106);
     expect_playing(join_as("bob", "cave"), "cave", 106);
     expect_only_in("cave", "bob", 106);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, a_lost_store_costs_no_saved_copy)
@@ -273,11 +272,11 @@ Test(characters, a_lost_store_costs_no_saved_copy)
     travel_start();
     join_as("ann", NULL);
     pay("default", "ann", 5);
-    process_stop(&ledger_daemon);
+    process_stop(&tickwired);
     run_sql("DELETE FROM characters");
     travel_restart();
     expect_playing(join_as("ann", NULL), "default", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(characters, an_operator_looks_one_up)
@@ -296,9 +295,9 @@ Test(characters, an_operator_looks_one_up)
     expect_answer("version", "2");
     assert_contains(answer_text("value"), "{\"Purse\":{\"favourite\":");
 
-    START(&ctl, "tickwire-ctl", "character", id, "--admin", ledger_daemon.admin);
+    START(&ctl, "tickwire-ctl", "character", id, "--admin", tickwired.admin);
     assert_contains(process_expect_success(&ctl), "cave");
     api(404, "GET /v1/store/character?id=nobody");
     api(400, "GET /v1/store/character");
-    ledger_stop();
+    tickwired_stop();
 }

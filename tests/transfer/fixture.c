@@ -8,7 +8,7 @@ static sqlite3 *store;
 void travel_restart(void)
 {
     log_mark = 0;
-    START_DAEMON(&ledger_daemon, "--game", "game.lua", "--state-dir", "state", "--workers", "2",
+    START_DAEMON(&tickwired, "--game", "game.lua", "--state-dir", "state", "--workers", "2",
                  "--empty-timeout", "600");
 }
 
@@ -21,7 +21,7 @@ void travel_start(void)
 
 void travel_crash(void)
 {
-    process_kill(&ledger_daemon);
+    process_kill(&tickwired);
     players_leave();
     unlock_store();
     travel_restart();
@@ -45,8 +45,7 @@ void create(const char *name, const char *settings)
 
 tw_client *connect_as(const char *name, const char *in)
 {
-    return player_connect(
-        &(tw_client_options){ ledger_daemon.address, in, name, .guest_key = name });
+    return player_connect(&(tw_client_options){ tickwired.address, in, name, .guest_key = name });
 }
 
 tw_client *join_as(const char *name, const char *in)
@@ -67,7 +66,7 @@ static void send_order(const char *in, const char *verb, const char *who, const 
 
 void forget_log(void)
 {
-    log_mark = strlen(process_log(&ledger_daemon));
+    log_mark = strlen(process_log(&tickwired));
 }
 
 void order(const char *in, const char *verb, const char *who, const char *to, unsigned amount)
@@ -78,7 +77,7 @@ void order(const char *in, const char *verb, const char *who, const char *to, un
 
 static const char *find_in_log(const char *part)
 {
-    return strstr(process_log(&ledger_daemon) + log_mark, part);
+    return strstr(process_log(&tickwired) + log_mark, part);
 }
 
 bool is_logged(const char *part)
@@ -91,7 +90,7 @@ const char *await_log(const char *format, ...)
     char part[256];
     FORMAT_ARGUMENTS(part, format);
     AWAIT_OR_FAIL(is_logged(part), players_poll(), "'%s' is not in: %s", part,
-                  ledger_daemon.text + log_mark);
+                  tickwired.text + log_mark);
     return find_in_log(part);
 }
 

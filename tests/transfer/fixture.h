@@ -2,7 +2,7 @@
 #ifndef TESTS_TRANSFER_FIXTURE_H
 #define TESTS_TRANSFER_FIXTURE_H
 
-#include "tests/admin/api.h"
+#include "tests/support/api.h"
 
 /* The first also copies the game to game.lua, and creates the cave. */
 void travel_start(void);

@@ -1,5 +1,5 @@
 /* Transfers that succeed, and those that fail because of the destination or the store. */
-#include "tests/lua/interpreter.h"
+#include "tests/support/interpreter.h"
 #include "tests/transfer/fixture.h"
 
 TestSuite(moving, .init = scratch_enter, .fini = scratch_remove);
@@ -10,7 +10,7 @@ Test(moving, a_party_arrives_whole_where_no_login_is_admitted)
     create("private", "");
     expect_closed(connect_as("eve", "private"), "invited guests only");
     tw_client *ann = join_as("ann", NULL), *bob = join_as("bob", NULL);
-    tw_client *guest = player_join(ledger_daemon.address, NULL, "guest");
+    tw_client *guest = player_join(tickwired.address, NULL, "guest");
     pay("default", "ann", 5);
     pay("default", "guest", 7);
     move("default", "ann bob guest", "private");
@@ -29,14 +29,14 @@ Test(moving, a_party_arrives_whole_where_no_login_is_admitted)
     cr_assert(status->transfers == 2 && status->welcomes == 3);
     api(200, "GET /metrics");
     assert_contains(api_text, "{service=\"transfers\",outcome=\"succeeded\"} 2\n");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, a_client_that_simulates_a_bad_network_follows)
 {
     travel_start();
     tw_client *ann =
-        player_connect(&(tw_client_options){ ledger_daemon.address, .name = "ann", .latency_ms = 60,
+        player_connect(&(tw_client_options){ tickwired.address, .name = "ann", .latency_ms = 60,
                                              .jitter_ms = 60, .loss_percent = 5, .verify = 1 });
     expect_playing(ann, "default", 100);
     for (unsigned round = 1; round <= 4; round++) {
@@ -46,14 +46,14 @@ Test(moving, a_client_that_simulates_a_bad_network_follows)
         expect_playing(ann, to, 100 + round);
     }
     cr_assert_eq(tw_client_get_status(ann)->mismatches, 0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void expect_stays(const char *party, const char *to, const char *cause)
 {
     move("default", party, to);
     await_log("default: not moved: %s", cause);
-    cr_assert_not(is_logged("depart:"), "%s", process_log(&ledger_daemon));
+    cr_assert_not(is_logged("depart:"), "%s", process_log(&tickwired));
 }
 
 Test(moving, a_destination_that_cannot_take_them_changes_nothing)
@@ -75,7 +75,7 @@ Test(moving, a_destination_that_cannot_take_them_changes_nothing)
 
     move("default", "ann", "hut"); /* no seat is still held */
     expect_playing(ann, "hut", 100);
-    ledger_stop();
+    tickwired_stop();
 }
 
 #define REFUSE_WRITES                                                                            \
@@ -94,7 +94,7 @@ Test(moving, a_busy_or_failing_store_changes_nothing)
     run_sql("DROP TRIGGER refusal");
     move("default", "ann", "cave");
     expect_playing(ann, "cave", 100);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, a_store_that_fails_after_the_departure_sends_them_back)
@@ -114,7 +114,7 @@ Test(moving, a_store_that_fails_after_the_departure_sends_them_back)
     move("default", "ann", "cave");
     expect_playing(ann, "cave", 105);
     expect_only_in("cave", "ann", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, reserved_seats_keep_logins_out)
@@ -128,7 +128,7 @@ Test(moving, reserved_seats_keep_logins_out)
     expect_closed(connect_as("bob", "hut"), "the session is full");
     api(200, "POST " DEFAULT "/resume");
     expect_playing(ann, "hut", 100);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, a_source_may_end_as_its_last_player_leaves)
@@ -139,21 +139,20 @@ Test(moving, a_source_may_end_as_its_last_player_leaves)
     move("pit", "ann", "default");
     expect_playing(ann, "default", 100);
     await_log("session pit ended");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, a_dormant_destination_is_restored)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
-    START_DAEMON(&ledger_daemon, "--game", "game.lua", "--state-dir", "state", "--empty-timeout",
-                 "1");
+    START_DAEMON(&tickwired, "--game", "game.lua", "--state-dir", "state", "--empty-timeout", "1");
     player_leave(join_as("bob", "attic"));
-    ledger_await("session attic ended");
+    tickwired_await_log("session attic ended");
     tw_client *ann = join_as("ann", NULL);
     move("default", "ann", "attic");
     expect_playing(ann, "attic", 100);
     await_log("session attic restored");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, a_game_without_characters_moves_only_the_login)
@@ -168,7 +167,7 @@ Test(moving, a_game_without_characters_moves_only_the_login)
     expect_playing(ann, "cave", 100);
     expect_playing(join_as("ann", NULL), "default", 100);
     expect_ticks(ann, 2);
-    ledger_stop();
+    tickwired_stop();
     cr_assert_not(file_exists("state/store.sqlite"));
 }
 
@@ -176,13 +175,13 @@ Test(moving, the_bot_follows)
 {
     static process bot;
     travel_start();
-    START(&bot, "tickwire-bot", ledger_daemon.address, "--clients", "1", "--duration", "4");
+    START(&bot, "tickwire-bot", tickwired.address, "--clients", "1", "--duration", "4");
     char name[64];
     cr_assert_eq(sscanf(await_log("default: join: "), "default: join: %63s", name), 1);
     move("default", name, "cave");
     await_log("default: moved");
     process_expect_success(&bot);
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, clients_follow_over_webtransport_and_websocket)
@@ -190,18 +189,18 @@ Test(moving, clients_follow_over_webtransport_and_websocket)
     static process bot;
     static const char game[] = SOURCE_FOLDER "/tools/bench/transfer/game.lua";
     static const char script[] = SOURCE_FOLDER "/tools/bench/transfer/bot.lua";
-    START_DAEMON(&ledger_daemon, "--game", game, "--web", "127.0.0.1:0");
+    START_DAEMON(&tickwired, "--game", game, "--web", "127.0.0.1:0");
     setenv("TRIPS", "4", true);
     for (int i = 0; i < 2; i++) {
         char url[64];
-        snprintf(url, sizeof url, "%s://%s", i ? "ws" : "https", ledger_daemon.web);
+        snprintf(url, sizeof url, "%s://%s", i ? "ws" : "https", tickwired.web);
         START(&bot, "tickwire-bot", url, "--script", script, "--clients=2", "--duration=600",
               "--latency=40", "--loss=5");
         assert_contains(process_expect_success(&bot), "arrives                      8        0\n");
     }
     api(200, "GET /metrics");
     assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static void send_event(tw_client *client, const char *name)
@@ -211,10 +210,8 @@ static void send_event(tw_client *client, const char *name)
 
 static void start_from_manual(const char *file)
 {
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/transfers.md')");
-    lua_close(lua);
-    START_DAEMON(&ledger_daemon, "--game", file);
+    interpreter_extract_manual("transfers.md");
+    START_DAEMON(&tickwired, "--game", file);
 }
 
 Test(moving, the_manuals_player_returns_to_a_match)
@@ -224,7 +221,7 @@ Test(moving, the_manuals_player_returns_to_a_match)
     tw_client *reloaded = join_as("ann", NULL);
     AWAIT(tw_client_get_status(reloaded)->transfers == 1, players_poll());
     cr_assert_str_eq(tw_client_get_status(reloaded)->session, "match");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, the_manuals_miner_brings_a_gem_home)
@@ -241,17 +238,17 @@ Test(moving, the_manuals_miner_brings_a_gem_home)
     cr_assert(tw_client_column(ann, tw_client_component_named(ann, "Gem"), &gems) &&
               gems.count == 1);
     await_log(" ended after");
-    ledger_stop();
+    tickwired_stop();
 }
 
 Test(moving, the_manuals_ferry_pays_at_each_login)
 {
-    START_DAEMON(&ledger_daemon, "--game", "ferry");
+    START_DAEMON(&tickwired, "--game", "ferry");
     connect_as("ann", "dock");
     await_log("default: arrived with 5 gold");
     connect_as("ann", "dock");
     await_log("default: arrived with 10 gold");
-    ledger_stop();
+    tickwired_stop();
 }
 
 static bool call_lua(lua_State *lua, const char *code)
@@ -267,7 +264,7 @@ Test(moving, a_client_in_lua_follows)
 {
     travel_start();
     lua_State *lua = interpreter_open();
-    lua_pushstring(lua, ledger_daemon.address);
+    lua_pushstring(lua, tickwired.address);
     interpreter_run(
         lua, "local ffi = require 'ffi'; local load = ffi.load "
              "ffi.load = function() return load '" LIBRARIES_FOLDER "/libtickwire_client.so' end "
@@ -284,5 +281,5 @@ Test(moving, a_client_in_lua_follows)
     cr_assert(call_lua(
         lua, "return client:status().session == 'cave' and client:status().transfers == 1"));
     lua_close(lua);
-    ledger_stop();
+    tickwired_stop();
 }

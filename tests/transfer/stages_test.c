@@ -65,7 +65,7 @@ EACH_STAGE(a_quit_frees_the_seat_and_keeps_the_character)
     await_log("depart: ann quit");
     expect_only_in("", "ann", 0);
     expect_playing(join_as("ann", "cave"), "cave", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 EACH_STAGE(a_second_login_ends_with_the_only_copy)
@@ -84,7 +84,7 @@ EACH_STAGE(a_second_login_ends_with_the_only_copy)
     expect_playing(second, "hut", 105);
     cr_assert_eq(expect_closed(first, "logged in from somewhere else"), TW_CAUSE_REPLACED);
     expect_only_in("", "ann", 0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 EACH_STAGE(a_reload_does_not_disturb_it)
@@ -98,7 +98,7 @@ EACH_STAGE(a_reload_does_not_disturb_it)
     cr_assert(*at == PREPARING || *at == IN_TRANSIT || strcmp(in, "cave") == 0);
     expect_playing(ann, in, 105);
     expect_only_in(in, "ann", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 EACH_STAGE(a_kill_leaves_one_whole_character)
@@ -118,7 +118,7 @@ EACH_STAGE(a_kill_leaves_one_whole_character)
     cr_assert_not(is_logged("depart: ann"));
     expect_playing(join_as("ann", "hut"), "hut", gold);
     expect_only_in("", "ann", 0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 EACH_STAGE(a_shutdown_leaves_one_whole_character)
@@ -126,16 +126,16 @@ EACH_STAGE(a_shutdown_leaves_one_whole_character)
     travel_start();
     join_as("ann", NULL);
     start_moving(*at);
-    kill(ledger_daemon.pid, SIGTERM);
+    kill(tickwired.pid, SIGTERM);
     await_log("shutting down");
     unlock_store();
-    ledger_await_exit();
+    tickwired_await_exit();
     travel_restart();
     expect_playing(join_as("ann", "hut"), "hut", 105);
     await_ticks("default");
     await_ticks("cave");
     expect_only_in("", "ann", 0);
-    ledger_stop();
+    tickwired_stop();
 }
 
 EACH_STAGE(a_destination_that_ends_loses_nothing)
@@ -155,18 +155,17 @@ EACH_STAGE(a_destination_that_ends_loses_nothing)
     expect_playing(ann, "default", 105);
     expect_only_in("default", "ann", 105);
     expect_playing(join_as("ann", "cave"), "cave", 105);
-    ledger_stop();
+    tickwired_stop();
 }
 
 /* The daemon loses a client that is not polled, and it resumes at the stage. */
 EACH_STAGE(a_client_that_was_lost_resumes_where_its_player_is)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
-    START_DAEMON(&ledger_daemon, "--game", "game.lua", "--state-dir", "state", "--client-timeout",
-                 "2");
+    START_DAEMON(&tickwired, "--game", "game.lua", "--state-dir", "state", "--client-timeout", "2");
     api(201, "POST /v1/sessions {'name':'cave','kept':true}");
     tw_client *ann = tw_client_connect(
-        &(tw_client_options){ ledger_daemon.address, .name = "ann", .guest_key = "ann" });
+        &(tw_client_options){ tickwired.address, .name = "ann", .guest_key = "ann" });
     expect_ticks(ann, 1);
     await_log("away: ann");
     start_moving(*at);
@@ -176,5 +175,5 @@ EACH_STAGE(a_client_that_was_lost_resumes_where_its_player_is)
     expect_playing(ann, in, 105);
     expect_only_in(in, "ann", 105);
     player_leave(ann);
-    ledger_stop();
+    tickwired_stop();
 }

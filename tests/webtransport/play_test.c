@@ -1,8 +1,8 @@
 /* Real clients on the bot's WebTransport, against the real daemon. */
 #include "client_lib/connection/connection.h"
 #include "protocol/webtransport/client.h"
-#include "tests/e2e/reported.h"
 #include "tests/support/await.h"
+#include "tests/support/bot_report.h"
 #include "tests/support/players.h"
 #include "tests/support/scratch.h"
 #include "tests/support/udp_relay.h"
