@@ -21,8 +21,8 @@ static void start_fleet(const char *first_option, const char *second_option)
 {
     const char *store = postgres_create_database();
     for (int i = 0; i < 2; i++)
-        START_DAEMON(i ? &second : &first, "--game", (FOLDER "/game.lua"), "--workers=1", "--store",
-                     store, "--lease=20", i ? second_option : first_option);
+        START_DAEMON(i ? &second : &first, "--game", (FOLDER "/routing.lua"), "--workers=1",
+                     "--store", store, "--lease=20", i ? second_option : first_option);
     await_fleet(&first);
     await_fleet(&second);
     api_of(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");

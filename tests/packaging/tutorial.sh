@@ -3,7 +3,7 @@
 set -euo pipefail
 page=$(dirname "$0")/../../docs/tutorial.md
 # shellcheck source=tests/packaging/common.sh
-source "$(dirname "$0")/../packaging/common.sh"
+source "$(dirname "$0")/common.sh"
 
 # blocks LANGUAGE: prints the page's code blocks in that language.
 blocks() {
