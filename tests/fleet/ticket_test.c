@@ -17,9 +17,9 @@ static bool present(const redirect *given, int64_t now_s)
     memcpy(own.token, given->ticket, given->ticket_size);
     memcpy(own.key, given->key, sizeof own.key);
     key_exchange exchange = { .secret = "client" };
-    control_writer offer = { 0 }, answer = { 0 }, greeting = { 0 };
+    control_writer offer = { 0 }, answer = { 0 }, hello_writer = { 0 };
     key_exchange_write_offer(&exchange, &own, &offer);
-    hello_write(&greeting, &(hello){ .session = "chosen", .find = "{}" });
+    hello_write(&hello_writer, &(hello){ .session = "chosen", .find = "{}" });
 
     auth_attempt attempt;
     cipher server_keys;
@@ -31,12 +31,12 @@ static bool present(const redirect *given, int64_t now_s)
     is_admitted = is_admitted &&
                   key_exchange_read_answer(&exchange, &own, &sent, &keys, &refusal) &&
                   memcmp(keys.cipher.out.key, server_keys.in.key, sizeof server_keys.in.key) == 0;
-    sent = control_as_message(&greeting);
+    sent = control_as_message(&hello_writer);
     is_admitted =
         is_admitted && auth_identify(&server, &attempt, &sent, now_s, &admitted, &refusal);
     control_writer_free(&offer);
     control_writer_free(&answer);
-    control_writer_free(&greeting);
+    control_writer_free(&hello_writer);
     return is_admitted;
 }
 

@@ -293,8 +293,8 @@ static void send_each_handoff(recorded_game *game)
     for (handoff_kind kind = HANDOFF_RESERVE; kind < HANDOFF_KINDS; kind++) {
         control_begin(&writer, "handoff", HANDOFF_KEYS);
         handoff_write(&writer, &(handoff){ kind, 1, "lobby", .players = &cy, 1 });
-        rig_post(game->host, &(message){ MESSAGE_HANDOFF, .data = writer.bytes.items,
-                                         .size = writer.bytes.count });
+        rig_add_to_inbox(game->host, &(message){ MESSAGE_HANDOFF, .data = writer.bytes.items,
+                                                 .size = writer.bytes.count });
     }
     control_writer_free(&writer);
 }

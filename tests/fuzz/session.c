@@ -30,7 +30,7 @@ static void deliver_written(fuzz_state *self, message_kind kind)
 {
     message item = control_as_message(&self->writer);
     item.kind = kind;
-    rig_post(self->host, &item);
+    rig_add_to_inbox(self->host, &item);
 }
 
 /* As each kind of game message, and as the reply to an open call. */

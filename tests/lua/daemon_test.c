@@ -28,13 +28,10 @@ Test(lua_daemon, bots_verify_against_the_example)
 
 /* The manual. */
 
-static lua_State *extract_manual(void)
+static void extract_manual(void)
 {
-    lua_State *lua = interpreter_open();
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/lua.md')");
-    interpreter_run(lua, "require('manual').extract('" SOURCE_FOLDER "/docs/lua-client.md')");
-    lua_pop(lua, 1);
-    return lua;
+    interpreter_extract_manual("lua.md");
+    interpreter_extract_manual("lua-client.md");
 }
 
 static bool play_frame(lua_State *lua)
@@ -47,7 +44,8 @@ static bool play_frame(lua_State *lua)
 
 Test(lua_daemon, the_manuals_client_plays_the_manuals_game)
 {
-    lua_State *lua = extract_manual();
+    extract_manual();
+    lua_State *lua = interpreter_open();
     START_DAEMON(&server, "--game", "game.lua", "--set", "trees=15");
     lua_pushstring(lua, server.address);
     lua_pushliteral(lua, LIBRARIES_FOLDER "/libtickwire_client.so");
@@ -60,7 +58,7 @@ Test(lua_daemon, the_manuals_client_plays_the_manuals_game)
 
 Test(lua_daemon, the_manuals_script_builds_on_arena)
 {
-    lua_close(extract_manual());
+    extract_manual();
     expect_bots_to_verify("gentle_arena.lua");
 }
 

@@ -109,7 +109,7 @@ Test(key_exchange, a_client_that_needs_the_directory_refuses_a_server_without_on
     key_exchange_write_offer(&client, &none, &writer);
     message sent = control_as_message(&writer);
     cr_assert(key_exchange_read_offer(&server, &sent, &none, &problem) && server.finds);
-    server.finds = false; /* as release 1 skips the key */
+    server.finds = false; /* as version 1.0 skips the key */
     cr_assert(key_exchange_write_answer(&server, &none, &writer, &keys, &problem));
     sent = control_as_message(&writer);
     cr_assert_not(key_exchange_read_answer(&client, &none, &sent, &keys, &problem));

@@ -175,7 +175,7 @@ Test(replay, gives_a_message_the_alignment_of_its_struct)
     message item = control_as_message(&writer);
     item.kind = MESSAGE_GAME;
     for (int i = 0; i < 8; i++)
-        rig_post(server, &item);
+        rig_add_to_inbox(server, &item);
     control_writer_free(&writer);
     rig_step(server);
     cr_expect_eq(tw_count(rig_world(server), Note), 8);

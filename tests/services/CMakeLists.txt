@@ -1,6 +1,6 @@
 tickwire_game(caller SOURCES caller_game.c)
 tickwire_doc_source(manual_source sessions 0)
-tickwire_game(league SOURCES ${manual_source})
+tickwire_game(manual_sessions SOURCES ${manual_source})
 
 tickwire_test(services JOBS 4
     SOURCES backend.c admission_test.c http_test.c logging_test.c
@@ -10,6 +10,6 @@ if(TARGET PkgConfig::luajit)
     target_sources(test_services PRIVATE lua_test.c sessions_test.c)
     target_link_libraries(test_services PRIVATE tickwire_test_interpreter)
 endif()
-add_dependencies(test_services game_caller game_league)
+add_dependencies(test_services game_caller game_manual_sessions)
 
 tickwire_python_test(http_over_tls tls_test.py ${PROJECT_BINARY_DIR})

@@ -49,7 +49,7 @@ Test(sessions, the_manuals_league_plays_a_match)
 
 Test(sessions, the_manuals_league_in_c_announces_each_world)
 {
-    START_DAEMON(&tickwired, "--game", "league");
+    START_DAEMON(&tickwired, "--game", "manual_sessions");
     api(201, "POST /v1/sessions {'name':'second','kept':true}");
     tickwired_await_log("second: a new world has opened");
     const char *own = tickwired_await_log("default: a new world has opened");

@@ -165,7 +165,7 @@ void rig_crash(rig *self, session *recovered)
     message_batch_clear(&self->inbox);
 }
 
-void rig_post(rig *self, const message *item)
+void rig_add_to_inbox(rig *self, const message *item)
 {
     require_memory(message_batch_add(&self->inbox, item));
 }

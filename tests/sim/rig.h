@@ -45,7 +45,7 @@ bool rig_reload(rig *self, const rig_options *options,
                 bool (*restore)(tw_world *old, tw_world *fresh, error *problem), error *problem);
 
 /* Puts a new session in the place of the old, after it has run this many ticks alone. The clients'
- * messages go to it from now on, but it knows none of them until rig_post tells it. */
+ * messages go to it from now on, but it knows none of them until rig_add_to_inbox tells it. */
 void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks);
 
 /* Puts a recovered session in the place of the old. All that was on its way to the old one is lost,
@@ -53,7 +53,7 @@ void rig_replace_session(rig *self, const rig_options *options, uint32_t ticks);
 void rig_crash(rig *self, struct session *recovered);
 
 /* Adds to the next tick's inbox, as the host would. */
-void rig_post(rig *self, const message *item);
+void rig_add_to_inbox(rig *self, const message *item);
 
 /* Frees its clients too. */
 void rig_destroy(rig *self);

@@ -92,7 +92,7 @@ static void edit_world(crash_run *self)
          (change.kind != EDIT_DESPAWN));
 }
 
-static void post_news(crash_run *self)
+static void send_game_message(crash_run *self)
 {
     control_writer writer = { 0 };
     game_message_write(&writer, &(game_message){ .sender = "other",
@@ -101,7 +101,7 @@ static void post_news(crash_run *self)
                                                  .value = "{\"number\": 4}" });
     message item = control_as_message(&writer);
     item.kind = MESSAGE_GAME;
-    rig_post(self->server, &item);
+    rig_add_to_inbox(self->server, &item);
     control_writer_free(&writer);
 }
 
@@ -144,7 +144,7 @@ static bool play(crash_run *self, error *problem)
         if (one_in(&self->rng, 6))
             edit_world(self);
         if (one_in(&self->rng, 6))
-            post_news(self);
+            send_game_message(self);
         if (one_in(&self->rng, 15))
             recovery_checkpoint(&self->journal, rig_session(self->server));
         if (one_in(&self->rng, 30) && !crash(self, problem))

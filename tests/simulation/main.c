@@ -40,7 +40,7 @@ static bool print_tally(const tally *counts)
         { "mirrors of idle clients", counts->idle_mirrors },
         { "changes found in order", counts->changes },
         { "clients that ran the handshake and the cipher", counts->secure_clients },
-        { "clients with the coding of release 1", counts->old_clients },
+        { "clients with the coding of version 1.0", counts->old_clients },
         { "seeds with a crowd of clients", counts->crowds },
         { "rounds of several jobs run on workers", counts->parallel_rounds },
         { "requests answered or refused", counts->answers },

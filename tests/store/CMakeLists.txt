@@ -17,7 +17,7 @@ if(TICKWIRE_POSTGRES)
 endif()
 
 tickwire_doc_source(manual_source store 0)
-tickwire_game(visits SOURCES ${manual_source})
+tickwire_game(manual_store SOURCES ${manual_source})
 
 tickwire_game(keeper SOURCES keeper_game.c)
 tickwire_test(store_daemon SOURCES daemon_test.c admin_test.c
@@ -26,6 +26,6 @@ if(TARGET PkgConfig::luajit)
     target_sources(test_store_daemon PRIVATE lua_test.c)
     target_link_libraries(test_store_daemon PRIVATE tickwire_test_interpreter)
 endif()
-add_dependencies(test_store_daemon game_keeper game_visits tickwire-ctl)
+add_dependencies(test_store_daemon game_keeper game_manual_store tickwire-ctl)
 target_compile_definitions(test_store_daemon PRIVATE
     VERSION_1_STORE="${CMAKE_CURRENT_SOURCE_DIR}/version_1.sqlite")

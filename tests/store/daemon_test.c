@@ -62,7 +62,7 @@ Test(daemon, without_a_state_directory_it_is_in_memory)
 
 Test(daemon, the_manuals_game_counts_visits)
 {
-    START_DAEMON(&tickwired, "--game", "visits");
+    START_DAEMON(&tickwired, "--game", "manual_store");
     for (int visit = 1; visit <= 2; visit++) {
         tw_client *ann =
             player_connect(&(tw_client_options){ tickwired.address, .guest_key = "ann" });

@@ -15,12 +15,12 @@ static void earn_and_quit(const char *in, unsigned gold)
 
 Test(characters, it_lasts_across_logins_sessions_and_restarts)
 {
-    travel_start();
+    start_game();
     earn_and_quit("default", 1);
     join_as("ann", "cave");
     pay("cave", "ann", 2);
     process_stop(&tickwired);
-    travel_restart();
+    restart_game();
     await_ticks("cave");
     expect_only_in("cave", "ann", 103);
     expect_playing(join_as("ann", NULL), "default", 103);
@@ -39,7 +39,7 @@ static void visit_as(const char *name)
 
 Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
 {
-    travel_start();
+    start_game();
     visit_as("old");
     run_sql("UPDATE characters SET absent_since_s = absent_since_s - 2 * 86400");
     visit_as("recent");
@@ -61,7 +61,7 @@ Test(characters, a_guest_who_is_absent_for_over_a_year_starts_anew)
 
 Test(characters, a_login_elsewhere_takes_it_over)
 {
-    travel_start();
+    start_game();
     tw_client *first = join_as("ann", NULL);
     pay("default", "ann", 5);
     tw_client *second = join_as("ann", "cave");
@@ -86,7 +86,7 @@ static unsigned count_open(tw_client *const *clients, size_t count, tw_client **
 
 Test(characters, of_many_logins_at_once_one_remains)
 {
-    travel_start();
+    start_game();
     earn_and_quit("default", 5);
     tw_client *clients[6], *last;
     for (size_t i = 0; i < COUNT_OF(clients); i++)
@@ -99,7 +99,7 @@ Test(characters, of_many_logins_at_once_one_remains)
 
 Test(characters, a_holder_that_does_not_answer_keeps_it)
 {
-    travel_start();
+    start_game();
     tw_client *first = join_as("ann", NULL);
     api(200, "POST " DEFAULT "/pause");
     cr_assert_eq(expect_closed(connect_as("ann", "cave"), "another session, which does not answer"),
@@ -111,7 +111,7 @@ Test(characters, a_holder_that_does_not_answer_keeps_it)
 
 Test(characters, join_gets_the_reply_that_admit_waited_for)
 {
-    travel_start();
+    start_game();
     join_as("checked", "cave");
     await_log("from outside after default");
     tickwired_stop();
@@ -119,7 +119,7 @@ Test(characters, join_gets_the_reply_that_admit_waited_for)
 
 Test(characters, every_way_out_of_a_world_writes_it)
 {
-    travel_start();
+    start_game();
     join_as("ann", NULL);
     pay("default", "ann", 1);
     order("default", "despawn", "ann", "", 0);
@@ -139,7 +139,7 @@ Test(characters, every_way_out_of_a_world_writes_it)
 
 Test(characters, one_in_a_session_that_fails_is_as_it_was_last_written)
 {
-    travel_start();
+    start_game();
     earn_and_quit("default", 5);
     edit_game("tick_rate = 60", "tick_rate = 60, on_error = 'stop'");
     api(200, "POST /v1/reload");
@@ -170,7 +170,7 @@ Test(characters, a_kept_copy_in_a_dormant_world_goes_stale)
 
 Test(characters, a_save_waits_for_one_that_has_left)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     pay("default", "ann", 5);
     api(200, "POST " DEFAULT "/save");
@@ -179,14 +179,14 @@ Test(characters, a_save_waits_for_one_that_has_left)
     await_log("depart: ann quit");
     api(503, "POST " DEFAULT "/save");
     assert_contains(api_text, "a character that has left it is not in the store yet");
-    travel_crash();
+    crash_and_restart();
     expect_playing(join_as("ann", "cave"), "cave", 105);
     tickwired_stop();
 }
 
 Test(characters, a_write_is_retried_and_no_login_overtakes_it)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     pay("default", "ann", 5);
     lock_store();
@@ -201,7 +201,7 @@ Test(characters, a_write_is_retried_and_no_login_overtakes_it)
 
 Test(characters, new_code_drops_nothing_unless_its_version_has_risen)
 {
-    travel_start();
+    start_game();
     earn_and_quit("default", 5);
     edit_game("{ name = \"string\" }", "{ name = { \"string\", bytes = 20 }, worn = \"bool\" }");
     edit_game("\"Item\", \"Scroll\"", "\"Scroll\"");
@@ -231,7 +231,7 @@ static bool is_held(const char *id)
 /* Only a character that no session holds can expire. */
 Test(characters, a_login_that_fails_after_its_claim_does_not_hold_it)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     char id[TW_MAX_PLAYER_ID + 1];
     cr_assert_eq(sscanf(await_log("with the id "), "with the id %127s", id), 1);
@@ -251,7 +251,7 @@ Test(characters, players_from_before_the_list_get_rows)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
     edit_game("character = {", "-- {");
-    travel_restart();
+    restart_game();
     create("cave", "");
     tw_client *ann = join_as("ann", NULL);
     join_as("bob", NULL);
@@ -269,12 +269,12 @@ Test(characters, players_from_before_the_list_get_rows)
 
 Test(characters, a_lost_store_costs_no_saved_copy)
 {
-    travel_start();
+    start_game();
     join_as("ann", NULL);
     pay("default", "ann", 5);
     process_stop(&tickwired);
     run_sql("DELETE FROM characters");
-    travel_restart();
+    restart_game();
     expect_playing(join_as("ann", NULL), "default", 105);
     tickwired_stop();
 }
@@ -282,7 +282,7 @@ Test(characters, a_lost_store_costs_no_saved_copy)
 Test(characters, an_operator_looks_one_up)
 {
     static process ctl;
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     char id[TW_MAX_PLAYER_ID + 1];
     cr_assert_eq(sscanf(await_log("with the id "), "with the id %127s", id), 1);

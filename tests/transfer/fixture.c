@@ -5,26 +5,26 @@
 static size_t log_mark;
 static sqlite3 *store;
 
-void travel_restart(void)
+void restart_game(void)
 {
     log_mark = 0;
     START_DAEMON(&tickwired, "--game", "game.lua", "--state-dir", "state", "--workers", "2",
                  "--empty-timeout", "600");
 }
 
-void travel_start(void)
+void start_game(void)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
-    travel_restart();
+    restart_game();
     api(201, "POST /v1/sessions {'name':'cave','kept':true}");
 }
 
-void travel_crash(void)
+void crash_and_restart(void)
 {
     process_kill(&tickwired);
     players_leave();
     unlock_store();
-    travel_restart();
+    restart_game();
 }
 
 void edit_game(const char *old_text, const char *new_text)

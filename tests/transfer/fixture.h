@@ -5,9 +5,9 @@
 #include "tests/support/api.h"
 
 /* The first also copies the game to game.lua, and creates the cave. */
-void travel_start(void);
-void travel_restart(void);
-void travel_crash(void); /* kills the daemon, and restarts it */
+void start_game(void);
+void restart_game(void);
+void crash_and_restart(void); /* kills the daemon, and restarts it */
 
 /* Changes game.lua. */
 void edit_game(const char *old_text, const char *new_text);

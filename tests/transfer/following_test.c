@@ -138,8 +138,8 @@ static void post(const handoff *contents)
     control_writer writer = { 0 };
     control_begin(&writer, "handoff", HANDOFF_KEYS);
     handoff_write(&writer, contents);
-    rig_post(server.rig,
-             &(message){ MESSAGE_HANDOFF, .data = writer.bytes.items, writer.bytes.count });
+    rig_add_to_inbox(server.rig,
+                     &(message){ MESSAGE_HANDOFF, .data = writer.bytes.items, writer.bytes.count });
     control_writer_free(&writer);
 }
 

@@ -6,7 +6,7 @@ TestSuite(moving, .init = scratch_enter, .fini = scratch_remove);
 
 Test(moving, a_party_arrives_whole_where_no_login_is_admitted)
 {
-    travel_start();
+    start_game();
     create("private", "");
     expect_closed(connect_as("eve", "private"), "invited guests only");
     tw_client *ann = join_as("ann", NULL), *bob = join_as("bob", NULL);
@@ -34,7 +34,7 @@ Test(moving, a_party_arrives_whole_where_no_login_is_admitted)
 
 Test(moving, a_client_that_simulates_a_bad_network_follows)
 {
-    travel_start();
+    start_game();
     tw_client *ann =
         player_connect(&(tw_client_options){ tickwired.address, .name = "ann", .latency_ms = 60,
                                              .jitter_ms = 60, .loss_percent = 5, .verify = 1 });
@@ -58,7 +58,7 @@ static void expect_stays(const char *party, const char *to, const char *cause)
 
 Test(moving, a_destination_that_cannot_take_them_changes_nothing)
 {
-    travel_start();
+    start_game();
     create("hut", "'seats':'2'");
     tw_client *ann = join_as("ann", NULL), *bob = join_as("bob", NULL);
     join_as("cy", "hut");
@@ -73,7 +73,7 @@ Test(moving, a_destination_that_cannot_take_them_changes_nothing)
     api(404, "GET /v1/sessions/nowhere");
     cr_assert_eq(tw_client_get_status(bob)->welcomes, 1);
 
-    move("default", "ann", "hut"); /* no seat is still held */
+    move("default", "ann", "hut"); /* no slot is still reserved */
     expect_playing(ann, "hut", 100);
     tickwired_stop();
 }
@@ -84,7 +84,7 @@ Test(moving, a_destination_that_cannot_take_them_changes_nothing)
 
 Test(moving, a_busy_or_failing_store_changes_nothing)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     lock_store();
     expect_stays("ann", "cave", "the store failed: ");
@@ -99,7 +99,7 @@ Test(moving, a_busy_or_failing_store_changes_nothing)
 
 Test(moving, a_store_that_fails_after_the_departure_sends_them_back)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     pay("default", "ann", 5);
     run_sql("CREATE TRIGGER refusal BEFORE UPDATE OF holder ON characters"
@@ -119,7 +119,7 @@ Test(moving, a_store_that_fails_after_the_departure_sends_them_back)
 
 Test(moving, reserved_seats_keep_logins_out)
 {
-    travel_start();
+    start_game();
     create("hut", "'seats':'1'");
     tw_client *ann = join_as("ann", NULL);
     api(200, "POST " DEFAULT "/pause");
@@ -133,7 +133,7 @@ Test(moving, reserved_seats_keep_logins_out)
 
 Test(moving, a_source_may_end_as_its_last_player_leaves)
 {
-    travel_start();
+    start_game();
     create("pit", "'when_empty':'end'");
     tw_client *ann = join_as("ann", "pit");
     move("pit", "ann", "default");
@@ -159,7 +159,7 @@ Test(moving, a_game_without_characters_moves_only_the_login)
 {
     file_copy(SOURCE_FOLDER "/tests/transfer/game.lua", "game.lua");
     edit_game("character = {", "-- {");
-    travel_restart();
+    restart_game();
     create("cave", "");
     tw_client *ann = join_as("ann", NULL);
     pay("default", "ann", 5);
@@ -174,7 +174,7 @@ Test(moving, a_game_without_characters_moves_only_the_login)
 Test(moving, the_bot_follows)
 {
     static process bot;
-    travel_start();
+    start_game();
     START(&bot, "tickwire-bot", tickwired.address, "--clients", "1", "--duration", "4");
     char name[64];
     cr_assert_eq(sscanf(await_log("default: join: "), "default: join: %63s", name), 1);
@@ -243,7 +243,7 @@ Test(moving, the_manuals_miner_brings_a_gem_home)
 
 Test(moving, the_manuals_ferry_pays_at_each_login)
 {
-    START_DAEMON(&tickwired, "--game", "ferry");
+    START_DAEMON(&tickwired, "--game", "manual_transfers");
     connect_as("ann", "dock");
     await_log("default: arrived with 5 gold");
     connect_as("ann", "dock");
@@ -262,7 +262,7 @@ static bool call_lua(lua_State *lua, const char *code)
 
 Test(moving, a_client_in_lua_follows)
 {
-    travel_start();
+    start_game();
     lua_State *lua = interpreter_open();
     lua_pushstring(lua, tickwired.address);
     interpreter_run(

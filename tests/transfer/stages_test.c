@@ -56,7 +56,7 @@ static const char *finish_moving(void)
 
 EACH_STAGE(a_quit_frees_the_seat_and_keeps_the_character)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     start_moving(*at);
     player_leave(ann);
@@ -70,7 +70,7 @@ EACH_STAGE(a_quit_frees_the_seat_and_keeps_the_character)
 
 EACH_STAGE(a_second_login_ends_with_the_only_copy)
 {
-    travel_start();
+    start_game();
     create("hut", "");
     tw_client *first = join_as("ann", NULL);
     start_moving(*at);
@@ -89,7 +89,7 @@ EACH_STAGE(a_second_login_ends_with_the_only_copy)
 
 EACH_STAGE(a_reload_does_not_disturb_it)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     start_moving(*at);
     edit_game("gold = \"u32\"", "gold = \"u64\"");
@@ -103,14 +103,14 @@ EACH_STAGE(a_reload_does_not_disturb_it)
 
 EACH_STAGE(a_kill_leaves_one_whole_character)
 {
-    travel_start();
+    start_game();
     join_as("ann", NULL);
     start_moving(*at);
     if (*at == ARRIVED) {
         pay("cave", "ann", 1);
         api(200, "POST /v1/sessions/cave/save");
     }
-    travel_crash();
+    crash_and_restart();
     await_ticks("default");
     await_ticks("cave");
     unsigned gold = *at == ARRIVED ? 106 : 105;
@@ -123,14 +123,14 @@ EACH_STAGE(a_kill_leaves_one_whole_character)
 
 EACH_STAGE(a_shutdown_leaves_one_whole_character)
 {
-    travel_start();
+    start_game();
     join_as("ann", NULL);
     start_moving(*at);
     kill(tickwired.pid, SIGTERM);
     await_log("shutting down");
     unlock_store();
     tickwired_await_exit();
-    travel_restart();
+    restart_game();
     expect_playing(join_as("ann", "hut"), "hut", 105);
     await_ticks("default");
     await_ticks("cave");
@@ -140,7 +140,7 @@ EACH_STAGE(a_shutdown_leaves_one_whole_character)
 
 EACH_STAGE(a_destination_that_ends_loses_nothing)
 {
-    travel_start();
+    start_game();
     tw_client *ann = join_as("ann", NULL);
     start_moving(*at);
     api(200, "DELETE /v1/sessions/cave");
