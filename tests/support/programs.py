@@ -15,6 +15,7 @@ from selenium.common.exceptions import (NoAlertPresentException, NoSuchElementEx
 NOT_YET = (NoAlertPresentException, NoSuchElementException, StaleElementReferenceException)
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long
+SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|:\d+:\d+: runtime error: ")
 
 
 def until(probe, passes=bool):
@@ -64,10 +65,21 @@ class Program:
         self.process.send_signal(signal.SIGCONT)
 
     def stop(self):
+        """Fails if a sanitizer has reported anything, or if the program does not exit cleanly."""
+        if self.log.closed:
+            return
+        was_running = self.process.poll() is None
         self.thaw()  # first: later it could cancel the SIGSTOP that LeakSanitizer waits for
         self.process.terminate()
-        self.process.wait()
-        self.log.close()
+        status = self.process.wait()
+        with self.log:
+            output = self.output()
+        assert not SANITIZER_REPORT.search(output), output[-10000:]
+        assert not was_running or self.is_clean(status), f"status {status}: {output[-10000:]}"
+
+    def is_clean(self, status):
+        """Of an exit after SIGTERM. A bot, for one, may then report that its run has failed."""
+        return status not in (-signal.SIGABRT, -signal.SIGSEGV)
 
 
 class Daemon(Program):
@@ -95,3 +107,6 @@ class Daemon(Program):
 
     def web_url(self):
         return self.expect(r"play in a browser at (\S+/)")[1]
+
+    def is_clean(self, status):
+        return status == 0
