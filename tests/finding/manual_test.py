@@ -66,7 +66,8 @@ class Manual(unittest.TestCase):
         with self.assertRaisesRegex(urllib.error.HTTPError, "400"):
             self.daemon.call("directory?filter=[]")
         metrics = self.daemon.get("metrics")
-        for line in "sessions_listed 2", "match_requests 0", "unmatched_total 1":
+        for line in ("sessions_listed 2", "match_requests_waiting 0",
+                     "match_requests_expired_total 1"):
             self.assertIn(f"\ntickwire_{line}\n", metrics)
 
     def test_a_game_that_uses_none_of_it_allows_none_and_makes_no_store(self):
