@@ -54,5 +54,5 @@ target_compile_definitions(test_compat_programs PRIVATE V1_FOLDER="${CMAKE_CURRE
 
 if(TARGET PkgConfig::luajit)
     add_test(NAME v1_1_cards COMMAND tickwire-test ${CMAKE_CURRENT_SOURCE_DIR}/v1.1/cards/test.lua)
-    tickwire_browser_test(compat_state state_test.py ${PROJECT_BINARY_DIR})
+    tickwire_python_test(compat_state state_test.py ${PROJECT_BINARY_DIR})
 endif()
