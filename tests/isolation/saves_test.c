@@ -1,6 +1,8 @@
 /* No save is stranded, and an operator's requests say what happened. */
 #include "tests/isolation/fixture.h"
 
+static process ctl, check;
+
 TestSuite(saves, .init = scratch_enter, .fini = scratch_remove);
 
 static void leave_dormant(const char *name)
@@ -34,7 +36,6 @@ Test(saves, a_dormant_session_can_be_listed_and_ended)
     expect_answer("saves.0.dormant", "true");
     expect_answer("next", "1");
 
-    process ctl;
     START(&ctl, "tickwire-ctl", "--admin", tickwired.admin, "end", "red");
     assert_contains(process_expect_success(&ctl), "The session has ended.");
     cr_assert_not(file_exists("state/red.save") || file_exists("state/red.dormant"));
@@ -51,7 +52,6 @@ Test(saves, every_save_can_be_tried_against_a_new_game_beside_the_daemon)
     START_LEDGER("--state-dir", "state", "--empty-timeout", "0");
     leave_dormant("red");
     leave_dormant("blue");
-    process check;
     START(&check, "tickwired", "--check-saves", "--state-dir", "state", "--game", "ledger");
     assert_contains(process_expect_success(&check), "All 2 saves work with the game.");
 
@@ -69,7 +69,6 @@ Test(saves, checking_goes_on_after_a_save_that_crashes_the_game)
     ledger_join("red", "ann");
     tickwired_stop();
     build_faulty("crash in restore");
-    process check;
     START(&check, "tickwired", "--check-saves", "--state-dir", "state", "--game", "game.so");
     process_expect_failure(&check, 1, "2 of 2 saves");
     assert_contains(process_output(&check), "red: the dry run crashed with SIGABRT");
@@ -80,7 +79,6 @@ Test(saves, an_interrupted_step_says_how_far_it_got)
     START_LEDGER("--seed", "1");
     api(200, "POST " DEFAULT "/pause");
     double before = answer_number("tick");
-    process ctl;
     START(&ctl, "tickwire-ctl", "--admin", tickwired.admin, "step", "--ticks", "1000");
     AWAIT((api(200, "GET " DEFAULT), answer_number("tick") > before + 5), (void)0);
     api(200, "POST " DEFAULT "/pause");

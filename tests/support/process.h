@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+/* It must start as zeros. */
 typedef struct process {
     pid_t pid; /* zero once it has been waited for */
     FILE *out, *err;
