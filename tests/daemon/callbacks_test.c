@@ -153,10 +153,7 @@ static void start_crashing_in(const char *place, const char *log_format)
 /* Returns the log. */
 static const char *await_crash(void)
 {
-    int status;
-    AWAIT(waitpid(tickwired.pid, &status, WNOHANG), players_poll());
-    tickwired.pid = 0;
-    players_leave();
+    int status = tickwired_await_crash();
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGABRT);
     return process_log(&tickwired);
 }

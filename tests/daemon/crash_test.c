@@ -1,5 +1,5 @@
 /* The last log line of a daemon whose game crashes. */
-#include "tests/daemon/fixture.h"
+#include "tests/support/tickwired.h"
 
 #include <sys/wait.h>
 
@@ -12,9 +12,7 @@ static void expect_crash(const char *setting, const char *format, int signal_num
     setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
     START(&tickwired, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers", "2",
           "--game", "crash", "--set", setting, "--log-format", format);
-    int status;
-    AWAIT(waitpid(tickwired.pid, &status, WNOHANG), (void)0);
-    tickwired.pid = 0;
+    int status = tickwired_await_crash();
     assert_contains(process_log(&tickwired), line);
     cr_assert(WIFSIGNALED(status) && WTERMSIG(status) == signal_number);
 }

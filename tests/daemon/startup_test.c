@@ -1,15 +1,11 @@
 /* Starting tickwired with good and bad options. Each error must be one line that names its
  * cause. */
-#include "tests/support/await.h"
-#include "tests/support/process.h"
-#include "tests/support/scratch.h"
+#include "tests/support/tickwired.h"
 
 #include <unistd.h>
 
-#define GAMES_FOLDER LIBRARIES_FOLDER "/tickwire/games"
-
 static const char not_a_game[] = LIBRARIES_FOLDER "/libtickwire_client.so";
-static const char probe_path[] = GAMES_FOLDER "/probe.so";
+static const char probe_path[] = GAMES "probe.so";
 
 static process server, second;
 
@@ -65,7 +61,7 @@ Test(startup, a_game_is_found_by_its_path_or_its_file_name)
 {
     START_DAEMON(&server, "--game", probe_path);
     process_stop(&server);
-    cr_assert_eq(chdir(GAMES_FOLDER), 0);
+    cr_assert_eq(chdir(GAMES), 0);
     START_DAEMON(&server, "--game", "probe.so");
     process_stop(&server);
 }

@@ -1,16 +1,9 @@
 /* The bot as a CI job and a capacity planner use it, against the real daemon. */
 #include "tests/support/await.h"
 #include "tests/support/bot_report.h"
-
-#include <unistd.h>
+#include "tests/support/scratch.h"
 
 static process server, bot;
-
-static void expect_success(void)
-{
-    int status = process_wait(&bot);
-    cr_assert_eq(status, 0, "%s", process_log(&bot));
-}
 
 Test(bot, a_broken_threshold_fails_the_run_and_is_named)
 {
@@ -21,21 +14,18 @@ Test(bot, a_broken_threshold_fails_the_run_and_is_named)
     process_stop(&server);
 }
 
-Test(bot, stepping_reports_the_capacity_and_writes_the_page)
+Test(bot, stepping_reports_the_capacity_and_writes_the_page, .init = scratch_enter,
+     .fini = scratch_remove)
 {
-    char path[] = "/tmp/tickwire-page-XXXXXX";
-    int page = mkstemp(path);
     START_DAEMON(&server, "--max-players", "5");
     START(&bot, "tickwire-bot", server.address, "--clients", "20", "--step", "2", "--duration",
-          "0.8", "--min-ticks", "1", "--json", "--html", path);
-    expect_success();
-    unlink(path);
+          "0.8", "--min-ticks", "1", "--json", "--html", "page.html");
+    process_expect_success(&bot);
     cr_assert_eq(reported(&bot, "capacity"), 4);
     cr_assert_eq(reported(&bot, "clients"), 6);
 
     static char html[1 << 16];
-    cr_assert_gt(read(page, html, sizeof html - 1), 0);
-    close(page);
+    file_read("page.html", html, sizeof html);
     assert_contains(html, "held 4 clients");
     assert_contains(html, "is full");
     process_stop(&server);
@@ -46,7 +36,7 @@ Test(bot, churn_frees_each_player_slot_and_keeps_the_statistics)
     START_DAEMON(&server, "--max-players", "8");
     START(&bot, "tickwire-bot", server.address, "--clients", "6", "--churn", "5", "--duration",
           "2.5", "--json");
-    expect_success();
+    process_expect_success(&bot);
     cr_assert_eq(reported(&bot, "connected"), 6);
     cr_assert_geq(reported(&bot, "rejoins"), 3);
     cr_assert_gt(reported(&bot, "components.Position"), 0);

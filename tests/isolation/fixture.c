@@ -1,8 +1,6 @@
 #define _GNU_SOURCE
 #include "tests/isolation/fixture.h"
 
-#include <sys/wait.h>
-
 void build_faulty(const char *order)
 {
     static char bytes[4 << 20];
@@ -12,11 +10,4 @@ void build_faulty(const char *order)
     memcpy(marker, order, strlen(order) + 1);
     FILE *file = fopen("game.so", "wb");
     cr_assert(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
-}
-
-void await_crash(void)
-{
-    AWAIT(waitpid(tickwired.pid, NULL, WNOHANG), players_poll());
-    tickwired.pid = 0;
-    players_leave();
 }

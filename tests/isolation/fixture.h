@@ -11,7 +11,4 @@ void build_faulty(const char *order);
 #define START_FAULTY(...) \
     START_DAEMON(&tickwired, "--game", "game.so", "--dry-run-timeout", "2", __VA_ARGS__)
 
-/* Waits for the daemon to end by itself, in whatever way. */
-void await_crash(void);
-
 #endif

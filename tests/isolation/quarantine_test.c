@@ -30,7 +30,7 @@ static void crash_from_saved_state(const char *name)
     api(200, "POST /v1/sessions/%s/save", name);
     api(200, "POST /v1/sessions/blue/save");
     file_write("armed", "");
-    await_crash();
+    tickwired_await_crash();
 }
 
 Test(quarantine, a_save_that_crashes_is_set_aside_until_the_code_is_fixed)
@@ -73,12 +73,12 @@ Test(quarantine, one_crash_by_a_player_is_forgiven_and_a_second_is_not)
     ledger_join("red", "ann");
     api(200, "POST /v1/sessions/red/save");
     ledger_connect("red", "crash");
-    await_crash();
+    tickwired_await_crash();
 
     start();
     tickwired_await_log("session red restored");
     ledger_connect("red", "exit");
-    await_crash();
+    tickwired_await_crash();
     assert_contains(process_log(&tickwired),
                     "session red crashed with a call to exit, in the callback join");
 

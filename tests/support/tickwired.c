@@ -23,3 +23,12 @@ int tickwired_await_exit(void)
     players_leave();
     return process_wait(&tickwired);
 }
+
+int tickwired_await_crash(void)
+{
+    int status;
+    AWAIT(waitpid(tickwired.pid, &status, WNOHANG), players_poll());
+    tickwired.pid = 0;
+    players_leave();
+    return status;
+}

@@ -21,4 +21,7 @@ const char *tickwired_await_log(const char *part);
 /* Polls the players until the daemon exits, and returns its status. */
 int tickwired_await_exit(void);
 
+/* Likewise until it ends in any way. Returns what waitpid gives. */
+int tickwired_await_crash(void);
+
 #endif

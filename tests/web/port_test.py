@@ -59,7 +59,7 @@ class Case(unittest.TestCase):
 
     def start(self, *options, root=("--web-root", "web")):
         self.daemon = Daemon(BUILD, "--web", "127.0.0.1:0", *root, *options, cwd=self.folder)
-        self.addCleanup(self.stop, self.daemon)
+        self.addCleanup(self.daemon.stop)
         self.port = int(self.daemon.expect(r"play in a browser at \S+:(\d+)/")[1])
 
     def stop(self, daemon):
