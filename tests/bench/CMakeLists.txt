@@ -12,3 +12,5 @@ add_test(NAME bench_scaling COMMAND tickwire-bench scaling --children 50 --small
 # It fails unless every write succeeds, and each rank agrees with a plain count.
 add_test(NAME bench_store COMMAND ${PROJECT_SOURCE_DIR}/tools/bench/store/run.py
     --build ${PROJECT_BINARY_DIR} --seconds 2 --writes 100 --scores 5000)
+
+add_test(NAME bench_table COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/table.sh)

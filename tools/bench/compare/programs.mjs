@@ -1,35 +1,47 @@
 // Runs Tickwire's programs and their peers, and returns what each reports.
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { note } from "./table.mjs";
 
 const LIMIT_MS = 20 * 60 * 1000; // for any one program
 const JOINS_PER_SECOND = 500;
 const WARM_UP_SECONDS = 2;
 
-const colyseusDirectory = fileURLToPath(new URL("../colyseus", import.meta.url));
+const benchDirectory = fileURLToPath(new URL("..", import.meta.url));
+const colyseusDirectory = `${benchDirectory}colyseus`;
 
 const children = new Set();
 process.on("exit", () => children.forEach((child) => child.kill()));
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 function track(child) {
-  children.add(child.on("exit", () => children.delete(child)));
+  if (child.pid) children.add(child.on("close", () => children.delete(child)));
   return child;
 }
 
-// A program that exits with an error may still print its report, which then shows the problem.
+export async function stop(child, signal = "SIGTERM") {
+  if (!children.has(child)) return;
+  child.kill(signal);
+  await once(child, "close");
+}
+
+export const stopAll = () => Promise.all([...children].map((child) => stop(child)));
+
+// The program ran, and found a fault: the bot lost a client, say, or a mirror was wrong.
+export class FailedRun extends Error {}
+
 async function report(program, ...args) {
   const running = promisify(execFile)(program, args.map(String), { timeout: LIMIT_MS });
   track(running.child);
-  const { stdout, stderr, message } = await running.catch((failure) => failure);
-  if (!stdout) throw new Error(message);
-  if (message) process.exitCode = 1;
-  process.stderr.write(stderr);
+  const { stdout, stderr } = await running.catch((failure) => {
+    throw failure.code === 1 ? new FailedRun(failure.message) : failure;
+  });
+  note(stderr);
   return JSON.parse(stdout);
 }
 
@@ -37,29 +49,21 @@ function installColyseus() {
   if (!existsSync(`${colyseusDirectory}/node_modules/@colyseus/core`))
     execFileSync("npm", ["install", "--no-audit", "--no-fund", "--ignore-scripts"], {
       cwd: colyseusDirectory,
-      stdio: ["ignore", 2, 2],
+      stdio: "pipe",
     });
 }
 
-export function colyseus(scene, ...args) {
+export function colyseusEncoder(scene, ...args) {
   installColyseus();
   return report(process.execPath, `${colyseusDirectory}/run.mjs`, scene, ...args);
 }
 
-function switchesOf(pid) {
-  const all = readdirSync(`/proc/${pid}/task`).flatMap((thread) => [
-    ...readFileSync(`/proc/${pid}/task/${thread}/status`, "utf8").matchAll(/switches:\s*(\d+)/g),
-  ]);
-  return all.reduce((sum, [, count]) => sum + Number(count), 0);
-}
-
-function usage({ pid }) {
+export function usage({ pid }) {
   const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
   const status = readFileSync(`/proc/${pid}/status`, "utf8");
   return {
     seconds: performance.now() / 1000,
     cpuSeconds: (Number(fields[11]) + Number(fields[12])) / 100, // utime and stime, in USER_HZ
-    switches: switchesOf(pid),
     bytes: 1024 * Number(status.match(/VmRSS:\s*(\d+)/)[1]),
   };
 }
@@ -78,22 +82,18 @@ function startServer(program, args, onLine) {
   });
 }
 
-// The load's report, plus what the server used from a warm-up after the last join. Stops the server.
-async function measure(server, load, joined, clients, seconds) {
+// The load's report, plus what the server used from a warm-up after the last join.
+async function measure(server, load, joined, { clients, seconds }) {
   const empty = usage(server);
+  const wait = (duration) => Promise.race([sleep(1000 * duration), load]);
   await Promise.race([joined, load]);
-  await sleep(1000 * WARM_UP_SECONDS);
+  await wait(WARM_UP_SECONDS);
   const start = usage(server);
-  await sleep(1000 * seconds);
+  await wait(seconds);
   const end = usage(server);
-  const played = await load;
-  server.kill();
-  await once(server, "close");
-  const rateOf = (key) => (end[key] - start[key]) / (end.seconds - start.seconds);
   return {
-    ...played,
-    daemon_cpu_percent: 100 * rateOf("cpuSeconds"),
-    daemon_switches_per_second: rateOf("switches"),
+    ...(await load),
+    daemon_cpu_percent: (100 * (end.cpuSeconds - start.cpuSeconds)) / (end.seconds - start.seconds),
     daemon_bytes_per_client: (end.bytes - empty.bytes) / clients,
   };
 }
@@ -110,23 +110,28 @@ function countJoins(clients) {
 const playSeconds = (measured) => WARM_UP_SECONDS + measured + 0.5;
 
 export class Programs {
-  constructor(directory) {
-    this.directory = directory;
+  constructor(build) {
+    this.build = build;
   }
 
   bench(...args) {
-    return report(`${this.directory}/tickwire-bench`, ...args, "--json");
+    return report(`${this.build}/bin/tickwire-bench`, ...args, "--json");
+  }
+
+  script(folder) {
+    return report(`${benchDirectory}${folder}/run.py`, "--build", this.build);
   }
 
   // A daemon that is listening. `joined` resolves once it has all its clients.
-  async host({ transport = "ENet", scene, clients, tickRate, daemon = [] }) {
+  async host({ transport = "ENet", game = "scenes", scene, clients = 1, tickRate, daemon = [] }) {
     const { joined, count } = countJoins(clients);
     let web, admin;
     const { server, address } = await startServer(
-      `${this.directory}/tickwired`,
+      `${this.build}/bin/tickwired`,
       [
-        ...["--game", "scenes", "--set", `scene=${scene}`, "--listen", "127.0.0.1:0"],
-        ...["--admin", "off", "--max-players", clients, "--max-sessions", 4096],
+        ...["--game", game, "--listen", "127.0.0.1:0", "--admin", "off"],
+        ...["--max-players", clients, "--max-sessions", 4096],
+        ...(scene ? ["--set", `scene=${scene}`] : []),
         ...(tickRate ? ["--set", `rate=${tickRate}`] : []),
         ...(transport === "ENet" ? [] : ["--web", "127.0.0.1:0"]),
         ...daemon,
@@ -141,10 +146,10 @@ export class Programs {
     return { server, joined, admin, target: target[transport] };
   }
 
-  // The bot's report on such a daemon.
+  // The bot's report on such a daemon. It fails if a client does not join, or is dropped.
   load(target, { clients, seconds, bot }) {
     return report(
-      `${this.directory}/tickwire-bot`,
+      `${this.build}/bin/tickwire-bot`,
       target,
       ...["--clients", clients, "--duration", playSeconds(seconds), "--ramp", JOINS_PER_SECOND],
       ...["--timeout", 20, "--json", ...bot],
@@ -154,7 +159,7 @@ export class Programs {
   // The bot's report on a scene, plus the daemon's CPU and memory.
   async play(plan) {
     const { server, joined, target } = await this.host(plan);
-    return measure(server, this.load(target, plan), joined, plan.clients, plan.seconds);
+    return measure(server, this.load(target, plan), joined, plan).finally(() => stop(server));
   }
 
   // The same for `rooms` on a whole Colyseus server.
@@ -164,7 +169,7 @@ export class Programs {
     const { server, address } = await startServer(node, [`${colyseusDirectory}/server.mjs`], count);
     const script = `${colyseusDirectory}/players.mjs`;
     const load = report(node, script, address, clients, playSeconds(seconds));
-    return measure(server, load, joined, clients, seconds);
+    return measure(server, load, joined, { clients, seconds }).finally(() => stop(server));
   }
 
   // The kernel's floor for the traffic that the bots saw.
@@ -173,18 +178,10 @@ export class Programs {
     const sent = received / (1 - bots.per_client.loss_percent.mean / 100);
     return this.bench(
       "floor",
-      "--clients",
-      bots.clients,
-      "--rate",
-      tickRate,
-      "--duration",
-      seconds,
-      "--down-packets",
-      sent / bots.ticks_per_second,
-      "--down-bytes",
-      Math.round(bots.down_bytes_per_client_per_second / received),
-      "--up-bytes",
-      Math.round(bots.up_bytes_per_client_per_second / bots.ticks_per_second),
+      ...["--clients", bots.clients, "--rate", tickRate, "--duration", seconds],
+      ...["--down-packets", sent / bots.ticks_per_second],
+      ...["--down-bytes", Math.round(bots.down_bytes_per_client_per_second / received)],
+      ...["--up-bytes", Math.round(bots.up_bytes_per_client_per_second / bots.ticks_per_second)],
     );
   }
 }

@@ -1,4 +1,6 @@
-// The Markdown table of figures and targets.
+// The one table of figures and targets, in Markdown. Each row is printed as soon as it is measured.
+
+/** @typedef {{ label: string, met: (value: number) => boolean }} Target */
 
 export const show = (value) =>
   value.toLocaleString(
@@ -6,31 +8,56 @@ export const show = (value) =>
     value >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 },
   );
 
-export function line(figure, measured, target, verdict) {
-  console.log(
-    `| ${figure.padEnd(62)} | ${measured.padEnd(28)} | ${target.padEnd(14)} | ${verdict.padEnd(6)} |`,
-  );
+/** @returns {Target} */
+export const atMost = (limit) => ({
+  label: `at most ${show(limit)}`,
+  met: (value) => value <= limit,
+});
+
+/** @returns {Target} */
+export const atLeast = (limit) => ({
+  label: `at least ${show(limit)}`,
+  met: (value) => value >= limit,
+});
+
+const counts = { met: 0, missed: 0, "not measured": 0 };
+const notes = [];
+
+function print(figure, measured, target, verdict) {
+  const cells = [figure.padEnd(70), measured.padEnd(28), target.padEnd(15), verdict.padEnd(12)];
+  console.log(`| ${cells.join(" | ")} |`);
 }
 
-export const atMost = (limit) => ({ label: `at most ${show(limit)}`, met: (value) => value <= limit });
-export const atLeast = (limit) => ({ label: `at least ${show(limit)}`, met: (value) => value >= limit });
+export function begin() {
+  print("Figure", "Measured", "Target", "Result");
+  print("---", "---", "---", "---");
+}
 
+/**
+ * A value that is no finite number, such as a key that a report lacks, was not measured.
+ * @param {Target} [target]
+ */
 export function row(figure, value, target, detail = "") {
-  line(
-    figure,
-    show(value) + detail,
-    target?.label ?? "",
-    !target || target.met(value) ? "" : "missed",
-  );
+  const isMeasured = Number.isFinite(value);
+  const verdict = !isMeasured ? "not measured" : !target ? "" : target.met(value) ? "met" : "missed";
+  if (verdict) counts[verdict]++;
+  print(figure, isMeasured ? show(value) + detail : "", target?.label ?? "", verdict);
 }
 
-export function ratioRow(figure, [above, below], unit, target) {
+/** @param {Target} [target] */
+export function ratioRow(figure, [above = NaN, below = NaN], unit, target) {
   row(figure, above / below, target, ` (${show(above)} / ${show(below)} ${unit})`);
 }
 
-// Runs them in turn, so that all see the same load. Returns the round with the median ratio.
-export async function medianRound(count, round, ratio) {
-  const rounds = [];
-  while (rounds.length < count) rounds.push(await round());
-  return rounds.sort((a, b) => ratio(a) - ratio(b))[(rounds.length - 1) >> 1];
+/** Keeps a program's warning or error until the table has ended. */
+export function note(text) {
+  if (text.trim()) notes.push(text.trim());
+}
+
+/** @returns {boolean} whether every figure was measured, and every target met */
+export function end() {
+  const totals = Object.entries(counts).map(([verdict, count]) => `${count} ${verdict}`);
+  console.log(`\n${totals.join(", ")}`);
+  for (const text of new Set(notes)) console.error(text);
+  return counts.missed + counts["not measured"] === 0;
 }

@@ -1,9 +1,10 @@
 #!/usr/bin/python3 -B
 """Measures how much later ticks reach a client while the game writes to the store, and how long a
-rank takes on a large leaderboard."""
+rank takes on a large leaderboard. Prints one JSON object."""
 
 import argparse
 import contextlib
+import json
 import pathlib
 import random
 import re
@@ -22,7 +23,6 @@ from programs import Daemon, until  # noqa: E402
 TICK_RATE = 30
 SETTLING_TICKS = 3  # of a second without writes, in which the last replies may still come
 RANKS = 41
-ROW = "{:<28}{:>10}{:>10}{:>10}"
 
 # Through the store, a million writes would take minutes. The scores have many ties.
 FILL = """
@@ -54,16 +54,7 @@ def make_store(build: str, path: str, scores: int) -> None:
         database.executescript(FILL.format(scores))
 
 
-def print_row(title: str, values: list[float]) -> None:
-    print(ROW.format(title, *(f"{value:.2f}" for value in values)))
-
-
-def summarise(samples: list[float]) -> list[float]:
-    p99 = statistics.quantiles(samples, n=100, method="inclusive")[-1]
-    return [statistics.median(samples), p99, max(samples)]
-
-
-def measure_ticks(build: str, daemon: Daemon, seconds: int) -> None:
+def measure_ticks(build: str, daemon: Daemon, seconds: int) -> dict[str, float]:
     """A tick's delay is counted from the schedule on which the most punctual one arrived."""
     client = [f"{build}/tools/bench/store/tick_arrivals", daemon.address,
               str((seconds + 1) * TICK_RATE)]
@@ -75,25 +66,21 @@ def measure_ticks(build: str, daemon: Daemon, seconds: int) -> None:
         second, within = divmod(tick, TICK_RATE)
         if second % 2 or within >= SETTLING_TICKS:
             (writing if second % 2 else quiet).append((offset - earliest) * 1000)
-
-    print(ROW.format("a tick's delay, ms", "median", "p99", "worst"))
-    print_row("without writes", summarise(quiet))
-    print_row("with writes", summarise(writing))
-    print_row("held up by", [a - b for a, b in zip(summarise(writing), summarise(quiet))])
+    return {"median": statistics.median(writing) - statistics.median(quiet),
+            "worst": max(writing) - max(quiet)}
 
 
-def report_writes(daemon: Daemon) -> None:
+def measure_writes(daemon: Daemon) -> dict[str, float]:
     page = daemon.get("metrics")
     pattern = r'tickwire_calls?_\w*total\{service="store".*\} (\S+)'
     succeeded, failed, unknown, seconds = map(float, re.findall(pattern, page))
     if failed or unknown or not succeeded:
         sys.exit(f"not every write succeeded:\n{daemon.output()[-1000:]}")
-    dropped = daemon.call("sessions/default")["dropped_ticks"]
-    print(f"{succeeded:.0f} writes, on the disk after {seconds / succeeded * 1000:.1f} ms on "
-          f"average; {dropped} dropped ticks\n")
+    return {"write_ms": seconds / succeeded * 1000,
+            "dropped_ticks": daemon.call("sessions/default")["dropped_ticks"]}
 
 
-def measure_ranks(daemon: Daemon, path: str, scores: int) -> None:
+def measure_ranks(daemon: Daemon, path: str, scores: int) -> dict[str, float]:
     daemon.call("sessions/default/step", {})  # and then it pauses
     until(lambda: daemon.call("calls")["count"] == 0)
     ours, plain = [], []
@@ -107,9 +94,7 @@ def measure_ranks(daemon: Daemon, path: str, scores: int) -> None:
             plain.append((time.perf_counter() - middle) * 1000)
             if rank != counted:
                 sys.exit(f"p{player} has rank {rank}, but a plain count gives {counted}")
-    print(ROW.format(f"a rank among {scores}, ms", "median", "p99", "worst"))
-    print_row("the store, over HTTP", summarise(ours))
-    print_row("a plain count in SQLite", summarise(plain))
+    return {"rank_ms": statistics.median(ours), "plain_rank_ms": statistics.median(plain)}
 
 
 def main() -> None:
@@ -127,9 +112,9 @@ def main() -> None:
         daemon = Daemon(options.build, "--game", "store_load", "--store", f"sqlite:{path}",
                         "--set", f"writes={options.writes}", "--set", f"scores={options.scores}")
         try:
-            measure_ticks(options.build, daemon, options.seconds)
-            report_writes(daemon)
-            measure_ranks(daemon, path, options.scores)
+            delay = measure_ticks(options.build, daemon, options.seconds)
+            print(json.dumps({"added_delay_ms": delay, **measure_writes(daemon),
+                              **measure_ranks(daemon, path, options.scores)}))
         finally:
             daemon.stop()
 

@@ -1,6 +1,6 @@
 -- Times game.lua's transfers up to the destination's first snapshot: from the call, and from the
 -- source's last snapshot. The client hears of each half a round trip late, which cancels out.
-local TRIPS = tonumber(os.getenv "TRIPS") or 96
+local TRIPS = tonumber(os.getenv "TRIPS") or 48
 
 return function(client, bot)
     local since_call, since_snapshot

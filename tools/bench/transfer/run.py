@@ -1,5 +1,6 @@
 #!/usr/bin/python3 -B
-"""Times transfers between the sessions of a real daemon, with its store on the disk."""
+"""Times transfers between the sessions of a real daemon, with its store on the disk. Prints one
+JSON object, in ticks beyond a round trip."""
 
 import argparse
 import json
@@ -14,20 +15,18 @@ sys.path.append(str(ROOT / "tests/support"))
 
 from programs import Daemon  # noqa: E402
 
-ROW = "{:<48}{:>8}{:>8}{:>8}"
 
-
-def measure(build: str, daemon: Daemon) -> None:
+def measure(build: str, daemon: Daemon) -> dict[str, dict[str, float]]:
     report = json.loads(subprocess.check_output([
         f"{build}/bin/tickwire-bot", daemon.address, "--script", HERE / "bot.lua", "--clients", "4",
         "--guest-key", "hero", "--latency", "100", "--duration", "600", "--json"]))
     round_trip_ms = report["per_client"]["round_trip_ms"]["mean"]
-    title = f"ticks beyond a round trip of {round_trip_ms:.0f} ms"
-    print(ROW.format(title, "median", "p99", "worst"))
-    for name, timing in report["timings_ms"].items():
-        ticks = [(timing[key] - round_trip_ms) * report["tick_rate"] / 1000
-                 for key in ("p50", "p99", "max")]
-        print(ROW.format(f"{name}, {timing['count']} transfers", *(f"{n:.1f}" for n in ticks)))
+
+    def to_ticks(ms: float) -> float:
+        return (ms - round_trip_ms) * report["tick_rate"] / 1000
+
+    return {name: {"median": to_ticks(timing["p50"]), "worst": to_ticks(timing["max"])}
+            for name, timing in report["timings_ms"].items()}
 
 
 def main() -> None:
@@ -39,7 +38,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=build) as state:
         daemon = Daemon(build, "--game", HERE / "game.lua", "--state-dir", state)
         try:
-            measure(build, daemon)
+            print(json.dumps(measure(build, daemon)))
         finally:
             daemon.stop()
 
