@@ -28,6 +28,12 @@ static void apply_flags(interest_pass *pass, uint32_t handle)
         relevancy_evaluate(pass, slot, entities_at(pass->entities, slot));
 }
 
+/* The flags that may ask for more than a record. */
+static uint8_t flags_for_more(const interest_pass *pass)
+{
+    return DIRTY_DESPAWNED | DIRTY_RELEVANCY | (isinf(pass->viewer->radius) ? 0 : DIRTY_MOVED);
+}
+
 static uint64_t gather_eight_flags(const uint8_t *flags, const uint32_t *slots)
 {
     uint64_t eight = 0;
@@ -41,8 +47,7 @@ static uint64_t gather_eight_flags(const uint8_t *flags, const uint32_t *slots)
 static uint64_t apply_simple_changes(const interest_pass *pass, uint32_t page_index)
 {
     view_page *page = &pass->view->pages.items[page_index];
-    uint8_t other_flags =
-        DIRTY_DESPAWNED | DIRTY_RELEVANCY | (isinf(pass->viewer->radius) ? 0 : DIRTY_MOVED);
+    uint8_t other_flags = flags_for_more(pass);
     uint64_t changed = 0, other = page->used & ~page->unowned;
     for (unsigned i = 0, count = bit_length(page->used); i < count; i += 8) {
         uint64_t eight = gather_eight_flags(pass->entities->dirty_flags.items, page->slots + i);
@@ -58,18 +63,32 @@ static uint64_t apply_simple_changes(const interest_pass *pass, uint32_t page_in
     return other;
 }
 
+static void look_up_dirty_slots(interest_pass *pass)
+{
+    const slot_list dirty = pass->entities->dirty;
+    const uint8_t *flags = pass->entities->dirty_flags.items;
+    const unsigned telling = DIRTY_CHANGED | flags_for_more(pass);
+    for (uint32_t i = 0; i < dirty.count; i++) {
+        uint32_t handle = view_find(pass->view, dirty.items[i]);
+        if (handle == VIEW_NO_HANDLE)
+            continue;
+        if ((flags[dirty.items[i]] & telling) == DIRTY_CHANGED &&
+            (view_page_of(pass->view, handle)->unowned & view_bit(handle)))
+            view_mark_pending(pass->view, handle);
+        else
+            apply_flags(pass, handle);
+    }
+}
+
 /* Goes through the view or through the dirty slots, whichever is less work. */
 static void apply_dirty_flags(interest_pass *pass)
 {
-    enum { PROBE_COST = 64 };
-    const slot_list *dirty = &pass->entities->dirty;
+    /* In entries that could be scanned. Lookups start by loading the index, which a scan skips. */
+    enum { INDEX_COST = 256, LOOKUP_COST = 8, HASHED_LOOKUP_COST = 64 };
     const view *client_view = pass->view;
-    if (dirty->count < client_view->count / PROBE_COST) {
-        for (uint32_t i = 0; i < dirty->count; i++) {
-            uint32_t handle = view_find(client_view, dirty->items[i]);
-            if (handle != VIEW_NO_HANDLE)
-                apply_flags(pass, handle);
-        }
+    uint64_t each = client_view->is_hashed ? HASHED_LOOKUP_COST : LOOKUP_COST;
+    if (INDEX_COST + pass->entities->dirty.count * each < client_view->count) {
+        look_up_dirty_slots(pass);
         return;
     }
     /* In two passes, so that the first one's prefetches have time to arrive. */
@@ -287,7 +306,8 @@ bool interest_update(interest_pass *pass, const replicated_entities *entities,
     if (pass->entities->index)
         move_centre(pass);
 
-    apply_dirty_flags(pass);
+    if (entities->dirty.count)
+        apply_dirty_flags(pass);
     if (new_rules)
         add_all_candidates(pass);
     else
