@@ -1,5 +1,6 @@
 #include "protocol/codec/input_history.h"
 
+#include "common/base/prefetch.h"
 #include "protocol/codec/packet.h"
 
 enum { HEAD_WORDS = sizeof(input) / sizeof(uint64_t), ORDER_LAG = 3 };
@@ -89,6 +90,13 @@ void input_history_put(bit_writer *writer, const input_history *self, const layo
         newer = older;
     }
     bits_put(writer, 0, 1);
+}
+
+void input_history_prefetch(const input_history *self, uint64_t now)
+{
+    enum { REPEATED_TICKS = 4 };
+    if (self->words)
+        prefetch(slot_of(self, now + self->capacity - REPEATED_TICKS), 4 * CACHE_LINE);
 }
 
 void input_history_get(bit_reader *reader, input_history *self, const layout *fields, uint64_t now)

@@ -54,6 +54,9 @@ void input_store(const input *self, const layout *fields, void *data);
 void input_history_put(bit_writer *writer, const input_history *self, const layout *fields,
                        uint64_t newest, uint64_t after);
 
+/* Prefetches the inputs for ticks near `now`, which a packet repeats. */
+void input_history_prefetch(const input_history *self, uint64_t now);
+
 /* Keeps the inputs for ticks near `now`. The first input to arrive for a tick is final. */
 void input_history_get(bit_reader *reader, input_history *self, const layout *fields, uint64_t now);
 

@@ -5,7 +5,7 @@ tickwire_layer(ecs
         component_registry.c relation.c ids.c names.c query.c table_index.c iterator.c
         observer.c pair.c entity.c
         commands.c sync.c
-        host.c validate.c
+        host.c validate.c working_set.c
         api_components.c api_entities.c api_pairs.c api_queries.c api_reflection.c hash.c
         digest.c order_write.c order_read.c schedule.c step.c world.c
     USES tickwire_schema)

@@ -87,3 +87,10 @@ void ecs_change_log_skip(ecs_change_log *changes)
     for (uint32_t i = 0; i < changes->count; i++)
         ecs_dirty_clear(changes->logs[i].written);
 }
+
+void ecs_change_log_list_working_set(const ecs_change_log *changes, working_set *lines)
+{
+    working_set_add(lines, changes, sizeof *changes + changes->count * sizeof(component_log));
+    for (uint32_t i = 0; i < changes->count; i++)
+        ecs_dirty_list_working_set(changes->logs[i].written, lines);
+}

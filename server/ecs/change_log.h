@@ -3,6 +3,8 @@
 #ifndef SERVER_ECS_CHANGE_LOG_H
 #define SERVER_ECS_CHANGE_LOG_H
 
+#include "common/base/working_set.h"
+
 #include <tickwire/ecs.h>
 
 typedef struct ecs_change_log ecs_change_log;
@@ -25,5 +27,8 @@ void ecs_change_log_read(ecs_change_log *changes, ecs_change_log_visit *visit, v
 
 /* Clears the log without reading it. */
 void ecs_change_log_skip(ecs_change_log *changes);
+
+/* Adds the memory that reading the log reads. */
+void ecs_change_log_list_working_set(const ecs_change_log *changes, working_set *lines);
 
 #endif

@@ -87,6 +87,13 @@ void ecs_dirty_clear(ecs_dirty_set *dirty)
             dirty->words.items[at * 64 + (uint32_t)__builtin_ctzll(*filled)] = 0;
 }
 
+void ecs_dirty_list_working_set(const ecs_dirty_set *dirty, working_set *lines)
+{
+    working_set_add(lines, dirty, sizeof *dirty);
+    working_set_add_array(lines, &dirty->summary);
+    working_set_add(lines, dirty->words.items, sizeof *dirty->words.items);
+}
+
 static void add_word(const ecs_component *component, uint32_t word, uint64_t bits, bool shared)
 {
     for (uint32_t i = 0; i < component->dirty_sets.count; i++) {

@@ -3,6 +3,7 @@
 #ifndef SERVER_ECS_DIRTY_SET_H
 #define SERVER_ECS_DIRTY_SET_H
 
+#include "common/base/working_set.h"
 #include "server/ecs/world.h"
 
 enum ecs_write { ECS_WRITE = 1, ECS_BORROW = 2 };
@@ -49,6 +50,7 @@ static inline uint32_t ecs_dirty_next(const ecs_dirty_set *dirty, uint32_t index
 }
 
 void ecs_dirty_clear(ecs_dirty_set *dirty);
+void ecs_dirty_list_working_set(const ecs_dirty_set *dirty, working_set *lines);
 
 /* Marks one entity in the component's dirty sets. Only for the owning thread. */
 static inline void ecs_mark(const ecs_component *component, uint32_t index, uint32_t kinds)

@@ -9,6 +9,7 @@
 #ifndef SERVER_ECS_HOST_H
 #define SERVER_ECS_HOST_H
 
+#include "common/base/working_set.h"
 #include "server/ecs/change_log.h"
 #include "server/ecs/executor.h"
 #include "server/ecs/world.h"
@@ -177,6 +178,9 @@ const char *ecs_running_system(const tw_world *world, uint32_t job);
 
 /* The name of the component or relation whose observer is running, or NULL. Any thread. */
 const char *ecs_running_observer(const tw_world *world);
+
+/* Adds the memory that a step reads. */
+void ecs_list_working_set(const tw_world *world, working_set *lines);
 
 /* Asserts the invariants of the records, tables, sparse sets and relations, between steps. */
 void ecs_validate(const tw_world *world);

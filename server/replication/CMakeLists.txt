@@ -3,5 +3,5 @@ tickwire_layer(replication
     SOURCES builtins.c schema.c fit.c fit_policy.c capture_plan.c archive.c history.c dirty.c
         entities.c view.c relevancy.c subtrees.c interest.c congestion.c budget.c transfer.c
         sent_window.c backlog.c subscriber.c idle.c encoder.c selection.c transfer_writer.c
-        snapshots.c audit.c validate.c replication.c
+        snapshots.c audit.c validate.c working_set.c replication.c
     USES tickwire_codec tickwire_spatial)

@@ -26,7 +26,7 @@ static void add_part(capture_plan *self, const schema *types, uint32_t number)
         const leaf *field = &fields->leaves.items[i];
         if (field->kind == LEAF_TRAJECTORY)
             self->tracks[self->track_count++] =
-                (plan_track){ source, field, number, word + field->word };
+                (plan_track){ source, fit_field_of(field), number, word + field->word };
     }
 }
 

@@ -5,6 +5,7 @@
 #define SERVER_REPLICATION_CAPTURE_PLAN_H
 
 #include "common/base/map.h"
+#include "server/replication/fit.h"
 #include "server/replication/schema.h"
 
 /* Bits for what may have changed in an entity since the last tick. Components may share a bit. */
@@ -32,7 +33,7 @@ typedef struct plan_part {
 /* One trajectory of a component. */
 typedef struct plan_track {
     const ecs_component *source;
-    const leaf *field;
+    fit_field field;
     uint32_t number;
     uint32_t word; /* where its words start in a version */
 } plan_track;

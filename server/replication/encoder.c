@@ -156,17 +156,6 @@ bool encoder_flush(encoder *self, const replicated_entities *entities)
     return true;
 }
 
-void encoder_prefetch(const encoder *self)
-{
-    enum { MAX_PREFETCHED = 64 };
-    size_t count = self->expected < MAX_PREFETCHED ? self->expected : MAX_PREFETCHED;
-    prefetch(self->cells.items, 4 * count * CELLS_PER_ENCODING * sizeof *self->cells.items);
-    prefetch(self->encodings.items, count * sizeof(encoding));
-    prefetch(self->requests.items, count / 2 * sizeof(encoding_request));
-    prefetch(self->blocks.items, 4 * count * sizeof(record_block));
-    prefetch(self->bytes.items, count);
-}
-
 void encoder_end_tick(encoder *self, uint64_t *component_bits)
 {
     const record_block *block = self->blocks.items;

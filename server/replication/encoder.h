@@ -82,9 +82,6 @@ static inline uint32_t encoder_request(encoder *self, const entry *tracked, uint
 /* Encodes the records that were requested. False when memory runs out. */
 bool encoder_flush(encoder *self, const replicated_entities *entities);
 
-/* Prefetches the start of each array. */
-void encoder_prefetch(const encoder *self);
-
 /* Adds the bits that were sent to each component's total, and discards this tick's records. */
 void encoder_end_tick(encoder *self, uint64_t *component_bits);
 void encoder_free(encoder *self);

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <math.h>
 
-enum { PREFETCH_AHEAD = 6, FIRST_SLOTS = 256, REPLICA_BYTES = 4 * CACHE_LINE };
+enum { PREFETCH_AHEAD = 6, REPLICA_BYTES = 4 * CACHE_LINE };
 
 static bool grow_slots(replicated_entities *self)
 {
@@ -262,24 +262,10 @@ static void capture_all(replicated_entities *self)
     self->to_capture.count = kept;
 }
 
-void entities_prefetch(const replicated_entities *self)
-{
-    prefetch(self->change_log, 2 * CACHE_LINE);
-    prefetch(self->slots.items, 1);
-    prefetch(self->dirty_flags.items, 2 * CACHE_LINE);
-    prefetch(self->to_capture.items, 2 * CACHE_LINE);
-    prefetch(self->dirty.items, CACHE_LINE);
-    history_prefetch(&self->versions);
-    schema_prefetch(self->types);
-}
-
 void entities_update(replicated_entities *self, uint64_t tick)
 {
     if (!grow_slots(self))
         return;
-    /* Entities that moved on the last tick will probably be written again. */
-    for (uint32_t i = 0; i < self->to_capture.count && i < FIRST_SLOTS; i++)
-        prefetch(slot_to_capture(self, i), CACHE_LINE + 1);
     self->versions.tick = tick;
     if (self->bounded_views)
         spatial_update(self->index);

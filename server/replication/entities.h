@@ -130,9 +130,6 @@ static inline double distance_squared(const double a[3], const double b[3])
 bool entities_observe(replicated_entities *self);
 void entities_free(replicated_entities *self);
 
-/* Prefetches the small arrays that an update would otherwise miss on, one after another. */
-void entities_prefetch(const replicated_entities *self);
-
 /* These three set `out_of_memory` on failure. An update captures changes and sets dirty flags. */
 void entities_update(replicated_entities *self, uint64_t tick);
 void entities_teleport(replicated_entities *self, tw_entity entity);

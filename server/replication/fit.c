@@ -20,20 +20,24 @@ enum {
     TICKS_TO_SETTLE = 10, /* without a change, until all of a fit but its value is zero */
 };
 
-/* For an angle, the shorter way around the circle. */
-static double difference(const leaf *self, double to, double from)
+fit_field fit_field_of(const leaf *described)
 {
-    double direct = to - from;
-    if (!self->is_angle)
-        return direct;
-    double turn = LEAF_TURN * self->range.real.steps_per_unit;
-    return fabs(direct) <= turn / 2 ? direct : direct - turn * (double)leaf_round(direct / turn);
+    double steps_per_unit = described->range.real.steps_per_unit;
+    double turn = described->is_angle ? LEAF_TURN * steps_per_unit : 0;
+    return (fit_field){ .described = described,
+                        .steps_per_unit = steps_per_unit,
+                        .turn = turn,
+                        .half_turn = described->is_angle ? turn / 2 : INFINITY,
+                        .rounding = described->type == TW_F32 ? 0x1p-24 : 0x1p-50 };
 }
 
-/* An upper bound on half the gap between neighbouring values of the field's type. */
-static double rounding(const leaf *self, double value)
+/* For an angle, the shorter way around the circle. */
+static double difference(const fit_field *field, double to, double from)
 {
-    return fabs(value) * (self->type == TW_F32 ? 0x1p-24 : 0x1p-50);
+    double direct = to - from;
+    if (fabs(direct) > field->half_turn)
+        return direct - field->turn * (double)leaf_round(direct / field->turn);
+    return direct;
 }
 
 /* For floats that are almost a step apart, or more. The true value is such a float too, so the
@@ -51,29 +55,28 @@ static double tolerance_far_out(const leaf *self, double value)
 
 /* The client also rounds to the field's type, which must not take it beyond one step either. An
  * angle may be wrapped to nearly a whole turn first. */
-static inline double tolerance(const leaf *self, double value)
+static inline double tolerance(const fit_field *field, double value)
 {
-    double turn = self->is_angle ? LEAF_TURN * self->range.real.steps_per_unit : 0;
-    double left = TOLERANCE - rounding(self, fabs(value) + turn);
-    return left > 0.9 ? left : fmax(left, tolerance_far_out(self, value));
+    double left = TOLERANCE - (fabs(value) + field->turn) * field->rounding;
+    return left > 0.9 ? left : fmax(left, tolerance_far_out(field->described, value));
 }
 
-static double error_of(const fit *state, const leaf *self, uint64_t predicted)
+static double error_of(const fit *state, const fit_field *field, uint64_t predicted)
 {
-    return difference(self, (double)(int64_t)predicted / PARTS_PER_STEP, state->value);
+    return difference(field, (double)(int64_t)predicted / PARTS_PER_STEP, state->value);
 }
 
-fit fit_start(const leaf *self, double value)
+fit fit_start(const fit_field *field, double value)
 {
-    return (fit){ .value = value * self->range.real.steps_per_unit };
+    return (fit){ .value = value * field->steps_per_unit };
 }
 
-static inline void update_motion(fit *state, const leaf *self, double value)
+static inline void update_motion(fit *state, const fit_field *field, double value)
 {
-    float velocity = (float)difference(self, value, state->value);
+    float velocity = (float)difference(field, value, state->value);
     float acceleration = state->has_velocity ? velocity - state->velocity : 0;
     float size = fabsf(acceleration);
-    float noise = (float)(2 * rounding(self, value)) + fabsf(velocity) * 0x1p-20F;
+    float noise = (float)(2 * fabs(value) * field->rounding) + fabsf(velocity) * 0x1p-20F;
     float jerk = fabsf(acceleration - state->acceleration);
 
     state->curving = (jerk <= size / 2 + 0.1F) & (size > noise);
@@ -85,29 +88,30 @@ static inline void update_motion(fit *state, const leaf *self, double value)
     state->has_velocity = true;
 }
 
-bool fit_observe(fit *state, const leaf *self, double value, uint64_t skipped, uint64_t predicted)
+bool fit_observe(fit *state, const fit_field *field, double value, uint64_t skipped,
+                 uint64_t predicted)
 {
     /* Private writes can decide which ticks were skipped, so the result must not depend on that. */
     for (uint64_t i = 0; i < skipped && i < TICKS_TO_SETTLE; i++)
-        update_motion(state, self, state->value);
-    update_motion(state, self, value * self->range.real.steps_per_unit);
-    return fabs(error_of(state, self, predicted)) > tolerance(self, state->value);
+        update_motion(state, field, state->value);
+    update_motion(state, field, value * field->steps_per_unit);
+    return fabs(error_of(state, field, predicted)) > tolerance(field, state->value);
 }
 
-static void restart(const fit *state, const leaf *self, int64_t rate, uint64_t *words)
+static void restart(const fit *state, const fit_field *field, int64_t rate, uint64_t *words)
 {
-    int64_t steps = leaf_round(difference(self, state->value, 0));
+    int64_t steps = leaf_round(difference(field, state->value, 0));
     words[TRAJECTORY_VALUE] = (uint64_t)steps * PARTS_PER_STEP;
     words[TRAJECTORY_RATE] = (uint64_t)rate;
 }
 
 /* A point has no rate. An even step costs a bit less, and is nearly always close enough. */
-static void fit_point(const fit *state, const leaf *self, double allowed, uint64_t *words)
+static void fit_point(const fit *state, const fit_field *field, double allowed, uint64_t *words)
 {
     uint64_t even =
-        (uint64_t)leaf_round(difference(self, state->value, 0) / 2) * 2 * PARTS_PER_STEP;
-    restart(state, self, 0, words);
-    if (fabs(error_of(state, self, even)) <= allowed)
+        (uint64_t)leaf_round(difference(field, state->value, 0) / 2) * 2 * PARTS_PER_STEP;
+    restart(state, field, 0, words);
+    if (fabs(error_of(state, field, even)) <= allowed)
         words[TRAJECTORY_VALUE] = even;
 }
 
@@ -136,7 +140,8 @@ static void fit_chord(const fit *state, double error_before, double allowed, uin
 
 /* A fine rate costs five bits more, which only a long line repays. So it is for a value that moves
  * straight, or did until a sudden change. */
-static void fit_tangent(const fit *state, const leaf *self, double error_before, uint64_t *words)
+static void fit_tangent(const fit *state, const fit_field *field, double error_before,
+                        uint64_t *words)
 {
     bool lasts = !(state->bent_ticks & 1) || state->bent_ticks < 1 << SUDDEN_TICKS;
     int64_t rate =
@@ -146,16 +151,16 @@ static void fit_tangent(const fit *state, const leaf *self, double error_before,
     if (rate != 0 && fabs(error) <= MAX_BEND_ERROR)
         bend(words, (uint64_t)rate);
     else
-        restart(state, self, rate, words);
+        restart(state, field, rate, words);
 }
 
-void fit_update(const fit *state, const leaf *self, bool as_point, uint64_t *words)
+void fit_update(const fit *state, const fit_field *field, bool as_point, uint64_t *words)
 {
-    double allowed = tolerance(self, state->value);
-    double error = error_of(state, self, words[TRAJECTORY_VALUE]);
+    double allowed = tolerance(field, state->value);
+    double error = error_of(state, field, words[TRAJECTORY_VALUE]);
     if (as_point || fabsf(state->velocity) > MAX_RATE) {
         if (fabs(error) > allowed)
-            fit_point(state, self, allowed, words);
+            fit_point(state, field, allowed, words);
         return;
     }
 
@@ -166,10 +171,10 @@ void fit_update(const fit *state, const leaf *self, bool as_point, uint64_t *wor
     if (state->curving && state->velocity != 0) {
         uint64_t chord[] = { words[TRAJECTORY_VALUE], words[TRAJECTORY_RATE] };
         fit_chord(state, error - gain, allowed, chord);
-        if (fabs(error_of(state, self, chord[TRAJECTORY_VALUE])) <= allowed) {
+        if (fabs(error_of(state, field, chord[TRAJECTORY_VALUE])) <= allowed) {
             memcpy(words, chord, sizeof chord);
             return;
         }
     }
-    fit_tangent(state, self, error - gain, words);
+    fit_tangent(state, field, error - gain, words);
 }

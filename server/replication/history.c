@@ -26,15 +26,6 @@ void history_free(history *self)
     map_free(&self->warned);
 }
 
-void history_prefetch(const history *self)
-{
-    enum { MAX_PLANS = 8, PLAN_BYTES = 4 * CACHE_LINE };
-    prefetch(self->block.items, 1);
-    prefetch(self->replaced.unused, 2 * CACHE_LINE);
-    for (uint32_t i = 0; i < self->plans.plans.count && i < MAX_PLANS; i++)
-        prefetch(self->plans.plans.items[i], PLAN_BYTES);
-}
-
 static version *newest_of(replica *captured)
 {
     return (version *)(captured + 1);
@@ -95,6 +86,15 @@ void history_check_values(history *self, tw_entity entity, uint32_t ecs_number)
             warn(self, entity, number, &fields->leaves.items[i]);
 }
 
+static inline double read_track(history *self, tw_entity entity, const plan_track *track,
+                                const void *data)
+{
+    double value;
+    if (!leaf_read_real(track->field.described, data, &value))
+        warn(self, entity, track->number, track->field.described);
+    return value;
+}
+
 /* Gives every fit this tick's value. `stepped` says whether any other field changed. True if any
  * trajectory is outside its tolerance. */
 static bool observe_tracks(history *self, replica *captured, bool stepped)
@@ -105,16 +105,16 @@ static bool observe_tracks(history *self, replica *captured, bool stepped)
     captured->observed_tick = (uint32_t)self->tick;
 
     fit *state = fits_of(captured);
+    const ecs_component *source = NULL;
+    const void *data = NULL;
     const plan_track *track = captured->plan->tracks, *end = track + captured->plan->track_count;
     for (; track < end; track++, state++) {
-        const void *data = ecs_value_of(self->types->world, captured->entity, track->source);
-        if (!data)
-            continue;
-        double value;
-        if (!leaf_read_real(track->field, data, &value))
-            warn(self, captured->entity, track->number, track->field);
-        now.refitted |= fit_observe(state, track->field, value, now.skipped,
-                                    trajectory_at(newest->words + track->word, elapsed));
+        if (track->source != source)
+            data = ecs_value_of(self->types->world, captured->entity, source = track->source);
+        if (data)
+            now.refitted |=
+                fit_observe(state, &track->field, read_track(self, captured->entity, track, data),
+                            now.skipped, trajectory_at(newest->words + track->word, elapsed));
     }
     fit_policy_update(&captured->policy, fits_of(captured), captured->plan->track_count, now);
     return now.refitted;
@@ -142,6 +142,14 @@ static void capture_stepped(history *self, replica *captured, const plan_part *p
     }
 }
 
+/* The usual case, which needs no capture: a captured value is in range, so an equal one is too. */
+static bool is_unchanged_integer(const leaf *field, const void *data, const uint64_t *block)
+{
+    return field->kind == LEAF_INTEGER && !field->count_distance &&
+           scalar_load((const char *)data + field->offset, field->type, field->size) ==
+               block[field->word];
+}
+
 static bool stepped_differs(history *self, const replica *captured, const plan_part *planned)
 {
     const void *data = ecs_value_of(self->types->world, captured->entity, planned->source);
@@ -149,7 +157,7 @@ static bool stepped_differs(history *self, const replica *captured, const plan_p
     const leaf *field = planned->fields->leaves.items, *end = field + planned->fields->leaves.count;
     bool differs = false;
     for (; data && field < end; field++) {
-        if (field->kind == LEAF_TRAJECTORY)
+        if (field->kind == LEAF_TRAJECTORY || is_unchanged_integer(field, data, block))
             continue;
         if (!capture_leaf(field, data, self->block.items))
             warn(self, captured->entity, planned->number, field);
@@ -169,7 +177,7 @@ static void update_newest(history *self, replica *captured, uint32_t written)
     for (uint32_t i = 0; i < plan->track_count; i++) {
         uint64_t *words = newest->words + plan->tracks[i].word;
         words[TRAJECTORY_VALUE] = trajectory_at(words, self->tick - newest->tick);
-        fit_update(&fits_of(captured)[i], plan->tracks[i].field, as_points, words);
+        fit_update(&fits_of(captured)[i], &plan->tracks[i].field, as_points, words);
         captured->moving |= words[TRAJECTORY_RATE] != 0;
     }
     for (uint32_t i = 0; i < plan->part_count; i++)
@@ -221,11 +229,10 @@ static void capture_all_fields(history *self, replica *captured)
     for (uint32_t i = 0; i < plan->track_count; i++) {
         const plan_track *track = &plan->tracks[i];
         const void *data = ecs_value_of(self->types->world, captured->entity, track->source);
-        double value;
-        if (!leaf_read_real(track->field, data, &value))
-            warn(self, captured->entity, track->number, track->field);
-        leaf_capture(track->field, data, words + track->word - track->field->word);
-        fits_of(captured)[i] = fit_start(track->field, value);
+        const leaf *field = track->field.described;
+        fits_of(captured)[i] =
+            fit_start(&track->field, read_track(self, captured->entity, track, data));
+        leaf_capture(field, data, words + track->word - field->word);
     }
 }
 
@@ -277,7 +284,7 @@ static void copy_trajectories(history *self, replica *created, replica *from)
         const plan_track *track = &created->plan->tracks[i];
         while (old_track < end && old_track->number < track->number)
             old_track++;
-        if (old_track == end || old_track->field != track->field)
+        if (old_track == end || old_track->field.described != track->field.described)
             continue;
         uint64_t *words = newest_of(created)->words + track->word;
         words[TRAJECTORY_VALUE] =

@@ -57,7 +57,4 @@ static inline const version *history_previous(const history *self, const version
     return self->tick - later->tick < VERSION_GRACE_TICKS ? later->next : NULL;
 }
 
-/* Prefetches what every capture reads, besides its replica. */
-void history_prefetch(const history *self);
-
 #endif

@@ -7,8 +7,8 @@
 #include "server/replication/dirty.h"
 #include "server/replication/idle.h"
 #include "server/replication/interest.h"
+#include "server/replication/state.h"
 #include "server/replication/validate.h"
-#include "server/replication/worker.h"
 
 #include <math.h>
 
@@ -20,22 +20,6 @@ enum {
     SUBSCRIBERS_PER_GROUP = 8, /* prefetched together */
     TICKS_BETWEEN_SORTS = 64,
     SPARE_HANDLES = 1 << 16, /* for removals in flight, beyond two for each entity */
-};
-
-struct replication {
-    schema types;
-    replication_rules rules;
-    const executor *runner;
-    ARRAY(worker_state) workers;
-    ARRAY(subscriber *) subscribers;
-    ARRAY(uint64_t) component_bits;
-    uint64_t now_us;
-    bool sends; /* on this tick */
-    bool has_own_tick;
-    uint64_t own_tick;
-    ecs_change_log *view_writes;
-    bool views_changed; /* a tw_view or the list of subscribers, since the last read */
-    replicated_entities entities;
 };
 
 static void on_view_removed(const tw_notice *notice)
@@ -187,16 +171,6 @@ bool replication_is_visible(const replication *self, const subscriber *client, t
     bool owned = view_entry(&client->view, handle)->owned;
     const replica *captured = entities_replica(&self->entities, slot, owned);
     return captured && captured->entity == entity;
-}
-
-void replication_prefetch(const replication *self)
-{
-    /* The rest of the struct is tables, of which a tick reads little. */
-    prefetch(self, offsetof(replication, entities.versions.replaced.pages));
-    for (uint32_t i = 0; i < self->subscribers.count; i++) {
-        prefetch(&self->subscribers.items[i]->welcome_tick,
-                 offsetof(subscriber, window.records) - offsetof(subscriber, welcome_tick));
-    }
 }
 
 void replication_teleport(replication *self, tw_entity entity)
@@ -386,33 +360,15 @@ static void sort_subscribers(replication *self)
         self->subscribers.items[i]->index = i;
 }
 
-static void prefetch_scratch(const replication *self)
-{
-    const worker_state *worker = &self->workers.items[0];
-    prefetch(worker->interest.flagged.items, 1);
-    prefetch(worker->selection.chosen.items, CACHE_LINE);
-    prefetch(worker->snapshot.items, CACHE_LINE);
-    prefetch(self->component_bits.items, CACHE_LINE);
-}
-
 bool replication_tick(replication *self, uint64_t now_us, bool sends, message_batch *outbox)
 {
     self->sends = sends;
     self->now_us = now_us;
     uint64_t tick = current_tick(self);
-    prefetch(self->workers.items, sizeof(worker_state));
-    for (uint32_t i = 0; i < self->subscribers.count && i < 2; i++)
-        prefetch_subscriber(self->subscribers.items[i]);
-    prefetch_group_structs(self, 0, self->subscribers.count);
-    entities_prefetch(&self->entities);
     read_views_if_changed(self);
     if (self->subscribers.count > SUBSCRIBERS_PER_JOB && tick % TICKS_BETWEEN_SORTS == 0)
         sort_subscribers(self);
     entities_update(&self->entities, tick);
-    if (self->subscribers.count)
-        prefetch_subscriber_arrays(self->subscribers.items[0]);
-    encoder_prefetch(&self->workers.items[0].selection.records);
-    prefetch_scratch(self);
     if (self->entities.out_of_memory)
         return false;
 

@@ -3,6 +3,7 @@
 #ifndef SERVER_REPLICATION_REPLICATION_H
 #define SERVER_REPLICATION_REPLICATION_H
 
+#include "common/base/working_set.h"
 #include "protocol/codec/catalog.h"
 #include "protocol/codec/packet.h"
 #include "protocol/wire/features.h"
@@ -62,8 +63,8 @@ void replication_unsubscribe(replication *self, subscriber *leaving);
  * place of the world's. It must rise by one for each replication_tick. */
 void replication_set_tick(replication *self, uint64_t tick);
 
-/* Prefetches what a tick reads first. With many sessions, none of it is still in the caches. */
-void replication_prefetch(const replication *self);
+/* Adds the memory that a tick reads. */
+void replication_list_working_set(const replication *self, working_set *lines);
 
 /* Reads a client packet up to its inputs, and returns true if inputs follow. The reply to a ping
  * will carry `late_inputs`. */

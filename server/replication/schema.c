@@ -1,7 +1,5 @@
 #include "server/replication/schema.h"
 
-#include "common/base/prefetch.h"
-
 #include "protocol/schema/description.h"
 
 static bool is_registered(const tw_world *world, const tw_component *optional, error *problem)
@@ -59,12 +57,4 @@ void schema_free(schema *self)
     catalog_free(&self->components);
     array_free(&self->sources);
     array_free(&self->wire_numbers);
-}
-
-void schema_prefetch(const schema *self)
-{
-    enum { MAX_COMPONENTS = 8, LEAVES = 2 };
-    prefetch(self->wire_numbers.items, CACHE_LINE);
-    for (uint32_t i = 0; i < self->sources.count && i < MAX_COMPONENTS; i++)
-        prefetch(schema_layout(self, i, AUDIENCE_EVERYONE)->leaves.items, LEAVES * sizeof(leaf));
 }

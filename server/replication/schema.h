@@ -24,9 +24,6 @@ typedef struct schema {
 bool schema_init(schema *self, const replication_config *config, error *problem);
 void schema_free(schema *self);
 
-/* Prefetches the first leaves of the first components. */
-void schema_prefetch(const schema *self);
-
 static inline const layout *schema_layout(const schema *self, uint32_t wire_number, audience to)
 {
     return &self->components.components.items[wire_number].layouts[to];

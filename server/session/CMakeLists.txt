@@ -22,7 +22,7 @@ tickwire_layer(session
         players/departures.c players/players.c players/restored.c players/waiting_logins.c
         players/entry.c players/admission.c players/eviction.c
         transfers/transfers.c transfers/handoffs.c calls/replies.c
-        inbox.c game.c scripts.c
+        inbox.c working_sets.c game.c scripts.c
 
         # The session as a whole.
         replay/edits.c replay/checkpoint_world.c replay/checkpoint_players.c replay/checkpoint.c

@@ -79,11 +79,10 @@ static void handle_reliable(session *self, player_slot *slot, const message *ite
 void inbox_read_packets(session *self, const message_batch *inbox)
 {
     const layout *fields = &session_catalog(self)->input_layout;
-    replication_prefetch(self->replicator);
     prefetch(inbox->bytes.items,
              inbox->bytes.count < PREFETCHED_BYTES ? inbox->bytes.count : PREFETCHED_BYTES);
     for (uint32_t i = 0; i < self->slots.all.count; i++)
-        prefetch(self->slots.all.items[i], offsetof(player_slot, outgoing));
+        input_history_prefetch(&self->slots.all.items[i]->inputs, self->tick);
 
     message item;
     for (size_t cursor = 0; message_batch_next(inbox, &cursor, &item);) {

@@ -293,6 +293,8 @@ void session_destroy(session *self)
     control_writer_free(&self->call_writer);
     control_writer_free(&self->schema);
     control_writer_free(&self->writer);
+    array_free(&self->game_lines);
+    array_free(&self->replication_lines);
     settings_free(&self->settings);
     free(self);
 }

@@ -102,6 +102,8 @@ struct session {
     uint64_t streams_schema_id; /* that its queued events were written for */
     char recorded_name[TW_MAX_NAME + 1];
 
+    working_set game_lines, replication_lines;
+
     message_batch *outbox; /* during a tick */
     bool out_of_memory;
     control_writer writer; /* reused for each control message */

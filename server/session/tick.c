@@ -15,6 +15,7 @@
 #include "server/session/timers.h"
 #include "server/session/transfers/characters.h"
 #include "server/session/transfers/handoffs.h"
+#include "server/session/working_sets.h"
 
 /* Adds the time since `since_ns` to `total_ns`, and returns the time now. */
 static uint64_t lap(const session *self, uint64_t since_ns, uint64_t *total_ns)
@@ -39,12 +40,14 @@ static void send_to_clients(session *self, uint64_t now_us)
 static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox, error *problem)
 {
     uint64_t mark_ns = lap(self, 0, NULL);
+    working_set_prefetch(&self->replication_lines);
     if (self->steps.is_replaying)
         observations_apply_bad_packets(self);
     else
         inbox_read_packets(self, inbox);
     mark_ns = lap(self, mark_ns, &self->replication_ns);
 
+    working_set_prefetch(&self->game_lines);
     if (!self->has_ticked) {
         handoffs_drop_stale_copies(self, inbox);
         replies_give_up_restored(self);
@@ -72,6 +75,7 @@ static bool run_tick(session *self, uint64_t now_us, const message_batch *inbox,
         return error_fail(problem, "%s", self->end_reason.text);
 
     send_to_clients(self, now_us);
+    working_sets_refresh(self);
     lap(self, mark_ns, &self->replication_ns);
     self->tick++;
     VALIDATE(slots_validate(&self->slots, self->steps.is_replaying));
