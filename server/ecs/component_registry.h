@@ -20,11 +20,12 @@ ecs_component *ecs_component_of(const ecs_storage *storage, const tw_component *
 /* The component whose name is the first `length` bytes of `name`, or NULL. */
 ecs_component *ecs_component_named(const ecs_storage *storage, const char *name, size_t length);
 
-/* Descriptions tend to be adjacent in memory, so their addresses need no hashing. */
+/* Descriptions tend to be adjacent in memory, so their addresses need no hashing. Dividing by a
+ * power of two is a shift. */
 static inline ecs_component **ecs_cache_slot(tw_world *world, const tw_component *description)
 {
-    return &world->component_cache[(uintptr_t)description / sizeof *description %
-                                   ECS_CACHED_COMPONENTS];
+    _Static_assert(sizeof *description >= 64, "neighbours have different slots");
+    return &world->component_cache[(uintptr_t)description / 64 % ECS_CACHED_COMPONENTS];
 }
 
 ecs_component *ecs_check_registry(tw_world *world, const char *action,

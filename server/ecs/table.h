@@ -89,7 +89,9 @@ static inline void ecs_copy_ends(char *to, const char *from, size_t size, size_t
 /* As memmove, but the common sizes need no call. */
 static inline void ecs_copy(void *to, const void *from, size_t size)
 {
-    if (ECS_LIKELY(size >= 8 && size <= 16))
+    if (size == 8)
+        memmove(to, from, 8);
+    else if (ECS_LIKELY(size > 8 && size <= 16))
         ecs_copy_ends(to, from, size, 8);
     else if (size >= 4 && size < 8)
         ecs_copy_ends(to, from, size, 4);
