@@ -3,14 +3,14 @@
 #include "common/base/prefetch.h"
 #include "protocol/codec/packet.h"
 
-enum { HEAD_WORDS = sizeof(input) / sizeof(uint64_t), ORDER_LAG = 3 };
+enum { ORDER_LAG = 3 };
 
 bool input_history_init(input_history *self, const layout *fields, uint32_t tick_rate)
 {
     *self = (input_history){ .capacity = 2 * tick_rate + 8,
                              .word_count = fields->word_count,
                              .reuse_ticks = tick_rate / 2 + 1 };
-    self->words = calloc(self->capacity, (HEAD_WORDS + self->word_count) * sizeof(uint64_t));
+    self->words = calloc(self->capacity, input_history_slot_size(self));
     return self->words != NULL;
 }
 
@@ -22,7 +22,7 @@ void input_history_free(input_history *self)
 
 static input *slot_of(const input_history *self, uint64_t tick)
 {
-    return (input *)(self->words + tick % self->capacity * (HEAD_WORDS + self->word_count));
+    return (input *)((char *)self->words + tick % self->capacity * input_history_slot_size(self));
 }
 
 /* No input is for tick zero, so that marks a slot as empty. */

@@ -35,6 +35,11 @@ typedef struct input_history {
     uint32_t reuse_ticks; /* for how many ticks an input is reused when later ones are missing */
 } input_history;
 
+static inline size_t input_history_slot_size(const input_history *self)
+{
+    return sizeof(input) + self->word_count * sizeof *self->words;
+}
+
 /* False when memory runs out. */
 bool input_history_init(input_history *self, const layout *fields, uint32_t tick_rate);
 void input_history_free(input_history *self);

@@ -170,3 +170,11 @@ uint64_t link_next_due_us(const simulated_link *self)
 {
     return self->heap.count ? self->heap.items[0].item.time_us : UINT64_MAX;
 }
+
+void link_list_working_set(const simulated_link *self, working_set *lines)
+{
+    if (!self)
+        return;
+    working_set_add(lines, self, sizeof *self);
+    working_set_add(lines, self->heap.items, (self->heap.count + 1) * sizeof(in_flight));
+}

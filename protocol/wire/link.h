@@ -4,6 +4,7 @@
 #ifndef PROTOCOL_WIRE_LINK_H
 #define PROTOCOL_WIRE_LINK_H
 
+#include "common/base/working_set.h"
 #include "protocol/wire/message.h"
 
 typedef struct link_conditions {
@@ -35,5 +36,8 @@ void link_drop_unreliable(simulated_link *self);
 
 /* When the next message is due, or UINT64_MAX. */
 uint64_t link_next_due_us(const simulated_link *self);
+
+/* Adds the memory that sending and receiving read. NULL is ignored. */
+void link_list_working_set(const simulated_link *self, working_set *lines);
 
 #endif

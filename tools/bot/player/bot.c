@@ -1,5 +1,6 @@
 #include "tools/bot/player/bot.h"
 
+#include "client_lib/connection/working_set.h"
 #include "client_lib/core/client.h"
 #include "common/base/array.h"
 #include "common/base/random.h"
@@ -43,6 +44,7 @@ void bot_free(bot *self)
 {
     tw_client_destroy(self->client);
     free(self->input);
+    array_free(&self->lines);
 }
 
 static void stop_playing(bot *self)
@@ -240,8 +242,21 @@ static void await_next_poll(bot *self)
     uv_timer_start(&self->timer, on_timer, (uint64_t)fmin(fmax(wait_ms, 1), 1000), 0);
 }
 
+static void prefetch_working_set(bot *self)
+{
+    enum { POLLS_BETWEEN_LISTINGS = 64 };
+    if (self->polls++ % POLLS_BETWEEN_LISTINGS == 0) {
+        self->lines.count = 0;
+        client_list_working_set(self->client, &self->lines);
+        working_set_add(&self->lines, self, offsetof(bot, totals));
+        working_set_add(&self->lines, self->input, 1);
+    }
+    working_set_prefetch(&self->lines);
+}
+
 static void poll_client(bot *self)
 {
+    prefetch_working_set(self);
     double now_seconds = clock_now_seconds();
     uint32_t state = tw_client_poll(self->client, now_seconds);
     if (state == TW_CLOSED) {

@@ -4,6 +4,7 @@
 #define TOOLS_BOT_PLAYER_BOT_H
 
 #include "common/base/error.h"
+#include "common/base/working_set.h"
 #include "tools/bot/player/component_bytes.h"
 #include "tools/bot/player/counters.h"
 #include "tools/bot/player/event_rates.h"
@@ -81,6 +82,8 @@ typedef struct bot {
     int descriptor; /* that it watches */
     uv_timer_t timer;
     uint32_t open_handles;
+    uint32_t polls;
+    working_set lines; /* that a poll reads */
 
     script_player scripted;
     input_generator generator;
