@@ -36,8 +36,7 @@ static bool may_see(const interest_pass *pass, tw_entity entity)
             (relevancy_is_visible(pass, anchor) || relevancy_is_visible(pass, slot_of(entity))));
 }
 
-/* An entity that is evaluated at the edge or beyond may stay out, unlike the rest of its subtree.
- */
+/* An entity that is evaluated at the edge or beyond may stay out, unlike its siblings. */
 static void track_subtree(interest_pass *pass, uint32_t anchor)
 {
     const double *position = pass->entities->slots.items[anchor].position;

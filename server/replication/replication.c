@@ -151,7 +151,7 @@ void replication_unsubscribe(replication *self, subscriber *leaving)
     map_free(&leaving->viewer.subtrees);
     backlog_free(&leaving->backlog);
     array_free(&leaving->window.records);
-    transfers_free(&leaving->window.transfers);
+    large_records_free(&leaving->window.large_records);
     free(leaving);
     self->views_changed = true;
 }

@@ -58,7 +58,7 @@ static void resolve_record(sent_record sent, uint32_t tick, bool delivered, view
 static void resolve_fragment(sent_window *self, sent_record sent, const sent_snapshot *snapshot,
                              bool delivered, view *client_view)
 {
-    transfer *whole = transfers_find(&self->transfers, sent.handle, sent.version_tick);
+    large_record *whole = large_records_find(&self->large_records, sent.handle, sent.version_tick);
     entry *tracked = view_entry(client_view, sent.handle);
     whole->in_flight--;
     whole->undelivered -= delivered;
@@ -68,8 +68,8 @@ static void resolve_fragment(sent_window *self, sent_record sent, const sent_sna
         return;
     }
     tracked->in_flight--;
-    if (!delivered && transfer_is_live(whole, client_view)) {
-        transfer_set_unsent(whole, snapshot->fragment - 1U, true);
+    if (!delivered && large_record_is_live(whole, client_view)) {
+        large_record_set_unsent(whole, snapshot->fragment - 1U, true);
         view_mark_pending(client_view, sent.handle);
     }
 }

@@ -5,7 +5,7 @@
 
 #include "protocol/codec/packet.h"
 #include "server/replication/congestion.h"
-#include "server/replication/transfer.h"
+#include "server/replication/large_record.h"
 
 typedef struct sent_record {
     uint32_t handle;
@@ -17,15 +17,16 @@ typedef struct sent_snapshot {
     uint32_t sent_us; /* likewise */
     uint32_t size;
     uint16_t record_count;
-    uint16_t
-        fragment; /* its index in a transfer, plus one; then its record has the transfer's tick */
+    /* If it holds a fragment of a large record, that one's index plus one. Its sent_record then has
+     * the tick on which the large record was encoded. */
+    uint16_t fragment;
 } sent_snapshot;
 
 /* A connection starts with the zero window. */
 typedef struct sent_window {
     uint32_t oldest, next;      /* sequence numbers */
     ARRAY(sent_record) records; /* of those snapshots, in order */
-    transfer_list transfers;
+    large_record_list large_records;
     sent_snapshot snapshots[PACKET_WINDOW];
 } sent_window;
 

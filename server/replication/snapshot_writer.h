@@ -11,7 +11,7 @@ typedef struct snapshot_writer {
     snapshot_header header;
     uint64_t now_us;
     uint32_t done;  /* how many of the chosen records are written */
-    bool held_back; /* something waits for a transfer */
+    bool held_back; /* something waits for a large record */
 } snapshot_writer;
 
 /* Each function here returns false when memory runs out. */
@@ -25,12 +25,12 @@ static inline bool snapshot_writer_send(snapshot_writer *self, const uint8_t *by
 
 /* Call before the selection. Sends lost fragments again, and keeps their entries from being chosen.
  * Sets `reserved` to the bytes that a fragment is waiting for. */
-bool transfers_continue(snapshot_writer *self, size_t *reserved);
+bool large_records_continue(snapshot_writer *self, size_t *reserved);
 
-/* Sends the next chosen record as a transfer. */
-bool transfers_start(snapshot_writer *self);
+/* Sends the next chosen record as a large record. */
+bool large_records_start(snapshot_writer *self);
 
-/* Call last. Makes the entries that wait for a transfer pending again. */
-void transfers_end_tick(subscriber *client);
+/* Call last. Makes the entries that wait for a large record pending again. */
+void large_records_end_tick(subscriber *client);
 
 #endif

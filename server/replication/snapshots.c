@@ -100,7 +100,7 @@ static bool send_snapshot(snapshot_writer *self)
     size_t size = PACKET_MAX_HEADER;
     uint32_t count = header->unacked < PACKET_WINDOW ? count_that_fit(self, &size) : 0;
     if (size > self->client->max_packet_size && self->client->adaptive)
-        return transfers_start(self);
+        return large_records_start(self);
     if (!array_reserve(&self->worker->snapshot, size + BITS_SLACK) ||
         !sent_window_reserve(window, count))
         return false;
@@ -144,7 +144,7 @@ bool snapshots_send(subscriber *client, const replicated_entities *entities, wor
 
     snapshot_writer self = { client, entities, worker, header, now_us, .done = 0 };
     size_t reserved = 0;
-    if ((client->window.transfers.count && !transfers_continue(&self, &reserved)) ||
+    if ((client->window.large_records.count && !large_records_continue(&self, &reserved)) ||
         !selection_make(&worker->selection, entities, client, reserved))
         return false;
     self.header.skip_order =
@@ -152,6 +152,6 @@ bool snapshots_send(subscriber *client, const replicated_entities *entities, wor
     while (!self.header.last)
         if (!send_snapshot(&self))
             return false;
-    transfers_end_tick(client);
+    large_records_end_tick(client);
     return true;
 }

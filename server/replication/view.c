@@ -163,7 +163,7 @@ void view_forget_baseline(view *self, uint32_t handle)
 {
     entry *changed = view_entry(self, handle);
     changed->obsolete = changed->in_flight;
-    changed->has_baseline = changed->has_trend = changed->provisional = changed->in_transfer =
+    changed->has_baseline = changed->has_trend = changed->provisional = changed->in_fragments =
         false;
     changed->baseline = 0;
     view_mark_pending(self, handle);

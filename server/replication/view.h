@@ -29,7 +29,7 @@ typedef struct entry {
     bool has_wait_start : 1; /* its `waiting_since` is set */
     unsigned state : 2;      /* entry_state */
     bool ever_sent : 1;
-    bool in_transfer : 1; /* its last record was a transfer */
+    bool in_fragments : 1; /* its last record was a large record */
     bool owned : 1;
     bool has_baseline : 1;
     bool has_trend : 1;   /* the client also has the version of the tick before the baseline */
@@ -133,7 +133,7 @@ static inline void view_set_pending(view *self, uint32_t page, uint64_t entries)
     self->pages.items[page - page % 64].busy_pages |= entries ? view_bit(page) : 0;
 }
 
-/* Undoes that, for an entry that is to have no record on this tick. */
+/* For an entry that is to have no record on this tick. */
 static inline void view_clear_pending(view *self, uint32_t handle)
 {
     view_page_of(self, handle)->pending &= ~view_bit(handle);
@@ -189,7 +189,7 @@ static inline void view_mark_sent(view *self, uint32_t handle)
     sent->in_flight++;
     sent->missed = 0;
     sent->ever_sent = true;
-    sent->has_wait_start = sent->has_weight = sent->in_transfer = false;
+    sent->has_wait_start = sent->has_weight = sent->in_fragments = false;
 }
 
 #endif

@@ -1,4 +1,5 @@
-/* Writes the fragments of transfers, and decides what an entity's later changes do meanwhile. */
+/* Writes the fragments of large records, and decides what an entity's later changes do meanwhile.
+ */
 #include "server/replication/snapshot_writer.h"
 
 #include "protocol/codec/record.h"
@@ -11,12 +12,12 @@ static const version *newest_of(const snapshot_writer *self, uint32_t handle)
                                            view_entry(client_view, handle)->owned));
 }
 
-static bool is_current(const snapshot_writer *self, const transfer *whole)
+static bool is_current(const snapshot_writer *self, const large_record *whole)
 {
     return (uint32_t)newest_of(self, whole->handle)->tick == whole->version_tick;
 }
 
-static bool send_fragment(snapshot_writer *self, transfer *whole, uint32_t index)
+static bool send_fragment(snapshot_writer *self, large_record *whole, uint32_t index)
 {
     sent_window *window = &self->client->window;
     if (!sent_window_reserve(window, 1))
@@ -37,7 +38,7 @@ static bool send_fragment(snapshot_writer *self, transfer *whole, uint32_t index
                 8 * (size_t)fragment_size(&fragment));
 
     uint32_t size = (uint32_t)bits_to_bytes(writer.count);
-    transfer_set_unsent(whole, index, false);
+    large_record_set_unsent(whole, index, false);
     whole->in_flight++;
     view_entry(&self->client->view, whole->handle)->in_flight++;
     window->records.items[window->records.count++] =
@@ -55,11 +56,11 @@ static size_t bytes_needed(const subscriber *client)
 
 /* Sends as many fragments as the window takes. Unless the selection has just `paid` for them, the
  * budget must take them too. */
-static bool send_unsent(snapshot_writer *self, transfer *whole, bool paid)
+static bool send_unsent(snapshot_writer *self, large_record *whole, bool paid)
 {
     const subscriber *client = self->client;
     uint32_t index;
-    while ((index = transfer_next_unsent(whole)) < whole->count &&
+    while ((index = large_record_next_unsent(whole)) < whole->count &&
            sent_window_count(&client->window) < PACKET_WINDOW &&
            (paid || budget_is_full(&client->budget) ||
             client->budget.tokens >= (double)bytes_needed(client)))
@@ -70,7 +71,7 @@ static bool send_unsent(snapshot_writer *self, transfer *whole, bool paid)
     return true;
 }
 
-bool transfers_start(snapshot_writer *self)
+bool large_records_start(snapshot_writer *self)
 {
     subscriber *client = self->client;
     const selection *selected = &self->worker->selection;
@@ -79,12 +80,14 @@ bool transfers_start(snapshot_writer *self)
     /* Without a record, the owner of a predicted entity assumes that it has not changed. */
     bool predicted =
         version_is_predicted(&self->entities->types->components, newest_of(self, chosen.handle));
-    transfer head = { chosen.handle,          encoded->version_tick,
-                      self->header.tick,      client->window.oldest,
-                      .may_wait = !predicted, .size = (uint32_t)bits_to_bytes(encoded->bit_count) };
-    transfer *whole =
-        transfers_add(&client->window.transfers, &head,
-                      selected->records.bytes.items + encoded->bits, client->max_packet_size);
+    large_record head = {
+        chosen.handle,          encoded->version_tick,
+        self->header.tick,      client->window.oldest,
+        .may_wait = !predicted, .size = (uint32_t)bits_to_bytes(encoded->bit_count)
+    };
+    large_record *whole =
+        large_records_add(&client->window.large_records, &head,
+                          selected->records.bytes.items + encoded->bits, client->max_packet_size);
     if (!whole)
         return false;
 
@@ -92,14 +95,14 @@ bool transfers_start(snapshot_writer *self)
     encoded->copies++;
     view_mark_sent(&client->view, chosen.handle);
     tracked->in_flight--; /* Its fragments are counted instead. */
-    tracked->in_transfer = true;
+    tracked->in_fragments = true;
     if (encoded->is_full_state) /* It has now been sent, so this makes nothing provisional. */
         view_note_full_state(tracked, encoded->version_tick);
     return send_unsent(self, whole, true);
 }
 
-/* A small change waits for the transfer, and follows it as a delta. A large one replaces it. */
-static bool is_worth_finishing(snapshot_writer *self, const transfer *whole)
+/* A small change waits for the large record, and follows it as a delta. A large one replaces it. */
+static bool is_worth_finishing(snapshot_writer *self, const large_record *whole)
 {
     return is_current(self, whole) ||
            (whole->may_wait &&
@@ -108,29 +111,29 @@ static bool is_worth_finishing(snapshot_writer *self, const transfer *whole)
                                     whole->version_tick) <= 8 * self->client->max_packet_size);
 }
 
-bool transfers_continue(snapshot_writer *self, size_t *reserved)
+bool large_records_continue(snapshot_writer *self, size_t *reserved)
 {
     subscriber *client = self->client;
-    transfer_list *transfers = &client->window.transfers;
-    transfers_prune(transfers, &client->view);
-    for (uint32_t i = 0; i < transfers->count; i++) {
-        transfer *whole = transfers->items[i];
-        if (!transfer_is_live(whole, &client->view) || !is_worth_finishing(self, whole))
+    large_record_list *large_records = &client->window.large_records;
+    large_records_prune(large_records, &client->view);
+    for (uint32_t i = 0; i < large_records->count; i++) {
+        large_record *whole = large_records->items[i];
+        if (!large_record_is_live(whole, &client->view) || !is_worth_finishing(self, whole))
             continue;
         if (!send_unsent(self, whole, false))
             return false;
         view_clear_pending(&client->view, whole->handle);
-        if (transfer_next_unsent(whole) < whole->count)
+        if (large_record_next_unsent(whole) < whole->count)
             *reserved = bytes_needed(client);
     }
     client->may_overdraw = budget_is_full(&client->budget);
     return true;
 }
 
-void transfers_end_tick(subscriber *client)
+void large_records_end_tick(subscriber *client)
 {
-    for (uint32_t i = 0; i < client->window.transfers.count; i++) {
-        transfer *whole = client->window.transfers.items[i];
+    for (uint32_t i = 0; i < client->window.large_records.count; i++) {
+        large_record *whole = client->window.large_records.items[i];
         if (whole->waits)
             view_set_pending(&client->view, whole->handle / VIEW_PAGE, view_bit(whole->handle));
         whole->waits = false;
