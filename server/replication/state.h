@@ -2,7 +2,7 @@
 #ifndef SERVER_REPLICATION_STATE_H
 #define SERVER_REPLICATION_STATE_H
 
-#include "server/replication/worker.h"
+#include "server/replication/sending/worker.h"
 
 struct replication {
     schema types;
@@ -19,5 +19,10 @@ struct replication {
     bool views_changed; /* a tw_view or the list of subscribers, since the last read */
     replicated_entities entities;
 };
+
+static inline uint64_t replication_current_tick(const replication *self)
+{
+    return self->has_own_tick ? self->own_tick : tw_world_tick(self->types.world);
+}
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SERVER_REPLICATION_VALIDATE_H
 #define SERVER_REPLICATION_VALIDATE_H
 
-#include "server/replication/subscriber.h"
+#include "server/replication/sending/subscriber.h"
 
 /* A pair around parallel jobs, which may only read the entities. */
 void entities_validate_and_freeze(replicated_entities *self);

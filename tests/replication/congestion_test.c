@@ -1,6 +1,6 @@
 /* Congestion control, through a bottleneck: a first-in, first-out queue that drops what does not
  * fit, in front of a link of a fixed rate. */
-#include "server/replication/congestion.h"
+#include "server/replication/sending/congestion.h"
 #include "tests/replication/replication_game.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The encoder's state after a failure that is hard to cause from outside. */
-#include "server/replication/encoder.h"
+#include "server/replication/sending/encoder.h"
 
 #include <criterion/criterion.h>
 
