@@ -1,5 +1,5 @@
 /* Whole runs of the benchmark, small enough to be quick. Times are never tested. */
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 #include "tools/bench/replication/trial.h"
 
 #include <criterion/criterion.h>

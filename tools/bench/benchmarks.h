@@ -1,8 +1,10 @@
-/* The subcommands of tickwire-bench. Each is a `main` whose argv[0] is the subcommand's name. */
+/* The subcommands of tickwire-bench. For each, argv[0] is its name. */
 #ifndef TOOLS_BENCH_BENCHMARKS_H
 #define TOOLS_BENCH_BENCHMARKS_H
 
-typedef int benchmark_main(int argc, char **argv);
+#include "common/base/error.h"
+
+typedef bool benchmark_main(int argc, char **argv, error *problem);
 
 benchmark_main replication_benchmark;
 benchmark_main floor_benchmark;

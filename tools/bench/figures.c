@@ -4,6 +4,18 @@
 #include <math.h>
 #include <stdio.h>
 
+static int compare_values(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+double figures_median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, compare_values);
+    return values[count / 2];
+}
+
 static bool is_whole(double value)
 {
     return value == floor(value);

@@ -12,6 +12,9 @@ typedef struct figure {
 /* Prints a list that ends with a zeroed figure, as lines of text or as one JSON object. */
 bool figures_print(const figure *figures, bool json, error *problem);
 
+/* Sorts the values. */
+double figures_median(double *values, size_t count);
+
 enum { FIGURE_COLUMNS = 4 };
 
 typedef struct figure_row {

@@ -3,6 +3,8 @@
 #include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 
+#include <stdio.h>
+
 static const struct {
     const char *name;
     benchmark_main *run;
@@ -33,5 +35,9 @@ int main(int argc, char **argv)
         options
     };
     options_parse(&bench, argc < 2 ? argc : 2, argv);
-    return benchmarks[chosen].run(argc - 1, argv + 1);
+    error problem;
+    if (benchmarks[chosen].run(argc - 1, argv + 1, &problem))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "tickwire-bench: %s\n", problem.text);
+    return EXIT_FAILURE;
 }

@@ -7,7 +7,7 @@
 #include "tools/bench/ecs/scripted.h"
 #include "tools/bench/ecs/speedup.h"
 #include "tools/bench/figures.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <limits.h>
 #include <malloc.h>
@@ -152,7 +152,7 @@ static bool run(buffers *data, uint32_t rounds, bool json, error *problem)
            figures_print_table(columns, rows, json, problem);
 }
 
-int ecs_benchmark(int argc, char **argv)
+bool ecs_benchmark(int argc, char **argv, error *problem)
 {
     uint32_t rounds = 0;
     bool json = false;
@@ -178,10 +178,7 @@ int ecs_benchmark(int argc, char **argv)
     mallopt(M_TRIM_THRESHOLD, INT_MAX);
     buffers *data = calloc(1, sizeof *data);
     heap_require(data);
-    error problem;
-    bool passed = run(data, rounds, json, &problem);
+    bool passed = run(data, rounds, json, problem);
     free(data);
-    if (!passed)
-        fprintf(stderr, "tickwire-bench: %s\n", problem.text);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return passed;
 }

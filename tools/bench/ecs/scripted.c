@@ -4,7 +4,7 @@
 #include "server/ecs/host.h"
 #include "server/loader/loader.h"
 #include "server/loader/lua/script.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -46,9 +46,7 @@ static script *open_script(scripted_level level, game_files *files, error *probl
     char source[1024];
     snprintf(source, sizeof source, declarations, 1.0 / STEP_SECONDS, systems[level]);
     heap_require(game_files_add(files, "./game.lua", source, strlen(source)) &&
-                         game_files_add(files, "./rules.json", rules, strlen(rules))
-                     ? files
-                     : NULL);
+                 game_files_add(files, "./rules.json", rules, strlen(rules)));
     const tw_game *description;
     return script_open("./game.lua", files, &description, problem);
 }

@@ -47,12 +47,6 @@ static void read_command(command *self, int argc, char **argv)
                   argc, argv);
 }
 
-static int report_failure(const error *problem)
-{
-    fprintf(stderr, "tickwire-bench: %s\n", problem->text);
-    return EXIT_FAILURE;
-}
-
 /* The clients' process exits when the pipe closes, so it cannot outlive the server. */
 static bool serve_with_load(const command *config, int socket, const net_address *address,
                             floor_result *result, error *problem)
@@ -64,7 +58,9 @@ static bool serve_with_load(const command *config, int socket, const net_address
     if (child == 0) {
         close(stop_pipe[1]);
         bool finished = floor_play(address, &config->load, stop_pipe[0], problem);
-        _exit(finished ? EXIT_SUCCESS : report_failure(problem));
+        if (!finished)
+            fprintf(stderr, "tickwire-bench: %s\n", problem->text);
+        _exit(finished ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     close(stop_pipe[0]);
     bool served = floor_serve(socket, &config->load, config->seconds, result, problem);
@@ -87,16 +83,14 @@ static bool measure(const command *config, floor_result *result, error *problem)
     return measured;
 }
 
-int floor_benchmark(int argc, char **argv)
+bool floor_benchmark(int argc, char **argv, error *problem)
 {
     command config = { 0 };
     read_command(&config, argc, argv);
 
-    error problem;
     floor_result result;
-    if (!descriptors_allow(config.load.clients, 1, &problem) ||
-        !measure(&config, &result, &problem))
-        return report_failure(&problem);
+    if (!descriptors_allow(config.load.clients, 1, problem) || !measure(&config, &result, problem))
+        return false;
 
     double client_ticks = (double)result.ticks * config.load.clients;
     const figure figures[] = {
@@ -108,5 +102,5 @@ int floor_benchmark(int argc, char **argv)
         { "us_per_client_per_tick", 1e6 * result.cpu_seconds / client_ticks },
         { 0 },
     };
-    return figures_print(figures, config.json, &problem) ? EXIT_SUCCESS : report_failure(&problem);
+    return figures_print(figures, config.json, problem);
 }

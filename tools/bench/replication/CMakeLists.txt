@@ -9,13 +9,10 @@ endforeach()
 
 # From the bottom up: a file calls only files that are listed before it.
 tickwire_layer(trial
-    SOURCES heap.c histogram.c frame.c model.c hand_packed.c audit.c linked_client.c
+    SOURCES histogram.c frame.c model.c hand_packed.c audit.c linked_client.c
             trial_session.c recording.c trial.c
             $<TARGET_OBJECTS:scenes_linear> $<TARGET_OBJECTS:scenes_stepped>
-    USES scene_support tickwire_session tickwire_client_core tickwire_cli)
-# So that heap.c can count allocations.
-target_link_options(tickwire_trial
-    INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+    USES scene_support tickwire_session tickwire_client_core tickwire_cli tickwire_heap)
 
 target_sources(tickwire-bench PRIVATE command.c)
 target_link_libraries(tickwire-bench PRIVATE tickwire_trial tickwire_workers)

@@ -1,6 +1,6 @@
 #include "tools/bench/replication/audit.h"
 
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -7,7 +7,6 @@
 #include "tools/bench/replication/trial.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* The headers of IPv4, UDP and ENet, and the cipher's number and tag. */
 enum { DATAGRAM_OVERHEAD = 20 + 8 + 10 + CIPHER_MAX_OVERHEAD };
@@ -133,18 +132,15 @@ static bool run(const command *given, error *problem)
     return passed;
 }
 
-int replication_benchmark(int argc, char **argv)
+bool replication_benchmark(int argc, char **argv, error *problem)
 {
     command given = { 0 };
     read_command(&given, argc, argv);
 
-    error problem;
-    workers *pool = given.workers > 1 ? workers_create(given.workers, &problem) : NULL;
+    workers *pool = given.workers > 1 ? workers_create(given.workers, problem) : NULL;
     if (pool)
         given.plan.executor = workers_executor(pool);
-    bool passed = (pool || given.workers == 1) && run(&given, &problem);
+    bool passed = (pool || given.workers == 1) && run(&given, problem);
     workers_destroy(pool);
-    if (!passed)
-        fprintf(stderr, "tickwire-bench: %s\n", problem.text);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return passed;
 }

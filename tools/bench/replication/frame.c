@@ -1,6 +1,6 @@
 #include "tools/bench/replication/frame.h"
 
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <float.h>
 #include <math.h>
@@ -42,7 +42,7 @@ static int compare_entities(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void sort_bodies(frame *self)
+static void sort_states(frame *self)
 {
     if (self->states.count)
         qsort(self->states.items, self->states.count, sizeof(entity_state), compare_entities);
@@ -92,7 +92,7 @@ void frame_read_world(frame *self, tw_world *world, float east_limit)
     self->tick = tw_world_tick(world);
     self->states.count = 0;
     tw_each(world, .terms = terms, .run = read_chunk, .context = &job);
-    sort_bodies(self);
+    sort_states(self);
 }
 
 void frame_read_mirror(frame *self, tw_client *client, const tw_component *const *components)
@@ -107,7 +107,7 @@ void frame_read_mirror(frame *self, tw_client *client, const tw_component *const
             copy_part(&found, i, tw_client_get_component(client, found.entity, components[i]), 0);
         heap_require(array_push(&self->states, found));
     }
-    sort_bodies(self);
+    sort_states(self);
 
     for (const tw_change *change; (change = tw_client_next_change(client));) {
         entity_state *subject = (entity_state *)frame_find(self, change->entity);

@@ -1,6 +1,6 @@
 #include "tools/bench/replication/histogram.h"
 
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "protocol/wire/wire.h"
 #include "server/session/session.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 void linked_client_open(linked_client *self, uint32_t connection, const tw_client_options *options,
                         const link_conditions *conditions, uint64_t seed)

@@ -1,14 +1,14 @@
 #include "tools/bench/replication/model.h"
 
 #include "protocol/codec/quat.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <math.h>
 
-typedef struct located_body {
+typedef struct located_entity {
     Position position;
     const entity_state *subject;
-} located_body;
+} located_entity;
 
 static bool same_step(float a, float b, double precision)
 {
@@ -97,8 +97,8 @@ bool viewpoint_has_update(const viewpoint *now, const viewpoint *before,
 
 static int compare_x(const void *left, const void *right)
 {
-    float a = ((const located_body *)left)->position.x,
-          b = ((const located_body *)right)->position.x;
+    float a = ((const located_entity *)left)->position.x,
+          b = ((const located_entity *)right)->position.x;
     return (a > b) - (a < b);
 }
 
@@ -124,7 +124,7 @@ static uint64_t count_for_avatar(const model *self, uint64_t tick, const entity_
     uint64_t updates = 0;
     for (uint32_t i = first_east_of(self, avatar->position.x - now.radius);
          i < self->west_to_east.count && self->west_to_east.items[i].position.x <= east; i++) {
-        const located_body *next = &self->west_to_east.items[i];
+        const located_entity *next = &self->west_to_east.items[i];
         updates += sees_position(&now, next->position) &&
                    viewpoint_has_update(&now, &before, next->subject);
     }
@@ -142,8 +142,8 @@ uint64_t model_count_updates(model *self, uint64_t tick)
     heap_require(array_reserve(&self->west_to_east, count));
     self->west_to_east.count = count;
     for (uint32_t i = 0; i < count; i++)
-        self->west_to_east.items[i] = (located_body){ states[i].position, &states[i] };
-    qsort(self->west_to_east.items, count, sizeof(located_body), compare_x);
+        self->west_to_east.items[i] = (located_entity){ states[i].position, &states[i] };
+    qsort(self->west_to_east.items, count, sizeof(located_entity), compare_x);
 
     uint64_t updates = 0;
     for (uint32_t i = 0; i < count; i++)

@@ -11,7 +11,7 @@ enum { MODEL_TICKS = 16 };
 typedef struct model {
     double view_radius; /* INFINITY for everything */
     frame frames[MODEL_TICKS];
-    ARRAY(struct located_body) west_to_east;
+    ARRAY(struct located_entity) west_to_east;
 } model;
 
 /* Takes over the states of `truth` in exchange for spare memory, and marks those that changed. */

@@ -1,7 +1,7 @@
 #include "tools/bench/replication/recording.h"
 
 #include "common/cli/clock.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <string.h>
 #include <time.h>

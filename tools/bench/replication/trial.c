@@ -2,7 +2,7 @@
 
 #include "common/base/random.h"
 #include "common/cli/clock.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 #include "tools/bench/replication/recording.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "tools/bench/replication/trial_session.h"
 
+#include "tools/bench/heap.h"
 #include "tools/bench/replication/hand_packed.h"
-#include "tools/bench/replication/heap.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "server/saves/save.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <stdio.h>
 
@@ -112,12 +112,6 @@ static uint32_t run_round(tw_world *world, double ms[PHASES][ROUNDS], int round,
     return done ? size : 0;
 }
 
-static int compare_ms(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static bool run(uint32_t entities, bool json, error *problem)
 {
     tw_world *world = full_world(entities);
@@ -129,25 +123,27 @@ static bool run(uint32_t entities, bool json, error *problem)
     if (!size)
         return false;
 
+    double median_ms[PHASES];
     for (int phase = 0; phase < PHASES; phase++)
-        qsort(ms[phase], ROUNDS, sizeof(double), compare_ms);
+        median_ms[phase] = figures_median(ms[phase], ROUNDS);
+    double worst_ms = ms[CAPTURE][ROUNDS - 1]; /* they are sorted now */
     const figure figures[] = {
         { "entities", entities },
         { "bytes", size },
-        { "capture_ms", ms[CAPTURE][ROUNDS / 2] },
-        { "capture_worst_ms", ms[CAPTURE][ROUNDS - 1] },
-        { "worst_share_of_tick", ms[CAPTURE][ROUNDS - 1] * TICK_RATE / 1000 },
-        { "plain_copy_ms", ms[COPY][ROUNDS / 2] },
-        { "capture_over_plain_copy", ms[CAPTURE][ROUNDS / 2] / ms[COPY][ROUNDS / 2] },
-        { "prepare_ms", ms[PREPARE][ROUNDS / 2] },
-        { "checksum_ms", ms[CHECKSUM][ROUNDS / 2] },
-        { "restore_ms", ms[RESTORE][ROUNDS / 2] },
+        { "capture_ms", median_ms[CAPTURE] },
+        { "capture_worst_ms", worst_ms },
+        { "worst_share_of_tick", worst_ms * TICK_RATE / 1000 },
+        { "plain_copy_ms", median_ms[COPY] },
+        { "capture_over_plain_copy", median_ms[CAPTURE] / median_ms[COPY] },
+        { "prepare_ms", median_ms[PREPARE] },
+        { "checksum_ms", median_ms[CHECKSUM] },
+        { "restore_ms", median_ms[RESTORE] },
         { 0 },
     };
     return figures_print(figures, json, problem);
 }
 
-int saves_benchmark(int argc, char **argv)
+bool saves_benchmark(int argc, char **argv, error *problem)
 {
     uint32_t entities = 0;
     bool json = false;
@@ -161,9 +157,5 @@ int saves_benchmark(int argc, char **argv)
                                    .options = options },
                   argc, argv);
 
-    error problem;
-    if (run(entities, json, &problem))
-        return EXIT_SUCCESS;
-    fprintf(stderr, "tickwire-bench: %s\n", problem.text);
-    return EXIT_FAILURE;
+    return run(entities, json, problem);
 }

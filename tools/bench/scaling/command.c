@@ -7,7 +7,6 @@
 #include "tools/bench/scaling/test_bed.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { VIEWERS = 20, VIEW_RADIUS = 100, SHOOTERS = 100, WARM_UP_TICKS = 2 * TEST_BED_TICK_RATE };
 
@@ -130,18 +129,18 @@ static shot_times time_shots(uint32_t targets, uint32_t ticks)
 
 static bool run(const command *given, error *problem)
 {
-    double laden_ms = time_children(given->children, given->ticks);
-    double empty_ms = time_children(0, given->ticks);
+    double children_ms = time_children(given->children, given->ticks);
+    double childless_ms = time_children(0, given->ticks);
     double small_ns = time_join(given->small_view), large_ns = time_join(given->large_view);
     shot_times shots = time_shots(given->targets, given->ticks);
-    if (laden_ms == 0)
+    if (children_ms == 0)
         return error_fail(problem, "a viewer did not get all of the children");
     if (!shots.agree)
         return error_fail(problem, "a rewound search and the spatial index disagree");
     const figure figures[] = {
-        { "children_ms_per_tick", laden_ms },
-        { "no_children_ms_per_tick", empty_ms },
-        { "children_over_none", laden_ms / empty_ms },
+        { "children_ms_per_tick", children_ms },
+        { "no_children_ms_per_tick", childless_ms },
+        { "children_over_none", children_ms / childless_ms },
         { "large_join_ns_per_byte", large_ns },
         { "small_join_ns_per_byte", small_ns },
         { "large_join_over_small", large_ns / small_ns },
@@ -153,7 +152,7 @@ static bool run(const command *given, error *problem)
     return figures_print(figures, given->json, problem);
 }
 
-int scaling_benchmark(int argc, char **argv)
+bool scaling_benchmark(int argc, char **argv, error *problem)
 {
     command given = { 0 };
     const option_spec options[] = {
@@ -176,9 +175,5 @@ int scaling_benchmark(int argc, char **argv)
                          .options = options },
         argc, argv);
 
-    error problem;
-    if (run(&given, &problem))
-        return EXIT_SUCCESS;
-    fprintf(stderr, "tickwire-bench: %s\n", problem.text);
-    return EXIT_FAILURE;
+    return run(&given, problem);
 }

@@ -1,6 +1,6 @@
 #include "tools/bench/scaling/test_bed.h"
 
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 #include "tools/bench/replication/recording.h"
 
 #include <stdio.h>

@@ -4,10 +4,8 @@
 #include "common/cli/options.h"
 #include "tools/bench/benchmarks.h"
 #include "tools/bench/figures.h"
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 #include "tools/bench/spatial/board.h"
-
-#include <stdio.h>
 
 enum { MAX_FRAMES = 10000 };
 
@@ -30,32 +28,22 @@ static const struct {
 static const char *const columns[FIGURE_COLUMNS] = { "move_ms", "lookups_ms", "pass_ms" };
 static void (*const parts[])(board *) = { board_move, board_look_up, board_pass };
 
-static int compare_times(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Fills the row with the median of each part, and returns what the board found. */
 static uint64_t play(board_rules rules, uint32_t frames, figure_row *row)
 {
     board *self = board_create(rules);
-    uint64_t(*times_ns)[MAX_FRAMES] = calloc(COUNT_OF(parts), sizeof *times_ns);
-    heap_require(self && times_ns);
+    double(*times_ms)[MAX_FRAMES] = calloc(COUNT_OF(parts), sizeof *times_ms);
+    heap_require(self && times_ms);
     for (uint32_t frame = 0; frame < frames; frame++) {
         for (size_t part = 0; part < COUNT_OF(parts); part++) {
             uint64_t start = clock_now_ns();
             parts[part](self);
-            times_ns[part][frame] = clock_now_ns() - start;
+            times_ms[part][frame] = (double)(clock_now_ns() - start) / 1e6;
         }
     }
-    for (size_t part = 0; part < COUNT_OF(parts); part++) {
-        qsort(times_ns[part], frames, sizeof(uint64_t), compare_times);
-        uint64_t median_ns = times_ns[part][frames / 2];
-        row->values[part] = (double)median_ns / 1e6;
-    }
-    free(times_ns);
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+        row->values[part] = figures_median(times_ms[part], frames);
+    free(times_ms);
     return board_finish(self);
 }
 
@@ -74,7 +62,7 @@ static bool run(uint32_t frames, bool json, error *problem)
     return figures_print_table(columns, rows, json, problem);
 }
 
-int spatial_benchmark(int argc, char **argv)
+bool spatial_benchmark(int argc, char **argv, error *problem)
 {
     uint32_t frames = 0;
     bool json = false;
@@ -90,9 +78,5 @@ int spatial_benchmark(int argc, char **argv)
     };
     options_parse(&program, argc, argv);
 
-    error problem;
-    if (run(frames, json, &problem))
-        return EXIT_SUCCESS;
-    fprintf(stderr, "tickwire-bench: %s\n", problem.text);
-    return EXIT_FAILURE;
+    return run(frames, json, problem);
 }

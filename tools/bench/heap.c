@@ -1,4 +1,4 @@
-#include "tools/bench/replication/heap.h"
+#include "tools/bench/heap.h"
 
 #include <malloc.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Measures the benchmark's use of the heap. */
-#ifndef TOOLS_BENCH_REPLICATION_HEAP_H
-#define TOOLS_BENCH_REPLICATION_HEAP_H
+#ifndef TOOLS_BENCH_HEAP_H
+#define TOOLS_BENCH_HEAP_H
 
 #include <stdbool.h>
 #include <stdint.h>
