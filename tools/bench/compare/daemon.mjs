@@ -56,7 +56,8 @@ async function mirrors(programs, { seconds }) {
   const name = "plaza, 1,000 bots with mirrors";
   row(`${name}: the bot's KiB for each`, played.bot_bytes_per_client / 1024, atMost(256));
   row(`${name}: ticks a second, for a minute`, verified.ticks_per_second, FULL_RATE);
-  row(`${name}: mismatches`, verified.mismatches, atMost(0), ` of ${show(verified.verified)}`);
+  const mismatches = verified.verified ? verified.mismatches : NaN;
+  row(`${name}: mismatches`, mismatches, atMost(0), ` of ${show(verified.verified)}`);
 }
 
 // Colyseus has one thread, which holds this many on a slow core.
