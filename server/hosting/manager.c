@@ -81,7 +81,7 @@ static bool may_start(const session_manager *self, const admission *request, con
 static session_host *start_for_client(session_manager *self, const admission *request,
                                       const char *name, error *refusal)
 {
-    uint64_t guest = client_lookup_guest_address(request);
+    uint64_t guest = client_lookup_guest_address(self, request);
     session_host *host =
         may_start(self, request, name, refusal) && host_table_check_guest(self, guest, refusal)
             ? host_table_create(self, name, NULL, ORIGIN_JOIN, refusal)
@@ -89,7 +89,7 @@ static session_host *start_for_client(session_manager *self, const admission *re
     if (host) {
         host->guest_address = guest;
         scheduler_create(host);
-    } else if (client_lookup_is_guess(request)) {
+    } else if (refusal->cause == TW_CAUSE_NOT_FOUND && client_lookup_is_guess(self, request)) {
         guess_limit_note_failure(&self->guesses, request->address, clock_now_us());
     }
     return host;

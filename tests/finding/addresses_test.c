@@ -72,12 +72,21 @@ Test(addresses, wrong_guesses_of_any_form_end_with_a_refusal_of_right_ones_too)
     process_stop(&server);
 }
 
+Test(addresses, a_game_without_client_sessions_takes_any_number_of_names_as_in_version_1_0)
+{
+    start("require('tickwire').game { name = 'old' }");
+    for (char name[] = "a1"; name[1] <= '5'; name[1]++)
+        expect(LIMITED, name, NULL);
+    process_stop(&server);
+}
+
 Test(addresses, sessions_that_joins_start_are_limited)
 {
-    start("require('tickwire').game { name = 'open' }");
+    start("require('tickwire').game { name = 'open', client_sessions = { 'name' } }");
     for (char name[] = "a1"; name[1] <= '3'; name[1]++)
         expect(LIMITED, name, NULL);
-    expect(LIMITED, "a4", TOO_MANY_SESSIONS);
+    for (int i = 0; i < 4; i++) /* which are no wrong guesses */
+        expect(LIMITED, "a4", TOO_MANY_SESSIONS);
     expect(LIMITED, "a1", NULL);
     expect("127.0.0.3", "a4", NULL);
     expect(LIMITED, "a4", NULL);

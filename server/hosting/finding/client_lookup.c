@@ -49,10 +49,23 @@ bool client_lookup_may_create(const session_manager *manager, const admission *r
             (request->scope == SCOPE_GUEST && lets_clients(manager, "name")));
 }
 
-bool client_lookup_is_guess(const admission *request)
+/* In version 1.0 an address may join any number of names, so a game opts in to these limits. */
+static bool has_address_limits(const session_manager *manager, const admission *request)
 {
-    return !*request->find && !request->join.resuming && request->scope != SCOPE_ONE_SESSION &&
-           *request->session && strcmp(request->session, DEFAULT_SESSION_NAME) != 0;
+    return *request->find || current_game(manager).client_sessions;
+}
+
+uint64_t client_lookup_guest_address(const session_manager *manager, const admission *request)
+{
+    return request->scope == SCOPE_GUEST && has_address_limits(manager, request) ? request->address
+                                                                                 : 0;
+}
+
+bool client_lookup_is_guess(const session_manager *manager, const admission *request)
+{
+    return has_address_limits(manager, request) && !*request->find && !request->join.resuming &&
+           request->scope != SCOPE_ONE_SESSION && *request->session &&
+           strcmp(request->session, DEFAULT_SESSION_NAME) != 0;
 }
 
 static bool is_guessing_request(const admission *request, const find_request *wanted)
@@ -136,9 +149,9 @@ static lookup *begin(directory *owner, const admission *request, error *refusal)
         *self = (lookup){ owner,
                           request->connection,
                           request->address,
-                          client_lookup_guest_address(request),
+                          client_lookup_guest_address(owner->manager, request),
                           .is_resume = request->join.resuming,
-                          .is_guess = client_lookup_is_guess(request) };
+                          .is_guess = client_lookup_is_guess(owner->manager, request) };
     owner->lookups += self != NULL;
     return self;
 }
@@ -161,7 +174,7 @@ static void refuse(lookup *self, uint32_t cause, const char *reason)
 {
     lookup_result result = { 0 };
     error_fail_as(&result.goodbye, cause, "%s", reason);
-    if (self->is_guess)
+    if (self->is_guess && cause == TW_CAUSE_NOT_FOUND)
         guess_limit_note_failure(&self->owner->manager->guesses, self->address, clock_now_us());
     finish(self, result);
 }
@@ -280,7 +293,8 @@ bool client_lookup_start(void *context, const admission *request, const char **w
                          error *refusal)
 {
     session_manager *manager = context;
-    bool started = !client_lookup_is_guess(request) || check_guesses(manager, request, refusal);
+    bool started =
+        !client_lookup_is_guess(manager, request) || check_guesses(manager, request, refusal);
     if (started && (*request->find || manager->router)) {
         *waiting = "looking for the session";
         started = *request->find ? start_finding(manager, request, waiting, refusal)

@@ -14,12 +14,9 @@ bool client_lookup_start(void *context, const admission *request, const char **w
 bool client_lookup_may_create(const session_manager *manager, const admission *request);
 
 /* The address whose limit a session counts against, if this client starts it; or zero. */
-static inline uint64_t client_lookup_guest_address(const admission *request)
-{
-    return request->scope == SCOPE_GUEST ? request->address : 0;
-}
+uint64_t client_lookup_guest_address(const session_manager *manager, const admission *request);
 
 /* Whether the client itself chose the name in `session`, which may be a guess at a code. */
-bool client_lookup_is_guess(const admission *request);
+bool client_lookup_is_guess(const session_manager *manager, const admission *request);
 
 #endif
