@@ -302,3 +302,11 @@ Test(errors, sessions_share_nothing_but_the_code_that_was_loaded)
     cr_assert(drawn[0] == drawn[1] && drawn[0] != drawn[2]);
     loader_close(&game);
 }
+
+Test(errors, an_unknown_option_of_an_event_is_only_a_warning_as_version_1_0_ignored_it)
+{
+    file_write("game.lua",
+               PREAMBLE "tw.event('Hit', {}, { sync = 'all' }) tw.event('Miss', {}, 7)");
+    cr_assert(runs("game.lua"), "%s", problem.text);
+    assert_contains(logged, "game.lua:2: the event Hit has no option sync");
+}

@@ -634,8 +634,6 @@ local function check_options(options)
             fail("%s must be a %s", key, OPTIONS[key])
         elseif OPTIONS[key] == "string" and option:find("\0", 1, true) then
             fail("%s must have no NUL", key)
-        elseif key:find("_ms$") and not (option >= 0 and option < 2 ^ 32) then
-            fail("%s must be from 0 to 4294967295, not %s", key, option)
         end
     end
 end

@@ -2,6 +2,7 @@
 -- hashes of these structs' bytes, so the way in which they are laid out cannot change.
 local errors = require "tickwire.errors"
 local ffi = require "ffi"
+local host = require "tickwire.host"
 local native = require "tickwire.native"
 local options = require "tickwire.options"
 
@@ -42,8 +43,6 @@ local COMPONENT_RULES = {
     transient = options.flag, predicted = options.flag, rewound = options.flag,
     was = options.joined_names,
 }
-
-local EVENT_RULES = { after_state = options.flag }
 
 local RELATION_RULES = {
     exclusive = options.flag, fragmenting = options.flag, was = options.joined_names,
@@ -160,8 +159,17 @@ function describe.component(name, fields, declared)
     return describe_checked(name, fields, options.read(declared, COMPONENT_RULES, name))
 end
 
+-- Version 1.0 ignores a third argument, so an unknown option cannot be an error.
 function describe.event(name, fields, declared)
-    return describe_checked(name, fields, options.read(declared, EVENT_RULES, name))
+    declared = type(declared) == "table" and declared or {}
+    for _, key in ipairs(options.sorted_keys(declared)) do
+        if key ~= "after_state" then
+            host.log(("%sthe event %s has no option %s"):format(errors.where(), name, key), true)
+        end
+    end
+    local waits = declared.after_state
+    return describe_checked(name, fields,
+        { after_state = waits and options.flag(waits, "after_state of " .. name) })
 end
 
 function describe.relation(name, declared)
