@@ -50,6 +50,15 @@ class Manual(unittest.TestCase):
         self.assertRegex(self.find(create={"laps": 5}), r'^\[{"session":"\w{6}"}\]')
         self.daemon.expect(r'{"session":"default",.*"label":{"mode":"race"}}')
 
+    def test_bots_with_tickets_take_a_quick_match(self):
+        secret = Path(self.enterContext(tempfile.TemporaryDirectory()), "secret")
+        secret.write_text("0123456789abcdef" * 2)
+        self.start("--ticket-secret-file", secret)
+        report = json.loads(run(
+            f"{BUILD}/bin/tickwire-bot", self.daemon.address, "--clients", "2", "--duration", "1",
+            "--ticket-secret-file", secret, "--find", '{"match": {"map": "cave"}}', "--json"))
+        self.assertEqual(report["connected"], 2)
+
     def test_an_operator_sees_the_directory(self):
         self.start()
         self.open("first", title="<b>\n", map="cave")

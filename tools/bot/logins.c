@@ -16,7 +16,7 @@ static bool issue_ticket(const bot_logins *self, bot_login *login, error *proble
     snprintf(player, sizeof player, "%s-%016" PRIx64, login->name, self->run_id);
     ticket_request request = { .player = player,
                                .audience = self->config->audience,
-                               .session = login->options.session,
+                               .session = login->options.find ? "*" : login->options.session,
                                .expires = time(NULL) + TICKET_LIFE_SECONDS };
     login->options.ticket = login->ticket;
     return ticket_issue(&request, &self->config->secret, login->ticket, problem);
