@@ -89,6 +89,9 @@ static bool run_to_the_end(session_runner *runner, error *problem)
     playback *self = runner->playback;
     playback_seek(runner, runner->config->replay.from_tick, UINT64_MAX);
     uint64_t from = playback_tick(runner);
+    if (!*self->difference.text && runner->config->replay.from_tick > self->last_tick)
+        return error_fail(problem, "--replay-from is past the recording's last tick, %" PRIu64,
+                          self->last_tick);
     while (!*self->difference.text && playback_step(runner, true))
         continue;
     if (*self->difference.text)

@@ -150,6 +150,7 @@ class Recording(Case):
         kept = "state/default.journal-crashed"
         self.check(kept, -signal.SIGABRT, "in the system stir", game=game)
         self.check(kept, 0, "now runs to its end")
+        self.check(kept, 1, "past the recording's last tick", "--replay-from", "999999")
 
     def test_it_ends_at_its_cap_and_the_session_plays_on(self):
         game = self.changed_game("for _ = 1, 20000 do os.clock() end")
