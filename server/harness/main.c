@@ -53,6 +53,9 @@ int main(int argc, char **argv)
     if (loader_is_script(file)) {
         lua_tests_load(file);
         run.code = game ? open_game(game) : open_game_beside(file);
+    } else if (strrchr(file, '.') && strcmp(strrchr(file, '.'), ".c") == 0) {
+        options_refuse(&program,
+                       "compile %.100s and the game into one shared library, and give that", file);
     } else if (loader_is_bundled(file) || !strrchr(file, '.')) {
         options_refuse(&program, "give a file of tests, such as %.100s/test.lua", file);
     } else if (game) {

@@ -1,6 +1,7 @@
 #include "server/harness/test_list.h"
 
 #include "common/base/text.h"
+#include "common/cli/log.h"
 #include "protocol/schema/description.h"
 #include "server/harness/failure.h"
 #include "server/harness/test_clients.h"
@@ -41,6 +42,15 @@ static void require_finished(void)
         test_fail("the test or the game exited before the test had finished");
 }
 
+static void report_crash(const char *cause)
+{
+    if (crash_current_activity())
+        crash_record_and_log(cause);
+    else
+        log_from_signal(NULL, (const char *const[]){ "the test crashed with ", cause,
+                                                     ", outside the game's callbacks", NULL });
+}
+
 static _Noreturn void run_in_child(const test_run_options *options, const char *folder,
                                    FILE *output)
 {
@@ -48,7 +58,7 @@ static _Noreturn void run_in_child(const test_run_options *options, const char *
     dup2(fileno(output), STDERR_FILENO);
     alarm(options->timeout_s);
     atexit(require_finished);
-    crash_watch(crash_record_and_log);
+    crash_watch(report_crash);
     test_server_open(&(test_server_options){ options->code, folder, options->seed },
                      &tests.items[current]);
     tests.items[current].run();

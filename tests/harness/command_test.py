@@ -47,7 +47,11 @@ class Command(unittest.TestCase):
             r"not ok 2 - await\n(#.*\n)*# .*failing.c:20: this never became true",
             r"not ok 3 - crash\n(#.*\n)*# .*in the callback join.*\n(#.*\n)*# .*signal: Aborted",
             r"not ok 4 - destroyed_client\n(#.*\n)*# .*has been destroyed",
-            r"\nok 5 - passes\n1\.\.5\n")
+            r"not ok 5 - own_crash\n(#.*\n)*# .*the test crashed with SIGABRT",
+            r"\nok 6 - passes\n1\.\.6\n")
+
+    def test_source_in_c_is_to_be_compiled(self):
+        self.assertIn("compile test.c and the game", self.run_tests("test.c")[1])
 
     def test_each_failure_in_lua_has_its_line(self):
         source = '''test("a # SKIP\\nok", function() test.equal(1, 2) end)

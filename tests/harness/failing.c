@@ -32,6 +32,11 @@ TW_TEST(destroyed_client)
     tw_test_set_link(ada, .offline = true);
 }
 
+TW_TEST(own_crash)
+{
+    raise(SIGABRT);
+}
+
 TW_TEST(passes)
 {
     tw_test_step(3);
