@@ -187,6 +187,13 @@ static bool begin_game(session *self, byte_reader checkpoint, error *problem)
     return begun;
 }
 
+/* Only a warning, as version 1.0 runs such a game. */
+static void warn_of_unheard_events(session *self)
+{
+    if (self->game.client_events && *self->game.client_events && !self->game.event)
+        session_log(self, SESSION_WARNING, "the game has client_events, but no `event` callback");
+}
+
 static bool check_client_sessions(const tw_game *game, error *problem)
 {
     bool takes_settings = false;
@@ -228,8 +235,10 @@ session *session_create(const session_config *config, error *problem)
              check_client_sessions(&self->game, problem) &&
              settings_check_declared(&self->settings, self->game.client_settings, problem) &&
              game_messages_check_kinds(self, problem) && create_world(self, problem) &&
-             create_replication(self, problem) && begin_game(self, checkpoint, problem))
+             create_replication(self, problem) && begin_game(self, checkpoint, problem)) {
+        warn_of_unheard_events(self);
         return self;
+    }
 
     /* After a failed reload the session goes on in its old world, so only a copy is lost. */
     self->stop_reason = config->dry_run || config->predecessor ? TW_STOP_DRY_RUN : TW_STOP_FAILED;

@@ -43,8 +43,9 @@ class Command(unittest.TestCase):
     def test_each_failure_in_c_is_named_and_stops_no_other_test(self):
         self.expect_failure(
             self.run_tests(FAILING_LIBRARY),
-            r"not ok 1 - check\n(#.*\n)*# .*failing.c:15: this is false: tw_world_tick",
-            r"not ok 2 - await\n(#.*\n)*# .*failing.c:20: this never became true",
+            r"not ok 1 - check\n(#.*\n)*# .*failing.c:17: this is false: tw_world_tick",
+            r"warning .*has client_events, but no `event` callback",
+            r"not ok 2 - await\n(#.*\n)*# .*failing.c:22: this never became true",
             r"not ok 3 - crash\n(#.*\n)*# .*in the callback join.*\n(#.*\n)*# .*signal: Aborted",
             r"not ok 4 - destroyed_client\n(#.*\n)*# .*has been destroyed",
             r"not ok 5 - own_crash\n(#.*\n)*# .*the test crashed with SIGABRT",

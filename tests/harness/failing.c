@@ -8,7 +8,9 @@ static void join(tw_world *world, tw_entity player)
         raise(SIGABRT);
 }
 
-TW_GAME(.name = "failing", .join = join);
+static const tw_component Wave_component = { TW_TAG(Wave) };
+
+TW_GAME(.name = "failing", .join = join, .client_events = TW_COMPONENTS(&Wave_component));
 
 TW_TEST(check)
 {
