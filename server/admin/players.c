@@ -20,7 +20,7 @@ typedef struct player_page {
     uint32_t index, limit;
     bool is_filtered, connected; /* if filtered, only players with this connection state */
     bool has_more;
-    uint32_t count;
+    uint32_t count, capacity;
     player_row rows[];
 } player_page;
 
@@ -32,9 +32,23 @@ void players_begin(api_call *self)
         !argument_count(self, "limit", 1, MAX_PAGE, &query.limit) ||
         !argument_flag(self, "connected", &query.connected))
         return;
-    player_page *page = api_state(self, sizeof *page + query.limit * sizeof *page->rows);
+    player_page *page = api_state(self, sizeof *page);
     if (page)
         *page = query;
+}
+
+/* The limit is far above the usual number of players, so the page grows as it fills. */
+static bool make_room(api_call *self, uint32_t players)
+{
+    player_page *page = self->state;
+    uint32_t needed = players < page->limit - page->count ? page->count + players : page->limit;
+    if (needed <= page->capacity)
+        return true;
+    if (!(page = realloc(page, sizeof *page + needed * sizeof *page->rows)))
+        return api_out_of_memory(self);
+    page->capacity = needed;
+    self->state = page;
+    return true;
 }
 
 /* True when the page is complete. */
@@ -52,7 +66,7 @@ static bool scan_slice(player_page *page, tw_world *world)
         if (page->has_more)
             return true;
         player_row *row = &page->rows[page->count++];
-        row->slot.entity = entity;
+        *row = (player_row){ .slot.entity = entity };
         memcpy(row->name, identity->name, sizeof row->name);
         memcpy(row->id, identity->id, sizeof row->id);
     }
@@ -75,6 +89,8 @@ static uint64_t silence_ms(const session *game, const subscriber_stats *link)
 
 bool players_scan(api_call *self, session *game)
 {
+    if (!make_room(self, (uint32_t)tw_count(session_world(game), tw_player)))
+        return true;
     player_page *page = self->state;
     if (!scan_slice(page, session_world(game)))
         return false;
