@@ -891,6 +891,16 @@ local function new_client(handle)
     }, Client)
 end
 
+---That of version 1.0 lacks this function, and its structs are shorter than ours.
+---@param name string
+local function load_library(name)
+    local loaded = ffi.load(name)
+    if not pcall(function() return loaded.tw_client_send_request end) then
+        fail("the native library is too old: this binding needs version 1.1")
+    end
+    return loaded
+end
+
 local function connect(options)
     if type(options) == "table" and type(options.find) == "table" then
         local given = options
@@ -900,7 +910,7 @@ local function connect(options)
         end
     end
     check_options(options)
-    library = library or ffi.load(options.library or "tickwire_client")
+    library = library or load_library(options.library or "tickwire_client")
     local c_options = ffi.new("tw_client_options", options)
     local handle = library.tw_client_connect_sized(c_options, ffi.sizeof(c_options))
     if handle == nil then

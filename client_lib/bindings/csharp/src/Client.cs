@@ -38,6 +38,7 @@ namespace Tickwire
         {
             if (options == null)
                 throw new ArgumentNullException(nameof(options));
+            CheckLibrary();
             structs = new List<Description>(options.Structs ?? Array.Empty<Description>());
             isLenient = options.Lenient;
             clock = options.Clock ?? StartClock();
@@ -53,6 +54,20 @@ namespace Tickwire
                 descriptions[(long)own.Pointer] = own;
             Status = new ClientStatus(this);
             Interpolate = true;
+        }
+
+        // That of version 1.0 lacks this function, and its structs are shorter than ours.
+        static void CheckLibrary()
+        {
+            try
+            {
+                Native.tw_client_send_request(IntPtr.Zero, null, null);
+            }
+            catch (EntryPointNotFoundException missing)
+            {
+                throw new NotSupportedException(
+                    "the native library is too old: this binding needs version 1.1", missing);
+            }
         }
 
         internal delegate byte* StatusText(tw_client_status* now);
