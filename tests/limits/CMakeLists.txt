@@ -8,7 +8,7 @@ tickwire_test(host_limits SOURCES host_test.c
 
 if(TICKWIRE_WEB)
     tickwire_test(bad_clients
-        SOURCES bad_clients_test.c bad_players.c bad_websockets.c bad_webtransports.c
+        SOURCES bad_clients_test.c bad_players.c bad_websockets.c bad_webtransports.c stall_meter.c
         USES tickwire_bot_target tickwire_test_api tickwire_test_webtransport tickwire_bad_clients)
     add_dependencies(test_bad_clients tickwired tickwire-bot game_arena)
     set_tests_properties(bad_clients PROPERTIES RUN_SERIAL ON)

@@ -2,21 +2,28 @@
  *
  * Whether a tick is late depends on the machine. So the bad clients are paced by the daemon's
  * ticks, which must continue while every stalled request is still open. Their cost is compared with
- * that of the bots alone, in processor time. */
+ * that of the bots alone, in processor time, and stall_meter.h finds a single tick that they hold
+ * up. */
 #include "tests/limits/bad_clients.h"
 #include "tests/limits/bad_websockets.h"
 #include "tests/limits/bad_webtransports.h"
+#include "tests/limits/stall_meter.h"
 #include "tests/support/await.h"
 #include "tests/support/bot_report.h"
 #include "tests/support/players.h"
 #include "tests/support/process.h"
 #include "tests/support/stalled.h"
 
+#include <math.h>
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { BASELINE_TICKS = 60, LOADED_TICKS = 120, STALLED = 2 };
+
+/* Ticks are 33 ms apart. A stall that bad clients cause comes again in each attempt, unlike a pause
+ * of a whole virtual machine. */
+enum { MAX_STALL_MS = 90, STALL_ATTEMPTS = 3 };
 
 static const char *const goodbyes[MISBEHAVIOURS] = { [SENDS_GARBAGE] = "the client",
                                                      [SENDS_OVERSIZE] = "over the limit of 8192",
@@ -126,12 +133,21 @@ Test(bad_clients, misbehaving_clients_cost_a_hundred_others_little_time_and_no_m
     start_bots(&webtransport_bots, "https://", server.web, "25");
     AWAIT(metric("tickwire_players") == 100, nap());
     watcher = player_join(server.address, NULL, "watcher");
+    stall_meter_open(&server);
     expect_ticks(watcher, BASELINE_TICKS / 2);
 
     double baseline = cost_of_ticks(BASELINE_TICKS, players_poll);
-    begin_bad_clients();
-    double loaded = cost_of_ticks(LOADED_TICKS, step_bad_clients);
-    end_bad_clients();
+    double loaded = 0, stall_ms = INFINITY;
+    for (int i = 0; i < STALL_ATTEMPTS && stall_ms > MAX_STALL_MS; i++) {
+        stall_meter_take();
+        begin_bad_clients();
+        loaded = cost_of_ticks(LOADED_TICKS, step_bad_clients);
+        end_bad_clients();
+        stall_ms = stall_meter_take() * 1e3;
+        cr_log_info("the longest stall was %.0f ms", stall_ms);
+    }
+    stall_meter_close();
+    cr_expect_leq(stall_ms, MAX_STALL_MS, "the daemon stalled for %.0f ms", stall_ms);
     cr_expect_lt(loaded, 2 * baseline, "a tick took %g s, and %g s without bad clients", loaded,
                  baseline);
     cr_log_info("a tick took %.2f ms, and %.2f ms with bad clients; %g MiB resident",

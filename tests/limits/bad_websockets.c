@@ -22,6 +22,7 @@ static struct {
 
 void bad_websockets_begin(const char *address)
 {
+    memset(&bad, 0, sizeof bad);
     bad_players_begin(&bad.players, "ws://", address);
     bad.garbage_socket = stalled_request(address, UPGRADE);
     bad.stalled_socket = stalled_request(address, "GET / HTTP/1.1\r\nHost:");

@@ -21,6 +21,7 @@ static struct {
 
 void bad_webtransports_begin(const char *address)
 {
+    memset(&bad, 0, sizeof bad);
     bad_players_begin(&bad.players, "https://", address);
     bad.target = bad.players.target.shared;
     bad.garbage_socket = loopback_socket("127.0.0.2");
