@@ -15,8 +15,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path += [str(ROOT / "tests/support"), str(ROOT / "tests/csharp")]
 
-from programs import Daemon, until  # noqa: E402
-from toolchains import BINDING, Mono, call  # noqa: E402
+from manual import code_blocks  # noqa: E402
+from programs import Daemon, run, until  # noqa: E402
+from toolchains import BINDING, Mono  # noqa: E402
 
 OLD, NEW = Path(sys.argv.pop(1)).resolve(), ROOT
 CROSSINGS = (OLD, NEW), (NEW, OLD)  # a client's version, and a daemon's
@@ -52,13 +53,13 @@ class Case(unittest.TestCase):
         self.assertNotRegex(daemon.output(), r"(?m)^\S+ (error|warning (?!.*keep up))")
 
     def ctl(self, version, daemon, *words):
-        return call(program(version, "tickwire-ctl"), *words, "--admin", daemon.url.split("/")[2])
+        return run(program(version, "tickwire-ctl"), *words, "--admin", daemon.admin_address())
 
     def play(self, version, daemon, *options, clients=6):
         """The bot's exit status says that all have played to the end, with correct mirrors."""
-        output = call(program(version, "tickwire-bot"), daemon.address, "--clients", str(clients),
-                      "--duration", "3", "--latency", "20-80", "--loss", "3", "--timeout", "20",
-                      "--verify", "--json", *options)
+        output = run(program(version, "tickwire-bot"), daemon.address, "--clients", str(clients),
+                     "--duration", "3", "--latency", "20-80", "--loss", "3", "--timeout", "20",
+                     "--verify", "--json", *options)
         report, _ = json.JSONDecoder().raw_decode(output, output.index("{"))
         self.assertGreater(report["verified"], 0)
 
@@ -86,8 +87,8 @@ class Games(Case):
         for client, server in CROSSINGS:
             with self.subTest(**names(client=client, daemon=server)):
                 daemon = self.host(server, "--ticket-secret-file", secret)
-                ticket = call(program(client, "tickwire-ctl"), "ticket", "ann",
-                              "--ticket-secret-file", secret)
+                ticket = run(program(client, "tickwire-ctl"), "ticket", "ann",
+                             "--ticket-secret-file", secret)
                 self.play(client, daemon, "--ticket", ticket.strip(), clients=1)
                 self.shut_down(daemon)
 
@@ -119,7 +120,7 @@ class Files(Case):
         self.play(OLD, daemon)
         saved = until(lambda: self.read_state(daemon), lambda state: len(state[1]) == 7)
         self.shut_down(daemon)
-        call(program(NEW, "tickwired"), *options, "--check-saves")
+        run(program(NEW, "tickwired"), *options, "--check-saves")
         for version in NEW, OLD:
             with self.subTest(**names(daemon=version)):
                 daemon = self.host(version, *options)
@@ -185,7 +186,7 @@ class Clients(Case):
     def compile(self, version, output, *words):
         folders = [f"-I{each}" for each in version.glob("*/**/include") if each.relative_to(
             version).parts[0] in ("protocol", "client_lib", "server")]
-        call("cc", "-O1", "-ffp-contract=off", *folders, "-o", self.folder / output, *words, "-lm")
+        run("cc", "-O1", "-ffp-contract=off", *folders, "-o", self.folder / output, *words, "-lm")
         return self.folder / output
 
     def test_a_program_of_either_version_plays_with_either_library_and_daemon(self):
@@ -196,13 +197,13 @@ class Clients(Case):
             for library, server in itertools.product((OLD, NEW), repeat=2):
                 with self.subTest(**names(headers=headers, library=library, daemon=server)):
                     self.assertIn(f"{library}/build/lib/libtickwire_client",
-                                  call("ldd", client, env=with_library(library)))
+                                  run("ldd", client, env=with_library(library)))
                     daemon = self.host(server, "--game", game)
-                    call(client, daemon.address, env=with_library(library))
+                    run(client, daemon.address, env=with_library(library))
 
     def run_lua(self, binding, library, server):
         daemon = self.host(server, "--game", OLD_SCRIPT)
-        return call("luajit", Path(__file__).with_name("coin_client.lua"), daemon.address, env={
+        return run("luajit", Path(__file__).with_name("coin_client.lua"), daemon.address, env={
             **with_library(library),
             "LUA_PATH": f"{binding}/client_lib/bindings/lua/?.lua;{OLD_SCRIPT.parent}/?.lua"})
 
@@ -213,13 +214,12 @@ class Clients(Case):
 
     def run_csharp(self, library, server):
         """The manual's first program, with the types of the old game."""
-        manual = (ROOT / "docs/csharp.md").read_text()
         sources = self.folder / "Program.cs", self.folder / "Types.cs"
-        sources[0].write_text(re.search(r"```csharp\n(.*?)```", manual, re.S)[1])
-        call(program(NEW, "tickwire-ctl"), "types", "csharp", "--game", OLD_ARENA,
-             "--output", sources[1])
+        sources[0].write_text(code_blocks("csharp.md", "csharp")[0])
+        run(program(NEW, "tickwire-ctl"), "types", "csharp", "--game", OLD_ARENA,
+            "--output", sources[1])
         mono = Mono(self.folder, sorted(BINDING.glob("src/**/*.cs")), library / "build/lib")
-        return call(*mono.build("Program", *sources), self.host(server).address)
+        return run(*mono.build("Program", *sources), self.host(server).address)
 
     def test_the_csharp_client_plays_on_the_old_daemon(self):
         self.assertIn("Ada: hello", self.run_csharp(NEW, OLD))

@@ -1,6 +1,7 @@
 /* When preloaded into a program, counts the blocks and bytes that it has allocated and not freed.
  * Unlike resident memory, the counts exclude the allocator's own reserves. They are two signed
  * 64-bit numbers in the file that HEAP_GAUGE names. Only their differences are meaningful. */
+#define _POSIX_C_SOURCE 200809L
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -28,6 +29,7 @@ __attribute__((constructor)) static void open_gauge(void)
         abort();
     gauge = mmap(NULL, sizeof *gauge, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);
+    unsetenv("LD_PRELOAD"); /* or the child of a dry run would count in the same file */
 }
 
 static void *count(void *block, int64_t sign)

@@ -18,9 +18,9 @@ TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|:\d+:\d+: runtime error: ")
 
 
-def until(probe, passes=bool):
+def until(probe, passes=bool, pause=0.02, timeout=TIMEOUT_SECONDS):
     """Returns the probe's first result that passes."""
-    deadline = time.monotonic() + TIMEOUT_SECONDS
+    deadline = time.monotonic() + timeout
     while True:
         try:
             last = probe()
@@ -30,7 +30,7 @@ def until(probe, passes=bool):
             last = error.msg
         if time.monotonic() > deadline:
             raise AssertionError(f"gave up waiting; the last result was {last!r}")
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def run(*words, status=0, **options):
@@ -53,7 +53,8 @@ class Program:
         self.process = subprocess.Popen(words, stdout=self.log, stderr=self.log, **options)
 
     def output(self):
-        return os.pread(self.log.fileno(), 1 << 20, 0).decode()
+        file = self.log.fileno()
+        return os.pread(file, os.fstat(file).st_size, 0).decode()
 
     def expect(self, pattern):
         return re.search(pattern, until(self.output, lambda text: re.search(pattern, text)))
@@ -83,9 +84,9 @@ class Program:
 
 
 class Daemon(Program):
-    def __init__(self, build, *options, cwd=None):
+    def __init__(self, build, *options, cwd=None, env=None):
         ports = ("--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0")
-        super().__init__(f"{build}/bin/tickwired", *ports, *options, cwd=cwd)
+        super().__init__(f"{build}/bin/tickwired", *ports, *options, cwd=cwd, env=env)
         self.address = self.expect(r"listening on (\S+)\n")[1]
         self.url = self.expect(r"(http://\S+/)")[1]
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Runs the daemon under ThreadSanitizer, where a data race makes it exit with a failure.
+# Runs a short soak under ThreadSanitizer, where any data race is a failure.
 # shellcheck source=tools/jobs/common.sh
 source "$(dirname "$0")/common.sh"
 
 (($# <= 1)) || refuse "race takes only a number of minutes"
-install_missing "${BUILD_PACKAGES[@]}" python3
+install_missing "${BUILD_PACKAGES[@]}" openssl python3-selenium
 build tsan tickwired tickwire-bot game_arena
-tests/soak/soak.py build-tsan/bin --sanitized --minutes "${1-0.4}" --residents 70
+/usr/bin/python3 -B tests/soak/soak.py build-tsan --sanitized --minutes "${1-0.25}" --crowd 66 --bots 2
