@@ -23,7 +23,7 @@ enum { BASELINE_TICKS = 60, LOADED_TICKS = 120, STALLED = 2 };
 
 /* Ticks are 33 ms apart. A stall that bad clients cause comes again in each attempt, unlike a pause
  * of a whole virtual machine. */
-enum { MAX_STALL_MS = 90, STALL_ATTEMPTS = 3 };
+enum { MAX_STALL_MS = 75, STALL_ATTEMPTS = 3 };
 
 static const char *const goodbyes[MISBEHAVIOURS] = { [SENDS_GARBAGE] = "the client",
                                                      [SENDS_OVERSIZE] = "over the limit of 8192",
