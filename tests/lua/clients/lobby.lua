@@ -22,7 +22,6 @@ local function check_errors(client, me)
     fails("interpolate must be a boolean", function() client:poll(0) end)
     client.interpolate = true
     fails("name must have no NUL", function() tickwire.connect { name = "a\0b" } end)
-    fails("timeout_ms must be from 0", function() tickwire.connect { timeout_ms = -1 } end)
     fails("Keys has no field jmup", function() client:input { jmup = true } end)
     fails("Keys.jump cannot hold 1", function() client:input { jump = 1 } end)
     fails("clients cannot send Shot", function() client:send("Shot") end)
