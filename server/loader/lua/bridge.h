@@ -68,6 +68,7 @@ typedef struct tw_bridge {
     /* Orders references and copies, for swaps.lua. Lua reads a double as a plain number. */
     double clock;
     double call_clock; /* the clock when the outermost handler was called */
+    uint32_t stamp;    /* the clock's low bits. A reference keeps only these, to stay small */
 
     void (*run_system)(tw_chunk *chunk);
     void (*notify)(const tw_notice *notice);

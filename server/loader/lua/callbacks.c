@@ -63,6 +63,7 @@ static void run_handler(tw_world *world, uintptr_t handler, const void *argument
         /* Clears an earlier error of C code. It is logged already, and is not the script's. */
         tw_world_error(world);
         self->bridge.call_clock = ++self->bridge.clock;
+        self->bridge.stamp++;
         self->bridge.is_unordered = !session_must_repeat(world);
     }
     self->bridge.world = world;

@@ -100,6 +100,18 @@ tw.system("swap", { "Bag" }, function(_, bag)
     equal(bag.right.kind, left)
 end)
 
+tw.system("swap_as_the_stamps_wrap", { "Bag" }, function(_, bag)
+    local bridge = require("tickwire.native").bridge
+    for before = 1, 3 do
+        bridge.clock = (math.floor(bridge.clock / 2 ^ 32) + 2) * 2 ^ 32 - before
+        bridge.stamp = 2 ^ 32 - before
+        local s = bag.slots
+        s[1].kind, s[2].kind, s[3].kind = 1, 2, 3
+        s[1], s[2], s[3] = s[2], s[3], s[1]
+        equal(s[1].kind .. s[2].kind .. s[3].kind, "231")
+    end
+end)
+
 tw.system("finish", {}, function()
     if tw.tick() == 2 then
         print("passed")

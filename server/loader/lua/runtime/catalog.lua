@@ -18,7 +18,7 @@ local function tag_reference()
     return true
 end
 
--- The result's reference(id, 0, clock) returns what a script gets for that entity's component.
+-- The result's reference(id, 0, stamp) returns what a script gets for that entity's component.
 local function cache_component(name)
     local description = type(name) == "string" and C.tw_component_find(world(), name) or nil
     if description == nil then

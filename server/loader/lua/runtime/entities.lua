@@ -21,7 +21,7 @@ function Entity:__index(name)
     end
     local component, id = catalog.component(name), live_id(self)
     local has = C.tw_component_has(world(), id, component.description)
-    return has and component.reference(id, 0, bridge.clock) or nil
+    return has and component.reference(id, 0, bridge.stamp) or nil
 end
 
 function Entity:__newindex(name, value)

@@ -10,7 +10,7 @@ local swaps = require "tickwire.swaps"
 
 local bridge, find_value, check_alive = native.bridge, native.bridge.find_value, handles.check_alive
 
-local ID, OFFSET, CLOCK = "@id", "@offset", "@clock" -- no field can have these names
+local ID, OFFSET, STAMP = "@id", "@offset", "@stamp" -- no field can have these names
 local READ, WRITE = false, true
 local cast, new_table = ffi.cast, native.new_table
 local char_pointer, uintptr = ffi.typeof("const char *"), ffi.typeof("uintptr_t")
@@ -40,7 +40,7 @@ end
 
 local function place_of(reference, kind)
     local address = address_of(reference, kind.description, READ)
-    return make_place(address, kind.converter, reference[ID], reference[CLOCK])
+    return make_place(address, kind.converter, reference[ID], swaps.clock_at(reference[STAMP]))
 end
 
 -- The address of the bytes that a copy from `source` gets. `target` is optional.
@@ -77,7 +77,7 @@ local function make_metatable(converter, description, methods)
             return methods and methods[key] or converter.fail_on_key(key)
         elseif member.locate then
             local Member = references.type_of(member, description)
-            return Member(reference[ID], reference[OFFSET] + offset, bridge.clock)
+            return Member(reference[ID], reference[OFFSET] + offset, bridge.stamp)
         end
         return member.read(address_of(reference, description, READ) + offset)
     end
@@ -115,7 +115,7 @@ end
 
 -- This is apart from type_of, because the JIT cannot compile a function that makes closures.
 local function make_type(converter, description, methods)
-    local struct = ffi.typeof("struct { tw_entity $; int32_t $; double $; }", ID, OFFSET, CLOCK)
+    local struct = ffi.typeof("struct { tw_entity $; int32_t $; uint32_t $; }", ID, OFFSET, STAMP)
     local kind = { converter = converter, description = description }
     kinds[tonumber(struct)] = kind
     converters.copiers[tonumber(struct)] = function(reference)
@@ -130,7 +130,7 @@ local function make_type(converter, description, methods)
     return ffi.metatype(struct, metatable)
 end
 
--- Returns the FFI type, whose constructor takes an id, an offset and the bridge's clock. Behaviours
+-- Returns the FFI type, whose constructor takes an id, an offset and the bridge's stamp. Behaviours
 -- pass `methods`.
 function references.type_of(converter, description, methods)
     if not converter.Reference then

@@ -11,7 +11,7 @@ local native = require "tickwire.native"
 local bridge, new_table = native.bridge, native.new_table
 
 local GENERATION_BYTES, RECORD_BYTES = 2 ^ 20, 512
-local MAX_CYCLE = 64
+local MAX_CYCLE, STAMPS = 64, 2 ^ 32
 
 local swaps = {}
 
@@ -19,6 +19,12 @@ local swaps = {}
 local recent, older, recent_bytes = {}, {}, 0
 
 local clock = 0 -- of the last copy
+
+---@param stamp integer that a reference was made with
+---@return integer clock
+function swaps.clock_at(stamp)
+    return bridge.clock - (bridge.stamp - stamp) % STAMPS
+end
 
 local function bytes_of(place)
     return ffi.string(place.address, place.converter.size)
@@ -78,7 +84,7 @@ function swaps.record(target, source, bytes)
         recent, older, recent_bytes = {}, recent, 0
     end
     clock = bridge.clock + 1
-    bridge.clock = clock
+    bridge.clock, bridge.stamp = clock, clock % STAMPS
     recent_bytes = recent_bytes + RECORD_BYTES + 3 * target.converter.size
     local record = new_table(0, 7)
     record.target, record.before, record.after = target, bytes_of(target), bytes

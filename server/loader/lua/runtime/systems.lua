@@ -126,7 +126,7 @@ local function row_loop(label, run, listed, getters)
         getters[#getters + 1] = catalog.component(name).reference
     end
     local progress = { row = 0 }
-    local loop = generate(ROW_LOOP, "id, 0, bridge.clock", run, getters, progress)
+    local loop = generate(ROW_LOOP, "id, 0, bridge.stamp", run, getters, progress)
     local run_rows = error_policy.protect(label, loop)
     return function(chunk)
         progress.row = -1
@@ -214,7 +214,7 @@ function systems.add_observer(name, callbacks)
         observe(relation, component.description, trigger, function(notice)
             local id = notice.entity
             local subject = relation and handles.wrap(notice.target)
-                or component.reference(id, 0, bridge.clock)
+                or component.reference(id, 0, bridge.stamp)
             callback(handles.wrap(id), subject)
         end)
     end
