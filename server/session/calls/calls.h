@@ -11,8 +11,9 @@
 typedef struct tw_call {
     char service[16];
     char idempotency_key[TW_MAX_NAME + 1];
-    uint64_t run;   /* the session_config's, when the call began */
-    bool for_login; /* `admit` waits for it, so `reply` never gets it */
+    uint64_t run; /* the session_config's, when the call began */
+    /* `admit` waits for it, so `reply` never gets it. No bool, as a save may hold any byte. */
+    uint8_t for_login;
 } tw_call;
 
 extern const tw_component tw_call_component;
