@@ -145,5 +145,7 @@ if __name__ == "__main__":
     version = HERE / f"v{sys.argv[2]}"
     version.mkdir()
     for title, lister in {"commands": commands, **NAME_LISTS, **LINE_LISTS}.items():
-        lines = dict.fromkeys(line.rstrip() for line in lister(Path(sys.argv[1])))
+        # The report's keys under .components are the game's, and depend on how the run went.
+        lines = dict.fromkeys(line.rstrip() for line in lister(Path(sys.argv[1]))
+                              if not line.startswith(".components."))
         (version / f"{title}.txt").write_text("".join(f"{line}\n" for line in lines))

@@ -233,8 +233,8 @@ typedef struct tw_game {
     const tw_component *const *character;
 
     /* The ways in which clients may start a session, as TW_TEXTS: "name", by joining a name that no
-     * session has; and "create" and "match", by those requests of `find`. By default only "name".
-     */
+     * session has; and "create" and "match", by those requests of `find`. By default only "name". A
+     * ticket that names a session starts it in any case. */
     const char *const *client_sessions;
 
     /* The settings that those two requests may give: "key=value", or "key" for any value. */

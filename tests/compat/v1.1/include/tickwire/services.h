@@ -5,6 +5,7 @@
  * components that will be needed with the reply: they are saved and reloaded like any others. On a
  * later tick the game's `reply` runs exactly once, and then the entity is despawned. Despawning it
  * earlier drops the reply. That does not stop the call, unless it waits for a quick match.
+ * In a game that has no `reply`, the entity is despawned at once.
  *
  * Arguments are copied. Only misuse, such as a NULL argument, returns zero with an error. All that
  * a player's text or the outside world can cause comes as a reply. A dry run makes no call, and
