@@ -45,7 +45,7 @@ const char *description_type_name(uint32_t type);
 /* Whether the description is valid. All code that reads one relies on this check. */
 bool description_check(const tw_component *component, error *problem);
 
-/* A description that was compiled against release 1 ends before this member. */
+/* A description that was compiled against version 1.0 ends before this member. */
 static inline bool description_is_after_state(const tw_component *component)
 {
     return component->description_size > offsetof(tw_component, after_state) &&

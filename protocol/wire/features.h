@@ -21,7 +21,7 @@ typedef enum wire_feature {
     FEATURE_COUNT,
 } wire_feature;
 
-/* A bit for each feature. Zero is the wire of release 1. */
+/* A bit for each feature. Zero is the wire of version 1.0. */
 typedef uint32_t feature_set;
 
 #define FEATURE_BIT(feature) ((feature_set)1 << (feature))

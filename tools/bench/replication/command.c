@@ -43,7 +43,7 @@ static void read_command(command *self, int argc, char **argv)
           .count = &self->workers, .min = 1, .max = WORKERS_MAX },
         { "stepped", .help = "Sync positions and headings without TW_LINEAR",
           .flag = &plan->stepped },
-        { "old-clients", .help = "Offer no wire features, as clients of release 1 do",
+        { "old-clients", .help = "Offer no wire features, as clients of version 1.0 do",
           .flag = &plan->old_clients },
         { "json", .help = "Print one JSON object", .flag = &self->json },
         { 0 },

@@ -21,7 +21,7 @@ typedef struct trial_plan {
     uint32_t ticks;   /* that are measured */
     uint32_t watched; /* clients whose mirrors are audited */
     bool stepped;     /* without TW_LINEAR */
-    bool old_clients; /* they offer no wire feature, like those of release 1 */
+    bool old_clients; /* they offer no wire feature, like those of version 1.0 */
     const struct executor *executor;
 } trial_plan;
 
