@@ -62,6 +62,17 @@ function verbs.send(order)
     end
 end
 
+-- Its tick lasts until the file "go" exists, and is the session's last.
+local Ending = tw.behaviour "Ending"
+
+function verbs.end_slowly() tw.timer(0).Ending = true end
+
+function Ending.timer()
+    print "in its last tick"
+    repeat until io.open "go"
+    tw.end_session()
+end
+
 function verbs.publish(order) tw.publish("news", "Note", { text = ("x"):rep(order.amount) }) end
 
 tw.on("Order", function(_, order) verbs[order.verb](order) end)

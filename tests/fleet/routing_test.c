@@ -4,6 +4,7 @@
 #include "tests/support/postgres.h"
 
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static process first, second;
@@ -227,6 +228,27 @@ Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_
     expect_closed(ann, "no longer held");
     cr_assert_null(strstr(process_log(&first), "ann came from default with 2"));
     earn(join(&second, "cave", "ann", "ann"), "cave", 0, 3);
+    stop_fleet();
+}
+
+/* The first daemon waits in its game's `leave`, with the slots reserved. The rows then change
+ * holder twice: it hands them over, and the second daemon takes them. */
+Test(routing, a_party_returns_if_the_other_daemons_session_ends_in_the_tick_that_is_running)
+{
+    start_fleet(NO_OPTION, NO_OPTION);
+    tw_client *ann = join(&first, NULL, "ann", "ann");
+    earn(ann, "default", 0, 1);
+    int64_t version = postgres_run("SELECT version FROM characters");
+    order(&first, "default", "move", "cave", first.pid);
+    siginfo_t stopped;
+    cr_assert_eq(waitid(P_PID, (id_t)first.pid, &stopped, WSTOPPED), 0);
+    order(&second, "cave", "end_slowly", "", 0);
+    process_await_log(&second, "in its last tick");
+    kill(first.pid, SIGCONT);
+    AWAIT(postgres_run("SELECT version FROM characters") >= version + 2, players_poll());
+    file_write("go", "");
+    process_await_log(&first, "failed: the session");
+    earn(ann, "default", 1, 2);
     stop_fleet();
 }
 

@@ -95,6 +95,19 @@ function verbs.burden(player, order)
     end
 end
 
+-- Its tick lasts until the file "go" or "end" exists.
+local Stall = tw.behaviour "Stall"
+
+function verbs.stall() tw.timer(0).Stall = true end
+
+function Stall.timer()
+    print "stalls"
+    repeat until io.open "go" or io.open "end"
+    if io.open "end" then
+        tw.end_session()
+    end
+end
+
 function verbs.report(player, order)
     print(("report %d: %s."):format(order.amount, player and describe(player) or "nobody"))
 end

@@ -158,6 +158,54 @@ EACH_STAGE(a_destination_that_ends_loses_nothing)
     tickwired_stop();
 }
 
+static void move_during_a_tick(void)
+{
+    start_moving(IN_TRANSIT);
+    order("cave", "stall", "", "", 0);
+    await_log("cave: stalls");
+    unlock_store();
+    AWAIT(store_is_idle(), players_poll());
+}
+
+Test(stages, a_party_returns_if_the_destination_ends_in_the_tick_that_is_running)
+{
+    start_game();
+    tw_client *ann = join_as("ann", NULL);
+    move_during_a_tick();
+    file_write("end", "");
+    await_log("default: not moved");
+    expect_playing(ann, "default", 105);
+    tickwired_stop();
+}
+
+Test(stages, a_party_returns_if_that_tick_is_stuck)
+{
+    start_game();
+    tw_client *ann = join_as("ann", NULL);
+    move_during_a_tick();
+    await_log("default: not moved");
+    expect_playing(ann, "default", 105);
+    file_write("go", "");
+    tickwired_stop();
+}
+
+Test(stages, a_second_login_during_that_tick_ends_with_the_only_copy)
+{
+    start_game();
+    create("hut", "");
+    tw_client *first = join_as("ann", NULL);
+    move_during_a_tick();
+    tw_client *second = connect_as("ann", "hut");
+    await_log("in session hut");
+    await_ticks("hut");
+    AWAIT(store_is_idle(), players_poll());
+    file_write("go", "");
+    expect_playing(second, "hut", 105);
+    expect_only_in("", "ann", 0);
+    cr_assert_eq(expect_closed(first, "logged in from somewhere else"), TW_CAUSE_REPLACED);
+    tickwired_stop();
+}
+
 /* The daemon loses a client that is not polled, and it resumes at the stage. */
 EACH_STAGE(a_client_that_was_lost_resumes_where_its_player_is)
 {

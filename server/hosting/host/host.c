@@ -136,6 +136,14 @@ bool host_deliver_handoff(session_host *self, const handoff *contents)
     return true;
 }
 
+bool host_await_tick(session_host *self, host_request *request)
+{
+    bool is_ticking = self->with_worker && self->job.kind == JOB_TICK && !self->report.stuck;
+    if (is_ticking)
+        requests_push(&self->after_tick, request);
+    return is_ticking;
+}
+
 void host_lose_call(service_call *call)
 {
     if (call->caller)

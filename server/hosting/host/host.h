@@ -86,7 +86,7 @@ struct session_host {
     uint32_t steps;   /* ticks to run although it is paused */
     uint32_t steps_asked, steps_run;
     uint64_t logged_drops, logged_drops_us;
-    request_queue world_jobs, after_steps, after_end;
+    request_queue world_jobs, after_tick, after_steps, after_end;
     host_saving saving;
 
     bool busy;        /* from the start of a job until its result has been handled */
@@ -125,6 +125,10 @@ bool host_deliver_game_message(session_host *self, const message *item, error *r
 
 /* The same, but there is always space. False if the session will not tick again. */
 bool host_deliver_handoff(session_host *self, const handoff *contents);
+
+/* A tick that is running may end the session, which then never reads its next inbox. If one is,
+ * this returns true, and answers the request once the tick is over or stuck. */
+bool host_await_tick(session_host *self, host_request *request);
 
 /* For a call that must not fail, when memory runs out: fails its session too. */
 void host_lose_call(service_call *call);

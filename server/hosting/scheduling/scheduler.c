@@ -243,6 +243,7 @@ static void after_job(session_host *host)
     } else {
         (job->kind == JOB_CREATE ? after_creation : after_tick)(host);
     }
+    requests_finish(&host->after_tick, NULL);
     host->busy = false;
     scheduler_advance(host);
 }

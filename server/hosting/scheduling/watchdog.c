@@ -22,6 +22,7 @@ static void check_progress(session_host *host)
     if (!host->report.stuck)
         return;
     requests_finish(&host->world_jobs, "the session is stuck");
+    requests_finish(&host->after_tick, "the session is stuck");
     host_finish_steps(host, "the session is stuck");
     requests_finish(&host->saving.waiting, "the session is stuck");
     requests_finish(&host->after_end, "the session is stuck, and ends when its tick does");

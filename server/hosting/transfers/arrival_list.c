@@ -15,6 +15,8 @@ typedef struct arrival {
     uint64_t run;       /* of the destination */
     service_call *call; /* that has yet to be answered, or NULL */
     handoff party;      /* from an ARRIVE, whose rows are being written */
+    bool has_rows;      /* they have been, which has raised their versions */
+    host_request after_tick;
 } arrival;
 
 static arrival *find(const arrival_list *self, uint64_t number)
@@ -43,7 +45,8 @@ static void finish(arrival *self, const char *failure)
                              &(handoff){ HANDOFF_CANCEL, .transfer = self->number });
     if (self->call)
         service_call_finish(self->call, &(tw_reply){ .outcome = failure ? TW_FAILED : TW_SUCCEEDED,
-                                                     .error = failure });
+                                                     .error = failure,
+                                                     .conflict = failure && self->has_rows });
     free(self);
 }
 
@@ -84,29 +87,46 @@ void arrival_list_reserved(arrival_list *self, const handoff *contents)
     }
 }
 
-/* Arriving. The players are away until their clients have been redirected. */
+/* Arriving. The players are away until their clients have been redirected. A conflict tells the
+ * source that they have not entered, but that their rows are one version on. */
 
-static void enter(arrival *self)
+static void enter(void *context, const char *failure)
 {
+    (void)failure; /* the destination's report says the same */
+    arrival *self = context;
     session_host *host = destination_of(self);
-    for (uint32_t i = 0; host && i < self->party.count; i++) {
+    error problem;
+    if (!transfer_check_host(host, self->destination, &problem)) {
+        finish(self, problem.text);
+        return;
+    }
+    transfer_raise_versions(&self->party);
+    for (uint32_t i = 0; i < self->party.count; i++) {
         handoff_player *each = &self->party.players[i];
-        each->version += each->has_row;
         each->is_connected = false;
         each->transfers++;
         host_remember_login(host, each->login);
         redirects_forward(host->manager->router, each->login, NULL);
     }
     self->party.session = self->call->session; /* the source */
-    bool has_entered = host && host_deliver_handoff(host, &self->party);
-    finish(self, has_entered ? NULL : "the session has ended");
+    host_deliver_handoff(host, &self->party);
+    finish(self, NULL);
+}
+
+static void enter_between_ticks(arrival *self)
+{
+    session_host *host = destination_of(self);
+    self->after_tick = (host_request){ .done = enter, self };
+    if (!host || !host_await_tick(host, &self->after_tick))
+        enter(self, NULL);
 }
 
 static void on_rows_taken(void *context, const character_result *result)
 {
     arrival *self = context;
-    if (transfer_holds_rows(&self->party, self->destination, result))
-        enter(self);
+    self->has_rows = transfer_holds_rows(&self->party, self->destination, result);
+    if (self->has_rows)
+        enter_between_ticks(self);
     else
         finish(self, result->failure ? result->failure : TRANSFER_NEWER_ROW);
 }
@@ -125,7 +145,7 @@ static void arrive(arrival *self, service_call *call, const handoff *contents)
     if (!destination_of(self))
         finish(self, "the session has ended");
     else if (!request.count)
-        enter(self);
+        enter_between_ticks(self);
     else if (!character_queue_submit(self->owner->manager->characters, &request))
         finish(self, "the server is out of memory");
 }

@@ -62,6 +62,15 @@ static bool is_overdue(const claim *self)
            clock_now_us() > self->call->started_us + microseconds(MAX_WAIT_S);
 }
 
+/* False if it must be asked later. While a party waits for the holder's tick to end, the rows name
+ * the holder, but it would answer that it has no copy. */
+static bool ask_to_release(session_host *holder, const char *id, uint64_t version)
+{
+    handoff_player wanted = { id, .version = version };
+    return !holder->report.paused && !holder->after_tick.first &&
+           host_deliver_handoff(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 });
+}
+
 /* Returns whether it is still waiting. The holder's name may be private, so only the log has it. */
 static bool wait_for_holder(claim *self)
 {
@@ -88,9 +97,8 @@ static bool wait_for_holder(claim *self)
         try_to_claim(self);
         return false;
     }
-    handoff_player wanted = { self->players->id, .version = self->held_version };
-    if (holder->runner.run != self->asked_run && !holder->report.paused &&
-        host_deliver_handoff(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 }))
+    if (holder->runner.run != self->asked_run &&
+        ask_to_release(holder, self->players->id, self->held_version))
         self->asked_run = holder->runner.run;
     return true;
 }
@@ -175,9 +183,8 @@ static void on_holder_found(void *context, const character_result *result)
     session_host *holder = row.version && row.version == self->version
                                ? manager_find(self->manager, row.holder)
                                : NULL;
-    handoff_player wanted = { self->id, .version = self->version };
-    if (holder && !holder->report.paused)
-        host_deliver_handoff(holder, &(handoff){ HANDOFF_RELEASE, .players = &wanted, 1 });
+    if (holder)
+        ask_to_release(holder, self->id, self->version);
     free(self);
 }
 

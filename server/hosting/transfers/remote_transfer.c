@@ -93,8 +93,7 @@ static void on_taken_back(void *context, const character_result *result)
         send_clients_on(self);
         return;
     }
-    for (uint32_t i = 0; i < self->party.count; i++)
-        self->party.players[i].version += self->party.players[i].has_row;
+    transfer_raise_versions(&self->party);
     end_step(self);
 }
 
@@ -122,6 +121,8 @@ static void on_arrived(void *context, const tw_reply *reply)
         return;
     }
     transfer_fail(self, "%s", reply->error);
+    if (reply->conflict)
+        transfer_raise_versions(&self->party);
     take_back(self, reply->outcome != TW_FAILED);
 }
 

@@ -45,3 +45,9 @@ bool transfer_holds_rows(const handoff *party, const char *holder, const charact
     return row.was_changed || (result->was_in_doubt && row.version == first->version + 1 &&
                                strcmp(row.holder, holder) == 0);
 }
+
+void transfer_raise_versions(handoff *party)
+{
+    for (uint32_t i = 0; i < party->count; i++)
+        party->players[i].version += party->players[i].has_row;
+}

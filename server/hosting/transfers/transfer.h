@@ -30,9 +30,11 @@ struct transfer {
     uint64_t destination_run; /* while it has been asked for slots */
     uint64_t daemon;          /* likewise, if it is on another */
     bool has_slots, awaits_store, awaits_daemon;
-    bool is_resumed; /* from a journal: an earlier process may have handed the rows over */
+    bool is_handed_over; /* the store names the destination as the rows' holder */
+    bool is_resumed;     /* from a journal: an earlier process may have handed the rows over */
     transfer_step *after_daemon;
-    error failure; /* the first */
+    host_request after_tick; /* of the destination */
+    error failure;           /* the first */
 };
 
 void transfer_fail(transfer *self, const char *format, ...) PRINTF_LIKE(2);
@@ -53,5 +55,8 @@ uint32_t transfer_takeover_steps(const handoff *party, const char *holder,
 
 /* Whether a write of the party's rows, for that holder, has had its effect. */
 bool transfer_holds_rows(const handoff *party, const char *holder, const character_result *result);
+
+/* Notes such a write in the party. */
+void transfer_raise_versions(handoff *party);
 
 #endif

@@ -163,12 +163,14 @@ static void settle_remote(transfer *self)
     settle(self, transfer_has_failed(self) ? source_of(self) : NULL);
 }
 
-static void arrive(transfer *self, bool is_handed_over)
+static void arrive(void *context, const char *failure)
 {
+    (void)failure; /* the destination's report says the same */
+    transfer *self = context;
     check_destination(self, destination_of(self));
     if (self->owner->manager->will_restart) {
         finish(self); /* the source's journal has the party, for the next process */
-    } else if (transfer_has_failed(self) && is_handed_over && self->owner->manager->router) {
+    } else if (transfer_has_failed(self) && self->is_handed_over && self->owner->manager->router) {
         remote_transfer_take_back(self, settle_remote);
     } else if (transfer_has_failed(self)) {
         return_rows(self);
@@ -180,16 +182,23 @@ static void arrive(transfer *self, bool is_handed_over)
     }
 }
 
+static void arrive_between_ticks(transfer *self)
+{
+    session_host *destination = transfer_has_failed(self) ? NULL : destination_of(self);
+    self->after_tick = (host_request){ .done = arrive, self };
+    if (!destination || !host_await_tick(destination, &self->after_tick))
+        arrive(self, NULL);
+}
+
 static void on_holder_set(void *context, const character_result *result)
 {
     transfer *self = context;
-    bool is_written = was_written(self, result);
-    for (uint32_t i = 0; is_written && i < self->party.count; i++)
-        self->party.players[i].version += self->party.players[i].has_row;
-    /* Their characters have been claimed since, so the journal's copies are stale. */
-    if (!is_written && self->is_resumed)
+    self->is_handed_over = was_written(self, result);
+    if (self->is_handed_over)
+        transfer_raise_versions(&self->party);
+    else if (self->is_resumed) /* they have been claimed since, so the journal's copies are stale */
         self->party.count = 0;
-    arrive(self, is_written);
+    arrive_between_ticks(self);
 }
 
 static transfer *find(const transfer_list *self, uint64_t number)
@@ -224,7 +233,7 @@ static void resume(transfer_list *self, service_call *call, const handoff *conte
     source_of(moving)->in_transit++;
     write_rows(moving, CHARACTER_SET_HOLDER, RETRY_ALWAYS, on_holder_set);
     if (!moving->awaits_store)
-        arrive(moving, false);
+        arrive_between_ticks(moving);
 }
 
 void transfer_list_departed(transfer_list *self, service_call *call, const handoff *contents)
@@ -248,7 +257,7 @@ void transfer_list_departed(transfer_list *self, service_call *call, const hando
     check_destination(moving, destination_of(moving));
     write_rows(moving, CHARACTER_SET_HOLDER, RETRY_IF_IN_DOUBT, on_holder_set);
     if (!moving->awaits_store)
-        arrive(moving, false);
+        arrive_between_ticks(moving);
 }
 
 /* Preparing. */
