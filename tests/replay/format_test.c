@@ -109,17 +109,23 @@ static void setup(tw_world *world)
     tw_system_add(world, move, .terms = TW_TERMS(TW_WRITE(Place)));
 }
 
+static void spawn_under_timer(tw_world *world, double seconds)
+{
+    tw_entity timer = tw_timer_start(world, seconds);
+    tw_set_parent(world, spawn_thing(world), timer);
+}
+
 static void start(tw_world *world)
 {
     tw_spawn(world, TW_WITH(Sum, 1));
     for (int i = 1; i <= 12; i++)
-        tw_set_parent(world, spawn_thing(world), tw_timer_start(world, i * 0.125));
+        spawn_under_timer(world, i * 0.125);
 }
 
 static void on_timer(tw_world *world, tw_entity timer)
 {
     note(world, timer);
-    tw_set_parent(world, spawn_thing(world), tw_timer_start(world, 1));
+    spawn_under_timer(world, 1);
 }
 
 static void on_event(tw_world *world, const tw_event *received)
