@@ -8,8 +8,10 @@ TestSuite(crash, .init = scratch_enter, .fini = scratch_remove);
 static void expect_crash(const char *setting, const char *format, int signal_number,
                          const char *line)
 {
-    /* Otherwise ASan handles the signal itself, and installs its own signal stacks. */
-    setenv("ASAN_OPTIONS", "handle_segv=0:handle_abort=0:use_sigaltstack=0", true);
+    /* Otherwise a sanitizer handles the signal itself, and installs its own signal stacks. */
+    const char *options = "handle_segv=0:handle_abort=0:use_sigaltstack=0";
+    setenv("ASAN_OPTIONS", options, true);
+    setenv("UBSAN_OPTIONS", options, true);
     START(&tickwired, "tickwired", "--listen", "127.0.0.1:0", "--admin", "off", "--workers", "2",
           "--game", "crash", "--set", setting, "--log-format", format);
     int status = tickwired_await_crash();
