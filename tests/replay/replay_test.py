@@ -199,7 +199,9 @@ class Showing(Case):
         self.until(lambda: spectator.player()["Position"]["x"] == -20)
         epoch = spectator.welcome["epoch"]
         self.call(replay, "/timeline", {"tick": early})
-        self.until(lambda: spectator.welcome["epoch"] != epoch and ticks_seen(spectator) == [early])
+        # A slow seek shows ticks from before Bob joined, in which the spectator follows Ada.
+        self.until(lambda: spectator.welcome["epoch"] != epoch and ticks_seen(spectator) == [early]
+                   and spectator.welcome["player"] == bob.welcome["player"])
         self.await_snapshots(spectator)
         self.call(replay, "/timeline", {"speed": 4})
         chimes = [("Chime", {"tick": tick}) for tick in range(early + 1, last + 1) if tick % 5 == 0]
