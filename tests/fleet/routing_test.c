@@ -231,24 +231,40 @@ Test(routing, a_party_returns_from_a_failed_transfer_only_if_nobody_has_claimed_
     stop_fleet();
 }
 
-/* The first daemon waits in its game's `leave`, with the slots reserved. The rows then change
- * holder twice: it hands them over, and the second daemon takes them. */
-Test(routing, a_party_returns_if_the_other_daemons_session_ends_in_the_tick_that_is_running)
+/* The first daemon stops itself in the game's `leave`, once the slots are reserved. */
+static tw_client *move_during_last_tick(void)
 {
-    start_fleet(NO_OPTION, NO_OPTION);
+    start_fleet(NO_OPTION, "--stuck-timeout=600");
     tw_client *ann = join(&first, NULL, "ann", "ann");
     earn(ann, "default", 0, 1);
-    int64_t version = postgres_run("SELECT version FROM characters");
     order(&first, "default", "move", "cave", first.pid);
     siginfo_t stopped;
     cr_assert_eq(waitid(P_PID, (id_t)first.pid, &stopped, WSTOPPED), 0);
     order(&second, "cave", "end_slowly", "", 0);
     process_await_log(&second, "in its last tick");
+    return ann;
+}
+
+Test(routing, a_party_returns_if_the_other_daemons_session_ends_in_the_tick_that_is_running)
+{
+    tw_client *ann = move_during_last_tick();
+    /* The first daemon hands the row over, and the second takes it. */
+    int64_t taken = postgres_run("SELECT version + 2 FROM characters");
     kill(first.pid, SIGCONT);
-    AWAIT(postgres_run("SELECT version FROM characters") >= version + 2, players_poll());
+    AWAIT(postgres_run("SELECT version FROM characters") >= taken, players_poll());
     file_write("go", "");
     process_await_log(&first, "failed: the session");
     earn(ann, "default", 1, 2);
+    stop_fleet();
+}
+
+Test(routing, a_party_returns_if_that_tick_takes_too_long)
+{
+    tw_client *ann = move_during_last_tick();
+    kill(first.pid, SIGCONT);
+    process_await_log(&first, "failed: the session's tick takes too long");
+    earn(ann, "default", 1, 2);
+    file_write("go", "");
     stop_fleet();
 }
 

@@ -178,7 +178,7 @@ Test(stages, a_party_returns_if_the_destination_ends_in_the_tick_that_is_running
     tickwired_stop();
 }
 
-Test(stages, a_party_returns_if_that_tick_is_stuck)
+Test(stages, a_party_returns_if_that_tick_takes_too_long)
 {
     start_game();
     tw_client *ann = join_as("ann", NULL);

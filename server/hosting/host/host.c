@@ -138,7 +138,7 @@ bool host_deliver_handoff(session_host *self, const handoff *contents)
 
 bool host_await_tick(session_host *self, host_request *request)
 {
-    bool is_ticking = self->with_worker && self->job.kind == JOB_TICK && !self->report.stuck;
+    bool is_ticking = self->with_worker && self->job.kind == JOB_TICK;
     if (is_ticking)
         requests_push(&self->after_tick, request);
     return is_ticking;

@@ -127,7 +127,7 @@ bool host_deliver_game_message(session_host *self, const message *item, error *r
 bool host_deliver_handoff(session_host *self, const handoff *contents);
 
 /* A tick that is running may end the session, which then never reads its next inbox. If one is,
- * this returns true, and answers the request once the tick is over or stuck. */
+ * this returns true, and answers the request after it. The watchdog fails a wait that is long. */
 bool host_await_tick(session_host *self, host_request *request);
 
 /* For a call that must not fail, when memory runs out: fails its session too. */

@@ -7,9 +7,14 @@
 
 enum { SHUTDOWN_TIMEOUT_S = 10 };
 
+/* Well within the time for which another daemon waits to hear that its party has entered. */
+enum { MAX_AWAITED_TICK_S = 2 };
+
 static void check_progress(session_host *host)
 {
     double seconds = host_job_seconds(host);
+    if (seconds > MAX_AWAITED_TICK_S)
+        requests_finish(&host->after_tick, "the session's tick takes too long");
     if (seconds > host->manager->config->stuck_timeout_s && !host->report.stuck) {
         host->report.stuck = true;
         host_journal_stuck(host);
@@ -22,7 +27,6 @@ static void check_progress(session_host *host)
     if (!host->report.stuck)
         return;
     requests_finish(&host->world_jobs, "the session is stuck");
-    requests_finish(&host->after_tick, "the session is stuck");
     host_finish_steps(host, "the session is stuck");
     requests_finish(&host->saving.waiting, "the session is stuck");
     requests_finish(&host->after_end, "the session is stuck, and ends when its tick does");

@@ -92,12 +92,11 @@ void arrival_list_reserved(arrival_list *self, const handoff *contents)
 
 static void enter(void *context, const char *failure)
 {
-    (void)failure; /* the destination's report says the same */
     arrival *self = context;
     session_host *host = destination_of(self);
     error problem;
-    if (!transfer_check_host(host, self->destination, &problem)) {
-        finish(self, problem.text);
+    if (failure || !transfer_check_host(host, self->destination, &problem)) {
+        finish(self, failure ? failure : problem.text);
         return;
     }
     transfer_raise_versions(&self->party);

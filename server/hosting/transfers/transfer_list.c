@@ -165,8 +165,9 @@ static void settle_remote(transfer *self)
 
 static void arrive(void *context, const char *failure)
 {
-    (void)failure; /* the destination's report says the same */
     transfer *self = context;
+    if (failure)
+        transfer_fail(self, "%s", failure);
     check_destination(self, destination_of(self));
     if (self->owner->manager->will_restart) {
         finish(self); /* the source's journal has the party, for the next process */
