@@ -3,6 +3,8 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 # Debian's Python, which is the one that sees Debian's packages.
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 
+set(BROWSER_NODE node --import ${CMAKE_CURRENT_SOURCE_DIR}/support/browser_globals.mjs)
+
 # An interpreter can load a library that has ASan only if ASan's own library comes first.
 if(TICKWIRE_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so

@@ -7,9 +7,9 @@ endif()
 tickwire_test_program(browser_walk SOURCES walk.c ${PROJECT_SOURCE_DIR}/examples/arena/walk.c
     USES tickwire_schema)
 
-# With Node's own WebSocket these run the entry for browsers, and need nothing from npm.
+# These run the entry for browsers, and need nothing from npm.
 foreach(name api parts)
-    add_test(NAME browser_${name} COMMAND node --experimental-websocket --expose-gc
+    add_test(NAME browser_${name} COMMAND ${BROWSER_NODE} --expose-gc
         ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.mjs ${PROJECT_BINARY_DIR})
     set_tests_properties(browser_${name} PROPERTIES TIMEOUT 300)
 endforeach()

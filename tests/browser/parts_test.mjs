@@ -58,7 +58,8 @@ test("a message past the limit is refused before it has any memory", () => {
 });
 
 test("a silent WebTransport gives way within 2 s, and a failed one at once", async (context) => {
-  context.mock.timers.enable({ apis: ["setTimeout"] });
+  const { setImmediate } = globalThis; // the real one
+  context.mock.timers.enable();
   const settle = () => new Promise(setImmediate);
   let offer = { port: 1 };
   let sessionsClosed = 0;

@@ -9,7 +9,7 @@ import urllib.error
 from pathlib import Path
 
 from manual import code_blocks
-from programs import Daemon, run, until
+from programs import BROWSER_NODE, Daemon, run, until
 
 BUILD, C_CLIENT, C_GAME = sys.argv[1:]
 HERE = Path(__file__).resolve().parent
@@ -38,8 +38,8 @@ class Manual(unittest.TestCase):
         (self.folder / "tickwire.mjs").write_text(f'export * from "{JS_CLIENT}";')
         menu = "".join(code_blocks("directory.md", "js"))
         (self.folder / "menu.mjs").write_text(menu.replace('"tickwire"', '"./tickwire.mjs"'))
-        output = run("node", "--experimental-websocket", "--no-warnings",
-                     shutil.copy(HERE / "recipes.mjs", self.folder), self.daemon.web_url())
+        output = run(*BROWSER_NODE, shutil.copy(HERE / "recipes.mjs", self.folder),
+                     self.daemon.web_url())
         self.assertRegex(output, "^Easy 0 4\ntell your friends the code [A-Z2-9]{6}\nthere is no")
 
     def test_a_client_and_a_game_in_c(self):

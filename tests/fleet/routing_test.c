@@ -316,8 +316,8 @@ Test(routing, every_transport_follows_a_redirect)
     assert_contains(api_text, "transport_joins_total{transport=\"webtransport\"} 2\n");
 #ifdef JS_CLIENT
     AWAIT(answer_number("players") == 0, api_of(&second, 200, "GET /v1/sessions/cave"));
-    snprintf(text, sizeof text, "node --experimental-websocket '%s/follow.mjs' '%s' http://%s",
-             FOLDER, JS_CLIENT, first.web);
+    snprintf(text, sizeof text, "node --import '%s' '%s/follow.mjs' '%s' http://%s",
+             FOLDER "/../support/browser_globals.mjs", FOLDER, JS_CLIENT, first.web);
     cr_assert_eq(system(text), 0); /* NOLINT(cert-env33-c): every word is the test's own */
 #endif
     stop_fleet();

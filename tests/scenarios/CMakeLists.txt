@@ -17,6 +17,6 @@ tickwire_scenarios(lua lua/binding.toml
     luajit ${CMAKE_CURRENT_SOURCE_DIR}/lua/driver.lua $<TARGET_FILE:tickwire_client_shared>)
 
 if(TARGET browser_client)
-    tickwire_scenarios(js js/binding.toml node --experimental-websocket --no-warnings
+    tickwire_scenarios(js js/binding.toml ${BROWSER_NODE}
         ${CMAKE_CURRENT_SOURCE_DIR}/js/driver.mjs ${PROJECT_BINARY_DIR})
 endif()

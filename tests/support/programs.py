@@ -8,10 +8,12 @@ import subprocess
 import tempfile
 import time
 import urllib.request
+from pathlib import Path
 
 from selenium.common.exceptions import (NoAlertPresentException, NoSuchElementException,
                                         StaleElementReferenceException)
 
+BROWSER_NODE = "node", "--import", Path(__file__).resolve().with_name("browser_globals.mjs")
 NOT_YET = (NoAlertPresentException, NoSuchElementException, StaleElementReferenceException)
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 TIMEOUT_SECONDS = 30  # long, since only a failing test waits this long

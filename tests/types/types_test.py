@@ -14,7 +14,7 @@ import sys
 import tempfile
 import unittest
 
-from programs import Daemon
+from programs import BROWSER_NODE, Daemon
 
 BUILD = pathlib.Path(sys.argv.pop(1)).resolve()
 HERE = pathlib.Path(__file__).resolve().parent
@@ -113,7 +113,7 @@ class TypeScript(Case):
         self.types("typescript", "--game", GAME, "--output", "types.d.ts")
         self.call("tsc", "--strict", "--target", "es2022", "--module", "es2022",
                   "--moduleResolution", "node", "--skipDefaultLibCheck", "client.ts")
-        self.call("node", "--experimental-websocket", "client.js", DAEMON.web_url())
+        self.call(*BROWSER_NODE, "client.js", DAEMON.web_url())
 
 
 class Lua(Case):

@@ -12,7 +12,7 @@ readonly BUILD_PACKAGES=(gcc libc6-dev cmake make ninja-build pkgconf libuv1-dev
 readonly VIEW_PACKAGES=(libsdl2-dev libsdl2-ttf-dev libsdl2-image-dev libfontconfig-dev
     fonts-dejavu-core)
 readonly WASM_PACKAGES=(clang lld wasi-libc libclang-rt-dev-wasm32 dpkg-dev)
-readonly BROWSER_PACKAGES=(chromium chromium-driver firefox-esr python3-selenium nodejs)
+readonly BROWSER_PACKAGES=(chromium chromium-driver firefox-esr python3-selenium nodejs node-ws)
 readonly TEST_PACKAGES=("${BUILD_PACKAGES[@]}" "${VIEW_PACKAGES[@]}" "${WASM_PACKAGES[@]}"
     "${BROWSER_PACKAGES[@]}" help2man patch gdb g++ luajit openssl libode-dev libenet-dev
     libcriterion-dev python3-jwt python3-nacl python3-enet python3-msgpack node-typescript mono-mcs
