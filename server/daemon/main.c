@@ -4,6 +4,7 @@
 #include "server/daemon/advertise.h"
 #include "server/daemon/agones.h"
 #include "server/daemon/check.h"
+#include "server/daemon/heap.h"
 #include "server/daemon/import.h"
 #include "server/daemon/settings.h"
 #include "server/daemon/signals.h"
@@ -89,6 +90,7 @@ static bool run_server(const daemon_settings *settings, agones *reporter, error 
                   manager_start(sessions, problem);
     }
     if (started && !manager_describe(sessions).draining) {
+        heap_start_trimming(loop);
         if (settings->watch)
             watch_start(loop, sessions, settings->sessions.game);
         if (admin_server)
