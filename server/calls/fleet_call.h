@@ -7,8 +7,9 @@
 
 /* Gives a row for each daemon: its id as the version, its state as the value, its count of renewals
  * as the score, and its lease in milliseconds as the rank. Then a row of version zero for each
- * session that this daemon is to restore, with its name as the key. The body is the number of
- * sessions that wait for a daemon. */
+ * session that this daemon has been given and has not started, with its name as the key, and a
+ * score of 1 if it is to be restored unasked. The body is the number of sessions that wait for a
+ * daemon. */
 #define FLEET_SURVEY "survey fleet"
 
 /* "daemon", unless it has renewed more than "renewals" times. The body is its id, if it was this

@@ -73,6 +73,16 @@ Test(leases, a_session_has_one_owner_and_moves_when_that_stops)
     process_stop(&second);
 }
 
+/* As when the daemon that placed it is lost before it asks for the start. */
+Test(leases, a_session_that_is_placed_and_never_started_is_given_up)
+{
+    START_MEMBER(&first, "--lease", "3");
+    postgres_run("INSERT INTO owners (session, daemon, run) SELECT 'cave', id, 0 FROM daemons");
+    await_rows("SELECT count(*) FROM owners WHERE session = 'cave'", 0);
+    api_of(&first, 404, "GET /v1/sessions/cave");
+    process_stop(&first);
+}
+
 Test(leases, a_dormant_session_wakes_on_any_daemon_and_a_login_takes_its_character_along)
 {
     START_MEMBER(&first, "--lease", "30", "--empty-timeout", "0");

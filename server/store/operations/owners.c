@@ -62,11 +62,14 @@ void owners_release_all(database *db, uint64_t daemon)
 bool owners_survey(store_job *job)
 {
     database *db = job->db;
-    for (bool found = database_run(
-             db, "SELECT session FROM owners WHERE daemon = $1 AND run = 0 AND " HAS_LIVE_SAVE,
-             SQL_INTEGER(db->daemon));
+    for (bool found =
+             database_run(db,
+                          "SELECT session, CASE WHEN " HAS_LIVE_SAVE " THEN 1 END FROM owners"
+                          " WHERE daemon = $1 AND run = 0",
+                          SQL_INTEGER(db->daemon));
          found; found = database_next(db))
-        if (!job_add_row(job, &(tw_row){ database_text(db, 0), .value = "" }))
+        if (!job_add_row(job,
+                         &(tw_row){ database_text(db, 0), "", .score = database_integer(db, 1) }))
             return false;
     database_run(db, "SELECT count(*) FROM owners WHERE daemon = 0");
     job->body = job_copy(job, database_text(db, 0));
