@@ -61,7 +61,7 @@ namespace Tickwire
         {
             try
             {
-                Native.tw_client_send_request(IntPtr.Zero, null, null);
+                _ = Native.tw_client_send_request(IntPtr.Zero, null, null);
             }
             catch (EntryPointNotFoundException missing)
             {
