@@ -10,3 +10,6 @@ set_tests_properties(simulation PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_err
 
 # A record arrives in fragments after its baseline's grace period.
 add_test(NAME simulation_late_fragments COMMAND test_simulation --seed 374)
+
+# A spawn is lost, and the entity's next change is undone while the budget holds it back.
+add_test(NAME simulation_undone_change COMMAND test_simulation --seed 44550)

@@ -106,12 +106,9 @@ static bool values_surely_differ(const model_component *component, const void *a
     return false;
 }
 
-/* Whether the server must have had a record of the entity for this client on the tick. */
-static bool had_record(const checker *self, const model_entity *entity, uint64_t tick)
+static bool surely_changed(const checker *self, const model_entity *entity, uint64_t previous,
+                           uint64_t tick)
 {
-    /* A change that is undone between two snapshots needs no record. */
-    uint32_t interval = self->sent.options.tick_rate / self->sent.options.snapshot_rate;
-    uint64_t previous = tick > interval ? tick - interval : 0;
     relevancy before = checker_relevancy(self, entity, previous);
     relevancy after = checker_relevancy(self, entity, tick);
     if (before != VISIBLE || after != VISIBLE)
@@ -129,6 +126,20 @@ static bool had_record(const checker *self, const model_entity *entity, uint64_t
             return true;
     }
     return false;
+}
+
+/* Whether the server must have had a change of the entity for this client on the tick. One that is
+ * undone between two snapshots is none, and nor is one that is undone while it is held back. */
+static bool had_record(const checker *self, const model_entity *entity, uint64_t tick)
+{
+    uint32_t interval = self->sent.options.tick_rate / self->sent.options.snapshot_rate;
+    uint64_t previous = tick;
+    do {
+        previous = previous > interval ? previous - interval : 0;
+        if (!surely_changed(self, entity, previous, tick))
+            return false;
+    } while (previous && traffic_at(&self->sent, previous).held_back);
+    return true;
 }
 
 /* If a tick was one packet, a client that received it has all of that tick's changes, whatever else
