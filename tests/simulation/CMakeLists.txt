@@ -13,3 +13,9 @@ add_test(NAME simulation_late_fragments COMMAND test_simulation --seed 374)
 
 # A spawn is lost, and the entity's next change is undone while the budget holds it back.
 add_test(NAME simulation_undone_change COMMAND test_simulation --seed 44550)
+
+# A component with trajectories is removed after it came to rest. Whether a private write fell in
+# between must not show in the entity's later lines (166127) or points (133180).
+foreach(seed 133180 166127)
+    add_test(NAME simulation_removed_at_rest_${seed} COMMAND test_simulation --seed ${seed})
+endforeach()

@@ -111,7 +111,11 @@ static bool observe_tracks(history *self, replica *captured, bool stepped)
     for (; track < end; track++, state++) {
         if (track->source != source)
             data = ecs_value_of(self->types->world, captured->entity, source = track->source);
-        if (data)
+        /* A removed component counts as at rest. Its fit dates from the last tick that was
+         * observed, and private writes can decide which that was. */
+        if (!data)
+            *state = (fit){ 0 };
+        else
             now.refitted |=
                 fit_observe(state, &track->field, read_track(self, captured->entity, track, data),
                             now.skipped, trajectory_at(newest->words + track->word, elapsed));
