@@ -136,12 +136,12 @@ bool host_deliver_handoff(session_host *self, const handoff *contents)
     return true;
 }
 
-bool host_await_tick(session_host *self, host_request *request)
+void host_await_tick(session_host *self, host_request *request)
 {
-    bool is_ticking = self->with_worker && self->job.kind == JOB_TICK;
-    if (is_ticking)
+    if (self && self->with_worker && self->job.kind == JOB_TICK)
         requests_push(&self->after_tick, request);
-    return is_ticking;
+    else
+        request->done(request->context, NULL);
 }
 
 void host_lose_call(service_call *call)

@@ -126,9 +126,10 @@ bool host_deliver_game_message(session_host *self, const message *item, error *r
 /* The same, but there is always space. False if the session will not tick again. */
 bool host_deliver_handoff(session_host *self, const handoff *contents);
 
-/* A tick that is running may end the session, which then never reads its next inbox. If one is,
- * this returns true, and answers the request after it. The watchdog fails a wait that is long. */
-bool host_await_tick(session_host *self, host_request *request);
+/* A tick that is running may end the session, which then never reads its next inbox. This answers
+ * the request after such a tick, or at once if there is none or `self` is NULL. The watchdog fails
+ * a wait that is long. */
+void host_await_tick(session_host *self, host_request *request);
 
 /* For a call that must not fail, when memory runs out: fails its session too. */
 void host_lose_call(service_call *call);

@@ -114,10 +114,8 @@ static void enter(void *context, const char *failure)
 
 static void enter_between_ticks(arrival *self)
 {
-    session_host *host = destination_of(self);
     self->after_tick = (host_request){ .done = enter, self };
-    if (!host || !host_await_tick(host, &self->after_tick))
-        enter(self, NULL);
+    host_await_tick(destination_of(self), &self->after_tick);
 }
 
 static void on_rows_taken(void *context, const character_result *result)

@@ -185,10 +185,8 @@ static void arrive(void *context, const char *failure)
 
 static void arrive_between_ticks(transfer *self)
 {
-    session_host *destination = transfer_has_failed(self) ? NULL : destination_of(self);
     self->after_tick = (host_request){ .done = arrive, self };
-    if (!destination || !host_await_tick(destination, &self->after_tick))
-        arrive(self, NULL);
+    host_await_tick(transfer_has_failed(self) ? NULL : destination_of(self), &self->after_tick);
 }
 
 static void on_holder_set(void *context, const character_result *result)
