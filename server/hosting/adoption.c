@@ -7,7 +7,7 @@
 /* How long a busier daemon leaves the sessions to the others. */
 enum { DEFERENCE_US = 500000 };
 
-void adoption_restore(fleet *self, const char *name)
+static void restore(fleet *self, const char *name)
 {
     if (manager_find(self->manager, name))
         return;
@@ -17,6 +17,22 @@ void adoption_restore(fleet *self, const char *name)
         scheduler_create(host);
     else
         ownership_decline(self, name);
+}
+
+/* A daemon that places a new or dormant session here may be lost before it asks for the start. So
+ * such sessions are given up once in each lease. A request that still comes acquires its own anew.
+ */
+void adoption_settle(fleet *self, const tw_row *const *sessions, uint32_t count)
+{
+    bool gives_up = self->survey_sent_us >= self->next_give_up_us;
+    if (gives_up)
+        self->next_give_up_us = self->survey_sent_us + microseconds(self->manager->config->lease_s);
+    for (uint32_t i = 0; i < count; i++) {
+        if (sessions[i]->score)
+            restore(self, sessions[i]->key);
+        else if (gives_up && !manager_find(self->manager, sessions[i]->key))
+            ownership_decline(self, sessions[i]->key);
+    }
 }
 
 static double load_of(const fleet_daemon *daemon)

@@ -4,8 +4,8 @@
 
 #include "server/hosting/fleet/fleet.h"
 
-/* For a session that the store has given to this daemon. */
-void adoption_restore(fleet *self, const char *name);
+/* Starts or gives up each session that this daemon has been given, from its row of FLEET_SURVEY. */
+void adoption_settle(fleet *self, const tw_row *const *sessions, uint32_t count);
 
 /* How many this daemon should take now, of those that wait for one. */
 uint32_t adoption_share(fleet *self, uint32_t orphans);

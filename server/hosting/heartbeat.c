@@ -122,28 +122,12 @@ static void on_adopted(void *context, const tw_reply *reply)
         survey(context);
 }
 
-/* A daemon that places a new or dormant session here may be lost before it asks for the start. So
- * such sessions are given up once in each lease. A request that still comes acquires its own anew.
- */
-static void settle_unstarted(fleet *self, const tw_reply *reply)
-{
-    bool gives_up = self->survey_sent_us >= self->next_give_up_us;
-    if (gives_up)
-        self->next_give_up_us = self->survey_sent_us + own_lease_us(self);
-    for (uint32_t i = self->daemons.count; i < reply->row_count; i++) {
-        const tw_row *row = reply->rows[i];
-        if (row->score)
-            adoption_restore(self, row->key);
-        else if (gives_up && !manager_find(self->manager, row->key))
-            ownership_decline(self, row->key);
-    }
-}
-
 static void act_on_survey(fleet *self, const tw_reply *reply)
 {
     for (uint32_t i = 0; i < self->daemons.count; i++)
         revoke_if_due(self, &self->daemons.items[i]);
-    settle_unstarted(self, reply);
+    adoption_settle(self, reply->rows + self->daemons.count,
+                    reply->row_count - self->daemons.count);
     uint32_t share = adoption_share(self, (uint32_t)strtoul(reply->body, NULL, 10));
     if (share) {
         control_put_number_entry(fleet_begin_call(self, FLEET_ADOPT, 1), "limit", share);

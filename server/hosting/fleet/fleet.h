@@ -72,8 +72,10 @@ struct fleet {
     uint64_t renewal_sent_us, survey_sent_us;
     uint64_t trusted_until_us; /* a survey after this follows a gap, in which leases do not count */
     bool is_renewing, is_surveying, wants_survey, has_lapsed;
-    uint64_t orphans_since_us; /* adoption.c's */
-    uint64_t next_give_up_us;  /* on sessions that were placed here, and never started */
+
+    /* adoption.c's. */
+    uint64_t orphans_since_us;
+    uint64_t next_give_up_us; /* on sessions that were placed here, and never started */
 
     session_releases postponed; /* ownership.c's */
 };
