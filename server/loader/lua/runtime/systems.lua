@@ -107,13 +107,18 @@ local COLUMN_CALL = [[
     end
 ]]
 
+-- The first tick creates the entities' handles, and later ticks find them. The JIT compiles a loop
+-- for each case only if nothing is stored before the lookup, so the last argument notes the row.
 local ROW_LOOP = [[
+    local function begin(row, dt)
+        progress.row = row
+        return dt
+    end
     return function(chunk, first)
         local ids, dt = chunk.entities, chunk.dt
         for row = first, chunk.count - 1 do
             local id = ids[row]
-            progress.row = row
-            run(%s dt)
+            run(%s begin(row, dt))
         end
         return true
     end
