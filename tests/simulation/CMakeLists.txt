@@ -19,3 +19,6 @@ add_test(NAME simulation_undone_change COMMAND test_simulation --seed 44550)
 foreach(seed 133180 166127)
     add_test(NAME simulation_removed_at_rest_${seed} COMMAND test_simulation --seed ${seed})
 endforeach()
+
+# One large record overdraws a bucket that congestion has just made smaller.
+add_test(NAME simulation_congested_overdraft COMMAND test_simulation --seed 646931)

@@ -206,7 +206,11 @@ static void step(run *self)
     for (uint32_t i = 0; session_player_at(rig_session(self->server), i, &each); i++)
         for (uint32_t n = 0; each.link.radius > 0 && n < self->client_count; n++) {
             model_viewer *viewer = &self->truth.viewers[n];
-            viewer->served |= viewer->player && viewer->player->id == each.entity;
+            if (!viewer->player || viewer->player->id != each.entity)
+                continue;
+            viewer->served = true;
+            traffic_note_rate(&self->clients[n].checks.sent, tick_of(self),
+                              each.link.bytes_per_second);
         }
 }
 

@@ -41,17 +41,28 @@ void traffic_add(traffic_log *self, uint64_t tick, const message *sent_message)
         read_header(traffic, sent_message);
 }
 
+void traffic_note_rate(traffic_log *self, uint64_t tick, uint32_t bytes_per_second)
+{
+    if (tick < self->by_tick.count)
+        self->by_tick.items[tick].rate = bytes_per_second;
+}
+
 tick_traffic traffic_at(const traffic_log *self, uint64_t tick)
 {
     return tick < self->by_tick.count ? self->by_tick.items[tick] : (tick_traffic){ 0 };
 }
 
-bool traffic_overdrew(const traffic_log *self, uint64_t tick)
+static double bucket_size(const traffic_log *self, double budget)
 {
-    double budget = self->options.bytes_per_second, burst = budget / BURST_SHARE;
+    double burst = budget / BURST_SHARE;
     uint32_t interval = self->options.tick_rate / self->options.snapshot_rate;
     double refills = ceil((double)self->options.tick_rate / interval);
-    return traffic_at(self, tick).bytes > burst + (budget - burst) / refills;
+    return burst + (budget - burst) / refills;
+}
+
+bool traffic_overdrew(const traffic_log *self, uint64_t tick)
+{
+    return traffic_at(self, tick).bytes > bucket_size(self, self->options.bytes_per_second);
 }
 
 bool traffic_kept_budget(const traffic_log *self, error *problem)
@@ -61,9 +72,10 @@ bool traffic_kept_budget(const traffic_log *self, error *problem)
     uint64_t total = 0;
     uint64_t debt_tick = 0;
     for (uint64_t tick = 0; tick < self->by_tick.count; tick++) {
-        total += traffic_at(self, tick).bytes;
+        tick_traffic sent = traffic_at(self, tick);
+        total += sent.bytes;
         total -= tick >= rate ? traffic_at(self, tick - rate).bytes : 0;
-        if (traffic_overdrew(self, tick))
+        if (sent.bytes > bucket_size(self, sent.rate ? sent.rate : self->options.bytes_per_second))
             debt_tick = tick;
         uint32_t debt = debt_tick + rate > tick ? traffic_at(self, debt_tick).bytes : 0;
         if (total > self->options.bytes_per_second + debt)

@@ -11,6 +11,7 @@ typedef struct tick_traffic {
     uint64_t digest; /* of every byte, before encryption */
     uint32_t bytes;  /* those that count towards the budget */
     uint32_t packets;
+    uint32_t rate; /* the budget on this tick, which congestion lowers; zero if it is not known */
     bool has_records, held_back, idle;
 } tick_traffic;
 
@@ -21,9 +22,11 @@ typedef struct traffic_log {
 } traffic_log;
 
 void traffic_add(traffic_log *self, uint64_t tick, const message *sent_message);
+void traffic_note_rate(traffic_log *self, uint64_t tick, uint32_t bytes_per_second);
 tick_traffic traffic_at(const traffic_log *self, uint64_t tick);
 
-/* Whether the tick sent more than the bucket holds. Only a welcome or a single record may. */
+/* Whether the tick sent more than the full budget's bucket holds. Only a welcome or a single record
+ * may. */
 bool traffic_overdrew(const traffic_log *self, uint64_t tick);
 
 /* Checks every second's total against the budget. */
