@@ -17,16 +17,20 @@ static void await_fleet(process *daemon)
           api_of(daemon, 200, "GET /v1/fleet"));
 }
 
-/* Each is one more option of that daemon. */
-static void start_fleet(const char *first_option, const char *second_option)
+/* Each option is one more of that daemon. */
+static void start_fleet_on(const char *store, const char *first_option, const char *second_option)
 {
-    const char *store = postgres_create_database();
     for (int i = 0; i < 2; i++)
         START_DAEMON(i ? &second : &first, "--game", (FOLDER "/routing.lua"), "--workers=1",
                      "--store", store, "--lease=20", i ? second_option : first_option);
     await_fleet(&first);
     await_fleet(&second);
     api_of(&second, 201, "POST /v1/sessions {'name':'cave','kept':true}");
+}
+
+static void start_fleet(const char *first_option, const char *second_option)
+{
+    start_fleet_on(postgres_create_database(), first_option, second_option);
 }
 
 #define NO_OPTION "--log-level=info"
@@ -178,6 +182,25 @@ Test(routing, a_party_crosses_and_returns_and_stays_whole_if_the_other_daemon_do
     order(&first, "default", "move", "cave", 0);
     earn(ann, "cave", 4, 5);
     cr_assert_null(strstr(process_log(&second), "ann came from default with 3"));
+    stop_fleet();
+}
+
+/* The client is not polled until the database is down, so it is then that it asks where to go. */
+Test(routing, a_player_between_two_daemons_waits_out_a_short_loss_of_the_database)
+{
+    postgres_create_database();
+    start_fleet_on(postgres_start_relay(), NO_OPTION, NO_OPTION);
+    tw_client *ann = join(&first, NULL, "ann", "ann");
+    earn(ann, "default", 0, 1);
+    order(&first, "default", "move", "cave", 0);
+    AWAIT(strstr(process_log(&first), "sent a party of 1 to cave"), (void)0);
+
+    postgres_set_relay(RELAY_DOWN);
+    process_await_log(&first, "calls to the store are failing");
+    REPEAT_FOR(1, players_poll());
+    cr_assert_eq(tw_client_poll(ann, clock_now_seconds()), TW_RESUMING, "%s", tw_client_error(ann));
+    postgres_set_relay(RELAY_WORKS);
+    earn(ann, "cave", 1, 2);
     stop_fleet();
 }
 

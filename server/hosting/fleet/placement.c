@@ -174,15 +174,24 @@ static void act_on_location(placement *self, session_presence presence)
         start_session(self);
 }
 
-/* The store's own words may name its address, so a client does not get them. */
+static void on_store_failed(placement *self, const tw_reply *reply)
+{
+    /* Games play on without the store for a lease, so a player who follows one must not be lost. */
+    if (self->request.goal == PLACEMENT_FOLLOW && fleet_has_lease(self->owner->manager->fleet)) {
+        postpone(self);
+        return;
+    }
+    /* The store's own words may name its address, so a client does not get them. */
+    const char *cause = self->request.for_client ? FLEET_NO_LEASE.text : reply->error;
+    fail_with(self, (tw_reply){ .outcome = TW_FAILED, .error = cause, .conflict = reply->conflict },
+              TW_CAUSE_UNAVAILABLE);
+}
+
 static void on_located(void *context, const tw_reply *reply)
 {
     placement *self = context;
     if (reply->outcome != TW_SUCCEEDED) {
-        const char *cause = self->request.for_client ? FLEET_NO_LEASE.text : reply->error;
-        fail_with(self,
-                  (tw_reply){ .outcome = TW_FAILED, .error = cause, .conflict = reply->conflict },
-                  TW_CAUSE_UNAVAILABLE);
+        on_store_failed(self, reply);
         return;
     }
     session_presence presence = (session_presence)reply->rows[0]->score;
